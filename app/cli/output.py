@@ -1,0 +1,96 @@
+"""What the commands print: tables for people, JSON for programs, and progress while they wait."""
+
+import json
+import signal
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import click
+import numpy as np
+
+from engine.snapshot import Snapshot
+from engine.words import count, number
+
+MOST_ROWS = 200  # of a table for people
+INTERRUPTED = 130  # the exit code after Ctrl-C
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    click.echo(json.dumps(fields, allow_nan=False))
+
+
+def note(text: str) -> None:
+    """Say something beside the result. It goes to standard error, so that JSON stays alone."""
+    click.echo(text, err=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    """Numbers are rounded and set to the right. Text is never read as markup, and never cut short."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    cells = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for column, name in enumerate(header):
+        numeric = any(isinstance(row[column], int | float) for row in cells)
+        table.add_column(Text(name), justify="right" if numeric else "left", no_wrap=True)
+    for row in cells:
+        table.add_row(*(Text(_cell(cell)) for cell in row))
+    if title:
+        click.echo(title)
+    Console(width=10_000).print(table)
+
+
+def _cell(cell: object) -> str:
+    return number(cell, 8).replace("−", "-") if isinstance(cell, float) else "" if cell is None else str(cell)
+
+
+def print_values(snapshot: Snapshot) -> None:
+    """Each state's Q, value and policy, for the first MOST_ROWS states."""
+    world, has_q = snapshot.world, not snapshot.settings.rule.predicts
+    states = range(min(world.size, MOST_ROWS))
+    used = [world.actions[index] for index in np.unique(world.slots[: len(states)]) if index >= 0] if has_q else []
+
+    def row(state: int) -> list[object]:
+        actions = world.actions_of(state)
+        q = [float(snapshot.q[state, actions[name]]) if name in actions else None for name in used]
+        policy = ", ".join(world.action_name(state, slot) for slot in snapshot.policy_actions(state))
+        return [world.states[state], *q, float(snapshot.values[state]), policy or "(terminal)"]
+
+    print_table(["state", *used, "value", "policy"], map(row, states))
+    if world.size > len(states):
+        click.echo(f"… and {count(world.size - len(states))} more states; --json gives them all.")
+
+
+def follow(work: Iterator[float | None], doing: str) -> bool:
+    """Run chunked work, with a progress bar once it has taken a while. Returns False if Ctrl-C stopped it.
+
+    Ctrl-C is heard between chunks, so whatever was learned is whole.
+    """
+    pressed: list[object] = []
+    with ExitStack() as stack:
+        stack.callback(
+            signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *signum: pressed.append(signum))
+        )
+        began, bar = time.perf_counter(), None
+        for share in work:
+            if pressed:
+                return False
+            if bar is None and time.perf_counter() - began > 0.5:
+                bar = stack.enter_context(_progress_bar())
+                task = bar.add_task(doing, total=None if share is None else 1)
+            if bar is not None:
+                bar.update(task, completed=share)
+    return True
+
+
+def _progress_bar() -> Any:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    return Progress(console=console, transient=True, disable=not console.is_terminal)

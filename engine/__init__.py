@@ -1,0 +1,1 @@
+"""qboard's engine."""

@@ -1,0 +1,29 @@
+"""How qboard refuses: a message that names the place and the cause."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from engine.words import listing, tr
+
+
+class InputError(ValueError):
+    """Something that the user gave cannot be used. The message is for the user."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a place (a file, a key, a row) before any refusal from within."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def hint(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest of the known words, or lists them."""
+    choices = list(islice(known, 2000))
+    if near := difflib.get_close_matches(word[:100], choices, n=1, cutoff=0.75):
+        return tr("Did you mean '{word}'?", word=near[0])
+    return tr("The choices are: {words}.", words=listing(choices)) if choices else ""

@@ -1,0 +1,124 @@
+"""The only import of numba: how qboard compiles, where it keeps the result, and three machine instructions.
+
+With NUMBA_DISABLE_JIT=1 the same functions run as plain Python and give the same bits, which suits a debugger.
+"""
+
+import functools
+import hashlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import platformdirs
+from llvmlite import ir
+from numba.core import caching
+from numba.extending import intrinsic, overload
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without reference counts (`_nrt`), a tuple of arrays costs nothing to pass; the price is that nothing may allocate.
+_OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def inlined(function: Function) -> Function:
+    """A small function that only compiled code calls, and that melts into its caller."""
+    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+
+
+def compiled(function: Function, variant: str = "") -> Function:
+    """A function that Python calls. It runs without the GIL, and is compiled once for each machine.
+
+    The closures of one function must each have their own `variant`, which names them in the cache.
+    """
+    function.__qualname__ = "_".join(filter(None, [function.__name__, variant.replace("-", "_")]))
+    dispatcher = numba.njit(function, **_OPTIONS)
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = _Cache(function)
+    return dispatcher
+
+
+@functools.cache
+def _sources_hash() -> str:
+    """numba watches only a function's own file, so it would miss a change in a function that it calls."""
+    digest = hashlib.sha256(f"{numba.__version__} {sys.version_info[:2]}".encode())
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        if b"engine.jit" in (source := path.read_bytes()) or path.name in ("jit.py", "records.py", "algorithms.py"):
+            digest.update(source)
+    return digest.hexdigest()[:16]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("QBOARD_CACHE") or platformdirs.user_cache_dir("qboard", False)) / _sources_hash()
+
+
+class _Locator(caching._CacheLocator):
+    @classmethod
+    def from_function(cls, function: object, file: str) -> "_Locator":
+        return cls()
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder())
+
+    def get_source_stamp(self) -> str:
+        return _sources_hash()
+
+    def get_disambiguator(self) -> str:
+        return "0"
+
+
+class _Files(caching.CompileResultCacheImpl):
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):
+    """One folder for each version of the sources, wherever qboard is installed or started from."""
+
+    _impl_class = _Files
+
+    def _index_key(self, signature: object, codegen: Any) -> object:
+        return signature, codegen.magic_tuple()
+
+    @contextmanager
+    def _guard_against_spurious_io_errors(self) -> Iterator[None]:
+        with suppress(OSError):  # a full or read-only disk costs a compilation, not the run
+            yield
+
+
+def _instruction(name: str, *flags: bool) -> Callable[[Function], Function]:
+    """In compiled code, replace a function of one integer by the LLVM instruction that does the same."""
+
+    @intrinsic
+    def instruction(typing_context: object, value: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            operands = [*arguments, *(ir.Constant(ir.IntType(1), flag) for flag in flags)]
+            kind = ir.FunctionType(operands[0].type, [operand.type for operand in operands])
+            return builder.call(builder.module.declare_intrinsic(name, [operands[0].type], kind), operands)
+
+        return value(value), generate
+
+    def replace(function: Function) -> Function:
+        overload(function, inline="always")(lambda value: lambda value: instruction(value))
+        return function
+
+    return replace
+
+
+@_instruction("llvm.cttz", True)
+def lowest_bit(value: Any) -> Any:
+    """The place of the lowest bit that is set; there must be one."""
+    return type(value)((int(value) & -int(value)).bit_length() - 1)
+
+
+@_instruction("llvm.ctpop")
+def count_bits(value: Any) -> Any:
+    return type(value)(int(value).bit_count())
+
+
+@_instruction("llvm.expect", False)
+def rarely(value: Any) -> Any:
+    """The condition itself, with a hint to lay out the code for the case that it is false."""
+    return value

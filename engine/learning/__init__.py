@@ -1,0 +1,1 @@
+"""The agent: its policies, its update rules and the one loop that runs them."""

@@ -1,0 +1,106 @@
+"""The agent's tables as compiled code sees them, and the only functions that read and write Q.
+
+The speed tricks live here, behind plain names. Q is one flat array. An unavailable action holds −∞, so that no max
+needs a mask; a terminal state holds 0. Each state's largest Q and its best actions (as bits) are kept up to date on
+writing, so that reading them is one load.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.jit import inlined, rarely
+from engine.records import Index
+
+EPSILON_GREEDY, SOFTMAX, TABLE = range(3)
+
+
+class Agent(NamedTuple):
+    run: Any  # a RUN record
+    q: Any  # by entry
+    visits: Any  # by entry
+    top: Any  # by state: the largest Q, or V for the rules that learn no Q
+    best: Any  # by state: the actions that have it, as bits; none in a terminal state
+    available: Any  # by state, as bits
+    table: Any  # by state: the policy table's choice
+    mixtures: Any  # its stochastic rows, flat
+    weights: Any  # by slot: room for softmax to work in
+    echoes: Any  # ECHO records
+    # The loop fixes these when it is compiled, so that a test of one costs nothing.
+    width: Any
+    behaviour: int
+    soft_max: bool
+    by_count: bool
+
+
+class Step(NamedTuple):
+    """One piece of experience: s, a, r, s′ and, for the rules that need it, a′."""
+
+    state: Any
+    action: Any
+    reward: float
+    next_state: Any
+    next_action: Any
+    ends: bool  # the episode does, at a terminal state or at the cut-off
+
+
+class Change(NamedTuple):
+    """One update: new = old + α · (target − old), where target = r + γ · ahead."""
+
+    old: float
+    ahead: float
+    target: float
+    alpha: float
+    new: float
+
+
+@inlined
+def entry_of(agent: Agent, state: Any, action: Any) -> Any:
+    return state * agent.width + Index(action)
+
+
+@inlined
+def q_of(agent: Agent, state: Any, action: Any) -> float:
+    return agent.q[entry_of(agent, state, action)]
+
+
+@inlined
+def is_terminal(agent: Agent, state: Any) -> bool:
+    return agent.best[state] == 0
+
+
+@inlined
+def is_best(agent: Agent, state: Any, action: Any) -> bool:
+    return Index(agent.best[state]) >> Index(action) & Index(1) == 1
+
+
+@inlined
+def rate(agent: Agent, entry: Any) -> float:
+    """α for this entry."""
+    return 1 / max(agent.visits[entry], 1) if agent.by_count else agent.run.alpha
+
+
+@inlined
+def write_q(agent: Agent, state: Any, action: Any, value: float) -> None:
+    first = state * agent.width
+    if value != agent.q[first + action]:
+        agent.q[first + action] = value
+        top, best = agent.q[first], Index(0)
+        for other in range(1, np.int64(agent.width)):
+            top = agent.q[first + Index(other)] if agent.q[first + Index(other)] > top else top
+        for other in range(np.int64(agent.width)):
+            best |= Index(agent.q[first + Index(other)] >= top) << Index(other)
+        agent.top[state] = top
+        if rarely(best != agent.best[state]):
+            agent.best[state] = best
+            agent.run.stable &= agent.behaviour == TABLE  # under a table, only a switch unsettles the policy
+
+
+@inlined
+def echo(agent: Agent, entry: Any, next_state: int, old: float, target: float, new: float, weight: float) -> None:
+    """Note an update to some entry beyond the step's own, for the window to show."""
+    if agent.run.echoes < len(agent.echoes):
+        note = agent.echoes[agent.run.echoes]
+        note.entry, note.next_state, note.weight = entry, next_state, weight
+        note.old, note.target, note.new = old, target, new
+    agent.run.echoes += 1

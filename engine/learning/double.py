@@ -1,0 +1,55 @@
+"""Double Q-learning: one table picks the best next action, and the other says what it is worth.
+
+The agent acts by the mean of the two, which is the Q that the board shows.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.jit import inlined
+from engine.learning.agent import Agent, Change, Step, entry_of, write_q
+from engine.learning.luck import draw, pick, split
+from engine.learning.memory import Rows
+from engine.learning.rules import toward
+from engine.records import Index
+
+
+class TwoTables(NamedTuple):
+    q: Any  # [table, entry]
+    updates: Any  # [table, entry], for α = 1/n
+
+    @classmethod
+    def of(cls, agent: Agent, rows: Rows | None) -> "TwoTables":
+        tables = cls(np.stack([agent.q, agent.q]), np.zeros((2, len(agent.q))))
+        if rows:
+            tables.q[:, rows["entries"]] = rows["first"], rows["second"]
+            tables.updates[:, rows["entries"]] = rows["first_updates"], rows["second_updates"]
+        return tables
+
+    def rows(self) -> Rows:
+        entries = np.flatnonzero(self.updates.any(axis=0))  # elsewhere, both tables equal Q
+        columns = zip(("first", "second", "first_updates", "second_updates"), (*self.q, *self.updates), strict=True)
+        return {"entries": entries} | {name: column[entries] for name, column in columns}
+
+
+@inlined
+def double_q(agent: Agent, tables: TwoTables, step: Step) -> Change:
+    """ahead = Q₂(s′, argmax Q₁(s′,·)) to update Q₁, or the other way round, as a coin falls"""
+    coin, for_ties = split(draw(agent.run))
+    one, other = coin & Index(1), ~coin & Index(1)
+    top, best = -math.inf, Index(0)
+    for action in range(np.int64(agent.width)):
+        value = tables.q[one, entry_of(agent, step.next_state, action)]
+        best = (best if value <= top else Index(0)) | Index(value >= top) << Index(action)
+        top = value if value > top else top
+    next_action, entry = pick(best, for_ties), entry_of(agent, step.state, step.action)
+    tables.updates[one, entry] += 1
+    alpha = 1 / tables.updates[one, entry] if agent.by_count else agent.run.alpha
+    ahead = tables.q[other, entry_of(agent, step.next_state, next_action)]
+    change = toward(tables.q[one, entry], alpha, step.reward, agent.run.gamma, ahead)
+    tables.q[one, entry] = change.new
+    write_q(agent, step.state, step.action, (change.new + tables.q[other, entry]) / 2)
+    agent.run.used_table, agent.run.used_action = one, next_action
+    return change

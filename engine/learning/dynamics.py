@@ -1,0 +1,102 @@
+"""A world as the compiled loop meets it: where to start, how to move, and what the agent sees."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.jit import inlined
+from engine.learning.luck import CERTAIN, draw, gaussian, split
+from engine.mdp import Floats, Ints, Outcomes
+from engine.records import Index
+
+_UNROLLED = (1, 3, 4)  # numbers of outcomes that get a loop of their own: certain moves, and slips
+
+
+class Dynamics(NamedTuple):
+    name: str
+    spread: int  # every entry has room for this many outcomes; 0 if their number varies
+    start: Callable[..., Any]  # (data, run) → position
+    move: Callable[..., Any]  # (data, run, position, action, width, spread) → next position, reward
+    observe: Callable[..., Any]  # (data, position) → state
+    data: Any
+
+
+class Listed(NamedTuple):
+    """Outcomes ready to be drawn: a draw picks the last whose threshold it reaches."""
+
+    first: Any
+    thresholds: Any
+    next_states: Any
+    rewards: Any
+    noise: Any  # empty where there is none
+    starts: Any
+    start_thresholds: Any
+
+
+@inlined
+def search(thresholds: Any, low: Any, high: Any, run: Any) -> Any:
+    """Draw one of the items from `low` up to `high`."""
+    if high - low > 1:
+        half = split(draw(run))[0]
+        while high - low > 1:
+            middle = (low + high) >> Index(1)
+            low, high = (middle, high) if half > thresholds[middle] else (low, middle)
+    return low
+
+
+@inlined
+def start(world: Listed, run: Any) -> Any:
+    return Index(world.starts[search(world.start_thresholds, Index(0), Index(len(world.starts)), run)])
+
+
+@inlined
+def move(world: Listed, run: Any, state: Any, action: Any, width: Any, spread: Any) -> Any:
+    entry = state * width + action
+    if spread == 0:
+        item = search(world.thresholds, Index(world.first[entry]), Index(world.first[entry + Index(1)]), run)
+        noise = world.noise[item] if len(world.noise) else 0.0
+        return Index(world.next_states[item]), world.rewards[item] + (noise * gaussian(run) if noise else 0.0)
+    item = first = entry * spread
+    if spread > 1:
+        half = split(draw(run))[0]
+        for other in range(1, np.int64(spread)):  # counted, because a branch here could not be predicted
+            item += Index(half > world.thresholds[first + Index(other)])
+    return Index(world.next_states[item]), world.rewards[item]
+
+
+@inlined
+def observe(world: Listed, position: Any) -> Any:
+    return position
+
+
+def table_dynamics(outcomes: Outcomes) -> Dynamics:
+    counts = np.diff(outcomes.first)
+    spread = next((size for size in _UNROLLED if counts.max() <= size and outcomes.reward_sd is None), 0)
+
+    def laid_out(items: Any, kind: type, filler: int = 0) -> Any:
+        if not spread:
+            return items.astype(kind, copy=False)
+        padded = np.full((len(counts), spread), filler, kind)
+        padded[np.arange(spread) < counts[:, None]] = items
+        return padded.ravel()
+
+    data = Listed(
+        outcomes.first[: 0 if spread else None].astype(np.uint32),
+        laid_out(_thresholds(outcomes.probability, outcomes.first), np.uint32, CERTAIN - 1),
+        laid_out(outcomes.next_state, np.uint32),
+        laid_out(outcomes.reward, np.float64),
+        np.empty(0) if outcomes.reward_sd is None else outcomes.reward_sd,
+        outcomes.starts.astype(np.uint32),
+        _thresholds(outcomes.start_probability, np.array([0, len(outcomes.starts)])),
+    )
+    return Dynamics("table", spread, start, move, observe, data)
+
+
+def _thresholds(chances: Floats, first: Ints) -> Ints:
+    """For each item, the chance of those before it in its group, in 32 bits."""
+    fine = np.rint(chances * 2.0**52).astype(np.uint64)  # whole numbers, whose running sum may wrap but never rounds
+    before = np.cumsum(fine) - fine
+    counts = np.diff(first)
+    before -= np.repeat(before[first[:-1][counts > 0]], counts[counts > 0])
+    return np.minimum(before >> np.uint64(20), CERTAIN - 1).astype(np.uint32)

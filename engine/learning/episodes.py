@@ -1,0 +1,80 @@
+"""The loop's bookkeeping: the two ends of an episode, and the notes that the window reads."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.jit import inlined, rarely
+from engine.learning.agent import SOFTMAX, Agent, Change, Step, q_of
+from engine.learning.luck import threshold
+from engine.records import CUT_OFF, NONE, RETURN, SCORE, STEPS, TERMINATED, TERMINATIONS, TRAIL, Index
+
+VANISHED = 1e-100  # a decayed rate below this is 0; left alone it would reach numbers that processors are slow with
+
+
+class Log(NamedTuple):
+    last: Any  # a LAST record
+    fan: Any  # Q(s′,·) before the last update
+    trail: Any  # the last entries, in a ring by step
+    curve: Any  # [bucket, column]: sums over the bucket's episodes
+
+
+@inlined
+def begin_episode(run: Any) -> None:
+    """As the lecture has it: reduce α, and mark the policy stable."""
+    run.alpha = run.alpha * run.alpha_decay if run.alpha > VANISHED else 0.0
+    run.stable = run.fresh = True
+
+
+@inlined
+def end_episode(agent: Agent, log: Log, terminal: bool) -> None:
+    run, curve = agent.run, log.curve
+    if rarely(run.episodes >> run.curve_shift == len(curve)):
+        halve(curve)
+        run.curve_shift += 1
+    bucket = Index(run.episodes >> run.curve_shift)
+    curve[bucket, RETURN] += run.episode_return
+    curve[bucket, STEPS] += run.episode_steps
+    curve[bucket, TERMINATIONS] += terminal
+    curve[bucket, SCORE] += run.score
+    run.episodes += 1
+    run.stable_for = (run.stable_for + 1) * run.stable
+    if rarely(run.epsilon_decay != 1) and agent.behaviour != SOFTMAX:
+        run.epsilon = run.epsilon * run.epsilon_decay if run.epsilon > VANISHED else 0.0
+        run.explore_below = threshold(run.epsilon)
+    run.position = run.action = NONE
+    run.episode_steps, run.episode_return, run.score = 0, 0.0, 0
+
+
+@inlined
+def halve(curve: Any) -> None:
+    """Merge the curve's buckets in pairs, which frees its second half."""
+    for bucket in range(len(curve)):
+        for column in range(curve.shape[1]):
+            merged = 2 * bucket < len(curve)
+            curve[bucket, column] = curve[2 * bucket, column] + curve[2 * bucket + 1, column] if merged else 0.0
+
+
+@inlined
+def note_move(agent: Agent, log: Log, entry: Any, step: int) -> None:
+    agent.visits[entry] += 1
+    log.trail[Index(step) % Index(TRAIL)] = entry
+
+
+@inlined
+def note_fan(agent: Agent, log: Log, state: Any) -> None:
+    for action in range(np.int64(agent.width)):
+        log.fan[action] = q_of(agent, state, action)
+
+
+@inlined
+def note_update(
+    run: Any, log: Log, step: Step, change: Change, position: Any, next_position: Any, reason: int, terminal: bool
+) -> None:
+    last = log.last
+    last.state, last.action, last.reward, last.next_state, last.next_action, _ = step
+    last.old, last.ahead, last.target, last.alpha, last.new = change
+    last.position, last.next_position, last.reason = position, next_position, reason
+    last.gamma, last.epsilon, last.temperature = run.gamma, run.epsilon, run.temperature
+    last.episode_steps, last.episode_return, last.score = run.episode_steps, run.episode_return, run.score
+    last.ended = TERMINATED if terminal else CUT_OFF if step.ends else 0

@@ -1,0 +1,191 @@
+"""The learner: it owns the agent's arrays, and hands them to the loop."""
+
+import functools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.commands import Edit
+from engine.errors import InputError
+from engine.learning import edits, reports
+from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, TABLE, Agent
+from engine.learning.episodes import Log
+from engine.learning.loop import RULES, Variant, loop_for
+from engine.learning.luck import CERTAIN, seeded
+from engine.learning.memory import Rows
+from engine.mdp import Floats, Ints, World
+from engine.process import Checkpoint, Goal
+from engine.records import ECHO, FOREVER, LAST, NONE, RUN, TERMINATED, TRAIL, Index, Table, Update
+from engine.settings import Settings
+from engine.snapshot import Snapshot
+from engine.words import tr
+
+_BEHAVIOURS = {"epsilon-greedy": EPSILON_GREEDY, "softmax": SOFTMAX, "table": TABLE}
+_UNROLLED_WIDTHS = (4, 8)
+MEMORY = "memory."  # begins the names of a rule's own arrays in a checkpoint
+
+
+class Learner:
+    """An agent in a world. `buckets` is the size of its curve, and `echoes` that of its notes on indirect updates."""
+
+    def __init__(self, world: World, settings: Settings, buckets: int = 1024, echoes: int = 64) -> None:
+        self._records, self._echoes = (np.zeros(1, RUN), np.zeros(1, LAST)), np.zeros(echoes, ECHO)
+        self.run: Any = self._records[0][0]
+        self._curve = np.zeros((buckets + buckets % 2, 4))
+        self.move_in(world)
+        self.restart(world, settings)
+
+    def move_in(self, world: World) -> None:
+        """Make room for a world's tables, and leave them to be filled."""
+        self.world, rows, width = world, world.size + 1, world.width
+        self.first_table = Table.of(world.initial_policy, rows, width)
+        self.allowed = np.concatenate([world.available, np.zeros((1, width), bool)])  # with a row for the end
+        bits = np.uint8 if width <= 8 else np.uint64
+        self.agent = Agent(
+            self.run, np.zeros(rows * width), np.zeros(rows * width, np.int64), np.zeros(rows), np.zeros(rows, bits),
+            _as_bits(self.allowed, bits), self.first_table.choice.copy(), self.first_table.mixtures.ravel(),
+            np.zeros(width), self._echoes, Index(width), 0, False, False,
+        )  # fmt: skip
+        self.q, self.visits = self.agent.q.reshape(rows, width), self.agent.visits.reshape(rows, width)
+        self.log = Log(self._records[1][0], np.zeros(width), np.zeros(TRAIL, np.uint32), self._curve)
+
+    def restart(self, world: World, settings: Settings) -> None:
+        if world is not self.world:
+            self.move_in(world)
+        for array in (*self._records, self.agent.visits, self.log.trail, self.log.fan, self._curve):
+            array.view(np.uint8).fill(0)
+        self.run["alpha"], self.run["epsilon"], self.run["forced"] = settings.alpha, settings.epsilon, NONE
+        self.agent.table[:] = self.first_table.choice
+        self.q[:-1] = world.starting_q(settings.initial_q)
+        self.stepped_with = settings
+        self.refresh()
+        self.adopt(settings, None)
+        self.deal()
+
+    def deal(self) -> None:
+        """Draw the first start and the first action from the seed."""
+        self.run["luck"], self.run["position"], self.run["action"] = seeded(self.settings.seed), NONE, NONE
+        self.decide()
+
+    def decide(self) -> None:
+        """Draw the start and the action if either is missing."""
+        self._run_loop(Goal(steps=0))
+
+    def refresh(self, rows: Any = slice(None)) -> None:
+        """After Python has written to Q: restore what `engine.learning.agent` keeps up to date."""
+        q, allowed, acting = self.q[rows], self.allowed[rows], self.agent.available[rows] != 0
+        np.copyto(q, np.where(acting, -np.inf, 0.0)[:, None], where=~allowed)
+        self.agent.top[rows] = top = functools.reduce(np.maximum, q.T)
+        self.agent.best[rows] = _as_bits((q == top[:, None]) & allowed, self.agent.best.dtype.type)
+
+    def adopt(self, settings: Settings, memory: Rows | None) -> None:
+        """Take on settings, and a memory for their rule. The decayed α and ε stay as they are."""
+        self.memory = RULES[settings.algorithm][1].of(self.agent, memory)
+        self.tune(settings)
+
+    def tune(self, settings: Settings) -> None:
+        self.settings, run, dynamics = settings, self.run, self.world.dynamics
+        run["gamma"], run["temperature"], run["trace_decay"] = settings.gamma, settings.temperature, settings.lambda_
+        run["alpha_decay"], run["epsilon_decay"] = settings.alpha_decay, settings.epsilon_decay
+        run["accumulate"], run["planning_steps"] = settings.traces == "accumulating", settings.planning_steps
+        run["max_steps"] = self.world.max_steps or FOREVER // 2
+        run["explore_below"] = 0 if settings.acts_by == "softmax" else int(run["epsilon"] * CERTAIN + 0.5)
+        variant = Variant(
+            settings.algorithm, _BEHAVIOURS[settings.acts_by], settings.soft_max and settings.uses("soft_max"),
+            settings.by_count, self.world.width if self.world.width in _UNROLLED_WIDTHS else 0,
+            dynamics.name, dynamics.spread,
+        )  # fmt: skip
+        self.dynamics = dynamics.data
+        self._loop = loop_for(variant, dynamics.start, dynamics.move, dynamics.observe)
+
+    @property
+    def steps(self) -> int:
+        return int(self.run["steps"])
+
+    @property
+    def episodes(self) -> int:
+        return int(self.run["episodes"])
+
+    @property
+    def current_settings(self) -> Settings:
+        return replace(self.settings, alpha=float(self.run["alpha"]), epsilon=float(self.run["epsilon"]))
+
+    @property
+    def bound_to_action(self) -> bool:
+        """Whether the last update has already counted on the next action, as SARSA's does."""
+        walked_here = self.run["episode_steps"] > 0 and self.run["trail_from"] < self.steps
+        return bool(walked_here) and self.stepped_with.rule.needs_next_action
+
+    def reached(self, goal: Goal) -> bool:
+        return self.steps >= goal.steps or self.episodes >= goal.episodes or self.run["stable_for"] >= goal.stable
+
+    def advance(self, goal: Goal) -> None:
+        if self.reached(goal):
+            return
+        if not self.run["diverged"]:
+            self.stepped_with = self.settings
+        if self.run["forced"] != NONE:  # the loop looks for a forced action only when it explores
+            self.run["explore_below"] = CERTAIN
+            self._run_loop(Goal(steps=self.steps + 1))
+            self.run["forced"] = NONE
+            self.tune(self.settings)
+        self._run_loop(goal)
+        if self.run["diverged"] and not self.reached(goal):
+            raise InputError(tr("The values diverge. Reset, and try replacing traces or a smaller α or λ."))
+
+    def _run_loop(self, goal: Goal) -> None:
+        self._loop(self.agent, self.memory, self.dynamics, self.log, *goal)
+
+    def edit(self, edit: Edit) -> None:
+        edits.apply(edit, self)
+
+    def value(self, entry: int) -> float:
+        return float(self.agent.top[entry // self.world.width] if self.settings.rule.predicts else self.agent.q[entry])
+
+    def last_update(self) -> Update | None:
+        return reports.last_update(self)
+
+    def curve_sums(self) -> Floats:
+        """The curve's buckets that are in use: [bucket, RETURN | STEPS | TERMINATIONS | SCORE]."""
+        return self._curve[: -(-self.episodes >> int(self.run["curve_shift"]))]
+
+    def snapshot(self, states: Ints | None = None) -> Snapshot:
+        return reports.snapshot(self, states)
+
+    def save(self) -> Checkpoint:
+        agent, log = self.agent, self.log
+        arrays = {
+            "run": self._records[0], "last": self._records[1], "q": agent.q, "trail": log.trail,
+            "fan": np.zeros_like(log.fan) if log.last["ended"] == TERMINATED else log.fan, "curve": self.curve_sums(),
+            "echoes": self._echoes[: self.run["echoes"]], "values": agent.top[: None if self.settings.rule.predicts else 0],
+        }  # fmt: skip
+        arrays = {name: array.copy() for name, array in arrays.items()}
+        arrays["visits"] = agent.visits.astype(np.min_scalar_type(agent.visits.max()))
+        arrays["table"] = agent.table.astype(np.int32 if len(agent.mixtures) else np.int8)
+        arrays |= {MEMORY + name: column for name, column in self.memory.rows().items()}
+        return Checkpoint(self.steps, self.world, self.settings, self.stepped_with, arrays)
+
+    def load(self, checkpoint: Checkpoint) -> None:
+        """Go on from a checkpoint. One that comes from a file must pass `engine.learning.checks` first."""
+        if checkpoint.world is not self.world:
+            self.move_in(checkpoint.world)
+        arrays, agent, log = checkpoint.arrays, self.agent, self.log
+        self._curve.fill(0)
+        for name, array in {
+            "run": self._records[0], "last": self._records[1], "q": agent.q, "visits": agent.visits,
+            "table": agent.table, "trail": log.trail, "fan": log.fan, "curve": self._curve, "echoes": self._echoes,
+        }.items():  # fmt: skip
+            array[: len(arrays[name])] = arrays[name]
+        self.refresh()
+        agent.top[: len(arrays["values"])] = arrays["values"]
+        self.stepped_with = checkpoint.stepped_with
+        memory = {name.removeprefix(MEMORY): column for name, column in arrays.items() if name.startswith(MEMORY)}
+        self.adopt(checkpoint.settings, memory)
+
+
+def _as_bits(flags: Any, kind: Any) -> Any:
+    bits = np.zeros(len(flags), kind)
+    for slot, column in enumerate(flags.T):
+        bits |= column.astype(kind) << kind(slot)
+    return bits

@@ -1,0 +1,102 @@
+"""How the agent picks an action: ε-greedy, softmax, or the lecture's policy table."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from engine.jit import count_bits, inlined, lowest_bit, rarely
+from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, Agent, is_best, q_of
+from engine.learning.luck import draw, pick, split, weighted
+from engine.records import NONE, UNIFORM, Index, Reason
+
+BEST, TIE, EXPLORED, FROM_TABLE, FROM_SOFTMAX, MANUAL = map(int, Reason)
+
+
+@inlined
+def choose(agent: Agent, state: Any, from_table: Any) -> Any:
+    """An action and the reason for it. `from_table` is the table's action if it has been drawn already."""
+    for_exploring, for_action = split(draw(agent.run))
+    if rarely(for_exploring < agent.run.explore_below):
+        if rarely(agent.run.forced != NONE) and agent.available[state] >> agent.run.forced & 1:
+            return agent.run.forced, MANUAL
+        return pick(agent.available[state], for_action), EXPLORED
+    if agent.behaviour == EPSILON_GREEDY:
+        best = Index(agent.best[state])
+        if rarely(best & (best - Index(1)) != 0):
+            return pick(best, for_action), TIE
+        return lowest_bit(best), BEST
+    if agent.behaviour == SOFTMAX:
+        return weighted(agent.weights, Index(0), agent.width, weigh(agent, state), for_action), FROM_SOFTMAX
+    return table_action(agent, state) if from_table == NONE else from_table, FROM_TABLE
+
+
+@inlined
+def table_action(agent: Agent, state: Any) -> Any:
+    choice = agent.table[state]
+    if not rarely(choice < 0):
+        return Index(choice)
+    half = split(draw(agent.run))[0]
+    if choice == UNIFORM:
+        return pick(agent.available[state], half)
+    return weighted(agent.mixtures, Index(-2 - choice) * agent.width, agent.width, 1.0, half)
+
+
+@inlined
+def switch_table(agent: Agent, state: Any, step: int) -> Any:
+    """If some action beats the table's, the table takes it for good. A tie changes nothing."""
+    action = table_action(agent, state)
+    if rarely(not is_best(agent, state, action)):
+        run, best = agent.run, lowest_bit(Index(agent.best[state]))
+        run.switch_step, run.switch_state, run.switch_from, run.switch_to = step, state, action, best
+        agent.table[state], run.stable = best, False
+        return best
+    return action
+
+
+@inlined
+def weigh(agent: Agent, state: Any) -> float:
+    """Give each action the weight exp(Q / temperature), scaled so that the best has 1. Returns their sum."""
+    total, coldness = 0.0, 1 / agent.run.temperature if agent.run.temperature > 1e-300 else math.inf
+    for action in range(np.int64(agent.width)):
+        gap = q_of(agent, state, action) - agent.top[state]
+        agent.weights[action] = 1.0 if gap == 0 else math.exp(gap * coldness)
+        total += agent.weights[action]
+    return total
+
+
+@inlined
+def mean_q(agent: Agent, state: Any, weights: Any, first: Any) -> float:
+    """Σ weight · Q(state, ·), in which an action of weight 0 plays no part."""
+    total = 0.0
+    for action in range(np.int64(agent.width)):
+        weight = weights[first + Index(action)]
+        total += weight * q_of(agent, state, action) if weight > 0 else 0.0
+    return total
+
+
+@inlined
+def soft_max_q(agent: Agent, state: Any) -> float:
+    total = weigh(agent, state)
+    return mean_q(agent, state, agent.weights, Index(0)) / total
+
+
+@inlined
+def expected_q(agent: Agent, state: Any) -> float:
+    """Σ π(a|s) · Q(s,a), where π is the behaviour with its exploring."""
+    if agent.behaviour == SOFTMAX:
+        return soft_max_q(agent, state)
+    total = 0.0
+    for action in range(np.int64(agent.width)):
+        value = q_of(agent, state, action)
+        total += value if value > -math.inf else 0.0
+    average = total / max(np.int64(count_bits(agent.available[state])), 1)
+    if agent.behaviour == EPSILON_GREEDY:
+        intended = agent.top[state]
+    elif agent.table[state] >= 0:
+        intended = q_of(agent, state, agent.table[state])
+    elif agent.table[state] == UNIFORM:
+        intended = average
+    else:
+        intended = mean_q(agent, state, agent.mixtures, Index(-2 - agent.table[state]) * agent.width)
+    return intended + agent.run.epsilon * (average - intended)

@@ -1,0 +1,101 @@
+"""Reading a learner's notes into updates, curves and snapshots."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.learning.double import TwoTables
+from engine.learning.loop import RULES
+from engine.learning.memory import NoMemory
+from engine.mdp import Ints
+from engine.records import CUT_OFF, TERMINATED, TRAIL, Curve, Echo, Reason, Switch, Table, Update
+from engine.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from engine.learning.learner import Learner
+
+MOST_STATES_WITH_MEMORY = 12_000  # past this a cell is too small to show a rule's memory, so none is copied
+
+
+def last_update(learner: "Learner") -> Update | None:
+    if learner.steps == 0:
+        return None
+    last = dict(zip(learner.log.last.dtype.names, learner.log.last.item(), strict=True))
+    run, settings, ended = learner.run, learner.stepped_with, last.pop("ended")
+    if last["state"] >= learner.world.size:  # the world has changed under it
+        return None
+    memory = RULES[settings.algorithm][1]
+    echo_count = 0 if memory in (NoMemory, TwoTables) else int(run["echoes"])
+    next_action = last.pop("next_action")
+    used = int(run["used_action"]) if memory is TwoTables else next_action if settings.rule.needs_next_action else None
+    switch = last_switch(learner)
+    last["reason"], last["target"] = Reason(last["reason"]), None if math.isnan(last["target"]) else last["target"]
+    return Update(
+        **last,
+        step=learner.steps,
+        episode=learner.episodes + (run["episode_steps"] > 0).item(),
+        algorithm=settings.algorithm,
+        behaviour=settings.acts_by,
+        soft_max=settings.soft_max and settings.uses("soft_max"),
+        by_count=settings.by_count,
+        terminal=ended == TERMINATED,
+        cut_off=ended == CUT_OFF,
+        fan=np.where(learner.allowed[last["next_state"]], learner.log.fan, np.nan),
+        used_action=None if ended == TERMINATED else used,
+        used_table=int(run["used_table"]),
+        switch=switch if switch and switch.step == learner.steps else None,
+        echoes=tuple(
+            Echo(*divmod(entry, learner.world.width), None if next_state < 0 else next_state, *numbers)
+            for entry, next_state, *numbers in learner.agent.echoes[:echo_count].tolist()
+        ),
+        echo_count=echo_count,
+    )
+
+
+def last_switch(learner: "Learner") -> Switch | None:
+    switch = Switch(*(int(learner.run["switch_" + name]) for name in ("step", "state", "from", "to")))
+    return switch if switch.step else None
+
+
+def curve(learner: "Learner") -> Curve:
+    bucket, sums = 1 << int(learner.run["curve_shift"]), learner.curve_sums()
+    before = np.arange(len(sums)) * bucket
+    counts = np.minimum(bucket, learner.episodes - before)
+    return Curve(bucket, before + (counts + 1) / 2, *(sums.T / counts))
+
+
+def snapshot(learner: "Learner", states: Ints | None) -> Snapshot:
+    world, run, agent, update = learner.world, learner.run, learner.agent, last_update(learner)
+    rows = slice(world.size) if states is None else states
+    moves = min(update.episode_steps if update else 0, learner.steps - int(run["trail_from"]), TRAIL)
+    has_table = learner.settings.acts_by == "table"
+    return Snapshot(
+        world=world,
+        settings=learner.current_settings,
+        steps=learner.steps,
+        episodes=learner.episodes,
+        episode=learner.episodes + (run["episode_steps"] > 0).item(),
+        stable_for=int(run["stable_for"]) if run["stable"] else 0,
+        q=np.where(learner.allowed[rows], learner.q[rows], np.nan),
+        values=agent.top[rows].copy(),
+        best=agent.best[rows].copy(),
+        visits=learner.visits[rows].copy(),
+        table=Table(agent.table[rows].copy(), learner.first_table.mixtures) if has_table else None,
+        states=states,
+        position=int(run["position"]),
+        state=world.state_seen(int(run["position"])),
+        action=int(run["action"]),
+        reason=Reason(run["reason"]),
+        update=update,
+        switch=last_switch(learner),
+        trail=tuple(int(learner.log.trail[(learner.steps - back) % TRAIL]) for back in reversed(range(moves))),
+        curve=curve(learner),
+        memory=learner.memory.rows() if world.size <= MOST_STATES_WITH_MEMORY else {},
+        seen=0 if states is None else _seen(learner),
+    )
+
+
+def _seen(learner: "Learner") -> int:
+    tried = learner.visits != 0
+    return int(np.count_nonzero(tried.view(f"u{tried.shape[1]}") if tried.shape[1] in (4, 8) else tried.any(axis=1)))

@@ -1,0 +1,149 @@
+"""What the loop writes down, in the layout that compiled code uses and in the form that Python reads."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.mdp import Floats, Ints
+
+Index = np.uint64  # of states and actions in compiled code, where a signed index costs a test for being negative
+NONE = Index(2**63 - 1)  # no position yet, or no action chosen yet
+FOREVER = 2**62
+TRAIL = 16  # moves remembered for the board
+UNIFORM = -1  # in the policy table; an action's slot is 0 or more, and mixture k is −2 − k
+
+
+class Reason(IntEnum):
+    """Why an action was taken."""
+
+    BEST = 0
+    TIE = 1
+    EXPLORED = 2
+    TABLE = 3
+    SOFTMAX = 4
+    MANUAL = 5
+
+
+def _record(**fields: str) -> np.dtype[np.void]:
+    return np.dtype([(name, kind) for kind, names in fields.items() for name in names.split()], align=True)
+
+
+# The learner's scalars. Flags are whole numbers, so that the record has no padding.
+RUN = _record(
+    u8="luck position action forced explore_below",
+    f8="alpha gamma epsilon alpha_decay epsilon_decay temperature trace_decay episode_return",
+    i8="steps episodes episode_steps max_steps reason stable stable_for fresh steered trail_from score curve_shift "
+    "accumulate planning_steps echoes used_action used_table diverged switch_step switch_state switch_from switch_to",
+)
+LAST = _record(
+    u8="position next_position state action next_state next_action",
+    f8="reward old ahead target new alpha gamma epsilon temperature episode_return",
+    i8="reason ended episode_steps score",
+)
+ECHO = _record(i8="entry next_state", f8="old target new weight")
+TERMINATED, CUT_OFF = 1, 2  # in LAST's `ended`
+RETURN, STEPS, TERMINATIONS, SCORE = range(4)  # the columns of the curve
+
+
+class Echo(NamedTuple):
+    """An entry that a step changed indirectly: by a trace, by a return, or in imagination."""
+
+    state: int
+    action: int
+    next_state: int | None  # where an imagined step led
+    old: float
+    target: float
+    new: float
+    weight: float  # the trace; otherwise the α that was used
+
+
+class Switch(NamedTuple):
+    """The policy table changed its action in a state."""
+
+    step: int
+    state: int
+    old: int
+    new: int
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """One step and what it taught, exactly as the loop computed it. Actions are slots."""
+
+    step: int
+    episode: int
+    episode_steps: int  # so far, with this one
+    episode_return: float
+    score: int  # cheeses so far in this episode
+    algorithm: str
+    behaviour: str
+    soft_max: bool
+    by_count: bool
+    position: int  # the world's own state, of which `state` is what the agent sees
+    next_position: int
+    state: int
+    action: int
+    reason: Reason
+    reward: float
+    next_state: int
+    terminal: bool
+    cut_off: bool
+    fan: Floats  # Q(s′, ·) as the update saw it, with NaN where there is no action
+    used_action: int | None  # the one action of the fan that was looked ahead to, if just one was
+    used_table: int  # Double Q: 0 if the first table was updated, 1 if the second
+    old: float
+    ahead: float  # what γ multiplies
+    target: float | None  # None while Monte Carlo waits for the episode's end
+    new: float
+    alpha: float
+    gamma: float
+    epsilon: float
+    temperature: float
+    switch: Switch | None
+    echoes: tuple[Echo, ...]  # the first of them
+    echo_count: int
+
+    @property
+    def td_error(self) -> float:
+        return math.nan if self.target is None else self.target - self.old
+
+
+class Curve(NamedTuple):
+    """Means by episode. A long run's episodes are merged, `bucket` of them to a point."""
+
+    bucket: int
+    episode: Floats  # the middle of each bucket, counting from 1
+    returns: Floats  # not discounted
+    steps: Floats
+    terminations: Floats  # the share that ended in a terminal state, and not at the cut-off
+    score: Floats
+
+
+class Table(NamedTuple):
+    """The policy table: by state, an action's slot, UNIFORM, or −2 − k for row k of `mixtures`."""
+
+    choice: Ints
+    mixtures: Floats
+
+    def chances(self, available: Any, states: Any = slice(None)) -> Floats:
+        """π(a|s) by [state, slot] for some or all of the states, given the world's `available`."""
+        choice, allowed = self.choice[states], available[states]
+        chances = allowed / np.maximum(allowed.sum(axis=-1, keepdims=True), 1)
+        chances[choice >= 0] = np.eye(allowed.shape[-1])[choice[choice >= 0]]
+        chances[choice < UNIFORM] = self.mixtures[-2 - choice[choice < UNIFORM]]
+        return chances
+
+    @classmethod
+    def of(cls, rows: Any, states: int, width: int) -> "Table":
+        """The table for a world's `initial_policy`."""
+        choice, mixtures = np.full(states, UNIFORM, np.int32), []
+        for state, chances in rows.items():
+            if np.count_nonzero(chances) == 1:
+                choice[state] = chances.argmax()
+            else:
+                choice[state] = -2 - len(mixtures)
+                mixtures.append(chances)
+        return cls(choice, np.array(mixtures, float).reshape(-1, width))

@@ -1,0 +1,182 @@
+"""Each setting once: its name, range, default and meaning. Options, sliders and files derive from this."""
+
+import keyword
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+from engine.algorithms import ALGORITHMS, Algorithm
+from engine.errors import InputError, hint
+from engine.words import count, phrase, read_number, tr
+
+LARGEST_VALUE = 1e12  # of a reward or a given Q, so that no sum of them overflows
+BY_COUNT = "1/n"
+
+
+@dataclass(frozen=True)
+class Setting:
+    kind: type
+    label: str
+    help: str
+    low: float = 0
+    high: float = 1
+    choices: Mapping[str, str] | None = None  # name → title
+    restarts: bool = False  # it shapes the start of a run, so changing it begins a new one
+
+    def read(self, name: str, given: object) -> Any:
+        """Check a value, which may still be the text that the user typed."""
+        if self.choices is not None:
+            word = str(given).strip().lower().replace("_", "-")
+            if word not in self.choices:
+                raise InputError(f"{name}: " + tr("'{word}' is unknown.", word=given) + " " + hint(word, self.choices))
+            return word
+        if self.kind is bool:
+            if not isinstance(given, bool):
+                raise InputError(tr("{name} must be true or false, not '{given}'.", name=name, given=given))
+            return given
+        value = _as_number(given)
+        if value is None or not self.low <= value <= self.high or (self.kind is int and value != int(value)):
+            rule = phrase("{name} must be a whole number from {low} to {high}, not '{given}'.")
+            rule = rule if self.kind is int else phrase("{name} must be a number from {low} to {high}, not '{given}'.")
+            raise InputError(tr(rule, name=name, low=count(int(self.low)), high=count(int(self.high)), given=given))
+        return self.kind(value)
+
+
+def _as_number(given: object) -> Any:
+    try:
+        return read_number(given) if isinstance(given, str) else given if _is_number(given) else None
+    except ValueError:
+        return None
+
+
+def _is_number(given: object) -> bool:
+    return isinstance(given, Real) and not isinstance(given, bool)
+
+
+BEHAVIOURS = {"epsilon-greedy": phrase("ε-greedy"), "softmax": phrase("Softmax"), "table": phrase("Policy table")}
+SETTINGS = {
+    "algorithm": Setting(
+        str, phrase("Algorithm"), phrase("The rule that updates the values."),
+        choices={name: algorithm.title for name, algorithm in ALGORITHMS.items()},
+    ),
+    "behaviour": Setting(str, phrase("Behaviour"), phrase("How the agent picks its actions."), choices=BEHAVIOURS),
+    "alpha": Setting(
+        float, "α", phrase("Learning rate: how far each update moves toward its target. 1/n averages all the targets.")
+    ),
+    "gamma": Setting(float, "γ", phrase("Discount: how much a reward one step later is worth now.")),
+    "epsilon": Setting(float, "ε", phrase("Exploration: the chance of taking a random action.")),
+    "alpha_decay": Setting(float, phrase("α decay"), phrase("α is multiplied by this as each episode begins.")),
+    "epsilon_decay": Setting(float, phrase("ε decay"), phrase("ε is multiplied by this as each episode ends.")),
+    "soft_max": Setting(
+        bool, phrase("Soft max"), phrase("Look ahead to a mean of Q weighted by exp(Q / temperature), not to its max.")
+    ),
+    "temperature": Setting(
+        float, phrase("Temperature"), phrase("Softmax's temperature: near 0 only the best counts; when high, all do."),
+        high=1e6,
+    ),
+    "lambda": Setting(float, "λ", phrase("Trace decay: how far back along the path each error reaches.")),
+    "traces": Setting(
+        str, phrase("Traces"), phrase("A new visit sets the entry's trace to 1 (replacing), or adds 1 (accumulating)."),
+        choices={"replacing": phrase("Replacing"), "accumulating": phrase("Accumulating")},
+    ),
+    "planning_steps": Setting(
+        int, phrase("Planning steps"), phrase("Imagined updates from the learned model after each real step."),
+        high=1000,
+    ),
+    "in_place": Setting(
+        bool, phrase("In place"), phrase("Each backup reads the newest values, not those of the last sweep.")
+    ),
+    "until_stable": Setting(
+        int, phrase("Stable after"), phrase("Stop once the policy is unchanged for this many episodes in a row."),
+        low=1, high=1e9,
+    ),
+    "initial_q": Setting(
+        float, phrase("Starting Q"), phrase("The value of every entry at the start. A high one makes the agent explore."),
+        low=-LARGEST_VALUE, high=LARGEST_VALUE, restarts=True,
+    ),
+    "seed": Setting(
+        int, phrase("Seed"), phrase("Fixes every random draw: the same seed gives the same run."),
+        high=2**32 - 1, restarts=True,
+    ),
+}  # fmt: skip
+_OPTIONAL = ("until_stable", "initial_q")
+_ALGORITHMS_OWN = {name for algorithm in ALGORITHMS.values() for name in algorithm.uses}
+
+
+@dataclass(frozen=True)
+class Settings:
+    algorithm: str = "q-learning"
+    behaviour: str = "epsilon-greedy"
+    alpha: float = 0.1
+    by_count: bool = False  # α = 1/n, in place of `alpha`
+    gamma: float = 0.9
+    epsilon: float = 0.1
+    alpha_decay: float = 1.0
+    epsilon_decay: float = 1.0
+    soft_max: bool = False
+    temperature: float = 1.0
+    lambda_: float = 0.8
+    traces: str = "replacing"
+    planning_steps: int = 5
+    in_place: bool = False
+    until_stable: int | None = None
+    initial_q: float | None = None  # None: as the world gives it
+    seed: int = 0
+
+    def changed(self, changes: Mapping[str, object]) -> "Settings":
+        """These settings with some changed, by the names in SETTINGS. Refuses what is out of range."""
+        fields: dict[str, Any] = {}
+        for name, value in checked(changes).items():
+            if name == "alpha":
+                fields["by_count"] = value == BY_COUNT
+            if value != BY_COUNT:
+                fields[_field(name)] = value
+        return replace(self, **fields)
+
+    def get(self, name: str) -> Any:
+        return BY_COUNT if name == "alpha" and self.by_count else getattr(self, _field(name))
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: self.get(name) for name in SETTINGS}
+
+    @property
+    def rule(self) -> Algorithm:
+        return ALGORITHMS[self.algorithm]
+
+    @property
+    def acts_by(self) -> str:
+        """The behaviour in force. With no Q to be greedy about, only the table is left."""
+        return "table" if self.rule.predicts else self.behaviour
+
+    def uses(self, name: str) -> bool:
+        """Whether a setting has any effect, given the others."""
+        if name in _ALGORITHMS_OWN:
+            return name in self.rule.uses
+        if self.rule.plans:
+            return name in ("algorithm", "gamma", "initial_q")
+        return {
+            "behaviour": not self.rule.predicts,
+            "alpha_decay": not self.by_count,
+            "epsilon": self.acts_by != "softmax",
+            "epsilon_decay": self.acts_by != "softmax",
+            "temperature": self.acts_by == "softmax" or (self.soft_max and "soft_max" in self.rule.uses),
+        }.get(name, True)
+
+
+def checked(changes: Mapping[str, object]) -> dict[str, Any]:
+    """The changes under their proper names and types; `Alpha-Decay` and `lambda_` are understood."""
+    result: dict[str, Any] = {}
+    for key, given in changes.items():
+        name = key.lower().replace("-", "_").rstrip("_")
+        if name not in SETTINGS:
+            raise InputError(tr("There is no setting '{name}'.", name=key) + " " + hint(name, SETTINGS))
+        if name == "alpha" and str(given).replace(" ", "").lower() == BY_COUNT:
+            result[name] = BY_COUNT
+        else:
+            result[name] = None if given is None and name in _OPTIONAL else SETTINGS[name].read(name, given)
+    return result
+
+
+def _field(name: str) -> str:
+    return name + "_" if keyword.iskeyword(name) else name

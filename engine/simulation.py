@@ -1,0 +1,155 @@
+"""A run that takes commands and gives snapshots. The window, the command line and notebooks all go through it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from engine import commands, watching
+from engine.commands import Command
+from engine.errors import InputError
+from engine.learning.learner import Learner
+from engine.mdp import Ints, World
+from engine.process import Goal, Process
+from engine.records import FOREVER
+from engine.settings import SETTINGS, Settings, checked
+from engine.snapshot import History, Snapshot, Watched
+from engine.timeline import Branch, Timeline
+from engine.words import tr
+from engine.worlds import load_world
+from engine.worlds.cat_and_mouse import ChaseWorld, Places
+
+
+class Simulation:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self._watched: Watched | None = None
+        self._watched_world: World | None = None
+        self._focus: tuple[int, int] | None = None
+
+    @classmethod
+    def of(cls, world: World | str | PathLike[str], **settings: Any) -> "Simulation":
+        """A new run in a world, with its own settings but for those given."""
+        world = world if isinstance(world, World) else load_world(world)
+        return cls(Timeline(Branch(world, world.settings(settings))))
+
+    @property
+    def process(self) -> Process:
+        return self.timeline.process
+
+    @property
+    def world(self) -> World:
+        return self.process.world
+
+    @property
+    def settings(self) -> Settings:
+        return self.process.settings
+
+    def apply(self, command: Command) -> Snapshot:
+        self.do(command)
+        return self.snapshot()
+
+    def do(self, command: Command) -> None:
+        for _ in self.work(command):
+            pass
+
+    def work(self, command: Command) -> Iterator[float | None]:
+        """Carry out a command in short chunks, yielding the share that is done where that is known.
+
+        Between chunks the simulation may be read and edited. To stop it, drop the iterator.
+        """
+        before, timeline = self.process.steps, self.timeline
+        match command:
+            case commands.Advance():
+                yield from self._advance(command)
+            case commands.Back(steps):
+                yield from self._seek(before - steps)
+            case commands.Seek(step):
+                yield from self._seek(step)
+            case commands.Reset():
+                timeline.restart(self.world, self.settings)
+            case commands.Return():
+                yield from timeline.swap()
+            case commands.Watch(entry):
+                self._watch(entry)
+            case commands.Focus(places):
+                self._focus = places
+            case commands.Configure(changes):
+                self._configure(checked(changes))
+            case commands.Choose(action):
+                yield from self._choose(action)
+            case _:
+                timeline.edit(command)
+        if self._watched and (self.process.steps > before + 1 or isinstance(command, commands.Return)):
+            self._watch(self._watched.entry if self.world is self._watched_world else None)
+
+    def snapshot(self, whole: bool = False) -> Snapshot:
+        """The run as it stands. Of Cat & Mouse's many states it holds those on show, unless asked for the whole."""
+        branch, left = self.timeline.branch, self.timeline.left
+        still_there = self._watched and self.world is self._watched_world
+        self._watched = watching.extended(self._watched, self.timeline) if self._watched and still_there else None
+        history = History(branch.end, tuple(branch.edits), left.end if left else None, self._watched)
+        return replace(self.process.snapshot(None if whole else self._states_on_show()), history=history)
+
+    def _states_on_show(self) -> Ints | None:
+        world, process = self.world, self.process
+        if not isinstance(world, ChaseWorld):
+            return None
+        here = Places.of(int(process.run["position"]))[1:] if isinstance(process, Learner) else (0, 1)
+        on_board = self._focus and all(0 <= cell < len(world.cell_of) for cell in self._focus)
+        return world.states_around(*(self._focus if self._focus and on_board else here))
+
+    def _advance(self, command: commands.Advance) -> Iterator[float | None]:
+        steps, episodes = self.process.steps, self.process.episodes
+        goal = Goal(_after(steps, command.steps), _after(episodes, command.episodes))
+        goals = [goal]
+        if command.stable is not None:  # episodes that were stable before the command do not count
+            goals = [goal._replace(episodes=min(goal.episodes, episodes + command.stable))]
+            goals.append(goal._replace(stable=command.stable))
+        for part in goals:
+            for _ in self.timeline.advance(part):
+                done = [
+                    (self.process.steps - steps, command.steps),
+                    (self.process.episodes - episodes, command.episodes),
+                ]
+                yield max((count / wanted for count, wanted in done if wanted), default=None)
+
+    def _seek(self, step: int) -> Iterator[float | None]:
+        start = None
+        for _ in self.timeline.seek(step):
+            start = self.process.steps if start is None else start
+            yield (self.process.steps - start) / max(1, step - start)
+
+    def _configure(self, changes: dict[str, Any]) -> None:
+        settings, before = self.settings.changed(changes), self.settings
+        reshaped = any(SETTINGS[name].restarts and settings.get(name) != before.get(name) for name in changes)
+        if reshaped or (settings.algorithm != before.algorithm and (settings.rule.plans or before.rule.plans)):
+            self.timeline.restart(self.world, settings)
+        elif changes:
+            self.timeline.edit(commands.Configure(changes))
+
+    def _choose(self, action: int) -> Iterator[float | None]:
+        """SARSA's a′ is the action really taken, so choosing another means doing the last update again with it."""
+        learner, timeline, step = self.process, self.timeline, self.process.steps
+        if not (isinstance(learner, Learner) and learner.bound_to_action and step > timeline.branch.exact_from):
+            timeline.edit(commands.Choose(action))
+        elif action != learner.run["action"]:
+            state = self.world.state_seen(int(learner.run["position"]))
+            if action not in self.world.actions_of(state).values():
+                raise InputError(tr("That action is not available in that state."))
+            later = [logged.edit for logged in timeline.branch.edits if logged.step == step]
+            yield from self._seek(step - 1)
+            timeline.edit(commands.ChooseAfter(action))
+            yield from timeline.advance(Goal(steps=step))
+            for edit in later:
+                timeline.edit(edit)
+
+    def _watch(self, entry: int | None) -> None:
+        if entry is not None and not (0 <= entry < self.world.slots.size and self.world.available.flat[entry]):
+            raise InputError(tr("That action is not available in that state."))
+        self._watched = None if entry is None else watching.history_of(self.timeline, entry)
+        self._watched_world = self.world
+
+
+def _after(count: int, more: int | None) -> int:
+    return FOREVER if more is None else min(FOREVER, count + more)

@@ -1,0 +1,75 @@
+"""A moment of a run, as the window draws it. Its arrays are copies, so it never changes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.commands import Edit
+from engine.mdp import Floats, Ints, World
+from engine.records import Curve, Reason, Switch, Table, Update
+from engine.settings import Settings
+
+
+class Logged(NamedTuple):
+    """An edit, and when it was made."""
+
+    step: int
+    episodes: int
+    edit: Edit
+
+
+class Watched(NamedTuple):
+    entry: int
+    steps: Floats
+    values: Floats
+
+
+class History(NamedTuple):
+    end: int = 0  # the furthest step of this branch
+    edits: tuple[Logged, ...] = ()
+    left: int | None = None  # the furthest step of the branch that was left, if there is one
+    watched: Watched | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Snapshot:
+    """The arrays have a row for each state, or in Cat & Mouse for each of `states`."""
+
+    world: World
+    settings: Settings  # with α and ε as they have decayed
+    steps: int  # or backups, when planning
+    episodes: int  # finished; or sweeps
+    episode: int  # that of the last step, from 1
+    stable_for: int
+    q: Floats  # [row, slot], NaN where there is no action
+    values: Floats  # the largest Q, or V
+    best: Ints  # the actions with the largest Q, as bits
+    visits: Ints  # [row, slot]
+    table: Table | None = None  # where the policy is one
+    states: Ints | None = None
+    position: int | None = None  # where the next step starts; a planner has none
+    state: int | None = None  # the next step's, or the next backup's
+    action: int | None = None
+    reason: Reason | None = None
+    update: Update | None = None
+    switch: Switch | None = None  # the latest
+    trail: tuple[int, ...] = ()  # the entries of the episode's last moves, oldest first
+    curve: Curve | None = None
+    memory: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # see engine.learning.memory
+    seen: int = 0  # states that the agent has acted in
+    planning: Any = None
+    history: History = field(default_factory=History)
+
+    def best_actions(self, row: int) -> list[int]:
+        return [slot for slot in range(self.world.width) if int(self.best[row]) >> slot & 1]
+
+    def policy_actions(self, row: int) -> list[int]:
+        """The table's actions where there is a table, and otherwise the best."""
+        if self.table is None:
+            return self.best_actions(row)
+        available = self.world.available[row if self.states is None else self.states[row]]
+        chances = Table(self.table.choice[[row]], self.table.mixtures).chances(available[None])
+        return np.flatnonzero(chances).tolist()

@@ -1,0 +1,175 @@
+"""A run's past: a world, settings, a log of edits, and checkpoints from which any step is computed again.
+
+"At step t" means after step t and after the edits made there. A checkpoint is taken before them.
+"""
+
+import time
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+
+from engine.commands import Configure, Edit
+from engine.mdp import World
+from engine.process import Checkpoint, Goal, Process, new_process
+from engine.settings import SETTINGS, Settings
+from engine.snapshot import Logged
+
+CHUNK_SECONDS = 0.01  # of work between chances to stop
+BUDGET = 48 * 2**20  # bytes of checkpoints; the branch that was left keeps a quarter as much again
+MOST_CHECKPOINTS = 192
+_FIRST_CHUNK = 64
+_step = attrgetter("step")
+
+
+@dataclass(eq=False)
+class Branch:
+    world: World  # at step 0, as are the settings
+    settings: Settings
+    edits: list[Logged] = field(default_factory=list)
+    checkpoints: list[Checkpoint] = field(default_factory=list)  # by step
+    end: int = 0
+    at: int = 0  # the step where it was left
+    exact_from: int = 0  # earlier steps came of another version's random stream, and open only at the checkpoints
+
+    def copy(self) -> "Branch":
+        return replace(self, edits=list(self.edits), checkpoints=list(self.checkpoints))
+
+    def thin(self, budget: int, spared: list[Checkpoint]) -> None:
+        """Drop the checkpoints that leave the smallest gaps, until the rest fit."""
+        kept = self.checkpoints
+        while len(kept) > MOST_CHECKPOINTS or sum(checkpoint.size for checkpoint in kept) > budget:
+            steps = [0, *map(_step, kept), self.end]
+            gaps = [
+                (kept[index].step == self.exact_from, kept[index] in spared, steps[index + 2] - steps[index], index)
+                for index in range(len(kept))
+            ]
+            if min(gaps)[0]:
+                return
+            del kept[min(gaps)[-1]]
+
+
+class Timeline:
+    """Long moves are generators, which yield between chunks of work. Dropping one stops it at a sound step."""
+
+    def __init__(self, branch: Branch, process: Process | None = None) -> None:
+        """Stand at step 0, or wherever the given process stands on this branch, with that step's edits applied."""
+        self.branch, self.left = branch, None  # type: Branch, Branch | None
+        self.process = process or new_process(branch.world, branch.settings)
+        self._applied = bisect_right(branch.edits, process.steps, key=_step) if process else 0
+        self._recent: list[Checkpoint] = []
+        self._chunk, self._unsaved = _FIRST_CHUNK, 0.0
+        self.keeps_checkpoints = True
+        self._apply_due_edits()
+
+    def advance(self, goal: Goal) -> Iterator[None]:
+        if self.process.steps < self.branch.exact_from:
+            self._fork()
+        self._chunk = _FIRST_CHUNK
+        while not self.process.reached(goal):
+            edits, before, began = self.branch.edits, self.process.steps, time.perf_counter()
+            next_edit = edits[self._applied].step if self._applied < len(edits) else goal.steps
+            try:
+                self.process.advance(goal._replace(steps=min(goal.steps, next_edit, before + self._chunk)))
+            finally:
+                self.branch.end = max(self.branch.end, self.process.steps)
+            self._pace(self.process.steps - before, time.perf_counter() - began)
+            self._apply_due_edits()
+            if not self.process.reached(goal):
+                yield
+
+    def seek(self, step: int) -> Iterator[None]:
+        step = max(0, min(step, self.branch.end))
+        nearest = self.branch.checkpoints[: bisect_right(self.branch.checkpoints, step, key=_step)][-1:]
+        if not (nearest[0].step if nearest else 0) <= self.process.steps <= step:
+            self._restore(nearest[0] if nearest else None)
+        if step >= self.branch.exact_from:
+            yield from self.advance(Goal(steps=step))
+
+    def edit(self, edit: Edit) -> None:
+        """Change the run here. If that is in its past, what followed becomes the branch that was left."""
+        self.process.edit(edit)
+        self._chunk = _FIRST_CHUNK
+        if self.process.steps < self.branch.end:
+            self._fork()
+        edits, logged = self.branch.edits, Logged(self.process.steps, self.process.episodes, edit)
+        if edits and edits[-1].step == logged.step and _supersedes(edit, edits[-1].edit):
+            edits.pop()
+        edits.append(logged)
+        self._applied = len(edits)
+
+    def restart(self, world: World, settings: Settings) -> None:
+        previous, at = self.branch, self.process.steps
+        self._start(world, settings)
+        self.branch, self._applied = Branch(world, settings), 0
+        if previous.end or any(not isinstance(logged.edit, Configure) for logged in previous.edits):
+            self._leave(previous, at)
+
+    def swap(self) -> Iterator[None]:
+        """Go back to the branch that was left, at the step where it was left."""
+        if self.left is not None:
+            previous, self.branch = self.branch, self.left
+            self._leave(previous, self.process.steps)
+            self._restore(None)
+            yield from self.seek(self.branch.at)
+
+    def _fork(self) -> None:
+        step, previous = self.process.steps, self.branch
+        self.branch = Branch(
+            previous.world, previous.settings, previous.edits[: self._applied],
+            [checkpoint for checkpoint in previous.checkpoints if checkpoint.step <= step],
+            step, step, min(step, previous.exact_from),
+        )  # fmt: skip
+        self._leave(previous, previous.end)
+
+    def _leave(self, branch: Branch, at: int) -> None:
+        branch.at, self.left, self._recent = at, branch, []
+        branch.thin(BUDGET // 4, branch.checkpoints[-1:])
+
+    def _start(self, world: World, settings: Settings) -> None:
+        if settings.rule.plans == self.process.settings.rule.plans:
+            self.process.restart(world, settings)
+        else:
+            self.process = new_process(world, settings)
+
+    def _restore(self, checkpoint: Checkpoint | None) -> None:
+        if checkpoint is None:
+            self._start(self.branch.world, self.branch.settings)
+        else:
+            self.process.load(checkpoint)
+        self._applied, self._unsaved = bisect_left(self.branch.edits, self.process.steps, key=_step), 0.0
+        self._apply_due_edits()
+
+    def _apply_due_edits(self) -> None:
+        edits = self.branch.edits
+        while self._applied < len(edits) and edits[self._applied].step == self.process.steps:
+            self.process.edit(edits[self._applied].edit)
+            self._applied, self._chunk = self._applied + 1, _FIRST_CHUNK
+
+    def _pace(self, steps: int, seconds: float) -> None:
+        """Size the next chunk, and take a checkpoint when that costs about a hundredth of the work that it spares."""
+        if steps == self._chunk:
+            self._chunk = max(1, min(4 * steps, int(steps * CHUNK_SECONDS / max(seconds, 1e-9))))
+        self._unsaved += seconds
+        size = self.process.world.size * self.process.world.width * 12
+        if self.keeps_checkpoints and self._unsaved >= min(1.0, max(1.5 * CHUNK_SECONDS, size * 4e-8)):
+            self._unsaved = 0.0
+            if all(checkpoint.step != self.process.steps for checkpoint in self.branch.checkpoints):
+                self._keep_checkpoint(size)
+
+    def _keep_checkpoint(self, size: int) -> None:
+        self._recent = self._recent[-2:] if size < BUDGET // 8 else []
+        self.branch.thin(max(0, BUDGET - size), self._recent)  # first, so that a large one never stands twice
+        self._recent.append(self.process.save())
+        insort(self.branch.checkpoints, self._recent[-1], key=_step)
+
+
+def _supersedes(edit: Edit, earlier: Edit) -> bool:
+    """A slider that is dragged sends many values, of which only the last matters."""
+    return (
+        isinstance(edit, Configure)
+        and isinstance(earlier, Configure)
+        and edit.changes.keys() == earlier.changes.keys()
+        and all(SETTINGS[name].kind in (float, int) for name in edit.changes)
+        and "1/n" not in edit.changes.values()
+    )

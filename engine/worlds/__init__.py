@@ -1,0 +1,51 @@
+"""Opening a world: a file, a built-in name, or `gym:NAME`."""
+
+from os import PathLike
+from pathlib import Path
+
+from engine.errors import InputError, hint, located
+from engine.files.reading import read_shape, read_text, read_toml
+from engine.mdp import World
+from engine.words import tr
+from engine.worlds.cat_and_mouse import ChaseFile
+from engine.worlds.common import WorldFile
+from engine.worlds.graph import GraphFile
+from engine.worlds.grid import GridFile
+from resources import ROOT
+
+# The key that marks each kind of file. Cat & Mouse has a map too, so it comes first.
+KINDS: dict[str, type[WorldFile]] = {"cat": ChaseFile, "map": GridFile, "transitions": GraphFile}
+GYM = "gym:"
+
+
+def built_in_worlds() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((ROOT / "worlds").glob("*.toml"), key=lambda path: path.stem)}
+
+
+def load_world(source: str | PathLike[str]) -> World:
+    """Open a world. A built-in name always means the built-in world; write `./cliff` for a file so called."""
+    with located(source):
+        if isinstance(source, str) and source.lower().startswith(GYM):
+            from engine.worlds.gym import gym_world
+
+            return gym_world(source[len(GYM) :])
+        built_in = built_in_worlds()
+        path = built_in.get(source.lower(), Path(source)) if isinstance(source, str) else Path(source)
+        if not path.suffix and len(path.parts) == 1 and len(path.name) < 200 and not path.exists():
+            raise InputError(tr("There is no such file or built-in world.") + " " + hint(path.name, built_in))
+        return parse_world(read_text(path), path.stem)
+
+
+def parse_world(text: str, name: str = "world") -> World:
+    """Build a world from the text of its file."""
+    table = read_toml(text)
+    keys = {key.lower() for key in table}
+    for key, kind in KINDS.items():
+        if key in keys:
+            return read_shape(kind, table).world(name, text)
+    raise InputError(tr("A world needs a 'map' or 'transitions', above the first [section] of its file."))
+
+
+def rebuild_world(name: str, text: str) -> World:
+    """The world that has this `name` and `text`, as a saved run stores them."""
+    return load_world(name) if not text and name.startswith(GYM) else parse_world(text, name)

@@ -1,0 +1,188 @@
+"""Cat & Mouse: the file's keys, and how the places of mouse, cat and cheese make a state.
+
+The free cells are numbered in reading order. The turn itself is in `chase_rules`, which is compiled.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from engine.errors import InputError, hint, located
+from engine.files.reading import Chance, Shape, Value
+from engine.mdp import Bools, Ints, Outcomes, World, check_size
+from engine.moves import FOUR_MOVES, MOVES, cell_name
+from engine.words import count, tr
+from engine.worlds.board import FLOOR, WALL, moved, read_map, read_moves
+from engine.worlds.common import WorldFile
+
+if TYPE_CHECKING:
+    from engine.learning.dynamics import Dynamics
+
+MOST_LISTED_ENTRIES = 1_100_000  # 8 × 8 with four moves; its outcomes take about 110 MB
+
+
+class Places(NamedTuple):
+    """The free cells that the three stand on. The mouse is caught when it shares the cat's."""
+
+    mouse: int
+    cat: int
+    cheese: int
+
+    @property
+    def position(self) -> int:
+        return self.mouse | self.cat << 16 | self.cheese << 32
+
+    @classmethod
+    def of(cls, position: int) -> "Places":
+        return cls(position & 0xFFFF, position >> 16 & 0xFFFF, position >> 32)
+
+
+class Cat(Shape):
+    chase: Chance = 0.8
+    actions: list[str] | None = None
+    reward: Value = -100.0
+
+
+class Cheese(Shape):
+    reward: Value = 50.0
+
+
+class Mouse(Shape):
+    sees: str = "everything"
+
+
+class ChaseFile(WorldFile):
+    map: str
+    actions: list[str] = Field(default_factory=lambda: list(FOUR_MOVES))
+    step_reward: Value = -1.0
+    cat: Cat
+    cheese: Cheese = Field(default_factory=Cheese)
+    mouse: Mouse = Field(default_factory=Mouse)
+
+    def build(self) -> World:
+        walls = read_map(self.map, (FLOOR, WALL)) == WALL
+        cells, sees, views = np.flatnonzero(~walls), self.mouse.sees.lower(), ("everything", "relative")
+        if sees not in views:
+            raise InputError("mouse, sees: " + tr("'{word}' is unknown.", word=sees) + " " + hint(sees, views))
+        if len(cells) < 3:
+            raise InputError(tr("The board needs at least three free cells."))
+        moves = read_moves(self.actions)
+        with located("cat"):
+            cat_moves = moves if self.cat.actions is None else read_moves(self.cat.actions)
+        view = RelativeView if sees == "relative" else WholeView
+        check_size(view.most_states(walls), len(moves))
+        states = view(walls)
+        return ChaseWorld(
+            states=states, actions=moves, slots=np.broadcast_to(np.arange(len(moves)), (len(states), len(moves))),
+            max_steps=200, file=self, walls=walls, cell_of=cells, cat_moves=cat_moves,
+        )  # fmt: skip
+
+
+class WholeView(Sequence[str]):
+    """The states of a mouse that sees where all three are. It is never on the cat or on the cheese."""
+
+    def __init__(self, walls: Bools) -> None:
+        self.names = [cell_name(row, column) for row, column in np.argwhere(~walls).tolist()]
+
+    @staticmethod
+    def most_states(walls: Bools) -> int:
+        free = int((~walls).sum())
+        return free * (free - 1) ** 2
+
+    def __len__(self) -> int:
+        return len(self.names) * (len(self.names) - 1) ** 2
+
+    def places(self, state: Any) -> Places:
+        others = len(self.names) - 1
+        mouse, cat, cheese = state // others**2, state // others % others, state % others
+        return Places(mouse, cat + (cat >= mouse), cheese + (cheese >= mouse))
+
+    def __getitem__(self, state: Any) -> Any:
+        mouse, cat, cheese = self.places(range(len(self))[state])
+        return f"mouse {self.names[mouse]} cat {self.names[cat]} cheese {self.names[cheese]}"
+
+
+class RelativeView(Sequence[str]):
+    """The states of a mouse that sees only how far east and south of it the cat and the cheese are."""
+
+    def __init__(self, walls: Bools) -> None:
+        rows, columns = np.nonzero(~walls)
+        self.height, self.width = walls.shape
+        east, south = columns - columns[:, None] + self.width - 1, rows - rows[:, None] + self.height - 1
+        self.offset = south * (2 * self.width - 1) + east  # [from, to]
+        possible = np.zeros(((2 * self.height - 1) * (2 * self.width - 1),) * 2, bool)
+        for mouse, offsets in enumerate(self.offset):
+            others = np.delete(offsets, mouse)
+            possible[np.ix_(others, others)] = True
+        self.state = (np.cumsum(possible, dtype=np.int32) - 1).reshape(possible.shape)  # [cat's offset, cheese's]
+        self.pairs = np.flatnonzero(possible)
+
+    @staticmethod
+    def most_states(walls: Bools) -> int:
+        """Exact on a board with no walls."""
+        height, width = walls.shape
+        offsets = (2 * height - 1) * (2 * width - 1)
+        return (3 * height * (height - 1) + 1) * (3 * width * (width - 1) + 1) - 2 * offsets + 1
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, state: Any) -> Any:
+        offsets = (divmod(offset, 2 * self.width - 1) for offset in divmod(int(self.pairs[state]), len(self.state)))
+        cat, cheese = (f"{east - self.width + 1:+}{south - self.height + 1:+}" for south, east in offsets)
+        return f"cat {cat} cheese {cheese}"
+
+
+@dataclass(eq=False, kw_only=True)
+class ChaseWorld(World):
+    file: ChaseFile
+    walls: Bools  # [row, column]
+    cell_of: Ints  # free cell → its cell on the board, numbered in reading order
+    cat_moves: list[str]
+
+    @property
+    def relative(self) -> bool:
+        return isinstance(self.states, RelativeView)
+
+    @cached_property
+    def can_end(self) -> bool:
+        return True
+
+    def neighbours(self, moves: Sequence[str]) -> Ints:
+        """[free cell, move] → the free cell that it leads to; a blocked move stays."""
+        cells = np.stack([moved(self.walls, self.cell_of, *MOVES[move])[0] for move in moves], axis=1)
+        return np.searchsorted(self.cell_of, cells).astype(np.uint16)
+
+    @cached_property
+    def dynamics(self) -> "Dynamics":
+        from engine.worlds.chase_rules import chase_dynamics
+
+        return chase_dynamics(self)
+
+    def states_around(self, cat: int, cheese: int) -> Ints:
+        """The state for each free cell that the mouse could be on; `end` on the cat's and the cheese's."""
+        from engine.worlds.chase_rules import observe_all
+
+        states = np.empty(len(self.cell_of), np.int64)
+        observe_all(self.dynamics.data, cat, cheese, states)
+        return states
+
+    def state_seen(self, position: int) -> int:
+        mouse, cat, cheese = places = Places.of(position)
+        on_board = position >= 0 and max(places) < len(self.cell_of)
+        return int(self.states_around(cat, cheese)[mouse]) if on_board else self.end
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        from engine.worlds.chase_rules import list_outcomes
+
+        if not isinstance(self.states, WholeView):
+            raise InputError(tr("This mouse does not see the whole state, so its states have no exact values."))
+        if self.size * self.width > MOST_LISTED_ENTRIES:
+            message = tr("This board has {size} entries of Q; exact values are worked out for up to {most}.")
+            raise InputError(message.format(size=count(self.size * self.width), most=count(MOST_LISTED_ENTRIES)))
+        return list_outcomes(self, self.states)

@@ -1,0 +1,71 @@
+"""The keys that every kind of world file has."""
+
+import math
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from engine.errors import InputError, located
+from engine.files.reading import Chance, Shape, Text, Value
+from engine.mdp import Floats, World
+from engine.settings import checked
+from engine.words import number, tr
+
+
+class Initial(Shape):
+    q: Value | dict[str, dict[str, Value]] = 0.0
+    policy: dict[str, str | dict[str, Chance]] = Field(default_factory=dict)
+
+
+class WorldFile(Shape):
+    title: Text = ""
+    description: Text = ""
+    gamma: Chance = 0.9
+    max_steps: Annotated[int, Field(ge=1, le=10**15)] | None = None
+    initial: Initial = Field(default_factory=Initial)
+    learning: dict[str, Any] = Field(default_factory=dict)
+
+    def build(self) -> World:
+        """The states, actions and outcomes, which each kind of file gives in its own way."""
+        raise NotImplementedError
+
+    def world(self, name: str, text: str) -> World:
+        world = self.build()
+        world.name, world.text, world.titles, world.descriptions = name, text, self.title, self.description
+        world.gamma, world.max_steps = self.gamma, self.max_steps or world.max_steps
+        with located("[learning]"):
+            world.learning = checked(self.learning)
+        with located("[initial] q"):
+            world.initial_q = _entries(world, self.initial.q) if isinstance(self.initial.q, dict) else self.initial.q
+        with located("[initial] policy"):
+            rows = ((world.find_state(state), row) for state, row in self.initial.policy.items())
+            world.initial_policy = {state: _chances(world, state, row) for state, row in rows}
+        return world
+
+
+def check_sum(chances: Iterable[float]) -> float:
+    """Refuse chances that do not add up to 1. Returns their sum, which rounding may have left a hair away."""
+    total = math.fsum(chances)
+    if abs(total - 1) > 1e-6 + 1e-12:
+        message = tr('The chances add up to {total}, not to 1. A fraction may be written as "1/3".')
+        raise InputError(message.format(total=number(total, 8)))
+    return total
+
+
+def _entries(world: World, q: dict[str, dict[str, float]]) -> dict[int, float]:
+    rows = ((world.find_state(state), row) for state, row in q.items())
+    return {
+        state * world.width + world.find_action(state, action): value
+        for state, row in rows
+        for action, value in row.items()
+    }
+
+
+def _chances(world: World, state: int, row: str | dict[str, float]) -> Floats:
+    chances = np.zeros(world.width)
+    for action, chance in ({row: 1.0} if isinstance(row, str) else row).items():
+        chances[world.find_action(state, action)] += chance
+    with located(world.states[state]):
+        return chances / check_sum(chances)

@@ -1,0 +1,114 @@
+"""Graph worlds: states, and a list of the transitions between them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from engine.errors import InputError, hint, located
+from engine.files.reading import Chance, Shape, Value
+from engine.mdp import Ints, Outcomes, TableWorld, World, check_size
+from engine.words import tr
+from engine.worlds.common import WorldFile, check_sum
+
+
+class Transition(Shape):
+    from_: str = Field(alias="from")
+    action: str
+    to: str
+    probability: Chance = 1.0
+    reward: Value = 0.0
+    reward_sd: Annotated[Value, Field(ge=0)] = 0.0
+
+
+class State(Shape):
+    at: list[Annotated[float, Field(ge=-10_000, le=10_000)]] | None = None
+    terminal: bool = False
+
+
+class GraphFile(WorldFile):
+    transitions: list[Transition]
+    states: dict[str, State]
+    start: str | list[str] = Field(default_factory=list)
+
+    def build(self) -> World:
+        numbers = {name: state for state, name in enumerate(self.states)}
+        caseless = {name.casefold(): state for name, state in numbers.items()}
+
+        def find(name: str) -> int:
+            state = numbers.get(name, caseless.get(name.casefold()) if len(caseless) == len(numbers) else None)
+            if state is None:
+                raise InputError(
+                    tr("There is no state '{name}' under [states].", name=name) + " " + hint(name, numbers)
+                )
+            return state
+
+        arcs = []
+        for index, given in enumerate(self.transitions, 1):
+            with located("transitions, " + tr("item {number}", number=index)):
+                if not given.action.strip():
+                    raise InputError(tr("The action has no name."))
+                state, next_state = find(given.from_), find(given.to)
+                arcs.append(Arc(state, given.action, next_state, given.probability, given.reward, given.reward_sd))
+        with located("start"):
+            starts = {find(name) for name in ([self.start] if isinstance(self.start, str) else self.start)}
+        self._check_states({arc.state for arc in arcs}, starts)
+        starts = starts or {arc.state for arc in arcs}
+        actions, slots, table = tabulate(list(numbers), arcs, dict.fromkeys(sorted(starts), 1.0))
+        return GraphWorld(states=list(numbers), actions=actions, slots=slots, table=table, file=self)
+
+    def _check_states(self, acting: set[int], starts: set[int]) -> None:
+        for index, (name, state) in enumerate(self.states.items()):
+            if not name.strip():
+                raise InputError(tr("A state has no name."))
+            if state.at is not None and len(state.at) != 2:
+                raise InputError(tr("{state}: 'at' must be [column, row].", state=name))
+            if state.terminal and index in acting:
+                raise InputError(tr("{state} is terminal, so no transition may leave it.", state=name))
+            if state.terminal and index in starts:
+                raise InputError(tr("{state} is terminal, so it cannot be a start.", state=name))
+            if not state.terminal and index not in acting:
+                raise InputError(tr("{state} has no available action, and is not terminal.", state=name))
+        if not acting:
+            raise InputError(tr("There is no state where an episode could start."))
+
+
+@dataclass(eq=False, kw_only=True)
+class GraphWorld(TableWorld):
+    file: GraphFile
+
+
+class Arc(NamedTuple):
+    state: int
+    action: str
+    next_state: int
+    probability: float = 1.0
+    reward: float = 0.0
+    reward_sd: float = 0.0
+
+
+def tabulate(states: Sequence[str], arcs: Iterable[Arc], starts: dict[int, float]) -> tuple[list[str], Ints, Outcomes]:
+    """A world's `actions`, `slots` and outcomes, from its arcs and the weight of each start."""
+    by_state: dict[int, dict[str, list[Arc]]] = {}
+    for arc in arcs:
+        by_state.setdefault(arc.state, {}).setdefault(arc.action, []).append(arc)
+    width = max(map(len, by_state.values()))
+    check_size(len(states), width)
+    actions: dict[str, int] = {}
+    slots, counts = np.full((len(states), width), -1, np.int32), np.zeros((len(states), width), np.int64)
+    rows: list[tuple[float, int, float, float]] = []
+    for state, by_action in sorted(by_state.items()):
+        for slot, (action, group) in enumerate(by_action.items()):
+            with located(f"{states[state]}, {action}"):
+                total = check_sum(arc.probability for arc in group)
+            real = [arc for arc in group if arc.probability > 0]
+            slots[state, slot], counts[state, slot] = actions.setdefault(action, len(actions)), len(real)
+            rows += [(arc.probability / total, arc.next_state, arc.reward, arc.reward_sd) for arc in real]
+    chance, next_state, reward, noise = np.array(rows).T.copy()
+    weights = np.array(list(starts.values()), dtype=float)
+    return list(actions), slots, Outcomes(
+        np.concatenate([[0], np.cumsum(counts)]), chance, next_state.astype(np.int32), reward,
+        noise if noise.any() else None, np.array(list(starts)), weights / weights.sum(),
+    )  # fmt: skip
