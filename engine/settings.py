@@ -92,7 +92,7 @@ SETTINGS = {
         low=1, high=1e9,
     ),
     "initial_q": Setting(
-        float, phrase("Starting Q"), phrase("The value of every entry at the start. A high one makes the agent explore."),
+        float, phrase("Starting Q"), phrase("Every entry's value at the start. A high one makes the agent explore."),
         low=-LARGEST_VALUE, high=LARGEST_VALUE, restarts=True,
     ),
     "seed": Setting(

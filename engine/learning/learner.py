@@ -158,7 +158,8 @@ class Learner:
         arrays = {
             "run": self._records[0], "last": self._records[1], "q": agent.q, "trail": log.trail,
             "fan": np.zeros_like(log.fan) if log.last["ended"] == TERMINATED else log.fan, "curve": self.curve_sums(),
-            "echoes": self._echoes[: self.run["echoes"]], "values": agent.top[: None if self.settings.rule.predicts else 0],
+            "echoes": self._echoes[: self.run["echoes"]],
+            "values": agent.top[: None if self.settings.rule.predicts else 0],
         }  # fmt: skip
         arrays = {name: array.copy() for name, array in arrays.items()}
         arrays["visits"] = agent.visits.astype(np.min_scalar_type(agent.visits.max()))

@@ -101,8 +101,10 @@ def precedes(queue: Queue, one: Any, other: Any) -> bool:
 def pop(queue: Queue) -> Any:
     size = queue.size[0] = queue.size[0] - 1
     first, last, place = np.int64(queue.heap[0]), np.int64(queue.heap[size]), 0
-    while (child := 2 * place + 1) < size:
-        child += child + 1 < size and precedes(queue, np.int64(queue.heap[child + 1]), np.int64(queue.heap[child]))
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        if child + 1 < size and precedes(queue, np.int64(queue.heap[child + 1]), np.int64(queue.heap[child])):
+            child += 1
         if precedes(queue, last, np.int64(queue.heap[child])):
             break
         queue.heap[place] = queue.heap[child]
