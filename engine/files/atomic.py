@@ -1,0 +1,40 @@
+"""Writing a file all at once or not at all: a full disk or a kill leaves the old file whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.errors import InputError
+from engine.words import tr
+
+
+@contextmanager
+def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` if the block ends well. A refusal names the path."""
+    target = Path(os.path.realpath(path))  # through a link, so that the link stays one
+    draft = target.parent / f".{target.name[:50]}.{secrets.token_hex(4)}.tmp"
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(f"{path}: " + tr("This is a folder or a device, not a file."))
+        with draft.open("xb") as file:
+            with suppress(OSError):  # there is no old file, or the disk has no modes
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    except OSError as error:
+        cause = tr("The file cannot be written ({cause}).", cause=error.strerror or error)
+        raise InputError(f"{path}: {cause}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+    with atomic_file(path) as file:
+        file.write(content)
