@@ -1,6 +1,6 @@
 """A run that takes commands and gives snapshots. The window, the command line and notebooks all go through it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -99,14 +99,26 @@ class Simulation:
         on_board = self._focus and all(0 <= cell < len(world.cell_of) for cell in self._focus)
         return world.states_around(*(self._focus if self._focus and on_board else here))
 
+    def goals(self, command: commands.Advance) -> list[Goal]:
+        """The counts that an advance from here has to reach, one after the other."""
+        episodes = self.process.episodes
+        goal = Goal(_after(self.process.steps, command.steps), _after(episodes, command.episodes))
+        if command.stable is None:
+            return [goal]
+        # Episodes that were stable before the command do not count.
+        first = goal._replace(episodes=min(goal.episodes, episodes + command.stable))
+        return [first, goal._replace(stable=command.stable)]
+
+    def restarting(self, changes: Mapping[str, Any]) -> list[str]:
+        """Those of these checked changes that would begin a new run."""
+        settings, before = self.settings.changed(changes), self.settings
+        planned = settings.rule.plans or before.rule.plans
+        changed = (name for name in changes if settings.get(name) != before.get(name))
+        return [name for name in changed if SETTINGS[name].restarts or (name == "algorithm" and planned)]
+
     def _advance(self, command: commands.Advance) -> Iterator[float | None]:
         steps, episodes = self.process.steps, self.process.episodes
-        goal = Goal(_after(steps, command.steps), _after(episodes, command.episodes))
-        goals = [goal]
-        if command.stable is not None:  # episodes that were stable before the command do not count
-            goals = [goal._replace(episodes=min(goal.episodes, episodes + command.stable))]
-            goals.append(goal._replace(stable=command.stable))
-        for part in goals:
+        for part in self.goals(command):
             for _ in self.timeline.advance(part):
                 done = [
                     (self.process.steps - steps, command.steps),
@@ -121,10 +133,8 @@ class Simulation:
             yield (self.process.steps - start) / max(1, step - start)
 
     def _configure(self, changes: dict[str, Any]) -> None:
-        settings, before = self.settings.changed(changes), self.settings
-        reshaped = any(SETTINGS[name].restarts and settings.get(name) != before.get(name) for name in changes)
-        if reshaped or (settings.algorithm != before.algorithm and (settings.rule.plans or before.rule.plans)):
-            self.timeline.restart(self.world, settings)
+        if self.restarting(changes):
+            self.timeline.restart(self.world, self.settings.changed(changes))
         elif changes:
             self.timeline.edit(commands.Configure(changes))
 

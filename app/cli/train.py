@@ -1,0 +1,70 @@
+from typing import Any
+
+import click
+
+from app.cli.options import LEARNING, json_option, setting_options
+from app.cli.output import INTERRUPTED, follow, note, print_json, print_values
+from engine.results import results
+from engine.snapshot import Snapshot
+from engine.words import number
+
+
+@click.command("train")
+@click.argument("source", metavar="WORLD_OR_RUN")
+@click.option("--episodes", type=click.IntRange(min=0), metavar="N", help="Learn for this many more episodes.")
+@click.option("--steps", type=click.IntRange(min=0), metavar="N", help="Learn for this many more steps.")
+@setting_options(*LEARNING)
+@click.option("--save", metavar="FILE.qboard", help="Save the run, to go on with it or open it in the window.")
+@json_option
+def command(
+    source: str, episodes: int | None, steps: int | None, changes: dict[str, Any], save: str | None, as_json: bool
+) -> None:
+    """Learn in a world, or go on with a saved run, and print what was learned.
+
+    With both counts, it stops at the first that is reached. Ctrl-C stops it early, and it still prints and saves.
+    """
+    from engine.simulation import Simulation
+    from engine.training import Training
+
+    simulation = Simulation.of(source, **changes)
+    training = Training(simulation, episodes, steps)
+    for name in changes:
+        if not simulation.settings.uses(name):
+            note(f"--{name.replace('_', '-')} has no effect with these settings.")
+    _tell(training.notes)
+    finished = follow(training.work(), "Learning")
+    _tell(training.notes if finished else ["Interrupted. This is what was learned so far."])
+    _print(simulation.snapshot(whole=True), as_json)
+    if not finished:
+        click.get_current_context().exit(INTERRUPTED)
+
+
+def _tell(notes: list[str]) -> None:
+    while notes:
+        note(notes.pop(0))
+
+
+def _print(snapshot: Snapshot, as_json: bool) -> None:
+    from engine.training import counted
+
+    if as_json:
+        counts = {"episodes": snapshot.episodes, "steps": snapshot.steps, "stable_for": snapshot.stable_for}
+        print_json(counts | {"settings": snapshot.settings.as_dict()} | results(snapshot))
+        return
+    done = f"{counted(snapshot.episodes, 'episode')} and {counted(snapshot.steps, 'step')}"
+    click.echo(f"{snapshot.world.title}: {snapshot.settings.rule.title}, after {done}\n")
+    print_values(snapshot)
+    if snapshot.curve is not None and snapshot.episodes:
+        click.echo("\n" + _latest_episodes(snapshot))
+
+
+def _latest_episodes(snapshot: Snapshot) -> str:
+    """Means over the last tenth of the curve, whose last bucket may not be full."""
+    from engine.training import counted
+
+    assert snapshot.curve is not None
+    curve = snapshot.curve
+    first = len(curve.returns) * 9 // 10
+    sizes = [min(curve.bucket, snapshot.episodes - index * curve.bucket) for index in range(first, len(curve.returns))]
+    gained, steps = (number(column[first:] @ sizes / sum(sizes), 4) for column in (curve.returns, curve.steps))
+    return f"Over the last {counted(sum(sizes), 'episode')}: mean return {gained}, mean steps {steps}."

@@ -1,0 +1,100 @@
+"""Learning with nobody at the controls, as `qboard train` and notebooks do it. It always comes to an end."""
+
+from collections.abc import Iterator
+from numbers import Real
+
+from engine.commands import Advance
+from engine.errors import InputError
+from engine.learning.learner import Learner
+from engine.process import Goal
+from engine.simulation import Simulation
+from engine.words import count
+
+USUAL_EPISODES = 1_000  # when no count is given
+USUAL_STEPS = 100_000  # in their place, in a world that has no episodes
+MOST_UNSTABLE_EPISODES = 100_000  # of waiting for a stable policy, when no count is given
+LONGEST_EPISODE = 10_000_000  # in updates: one that takes more is held to be endless
+MOST_COUNTED = 10**15
+
+
+class Training:
+    """So many more episodes or steps, whichever comes first. `notes` gathers what the user should be told."""
+
+    def __init__(self, simulation: Simulation, episodes: int | None = None, steps: int | None = None) -> None:
+        if not isinstance(simulation.process, Learner):
+            algorithm = simulation.settings.algorithm
+            raise InputError(f"{algorithm} plans from the world's model, and does not train. Use `solve` for it.")
+        self.simulation, self.learner = simulation, simulation.process
+        self.notes: list[str] = []
+        self.command = self._command(whole_number("episodes", episodes), whole_number("steps", steps))
+        self._before = self.learner.steps, self.learner.episodes
+
+    def work(self) -> Iterator[float | None]:
+        """Learn in short chunks, yielding the share that is done."""
+        for goal in self.simulation.goals(self.command):
+            while not self.learner.reached(goal):
+                last_step = self._last_step(goal)
+                if last_step <= self.learner.steps:
+                    self.notes.append(
+                        f"Stopped: episode {count(self.learner.episodes + 1)} has not ended after "
+                        f"{count(int(self.learner.run['episode_steps']))} steps, and perhaps never will. "
+                        "Ask for a number of steps, explore more, or give the world a max_steps."
+                    )
+                    return
+                for _ in self.simulation.timeline.advance(goal._replace(steps=last_step)):
+                    yield self._share_done()
+                yield self._share_done()
+        if self.command.stable is not None and self.simulation.world.can_end:
+            self.notes.append(self._stability(self.command.stable))
+
+    def _command(self, episodes: int | None, steps: int | None) -> Advance:
+        stable = self.simulation.settings.until_stable
+        if steps is None and episodes != 0 and not self.simulation.world.can_end:
+            self.notes.append(f"No episode ever ends in this world, so it learns for {count(USUAL_STEPS)} steps.")
+            return Advance(steps=USUAL_STEPS)
+        if steps is None and episodes is None:
+            episodes = USUAL_EPISODES if stable is None else MOST_UNSTABLE_EPISODES + stable
+            until = "" if stable is None else "until the policy is stable, and at most "
+            self.notes.append(f"With no number of episodes or steps, it learns {until}for {count(episodes)} episodes.")
+        return Advance(steps, episodes, stable)
+
+    def _last_step(self, goal: Goal) -> int:
+        """Where to look whether the episode under way is endless. Counting steps, not time, keeps runs repeatable."""
+        if self.command.steps is not None:
+            return goal.steps
+        world, settings = self.learner.world, self.learner.settings
+        updates = 1 + settings.planning_steps * settings.uses("planning_steps") + 20 * settings.uses("lambda")
+        patience = max(
+            LONGEST_EPISODE // updates,
+            200 * world.size * world.width,  # a first episode may have to wander over all of a large world
+            min(world.max_steps or 0, 10 * LONGEST_EPISODE),
+        )
+        # The time that an episode took before this training began is not held against it.
+        return max(self._before[0], self.learner.steps - int(self.learner.run["episode_steps"])) + patience
+
+    def _share_done(self) -> float:
+        steps, episodes = self.learner.steps - self._before[0], self.learner.episodes - self._before[1]
+        counts = (steps, self.command.steps), (episodes, self.command.episodes)
+        return max(done / wanted for done, wanted in counts if wanted)
+
+    def _stability(self, wanted: int) -> str:
+        unchanged = int(self.learner.run["stable_for"] * self.learner.run["stable"])
+        if min(unchanged, self.learner.episodes - self._before[1]) >= wanted:
+            return (
+                f"Stopped: the policy has been unchanged for {counted(unchanged, 'episode')}. It need not be optimal."
+            )
+        return f"The count ran out before the policy was unchanged for {counted(wanted, 'episode')} in a row."
+
+
+def whole_number(name: str, given: object) -> int | None:
+    """A count that a user gave, or None. `1e6` will do."""
+    if given is None:
+        return None
+    value = float(given) if isinstance(given, Real) and not isinstance(given, bool) and abs(given) < 1e300 else -1.0
+    if not (0 <= value <= MOST_COUNTED and value.is_integer()):
+        raise InputError(f"{name} must be a whole number from 0 to {count(MOST_COUNTED)}, not {given!r}.")
+    return int(value)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{count(number)} {noun}{'' if number == 1 else 's'}"
