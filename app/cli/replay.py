@@ -1,0 +1,88 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from app.cli.options import LEARNING, json_option, setting_options
+from app.cli.output import INTERRUPTED, MOST_ROWS, follow, note, print_json, print_table, print_values
+from engine.mdp import World
+from engine.records import Echo, Update
+from engine.replay import Replay
+from engine.results import results, update_by_name
+from engine.update_log import with_returns
+from engine.words import count
+from engine.worlds import load_world
+
+
+@click.command("replay")
+@click.argument("sources", metavar="[WORLD] STEPS.csv", nargs=-1, required=True)
+@click.option("--q", "q_file", metavar="Q.csv", type=Path, help="The starting Q, in the form that export writes.")
+@setting_options(*LEARNING)
+@json_option
+@click.pass_context
+def command(
+    context: click.Context, sources: tuple[str, ...], q_file: Path | None, changes: dict[str, Any], as_json: bool
+) -> None:
+    """Apply a table of given steps, and show each update.
+
+    The table has the columns state, action, reward and next_state, and may have next_action and episode.
+    An empty next_state ends the episode. With no WORLD, each state that is named has every action that is named.
+    """
+    if len(sources) > 2:
+        raise click.UsageError("Give one table of steps, after a world if there is one.")
+    world = load_world(sources[0]) if len(sources) == 2 else None
+    replay = Replay.of(Path(sources[-1]), world, changes, q_file)
+    finished = follow(replay.work(), "Replaying")
+    for text in replay.notes:
+        note(text)
+    updates = with_returns(replay.updates)
+    if as_json:
+        print_json(results(replay.snapshot()) | {"updates": [_by_name(update, replay.world) for update in updates]})
+    else:
+        _print_updates(replay, updates)
+        click.echo()
+        print_values(replay.snapshot())
+    if not finished:
+        note(f"Stopped after {count(len(updates))} of {count(len(replay.steps))} steps.")
+        context.exit(INTERRUPTED)
+
+
+def _by_name(update: Update, world: World) -> dict[str, Any]:
+    echoes = [
+        {"state": world.states[echo.state], "action": world.action_name(echo.state, echo.action)}
+        | {"old": echo.old, "target": echo.target, "new": echo.new}
+        for echo in _echoes(update)
+    ]
+    return update_by_name(update, world) | ({"echoes": echoes} if echoes else {})
+
+
+def _echoes(update: Update) -> Iterator[Echo]:
+    """Without the trace of the step's own entry, which is the update itself."""
+    own = (update.state, update.action, None)
+    return (echo for echo in update.echoes if (echo.state, echo.action, echo.next_state) != own)
+
+
+def _print_updates(replay: Replay, updates: list[Update]) -> None:
+    settings = replay.settings
+    title = f"{settings.rule.title}, α = {settings.get('alpha')}, γ = {settings.gamma}"
+    header = ["step", "episode", "state", "action", "reward", "next state", "old", "target", "new", ""]
+    print_table(header, (row for update in updates[:MOST_ROWS] for row in _rows(update, replay.world)), title)
+    if len(updates) > MOST_ROWS:
+        click.echo(f"… and {count(len(updates) - MOST_ROWS)} more steps; --json gives them all.")
+
+
+def _rows(update: Update, world: World) -> Iterator[list[object]]:
+    remarks = ["terminal"] * update.terminal + ["breaks off"] * update.cut_off
+    remarks += ["not a first visit"] * (update.target is None)
+    if update.algorithm == "double-q":
+        remarks.append(f"table {update.used_table + 1}")
+    if switch := update.switch:
+        remarks.append(f"{world.states[switch.state]} switches to {world.action_name(switch.state, switch.new)}")
+    yield [update.step, update.episode, *update_by_name(update, world).values(), ", ".join(remarks)]
+    for echo in _echoes(update):
+        if echo.new != echo.old:
+            imagined = None if echo.next_state is None else world.state_name(echo.next_state)
+            names = world.states[echo.state], world.action_name(echo.state, echo.action)
+            remark = "imagined" if imagined else f"trace {echo.weight:.6g}"
+            yield [None, None, *names, None, imagined, echo.old, echo.target if imagined else None, echo.new, remark]

@@ -1,0 +1,95 @@
+"""The Q table as rows of cells, and back again."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.errors import InputError, located
+from engine.files.spreadsheet import DASHES, Cell, Sheet, column_called, read_sheet
+from engine.mdp import MOST_ACTIONS, MOST_STATES, Floats, World
+from engine.snapshot import Snapshot
+from engine.words import tr
+
+LARGEST_Q_FILE = 128 * 2**20
+
+
+class Given(NamedTuple):
+    place: str
+    state: str
+    action: str  # empty for a value of the whole state
+    value: float | None  # None where the cell is empty
+
+
+def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
+    """The headings, then a row for each state with a column for each action; or V, under a rule that learns no Q.
+
+    Where the states share too few actions for that, there is a row for each entry instead.
+    """
+    world = snapshot.world
+    states = np.arange(world.size) if snapshot.states is None else snapshot.states
+    names, slots = [world.states[state] for state in states.tolist()], world.slots[states]
+    used = [index for index in np.unique(slots).tolist() if index >= 0]
+    by_state = zip(names, slots.tolist(), snapshot.q.tolist(), strict=True)
+    if snapshot.settings.rule.predicts:
+        yield [tr("state"), tr("value")]
+        yield from map(list, zip(names, snapshot.values.tolist(), strict=True))
+    elif len(used) > MOST_ACTIONS or any(column_called(world.actions[index]) == "value" for index in used):
+        yield [tr("state"), tr("action"), tr("value")]
+        for name, actions, q in by_state:
+            yield from ([name, world.actions[a], value] for a, value in zip(actions, q, strict=True) if a >= 0)
+    else:
+        yield [tr("state"), *(world.actions[index] for index in used)]
+        for name, actions, q in by_state:
+            yield [name, *map(dict(zip(actions, q, strict=True)).get, used)]
+
+
+def read_q(text: str) -> list[Given]:
+    """The cells of a table in any of the forms of `q_rows`."""
+    sheet = read_sheet(text, ("state",), MOST_STATES)
+    kinds = [column_called(heading) for heading in sheet.headings]
+    at = kinds.index("state")
+    given = []
+    for row in sheet.rows:
+        cells = row.cells
+        if kinds == ["state", "action", "value"]:
+            pairs = [(cells[1], cells[2])]
+        elif kinds == ["state", "value"]:
+            pairs = [("", cells[1])]
+        else:
+            pairs = [pair for column, pair in enumerate(zip(sheet.headings, cells, strict=True)) if column != at]
+        with located(place := row.place):
+            given += [Given(place, cells[at], action, _value(sheet, cell)) for action, cell in pairs]
+    return given
+
+
+def _value(sheet: Sheet, cell: str) -> float | None:
+    return sheet.number(cell) if cell and cell not in DASHES else None
+
+
+def starting_q(given: list[Given], world: World, rest: Floats) -> Floats:
+    """Q by [state, slot]: the values that are given, and elsewhere those of `rest`."""
+    q = np.full(rest.shape, np.nan)
+    for place, name, action, value in given:
+        with located(place):
+            state = world.find_state(name)
+            if value is None:
+                continue
+            for slot in _slots(world, state, action, value):
+                if not math.isnan(q[state, slot]):
+                    raise InputError(tr("A value of {state} is given twice.", state=name))
+                q[state, slot] = value
+    return np.where(np.isnan(q), rest, q)
+
+
+def _slots(world: World, state: int, action: str, value: float) -> list[int]:
+    """Where a value goes. Printed tables have a 0 where there is no action, and that goes nowhere."""
+    if world.terminal[state] and value:
+        raise InputError(tr("{state} is terminal, so its value is 0.", state=world.states[state]))
+    try:
+        return [world.find_action(state, action)] if action else list(world.actions_of(state).values())
+    except InputError:
+        if value:
+            raise
+        return []

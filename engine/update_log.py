@@ -1,0 +1,74 @@
+"""The log of a run's updates, found by running the past again."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from engine.algorithms import ALGORITHMS
+from engine.commands import ChangeWorld
+from engine.errors import InputError
+from engine.learning.learner import Learner
+from engine.process import Goal
+from engine.records import Update
+from engine.timeline import CHUNK_SECONDS, Timeline
+from engine.words import tr
+
+LOG_LENGTH = 1000
+
+
+def recent_updates(timeline: Timeline, most: int = LOG_LENGTH) -> list[Update]:
+    updates: list[Update] = []
+    for _ in gather_updates(timeline, updates, most):
+        pass
+    return updates
+
+
+def gather_updates(timeline: Timeline, updates: list[Update], most: int = LOG_LENGTH) -> Iterator[float | None]:
+    """Append the last `most` updates up to the present step, in short chunks. The run itself is not touched.
+
+    The log starts no earlier than the last change of world, so the present world names all that is in it.
+    """
+    branch, now, settings = timeline.branch.copy(), timeline.process.steps, timeline.process.settings
+    if settings.rule.plans:
+        raise InputError(tr("A planner takes no steps, so it has no log of updates."))
+    changes = (logged.step for logged in branch.edits if isinstance(logged.edit, ChangeWorld) and logged.step <= now)
+    first = max(0, now - most, branch.exact_from, *changes)
+    learner = Learner(branch.world, branch.settings, echoes=64 if settings.uses("lambda") else max(64, most))
+    for logged in branch.edits:
+        if logged.step == 0:
+            learner.edit(logged.edit)
+    again = Timeline(branch, learner)
+    again.keeps_checkpoints = False
+    yield from again.seek(first)
+    pause = time.perf_counter() + CHUNK_SECONDS
+    for step in range(first + 1, now + 1):
+        yield from again.advance(Goal(steps=step))
+        if update := learner.last_update():
+            updates.append(update)
+        if time.perf_counter() > pause:
+            yield (step - first) / (now - first)
+            pause = time.perf_counter() + CHUNK_SECONDS
+
+
+def with_returns(updates: Sequence[Update]) -> list[Update]:
+    """The same updates as a table shows them: each Monte Carlo return stands on the row of its first visit.
+
+    Rows that learn nothing (a later visit, or an episode that is not all there) have no target.
+    """
+    rows = list(updates)
+    first_visits: dict[tuple[int, int], int] | None = None
+    for index, update in enumerate(updates):
+        if update.target is not None:
+            first_visits = None
+            continue
+        if update.episode_steps == 1 or (index and update.state != updates[index - 1].next_state):
+            first_visits = {}
+        rows[index] = replace(update, new=update.old, echoes=(), echo_count=0)
+        if first_visits is not None:
+            first_visits.setdefault(
+                (update.state, 0 if ALGORITHMS[update.algorithm].predicts else update.action), index
+            )
+            for echo in update.echoes:
+                if (at := first_visits.get((echo.state, echo.action))) is not None:
+                    rows[at] = replace(rows[at], old=echo.old, target=echo.target, new=echo.new, alpha=echo.weight)
+    return rows
