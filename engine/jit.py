@@ -1,4 +1,4 @@
-"""The only import of numba: how qboard compiles, where it keeps the result, and three machine instructions.
+"""The only import of numba: how qboard compiles, where it keeps the result, and a few machine instructions.
 
 With NUMBA_DISABLE_JIT=1 the same functions run as plain Python and give the same bits, which suits a debugger.
 """
@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import numba
 import platformdirs
 from llvmlite import ir
-from numba.core import caching
+from numba.core import caching, compiler
 from numba.extending import intrinsic, overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,9 +24,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _LeftForTheCaller(compiler.Compiler):
+    """Optimised alone, a loop over actions is unrolled for any length, and then no longer for the four that it gets."""
+
+    def define_pipelines(self) -> Any:
+        self.state.library = self.state.targetctx.codegen().create_library(self.state.func_id.func_qualname)
+        self.state.library.enable_object_caching()
+        self.state.library._optimize_final_module = lambda: None
+        return super().define_pipelines()
+
+
 def inlined(function: Function) -> Function:
     """A small function that only compiled code calls, and that melts into its caller."""
-    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, pipeline_class=_LeftForTheCaller, **_OPTIONS)
 
 
 def compiled(function: Function, variant: str = "") -> Function:
@@ -122,3 +132,22 @@ def count_bits(value: Any) -> Any:
 def rarely(value: Any) -> Any:
     """The condition itself, with a hint to lay out the code for the case that it is false."""
     return value
+
+
+def folded_product(one: Any, other: Any) -> Any:
+    """The high half of a 128-bit product, exclusive-or its low half."""
+    product = int(one) * int(other)
+    return type(one)((product >> 64 ^ product) % 2**64)
+
+
+@intrinsic
+def _folded_product(typing_context: object, one: Any, other: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), arguments[0].type)
+
+    return one(one, other), generate
+
+
+overload(folded_product, inline="always")(lambda one, other: lambda one, other: _folded_product(one, other))

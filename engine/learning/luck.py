@@ -1,11 +1,11 @@
-"""All of a run's randomness: one splitmix64 counter, kept in the run's record."""
+"""All of a run's randomness: one counter in the run's record, scrambled as in Wang Yi's wyrand."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from engine.jit import count_bits, inlined, rarely
+from engine.jit import count_bits, folded_product, inlined, rarely
 from engine.records import Index
 
 STREAM_VERSION = 1  # raise it whenever a seed would give another run than before; saved runs hold it
@@ -23,11 +23,8 @@ def seeded(seed: int) -> int:
 @inlined
 def draw(run: Any) -> Any:
     """64 random bits."""
-    run.luck += Index(0x9E3779B97F4A7C15)
-    bits = run.luck
-    bits = (bits ^ bits >> Index(30)) * Index(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> Index(27)) * Index(0x94D049BB133111EB)
-    return bits ^ bits >> Index(31)
+    run.luck += Index(0xA0761D6478BD642F)
+    return folded_product(run.luck, run.luck ^ Index(0xE7037ED1A0B428DB))
 
 
 @inlined

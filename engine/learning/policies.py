@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.jit import count_bits, inlined, lowest_bit, rarely
 from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, Agent, is_best, q_of
-from engine.learning.luck import draw, pick, split, weighted
+from engine.learning.luck import below, draw, pick, split, weighted
 from engine.records import NONE, UNIFORM, Index, Reason
 
 BEST, TIE, EXPLORED, FROM_TABLE, FROM_SOFTMAX, MANUAL = map(int, Reason)
@@ -20,7 +20,7 @@ def choose(agent: Agent, state: Any, from_table: Any) -> Any:
     if rarely(for_exploring < agent.run.explore_below):
         if rarely(agent.run.forced != NONE) and agent.available[state] >> agent.run.forced & 1:
             return agent.run.forced, MANUAL
-        return pick(agent.available[state], for_action), EXPLORED
+        return any_action(agent, state, for_action), EXPLORED
     if agent.behaviour == EPSILON_GREEDY:
         best = Index(agent.best[state])
         if rarely(best & (best - Index(1)) != 0):
@@ -32,13 +32,20 @@ def choose(agent: Agent, state: Any, from_table: Any) -> Any:
 
 
 @inlined
+def any_action(agent: Agent, state: Any, half: Any) -> Any:
+    if rarely(count_bits(Index(agent.available[state])) != agent.width):
+        return pick(agent.available[state], half)
+    return below(agent.width, half)
+
+
+@inlined
 def table_action(agent: Agent, state: Any) -> Any:
     choice = agent.table[state]
     if not rarely(choice < 0):
         return Index(choice)
     half = split(draw(agent.run))[0]
     if choice == UNIFORM:
-        return pick(agent.available[state], half)
+        return any_action(agent, state, half)
     return weighted(agent.mixtures, Index(-2 - choice) * agent.width, agent.width, 1.0, half)
 
 
