@@ -23,13 +23,14 @@ from engine.words import tr
 
 _BEHAVIOURS = {"epsilon-greedy": EPSILON_GREEDY, "softmax": SOFTMAX, "table": TABLE}
 _UNROLLED_WIDTHS = (4, 8)
+BUCKETS, ECHOES = 1024, 64
 MEMORY = "memory."  # begins the names of a rule's own arrays in a checkpoint
 
 
 class Learner:
     """An agent in a world. `buckets` is the size of its curve, and `echoes` that of its notes on indirect updates."""
 
-    def __init__(self, world: World, settings: Settings, buckets: int = 1024, echoes: int = 64) -> None:
+    def __init__(self, world: World, settings: Settings, buckets: int = BUCKETS, echoes: int = ECHOES) -> None:
         self._records, self._echoes = (np.zeros(1, RUN), np.zeros(1, LAST)), np.zeros(echoes, ECHO)
         self.run: Any = self._records[0][0]
         self._curve = np.zeros((buckets + buckets % 2, 4))
