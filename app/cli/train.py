@@ -23,10 +23,12 @@ def command(
 
     With both counts, it stops at the first that is reached. Ctrl-C stops it early, and it still prints and saves.
     """
-    from engine.simulation import Simulation
+    from engine.files.runs import check_destination, open_run, save_run
     from engine.training import Training
 
-    simulation = Simulation.of(source, **changes)
+    if save is not None:
+        check_destination(save)
+    simulation = open_run(source, **changes)
     training = Training(simulation, episodes, steps)
     for name in changes:
         if not simulation.settings.uses(name):
@@ -34,7 +36,12 @@ def command(
     _tell(training.notes)
     finished = follow(training.work(), "Learning")
     _tell(training.notes if finished else ["Interrupted. This is what was learned so far."])
-    _print(simulation.snapshot(whole=True), as_json)
+    try:  # saving comes first, as a closed pipe ends the printing; a full disk must not cost the result either
+        if save is not None:
+            save_run(simulation, save)
+            note(f"Saved {save}.")
+    finally:
+        _print(simulation.snapshot(whole=True), as_json)
     if not finished:
         click.get_current_context().exit(INTERRUPTED)
 

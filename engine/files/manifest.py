@@ -1,0 +1,96 @@
+"""`run.json`, which says what a saved run holds. Worlds, settings and checkpoints are listed once, and go by number."""
+
+import dataclasses
+import json
+from typing import Annotated, Any, get_args
+
+from pydantic import Field
+
+from engine.commands import Edit
+from engine.errors import InputError
+from engine.files.archive import damaged
+from engine.files.reading import Shape, read_shape
+from engine.settings import Settings
+from engine.timeline import MOST_CHECKPOINTS
+from engine.words import tr
+
+NAME = "run.json"
+FORMAT = 1  # raise it whenever an older qboard would misread a file
+LARGEST = 32 * 2**20
+MOST_EDITS = 50_000  # in one branch
+MOST_WORLDS = 10_000
+_MOST_KEPT = 2 * (MOST_CHECKPOINTS + 2)  # by two branches, with the present
+EDITS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Edit)}  # so these names are part of the format
+
+Count = Annotated[int, Field(ge=0, le=2**53)]
+
+
+class SavedArray(Shape):
+    member: str  # the array is this member's next items
+    shape: Annotated[list[Count], Field(max_length=4)]
+
+
+class SavedCheckpoint(Shape):
+    step: Count
+    world: Count
+    settings: Count
+    stepped_with: Count
+    arrays: Annotated[dict[str, SavedArray], Field(max_length=64)]
+
+
+class SavedEdit(Shape):
+    step: Count
+    episodes: Count
+    kind: str
+    fields: dict[str, Any]
+
+
+class SavedBranch(Shape):
+    world: Count
+    settings: Count
+    edits: Annotated[list[SavedEdit], Field(max_length=MOST_EDITS)]
+    checkpoints: Annotated[list[Count], Field(max_length=_MOST_KEPT)]
+    end: Count
+    at: Count
+    exact_from: Count
+
+
+class Manifest(Shape):
+    format: int
+    stream: int
+    worlds: Annotated[list[str], Field(max_length=MOST_WORLDS)]  # their names
+    settings: Annotated[list[dict[str, Any]], Field(max_length=2 * _MOST_KEPT + 2)]
+    checkpoints: Annotated[list[SavedCheckpoint], Field(max_length=_MOST_KEPT)]
+    present: Count  # a checkpoint that, unlike the others, was taken after its step's edits
+    branch: SavedBranch
+    left: SavedBranch | None
+
+
+def world_member(index: int) -> str:
+    return f"worlds/{index}.toml"
+
+
+def read_manifest(text: str) -> Manifest:
+    try:
+        table = json.loads(text)
+        version = table["format"]
+    except (ValueError, RecursionError, TypeError, KeyError):
+        raise damaged(NAME) from None
+    if type(version) is not int or version < 1:
+        raise damaged("format")
+    if version > FORMAT:
+        message = tr("A newer qboard saved this run, in format {found}; this one reads up to {known}. Update qboard.")
+        raise InputError(message.format(found=version, known=FORMAT))
+    try:
+        return read_shape(Manifest, table)
+    except InputError as error:
+        raise InputError(f"{damaged(NAME)} {error}") from None
+
+
+def settings_table(settings: Settings) -> dict[str, Any]:
+    return settings.as_dict() | {"alpha": settings.alpha, "by_count": settings.by_count}
+
+
+def read_settings(table: dict[str, Any]) -> Settings:
+    named = {name: value for name, value in table.items() if name != "by_count"}
+    return dataclasses.replace(Settings().changed(named), by_count=table.get("by_count") is True)

@@ -1,0 +1,69 @@
+"""Saved runs (`.qboard`): a world, its settings, the learner and its whole timeline. See docs/saved-runs.md."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from engine.commands import Configure
+from engine.errors import InputError, located
+from engine.files.archive import read_archive
+from engine.files.freezing import FrozenRun, freeze_run
+from engine.files.thawing import read_timeline
+from engine.mdp import World
+from engine.settings import SETTINGS, checked
+from engine.simulation import Simulation
+from engine.words import tr
+
+__all__ = [
+    "SUFFIX", "FrozenRun", "change_settings", "check_destination", "freeze_run", "is_saved_run", "load_run",
+    "open_run", "save_run",
+]  # fmt: skip
+
+SUFFIX = ".qboard"
+
+
+def is_saved_run(source: str | os.PathLike[str]) -> bool:
+    return Path(source).suffix.lower() == SUFFIX
+
+
+def save_run(simulation: Simulation, path: str | os.PathLike[str]) -> None:
+    """Write the run, whole or not at all. To write from another thread, use `freeze_run(simulation).save(path)`."""
+    freeze_run(simulation).save(path)
+
+
+def load_run(path: str | os.PathLike[str]) -> Simulation:
+    with located(path), read_archive(Path(path)) as archive:
+        return Simulation(read_timeline(archive))
+
+
+def open_run(source: World | str | os.PathLike[str], **settings: Any) -> Simulation:
+    """A new run in a world, or a saved run where it was left. The settings given replace its own from there."""
+    if isinstance(source, World) or not is_saved_run(source):
+        return Simulation.of(source, **settings)
+    simulation = load_run(source)
+    with located(source):
+        change_settings(simulation, settings)
+    return simulation
+
+
+def change_settings(simulation: Simulation, settings: dict[str, Any]) -> None:
+    """Change settings where the run stands, but refuse a change that would throw away what it has learned."""
+    changes = checked(settings)
+    restarting = simulation.restarting(changes)
+    if restarting and simulation.timeline.branch.end:
+        message = tr("Changing {name} would begin this run again. Leave it as it is, or start a new run.")
+        raise InputError(message.format(name=restarting[0]))
+    # Naming the seed that it has already is no edit, and so must not cut off the run's future.
+    changes = {name: value for name, value in changes.items() if name in restarting or not SETTINGS[name].restarts}
+    simulation.do(Configure(changes))
+
+
+def check_destination(path: str | os.PathLike[str]) -> None:
+    """Refuse, before any long work, a name under which the run could not be saved or opened again."""
+    with located(path):
+        if not is_saved_run(path):
+            raise InputError(tr("The name of a saved run must end in {suffix}.", suffix=SUFFIX))
+        if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it never raises)
+            raise InputError(tr("This is a folder or a device, not a file."))
+        if not os.access(Path(path).parent, os.W_OK):
+            raise InputError(tr("The folder does not exist, or cannot be written to."))
