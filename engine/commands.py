@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.mdp import World
+from engine.settings import Settings
 
 # Edits change the run where it stands. The timeline logs them, and applies them again on its way forward.
 
@@ -92,11 +93,19 @@ class Reset:
 
 
 @dataclass(frozen=True)
+class Begin:
+    """Start a new run, as Reset does, but in this world and with these settings."""
+
+    world: World
+    settings: Settings
+
+
+@dataclass(frozen=True)
 class Return:
     """Go back to the branch that was left, which undoes a reset or a change made in the past."""
 
 
-Move = Advance | Back | Seek | Reset | Return
+Move = Advance | Back | Seek | Reset | Begin | Return
 
 # Requests change only what the snapshots carry.
 

@@ -1,7 +1,7 @@
 """What the loop writes down, in the layout that compiled code uses and in the form that Python reads."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -109,6 +109,11 @@ class Update:
     @property
     def td_error(self) -> float:
         return math.nan if self.target is None else self.target - self.old
+
+    def like(self, echo: Echo) -> "Update":
+        """One of Monte Carlo's echoes as an update of its own, whose reward is the whole return."""
+        numbers = {"old": echo.old, "reward": echo.target, "target": echo.target, "new": echo.new, "alpha": echo.weight}
+        return replace(self, state=echo.state, action=echo.action, ahead=0.0, **numbers)  # type: ignore[arg-type]
 
 
 class Curve(NamedTuple):

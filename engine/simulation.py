@@ -68,6 +68,8 @@ class Simulation:
                 yield from self._seek(step)
             case commands.Reset():
                 timeline.restart(self.world, self.settings)
+            case commands.Begin(world, settings):
+                timeline.restart(world, settings)
             case commands.Return():
                 yield from timeline.swap()
             case commands.Watch(entry):
