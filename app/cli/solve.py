@@ -1,0 +1,177 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import click
+import numpy as np
+
+from app.cli.options import json_option, setting_options
+from app.cli.output import INTERRUPTED, MOST_ROWS, follow, note, print_json, print_values
+from engine.algorithms import PLANNERS
+from engine.errors import InputError, located
+from engine.mdp import World
+from engine.planning import exact, improvement
+from engine.planning.planner import Planner
+from engine.planning.policies import as_bits, exploring
+from engine.planning.solution import Solution
+from engine.process import Goal
+from engine.results import results
+from engine.settings import SETTINGS, Settings
+from engine.snapshot import Snapshot
+from engine.timeline import Branch, Timeline
+from engine.words import count
+from engine.worlds import load_world
+
+PRECISION = 1e-6
+MOST_TRACED = 1000  # sweeps, where their number is not given
+MOST_TRACED_ENTRIES = 2_000_000  # in all the sweeps of a trace
+MOST_WORKED = 64  # entries of a world whose every backup is written out
+
+
+@click.command("solve")
+@click.argument("source", metavar="WORLD")
+@click.option(
+    "--method", type=click.Choice(PLANNERS, case_sensitive=False), default=PLANNERS[0], show_default=True,
+    help="Policy evaluation gives the values of the world's initial policy; the others give the optimum.",
+)  # fmt: skip
+@click.option("--epsilon", metavar="X", default="0", help="The policy takes a random action with this chance.")
+@click.option("--sweeps", type=click.IntRange(0, 10**9), metavar="K", help="Stop after K sweeps from the initial Q.")
+@click.option("--trace", is_flag=True, help="Print each sweep, or each round of policy iteration.")
+@setting_options("gamma", "in_place", "initial_q")
+@json_option
+def command(
+    source: str, method: str, epsilon: str, sweeps: int | None, trace: bool, changes: dict[str, Any], as_json: bool
+) -> None:
+    """Work out a world's values from its outcomes: exactly, or sweep by sweep."""
+    world = load_world(source)
+    settings = world.settings({**changes, "algorithm": method})
+    job = _Job(world, settings, SETTINGS["epsilon"].read("epsilon", epsilon), trace, as_json)
+    with located(source):
+        finished = follow(job.exactly() if sweeps is None else job.by_sweeps(sweeps), "Solving")
+    if job.result is not None:
+        job.report(job.result)
+    if not finished:
+        note("Stopped before the answer was found." if job.result is None else "Stopped; these are the values so far.")
+        click.get_current_context().exit(INTERRUPTED)
+
+
+class _Job:
+    def __init__(self, world: World, settings: Settings, epsilon: float, traces: bool, as_json: bool) -> None:
+        self.world, self.settings, self.epsilon, self.traces, self.as_json = world, settings, epsilon, traces, as_json
+        self.trace: list[dict[str, Any]] = []
+        self.fields: dict[str, Any] = {"method": settings.algorithm, "gamma": settings.gamma, "epsilon": epsilon}
+        self.solution: Solution | None = None
+        self.planner: Planner | None = None
+        self.most_traced = max(1, MOST_TRACED_ENTRIES // world.slots.size)
+
+    @property
+    def result(self) -> Snapshot | None:
+        if self.solution is not None:
+            return self._as_snapshot(self.solution)
+        return self.planner and replace(self.planner.snapshot(), table=None)
+
+    def exactly(self) -> Iterator[None]:
+        world, gamma = self.world, self.settings.gamma
+        if self.settings.algorithm == "policy-evaluation":
+            chances = exploring(improvement.first_table(world).chances(world.available), world.available, self.epsilon)
+            self.solution = yield from exact.policy_values(world, gamma, chances)
+        else:
+            self.solution = yield from exact.optimal_values(world, gamma, self.epsilon)
+        self.fields["bound"] = bound = self.solution.bound
+        if not bound <= PRECISION * max(1, 1e-6 * np.abs(self.solution.values).max()):
+            raise InputError(f"Rounding leaves the values uncertain by {bound:.2g}. Use a smaller γ.")
+        if self.traces:
+            yield from (
+                self._rounds() if self.settings.algorithm == "policy-iteration" else self._approach(self.solution)
+            )
+
+    def by_sweeps(self, sweeps: int) -> Iterator[float]:
+        if self.traces and sweeps > self.most_traced:
+            raise InputError(f"A trace of this world can hold at most {count(self.most_traced)} sweeps.")
+        self.planner = planner = Planner(self.world, self.settings, self.epsilon)
+        timeline = Timeline(Branch(self.world, self.settings), planner)
+        timeline.keeps_checkpoints = False
+        while planner.episodes < sweeps:
+            for _ in self._traced_sweep(planner) if self.traces else timeline.advance(Goal(episodes=sweeps)):
+                yield planner.episodes / sweeps
+
+    def _approach(self, solution: Solution) -> Iterator[None]:
+        """Sweep until the exact values are met, or until it is plain that they will not be."""
+        planner = Planner(self.world, self.settings, self.epsilon)
+        while (gap := np.nanmax(np.abs(planner.q_rows - solution.q))) > PRECISION or not planner.episodes:
+            if planner.reached(Goal(episodes=min(MOST_TRACED, self.most_traced), stable=1)):
+                why = "have settled" if planner.run["stable_for"] else "are not shown further; they stand"
+                return note(f"The sweeps {why} {gap:.3g} from the exact values, which follow.")
+            yield from self._traced_sweep(planner)
+        return None
+
+    def _traced_sweep(self, planner: Planner) -> Iterator[None]:
+        number, before, working = planner.episodes + 1, planner.q.copy(), []
+        while planner.episodes < number and len(planner.entries) <= MOST_WORKED and not self.as_json:
+            planner.advance(Goal(steps=planner.steps + 1))
+            working += _working(planner.snapshot())
+        planner.advance(Goal(episodes=number))
+        snapshot, change = planner.snapshot(), float(np.nanmax(np.abs(planner.q - before)))
+        what = "policy improvement" if snapshot.planning.phase == "improve" else f"largest change {change:.8g}"
+        fields = {"sweep": number, "change": change, "phase": snapshot.planning.phase}
+        self._show("\n".join([f"Sweep {number}: {what}", *working]), fields, snapshot)
+        yield
+
+    def _rounds(self) -> Iterator[None]:
+        found: list[improvement.Round] = []
+        yield from improvement.rounds(self.world, self.settings.gamma, self.epsilon, found)
+        for number, (table, solution, endless, switched) in enumerate(found, 1):
+            names = [self.world.states[state] for state in np.flatnonzero(switched).tolist()]
+            shown = ", ".join(names[:MOST_ROWS]) + (", …" if len(names) > MOST_ROWS else "")
+            fields: dict[str, Any] = {"round": number, "switched": names}
+            if solution is None:
+                fields["endless"] = state = self.world.states[int(endless.argmax())]
+                title = (
+                    f"Round {number}: the values diverge, as the policy never ends from {state}. Redirected: {shown}."
+                )
+                self._show(title, fields, None)
+            else:
+                title = f"Round {number}: the policy's values. Improvement switches {shown or 'nothing'}."
+                self._show(title, fields, replace(self._as_snapshot(solution), table=table))
+            yield
+
+    def _show(self, title: str, fields: dict[str, Any], snapshot: Snapshot | None) -> None:
+        if self.as_json:
+            self.trace.append(fields | (results(snapshot) if snapshot else {}))
+            return
+        click.echo(title)
+        if snapshot:
+            print_values(snapshot)
+        click.echo()
+
+    def _as_snapshot(self, solution: Solution) -> Snapshot:
+        return Snapshot(
+            world=self.world, settings=self.settings, steps=0, episodes=0, episode=0, stable_for=0, q=solution.q,
+            values=solution.values, best=as_bits(solution.best), visits=np.zeros(solution.q.shape, np.int8),
+        )  # fmt: skip
+
+    def report(self, result: Snapshot) -> None:
+        if self.as_json:
+            sweeps = {"sweeps": result.episodes} if self.planner else {}
+            return print_json(results(result) | self.fields | sweeps | ({"trace": self.trace} if self.traces else {}))
+        evaluates = self.settings.algorithm == "policy-evaluation"
+        what = "The initial policy's values" if evaluates else "The optimal values"
+        what = "The best ε-greedy policy's values" if self.epsilon and not evaluates else what
+        what = f"{self.settings.rule.title} after sweep {count(result.episodes)}" if self.planner else what
+        given = f"γ = {self.settings.gamma:.15g}" + (f" and ε = {self.epsilon:g}" if self.epsilon else "")
+        click.echo(f"{self.world.title}. {what}, with {given}." + evaluates * " The policy shown is greedy about them.")
+        return print_values(result)
+
+
+def _working(snapshot: Snapshot) -> list[str]:
+    """The last backup, as it would be written by hand."""
+    world, backup = snapshot.world, snapshot.planning.backup
+    if backup is None:
+        return []
+    terms = [f"{p:.6g} × [{reward:.8g} + {backup.gamma:.8g} × {_factor(v)}]" for p, _, reward, v in backup.terms]
+    entry = f"Q({world.states[backup.state]}, {world.action_name(backup.state, backup.action)})"
+    return [f"  {entry} = {' + '.join(terms)} = {backup.new + 0.0:.8g}"]
+
+
+def _factor(value: float) -> str:
+    return f"({value:.8g})" if value < 0 else f"{value + 0.0:.8g}"

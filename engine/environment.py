@@ -1,0 +1,88 @@
+"""Any qboard world as a Gymnasium environment, which moves by the same compiled rules as qboard's own agent."""
+
+import functools
+from collections.abc import Callable
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.jit import compiled
+from engine.mdp import World
+from engine.records import RUN, Index
+from engine.worlds import load_world
+from engine.worlds.gym import import_gymnasium
+
+try:
+    import_gymnasium()
+except InputError as error:
+    raise ImportError(str(error)) from None
+
+import gymnasium
+
+Info = dict[str, Any]
+
+
+class WorldEnv(gymnasium.Env[int, int]):
+    """An observation is a state's number, or `world.end`; an action is a slot.
+
+    `info["action_mask"]` marks the available actions. Any other acts as the first available one, so an agent that
+    ignores the mask meets the same optimal values.
+    """
+
+    def __init__(self, world: World | str | PathLike[str]) -> None:
+        self.world = world if isinstance(world, World) else load_world(world)
+        self.observation_space: Any = gymnasium.spaces.Discrete(self.world.size + 1)
+        self.action_space: Any = gymnasium.spaces.Discrete(self.world.width)
+        self._run = np.zeros(1, RUN).view(np.recarray)
+        self._state, self._steps, self._running = self.world.end, 0, False
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
+        super().reset(seed=seed)
+        self._run["luck"] = self.np_random.integers(2**64, dtype=np.uint64)
+        self._turn(-1)
+        self._steps, self._running = 0, True
+        return self._state, self._info()
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
+        if not self._running:
+            raise gymnasium.error.ResetNeeded("Call reset() to begin an episode.")
+        if not self.action_space.contains(action):
+            raise InputError(f"An action is a whole number from 0 to {self.world.width - 1}, not {action!r}.")
+        mask = self.action_masks()
+        taken = int(action) if mask[int(action)] else int(mask.argmax())
+        reward = self._turn(taken)
+        self._steps += 1
+        terminated = not self.action_masks().any()
+        truncated = not terminated and self._steps == self.world.max_steps
+        self._running = not (terminated or truncated)
+        return self._state, reward, terminated, truncated, self._info() | {"action": taken}
+
+    def action_masks(self) -> Any:
+        if self._state == self.world.end:
+            return np.zeros(self.world.width, np.int8)
+        return self.world.available[self._state].astype(np.int8)
+
+    def _info(self) -> Info:
+        return {"action_mask": self.action_masks(), "state": self.world.state_name(self._state)}
+
+    def _turn(self, action: int) -> float:
+        name, spread, start, move, observe, data = self.world.dynamics
+        state, reward = _turn_for(name, start, move, observe)(data, self._run[0], action, self.world.width, spread)
+        self._state = int(state)
+        return float(reward)
+
+
+@functools.cache
+def _turn_for(name: str, start: Any, move: Any, observe: Any) -> Callable[..., Any]:
+    def turn(world: Any, run: Any, action: int, width: int, spread: int) -> Any:
+        """Take an action, or start an episode if it is negative."""
+        reward = 0.0
+        if action < 0:
+            run.position = start(world, run)
+        else:
+            run.position, reward = move(world, run, run.position, Index(action), Index(width), Index(spread))
+        return observe(world, run.position), reward
+
+    return compiled(turn, name)

@@ -1,0 +1,70 @@
+"""Whether a planner's checkpoint from a file is sound. Compiled code trusts its indices, so this comes first."""
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.planning.improvement import first_table
+from engine.planning.progress import MOST_POINTS, PLAN
+from engine.process import Checkpoint
+from engine.records import FOREVER, UNIFORM
+from engine.words import tr
+
+_LARGEST = 1e100  # far past what any run reaches, and far short of overflow
+
+
+def check_planner(checkpoint: Checkpoint) -> None:
+    """Raise InputError unless `Planner.load` may be given this checkpoint."""
+    _require(checkpoint.settings.rule.plans, "algorithm")
+    _check_layout(checkpoint)
+    _check_plan(checkpoint)
+    world, arrays = checkpoint.world, checkpoint.arrays
+    available, first = world.available.ravel(), first_table(world).choice
+    _require((np.abs(arrays["q"][available]) < _LARGEST).all() and np.isnan(arrays["q"][~available]).all(), "q")
+    for name in ("newest", "swept"):
+        _require(
+            (np.abs(arrays[name]) < _LARGEST).all() and not arrays[name][np.append(world.terminal, True)].any(), name
+        )
+    _require((np.abs(arrays["read"]) < _LARGEST).all(), "read")
+    _require(not ((arrays["curve"] < 0) | (arrays["curve"] > _LARGEST)).any(), "curve")
+    for name in ("choice", "proposal"):
+        choice = arrays[name]
+        real = (choice >= 0) & (choice < world.width) & world.available[np.arange(world.size), choice % world.width]
+        _require((real | (choice == UNIFORM) | (choice == first)).all(), name)
+
+
+def _check_layout(checkpoint: Checkpoint) -> None:
+    states, entries = checkpoint.world.size, checkpoint.world.slots.size
+    layout = {
+        "plan": (PLAN, 1), "q": ("f8", entries), "visits": ("?", entries), "choice": ("i4", states),
+        "proposal": ("i4", states), "switched": ("?", states), "endless": ("?", states),
+        "newest": ("f8", states + 1), "swept": ("f8", states + 1), "read": ("f8", None), "curve": ("f8", MOST_POINTS),
+    }  # fmt: skip
+    for name in checkpoint.arrays:
+        _require(name in layout, name[:40])
+    for name, (kind, size) in layout.items():
+        array = checkpoint.arrays.get(name)
+        _require(array is not None and array.dtype == kind and array.ndim == 1 and size in (None, len(array)), name)
+
+
+def _check_plan(checkpoint: Checkpoint) -> None:
+    world, run = checkpoint.world, checkpoint.arrays["plan"][0]
+    sweep = np.count_nonzero(~world.terminal if run["improving"] else world.available)
+    ranges = {
+        "steps": (max(0, checkpoint.step), min(FOREVER, checkpoint.step)), "sweeps": (0, checkpoint.step),
+        "stable_for": (0, run["sweeps"]), "round": (1, checkpoint.step + 1), "cursor": (0, sweep - 1),
+        "curve_shift": (0, 53), "entry": (-1, world.slots.size - 1), "judged": (-1, world.size - 1),
+        "improving": (0, checkpoint.settings.algorithm == "policy-iteration"), "was_improving": (0, 1),
+        "was_improved": (0, 1), "edited": (0, 1), "change": (0, _LARGEST), "gamma": (0, 1),
+        "old": (-_LARGEST, _LARGEST), "new": (-_LARGEST, _LARGEST),
+    }  # fmt: skip
+    for name, (low, high) in ranges.items():
+        _require(low <= run[name] <= high, name)
+    _require(int(run["sweeps"]) <= MOST_POINTS << int(run["curve_shift"]), "curve_shift")
+    if (entry := int(run["entry"])) >= 0:
+        first = world.outcomes.first
+        _require(0 < len(checkpoint.arrays["read"]) == first[entry + 1] - first[entry], "read")
+
+
+def _require(sound: object, name: str) -> None:
+    if not sound:
+        raise InputError(tr("The saved planner is damaged: its '{name}' does not fit its world.", name=name))

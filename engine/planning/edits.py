@@ -1,0 +1,80 @@
+"""What each edit does to a planner."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.commands import ChangeWorld, Configure, Edit, Improve, SetPolicy, SetValue
+from engine.errors import InputError
+from engine.learning.edits import matching
+from engine.mdp import World
+from engine.planning.improvement import improved
+from engine.planning.model import Model
+from engine.settings import LARGEST_VALUE, Settings
+from engine.words import number, tr
+
+if TYPE_CHECKING:
+    from engine.planning.planner import Planner
+
+
+def apply(edit: Edit, planner: "Planner") -> None:
+    match edit:
+        case Configure(changes):
+            _configure(planner, planner.settings.changed(changes))
+        case SetValue(state, action, value):
+            _check_entry(planner.world, state, action)
+            if not abs(value) <= LARGEST_VALUE:
+                raise InputError(tr("A value must lie between −{most} and {most}.", most=number(LARGEST_VALUE)))
+            planner.q_rows[state, action] = value
+            _unsettle(planner, [state])
+        case SetPolicy() | Improve() if planner.greedy:
+            raise InputError(tr("Value iteration has no policy table."))
+        case SetPolicy(state, action):
+            _check_entry(planner.world, state, action)
+            planner.choice[state] = action
+            _unsettle(planner, [state])
+        case Improve():
+            choice = improved(planner.model, planner.settings.gamma, planner.epsilon, planner.table, planner.q_rows)
+            planner.switched[:], planner.choice[:] = choice != planner.choice, choice
+            if planner.switched.any():
+                _unsettle(planner, planner.switched)
+        case ChangeWorld(world):
+            _change_world(planner, Model(world))
+        case _:
+            raise InputError(tr("A planner has no agent to move or to choose for."))
+
+
+def _configure(planner: "Planner", settings: Settings) -> None:
+    if not settings.rule.plans:
+        raise InputError(tr("A learner cannot take over a planner's run."))
+    before, planner.settings = planner.settings, settings
+    if settings.algorithm != before.algorithm:
+        _unsettle(planner, slice(None))
+    elif settings.gamma != before.gamma:
+        _unsettle(planner, [])
+
+
+def _change_world(planner: "Planner", model: Model) -> None:
+    """Keep the Q and the policy of the states that remain, and begin the sweep again."""
+    old, new, q, visits, choice = planner.world, model.world, planner.q, planner.visits, planner.choice
+    entries = matching(old, new)[1][: len(q)]
+    planner.move_in(model, planner.settings)
+    kept = entries >= 0
+    planner.q[entries[kept]], planner.visits[entries[kept]] = q[kept], visits[kept]
+    chosen = entries[np.flatnonzero(choice >= 0) * old.width + choice[choice >= 0]]
+    planner.choice[chosen[chosen >= 0] // new.width] = chosen[chosen >= 0] % new.width
+    run = planner.run
+    run["cursor"], run["change"], run["entry"], run["judged"] = 0, 0.0, -1, -1
+    _unsettle(planner, slice(None))
+
+
+def _check_entry(world: World, state: int, action: int) -> None:
+    if action not in (world.actions_of(state).values() if 0 <= state < world.size else ()):
+        raise InputError(tr("That action is not available in that state."))
+
+
+def _unsettle(planner: "Planner", rows: object) -> None:
+    run = planner.run
+    run["stable_for"] = run["was_improved"] = 0
+    planner.take_policy(rows)
+    run["edited"] = run["cursor"] > 0

@@ -1,0 +1,65 @@
+"""Policy iteration's second phase, as the textbook has it: from the policy table and its Q to the next table."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.mdp import Bools, Floats, Ints, World
+from engine.planning import loops
+from engine.planning.exact import policy_values
+from engine.planning.model import Model
+from engine.planning.policies import exploring, ties, top
+from engine.planning.solution import Solution
+from engine.planning.work import Work
+from engine.records import Table
+
+TIE = 1e-7  # well above what an evaluation by sweeps leaves unsettled
+
+
+class Round(NamedTuple):
+    table: Table
+    solution: Solution | None  # None if the table's values diverge
+    endless: Bools  # the states from which it never ends
+    switched: Bools
+
+
+def first_table(world: World) -> Table:
+    return Table.of(world.initial_policy, world.size, world.width)
+
+
+def near_best(q: Floats) -> Bools:
+    size = np.abs(top(q))
+    return ties(q, TIE * min(1.0, size.max()) + 1e-13 * size)
+
+
+def improved(model: Model, gamma: float, epsilon: float, table: Table, q: Floats) -> Ints:
+    """Switch only where an action is beaten, so that ties cannot cycle."""
+    best = near_best(q)
+    beaten = ((table.chances(model.available) > 0) & ~best).any(axis=1)
+    if gamma == 1 and not epsilon and not beaten.any():
+        # A free loop only ever ties with the way out, however much that costs. Staying in it is worth 0.
+        rest = loops.resting_choice(model)
+        return np.where((rest >= 0) & (top(q) < -TIE), rest, table.choice)
+    return np.where(beaten, best.argmax(axis=1), table.choice)
+
+
+def repaired(model: Model, epsilon: float, table: Table, endless: Bools) -> Ints:
+    """A table that never ends has no Q to be greedy about, so its endless states are shown the way out."""
+    way = loops.way_out(model, epsilon > 0)
+    return np.where(endless, np.where(way >= 0, way, loops.resting_choice(model)), table.choice)
+
+
+def rounds(world: World, gamma: float, epsilon: float, found: list[Round]) -> Work[None]:
+    """Add to `found` each round from the initial policy, evaluated exactly. The optimum must be finite."""
+    model, table = Model(world), first_table(world)
+    while not any(np.array_equal(table.choice, earlier.table.choice) for earlier in found):
+        chances, solution = exploring(table.chances(model.available), model.available, epsilon), None
+        endless = loops.trapped_states(model, chances > 0) & (gamma == 1)
+        if endless.any():
+            choice = repaired(model, epsilon, table, endless)
+        else:
+            solution = yield from policy_values(world, gamma, chances)
+            choice = improved(model, gamma, epsilon, table, solution.q)
+        found.append(Round(table, solution, endless, choice != table.choice))
+        table = Table(choice, table.mixtures)
+        yield

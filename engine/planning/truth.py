@@ -1,0 +1,164 @@
+"""Where a learner or a planner is heading, and how far from it a snapshot is."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.mdp import Bools, Floats, World
+from engine.planning.policies import as_flags, exploring, rows_of, softmax, top
+from engine.planning.solution import Solution
+from engine.planning.work import Work
+from engine.records import Table
+from engine.settings import Settings
+from engine.snapshot import Snapshot
+from engine.words import number, phrase, tr
+
+OPTIMUM, EPSILON_GREEDY, TABLE, SOFTMAX = "optimum", "epsilon-greedy", "table", "softmax"
+_SOFTMAX_ROUNDS = 200
+_NAMES = {
+    OPTIMUM: phrase("the optimal values, Q*"),
+    EPSILON_GREEDY: phrase("the values of the best ε-greedy policy, with ε = {epsilon}"),
+    TABLE: phrase("the values of the policy table"),
+    SOFTMAX: phrase("values that agree with their own softmax policy, at temperature {temperature}"),
+}
+
+
+class Aim(NamedTuple):
+    """All that the truth depends on. It is hashable, and the truth holds for as long as it stays equal."""
+
+    world: World
+    kind: str
+    gamma: float
+    epsilon: float = 0.0
+    temperature: float = 0.0
+    table: tuple[bytes, bytes] | None = None
+
+    @property
+    def name(self) -> str:
+        explores = self.kind == TABLE and self.epsilon
+        text = phrase("the values of the policy table, with ε = {epsilon}") if explores else _NAMES[self.kind]
+        return tr(text, epsilon=number(self.epsilon, 3), temperature=number(self.temperature, 3))
+
+
+def aim_of(world: World, settings: Settings, table: Table | None = None) -> Aim:
+    """`table` must have a row for every state; without one, the world's initial policy stands in."""
+    rule, gamma = settings.rule, settings.gamma
+    on_policy = not (rule.plans or rule.off_policy)
+    # A decaying ε would ask for a new truth in every episode; two figures of it are enough to follow.
+    epsilon = settings.epsilon if settings.epsilon_decay == 1 else round(float(f"{settings.epsilon:.2g}"), 4)
+    if settings.algorithm == "policy-evaluation" or (on_policy and settings.acts_by == "table"):
+        choice, mixtures = table or Table.of(world.initial_policy, world.size, world.width)
+        if len(choice) < world.size:
+            raise InputError(tr("The policy table is needed for all the states."))
+        key = choice[: world.size].astype(np.int32).tobytes(), mixtures.tobytes()
+        return Aim(world, TABLE, gamma, epsilon * on_policy, table=key)
+    if (on_policy and settings.acts_by == "softmax") or (settings.soft_max and settings.uses("soft_max")):
+        temperature = settings.temperature
+        return Aim(world, SOFTMAX, gamma, temperature=temperature) if temperature else Aim(world, OPTIMUM, gamma)
+    return Aim(world, EPSILON_GREEDY, gamma, epsilon) if on_policy and epsilon else Aim(world, OPTIMUM, gamma)
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    aim: Aim
+    target: Solution  # where the run is heading
+    optimum: Solution | None  # None where it diverges, though the target does not
+    found: bool = True  # False where no softmax values were found, and the optimum stands in for them
+
+    @property
+    def name(self) -> str:
+        return self.aim.name if self.found else tr("the optimal values, Q*, since the softmax values do not settle")
+
+
+def find_truth(aim: Aim, earlier: Truth | None = None) -> Work[Truth]:
+    """Raises InputError where there is none. An earlier truth lends its optimum, if that still holds."""
+    from engine.planning.exact import optimal_values, policy_values
+
+    world, gamma = aim.world, aim.gamma
+    optimum = earlier.optimum if earlier and (earlier.aim.world, earlier.aim.gamma) == (world, gamma) else None
+    try:
+        optimum = optimum or (yield from optimal_values(world, gamma))
+    except InputError:
+        if aim.kind in (OPTIMUM, SOFTMAX):
+            raise
+    if aim.table:
+        table = Table(np.frombuffer(aim.table[0], np.int32), np.frombuffer(aim.table[1]).reshape(-1, world.width))
+        chances = exploring(table.chances(world.available), world.available, aim.epsilon)
+        return Truth(aim, (yield from policy_values(world, gamma, chances)), optimum)
+    if aim.kind == EPSILON_GREEDY or optimum is None:
+        return Truth(aim, (yield from optimal_values(world, gamma, aim.epsilon)), optimum)
+    target = (yield from _softmax_values(aim, optimum)) if aim.kind == SOFTMAX else optimum
+    return Truth(aim, target or optimum, optimum, target is not None)
+
+
+def _softmax_values(aim: Aim, optimum: Solution) -> Work[Solution | None]:
+    """A Q that is the value of its own softmax policy. There may be several; this is the one reached from Q*."""
+    from engine.planning.exact import policy_values
+
+    q, step, before = optimum.q, 1.0, np.inf
+    for _ in range(_SOFTMAX_ROUNDS):
+        try:
+            solution = yield from policy_values(aim.world, aim.gamma, softmax(q, aim.temperature))
+        except InputError:
+            break
+        gap = np.nanmax(np.abs(solution.q - q))
+        if gap <= 1e-8 + 1e-12 * np.nanmax(np.abs(q)):
+            return solution
+        step, before = max(step / 2, 1 / 16) if gap > 0.9 * before else step, gap  # full steps can swing for ever
+        q = q + step * (solution.q - q)
+        yield
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """The arrays have the snapshot's rows."""
+
+    gaps: Floats  # estimate less target, [row, slot]; one column under a rule that learns only V
+    errors: Floats  # each row's largest gap, without its sign
+    rms: float  # over all the entries
+    largest: float
+    not_optimal: Bools  # the policy may take an action that Q* says is worse: for the marks
+    off_target: Bools  # the same, by the target's Q
+    faults: Bools  # those of `not_optimal` that the policy itself leads to: for the words "stable and not optimal"
+
+
+def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
+    world, target = snapshot.world, truth.target
+    available = rows_of(snapshot, world.available, False)
+    if snapshot.settings.rule.predicts:
+        gaps = np.where(available.any(axis=1), snapshot.values - rows_of(snapshot, target.values, 0), np.nan)[:, None]
+    else:
+        gaps = snapshot.q - rows_of(snapshot, target.q, np.nan)
+    taken = as_flags(snapshot.best, world.width) if snapshot.table is None else snapshot.table.chances(available) > 0
+    taken = taken & available
+
+    def beaten(solution: Solution | None) -> Bools:
+        worse = taken & ~rows_of(snapshot, solution.tied, True) if solution else np.zeros_like(taken)
+        return np.asarray(worse.any(axis=1))
+
+    errors, known, not_optimal = top(np.abs(gaps)), gaps[~np.isnan(gaps)], beaten(truth.optimum)
+    rms = float(np.sqrt(np.mean(known**2))) if known.size else 0.0
+    faults = not_optimal & _in_use(snapshot, taken) if not_optimal.any() else not_optimal
+    return Judgement(gaps, errors, rms, float(errors.max()), not_optimal, beaten(target), faults)
+
+
+def _in_use(snapshot: Snapshot, taken: Bools) -> Bools:
+    """A learner answers for the states that its policy can reach from a start, and a planner for all.
+
+    In Cat & Mouse, where any state may be a start, the mouse answers for those in which it has acted.
+    """
+    if snapshot.settings.rule.plans:
+        return np.ones(len(taken), bool)
+    if snapshot.states is not None:
+        return np.asarray(snapshot.visits.any(axis=1))
+    from engine.planning.kernels import reach
+
+    outcomes = snapshot.world.outcomes
+    reached, queue = np.zeros(len(taken) + 1, bool), np.empty(len(taken) + 1, np.int64)
+    reached[outcomes.starts] = reached[-1] = True
+    queue[: len(outcomes.starts)] = outcomes.starts
+    reach(outcomes.first, outcomes.next_state, np.ascontiguousarray(taken), reached, queue, len(outcomes.starts))
+    return reached[:-1]

@@ -1,0 +1,125 @@
+"""Gymnasium's environments as worlds: any that lists its outcomes in `P`, as the toy-text ones do."""
+
+import math
+import warnings
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from engine.errors import InputError, hint
+from engine.mdp import TableWorld, World, check_size
+from engine.settings import LARGEST_VALUE
+from engine.words import tr
+from engine.worlds.board import FLOOR, START
+from engine.worlds.graph import Arc, tabulate
+from engine.worlds.grid import Cell, GridFile, GridWorld, Slip
+
+Row = tuple[int, int, float, int, float, bool]  # state, action, probability, next state, reward, terminated
+
+
+def import_gymnasium() -> ModuleType:
+    try:
+        import gymnasium
+    except ImportError:
+        message = tr('This needs Gymnasium. To install it, run this in qboard\'s folder: pip install ".[gym]"')
+        raise InputError(message) from None
+    return gymnasium
+
+
+def gym_world(name: str) -> World:
+    """The environment with this registered id. Its states and actions are named by their numbers."""
+    spec, env = _make(name.strip())
+    try:
+        size, rows, weights = _read(env)
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise InputError(tr("This environment has no table of outcomes, as FrozenLake and Taxi have.")) from None
+    finally:
+        env.close()
+    states, starts = [str(state) for state in range(size)], {s: w for s, w in enumerate(weights) if w > 0}
+    actions, slots, table = tabulate(states, _arcs(rows, size, set(starts)), starts)
+    fields: dict[str, Any] = {
+        "states": states, "actions": actions, "slots": slots, "table": table, "name": f"gym:{spec.id}",
+        "titles": spec.id, "max_steps": spec.max_episode_steps,
+    }  # fmt: skip
+    board = _board(env)
+    return GridWorld(**fields, **board) if board else TableWorld(**fields)
+
+
+def _make(name: str) -> tuple[Any, Any]:
+    """Only what is in the registry: `gymnasium.make` would import any module that a name begins with."""
+    gymnasium = import_gymnasium()
+    spec = {known.casefold(): spec for known, spec in gymnasium.registry.items()}.get(name.casefold())
+    if spec is None:
+        tables = [known for known, spec in gymnasium.registry.items() if "toy_text" in str(spec.entry_point)]
+        raise InputError(tr("Gymnasium has no environment '{name}'.", name=name) + " " + hint(name, tables))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return spec, gymnasium.make(spec, disable_env_checker=True).unwrapped
+    except Exception as error:  # an environment's constructor may raise anything
+        raise InputError(tr("Gymnasium cannot make this environment: {cause}", cause=error)) from None
+
+
+def _read(env: Any) -> tuple[int, list[Row], list[float]]:
+    size, width = len(env.P), int(env.action_space.n)
+    check_size(size, width)
+    rows = [
+        (state, action, float(probability), int(next_state), float(reward), bool(terminated))
+        for state in range(size)
+        for action in range(width)
+        for probability, next_state, reward, terminated in env.P[state][action]
+        if probability != 0
+    ]
+    for state, action, probability, next_state, reward, _ in rows:
+        if not (0 < probability <= 1 + 1e-9 and 0 <= next_state < size and abs(reward) <= LARGEST_VALUE):
+            raise InputError(tr("P[{state}][{action}] holds an impossible outcome.", state=state, action=action))
+    weights = getattr(env, "initial_state_distrib", None)
+    if weights is None:  # the start is known only by trying it
+        weights = np.bincount([env.reset(seed=seed)[0] for seed in range(1000)], minlength=size)
+    weights = [float(weight) for weight in weights]
+    acting = {row[0] for row in rows}
+    if not 0 < sum(weights) < math.inf or any(weight > 0 and s not in acting for s, weight in enumerate(weights)):
+        raise InputError(tr("There is no state where an episode could start."))
+    return size, rows, weights
+
+
+def _arcs(rows: list[Row], end: int, starts: set[int]) -> list[Arc]:
+    """`terminated` belongs to an outcome. A state is terminal if no episode can be in it and go on; an outcome that
+    terminates anywhere else leads to the end. Outcomes that are alike are added together."""
+    living = starts | {next_state for state, _, _, next_state, _, ends in rows if not ends and next_state != state}
+    terminal = {next_state for _, _, _, next_state, _, ends in rows if ends} - living
+    merged: dict[tuple[int, int, int, float], float] = {}
+    for state, action, probability, next_state, reward, ends in rows:
+        if state not in terminal:
+            key = state, action, end if ends and next_state not in terminal else next_state, reward
+            merged[key] = merged.get(key, 0.0) + probability
+    return [Arc(state, str(action), to, chance, reward) for (state, action, to, reward), chance in merged.items()]
+
+
+def _board(env: Any) -> dict[str, Any] | None:
+    """What a grid is drawn from, for the two environments that are one."""
+    from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv
+
+    if isinstance(env, FrozenLakeEnv):
+        symbols, moves = np.char.replace(env.desc.astype(str), "F", FLOOR), ["west", "south", "east", "north"]
+        paid = {str(symbols.flat[to]): float(r) for s in env.P.values() for a in s.values() for p, to, r, _ in a if r}
+        kinds = {symbol: Cell(terminal=True, reward=paid.get(symbol)) for symbol in "HG"}
+        step_reward = paid.get(FLOOR, 0.0)
+    elif isinstance(env, CliffWalkingEnv):
+        symbols, moves = np.full(env.shape, FLOOR), ["north", "east", "south", "west"]
+        symbols[-1], step_reward = [START, *"C" * (env.shape[1] - 2), "G"], -1.0
+        kinds = {"C": Cell(reward=-100.0, send_to=START), "G": Cell(terminal=True)}
+    else:
+        return None
+    chances = [outcome[0] for outcome in env.P[int(np.argmax(symbols == START))][0]]
+    slip = Slip(left=chances[0], forward=chances[1], right=chances[2]) if len(chances) == 3 else Slip(forward=1.0)
+    file = GridFile(
+        map="\n".join(map(" ".join, symbols)), cells=kinds, actions=moves, step_reward=step_reward, slip=slip
+    )
+    cells = np.arange(symbols.size)
+    return {
+        "file": file, "symbols": symbols, "kinds": {FLOOR: Cell(), START: Cell(start=True), **kinds}, "moves": moves,
+        "cell_of": cells, "state_at": cells.reshape(symbols.shape),
+    }  # fmt: skip
