@@ -1,0 +1,109 @@
+"""What a comparison runs: its set-ups, their names, and its limits."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.mdp import Floats, World
+from engine.settings import SETTINGS, Settings
+from engine.words import count, number, tr
+
+MOST_SETUPS = 1000
+MOST_SEEDS = 1_000_000
+MOST_BYTES = 2**30
+LONGEST_EPISODE = 100_000_000  # steps; a first episode on the largest map takes about a tenth of this
+
+_BYTES_FOR_A_POINT = 240  # a set-up's sums for one episode, the copy that is handed out, and its bands
+_BYTES_IN_FLIGHT = 72  # for each episode, in the batches that a thread has under way
+_BYTES_FOR_AN_ENTRY = 128  # of Q, with the largest memory of any rule, and the copy that each seed starts from
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """Each set-up learns for `episodes`, once for each of `seeds` seeds counted from its own `seed`.
+
+    One that could not be run is refused here, before anything is allocated.
+    """
+
+    world: World
+    setups: Sequence[Settings]
+    seeds: int = 100
+    episodes: int = 500
+    truth: Floats | None = None  # the true V by state, or by [set-up, state]; with it, the RMS error is measured
+    longest_episode: int = LONGEST_EPISODE  # a set-up is given up when an episode goes on past so many steps
+
+    def __post_init__(self) -> None:
+        _check_count(tr("set-ups"), len(self.setups), MOST_SETUPS)
+        _check_count(tr("seeds"), self.seeds, MOST_SEEDS)
+        if self.episodes < 1:
+            raise InputError(tr("A comparison needs at least one episode."))
+        for setup in self.setups:
+            if setup.rule.plans:
+                raise InputError(tr("{name} has no episodes to compare.", name=tr(setup.rule.title)))
+            SETTINGS["seed"].read(tr("The last seed"), setup.seed + self.seeds - 1)
+        if self.most_threads < 1:
+            message = tr("This comparison needs more than {most} MB of memory. Use fewer episodes, set-ups or states.")
+            raise InputError(message.format(most=count(MOST_BYTES >> 20)))
+        if not self.world.can_end:
+            raise InputError(tr("No episode ever ends in this world. Give it a terminal state or max_steps."))
+        shapes = (self.world.size,), (len(self.setups), self.world.size)
+        if self.truth is not None and not (np.shape(self.truth) in shapes and np.isfinite(self.truth).all()):
+            raise InputError(tr("The true values must be one finite number for each state."))
+
+    @property
+    def most_threads(self) -> int:
+        """How many learners fit in memory beside the results."""
+        results = len(self.setups) * self.episodes * _BYTES_FOR_A_POINT
+        learner = self.world.slots.size * _BYTES_FOR_AN_ENTRY + self.episodes * _BYTES_IN_FLIGHT
+        return (MOST_BYTES - results) // learner
+
+    def truth_of(self, setup: int) -> Floats:
+        """A set-up's true values; empty if none were given."""
+        if self.truth is None:
+            return np.empty(0)
+        return np.array(self.truth[setup] if np.ndim(self.truth) == 2 else self.truth, float)
+
+
+def _check_count(things: str, given: int, most: int) -> None:
+    if not 1 <= given <= most:
+        message = tr("A comparison takes from 1 to {most} {things}, not {given}.")
+        raise InputError(message.format(most=count(most), things=things, given=count(given)))
+
+
+def variations(world: World, changes: Mapping[str, object], varied: Mapping[str, Sequence[object]]) -> list[Settings]:
+    """A set-up for each combination of the varied settings, but for those that would only repeat another."""
+    _check_count(tr("set-ups"), math.prod(map(len, varied.values())), MOST_SETUPS)
+    setups: dict[object, Settings] = {}
+    for values in itertools.product(*varied.values()):
+        setup = world.settings({**changes, **dict(zip(varied, values, strict=True))})
+        setups.setdefault(tuple(setup.get(name) for name in SETTINGS if setup.uses(name)), setup)
+    return list(setups.values())
+
+
+def along(setups: Sequence[Settings], name: str, values: Sequence[object]) -> list[Settings]:
+    """The set-ups of a parameter study: each of these, at each value of one setting."""
+    _check_count(tr("set-ups"), len(setups) * len(values), MOST_SETUPS)
+    return [setup.changed({name: value}) for setup in setups for value in values]
+
+
+def labels(setups: Sequence[Settings], leaving_out: str = "") -> list[str]:
+    """A name for each set-up: its algorithm, and the settings in which it differs from the others."""
+    names = [name for name in SETTINGS if name not in ("algorithm", leaving_out)]
+    differing = [name for name in names if len({setup.get(name) for setup in setups if setup.uses(name)}) > 1]
+    return [
+        ", ".join([tr(setup.rule.title), *(_described(setup, name) for name in differing if setup.uses(name))])
+        for setup in setups
+    ]
+
+
+def _described(setup: Settings, name: str) -> str:
+    setting, value = SETTINGS[name], setup.get(name)
+    if setting.choices:
+        return tr(setting.choices[value])
+    if setting.kind is bool:
+        value = tr("yes") if value else tr("no")
+    return f"{tr(setting.label)} = {number(value) if isinstance(value, float) else '—' if value is None else value}"

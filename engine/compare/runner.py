@@ -1,0 +1,134 @@
+"""A learner that runs one seed after another without coming back to Python.
+
+A seed on a small world takes less time than Python needs to restart a learner, and Python holds the GIL meanwhile.
+So the restart is done once, and compiled code copies its result back before each seed.
+"""
+
+import functools
+import math
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from engine.compare.experiment import Experiment
+from engine.compare.results import ALL, FIRST, GAPS, LATE, SQUARES, Measure, late_episodes
+from engine.jit import compiled, inlined
+from engine.learning.agent import Agent, is_terminal
+from engine.learning.learner import Learner
+from engine.learning.luck import seeded
+from engine.learning.memory import NoMemory
+from engine.mdp import Floats
+from engine.records import FOREVER, NONE
+from engine.words import count, tr
+
+RETURN, STEPS, ERROR = map(int, Measure)
+_PREPARING = threading.Lock()  # two threads that ask for a new loop at once would each compile their own
+
+
+class Runner(Learner):
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        with _PREPARING:
+            super().__init__(experiment.world, experiment.setups[0], buckets=2, echoes=0)
+
+    def run_seeds(self, setup: int, seeds: range, stop: Any) -> tuple[Floats, str]:
+        """The seeds' measures by [seed, episode | ALL | LATE, measure], and the problem that ended them, if any.
+
+        Another thread may set `stop[0]`, after which the result means nothing.
+        """
+        experiment, settings = self.experiment, self.experiment.setups[setup]
+        with _PREPARING:
+            self.restart(self.world, settings)
+            run_batch = _batch_for(self._loop)
+        arrays = tuple(array.reshape(-1).view(np.uint8) for array in _arrays((self._records, self.agent, self.memory)))
+        lucks = np.array([seeded(settings.seed + seed) for seed in seeds], np.uint64)
+        measures = np.zeros((len(seeds), experiment.episodes + 2, len(Measure)))
+        stride = 4096 if isinstance(self.memory, NoMemory) else 64  # steps between two looks at `stop`
+        done = run_batch(
+            self.agent, self.memory, self.dynamics, self.log, arrays, np.concatenate(arrays), lucks,
+            experiment.truth_of(setup), min(experiment.longest_episode, FOREVER), stride, stop, measures,
+        )  # fmt: skip
+        return measures, "" if done == len(seeds) else self._problem(settings.seed + seeds[done])
+
+    def _problem(self, seed: int) -> str:
+        if self.run["diverged"]:
+            return tr("With seed {seed}, the values diverge. Try replacing traces or a smaller α or λ.", seed=seed)
+        message = tr("With seed {seed}, episode {episode} had not ended after {steps} steps.")
+        return message.format(seed=seed, episode=count(self.episodes + 1), steps=count(self.experiment.longest_episode))
+
+
+def _arrays(parts: tuple[Any, ...]) -> Iterator[Any]:
+    for part in parts:
+        if isinstance(part, tuple):
+            yield from _arrays(part)
+        elif isinstance(part, np.ndarray):
+            yield part
+
+
+@functools.cache
+def _batch_for(loop: Callable[..., None]) -> Callable[..., int]:
+    def batch(
+        agent: Agent, memory: Any, world: Any, log: Any, arrays: Any, at_start: Any, lucks: Any,
+        truth: Any, longest: int, stride: int, stop: Any, measures: Any,
+    ) -> int:  # fmt: skip
+        """Returns how many seeds it finished."""
+        run = agent.run
+        for seed in range(len(lucks)):
+            restore(arrays, at_start)
+            run.luck, run.position, run.action = lucks[seed], NONE, NONE
+            for episode in range(measures.shape[1] - 2):
+                while run.episodes == episode:
+                    pause = run.steps + min(stride, longest - run.episode_steps)
+                    if stop[0] or run.diverged or pause <= run.steps:
+                        return seed
+                    loop(agent, memory, world, log, pause, episode + 1, FOREVER)
+                measures[seed, episode, RETURN] = log.last.episode_return
+                measures[seed, episode, STEPS] = log.last.episode_steps
+                measures[seed, episode, ERROR] = rms_error(agent, truth) if len(truth) else 0.0
+        return len(lucks)
+
+    return compiled(batch, loop.__qualname__)
+
+
+@inlined
+def restore(arrays: Any, at_start: Any) -> None:
+    offset = 0
+    for index in range(len(arrays)):
+        array, source = arrays[index], at_start[offset:]
+        for place in range(len(array)):
+            array[place] = source[place]
+        offset += len(array)
+
+
+@inlined
+def rms_error(agent: Agent, truth: Any) -> float:
+    total, states = 0.0, 0
+    for state in range(len(truth)):
+        if not is_terminal(agent, state):
+            total, states = total + (agent.top[state] - truth[state]) ** 2, states + 1
+    return math.sqrt(total / states)
+
+
+def tally(sums: Floats, seeds: int, measures: Floats) -> None:
+    """Add a batch to the sums of the `seeds` before it. Seed by seed, so that where batches were cut cannot show."""
+    _tally(sums, seeds, measures, late_episodes(measures.shape[1] - 2))
+
+
+@compiled
+def _tally(sums: Any, seeds: int, measures: Any, late: int) -> None:
+    episodes = measures.shape[1] - 2
+    for seed in range(len(measures)):
+        for measure in range(measures.shape[2]):
+            whole, end = 0.0, 0.0
+            for episode in range(episodes):
+                whole += measures[seed, episode, measure]
+                end += measures[seed, episode, measure] if episode >= episodes - late else 0.0
+            measures[seed, ALL, measure], measures[seed, LATE, measure] = whole / episodes, end / late
+            for row in range(episodes + 2):
+                if seeds + seed == 0:
+                    sums[FIRST, row, measure] = measures[seed, row, measure]
+                gap = measures[seed, row, measure] - sums[FIRST, row, measure]
+                sums[GAPS, row, measure] += gap
+                sums[SQUARES, row, measure] += gap * gap
