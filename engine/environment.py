@@ -35,6 +35,8 @@ class WorldEnv(gymnasium.Env[int, int]):
         self.world = world if isinstance(world, World) else load_world(world)
         self.observation_space: Any = gymnasium.spaces.Discrete(self.world.size + 1)
         self.action_space: Any = gymnasium.spaces.Discrete(self.world.width)
+        # Gymnasium's checker rejects a cut-off after one step. A later one changes no value.
+        self._limit = self.world.max_steps and max(2, self.world.max_steps)
         self._run = np.zeros(1, RUN).view(np.recarray)
         self._state, self._steps, self._running = self.world.end, 0, False
 
@@ -55,7 +57,7 @@ class WorldEnv(gymnasium.Env[int, int]):
         reward = self._turn(taken)
         self._steps += 1
         terminated = not self.action_masks().any()
-        truncated = not terminated and self._steps == self.world.max_steps
+        truncated = not terminated and self._steps == self._limit
         self._running = not (terminated or truncated)
         return self._state, reward, terminated, truncated, self._info() | {"action": taken}
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import numpy as np
@@ -55,10 +55,18 @@ def command(
         click.get_current_context().exit(INTERRUPTED)
 
 
+class _Stage(NamedTuple):
+    """A sweep or a round of a trace."""
+
+    title: str
+    fields: dict[str, Any]
+    snapshot: Snapshot | None
+
+
 class _Job:
     def __init__(self, world: World, settings: Settings, epsilon: float, traces: bool, as_json: bool) -> None:
         self.world, self.settings, self.epsilon, self.traces, self.as_json = world, settings, epsilon, traces, as_json
-        self.trace: list[dict[str, Any]] = []
+        self.trace: list[_Stage] = []
         self.fields: dict[str, Any] = {"method": settings.algorithm, "gamma": settings.gamma, "epsilon": epsilon}
         self.solution: Solution | None = None
         self.planner: Planner | None = None
@@ -68,7 +76,7 @@ class _Job:
     def result(self) -> Snapshot | None:
         if self.solution is not None:
             return self._as_snapshot(self.solution)
-        return self.planner and replace(self.planner.snapshot(), table=None)
+        return replace(self.planner.snapshot(), table=None) if self.planner else None
 
     def exactly(self) -> Iterator[None]:
         world, gamma = self.world, self.settings.gamma
@@ -101,7 +109,7 @@ class _Job:
         while (gap := np.nanmax(np.abs(planner.q_rows - solution.q))) > PRECISION or not planner.episodes:
             if planner.reached(Goal(episodes=min(MOST_TRACED, self.most_traced), stable=1)):
                 why = "have settled" if planner.run["stable_for"] else "are not shown further; they stand"
-                return note(f"The sweeps {why} {gap:.3g} from the exact values, which follow.")
+                return note(f"The sweeps {why} {gap:.3g} from the exact values, which come last.")
             yield from self._traced_sweep(planner)
         return None
 
@@ -114,12 +122,14 @@ class _Job:
         snapshot, change = planner.snapshot(), float(np.nanmax(np.abs(planner.q - before)))
         what = "policy improvement" if snapshot.planning.phase == "improve" else f"largest change {change:.8g}"
         fields = {"sweep": number, "change": change, "phase": snapshot.planning.phase}
-        self._show("\n".join([f"Sweep {number}: {what}", *working]), fields, snapshot)
+        self.trace.append(_Stage("\n".join([f"Sweep {number}: {what}", *working]), fields, snapshot))
         yield
 
     def _rounds(self) -> Iterator[None]:
         found: list[improvement.Round] = []
-        yield from improvement.rounds(self.world, self.settings.gamma, self.epsilon, found)
+        yield from improvement.rounds(self.world, self.settings.gamma, self.epsilon, found, self.most_traced)
+        if found[-1].switched.any():
+            note(f"The trace stops after round {len(found)}. The exact values come last.")
         for number, (table, solution, endless, switched) in enumerate(found, 1):
             names = [self.world.states[state] for state in np.flatnonzero(switched).tolist()]
             shown = ", ".join(names[:MOST_ROWS]) + (", …" if len(names) > MOST_ROWS else "")
@@ -129,20 +139,11 @@ class _Job:
                 title = (
                     f"Round {number}: the values diverge, as the policy never ends from {state}. Redirected: {shown}."
                 )
-                self._show(title, fields, None)
+                self.trace.append(_Stage(title, fields, None))
             else:
                 title = f"Round {number}: the policy's values. Improvement switches {shown or 'nothing'}."
-                self._show(title, fields, replace(self._as_snapshot(solution), table=table))
+                self.trace.append(_Stage(title, fields, replace(self._as_snapshot(solution), table=table)))
             yield
-
-    def _show(self, title: str, fields: dict[str, Any], snapshot: Snapshot | None) -> None:
-        if self.as_json:
-            self.trace.append(fields | (results(snapshot) if snapshot else {}))
-            return
-        click.echo(title)
-        if snapshot:
-            print_values(snapshot)
-        click.echo()
 
     def _as_snapshot(self, solution: Solution) -> Snapshot:
         return Snapshot(
@@ -153,7 +154,13 @@ class _Job:
     def report(self, result: Snapshot) -> None:
         if self.as_json:
             sweeps = {"sweeps": result.episodes} if self.planner else {}
-            return print_json(results(result) | self.fields | sweeps | ({"trace": self.trace} if self.traces else {}))
+            trace = [fields | (results(snapshot) if snapshot else {}) for _, fields, snapshot in self.trace]
+            return print_json(results(result) | self.fields | sweeps | ({"trace": trace} if self.traces else {}))
+        for title, _, snapshot in self.trace:
+            click.echo(title)
+            if snapshot:
+                print_values(snapshot)
+            click.echo()
         evaluates = self.settings.algorithm == "policy-evaluation"
         what = "The initial policy's values" if evaluates else "The optimal values"
         what = "The best ε-greedy policy's values" if self.epsilon and not evaluates else what

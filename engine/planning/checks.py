@@ -21,9 +21,8 @@ def check_planner(checkpoint: Checkpoint) -> None:
     available, first = world.available.ravel(), first_table(world).choice
     _require((np.abs(arrays["q"][available]) < _LARGEST).all() and np.isnan(arrays["q"][~available]).all(), "q")
     for name in ("newest", "swept"):
-        _require(
-            (np.abs(arrays[name]) < _LARGEST).all() and not arrays[name][np.append(world.terminal, True)].any(), name
-        )
+        _require((np.abs(arrays[name]) < _LARGEST).all(), name)
+        _require(not arrays[name][np.append(world.terminal, True)].any(), name)
     _require((np.abs(arrays["read"]) < _LARGEST).all(), "read")
     _require(not ((arrays["curve"] < 0) | (arrays["curve"] > _LARGEST)).any(), "curve")
     for name in ("choice", "proposal"):

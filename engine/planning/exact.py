@@ -18,7 +18,7 @@ from engine.planning.work import Work, paced
 TOLERANCE = 1e-8
 _TIE = 1e-9  # values nearer than this, and than their own error, are equal
 _FIRST_SWEEPS = 600  # before policy iteration takes over
-_SWEEPS_A_ROUND = 30  # they carry an improvement across the world, which spares most rounds
+_SWEEPS_A_ROUND = 150  # they carry an improvement across the world, which spares most rounds
 
 
 def optimal_values(world: World, gamma: float, epsilon: float = 0.0) -> Work[Solution]:
@@ -38,7 +38,7 @@ def _policy_values(world: World, gamma: float, chances: Floats) -> Work[Solution
         loops.refuse(model, loops.trapped_states(model, chances > 0), loops.POLICY_NEVER_ENDS)
         yield
         acting = chances * ~loops.quiet_states(model, chances > 0)[:-1, None]
-    found = yield from evaluate(model, gamma, acting, np.zeros(model.size + 1), TOLERANCE * _unit(model) / 100)
+    found = yield from evaluate(model, gamma, acting, np.zeros(model.size + 1), TOLERANCE * _unit(model) / 10)
     q = yield from model.q_from(gamma, found.values)
     tied = ties(q, _slack(model, q, found.error, model.size <= MOST_ELIMINATED))
     return Solution(np.where(model.available, q, np.nan), mean_under(chances, q), chances, tied, tied, found.error)
@@ -100,7 +100,7 @@ class _Search:
 
     def iterate(self, values: Floats) -> Work[tuple[Evaluation, float]]:
         """Policy iteration. Returns the last evaluation, and how far from the optimum it can be."""
-        model, seen = self.model, set()
+        model, seen = self.model, set[int]()
         if self.gamma == 1:
             choice, values = loops.way_out(model, self.epsilon > 0), np.zeros_like(values)
         else:
@@ -140,7 +140,7 @@ class _Search:
             endless = self._trapped(clear)
             loops.refuse(self.model, endless & exact, loops.ENDLESS_GAIN)
             better = clear if (clear != choice).any() and not endless.any() else np.where(trapped, choice, better)
-        return better, float(gain[better != choice].max(initial=0.0))
+        return better, float(gain[gain > 16 * ROUNDING * np.abs(values).max() + 2 * error].max(initial=0.0))
 
     def _trapped(self, choice: Ints) -> Bools:
         return self.model.distances(self._chances(choice) > 0, np.append(choice < 0, True))[:-1] < 0

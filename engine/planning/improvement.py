@@ -49,10 +49,10 @@ def repaired(model: Model, epsilon: float, table: Table, endless: Bools) -> Ints
     return np.where(endless, np.where(way >= 0, way, loops.resting_choice(model)), table.choice)
 
 
-def rounds(world: World, gamma: float, epsilon: float, found: list[Round]) -> Work[None]:
-    """Add to `found` each round from the initial policy, evaluated exactly. The optimum must be finite."""
+def rounds(world: World, gamma: float, epsilon: float, found: list[Round], most: int) -> Work[None]:
+    """Add to `found` the rounds from the initial policy, each evaluated exactly. The optimum must be finite."""
     model, table = Model(world), first_table(world)
-    while not any(np.array_equal(table.choice, earlier.table.choice) for earlier in found):
+    while len(found) < most and not any(np.array_equal(table.choice, earlier.table.choice) for earlier in found):
         chances, solution = exploring(table.chances(model.available), model.available, epsilon), None
         endless = loops.trapped_states(model, chances > 0) & (gamma == 1)
         if endless.any():

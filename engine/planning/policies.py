@@ -55,19 +55,19 @@ def as_flags(bits: Ints, width: int) -> Bools:
     return (bits[:, None] >> np.arange(width, dtype=bits.dtype) & 1).astype(bool)
 
 
-def rows_of(snapshot: Snapshot, array: Any, filler: object) -> Any:
-    """The rows of an array by state that a snapshot holds. Those that stand for no state get the filler."""
-    if snapshot.states is None:
+def rows_of(states: Ints | None, array: Any, filler: object) -> Any:
+    """The rows of an array for a snapshot's `states`. Those that stand for the end get the filler."""
+    if states is None:
         return array
-    rows = array[np.minimum(snapshot.states, len(array) - 1)]
-    rows[snapshot.states >= len(array)] = filler
+    rows = array[np.minimum(states, len(array) - 1)]
+    rows[states >= len(array)] = filler
     return rows
 
 
 def chances_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
     """π(a|s) for a snapshot's rows: its `behaviour` with the exploring, the `greedy` policy, or its `target`,
     which is the policy whose values its rule learns."""
-    settings, available = snapshot.settings, rows_of(snapshot, snapshot.world.available, False)
+    settings, available = snapshot.settings, rows_of(snapshot.states, snapshot.world.available, False)
     if kind == "target" and settings.soft_max and settings.uses("soft_max"):
         return softmax(snapshot.q, settings.temperature)
     greedy = evenly(as_flags(snapshot.best, snapshot.world.width) & available)

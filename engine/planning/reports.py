@@ -7,7 +7,7 @@ import numpy as np
 from engine.mdp import Ints
 from engine.planning import loops
 from engine.planning.improvement import TIE, near_best
-from engine.planning.policies import as_bits, ties, top
+from engine.planning.policies import as_bits, rows_of, ties, top
 from engine.planning.progress import EVALUATE, IMPROVE, Backup, Planning, Read
 from engine.records import UNIFORM, Table
 from engine.snapshot import Snapshot
@@ -42,7 +42,7 @@ def progress(planner: "Planner") -> Planning:
         sweep_size=len(planner.acting if run["improving"] else planner.entries),
         change=float(run["change"]),
         bucket=bucket,
-        sweeps=np.arange(len(changes)) * bucket + 1.0,
+        sweeps=np.arange(1, planner.episodes + 1, bucket, dtype=float),
         changes=changes,
     )
 
@@ -50,10 +50,8 @@ def progress(planner: "Planner") -> Planning:
 def snapshot(planner: "Planner", states: Ints | None) -> Snapshot:
     world, run = planner.world, planner.run
 
-    def rows(array: Any, at_end: object) -> Any:
-        if states is None:
-            return array.copy()
-        return np.where((states == world.end).reshape(-1, *[1] * (array.ndim - 1)), at_end, array[states % world.end])
+    def rows(array: Any, at_end: float) -> Any:
+        return array.copy() if states is None else rows_of(states, array, at_end)
 
     q = rows(planner.q_rows, np.nan)
     best = near_best(q) if run["stable_for"] else ties(q, 1e-13 * np.abs(top(q)))

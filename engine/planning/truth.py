@@ -126,17 +126,17 @@ class Judgement:
 
 
 def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
-    world, target = snapshot.world, truth.target
-    available = rows_of(snapshot, world.available, False)
+    world, states, target = snapshot.world, snapshot.states, truth.target
+    available = rows_of(states, world.available, False)
     if snapshot.settings.rule.predicts:
-        gaps = np.where(available.any(axis=1), snapshot.values - rows_of(snapshot, target.values, 0), np.nan)[:, None]
+        gaps = np.where(available.any(axis=1), snapshot.values - rows_of(states, target.values, 0), np.nan)[:, None]
     else:
-        gaps = snapshot.q - rows_of(snapshot, target.q, np.nan)
+        gaps = snapshot.q - rows_of(states, target.q, np.nan)
     taken = as_flags(snapshot.best, world.width) if snapshot.table is None else snapshot.table.chances(available) > 0
     taken = taken & available
 
     def beaten(solution: Solution | None) -> Bools:
-        worse = taken & ~rows_of(snapshot, solution.tied, True) if solution else np.zeros_like(taken)
+        worse = taken & ~rows_of(states, solution.tied, True) if solution else np.zeros_like(taken)
         return np.asarray(worse.any(axis=1))
 
     errors, known, not_optimal = top(np.abs(gaps)), gaps[~np.isnan(gaps)], beaten(truth.optimum)

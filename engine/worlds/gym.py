@@ -103,8 +103,11 @@ def _board(env: Any) -> dict[str, Any] | None:
     from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv
 
     if isinstance(env, FrozenLakeEnv):
-        symbols, moves = np.char.replace(env.desc.astype(str), "F", FLOOR), ["west", "south", "east", "north"]
-        paid = {str(symbols.flat[to]): float(r) for s in env.P.values() for a in s.values() for p, to, r, _ in a if r}
+        symbols, moves = (
+            np.char.replace(np.asarray(env.desc, dtype=str), "F", FLOOR),
+            ["west", "south", "east", "north"],
+        )
+        paid = {str(symbols.flat[to]): float(r) for s in env.P.values() for a in s.values() for _, to, r, _ in a if r}
         kinds = {symbol: Cell(terminal=True, reward=paid.get(symbol)) for symbol in "HG"}
         step_reward = paid.get(FLOOR, 0.0)
     elif isinstance(env, CliffWalkingEnv):

@@ -1,0 +1,135 @@
+import sys
+from collections import Counter
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pytest import approx
+
+from engine.commands import Advance
+from engine.environment import WorldEnv
+from engine.errors import InputError
+from engine.planning.exact import optimal_values
+from engine.planning.work import finish
+from engine.simulation import Simulation
+from engine.worlds import built_in_worlds, load_world, rebuild_world
+from engine.worlds.grid import GridWorld
+
+TAXI = next(name for name in gymnasium.registry if name.startswith("Taxi"))
+GRIDS = ["FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1", "CliffWalkingSlippery-v1"]
+
+
+class Listed(gymnasium.Env):
+    def __init__(self, table):
+        self.P, self.initial_state_distrib = table, [0.25, 0.75]
+        self.observation_space, self.action_space = gymnasium.spaces.Discrete(2), gymnasium.spaces.Discrete(1)
+
+
+def listed(monkeypatch, table):
+    spec = gymnasium.envs.registration.EnvSpec("Listed-v0", lambda: Listed(table))
+    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+    return load_world("gym:Listed-v0")
+
+
+@pytest.mark.parametrize("name", [*GRIDS, TAXI])
+def test_the_optimum_is_that_of_the_environments_own_table(name):
+    world, table = load_world(f"gym:{name}"), gymnasium.make(name).unwrapped.P
+    values = [0.0] * len(table)
+    for _ in range(90):
+        values = [
+            max(sum(p * (r + 0.8 * values[to] * (not ends)) for p, to, r, ends in way) for way in table[state].values())
+            for state in range(len(table))
+        ]
+    found = finish(optimal_values(world, 0.8)).values
+    assert found[~world.terminal] == approx(np.array(values)[~world.terminal], abs=1e-6)
+    assert world.max_steps == gymnasium.spec(name).max_episode_steps
+    assert isinstance(world, GridWorld) == (name in GRIDS)
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "value"), [("FrozenLake-v1", 0, 0.542026), ("CliffWalking-v1", 36, -12.247898)]
+)
+def test_known_values(name, state, value):
+    assert finish(optimal_values(load_world(f"gym:{name}"), 0.99)).values[state] == approx(value, abs=2e-6)
+
+
+@pytest.mark.parametrize("name", GRIDS)
+def test_the_board_describes_the_same_world(name):
+    world = load_world(f"gym:{name}")
+    drawn = world.file.build()
+    for state in np.flatnonzero(~drawn.terminal):
+        for slot in range(4):
+            real = {(to, r): p for p, to, r in world.outcomes.of(drawn.cell_of[state] * 4 + slot)}
+            assert {(drawn.cell_of[to], r): p for p, to, r in drawn.outcomes.of(state * 4 + slot)} == approx(real)
+
+
+def test_terminated_repeated_outcomes_and_starts(monkeypatch):
+    table = {0: {0: [(0.25, 1, 4, True), (0.5, 1, 0, False), (0.25, 1, 4, True)]}, 1: {0: [(1, 1, 1, False)]}}
+    world = listed(monkeypatch, table)
+    assert world.outcomes.of(0) == [(0.5, world.end, 4), (0.5, 1, 0)]
+    assert world.outcomes.start_probability.tolist() == [0.25, 0.75]
+    assert finish(optimal_values(world, 0.5)).values == approx([2.5, 2])
+
+
+@pytest.mark.parametrize("outcome", [(1, 2, 0, False), (1, -1, 0, False), (0.5, 1, 0, False), (1, 1, np.nan, True), ()])
+def test_an_unsound_table_is_refused(monkeypatch, outcome):
+    with pytest.raises(InputError):
+        listed(monkeypatch, {0: {0: [outcome]}, 1: {0: [(1, 1, 0, False)]}})
+
+
+def test_an_agent_learns_there_and_the_world_is_built_again():
+    snapshot = Simulation.of("GYM:cliffwalking-v1", gamma=1, alpha=1).apply(Advance(episodes=500))
+    assert snapshot.values[36] == -13
+    assert rebuild_world(snapshot.world.name, snapshot.world.text).name == "gym:CliffWalking-v1"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("FrozenLake", "FrozenLake-v1"), ("CartPole-v1", "no table"), ("", "no environment")]
+)
+def test_other_names_are_refused(name, words):
+    with pytest.raises(InputError, match=words):
+        load_world(f"gym:{name}")
+
+
+def test_a_name_never_imports_a_module(tmp_path, monkeypatch):
+    (tmp_path / "bystander.py").write_text("")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(InputError, match="no environment"):
+        load_world("gym:bystander:FrozenLake-v1")
+    assert "bystander" not in sys.modules
+
+
+def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gymnasium", None)
+    with pytest.raises(InputError, match=r'pip install "\.\[gym\]"'):
+        load_world("gym:FrozenLake-v1")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", [*built_in_worlds(), "gym:FrozenLake-v1"])
+def test_every_world_is_an_environment(name):
+    check_env(WorldEnv(name), skip_render_check=True)
+
+
+def test_an_environment_moves_as_its_outcomes_say():
+    env, seen = WorldEnv("four-by-three"), Counter()
+    start, _ = env.reset(seed=1)
+    for _ in range(3000):
+        seen[env.step(0)[0]] += 1 / 3000
+        env.reset()
+    assert seen == approx({to: p for p, to, _ in env.world.outcomes.of(start * 4)}, abs=0.03)
+
+
+def test_the_mask_the_end_and_the_cut_off():
+    env = WorldEnv("lecture-2")
+    assert env.reset(seed=0)[1]["action_mask"].tolist() == [1, 1, 0]
+    assert env.step(2)[4]["action"] == 0
+    assert env.step(2)[:4] == (4, 10, True, False)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+    env = WorldEnv("teleports")
+    env.reset(seed=0)
+    with pytest.raises(InputError):
+        env.step(4)
+    assert [env.step(0)[2:4] for _ in range(100)] == [(False, False)] * 99 + [(False, True)]
