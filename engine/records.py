@@ -28,7 +28,8 @@ class Reason(IntEnum):
 
 
 def _record(**fields: str) -> np.dtype[np.void]:
-    return np.dtype([(name, kind) for kind, names in fields.items() for name in names.split()], align=True)
+    layout = np.dtype([(name, kind) for kind, names in fields.items() for name in names.split()], align=True)
+    return np.dtype((np.record, layout))  # whose fields are attributes in plain Python too, as they are when compiled
 
 
 # The learner's scalars. Flags are whole numbers, so that the record has no padding.
