@@ -1,0 +1,190 @@
+"""The rules in plain Python, from Sutton and Barto's formulas, and a small world that has a bit of everything.
+
+A `Textbook` is told each step that the engine took, and what chance decided: a′, Double Q's coin, Dyna's picks.
+It keeps whole episodes and a trace for every entry, and shares no code with the engine.
+"""
+
+import math
+from collections import Counter
+
+from engine.learning.learner import Learner
+from engine.process import Goal
+from engine.worlds import parse_world
+
+# Unequal numbers of actions, chance, noise, loops, two starts, a cut-off, and each kind of row in the policy table.
+TANGLE_TEXT = """
+gamma = 0.9
+max_steps = 7
+start = ["a", "b"]
+transitions = [
+  { from = "a", action = "x", to = "b", reward = 1, probability = 0.7 },
+  { from = "a", action = "x", to = "c", reward = -2, probability = 0.3 },
+  { from = "a", action = "y", to = "a", reward = -0.5 },
+  { from = "a", action = "z", to = "d", reward_sd = 1 },
+  { from = "b", action = "y", to = "a", reward = -1 },
+  { from = "b", action = "z", to = "c", reward = -1, reward_sd = 0.5 },
+  { from = "c", action = "x", to = "end", reward = 5, probability = 0.4 },
+  { from = "c", action = "x", to = "d", reward = -3, probability = 0.6 },
+  { from = "c", action = "y", to = "b" },
+  { from = "c", action = "z", to = "c", reward = -0.25 },
+  { from = "d", action = "z", to = "a", reward = -1, probability = 0.8 },
+  { from = "d", action = "z", to = "end", reward = -4, probability = 0.2 },
+]
+states = { a = {}, b = {}, c = {}, d = {}, end = { terminal = true } }
+[initial]
+q = { a = { x = 1, y = -1 }, b = { y = -2, z = -3 }, c = { z = 0.5 }, d = { z = -1 } }
+policy = { a = { x = 0.25, z = 0.75 }, b = "z" }
+"""
+TANGLE = parse_world(TANGLE_TEXT)
+
+
+def learner_in(world, **changes):
+    return Learner(world, world.settings(changes))
+
+
+def steps_of(learner, steps):
+    for _ in range(steps):
+        learner.advance(Goal(steps=learner.steps + 1))
+        yield learner.last_update()
+
+
+class Textbook:
+    def __init__(self, world, settings):
+        self.world, self.settings, self.gamma = world, settings, settings.gamma
+        self.actions = {state: list(world.actions_of(state).values()) for state in range(world.size)}
+        start = world.starting_q()
+        self.q = {(s, a): float(start[s, a]) for s, actions in self.actions.items() for a in actions}
+        self.v = {state: self.top(state) for state in self.actions}
+        self.tables = [dict(self.q), dict(self.q)]
+        self.alpha, self.epsilon = settings.alpha, settings.epsilon
+        self.counts, self.model, self.queue, self.episode = Counter(), {}, {}, []
+
+    def learn(self, step):
+        if not self.episode:
+            self.alpha *= self.settings.alpha_decay
+            self.traces = dict.fromkeys(self.q, 0.0)
+        self.episode.append(step)
+        self.counts[step.state, step.action] += 1
+        getattr(self, self.settings.algorithm.replace("-", "_"))(step)
+        if step.terminal or step.cut_off:
+            self.episode, self.epsilon = [], self.epsilon * self.settings.epsilon_decay
+
+    def rate(self, key):
+        return 1 / max(self.counts[key], 1) if self.settings.by_count else self.alpha
+
+    def top(self, state):
+        return max((self.q[state, action] for action in self.actions[state]), default=0.0)
+
+    def softmax(self, state):
+        weights = {a: math.exp(self.q[state, a] / self.settings.temperature) for a in self.actions[state]}
+        return {action: weight / sum(weights.values()) for action, weight in weights.items()}
+
+    def policy(self, state):
+        actions = self.actions[state]
+        if self.settings.behaviour == "softmax":
+            return self.softmax(state)
+        if self.settings.behaviour == "table":
+            row = self.world.initial_policy.get(state)
+            meant = {a: 1 / len(actions) if row is None else row[a] for a in actions}
+        else:
+            best = [action for action in actions if self.q[state, action] == self.top(state)]
+            meant = {action: (action in best) / len(best) for action in actions}
+        return {a: (1 - self.epsilon) * meant[a] + self.epsilon / len(actions) for a in actions}
+
+    def mean(self, state, chances):
+        return sum(chance * self.q[state, action] for action, chance in chances.items())
+
+    def back_up(self, pair, reward, ahead):
+        self.q[pair] += self.rate(pair) * (reward + self.gamma * ahead - self.q[pair])
+
+    def next_q(self, step):
+        return 0.0 if step.terminal else self.q[step.next_state, step.used_action]
+
+    def q_learning(self, step):
+        after = step.next_state
+        ahead = self.mean(after, self.softmax(after)) if self.settings.soft_max else self.top(after)
+        self.back_up((step.state, step.action), step.reward, ahead)
+
+    def sarsa(self, step):
+        self.back_up((step.state, step.action), step.reward, self.next_q(step))
+
+    def expected_sarsa(self, step):
+        self.back_up((step.state, step.action), step.reward, self.mean(step.next_state, self.policy(step.next_state)))
+
+    def double_q(self, step):
+        pair, after, ahead = (step.state, step.action), step.next_state, 0.0
+        one, other = self.tables[step.used_table], self.tables[1 - step.used_table]
+        if not step.terminal:
+            assert one[after, step.used_action] >= max(one[after, a] for a in self.actions[after]) - 1e-12
+            ahead = other[after, step.used_action]
+        self.counts[step.used_table, pair] += 1
+        one[pair] += self.rate((step.used_table, pair)) * (step.reward + self.gamma * ahead - one[pair])
+        self.q[pair] = (one[pair] + other[pair]) / 2
+
+    def trace(self, step, ahead):
+        own = step.state, step.action
+        td_error = step.reward + self.gamma * ahead - self.q[own]
+        self.traces[own] = 1 + (self.traces[own] if self.settings.traces == "accumulating" else 0)
+        for pair, trace in self.traces.items():
+            self.q[pair] += self.rate(pair) * td_error * trace
+            self.traces[pair] *= self.gamma * self.settings.lambda_
+
+    def sarsa_lambda(self, step):
+        self.trace(step, self.next_q(step))
+
+    def q_lambda(self, step):
+        if self.q[step.state, step.action] < self.top(step.state):
+            self.traces = dict.fromkeys(self.q, 0.0)
+        self.trace(step, self.top(step.next_state))
+
+    def first_visits(self, values, keys, rest):
+        for time, key in enumerate(keys):
+            if key not in keys[:time]:
+                rewards = [step.reward for step in self.episode[time:]] + [rest]
+                gain = sum(self.gamma**later * reward for later, reward in enumerate(rewards))
+                self.counts["returns", key] += 1
+                values[key] += self.rate(("returns", key)) * (gain - values[key])
+
+    def monte_carlo(self, step):
+        if step.terminal or step.cut_off:
+            rest = self.mean(step.next_state, self.policy(step.next_state))
+            self.first_visits(self.q, [(past.state, past.action) for past in self.episode], rest)
+
+    def monte_carlo_v(self, step):
+        if step.terminal or step.cut_off:
+            self.first_visits(self.v, [past.state for past in self.episode], self.v[step.next_state])
+
+    def td0(self, step):
+        self.counts[step.state] += 1
+        td_error = step.reward + self.gamma * self.v[step.next_state] - self.v[step.state]
+        self.v[step.state] += self.rate(step.state) * td_error
+
+    def live(self, step):
+        self.q_learning(step)
+        self.model[step.state, step.action] = step.reward, step.next_state
+
+    def imagine(self, pair):
+        reward, after = self.model[pair]
+        self.back_up(pair, reward, self.top(after))
+
+    def dyna_q(self, step):
+        self.live(step)
+        assert len(step.echoes) == self.settings.planning_steps
+        for echo in step.echoes:
+            self.imagine((echo.state, echo.action))
+
+    def queue_around(self, changed):
+        for pair, (reward, after) in self.model.items():
+            error = abs(reward + self.gamma * self.top(after) - self.q[pair])
+            if (pair == changed or after == changed[0]) and error > 1e-4:
+                self.queue[pair] = max(error, self.queue.get(pair, 0))
+
+    def prioritized_sweeping(self, step):
+        self.live(step)
+        self.queue_around((step.state, step.action))
+        for _ in range(self.settings.planning_steps):
+            if self.queue:
+                pair = max(sorted(self.queue), key=self.queue.get)
+                del self.queue[pair]
+                self.imagine(pair)
+                self.queue_around(pair)
