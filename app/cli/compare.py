@@ -23,6 +23,7 @@ from engine.worlds import load_world
 
 SHARED = tuple(name for name in LEARNING if name not in ("algorithm", "until_stable"))
 CUT_OFF = 1000  # steps, in a world whose episodes cannot end
+MOST_TRUE_VALUES = 10_000_000
 HEADINGS = {Measure.RETURN: "return", Measure.STEPS: "steps", Measure.ERROR: "RMS error"}
 
 
@@ -128,6 +129,8 @@ def _true_values(world: World, setups: Sequence[Settings]) -> Floats:
     from engine.planning.truth import aim_of, find_truth
     from engine.planning.work import finish
 
+    if len(setups) * world.size > MOST_TRUE_VALUES:
+        raise InputError(f"--error takes at most {count(MOST_TRUE_VALUES)} states × set-ups. Use fewer set-ups.")
     aims = [aim_of(world, setup) for setup in setups]
     values = {aim: finish(find_truth(aim)).target.values[: world.size] for aim in dict.fromkeys(aims)}
     for name in dict.fromkeys(aim.name for aim in aims):
