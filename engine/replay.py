@@ -14,6 +14,7 @@ from engine.files.q_table import LARGEST_Q_FILE, read_q, starting_q
 from engine.files.reading import LARGEST_FILE, read_text
 from engine.files.steps import Experience, disagreement, experience_of, read_steps, world_named
 from engine.learning.learner import Learner
+from engine.learning.monte_carlo import FirstVisits
 from engine.mdp import Floats, Outcomes, TableWorld, World
 from engine.process import Goal
 from engine.records import FOREVER, Update
@@ -55,7 +56,8 @@ class Replay:
         with _naming(table):
             steps = experience_of(written, world, settings.rule.needs_next_action)
         with _naming(q):
-            replay = cls(world, settings, steps, starting_q(given, world, world.starting_q(settings.initial_q)))
+            first_q = starting_q(given, world, world.starting_q(settings.initial_q))
+        replay = cls(world, settings, steps, first_q)
         for row, step in zip(written[:_MOST_COMPARED], steps, strict=False):
             if doubt := disagreement(step, world):
                 replay.notes.append(f"{row.place}: {doubt} " + tr("The table is followed as it stands."))
@@ -92,7 +94,10 @@ class Replay:
         learner.edit(Choose(step.action))
         if step.next_action is not None and self.settings.rule.needs_next_action:
             learner.edit(ChooseAfter(step.next_action))
-        run["max_steps"] = (self.world.max_steps or FOREVER // 2) if step.goes_on else run["episode_steps"] + 1
+        # The last row leaves its episode unfinished, but Monte Carlo would then learn nothing from that episode.
+        unfinished = learner.steps + 1 == len(self.steps) and not isinstance(learner.memory, FirstVisits)
+        breaks_off = not (step.goes_on or unfinished)
+        run["max_steps"] = run["episode_steps"] + 1 if breaks_off else self.world.max_steps or FOREVER // 2
         learner.advance(Goal(steps=learner.steps + 1))
         update = learner.last_update()
         assert update is not None

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from engine import words
@@ -102,7 +102,7 @@ def read_sheet(text: str, required: Collection[str], most_rows: int) -> Sheet:
         cells = row.cells + [""] * (len(header.cells) - len(row.cells))
         if row.line <= header.line or cells == header.cells:
             continue
-        if any(cells[used[-1] + 1 :]):
+        if any(cells[used[-1] + 1 :]) or (separator == "," and len(cells) > len(header.cells) and _splits(cells)):
             message = tr("There are more cells than headings. With commas between cells, write decimals with a point.")
             raise InputError(f"{row.place}: {message}")
         if len(rows) == most_rows:
@@ -111,6 +111,11 @@ def read_sheet(text: str, required: Collection[str], most_rows: int) -> Sheet:
     if not rows:
         raise InputError(tr("The table has no rows under its headings."))
     return Sheet([header.cells[index] for index in used], rows, separator)
+
+
+def _splits(cells: list[str]) -> bool:
+    """Whether a decimal comma may have cut a number in two."""
+    return any(whole.lstrip("+-−").isdigit() and part.isdigit() for whole, part in pairwise(cells))
 
 
 def _find_header(text: str, required: Collection[str]) -> tuple[str, Row]:

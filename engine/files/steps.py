@@ -76,9 +76,9 @@ def _distinct(names: Iterable[str]) -> list[str]:
 
 def experience_of(steps: list[Written], world: World, needs_next_action: bool) -> list[Experience]:
     found = []
-    for step in steps:
-        with located(step.place):
-            found.append(_found(step, world))
+    for row in steps:
+        with located(row.place):
+            found.append(_found(row, world))
     for index, (step, following) in enumerate(zip_longest(found[:], found[1:])):
         if following and following.state == step.next_state and steps[index].episode == steps[index + 1].episode:
             next_action = following.action if step.next_action is None else step.next_action

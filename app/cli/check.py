@@ -1,0 +1,92 @@
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import click
+
+from app.cli.options import json_option, setting_options
+from app.cli.output import print_json
+from engine.errors import InputError
+from engine.explain import explain
+from engine.files.atomic import write_atomically
+from engine.homework.cases import Case
+from engine.homework.check import TEMPLATE, Answer, Verdict, check_student
+from engine.words import count, number
+from engine.worlds import load_world
+
+WRONG = 1  # the exit code when an update differs
+
+
+def _write_template(context: click.Context, _: click.Parameter, path: Path | None) -> None:
+    if path is not None:
+        if path.exists():
+            raise InputError(f"{path}: This exists already, and is left as it is. Give another name.")
+        write_atomically(path, TEMPLATE.read_bytes())
+        click.echo(f"Wrote {path}. Fill in a function, then run: qboard check cliff {path}")
+        context.exit()
+
+
+@click.command("check")
+@click.argument("source", metavar="WORLD")
+@click.argument("file", metavar="FILE.py", type=Path)
+@click.option(
+    "--template", metavar="FILE.py", type=Path, is_eager=True, expose_value=False, callback=_write_template,
+    help="Write a file to start from, and do nothing else.",
+)  # fmt: skip
+@click.option("--algorithm", metavar="NAME", help="Check only q-learning, sarsa or expected-sarsa.")
+@setting_options("alpha", "gamma", "epsilon", "seed")
+@json_option
+@click.pass_context
+def command(
+    context: click.Context, source: str, file: Path, algorithm: str | None, changes: dict[str, Any], as_json: bool
+) -> None:
+    """Find the first update where a student's own function is wrong.
+
+    This runs the code in FILE.py, with your rights.
+    """
+    verdicts = check_student(file, load_world(source), changes | ({"algorithm": algorithm} if algorithm else {}))
+    if as_json:
+        print_json({"checks": [_by_name(verdict) for verdict in verdicts]})
+    else:
+        click.echo("\n\n".join(map(_report, verdicts)))
+    context.exit(WRONG if any(verdict.wrong for verdict in verdicts) else 0)
+
+
+def _by_name(verdict: Verdict) -> dict[str, Any]:
+    case, answer, first = verdict.case, verdict.answer, None
+    if case and answer:
+        first = {"world": case.world.name, "update": case.update.step, "q": case.q, **case.step, **case.rates}
+        first |= {"expected": case.update.new, "answer": answer.value, "fault": answer.fault, "slip": verdict.slip}
+    return {"function": verdict.function, "cases": verdict.cases, "wrong": verdict.wrong, "first_wrong": first}
+
+
+def _report(verdict: Verdict) -> str:
+    case, answer = verdict.case, verdict.answer
+    if not (case and answer):
+        return f"{verdict.function}: all {count(verdict.cases)} updates are right."
+    lines = [
+        f"{verdict.function}: {count(verdict.wrong)} of {count(verdict.cases)} updates are wrong. "
+        f"The first is update {case.update.step} in {case.world.title}.",
+        _section("Given", _given(case)),
+        _section("The right update", explain(case.update, case.world).lines()),
+        _section("Your function", [_outcome(case, answer)]),
+        _section("It printed", answer.printed.splitlines()),
+        _section("The likely slip", [verdict.slip] if verdict.slip else []),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _given(case: Case) -> list[str]:
+    rows = [f"q[{state!r}] = {row}" for state, row in case.q.items()]
+    step = ", ".join(f"{name}={value!r}" for name, value in case.step.items())
+    return [*rows, f"step: {step}", ", ".join(f"{name} = {value}" for name, value in case.rates.items())]
+
+
+def _outcome(case: Case, answer: Answer) -> str:
+    if answer.value is None:
+        return f"Here {answer.fault or 'it raises NotImplementedError'}."
+    return f"It gives {number(answer.value, 9)}, not {number(case.update.new, 9)}."
+
+
+def _section(title: str, lines: list[str]) -> str:
+    return f"\n  {title}\n" + textwrap.indent("\n".join(lines), "    ") if lines else ""

@@ -1,0 +1,80 @@
+"""Updates from real runs, in the form that a student's function is given them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.learning.learner import Learner
+from engine.mdp import MOST_ACTIONS, Floats, World
+from engine.process import Goal
+from engine.records import Update
+from engine.worlds import load_world
+from resources import ROOT
+
+FUNCTIONS = {"q-learning": "q_learning", "sarsa": "sarsa", "expected-sarsa": "expected_sarsa"}
+STEPS = 300  # in each world
+LEFT_OVER = 5.0  # in a terminal state's row, so that looking past the end shows
+_PLAIN_RULE = {"behaviour": "epsilon-greedy", "soft_max": False}
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    world: World
+    update: Update
+    q: dict[str, dict[str, float]]
+    step: dict[str, Any]
+
+    @property
+    def rates(self) -> dict[str, float]:
+        names = ("alpha", "gamma", "epsilon") if self.update.algorithm == "expected-sarsa" else ("alpha", "gamma")
+        return {name: getattr(self.update, name) for name in names}
+
+    @property
+    def as_given(self) -> Update:
+        """The update with the row that the student saw of a terminal state, for the slips to be tried on."""
+        return replace(self.update, fan=np.array([LEFT_OVER])) if self.update.terminal else self.update
+
+
+def cases_for(algorithm: str, world: World, changes: Mapping[str, object]) -> list[Case]:
+    """First the user's world with the user's settings, then one that has every trap that the first may lack."""
+    rule = {"algorithm": algorithm, "epsilon": 0.4} | _PLAIN_RULE
+    traps = load_world(ROOT / "templates" / "traps.toml")
+    return [*_run(world, {**rule, **changes, "algorithm": algorithm}), *_run(traps, rule)]
+
+
+def _run(world: World, changes: Mapping[str, object]) -> Iterator[Case]:
+    learner = Learner(world, world.settings(changes))
+    for step in range(1, STEPS + 1):
+        row = learner.q[world.state_seen(int(learner.run["position"]))].copy()
+        learner.advance(Goal(steps=step))
+        update = learner.last_update()
+        assert update is not None
+        yield _case(world, update, row, None if update.cut_off else int(learner.run["action"]))
+
+
+def _case(world: World, update: Update, row: Floats, drawn: int | None) -> Case:
+    def named(state: int, values: Floats) -> dict[str, float]:
+        actions = world.actions_of(state)
+        filler = 0.0 if actions else LEFT_OVER
+        return {name: float(values[actions[name]]) if name in actions else filler for name in every_action}
+
+    next_actions = list(world.actions_of(update.next_state))
+    in_view = {*world.actions_of(update.state), *next_actions}
+    every_action = [name for index, name in enumerate(world.actions) if index < MOST_ACTIONS or name in in_view]
+    slot = drawn if update.used_action is None else update.used_action
+    if update.terminal:
+        next_state, next_action = "(end)" if update.next_state == world.end else world.states[update.next_state], None
+    else:
+        next_state = world.states[update.next_state]
+        next_action = next_actions[0] if slot is None else world.action_name(update.next_state, slot)
+    state = world.states[update.state]
+    step = {
+        "state": state, "action": world.action_name(update.state, update.action), "reward": update.reward,
+        "next_state": next_state, "next_actions": next_actions, "next_action": next_action,
+        "terminal": update.terminal, "cut_off": update.cut_off,
+    }  # fmt: skip
+    return Case(
+        world, update, {state: named(update.state, row), next_state: named(update.next_state, update.fan)}, step
+    )

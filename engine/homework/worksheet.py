@@ -1,0 +1,103 @@
+"""An exercise to be done by hand, and its key: a starting Q, a few steps, and the updates that they give."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.files.steps import Experience
+from engine.mdp import Floats, TableWorld, World
+from engine.process import Goal
+from engine.records import Update
+from engine.replay import Replay
+from engine.settings import Settings, checked
+from engine.timeline import Branch, Timeline
+from engine.update_log import recent_updates, with_returns
+from engine.words import tr
+
+MOST_STEPS = 20
+_BY_CHANCE = ("double-q", "dyna-q", "prioritized-sweeping")  # a student could not tell which entries they update
+_MOST_WALKED = 500_000  # steps, in search of each episode's end
+_MOST_CUT_OFFS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """The question is each update's state, action, reward, next state and (for SARSA) `used_action`."""
+
+    world: World
+    settings: Settings
+    states: list[int]  # those whose values the student needs, in the world's order
+    q: Floats  # at the start, by [state, slot]; under a rule that learns no Q, a row holds V in every slot
+    updates: list[Update]  # the key; a Monte Carlo return comes among the echoes of its episode's last step
+    final_q: Floats  # in the same form as `q`
+
+    @property
+    def rows(self) -> list[Update]:
+        """The key as a table shows it, with each return on the row of its first visit."""
+        return with_returns(self.updates)
+
+
+def make_exercise(world: World, changes: Mapping[str, object] | None = None, length: int = 6) -> Exercise:
+    """The exercise for the seed among the `changes`. Unless they say otherwise, α is ½ and γ has one decimal."""
+    if not 1 <= length <= MOST_STEPS:
+        raise InputError(tr("An exercise has from 1 to {most} steps.", most=MOST_STEPS))
+    own = world.settings(changes)
+    friendly = {"algorithm": own.algorithm, "alpha": 0.5, "gamma": int(own.gamma * 10 + 1e-9) / 10, "seed": own.seed}
+    settings = Settings().changed(friendly | checked(changes or {}) | {"until_stable": None})
+    if settings.algorithm in _BY_CHANCE or settings.rule.plans:
+        raise InputError(
+            tr("{algorithm} cannot be worked by hand from a table of steps.", algorithm=settings.rule.title)
+        )
+    luck = np.random.default_rng(settings.seed)
+    steps = _steps(world, settings.seed, length, luck)
+    states = sorted({state for step in steps for state in (step.state, step.next_state) if world.can_act(state)})
+    q = world.starting_q(settings.initial_q or 0.0)
+    if settings.initial_q is None:
+        q[states] += _friendly_values(len(states), world.width, settings, steps, luck)
+    key = Replay(world, settings, steps, q).finish()
+    learned = key.snapshot()
+    final_q = q * 0 + learned.values[:, None] if settings.rule.predicts else learned.q
+    return Exercise(world, settings, states, q, key.updates, final_q)
+
+
+def _friendly_values(
+    rows: int, width: int, settings: Settings, steps: list[Experience], luck: np.random.Generator
+) -> Floats:
+    """Even numbers, which halve; all different in a row, so that a wrong choice of action shows."""
+    lowest = -8 if any(step.reward < 0 for step in steps) else 0
+    evens = lowest + 2.0 * np.arange(max(7, width))
+    values = np.array([luck.permutation(evens)[:width] for _ in range(rows)])
+    return values[:, :1] if settings.rule.predicts else values
+
+
+def _steps(world: World, seed: int, length: int, luck: np.random.Generator) -> list[Experience]:
+    """The last steps of a few real episodes. These often meet, so a later update builds on an earlier one."""
+    walker = Timeline(Branch(world, Settings(alpha=0.5, epsilon=0.5, seed=seed)))
+    noisy = isinstance(world, TableWorld) and world.outcomes.reward_sd is not None
+    steps: list[Experience] = []
+    while len(steps) < length:
+        tail = _next_tail(walker, min(length - len(steps), -(-length // 2)))
+        for update, following in zip(tail, [*tail[1:], None], strict=True):
+            choices = list(world.actions_of(update.next_state).values())
+            next_action = following.action if following else int(luck.choice(choices)) if choices else None
+            reward = round(update.reward, 0 if noisy else 2) + 0.0
+            steps.append(
+                Experience(update.state, update.action, reward, update.next_state, next_action, bool(following))
+            )
+    return steps
+
+
+def _next_tail(walker: Timeline, most: int) -> list[Update]:
+    """Walk on to a terminal state, if one is within reach, and give that episode's last steps."""
+    process = walker.process
+    last_step = process.steps + _MOST_WALKED
+    for _ in range(_MOST_CUT_OFFS):
+        for _ in walker.advance(Goal(steps=last_step, episodes=process.episodes + 1)):
+            pass
+        last = process.snapshot(np.empty(0, int)).update
+        if last is None or not last.cut_off:
+            break
+    updates = recent_updates(walker, most)
+    return [update for update in updates if update.episode == updates[-1].episode]
