@@ -31,6 +31,8 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
 
 
 def read_toml(text: str) -> dict[str, Any]:
+    if re.search(r"\b0[xob][\da-fA-F_]{3000}", text):  # Python would read it, and then refuse to print it
+        raise InputError(tr("A number is too long."))
     try:
         return tomllib.loads(text)
     except RecursionError:

@@ -55,12 +55,15 @@ def check_sum(chances: Iterable[float]) -> float:
 
 
 def _entries(world: World, q: dict[str, dict[str, float]]) -> dict[int, float]:
-    rows = ((world.find_state(state), row) for state, row in q.items())
-    return {
-        state * world.width + world.find_action(state, action): value
-        for state, row in rows
-        for action, value in row.items()
-    }
+    entries = {}
+    for name, row in q.items():
+        state = world.find_state(name)
+        for action, value in row.items():
+            entry = state * world.width + world.find_action(state, action)
+            if entry in entries:
+                raise InputError(f"{name}: " + tr("'{word}' is given twice.", word=action))
+            entries[entry] = value
+    return entries
 
 
 def _chances(world: World, state: int, row: str | dict[str, float]) -> Floats:

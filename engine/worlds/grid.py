@@ -1,5 +1,6 @@
 """Grid worlds: the file's keys, and the outcomes that they imply."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -67,7 +68,8 @@ class _Builder:
         self.kinds = _kinds(file.cells)
         self.symbols = read_map(file.map, [*self.kinds, WALL])
         self.walls = self.symbols == WALL
-        self.used, self.kind_at = np.unique(self.symbols.ravel(), return_inverse=True)
+        self.used, first, self.kind_at, times = np.unique_all(self.symbols.ravel())
+        self.occurs = dict(zip(self.used.tolist(), zip(first.tolist(), times.tolist(), strict=True), strict=True))
         self.moves = read_moves(file.actions)
         is_state = ~self.walls.ravel() & np.isnan(self.sends_to("send_to", only_where_set=True))
         self.cells = np.flatnonzero(is_state)
@@ -96,11 +98,11 @@ class _Builder:
             return self.only_cell(target)
 
     def only_cell(self, symbol: str) -> int:
-        cells = np.flatnonzero(self.symbols == symbol)
-        if len(cells) != 1:
+        cell, times = self.occurs.get(symbol, (0, 0))
+        if times != 1:
             message = tr("'{symbol}' must occur once in the map, but occurs {times} times.")
-            raise InputError(message.format(symbol=symbol, times=len(cells)))
-        return int(cells[0])
+            raise InputError(message.format(symbol=symbol, times=times))
+        return cell
 
     def world(self) -> GridWorld:
         names, slots = self.names(), self.slots()
@@ -124,8 +126,9 @@ class _Builder:
                     given[int(self.state_at[self.only_cell(symbol)])] = kind.name
         for state, name in given.items():
             names[state] = name
+        uses = Counter(names if given else ())
         for state, name in given.items():
-            if not name.strip() or names.count(name) > 1:
+            if not name.strip() or uses[name] > 1:
                 cell = cell_name(*divmod(int(self.cells[state]), width))
                 raise InputError(tr("The name '{name}' of {cell} is empty or already in use.", name=name, cell=cell))
         return names
