@@ -46,23 +46,23 @@ def cases_for(algorithm: str, world: World, changes: Mapping[str, object]) -> li
 
 def _run(world: World, changes: Mapping[str, object]) -> Iterator[Case]:
     learner = Learner(world, world.settings(changes))
+    in_use = [world.actions[index] for index in np.unique(world.slots) if index >= 0][:MOST_ACTIONS]
     for step in range(1, STEPS + 1):
         row = learner.q[world.state_seen(int(learner.run["position"]))].copy()
         learner.advance(Goal(steps=step))
         update = learner.last_update()
         assert update is not None
-        yield _case(world, update, row, None if update.cut_off else int(learner.run["action"]))
+        yield _case(world, in_use, update, row, None if update.cut_off else int(learner.run["action"]))
 
 
-def _case(world: World, update: Update, row: Floats, drawn: int | None) -> Case:
+def _case(world: World, in_use: list[str], update: Update, row: Floats, drawn: int | None) -> Case:
     def named(state: int, values: Floats) -> dict[str, float]:
         actions = world.actions_of(state)
         filler = 0.0 if actions else LEFT_OVER
         return {name: float(values[actions[name]]) if name in actions else filler for name in every_action}
 
     next_actions = list(world.actions_of(update.next_state))
-    in_view = {*world.actions_of(update.state), *next_actions}
-    every_action = [name for index, name in enumerate(world.actions) if index < MOST_ACTIONS or name in in_view]
+    every_action = [*in_use, *world.actions_of(update.state), *next_actions]
     slot = drawn if update.used_action is None else update.used_action
     if update.terminal:
         next_state, next_action = "(end)" if update.next_state == world.end else world.states[update.next_state], None

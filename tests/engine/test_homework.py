@@ -1,0 +1,174 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine import words
+from engine.errors import InputError
+from engine.homework.cases import cases_for
+from engine.homework.check import check_student
+from engine.homework.slips import diagnose
+from engine.homework.worksheet import make_exercise
+from engine.replay import replay
+from engine.worlds import load_world, parse_world
+
+BARE = parse_world('map = "S."\nstep_reward = 1')  # no end, no cut-off, no unavailable action, nothing below 0
+RIGHT = """
+def q_learning(q, step, alpha, gamma):
+    old = q[step.state][step.action]
+    ahead = 0 if step.terminal else max(q[step.next_state][a] for a in step.next_actions)
+    return old + alpha * (step.reward + gamma * ahead - old)
+"""
+ON_POLICY = """
+def sarsa(q, step, alpha, gamma):
+    ahead = 0 if step.terminal else q[step.next_state][step.next_action]
+    q[step.state][step.action] += alpha * (step.reward + gamma * ahead - q[step.state][step.action])
+
+def expected_sarsa(q, step, alpha, gamma, epsilon):
+    row = [q[step.next_state][a] for a in step.next_actions] or [0]
+    ahead = (1 - epsilon) * max(row) + epsilon * sum(row) / len(row)
+    return (1 - alpha) * q[step.state][step.action] + alpha * (step.reward + gamma * ahead)
+"""
+
+
+def an_update(algorithm="q-learning"):
+    """10 + 0.1 · (3 + 0.8 · 50 − 10) = 13.3, or with SARSA's 20, 10.9"""
+    changes = {"alpha": 0.1, "gamma": 0.8, "algorithm": algorithm}
+    return replay("s,a,r,s',a'\nA,l,3,B,l", None, changes, "state,l,m\nA,10,0\nB,20,50").updates[0]
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        (43, "α is missing"), (14.3, "γ is missing"), (10.9, "as SARSA does"), (13, "reward is missing"),
+        (3.3, "only the change"), (9.3, "Nothing is looked ahead"), (6.7, "wrong sign"), (39.7, "1 − α are swapped"),
+        (10, "has not changed"),
+    ],
+)  # fmt: skip
+def test_slips(answer, said):
+    assert said in diagnose(an_update(), answer, 0.005)
+
+
+def test_a_right_or_strange_answer_has_no_slip():
+    assert diagnose(an_update(), 13.3, 0.005) is None
+    assert diagnose(an_update(), 777, 0.005) is None
+    assert diagnose(replace(an_update(), target=None), 43, 0.005) is None
+
+
+def test_a_slip_is_told_in_italian():
+    words.set_language("it")
+    assert "SARSA usa" in diagnose(an_update("sarsa"), 13.3, 0.005)
+
+
+@pytest.mark.parametrize("algorithm", ["q-learning", "sarsa", "expected-sarsa"])
+def test_the_cases_have_every_trap_though_the_world_has_none(algorithm):
+    updates = [case.update for case in cases_for(algorithm, BARE, {})]
+    assert any(u.terminal for u in updates)
+    assert any(u.cut_off and u.ahead for u in updates)
+    assert any(u.state == u.next_state for u in updates)
+    assert any(u.ahead < 0 and np.isnan(u.fan).any() for u in updates)
+
+
+def test_a_row_has_only_actions_that_the_world_uses():
+    assert list(cases_for("sarsa", BARE, {})[0].q["A1"]) == ["north", "east", "south", "west"]
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(code, world=BARE, patience=60, **changes):
+        (tmp_path / "mine.py").write_text(code, encoding="utf-8")
+        return check_student(tmp_path / "mine.py", world, changes, patience)
+
+    return run
+
+
+def test_right_functions_pass_whatever_they_print(check):
+    verdicts = check("print('α' * 99999)" + RIGHT + ON_POLICY, load_world("four-by-three"))
+    assert [(v.function, v.cases, v.wrong) for v in verdicts] == [
+        ("q_learning", 600, 0), ("sarsa", 600, 0), ("expected_sarsa", 600, 0),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "slip"),
+    [
+        ("gamma * ahead", "ahead", "γ is missing"),
+        ("old + alpha *", "old +", "α is missing"),
+        (" - old)", ")", "not subtracted"),
+        ("max(q[step.next_state][a] for a in step.next_actions)", "q[step.next_state][step.next_action]", "as SARSA"),
+        ("a in step.next_actions", "a in q[step.next_state]", "not available"),
+        ("if step.terminal", "if step.terminal or step.cut_off", "cut-off is not a terminal"),
+        ("0 if step.terminal", "max(q[step.next_state].values()) if step.terminal", "is terminal"),
+        ("0 if step.terminal else", "", "is terminal"),
+        ("return ", "", "`return` missing"),
+    ],
+)
+def test_the_likely_slip(check, right, wrong, slip):
+    (verdict,) = check(RIGHT.replace(right, wrong), algorithm="q-learning")
+    assert slip in verdict.slip
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("1 / 0", "line 2 raises ZeroDivisionError"),
+        ("raise SystemExit", "line 2 calls exit()"),
+        ("import os; os._exit(0)", "ends the Python process"),
+        ("input()", "waits for input()"),
+        ("return 'five'", "'five', which is not a finite number"),
+        ("return float('nan')", "nan, which is not a finite number"),
+        ("q[step.state].update(north=9, south=9)", "not this step's entry"),
+    ],
+)
+def test_code_that_misbehaves(check, body, said):
+    (verdict,) = check(f"def sarsa(q, step, alpha, gamma):\n    {body}", algorithm="sarsa")
+    assert said in verdict.answer.fault
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("\ndef f(:", "line 2 raises SyntaxError"),
+        ("x = 1", "No function sarsa is written"),
+        ("import beside", "'beside'"),
+    ],
+)
+def test_a_file_that_cannot_be_checked(check, code, said, tmp_path, monkeypatch):
+    (tmp_path / "beside.py").write_text(ON_POLICY)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=f"mine.py: .*{said}"):
+        check(code, algorithm="sarsa")
+
+
+def test_an_endless_loop_is_stopped(check):
+    with pytest.raises(InputError, match="may be endless"):
+        check("while True: pass", patience=0.3, algorithm="sarsa")
+
+
+@pytest.mark.parametrize("name", ["cliff", "lecture-2", "four-by-three", "max-bias"])
+@pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
+def test_an_exercise_and_its_key(name, algorithm):
+    exercise = make_exercise(load_world(name), {"seed": 3, "algorithm": algorithm})
+    q, gamma = exercise.q.copy(), exercise.settings.gamma
+    assert len(exercise.updates) == 6
+    assert any(update.terminal for update in exercise.updates)
+    assert not np.nansum(q % 2)
+    for u in exercise.updates:
+        ahead = (
+            0 if u.terminal else q[u.next_state, u.used_action] if algorithm == "sarsa" else np.nanmax(q[u.next_state])
+        )
+        q[u.state, u.action] += 0.5 * (u.reward + gamma * ahead - q[u.state, u.action])
+        assert u.reward == round(u.reward, 2)
+        assert u.state in exercise.states
+    assert np.allclose(q, exercise.final_q, equal_nan=True)
+
+
+def test_each_seed_has_its_own_exercise_even_where_nothing_ends():
+    tables = [make_exercise(BARE, {"seed": seed}).q.tobytes() for seed in (0, 1, 2, 3, 0)]
+    assert len(set(tables)) == 4
+    assert tables[0] == tables[-1]
+
+
+def test_a_rule_that_draws_its_updates_has_no_exercise():
+    with pytest.raises(InputError, match="Dyna-Q cannot be worked by hand"):
+        make_exercise(BARE, {"algorithm": "dyna-q"})
