@@ -150,11 +150,15 @@ class Simulation:
             if action not in self.world.actions_of(state).values():
                 raise InputError(tr("That action is not available in that state."))
             later = [logged.edit for logged in timeline.branch.edits if logged.step == step]
+            left, at_end = timeline.left, step == timeline.branch.end
             yield from self._seek(step - 1)
             timeline.edit(commands.ChooseAfter(action))
             yield from timeline.advance(Goal(steps=step))
             for edit in later:
-                timeline.edit(edit)
+                if not isinstance(edit, commands.ChooseAfter):
+                    timeline.edit(edit)
+            if at_end:  # no future was cut off, so the branch to return to is still the old one
+                timeline.left = left
 
     def _watch(self, entry: int | None) -> None:
         if entry is not None and not (0 <= entry < self.world.slots.size and self.world.available.flat[entry]):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
-from engine.commands import Configure, Edit
+from engine.commands import ChooseAfter, Configure, Edit
 from engine.mdp import World
 from engine.process import Checkpoint, Goal, Process, new_process
 from engine.settings import SETTINGS, Settings
@@ -18,6 +18,7 @@ from engine.snapshot import Logged
 CHUNK_SECONDS = 0.01  # of work between chances to stop
 BUDGET = 48 * 2**20  # bytes of checkpoints; the branch that was left keeps a quarter as much again
 MOST_CHECKPOINTS = 192
+SECONDS_A_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
 _FIRST_CHUNK = 64
 _step = attrgetter("step")
 
@@ -57,6 +58,8 @@ class Timeline:
         self.branch, self.left = branch, None  # type: Branch, Branch | None
         self.process = process or new_process(branch.world, branch.settings)
         self._applied = bisect_right(branch.edits, process.steps, key=_step) if process else 0
+        if self._applied and branch.edits[self._applied - 1].step == self.process.steps:
+            self._applied -= self._waits(self._applied - 1)
         self._recent: list[Checkpoint] = []
         self._chunk, self._unsaved = _FIRST_CHUNK, 0.0
         self.keeps_checkpoints = True
@@ -67,6 +70,7 @@ class Timeline:
             self._fork()
         self._chunk = _FIRST_CHUNK
         while not self.process.reached(goal):
+            self._apply_due_edits(leaving=True)
             edits, before, began = self.branch.edits, self.process.steps, time.perf_counter()
             next_edit = edits[self._applied].step if self._applied < len(edits) else goal.steps
             try:
@@ -140,9 +144,16 @@ class Timeline:
         self._applied, self._unsaved = bisect_left(self.branch.edits, self.process.steps, key=_step), 0.0
         self._apply_due_edits()
 
-    def _apply_due_edits(self) -> None:
+    def _waits(self, index: int) -> bool:
+        """An a′ that was chosen belongs to the step that draws it, so a branch made before that step is free of it."""
+        (step, _, edit), later = self.branch.edits[index], self.branch.edits[index + 1 : index + 2]
+        return isinstance(edit, ChooseAfter) and step < self.branch.end and not (later and later[0].step == step)
+
+    def _apply_due_edits(self, leaving: bool = False) -> None:
         edits = self.branch.edits
         while self._applied < len(edits) and edits[self._applied].step == self.process.steps:
+            if self._waits(self._applied) and not leaving:
+                return
             self.process.edit(edits[self._applied].edit)
             self._applied, self._chunk = self._applied + 1, _FIRST_CHUNK
 
@@ -152,7 +163,7 @@ class Timeline:
             self._chunk = max(1, min(4 * steps, int(steps * CHUNK_SECONDS / max(seconds, 1e-9))))
         self._unsaved += seconds
         size = self.process.world.size * self.process.world.width * 12
-        if self.keeps_checkpoints and self._unsaved >= min(1.0, max(1.5 * CHUNK_SECONDS, size * 4e-8)):
+        if self.keeps_checkpoints and self._unsaved >= min(1.0, max(1.5 * CHUNK_SECONDS, size * SECONDS_A_BYTE)):
             self._unsaved = 0.0
             if all(checkpoint.step != self.process.steps for checkpoint in self.branch.checkpoints):
                 self._keep_checkpoint(size)

@@ -1,0 +1,63 @@
+"""What the tests of the timeline, the edits and saved runs share."""
+
+from engine.commands import (
+    Advance,
+    ChangeWorld,
+    Choose,
+    ChooseAfter,
+    Configure,
+    Improve,
+    Place,
+    SetPolicy,
+    SetValue,
+)
+from engine.simulation import Simulation
+from engine.worlds import parse_world
+
+NORTH, EAST, SOUTH, WEST = range(4)
+
+
+def grid(rows, more=""):
+    """A world with four certain moves, so that all these tests share one compiled loop for each algorithm."""
+    text = f'{more}\nstep_reward = -1\nmap = """\n{rows}\n"""\n[cells]\nG = {{ terminal = true, reward = 10 }}\n'
+    return parse_world(text, "room")
+
+
+ROOM = grid("S . . .\n. # . .\n. . . G", "max_steps = 40")
+WALLED = grid("S . # .\n. . . .\n. . . G", "max_steps = 25")
+NARROW = grid("S .\n. G")
+
+
+def bits(simulation):
+    """Everything that the run's next steps, and the window, depend on."""
+    saved = simulation.process.save()
+    arrays = {name: array.tobytes() for name, array in saved.arrays.items()}
+    return {"step": saved.step, "world": saved.world.text, "settings": (saved.settings, saved.stepped_with), **arrays}
+
+
+def after(commands, world=ROOM, **settings):
+    simulation = Simulation.of(world, **settings)
+    for command in commands:
+        simulation.do(command)
+    return simulation
+
+
+def keep_checkpoint(simulation):
+    simulation.timeline.branch.checkpoints.append(simulation.process.save())
+
+
+def eventful(**settings):
+    """A run with every kind of edit, checkpoints, and 500 steps."""
+    simulation = Simulation.of(ROOM, **settings)
+    edits = [
+        Configure({"epsilon": 0.3, "alpha_decay": 0.99}), SetValue(1, EAST, 2.5), Place(2), ChooseAfter(WEST),
+        SetPolicy(0, SOUTH), ChangeWorld(WALLED), Choose(NORTH), Improve(), Configure({"gamma": 0.95}),
+    ]  # fmt: skip
+    for index, edit in enumerate(edits):
+        simulation.do(Advance(50))
+        if index % 3 == 2:
+            keep_checkpoint(simulation)
+        if not (isinstance(edit, Improve) and simulation.settings.rule.predicts):
+            simulation.timeline.edit(edit)
+    simulation.do(Advance(50))
+    return simulation

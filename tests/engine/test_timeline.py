@@ -1,0 +1,213 @@
+import random
+from itertools import pairwise
+
+import pytest
+
+from engine import timeline
+from engine.algorithms import LEARNERS
+from engine.commands import (
+    Advance,
+    Back,
+    ChangeWorld,
+    Choose,
+    Configure,
+    Improve,
+    Place,
+    Reset,
+    Return,
+    Seek,
+    SetPolicy,
+    SetValue,
+    Watch,
+)
+from engine.errors import InputError
+from engine.simulation import Simulation
+from tests.engine.histories import EAST, NARROW, ROOM, WALLED, after, bits, grid
+
+DECAYING = {"epsilon": 0.3, "epsilon_decay": 0.99, "alpha": 0.5, "alpha_decay": 0.99}
+
+
+@pytest.fixture
+def crowded(monkeypatch):
+    """A checkpoint after every chunk, and room for only a few."""
+    monkeypatch.setattr(timeline, "CHUNK_SECONDS", 0.0)
+    monkeypatch.setattr(timeline, "_FIRST_CHUNK", 7)
+    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 5)
+    monkeypatch.setattr(timeline, "SECONDS_A_BYTE", 0.0)
+
+
+@pytest.mark.parametrize(
+    ("world", "settings"),
+    [
+        *((ROOM, {"algorithm": algorithm}) for algorithm in LEARNERS),
+        ("lecture-2", {}),
+        ("four-by-three", {}),
+        ("cat-and-mouse", {}),
+    ],
+)
+def test_steps_chunks_and_one_jump_give_the_same_bits(world, settings):
+    cuts = [0, *sorted(random.Random(1).sample(range(1, 600), 20)), 600]
+    jump = bits(after([Advance(600)], world, **settings, **DECAYING))
+    assert bits(after([Advance(1)] * 600, world, **settings, **DECAYING)) == jump
+    assert bits(after([Advance(b - a) for a, b in pairwise(cuts)], world, **settings, **DECAYING)) == jump
+
+
+def test_a_jump_of_episodes_equals_its_steps():
+    jump = after([Advance(episodes=3000)], **DECAYING)  # enough for the curve's buckets to merge
+    assert jump.process.episodes == 3000
+    assert bits(after([Advance(jump.process.steps)], **DECAYING)) == bits(jump)
+
+
+def any_edit(luck, simulation, algorithms):
+    state, action = luck.randrange(simulation.world.size), luck.randrange(4)
+    return luck.choice([
+        Configure({luck.choice(["alpha", "epsilon", "gamma", "lambda", "epsilon_decay"]): luck.choice([0, 0.5, 1])}),
+        Configure({"epsilon": luck.random()}), Configure({"algorithm": luck.choice(algorithms)}), Improve(),
+        Choose(action), Place(state), SetValue(state, action, luck.uniform(-5, 5)), SetPolicy(state, action),
+        ChangeWorld(luck.choice([ROOM, WALLED, NARROW])),
+    ])  # fmt: skip
+
+
+def straight(script, step, settings):
+    """The run that never went back: each edit made at its step, with no checkpoints."""
+    simulation = Simulation.of(ROOM, **settings)
+    simulation.timeline.keeps_checkpoints = False
+    for at, edit in script:
+        if at <= step:
+            simulation.do(Advance(at - simulation.process.steps))
+            simulation.do(edit)
+    simulation.do(Advance(step - simulation.process.steps))
+    return simulation
+
+
+@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("seed", range(4))
+def test_any_mix_of_steps_jumps_edits_and_rewinds_equals_the_straight_run(crowded, algorithm, seed):
+    luck, settings = random.Random(f"{algorithm} {seed}"), {"algorithm": algorithm, "seed": seed, **DECAYING}
+    simulation, script = Simulation.of(ROOM, **settings), []
+    for turn in range(60):
+        end = simulation.timeline.branch.end
+        moves = [Advance(1), Advance(luck.randrange(40)), Advance(60, episodes=1), Back(), Seek(luck.randint(0, end))]
+        if luck.random() < 0.6:
+            simulation.do(luck.choice(moves))
+        else:
+            edit, step = any_edit(luck, simulation, [algorithm, "q-learning", "sarsa"]), simulation.process.steps
+            before, branch = bits(simulation), simulation.timeline.branch
+            try:
+                simulation.do(edit)
+            except InputError:
+                assert bits(simulation) == before
+                continue
+            if step == end or simulation.timeline.branch is not branch:  # choosing SARSA's own a′ is no edit
+                script = [*((at, made) for at, made in script if at <= step), (step, edit)]
+        simulation.snapshot()
+        if turn % 6 == 5:
+            assert bits(simulation) == bits(straight(script, simulation.process.steps, settings))
+    assert 0 < len(simulation.timeline.branch.checkpoints) <= 6
+
+
+def test_going_forward_again_repeats_the_history_and_its_edits():
+    simulation = after([Advance(30), Configure({"alpha": 0.7}), Advance(30), Place(3), Advance(30)])
+    at_end = bits(simulation)
+    assert simulation.apply(Seek(10)).settings.alpha == 0.1
+    assert simulation.apply(Advance(80)).history.left is None
+    assert bits(simulation) == at_end
+
+
+def test_back_and_seek_stay_within_the_run():
+    simulation = after([Advance(5)])
+    assert simulation.apply(Back(9)).steps == 0
+    assert bits(simulation) == bits(Simulation.of(ROOM))
+    assert simulation.apply(Seek(99)).steps == 5
+
+
+def test_an_edit_in_the_past_starts_a_branch_and_return_swaps_them():
+    simulation = after([Advance(100)])
+    first = bits(simulation)
+    for command in (Seek(40), Configure({"alpha": 1}), Advance(10)):
+        history = simulation.apply(command).history
+    second = bits(simulation)
+    assert (history.end, history.left) == (50, 100)
+    assert simulation.apply(Return()).history.left == 50
+    assert bits(simulation) == first
+    simulation.do(Return())
+    assert bits(simulation) == second
+
+
+def test_a_refused_edit_in_the_past_keeps_the_future():
+    simulation = after([Advance(100), Seek(40)])
+    with pytest.raises(InputError):
+        simulation.do(Place(999))
+    assert simulation.snapshot().history[:3] == (100, (), None)
+
+
+@pytest.mark.parametrize("restart", [[Reset()], [Reset(), Reset()], [Configure({"seed": 4}), Configure({"seed": 5})]])
+def test_a_reset_can_be_undone(restart):
+    simulation = after([Advance(60), SetValue(0, EAST, 3), Advance(40), Back(20)])
+    before = bits(simulation)
+    for command in restart:
+        assert simulation.apply(command).steps == 0
+    assert simulation.apply(Return()).history.end == 100
+    assert bits(simulation) == before
+
+
+def test_a_reset_keeps_the_settings_but_not_their_decay():
+    simulation = after([Advance(200), Configure({"gamma": 0.5}), Reset()], **DECAYING)
+    assert bits(simulation) == bits(Simulation.of(ROOM, gamma=0.5, **DECAYING))
+
+
+def test_a_dragged_slider_is_logged_once():
+    simulation = after([Advance(5), *(Configure({"alpha": step / 10}) for step in range(10))])
+    assert [logged.edit for logged in simulation.snapshot().history.edits] == [Configure({"alpha": 0.9})]
+
+
+def test_a_jump_can_be_stopped_and_edited_between_chunks():
+    simulation = Simulation.of(ROOM)
+    work = simulation.work(Advance())
+    next(work)
+    edited = simulation.process.steps
+    simulation.do(Configure({"epsilon": 0.5}))
+    next(work)
+    work.close()
+    commands = [Advance(edited), Configure({"epsilon": 0.5}), Advance(simulation.process.steps - edited)]
+    assert bits(simulation) == bits(after(commands))
+
+
+def test_checkpoints_keep_to_their_budget_and_spread_over_the_run(crowded, monkeypatch):
+    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 1000)
+    monkeypatch.setattr(timeline, "BUDGET", 100_000)
+    simulation = after([Advance(1500)], grid("\n".join(["S" + "." * 9, *["." * 10] * 8, "." * 9 + "G"])))
+    kept = simulation.timeline.branch.checkpoints
+    assert 50_000 < sum(checkpoint.size for checkpoint in kept) <= 100_000
+    assert max(b - a for a, b in pairwise([0, *(checkpoint.step for checkpoint in kept)])) < 3 * 1500 / len(kept)
+    simulation.do(Reset())
+    assert sum(checkpoint.size for checkpoint in simulation.timeline.left.checkpoints) <= 25_000
+
+
+def test_a_watched_value_has_its_history():
+    simulation = after([Advance(5)], "lecture-1")
+    simulation.do(Watch(simulation.world.find_action(0, "east")))
+    watched = simulation.apply(Advance(1)).history.watched
+    assert watched.steps.tolist() == list(range(7))
+    assert watched.values == pytest.approx([90 - 18 * 0.9**step for step in range(7)])
+    assert simulation.apply(Back(2)).history.watched.steps.tolist() == list(range(5))
+    assert simulation.apply(Watch(None)).history.watched is None
+
+
+def test_a_watched_history_is_true_through_jumps_edits_and_branches():
+    simulation = after([Watch(EAST), Advance(80), SetValue(0, EAST, 7), Advance(40), Seek(60), Place(0), Advance(70)])
+    for _ in range(2):
+        watched = simulation.apply(Return()).history.watched
+        here = simulation.process.steps
+        simulation.do(Watch(None))
+        assert watched.values.tolist() == [simulation.apply(Seek(int(step))).q[0, EAST] for step in watched.steps]
+        assert watched.steps[-1] == here
+        simulation.do(Watch(EAST))
+
+
+def test_watching_ends_with_the_world_and_refuses_what_is_no_entry():
+    simulation = after([Advance(5), Watch(EAST)])
+    assert simulation.apply(ChangeWorld(NARROW)).history.watched is None
+    for entry in (-1, 3 * 4, 999):
+        with pytest.raises(InputError):
+            simulation.do(Watch(entry))
