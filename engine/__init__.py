@@ -1,1 +1,21 @@
-"""qboard's engine."""
+"""qboard's engine. For notebooks it offers the names in `__all__`; see docs/python.md."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from engine.api import InputError, Run, compare_setups, replay_steps, solve
+
+__all__ = ["InputError", "Run", "compare_setups", "replay_steps", "solve"]
+
+
+def __getattr__(name: str) -> Any:
+    """The API loads numba, for which the window's first paint must not wait."""
+    if name not in __all__:
+        raise AttributeError(f"module 'engine' has no attribute '{name}'")
+    import engine.api
+
+    return getattr(engine.api, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from numbers import Real
+from typing import Any
 
 from engine.commands import Advance
 from engine.errors import InputError
@@ -14,6 +15,7 @@ USUAL_EPISODES = 1_000  # when no count is given
 USUAL_STEPS = 100_000  # in their place, in a world that has no episodes
 MOST_UNSTABLE_EPISODES = 100_000  # of waiting for a stable policy, when no count is given
 LONGEST_EPISODE = 10_000_000  # in updates: one that takes more is held to be endless
+WANDERING = 200  # steps for each entry, which a first episode may need to find its way through a large world
 MOST_COUNTED = 10**15
 
 
@@ -66,7 +68,7 @@ class Training:
         updates = 1 + settings.planning_steps * settings.uses("planning_steps") + 20 * settings.uses("lambda")
         patience = max(
             LONGEST_EPISODE // updates,
-            200 * world.size * world.width,  # a first episode may have to wander over all of a large world
+            WANDERING * world.slots.size,
             min(world.max_steps or 0, 10 * LONGEST_EPISODE),
         )
         # The time that an episode took before this training began is not held against it.
@@ -90,8 +92,8 @@ def whole_number(name: str, given: object) -> int | None:
     """A count that a user gave, or None. `1e6` will do."""
     if given is None:
         return None
-    value = float(given) if isinstance(given, Real) and not isinstance(given, bool) and abs(given) < 1e300 else -1.0
-    if not (0 <= value <= MOST_COUNTED and value.is_integer()):
+    value: Any = given if isinstance(given, Real) and not isinstance(given, bool) else -1
+    if not (0 <= value <= MOST_COUNTED and value == int(value)):
         raise InputError(f"{name} must be a whole number from 0 to {count(MOST_COUNTED)}, not {given!r}.")
     return int(value)
 

@@ -6,7 +6,7 @@ from app.cli.options import LEARNING, json_option, setting_options
 from app.cli.output import INTERRUPTED, follow, note, print_json, print_values
 from engine.results import results
 from engine.snapshot import Snapshot
-from engine.words import number
+from engine.words import count, number
 
 
 @click.command("train")
@@ -67,11 +67,11 @@ def _print(snapshot: Snapshot, as_json: bool) -> None:
 
 def _latest_episodes(snapshot: Snapshot) -> str:
     """Means over the last tenth of the curve, whose last bucket may not be full."""
-    from engine.training import counted
-
     assert snapshot.curve is not None
     curve = snapshot.curve
     first = len(curve.returns) * 9 // 10
     sizes = [min(curve.bucket, snapshot.episodes - index * curve.bucket) for index in range(first, len(curve.returns))]
-    gained, steps = (number(column[first:] @ sizes / sum(sizes), 4) for column in (curve.returns, curve.steps))
-    return f"Over the last {counted(sum(sizes), 'episode')}: mean return {gained}, mean steps {steps}."
+    gained, steps = (number(float(column[first:] @ sizes) / sum(sizes), 4) for column in (curve.returns, curve.steps))
+    if sum(sizes) == 1:
+        return f"The last episode: return {gained}, steps {steps}."
+    return f"Over the last {count(sum(sizes))} episodes: mean return {gained}, mean steps {steps}."

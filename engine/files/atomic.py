@@ -1,5 +1,6 @@
 """Writing a file all at once or not at all: a full disk or a kill leaves the old file whole."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -20,6 +21,8 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     try:
         if target.exists() and not target.is_file():
             raise InputError(f"{path}: " + tr("This is a folder or a device, not a file."))
+        if target.exists() and not os.access(target, os.W_OK):  # renaming would get round the protection
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         with draft.open("xb") as file:
             with suppress(OSError):  # there is no old file, or the disk has no modes
                 shutil.copymode(target, draft)

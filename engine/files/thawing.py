@@ -90,8 +90,6 @@ class _Reader:
         for index, name in enumerate(names):
             member = manifest.world_member(index)
             text = self._archive.text(member, LARGEST_FILE)
-            if not text and name.count(":") > 1:  # Gymnasium would import the module in `gym:module:Name`
-                raise damaged(member)
             with located(member):
                 worlds.append(rebuild_world(name, text))
             entries += worlds[-1].slots.size

@@ -1,0 +1,219 @@
+"""qboard for notebooks and scripts. States and actions go by their names. See docs/python.md."""
+
+import logging
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from engine import commands
+from engine.algorithms import PLANNERS
+from engine.compare.experiment import Experiment, variations
+from engine.compare.tables import by_episode
+from engine.errors import InputError, hint
+from engine.files.runs import change_settings, check_destination, open_run, save_run
+from engine.mdp import World
+from engine.records import Curve
+from engine.replay import replay
+from engine.results import policy_by_name, q_by_name, update_by_name, values_by_name
+from engine.settings import SETTINGS, checked
+from engine.snapshot import Snapshot
+from engine.training import Training, counted, whole_number
+from engine.update_log import with_returns
+from engine.worlds import load_world
+
+__all__ = ["InputError", "Replayed", "Result", "Run", "compare_setups", "replay_steps", "solve"]
+
+Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or a file
+_SHOWN = ("alpha", "gamma", "epsilon")  # in a run's repr
+_log = logging.getLogger("qboard")  # unless logging is set up otherwise, its warnings go to standard error
+
+
+class Result:
+    """Values by name. Each read builds a new dict, which is the caller's to keep."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    def snapshot(self) -> Snapshot:
+        """The same and more as arrays, by the world's numbers for states and actions."""
+        return self._snapshot
+
+    @property
+    def q(self) -> dict[str, dict[str, float]]:
+        """{state: {action: value}}, for the available actions."""
+        return q_by_name(self.snapshot())
+
+    @property
+    def values(self) -> dict[str, float]:
+        """{state: value}, terminal states included."""
+        return values_by_name(self.snapshot())
+
+    @property
+    def policy(self) -> dict[str, list[str]]:
+        """{state: actions}: the table's where the policy is one, and otherwise all the best."""
+        return policy_by_name(self.snapshot())
+
+    def __repr__(self) -> str:
+        now = self.snapshot()
+        states = counted(now.world.size, "state")
+        return f"<{type(self).__name__} {now.world.name!r}: {states}, gamma={now.settings.gamma}>"
+
+
+class Run(Result):
+    """An agent that learns in a world, or a saved run where it was left: `Run("cliff", alpha=0.5).train(500)`."""
+
+    def __init__(self, source: Source, **settings: Any) -> None:
+        self.simulation = open_run(source, **settings)
+
+    def snapshot(self) -> Snapshot:
+        return self.simulation.snapshot(whole=True)
+
+    @property
+    def steps(self) -> int:
+        return self.simulation.process.steps
+
+    @property
+    def episodes(self) -> int:
+        """Those that have finished."""
+        return self.simulation.process.episodes
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """With α and ε as they have decayed."""
+        return self.simulation.snapshot().settings.as_dict()
+
+    @property
+    def curve(self) -> Curve | None:
+        """Return and steps by episode, as arrays. A planner has no episodes, and gives None."""
+        return self.simulation.snapshot().curve
+
+    def train(self, episodes: int | None = None, steps: int | None = None) -> Self:
+        """Learn for so many more episodes or steps, whichever comes first. It always ends."""
+        training = Training(self.simulation, episodes, steps)
+        for _ in training.work():
+            pass
+        _tell(training.notes)
+        return self
+
+    def step(self, action: str | None = None) -> dict[str, Any] | None:
+        """Take one step, by this action if one is named, and return its update. A planner's backup gives None."""
+        if action is not None:
+            state = self.simulation.snapshot().state or 0
+            self.simulation.do(commands.Choose(self.simulation.world.find_action(state, str(action))))
+        now = self.simulation.apply(commands.Advance(steps=1))
+        return update_by_name(now.update, now.world) if now.update else None
+
+    def back(self, steps: int = 1) -> Self:
+        return self._do(commands.Back(whole_number("steps", steps) or 0))
+
+    def seek(self, step: int) -> Self:
+        """Go to a step that the run has already taken."""
+        step, end = whole_number("step", step) or 0, self.simulation.timeline.branch.end
+        if step > end:
+            raise InputError(f"This run has only {counted(end, 'step')}. Use `train` to go further.")
+        return self._do(commands.Seek(step))
+
+    def set(self, **settings: Any) -> Self:
+        """Change settings from here on. A new seed or starting Q needs `reset`."""
+        change_settings(self.simulation, settings)
+        return self
+
+    def improve(self) -> Self:
+        """Make the policy table greedy."""
+        return self._do(commands.Improve())
+
+    def reset(self, **settings: Any) -> Self:
+        """Start again, with the present settings but for those given."""
+        changes = checked(settings)
+        return self._do(commands.Reset())._do(commands.Configure(changes))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        check_destination(path)
+        save_run(self.simulation, path)
+
+    def _do(self, command: commands.Command) -> Self:
+        self.simulation.do(command)
+        return self
+
+    def __repr__(self) -> str:
+        now = self.simulation.snapshot()
+        rates = [f"{name}={_short(now.settings.get(name))}" for name in _SHOWN if now.settings.uses(name)]
+        done = f"{counted(now.episodes, 'episode')}, {counted(now.steps, 'step')}"
+        return f"<Run {now.world.name!r}: {', '.join([now.settings.algorithm, *rates])}; {done}>"
+
+
+class Replayed(Result):
+    """What given steps taught, and each of their `updates`."""
+
+    def __init__(self, snapshot: Snapshot, updates: list[dict[str, Any]]) -> None:
+        super().__init__(snapshot)
+        self.updates = updates
+
+
+def solve(world: Source, method: str = PLANNERS[0], gamma: float | None = None, epsilon: float = 0) -> Result:
+    """The optimal values, or with `policy-evaluation` those of the world's initial policy. ε makes either explore."""
+    from engine.planning import exact, improvement, policies
+    from engine.planning.work import finish
+
+    if method not in PLANNERS:
+        raise InputError(f"method: '{method}' is unknown. {hint(str(method), PLANNERS)}")
+    world, epsilon = _world(world), SETTINGS["epsilon"].read("epsilon", epsilon)
+    settings = world.settings({"algorithm": method} | ({} if gamma is None else {"gamma": gamma}))
+    if method == "policy-evaluation":
+        chances = policies.exploring(improvement.first_table(world).chances(world.available), world.available, epsilon)
+        solution = finish(exact.policy_values(world, settings.gamma, chances))
+    else:
+        solution = finish(exact.optimal_values(world, settings.gamma, epsilon))
+    if not solution.bound <= 1e-6:
+        _tell([f"Rounding leaves the values uncertain by {solution.bound:.2g}."])
+    snapshot = Snapshot(
+        world=world, settings=settings, steps=0, episodes=0, episode=0, stable_for=0, q=solution.q,
+        values=solution.values, best=policies.as_bits(solution.best), visits=np.zeros(solution.q.shape, np.int8),
+    )  # fmt: skip
+    return Result(snapshot)
+
+
+def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **settings: Any) -> list[dict[str, Any]]:
+    """Learning curves over many seeds. A setting that is given as a list makes a set-up for each of its values."""
+    from engine.compare.pool import compared
+
+    world = _world(world)
+    varied = {name: list(values) for name, values in settings.items() if _is_several(values)}
+    setups = variations(world, {name: value for name, value in settings.items() if name not in varied}, varied)
+    seeds, episodes = whole_number("seeds", seeds) or 0, whole_number("episodes", episodes) or 0
+    runs = by_episode(compared(Experiment(world, setups, seeds, episodes)))
+    _tell([f"{run['label']} was given up. {run['problem']}" for run in runs if run["problem"]])
+    return runs
+
+
+def replay_steps(
+    steps: str | PathLike[str], world: Source | None = None, q: str | PathLike[str] | None = None, **settings: Any
+) -> Replayed:
+    """Learn from a table of given steps. It and the starting Q are each a file, or a table's lines of text."""
+    done = replay(_table(steps), None if world is None else _world(world), settings, None if q is None else _table(q))
+    _tell(done.notes)
+    return Replayed(done.snapshot(), [update_by_name(update, done.world) for update in with_returns(done.updates)])
+
+
+def _world(source: Source) -> World:
+    return source if isinstance(source, World) else load_world(source)
+
+
+def _table(source: str | PathLike[str]) -> str | Path:
+    return source if isinstance(source, str) and "\n" in source else Path(source)
+
+
+def _is_several(value: object) -> bool:
+    return isinstance(value, Sequence | np.ndarray) and not isinstance(value, str)
+
+
+def _short(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def _tell(notes: Sequence[str]) -> None:
+    for note in notes:
+        _log.warning(note)

@@ -1,0 +1,213 @@
+"""A damaged saved run gives a sound run or a clear refusal, and never a crash."""
+
+import io
+import json
+import random
+import sys
+import tracemalloc
+import zipfile
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.lib import recfunctions
+
+from engine.algorithms import LEARNERS, PLANNERS
+from engine.commands import Advance, Return, Seek
+from engine.errors import InputError
+from engine.files import archive
+from engine.files.runs import load_run, save_run
+from engine.learning.checks import UnsoundError, checked_learner
+from engine.results import results
+from tests.engine.histories import WALLED, after, bits, eventful
+
+ODD_NUMBERS = [-1, 0, 1, 4, 11, 12, 47, 48, 64, 255, 2**31, 2**53, 2**63 - 1, -(2**63)]
+ODD_FLOATS = [np.nan, np.inf, -np.inf, -1.0, 0.0, 1e308, 2.0]
+ODD_VALUES = [*ODD_NUMBERS, *ODD_FLOATS, None, True, "", "sarsa", "value-iteration", "Place", [], {}, [1, 1], 10**30]
+GOAL_ENTRY = WALLED.find_state("D3") * 4
+
+
+@pytest.fixture
+def path(tmp_path):
+    save_run(eventful(), tmp_path / "run.qboard")
+    return tmp_path / "run.qboard"
+
+
+def members(path):
+    with zipfile.ZipFile(path) as zipped:
+        return {name: zipped.read(name) for name in zipped.namelist()}
+
+
+def rezip(path, contents, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(path, "w", method) as zipped:
+        for name, content in contents.items():
+            zipped.writestr(name, content)
+
+
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+def named(contents, array):
+    return next(name for name in contents if name.startswith(f"arrays/{array}."))
+
+
+def opens(path):
+    """Whether it opens; and if it does, that it can be used."""
+    try:
+        simulation = load_run(path)
+    except InputError as error:
+        assert str(error).startswith(f"{path}: ")
+        return False
+    for command in (Advance(0), Advance(60), Seek(450), Advance(20), Seek(310), Seek(160), Seek(120), Return()):
+        with suppress(InputError):  # an edit in the log may be impossible where it stands
+            if not isinstance(command, Seek) or simulation.timeline.branch.end > command.step:
+                now = simulation.apply(command)
+                assert np.isfinite(now.values).all()
+                assert now.states is not None or json.dumps(results(now), allow_nan=False)
+    return True
+
+
+def test_mutated_bytes_give_the_same_run_or_a_refusal(path):
+    luck, whole, expected, refused = random.Random(0), path.read_bytes(), bits(load_run(path)), 0
+    for _ in range(300):
+        content, place = bytearray(whole), luck.randrange(len(whole))
+        content[place : place + luck.choice([1, 1, 1, 4, 10**6])] = luck.randbytes(luck.choice([0, 1, 1, 1, 4]))
+        path.write_bytes(content)
+        if opens(path):
+            assert bits(load_run(path)) == expected
+        else:
+            refused += 1
+    assert refused > 200
+
+
+def mutate_array(luck, content):
+    array = np.load(io.BytesIO(content))
+    column = array[luck.choice(array.dtype.names)] if array.dtype.names else array
+    if luck.random() < 0.1 or not array.size:
+        return npy(luck.choice([array[1:], np.zeros(array.shape, luck.choice(["f4", "i8", "u8", "?", "U1", ">f8"]))]))
+    odd = np.array(luck.choice(ODD_FLOATS if column.dtype.kind == "f" else ODD_NUMBERS))
+    column[luck.randrange(len(column))] = odd.astype(column.dtype)
+    return npy(array)
+
+
+def mutate_json(luck, content):
+    parent = table = json.loads(content)
+    while True:
+        key = luck.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
+        if not (isinstance(parent[key], dict | list) and parent[key]) or luck.random() < 0.1:
+            break
+        parent = parent[key]
+    parent[key] = luck.choice(ODD_VALUES)
+    if luck.random() < 0.1:
+        del parent[key]
+    return json.dumps(table)
+
+
+def mutate_bytes(luck, content):
+    place = luck.randrange(min(len(content), 128))
+    return content[:place] + luck.choice([b"", b"#", b".", b"(", b"9", b"'", b"\xff"]) + content[place + 1 :]
+
+
+@pytest.mark.parametrize("kind", [*LEARNERS, "policy-iteration", "cat-and-mouse"])
+def test_mutated_members_give_a_run_or_a_refusal(path, kind):
+    luck, outcomes = random.Random(kind), set()
+    if kind in LEARNERS:
+        save_run(eventful(algorithm=kind), path)
+    else:
+        save_run(after([Advance(500)], **{"algorithm" if kind in PLANNERS else "world": kind}), path)
+    whole = members(path)
+    arrays = [name for name in whole if name.endswith(".npy")] + [
+        named(whole, "plan" if kind in PLANNERS else "run")
+    ] * 5
+    for _ in range(60):
+        choices = [(luck.choice(arrays), mutate_array)] * 3 + [("run.json", mutate_json)] * 2
+        name, mutate = luck.choice([*choices, (luck.choice(list(whole)), mutate_bytes)])
+        rezip(path, whole | {name: mutate(luck, whole[name])})
+        outcomes.add(opens(path))
+    assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "name", "field", "value"),
+    [
+        ("q-learning", "run", "position", WALLED.end), ("q-learning", "run", "position", GOAL_ENTRY // 4),
+        ("q-learning", "run", "action", 4), ("q-learning", "run", "forced", 64), ("q-learning", "run", "steps", 7),
+        ("q-learning", "run", "curve_shift", 64), ("q-learning", "run", "episodes", 499),
+        ("q-learning", "run", "episode_steps", 25), ("q-learning", "run", "echoes", -1),
+        ("q-learning", "run", "epsilon", 2), ("q-learning", "run", "reason", 6), ("q-learning", "q", None, np.nan),
+        ("q-learning", "last", "next_state", 12), ("q-learning", "last", "action", 4), ("q-learning", "table", None, 4),
+        ("q-learning", "table", None, -2), ("q-learning", "trail", None, 48), ("q-learning", "curve", None, np.inf),
+        ("sarsa", "last", "next_action", 4), ("double-q", "run", "used_action", 4), ("td0", "values", None, np.nan),
+        ("double-q", "memory.first_updates", None, -1), ("q-lambda", "memory.entries", None, GOAL_ENTRY),
+        ("dyna-q", "memory.entries", None, 48), ("dyna-q", "memory.next_states", None, 12),
+        ("dyna-q", "echoes", "entry", -1), ("prioritized-sweeping", "memory.priorities", None, -1),
+        ("monte-carlo", "memory.discounts", None, 2),
+    ],
+)  # fmt: skip
+def test_each_index_and_number_is_checked(algorithm, name, field, value):
+    simulation = eventful(algorithm=algorithm)
+    while simulation.snapshot().update.terminal:
+        simulation.do(Advance(1))
+    checkpoint = checked_learner(simulation.process.save())
+    (checkpoint.arrays[name][field] if field else checkpoint.arrays[name])[0] = value
+    with pytest.raises(UnsoundError):
+        checked_learner(checkpoint)
+
+
+def test_an_entry_may_not_be_remembered_twice():
+    checkpoint = eventful(algorithm="prioritized-sweeping").process.save()
+    entries = checkpoint.arrays["memory.entries"]
+    with pytest.raises(UnsoundError, match="entries"):
+        checked_learner(replace(checkpoint, arrays=checkpoint.arrays | {"memory.entries": entries * 0 + entries[0]}))
+
+
+def test_records_are_read_by_field_name(path):
+    whole, expected = members(path), bits(load_run(path))
+    run = np.load(io.BytesIO(whole[named(whole, "run")]))
+    fields = [name for name in reversed(run.dtype.names) if name != "diverged"]
+    other = recfunctions.require_fields(run, [("later", "f8"), *((name, run.dtype[name]) for name in fields)])
+    rezip(path, whole | {named(whole, "run"): npy(other)})
+    assert bits(load_run(path)) == expected
+
+
+def test_each_refusal_names_its_cause(path):
+    whole = members(path)
+    table = json.loads(whole["run.json"])
+    imports = {"run.json": json.dumps(table | {"worlds": ["gym:this:Env-v0"]}), "worlds/0.toml": ""}
+    for contents, cause in [
+        (whole | {"run.json": json.dumps(table | {"format": 2, "novelty": 1})}, "A newer qboard .* format 2"),
+        ({"other.txt": ""}, "'run.json' is missing"),
+        (whole | {"worlds/0.toml": "map = 3"}, "worlds/0.toml: map"),
+        (whole | {named(whole, "q"): npy(np.array([print] * 192))}, "'arrays/q.* is not valid"),
+        (whole | imports, "worlds/0.toml: gym:this:Env-v0"),
+    ]:
+        rezip(path, contents)
+        with pytest.raises(InputError, match=cause):
+            load_run(path)
+    assert "this" not in sys.modules
+    path.write_text("map = 'S'")
+    with pytest.raises(InputError, match="not a saved run"):
+        load_run(path)
+    with pytest.raises(InputError, match="cannot be read"):
+        load_run(path.with_name("none.qboard"))
+
+
+def test_what_is_oversized_is_refused_before_it_is_allocated(path, monkeypatch):
+    whole = members(path)
+    table = json.loads(whole["run.json"])
+    table["checkpoints"][0]["arrays"]["q"]["shape"] = [2**40]
+    monkeypatch.setattr(archive, "MOST_INFLATION", 2**22)
+    for contents, cause in [({"run.json": b" " * 2**23}, "larger than"), ({"run.json": json.dumps(table)}, "'q'")]:
+        rezip(path, whole | contents, zipfile.ZIP_DEFLATED)
+        tracemalloc.start()
+        with pytest.raises(InputError, match=cause):
+            load_run(path)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < 2**21
+    monkeypatch.setattr(archive, "LARGEST_RUN", 1000)
+    with pytest.raises(InputError, match="larger than the limit"):
+        load_run(path)
