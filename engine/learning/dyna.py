@@ -48,7 +48,7 @@ def imagine(agent: Agent, model: Model, entry: Any) -> None:
     next_state = Index(model.next_states[entry])
     step = Step(entry // agent.width, entry % agent.width, model.rewards[entry], next_state, NONE, False)
     change = update_q(agent, step, agent.top[next_state])
-    echo(agent, entry, np.int64(next_state), change.old, change.target, change.new, change.alpha)
+    echo(agent, entry, model.next_states[entry], change.old, change.target, change.new, change.alpha)
 
 
 @inlined

@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.jit import inlined
 from engine.learning.agent import Agent, Change, Step, echo, entry_of, write_q
+from engine.learning.episodes import VANISHED
 from engine.learning.memory import Rows, length, room, scattered
 from engine.learning.policies import expected_q
 from engine.records import Index
@@ -55,7 +56,7 @@ def remember(agent: Agent, visits: FirstVisits, entry: Any, reward: float) -> No
         visits.walked[0] += 1
     index = visits.walked[0] - 1
     visits.rewards[index] += visits.discounts[index] * reward
-    visits.discounts[index] *= agent.run.gamma
+    visits.discounts[index] *= agent.run.gamma if visits.discounts[index] > VANISHED else 0.0
 
 
 @inlined

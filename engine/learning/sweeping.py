@@ -114,7 +114,7 @@ def pop(queue: Queue) -> Any:
 
 
 @inlined
-def relink(sources: Sources, entry: Any, old_state: int, new_state: Any) -> None:
+def relink(sources: Sources, entry: Any, old_state: Any, new_state: Any) -> None:
     """Move an entry from one state's list (−1 for none) to the front of another's."""
     later, earlier = sources.later[entry], sources.earlier[entry]
     if later:
