@@ -29,7 +29,7 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+        draft.replace(target)
     except OSError as error:
         cause = tr("The file cannot be written ({cause}).", cause=error.strerror or error)
         raise InputError(f"{path}: {cause}") from None
