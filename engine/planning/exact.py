@@ -49,14 +49,14 @@ def _optimal_values(world: World, gamma: float, epsilon: float) -> Work[Solution
     yield
     search, small = _Search(model, gamma, epsilon), model.size <= MOST_ELIMINATED
     # From below, every backup is an improvement, and good news crosses the world in one sweep.
-    values, error = np.where(model.terminal, 0.0, min(0.0, model.reward.min()) / (1 - gamma or 1)), np.inf
+    values, bound = np.where(model.terminal, 0.0, min(0.0, model.reward.min()) / (1 - gamma or 1)), np.inf
     if gamma < 1:
-        error = yield from search.sweep(values, _SWEEPS_A_ROUND if small else _FIRST_SWEEPS)
-    bound, swept = error, error <= (0 if small else search.tolerance)
+        bound = yield from search.sweep(values, _SWEEPS_A_ROUND if small else _FIRST_SWEEPS)
+    swept = bound <= (0 if small else search.tolerance)
     if not swept:
-        (values, error, _), bound = yield from search.iterate(values)
+        (values, *_), bound = yield from search.iterate(values)
     q = yield from model.q_from(gamma, values)
-    slack = _slack(model, q, error, swept or small)
+    slack = _slack(model, q, bound, swept or small)
     best = tied = ties(q, slack)
     yield
     if gamma == 1 and not epsilon:
@@ -100,47 +100,55 @@ class _Search:
 
     def iterate(self, values: Floats) -> Work[tuple[Evaluation, float]]:
         """Policy iteration. Returns the last evaluation, and how far from the optimum it can be."""
-        model, seen = self.model, set[int]()
+        model, seen, leaps = self.model, set[int](), True
         if self.gamma == 1:
             choice, values = loops.way_out(model, self.epsilon > 0), np.zeros_like(values)
         else:
             choice = np.where(model.terminal[:-1], -1, (yield from model.q_from(self.gamma, values)).argmax(axis=1))
         while True:
-            before, chances = values, self._chances(choice)
-            found = yield from evaluate(model, self.gamma, chances, values, self.tolerance / 1000)
-            values = found.values
+            found = yield from evaluate(model, self.gamma, self._chances(choice), values, self.tolerance / 1000)
+            before, values = values, found.values
             stalled = bool(seen) and (values - before <= 2 * found.error + 4 * ROUNDING * np.abs(values)).all()
             seen.add(hash(choice.tobytes()))
-            better, gain = yield from self._improve(choice, values, found.error, True)
-            if stalled or hash(better.tobytes()) in seen:
-                horizon = found.horizon if self.gamma == 1 else 1 / (1 - self.gamma)
-                return found, found.error + (gain * horizon if gain else 0.0)
-            further = values.copy()
-            yield from self.sweep(further, _SWEEPS_A_ROUND)
-            leap, _ = yield from self._improve(better, further, found.error, False)
+            better, gain = yield from self._improve(choice, values, found.error)
+            shortfall = gain * (found.horizon if self.gamma == 1 else 1 / (1 - self.gamma)) if gain else 0.0
+            # A small world goes on to the last digit, which costs little and tells its tiny values apart.
+            enough = model.size > MOST_ELIMINATED and shortfall <= self.tolerance
+            if enough or (stalled and not leaps) or hash(better.tobytes()) in seen:
+                return found, found.error + shortfall
+            leaps = leaps and not stalled and gain > self.tolerance  # a leap is blind to the last digits
+            leap = (yield from self._leap(better, values.copy())) if leaps else better
             choice = better if hash(leap.tobytes()) in seen else leap
 
     def _chances(self, choice: Ints) -> Floats:
         available = self.model.available & (choice[:, None] >= 0)
         return exploring(certainly(choice, self.model.world.width), available, self.epsilon)
 
-    def _improve(self, choice: Ints, values: Floats, error: float, exact: bool) -> Work[tuple[Ints, float]]:
-        """Switch where another action is strictly better. Also returns the largest gain that is not mere rounding.
-
-        If the values are the `exact` ones of the policy, a clear improvement that never ends is a loop that pays.
-        """
-        q = yield from self.model.q_from(self.gamma, values)
-        gain = top(q) - np.where(choice >= 0, q[np.arange(len(q)), choice], 0.0)
-        noise = (16 if self.may_loop else 1) * ROUNDING * np.abs(values[:-1]) + (2 * error if self.may_loop else 0.0)
+    def _improve(self, choice: Ints, values: Floats, error: float) -> Work[tuple[Ints, float]]:
+        """Switch where another action is strictly better. Also returns the largest gain that is not mere rounding."""
+        q, states = (yield from self.model.q_from(self.gamma, values)), np.arange(len(choice))
+        gain = top(q) - np.where(choice >= 0, q[states, choice], 0.0)
+        noise = ROUNDING * np.abs(values[:-1])
+        noise = 16 * noise + 2 * error if self.may_loop else noise
         better = np.where(gain > noise, q.argmax(axis=1), choice)
         yield
         if self.may_loop and (trapped := self._trapped(better)).any():
-            scale = np.abs(values).max() + np.abs(q[np.arange(len(q)), better][trapped]).max()
+            # A clear improvement that never ends is a loop that pays. One within rounding is a loop that does not.
+            scale = np.abs(values).max() + np.abs(q[states, better][trapped]).max()
             clear = np.where(gain > noise + 1e-12 * scale, better, choice)
-            endless = self._trapped(clear)
-            loops.refuse(self.model, endless & exact, loops.ENDLESS_GAIN)
-            better = clear if (clear != choice).any() and not endless.any() else np.where(trapped, choice, better)
+            loops.refuse(self.model, self._trapped(clear), loops.ENDLESS_GAIN)
+            better = clear if (clear != choice).any() else np.where(trapped, choice, better)
         return better, float(gain[gain > 16 * ROUNDING * np.abs(values).max() + 2 * error].max(initial=0.0))
+
+    def _leap(self, choice: Ints, values: Floats) -> Work[Ints]:
+        """Sweep on from a policy's values, and be greedy about the result. At γ = 1, stay with a policy that ends."""
+        yield from self.sweep(values, _SWEEPS_A_ROUND)
+        q = yield from self.model.q_from(self.gamma, values)
+        if not self.may_loop:
+            return np.where(choice >= 0, q.argmax(axis=1), choice)
+        goals = np.append(choice < 0, True) & (values <= 0)
+        toward = loops.toward(self.model, ties(q, 4 * _SWEEPS_A_ROUND * ROUNDING * np.abs(values[:-1])), goals)
+        return np.where(toward >= 0, toward, choice)
 
     def _trapped(self, choice: Ints) -> Bools:
         return self.model.distances(self._chances(choice) > 0, np.append(choice < 0, True))[:-1] < 0

@@ -47,13 +47,19 @@ def way_out(model: Model, explores: bool) -> Ints:
         resting = quiet_states(model, model.available)
     else:
         resting = model.terminal | np.append(free_actions(model, model.available).any(axis=1), True)
-    distance = model.distances(model.available, resting)
-    refuse(model, distance < 0, NO_WAY_OUT)
-    outcomes = model.world.outcomes
-    ahead = np.bincount(model.item_entries, outcomes.probability * distance[outcomes.next_state], model.available.size)
+    choice = toward(model, model.available, resting)
+    refuse(model, (choice < 0) & ~resting[:-1], NO_WAY_OUT)
+    return choice
+
+
+def toward(model: Model, allowed: Bools, goals: Bools) -> Ints:
+    """In each state, an allowed action that heads for a goal; −1 at the goals, and where none can be reached."""
+    distance, outcomes = model.distances(allowed, goals), model.world.outcomes
     # The least distance on average: an action that gets nearer only by a slip could take for ever.
-    choice = np.where(_nearer(model, distance), ahead.reshape(model.available.shape), np.inf).argmin(axis=1)
-    return np.where(resting[:-1], -1, choice)
+    steps = outcomes.probability * np.where(distance < 0, model.size, distance)[outcomes.next_state]
+    ahead = np.bincount(model.item_entries, steps, allowed.size).reshape(allowed.shape)
+    choice = np.where(allowed & _nearer(model, distance), ahead, np.inf).argmin(axis=1)
+    return np.where(distance[:-1] > 0, choice, -1)
 
 
 def arriving(model: Model, tied: Bools, worthless: Bools) -> Bools:

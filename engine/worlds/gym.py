@@ -53,7 +53,7 @@ def _make(name: str) -> tuple[Any, Any]:
     gymnasium = import_gymnasium()
     spec = {known.casefold(): spec for known, spec in gymnasium.registry.items()}.get(name.casefold())
     if spec is None:
-        tables = [known for known, spec in gymnasium.registry.items() if "toy_text" in str(spec.entry_point)]
+        tables = [known for known in gymnasium.registry if known.startswith(("FrozenLake", "CliffWalking", "Taxi"))]
         raise InputError(tr("Gymnasium has no environment '{name}'.", name=name) + " " + hint(name, tables))
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -142,3 +142,10 @@ def test_cat_and_mouse_has_an_optimum():
     for entry in range(0, world.slots.size, 97):
         backup = sum(p * (reward + 0.9 * values[to]) for p, to, reward in world.outcomes.of(entry))
         assert solution.q.flat[entry] == approx(backup, abs=1e-6)
+
+
+def test_a_plateau_is_crossed_in_a_few_rounds(monkeypatch):
+    rounds = []
+    monkeypatch.setattr(exact, "evaluate", lambda *given: rounds.append(1) or linear.evaluate(*given))
+    assert optimum(open_grid(40, SLIPPERY, "terminal = true, reward = 1")).values[:-1] == approx(1)
+    assert len(rounds) <= 4
