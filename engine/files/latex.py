@@ -7,8 +7,13 @@ from collections.abc import Iterable, Sequence
 from engine import words
 from engine.files.spreadsheet import Cell
 
-_MOST_ROWS_ON_A_PAGE = 40
-_MOST_COLUMNS_UPRIGHT = 10
+_ROWS_ON_A_PAGE = 40
+_OPENING = r"""\documentclass{article}
+\usepackage[a4paper,margin=20mm]{geometry}
+\usepackage{graphicx}
+\newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}\par\bigskip}
+\begin{document}
+\centering"""
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 _WRITTEN = (
     {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -20,27 +25,21 @@ _WRITTEN = (
 
 
 def latex_text(rows: Iterable[Sequence[Cell]], language: str | None = None, document: bool = False) -> str:
-    """A table to paste, or a whole document that holds it. The first row is the headings.
+    """A table to paste, which needs no package, or a whole document that holds it. The first row is the headings.
 
-    A table that fits a page needs no package; a longer one needs longtable.
+    A long table becomes several of a page each. Unlike longtable's, their columns line up on the first compilation.
     """
     headings, *body = rows
     columns = range(len(headings))
     aligns = "".join("l" if any(isinstance(row[column], str) for row in body) else "r" for column in columns)
-    kind = "tabular" if len(body) <= _MOST_ROWS_ON_A_PAGE else "longtable"
     mark = "{,}" if (language or words.language()) == "it" else "."
     head, *lines = (" & ".join(_cell(cell, mark) for cell in row) + r" \\" for row in (headings, *body))
-    top = [rf"\begin{{{kind}}}{{{aligns}}}", r"\hline", head, r"\hline", *[r"\endhead"] * (kind == "longtable")]
-    lines = [*top, *lines, r"\hline", rf"\end{{{kind}}}"]
-    return "\n".join(_document(lines, len(headings)) if document else lines) + "\n"
-
-
-def _document(table: list[str], columns: int) -> list[str]:
-    turned = ",landscape" if columns > _MOST_COLUMNS_UPRIGHT else ""
-    return [
-        r"\documentclass{article}", rf"\usepackage[a4paper,margin=15mm{turned}]{{geometry}}", r"\usepackage{longtable}",
-        r"\begin{document}", r"\centering", *table, r"\end{document}",
-    ]  # fmt: skip
+    top, bottom = [rf"\begin{{tabular}}{{{aligns}}}", r"\hline", head, r"\hline"], [r"\hline", r"\end{tabular}"]
+    pages = (lines[first : first + _ROWS_ON_A_PAGE] for first in range(0, len(lines) or 1, _ROWS_ON_A_PAGE))
+    tables = ["\n".join([*top, *page, *bottom]) for page in pages]
+    if document:
+        tables = [_OPENING, *(f"\\fitted{{%\n{table}}}" for table in tables), r"\end{document}"]
+    return "\n\n".join(tables) + "\n"
 
 
 def _cell(cell: Cell, mark: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.errors import InputError, located
-from engine.files.spreadsheet import DASHES, Cell, Sheet, column_called, read_sheet
+from engine.files.spreadsheet import DASHES, Cell, column_called, read_sheet
 from engine.mdp import MOST_ACTIONS, MOST_STATES, Floats, World
 from engine.snapshot import Snapshot
 from engine.words import tr
@@ -59,13 +59,11 @@ def read_q(text: str) -> list[Given]:
             pairs = [("", cells[1])]
         else:
             pairs = [pair for column, pair in enumerate(zip(sheet.headings, cells, strict=True)) if column != at]
-        with located(place := row.place):
-            given += [Given(place, cells[at], action, _value(sheet, cell)) for action, cell in pairs]
+        place = row.place
+        for action, cell in pairs:
+            with located(f"{place}, {action or tr('value')}"):
+                given.append(Given(place, cells[at], action, sheet.number(cell) if cell not in ("", *DASHES) else None))
     return given
-
-
-def _value(sheet: Sheet, cell: str) -> float | None:
-    return sheet.number(cell) if cell and cell not in DASHES else None
 
 
 def starting_q(given: list[Given], world: World, rest: Floats) -> Floats:

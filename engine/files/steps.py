@@ -1,5 +1,6 @@
 """A table of steps, as an exam sets it: state, action, reward, next_state, and perhaps next_action and episode."""
 
+import unicodedata
 from collections.abc import Iterable
 from itertools import zip_longest
 from typing import NamedTuple
@@ -39,6 +40,7 @@ class Experience(NamedTuple):
 
 
 def read_steps(text: str) -> list[Written]:
+    text = unicodedata.normalize("NFC", text)  # or one name, typed in two ways, would be two states
     sheet = read_sheet(text, ("state", "action", "next_state"), MOST_STEPS)
     columns = [sheet.column(name) for name in Written._fields[1:]]
     steps, episode = [], ""
@@ -83,7 +85,7 @@ def experience_of(steps: list[Written], world: World, needs_next_action: bool) -
         if following and following.state == step.next_state and steps[index].episode == steps[index + 1].episode:
             next_action = following.action if step.next_action is None else step.next_action
             found[index] = step._replace(next_action=next_action, goes_on=True)
-        elif needs_next_action and step.next_action is None and world.can_act(step.next_state):
+        elif needs_next_action and step.next_action is None and world.actions_of(step.next_state):
             message = tr(
                 "SARSA needs the action taken in {state}, and no row goes on from this one. "
                 "Give it under next_action, or leave next_state empty if the episode ends here."
@@ -96,7 +98,7 @@ def _found(step: Written, world: World) -> Experience:
     state = world.find_state(step.state)
     action, next_state = world.find_action(state, step.action), _next_state(step.next_state, world)
     next_action = None
-    if step.next_action and world.can_act(next_state):
+    if step.next_action and world.actions_of(next_state):
         with located("next_action"):
             blank = step.next_action in DASHES and step.next_action not in world.actions
             next_action = None if blank else world.find_action(next_state, step.next_action)
@@ -128,7 +130,7 @@ def _leading_to(world: World, state: int, action: int, next_state: int) -> list[
 
 
 def _arrives(world: World, reached: int, next_state: int) -> bool:
-    return reached == next_state or (next_state == world.end and not world.can_act(reached))
+    return reached == next_state or (next_state == world.end and not world.actions_of(reached))
 
 
 def _is_noisy(world: World, state: int, action: int, next_state: int) -> bool:

@@ -52,7 +52,7 @@ def make_exercise(world: World, changes: Mapping[str, object] | None = None, len
         )
     luck = np.random.default_rng(settings.seed)
     steps = _steps(world, settings.seed, length, luck)
-    states = sorted({state for step in steps for state in (step.state, step.next_state) if world.can_act(state)})
+    states = sorted({state for step in steps for state in (step.state, step.next_state) if world.actions_of(state)})
     q = world.starting_q(settings.initial_q or 0.0)
     if settings.initial_q is None:
         q[states] += _friendly_values(len(states), world.width, settings, steps, luck)

@@ -145,7 +145,7 @@ def test_an_endless_loop_is_stopped(check):
         check("while True: pass", patience=0.3, algorithm="sarsa")
 
 
-@pytest.mark.parametrize("name", ["cliff", "lecture-2", "four-by-three", "max-bias"])
+@pytest.mark.parametrize("name", ["cliff", "lecture-2", "four-by-three", "cat-and-mouse"])
 @pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
 def test_an_exercise_and_its_key(name, algorithm):
     exercise = make_exercise(load_world(name), {"seed": 3, "algorithm": algorithm})

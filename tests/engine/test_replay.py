@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 
 from engine.algorithms import LEARNERS
@@ -183,9 +184,22 @@ def test_refusal(table, world, said):
         replay(table, world)
 
 
+def test_an_accent_is_the_same_however_it_is_typed():
+    assert learned(HEAD + "città,go,1,citta\u0300", alpha=1)["values"] == {"città": 1}
+
+
 def test_sarsa_does_not_guess_the_next_action():
     with pytest.raises(InputError, match=r"line 2: .*next_action"):
         replay(HEAD + "s1,east,0,s2\n" * 2, load_world("lecture-1"), {"algorithm": "sarsa"})
+
+
+def test_the_states_of_cat_and_mouse_are_not_taken_for_positions():
+    world = load_world("cat-and-mouse")
+    state = world.states[np.flatnonzero(~world.terminal)[0]]
+    action = next(iter(world.actions_of(world.find_state(state))))
+    table = f"s;a;r;s';a'\n{state};{action};1;{state};{action}"
+    assert news(table, world, algorithm="sarsa", initial_q=10, **HALVES) == [8]
+    assert replay(table, world, {"algorithm": "sarsa"}).steps[0].next_action is not None
 
 
 def test_a_step_that_the_world_would_not_make_is_followed_with_a_note():

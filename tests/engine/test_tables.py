@@ -105,7 +105,7 @@ def test_a_long_table_is_a_document_with_its_headings_on_each_page(tmp_path):
     write_table(tmp_path / "q.TEX", [["n"], *([n] for n in range(99))])
     text = (tmp_path / "q.TEX").read_text()
     assert text.startswith(r"\documentclass")
-    assert r"\endhead" in text
+    assert (text.count("\nn \\\\\n"), text.count("$ \\\\\n")) == (3, 99)
 
 
 def test_another_suffix_is_refused(tmp_path):
