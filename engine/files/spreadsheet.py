@@ -97,7 +97,7 @@ def read_sheet(text: str, required: Collection[str], most_rows: int) -> Sheet:
     text = text.removeprefix("\ufeff")
     separator, header = _find_header(text, required)
     used = [index for index, heading in enumerate(header.cells) if heading]
-    rows = []
+    rows: list[Row] = []
     for row in _rows(text, separator):
         cells = row.cells + [""] * (len(header.cells) - len(row.cells))
         if row.line <= header.line or cells == header.cells:

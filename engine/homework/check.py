@@ -18,7 +18,7 @@ from engine.mdp import World
 from engine.settings import checked
 from resources import ROOT
 
-TEMPLATE = ROOT / "templates" / "student.py"
+TEMPLATE = ROOT / "templates" / "student.py.txt"  # not a module of qboard, and free of annotations for beginners
 PATIENCE = 20.0  # seconds, for all the calls together
 _TOLERANCE = 1e-6  # relative to the numbers in the update, which lets 32-bit floats pass
 _ERRORS_OF_NO_ACTION = ("KeyError: None", "ValueError", "IndexError", "ZeroDivisionError")
