@@ -42,13 +42,10 @@ def after(commands, world=ROOM, **settings):
     return simulation
 
 
-def keep_checkpoint(simulation):
-    simulation.timeline.branch.checkpoints.append(simulation.process.save())
-
-
 def eventful(**settings):
-    """A run with every kind of edit, checkpoints, and 500 steps."""
+    """A run with every kind of edit, 500 steps, and checkpoints at 150, 300 and 450."""
     simulation = Simulation.of(ROOM, **settings)
+    simulation.timeline.keeps_checkpoints = False  # its own depend on the machine's speed
     edits = [
         Configure({"epsilon": 0.3, "alpha_decay": 0.99}), SetValue(1, EAST, 2.5), Place(2), ChooseAfter(WEST),
         SetPolicy(0, SOUTH), ChangeWorld(WALLED), Choose(NORTH), Improve(), Configure({"gamma": 0.95}),
@@ -56,7 +53,7 @@ def eventful(**settings):
     for index, edit in enumerate(edits):
         simulation.do(Advance(50))
         if index % 3 == 2:
-            keep_checkpoint(simulation)
+            simulation.timeline.branch.checkpoints.append(simulation.process.save())
         if not (isinstance(edit, Improve) and simulation.settings.rule.predicts):
             simulation.timeline.edit(edit)
     simulation.do(Advance(50))

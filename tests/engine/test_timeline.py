@@ -21,6 +21,7 @@ from engine.commands import (
     Watch,
 )
 from engine.errors import InputError
+from engine.learning.checks import checked_learner
 from engine.simulation import Simulation
 from tests.engine.histories import EAST, NARROW, ROOM, WALLED, after, bits, grid
 
@@ -101,6 +102,7 @@ def test_any_mix_of_steps_jumps_edits_and_rewinds_equals_the_straight_run(crowde
             if step == end or simulation.timeline.branch is not branch:  # choosing SARSA's own a′ is no edit
                 script = [*((at, made) for at, made in script if at <= step), (step, edit)]
         simulation.snapshot()
+        checked_learner(simulation.process.save())  # whatever a run comes to, it could be saved and opened
         if turn % 6 == 5:
             assert bits(simulation) == bits(straight(script, simulation.process.steps, settings))
     assert 0 < len(simulation.timeline.branch.checkpoints) <= 6
