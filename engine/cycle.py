@@ -94,7 +94,7 @@ def pseudo_code(settings: Settings) -> list[CodeLine]:
     step += [(tr("if an action beats π(s′): π(s′) ← it"), Stage.SWITCH)] * (
         rule.off_policy and settings.acts_by == "table"
     )
-    updates = _UPDATES.get(name, ["Q(s,a) += α [target − Q(s,a)]"]) + [_PLANNING.get(name, "")]
+    updates = [*_UPDATES.get(name, ["Q(s,a) += α [target − Q(s,a)]"]), _PLANNING.get(name, "")]
     step += [(tr(text), Stage.UPDATE) for text in updates if text]
     return [
         CodeLine(0, tr("each episode: reduce α; s ← a start")),

@@ -29,6 +29,7 @@ def figures_of(update: Update) -> Figures:
     target = update.old if update.target is None else update.target
     values = (update.old, update.reward, update.ahead, target, update.new)
     size = math.floor(math.log10(max(map(abs, values)) or 1)) + 1
+    size = 2 if 2 < size <= 4 else size  # a value in the hundreds still gets its two decimals
     short = all(float(f"{v:.13g}") == float(f"{v:.{_EXACT_FIGURES}g}") for v in values)
     for figures in [13] * short + list(range(_FEWEST_FIGURES, _MOST_FIGURES + 1)):
         places = max(figures - size, 0)

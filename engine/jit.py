@@ -18,6 +18,8 @@ from llvmlite import ir
 from numba.core import caching, compiler
 from numba.extending import intrinsic, overload
 
+from engine.activity import compiling
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without reference counts (`_nrt`), a tuple of arrays costs nothing to pass; the price is that nothing may allocate.
@@ -91,6 +93,15 @@ class _Cache(caching.FunctionCache):
 
     def _index_key(self, signature: object, codegen: Any) -> object:
         return signature, codegen.magic_tuple()
+
+    def load_overload(self, signature: object, context: object) -> object:
+        if (found := super().load_overload(signature, context)) is None:
+            compiling.set()
+        return found
+
+    def save_overload(self, signature: object, result: object) -> None:
+        compiling.clear()
+        super().save_overload(signature, result)
 
     @contextmanager
     def _guard_against_spurious_io_errors(self) -> Iterator[None]:

@@ -1,0 +1,127 @@
+"""The board on the screen: zoom, pan, hover and clicks. What a click means is for its owner to say."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+
+from app.board.painter import figure_of, paint_board
+from app.board.scene import Scene, Spot
+from app.theme import colour, current
+from app.wording import plain_tip, say
+from engine.explain import action_word
+from engine.words import count, number, phrase, tr
+
+
+class Canvas(QWidget):
+    clicked = Signal(object)  # a Spot, or None
+    double_clicked = Signal(object)
+    menu_wanted = Signal(object, object)  # a Spot, and where on the screen
+    agent_dropped = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene: Scene | None = None
+        self.zoom, self._pan = 1.0, QPointF()  # the pan is in widths and heights of the widget
+        self._pressed: QPointF | None = None
+        self._dragging = self._holds_agent = False
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        say(self, name=phrase("Board"))
+
+    def show_scene(self, scene: Scene | None) -> None:
+        if scene is None or self.scene is None or scene.world.size != self.scene.world.size:
+            self.zoom, self._pan = 1.0, QPointF()
+        self.scene = scene
+        self.update()
+
+    @property
+    def area(self) -> QRectF:
+        width, height = self.width(), self.height()
+        return QRectF(self._pan.x() * width, self._pan.y() * height, width * self.zoom, height * self.zoom)
+
+    def spot_at(self, point: QPointF) -> Spot | None:
+        return figure_of(self.scene.world).spot_at(self.area, point) if self.scene else None
+
+    def centre_of(self, state: int) -> QPointF:
+        assert self.scene is not None
+        return figure_of(self.scene.world).centre(self.area, state)
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        if self.scene is not None:
+            fixed = QPointF(0.5, 0.5) if about is None else QPointF(about.x() / self.width(), about.y() / self.height())
+            zoom = min(max(1.0, self.zoom * factor), figure_of(self.scene.world).most_zoom)
+            pan, self.zoom = fixed + (self._pan - fixed) * (zoom / self.zoom), zoom
+            self._pan_to(pan)
+
+    def _pan_to(self, pan: QPointF) -> None:
+        self._pan = QPointF(*(min(0.0, max(1 - self.zoom, part)) for part in (pan.x(), pan.y())))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self.scene is None:
+                painter.fillRect(self.rect(), colour(current().paper))
+            else:
+                paint_board(painter, QRectF(self.rect()), self.scene, self.area)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pressed, self._dragging, spot = event.position(), False, self.spot_at(event.position())
+            journey = self.scene and self.scene.journey
+            self._holds_agent = bool(spot and journey and spot.state == journey[1])
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None:
+            return
+        moved = event.position() - self._pressed
+        if self._dragging or moved.manhattanLength() >= QApplication.startDragDistance():
+            self._dragging = True
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            if not self._holds_agent:
+                self._pressed = event.position()
+                self._pan_to(self._pan + QPointF(moved.x() / self.width(), moved.y() / self.height()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._pressed, spot = None, self.spot_at(event.position())
+            self.unsetCursor()
+            if not self._dragging:
+                self.clicked.emit(spot)
+            elif self._holds_agent and spot is not None:
+                self.agent_dropped.emit(spot.state)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (spot := self.spot_at(event.position())):
+            self.double_clicked.emit(spot)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_key = event.reason() == QContextMenuEvent.Reason.Keyboard and self.scene
+        if spot := (self.scene.selected if by_key and self.scene else self.spot_at(QPointF(event.pos()))):
+            self.menu_wanted.emit(spot, event.globalPos())
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            spot = self.spot_at(QPointF(event.pos()))
+            text = exact_figures(self.scene, spot.state, spot.state) if spot and self.scene else ""
+            QToolTip.showText(event.globalPos(), plain_tip(text), self)
+            return True
+        return super().event(event)
+
+
+def exact_figures(scene: Scene, row: int, state: int) -> str:
+    """All that is known of a state, unrounded."""
+    snapshot, world, truth = scene.snapshot, scene.world, scene.truth
+    lines = [f"{world.state_name(state)}   V = {number(snapshot.values[row], 12)}"]
+    lines[0] += f"   {tr('truth')} {number(truth.values[row], 8)}" if truth else ""
+    for slot in world.actions_of(state).values():
+        text = action_word(world, state, slot) + ":  "
+        text += "" if snapshot.settings.rule.predicts else f"Q = {number(snapshot.q[row, slot], 12)}   "
+        kind, note = scene.notes.get(Spot(state, slot), ("", None))
+        text += f"Q₁ = {number(note[0])}   Q₂ = {number(note[1])}   " if kind == "tables" else ""
+        text += f"e = {number(note)}   " if kind == "trace" else ""
+        text += f"{tr('truth')} {number(truth.q[row, slot], 8)}   " if truth else ""
+        lines.append(text + tr("tries: {count}", count=count(int(snapshot.visits[row, slot]))))
+    return "\n".join(lines)

@@ -1,0 +1,200 @@
+"""One cell of a grid: its actions' numbers, or its value, and the policy's arrows. Detail follows its size."""
+
+import functools
+import math
+from collections.abc import Sequence
+from enum import IntEnum
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap
+
+from app import theme
+from app.board import ink
+from app.board.scene import Scene, Spot
+from app.theme import Theme, colour
+from engine.moves import MOVES
+
+Moves = tuple[tuple[int, int], ...]
+
+
+class Detail(IntEnum):
+    HEAT = 0
+    ARROWS = 1
+    VALUES = 2
+    ACTIONS = 3
+
+
+def in_triangles(moves: Moves) -> bool:
+    return all(abs(down) + abs(across) == 1 for down, across in moves)
+
+
+def move_at(moves: Moves, x: float, y: float) -> int | None:
+    """The slot whose part of a cell holds a point, given from −0.5 to 0.5; None in the middle."""
+    if in_triangles(moves):
+        move = (0, 1 if x > 0 else -1) if abs(x) > abs(y) else (1 if y > 0 else -1, 0)
+        return moves.index(move) if move in moves and max(abs(x), abs(y)) > 0.15 else None
+    move = (round(y * 3 - 1e-9), round(x * 3 - 1e-9))
+    return moves.index(move) if move in moves else None
+
+
+class Cells:
+    """Draws cells of one size, each about the painter's origin: first `fill`, then the agent, then `label`."""
+
+    def __init__(self, scene: Scene, names: Sequence[str], width: float, height: float) -> None:
+        self.scene, self.look, self.width, self.height = scene, theme.current(), width, height
+        self.moves: Moves = tuple(MOVES[name] for name in names)
+        self.side, least = min(width, height), ink.smallest_type()
+        self.triangles = in_triangles(self.moves)
+        self.action_room = width * (0.355 if self.triangles else 0.31)
+        action_type = min(self.action_room / (3.5 * ink.DIGIT), height * 0.16)
+        value_type = min(width * 0.9 / (4 * ink.DIGIT), height * 0.28)
+        if scene.by_action and action_type >= least:
+            self.detail, self.type = Detail.ACTIONS, max(least, min(action_type, least * 0.55 + action_type * 0.48))
+        elif scene.mode != "policy" and value_type >= least:
+            self.detail, self.type = Detail.VALUES, max(least, min(value_type, least * 0.6 + value_type * 0.5))
+        else:
+            self.detail, self.type = Detail.ARROWS if self.side >= theme.em(1.15) else Detail.HEAT, least
+        reach, self.middle = {Detail.ACTIONS: (0.135, 0.0), Detail.VALUES: (0.25, -0.15 * height)}.get(
+            self.detail, (0.36, 0.0)
+        )
+        self.reach = reach * (width if self.detail == Detail.ACTIONS and self.triangles else self.side)
+        self.parts = [self._part(*move) for move in self.moves]
+        self.box = QRectF(-width / 2, -height / 2, width, height)
+
+    def _part(self, down: int, across: int) -> QPainterPath:
+        w, h = self.width / 2, self.height / 2
+        if self.triangles:
+            corners = [((across + down * side) * w, (down + across * side) * h) for side in (-1, 1)]
+            return ink.outline((0, 0), *corners)
+        path = QPainterPath()
+        path.addRect((across - 0.5) * 2 * w / 3, (down - 0.5) * 2 * h / 3, 2 * w / 3, 2 * h / 3)
+        return path
+
+    def place(self, slot: int) -> tuple[float, float]:
+        """The middle of an action's number."""
+        down, across = self.moves[slot]
+        if self.triangles:
+            return across * (self.width * 0.495 - self.action_room / 2), down * self.height * 0.34
+        return across * self.width / 3, down * self.height / 3
+
+    def fill(self, painter: QPainter, row: int) -> None:
+        q, fills = self.scene.q_row(row), ink.fills(self.look)
+        painter.fillRect(self.box, colour(self.look.paper))
+        painter.setPen(ink.pen(self.look.line, 1, 110))
+        shades = ink.shade_index(self.scene.shade(q)).tolist()
+        for part, value, shade, untried in zip(self.parts, q, shades, self.scene.untried(row), strict=True):
+            if not math.isnan(value):
+                painter.setBrush(colour(self.look.untried) if untried else fills[shade])
+                painter.drawPath(part)
+
+    def label(self, painter: QPainter, row: int, state: int) -> None:
+        scene = self.scene
+        policy, greedy = scene.arrows(row)
+        stays = self.detail == Detail.ACTIONS and (0, 0) in self.moves  # then the middle holds a number
+        if self.detail > Detail.HEAT and not stays:
+            self.arrows(painter, policy, greedy, bool(scene.unvisited[row]) and scene.snapshot.table is None)
+        if self.detail == Detail.ACTIONS:
+            self._actions(painter, row, state, policy)
+        elif self.detail == Detail.VALUES:
+            self.value(painter, row, state)
+        if scene.is_wrong(row) and self.detail > Detail.HEAT:
+            size = max(self.side * 0.2, 9)
+            ink.write(
+                painter, self.box.right() - size * 0.55, self.box.top() + size * 0.6, "✕", size, self.look.danger, True
+            )
+
+    def value(self, painter: QPainter, row: int, state: int) -> None:
+        untried, role = bool(self.scene.unvisited[row]), self.scene.marked_states.get(state)
+        bold = role is not None
+        text = ink.fitted(self.scene.values[row], self.width * (0.8 if bold else 0.9) / (self.type * ink.DIGIT))
+        if role is not None and not self.scene.by_action:
+            ink.pill(painter, 0, self.height * 0.29, text, self.type * 0.92, self.look.roles[role])
+        else:
+            shade = self.look.faint if untried else self.look.ink
+            ink.write(painter, 0, self.height * 0.29, text, self.type, shade, italic=untried)
+
+    def _actions(self, painter: QPainter, row: int, state: int, policy: int) -> None:
+        scene, look, size = self.scene, self.look, self.type
+        room = self.action_room / (size * ink.DIGIT)
+        for slot, (value, untried) in enumerate(zip(scene.q_row(row), scene.untried(row), strict=True)):
+            if math.isnan(value):
+                continue
+            (x, y), spot = self.place(slot), Spot(state, slot)
+            kind, note = scene.notes.get(spot, ("", None))
+            if kind == "tables" and self.height * 0.125 >= ink.smallest_type():
+                small = min(size, self.height * 0.125)
+                for offset, half in zip((-0.55, 0.55), note, strict=True):
+                    ink.write(painter, x, y + offset * small, ink.fitted(half, room, 3), small, look.ink)
+            elif role := scene.marks.get(spot):
+                ink.pill(painter, x, y, ink.fitted(value, room * 0.97), size * 0.92, look.roles[role])
+            else:
+                bold = bool(policy >> slot & 1) and not untried and policy.bit_count() < len(self.moves)
+                text = ink.fitted(value, room * (0.93 if bold else 1), 4 if room > 5.5 else 3)
+                ink.write(
+                    painter,
+                    x,
+                    y,
+                    text,
+                    size * (0.95 if bold else 1),
+                    look.faint if untried else look.ink,
+                    bold,
+                    untried,
+                )
+
+    def arrows(self, painter: QPainter, policy: int, greedy: int, faint: bool) -> None:
+        reach = round(self.reach * 0.86)
+        if painter.paintEngine().type() == QPaintEngine.Type.Raster and reach < 24:  # many small cells: stamp them
+            stamp = _stamp(self.moves, policy, greedy, faint, reach, self.look, painter.device().devicePixelRatioF())
+            painter.drawPixmap(QPointF(-reach - 2, self.middle - reach - 2), stamp)
+        else:
+            painter.translate(0, self.middle)
+            _draw_arrows(painter, self.moves, policy, greedy, faint, reach, self.look)
+            painter.translate(0, -self.middle)
+
+    def mark(self, painter: QPainter, slot: int | None, ink_name: str, dashed: bool = False) -> None:
+        """Outline an action's part of the cell, or the whole cell where there are no parts."""
+        painter.setPen(ink.pen(ink_name, max(2.0, self.side / 34), dashed=dashed))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if slot is None or self.detail < Detail.ACTIONS:
+            painter.drawRect(self.box)
+        else:
+            painter.drawPath(self.parts[slot])
+
+    def note(self, painter: QPainter, slot: int, kind: str, amount: float) -> None:
+        """A bar on the action's side of the cell for a trace, as long as it is strong; a dashed one for an echo."""
+        down, across = self.moves[slot]
+        strength = min(1.0, amount) if kind == "trace" else 0.8
+        if kind != "tables" and strength > 0.01:
+            x, y, half = across * self.width * 0.465, down * self.height * 0.465, self.side * 0.36 * strength
+            thick = max(2.0, self.side / 22)
+            painter.setPen(ink.pen(self.look.roles["old"], thick, int(110 + 145 * strength), dashed=kind == "echo"))
+            half = half / 4 if down and across else half
+            painter.drawLine(QPointF(x - down * half, y + across * half), QPointF(x + down * half, y - across * half))
+
+
+@functools.lru_cache(maxsize=512)
+def _stamp(moves: Moves, policy: int, greedy: int, faint: bool, reach: int, look: Theme, ratio: float) -> QPixmap:
+    pixmap = QPixmap(*[math.ceil((2 * reach + 4) * ratio)] * 2)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(reach + 2, reach + 2)
+        _draw_arrows(painter, moves, policy, greedy, faint, reach, look)
+    return pixmap
+
+
+def _draw_arrows(
+    painter: QPainter, moves: Moves, policy: int, greedy: int, faint: bool, reach: float, look: Theme
+) -> None:
+    """One action is one bold arrow. Ties, and a table beside the greedy action, are arrows out from the middle."""
+    alone = policy.bit_count() == 1 and not greedy
+    for bits, shade in ((policy, look.line if faint else look.roles["policy"]), (greedy & ~policy, look.ink)):
+        for down, across in (move for slot, move in enumerate(moves) if bits >> slot & 1):
+            length = math.hypot(down, across)
+            if not length:
+                ink.disc(painter, QPointF(), reach * 0.4, colour(shade))
+                continue
+            tip = (across / length * reach, down / length * reach)
+            tail, shaft, head = ((-tip[0], -tip[1]), 0.24, 0.72) if alone else ((0.0, 0.0), 0.1, 0.36)
+            painter.fillPath(ink.arrow(tail, tip, shaft * reach, head * reach), colour(shade))

@@ -1,0 +1,269 @@
+"""A graph world on the board, as the lecture draws it: states, with labelled arrows between them."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath
+
+from app import theme
+from app.board import ink
+from app.board.scene import Scene, Spot
+from app.theme import colour
+from engine.cycle import Stage
+from engine.explain import action_sign
+from engine.mdp import Outcome, World
+from engine.words import number, tr
+from engine.worlds.graph import GraphWorld
+
+MOST_STATES, MOST_OUTCOMES = 150, 700  # a larger graph is clearer as a table
+
+
+class Label(NamedTuple):
+    action: int
+    outcome: Outcome
+    main: bool  # the action's likeliest outcome, which carries its Q
+
+
+class Link(NamedTuple):
+    """All that leads from one state to another, placed."""
+
+    state: int
+    curve: QPainterPath
+    labels: list[tuple[Label, QPointF]]
+    align: float
+
+
+def can_draw(world: World) -> bool:
+    drawn = isinstance(world, GraphWorld) and world.size <= MOST_STATES
+    return drawn and len(world.outcomes.reward) <= MOST_OUTCOMES and world.end not in world.outcomes.next_state
+
+
+def places_of(world: GraphWorld) -> list[tuple[float, float]]:
+    """Each state's column and row: its own `at`, or else a place on a ring under those that have one."""
+    given = [state.at for state in world.file.states.values()] or [None] * world.size
+    loose = [state for state, at in enumerate(given) if at is None]
+    radius = max(0.5, 0.5 / math.sin(math.pi / max(2, len(loose))))
+    below = max((at[1] for at in given if at), default=-1) + 1 + radius * (len(loose) > 2)
+    turns = {state: math.pi + 2 * math.pi * index / len(loose) for index, state in enumerate(loose)}
+    ring = {state: (radius * (1 + math.cos(turn)), below + radius * math.sin(turn)) for state, turn in turns.items()}
+    return [ring[state] if at is None else (at[0], at[1]) for state, at in enumerate(given)]
+
+
+class GraphFigure:
+    def __init__(self, world: GraphWorld) -> None:
+        self.world, self.places = world, np.array(places_of(world)).round(6)
+        self.pairs: dict[tuple[int, int], list[Label]] = {}
+        for state in range(world.size):
+            for action in world.actions_of(state).values():
+                outcomes = world.outcomes.of(state * world.width + action)
+                for outcome in outcomes:
+                    label = Label(action, outcome, outcome is max(outcomes, key=lambda each: each.probability))
+                    self.pairs.setdefault((state, outcome.next_state), []).append(label)
+        gaps = np.hypot(*(self.places[:, None] - self.places).T)
+        self.gap = float(gaps[gaps > 0].min()) if gaps.any() else 1.0
+        self.low, self.span = self.places.min(axis=0), np.ptp(self.places, axis=0)
+        self.most_zoom = max(2.0, float(self.span.max()) / self.gap)
+
+    def pitch(self, area: QRectF) -> tuple[float, float]:
+        """Pixels for one column and for one row."""
+        across, down = area.width() / (self.span[0] + 0.95 * self.gap), area.height() / (self.span[1] + 0.8 * self.gap)
+        return max(1e-6, min(across, down * 1.7)), max(1e-6, min(down, across * 1.25))
+
+    def radius(self, area: QRectF) -> float:
+        return min(min(self.pitch(area)) * self.gap * 0.19, theme.em(4))
+
+    def centre(self, area: QRectF, state: int) -> QPointF:
+        x, y = (self.places[state] - self.low - self.span / 2) * self.pitch(area)
+        return area.center() + QPointF(x, y)
+
+    def type_size(self, area: QRectF) -> float:
+        crowd = max(map(len, self.pairs.values()))
+        size = min(self.radius(area) * 0.52, self.pitch(area)[1] * self.gap * 0.62 / crowd)
+        return max(size, ink.smallest_type()) if self.radius(area) > theme.em(1.3) else 0
+
+    def links(self, area: QRectF) -> Iterator[Link]:
+        radius, size = self.radius(area), self.type_size(area)
+        for (state, next_state), labels in self.pairs.items():
+            start, end = self.centre(area, state), self.centre(area, next_state)
+            if start == end:
+                curve, side = self.loop(area, state)
+            else:
+                curve, side = _bow(start, end, radius, self.bend(state, next_state))
+            # Labels stand in a column on the arrow's outer side.
+            across = abs(side.x()) > 0.5
+            anchor = curve.pointAtPercent(0.5) + side * size * (0.7 if across else 1.05)
+            first = -(len(labels) - 1) * (0.5 if abs(side.y()) < 0.5 else side.y() < 0)
+            placed = [(label, anchor + QPointF(0, (first + index) * size * 1.3)) for index, label in enumerate(labels)]
+            yield Link(state, curve, placed, float(side.x() < 0) if across else 0.5)
+
+    def bend(self, state: int, next_state: int) -> float:
+        """Two arrows between the same states bow apart, and one that would cross a state bows round it."""
+        start, way = self.places[state], self.places[next_state] - self.places[state]
+        along = (self.places - start) @ way / (way @ way)
+        off = np.hypot(*(self.places - start - along[:, None] * way).T)
+        crosses = ((along > 0.05) & (along < 0.95) & (off < self.gap * 0.25)).any()
+        return 0.3 if crosses else 0.1 * ((next_state, state) in self.pairs)
+
+    def loop(self, area: QRectF, state: int) -> tuple[QPainterPath, QPointF]:
+        """A loop on the side of the state that faces away from the rest."""
+        centre, radius = self.centre(area, state), self.radius(area)
+        down = 1 if self.span[1] and self.places[state][1] > self.low[1] + self.span[1] / 2 else -1
+        curve = QPainterPath(centre + QPointF(-0.5, 0.9 * down) * radius)
+        curve.cubicTo(*(centre + QPointF(x, y * down) * radius for x, y in ((-1.0, 1.95), (1.0, 1.95), (0.52, 0.95))))
+        return curve, QPointF(0, down)
+
+    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
+        size = self.type_size(area)
+        for state in range(self.world.size):
+            if math.hypot(*(point - self.centre(area, state)).toTuple()) <= self.radius(area):  # type: ignore[misc]
+                return Spot(state)
+        for link in self.links(area):
+            for label, at in link.labels:
+                if QRectF(at.x() - size * 5 * link.align, at.y() - size * 0.65, size * 5, size * 1.3).contains(point):
+                    return Spot(link.state, label.action)
+        return None
+
+    def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+        look, radius, links = theme.current(), self.radius(area), list(self.links(area))
+        for link in links:
+            self._arrow(painter, link, scene, radius)
+        for state in np.flatnonzero(self.world.terminal).tolist():
+            _draw_curve(painter, self.loop(area, state)[0], look.faint, max(1.5, radius / 20), radius)
+        for state in range(self.world.size):
+            fill = ink.fills(look)[ink.shade_index(scene.shade(scene.values[state]))]
+            chosen = scene.selected == Spot(state)
+            rim = ink.pen(look.ink, max(1.5, radius / (9 if chosen else 20)), dashed=chosen)
+            untried = scene.unvisited[state] and not self.world.terminal[state]
+            ink.disc(painter, self.centre(area, state), radius, colour(look.untried) if untried else fill, rim)
+        if scene.next_start is not None:
+            ink.agent(painter, self.centre(area, scene.next_start), radius * 0.8, waiting=True)
+        if scene.journey is not None:
+            start, end = (self.centre(area, state) for state in scene.journey)
+            ink.agent(painter, start + (end - start) * scene.glide, radius * 0.8)
+        for state in range(self.world.size):
+            self._name(painter, area, state, scene)
+        if size := self.type_size(area):
+            for link in links:
+                for label, at in link.labels:
+                    self._label(painter, Spot(link.state, label.action), label, at, link.align, size, scene)
+
+    def _arrow(self, painter: QPainter, link: Link, scene: Scene, radius: float) -> None:
+        look, (policy, greedy) = theme.current(), scene.arrows(link.state)
+        actions = sum({1 << label.action for label, _ in link.labels})
+        update, thin = scene.snapshot.update, max(1.5, radius / 20)
+        taken = update and scene.marks and update.state == link.state and scene.stage >= Stage.MOVE
+        if (
+            update
+            and taken
+            and any((a, outcome.next_state) == (update.action, update.next_state) for (a, outcome, _), _ in link.labels)
+        ):
+            painter.strokePath(link.curve, ink.pen(look.agent, radius * 0.45, 200))
+        undecided = scene.unvisited[link.state] and scene.snapshot.table is None
+        if policy & actions and not undecided:
+            _draw_curve(
+                painter, link.curve, look.roles["policy"], thin * (3 if policy.bit_count() == 1 else 1.8), radius
+            )
+        else:
+            _draw_curve(
+                painter, link.curve, *((look.ink, thin * 1.8) if greedy & actions else (look.line, thin)), radius
+            )
+
+    def _name(self, painter: QPainter, area: QRectF, state: int, scene: Scene) -> None:
+        look, centre, radius = theme.current(), self.centre(area, state), self.radius(area)
+        if self.world.terminal[state]:
+            ink.disc(painter, centre, radius * 0.88, None, ink.pen(look.ink, max(1.0, radius / 26)))
+        name, least = self.world.states[state], ink.smallest_type()
+        size = max(least, min(radius * 0.62, radius * 1.45 * 20 / max(1, ink.text_width(name[:40], 20, True))))
+        valued = not scene.by_action and scene.mode != "policy" and radius * 0.4 >= least
+        if size <= radius:
+            text = ink.shortened(name, size, radius * 1.8, True)
+            ink.write(
+                painter,
+                centre.x(),
+                centre.y() - radius * 0.3 * valued,
+                text,
+                size * (0.85 if valued else 1),
+                look.ink,
+                True,
+            )
+        if valued:
+            role = scene.marked_states.get(state)
+            text = ink.fitted(scene.values[state], 5)
+            ink.write(
+                painter,
+                centre.x(),
+                centre.y() + radius * 0.33,
+                text,
+                radius * 0.42,
+                look.roles[role or "plain"],
+                bool(role),
+            )
+        if scene.is_wrong(state):
+            ink.write(painter, centre.x() - radius, centre.y() - radius, "✕", radius * 0.6, look.danger, True)
+        if scene.switched == state:
+            size = max(least, radius * 0.38)
+            ink.pill(painter, centre.x(), centre.y() - radius - size * 0.75, tr("switched"), size, look.roles["policy"])
+
+    def _label(
+        self, painter: QPainter, spot: Spot, label: Label, at: QPointF, align: float, size: float, scene: Scene
+    ) -> None:
+        """The action and its Q; then, smaller, the chance of this outcome and its reward."""
+        look, outcome, small = theme.current(), label.outcome, max(ink.smallest_type(), size * 0.72)
+        untried, role = scene.untried(spot.state)[label.action], scene.marks.get(spot)
+        text = ink.shortened(action_sign(self.world, spot.state, label.action), size, size * 6)
+        kind, note = scene.notes.get(spot, ("", None))
+        if label.main and scene.by_action:
+            values = note if kind == "tables" else [scene.q_row(spot.state)[label.action]]
+            text += " " + " | ".join(ink.fitted(value, 6, 3 if kind == "tables" else 4) for value in values)
+        extras = [(number(outcome.probability, 3), "chance")] * (outcome.probability < 1)
+        extras += [("r " + ink.signed(outcome.reward), "reward")] * (outcome.reward != 0)
+        extras += (
+            [("e " + number(note, 2), "old")] if kind == "trace" and label.main else [("↻", "old")] * (kind == "echo")
+        )
+        width = ink.text_width(text, size, bool(role)) + size * 0.6
+        x = at.x() - align * (width + sum(ink.text_width(extra, small, True) + small * 0.3 for extra, _ in extras))
+        if label.main and (role or scene.selected == spot):
+            ink.pill(painter, x, at.y(), text, size, look.roles[role or "plain"], align=0)
+        else:
+            ink.write(
+                painter,
+                x + size * 0.3,
+                at.y(),
+                text,
+                size,
+                look.faint if untried else look.ink,
+                italic=untried,
+                align=0,
+            )
+        x += width
+        for extra, shade in extras:
+            x += small * 0.3 + ink.write(
+                painter, x + small * 0.3, at.y(), extra, small, look.roles[shade], True, align=0
+            )
+
+
+def _bow(start: QPointF, end: QPointF, radius: float, bend: float) -> tuple[QPainterPath, QPointF]:
+    """A curve from rim to rim, and the direction of its outer side."""
+    way = end - start
+    side = _unit(QPointF(way.y(), -way.x()))
+    control = (start + end) / 2 + QPointF(way.y(), -way.x()) * bend * 1.5
+    curve = QPainterPath(start + _unit(control - start) * radius)
+    curve.quadTo(control, end + _unit(control - end) * radius * 1.04)
+    return curve, side
+
+
+def _unit(way: QPointF) -> QPointF:
+    return way / (math.hypot(way.x(), way.y()) or 1)
+
+
+def _draw_curve(painter: QPainter, curve: QPainterPath, shade: str, width: float, radius: float) -> None:
+    head, length = max(width * 1.9, radius * 0.15), curve.length() or 1
+    tip, neck = curve.pointAtPercent(1), curve.pointAtPercent(curve.percentAtLength(max(0, length - head * 1.45)))
+    stem = ink.pen(shade, width)
+    stem.setCapStyle(Qt.PenCapStyle.FlatCap)
+    stem.setDashPattern([max(0.01, length - head * 1.2) / width, 1e3])  # it stops inside the head
+    painter.strokePath(curve, stem)
+    painter.fillPath(ink.arrow((neck.x(), neck.y()), (tip.x(), tip.y()), 0, head), colour(shade))

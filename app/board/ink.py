@@ -1,0 +1,142 @@
+"""Drawing that every kind of board shares: text that fits, the colours of values, arrows, the agent."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QStaticText, QTransform
+
+from app import theme
+from app.theme import Theme, colour
+from engine.words import localised, number
+
+DIGIT = 0.64  # the width of a digit, as a share of the type size
+SHADES = 64  # on each side of zero
+
+
+def smallest_type() -> int:
+    """Below this size a number is left out, because the back row could not read it."""
+    return theme.em(0.82)
+
+
+@functools.lru_cache(maxsize=8192)
+def _laid_out(text: str, pixels: int, bold: bool, italic: bool) -> tuple[QStaticText, float, float]:
+    static = QStaticText(text)
+    static.setTextFormat(Qt.TextFormat.PlainText)
+    static.prepare(QTransform(), theme.font(pixels, bold, italic))
+    size = static.size()
+    return static, size.width(), size.height()
+
+
+def text_width(text: str, pixels: float, bold: bool = False) -> float:
+    return _laid_out(text, int(pixels), bold, False)[1]
+
+
+def write(
+    painter: QPainter, x: float, y: float, text: str, pixels: float, ink: str,
+    bold: bool = False, italic: bool = False, align: float = 0.5,
+) -> float:  # fmt: skip
+    """Draw one line, centred on y. `align` is 0 for x at its left, 1 at its right. Returns its width."""
+    static, width, height = _laid_out(text, int(pixels), bold, italic)
+    painter.setFont(theme.font(int(pixels), bold, italic))
+    painter.setPen(colour(ink))
+    painter.drawStaticText(QPointF(x - width * align, y - height / 2), static)
+    return width
+
+
+def shortened(text: str, pixels: float, room: float, bold: bool = False) -> str:
+    return QFontMetricsF(theme.font(int(pixels), bold)).elidedText(text[:200], Qt.TextElideMode.ElideRight, room)
+
+
+def fitted(value: float, room: float, figures: int = 4) -> str:
+    """A number in at most `room` digits' width, to as many of the figures as fit; "…" if none do."""
+    for text in _spellings(value, figures):
+        if len(text) - 0.5 * text.count(".") + 0.3 * text.count("-") <= room:
+            return localised(text)
+    return "…"
+
+
+def _spellings(value: float, figures: int) -> Any:
+    size = abs(value)
+    if size == 0:
+        yield "0"
+    elif 1e-3 <= size < 1e6:
+        for places in range(max(0, figures - 1 - math.floor(math.log10(size))), -1, -1):
+            if round(value, places):
+                yield f"{value:.{places}f}".rstrip("0").rstrip(".") if places else f"{value:.0f}"
+    for power, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if power <= size < power * 999.5:
+            yield from (f"{value / power:.1f}{letter}", f"{value / power:.0f}{letter}")
+    yield f"{value:.0e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
+    if size < 1:
+        yield "≈0"
+
+
+def signed(value: float) -> str:
+    return "+" * (value > 0) + number(value, 4)
+
+
+@functools.cache
+def palette(look: Theme) -> Any:
+    """The scale's colours as ARGB, from its low end to its high."""
+    ends = np.array([QColor(name).getRgb() for name in (look.low, look.paper, look.high)], float)
+    red, green, blue = (np.interp(np.linspace(0, 2, 2 * SHADES + 1), range(3), ends[:, c]).round() for c in range(3))
+    return (0xFF << 24 | red.astype(int) << 16 | green.astype(int) << 8 | blue.astype(int)).astype(np.uint32)
+
+
+def shade_index(shade: Any) -> Any:
+    return (np.nan_to_num(shade) * SHADES + (SHADES + 0.5)).astype(np.intp)
+
+
+@functools.cache
+def fills(look: Theme) -> list[QColor]:
+    return [QColor.fromRgba(argb) for argb in palette(look).tolist()]
+
+
+def pen(ink: str, width: float, alpha: int = 255, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(colour(ink, alpha), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def outline(*points: tuple[float, float], closed: bool = True) -> QPainterPath:
+    path = QPainterPath(QPointF(*points[0]))
+    for point in points[1:]:
+        path.lineTo(*point)
+    if closed:
+        path.closeSubpath()
+    return path
+
+
+def arrow(tail: tuple[float, float], tip: tuple[float, float], shaft: float, head: float) -> QPainterPath:
+    """A solid arrow; `shaft` and `head` are half-widths."""
+    length = math.dist(tail, tip) or 1
+    along_x, along_y = (tip[0] - tail[0]) / length, (tip[1] - tail[1]) / length
+    neck = max(0.0, length - 1.45 * head)
+    side = [(0, shaft), (neck, shaft), (neck, head)]
+    shape = [*side, (length, 0), *((along, -across) for along, across in reversed(side))]
+    return outline(*((tail[0] + a * along_x - b * along_y, tail[1] + a * along_y + b * along_x) for a, b in shape))
+
+
+def disc(painter: QPainter, centre: QPointF, radius: float, fill: QColor | None, rim: QPen | None = None) -> None:
+    painter.setPen(rim or Qt.PenStyle.NoPen)
+    painter.setBrush(fill or Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(centre, radius, radius)
+
+
+def agent(painter: QPainter, centre: QPointF, radius: float, waiting: bool = False) -> None:
+    """The agent; or, `waiting`, the place where it will start the next episode."""
+    look = theme.current()
+    rim = pen(look.ink, max(1.5, radius / (12 if waiting else 8)), dashed=waiting)
+    disc(painter, centre, radius, colour(look.agent, 70 if waiting else 255), rim)
+
+
+def pill(painter: QPainter, x: float, y: float, text: str, pixels: float, ink: str, align: float = 0.5) -> None:
+    """Text in a role's colour, on paper, so that it can be read on any fill."""
+    width = text_width(text, pixels, True) + pixels * 0.6
+    box = QRectF(x - width * align, y - pixels * 0.65, width, pixels * 1.3)
+    painter.setPen(pen(ink, max(1.5, pixels / 10)))
+    painter.setBrush(colour(theme.current().paper))
+    painter.drawRoundedRect(box, pixels * 0.35, pixels * 0.35)
+    write(painter, box.center().x(), y, text, pixels, ink, bold=True)

@@ -1,0 +1,100 @@
+"""A grid's special cells: goals, pits, cliffs, exits, teleports, starts and rewards. Each is drawn about the origin."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from app import theme
+from app.board import ink
+from app.theme import Theme, colour
+from engine.words import tr
+from engine.worlds.board import WALL
+from engine.worlds.grid import Cell, GridWorld
+
+GOAL, PIT, CLIFF, EXIT = "goal", "pit", "cliff", "exit"
+GOLD = "#f2b705"
+
+
+def landmarks(world: GridWorld) -> dict[str, str]:
+    """What each symbol that is not an ordinary cell is. A terminal cell that pays less than another is a pit."""
+    step = world.file.step_reward
+    pays = {
+        symbol: step if kind.reward is None else kind.reward for symbol, kind in world.kinds.items() if kind.terminal
+    }
+    kinds = {symbol: GOAL if pay > 0 or pay >= max(step, *pays.values()) else PIT for symbol, pay in pays.items()}
+    kinds |= {symbol: CLIFF for symbol, kind in world.kinds.items() if kind.send_to is not None}
+    return kinds | {symbol: EXIT for symbol, kind in world.kinds.items() if kind.exit_reward is not None} | {WALL: WALL}
+
+
+def flat_colour(landmark: str, look: Theme, tiny: bool) -> str | None:
+    """The fill that takes the place of a value's. In a tiny cell it is all there is to see."""
+    if tiny and landmark in (GOAL, PIT, CLIFF):
+        return "#1f9d3a" if landmark == GOAL else look.danger
+    return {WALL: look.wall, GOAL: look.paper, PIT: look.paper, CLIFF: look.untried}.get(landmark)
+
+
+def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: Cell) -> None:
+    look, side = theme.current(), min(box.width(), box.height())
+    size = min(side * 0.24, theme.em(2))
+    worded = size >= ink.smallest_type() and bool(kind.reward)
+    centre, reach = QPointF(0, -side * 0.11 * worded), side * (0.28 if worded else 0.38)
+    if landmark == GOAL:
+        turns = [(reach * (1.1 if point % 2 == 0 else 0.48), point * math.pi / 5) for point in range(10)]
+        painter.setPen(ink.pen(look.ink, max(1.0, side / 50)))
+        painter.setBrush(colour(GOLD))
+        painter.drawPath(ink.outline(*((r * math.sin(a), centre.y() - r * math.cos(a)) for r, a in turns)))
+    elif landmark == PIT:
+        ink.disc(painter, centre, reach, colour("#14181d"), ink.pen(look.danger, max(1.0, side / 26)))
+        ink.write(painter, 0, centre.y(), "✕", reach * 1.3, "#ffffff", bold=True)
+    elif landmark == CLIFF:
+        teeth = [
+            (box.left() + box.width() * i / 6, box.top() + box.height() * (0.06 if i % 2 else 0.42)) for i in range(7)
+        ]
+        corners = [(box.right(), box.bottom()), (box.left(), box.bottom())]
+        if (kind.reward or 0) < 0:
+            painter.fillPath(ink.outline(*teeth, *corners), colour("#6e2b25"))
+        else:
+            ink.disc(painter, centre, reach, None, ink.pen(look.accent, max(1.5, side / 20), dashed=True))
+    if worded or (landmark == CLIFF and size >= ink.smallest_type()):
+        on_rock = landmark == CLIFF and (kind.reward or 0) < 0
+        text = ink.fitted(kind.reward or 0, box.width() * 0.85 / (size * ink.DIGIT))
+        if kind.reward:
+            shade, y = ("#ffffff", box.height() * 0.07) if on_rock else (look.ink, box.height() * 0.34)
+            ink.write(painter, 0, y, "+" * (kind.reward > 0) + text, size, shade, bold=True)
+        if landmark == CLIFF:
+            shade, y = ("#ffffff", box.height() * 0.33) if on_rock else (look.ink, centre.y())
+            ink.write(painter, 0, y, f"→{kind.send_to}", size * 0.9, shade)
+
+
+def draw_exit(painter: QPainter, box: QRectF, kind: Cell) -> None:
+    look, side = theme.current(), min(box.width(), box.height())
+    painter.setPen(ink.pen(look.ink, max(1.0, side / 40)))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(box.adjusted(side * 0.05, side * 0.05, -side * 0.05, -side * 0.05))
+    if (size := min(side * 0.15, theme.em(1.6))) >= ink.smallest_type():
+        text = f"{tr('exit')} {ink.signed(kind.exit_reward or 0)}"
+        ink.write(
+            painter, 0, -box.height() * 0.31, ink.shortened(text, size, box.width() * 0.86, True), size, look.ink, True
+        )
+
+
+def draw_corners(painter: QPainter, box: QRectF, symbol: str, kind: Cell, is_target: bool) -> None:
+    """Small words in the corners, where no action's number goes: a name or S, a reward, a teleport's two ends."""
+    look, side = theme.current(), min(box.width(), box.height())
+    size = max(min(side * 0.14, theme.em(1.7)), ink.smallest_type())
+    if size > side * 0.25:
+        return
+    margin, room = side * 0.035, box.width() * 0.3
+    name = kind.name or ("S" if kind.start else symbol if is_target else "")
+    reward = kind.reward if kind.reward is not None else kind.step_reward
+    words = [(name, 0, box.top() + margin + size * 0.55, look.ink)]
+    if not kind.terminal and kind.send_to is None:
+        words.append((ink.signed(reward) if reward is not None else "", 1, box.top() + margin + size * 0.55, look.ink))
+        words.append((f"→{kind.jump_to}" if kind.jump_to else "", 0, box.bottom() - margin - size * 0.55, look.ink))
+    for text, align, y, shade in words:
+        if text:
+            x = box.right() - margin if align else box.left() + margin
+            ink.write(
+                painter, x, y, ink.shortened(text, size, max(room, size * 2.4), True), size, shade, True, align=align
+            )

@@ -1,0 +1,81 @@
+"""The one way to draw a board, for the screen, SVG, PDF and PNG alike."""
+
+import functools
+from typing import Protocol
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QLinearGradient, QPainter
+
+from app import theme
+from app.board import graph, ink
+from app.board.grid import GridFigure
+from app.board.scene import Scene, Spot
+from app.board.table import TableFigure
+from app.theme import colour
+from engine.mdp import World
+from engine.words import number, tr
+from engine.worlds.graph import GraphWorld
+from engine.worlds.grid import GridWorld
+
+
+class Figure(Protocol):
+    """How one kind of world is laid out in an area. To zoom is to give it an area larger than what is visible."""
+
+    most_zoom: float
+
+    def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None: ...
+
+    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None: ...
+
+    def centre(self, area: QRectF, state: int) -> QPointF: ...
+
+
+@functools.lru_cache(maxsize=3)
+def figure_of(world: World) -> Figure:
+    if isinstance(world, GridWorld):
+        return GridFigure(world)
+    return graph.GraphFigure(world) if isinstance(world, GraphWorld) and graph.can_draw(world) else TableFigure(world)
+
+
+def paint_board(painter: QPainter, visible: QRectF, scene: Scene, area: QRectF | None = None) -> None:
+    painter.save()
+    painter.setClipRect(visible)
+    painter.fillRect(visible, colour(theme.current().paper))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    figure_of(scene.world).paint(painter, area or visible, visible, scene)
+    painter.restore()
+
+
+def paint_legend(painter: QPainter, strip: QRectF, scene: Scene) -> None:
+    """The colour scale, and then as much of the key as fits."""
+    look, size, y, x = theme.current(), ink.smallest_type(), strip.center().y(), strip.left() + theme.em(0.4)
+    counts = scene.mode == "visits"
+    x += size * 0.4 + ink.write(painter, x, y, "0" if counts else number(-scene.scale, 2), size, look.ink, align=0)
+    bar = QRectF(x, y - size * 0.45, size * 5.5, size * 0.9)
+    shades = QLinearGradient(bar.topLeft(), bar.topRight())
+    stops = (look.paper, look.high) if counts else (look.low, look.paper, look.high)
+    shades.setStops([(index / (len(stops) - 1), colour(name)) for index, name in enumerate(stops)])
+    painter.setPen(ink.pen(look.line, 1))
+    painter.setBrush(shades)
+    painter.drawRect(bar)
+    x = bar.right() + size * 0.4
+    x += size * 1.2 + ink.write(painter, x, y, number(scene.scale, 2), size, look.ink, align=0)
+    judged = scene.truth is not None and scene.mode in ("policy", "error")
+    key = [("✕ " + tr("not optimal"), look.danger, False)] * judged
+    key += [(tr("not tried"), look.faint, True)] * (scene.mode not in ("truth", "error"))
+    key += [
+        (
+            "➜ " + (tr("table") if scene.snapshot.table is not None and scene.mode != "truth" else tr("best")),
+            look.roles["policy"],
+            False,
+        )
+    ]
+    key += [("➜ " + tr("greedy"), look.ink, False)] * (scene.snapshot.table is not None and scene.mode != "truth")
+    for text, shade, untried in key:
+        if x + (width := ink.text_width(text, size)) > strip.right():
+            break
+        if untried:
+            painter.fillRect(
+                QRectF(x - size * 0.3, y - size * 0.7, width + size * 0.7, size * 1.4), colour(look.untried)
+            )
+        x += size * 1.2 + ink.write(painter, x, y, text, size, shade, italic=untried, align=0)

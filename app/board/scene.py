@@ -1,0 +1,196 @@
+"""What the board draws: a snapshot, and the way that it is being looked at."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.cycle import Stage
+from engine.explain import Role
+from engine.mdp import Bools, Floats, Ints, World
+from engine.snapshot import Snapshot
+from engine.words import phrase
+
+VIEWS = {
+    "q": (phrase("Q"), phrase("Each action's value.")),
+    "v": (phrase("V"), phrase("Each state's value: its largest Q.")),
+    "policy": (phrase("Policy"), phrase("What the agent would do in each state.")),
+    "visits": (phrase("Visits"), phrase("How often each action has been tried.")),
+    "truth": (phrase("Truth"), phrase("The exact values that this learner is heading for.")),
+    "error": (phrase("Error"), phrase("The estimate minus the truth.")),
+}
+
+
+class Spot(NamedTuple):
+    state: int
+    action: int | None = None
+
+
+class Exact(NamedTuple):
+    """The truth, with the same rows as the snapshot."""
+
+    world: World
+    q: Floats
+    values: Floats
+    best: Ints  # as bits
+    wrong: Bools  # where the agent's action is not optimal
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    snapshot: Snapshot
+    view: str = "q"
+    stage: Stage = Stage.UPDATE
+    selected: Spot | None = None
+    truth: Exact | None = None
+    glide: float = 1.0
+    path: tuple[int, ...] = ()  # states to join with a line
+    with_agent: bool = True  # and with the marks of its last step
+
+    @property
+    def world(self) -> World:
+        return self.snapshot.world
+
+    @cached_property
+    def mode(self) -> str:
+        """The view in force: one that needs the truth falls back while there is none."""
+        return "q" if self.view in ("truth", "error") and self.truth is None else self.view
+
+    @property
+    def by_action(self) -> bool:
+        """Whether each action has a number of its own."""
+        return self.mode == "visits" or (self.mode not in ("v", "policy") and not self.snapshot.settings.rule.predicts)
+
+    def q_row(self, row: int) -> list[float]:
+        """The numbers of one row's actions."""
+        q = self.snapshot.q[row]
+        if self.mode == "visits":
+            return np.where(np.isnan(q), np.nan, self.snapshot.visits[row]).tolist()
+        if self.truth is not None and self.mode in ("truth", "error"):
+            return (self.truth.q[row] if self.mode == "truth" else q - self.truth.q[row]).tolist()
+        return q.tolist()
+
+    @cached_property
+    def values(self) -> Floats:
+        """The number of each row as a whole."""
+        if self.mode == "visits":
+            return self._visits.astype(float)
+        if self.truth is not None and self.mode in ("truth", "error"):
+            return self.truth.values if self.mode == "truth" else self.snapshot.values - self.truth.values
+        return self.snapshot.values
+
+    @cached_property
+    def _visits(self) -> Ints:
+        return np.einsum("ij->i", self.snapshot.visits)
+
+    @cached_property
+    def _blank(self) -> float:
+        """What an entry holds before anything has been learned or given."""
+        given = self.snapshot.settings.initial_q
+        return given if given is not None else self.world.initial_q if isinstance(self.world.initial_q, float) else 0.0
+
+    def untried(self, row: int) -> list[bool]:
+        """By action: whether its number is only the starting guess."""
+        guess = (self.snapshot.visits[row] == 0) & ((self.snapshot.q[row] == self._blank) | (self.mode == "visits"))
+        return (guess & (self.mode not in ("truth", "error"))).tolist()
+
+    @cached_property
+    def unvisited(self) -> Bools:
+        guess = (self._visits == 0) & ((self.snapshot.values == self._blank) | (self.mode == "visits"))
+        return guess & (self.mode not in ("truth", "error"))
+
+    @cached_property
+    def scale(self) -> float:
+        """The value at the ends of the colour scale: a round number, so that it seldom changes."""
+        largest = float(np.abs(self.values).max(initial=0))
+        if largest == 0 and self.by_action and len(self.values) <= 2500:
+            largest = float(np.abs(np.nan_to_num([self.q_row(row) for row in range(len(self.values))])).max())
+        if not 1e-9 < largest < math.inf:
+            return 1.0
+        power = 10.0 ** math.floor(math.log10(largest))
+        return next(step * power for step in (1, 2, 5, 10) if step * power >= largest * (1 - 1e-9))
+
+    def shade(self, values: Any) -> Any:
+        """Where values lie on the colour scale, from −1 to 1."""
+        if self.mode == "visits":
+            return np.log1p(values) / math.log1p(self.scale)
+        return np.clip(np.divide(values, self.scale), -1, 1)
+
+    def arrows(self, row: int) -> tuple[int, int]:
+        """As bits: the policy's actions, and the greedy ones where a policy table disagrees with them."""
+        snapshot = self.snapshot
+        best = int((self.truth.best if self.truth and self.mode == "truth" else snapshot.best)[row])
+        if snapshot.table is None or self.mode == "truth" or not best:
+            return best, 0
+        choice = int(snapshot.table.choice[row])
+        policy = 1 << choice if choice >= 0 else sum(1 << slot for slot in snapshot.policy_actions(row))
+        return policy, 0 if snapshot.settings.rule.predicts or not policy & ~best else best
+
+    def is_wrong(self, row: int) -> bool:
+        return self.truth is not None and self.mode in ("policy", "error") and bool(self.truth.wrong[row])
+
+    @cached_property
+    def journey(self) -> tuple[int, int] | None:
+        """The states that the agent is drawn between."""
+        snapshot, update = self.snapshot, self.snapshot.update
+        if snapshot.position is None or snapshot.state is None or not self.with_agent:
+            return None
+        if update is None or not snapshot.trail:
+            return snapshot.state, snapshot.state
+        stays = self.stage == Stage.CHOOSE or update.next_state == self.world.end
+        return update.state, update.state if stays else update.next_state
+
+    @property
+    def next_start(self) -> int | None:
+        """Where the next episode begins, while the agent still stands where the last one ended."""
+        waits = self.journey and self.stage == Stage.UPDATE and self.journey[1] != self.snapshot.state
+        return self.snapshot.state if waits else None
+
+    @cached_property
+    def marks(self) -> dict[Spot, Role]:
+        """The places of the formula's terms."""
+        update, backup = self.snapshot.update, self.snapshot.planning and self.snapshot.planning.backup
+        if not self.with_agent or self.mode in ("truth", "visits"):
+            return {}
+        if backup:
+            return {Spot(*divmod(backup.entry, self.world.width)): Role.OLD}
+        if update is None:
+            return {}
+        marks = {}
+        if self.stage >= Stage.LOOK_AHEAD and not update.terminal and update.target is not None:
+            marks = {Spot(update.next_state, action): Role.AHEAD for action in update.looked_at}
+        return marks | {Spot(update.state, update.action): Role.OLD}
+
+    @cached_property
+    def marked_states(self) -> dict[int, Role]:
+        return {spot.state: role for spot, role in self.marks.items()}
+
+    @cached_property
+    def notes(self) -> dict[Spot, tuple[str, Any]]:
+        """A rule's own memory, by entry: a trace, the two tables of Double Q, or an imagined update."""
+        memory, update, width = self.snapshot.memory, self.snapshot.update, self.world.width
+        spots = (
+            [Spot(*divmod(entry, width)) for entry in memory["entries"][-5000:].tolist()] if "traces" in memory else []
+        )
+        notes: dict[Spot, tuple[str, Any]] = {}
+        if not self.with_agent or self.mode in ("truth", "error", "visits"):
+            return notes
+        if spots:
+            notes = {
+                spot: ("trace", trace) for spot, trace in zip(spots, memory["traces"][-5000:].tolist(), strict=True)
+            }
+        elif "first" in memory and self.world.size <= 2500:
+            tables = zip(memory["entries"].tolist(), memory["first"].tolist(), memory["second"].tolist(), strict=True)
+            notes = {Spot(*divmod(entry, width)): ("tables", pair) for entry, *pair in tables}
+        elif update is not None and self.stage == Stage.UPDATE:
+            notes = {Spot(echo.state, echo.action): ("echo", None) for echo in update.echoes}
+        return notes
+
+    @property
+    def switched(self) -> int | None:
+        """The state whose row of the policy table has just changed."""
+        switch, snapshot = self.snapshot.switch, self.snapshot
+        fresh = switch and snapshot.table is not None and snapshot.steps == switch.step and self.stage >= Stage.SWITCH
+        return switch.state if switch and fresh and self.with_agent else None

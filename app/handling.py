@@ -1,0 +1,140 @@
+"""Manual control: what clicks, drags and arrow keys on the board do to the run."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QWidget
+
+from app.board.canvas import Canvas
+from app.board.scene import Spot
+from app.conductor import Conductor
+from app.panels.inputs import NumberBox
+from app.panels.labels import row
+from app.wording import menu_text, say
+from engine import commands
+from engine.cycle import Stage
+from engine.explain import action_word, entry_sign
+from engine.moves import ARROWS, EXIT, MOVES
+from engine.settings import LARGEST_VALUE
+from engine.snapshot import Snapshot
+from engine.words import phrase, tr
+
+ARROW_KEYS = {Qt.Key.Key_Up: "north", Qt.Key.Key_Right: "east", Qt.Key.Key_Down: "south", Qt.Key.Key_Left: "west"}
+
+
+class Handling(QObject):
+    def __init__(self, conductor: Conductor, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.conductor, self.showing, self.canvas = conductor, conductor.showings[0], canvas
+        self.menu = QMenu(canvas)
+        self.editor = ValueEditor(canvas)
+        self.editor.box.editingFinished.connect(self._set_value)
+        self._edited: Spot | None = None
+        canvas.clicked.connect(self._click)
+        canvas.double_clicked.connect(self.edit_value)
+        canvas.menu_wanted.connect(self._offer)
+        canvas.agent_dropped.connect(self.place)
+
+    def press(self, event: QKeyEvent) -> bool:
+        """An arrow, or an action's number, takes that action; with Shift an arrow only chooses it."""
+        snapshot, key = self.showing.snapshot, event.key()
+        if snapshot is None or snapshot.position is None or snapshot.state is None:
+            return False
+        world, actions = snapshot.world, snapshot.world.actions_of(snapshot.state)
+        by_move = dict(zip(getattr(world, "moves", ()), range(world.width), strict=False)) | actions
+        if key in ARROW_KEYS:
+            slot = actions.get(EXIT, by_move.get(ARROW_KEYS[Qt.Key(key)]))
+        elif Qt.Key.Key_1 <= key <= Qt.Key.Key_9:
+            slot = next(iter(list(actions.values())[key - Qt.Key.Key_1 :]), None)
+        else:
+            return False
+        if slot in actions.values() and slot is not None:
+            only_choose = key in ARROW_KEYS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._edit(commands.Choose(slot)) if only_choose else self.conductor.take(slot)
+        return True
+
+    def place(self, state: int) -> None:
+        self._edit(commands.Place(state))
+
+    def edit_value(self, spot: Spot) -> None:
+        snapshot = self.showing.snapshot
+        if snapshot is None or (action := _action_to_set(snapshot, spot)) is None:
+            return
+        on_v, self._edited = snapshot.settings.rule.predicts, Spot(spot.state, action)
+        value = snapshot.values[spot.state] if on_v else snapshot.q[spot.state, action]
+        where = self.canvas.mapToGlobal(self.canvas.centre_of(spot.state).toPoint())
+        self.editor.ask(entry_sign(snapshot.world, spot.state, action, on_v), float(value), where)
+
+    def _set_value(self) -> None:
+        spot, self._edited, value = self._edited, None, self.editor.box.value()
+        if spot is not None and spot.action is not None and self.editor.isVisible() and value != self.editor.before:
+            self._edit(commands.SetValue(spot.state, spot.action, value))
+        self.editor.hide()
+
+    def _edit(self, edit: commands.Edit) -> None:
+        self.showing.change(stage=Stage.UPDATE, asking=False)
+        self.conductor.send(edit)
+
+    def _click(self, spot: Spot | None) -> None:
+        self.showing.select(None if spot == self.showing.selected else spot)
+
+    def _offer(self, spot: Spot, where: QPoint) -> None:
+        snapshot, menu = self.showing.snapshot, self.menu
+        if snapshot is None or snapshot.world.terminal[spot.state]:
+            return
+        menu.clear()
+        world, state = snapshot.world, spot.state
+        names = {
+            slot: menu_text(f"{ARROWS.get(name, '') if name in MOVES else ''} {action_word(world, state, slot)}")
+            for name, slot in world.actions_of(state).items()
+        }
+        if state == snapshot.state and snapshot.position is not None:
+            for slot, name in names.items():
+                menu.addAction(tr("Take next: {action}", action=name), partial(self._edit, commands.Choose(slot)))
+        elif snapshot.position is not None:
+            menu.addAction(tr("Place the agent here"), partial(self.place, state))
+        menu.addSeparator()
+        on_v = snapshot.settings.rule.predicts
+        for slot in list(names)[: 1 if on_v else None]:
+            menu.addAction(
+                tr("Set {name}…", name=menu_text(entry_sign(world, state, slot, on_v))),
+                partial(self.edit_value, Spot(state, slot)),
+            )
+        menu.addSeparator()
+        for slot, name in names.items() if snapshot.table is not None else ():
+            menu.addAction(
+                tr("Point the policy: {action}", action=name), partial(self._edit, commands.SetPolicy(state, slot))
+            )
+        menu.popup(where)
+
+
+def _action_to_set(snapshot: Snapshot, spot: Spot) -> int | None:
+    actions = list(snapshot.world.actions_of(spot.state).values())
+    return actions[0] if actions and snapshot.settings.rule.predicts else spot.action
+
+
+class ValueEditor(QFrame):
+    """A box that pops up over the board. Enter sets the value; Esc or a click elsewhere leaves it."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.name, self.before = QLabel(), 0.0
+        self.name.setTextFormat(Qt.TextFormat.PlainText)
+        self.box = say(
+            NumberBox(-LARGEST_VALUE, LARGEST_VALUE, ems=7),
+            tip=phrase("Type the new value, and press Enter."),
+            name=phrase("Value"),
+        )
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setLayout(row(self.name, self.box, margin=6))
+
+    def ask(self, name: str, value: float, where: QPoint) -> None:
+        self.name.setText(name + " =")
+        self.box.setValue(value)
+        self.before = self.box.value()
+        self.adjustSize()
+        self.move(where - self.rect().center())
+        self.show()
+        self.box.setFocus()
+        self.box.selectAll()

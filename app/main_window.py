@@ -1,0 +1,91 @@
+"""The window: wiring only."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QLayout, QMainWindow
+
+from app.actions import Actions, Entry
+from app.appearance import Appearance
+from app.conductor import Conductor
+from app.desk import Desk
+from app.opening import Opener, Source
+from app.panels.banner import Banner
+from app.panels.labels import boxed, column
+from app.running import RunMenu
+from app.screens.learn import LearnScreen
+from app.screens.switcher import Switcher
+from app.session import Session
+from app.showing import Showing
+from app.tutor import Tutor
+from engine.words import phrase
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()  # the worker has ended, so `desk.opener.runs` may be read
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("qboard")
+        self.resize(1024, 768)
+        self.setMinimumSize(800, 560)
+        appearance, actions, banner = Appearance(self), Actions(self), Banner()
+        session = Session(self)
+        showing = Showing(session)
+        conductor = Conductor([showing], self)
+        tutor = Tutor(conductor)
+        opener = Opener(conductor, tutor)
+        self.run_menu = RunMenu(actions, opener)
+        learn = LearnScreen(conductor, tutor, actions)
+        switcher = Switcher(learn, opener)
+        self.desk = Desk(self, actions, appearance, banner, session, showing, conductor, tutor, opener, learn, switcher)
+        self.setCentralWidget(boxed(column(switcher, banner, (switcher.stack, 1), margin=6)))
+        self.centralWidget().layout().setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # type: ignore[union-attr]
+        self._plug_in_features()
+        appearance.add_actions(actions)
+        actions.add("file", [Entry("quit", phrase("Quit"), self.close, "Ctrl+Q")])
+        actions.add(
+            None, [Entry("escape", phrase("Stop, close a message, or leave presentation mode"), self._escape, "Esc")]
+        )
+        session.refused.connect(banner.refuse)
+        session.crashed.connect(banner.crash)
+        opener.opened.connect(self._clear_refusal)
+        switcher.switched.connect(self._drive_current_screen)
+        appearance.presenting_changed.connect(self._present)
+        switcher.refresh()
+        learn.setFocus()
+
+    def _plug_in_features(self) -> None:
+        """Each adds its own menus, tabs, stages or screens, in this order."""
+
+    def open(self, source: Source) -> None:
+        """Show a world, a saved run or a lesson. It never asks a question; a refusal appears in the banner."""
+        self.desk.opener.open(source)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.hide()
+        self.desk.conductor.stop()
+        for session in self.findChildren(Session):
+            session.close()
+        self.closed.emit()
+
+    def _drive_current_screen(self) -> None:
+        self.run_menu.drive(getattr(self.desk.switcher.current, "conductor", None))
+
+    def _present(self, presenting: bool) -> None:
+        self.desk.switcher.setVisible(not presenting)
+        for screen in set(self.desk.switcher.screens.values()):
+            if hasattr(screen, "present"):
+                screen.present(presenting)
+
+    def _clear_refusal(self) -> None:
+        if self.desk.banner.refusing:
+            self.desk.banner.hide()
+
+    def _escape(self) -> None:
+        desk = self.desk
+        if desk.actions["stop"].isEnabled():
+            desk.actions["stop"].trigger()
+        elif desk.banner.isVisible():
+            desk.banner.hide()
+        else:
+            desk.appearance.present(False)

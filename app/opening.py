@@ -1,0 +1,138 @@
+"""Opening a world, a saved run or a lesson. The gridworld and Cat & Mouse each keep a run of their own."""
+
+from collections.abc import Callable, Generator
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+from app.conductor import Conductor
+from app.tutor import Tutor
+from app.worker import Job, Worker
+from engine.errors import InputError, located
+from engine.lessons import Lesson, play_lesson, read_lesson_table
+from engine.mdp import World
+from engine.worlds import built_in_worlds, load_world
+from engine.worlds.cat_and_mouse import ChaseWorld
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+Source = str | PathLike[str] | World
+LESSON = "lesson:"  # before the name of a built-in lesson
+FIRST_WORLDS = {False: "gridworld", True: "cat-and-mouse"}  # by whether it is a chase
+_SMALL_FILE = 20_000  # bytes that are read at once, without the worker
+
+
+def is_chase(world: World) -> bool:
+    return isinstance(world, ChaseWorld)
+
+
+class Opener(QObject):
+    coming = Signal(object)  # a World whose first snapshot is on its way
+    opened = Signal(object)  # the source, once its first snapshot is on show
+    experiment = Signal(object)  # the source of a lesson that belongs to the Compare screen
+
+    def __init__(self, conductor: Conductor, tutor: Tutor) -> None:
+        super().__init__(conductor)
+        self.conductor, self.tutor, self.session = conductor, tutor, conductor.sessions[0]
+        # The worker's, until it is closed: the two runs, and what to do with one that another is about to replace.
+        self.runs: dict[bool, Simulation] = {}
+        self.on_leaving: Callable[[Simulation], None] = lambda simulation: None
+        self.session.submit(Job(partial(self._resume, False)))
+
+    def open(self, source: Source) -> None:
+        """If it is refused, the message is shown and the present run goes on."""
+        try:
+            if (lesson := _lesson_in(source)) is not None:
+                self.open_lesson(lesson)
+                return
+            world = load_world(source) if not isinstance(source, World) and _is_small(source) else source
+        except InputError as error:
+            self.session.refused.emit(str(error))
+            return
+        if isinstance(world, World):
+            self.conductor.stop()
+            self.tutor.leave()
+        self.session.submit(Job(partial(self._open, world), partial(self._arrive, source), beside=True))
+        if isinstance(world, World):
+            self.coming.emit(world)
+
+    def open_lesson(self, source: str | Path) -> None:
+        with located(source):
+            is_experiment = "compare" in map(str.lower, read_lesson_table(source)[1])
+        if is_experiment:
+            self.experiment.emit(source)
+        else:
+            self.session.submit(
+                Job(partial(self._open_lesson, source), partial(self._begin_lesson, source), beside=True)
+            )
+
+    def resume(self, chase: bool) -> None:
+        """Go to the run of that kind, as it was left."""
+        self.conductor.stop()
+        self.tutor.leave()
+        self.session.submit(Job(partial(self._resume, chase)))
+
+    def _arrive(self, source: Source, _: Any) -> None:
+        if not _is_small(source):
+            self.conductor.stop_playing()
+            self.tutor.leave()
+        self.opened.emit(source)
+
+    def _begin_lesson(self, source: str | Path, lesson: Lesson) -> None:
+        self.tutor.begin(lesson)
+        self.opened.emit(source if isinstance(source, Path) else LESSON + source)
+
+    # These run on the worker.
+
+    def _open(self, source: Source, worker: Worker) -> None:
+        from engine.files.runs import open_run
+
+        self._adopt(worker, open_run(source))
+
+    def _open_lesson(self, source: str | Path, worker: Worker) -> Generator[None, None, Lesson]:
+        lesson = yield from play_lesson(source)
+        self._open(lesson.world, worker)
+        return lesson
+
+    def _resume(self, chase: bool, worker: Worker) -> None:
+        if chase in self.runs:
+            worker.adopt(self.runs[chase])
+        else:
+            self._open(FIRST_WORLDS[chase], worker)
+
+    def _adopt(self, worker: Worker, simulation: "Simulation") -> None:
+        if (replaced := self.runs.get(kind := is_chase(simulation.world))) is not None:
+            self.on_leaving(replaced)
+        self.runs[kind] = simulation
+        worker.adopt(simulation)
+
+
+def _is_small(source: Source) -> bool:
+    if isinstance(source, World) or str(source).lower() in built_in_worlds():
+        return True
+    try:
+        return Path(source).suffix.lower() == ".toml" and Path(source).stat().st_size <= _SMALL_FILE
+    except (OSError, ValueError):
+        return False
+
+
+def _lesson_in(source: Source) -> str | Path | None:
+    """A lesson's file names its world, which a world's never does."""
+    if isinstance(source, World) or str(source).lower() in built_in_worlds():
+        return None
+    if str(source).lower().startswith(LESSON):
+        return str(source)[len(LESSON) :]
+    try:
+        size = Path(source).stat().st_size if Path(source).suffix.lower() == ".toml" else 0
+    except (OSError, ValueError):
+        return None
+    with located(source):
+        return (
+            Path(source)
+            if 0 < size <= 10 * _SMALL_FILE and "world" in map(str.lower, read_lesson_table(Path(source))[1])
+            else None
+        )

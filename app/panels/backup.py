@@ -1,0 +1,135 @@
+"""The backup diagram: the pair (s,a), the reward, the state reached, and the fan of actions from it."""
+
+import math
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from app import theme
+from app.board import ink
+from app.showing import Showing
+from app.theme import colour
+from app.wording import say
+from engine.algorithms import ALGORITHMS
+from engine.cycle import Stage
+from engine.explain import action_sign, entry_sign, state_sign
+from engine.mdp import World
+from engine.records import Update
+from engine.words import number, phrase, tr
+
+_MOST_BRANCHES = 6
+
+
+class BackupDiagram(QWidget):
+    def __init__(self, showing: Showing) -> None:
+        super().__init__()
+        self.showing = showing
+        say(self, name=phrase("Backup diagram"))
+        showing.changed.connect(self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        snapshot, look = self.showing.snapshot, theme.current()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour(look.paper))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if snapshot is not None and snapshot.update is not None:
+                self._paint(painter, snapshot.update, snapshot.world)
+            else:
+                painter.setPen(colour(look.faint))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(
+                    self.rect().adjusted(12, 0, -12, 0), flags, tr("Each update is drawn here as a backup diagram.")
+                )
+
+    def _paint(self, painter: QPainter, update: Update, world: World) -> None:
+        look, stage, on_v = theme.current(), self.showing.stage, ALGORITHMS[update.algorithm].predicts
+        size = max(ink.smallest_type(), min(theme.em(1.15), self.height() / 10.5))
+        top, middle = QPointF(self.width() * 0.42, size * 1.1), QPointF(self.width() * 0.42, self.height() * 0.42)
+        name = entry_sign(world, update.state, update.action, on_v)
+        if stage >= Stage.MOVE:
+            painter.setPen(ink.pen(look.roles["reward"], size / 6))
+            painter.drawLine(top, middle)
+            between = (top.y() + middle.y() - size * 0.5) / 2
+            ink.write(
+                painter,
+                top.x() + size * 0.9,
+                between,
+                f"r = {number(update.reward, 4)}",
+                size,
+                look.roles["reward"],
+                True,
+                align=0,
+            )
+            if not (update.terminal or on_v or update.target is None):
+                self._fan(painter, update, world, middle, size)
+            rim = ink.pen(look.ink, size / (4 if update.terminal else 9))
+            ink.disc(painter, middle, size * 0.72, colour(look.paper), rim)
+            label = (
+                "s′ = " + state_sign(world, update.next_state, "…")
+                if len(world.state_name(update.next_state)) <= 14
+                else "s′"
+            )
+            ink.write(
+                painter,
+                middle.x() - size * 1.2,
+                middle.y(),
+                ink.shortened(label, size, middle.x() - size * 1.4),
+                size,
+                look.ink,
+                align=1,
+            )
+            if stage >= Stage.LOOK_AHEAD and (update.terminal or update.target is not None):
+                ahead = tr("terminal") if update.terminal else f"{_summary(update)} {ink.fitted(update.ahead, 6)}"
+                ink.write(painter, middle.x() + size * 1.2, middle.y(), ahead, size, look.roles["ahead"], True, align=0)
+        ink.disc(painter, top, size * 0.42, colour(look.roles["old"]))
+        ink.write(
+            painter,
+            top.x() - size * 0.9,
+            top.y(),
+            ink.shortened(name, size, top.x() - size, True),
+            size,
+            look.roles["old"],
+            True,
+            align=1,
+        )
+        change = ink.fitted(update.old, 5.5) + (" → " + ink.fitted(update.new, 5.5)) * (stage == Stage.UPDATE)
+        ink.write(painter, top.x() + size * 0.9, top.y(), change, size, look.roles["old"], True, align=0)
+
+    def _fan(self, painter: QPainter, update: Update, world: World, root: QPointF, size: float) -> None:
+        look, used = theme.current(), update.looked_at if self.showing.stage >= Stage.LOOK_AHEAD else []
+        actions = [slot for slot, value in enumerate(update.fan.tolist()) if not math.isnan(value)]
+        shown = sorted(
+            sorted(actions, key=lambda slot: (slot not in update.looked_at, -update.fan[slot]))[:_MOST_BRANCHES]
+        )
+        places = len(shown) + (len(shown) < len(actions))
+        pitch, y = min(self.width() / places, size * 5.5), self.height() - size * 3.2
+        left = min(max(root.x() - pitch * places / 2, 0), self.width() - pitch * places)
+        for index, slot in enumerate(shown):
+            leaf, shade = QPointF(left + (index + 0.5) * pitch, y), look.roles["ahead"] if slot in used else look.faint
+            painter.setPen(ink.pen(shade, size / (4 if slot in used else 12)))
+            painter.drawLine(root, leaf)
+            ink.disc(painter, leaf, size * 0.36, colour(shade))
+            sign = ink.shortened(action_sign(world, update.next_state, slot), size, pitch * 0.95)
+            ink.write(painter, leaf.x(), y + size * 1.1, sign, size, shade, slot in used)
+            value = update.ahead if slot == update.used_action else update.fan[slot]
+            ink.write(
+                painter,
+                leaf.x(),
+                y + size * 2.3,
+                ink.fitted(value, pitch * 0.85 / (size * ink.DIGIT)),
+                size,
+                shade,
+                slot in used,
+            )
+        if len(shown) < len(actions):
+            ink.write(painter, left + (places - 0.5) * pitch, y, "…", size, look.faint)
+
+
+def _summary(update: Update) -> str:
+    """What is made of the fan."""
+    if ALGORITHMS[update.algorithm].predicts:
+        return "V ="
+    if update.used_action is not None:
+        return "Q(s′,a′) ="
+    return "Σ π Q =" if update.algorithm == "expected-sarsa" else "soft =" if update.soft_max else "max ="

@@ -1,0 +1,43 @@
+"""The algorithm's pseudo-code, with the present stage lit."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from app import theme
+from app.board import ink
+from app.showing import Showing
+from app.wording import say
+from engine.cycle import CodeLine, pseudo_code
+from engine.words import phrase
+
+
+class PseudoCode(QWidget):
+    def __init__(self, showing: Showing) -> None:
+        super().__init__()
+        self.showing = showing
+        say(self, name=phrase("Pseudo-code"))
+        showing.changed.connect(self.update)
+
+    def lines(self) -> list[tuple[CodeLine, bool]]:
+        """Each line, and whether it is lit."""
+        snapshot = self.showing.snapshot
+        if snapshot is None:
+            return []
+        return [
+            (line, snapshot.steps > 0 and line.stage == self.showing.stage) for line in pseudo_code(snapshot.settings)
+        ]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, lines = theme.current(), self.lines()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.colour(look.paper))
+            widest = max((ink.text_width(line.text, 20) / 20 + line.depth for line, _ in lines), default=1)
+            pitch = min((self.height() - 6) / max(1, len(lines)), theme.em(1.7))
+            size = min(theme.em(1.05), pitch / 1.2, (self.width() - 14) / widest)
+            for index, (line, lit) in enumerate(lines):
+                box = QRectF(0, 3 + index * pitch, self.width(), pitch)
+                if lit:
+                    painter.fillRect(box, theme.colour(look.agent, 170))
+                    painter.fillRect(QRectF(0, box.top(), 4, pitch), theme.colour(look.ink))
+                ink.write(painter, 6 + line.depth * size, box.center().y(), line.text, size, look.ink, align=0)

@@ -1,0 +1,75 @@
+"""The control panel: counters, rates, the transport, and More."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from app.actions import Actions
+from app.conductor import Conductor
+from app.panels.counters import Counters
+from app.panels.inputs import button
+from app.panels.labels import boxed, column, row
+from app.panels.settings import Rates, SettingsForm
+from app.panels.transport import Transport
+from app.wording import say
+from engine.mdp import World
+from engine.settings import Settings
+from engine.words import phrase
+
+
+class Controls(QWidget):
+    def __init__(self, conductor: Conductor, actions: Actions) -> None:
+        super().__init__()
+        self.conductor, self.showing = conductor, conductor.showings[0]
+        self.counters, self.rates, self.form = Counters(self.showing), Rates(), SettingsForm()
+        self.transport = Transport(conductor, actions)
+        self.more = say(button(), phrase("More ▾"), phrase("The other settings that this algorithm uses."))
+        self.more.setObjectName("more")
+        self.more.clicked.connect(self._open_more)
+        self.popup = QFrame(self, Qt.WindowType.Popup)
+        self.popup.setFrameShape(QFrame.Shape.StyledPanel)
+        self.popup.setLayout(column(self.form))
+        self.improve, self.finish = button(actions["improve"]), button(actions["finish_episode"])
+        self.further = boxed(row(self.finish, button(actions["until_stable"]), self.more))
+        self.setLayout(column(self.counters, self.rates, self.transport, self.further, self.improve))
+        for part in (self.rates, self.form):
+            part.changed.connect(self._configure)
+        self.showing.session.busy_changed.connect(self._follow)
+        self._shown: object = None
+
+    def show_settings(self, settings: Settings, world: World) -> None:
+        if self._shown != (settings, world):
+            self._shown = (settings, world)
+            self.rates.show_settings(settings)
+            self.form.show_settings(settings, world)
+            self.improve.setVisible(self.further.isVisibleTo(self) and _improves(settings))
+
+    def present(self, presenting: bool) -> None:
+        for part in (self.transport, self.further):
+            part.setVisible(not presenting)
+        self._shown = None
+        self._follow()
+
+    def _follow(self) -> None:
+        session = self.showing.session
+        if session.up_to_date and session.snapshot is not None:
+            self.show_settings(session.snapshot.settings, session.snapshot.world)
+
+    def _configure(self, changes: dict[str, Any]) -> None:
+        self._shown = None
+        self.conductor.configure(changes)
+
+    def _open_more(self) -> None:
+        self.popup.adjustSize()
+        corner = self.more.mapToGlobal(self.more.rect().bottomRight())
+        self.popup.move(corner.x() - self.popup.width(), corner.y())
+        self.popup.show()
+
+
+def _improves(settings: Settings) -> bool:
+    """Whether Improve policy is a phase of this algorithm's own, and so earns a button."""
+    rule = settings.rule
+    return settings.algorithm == "policy-evaluation" or (
+        settings.behaviour == "table" and not (rule.off_policy or rule.predicts or rule.plans)
+    )

@@ -1,0 +1,80 @@
+"""Episode and Step, Action and Next action, and how long the policy has been unchanged."""
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from app.panels.labels import FitLabel
+from app.showing import Showing
+from app.wording import say
+from engine.cycle import Stage
+from engine.explain import action_word
+from engine.mdp import World
+from engine.moves import ARROWS
+from engine.snapshot import Snapshot
+from engine.words import count, phrase, tr
+
+_NONE = "–"
+
+
+class Counters(QWidget):
+    def __init__(self, showing: Showing) -> None:
+        super().__init__()
+        self.showing = showing
+        self.titles = [FitLabel(0.85, faint=True) for _ in range(4)]
+        self.episode, self.step = FitLabel(1.6, bold=True), FitLabel(1.6, bold=True)
+        self.action, self.next_action = FitLabel(1.1, bold=True), FitLabel(1.1, bold=True)
+        self.unchanged = say(FitLabel(0.9), tip=phrase("A policy that no longer changes need not be the best one."))
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(0)
+        values = {
+            "episode_count": self.episode,
+            "step_count": self.step,
+            "action": self.action,
+            "next_action": self.next_action,
+        }
+        for index, (name, value) in enumerate(values.items()):
+            value.setObjectName(name)
+            value.show_text("0" if index < 2 else _NONE)
+            grid.addWidget(self.titles[index], index // 2 * 2, index % 2)
+            grid.addWidget(value, index // 2 * 2 + 1, index % 2)
+        self.unchanged.setObjectName("unchanged")
+        grid.addWidget(self.unchanged, 4, 0, 1, 2)
+        showing.changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        snapshot = self.showing.snapshot
+        planning = snapshot is not None and snapshot.settings.rule.plans
+        titles = (
+            [tr("Sweep"), tr("Backups"), tr("Last"), tr("Next")]
+            if planning
+            else [tr("Episode"), tr("Step"), tr("Action"), tr("Next action")]
+        )
+        for label, title in zip(self.titles, titles, strict=True):
+            label.show_text(title)
+        if snapshot is None:
+            return
+        self.episode.show_text(count(snapshot.episode))
+        self.step.show_text(count(snapshot.steps))
+        last = snapshot.planning.backup if planning else snapshot.update
+        self.action.show_text(_named(snapshot.world, last.state, last.action, planning) if last else _NONE)
+        drawn = self.showing.stage == Stage.UPDATE or (
+            self.showing.stage >= Stage.LOOK_AHEAD and snapshot.settings.rule.needs_next_action
+        )
+        self.next_action.show_text(_named(snapshot.world, snapshot.state, snapshot.action if drawn else None, planning))
+        self.unchanged.show_text("" if planning else _unchanged(snapshot))
+
+
+def _named(world: World, state: int | None, action: int | None, with_state: bool) -> str:
+    if state is None or action is None:
+        return _NONE
+    word, arrow = action_word(world, state, action), ARROWS.get(world.action_name(state, action))
+    if with_state:
+        return f"{world.state_name(state)} {arrow or word}"
+    return f"{arrow} {word}" if arrow else word
+
+
+def _unchanged(snapshot: Snapshot) -> str:
+    if snapshot.stable_for == 1:
+        return tr("Policy unchanged for 1 episode")
+    return tr("Policy unchanged for {count} episodes", count=count(snapshot.stable_for))

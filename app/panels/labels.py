@@ -1,0 +1,103 @@
+"""A label whose type shrinks to fit, so that nothing is clipped and a new text never moves the layout."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QFontMetrics, QPalette, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from app import theme
+from app.wording import html
+from engine.explain import Term, plain
+
+
+class FitLabel(QLabel):
+    def __init__(self, ems: float = 1, lines: float = 1, bold: bool = False, faint: bool = False) -> None:
+        super().__init__()
+        self.ems, self.lines, self.bold, self.faint = ems, lines, bold, faint
+        self.words = ""  # the text, without markup
+        self.setWordWrap(lines > 1)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.refresh()
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.em(4), theme.em(self.ems * 1.22 * self.lines) + 1)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.sizeHint().height())
+
+    def heightForWidth(self, width: int) -> int:
+        return self.sizeHint().height()
+
+    def show_text(self, text: str) -> None:
+        self._show(text, text, Qt.TextFormat.PlainText)
+
+    def show_terms(self, terms: Sequence[Term]) -> None:
+        self._show(plain(tuple(terms)), html(terms), Qt.TextFormat.RichText)
+
+    def _show(self, words: str, text: str, form: Qt.TextFormat) -> None:
+        if text != self.text():
+            self.words = words
+            self.setTextFormat(form)
+            self.setText(text)
+            self._fit()
+
+    def refresh(self) -> None:
+        palette = QPalette()
+        palette.setColor(
+            QPalette.ColorRole.WindowText, theme.colour(theme.current().faint if self.faint else theme.current().ink)
+        )
+        self.setPalette(palette)
+        self.updateGeometry()
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        flags, room = Qt.TextFlag.TextWordWrap if self.lines > 1 else Qt.TextFlag.TextSingleLine, self.width() - 2
+        for pixels in range(theme.em(self.ems), 7, -1):
+            needed = QFontMetrics(theme.font(pixels, self.bold)).boundingRect(
+                QRect(0, 0, room, 10_000), flags, self.words
+            )
+            if needed.width() <= room and needed.height() <= self.sizeHint().height():
+                break
+        self.setFont(theme.font(pixels, self.bold))
+
+
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 4) -> QBoxLayout:
+    """Widgets side by side. A pair gives a widget with its share of the spare room; None is a gap that stretches."""
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 4) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def on_paper(widget: QWidget) -> None:
+    widget.setBackgroundRole(QPalette.ColorRole.Base)
+    widget.setAutoFillBackground(True)
+
+
+def _filled(layout: QBoxLayout, parts: Sequence[Part], margin: int, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        item, share = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QWidget):
+            layout.addWidget(item, share)
+        else:
+            layout.addLayout(item, share)
+    return layout

@@ -1,0 +1,92 @@
+"""A lesson's caption, above the board, and its table."""
+
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from app import theme
+from app.actions import Actions
+from app.board import ink
+from app.panels.inputs import button
+from app.panels.labels import FitLabel, boxed, column, on_paper, row
+from app.tutor import Tutor
+from app.wording import say
+from engine.cycle import Stage
+from engine.explain import action_sign
+from engine.words import number, phrase, tr
+
+_MOST_ROWS = 7
+
+
+class LessonBar(QWidget):
+    def __init__(self, tutor: Tutor, actions: Actions) -> None:
+        super().__init__()
+        self.tutor, self.title, self.caption = tutor, FitLabel(0.9, faint=True), FitLabel(1.35, lines=2, bold=True)
+        self.caption.setObjectName("caption")
+        self.previous = say(button(stretches=False), "◀", phrase("The page before (Page Up)."), phrase("Previous page"))
+        self.following = say(button(stretches=False), "▶", phrase("The next page (Page Down)."), phrase("Next page"))
+        self.previous.clicked.connect(actions["page_up"].trigger)
+        self.following.clicked.connect(actions["page_down"].trigger)
+        self.buttons = boxed(row(self.previous, self.following, button(actions["leave_lesson"], stretches=False)))
+        self.setLayout(row((column(self.title, self.caption, spacing=0), 1), self.buttons, margin=6, spacing=10))
+        on_paper(self)
+        tutor.turned.connect(self.refresh)
+        self.hide()
+
+    def refresh(self) -> None:
+        lesson, page, place = self.tutor.lesson, self.tutor.page, self.tutor.number + 1
+        self.setVisible(lesson is not None)
+        if lesson is not None and page is not None:
+            self.title.show_text(f"{lesson.title}   {place} / {len(lesson.pages)}")
+            self.caption.show_text(page.caption)
+            self.previous.setEnabled(place > 1)
+            self.following.setEnabled(place < len(lesson.pages))
+
+
+class LessonTable(QLabel):
+    """Chosen values as each episode left them. One that has just changed is in colour."""
+
+    def __init__(self, tutor: Tutor) -> None:
+        super().__init__()
+        self.tutor = tutor
+        self.setObjectName("lesson_table")
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        on_paper(self)
+        tutor.turned.connect(self.refresh)
+        tutor.showing.changed.connect(self.refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        lesson, page, look = self.tutor.lesson, self.tutor.page, theme.current()
+        if lesson is None or page is None or not lesson.file.table:
+            return
+        world, rows = lesson.world, page.rows[: None if self.tutor.showing.stage == Stage.UPDATE else -1]
+        heads = [
+            f"{world.states[s]} {'' if a is None else action_sign(world, s, a)}".strip() for s, a in lesson.columns
+        ]
+        lines = [[f"<b>{escape(head)}</b>" for head in (tr("ep."), *heads)]]
+        for index, (episode, values) in list(enumerate(rows))[-_MOST_ROWS:]:
+            changed = [
+                value != old
+                for value, old in zip(values, rows[index - 1][1] if index else [0] * len(values), strict=True)
+            ]
+            cells = [
+                f'<b style="color:{look.roles["old"]}">{number(v, 4)}</b>' if new else number(v, 4)
+                for v, new in zip(values, changed, strict=True)
+            ]
+            lines.append([str(episode), *cells])
+        ems = sum(max(2.6, ink.text_width(head, 20, True) / 20) + 0.35 for head in heads) + 2.3
+        self.setFont(
+            theme.font(max(8, int(min(theme.em(1.3), self.width() / ems, self.height() / (1.32 * (_MOST_ROWS + 1))))))
+        )
+        body = "".join(
+            "<tr>" + "".join(f'<td align="center"><nobr>{cell}</nobr></td>' for cell in line) + "</tr>"
+            for line in lines
+        )
+        self.setText(f'<table width="100%" cellspacing="0" cellpadding="1">{body}</table>')

@@ -1,0 +1,93 @@
+"""A small pyqtgraph plot in the window's colours, type and language."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QSize, Qt
+
+from app import theme
+from app.board import ink
+
+
+class _Axis(pg.AxisItem):
+    whole = False  # ticks only at whole numbers
+
+    def tickValues(self, low: float, high: float, size: float) -> Any:
+        """A few round numbers, however small the plot is."""
+        wanted = max(2.0, size / theme.em(5.5 if self.orientation == "bottom" else 2.2))
+        rough = max(abs(high - low) / wanted, 1 if self.whole else 1e-300)
+        power = 10 ** np.floor(np.log10(rough))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * 0.8)
+        return [(step, [index * step for index in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)])]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [ink.fitted(value, 4.6) for value in values]
+
+
+class Plot(pg.PlotWidget):
+    """One line, with a title inside and dashed marks along the axis."""
+
+    def __init__(self) -> None:
+        super().__init__(axisItems={side: _Axis(side) for side in ("left", "bottom")}, enableMenu=False)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.getAxis("bottom").whole = True
+        self.disableAutoRange()
+        self.line, self.marks, self.level = pg.PlotCurveItem(), pg.PlotCurveItem(connect="pairs"), pg.PlotCurveItem()
+        self.dots = pg.ScatterPlotItem(pen=None)
+        for item in (self.marks, self.level, self.line, self.dots):
+            self.addItem(item)
+        self._title, self._shade = "", ""
+        self.refresh()
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.em(10), theme.em(5))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(theme.em(5), theme.em(3))
+
+    def refresh(self) -> None:
+        look, small = theme.current(), theme.font(ink.smallest_type())
+        self.setBackground(look.paper)
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.setPen(look.line)
+            axis.setTextPen(look.faint)
+            axis.setStyle(tickFont=small, maxTextLevel=0, hideOverlappingLabels=side == "bottom")
+        self.getAxis("left").setWidth(theme.em(3.2))
+        self.getAxis("bottom").setHeight(theme.em(1.2))
+        self.marks.setPen(pg.mkPen(look.roles["old"], style=Qt.PenStyle.DashLine))
+        self.level.setPen(pg.mkPen(look.ink, style=Qt.PenStyle.DashLine))
+        self._title = ""
+
+    def draw(
+        self, title: str, x: Any, y: Any, shade: str, marks: Sequence[float] = (), level: float | None = None
+    ) -> None:
+        """The title is plain text. `level` is a value to rule across, such as a target."""
+        if (title, shade) != (self._title, self._shade):
+            self._retitle(title, shade)
+        x, y = np.asarray(x, float), np.asarray(y, float)
+        x, y = x[np.isfinite(y)], y[np.isfinite(y)]
+        heights = np.append(y, [] if level is None else [level])
+        low, high = (heights.min(), heights.max()) if len(heights) else (0.0, 1.0)
+        pad = max((high - low) * 0.08, abs(high) * 1e-3) or 0.5
+        right = max(x[-1] if len(x) else 0, 5)
+        self.line.setPen(pg.mkPen(shade, width=2 if len(x) <= 200 else 1))
+        self.line.setData(x, y, antialias=len(x) <= 200, skipFiniteCheck=True)
+        self.dots.setData(*((x, y) if len(x) <= 30 else ([], [])), size=theme.em(0.45), brush=shade)
+        self.marks.setData(np.repeat(np.asarray(marks, float), 2), np.tile([low - pad, high + pad], len(marks)))
+        self.level.setData(*(([], []) if level is None else ([0, right], [level, level])))
+        self.setRange(xRange=(0, right * 1.03), yRange=(low - pad, high + pad), padding=0)
+
+    def _retitle(self, title: str, shade: str) -> None:
+        self._title, self._shade, size = title, shade, ink.smallest_type()
+        self.setAccessibleName(title)
+        self.setTitle(escape(ink.shortened(title, size, theme.em(18))), color=shade, size=f"{size}px")
+        label = self.plotItem.titleLabel
+        label.item.document().setDocumentMargin(0)
+        label.setMaximumHeight(theme.em(1.05))
+        self.plotItem.layout.setRowFixedHeight(0, theme.em(1.05))

@@ -1,0 +1,125 @@
+"""The controls for settings, made from `engine.settings`: sliders for α, γ and ε, and a form for the rest."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLabel, QWidget
+
+from app import theme
+from app.conductor import STABLE_EPISODES
+from app.panels.inputs import Choice, CountBox, NumberBox, Slider
+from app.wording import say
+from engine.mdp import World
+from engine.settings import BY_COUNT, SETTINGS, Settings
+from engine.words import phrase
+
+RATES = {"alpha": phrase("Learning rate"), "gamma": phrase("Discount"), "epsilon": phrase("Exploration")}
+MORE = tuple(name for name in SETTINGS if name not in RATES and name != "algorithm")
+
+
+class Rates(QWidget):
+    changed = Signal(dict)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.labels: dict[str, QLabel] = {}
+        self.sliders: dict[str, Slider] = {}
+        self.boxes: dict[str, NumberBox] = {}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
+        for index, (name, title) in enumerate(RATES.items()):
+            tip = SETTINGS[name].help
+            self.labels[name] = say(QLabel(SETTINGS[name].label), tip=tip)
+            self.sliders[name] = slider = say(Slider(100), tip=tip, name=title)
+            self.boxes[name] = box = say(NumberBox(0, 1, ems=5), tip=tip, name=title)
+            box.setObjectName(name)
+            slider.valueChanged.connect(partial(self._slid, name))
+            box.valueChanged.connect(partial(self._typed, name))
+            for place, widget in enumerate((self.labels[name], slider, box)):
+                grid.addWidget(widget, index, place)
+        self.refresh()
+
+    def refresh(self) -> None:
+        for label in self.labels.values():
+            label.setFont(theme.font(theme.em(1.25), bold=True))
+
+    def show_settings(self, settings: Settings) -> None:
+        for name, box in self.boxes.items():
+            value = getattr(settings, name)
+            box.show_value(value, BY_COUNT if settings.get(name) == BY_COUNT else "")
+            self.sliders[name].show_value(round(value * 100))
+            for widget in (self.labels[name], self.sliders[name], box):
+                widget.setEnabled(settings.uses(name))
+
+    def _slid(self, name: str, value: int) -> None:
+        self.boxes[name].show_value(value / 100)
+        self.changed.emit({name: value / 100})
+
+    def _typed(self, name: str, value: float) -> None:
+        self.sliders[name].show_value(round(value * 100))
+        self.changed.emit({name: value})
+
+
+class SettingsForm(QWidget):
+    """A row for each of the named settings, shown only while the algorithm uses it."""
+
+    changed = Signal(dict)
+
+    def __init__(self, names: Iterable[str] = MORE) -> None:
+        super().__init__()
+        self.form = QFormLayout(self)
+        self.form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._alpha = Settings().alpha
+        self.by_count = say(
+            QCheckBox(), tip=phrase("Each entry becomes the plain mean of its targets."), name="α = 1/n"
+        )
+        self.by_count.clicked.connect(self._count_visits)
+        self.form.addRow(QLabel("α = 1/n"), self.by_count)
+        self.fields = {name: self._field(name) for name in names}
+        for index, (name, field) in enumerate(self.fields.items()):
+            field.setObjectName("" if name in RATES else name)
+            label = say(QLabel(), SETTINGS[name].label)
+            label.setBuddy(say(field, tip=SETTINGS[name].help, name=SETTINGS[name].label))
+            self.form.insertRow(index + (index > 0), label, field)
+
+    def _field(self, name: str) -> Any:
+        setting, announce = SETTINGS[name], partial(self._announce, name)
+        field: Any
+        if setting.choices:
+            field = Choice(setting.choices)
+            field.picked.connect(announce)
+        elif setting.kind is bool:
+            field = QCheckBox()
+            field.clicked.connect(partial(self._ticked, name))
+        else:
+            field = (CountBox if setting.kind is int else NumberBox)(setting.low, setting.high, ems=8)
+            field.valueChanged.connect(announce)
+        return field
+
+    def show_settings(self, settings: Settings, world: World) -> None:
+        self._alpha = settings.alpha
+        self.by_count.setChecked(settings.by_count)
+        self.form.setRowVisible(self.by_count, settings.uses("alpha"))
+        unset = {
+            "until_stable": STABLE_EPISODES,
+            "initial_q": world.initial_q if isinstance(world.initial_q, float) else 0,
+        }
+        for name, field in self.fields.items():
+            value = unset[name] if settings.get(name) is None else settings.get(name)
+            if isinstance(field, QCheckBox):
+                field.setChecked(bool(value))
+            else:
+                field.show_value(settings.alpha if value == BY_COUNT else value)
+            self.form.setRowVisible(field, settings.uses(name))
+
+    def _announce(self, name: str, value: object) -> None:
+        self.changed.emit({name: value})
+
+    def _ticked(self, name: str, *_: object) -> None:
+        self._announce(name, self.fields[name].isChecked())
+
+    def _count_visits(self, checked: bool) -> None:
+        self.changed.emit({"alpha": BY_COUNT if checked else self._alpha})

@@ -1,0 +1,80 @@
+"""The timeline: scrub to any step, go back to the branch that was left, and see long work's progress."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from app import theme
+from app.actions import Actions
+from app.conductor import Conductor
+from app.panels.inputs import CountBox, Slider, button
+from app.panels.labels import FitLabel, row
+from app.wording import say
+from engine.activity import compiling
+from engine.words import count, phrase, tr
+
+_NOTCHES = 1_000_000  # a slider holds no more than 32 bits, so a long run's is coarser than its steps
+
+
+class TimelineBar(QWidget):
+    def __init__(self, conductor: Conductor, actions: Actions) -> None:
+        super().__init__()
+        self.conductor, self.showing, self._end = conductor, conductor.showings[0], 0
+        tip = phrase("Drag to any earlier step. Going on repeats the same history; a change there starts a branch.")
+        self.slider = say(Slider(0), tip=tip, name=phrase("Timeline"))
+        self.slider.setObjectName("timeline")
+        self.slider.valueChanged.connect(self._scrub)
+        self.box = say(CountBox(0, 0, ems=8.5), tip=phrase("Type a step to go to it."), name=phrase("Go to step"))
+        self.box.setObjectName("go_to_step")
+        self.box.valueChanged.connect(self._go)
+        self.total, self.status = FitLabel(0.9, faint=True), FitLabel(0.95)
+        self.progress = QProgressBar(textVisible=False)
+        self.other_branch = button(actions["return"], stretches=False)
+        self.setLayout(
+            row((self.slider, 10), (self.status, 10), (self.progress, 3), self.box, (self.total, 3), self.other_branch)
+        )
+        self._patience = QTimer(self, interval=200)
+        self._patience.timeout.connect(self._show_work)
+        self.showing.changed.connect(self.refresh)
+        self.showing.session.busy_changed.connect(self._busy_changed)
+        self._show_work()
+        self._busy_changed()
+        self.refresh()
+
+    def refresh(self) -> None:
+        snapshot = self.showing.snapshot
+        self.progress.setMaximumHeight(theme.em(0.8))
+        self.other_branch.setVisible(snapshot is not None and snapshot.history.left is not None)
+        if snapshot is not None and self.showing.session.up_to_date:
+            self._end = end = snapshot.history.end
+            notches = min(end, _NOTCHES)
+            self.slider.show_value(snapshot.steps * notches // max(1, end), notches)
+            self.box.blockSignals(True)
+            self.box.setMaximum(end)
+            self.box.show_value(snapshot.steps)
+            self.box.blockSignals(False)
+            self.total.show_text("/ " + count(end))
+
+    def _scrub(self, notch: int) -> None:
+        self.conductor.seek(notch * self._end // max(1, self.slider.maximum()))
+
+    def _go(self) -> None:
+        self.conductor.seek(self.box.value())
+
+    def _busy_changed(self) -> None:
+        if not self.showing.session.busy:
+            self._patience.stop()
+            self._show_work()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+    def _show_work(self) -> None:
+        session, waiting = self.showing.session, self._patience.isActive()
+        preparing = waiting and (compiling.is_set() or session.snapshot is None)
+        self.status.show_text(
+            tr("Compiling for this computer; only the first time…") if compiling.is_set() else tr("Starting…")
+        )
+        self.status.setVisible(preparing)
+        self.slider.setVisible(not preparing)
+        self.progress.setVisible(waiting)
+        self.progress.setMaximum(0 if session.progress is None else 1000)
+        self.progress.setValue(round(1000 * (session.progress or 0)))

@@ -1,0 +1,55 @@
+"""The buttons that move a run: Back, Step, Play, Stop, Jump and Reset."""
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from app.actions import Actions
+from app.conductor import FULL_SPEED, Conductor
+from app.panels.inputs import Choice, CountBox, Slider, button
+from app.panels.labels import column, row
+from app.wording import say
+from engine.words import phrase, tr
+
+STEP_SIZES = {"stage": phrase("one stage"), "step": phrase("one step"), "episode": phrase("one episode")}
+
+
+class Transport(QWidget):
+    def __init__(self, conductor: Conductor, actions: Actions) -> None:
+        super().__init__()
+        self.conductor = conductor
+        tip = phrase(
+            "How far Step and Back go. A stage is one part of a step: choose, move, look ahead, switch, update."
+        )
+        self.step_size = say(Choice(STEP_SIZES), tip=tip, name=phrase("Size of a step"))
+        self.step_size.show_value(conductor.step_size)
+        self.step_size.picked.connect(self._set_step_size)
+        tip = phrase("How fast Play goes: from one animated move at a time to full speed.")
+        self.speed = say(Slider(FULL_SPEED), tip=tip, name=phrase("Speed"))
+        self.speed.setValue(conductor.speed)
+        self.speed.valueChanged.connect(conductor.set_speed)
+        tip = phrase("How many episodes a jump learns from.")
+        self.jump_episodes = say(CountBox(1, 10**9, ems=5), tip=tip, name=phrase("Episodes to jump"))
+        self.jump_episodes.setValue(conductor.jump_episodes)
+        self.jump_episodes.valueChanged.connect(self._set_jump)
+        self.unit = QLabel()
+        for name in ("step_size", "speed", "jump_episodes"):
+            getattr(self, name).setObjectName(name)
+        self.buttons = made = {
+            name: button(actions[name]) for name in ("back", "step", "play", "stop", "jump", "reset")
+        }
+        self.setLayout(column(
+            row((made["back"], 2), (made["step"], 3), self.step_size),
+            row((made["play"], 2), (made["stop"], 2), say(QLabel(), phrase("slow")), (self.speed, 3), say(QLabel(), phrase("fast"))),
+            row((made["jump"], 2), (self.jump_episodes, 4), self.unit, (made["reset"], 2)),
+        ))  # fmt: skip
+        conductor.showings[0].changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        snapshot = self.conductor.showings[0].snapshot
+        self.unit.setText(tr("sweeps") if snapshot and snapshot.settings.rule.plans else tr("episodes"))
+
+    def _set_step_size(self, size: str) -> None:
+        self.conductor.step_size = size
+
+    def _set_jump(self) -> None:
+        self.conductor.jump_episodes = self.jump_episodes.value()

@@ -1,0 +1,113 @@
+"""The update panel: the rule in symbols, then in this step's numbers, then why. It can also ask the class."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from app import theme
+from app.panels.inputs import button, release_focus
+from app.panels.labels import FitLabel, boxed, column, on_paper, row
+from app.showing import Showing
+from app.wording import say
+from engine.cycle import Stage
+from engine.explain import Explanation, Line, Term, explain, rule_line
+from engine.homework.slips import diagnose
+from engine.records import Update
+from engine.words import phrase, read_number, tr
+
+
+class UpdatePanel(QWidget):
+    def __init__(self, showing: Showing) -> None:
+        super().__init__()
+        self.showing = showing
+        self.rule, self.sum, self.parts = FitLabel(1.15), FitLabel(1.7, bold=True), FitLabel(1.05)
+        self.notes = FitLabel(1, lines=3)
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.answer = say(QLineEdit(), tip=phrase("Type the new value, and press Enter."), name=phrase("Your answer"))
+        self.answer.returnPressed.connect(self._check)
+        self.reveal = say(button(stretches=False), phrase("Reveal"), phrase("Show the sum and its result."))
+        self.reveal.clicked.connect(self._reveal)
+        self.verdict = FitLabel(1, lines=2)
+        self.quiz = boxed(row(self.answer, self.reveal, (self.verdict, 1), spacing=8))
+        for name in ("rule", "sum", "parts", "notes", "answer", "reveal", "verdict"):
+            getattr(self, name).setObjectName(f"update_{name}")
+        self.setLayout(column(self.rule, self.sum, self.parts, self.notes, self.quiz, None, margin=8, spacing=2))
+        self.quiz.hide()
+        on_paper(self)
+        showing.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        snapshot, asking = self.showing.snapshot, self.showing.asking
+        self._ask(asking)
+        if snapshot is None or snapshot.settings.rule.plans:
+            return
+        if snapshot.update is None:
+            settings = snapshot.settings
+            rule = rule_line(settings.algorithm, settings.soft_max and settings.uses("soft_max"))
+            invitation = tr("Press Step, or Space: the agent moves, and its update is worked out here.")
+            self._show((), rule, (Term(invitation),), snapshot.world.description)
+        else:
+            self._show(*_staged(explain(snapshot.update, snapshot.world), self.showing.stage, asking))
+
+    def _show(self, rule: Line, total: Line, parts: Line, notes: str) -> None:
+        for label, terms in ((self.rule, rule), (self.sum, total), (self.parts, parts)):
+            label.show_terms(terms)
+        self.notes.show_text(notes)
+
+    def _ask(self, asking: bool) -> None:
+        self.answer.setFixedWidth(theme.em(8))
+        if asking != self.quiz.isVisibleTo(self):
+            if self.answer.hasFocus():
+                release_focus(self.answer)
+            self.quiz.setVisible(asking)
+            self.notes.setVisible(not asking)
+            self.answer.clear()
+            self.verdict.show_text(tr("Type the new value, and press Enter."))
+            if asking:
+                self.answer.setFocus()
+
+    def _check(self) -> None:
+        update = self.showing.snapshot and self.showing.snapshot.update
+        if update is not None:
+            self.verdict.show_text(judged(update, self.answer.text()))
+            self.answer.selectAll()
+
+    def _reveal(self) -> None:
+        self.showing.change(stage=Stage.UPDATE, asking=False)
+
+
+def _staged(told: Explanation, stage: Stage, asking: bool) -> tuple[Line, Line, Line, str]:
+    """As much of the explanation as the cycle has reached."""
+    unknown = (told.question[0], Term(" ← ?"))
+    if asking:
+        return told.rule, unknown, told.question, ""
+    if stage == Stage.UPDATE:
+        return (
+            told.rule,
+            told.sum,
+            told.parts,
+            " ".join(filter(None, (told.choice, told.look_ahead, told.switch, told.beyond))),
+        )
+    notes = {
+        Stage.CHOOSE: tr("Choose.") + " " + told.choice,
+        Stage.MOVE: tr("Move and reward.") + " " + told.move,
+        Stage.LOOK_AHEAD: tr("Look ahead.") + " " + told.look_ahead,
+        Stage.SWITCH: tr("Switch the policy?") + " " + (told.switch or tr("No action beats the table's, so it stays.")),
+    }
+    return told.rule, unknown, told.question if stage >= Stage.MOVE else (), notes[stage]
+
+
+def judged(update: Update, typed: str) -> str:
+    """An answer counts if it is right to the figures that were typed, and those are enough to show the change."""
+    try:
+        answer = read_number(typed)
+    except ValueError:
+        return tr("That is not a number.")
+    places = len(typed.strip().replace(",", ".").partition(".")[2])
+    moved = abs(update.new - update.old) or 1.0
+    tolerance = max(min(0.5 * 10.0**-places, 0.05 * moved), 1e-9 * abs(update.new)) * 1.001
+    if abs(answer - update.new) <= tolerance:
+        return "✓ " + tr("Right!")
+    slip = diagnose(update, answer, tolerance)
+    if slip is None and abs(answer - update.new) <= 0.5 * 10.0**-places:
+        return tr("Close. Give it with more decimals.")
+    return "✗ " + (slip or tr("Not quite. Work out the target first, then the error."))

@@ -1,0 +1,15 @@
+"""What qboard remembers between launches, and where it keeps it. QBOARD_HOME names another folder."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QSettings
+
+
+def home() -> Path:
+    return Path(os.environ.get("QBOARD_HOME") or platformdirs.user_data_dir("qboard", False))
+
+
+def preferences() -> QSettings:
+    return QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat)

@@ -1,0 +1,135 @@
+"""The screen for one learner: the board and its explanation on the left, controls and plots on the right.
+
+Cat & Mouse is this screen with another stage. Features plug in with `add_stage`, `add_strip` and `add_tab`.
+"""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from app import theme
+from app.actions import Actions
+from app.board.canvas import Canvas
+from app.conductor import Conductor
+from app.handling import Handling
+from app.panels.backup import BackupDiagram
+from app.panels.code import PseudoCode
+from app.panels.controls import Controls
+from app.panels.curves import Curves, ValueHistory
+from app.panels.labels import boxed, column, row
+from app.panels.legend import Legend
+from app.panels.lesson import LessonBar, LessonTable
+from app.panels.timeline import TimelineBar
+from app.panels.update import UpdatePanel
+from app.tutor import Tutor
+from engine.snapshot import Snapshot
+from engine.words import phrase, tr
+
+Wanted = Callable[[Snapshot], bool]
+
+
+class LearnScreen(QWidget):
+    def __init__(self, conductor: Conductor, tutor: Tutor, actions: Actions) -> None:
+        super().__init__()
+        self.conductor, self.tutor, self.showing = conductor, tutor, conductor.showings[0]
+        self.presenting = False
+        self.stages, self.strips, self.tabs = QStackedWidget(), QStackedWidget(), QTabWidget()
+        self._wanted: dict[QWidget, Wanted] = {}
+        self._tab_titles: dict[QWidget, str] = {}
+        self.canvas, self.update_panel = Canvas(), UpdatePanel(self.showing)
+        self.handling = Handling(conductor, self.canvas)
+        self.legend, self.timeline = Legend(self.showing, actions), TimelineBar(conductor, actions)
+        self.controls, self.curves = Controls(conductor, actions), Curves(self.showing)
+        self.lesson_bar, self.lesson_table = LessonBar(tutor, actions), LessonTable(tutor)
+        self.backup, self.code, self.history = (
+            BackupDiagram(self.showing),
+            PseudoCode(self.showing),
+            ValueHistory(self.showing),
+        )
+        self.add_stage(self.canvas, lambda _: True)
+        self.add_strip(self.update_panel, lambda _: True)
+        self.add_tab(self.lesson_table, phrase("Table"), lambda _: bool(tutor.lesson and tutor.lesson.file.table))
+        self.add_tab(self.backup, phrase("Backup"), lambda snapshot: not snapshot.settings.rule.plans)
+        self.add_tab(self.code, phrase("Code"), lambda snapshot: not snapshot.settings.rule.plans)
+        self.add_tab(self.history, phrase("History"))
+        self.tabs.setTabVisible(0, False)
+        self.tabs.setDocumentMode(True)
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.side = boxed(column(self.controls, (self.tabs, 10), (self.curves, 10), None))
+        board = column((self.stages, 1), self.legend, spacing=0)
+        left = column((board, 1), self.strips, self.timeline)
+        self.setLayout(column(self.lesson_bar, (row((left, 1), self.side, spacing=8), 1)))
+        self.setFocusProxy(self.canvas)
+        self.showing.changed.connect(self._follow)
+        self.showing.glided.connect(self._redraw)
+        self.canvas.clicked.connect(self._show_history)
+        tutor.turned.connect(self._turned)
+        self.refresh()
+
+    def add_stage(self, widget: QWidget, wanted: Wanted) -> None:
+        """Something to show in the board's place. Of those that are wanted, the last added is shown."""
+        self._wanted[widget] = wanted
+        self.stages.addWidget(widget)
+
+    def add_strip(self, widget: QWidget, wanted: Wanted) -> None:
+        """Something to show in the update panel's place."""
+        self._wanted[widget] = wanted
+        self.strips.addWidget(widget)
+
+    def add_tab(self, widget: QWidget, title: str, wanted: Wanted = lambda _: True) -> None:
+        self._wanted[widget], self._tab_titles[widget] = wanted, title
+        self.tabs.addTab(widget, tr(title))
+
+    def present(self, presenting: bool) -> None:
+        """Keep only what the class needs to see."""
+        self.presenting = presenting
+        self.controls.present(presenting)
+        for part in (self.timeline, self.curves, self.legend.buttons, self.lesson_bar.buttons, self.tabs.tabBar()):
+            part.setVisible(not presenting)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.side.setFixedWidth(theme.em(16.5 if self.presenting else 23.5))
+        self.strips.setFixedHeight(theme.em(9.7) + 6)
+        self.tabs.tabBar().setFont(theme.font(theme.em(0.88)))
+        for widget, title in self._tab_titles.items():
+            self.tabs.setTabText(self.tabs.indexOf(widget), tr(title))
+        self._follow()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.handling.press(event):
+            super().keyPressEvent(event)
+
+    def _follow(self) -> None:
+        if (snapshot := self.showing.snapshot) is None:
+            return
+        for stack in (self.stages, self.strips):
+            stack.setCurrentIndex(
+                max(index for index in range(stack.count()) if self._wanted[stack.widget(index)](snapshot))
+            )
+        self.setFocusProxy(self.stages.currentWidget())
+        for widget in self._tab_titles:
+            if (wanted := self._wanted[widget](snapshot)) != self.tabs.isTabVisible(index := self.tabs.indexOf(widget)):
+                self.tabs.setTabVisible(index, wanted)
+                if wanted and widget is self.backup:
+                    self.tabs.setCurrentWidget(widget)
+        page = self.tutor.page
+        self.tabs.setVisible(
+            not self.presenting or bool(page and (page.selected or self._wanted[self.lesson_table](snapshot)))
+        )
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self.canvas.show_scene(self.showing.moving_scene() if self.stages.currentWidget() is self.canvas else None)
+
+    def _show_history(self) -> None:
+        if self.showing.selected and self.tabs.currentWidget() in (self.backup, self.code, self.lesson_table):
+            self.tabs.setCurrentWidget(self.history)
+
+    def _turned(self) -> None:
+        self._follow()
+        if (page := self.tutor.page) is not None and self.tutor.lesson is not None and page.step.bellman is None:
+            table = self.lesson_table if self.tutor.lesson.file.table else self.backup
+            self.tabs.setCurrentWidget(self.history if page.selected else table)

@@ -1,0 +1,129 @@
+"""The tabs along the top, the screens behind them, and the lists of worlds and algorithms."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
+
+from app import theme
+from app.board import ink
+from app.opening import Opener, is_chase
+from app.panels.inputs import Choice, button
+from app.panels.labels import boxed, row
+from app.screens.learn import LearnScreen
+from app.wording import menu_text, plain_tip, say
+from engine.files.reading import read_text, read_toml
+from engine.mdp import World
+from engine.settings import SETTINGS
+from engine.words import in_language, phrase, tr
+from engine.worlds import built_in_worlds
+
+GRID, CHASE = "gridworld", "cat_and_mouse"
+
+
+def title_in(path: Path) -> str:
+    """The title of a built-in world or lesson."""
+    return in_language(read_toml(read_text(path)).get("title", path.stem))
+
+
+class Switcher(QWidget):
+    switched = Signal()
+
+    def __init__(self, learn: LearnScreen, opener: Opener) -> None:
+        super().__init__()
+        self.learn, self.opener, self.session = learn, opener, opener.session
+        self.stack, self.tabs = QStackedWidget(), QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.screens: dict[str, QWidget] = {GRID: learn, CHASE: learn}  # those that have been built
+        self._titles: dict[str, str] = {}
+        self._builders: dict[str, Callable[[], QWidget]] = {}
+        self._chase, self._world = False, None  # type: bool, World | None
+        self.stack.addWidget(learn)
+        self.add(GRID, phrase("Gridworld"), lambda: learn)
+        self.add(CHASE, phrase("Cat & Mouse"), lambda: learn)
+        self.worlds, self.world_menu = button(stretches=False), QMenu(self)
+        self.worlds.setMenu(self.world_menu)
+        self.worlds.setPopupMode(self.worlds.ToolButtonPopupMode.InstantPopup)
+        self.worlds.setObjectName("world")
+        self.world_menu.aboutToShow.connect(self._list_worlds)
+        algorithm = SETTINGS["algorithm"]
+        self.algorithms = say(Choice(algorithm.choices or {}), tip=algorithm.help, name=algorithm.label)
+        self.algorithms.setObjectName("algorithm")
+        self.algorithms.picked.connect(self._pick_algorithm)
+        self.lists = boxed(row(say(self.worlds, name=phrase("World")), self.algorithms))
+        self.setLayout(row(say(self.tabs, name=phrase("Screens")), None, self.lists))
+        self.tabs.currentChanged.connect(self._switch)
+        self.session.busy_changed.connect(self._follow)
+        opener.coming.connect(self._expect)
+        opener.opened.connect(self._show_learner)
+
+    def add(self, name: str, title: str, build: Callable[[], QWidget]) -> None:
+        """A screen is built when it is first shown. If it has a `conductor`, the Run actions drive that."""
+        self._titles[name], self._builders[name] = title, build
+        self.tabs.addTab(menu_text(tr(title)))
+
+    @property
+    def name(self) -> str:
+        return list(self._titles)[self.tabs.currentIndex()]
+
+    @property
+    def current(self) -> QWidget:
+        return self.screens[self.name]
+
+    def go_to(self, name: str) -> QWidget:
+        self.tabs.setCurrentIndex(list(self._titles).index(name))
+        return self.current
+
+    def refresh(self) -> None:
+        for index, title in enumerate(self._titles.values()):
+            self.tabs.setTabText(index, menu_text(tr(title)))
+        title = self._world.title if self._world else tr("World")
+        self.worlds.setText(menu_text(ink.shortened(title, theme.em(), theme.em(21))) + "  ")
+        self.worlds.setToolTip(plain_tip(self._world.description) if self._world else "")
+
+    def _switch(self) -> None:
+        if self.name not in self.screens:
+            self.screens[self.name] = self._builders[self.name]()
+            self.stack.addWidget(self.current)
+        if self.current is self.learn and self._chase != (self.name == CHASE):
+            self._chase = self.name == CHASE
+            self.opener.resume(self._chase)
+        left = self.stack.currentWidget()
+        if left is not self.current and (conductor := getattr(left, "conductor", None)):
+            conductor.stop()
+        self.stack.setCurrentWidget(self.current)
+        self.lists.setVisible(self.current is self.learn)
+        self.current.setFocus()
+        self.switched.emit()
+
+    def _expect(self, world: World) -> None:
+        self._enter(world)
+        self.learn.controls.show_settings(world.settings(), world)
+
+    def _show_learner(self) -> None:
+        if self.session.snapshot is not None and (self.session.up_to_date or self.opener.tutor.lesson):
+            self._enter(self.session.snapshot.world)
+
+    def _enter(self, world: World) -> None:
+        self._chase = is_chase(world)
+        self.go_to(CHASE if self._chase else GRID)
+
+    def _follow(self) -> None:
+        snapshot = self.session.snapshot
+        if snapshot is not None and self.session.up_to_date:
+            self.algorithms.show_value(snapshot.settings.algorithm)
+            if snapshot.world is not self._world:
+                self._world = snapshot.world
+                self.refresh()
+                if self.current is self.learn:
+                    self._enter(snapshot.world)
+
+    def _pick_algorithm(self, name: str) -> None:
+        self.learn.conductor.configure({"algorithm": name})
+
+    def _list_worlds(self) -> None:
+        self.world_menu.clear()
+        for name, path in built_in_worlds().items():
+            if ("cat" in read_toml(read_text(path))) == self._chase:
+                self.world_menu.addAction(menu_text(title_in(path)), lambda name=name: self.opener.open(name))

@@ -1,0 +1,99 @@
+"""The window's end of a worker: commands go down, and snapshots come up."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from app.worker import STOPPED, Frame, Job, Worker
+from engine import commands
+from engine.commands import Command
+from engine.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+
+class Session(QObject):
+    shown = Signal(object)  # a Snapshot
+    busy_changed = Signal()  # also with each frame, for the progress
+    refused = Signal(str)
+    crashed = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.snapshot: Snapshot | None = None
+        self.progress: float | None = None
+        self._open: dict[int, Job] = {}  # by ticket, until finished
+        self._tickets = itertools.count(1)
+        self._heard = self._last_sent = 0
+        self._worker = worker = Worker()
+        worker.framed.connect(self._receive)
+        worker.refused.connect(self.refused)
+        worker.crashed.connect(self.crashed)
+        QTimer.singleShot(0, self, self._start)  # after the first paint, which importing numba would delay
+
+    def _start(self) -> None:
+        if not self._worker.closing:
+            self._worker.start()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._open)
+
+    @property
+    def up_to_date(self) -> bool:
+        """Whether the snapshot reflects every command sent. An older one must not move a slider back."""
+        return self._heard >= self._last_sent
+
+    def is_open(self, ticket: int) -> bool:
+        return ticket in self._open
+
+    def submit(self, job: Job) -> int:
+        job.ticket = self._last_sent = next(self._tickets)
+        self._open[job.ticket] = job
+        self._worker.jobs.put(job)
+        self.busy_changed.emit()
+        return job.ticket
+
+    def send(self, *sent: Command, then: Callable[[], None] | None = None) -> int:
+        """Moves wait their turn, and can be stopped. All else is heard between the chunks of a move."""
+
+        def work(worker: Worker) -> Iterator[float | None]:
+            for command in sent:
+                yield from worker.simulation.work(command)
+
+        moves = any(isinstance(command, commands.Move) for command in sent)
+        restarts = any(isinstance(command, commands.Reset | commands.Begin) for command in sent[-1:])
+        return self.submit(Job(work, then and (lambda _: then()), beside=not moves, stoppable=moves and not restarts))
+
+    def ask(self, work: Callable[["Simulation"], Any], then: Callable[[Any], None] | None = None) -> int:
+        """Run a function of the simulation on the worker, in mid-jump too. A long one should be a generator."""
+        return self.submit(Job(lambda worker: work(worker.simulation), then, beside=True))
+
+    def stop(self) -> None:
+        """Stop every move sent so far, keeping what was learned."""
+        self._worker.stop_up_to = self._last_sent
+
+    def close(self) -> "Simulation | None":
+        """End the thread, and hand over its simulation."""
+        self._worker.closing = True
+        self._worker.jobs.put(None)
+        self._worker.wait()
+        return self._worker.current
+
+    def _receive(self, frame: Frame) -> None:
+        self._worker.frame_in_flight = False
+        if self._worker.closing:
+            return
+        self._heard, self.progress = frame.heard, frame.progress
+        for job, _ in frame.finished:
+            del self._open[job.ticket]
+        if frame.snapshot is not None:
+            self.snapshot = frame.snapshot
+            self.shown.emit(frame.snapshot)
+        for job, result in frame.finished:
+            if job.then is not None and result is not STOPPED:
+                job.then(result)
+        self.busy_changed.emit()

@@ -1,0 +1,92 @@
+"""How a session's snapshot is being looked at. Every panel draws from here, when `changed` says so."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation, Signal
+
+from app.board.scene import Scene, Spot
+from app.session import Session
+from engine import commands
+from engine.cycle import Stage, part_way
+from engine.snapshot import Snapshot
+
+GLIDE_MS = 180
+
+
+class Showing(QObject):
+    changed = Signal()
+    glided = Signal()  # only the agent has moved, a little further along its last step
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self.snapshot: Snapshot | None = None
+        self.scene: Scene | None = None
+        self.view = "q"
+        self.stage = Stage.UPDATE
+        self.asking = False  # the result is hidden, for the class to work out
+        self.selected: Spot | None = None
+        self.truth: Any = None  # a board.scene.Exact, while one is known
+        self.truth_hidden = False  # by a lesson
+        self.glide_ms = GLIDE_MS
+        self._glide = QVariantAnimation(self)
+        self._glide.setStartValue(0.0)
+        self._glide.setEndValue(1.0)
+        self._glide.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self._glide.valueChanged.connect(self._glide_on)
+        session.shown.connect(self._take)
+
+    @property
+    def glide(self) -> float:
+        """How far the agent has come along its last move, from 0 to 1."""
+        running = self._glide.state() == QVariantAnimation.State.Running
+        return self._glide.currentValue() if running else 1.0
+
+    def change(self, **fields: Any) -> None:
+        """Set any of view, stage, asking, truth and truth_hidden."""
+        moves = self.stage == Stage.CHOOSE and fields.get("stage") == Stage.MOVE
+        for name, value in fields.items():
+            setattr(self, name, value)
+        if moves:
+            self._start_glide()
+        self.refresh()
+
+    def select(self, spot: Spot | None) -> None:
+        """Pick out a state or one of its actions, and follow its value through the run."""
+        if spot != self.selected and self.snapshot is not None:
+            self.selected, world = spot, self.snapshot.world
+            actions = list(world.actions_of(spot.state).values()) if spot else []
+            action = actions[0] if actions and self.snapshot.settings.rule.predicts else spot and spot.action
+            self.session.send(commands.Watch(None if not spot or action is None else spot.state * world.width + action))
+            self.refresh()
+
+    def refresh(self) -> None:
+        if self.snapshot is not None:
+            truth = self.truth if self.truth and self.truth.world is self.snapshot.world else None
+            shown = part_way(self.snapshot, self.stage)
+            self.scene = Scene(shown, self.view, self.stage, self.selected, None if self.truth_hidden else truth)
+            self.changed.emit()
+
+    def moving_scene(self) -> Scene | None:
+        return self.scene and (self.scene if self.glide == 1 else replace(self.scene, glide=self.glide))
+
+    def _take(self, snapshot: Snapshot) -> None:
+        before, self.snapshot = self.snapshot, snapshot
+        if before is None or before.world is not snapshot.world:
+            self.selected = None
+        if before is None or before.world is not snapshot.world or before.steps != snapshot.steps:
+            self.stage, self.asking = Stage.UPDATE, False
+            self._glide.stop()
+            if before is not None and snapshot.steps == before.steps + 1:
+                self._start_glide()
+        self.refresh()
+
+    def _start_glide(self) -> None:
+        self._glide.stop()
+        if self.glide_ms > 40:
+            self._glide.setDuration(self.glide_ms)
+            self._glide.start()
+
+    def _glide_on(self) -> None:
+        self.glided.emit()

@@ -1,0 +1,97 @@
+"""Colours and type. Fills are kept pale (or deep, in the dark theme) enough for text to have 4.5:1 on any of them."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+from resources import ROOT
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    window: str
+    paper: str  # behind the board, the formula and the plots
+    ink: str
+    faint: str  # text that matters less
+    line: str
+    wall: str
+    low: str  # the two ends of the scale of values, whose zero is `paper`
+    high: str
+    untried: str
+    agent: str
+    accent: str
+    danger: str
+    roles: Mapping[str, str]  # by engine.explain.Role
+
+
+LIGHT = Theme(
+    window="#eef1f4", paper="#ffffff", ink="#14181d", faint="#4d5661", line="#a9b2bc", wall="#3d4651",
+    low="#7db4ea", high="#f7a54a", untried="#e9ebee", agent="#ffd426", accent="#1a5fb4", danger="#b3261e",
+    roles={"plain": "#14181d", "old": "#8618a8", "reward": "#b3261e", "ahead": "#1238c4", "policy": "#00707f",
+           "chance": "#17701f"},
+)  # fmt: skip
+DARK = Theme(
+    window="#23282f", paper="#14181d", ink="#f4f6f8", faint="#b4bcc6", line="#59636f", wall="#8793a1",
+    low="#1c4f8a", high="#86430a", untried="#262b32", agent="#7d6500", accent="#8ab9f7", danger="#ff9a90",
+    roles={"plain": "#f4f6f8", "old": "#eaa8ff", "reward": "#ffa59c", "ahead": "#a9c3ff", "policy": "#4fe3f2",
+           "chance": "#7fe08a"},
+)  # fmt: skip
+BASE_PIXELS = 14
+_theme, _pixels = LIGHT, BASE_PIXELS
+
+
+def current() -> Theme:
+    return _theme
+
+
+def em(times: float = 1) -> int:
+    """A length in units of the window's type size."""
+    return round(_pixels * times)
+
+
+@functools.cache
+def _family() -> str:
+    """The bundled font, so that every sign is there on every system."""
+    faces = [QFontDatabase.addApplicationFont(str(path)) for path in sorted((ROOT / "fonts").glob("*.ttf"))]
+    return QFontDatabase.applicationFontFamilies(faces[0])[0]
+
+
+@functools.cache
+def font(pixels: int, bold: bool = False, italic: bool = False) -> QFont:
+    face = QFont(_family())
+    face.setPixelSize(max(1, pixels))
+    face.setBold(bold)
+    face.setItalic(italic)
+    return face
+
+
+@functools.lru_cache(maxsize=1024)
+def colour(name: str, alpha: int = 255) -> QColor:
+    result = QColor(name)
+    result.setAlpha(alpha)
+    return result
+
+
+def apply(theme: Theme, pixels: int) -> None:
+    """Dress the whole application."""
+    global _theme, _pixels
+    _theme, _pixels = theme, pixels
+    if QApplication.style().objectName() != "fusion":
+        QApplication.setStyle("Fusion")
+    palette, role = QPalette(colour(theme.window)), QPalette.ColorRole
+    for name, roles in (
+        (theme.ink, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (theme.paper, (role.Base, role.ToolTipBase, role.HighlightedText)),
+        (theme.window, (role.AlternateBase,)),
+        (theme.accent, (role.Highlight, role.Link, role.Accent)),
+        (theme.faint, (role.PlaceholderText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, colour(name))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, colour(theme.faint, 150))
+    QApplication.setPalette(palette)
+    QApplication.setFont(font(pixels))

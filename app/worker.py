@@ -1,0 +1,124 @@
+"""The thread that owns the simulation. Jobs come down in a queue, and frames go up."""
+
+import queue
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from PySide6.QtCore import QThread, Signal
+
+from engine.errors import InputError
+from engine.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+FRAME_SECONDS = 1 / 45
+
+
+@dataclass(eq=False)
+class Job:
+    """`work` runs on the worker. If it returns a generator, that is run a chunk at a time, and can be stopped."""
+
+    work: Callable[["Worker"], Any]
+    then: Callable[[Any], None] | None = None  # gets the result on the window's thread, unless stopped or failed
+    beside: bool = False  # may run between the chunks of the job before it
+    stoppable: bool = False
+    ticket: int = 0
+
+
+class Frame(NamedTuple):
+    snapshot: Snapshot | None
+    heard: int  # the last ticket begun
+    finished: list[tuple[Job, Any]]  # with STOPPED for a result that there is not
+    progress: float | None
+
+
+STOPPED = object()
+
+
+class Worker(QThread):
+    framed = Signal(object)
+    refused = Signal(str)
+    crashed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self.stop_up_to = 0  # the window writes these three
+        self.frame_in_flight = False
+        self.closing = False
+        self.current: Simulation | None = None
+        self._waiting: deque[Job] = deque()
+        self._under_way: list[tuple[Job, Generator[Any, None, Any]]] = []  # the last one is being worked on
+        self._finished: list[tuple[Job, Any]] = []
+        self._heard, self._next_frame = 0, 0.0
+        self._progress: float | None = None
+
+    @property
+    def simulation(self) -> "Simulation":
+        assert self.current is not None, "a session's first job opens a world"
+        return self.current
+
+    def adopt(self, simulation: "Simulation") -> None:
+        """Go on with another simulation; whatever was running in the last one stops."""
+        self.current = simulation
+        self.stop_up_to = max([self.stop_up_to, *(job.ticket for job, _ in self._under_way[:-1])])
+
+    def run(self) -> None:
+        while not self.closing:
+            self._collect_jobs()
+            try:
+                self._work_a_little()
+                self._send_frame_if_due()
+            except Exception:
+                self.crashed.emit(traceback.format_exc())
+        self._under_way.clear()
+
+    def _collect_jobs(self) -> None:
+        while not self.closing and not (self.jobs.empty() and (self._waiting or self._under_way)):
+            if (job := self.jobs.get()) is not None:
+                self._waiting.append(job)
+
+    def _work_a_little(self) -> None:
+        interrupts = self._waiting and self._waiting[0].beside and all(job.stoppable for job, _ in self._under_way)
+        if self._waiting and (interrupts or not self._under_way):
+            job = self._waiting.popleft()
+            self._heard, self._progress = job.ticket, self._progress if self._under_way else None
+            self._under_way.append((job, self._chunks(job)))
+        if not self._under_way:
+            return
+        job, chunks = self._under_way[-1]
+        result = STOPPED
+        try:
+            if not (job.stoppable and job.ticket <= self.stop_up_to):
+                self._progress = next(chunks)
+                return
+        except StopIteration as done:
+            result = done.value
+        except InputError as error:
+            self.refused.emit(str(error))
+        except Exception:
+            self.crashed.emit(traceback.format_exc())
+        self._under_way.pop()
+        self._finished.append((job, result))
+
+    def _chunks(self, job: Job) -> Generator[Any, None, Any]:
+        result = job.work(self)
+        return (yield from result) if isinstance(result, Generator) else result
+
+    def _send_frame_if_due(self) -> None:
+        """One frame is in flight at a time, but the one that ends the work, or brings an answer, always goes."""
+        began = time.perf_counter()
+        urgent = self._finished and (not (self._waiting or self._under_way) or self._finished[-1][0].then)
+        if urgent or (not self.frame_in_flight and began >= self._next_frame):
+            finished, self._finished, snapshot = self._finished, [], None
+            try:
+                snapshot = self.current.snapshot() if self.current else None
+            finally:
+                self.frame_in_flight = True
+                self.framed.emit(Frame(snapshot, self._heard, finished, self._progress))
+                self._next_frame = began + FRAME_SECONDS
