@@ -43,8 +43,9 @@ class Appearance(QObject):
 
     def add_actions(self, actions: Actions) -> None:
         self.actions = actions
+        tip = phrase("Full screen and large type, for a projector.")
         actions.add("view", [
-            Entry("present", phrase("Presentation mode"), self.present, "F5 Shift+F5", phrase("Full screen and large type, for a projector."), False),
+            Entry("present", phrase("Presentation mode"), self.present, "F5 Shift+F5", tip, False),
             Entry("dark", phrase("Dark theme"), self.set_dark, checked=self.dark),
         ])  # fmt: skip
         actions.add(None, [Entry("blank", phrase("Blank the screen while presenting"), self.blank, ".")])

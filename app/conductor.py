@@ -122,9 +122,12 @@ class Conductor(QObject):
         self.stop()
         self.send(commands.Reset())
 
-    def return_to_branch(self) -> None:
+    def other_branch(self) -> None:
         self.stop()
         self._rewind(commands.Return())
+
+    def improve(self) -> None:
+        self.send(commands.Improve())
 
     @property
     def speed(self) -> int:

@@ -8,6 +8,7 @@ from app.actions import Actions, Entry
 from app.appearance import Appearance
 from app.conductor import Conductor
 from app.desk import Desk
+from app.help import Help
 from app.opening import Opener, Source
 from app.panels.banner import Banner
 from app.panels.labels import boxed, column
@@ -36,12 +37,13 @@ class MainWindow(QMainWindow):
         opener = Opener(conductor, tutor)
         self.run_menu = RunMenu(actions, opener)
         learn = LearnScreen(conductor, tutor, actions)
-        switcher = Switcher(learn, opener)
+        switcher = Switcher(learn, opener, actions.menus["lessons"])
         self.desk = Desk(self, actions, appearance, banner, session, showing, conductor, tutor, opener, learn, switcher)
         self.setCentralWidget(boxed(column(switcher, banner, (switcher.stack, 1), margin=6)))
         self.centralWidget().layout().setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # type: ignore[union-attr]
         self._plug_in_features()
         appearance.add_actions(actions)
+        Help(self.desk)
         actions.add("file", [Entry("quit", phrase("Quit"), self.close, "Ctrl+Q")])
         actions.add(
             None, [Entry("escape", phrase("Stop, close a message, or leave presentation mode"), self._escape, "Esc")]

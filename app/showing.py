@@ -30,6 +30,7 @@ class Showing(QObject):
         self.truth: Any = None  # a board.scene.Exact, while one is known
         self.truth_hidden = False  # by a lesson
         self.glide_ms = GLIDE_MS
+        self._since: int | None = None
         self._glide = QVariantAnimation(self)
         self._glide.setStartValue(0.0)
         self._glide.setEndValue(1.0)
@@ -65,7 +66,8 @@ class Showing(QObject):
         if self.snapshot is not None:
             truth = self.truth if self.truth and self.truth.world is self.snapshot.world else None
             shown = part_way(self.snapshot, self.stage)
-            self.scene = Scene(shown, self.view, self.stage, self.selected, None if self.truth_hidden else truth)
+            truth = None if self.truth_hidden else truth
+            self.scene = Scene(shown, self.view, self.stage, self.selected, truth, since=self._since)
             self.changed.emit()
 
     def moving_scene(self) -> Scene | None:
@@ -77,6 +79,7 @@ class Showing(QObject):
             self.selected = None
         if before is None or before.world is not snapshot.world or before.steps != snapshot.steps:
             self.stage, self.asking = Stage.UPDATE, False
+            self._since = before.steps if before is not None and before.world is snapshot.world else None
             self._glide.stop()
             if before is not None and snapshot.steps == before.steps + 1:
                 self._start_glide()

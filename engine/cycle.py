@@ -31,7 +31,7 @@ def part_way(snapshot: Snapshot, stage: Stage) -> Snapshot:
     update = snapshot.update
     if update is None or stage == Stage.UPDATE:
         return snapshot
-    q, values, best, visits = (array.copy() for array in (snapshot.q, snapshot.values, snapshot.best, snapshot.visits))
+    q, values, best, visits = snapshot.q.copy(), snapshot.values.copy(), snapshot.best.copy(), snapshot.visits.copy()
     own = [(update.state, update.action, update.old)]
     for state, action, old in [(echo.state, echo.action, echo.old) for echo in reversed(update.echoes)] + own:
         for row in _rows(snapshot, state):

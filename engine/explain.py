@@ -134,7 +134,7 @@ def _sum(update: Update, name: Term, shown: Figures) -> tuple[Line, Line]:
         "=" if shown.exact else "≈",
         update.echoes[0].weight if update.algorithm in _TRACED and update.echoes else 1,
     )
-    terms = {
+    terms: dict[str, Term | str] = {
         "name": name, "old": Term(shown.old, Role.OLD), "again": Term(bracketed(shown.old), Role.OLD),
         "r": Term(shown.reward, Role.REWARD), "ahead": Term(bracketed(shown.ahead), Role.AHEAD),
         "new": Term(shown.new, Role.OLD), "target": tr("target"), "error": tr("TD error"), "value": tr("new value"),

@@ -44,7 +44,7 @@ def figures_of(update: Update) -> Figures:
     shown = (old, reward, ahead, alpha, gamma, shown_target, shown_target - old, new)
     texts = [number(float(value), _MOST_FIGURES) for value in shown]
     texts[3] = str(alpha) if update.by_count else texts[3]
-    return Figures(*texts, exact=not any(errors), places=places)  # type: ignore[call-arg, misc]
+    return Figures._make([*texts, not any(errors), places])
 
 
 def _rate(update: Update, figures: int) -> Fraction:

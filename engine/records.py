@@ -154,7 +154,8 @@ class Table(NamedTuple):
     @classmethod
     def of(cls, rows: Any, states: int, width: int) -> "Table":
         """The table for a world's `initial_policy`."""
-        choice, mixtures = np.full(states, UNIFORM, np.int32), []
+        choice = np.full(states, UNIFORM, np.int32)
+        mixtures: list[Floats] = []
         for state, chances in rows.items():
             if np.count_nonzero(chances) == 1:
                 choice[state] = chances.argmax()

@@ -25,6 +25,7 @@ def q_by_name(snapshot: Snapshot) -> dict[str, dict[str, float]]:
 def policy_by_name(snapshot: Snapshot) -> dict[str, list[str]]:
     """The table's actions where the policy is a table, and otherwise all the best."""
     world = snapshot.world
+    chosen: Any
     if snapshot.table is None:
         chosen = snapshot.best[:, None] >> np.arange(world.width, dtype=snapshot.best.dtype) & 1
     else:

@@ -1,7 +1,7 @@
 """The board on the screen: zoom, pan, hover and clicks. What a click means is for its owner to say."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from app.board.painter import figure_of, paint_board
@@ -66,6 +66,13 @@ class Canvas(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() in ("+", "=", "-") and self.scene is not None:
+            about = self.scene.selected.state if self.scene.selected else self.scene.snapshot.state
+            self.zoom_by(1 / 1.5 if event.text() == "-" else 1.5, None if about is None else self.centre_of(about))
+        else:
+            super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

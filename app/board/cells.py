@@ -49,7 +49,7 @@ class Cells:
         action_type = min(self.action_room / (3.5 * ink.DIGIT), height * 0.16)
         value_type = min(width * 0.9 / (4 * ink.DIGIT), height * 0.28)
         if scene.by_action and action_type >= least:
-            self.detail, self.type = Detail.ACTIONS, max(least, min(action_type, least * 0.55 + action_type * 0.48))
+            self.detail, self.type = Detail.ACTIONS, max(least, min(action_type, least * 0.4 + action_type * 0.62))
         elif scene.mode != "policy" and value_type >= least:
             self.detail, self.type = Detail.VALUES, max(least, min(value_type, least * 0.6 + value_type * 0.5))
         else:

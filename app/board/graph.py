@@ -81,7 +81,7 @@ class GraphFigure:
 
     def type_size(self, area: QRectF) -> float:
         crowd = max(map(len, self.pairs.values()))
-        size = min(self.radius(area) * 0.52, self.pitch(area)[1] * self.gap * 0.62 / crowd)
+        size = min(self.radius(area) * 0.58, self.pitch(area)[1] * self.gap * 0.62 / crowd)
         return max(size, ink.smallest_type()) if self.radius(area) > theme.em(1.3) else 0
 
     def links(self, area: QRectF) -> Iterator[Link]:
@@ -118,7 +118,7 @@ class GraphFigure:
     def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
         size = self.type_size(area)
         for state in range(self.world.size):
-            if math.hypot(*(point - self.centre(area, state)).toTuple()) <= self.radius(area):  # type: ignore[misc]
+            if math.hypot(*(point - self.centre(area, state)).toTuple()) <= self.radius(area):
                 return Spot(state)
         for link in self.links(area):
             for label, at in link.labels:
@@ -224,7 +224,9 @@ class GraphFigure:
             [("e " + number(note, 2), "old")] if kind == "trace" and label.main else [("↻", "old")] * (kind == "echo")
         )
         width = ink.text_width(text, size, bool(role)) + size * 0.6
-        x = at.x() - align * (width + sum(ink.text_width(extra, small, True) + small * 0.3 for extra, _ in extras))
+        more = sum(ink.text_width(extra, small, True) + small * 0.3 for extra, _ in extras)
+        below = align != 0.5 and len(self.pairs[spot.state, outcome.next_state]) == 1  # beside an upright arrow
+        x = at.x() - align * (width + more * (not below))
         if label.main and (role or scene.selected == spot):
             ink.pill(painter, x, at.y(), text, size, look.roles[role or "plain"], align=0)
         else:
@@ -238,11 +240,9 @@ class GraphFigure:
                 italic=untried,
                 align=0,
             )
-        x += width
+        x, y = (at.x() - align * more, at.y() + size * 1.15) if below else (x + width, at.y())
         for extra, shade in extras:
-            x += small * 0.3 + ink.write(
-                painter, x + small * 0.3, at.y(), extra, small, look.roles[shade], True, align=0
-            )
+            x += small * 0.3 + ink.write(painter, x + small * 0.3, y, extra, small, look.roles[shade], True, align=0)
 
 
 def _bow(start: QPointF, end: QPointF, radius: float, bend: float) -> tuple[QPainterPath, QPointF]:

@@ -18,7 +18,7 @@ from engine.moves import MOVES, column_name
 from engine.words import tr
 from engine.worlds.grid import GridWorld
 
-_STRETCH = 1.3  # how far a cell may be from square, so that the board fills more of its room
+_STRETCH = 1.5  # how far a cell may be from square, so that the board fills more of its room
 
 
 class GridFigure:
@@ -253,8 +253,7 @@ class _Painting:
                     )
         if scene.switched is not None:
             for _ in self.at(scene.switched):
-                self.cells.mark(self.painter, None, self.look.roles["policy"])
-                ink.pill(self.painter, 0, box.top(), tr("switched"), size, self.look.roles["policy"])
+                ink.pill(self.painter, 0, box.top() + size * 0.2, tr("switched"), size, self.look.roles["policy"])
 
     def margins(self) -> None:
         """Columns' letters and rows' numbers, as many as fit, and the wind's strength under each column."""

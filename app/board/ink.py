@@ -68,7 +68,7 @@ def _spellings(value: float, figures: int) -> Any:
                 yield f"{value:.{places}f}".rstrip("0").rstrip(".") if places else f"{value:.0f}"
     for power, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if power <= size < power * 999.5:
-            yield from (f"{value / power:.1f}{letter}", f"{value / power:.0f}{letter}")
+            yield from (f"{round(value / power, 1):g}{letter}", f"{value / power:.0f}{letter}")
     yield f"{value:.0e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
     if size < 1:
         yield "≈0"

@@ -47,6 +47,7 @@ class Scene:
     truth: Exact | None = None
     glide: float = 1.0
     path: tuple[int, ...] = ()  # states to join with a line
+    since: int | None = None  # the step shown before this one; a switch after it is news
     with_agent: bool = True  # and with the marks of its last step
 
     @property
@@ -192,5 +193,6 @@ class Scene:
     def switched(self) -> int | None:
         """The state whose row of the policy table has just changed."""
         switch, snapshot = self.snapshot.switch, self.snapshot
-        fresh = switch and snapshot.table is not None and snapshot.steps == switch.step and self.stage >= Stage.SWITCH
+        since = snapshot.steps - 1 if self.since is None else min(self.since, snapshot.steps - 1)
+        fresh = switch and snapshot.table is not None and switch.step > since and self.stage >= Stage.SWITCH
         return switch.state if switch and fresh and self.with_agent else None

@@ -35,8 +35,8 @@ class Throttle(QTimer):
 class Curves(QWidget):
     def __init__(self, showing: Showing) -> None:
         super().__init__()
-        self.showing, self.upper, self.lower = showing, Plot(), Plot()
-        self.setLayout(column(self.upper, self.lower, spacing=0))
+        self.showing, self.above, self.below = showing, Plot(), Plot()
+        self.setLayout(column(self.above, self.below, spacing=0))
         say(self, tip=phrase("Each episode's result. A dashed line marks a change of settings, policy or world."))
         self._throttle = Throttle(self, self.redraw)
         showing.changed.connect(self._throttle.poke)
@@ -48,18 +48,18 @@ class Curves(QWidget):
         snapshot, look = self.showing.snapshot, theme.current()
         if snapshot is None:
             return
-        self.lower.setVisible(snapshot.curve is not None)
+        self.below.setVisible(snapshot.curve is not None)
         marks = _marks(snapshot)
         if (curve := snapshot.curve) is None:
             planning = snapshot.planning
-            self.upper.draw(tr("Largest change in each sweep"), planning.sweeps, planning.changes, look.accent, marks)
+            self.above.draw(tr("Largest change in each sweep"), planning.sweeps, planning.changes, look.accent, marks)
             return
         mean = " " + tr("(means of {count})", count=count(curve.bucket)) if curve.bucket > 1 else ""
         series = [(tr("Return by episode"), curve.returns), (tr("Steps by episode"), curve.steps)]
         if isinstance(snapshot.world, ChaseWorld):
             series = [(tr("Cheese by game"), curve.score), (tr("Share of captures"), curve.terminations)]
-        self.upper.draw(series[0][0] + mean, curve.episode, series[0][1], look.accent, marks)
-        self.lower.draw(series[1][0], curve.episode, series[1][1], look.ink, marks)
+        self.above.draw(series[0][0] + mean, curve.episode, series[0][1], look.accent, marks)
+        self.below.draw(series[1][0], curve.episode, series[1][1], look.ink, marks)
 
 
 def _marks(snapshot: Snapshot) -> list[float]:
@@ -87,7 +87,7 @@ class ValueHistory(QStackedWidget):
 
     def redraw(self) -> None:
         scene = self.showing.scene
-        watched = scene and scene.snapshot.history.watched
+        watched = scene.snapshot.history.watched if scene else None
         self.setCurrentWidget(self.plot if watched else self.hint)
         if scene is None or watched is None or not self.isVisible():
             return

@@ -6,8 +6,17 @@ from typing import Any
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QValidator
 from PySide6.QtWidgets import (
-    QAbstractSpinBox, QApplication, QComboBox, QDoubleSpinBox, QSizePolicy, QSlider, QStyle, QToolButton, QWidget,
-)  # fmt: skip
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDoubleSpinBox,
+    QMenu,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+    QToolButton,
+    QWidget,
+)
 
 from app import theme
 from engine.words import count, number, read_number, tr
@@ -184,12 +193,29 @@ class Choice(QComboBox):
         self.picked.emit(self.currentData())
 
 
+class _Button(QToolButton):
+    def event(self, event: QEvent) -> bool:
+        """Someone who has tabbed to a button means Space for it, and not for Step."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(event.key() == Qt.Key.Key_Space)
+        return super().event(event)
+
+
 def button(action: QAction | None = None, stretches: bool = True) -> QToolButton:
-    made = QToolButton()
+    made = _Button()
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setSizePolicy(
         QSizePolicy.Policy.Expanding if stretches else QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed
     )
     if action is not None:
         made.setDefaultAction(action)
+    return made
+
+
+def menu_button(menu: QMenu) -> QToolButton:
+    """A button that drops a menu. Its text should end in ▾, which reads better than the style's tiny arrow."""
+    made = button(stretches=False)
+    made.setMenu(menu)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setStyleSheet("QToolButton::menu-indicator { image: none; width: 0 }")
     return made

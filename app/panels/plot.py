@@ -17,14 +17,14 @@ class _Axis(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         """A few round numbers, however small the plot is."""
-        wanted = max(2.0, size / theme.em(5.5 if self.orientation == "bottom" else 2.2))
+        wanted = max(2.0, size / theme.em(4.5 if self.orientation == "bottom" else 1.5))
         rough = max(abs(high - low) / wanted, 1 if self.whole else 1e-300)
         power = 10 ** np.floor(np.log10(rough))
         step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * 0.8)
         return [(step, [index * step for index in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)])]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [ink.fitted(value, 4.6) for value in values]
+        return [ink.fitted(value, 3.9 if abs(value) >= 1000 else 5) for value in values]
 
 
 class Plot(pg.PlotWidget):
@@ -74,7 +74,7 @@ class Plot(pg.PlotWidget):
         x, y = x[np.isfinite(y)], y[np.isfinite(y)]
         heights = np.append(y, [] if level is None else [level])
         low, high = (heights.min(), heights.max()) if len(heights) else (0.0, 1.0)
-        pad = max((high - low) * 0.08, abs(high) * 1e-3) or 0.5
+        pad = (high - low) * 0.08 if high - low > 1e-9 * abs(high) else max(1.0, abs(high) * 0.1)
         right = max(x[-1] if len(x) else 0, 5)
         self.line.setPen(pg.mkPen(shade, width=2 if len(x) <= 200 else 1))
         self.line.setData(x, y, antialias=len(x) <= 200, skipFiniteCheck=True)
@@ -89,5 +89,7 @@ class Plot(pg.PlotWidget):
         self.setTitle(escape(ink.shortened(title, size, theme.em(18))), color=shade, size=f"{size}px")
         label = self.plotItem.titleLabel
         label.item.document().setDocumentMargin(0)
+        label.updateMin()
+        label.setMinimumHeight(0)
         label.setMaximumHeight(theme.em(1.05))
         self.plotItem.layout.setRowFixedHeight(0, theme.em(1.05))

@@ -28,7 +28,7 @@ class TimelineBar(QWidget):
         self.box.valueChanged.connect(self._go)
         self.total, self.status = FitLabel(0.9, faint=True), FitLabel(0.95)
         self.progress = QProgressBar(textVisible=False)
-        self.other_branch = button(actions["return"], stretches=False)
+        self.other_branch = button(actions["other_branch"], stretches=False)
         self.setLayout(
             row((self.slider, 10), (self.status, 10), (self.progress, 3), self.box, (self.total, 3), self.other_branch)
         )

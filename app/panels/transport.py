@@ -36,9 +36,10 @@ class Transport(QWidget):
         self.buttons = made = {
             name: button(actions[name]) for name in ("back", "step", "play", "stop", "jump", "reset")
         }
+        slow, fast = say(QLabel(), phrase("slow")), say(QLabel(), phrase("fast"))
         self.setLayout(column(
             row((made["back"], 2), (made["step"], 3), self.step_size),
-            row((made["play"], 2), (made["stop"], 2), say(QLabel(), phrase("slow")), (self.speed, 3), say(QLabel(), phrase("fast"))),
+            row((made["play"], 2), (made["stop"], 2), slow, (self.speed, 3), fast),
             row((made["jump"], 2), (self.jump_episodes, 4), self.unit, (made["reset"], 2)),
         ))  # fmt: skip
         conductor.showings[0].changed.connect(self.refresh)

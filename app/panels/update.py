@@ -43,7 +43,7 @@ class UpdatePanel(QWidget):
         if snapshot.update is None:
             settings = snapshot.settings
             rule = rule_line(settings.algorithm, settings.soft_max and settings.uses("soft_max"))
-            invitation = tr("Press Step, or Space: the agent moves, and its update is worked out here.")
+            invitation = tr("Press Step to see an update worked out here, or pick one of the Lessons.")
             self._show((), rule, (Term(invitation),), snapshot.world.description)
         else:
             self._show(*_staged(explain(snapshot.update, snapshot.world), self.showing.stage, asking))
@@ -66,7 +66,7 @@ class UpdatePanel(QWidget):
                 self.answer.setFocus()
 
     def _check(self) -> None:
-        update = self.showing.snapshot and self.showing.snapshot.update
+        update = self.showing.snapshot.update if self.showing.snapshot else None
         if update is not None:
             self.verdict.show_text(judged(update, self.answer.text()))
             self.answer.selectAll()

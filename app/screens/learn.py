@@ -105,11 +105,10 @@ class LearnScreen(QWidget):
     def _follow(self) -> None:
         if (snapshot := self.showing.snapshot) is None:
             return
-        for stack in (self.stages, self.strips):
-            stack.setCurrentIndex(
-                max(index for index in range(stack.count()) if self._wanted[stack.widget(index)](snapshot))
-            )
-        self.setFocusProxy(self.stages.currentWidget())
+        for stack in (self.strips, self.stages):
+            shown = [widget for widget, wanted in self._wanted.items() if widget.parent() is stack and wanted(snapshot)]
+            stack.setCurrentWidget(shown[-1])
+        self.setFocusProxy(shown[-1])
         for widget in self._tab_titles:
             if (wanted := self._wanted[widget](snapshot)) != self.tabs.isTabVisible(index := self.tabs.indexOf(widget)):
                 self.tabs.setTabVisible(index, wanted)

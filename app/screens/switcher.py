@@ -1,6 +1,7 @@
 """The tabs along the top, the screens behind them, and the lists of worlds and algorithms."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 from app import theme
 from app.board import ink
 from app.opening import Opener, is_chase
-from app.panels.inputs import Choice, button
+from app.panels.inputs import Choice, menu_button
 from app.panels.labels import boxed, row
 from app.screens.learn import LearnScreen
 from app.wording import menu_text, plain_tip, say
@@ -30,7 +31,7 @@ def title_in(path: Path) -> str:
 class Switcher(QWidget):
     switched = Signal()
 
-    def __init__(self, learn: LearnScreen, opener: Opener) -> None:
+    def __init__(self, learn: LearnScreen, opener: Opener, lessons: QMenu) -> None:
         super().__init__()
         self.learn, self.opener, self.session = learn, opener, opener.session
         self.stack, self.tabs = QStackedWidget(), QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
@@ -42,9 +43,9 @@ class Switcher(QWidget):
         self.stack.addWidget(learn)
         self.add(GRID, phrase("Gridworld"), lambda: learn)
         self.add(CHASE, phrase("Cat & Mouse"), lambda: learn)
-        self.worlds, self.world_menu = button(stretches=False), QMenu(self)
-        self.worlds.setMenu(self.world_menu)
-        self.worlds.setPopupMode(self.worlds.ToolButtonPopupMode.InstantPopup)
+        self.world_menu = QMenu(self)
+        self.worlds = menu_button(self.world_menu)
+        self.lessons = say(menu_button(lessons), phrase("Lessons ▾"), phrase("Guided tours, a page at a time."))
         self.worlds.setObjectName("world")
         self.world_menu.aboutToShow.connect(self._list_worlds)
         algorithm = SETTINGS["algorithm"]
@@ -52,7 +53,7 @@ class Switcher(QWidget):
         self.algorithms.setObjectName("algorithm")
         self.algorithms.picked.connect(self._pick_algorithm)
         self.lists = boxed(row(say(self.worlds, name=phrase("World")), self.algorithms))
-        self.setLayout(row(say(self.tabs, name=phrase("Screens")), None, self.lists))
+        self.setLayout(row(say(self.tabs, name=phrase("Screens")), None, self.lessons, self.lists))
         self.tabs.currentChanged.connect(self._switch)
         self.session.busy_changed.connect(self._follow)
         opener.coming.connect(self._expect)
@@ -79,7 +80,7 @@ class Switcher(QWidget):
         for index, title in enumerate(self._titles.values()):
             self.tabs.setTabText(index, menu_text(tr(title)))
         title = self._world.title if self._world else tr("World")
-        self.worlds.setText(menu_text(ink.shortened(title, theme.em(), theme.em(21))) + "  ")
+        self.worlds.setText(menu_text(ink.shortened(title, theme.em(), theme.em(17))) + " ▾")
         self.worlds.setToolTip(plain_tip(self._world.description) if self._world else "")
 
     def _switch(self) -> None:
@@ -126,4 +127,4 @@ class Switcher(QWidget):
         self.world_menu.clear()
         for name, path in built_in_worlds().items():
             if ("cat" in read_toml(read_text(path))) == self._chase:
-                self.world_menu.addAction(menu_text(title_in(path)), lambda name=name: self.opener.open(name))
+                self.world_menu.addAction(menu_text(title_in(path)), partial(self.opener.open, name))

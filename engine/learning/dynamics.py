@@ -77,7 +77,7 @@ def table_dynamics(outcomes: Outcomes) -> Dynamics:
     def laid_out(items: Any, kind: type, filler: int = 0) -> Any:
         if not spread:
             return items.astype(kind, copy=False)
-        padded = np.full((len(counts), spread), filler, kind)
+        padded: Any = np.full((len(counts), spread), filler, kind)
         padded[np.arange(spread) < counts[:, None]] = items
         return padded.ravel()
 

@@ -97,7 +97,7 @@ def expected_q(agent: Agent, state: Any) -> float:
     for action in range(np.int64(agent.width)):
         value = q_of(agent, state, action)
         total += value if value > -math.inf else 0.0
-    average = total / max(np.int64(count_bits(agent.available[state])), 1)
+    average = total / max(int(count_bits(agent.available[state])), 1)
     if agent.behaviour == EPSILON_GREEDY:
         intended = agent.top[state]
     elif agent.table[state] >= 0:

@@ -46,7 +46,7 @@ def last_update(learner: "Learner") -> Update | None:
         used_table=int(run["used_table"]),
         switch=switch if switch and switch.step == learner.steps else None,
         echoes=tuple(
-            Echo(*divmod(entry, learner.world.width), None if next_state < 0 else next_state, *numbers)
+            Echo._make([*divmod(entry, learner.world.width), None if next_state < 0 else next_state, *numbers])
             for entry, next_state, *numbers in learner.agent.echoes[:echo_count].tolist()
         ),
         echo_count=echo_count,
