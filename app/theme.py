@@ -1,7 +1,8 @@
 """Colours and type. Fills are kept pale (or deep, in the dark theme) enough for text to have 4.5:1 on any of them."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
@@ -73,6 +74,17 @@ def colour(name: str, alpha: int = 255) -> QColor:
     result = QColor(name)
     result.setAlpha(alpha)
     return result
+
+
+@contextmanager
+def for_print(pixels: int = BASE_PIXELS) -> Iterator[None]:
+    """Paint in the light theme and a fixed type size, whatever the window has. Only on the window's thread."""
+    global _theme, _pixels
+    before, (_theme, _pixels) = (_theme, _pixels), (LIGHT, pixels)
+    try:
+        yield
+    finally:
+        _theme, _pixels = before
 
 
 def apply(theme: Theme, pixels: int) -> None:

@@ -1,0 +1,1 @@
+"""What leaves qboard: figures, tables, animations and worksheets."""

@@ -1,0 +1,199 @@
+"""A line chart for a paper: vectors and real text, and lines that differ in dash and marker as well as colour."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QPainter, QPen, QPolygonF
+
+from app import theme
+from app.board import ink
+from app.theme import colour
+from engine.words import localised, number
+
+CHART_SIZE = QSizeF(640, 400)
+SHADES = ("#1a5fb4", "#c4500a", "#17701f", "#8618a8", "#14181d", "#00808f", "#b3261e")
+DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.3, 1, 1.3), (8, 2.5))  # in line widths
+MARKERS = ((24, 0), (4, 45), (3, -90), (4, 0), (3, 90), (5, -90))  # regular polygons: corners, and degrees to the first
+FEW_POINTS = 30  # up to which every point has a marker
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """Points that are not finite are left out. A line with no name is not in the legend."""
+
+    name: str
+    x: Any
+    y: Any
+    band: tuple[Any, Any] | None = None  # low and high, at each x
+    shade: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    lines: Sequence[Line]
+    x_title: str = ""
+    y_title: str = ""
+    title: str = ""
+    marks: Sequence[float] = ()  # places along x for a dashed line
+    levels: Sequence[tuple[str, float]] = ()  # named heights for a dashed line
+    y_range: tuple[float, float] | None = None  # by default, all of the data
+
+
+class _Frame(NamedTuple):
+    """The box of the axes, and the values at its edges."""
+
+    box: QRectF
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+
+    def across(self, x: Any) -> Any:
+        return self.box.left() + self.box.width() * (x - self.x_range[0]) / (self.x_range[1] - self.x_range[0])
+
+    def down(self, y: Any) -> Any:
+        return self.box.bottom() - self.box.height() * (y - self.y_range[0]) / (self.y_range[1] - self.y_range[0])
+
+    def points(self, x: Any, y: Any) -> list[QPointF]:
+        x, y = np.asarray(x, float), np.asarray(y, float)
+        finite = np.isfinite(x) & np.isfinite(y)
+        return list(map(QPointF, self.across(x[finite]).tolist(), self.down(y[finite]).tolist()))
+
+
+def ticks(low: float, high: float, wanted: float, whole: bool = False) -> list[float]:
+    """About so many round numbers from low to high."""
+    rough = max((high - low) / max(wanted, 2), 1 if whole else 1e-300)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * 0.8)
+    return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:
+    size, top = theme.em(), rect.top() + theme.em(0.6)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if chart.title:
+        title = ink.shortened(chart.title, size, rect.width() - size, True)
+        ink.write(painter, rect.center().x(), top + size * 0.6, title, size, theme.current().ink, bold=True)
+        top += size * 1.7
+    top = _paint_legend(painter, rect.adjusted(size, top - rect.top(), -size, 0), chart.lines)
+    frame = _paint_axes(painter, rect.adjusted(0, top - rect.top() + size * 0.3, 0, 0), chart)
+    _paint_rules(painter, frame, chart)
+    painter.setClipRect(frame.box.adjusted(-size / 2, 0, size / 2, 0), Qt.ClipOperation.IntersectClip)
+    for index, line in enumerate(chart.lines):
+        if line.band is not None:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour(_shade(line, index), 45))
+            low, high = (frame.points(line.x, edge) for edge in line.band)
+            painter.drawPolygon(QPolygonF(low + high[::-1]))
+    for index, line in enumerate(chart.lines):
+        _paint_line(painter, frame.points(line.x, line.y), index, chart.lines)
+    painter.restore()
+
+
+def _span(arrays: Sequence[Any], margin: float) -> tuple[float, float]:
+    values = np.concatenate([np.empty(0), *(np.asarray(array, float) for array in arrays)])
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    pad = (high - low) * margin if high - low > max(abs(high) * 1e-9, 1e-200) else max(abs(high) * 0.05, 0.5)
+    return low - pad, high + pad
+
+
+def _label(value: float) -> str:
+    return localised(f"{value:,.0f}") if 1e4 <= abs(value) < 1e9 and value == round(value) else number(value, 10)
+
+
+def _paint_axes(painter: QPainter, room: QRectF, chart: Chart) -> _Frame:
+    look, size, small = theme.current(), theme.em(), theme.em(0.9)
+    heights = [edge for line in chart.lines for edge in (line.y, *(line.band or ()))]
+    y_range = _span([chart.y_range], 0) if chart.y_range else _span([*heights, [y for _, y in chart.levels]], 0.05)
+    x_range = _span([[0], *(line.x for line in chart.lines)], 0)
+    y_ticks = ticks(*y_range, room.height() / size / 4)
+    left = size * (2.6 if chart.y_title else 1) + max((ink.text_width(_label(y), small) for y in y_ticks), default=0)
+    widest = ink.text_width(_label(round(x_range[1])), small)
+    box = room.adjusted(left, 0, -max(size, widest * 0.6), -size * (3.4 if chart.x_title else 2))
+    frame = _Frame(box, x_range, y_range)
+    for value in y_ticks:
+        y = frame.down(value)
+        painter.setPen(ink.pen(look.untried, 1))
+        painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
+        ink.write(painter, box.left() - size * 0.5, y, _label(value), small, look.ink, align=1)
+    for value in ticks(*x_range, box.width() / (widest + size * 3.5), whole=True):
+        x = frame.across(value)
+        ink.write(painter, x, box.bottom() + size, _label(value), small, look.ink)
+        painter.drawLine(QPointF(x, box.bottom()), QPointF(x, box.bottom() + size * 0.3))
+    painter.setPen(ink.pen(look.ink, 1))
+    painter.drawPolyline([box.topLeft(), box.bottomLeft(), box.bottomRight()])
+    ink.write(painter, box.center().x(), box.bottom() + size * 2.4, chart.x_title, size, look.ink)
+    painter.save()
+    painter.translate(room.left() + size, box.center().y())
+    painter.rotate(-90)
+    ink.write(painter, 0, 0, ink.shortened(chart.y_title, size, room.height()), size, look.ink)
+    painter.restore()
+    return frame
+
+
+def _paint_rules(painter: QPainter, frame: _Frame, chart: Chart) -> None:
+    box, faint, small = frame.box, theme.current().faint, theme.em(0.9)
+    painter.setPen(ink.pen(faint, 1, dashed=True))
+    for x in map(frame.across, chart.marks):
+        if box.left() <= x <= box.right():
+            painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
+    for name, value in chart.levels:
+        if box.top() <= (y := frame.down(value)) <= box.bottom():
+            painter.setPen(ink.pen(faint, 1, dashed=True))
+            painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
+            ink.write(painter, box.left() + small / 2, y - small * 0.6, name, small, faint, align=0)
+
+
+def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[Line]) -> float:
+    """In as many rows as it needs. Returns where it ends."""
+    size, x, bottom = theme.em(0.9), math.inf, room.top()
+    for index, line in enumerate(lines):
+        if not line.name:
+            continue
+        name = ink.shortened(line.name, size, room.width() - size * 3.5)
+        width = size * 3.5 + ink.text_width(name, size)
+        if x + width > room.right():
+            x, bottom = room.left(), bottom + size * 1.5
+        y = bottom - size * 0.75
+        painter.setPen(_pen(line, index, 1.8))
+        painter.drawLine(QPointF(x, y), QPointF(x + size * 3, y))
+        _paint_markers(painter, [QPointF(x + size * 1.5, y)] * (len(lines) > 1), line, index)
+        ink.write(painter, x + size * 3.5, y, name, size, theme.current().ink, align=0)
+        x += width + size * 1.5
+    return bottom
+
+
+def _shade(line: Line, index: int) -> str:
+    return line.shade or SHADES[index % len(SHADES)]
+
+
+def _pen(line: Line, index: int, width: float) -> QPen:
+    pen = ink.pen(_shade(line, index), width)
+    if dashes := DASHES[index % len(DASHES)]:
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        pen.setDashPattern(dashes)
+    return pen
+
+
+def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Sequence[Line]) -> None:
+    painter.setPen(_pen(lines[index], index, 1.8 if len(points) <= 200 else 1.2))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawPolyline(QPolygonF(points))
+    if len(points) > FEW_POINTS:  # a few markers, staggered, name a line even where noise hides its dashes
+        gap = len(points) // 6
+        points = points[gap * (index + 1) // (len(lines) + 1) :: gap] if len(lines) > 1 else []
+    _paint_markers(painter, points, lines[index], index)
+
+
+def _paint_markers(painter: QPainter, points: list[QPointF], line: Line, index: int) -> None:
+    corners, first = MARKERS[index % len(MARKERS)]
+    radius, angles = theme.em() * (0.22 + 0.5 / corners), np.radians(first + np.arange(corners) * 360 / corners)
+    shape = QPolygonF([QPointF(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles])
+    painter.setPen(ink.pen(theme.current().paper, 0.8))
+    painter.setBrush(colour(_shade(line, index)))
+    for point in points:
+        painter.drawPolygon(shape.translated(point))

@@ -1,0 +1,46 @@
+"""Anything that a QPainter can draw, as SVG, PDF or PNG. Sizes are in pixels of 1/96 inch.
+
+Qt is imported only when it is used, so that a missing system library gives a message and not a traceback.
+"""
+
+import functools
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from app.system import missing_libraries_message
+from engine.errors import InputError
+from engine.files.atomic import write_atomically
+from engine.words import listing, tr
+
+if TYPE_CHECKING:
+    from PySide6.QtCore import QCoreApplication, QSizeF
+
+    from app.export.formats import Paint
+
+FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
+
+
+@functools.cache  # which also keeps the application alive
+def headless_application() -> "QCoreApplication":
+    """A Qt application that needs no display. A command calls it before it imports anything that paints."""
+    if message := missing_libraries_message("offscreen"):
+        raise InputError(message)
+    from PySide6.QtWidgets import QApplication
+
+    return QApplication.instance() or QApplication(["qboard", "-platform", "offscreen"])
+
+
+def suffix_of(path: str | os.PathLike[str], allowed: tuple[str, ...]) -> str:
+    """The suffix in lower case, if it is one of those allowed."""
+    if (suffix := Path(path).suffix.lower()) not in allowed:
+        raise InputError(f"{path}: " + tr("The name must end in one of: {suffixes}.", suffixes=listing(allowed)))
+    return suffix
+
+
+def write_figure(path: str | os.PathLike[str], size: "QSizeF", paint: "Paint") -> None:
+    """Write what `paint(painter, rect)` draws, in the light theme and in the format that the suffix names."""
+    from app.export import formats
+
+    encode = {".pdf": formats.pdf, ".svg": formats.svg, ".png": formats.png}[suffix_of(path, FIGURE_SUFFIXES)]
+    write_atomically(path, encode(size, paint))

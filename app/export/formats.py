@@ -1,0 +1,77 @@
+"""A drawing as an image, or as the bytes of a PNG, SVG or PDF file."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from app import theme
+
+Paint = Callable[[QPainter, QRectF], None]
+DOTS_PER_INCH = 96
+LONGEST_SIDE = 3000  # of an image that has been enlarged
+
+
+def image(size: QSizeF, paint: Paint, scale: float | None = None) -> QImage:
+    """By default it has up to three dots to a pixel, which is enough for print."""
+    scale = scale or max(1, min(3, LONGEST_SIDE // max(size.width(), size.height())))
+    picture = QImage((size * scale).toSize(), QImage.Format.Format_RGB32)
+    picture.fill(theme.colour(theme.LIGHT.paper))
+    with QPainter(picture) as painter:
+        painter.scale(scale, scale)
+        _draw(painter, size, paint)
+    dots_per_metre = round(DOTS_PER_INCH * scale / 0.0254)
+    picture.setDotsPerMeterX(dots_per_metre)
+    picture.setDotsPerMeterY(dots_per_metre)
+    return picture
+
+
+def png(size: QSizeF, paint: Paint) -> bytes:
+    buffer = _buffer()
+    image(size, paint).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def svg(size: QSizeF, paint: Paint) -> bytes:
+    buffer, generator = _buffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    generator.setOutputDevice(buffer)
+    generator.setResolution(DOTS_PER_INCH)
+    generator.setSize(size.toSize())
+    generator.setViewBox(QRectF(QPointF(), size))
+    generator.setTitle("qboard")
+    with QPainter(generator) as painter:
+        _draw(painter, size, paint)
+    return bytes(buffer.data().data())
+
+
+def pdf(size: QSizeF, *pages: Paint) -> bytes:
+    buffer = _buffer()
+    writer = QPdfWriter(buffer)
+    writer.setCreator("qboard")
+    writer.setResolution(DOTS_PER_INCH)
+    writer.setPageSize(QPageSize(size / DOTS_PER_INCH, QPageSize.Unit.Inch))
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        for index, paint in enumerate(pages):
+            if index:
+                writer.newPage()
+            _draw(painter, size, paint)
+    return bytes(buffer.data().data())
+
+
+def _buffer() -> QBuffer:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    return buffer
+
+
+def _draw(painter: QPainter, size: QSizeF, paint: Paint) -> None:
+    page = QRectF(QPointF(), size)
+    with theme.for_print():
+        painter.save()
+        painter.fillRect(page, theme.colour(theme.current().paper))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint(painter, page)
+        painter.restore()
