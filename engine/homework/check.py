@@ -83,7 +83,9 @@ def _ask(file: Path, cases: list[Case], patience: float) -> list[Answer]:
         asked.write_text(json.dumps(calls), encoding="utf-8")
         answered.touch()
         # -I keeps the student's folder and the working one off the path, so no file beside the named one is imported.
-        runner = [sys.executable, "-I", "-B", Path(__file__).with_name("runner.py"), file, asked, answered]
+        script = ["-I", "-B", Path(__file__).with_name("runner.py")]
+        bundled = getattr(sys, "frozen", False)  # then the executable is qboard itself, which is always so isolated
+        runner = [sys.executable, *(["--homework-runner"] if bundled else script), file, asked, answered]
         nowhere, fault = subprocess.DEVNULL, "it ends the Python process"
         try:
             subprocess.run(list(map(str, runner)), stdin=nowhere, stdout=nowhere, stderr=nowhere, timeout=patience)
