@@ -1,45 +1,102 @@
 """Starting the window, from the command line or from a double click."""
 
+import gc
 import signal
 import sys
+import tempfile
 import traceback
+from collections.abc import Callable
+from contextlib import suppress
 from types import TracebackType
+from typing import TYPE_CHECKING
 
-from app.system import missing_libraries_message
+from app.system import alert, missing_libraries_message
+from engine.words import set_language, tr
+
+if TYPE_CHECKING:
+    from app.main_window import MainWindow
 
 
-def launch(source: str | None) -> int:
+def launch(source: str | None, prepare: Callable[["MainWindow"], object] | None = None) -> int:
+    """Run the window until it is closed. `prepare` is given it before it is shown."""
     if message := missing_libraries_message():
         print(message, file=sys.stderr)
         return 2
-    from PySide6.QtCore import QTimer
-    from PySide6.QtWidgets import QApplication
+    gc.disable()  # importing makes many objects and no garbage
+    from app.application import Application
 
-    application = QApplication(sys.argv[:1])
-    application.setApplicationName("qboard")
-    application.setDesktopFileName("qboard")
+    application = Application()
     sys.setswitchinterval(0.0005)  # while the worker compiles or reads a file, the window must not queue for the GIL
     from app.main_window import MainWindow
 
     window = MainWindow()
-
-    def show_error(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        details = "".join(traceback.format_exception(kind, error, trace))
-        print(details, file=sys.stderr)
-        window.desk.session.crashed.emit(details)
-
-    sys.excepthook = show_error
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-    pulse = QTimer(window, interval=250)  # Python hears Ctrl-C only while it runs
-    pulse.timeout.connect(lambda: None)
-    pulse.start()
+    gc.freeze()
+    gc.enable()
+    application.file_opened.connect(window.open)
+    _show_errors_in(window)
+    _close_on_interrupt(window)
     if source is not None:
         window.open(source)
+    if prepare is not None:
+        prepare(window)
     window.showMaximized()
     status = application.exec()
     window.close()
     return status
 
 
+def _show_errors_in(window: "MainWindow") -> None:
+    def show_error(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        details = "".join(traceback.format_exception(kind, error, trace))
+        print(details, file=sys.stderr)
+        window.desk.session.crashed.emit(details)
+
+    sys.excepthook = show_error
+
+
+def _close_on_interrupt(window: "MainWindow") -> None:
+    from PySide6.QtCore import QTimer
+
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    pulse = QTimer(window, interval=250)  # Python hears Ctrl-C only while it runs
+    pulse.timeout.connect(lambda: None)
+    pulse.start()
+
+
 def main() -> None:
-    sys.exit(launch(sys.argv[1] if len(sys.argv) > 1 else None))
+    """`qboard-gui [FILE]`. A double click gives it no console, so a failure to start is shown in a dialog."""
+    try:
+        if not (message := missing_libraries_message()):
+            sys.exit(launch(sys.argv[1] if len(sys.argv) > 1 else None))
+    except Exception:
+        message = _explain(traceback.format_exc())
+    print(message, file=sys.stderr)
+    if not (sys.stderr and sys.stderr.isatty()):
+        _tell(message)
+    sys.exit(2)
+
+
+def _explain(details: str) -> str:
+    """The cause, and the name of a file with the rest. Qt may be the very thing that is broken."""
+    with suppress(Exception):
+        from app.appearance import chosen_language
+
+        set_language(chosen_language())
+    headline = tr("qboard could not start: {cause}", cause=details.strip().splitlines()[-1])
+    try:
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="qboard-", suffix=".txt", delete=False) as log:
+            log.write(details)
+    except OSError:
+        return f"{headline}\n\n{details}"
+    return headline + "\n\n" + tr("The details are in {file}", file=log.name)
+
+
+def _tell(message: str) -> None:
+    """In Qt's dialog if Qt got that far, and otherwise in the system's."""
+    with suppress(Exception):
+        from app.application import Application
+
+        if isinstance(application := Application.instance(), Application):
+            application.alert(message)
+            return
+    alert(message)

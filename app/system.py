@@ -1,10 +1,12 @@
-"""What Qt needs from Linux. Without it Qt aborts, and blames the wrong library.
+"""What Qt needs from Linux, without which it aborts and blames the wrong library; and how to speak without Qt.
 
 Only the standard library is used here, because `run.py` asks before anything is installed.
 """
 
 import ctypes
 import os
+import shutil
+import subprocess
 import sys
 from typing import NamedTuple
 
@@ -56,6 +58,15 @@ MISSING = """qboard's window needs system libraries that are missing: {files}. T
     Debian, Ubuntu:  sudo apt install {apt}
     Fedora:          sudo dnf install {dnf}"""
 
+# Programs that show a message, given as their last argument and never as markup or code.
+MESSENGERS = (
+    ("osascript", "-e", "on run words_", "-e", 'display alert "qboard" message (item 1 of words_)', "-e", "end run"),
+    ("zenity", "--error", "--title", "qboard", "--no-markup", "--text"),
+    ("kdialog", "--title", "qboard", "--error"),
+    ("xmessage", "-center"),
+    ("notify-send", "qboard"),
+)
+
 
 def missing_libraries_message(platform: str | None = None) -> str | None:
     """What to tell the user if Qt could not start, or None. `platform` takes the place of QT_QPA_PLATFORM."""
@@ -71,6 +82,18 @@ def missing_libraries_message(platform: str | None = None) -> str | None:
             return None
     files, apt, dnf = (dict.fromkeys(names) for names in zip(*missing, strict=True))
     return MISSING.format(files=", ".join(files), apt=" ".join(apt), dnf=" ".join(dnf))
+
+
+def alert(message: str) -> None:
+    """Show a message with the system's own means, to someone who has no console."""
+    if sys.platform == "win32":
+        error_icon = 0x10
+        ctypes.windll.user32.MessageBoxW(None, message, "qboard", error_icon)
+        return
+    for program, *options in MESSENGERS:
+        if found := shutil.which(program):
+            subprocess.call([found, *options, message])
+            return
 
 
 def _platforms(setting: str) -> list[str]:

@@ -1,0 +1,31 @@
+"""qboard as the desktop knows it: its name, its icon, and the files that the desktop hands to it."""
+
+import sys
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from resources import ROOT
+
+
+class Application(QApplication):
+    file_opened = Signal(str)  # macOS sends a double-clicked file as an event, not as an argument
+
+    def __init__(self) -> None:
+        super().__init__(sys.argv[:1])
+        self.setApplicationName("qboard")
+        self.setDesktopFileName("qboard")
+        self.setWindowIcon(QIcon(str(ROOT / "icon.svg")))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(event.file())
+            return True
+        return super().event(event)
+
+    def alert(self, message: str) -> None:
+        """For when there is no window to say it in."""
+        box = QMessageBox(QMessageBox.Icon.Critical, "qboard", message)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.exec()
