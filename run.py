@@ -4,6 +4,7 @@
     python run.py ARGS         is `qboard ARGS`
     python run.py test [ARGS]  runs the tests, and hands ARGS to pytest
     python run.py setup        only installs, with the tools for development
+    python run.py bundle       builds the double-click app, in `dist`
 
 The first use installs the pinned libraries into `.venv`, beside this file. Nothing is written into the system's Python.
 An old Python must be able to read this file far enough to be told so, hence the annotations in quotes.
@@ -79,7 +80,7 @@ def install(group: str) -> None:
     UNFINISHED.unlink()
     if not installed:
         sys.exit(NO_INSTALL)
-    for done in {group, "app"}:  # the pins for development include the others
+    for done in {group, "app"}:  # every group of pins includes the app's
         (VENV / f"qboard-{done}").write_text(fingerprint(pins.with_stem(done)))
     say("Ready.")
 
@@ -104,6 +105,12 @@ def test(arguments: "list[str]") -> None:
     hand_over("-m", "pytest", *(arguments or ["--numprocesses", "auto", "--maxprocesses", "4"]))
 
 
+def bundle() -> None:
+    install("bundle")
+    os.chdir(ROOT)
+    hand_over("-m", "PyInstaller", "--noconfirm", "--clean", "--log-level", "WARN", ".ci/bundle/qboard.spec")
+
+
 def main(arguments: "list[str]") -> None:
     if sys.version_info < OLDEST:
         sys.exit(f"qboard needs Python 3.11 or later, and this is {VERSION}. Get one from python.org or your system.")
@@ -111,6 +118,8 @@ def main(arguments: "list[str]") -> None:
         test(arguments[1:])
     elif arguments == ["setup"]:
         install("dev")
+    elif arguments == ["bundle"]:
+        bundle()
     else:
         install("app")
         hand_over("-c", "from app.cli import main; main()", *arguments)

@@ -1,0 +1,120 @@
+"""`qboard --install`: a menu entry, and `.qboard` files that open with a double click, for this user alone.
+
+macOS needs no such step, since it reads the app's Info.plist.
+"""
+
+import ctypes
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import platformdirs
+
+from resources import ROOT
+
+ENTRY = """[Desktop Entry]
+Type=Application
+Name=qboard
+Comment=A simulator for teaching Q-learning
+Comment[it]=Un simulatore per insegnare il Q-learning
+Exec={program} %f
+Icon=qboard
+Terminal=false
+Categories=Education;Science;ArtificialIntelligence;
+MimeType=application/x-qboard;
+StartupWMClass=qboard
+"""
+MIME_TYPE = """<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-qboard">
+    <comment>qboard run</comment>
+    <comment xml:lang="it">Esecuzione di qboard</comment>
+    <icon name="qboard"/>
+    <glob pattern="*.qboard"/>
+  </mime-type>
+</mime-info>
+"""
+
+
+def exec_argument(path: Path) -> str:
+    """The Desktop Entry Specification escapes twice: once as an argument, and once as a string."""
+    quoted = re.sub(r'["`$\\]', r"\\\g<0>", str(path))
+    return '"' + quoted.replace("\\", "\\\\").replace("\n", "\\n").replace("%", "%%") + '"'
+
+
+def set_up_linux(program: Path, wanted: bool) -> None:
+    data = platformdirs.user_data_path()
+    files = {
+        data / "applications/qboard.desktop": ENTRY.format(program=exec_argument(program)),
+        data / "mime/packages/qboard.xml": MIME_TYPE,
+        data / "icons/hicolor/scalable/apps/qboard.svg": (ROOT / "icon.svg").read_text(encoding="utf-8"),
+    }
+    for path, text in files.items():
+        if wanted:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        else:
+            path.unlink(missing_ok=True)
+    for tool, folder in (("update-mime-database", "mime"), ("update-desktop-database", "applications")):
+        if not shutil.which(tool):
+            click.echo(f"{tool} is missing, so the desktop may not notice the change to .qboard files.", err=True)
+        elif (data / folder).exists():
+            subprocess.run([tool, data / folder], capture_output=True, check=False)
+
+
+def registry_values(program: Path) -> dict[str, str]:
+    """The default value of each key under HKEY_CURRENT_USER\\Software\\Classes, parents first."""
+    return {
+        ".qboard": "qboard.run",
+        "qboard.run": "qboard run",
+        r"qboard.run\DefaultIcon": f'"{program}",0',
+        r"qboard.run\shell": "open",
+        r"qboard.run\shell\open": "",
+        r"qboard.run\shell\open\command": f'"{program}" "%1"',
+    }
+
+
+def set_up_windows(program: Path, wanted: bool) -> None:
+    import winreg
+
+    from PySide6.QtCore import QFile, QStandardPaths
+
+    for key, value in reversed(registry_values(program).items()):
+        if wanted:
+            winreg.SetValue(winreg.HKEY_CURRENT_USER, rf"Software\Classes\{key}", winreg.REG_SZ, value)
+        else:
+            with suppress(FileNotFoundError):
+                winreg.DeleteKey(winreg.HKEY_CURRENT_USER, rf"Software\Classes\{key}")
+    shortcut = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.ApplicationsLocation), "qboard.lnk")
+    shortcut.unlink(missing_ok=True)
+    if wanted and not QFile.link(str(program), str(shortcut)):
+        raise OSError(f"{shortcut} could not be written")
+    associations_changed = 0x08000000
+    ctypes.windll.shell32.SHChangeNotify(associations_changed, 0, None, None)
+
+
+def add_options(command: click.Command) -> None:
+    if sys.platform != "darwin":
+        shared = {"is_flag": True, "expose_value": False, "callback": _set_up}
+        click.option("--install", help="Add qboard to your menu, and open .qboard files with it.", **shared)(command)
+        click.option("--uninstall", help="Undo --install.", **shared)(command)
+
+
+def _set_up(context: click.Context, option: click.Parameter, given: bool) -> None:
+    if not given:
+        return
+    wanted, program = option.name == "install", Path(sys.executable).with_stem("qboard-gui")
+    try:
+        (set_up_windows if sys.platform == "win32" else set_up_linux)(program, wanted)
+    except OSError as error:
+        click.echo(f"qboard: The menu entry could not be changed: {error}", err=True)
+        context.exit(2)
+    if wanted:
+        click.echo(f"qboard is in your menu, and opens .qboard files. If you move {program.parent}, do this again.")
+    else:
+        click.echo("qboard is out of your menu. Its folder and your saved runs are left as they are.")
+    context.exit()

@@ -1,0 +1,78 @@
+"""`qboard-gui --self-test REPORT.json`: open the window, step through Example 2, and write down what happened.
+
+The report is a file because a windowed program has no output. A picture of the window goes beside it.
+"""
+
+import importlib
+import json
+import pkgutil
+import sys
+import time
+import traceback
+from pathlib import Path
+
+from app.launch import launch
+
+STEPS = 16  # the first four episodes
+
+
+def main(file: str) -> None:
+    report = {"errors": []}
+    try:
+        status = launch(None, lambda window: drive(window, report, Path(file).with_suffix(".png")))
+        import_everything()
+    except Exception:
+        status = 1
+        report["errors"].append(traceback.format_exc())
+    Path(file).write_text(json.dumps(report), encoding="utf-8")
+    sys.exit(status)
+
+
+def drive(window, report, picture):
+    from PySide6.QtCore import QEvent, QObject, QTimer
+
+    class Driver(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Paint:
+                report.setdefault("painted", time.time())
+            return False
+
+    def go_on():
+        if report["errors"] or ("painted" in report and not window.desk.session.busy and next(script, True)):
+            window.close()
+
+    script, timer = lecture(window, report, picture), QTimer(window, interval=10)
+    window.installEventFilter(Driver(window))
+    window.desk.session.crashed.connect(report["errors"].append)
+    window.desk.session.refused.connect(report["errors"].append)
+    timer.timeout.connect(go_on)
+    timer.start()
+
+
+def lecture(window, report, picture):
+    """Each `yield` waits for the worker."""
+    from PySide6.QtCore import QCoreApplication
+
+    desk = window.desk
+    report["opened"] = time.time()
+    desk.actions["step"].trigger()
+    yield
+    report["stepped"] = time.time()
+    window.open("lecture-2")
+    for _ in range(STEPS):
+        yield
+        desk.actions["step"].trigger()
+    yield
+    desk.appearance.set_language("it")
+    yield
+    report["values"] = sorted(float(value) for value in desk.session.snapshot.q.flat if value > 0)
+    report["cancel"] = QCoreApplication.translate("QPlatformTheme", "Cancel")
+    report["icon"] = not window.windowIcon().pixmap(32).isNull()
+    window.grab().save(str(picture))
+
+
+def import_everything() -> None:
+    """Much is imported only on first use, so a library that was trimmed away would show only in the lecture."""
+    for name in ("app", "engine"):
+        for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
+            importlib.import_module(module.name)

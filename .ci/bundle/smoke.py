@@ -1,0 +1,107 @@
+"""Try a built bundle as its user would: `python .ci/bundle/smoke.py [FOLDER]`, where FOLDER holds the two programs.
+
+It needs only the standard library and a display. The window's pictures are left in build/smoke.
+"""
+
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+BUILT = Path("dist/qboard.app/Contents/MacOS" if sys.platform == "darwin" else "dist/qboard")
+PICTURES = Path("build/smoke")
+EXAMPLE_2 = [10 * 0.8**3, 10 * 0.8**2, 10 * 0.8, 10]  # the lecture's values after four episodes
+PATIENCE = 180  # seconds
+STUDENT = """import statistics
+import numpy
+
+
+def q_learning(q, step, alpha, gamma):
+    ahead = 0 if step.terminal else numpy.max([q[step.next_state][action] for action in step.next_actions])
+    old = q[step.state][step.action]
+    return old + alpha * (step.reward + gamma * ahead - old)
+"""
+
+
+def expect(holds: object, what: str) -> None:
+    if not holds:
+        sys.exit(f"FAILED: {what}")
+    print(f"ok: {what}", flush=True)
+
+
+def is_example_2(values: list[float]) -> bool:
+    return len(values) == len(EXAMPLE_2) and all(map(math.isclose, values, EXAMPLE_2))
+
+
+class Bundle:
+    """Runs the programs with nothing on the PATH, and with preferences and a cache of their own."""
+
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self.folder, self.scratch, self.cache = folder.resolve(), scratch, scratch / "cache"
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+        self.environment |= {"PATH": str(scratch), "QBOARD_CACHE": str(self.cache)}
+
+    def run(self, program: str, *arguments: object) -> subprocess.CompletedProcess:
+        """Each run has a new working folder."""
+        folder = tempfile.mkdtemp(dir=self.scratch)
+        command = [shutil.which(program, path=self.folder) or sys.exit(f"{self.folder} has no {program}"), *arguments]
+        return subprocess.run(
+            list(map(str, command)), cwd=folder, env=self.environment | {"QBOARD_HOME": folder},
+            stdout=subprocess.PIPE, encoding="utf-8", timeout=PATIENCE, check=False,
+        )  # fmt: skip
+
+    def output(self, *arguments: object) -> str:
+        done = self.run("qboard", *arguments)
+        expect(done.returncode == 0, f"qboard {' '.join(map(str, arguments))}")
+        return done.stdout
+
+    def compiled(self) -> dict[Path, int]:
+        return {path: path.stat().st_mtime_ns for path in self.cache.rglob("*.nbc")}
+
+
+def try_window(bundle: Bundle, name: str) -> None:
+    file, began = (PICTURES / f"{name}.json").resolve(), time.time()
+    file.unlink(missing_ok=True)
+    status = bundle.run("qboard-gui", "--self-test", file).returncode
+    report = json.loads(file.read_text(encoding="utf-8")) if file.exists() else {"errors": ["There is no report."]}
+    expect(status == 0 and not report["errors"], "\n".join([f"the window, at the {name} launch", *report["errors"]]))
+    print("   ", ", ".join(f"{key} after {report[key] - began:.2f} s" for key in ("painted", "opened", "stepped")))
+    expect(is_example_2(report["values"]), "Step gives the lecture's numbers")
+    expect(report["cancel"] == "Annulla" and report["icon"], "Qt speaks Italian, and the window has its icon")
+
+
+def try_commands(bundle: Bundle) -> None:
+    saved, student = bundle.scratch / "a run.qboard", bundle.scratch / "student.py"
+    learned = json.loads(bundle.output("train", "lecture-2", "--episodes", 4, "--json", "--save", saved))
+    values = sorted(value for row in learned["q"].values() for value in row.values() if value)
+    expect(is_example_2(values), "train gives the lecture's numbers")
+    expect("5.12" in bundle.output("train", saved, "--episodes", 0), "a saved run opens, and prints as a table")
+    bundle.output("--version")
+    bundle.output("--help")
+    bundle.output("solve", "gym:FrozenLake-v1", "--json")
+    student.write_text(STUDENT, encoding="utf-8")
+    bundle.output("check", "cliff", student)
+    for suffix in ("svg", "png", "pdf"):
+        bundle.output("export", saved, bundle.scratch / f"board.{suffix}")
+    bundle.output("worksheet", "lecture-2", bundle.scratch / "sheet.pdf")
+
+
+def main(folder: Path) -> None:
+    PICTURES.mkdir(parents=True, exist_ok=True)
+    expect(any(folder.parent.glob("*/engine/jit.py")) or any(folder.glob("*/engine/jit.py")), "the sources are there")
+    with tempfile.TemporaryDirectory() as scratch:
+        bundle = Bundle(folder, Path(scratch))
+        try_window(bundle, "first")
+        compiled = bundle.compiled()
+        try_window(bundle, "second")
+        expect(compiled and bundle.compiled() == compiled, "the compiled code is reused from another folder")
+        try_commands(bundle)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else BUILT)

@@ -1,0 +1,57 @@
+"""What the bundle leaves out. PyInstaller takes whatever a library might import, and every Qt plug-in."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from engine.words import LANGUAGES
+
+MODULES = [
+    # The tools for development, which may share the environment, and what the libraries would use if it were there.
+    "_pytest", "hypothesis", "mypy", "pytest", "pip", "setuptools", "pkg_resources", "distutils", "IPython", "jax",
+    "matplotlib", "pygame", "scipy", "torch", "yaml",
+    # qboard has no network, database, prompt or second toolkit. Without OpenSSL, hashlib uses Python's own code.
+    "ssl", "_ssl", "_hashlib", "sqlite3", "curses", "readline", "tkinter", "pydoc_data", "lib2to3", "xmlrpc",
+    "numba.cuda", "numba.tests", "numba.testing", "numba.pycc", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool",
+    "numpy.f2py", "numpy.distutils", "pydantic.v1", "pydantic.mypy",
+    "PIL._avif", "PIL._webp", "PIL._imagingcms", "PIL._imagingft", "PIL._imagingtk",
+    "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "PySide6.QtUiTools",
+    "pyqtgraph.examples", "pyqtgraph.opengl", "pyqtgraph.jupyter", "pyqtgraph.flowchart", "pyqtgraph.canvas",
+    "gymnasium.envs.box2d", "gymnasium.envs.mujoco", "gymnasium.envs.phys2d", "gymnasium.envs.tabular",
+]  # fmt: skip
+
+# Linux's own libraries stay with the system, whose drivers and fonts they must match; app/system.py names any that
+# is missing. These are the exceptions: a desktop may well lack them, or have another version.
+SYSTEM_LIBRARIES = [
+    "libxcb-cursor*", "libxcb-icccm*", "libxcb-image*", "libxcb-keysyms*", "libxcb-render-util*", "libxcb-util*",
+    "libxcb-xkb*", "libxkbcommon*", "libffi*", "libbz2*", "liblzma*", "libexpat*", "libmpdec*",
+]  # fmt: skip
+
+_PLUG_INS = re.compile(
+    r"platforms/(lib)?q(xcb|wayland|windows|cocoa|offscreen)|styles/|iconengines/|imageformats/(lib)?qsvg"
+    r"|platformthemes/libqxdgdesktopportal|platforminputcontexts/lib(compose|ibus)|printsupport/"
+    r"|wayland-decoration-client/|wayland-shell-integration/libxdg"
+)
+_FILES = re.compile(
+    r"Qt6?(Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs|WlShell|Test)|opengl32sw|pyqtgraph/icons/peegee"
+    r"|gymnasium/.*\.(png|ttf|xml)$|numba/.*\.(h|c|cpp|pyi)$"
+)
+
+
+def is_kept(name: str) -> bool:
+    """Whether a library or a data file is needed, by its place in the bundle."""
+    name = name.replace("\\", "/")
+    if name.startswith("PySide6/") and "/plugins/" in name:
+        return bool(_PLUG_INS.match(name.partition("/plugins/")[2]))
+    if name.startswith("PySide6/") and "/translations/" in name:
+        return Path(name).stem in {f"qtbase_{code}" for code in LANGUAGES}
+    return not _FILES.search(name)
+
+
+def strip_symbols(folder: Path) -> None:
+    """On Linux, and only where it pays: `strip` damages the libraries that numpy's and Pillow's wheels carry."""
+    patterns = ("libpython*", "llvmlite/**/*.so", "numba/**/*.so", "**/lib-dynload/*.so")
+    files = [path for pattern in patterns for path in folder.glob(pattern) if not path.is_symlink()]
+    if shutil.which("strip"):
+        subprocess.run(["strip", "--strip-unneeded", *files], check=True)
