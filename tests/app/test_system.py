@@ -122,7 +122,7 @@ def test_an_old_python_is_told_so(run):
         run.main([])
 
 
-@pytest.mark.parametrize(("group", "extras"), [("app", ["gym"]), ("dev", ["gym", "dev"])])
+@pytest.mark.parametrize(("group", "extras"), [("app", ["gym"]), ("dev", ["gym", "dev"]), ("bundle", ["bundle"])])
 def test_the_pins_meet_the_projects_requirements(group, extras):
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
@@ -130,3 +130,12 @@ def test_the_pins_meet_the_projects_requirements(group, extras):
     wanted = project["dependencies"] + [line for extra in extras for line in project["optional-dependencies"][extra]]
     for requirement in map(Requirement, wanted):
         assert pins[requirement.name.lower()] in requirement.specifier
+
+
+def test_bundle_installs_pyinstaller_and_hands_it_the_recipe(run, monkeypatch):
+    monkeypatch.chdir(run.VENV)
+    handed = []
+    run.hand_over = lambda *arguments: handed.extend(arguments)
+    run.main(["bundle"])
+    assert any(ROOT / ".ci" / "pins" / "bundle.txt" in command for command in run.commands)
+    assert "PyInstaller" in handed and Path(handed[-1]).is_file()

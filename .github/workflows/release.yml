@@ -1,0 +1,84 @@
+# Builds and smoke-tests the double-click app for each system. A tag such as v1.2.3 also drafts a release.
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  bundle:
+    strategy:
+      fail-fast: false
+      matrix:
+        # A Linux bundle runs only where glibc is as new as the builder's, so that one is not "latest".
+        os: [ubuntu-24.04, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    env:
+      ARCHIVE: qboard-${{ github.ref_type == 'tag' && github.ref_name || 'snapshot' }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+
+      - name: Install Qt's system libraries and a display
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq --no-install-recommends xvfb xauth libgl1 libegl1 libdbus-1-3 libfontconfig1 \
+            libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0
+
+      - name: Build
+        run: python run.py bundle
+
+      - name: Smoke-test
+        run: ${{ runner.os == 'Linux' && 'xvfb-run -a' || '' }} python .ci/bundle/smoke.py
+
+      - name: Pack
+        run: |
+          mkdir archives
+          name="$PWD/archives/$ARCHIVE-$RUNNER_OS-$RUNNER_ARCH"
+          cd dist
+          case "$RUNNER_OS" in
+            Linux) tar --create --xz --file "$name.tar.xz" qboard ;;
+            macOS) ditto -c -k --keepParent qboard.app "$name.zip" ;;
+            Windows) 7z a "$name.zip" qboard ;;
+          esac
+
+      - uses: actions/upload-artifact@v6
+        with:
+          name: bundle-${{ runner.os }}
+          path: archives
+          if-no-files-found: error
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
+        with:
+          name: pictures-${{ runner.os }}
+          path: build/smoke
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: bundle
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: bundle-*
+          merge-multiple: true
+      - name: Draft the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes qboard-*

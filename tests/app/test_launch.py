@@ -1,0 +1,147 @@
+"""Starting with no console, and the bundle's own code. .ci/bundle/smoke.py tries the built bundle."""
+
+import configparser
+import json
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from app import launch as starting
+from app import system
+from app.preferences import preferences
+
+ROOT = Path(__file__).parents[2]
+BUNDLE = ROOT / ".ci" / "bundle"
+
+
+def script(name):
+    return SimpleNamespace(**runpy.run_path(str(BUNDLE / f"{name}.py")))
+
+
+def python(*arguments):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(BUNDLE)])}
+    return subprocess.run([sys.executable, *map(str, arguments)], env=environment, timeout=120).returncode
+
+
+@pytest.fixture
+def double_click(monkeypatch, tmp_path):
+    """Starts with no console, and gives what the user is shown."""
+
+    def start(launch, missing=None):
+        shown = []
+        with monkeypatch.context() as patch, pytest.raises(SystemExit, match="2"):
+            patch.setattr(starting, "launch", launch)
+            patch.setattr(starting, "missing_libraries_message", lambda: missing)
+            patch.setattr(starting, "alert", shown.append)
+            patch.setattr(sys, "stdout", None)
+            patch.setattr(sys, "stderr", None)
+            starting.main()
+        return shown
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    return start
+
+
+def test_a_failure_to_start_is_shown_and_written_down(double_click, tmp_path):
+    preferences().setValue("language", "it")
+    (shown,) = double_click(lambda source: 1 / 0)
+    (log,) = tmp_path.glob("qboard-*.txt")
+    assert shown.startswith("qboard non è riuscito ad avviarsi: ZeroDivisionError") and shown.endswith(str(log))
+    assert "Traceback" in log.read_text("utf-8")
+
+
+def test_with_nowhere_to_write_the_details_are_shown(double_click, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    assert "Traceback" in double_click(lambda source: 1 / 0)[0]
+
+
+def test_a_missing_library_is_shown(double_click):
+    assert double_click(None, missing="Install this.") == ["Install this."]
+
+
+def test_the_first_messenger_that_is_there_gets_the_message(monkeypatch):
+    calls = []
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "linux")
+        patch.setattr(system.shutil, "which", lambda name: name if name in ("xmessage", "notify-send") else None)
+        patch.setattr(system.subprocess, "call", calls.append)
+        system.alert("<b>$HOME")
+    assert calls == [["xmessage", "-center", "<b>$HOME"]]
+
+
+def test_the_self_test_steps_through_the_lecture(tmp_path):
+    assert python(BUNDLE / "start.py", "--self-test", tmp_path / "report.json") == 0
+    report = json.loads((tmp_path / "report.json").read_text("utf-8"))
+    assert report["errors"] == [] and report["icon"] and report["cancel"] == "Annulla"
+    assert report["values"] == pytest.approx([5.12, 6.4, 8, 10])
+
+
+def test_a_file_that_comes_as_an_event_is_passed_on():
+    code = """if True:
+        from PySide6.QtGui import QFileOpenEvent
+        from app.application import Application
+        application, files = Application(), []
+        application.file_opened.connect(files.append)
+        application.sendEvent(application, QFileOpenEvent("a run.qboard"))
+        assert files == ["a run.qboard"], files
+    """
+    assert python("-c", code) == 0
+
+
+def test_the_bundle_runs_a_students_file(tmp_path):
+    student, calls, answers = (tmp_path / name for name in ("student.py", "calls.json", "answers.json"))
+    student.write_text("print(6 * 7)")
+    calls.write_text("[]")
+    assert python(BUNDLE / "start.py", "--homework-runner", student, calls, answers) == 0
+    assert json.loads(answers.read_text()) == {"printed": "42\n"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It is Linux's desktop.")
+def test_install_and_uninstall(monkeypatch, tmp_path):
+    data, command = tmp_path / "data", click.Command("qboard")
+    monkeypatch.setenv("XDG_DATA_HOME", str(data))
+    monkeypatch.setattr(sys, "executable", "/my apps/qboard/qboard")
+    script("desktop").add_options(command)
+    assert CliRunner().invoke(command, ["--install"]).exit_code == 0
+    entry = configparser.ConfigParser(interpolation=None)
+    entry.read(data / "applications/qboard.desktop", "utf-8")
+    mime_type = ElementTree.parse(data / "mime/packages/qboard.xml").getroot()[0]
+    assert entry["Desktop Entry"]["Exec"] == '"/my apps/qboard/qboard-gui" %f'
+    assert entry["Desktop Entry"]["MimeType"] == mime_type.get("type") + ";"
+    assert mime_type.find("{*}glob").get("pattern") == "*.qboard"
+    assert list(data.glob("icons/**/qboard.svg"))
+    assert CliRunner().invoke(command, ["--uninstall"]).exit_code == 0
+    assert not list(data.rglob("*qboard*.desktop")) + list(data.rglob("qboard.*"))
+
+
+def test_an_awkward_folder_is_quoted():
+    desktop = script("desktop")
+    assert desktop.exec_argument(PurePosixPath('/100% "$a\\b')) == r'"/100%% \\"\\$a\\\\b"'
+    values = desktop.registry_values(PureWindowsPath(r"C:\My Apps\qboard-gui.exe"))
+    assert values[values[".qboard"] + r"\shell\open\command"] == r'"C:\My Apps\qboard-gui.exe" "%1"'
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [
+        ("PySide6/Qt/plugins/platforms/libqxcb.so", True),
+        ("PySide6/Qt/plugins/platforms/libqcocoa.dylib", True),
+        (r"PySide6\plugins\platforms\qwindows.dll", True),
+        (r"PySide6\translations\qtbase_it.qm", True),
+        ("resources/translations/it/install.toml", True),
+        ("PySide6/Qt/translations/qtbase_de.qm", False),
+        ("PySide6/Qt/plugins/platformthemes/libqgtk3.so", False),
+        (r"PySide6\opengl32sw.dll", False),
+    ],
+)
+def test_trimming(name, kept):
+    assert script("trim").is_kept(name) == kept
