@@ -49,7 +49,7 @@ class Cells:
         action_type = min(self.action_room / (3.5 * ink.DIGIT), height * 0.16)
         value_type = min(width * 0.9 / (4 * ink.DIGIT), height * 0.28)
         if scene.by_action and action_type >= least:
-            self.detail, self.type = Detail.ACTIONS, max(least, min(action_type, least * 0.4 + action_type * 0.62))
+            self.detail, self.type = Detail.ACTIONS, max(least, min(action_type * 0.72, theme.em(2.2)))
         elif scene.mode != "policy" and value_type >= least:
             self.detail, self.type = Detail.VALUES, max(least, min(value_type, least * 0.6 + value_type * 0.5))
         else:
@@ -106,7 +106,7 @@ class Cells:
     def value(self, painter: QPainter, row: int, state: int) -> None:
         untried, role = bool(self.scene.unvisited[row]), self.scene.marked_states.get(state)
         bold = role is not None
-        text = ink.fitted(self.scene.values[row], self.width * (0.8 if bold else 0.9) / (self.type * ink.DIGIT))
+        text = ink.fitted(self.scene.values[row], self.width * (0.8 if bold else 0.88) / (self.type * ink.DIGIT), 3)
         if role is not None and not self.scene.by_action:
             ink.pill(painter, 0, self.height * 0.29, text, self.type * 0.92, self.look.roles[role])
         else:

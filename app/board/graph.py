@@ -79,9 +79,13 @@ class GraphFigure:
         x, y = (self.places[state] - self.low - self.span / 2) * self.pitch(area)
         return area.center() + QPointF(x, y)
 
+    def middle(self, area: QRectF) -> QPointF:
+        """Of all the states."""
+        return area.center() + QPointF(*(self.places.mean(axis=0) - self.low - self.span / 2) * self.pitch(area))
+
     def type_size(self, area: QRectF) -> float:
         crowd = max(map(len, self.pairs.values()))
-        size = min(self.radius(area) * 0.58, self.pitch(area)[1] * self.gap * 0.62 / crowd)
+        size = min(self.radius(area) * 0.58, self.pitch(area)[1] * self.gap * 0.6 / crowd)
         return max(size, ink.smallest_type()) if self.radius(area) > theme.em(1.3) else 0
 
     def links(self, area: QRectF) -> Iterator[Link]:
@@ -91,11 +95,13 @@ class GraphFigure:
             if start == end:
                 curve, side = self.loop(area, state)
             else:
-                curve, side = _bow(start, end, radius, self.bend(state, next_state))
+                curve, side = _bow(start, end, radius, bend := self.bend(state, next_state))
+                if not bend and QPointF.dotProduct(side, (start + end) / 2 - self.middle(area)) < -1:
+                    side = -side
             # Labels stand in a column on the arrow's outer side.
             across = abs(side.x()) > 0.5
             anchor = curve.pointAtPercent(0.5) + side * size * (0.7 if across else 1.05)
-            first = -(len(labels) - 1) * (0.5 if abs(side.y()) < 0.5 else side.y() < 0)
+            first = -(len(labels) - 1) * (0.5 if abs(side.y()) < 0.3 else side.y() < 0)
             placed = [(label, anchor + QPointF(0, (first + index) * size * 1.3)) for index, label in enumerate(labels)]
             yield Link(state, curve, placed, float(side.x() < 0) if across else 0.5)
 

@@ -231,7 +231,7 @@ class _Painting:
     def flags(self) -> None:
         """The last reward, and a switch of the policy table, each in a corner of the cell that the agent reached."""
         scene, box, update = self.scene, self.cells.box, self.scene.snapshot.update
-        size = max(ink.smallest_type(), min(self.cells.side * 0.11, theme.em(1.4)))
+        size = max(ink.smallest_type(), min(self.cells.side * 0.1, theme.em(1.4)))
         if (
             update
             and scene.journey
@@ -242,15 +242,10 @@ class _Painting:
             for _ in self.at(scene.journey[1] if scene.snapshot.trail else update.state):
                 text = "r " + ink.signed(update.reward)
                 if not self.world.terminal[scene.journey[1]]:
-                    ink.pill(
-                        self.painter,
-                        box.right() + size * 0.4,
-                        box.bottom() - size * 0.4,
-                        text,
-                        size,
-                        self.look.roles["reward"],
-                        1,
-                    )
+                    row, column = divmod(int(self.world.cell_of[scene.journey[1]]), self.figure.columns)
+                    y = box.bottom() - size * 0.4 * (row == self.figure.rows - 1)
+                    align = 0.9 if column == self.figure.columns - 1 else 0.5
+                    ink.pill(self.painter, box.right(), y, text, size, self.look.roles["reward"], align)
         if scene.switched is not None:
             for _ in self.at(scene.switched):
                 ink.pill(self.painter, 0, box.top() + size * 0.2, tr("switched"), size, self.look.roles["policy"])

@@ -215,7 +215,5 @@ def button(action: QAction | None = None, stretches: bool = True) -> QToolButton
 def menu_button(menu: QMenu) -> QToolButton:
     """A button that drops a menu. Its text should end in ▾, which reads better than the style's tiny arrow."""
     made = button(stretches=False)
-    made.setMenu(menu)
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    made.setStyleSheet("QToolButton::menu-indicator { image: none; width: 0 }")
+    made.clicked.connect(lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())))
     return made
