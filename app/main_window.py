@@ -17,6 +17,7 @@ from app.screens.learn import LearnScreen
 from app.screens.switcher import Switcher
 from app.session import Session
 from app.showing import Showing
+from app.truth.feature import TruthFeature
 from app.tutor import Tutor
 from engine.words import phrase
 
@@ -58,6 +59,7 @@ class MainWindow(QMainWindow):
 
     def _plug_in_features(self) -> None:
         """Each adds its own menus, tabs, stages or screens, in this order."""
+        self.truth = TruthFeature(self.desk)
 
     def open(self, source: Source) -> None:
         """Show a world, a saved run or a lesson. It never asks a question; a refusal appears in the banner."""

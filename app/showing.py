@@ -15,6 +15,7 @@ GLIDE_MS = 180
 
 
 class Showing(QObject):
+    preparing = Signal(object)  # the Snapshot about to be drawn: the moment to set `truth` for it
     changed = Signal()
     glided = Signal()  # only the agent has moved, a little further along its last step
 
@@ -64,8 +65,9 @@ class Showing(QObject):
 
     def refresh(self) -> None:
         if self.snapshot is not None:
-            truth = self.truth if self.truth and self.truth.world is self.snapshot.world else None
             shown = part_way(self.snapshot, self.stage)
+            self.preparing.emit(shown)
+            truth = self.truth if self.truth and self.truth.world is self.snapshot.world else None
             truth = None if self.truth_hidden else truth
             self.scene = Scene(shown, self.view, self.stage, self.selected, truth, since=self._since)
             self.changed.emit()

@@ -155,25 +155,17 @@ class Replayed(Result):
 
 def solve(world: Source, method: str = PLANNERS[0], gamma: float | None = None, epsilon: float = 0) -> Result:
     """The optimal values, or with `policy-evaluation` those of the world's initial policy. ε makes either explore."""
-    from engine.planning import exact, improvement, policies
+    from engine.planning.truth import solved
     from engine.planning.work import finish
 
     if method not in PLANNERS:
         raise InputError(f"method: '{method}' is unknown. {hint(str(method), PLANNERS)}")
     world, epsilon = _world(world), SETTINGS["epsilon"].read("epsilon", epsilon)
     settings = world.settings({"algorithm": method} | ({} if gamma is None else {"gamma": gamma}))
-    if method == "policy-evaluation":
-        chances = policies.exploring(improvement.first_table(world).chances(world.available), world.available, epsilon)
-        solution = finish(exact.policy_values(world, settings.gamma, chances))
-    else:
-        solution = finish(exact.optimal_values(world, settings.gamma, epsilon))
+    solution = finish(solved(world, settings, epsilon))
     if not solution.bound <= 1e-6:
         _tell([f"Rounding leaves the values uncertain by {solution.bound:.2g}."])
-    snapshot = Snapshot(
-        world=world, settings=settings, steps=0, episodes=0, episode=0, stable_for=0, q=solution.q,
-        values=solution.values, best=policies.as_bits(solution.best), visits=np.zeros(solution.q.shape, np.int8),
-    )  # fmt: skip
-    return Result(snapshot)
+    return Result(solution.as_snapshot(world, settings))
 
 
 def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **settings: Any) -> list[dict[str, Any]]:

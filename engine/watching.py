@@ -1,10 +1,12 @@
-"""One value's history, found by running the past again."""
+"""A run's past, found by running it again, and one value's history."""
 
 import time
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from engine.process import Goal
+from engine.mdp import World
+from engine.process import Checkpoint, Goal, Process
 from engine.snapshot import Watched
 from engine.timeline import Branch, Timeline
 
@@ -13,27 +15,41 @@ _MOST_REPLAYED_STATES = 100_000
 _MOST_POINTS = 2000
 
 
-def history_of(timeline: Timeline, entry: int) -> Watched:
-    branch, now, points = timeline.branch, timeline.process, []
-    if now.world.size <= _MOST_REPLAYED_STATES and not branch.exact_from:
+def past(
+    branch: Branch, world: World, end: int, stride: Callable[[int], int], patience: float | None
+) -> Iterator[Process | Checkpoint | None]:
+    """A run's moments in this world before a step: replayed for so many seconds, if any, and then its checkpoints.
+
+    A process is good only until the next is asked for. None is a chance to stop.
+    """
+    last = -1
+    if patience is not None and not branch.exact_from:
         again = Timeline(Branch(branch.world, branch.settings, branch.edits))
-        again.keeps_checkpoints, deadline = False, time.perf_counter() + _PATIENCE
-        while (step := again.process.steps) < now.steps and (step < 200 or time.perf_counter() < deadline):
-            if again.process.world is now.world:
-                points.append((step, again.process.value(entry)))
-            for _ in again.advance(Goal(steps=min(now.steps, step + 1 + step // 100))):
-                pass
-    for checkpoint in branch.checkpoints:
-        if (points[-1][0] if points else -1) < checkpoint.step < now.steps and checkpoint.world is now.world:
-            on_v = checkpoint.settings.rule.predicts
-            value = checkpoint.arrays["values"][entry // now.world.width] if on_v else checkpoint.arrays["q"][entry]
-            points.append((checkpoint.step, float(value)))
+        again.keeps_checkpoints, deadline = False, time.perf_counter() + patience
+        while (step := again.process.steps) < end and (step < 200 or time.perf_counter() < deadline):
+            if again.process.world is world:
+                last = step
+                yield again.process
+            yield from again.advance(Goal(steps=min(end, step + stride(step))))
+    yield from (saved for saved in branch.checkpoints if last < saved.step < end and saved.world is world)
+
+
+def history_of(timeline: Timeline, entry: int) -> Watched:
+    now, points = timeline.process, []
+    patience = _PATIENCE if now.world.size <= _MOST_REPLAYED_STATES else None
+    for moment in past(timeline.branch, now.world, now.steps, lambda step: 1 + step // 100, patience):
+        if isinstance(moment, Checkpoint):
+            on_v = moment.settings.rule.predicts
+            value = moment.arrays["values"][entry // now.world.width] if on_v else moment.arrays["q"][entry]
+            points.append((moment.step, float(value)))
+        elif moment is not None:
+            points.append((moment.steps, moment.value(entry)))
     return Watched(entry, *np.array([*points, (now.steps, now.value(entry))], float).T)
 
 
 def extended(watched: Watched, timeline: Timeline) -> Watched:
     """The same history, brought up to the step where the run now stands."""
-    now, past = timeline.process, np.flatnonzero(watched.steps < timeline.process.steps)
-    past = past[:: 1 + len(past) // _MOST_POINTS]
-    steps, values = np.append(watched.steps[past], now.steps), np.append(watched.values[past], now.value(watched.entry))
+    now, kept = timeline.process, np.flatnonzero(watched.steps < timeline.process.steps)
+    kept = kept[:: 1 + len(kept) // _MOST_POINTS]
+    steps, values = np.append(watched.steps[kept], now.steps), np.append(watched.values[kept], now.value(watched.entry))
     return Watched(watched.entry, steps, values)

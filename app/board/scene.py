@@ -156,7 +156,11 @@ class Scene:
         if not self.with_agent or self.mode in ("truth", "visits"):
             return {}
         if backup:
-            return {Spot(*divmod(backup.entry, self.world.width)): Role.OLD}
+            read = {Spot(term.next_state): Role.AHEAD for term in backup.terms if term.next_state != self.world.end}
+            return read | {Spot(backup.state, backup.action): Role.OLD}
+        if self.snapshot.planning and (judged := self.snapshot.planning.judged) is not None:
+            switched = {Spot(state): Role.POLICY for state in self.snapshot.planning.switched[-2500:].tolist()}
+            return {Spot(judged): Role.OLD} | switched
         if update is None:
             return {}
         marks = {}
@@ -193,6 +197,8 @@ class Scene:
     def switched(self) -> int | None:
         """The state whose row of the policy table has just changed."""
         switch, snapshot = self.snapshot.switch, self.snapshot
+        if (planning := snapshot.planning) and planning.judged is not None:
+            return planning.judged if self.marks.get(Spot(planning.judged)) == Role.POLICY else None
         since = snapshot.steps - 1 if self.since is None else min(self.since, snapshot.steps - 1)
         fresh = switch and snapshot.table is not None and switch.step > since and self.stage >= Stage.SWITCH
         return switch.state if switch and fresh and self.with_agent else None

@@ -1,114 +1,152 @@
-"""A world with no picture, or too large a one, on the board: its Q table, in as many blocks as fill the room."""
+"""A world with no picture, or too large a one, on the board: its Q table.
 
-import math
+A long table shows the rows round the last update, the agent and the selection, beside a heat map of all its states.
+"""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from app import theme
-from app.board import ink
+from app.board import ink, taxi
 from app.board.scene import Scene, Spot
 from app.theme import colour
 from engine.explain import action_sign
 from engine.mdp import World
+from engine.words import tr
 
-_CELL = 3.4  # a cell's width, in rows' heights
+_LOWEST_ROW, _HIGHEST_ROW, _MAP_WIDTH = 1.7, 3.2, 3.0  # in ems
+_WIDEST_CELL = 4.5  # in rows' heights
+_MOST_MAPPED = 2000  # states that the heat map samples
 
 
 class TableFigure:
+    most_zoom = 1.0
+
     def __init__(self, world: World) -> None:
-        self.world, self.columns = world, world.width + 1.4  # the name, the actions, and a gap
-        self.blocks = max(1, round(math.sqrt(world.size * 1.6 / (self.columns * _CELL))))
-        self.rows = math.ceil(world.size / self.blocks)
-        self.most_zoom = max(1.0, self.rows / 8)
+        self.world, self.is_taxi = world, taxi.is_taxi(world)
+        self.name_columns = 2.3 if self.is_taxi else 1.6
         self.headed = bool(
             (world.slots.max(axis=0) == np.where(world.available, world.slots, 1 << 30).min(axis=0)).all()
         )
+        self.states: list[int] = []  # on show; they stay put while they can, so that a row never leaves a click
+        self._wanted = [0]
 
-    def _grid(self, area: QRectF) -> tuple[QPointF, float]:
-        """The top left of the first row, and a row's height."""
-        across = self.blocks * self.columns * _CELL
-        height = max(1e-6, min(area.height() / (self.rows + 1), area.width() / across, theme.em(3.5)))
-        return area.center() - QPointF(across, self.rows - 1) * height / 2, height
+    def _follow(self, area: QRectF) -> None:
+        rows = min(self.world.size, max(4, int(area.height() / theme.em(_LOWEST_ROW)) - 1))
+        if len(self.states) != rows or not set(self._wanted) <= set(self.states):
+            near = {state + step for state in self._wanted for step in range(-rows, rows + 1)}
+            near = {state for state in near if 0 <= state < self.world.size}
+            self.states = sorted(sorted(near, key=lambda s: (min(abs(s - w) for w in self._wanted), s))[:rows])
 
-    def box(self, area: QRectF, state: int, column: int) -> QRectF:
-        (corner, height), (block, row) = self._grid(area), divmod(state, self.rows)
-        x = (block * self.columns + column) * _CELL * height
-        return QRectF(corner.x() + x, corner.y() + row * height, _CELL * height, height)
+    def _map(self, area: QRectF) -> QRectF:
+        width = theme.em(_MAP_WIDTH) * (len(self.states) < self.world.size)
+        top = self._box(area, 0, None).top()
+        return QRectF(area.right() - width * 0.7, top, width * 0.6, area.bottom() - top - 2)
+
+    def _box(self, area: QRectF, row: int, slot: int | None) -> QRectF:
+        """Row −1 is the headings', and no slot is the name's column."""
+        height = min((area.height() - 2) / (len(self.states) + 1), theme.em(_HIGHEST_ROW))
+        room = area.width() - 4 - theme.em(_MAP_WIDTH) * (len(self.states) < self.world.size)
+        columns = self.name_columns + self.world.width
+        width = max(1e-6, min(room / columns, height * _WIDEST_CELL))
+        left = area.left() + 2 + (room - columns * width) / 2
+        y = area.center().y() + (row + 1 - (len(self.states) + 1) / 2) * height
+        if slot is None:
+            return QRectF(left, y, width * self.name_columns, height)
+        return QRectF(left + (self.name_columns + slot) * width, y, width, height)
 
     def centre(self, area: QRectF, state: int) -> QPointF:
-        return self.box(area, state, 0).center()
+        self._follow(area)
+        if state in self.states:
+            return self._box(area, self.states.index(state), None).center()
+        strip = self._map(area)
+        return QPointF(strip.center().x(), strip.top() + (state + 0.5) / self.world.size * strip.height())
 
     def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
-        corner, height = self._grid(area)
-        block, column = divmod((point.x() - corner.x()) / (_CELL * height), self.columns)
-        row = math.floor((point.y() - corner.y()) / height)
-        state, slot = int(block) * self.rows + row, int(column) - 1
-        if not (0 <= row < self.rows and 0 <= state < self.world.size and slot < self.world.width):
+        self._follow(area)
+        if (strip := self._map(area)).contains(point):
+            return Spot(min(self.world.size - 1, int((point.y() - strip.top()) / strip.height() * self.world.size)))
+        first = self._box(area, 0, 0)
+        row, slot = int((point.y() - first.top()) // first.height()), int((point.x() - first.left()) // first.width())
+        if not (0 <= row < len(self.states) and slot < self.world.width):
             return None
-        return Spot(state, slot if slot >= 0 and self.world.available[state, slot] else None)
+        return Spot(self.states[row], slot if slot >= 0 and self.world.available[self.states[row], slot] else None)
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
-        look, (corner, height) = theme.current(), self._grid(area)
-        top = max(0, math.floor((visible.top() - corner.y()) / height))
-        rows = range(top, min(self.rows, math.ceil((visible.bottom() - corner.y()) / height)))
-        for first in range(0, self.world.size, self.rows):
-            states = range(first + rows.start, min(first + rows.stop, self.world.size))
-            left = self.box(area, first, 0)
-            if states and left.left() < visible.right() and left.left() + self.columns * left.width() > visible.left():
-                self._block(painter, area, states, scene, height * 0.68 >= ink.smallest_type())
+        look, planning = theme.current(), scene.snapshot.planning
+        last = planning and (planning.backup.state if planning.backup else planning.judged)
+        wanted = [*(scene.journey or ()), last, scene.selected and scene.selected.state]
+        self._wanted = [state for state in wanted if state is not None] or self.states[:1] or [0]
+        self._follow(area)
+        self._headings(painter, area)
+        for row, state in enumerate(self.states):
+            self._name(painter, self._box(area, row, None), state, scene)
+            self._values(painter, area, row, scene)
+            if row and self.states[row - 1] != state - 1:  # rows are left out here
+                across = self._box(area, row, None).united(self._box(area, row, self.world.width - 1))
+                painter.setPen(ink.pen(look.faint, 1.5, dashed=True))
+                painter.drawLine(across.topLeft(), across.topRight())
         outlines = [(spot, look.roles[role]) for spot, role in scene.marks.items()]
         for (state, slot), shade in outlines + ([(scene.selected, look.ink)] if scene.selected else []):
-            painter.setPen(ink.pen(shade, max(2.0, height / 9)))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(self.box(area, state, 0 if slot is None else slot + 1))
-        if scene.journey:
-            box = self.box(area, scene.journey[1], 0)
-            ink.agent(painter, QPointF(box.left() + height * 0.45, box.center().y()), max(5.0, height * 0.36))
+            if state in self.states:
+                painter.setPen(ink.pen(shade, theme.em(0.18)))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(self._box(area, self.states.index(state), slot).adjusted(1, 1, -1, -1))
+        if len(self.states) < self.world.size:
+            self._heat_map(painter, self._map(area), scene)
 
-    def _block(self, painter: QPainter, area: QRectF, states: range, scene: Scene, readable: bool) -> None:
-        look, width = theme.current(), self.world.width
-        if not readable:  # a heat map of the states' values
-            pixels = ink.palette(look)[ink.shade_index(scene.shade(scene.values[states.start : states.stop]))]
-            pixels[scene.unvisited[states.start : states.stop]] = colour(look.untried).rgba()
-            target = self.box(area, states[0], 1).united(self.box(area, states[-1], width))
-            painter.drawImage(target, QImage(pixels.data, 1, len(states), QImage.Format.Format_RGB32))
-            return
-        for state in states:
-            box = self.box(area, state, 0)
-            size, policy = box.height() * 0.68, scene.arrows(state)[0]
-            name = "✕ " * scene.is_wrong(state) + self.world.states[state]
-            ink.write(
-                painter,
-                box.right() - 3,
-                box.center().y(),
-                ink.shortened(name, size, box.width() * 0.74),
-                size,
-                look.ink,
-                align=1,
-            )
-            values = scene.q_row(state) if scene.by_action else [scene.values[state]] * width
-            for slot, untried in enumerate(scene.untried(state)):
-                box.translate(box.width(), 0)
-                if self.world.available[state, slot]:
-                    fill = ink.fills(look)[ink.shade_index(scene.shade(values[slot]))]
-                    painter.fillRect(box.adjusted(0.5, 0.5, -0.5, -0.5), colour(look.untried) if untried else fill)
-                    best = bool(policy >> slot & 1) and not untried
-                    text = "▸" * best + ink.fitted(values[slot], 5.3)
-                    ink.write(
-                        painter,
-                        box.center().x(),
-                        box.center().y(),
-                        text,
-                        size,
-                        look.faint if untried else look.ink,
-                        best,
-                        untried,
-                    )
-        for slot in range(width if self.headed and states.start % self.rows == 0 else 0):
-            box, user = self.box(area, states.start, slot + 1), int(self.world.available[:, slot].argmax())
-            text = ink.shortened(action_sign(self.world, user, slot), box.height() * 0.68, box.width(), True)
-            ink.write(
-                painter, box.center().x(), box.center().y() - box.height(), text, box.height() * 0.68, look.ink, True
-            )
+    def _headings(self, painter: QPainter, area: QRectF) -> None:
+        titles: dict[int | None, str] = {None: tr("state") + ("  " + taxi.state_heading()) * self.is_taxi}
+        for slot in range(self.world.width * self.headed):
+            user = int(self.world.available[:, slot].argmax())
+            titles[slot] = taxi.action_caption(slot) if self.is_taxi else action_sign(self.world, user, slot)
+        for column, title in titles.items():
+            box = self._box(area, -1, column)
+            size = max(ink.smallest_type(), min(box.height() * 0.62, box.width() * 95 / ink.text_width(title, 100)))
+            text = ink.shortened(title, size, box.width())
+            ink.write(painter, box.center().x(), box.center().y(), text, size, theme.current().ink)
+
+    def _name(self, painter: QPainter, box: QRectF, state: int, scene: Scene) -> None:
+        look, size, y = theme.current(), box.height() * 0.6, box.center().y()
+        x, room = box.left() + box.height() * 1.05, box.width() - box.height() * 1.15
+        if scene.journey and scene.journey[1] == state:
+            ink.agent(painter, QPointF(box.left() + box.height() * 0.52, y), box.height() * 0.36)
+        elif scene.is_wrong(state):
+            ink.write(painter, box.left() + box.height() * 0.52, y, "✕", size, look.danger, True)
+        name = self.world.state_name(state)
+        if self.is_taxi:
+            size, indent = min(size, room / 9), min(size, room / 9) * 2.5
+            ink.write(painter, x + indent, y, taxi.state_caption(state), size, look.faint, align=0)
+        size = max(ink.smallest_type(), min(size, room * 95 / max(1.0, ink.text_width(name[:200], 100, True))))
+        shade = look.danger if scene.is_wrong(state) else look.ink
+        ink.write(painter, x, y, ink.shortened(name, size, room, True), size, shade, True, align=0)
+
+    def _values(self, painter: QPainter, area: QRectF, row: int, scene: Scene) -> None:
+        look, state = theme.current(), self.states[row]
+        policy, tried = scene.arrows(state)[0], not scene.unvisited[state]
+        values = scene.q_row(state) if scene.by_action else [scene.values[state]] * self.world.width
+        for slot, untried in enumerate(scene.untried(state) if scene.by_action else [not tried] * len(values)):
+            if not self.world.available[state, slot]:
+                continue
+            box, best = self._box(area, row, slot), bool(policy >> slot & 1) and tried
+            fill = colour(look.untried) if untried else ink.fills(look)[ink.shade_index(scene.shade(values[slot]))]
+            painter.fillRect(box.adjusted(0.5, 0.5, -0.5, -0.5), fill)
+            size = max(ink.smallest_type(), min(box.height() * 0.62, box.width() / 4.8))
+            if scene.by_action or best:  # a state's one number stands under the actions that it takes
+                text = "▸" * best + ink.fitted(values[slot], box.width() / (size * ink.DIGIT * 1.1) - 1)
+                shade = look.faint if untried else look.ink
+                ink.write(painter, box.center().x(), box.center().y(), text, size, shade, best, untried)
+
+    def _heat_map(self, painter: QPainter, strip: QRectF, scene: Scene) -> None:
+        look, sample = theme.current(), np.s_[:: 1 + self.world.size // _MOST_MAPPED]
+        pixels = ink.palette(look)[ink.shade_index(scene.shade(scene.values[sample]))]
+        pixels[scene.unvisited[sample]] = colour(look.untried).rgba()
+        painter.drawImage(strip, QImage(pixels.data, 1, len(pixels), QImage.Format.Format_RGB32))
+        painter.setPen(ink.pen(look.line, 1))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(strip)
+        painter.setPen(ink.pen(look.ink, 2))
+        for state in self.states:
+            y = strip.top() + (state + 0.5) / self.world.size * strip.height()
+            painter.drawLine(QPointF(strip.left() - strip.width() * 0.3, y), QPointF(strip.left() - 2, y))

@@ -10,10 +10,10 @@ from app.cli.output import INTERRUPTED, MOST_ROWS, follow, note, print_json, pri
 from engine.algorithms import PLANNERS
 from engine.errors import InputError, located
 from engine.mdp import World
-from engine.planning import exact, improvement
+from engine.planning import improvement
 from engine.planning.planner import Planner
-from engine.planning.policies import as_bits, exploring
 from engine.planning.solution import Solution
+from engine.planning.truth import solved
 from engine.process import Goal
 from engine.results import results
 from engine.settings import SETTINGS, Settings
@@ -75,16 +75,11 @@ class _Job:
     @property
     def result(self) -> Snapshot | None:
         if self.solution is not None:
-            return self._as_snapshot(self.solution)
+            return self.solution.as_snapshot(self.world, self.settings)
         return replace(self.planner.snapshot(), table=None) if self.planner else None
 
     def exactly(self) -> Iterator[None]:
-        world, gamma = self.world, self.settings.gamma
-        if self.settings.algorithm == "policy-evaluation":
-            chances = exploring(improvement.first_table(world).chances(world.available), world.available, self.epsilon)
-            self.solution = yield from exact.policy_values(world, gamma, chances)
-        else:
-            self.solution = yield from exact.optimal_values(world, gamma, self.epsilon)
+        self.solution = yield from solved(self.world, self.settings, self.epsilon)
         self.fields["bound"] = bound = self.solution.bound
         if not bound <= PRECISION * max(1, 1e-6 * np.abs(self.solution.values).max()):
             raise InputError(f"Rounding leaves the values uncertain by {bound:.2g}. Use a smaller γ.")
@@ -142,14 +137,9 @@ class _Job:
                 self.trace.append(_Stage(title, fields, None))
             else:
                 title = f"Round {number}: the policy's values. Improvement switches {shown or 'nothing'}."
-                self.trace.append(_Stage(title, fields, replace(self._as_snapshot(solution), table=table)))
+                snapshot = solution.as_snapshot(self.world, self.settings)
+                self.trace.append(_Stage(title, fields, replace(snapshot, table=table)))
             yield
-
-    def _as_snapshot(self, solution: Solution) -> Snapshot:
-        return Snapshot(
-            world=self.world, settings=self.settings, steps=0, episodes=0, episode=0, stable_for=0, q=solution.q,
-            values=solution.values, best=as_bits(solution.best), visits=np.zeros(solution.q.shape, np.int8),
-        )  # fmt: skip
 
     def report(self, result: Snapshot) -> None:
         if self.as_json:

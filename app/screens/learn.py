@@ -58,8 +58,8 @@ class LearnScreen(QWidget):
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.side = boxed(column(self.controls, (self.tabs, 10), (self.curves, 10), None))
-        board = column((self.stages, 1), self.legend, spacing=0)
-        left = column((board, 1), self.strips, self.timeline)
+        self.board = column((self.stages, 1), self.legend, spacing=0)
+        left = column((self.board, 1), self.strips, self.timeline)
         self.setLayout(column(self.lesson_bar, (row((left, 1), self.side, spacing=8), 1)))
         self.setFocusProxy(self.canvas)
         self.showing.changed.connect(self._follow)
@@ -114,9 +114,10 @@ class LearnScreen(QWidget):
                 self.tabs.setTabVisible(index, wanted)
                 if wanted and widget is self.backup:
                     self.tabs.setCurrentWidget(widget)
+        self.curves.setVisible(not (self.presenting or getattr(self.tabs.currentWidget(), "tall", False)))
         page = self.tutor.page
         self.tabs.setVisible(
-            not self.presenting or bool(page and (page.selected or self._wanted[self.lesson_table](snapshot)))
+            not self.presenting or bool(self.showing.selected or (page and self._wanted[self.lesson_table](snapshot)))
         )
         self._redraw()
 

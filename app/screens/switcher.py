@@ -18,7 +18,7 @@ from engine.files.reading import read_text, read_toml
 from engine.mdp import World
 from engine.settings import SETTINGS
 from engine.words import in_language, phrase, tr
-from engine.worlds import built_in_worlds
+from engine.worlds import GYM, built_in_worlds
 
 GRID, CHASE = "gridworld", "cat_and_mouse"
 
@@ -128,3 +128,8 @@ class Switcher(QWidget):
         for name, path in built_in_worlds().items():
             if ("cat" in read_toml(read_text(path))) == self._chase:
                 self.world_menu.addAction(menu_text(title_in(path)), partial(self.opener.open, name))
+        if not self._chase:
+            self.world_menu.addSeparator()
+            gym = self.world_menu.addMenu("Gymnasium")
+            for name in ("FrozenLake", "CliffWalking", "Taxi"):
+                gym.addAction(name, partial(self.opener.open, GYM + name))

@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
-from engine.mdp import Bools, Floats
+import numpy as np
+
+from engine.mdp import Bools, Floats, World
+from engine.planning.policies import as_bits
+from engine.settings import Settings
+from engine.snapshot import Snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,3 +18,9 @@ class Solution:
     tied: Bools  # the actions whose Q cannot be told from the largest
     best: Bools  # the same, less those that at γ = 1 could go round for ever
     bound: float  # on the error of every value, rounding apart
+
+    def as_snapshot(self, world: World, settings: Settings) -> Snapshot:
+        return Snapshot(
+            world=world, settings=settings, steps=0, episodes=0, episode=0, stable_for=0, q=self.q,
+            values=self.values, best=as_bits(self.best), visits=np.zeros(self.q.shape, np.int8),
+        )  # fmt: skip

@@ -13,10 +13,11 @@ from engine.planning.work import Work
 from engine.records import Table
 from engine.settings import Settings
 from engine.snapshot import Snapshot
-from engine.words import number, phrase, tr
+from engine.words import count, listing, number, phrase, tr
 
 OPTIMUM, EPSILON_GREEDY, TABLE, SOFTMAX = "optimum", "epsilon-greedy", "table", "softmax"
 _SOFTMAX_ROUNDS = 200
+_STABLE_EPISODES = 3  # fewer are common by luck, early in a run
 _NAMES = {
     OPTIMUM: phrase("the optimal values, Q*"),
     EPSILON_GREEDY: phrase("the values of the best ε-greedy policy, with ε = {epsilon}"),
@@ -93,6 +94,17 @@ def find_truth(aim: Aim, earlier: Truth | None = None) -> Work[Truth]:
     return Truth(aim, target or optimum, optimum, target is not None)
 
 
+def solved(world: World, settings: Settings, epsilon: float) -> Work[Solution]:
+    """The exact values that a planner's method leads to from the world's initial policy, exploring so often."""
+    from engine.planning.exact import optimal_values, policy_values
+    from engine.planning.improvement import first_table
+
+    if settings.algorithm != "policy-evaluation":
+        return optimal_values(world, settings.gamma, epsilon)
+    chances = exploring(first_table(world).chances(world.available), world.available, epsilon)
+    return policy_values(world, settings.gamma, chances)
+
+
 def _softmax_values(aim: Aim, optimum: Solution) -> Work[Solution | None]:
     """A Q that is the value of its own softmax policy. There may be several; this is the one reached from Q*."""
     from engine.planning.exact import policy_values
@@ -139,10 +151,30 @@ def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
         worse = taken & ~rows_of(states, solution.tied, True) if solution else np.zeros_like(taken)
         return np.asarray(worse.any(axis=1))
 
-    errors, known, not_optimal = top(np.abs(gaps)), gaps[~np.isnan(gaps)], beaten(truth.optimum)
-    rms = float(np.sqrt(np.mean(known**2))) if known.size else 0.0
+    errors, rms, not_optimal = top(np.abs(gaps)), root_mean_square(gaps), beaten(truth.optimum)
     faults = not_optimal & _in_use(snapshot, taken) if not_optimal.any() else not_optimal
     return Judgement(gaps, errors, rms, float(errors.max()), not_optimal, beaten(target), faults)
+
+
+def root_mean_square(gaps: Floats) -> float:
+    known = gaps[~np.isnan(gaps)]
+    return float(np.sqrt(np.mean(known**2))) if known.size else 0.0
+
+
+def verdict(snapshot: Snapshot, truth: Truth, judgement: Judgement) -> str:
+    """What to say of a policy that has stopped changing; nothing until it has."""
+    if truth.optimum is None or snapshot.stable_for < (1 if snapshot.settings.rule.plans else _STABLE_EPISODES):
+        return ""
+    faults = np.flatnonzero(judgement.faults)
+    if not len(faults):  # in Cat & Mouse, the states that are not on show may still be wrong
+        return "✓ " + tr("Stable, and optimal wherever it goes") if snapshot.states is None else ""
+    if (truth.aim.epsilon or truth.aim.temperature) and not judgement.off_target[faults].any():
+        return tr("Not optimal, but best while it explores")
+    if snapshot.states is not None:
+        return "✕ " + tr("Stable, and not optimal")
+    if len(names := listing(map(snapshot.world.state_name, faults[:4].tolist()), 3)) <= 14 or len(faults) == 1:
+        return "✕ " + tr("Stable, and not optimal in {states}", states=names)
+    return "✕ " + tr("Stable, and not optimal in {count} states", count=count(len(faults)))
 
 
 def _in_use(snapshot: Snapshot, taken: Bools) -> Bools:
@@ -154,9 +186,14 @@ def _in_use(snapshot: Snapshot, taken: Bools) -> Bools:
         return np.ones(len(taken), bool)
     if snapshot.states is not None:
         return np.asarray(snapshot.visits.any(axis=1))
+    return reachable(snapshot.world, taken)
+
+
+def reachable(world: World, taken: Bools) -> Bools:
+    """The states to which these actions may lead from a start."""
     from engine.planning.kernels import reach
 
-    outcomes = snapshot.world.outcomes
+    outcomes = world.outcomes
     reached, queue = np.zeros(len(taken) + 1, bool), np.empty(len(taken) + 1, np.int64)
     reached[outcomes.starts] = reached[-1] = True
     queue[: len(outcomes.starts)] = outcomes.starts

@@ -51,7 +51,8 @@ def gym_world(name: str) -> World:
 def _make(name: str) -> tuple[Any, Any]:
     """Only what is in the registry: `gymnasium.make` would import any module that a name begins with."""
     gymnasium = import_gymnasium()
-    spec = {known.casefold(): spec for known, spec in gymnasium.registry.items()}.get(name.casefold())
+    specs = sorted(gymnasium.registry.values(), key=lambda spec: spec.version or 0)  # a bare name is the latest
+    spec = {known.casefold(): spec for spec in specs for known in (spec.name, spec.id)}.get(name.casefold())
     if spec is None:
         tables = [known for known in gymnasium.registry if known.startswith(("FrozenLake", "CliffWalking", "Taxi"))]
         raise InputError(tr("Gymnasium has no environment '{name}'.", name=name) + " " + hint(name, tables))

@@ -85,7 +85,7 @@ def test_an_agent_learns_there_and_the_world_is_built_again():
 
 
 @pytest.mark.parametrize(
-    ("name", "words"), [("FrozenLake", "FrozenLake-v1"), ("CartPole-v1", "no table"), ("", "no environment")]
+    ("name", "words"), [("FrozenLak", "FrozenLake-v1"), ("CartPole-v1", "no table"), ("", "no environment")]
 )
 def test_other_names_are_refused(name, words):
     with pytest.raises(InputError, match=words):

@@ -1,0 +1,140 @@
+"""The Bellman panel: one of the four equations for the selected state or action, as a tree here and a sum below."""
+
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.board.scene import Spot
+from app.panels.inputs import Choice
+from app.panels.labels import column, row
+from app.truth.oracle import MOST_AT_ONCE, Oracle
+from app.truth.strips import SumStrip
+from app.truth.tree import BackupTree
+from app.wording import say
+from engine.errors import InputError
+from engine.explain import Role, Term, entry_sign
+from engine.planning.bellman import FORMS, Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, Equation, Values, equation
+from engine.planning.sums import RULES, written
+from engine.planning.truth import Truth
+from engine.snapshot import Snapshot
+from engine.words import phrase, tr
+
+_SOURCES = {"estimate": phrase("Estimate"), "truth": phrase("Truth")}
+
+
+class BellmanPanel(QWidget):
+    tall = True  # it takes the learning curves' room too
+
+    def __init__(self, oracle: Oracle) -> None:
+        super().__init__()
+        self.oracle, self.showing = oracle, oracle.showing
+        self.equation: Equation | None = None
+        self.tree, self.strip = BackupTree(), SumStrip("bellman")
+        self.forms = say(Choice(FORMS), tip=phrase("Which of the four equations to show."), name=phrase("Equation"))
+        self.sources = say(Choice(_SOURCES), tip=phrase("Whose numbers go into the equation."), name=phrase("Numbers"))
+        self.forms.setObjectName("bellman_form")
+        self.sources.setObjectName("bellman_source")
+        self.setLayout(column(row((self.forms, 1), (self.sources, 1), margin=2), (self.tree, 1), spacing=0))
+        self._of_action: bool | None = None  # the kind of the last selection
+        self._asked: object = None
+        self.forms.picked.connect(self.refresh)
+        self.sources.picked.connect(self._pick_source)
+        self.showing.changed.connect(self.refresh)
+        oracle.conductor.running_changed.connect(self.refresh)
+
+    def show_form(self, form: str) -> None:
+        self._follow_selection()
+        self.forms.show_value(form)
+        self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        scene, of_truth = self.showing.scene, self.showing.view == "truth"
+        if scene is None or not self.isVisible():
+            return
+        self._follow_selection()
+        snapshot, truth = scene.snapshot, self.oracle.truth if of_truth else None
+        if snapshot.settings.rule.predicts and not of_truth:
+            self.forms.show_value(V_FROM_V)
+        self.forms.setEnabled(of_truth or not snapshot.settings.rule.predicts)
+        self.sources.show_value("truth" if of_truth else "estimate")
+        self.sources.setEnabled(not self.showing.truth_hidden)
+        spot, form = self.showing.selected or Spot(snapshot.state or 0, snapshot.action), self.forms.currentData()
+        if of_truth and truth is None:
+            self._excuse(self.oracle.excuse)
+        elif truth or (snapshot.states is None and snapshot.q.size <= MOST_AT_ONCE):
+            self._show(snapshot, truth, _equation(form, spot, snapshot, truth))
+        elif self.oracle.conductor.running:
+            self._excuse(tr("In a world this large, the equation is shown when the run stops."))
+        else:
+            self._work_aside(form, spot, snapshot)
+
+    def _pick_source(self, source: str) -> None:
+        self.showing.change(view="truth" if source == "truth" else "q")
+
+    def _follow_selection(self) -> None:
+        """Going from a state to an action, or back, brings up a form for it."""
+        selected = self.showing.selected
+        if selected is not None and (of_action := selected.action is not None) != self._of_action:
+            self._of_action = of_action
+            if of_action != (self.forms.currentData() in (Q_FROM_V, Q_FROM_Q)):
+                self.forms.show_value(Q_FROM_V if of_action else V_FROM_Q)
+
+    def _work_aside(self, form: str, spot: Spot, snapshot: Snapshot) -> None:
+        key = (form, spot, snapshot.world, snapshot.steps, snapshot.settings, snapshot.history.edits, tr("Estimate"))
+
+        def show(result: Equation | InputError) -> None:
+            if self._asked is key:
+                self._excuse(str(result)) if isinstance(result, InputError) else self._show(snapshot, None, result)
+                self._asked = key
+
+        def work(whole: Snapshot) -> None:
+            if self._asked is key and whole.world is snapshot.world:
+                self.oracle.work(partial(_equation, form, spot, whole, None), show)
+
+        if key != self._asked:
+            self._excuse(tr("Working out the equation…"))
+            self._asked = key
+            if snapshot.states is None:
+                work(snapshot)
+            else:
+                self.showing.session.ask(lambda run: run.snapshot(whole=True), work)
+
+    def _excuse(self, why: str) -> None:
+        self.equation = self._asked = None
+        self.tree.show_equation(None)
+        self.strip.show_lines(RULES[self.forms.currentData()], (Term(why),), (), "")
+
+    def _show(self, snapshot: Snapshot, truth: Truth | None, found: Equation) -> None:
+        self.equation, self._asked, shown = found, None, written(found)
+        name = entry_sign(snapshot.world, found.state, found.action or 0, found.action is None)
+        gap = "✓ " + tr("no gap") if shown.balanced else tr("gap {gap}", gap=shown.gap)
+        sides = (Term(f"{name} = {shown.left}", Role.OLD), Term(f"      {tr('sum')} = {shown.right}      {gap}"))
+        total = shown.sum if found.terms else (Term(tr("Nothing follows a terminal state, so its value is 0.")),)
+        note = tr("The truth, at which the two sides always agree.") if truth else _policy_note(snapshot)
+        note += "" if self.showing.selected else " " + tr("Click a state or an action.")
+        self.strip.show_lines(RULES[found.form], total, sides, note)
+        self.tree.show_equation((snapshot.world, found, f"{name} = {shown.left}"))
+
+
+def _equation(form: str, spot: Spot, snapshot: Snapshot, truth: Truth | None) -> Equation:
+    """A state stands for its likeliest action, and a terminal state has only a V."""
+    world, values = snapshot.world, Values.of_solution(truth.target) if truth else Values.of_snapshot(snapshot)
+    if world.terminal[spot.state]:
+        form = V_FROM_V
+    action = int(values.chances[spot.state].argmax()) if spot.action is None else spot.action
+    return equation(form, world, snapshot.settings.gamma, values, spot.state, action)
+
+
+def _policy_note(snapshot: Snapshot) -> str:
+    settings = snapshot.settings
+    if settings.soft_max and settings.uses("soft_max"):
+        return tr("The estimate, with π the softmax of Q.")
+    if settings.rule.off_policy or (settings.rule.plans and snapshot.table is None):
+        return tr("The estimate, with π greedy about Q.")
+    if settings.rule.plans:
+        return tr("The estimate, with π the policy table.")
+    return tr("The estimate, with π the agent's own policy, exploring included.")

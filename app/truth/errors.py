@@ -1,0 +1,97 @@
+"""The curve of the error: live while the run goes on, and filled in from its past when it stops."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLabel, QStackedWidget
+
+from app import theme
+from app.panels.curves import Throttle
+from app.panels.labels import on_paper
+from app.panels.plot import Plot
+from app.truth.oracle import Oracle
+from app.wording import say
+from engine.mdp import Floats
+from engine.planning.errors import error_curve
+from engine.process import Checkpoint
+from engine.snapshot import Snapshot
+from engine.timeline import Branch
+from engine.words import number, phrase, tr
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+_MOST_POINTS = 1000
+
+
+class ErrorCurve(QStackedWidget):
+    def __init__(self, oracle: Oracle) -> None:
+        super().__init__()
+        self.oracle, self.showing, self.plot = oracle, oracle.showing, Plot()
+        self.points: Floats = np.empty((0, 2))  # step and error
+        self.excuse = QLabel(wordWrap=True, margin=12, textFormat=Qt.TextFormat.PlainText)
+        self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.addWidget(self.excuse)
+        self.addWidget(self.plot)
+        self.setObjectName("error_curve")
+        say(self, tip=phrase("The root of the mean squared gap between the estimate and today's truth."))
+        on_paper(self)
+        self._run: object = None  # what the points are of
+        self._replayed: tuple[object, int] = (None, 0)  # the same, and how far it has been replayed
+        self._ticket = 0
+        self._throttle = Throttle(self, self.redraw)
+        self.showing.changed.connect(self._throttle.poke)
+        oracle.conductor.running_changed.connect(self._throttle.poke)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._throttle.poke()
+
+    def redraw(self) -> None:
+        snapshot, truth = self.showing.snapshot, self.oracle.truth
+        if snapshot is None or not self.isVisible():
+            return
+        self.excuse.setText(self.oracle.excuse)
+        self.setCurrentWidget(self.plot if truth else self.excuse)
+        if truth is None:
+            return
+        if (run := self._identity(snapshot)) != self._run:
+            self._run, self.points = run, self.points[:0]
+        self.points = self.points[self.points[:, 0] <= snapshot.steps]
+        live = snapshot.states is None and self.oracle.judgement
+        if live:
+            past = self.points[self.points[:, 0] < snapshot.steps]
+            self.points = np.vstack([past[:: 1 + len(past) // _MOST_POINTS], (snapshot.steps, live.rms)])
+        if self._replayed[0] == run and 0 <= snapshot.steps - self._replayed[1] <= bool(live):
+            self._replayed = run, snapshot.steps
+        elif not self.oracle.conductor.running:
+            self._replay(snapshot)
+        title = tr("RMS error by step") + (f": {number(self.points[-1, 1], 3)}" if len(self.points) else "")
+        self.plot.draw(title, self.points[:, 0], self.points[:, 1], theme.current().danger, level=0.0)
+
+    def _identity(self, snapshot: Snapshot) -> object:
+        settings = snapshot.settings
+        return self.oracle.truth, snapshot.history.edits, settings.algorithm, settings.seed, settings.initial_q
+
+    def _replay(self, snapshot: Snapshot) -> None:
+        run, truth = self._run, self.oracle.truth
+
+        def work(past: tuple[Branch, Checkpoint]) -> None:
+            if truth is not None and run == self._run and past[1].world is snapshot.world:
+                self._ticket = self.oracle.work(partial(error_curve, *past, truth), take)
+
+        def take(points: Floats) -> None:
+            if run == self._run:
+                self.points, self._replayed = points, (run, int(points[-1, 0]))
+            self._throttle.poke()
+
+        if self.showing.session.busy or self.oracle.session.is_open(self._ticket):
+            self._throttle.poke()
+        else:
+            self.showing.session.ask(_past_of, work)
+
+
+def _past_of(simulation: "Simulation") -> tuple[Branch, Checkpoint]:
+    return simulation.timeline.branch.copy(), simulation.process.save()

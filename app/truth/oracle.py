@@ -1,0 +1,147 @@
+"""Working out the truth on a thread of its own, and judging each snapshot by it."""
+
+from collections.abc import Callable, Generator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+
+from app.board.scene import Exact
+from app.conductor import Conductor
+from app.session import Session
+from app.worker import Job
+from engine.errors import InputError
+from engine.planning.policies import as_bits, rows_of
+from engine.planning.truth import Aim, Judgement, Truth, aim_of, find_truth, judge, reachable
+from engine.planning.work import Work
+from engine.records import Table
+from engine.snapshot import Snapshot
+from engine.words import tr
+
+MOST_UNASKED = 100_000  # entries of Q; a larger world's truth costs time and memory, so it waits to be asked for
+MOST_AT_ONCE = 20_000  # entries that the window's own thread may go through in each frame
+_CALM_MS, _CALM_RUNNING_MS = 60, 300  # for which the aim must hold still before work begins
+
+
+class Oracle(QObject):
+    def __init__(self, conductor: Conductor, parent: QObject) -> None:
+        super().__init__(parent)
+        self.conductor, self.showing, self.session = conductor, conductor.showings[0], Session(self)
+        self.askers: list[Callable[[], bool]] = [lambda: self.showing.view in ("policy", "truth", "error")]
+        self.truth: Truth | None = None  # only while it holds for the snapshot on show, and may be shown
+        self.judgement: Judgement | None = None
+        self._aim: Aim | None = None
+        self._found: Truth | None = None  # the latest, which may lend its optimum to the next
+        self._best = np.empty(0, np.uint64)
+        self._problem = ""
+        self._ticket = self._judging = 0
+        self._judged: Snapshot | None = None
+        self._table: tuple[object, Table | None] = (None, None)  # Cat & Mouse's whole table, and what it depends on
+        self._calm = QTimer(self, singleShot=True)
+        self._calm.timeout.connect(self._begin)
+        self.session.crashed.connect(self.showing.session.crashed)
+        self.showing.preparing.connect(self._prepare)
+
+    @property
+    def excuse(self) -> str:
+        """Why there is no truth on show."""
+        if self.showing.truth_hidden:
+            return tr("This lesson keeps the truth hidden.")
+        return self._problem or tr("Working out the exact values…")
+
+    def work(self, work: Callable[[], Any], then: Callable[[Any], None]) -> int:
+        """Run a function, or a generator, on the truth's thread. `then` gets its result, or its InputError."""
+
+        def attempt(_: object) -> Generator[Any, None, Any]:
+            try:
+                result = work()
+                return (yield from result) if isinstance(result, Generator) else result
+            except InputError as error:
+                return error.with_traceback(None)
+
+        return self.session.submit(Job(attempt, then, stoppable=True))
+
+    def refresh(self) -> None:
+        self._problem = ""  # it was put in the language of its time
+        self.showing.refresh()
+
+    def _prepare(self, shown: Snapshot) -> None:
+        snapshot = self.showing.snapshot or shown
+        if (aim := self._aim_of(snapshot)) != self._aim:
+            self._aim, self._problem, self._ticket = aim, "", 0
+            self.session.stop()
+            self._calm.stop()
+            if self._found and self._found.aim.world is not snapshot.world:
+                self._found = None
+        known = self._found if self._found and self._found.aim == aim else None
+        under_way = self._calm.isActive() or self.session.is_open(self._ticket)
+        if aim and not (known or self._problem or under_way) and self._wanted(snapshot):
+            self._calm.start(_CALM_RUNNING_MS if self.conductor.running else _CALM_MS)
+        if (truth := None if self.showing.truth_hidden else known) is not self.truth:
+            self.truth, self.judgement, self._judged = truth, None, None
+        self.showing.truth = truth and self._exact(shown, truth)
+
+    def _wanted(self, snapshot: Snapshot) -> bool:
+        unasked = snapshot.episodes > 0 and snapshot.world.slots.size <= MOST_UNASKED
+        return not self.showing.truth_hidden and (unasked or any(asks() for asks in self.askers))
+
+    def _aim_of(self, snapshot: Snapshot) -> Aim | None:
+        """None while the whole of a policy table is waited for."""
+        try:
+            return aim_of(snapshot.world, snapshot.settings, snapshot.table)
+        except InputError:
+            edits = [logged for logged in snapshot.history.edits if logged.step <= snapshot.steps]
+            key = (snapshot.world, snapshot.switch, edits)
+        if self._table[0] == key:
+            return self._table[1] and aim_of(snapshot.world, snapshot.settings, self._table[1])
+        if self._wanted(snapshot):
+            self._table = key, None
+            self.showing.session.ask(lambda run: run.snapshot(whole=True), partial(self._take_table, key))
+        return None
+
+    def _take_table(self, key: Any, whole: Snapshot) -> None:
+        if self._table[0] is key:
+            self._table = (key, whole.table) if whole.world is key[0] else (None, None)
+            self.showing.refresh()
+
+    def _begin(self) -> None:
+        if self._aim is not None:
+            self._ticket = self.work(partial(_find, self._aim, self._found), partial(self._arrive, self._aim))
+
+    def _arrive(self, aim: Aim, result: tuple[Truth, Any] | InputError) -> None:
+        if aim == self._aim:
+            if isinstance(result, InputError):
+                self._problem = str(result)
+            else:
+                self._found, self._best = result
+            self.showing.refresh()
+
+    def _exact(self, shown: Snapshot, truth: Truth) -> Exact:
+        if shown is not self._judged and shown.q.size <= MOST_AT_ONCE:
+            self._judged, self.judgement = shown, judge(shown, truth)
+        elif self._judged is not (snapshot := self.showing.snapshot) and shown.q.size > MOST_AT_ONCE:
+            self._judge_aside(snapshot or shown, truth)
+        states, target = shown.states, truth.target
+        wrong = self.judgement.not_optimal if self.judgement else np.zeros(len(shown.q), bool)
+        rows = (rows_of(states, *pair) for pair in ((target.q, np.nan), (target.values, 0), (self._best, 0)))
+        return Exact(shown.world, *rows, wrong)  # type: ignore[call-arg]
+
+    def _judge_aside(self, snapshot: Snapshot, truth: Truth) -> None:
+        """A large table's marks follow a moment behind it."""
+
+        def take(judgement: Judgement) -> None:
+            if truth is self.truth:
+                self.judgement = judgement
+                self.showing.refresh()
+
+        looked_at = any(asks() for asks in self.askers)
+        if not self.session.is_open(self._judging) and (looked_at or not self.conductor.running):
+            self._judged, self._judging = snapshot, self.work(partial(judge, snapshot, truth), take)
+
+
+def _find(aim: Aim, earlier: Truth | None) -> Work[tuple[Truth, Any]]:
+    """The truth, and its best actions as bits."""
+    truth = yield from find_truth(aim, earlier)
+    reachable(aim.world, np.zeros(aim.world.slots.shape, bool))  # so that the window's thread never compiles it
+    return truth, as_bits(truth.target.best)

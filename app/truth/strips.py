@@ -1,0 +1,41 @@
+"""The wide strip under the board, for sums that are longer than a learner's update."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.panels.labels import FitLabel, column, on_paper
+from app.showing import Showing
+from engine.explain import Line
+from engine.planning.narration import narrate
+
+
+class SumStrip(QWidget):
+    """A rule in symbols, the same in numbers, what comes of it, and a note."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.rule, self.sum = FitLabel(1.1), FitLabel(1.35, lines=3.05)
+        self.result, self.note = FitLabel(1.15, bold=True), FitLabel(0.95)
+        for part in ("rule", "sum", "result", "note"):
+            getattr(self, part).setObjectName(f"{name}_{part}")
+        self.setLayout(column(self.rule, self.sum, self.result, self.note, margin=6, spacing=0))
+        on_paper(self)
+
+    def show_lines(self, rule: Line, total: Line, result: Line, note: str) -> None:
+        for label, terms in ((self.rule, rule), (self.sum, total), (self.result, result)):
+            label.show_terms(terms)
+        self.note.show_text(note)
+
+
+class PlanningStrip(SumStrip):
+    def __init__(self, showing: Showing) -> None:
+        super().__init__("planning")
+        self.showing = showing
+        showing.changed.connect(self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        if (snapshot := self.showing.snapshot) is not None and snapshot.planning is not None:
+            self.show_lines(*narrate(snapshot))

@@ -1,0 +1,146 @@
+"""A Bellman equation as a backup tree, lying on its side so that each branch has a row for its numbers."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from app import theme
+from app.board import ink
+from app.theme import colour
+from app.wording import say
+from engine.explain import Role, Term, action_sign, state_sign
+from engine.mdp import World
+from engine.planning.bellman import Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, ActionTerm, Equation, OutcomeTerm
+from engine.planning.sums import Branches, weight
+from engine.words import phrase, tr
+
+_ACTION, _OUTCOME = [Term("π", Role.POLICY), Term("a")], [Term("P", Role.CHANCE), Term("s′"), Term("R", Role.REWARD)]
+_HEADS = {
+    V_FROM_Q: [[*_ACTION, Term("Q", Role.AHEAD)]],
+    V_FROM_V: [_ACTION, [*_OUTCOME, Term("V(s′)", Role.AHEAD)]],
+    Q_FROM_V: [[*_OUTCOME, Term("V(s′)", Role.AHEAD)]],
+    Q_FROM_Q: [_OUTCOME, [Term("π", Role.POLICY), Term("a′"), Term("Q", Role.AHEAD)]],
+}
+_LINK, _NODE, _GAP, _ROW = 1.2, 1.1, 0.45, 1.12  # in type sizes
+_LONGEST_NAME = 7
+
+
+class Node(NamedTuple):
+    cells: list[Term]  # its chance, which goes before its dot; then its name and its numbers
+    children: list["Node"]
+    is_state: bool = False
+    terminal: bool = False
+    idle: bool = False  # never taken, or standing for the branches that there was no room for
+
+    @property
+    def rows(self) -> int:
+        return sum(child.rows for child in self.children) or 1
+
+
+def nodes(world: World, branches: Branches, rows: int, deep: bool) -> list[Node]:
+    """At most so many rows of branches. Where some must be left out, the likeliest stay."""
+    kept = sorted(branches, key=lambda branch: -_chance(branch))[: rows if len(branches) <= rows else rows - 1]
+    each = max(1, (rows - sum(not _chance(b) for b in kept)) // max(1, sum(_chance(b) > 0 for b in kept)))
+    made = [_node(world, branch, each, deep) for branch in branches if branch in kept]
+    return made + [Node([Term("…")], [], idle=True)] * (len(kept) < len(branches))
+
+
+def _chance(branch: ActionTerm | OutcomeTerm) -> float:
+    return branch.chance if isinstance(branch, ActionTerm) else branch.probability
+
+
+def _node(world: World, branch: ActionTerm | OutcomeTerm, rows: int, deep: bool) -> Node:
+    value, chance = [] if deep else [Term(ink.fitted(branch.value, 7), Role.AHEAD)], weight(_chance(branch))[0]
+    if isinstance(branch, ActionTerm):
+        cells = [Term(chance, Role.POLICY), Term(_short(action_sign(world, branch.state, branch.action))), *value]
+        return Node(cells, nodes(world, branch.outcomes if branch.chance else (), rows, False), idle=not branch.chance)
+    name = tr("end") if branch.next_state == world.end else _short(state_sign(world, branch.next_state, "…"))
+    cells = [Term(chance, Role.CHANCE), Term(name), Term(ink.fitted(branch.reward, 6), Role.REWARD), *value]
+    return Node(cells, nodes(world, branch.actions, rows, False), True, branch.terminal)
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+class BackupTree(QWidget):
+    """States are open circles and actions are dots, as in the textbook."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: tuple[World, Equation, str] | None = None
+        say(self, name=phrase("Backup tree"))
+
+    def show_equation(self, shown: tuple[World, Equation, str] | None) -> None:
+        self.shown = shown
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour(theme.current().paper))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.shown is not None:
+                _Drawing(painter, self.width(), self.height(), *self.shown).paint()
+
+
+class _Drawing:
+    def __init__(self, painter: QPainter, width: int, height: int, world: World, equation: Equation, title: str):
+        self.painter, self.look, self.title, self.width = painter, theme.current(), title, width
+        self.heads, smallest = _HEADS[equation.form], min(ink.smallest_type(), width / 27)
+        branches = nodes(world, equation.terms, max(2, int(height / (smallest * _ROW) - 1.5)), len(self.heads) > 1)
+        self.root = Node([], branches, equation.action is None, not branches)
+        self.columns = [list(self._widths(depth)) for depth in range(len(self.heads))]
+        across = 1.5 + sum(_LINK + _NODE + sum(widths) for widths in self.columns)
+        self.above = 3.0 if (self.root.rows + 3) * _ROW * smallest * 1.1 < height else 1.5  # rows, with a title or not
+        self.size = max(6.0, min(theme.em(1.4), width / across, height / ((self.root.rows + self.above) * _ROW)))
+        self.link = min(_LINK + (width / self.size - across) / len(self.heads), 4) * self.size
+        self.pitch = min((height - self.above * _ROW * self.size) / self.root.rows, self.size * 3)
+
+    def _widths(self, depth: int) -> Iterator[float]:
+        level = [child for node in self.root.children for child in node.children] if depth else self.root.children
+        for index, head in enumerate(self.heads[depth]):
+            texts = [head.text, *(node.cells[index].text for node in level if index < len(node.cells))]
+            yield max(ink.text_width(text, 100) for text in texts) / 100 + _GAP
+
+    def paint(self) -> None:
+        size, painter = self.size, self.painter
+        if self.above > 2:
+            title = ink.shortened(self.title, size, self.width - size, True)
+            ink.write(painter, size * 0.4, size * 0.8, title, size, self.look.roles["old"], True, align=0)
+        x, top = size * 0.9, (self.above - 0.2) * _ROW * size
+        root, left = QPointF(x, top + self.root.rows * self.pitch / 2), x
+        for depth, heads in enumerate(self.heads):
+            left = self._cells(Node(heads, []), depth, left + self.link, top - 0.6 * _ROW * size)
+        self._branches(self.root, 0, root, top)
+        self._dot(self.root, root)
+
+    def _branches(self, parent: Node, depth: int, start: QPointF, top: float) -> None:
+        for node in parent.children:
+            y, x = top + node.rows * self.pitch / 2, start.x() + self.link
+            shade = self.look.line if node.idle else self.look.roles[node.cells[0].role]
+            self.painter.setPen(ink.pen(shade, self.size / (14 if node.idle else 8)))
+            self.painter.setBrush(Qt.BrushStyle.NoBrush)
+            self.painter.drawLine(start, QPointF(x - self.size * 0.15, y))
+            right = self._cells(node, depth, x, y)
+            if len(node.cells) > 1:
+                self._dot(node, QPointF(x + (self.columns[depth][0] + _NODE * 0.4) * self.size, y))
+            self._branches(node, depth + 1, QPointF(right, y), top)
+            top += node.rows * self.pitch
+
+    def _cells(self, node: Node, depth: int, x: float, y: float) -> float:
+        for index, (cell, width) in enumerate(zip(node.cells, self.columns[depth], strict=False)):
+            shade = self.look.faint if node.idle else self.look.roles[cell.role]
+            ink.write(self.painter, x + width * self.size / 2, y, cell.text, self.size, shade)
+            x += (width + _NODE * (index == 0)) * self.size
+        return x
+
+    def _dot(self, node: Node, centre: QPointF) -> None:
+        look, size = self.look, self.size
+        if node.is_state:
+            rim = ink.pen(look.ink, size / (4 if node.terminal else 10))
+            ink.disc(self.painter, centre, size * 0.42, colour(look.paper), rim)
+        else:
+            ink.disc(self.painter, centre, size * 0.28, colour(look.line if node.idle else look.ink))

@@ -1,0 +1,34 @@
+"""How far a run has been from the truth, step by step."""
+
+import numpy as np
+
+from engine.mdp import Floats
+from engine.planning.truth import Truth, root_mean_square
+from engine.planning.work import Work
+from engine.process import Checkpoint
+from engine.timeline import Branch
+from engine.watching import past
+
+_PATIENCE = 0.5  # seconds of replay
+_POINTS = 150
+_MOST_REPLAYED_ENTRIES = 1_100_000
+
+
+def error_curve(branch: Branch, now: Checkpoint, truth: Truth) -> Work[Floats]:
+    """Rows of a step and its RMS error, up to `now`. The past is judged by the present truth."""
+    points, stride = [], max(1, now.step // _POINTS)
+    patience = _PATIENCE if now.world.slots.size <= _MOST_REPLAYED_ENTRIES else None
+    for moment in past(branch, now.world, now.step, lambda step: min(stride, 1 + step // 2), patience):
+        if moment is not None:
+            saved = moment if isinstance(moment, Checkpoint) else moment.save()
+            points.append((saved.step, _error(saved, truth, now.settings.rule.predicts)))
+        yield
+    return np.array([*points, (now.step, _error(now, truth, now.settings.rule.predicts))], float)
+
+
+def _error(saved: Checkpoint, truth: Truth, on_v: bool) -> float:
+    world, target = saved.world, truth.target
+    if on_v:
+        values = saved.arrays["values"][: world.size]
+        return root_mean_square((values - target.values)[~world.terminal])
+    return root_mean_square(saved.arrays["q"].ravel()[: target.q.size] - target.q.ravel())

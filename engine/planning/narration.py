@@ -1,0 +1,96 @@
+"""A planner's last step in words and numbers."""
+
+from typing import NamedTuple
+
+from engine.explain import Line, Role, Term, action_sign, entry_sign, state_sign
+from engine.planning.progress import EVALUATE, IMPROVE, Planning
+from engine.planning.sums import RULES, written_backup
+from engine.snapshot import Snapshot
+from engine.words import count, listing, number, tr
+
+_MOST_NAMED = 8
+
+
+class Narration(NamedTuple):
+    rule: Line
+    sum: Line
+    progress: Line
+    note: str
+
+
+def narrate(snapshot: Snapshot) -> Narration:
+    planning: Planning = snapshot.planning
+    rule = RULES["maximise" if snapshot.table is None else planning.phase or EVALUATE]
+    if planning.phase:
+        phase = tr("evaluation") if planning.phase == EVALUATE else tr("improvement")
+        heading = tr("Round {round}, {phase}:", round=planning.round, phase=phase)
+        rule = (Term(heading + "   ", Role.POLICY if planning.phase == IMPROVE else Role.PLAIN), *rule)
+    if planning.backup is not None:
+        shown, name = written_backup(planning.backup), entry_sign(snapshot.world, *_place(planning))
+        total = (Term(name, Role.OLD), Term(" ← "), *shown.sum, Term(" =\u00a0"), Term(shown.right, Role.OLD))
+        before = (Term(tr("was") + " "), Term(shown.left, Role.OLD), Term("      "))
+        return Narration(rule, total, (*before, Term(_sweep(snapshot))), _note(snapshot))
+    if planning.judged is not None:
+        return Narration(rule, _improvement(snapshot, planning.judged), (Term(_switches(snapshot)),), _note(snapshot))
+    invitation = tr("Press Step, or Space: one value is backed up, and its sum is worked out here.")
+    return Narration(rule, (Term(invitation),), (), _note(snapshot))
+
+
+def _place(planning: Planning) -> tuple[int, int]:
+    assert planning.backup is not None
+    return planning.backup.state, planning.backup.action
+
+
+def _sweep(snapshot: Snapshot) -> str:
+    planning: Planning = snapshot.planning
+    if planning.done:
+        return tr(
+            "backup {done} of {size}, largest change so far {change}",
+            done=count(planning.done), size=count(planning.sweep_size), change=number(planning.change, 4),
+        )  # fmt: skip
+    if planning.bucket > 1 or not len(planning.changes):  # the curve no longer holds each sweep by itself
+        return tr("sweep {sweep} is complete", sweep=count(snapshot.episodes))
+    change = number(planning.changes[-1], 4)
+    return tr("sweep {sweep} is complete, largest change {change}", sweep=count(snapshot.episodes), change=change)
+
+
+def _improvement(snapshot: Snapshot, state: int) -> Line:
+    world, name = snapshot.world, Term(f"π({state_sign(snapshot.world, state)})", Role.POLICY)
+    rows = [state] if snapshot.states is None else (snapshot.states == state).nonzero()[0].tolist()
+    verdict = Term("   " + (tr("switched") if state in snapshot.planning.switched else tr("unchanged")))
+    if not rows:
+        return name, verdict
+    chosen, slots = snapshot.policy_actions(rows[0]), list(world.actions_of(state).values())
+    taken = Term(" ".join(action_sign(world, state, slot) for slot in chosen[:_MOST_NAMED]), Role.POLICY)
+    slots = sorted(sorted(slots, key=lambda slot: -snapshot.q[rows[0], slot])[:_MOST_NAMED])
+    values = ",  ".join(f"{action_sign(world, state, a)}\u00a0{number(snapshot.q[rows[0], a], 5)}" for a in slots)
+    return name, Term(" ← "), taken, verdict, Term("\nQ:  "), Term(values, Role.AHEAD)
+
+
+def _switches(snapshot: Snapshot) -> str:
+    planning: Planning = snapshot.planning
+    names = listing(map(snapshot.world.state_name, planning.switched[: _MOST_NAMED + 1].tolist()), _MOST_NAMED)
+    told = tr("Switched ({count}): {states}", count=count(len(planning.switched)), states=names)
+    told = told if names else tr("Nothing has switched")
+    place = tr("state {done} of {size}", done=count(planning.done), size=count(planning.sweep_size))
+    return f"{told}      {place}" if planning.done else told
+
+
+def _note(snapshot: Snapshot) -> str:
+    planning: Planning = snapshot.planning
+    if planning.endless is not None:
+        state = snapshot.world.state_name(planning.endless)
+        if planning.phase:
+            return tr("From {state} this policy never ends, so it is first sent toward an end.", state=state)
+        return tr("From {state} this policy never ends, so at γ = 1 its values diverge.", state=state)
+    if snapshot.stable_for:
+        if planning.phase:
+            return tr("Improvement has switched nothing, so policy iteration is finished.")
+        return tr("The values have settled: a sweep changes next to nothing.")
+    if planning.next_phase == IMPROVE:
+        return tr("Q has settled. Improvement now points each state at its best action.")
+    if planning.phase == IMPROVE:
+        return tr("Next, the new policy is evaluated.")
+    if snapshot.settings.in_place:
+        return tr("In place: a state's new value is read as soon as all its actions are backed up.")
+    return tr("Synchronous: each backup reads the values that the last sweep left.")

@@ -1,0 +1,123 @@
+"""Backups and Bellman equations written out, rounded so that they come out right when a student checks them."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from engine.explain import Line, Role, Term, line
+from engine.figures import bracketed, rounded
+from engine.planning.bellman import Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, ActionTerm, Equation, OutcomeTerm
+from engine.planning.progress import Backup
+from engine.words import number, tr
+
+MOST_TERMS = 4  # of one sum; the rest are given as their total
+BALANCED = 1e-7  # a smaller gap is the solver's own error, or rounding
+_FEWEST_FIGURES, _MOST_FIGURES = 4, 15
+_TIMES, _PLUS = "\u00a0·\u00a0", "\u00a0+\u00a0"  # a line may break between terms only
+_SYMBOLS = {
+    "V": Term("V(s)", Role.OLD), "Q": Term("Q(s,a)", Role.OLD), "R": Term("R", Role.REWARD),
+    "q": Term("Q(s,a)", Role.AHEAD), "v2": Term("V(s′)", Role.AHEAD), "q2": Term("Q(s′,a′)", Role.AHEAD),
+    "max": Term("max Q(s′,·)", Role.AHEAD), "pi": Term("π(a|s)", Role.POLICY), "pi2": Term("π(a′|s′)", Role.POLICY),
+    "P": Term("P(s′|s,a)", Role.CHANCE), "policy": Term("π(s)", Role.POLICY),
+}  # fmt: skip
+RULES = {
+    name: line(pattern, **_SYMBOLS)
+    for name, pattern in {
+        V_FROM_Q: "<V> = Σₐ <q> <pi>",
+        V_FROM_V: "<V> = Σₐ Σₛ′ [ <R> + γ <v2> ] <P> <pi>",
+        Q_FROM_V: "<Q> = Σₛ′ [ <R> + γ <v2> ] <P>",
+        Q_FROM_Q: "<Q> = Σₛ′ [ <R> + γ Σₐ′ <q2> <pi2> ] <P>",
+        "maximise": "<Q> ← Σₛ′ [ <R> + γ <max> ] <P>",
+        "evaluate": "<Q> ← Σₛ′ [ <R> + γ Σₐ′ <q2> <pi2> ] <P>",
+        "improve": "<policy> ← argmaxₐ <q>",
+    }.items()
+}
+Branches = Sequence[ActionTerm | OutcomeTerm]
+
+
+class Written(NamedTuple):
+    sum: Line
+    left: str
+    right: str
+    gap: str  # right less left, as they are shown
+    balanced: bool
+
+
+def written(equation: Equation) -> Written:
+    """To the fewest figures for which the right side follows from the rounded terms, and a gap can be seen."""
+    largest = max(abs(equation.left), abs(equation.right), *(abs(term.share) for term in equation.terms))
+    balanced = abs(equation.gap) <= BALANCED * min(1.0, largest) + 1e-12 * largest
+    size = math.floor(math.log10(largest)) + 1 if largest > 1e-290 else 1
+    for figures in range(_FEWEST_FIGURES, _MOST_FIGURES + 1):
+        places = max(figures - size, 2 * (size <= 4))
+        terms, total = _Writer(places, figures).sum(equation.terms, outermost=True)
+        right = round(Fraction(equation.right), places)
+        left = right if balanced else round(Fraction(equation.left), places)
+        if abs(total - right) < Fraction(1, 2 * 10**places) and (balanced or left != right):
+            break
+    left_text, right_text, gap = (number(float(value), _MOST_FIGURES) for value in (left, right, right - left))
+    return Written(terms, left_text, right_text, gap, balanced)
+
+
+def written_backup(backup: Backup) -> Written:
+    """The old value is on the left, and the new one on the right."""
+    terms = tuple(OutcomeTerm(state, p, reward, backup.gamma, value, False) for p, state, reward, value in backup.terms)
+    return written(Equation(Q_FROM_V, backup.state, backup.action, backup.gamma, backup.old, terms))
+
+
+def weight(chance: float, figures: int = _FEWEST_FIGURES) -> tuple[str, Fraction]:
+    """A probability as it is shown, and what that stands for. A third is 1/3."""
+    decimal, simple = Fraction(f"{chance:.{figures}g}"), Fraction(chance).limit_denominator(12)
+    if simple and simple != decimal and abs(simple - chance) < 1e-12:
+        return str(simple), simple
+    return number(float(decimal), _MOST_FIGURES), decimal
+
+
+def _tight(terms: Line) -> Line:
+    """With narrow blanks that never break, for a branch that has a line to itself."""
+    return tuple(Term(text.replace(" ", "\u202f").replace("\u00a0", "\u202f"), role) for text, role in terms)
+
+
+class _Writer(NamedTuple):
+    """Each method gives some terms, and the exact value of what they say."""
+
+    places: int
+    figures: int
+
+    def sum(self, branches: Branches, outermost: bool = False) -> tuple[Line, Fraction]:
+        counted = [branch for branch in branches if isinstance(branch, OutcomeTerm) or branch.chance]
+        rest = counted[MOST_TERMS - 1 :] if len(counted) > MOST_TERMS else []
+        parts = [self.product(branch) for branch in counted[: len(counted) - len(rest)]]
+        if rest or not parts:
+            shown, value = self.value(math.fsum(branch.share for branch in rest), Role.PLAIN)
+            others = tr("(the other {count})", count=len(rest)).replace(" ", "\u00a0")
+            parts.append(((*shown, Term(f"\u00a0{others}")) if rest else shown, value))
+        deep = any(branch.actions if isinstance(branch, OutcomeTerm) else branch.outcomes for branch in counted)
+        lines, plus = [terms for terms, _ in parts], Term(" +\u00a0")
+        if outermost and deep and len(parts) > 1:
+            lines, plus = [_tight(terms) for terms in lines], Term("\n+\u00a0")
+        return tuple(term for terms in lines for term in (plus, *terms))[1:], sum((v for _, v in parts), Fraction())
+
+    def product(self, branch: ActionTerm | OutcomeTerm) -> tuple[Line, Fraction]:
+        if isinstance(branch, ActionTerm):
+            terms, value = self.ahead(branch.value, branch.outcomes)
+            text, chance = weight(branch.chance, self.figures)
+            return (*terms, Term(_TIMES), Term(text, Role.POLICY)), value * chance
+        terms, value = self.ahead(branch.value, branch.actions)
+        text, chance = weight(branch.probability, self.figures)
+        reward, gamma = round(Fraction(branch.reward), self.places), Fraction(repr(float(branch.gamma)))
+        paid = Term(rounded(float(reward), self.places), Role.REWARD)
+        discount = Term(_PLUS + number(branch.gamma, _MOST_FIGURES) + _TIMES)
+        whole = (Term("["), paid, discount, *terms, Term("]" + _TIMES), Term(text, Role.CHANCE))
+        return whole, (reward + gamma * value) * chance
+
+    def ahead(self, value: float, branches: Branches) -> tuple[Line, Fraction]:
+        if not branches:
+            return self.value(value, Role.AHEAD)
+        terms, total = self.sum(branches)
+        return (Term("("), *terms, Term(")")), total
+
+    def value(self, value: float, role: Role) -> tuple[Line, Fraction]:
+        shown = round(Fraction(value), self.places)
+        return (Term(bracketed(number(float(shown), _MOST_FIGURES)), role),), shown
