@@ -108,7 +108,8 @@ def test(arguments: "list[str]") -> None:
 def bundle() -> None:
     install("bundle")
     os.chdir(ROOT)
-    hand_over("-m", "PyInstaller", "--noconfirm", "--clean", "--log-level", "WARN", ".ci/bundle/qboard.spec")
+    say("Building the app. This takes about a minute.")
+    hand_over("-m", "PyInstaller", "--noconfirm", "--clean", "--log-level", "ERROR", ".ci/bundle/qboard.spec")
 
 
 def main(arguments: "list[str]") -> None:

@@ -13,7 +13,7 @@ sys.path[:0] = [str(HERE), str(ROOT)]
 import trim
 
 FOR_STUDENTS = ["cmath", "fractions", "statistics"]  # which a file given to `qboard check` may import
-FOR_PYQTGRAPH = ["PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"]  # which it imports by name
+UNSEEN = ["PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", "numba._devicearray"]  # imported by name, or from C
 RUN_TYPE = "qboard.run"
 
 
@@ -45,7 +45,7 @@ def draw_icon():
 found = Analysis(
     [str(HERE / "start.py")],
     pathex=[str(HERE), str(ROOT)],
-    hiddenimports=[*own_modules(), *collect_submodules("gymnasium.envs.toy_text"), *FOR_STUDENTS, *FOR_PYQTGRAPH],
+    hiddenimports=[*own_modules(), *collect_submodules("gymnasium.envs.toy_text"), *FOR_STUDENTS, *UNSEEN],
     datas=resources() + licences(),
     excludes=trim.MODULES,
     module_collection_mode={"engine": "pyz+py"},  # engine/jit.py names its cache by a hash of these sources
@@ -54,7 +54,7 @@ if sys.platform == "linux":
     found.exclude_system_libraries(trim.SYSTEM_LIBRARIES)
 files = [entry for entry in found.binaries + found.datas if trim.is_kept(entry[0])]
 
-code, icon = PYZ(found.pure), draw_icon()
+code, icon = PYZ([entry for entry in found.pure if trim.is_kept(entry[0])]), draw_icon()
 shared = {"exclude_binaries": True, "upx": False, "icon": None if sys.platform == "linux" else icon}
 programs = [EXE(code, found.scripts, name=name, console=name == "qboard", **shared) for name in ("qboard-gui", "qboard")]
 folder = COLLECT(*programs, files, name="qboard", upx=False)
@@ -62,6 +62,8 @@ result = DIST / "qboard"
 
 if sys.platform == "linux":
     trim.strip_symbols(result / "_internal")
+    (result / "qboard-gui").unlink()  # here the two are the same file, which goes by its name
+    (result / "qboard-gui").hardlink_to(result / "qboard")
 elif sys.platform == "win32":
     (result / "install.cmd").write_text('@"%~dp0qboard.exe" --install\n@pause\n')
 elif sys.platform == "darwin":
@@ -78,5 +80,5 @@ elif sys.platform == "darwin":
     }
     BUNDLE(folder, name=result.name, icon=icon, bundle_identifier="qboard.app", version=version("qboard"), info_plist=plist)
 
-size = sum(path.lstat().st_size for path in result.rglob("*") if not path.is_dir())
-print(f"Built {result}: {size / 1e6:.0f} MB")
+sizes = {path.lstat().st_ino: path.lstat().st_size for path in result.rglob("*") if not path.is_dir()}
+print(f"Built {result}: {sum(sizes.values()) / 1e6:.0f} MB")

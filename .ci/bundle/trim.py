@@ -33,20 +33,21 @@ _PLUG_INS = re.compile(
     r"|platformthemes/libqxdgdesktopportal|platforminputcontexts/lib(compose|ibus)|printsupport/"
     r"|wayland-decoration-client/|wayland-shell-integration/libxdg"
 )
-_FILES = re.compile(
-    r"Qt6?(Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs|WlShell|Test)|opengl32sw|pyqtgraph/icons/peegee"
-    r"|gymnasium/.*\.(png|ttf|xml)$|numba/.*\.(h|c|cpp|pyi)$"
+_UNUSED = re.compile(
+    r"(^|/)(lib)?Qt6?(Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs|WlShell|Test)|opengl32sw"
+    r"|gymnasium/.*\.(png|ttf|xml)$|numba/.*\.(h|c|cpp|pyi)$|dist-info/(sboms/|RECORD|direct_url)"
+    r"|^pygments\.lexers\.(?!_mapping|python|special)"
 )
 
 
 def is_kept(name: str) -> bool:
-    """Whether a library or a data file is needed, by its place in the bundle."""
+    """Whether a module is needed, by its name; or a library or data file, by its place in the bundle."""
     name = name.replace("\\", "/")
     if name.startswith("PySide6/") and "/plugins/" in name:
         return bool(_PLUG_INS.match(name.partition("/plugins/")[2]))
     if name.startswith("PySide6/") and "/translations/" in name:
         return Path(name).stem in {f"qtbase_{code}" for code in LANGUAGES}
-    return not _FILES.search(name)
+    return not _UNUSED.search(name)
 
 
 def strip_symbols(folder: Path) -> None:
