@@ -11,7 +11,7 @@ from engine.figures import Figures, bracketed, figures_of, rounded
 from engine.mdp import World
 from engine.moves import ARROWS, EXIT
 from engine.records import Reason, Update
-from engine.words import count, language, number, phrase, tr
+from engine.words import count, language, phrase, tr
 
 
 class Role(StrEnum):
@@ -111,7 +111,7 @@ def explain(update: Update, world: World) -> Explanation:
     on_v, action = ALGORITHMS[update.algorithm].predicts, action_word(world, update.state, update.action)
     table = "₁₂"[update.used_table] if update.algorithm == "double-q" else ""
     name = Term(entry_sign(world, update.state, update.action, on_v, table), Role.OLD)
-    shown = figures_of(update)
+    shown = figures_of(update, update.echoes[0].weight if update.algorithm in _TRACED and update.echoes else 1.0)
     total, parts = _returns(update, world) if update.algorithm in _MONTE_CARLO else _sum(update, name, shown)
     terms = {"name": name, "old": Term(shown.old, Role.OLD), "r": Term(f"r = {shown.reward}", Role.REWARD)}
     state, next_state = state_sign(world, update.state), state_sign(world, update.next_state, "s′")
@@ -130,17 +130,14 @@ def explain(update: Update, world: World) -> Explanation:
 
 
 def _sum(update: Update, name: Term, shown: Figures) -> tuple[Line, Line]:
-    sign, trace = (
-        "=" if shown.exact else "≈",
-        update.echoes[0].weight if update.algorithm in _TRACED and update.echoes else 1,
-    )
+    sign = "=" if shown.exact else "≈"
     terms: dict[str, Term | str] = {
         "name": name, "old": Term(shown.old, Role.OLD), "again": Term(bracketed(shown.old), Role.OLD),
         "r": Term(shown.reward, Role.REWARD), "ahead": Term(bracketed(shown.ahead), Role.AHEAD),
         "new": Term(shown.new, Role.OLD), "target": tr("target"), "error": tr("TD error"), "value": tr("new value"),
     }  # fmt: skip
     future = "" if update.terminal else f" + {shown.gamma} · <ahead>"
-    traced = "" if trace == 1 else f" · {number(trace)}"
+    traced = "" if shown.trace == "1" else f" · {shown.trace}"
     total = line(f"<name> ← <old> + {shown.alpha} · [ <r>{future} − <again> ]{traced} {sign} <new>", **terms)
     return total, line(f"<target> {shown.target}      <error> {shown.td_error}      <value> <new>", **terms)
 

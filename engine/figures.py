@@ -1,5 +1,6 @@
 """Rounding an update's numbers so that the sum on show comes out right when a student checks it."""
 
+import itertools
 import math
 from fractions import Fraction
 from typing import NamedTuple
@@ -17,6 +18,7 @@ class Figures(NamedTuple):
     ahead: str
     alpha: str
     gamma: str
+    trace: str
     target: str
     td_error: str
     new: str
@@ -24,35 +26,38 @@ class Figures(NamedTuple):
     places: int  # after the decimal point
 
 
-def figures_of(update: Update) -> Figures:
+def figures_of(update: Update, trace: float = 1.0) -> Figures:
     """The shortest figures for which target, TD error and new value all follow from the rounded inputs."""
     target = update.old if update.target is None else update.target
     values = (update.old, update.reward, update.ahead, target, update.new)
     size = math.floor(math.log10(max(map(abs, values)) or 1)) + 1
     size = 2 if 2 < size <= 4 else size  # a value in the hundreds still gets its two decimals
-    short = all(float(f"{v:.13g}") == float(f"{v:.{_EXACT_FIGURES}g}") for v in values)
-    for figures in [13] * short + list(range(_FEWEST_FIGURES, _MOST_FIGURES + 1)):
-        places = max(figures - size, 0)
-        old, reward, ahead, shown_target, new = (round(Fraction(value), places) for value in values)
-        alpha, gamma = _rate(update, figures), Fraction(f"{update.gamma:.{max(figures, 6)}g}")
-        sum_target = reward + gamma * ahead
-        sums = (sum_target, old + alpha * (sum_target - old), old + alpha * (shown_target - old))
-        errors = [abs(total - shown) for total, shown in zip(sums, (shown_target, new, new), strict=True)]
-        moves = new != old or figures >= 6 or update.new == update.old
-        if max(errors) < Fraction(1, 2 * 10**places) and moves and not (short and figures == 13 and any(errors)):
+    if all(map(is_short, values)) and (whole := _try(update, trace, values, max(13 - size, 0), 13)[0]).exact:
+        return whole
+    for figures, more in itertools.product(range(_FEWEST_FIGURES, _MOST_FIGURES - 1), (0, 2)):
+        shown, adds_up = _try(update, trace, values, max(figures - size, 0), figures + more)
+        if adds_up and (shown.new != shown.old or figures >= 6 or update.new == update.old):
             break
-    shown = (old, reward, ahead, alpha, gamma, shown_target, shown_target - old, new)
+    return shown
+
+
+def is_short(value: float) -> bool:
+    """Whether a value has so few figures, but for the arithmetic's own dust, that it can be shown whole."""
+    return float(f"{value:.13g}") == float(f"{value:.{_EXACT_FIGURES}g}")
+
+
+def _try(update: Update, trace: float, values: tuple[float, ...], places: int, figures: int) -> tuple[Figures, bool]:
+    """The values to so many places and the rates to so many figures; and whether the sums then come out."""
+    old, reward, ahead, target, new = (round(Fraction(value), places) for value in values)
+    alpha, weight = (Fraction(f"{rate:.{figures}g}") for rate in (update.alpha, trace))
+    alpha = Fraction(1, round(1 / update.alpha)) if update.by_count and update.alpha else alpha
+    gamma = Fraction(f"{update.gamma:.{max(figures, 6)}g}")
+    summed = reward + gamma * ahead
+    errors = [summed - target, *(old + alpha * weight * (either - old) - new for either in (summed, target))]
+    shown = (old, reward, ahead, alpha, gamma, weight, target, target - old, new)
     texts = [number(float(value), _MOST_FIGURES) for value in shown]
     texts[3] = str(alpha) if update.by_count else texts[3]
-    return Figures._make([*texts, not any(errors), places])
-
-
-def _rate(update: Update, figures: int) -> Fraction:
-    return (
-        Fraction(1, round(1 / update.alpha))
-        if update.by_count and update.alpha
-        else Fraction(f"{update.alpha:.{figures}g}")
-    )
+    return Figures._make([*texts, not any(errors), places]), max(map(abs, errors)) < Fraction(1, 2 * 10**places)
 
 
 def rounded(value: float, places: int) -> str:

@@ -12,6 +12,7 @@ from engine import commands
 from engine.commands import Command
 from engine.cycle import Stage
 from engine.errors import InputError, hint, located
+from engine.figures import is_short
 from engine.files.reading import Shape, Text, Value, read_shape, read_text, read_toml
 from engine.mdp import World
 from engine.records import Update
@@ -78,7 +79,7 @@ class Page:
     def caption(self) -> str:
         def fill(match: re.Match[str]) -> str:
             value = self.numbers[match[1]]
-            return count(value) if isinstance(value, int) else number(value, 8 if _is_short(value) else 4)
+            return count(value) if isinstance(value, int) else number(value, 8 if is_short(value) else 4)
 
         return _FIELD.sub(fill, in_language(self.step.caption))
 
@@ -255,7 +256,3 @@ def _number(name: str, snapshot: Snapshot) -> float:
     if name not in known:
         raise InputError("caption: " + tr("'{word}' is unknown.", word=name) + " " + hint(name, known))
     return known[name]
-
-
-def _is_short(value: float) -> bool:
-    return float(f"{value:.13g}") == float(f"{value:.8g}")

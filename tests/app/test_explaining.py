@@ -1,0 +1,160 @@
+"""The update panel, the finer step, asking the class, manual control and going back in time."""
+
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from app.board.canvas import exact_figures
+from app.board.scene import Spot
+from engine.cycle import Stage
+from engine.explain import Role
+from engine.results import policy_by_name, q_by_name
+
+Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
+S1, S2, EAST = 0, 1, 1
+
+
+def point(lecturer, state, across=0.0):
+    """A place in a cell, so many cells' widths east of its middle."""
+    canvas = lecturer.desk.learn.canvas
+    width = (canvas.centre_of(1) - canvas.centre_of(0)).x()
+    return (canvas.centre_of(state) + QPointF(across * width, 0)).toPoint()
+
+
+def choose_size(lecturer, size):
+    lecturer.find("step_size").setCurrentIndex(lecturer.find("step_size").findData(size))
+
+
+def test_the_update_is_written_as_on_the_slides(lecturer):
+    lecturer.open("lecture-1")
+    lecturer.do("step")
+    assert lecturer.find("update_sum").words == "Q(s1,→) ← 72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = 73.8"
+    assert lecturer.find("update_parts").words.split() == ["target", "90", "TD", "error", "18", "new", "value", "73.8"]
+    scene = lecturer.desk.showing.scene
+    assert (scene.marks, scene.switched) == ({Spot(S1, EAST): Role.OLD, Spot(S2, EAST): Role.AHEAD}, S2)
+
+
+def test_the_finer_step_walks_the_cycle_and_lights_the_code(lecturer):
+    lecturer.open("lecture-1")
+    choose_size(lecturer, "stage")
+    seen = []
+    for _ in Stage:
+        lecturer.press(Key.Key_PageDown)
+        shown = lecturer.desk.showing.scene
+        lit = [line.text for line, lit in lecturer.desk.learn.code.lines() if lit]
+        seen.append((shown.journey[1], policy_by_name(shown.snapshot)["s2"], shown.snapshot.q[S1, EAST], lit[0][:6]))
+    assert seen == [
+        (S1, ["south"], 72, "a ← π("), (S2, ["south"], 72, "take a"), (S2, ["south"], 72, "target"),
+        (S2, ["east"], 72, "if an "), (S2, ["east"], pytest.approx(73.8), "Q(s,a)"),
+    ]  # fmt: skip
+    lecturer.press(Key.Key_PageUp)
+    assert (lecturer.desk.showing.stage, lecturer.count("step_count")) == (Stage.SWITCH, 1)
+
+
+def test_step_and_back_by_episodes(lecturer):
+    lecturer.open("lecture-2")
+    choose_size(lecturer, "episode")
+    lecturer.do("step", 3)
+    lecturer.do("back")
+    assert lecturer.count("step_count") == 8
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [("73,8", "Right"), ("74.8", "γ"), ("90", "α"), ("72", "SARSA"), ("74", "decimals"), ("x", "not a number")],
+)
+def test_ask_the_class(lecturer, answer, verdict):
+    lecturer.open("lecture-1")
+    lecturer.do("quiz")
+    lecturer.do("step")
+    assert "73.8" not in lecturer.find("update_sum").words + lecturer.find("update_parts").words
+    assert lecturer.desk.showing.scene.snapshot.q[S1, EAST] == 72
+    lecturer.type("update_answer", answer)
+    assert verdict in lecturer.find("update_verdict").words
+    lecturer.press(Key.Key_PageDown)
+    assert lecturer.find("update_sum").words.endswith("= 73.8")
+
+
+def test_arrow_keys_steer_and_shift_only_chooses(lecturer):
+    lecturer.open("lecture-2")
+    lecturer.press(Key.Key_Right)
+    lecturer.press(Key.Key_Up)  # not available in s2
+    lecturer.press(Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    assert (lecturer.count("step_count"), lecturer.find("next_action").text()) == (1, "↓ south")
+    lecturer.do("step")
+    assert q_by_name(lecturer.snapshot)["s2"]["south"] == 10
+    assert "by hand" in lecturer.find("update_notes").words
+
+
+def test_the_mouse_places_the_agent_sets_a_value_and_points_the_policy(lecturer):
+    lecturer.open("lecture-1")
+    canvas, handling, qtbot = lecturer.desk.learn.canvas, lecturer.desk.learn.handling, lecturer.qtbot
+    qtbot.mousePress(canvas, LEFT, pos=point(lecturer, S1))
+    qtbot.mouseMove(canvas, point(lecturer, S2))
+    qtbot.mouseRelease(canvas, LEFT, pos=point(lecturer, S2))
+    lecturer.wait(lambda: lecturer.snapshot.state == S2)
+
+    qtbot.mouseDClick(canvas, LEFT, pos=point(lecturer, S1, 0.35))
+    qtbot.keyClicks(handling.editor.box, "-4,5")
+    qtbot.keyClick(handling.editor.box, Key.Key_Return)
+    lecturer.wait(lambda: lecturer.snapshot.q[S1, EAST] == -4.5)
+
+    for text in ("Point the policy: ← west", "Take next: → east"):
+        QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point(lecturer, S2), QPoint()))
+        next(action for action in handling.menu.actions() if action.text() == text).trigger()
+        handling.menu.close()
+        lecturer.wait()
+    assert (policy_by_name(lecturer.snapshot)["s2"], lecturer.find("next_action").text()) == (["west"], "→ east")
+
+
+def test_clicking_a_value_plots_its_climb(lecturer):
+    lecturer.open("lecture-1")
+    lecturer.do("step", 3)
+    lecturer.qtbot.mouseClick(lecturer.desk.learn.canvas, LEFT, pos=point(lecturer, S1, 0.35))
+    lecturer.do("step")
+    line = lecturer.desk.learn.history.plot.line
+    lecturer.until(lambda: line.yData is not None and len(line.yData) == 5)
+    assert line.yData == pytest.approx([72, 73.8, 75.42, 76.878, 78.1902])
+    assert "Q = 78.1902" in exact_figures(lecturer.desk.showing.scene, S1, S1)
+
+
+def test_scrubbing_branching_and_getting_the_branch_back(lecturer):
+    lecturer.do("jump")
+    end = lecturer.snapshot
+    lecturer.find("timeline").setValue(40)
+    lecturer.wait(lambda: lecturer.count("step_count") == 40)
+    lecturer.type("go_to_step", str(end.steps))
+    assert lecturer.snapshot.q.tobytes() == end.q.tobytes()
+    lecturer.type("go_to_step", "40")
+    lecturer.type("epsilon", "1")
+    assert lecturer.snapshot.history.end == 40
+    lecturer.do("jump")
+    lecturer.until(lambda: len(lecturer.desk.learn.curves.above.marks.xData) == 2)
+    lecturer.do("other_branch")
+    assert (lecturer.snapshot.q.tobytes(), lecturer.find("epsilon").value()) == (end.q.tobytes(), 0.1)
+
+
+def test_reset_can_be_undone(lecturer):
+    lecturer.do("jump")
+    learned = lecturer.snapshot
+    lecturer.do("reset", 2)
+    assert lecturer.count("step_count") == 0
+    lecturer.do("other_branch")
+    assert lecturer.snapshot.q.tobytes() == learned.q.tobytes()
+
+
+def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(lecturer):
+    lecturer.open("windy")
+    canvas, before = lecturer.desk.learn.canvas, point(lecturer, 14)
+    none = Qt.KeyboardModifier.NoModifier
+    wheel = QWheelEvent(
+        before, before, QPoint(), QPoint(0, 360), Qt.MouseButton.NoButton, none, Qt.ScrollPhase.NoScrollPhase, False
+    )
+    QApplication.sendEvent(canvas, wheel)
+    assert (canvas.zoom > 1.9, canvas.spot_at(before).state) == (True, 14)
+    zoomed = point(lecturer, 14)
+    lecturer.qtbot.mousePress(canvas, LEFT, pos=before)
+    lecturer.qtbot.mouseMove(canvas, before + QPoint(60, 0))
+    lecturer.qtbot.mouseRelease(canvas, LEFT, pos=before + QPoint(60, 0))
+    assert (point(lecturer, 14).x() - zoomed.x(), lecturer.desk.showing.selected) == (60, None)

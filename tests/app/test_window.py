@@ -1,0 +1,267 @@
+"""Every control of the main screen, driven as a person drives it."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QTabBar
+
+from app.conductor import FULL_SPEED
+from engine.commands import Advance
+from engine.results import q_by_name
+from engine.simulation import Simulation
+
+Key = Qt.Key
+ENDLESS = 'map = "S . ."\nstep_reward = -1\n'
+
+
+def same_run(one, other):
+    counts = (one.steps, one.episodes, one.action, one.position) == (
+        other.steps,
+        other.episodes,
+        other.action,
+        other.position,
+    )
+    return counts and one.q.tobytes() == other.q.tobytes() and np.array_equal(one.visits, other.visits)
+
+
+def click(lecturer, widget):
+    lecturer.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+    lecturer.wait()
+
+
+def start_long_jump(lecturer):
+    lecturer.find("jump_episodes").setValue(10**9)
+    lecturer.desk.actions["jump"].trigger()
+    lecturer.until(lambda: lecturer.snapshot.steps > 1000)
+
+
+def test_it_opens_paused_and_the_first_step_changes_a_number(lecturer):
+    before = lecturer.snapshot
+    assert (lecturer.count("step_count"), lecturer.desk.actions["stop"].isEnabled()) == (0, False)
+    click(lecturer, lecturer.desk.learn.controls.transport.buttons["step"])
+    assert (lecturer.count("step_count"), lecturer.count("episode_count")) == (1, 1)
+    assert np.nansum(lecturer.snapshot.q != before.q, where=~np.isnan(before.q)) == 1
+    assert lecturer.find("update_sum").words.endswith("← 1 + 0.5 · [ −1 + 0.9 · 1 − 1 ] = 0.45")
+
+
+def test_there_is_one_of_each_named_action(lecturer):
+    for name in ("step", "back", "jump", "play", "stop", "reset"):
+        assert len(lecturer.window.findChildren(QAction, name)) == 1
+
+
+def test_steps_equal_one_jump_and_the_command_line(lecturer):
+    lecturer.open("cliff")
+    lecturer.type("epsilon", "0,3")
+    lecturer.type("jump_episodes", "3")
+    lecturer.do("jump")
+    jumped = lecturer.snapshot
+    assert lecturer.count("episode_count") == 3
+    assert same_run(jumped, Simulation.of("cliff", epsilon=0.3).apply(Advance(episodes=3)))
+    lecturer.do("reset")
+    for _ in range(jumped.steps):
+        lecturer.desk.actions["step"].trigger()
+    lecturer.wait()
+    assert same_run(lecturer.snapshot, jumped)
+
+
+@pytest.mark.parametrize("speed", [40, FULL_SPEED])
+def test_play_equals_a_jump(lecturer, speed):
+    lecturer.open("cliff")
+    lecturer.find("speed").setValue(speed)
+    lecturer.desk.actions["play"].trigger()
+    assert lecturer.desk.actions["stop"].isEnabled()
+    lecturer.until(lambda: lecturer.snapshot.steps > 20)
+    lecturer.do("stop")
+    assert not lecturer.desk.actions["stop"].isEnabled()
+    assert same_run(lecturer.snapshot, Simulation.of("cliff").apply(Advance(steps=lecturer.snapshot.steps)))
+
+
+@pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
+def test_the_next_action_shown_is_the_one_taken(lecturer, algorithm):
+    lecturer.find("algorithm").setCurrentIndex(lecturer.find("algorithm").findData(algorithm))
+    lecturer.do("step")
+    for index in range(30):
+        promised = lecturer.find("next_action").text()
+        lecturer.find("epsilon").setValue(index % 2)
+        lecturer.do("step")
+        assert lecturer.find("action").text() == promised
+    assert lecturer.snapshot.update.algorithm == algorithm
+
+
+def test_example_2_settles_and_stops_when_stable(lecturer):
+    lecturer.open("lecture-2")
+    assert [lecturer.find(name).value() for name in ("alpha", "gamma", "epsilon")] == [1, 0.8, 0]
+    lecturer.do("finish_episode", 3)
+    assert q_by_name(lecturer.snapshot)["s2"]["east"] == pytest.approx(6.4)
+    lecturer.type("until_stable", "5")
+    lecturer.do("until_stable")
+    assert (lecturer.count("episode_count"), lecturer.count("unchanged")) == (8, 8)
+
+
+def test_the_cliffs_arrows_settle(lecturer):
+    lecturer.open("cliff")
+    lecturer.type("jump_episodes", "100,000")
+    lecturer.do("jump")
+    assert lecturer.count("episode_count") == 100_000
+    assert q_by_name(lecturer.snapshot)["A4"]["north"] == pytest.approx(-13)
+    lecturer.until(lambda: 500 < len(lecturer.desk.learn.curves.above.line.xData) <= 1024)
+
+
+def test_sliders_act_in_mid_jump_and_stop_keeps_what_was_learned(lecturer):
+    start_long_jump(lecturer)
+    lecturer.desk.learn.controls.rates.sliders["gamma"].setValue(50)
+    lecturer.until(lambda: lecturer.snapshot.settings.gamma == 0.5)
+    assert lecturer.desk.actions["stop"].isEnabled()
+    assert lecturer.find("gamma").value() == 0.5
+    lecturer.press(Key.Key_Escape)
+    assert lecturer.snapshot.steps > 1000
+    assert not lecturer.desk.actions["stop"].isEnabled()
+
+
+def test_sliders_show_the_decayed_rates_without_sending_them(lecturer):
+    lecturer.open("lecture-2")
+    lecturer.type("alpha_decay", "0.5")
+    lecturer.do("finish_episode", 2)
+    assert lecturer.find("alpha").value() == 0.25
+    assert len(lecturer.snapshot.history.edits) == 1
+    lecturer.do("reset")
+    assert lecturer.find("alpha").value() == 1
+
+
+@pytest.mark.parametrize(("typed", "value"), [("0,25", 0.25), ("0.25", 0.25), ("1/4", 0.25), ("7", 0.5), ("", 0.5)])
+@pytest.mark.parametrize("language", ["en", "it"])
+def test_a_box_takes_either_decimal_sign(lecturer, language, typed, value):
+    lecturer.do(f"language_{language}")
+    lecturer.type("alpha", typed)
+    assert lecturer.snapshot.settings.alpha == value
+
+
+def test_keys_work_wherever_the_focus_is(lecturer):
+    slider = lecturer.desk.learn.controls.rates.sliders["alpha"]
+    slider.setFocus()
+    lecturer.press(Key.Key_PageDown)
+    lecturer.press(Key.Key_PageDown)
+    lecturer.press(Key.Key_PageUp)
+    assert (lecturer.count("step_count"), slider.value()) == (1, 50)
+    box = lecturer.find("alpha")
+    box.setFocus()
+    box.selectAll()
+    lecturer.qtbot.keyClicks(box, "0,2")
+    lecturer.press(Key.Key_Space)
+    assert (lecturer.count("step_count"), lecturer.snapshot.update.alpha) == (2, 0.2)
+    lecturer.press(Key.Key_Left)
+    assert lecturer.find("action").text() == "← west"
+
+
+def test_more_shows_only_the_settings_in_use(lecturer):
+    form = lecturer.desk.learn.controls.form
+    click(lecturer, lecturer.find("more"))
+
+    def shown():
+        return {name for name, field in form.fields.items() if field.isVisible()}
+
+    assert {"behaviour", "soft_max", "seed", "initial_q"} <= shown()
+    assert not {"temperature", "lambda", "planning_steps"} & shown()
+    form.fields["soft_max"].click()
+    form.by_count.click()
+    lecturer.wait(lambda: "temperature" in shown())
+    assert (lecturer.find("alpha").text(), "alpha_decay" in shown()) == ("1/n", False)
+    form.fields["behaviour"].setCurrentIndex(1)
+    lecturer.wait(lambda: not lecturer.find("epsilon").isEnabled())
+    assert lecturer.snapshot.settings.behaviour == "softmax"
+
+
+def test_a_new_seed_or_starting_q_begins_a_new_run(lecturer):
+    lecturer.do("jump")
+    lecturer.type("seed", "7")
+    lecturer.type("initial_q", "-2,5")
+    assert (lecturer.snapshot.steps, np.nanmax(lecturer.snapshot.q)) == (0, -2.5)
+    lecturer.do("jump")
+    assert same_run(lecturer.snapshot, Simulation.of("gridworld", seed=7, initial_q=-2.5).apply(Advance(episodes=100)))
+
+
+def test_improve_policy_appears_for_sarsa_under_a_table(lecturer):
+    lecturer.open("lecture-1")
+    improve = lecturer.desk.learn.controls.improve
+    assert not improve.isVisible()
+    lecturer.configure(algorithm="sarsa")
+    click(lecturer, improve)
+    lecturer.do("step")
+    assert lecturer.snapshot.update.target == 90
+
+
+def test_an_endless_episode_can_be_stopped(lecturer, tmp_path):
+    (tmp_path / "endless.toml").write_text(ENDLESS)
+    lecturer.open(tmp_path / "endless.toml")
+    lecturer.desk.actions["finish_episode"].trigger()
+    lecturer.until(lambda: lecturer.snapshot.steps > 10_000)
+    lecturer.do("stop")
+    assert lecturer.snapshot.episodes == 0
+
+
+@pytest.mark.parametrize("padding", [0, 30_000], ids=["read at once", "read by the worker"])
+def test_a_bad_file_is_refused_and_the_jump_goes_on(lecturer, tmp_path, padding):
+    (tmp_path / "typo.toml").write_text(ENDLESS + "gama = 1\n" + "\n" * padding)
+    start_long_jump(lecturer)
+    lecturer.window.open(tmp_path / "typo.toml")
+    lecturer.until(lambda: "typo.toml" in lecturer.message and "gama" in lecturer.message)
+    steps = lecturer.snapshot.steps
+    lecturer.until(lambda: lecturer.snapshot.steps > steps)
+    assert (lecturer.snapshot.world.name, lecturer.desk.actions["stop"].isEnabled()) == ("gridworld", True)
+
+
+def test_opening_a_large_world_ends_the_jump(lecturer, tmp_path):
+    (tmp_path / "wide.toml").write_text('map = """\n' + ("." * 500 + "\n") * 500 + '"""')
+    start_long_jump(lecturer)
+    lecturer.open(tmp_path / "wide.toml")
+    assert (lecturer.snapshot.world.size, lecturer.snapshot.steps) == (250_000, 0)
+
+
+def test_an_unexpected_error_is_shown(lecturer):
+    lecturer.desk.session.ask(lambda simulation: 1 / 0)
+    lecturer.wait(lambda: "ZeroDivisionError" in lecturer.message)
+    lecturer.crashes.clear()
+    lecturer.do("step")
+    assert lecturer.count("step_count") == 1
+
+
+def test_closing_in_mid_jump_ends_the_thread(lecturer):
+    start_long_jump(lecturer)
+    lecturer.window.close()
+    assert lecturer.desk.session._worker.isFinished()
+
+
+def test_each_tab_keeps_its_own_run(lecturer):
+    lecturer.do("step", 3)
+    lecturer.window.open("cat-and-mouse")
+    assert lecturer.desk.switcher.name == "cat_and_mouse"
+    lecturer.do("step")
+    tabs = lecturer.desk.switcher.tabs
+    lecturer.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(0).topLeft() + QPoint(9, 9))
+    lecturer.wait()
+    assert (lecturer.snapshot.world.name, lecturer.count("step_count")) == ("gridworld", 3)
+
+
+def test_the_world_list_opens_a_world(lecturer):
+    click(lecturer, lecturer.find("world"))
+    menu = lecturer.desk.switcher.world_menu
+    next(action for action in menu.actions() if action.text() == "Maze").trigger()
+    menu.close()
+    lecturer.wait(lambda: lecturer.find("world").text().startswith("Maze"))
+
+
+def test_every_control_has_a_tip_a_name_and_a_way_in(lecturer):
+    kinds = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox)
+    controls = [control for kind in kinds for control in lecturer.window.centralWidget().findChildren(kind)]
+    ours = [control for control in controls if control.isVisible() and not isinstance(control.parent(), QTabBar)]
+    assert len(ours) > 25
+    for control in ours:
+        name = control.accessibleName() or control.text()
+        assert name and control.toolTip() and control.focusPolicy() & Qt.FocusPolicy.TabFocus, name
+
+
+def test_help_lists_the_keys(lecturer):
+    lecturer.press(Key.Key_F1)
+    text = lecturer.find("help_page").toPlainText()
+    assert all(word in text for word in ("PgDown", "F5", "Space", "Arrow keys"))

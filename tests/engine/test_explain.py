@@ -1,0 +1,80 @@
+import re
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine import words
+from engine.algorithms import LEARNERS
+from engine.commands import Advance
+from engine.cycle import Stage, part_way, pseudo_code, stages_of
+from engine.explain import explain, plain
+from engine.simulation import Simulation
+
+
+def evaluated(text):
+    """What a student gets for the right-hand side, in exact arithmetic, and the result that is shown."""
+    working, shown = re.split(" [=≈] ", text.split(" ← ")[1].replace("−", "-"))
+    working = working.translate(str.maketrans("[]·", "()*"))
+    return eval(re.sub(r"\d[\d.]*(e-?\d+)?", lambda number: f"Fraction('{number[0]}')", working)), shown
+
+
+def assert_adds_up(text):
+    result, shown = evaluated(text)
+    digits, _, power = shown.partition("e")
+    unit = Fraction(10) ** (int(power or 0) - len(digits.partition(".")[2]))
+    assert abs(result - Fraction(shown)) <= (0 if " = " in text else unit / 2), text
+
+
+@pytest.fixture(scope="module")
+def first():
+    return Simulation.of("lecture-1").apply(Advance(steps=1))
+
+
+sizes = st.floats(-1000, 1000).map(lambda value: value if abs(value) > 1e-6 else 0.0)
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(sizes, sizes, sizes, st.floats(0.001, 1), st.floats(0.01, 1))
+def test_a_rounded_sum_never_looks_wrong(first, old, reward, ahead, alpha, gamma):
+    target = reward + gamma * ahead
+    numbers = {"old": old, "reward": reward, "ahead": ahead, "alpha": alpha, "gamma": gamma, "target": target}
+    assert_adds_up(plain(explain(replace(first.update, new=old + alpha * (target - old), **numbers), first.world).sum))
+
+
+@pytest.mark.parametrize("algorithm", LEARNERS)
+def test_every_rule_explains_itself_and_can_be_taken_back(algorithm):
+    simulation = Simulation.of("gridworld", algorithm=algorithm, alpha=0.3, traces="accumulating")
+    before, sums = simulation.snapshot(), 0
+    for _ in range(150):
+        after = simulation.apply(Advance(steps=1))
+        if " ← " in (text := plain(explain(after.update, after.world).sum)):
+            assert_adds_up(text)
+            sums += 1
+        if after.update.echo_count == len(after.update.echoes):
+            np.testing.assert_allclose(part_way(after, Stage.CHOOSE).q, before.q, atol=1e-12)
+            np.testing.assert_allclose(part_way(after, Stage.CHOOSE).values, before.values, atol=1e-12)
+        before = after
+    assert sums
+    assert set(stages_of(after.update)) <= {line.stage for line in pseudo_code(after.settings)}
+
+
+def test_it_says_why_the_gamma_term_is_there_or_not(first):
+    assert "not terminal, so the γ term stays" in explain(first.update, first.world).look_ahead
+    last = Simulation.of("lecture-2").apply(Advance(steps=4))
+    told = explain(last.update, last.world)
+    assert (plain(told.sum), "no γ term" in told.look_ahead) == ("Q(s4,←) ← 0 + 1 · [ 10 − 0 ] = 10", True)
+
+
+def test_one_over_n_is_shown_as_a_fraction():
+    third = Simulation.of("lecture-1", alpha="1/n").apply(Advance(steps=3))
+    assert plain(explain(third.update, third.world).sum) == "Q(s1,→) ← 90 + 1/3 · [ 0 + 0.9 · 100 − 90 ] = 90"
+
+
+def test_numbers_follow_the_language(first):
+    words.set_language("it")
+    assert plain(explain(first.update, first.world).sum).endswith("0,1 · [ 0 + 0,9 · 100 − 72 ] = 73,8")
+    assert (words.count(1234567), words.number(-0.0), words.number(2.5e-7)) == ("1.234.567", "0", "2,5e−7")
