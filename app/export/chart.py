@@ -120,7 +120,8 @@ def _paint_axes(painter: QPainter, room: QRectF, chart: Chart) -> _Frame:
         painter.setPen(ink.pen(look.untried, 1))
         painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
         ink.write(painter, box.left() - size * 0.5, y, _label(value), small, look.ink, align=1)
-    for value in ticks(*x_range, box.width() / (widest + size * 3.5), whole=True):
+    whole = not any(np.any(np.nan_to_num(line.x) % 1) for line in chart.lines)
+    for value in ticks(*x_range, box.width() / (widest + size * 3.5), whole):
         x = frame.across(value)
         ink.write(painter, x, box.bottom() + size, _label(value), small, look.ink)
         painter.drawLine(QPointF(x, box.bottom()), QPointF(x, box.bottom() + size * 0.3))
