@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLayout, QMainWindow
 
 from app.actions import Actions, Entry
 from app.appearance import Appearance
+from app.compare.feature import Comparing
 from app.conductor import Conductor
 from app.desk import Desk
 from app.help import Help
@@ -60,6 +61,7 @@ class MainWindow(QMainWindow):
     def _plug_in_features(self) -> None:
         """Each adds its own menus, tabs, stages or screens, in this order."""
         self.truth = TruthFeature(self.desk)
+        self.comparing = Comparing(self.desk, self.run_menu)
 
     def open(self, source: Source) -> None:
         """Show a world, a saved run or a lesson. It never asks a question; a refusal appears in the banner."""

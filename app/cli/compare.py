@@ -3,27 +3,31 @@ import io
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
-import numpy as np
 
-from app.cli.options import LEARNING, json_option, setting_options
+from app.cli.options import json_option, setting_options
 from app.cli.output import INTERRUPTED, follow, note, print_json, print_table
+from app.export.figure import FIGURE_SUFFIXES, headless_application, suffix_of, write_figure
 from engine.algorithms import LEARNERS
 from engine.compare.experiment import Experiment, along, variations
+from engine.compare.lessons import MEASURES
+from engine.compare.plan import COMPARABLE, CUT_OFF, check_axis, true_values, with_an_end
 from engine.compare.results import Comparison, Estimate, Measure, Runs, late_episodes
-from engine.compare.tables import by_episode, by_value, measures_of, rows
+from engine.compare.tables import as_fields, measures_of, rows
 from engine.errors import InputError, located
 from engine.files.atomic import write_atomically
 from engine.mdp import Floats, World
+from engine.planning.truth import aim_of
+from engine.planning.work import finish
 from engine.settings import SETTINGS, Settings, checked
 from engine.words import count
 from engine.worlds import load_world
 
-SHARED = tuple(name for name in LEARNING if name not in ("algorithm", "until_stable"))
-CUT_OFF = 1000  # steps, in a world whose episodes cannot end
-MOST_TRUE_VALUES = 10_000_000
+SHARED = tuple(name for name in COMPARABLE if name != "algorithm")
+MOST_LINES = 12  # in a plot
 HEADINGS = {Measure.RETURN: "return", Measure.STEPS: "steps", Measure.ERROR: "RMS error"}
 
 
@@ -46,10 +50,17 @@ HEADINGS = {Measure.RETURN: "return", Measure.STEPS: "steps", Measure.ERROR: "RM
 )
 @setting_options(*SHARED)
 @click.option("--csv", "table_file", metavar="FILE", help="Write the curves, or the study, to this file.")
+@click.option(
+    "--plot", "plot_file", metavar="FILE", help="Draw the curves, or the study, in a .png, .svg or .pdf file."
+)
+@click.option(
+    "--measure", type=click.Choice(list(MEASURES), case_sensitive=False), help="What the plot shows; return by default."
+)
 @json_option
 def command(
     source: str, algorithms: tuple[str, ...], seeds: int, episodes: int, vary: tuple[str, ...], study: str | None,
-    with_error: bool, max_steps: int | None, changes: dict[str, Any], table_file: str | None, as_json: bool,
+    with_error: bool, max_steps: int | None, changes: dict[str, Any], table_file: str | None, plot_file: str | None,
+    measure: str | None, as_json: bool,
 ) -> None:  # fmt: skip
     """Repeat several set-ups over many seeds, and print their means with 95% confidence bands.
 
@@ -57,21 +68,26 @@ def command(
     """
     world = _with_an_end(load_world(source), max_steps)
     setups, axis = _setups(world, changes, algorithms, vary, study)
+    plotted = _plotted(measure, with_error, plot_file, setups, axis)
     with located(source):
         experiment = Experiment(world, setups, seeds, episodes)
-        if with_error:
+        if with_error or plotted == Measure.ERROR:
             experiment = replace(experiment, truth=_true_values(world, setups))
-        comparison = _run(experiment)
-        _tell_problems(comparison)
+        comparison = run_experiment(experiment)
     if as_json:
-        study_fields = {"study": {"setting": axis, "lines": by_value(comparison, axis)}} if axis else {}
-        print_json({"seeds": seeds, "episodes": episodes, "runs": by_episode(comparison)} | study_fields)
+        print_json(as_fields(comparison, axis))
     else:
-        _print_summary(comparison)
+        print_summary(comparison)
     if table_file:
         text = io.StringIO()
         csv.writer(text).writerows(rows(comparison, axis))
         write_atomically(table_file, text.getvalue().encode("utf-8-sig"))  # with a BOM, a spreadsheet reads α as α
+    if plot_file:
+        _write_plot(plot_file, comparison, plotted, axis)
+    exit_if_interrupted(comparison)
+
+
+def exit_if_interrupted(comparison: Comparison) -> None:
     if not comparison.finished:
         note("Interrupted. These are the seeds that were done.")
         click.get_current_context().exit(INTERRUPTED)
@@ -82,8 +98,29 @@ def _with_an_end(world: World, max_steps: int | None) -> World:
         note(
             f"No episode ends in this world, so each is cut off after {count(CUT_OFF)} steps. --max-steps changes that."
         )
-        max_steps = CUT_OFF
-    return world if max_steps is None else replace(world, max_steps=max_steps)
+    return with_an_end(world, max_steps)
+
+
+def _plotted(measure: str | None, with_error: bool, file: str | None, setups: Sequence[Settings], axis: str) -> Measure:
+    """What the plot shows. One that could not be drawn is refused before the work."""
+    if file is not None:
+        suffix_of(file, FIGURE_SUFFIXES)
+        if axis:
+            with located("--plot"):
+                check_axis(axis, [setup.get(axis) for setup in setups])
+        if len(setups) > MOST_LINES * len({setup.get(axis) for setup in setups} if axis else [1]):
+            raise InputError(f"--plot draws at most {MOST_LINES} lines. Use fewer set-ups.")
+        headless_application()
+    elif measure in ("return", "steps"):
+        note("--measure has no effect without --plot.")
+    return MEASURES[measure or ("error" if with_error else "return")]
+
+
+def _write_plot(file: str, comparison: Comparison, measure: Measure, axis: str) -> None:
+    from app.compare.figure import chart_of, paint
+    from app.export.chart import CHART_SIZE
+
+    write_figure(file, CHART_SIZE, partial(paint, chart_of(comparison, measure, axis)))
 
 
 def _setups(
@@ -125,20 +162,13 @@ def _values(option: str, text: str) -> tuple[str, list[Any]]:
 
 
 def _true_values(world: World, setups: Sequence[Settings]) -> Floats:
-    """The values that each set-up is heading for."""
-    from engine.planning.truth import aim_of, find_truth
-    from engine.planning.work import finish
-
-    if len(setups) * world.size > MOST_TRUE_VALUES:
-        raise InputError(f"--error takes at most {count(MOST_TRUE_VALUES)} states × set-ups. Use fewer set-ups.")
-    aims = [aim_of(world, setup) for setup in setups]
-    values = {aim: finish(find_truth(aim)).target.values[: world.size] for aim in dict.fromkeys(aims)}
-    for name in dict.fromkeys(aim.name for aim in aims):
+    values = finish(true_values(world, setups))
+    for name in dict.fromkeys(aim_of(world, setup).name for setup in setups):
         note(f"Error is measured against {name}.")
-    return np.array([values[aim] for aim in aims])
+    return values
 
 
-def _run(experiment: Experiment) -> Comparison:
+def run_experiment(experiment: Experiment) -> Comparison:
     from engine.compare.pool import compare
 
     latest: list[Comparison] = []
@@ -149,6 +179,7 @@ def _run(experiment: Experiment) -> Comparison:
             yield comparison.share
 
     follow(work(), "Comparing")
+    _tell_problems(latest[0])
     return latest[0]
 
 
@@ -162,7 +193,7 @@ def _tell_problems(comparison: Comparison) -> None:
         note(problem)
 
 
-def _print_summary(comparison: Comparison) -> None:
+def print_summary(comparison: Comparison) -> None:
     experiment, measures = comparison.experiment, measures_of(comparison)
     late = f"last {count(late_episodes(experiment.episodes))}"
 

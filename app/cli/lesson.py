@@ -1,9 +1,16 @@
 import click
 
+from app.cli.compare import exit_if_interrupted, print_summary, run_experiment
 from app.cli.options import json_option
 from app.cli.output import print_json, print_table
+from engine.compare.lessons import ExperimentLesson, is_experiment, read_experiment
+from engine.compare.plan import Plan
+from engine.compare.results import Comparison
+from engine.compare.tables import as_fields
+from engine.errors import located
 from engine.explain import entry_sign, explain, plain, state_sign
 from engine.lessons import Lesson, built_in_lessons, load_lesson, read_lesson_table
+from engine.planning.work import finish
 from engine.results import update_by_name
 from engine.words import count, in_language
 
@@ -12,10 +19,15 @@ from engine.words import count, in_language
 @click.argument("name", required=False)
 @json_option
 def command(name: str | None, as_json: bool) -> None:
-    """Print a lesson, built in or from a file, with its updates. With no NAME, list the lessons."""
+    """Print a lesson, built in or from a file, with its updates or its experiments. With no NAME, list the lessons."""
     if name is None:
         titles = {name: in_language(read_lesson_table(name)[1]["title"]) for name in built_in_lessons()}
         print_json({"lessons": titles}) if as_json else print_table(["name", "title"], titles.items())
+        return
+    if is_experiment(name):
+        experiment = read_experiment(name)
+        with located(name):
+            _give_experiment(experiment, as_json)
         return
     lesson = load_lesson(name)
     if as_json:
@@ -23,6 +35,28 @@ def command(name: str | None, as_json: bool) -> None:
         print_json({"title": lesson.title, "captions": [page.caption for page in lesson.pages], "updates": updates})
     else:
         _print_lesson(lesson)
+
+
+def _give_experiment(lesson: ExperimentLesson, as_json: bool) -> None:
+    """Pages that share a plan share its result, which is printed under the first of them."""
+    results: dict[Plan, Comparison] = {}
+    if not as_json:
+        click.echo(lesson.title)
+    for index, page in enumerate(lesson.pages, 1):
+        if not as_json:
+            click.echo(f"\n{index}. {page.caption}")
+        if page.plan not in results:
+            results[page.plan] = comparison = run_experiment(finish(page.plan.prepare()))
+            if not as_json:
+                click.echo()
+                print_summary(comparison)
+            exit_if_interrupted(comparison)
+    if as_json:
+        pages = [as_fields(results[page.plan], page.plan.studied) for page in lesson.pages]
+        captions = [page.caption for page in lesson.pages]
+        print_json(
+            {"title": lesson.title, "captions": captions, "updates": [], "runs": pages[0]["runs"], "pages": pages}
+        )
 
 
 def _print_lesson(lesson: Lesson) -> None:

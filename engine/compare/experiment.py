@@ -92,12 +92,14 @@ def along(setups: Sequence[Settings], name: str, values: Sequence[object]) -> li
 
 def labels(setups: Sequence[Settings], leaving_out: str = "") -> list[str]:
     """A name for each set-up: its algorithm, and the settings in which it differs from the others."""
+    pairs = zip(setups, differences(setups, leaving_out), strict=True)
+    return [", ".join([tr(setup.rule.title), *own]) for setup, own in pairs]
+
+
+def differences(setups: Sequence[Settings], leaving_out: str = "") -> list[list[str]]:
     names = [name for name in SETTINGS if name not in ("algorithm", leaving_out)]
     differing = [name for name in names if len({setup.get(name) for setup in setups if setup.uses(name)}) > 1]
-    return [
-        ", ".join([tr(setup.rule.title), *(_described(setup, name) for name in differing if setup.uses(name))])
-        for setup in setups
-    ]
+    return [[_described(setup, name) for name in differing if setup.uses(name)] for setup in setups]
 
 
 def _described(setup: Settings, name: str) -> str:

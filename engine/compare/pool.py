@@ -33,12 +33,16 @@ class Progress:
         self.sums = np.zeros((3, experiment.episodes + 2, len(Measure)))
         self.handed_out, self.added, self.batch_size, self.problem = 0, 0, 1, ""
         self.batches: deque[Future[Batch]] = deque()
-        self.stop = np.zeros(1, np.uint8)
+        self.stop, self.begun = np.zeros(1, np.uint8), np.zeros(1, np.uint8)
         self._runs = Runs(experiment.setups[setup], 0, np.broadcast_to(0.0, self.sums.shape))
 
     @property
     def left(self) -> int:
         return 0 if self.problem else self.experiment.seeds - self.handed_out
+
+    @property
+    def compiling(self) -> bool:
+        return not self.begun[0] and any(batch.running() for batch in self.batches)
 
     def next_seeds(self, threads: int) -> range:
         size = min(self.batch_size, -(-self.left // threads))  # smaller at the end, so that the threads end together
@@ -78,7 +82,7 @@ def compare(experiment: Experiment, threads: int | None = None) -> Generator[Com
         if not hasattr(own, "runner"):
             own.runner = Runner(experiment)
         began = time.perf_counter()
-        measures, problem = own.runner.run_seeds(progress.setup, seeds, progress.stop)
+        measures, problem = own.runner.run_seeds(progress.setup, seeds, progress.stop, progress.begun)
         return Batch(measures, problem, time.perf_counter() - began)
 
     try:
@@ -92,7 +96,8 @@ def compare(experiment: Experiment, threads: int | None = None) -> Generator[Com
             for progress in setups:
                 progress.collect()
             if time.perf_counter() >= due and any(progress.left or progress.batches for progress in setups):
-                yield Comparison(experiment, tuple(progress.runs() for progress in setups))
+                compiling = any(progress.compiling for progress in setups)
+                yield Comparison(experiment, tuple(progress.runs() for progress in setups), compiling)
                 due = time.perf_counter() + BEAT
     finally:
         for progress in setups:

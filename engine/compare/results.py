@@ -44,8 +44,8 @@ class Runs:
     sums: Floats  # [FIRST | GAPS | SQUARES, episode | ALL | LATE, measure]
     problem: str = ""  # why it was given up
 
-    def curve(self, measure: Measure) -> Band:
-        return _band(self.sums[:, :ALL, measure], self.seeds)
+    def curve(self, measure: Measure, stride: int = 1) -> Band:
+        return _band(self.sums[:, :ALL:stride, measure], self.seeds)
 
     def overall(self, measure: Measure) -> Estimate:
         """The mean over all episodes."""
@@ -68,6 +68,7 @@ class Line(NamedTuple):
 class Comparison:
     experiment: Experiment
     runs: tuple[Runs, ...]  # by set-up
+    compiling: bool = False  # a set-up is waiting for its loop, which is built on first use
 
     @property
     def share(self) -> float:

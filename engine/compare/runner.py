@@ -33,10 +33,11 @@ class Runner(Learner):
         with _PREPARING:
             super().__init__(experiment.world, experiment.setups[0], buckets=2, echoes=0)
 
-    def run_seeds(self, setup: int, seeds: range, stop: Any) -> tuple[Floats, str]:
+    def run_seeds(self, setup: int, seeds: range, stop: Any, begun: Any) -> tuple[Floats, str]:
         """The seeds' measures by [seed, episode | ALL | LATE, measure], and the problem that ended them, if any.
 
-        Another thread may set `stop[0]`, after which the result means nothing.
+        Another thread may set `stop[0]`, after which the result means nothing. `begun[0]` is set once the
+        loop has been compiled and runs.
         """
         experiment, settings = self.experiment, self.experiment.setups[setup]
         with _PREPARING:
@@ -48,7 +49,7 @@ class Runner(Learner):
         stride = 4096 if isinstance(self.memory, NoMemory) else 64  # steps between two looks at `stop`
         done = run_batch(
             self.agent, self.memory, self.dynamics, self.log, arrays, np.concatenate(arrays), lucks,
-            experiment.truth_of(setup), min(experiment.longest_episode, FOREVER), stride, stop, measures,
+            experiment.truth_of(setup), min(experiment.longest_episode, FOREVER), stride, stop, begun, measures,
         )  # fmt: skip
         return measures, "" if done == len(seeds) else self._problem(settings.seed + seeds[done])
 
@@ -71,10 +72,10 @@ def _arrays(parts: tuple[Any, ...]) -> Iterator[Any]:
 def _batch_for(loop: Callable[..., None]) -> Callable[..., int]:
     def batch(
         agent: Agent, memory: Any, world: Any, log: Any, arrays: Any, at_start: Any, lucks: Any,
-        truth: Any, longest: int, stride: int, stop: Any, measures: Any,
+        truth: Any, longest: int, stride: int, stop: Any, begun: Any, measures: Any,
     ) -> int:  # fmt: skip
         """Returns how many seeds it finished."""
-        run = agent.run
+        run, begun[0] = agent.run, 1
         for seed in range(len(lucks)):
             restore(arrays, at_start)
             run.luck, run.position, run.action = lucks[seed], NONE, NONE

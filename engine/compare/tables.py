@@ -17,6 +17,12 @@ def measures_of(comparison: Comparison) -> list[Measure]:
     return [measure for measure in Measure if measure != Measure.ERROR or comparison.experiment.truth is not None]
 
 
+def as_fields(comparison: Comparison, studied: str = "") -> dict[str, Any]:
+    experiment = comparison.experiment
+    fields = {"seeds": experiment.seeds, "episodes": experiment.episodes, "runs": by_episode(comparison)}
+    return fields | ({"study": {"setting": studied, "lines": by_value(comparison, studied)}} if studied else {})
+
+
 def by_episode(comparison: Comparison) -> list[dict[str, Any]]:
     return [
         {"algorithm": runs.settings.algorithm, "label": label, "settings": runs.settings.as_dict()}

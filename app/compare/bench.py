@@ -1,0 +1,106 @@
+"""What the Compare screen holds: a plan, its seeds, and two boards that show its first and last set-ups."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from app.compare.seeds import Seeds
+from app.conductor import Conductor
+from app.session import Session
+from app.showing import Showing
+from app.worker import Job, Worker
+from engine.commands import Advance
+from engine.compare.plan import Plan, with_an_end
+from engine.errors import InputError
+from engine.mdp import World
+from engine.settings import Settings
+
+ON_BOARDS = (0, -1)
+
+
+class Bench(Conductor):
+    """A change replays both boards from the start, so each is always the first seed of its curve."""
+
+    planned = Signal()  # the controls should show the plan again
+
+    def __init__(self, plan: Plan, parent: QObject) -> None:
+        super().__init__([Showing(Session(parent)) for _ in ON_BOARDS], parent)
+        self.plan, self.seeds, self.jump_episodes = plan, Seeds(self), plan.episodes
+        self._goal, self._replays = Advance(steps=0), [0, 0]
+        self.seeds.changed.connect(self._check_running)
+        self._begin(self._goal)
+
+    @property
+    def running(self) -> bool:
+        return super().running or self.seeds.lasting
+
+    @property
+    def replaying(self) -> bool:
+        return any(map(Session.is_open, self.sessions, self._replays))
+
+    def adopt(self, plan: Plan, episodes: int | None = None) -> None:
+        """The boards learn from so many episodes, or else come back to where they were.
+
+        A plan that could not be run is refused, and the last one stays.
+        """
+        try:
+            plan.experiment()
+        except InputError as error:
+            self.seeds.session.refused.emit(str(error))
+            self.planned.emit()
+            return
+        before, self.plan = self.plan, plan
+        if plan != before or not (self.seeds.working or self.seeds.finished):
+            self.seeds.run(plan)
+        if episodes is not None:
+            self.stop()
+            self._begin(Advance(episodes=episodes))
+        elif any(plan.setups[index] != before.setups[index] for index in ON_BOARDS):
+            self._begin(self._goal if self.replaying else self._reached())
+        self.planned.emit()
+
+    def ask(self, **fields: Any) -> None:
+        """Change some of the plan's fields."""
+        self.adopt(replace(self.plan, **fields))
+
+    def configure(self, changes: Mapping[str, Any], only: int | None = None) -> None:
+        """Change one set-up, or all. They always share a seed."""
+        setups = list(self.plan.setups)
+        for index in range(len(setups)) if only is None or "seed" in changes else [only]:
+            setups[index] = setups[index].changed(changes)
+        self.ask(setups=tuple(setups))
+
+    def move_to(self, world: World) -> None:
+        """The set-ups stay, but for what a world decides."""
+        own = {"gamma": world.gamma, "initial_q": None, **world.learning}
+        own.pop("algorithm", None)
+        setups = tuple(setup.changed(own) for setup in self.plan.setups)
+        self.adopt(replace(self.plan, world=with_an_end(world), setups=setups), episodes=0)
+
+    def _reached(self) -> Advance:
+        """Boards that were stepped share a step, and those that jumped share an episode."""
+        snapshots = [session.snapshot for session in self.sessions if session.snapshot]
+        steps = {snapshot.steps for snapshot in snapshots}
+        if len(steps) > 1:
+            return Advance(episodes=min(snapshot.episodes for snapshot in snapshots))
+        return Advance(steps=max(steps, default=0))
+
+    def _begin(self, goal: Advance) -> None:
+        for session, index in zip(self.sessions, ON_BOARDS, strict=True):
+            session.stop()
+            session.submit(_starting(self.plan.world, self.plan.setups[index]))
+        self._goal = goal
+        self._replays = self._long_tickets = self.send(goal)
+        self._check_running()
+
+
+def _starting(world: World, settings: Settings) -> Job:
+    def work(worker: Worker) -> None:
+        from engine.simulation import Simulation
+        from engine.timeline import Branch, Timeline
+
+        worker.adopt(Simulation(Timeline(Branch(world, settings))))
+
+    return Job(work)

@@ -1,0 +1,112 @@
+"""One of the two boards, with its algorithm, its counts, its greedy path and its last update."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPalette
+from PySide6.QtWidgets import QLabel, QWidget
+
+from app import theme
+from app.board import ink
+from app.board.canvas import Canvas
+from app.board.painter import paint_board
+from app.compare.bench import ON_BOARDS, Bench
+from app.compare.figure import letter, shade
+from app.panels.inputs import Choice
+from app.panels.labels import FitLabel, column, on_paper, row
+from app.wording import say
+from engine.algorithms import ALGORITHMS, LEARNERS
+from engine.compare.experiment import differences, labels
+from engine.compare.paths import GreedyPath, greedy_path
+from engine.cycle import Stage
+from engine.explain import explain
+from engine.mdp import World
+from engine.settings import SETTINGS
+from engine.words import count, phrase, tr
+
+
+def algorithm_list() -> Choice:
+    setting = SETTINGS["algorithm"]
+    return say(Choice({name: ALGORITHMS[name].title for name in LEARNERS}), tip=setting.help, name=setting.label)
+
+
+class Board(QWidget):
+    def __init__(self, bench: Bench, side: int) -> None:
+        super().__init__()
+        self.bench, self.side, self.showing = bench, side, bench.showings[side]
+        self.path = GreedyPath()
+        self.letter, self.algorithm, self.differences = QLabel(), algorithm_list(), FitLabel(1.05, bold=True)
+        self.episode, self.step = FitLabel(1.15, bold=True), FitLabel(1.15, bold=True)
+        self.canvas, self.formula = Canvas(), FitLabel(1)
+        tip = phrase("Where the agent would go from the start if it stopped exploring, by the likeliest outcomes.")
+        self.verdict = say(FitLabel(1.05, bold=True), tip=tip)
+        names = {"algorithm": self.algorithm, "episode_count": self.episode, "step_count": self.step}
+        for name, widget in (names | {"greedy_path": self.verdict, "board": self.canvas}).items():
+            widget.setObjectName("other_" * side + name)
+        counts = row(
+            say(QLabel(), phrase("Episode")), (self.episode, 2), say(QLabel(), phrase("Step")), (self.step, 3),
+            (self.verdict, 7), spacing=6,
+        )  # fmt: skip
+        header = row(self.letter, self.algorithm, (self.differences, 1), spacing=8)
+        self.setLayout(column(header, (self.canvas, 1), counts, self.formula, margin=5, spacing=2))
+        on_paper(self)
+        self.algorithm.picked.connect(self._pick)
+        self.showing.changed.connect(self._follow)
+        self.showing.glided.connect(self._redraw)
+        self.refresh()
+
+    @property
+    def setup(self) -> int:
+        return ON_BOARDS[self.side] % len(self.bench.plan.setups)
+
+    def show_plan(self) -> None:
+        setups, palette = self.bench.plan.setups, QPalette()
+        palette.setColor(QPalette.ColorRole.WindowText, theme.colour(shade(self.setup)))
+        self.letter.setPalette(palette)
+        self.letter.setText(letter(self.setup))
+        self.algorithm.show_value(setups[self.setup].algorithm)
+        self.differences.show_text(", ".join(differences(setups)[self.setup]))
+
+    def refresh(self) -> None:
+        self.letter.setFont(theme.font(theme.em(1.5), bold=True))
+        self.show_plan()
+        self._follow()
+
+    def paint(self, painter: QPainter, rect: QRectF) -> None:
+        """For a file: the board under its set-up's name."""
+        title = ink.shortened(labels(self.bench.plan.setups)[self.setup], theme.em(), rect.width(), True)
+        ink.write(painter, rect.center().x(), rect.top() + theme.em(), title, theme.em(), theme.current().ink, True)
+        if self.showing.scene is not None:
+            scene = replace(self.showing.scene, path=self.path.states, with_agent=False)
+            paint_board(painter, rect.adjusted(0, theme.em(2), 0, 0), scene)
+
+    def _pick(self, algorithm: str) -> None:
+        self.bench.configure({"algorithm": algorithm}, self.setup)
+
+    def _follow(self) -> None:
+        snapshot, shown = self.showing.snapshot, self.canvas.scene
+        if snapshot is None:
+            self.episode.show_text("0")
+            self.step.show_text("0")
+            return
+        if shown and shown.world is snapshot.world and not snapshot.steps and self.bench.replaying:
+            return  # an empty board would flash by with each move of a slider
+        self.path = greedy_path(snapshot)
+        self.episode.show_text(count(snapshot.episode))
+        self.step.show_text(count(snapshot.steps))
+        self.verdict.show_text(_verdict(self.path, snapshot.world))
+        update = snapshot.update if self.showing.stage == Stage.UPDATE else None
+        self.formula.show_terms(explain(update, snapshot.world).sum if update else ())
+        self._redraw()
+
+    def _redraw(self) -> None:
+        scene = self.showing.moving_scene()
+        self.canvas.show_scene(scene and replace(scene, path=self.path.states))
+
+
+def _verdict(path: GreedyPath, world: World) -> str:
+    if not path.ends:
+        return tr("Greedy path: reaches no end") if len(path.states) > 1 else ""
+    if len(path.states) <= 3:
+        return tr("Greedy path: {states}", states=" → ".join(map(world.state_name, path.states)))
+    return tr("Greedy path: {count} steps", count=count(path.steps))

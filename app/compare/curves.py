@@ -1,0 +1,123 @@
+"""The curves of many seeds, or a parameter study, with the choice of what to plot and word of the work."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+from app import theme
+from app.compare import figure
+from app.compare.bench import Bench
+from app.export.chart import Chart
+from app.panels.inputs import Choice, CountBox, button
+from app.panels.labels import FitLabel, boxed, column, row
+from app.wording import say
+from engine.compare.experiment import MOST_SEEDS
+from engine.compare.lessons import MEASURES
+from engine.compare.plan import AXES
+from engine.settings import SETTINGS
+from engine.words import count, phrase, tr
+
+
+class ChartView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart: Chart | None = None
+        self.setObjectName("compare_chart")
+        say(self, name=phrase("Curves of many seeds"))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.colour(theme.current().paper))
+            self.paint(painter, QRectF(self.rect()))
+
+    def paint(self, painter: QPainter, rect: QRectF) -> None:
+        if self.chart is not None:
+            figure.paint(self.chart, painter, rect)
+
+
+class Curves(QWidget):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self.bench, self.seeds = bench, bench.seeds
+        self._drawn: object = None
+        self.view, self.status = ChartView(), FitLabel(0.95, lines=1)
+        tip = phrase("Run the seeds again, to the end.")
+        self.again = say(button(stretches=False), phrase("Run again"), tip)
+        self.again.clicked.connect(self._run_again)
+        self.choices = self._choices()
+        self.setLayout(column(self.choices, (self.view, 1), row((self.status, 1), self.again), spacing=2))
+        for name in ("measure", "axis", "seed_count", "episodes", "status", "again"):
+            getattr(self, name).setObjectName(f"compare_{name}")
+        self.seeds.changed.connect(self._follow)
+        self.refresh()
+
+    def _choices(self) -> QWidget:
+        tip = phrase("An episode's return (not discounted), its length, or how far the values are from the true ones.")
+        titles = {name: figure.MEASURES[measure] for name, measure in MEASURES.items()}
+        self.measure = say(Choice(titles), tip=tip, name=phrase("Measure"))
+        self.measure.picked.connect(self._pick_measure)
+        tip = phrase("Plot by episode; or study a setting, with the mean of all the episodes at each of its values.")
+        titles = {"": phrase("Episode")} | {name: setting.label for name, setting in SETTINGS.items() if name in AXES}
+        self.axis = say(Choice(titles), tip=tip, name=phrase("Along the axis"))
+        self.axis.picked.connect(self._pick_axis)
+        tip = phrase("How many runs of each set-up the means are taken over.")
+        self.seed_count = say(CountBox(1, MOST_SEEDS, ems=4.6), tip=tip, name=phrase("seeds"))
+        tip = phrase("How many episodes each of those runs has.")
+        self.episodes = say(CountBox(1, 10**9, ems=4.6), tip=tip, name=phrase("episodes"))
+        for box in (self.seed_count, self.episodes):
+            box.valueChanged.connect(self._resize)
+        by, seeds, episodes = (say(QLabel(), text) for text in (phrase("by"), phrase("seeds"), phrase("episodes")))
+        return boxed(row(self.measure, by, self.axis, None, self.seed_count, seeds, self.episodes, episodes))
+
+    def show_plan(self) -> None:
+        plan = self.bench.plan
+        self.measure.show_value(plan.measure.name.lower())
+        self.axis.show_value(plan.studied)
+        self.seed_count.show_value(plan.seeds)
+        self.episodes.show_value(plan.episodes)
+
+    def refresh(self) -> None:
+        self._drawn = None
+        self.show_plan()
+        self._follow()
+
+    def _follow(self) -> None:
+        shown = self.seeds.shown
+        drawn = shown and (shown[0], [(runs.seeds, runs.problem) for runs in shown[1].runs])
+        if drawn != self._drawn:
+            self._drawn = drawn
+            self.view.chart = shown and figure.chart_of(shown[1], shown[0].measure, shown[0].studied, lettered=True)
+            self.view.update()
+        self.status.show_text(self._status())
+        self.again.setVisible(self.seeds.plan is not None and not (self.seeds.working or self.seeds.finished))
+
+    def _status(self) -> str:
+        seeds, comparison, plan = self.seeds, self.seeds.comparison, self.bench.plan
+        if seeds.lasting:
+            if comparison is None or comparison.compiling:
+                return tr("Getting ready. An algorithm is compiled the first time that it is used.")
+            if not any(runs.seeds for runs in comparison.runs):
+                return tr("No run has finished yet: its episodes are very long. Stop ends it.")
+            return tr("Running the seeds: {share}% done.", share=int(100 * comparison.share))
+        if not (seeds.working or seeds.finished or seeds.plan is None):
+            return tr("Stopped before all the seeds were done.")
+        for label, runs in zip(comparison.labels, comparison.runs, strict=True) if comparison else ():
+            if runs.problem:
+                return f"⚠ {label}. {runs.problem}"
+        if plan.studied and not any(setup.uses(plan.studied) for setup in plan.setups):
+            return tr("{name} has no effect on these set-ups.", name=tr(SETTINGS[plan.studied].label))
+        if plan.world.max_steps is not None:
+            return tr("Each episode is cut off after {count} steps.", count=count(plan.world.max_steps))
+        return ""
+
+    def _pick_measure(self, name: str) -> None:
+        self.bench.ask(measure=MEASURES[name])
+
+    def _pick_axis(self, name: str) -> None:
+        self.bench.ask(studied=name, values=AXES.get(name, ()))
+
+    def _resize(self) -> None:
+        self.bench.ask(seeds=self.seed_count.value(), episodes=self.episodes.value())
+
+    def _run_again(self) -> None:
+        self.bench.ask()

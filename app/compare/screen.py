@@ -1,0 +1,90 @@
+"""The Compare screen: the boards above, and under them the curves and the controls."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QAction, QHideEvent, QPainter, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app import theme
+from app.compare.bench import Bench
+from app.compare.boards import Board
+from app.compare.controls import Controls
+from app.compare.curves import Curves
+from app.compare.guide import Guide
+from app.desk import Desk
+from app.panels.labels import column, row
+from app.panels.lesson import LessonBar
+from app.wording import say
+from engine.compare.experiment import variations
+from engine.compare.plan import Plan
+from engine.mdp import World
+from engine.words import phrase, tr
+from engine.worlds import load_world
+
+
+def first_plan() -> Plan:
+    world = load_world("cliff")
+    return Plan(world, tuple(variations(world, {"alpha": 0.5}, {"algorithm": ["sarsa", "q-learning"]})))
+
+
+class CompareScreen(QWidget):
+    def __init__(self, desk: Desk, own_world: Callable[[], World | None]) -> None:
+        super().__init__()
+        self.conductor = bench = Bench(first_plan(), self)
+        self.guide = Guide(self)
+        self.boards = [Board(bench, side) for side in range(2)]
+        self.curves, self.controls = Curves(bench), Controls(bench, desk.actions, own_world)
+        leave = say(QAction(self), phrase("Free play"), phrase("Leave the lesson, and go on from here by yourself."))
+        leave.triggered.connect(self.guide.leave)
+        self.lesson_bar = LessonBar(self.guide, desk.actions, leave)
+        boards = row(*((board, 1) for board in self.boards), spacing=8)
+        below = row((self.curves, 1), self.controls, spacing=8)
+        self.setLayout(column(self.lesson_bar, (boards, 1), (below, 1), spacing=6))
+        self.setFocusProxy(self.boards[0].canvas)
+        for session in (*bench.sessions, bench.seeds.session):
+            session.refused.connect(desk.session.refused)
+            session.crashed.connect(desk.session.crashed)
+        desk.actions["stop"].triggered.connect(bench.seeds.stop)  # Step and Reset stop only the boards
+        bench.planned.connect(self._show_plan)
+        self.guide.turned.connect(self._show_page)
+        self.controls.show_view("policy")
+        self.present(not desk.switcher.isVisibleTo(desk.window))
+        self.refresh()
+
+    def exportables(self) -> dict[str, Callable[[QPainter, QRectF], None]]:
+        return {tr("Curves of many seeds"): self.curves.view.paint, tr("The two boards"): self._paint_boards}
+
+    def present(self, presenting: bool) -> None:
+        for part in (self.curves.choices, self.controls.choices, self.controls.transport, self.lesson_bar.buttons):
+            part.setVisible(not presenting)
+
+    def refresh(self) -> None:
+        self.controls.setFixedWidth(theme.em(23.5))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not (event.spontaneous() or self.conductor.seeds.finished):
+            self.conductor.seeds.run(self.conductor.plan)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """The cores belong to the screen that is showing."""
+        if not event.spontaneous():
+            self.conductor.seeds.stop()
+
+    def _show_plan(self) -> None:
+        self.controls.refresh()
+        self.curves.show_plan()
+        for board in self.boards:
+            board.show_plan()
+        if (page := self.guide.page) is not None and page.plan.world is not self.conductor.plan.world:
+            self.guide.leave()
+
+    def _show_page(self) -> None:
+        if (page := self.guide.page) is not None:
+            self.controls.show_view(page.view)
+            self.conductor.adopt(page.plan, page.episodes)
+
+    def _paint_boards(self, painter: QPainter, rect: QRectF) -> None:
+        half = rect.width() / 2
+        for side, board in enumerate(self.boards):
+            board.paint(painter, QRectF(rect.left() + side * half, rect.top(), half, rect.height()))

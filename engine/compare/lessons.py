@@ -1,0 +1,130 @@
+"""Experiment lessons: a world, set-ups to compare, and captioned pages, in a file with a `[compare]` table."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from engine.compare.plan import COMPARABLE, Plan, check_axis, with_an_end
+from engine.compare.results import Measure
+from engine.errors import InputError, hint, located
+from engine.files.reading import Shape, Text, read_shape
+from engine.lessons import read_lesson_table, world_beside
+from engine.mdp import World
+from engine.settings import Settings, checked
+from engine.words import in_language, tr
+
+MOST_ON_SCREEN = 6  # set-ups; more lines could not be told apart
+MEASURES = {measure.name.lower(): measure for measure in Measure}
+BOARD_VIEWS = ("q", "v", "policy", "visits")
+Changes = dict[str, Any]
+
+
+class CompareTable(Shape):
+    setups: Annotated[list[Changes], Field(min_length=2, max_length=MOST_ON_SCREEN)]
+    seeds: int = 100
+    episodes: int = 500
+    measure: str = "return"
+
+
+class ExperimentStep(Shape):
+    """Each stands alone: it changes the file's experiment, not that of the step before."""
+
+    caption: Text
+    settings: Changes = Field(default_factory=dict)  # for every set-up
+    episodes: Annotated[int, Field(ge=0, le=10**9)] = 0  # that the two boards have learned from
+    view: str = "policy"
+    measure: str | None = None
+    study: Annotated[dict[str, Annotated[list[Any], Field(min_length=2)]], Field(max_length=1)] = {}  # noqa: RUF012
+
+
+class ExperimentFile(Shape):
+    title: Text
+    world: str
+    settings: Changes = Field(default_factory=dict)
+    compare: CompareTable
+    step: Annotated[list[ExperimentStep], Field(max_length=100)] = []  # noqa: RUF012
+
+
+class ExperimentPage(NamedTuple):
+    captions: Text
+    plan: Plan
+    episodes: int
+    view: str
+
+    @property
+    def caption(self) -> str:
+        return in_language(self.captions)
+
+
+@dataclass(frozen=True)
+class ExperimentLesson:
+    titles: Text
+    pages: tuple[ExperimentPage, ...]
+
+    @property
+    def title(self) -> str:
+        return in_language(self.titles)
+
+
+def is_experiment(source: str | Path) -> bool:
+    with located(source):
+        return "compare" in map(str.lower, read_lesson_table(source)[1])
+
+
+def read_experiment(source: str | Path) -> ExperimentLesson:
+    """Read a lesson, built in or from a file. Nothing is run, but a page that could not be is refused."""
+    with located(source):
+        path, table = read_lesson_table(source)
+        file = read_shape(ExperimentFile, table)
+        world = with_an_end(world_beside(path, file.world))
+        with located("settings"):
+            shared = _checked(file.settings)
+        with located("[compare]"):
+            _plan(world, file.compare, shared, {})
+        pages = []
+        for index, step in enumerate(file.step or [ExperimentStep(caption=file.title)], 1):
+            with located(tr("step {number}", number=index)):
+                plan = _plan(world, file.compare, shared, _checked(step.settings))
+                view = _word("view", step.view, BOARD_VIEWS)
+                pages.append(ExperimentPage(step.caption, _asked(plan, step), step.episodes, view))
+    return ExperimentLesson(file.title, tuple(pages))
+
+
+def _plan(world: World, table: CompareTable, shared: Changes, changes: Changes) -> Plan:
+    setups: list[Settings] = []
+    for index, own in enumerate(table.setups, 1):
+        with located("setups, " + tr("item {number}", number=index)):
+            setups.append(world.settings(shared | _checked(own) | changes))
+    plan = Plan(world, tuple(setups), table.seeds, table.episodes, MEASURES[_word("measure", table.measure, MEASURES)])
+    plan.experiment()
+    return plan
+
+
+def _asked(plan: Plan, step: ExperimentStep) -> Plan:
+    if step.measure is not None:
+        plan = replace(plan, measure=MEASURES[_word("measure", step.measure, MEASURES)])
+    for key, given in step.study.items():
+        with located("study"):
+            pairs = [_checked({key: value}) for value in given]
+            (name,) = pairs[0]
+            plan = replace(plan, studied=name, values=tuple(dict.fromkeys(pair[name] for pair in pairs)))
+            check_axis(name, plan.values)
+            plan.experiment()
+    return plan
+
+
+def _checked(given: Changes) -> Changes:
+    changes = checked(given)
+    for name in changes:
+        if name not in COMPARABLE:
+            raise InputError(tr("{name} plays no part in a comparison.", name=name))
+    return changes
+
+
+def _word(key: str, given: str, known: Collection[str]) -> str:
+    if (word := given.strip().lower()) not in known:
+        raise InputError(f"{key}: " + tr("'{word}' is unknown.", word=given) + " " + hint(word, known))
+    return word
