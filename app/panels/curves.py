@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
@@ -10,14 +9,10 @@ from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
 from app import theme
 from app.panels.labels import column, on_paper
 from app.panels.plot import Plot
+from app.panels.series import change_marks, learning_series, value_series
 from app.showing import Showing
 from app.wording import say
-from engine.commands import ChangeWorld, Configure, Improve
-from engine.cycle import Stage
-from engine.explain import entry_sign
-from engine.snapshot import Snapshot
-from engine.words import count, phrase, tr
-from engine.worlds.cat_and_mouse import ChaseWorld
+from engine.words import phrase
 
 
 class Throttle(QTimer):
@@ -48,26 +43,10 @@ class Curves(QWidget):
         snapshot, look = self.showing.snapshot, theme.current()
         if snapshot is None:
             return
-        self.below.setVisible(snapshot.curve is not None)
-        marks = _marks(snapshot)
-        if (curve := snapshot.curve) is None:
-            planning = snapshot.planning
-            self.above.draw(tr("Largest change in each sweep"), planning.sweeps, planning.changes, look.accent, marks)
-            return
-        mean = " " + tr("(means of {count})", count=count(curve.bucket)) if curve.bucket > 1 else ""
-        series = [(tr("Return by episode"), curve.returns), (tr("Steps by episode"), curve.steps)]
-        if isinstance(snapshot.world, ChaseWorld):
-            series = [(tr("Cheese by game"), curve.score), (tr("Share of captures"), curve.terminations)]
-        self.above.draw(series[0][0] + mean, curve.episode, series[0][1], look.accent, marks)
-        self.below.draw(series[1][0], curve.episode, series[1][1], look.ink, marks)
-
-
-def _marks(snapshot: Snapshot) -> list[float]:
-    marked = (Configure, Improve, ChangeWorld)
-    edits = snapshot.history.edits
-    return sorted(
-        {edit.episodes + 0.5 for edit in edits if 0 < edit.step <= snapshot.steps and isinstance(edit.edit, marked)}
-    )[-100:]
+        series, marks = learning_series(snapshot), change_marks(snapshot)
+        self.below.setVisible(len(series) > 1)
+        for plot, shade, each in zip((self.above, self.below), (look.accent, look.ink), series, strict=False):
+            plot.draw(each.title, each.x, each.y, shade, marks)
 
 
 class ValueHistory(QStackedWidget):
@@ -87,25 +66,9 @@ class ValueHistory(QStackedWidget):
 
     def redraw(self) -> None:
         scene = self.showing.scene
-        watched = scene.snapshot.history.watched if scene else None
-        self.setCurrentWidget(self.plot if watched else self.hint)
-        if scene is None or watched is None or not self.isVisible():
-            return
-        snapshot, (state, action) = scene.snapshot, divmod(watched.entry, scene.world.width)
-        on_v, update = snapshot.settings.rule.predicts, snapshot.update
-        name, level = entry_sign(scene.world, state, action, on_v), None
-        title = tr("{name} by step", name=name)
-        if scene.truth is not None and snapshot.states is None:
-            level, title = (
-                scene.truth.values[state] if on_v else scene.truth.q[state, action],
-                title + "   ┅ " + tr("truth"),
-            )
-        elif (
-            update
-            and (update.state, update.action) == (state, action)
-            and update.target is not None
-            and not self.showing.asking
-        ):
-            level, title = update.target, title + "   ┅ " + tr("target")
-        shown = np.s_[: None if scene.stage == Stage.UPDATE else -1]  # the last point would give the answer away
-        self.plot.draw(title, watched.steps[shown], watched.values[shown], theme.current().roles["old"], level=level)
+        series = value_series(scene, self.showing.asking) if scene else None
+        self.setCurrentWidget(self.plot if series else self.hint)
+        if series is not None and self.isVisible():
+            name, level = series.level or ("", None)
+            title = f"{series.title}   ┅ {name}" if name else series.title
+            self.plot.draw(title, series.x, series.y, theme.current().roles["old"], level=level)

@@ -1,0 +1,61 @@
+"""What the plots show, for the window and for exports alike."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from app.board.scene import Scene
+from engine.commands import ChangeWorld, Configure, Improve
+from engine.cycle import Stage
+from engine.explain import entry_sign
+from engine.mdp import Floats
+from engine.snapshot import Snapshot
+from engine.words import count, tr
+from engine.worlds.cat_and_mouse import ChaseWorld
+
+
+class Series(NamedTuple):
+    title: str
+    x_title: str
+    x: Floats
+    y: Floats
+    level: tuple[str, float] | None = None  # a named value to rule across
+
+
+def learning_series(snapshot: Snapshot) -> list[Series]:
+    """Two for a learner, and one for a planner."""
+    if (curve := snapshot.curve) is None:
+        planning = snapshot.planning
+        return [Series(tr("Largest change in each sweep"), tr("Sweep"), planning.sweeps, planning.changes)]
+    mean = " " + tr("(means of {count})", count=count(curve.bucket)) if curve.bucket > 1 else ""
+    above, below = (tr("Return by episode"), curve.returns), (tr("Steps by episode"), curve.steps)
+    if isinstance(snapshot.world, ChaseWorld):
+        above, below = (tr("Cheese by game"), curve.score), (tr("Share of captures"), curve.terminations)
+    return [
+        Series(above[0] + mean, tr("Episode"), curve.episode, above[1]),
+        Series(below[0], tr("Episode"), curve.episode, below[1]),
+    ]
+
+
+def change_marks(snapshot: Snapshot) -> list[float]:
+    """Where, among the episodes, the settings, the policy or the world were changed."""
+    marked = (Configure, Improve, ChangeWorld)
+    edits = snapshot.history.edits
+    return sorted(
+        {edit.episodes + 0.5 for edit in edits if 0 < edit.step <= snapshot.steps and isinstance(edit.edit, marked)}
+    )[-100:]
+
+
+def value_series(scene: Scene, asking: bool = False) -> Series | None:
+    """The history of the value that is being watched, if one is. While the class is `asking`, it has no target."""
+    snapshot, update = scene.snapshot, scene.snapshot.update
+    if (watched := snapshot.history.watched) is None:
+        return None
+    (state, action), on_v, level = divmod(watched.entry, scene.world.width), snapshot.settings.rule.predicts, None
+    if scene.truth is not None and snapshot.states is None:
+        level = tr("truth"), float(scene.truth.values[state] if on_v else scene.truth.q[state, action])
+    elif update and (update.state, update.action) == (state, action) and update.target is not None and not asking:
+        level = tr("target"), update.target
+    shown = np.s_[: None if scene.stage == Stage.UPDATE else -1]  # the last point would give the answer away
+    title = tr("{name} by step", name=entry_sign(scene.world, state, action, on_v))
+    return Series(title, tr("Step"), watched.steps[shown], watched.values[shown], level)
