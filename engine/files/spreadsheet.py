@@ -143,8 +143,8 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
         ) from None
 
 
-def csv_text(rows: Iterable[Sequence[Cell]], language: str | None = None) -> str:
-    """For a spreadsheet in that language, by default the one in use. Numbers keep every digit."""
+def csv_text(rows: Iterable[Sequence[Cell]], language: str | None = None, tabs: bool = False) -> str:
+    """For a spreadsheet in that language, by default the one in use; with `tabs`, to paste. Every digit is kept."""
     separator = ";" if (language or words.language()) == "it" else ","
 
     def written(cell: Cell) -> object:
@@ -153,7 +153,7 @@ def csv_text(rows: Iterable[Sequence[Cell]], language: str | None = None) -> str
         return _guarded(cell) if isinstance(cell, str) else cell
 
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(map(written, row) for row in rows)
+    csv.writer(text, delimiter="\t" if tabs else separator).writerows(map(written, row) for row in rows)
     return text.getvalue()
 
 
