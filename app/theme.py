@@ -66,6 +66,7 @@ def font(pixels: int, bold: bool = False, italic: bool = False) -> QFont:
     face.setPixelSize(max(1, pixels))
     face.setBold(bold)
     face.setItalic(italic)
+    face.setFeature(QFont.Tag("liga"), 0)  # or a search for "cliff" in an exported PDF would find nothing
     return face
 
 

@@ -5,6 +5,7 @@ Qt is imported only when it is used, so that a missing system library gives a me
 
 import functools
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,7 +41,14 @@ def suffix_of(path: str | os.PathLike[str], allowed: tuple[str, ...]) -> str:
 
 def write_figure(path: str | os.PathLike[str], size: "QSizeF", paint: "Paint") -> None:
     """Write what `paint(painter, rect)` draws, in the light theme and in the format that the suffix names."""
+    write_atomically(path, painted(suffix_of(path, FIGURE_SUFFIXES), size, paint)())
+
+
+def painted(suffix: str, size: "QSizeF", paint: "Paint") -> Callable[[], bytes]:
+    """Paint now, on the window's thread. What is returned gives the file's bytes, on any thread."""
     from app.export import formats
 
-    encode = {".pdf": formats.pdf, ".svg": formats.svg, ".png": formats.png}[suffix_of(path, FIGURE_SUFFIXES)]
-    write_atomically(path, encode(size, paint))
+    if suffix == ".png":
+        return functools.partial(formats.png, formats.image(size, paint))
+    content = formats.pdf(size, paint) if suffix == ".pdf" else formats.svg(size, paint)
+    return lambda: content

@@ -1,6 +1,7 @@
 """A drawing as an image, or as the bytes of a PNG, SVG or PDF file."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
@@ -13,23 +14,29 @@ DOTS_PER_INCH = 96
 LONGEST_SIDE = 3000  # of an image that has been enlarged
 
 
+class Drawing(NamedTuple):
+    size: QSizeF
+    paint: Paint
+
+
 def image(size: QSizeF, paint: Paint, scale: float | None = None) -> QImage:
     """By default it has up to three dots to a pixel, which is enough for print."""
     scale = scale or max(1, min(3, LONGEST_SIDE // max(size.width(), size.height())))
     picture = QImage((size * scale).toSize(), QImage.Format.Format_RGB32)
     picture.fill(theme.colour(theme.LIGHT.paper))
+    picture.setDevicePixelRatio(scale)
     with QPainter(picture) as painter:
-        painter.scale(scale, scale)
         _draw(painter, size, paint)
+    picture.setDevicePixelRatio(1)
     dots_per_metre = round(DOTS_PER_INCH * scale / 0.0254)
     picture.setDotsPerMeterX(dots_per_metre)
     picture.setDotsPerMeterY(dots_per_metre)
     return picture
 
 
-def png(size: QSizeF, paint: Paint) -> bytes:
+def png(picture: QImage) -> bytes:
     buffer = _buffer()
-    image(size, paint).save(buffer, "PNG")  # type: ignore[call-overload]
+    picture.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
@@ -42,7 +49,8 @@ def svg(size: QSizeF, paint: Paint) -> bytes:
     generator.setTitle("qboard")
     with QPainter(generator) as painter:
         _draw(painter, size, paint)
-    return bytes(buffer.data().data())
+    family = f'font-family="{theme.font(1).family()}'.encode()  # Verdana has nearly the same widths
+    return bytes(buffer.data().data()).replace(family, family + b", Verdana, sans-serif")
 
 
 def pdf(size: QSizeF, *pages: Paint) -> bytes:
