@@ -8,11 +8,16 @@ import click
 
 from engine.algorithms import LEARNERS
 from engine.settings import SETTINGS, checked
+from engine.words import LANGUAGES
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 LEARNING = tuple(name for name in SETTINGS if name != "in_place")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
+language_option = click.option(
+    "--language", type=click.Choice(list(LANGUAGES), case_sensitive=False), default="en",
+    help="The language of the words and numbers in the file.",
+)  # fmt: skip
 
 
 def setting_options(*names: str) -> Decorator:
