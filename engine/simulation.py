@@ -17,7 +17,7 @@ from engine.snapshot import History, Snapshot, Watched
 from engine.timeline import Branch, Timeline
 from engine.words import tr
 from engine.worlds import load_world
-from engine.worlds.cat_and_mouse import ChaseWorld, Places
+from engine.worlds.cat_and_mouse import FIRST_FOCUS, ChaseWorld, Places
 
 
 class Simulation:
@@ -91,15 +91,17 @@ class Simulation:
         still_there = self._watched and self.world is self._watched_world
         self._watched = watching.extended(self._watched, self.timeline) if self._watched and still_there else None
         history = History(branch.end, tuple(branch.edits), left.end if left else None, self._watched)
-        return replace(self.process.snapshot(None if whole else self._states_on_show()), history=history)
+        snapshot = self.process.snapshot(None if whole else self._states_on_show())
+        return replace(snapshot, history=history, focus=self._focus)
 
     def _states_on_show(self) -> Ints | None:
         world, process = self.world, self.process
         if not isinstance(world, ChaseWorld):
             return None
-        here = Places.of(int(process.run["position"]))[1:] if isinstance(process, Learner) else (0, 1)
-        on_board = self._focus and all(0 <= cell < len(world.cell_of) for cell in self._focus)
-        return world.states_around(*(self._focus if self._focus and on_board else here))
+        here = Places.of(int(process.run["position"]))[1:] if isinstance(process, Learner) else FIRST_FOCUS
+        if self._focus and not all(0 <= cell < len(world.cell_of) for cell in self._focus):
+            self._focus = None
+        return world.states_around(*(self._focus or here))
 
     def goals(self, command: commands.Advance) -> list[Goal]:
         """The counts that an advance from here has to reach, one after the other."""

@@ -50,6 +50,7 @@ class Snapshot:
     visits: Ints  # [row, slot]
     table: Table | None = None  # where the policy is one
     states: Ints | None = None
+    focus: tuple[int, int] | None = None  # the cat and the cheese that `states` are for, if not the real ones
     position: int | None = None  # where the next step starts; a planner has none
     state: int | None = None  # the next step's, or the next backup's
     action: int | None = None
@@ -62,6 +63,10 @@ class Snapshot:
     seen: int = 0  # states that the agent has acted in
     planning: Any = None
     history: History = field(default_factory=History)
+
+    def row_of(self, state: int) -> int | None:
+        """None for a state that is not on show."""
+        return state if self.states is None else next(iter(np.flatnonzero(self.states == state).tolist()), None)
 
     def best_actions(self, row: int) -> list[int]:
         return [slot for slot in range(self.world.width) if int(self.best[row]) >> slot & 1]

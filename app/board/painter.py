@@ -11,9 +11,11 @@ from app.board import graph, ink
 from app.board.grid import GridFigure
 from app.board.scene import Scene, Spot
 from app.board.table import TableFigure
+from app.chase.figure import ChaseFigure
 from app.theme import colour
 from engine.mdp import World
 from engine.words import number, tr
+from engine.worlds.cat_and_mouse import ChaseWorld
 from engine.worlds.graph import GraphWorld
 from engine.worlds.grid import GridWorld
 
@@ -32,6 +34,8 @@ class Figure(Protocol):
 
 @functools.lru_cache(maxsize=3)
 def figure_of(world: World) -> Figure:
+    if isinstance(world, ChaseWorld):
+        return ChaseFigure(world)
     if isinstance(world, GridWorld):
         return GridFigure(world)
     return graph.GraphFigure(world) if isinstance(world, GraphWorld) and graph.can_draw(world) else TableFigure(world)

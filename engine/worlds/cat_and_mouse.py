@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from engine.learning.dynamics import Dynamics
 
 MOST_LISTED_ENTRIES = 1_100_000  # 8 × 8 with four moves; its outcomes take about 110 MB
+FIRST_FOCUS = (0, 1)  # the cat and the cheese on show for a planner, which plays no game
 
 
 class Places(NamedTuple):

@@ -1,0 +1,1 @@
+"""Cat & Mouse in the window: its scene, the exam, and playing the cat."""

@@ -1,0 +1,48 @@
+"""The drawings in resources/art. Each has a body on a square of 100, and the animals have several faces."""
+
+import functools
+import math
+
+from PySide6.QtCore import QByteArray, QPointF, QRectF
+from PySide6.QtGui import QImage, QPaintEngine, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from resources import ROOT
+
+
+@functools.cache
+def _source(name: str) -> QByteArray:
+    return QByteArray((ROOT / "art" / f"{name}.svg").read_bytes())
+
+
+def draw(
+    painter: QPainter, name: str, centre: QPointF, size: float, face: str = "", lean: float = 0, mirrored: bool = False
+) -> None:
+    """Draw as vectors, so that it is sharp at any size and in any file. `lean` is in degrees."""
+    drawing = QSvgRenderer(_source(name))  # one of its own, since an export may be drawing on another thread
+    painter.save()
+    painter.translate(centre)
+    painter.rotate(lean)
+    painter.scale(size / (-100 if mirrored else 100), size / 100)
+    painter.translate(-50, -50)
+    for part in filter(None, ("body", face)):
+        drawing.render(painter, part, drawing.boundsOnElement(part))
+    painter.restore()
+
+
+def tile(painter: QPainter, name: str, box: QRectF) -> None:
+    """Fill a box with a drawing. There may be hundreds, so on a screen it is drawn once and stamped."""
+    if painter.paintEngine().type() == QPaintEngine.Type.Raster:
+        pixels = painter.deviceTransform().mapRect(box)
+        painter.drawImage(box, _stamp(name, math.ceil(pixels.width()), math.ceil(pixels.height())))
+    else:
+        QSvgRenderer(_source(name)).render(painter, box)
+
+
+@functools.lru_cache(maxsize=4)
+def _stamp(name: str, width: int, height: int) -> QImage:
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(0)
+    with QPainter(image) as painter:
+        QSvgRenderer(_source(name)).render(painter)
+    return image

@@ -1,0 +1,194 @@
+"""Cat & Mouse on the board: the room, the mouse's values on its floor, and the score."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from app import theme
+from app.board import ink
+from app.board.cells import Cells, Detail, move_at
+from app.board.scene import Scene, Spot
+from app.chase import art
+from app.chase.cast import Cast
+from app.chase.moment import Moment, focus_of, moment_of
+from app.theme import colour
+from engine.moves import MOVES, column_name
+from engine.words import count, tr
+from engine.worlds.cat_and_mouse import ChaseWorld
+
+_STRETCH = 1.25  # how far a cell may be from square
+_SMALLEST_BRICKS = 14  # pixels; a smaller wall is plain
+_WOOD = "#5d3a32"
+_FLOORS = {theme.LIGHT: ("#fdf6e3", "#dcecdf"), theme.DARK: ("#55606e", "#47515e")}
+
+
+class ChaseFigure:
+    """A cell's state depends on the cat and the cheese, so `spot_at` and `centre` deal in a scene's rows."""
+
+    def __init__(self, world: ChaseWorld) -> None:
+        self.world, (self.rows, self.columns) = world, world.walls.shape
+        self.free_cell = {divmod(cell, self.columns): free for free, cell in enumerate(world.cell_of.tolist())}
+        self.grid_place = list(self.free_cell)
+        self.moves = tuple(MOVES[name] for name in world.actions)
+        self.most_zoom = max(1.0, max(self.rows, self.columns) / 3)
+
+    def frame(self, area: QRectF) -> QRectF:
+        """The floor, leaving room for the score on its left and for the names of rows and columns."""
+        room = area.adjusted(_score_width(area) + theme.em(1.6), theme.em(1.6), -theme.em(0.6), -theme.em(0.6))
+        width, height = max(room.width(), 1) / self.columns, max(room.height(), 1) / self.rows
+        frame = QRectF(0, 0, min(width, height * _STRETCH) * self.columns, min(height, width * _STRETCH) * self.rows)
+        frame.moveCenter(room.center())
+        return frame
+
+    def box(self, frame: QRectF, row: int, column: int) -> QRectF:
+        width, height = frame.width() / self.columns, frame.height() / self.rows
+        return QRectF(frame.left() + column * width, frame.top() + row * height, width, height)
+
+    def centre(self, area: QRectF, state: int) -> QPointF:
+        return self.box(self.frame(area), *self.grid_place[state]).center()
+
+    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
+        frame = self.frame(area)
+        row, down = divmod((point.y() - frame.top()) / frame.height() * self.rows, 1)
+        column, across = divmod((point.x() - frame.left()) / frame.width() * self.columns, 1)
+        cell = self.free_cell.get((int(row), int(column)))
+        return None if cell is None else Spot(cell, move_at(self.moves, across - 0.5, down - 0.5))
+
+    def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+        self.show(painter, area, visible, moment_of(scene), scene)
+
+    def show(self, painter: QPainter, area: QRectF, visible: QRectF, moment: Moment, scene: Scene | None) -> None:
+        """With a scene that holds the values for this cat and this cheese, they are laid on the floor."""
+        frame = self.frame(area)
+        boxes = [self.box(frame, *place) for place in self.grid_place]
+        self._room(painter, frame, visible, boxes)
+        fits = scene is not None and scene.snapshot.states is not None and focus_of(scene.snapshot) == moment.places[1:]
+        inside = _Inside(self, painter, boxes, visible, scene) if scene and fits and not moment.caught else None
+        if inside is not None:
+            inside.paint(moment)
+        self._names(painter, frame)
+        _score(painter, QPointF(frame.left() - theme.em(1.6), frame.top()), _score_width(area), moment)
+        Cast(self.world, painter, boxes, moment, inside.cells if inside else None).paint()
+
+    def _room(self, painter: QPainter, frame: QRectF, visible: QRectF, boxes: list[QRectF]) -> None:
+        rim, floors = theme.em(0.3), _FLOORS[theme.current()]
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(_WOOD))
+        painter.drawRoundedRect(frame.adjusted(-rim, -rim, rim, rim), rim * 1.5, rim * 1.5)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # or the joins would show
+        for (row, column), box in zip(self.grid_place, boxes, strict=True):
+            painter.fillRect(box, colour(floors[(row + column) % 2]))
+        if min(boxes[0].width(), boxes[0].height()) >= _SMALLEST_BRICKS:
+            rows, columns = np.nonzero(self.world.walls)
+            xs, ys = frame.left() + columns * boxes[0].width(), frame.top() + rows * boxes[0].height()
+            seen = visible.adjusted(-boxes[0].width(), -boxes[0].height(), 0, 0)
+            in_sight = (xs > seen.left()) & (xs < seen.right()) & (ys > seen.top()) & (ys < seen.bottom())
+            for x, y in zip(xs[in_sight].tolist(), ys[in_sight].tolist(), strict=True):
+                art.tile(painter, "wall", QRectF(QPointF(x, y), boxes[0].size()))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def _names(self, painter: QPainter, frame: QRectF) -> None:
+        size, faint, first = ink.smallest_type(), theme.current().faint, self.box(frame, 0, 0)
+        for column in range(0, self.columns, math.ceil(size * 2 / first.width())):
+            x = self.box(frame, 0, column).center().x()
+            ink.write(painter, x, frame.top() - size * 1.15, column_name(column), size, faint)
+        for row in range(0, self.rows, math.ceil(size * 1.6 / first.height())):
+            y = self.box(frame, row, 0).center().y()
+            ink.write(painter, frame.left() - size * 0.7, y, str(row + 1), size, faint, align=1)
+
+
+def _score_width(area: QRectF) -> float:
+    return min(area.width() * 0.1, theme.em(8))
+
+
+def _score(painter: QPainter, top_right: QPointF, width: float, moment: Moment) -> None:
+    """The cheeses of this game. The count goes up as the mouse bites."""
+    if moment.score is not None:
+        x, top, shade = top_right.x() - width / 2, top_right.y(), theme.current().ink
+        text = count(moment.score - (moment.ate and moment.glide < 0.6))
+        art.draw(painter, "cheese", QPointF(x, top + width * 0.35), width * 0.8)
+        ink.write(painter, x, top + width * 1.05, text, width * min(0.62, 1.3 / len(text)), shade, bold=True)
+        if ink.text_width(word := tr("score"), size := max(ink.smallest_type(), width * 0.2)) <= width * 1.3:
+            ink.write(painter, x, top + width * 1.4 + size * 0.4, word, size, shade)
+
+
+class _Inside:
+    """Inside the mouse: on each cell, what it would do there and what it thinks that each move is worth."""
+
+    def __init__(
+        self, figure: ChaseFigure, painter: QPainter, boxes: list[QRectF], visible: QRectF, scene: Scene
+    ) -> None:
+        assert scene.snapshot.states is not None
+        self.painter, self.boxes, self.scene, self.look = painter, boxes, scene, theme.current()
+        self.cells = Cells(scene, figure.world.actions, boxes[0].width(), boxes[0].height())
+        self.row_of = {
+            state: row
+            for row, state in enumerate(scene.snapshot.states.tolist())
+            if state != figure.world.end and boxes[row].intersects(visible)
+        }
+
+    @contextmanager
+    def at(self, row: int) -> Iterator[None]:
+        self.painter.translate(self.boxes[row].center())
+        yield
+        self.painter.translate(-self.boxes[row].center())
+
+    def paint(self, moment: Moment) -> None:
+        for row in self.row_of.values():
+            with self.at(row):
+                self._fill(row)
+        self._marks()
+        for state, row in self.row_of.items():
+            with self.at(row):
+                self.cells.label(self.painter, row, state)
+        if moment.places.mouse in self.row_of.values() and not moment.heading and self.cells.detail > Detail.HEAT:
+            self._point_the_way(moment.places.mouse)
+
+    def _fill(self, row: int) -> None:
+        scene, cells = self.scene, self.cells
+        if cells.detail == Detail.ACTIONS:
+            cells.fill(self.painter, row)
+            self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        else:
+            shade = ink.fills(self.look)[ink.shade_index(scene.shade(scene.values[row]))]
+            self.painter.setBrush(colour(self.look.untried) if scene.unvisited[row] else shade)
+        self.painter.setPen(ink.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, 1))
+        self.painter.drawRect(cells.box)
+
+    def _marks(self) -> None:
+        """Traces, the formula's terms and the selection, for those of their states that are on show."""
+        scene, cells = self.scene, self.cells
+        for (state, slot), (kind, amount) in scene.notes.items():
+            if state in self.row_of and slot is not None and kind != "tables":
+                with self.at(self.row_of[state]):
+                    cells.note(self.painter, slot, kind, amount)
+        outlines = [(spot, self.look.roles[role], False) for spot, role in scene.marks.items()]
+        outlines += [(scene.selected, self.look.ink, True)] if scene.selected else []
+        for (state, slot), shade, dashed in outlines:
+            if state in self.row_of:
+                with self.at(self.row_of[state]):
+                    cells.mark(self.painter, slot, shade, dashed)
+
+    def _point_the_way(self, row: int) -> None:
+        """The mouse sits on its own cell's arrow, so a single best move is shown again at the cell's edge."""
+        policy = self.scene.arrows(row)[0]
+        if policy.bit_count() == 1 and any(move := self.cells.moves[policy.bit_length() - 1]):
+            x, y = move[1] * self.cells.width / 2, move[0] * self.cells.height / 2
+            out = self.cells.side * 0.085 / math.hypot(x, y)
+            tail, tip = (x * (1 - out * 0.4), y * (1 - out * 0.4)), (x * (1 + out), y * (1 + out))
+            with self.at(row):
+                self.painter.fillPath(
+                    ink.arrow(tail, tip, 0, self.cells.side * 0.11), colour(self.look.roles["policy"])
+                )
+
+
+def paint_chase(painter: QPainter, rect: QRectF, scene: Scene) -> None:
+    """Draw a scene of Cat & Mouse into a rectangle, with no background."""
+    assert isinstance(scene.world, ChaseWorld)
+    painter.save()
+    ChaseFigure(scene.world).paint(painter, rect, rect, scene)
+    painter.restore()
