@@ -56,7 +56,9 @@ files = [entry for entry in found.binaries + found.datas if trim.is_kept(entry[0
 
 code, icon = PYZ([entry for entry in found.pure if trim.is_kept(entry[0])]), draw_icon()
 shared = {"exclude_binaries": True, "upx": False, "icon": None if sys.platform == "linux" else icon}
-programs = [EXE(code, found.scripts, name=name, console=name == "qboard", **shared) for name in ("qboard-gui", "qboard")]
+programs = [
+    EXE(code, found.scripts, name=name, console=name == "qboard", **shared) for name in ("qboard-gui", "qboard")
+]
 folder = COLLECT(*programs, files, name="qboard", upx=False)
 result = DIST / "qboard"
 
@@ -76,9 +78,13 @@ elif sys.platform == "darwin":
         "NSHighResolutionCapable": True,
         "CFBundleLocalizations": list(trim.LANGUAGES),
         "CFBundleDocumentTypes": [document | {"LSItemContentTypes": [RUN_TYPE]}],
-        "UTExportedTypeDeclarations": [declaration | {"UTTypeTagSpecification": {"public.filename-extension": ["qboard"]}}],
+        "UTExportedTypeDeclarations": [
+            declaration | {"UTTypeTagSpecification": {"public.filename-extension": ["qboard"]}}
+        ],
     }
-    BUNDLE(folder, name=result.name, icon=icon, bundle_identifier="qboard.app", version=version("qboard"), info_plist=plist)
+    BUNDLE(
+        folder, name=result.name, icon=icon, bundle_identifier="qboard.app", version=version("qboard"), info_plist=plist
+    )
 
 sizes = {path.lstat().st_ino: path.lstat().st_size for path in result.rglob("*") if not path.is_dir()}
 print(f"Built {result}: {sum(sizes.values()) / 1e6:.0f} MB")

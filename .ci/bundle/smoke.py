@@ -61,7 +61,8 @@ class Bundle:
         return done.stdout
 
     def compiled(self) -> dict[Path, int]:
-        return {path: path.stat().st_mtime_ns for path in self.cache.rglob("*.nbc")}
+        """The learning loops alone, since the planner compiles in the background for as long as the window is open."""
+        return {path: path.stat().st_mtime_ns for path in self.cache.rglob("loop.*")}
 
 
 def try_window(bundle: Bundle, name: str) -> None:
@@ -93,7 +94,8 @@ def try_commands(bundle: Bundle) -> None:
 
 def main(folder: Path) -> None:
     PICTURES.mkdir(parents=True, exist_ok=True)
-    expect(any(folder.parent.glob("*/engine/jit.py")) or any(folder.glob("*/engine/jit.py")), "the sources are there")
+    inside = folder / ("../Frameworks" if sys.platform == "darwin" else "_internal")
+    expect((inside / "engine" / "jit.py").exists(), "the sources that name the cache are there")
     with tempfile.TemporaryDirectory() as scratch:
         bundle = Bundle(folder, Path(scratch))
         try_window(bundle, "first")
