@@ -37,9 +37,9 @@ class ErrorCurve(QStackedWidget):
         self.addWidget(self.excuse)
         self.addWidget(self.plot)
         self.setObjectName("error_curve")
-        say(self, tip=phrase("The root of the mean squared gap between the estimate and today's truth."))
+        say(self, tip=phrase("The root of the mean squared gap between the estimate and the present truth."))
         on_paper(self)
-        self._run: object = None  # what the points are of
+        self._run: tuple[object, ...] = ()  # what the points are of
         self._replayed: tuple[object, int] = (None, 0)  # the same, and how far it has been replayed
         self._ticket = 0
         self._throttle = Throttle(self, self.redraw)
@@ -58,7 +58,8 @@ class ErrorCurve(QStackedWidget):
         if truth is None:
             return
         if (run := self._identity(snapshot)) != self._run:
-            self._run, self.points = run, self.points[:0]
+            steered = self.oracle.conductor.running and self._run[:1] == run[:1]  # an edit leaves the past as it was
+            self._run, self.points = run, self.points if steered else self.points[:0]
         self.points = self.points[self.points[:, 0] <= snapshot.steps]
         live = snapshot.states is None and self.oracle.judgement
         if live:
@@ -71,7 +72,7 @@ class ErrorCurve(QStackedWidget):
         title = tr("RMS error by step") + (f": {number(self.points[-1, 1], 3)}" if len(self.points) else "")
         self.plot.draw(title, self.points[:, 0], self.points[:, 1], theme.current().danger, level=0.0)
 
-    def _identity(self, snapshot: Snapshot) -> object:
+    def _identity(self, snapshot: Snapshot) -> tuple[object, ...]:
         settings = snapshot.settings
         return self.oracle.truth, snapshot.history.edits, settings.algorithm, settings.seed, settings.initial_q
 
@@ -80,7 +81,7 @@ class ErrorCurve(QStackedWidget):
 
         def work(past: tuple[Branch, Checkpoint]) -> None:
             if truth is not None and run == self._run and past[1].world is snapshot.world:
-                self._ticket = self.oracle.work(partial(error_curve, *past, truth), take)
+                self._ticket = self.oracle.work(partial(error_curve, *past, truth), take, long=True)
 
         def take(points: Floats) -> None:
             if run == self._run:

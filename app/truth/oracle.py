@@ -12,6 +12,7 @@ from app.conductor import Conductor
 from app.session import Session
 from app.worker import Job
 from engine.errors import InputError
+from engine.mdp import World
 from engine.planning.policies import as_bits, rows_of
 from engine.planning.truth import Aim, Judgement, Truth, aim_of, find_truth, judge, reachable
 from engine.planning.work import Work
@@ -50,8 +51,11 @@ class Oracle(QObject):
             return tr("This lesson keeps the truth hidden.")
         return self._problem or tr("Working out the exact values…")
 
-    def work(self, work: Callable[[], Any], then: Callable[[Any], None]) -> int:
-        """Run a function, or a generator, on the truth's thread. `then` gets its result, or its InputError."""
+    def work(self, work: Callable[[], Any], then: Callable[[Any], None], long: bool = False) -> int:
+        """Run a function, or a generator, on the truth's thread. `then` gets its result, or its InputError.
+
+        Long work is dropped when the aim changes.
+        """
 
         def attempt(_: object) -> Generator[Any, None, Any]:
             try:
@@ -60,7 +64,7 @@ class Oracle(QObject):
             except InputError as error:
                 return error.with_traceback(None)
 
-        return self.session.submit(Job(attempt, then, stoppable=True))
+        return self.session.submit(Job(attempt, then, stoppable=long))
 
     def refresh(self) -> None:
         self._problem = ""  # it was put in the language of its time
@@ -97,17 +101,20 @@ class Oracle(QObject):
             return self._table[1] and aim_of(snapshot.world, snapshot.settings, self._table[1])
         if self._wanted(snapshot):
             self._table = key, None
-            self.showing.session.ask(lambda run: run.snapshot(whole=True), partial(self._take_table, key))
+            self.showing.session.ask(
+                lambda run: run.snapshot(whole=True), partial(self._take_table, key, snapshot.world)
+            )
         return None
 
-    def _take_table(self, key: Any, whole: Snapshot) -> None:
+    def _take_table(self, key: object, world: World, whole: Snapshot) -> None:
         if self._table[0] is key:
-            self._table = (key, whole.table) if whole.world is key[0] else (None, None)
+            self._table = (key, whole.table) if whole.world is world else (None, None)
             self.showing.refresh()
 
     def _begin(self) -> None:
         if self._aim is not None:
-            self._ticket = self.work(partial(_find, self._aim, self._found), partial(self._arrive, self._aim))
+            finding = partial(_find, self._aim, self._found)
+            self._ticket = self.work(finding, partial(self._arrive, self._aim), long=True)
 
     def _arrive(self, aim: Aim, result: tuple[Truth, Any] | InputError) -> None:
         if aim == self._aim:
@@ -135,8 +142,9 @@ class Oracle(QObject):
                 self.judgement = judgement
                 self.showing.refresh()
 
-        looked_at = any(asks() for asks in self.askers)
-        if not self.session.is_open(self._judging) and (looked_at or not self.conductor.running):
+        if self.conductor.running and not any(asks() for asks in self.askers):
+            self.judgement = None
+        elif not self.session.is_open(self._judging):
             self._judged, self._judging = snapshot, self.work(partial(judge, snapshot, truth), take)
 
 

@@ -63,8 +63,10 @@ def _improvement(snapshot: Snapshot, state: int) -> Line:
     chosen, slots = snapshot.policy_actions(rows[0]), list(world.actions_of(state).values())
     taken = Term(" ".join(action_sign(world, state, slot) for slot in chosen[:_MOST_NAMED]), Role.POLICY)
     slots = sorted(sorted(slots, key=lambda slot: -snapshot.q[rows[0], slot])[:_MOST_NAMED])
-    values = ",  ".join(f"{action_sign(world, state, a)}\u00a0{number(snapshot.q[rows[0], a], 5)}" for a in slots)
-    return name, Term(" ← "), taken, verdict, Term("\nQ:  "), Term(values, Role.AHEAD)
+    values = "    ".join(
+        f"{entry_sign(world, state, a)}\u00a0=\u00a0{number(snapshot.q[rows[0], a], 5)}" for a in slots
+    )
+    return name, Term(" ← "), taken, verdict, Term("\n"), Term(values, Role.AHEAD)
 
 
 def _switches(snapshot: Snapshot) -> str:

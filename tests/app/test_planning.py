@@ -1,0 +1,79 @@
+import pytest
+from PySide6.QtCore import QPointF
+
+from app.board.painter import figure_of
+from app.board.scene import Spot
+from engine import commands
+from engine.explain import Role
+
+
+def words(lecturer, part):
+    return " ".join(lecturer.find(f"planning_{part}").words.split())
+
+
+def test_a_backup_is_written_out(lecturer):
+    lecturer.open("four-by-three")
+    lecturer.configure(algorithm="value-iteration")
+    lecturer.desk.conductor.send(commands.Advance(episodes=1), commands.Advance(steps=10))
+    lecturer.wait()
+    assert "max Q" in words(lecturer, "rule")
+    assert words(lecturer, "sum") == (
+        "Q(C1,→) ← [−0.04 + 1 · 1] · 0.8 + [−0.04 + 1 · (−0.04)] · 0.1 + [−0.04 + 1 · (−0.04)] · 0.1 = 0.752"
+    )
+    assert words(lecturer, "result") == "was −0.04 backup 10 of 38, largest change so far 0.792"
+    lecturer.do("back")
+    assert words(lecturer, "sum").startswith("Q(C1,↑)")
+
+
+def test_policy_iteration_shows_its_phases_and_flags_a_switch(lecturer):
+    lecturer.open("lecture-2")
+    lecturer.configure(algorithm="policy-iteration")
+    lecturer.do("finish_episode")
+    assert words(lecturer, "rule").startswith("Round 1, evaluation")
+    while lecturer.snapshot.planning.next_phase != "improve":
+        lecturer.do("finish_episode")
+    lecturer.do("step", 2)
+    scene, state = lecturer.desk.showing.scene, lecturer.snapshot.world.find_state("s2")
+    assert words(lecturer, "rule").startswith("Round 1, improvement")
+    assert words(lecturer, "sum").startswith("π(s2) ← ↓ switched")
+    assert words(lecturer, "result").startswith("Switched (1): s2")
+    assert scene.switched == state and scene.marks[Spot(state)] == Role.POLICY
+    lecturer.do("until_stable")
+    assert "finished" in words(lecturer, "note")
+
+
+def open_from_the_menu(lecturer, name):
+    pytest.importorskip("gymnasium")
+    menu = lecturer.desk.switcher.world_menu
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions()[-1].menu().actions() if action.text() == name).trigger()
+    lecturer.wait()
+
+
+@pytest.mark.parametrize(("name", "size"), [("FrozenLake", 16), ("CliffWalking", 48)])
+def test_two_of_gymnasiums_worlds_are_grids(lecturer, name, size):
+    open_from_the_menu(lecturer, name)
+    lecturer.do("step", 3)
+    assert lecturer.snapshot.world.symbols.size == size
+    assert not lecturer.desk.learn.canvas.grab().isNull()
+
+
+def test_taxis_table_follows_the_agent_and_holds_still_for_a_click(lecturer):
+    open_from_the_menu(lecturer, "Taxi")
+    canvas, figure = lecturer.desk.learn.canvas, figure_of(lecturer.snapshot.world)
+    for _ in range(8):
+        lecturer.do("step")
+        canvas.grab()
+        assert {lecturer.snapshot.update.state, lecturer.snapshot.update.next_state} <= set(figure.states)
+    before, place = list(figure.states), canvas.centre_of(figure.states[0]) + QPointF(canvas.width() / 2, 0)
+    lecturer.desk.showing.select(spot := canvas.spot_at(place))
+    canvas.grab()
+    assert spot.state == before[0] and figure.states == before
+
+
+def test_taxis_captions_agree_with_gymnasium():
+    from app.board.taxi import state_caption
+
+    taxi = pytest.importorskip("gymnasium.envs.toy_text").TaxiEnv()
+    assert state_caption(taxi.encode(3, 1, 2, 0)) == "3,1  Y→R"
+    assert state_caption(taxi.encode(0, 4, 4, 3)) == "0,4  taxi→B"

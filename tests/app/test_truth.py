@@ -1,0 +1,135 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from engine import commands
+from engine.planning.truth import aim_of, find_truth, judge, verdict
+from engine.planning.work import finish
+from engine.simulation import Simulation
+
+
+def truth_of(lecturer):
+    lecturer.wait(lambda: lecturer.desk.showing.scene.truth)
+    return lecturer.desk.showing.scene.truth
+
+
+def exact_value(lecturer, name):
+    return truth_of(lecturer).values[lecturer.snapshot.world.find_state(name)]
+
+
+def chase(tmp_path, sees):
+    path = tmp_path / "chase.toml"
+    path.write_text(f'map = """\n. . .\n. . .\n"""\n[cat]\n[mouse]\nsees = "{sees}"\n')
+    return path
+
+
+def test_the_truth_follows_gamma_and_is_never_stale(lecturer):
+    lecturer.open("lecture-2")
+    lecturer.do("view_truth")
+    assert exact_value(lecturer, "s1") == approx(8)
+    assert "Q*" in lecturer.find("truth_caption").words
+    seen, showing = [], lecturer.desk.showing
+    showing.changed.connect(lambda: seen.append((showing.snapshot.settings.gamma, showing.scene.truth)))
+    lecturer.configure(gamma=0.5)
+    assert exact_value(lecturer, "s1") == approx(5)
+    assert all(truth is None or truth.values[0] == approx(10 * gamma) for gamma, truth in seen)
+
+
+def test_sarsa_under_a_table_is_judged_by_the_table(lecturer):
+    lecturer.open("lecture-2")
+    lecturer.configure(algorithm="sarsa")
+    lecturer.do("view_truth")
+    assert exact_value(lecturer, "s1") == approx(10 * 0.8**3)  # the long way round
+    assert "policy table" in lecturer.find("truth_caption").words
+
+
+def test_a_step_draws_the_board_once(lecturer):
+    lecturer.open("lecture-2")
+    lecturer.do("view_error")
+    truth_of(lecturer)
+    snapshots, drawings = [], []
+    lecturer.desk.session.shown.connect(snapshots.append)
+    lecturer.desk.showing.changed.connect(lambda: drawings.append(lecturer.desk.showing.scene.truth))
+    lecturer.do("step")
+    assert len(drawings) == len(snapshots) and all(drawings)
+
+
+def test_divergence_is_explained_beside_the_board(lecturer):
+    lecturer.open("teleports")
+    lecturer.configure(gamma=1)
+    lecturer.do("view_truth")
+    lecturer.wait(lambda: "diverge" in lecturer.find("truth_caption").words)
+    assert lecturer.desk.showing.scene.truth is None and not lecturer.message
+
+
+def test_the_second_example_is_stable_and_not_optimal(lecturer):
+    lecturer.open("lesson:lecture-2")
+    lecturer.desk.tutor.go_to(6)
+    wrong = truth_of(lecturer).wrong
+    assert "not optimal in s2" in lecturer.find("verdict").words
+    assert wrong[lecturer.snapshot.world.find_state("s2")]
+
+
+def test_a_safe_path_is_worded_differently():
+    run = Simulation.of("cliff", algorithm="sarsa", epsilon=0.1)
+    truth = finish(find_truth(aim_of(run.world, run.settings)))
+    words = []
+    for solution in (truth.target, truth.optimum):
+        snapshot = replace(solution.as_snapshot(run.world, run.settings), stable_for=10)
+        words.append(verdict(snapshot, truth, judge(snapshot, truth)))
+    assert words == ["Not optimal, but best while it explores", "✓ Stable, and optimal wherever it goes"]
+
+
+def test_a_hidden_truth_shows_nowhere(lecturer):
+    lecturer.open("lesson:lecture-2")
+    lecturer.desk.tutor.go_to(6)
+    truth_of(lecturer)
+    lecturer.desk.showing.change(truth_hidden=True)
+    assert lecturer.desk.showing.scene.truth is None and not lecturer.find("verdict").words
+
+
+def test_the_curve_has_the_past_of_a_jump_and_follows_a_rewind(lecturer):
+    lecturer.open("lecture-2")
+    lecturer.desk.conductor.send(commands.Advance(steps=16))
+    curve = lecturer.find("error_curve")
+    lecturer.desk.learn.tabs.setCurrentWidget(curve)
+    lecturer.wait(lambda: len(curve.points) == 17)
+    again, exact = Simulation.of("lecture-2"), truth_of(lecturer).q
+    for step, error in curve.points:
+        assert (step, error) == approx((again.process.steps, np.sqrt(np.nanmean((again.snapshot().q - exact) ** 2))))
+        again.do(commands.Advance(steps=1))
+    lecturer.desk.conductor.seek(5)
+    lecturer.wait(lambda: curve.points[:, 0].tolist() == [0, 1, 2, 3, 4, 5])
+
+
+@pytest.mark.parametrize("settings", [{}, {"algorithm": "sarsa", "behaviour": "table"}])
+def test_the_mouse_gets_the_rows_on_show(lecturer, tmp_path, settings):
+    lecturer.open(chase(tmp_path, "everything"))
+    lecturer.configure(**settings)
+    lecturer.do("view_truth")
+    lecturer.do("step", 3)
+    shown, whole = truth_of(lecturer), lecturer.window.truth.oracle.truth.target.q
+    states = lecturer.snapshot.states
+    assert shown.q.shape == lecturer.snapshot.q.shape
+    assert shown.q[states < len(whole)] == approx(whole[states[states < len(whole)]])
+
+
+def test_a_mouse_that_sees_only_offsets_is_told_why_it_has_no_truth(lecturer, tmp_path):
+    lecturer.open(chase(tmp_path, "relative"))
+    lecturer.do("view_truth")
+    lecturer.wait(lambda: "mouse" in lecturer.find("truth_caption").words)
+    assert lecturer.desk.showing.scene.truth is None
+
+
+def test_a_large_world_waits_to_be_asked(lecturer, monkeypatch):
+    monkeypatch.setattr("app.truth.oracle.MOST_UNASKED", 10)
+    monkeypatch.setattr("app.truth.oracle.MOST_AT_ONCE", 10)
+    lecturer.open("lesson:lecture-2")
+    lecturer.desk.tutor.go_to(6)
+    lecturer.wait()
+    lecturer.qtbot.wait(200)
+    assert lecturer.desk.showing.scene.truth is None
+    lecturer.do("view_policy")
+    lecturer.wait(lambda: "not optimal in s2" in lecturer.find("verdict").words)
