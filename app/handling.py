@@ -61,8 +61,10 @@ class Handling(QObject):
         snapshot = self.showing.snapshot
         if snapshot is None or (action := _action_to_set(snapshot, spot)) is None:
             return
+        if (shown := snapshot.row_of(spot.state)) is None:
+            return
         on_v, self._edited = snapshot.settings.rule.predicts, Spot(spot.state, action)
-        value = snapshot.values[spot.state] if on_v else snapshot.q[spot.state, action]
+        value = snapshot.values[shown] if on_v else snapshot.q[shown, action]
         where = self.canvas.mapToGlobal(self.canvas.centre_of(spot.state).toPoint())
         self.editor.ask(entry_sign(snapshot.world, spot.state, action, on_v), float(value), where)
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLayout, QMainWindow
 
 from app.actions import Actions, Entry
 from app.appearance import Appearance
+from app.chase.feature import Chase
 from app.compare.feature import Comparing
 from app.conductor import Conductor
 from app.desk import Desk
@@ -61,6 +62,7 @@ class MainWindow(QMainWindow):
     def _plug_in_features(self) -> None:
         """Each adds its own menus, tabs, stages or screens, in this order."""
         self.truth = TruthFeature(self.desk)
+        self.chase = Chase(self.desk)
         self.comparing = Comparing(self.desk, self.run_menu)
 
     def open(self, source: Source) -> None:

@@ -112,7 +112,8 @@ class Canvas(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             spot = self.spot_at(QPointF(event.pos()))
-            text = exact_figures(self.scene, spot.state, spot.state) if spot and self.scene else ""
+            row = self.scene.snapshot.row_of(spot.state) if spot and self.scene else None
+            text = exact_figures(self.scene, row, spot.state) if spot and self.scene and row is not None else ""
             QToolTip.showText(event.globalPos(), plain_tip(text), self)
             return True
         return super().event(event)

@@ -33,13 +33,13 @@ class Cast:
     def paint(self) -> None:
         moment = self.moment
         self._cheese()
-        if moment.heading:
-            self._heading()
         if moment.caught and moment.glide > 0.9:
             self._capture()
         else:
             self._cat()
             self._mouse()
+        if moment.heading is not None:
+            self._heading(moment.heading)
         if moment.update is not None and moment.glide > 0.9:
             self._caption()
 
@@ -100,18 +100,15 @@ class Cast:
             way = QPointF(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
             ink.disc(self.painter, centre + way * flown, size * share, colour(_YELLOW), ink.pen(_CRUST, size / 70))
 
-    def _heading(self) -> None:
+    def _heading(self, action: int) -> None:
         """An arrow out of the mouse's cell, for the move that it is about to make."""
-        box, (down, across) = self.boxes[self.moment.places.mouse], MOVES[self._move_name()]
+        box, (down, across) = self.boxes[self.moment.places.mouse], MOVES[self.world.actions[action]]
         ends = (
             (box.center().x() + across * box.width() * far, box.center().y() + down * box.height() * far)
             for far in ((0.44, 0.62) if self.cells else (0.4, 0.85))
         )
         arrow = ink.arrow(next(ends), next(ends), self.side * 0.06, self.side * 0.15)
         self.painter.fillPath(arrow, colour(self.look.roles["policy"]))
-
-    def _move_name(self) -> str:
-        return self.world.actions[self.moment.heading.bit_length() - 1]
 
     def _capture(self) -> None:
         centre, side = self._at(self.moment.places.cat), self.side

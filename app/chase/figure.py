@@ -145,7 +145,7 @@ class _Inside:
         for state, row in self.row_of.items():
             with self.at(row):
                 self.cells.label(self.painter, row, state)
-        if moment.places.mouse in self.row_of.values() and not moment.heading and self.cells.detail > Detail.HEAT:
+        if moment.places.mouse in self.row_of.values() and moment.heading is None and self.cells.detail > Detail.HEAT:
             self._point_the_way(moment.places.mouse)
 
     def _fill(self, row: int) -> None:

@@ -15,11 +15,11 @@ class Moment:
     score: int | None = None  # cheeses in this game; None where no game is being played
     update: Update | None = None  # the turn that led here
     glide: float = 1.0  # how much of that turn has been shown
-    heading: int = 0  # as bits: the mouse's coming move, where that is given away
+    heading: int | None = None  # the mouse's coming move, where that is given away
 
     @classmethod
-    def after(cls, update: Update, glide: float = 1.0, heading: int = 0) -> "Moment":
-        return cls(Places.of(update.next_position), update.score, update, glide, heading)
+    def after(cls, update: Update, glide: float = 1.0) -> "Moment":
+        return cls(Places.of(update.next_position), update.score, update, glide)
 
     @property
     def before(self) -> Places:
@@ -39,7 +39,7 @@ def moment_of(scene: Scene, lingering: bool = False) -> Moment:
     snapshot, update = scene.snapshot, scene.snapshot.update if scene.snapshot.trail else None
     if update is not None and scene.stage == Stage.CHOOSE:
         chosen = Moment.after(update)
-        return Moment(chosen.before, update.score - chosen.ate, heading=1 << update.action)
+        return Moment(chosen.before, update.score - chosen.ate, heading=update.action)
     if snapshot.position is None or snapshot.focus is not None:
         return Moment(_supposed(snapshot))
     last = snapshot.update

@@ -64,7 +64,7 @@ class LearnScreen(QWidget):
         self.setFocusProxy(self.canvas)
         self.showing.changed.connect(self._follow)
         self.showing.glided.connect(self._redraw)
-        self.canvas.clicked.connect(self._show_history)
+        self.canvas.clicked.connect(self.show_history)
         tutor.turned.connect(self._turned)
         self.refresh()
 
@@ -124,7 +124,7 @@ class LearnScreen(QWidget):
     def _redraw(self) -> None:
         self.canvas.show_scene(self.showing.moving_scene() if self.stages.currentWidget() is self.canvas else None)
 
-    def _show_history(self) -> None:
+    def show_history(self) -> None:
         if self.showing.selected and self.tabs.currentWidget() in (self.backup, self.code, self.lesson_table):
             self.tabs.setCurrentWidget(self.history)
 

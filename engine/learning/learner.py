@@ -54,15 +54,21 @@ class Learner:
     def restart(self, world: World, settings: Settings) -> None:
         if world is not self.world:
             self.move_in(world)
-        for array in (*self._records, self.agent.visits, self.log.trail, self.log.fan, self._curve):
-            array.view(np.uint8).fill(0)
-        self.run["alpha"], self.run["epsilon"], self.run["forced"] = settings.alpha, settings.epsilon, NONE
+        self.agent.visits.fill(0)
+        self.forget_history()
+        self.run["alpha"], self.run["epsilon"] = settings.alpha, settings.epsilon
         self.agent.table[:] = self.first_table.choice
         self.q[:-1] = world.starting_q(settings.initial_q)
         self.stepped_with = settings
         self.refresh()
         self.adopt(settings, None)
         self.deal()
+
+    def forget_history(self) -> None:
+        """Clear the counters, the notes and the curve."""
+        for array in (*self._records, self.log.trail, self.log.fan, self._curve):
+            array.view(np.uint8).fill(0)
+        self.run["forced"] = NONE
 
     def deal(self) -> None:
         """Draw the first start and the first action from the seed."""

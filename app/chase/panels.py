@@ -1,0 +1,91 @@
+"""The bar above the scene, and what stands in the update panel's place during an exam or a match."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from app import theme
+from app.actions import Actions
+from app.chase.bouts import Bout, Exam
+from app.chase.canvas import ChaseCanvas
+from app.panels.inputs import button
+from app.panels.labels import FitLabel, boxed, column, on_paper, row
+from app.panels.plot import Plot
+from app.wording import say
+from engine.words import count, number, phrase, tr
+
+
+class ChaseStage(QWidget):
+    def __init__(self, canvas: ChaseCanvas, actions: Actions) -> None:
+        super().__init__()
+        self.canvas, self.status = canvas, FitLabel(1.05, bold=True)
+        self.status.setObjectName("chase_status")
+        tip = phrase("A state is seen once the mouse has acted in it. Drag any of the three to look at other states.")
+        say(self.status, tip=tip)
+        names = ("chase_inside", "chase_next", "chase_back", "chase_exam", "chase_match")
+        self.buttons = {name: button(actions[name], stretches=False) for name in names}
+        for name, made in self.buttons.items():
+            made.setObjectName(name)
+        self.button_row = boxed(row(*self.buttons.values(), spacing=2))
+        self.setLayout(column(row((self.status, 1), self.button_row, margin=3), (canvas, 1), spacing=0))
+        self.setFocusProxy(canvas)
+        on_paper(self)
+
+    def refresh(self) -> None:
+        for name in ("chase_inside", "chase_next", "chase_back"):
+            self.buttons[name].setVisible(self.buttons[name].isEnabled())
+        for name in ("chase_exam", "chase_match"):
+            self.buttons[name].setVisible(self.canvas.supposed is None)
+        self.status.show_text(self._status())
+
+    def _status(self) -> str:
+        canvas = self.canvas
+        if canvas.bout is not None:
+            return canvas.bout.status
+        if canvas.scene is None:
+            return ""
+        snapshot, states = canvas.scene.snapshot, count(canvas.scene.world.size)
+        if snapshot.position is None:
+            return tr("States: {states}", states=states)
+        return tr("States seen: {seen} of {states}", seen=count(snapshot.seen), states=states)
+
+
+class BoutStrip(QStackedWidget):
+    def __init__(self, canvas: ChaseCanvas) -> None:
+        super().__init__()
+        self.canvas, self.cheeses, self.captures = canvas, Plot(), Plot()
+        self.summary, self.rules = FitLabel(1.1, bold=True), FitLabel(1.25, lines=5)
+        self.summary.setObjectName("exam_summary")
+        for label in (self.summary, self.rules):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.addWidget(boxed(column(self.summary, (row(self.cheeses, self.captures), 1), margin=3, spacing=0)))
+        self.addWidget(boxed(column(self.rules, margin=8)))
+        self._drawn: tuple[int, int] | None = None
+        on_paper(self)
+
+    def follow(self, bout: Bout | None) -> None:
+        if self._drawn != (drawn := bout and (id(bout), bout.game)):
+            self._drawn = drawn
+            self.refresh()
+
+    def refresh(self) -> None:
+        bout = self.canvas.bout
+        self.setCurrentIndex(0 if isinstance(bout, Exam) else 1)
+        if isinstance(bout, Exam):
+            self._plot(bout)
+        elif bout is not None:
+            lines = [
+                tr("You are the cat. The arrow shows where the mouse goes next: land on it."),
+                tr("Move with the arrow keys or the number pad, or click a cell. Space waits, and Esc leaves."),
+                tr("A capture scores for you, and a cheese for the mouse."),
+            ]
+            self.rules.show_text("\n".join(lines))
+
+    def _plot(self, exam: Exam) -> None:
+        (cheeses, captures, _), look = exam.marks, theme.current()
+        games = np.arange(1, len(cheeses) + 1)
+        means = {"cheeses": number(cheeses.mean(), 3), "share": number(100 * captures.mean(), 3)}
+        self.summary.show_text(tr("Learning off: {cheeses} cheeses a game, caught in {share}% of games", **means))
+        self.cheeses.draw(tr("Cheese by game"), games, cheeses, look.accent, [exam.game], cheeses.mean())
+        self.captures.draw(tr("Share of captures so far"), games, captures.cumsum() / games, look.ink, [exam.game])
+        self.captures.setYRange(-0.08, 1.08, padding=0)
