@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Source = str | PathLike[str] | World
 LESSON = "lesson:"  # before the name of a built-in lesson
 FIRST_WORLDS = {False: "gridworld", True: "cat-and-mouse"}  # by whether it is a chase
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _SMALL_FILE = 20_000  # bytes that are read at once, without the worker
 
 
@@ -34,6 +35,7 @@ class Opener(QObject):
     coming = Signal(object)  # a World whose first snapshot is on its way
     opened = Signal(object)  # the source, once its first snapshot is on show
     experiment = Signal(object)  # the source of a lesson that belongs to the Compare screen
+    table = Signal(object)  # the Path of a table of steps, which belongs to the worked solution
 
     def __init__(self, conductor: Conductor, tutor: Tutor) -> None:
         super().__init__(conductor)
@@ -41,10 +43,14 @@ class Opener(QObject):
         # The worker's, until it is closed: the two runs, and what to do with one that another is about to replace.
         self.runs: dict[bool, Simulation] = {}
         self.on_leaving: Callable[[Simulation], None] = lambda simulation: None
+        self.on_arriving: Callable[[Simulation, Source], None] = lambda simulation, source: None
         self.session.submit(Job(partial(self._resume, False)))
 
     def open(self, source: Source) -> None:
         """If it is refused, the message is shown and the present run goes on."""
+        if not isinstance(source, World) and Path(source).suffix.lower() in TABLE_SUFFIXES:
+            self.table.emit(Path(source))
+            return
         try:
             if (lesson := _lesson_in(source)) is not None:
                 self.open_lesson(lesson)
@@ -92,6 +98,7 @@ class Opener(QObject):
         from engine.files.runs import open_run
 
         self._adopt(worker, open_run(source))
+        self.on_arriving(worker.simulation, source)
 
     def _open_lesson(self, source: str | Path, worker: Worker) -> Generator[None, None, Lesson]:
         lesson = yield from play_lesson(source)
