@@ -84,7 +84,7 @@ class GraphFigure:
         return area.center() + QPointF(*(self.places.mean(axis=0) - self.low - self.span / 2) * self.pitch(area))
 
     def type_size(self, area: QRectF) -> float:
-        crowd = max(map(len, self.pairs.values()))
+        crowd = max(map(len, self.pairs.values()), default=1)
         size = min(self.radius(area) * 0.58, self.pitch(area)[1] * self.gap * 0.6 / crowd)
         return max(size, ink.smallest_type()) if self.radius(area) > theme.em(1.3) else 0
 

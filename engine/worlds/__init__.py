@@ -1,5 +1,6 @@
 """Opening a world: a file, a built-in name, or `gym:NAME`."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
@@ -39,10 +40,14 @@ def load_world(source: str | PathLike[str]) -> World:
 def parse_world(text: str, name: str = "world") -> World:
     """Build a world from the text of its file."""
     table = read_toml(text)
+    return read_shape(kind_of(table), table).world(name, text)
+
+
+def kind_of(table: Iterable[str]) -> type[WorldFile]:
     keys = {key.lower() for key in table}
     for key, kind in KINDS.items():
         if key in keys:
-            return read_shape(kind, table).world(name, text)
+            return kind
     raise InputError(tr("A world needs a 'map' or 'transitions', above the first [section] of its file."))
 
 
