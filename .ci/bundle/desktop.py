@@ -59,11 +59,17 @@ def set_up_linux(program: Path, wanted: bool) -> None:
             path.write_text(text, encoding="utf-8")
         else:
             path.unlink(missing_ok=True)
-    for tool, folder in (("update-mime-database", "mime"), ("update-desktop-database", "applications")):
-        if not shutil.which(tool):
-            click.echo(f"{tool} is missing, so the desktop may not notice the change to .qboard files.", err=True)
-        elif (data / folder).exists():
-            subprocess.run([tool, data / folder], capture_output=True, check=False)
+    known = _run("update-mime-database", data / "mime")
+    opened = _run("update-desktop-database", data / "applications")
+    if wanted:
+        platformdirs.user_config_path(ensure_exists=True)  # xdg-mime writes there, but does not make it
+        opened |= _run("xdg-mime", "default", "qboard.desktop", "application/x-qboard")
+        if not (known and opened):
+            click.echo("For a double click to open .qboard files, install shared-mime-info and xdg-utils.", err=True)
+
+
+def _run(tool: str, *arguments: str | Path) -> bool:
+    return bool(shutil.which(tool)) and subprocess.run([tool, *arguments], capture_output=True).returncode == 0
 
 
 def registry_values(program: Path) -> dict[str, str]:
@@ -114,7 +120,7 @@ def _set_up(context: click.Context, option: click.Parameter, given: bool) -> Non
         click.echo(f"qboard: The menu entry could not be changed: {error}", err=True)
         context.exit(2)
     if wanted:
-        click.echo(f"qboard is in your menu, and opens .qboard files. If you move {program.parent}, do this again.")
+        click.echo(f"qboard is installed for you. If you move {program.parent}, do this again.")
     else:
         click.echo("qboard is out of your menu. Its folder and your saved runs are left as they are.")
     context.exit()

@@ -109,6 +109,7 @@ def test_the_bundle_runs_a_students_file(tmp_path):
 def test_install_and_uninstall(monkeypatch, tmp_path):
     data, command = tmp_path / "data", click.Command("qboard")
     monkeypatch.setenv("XDG_DATA_HOME", str(data))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setattr(sys, "executable", "/my apps/qboard/qboard")
     script("desktop").add_options(command)
     assert CliRunner().invoke(command, ["--install"]).exit_code == 0
