@@ -24,7 +24,7 @@ class Application(QApplication):
             return True
         return super().event(event)
 
-    def alert(self, message: str) -> None:
+    def show_failure(self, message: str) -> None:
         """For when there is no window to say it in."""
         box = QMessageBox(QMessageBox.Icon.Critical, "qboard", message)
         box.setTextFormat(Qt.TextFormat.PlainText)

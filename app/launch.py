@@ -97,6 +97,6 @@ def _tell(message: str) -> None:
         from app.application import Application
 
         if isinstance(application := Application.instance(), Application):
-            application.alert(message)
+            application.show_failure(message)
             return
     alert(message)
