@@ -10,7 +10,9 @@ from app.chase.feature import Chase
 from app.compare.feature import Comparing
 from app.conductor import Conductor
 from app.desk import Desk
+from app.files.menu import FileMenu
 from app.help import Help
+from app.homework.menu import Homework
 from app.opening import Opener, Source
 from app.panels.banner import Banner
 from app.panels.labels import boxed, column
@@ -61,6 +63,8 @@ class MainWindow(QMainWindow):
 
     def _plug_in_features(self) -> None:
         """Each adds its own menus, tabs, stages or screens, in this order."""
+        self.files = FileMenu(self.desk)
+        self.homework = Homework(self.desk)
         self.truth = TruthFeature(self.desk)
         self.chase = Chase(self.desk)
         self.comparing = Comparing(self.desk, self.run_menu)

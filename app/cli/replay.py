@@ -6,12 +6,13 @@ import click
 
 from app.cli.options import LEARNING, json_option, setting_options
 from app.cli.output import INTERRUPTED, MOST_ROWS, follow, note, print_json, print_table, print_values
+from engine.explain import plain, rule_line
 from engine.mdp import World
-from engine.records import Echo, Update
+from engine.records import Update
 from engine.replay import Replay
 from engine.results import results, update_by_name
-from engine.update_log import with_returns
 from engine.words import count
+from engine.worked import Solution, other_echoes
 from engine.worlds import load_world
 
 
@@ -36,12 +37,13 @@ def command(
     finished = follow(replay.work(), "Replaying")
     for text in replay.notes:
         note(text)
-    updates = with_returns(replay.updates)
+    solution = Solution(replay.updates, replay.world)
+    updates = solution.updates
     if as_json:
         print_json(results(replay.snapshot()) | {"updates": [_by_name(update, replay.world) for update in updates]})
     else:
         _print_updates(replay, updates)
-        click.echo()
+        _print_sums(replay, solution)
         print_values(replay.snapshot())
     if not finished:
         note(f"Stopped after {count(len(updates))} of {count(len(replay.steps))} steps.")
@@ -52,15 +54,9 @@ def _by_name(update: Update, world: World) -> dict[str, Any]:
     echoes = [
         {"state": world.states[echo.state], "action": world.action_name(echo.state, echo.action)}
         | {"old": echo.old, "target": echo.target, "new": echo.new}
-        for echo in _echoes(update)
+        for echo in other_echoes(update)
     ]
     return update_by_name(update, world) | ({"echoes": echoes} if echoes else {})
-
-
-def _echoes(update: Update) -> Iterator[Echo]:
-    """Without the trace of the step's own entry, which is the update itself."""
-    own = (update.state, update.action, None)
-    return (echo for echo in update.echoes if (echo.state, echo.action, echo.next_state) != own)
 
 
 def _print_updates(replay: Replay, updates: list[Update]) -> None:
@@ -72,6 +68,15 @@ def _print_updates(replay: Replay, updates: list[Update]) -> None:
         click.echo(f"… and {count(len(updates) - MOST_ROWS)} more steps; --json gives them all.")
 
 
+def _print_sums(replay: Replay, solution: Solution) -> None:
+    click.echo(f"\n{plain(rule_line(replay.settings.algorithm, replay.settings.soft_max))}\n")
+    for row in range(min(len(solution), MOST_ROWS)):
+        click.echo(solution[row].text())
+    if len(solution) > MOST_ROWS:
+        click.echo(f"… and {count(len(solution) - MOST_ROWS)} more sums.")
+    click.echo()
+
+
 def _rows(update: Update, world: World) -> Iterator[list[object]]:
     remarks = ["terminal"] * update.terminal + ["breaks off"] * update.cut_off
     remarks += ["not a first visit"] * (update.target is None)
@@ -80,7 +85,7 @@ def _rows(update: Update, world: World) -> Iterator[list[object]]:
     if switch := update.switch:
         remarks.append(f"{world.states[switch.state]} switches to {world.action_name(switch.state, switch.new)}")
     yield [update.step, update.episode, *update_by_name(update, world).values(), ", ".join(remarks)]
-    for echo in _echoes(update):
+    for echo in other_echoes(update):
         if echo.new != echo.old:
             imagined = None if echo.next_state is None else world.state_name(echo.next_state)
             names = world.states[echo.state], world.action_name(echo.state, echo.action)

@@ -35,9 +35,10 @@ class FrozenRun:
     branch: Branch
     left: Branch | None
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str]) -> bool:
+        """Returns False if the run's past and future are more than a file may hold, and were left out."""
         contents = _Contents(self)
-        if not contents.fit_limits():
+        if not (whole := contents.fit_limits()):
             contents = _Contents(self._without_past())
         texts = {manifest.NAME: json.dumps(contents.manifest, default=lambda number: number.item())}
         for world, index in contents.worlds.items():
@@ -45,6 +46,7 @@ class FrozenRun:
                 raise InputError(tr("This world has no file, so a run in it cannot be saved."))
             texts[manifest.world_member(index)] = world.text
         write_archive(Path(path), texts, contents.members)
+        return whole
 
     def _without_past(self) -> "FrozenRun":
         now = self.present

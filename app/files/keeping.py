@@ -1,0 +1,103 @@
+"""Unsaved work is copied to the shelf while it changes, when its run is replaced, and at the end; and offered back."""
+
+import time
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer
+
+from app.desk import Desk
+from app.files.ledger import Ledger, OpenRun, Work
+from app.files.writer import Writer
+from app.opening import is_chase
+from app.preferences import preferences
+from app.wording import menu_text
+from engine.errors import InputError
+from engine.words import phrase, tr
+
+if TYPE_CHECKING:
+    from engine.files.freezing import FrozenRun
+    from engine.simulation import Simulation
+
+EVERY_MS = 5000
+REST = 100  # times as long as a copy took passes before the next, so that a large run loses a hundredth at most
+
+
+class Keeper(QObject):
+    def __init__(self, desk: Desk, ledger: Ledger, writer: Writer) -> None:
+        super().__init__(desk.window)
+        self.desk, self.ledger, self.shelf, self.writer = desk, ledger, ledger.shelf, writer
+        self._ticket, self._rests_until, self._failing = 0, 0.0, False
+        self._writing: set[OpenRun] = set()
+        self.menu = desk.actions.submenu("file", "kept", phrase("Kept runs"))
+        self.menu.aboutToShow.connect(self._list)
+        self.timer = QTimer(self, interval=EVERY_MS)
+        self.timer.timeout.connect(self._keep_if_due)
+        self.timer.start()
+        desk.opener.on_leaving = self._keep_leaving
+        QTimer.singleShot(0, self, self._offer)
+
+    def finish(self) -> None:
+        """Once the worker has ended."""
+        self.timer.stop()
+        self._keep_all()
+        self.writer.finish()
+
+    def _keep_if_due(self) -> None:
+        waits = self._writing or self.desk.session.is_open(self._ticket) or time.monotonic() < self._rests_until
+        if not waits and any(run.at_risk for run in list(self.ledger.runs.values())):
+            self._ticket = self.desk.session.ask(lambda _: self._keep_all())
+
+    # These run on the worker, or after its end.
+
+    def _keep_all(self) -> None:
+        """The run on show goes last, since the newest is the one that is offered back."""
+        for run in sorted(self.ledger.runs.values(), key=lambda run: run is self.ledger.current):
+            self._keep(run)
+
+    def _keep_leaving(self, simulation: "Simulation") -> None:
+        self._keep(self.ledger.runs[is_chase(simulation.world)])
+
+    def _keep(self, run: OpenRun) -> None:
+        if run.at_risk:
+            from engine.files.freezing import freeze_run
+
+            began = time.monotonic()
+            frozen = freeze_run(run.simulation)
+            self._writing.add(run)
+            self.writer.submit(partial(self._write, run, frozen, run.work, time.monotonic() - began))
+
+    # This runs on the writer.
+
+    def _write(self, run: OpenRun, frozen: "FrozenRun", work: Work, spent: float) -> None:
+        began = time.monotonic()
+        try:
+            if work != run.saved:  # it may have been saved while this waited its turn
+                run.copy, run.kept = self.shelf.put(frozen, run.name, run.copy), work
+                self._failing = False
+        except InputError as error:
+            if not self._failing:
+                self._failing = True
+                message = tr("Unsaved runs cannot be kept, so save what you need yourself.")
+                raise InputError(f"{message} {error}") from None
+        finally:
+            self._rests_until = time.monotonic() + REST * (spent + time.monotonic() - began)
+            self._writing.discard(run)
+
+    def _offer(self) -> None:
+        """Each run is offered once. It stays in the menu."""
+        for kept in self.shelf.runs()[:1]:
+            if str(kept.time) > str(preferences().value("offered", "")) and not self.desk.banner.isVisible():
+                preferences().setValue("offered", str(kept.time))
+                message = tr("An unsaved run was kept: {run}. File ▸ Kept runs lists them all.", run=kept.description)
+                self.desk.banner.inform(message, tr("Reopen it"), partial(self.desk.opener.open, kept.path))
+
+    def _list(self) -> None:
+        self.menu.clear()
+        open_now = [run.copy for run in list(self.ledger.runs.values()) if run.modified]
+        for kept in self.shelf.runs():
+            text = tr("{run} (open now)", run=kept.description) if kept.path in open_now else kept.description
+            action = self.menu.addAction(menu_text(text), partial(self.desk.opener.open, kept.path))
+            action.setEnabled(kept.path not in open_now)
+        if self.menu.isEmpty():
+            self.menu.addAction(tr("Nothing yet")).setEnabled(False)

@@ -1,0 +1,104 @@
+"""For each open run: the file that it belongs to, and whether it holds work that is in no file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject
+
+from app.desk import Desk
+from app.files.shelf import Shelf
+from app.opening import Source, is_chase
+from engine.commands import Begin, Configure
+from engine.mdp import World
+from engine.settings import Settings
+from engine.snapshot import Logged
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+RUN_SUFFIX = ".qboard"  # engine.files.runs has it too, but imports the compiler
+
+
+class Course(NamedTuple):
+    """All that decides the steps of a branch. Where the run stands among them is no part of it."""
+
+    world: World
+    settings: Settings
+    end: int
+    edits: tuple[Logged, ...]
+
+    @property
+    def untouched(self) -> bool:
+        return not self.end and all(isinstance(logged.edit, Configure) for logged in self.edits)
+
+    def is_start_of(self, other: "Course") -> bool:
+        return self[:2] == other[:2] and self.end <= other.end and self.edits == other.edits[: len(self.edits)]
+
+
+Work = tuple[Course, ...]
+
+
+@dataclass(eq=False)
+class OpenRun:
+    simulation: "Simulation"
+    path: Path | None = None  # where Save writes
+    saved: Work = ()  # what that file holds
+    copy: Path | None = None  # on the shelf
+    kept: Work = ()  # what that copy holds
+    kept_as: str = ""  # the name that it had on the shelf, if it came from there
+    pages: dict[int, Course] = field(default_factory=dict)  # of its lesson, which can be played again
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else self.kept_as or self.simulation.world.title
+
+    @property
+    def work(self) -> Work:
+        """Any thread may look: each reading is atomic, and one made in mid-change is put right by the next."""
+        branches = (self.simulation.timeline.branch, self.simulation.timeline.left)
+        return tuple(Course(each.world, each.settings, each.end, tuple(each.edits)) for each in branches if each)
+
+    @property
+    def modified(self) -> bool:
+        work, pages = self.work, list(self.pages.values())
+        if self.saved:
+            return work != self.saved
+        return not all(course.untouched or any(map(course.is_start_of, pages)) for course in work)
+
+    @property
+    def at_risk(self) -> bool:
+        """Whether it holds work that is in no file. Another window may have dropped its copy to make room."""
+        try:
+            return self.modified and not (self.work == self.kept and self.copy and self.copy.exists())
+        except OSError:
+            return True
+
+
+class Ledger(QObject):
+    def __init__(self, desk: Desk, shelf: Shelf) -> None:
+        super().__init__(desk.window)
+        self.desk, self.shelf = desk, shelf
+        self.runs: dict[bool, OpenRun] = {}  # like the opener's
+        desk.opener.on_arriving = self._enter
+        desk.tutor.turned.connect(self._note_page)
+
+    @property
+    def current(self) -> OpenRun | None:
+        snapshot = self.desk.session.snapshot
+        return self.runs.get(is_chase(snapshot.world)) if snapshot else None
+
+    def _enter(self, simulation: "Simulation", source: Source) -> None:
+        """On the worker, before the run can change."""
+        run = OpenRun(simulation)
+        if not isinstance(source, World) and (path := Path(source)).suffix.lower() == RUN_SUFFIX:
+            if kept := self.shelf.find(path):
+                run.copy, run.kept, run.kept_as = kept.path, run.work, kept.name
+            else:
+                run.path, run.saved = path.absolute(), run.work
+        self.runs[is_chase(simulation.world)] = run
+
+    def _note_page(self) -> None:
+        tutor, snapshot, run = self.desk.tutor, self.desk.session.snapshot, self.current
+        if tutor.lesson and snapshot and run and isinstance(begin := tutor.lesson.commands_to(tutor.number)[0], Begin):
+            run.pages[tutor.number] = Course(begin.world, begin.settings, snapshot.history.end, snapshot.history.edits)

@@ -1,0 +1,105 @@
+"""The File menu, the other ways in which a file arrives, and the window's title."""
+
+import sys
+from functools import partial
+
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QDropEvent, QFileOpenEvent
+
+from app.actions import Entry
+from app.desk import Desk
+from app.files.dialogs import choose_file, files_in
+from app.files.keeping import Keeper
+from app.files.ledger import RUN_SUFFIX, Ledger
+from app.files.recent import RecentMenu
+from app.files.saving import Saver
+from app.files.shelf import Shelf
+from app.files.writer import Writer
+from app.opening import TABLE_SUFFIXES
+from app.preferences import home
+from engine.words import phrase, tr
+
+_TOLD_MS = 6000  # for which "Saved" stays over the board
+_SHORT = 100  # characters; a longer message stays until it is closed
+
+
+class FileMenu(QObject):
+    """A screen with `save` and `save_as` saves for itself, and gives its `windowTitle` and `isWindowModified`."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window)
+        self.desk, shelf, writer = desk, Shelf(home() / "kept"), Writer(self)
+        tip = phrase("Open a world, a saved run, a lesson or a table of steps.")
+        desk.actions.add("file", [Entry("open", phrase("Open…"), self._choose, "Ctrl+O", tip)])
+        self.ledger, self.recent = Ledger(desk, shelf), RecentMenu(desk, shelf)
+        self.keeper, self.saver = Keeper(desk, self.ledger, writer), Saver(desk, self.ledger, writer)
+        desk.actions.add("file", [
+            Entry("save", phrase("Save"), partial(self._save, "save"), "Ctrl+S"),
+            Entry("save_as", phrase("Save as…"), partial(self._save, "save_as"), "Ctrl+Shift+S"),
+        ])  # fmt: skip
+        writer.told.connect(self._tell)
+        writer.refused.connect(desk.banner.refuse)
+        writer.crashed.connect(desk.session.crashed)
+        self.saver.saved.connect(self.recent.remember)
+        for signal in (self.saver.saved, desk.session.busy_changed, desk.switcher.switched):
+            signal.connect(self.refresh)
+        desk.window.closed.connect(self._finish)  # type: ignore[attr-defined]
+        desk.window.setAcceptDrops(True)
+        desk.window.installEventFilter(self)
+        # Only macOS sends files to the application, and a filter there sees every event of every widget.
+        if sys.platform == "darwin" and (application := QCoreApplication.instance()):
+            application.installEventFilter(self)
+
+    def refresh(self) -> None:
+        desk, screen, run = self.desk, self.desk.switcher.current, self.ledger.current
+        name, modified = screen.windowTitle().replace("[*]", ""), screen.isWindowModified()
+        if screen is not desk.learn:
+            screen.installEventFilter(self)
+        elif run is not None:
+            name, modified = run.path.name if run.path else run.name, run.modified
+        desk.window.setWindowTitle(name.replace("[*]", "[*][*]") + "[*] — qboard" if name else "qboard[*]")
+        desk.window.setWindowModified(modified)
+        for method in ("save", "save_as"):
+            desk.actions[method].setEnabled(screen is desk.learn or hasattr(screen, method))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.desk.opener.open(event.file())
+            return True
+        if isinstance(event, QDropEvent) and watched is self.desk.window and (files := files_in(event.mimeData())):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete the file
+            event.accept()
+            if event.type() == QEvent.Type.Drop:
+                self.desk.opener.open(files[0])
+            return True
+        retitled = event.type() in (QEvent.Type.WindowTitleChange, QEvent.Type.ModifiedChange)
+        if retitled and watched is self.desk.switcher.current:
+            self.refresh()
+        return False
+
+    def _choose(self) -> None:
+        kinds = {
+            tr("Saved runs"): [RUN_SUFFIX],
+            tr("Worlds and lessons"): [".toml"],
+            tr("Tables of steps"): list(TABLE_SUFFIXES),
+        }
+        every = {tr("All that qboard opens"): [suffix for suffixes in kinds.values() for suffix in suffixes]}
+        choose_file(self.desk.window, tr("Open"), every | kinds, self.desk.opener.open)
+
+    def _save(self, method: str) -> None:
+        screen = self.desk.switcher.current
+        getattr(screen if hasattr(screen, method) else self.saver, method)()
+
+    def _tell(self, message: str) -> None:
+        def withdraw() -> None:
+            if self.desk.banner.label.text() == message:
+                self.desk.banner.hide()
+
+        self.desk.banner.inform(message)
+        if len(message) < _SHORT:
+            QTimer.singleShot(_TOLD_MS, self, withdraw)
+
+    def _finish(self) -> None:
+        """Saves come first: one that fails leaves its run to be kept."""
+        self.saver.finish()
+        self.keeper.finish()

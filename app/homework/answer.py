@@ -1,0 +1,67 @@
+"""Working a question out, and putting the answer into text. These run off the window's thread, in chunks."""
+
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from app.homework.draft import Draft
+from engine.errors import InputError
+from engine.explain import Line, plain, rule_line
+from engine.files.spreadsheet import Cell, csv_text
+from engine.files.tables import q_rows
+from engine.mdp import World
+from engine.words import number, tr
+from engine.worked import Solution
+
+Item = TypeVar("Item")
+Chunked = Generator[float | None, None, Item]
+_CHUNK = 20  # items
+_FIGURES = 8
+
+
+@dataclass(frozen=True)
+class Answer:
+    rule: Line
+    solution: Solution
+    q: list[list[Cell]]  # the headings first
+    notes: Sequence[str]
+
+
+def work_out(draft: Draft, world: World | None) -> Chunked[Answer | InputError]:
+    """A refusal is returned, so that one of a question that has since been changed can be dropped like its answer."""
+    from engine.replay import Replay
+
+    try:
+        replay = Replay.of(draft.steps.source or "", world, draft.changes, draft.q.source)
+        yield from replay.work()
+    except InputError as error:
+        return error
+    q = yield from _gathered(q_rows(replay.snapshot()), 2000)
+    rule = rule_line(replay.settings.algorithm, replay.settings.soft_max)
+    return Answer(rule, Solution(replay.updates, replay.world), q, replay.notes)
+
+
+def cell_text(cell: Cell) -> str:
+    return number(cell, _FIGURES) if isinstance(cell, float) else "" if cell is None else str(cell)
+
+
+def q_text(answer: Answer) -> Chunked[str]:
+    """Rounded as on show, and with tabs, so that it pastes into a spreadsheet as cells."""
+    rows = ([float(f"{cell:.{_FIGURES}g}") if isinstance(cell, float) else cell for cell in row] for row in answer.q)
+    return "\n".join((yield from _gathered((csv_text([row], tabs=True).rstrip("\r\n") for row in rows), _CHUNK)))
+
+
+def solution_text(answer: Answer) -> Chunked[str]:
+    solution = answer.solution
+    workings = yield from _gathered((solution[row].text() for row in range(len(solution))), _CHUNK)
+    q = yield from q_text(answer)
+    return "\n".join([plain(answer.rule), *answer.notes, "", *workings, "", tr("Final table"), q, ""])
+
+
+def _gathered(items: Iterable[Item], chunk: int) -> Chunked[list[Item]]:
+    gathered = []
+    for index, item in enumerate(items, 1):
+        gathered.append(item)
+        if index % chunk == 0:
+            yield None
+    return gathered

@@ -1,0 +1,49 @@
+"""The question as it was typed, which is there again at the next launch."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, field_validator
+
+from app.preferences import home
+from engine.errors import InputError
+from engine.files.atomic import write_atomically
+from engine.settings import checked
+from engine.words import tr
+
+
+class Table(BaseModel):
+    text: str = ""
+    file: Path | None = None  # one that is too long to edit
+
+    @property
+    def source(self) -> str | Path | None:
+        return self.file or (self.text if self.text.strip() else None)
+
+
+class Draft(BaseModel):
+    steps: Table = Table()
+    q: Table = Table()
+    in_world: bool = False
+    changes: dict[str, Any] = {}
+
+    _checked = field_validator("changes")(lambda changes: checked(changes))
+
+
+def draft_file() -> Path:
+    return home() / "homework.json"
+
+
+def read_draft(path: Path) -> Draft:
+    try:
+        return Draft.model_validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        return Draft()
+
+
+def write_draft(path: Path, draft: Draft) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, draft.model_dump_json().encode())
+    except (OSError, InputError) as error:
+        raise InputError(f"{tr('This table cannot be kept for next time.')} {error}") from None

@@ -1,0 +1,171 @@
+"""What is given: the steps, a starting Q, a world or none, and the settings."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QMimeData, Signal
+from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTabWidget, QWidget
+
+from app import theme
+from app.files.dialogs import choose_file, files_in
+from app.homework.draft import Draft, Table
+from app.opening import TABLE_SUFFIXES
+from app.panels.inputs import Choice, button
+from app.panels.labels import boxed, column, row
+from app.panels.settings import MORE, Rates, SettingsForm
+from app.wording import say
+from engine.algorithms import ALGORITHMS, LEARNERS
+from engine.errors import InputError, located
+from engine.files.reading import read_text
+from engine.mdp import World
+from engine.settings import SETTINGS
+from engine.words import phrase, tr
+
+LONGEST_EDITED = 100_000  # bytes; laying out a longer text would hold up the window
+_NO_WORLD = World(states=(), actions=(), slots=np.empty((0, 0), int))  # for its default settings
+_WORLDS = {"none": phrase("No world: only the states named"), "present": phrase("In the world on the board")}
+_TABS = (phrase("Steps"), phrase("Starting Q"), phrase("More settings"))
+_STEPS_HINT = phrase(
+    "Paste or type a table, such as:\n\nstate, action, reward, next state\nA, go, 2, B\nB, stop, 4,\n\n"
+    "An empty next state ends the episode."
+)
+_Q_HINT = phrase("Optional. Paste or type a table, such as:\n\nstate, go, stop\nA, 1, 0\nB, 0, 2")
+
+
+class TableBox(QPlainTextEdit):
+    """A table's text. A long file is worked from where it is, and only its name is shown."""
+
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, name: str, title: str, hint: str, table: Table) -> None:
+        super().__init__(table.text)
+        self.hint, self.file = hint, table.file
+        self.setObjectName(name)
+        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.setTabChangesFocus(True)
+        say(self, tip=phrase("Cells may be separated by commas, semicolons or tabs."), name=title)
+        self.textChanged.connect(self._typed)
+        self.refresh()
+
+    @property
+    def table(self) -> Table:
+        return Table(text=self.toPlainText(), file=self.file)
+
+    def choose(self) -> None:
+        choose_file(self.window(), tr("Open"), {tr("Tables"): TABLE_SUFFIXES}, self.open)
+
+    def open(self, path: Path) -> None:
+        """Undo brings back the text that it replaces."""
+        try:
+            long = path.stat().st_size > LONGEST_EDITED
+        except OSError:
+            long = False  # reading it will give the cause
+        try:
+            with located(path):
+                text = "" if long else read_text(path)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return
+        self.selectAll()
+        self.insertPlainText(text)
+        self.moveCursor(self.textCursor().MoveOperation.Start)
+        self._take(path.absolute() if long else None)
+
+    def empty(self) -> None:
+        self.selectAll()
+        self.insertPlainText("")
+        self._take(None)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if files := files_in(source):
+            self.open(files[0])
+        else:
+            super().insertFromMimeData(source)
+
+    def refresh(self) -> None:
+        long = phrase("{name} is too long to edit here, and is read from its file. Type to replace it.")
+        self.setPlaceholderText(tr(long, name=self.file.name) if self.file else tr(self.hint))
+        self.setTabStopDistance(theme.em(6))
+
+    def _typed(self) -> None:
+        self._take(None)
+
+    def _take(self, file: Path | None) -> None:
+        self.file = file
+        self.refresh()
+        self.changed.emit()
+
+
+class Question(QWidget):
+    changed = Signal()
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self.changes, self.board = dict(draft.changes), _NO_WORLD
+        self.steps = TableBox("homework_steps", _TABS[0], _STEPS_HINT, draft.steps)
+        self.q = TableBox("homework_q", _TABS[1], _Q_HINT, draft.q)
+        tip = phrase("With a world, names and rewards are checked against it, and its settings are the defaults.")
+        self.worlds = say(Choice(_WORLDS), tip=tip, name=phrase("World"))
+        self.worlds.show_value("present" if draft.in_world else "none")
+        self.algorithms = Choice({name: ALGORITHMS[name].title for name in LEARNERS})
+        say(self.algorithms, tip=SETTINGS["algorithm"].help, name=SETTINGS["algorithm"].label)
+        self.rates = Rates()
+        self.form = SettingsForm(name for name in MORE if name not in ("in_place", "until_stable"))
+        more = QScrollArea(widgetResizable=True)
+        more.setWidget(self.form)
+        self.tabs = say(QTabWidget(usesScrollButtons=False), name=phrase("What is given"))
+        for page in (self._page(self.steps), self._page(self.q), more):
+            self.tabs.addTab(page, "")
+        named = {"world": self.worlds, "algorithm": self.algorithms, "given": self.tabs}
+        for name, widget in (named | self.rates.boxes | self.form.fields).items():
+            widget.setObjectName(f"homework_{name}")  # the plain names are the main window's
+        self.setLayout(column((self.tabs, 1), self.worlds, self.algorithms, self.rates))
+        self.worlds.picked.connect(lambda _: self._configure({}))
+        self.algorithms.picked.connect(lambda name: self._configure({"algorithm": name}))
+        self.rates.changed.connect(self._configure)
+        self.form.changed.connect(self._configure)
+        self.refresh()
+
+    @property
+    def world(self) -> World | None:
+        return self.board if self.worlds.currentData() == "present" and self.board is not _NO_WORLD else None
+
+    @property
+    def draft(self) -> Draft:
+        in_world = self.worlds.currentData() == "present"
+        return Draft(steps=self.steps.table, q=self.q.table, in_world=in_world, changes=self.changes)
+
+    def open_steps(self, path: Path) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.steps.open(path)
+
+    def follow(self, board: World) -> None:
+        if board is not self.board:
+            self.board = board
+            if self.world is not None:
+                self._configure({})
+
+    def refresh(self) -> None:
+        for index, title in enumerate(_TABS):
+            self.tabs.setTabText(index, tr(title))
+        world = self.world or _NO_WORLD
+        settings = world.settings(self.changes)
+        self.algorithms.show_value(settings.algorithm)
+        self.rates.show_settings(settings)
+        self.form.show_settings(settings, world)
+
+    def _page(self, box: TableBox) -> QWidget:
+        opens = say(button(), phrase("Open…"), phrase("Read this table from a file."), phrase("Open"))
+        empties = say(button(), phrase("Clear"), phrase("Empty this table. Undo brings it back."), phrase("Clear"))
+        for name, each, do in (("open", opens, box.choose), ("clear", empties, box.empty)):
+            each.setObjectName(f"{box.objectName()}_{name}")
+            each.clicked.connect(do)
+        box.changed.connect(self.changed)
+        return boxed(column((box, 1), row(opens, empties), margin=4))
+
+    def _configure(self, changes: dict[str, Any]) -> None:
+        self.changes |= changes
+        self.refresh()
+        self.changed.emit()

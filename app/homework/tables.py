@@ -1,0 +1,145 @@
+"""The answer as two tables. Only the rows in sight are put into words, so their length does not matter."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
+
+from app import theme
+from app.homework.answer import cell_text
+from engine.explain import plain
+from engine.files.spreadsheet import Cell
+from engine.words import count
+from engine.worked import Solution, Working
+
+Index = QModelIndex | QPersistentModelIndex
+Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+
+
+class _Workings(QAbstractTableModel):
+    solution: Solution | None = None
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.solution or ())
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return 1
+
+    def working(self, row: int) -> Working:
+        assert self.solution is not None
+        return self.solution[row]
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.AccessibleTextRole, Role.ToolTipRole):
+            return None
+        working = self.working(index.row())
+        text = f"{plain(working.sum)}\n{working.reason}"
+        return f'<p style="white-space:pre-wrap">{escape(text)}</p>' if role == Role.ToolTipRole else text
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole and orientation == Qt.Orientation.Vertical and self.solution:
+            return count(step) if (step := self.solution.step_at(section)) else ""
+        return Align.AlignCenter if role == Role.TextAlignmentRole else None
+
+
+class _WorkingPainter(QStyledItemDelegate):
+    """The sum in its roles' colours, and the reason beneath it. Each shrinks to fit."""
+
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        model: Any = index.model()
+        working, look = model.working(index.row()), theme.current()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, theme.colour(look.window))
+        room = option.rect.adjusted(theme.em(0.5 if working.step else 2), theme.em(0.2), -theme.em(0.3), 0)
+        top = QRect(room.left(), room.top(), room.width(), theme.em(1.7))
+        painter.save()
+        painter.setClipRect(option.rect)
+        _fit(painter, plain(working.sum), top, 1.25, Qt.TextFlag.TextSingleLine)
+        for text, role in working.sum:
+            painter.setPen(theme.colour(look.roles[role]))
+            painter.drawText(top, Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+            top.setLeft(top.left() + painter.fontMetrics().horizontalAdvance(text))
+        room.setTop(top.bottom())
+        _fit(painter, working.reason, room, 0.95, Qt.TextFlag.TextWordWrap)
+        painter.setPen(theme.colour(look.faint))
+        painter.drawText(room, Qt.TextFlag.TextWordWrap, working.reason)
+        painter.restore()
+
+
+def _fit(painter: QPainter, text: str, room: QRect, ems: float, flags: Qt.TextFlag) -> None:
+    for pixels in range(theme.em(ems), 7, -1):
+        needed = QFontMetrics(theme.font(pixels)).boundingRect(room, flags, text)
+        if needed.width() <= room.width() - 4 and needed.height() <= room.height():
+            break
+    painter.setFont(theme.font(pixels))
+
+
+class WorkingsView(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workings = _Workings(self)
+        self.setModel(self.workings)
+        self.setItemDelegate(_WorkingPainter(self))
+        self.setTabKeyNavigation(False)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setStretchLastSection(True)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.refresh()
+
+    def show_solution(self, solution: Solution | None) -> None:
+        place = self.verticalScrollBar().value()
+        self.workings.beginResetModel()
+        self.workings.solution = solution
+        self.workings.endResetModel()
+        self.verticalScrollBar().setValue(place)
+
+    def refresh(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(theme.em(4.5))
+        self.verticalHeader().setMinimumWidth(theme.em(2.2))
+
+
+class _Cells(QAbstractTableModel):
+    rows: Sequence[Sequence[Cell]] = [[]]  # the headings first
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows) - 1
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.rows[0])
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        cell = self.rows[index.row() + 1][index.column()]
+        if role == Role.TextAlignmentRole:
+            return Align.AlignCenter
+        return cell_text(cell) if role == Role.DisplayRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        return self.rows[0][section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
+
+
+class CellsView(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = _Cells(self)
+        self.setModel(self.cells)
+        self.setTabKeyNavigation(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setResizeContentsPrecision(20)
+        self.refresh()
+
+    def show_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
+        self.cells.beginResetModel()
+        self.cells.rows = rows
+        self.cells.endResetModel()
+        self.resizeColumnsToContents()
+
+    def refresh(self) -> None:
+        self.setFont(theme.font(theme.em(1.15)))
+        self.verticalHeader().setDefaultSectionSize(theme.em(2))
+        self.horizontalHeader().setMinimumSectionSize(theme.em(5.5))
+        self.resizeColumnsToContents()

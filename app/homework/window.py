@@ -1,0 +1,193 @@
+"""The question on the left, and on the right its worked solution, which follows every change."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QSplitter, QTabWidget, QWidget
+
+from app import theme
+from app.desk import Desk
+from app.files.dialogs import choose_destination
+from app.files.writer import Writer
+from app.homework.answer import Answer, q_text, solution_text, work_out
+from app.homework.draft import Draft, draft_file, read_draft, write_draft
+from app.homework.question import Question
+from app.homework.tables import CellsView, WorkingsView
+from app.panels.banner import Banner
+from app.panels.inputs import button, finish_typing
+from app.panels.labels import FitLabel, boxed, column, row
+from app.session import Session
+from app.wording import say
+from app.worker import Job
+from engine.errors import InputError
+from engine.files.spreadsheet import Cell
+from engine.files.tables import update_rows, write_table
+from engine.words import language, phrase, tr
+
+PAUSE_MS = 250  # in the typing, after which the table is worked out
+_TABS = (phrase("Updates"), phrase("Final table"))
+
+
+class HomeworkWindow(QDialog):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window, Qt.WindowType.Window)
+        self.setObjectName("homework_window")
+        self.desk, self.session, self.writer, self.banner = desk, Session(self), Writer(self), Banner()
+        self.banner.label.setObjectName("homework_message")
+        self.answer: Answer | None = None
+        self._file, self._keeping_fails = draft_file(), False
+        self._kept, self._language, self._asked = read_draft(self._file), language(), 0
+        self.question = Question(self._kept)
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        halves = QSplitter(childrenCollapsible=False)
+        halves.addWidget(self.question)
+        halves.addWidget(self._answer_side())
+        halves.setStretchFactor(1, 1)
+        self.setLayout(column(self.banner, (halves, 1), margin=6))
+        self.resize(desk.window.size() * 0.94)
+        self._connect()
+        self._show(None)
+        self.refresh()
+        self.question.steps.setFocus()
+
+    @property
+    def busy(self) -> bool:
+        return self._pause.isActive() or self.session.busy
+
+    def _answer_side(self) -> QWidget:
+        self.rule, self.workings, self.final = FitLabel(1.25), WorkingsView(), CellsView()
+        self.notes = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.notes.setMinimumWidth(1)
+        self.progress = say(QProgressBar(textVisible=False), name=phrase("Progress"))
+        self.tabs = say(QTabWidget(), name=phrase("Worked solution"))
+        tips = (phrase("Each step's sum, and the reason for it."), phrase("The values after the last step."))
+        for view, title, tip in zip((self.workings, self.final), _TABS, tips, strict=True):
+            self.tabs.addTab(say(view, tip=tip, name=title), "")
+        tip = phrase("Copy the whole solution as text or, from its own tab, the final table as cells.")
+        self.copy = say(button(stretches=False), phrase("Copy"), tip, phrase("Copy"))
+        tip = phrase("Save the table on show as CSV or LaTeX.")
+        self.save = say(button(stretches=False), phrase("Save as…"), tip, phrase("Save as…"))
+        names = {"rule": self.rule, "notes": self.notes, "updates": self.workings, "final": self.final}
+        for name, widget in (names | {"answer": self.tabs, "copy": self.copy, "save": self.save}).items():
+            widget.setObjectName(f"homework_{name}")
+        return boxed(column(self.rule, self.notes, (self.tabs, 1), row((self.progress, 1), None, self.copy, self.save)))
+
+    def _connect(self) -> None:
+        self.question.changed.connect(self._pause.start)
+        self._pause.timeout.connect(self._ask)
+        self.copy.clicked.connect(self._copy)
+        self.save.clicked.connect(self._choose_destination)
+        QShortcut(QKeySequence.StandardKey.Save, self, self.save.click)
+        QShortcut(QKeySequence.StandardKey.Open, self, self.question.steps.choose)
+        for source in (self.question.steps, self.question.q, self.writer):
+            source.refused.connect(self.banner.refuse)
+        self.writer.told.connect(self.banner.inform)
+        for signal in (self.writer.crashed, self.session.crashed):
+            signal.connect(self.banner.crash)
+            signal.connect(self.desk.session.crashed)
+        self.session.busy_changed.connect(self._show_progress)
+        self.desk.session.shown.connect(self._follow_board)
+        self.desk.window.closed.connect(self._finish)  # type: ignore[attr-defined]
+
+    def refresh(self) -> None:
+        self.setWindowTitle(tr("Worked solution"))
+        for index, title in enumerate(_TABS):
+            self.tabs.setTabText(index, tr(title))
+        self.question.setMinimumWidth(theme.em(24))
+        self.rule.show_terms(self.answer.rule if self.answer else ())
+        if self._language != language():  # the notes and the headings were written in the other one
+            self._language = language()
+            self._pause.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_board()
+        if self.answer is None:
+            self._pause.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        finish_typing(self)
+        self._keep(self.question.draft)
+
+    def _follow_board(self) -> None:
+        if self.isVisible() and (snapshot := self.desk.session.snapshot):
+            self.question.follow(snapshot.world)
+
+    def _ask(self) -> None:
+        draft, world = self.question.draft, self.question.world
+        self._keep(draft)
+        self.session.stop()
+        self._asked += 1
+        if draft.steps.source is None:
+            self._show(None)
+        else:
+            job = Job(lambda _: work_out(draft, world), partial(self._arrive, self._asked), stoppable=True)
+            self.session.submit(job)
+
+    def _arrive(self, asked: int, result: Answer | InputError) -> None:
+        if asked == self._asked:
+            self._show(result)
+
+    def _show(self, result: Answer | InputError | None) -> None:
+        """A refusal takes the place of the answer, which would no longer be that of the table beside it."""
+        self.answer = answer = result if isinstance(result, Answer) else None
+        notes = [f"⚠ {str(result)[:600]}"] if isinstance(result, InputError) else answer.notes if answer else []
+        self.notes.setText("\n".join(notes))
+        self.notes.setVisible(bool(notes))
+        self.rule.show_terms(answer.rule if answer else ())
+        self.workings.show_solution(answer.solution if answer else None)
+        self.final.show_rows(answer.q if answer else [[]])
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        busy, share = self.session.busy, self.session.progress
+        self.progress.setVisible(busy)
+        self.progress.setMaximum(0 if busy and share is None else 100)
+        self.progress.setValue(round(100 * (share or 0)))
+        for each in (self.copy, self.save):
+            each.setEnabled(self.answer is not None)
+
+    def _copy(self) -> None:
+        def paste_up(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self.banner.inform(tr("Copied."))
+
+        if (answer := self.answer) is not None:
+            write = q_text if self.tabs.currentWidget() is self.final else solution_text
+            self.session.submit(Job(lambda _: write(answer), paste_up, stoppable=True))
+
+    def _choose_destination(self) -> None:
+        if (answer := self.answer) is not None:
+            final = self.tabs.currentWidget() is self.final
+            rows = answer.q if final else update_rows(answer.solution.as_run, answer.solution.world)
+            kinds, name = {"CSV": ".csv", "LaTeX": ".tex"}, Path(tr(_TABS[final]))
+            choose_destination(self.banner, tr("Save the table"), kinds, name, partial(self._save, rows))
+
+    def _save(self, rows: Iterable[Sequence[Cell]], path: Path) -> None:
+        def write() -> str:
+            write_table(path, rows)
+            return tr("Saved {name}.", name=path.name)
+
+        self.writer.submit(write)
+
+    def _keep(self, draft: Draft) -> None:
+        def write() -> None:
+            try:
+                write_draft(self._file, draft)
+            except InputError:
+                if not self._keeping_fails:
+                    self._keeping_fails = True
+                    raise
+
+        if draft != self._kept:
+            self._kept = draft
+            self.writer.submit(write)
+
+    def _finish(self) -> None:
+        self.hide()
+        self._pause.stop()
+        self._keep(self.question.draft)
+        self.writer.finish()
