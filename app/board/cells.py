@@ -47,13 +47,13 @@ class Cells:
         self.triangles = in_triangles(self.moves)
         self.action_room = width * (0.355 if self.triangles else 0.31)
         action_type = min(self.action_room / (3.5 * ink.DIGIT), height * 0.16)
-        value_type = min(width * 0.9 / (4 * ink.DIGIT), height * 0.28)
+        value_type = min(width * 0.9 / (4 * ink.DIGIT), height * 0.35)
         if scene.by_action and action_type >= least:
             self.detail, self.type = Detail.ACTIONS, max(least, min(action_type * 0.72, theme.em(2.2)))
         elif scene.mode != "policy" and value_type >= least:
             self.detail, self.type = Detail.VALUES, max(least, min(value_type, least * 0.6 + value_type * 0.5))
         else:
-            self.detail, self.type = Detail.ARROWS if self.side >= theme.em(1.15) else Detail.HEAT, least
+            self.detail, self.type = Detail.ARROWS if self.side >= theme.em(0.85) else Detail.HEAT, least
         reach, self.middle = {Detail.ACTIONS: (0.135, 0.0), Detail.VALUES: (0.25, -0.15 * height)}.get(
             self.detail, (0.36, 0.0)
         )
@@ -114,32 +114,22 @@ class Cells:
             ink.write(painter, 0, self.height * 0.29, text, self.type, shade, italic=untried)
 
     def _actions(self, painter: QPainter, row: int, state: int, policy: int) -> None:
-        scene, look, size = self.scene, self.look, self.type
-        room = self.action_room / (size * ink.DIGIT)
+        scene, look = self.scene, self.look
         for slot, (value, untried) in enumerate(zip(scene.q_row(row), scene.untried(row), strict=True)):
             if math.isnan(value):
                 continue
             (x, y), spot = self.place(slot), Spot(state, slot)
+            room = self.width * 0.46 if self.triangles and self.moves[slot][0] else self.action_room
             kind, note = scene.notes.get(spot, ("", None))
-            if kind == "tables" and self.height * 0.125 >= ink.smallest_type():
-                small = min(size, self.height * 0.125)
+            if kind == "tables" and (small := min(self.type, self.height * 0.125)) >= ink.smallest_type() * 0.9:
                 for offset, half in zip((-0.55, 0.55), note, strict=True):
-                    ink.write(painter, x, y + offset * small, ink.fitted(half, room, 3), small, look.ink)
+                    ink.write(painter, x, y + offset * small, *ink.squeezed(half, room, small), look.ink)
             elif role := scene.marks.get(spot):
-                ink.pill(painter, x, y, ink.fitted(value, room * 0.97), size * 0.92, look.roles[role])
+                ink.pill(painter, x, y, *ink.squeezed(value, room * 0.88, self.type * 0.92), look.roles[role])
             else:
                 bold = bool(policy >> slot & 1) and not untried and policy.bit_count() < len(self.moves)
-                text = ink.fitted(value, room * (0.93 if bold else 1), 4 if room > 5.5 else 3)
-                ink.write(
-                    painter,
-                    x,
-                    y,
-                    text,
-                    size * (0.95 if bold else 1),
-                    look.faint if untried else look.ink,
-                    bold,
-                    untried,
-                )
+                text, size = ink.squeezed(value, room * (0.9 if bold else 1), self.type * (0.95 if bold else 1))
+                ink.write(painter, x, y, text, size, look.faint if untried else look.ink, bold, untried)
 
     def arrows(self, painter: QPainter, policy: int, greedy: int, faint: bool) -> None:
         reach = round(self.reach * 0.86)

@@ -58,6 +58,13 @@ def fitted(value: float, room: float, figures: int = 4) -> str:
     return "…"
 
 
+def squeezed(value: float, width: float, pixels: float) -> tuple[str, float]:
+    """A number and a type size for it to fit a width: a long one is set a little smaller rather than lost."""
+    room = width / (pixels * DIGIT)
+    text = fitted(value, room, 4 if room > 6 else 3)
+    return (text, pixels) if text != "…" else (fitted(value, room / 0.72, 3), pixels * 0.74)
+
+
 def _spellings(value: float, figures: int) -> Any:
     size = abs(value)
     if size == 0:

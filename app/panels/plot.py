@@ -24,7 +24,7 @@ class _Axis(pg.AxisItem):
         return [(step, [index * step for index in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)])]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [ink.fitted(value, 3.9 if abs(value) >= 1000 else 5) for value in values]
+        return [ink.fitted(value, len(f"{value:.0f}") - 0.5 if abs(value) >= 1000 else 5) for value in values]
 
 
 class Plot(pg.PlotWidget):
