@@ -78,6 +78,11 @@ class Advance:
 
 
 @dataclass(frozen=True)
+class FinishPhase:
+    """In policy iteration, go on to the end of the evaluation or the improvement that is under way."""
+
+
+@dataclass(frozen=True)
 class Back:
     steps: int = 1
 
@@ -105,7 +110,7 @@ class Return:
     """Go back to the branch that was left, which undoes a reset or a change made in the past."""
 
 
-Move = Advance | Back | Seek | Reset | Begin | Return
+Move = Advance | FinishPhase | Back | Seek | Reset | Begin | Return
 
 # Requests change only what the snapshots carry.
 

@@ -62,6 +62,8 @@ class Simulation:
         match command:
             case commands.Advance():
                 yield from self._advance(command)
+            case commands.FinishPhase():
+                yield from self._finish_phase()
             case commands.Back(steps):
                 yield from self._seek(before - steps)
             case commands.Seek(step):
@@ -129,6 +131,12 @@ class Simulation:
                     (self.process.episodes - episodes, command.episodes),
                 ]
                 yield max((count / wanted for count, wanted in done if wanted), default=None)
+
+    def _finish_phase(self) -> Iterator[None]:
+        phase = getattr(self.process, "phase", None)
+        while phase and getattr(self.process, "phase", None) == phase:
+            yield from self.timeline.advance(Goal(episodes=self.process.episodes + 1))
+            yield
 
     def _seek(self, step: int) -> Iterator[float | None]:
         start = None

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from app.board.scene import Spot
 from app.panels.inputs import Choice
 from app.panels.labels import column, row
-from app.truth.oracle import MOST_AT_ONCE, Oracle
+from app.truth.oracle import Oracle
 from app.truth.strips import SumStrip
 from app.truth.tree import BackupTree
 from app.wording import say
@@ -20,6 +20,7 @@ from engine.planning.truth import Truth
 from engine.snapshot import Snapshot
 from engine.words import phrase, tr
 
+MOST_AT_ONCE = 20_000  # entries of Q from which the window's own thread works out an equation
 _SOURCES = {"estimate": phrase("Estimate"), "truth": phrase("Truth")}
 
 

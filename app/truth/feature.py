@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QGridLayout
 
+from app.actions import Entry
 from app.desk import Desk
 from app.panels.labels import FitLabel, on_paper
 from app.truth.bellman import BellmanPanel
@@ -21,6 +22,9 @@ class TruthFeature(QObject):
         self.oracle = Oracle(desk.conductor, self)
         self.bellman, self.errors = BellmanPanel(self.oracle), ErrorCurve(self.oracle)
         self.oracle.askers.append(self.errors.isVisible)
+        tip = phrase("Run to the end of policy iteration's evaluation, or of its improvement.")
+        desk.actions.add("run", [Entry("finish_phase", phrase("End phase"), desk.conductor.finish_phase, tip=tip)])
+        self.finish_phase = desk.actions["finish_phase"]
         self._add_panels()
         self.caption = FitLabel(1, lines=1)
         self.caption.setObjectName("truth_caption")
@@ -39,7 +43,7 @@ class TruthFeature(QObject):
 
     def _add_panels(self) -> None:
         learn, showing = self.learn, self.showing
-        learn.add_strip(PlanningStrip(showing), lambda snapshot: snapshot.settings.rule.plans)
+        learn.add_strip(PlanningStrip(showing, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans)
         learn.add_strip(self.bellman.strip, lambda _: self._on_bellman)
         learn.add_tab(self.bellman, phrase("Bellman"), lambda _: not showing.asking)  # it could give the answer away
         learn.add_tab(self.errors, phrase("Error"), lambda _: not (showing.truth_hidden or self._has_table))
@@ -65,6 +69,7 @@ class TruthFeature(QObject):
             self.caption.show_text(tr("The truth: {name}.", name=truth.name))
         self.caption.setToolTip("" if truth else plain_tip(self.caption.words))
         scene = showing.scene
+        self.finish_phase.setEnabled(bool(scene and scene.snapshot.planning and scene.snapshot.planning.phase))
         self.verdict.show_text(verdict(scene.snapshot, truth, judgement) if scene and truth and judgement else "")
 
     def _change_tab(self) -> None:

@@ -21,7 +21,8 @@ from engine.snapshot import Snapshot
 from engine.words import tr
 
 MOST_UNASKED = 100_000  # entries of Q; a larger world's truth costs time and memory, so it waits to be asked for
-MOST_AT_ONCE = 20_000  # entries that the window's own thread may go through in each frame
+MOST_AT_ONCE = 4000  # entries that the window's own thread judges in each frame
+_REST_MS = 400  # between judgements of a larger table, while the run goes on
 _CALM_MS, _CALM_RUNNING_MS = 60, 300  # for which the aim must hold still before work begins
 
 
@@ -39,7 +40,8 @@ class Oracle(QObject):
         self._ticket = self._judging = 0
         self._judged: Snapshot | None = None
         self._table: tuple[object, Table | None] = (None, None)  # Cat & Mouse's whole table, and what it depends on
-        self._calm = QTimer(self, singleShot=True)
+        self._calm, self._rest = QTimer(self, singleShot=True), QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._catch_up)
         self._calm.timeout.connect(self._begin)
         self.session.crashed.connect(self.showing.session.crashed)
         self.showing.preparing.connect(self._prepare)
@@ -134,6 +136,10 @@ class Oracle(QObject):
         rows = (rows_of(states, *pair) for pair in ((target.q, np.nan), (target.values, 0), (self._best, 0)))
         return Exact(shown.world, *rows, wrong)  # type: ignore[call-arg]
 
+    def _catch_up(self) -> None:
+        if self.truth and self._judged is not self.showing.snapshot and not self.showing.session.busy:
+            self.showing.refresh()
+
     def _judge_aside(self, snapshot: Snapshot, truth: Truth) -> None:
         """A large table's marks follow a moment behind it."""
 
@@ -144,7 +150,8 @@ class Oracle(QObject):
 
         if self.conductor.running and not any(asks() for asks in self.askers):
             self.judgement = None
-        elif not self.session.is_open(self._judging):
+        elif not (self.session.is_open(self._judging) or (self.conductor.running and self._rest.isActive())):
+            self._rest.start()
             self._judged, self._judging = snapshot, self.work(partial(judge, snapshot, truth), take)
 
 

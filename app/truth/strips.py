@@ -1,9 +1,10 @@
 """The wide strip under the board, for sums that are longer than a learner's update."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.panels.labels import FitLabel, column, on_paper
+from app.panels.inputs import button
+from app.panels.labels import FitLabel, column, on_paper, row
 from app.showing import Showing
 from engine.explain import Line
 from engine.planning.narration import narrate
@@ -18,7 +19,8 @@ class SumStrip(QWidget):
         self.result, self.note = FitLabel(1.15, bold=True), FitLabel(0.95)
         for part in ("rule", "sum", "result", "note"):
             getattr(self, part).setObjectName(f"{name}_{part}")
-        self.setLayout(column(self.rule, self.sum, self.result, self.note, margin=6, spacing=0))
+        self.foot = row((column(self.result, self.note, spacing=0), 1))
+        self.setLayout(column(self.rule, self.sum, self.foot, margin=6, spacing=0))
         on_paper(self)
 
     def show_lines(self, rule: Line, total: Line, result: Line, note: str) -> None:
@@ -28,9 +30,10 @@ class SumStrip(QWidget):
 
 
 class PlanningStrip(SumStrip):
-    def __init__(self, showing: Showing) -> None:
+    def __init__(self, showing: Showing, finish_phase: QAction) -> None:
         super().__init__("planning")
-        self.showing = showing
+        self.showing, self.finish_phase = showing, button(finish_phase, stretches=False)
+        self.foot.addWidget(self.finish_phase)
         showing.changed.connect(self.refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -38,4 +41,5 @@ class PlanningStrip(SumStrip):
 
     def refresh(self) -> None:
         if (snapshot := self.showing.snapshot) is not None and snapshot.planning is not None:
+            self.finish_phase.setVisible(snapshot.planning.phase is not None)
             self.show_lines(*narrate(snapshot))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.mdp import Floats
+from engine.planning.policies import top
 from engine.planning.truth import Truth, root_mean_square
 from engine.planning.work import Work
 from engine.process import Checkpoint
@@ -11,7 +12,7 @@ from engine.watching import past
 
 _PATIENCE = 0.5  # seconds of replay
 _POINTS = 150
-_MOST_REPLAYED_ENTRIES = 1_100_000
+_MOST_REPLAYED_ENTRIES = 400_000  # a replay holds a second copy of the run
 
 
 def error_curve(branch: Branch, now: Checkpoint, truth: Truth) -> Work[Floats]:
@@ -28,7 +29,9 @@ def error_curve(branch: Branch, now: Checkpoint, truth: Truth) -> Work[Floats]:
 
 def _error(saved: Checkpoint, truth: Truth, on_v: bool) -> float:
     world, target = saved.world, truth.target
-    if on_v:
-        values = saved.arrays["values"][: world.size]
-        return root_mean_square((values - target.values)[~world.terminal])
-    return root_mean_square(saved.arrays["q"].ravel()[: target.q.size] - target.q.ravel())
+    q = saved.arrays["q"].ravel()[: target.q.size].reshape(target.q.shape)
+    if not on_v:
+        return root_mean_square(q - target.q)
+    learned = saved.settings.rule.predicts  # the run may have begun under a rule that learns Q
+    values = saved.arrays["values"][: world.size] if learned else top(np.where(world.available, q, np.nan))
+    return root_mean_square((values - target.values)[~world.terminal])

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from engine.explain import Line, Role, Term, action_sign, entry_sign, state_sign
+from engine.explain import Line, Role, Term, action_word, entry_sign, state_sign
 from engine.planning.progress import EVALUATE, IMPROVE, Planning
 from engine.planning.sums import RULES, written_backup
 from engine.snapshot import Snapshot
@@ -61,7 +61,7 @@ def _improvement(snapshot: Snapshot, state: int) -> Line:
     if not rows:
         return name, verdict
     chosen, slots = snapshot.policy_actions(rows[0]), list(world.actions_of(state).values())
-    taken = Term(" ".join(action_sign(world, state, slot) for slot in chosen[:_MOST_NAMED]), Role.POLICY)
+    taken = Term(", ".join(action_word(world, state, slot) for slot in chosen[:_MOST_NAMED]), Role.POLICY)
     slots = sorted(sorted(slots, key=lambda slot: -snapshot.q[rows[0], slot])[:_MOST_NAMED])
     values = "    ".join(
         f"{entry_sign(world, state, a)}\u00a0=\u00a0{number(snapshot.q[rows[0], a], 5)}" for a in slots

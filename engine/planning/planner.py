@@ -16,7 +16,7 @@ from engine.planning.exact import optimal_values
 from engine.planning.improvement import first_table, improved, repaired
 from engine.planning.model import Model
 from engine.planning.policies import exploring, mean_under, top
-from engine.planning.progress import MOST_POINTS, PLAN
+from engine.planning.progress import EVALUATE, IMPROVE, MOST_POINTS, PLAN
 from engine.planning.work import Work
 from engine.process import Checkpoint, Goal
 from engine.records import FOREVER, Table
@@ -75,6 +75,11 @@ class Planner:
     @property
     def iterates(self) -> bool:
         return self.settings.algorithm == "policy-iteration"
+
+    @property
+    def phase(self) -> str | None:
+        """Of the next step, in policy iteration."""
+        return (IMPROVE if self.run["improving"] else EVALUATE) if self.iterates else None
 
     @property
     def q_rows(self) -> Floats:

@@ -34,7 +34,7 @@ def progress(planner: "Planner") -> Planning:
         backup=last_backup(planner),
         judged=int(run["judged"]) if run["judged"] >= 0 else None,
         phase=phases[run["was_improving"]],
-        next_phase=phases[run["improving"]],
+        next_phase=planner.phase,
         round=int(run["round"]),
         switched=np.flatnonzero(planner.switched),
         endless=int(planner.endless.argmax()) if planner.endless.any() else None,

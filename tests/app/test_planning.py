@@ -30,14 +30,15 @@ def test_policy_iteration_shows_its_phases_and_flags_a_switch(lecturer):
     lecturer.configure(algorithm="policy-iteration")
     lecturer.do("finish_episode")
     assert words(lecturer, "rule").startswith("Round 1, evaluation")
-    while lecturer.snapshot.planning.next_phase != "improve":
-        lecturer.do("finish_episode")
+    lecturer.do("finish_phase")
     lecturer.do("step", 2)
     scene, state = lecturer.desk.showing.scene, lecturer.snapshot.world.find_state("s2")
     assert words(lecturer, "rule").startswith("Round 1, improvement")
-    assert words(lecturer, "sum").startswith("π(s2) ← ↓ switched")
+    assert words(lecturer, "sum").startswith("π(s2) ← south switched")
     assert words(lecturer, "result").startswith("Switched (1): s2")
     assert scene.switched == state and scene.marks[Spot(state)] == Role.POLICY
+    lecturer.do("finish_phase", 2)
+    assert words(lecturer, "rule").startswith("Round 2, evaluation")
     lecturer.do("until_stable")
     assert "finished" in words(lecturer, "note")
 

@@ -133,3 +133,14 @@ def test_a_large_world_waits_to_be_asked(lecturer, monkeypatch):
     assert lecturer.desk.showing.scene.truth is None
     lecturer.do("view_policy")
     lecturer.wait(lambda: "not optimal in s2" in lecturer.find("verdict").words)
+
+
+def test_the_curve_of_a_run_that_has_gone_over_to_learning_v(lecturer):
+    lecturer.open("lecture-2")
+    lecturer.do("step", 4)
+    lecturer.configure(algorithm="td0")
+    curve = lecturer.find("error_curve")
+    lecturer.desk.learn.tabs.setCurrentWidget(curve)
+    lecturer.wait(lambda: len(curve.points) == 5)
+    exact = truth_of(lecturer).values[~lecturer.snapshot.world.terminal]
+    assert curve.points[0, 1] == approx(np.sqrt(np.mean(exact**2)))
