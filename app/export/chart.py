@@ -41,6 +41,7 @@ class Chart:
     marks: Sequence[float] = ()  # places along x for a dashed line
     levels: Sequence[tuple[str, float]] = ()  # named heights for a dashed line
     y_range: tuple[float, float] | None = None  # by default, all of the data
+    quick: bool = False  # for a screen: a long line gets a hairline and a band with no smoothing, many times faster
 
 
 class _Frame(NamedTuple):
@@ -84,12 +85,14 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:
     painter.setClipRect(frame.box.adjusted(-size / 2, 0, size / 2, 0), Qt.ClipOperation.IntersectClip)
     for index, line in enumerate(chart.lines):
         if line.band is not None:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not chart.quick or len(line.x) <= FEW_POINTS)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour(_shade(line, index), 45))
             low, high = (frame.points(line.x, edge) for edge in line.band)
             painter.drawPolygon(QPolygonF(low + high[::-1]))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for index, line in enumerate(chart.lines):
-        _paint_line(painter, frame.points(line.x, line.y), index, chart.lines)
+        _paint_line(painter, frame.points(line.x, line.y), index, chart.lines, chart.quick)
     painter.restore()
 
 
@@ -180,8 +183,8 @@ def _pen(line: Line, index: int, width: float) -> QPen:
     return pen
 
 
-def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Sequence[Line]) -> None:
-    painter.setPen(_pen(lines[index], index, 1.8 if len(points) <= 200 else 1.2))
+def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Sequence[Line], quick: bool) -> None:
+    painter.setPen(_pen(lines[index], index, 1.8 if len(points) <= 200 else 0 if quick else 1.2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawPolyline(QPolygonF(points))
     if len(points) > FEW_POINTS:  # a few markers, staggered, name a line even where noise hides its dashes
