@@ -61,7 +61,7 @@ class Board(QWidget):
 
     def show_plan(self) -> None:
         setups, palette = self.bench.plan.setups, QPalette()
-        palette.setColor(QPalette.ColorRole.WindowText, theme.colour(shade(self.setup)))
+        palette.setColor(QPalette.ColorRole.Text, theme.colour(shade(self.setup)))
         self.letter.setPalette(palette)
         self.letter.setText(letter(self.setup))
         self.algorithm.show_value(setups[self.setup].algorithm)

@@ -37,7 +37,7 @@ class Controls(QWidget):
         self.popup.setFrameShape(QFrame.Shape.StyledPanel)
         self.popup.setLayout(column(self.algorithm, self.form, margin=4))
         self.choices = boxed(self._world_row())
-        self.setLayout(column(self.choices, self._setup_row(), self.rates, self.transport, None))
+        self.setLayout(column(self.choices, self._setup_row(), self.rates, self.transport))
         self.rates.changed.connect(self._configure)
         self.form.changed.connect(self._configure)
         self.algorithm.picked.connect(self._pick_algorithm)

@@ -1,5 +1,7 @@
 """The curves of many seeds, or a parameter study, with the choice of what to plot and word of the work."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
@@ -28,11 +30,11 @@ class ChartView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour(theme.current().paper))
-            self.paint(painter, QRectF(self.rect()))
+            self.paint(painter, QRectF(self.rect()), quick=True)
 
-    def paint(self, painter: QPainter, rect: QRectF) -> None:
+    def paint(self, painter: QPainter, rect: QRectF, quick: bool = False) -> None:
         if self.chart is not None:
-            figure.paint(self.chart, painter, rect)
+            figure.paint(replace(self.chart, quick=quick), painter, rect)
 
 
 class Curves(QWidget):
@@ -40,12 +42,13 @@ class Curves(QWidget):
         super().__init__()
         self.bench, self.seeds = bench, bench.seeds
         self._drawn: object = None
-        self.view, self.status = ChartView(), FitLabel(0.95, lines=1)
+        self.view, self.status = ChartView(), FitLabel(0.95, lines=3)
         tip = phrase("Run the seeds again, to the end.")
         self.again = say(button(stretches=False), phrase("Run again"), tip)
         self.again.clicked.connect(self._run_again)
         self.choices = self._choices()
-        self.setLayout(column(self.choices, (self.view, 1), row((self.status, 1), self.again), spacing=2))
+        self.news = boxed(row((self.status, 1), self.again))  # for the screen to place
+        self.setLayout(column(self.choices, (self.view, 1), spacing=2))
         for name in ("measure", "axis", "seed_count", "episodes", "status", "again"):
             getattr(self, name).setObjectName(f"compare_{name}")
         self.seeds.changed.connect(self._follow)

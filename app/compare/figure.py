@@ -35,7 +35,7 @@ def chart_of(comparison: Comparison, measure: Measure, studied: str = "", letter
     episodes, name = comparison.experiment.episodes, tr(MEASURES[measure])
     if studied:
         lines = [_line(line.label, line.values, line.band) for line in comparison.study(studied, measure)]
-        height = tr("{measure}, episodes 1–{count}", measure=name, count=count(episodes))
+        height = tr("{measure}, ep. 1–{count}", measure=name, count=count(episodes))
         return Chart(lines, tr(SETTINGS[studied].label), height, title, y_range=_range_of(lines, 0))
     stride = math.ceil(episodes / MOST_POINTS)
     lines = []

@@ -13,7 +13,7 @@ from app.compare.controls import Controls
 from app.compare.curves import Curves
 from app.compare.guide import Guide
 from app.desk import Desk
-from app.panels.labels import column, row
+from app.panels.labels import boxed, column, row
 from app.panels.lesson import LessonBar
 from app.wording import say
 from engine.compare.experiment import variations
@@ -39,8 +39,9 @@ class CompareScreen(QWidget):
         leave.triggered.connect(self.guide.leave)
         self.lesson_bar = LessonBar(self.guide, desk.actions, leave)
         boards = row(*((board, 1) for board in self.boards), spacing=8)
-        below = row((self.curves, 1), self.controls, spacing=8)
-        self.setLayout(column(self.lesson_bar, (boards, 1), (below, 1), spacing=6))
+        self.side = boxed(column(self.controls, self.curves.news, None))
+        below = row((self.curves, 1), self.side, spacing=8)
+        self.setLayout(column(self.lesson_bar, (boards, 11), (below, 10), spacing=6))
         self.setFocusProxy(self.boards[0].canvas)
         for session in (*bench.sessions, bench.seeds.session):
             session.refused.connect(desk.session.refused)
@@ -60,7 +61,7 @@ class CompareScreen(QWidget):
             part.setVisible(not presenting)
 
     def refresh(self) -> None:
-        self.controls.setFixedWidth(theme.em(23.5))
+        self.side.setFixedWidth(theme.em(23.5))
 
     def showEvent(self, event: QShowEvent) -> None:
         if not (event.spontaneous() or self.conductor.seeds.finished):

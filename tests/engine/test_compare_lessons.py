@@ -1,0 +1,126 @@
+"""The experiment lessons: their reader, and that what each caption claims is so."""
+
+import functools
+
+import numpy as np
+import pytest
+
+from engine.commands import Advance
+from engine.compare.lessons import read_experiment
+from engine.compare.paths import greedy_path
+from engine.compare.pool import compared
+from engine.errors import InputError
+from engine.planning.work import finish
+from engine.simulation import Simulation
+
+LESSON = """
+title = "Mine"
+world = "cliff"
+settings = { alpha = 0.5, epsilon = 0.2 }
+[compare]
+setups = [{ algorithm = "sarsa" }, { alpha = 0.25 }]
+seeds = 4
+[[step]]
+caption = "One"
+settings = { epsilon = 0.3 }
+[[step]]
+caption = "Two"
+study.alpha = [0.1, 0.2]
+"""
+lesson = functools.cache(read_experiment)
+
+
+def plotted(name, page):
+    """The means that a page's chart shows, by line."""
+    plan = lesson(name).pages[page].plan
+    comparison = compared(finish(plan.prepare()))
+    if plan.studied:
+        return [line.band.mean for line in comparison.study(plan.studied, plan.measure)]
+    return [runs.curve(plan.measure).mean for runs in comparison.runs]
+
+
+def boards(name, page):
+    page = lesson(name).pages[page]
+    runs = (Simulation.of(page.plan.world, **page.plan.setups[index].as_dict()) for index in (0, -1))
+    return [run.apply(Advance(episodes=page.episodes)) for run in runs]
+
+
+def paths(name, page):
+    return [greedy_path(snapshot) for snapshot in boards(name, page)]
+
+
+def test_cliff():
+    safe, short = paths("cliff-walking", 0)
+    assert safe.ends and short.ends and safe.steps > short.steps == 13
+    sarsa, q_learning = plotted("cliff-walking", 0)
+    assert sarsa[100:].mean() > q_learning[100:].mean() + 15
+    sarsa, q_learning = plotted("cliff-walking", 2)
+    assert sarsa[-1] < q_learning[-1] == -13
+    assert (np.diff(np.subtract(*plotted("cliff-walking", 3))) > 0).all()
+
+
+def test_maximization_bias():
+    single, double = (steps - 1 for steps in plotted("maximization-bias", 0))
+    assert single.max() > 0.9 and double.max() < 0.55
+    assert single[-1] > 0.1 > double[-1] > 0.05
+    assert [path.steps for path in paths("maximization-bias", 1)] == [2, 1]
+
+
+def test_dyna_maze():
+    without, planning = (np.count_nonzero(snapshot.values) for snapshot in boards("dyna-maze", 0))
+    assert without <= 2 and planning > 30
+    none, five, fifty = plotted("dyna-maze", 1)
+    assert none[2] > 5 * five[2] > 5 * fifty[2] and none[-1] < 20
+    (steps,) = plotted("dyna-maze", 2)
+    assert steps[0] - steps[3] > 0.8 * (steps[0] - steps.min())
+
+
+def test_windy_gridworld():
+    assert [(path.ends, path.steps) for path in paths("windy-gridworld", 1)] == [(True, 15)] * 2
+    assert all(steps[0] > 500 and 15 < steps[-1] < 25 for steps in plotted("windy-gridworld", 1))
+
+
+def test_random_walk():
+    td, monte_carlo = (snapshot.values[1:-1] != 0.5 for snapshot in boards("random-walk", 0))
+    assert td.sum() == 1 < monte_carlo.sum()
+    errors = [line[25] for line in plotted("random-walk", 1)]
+    assert max(errors[:2]) < min(errors[2:])
+    td, monte_carlo = plotted("random-walk", 2)
+    assert td.min() < monte_carlo.min() and td.min() < min(td[0], td[-1])
+
+
+def test_traces():
+    one_step, traced = (np.count_nonzero(snapshot.values) for snapshot in boards("traces", 0))
+    assert one_step == 1 and traced > 10
+    flat, steps = plotted("traces", 2)
+    assert flat[0] == steps[0] and steps[0] - steps[1] > 0.8 * (steps[0] - steps.min())
+
+
+def test_an_untrained_board_has_no_path():
+    path = greedy_path(Simulation.of("cliff").snapshot())
+    assert (len(path.states), path.ends) == (1, False)
+
+
+def test_a_step_overrides_a_set_up_which_overrides_the_file_and_each_step_stands_alone(tmp_path):
+    (tmp_path / "mine.toml").write_bytes(LESSON.replace("\n", "\r\n").replace("seeds", "Seeds").encode("utf-8-sig"))
+    first, second = (page.plan for page in read_experiment(tmp_path / "mine.toml").pages)
+    assert [(setup.alpha, setup.epsilon) for setup in first.setups] == [(0.5, 0.3), (0.25, 0.3)]
+    assert (second.setups[0].epsilon, second.studied, second.values, second.seeds) == (0.2, "alpha", (0.1, 0.2), 4)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"sarsa"', '"sarza"', r"\[compare\]: setups, item 1: algorithm: 'sarza' is unknown"),
+        ('"sarsa"', '"value-iteration"', "has no episodes"),
+        ("seeds = 4", "episodes = 1000000000", "MB of memory"),
+        ("seeds = 4", 'measure = "stepz"', "Did you mean 'steps'"),
+        ("epsilon = 0.3", "until_stable = 3", "step 1: until_stable plays no part"),
+        ("[0.1, 0.2]", "[0.1, 2]", "step 2: study: alpha must be a number from 0 to 1"),
+        ("[0.1, 0.2]", '[0.1, "1/n"]', "step 2: study: A plot's axis takes numbers"),
+    ],
+)
+def test_a_fault_is_refused_by_its_place(tmp_path, old, new, message):
+    (tmp_path / "mine.toml").write_text(LESSON.replace(old, new), encoding="utf-8")
+    with pytest.raises(InputError, match=r"mine\.toml: .*" + message):
+        read_experiment(tmp_path / "mine.toml")
