@@ -10,6 +10,7 @@ from app.chase.feature import Chase
 from app.compare.feature import Comparing
 from app.conductor import Conductor
 from app.desk import Desk
+from app.export.menus import ExportMenus
 from app.files.menu import FileMenu
 from app.help import Help
 from app.homework.menu import Homework
@@ -64,6 +65,7 @@ class MainWindow(QMainWindow):
     def _plug_in_features(self) -> None:
         """Each adds its own menus, tabs, stages or screens, in this order."""
         self.files = FileMenu(self.desk)
+        self.exports = ExportMenus(self.desk)
         self.homework = Homework(self.desk)
         self.truth = TruthFeature(self.desk)
         self.chase = Chase(self.desk)

@@ -1,0 +1,125 @@
+import math
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from app.board.scene import VIEWS, Exact, Scene
+from app.cli.options import json_option, language_option
+from app.cli.output import INTERRUPTED, follow, print_json
+from app.export.figure import FIGURE_SUFFIXES, headless_application, suffix_of, write_figure
+from engine import words
+from engine.errors import InputError
+from engine.files.tables import SUFFIXES, q_rows, update_rows, write_table
+from engine.records import Update
+from engine.snapshot import Snapshot
+from engine.update_log import LOG_LENGTH, gather_updates
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+_WORDS = {
+    "board": "the board", "curve": "the learning curve", "table": "the table of values", "log": "the log of updates",
+    "animation": "the animation",
+}  # fmt: skip
+_LONGEST_LOG = 100_000
+
+
+@click.command("export")
+@click.argument("source", metavar="WORLD_OR_RUN")
+@click.argument("out", metavar="OUT")
+@click.option("--view", type=click.Choice(list(VIEWS), case_sensitive=False), default="q", help="What the board shows.")
+@click.option("--agent/--no-agent", default=True, help="Draw the agent and the marks of its last step on the board.")
+@click.option("--curve", is_flag=True, help="Draw the learning curve, in place of the board.")
+@click.option("--log", is_flag=True, help="Write the log of updates, in place of the Q table.")
+@click.option(
+    "--last", type=click.IntRange(1, _LONGEST_LOG), default=LOG_LENGTH, metavar="N",
+    help=f"How many of the latest updates the log holds ({LOG_LENGTH}).",
+)  # fmt: skip
+@language_option
+@json_option
+def command(
+    source: str, out: str, view: str, agent: bool, curve: bool, log: bool, last: int, language: str, as_json: bool
+) -> None:
+    """Write a figure, a table or an animation of a world or a saved run. OUT's suffix says which.
+
+    \b
+    .svg .pdf .png   the board, or with --curve the learning curve
+    .csv .tex        the Q table, or with --log the log of updates
+    .gif             the run, from its start
+
+    With --language it, a CSV has the semicolons and decimal commas of an Italian spreadsheet.
+    """
+    kind = _kind(out, curve, log)
+    if kind == "animation" and view in ("truth", "error"):
+        raise InputError(f"An animation cannot have --view {view}. Choose q, v, policy or visits.")
+    if kind not in ("table", "log"):
+        headless_application()
+    from engine.files.runs import open_run
+
+    words.set_language(language)
+    simulation, path = open_run(source), Path(out)
+    work = {
+        "board": lambda: _board(simulation, path, view, agent),
+        "curve": lambda: _curve(simulation, path),
+        "table": lambda: write_table(path, q_rows(simulation.snapshot(whole=True))),
+        "log": lambda: _log(simulation, path, last),
+        "animation": lambda: _animation(simulation, path, view),
+    }[kind]()
+    if work is not None and not follow(work, "Exporting"):
+        click.get_current_context().exit(INTERRUPTED)
+    if as_json:
+        print_json({"file": out, "content": kind, "steps": simulation.process.steps})
+    else:
+        click.echo(f"Wrote {_WORDS[kind]} to {out}.")
+
+
+def _kind(out: str, curve: bool, log: bool) -> str:
+    if curve and log:
+        raise click.UsageError("Give --curve or --log, not both.")
+    suffix = suffix_of(out, FIGURE_SUFFIXES if curve else SUFFIXES if log else (*FIGURE_SUFFIXES, *SUFFIXES, ".gif"))
+    if suffix in SUFFIXES:
+        return "log" if log else "table"
+    return "animation" if suffix == ".gif" else "curve" if curve else "board"
+
+
+def _board(simulation: "Simulation", path: Path, view: str, agent: bool) -> Iterator[float | None]:
+    from app.export.drawings import board_drawing
+
+    snapshot = simulation.snapshot()
+    truth = (yield from _exact(simulation, snapshot)) if view in ("truth", "error") else None
+    write_figure(path, *board_drawing(Scene(snapshot, view, truth=truth, with_agent=agent)))
+
+
+def _exact(simulation: "Simulation", snapshot: Snapshot) -> Generator[float | None, None, Exact]:
+    from engine.planning.policies import as_bits, rows_of
+    from engine.planning.truth import aim_of, find_truth, judge
+
+    truth = yield from find_truth(aim_of(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table))
+    target = truth.target
+    columns = ((target.q, math.nan), (target.values, 0), (as_bits(target.best), 0))
+    q, values, best = (rows_of(snapshot.states, *column) for column in columns)
+    return Exact(snapshot.world, q, values, best, judge(snapshot, truth).not_optimal)
+
+
+def _curve(simulation: "Simulation", path: Path) -> None:
+    from app.export.drawings import curve_drawing
+
+    write_figure(path, *curve_drawing(simulation.snapshot()))
+
+
+def _log(simulation: "Simulation", path: Path, most: int) -> Iterator[float | None]:
+    updates: list[Update] = []
+    yield from gather_updates(simulation.timeline, updates, most)
+    write_table(path, update_rows(updates, simulation.world))
+
+
+def _animation(simulation: "Simulation", path: Path, view: str) -> Iterator[float | None]:
+    from app.export.animation import Animation
+
+    animation = Animation(simulation, view)
+    for index, step in enumerate(animation.steps):
+        animation.keep(animation.paint((yield from animation.seek(step))))
+        yield index / len(animation.steps)
+    animation.write(path)

@@ -1,0 +1,37 @@
+from typing import Any
+
+import click
+
+from app.cli.options import LEARNING, json_option, language_option, setting_options
+from app.cli.output import print_json
+from app.export.figure import headless_application, suffix_of
+from engine import words
+from engine.files.atomic import write_atomically
+from engine.homework.worksheet import MOST_STEPS, make_exercise
+from engine.results import update_by_name
+from engine.worlds import load_world
+
+
+@click.command("worksheet")
+@click.argument("source", metavar="WORLD")
+@click.argument("out", metavar="OUT.pdf")
+@click.option("--steps", type=click.IntRange(1, MOST_STEPS), default=6, metavar="N", help="How many updates (6).")
+@setting_options(*LEARNING)
+@language_option
+@json_option
+def command(source: str, out: str, steps: int, changes: dict[str, Any], language: str, as_json: bool) -> None:
+    """Write an exercise to be done by hand, with its answer key on a separate page.
+
+    Each --seed gives another exercise. Unless they are given, α is 0.5 and γ is the world's, cut to one decimal.
+    """
+    suffix_of(out, (".pdf",))
+    headless_application()
+    from app.export.worksheet import worksheet_pdf
+
+    words.set_language(language)
+    exercise = make_exercise(load_world(source), changes, steps)
+    write_atomically(out, worksheet_pdf(exercise))
+    if as_json:
+        print_json({"file": out, "updates": [update_by_name(update, exercise.world) for update in exercise.rows]})
+    else:
+        click.echo(f"Wrote {out}: {steps} steps from seed {exercise.settings.seed}, and the answer key.")

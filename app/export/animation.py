@@ -1,0 +1,112 @@
+"""A run as an animated GIF. It is played again on a timeline of its own, so the run itself is not touched."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from app import theme
+from app.board import ink
+from app.board.painter import paint_board, paint_legend
+from app.board.scene import Scene
+from app.export import formats
+from app.export.drawings import LEGEND_HEIGHT, board_size
+from app.export.formula import formula_lines
+from engine.commands import Seek
+from engine.errors import InputError
+from engine.explain import Line, plain
+from engine.files.atomic import atomic_file
+from engine.snapshot import Snapshot
+from engine.words import count, number, tr
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+MOST_FRAMES = 60  # of about a megabyte each, until the file is written
+STEP_MS, SAMPLE_MS, LAST_MS = 1500, 400, 4000
+_LARGEST_BOARD, _LEAST_WIDTH = QSizeF(1280, 720), 800
+_HEADING, _FORMULA = 44, 76  # heights
+
+
+def frame_steps(last: int, entries: int) -> list[int]:
+    """Every step of a short run. Of a long one, steps ever further apart, because learning is fastest at first.
+
+    Little shows before each of the Q table's entries has had a step, so until then the gaps hardly grow.
+    """
+    if last < MOST_FRAMES:
+        return list(range(last + 1))
+    wanted = np.geomspace(entries, entries + last, MOST_FRAMES)[:-1] - entries
+    return [*(max(index, int(step)) for index, step in enumerate(wanted.tolist())), last]
+
+
+class Animation:
+    """For each of `steps`: `seek`, `paint` and `keep`; then `write`. Only `paint` needs the window's thread."""
+
+    def __init__(self, simulation: "Simulation", view: str = "q") -> None:
+        from engine.simulation import Simulation
+        from engine.timeline import Timeline
+
+        if not simulation.process.steps:
+            raise InputError(tr("There is nothing to animate yet: the run has taken no steps."))
+        self.steps = frame_steps(simulation.process.steps, simulation.world.slots.size)
+        self._last = Scene(simulation.snapshot(), view)
+        self._again = Simulation(Timeline(simulation.timeline.branch.copy()))
+        self._again.timeline.keeps_checkpoints = False
+        self.frames: list[Image.Image] = []
+
+    def seek(self, step: int) -> Generator[float, None, Snapshot]:
+        for _ in self._again.work(Seek(step)):
+            yield len(self.frames) / len(self.steps)
+        return self._again.snapshot()
+
+    def paint(self, snapshot: Snapshot) -> QImage:
+        board = board_size(self._last)
+        board = board.scaled(_LARGEST_BOARD.boundedTo(board * 1.6), Qt.AspectRatioMode.KeepAspectRatio)
+        size = QSizeF(max(board.width(), _LEAST_WIDTH), board.height() + _HEADING + LEGEND_HEIGHT + _FORMULA)
+        scene = replace(self._last, snapshot=snapshot)
+        return formats.image(size, lambda painter, rect: _paint_frame(painter, rect, scene), 1)
+
+    def keep(self, frame: QImage) -> None:
+        frame = frame.convertToFormat(QImage.Format.Format_RGBX8888)
+        pixels = np.frombuffer(frame.constBits(), np.uint8).reshape(frame.height(), frame.width(), 4)
+        self.frames.append(Image.fromarray(pixels[..., :3]).quantize(255))
+
+    def write(self, path: Path) -> None:
+        pause = STEP_MS if self.steps[-1] < MOST_FRAMES else SAMPLE_MS
+        (first, *rest), durations = self.frames, [pause] * (len(self.frames) - 1) + [LAST_MS]
+        with atomic_file(path) as file:
+            first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)
+
+
+def _paint_frame(painter: QPainter, rect: QRectF, scene: Scene) -> None:
+    board = rect.adjusted(0, _HEADING, 0, -LEGEND_HEIGHT - _FORMULA)
+    _paint_heading(painter, rect.adjusted(14, 0, -14, _HEADING - rect.height()), scene.snapshot)
+    paint_board(painter, board, scene)
+    paint_legend(painter, QRectF(board.left(), board.bottom(), board.width(), LEGEND_HEIGHT), scene)
+    for index, terms in enumerate(formula_lines(scene.snapshot)):
+        y = rect.bottom() - _FORMULA + 16 + 34 * index
+        _paint_terms(painter, QRectF(14, y, rect.width() - 28, 0), terms, 24 if index else 18, bool(index))
+
+
+def _paint_heading(painter: QPainter, strip: QRectF, snapshot: Snapshot) -> None:
+    look, settings, y = theme.current(), snapshot.settings, strip.center().y()
+    names = (tr("Sweep"), tr("Backups")) if settings.rule.plans else (tr("Episode"), tr("Step"))
+    counters = f"{names[0]} {count(snapshot.episode)}    {names[1]} {count(snapshot.steps)}"
+    room = strip.width() - ink.write(painter, strip.left(), y, counters, 20, look.ink, bold=True, align=0) - 20
+    explores = settings.uses("epsilon") and not settings.rule.plans
+    title = tr(settings.rule.title) + f"    ε = {number(settings.epsilon, 2)}" * explores
+    ink.write(painter, strip.right(), y, ink.shortened(title, 18, room), 18, look.faint, align=1)
+
+
+def _paint_terms(painter: QPainter, room: QRectF, terms: Line, size: float, bold: bool) -> None:
+    size = min(size, 0.97 * size * room.width() / max(1, ink.text_width(plain(terms), size, bold)))
+    x = room.left()
+    for text, role in terms:  # a plain space at the end of a text would have no width
+        x += ink.write(
+            painter, x, room.top(), text.replace(" ", "\xa0"), size, theme.current().roles[role], bold, align=0
+        )

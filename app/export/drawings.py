@@ -1,0 +1,92 @@
+"""The board and the plots as figures, each in a size that suits it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QPainter
+
+from app import theme
+from app.board.graph import GraphFigure
+from app.board.grid import GridFigure
+from app.board.painter import figure_of, paint_board, paint_legend
+from app.board.scene import Scene
+from app.board.table import TableFigure
+from app.chase.figure import ChaseFigure
+from app.export.chart import CHART_SIZE, Chart, Line, paint_chart
+from app.export.formats import Drawing
+from app.panels.series import Series, change_marks, learning_series
+from engine.errors import InputError
+from engine.moves import ARROWS
+from engine.snapshot import Snapshot
+from engine.words import tr
+
+LEGEND_HEIGHT = 30
+LEAST_WIDTH = 460  # that the legend needs
+LONGEST_SIDE = 4000
+MOST_CELLS_WITH_Q, MOST_CELLS_WITH_V, MOST_TABLE_ROWS = 900, 3600, 600  # past these, nobody reads the numbers
+_OVERVIEW = QSizeF(1100, 700)
+_CHASE_MARGINS = QSizeF(190, 32)  # for the score, and the names of rows and columns
+
+
+def board_drawing(scene: Scene) -> Drawing:
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        board = rect.adjusted(0, 0, 0, -LEGEND_HEIGHT)
+        paint_board(painter, board, scene)
+        paint_legend(painter, QRectF(board.bottomLeft(), rect.bottomRight()), scene)
+
+    size = board_size(scene)
+    return Drawing(QSizeF(round(max(size.width(), LEAST_WIDTH)), round(size.height()) + LEGEND_HEIGHT), paint)
+
+
+@theme.for_print()
+def board_size(scene: Scene) -> QSizeF:
+    """The board leaves out what has no room, so this gives room for every number, unless there are too many."""
+    match figure_of(scene.world):
+        case GridFigure() as grid:
+            side = _cell_side(grid.rows, grid.columns, scene)
+            margins = QSizeF(grid.frame(QRectF(0, 0, 100, 1e9)).left() + 4, 24 + 20 * bool(grid.wind))
+            return QSizeF(grid.columns, grid.rows) * side + margins
+        case ChaseFigure() as room:
+            return QSizeF(room.columns, room.rows) * _cell_side(room.rows, room.columns, scene) + _CHASE_MARGINS
+        case GraphFigure() as graph:
+            across, down = (graph.span / graph.gap + 1).tolist()
+            names = (name for name in scene.world.actions if name not in ARROWS)
+            labels = min(300, 24 * max(map(len, names), default=0))  # room for those that stand at the sides
+            size = QSizeF(across * 280 + labels, max(down, 1.4) * 170)
+            return size * min(1, LONGEST_SIDE / max(size.width(), size.height()))
+        case TableFigure() if scene.world.size <= MOST_TABLE_ROWS:
+            return QSizeF(220 + 85 * scene.world.width, max(200, 25 * (scene.world.size + 2)))
+    return _OVERVIEW
+
+
+def _cell_side(rows: int, columns: int, scene: Scene) -> float:
+    cells, longest = rows * columns, max(rows, columns)
+    if scene.by_action and cells <= MOST_CELLS_WITH_Q:
+        side = max(104, min(150, 600 / longest))
+    elif cells <= MOST_CELLS_WITH_V:
+        side = max(28 if scene.mode == "policy" else 50, min(110, 600 / longest))
+    else:
+        side = max(2, 1000 // longest)
+    return min(side, 2 * LONGEST_SIDE / longest)
+
+
+def curve_drawing(snapshot: Snapshot) -> Drawing:
+    series = learning_series(snapshot)
+    if not len(series[0].x):
+        raise InputError(tr("There is no curve yet: no episode or sweep has ended."))
+    return plots_drawing(series, change_marks(snapshot))
+
+
+def plots_drawing(series: Sequence[Series], marks: Sequence[float] = ()) -> Drawing:
+    """One chart above the other."""
+    charts = [
+        Chart([Line("", x, y)], x_title, title=title, marks=marks, levels=[level] if level else [])
+        for title, x_title, x, y, level in series
+    ]
+
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        height = rect.height() / len(charts)
+        for index, chart in enumerate(charts):
+            paint_chart(painter, QRectF(rect.left(), rect.top() + index * height, rect.width(), height), chart)
+
+    return Drawing(QSizeF(CHART_SIZE.width(), max(CHART_SIZE.height(), 270 * len(charts))), paint)

@@ -1,0 +1,211 @@
+"""File ▸ Export and Edit ▸ Copy. What does the work is imported on first use, to keep the window's start quick."""
+
+import re
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSizeF
+from PySide6.QtGui import QAction, QGuiApplication
+
+from app.actions import Entry
+from app.board.scene import Scene
+from app.desk import Desk
+from app.export.formula import formula_lines
+from app.export.writer import Rows, Writer
+from app.files.dialogs import choose_destination
+from app.panels.series import value_series
+from app.preferences import preferences
+from app.wording import menu_text
+from engine.errors import InputError
+from engine.explain import plain
+from engine.records import Update
+from engine.words import language, phrase, tr
+
+if TYPE_CHECKING:
+    from app.export.animation import Animation
+    from app.export.formats import Drawing, Paint
+    from engine.homework.worksheet import Exercise
+    from engine.simulation import Simulation
+
+_FIGURES = {
+    "board": phrase("Board"), "bare_board": phrase("Board without the agent"), "curve": phrase("Learning curve"),
+    "history": phrase("History of the selected value"),
+}  # fmt: skip
+_TABLES = {"q": phrase("Q table"), "log": phrase("Log of updates")}
+_OTHERS = {"animation": phrase("Animated GIF"), "worksheet": phrase("Worksheet"), "formula": phrase("Formula")}
+_TITLES = _FIGURES | _TABLES | _OTHERS
+_SCREEN_FIGURE = QSizeF(800, 500)
+_KEYS = {"export_board": "Ctrl+Shift+E", "copy_board": "Ctrl+Shift+C"}
+_FIGURE_TIP, _TABLE_TIP = phrase("Write it as PDF, SVG or PNG."), phrase("Write it as CSV or LaTeX.")
+_FILM_TIP = phrase("The run from its start to this step, for slides.")
+_SHEET_TIP = phrase("An exercise in this world, with its key. Another seed gives another.")
+_COMMAS_TIP = phrase("Write and copy tables for an Italian spreadsheet, with semicolons between the cells of a CSV.")
+_COMMAS = "decimal_commas"  # the name of the action, and of the preference
+_FORMATS = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "CSV": ".csv", "LaTeX": ".tex", "GIF": ".gif"}
+_IMAGE_TIP, _TEXT_TIP = phrase("Copy it as an image."), phrase("Copy it as text.")
+
+
+class ExportMenus(QObject):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window)
+        self.desk, self.writer = desk, Writer(desk)
+        self._own: dict[QAction, str] = {}  # those for the learner's screen, with what each is of
+        self._offered: list[QAction] = []  # those for another screen's figures
+        for parent, menu, title in (("file", "export", phrase("Export")), ("edit", "copy", phrase("Copy"))):
+            desk.actions.submenu(parent, menu, title).aboutToShow.connect(self._offer_screen)
+        self._add("export", dict.fromkeys(_FIGURES, (self._export_figure, _FIGURE_TIP)))
+        self._add("export", dict.fromkeys(_TABLES, (self._export_table, _TABLE_TIP)))
+        self._add("export", {"animation": (self._animate, _FILM_TIP), "worksheet": (self._set_exercise, _SHEET_TIP)})
+        commas = Entry(_COMMAS, phrase("Decimal commas in tables"), self._set_commas, "", _COMMAS_TIP, False)
+        desk.actions.add("export", [commas])
+        self._add("copy", dict.fromkeys(_FIGURES, (self._copy_figure, _IMAGE_TIP)))
+        texts = dict.fromkeys(_TABLES, (self._copy_table, _TEXT_TIP))
+        self._add("copy", texts | {"formula": (self._copy_formula, _TEXT_TIP)})
+        desk.showing.changed.connect(self._enable)
+        desk.switcher.switched.connect(self._enable)
+        self._enable()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Until the user chooses, tables follow the window's language."""
+        self.desk.actions[_COMMAS].setChecked(bool(preferences().value(_COMMAS, language() == "it", bool)))
+
+    def _set_commas(self, commas: bool) -> None:
+        preferences().setValue(_COMMAS, commas)
+
+    @property
+    def _table_language(self) -> str:
+        return "it" if self.desk.actions[_COMMAS].isChecked() else "en"
+
+    def _add(self, menu: str, items: dict[str, tuple[Callable[[str, Scene], None], str]]) -> None:
+        entries = {
+            what: Entry(name := f"{menu}_{what}", _TITLES[what], partial(self._do, do, what), _KEYS.get(name, ""), tip)
+            for what, (do, tip) in items.items()
+        }
+        self.desk.actions.add(menu, entries.values())
+        self._own |= {self.desk.actions[entry.name]: what for what, entry in entries.items()}
+
+    def _enable(self) -> None:
+        snapshot = self.desk.showing.snapshot if self.desk.switcher.current is self.desk.learn else None
+        for action, what in self._own.items():
+            action.setEnabled(snapshot is not None and (what != "history" or snapshot.history.watched is not None))
+
+    def _offer_screen(self) -> None:
+        """A screen that has `exportables()` gives a title and a painter for each of its figures."""
+        while self._offered:
+            (action := self._offered.pop()).setVisible(False)
+            action.deleteLater()
+        figures: dict[str, Paint] = getattr(self.desk.switcher.current, "exportables", dict)()
+        for action in self._own:
+            action.setVisible(not figures)
+        for name, do in (("export", self._export_drawing), ("copy", self._copy_drawing)):
+            for title, paint in figures.items():
+                self._offered.append(self.desk.actions.menus[name].addAction(menu_text(title)))
+                self._offered[-1].triggered.connect(partial(_with_drawing, do, title, paint))
+
+    def _do(self, do: Callable[[str, Scene], None], what: str) -> None:
+        try:
+            if (scene := self.desk.showing.scene) is not None:
+                do(what, scene)
+        except InputError as error:
+            self.desk.session.refused.emit(str(error))
+
+    def _ask_where(self, name: str, formats: tuple[str, ...], write: Callable[[Path], None]) -> None:
+        kinds = {kind: _FORMATS[kind] for kind in formats}
+        suggested = Path(re.sub(r"\W+", "-", name.lower()).strip("-") + kinds[formats[0]])
+        choose_destination(self.desk.banner, tr("Export"), kinds, suggested, write)
+
+    def _export_figure(self, what: str, scene: Scene) -> None:
+        self._export_drawing(_name(what, scene), self._drawing(what, scene))
+
+    def _export_drawing(self, name: str, drawing: "Drawing") -> None:
+        self._ask_where(name, ("PDF", "SVG", "PNG"), partial(self.writer.figure, drawing))
+
+    def _export_table(self, what: str, scene: Scene) -> None:
+        def ask(rows: Rows) -> None:
+            write = partial(self.writer.table, rows, self._table_language)
+            self._ask_where(_name(what, scene), ("CSV", "LaTeX"), write)
+
+        self.desk.session.ask(partial(_rows, what), ask)
+
+    def _animate(self, what: str, scene: Scene) -> None:
+        def prepare(simulation: "Simulation") -> "Animation":
+            from app.export.animation import Animation
+
+            return Animation(simulation, scene.view)
+
+        def ask(animation: "Animation") -> None:
+            self._ask_where(_name(what, scene), ("GIF",), partial(self.writer.animation, animation))
+
+        self.desk.session.ask(prepare, ask)
+
+    def _set_exercise(self, what: str, scene: Scene) -> None:
+        settings = scene.snapshot.settings
+
+        def make() -> "Exercise":
+            from engine.homework.worksheet import make_exercise
+
+            return make_exercise(scene.world, {"algorithm": settings.algorithm, "seed": settings.seed})
+
+        def ask(exercise: "Exercise") -> None:
+            self._ask_where(f"{_name(what, scene)} {settings.seed}", ("PDF",), partial(self.writer.worksheet, exercise))
+
+        self.writer.aside(make, ask)
+
+    def _copy_figure(self, what: str, scene: Scene) -> None:
+        self._copy_drawing(tr(_TITLES[what]), self._drawing(what, scene))
+
+    def _copy_drawing(self, title: str, drawing: "Drawing") -> None:
+        from app.export.formats import image
+
+        QGuiApplication.clipboard().setImage(image(*drawing))
+        self.desk.banner.inform(tr("Copied as an image: {what}.", what=title))
+
+    def _copy_table(self, what: str, _: Scene) -> None:
+        def spell(rows: Rows) -> None:
+            from engine.files.tables import csv_text
+
+            self.writer.aside(partial(csv_text, rows, self._table_language, tabs=True), partial(self._copy_text, what))
+
+        self.desk.session.ask(partial(_rows, what), spell)
+
+    def _copy_formula(self, what: str, scene: Scene) -> None:
+        self._copy_text(what, "\n".join(map(plain, formula_lines(scene.snapshot))))
+
+    def _copy_text(self, what: str, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.desk.banner.inform(tr("Copied as text: {what}.", what=tr(_TITLES[what])))
+
+    def _drawing(self, what: str, scene: Scene) -> "Drawing":
+        from app.export.drawings import board_drawing, curve_drawing, plots_drawing
+
+        if what == "curve":
+            return curve_drawing(scene.snapshot)
+        if what == "history" and (series := value_series(scene, self.desk.showing.asking)):
+            return plots_drawing([series])
+        return board_drawing(replace(scene, selected=None, with_agent=what == "board"))
+
+
+def _with_drawing(do: Callable[[str, "Drawing"], None], title: str, paint: "Paint") -> None:
+    from app.export.formats import Drawing
+
+    do(title, Drawing(_SCREEN_FIGURE, paint))
+
+
+def _rows(what: str, simulation: "Simulation") -> Generator[float | None, None, Rows]:
+    """On the run's own thread. The rows are spelled out later, from copies."""
+    from engine.files.tables import q_rows, update_rows
+    from engine.update_log import gather_updates
+
+    if what == "q":
+        return q_rows(simulation.snapshot(whole=True))
+    updates: list[Update] = []
+    yield from gather_updates(simulation.timeline, updates)
+    return update_rows(updates, simulation.world)
+
+
+def _name(what: str, scene: Scene) -> str:
+    return f"{scene.world.title[:40]} {tr(_TITLES[what])}"

@@ -1,0 +1,84 @@
+"""Blocks of rich text and drawings, set one under the other on A4 pages."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPalette, QTextDocument
+
+from app import theme
+from app.board import ink
+from app.export import formats
+from app.export.formats import Drawing
+
+A4 = QSizeF(210, 297) * (formats.DOTS_PER_INCH / 25.4)
+BODY = QRectF(QPointF(), A4).adjusted(60, 52, -60, -68)
+TYPE_SIZE, GAP = 13, 10
+
+
+def text_block(html: str, shrink_wrap: bool = False) -> Drawing:
+    """As wide as the page; or, with `shrink_wrap`, only as wide as it needs to be."""
+    document = QTextDocument()
+    document.setDefaultFont(theme.font(TYPE_SIZE))
+    document.setDocumentMargin(0)
+    document.setUseDesignMetrics(True)
+    document.setHtml(html)
+    document.setTextWidth(-1 if shrink_wrap else BODY.width())
+
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        context = QAbstractTextDocumentLayout.PaintContext()
+        context.palette.setColor(QPalette.ColorRole.Text, theme.colour(theme.current().ink))
+        painter.save()
+        painter.translate(rect.topLeft())
+        document.documentLayout().draw(painter, context)
+        painter.restore()
+
+    return Drawing(document.size(), paint)
+
+
+def side_by_side(left: Drawing, right: Drawing) -> Drawing:
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        for block, x in ((left, rect.left()), (right, rect.right() - right.size.width())):
+            block.paint(painter, QRectF(QPointF(x, rect.center().y() - block.size.height() / 2), block.size))
+
+    return Drawing(QSizeF(BODY.width(), max(left.size.height(), right.size.height())), paint)
+
+
+def document_pdf(parts: Iterable[Sequence[Drawing]], footer: str) -> bytes:
+    """Each part begins on a new page."""
+    pages = [page for blocks in parts for page in _pages(blocks)]
+    painters = (partial(_paint_page, page, footer, f"{index + 1} / {len(pages)}") for index, page in enumerate(pages))
+    return formats.pdf(A4, *painters)
+
+
+def _scale(block: Drawing) -> float:
+    """A block is never cut: one that is larger than a page is made smaller."""
+    return min(1, BODY.width() / max(1, block.size.width()), BODY.height() / max(1, block.size.height()))
+
+
+def _pages(blocks: Sequence[Drawing]) -> Iterator[list[Drawing]]:
+    page: list[Drawing] = []
+    used = 0.0
+    for block in blocks:
+        height = block.size.height() * _scale(block)
+        if page and used + height > BODY.height():
+            yield page
+            page, used = [], 0.0
+        page.append(block)
+        used += height + GAP
+    yield page
+
+
+def _paint_page(blocks: Sequence[Drawing], footer: str, folio: str, painter: QPainter, _: QRectF) -> None:
+    top, faint = BODY.top(), theme.current().faint
+    for block in blocks:
+        painter.save()
+        painter.translate(BODY.left(), top)
+        painter.scale(scale := _scale(block), scale)
+        block.paint(painter, QRectF(QPointF(), block.size))
+        painter.restore()
+        top += block.size.height() * scale + GAP
+    ink.write(
+        painter, BODY.left(), BODY.bottom() + 26, ink.shortened(footer, 10, BODY.width() - 60), 10, faint, align=0
+    )
+    ink.write(painter, BODY.right(), BODY.bottom() + 26, folio, 10, faint, align=1)

@@ -1,0 +1,231 @@
+"""An exercise as a printable sheet, with its key on a page of its own."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from html import escape
+
+import numpy as np
+from PySide6.QtCore import QSizeF, Qt
+
+from app import theme
+from app.board.graph import GraphFigure
+from app.board.grid import GridFigure
+from app.board.painter import figure_of, paint_board
+from app.board.scene import Scene
+from app.export.drawings import board_size
+from app.export.formats import Drawing
+from app.export.pages import BODY, document_pdf, side_by_side, text_block
+from app.wording import html
+from engine.errors import InputError
+from engine.explain import action_sign, action_word, entry_sign, explain, rule_line
+from engine.homework.worksheet import Exercise
+from engine.mdp import Floats
+from engine.moves import ARROWS
+from engine.records import Echo, Update
+from engine.settings import SETTINGS, Settings
+from engine.snapshot import Snapshot
+from engine.words import number, phrase, tr
+
+_MOST_COLUMNS = 12  # of actions; with more, the table has a row for each entry
+_MOST_DRAWN = 16  # cells along a side, or half as many states of a graph
+_BOARD_HEIGHT = 250
+_LONG_NAME = 18  # characters
+_BY_RETURN = ("monte-carlo", "monte-carlo-v")
+_RETURNS = phrase("G is the discounted return from the first visit in the episode. A later visit changes nothing.")
+_TRACES = phrase("Every pair is updated by its trace e. Traces start each episode at 0, and fade by γλ at each step.")
+_NOTES = {
+    **{algorithm: [_RETURNS] for algorithm in _BY_RETURN},
+    "sarsa-lambda": [_TRACES],
+    "q-lambda": [_TRACES, phrase("An action that is not the best in its state first sets all the traces to 0.")],
+}
+
+
+def worksheet_pdf(exercise: Exercise) -> bytes:
+    settings = exercise.settings
+    if settings.algorithm == "expected-sarsa" and settings.behaviour == "table":
+        raise InputError(tr("A worksheet does not show the policy table. Choose another behaviour."))
+    footer = f"{exercise.world.title} · {tr(settings.rule.title)} · {tr('Seed')} {settings.seed}"
+    with theme.for_print():
+        return document_pdf([list(_questions(exercise)), list(_key(exercise))], footer)
+
+
+def _questions(exercise: Exercise) -> Iterator[Drawing]:
+    yield _heading(tr("Exercise"), exercise)
+    yield text_block(f"<br>{tr('Name')} {'_' * 54} &nbsp; {tr('Date')} {'_' * 22}")
+    yield _rule(exercise.settings)
+    yield text_block("<br>" + tr("The agent starts from these values. A terminal state is worth 0."))
+    yield from _with_board(exercise, text_block(_values_table(exercise, exercise.q), shrink_wrap=True))
+    task = tr("It takes the steps below. Apply the rule to each in turn, always using the newest values.")
+    yield text_block(f"<br><b>1.</b> {task}{_steps_table(exercise)}")
+    if not exercise.settings.rule.predicts:
+        task = tr("After the last step, which action is greedy in each of these states?")
+        blanks = (f"{_unbroken(exercise.world.states[state])}:&nbsp;{'_' * 12}" for state in _acted_in(exercise))
+        yield text_block(f'<br><b>2.</b> {task}<p style="line-height:170%">{" &nbsp; &nbsp; ".join(blanks)}</p>')
+
+
+def _key(exercise: Exercise) -> Iterator[Drawing]:
+    world = exercise.world
+    yield _heading(tr("Answer key"), exercise)
+    yield _rule(exercise.settings)
+    for index, update in enumerate(exercise.rows):
+        lines = "<br>".join(_working(update, exercise))
+        step = f'<td width="76" style="color:{theme.current().faint}">{tr("Step")} {index + 1}</td><td>{lines}</td>'
+        yield text_block(f'<table width="100%"><tr>{step}</tr></table>')
+    caption = tr("The values at the end, with those that changed in bold:")
+    yield text_block(f"<br>{caption}{_values_table(exercise, exercise.final_q)}", shrink_wrap=True)
+    if not exercise.settings.rule.predicts:
+        answers = []
+        for state in _acted_in(exercise):
+            best = np.flatnonzero(np.isclose(exercise.final_q[state], np.nanmax(exercise.final_q[state]), 1e-12, 1e-12))
+            actions = " = ".join(_action(exercise, state, slot) for slot in best.tolist())
+            answers.append(f"{_unbroken(world.states[state])}:&nbsp;<b>{_unbroken(actions)}</b>")
+        yield text_block(f"<br>{tr('The greedy actions:')}<br>{' &nbsp; &nbsp; '.join(answers)}")
+
+
+def _working(update: Update, exercise: Exercise) -> Iterator[str]:
+    world, traced, faint = exercise.world, exercise.settings.uses("lambda"), theme.current().faint
+    if update.target is None:
+        yield tr("This is not the first visit in the episode, so nothing changes.")
+        return
+    if by_return := update.algorithm in _BY_RETURN:
+        own = Echo(update.state, update.action, None, update.old, update.target, update.new, update.alpha)
+        update = replace(update, echoes=(own,))
+    told = explain(update, world)
+    yield f"<b>{html(told.sum)}</b>"
+    yield f'<span style="font-size:11px">{html(told.parts)}</span>'
+    if update.cut_off or not by_return:
+        yield f'<span style="font-size:11px; color:{faint}">{escape(told.look_ahead)}</span>'
+    for echo in update.echoes[1:] if traced else ():
+        name = escape(entry_sign(world, echo.state, echo.action))
+        yield f"{name}: {number(echo.old)} → <b>{number(echo.new)}</b> &nbsp; (e = {number(echo.weight)})"
+
+
+def _heading(kind: str, exercise: Exercise) -> Drawing:
+    title = escape(f"{kind}: {tr(exercise.settings.rule.title)}")
+    return text_block(
+        f'<span style="font-size:24px; font-weight:700; color:{theme.current().accent}">{title}</span><br>'
+        f'<span style="font-size:15px; color:{theme.current().faint}">{escape(exercise.world.title[:150])}</span>'
+    )
+
+
+def _rule(settings: Settings) -> Drawing:
+    """The rule in a shaded box, with all that a student must know to apply it."""
+    look, rule = theme.current(), rule_line(settings.algorithm, settings.soft_max and settings.uses("soft_max"))
+    names = _settings_that_count(settings)
+    given = (f"{tr(SETTINGS[name].label)} = {_setting(settings, name)}" for name in names)
+    notes = list(_NOTES.get(settings.algorithm, ()))
+    notes += [SETTINGS[name].help for name in names if name in ("alpha_decay", "epsilon_decay", "traces", "soft_max")]
+    notes += [phrase("n counts the updates of that value, this one included.")] * settings.by_count
+    notes += [phrase("A random action may be the best one too.")] * ("epsilon" in names)
+    small = escape(" ".join(tr(note) for note in notes))
+    return text_block(
+        f'<table width="100%" cellpadding="10" bgcolor="{look.window}"><tr><td align="center">'
+        f'<span style="font-size:17px">{html(rule)}</span><p>{" &nbsp; &nbsp; &nbsp; ".join(map(_unbroken, given))}</p>'
+        + (f'<p style="font-size:11px">{small}</p>' if small else "")
+        + "</td></tr></table>"
+    )
+
+
+def _settings_that_count(settings: Settings) -> list[str]:
+    """The steps are given, so the behaviour counts only where the rule averages over it."""
+    names = ["alpha", "gamma", "lambda", "traces"] + ["alpha_decay"] * (settings.alpha_decay != 1)
+    if settings.algorithm == "expected-sarsa":
+        names += ["behaviour", "epsilon", "temperature"] + ["epsilon_decay"] * (settings.epsilon_decay != 1)
+    elif settings.soft_max and settings.uses("soft_max"):
+        names += ["soft_max", "temperature"]
+    return [name for name in names if settings.uses(name)]
+
+
+def _setting(settings: Settings, name: str) -> str:
+    value, choices = settings.get(name), SETTINGS[name].choices
+    if isinstance(value, str):
+        return tr(choices[value]) if choices else value
+    return tr("yes") if value is True else number(value, 12)
+
+
+def _with_board(exercise: Exercise, table: Drawing) -> list[Drawing]:
+    """The board goes beside the table or above it, if the world is small enough to draw."""
+    world, figure = exercise.world, figure_of(exercise.world)
+    small_grid = isinstance(figure, GridFigure) and max(figure.rows, figure.columns) <= _MOST_DRAWN
+    if not small_grid and not (isinstance(figure, GraphFigure) and world.size <= _MOST_DRAWN / 2):
+        return [table]
+    nothing = np.zeros(world.size, int)
+    bare = Snapshot(
+        world=world, settings=exercise.settings, steps=0, episodes=0, episode=0, stable_for=0, q=exercise.q,
+        values=nothing * 0.0, best=nothing, visits=np.ones_like(world.slots),
+    )  # fmt: skip
+    scene = Scene(bare, "policy")  # with no best actions, this view is the map alone
+    natural, keep = board_size(scene), Qt.AspectRatioMode.KeepAspectRatio
+    beside = QSizeF(BODY.width() - table.size.width() - 20, _BOARD_HEIGHT)
+    fits = natural.scaled(beside, keep).width() >= 0.62 * natural.scaled(BODY.width(), _BOARD_HEIGHT, keep).width()
+    size = beside if fits else QSizeF(BODY.width(), _BOARD_HEIGHT * 0.7)
+    board = Drawing(size, lambda painter, rect: paint_board(painter, rect, scene))
+    return [side_by_side(table, board)] if fits else [board, table]
+
+
+def _values_table(exercise: Exercise, q: Floats) -> str:
+    world, states = exercise.world, exercise.states
+
+    def value(state: int, slot: int | None) -> str:
+        text = "–" if slot is None else number(q[state, slot], 8)
+        return f"<b>{text}</b>" if slot is not None and q[state, slot] != exercise.q[state, slot] else text
+
+    names, actions = {state: _unbroken(world.states[state]) for state in states}, world.actions_of
+    if exercise.settings.rule.predicts:
+        return _table([tr("state"), "V"], ([names[s], value(s, min(actions(s).values()))] for s in states))
+    used = [world.actions[index] for index in np.unique(world.slots[states]).tolist() if index >= 0]
+    if len(used) > _MOST_COLUMNS:
+        entries = ([names[s], _unbroken(name), value(s, slot)] for s in states for name, slot in actions(s).items())
+        return _table([tr("state"), tr("action"), "Q"], entries)
+    signs = {name: action_sign(world, state, slot) for state in states for name, slot in actions(state).items()}
+    rows = ([names[state], *(value(state, actions(state).get(name)) for name in used)] for state in states)
+    return _table(["Q", *(signs[name] for name in used)], rows)
+
+
+def _steps_table(exercise: Exercise) -> str:
+    world, with_next = exercise.world, exercise.settings.rule.needs_next_action
+    by_return = exercise.settings.algorithm in _BY_RETURN
+    answers = ["G" if by_return else tr("target"), tr("new value")]
+    rows = []
+    for index, update in enumerate(exercise.updates):
+        ending = tr("terminal") if update.terminal else tr("cut off") if update.cut_off else ""
+        if by_return and update.cut_off:
+            ending = tr("cut off; the rest is worth {value}", value=number(update.ahead))
+        next_state = world.state_name(update.next_state) + f" ({ending})" * bool(ending)
+        next_action = "–" if update.used_action is None else _action(exercise, update.next_state, update.used_action)
+        given = [world.states[update.state], _action(exercise, update.state, update.action), number(update.reward)]
+        cells = [str(index + 1), str(update.episode), *given, next_state, *[next_action] * with_next]
+        rows.append([*map(_compact, cells), "", ""])
+    return _table([tr("step"), tr("episode"), "s", "a", "r", "s′", *["a′"] * with_next, *answers], rows, len(answers))
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], blanks: int = 0) -> str:
+    """The headings are plain text, and the cells markup. The last `blanks` columns get room to write in."""
+    look, first_blank = theme.current(), len(headings) - blanks
+    widths = ["" if index < first_blank else 'width="16%"' for index in range(len(headings))]
+    padding = "8px 4px" if blanks else "3px 13px"
+    style = f'align="center" valign="middle" style="border:1px solid {look.line}; padding:{padding}"'
+    head = "".join(
+        f'<td {style} {width} bgcolor="{look.window}"><b>{_unbroken(text)}</b></td>'
+        for text, width in zip(headings, widths, strict=True)
+    )
+    body = "".join("<tr>" + "".join(f"<td {style}>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    width = 'width="100%"' if blanks else ""
+    return f'<table {width} style="border-collapse:collapse; margin-top:8px"><tr>{head}</tr>{body}</table>'
+
+
+def _action(exercise: Exercise, state: int, slot: int) -> str:
+    arrow, word = ARROWS.get(exercise.world.action_name(state, slot)), action_word(exercise.world, state, slot)
+    return f"{arrow}\xa0{word}" if arrow else word
+
+
+def _acted_in(exercise: Exercise) -> list[int]:
+    return sorted({update.state for update in exercise.updates})
+
+
+def _compact(text: str) -> str:
+    return f'<span style="font-size:10px">{escape(text)}</span>' if len(text) > _LONG_NAME else _unbroken(text)
+
+
+def _unbroken(text: str) -> str:
+    return escape(text).replace(" ", "&nbsp;")

@@ -1,0 +1,108 @@
+import pytest
+from PIL import Image
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from app.board.scene import Spot
+
+
+@pytest.fixture
+def taught(lecturer):
+    """The lecture's first update: Q(s1, east) = 72 + 0.1 · (0.9 · 100 − 72) = 73.8."""
+    lecturer.open("lecture-1")
+    lecturer.do("step")
+    return lecturer
+
+
+def choose(lecturer, action, path):
+    def shown():
+        return [dialog for dialog in lecturer.window.findChildren(QFileDialog) if dialog.isVisible()]
+
+    action.trigger()
+    lecturer.until(shown)
+    shown()[0].findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    shown()[0].accept()
+
+
+def export(lecturer, what, path):
+    choose(lecturer, lecturer.desk.actions[f"export_{what}"], path)
+    lecturer.until(lambda: lecturer.message == f"Wrote {path}.")
+    return path.read_bytes()
+
+
+def copied(lecturer, what):
+    QGuiApplication.clipboard().clear()
+    lecturer.do(f"copy_{what}")
+    lecturer.until(QGuiApplication.clipboard().text)
+    return QGuiApplication.clipboard().text()
+
+
+def test_each_export_is_written_and_announced(taught, tmp_path):
+    assert b">73.8<" in export(taught, "board", tmp_path / "board.svg")
+    assert export(taught, "bare_board", tmp_path / "board.png").startswith(b"\x89PNG")
+    assert b"Return by episode" in export(taught, "curve", tmp_path / "curve.svg")
+    assert b"$73.8$" in export(taught, "q", tmp_path / "q.tex")
+    assert b"1,1,s1,east,0,s2,72,90,73.8" in export(taught, "log", tmp_path / "log.csv")
+    assert export(taught, "worksheet", tmp_path / "sheet.pdf").startswith(b"%PDF")
+    assert not taught.desk.actions["export_history"].isEnabled()
+    taught.desk.showing.select(Spot(0, 1))
+    taught.wait()
+    assert b"by step" in export(taught, "history", tmp_path / "history.svg")
+
+
+def test_an_animation_leaves_the_run_where_it_is(taught, tmp_path):
+    taught.do("step", 2)
+    export(taught, "animation", tmp_path / "run.gif")
+    with Image.open(tmp_path / "run.gif") as film:
+        assert film.n_frames == 4
+    assert taught.count("step_count") == 3
+
+
+def test_an_animation_can_be_stopped(taught, tmp_path):
+    choose(taught, taught.desk.actions["export_animation"], tmp_path / "run.gif")
+    assert "frame 1 of 2" in taught.message
+    taught.desk.banner.offer.click()
+    export(taught, "q", tmp_path / "q.csv")  # which waits its turn behind the animation
+    assert not (tmp_path / "run.gif").exists()
+
+
+def test_an_added_suffix_never_replaces_a_file_unasked(taught, tmp_path):
+    (old := tmp_path / "board.pdf").write_text("mine")
+    choose(taught, taught.desk.actions["export_board"], tmp_path / "board")
+    assert "exists already" in taught.message
+    assert old.read_text() == "mine"
+    taught.desk.banner.offer.click()
+    taught.until(lambda: "Wrote" in taught.message)
+    assert old.read_bytes().startswith(b"%PDF")
+
+
+def test_copies(taught):
+    assert "s1\t73.8\t" in copied(taught, "q")
+    assert copied(taught, "formula").endswith("= 73.8")
+    taught.do("decimal_commas")
+    assert "\t72\t90\t73,8" in copied(taught, "log")
+    taught.do("copy_board")
+    assert QGuiApplication.clipboard().image().width() > 1000
+
+
+def test_tables_follow_the_language(taught):
+    taught.desk.appearance.set_language("it")
+    assert "s1\t73,8\t" in copied(taught, "q")
+
+
+@pytest.mark.parametrize(("what", "cause"), [("curve", "no curve yet"), ("animation", "nothing to animate")])
+def test_a_run_with_no_past_says_so(lecturer, what, cause):
+    lecturer.do(f"export_{what}")
+    assert cause in lecturer.message
+    assert not lecturer.window.findChildren(QFileDialog)
+
+
+def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
+    lecturer.desk.learn.exportables = lambda: {"Q & A": lambda painter, rect: painter.drawText(rect, "drawn")}
+    menu = lecturer.desk.actions.menus["export"]
+    menu.aboutToShow.emit()
+    menu.aboutToShow.emit()
+    (offered,) = (action for action in menu.actions() if action.text() == "Q && A" and action.isVisible())
+    choose(lecturer, offered, tmp_path / "own.svg")
+    lecturer.until(lambda: "Wrote" in lecturer.message)
+    assert ">drawn<" in (tmp_path / "own.svg").read_text()
