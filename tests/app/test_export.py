@@ -77,7 +77,7 @@ def test_an_added_suffix_never_replaces_a_file_unasked(taught, tmp_path):
 
 
 def test_copies(taught):
-    assert "s1\t73.8\t" in copied(taught, "q")
+    assert "s1\t\t73.8\t" in copied(taught, "q")
     assert copied(taught, "formula").endswith("= 73.8")
     taught.do("decimal_commas")
     assert "\t72\t90\t73,8" in copied(taught, "log")
@@ -87,7 +87,7 @@ def test_copies(taught):
 
 def test_tables_follow_the_language(taught):
     taught.desk.appearance.set_language("it")
-    assert "s1\t73,8\t" in copied(taught, "q")
+    assert "s1\t\t73,8\t" in copied(taught, "q")
 
 
 @pytest.mark.parametrize(("what", "cause"), [("curve", "no curve yet"), ("animation", "nothing to animate")])
