@@ -25,6 +25,7 @@ class Conductor(QObject):
         self.step_size = "step"  # or "stage", or "episode"
         self.quiz = False
         self.jump_episodes = 100
+        self.jump_unit = "episodes"  # or "steps", which `jump_episodes` then counts
         self.playing = False
         self._speed = 6
         self._long_tickets: list[int] = []  # of the jump under way, by session
@@ -96,7 +97,10 @@ class Conductor(QObject):
         self._run(Advance(episodes=1))
 
     def jump(self) -> None:
-        self._run(Advance(episodes=self.jump_episodes))
+        self._run(Advance(**{self.jump_unit: self.jump_episodes}))
+
+    def finish_phase(self) -> None:
+        self._run(commands.FinishPhase())
 
     def until_stable(self) -> None:
         snapshot = self.sessions[0].snapshot
