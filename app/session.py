@@ -72,6 +72,10 @@ class Session(QObject):
         """Run a function of the simulation on the worker, in mid-jump too. A long one should be a generator."""
         return self.submit(Job(lambda worker: work(worker.simulation), then, beside=True))
 
+    def slip_in(self, errand: Callable[[], None]) -> None:
+        """Run a brief reading on the worker after its present chunk, ahead of jobs that wait. It is not `busy`."""
+        self._worker.jobs.put(errand)
+
     def stop(self) -> None:
         """Stop every move sent so far, keeping what was learned."""
         self._worker.stop_up_to = self._last_sent

@@ -47,7 +47,7 @@ class Worker(QThread):
 
     def __init__(self) -> None:
         super().__init__()
-        self.jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self.jobs: queue.SimpleQueue[Job | Callable[[], None] | None] = queue.SimpleQueue()
         self.stop_up_to = 0  # the window writes these three
         self.frame_in_flight = False
         self.closing = False
@@ -70,8 +70,8 @@ class Worker(QThread):
 
     def run(self) -> None:
         while not self.closing:
-            self._collect_jobs()
             try:
+                self._collect_jobs()
                 self._work_a_little()
                 self._send_frame_if_due()
             except Exception:
@@ -80,8 +80,10 @@ class Worker(QThread):
 
     def _collect_jobs(self) -> None:
         while not self.closing and not (self.jobs.empty() and (self._waiting or self._under_way)):
-            if (job := self.jobs.get()) is not None:
+            if isinstance(job := self.jobs.get(), Job):
                 self._waiting.append(job)
+            elif job is not None:
+                job()
 
     def _work_a_little(self) -> None:
         interrupts = self._waiting and self._waiting[0].beside and all(job.stoppable for job, _ in self._under_way)
