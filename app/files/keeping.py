@@ -20,14 +20,14 @@ if TYPE_CHECKING:
     from engine.simulation import Simulation
 
 EVERY_MS = 5000
-REST = 100  # times as long as a copy took passes before the next, so that a large run loses a hundredth at most
+REST = 100  # times a copy's processor time passes before the next, so that a jump loses a hundredth at most
 
 
 class Keeper(QObject):
     def __init__(self, desk: Desk, ledger: Ledger, writer: Writer) -> None:
         super().__init__(desk.window)
         self.desk, self.ledger, self.shelf, self.writer = desk, ledger, ledger.shelf, writer
-        self._ticket, self._rests_until, self._failing = 0, 0.0, False
+        self._asked, self._rests_until, self._failing = False, 0.0, False
         self._writing: set[OpenRun] = set()
         self.menu = desk.actions.submenu("file", "kept", phrase("Kept runs"))
         self.menu.aboutToShow.connect(self._list)
@@ -44,9 +44,10 @@ class Keeper(QObject):
         self.writer.finish()
 
     def _keep_if_due(self) -> None:
-        waits = self._writing or self.desk.session.is_open(self._ticket) or time.monotonic() < self._rests_until
+        waits = self._writing or self._asked or time.monotonic() < self._rests_until
         if not waits and any(run.at_risk for run in list(self.ledger.runs.values())):
-            self._ticket = self.desk.session.ask(lambda _: self._keep_all())
+            self._asked = True
+            self.desk.session.slip_in(self._keep_all)
 
     # These run on the worker, or after its end.
 
@@ -54,6 +55,7 @@ class Keeper(QObject):
         """The run on show goes last, since the newest is the one that is offered back."""
         for run in sorted(self.ledger.runs.values(), key=lambda run: run is self.ledger.current):
             self._keep(run)
+        self._asked = False
 
     def _keep_leaving(self, simulation: "Simulation") -> None:
         self._keep(self.ledger.runs[is_chase(simulation.world)])
@@ -62,15 +64,15 @@ class Keeper(QObject):
         if run.at_risk:
             from engine.files.freezing import freeze_run
 
-            began = time.monotonic()
+            began = time.thread_time()
             frozen = freeze_run(run.simulation)
             self._writing.add(run)
-            self.writer.submit(partial(self._write, run, frozen, run.work, time.monotonic() - began))
+            self.writer.submit(partial(self._write, run, frozen, run.work, time.thread_time() - began))
 
     # This runs on the writer.
 
     def _write(self, run: OpenRun, frozen: "FrozenRun", work: Work, spent: float) -> None:
-        began = time.monotonic()
+        began = time.thread_time()
         try:
             if work != run.saved:  # it may have been saved while this waited its turn
                 run.copy, run.kept = self.shelf.put(frozen, run.name, run.copy), work
@@ -81,7 +83,7 @@ class Keeper(QObject):
                 message = tr("Unsaved runs cannot be kept, so save what you need yourself.")
                 raise InputError(f"{message} {error}") from None
         finally:
-            self._rests_until = time.monotonic() + REST * (spent + time.monotonic() - began)
+            self._rests_until = time.monotonic() + REST * (spent + time.thread_time() - began)
             self._writing.discard(run)
 
     def _offer(self) -> None:

@@ -1,10 +1,9 @@
-"""The File menu, the other ways in which a file arrives, and the window's title."""
+"""The File menu, files dropped on the window, and the window's title."""
 
-import sys
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QDropEvent, QFileOpenEvent
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QDropEvent
 
 from app.actions import Entry
 from app.desk import Desk
@@ -46,9 +45,6 @@ class FileMenu(QObject):
         desk.window.closed.connect(self._finish)  # type: ignore[attr-defined]
         desk.window.setAcceptDrops(True)
         desk.window.installEventFilter(self)
-        # Only macOS sends files to the application, and a filter there sees every event of every widget.
-        if sys.platform == "darwin" and (application := QCoreApplication.instance()):
-            application.installEventFilter(self)
 
     def refresh(self) -> None:
         desk, screen, run = self.desk, self.desk.switcher.current, self.ledger.current
@@ -63,9 +59,6 @@ class FileMenu(QObject):
             desk.actions[method].setEnabled(screen is desk.learn or hasattr(screen, method))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QFileOpenEvent) and event.file():
-            self.desk.opener.open(event.file())
-            return True
         if isinstance(event, QDropEvent) and watched is self.desk.window and (files := files_in(event.mimeData())):
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete the file
             event.accept()

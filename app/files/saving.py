@@ -1,11 +1,10 @@
 """Saving a run: the worker copies it between two chunks, and the writer writes the copy."""
 
-from collections import deque
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.desk import Desk
 from app.files.dialogs import choose_destination
@@ -18,6 +17,8 @@ from engine.words import count, tr
 if TYPE_CHECKING:
     from engine.files.freezing import FrozenRun
 
+_PATIENCE_MS = 300  # for earlier commands, which a save should include, but not if they wait behind a jump
+
 
 class Saver(QObject):
     saved = Signal(object)  # the Path
@@ -25,7 +26,7 @@ class Saver(QObject):
     def __init__(self, desk: Desk, ledger: Ledger, writer: Writer) -> None:
         super().__init__(desk.window)
         self.desk, self.ledger, self.writer = desk, ledger, writer
-        self._asked: deque[tuple[OpenRun, Path]] = deque()  # and not yet copied
+        self._asked: list[tuple[OpenRun, Path]] = []  # and not yet copied
 
     def save(self) -> None:
         if (run := self.ledger.current) and run.path:
@@ -39,20 +40,24 @@ class Saver(QObject):
             choose_destination(self.desk.banner, tr("Save the run"), kinds, suggested, partial(self.save_to, run))
 
     def save_to(self, run: OpenRun, path: Path) -> None:
-        self._asked.append((run, path.absolute()))
-        self.desk.session.ask(lambda _: self._freeze_next())
+        self._asked.append(request := (run, path.absolute()))
+        freeze, session = partial(self._freeze, request), self.desk.session
+        session.ask(lambda _: freeze())
+        QTimer.singleShot(_PATIENCE_MS, self, partial(session.slip_in, freeze))
 
     def finish(self) -> None:
         """Once the worker has ended, perhaps before it came to a save."""
-        while self._asked:
-            self._freeze_next()
+        for request in list(self._asked):
+            self._freeze(request)
         self.writer.finish()
 
-    def _freeze_next(self) -> None:
+    def _freeze(self, request: tuple[OpenRun, Path]) -> None:
         from engine.files.freezing import freeze_run
 
-        run, path = self._asked.popleft()
-        self.writer.submit(partial(self._write, run, path, freeze_run(run.simulation), run.work))
+        if request in self._asked:
+            self._asked.remove(request)
+            run, path = request
+            self.writer.submit(partial(self._write, run, path, freeze_run(run.simulation), run.work))
 
     def _write(self, run: OpenRun, path: Path, frozen: "FrozenRun", work: Work) -> str:
         try:

@@ -1,0 +1,162 @@
+"""The worked solution, in the window and on the command line. The sums were worked out independently."""
+
+import pytest
+from click.testing import CliRunner
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from app.cli import qboard
+from app.homework.question import LONGEST_EDITED
+from engine.explain import plain
+from engine.replay import replay
+from engine.worked import Solution
+
+EXAM = "state,action,reward,next_state\nA,go,2,B\nB,stop,4,\nA,go,2,B\nB,stop,8,\n"
+SUMS = [
+    "Q(A,go) ← 0 + 0.5 · [ 2 + 0.5 · 0 − 0 ] = 1",
+    "Q(B,stop) ← 0 + 0.5 · [ 4 − 0 ] = 2",
+    "Q(A,go) ← 1 + 0.5 · [ 2 + 0.5 · 2 − 1 ] = 2",
+    "Q(B,stop) ← 2 + 0.5 · [ 8 − 2 ] = 5",
+]
+HALVES = {"alpha": 0.5, "gamma": 0.5}
+
+
+def homework(lecturer, text=None):
+    lecturer.do("homework")
+    window = lecturer.window.homework.window
+    if text is not None:
+        window.question.steps.setPlainText(text)
+        for name, value in HALVES.items():
+            lecturer.find(f"homework_{name}").setValue(value)
+    lecturer.until(lambda: not window.busy)
+    return window
+
+
+def cells(view):
+    model = view.model()
+    return [[model.index(row, at).data() for at in range(model.columnCount())] for row in range(model.rowCount())]
+
+
+def sums(window):
+    return [text.split("\n")[0] for (text,) in cells(window.workings)]
+
+
+def workings(text, **changes):
+    done = replay(text, changes=HALVES | changes)
+    return list(Solution(done.updates, done.world))
+
+
+def test_a_typed_table_is_worked_out(lecturer):
+    window = homework(lecturer, EXAM)
+    assert sums(window) == SUMS
+    assert cells(window.final) == [["A", "2", "0"], ["B", "0", "5"]]
+    assert not window.isModal()
+    assert not [name for name in ("alpha", "gamma", "epsilon", "algorithm") if window.findChild(QWidget, name)]
+    assert lecturer.snapshot.settings.gamma != 0.5
+    window.question.q.setPlainText("state,go,stop\nB,0,2")
+    assert sorted(cells(homework(lecturer).final)) == [["A", "2.5", "0"], ["B", "0", "5.5"]]
+
+
+def test_a_refusal_replaces_the_answer_and_keeps_the_text(lecturer):
+    window, wrong = homework(lecturer, EXAM), EXAM.replace("8", "eight")
+    homework(lecturer, wrong)
+    assert "line 5" in window.notes.text()
+    assert "'eight' is not a number" in window.notes.text()
+    assert (sums(window), window.question.steps.toPlainText(), window.copy.isEnabled()) == ([], wrong, False)
+
+
+def test_the_world_on_the_board_gives_rewards_and_notes(lecturer):
+    lecturer.open("cliff")
+    window = homework(lecturer, "state,action,next_state\nA4,up,B1")
+    window.question.worlds.setCurrentIndex(1)
+    assert sums(homework(lecturer, "state,action,next_state\nA4,up,A3")) == [
+        "Q(A4,↑) ← 0 + 0.5 · [ −1 + 0.5 · 0 − 0 ] = −0.5"
+    ]
+    assert "followed as it stands" in homework(lecturer, "state,action,reward,next_state\nA4,up,5,A3").notes.text()
+    lecturer.open("lecture-1")
+    assert "no state 'A4'" in homework(lecturer).notes.text()
+
+
+def test_an_opened_table_goes_here_and_follows_the_language(lecturer, tmp_path):
+    window = homework(lecturer, EXAM)
+    (tmp_path / "ESAME.CSV").write_bytes("\ufeffStato;Azione;Ricompensa;Stato successivo\r\n<b>;vai;0,5;\r\n".encode())
+    lecturer.open(tmp_path / "ESAME.CSV")
+    lecturer.desk.appearance.set_language("it")
+    try:
+        assert sums(homework(lecturer)) == ["Q(<b>,vai) ← 0 + 0,5 · [ 0,5 − 0 ] = 0,25"]
+        assert (window.windowTitle(), window.answer.q[0][0]) == ("Soluzione svolta", "stato")
+    finally:
+        lecturer.desk.appearance.set_language("en")
+    window.question.steps.undo()
+    assert window.question.steps.toPlainText() == EXAM
+    lecturer.open(tmp_path / "missing.csv")
+    assert "missing.csv: The file cannot be read" in window.banner.label.text()
+    assert window.question.steps.toPlainText() == EXAM
+
+
+def test_a_long_table_is_worked_from_its_file(lecturer, tmp_path):
+    rows = LONGEST_EDITED // 50 + 1
+    (tmp_path / "long.csv").write_text("state,action,reward,next_state\n" + f"A,{'g' * 50},1,A\n" * rows)
+    window = homework(lecturer, EXAM)
+    lecturer.open(tmp_path / "long.csv")
+    assert homework(lecturer).workings.model().rowCount() == rows
+    assert cells(window.final) == [["A", "2"]]  # 1 / (1 − γ)
+    assert "long.csv" in window.question.steps.placeholderText()
+
+
+def test_copy_and_save(lecturer, tmp_path):
+    window, clipboard = homework(lecturer, EXAM.replace("B", "=1+1")), QGuiApplication.clipboard()
+
+    def save(name):
+        window.save.click()
+        dialog = next(each for each in window.findChildren(QFileDialog) if each.isVisible())
+        dialog.findChild(QWidget, "fileNameEdit").setText(str(tmp_path / name))
+        dialog.accept()
+
+    window.copy.click()
+    lecturer.until(lambda: f"3.    {SUMS[2]}\n" in clipboard.text())
+    save("updates")
+    window.tabs.setCurrentIndex(1)
+    window.copy.click()
+    lecturer.until(lambda: clipboard.text() == "state\tgo\tstop\nA\t2\t0\n'=1+1\t0\t5")
+    save("q.tex")
+    lecturer.window.close()
+    assert (tmp_path / "updates.csv").read_text("utf-8-sig").splitlines()[-1] == "4,2,'=1+1,stop,8,,2,8,5"
+    assert r"A & $2$ & $0$ \\" in (tmp_path / "q.tex").read_text()
+
+
+def test_the_question_is_there_at_the_next_launch(launch):
+    first = launch()
+    window = homework(first, "half typed")
+    window.question.steps.setPlainText(EXAM)
+    first.window.close()
+    assert not window.isVisible()
+    assert sums(homework(launch())) == SUMS
+
+
+@pytest.mark.parametrize("content", ["", "[1]", '{"changes": {"alpha": 7}}'])
+def test_a_damaged_draft_gives_an_empty_question(lecturer, home, content):
+    home.mkdir(exist_ok=True)
+    (home / "homework.json").write_text(content)
+    assert homework(lecturer).question.draft.changes == {}
+
+
+def test_monte_carlo_writes_out_each_return():
+    first, second, again, _ = workings("s,a,r,s'\nA,go,2,B\nB,go,-4,A\nA,go,2,C\nC,go,8,", algorithm="monte-carlo")
+    assert plain(first.sum) == "Q(A,go) ← 0 + 0.5 · [ 1.5 − 0 ] = 0.75"
+    assert first.reason.endswith("G = 2 + 0.5 · (−4) + 0.5² · 2 + 0.5³ · 8 = 1.5.")
+    assert second.reason.endswith("G = −4 + 0.5 · 2 + 0.5² · 8 = −1.")
+    assert "not a first visit" in plain(again.sum)
+
+
+def test_traces_and_imagined_steps_have_sums_of_their_own():
+    trace = workings(EXAM, algorithm="sarsa-lambda", lambda_=1)[2]
+    assert (trace.step, plain(trace.sum)) == (None, "Q(A,go) ← 1 + 0.5 · 4 · 0.5 = 2")
+    imagined = workings(EXAM, algorithm="dyna-q", planning_steps=1)[1]
+    assert (imagined.step, plain(imagined.sum)) == (None, "Q(A,go) ← 1 + 0.5 · [ 2 − 1 ] = 1.5")
+
+
+def test_the_command_prints_the_same_sums(tmp_path):
+    (tmp_path / "exam.csv").write_text(EXAM)
+    printed = CliRunner().invoke(qboard, ["replay", str(tmp_path / "exam.csv"), "--alpha", ".5", "--gamma", ".5"])
+    assert [line[6:] for line in printed.stdout.splitlines() if "←" in line][1:] == SUMS
