@@ -208,7 +208,7 @@ class _Player:
         if step.improve:
             yield commands.Improve()
         if step.place is not None:
-            yield commands.Place(world.find_state(step.place))
+            yield commands.Place(world.position_of(world.find_state(step.place)))
         if step.action is not None:
             yield commands.Choose(world.find_action(self.simulation.snapshot().state or 0, step.action))
 

@@ -149,6 +149,10 @@ class World:
         """The state that the agent sees at a position, or `end` if it cannot be there. Mostly the two are one."""
         return position if 0 <= position < self.size else self.end
 
+    def position_of(self, state: int) -> int:
+        """Where the agent has to be to see that state."""
+        return state
+
     def can_act(self, position: int) -> bool:
         state = self.state_seen(position)
         return state != self.end and not self.terminal[state]

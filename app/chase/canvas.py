@@ -35,6 +35,7 @@ class ChaseCanvas(Canvas):
         self.inside = True
         self.supposed: Places | None = None  # where the three have been dragged to; the run knows nothing of it
         self.bout: Bout | None = None
+        self._pointed_at = 0  # a free cell
         self._held: str | None = None
         self.lingering = QTimer(self, singleShot=True, interval=ENDING_MS)  # on a game's last turn
         self.lingering.timeout.connect(self.update)
@@ -75,13 +76,18 @@ class ChaseCanvas(Canvas):
         spot, scene = super().spot_at(point), self.scene
         if spot is None or scene is None or scene.snapshot.states is None or self.bout is not None:
             return None
-        state = int(scene.snapshot.states[spot.state])
+        state, self._pointed_at = int(scene.snapshot.states[spot.state]), spot.state
         on_show = state != scene.world.end and focus_of(scene.snapshot) == self.moment.places[1:]
         return Spot(state, spot.action) if on_show else None
 
+    def cell_of(self, state: int) -> int | None:
+        """Of several cells that look alike to the mouse, the one that was last pointed at."""
+        if self.scene is None or (states := self.scene.snapshot.states) is None:
+            return None
+        return self._pointed_at if state in states[self._pointed_at :][:1] else self.scene.snapshot.row_of(state)
+
     def centre_of(self, state: int) -> QPointF:
-        row = self.scene.snapshot.row_of(state) if self.scene else None
-        return self.area.center() if row is None else super().centre_of(row)
+        return self.area.center() if (cell := self.cell_of(state)) is None else super().centre_of(cell)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -157,8 +163,10 @@ def _piece_for(modifiers: Qt.KeyboardModifier) -> str | None:
 
 
 class ChaseHandling(Handling):
+    canvas: ChaseCanvas
+
     def place(self, state: int) -> None:
         """Really put the mouse on that state's cell, and the cat and the cheese where they are on show."""
         snapshot = self.showing.snapshot
-        if snapshot is not None and (cell := snapshot.row_of(state)) is not None:
+        if snapshot is not None and (cell := self.canvas.cell_of(state)) is not None:
             super().place(Places(cell, *focus_of(snapshot)).position)

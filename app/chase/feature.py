@@ -1,5 +1,6 @@
 """Cat & Mouse's place in the window. Nothing here changes the run, but for the edits of manual control."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -40,16 +41,17 @@ class Chase(QObject):
         self.stage: ChaseStage | None = None  # built, with the strip, when it is first needed
         self._run_at: tuple[Any, ...] = (None, 0, None)
         self._asked = 0  # numbers the requests for a bout, so that an overtaken one is dropped
-        switches = {
+        switches: dict[str, Callable[..., None]] = {
             "chase_inside": self._set_inside, "chase_exam": partial(self._begin, True),
             "chase_match": partial(self._begin, False),
         }  # fmt: skip
         buttons = {"chase_next": self._next_game, "chase_back": self.leave}
         desk.actions.submenu("run", "chase", phrase("Cat && Mouse"))
         desk.actions.add("chase", [
-            Entry(name, text, (switches | buttons)[name], keys, tip, name == "chase_inside" if name in switches else None)
+            Entry(name, text, (switches | buttons)[name], keys, tip, False if name in switches else None)
             for name, (text, keys, tip) in _ACTIONS.items()
         ])  # fmt: skip
+        desk.actions["chase_inside"].setChecked(self.canvas.inside)
         self.canvas.left.connect(self.leave)
         self.canvas.supposed_changed.connect(self._show)
         self.showing.changed.connect(self._follow)

@@ -125,11 +125,12 @@ class _Inside:
         assert scene.snapshot.states is not None
         self.painter, self.boxes, self.scene, self.look = painter, boxes, scene, theme.current()
         self.cells = Cells(scene, figure.world.actions, boxes[0].width(), boxes[0].height())
-        self.row_of = {
-            state: row
-            for row, state in enumerate(scene.snapshot.states.tolist())
-            if state != figure.world.end and boxes[row].intersects(visible)
-        }
+        self.states: dict[int, int] = {}  # by row
+        self.rows: dict[int, list[int]] = {}  # by state: to a short-sighted mouse, many cells look alike
+        for row, state in enumerate(scene.snapshot.states.tolist()):
+            if state != figure.world.end and boxes[row].intersects(visible):
+                self.states[row] = state
+                self.rows.setdefault(state, []).append(row)
 
     @contextmanager
     def at(self, row: int) -> Iterator[None]:
@@ -138,14 +139,14 @@ class _Inside:
         self.painter.translate(-self.boxes[row].center())
 
     def paint(self, moment: Moment) -> None:
-        for row in self.row_of.values():
+        for row in self.states:
             with self.at(row):
                 self._fill(row)
         self._marks()
-        for state, row in self.row_of.items():
+        for row, state in self.states.items():
             with self.at(row):
                 self.cells.label(self.painter, row, state)
-        if moment.places.mouse in self.row_of.values() and moment.heading is None and self.cells.detail > Detail.HEAT:
+        if moment.places.mouse in self.states and moment.heading is None and self.cells.detail > Detail.HEAT:
             self._point_the_way(moment.places.mouse)
 
     def _fill(self, row: int) -> None:
@@ -163,14 +164,15 @@ class _Inside:
         """Traces, the formula's terms and the selection, for those of their states that are on show."""
         scene, cells = self.scene, self.cells
         for (state, slot), (kind, amount) in scene.notes.items():
-            if state in self.row_of and slot is not None and kind != "tables":
-                with self.at(self.row_of[state]):
-                    cells.note(self.painter, slot, kind, amount)
+            if slot is not None and kind != "tables":
+                for row in self.rows.get(state, ()):
+                    with self.at(row):
+                        cells.note(self.painter, slot, kind, amount)
         outlines = [(spot, self.look.roles[role], False) for spot, role in scene.marks.items()]
         outlines += [(scene.selected, self.look.ink, True)] if scene.selected else []
         for (state, slot), shade, dashed in outlines:
-            if state in self.row_of:
-                with self.at(self.row_of[state]):
+            for row in self.rows.get(state, ()):
+                with self.at(row):
                     cells.mark(self.painter, slot, shade, dashed)
 
     def _point_the_way(self, row: int) -> None:

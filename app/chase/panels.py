@@ -64,7 +64,7 @@ class BoutStrip(QStackedWidget):
         on_paper(self)
 
     def follow(self, bout: Bout | None) -> None:
-        if self._drawn != (drawn := bout and (id(bout), bout.game)):
+        if self._drawn != (drawn := (id(bout), bout.game) if bout else None):
             self._drawn = drawn
             self.refresh()
 

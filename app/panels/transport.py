@@ -7,9 +7,12 @@ from app.conductor import FULL_SPEED, Conductor
 from app.panels.inputs import Choice, CountBox, Slider, button
 from app.panels.labels import column, row
 from app.wording import say
-from engine.words import phrase, tr
+from engine.words import phrase
+from engine.worlds.cat_and_mouse import ChaseWorld
 
 STEP_SIZES = {"stage": phrase("one stage"), "step": phrase("one step"), "episode": phrase("one episode")}
+JUMP_UNITS = {"episodes": phrase("episodes"), "steps": phrase("steps")}
+PLANNING_UNITS = {"episodes": phrase("sweeps"), "steps": phrase("backups")}
 
 
 class Transport(QWidget):
@@ -26,12 +29,16 @@ class Transport(QWidget):
         self.speed = say(Slider(FULL_SPEED), tip=tip, name=phrase("Speed"))
         self.speed.setValue(conductor.speed)
         self.speed.valueChanged.connect(conductor.set_speed)
-        tip = phrase("How many episodes a jump learns from.")
-        self.jump_episodes = say(CountBox(1, 10**9, ems=5), tip=tip, name=phrase("Episodes to jump"))
+        tip = phrase("How many episodes, or steps, a jump learns from.")
+        self.jump_episodes = say(CountBox(1, 10**9, ems=5), tip=tip, name=phrase("Length of a jump"))
         self.jump_episodes.setValue(conductor.jump_episodes)
         self.jump_episodes.valueChanged.connect(self._set_jump)
-        self.unit = QLabel()
-        for name in ("step_size", "speed", "jump_episodes"):
+        tip = phrase("Whether a jump is counted in episodes or in steps.")
+        self.jump_unit = say(Choice(JUMP_UNITS), tip=tip, name=phrase("Unit of a jump"))
+        self.jump_unit.picked.connect(self._set_jump_unit)
+        self._usual_jump: int | None = None  # of the world on show; None is the conductor's own
+        self._jumps: dict[int | None, int] = {}  # what the user made of each usual length
+        for name in ("step_size", "speed", "jump_episodes", "jump_unit"):
             getattr(self, name).setObjectName(name)
         self.buttons = made = {
             name: button(actions[name]) for name in ("back", "step", "play", "stop", "jump", "reset")
@@ -40,14 +47,24 @@ class Transport(QWidget):
         self.setLayout(column(
             row((made["back"], 2), (made["step"], 3), self.step_size),
             row((made["play"], 2), (made["stop"], 2), slow, (self.speed, 3), fast),
-            row((made["jump"], 2), (self.jump_episodes, 4), self.unit, (made["reset"], 2)),
+            row((made["jump"], 2), (self.jump_episodes, 4), self.jump_unit, (made["reset"], 2)),
         ))  # fmt: skip
         conductor.showings[0].changed.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
         snapshot = self.conductor.showings[0].snapshot
-        self.unit.setText(tr("sweeps") if snapshot and snapshot.settings.rule.plans else tr("episodes"))
+        plans = snapshot is not None and snapshot.settings.rule.plans
+        if (units := PLANNING_UNITS if plans else JUMP_UNITS) is not self.jump_unit.titles:
+            self.jump_unit.titles = units
+            self.jump_unit.refresh()
+        chase = snapshot and not plans and isinstance(snapshot.world, ChaseWorld) and snapshot.world
+        if (usual := chase.episodes_to_learn if chase else None) != self._usual_jump:
+            self._jumps[self._usual_jump], self._usual_jump = self.conductor.jump_episodes, usual
+            self.jump_episodes.setValue(self._jumps.get(usual) or usual or 1)
+
+    def _set_jump_unit(self, unit: str) -> None:
+        self.conductor.jump_unit = unit
 
     def _set_step_size(self, size: str) -> None:
         self.conductor.step_size = size

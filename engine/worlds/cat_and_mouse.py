@@ -6,7 +6,7 @@ The free cells are numbered in reading order. The turn itself is in `chase_rules
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from engine.learning.dynamics import Dynamics
 
 MOST_LISTED_ENTRIES = 1_100_000  # 8 × 8 with four moves; its outcomes take about 110 MB
+MOST_FREE_CELLS = 900  # the rules keep tables by pairs of cells
 FIRST_FOCUS = (0, 1)  # the cat and the cheese on show for a planner, which plays no game
 
 
@@ -54,6 +55,7 @@ class Cheese(Shape):
 
 class Mouse(Shape):
     sees: str = "everything"
+    sight: Annotated[int, Field(ge=1, le=10**6)] | None = None
 
 
 class ChaseFile(WorldFile):
@@ -66,21 +68,32 @@ class ChaseFile(WorldFile):
 
     def build(self) -> World:
         walls = read_map(self.map, (FLOOR, WALL)) == WALL
-        cells, sees, views = np.flatnonzero(~walls), self.mouse.sees.lower(), ("everything", "relative")
-        if sees not in views:
-            raise InputError("mouse, sees: " + tr("'{word}' is unknown.", word=sees) + " " + hint(sees, views))
+        cells = np.flatnonzero(~walls)
         if len(cells) < 3:
             raise InputError(tr("The board needs at least three free cells."))
         moves = read_moves(self.actions)
         with located("cat"):
             cat_moves = moves if self.cat.actions is None else read_moves(self.cat.actions)
-        view = RelativeView if sees == "relative" else WholeView
-        check_size(view.most_states(walls), len(moves))
-        states = view(walls)
+        states = self._view(walls, len(cells), len(moves))
         return ChaseWorld(
             states=states, actions=moves, slots=np.broadcast_to(np.arange(len(moves)), (len(states), len(moves))),
             max_steps=200, file=self, walls=walls, cell_of=cells, cat_moves=cat_moves,
         )  # fmt: skip
+
+    def _view(self, walls: Bools, cells: int, moves: int) -> Sequence[str]:
+        sees, sight, views = self.mouse.sees.strip().lower(), self.mouse.sight, ("everything", "relative")
+        if sees not in views:
+            raise InputError("mouse, sees: " + tr("'{word}' is unknown.", word=sees) + " " + hint(sees, views))
+        if sees == "everything":
+            if sight is not None:
+                raise InputError("mouse, sight: " + tr('This needs sees = "relative".'))
+            check_size(cells * (cells - 1) ** 2, moves)
+            return WholeView(walls)
+        check_size(RelativeView.most_states(walls, sight), moves)
+        if cells > MOST_FREE_CELLS:
+            message = tr("The board has {size} free cells; the limit is {most}.")
+            raise InputError(message.format(size=count(cells), most=count(MOST_FREE_CELLS)))
+        return RelativeView(walls, sight)
 
 
 class WholeView(Sequence[str]):
@@ -88,11 +101,6 @@ class WholeView(Sequence[str]):
 
     def __init__(self, walls: Bools) -> None:
         self.names = [cell_name(row, column) for row, column in np.argwhere(~walls).tolist()]
-
-    @staticmethod
-    def most_states(walls: Bools) -> int:
-        free = int((~walls).sum())
-        return free * (free - 1) ** 2
 
     def __len__(self) -> int:
         return len(self.names) * (len(self.names) - 1) ** 2
@@ -108,12 +116,16 @@ class WholeView(Sequence[str]):
 
 
 class RelativeView(Sequence[str]):
-    """The states of a mouse that sees only how far east and south of it the cat and the cheese are."""
+    """The states of a mouse that sees only how far east and south of it the cat and the cheese are.
 
-    def __init__(self, walls: Bools) -> None:
+    Any distance past its `sight` looks the same to it as that one.
+    """
+
+    def __init__(self, walls: Bools, sight: int | None) -> None:
         rows, columns = np.nonzero(~walls)
-        self.height, self.width = walls.shape
-        east, south = columns - columns[:, None] + self.width - 1, rows - rows[:, None] + self.height - 1
+        self.height, self.width = _spans(walls, sight)
+        east = np.clip(columns - columns[:, None] + self.width - 1, 0, 2 * self.width - 2)
+        south = np.clip(rows - rows[:, None] + self.height - 1, 0, 2 * self.height - 2)
         self.offset = south * (2 * self.width - 1) + east  # [from, to]
         possible = np.zeros(((2 * self.height - 1) * (2 * self.width - 1),) * 2, bool)
         for mouse, offsets in enumerate(self.offset):
@@ -123,11 +135,14 @@ class RelativeView(Sequence[str]):
         self.pairs = np.flatnonzero(possible)
 
     @staticmethod
-    def most_states(walls: Bools) -> int:
-        """Exact on a board with no walls."""
-        height, width = walls.shape
-        offsets = (2 * height - 1) * (2 * width - 1)
-        return (3 * height * (height - 1) + 1) * (3 * width * (width - 1) + 1) - 2 * offsets + 1
+    def most_states(walls: Bools, sight: int | None) -> int:
+        """Exact on a board with no walls: the pairs of offsets that fit each way, but for those on the mouse."""
+        pairs, offsets = 1, 1
+        for length, span in zip(walls.shape, _spans(walls, sight), strict=True):
+            too_far_apart = max(0, 2 * span - 1 - length)
+            pairs *= (2 * span - 1) ** 2 - too_far_apart * (too_far_apart + 1)
+            offsets *= 2 * span - 1
+        return pairs - 2 * offsets + 1
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -136,6 +151,11 @@ class RelativeView(Sequence[str]):
         offsets = (divmod(offset, 2 * self.width - 1) for offset in divmod(int(self.pairs[state]), len(self.state)))
         cat, cheese = (f"{east - self.width + 1:+}{south - self.height + 1:+}" for south, east in offsets)
         return f"cat {cat} cheese {cheese}"
+
+
+def _spans(walls: Bools, sight: int | None) -> list[int]:
+    """How many distances, 0 among them, the mouse can tell apart: down the board and across it."""
+    return [length if sight is None else min(length, sight + 1) for length in walls.shape]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -148,6 +168,13 @@ class ChaseWorld(World):
     @property
     def relative(self) -> bool:
         return isinstance(self.states, RelativeView)
+
+    @property
+    def episodes_to_learn(self) -> int:
+        """A round number of games after which Q-learning plays well: a rule of thumb that fits the presets."""
+        rough = max(2000, self.size * self.width**2 // 16)
+        power = 10 ** (len(str(rough)) - 1)
+        return next(step * power for step in (1, 2, 5, 10) if step * power >= rough)
 
     @cached_property
     def can_end(self) -> bool:
@@ -176,6 +203,13 @@ class ChaseWorld(World):
         mouse, cat, cheese = places = Places.of(position)
         on_board = position >= 0 and max(places) < len(self.cell_of)
         return int(self.states_around(cat, cheese)[mouse]) if on_board else self.end
+
+    def position_of(self, state: int) -> int:
+        if not isinstance(self.states, WholeView):
+            raise InputError(
+                tr("To this mouse many positions look alike, so a state does not say where the three stand.")
+            )
+        return self.states.places(state).position
 
     @cached_property
     def outcomes(self) -> Outcomes:
