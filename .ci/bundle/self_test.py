@@ -5,8 +5,10 @@ The report is a file because a windowed program has no output. A picture of the 
 
 import importlib
 import json
+import os
 import pkgutil
 import sys
+import tempfile
 import time
 import traceback
 from pathlib import Path
@@ -18,6 +20,8 @@ STEPS = 16  # the first four episodes
 
 def main(file: str) -> None:
     report = {"errors": []}
+    home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)  # to spare the user's preferences and kept work
+    os.environ["QBOARD_HOME"] = home.name
     try:
         status = launch(None, lambda window: drive(window, report, Path(file).with_suffix(".png")))
         import_everything()
@@ -25,6 +29,7 @@ def main(file: str) -> None:
         status = 1
         report["errors"].append(traceback.format_exc())
     Path(file).write_text(json.dumps(report), encoding="utf-8")
+    home.cleanup()
     sys.exit(status)
 
 
