@@ -12,6 +12,7 @@ from app import theme
 Paint = Callable[[QPainter, QRectF], None]
 DOTS_PER_INCH = 96
 LONGEST_SIDE = 3000  # of an image that has been enlarged
+_NOT_IN_XML = bytes(set(range(32)) - set(b"\t\n\r"))  # Qt would let a name's control characters through
 
 
 class Drawing(NamedTuple):
@@ -50,7 +51,8 @@ def svg(size: QSizeF, paint: Paint) -> bytes:
     with QPainter(generator) as painter:
         _draw(painter, size, paint)
     family = f'font-family="{theme.font(1).family()}'.encode()  # Verdana has nearly the same widths
-    return bytes(buffer.data().data()).replace(family, family + b", Verdana, sans-serif")
+    content = bytes(buffer.data().data()).translate(None, _NOT_IN_XML)
+    return content.replace(family, family + b", Verdana, sans-serif")
 
 
 def pdf(size: QSizeF, *pages: Paint) -> bytes:

@@ -65,7 +65,7 @@ class ExportMenus(QObject):
         texts = dict.fromkeys(_TABLES, (self._copy_table, _TEXT_TIP))
         self._add("copy", texts | {"formula": (self._copy_formula, _TEXT_TIP)})
         desk.showing.changed.connect(self._enable)
-        desk.switcher.switched.connect(self._enable)
+        desk.switcher.switched.connect(self._offer_screen)
         self._enable()
         self.refresh()
 
@@ -101,6 +101,7 @@ class ExportMenus(QObject):
         figures: dict[str, Paint] = getattr(self.desk.switcher.current, "exportables", dict)()
         for action in self._own:
             action.setVisible(not figures)
+        self._enable()
         for name, do in (("export", self._export_drawing), ("copy", self._copy_drawing)):
             for title, paint in figures.items():
                 self._offered.append(self.desk.actions.menus[name].addAction(menu_text(title)))

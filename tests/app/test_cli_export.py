@@ -60,6 +60,12 @@ def test_a_board_holds_its_names_and_numbers_as_text():
     assert "3.75" in " ".join(written)
 
 
+def test_a_control_character_does_not_spoil_an_svg(folder):
+    (folder / "odd.toml").write_text(ODD.replace("50%_", r"a\u0001b"))
+    run("export odd.toml board.svg")
+    assert "ab" in texts("board.svg")
+
+
 @pytest.mark.parametrize(("view", "value"), [("truth", "5.5"), ("error", "−1.25")])
 def test_the_truth_is_worked_out_for_its_views(view, value):
     run(f"export odd.qboard board.svg --view {view}")

@@ -106,3 +106,6 @@ def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
     choose(lecturer, offered, tmp_path / "own.svg")
     lecturer.until(lambda: "Wrote" in lecturer.message)
     assert ">drawn<" in (tmp_path / "own.svg").read_text()
+    del lecturer.desk.learn.exportables
+    lecturer.desk.switcher.switched.emit()
+    assert lecturer.desk.actions["export_board"].isEnabled()
