@@ -73,9 +73,10 @@ class Bench(Conductor):
         self.ask(setups=tuple(setups))
 
     def move_to(self, world: World) -> None:
-        """The set-ups stay, but for what a world decides."""
-        own = {"gamma": world.gamma, "initial_q": None, **world.learning}
-        own.pop("algorithm", None)
+        """What either world's file decides becomes the new one's, unless the set-ups differ in it."""
+        decided, given = {"gamma", "initial_q", *self.plan.world.learning, *world.learning}, world.settings()
+        shared = (name for name in decided - {"algorithm"} if len({s.get(name) for s in self.plan.setups}) == 1)
+        own = {name: given.get(name) for name in shared}
         setups = tuple(setup.changed(own) for setup in self.plan.setups)
         self.adopt(replace(self.plan, world=with_an_end(world), setups=setups), episodes=0)
 

@@ -110,7 +110,7 @@ class Curves(QWidget):
         if plan.studied and not any(setup.uses(plan.studied) for setup in plan.setups):
             return tr("{name} has no effect on these set-ups.", name=tr(SETTINGS[plan.studied].label))
         if plan.world.max_steps is not None:
-            return tr("Each episode is cut off after {count} steps.", count=count(plan.world.max_steps))
+            return tr("Each episode is cut off at step {count}.", count=count(plan.world.max_steps))
         return ""
 
     def _pick_measure(self, name: str) -> None:

@@ -51,7 +51,6 @@ class CompareScreen(QWidget):
         self.guide.turned.connect(self._show_page)
         self.controls.show_view("policy")
         self.present(not desk.switcher.isVisibleTo(desk.window))
-        self.refresh()
 
     def exportables(self) -> dict[str, Callable[[QPainter, QRectF], None]]:
         return {tr("Curves of many seeds"): self.curves.view.paint, tr("The two boards"): self._paint_boards}
@@ -59,9 +58,11 @@ class CompareScreen(QWidget):
     def present(self, presenting: bool) -> None:
         for part in (self.curves.choices, self.controls.choices, self.controls.transport, self.lesson_bar.buttons):
             part.setVisible(not presenting)
+        self.presenting = presenting
+        self.refresh()
 
     def refresh(self) -> None:
-        self.side.setFixedWidth(theme.em(23.5))
+        self.side.setFixedWidth(theme.em(19 if self.presenting else 23.5))
 
     def showEvent(self, event: QShowEvent) -> None:
         if not (event.spontaneous() or self.conductor.seeds.finished):

@@ -1,0 +1,144 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QSizeF
+
+from app.export.figure import write_figure
+from engine.commands import Advance
+from engine.compare.experiment import Experiment
+from engine.compare.pool import compared
+from engine.compare.results import Measure
+from engine.simulation import Simulation
+from engine.worlds import load_world
+
+# With ε = 0 and α = 0, staying keeps looking best, so no episode ends.
+ENDLESS = """
+start = ["a"]
+transitions = [{ from = "a", action = "stay", to = "a" }, { from = "a", action = "go", to = "b" }]
+states = { a = {}, b = { terminal = true } }
+initial.q.a.stay = 1
+learning = { alpha = 0, epsilon = 0 }
+"""
+
+
+@pytest.fixture
+def screen(lecturer):
+    screen = lecturer.desk.switcher.go_to("compare")
+    settle(lecturer, screen)
+    return screen
+
+
+def settle(lecturer, screen):
+    bench = screen.conductor
+    lecturer.wait(lambda: not any(session.busy for session in (*bench.sessions, bench.seeds.session)))
+
+
+def do(lecturer, screen, action, times=1):
+    for _ in range(times):
+        lecturer.do(action)
+        settle(lecturer, screen)
+
+
+def snapshots(screen):
+    return [session.snapshot for session in screen.conductor.sessions]
+
+
+def test_it_opens_on_the_cliff_with_the_curves_that_the_engine_gives(screen):
+    plan, chart = screen.conductor.plan, screen.curves.view.chart
+    assert [line.name for line in chart.lines] == ["A: SARSA", "B: Q-learning"]
+    assert chart.title == "Mean of 100 seeds, with 95% confidence bands"
+    for line, runs in zip(chart.lines, compared(Experiment(plan.world, plan.setups)).runs, strict=True):
+        np.testing.assert_array_equal([line.y, *line.band], runs.curve(Measure.RETURN))
+
+
+def test_the_run_actions_drive_both_boards_and_not_the_gridworld(lecturer, screen):
+    do(lecturer, screen, "step", 3)
+    do(lecturer, screen, "back")
+    assert (lecturer.count("step_count"), lecturer.count("other_step_count"), lecturer.snapshot.steps) == (2, 2, 0)
+    do(lecturer, screen, "reset")
+    do(lecturer, screen, "jump")
+    assert (lecturer.count("episode_count"), lecturer.count("other_episode_count")) == (500, 500)
+    assert lecturer.count("other_greedy_path") == 13 < lecturer.count("greedy_path")
+    assert len(screen.boards[1].canvas.scene.path) == 14
+
+
+def test_a_drag_ends_on_its_last_value_and_replays_the_boards(lecturer, screen):
+    do(lecturer, screen, "jump")
+    for value in range(10, 31):
+        screen.controls.rates.sliders["alpha"].setValue(value)
+    settle(lecturer, screen)
+    assert [runs.settings.alpha for runs in screen.conductor.seeds.comparison.runs] == [0.3, 0.3]
+    for snapshot, algorithm in zip(snapshots(screen), ("sarsa", "q-learning"), strict=True):
+        alone = Simulation.of("cliff", algorithm=algorithm, alpha=0.3).apply(Advance(episodes=500))
+        np.testing.assert_array_equal(snapshot.q, alone.q)
+
+
+def test_one_set_up_can_be_added_changed_and_removed_but_the_seed_is_shared(lecturer, screen):
+    screen.controls.add_setup.click()
+    lecturer.type("epsilon", "0,3")
+    screen.controls.form.fields["seed"].setValue(7)
+    settle(lecturer, screen)
+    assert [(s.settings.epsilon, s.settings.seed) for s in snapshots(screen)] == [(0.1, 7), (0.3, 7)]
+    assert screen.curves.view.chart.lines[2].name == "C: Q-learning, ε = 0.3"
+    screen.controls.remove_setup.click()
+    settle(lecturer, screen)
+    assert [snapshot.settings.epsilon for snapshot in snapshots(screen)] == [0.1, 0.1]
+
+
+def test_a_worlds_own_settings_leave_with_it_and_what_is_compared_stays(screen):
+    bench = screen.conductor
+    bench.seeds.run = lambda plan: None
+    bench.configure({"epsilon": 0.4}, only=1)
+    bench.move_to(load_world("gridworld"))
+    bench.move_to(load_world("maze"))
+    assert [(setup.alpha, setup.gamma, setup.epsilon) for setup in bench.plan.setups] == [
+        (0.1, 0.95, 0.1),
+        (0.1, 0.95, 0.4),
+    ]
+
+
+def test_a_study_has_the_setting_along_the_axis(lecturer, screen):
+    lecturer.type("compare_seed_count", "3")
+    screen.curves.axis.setCurrentIndex(screen.curves.axis.findData("epsilon"))
+    settle(lecturer, screen)
+    chart = screen.curves.view.chart
+    assert chart.x_title == "ε"
+    assert all(line.x[0] == 0.01 and line.y[0] > line.y[-1] for line in chart.lines)
+
+
+def test_an_experiment_too_large_is_refused_and_the_last_one_stays(lecturer, screen):
+    lecturer.type("compare_episodes", "1000000000")
+    assert "MB of memory" in lecturer.message
+    assert lecturer.find("compare_episodes").value() == 500
+    assert screen.conductor.seeds.finished
+
+
+def test_stop_ends_an_endless_experiment_in_the_gridworld_tabs_world(lecturer, tmp_path):
+    (tmp_path / "endless.toml").write_text(ENDLESS, encoding="utf-8")
+    lecturer.open(tmp_path / "endless.toml")
+    screen = lecturer.desk.switcher.go_to("compare")
+    screen.conductor.configure({"algorithm": "dyna-q", "planning_steps": 1000})  # far from being given up
+    screen.controls.world_menu.aboutToShow.emit()
+    screen.controls.world_menu.actions()[0].trigger()
+    lecturer.until(lambda: "very long" in screen.curves.status.text())
+    do(lecturer, screen, "stop")
+    assert "Stopped" in screen.curves.status.text()
+    assert screen.curves.again.isVisible()
+    assert not lecturer.desk.actions["stop"].isEnabled()
+
+
+def test_the_clicker_turns_an_experiment_lesson_until_it_is_left(lecturer):
+    lecturer.do("lesson_cliff-walking")
+    screen = lecturer.desk.switcher.current
+    do(lecturer, screen, "page_down", 2)
+    assert lecturer.find("caption").text().startswith("Let ε fade")
+    assert [(s.episodes, s.settings.epsilon_decay) for s in snapshots(screen)] == [(500, 0.98)] * 2
+    screen.guide.leave()
+    steps = lecturer.count("step_count")
+    do(lecturer, screen, "page_down")
+    assert lecturer.count("step_count") == steps + 1
+
+
+def test_what_it_exports_has_real_text(screen, tmp_path):
+    for paint in screen.exportables().values():
+        write_figure(tmp_path / "figure.svg", QSizeF(640, 400), paint)
+        assert "SARSA</text>" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
