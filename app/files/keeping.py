@@ -53,9 +53,9 @@ class Keeper(QObject):
 
     def _keep_all(self) -> None:
         """The run on show goes last, since the newest is the one that is offered back."""
+        self._asked = False
         for run in sorted(self.ledger.runs.values(), key=lambda run: run is self.ledger.current):
             self._keep(run)
-        self._asked = False
 
     def _keep_leaving(self, simulation: "Simulation") -> None:
         self._keep(self.ledger.runs[is_chase(simulation.world)])

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QGuiApplication, QHideEvent, QKeySequence, QPalette, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QSplitter, QTabWidget, QWidget
 
 from app import theme
@@ -47,7 +47,9 @@ class HomeworkWindow(QDialog):
         halves.addWidget(self._answer_side())
         halves.setStretchFactor(1, 1)
         self.setLayout(column(self.banner, (halves, 1), margin=6))
-        self.resize(desk.window.size() * 0.94)
+        room = desk.window.geometry() if desk.window.isVisible() else self.screen().availableGeometry()
+        # Lower than the main window, or its title bar could be off the screen.
+        self.setGeometry(room.adjusted(theme.em(), theme.em(4), -theme.em(), -theme.em()))
         self._connect()
         self._show(None)
         self.refresh()
@@ -97,6 +99,9 @@ class HomeworkWindow(QDialog):
         for index, title in enumerate(_TABS):
             self.tabs.setTabText(index, tr(title))
         self.question.setMinimumWidth(theme.em(24))
+        palette = QPalette()
+        palette.setColor(QPalette.ColorRole.WindowText, theme.colour(theme.current().danger))
+        self.notes.setPalette(palette)
         self.rule.show_terms(self.answer.rule if self.answer else ())
         if self._language != language():  # the notes and the headings were written in the other one
             self._language = language()
