@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QWidget
 from app.board.canvas import Canvas
 from app.board.scene import Spot
 from app.conductor import Conductor
+from app.editor.walls import Walls
 from app.panels.inputs import NumberBox
 from app.panels.labels import row
 from app.wording import menu_text, say
@@ -28,6 +29,7 @@ class Handling(QObject):
         super().__init__(canvas)
         self.conductor, self.showing, self.canvas = conductor, conductor.showings[0], canvas
         self.menu = QMenu(canvas)
+        self.walls = Walls(conductor, canvas, self.menu)
         self.editor = ValueEditor(canvas)
         self.editor.box.editingFinished.connect(self._set_value)
         self._edited: Spot | None = None
@@ -108,6 +110,7 @@ class Handling(QObject):
             menu.addAction(
                 tr("Point the policy: {action}", action=name), partial(self._edit, commands.SetPolicy(state, slot))
             )
+        self.walls.offer(state)
         menu.popup(where)
 
 

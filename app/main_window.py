@@ -10,6 +10,7 @@ from app.chase.feature import Chase
 from app.compare.feature import Comparing
 from app.conductor import Conductor
 from app.desk import Desk
+from app.editor.feature import Editor
 from app.export.menus import ExportMenus
 from app.files.menu import FileMenu
 from app.help import Help
@@ -70,6 +71,7 @@ class MainWindow(QMainWindow):
         self.truth = TruthFeature(self.desk)
         self.chase = Chase(self.desk)
         self.comparing = Comparing(self.desk, self.run_menu)
+        self.editor = Editor(self.desk)
 
     def open(self, source: Source) -> None:
         """Show a world, a saved run or a lesson. It never asks a question; a refusal appears in the banner."""

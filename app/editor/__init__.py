@@ -1,0 +1,1 @@
+"""The Edit screen, and walls that come and go under a learner."""

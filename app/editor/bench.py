@@ -1,0 +1,202 @@
+"""The document on the bench: its undo stack, whether it makes a world, its file and its draft."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from app.editor.drafts import Draft, Drafts, keep
+from app.session import Session
+from app.worker import Job
+from engine.editing.blanks import BLANKS
+from engine.editing.document import Document
+from engine.errors import InputError, located
+from engine.files.atomic import write_atomically
+from engine.files.reading import read_text
+from engine.mdp import World
+from engine.words import tr
+from engine.worlds import built_in_worlds
+
+PAUSE_MS = 150  # after a change, before it is checked
+KEEP_MS = 500  # at most, between a change and its draft
+
+
+@dataclass(eq=False)
+class Sheet:
+    """One world that has been opened. Undo may go back to an earlier sheet, so each keeps its own draft."""
+
+    name: str
+    path: Path | None
+    saved_text: str  # as it is in the file
+    saved: Document
+    document: Document
+    draft: Path
+
+    @property
+    def unsaved(self) -> bool:
+        return self.document != self.saved
+
+    def as_draft(self) -> Draft | None:
+        if not self.unsaved:
+            return None
+        return Draft(name=self.name, path=self.path, saved=self.saved_text, text=self.document.text)
+
+
+class _Change(QUndoCommand):
+    def __init__(self, bench: "Bench", sheet: Sheet, document: Document) -> None:
+        super().__init__()
+        self.bench, self.before, self.after = bench, (bench.sheet, bench.document), (sheet, document)
+
+    def undo(self) -> None:
+        self.bench.show(*self.before)
+
+    def redo(self) -> None:
+        self.bench.show(*self.after)
+
+
+def is_built_in(path: Path) -> bool:
+    return path.resolve() in {each.resolve() for each in built_in_worlds().values()}
+
+
+class Bench(QObject):
+    changed = Signal()
+    judged = Signal()  # `problem` or `refusal` has changed
+
+    def __init__(self, parent: QObject, drafts: Drafts) -> None:
+        super().__init__(parent)
+        self.drafts, self.session, self.stack = drafts, Session(self), QUndoStack(self)
+        self.sheet = self._sheet(BLANKS["grid"], "world", None)
+        self.problem = ""  # why the document is not a world
+        self.refusal = ""  # why the last edit was not made
+        self._stroke: _Change | None = None
+        self._touched: set[Sheet] = set()
+        self._unkept: set[Sheet] = set()
+        self._check = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._check.timeout.connect(self._judge)
+        self._keeper = QTimer(self, singleShot=True, interval=KEEP_MS)
+        self._keeper.timeout.connect(self._keep_drafts)
+
+    @property
+    def document(self) -> Document:
+        return self.sheet.document
+
+    @property
+    def busy(self) -> bool:
+        return self._check.isActive() or self._keeper.isActive() or self.session.busy
+
+    def edit(self, change: Callable[[Document], Document], joined: bool = False) -> None:
+        """Make an edit, or say why not. A joined one is undone together with the one before it."""
+        if not joined:
+            self._stroke = None
+        try:
+            document, self.refusal = change(self.document), ""
+        except InputError as error:
+            document, self.refusal = self.document, str(error)
+        if document == self.document:
+            self.changed.emit()
+        elif self._stroke is not None and self._stroke.after[1] is self.document:
+            self._stroke.after = (self.sheet, document)
+            self._stroke.redo()
+        else:
+            self._stroke = _Change(self, self.sheet, document)
+            self.stack.push(self._stroke)
+
+    def show(self, sheet: Sheet, document: Document) -> None:
+        self.sheet, sheet.document, self.refusal = sheet, document, ""
+        self._note(sheet)
+        self._check.start()
+        self.changed.emit()
+
+    def open(self, text: str, name: str, path: Path | None = None) -> None:
+        with located(path or name):
+            self._turn_to(self._sheet(text, name, None if path is None or is_built_in(path) else path))
+
+    def open_file(self, path: Path) -> None:
+        with located(path):
+            text = read_text(path)
+        self.open(text, path.stem, path)
+
+    def restore(self, file: Path) -> None:
+        sheet = next((sheet for sheet in self._touched if sheet.draft == file), None)
+        if sheet is None:
+            draft = self.drafts.take(file)
+            with located(file):
+                sheet = Sheet(
+                    draft.name, draft.path, draft.saved, Document.of(draft.saved), Document.of(draft.text), file
+                )
+        self._turn_to(sheet)
+
+    def set_aside(self) -> list[Path]:
+        """The drafts of this window's other sheets."""
+        return sorted(sheet.draft for sheet in self._touched if sheet.unsaved and sheet is not self.sheet)
+
+    def changed_on_disk(self) -> bool:
+        path = self.sheet.path
+        try:
+            return path is not None and path.exists() and read_text(path) != self.sheet.saved_text
+        except (InputError, OSError):
+            return True
+
+    def write(self, path: Path) -> None:
+        if is_built_in(path):
+            raise InputError(f"{path}: " + tr("A built-in world is never overwritten. Choose another name."))
+        sheet, text = self.sheet, self.document.text
+        write_atomically(path, text.encode())
+        sheet.name, sheet.path, sheet.saved_text, sheet.saved = path.stem, path, text, self.document
+        self.show(sheet, self.document)
+
+    def build(self, then: Callable[[World], object] | None = None) -> None:
+        """Make the world off the window's thread. If there is none, `problem` says why."""
+        document, name = self.document, self.sheet.name
+
+        def work(_: object) -> World | str | None:
+            try:
+                return document.world(name) if then or document is self.document else None
+            except InputError as error:
+                return str(error)
+
+        def done(result: World | str | None) -> None:
+            if result is not None and document is self.document:
+                self.problem = result if isinstance(result, str) else ""
+                self.judged.emit()
+            if then and isinstance(result, World):
+                then(result)
+
+        self.session.submit(Job(work, done))
+
+    def close(self) -> None:
+        """The worker has ended, so what it had still to write is written here."""
+        self._keeper.stop()
+        touched, self._touched, self._unkept = self._touched, set(), set()
+        for sheet in sorted(touched, key=lambda sheet: sheet is self.sheet):
+            keep(sheet.draft, sheet.as_draft())
+
+    def _judge(self) -> None:
+        self.build()
+
+    def _sheet(self, text: str, name: str, path: Path | None) -> Sheet:
+        document = Document.of(text)
+        return Sheet(name, path, text, document, document, self.drafts.new_file(Path(name).name.replace(":", "")))
+
+    def _turn_to(self, sheet: Sheet) -> None:
+        self._stroke = None
+        self.stack.push(_Change(self, sheet, sheet.document))
+
+    def _note(self, sheet: Sheet) -> None:
+        if sheet.unsaved or sheet in self._touched:
+            self.drafts.hold(sheet.draft)
+            self._touched.add(sheet)
+            self._unkept.add(sheet)
+            if not self._keeper.isActive():
+                self._keeper.start()
+
+    def _keep_drafts(self) -> None:
+        while self._unkept:
+            self.session.submit(Job(partial(_keep, self._unkept.pop())))
+
+
+def _keep(sheet: Sheet, _: object) -> None:
+    keep(sheet.draft, sheet.as_draft())

@@ -1,0 +1,72 @@
+"""The row of brushes, and what the chosen one pays."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QButtonGroup, QLabel, QWidget
+
+from app.editor.bench import Bench, Sheet
+from app.panels.inputs import NumberBox, button
+from app.panels.labels import row
+from app.wording import say
+from engine.editing.painting import REWARDS, reward_of
+from engine.settings import LARGEST_VALUE
+from engine.words import phrase
+from engine.worlds.grid import GridFile
+
+BRUSHES = {
+    "wall": (phrase("Wall"), phrase("A cell that cannot be entered. (1)")),
+    "floor": (phrase("Floor"), phrase("A plain cell: this erases. (2)")),
+    "start": (phrase("Start cell"), phrase("Where an episode begins. (3)")),
+    "goal": (phrase("Goal"), phrase("Pays its reward, and ends the episode. (4)")),
+    "pit": (phrase("Pit"), phrase("Costs its reward, and ends the episode. (5)")),
+    "reward": (phrase("Prize"), phrase("Pays its reward each time, and the episode goes on. (6)")),
+    "cliff": (phrase("Cliff"), phrase("Costs its reward, and sends the agent back to the start. (7)")),
+    "teleport": (phrase("Teleport"), phrase("Click its entrance, and then its end. (8)")),
+}
+
+
+class Brushes(QWidget):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self.bench, self.name = bench, "wall"
+        self._sheet: Sheet | None = None
+        self._rewards: dict[str, float] = {}
+        self.buttons = {name: say(button(), *words) for name, words in BRUSHES.items()}
+        group = QButtonGroup(self)
+        for name, each in self.buttons.items():
+            each.setObjectName(f"brush_{name}")
+            each.setCheckable(True)
+            each.clicked.connect(partial(self.pick, name))
+            group.addButton(each)
+        tip = phrase("The reward of the cells that you paint next.")
+        self.reward = say(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, step=1), tip=tip, name=phrase("Reward"))
+        self.reward.setObjectName("brush_pays")
+        self.reward.valueChanged.connect(self._remember)
+        self.label = QLabel(" r =")
+        self.setLayout(row(*self.buttons.values(), self.label, self.reward, spacing=2))
+        bench.changed.connect(self._follow)
+        self._follow()
+
+    def pick(self, name: str, *_: bool) -> None:
+        self.name = name
+        self.buttons[name].setChecked(True)
+        self.reward.setEnabled(name in REWARDS)
+        if name in REWARDS:
+            self.reward.show_value(self._rewards.get(name, reward_of(self.bench.document, name)))
+        else:
+            self.reward.show_value(0, "–")
+
+    def pick_number(self, index: int) -> None:
+        for name in [name for name, each in self.buttons.items() if not each.isHidden()][index : index + 1]:
+            self.pick(name)
+
+    def _remember(self, reward: float) -> None:
+        self._rewards[self.name] = reward
+
+    def _follow(self) -> None:
+        if self._sheet is not self.bench.sheet:
+            self._sheet, self._rewards = self.bench.sheet, {}
+            is_grid = isinstance(self.bench.document.file, GridFile)
+            for part in (*list(self.buttons.values())[2:], self.label, self.reward):
+                part.setVisible(is_grid)
+            self.pick(self.name if is_grid else "wall")

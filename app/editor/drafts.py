@@ -1,0 +1,80 @@
+"""Unsaved worlds, kept on disk. Each has a file of its own, which is locked while a window has it open."""
+
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+from PySide6.QtCore import QLockFile
+
+from app.preferences import home
+from engine.errors import InputError, located
+from engine.files.atomic import write_atomically
+from engine.files.reading import LARGEST_FILE, read_text
+from engine.words import tr
+
+
+class Draft(BaseModel, defer_build=True):
+    name: str
+    path: Path | None
+    saved: str  # the text that it was opened or last saved with
+    text: str
+
+
+class Drafts:
+    def __init__(self) -> None:
+        self.folder = home() / "drafts"
+        self._locks: dict[Path, QLockFile] = {}
+
+    def new_file(self, name: str) -> Path:
+        return self.folder / f"{name[:40]}.{secrets.token_hex(4)}.json"
+
+    def left_behind(self) -> list[Path]:
+        """The drafts that no open window holds, newest first."""
+        found = []
+        for file in self.folder.glob("*.json"):
+            if (lock := _lock(file)).tryLock(0):
+                with suppress(OSError):
+                    found.append((file.stat().st_mtime, file))
+                lock.unlock()
+        return [file for _, file in sorted(found, reverse=True)]
+
+    def hold(self, file: Path) -> bool:
+        if file not in self._locks:
+            with suppress(OSError):  # writing the draft will say why
+                self.folder.mkdir(parents=True, exist_ok=True)
+            if (lock := _lock(file)).tryLock(0):
+                self._locks[file] = lock
+        return file in self._locks
+
+    def take(self, file: Path) -> Draft:
+        with located(file):
+            if not self.hold(file):
+                raise InputError(tr("Another window has this unsaved world open."))
+            try:
+                return Draft.model_validate_json(read_text(file, 4 * LARGEST_FILE))
+            except ValidationError:
+                raise InputError(tr("This unsaved world is damaged.")) from None
+
+    def release(self) -> None:
+        while self._locks:
+            self._locks.popitem()[1].unlock()
+
+
+def keep(file: Path, draft: Draft | None) -> None:
+    """Write a draft, or remove it once nothing is unsaved."""
+    if draft is not None:
+        write_atomically(file, draft.model_dump_json().encode())
+    else:
+        with suppress(OSError):
+            file.unlink()
+
+
+def name_of(file: Path) -> str:
+    return file.stem.rpartition(".")[0]
+
+
+def _lock(file: Path) -> QLockFile:
+    lock = QLockFile(f"{file}.lock")
+    lock.setStaleLockTime(0)  # it is stale only when its process has gone
+    return lock

@@ -1,0 +1,303 @@
+"""Plugging the editor into the window: its tab, its menu, and what passes between it and the learner."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer
+
+from app.actions import Entry
+from app.desk import Desk
+from app.editor.drafts import Drafts, name_of
+from app.editor.watching import Watch
+from app.opening import Source, is_chase
+from app.screens.switcher import CHASE, GRID
+from app.wording import menu_text
+from engine import commands
+from engine.editing.blanks import BLANKS
+from engine.errors import InputError
+from engine.mdp import World
+from engine.words import phrase, tr
+
+if TYPE_CHECKING:
+    from app.editor.screen import EditScreen
+
+EDIT = "edit"
+
+
+class Editor(QObject):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window)
+        self.desk, self.drafts = desk, Drafts()
+        self.screen: EditScreen | None = None
+        self._edited_file, self._learned_files = Watch(self), {False: Watch(self), True: Watch(self)}  # by is_chase
+        self._met: World | None = None  # the learner's world when the editor last looked
+        self._paused = False  # play, by coming to this tab
+        self._was_playing = False
+        for watch in (self._edited_file, *self._learned_files.values()):
+            watch.changed.connect(self._offer_reload)
+        desk.switcher.add(EDIT, phrase("Edit"), self._build)
+        self._add_actions()
+        desk.switcher.switched.connect(self._switched)
+        desk.opener.opened.connect(self._opened)
+        desk.conductor.running_changed.connect(self._note_pause)
+        desk.window.closed.connect(self._close)  # type: ignore[attr-defined]
+        QTimer.singleShot(300, self, self._offer_draft)
+        self._enable()
+
+    def _add_actions(self) -> None:
+        actions = self.desk.actions
+        actions.add(
+            EDIT,
+            [
+                Entry(
+                    "undo",
+                    phrase("Undo"),
+                    lambda: self._shown().bench.stack.undo(),
+                    "Ctrl+Z",
+                    phrase("Undo the last edit."),
+                ),
+                Entry(
+                    "redo",
+                    phrase("Redo"),
+                    lambda: self._shown().bench.stack.redo(),
+                    "Ctrl+Shift+Z Ctrl+Y",
+                    phrase("Make the undone edit again."),
+                ),
+            ],
+        )
+        actions.menus[EDIT].addSeparator()
+        actions.submenu(EDIT, "new_world", phrase("New world"))
+        titles = {"grid": phrase("Grid"), "graph": phrase("Graph"), "chase": phrase("Cat && Mouse board")}
+        actions.add(
+            "new_world", [Entry(f"new_{kind}", title, partial(self._new, kind)) for kind, title in titles.items()]
+        )
+        actions.add(
+            "new_world",
+            [
+                Entry(
+                    "edit_learned", phrase("From the learner's world"), lambda: self._turn(self._take_learned), "Ctrl+E"
+                ),
+                Entry("edit_file", phrase("From a file…"), self._ask_for_file),
+            ],
+        )
+        actions.submenu(EDIT, "drafts", phrase("Unsaved worlds")).aboutToShow.connect(self._list_drafts)
+        actions.add(
+            EDIT,
+            [
+                Entry("maze", phrase("Generate a maze"), lambda: self._shown().rules.generate_maze()),
+                Entry("reload", phrase("Reload"), self.reload, "Ctrl+Shift+R", phrase("Read the world's file again.")),
+                Entry("discard", phrase("Discard the unsaved edits"), self._discard),
+            ],
+        )
+        actions.add(
+            EDIT,
+            [
+                Entry(
+                    "apply_world",
+                    phrase("Apply to the run"),
+                    lambda: self._hand_over(self._apply),
+                    "Ctrl+Shift+Return",
+                    phrase("Put this world under the learner, which keeps its Q and has to adapt."),
+                ),
+                Entry(
+                    "learn_here",
+                    phrase("Learn here"),
+                    lambda: self._hand_over(self.desk.opener.open),
+                    "Ctrl+Return",
+                    phrase("Start a new run in this world."),
+                ),
+            ],
+        )
+
+    def _build(self) -> "EditScreen":
+        from app.editor.bench import Bench
+        from app.editor.screen import EditScreen
+
+        bench = Bench(self, self.drafts)
+        bench.session.refused.connect(self.desk.banner.refuse)
+        bench.session.crashed.connect(self.desk.banner.crash)
+        self.screen = EditScreen(self.desk, bench)
+        self._try(self._take_learned)
+        for file in self.drafts.left_behind():
+            if self._try(partial(bench.restore, file)):
+                break
+        bench.stack.clear()
+        for signal in (bench.changed, bench.stack.indexChanged):
+            signal.connect(self._enable)
+        return self.screen
+
+    def _shown(self) -> "EditScreen":
+        self.desk.switcher.go_to(EDIT)
+        assert self.screen is not None
+        return self.screen
+
+    @property
+    def _learned(self) -> World | None:
+        snapshot = self.desk.session.snapshot
+        return snapshot.world if snapshot else None
+
+    @property
+    def _learned_file(self) -> Watch:
+        return self._learned_files[self._learned is not None and is_chase(self._learned)]
+
+    def _try(self, do: Callable[[], object]) -> bool:
+        try:
+            do()
+        except InputError as error:
+            self.desk.banner.refuse(str(error))
+            return False
+        return True
+
+    def _enable(self) -> None:
+        actions, bench = self.desk.actions, self.screen.bench if self.screen else None
+        here = bench if self.desk.switcher.name == EDIT else None
+        for name, enabled in {
+            "undo": here and here.stack.canUndo(),
+            "redo": here and here.stack.canRedo(),
+            "maze": here and here.document.rows,
+            "discard": here and here.sheet.unsaved,
+            "reload": here.sheet.path if here else self._learned_file.path,
+            "apply_world": here,
+            "learn_here": here,
+        }.items():
+            actions[name].setEnabled(bool(enabled))
+        if bench is not None:
+            self._watch(bench.sheet.path, bench.sheet.saved_text)
+
+    def _watch(self, path: Path | None, text: str) -> None:
+        """What the editor has just saved or reloaded is no news to the learner either."""
+        if path is not None and path == self._edited_file.path and text != self._edited_file.text:
+            for watch in self._learned_files.values():
+                if watch.path == path:
+                    watch.follow(path, text)
+        self._edited_file.follow(path, text)
+
+    def _switched(self) -> None:
+        if self.desk.switcher.name != EDIT:
+            self._paused = False
+        elif self.screen and self._learned is not self._met and not self.screen.bench.sheet.unsaved:
+            self._try(self._take_learned)
+        self._enable()
+
+    def _note_pause(self) -> None:
+        playing = self.desk.conductor.playing
+        self._paused |= self._was_playing and not playing and self.desk.switcher.name == EDIT
+        self._was_playing = playing
+
+    # Which world is on the bench.
+
+    def _turn(self, do: Callable[[], object]) -> None:
+        """Go to another sheet, and say where the edits of this one have gone."""
+        screen = self._shown()
+        screen.finish_typing()
+        left = screen.bench.sheet
+        if self._try(do) and left.unsaved and left is not screen.bench.sheet:
+            text = tr("Your edits of {name} are kept under Edit ▸ Unsaved worlds.", name=left.name)
+            self.desk.banner.inform(text, tr("Go back to them"), partial(self._restore, left.draft))
+
+    def _new(self, kind: str) -> None:
+        self._turn(lambda: self._shown().bench.open(BLANKS[kind], "world"))
+
+    def _take_learned(self) -> None:
+        assert self.screen is not None
+        world, watch, bench = self._learned, self._learned_file, self.screen.bench
+        self._met = world
+        if world is None:
+            return
+        if not world.text:
+            raise InputError(tr("{name} has no file, so it cannot be edited.", name=world.name))
+        if watch.path is None:
+            bench.open(world.text, world.name)
+        else:  # walls may have come and gone under the learner since its file was read
+            bench.open(watch.text, world.name, watch.path)
+            if world.text != watch.text:
+                bench.edit(lambda document: document.of(world.text))
+
+    def _ask_for_file(self) -> None:
+        from app.editor.screen import world_dialog
+
+        screen = self._shown()
+        screen.dialog = dialog = world_dialog(screen, tr("Edit a world"))
+        dialog.setFileMode(dialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(lambda name: self._turn(partial(screen.bench.open_file, Path(name))))
+        dialog.open()
+
+    def _discard(self) -> None:
+        bench = self._shown().bench
+        bench.edit(lambda _: bench.sheet.saved)
+
+    # Drafts.
+
+    def _offer_draft(self) -> None:
+        if self.screen is None and not self.desk.banner.isVisible() and (files := self.drafts.left_behind()):
+            text = tr("Your unsaved edits of {name} have been kept.", name=name_of(files[0]))
+            self.desk.banner.inform(text, tr("Go back to them"), self._shown)
+
+    def _list_drafts(self) -> None:
+        menu = self.desk.actions.menus["drafts"]
+        menu.clear()
+        for file in (self.screen.bench.set_aside() if self.screen else []) + self.drafts.left_behind():
+            menu.addAction(menu_text(name_of(file)), partial(self._restore, file))
+        if menu.isEmpty():
+            menu.addAction(tr("There are no others")).setEnabled(False)
+
+    def _restore(self, file: Path) -> None:
+        self._turn(lambda: self._shown().bench.restore(file))
+
+    def _close(self) -> None:
+        if self.screen is not None:
+            self.screen.finish_typing()
+            self._try(self.screen.bench.close)
+        self.drafts.release()
+
+    # Files that another program changes.
+
+    def _opened(self, source: Source) -> None:
+        if source is self._met and self.screen is not None:
+            self._learned_file.follow(self._edited_file.path, self._edited_file.text)
+        elif (world := self._learned) is not None:
+            is_file = not isinstance(source, World) and Path(source).suffix.lower() == ".toml"
+            path = Path(source).absolute() if is_file and not self.desk.tutor.lesson else None  # type: ignore[arg-type]
+            self._learned_file.follow(path, world.text)
+        self._enable()
+
+    def _offer_reload(self, path: Path) -> None:
+        text = tr("Another program has changed {name}.", name=path.name)
+        self.desk.banner.inform(text, tr("Reload"), partial(self.reload, path))
+
+    def reload(self, path: Path | None = None) -> None:
+        """Read a file again: by default, that of the screen on show. The learner starts a new run in it."""
+        editing, edited = self.desk.switcher.name == EDIT, self._edited_file.path
+        path = path or (edited if editing else self._learned_file.path)
+        learned = any(watch.path == path for watch in self._learned_files.values())
+        if path is not None and path == edited and (editing or not learned):
+            self._turn(lambda: self._shown().bench.open_file(path))
+        elif path is not None:
+            self.desk.opener.open(path)
+
+    # To the learner.
+
+    def _hand_over(self, then: Callable[[World], None]) -> None:
+        def send(world: World) -> None:
+            self._met = world
+            then(world)
+
+        screen = self._shown()
+        screen.finish_typing()
+        screen.bench.build(send)
+
+    def _apply(self, world: World) -> None:
+        desk, old, resume = self.desk, self._learned, self._paused
+        if old is None or is_chase(old) != is_chase(world):
+            desk.banner.refuse(tr("The run is in another kind of world. Use Learn here."))
+            return
+        sent: list[commands.Command] = [commands.ChangeWorld(world)]
+        if world.gamma != old.gamma:
+            sent.append(commands.Configure({"gamma": world.gamma}))
+        desk.tutor.leave()
+        desk.conductor.send(*sent)
+        desk.switcher.go_to(CHASE if is_chase(world) else GRID)
+        if resume and not desk.conductor.playing:
+            desk.conductor.play()

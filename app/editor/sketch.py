@@ -1,0 +1,85 @@
+"""A document as a scene that the board can draw, even while it is not yet a world."""
+
+from typing import Any
+
+import numpy as np
+
+from app.board import graph
+from app.board.scene import Scene
+from engine.editing import graphs
+from engine.editing.document import Document
+from engine.editing.painting import kinds
+from engine.mdp import Floats, Outcomes, World
+from engine.settings import Settings
+from engine.snapshot import Snapshot
+from engine.worlds.board import FLOOR, START, WALL
+from engine.worlds.graph import GraphWorld
+from engine.worlds.grid import Cell, GridFile, GridWorld
+
+# The board colours a state by its value, so these stand in for values.
+_PLAIN, _START, _SPECIAL = 0.0, -1.0, 1.0
+
+
+def sketch(document: Document) -> Scene | None:
+    """None for a graph that is empty, or too large to draw."""
+    return _grid(document) if document.rows else _graph(document)
+
+
+def _grid(document: Document) -> Scene:
+    """There is one state for each symbol, not for each cell, so a large map costs little."""
+    codes = np.frombuffer("".join(document.rows).encode("utf-32-le"), np.uint32).reshape(document.shape)
+    used = sorted(document.symbols)
+    meanings = {symbol: Cell() for symbol in used if symbol != WALL} | kinds(document)
+    meanings[START] = meanings.get(START, Cell()).model_copy(update={"start": True})
+    file = document.file if isinstance(document.file, GridFile) else GridFile(map="")
+    if file.wind is not None and len(file.wind) != document.shape[1]:
+        file = file.model_copy(update={"wind": None})
+    no_table: Any = None
+    world = GridWorld(
+        states=[f"'{symbol}'" for symbol in used], actions=["north"], slots=np.zeros((len(used), 1), np.int8),
+        table=no_table, file=file, symbols=codes.view("U1"), kinds=meanings, moves=["north"],
+        cell_of=np.zeros(len(used), int), state_at=np.searchsorted([ord(symbol) for symbol in used], codes),
+    )  # fmt: skip
+    tints = [_PLAIN if each in (FLOOR, WALL) else _START if meanings[each].start else _SPECIAL for each in used]
+    return _scene(world, np.array(tints))
+
+
+def _graph(document: Document) -> Scene | None:
+    file, names = document.file, list(document.file.states)
+    if not 0 < len(names) <= graph.MOST_STATES or len(file.transitions) > graph.MOST_OUTCOMES:
+        return None
+    by_state: dict[Any, dict[str, list[Any]]] = {name: {} for name in names}
+    for given in file.transitions:
+        source, target = graphs.state_called(document, given.from_), graphs.state_called(document, given.to)
+        if source is not None and target is not None:
+            outcome = (given.probability, names.index(target), given.reward)
+            by_state[source].setdefault(given.action, []).append(outcome)
+    actions = list(dict.fromkeys(action for leaving in by_state.values() for action in leaving))
+    slots = np.full((len(names), max(1, *map(len, by_state.values()))), -1)
+    counts, rows = np.zeros(slots.shape, int), []
+    for state, leaving in enumerate(by_state.values()):
+        for slot, (action, outcomes) in enumerate(leaving.items()):
+            slots[state, slot], counts[state, slot] = actions.index(action), len(outcomes)
+            rows += outcomes
+    chance, next_state, reward = np.array(rows, float).reshape(-1, 3).T
+    table = Outcomes(
+        np.append(0, counts.cumsum()), chance, next_state.astype(int), reward, None, np.zeros(1, int), np.ones(1)
+    )
+    placed = {
+        name: state if len(state.at or ()) == 2 else state.model_copy(update={"at": None})
+        for name, state in file.states.items()
+    }
+    world = GraphWorld(
+        states=names, actions=actions, slots=slots, table=table, file=file.model_copy(update={"states": placed})
+    )
+    world.terminal = np.array([state.terminal for state in file.states.values()])
+    starts = graphs.starts(document)
+    return _scene(world, np.array([_START if name in starts else _PLAIN for name in names]))
+
+
+def _scene(world: World, tints: Floats) -> Scene:
+    snapshot = Snapshot(
+        world=world, settings=Settings(), steps=0, episodes=0, episode=1, stable_for=0, q=np.zeros(world.slots.shape),
+        values=tints, best=np.zeros(world.size, int), visits=np.ones(world.slots.shape, int),
+    )  # fmt: skip
+    return Scene(snapshot, "policy", with_agent=False)

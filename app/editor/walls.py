@@ -1,0 +1,69 @@
+"""Adding and removing a wall under the learner, from the board's own menu."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, QPointF
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QMenu
+
+from app.board.canvas import Canvas
+from app.board.grid import GridFigure
+from app.board.painter import figure_of
+from app.conductor import Conductor
+from engine import commands
+from engine.moves import FOUR_MOVES, MOVES, cell_name
+from engine.words import tr
+from engine.worlds.board import WALL
+from engine.worlds.grid import GridWorld
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+
+class Walls(QObject):
+    def __init__(self, conductor: Conductor, canvas: Canvas, menu: QMenu) -> None:
+        super().__init__(canvas)
+        self.conductor, self.canvas, self.menu = conductor, canvas, menu
+        canvas.installEventFilter(self)
+
+    def offer(self, state: int) -> None:
+        """Add to a state's menu. The walls beside it are listed too, since the keys cannot select one."""
+        world = self.canvas.scene and self.canvas.scene.world
+        if isinstance(world, GridWorld):
+            rows, columns = world.symbols.shape
+            row, column = divmod(int(world.cell_of[state]), columns)
+            self.menu.addSeparator()
+            self.menu.addAction(tr("Put a wall here"), partial(self.set, (row, column), True))
+            for r, c in ((row + MOVES[move][0], column + MOVES[move][1]) for move in FOUR_MOVES):
+                if 0 <= r < rows and 0 <= c < columns and world.symbols[r, c] == WALL:
+                    self._offer_removal((r, c))
+
+    def set(self, square: tuple[int, int], wall: bool) -> None:
+        for session in self.conductor.sessions:
+            session.ask(partial(_change, square, wall))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A wall is no state, so the board itself has no menu for it."""
+        if isinstance(event, QContextMenuEvent) and event.reason() == event.Reason.Mouse and self.canvas.scene:
+            figure = figure_of(self.canvas.scene.world)
+            if isinstance(figure, GridFigure) and (cell := figure.cell_at(self.canvas.area, QPointF(event.pos()))):
+                square = (int(cell[0]), int(cell[1]))
+                if figure.world.symbols[square] == WALL:
+                    self.menu.clear()
+                    self._offer_removal(square)
+                    self.menu.popup(event.globalPos())
+                    return True
+        return False
+
+    def _offer_removal(self, square: tuple[int, int]) -> None:
+        self.menu.addAction(tr("Remove the wall at {cell}", cell=cell_name(*square)), partial(self.set, square, False))
+
+
+def _change(square: tuple[int, int], wall: bool, simulation: "Simulation") -> Iterator[float | None]:
+    from engine.editing.painting import with_wall
+
+    world = simulation.world  # which may have changed since the menu opened
+    if isinstance(world, GridWorld) and all(at < size for at, size in zip(square, world.symbols.shape, strict=True)):
+        yield from simulation.work(commands.ChangeWorld(with_wall(world, square, wall)))

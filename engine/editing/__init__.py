@@ -1,0 +1,1 @@
+"""Editing a world file, so that its comments and its order survive."""

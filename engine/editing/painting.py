@@ -1,0 +1,179 @@
+"""Edits of a map: brushes, its size, the wind, slip, and mazes."""
+
+import itertools
+import string
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from engine.editing.document import Document, editing, spelled
+from engine.errors import InputError
+from engine.mdp import World
+from engine.moves import cell_name
+from engine.words import count, read_number, tr
+from engine.worlds.board import FLOOR, MOST_CELLS, START, WALL
+from engine.worlds.grid import Cell, GridFile
+
+Square = tuple[int, int]  # row, column
+REWARDS = {"goal": 10.0, "pit": -10.0, "reward": 1.0, "cliff": -100.0, "teleport": 0.0}  # what each pays at first
+_LETTERS = {"goal": "G", "pit": "P", "reward": "R", "cliff": "C", "teleport": "T"}
+
+
+def kinds(document: Document) -> dict[str, Cell]:
+    return getattr(document.file, "cells", {})
+
+
+def painted(document: Document, squares: Iterable[Square], brush: str, reward: float = 0.0) -> Document:
+    """Paint with "wall", "floor", "start", or one of REWARDS. A teleport takes two strokes: its entrance, its end."""
+    squares, before = list(squares), document
+    if brush in ("wall", "floor"):
+        symbol = WALL if brush == "wall" else FLOOR
+    elif brush == "start":
+        symbol = START
+        if START in _targets(document):  # a cliff needs one start, so it moves
+            document, squares = replace(document, rows=_swapped(document.rows, START, FLOOR)), squares[-1:]
+    elif brush == "teleport" and (end := missing_end(document)):
+        symbol, squares = end, squares[:1]
+    else:
+        document, symbol = _symbol_for(_drawn(document, squares, FLOOR), brush, reward)
+    return _pruned(_drawn(document, squares, symbol), before)
+
+
+def missing_end(document: Document) -> str | None:
+    """The symbol that a teleport leads to, if it is not on the map."""
+    return min(_targets(document) - document.symbols - {START}, default=None)
+
+
+def reward_of(document: Document, brush: str) -> float:
+    """What the cells of this brush's kind pay here already, or else its usual reward."""
+    for kind in kinds(document).values():
+        pay = document.file.step_reward if kind.reward is None else kind.reward
+        if kind.terminal and brush == ("pit" if pay < min(0, document.file.step_reward) else "goal"):
+            return pay
+        if kind.reward is not None and not kind.terminal and brush == ("cliff" if kind.send_to else "reward"):
+            return pay
+    return REWARDS[brush]
+
+
+def line(start: Square, end: Square) -> list[Square]:
+    """The squares between two, each sharing a side with the last, so that a quick stroke leaves no gap."""
+    down, across = end[0] - start[0], end[1] - start[1]
+    steps, squares = abs(down) + abs(across), [start]
+    for step in range(1, steps + 1):
+        rows = (2 * step * abs(down) + steps) // (2 * steps)
+        squares.append(
+            (start[0] + rows * (1 if down > 0 else -1), start[1] + (step - rows) * (1 if across > 0 else -1))
+        )
+    return squares
+
+
+def resized(document: Document, height: int, width: int) -> Document:
+    """Cut or extend the map at its south and east."""
+    if height * width > MOST_CELLS:
+        message = tr("The map has {size} cells; the limit is {most}.")
+        raise InputError(message.format(size=count(height * width), most=count(MOST_CELLS)))
+    rows = (*document.rows, *[""] * height)[:height]
+    result = replace(document, rows=tuple(row[:width].ljust(width, FLOOR) for row in rows))
+    if (wind := getattr(document.file, "wind", None)) is not None and len(wind) != width:
+        result = result.with_value(("wind",), (wind + [0] * width)[:width])
+    return _pruned(result, document)
+
+
+def with_wind(document: Document, typed: str) -> Document:
+    """The wind as people type it: a number for each column, with calm in those that are left out."""
+    words, width = typed.strip("[] ").replace(",", " ").replace(";", " ").split(), document.shape[1]
+    try:
+        wind = [read_number(word) for word in words]
+    except ValueError:
+        wind = [0.5]
+    if not all(push.is_integer() for push in wind):
+        raise InputError(tr("The wind is a whole number for each column, such as 0 0 1 2 1 0."))
+    if len(wind) > width:
+        message = tr("There are {given} numbers, but the map has {columns} columns.")
+        raise InputError(message.format(given=len(wind), columns=width))
+    return document.with_value(("wind",), (wind + [0] * width)[:width] if any(wind) else None)
+
+
+def with_slip(document: Document, way: str, chance: float) -> Document:
+    """Going forward takes up what the other ways leave, unless it is the one that is set."""
+    changes = {("slip", way): chance or None}
+    if way != "forward":
+        others = dict(document.file.slip) | {way: chance, "forward": 0}
+        changes = {("slip", "forward"): max(0.0, round(1 - sum(others.values()), 12))} | changes
+    result = document.with_values(changes)
+    still = dict(result.file.slip) == {"forward": 1, "left": 0, "right": 0, "back": 0}
+    return result.with_value(("slip",), None) if still else result
+
+
+def with_maze(document: Document, maze: tuple[str, ...]) -> Document:
+    """Take a maze as the map. A grid gets a start at its top left, and a goal at its bottom right."""
+    result = replace(resized(document, len(maze), len(maze[0])), rows=maze)
+    if isinstance(document.file, GridFile):
+        corner = (len(maze) - 1, maze[-1].rindex(FLOOR))
+        result = painted(_drawn(result, [(0, 0)], START), [corner], "goal", reward_of(document, "goal"))
+    return _pruned(result, document)
+
+
+def with_wall(world: World, square: Square, wall: bool) -> World:
+    """The same world with one wall more or fewer. Only plain floor may become a wall."""
+    document = Document.of(world.text)
+    if document.rows[square[0]][square[1]] not in (FLOOR, WALL):
+        message = tr("{cell} is not plain floor. Change it in the Edit tab.")
+        raise InputError(message.format(cell=cell_name(*square)))
+    return _drawn(document, [square], WALL if wall else FLOOR).world(world.name)
+
+
+def _drawn(document: Document, squares: Iterable[Square], symbol: str) -> Document:
+    rows = list(document.rows)
+    for row, column in squares:
+        rows[row] = rows[row][:column] + symbol + rows[row][column + 1 :]
+    return replace(document, rows=tuple(rows))
+
+
+def _swapped(rows: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
+    return tuple(row.replace(old, new) for row in rows)
+
+
+def _targets(document: Document) -> set[str]:
+    used = (kind for symbol, kind in kinds(document).items() if symbol in document.symbols)
+    return {target for kind in used if (target := kind.jump_to or kind.send_to) and len(target) == 1}
+
+
+def _free_symbols(document: Document, wanted: str) -> Iterator[str]:
+    """Only the wanted letter may take over an entry that the map no longer uses."""
+    taken = document.symbols | _targets(document) | {START}
+    letters = itertools.chain(wanted, string.ascii_uppercase, string.ascii_lowercase, map(chr, range(0x100, 0x500)))
+    free = (letter for letter in letters if letter.isalpha() and letter not in taken)
+    return (letter for letter in free if letter == wanted or letter not in kinds(document))
+
+
+def _symbol_for(document: Document, brush: str, reward: float) -> tuple[Document, str]:
+    """A symbol that means what the brush paints, with a new entry under [cells] if there is none."""
+    symbol = next(_free_symbols(document, _LETTERS[brush]), None)
+    end = symbol and next((each for each in _free_symbols(document, symbol.lower()) if each != symbol), None)
+    if symbol is None or end is None:
+        raise InputError(tr("The map has too many kinds of cell."))
+    if brush == "teleport":
+        entrance: dict[str, Any] = {"jump_to": end} | ({"step_reward": reward} if reward else {})
+        return document.with_values({("cells", symbol): entrance, ("cells", end): {}}), symbol
+    start = next((each for each, kind in kinds(document).items() if kind.start and each in document.symbols), START)
+    entry = {"cliff": {"reward": reward, "send_to": start}, "reward": {"reward": reward}}.get(
+        brush, {"terminal": True, "reward": reward}
+    )
+    for known, kind in kinds(document).items():
+        pays = document.file.step_reward if kind.reward is None and kind.terminal else kind.reward
+        if kind.model_copy(update={"reward": pays}).model_dump(exclude_defaults=True) == entry and known != START:
+            return document, known
+    return document.with_value(("cells", symbol), entry), symbol
+
+
+def _pruned(document: Document, before: Document) -> Document:
+    """Drop the entries that an edit has left unused. One with a comment stays, without the name that needs a cell."""
+    gone = ((before.symbols | _targets(before)) - document.symbols - _targets(document)) & kinds(document).keys()
+    if not gone - {FLOOR, START} and not any(kinds(document)[symbol].name for symbol in gone):
+        return document
+    with editing(document) as tree:
+        cells = tree[spelled(tree, "cells")]
+        commented = {symbol for symbol in gone if getattr(getattr(cells[symbol], "trivia", None), "comment", "")}
+    kept = commented | {FLOOR, START}
+    return document.with_values({("cells", each, "name") if each in kept else ("cells", each): None for each in gone})

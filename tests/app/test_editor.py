@@ -1,0 +1,178 @@
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication
+
+from app.board.painter import figure_of
+from engine.worlds import built_in_worlds, load_world
+
+LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
+MINE = '# mine\nmap = """\nS . .\n. . G\n"""\n[cells]\nG = { terminal = true }\n'
+
+
+def edit(lecturer):
+    return lecturer.desk.switcher.go_to("edit")
+
+
+def settle(lecturer):
+    lecturer.wait(lambda: not lecturer.window.editor.screen.bench.busy)
+
+
+def stroke(lecturer, *squares):
+    easel = edit(lecturer).easel
+    points = [easel.box_of(square).center().toPoint() for square in squares]
+    lecturer.qtbot.mousePress(easel, LEFT, pos=points[0])
+    for point in points[1:]:
+        lecturer.qtbot.mouseMove(easel, point)
+    lecturer.qtbot.mouseRelease(easel, LEFT, pos=points[-1])
+
+
+@pytest.fixture
+def mine(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(MINE)
+    return path
+
+
+def test_a_stroke_is_one_undo(lecturer):
+    bench = edit(lecturer).bench
+    stroke(lecturer, (0, 0), (0, 1), (0, 3))
+    stroke(lecturer, (2, 0))
+    assert bench.document.rows[::2] == ("####G", "#....")
+    lecturer.do("undo", 2)
+    assert bench.document.text == lecturer.snapshot.world.text
+    lecturer.do("redo")
+    assert bench.document.rows[::2] == ("####G", ".....")
+
+
+def test_painting_from_the_keyboard_and_learning_there(lecturer):
+    screen = edit(lecturer)
+    for key in (Key.Key_8, Key.Key_Space):
+        lecturer.press(key)
+    lecturer.do("learn_here")
+    settle(lecturer)
+    assert "no end" in screen.status.words
+    for key in (Key.Key_Right, Key.Key_Space):
+        lecturer.press(key)
+    lecturer.type("edit_gamma", "0,5")
+    lecturer.type("edit_columns", "6")
+    lecturer.do("learn_here")
+    lecturer.wait(lambda: lecturer.desk.switcher.name == "gridworld" and lecturer.snapshot.settings.gamma == 0.5)
+    assert "".join(lecturer.snapshot.world.symbols[0]) == "Tt..G."
+
+
+def test_applying_keeps_q_and_goes_on_playing(lecturer):
+    lecturer.desk.actions["play"].trigger()
+    stroke(lecturer, (0, 0))
+    lecturer.desk.actions["apply_world"].trigger()
+    lecturer.until(lambda: "A1" not in lecturer.snapshot.world.states)
+    assert lecturer.desk.conductor.playing
+    assert lecturer.snapshot.steps > 0
+
+
+def test_a_wall_comes_and_goes_from_the_boards_menu(lecturer):
+    lecturer.do("jump")
+    before, canvas, menu = lecturer.snapshot, lecturer.desk.learn.canvas, lecturer.desk.learn.handling.menu
+    point = figure_of(before.world).centre(canvas.area, 0).toPoint()
+    for text, first in (("Put a wall here", "B1"), ("Remove the wall at A1", "A1")):
+        QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
+        next(action for action in menu.actions() if action.text() == text).trigger()
+        menu.hide()
+        lecturer.wait()
+        assert lecturer.snapshot.world.states[0] == first
+    np.testing.assert_array_equal(lecturer.snapshot.q[1:], before.q[1:])
+
+
+def test_a_built_in_world_is_never_overwritten(lecturer, tmp_path):
+    stroke(lecturer, (0, 0))
+    screen = edit(lecturer)
+    screen.save()
+    screen.dialog.fileSelected.emit(str(tmp_path / "new.toml"))
+    screen.dialog.reject()
+    assert load_world(tmp_path / "new.toml").symbols[0, 0] == "#"
+    assert not screen.write(built_in_worlds()["gridworld"])
+
+
+def test_another_programs_change_is_neither_overwritten_nor_wins_silently(lecturer, mine):
+    lecturer.open(mine)
+    stroke(lecturer, (0, 1))
+    screen = edit(lecturer)
+    screen.save()
+    assert mine.read_text() == MINE.replace("S . .", "S # .")
+    stroke(lecturer, (0, 2))
+    mine.write_text(MINE + "# theirs\n")
+    lecturer.until(lambda: "Another program" in lecturer.message)
+    screen.save()
+    assert "Not saved" in lecturer.message
+    lecturer.do("reload")
+    assert screen.bench.document.text == mine.read_text() == MINE + "# theirs\n"
+    lecturer.desk.banner.offer.click()
+    assert screen.bench.document.rows[0] == "S##"
+
+
+def test_the_learners_file_is_offered_again(lecturer, mine):
+    lecturer.open(mine)
+    mine.write_text(MINE.replace("S . .", "S # ."))
+    lecturer.until(lambda: "Another program" in lecturer.message)
+    lecturer.desk.banner.offer.click()
+    lecturer.wait(lambda: lecturer.snapshot.world.size == 5)
+
+
+def test_unsaved_work_comes_back_after_a_quit_but_not_in_a_second_window(launch, home):
+    first = launch()
+    stroke(first, (0, 0))
+    settle(first)
+    assert not edit(launch()).bench.sheet.unsaved
+    stroke(first, (0, 1))
+    first.window.close()
+    first.window.close()
+    later = launch()
+    assert edit(later).bench.document.rows[0] == "##..G"
+    later.do("discard")
+    settle(later)
+    assert not list(home.glob("drafts/*.json"))
+
+
+def test_unsaved_work_comes_back_after_a_crash(launch, home):
+    first = launch()
+    stroke(first, (0, 0))
+    settle(first)
+    shutil.copy(next(home.glob("drafts/*.json")), home / "drafts" / "crashed.0.json")  # as it lies, with no quit
+    (home / "drafts" / "damaged.0.json").write_text("{")
+    later = launch()
+    assert edit(later).bench.document.rows[0] == "#...G"
+    assert "damaged" in later.message
+
+
+def test_a_graph_is_edited_in_its_table_and_by_dragging(lecturer):
+    lecturer.do("new_graph")
+    screen, model = edit(lecturer), lecturer.find("edit_transitions").model()
+    model.setData(model.index(0, 3), "0,5")
+    settle(lecturer)
+    assert "add up to 0.5" in screen.status.words
+    model.setData(model.index(0, 3), "2")
+    assert "Not changed" in screen.status.words
+    easel = screen.easel
+    start = easel.centre_of(1).toPoint()
+    end = start + type(start)(0, round(easel.figure.pitch(easel.area)[1]))
+    lecturer.qtbot.mousePress(easel, LEFT, pos=start)
+    lecturer.qtbot.mouseMove(easel, end)
+    lecturer.qtbot.mouseRelease(easel, LEFT, pos=end)
+    assert "s2 = { at = [1, 1] }" in screen.bench.document.text
+    for _ in range(3):
+        screen.states.view.selectRow(0)
+        lecturer.find("edit_states_remove").click()
+        easel.grab()
+    assert not screen.bench.document.file.states
+
+
+def test_a_cat_and_mouse_board_has_walls_and_rules(lecturer):
+    lecturer.do("new_chase")
+    lecturer.do("maze")
+    settle(lecturer)
+    lecturer.type("edit_cat_chase", "0.25")
+    lecturer.find("edit_cat_actions_stay").click()
+    world = edit(lecturer).bench.document.world()
+    assert (world.file.cat.chase, world.cat_moves[-1], world.walls.sum()) == (0.25, "stay", 8)
