@@ -4,9 +4,10 @@ They run the one loop, on a second learner with α = ε = 0 that holds only a co
 touched, and a large board's Q is not held twice.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from engine.errors import InputError
 from engine.learning.learner import Learner
@@ -20,6 +21,7 @@ from engine.worlds.chase_rules import HUNTING
 
 GAMES = 100
 LONGEST_GAME = 10_000  # steps, whatever the world's cut-off, since a good mouse may never be caught
+_MOST_STATES_WITH_TABLES = 300_000  # past this, sparing the memory is worth compiling the loop once more
 
 
 class Marks(NamedTuple):
@@ -54,8 +56,14 @@ class Examinee(Learner):
             self.agent.table[: len(table)] = table
         self.rewind()
 
+    def blank(self, size: int, kind: type) -> Any:
+        """Nothing that it would write there is of use, so on a large board all entries are one number in memory."""
+        if self.world.size <= _MOST_STATES_WITH_TABLES:
+            return super().blank(size, kind)
+        return as_strided(np.zeros(1, kind), (size,), (0,))
+
     def restart(self, world: World, settings: Settings) -> None:
-        """Q stays all zeros, which take no memory. With α = 0 it is never written, and so the best actions stand."""
+        """With α = 0, Q stays all zeros and is never written, and so the best actions stand."""
         self.agent.best[:], self.stepped_with = self.agent.available, settings
         self.adopt(settings, None)
 

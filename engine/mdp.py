@@ -137,10 +137,12 @@ class World:
         # Random actions would make the values those of some other policy than the table.
         return settings.changed({"epsilon": 0}) if settings.rule.predicts and "epsilon" not in given else settings
 
-    def starting_q(self, everywhere: float | None = None) -> Floats:
+    def starting_q(self, everywhere: float | None = None, out: Floats | None = None) -> Floats:
         """Q at the start, by [state, slot], with NaN where there is no action."""
         given = self.initial_q if everywhere is None else everywhere
-        q = np.where(self.available, 0.0 if isinstance(given, Mapping) else float(given), np.nan)
+        q = np.empty(self.slots.shape) if out is None else out
+        q.fill(np.nan)
+        np.copyto(q, 0.0 if isinstance(given, Mapping) else float(given), where=self.available)
         if isinstance(given, Mapping):
             q.flat[list(given)] = list(given.values())
         return q

@@ -129,8 +129,8 @@ class _Stage(TableWorld):
             table=table, q=q,
         )  # fmt: skip
 
-    def starting_q(self, everywhere: float | None = None) -> Floats:
-        return self.q
+    def starting_q(self, everywhere: float | None = None, out: Floats | None = None) -> Floats:
+        return np.positive(self.q, out=out)  # a copy
 
 
 def _room_for_echoes(settings: Settings, steps: int) -> int:

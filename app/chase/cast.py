@@ -27,6 +27,7 @@ class Cast:
     ) -> None:
         self.world, self.painter, self.boxes, self.moment, self.cells = world, painter, boxes, moment, cells
         self.side, self.look = min(boxes[0].width(), boxes[0].height()), theme.current()
+        self.among_numbers = cells is not None and cells.detail == Detail.ACTIONS
         self.mouse_part = min(1.0, moment.glide / _MOUSE_LANDS)
         self.cat_part = max(0.0, (moment.glide - _CAT_LEAPS) / (1 - _CAT_LEAPS))
 
@@ -38,7 +39,7 @@ class Cast:
         else:
             self._cat()
             self._mouse()
-        if moment.heading is not None:
+        if moment.heading is not None and not self.among_numbers:  # where the move's number is marked
             self._heading(moment.heading)
         if moment.update is not None and moment.glide > 0.9:
             self._caption()
@@ -83,7 +84,7 @@ class Cast:
         size = self.side * 0.84
         if cells is not None and cells.detail == Detail.VALUES:
             size, centre = self.side * 0.58, centre + QPointF(0, cells.middle * 1.1)
-        elif cells is not None and cells.detail == Detail.ACTIONS:
+        elif cells is not None and self.among_numbers:
             size = min(cells.height * 0.48, cells.width * 0.36)
             if (0, 0) in cells.moves:  # the middle holds a number too
                 size, centre = size * 0.7, centre - QPointF(cells.width, cells.height) / 6
@@ -91,7 +92,7 @@ class Cast:
         near = math.hypot(gap.x() / self.boxes[0].width(), gap.y() / self.boxes[0].height()) < 1.5
         eating = moment.ate and self.mouse_part == 1
         self._figure("mouse", centre, size, "eating" if eating else "scared" if near else "calm", lean, places.cheese)
-        if eating:
+        if eating and not self.among_numbers:
             self._crumbs(centre, size)
 
     def _crumbs(self, centre: QPointF, size: float) -> None:

@@ -125,6 +125,7 @@ class _Inside:
         assert scene.snapshot.states is not None
         self.painter, self.boxes, self.scene, self.look = painter, boxes, scene, theme.current()
         self.cells = Cells(scene, figure.world.actions, boxes[0].width(), boxes[0].height())
+        self.shades = ink.shade_index(scene.shade(scene.values)).tolist()
         self.states: dict[int, int] = {}  # by row
         self.rows: dict[int, list[int]] = {}  # by state: to a short-sighted mouse, many cells look alike
         for row, state in enumerate(scene.snapshot.states.tolist()):
@@ -146,7 +147,8 @@ class _Inside:
         for row, state in self.states.items():
             with self.at(row):
                 self.cells.label(self.painter, row, state)
-        if moment.places.mouse in self.states and moment.heading is None and self.cells.detail > Detail.HEAT:
+        arrows_alone = Detail.HEAT < self.cells.detail < Detail.ACTIONS  # among the numbers, the best is bold
+        if arrows_alone and moment.heading is None and moment.places.mouse in self.states:
             self._point_the_way(moment.places.mouse)
 
     def _fill(self, row: int) -> None:
@@ -155,7 +157,7 @@ class _Inside:
             cells.fill(self.painter, row)
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
         else:
-            shade = ink.fills(self.look)[ink.shade_index(scene.shade(scene.values[row]))]
+            shade = ink.fills(self.look)[self.shades[row]]
             self.painter.setBrush(colour(self.look.untried) if scene.unvisited[row] else shade)
         self.painter.setPen(ink.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, 1))
         self.painter.drawRect(cells.box)

@@ -54,7 +54,7 @@ class BoutStrip(QStackedWidget):
     def __init__(self, canvas: ChaseCanvas) -> None:
         super().__init__()
         self.canvas, self.cheeses, self.captures = canvas, Plot(), Plot()
-        self.summary, self.rules = FitLabel(1.1, bold=True), FitLabel(1.25, lines=5)
+        self.summary, self.rules = FitLabel(1.1, bold=True), FitLabel(1.25, lines=3.6)
         self.summary.setObjectName("exam_summary")
         for label in (self.summary, self.rules):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -1,6 +1,7 @@
 """The learner: it owns the agent's arrays, and hands them to the loop."""
 
 import functools
+import mmap
 from dataclasses import replace
 from typing import Any
 
@@ -44,12 +45,16 @@ class Learner:
         self.allowed = np.concatenate([world.available, np.zeros((1, width), bool)])  # with a row for the end
         bits = np.uint8 if width <= 8 else np.uint64
         self.agent = Agent(
-            self.run, np.zeros(rows * width), np.zeros(rows * width, np.int64), np.zeros(rows), np.zeros(rows, bits),
-            _as_bits(self.allowed, bits), self.first_table.choice.copy(), self.first_table.mixtures.ravel(),
-            np.zeros(width), self._echoes, Index(width), 0, False, False,
+            self.run, self.blank(rows * width, float), self.blank(rows * width, np.int64), self.blank(rows, float),
+            np.zeros(rows, bits), _as_bits(self.allowed, bits), self.first_table.choice.copy(),
+            self.first_table.mixtures.ravel(), np.zeros(width), self._echoes, Index(width), 0, False, False,
         )  # fmt: skip
         self.q, self.visits = self.agent.q.reshape(rows, width), self.agent.visits.reshape(rows, width)
         self.log = Log(self._records[1][0], np.zeros(width), np.zeros(TRAIL, np.uint32), self._curve)
+
+    def blank(self, size: int, kind: type) -> Any:
+        """Room for Q, the visits or the values."""
+        return np.zeros(size, kind)
 
     def restart(self, world: World, settings: Settings) -> None:
         if world is not self.world:
@@ -58,7 +63,7 @@ class Learner:
         self.forget_history()
         self.run["alpha"], self.run["epsilon"] = settings.alpha, settings.epsilon
         self.agent.table[:] = self.first_table.choice
-        self.q[:-1] = world.starting_q(settings.initial_q)
+        world.starting_q(settings.initial_q, out=self.q[:-1])
         self.stepped_with = settings
         self.refresh()
         self.adopt(settings, None)
@@ -168,7 +173,7 @@ class Learner:
             "echoes": self._echoes[: self.run["echoes"]],
             "values": agent.top[: None if self.settings.rule.predicts else 0],
         }  # fmt: skip
-        arrays = {name: array.copy() for name, array in arrays.items()}
+        arrays = {name: _copy(array) for name, array in arrays.items()}
         arrays["visits"] = agent.visits.astype(np.min_scalar_type(agent.visits.max()))
         arrays["table"] = agent.table.astype(np.int32 if len(agent.mixtures) else np.int8)
         arrays |= {MEMORY + name: column for name, column in self.memory.rows().items()}
@@ -190,6 +195,15 @@ class Learner:
         self.stepped_with = checkpoint.stepped_with
         memory = {name.removeprefix(MEMORY): column for name, column in arrays.items() if name.startswith(MEMORY)}
         self.adopt(checkpoint.settings, memory)
+
+
+def _copy(array: Any) -> Any:
+    """A large copy gets pages of its own, which go back to the system with it; the heap would keep them."""
+    if array.nbytes < 2**23:
+        return array.copy()
+    copy = np.frombuffer(mmap.mmap(-1, array.nbytes), array.dtype).reshape(array.shape)
+    copy[:] = array
+    return copy
 
 
 def _as_bits(flags: Any, kind: Any) -> Any:

@@ -166,10 +166,6 @@ class ChaseWorld(World):
     cat_moves: list[str]
 
     @property
-    def relative(self) -> bool:
-        return isinstance(self.states, RelativeView)
-
-    @property
     def episodes_to_learn(self) -> int:
         """A round number of games after which Q-learning plays well: a rule of thumb that fits the presets."""
         rough = max(2000, self.size * self.width**2 // 16)
