@@ -39,7 +39,8 @@ class RunMenu(QObject):
         runs = [Entry(name, text, partial(self._do, name), keys, tip) for name, (text, keys, tip) in _RUN.items()]
         actions.add("run", runs)
         actions.add("run", [Entry("quiz", phrase("Ask the class"), self._set_quiz, "A", _QUIZ_TIP, False)])
-        lessons = [Entry(f"lesson_{name}", "", partial(opener.open, LESSON + name)) for name in built_in_lessons()]
+        self._lessons = built_in_lessons()
+        lessons = [Entry(f"lesson_{name}", "", partial(opener.open, LESSON + name)) for name in self._lessons]
         actions.add("lessons", lessons)
         actions.add("lessons", [
             Entry("page_down", phrase("Next page, or Step"), partial(self._page, 1), "PgDown"),
@@ -59,7 +60,7 @@ class RunMenu(QObject):
         self._enable()
 
     def refresh(self) -> None:
-        for name, path in built_in_lessons().items():
+        for name, path in self._lessons.items():
             self.actions[f"lesson_{name}"].setText(menu_text(title_in(path)))
 
     def _enable(self) -> None:
@@ -74,9 +75,13 @@ class RunMenu(QObject):
         }
         for name in (*_RUN, "page_down", "page_up", *special):
             self.actions[name].setEnabled(special.get(name, conductor is not None))
-        text = phrase("Pause") if conductor and conductor.playing else phrase("Play")
-        if (said := self.actions["play"].property("said"))[0] != text:
-            say(self.actions["play"], text, said[1])
+        self._retitle("play", phrase("Pause") if conductor and conductor.playing else phrase("Play"))
+        plans = snapshot and snapshot.settings.rule.plans
+        self._retitle("finish_episode", phrase("End sweep") if plans else phrase("End episode"))
+
+    def _retitle(self, name: str, text: str) -> None:
+        if (said := self.actions[name].property("said"))[0] != text:
+            say(self.actions[name], text, said[1])
 
     def _do(self, method: str) -> None:
         if self.conductor is not None:

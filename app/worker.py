@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from engine.simulation import Simulation
 
 FRAME_SECONDS = 1 / 45
+_LONG_JOB = 25  # chunks
 
 
 @dataclass(eq=False)
@@ -55,7 +56,7 @@ class Worker(QThread):
         self._waiting: deque[Job] = deque()
         self._under_way: list[tuple[Job, Generator[Any, None, Any]]] = []  # the last one is being worked on
         self._finished: list[tuple[Job, Any]] = []
-        self._heard, self._next_frame = 0, 0.0
+        self._heard, self._chunks_done, self._next_frame = 0, 0, 0.0
         self._progress: float | None = None
 
     @property
@@ -86,10 +87,11 @@ class Worker(QThread):
                 job()
 
     def _work_a_little(self) -> None:
-        interrupts = self._waiting and self._waiting[0].beside and all(job.stoppable for job, _ in self._under_way)
-        if self._waiting and (interrupts or not self._under_way):
-            job = self._waiting.popleft()
-            self._heard, self._progress = job.ticket, self._progress if self._under_way else None
+        if (job := self._next_job()) is not None:
+            self._waiting.remove(job)
+            self._heard = max(self._heard, job.ticket)
+            if not self._under_way:
+                self._progress, self._chunks_done = None, 0
             self._under_way.append((job, self._chunks(job)))
         if not self._under_way:
             return
@@ -97,7 +99,7 @@ class Worker(QThread):
         result = STOPPED
         try:
             if not (job.stoppable and job.ticket <= self.stop_up_to):
-                self._progress = next(chunks)
+                self._progress, self._chunks_done = next(chunks), self._chunks_done + 1
                 return
         except StopIteration as done:
             result = done.value
@@ -107,6 +109,16 @@ class Worker(QThread):
             self.crashed.emit(traceback.format_exc())
         self._under_way.pop()
         self._finished.append((job, result))
+
+    def _next_job(self) -> Job | None:
+        """Jobs begin in order, except that a slider does not wait for moves that are queued behind a long one."""
+        if not self._under_way:
+            return self._waiting[0] if self._waiting else None
+        if all(job.stoppable for job, _ in self._under_way):
+            for job in self._waiting:
+                if job.beside or not job.stoppable or self._chunks_done < _LONG_JOB:
+                    return job if job.beside else None
+        return None
 
     def _chunks(self, job: Job) -> Generator[Any, None, Any]:
         result = job.work(self)

@@ -16,6 +16,7 @@ from app.theme import colour
 from engine.cycle import Stage
 from engine.moves import MOVES, column_name
 from engine.words import tr
+from engine.worlds.board import FLOOR, START
 from engine.worlds.grid import GridWorld
 
 _STRETCH = 1.5  # how far a cell may be from square, so that the board fills more of its room
@@ -29,6 +30,7 @@ class GridFigure:
         self.symbol_at = symbol_at.reshape(world.symbols.shape)
         self.targets = {kind.jump_to or kind.send_to for kind in world.kinds.values()}
         self.wind = world.file.wind if world.file.wind and any(world.file.wind) else None
+        self.numbered = world.states[0].isdigit()  # as Gymnasium's states are
         self.most_zoom = max(1.0, max(self.rows, self.columns) / 3)
 
     def frame(self, area: QRectF) -> QRectF:
@@ -223,10 +225,10 @@ class _Painting:
                 cells.value(self.painter, state, state)
         elif symbol in self.world.kinds:
             landmarks.draw_landmark(self.painter, cells.box, landmark, self.world.kinds[symbol])
-        if symbol != "." and symbol in self.world.kinds:
-            landmarks.draw_corners(
-                self.painter, cells.box, symbol, self.world.kinds[symbol], symbol in self.figure.targets
-            )
+        if (kind := self.world.kinds.get(symbol)) and (symbol != FLOOR or self.figure.numbered):
+            own = self.world.states[state] if kind.name or (self.figure.numbered and state >= 0) else ""
+            name = own or (START if kind.start else symbol * (symbol in self.figure.targets))
+            landmarks.draw_corners(self.painter, cells.box, kind, name)
 
     def flags(self) -> None:
         """The last reward, and a switch of the policy table, each in a corner of the cell that the agent reached."""
@@ -253,7 +255,7 @@ class _Painting:
     def margins(self) -> None:
         """Columns' letters and rows' numbers, as many as fit, and the wind's strength under each column."""
         frame, cells, size, faint = self.frame, self.cells, ink.smallest_type(), self.look.faint
-        named = any(kind.name for kind in self.world.kinds.values()) or self.world.states[0].isdigit()
+        named = any(kind.name for kind in self.world.kinds.values()) or self.figure.numbered
         for column in self.columns:
             x = frame.left() + (column + 0.5) * cells.width
             if column % math.ceil(size * (1.4 if self.figure.columns <= 26 else 3) / cells.width) == 0 and not named:

@@ -53,16 +53,23 @@ def shortened(text: str, pixels: float, room: float, bold: bool = False) -> str:
 def fitted(value: float, room: float, figures: int = 4) -> str:
     """A number in at most `room` digits' width, to as many of the figures as fit; "…" if none do."""
     for text in _spellings(value, figures):
-        if len(text) - 0.5 * text.count(".") + 0.3 * text.count("-") <= room:
+        if _digits(text) <= room:
             return localised(text)
     return "…"
 
 
 def squeezed(value: float, width: float, pixels: float) -> tuple[str, float]:
-    """A number and a type size for it to fit a width: a long one is set a little smaller rather than lost."""
+    """A number and a type size for it to fit a width. It is set a little smaller rather than lose its second figure."""
     room = width / (pixels * DIGIT)
+    short = next(_spellings(value, 2))
+    if room < _digits(short) and (smaller := pixels * room / _digits(short)) >= smallest_type() * 0.9:
+        return localised(short), smaller
     text = fitted(value, room, 4 if room > 6 else 3)
     return (text, pixels) if text != "…" else (fitted(value, room / 0.72, 3), pixels * 0.74)
+
+
+def _digits(text: str) -> float:
+    return len(text) - 0.5 * text.count(".") + 0.3 * text.count("-")
 
 
 def _spellings(value: float, figures: int) -> Any:

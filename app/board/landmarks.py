@@ -79,14 +79,13 @@ def draw_exit(painter: QPainter, box: QRectF, kind: Cell) -> None:
         )
 
 
-def draw_corners(painter: QPainter, box: QRectF, symbol: str, kind: Cell, is_target: bool) -> None:
+def draw_corners(painter: QPainter, box: QRectF, kind: Cell, name: str) -> None:
     """Small words in the corners, where no action's number goes: a name or S, a reward, a teleport's two ends."""
     look, side = theme.current(), min(box.width(), box.height())
     size = max(min(side * 0.14, theme.em(1.7)), ink.smallest_type())
     if size > side * 0.25:
         return
     margin, room = side * 0.035, box.width() * 0.3
-    name = kind.name or ("S" if kind.start else symbol if is_target else "")
     reward = kind.reward if kind.reward is not None else kind.step_reward
     words = [(name, 0, box.top() + margin + size * 0.55, look.ink)]
     if not kind.terminal and kind.send_to is None:

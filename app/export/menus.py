@@ -14,7 +14,7 @@ from app.actions import Entry
 from app.board.scene import Scene
 from app.desk import Desk
 from app.export.formula import formula_lines
-from app.export.writer import Rows, Writer
+from app.export.writer import Exporter, Rows
 from app.files.dialogs import choose_destination
 from app.panels.series import value_series
 from app.preferences import preferences
@@ -51,7 +51,7 @@ _IMAGE_TIP, _TEXT_TIP = phrase("Copy it as an image."), phrase("Copy it as text.
 class ExportMenus(QObject):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window)
-        self.desk, self.writer = desk, Writer(desk)
+        self.desk, self.writer = desk, Exporter(desk)
         self._own: dict[QAction, str] = {}  # those for the learner's screen, with what each is of
         self._offered: list[QAction] = []  # those for another screen's figures
         for parent, menu, title in (("file", "export", phrase("Export")), ("edit", "copy", phrase("Copy"))):

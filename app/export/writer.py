@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices, QImage
 
 from app.desk import Desk
 from app.export.figure import painted
+from app.files.writer import Writer
 from app.session import Session
 from app.worker import Job
 from engine.files.atomic import write_atomically
@@ -25,12 +26,17 @@ if TYPE_CHECKING:
 Rows = Iterable[Sequence["Cell"]]
 
 
-class Writer(QObject):
+class Exporter(QObject):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window)
         self.desk = desk
         self._filming: dict[Path, Animation] = {}  # by the file that it is for, until it is written or stopped
         self._progress = ""  # the banner's last word on them
+        self._disk = disk = Writer(self)
+        disk.told.connect(self._announce)
+        disk.refused.connect(desk.session.refused)
+        disk.crashed.connect(desk.session.crashed)
+        desk.window.closed.connect(disk.finish)  # type: ignore[attr-defined]
 
     @cached_property
     def session(self) -> Session:
@@ -83,12 +89,16 @@ class Writer(QObject):
         self.desk.banner.inform(self._progress, tr("Stop"), partial(self._filming.pop, path, None))
 
     def _write(self, path: Path, write: Callable[[], None]) -> None:
-        def announce(_: object) -> None:
-            show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path.absolute()))
-            self.desk.banner.inform(tr("Wrote {file}.", file=path), tr("Open it"), show)
+        def write_and_name() -> str:
+            write()
+            return str(path)
 
         self.desk.banner.inform(tr("Writing {file}…", file=path.name))
-        self.aside(write, announce)
+        self._disk.submit(write_and_name)
+
+    def _announce(self, path: str) -> None:
+        show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(Path(path).absolute()))
+        self.desk.banner.inform(tr("Wrote {file}.", file=path), tr("Open it"), show)
 
 
 def _go_on(animation: "Animation", frame: QImage, step: int) -> Generator[float, None, Snapshot]:

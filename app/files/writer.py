@@ -23,8 +23,9 @@ class Writer(QObject):
         self._thread.submit(self._run, write)
 
     def finish(self) -> None:
-        """Wait for all that has been submitted."""
-        self._thread.submit(lambda: None).result()
+        """Wait for all that has been submitted, and end the thread. Another starts if there is more."""
+        finishing, self._thread = self._thread, ThreadPoolExecutor(1, "writer")
+        finishing.shutdown()
 
     def _run(self, write: Callable[[], str | None]) -> None:
         try:

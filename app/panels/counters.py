@@ -57,7 +57,8 @@ class Counters(QWidget):
         self.episode.show_text(count(snapshot.episode))
         self.step.show_text(count(snapshot.steps))
         last = snapshot.planning.backup if planning else snapshot.update
-        self.action.show_text(_named(snapshot.world, last.state, last.action, planning) if last else _NONE)
+        state, action = (last.state, last.action) if last else (snapshot.planning.judged if planning else None, None)
+        self.action.show_text(_named(snapshot.world, state, action, planning))
         drawn = self.showing.stage == Stage.UPDATE or (
             self.showing.stage >= Stage.LOOK_AHEAD and snapshot.settings.rule.needs_next_action
         )
@@ -67,7 +68,7 @@ class Counters(QWidget):
 
 def _named(world: World, state: int | None, action: int | None, with_state: bool) -> str:
     if state is None or action is None:
-        return _NONE
+        return world.state_name(state) if with_state and state is not None else _NONE
     word, arrow = action_word(world, state, action), ARROWS.get(world.action_name(state, action))
     if with_state:
         return f"{world.state_name(state)} {arrow or word}"

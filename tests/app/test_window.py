@@ -110,6 +110,7 @@ def test_the_cliffs_arrows_settle(lecturer):
 
 def test_sliders_act_in_mid_jump_and_stop_keeps_what_was_learned(lecturer):
     start_long_jump(lecturer)
+    lecturer.desk.actions["jump"].trigger()  # an impatient second press must not hold the slider up
     lecturer.desk.learn.controls.rates.sliders["gamma"].setValue(50)
     lecturer.until(lambda: lecturer.snapshot.settings.gamma == 0.5)
     assert lecturer.desk.actions["stop"].isEnabled()
