@@ -2,10 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QButtonGroup, QLabel, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QButtonGroup, QLabel, QSizePolicy, QToolButton, QWidget
 
+from app import theme
 from app.editor.bench import Bench, Sheet
-from app.panels.inputs import NumberBox, button
+from app.panels.inputs import NumberBox
 from app.panels.labels import row
 from app.wording import say
 from engine.editing.painting import REWARDS, reward_of
@@ -25,17 +28,33 @@ BRUSHES = {
 }
 
 
+class Toggle(QToolButton):
+    """A button that stays down, in a colour that shows from afar that it is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setCheckable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.toggled.connect(self.refresh)
+
+    def refresh(self) -> None:
+        palette = QPalette()
+        if self.isChecked():
+            palette.setColor(QPalette.ColorRole.Button, theme.colour(theme.current().low))
+        self.setPalette(palette)
+
+
 class Brushes(QWidget):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self.bench, self.name = bench, "wall"
         self._sheet: Sheet | None = None
         self._rewards: dict[str, float] = {}
-        self.buttons = {name: say(button(), *words) for name, words in BRUSHES.items()}
+        self.buttons = {name: say(Toggle(), *words) for name, words in BRUSHES.items()}
         group = QButtonGroup(self)
         for name, each in self.buttons.items():
             each.setObjectName(f"brush_{name}")
-            each.setCheckable(True)
             each.clicked.connect(partial(self.pick, name))
             group.addButton(each)
         tip = phrase("The reward of the cells that you paint next.")

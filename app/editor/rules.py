@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QWidget
 
 from app import theme
 from app.editor.bench import Bench
+from app.editor.brushes import Toggle
 from app.panels.inputs import Choice, CountBox, NumberBox, button
 from app.panels.labels import boxed, row
 from app.wording import say
@@ -205,10 +206,9 @@ class Rules(QWidget):
             for move, each in buttons.items():
                 each.setChecked(move in given(document))
 
-        buttons = {move: _named(button(), f"{key}_{move}", move, move) for move in ARROWS}
+        buttons = {move: _named(Toggle(), f"{key}_{move}", move, move) for move in ARROWS}
         for move, each in buttons.items():
             each.setText(ARROWS[move])
-            each.setCheckable(True)
             each.setMinimumWidth(theme.em())
             each.clicked.connect(partial(toggle, move))
         self._add(kinds, label, boxed(row(*buttons.values(), spacing=1)), show, wide=True)

@@ -31,7 +31,7 @@ class Walls(QObject):
     def offer(self, state: int) -> None:
         """Add to a state's menu. The walls beside it are listed too, since the keys cannot select one."""
         world = self.canvas.scene and self.canvas.scene.world
-        if isinstance(world, GridWorld):
+        if isinstance(world, GridWorld) and world.text:
             rows, columns = world.symbols.shape
             row, column = divmod(int(world.cell_of[state]), columns)
             self.menu.addSeparator()
@@ -50,7 +50,7 @@ class Walls(QObject):
             figure = figure_of(self.canvas.scene.world)
             if isinstance(figure, GridFigure) and (cell := figure.cell_at(self.canvas.area, QPointF(event.pos()))):
                 square = (int(cell[0]), int(cell[1]))
-                if figure.world.symbols[square] == WALL:
+                if figure.world.symbols[square] == WALL and figure.world.text:
                     self.menu.clear()
                     self._offer_removal(square)
                     self.menu.popup(event.globalPos())
