@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from app.conductor import Conductor
 from app.tutor import Tutor
 from app.worker import Job, Worker
+from engine.compare.lessons import is_experiment
 from engine.errors import InputError, located
 from engine.lessons import Lesson, play_lesson, read_lesson_table
 from engine.mdp import World
@@ -67,9 +68,7 @@ class Opener(QObject):
             self.coming.emit(world)
 
     def open_lesson(self, source: str | Path) -> None:
-        with located(source):
-            is_experiment = "compare" in map(str.lower, read_lesson_table(source)[1])
-        if is_experiment:
+        if is_experiment(source):
             self.experiment.emit(source)
         else:
             self.session.submit(

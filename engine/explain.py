@@ -137,7 +137,7 @@ def _sum(update: Update, name: Term, shown: Figures) -> tuple[Line, Line]:
         "new": Term(shown.new, Role.OLD), "target": tr("target"), "error": tr("TD error"), "value": tr("new value"),
     }  # fmt: skip
     future = "" if update.terminal else f" + {shown.gamma} · <ahead>"
-    traced = "" if shown.trace == "1" else f" · {shown.trace}"
+    traced = f" · {shown.trace}" * (update.algorithm in _TRACED)
     total = line(f"<name> ← <old> + {shown.alpha} · [ <r>{future} − <again> ]{traced} {sign} <new>", **terms)
     return total, line(f"<target> {shown.target}      <error> {shown.td_error}      <value> <new>", **terms)
 

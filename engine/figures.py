@@ -32,11 +32,12 @@ def figures_of(update: Update, trace: float = 1.0) -> Figures:
     values = (update.old, update.reward, update.ahead, target, update.new)
     size = math.floor(math.log10(max(map(abs, values)) or 1)) + 1
     size = 2 if 2 < size <= 4 else size  # a value in the hundreds still gets its two decimals
-    if all(map(is_short, values)) and (whole := _try(update, trace, values, max(13 - size, 0), 13)[0]).exact:
+    if all(map(is_short, values)) and (whole := _try(update, trace, values, max(13 - size, 0), 13, 0)[0]).exact:
         return whole
-    for figures, more in itertools.product(range(_FEWEST_FIGURES, _MOST_FIGURES - 1), (0, 2)):
-        shown, adds_up = _try(update, trace, values, max(figures - size, 0), figures + more)
-        if adds_up and (shown.new != shown.old or figures >= 6 or update.new == update.old):
+    for figures, more in itertools.product(range(_FEWEST_FIGURES, _MOST_FIGURES - 1), (0, 1)):
+        shown, adds_up = _try(update, trace, values, max(figures - size, 0), figures, more)
+        shows_change = update.new == update.old or abs(update.new - update.old) >= 10.0 ** (more - shown.places)
+        if adds_up and (shows_change or figures >= 6):
             break
     return shown
 
@@ -46,18 +47,21 @@ def is_short(value: float) -> bool:
     return float(f"{value:.13g}") == float(f"{value:.{_EXACT_FIGURES}g}")
 
 
-def _try(update: Update, trace: float, values: tuple[float, ...], places: int, figures: int) -> tuple[Figures, bool]:
-    """The values to so many places and the rates to so many figures; and whether the sums then come out."""
-    old, reward, ahead, target, new = (round(Fraction(value), places) for value in values)
-    alpha, weight = (Fraction(f"{rate:.{figures}g}") for rate in (update.alpha, trace))
+def _try(
+    update: Update, trace: float, values: tuple[float, ...], places: int, figures: int, more: int
+) -> tuple[Figures, bool]:
+    """The results to so many places, what they come from a little `more` exactly; and whether the sums come out."""
+    old, reward, ahead = (round(Fraction(value), places + more) for value in values[:3])
+    target, new = (round(Fraction(value), places) for value in values[3:])
+    alpha, weight = (Fraction(f"{rate:.{figures + 2 * more}g}") for rate in (update.alpha, trace))
     alpha = Fraction(1, round(1 / update.alpha)) if update.by_count and update.alpha else alpha
-    gamma = Fraction(f"{update.gamma:.{max(figures, 6)}g}")
+    gamma = Fraction(f"{update.gamma:.{max(figures + 2 * more, 6)}g}")
     summed = reward + gamma * ahead
     errors = [summed - target, *(old + alpha * weight * (either - old) - new for either in (summed, target))]
     shown = (old, reward, ahead, alpha, gamma, weight, target, target - old, new)
     texts = [number(float(value), _MOST_FIGURES) for value in shown]
     texts[3] = str(alpha) if update.by_count else texts[3]
-    return Figures._make([*texts, not any(errors), places]), max(map(abs, errors)) < Fraction(1, 2 * 10**places)
+    return Figures._make([*texts, not any(errors), places + more]), max(map(abs, errors)) < Fraction(1, 2 * 10**places)
 
 
 def rounded(value: float, places: int) -> str:

@@ -105,13 +105,12 @@ class Cells:
 
     def value(self, painter: QPainter, row: int, state: int) -> None:
         untried, role = bool(self.scene.unvisited[row]), self.scene.marked_states.get(state)
-        bold = role is not None
-        text = ink.fitted(self.scene.values[row], self.width * (0.8 if bold else 0.88) / (self.type * ink.DIGIT), 3)
+        value, y = self.scene.values[row], self.height * 0.29
         if role is not None and not self.scene.by_action:
-            ink.pill(painter, 0, self.height * 0.29, text, self.type * 0.92, self.look.roles[role])
+            ink.pill(painter, 0, y, *ink.squeezed(value, self.width * 0.74, self.type * 0.92), self.look.roles[role])
         else:
             shade = self.look.faint if untried else self.look.ink
-            ink.write(painter, 0, self.height * 0.29, text, self.type, shade, italic=untried)
+            ink.write(painter, 0, y, *ink.squeezed(value, self.width * 0.9, self.type), shade, italic=untried)
 
     def _actions(self, painter: QPainter, row: int, state: int, policy: int) -> None:
         scene, look = self.scene, self.look
@@ -123,7 +122,8 @@ class Cells:
             kind, note = scene.notes.get(spot, ("", None))
             if kind == "tables" and (small := min(self.type, self.height * 0.125)) >= ink.smallest_type() * 0.9:
                 for offset, half in zip((-0.55, 0.55), note, strict=True):
-                    ink.write(painter, x, y + offset * small, *ink.squeezed(half, room, small), look.ink)
+                    shade = look.roles[scene.marks.get(spot, "plain")]
+                    ink.write(painter, x, y + offset * small, *ink.squeezed(half, room, small), shade)
             elif role := scene.marks.get(spot):
                 ink.pill(painter, x, y, *ink.squeezed(value, room * 0.88, self.type * 0.92), look.roles[role])
             else:

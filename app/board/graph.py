@@ -217,7 +217,7 @@ class GraphFigure:
         self, painter: QPainter, spot: Spot, label: Label, at: QPointF, align: float, size: float, scene: Scene
     ) -> None:
         """The action and its Q; then, smaller, the chance of this outcome and its reward."""
-        look, outcome, small = theme.current(), label.outcome, max(ink.smallest_type(), size * 0.72)
+        look, outcome, small = theme.current(), label.outcome, max(ink.smallest_type(), size * 0.8)
         untried, role = scene.untried(spot.state)[label.action], scene.marks.get(spot)
         text = ink.shortened(action_sign(self.world, spot.state, label.action), size, size * 6)
         kind, note = scene.notes.get(spot, ("", None))

@@ -1,6 +1,7 @@
 """The one way to draw a board, for the screen, SVG, PDF and PNG alike."""
 
 import functools
+from collections.abc import Iterator
 from typing import Protocol
 
 from PySide6.QtCore import QPointF, QRectF
@@ -14,10 +15,17 @@ from app.board.table import TableFigure
 from app.chase.figure import ChaseFigure
 from app.theme import colour
 from engine.mdp import World
-from engine.words import number, tr
+from engine.words import number, phrase, tr
 from engine.worlds.cat_and_mouse import ChaseWorld
 from engine.worlds.graph import GraphWorld
 from engine.worlds.grid import GridWorld
+
+_MEMORY_KEYS = {
+    "double-q": phrase("two numbers: Q₁, Q₂"),
+    **dict.fromkeys(("sarsa-lambda", "q-lambda"), phrase("━ trace")),
+    **dict.fromkeys(("dyna-q", "prioritized-sweeping"), phrase("┅ imagined")),
+    **dict.fromkeys(("monte-carlo", "monte-carlo-v"), phrase("┅ updated")),
+}
 
 
 class Figure(Protocol):
@@ -64,22 +72,24 @@ def paint_legend(painter: QPainter, strip: QRectF, scene: Scene) -> None:
     painter.drawRect(bar)
     x = bar.right() + size * 0.4
     x += size * 1.2 + ink.write(painter, x, y, number(scene.scale, 2), size, look.ink, align=0)
-    judged = scene.truth is not None and scene.mode in ("policy", "error")
-    key = [("✕ " + tr("not optimal"), look.danger, False)] * judged
-    key += [(tr("not tried"), look.faint, True)] * (scene.mode not in ("truth", "error"))
-    key += [
-        (
-            "➜ " + (tr("table") if scene.snapshot.table is not None and scene.mode != "truth" else tr("best")),
-            look.roles["policy"],
-            False,
-        )
-    ]
-    key += [("➜ " + tr("greedy"), look.ink, False)] * (scene.snapshot.table is not None and scene.mode != "truth")
-    for text, shade, untried in key:
+    for text, shade, untried in _key(scene):
         if x + (width := ink.text_width(text, size)) > strip.right():
             break
         if untried:
-            painter.fillRect(
-                QRectF(x - size * 0.3, y - size * 0.7, width + size * 0.7, size * 1.4), colour(look.untried)
-            )
+            swatch = QRectF(x - size * 0.3, y - size * 0.7, width + size * 0.7, size * 1.4)
+            painter.fillRect(swatch, colour(look.untried))
         x += size * 1.2 + ink.write(painter, x, y, text, size, shade, italic=untried, align=0)
+
+
+def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
+    """Each sign's text and colour, and whether it is the one for an untried action; the least obvious first."""
+    look, table = theme.current(), scene.snapshot.table is not None and scene.mode != "truth"
+    if scene.truth is not None and scene.mode in ("policy", "error"):
+        yield "✕ " + tr("not optimal"), look.danger, False
+    if scene.notes and (memory := _MEMORY_KEYS.get(scene.snapshot.settings.algorithm)):
+        yield tr(memory), look.roles["old"], False
+    if scene.mode not in ("truth", "error"):
+        yield tr("not tried"), look.faint, True
+    yield "➜ " + (tr("table") if table else tr("best")), look.roles["policy"], False
+    if table:
+        yield "➜ " + tr("greedy"), look.ink, False

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.algorithms import ALGORITHMS
 from engine.cycle import Stage
 from engine.explain import Role
 from engine.mdp import Bools, Floats, Ints, World
@@ -163,9 +164,11 @@ class Scene:
             return {Spot(judged): Role.OLD} | switched
         if update is None:
             return {}
-        marks = {}
-        if self.stage >= Stage.LOOK_AHEAD and not update.terminal and update.target is not None:
-            marks = {Spot(update.next_state, action): Role.AHEAD for action in update.looked_at}
+        if update.target is None:  # Monte Carlo: the sum on show, if there is one, is its first echo's
+            return {Spot(echo.state, echo.action): Role.OLD for echo in update.echoes[:1]}
+        looks = self.stage >= Stage.LOOK_AHEAD and not update.terminal
+        actions = [None] if ALGORITHMS[update.algorithm].predicts else update.looked_at
+        marks = {Spot(update.next_state, action): Role.AHEAD for action in actions if looks}
         return marks | {Spot(update.state, update.action): Role.OLD}
 
     @cached_property

@@ -96,7 +96,9 @@ def table_dynamics(outcomes: Outcomes) -> Dynamics:
 def _thresholds(chances: Floats, first: Ints) -> Ints:
     """For each item, the chance of those before it in its group, in 32 bits."""
     fine = np.rint(chances * 2.0**52).astype(np.uint64)  # whole numbers, whose running sum may wrap but never rounds
-    before = np.cumsum(fine) - fine
-    counts = np.diff(first)
+    before, counts = np.cumsum(fine), np.diff(first)
+    before -= fine
+    del fine
     before -= np.repeat(before[first[:-1][counts > 0]], counts[counts > 0])
-    return np.minimum(before >> np.uint64(20), CERTAIN - 1).astype(np.uint32)
+    before >>= np.uint64(20)
+    return np.minimum(before, CERTAIN - 1, out=before).astype(np.uint32)

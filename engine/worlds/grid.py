@@ -200,8 +200,11 @@ class _Builder:
 
     def outcomes(self, available: Bools) -> Outcomes:
         starts = self.starts()
-        columns = zip(*self.walks(), strict=True)
-        chance, next_state, reward = (np.stack(column, axis=1).reshape(*available.shape, -1) for column in columns)
+        shape = (*available.shape, len(self.slips()) * len(self.winds()))
+        chance, next_state, reward = tables = np.empty(shape), np.empty(shape, np.int32), np.empty(shape)
+        for index, walk in enumerate(self.walks()):
+            for table, column in zip(tables, walk, strict=True):
+                table.reshape(len(table), -1)[:, index] = column
         jumps = ~np.isnan(self.sends_to("jump_to", only_where_set=True)[self.cells])
         exits = ~np.isnan(self.exit_reward)
         chance[jumps | exits] = np.eye(1, chance.shape[2])
