@@ -54,7 +54,7 @@ class BoutStrip(QStackedWidget):
     def __init__(self, canvas: ChaseCanvas) -> None:
         super().__init__()
         self.canvas, self.cheeses, self.captures = canvas, Plot(), Plot()
-        self.summary, self.rules = FitLabel(1.1, bold=True), FitLabel(1.25, lines=3.6)
+        self.summary, self.rules = FitLabel(1.1, bold=True), FitLabel(1.25, lines=3.1)
         self.summary.setObjectName("exam_summary")
         for label in (self.summary, self.rules):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -76,7 +76,7 @@ class BoutStrip(QStackedWidget):
         elif bout is not None:
             lines = [
                 tr("You are the cat. The arrow shows where the mouse goes next: land on it."),
-                tr("Move with the arrow keys or the number pad, or click a cell. Space waits, and Esc leaves."),
+                tr("Use the arrow keys, the number pad or a click. Space waits; Esc leaves."),
                 tr("A capture scores for you, and a cheese for the mouse."),
             ]
             self.rules.show_text("\n".join(lines))

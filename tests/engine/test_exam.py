@@ -73,6 +73,13 @@ def test_a_steered_cat_goes_where_it_is_told():
         mouse.turn("north-east")
 
 
+def test_an_exam_on_a_large_board_holds_no_q_and_is_still_greedy():
+    simulation = trained(100_000, parse_world('map = """\n' + ".........\n" * 9 + '"""\n[cat]'))
+    mouse, q = Examinee(simulation.process), simulation.process.q
+    assert mouse.agent.q.strides == mouse.agent.visits.strides == (0,)
+    assert all(q[turn.state, turn.action] == q[turn.state].max() for turn in (mouse.turn() for _ in range(300)))
+
+
 def test_a_planned_mouse_sits_the_exam():
     assert cheeses(trained(60, algorithm="value-iteration")) > 28
 
