@@ -35,6 +35,7 @@ class Editor(QObject):
         self._met: World | None = None  # the learner's world when the editor last looked
         self._paused = False  # play, by coming to this tab
         self._was_playing = False
+        self._offer = ""  # of a draft, which needs no answer once the draft is on show
         for watch in (self._edited_file, *self._learned_files.values()):
             watch.changed.connect(self._offer_reload)
         desk.switcher.add(EDIT, phrase("Edit"), self._build)
@@ -119,6 +120,8 @@ class Editor(QObject):
         bench.session.refused.connect(self.desk.banner.refuse)
         bench.session.crashed.connect(self.desk.banner.crash)
         self.screen = EditScreen(self.desk, bench)
+        if self.desk.banner.label.text() == self._offer:
+            self.desk.banner.hide()
         self._try(self._take_learned)
         for file in self.drafts.left_behind():
             if self._try(partial(bench.restore, file)):
@@ -232,8 +235,8 @@ class Editor(QObject):
 
     def _offer_draft(self) -> None:
         if self.screen is None and not self.desk.banner.isVisible() and (files := self.drafts.left_behind()):
-            text = tr("Your unsaved edits of {name} have been kept.", name=name_of(files[0]))
-            self.desk.banner.inform(text, tr("Go back to them"), self._shown)
+            self._offer = tr("Your unsaved edits of {name} have been kept.", name=name_of(files[0]))
+            self.desk.banner.inform(self._offer, tr("Go back to them"), self._shown)
 
     def _list_drafts(self) -> None:
         menu = self.desk.actions.menus["drafts"]
