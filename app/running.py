@@ -17,7 +17,7 @@ _RUN = {  # by the method of Conductor that it calls: text, key, tip
     "step": (phrase("Step ▶"), "Space", phrase("Take one step, and learn from it.")),
     "back": (phrase("◀ Back"), "Backspace", phrase("Undo the last step. Going on again repeats it.")),
     "finish_episode": (phrase("End episode"), "E", phrase("Learn to the end of this episode.")),
-    "jump": (phrase("Jump"), "J", phrase("Learn from that many episodes, at full speed.")),
+    "jump": (phrase("Jump"), "J", phrase("Learn from that many episodes or steps, at full speed.")),
     "until_stable": (phrase("Until stable"), "U", phrase("Learn until the policy has stopped changing.")),
     "play": (phrase("Play"), "P", phrase("Keep stepping at the chosen speed, or pause.")),
     "stop": (phrase("Stop"), "S", phrase("Stop, and keep what has been learned.")),

@@ -46,10 +46,10 @@ class Cells:
         self.side, least = min(width, height), ink.smallest_type()
         self.triangles = in_triangles(self.moves)
         self.action_room = width * (0.355 if self.triangles else 0.31)
-        action_type = min(self.action_room / (3.5 * ink.DIGIT), height * 0.16)
+        action_type = self.action_room / (3.5 * ink.DIGIT)
         value_type = min(width * 0.9 / (4 * ink.DIGIT), height * 0.35)
-        if scene.by_action and action_type >= least:
-            self.detail, self.type = Detail.ACTIONS, max(least, min(action_type * 0.72, theme.em(2.2)))
+        if scene.by_action and min(action_type, height * 0.16) >= least:
+            self.detail, self.type = Detail.ACTIONS, max(least, min(action_type * 0.72, height * 0.15, theme.em(2.2)))
         elif scene.mode != "policy" and value_type >= least:
             self.detail, self.type = Detail.VALUES, max(least, min(value_type, least * 0.6 + value_type * 0.5))
         else:
