@@ -25,6 +25,10 @@ class Tutor(QObject):
     def page(self) -> Page | None:
         return self.lesson.pages[self.number] if self.lesson else None
 
+    @property
+    def has_table(self) -> bool:
+        return bool(self.lesson and self.lesson.file.table)
+
     def begin(self, lesson: Lesson) -> None:
         self.lesson, self.number, self._wanted, self._left_at = lesson, 0, 0, None
         self.go_to(0)

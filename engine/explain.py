@@ -11,7 +11,7 @@ from engine.figures import Figures, bracketed, figures_of, rounded
 from engine.mdp import World
 from engine.moves import ARROWS, EXIT
 from engine.records import Reason, Update
-from engine.words import count, language, phrase, tr
+from engine.words import count, language, number, phrase, tr
 
 
 class Role(StrEnum):
@@ -173,7 +173,11 @@ def _look_ahead(update: Update, world: World, shown: Figures) -> Iterator[str]:
         )
         yield tr(cut, state=state, ahead=shown.ahead) if update.cut_off else tr("The reward is kept for the return G.")
         return
-    values = [rounded(value, shown.places) for value in update.fan.tolist() if not math.isnan(value)]
+    values = [
+        shown.ahead if value == update.ahead else rounded(value, shown.places) if not shown.exact else number(value, 5)
+        for value in update.fan.tolist()
+        if not math.isnan(value)
+    ]
     fan = ("; " if language() == "it" else ", ").join(values[:8] + ["…"] * (len(values) > 8))
     used = "" if update.used_action is None else action_word(world, update.next_state, update.used_action)
     yield tr(_ahead_sentence(update), state=state, fan=fan, ahead=shown.ahead, action=used)

@@ -1,0 +1,237 @@
+"""Painting a grid, layer by layer: fills, lines, tracks, marks, the agent, and then the numbers on top."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPaintEngine, QPainter
+
+from app import theme
+from app.board import ink, landmarks
+from app.board.cells import Cells, Detail
+from app.board.scene import Scene
+from app.theme import colour
+from engine.cycle import Stage
+from engine.moves import column_name
+from engine.words import tr
+from engine.worlds.board import FLOOR, START
+
+if TYPE_CHECKING:
+    from app.board.grid import GridFigure
+
+
+class GridPainting:
+    def __init__(self, figure: "GridFigure", painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+        self.figure, self.world, self.painter, self.area, self.scene = figure, figure.world, painter, area, scene
+        self.frame = frame = figure.frame(area)
+        self.cells = Cells(scene, self.world.moves, frame.width() / figure.columns, frame.height() / figure.rows)
+        self.look, self.visible = theme.current(), visible
+        self.rows = _span(visible.top() - frame.top(), visible.height(), self.cells.height, figure.rows)
+        self.columns = _span(visible.left() - frame.left(), visible.width(), self.cells.width, figure.columns)
+
+    def paint(self) -> None:
+        if not (self.rows and self.columns):
+            return
+        cells, painter = self.cells, self.painter
+        self.heat()
+        if cells.detail == Detail.ACTIONS:
+            for state, symbol in self.each_cell():
+                if symbol not in self.figure.landmarks:
+                    cells.fill(painter, state)
+        self.lines()
+        self.tracks()
+        self.marks()
+        self.agent()
+        if cells.detail > Detail.HEAT:
+            for state, symbol in self.each_cell():
+                self.label(state, symbol)
+        self.flags()
+        self.margins()
+
+    def each_cell(self) -> Iterator[tuple[int, str]]:
+        """The cells in sight, with the painter's origin at the middle of each in turn."""
+        home, cells = self.painter.transform(), self.cells
+        window = np.s_[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
+        for row, states, symbols in zip(
+            self.rows, self.world.state_at[window].tolist(), self.world.symbols[window].tolist(), strict=True
+        ):
+            left = self.frame.left() + (self.columns.start + 0.5) * cells.width
+            self.painter.translate(left, self.frame.top() + (row + 0.5) * cells.height)
+            for state, symbol in zip(states, symbols, strict=True):
+                yield state, symbol
+                self.painter.translate(cells.width, 0)
+            self.painter.setTransform(home)
+
+    def at(self, state: int) -> Iterator[None]:
+        """Once, with the painter's origin at the middle of a state's cell."""
+        centre = self.figure.centre(self.area, state)
+        self.painter.translate(centre)
+        yield
+        self.painter.translate(-centre)
+
+    def heat(self) -> None:
+        """Every cell in its value's colour: one picture with a pixel for each cell."""
+        figure, scene, cells = self.figure, self.scene, self.cells
+        window = np.s_[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
+        by_state = ink.palette(self.look)[ink.shade_index(scene.shade(scene.values))]
+        by_state[scene.unvisited] = colour(self.look.untried).rgba()
+        tiny = cells.detail == Detail.HEAT
+        flat = [landmarks.flat_colour(figure.landmarks.get(symbol, ""), self.look, tiny) for symbol in figure.symbols]
+        fixed = np.array([colour(name).rgba() if name else 0 for name in flat], np.uint32)[figure.symbol_at[window]]
+        pixels = np.where(fixed, fixed, by_state[self.world.state_at[window]])
+        target = QRectF(
+            self.frame.left() + self.columns.start * cells.width, self.frame.top() + self.rows.start * cells.height,
+            len(self.columns) * cells.width, len(self.rows) * cells.height,
+        )  # fmt: skip
+        if self.painter.paintEngine().type() != QPaintEngine.Type.Raster and not tiny:  # a viewer would blur a picture
+            for _, argb in zip(self.each_cell(), [*pixels.ravel().tolist(), 0], strict=False):
+                self.painter.fillRect(cells.box, colour(f"#{argb:08x}"))
+            return
+        self.painter.drawImage(
+            target, QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)
+        )
+
+    def lines(self) -> None:
+        frame, cells = self.frame, self.cells
+        seen = frame.intersected(self.visible)
+        self.painter.setPen(
+            ink.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, max(1.0, cells.side / 70))
+        )
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        if cells.detail > Detail.HEAT:
+            xs = (frame.left() + column * cells.width for column in self.columns)
+            ys = (frame.top() + row * cells.height for row in self.rows)
+            self.painter.drawLines(
+                [QLineF(x, seen.top(), x, seen.bottom()) for x in xs]
+                + [QLineF(seen.left(), y, seen.right(), y) for y in ys]
+            )
+        self.painter.setPen(ink.pen(self.look.wall, 2))
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.drawRect(frame)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def middle(self, state: int) -> QPointF:
+        return self.figure.centre(self.area, state) + QPointF(0, self.cells.middle)
+
+    def tracks(self) -> None:
+        """Bands under the numbers: the agent's trail, which fades with age, and a path that the scene asks for."""
+        scene, width = self.scene, max(3.0, self.cells.reach * 0.9)
+        trail = (
+            [entry // self.world.width for entry in scene.snapshot.trail[-8:]] + [scene.journey[1]]
+            if scene.journey
+            else []
+        )
+        for age, (one, other) in enumerate(reversed(list(pairwise(trail)))):
+            far = (
+                math.dist(*(divmod(int(self.world.cell_of[state]), self.figure.columns) for state in (one, other)))
+                > 2.9
+            )
+            self.painter.setPen(
+                ink.pen(self.look.agent, width / (2.5 if far else 1), max(25, 190 - 45 * age), dashed=far)
+            )
+            if one != other and not (far and age):
+                self.painter.drawLine(self.middle(one), self.middle(other))
+        if len(scene.path) > 1:
+            self.painter.setPen(ink.pen(self.look.roles["policy"], width * 1.5, 80))
+            self.painter.setBrush(Qt.BrushStyle.NoBrush)
+            self.painter.drawPath(ink.outline(*((p.x(), p.y()) for p in map(self.middle, scene.path)), closed=False))
+
+    def marks(self) -> None:
+        scene, cells = self.scene, self.cells
+        if cells.detail > Detail.HEAT:
+            for (state, slot), (kind, amount) in scene.notes.items():
+                if kind != "tables" and slot is not None:
+                    for _ in self.at(state):
+                        cells.note(self.painter, slot, kind, amount)
+        outlines = [(spot, self.look.roles[role], False) for spot, role in scene.marks.items()]
+        for (state, slot), shade, dashed in outlines + (
+            [(scene.selected, self.look.ink, True)] if scene.selected else []
+        ):
+            for _ in self.at(state):
+                cells.mark(self.painter, None if self.is_landmark(state) else slot, shade, dashed)
+
+    def is_landmark(self, state: int) -> bool:
+        return self.world.symbols.flat[self.world.cell_of[state]] in self.figure.landmarks
+
+    def agent(self) -> None:
+        scene, radius = self.scene, max(self.cells.reach * 1.08, theme.em(0.4))
+        if scene.next_start is not None:
+            ink.agent(self.painter, self.middle(scene.next_start), radius, waiting=True)
+        if scene.journey is not None:
+            start, end = map(self.middle, scene.journey)
+            centre, update = start + (end - start) * scene.glide, scene.snapshot.update
+            if update and start == end and scene.stage > Stage.CHOOSE:  # a bump: out and back
+                down, across = self.cells.moves[update.action]
+                centre += QPointF(across, down) * (math.sin(scene.glide * math.pi) * self.cells.side * 0.25)
+            if self.world.terminal[scene.journey[1]] and scene.glide == 1 and self.cells.detail > Detail.HEAT:
+                centre, radius = self.figure.centre(self.area, scene.journey[1]), self.cells.side * 0.47
+            ink.agent(self.painter, centre, radius)
+
+    def label(self, state: int, symbol: str) -> None:
+        landmark, cells = self.figure.landmarks.get(symbol), self.cells
+        if landmark is None:
+            cells.label(self.painter, state, state)
+        elif landmark == landmarks.EXIT:
+            landmarks.draw_exit(self.painter, cells.box, self.world.kinds[symbol])
+            if cells.detail >= Detail.VALUES:
+                cells.value(self.painter, state, state)
+        elif symbol in self.world.kinds:
+            landmarks.draw_landmark(self.painter, cells.box, landmark, self.world.kinds[symbol])
+        if (kind := self.world.kinds.get(symbol)) and (symbol != FLOOR or self.figure.numbered):
+            own = self.world.states[state] if kind.name or (self.figure.numbered and state >= 0) else ""
+            name = own or (START if kind.start else symbol * (symbol in self.figure.targets))
+            landmarks.draw_corners(self.painter, cells.box, kind, name)
+
+    def flags(self) -> None:
+        """The last reward, and a switch of the policy table, each in a corner of the cell that the agent reached."""
+        scene, box, update = self.scene, self.cells.box, self.scene.snapshot.update
+        size = max(ink.smallest_type(), min(self.cells.side * 0.1, theme.em(1.4)))
+        if (
+            update
+            and scene.journey
+            and scene.marks
+            and scene.stage >= Stage.MOVE
+            and self.cells.detail == Detail.ACTIONS
+        ):
+            for _ in self.at(scene.journey[1] if scene.snapshot.trail else update.state):
+                text = "r " + ink.signed(update.reward)
+                if not self.world.terminal[scene.journey[1]]:
+                    row, column = divmod(int(self.world.cell_of[scene.journey[1]]), self.figure.columns)
+                    y = box.bottom() - size * 0.4 * (row == self.figure.rows - 1)
+                    align = 0.9 if column == self.figure.columns - 1 else 0.5
+                    ink.pill(self.painter, box.right(), y, text, size, self.look.roles["reward"], align)
+        if scene.switched is not None:
+            for _ in self.at(scene.switched):
+                ink.pill(self.painter, 0, box.top() + size * 0.2, tr("switched"), size, self.look.roles["policy"])
+
+    def margins(self) -> None:
+        """Columns' letters and rows' numbers, as many as fit, and the wind's strength under each column."""
+        frame, cells, size, faint = self.frame, self.cells, ink.smallest_type(), self.look.faint
+        named = any(kind.name for kind in self.world.kinds.values()) or self.figure.numbered
+        for column in self.columns:
+            x = frame.left() + (column + 0.5) * cells.width
+            if column % math.ceil(size * (1.4 if self.figure.columns <= 26 else 3) / cells.width) == 0 and not named:
+                ink.write(self.painter, x, frame.top() - size * 0.85, column_name(column), size, faint)
+            if self.figure.wind and (push := self.figure.wind[column]) and cells.width >= size * 1.6:
+                text = (
+                    ("↑" if push > 0 else "↓") * abs(push)
+                    if abs(push) < 3
+                    else f"{'↑' if push > 0 else '↓'}{abs(push)}"
+                )
+                ink.write(self.painter, x, frame.bottom() + size * 1.1, text, size * 1.5, self.look.accent, bold=True)
+        if self.figure.wind and self.figure.wind[0] == 0:
+            ink.write(
+                self.painter, frame.left(), frame.bottom() + size * 1.1, tr("wind"), size, self.look.accent, align=0
+            )
+        for row in self.rows:
+            if row % math.ceil(size * 1.6 / cells.height) == 0 and not named:
+                y = frame.top() + (row + 0.5) * cells.height
+                ink.write(self.painter, frame.left() - size * 0.45, y, str(row + 1), size, faint, align=1)
+
+
+def _span(offset: float, length: float, size: float, count: int) -> range:
+    """The rows or columns that a stretch of pixels touches."""
+    return range(max(0, math.floor(offset / size)), min(count, math.ceil((offset + length) / size)))

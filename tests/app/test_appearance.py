@@ -1,0 +1,110 @@
+"""Language, theme, type size and presentation mode."""
+
+import pytest
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QTabBar, QWidget
+
+from app import theme
+from app.panels.labels import FitLabel
+from app.preferences import preferences
+from engine import words
+from engine.lessons import built_in_lessons
+
+Key = Qt.Key
+SMALLEST_TYPE = 11  # pixels
+
+
+def faults(window):
+    """What is cut off by its own edge or the window's, or has shrunk out of reading."""
+    for widget in window.centralWidget().findChildren(QWidget):
+        if not widget.isVisible() or widget.window() is not window:
+            continue
+        if isinstance(widget, FitLabel):
+            if widget.words and widget.font().pixelSize() < SMALLEST_TYPE:
+                yield "tiny", widget.words
+        elif isinstance(widget, QAbstractButton) or (isinstance(widget, QLabel) and not widget.wordWrap()):
+            plain = isinstance(widget, QAbstractButton) or widget.textFormat() != Qt.TextFormat.RichText
+            if plain and QFontMetrics(widget.font()).horizontalAdvance(widget.text()) > widget.width():
+                yield "clipped", widget.text()
+        elif isinstance(widget, QComboBox):
+            if QFontMetrics(widget.font()).horizontalAdvance(widget.currentText()) > widget.width() - 20:
+                yield "clipped", widget.currentText()
+        elif isinstance(widget, QTabBar):
+            if widget.sizeHint().width() > widget.width():
+                yield "clipped", widget.tabText(0)
+        else:
+            continue
+        if not window.rect().contains(widget.mapTo(window, widget.rect().bottomRight())):
+            yield "outside", widget.objectName() or type(widget).__name__
+
+
+def settled(lecturer):
+    lecturer.wait()
+    lecturer.qtbot.wait(30)
+    assert (lecturer.window.width(), lecturer.window.height()) == (1024, 768)
+    return list(faults(lecturer.window))
+
+
+@pytest.mark.parametrize("language", ["en", "it"])
+def test_every_screen_fits_a_small_projector(lecturer, language):
+    lecturer.do(f"language_{language}")
+    lecturer.do("size_large")
+    for screen in ("gridworld", "cat_and_mouse", "compare", "edit"):
+        lecturer.desk.switcher.go_to(screen)
+        lecturer.do("step")
+        assert settled(lecturer) == [], screen
+
+
+def test_every_lesson_fits_in_italian(lecturer):
+    lecturer.do("language_it")
+    for name in list(built_in_lessons())[:9]:
+        lecturer.do(f"lesson_{name}")
+        for page in range(len(lecturer.desk.tutor.lesson.pages)):
+            assert settled(lecturer) == [], (name, page + 1)
+            lecturer.do("page_down")
+
+
+def test_the_language_changes_live_and_the_run_goes_on(lecturer):
+    lecturer.open("lecture-1")
+    lecturer.do("step")
+    lecturer.do("language_it")
+    assert (lecturer.desk.actions["step"].text(), lecturer.find("action").text()) == ("Passo ▶", "→ est")
+    assert (lecturer.find("alpha").text(), lecturer.find("update_sum").words[-6:]) == ("0,1", "= 73,8")
+    lecturer.open("nowhere")
+    assert "Non esiste" in lecturer.message
+
+
+def test_the_first_language_is_the_systems(launch, monkeypatch):
+    preferences().remove("language")
+    monkeypatch.setattr(QLocale, "system", lambda: QLocale("it_IT"))
+    launch()
+    assert words.language() == "it"
+
+
+def test_size_language_and_theme_are_remembered(launch):
+    first = launch()
+    for action in ("dark", "size_small", "language_it"):
+        first.do(action)
+    first.window.close()
+    words.set_language("en")
+    theme.apply(theme.LIGHT, theme.BASE_PIXELS)
+    launch()
+    assert (theme.current(), words.language(), theme.em() < theme.BASE_PIXELS) == (theme.DARK, "it", True)
+
+
+def test_presenting_with_a_clicker(lecturer):
+    learn, size = lecturer.desk.learn, theme.em()
+    lecturer.do("lesson_lecture-2")
+    lecturer.press(Key.Key_F5)
+    lecturer.until(lambda: lecturer.window.isFullScreen() and theme.em() > size)
+    kept = [lecturer.find(name) for name in ("update_sum", "step_count", "alpha", "caption", "lesson_table")]
+    gone = [learn.controls.transport, learn.timeline, learn.curves, lecturer.desk.switcher, lecturer.window.menuBar()]
+    assert all(part.isVisible() for part in (*kept, learn.canvas)) and not any(part.isVisible() for part in gone)
+    lecturer.press(Key.Key_PageDown)
+    assert lecturer.count("step_count") == 3
+    lecturer.press(Key.Key_Period)
+    assert lecturer.window.grab().toImage().pixelColor(300, 300) == Qt.GlobalColor.black
+    lecturer.press(Key.Key_Period)
+    lecturer.press(Key.Key_Escape)
+    lecturer.until(lambda: not lecturer.window.isFullScreen() and all(part.isVisible() for part in gone))
