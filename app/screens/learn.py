@@ -130,6 +130,6 @@ class LearnScreen(QWidget):
 
     def _turned(self) -> None:
         self._follow()
-        if (page := self.tutor.page) is not None and self.tutor.lesson is not None and page.step.bellman is None:
-            table = self.lesson_table if self.tutor.lesson.file.table else self.backup
+        if (page := self.tutor.page) is not None and page.step.bellman is None:
+            table = self.lesson_table if self.tutor.has_table else self.backup
             self.tabs.setCurrentWidget(self.history if page.selected else table)

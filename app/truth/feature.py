@@ -46,17 +46,12 @@ class TruthFeature(QObject):
         learn.add_strip(PlanningStrip(showing, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans)
         learn.add_strip(self.bellman.strip, lambda _: self._on_bellman)
         learn.add_tab(self.bellman, phrase("Bellman"), lambda _: not showing.asking)  # it could give the answer away
-        learn.add_tab(self.errors, phrase("Error"), lambda _: not (showing.truth_hidden or self._has_table))
+        learn.add_tab(self.errors, phrase("Error"), lambda _: not (showing.truth_hidden or self.tutor.has_table))
 
     @property
     def _on_bellman(self) -> bool:
         in_sight = not self.learn.presenting or self.showing.selected is not None
         return self.learn.tabs.currentWidget() is self.bellman and in_sight and not self.showing.asking
-
-    @property
-    def _has_table(self) -> bool:
-        """A lesson's table takes the last place that there is for a tab."""
-        return bool(self.tutor.lesson and self.tutor.lesson.file.table)
 
     def _follow(self) -> None:
         showing, truth, judgement = self.showing, self.oracle.truth, self.oracle.judgement
