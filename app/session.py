@@ -32,11 +32,8 @@ class Session(QObject):
         worker.framed.connect(self._receive)
         worker.refused.connect(self.refused)
         worker.crashed.connect(self.crashed)
-        QTimer.singleShot(0, self, self._start)  # after the first paint, which importing numba would delay
-
-    def _start(self) -> None:
-        if not self._worker.closing:
-            self._worker.start()
+        self.destroyed.connect(worker.finish)
+        QTimer.singleShot(0, worker, worker.start_safely)  # after the first paint, which importing numba would delay
 
     @property
     def busy(self) -> bool:
@@ -82,9 +79,7 @@ class Session(QObject):
 
     def close(self) -> "Simulation | None":
         """End the thread, and hand over its simulation."""
-        self._worker.closing = True
-        self._worker.jobs.put(None)
-        self._worker.wait()
+        self._worker.finish()
         return self._worker.current
 
     def _receive(self, frame: Frame) -> None:

@@ -1,5 +1,6 @@
 """The thread that owns the simulation. Jobs come down in a queue, and frames go up."""
 
+import atexit
 import queue
 import time
 import traceback
@@ -68,6 +69,18 @@ class Worker(QThread):
         """Go on with another simulation; whatever was running in the last one stops."""
         self.current = simulation
         self.stop_up_to = max([self.stop_up_to, *(job.ticket for job, _ in self._under_way[:-1])])
+
+    def start_safely(self) -> None:
+        """Qt aborts if a running thread is destroyed, as it would be by a script that never closes its window."""
+        if not self.closing:
+            atexit.register(self.finish)
+            self.start()
+
+    def finish(self) -> None:
+        self.closing = True
+        self.jobs.put(None)
+        self.wait()
+        atexit.unregister(self.finish)
 
     def run(self) -> None:
         while not self.closing:

@@ -42,6 +42,7 @@ class Controls(QWidget):
         if self._shown != (settings, world):
             self._shown = (settings, world)
             self.rates.show_settings(settings)
+            self.transport.suit(world, settings.rule.plans)
             self.form.show_settings(settings, world)
             self.improve.setVisible(self.further.isVisibleTo(self) and _improves(settings))
 

@@ -7,6 +7,7 @@ from app.conductor import FULL_SPEED, Conductor
 from app.panels.inputs import Choice, CountBox, Slider, button
 from app.panels.labels import column, row
 from app.wording import say
+from engine.mdp import World
 from engine.words import phrase
 from engine.worlds.cat_and_mouse import ChaseWorld
 
@@ -58,8 +59,13 @@ class Transport(QWidget):
         if (units := PLANNING_UNITS if plans else JUMP_UNITS) is not self.jump_unit.titles:
             self.jump_unit.titles = units
             self.jump_unit.refresh()
-        chase = snapshot and not plans and isinstance(snapshot.world, ChaseWorld) and snapshot.world
-        if (usual := chase.episodes_to_learn if chase else None) != self._usual_jump:
+        if snapshot is not None and self.conductor.sessions[0].up_to_date:
+            self.suit(snapshot.world, plans)
+
+    def suit(self, world: World, plans: bool) -> None:
+        """Cat & Mouse needs a longer jump than a grid, so each keeps its own."""
+        usual = world.episodes_to_learn if isinstance(world, ChaseWorld) and not plans else None
+        if usual != self._usual_jump:
             self._jumps[self._usual_jump], self._usual_jump = self.conductor.jump_episodes, usual
             self.jump_episodes.setValue(self._jumps.get(usual) or usual or 1)
 

@@ -1,5 +1,8 @@
 """Every control of the main screen, driven as a person drives it."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -242,6 +245,32 @@ def test_each_tab_keeps_its_own_run(lecturer):
     lecturer.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(0).topLeft() + QPoint(9, 9))
     lecturer.wait()
     assert (lecturer.snapshot.world.name, lecturer.count("step_count")) == ("gridworld", 3)
+
+
+def test_what_is_set_straight_after_opening_is_kept(lecturer):
+    lecturer.window.open("cat-and-mouse")
+    lecturer.find("jump_episodes").setValue(7)
+    lecturer.find("alpha").setValue(0.9)
+    lecturer.do("jump")
+    assert [lecturer.count("episode_count"), lecturer.find("jump_episodes").value()] == [7, 7]
+    assert lecturer.snapshot.settings.alpha == 0.9
+
+
+@pytest.mark.parametrize("ending", ["pass", "window.deleteLater(); wait(200)"])
+def test_a_script_that_never_closes_the_window_ends_cleanly(ending):
+    script = f"""
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+from app.main_window import MainWindow
+def wait(milliseconds):
+    QTimer.singleShot(milliseconds, (loop := QEventLoop()).quit)
+    loop.exec()
+application, window = QApplication([]), MainWindow()
+wait(200)
+{ending}
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_the_world_list_opens_a_world(lecturer):
