@@ -197,3 +197,11 @@ def test_a_damaged_checkpoint_is_refused():
     for arrays in damaged:
         with pytest.raises(InputError, match="damaged"):
             check_planner(replace(sound, arrays=arrays))
+
+
+def test_a_sweep_with_an_edit_in_it_is_not_the_last():
+    simulation = Simulation.of("lecture-2", algorithm="value-iteration")
+    simulation.do(CONVERGE)
+    simulation.do(Advance(steps=1))
+    simulation.do(commands.SetValue(0, 0, 3))  # already backed up, so the rest of this sweep changes nothing
+    assert q_by_name(simulation.apply(CONVERGE))["s1"]["east"] == approx(8)
