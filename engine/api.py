@@ -12,7 +12,7 @@ from engine import commands
 from engine.algorithms import PLANNERS
 from engine.compare.experiment import Experiment, variations
 from engine.compare.tables import by_episode
-from engine.errors import InputError, hint
+from engine.errors import InputError, one_of
 from engine.files.runs import change_settings, check_destination, open_run, save_run
 from engine.mdp import World
 from engine.records import Curve
@@ -158,8 +158,7 @@ def solve(world: Source, method: str = PLANNERS[0], gamma: float | None = None, 
     from engine.planning.truth import solved
     from engine.planning.work import finish
 
-    if method not in PLANNERS:
-        raise InputError(f"method: '{method}' is unknown. {hint(str(method), PLANNERS)}")
+    method = one_of("method", method, PLANNERS)
     world, epsilon = _world(world), SETTINGS["epsilon"].read("epsilon", epsilon)
     settings = world.settings({"algorithm": method} | ({} if gamma is None else {"gamma": gamma}))
     solution = finish(solved(world, settings, epsilon))

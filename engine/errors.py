@@ -1,7 +1,7 @@
 """How qboard refuses: a message that names the place and the cause."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
@@ -19,6 +19,14 @@ def located(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def one_of(key: str, given: object, known: Collection[str]) -> str:
+    """The known word that was given for a key, in any letter case and with `_` for `-`."""
+    word = str(given).strip().lower().replace("_", "-")
+    if word not in known:
+        raise InputError(f"{key}: " + tr("'{word}' is unknown.", word=given) + " " + hint(word, known))
+    return word
 
 
 def hint(word: str, known: Iterable[str]) -> str:

@@ -11,11 +11,12 @@ from pydantic import Field
 from engine import commands
 from engine.commands import Command
 from engine.cycle import Stage
-from engine.errors import InputError, hint, located
+from engine.errors import InputError, hint, located, one_of
 from engine.figures import is_short
 from engine.files.reading import Shape, Text, Value, read_shape, read_text, read_toml
 from engine.mdp import World
 from engine.records import Update
+from engine.settings import checked
 from engine.snapshot import Snapshot
 from engine.words import count, in_language, number, tr
 from engine.worlds import GYM, built_in_worlds, load_world
@@ -29,6 +30,7 @@ MOST_LISTED = 40  # updates that one step of a lesson lists, and rows that it ad
 VIEWS = ("q", "v", "policy", "visits", "truth", "error")
 FORMS = ("v-from-q", "v-from-v", "q-from-v", "q-from-q")
 STAGES = {stage.name.lower().replace("_", "-"): stage for stage in Stage}
+_OF_UPDATE = ("old", "reward", "ahead", "target", "td_error", "new", "episode_steps", "episode_return")
 Count = Annotated[int, Field(ge=1, le=MOST_STEPS)]
 Pair = Annotated[list[str], Field(min_length=1, max_length=2)]  # a state, and one of its actions
 
@@ -78,6 +80,8 @@ class Page:
     @property
     def caption(self) -> str:
         def fill(match: re.Match[str]) -> str:
+            if match[1] is None:
+                return match[0][0]
             value = self.numbers[match[1]]
             return count(value) if isinstance(value, int) else number(value, 8 if is_short(value) else 4)
 
@@ -109,7 +113,7 @@ class Lesson:
         return [command for played in self.pages[begun : page + 1] for command in played.commands]
 
 
-_FIELD = re.compile(r"\{([^{}]+)\}")
+_FIELD = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")  # a doubled brace stands for itself
 
 
 def built_in_lessons() -> dict[str, Path]:
@@ -165,15 +169,11 @@ class _Player:
         self.rows: dict[int, tuple[float, ...]] = {}
 
     def play(self, step: LessonStep) -> Iterator[None]:
-        for key, word, known in (
-            ("stage", step.stage, STAGES),
-            ("view", step.view, VIEWS),
-            ("bellman", step.bellman, FORMS),
-        ):
-            if word is not None and word not in known:
-                raise InputError(f"{key}: " + tr("'{word}' is unknown.", word=word) + " " + hint(word, known))
+        step = _with_known_words(step)
         sent: list[Command] = []
         for command in self._edits(step):
+            if isinstance(command, commands.Configure) and self.simulation.restarting(checked(command.changes)):
+                self.rows = {}
             self.simulation.do(command)
             sent.append(command)
         updates: list[Update] = []
@@ -185,7 +185,8 @@ class _Player:
         if snapshot.update is None and (step.ask or step.stage != "update"):
             raise InputError(tr("There has been no update yet to show or to ask about."))
         captions = [step.caption] if isinstance(step.caption, str) else step.caption.values()
-        numbers = {name: _number(name, snapshot) for caption in captions for name in _FIELD.findall(caption)}
+        with located("caption"):
+            numbers = {name: _number(name, snapshot) for text in captions for name in _FIELD.findall(text) if name}
         selected = _find(self.world, step.select) if step.select else None
         rows = tuple(self.rows.items())
         self.lesson.pages.append(
@@ -234,25 +235,40 @@ class _Player:
             self.rows[snapshot.episode] = tuple(_value(snapshot, *column) for column in self.columns)
 
 
+def _with_known_words(step: LessonStep) -> LessonStep:
+    if step.bellman is not None and step.select is None:
+        raise InputError("bellman: " + tr("The key '{key}' is missing.", key="select"))
+    keys = {"stage": STAGES, "view": VIEWS, "bellman": FORMS}
+    given = {key: word for key in keys if (word := getattr(step, key)) is not None}
+    return step.model_copy(update={key: one_of(key, word, keys[key]) for key, word in given.items()})
+
+
 def _find(world: World, pair: list[str]) -> tuple[int, int | None]:
     state = world.find_state(pair[0])
     return state, world.find_action(state, pair[1]) if len(pair) > 1 else None
 
 
 def _value(snapshot: Snapshot, state: int, action: int | None) -> float:
+    if action is not None and snapshot.settings.rule.predicts:
+        raise InputError(tr("{rule} learns V, so there is no Q to show.", rule=tr(snapshot.settings.rule.title)))
     return float(snapshot.values[state] if action is None else snapshot.q[state, action])
 
 
 def _number(name: str, snapshot: Snapshot) -> float:
     """What a caption's field stands for: `{Q(s1,east)}`, `{V(s1)}`, or a name such as `{target}`."""
-    if match := re.fullmatch(r"[QV]\((.+)\)", name):
-        return _value(snapshot, *_find(snapshot.world, match[1].rsplit(",", 1) if name[0] == "Q" else [match[1]]))
-    settings, update = snapshot.settings, snapshot.update
-    known = {"steps": snapshot.steps, "episodes": snapshot.episodes, "unchanged": snapshot.stable_for}
-    known |= {key: getattr(settings, key) for key in ("alpha", "gamma", "epsilon", "temperature")}
-    if update is not None and update.target is not None:
-        keys = ("old", "reward", "ahead", "target", "td_error", "new", "episode_steps", "episode_return")
-        known |= {key: getattr(update, key) for key in keys}
-    if name not in known:
-        raise InputError("caption: " + tr("'{word}' is unknown.", word=name) + " " + hint(name, known))
-    return known[name]
+    if match := re.fullmatch(r"\s*(?:Q\((.+),(.+)\)|V\((.+)\))\s*", name, re.IGNORECASE):
+        return _value(snapshot, *_find(snapshot.world, list(filter(None, match.groups()))))
+    settings, update, key = snapshot.settings, snapshot.update, name.strip().lower().replace("-", "_")
+    known: dict[str, Any] = {"steps": snapshot.steps, "episodes": snapshot.episodes, "unchanged": snapshot.stable_for}
+    known |= {field: getattr(settings, field) for field in ("alpha", "gamma", "epsilon", "temperature")}
+    known |= {field: getattr(update, field, None) for field in _OF_UPDATE}
+    if settings.by_count:
+        known["alpha"] = update and update.alpha
+    if update is not None and update.target is None:  # Monte Carlo has no sum for a single step
+        known |= dict.fromkeys(("ahead", "target", "td_error", "new", *["alpha"] * settings.by_count))
+    if key not in known:
+        advice = tr("To show a brace, write it twice.")
+        raise InputError(tr("'{word}' is unknown.", word=name) + f" {hint(key, known)} {advice}")
+    if known[key] is None:
+        raise InputError(tr("No update gives '{word}' at this step.", word=name))
+    return known[key]

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.commands import Choose, ChooseAfter, Place
 from engine.errors import InputError, located
+from engine.files.misnamed import doubtful_names
 from engine.files.q_table import LARGEST_Q_FILE, read_q, starting_q
 from engine.files.reading import LARGEST_FILE, read_text
 from engine.files.steps import Experience, disagreement, experience_of, read_steps, world_named
@@ -51,6 +52,7 @@ class Replay:
             given = [] if q is None else read_q(_text(q, LARGEST_Q_FILE))
         with _naming(table):
             written = read_steps(_text(table, LARGEST_FILE))
+            doubts = [] if world else doubtful_names(written, given)
             world = world or world_named(written, (cell.state for cell in given), (cell.action for cell in given))
         settings = world.settings(changes)
         with _naming(table):
@@ -58,6 +60,7 @@ class Replay:
         with _naming(q):
             first_q = starting_q(given, world, world.starting_q(settings.initial_q))
         replay = cls(world, settings, steps, first_q)
+        replay.notes += doubts
         for row, step in zip(written[:_MOST_COMPARED], steps, strict=False):
             if doubt := disagreement(step, world):
                 replay.notes.append(f"{row.place}: {doubt} " + tr("The table is followed as it stands."))

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from engine.algorithms import ALGORITHMS, Algorithm
-from engine.errors import InputError, hint
-from engine.words import count, phrase, read_number, tr
+from engine.errors import InputError, hint, located, one_of
+from engine.words import count, phrase, read_number, tr, ungrouped
 
 LARGEST_VALUE = 1e12  # of a reward or a given Q, so that no sum of them overflows
 BY_COUNT = "1/n"
@@ -27,15 +29,13 @@ class Setting:
     def read(self, name: str, given: object) -> Any:
         """Check a value, which may still be the text that the user typed."""
         if self.choices is not None:
-            word = str(given).strip().lower().replace("_", "-")
-            if word not in self.choices:
-                raise InputError(f"{name}: " + tr("'{word}' is unknown.", word=given) + " " + hint(word, self.choices))
-            return word
+            return one_of(name, given, self.choices)
         if self.kind is bool:
-            if not isinstance(given, bool):
+            if not isinstance(given, bool | np.bool_):
                 raise InputError(tr("{name} must be true or false, not '{given}'.", name=name, given=given))
-            return given
-        value = _as_number(given)
+            return bool(given)
+        with located(name):
+            value = typed_number(given, whole=self.kind is int)
         if value is None or not self.low <= value <= self.high or (self.kind is int and value != int(value)):
             rule = phrase("{name} must be a whole number from {low} to {high}, not '{given}'.")
             rule = rule if self.kind is int else phrase("{name} must be a number from {low} to {high}, not '{given}'.")
@@ -43,15 +43,18 @@ class Setting:
         return self.kind(value)
 
 
-def _as_number(given: object) -> Any:
+def typed_number(given: object, whole: bool = False) -> Any:
+    """A number, or one read from a text, or else None. `1,000` is a thousand only where decimals make no sense."""
+    if not isinstance(given, str):
+        return given if isinstance(given, Real) and not isinstance(given, bool) else None
+    digits = ungrouped(given)
+    if not whole and digits != given and given.count(",") == 1:
+        message = tr("'{text}' is ambiguous. Write {whole} if it is a whole number, or {text}0 if it has decimals.")
+        raise InputError(message.format(text=given.strip(), whole=digits.strip()))
     try:
-        return read_number(given) if isinstance(given, str) else given if _is_number(given) else None
+        return read_number(given if not whole and given.count(".") == 1 else digits)
     except ValueError:
         return None
-
-
-def _is_number(given: object) -> bool:
-    return isinstance(given, Real) and not isinstance(given, bool)
 
 
 BEHAVIOURS = {"epsilon-greedy": phrase("ε-greedy"), "softmax": phrase("Softmax"), "table": phrase("Policy table")}

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 
@@ -71,6 +72,12 @@ def read_number(text: str) -> float:
     if "_" in text or divisor == 0 or not math.isfinite(value := float(top) / divisor):
         raise ValueError(text)
     return value
+
+
+def ungrouped(text: str) -> str:
+    """`1,000`, `1.000` or `1 000` as `1000`, and any other text as it is."""
+    grouped = re.fullmatch(r"\s*[-+−]?[1-9]\d{0,2}([.,' \u00a0\u202f])\d{3}(\1\d{3})*\s*", text)
+    return text.replace(grouped[1], "") if grouped else text
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:

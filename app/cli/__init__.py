@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, imported only when it is used."""
 
+import errno
 import importlib
 import sys
 from io import TextIOWrapper
@@ -9,6 +10,7 @@ import click
 from engine.errors import InputError
 
 COMMANDS = ("open", "worlds", "train", "solve", "replay", "lesson", "compare", "export", "worksheet", "check")
+INTERRUPTED = 130  # the exit code after Ctrl-C
 
 
 class Commands(click.Group):
@@ -24,6 +26,14 @@ class Commands(click.Group):
         except InputError as error:
             click.echo(f"qboard: {error}", err=True)
             ctx.exit(2)
+        except OSError as error:  # such as a full disk under the output
+            if error.errno == errno.EPIPE:  # click ends quietly, as `| head` expects
+                raise
+            click.echo(f"qboard: {error.filename or 'output'}: {error.strerror or error}.", err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:  # click would exit with 1, which means a wrong update
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
 
 
 @click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -40,5 +50,6 @@ def qboard(context: click.Context) -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")  # α and → must survive a pipe on Windows
+            # α and → must survive a pipe on Windows, and so must a file's name in another encoding.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     qboard(prog_name="qboard")

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from app.cli.options import json_option, setting_options
+from app.cli.options import Count, json_option, setting_options
 from app.cli.output import INTERRUPTED, follow, note, print_json, print_table
 from app.export.figure import FIGURE_SUFFIXES, headless_application, suffix_of, write_figure
 from engine.algorithms import LEARNERS
@@ -18,7 +18,7 @@ from engine.compare.plan import COMPARABLE, CUT_OFF, check_axis, true_values, wi
 from engine.compare.results import Comparison, Estimate, Measure, Runs, late_episodes
 from engine.compare.tables import as_fields, measures_of, rows
 from engine.errors import InputError, located
-from engine.files.atomic import write_atomically
+from engine.files.atomic import check_writable, write_atomically
 from engine.mdp import Floats, World
 from engine.planning.truth import aim_of
 from engine.planning.work import finish
@@ -37,17 +37,15 @@ HEADINGS = {Measure.RETURN: "return", Measure.STEPS: "steps", Measure.ERROR: "RM
     "--algorithm", "algorithms", multiple=True, metavar="NAME", help=f"Repeat it for each of: {', '.join(LEARNERS)}."
 )
 @click.option(
-    "--seeds", type=int, default=100, show_default=True, metavar="N", help="Runs of each set-up, from --seed up."
+    "--seeds", type=Count(), default=100, show_default=True, metavar="N", help="Runs of each set-up, from --seed up."
 )
-@click.option("--episodes", type=int, default=500, show_default=True, metavar="N", help="Episodes in each run.")
+@click.option("--episodes", type=Count(), default=500, show_default=True, metavar="N", help="Episodes in each run.")
 @click.option(
     "--vary", multiple=True, metavar="NAME=A,B,…", help="A set-up for each value of a setting. May be repeated."
 )
 @click.option("--study", metavar="NAME=A,B,…", help="Give each set-up's mean performance at each value of a setting.")
 @click.option("--error", "with_error", is_flag=True, help="Also measure the RMS error against the true values.")
-@click.option(
-    "--max-steps", type=click.IntRange(1, 10**12), metavar="N", help="Cut each episode off after so many steps."
-)
+@click.option("--max-steps", type=Count(1, 10**12), metavar="N", help="Cut each episode off after so many steps.")
 @setting_options(*SHARED)
 @click.option("--csv", "table_file", metavar="FILE", help="Write the curves, or the study, to this file.")
 @click.option(
@@ -66,6 +64,8 @@ def command(
 
     Ctrl-C stops it early, and it still prints the seeds that were done.
     """
+    for file in filter(None, (table_file, plot_file)):
+        check_writable(file)
     world = _with_an_end(load_world(source), max_steps)
     setups, axis = _setups(world, changes, algorithms, vary, study)
     plotted = _plotted(measure, with_error, plot_file, setups, axis)
@@ -74,16 +74,13 @@ def command(
         if with_error or plotted == Measure.ERROR:
             experiment = replace(experiment, truth=_true_values(world, setups))
         comparison = run_experiment(experiment)
-    if as_json:
-        print_json(as_fields(comparison, axis))
-    else:
-        print_summary(comparison)
-    if table_file:
-        text = io.StringIO()
-        csv.writer(text).writerows(rows(comparison, axis))
-        write_atomically(table_file, text.getvalue().encode("utf-8-sig"))  # with a BOM, a spreadsheet reads α as α
-    if plot_file:
-        _write_plot(plot_file, comparison, plotted, axis)
+    try:  # the files come first, as a closed pipe ends the printing
+        if table_file:
+            _write_table(table_file, comparison, axis)
+        if plot_file:
+            _write_plot(plot_file, comparison, plotted, axis)
+    finally:
+        print_json(as_fields(comparison, axis)) if as_json else print_summary(comparison)
     exit_if_interrupted(comparison)
 
 
@@ -114,6 +111,12 @@ def _plotted(measure: str | None, with_error: bool, file: str | None, setups: Se
     elif measure in ("return", "steps"):
         note("--measure has no effect without --plot.")
     return MEASURES[measure or ("error" if with_error else "return")]
+
+
+def _write_table(file: str, comparison: Comparison, axis: str) -> None:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows(comparison, axis))
+    write_atomically(file, text.getvalue().encode("utf-8-sig"))  # with a BOM, a spreadsheet reads α as α
 
 
 def _write_plot(file: str, comparison: Comparison, measure: Measure, axis: str) -> None:

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 import click
 
 from app.board.scene import VIEWS, Exact, Scene
-from app.cli.options import json_option, language_option
+from app.cli.options import Count, json_option, language_option
 from app.cli.output import INTERRUPTED, follow, print_json
 from app.export.figure import FIGURE_SUFFIXES, headless_application, suffix_of, write_figure
 from engine import words
 from engine.errors import InputError
+from engine.files.atomic import check_writable
 from engine.files.tables import SUFFIXES, q_rows, update_rows, write_table
 from engine.records import Update
 from engine.snapshot import Snapshot
@@ -34,7 +35,7 @@ _LONGEST_LOG = 100_000
 @click.option("--curve", is_flag=True, help="Draw the learning curve, in place of the board.")
 @click.option("--log", is_flag=True, help="Write the log of updates, in place of the Q table.")
 @click.option(
-    "--last", type=click.IntRange(1, _LONGEST_LOG), default=LOG_LENGTH, metavar="N",
+    "--last", type=Count(1, _LONGEST_LOG), default=LOG_LENGTH, metavar="N",
     help=f"How many of the latest updates the log holds ({LOG_LENGTH}).",
 )  # fmt: skip
 @language_option
@@ -52,6 +53,7 @@ def command(
     With --language it, a CSV has the semicolons and decimal commas of an Italian spreadsheet.
     """
     kind = _kind(out, curve, log)
+    check_writable(out)
     if kind == "animation" and view in ("truth", "error"):
         raise InputError(f"An animation cannot have --view {view}. Choose q, v, policy or visits.")
     if kind not in ("table", "log"):

@@ -24,6 +24,7 @@ def command(name: str | None, as_json: bool) -> None:
         titles = {name: in_language(read_lesson_table(name)[1]["title"]) for name in built_in_lessons()}
         print_json({"lessons": titles}) if as_json else print_table(["name", "title"], titles.items())
         return
+    name = name.removeprefix("lesson:")  # as `qboard open` has it
     if is_experiment(name):
         experiment = read_experiment(name)
         with located(name):

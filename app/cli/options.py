@@ -1,14 +1,15 @@
 """Options that several commands share. The learning options come from `engine.settings`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
+from app.cli.output import note
 from engine.algorithms import LEARNERS
-from engine.settings import SETTINGS, checked
-from engine.words import LANGUAGES
+from engine.settings import SETTINGS, Settings, checked, typed_number
+from engine.words import LANGUAGES, count
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 LEARNING = tuple(name for name in SETTINGS if name != "in_place")
@@ -18,6 +19,27 @@ language_option = click.option(
     "--language", type=click.Choice(list(LANGUAGES), case_sensitive=False), default="en",
     help="The language of the words and numbers in the file.",
 )  # fmt: skip
+
+
+class Count(click.ParamType[int]):
+    """A whole number as people type it: `1000`, `1,000` or `1e3`."""
+
+    name = "count"
+
+    def __init__(self, low: int = 0, high: int = 10**15) -> None:
+        self.low, self.high = low, high
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        number = typed_number(value, whole=True)
+        if number is None or number != int(number) or not self.low <= number <= self.high:
+            self.fail(f"'{value}' is not a whole number from {count(self.low)} to {count(self.high)}.", param, ctx)
+        return int(number)
+
+
+def note_unused(names: Iterable[str], settings: Settings) -> None:
+    for name in names:
+        if not settings.uses(name):
+            note(f"--{name.replace('_', '-')} has no effect with these settings.")
 
 
 def setting_options(*names: str) -> Decorator:

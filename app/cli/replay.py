@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from app.cli.options import LEARNING, json_option, setting_options
+from app.cli.options import LEARNING, json_option, note_unused, setting_options
 from app.cli.output import INTERRUPTED, MOST_ROWS, follow, note, print_json, print_table, print_values
 from engine.explain import plain, rule_line
 from engine.mdp import World
@@ -34,6 +34,7 @@ def command(
         raise click.UsageError("Give one table of steps, after a world if there is one.")
     world = load_world(sources[0]) if len(sources) == 2 else None
     replay = Replay.of(Path(sources[-1]), world, changes, q_file)
+    note_unused(changes, replay.settings)
     finished = follow(replay.work(), "Replaying")
     for text in replay.notes:
         note(text)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import click
 import numpy as np
 
-from app.cli.options import json_option, setting_options
+from app.cli.options import Count, json_option, setting_options
 from app.cli.output import INTERRUPTED, MOST_ROWS, follow, note, print_json, print_values
 from engine.algorithms import PLANNERS
 from engine.errors import InputError, located
@@ -35,7 +35,7 @@ MOST_WORKED = 64  # entries of a world whose every backup is written out
     help="Policy evaluation gives the values of the world's initial policy; the others give the optimum.",
 )  # fmt: skip
 @click.option("--epsilon", metavar="X", default="0", help="The policy takes a random action with this chance.")
-@click.option("--sweeps", type=click.IntRange(0, 10**9), metavar="K", help="Stop after K sweeps from the initial Q.")
+@click.option("--sweeps", type=Count(0, 10**9), metavar="K", help="Stop after K sweeps from the initial Q.")
 @click.option("--trace", is_flag=True, help="Print each sweep, or each round of policy iteration.")
 @setting_options("gamma", "in_place", "initial_q")
 @json_option
@@ -46,6 +46,9 @@ def command(
     world = load_world(source)
     settings = world.settings({**changes, "algorithm": method})
     job = _Job(world, settings, SETTINGS["epsilon"].read("epsilon", epsilon), trace, as_json)
+    if sweeps is None and not (trace and method != "policy-iteration"):
+        for name in sorted(changes.keys() - {"gamma"}):
+            note(f"--{name.replace('_', '-')} has no effect on the exact values. Add --sweeps.")
     with located(source):
         finished = follow(job.exactly() if sweeps is None else job.by_sweeps(sweeps), "Solving")
     if job.result is not None:

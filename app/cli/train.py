@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from app.cli.options import LEARNING, json_option, setting_options
+from app.cli.options import LEARNING, Count, json_option, note_unused, setting_options
 from app.cli.output import INTERRUPTED, follow, note, print_json, print_values
 from engine.results import results
 from engine.snapshot import Snapshot
@@ -11,8 +11,8 @@ from engine.words import count, number
 
 @click.command("train")
 @click.argument("source", metavar="WORLD_OR_RUN")
-@click.option("--episodes", type=click.IntRange(min=0), metavar="N", help="Learn for this many more episodes.")
-@click.option("--steps", type=click.IntRange(min=0), metavar="N", help="Learn for this many more steps.")
+@click.option("--episodes", type=Count(), metavar="N", help="Learn for this many more episodes.")
+@click.option("--steps", type=Count(), metavar="N", help="Learn for this many more steps.")
 @setting_options(*LEARNING)
 @click.option("--save", metavar="FILE.qboard", help="Save the run, to go on with it or open it in the window.")
 @json_option
@@ -30,9 +30,7 @@ def command(
         check_destination(save)
     simulation = open_run(source, **changes)
     training = Training(simulation, episodes, steps)
-    for name in changes:
-        if not simulation.settings.uses(name):
-            note(f"--{name.replace('_', '-')} has no effect with these settings.")
+    note_unused(changes, simulation.settings)
     _tell(training.notes)
     finished = follow(training.work(), "Learning")
     _tell(training.notes if finished else ["Interrupted. This is what was learned so far."])

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from app.cli.options import LEARNING, json_option, language_option, setting_options
+from app.cli.options import LEARNING, Count, json_option, language_option, note_unused, setting_options
 from app.cli.output import print_json
 from app.export.figure import headless_application, suffix_of
 from engine import words
@@ -15,7 +15,9 @@ from engine.worlds import load_world
 @click.command("worksheet")
 @click.argument("source", metavar="WORLD")
 @click.argument("out", metavar="OUT.pdf")
-@click.option("--steps", type=click.IntRange(1, MOST_STEPS), default=6, metavar="N", help="How many updates (6).")
+@click.option(
+    "--steps", type=Count(1, MOST_STEPS), default=6, metavar="N", help=f"How many updates: 6, and up to {MOST_STEPS}."
+)
 @setting_options(*LEARNING)
 @language_option
 @json_option
@@ -27,11 +29,13 @@ def command(source: str, out: str, steps: int, changes: dict[str, Any], language
     suffix_of(out, (".pdf",))
     headless_application()
     from app.export.worksheet import worksheet_pdf
+    from engine.training import counted
 
     words.set_language(language)
     exercise = make_exercise(load_world(source), changes, steps)
+    note_unused(changes, exercise.settings)
     write_atomically(out, worksheet_pdf(exercise))
     if as_json:
         print_json({"file": out, "updates": [update_by_name(update, exercise.world) for update in exercise.rows]})
     else:
-        click.echo(f"Wrote {out}: {steps} steps from seed {exercise.settings.seed}, and the answer key.")
+        click.echo(f"Wrote {out}: {counted(steps, 'step')} from seed {exercise.settings.seed}, and the answer key.")

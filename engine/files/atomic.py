@@ -38,6 +38,15 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse, before any long work, a place where no file could be written."""
+    folder = Path(path).parent
+    if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it never raises)
+        raise InputError(f"{path}: " + tr("This is a folder or a device, not a file."))
+    if not (os.access(folder, os.W_OK) and folder.is_dir()):
+        raise InputError(f"{path}: " + tr("The folder does not exist, or cannot be written to."))
+
+
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     with atomic_file(path) as file:
         file.write(content)

@@ -9,8 +9,11 @@ import numpy as np
 from engine.errors import InputError, located
 from engine.files.spreadsheet import DASHES, Cell, column_called, read_sheet
 from engine.mdp import MOST_ACTIONS, MOST_STATES, Floats, World
+from engine.moves import EXIT, MOVES
 from engine.snapshot import Snapshot
 from engine.words import tr
+from engine.worlds.cat_and_mouse import ChaseWorld
+from engine.worlds.grid import GridWorld
 
 LARGEST_Q_FILE = 128 * 2**20
 
@@ -20,6 +23,11 @@ class Given(NamedTuple):
     state: str
     action: str  # empty for a value of the whole state
     value: float | None  # None where the cell is empty
+
+
+def action_title(world: World, name: str) -> str:
+    """A board's moves in the user's language, which is read back as the same. Other names are their author's."""
+    return tr(name) if isinstance(world, GridWorld | ChaseWorld) and (name in MOVES or name == EXIT) else name
 
 
 def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
@@ -40,7 +48,7 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
         for name, actions, q in by_state:
             yield from ([name, world.actions[a], value] for a, value in zip(actions, q, strict=True) if a >= 0)
     else:
-        yield [tr("state"), *(world.actions[index] for index in used)]
+        yield [tr("state"), *(action_title(world, world.actions[index]) for index in used)]
         for name, actions, q in by_state:
             yield [name, *map(dict(zip(actions, q, strict=True)).get, used)]
 

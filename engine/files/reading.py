@@ -10,8 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import ErrorDetails
 
 from engine.errors import InputError, hint
-from engine.settings import LARGEST_VALUE
-from engine.words import count, number, phrase, read_number, tr
+from engine.settings import LARGEST_VALUE, typed_number
+from engine.words import count, number, phrase, tr
 
 LARGEST_FILE = 16 * 2**20
 
@@ -22,6 +22,8 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
             content = file.read(largest + 1)
         if len(content) > largest:
             raise InputError(tr("The file is larger than the limit of {size} MB.", size=count(largest >> 20)))
+        if content.startswith(b"PK\x03\x04"):
+            raise InputError(tr("This is a saved run, a workbook or another archive, but a text file is needed here."))
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise InputError(tr("The file cannot be read ({cause}).", cause=error.strerror)) from None
@@ -46,10 +48,7 @@ def read_toml(text: str) -> dict[str, Any]:
 
 
 def _typed_number(given: object) -> object:
-    try:
-        return read_number(given) if isinstance(given, str) else given
-    except ValueError:
-        return given
+    return given if not isinstance(given, str) or (value := typed_number(given)) is None else value
 
 
 Value = Annotated[float, BeforeValidator(_typed_number), Field(ge=-LARGEST_VALUE, le=LARGEST_VALUE)]

@@ -7,6 +7,7 @@ from typing import Any
 from engine.commands import Configure
 from engine.errors import InputError, located
 from engine.files.archive import read_archive
+from engine.files.atomic import check_writable
 from engine.files.freezing import FrozenRun, freeze_run
 from engine.files.thawing import read_timeline
 from engine.mdp import World
@@ -60,10 +61,6 @@ def change_settings(simulation: Simulation, settings: dict[str, Any]) -> None:
 
 def check_destination(path: str | os.PathLike[str]) -> None:
     """Refuse, before any long work, a name under which the run could not be saved or opened again."""
-    with located(path):
-        if not is_saved_run(path):
-            raise InputError(tr("The name of a saved run must end in {suffix}.", suffix=SUFFIX))
-        if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it never raises)
-            raise InputError(tr("This is a folder or a device, not a file."))
-        if not os.access(Path(path).parent, os.W_OK):
-            raise InputError(tr("The folder does not exist, or cannot be written to."))
+    if not is_saved_run(path):
+        raise InputError(f"{path}: " + tr("The name of a saved run must end in {suffix}.", suffix=SUFFIX))
+    check_writable(path)

@@ -7,7 +7,7 @@ from engine.algorithms import ALGORITHMS
 from engine.errors import InputError
 from engine.files.atomic import write_atomically
 from engine.files.latex import latex_text
-from engine.files.q_table import q_rows
+from engine.files.q_table import action_title, q_rows
 from engine.files.spreadsheet import Cell, csv_text
 from engine.mdp import World
 from engine.records import Update
@@ -25,9 +25,10 @@ def update_rows(updates: Sequence[Update], world: World) -> Iterator[list[Cell]]
     given = [tr("step"), tr("episode"), tr("state"), tr("action"), tr("reward"), tr("next state")]
     yield [*given, *[tr("next action")] * has_next_action, tr("old"), tr("target"), tr("new")]
     for update in with_returns(updates):
-        *step, old, target, new = update_by_name(update, world).values()
+        state, action, *outcome, old, target, new = update_by_name(update, world).values()
         taken = None if update.used_action is None else world.action_name(update.next_state, update.used_action)
-        yield [update.step, update.episode, *step, *[taken] * has_next_action, old, target, new]
+        step = [state, action_title(world, action), *outcome, *[taken and action_title(world, taken)] * has_next_action]
+        yield [update.step, update.episode, *step, old, target, new]
 
 
 def write_table(path: Path, rows: Iterable[Sequence[Cell]], language: str | None = None) -> None:

@@ -1,7 +1,7 @@
 """Opening a world: a file, a built-in name, or `gym:NAME`."""
 
 from collections.abc import Iterable
-from os import PathLike
+from os import PathLike, fsencode
 from pathlib import Path
 
 from engine.errors import InputError, hint, located
@@ -34,7 +34,7 @@ def load_world(source: str | PathLike[str]) -> World:
         path = built_in.get(source.lower(), Path(source)) if isinstance(source, str) else Path(source)
         if not path.suffix and len(path.parts) == 1 and len(path.name) < 200 and not path.exists():
             raise InputError(tr("There is no such file or built-in world.") + " " + hint(path.name, built_in))
-        return parse_world(read_text(path), path.stem)
+        return parse_world(read_text(path), fsencode(path.stem).decode(errors="replace"))  # a name may be any bytes
 
 
 def parse_world(text: str, name: str = "world") -> World:
@@ -48,6 +48,8 @@ def kind_of(table: Iterable[str]) -> type[WorldFile]:
     for key, kind in KINDS.items():
         if key in keys:
             return kind
+    if {"world", "step"} <= keys:
+        raise InputError(tr("This is a lesson, but a world is needed here."))
     raise InputError(tr("A world needs a 'map' or 'transitions', above the first [section] of its file."))
 
 

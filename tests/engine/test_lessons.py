@@ -72,6 +72,11 @@ def test_a_page_is_the_same_reached_in_turn_or_directly(name):
         ('caption = "x"\nask = true', ["step 2", "no update"]),
         ('caption = "x"\nview = "side"', ["step 2", "side"]),
         ('caption = "x"\nstepz = 1', ["step, item 2", "stepz"]),
+        ('caption = "{new}"', ["step 2", "caption", "No update gives 'new'"]),
+        ('caption = "S = {s1, s2}"', ["step 2", "write it twice"]),
+        ('caption = "{Q(s1)}"\nsteps = 1', ["step 2", "Q(s1)"]),
+        ('caption = "{Q(s1,east)}"\nsettings = { algorithm = "td0" }', ["step 2", "no Q"]),
+        ('caption = "x"\nbellman = "v-from-q"', ["step 2", "select"]),
         ("steps = 1", ["step, item 2", "caption"]),
     ],
 )
@@ -86,3 +91,36 @@ def test_a_world_is_looked_for_beside_the_lesson(tmp_path):
     (tmp_path / "row.toml").write_text('map = "S G"\nactions = ["east"]\n[cells]\nG = { terminal = true, reward = 4 }')
     (tmp_path / "mine.toml").write_text('title = "T"\nworld = "row.toml"\n[[step]]\nsteps = 1\ncaption = "{new}"')
     assert load_lesson(tmp_path / "mine.toml").pages[0].caption == "0.4"
+
+
+def last_page(tmp_path, step, head=HEAD):
+    (tmp_path / "mine.toml").write_text(head + step)
+    return load_lesson(tmp_path / "mine.toml").pages[-1]
+
+
+def test_words_may_be_in_any_letter_case(tmp_path):
+    shown = 'view = "Policy"\nstage = "Look_Ahead"\nselect = ["S1"]\nbellman = "V-from-Q"\n'
+    page = last_page(tmp_path, shown + 'steps = 4\ncaption = "{ Steps } {TD-error} {q(S4, West)}"')
+    assert (page.step.view, page.step.stage, page.step.bellman) == ("policy", "look-ahead", "v-from-q")
+    assert page.caption == "4 10 10"
+
+
+@pytest.mark.parametrize(
+    ("step", "caption"),
+    [
+        ('caption = "S = {{s1, s2}}, {{{gamma}}}"', "S = {s1, s2}, {0.8}"),
+        ('settings = { alpha = "1/n" }\nepisodes = 2\ncaption = "{alpha}"', "0.5"),
+        ('settings = { algorithm = "monte-carlo" }\nepisodes = 1\ncaption = "{reward} in {episode_steps}"', "10 in 4"),
+    ],
+)
+def test_a_captions_fields(tmp_path, step, caption):
+    assert last_page(tmp_path, step).caption == caption
+
+
+def test_a_new_seed_clears_the_table_with_the_run(tmp_path):
+    head = 'title = "T"\nworld = "lecture-2"\ntable = [["s4"]]\n[[step]]\nepisodes = 3\ncaption = "One"\n[[step]]\n'
+    assert last_page(tmp_path, 'settings = { seed = 1 }\nepisodes = 1\ncaption = "Two"', head).rows == ((1, (10,)),)
+
+
+def test_the_command_takes_the_name_that_open_does():
+    assert new_values("lesson:lecture-1")[0] == pytest.approx(73.8)
