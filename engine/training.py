@@ -1,12 +1,13 @@
 """Learning with nobody at the controls, as `qboard train` and notebooks do it. It always comes to an end."""
 
 from collections.abc import Iterator
+from numbers import Real
+from typing import Any
 
 from engine.commands import Advance
 from engine.errors import InputError
 from engine.learning.learner import Learner
 from engine.process import Goal
-from engine.settings import typed_number
 from engine.simulation import Simulation
 from engine.words import count
 
@@ -91,8 +92,8 @@ def whole_number(name: str, given: object) -> int | None:
     """A count that a user gave, or None. `1e6` will do."""
     if given is None:
         return None
-    value = typed_number(given, whole=True)
-    if value is None or not (0 <= value <= MOST_COUNTED and value == int(value)):
+    value: Any = given if isinstance(given, Real) and not isinstance(given, bool) else -1
+    if not (0 <= value <= MOST_COUNTED and value == int(value)):
         raise InputError(f"{name} must be a whole number from 0 to {count(MOST_COUNTED)}, not {given!r}.")
     return int(value)
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -153,6 +154,8 @@ def _values(option: str, text: str) -> tuple[str, list[Any]]:
     with located(f"{option} {text}"):
         if not words:
             raise InputError("Give a setting and its values, as in planning-steps=0,5,50.")
+        if any(re.fullmatch(r"0\d+", word) for word in words):
+            raise InputError("A comma has cut a number in two. Write it without one, as in 1000 or 0.05.")
         pairs = [checked({key.strip(): {"true": True, "false": False}.get(word.lower(), word)}) for word in words]
         (name,) = pairs[0]
         values = [pair[name] for pair in pairs]

@@ -53,7 +53,7 @@ def _doubts(in_steps: list[str], in_q: list[str], alike: str, summary: str, move
             yield tr(summary, name=name)
         elif other := next(filter(None, [meant.get(key), *near]), None):
             yield tr(alike, name=name, other=other)
-        meant.setdefault(key, name)
+        meant[bare] = meant.setdefault(key, name)
         mistyped |= dict.fromkeys(slips, name)
 
 

@@ -58,6 +58,11 @@ def test_a_value_that_may_be_one_or_a_thousand_is_refused():
     assert {text: engine.Run("cliff", initial_q=text).settings["initial_q"] for text in plain} == plain
 
 
+@pytest.mark.parametrize("values", ["planning-steps=5,1,000", "epsilon=0,01"])
+def test_a_comma_within_a_varied_number_is_refused(values):
+    assert "cut a number in two" in run(f"{SHORT} --vary {values}", 2).stderr
+
+
 def test_python_takes_numpys_truth_values_and_any_letter_case():
     assert engine.Run("cliff", soft_max=np.True_).settings["soft_max"] is True
     assert engine.solve("lecture-2", "Policy_Evaluation").values["s1"] == pytest.approx(10 * 0.8**3)

@@ -108,7 +108,7 @@ def test_an_option_changes_a_saved_run_from_there():
     [
         ("cliff --alpha 1.5", "alpha must be a number from 0 to 1"),
         ("cliff --episodes -1", "--episodes"),
-        (f"cliff --steps {10**20}", "steps must be a whole number"),
+        (f"cliff --steps {10**20}", "is not a whole number"),
         ("clif", "Did you mean 'cliff'?"),
         ("cliff --algorithm value-iteration", "solve"),
         ("cliff --save waiting.toml", "must end in .qboard"),
@@ -119,11 +119,11 @@ def test_an_option_changes_a_saved_run_from_there():
 )
 def test_bad_input_is_refused_and_no_file_is_touched(folder, line, cause):
     train("cliff --steps 5 --save run.qboard")
-    files = {path: path.read_bytes() for path in folder.iterdir()}
+    files = {path: path.read_bytes() for path in folder.iterdir() if path.is_file()}
     result = train(line, code=2)
     assert cause in result.stderr
     assert not result.stdout
-    assert {path: path.read_bytes() for path in folder.iterdir()} == files
+    assert {path: path.read_bytes() for path in folder.iterdir() if path.is_file()} == files
 
 
 def test_ctrl_c_prints_and_saves_what_was_learned(monkeypatch):
