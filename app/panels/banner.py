@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QPalette
 from PySide6.QtWidgets import QFrame, QLabel
 
@@ -11,6 +11,9 @@ from app.panels.inputs import button
 from app.panels.labels import row
 from app.wording import say
 from engine.words import phrase, tr
+
+_MENTION_MS = 6000
+_SHORT = 100  # characters; a longer message stays until it is closed
 
 
 class Banner(QFrame):
@@ -33,6 +36,17 @@ class Banner(QFrame):
     def inform(self, text: str, offer: str = "", do: Callable[[], object] | None = None) -> None:
         """Say something, with one button if there is something to offer."""
         self._show(text, False, offer, do)
+
+    def mention(self, text: str) -> None:
+        """Say something that needs no answer, and soon give the room back."""
+        self.inform(text)
+        if len(text) < _SHORT:
+            QTimer.singleShot(_MENTION_MS, self, lambda: self.withdraw(text))
+
+    def withdraw(self, text: str) -> None:
+        """Hide this message, unless another has taken its place."""
+        if self.label.text() == text:
+            self.hide()
 
     def refuse(self, text: str) -> None:
         self._show("⚠ " + text, True, "", None)
