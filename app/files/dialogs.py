@@ -58,6 +58,8 @@ def _exists(path: Path) -> bool:
 def _dialog(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(preferences().value("folder", "")))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("&Look in:"))  # Qt's own translation lacks these two
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of &type:"))
     dialog.setNameFilters([f"{kind} ({' '.join('*' + end for end in ends)})" for kind, ends in kinds.items()])
     dialog.fileSelected.connect(lambda name: preferences().setValue("folder", str(Path(name).parent)))
     return dialog

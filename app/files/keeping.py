@@ -89,7 +89,7 @@ class Keeper(QObject):
     def _offer(self) -> None:
         """Each run is offered once. It stays in the menu."""
         for kept in self.shelf.runs()[:1]:
-            if str(kept.time) > str(preferences().value("offered", "")) and not self.desk.banner.isVisible():
+            if str(kept.time) > str(preferences().value("offered", "")) and self.desk.banner.isHidden():
                 preferences().setValue("offered", str(kept.time))
                 message = tr("An unsaved run was kept: {run}. File ▸ Kept runs lists them all.", run=kept.description)
                 self.desk.banner.inform(message, tr("Reopen it"), partial(self.desk.opener.open, kept.path))

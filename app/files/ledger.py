@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from stat import S_ISREG
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject
@@ -37,6 +38,15 @@ class Course(NamedTuple):
 
 
 Work = tuple[Course, ...]
+Stamp = tuple[int, int]  # a file's time of change and its size
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return (status.st_mtime_ns, status.st_size) if S_ISREG(status.st_mode) else None
 
 
 @dataclass(eq=False)
@@ -44,6 +54,7 @@ class OpenRun:
     simulation: "Simulation"
     path: Path | None = None  # where Save writes
     saved: Work = ()  # what that file holds
+    stamp: Stamp | None = None  # of that file, when this run last read or wrote it
     copy: Path | None = None  # on the shelf
     kept: Work = ()  # what that copy holds
     kept_as: str = ""  # the name that it had on the shelf, if it came from there
@@ -95,7 +106,7 @@ class Ledger(QObject):
             if kept := self.shelf.find(path):
                 run.copy, run.kept, run.kept_as = kept.path, run.work, kept.name
             else:
-                run.path, run.saved = path.absolute(), run.work
+                run.path, run.saved, run.stamp = path.absolute(), run.work, stamp_of(path)
         self.runs[is_chase(simulation.world)] = run
 
     def _note_page(self) -> None:

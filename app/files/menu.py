@@ -1,8 +1,9 @@
 """The File menu, files dropped on the window, and the window's title."""
 
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent
 
 from app.actions import Entry
@@ -18,25 +19,25 @@ from app.opening import TABLE_SUFFIXES
 from app.preferences import home
 from engine.words import phrase, tr
 
-_TOLD_MS = 6000  # for which "Saved" stays over the board
-_SHORT = 100  # characters; a longer message stays until it is closed
-
 
 class FileMenu(QObject):
-    """A screen with `save` and `save_as` saves for itself, and gives its `windowTitle` and `isWindowModified`."""
+    """A screen with `save` and `save_as` saves for itself, and gives its `windowTitle` and `isWindowModified`.
+
+    One with `takes(path)` is asked first about a file that is opened while it is on show.
+    """
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window)
         self.desk, shelf, writer = desk, Shelf(home() / "kept"), Writer(self)
         tip = phrase("Open a world, a saved run, a lesson or a table of steps.")
         desk.actions.add("file", [Entry("open", phrase("Open…"), self._choose, "Ctrl+O", tip)])
-        self.ledger, self.recent = Ledger(desk, shelf), RecentMenu(desk, shelf)
+        self.ledger, self.recent = Ledger(desk, shelf), RecentMenu(desk, shelf, self.open)
         self.keeper, self.saver = Keeper(desk, self.ledger, writer), Saver(desk, self.ledger, writer)
         desk.actions.add("file", [
             Entry("save", phrase("Save"), partial(self._save, "save"), "Ctrl+S"),
             Entry("save_as", phrase("Save as…"), partial(self._save, "save_as"), "Ctrl+Shift+S"),
         ])  # fmt: skip
-        writer.told.connect(self._tell)
+        writer.told.connect(desk.banner.mention)
         writer.refused.connect(desk.banner.refuse)
         writer.crashed.connect(desk.session.crashed)
         self.saver.saved.connect(self.recent.remember)
@@ -45,6 +46,11 @@ class FileMenu(QObject):
         desk.window.closed.connect(self._finish)  # type: ignore[attr-defined]
         desk.window.setAcceptDrops(True)
         desk.window.installEventFilter(self)
+
+    def open(self, path: Path) -> None:
+        takes = getattr(self.desk.switcher.current, "takes", None)
+        if not (takes and takes(path)):
+            self.desk.opener.open(path)
 
     def refresh(self) -> None:
         desk, screen, run = self.desk, self.desk.switcher.current, self.ledger.current
@@ -63,7 +69,7 @@ class FileMenu(QObject):
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete the file
             event.accept()
             if event.type() == QEvent.Type.Drop:
-                self.desk.opener.open(files[0])
+                self.open(files[0])
             return True
         retitled = event.type() in (QEvent.Type.WindowTitleChange, QEvent.Type.ModifiedChange)
         if retitled and watched is self.desk.switcher.current:
@@ -77,20 +83,11 @@ class FileMenu(QObject):
             tr("Tables of steps"): list(TABLE_SUFFIXES),
         }
         every = {tr("All that qboard opens"): [suffix for suffixes in kinds.values() for suffix in suffixes]}
-        choose_file(self.desk.window, tr("Open"), every | kinds, self.desk.opener.open)
+        choose_file(self.desk.window, tr("Open"), every | kinds, self.open)
 
     def _save(self, method: str) -> None:
         screen = self.desk.switcher.current
         getattr(screen if hasattr(screen, method) else self.saver, method)()
-
-    def _tell(self, message: str) -> None:
-        def withdraw() -> None:
-            if self.desk.banner.label.text() == message:
-                self.desk.banner.hide()
-
-        self.desk.banner.inform(message)
-        if len(message) < _SHORT:
-            QTimer.singleShot(_TOLD_MS, self, withdraw)
 
     def _finish(self) -> None:
         """Saves come first: one that fails leaves its run to be kept."""

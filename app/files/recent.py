@@ -1,6 +1,7 @@
 """The files that were last opened or saved."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -24,14 +25,19 @@ def recent_files() -> list[Path]:
     return [Path(str(name)) for name in names]
 
 
+def note_recent(path: Path) -> None:
+    paths = dict.fromkeys([path.absolute(), *recent_files()])
+    preferences().setValue("recent", list(map(str, paths))[:MOST_RECENT])
+
+
 class RecentMenu(QObject):
-    def __init__(self, desk: Desk, shelf: Shelf) -> None:
+    def __init__(self, desk: Desk, shelf: Shelf, open_file: Callable[[Path], None]) -> None:
         super().__init__(desk.window)
-        self.opener, self.shelf = desk.opener, shelf
+        self.open_file, self.shelf = open_file, shelf
         self.menu = desk.actions.submenu("file", "recent", phrase("Open recent"))
         self.menu.setToolTipsVisible(True)
         self.menu.aboutToShow.connect(self._list)
-        for signal in (self.opener.opened, self.opener.experiment, self.opener.table):
+        for signal in (desk.opener.opened, desk.opener.experiment, desk.opener.table):
             signal.connect(self.remember)
 
     def remember(self, source: Source) -> None:
@@ -39,15 +45,14 @@ class RecentMenu(QObject):
             return
         path = Path(source).absolute()
         if os.path.isfile(path) and not self.shelf.find(path):  # noqa: PTH113 (unlike Path's, it never raises)
-            paths = [path, *(other for other in recent_files() if other != path)]
-            preferences().setValue("recent", list(map(str, paths[:MOST_RECENT])))
+            note_recent(path)
 
     def _list(self) -> None:
         """A file that has gone stays listed, since its disk may come back. Opening it says what is wrong."""
         self.menu.clear()
         for path in recent_files():
             text = menu_text(f"{path.name} · {path.parent.name}")
-            self.menu.addAction(text, partial(self.opener.open, path)).setToolTip(plain_tip(str(path)))
+            self.menu.addAction(text, partial(self.open_file, path)).setToolTip(plain_tip(str(path)))
         if self.menu.isEmpty():
             self.menu.addAction(tr("Nothing yet")).setEnabled(False)
         else:

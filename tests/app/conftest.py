@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from app.main_window import MainWindow
 from app.preferences import preferences
@@ -48,6 +48,16 @@ class Lecturer:
         self.qtbot.keyClicks(box, text)
         self.qtbot.keyClick(box, Qt.Key.Key_Return)
         self.wait()
+
+    def pick(self, path):
+        """Answer the file dialog, once it is there."""
+
+        def shown():
+            return [dialog for dialog in self.window.findChildren(QFileDialog) if dialog.isVisible()]
+
+        self.until(shown)
+        shown()[0].findChild(QWidget, "fileNameEdit").setText(str(path))
+        shown()[0].accept()
 
     def configure(self, **changes):
         self.desk.conductor.configure(changes)

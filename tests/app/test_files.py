@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from app.files.recent import MOST_RECENT, recent_files
 from engine.commands import Advance
@@ -17,9 +17,7 @@ from engine.worlds import built_in_worlds
 
 
 def pick(lecturer, path):
-    dialog = next(each for each in lecturer.window.findChildren(QFileDialog) if each.isVisible())
-    dialog.findChild(QWidget, "fileNameEdit").setText(str(path))
-    dialog.accept()
+    lecturer.pick(path)
     lecturer.wait()
 
 
@@ -174,3 +172,20 @@ def test_a_dropped_file_is_opened_and_never_moved(lecturer, saved):
         QApplication.sendEvent(lecturer.window, event)
         assert (event.isAccepted(), event.dropAction()) == (True, Qt.DropAction.CopyAction)
     lecturer.wait(lambda: lecturer.snapshot.steps == 7)
+
+
+def test_a_run_that_was_saved_from_elsewhere_is_not_overwritten_unasked(lecturer, saved):
+    lecturer.open(saved)
+    theirs = load_run(saved)
+    theirs.do(Advance(steps=500))
+    save_run(theirs, saved)
+    lecturer.do("step")
+    lecturer.do("save")
+    lecturer.until(lambda: "Not saved" in lecturer.message)
+    assert load_run(saved).process.steps == 507
+    lecturer.desk.banner.offer.click()
+    lecturer.until(lambda: "at step 8" in lecturer.message)
+    lecturer.do("step")
+    lecturer.do("save", 2)  # its own saves are no news
+    lecturer.until(lambda: "at step 9" in lecturer.message)
+    assert load_run(saved).process.steps == 9
