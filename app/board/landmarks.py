@@ -79,11 +79,17 @@ def draw_exit(painter: QPainter, box: QRectF, kind: Cell) -> None:
         )
 
 
+def corner_type(box: QRectF) -> float:
+    """The size of the words in a cell's corners, or 0 where they have no room."""
+    side = min(box.width(), box.height())
+    size = max(min(side * 0.14, theme.em(1.7)), ink.smallest_type())
+    return size if size <= side * 0.25 else 0
+
+
 def draw_corners(painter: QPainter, box: QRectF, kind: Cell, name: str) -> None:
     """Small words in the corners, where no action's number goes: a name or S, a reward, a teleport's two ends."""
     look, side = theme.current(), min(box.width(), box.height())
-    size = max(min(side * 0.14, theme.em(1.7)), ink.smallest_type())
-    if size > side * 0.25:
+    if not (size := corner_type(box)):
         return
     margin, room = side * 0.035, box.width() * 0.3
     reward = kind.reward if kind.reward is not None else kind.step_reward

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
@@ -16,7 +17,7 @@ from engine.editing.document import Document
 from engine.errors import InputError, located
 from engine.files.atomic import write_atomically
 from engine.files.reading import read_text
-from engine.mdp import World
+from engine.mdp import TableWorld, World
 from engine.words import tr
 from engine.worlds import built_in_worlds
 
@@ -61,15 +62,26 @@ def is_built_in(path: Path) -> bool:
     return path.resolve() in {each.resolve() for each in built_in_worlds().values()}
 
 
+def _unreached_end(world: World) -> str:
+    """The name of a terminal state that no episode can end in, if there is one."""
+    from engine.planning.truth import reachable
+
+    if not isinstance(world, TableWorld):
+        return ""
+    unreached = np.flatnonzero(world.terminal & ~reachable(world, world.available))
+    return world.states[unreached[0]] if len(unreached) else ""
+
+
 class Bench(QObject):
     changed = Signal()
-    judged = Signal()  # `problem` or `refusal` has changed
+    judged = Signal()  # `problem`, `unreached` or `refusal` has changed
 
     def __init__(self, parent: QObject, drafts: Drafts) -> None:
         super().__init__(parent)
         self.drafts, self.session, self.stack = drafts, Session(self), QUndoStack(self)
-        self.sheet = self._sheet(BLANKS["grid"], "world", None)
+        self.sheet = self._sheet(BLANKS["grid"], tr("untitled"), None)
         self.problem = ""  # why the document is not a world
+        self.unreached = ""  # a terminal state that is cut off from the starts
         self.refusal = ""  # why the last edit was not made
         self._stroke: _Change | None = None
         self._touched: set[Sheet] = set()
@@ -152,18 +164,22 @@ class Bench(QObject):
         """Make the world off the window's thread. If there is none, `problem` says why."""
         document, name = self.document, self.sheet.name
 
-        def work(_: object) -> World | str | None:
+        def work(_: object) -> tuple[World | None, str, str]:
+            if not then and document is not self.document:
+                return None, "", ""
             try:
-                return document.world(name) if then or document is self.document else None
+                world = document.world(name)
             except InputError as error:
-                return str(error)
+                return None, str(error), ""
+            return world, "", _unreached_end(world)
 
-        def done(result: World | str | None) -> None:
-            if result is not None and document is self.document:
-                self.problem = result if isinstance(result, str) else ""
+        def done(result: tuple[World | None, str, str]) -> None:
+            world, problem, unreached = result
+            if (world or problem) and document is self.document:
+                self.problem, self.unreached = problem, unreached
                 self.judged.emit()
-            if then and isinstance(result, World):
-                then(result)
+            if then and world:
+                then(world)
 
         self.session.submit(Job(work, done))
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from app import theme
 from app.board import ink
 from app.board.canvas import Canvas
+from app.board.landmarks import corner_type
 from app.board.painter import figure_of
 from app.board.scene import Spot
 from app.editor.bench import Bench
@@ -24,7 +25,7 @@ from engine.editing.document import Document
 from engine.editing.painting import Square, line, painted
 from engine.moves import MOVES
 from engine.words import phrase, tr
-from engine.worlds.board import FLOOR
+from engine.worlds.board import FLOOR, START
 
 SNAP = 0.5  # a dragged state lands on a multiple of this
 _ZOOM_KEYS = {"+": 1.5, "=": 1.5, "-": 1 / 1.5}
@@ -98,11 +99,12 @@ class Easel(Canvas):
                     painter.drawRect(self.box_of(self.square))
 
     def _letters(self, painter: QPainter) -> None:
-        """The symbol of each special cell that has no picture."""
+        """The symbol of each special cell that has no picture, nor that symbol in its corner."""
         first, world = self.box_of((0, 0)), self.figure.world
         size = min(min(first.width(), first.height()) * 0.6, theme.em(2))
         if size >= 8:
-            lettered = list(self.bench.document.symbols - {FLOOR, *self.figure.landmarks})
+            cornered = {START, *self.figure.targets} if corner_type(first) else set()
+            lettered = list(self.bench.document.symbols - {FLOOR, *self.figure.landmarks, *cornered})
             top, left = (
                 max(0, int(-edge / side)) for edge, side in ((first.y(), first.height()), (first.x(), first.width()))
             )
@@ -206,7 +208,7 @@ class Easel(Canvas):
             self.pointed.emit()
 
     def _place_at(self, point: QPointF, snap: float = SNAP) -> list[float]:
-        figure, away = self.figure, point - self.area.center()
+        figure, away = self.figure, point - self.figure.room(self.area).center()
         place = np.array([away.x(), away.y()]) / figure.pitch(self.area) + figure.low + figure.span / 2
         return ((place / snap).round() * snap + 0.0).tolist()
 

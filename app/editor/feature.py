@@ -11,12 +11,15 @@ from app.actions import Entry
 from app.desk import Desk
 from app.editor.drafts import Drafts, name_of
 from app.editor.watching import Watch
+from app.files.dialogs import choose_file
+from app.files.recent import note_recent
 from app.opening import Source, is_chase
 from app.screens.switcher import CHASE, GRID
 from app.wording import menu_text
 from engine import commands
 from engine.editing.blanks import BLANKS
 from engine.errors import InputError
+from engine.files.reading import read_text
 from engine.mdp import World
 from engine.words import phrase, tr
 
@@ -35,7 +38,7 @@ class Editor(QObject):
         self._met: World | None = None  # the learner's world when the editor last looked
         self._paused = False  # play, by coming to this tab
         self._was_playing = False
-        self._offer = ""  # of a draft, which needs no answer once the draft is on show
+        self._offer = ""  # in the banner; it needs no answer once the tab has changed
         for watch in (self._edited_file, *self._learned_files.values()):
             watch.changed.connect(self._offer_reload)
         desk.switcher.add(EDIT, phrase("Edit"), self._build)
@@ -119,12 +122,11 @@ class Editor(QObject):
         bench = Bench(self, self.drafts)
         bench.session.refused.connect(self.desk.banner.refuse)
         bench.session.crashed.connect(self.desk.banner.crash)
-        self.screen = EditScreen(self.desk, bench)
-        if self.desk.banner.label.text() == self._offer:
-            self.desk.banner.hide()
+        self.screen = EditScreen(self.desk, bench, self._takes)
         self._try(self._take_learned)
         for file in self.drafts.left_behind():
             if self._try(partial(bench.restore, file)):
+                self._met = None
                 break
         bench.stack.clear()
         for signal in (bench.changed, bench.stack.indexChanged):
@@ -178,11 +180,21 @@ class Editor(QObject):
         self._edited_file.follow(path, text)
 
     def _switched(self) -> None:
+        if self.screen:
+            self.desk.banner.withdraw(self._offer)
         if self.desk.switcher.name != EDIT:
             self._paused = False
-        elif self.screen and self._learned is not self._met and not self.screen.bench.sheet.unsaved:
-            self._try(self._take_learned)
+        elif self.screen and self._learned is not self._met:
+            if self.screen.bench.sheet.unsaved:
+                self._offer_learned(self.screen.bench.sheet.name)
+            else:
+                self._try(self._take_learned)
         self._enable()
+
+    def _offer_learned(self, name: str) -> None:
+        if self.desk.banner.isHidden():
+            self._offer = tr("These are your unsaved edits of {name}, and not the learner's world.", name=name)
+            self.desk.banner.inform(self._offer, tr("Edit the learner's"), self.desk.actions["edit_learned"].trigger)
 
     def _note_pause(self) -> None:
         playing = self.desk.conductor.playing
@@ -196,12 +208,13 @@ class Editor(QObject):
         screen = self._shown()
         screen.finish_typing()
         left = screen.bench.sheet
+        self.desk.banner.withdraw(self._offer)
         if self._try(do) and left.unsaved and left is not screen.bench.sheet:
             text = tr("Your edits of {name} are kept under Edit ▸ Unsaved worlds.", name=left.name)
             self.desk.banner.inform(text, tr("Go back to them"), partial(self._restore, left.draft))
 
     def _new(self, kind: str) -> None:
-        self._turn(lambda: self._shown().bench.open(BLANKS[kind], "world"))
+        self._turn(lambda: self._shown().bench.open(BLANKS[kind], tr("untitled")))
 
     def _take_learned(self) -> None:
         assert self.screen is not None
@@ -219,13 +232,24 @@ class Editor(QObject):
                 bench.edit(lambda document: document.of(world.text))
 
     def _ask_for_file(self) -> None:
-        from app.editor.screen import world_dialog
+        kinds = {tr("Worlds"): [".toml"]}
+        choose_file(self.desk.window, tr("Edit a world"), kinds, lambda path: self._turn(partial(self._read, path)))
 
-        screen = self._shown()
-        screen.dialog = dialog = world_dialog(screen, tr("Edit a world"))
-        dialog.setFileMode(dialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: self._turn(partial(screen.bench.open_file, Path(name))))
-        dialog.open()
+    def _read(self, path: Path) -> None:
+        self._shown().bench.open_file(path)
+        note_recent(path)
+
+    def _takes(self, path: Path) -> bool:
+        """A world that is opened on this tab is meant for editing. All else, and its refusal, is the opener's."""
+        from engine.editing.document import Document
+
+        try:
+            is_world = path.suffix.lower() == ".toml" and bool(Document.of(read_text(path)))
+        except InputError:
+            return False
+        if is_world:
+            self._turn(partial(self._read, path))
+        return is_world
 
     def _discard(self) -> None:
         bench = self._shown().bench
@@ -234,7 +258,7 @@ class Editor(QObject):
     # Drafts.
 
     def _offer_draft(self) -> None:
-        if self.screen is None and not self.desk.banner.isVisible() and (files := self.drafts.left_behind()):
+        if self.screen is None and self.desk.banner.isHidden() and (files := self.drafts.left_behind()):
             self._offer = tr("Your unsaved edits of {name} have been kept.", name=name_of(files[0]))
             self.desk.banner.inform(self._offer, tr("Go back to them"), self._shown)
 

@@ -130,6 +130,7 @@ class Rules(QWidget):
         title = say(QLabel(), label)
         if wide:
             widget.layout().insertWidget(0, title)  # type: ignore[union-attr]
+            title.setContentsMargins(0, 0, 4, 0)
             self.form.addRow(widget)
         else:
             self.form.addRow(title, widget)

@@ -1,34 +1,42 @@
 """The Edit screen: the board, its brushes, the world's rules, and a line that says how things stand."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QScrollArea, QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QTabWidget, QWidget
 
 from app import theme
 from app.desk import Desk
-from app.editor.bench import Bench
+from app.editor.bench import Bench, Sheet
 from app.editor.brushes import Brushes
 from app.editor.easel import Easel
 from app.editor.rules import Rules
 from app.editor.tables import States, TablePage, Transitions
-from app.panels.inputs import button, finish_typing
+from app.files.dialogs import choose_destination
+from app.files.recent import note_recent
+from app.files.shelf import file_name
+from app.panels.inputs import button, finish_typing, menu_button
 from app.panels.labels import FitLabel, column, row
 from app.wording import say
+from engine.editing.document import Document
 from engine.editing.painting import missing_end
 from engine.errors import InputError
 from engine.explain import Role, Term
 from engine.moves import cell_name
 from engine.words import phrase, tr
 
+WORLD_SUFFIX = ".toml"
 _TABS = (phrase("Transitions"), phrase("States"), phrase("Rules"))
 
 
 class EditScreen(QWidget):
-    def __init__(self, desk: Desk, bench: Bench) -> None:
+    def __init__(self, desk: Desk, bench: Bench, takes: Callable[[Path], bool]) -> None:
         super().__init__()
         self.banner, self.bench, actions = desk.banner, bench, desk.actions
-        self.dialog: QFileDialog | None = None
+        self.takes = takes  # a file that is opened while this screen is on show
+        self._saved: Document | None = None  # what has just been saved
         self.brushes, self.rules = Brushes(bench), Rules(bench)
         self.easel = Easel(bench, self.brushes)
         self.states = TablePage(States(bench), "states", _TABS[1])
@@ -42,19 +50,18 @@ class EditScreen(QWidget):
         )
         self.forget.setObjectName("edit_forget_initial")
         self.forget.clicked.connect(lambda: bench.edit(lambda document: document.with_value(("initial",), None)))
-        new = say(button(stretches=False), phrase("New"), phrase("Begin another world. Undo brings this one back."))
+        new = menu_button(actions.menus["new_world"])
+        say(new, phrase("New ▾"), phrase("Begin another world. Undo brings this one back."))
         new.setObjectName("edit_new")
-        new.setMenu(actions.menus["new_world"])
-        new.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         save = say(button(stretches=False), phrase("Save"), phrase("Save this world as a file."))
         save.setObjectName("edit_save")
         save.clicked.connect(self.save)
         undo, redo, apply, learn = (
             button(actions[name], False) for name in ("undo", "redo", "apply_world", "learn_here")
         )
-        board = column(self.brushes, (self.easel, 1), row((self.status, 1), self.forget))
+        board = column((self.easel, 1), row((self.status, 1), self.forget))
         top = row(new, save, undo, redo, (self.name, 1), apply, learn)
-        self.setLayout(column(top, (row((board, 1), self.side, spacing=8), 1)))
+        self.setLayout(column(top, self.brushes, (row((board, 1), self.side, spacing=8), 1)))
         self.setFocusProxy(self.easel)
         bench.changed.connect(self.refresh)
         bench.judged.connect(self._tell)
@@ -83,6 +90,8 @@ class EditScreen(QWidget):
         self.brushes.setVisible(is_map)
         name = sheet.path.name if sheet.path else sheet.name
         self.name.show_text("  " + (tr("{name} (not saved)", name=name) if sheet.unsaved else name))
+        self.setWindowTitle(name + "[*]")
+        self.setWindowModified(sheet.unsaved)
         self._tell()
 
     def finish_typing(self) -> None:
@@ -101,29 +110,37 @@ class EditScreen(QWidget):
                 "Not saved: another program has changed {name}. Reload it, save under another name, or overwrite it.",
                 name=path.name,
             )
-            self.banner.inform(text, tr("Overwrite"), lambda: self.bench.sheet is sheet and self.write(path))
+            self.banner.inform(text, tr("Overwrite"), partial(self._write_sheet, sheet, path))
         else:
             self.write(path)
 
     def save_as(self) -> None:
         self.finish_typing()
         sheet = self.bench.sheet
-        self.dialog = dialog = world_dialog(self, tr("Save the world"))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.selectFile(str(sheet.path or f"{sheet.name}.toml"))
-        dialog.fileSelected.connect(lambda name: self.write(Path(name)))
-        dialog.open()
+        suggested = sheet.path or Path(file_name(sheet.name) + WORLD_SUFFIX)
+        kinds = {tr("Worlds"): WORLD_SUFFIX}
+        choose_destination(self.banner, tr("Save the world"), kinds, suggested, partial(self._write_sheet, sheet))
 
     def write(self, path: Path) -> bool:
+        """Success is told under the board: a banner would move the board from under the brush."""
         try:
             self.bench.write(path)
         except InputError as error:
             self.banner.refuse(str(error))
             return False
-        self.banner.inform(tr("Saved as {path}.", path=path))
+        note_recent(path)
+        self.banner.hide()
+        self._saved = self.bench.document
+        self._tell()
         return True
 
+    def _write_sheet(self, sheet: Sheet, path: Path) -> None:
+        """An offer in the banner may be taken up after another world has come on the bench."""
+        if sheet is self.bench.sheet:
+            self.write(path)
+
     def _point(self) -> None:
+        self._saved = None
         if not self.bench.document.rows and self.easel.state is not None:
             self.states.view.selectRow(self.easel.state)
         self._tell()
@@ -135,10 +152,14 @@ class EditScreen(QWidget):
             warning = tr("Not changed: {cause}", cause=bench.refusal)
         elif bench.document.rows and (end := missing_end(bench.document)):
             warning = tr("A teleport has no end. Click a cell with the Teleport brush to place '{symbol}'.", symbol=end)
+        elif bench.problem:
+            warning = tr("Not yet a world: {cause}", cause=bench.problem)
         else:
-            warning = bench.problem and tr("Not yet a world: {cause}", cause=bench.problem)
+            warning = bench.unreached and tr("No way leads from a start to {state}.", state=bench.unreached)
         if warning:
             self.status.show_terms([Term("⚠ " + warning[:300], Role.REWARD)])
+        elif self._saved is bench.document:
+            self.status.show_text(tr("Saved as {path}.", path=bench.sheet.path))
         elif bench.document.rows:
             hint = tr("Drag to paint, or use the arrows and Space. The wheel zooms, and the right button pans.")
             self.status.show_text(f"{cell_name(*self.easel.square)} · {hint}")
@@ -146,10 +167,3 @@ class EditScreen(QWidget):
             self.status.show_text(
                 tr("Drag a state to move it. Double-click to add one. Shift-click joins the selected state to another.")
             )
-
-
-def world_dialog(parent: QWidget, title: str) -> QFileDialog:
-    dialog = QFileDialog(parent, title, "", tr("Worlds") + " (*.toml)")
-    dialog.setDefaultSuffix("toml")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return dialog

@@ -7,6 +7,8 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from app.board.painter import figure_of
+from app.files.recent import recent_files
+from engine.lessons import built_in_lessons
 from engine.worlds import built_in_worlds, load_world
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
@@ -89,8 +91,11 @@ def test_a_built_in_world_is_never_overwritten(lecturer, tmp_path):
     stroke(lecturer, (0, 0))
     screen = edit(lecturer)
     screen.save()
-    screen.dialog.fileSelected.emit(str(tmp_path / "new.toml"))
-    screen.dialog.reject()
+    assert (lecturer.window.windowTitle(), lecturer.window.isWindowModified()) == ("gridworld[*] — qboard", True)
+    lecturer.pick(tmp_path / "new")
+    assert (lecturer.window.windowTitle(), lecturer.window.isWindowModified()) == ("new.toml[*] — qboard", False)
+    assert "Saved as" in screen.status.words
+    assert recent_files() == [tmp_path / "new.toml"]
     assert load_world(tmp_path / "new.toml").symbols[0, 0] == "#"
     assert not screen.write(built_in_worlds()["gridworld"])
 
@@ -176,3 +181,33 @@ def test_a_cat_and_mouse_board_has_walls_and_rules(lecturer):
     lecturer.find("edit_cat_actions_stay").click()
     world = edit(lecturer).bench.document.world()
     assert (world.file.cat.chase, world.cat_moves[-1], world.walls.sum()) == (0.25, "stay", 8)
+
+
+def test_a_world_that_is_opened_on_this_tab_is_edited_and_all_else_is_run(lecturer, mine):
+    bench = edit(lecturer).bench
+    lecturer.do("open")
+    lecturer.pick(mine)
+    assert (lecturer.desk.switcher.name, bench.sheet.path, lecturer.snapshot.world.name) == ("edit", mine, "gridworld")
+    lecturer.window.files.open(built_in_lessons()["lecture-1"])
+    lecturer.wait(lambda: lecturer.desk.tutor.lesson)
+    assert bench.sheet.path == mine
+
+
+def test_edits_of_another_world_are_not_taken_for_the_learners(lecturer):
+    stroke(lecturer, (0, 0))
+    lecturer.open("cliff")
+    bench = edit(lecturer).bench
+    assert "unsaved edits of gridworld" in lecturer.message
+    lecturer.desk.banner.offer.click()
+    assert bench.document.shape == (4, 12)
+    assert len(bench.set_aside()) == 1
+
+
+def test_a_goal_that_is_walled_off_is_pointed_out(lecturer, mine):
+    lecturer.open(mine)
+    stroke(lecturer, (0, 1), (1, 1))
+    settle(lecturer)
+    assert "No way leads from a start to C2" in edit(lecturer).status.words
+    lecturer.do("undo")
+    settle(lecturer)
+    assert "No way" not in edit(lecturer).status.words
