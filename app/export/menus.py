@@ -13,16 +13,17 @@ from PySide6.QtGui import QAction, QGuiApplication
 from app.actions import Entry
 from app.board.scene import Scene
 from app.desk import Desk
+from app.export.commas import COMMAS, set_commas, table_language
 from app.export.formula import formula_lines
 from app.export.writer import Exporter, Rows
 from app.files.dialogs import choose_destination
 from app.panels.series import value_series
-from app.preferences import preferences
+from app.truth.errors import ErrorCurve
 from app.wording import menu_text
 from engine.errors import InputError
 from engine.explain import plain
 from engine.records import Update
-from engine.words import language, phrase, tr
+from engine.words import phrase, tr
 
 if TYPE_CHECKING:
     from app.export.animation import Animation
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 _FIGURES = {
     "board": phrase("Board"), "bare_board": phrase("Board without the agent"), "curve": phrase("Learning curve"),
-    "history": phrase("History of the selected value"),
+    "history": phrase("History of the selected value"), "error": phrase("Error curve"),
 }  # fmt: skip
 _TABLES = {"q": phrase("Q table"), "log": phrase("Log of updates")}
 _OTHERS = {"animation": phrase("Animated GIF"), "worksheet": phrase("Worksheet"), "formula": phrase("Formula")}
@@ -40,10 +41,10 @@ _TITLES = _FIGURES | _TABLES | _OTHERS
 _SCREEN_FIGURE = QSizeF(800, 500)
 _KEYS = {"export_board": "Ctrl+Shift+E", "copy_board": "Ctrl+Shift+C"}
 _FIGURE_TIP, _TABLE_TIP = phrase("Write it as PDF, SVG or PNG."), phrase("Write it as CSV or LaTeX.")
+_LOG_TIP = phrase("The last 1,000 updates, as CSV or LaTeX.")
 _FILM_TIP = phrase("The run from its start to this step, for slides.")
 _SHEET_TIP = phrase("An exercise in this world, with its key. Another seed gives another.")
 _COMMAS_TIP = phrase("Write and copy tables for an Italian spreadsheet, with semicolons between the cells of a CSV.")
-_COMMAS = "decimal_commas"  # the name of the action, and of the preference
 _FORMATS = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "CSV": ".csv", "LaTeX": ".tex", "GIF": ".gif"}
 _IMAGE_TIP, _TEXT_TIP = phrase("Copy it as an image."), phrase("Copy it as text.")
 
@@ -57,9 +58,9 @@ class ExportMenus(QObject):
         for parent, menu, title in (("file", "export", phrase("Export")), ("edit", "copy", phrase("Copy"))):
             desk.actions.submenu(parent, menu, title).aboutToShow.connect(self._offer_screen)
         self._add("export", dict.fromkeys(_FIGURES, (self._export_figure, _FIGURE_TIP)))
-        self._add("export", dict.fromkeys(_TABLES, (self._export_table, _TABLE_TIP)))
+        self._add("export", {"q": (self._export_table, _TABLE_TIP), "log": (self._export_table, _LOG_TIP)})
         self._add("export", {"animation": (self._animate, _FILM_TIP), "worksheet": (self._set_exercise, _SHEET_TIP)})
-        commas = Entry(_COMMAS, phrase("Decimal commas in tables"), self._set_commas, "", _COMMAS_TIP, False)
+        commas = Entry(COMMAS, phrase("Decimal commas in tables"), set_commas, "", _COMMAS_TIP, False)
         desk.actions.add("export", [commas])
         self._add("copy", dict.fromkeys(_FIGURES, (self._copy_figure, _IMAGE_TIP)))
         texts = dict.fromkeys(_TABLES, (self._copy_table, _TEXT_TIP))
@@ -70,15 +71,7 @@ class ExportMenus(QObject):
         self.refresh()
 
     def refresh(self) -> None:
-        """Until the user chooses, tables follow the window's language."""
-        self.desk.actions[_COMMAS].setChecked(bool(preferences().value(_COMMAS, language() == "it", bool)))
-
-    def _set_commas(self, commas: bool) -> None:
-        preferences().setValue(_COMMAS, commas)
-
-    @property
-    def _table_language(self) -> str:
-        return "it" if self.desk.actions[_COMMAS].isChecked() else "en"
+        self.desk.actions[COMMAS].setChecked(table_language() == "it")
 
     def _add(self, menu: str, items: dict[str, tuple[Callable[[str, Scene], None], str]]) -> None:
         entries = {
@@ -127,7 +120,7 @@ class ExportMenus(QObject):
 
     def _export_table(self, what: str, scene: Scene) -> None:
         def ask(rows: Rows) -> None:
-            write = partial(self.writer.table, rows, self._table_language)
+            write = partial(self.writer.table, rows, table_language())
             self._ask_where(_name(what, scene), ("CSV", "LaTeX"), write)
 
         self.desk.session.ask(partial(_rows, what), ask)
@@ -163,13 +156,13 @@ class ExportMenus(QObject):
         from app.export.formats import image
 
         QGuiApplication.clipboard().setImage(image(*drawing))
-        self.desk.banner.inform(tr("Copied as an image: {what}.", what=title))
+        self.desk.banner.mention(tr("Copied as an image: {what}.", what=title))
 
     def _copy_table(self, what: str, _: Scene) -> None:
         def spell(rows: Rows) -> None:
             from engine.files.tables import csv_text
 
-            self.writer.aside(partial(csv_text, rows, self._table_language, tabs=True), partial(self._copy_text, what))
+            self.writer.aside(partial(csv_text, rows, table_language(), tabs=True), partial(self._copy_text, what))
 
         self.desk.session.ask(partial(_rows, what), spell)
 
@@ -178,13 +171,18 @@ class ExportMenus(QObject):
 
     def _copy_text(self, what: str, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
-        self.desk.banner.inform(tr("Copied as text: {what}.", what=tr(_TITLES[what])))
+        self.desk.banner.mention(tr("Copied as text: {what}.", what=tr(_TITLES[what])))
 
     def _drawing(self, what: str, scene: Scene) -> "Drawing":
         from app.export.drawings import board_drawing, curve_drawing, plots_drawing
 
         if what == "curve":
             return curve_drawing(scene.snapshot)
+        if what == "error":
+            curve = self.desk.window.findChild(ErrorCurve)
+            if curve is None or (errors := curve.series) is None:
+                raise InputError(tr("Open the Error tab beside the board first: its curve is worked out there."))
+            return plots_drawing([errors])
         if what == "history" and (series := value_series(scene, self.desk.showing.asking)):
             return plots_drawing([series])
         return board_drawing(replace(scene, selected=None, with_agent=what == "board"))
@@ -205,6 +203,8 @@ def _rows(what: str, simulation: "Simulation") -> Generator[float | None, None, 
         return q_rows(simulation.snapshot(whole=True))
     updates: list[Update] = []
     yield from gather_updates(simulation.timeline, updates)
+    if not updates:
+        raise InputError(tr("There are no updates yet. The log starts again when the world is changed."))
     return update_rows(updates, simulation.world)
 
 

@@ -45,10 +45,11 @@ def cell_text(cell: Cell) -> str:
     return number(cell, _FIGURES) if isinstance(cell, float) else "" if cell is None else str(cell)
 
 
-def q_text(answer: Answer) -> Chunked[str]:
+def q_text(answer: Answer, language: str | None = None) -> Chunked[str]:
     """Rounded as on show, and with tabs, so that it pastes into a spreadsheet as cells."""
     rows = ([float(f"{cell:.{_FIGURES}g}") if isinstance(cell, float) else cell for cell in row] for row in answer.q)
-    return "\n".join((yield from _gathered((csv_text([row], tabs=True).rstrip("\r\n") for row in rows), _CHUNK)))
+    lines = (csv_text([row], language, tabs=True).rstrip("\r\n") for row in rows)
+    return "\n".join((yield from _gathered(lines, _CHUNK)))
 
 
 def solution_text(answer: Answer) -> Chunked[str]:

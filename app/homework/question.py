@@ -87,7 +87,7 @@ class TableBox(QPlainTextEdit):
     def refresh(self) -> None:
         long = phrase("{name} is too long to edit here, and is read from its file. Type to replace it.")
         self.setPlaceholderText(tr(long, name=self.file.name) if self.file else tr(self.hint))
-        self.setTabStopDistance(theme.em(6))
+        self.setTabStopDistance(theme.em(4.5))
 
     def _typed(self) -> None:
         self._take(None)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QSplitter, QTabWidg
 
 from app import theme
 from app.desk import Desk
+from app.export.commas import table_language
 from app.files.dialogs import choose_destination
 from app.files.writer import Writer
 from app.homework.answer import Answer, q_text, solution_text, work_out
@@ -86,7 +87,7 @@ class HomeworkWindow(QDialog):
         QShortcut(QKeySequence.StandardKey.Open, self, self.question.steps.choose)
         for source in (self.question.steps, self.question.q, self.writer):
             source.refused.connect(self.banner.refuse)
-        self.writer.told.connect(self.banner.inform)
+        self.writer.told.connect(self.banner.mention)
         for signal in (self.writer.crashed, self.session.crashed):
             signal.connect(self.banner.crash)
             signal.connect(self.desk.session.crashed)
@@ -158,10 +159,11 @@ class HomeworkWindow(QDialog):
     def _copy(self) -> None:
         def paste_up(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
-            self.banner.inform(tr("Copied."))
+            self.banner.mention(tr("Copied."))
 
         if (answer := self.answer) is not None:
-            write = q_text if self.tabs.currentWidget() is self.final else solution_text
+            final = self.tabs.currentWidget() is self.final
+            write = partial(q_text, language=table_language()) if final else solution_text
             self.session.submit(Job(lambda _: write(answer), paste_up, stoppable=True))
 
     def _choose_destination(self) -> None:
@@ -173,9 +175,10 @@ class HomeworkWindow(QDialog):
 
     def _save(self, rows: Iterable[Sequence[Cell]], path: Path) -> None:
         def write() -> str:
-            write_table(path, rows)
+            write_table(path, rows, marks)
             return tr("Saved {name}.", name=path.name)
 
+        marks = table_language()
         self.writer.submit(write)
 
     def _keep(self, draft: Draft) -> None:

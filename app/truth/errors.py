@@ -12,6 +12,7 @@ from app import theme
 from app.panels.curves import Throttle
 from app.panels.labels import on_paper
 from app.panels.plot import Plot
+from app.panels.series import Series
 from app.truth.oracle import Oracle
 from app.wording import say
 from engine.mdp import Floats
@@ -45,6 +46,12 @@ class ErrorCurve(QStackedWidget):
         self._throttle = Throttle(self, self.redraw)
         self.showing.changed.connect(self._throttle.poke)
         oracle.conductor.running_changed.connect(self._throttle.poke)
+
+    @property
+    def series(self) -> Series | None:
+        """The curve, while it is on show. Out of sight it is not kept up."""
+        shown = self.plot.isVisible() and len(self.points)
+        return Series(tr("RMS error by step"), tr("Step"), self.points[:, 0], self.points[:, 1]) if shown else None
 
     def showEvent(self, event: QShowEvent) -> None:
         self._throttle.poke()

@@ -1,9 +1,10 @@
 import pytest
 from PIL import Image
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog
 
 from app.board.scene import Spot
+from engine.replay import Replay
 
 
 @pytest.fixture
@@ -15,13 +16,8 @@ def taught(lecturer):
 
 
 def choose(lecturer, action, path):
-    def shown():
-        return [dialog for dialog in lecturer.window.findChildren(QFileDialog) if dialog.isVisible()]
-
     action.trigger()
-    lecturer.until(shown)
-    shown()[0].findChild(QLineEdit, "fileNameEdit").setText(str(path))
-    shown()[0].accept()
+    lecturer.pick(path)
 
 
 def export(lecturer, what, path):
@@ -109,3 +105,26 @@ def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
     del lecturer.desk.learn.exportables
     lecturer.desk.switcher.switched.emit()
     assert lecturer.desk.actions["export_board"].isEnabled()
+
+
+def test_the_error_curve_is_exported_from_its_tab(taught, tmp_path):
+    taught.do("export_error")
+    assert "Open the Error tab" in taught.message
+    curve = taught.window.truth.errors
+    taught.desk.learn.tabs.setCurrentWidget(curve)
+    taught.until(lambda: curve.series)
+    assert b"RMS error by step" in export(taught, "error", tmp_path / "error.svg")
+
+
+def test_an_empty_log_is_refused(lecturer):
+    lecturer.do("export_log")
+    assert "no updates yet" in lecturer.message
+
+
+def test_italian_tables_name_the_moves_in_italian_and_read_back(taught):
+    taught.desk.appearance.set_language("it")
+    q, log = copied(taught, "q"), copied(taught, "log")
+    assert q.splitlines()[0] == "stato\tnord\test\tsud\tovest"
+    assert "s1\test\t0\ts2" in log
+    again = Replay.of(log, taught.snapshot.world, {}, q).finish()
+    assert again.updates[0].new == pytest.approx(73.8 + 0.1 * (90 - 73.8))
