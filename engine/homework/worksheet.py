@@ -1,5 +1,6 @@
 """An exercise to be done by hand, and its key: a starting Q, a few steps, and the updates that they give."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ MOST_STEPS = 20
 _BY_CHANCE = ("double-q", "dyna-q", "prioritized-sweeping")  # a student could not tell which entries they update
 _MOST_WALKED = 500_000  # steps, in search of each episode's end
 _MOST_CUT_OFFS = 200
+_SHORTEST_WALK = 20  # steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,7 @@ def _friendly_values(
 
 def _steps(world: World, seed: int, length: int, luck: np.random.Generator) -> list[Experience]:
     """The last steps of a few real episodes. These often meet, so a later update builds on an earlier one."""
-    walker = Timeline(Branch(world, Settings(alpha=0.5, epsilon=0.5, seed=seed)))
+    walker = _walker(world, seed)
     noisy = isinstance(world, TableWorld) and world.outcomes.reward_sd is not None
     steps: list[Experience] = []
     while len(steps) < length:
@@ -87,6 +89,14 @@ def _steps(world: World, seed: int, length: int, luck: np.random.Generator) -> l
                 Experience(update.state, update.action, reward, update.next_state, next_action, bool(following))
             )
     return steps
+
+
+def _walker(world: World, seed: int) -> Timeline:
+    """Episodes that are cut very short would all be much the same, so such a world is roamed at random for longer."""
+    if cramped := world.max_steps is not None and world.max_steps < _SHORTEST_WALK:
+        world = copy.copy(world)
+        world.max_steps = _SHORTEST_WALK
+    return Timeline(Branch(world, Settings(alpha=0.5, epsilon=1.0 if cramped else 0.5, seed=seed)))
 
 
 def _next_tail(walker: Timeline, most: int) -> list[Update]:

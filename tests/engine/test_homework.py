@@ -169,6 +169,13 @@ def test_each_seed_has_its_own_exercise_even_where_nothing_ends():
     assert tables[0] == tables[-1]
 
 
+def test_an_exercise_varies_where_an_episode_is_one_step():
+    world = load_world("lecture-1")
+    for seed in range(5):
+        assert len({(update.state, update.action) for update in make_exercise(world, {"seed": seed}).updates}) > 2
+    assert world.max_steps == 1
+
+
 def test_a_rule_that_draws_its_updates_has_no_exercise():
     with pytest.raises(InputError, match="Dyna-Q cannot be worked by hand"):
         make_exercise(BARE, {"algorithm": "dyna-q"})
