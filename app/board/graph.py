@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,30 +11,30 @@ from PySide6.QtGui import QPainter, QPainterPath
 
 from app import theme
 from app.board import ink
+from app.board.graph_labels import CROWD, Column, Label
+from app.board.placing import Place, Wish, place_all
 from app.board.scene import Scene, Spot
 from app.theme import colour
 from engine.cycle import Stage
-from engine.explain import action_sign
-from engine.mdp import Outcome, World
+from engine.mdp import World
 from engine.words import number, tr
 from engine.worlds.graph import GraphWorld
 
 MOST_STATES, MOST_OUTCOMES = 150, 700  # a larger graph is clearer as a table
 
 
-class Label(NamedTuple):
-    action: int
-    outcome: Outcome
-    main: bool  # the action's likeliest outcome, which carries its Q
-
-
 class Link(NamedTuple):
-    """All that leads from one state to another, placed."""
+    """All that leads from one state to another."""
 
     state: int
+    next_state: int
     curve: QPainterPath
-    labels: list[tuple[Label, QPointF]]
-    align: float
+    side: QPointF  # the outer one
+
+
+class Layout(NamedTuple):
+    links: list[Link]
+    columns: list[tuple[Column, Place]]  # none where the states are too small for labels
 
 
 def can_draw(world: World) -> bool:
@@ -66,9 +67,22 @@ class GraphFigure:
         self.gap = float(gaps[gaps > 0].min()) if gaps.any() else 1.0
         self.low, self.span = self.places.min(axis=0), np.ptp(self.places, axis=0)
         self.most_zoom = max(2.0, float(self.span.max()) / self.gap)
+        self.crowded = max(self.pairs, key=lambda pair: len(self.pairs[pair]), default=(0, 0))
+        self.crowd = len(self.pairs.get(self.crowded, ())) or 1
+        self._layouts: dict[object, Layout] = {}
+
+    def room(self, area: QRectF) -> QRectF:
+        """For the states. A list of labels too tall to stand under its arrow has a margin to itself."""
+        size = ink.smallest_type()
+        if self.crowd < CROWD or self.crowd * size * 1.3 < area.height() * 0.55:
+            return area
+        margin = min(size * 9, area.width() * 0.27)
+        left = self.places[list(self.crowded), 0].mean() <= self.places[:, 0].mean()
+        return area.adjusted(margin * left, 0, -margin * (not left), 0)
 
     def pitch(self, area: QRectF) -> tuple[float, float]:
         """Pixels for one column and for one row."""
+        area = self.room(area)
         across, down = area.width() / (self.span[0] + 0.95 * self.gap), area.height() / (self.span[1] + 0.8 * self.gap)
         return max(1e-6, min(across, down * 1.7)), max(1e-6, min(down, across * 1.25))
 
@@ -77,20 +91,45 @@ class GraphFigure:
 
     def centre(self, area: QRectF, state: int) -> QPointF:
         x, y = (self.places[state] - self.low - self.span / 2) * self.pitch(area)
-        return area.center() + QPointF(x, y)
+        return self.room(area).center() + QPointF(x, y)
 
     def middle(self, area: QRectF) -> QPointF:
         """Of all the states."""
-        return area.center() + QPointF(*(self.places.mean(axis=0) - self.low - self.span / 2) * self.pitch(area))
+        x, y = (self.places.mean(axis=0) - self.low - self.span / 2) * self.pitch(area)
+        return self.room(area).center() + QPointF(x, y)
 
-    def type_size(self, area: QRectF) -> float:
-        crowd = max(map(len, self.pairs.values()), default=1)
-        size = min(self.radius(area) * 0.58, self.pitch(area)[1] * self.gap * 0.6 / crowd)
-        return max(size, ink.smallest_type()) if self.radius(area) > theme.em(1.3) else 0
+    def layout(self, area: QRectF) -> Layout:
+        """The last few are kept, as an animation paints the same one many times."""
+        key = (area.getRect(), theme.em(), number(0.5))
+        if key not in self._layouts:
+            links = list(self.links(area))
+            self._layouts = dict(list(self._layouts.items())[-3:]) | {key: Layout(links, self._columns(area, links))}
+        return self._layouts[key]
+
+    def _columns(self, area: QRectF, links: list[Link]) -> list[tuple[Column, Place]]:
+        """Smaller type has to earn its place, by covering less."""
+        radius, least = self.radius(area), ink.smallest_type()
+        if radius <= theme.em(1.1):
+            return []
+        largest = max(least, min(radius * 0.58, self.pitch(area)[1] * self.gap * 0.6 / self.crowd))
+        sizes = sorted({max(least, largest * share) for share in (1, 0.85, 0.72, 0.6, 0.5)}, reverse=True)
+        half = QPointF(radius, radius) * (1.15 if self.crowd >= CROWD else 0.9)
+        centres = (self.centre(area, state) for state in range(self.world.size))
+        states = [QRectF(centre - half, centre + half) for centre in centres]
+        curves = [link.curve for link in links] + self._terminal_loops(area)
+        tries: list[tuple[float, list[tuple[Column, Place]]]] = []
+        for size, terse in [*((size, False) for size in sizes), (sizes[-1], True)]:
+            columns = [Column(self.world, k.state, self.pairs[k[:2]], size, area.height(), terse) for k in links]
+            wishes = [Wish(k.curve, k.side, c.room()) for k, c in zip(links, columns, strict=True)]
+            places, covered = place_all(wishes, area, states, curves, size)
+            tries.append((covered / size**2 + len(tries) * 0.6, list(zip(columns, places, strict=True))))
+            if covered / size**2 < 0.6:
+                break
+        return min(tries, key=lambda each: each[0])[1]
 
     def links(self, area: QRectF) -> Iterator[Link]:
-        radius, size = self.radius(area), self.type_size(area)
-        for (state, next_state), labels in self.pairs.items():
+        radius = self.radius(area)
+        for state, next_state in self.pairs:
             start, end = self.centre(area, state), self.centre(area, next_state)
             if start == end:
                 curve, side = self.loop(area, state)
@@ -98,12 +137,7 @@ class GraphFigure:
                 curve, side = _bow(start, end, radius, bend := self.bend(state, next_state))
                 if not bend and QPointF.dotProduct(side, (start + end) / 2 - self.middle(area)) < -1:
                     side = -side
-            # Labels stand in a column on the arrow's outer side.
-            across = abs(side.x()) > 0.5
-            anchor = curve.pointAtPercent(0.5) + side * size * (0.7 if across else 1.05)
-            first = -(len(labels) - 1) * (0.5 if abs(side.y()) < 0.3 else side.y() < 0)
-            placed = [(label, anchor + QPointF(0, (first + index) * size * 1.3)) for index, label in enumerate(labels)]
-            yield Link(state, curve, placed, float(side.x() < 0) if across else 0.5)
+            yield Link(state, next_state, curve, side)
 
     def bend(self, state: int, next_state: int) -> float:
         """Two arrows between the same states bow apart, and one that would cross a state bows round it."""
@@ -121,23 +155,25 @@ class GraphFigure:
         curve.cubicTo(*(centre + QPointF(x, y * down) * radius for x, y in ((-1.0, 1.95), (1.0, 1.95), (0.52, 0.95))))
         return curve, QPointF(0, down)
 
+    def _terminal_loops(self, area: QRectF) -> list[QPainterPath]:
+        return [self.loop(area, state)[0] for state in np.flatnonzero(self.world.terminal).tolist()]
+
     def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
-        size = self.type_size(area)
         for state in range(self.world.size):
             if math.hypot(*(point - self.centre(area, state)).toTuple()) <= self.radius(area):
                 return Spot(state)
-        for link in self.links(area):
-            for label, at in link.labels:
-                if QRectF(at.x() - size * 5 * link.align, at.y() - size * 0.65, size * 5, size * 1.3).contains(point):
-                    return Spot(link.state, label.action)
-        return None
+        spots = (column.spot_at(place, point) for column, place in self.layout(area).columns)
+        return next(filter(None, spots), None)
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
-        look, radius, links = theme.current(), self.radius(area), list(self.links(area))
+        look, radius, (links, columns) = theme.current(), self.radius(area), self.layout(area)
+        on_path = set(pairwise(scene.path))
         for link in links:
+            if link[:2] in on_path:
+                painter.strokePath(link.curve, ink.pen(look.roles["policy"], radius * 0.6, 80))
             self._arrow(painter, link, scene, radius)
-        for state in np.flatnonzero(self.world.terminal).tolist():
-            _draw_curve(painter, self.loop(area, state)[0], look.faint, max(1.5, radius / 20), radius)
+        for loop in self._terminal_loops(area):
+            _draw_curve(painter, loop, look.faint, max(1.5, radius / 20), radius)
         for state in range(self.world.size):
             fill = ink.fills(look)[ink.shade_index(scene.shade(scene.values[state]))]
             chosen = scene.selected == Spot(state)
@@ -151,21 +187,15 @@ class GraphFigure:
             ink.agent(painter, start + (end - start) * scene.glide, radius * 0.8)
         for state in range(self.world.size):
             self._name(painter, area, state, scene)
-        if size := self.type_size(area):
-            for link in links:
-                for label, at in link.labels:
-                    self._label(painter, Spot(link.state, label.action), label, at, link.align, size, scene)
+        for column, place in columns:
+            column.paint(painter, place, area, scene)
 
     def _arrow(self, painter: QPainter, link: Link, scene: Scene, radius: float) -> None:
         look, (policy, greedy) = theme.current(), scene.arrows(link.state)
-        actions = sum({1 << label.action for label, _ in link.labels})
+        actions = sum({1 << label.action for label in self.pairs[link[:2]]})
         update, thin = scene.snapshot.update, max(1.5, radius / 20)
-        taken = update and scene.marks and update.state == link.state and scene.stage >= Stage.MOVE
-        if (
-            update
-            and taken
-            and any((a, outcome.next_state) == (update.action, update.next_state) for (a, outcome, _), _ in link.labels)
-        ):
+        moved = scene.marks and scene.stage >= Stage.MOVE
+        if update and moved and (update.state, update.next_state) == link[:2]:
             painter.strokePath(link.curve, ink.pen(look.agent, radius * 0.45, 200))
         undecided = scene.unvisited[link.state] and scene.snapshot.table is None
         if policy & actions and not undecided:
@@ -212,43 +242,6 @@ class GraphFigure:
         if scene.switched == state:
             size = max(least, radius * 0.38)
             ink.pill(painter, centre.x(), centre.y() - radius - size * 0.75, tr("switched"), size, look.roles["policy"])
-
-    def _label(
-        self, painter: QPainter, spot: Spot, label: Label, at: QPointF, align: float, size: float, scene: Scene
-    ) -> None:
-        """The action and its Q; then, smaller, the chance of this outcome and its reward."""
-        look, outcome, small = theme.current(), label.outcome, max(ink.smallest_type(), size * 0.8)
-        untried, role = scene.untried(spot.state)[label.action], scene.marks.get(spot)
-        text = ink.shortened(action_sign(self.world, spot.state, label.action), size, size * 6)
-        kind, note = scene.notes.get(spot, ("", None))
-        if label.main and scene.by_action:
-            values = note if kind == "tables" else [scene.q_row(spot.state)[label.action]]
-            text += " " + " | ".join(ink.fitted(value, 6, 3 if kind == "tables" else 4) for value in values)
-        extras = [(number(outcome.probability, 3), "chance")] * (outcome.probability < 1)
-        extras += [("r " + ink.signed(outcome.reward), "reward")] * (outcome.reward != 0)
-        extras += (
-            [("e " + number(note, 2), "old")] if kind == "trace" and label.main else [("↻", "old")] * (kind == "echo")
-        )
-        width = ink.text_width(text, size, bool(role)) + size * 0.6
-        more = sum(ink.text_width(extra, small, True) + small * 0.3 for extra, _ in extras)
-        below = align != 0.5 and len(self.pairs[spot.state, outcome.next_state]) == 1  # beside an upright arrow
-        x = at.x() - align * (width + more * (not below))
-        if label.main and (role or scene.selected == spot):
-            ink.pill(painter, x, at.y(), text, size, look.roles[role or "plain"], align=0)
-        else:
-            ink.write(
-                painter,
-                x + size * 0.3,
-                at.y(),
-                text,
-                size,
-                look.faint if untried else look.ink,
-                italic=untried,
-                align=0,
-            )
-        x, y = (at.x() - align * more, at.y() + size * 1.15) if below else (x + width, at.y())
-        for extra, shade in extras:
-            x += small * 0.3 + ink.write(painter, x + small * 0.3, y, extra, small, look.roles[shade], True, align=0)
 
 
 def _bow(start: QPointF, end: QPointF, radius: float, bend: float) -> tuple[QPainterPath, QPointF]:

@@ -79,6 +79,7 @@ def test_text_has_contrast_on_its_own_fill(look):
     pairs = [(look.ink, fill) for fill in (*ink.fills(look), look.agent, look.window)]
     pairs += [(look.faint, fill) for fill in (look.untried, look.paper, look.window)]
     pairs += [(shade, look.paper) for shade in (*look.roles.values(), look.danger, look.accent)]
+    pairs += [(look.roles[role], tint) for role, tint in look.tints.items()]
     assert min(contrast(*pair) for pair in pairs) >= 4.5
 
 
@@ -136,3 +137,54 @@ def test_a_click_finds_what_is_drawn_there(name):
 )
 def test_a_number_keeps_the_figures_that_fit(value, room, text):
     assert ink.fitted(value, room) == text
+
+
+WORDY = """
+start = ["home"]
+transitions = [
+  { from = "home", action = "commute", to = "work", reward = -1, probability = 0.8 },
+  { from = "home", action = "commute", to = "pub", reward = -2, probability = 0.2 },
+  { from = "work", action = "celebrate", to = "pub", reward = 3 },
+  { from = "work", action = "return", to = "home", reward = 1 },
+  { from = "work", action = "resign", to = "done", reward = 2 },
+  { from = "pub", action = "stagger", to = "park", reward = -1.5 },
+  { from = "park", action = "retire", to = "done", reward = 10 },
+]
+states = { home = {}, work = {}, pub = {}, park = {}, done = { terminal = true } }
+"""
+
+
+@pytest.mark.parametrize(
+    ("world", "area", "pixels", "labels"),
+    [(WORDY, AREA, 14, 7), ("max-bias", QRectF(0, 0, 490, 215), 14, 12), ("max-bias", QRectF(0, 0, 490, 215), 19, 12)],
+    ids=["long names", "a low board", "large type"],
+)
+def test_a_graphs_labels_stay_on_the_board_and_apart(drawn, world, area, pixels, labels):
+    theme.apply(theme.LIGHT, pixels)
+    world = parse_world(world) if world is WORDY else world
+    snapshot = Simulation.of(world, algorithm="double-q").apply(Advance(steps=300))
+    texts = drawn(Scene(snapshot, with_agent=False), area)[1]
+    named = [(text.split()[0], box) for text, box, _ in texts if text.split()[0] in snapshot.world.actions]
+    assert len(named) == labels
+    assert [text for text, box, _ in texts if not area.contains(box)] == []
+    assert [(a, b) for i, (a, one, _) in enumerate(texts) for b, other, _ in texts[:i] if one.intersects(other)] == []
+    for name, box in named:
+        spot = figure_of(snapshot.world).spot_at(area, box.center())
+        assert snapshot.world.actions_of(spot.state)[name] == spot.action
+
+
+def test_a_list_too_long_for_the_board_says_that_there_is_more(drawn):
+    bets = ", ".join(f'{{ from = "a", action = "bet{n}", to = "b" }}' for n in range(16))
+    world = parse_world(f'start = ["a"]\ntransitions = [{bets}]\nstates = {{ a = {{}}, b = {{ terminal = true }} }}')
+    area = QRectF(0, 0, 600, 130)
+    texts = drawn(Scene(Simulation.of(world).snapshot()), area)[1]
+    assert texts[-1][0] == "…"
+    assert all(area.contains(box) for _, box, _ in texts)
+
+
+def test_a_graph_marks_the_arrows_of_a_path(drawn):
+    snapshot = Simulation.of("lecture-2").snapshot()
+    figure, pictures = figure_of(snapshot.world), [drawn(Scene(snapshot, path=path))[0] for path in ((), (1, 4))]
+    middles = [((figure.centre(AREA, one) + figure.centre(AREA, 4)) / 2).toPoint() for one in (1, 5)]
+    before, after = ([picture.pixel(at.x() + 5, at.y() + 5) for at in middles] for picture in pictures)
+    assert (before[0] != after[0], before[1] != after[1]) == (True, False)
