@@ -36,6 +36,7 @@ class RunMenu(QObject):
         self.conductor: Conductor | None = None
         self._followed: list[Conductor] = []
         self.turn_page: Callable[[int], bool] = self._turn_lesson  # says whether there was a lesson to turn
+        self._leavers: dict[Conductor | None, Callable[[], None] | None] = {}
         runs = [Entry(name, text, partial(self._do, name), keys, tip) for name, (text, keys, tip) in _RUN.items()]
         actions.add("run", runs)
         actions.add("run", [Entry("quiz", phrase("Ask the class"), self._set_quiz, "A", _QUIZ_TIP, False)])
@@ -45,7 +46,7 @@ class RunMenu(QObject):
         actions.add("lessons", [
             Entry("page_down", phrase("Next page, or Step"), partial(self._page, 1), "PgDown"),
             Entry("page_up", phrase("Previous page, or Back"), partial(self._page, -1), "PgUp"),
-            Entry("leave_lesson", phrase("Free play"), self.tutor.leave, tip=_LEAVE_TIP),
+            Entry("leave_lesson", phrase("Free play"), self._leave_lesson, tip=_LEAVE_TIP),
         ])  # fmt: skip
         self.tutor.turned.connect(self._enable)
         self.drive(opener.conductor)
@@ -59,6 +60,21 @@ class RunMenu(QObject):
             conductor.showings[0].changed.connect(self._enable)
         self._enable()
 
+    def note_lesson(self, conductor: Conductor, leave: Callable[[], None] | None) -> None:
+        """Another screen has begun a lesson of its own, which `leave` ends, or has left it."""
+        self._leavers[conductor] = leave
+        self._enable()
+
+    @property
+    def _leaver(self) -> Callable[[], None] | None:
+        if self.conductor is self.opener.conductor and self.tutor.lesson is not None:
+            return self.tutor.leave
+        return self._leavers.get(self.conductor)
+
+    def _leave_lesson(self) -> None:
+        if self._leaver is not None:
+            self._leaver()
+
     def refresh(self) -> None:
         for name, path in self._lessons.items():
             self.actions[f"lesson_{name}"].setText(menu_text(title_in(path)))
@@ -71,7 +87,7 @@ class RunMenu(QObject):
             "other_branch": bool(snapshot and snapshot.history.left is not None),
             "improve": bool(snapshot and snapshot.table is not None and not snapshot.settings.rule.predicts),
             "quiz": conductor is self.opener.conductor,
-            "leave_lesson": self.tutor.lesson is not None,
+            "leave_lesson": self._leaver is not None,
         }
         for name in (*_RUN, "page_down", "page_up", *special):
             self.actions[name].setEnabled(special.get(name, conductor is not None))

@@ -50,6 +50,7 @@ class Scene:
     path: tuple[int, ...] = ()  # states to join with a line
     since: int | None = None  # the step shown before this one; a switch after it is news
     with_agent: bool = True  # and with the marks of its last step
+    least_scale: float = 0.0  # lets boards that stand side by side share their colours
 
     @property
     def world(self) -> World:
@@ -109,6 +110,7 @@ class Scene:
         largest = float(np.abs(self.values).max(initial=0))
         if largest == 0 and self.by_action and len(self.values) <= 2500:
             largest = float(np.abs(np.nan_to_num([self.q_row(row) for row in range(len(self.values))])).max())
+        largest = max(largest, self.least_scale)
         if not 1e-9 < largest < math.inf:
             return 1.0
         power = 10.0 ** math.floor(math.log10(largest))

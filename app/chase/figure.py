@@ -112,7 +112,7 @@ def _score(painter: QPainter, top_right: QPointF, width: float, moment: Moment) 
         text = count(moment.score - (moment.ate and moment.glide < 0.6))
         art.draw(painter, "cheese", QPointF(x, top + width * 0.35), width * 0.8)
         ink.write(painter, x, top + width * 1.05, text, width * min(0.62, 1.3 / len(text)), shade, bold=True)
-        if ink.text_width(word := tr("score"), size := max(ink.smallest_type(), width * 0.2)) <= width * 1.3:
+        if ink.text_width(word := tr("score"), size := max(ink.smallest_type(), width * 0.2)) <= width * 1.15:
             ink.write(painter, x, top + width * 1.4 + size * 0.4, word, size, shade)
 
 

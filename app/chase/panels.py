@@ -86,6 +86,6 @@ class BoutStrip(QStackedWidget):
         games = np.arange(1, len(cheeses) + 1)
         means = {"cheeses": number(cheeses.mean(), 3), "share": number(100 * captures.mean(), 3)}
         self.summary.show_text(tr("Learning off: {cheeses} cheeses a game, caught in {share}% of games", **means))
-        self.cheeses.draw(tr("Cheese by game"), games, cheeses, look.accent, [exam.game], cheeses.mean())
-        self.captures.draw(tr("Share of captures so far"), games, captures.cumsum() / games, look.ink, [exam.game])
-        self.captures.setYRange(-0.08, 1.08, padding=0)
+        self.cheeses.draw(tr("Cheese by game"), games, cheeses, look.accent, [exam.game], cheeses.mean(), (0, 1))
+        shares = captures.cumsum() / games
+        self.captures.draw(tr("Share of captures so far"), games, shares, look.ink, [exam.game], spans=(0, 1))

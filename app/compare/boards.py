@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPalette
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
 from app import theme
 from app.board import ink
 from app.board.canvas import Canvas
-from app.board.painter import paint_board
+from app.board.painter import paint_board, paint_legend
 from app.compare.bench import ON_BOARDS, Bench
 from app.compare.figure import letter, shade
 from app.panels.inputs import Choice
@@ -45,7 +45,7 @@ class Board(QWidget):
             widget.setObjectName("other_" * side + name)
         counts = row(
             say(QLabel(), phrase("Episode")), (self.episode, 2), say(QLabel(), phrase("Step")), (self.step, 3),
-            (self.verdict, 7), spacing=6,
+            (self.verdict, 8), spacing=6,
         )  # fmt: skip
         header = row(self.letter, self.algorithm, (self.differences, 1), spacing=8)
         self.setLayout(column(header, (self.canvas, 1), counts, self.formula, margin=5, spacing=2))
@@ -53,6 +53,7 @@ class Board(QWidget):
         self.algorithm.picked.connect(self._pick)
         self.showing.changed.connect(self._follow)
         self.showing.glided.connect(self._redraw)
+        bench.showings[1 - side].changed.connect(self._match_colours)
         self.refresh()
 
     @property
@@ -77,7 +78,7 @@ class Board(QWidget):
         title = ink.shortened(labels(self.bench.plan.setups)[self.setup], theme.em(), rect.width(), True)
         ink.write(painter, rect.center().x(), rect.top() + theme.em(), title, theme.em(), theme.current().ink, True)
         if self.showing.scene is not None:
-            scene = replace(self.showing.scene, path=self.path.states, with_agent=False)
+            scene = replace(self.showing.scene, path=self.path.states, with_agent=False, least_scale=self._scale())
             paint_board(painter, rect.adjusted(0, theme.em(2), 0, 0), scene)
 
     def _pick(self, algorithm: str) -> None:
@@ -101,7 +102,35 @@ class Board(QWidget):
 
     def _redraw(self) -> None:
         scene = self.showing.moving_scene()
-        self.canvas.show_scene(scene and replace(scene, path=self.path.states))
+        self.canvas.show_scene(scene and replace(scene, path=self.path.states, least_scale=self._scale()))
+
+    def _scale(self) -> float:
+        """The wider of the two, so that a colour means the same on both boards. An empty board has no say."""
+        scenes = (showing.scene for showing in self.bench.showings)
+        return max((scene.scale for scene in scenes if scene and scene.values.any()), default=0.0)
+
+    def _match_colours(self) -> None:
+        if (scene := self.canvas.scene) and scene.least_scale != (scale := self._scale()):
+            self.canvas.show_scene(replace(scene, least_scale=scale))
+
+
+class SharedKey(QWidget):
+    """One legend for both boards."""
+
+    def __init__(self, boards: list[Board]) -> None:
+        super().__init__()
+        self.boards = boards
+        for board in boards:
+            board.showing.changed.connect(self.update)
+        on_paper(self)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.em(12), theme.em(1.7))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if scenes := [board.canvas.scene for board in self.boards if board.canvas.scene]:
+            with QPainter(self) as painter:
+                paint_legend(painter, QRectF(self.rect()), max(scenes, key=lambda scene: bool(scene.notes)))
 
 
 def _verdict(path: GreedyPath, world: World) -> str:

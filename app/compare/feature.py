@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Comparing(QObject):
     def __init__(self, desk: Desk, run_menu: RunMenu) -> None:
         super().__init__(desk.window)
-        self.desk = desk
+        self.desk, self.run_menu = desk, run_menu
         self.screen: CompareScreen | None = None
         self._own_world: World | None = None  # the Gridworld tab's
         self._turn_other, run_menu.turn_page = run_menu.turn_page, self._turn
@@ -33,7 +33,13 @@ class Comparing(QObject):
         from app.compare.screen import CompareScreen
 
         self.screen = CompareScreen(self.desk, lambda: self._own_world)
+        self.screen.guide.turned.connect(self._note_lesson)
         return self.screen
+
+    def _note_lesson(self) -> None:
+        assert self.screen is not None
+        guide = self.screen.guide
+        self.run_menu.note_lesson(self.screen.conductor, guide.leave if guide.lesson else None)
 
     def _note_world(self, snapshot: Snapshot) -> None:
         if not is_chase(snapshot.world):

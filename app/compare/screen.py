@@ -3,23 +3,22 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QAction, QHideEvent, QPainter, QShowEvent
+from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app import theme
 from app.compare.bench import Bench
-from app.compare.boards import Board
+from app.compare.boards import Board, SharedKey
 from app.compare.controls import Controls
 from app.compare.curves import Curves
 from app.compare.guide import Guide
 from app.desk import Desk
 from app.panels.labels import boxed, column, row
 from app.panels.lesson import LessonBar
-from app.wording import say
 from engine.compare.experiment import variations
 from engine.compare.plan import Plan
 from engine.mdp import World
-from engine.words import phrase, tr
+from engine.words import tr
 from engine.worlds import load_world
 
 
@@ -35,11 +34,10 @@ class CompareScreen(QWidget):
         self.guide = Guide(self)
         self.boards = [Board(bench, side) for side in range(2)]
         self.curves, self.controls = Curves(bench), Controls(bench, desk.actions, own_world)
-        leave = say(QAction(self), phrase("Free play"), phrase("Leave the lesson, and go on from here by yourself."))
-        leave.triggered.connect(self.guide.leave)
-        self.lesson_bar = LessonBar(self.guide, desk.actions, leave)
+        self.lesson_bar = LessonBar(self.guide, desk.actions)
         boards = row(*((board, 1) for board in self.boards), spacing=8)
-        self.side = boxed(column(self.controls, self.curves.news, None))
+        self.key = SharedKey(self.boards)
+        self.side = boxed(column(self.controls, self.key, self.curves.news, None))
         below = row((self.curves, 1), self.side, spacing=8)
         self.setLayout(column(self.lesson_bar, (boards, 11), (below, 10), spacing=6))
         self.setFocusProxy(self.boards[0].canvas)
@@ -50,6 +48,7 @@ class CompareScreen(QWidget):
         bench.planned.connect(self._show_plan)
         self.guide.turned.connect(self._show_page)
         self.controls.show_view("policy")
+        self._show_plan()
         self.present(not desk.switcher.isVisibleTo(desk.window))
 
     def exportables(self) -> dict[str, Callable[[QPainter, QRectF], None]]:
@@ -74,6 +73,7 @@ class CompareScreen(QWidget):
             self.conductor.seeds.stop()
 
     def _show_plan(self) -> None:
+        self.setWindowTitle(self.conductor.plan.world.title)
         self.controls.refresh()
         self.curves.show_plan()
         for board in self.boards:
@@ -84,6 +84,7 @@ class CompareScreen(QWidget):
     def _show_page(self) -> None:
         if (page := self.guide.page) is not None:
             self.controls.show_view(page.view)
+            self.controls.transport.jump_episodes.setValue(page.plan.episodes)
             self.conductor.adopt(page.plan, page.episodes)
 
     def _paint_boards(self, painter: QPainter, rect: QRectF) -> None:

@@ -19,6 +19,7 @@ SHADES = ("#1a5fb4", "#c4500a", "#17701f", "#8618a8", "#14181d", "#00808f", "#b3
 DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.3, 1, 1.3), (8, 2.5))  # in line widths
 MARKERS = ((24, 0), (4, 45), (3, -90), (4, 0), (3, 90), (5, -90))  # regular polygons: corners, and degrees to the first
 FEW_POINTS = 30  # up to which every point has a marker
+_NIB = (QPointF(0, 0), QPointF(0, 1), QPointF(0, -1), QPointF(0.8, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Chart:
     marks: Sequence[float] = ()  # places along x for a dashed line
     levels: Sequence[tuple[str, float]] = ()  # named heights for a dashed line
     y_range: tuple[float, float] | None = None  # by default, all of the data
-    quick: bool = False  # for a screen: a long line gets a hairline and a band with no smoothing, many times faster
+    quick: bool = False  # for a screen: a long line is built of hairlines, and a band has no smoothing, for speed
 
 
 class _Frame(NamedTuple):
@@ -184,9 +185,12 @@ def _pen(line: Line, index: int, width: float) -> QPen:
 
 
 def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Sequence[Line], quick: bool) -> None:
-    painter.setPen(_pen(lines[index], index, 1.8 if len(points) <= 200 else 0 if quick else 1.2))
+    long, width = len(points) > 200, theme.em() / 7 if quick else 1.8
+    painter.setPen(_pen(lines[index], index, width if not long else 0 if quick else 1.2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawPolyline(QPolygonF(points))
+    # A wide pen is slow on a jagged line, and one hairline is lost on a projector.
+    for shift in _NIB if long and quick else _NIB[:1]:
+        painter.drawPolyline(QPolygonF(points).translated(shift * width / 3))
     if len(points) > FEW_POINTS:  # a few markers, staggered, name a line even where noise hides its dashes
         gap = len(points) // 6
         points = points[gap * (index + 1) // (len(lines) + 1) :: gap] if len(lines) > 1 else []

@@ -81,7 +81,7 @@ def plots_drawing(series: Sequence[Series], marks: Sequence[float] = ()) -> Draw
     """One chart above the other."""
     charts = [
         Chart([Line("", x, y)], x_title, title=title, marks=marks, levels=[level] if level else [])
-        for title, x_title, x, y, level in series
+        for title, x_title, x, y, level, _ in series
     ]
 
     def paint(painter: QPainter, rect: QRectF) -> None:

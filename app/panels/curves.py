@@ -46,7 +46,7 @@ class Curves(QWidget):
         series, marks = learning_series(snapshot), change_marks(snapshot)
         self.below.setVisible(len(series) > 1)
         for plot, shade, each in zip((self.above, self.below), (look.accent, look.ink), series, strict=False):
-            plot.draw(each.title, each.x, each.y, shade, marks)
+            plot.draw(each.title, each.x, each.y, shade, marks, spans=each.spans)
 
 
 class ValueHistory(QStackedWidget):

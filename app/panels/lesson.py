@@ -4,7 +4,7 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from app import theme
@@ -25,7 +25,7 @@ _MOST_ROWS = 7
 
 
 class LessonBar(QWidget):
-    def __init__(self, tutor: "Tutor | Guide", actions: Actions, leave: QAction | None = None) -> None:
+    def __init__(self, tutor: "Tutor | Guide", actions: Actions) -> None:
         super().__init__()
         self.tutor, self.title, self.caption = tutor, FitLabel(0.9, faint=True), FitLabel(1.35, lines=2, bold=True)
         self.caption.setObjectName("caption")
@@ -33,7 +33,7 @@ class LessonBar(QWidget):
         self.following = say(button(stretches=False), "▶", phrase("The next page (Page Down)."), phrase("Next page"))
         self.previous.clicked.connect(actions["page_up"].trigger)
         self.following.clicked.connect(actions["page_down"].trigger)
-        free_play = button(leave or actions["leave_lesson"], stretches=False)
+        free_play = button(actions["leave_lesson"], stretches=False)
         self.buttons = boxed(row(self.previous, self.following, free_play))
         self.setLayout(row((column(self.title, self.caption, spacing=0), 1), self.buttons, margin=6, spacing=10))
         on_paper(self)

@@ -65,14 +65,21 @@ class Plot(pg.PlotWidget):
         self._title = ""
 
     def draw(
-        self, title: str, x: Any, y: Any, shade: str, marks: Sequence[float] = (), level: float | None = None
+        self,
+        title: str,
+        x: Any,
+        y: Any,
+        shade: str,
+        marks: Sequence[float] = (),
+        level: float | None = None,
+        spans: Sequence[float] = (),
     ) -> None:
-        """The title is plain text. `level` is a value to rule across, such as a target."""
+        """The title is plain text. `level` is a value to rule across, such as a target; the axis takes in `spans`."""
         if (title, shade) != (self._title, self._shade):
             self._retitle(title, shade)
         x, y = np.asarray(x, float), np.asarray(y, float)
         x, y = x[np.isfinite(y)], y[np.isfinite(y)]
-        heights = np.append(y, [] if level is None else [level])
+        heights = np.concatenate([y, spans, [] if level is None else [level]])
         low, high = (heights.min(), heights.max()) if len(heights) else (0.0, 1.0)
         pad = (high - low) * 0.08 if high - low > 1e-9 * abs(high) else max(1.0, abs(high) * 0.1)
         right = max(x[-1] if len(x) else 0, 5)

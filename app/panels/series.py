@@ -20,6 +20,7 @@ class Series(NamedTuple):
     x: Floats
     y: Floats
     level: tuple[str, float] | None = None  # a named value to rule across
+    spans: tuple[float, ...] = ()  # values that the axis takes in, whatever the data
 
 
 def learning_series(snapshot: Snapshot) -> list[Series]:
@@ -28,12 +29,16 @@ def learning_series(snapshot: Snapshot) -> list[Series]:
         planning = snapshot.planning
         return [Series(tr("Largest change in each sweep"), tr("Sweep"), planning.sweeps, planning.changes)]
     mean = " " + tr("(means of {count})", count=count(curve.bucket)) if curve.bucket > 1 else ""
-    above, below = (tr("Return by episode"), curve.returns), (tr("Steps by episode"), curve.steps)
     if isinstance(snapshot.world, ChaseWorld):
-        above, below = (tr("Cheese by game"), curve.score), (tr("Share of captures"), curve.terminations)
+        return [
+            Series(tr("Cheese by game") + mean, tr("Episode"), curve.episode, curve.score, spans=(0, 1)),
+            Series(
+                tr("Share of captures, in training"), tr("Episode"), curve.episode, curve.terminations, spans=(0, 1)
+            ),
+        ]
     return [
-        Series(above[0] + mean, tr("Episode"), curve.episode, above[1]),
-        Series(below[0], tr("Episode"), curve.episode, below[1]),
+        Series(tr("Return by episode") + mean, tr("Episode"), curve.episode, curve.returns),
+        Series(tr("Steps by episode"), tr("Episode"), curve.episode, curve.steps),
     ]
 
 

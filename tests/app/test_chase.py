@@ -10,6 +10,7 @@ from app.board.scene import Scene, Spot
 from app.chase.figure import paint_chase
 from app.chase.moment import moment_of
 from app.cli import qboard
+from app.panels.curves import Curves
 from engine.commands import Advance, Choose, Place
 from engine.cycle import Stage
 from engine.simulation import Simulation
@@ -178,3 +179,12 @@ def test_the_command_line_trains_and_solves_it():
     for command in ("train cat-and-mouse --episodes 500", "solve cat-and-mouse"):
         result = CliRunner().invoke(qboard, command)
         assert result.exit_code == 0 and "mouse A1 cat B1" in result.output
+
+
+def test_a_share_of_captures_that_never_changes_is_still_plotted_from_0_to_1(lecturer, canvas):
+    lecturer.desk.conductor.send(Advance(episodes=5))
+    lecturer.wait()
+    curves = lecturer.window.findChild(Curves)
+    curves.redraw()
+    assert curves.below.line.getData()[1].tolist() == [1] * 5
+    assert curves.below.viewRange()[1] == pytest.approx([0, 1], abs=0.1)

@@ -142,3 +142,20 @@ def test_what_it_exports_has_real_text(screen, tmp_path):
     for paint in screen.exportables().values():
         write_figure(tmp_path / "figure.svg", QSizeF(640, 400), paint)
         assert "SARSA</text>" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
+
+
+def test_free_play_leaves_the_lesson_of_the_screen_on_show(lecturer):
+    free_play = lecturer.desk.actions["leave_lesson"]
+    lecturer.do("lesson_lecture-2")
+    lecturer.do("lesson_windy-gridworld")
+    screen = lecturer.desk.switcher.current
+    assert screen.conductor.jump_episodes == 170
+    do(lecturer, screen, "leave_lesson")
+    assert (screen.guide.lesson, free_play.isEnabled()) == (None, False)
+    assert lecturer.desk.opener.tutor.lesson is not None
+
+
+def test_a_colour_means_the_same_on_both_boards(lecturer, screen):
+    do(lecturer, screen, "jump")
+    assert [showing.scene.scale for showing in screen.conductor.showings] == [50, 20]
+    assert [board.canvas.scene.scale for board in screen.boards] == [50, 50]
