@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.cli import qboard
 from app.homework.question import LONGEST_EDITED
@@ -109,9 +109,7 @@ def test_copy_and_save(lecturer, tmp_path):
 
     def save(name):
         window.save.click()
-        dialog = next(each for each in window.findChildren(QFileDialog) if each.isVisible())
-        dialog.findChild(QWidget, "fileNameEdit").setText(str(tmp_path / name))
-        dialog.accept()
+        lecturer.pick(tmp_path / name)
 
     window.copy.click()
     lecturer.until(lambda: f"3.    {SUMS[2]}\n" in clipboard.text())
@@ -160,3 +158,12 @@ def test_the_command_prints_the_same_sums(tmp_path):
     (tmp_path / "exam.csv").write_text(EXAM)
     printed = CliRunner().invoke(qboard, ["replay", str(tmp_path / "exam.csv"), "--alpha", ".5", "--gamma", ".5"])
     assert [line[6:] for line in printed.stdout.splitlines() if "←" in line][1:] == SUMS
+
+
+def test_the_final_table_follows_the_choice_of_decimal_commas(lecturer):
+    lecturer.do("decimal_commas")
+    window = homework(lecturer, "state,action,reward,next_state\nA,go,3,\n")
+    window.tabs.setCurrentIndex(1)
+    window.copy.click()
+    lecturer.until(lambda: QGuiApplication.clipboard().text().startswith("state\tgo\nA\t1"))
+    assert QGuiApplication.clipboard().text() == "state\tgo\nA\t1,5"
