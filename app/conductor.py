@@ -66,8 +66,7 @@ class Conductor(QObject):
             self.finish_episode()
         elif self.quiz or self.step_size == "stage":
             if not showing.session.busy:  # which stage comes next depends on the answer
-                first = Stage.MOVE if self.quiz else Stage.CHOOSE
-                self.send(Advance(steps=1), then=lambda: self._show_stage(first, asking=self.quiz))
+                self.send(Advance(steps=1), then=self._ask if self.quiz else lambda: self._show_stage(Stage.CHOOSE))
         else:
             self.send(Advance(steps=1))
 
@@ -91,7 +90,7 @@ class Conductor(QObject):
         """Manual control: make this the next action, and take it."""
         self._interrupt()
         self._show_stage(Stage.UPDATE)
-        self.send(commands.Choose(action), Advance(steps=1))
+        self.send(commands.Choose(action), Advance(steps=1), then=self._ask if self.quiz else None)
 
     def finish_episode(self) -> None:
         self._run(Advance(episodes=1))
@@ -195,6 +194,9 @@ class Conductor(QObject):
     def _stages(self) -> list[Stage]:
         snapshot = self.showings[0].snapshot
         return stages_of(snapshot.update) if snapshot and snapshot.update else []
+
+    def _ask(self) -> None:
+        self._show_stage(Stage.MOVE, asking=True)
 
     def _show_stage(self, stage: Stage, asking: bool = False) -> None:
         for showing in self.showings:

@@ -35,7 +35,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("qboard")
         self.resize(1024, 768)
-        self.setMinimumSize(800, 560)
+        self.setMinimumSize(800, 480)
         appearance, actions, banner = Appearance(self), Actions(self), Banner()
         session = Session(self)
         showing = Showing(session)

@@ -62,7 +62,7 @@ class Opener(QObject):
             return
         if isinstance(world, World):
             self.conductor.stop()
-            self.tutor.leave()
+            self.tutor.forget()
         self.session.submit(Job(partial(self._open, world), partial(self._arrive, source), beside=True))
         if isinstance(world, World):
             self.coming.emit(world)
@@ -78,13 +78,13 @@ class Opener(QObject):
     def resume(self, chase: bool) -> None:
         """Go to the run of that kind, as it was left."""
         self.conductor.stop()
-        self.tutor.leave()
+        self.tutor.forget()
         self.session.submit(Job(partial(self._resume, chase)))
 
     def _arrive(self, source: Source, _: Any) -> None:
         if not _is_small(source):
             self.conductor.stop_playing()
-            self.tutor.leave()
+            self.tutor.forget()
         self.opened.emit(source)
 
     def _begin_lesson(self, source: str | Path, lesson: Lesson) -> None:

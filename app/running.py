@@ -10,6 +10,7 @@ from app.conductor import Conductor
 from app.opening import LESSON, Opener
 from app.screens.switcher import title_in
 from app.wording import menu_text, say
+from engine.cycle import Stage
 from engine.lessons import built_in_lessons
 from engine.words import phrase
 
@@ -114,3 +115,5 @@ class RunMenu(QObject):
 
     def _set_quiz(self, quiz: bool) -> None:
         self.opener.conductor.quiz = quiz
+        if not quiz:
+            self.opener.tutor.showing.change(stage=Stage.UPDATE, asking=False)

@@ -26,19 +26,23 @@ class Theme:
     accent: str
     danger: str
     roles: Mapping[str, str]  # by engine.explain.Role
+    tints: Mapping[str, str]  # behind the two roles whose dark shades a projector would confuse
+    button: str
 
 
 LIGHT = Theme(
     window="#eef1f4", paper="#ffffff", ink="#14181d", faint="#4d5661", line="#a9b2bc", wall="#3d4651",
     low="#7db4ea", high="#f7a54a", untried="#e9ebee", agent="#ffd426", accent="#1a5fb4", danger="#b3261e",
-    roles={"plain": "#14181d", "old": "#8618a8", "reward": "#b3261e", "ahead": "#1238c4", "policy": "#00707f",
-           "chance": "#17701f"},
+    roles={"plain": "#14181d", "old": "#8618a8", "reward": "#b3261e", "ahead": "#1238c4", "policy": "#006d8a",
+           "chance": "#276f00"},
+    tints={"policy": "#c4f4ff", "chance": "#d9f7c0"}, button="#eef1f4",
 )  # fmt: skip
 DARK = Theme(
     window="#23282f", paper="#14181d", ink="#f4f6f8", faint="#b4bcc6", line="#59636f", wall="#8793a1",
     low="#1c4f8a", high="#86430a", untried="#262b32", agent="#7d6500", accent="#8ab9f7", danger="#ff9a90",
     roles={"plain": "#f4f6f8", "old": "#eaa8ff", "reward": "#ffa59c", "ahead": "#a9c3ff", "policy": "#4fe3f2",
            "chance": "#7fe08a"},
+    tints={"policy": "#0b3a45", "chance": "#1d3a12"}, button="#48525e",
 )  # fmt: skip
 BASE_PIXELS = 14
 _theme, _pixels = LIGHT, BASE_PIXELS
@@ -94,7 +98,7 @@ def apply(theme: Theme, pixels: int) -> None:
     _theme, _pixels = theme, pixels
     if QApplication.style().objectName() != "fusion":
         QApplication.setStyle("Fusion")
-    palette, role = QPalette(colour(theme.window)), QPalette.ColorRole
+    palette, role = QPalette(colour(theme.button), colour(theme.window)), QPalette.ColorRole
     for name, roles in (
         (theme.ink, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
         (theme.paper, (role.Base, role.ToolTipBase, role.HighlightedText)),

@@ -40,6 +40,12 @@ class Tutor(QObject):
             self.showing.change(truth_hidden=False, stage=Stage.UPDATE, asking=False)
             self.turned.emit()
 
+    def forget(self) -> None:
+        """Another run is coming, which the lesson's view was not meant for."""
+        if self.lesson is not None:
+            self.showing.change(view="q")
+            self.leave()
+
     def turn(self, pages: int) -> None:
         if self.lesson is not None and 0 <= self._wanted + pages < len(self.lesson.pages):
             self.go_to(self._wanted + pages)

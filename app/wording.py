@@ -53,8 +53,10 @@ def refresh_all(root: QObject) -> None:
 
 def html(terms: Iterable["Term"]) -> str:
     """A formula as rich text, each term in its role's colour. The user's names stay text."""
-    roles = theme.current().roles
-    spans = (f'<span style="color:{roles[role]}">{escape(text)}</span>' for text, role in terms)
+    look = theme.current()
+    styles = {role: f"color:{shade}" for role, shade in look.roles.items()}
+    styles |= {role: f"{styles[role]};background:{tint}" for role, tint in look.tints.items()}
+    spans = (f'<span style="{styles[role]}">{escape(text)}</span>' for text, role in terms)
     return f'<span style="white-space:pre-wrap">{"".join(spans)}</span>'
 
 

@@ -4,14 +4,19 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from engine.algorithms import ALGORITHMS
 from engine.figures import Figures, bracketed, figures_of, rounded
-from engine.mdp import World
+from engine.mdp import Floats, World
 from engine.moves import ARROWS, EXIT
+from engine.planning.policies import softmax
 from engine.records import Reason, Update
 from engine.words import count, language, number, phrase, tr
+from engine.worlds.grid import GridWorld
 
 
 class Role(StrEnum):
@@ -50,6 +55,7 @@ class Explanation:
     parts: Line  # target, TD error and new value
     choice: str  # why this action
     move: str
+    stayed: str  # said only if the move led nowhere
     look_ahead: str  # what γ multiplies, or why there is no such term
     switch: str  # what the policy table did
     beyond: str  # what else the step changed
@@ -76,14 +82,20 @@ REASONS = {
 }
 
 
+def move_name(world: World, state: int, action: int) -> str:
+    """An action's name; on a grid whose actions are numbered, as Gymnasium's are, that of its move."""
+    name = world.action_name(state, action)
+    return world.moves[action] if name.isdigit() and isinstance(world, GridWorld) else name
+
+
 def action_word(world: World, state: int, action: int) -> str:
     """A compass move in the user's language; any other name as its author wrote it."""
-    name = world.action_name(state, action)
+    name = move_name(world, state, action)
     return tr(name) if name in ARROWS or name == EXIT else name
 
 
 def action_sign(world: World, state: int, action: int) -> str:
-    return ARROWS.get(world.action_name(state, action)) or action_word(world, state, action)
+    return ARROWS.get(move_name(world, state, action)) or action_word(world, state, action)
 
 
 def state_sign(world: World, state: int, symbol: str = "s") -> str:
@@ -94,7 +106,25 @@ def state_sign(world: World, state: int, symbol: str = "s") -> str:
 
 def entry_sign(world: World, state: int, action: int, on_v: bool = False, table: str = "") -> str:
     name = state_sign(world, state)
-    return f"V({name})" if on_v else f"Q{table}({name},{action_sign(world, state, action)})"
+    if on_v:
+        return f"V({name})"
+    sign = action_sign(world, state, action)
+    return f"Q{table}({name},{' ' * sign.isdigit()}{sign})"  # in Italian, 16,5 would be one number
+
+
+def soft_weights(update: Update) -> Floats:
+    """The soft max's weight for each action of the fan."""
+    return softmax(update.fan[None], update.temperature)[0]
+
+
+def looked_at(update: Update) -> list[int]:
+    """The actions of s′ whose values make up what γ multiplies."""
+    if update.used_action is not None:
+        return [update.used_action]
+    if update.soft_max:
+        return np.flatnonzero(soft_weights(update) >= 0.0005).tolist()
+    takes_max = ALGORITHMS[update.algorithm].off_policy
+    return np.flatnonzero(update.fan == update.ahead if takes_max else ~np.isnan(update.fan)).tolist()
 
 
 def rule_line(algorithm: str, soft_max: bool = False, used_table: int = 0) -> Line:
@@ -123,6 +153,7 @@ def explain(update: Update, world: World) -> Explanation:
         choice=tr(REASONS[update.reason], action=action),
         move=tr("From {state}, {action} led to {next_state} and paid {reward}.", state=state, action=action,
                 next_state=next_state, reward=shown.reward),
+        stayed=tr("The move left it where it was.") * (update.next_position == update.position and world.width > 1),
         look_ahead=" ".join(_look_ahead(update, world, shown)),
         switch=_switch(update, world),
         beyond=_beyond(update),
@@ -178,10 +209,14 @@ def _look_ahead(update: Update, world: World, shown: Figures) -> Iterator[str]:
         for value in update.fan.tolist()
         if not math.isnan(value)
     ]
-    fan = ("; " if language() == "it" else ", ").join(values[:8] + ["…"] * (len(values) > 8))
+    separator = "; " if language() == "it" else ", "
+    fan = separator.join(values[:8] + ["…"] * (len(values) > 8))
     used = "" if update.used_action is None else action_word(world, update.next_state, update.used_action)
     yield tr(_ahead_sentence(update), state=state, fan=fan, ahead=shown.ahead, action=used)
-    if update.cut_off:
+    if update.soft_max:
+        weights = (number(weight, 2) for weight in soft_weights(update)[~np.isnan(update.fan)].round(3).tolist())
+        yield tr("The weights are {weights}.", weights=separator.join(islice(weights, 8)))
+    if update.cut_off and update.episode_steps > 1:  # in a world of single steps it would be said every time
         yield tr("The episode is cut off here, but {state} is not terminal, so the γ term stays.", state=state)
 
 

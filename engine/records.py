@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.algorithms import ALGORITHMS
 from engine.mdp import Floats, Ints
 
 Index = np.uint64  # of states and actions in compiled code, where a signed index costs a test for being negative
@@ -111,14 +110,6 @@ class Update:
     @property
     def td_error(self) -> float:
         return math.nan if self.target is None else self.target - self.old
-
-    @property
-    def looked_at(self) -> list[int]:
-        """The actions of s′ whose values make up `ahead`."""
-        if self.used_action is not None:
-            return [self.used_action]
-        takes_max = ALGORITHMS[self.algorithm].off_policy and not self.soft_max
-        return np.flatnonzero(self.fan == self.ahead if takes_max else ~np.isnan(self.fan)).tolist()
 
     def like(self, echo: Echo) -> "Update":
         """One of Monte Carlo's echoes as an update of its own, whose reward is the whole return."""

@@ -28,8 +28,15 @@ def in_triangles(moves: Moves) -> bool:
     return all(abs(down) + abs(across) == 1 for down, across in moves)
 
 
+def in_bands(moves: Moves) -> bool:
+    """With only west and east, each gets a band across the cell, where its number has the whole width."""
+    return sorted(moves) == [(0, -1), (0, 1)]
+
+
 def move_at(moves: Moves, x: float, y: float) -> int | None:
     """The slot whose part of a cell holds a point, given from −0.5 to 0.5; None in the middle."""
+    if in_bands(moves):
+        return moves.index((0, 1 if y > 0 else -1)) if abs(y) > 0.15 else None
     if in_triangles(moves):
         move = (0, 1 if x > 0 else -1) if abs(x) > abs(y) else (1 if y > 0 else -1, 0)
         return moves.index(move) if move in moves and max(abs(x), abs(y)) > 0.15 else None
@@ -44,9 +51,9 @@ class Cells:
         self.scene, self.look, self.width, self.height = scene, theme.current(), width, height
         self.moves: Moves = tuple(MOVES[name] for name in names)
         self.side, least = min(width, height), ink.smallest_type()
-        self.triangles = in_triangles(self.moves)
-        self.action_room = width * (0.355 if self.triangles else 0.31)
-        action_type = self.action_room / (3.5 * ink.DIGIT)
+        self.triangles, self.bands = in_triangles(self.moves), in_bands(self.moves)
+        self.action_room = width * (0.66 if self.bands else 0.345 if self.triangles else 0.31)
+        action_type = self.action_room / (3.4 * ink.DIGIT)
         value_type = min(width * 0.9 / (4 * ink.DIGIT), height * 0.35)
         if scene.by_action and min(action_type, height * 0.16) >= least:
             self.detail, self.type = Detail.ACTIONS, max(least, min(action_type * 0.72, height * 0.15, theme.em(2.2)))
@@ -63,6 +70,8 @@ class Cells:
 
     def _part(self, down: int, across: int) -> QPainterPath:
         w, h = self.width / 2, self.height / 2
+        if self.bands:
+            return ink.outline((-w, 0), (w, 0), (w, across * h), (-w, across * h))
         if self.triangles:
             corners = [((across + down * side) * w, (down + across * side) * h) for side in (-1, 1)]
             return ink.outline((0, 0), *corners)
@@ -73,8 +82,10 @@ class Cells:
     def place(self, slot: int) -> tuple[float, float]:
         """The middle of an action's number."""
         down, across = self.moves[slot]
+        if self.bands:
+            return -across * self.width * 0.1, across * self.height * 0.27
         if self.triangles:
-            return across * (self.width * 0.495 - self.action_room / 2), down * self.height * 0.34
+            return across * (self.width * 0.485 - self.action_room / 2), down * self.height * 0.34
         return across * self.width / 3, down * self.height / 3
 
     def fill(self, painter: QPainter, row: int) -> None:
@@ -98,7 +109,7 @@ class Cells:
         elif self.detail == Detail.VALUES:
             self.value(painter, row, state)
         if scene.is_wrong(row) and self.detail > Detail.HEAT:
-            size = max(self.side * 0.2, 9)
+            size = max(self.side * 0.2, min(self.side * 0.6, theme.em(1.1)))
             ink.write(
                 painter, self.box.right() - size * 0.55, self.box.top() + size * 0.6, "✕", size, self.look.danger, True
             )
@@ -106,11 +117,11 @@ class Cells:
     def value(self, painter: QPainter, row: int, state: int) -> None:
         untried, role = bool(self.scene.unvisited[row]), self.scene.marked_states.get(state)
         value, y = self.scene.values[row], self.height * 0.29
-        if role is not None and not self.scene.by_action:
+        if role is not None and self.scene.snapshot.settings.rule.predicts and self.scene.mode != "visits":
             ink.pill(painter, 0, y, *ink.squeezed(value, self.width * 0.74, self.type * 0.92), self.look.roles[role])
         else:
             shade = self.look.faint if untried else self.look.ink
-            ink.write(painter, 0, y, *ink.squeezed(value, self.width * 0.9, self.type), shade, italic=untried)
+            ink.write(painter, 0, y, *ink.squeezed(value, self.width * 0.84, self.type), shade, italic=untried)
 
     def _actions(self, painter: QPainter, row: int, state: int, policy: int) -> None:
         scene, look = self.scene, self.look
@@ -118,18 +129,24 @@ class Cells:
             if math.isnan(value):
                 continue
             (x, y), spot = self.place(slot), Spot(state, slot)
-            room = self.width * 0.46 if self.triangles and self.moves[slot][0] else self.action_room
+            room, across = self.action_room, self.moves[slot][1]
+            if self.bands:
+                ink.write(
+                    painter, across * self.width * 0.38, y, "→" if across > 0 else "←", self.type * 0.9, look.faint
+                )
             kind, note = scene.notes.get(spot, ("", None))
             if kind == "tables" and (small := min(self.type, self.height * 0.125)) >= ink.smallest_type() * 0.9:
                 for offset, half in zip((-0.55, 0.55), note, strict=True):
                     shade = look.roles[scene.marks.get(spot, "plain")]
                     ink.write(painter, x, y + offset * small, *ink.squeezed(half, room, small), shade)
             elif role := scene.marks.get(spot):
-                ink.pill(painter, x, y, *ink.squeezed(value, room * 0.88, self.type * 0.92), look.roles[role])
-            else:
+                text, size = ink.squeezed(value, room, self.type)
+                ink.pill(painter, x, y, text, size * 0.86, look.roles[role])
+            else:  # bold is wider, so it is set smaller rather than given fewer figures
                 bold = bool(policy >> slot & 1) and not untried and policy.bit_count() < len(self.moves)
-                text, size = ink.squeezed(value, room * (0.9 if bold else 1), self.type * (0.95 if bold else 1))
-                ink.write(painter, x, y, text, size, look.faint if untried else look.ink, bold, untried)
+                text, size = ink.squeezed(value, room, self.type)
+                shade = look.faint if untried else look.ink
+                ink.write(painter, x, y, text, size * (0.93 if bold else 1), shade, bold, untried)
 
     def arrows(self, painter: QPainter, policy: int, greedy: int, faint: bool) -> None:
         reach = round(self.reach * 0.86)
@@ -179,7 +196,7 @@ def _draw_arrows(
 ) -> None:
     """One action is one bold arrow. Ties, and a table beside the greedy action, are arrows out from the middle."""
     alone = policy.bit_count() == 1 and not greedy
-    for bits, shade in ((policy, look.line if faint else look.roles["policy"]), (greedy & ~policy, look.ink)):
+    for bits, shade in ((policy, look.line if faint else look.roles["policy"]), (greedy, look.ink)):
         for down, across in (move for slot, move in enumerate(moves) if bits >> slot & 1):
             length = math.hypot(down, across)
             if not length:

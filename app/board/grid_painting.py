@@ -167,7 +167,9 @@ class GridPainting:
                 down, across = self.cells.moves[update.action]
                 centre += QPointF(across, down) * (math.sin(scene.glide * math.pi) * self.cells.side * 0.25)
             if self.world.terminal[scene.journey[1]] and scene.glide == 1 and self.cells.detail > Detail.HEAT:
-                centre, radius = self.figure.centre(self.area, scene.journey[1]), self.cells.side * 0.47
+                kind = self.world.kinds[self.world.symbols.flat[self.world.cell_of[scene.journey[1]]]]
+                middle, reach = landmarks.emblem(self.cells.side, kind)
+                centre, radius = self.figure.centre(self.area, scene.journey[1]) + middle, reach * 1.2
             ink.agent(self.painter, centre, radius)
 
     def label(self, state: int, symbol: str) -> None:

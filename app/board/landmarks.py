@@ -34,11 +34,21 @@ def flat_colour(landmark: str, look: Theme, tiny: bool) -> str | None:
     return {WALL: look.wall, GOAL: look.paper, PIT: look.paper, CLIFF: look.untried}.get(landmark)
 
 
+def _reward_type(side: float, kind: Cell) -> tuple[float, bool]:
+    """The size of a landmark's words, and whether it has a reward that can be written at that size."""
+    size = min(side * 0.24, theme.em(2))
+    return size, size >= ink.smallest_type() and bool(kind.reward)
+
+
+def emblem(side: float, kind: Cell) -> tuple[QPointF, float]:
+    """The middle and the reach of a goal's star or a pit's hole, clear of its reward."""
+    worded = _reward_type(side, kind)[1]
+    return QPointF(0, -side * 0.14 * worded), side * (0.27 if worded else 0.38)
+
+
 def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: Cell) -> None:
     look, side = theme.current(), min(box.width(), box.height())
-    size = min(side * 0.24, theme.em(2))
-    worded = size >= ink.smallest_type() and bool(kind.reward)
-    centre, reach = QPointF(0, -side * 0.11 * worded), side * (0.28 if worded else 0.38)
+    (size, worded), (centre, reach) = _reward_type(side, kind), emblem(side, kind)
     if landmark == GOAL:
         turns = [(reach * (1.1 if point % 2 == 0 else 0.48), point * math.pi / 5) for point in range(10)]
         painter.setPen(ink.pen(look.ink, max(1.0, side / 50)))

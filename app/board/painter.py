@@ -10,7 +10,7 @@ from PySide6.QtGui import QLinearGradient, QPainter
 from app import theme
 from app.board import graph, ink
 from app.board.grid import GridFigure
-from app.board.scene import Scene, Spot
+from app.board.scene import VIEWS, Scene, Spot
 from app.board.table import TableFigure
 from app.chase.figure import ChaseFigure
 from app.theme import colour
@@ -62,8 +62,11 @@ def paint_legend(painter: QPainter, strip: QRectF, scene: Scene) -> None:
     """The colour scale, and then as much of the key as fits."""
     look, size, y, x = theme.current(), ink.smallest_type(), strip.center().y(), strip.left() + theme.em(0.4)
     counts = scene.mode == "visits"
-    x += size * 0.4 + ink.write(painter, x, y, "0" if counts else number(-scene.scale, 2), size, look.ink, align=0)
-    bar = QRectF(x, y - size * 0.45, size * 5.5, size * 0.9)
+    x += size * 0.7 + ink.write(painter, x, y, tr(VIEWS[scene.mode][0]), size, look.ink, bold=True, align=0)
+    x += size * 0.4 + ink.write(
+        painter, x, y, "0" if counts else "≤" + number(-scene.scale, 2), size, look.ink, align=0
+    )
+    bar = QRectF(x, y - size * 0.45, size * 4.5, size * 0.9)
     shades = QLinearGradient(bar.topLeft(), bar.topRight())
     stops = (look.paper, look.high) if counts else (look.low, look.paper, look.high)
     shades.setStops([(index / (len(stops) - 1), colour(name)) for index, name in enumerate(stops)])
@@ -71,7 +74,7 @@ def paint_legend(painter: QPainter, strip: QRectF, scene: Scene) -> None:
     painter.setBrush(shades)
     painter.drawRect(bar)
     x = bar.right() + size * 0.4
-    x += size * 1.2 + ink.write(painter, x, y, number(scene.scale, 2), size, look.ink, align=0)
+    x += size * 1.2 + ink.write(painter, x, y, "≥" * (not counts) + number(scene.scale, 2), size, look.ink, align=0)
     for text, shade, untried in _key(scene):
         if x + (width := ink.text_width(text, size)) > strip.right():
             break

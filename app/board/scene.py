@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.algorithms import ALGORITHMS
 from engine.cycle import Stage
-from engine.explain import Role
+from engine.explain import Role, looked_at
 from engine.mdp import Bools, Floats, Ints, World
 from engine.snapshot import Snapshot
 from engine.words import phrase
@@ -22,6 +22,7 @@ VIEWS = {
     "truth": (phrase("Truth"), phrase("The exact values that this learner is heading for.")),
     "error": (phrase("Error"), phrase("The estimate minus the truth.")),
 }
+_ERROR_PLACES = 6  # the truth is known no better, and what is left beyond is the arithmetic's dust
 
 
 class Spot(NamedTuple):
@@ -72,7 +73,9 @@ class Scene:
         if self.mode == "visits":
             return np.where(np.isnan(q), np.nan, self.snapshot.visits[row]).tolist()
         if self.truth is not None and self.mode in ("truth", "error"):
-            return (self.truth.q[row] if self.mode == "truth" else q - self.truth.q[row]).tolist()
+            return (
+                self.truth.q[row] if self.mode == "truth" else (q - self.truth.q[row]).round(_ERROR_PLACES)
+            ).tolist()
         return q.tolist()
 
     @cached_property
@@ -81,7 +84,11 @@ class Scene:
         if self.mode == "visits":
             return self._visits.astype(float)
         if self.truth is not None and self.mode in ("truth", "error"):
-            return self.truth.values if self.mode == "truth" else self.snapshot.values - self.truth.values
+            return (
+                self.truth.values
+                if self.mode == "truth"
+                else (self.snapshot.values - self.truth.values).round(_ERROR_PLACES)
+            )
         return self.snapshot.values
 
     @cached_property
@@ -158,6 +165,8 @@ class Scene:
         update, backup = self.snapshot.update, self.snapshot.planning and self.snapshot.planning.backup
         if not self.with_agent or self.mode in ("truth", "visits"):
             return {}
+        if backup and self.selected:  # the panel is then about the selection
+            return {}
         if backup:
             read = {Spot(term.next_state): Role.AHEAD for term in backup.terms if term.next_state != self.world.end}
             return read | {Spot(backup.state, backup.action): Role.OLD}
@@ -169,7 +178,7 @@ class Scene:
         if update.target is None:  # Monte Carlo: the sum on show, if there is one, is its first echo's
             return {Spot(echo.state, echo.action): Role.OLD for echo in update.echoes[:1]}
         looks = self.stage >= Stage.LOOK_AHEAD and not update.terminal
-        actions = [None] if ALGORITHMS[update.algorithm].predicts else update.looked_at
+        actions = [None] if ALGORITHMS[update.algorithm].predicts else looked_at(update)
         marks = {Spot(update.next_state, action): Role.AHEAD for action in actions if looks}
         return marks | {Spot(update.state, update.action): Role.OLD}
 

@@ -13,7 +13,7 @@ from app.theme import colour
 from app.wording import say
 from engine.algorithms import ALGORITHMS
 from engine.cycle import Stage
-from engine.explain import action_sign, entry_sign, state_sign
+from engine.explain import action_sign, entry_sign, looked_at, state_sign
 from engine.mdp import World
 from engine.records import Update
 from engine.words import number, phrase, tr
@@ -97,10 +97,10 @@ class BackupDiagram(QWidget):
         ink.write(painter, top.x() + size * 0.9, top.y(), change, size, look.roles["old"], True, align=0)
 
     def _fan(self, painter: QPainter, update: Update, world: World, root: QPointF, size: float) -> None:
-        look, used = theme.current(), update.looked_at if self.showing.stage >= Stage.LOOK_AHEAD else []
+        look, used = theme.current(), looked_at(update) if self.showing.stage >= Stage.LOOK_AHEAD else []
         actions = [slot for slot, value in enumerate(update.fan.tolist()) if not math.isnan(value)]
         shown = sorted(
-            sorted(actions, key=lambda slot: (slot not in update.looked_at, -update.fan[slot]))[:_MOST_BRANCHES]
+            sorted(actions, key=lambda slot: (slot not in looked_at(update), -update.fan[slot]))[:_MOST_BRANCHES]
         )
         places = len(shown) + (len(shown) < len(actions))
         pitch, y = min(self.width() / places, size * 5.5), self.height() - size * 3.2

@@ -29,7 +29,9 @@ class Controls(QWidget):
         self.more.clicked.connect(self._open_more)
         self.popup = QFrame(self, Qt.WindowType.Popup)
         self.popup.setFrameShape(QFrame.Shape.StyledPanel)
-        self.popup.setLayout(column(self.form))
+        layout = column(self.form)
+        layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)  # it shrinks as rows are hidden
+        self.popup.setLayout(layout)
         self.improve, self.finish = button(actions["improve"]), button(actions["finish_episode"])
         self.further = boxed(row(self.finish, button(actions["until_stable"]), self.more))
         self.setLayout(column(self.counters, self.rates, self.transport, self.further, self.improve))

@@ -6,7 +6,7 @@ from app.panels.labels import FitLabel
 from app.showing import Showing
 from app.wording import say
 from engine.cycle import Stage
-from engine.explain import action_word
+from engine.explain import action_word, move_name
 from engine.mdp import World
 from engine.moves import ARROWS
 from engine.snapshot import Snapshot
@@ -69,7 +69,7 @@ class Counters(QWidget):
 def _named(world: World, state: int | None, action: int | None, with_state: bool) -> str:
     if state is None or action is None:
         return world.state_name(state) if with_state and state is not None else _NONE
-    word, arrow = action_word(world, state, action), ARROWS.get(world.action_name(state, action))
+    word, arrow = action_word(world, state, action), ARROWS.get(move_name(world, state, action))
     if with_state:
         return f"{world.state_name(state)} {arrow or word}"
     return f"{arrow} {word}" if arrow else word

@@ -12,7 +12,7 @@ from app.panels.plot import Plot
 from app.panels.series import change_marks, learning_series, value_series
 from app.showing import Showing
 from app.wording import say
-from engine.words import phrase
+from engine.words import phrase, tr
 
 
 class Throttle(QTimer):
@@ -70,5 +70,5 @@ class ValueHistory(QStackedWidget):
         self.setCurrentWidget(self.plot if series else self.hint)
         if series is not None and self.isVisible():
             name, level = series.level or ("", None)
-            title = f"{series.title}   ┅ {name}" if name else series.title
+            title = tr("{title} (dashed: {name})", title=series.title, name=name) if name else series.title
             self.plot.draw(title, series.x, series.y, theme.current().roles["old"], level=level)

@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QValidator
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
-    QApplication,
     QComboBox,
     QDoubleSpinBox,
     QMenu,
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import (
     QSlider,
     QStyle,
     QToolButton,
+    QToolTip,
     QWidget,
 )
 
@@ -37,6 +37,13 @@ def release_focus(widget: QWidget) -> None:
         parent = parent.parentWidget()
     if parent is not None and parent.window() is widget.window():
         parent.setFocus()
+
+
+def is_the_windows_key(event: QEvent, others: str = "") -> bool:
+    """Space and letters are no part of a number, so a box for one leaves them to the window's shortcuts."""
+    if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride or not (key := event.text()):
+        return False
+    return key in " " + others or (key.isalpha() and key != "e")
 
 
 class NumberBox(QDoubleSpinBox):
@@ -89,7 +96,9 @@ class NumberBox(QDoubleSpinBox):
         return state, input, pos
 
     def fixup(self, str: str) -> str:
-        QApplication.beep()
+        limits = {"low": self.written(self.minimum()), "high": self.written(self.maximum())}
+        where = self.mapToGlobal(self.rect().bottomLeft())
+        QToolTip.showText(where, tr("Type a number from {low} to {high}.", **limits), self)
         return self.textFromValue(self.value())
 
     def show_value(self, value: float, word: str = "") -> None:
@@ -105,12 +114,7 @@ class NumberBox(QDoubleSpinBox):
         self.updateGeometry()
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            typed = event.text() and event.text() in "0123456789.,-−+/e"
-            if event.key() == Qt.Key.Key_Space or (event.text().isalpha() and not typed):
-                event.ignore()  # no part of a number, so it is the window's key
-                return False
-        return super().event(event)
+        return not is_the_windows_key(event) and super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         super().keyPressEvent(event)

@@ -1,5 +1,6 @@
 """A lesson's caption, above the board, and its table."""
 
+import re
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -45,13 +46,15 @@ class LessonBar(QWidget):
         self.setVisible(lesson is not None)
         if lesson is not None and page is not None:
             self.title.show_text(f"{lesson.title}   {place} / {len(lesson.pages)}")
-            self.caption.show_text(page.caption)
+            self.caption.show_text(re.sub(r" ([=+·]) ", "\u00a0\\1\u00a0", page.caption))  # sums stay whole
             self.previous.setEnabled(place > 1)
             self.following.setEnabled(place < len(lesson.pages))
 
 
 class LessonTable(QLabel):
     """Chosen values as each episode left them. One that has just changed is in colour."""
+
+    tall = True  # it takes the learning curves' room too
 
     def __init__(self, tutor: Tutor) -> None:
         super().__init__()
@@ -72,10 +75,8 @@ class LessonTable(QLabel):
         if lesson is None or page is None or not lesson.file.table:
             return
         world, rows = lesson.world, page.rows[: None if self.tutor.showing.stage == Stage.UPDATE else -1]
-        heads = [
-            f"{world.states[s]} {'' if a is None else action_sign(world, s, a)}".strip() for s, a in lesson.columns
-        ]
-        lines = [[f"<b>{escape(head)}</b>" for head in (tr("ep."), *heads)]]
+        heads = [(world.states[s], "V" if a is None else action_sign(world, s, a)) for s, a in lesson.columns]
+        lines = [[f"<b>{escape(top)}<br>{escape(bottom)}</b>" for top, bottom in (("Q", tr("ep.")), *heads)]]
         for index, (episode, values) in list(enumerate(rows))[-_MOST_ROWS:]:
             changed = [
                 value != old
@@ -86,9 +87,9 @@ class LessonTable(QLabel):
                 for v, new in zip(values, changed, strict=True)
             ]
             lines.append([str(episode), *cells])
-        ems = sum(max(2.6, ink.text_width(head, 20, True) / 20) + 0.35 for head in heads) + 2.3
+        ems = sum(max(2.5, *(ink.text_width(part, 20, True) / 20 for part in head)) + 0.3 for head in heads) + 2.3
         self.setFont(
-            theme.font(max(8, int(min(theme.em(1.3), self.width() / ems, self.height() / (1.32 * (_MOST_ROWS + 1))))))
+            theme.font(max(8, int(min(theme.em(1.3), self.width() / ems, self.height() / (1.32 * (_MOST_ROWS + 2))))))
         )
         body = "".join(
             "<tr>" + "".join(f'<td align="center"><nobr>{cell}</nobr></td>' for cell in line) + "</tr>"

@@ -1,10 +1,10 @@
 """The update panel: the rule in symbols, then in this step's numbers, then why. It can also ask the class."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app import theme
-from app.panels.inputs import button, release_focus
+from app.panels.inputs import button, is_the_windows_key, release_focus
 from app.panels.labels import FitLabel, boxed, column, on_paper, row
 from app.showing import Showing
 from app.wording import say
@@ -15,6 +15,12 @@ from engine.records import Update
 from engine.words import phrase, read_number, tr
 
 
+class _Answer(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        """A clicker's full stop is the window's too, until a number has been begun."""
+        return not is_the_windows_key(event, "" if self.text() else ".") and super().event(event)
+
+
 class UpdatePanel(QWidget):
     def __init__(self, showing: Showing) -> None:
         super().__init__()
@@ -22,7 +28,7 @@ class UpdatePanel(QWidget):
         self.rule, self.sum, self.parts = FitLabel(1.15), FitLabel(1.7, bold=True), FitLabel(1.05)
         self.notes = FitLabel(1, lines=3)
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.answer = say(QLineEdit(), tip=phrase("Type the new value, and press Enter."), name=phrase("Your answer"))
+        self.answer = say(_Answer(), tip=phrase("Type the new value, and press Enter."), name=phrase("Your answer"))
         self.answer.returnPressed.connect(self._check)
         self.reveal = say(button(stretches=False), phrase("Reveal"), phrase("Show the sum and its result."))
         self.reveal.clicked.connect(self._reveal)
@@ -85,7 +91,7 @@ def _staged(told: Explanation, stage: Stage, asking: bool) -> tuple[Line, Line, 
             told.rule,
             told.sum,
             told.parts,
-            " ".join(filter(None, (told.choice, told.look_ahead, told.switch, told.beyond))),
+            " ".join(filter(None, (told.choice, told.stayed, told.look_ahead, told.switch, told.beyond))),
         )
     notes = {
         Stage.CHOOSE: tr("Choose.") + " " + told.choice,

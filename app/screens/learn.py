@@ -6,7 +6,7 @@ Cat & Mouse is this screen with another stage. Features plug in with `add_stage`
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from app import theme
@@ -28,6 +28,7 @@ from engine.snapshot import Snapshot
 from engine.words import phrase, tr
 
 Wanted = Callable[[Snapshot], bool]
+_SHORT = 440  # pixels of height, below which there is room for the tabs or the curves but not both
 
 
 class LearnScreen(QWidget):
@@ -114,12 +115,17 @@ class LearnScreen(QWidget):
                 self.tabs.setTabVisible(index, wanted)
                 if wanted and widget is self.backup:
                     self.tabs.setCurrentWidget(widget)
-        self.curves.setVisible(not (self.presenting or getattr(self.tabs.currentWidget(), "tall", False)))
-        page = self.tutor.page
-        self.tabs.setVisible(
-            not self.presenting or bool(self.showing.selected or (page and self._wanted[self.lesson_table](snapshot)))
-        )
+        self._share_the_side()
         self._redraw()
+
+    def _share_the_side(self) -> None:
+        """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
+        tab = self.tabs.currentWidget()
+        self.curves.setVisible(not (self.presenting or getattr(tab, "tall", False) or self.height() < _SHORT))
+        self.tabs.setVisible(not self.presenting or bool(self.showing.selected or self.tutor.page) or tab is self.code)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_the_side()
 
     def _redraw(self) -> None:
         self.canvas.show_scene(self.showing.moving_scene() if self.stages.currentWidget() is self.canvas else None)

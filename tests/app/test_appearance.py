@@ -99,8 +99,9 @@ def test_presenting_with_a_clicker(lecturer):
     lecturer.press(Key.Key_F5)
     lecturer.until(lambda: lecturer.window.isFullScreen() and theme.em() > size)
     kept = [lecturer.find(name) for name in ("update_sum", "step_count", "alpha", "caption", "lesson_table")]
-    gone = [learn.controls.transport, learn.timeline, learn.curves, lecturer.desk.switcher, lecturer.window.menuBar()]
+    gone = [learn.controls.transport, learn.timeline, lecturer.desk.switcher, lecturer.window.menuBar()]
     assert all(part.isVisible() for part in (*kept, learn.canvas)) and not any(part.isVisible() for part in gone)
+    assert not learn.curves.isVisible()
     lecturer.press(Key.Key_PageDown)
     assert lecturer.count("step_count") == 3
     lecturer.press(Key.Key_Period)

@@ -76,6 +76,16 @@ def test_ask_the_class(lecturer, answer, verdict):
     assert lecturer.find("update_sum").words.endswith("= 73.8")
 
 
+def test_a_question_leaves_the_window_its_keys(lecturer):
+    lecturer.open("lecture-1")
+    showing = lecturer.desk.showing
+    seen = []
+    for key in (Key.Key_A, Key.Key_Space, Key.Key_Space, Key.Key_Right, Key.Key_A):
+        lecturer.press(key)
+        seen.append((showing.asking, lecturer.count("step_count")))
+    assert seen == [(False, 0), (True, 1), (False, 1), (True, 2), (False, 2)]
+
+
 def test_arrow_keys_steer_and_shift_only_chooses(lecturer):
     lecturer.open("lecture-2")
     lecturer.press(Key.Key_Right)

@@ -71,6 +71,14 @@ def test_a_lesson_goes_on_after_free_play_and_turns_back(lecturer):
     assert (lecturer.count("step_count"), lecturer.find("caption").isVisible()) == (8, False)
 
 
+def test_a_lessons_view_does_not_follow_into_another_world(lecturer):
+    lecturer.do("lesson_why-explore")
+    lecturer.do("page_down", 2)
+    assert lecturer.desk.showing.view == "visits"
+    lecturer.open("gridworld")
+    assert lecturer.desk.showing.view == "q"
+
+
 def test_a_lecturers_own_lesson_opens_and_an_impossible_one_is_refused(lecturer, tmp_path):
     lesson = 'title = "Mine"\nworld = "lecture-2"\n[[step]]\ncaption = "<b>{V(s1)}"\n'
     (tmp_path / "mine.toml").write_text(lesson)

@@ -62,11 +62,17 @@ def test_every_rule_explains_itself_and_can_be_taken_back(algorithm):
     assert set(stages_of(after.update)) <= {line.stage for line in pseudo_code(after.settings)}
 
 
-def test_it_says_why_the_gamma_term_is_there_or_not(first):
-    assert "not terminal, so the γ term stays" in explain(first.update, first.world).look_ahead
+def test_it_says_why_the_gamma_term_is_there_or_not():
+    cut = Simulation.of("teleports").apply(Advance(episodes=1))
+    assert "not terminal, so the γ term stays" in explain(cut.update, cut.world).look_ahead
     last = Simulation.of("lecture-2").apply(Advance(steps=4))
     told = explain(last.update, last.world)
     assert (plain(told.sum), "no γ term" in told.look_ahead) == ("Q(s4,←) ← 0 + 1 · [ 10 − 0 ] = 10", True)
+
+
+def test_the_soft_max_shows_its_weights():
+    soft = Simulation.of("lecture-1", soft_max=True, temperature=10).apply(Advance(steps=1))
+    assert "The weights are 0.86, 0.12, 0.021." in explain(soft.update, soft.world).look_ahead  # 1 : e⁻² : e⁻³·⁷
 
 
 def test_one_over_n_is_shown_as_a_fraction():
