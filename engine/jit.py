@@ -95,7 +95,11 @@ class _Cache(caching.FunctionCache):
         return signature, codegen.magic_tuple()
 
     def load_overload(self, signature: object, context: object) -> object:
-        if (found := super().load_overload(signature, context)) is None:
+        """numba would first import all that it needs to compile, which code that is only loaded does without."""
+        found = None
+        with self._guard_against_spurious_io_errors():
+            found = self._load_overload(signature, context)
+        if found is None:
             compiling.set()
         return found
 

@@ -54,6 +54,14 @@ class Change(NamedTuple):
     new: float
 
 
+def as_bits(flags: Any, kind: Any) -> Any:
+    """Each row of flags as one number."""
+    bits = np.zeros(len(flags), kind)
+    for slot, column in enumerate(flags.T):
+        bits |= column.astype(kind) << kind(slot)
+    return bits
+
+
 @inlined
 def entry_of(agent: Agent, state: Any, action: Any) -> Any:
     return state * agent.width + Index(action)
@@ -81,16 +89,22 @@ def rate(agent: Agent, entry: Any) -> float:
 
 
 @inlined
+def largest(values: Any, first: Any, width: Any) -> Any:
+    """The largest of `width` values from `first`, and the places that have it, as bits."""
+    top, best = values[first], Index(0)
+    for place in range(1, np.int64(width)):
+        top = values[first + Index(place)] if values[first + Index(place)] > top else top
+    for place in range(np.int64(width)):
+        best |= Index(values[first + Index(place)] >= top) << Index(place)
+    return top, best
+
+
+@inlined
 def write_q(agent: Agent, state: Any, action: Any, value: float) -> None:
     first = state * agent.width
     if value != agent.q[first + action]:
         agent.q[first + action] = value
-        top, best = agent.q[first], Index(0)
-        for other in range(1, np.int64(agent.width)):
-            top = agent.q[first + Index(other)] if agent.q[first + Index(other)] > top else top
-        for other in range(np.int64(agent.width)):
-            best |= Index(agent.q[first + Index(other)] >= top) << Index(other)
-        agent.top[state] = top
+        agent.top[state], best = largest(agent.q, first, agent.width)
         if rarely(best != agent.best[state]):
             agent.best[state] = best
             agent.run.stable &= agent.behaviour == TABLE  # under a table, only a switch unsettles the policy

@@ -160,7 +160,7 @@ class _Check:
 @functools.cache
 def _columns(algorithm: str) -> tuple[str, ...]:
     """The columns of a rule's memory, read from an empty one."""
-    return tuple(RULES[algorithm][1].of(Agent._make(np.zeros(1) for _ in Agent._fields), None).rows())
+    return tuple(RULES[algorithm][1].of(Agent._make(np.zeros(1, np.uint8) for _ in Agent._fields), None).rows())
 
 
 def _fields(records: NDArray[Any]) -> dict[str, Any]:

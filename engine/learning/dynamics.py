@@ -32,6 +32,7 @@ class Listed(NamedTuple):
     noise: Any  # empty where there is none
     starts: Any
     start_thresholds: Any
+    reward_mask: Any  # of an entry's place in `rewards`: all ones, or 0 where one entry's stand for all
 
 
 @inlined
@@ -66,6 +67,15 @@ def move(world: Listed, run: Any, state: Any, action: Any, width: Any, spread: A
 
 
 @inlined
+def move_alike(world: Listed, run: Any, state: Any, action: Any, width: Any, spread: Any) -> Any:
+    """`move`, where all entries have the same chances. Stored once, they never leave the processor's cache."""
+    first, half, drawn = (state * width + action) * spread, split(draw(run))[0], Index(0)
+    for other in range(1, np.int64(spread)):
+        drawn += Index(half > world.thresholds[other])
+    return Index(world.next_states[first + drawn]), world.rewards[(first & world.reward_mask) + drawn]
+
+
+@inlined
 def observe(world: Listed, position: Any) -> Any:
     return position
 
@@ -81,16 +91,30 @@ def table_dynamics(outcomes: Outcomes) -> Dynamics:
         padded[np.arange(spread) < counts[:, None]] = items
         return padded.ravel()
 
+    full = spread > 1 and len(outcomes.reward) == spread * np.count_nonzero(counts)
+    slips_alike = full and _repeats(outcomes.probability, spread)
+    pays_alike = slips_alike and _repeats(outcomes.reward, spread)
+    if slips_alike:
+        thresholds = _thresholds(outcomes.probability[:spread], np.array([0, spread]))
+    else:
+        thresholds = laid_out(_thresholds(outcomes.probability, outcomes.first), np.uint32, CERTAIN - 1)
     data = Listed(
         outcomes.first[: 0 if spread else None].astype(np.uint32),
-        laid_out(_thresholds(outcomes.probability, outcomes.first), np.uint32, CERTAIN - 1),
+        thresholds,
         laid_out(outcomes.next_state, np.uint32),
-        laid_out(outcomes.reward, np.float64),
+        outcomes.reward[:spread].astype(np.float64) if pays_alike else laid_out(outcomes.reward, np.float64),
         np.empty(0) if outcomes.reward_sd is None else outcomes.reward_sd,
         outcomes.starts.astype(np.uint32),
         _thresholds(outcomes.start_probability, np.array([0, len(outcomes.starts)])),
+        Index(0) if pays_alike else ~Index(0),
     )
+    if slips_alike:
+        return Dynamics("alike", spread, start, move_alike, observe, data)
     return Dynamics("table", spread, start, move, observe, data)
+
+
+def _repeats(items: Floats, period: int) -> bool:
+    return bool((items.reshape(-1, period) == items[:period]).all())
 
 
 def _thresholds(chances: Floats, first: Ints) -> Ints:

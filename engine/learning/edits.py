@@ -92,6 +92,7 @@ def _set_value(edit: SetValue, learner: "Learner") -> None:
     learner.q[state, edit.action] = edit.value
     if isinstance(learner.memory, TwoTables):
         learner.memory.q[:, state * learner.world.width + edit.action] = edit.value
+        learner.memory.refresh(slice(state, state + 1))
     learner.refresh(slice(state, state + 1))
     if agent.best[state] != best and learner.settings.acts_by != "table":
         _unsettle(learner)

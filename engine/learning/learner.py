@@ -10,7 +10,7 @@ import numpy as np
 from engine.commands import Edit
 from engine.errors import InputError
 from engine.learning import edits, reports
-from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, TABLE, Agent
+from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, TABLE, Agent, as_bits
 from engine.learning.episodes import Log
 from engine.learning.loop import RULES, Variant, loop_for
 from engine.learning.luck import CERTAIN, seeded
@@ -46,7 +46,7 @@ class Learner:
         bits = np.uint8 if width <= 8 else np.uint64
         self.agent = Agent(
             self.run, self.blank(rows * width, float), self.blank(rows * width, np.int64), self.blank(rows, float),
-            np.zeros(rows, bits), _as_bits(self.allowed, bits), self.first_table.choice.copy(),
+            np.zeros(rows, bits), as_bits(self.allowed, bits), self.first_table.choice.copy(),
             self.first_table.mixtures.ravel(), np.zeros(width), self._echoes, Index(width), 0, False, False,
         )  # fmt: skip
         self.q, self.visits = self.agent.q.reshape(rows, width), self.agent.visits.reshape(rows, width)
@@ -89,7 +89,7 @@ class Learner:
         q, allowed, acting = self.q[rows], self.allowed[rows], self.agent.available[rows] != 0
         np.copyto(q, np.where(acting, -np.inf, 0.0)[:, None], where=~allowed)
         self.agent.top[rows] = top = functools.reduce(np.maximum, q.T)
-        self.agent.best[rows] = _as_bits((q == top[:, None]) & allowed, self.agent.best.dtype.type)
+        self.agent.best[rows] = as_bits((q == top[:, None]) & allowed, self.agent.best.dtype.type)
 
     def adopt(self, settings: Settings, memory: Rows | None) -> None:
         """Take on settings, and a memory for their rule. The decayed α and ε stay as they are."""
@@ -204,10 +204,3 @@ def _copy(array: Any) -> Any:
     copy = np.frombuffer(mmap.mmap(-1, array.nbytes), array.dtype).reshape(array.shape)
     copy[:] = array
     return copy
-
-
-def _as_bits(flags: Any, kind: Any) -> Any:
-    bits = np.zeros(len(flags), kind)
-    for slot, column in enumerate(flags.T):
-        bits |= column.astype(kind) << kind(slot)
-    return bits

@@ -102,7 +102,7 @@ class _Search:
         """Policy iteration. Returns the last evaluation, and how far from the optimum it can be."""
         model, seen, leaps = self.model, set[int](), True
         if self.gamma == 1:
-            choice, values = loops.way_out(model, self.epsilon > 0), np.zeros_like(values)
+            choice, values = yield from self._head_start(loops.way_out(model, self.epsilon > 0))
         else:
             choice = np.where(model.terminal[:-1], -1, (yield from model.q_from(self.gamma, values)).argmax(axis=1))
         while True:
@@ -119,6 +119,23 @@ class _Search:
             leaps = leaps and not stalled and gain > self.tolerance  # a leap is blind to the last digits
             leap = (yield from self._leap(better, values.copy())) if leaps else better
             choice = better if hash(leap.tobytes()) in seen else leap
+
+    def _head_start(self, way_out: Ints) -> Work[tuple[Ints, Floats]]:
+        """A first policy at γ = 1, and a guess at its values.
+
+        Where no action is free, sweeps from far below often settle for less than one linear solve costs. They prove
+        nothing, but the policy that they leave needs only one round.
+        """
+        model = self.model
+        if model.size > MOST_ELIMINATED and model.reward[model.available].all():
+            values = np.where(model.terminal, 0.0, min(0.0, model.reward.min()) * model.size)
+            yield from self.sweep(values, _FIRST_SWEEPS)
+            before = values.copy()
+            yield from self.sweep(values, 1)
+            greedy = np.where(way_out >= 0, (yield from model.q_from(1.0, values)).argmax(axis=1), -1)
+            if np.abs(values - before).max() <= self.tolerance and not self._trapped(greedy).any():
+                return greedy, values
+        return way_out, np.zeros(model.size + 1)
 
     def _chances(self, choice: Ints) -> Floats:
         available = self.model.available & (choice[:, None] >= 0)

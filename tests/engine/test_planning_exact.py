@@ -51,7 +51,7 @@ def test_a_policy_has_the_values_of_a_linear_solve(either_way, gamma):
         assert found.values == approx(solved(world, gamma, uniform(world)), abs=1e-6)
 
 
-@pytest.mark.parametrize("rewards", [(0, 0, 0, -1), (0, 0, 0, 1), (0, 0, 0, -3.3, 1)])
+@pytest.mark.parametrize("rewards", [(0, 0, 0, -1), (0, 0, 0, 1), (0, 0, 0, -3.3, 1), (-1, -1, -3.3, 0.7)])
 def test_undiscounted_values_are_the_limit_of_discounted_ones(either_way, rewards):
     finite = 0
     for seed in range(60):
