@@ -5,6 +5,7 @@
     python run.py test [ARGS]  runs the tests, and hands ARGS to pytest
     python run.py setup        only installs, with the tools for development
     python run.py bundle       builds the double-click app, in `dist`
+    python run.py benchmark    times every feature beside its peers; see docs/speed.md
 
 The first use installs the pinned libraries into `.venv`, beside this file. Nothing is written into the system's Python.
 An old Python must be able to read this file far enough to be told so, hence the annotations in quotes.
@@ -20,6 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PIP = (PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--no-deps")
 UNFINISHED = VENV / "qboard-unfinished"  # is there while an install runs, and so after one that was cut short
 OLDEST = (3, 11)
 VERSION = ".".join(map(str, sys.version_info[:2]))
@@ -74,9 +76,8 @@ def install(group: str) -> None:
     make_environment()
     say("Installing qboard's libraries. This needs the network and a minute or two, once.")
     UNFINISHED.touch()
-    pip = (PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--no-deps")
-    installed = succeeds(*pip, "--only-binary", ":all:", "--requirement", pins)
-    installed = installed and succeeds(*pip, "--quiet", "--no-build-isolation", "--editable", ROOT)
+    installed = succeeds(*PIP, "--only-binary", ":all:", "--requirement", pins)
+    installed = installed and succeeds(*PIP, "--quiet", "--no-build-isolation", "--editable", ROOT)
     UNFINISHED.unlink()
     if not installed:
         sys.exit(NO_INSTALL)
@@ -112,6 +113,21 @@ def bundle() -> None:
     hand_over("-m", "PyInstaller", "--noconfirm", "--clean", "--log-level", "ERROR", ".ci/bundle/qboard.spec")
 
 
+def benchmark(arguments: "list[str]") -> None:
+    """The peers go into a folder that only the benchmark reads. Without them it still runs, and says so."""
+    install("app")
+    pins = ROOT / ".ci" / "pins" / "peers.txt"
+    peers = VENV / f"peers-{fingerprint(pins)[:8]}"
+    if not (peers / "installed").exists():
+        say("Installing the peers. This needs the network, once.")
+        if succeeds(*PIP, "--only-binary", ":all:", "--upgrade", "--target", peers, "--requirement", pins):
+            (peers / "installed").touch()
+        else:
+            say("The peers could not be installed, so they are left out.")
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(peers)])
+    hand_over("-m", "tests.benchmarks", *arguments)
+
+
 def main(arguments: "list[str]") -> None:
     if sys.version_info < OLDEST:
         sys.exit(f"qboard needs Python 3.11 or later, and this is {VERSION}. Get one from python.org or your system.")
@@ -121,6 +137,8 @@ def main(arguments: "list[str]") -> None:
         install("dev")
     elif arguments == ["bundle"]:
         bundle()
+    elif arguments[:1] == ["benchmark"]:
+        benchmark(arguments[1:])
     else:
         install("app")
         hand_over("-c", "from app.cli import main; main()", *arguments)

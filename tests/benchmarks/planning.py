@@ -1,27 +1,34 @@
-"""Exact planning on slippery grids, beside QuantEcon if it is installed: `python -m tests.benchmarks.planning`."""
+"""Exact planning on a slippery grid, beside QuantEcon and bettermdptools."""
 
-import importlib.util
-import statistics
-import time
+from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 
-from engine.planning.exact import TOLERANCE, optimal_values
-from engine.planning.work import finish
+from engine import solve
+from engine.planning.exact import TOLERANCE
 from engine.worlds import parse_world
+from tests.benchmarks.measuring import cpu_seconds, interleaved, record
+from tests.benchmarks.worlds import GAMMA, slippery_grid
 
-GAMMA = 0.99
+MOST_FOR_BETTERMDPTOOLS = 10_000  # states; on 300 × 300 it would outlast all the others together
 
 
-def slippery_grid(side):
-    rows = "\n".join(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"])
-    slip = "slip = { forward = 0.8, left = 0.1, right = 0.1 }"
-    return parse_world(f'step_reward = -1\n{slip}\nmap = """\n{rows}\n"""\ncells.G.terminal = true')
+def measure(side):
+    world = parse_world(slippery_grid(side))
+    solvers = {"qboard": lambda: solve(world).snapshot().values}
+    solvers |= quantecon_methods(world) | bettermdptools_methods(world)
+    assert np.ptp([solver() for solver in solvers.values()], axis=0).max() < 1e-6, "the answers differ"
+    times = interleaved({name: partial(cpu_seconds, solver) for name, solver in solvers.items()}, 3)
+    for name, time in times.items():
+        record(name, time)
+    theirs = [time for name, time in times.items() if name.startswith("QuantEcon")]
+    record("QuantEcon's best ÷ qboard", min(theirs) / times["qboard"] if theirs else "QuantEcon is missing", "×")
 
 
 def quantecon_methods(world):
     """Its two fast methods, on a model built beforehand. Its policy iteration is many times slower on these grids."""
-    if importlib.util.find_spec("quantecon") is None:
+    if find_spec("quantecon") is None:
         return {}
     from quantecon.markov import DiscreteDP
     from scipy import sparse
@@ -32,30 +39,25 @@ def quantecon_methods(world):
     flow += sparse.csr_matrix((np.ones(len(ended)), (ended, ended // world.width)), shape)
     paid = np.bincount(np.repeat(entries, np.diff(outcomes.first)), outcomes.probability * outcomes.reward, shape[0])
     problem = DiscreteDP(paid, flow, GAMMA, *np.divmod(entries, world.width))
-    return {
-        f"QuantEcon {method}": lambda method=method: problem.solve(method, epsilon=2 * TOLERANCE, max_iter=10**5).v
-        for method in ("vi", "mpi")
-    }
+
+    def values(method):
+        return problem.solve(method, epsilon=2 * TOLERANCE, max_iter=10**5).v
+
+    methods = {"value iteration": "vi", "modified policy iteration": "mpi"}
+    return {f"QuantEcon, {name}": partial(values, method) for name, method in methods.items()}
 
 
-def measure(sides=(100, 300), repeats=3):
-    """{side: {contender: median seconds of CPU time}}, from interleaved runs whose answers must agree."""
-    medians = {}
-    for side in sides:
-        world = slippery_grid(side)
-        contenders = {"qboard": lambda world=world: finish(optimal_values(world, GAMMA)).values}
-        contenders |= quantecon_methods(world)
-        answers, seconds = [solve() for solve in contenders.values()], {name: [] for name in contenders}
-        assert np.ptp(answers, axis=0).max() < 1e-6
-        for _ in range(repeats):
-            for name, solve in contenders.items():
-                began = time.process_time()
-                solve()
-                seconds[name].append(time.process_time() - began)
-        medians[side] = {name: statistics.median(times) for name, times in seconds.items()}
-    return medians
+def bettermdptools_methods(world):
+    """Its fastest method, on a Gymnasium table built beforehand."""
+    name = "bettermdptools, vectorized value iteration"
+    if find_spec("bettermdptools") is None or world.size > MOST_FOR_BETTERMDPTOOLS:
+        record(name, "not run" if find_spec("bettermdptools") else "bettermdptools is missing")
+        return {}
+    from bettermdptools.algorithms.planner import Planner
 
+    def outcomes(state, action):
+        listed = world.outcomes.of(state * world.width + action) or [(1.0, state, 0.0)]
+        return [(chance, to, reward, bool(world.terminal[to])) for chance, to, reward in listed]
 
-if __name__ == "__main__":
-    for side, times in measure().items():
-        print(f"{side} × {side}:", ", ".join(f"{name} {seconds:.3f} s" for name, seconds in times.items()))
+    planner = Planner([[outcomes(state, action) for action in range(world.width)] for state in range(world.size)])
+    return {name: lambda: planner.value_iteration_vectorized(GAMMA, 3000, TOLERANCE * (1 - GAMMA), np.float64)[0]}

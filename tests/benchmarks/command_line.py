@@ -1,0 +1,37 @@
+"""Every command, from the start of its process to the end."""
+
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+from tests.benchmarks import worlds
+from tests.benchmarks.measuring import record, record_peak_memory, seconds
+
+COMPILING = ("train world.toml --steps 1", "solve world.toml", "compare world.toml --episodes 1 --seeds 1")
+COMMANDS = (
+    "train world.toml --steps 1000000 --save run.qboard",
+    "train run.qboard --steps 1 --json",
+    "solve world.toml --json",
+    "compare world.toml --episodes 1 --seeds 4",
+    "replay world.toml steps.csv",
+    *(f"export run.qboard out.{suffix}" for suffix in ("svg", "pdf", "png", "csv", "tex", "gif")),
+)
+FOR_A_CLASS = ("worlds", "lesson lecture-1", "worksheet world.toml out.pdf", "export run.qboard out.svg --curve")
+
+
+def measure(side):
+    worlds.generated(side)
+    Path("steps.csv").write_text("state,action,next_state\n" + "A1,east,B1\nB1,west,A1\n" * 50, encoding="utf-8")
+    smallest = side == min(worlds.SIZES.values())
+    for command in COMPILING * smallest:
+        qboard(command)
+    for command in COMMANDS + FOR_A_CLASS * smallest:
+        record(f"`{command}`", seconds(partial(qboard, command)))
+    record_peak_memory("peak memory of any", "RUSAGE_CHILDREN")
+
+
+def qboard(command):
+    program = [sys.executable, "-c", "from app.cli import main; main()", *command.split()]
+    done = subprocess.run(program, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    assert done.returncode == 0, (command, done.stderr)

@@ -1,0 +1,96 @@
+"""Working the real window as a lecturer would, with an eye on its paints and its stalls."""
+
+import sys
+import time
+import traceback
+from contextlib import contextmanager
+from itertools import pairwise
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from app.launch import launch
+from app.session import Session
+
+PATIENCE = 60  # seconds
+
+
+def drive(script, source=None):
+    """Start qboard as a user does, and run `script(driver)` inside it."""
+
+    def run(driver):
+        try:
+            script(driver)
+        except Exception:
+            driver.failures.append(traceback.format_exc())
+        QApplication.exit()
+
+    def prepare(window):
+        drivers.append(driver := Driver(window))
+        QTimer.singleShot(0, lambda: run(driver))
+
+    drivers = []
+    if launch(source, prepare) or drivers[0].failures:
+        sys.exit("\n".join(drivers[0].failures) if drivers else "The window cannot open.")
+
+
+class Driver:
+    def __init__(self, window):
+        from app.board.canvas import Canvas
+        from app.chase.canvas import ChaseCanvas
+
+        self.window, self.desk, self.failures = window, window.desk, []
+        self.paints = []  # the end of each paint of a board
+        self.desk.session.crashed.connect(self.failures.append)
+        self.desk.session.refused.connect(self.failures.append)
+        for canvas in (Canvas, ChaseCanvas):
+            canvas.paintEvent = self._noting(canvas.paintEvent)
+
+    def _noting(self, paint):
+        def paint_and_note(canvas, event):
+            paint(canvas, event)
+            self.paints.append(time.perf_counter())
+
+        return paint_and_note
+
+    @property
+    def snapshot(self):
+        return self.desk.session.snapshot
+
+    @property
+    def idle(self):
+        return not any(session.busy for session in self.window.findChildren(Session))
+
+    def pause(self, duration):
+        loop = QEventLoop()
+        QTimer.singleShot(round(duration * 1000), loop, loop.quit)
+        loop.exec()
+
+    def until(self, condition):
+        deadline = time.perf_counter() + PATIENCE
+        while not condition():
+            assert time.perf_counter() < deadline and not self.failures, "the window did not get there"
+            self.pause(0.001)
+
+    def settle(self):
+        self.until(lambda: self.idle)
+
+    def until_shown(self, act):
+        """Seconds from an act until the board has been painted with its result."""
+        began = time.perf_counter()
+        act()
+        while self.desk.session.busy:
+            assert time.perf_counter() < began + PATIENCE, "the window did not get there"
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        QApplication.processEvents()
+        return time.perf_counter() - began
+
+    @contextmanager
+    def watching_stalls(self, gaps):
+        """Add to `gaps` the times for which the window's thread did not answer."""
+        beats, pulse = [time.perf_counter()], QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
+        pulse.timeout.connect(lambda: beats.append(time.perf_counter()))
+        pulse.start()
+        yield
+        pulse.stop()
+        gaps += [later - earlier for earlier, later in pairwise([*beats, time.perf_counter()])]

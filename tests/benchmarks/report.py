@@ -1,0 +1,66 @@
+"""The figures as Markdown. They come as {section: {feature: {case: Figure}}}."""
+
+import os
+import platform
+import re
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+
+from tests.benchmarks.measuring import Figure
+from tests.benchmarks.sections import SECTIONS, TARGETS
+
+BEGIN, END = "<!-- The benchmark writes from here -->", "<!-- to here. -->"
+LIBRARIES = ("numba", "numpy", "PySide6-Essentials", "gymnasium", "quantecon", "bettermdptools")
+
+
+def report(figures):
+    targets = [target_row(target, figures[target.section]) for target in TARGETS if target.section in figures]
+    parts = [machine(), "## Targets", table(["work", "target", "measured", "verdict"], targets)]
+    for name, features in figures.items():
+        title, _, cases = SECTIONS[name]
+        rows = [[feature, *(by_case.get(case, "") for case in cases)] for feature, by_case in features.items()]
+        parts += f"## {title}", table(["", *cases], rows)
+    return "\n\n".join(parts)
+
+
+def target_row(target, features):
+    """Each case's figure, in the order of its section's columns; in bold where it misses."""
+    found = features.get(target.feature, {})
+    cases = [case for case in target.cases or SECTIONS[target.section].cases if case in found]
+    numbers = {case: found[case].value for case in cases if not isinstance(found[case].value, str)}
+    missed = [case for case, value in numbers.items() if not (target.least or 0) <= value <= (target.most or value)]
+    bound = Figure(target.least or target.most, found[cases[0]].unit if cases else "")
+    measured = ", ".join(f"**{found[case]}**" if case in missed else str(found[case]) for case in cases)
+    if missed:
+        verdict = "**missed**" + (f" on {', '.join(missed)}" if len(missed) < len(cases) else "")
+    else:
+        verdict = "met" if numbers and len(numbers) == len(cases) and "failed" not in features else "not measured"
+    return [target.work, f"{'≥' if target.least else '≤'} {bound}", measured, verdict]
+
+
+def table(header, rows):
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def machine():
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError, IndexError):
+        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    libraries = ", ".join(f"{name} {_version(name)}" for name in LIBRARIES)
+    return (
+        f"Measured on {processor}, {os.cpu_count()} cores, {platform.system()}, with Qt's "
+        f"`{os.environ['QT_QPA_PLATFORM']}` platform.\nPython {platform.python_version()}, {libraries}."
+    )
+
+
+def write_into(page, text):
+    before, rest = page.read_text(encoding="utf-8").split(BEGIN)
+    page.write_text(f"{before}{BEGIN}\n\n{text}\n\n{END}{rest.split(END)[1]}", encoding="utf-8")
+
+
+def _version(library):
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return "(missing)"

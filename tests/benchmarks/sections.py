@@ -1,0 +1,68 @@
+"""What is measured, and the targets that the figures are held to."""
+
+from typing import NamedTuple
+
+from tests.benchmarks.worlds import SIZES
+
+
+class Section(NamedTuple):
+    title: str
+    function: str  # in this package; a process of its own calls it for each case
+    cases: dict[str, object]  # a column's title, and the function's argument
+
+
+class Target(NamedTuple):
+    work: str
+    section: str
+    feature: str
+    least: float | None = None
+    most: float | None = None
+    cases: tuple[str, ...] = ()  # those that it holds for, if not all
+
+
+CHASE = "Cat & Mouse, 10 × 10"
+_ONE = {"measured": None}
+_RACES = {"cliff": "cliff", "FrozenLake 8 × 8": "lake", "slippery 100 × 100": "grid"}
+_GRIDS = dict(sorted((SIZES | {"30 × 30": 30, "500 × 500": 500}).items(), key=lambda case: case[1]))
+_UP_TO_10_000 = ("10 × 10", "100 × 100")
+
+SECTIONS = {
+    "learning": Section("Learning, beside the peers", "learning:measure", _RACES),
+    "planning": Section("Planning, beside the peers", "planning:measure", {"100 × 100": 100, "300 × 300": 300}),
+    "batches": Section("Many seeds, and Cat & Mouse", "batches:measure", _ONE),
+    "api": Section("The Python API", "api:measure", SIZES),
+    "commands": Section("The command line", "command_line:measure", SIZES),
+    "window": Section("The window", "window:measure", _GRIDS | {CHASE: "cat"}),
+    "compare": Section("The Compare screen", "window:measure_comparing", _ONE),
+    "start": Section("Starting", "start:measure", _ONE),
+}
+
+TARGETS = (
+    Target("Q-learning through the API ÷ `limit.c`", "learning", "q-learning ÷ limit.c", least=0.95),
+    Target("a jump in the window ÷ the API", "window", "jump ÷ the API", least=0.8),
+    Target("other one-step rules, and the table ÷ Q-learning", "learning", "the slowest other ÷ q-learning", least=0.5),
+    Target("many seeds: two threads ÷ one", "batches", "one thread ÷ two", least=1.7),
+    Target("100 seeds × 500 cliff episodes × 2 rules", "batches", "100 seeds × 500 cliff episodes × 2 rules", most=0.1),
+    Target("planning ÷ QuantEcon's fastest method", "planning", "QuantEcon's best ÷ qboard", least=2),
+    Target("frames during a jump", "window", "frames in a jump", least=30),
+    Target("longest stall during a jump", "window", "longest stall in a jump", most=0.05),
+    Target("longest stall while a file is written", "window", "longest stall in writing", most=0.05),
+    Target("longest stall while compiling", "start", "longest stall while compiling", most=0.05),
+    Target("Stop", "window", "Stop", most=0.1),
+    Target("Step, from key to pixels", "window", "Step, from key to pixels", most=0.03),
+    Target("first paint", "start", "first paint", most=1),
+    Target("ready to step", "start", "ready to step", most=2),
+    Target("ready to step, at the very first launch", "start", "ready to step, at the very first launch", most=6),
+    Target("first use of another algorithm", "start", "another algorithm, the first time", most=2),
+    Target("first use of another world", "start", "another world, the first time", most=2),
+    Target("that algorithm, ever after", "start", "another algorithm, in a later launch", most=0.1),
+    Target("that world, ever after", "start", "another world, in a later launch", most=0.1),
+    Target("memory with the window open", "window", "peak memory so far", most=350, cases=tuple(_GRIDS)),
+    Target("memory while a mouse trains", "window", "peak memory so far", most=400, cases=(CHASE,)),
+    Target("10,000 Cat & Mouse episodes", "batches", "10,000 Cat & Mouse episodes", most=0.1),
+    Target("Back after 10⁸ steps", "api", "Back after 10⁸ steps, at worst", most=0.05, cases=_UP_TO_10_000),
+    Target("a scrub after 10⁸ steps", "api", "scrub after 10⁸ steps, at worst", most=0.25, cases=_UP_TO_10_000),
+    Target("Back in the window, from key to pixels", "window", "Back", most=0.05, cases=_UP_TO_10_000),
+    Target("a scrub in the window", "window", "scrub", most=0.25, cases=_UP_TO_10_000),
+    Target("first curves after a slider moves", "compare", "from a slider to first curves", most=0.1),
+)

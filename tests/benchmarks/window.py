@@ -1,0 +1,150 @@
+"""Every feature of the window, at 1920 × 1080."""
+
+import statistics
+import time
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from app.board.scene import VIEWS
+from engine.commands import Advance, Begin
+from engine.simulation import Simulation
+from tests.benchmarks import worlds
+from tests.benchmarks.api import steps_a_second
+from tests.benchmarks.driver import drive
+from tests.benchmarks.measuring import interleaved, record, record_peak_memory, seconds, typical
+
+JUMP_SECONDS = 0.7
+EXPORTS = ("board.svg", "board.pdf", "board.png", "curve.svg", "q.csv", "q.tex", "log.csv", "animation.gif")
+
+
+def measure(case):
+    """A grid's side, or `cat`. The three usual sizes have every feature timed, and the others the main ones."""
+    path = worlds.written(worlds.cat_and_mouse(10)) if case == "cat" else worlds.generated(case)
+
+    def script(driver):
+        show(driver)
+        driver.until_shown(partial(driver.window.open, worlds.ROOT / "worlds" / "four-by-three.toml"))  # compiles
+        record("open the world", driver.until_shown(partial(driver.window.open, path)))
+        measure_stepping(driver)
+        measure_jumping(driver)
+        record_peak_memory("peak memory so far")
+        record("jump ÷ the API", share_of_the_api(driver), "×")
+        if case in worlds.SIZES.values():
+            for part in (measure_painting, measure_files, measure_rules):
+                part(driver)
+            record_peak_memory("peak memory after all")
+
+    drive(script)
+
+
+def measure_comparing(_):
+    def script(driver):
+        show(driver)
+        screen = driver.desk.switcher.go_to("compare")
+        driver.settle()
+        seeds, slider = screen.conductor.seeds, screen.controls.rates.sliders["alpha"]
+
+        def move_slider(done):
+            driver.settle()
+            driver.pause(0.05)
+            return seconds(lambda: (slider.setValue(slider.value() - 1), driver.until(done), screen.curves.repaint()))
+
+        moves = {"first curves": lambda: seeds.comparison is not None, "all 100 seeds": lambda: seeds.finished}
+        for name, spent in interleaved({name: partial(move_slider, done) for name, done in moves.items()}, 5).items():
+            record(f"from a slider to {name}", spent)
+
+    drive(script)
+
+
+def show(driver):
+    driver.window.showNormal()
+    driver.window.resize(1920, 1080)
+    driver.window.activateWindow()
+    driver.settle()
+
+
+def press(driver, key):
+    driver.pause(0.03)
+    return driver.until_shown(partial(QTest.keyClick, driver.window.focusWidget() or driver.window, key))
+
+
+def measure_stepping(driver):
+    driver.desk.showing.glide_ms = 0  # or a key would wait for a frame of the last step's glide
+    record("Step, from key to pixels", statistics.median(press(driver, Qt.Key.Key_Space) for _ in range(7)))
+    assert driver.snapshot.steps == 7
+
+
+def jump(driver, duration):
+    """Returns steps and frames a second, and the seconds that Stop took."""
+    driver.desk.conductor.jump_episodes = 10**9
+    steps, frames, began = driver.snapshot.steps, len(driver.paints), time.perf_counter()
+    driver.desk.actions["jump"].trigger()
+    driver.pause(duration)
+    frame_rate = (len(driver.paints) - frames) / (time.perf_counter() - began)
+    driver.desk.actions["stop"].trigger()
+    stopping = seconds(partial(driver.until, lambda: not driver.desk.session.busy))
+    return (driver.snapshot.steps - steps) / (time.perf_counter() - began), frame_rate, stopping
+
+
+def measure_jumping(driver):
+    with driver.watching_stalls(gaps := []):
+        _, frame_rates, stops = zip(*(jump(driver, JUMP_SECONDS) for _ in range(3)), strict=True)
+    record("frames in a jump", statistics.median(frame_rates), "a second")
+    record("longest stall in a jump", max(gaps))
+    record("Stop", statistics.median(stops))
+    driver.settle()
+    record("Back", statistics.median(press(driver, Qt.Key.Key_Backspace) for _ in range(3)))
+    seek, end = driver.desk.conductor.seek, driver.snapshot.steps
+    record("scrub", statistics.median(driver.until_shown(partial(seek, end * part // 7)) for part in (1, 5, 3)))
+
+
+def share_of_the_api(driver):
+    """The same steps of the same run, by turns with the window and without."""
+    driver.until_shown(driver.desk.conductor.reset)
+    twin = Simulation.of(driver.snapshot.world)
+    rates = {"window": lambda: jump(driver, 0.4)[0], "API": lambda: (driver.settle(), steps_a_second(twin, 0.4))[1]}
+    medians = interleaved(rates, 3)
+    return medians["window"] / medians["API"]
+
+
+def measure_painting(driver):
+    for view in VIEWS:
+        driver.desk.showing.change(view=view)
+        driver.until(lambda view=view: driver.desk.showing.truth or view not in ("truth", "error"))
+        driver.settle()
+        record(f"paint the {view} view", typical(driver.desk.learn.canvas.repaint, 0.05))
+    driver.desk.showing.change(view="q")
+
+
+def measure_files(driver):
+    def dialogs():
+        return [dialog for dialog in driver.window.findChildren(QFileDialog) if dialog.isVisible()]
+
+    def write(action, path):
+        """The time in which the dialog is open is left out."""
+        asking = seconds(lambda: (driver.desk.actions[action].trigger(), driver.until(dialogs)))
+        dialogs()[0].findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        with driver.watching_stalls(gaps):
+            return asking + seconds(lambda: (dialogs()[0].accept(), driver.until(path.exists)))
+
+    gaps, saved = [], Path("run.qboard").absolute()
+    driver.until_shown(driver.desk.conductor.reset)
+    driver.until_shown(partial(driver.desk.conductor.send, Advance(steps=1_000_000), Advance(episodes=1)))
+    for name in EXPORTS:
+        record(f"export {name}", write(f"export_{Path(name).stem}", Path(name).absolute()))
+    record("save the run", write("save_as", saved))
+    record("longest stall in writing", max(gaps))
+    record("open the run", driver.until_shown(partial(driver.window.open, saved)))
+
+
+def measure_rules(driver):
+    world, planners = driver.snapshot.world, ("value-iteration", "policy-iteration")
+    for name, settings in (worlds.LEARNERS | {name: {"algorithm": name} for name in planners}).items():
+        driver.until_shown(
+            partial(driver.desk.conductor.send, Begin(world, world.settings(settings)), Advance(steps=1))
+        )
+        record(name, jump(driver, 0.15)[0] / 1e6, "M backups/s" if name in planners else "M steps/s")
