@@ -16,8 +16,10 @@ from engine.compare.plan import Plan, with_an_end
 from engine.errors import InputError
 from engine.mdp import World
 from engine.settings import Settings
+from engine.worlds.cat_and_mouse import ChaseWorld
 
 ON_BOARDS = (0, -1)
+_CHASE_SEEDS = 20
 
 
 class Bench(Conductor):
@@ -78,7 +80,12 @@ class Bench(Conductor):
         shared = (name for name in decided - {"algorithm"} if len({s.get(name) for s in self.plan.setups}) == 1)
         own = {name: given.get(name) for name in shared}
         setups = tuple(setup.changed(own) for setup in self.plan.setups)
-        self.adopt(replace(self.plan, world=with_an_end(world), setups=setups), episodes=0)
+        plan = replace(self.plan, world=with_an_end(world), setups=setups)
+        if isinstance(world, ChaseWorld):  # a mouse learns nothing in a few hundred games
+            plan = replace(plan, seeds=_CHASE_SEEDS, episodes=world.episodes_to_learn)
+        elif isinstance(self.plan.world, ChaseWorld):
+            plan = replace(plan, seeds=Plan.seeds, episodes=Plan.episodes)
+        self.adopt(plan, episodes=0)
 
     def _reached(self) -> Advance:
         """Boards that were stepped share a step, and those that jumped share an episode."""

@@ -67,6 +67,8 @@ class Board(QWidget):
         self.letter.setText(letter(self.setup))
         self.algorithm.show_value(setups[self.setup].algorithm)
         self.differences.show_text(", ".join(differences(setups)[self.setup]))
+        if self.canvas.scene and self.canvas.scene.world is not self.bench.plan.world:
+            self._follow()
 
     def refresh(self) -> None:
         self.letter.setFont(theme.font(theme.em(1.5), bold=True))
@@ -86,9 +88,12 @@ class Board(QWidget):
 
     def _follow(self) -> None:
         snapshot, shown = self.showing.snapshot, self.canvas.scene
-        if snapshot is None:
+        if snapshot is None or snapshot.world is not self.bench.plan.world:  # the new one may wait for the compiler
             self.episode.show_text("0")
             self.step.show_text("0")
+            self.verdict.show_text("")
+            self.formula.show_terms(())
+            self.canvas.show_scene(None)
             return
         if shown and shown.world is snapshot.world and not snapshot.steps and self.bench.replaying:
             return  # an empty board would flash by with each move of a slider
@@ -102,7 +107,8 @@ class Board(QWidget):
 
     def _redraw(self) -> None:
         scene = self.showing.moving_scene()
-        self.canvas.show_scene(scene and replace(scene, path=self.path.states, least_scale=self._scale()))
+        if scene and scene.world is self.bench.plan.world:
+            self.canvas.show_scene(replace(scene, path=self.path.states, least_scale=self._scale()))
 
     def _scale(self) -> float:
         """The wider of the two, so that a colour means the same on both boards. An empty board has no say."""
@@ -137,5 +143,5 @@ def _verdict(path: GreedyPath, world: World) -> str:
     if not path.ends:
         return tr("Greedy path: reaches no end") if len(path.states) > 1 else ""
     if len(path.states) <= 3:
-        return tr("Greedy path: {states}", states=" → ".join(map(world.state_name, path.states)))
+        return tr("Greedy: {states}", states=" → ".join(map(world.state_name, path.states)))
     return tr("Greedy path: {count} steps", count=count(path.steps))

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from engine.errors import InputError, hint, located
+from engine.errors import InputError, located, one_of
 from engine.files.reading import Chance, Shape, Value
 from engine.mdp import Bools, Floats, Ints, Outcomes, TableWorld, World
 from engine.moves import EXIT, FOUR_MOVES, MOVES, cell_name, column_name
@@ -134,9 +134,7 @@ class _Builder:
         return names
 
     def slots(self) -> Ints:
-        blocked, ways = self.file.blocked.lower(), ("stay", "unavailable")
-        if blocked not in ways:
-            raise InputError("blocked: " + tr("'{word}' is unknown.", word=blocked) + " " + hint(blocked, ways))
+        blocked = one_of("blocked", self.file.blocked, ("stay", "unavailable"))
         slots = np.tile(np.arange(len(self.moves), dtype=np.int8), (len(self.cells), 1))
         if blocked == "unavailable":
             for slot, move in enumerate(self.moves):
@@ -201,7 +199,8 @@ class _Builder:
     def outcomes(self, available: Bools) -> Outcomes:
         starts = self.starts()
         shape = (*available.shape, len(self.slips()) * len(self.winds()))
-        chance, next_state, reward = tables = np.empty(shape), np.empty(shape, np.int32), np.empty(shape)
+        tables: list[Any] = [np.empty(shape, kind) for kind in (float, np.int32, float)]
+        chance, next_state, reward = tables
         for index, walk in enumerate(self.walks()):
             for table, column in zip(tables, walk, strict=True):
                 table.reshape(len(table), -1)[:, index] = column
