@@ -18,6 +18,7 @@ from engine.words import count, listing, number, phrase, tr
 OPTIMUM, EPSILON_GREEDY, TABLE, SOFTMAX = "optimum", "epsilon-greedy", "table", "softmax"
 _SOFTMAX_ROUNDS = 200
 _STABLE_EPISODES = 3  # fewer are common by luck, early in a run
+_STABLE_GAMES = 50  # of Cat & Mouse, where one game meets few of the states
 _NAMES = {
     OPTIMUM: phrase("the optimal values, Q*"),
     EPSILON_GREEDY: phrase("the values of the best ε-greedy policy, with ε = {epsilon}"),
@@ -163,7 +164,8 @@ def root_mean_square(gaps: Floats) -> float:
 
 def verdict(snapshot: Snapshot, truth: Truth, judgement: Judgement) -> str:
     """What to say of a policy that has stopped changing; nothing until it has."""
-    if truth.optimum is None or snapshot.stable_for < (1 if snapshot.settings.rule.plans else _STABLE_EPISODES):
+    enough = _STABLE_EPISODES if snapshot.states is None else _STABLE_GAMES
+    if truth.optimum is None or snapshot.stable_for < (1 if snapshot.settings.rule.plans else enough):
         return ""
     faults = np.flatnonzero(judgement.faults)
     if not len(faults):  # in Cat & Mouse, the states that are not on show may still be wrong
