@@ -79,7 +79,7 @@ class Column:
         kind, note = scene.notes.get(Spot(self.state, label.action), ("", None))
         if label.main and scene.by_action:
             values = note if kind == "tables" else [scene.q_row(self.state)[label.action]]
-            text += " " + " | ".join(ink.fitted(value, 6, 2 if kind == "tables" else 3) for value in values)
+            text += " " + " | ".join(ink.fitted(value, *((5, 2) if kind == "tables" else (6, 3))) for value in values)
         if kind == "trace" and label.main:
             extras.append(("e " + number(note, 2), "old"))
         return text, extras + [("↻", "old")] * (kind == "echo")

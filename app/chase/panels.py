@@ -34,8 +34,7 @@ class ChaseStage(QWidget):
     def refresh(self) -> None:
         for name in ("chase_inside", "chase_next", "chase_back"):
             self.buttons[name].setVisible(self.buttons[name].isEnabled())
-        for name in ("chase_exam", "chase_match"):
-            self.buttons[name].setVisible(self.canvas.supposed is None)
+        self.buttons["chase_match"].setVisible(self.canvas.supposed is None)  # for room
         self.status.show_text(self._status())
 
     def _status(self) -> str:

@@ -19,7 +19,6 @@ from engine.settings import Settings
 from engine.worlds.cat_and_mouse import ChaseWorld
 
 ON_BOARDS = (0, -1)
-_CHASE_SEEDS = 20
 
 
 class Bench(Conductor):
@@ -82,7 +81,7 @@ class Bench(Conductor):
         setups = tuple(setup.changed(own) for setup in self.plan.setups)
         plan = replace(self.plan, world=with_an_end(world), setups=setups)
         if isinstance(world, ChaseWorld):  # a mouse learns nothing in a few hundred games
-            plan = replace(plan, seeds=_CHASE_SEEDS, episodes=world.episodes_to_learn)
+            plan = replace(plan, seeds=Plan.seeds, episodes=world.episodes_to_learn)
         elif isinstance(self.plan.world, ChaseWorld):
             plan = replace(plan, seeds=Plan.seeds, episodes=Plan.episodes)
         self.adopt(plan, episodes=0)

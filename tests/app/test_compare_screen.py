@@ -159,3 +159,20 @@ def test_a_colour_means_the_same_on_both_boards(lecturer, screen):
     do(lecturer, screen, "jump")
     assert [showing.scene.scale for showing in screen.conductor.showings] == [50, 20]
     assert [board.canvas.scene.scale for board in screen.boards] == [50, 50]
+
+
+def test_a_board_never_shows_the_world_that_was_left(lecturer, screen):
+    do(lecturer, screen, "jump")
+    screen.conductor.move_to(load_world("maze"))
+    assert [(board.canvas.scene, board.verdict.text()) for board in screen.boards] == [(None, "")] * 2
+    settle(lecturer, screen)
+    assert [board.canvas.scene.world.title for board in screen.boards] == [load_world("maze").title] * 2
+
+
+def test_cat_and_mouse_brings_runs_long_enough_to_learn_and_takes_them_away(screen):
+    bench, sizes = screen.conductor, []
+    bench.seeds.run = lambda plan: None
+    for name in ("cat-and-mouse", "cliff"):
+        bench.move_to(load_world(name))
+        sizes.append((bench.plan.seeds, bench.plan.episodes))
+    assert sizes == [(100, 10_000), (100, 500)]
