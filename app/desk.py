@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QMainWindow
 
 from app.actions import Actions
@@ -19,6 +20,7 @@ from app.tutor import Tutor
 @dataclass(frozen=True)
 class Desk:
     window: QMainWindow
+    closed: SignalInstance  # the workers have ended, so `opener.runs` may be read; it may come twice
     actions: Actions
     appearance: Appearance
     banner: Banner

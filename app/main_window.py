@@ -29,7 +29,7 @@ from engine.words import phrase
 
 
 class MainWindow(QMainWindow):
-    closed = Signal()  # the worker has ended, so `desk.opener.runs` may be read
+    closed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,9 +45,12 @@ class MainWindow(QMainWindow):
         self.run_menu = RunMenu(actions, opener)
         learn = LearnScreen(conductor, tutor, actions)
         switcher = Switcher(learn, opener, actions.menus["lessons"])
-        self.desk = Desk(self, actions, appearance, banner, session, showing, conductor, tutor, opener, learn, switcher)
-        self.setCentralWidget(boxed(column(switcher, banner, (switcher.stack, 1), margin=6)))
-        self.centralWidget().layout().setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # type: ignore[union-attr]
+        self.desk = Desk(
+            self, self.closed, actions, appearance, banner, session, showing, conductor, tutor, opener, learn, switcher
+        )
+        layout = column(switcher, banner, (switcher.stack, 1), margin=6)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # large type must not keep the window large
+        self.setCentralWidget(boxed(layout))
         self._plug_in_features()
         appearance.add_actions(actions)
         Help(self.desk)

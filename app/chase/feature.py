@@ -57,7 +57,7 @@ class Chase(QObject):
         self.showing.changed.connect(self._follow)
         self.showing.glided.connect(self._redraw)
         desk.switcher.switched.connect(self.leave)
-        desk.window.closed.connect(self.leave)  # type: ignore[attr-defined]
+        desk.closed.connect(self.leave)
         desk.appearance.presenting_changed.connect(self._show)
         self._show()
 

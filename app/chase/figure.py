@@ -188,11 +188,3 @@ class _Inside:
                 self.painter.fillPath(
                     ink.arrow(tail, tip, 0, self.cells.side * 0.11), colour(self.look.roles["policy"])
                 )
-
-
-def paint_chase(painter: QPainter, rect: QRectF, scene: Scene) -> None:
-    """Draw a scene of Cat & Mouse into a rectangle, with no background."""
-    assert isinstance(scene.world, ChaseWorld)
-    painter.save()
-    ChaseFigure(scene.world).paint(painter, rect, rect, scene)
-    painter.restore()

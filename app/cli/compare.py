@@ -9,8 +9,9 @@ from typing import Any
 
 import click
 
+from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, setting_options
-from app.cli.output import INTERRUPTED, follow, note, print_json, print_table
+from app.cli.output import follow, note, print_json, print_table
 from app.export.figure import FIGURE_SUFFIXES, headless_application, suffix_of, write_figure
 from engine.algorithms import LEARNERS
 from engine.compare.experiment import Experiment, along, variations

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from app.board.scene import VIEWS, Exact, Scene
+from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, language_option
-from app.cli.output import INTERRUPTED, follow, print_json
+from app.cli.output import follow, print_json
 from app.export.figure import FIGURE_SUFFIXES, headless_application, suffix_of, write_figure
 from engine import words
 from engine.errors import InputError

@@ -14,7 +14,6 @@ from engine.snapshot import Snapshot
 from engine.words import count, number
 
 MOST_ROWS = 200  # of a table for people
-INTERRUPTED = 130  # the exit code after Ctrl-C
 
 
 def print_json(fields: dict[str, Any]) -> None:

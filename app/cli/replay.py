@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
+from app.cli import INTERRUPTED
 from app.cli.options import LEARNING, json_option, note_unused, setting_options
-from app.cli.output import INTERRUPTED, MOST_ROWS, follow, note, print_json, print_table, print_values
+from app.cli.output import MOST_ROWS, follow, note, print_json, print_table, print_values
 from engine.explain import plain, rule_line
 from engine.mdp import World
 from engine.records import Update

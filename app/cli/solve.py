@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import click
 import numpy as np
 
+from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, setting_options
-from app.cli.output import INTERRUPTED, MOST_ROWS, follow, note, print_json, print_values
+from app.cli.output import MOST_ROWS, follow, note, print_json, print_values
 from engine.algorithms import PLANNERS
 from engine.errors import InputError, located
 from engine.mdp import World

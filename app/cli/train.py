@@ -2,8 +2,9 @@ from typing import Any
 
 import click
 
+from app.cli import INTERRUPTED
 from app.cli.options import LEARNING, Count, json_option, note_unused, setting_options
-from app.cli.output import INTERRUPTED, follow, note, print_json, print_values
+from app.cli.output import follow, note, print_json, print_values
 from engine.results import results
 from engine.snapshot import Snapshot
 from engine.words import count, number

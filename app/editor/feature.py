@@ -46,7 +46,7 @@ class Editor(QObject):
         desk.switcher.switched.connect(self._switched)
         desk.opener.opened.connect(self._opened)
         desk.conductor.running_changed.connect(self._note_pause)
-        desk.window.closed.connect(self._close)  # type: ignore[attr-defined]
+        desk.closed.connect(self._close)
         QTimer.singleShot(300, self, self._offer_draft)
         self._enable()
 

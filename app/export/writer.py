@@ -36,7 +36,7 @@ class Exporter(QObject):
         disk.told.connect(self._announce)
         disk.refused.connect(desk.session.refused)
         disk.crashed.connect(desk.session.crashed)
-        desk.window.closed.connect(disk.finish)  # type: ignore[attr-defined]
+        desk.closed.connect(disk.finish)
 
     @cached_property
     def session(self) -> Session:

@@ -43,7 +43,7 @@ class FileMenu(QObject):
         self.saver.saved.connect(self.recent.remember)
         for signal in (self.saver.saved, desk.session.busy_changed, desk.switcher.switched):
             signal.connect(self.refresh)
-        desk.window.closed.connect(self._finish)  # type: ignore[attr-defined]
+        desk.closed.connect(self._finish)
         desk.window.setAcceptDrops(True)
         desk.window.installEventFilter(self)
 

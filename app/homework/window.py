@@ -93,7 +93,7 @@ class HomeworkWindow(QDialog):
             signal.connect(self.desk.session.crashed)
         self.session.busy_changed.connect(self._show_progress)
         self.desk.session.shown.connect(self._follow_board)
-        self.desk.window.closed.connect(self._finish)  # type: ignore[attr-defined]
+        self.desk.closed.connect(self._finish)
 
     def refresh(self) -> None:
         self.setWindowTitle(tr("Worked solution"))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QValidator
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
@@ -204,6 +204,13 @@ class _Button(QToolButton):
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             event.setAccepted(event.key() == Qt.Key.Key_Space)
         return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The style's own sign of a checked button is lost on a projector."""
+        super().paintEvent(event)
+        if self.isChecked():
+            with QPainter(self) as painter:
+                painter.fillRect(2, self.height() - 4, self.width() - 4, 3, theme.colour(theme.current().accent))
 
 
 def button(action: QAction | None = None, stretches: bool = True) -> QToolButton:

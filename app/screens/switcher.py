@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from app import theme
 from app.board import ink
-from app.opening import Opener, is_chase
+from app.opening import FIRST_WORLDS, Opener, is_chase
 from app.panels.inputs import Choice, menu_button
 from app.panels.labels import boxed, row
 from app.screens.learn import LearnScreen
@@ -44,6 +44,9 @@ class Switcher(QWidget):
         self.add(GRID, phrase("Gridworld"), lambda: learn)
         self.add(CHASE, phrase("Cat & Mouse"), lambda: learn)
         self.world_menu = QMenu(self)
+        self.gym_menu = QMenu("Gymnasium", self)
+        for name in ("FrozenLake", "CliffWalking", "Taxi"):
+            self.gym_menu.addAction(name, partial(opener.open, GYM + name))
         self.worlds = menu_button(self.world_menu)
         self.lessons = say(menu_button(lessons), phrase("Lessons ▾"), phrase("Guided tours, a page at a time."))
         self.worlds.setObjectName("world")
@@ -125,11 +128,10 @@ class Switcher(QWidget):
 
     def _list_worlds(self) -> None:
         self.world_menu.clear()
-        for name, path in built_in_worlds().items():
-            if ("cat" in read_toml(read_text(path))) == self._chase:
-                self.world_menu.addAction(menu_text(title_in(path)), partial(self.opener.open, name))
+        worlds = built_in_worlds()
+        for name in sorted(worlds, key=lambda name: (name not in FIRST_WORLDS.values(), "lecture" not in name)):
+            if ("cat" in read_toml(read_text(worlds[name]))) == self._chase:
+                self.world_menu.addAction(menu_text(title_in(worlds[name])), partial(self.opener.open, name))
         if not self._chase:
             self.world_menu.addSeparator()
-            gym = self.world_menu.addMenu("Gymnasium")
-            for name in ("FrozenLake", "CliffWalking", "Taxi"):
-                gym.addAction(name, partial(self.opener.open, GYM + name))
+            self.world_menu.addMenu(self.gym_menu)

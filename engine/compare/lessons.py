@@ -1,6 +1,5 @@
 """Experiment lessons: a world, set-ups to compare, and captioned pages, in a file with a `[compare]` table."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -9,7 +8,7 @@ from pydantic import Field
 
 from engine.compare.plan import COMPARABLE, Plan, check_axis, with_an_end
 from engine.compare.results import Measure
-from engine.errors import InputError, hint, located
+from engine.errors import InputError, located, one_of
 from engine.files.reading import Shape, Text, read_shape
 from engine.lessons import read_lesson_table, world_beside
 from engine.mdp import World
@@ -88,7 +87,7 @@ def read_experiment(source: str | Path) -> ExperimentLesson:
         for index, step in enumerate(file.step or [ExperimentStep(caption=file.title)], 1):
             with located(tr("step {number}", number=index)):
                 plan = _plan(world, file.compare, shared, _checked(step.settings))
-                view = _word("view", step.view, BOARD_VIEWS)
+                view = one_of("view", step.view, BOARD_VIEWS)
                 pages.append(ExperimentPage(step.caption, _asked(plan, step), step.episodes, view))
     return ExperimentLesson(file.title, tuple(pages))
 
@@ -98,14 +97,14 @@ def _plan(world: World, table: CompareTable, shared: Changes, changes: Changes) 
     for index, own in enumerate(table.setups, 1):
         with located("setups, " + tr("item {number}", number=index)):
             setups.append(world.settings(shared | _checked(own) | changes))
-    plan = Plan(world, tuple(setups), table.seeds, table.episodes, MEASURES[_word("measure", table.measure, MEASURES)])
+    plan = Plan(world, tuple(setups), table.seeds, table.episodes, MEASURES[one_of("measure", table.measure, MEASURES)])
     plan.experiment()
     return plan
 
 
 def _asked(plan: Plan, step: ExperimentStep) -> Plan:
     if step.measure is not None:
-        plan = replace(plan, measure=MEASURES[_word("measure", step.measure, MEASURES)])
+        plan = replace(plan, measure=MEASURES[one_of("measure", step.measure, MEASURES)])
     for key, given in step.study.items():
         with located("study"):
             pairs = [_checked({key: value}) for value in given]
@@ -122,9 +121,3 @@ def _checked(given: Changes) -> Changes:
         if name not in COMPARABLE:
             raise InputError(tr("{name} plays no part in a comparison.", name=name))
     return changes
-
-
-def _word(key: str, given: str, known: Collection[str]) -> str:
-    if (word := given.strip().lower()) not in known:
-        raise InputError(f"{key}: " + tr("'{word}' is unknown.", word=given) + " " + hint(word, known))
-    return word

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from engine.errors import InputError, hint, located
+from engine.errors import InputError, located, one_of
 from engine.files.reading import Chance, Shape, Value
 from engine.mdp import Bools, Ints, Outcomes, World, check_size
 from engine.moves import FOUR_MOVES, MOVES, cell_name
@@ -81,9 +81,7 @@ class ChaseFile(WorldFile):
         )  # fmt: skip
 
     def _view(self, walls: Bools, cells: int, moves: int) -> Sequence[str]:
-        sees, sight, views = self.mouse.sees.strip().lower(), self.mouse.sight, ("everything", "relative")
-        if sees not in views:
-            raise InputError("mouse, sees: " + tr("'{word}' is unknown.", word=sees) + " " + hint(sees, views))
+        sees, sight = one_of("mouse, sees", self.mouse.sees, ("everything", "relative")), self.mouse.sight
         if sees == "everything":
             if sight is not None:
                 raise InputError("mouse, sight: " + tr('This needs sees = "relative".'))

@@ -7,7 +7,6 @@ from PySide6.QtSvg import QSvgGenerator
 
 from app.board.painter import paint_board
 from app.board.scene import Scene, Spot
-from app.chase.figure import paint_chase
 from app.chase.moment import moment_of
 from app.cli import qboard
 from app.panels.curves import Curves
@@ -170,7 +169,7 @@ def test_the_scene_is_all_vectors_in_a_vector_file(qapp):
     generator.setOutputDevice(buffer)
     generator.setViewBox(QRect(0, 0, 700, 500))
     with QPainter(generator) as painter:
-        paint_chase(painter, QRectF(0, 0, 700, 500), scene_after((0, 21, 1)))
+        paint_board(painter, QRectF(0, 0, 700, 500), scene_after((0, 21, 1)))
     text = bytes(buffer.data().data()).decode()
     assert "#f89b3c" in text and "<text" in text and "<image" not in text  # the cat's fur
 
