@@ -37,8 +37,11 @@ class _LeftForTheCaller(compiler.Compiler):
 
 
 def inlined(function: Function) -> Function:
-    """A small function that only compiled code calls, and that melts into its caller."""
-    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, pipeline_class=_LeftForTheCaller, **_OPTIONS)
+    """A small function that only compiled code calls, and that melts into its caller.
+
+    It is kept on disk too, so that a new variant of a loop compiles only the parts that are new.
+    """
+    return _kept(function, False, forceinline=True, no_cpython_wrapper=True, pipeline_class=_LeftForTheCaller)
 
 
 def compiled(function: Function, variant: str = "") -> Function:
@@ -47,9 +50,13 @@ def compiled(function: Function, variant: str = "") -> Function:
     The closures of one function must each have their own `variant`, which names them in the cache.
     """
     function.__qualname__ = "_".join(filter(None, [function.__name__, variant.replace("-", "_")]))
-    dispatcher = numba.njit(function, **_OPTIONS)
+    return _kept(function, True)
+
+
+def _kept(function: Function, outermost: bool, **options: Any) -> Function:
+    dispatcher = numba.njit(function, **_OPTIONS, **options)
     if not numba.config.DISABLE_JIT:
-        dispatcher._cache = _Cache(function)
+        dispatcher._cache = _Cache(function, outermost)
     return dispatcher
 
 
@@ -91,11 +98,16 @@ class _Cache(caching.FunctionCache):
 
     _impl_class = _Files
 
+    def __init__(self, function: Callable[..., Any], outermost: bool) -> None:
+        super().__init__(function)
+        self._outermost = outermost  # only then is the compiling over when this function is
+
     def _index_key(self, signature: object, codegen: Any) -> object:
         return signature, codegen.magic_tuple()
 
     def load_overload(self, signature: object, context: object) -> object:
         """numba would first import all that it needs to compile, which code that is only loaded does without."""
+        self._turn_to(signature)
         found = None
         with self._guard_against_spurious_io_errors():
             found = self._load_overload(signature, context)
@@ -104,8 +116,15 @@ class _Cache(caching.FunctionCache):
         return found
 
     def save_overload(self, signature: object, result: object) -> None:
-        compiling.clear()
+        if self._outermost:
+            compiling.clear()
+        self._turn_to(signature)
         super().save_overload(signature, result)
+
+    def _turn_to(self, signature: object) -> None:
+        """Each signature has files of its own. In a shared index, two processes could take the same number."""
+        name = f"{self._impl.filename_base}.{hashlib.sha256(str(signature).encode()).hexdigest()[:12]}"
+        self._cache_file = caching.IndexDataCacheFile(self._cache_path, name, _sources_hash())
 
     @contextmanager
     def _guard_against_spurious_io_errors(self) -> Iterator[None]:

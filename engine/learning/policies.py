@@ -89,15 +89,25 @@ def soft_max_q(agent: Agent, state: Any) -> float:
 
 
 @inlined
+def average_q(agent: Agent, state: Any) -> float:
+    """Over the available actions. Mostly they all are, and then the divisor is known when the loop is compiled."""
+    total, actions = 0.0, count_bits(Index(agent.available[state]))
+    if rarely(actions != agent.width):
+        for action in range(np.int64(agent.width)):
+            value = q_of(agent, state, action)
+            total += value if value > -math.inf else 0.0
+        return total / max(int(actions), 1)
+    for action in range(np.int64(agent.width)):
+        total += q_of(agent, state, action)
+    return total / int(agent.width)
+
+
+@inlined
 def expected_q(agent: Agent, state: Any) -> float:
     """Σ π(a|s) · Q(s,a), where π is the behaviour with its exploring."""
     if agent.behaviour == SOFTMAX:
         return soft_max_q(agent, state)
-    total = 0.0
-    for action in range(np.int64(agent.width)):
-        value = q_of(agent, state, action)
-        total += value if value > -math.inf else 0.0
-    average = total / max(int(count_bits(agent.available[state])), 1)
+    average = average_q(agent, state)
     if agent.behaviour == EPSILON_GREEDY:
         intended = agent.top[state]
     elif agent.table[state] >= 0:

@@ -20,7 +20,7 @@ PLANS = {
 
 
 def measure(side):
-    path = worlds.generated(side)
+    path = worlds.written(worlds.walled_grid(side))
     record("load the world", typical(partial(load_world, path)))
     world, tiny = load_world(path), parse_world(worlds.slippery_grid(21))
     for name, settings in worlds.LEARNERS.items():

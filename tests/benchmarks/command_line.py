@@ -21,7 +21,7 @@ FOR_A_CLASS = ("worlds", "lesson lecture-1", "worksheet world.toml out.pdf", "ex
 
 
 def measure(side):
-    worlds.generated(side)
+    worlds.written(worlds.walled_grid(side))
     Path("steps.csv").write_text("state,action,next_state\n" + "A1,east,B1\nB1,west,A1\n" * 50, encoding="utf-8")
     smallest = side == min(worlds.SIZES.values())
     for command in COMPILING * smallest:

@@ -20,7 +20,7 @@ class Target(NamedTuple):
     cases: tuple[str, ...] = ()  # those that it holds for, if not all
 
 
-CHASE = "Cat & Mouse, 10 × 10"
+CHASE = "Cat & Mouse 10 × 10"
 _ONE = {"measured": None}
 _RACES = {"cliff": "cliff", "FrozenLake 8 × 8": "lake", "slippery 100 × 100": "grid"}
 _GRIDS = dict(sorted((SIZES | {"30 × 30": 30, "500 × 500": 500}).items(), key=lambda case: case[1]))

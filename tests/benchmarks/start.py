@@ -9,6 +9,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from engine.commands import Advance, Configure
 from tests.benchmarks.measuring import record
 
 NEW = "another algorithm", "another world"
@@ -38,7 +39,7 @@ def use_the_window(launched, uses, driver):
     times = {"first paint": time.time() - (time.perf_counter() - driver.paints[0]) - launched}
     driver.until_shown(driver.desk.actions["step"].trigger)
     times["ready to step"] = time.time() - launched
-    sarsa = partial(driver.desk.conductor.configure, {"algorithm": "sarsa"})
+    sarsa = partial(driver.desk.conductor.send, Configure({"algorithm": "sarsa"}), Advance(steps=1))
     acts = dict(zip(NEW, (sarsa, partial(driver.window.open, "four-by-three")), strict=True))
     with driver.watching_stalls(gaps := []):
         times |= {use: driver.until_shown(acts[use]) for use in uses}

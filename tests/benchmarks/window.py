@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 from app.board.scene import VIEWS
 from engine.commands import Advance, Begin
 from engine.simulation import Simulation
+from engine.worlds import parse_world
 from tests.benchmarks import worlds
 from tests.benchmarks.api import steps_a_second
 from tests.benchmarks.driver import drive
@@ -23,11 +24,12 @@ EXPORTS = ("board.svg", "board.pdf", "board.png", "curve.svg", "q.csv", "q.tex",
 
 def measure(case):
     """A grid's side, or `cat`. The three usual sizes have every feature timed, and the others the main ones."""
-    path = worlds.written(worlds.cat_and_mouse(10)) if case == "cat" else worlds.generated(case)
+    text, side = (worlds.cat_and_mouse, 10) if case == "cat" else (worlds.walled_grid, case)
+    path = worlds.written(text(side))
 
     def script(driver):
         show(driver)
-        driver.until_shown(partial(driver.window.open, worlds.ROOT / "worlds" / "four-by-three.toml"))  # compiles
+        driver.until_shown(partial(driver.window.open, parse_world(text(4))))  # compiles
         record("open the world", driver.until_shown(partial(driver.window.open, path)))
         measure_stepping(driver)
         measure_jumping(driver)
@@ -93,7 +95,7 @@ def jump(driver, duration):
 def measure_jumping(driver):
     with driver.watching_stalls(gaps := []):
         _, frame_rates, stops = zip(*(jump(driver, JUMP_SECONDS) for _ in range(3)), strict=True)
-    record("frames in a jump", statistics.median(frame_rates), "a second")
+    record("frames in a jump", statistics.median(frame_rates), "fps")
     record("longest stall in a jump", max(gaps))
     record("Stop", statistics.median(stops))
     driver.settle()

@@ -44,6 +44,10 @@ def slippery_grid(side, walls=0.0):
     """
 
 
+def walled_grid(side):
+    return slippery_grid(side, walls=0.4)
+
+
 def cat_and_mouse(side):
     return f"""
         max_steps = 200
@@ -58,12 +62,8 @@ def built_in(name):
     return (ROOT / "worlds" / f"{name}.toml").read_text(encoding="utf-8")
 
 
-def generated(side):
-    """The file of a grid with scattered walls, in the working folder."""
-    return written(slippery_grid(side, walls=0.4))
-
-
 def written(text):
+    """A world's file, in the working folder."""
     path = Path("world.toml").absolute()
     path.write_text(text, encoding="utf-8")
     return path
