@@ -124,7 +124,7 @@ def benchmark(arguments: "list[str]") -> None:
             (peers / "installed").touch()
         else:
             say("The peers could not be installed, so they are left out.")
-    os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(peers)])
+    os.environ.update(PYTHONPATH=str(ROOT), QBOARD_PEERS=str(peers))
     hand_over("-m", "tests.benchmarks", *arguments)
 
 

@@ -1,6 +1,7 @@
 """Clocks, and the line by which a child process hands a figure to the benchmark."""
 
 import json
+import os
 import statistics
 import sys
 import time
@@ -18,6 +19,11 @@ class Figure(NamedTuple):
             return self.value
         value, unit = (self.value * 1000, "ms") if self.unit == "s" and self.value < 1 else self
         return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
+
+
+def admit_peers():
+    """Only where they are timed: numba imports their scipy if it can, which would add to qboard's start and memory."""
+    sys.path.extend(filter(None, [os.environ.get("QBOARD_PEERS")]))
 
 
 def record(feature, value, unit="s"):

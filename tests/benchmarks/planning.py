@@ -8,13 +8,14 @@ import numpy as np
 from engine import solve
 from engine.planning.exact import TOLERANCE
 from engine.worlds import parse_world
-from tests.benchmarks.measuring import cpu_seconds, interleaved, record
+from tests.benchmarks.measuring import admit_peers, cpu_seconds, interleaved, record
 from tests.benchmarks.worlds import GAMMA, slippery_grid
 
 MOST_FOR_BETTERMDPTOOLS = 10_000  # states; on 300 × 300 it would outlast all the others together
 
 
 def measure(side):
+    admit_peers()
     world = parse_world(slippery_grid(side))
     solvers = {"qboard": lambda: solve(world).snapshot().values}
     solvers |= quantecon_methods(world) | bettermdptools_methods(world)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from tests.benchmarks.measuring import Figure
+from tests.benchmarks.measuring import Figure, admit_peers
 from tests.benchmarks.sections import SECTIONS, TARGETS
 
 BEGIN, END = "<!-- The benchmark writes from here -->", "<!-- to here. -->"
@@ -30,7 +30,7 @@ def target_row(target, features):
     cases = [case for case in target.cases or SECTIONS[target.section].cases if case in found]
     numbers = {case: found[case].value for case in cases if not isinstance(found[case].value, str)}
     missed = [case for case, value in numbers.items() if not (target.least or 0) <= value <= (target.most or value)]
-    bound = Figure(target.least or target.most, found[cases[0]].unit if cases else "")
+    bound = Figure(target.least or target.most, target.unit)
     measured = ", ".join(f"**{found[case]}**" if case in missed else str(found[case]) for case in cases)
     if missed:
         verdict = "**missed**" + (f" on {', '.join(missed)}" if len(missed) < len(cases) else "")
@@ -47,6 +47,7 @@ def machine():
     processor = platform.processor() or platform.machine()
     with suppress(OSError, IndexError):
         processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    admit_peers()
     libraries = ", ".join(f"{name} {_version(name)}" for name in LIBRARIES)
     return (
         f"Measured on {processor}, {os.cpu_count()} cores, {platform.system()}, with Qt's "

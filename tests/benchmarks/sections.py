@@ -17,6 +17,7 @@ class Target(NamedTuple):
     feature: str
     least: float | None = None
     most: float | None = None
+    unit: str = "s"
     cases: tuple[str, ...] = ()  # those that it holds for, if not all
 
 
@@ -38,13 +39,19 @@ SECTIONS = {
 }
 
 TARGETS = (
-    Target("Q-learning through the API ÷ `limit.c`", "learning", "q-learning ÷ limit.c", least=0.95),
-    Target("a jump in the window ÷ the API", "window", "jump ÷ the API", least=0.8),
-    Target("other one-step rules, and the table ÷ Q-learning", "learning", "the slowest other ÷ q-learning", least=0.5),
-    Target("many seeds: two threads ÷ one", "batches", "one thread ÷ two", least=1.7),
+    Target("Q-learning through the API ÷ `limit.c`", "learning", "q-learning ÷ limit.c", least=0.95, unit="×"),
+    Target("a jump in the window ÷ the API", "window", "jump ÷ the API", least=0.8, unit="×"),
+    Target(
+        "other one-step rules, and the table ÷ Q-learning",
+        "learning",
+        "the slowest other ÷ q-learning",
+        least=0.5,
+        unit="×",
+    ),
+    Target("many seeds: two threads ÷ one", "batches", "one thread ÷ two", least=1.7, unit="×"),
     Target("100 seeds × 500 cliff episodes × 2 rules", "batches", "100 seeds × 500 cliff episodes × 2 rules", most=0.1),
-    Target("planning ÷ QuantEcon's fastest method", "planning", "QuantEcon's best ÷ qboard", least=2),
-    Target("frames during a jump", "window", "frames in a jump", least=30),
+    Target("planning ÷ QuantEcon's fastest method", "planning", "QuantEcon's best ÷ qboard", least=2, unit="×"),
+    Target("frames during a jump", "window", "frames in a jump", least=30, unit="fps"),
     Target("longest stall during a jump", "window", "longest stall in a jump", most=0.05),
     Target("longest stall while a file is written", "window", "longest stall in writing", most=0.05),
     Target("longest stall while compiling", "start", "longest stall while compiling", most=0.05),
@@ -57,8 +64,8 @@ TARGETS = (
     Target("first use of another world", "start", "another world, the first time", most=2),
     Target("that algorithm, ever after", "start", "another algorithm, in a later launch", most=0.1),
     Target("that world, ever after", "start", "another world, in a later launch", most=0.1),
-    Target("memory with the window open", "window", "peak memory so far", most=350, cases=tuple(_GRIDS)),
-    Target("memory while a mouse trains", "window", "peak memory so far", most=400, cases=(CHASE,)),
+    Target("memory with the window open", "window", "peak memory so far", most=350, unit="MB", cases=tuple(_GRIDS)),
+    Target("memory while a mouse trains", "window", "peak memory so far", most=400, unit="MB", cases=(CHASE,)),
     Target("10,000 Cat & Mouse episodes", "batches", "10,000 Cat & Mouse episodes", most=0.1),
     Target("Back after 10⁸ steps", "api", "Back after 10⁸ steps, at worst", most=0.05, cases=_UP_TO_10_000),
     Target("a scrub after 10⁸ steps", "api", "scrub after 10⁸ steps, at worst", most=0.25, cases=_UP_TO_10_000),
