@@ -8,6 +8,7 @@ from app.actions import Actions, Entry
 from app.appearance import Appearance
 from app.chase.feature import Chase
 from app.compare.feature import Comparing
+from app.collector import Collector
 from app.conductor import Conductor
 from app.desk import Desk
 from app.editor.feature import Editor
@@ -63,6 +64,7 @@ class MainWindow(QMainWindow):
         opener.opened.connect(self._clear_refusal)
         switcher.switched.connect(self._drive_current_screen)
         appearance.presenting_changed.connect(self._present)
+        self.closed.connect(Collector(self, lambda: session.busy).finish)
         switcher.refresh()
         learn.setFocus()
 

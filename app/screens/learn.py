@@ -121,8 +121,9 @@ class LearnScreen(QWidget):
     def _share_the_side(self) -> None:
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
+        taught = self.tutor.lesson is not None and tab in (self.backup, self.lesson_table)
         self.curves.setVisible(not (self.presenting or getattr(tab, "tall", False) or self.height() < _SHORT))
-        self.tabs.setVisible(not self.presenting or bool(self.showing.selected or self.tutor.page) or tab is self.code)
+        self.tabs.setVisible(not self.presenting or bool(self.showing.selected) or tab is self.code or taught)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_the_side()

@@ -1,7 +1,9 @@
 """Every control of the main screen, driven as a person drives it."""
 
+import gc
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -234,6 +236,24 @@ def test_closing_in_mid_jump_ends_the_thread(lecturer):
     start_long_jump(lecturer)
     lecturer.window.close()
     assert lecturer.desk.session._worker.isFinished()
+
+
+def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
+    class Litter:
+        def __del__(self):
+            collected_by.add(threading.current_thread())
+
+    def drop_litter(simulation):
+        for _ in range(20_000):
+            (litter := Litter()).cycle = litter
+
+    collected_by = set()
+    lecturer.until(lambda: not gc.isenabled())
+    lecturer.desk.session.ask(drop_litter)
+    lecturer.wait(lambda: collected_by)
+    assert collected_by == {threading.main_thread()}
+    lecturer.window.close()
+    assert gc.isenabled()
 
 
 def test_each_tab_keeps_its_own_run(lecturer):
