@@ -64,7 +64,7 @@ def squeezed(value: float, width: float, pixels: float) -> tuple[str, float]:
     short = next(_spellings(value, 2))
     if room < _digits(short) and (smaller := pixels * room / _digits(short)) >= smallest_type() * 0.9:
         return localised(short), smaller
-    text = fitted(value, room, 4 if pixels >= theme.em(1.2) else 3)
+    text = fitted(value, room, (4 if pixels >= theme.em(1.2) else 3) - (abs(value) < 1))  # the 0 takes a place
     return (text, pixels) if text != "…" else (fitted(value, room / 0.72, 3), pixels * 0.74)
 
 

@@ -1,15 +1,16 @@
 """A small pyqtgraph plot in the window's colours, type and language."""
 
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 
 from app import theme
 from app.board import ink
+from app.panels.labels import FitLabel
 
 
 class _Axis(pg.AxisItem):
@@ -17,7 +18,7 @@ class _Axis(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         """A few round numbers, however small the plot is."""
-        wanted = max(2.0, size / theme.em(4.5 if self.orientation == "bottom" else 1.5))
+        wanted = min(6.0, max(2.0, size / theme.em(4.5 if self.orientation == "bottom" else 1.5)))
         rough = max(abs(high - low) / wanted, 1 if self.whole else 1e-300)
         power = 10 ** np.floor(np.log10(rough))
         step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * 0.8)
@@ -41,7 +42,9 @@ class Plot(pg.PlotWidget):
         self.dots = pg.ScatterPlotItem(pen=None)
         for item in (self.marks, self.level, self.line, self.dots):
             self.addItem(item)
-        self._title, self._shade = "", ""
+        self.caption = FitLabel(0.85)  # pyqtgraph's own title would widen the plot past its edge
+        self.caption.setParent(self)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.refresh()
 
     def sizeHint(self) -> QSize:
@@ -62,7 +65,7 @@ class Plot(pg.PlotWidget):
         self.getAxis("bottom").setHeight(theme.em(1.2))
         self.marks.setPen(pg.mkPen(look.roles["old"], style=Qt.PenStyle.DashLine))
         self.level.setPen(pg.mkPen(look.ink, style=Qt.PenStyle.DashLine))
-        self._title = ""
+        self.plotItem.layout.setContentsMargins(1, self.caption.sizeHint().height() + 2, 1, 1)
 
     def draw(
         self,
@@ -75,8 +78,8 @@ class Plot(pg.PlotWidget):
         spans: Sequence[float] = (),
     ) -> None:
         """The title is plain text. `level` is a value to rule across, such as a target; the axis takes in `spans`."""
-        if (title, shade) != (self._title, self._shade):
-            self._retitle(title, shade)
+        self.caption.show_text(title)
+        self.setAccessibleName(title)
         x, y = np.asarray(x, float), np.asarray(y, float)
         x, y = x[np.isfinite(y)], y[np.isfinite(y)]
         heights = np.concatenate([y, spans, [] if level is None else [level]])
@@ -90,13 +93,7 @@ class Plot(pg.PlotWidget):
         self.level.setData(*(([], []) if level is None else ([0, right], [level, level])))
         self.setRange(xRange=(0, right * 1.03), yRange=(low - pad, high + pad), padding=0)
 
-    def _retitle(self, title: str, shade: str) -> None:
-        self._title, self._shade, size = title, shade, ink.smallest_type()
-        self.setAccessibleName(title)
-        self.setTitle(escape(ink.shortened(title, size, theme.em(18))), color=shade, size=f"{size}px")
-        label = self.plotItem.titleLabel
-        label.item.document().setDocumentMargin(0)
-        label.updateMin()
-        label.setMinimumHeight(0)
-        label.setMaximumHeight(theme.em(1.05))
-        self.plotItem.layout.setRowFixedHeight(0, theme.em(1.05))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event is not None:  # pyqtgraph calls this itself, with none, before the caption exists
+            self.caption.setGeometry(2, 0, self.width() - 4, self.caption.sizeHint().height())

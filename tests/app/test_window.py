@@ -245,7 +245,8 @@ def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
 
     def drop_litter(simulation):
         for _ in range(20_000):
-            (litter := Litter()).cycle = litter
+            litter = Litter()
+            litter.cycle = litter
 
     collected_by = set()
     lecturer.until(lambda: not gc.isenabled())
