@@ -1,6 +1,7 @@
 """A snapshot or an update by name, as notebooks and `--json` give them."""
 
 from collections.abc import Iterator
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -9,32 +10,26 @@ from engine.mdp import World
 from engine.records import Update
 from engine.snapshot import Snapshot
 
+_BLOCK = 256  # rows
+
 
 def values_by_name(snapshot: Snapshot) -> dict[str, float]:
-    return dict(zip(snapshot.world.states, (snapshot.values + 0.0).tolist(), strict=True))
+    return dict(_values(snapshot))
 
 
 def q_by_name(snapshot: Snapshot) -> dict[str, dict[str, float]]:
     """Available actions only; empty under a rule that learns no Q."""
-    if snapshot.settings.rule.predicts:
-        return {}
-    rows = _rows(snapshot.world, snapshot.q + 0.0)
-    return {state: dict(pairs) for state, pairs in rows}
+    return dict(_q(snapshot))
 
 
 def policy_by_name(snapshot: Snapshot) -> dict[str, list[str]]:
     """The table's actions where the policy is a table, and otherwise all the best."""
-    world = snapshot.world
-    chosen: Any
-    if snapshot.table is None:
-        chosen = snapshot.best[:, None] >> np.arange(world.width, dtype=snapshot.best.dtype) & 1
-    else:
-        chosen = snapshot.table.chances(world.available)
-    return {state: [action for action, taken in pairs if taken] for state, pairs in _rows(world, chosen)}
+    return dict(_policy(snapshot))
 
 
 def results(snapshot: Snapshot) -> dict[str, Any]:
-    return {"values": values_by_name(snapshot), "q": q_by_name(snapshot), "policy": policy_by_name(snapshot)}
+    """All three, each as an iterator of its items: as dicts, a million states would take over a gigabyte."""
+    return {"values": _values(snapshot), "q": _q(snapshot), "policy": _policy(snapshot)}
 
 
 def update_by_name(update: Update, world: World) -> dict[str, Any]:
@@ -49,8 +44,36 @@ def update_by_name(update: Update, world: World) -> dict[str, Any]:
     }
 
 
-def _rows(world: World, table: Any) -> Iterator[tuple[str, list[tuple[str, Any]]]]:
-    """Each state that has actions, with their names and their cells of the table."""
-    for state, slots, row in zip(world.states, world.slots.tolist(), table.tolist(), strict=True):
-        if pairs := [(world.actions[index], cell) for index, cell in zip(slots, row, strict=True) if index >= 0]:
-            yield state, pairs
+def _values(snapshot: Snapshot) -> Iterator[tuple[str, float]]:
+    return zip(snapshot.world.states, _listed(snapshot.values + 0.0), strict=True)
+
+
+def _q(snapshot: Snapshot) -> Iterator[tuple[str, dict[str, float]]]:
+    if not snapshot.settings.rule.predicts:
+        yield from _rows(snapshot.world, snapshot.q + 0.0)
+
+
+def _policy(snapshot: Snapshot) -> Iterator[tuple[str, list[str]]]:
+    world = snapshot.world
+    chosen: Any
+    if snapshot.table is None:
+        chosen = snapshot.best[:, None] >> np.arange(world.width, dtype=snapshot.best.dtype) & 1
+    else:
+        chosen = snapshot.table.chances(world.available)
+    for state, row in _rows(world, chosen):
+        yield state, list(compress(row, row.values()))
+
+
+def _rows(world: World, table: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each state that has actions, with their cells of the table by name."""
+    names = np.array([*world.actions, None], object)[world.slots]
+    for state, actions, cells in zip(world.states, _listed(names), _listed(table), strict=True):
+        row = dict(zip(actions, cells, strict=True))
+        row.pop(None, None)  # the empty slots
+        if row:
+            yield state, row
+
+
+def _listed(array: Any) -> Iterator[Any]:
+    """Its rows in Python's own types, made a few at a time."""
+    return chain.from_iterable(array[first : first + _BLOCK].tolist() for first in range(0, len(array), _BLOCK))

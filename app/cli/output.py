@@ -5,6 +5,8 @@ import signal
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import click
@@ -14,10 +16,25 @@ from engine.snapshot import Snapshot
 from engine.words import count, number
 
 MOST_ROWS = 200  # of a table for people
+_ITEMS_AT_ONCE = 256
 
 
 def print_json(fields: dict[str, Any]) -> None:
-    click.echo(json.dumps(fields, allow_nan=False))
+    """An iterator stands for the object that has its items. As a field, it is printed a part at a time."""
+    spell, write = json.JSONEncoder(allow_nan=False, default=dict).encode, partial(click.echo, nl=False)
+    write("{")
+    for index, (name, value) in enumerate(fields.items()):
+        write(f"{', ' if index else ''}{spell(name)}: ")
+        if isinstance(value, Iterator):
+            write("{")
+            separator = ""
+            while part := dict(islice(value, _ITEMS_AT_ONCE)):
+                write(separator + spell(part)[1:-1])
+                separator = ", "
+            write("}")
+        else:
+            write(spell(value))
+    write("}\n")
 
 
 def note(text: str) -> None:

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import qboard
-from engine import training
+from engine import Run, training
 from engine.errors import InputError
 from engine.files import runs
 from engine.learning.learner import Learner
@@ -144,3 +144,12 @@ def test_the_result_is_printed_even_if_it_cannot_be_saved(monkeypatch):
     result = learned("lecture-2 --episodes 1 --save run.qboard", code=2)
     assert result["q"]["s4"]["west"] == 10
     assert "No space" in result["notes"]
+
+
+def test_json_that_is_printed_in_parts_is_whole(tmp_path):
+    path = tmp_path / "long.toml"
+    path.write_text(f'step_reward = -1\nmap = "S{"." * 600}G"\ncells.G.terminal = true')
+    printed = json.loads(CliRunner().invoke(qboard, ["train", str(path), "--steps", "5000", "--json"]).stdout)
+    run = Run(path).train(steps=5000)
+    assert (printed["values"], printed["q"], printed["policy"]) == (run.values, run.q, run.policy)
+    assert (len(printed["values"]), len(printed["q"])) == (602, 601)

@@ -23,7 +23,7 @@ initial.q = { A1 = { east = -5, south = -3 }, B2 = { north = 1, east = 2, south 
 
 
 def learned(table, world=None, q=None, **changes):
-    return results(replay(table, world, changes, q).snapshot())
+    return {name: dict(items) for name, items in results(replay(table, world, changes, q).snapshot()).items()}
 
 
 def news(table, world=None, q=None, **changes):

@@ -66,7 +66,7 @@ def opens(path):
             if not isinstance(command, Seek) or simulation.timeline.branch.end > command.step:
                 now = simulation.apply(command)
                 assert np.isfinite(now.values).all()
-                assert now.states is not None or json.dumps(results(now), allow_nan=False)
+                assert now.states is not None or json.dumps(results(now), allow_nan=False, default=dict)
     return True
 
 
