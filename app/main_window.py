@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLayout, QMainWindow
 from app.actions import Actions, Entry
 from app.appearance import Appearance
 from app.chase.feature import Chase
-from app.compare.feature import Comparing
 from app.collector import Collector
+from app.compare.feature import Comparing
 from app.conductor import Conductor
 from app.desk import Desk
 from app.editor.feature import Editor

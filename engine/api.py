@@ -156,7 +156,7 @@ class Replayed(Result):
 def solve(world: Source, method: str = PLANNERS[0], gamma: float | None = None, epsilon: float = 0) -> Result:
     """The optimal values, or with `policy-evaluation` those of the world's initial policy. ε makes either explore."""
     from engine.planning.truth import solved
-    from engine.planning.work import finish
+    from engine.work import finish
 
     method = one_of("method", method, PLANNERS)
     world, epsilon = _world(world), SETTINGS["epsilon"].read("epsilon", epsilon)

@@ -19,6 +19,7 @@ from engine.records import Update
 from engine.settings import checked
 from engine.snapshot import Snapshot
 from engine.words import count, in_language, number, tr
+from engine.work import finish
 from engine.worlds import GYM, built_in_worlds, load_world
 from resources import ROOT
 
@@ -155,12 +156,7 @@ def play_lesson(source: str | Path) -> Generator[None, None, Lesson]:
 
 
 def load_lesson(source: str | Path) -> Lesson:
-    playing = play_lesson(source)
-    try:
-        while True:
-            next(playing)
-    except StopIteration as finished:
-        return finished.value
+    return finish(play_lesson(source))
 
 
 class _Player:

@@ -21,8 +21,8 @@ from engine.process import Goal
 from engine.records import FOREVER, Update
 from engine.settings import Settings
 from engine.snapshot import Snapshot
-from engine.timeline import CHUNK_SECONDS
 from engine.words import count, tr
+from engine.work import CHUNK_SECONDS
 
 Source = str | Path  # a table's text, or its file
 _MOST_ECHOES = 1_000_000  # over all the updates

@@ -14,8 +14,8 @@ from engine.mdp import World
 from engine.process import Checkpoint, Goal, Process, new_process
 from engine.settings import SETTINGS, Settings
 from engine.snapshot import Logged
+from engine.work import CHUNK_SECONDS
 
-CHUNK_SECONDS = 0.01  # of work between chances to stop
 BUDGET = 48 * 2**20  # bytes of checkpoints; the branch that was left keeps a quarter as much again
 MOST_CHECKPOINTS = 192
 SECONDS_A_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
@@ -102,6 +102,12 @@ class Timeline:
         edits.append(logged)
         self._applied = len(edits)
 
+    def present(self) -> Checkpoint:
+        """The run as it stands. In a large world it doubles as the latest checkpoint, which spares a copy."""
+        step, edits = self.process.steps, self.branch.edits[: self._applied]
+        unedited = step > self.branch.exact_from and not (edits and edits[-1].step == step)
+        return self._keep_checkpoint() if unedited and self._size >= BUDGET // 8 else self.process.save()
+
     def restart(self, world: World, settings: Settings) -> None:
         previous, at = self.branch, self.process.steps
         self._start(world, settings)
@@ -162,17 +168,23 @@ class Timeline:
         if steps == self._chunk:
             self._chunk = max(1, min(4 * steps, int(steps * CHUNK_SECONDS / max(seconds, 1e-9))))
         self._unsaved += seconds
-        size = self.process.world.size * self.process.world.width * 12
-        if self.keeps_checkpoints and self._unsaved >= min(1.0, max(1.5 * CHUNK_SECONDS, size * SECONDS_A_BYTE)):
-            self._unsaved = 0.0
-            if all(checkpoint.step != self.process.steps for checkpoint in self.branch.checkpoints):
-                self._keep_checkpoint(size)
+        if self.keeps_checkpoints and self._unsaved >= min(1.0, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_A_BYTE)):
+            self._keep_checkpoint()
 
-    def _keep_checkpoint(self, size: int) -> None:
-        self._recent = self._recent[-2:] if size < BUDGET // 8 else []
-        self.branch.thin(max(0, BUDGET - size), self._recent)  # first, so that a large one never stands twice
+    @property
+    def _size(self) -> int:
+        """Roughly, of a checkpoint."""
+        return self.process.world.size * self.process.world.width * 12
+
+    def _keep_checkpoint(self) -> Checkpoint:
+        self._unsaved = 0.0
+        if here := [checkpoint for checkpoint in self.branch.checkpoints if checkpoint.step == self.process.steps]:
+            return here[0]
+        self._recent = self._recent[-2:] if self._size < BUDGET // 8 else []
+        self.branch.thin(max(0, BUDGET - self._size), self._recent)  # first, so that a large one never stands twice
         self._recent.append(self.process.save())
         insort(self.branch.checkpoints, self._recent[-1], key=_step)
+        return self._recent[-1]
 
 
 def _supersedes(edit: Edit, earlier: Edit) -> bool:

@@ -10,8 +10,9 @@ from engine.errors import InputError
 from engine.learning.learner import Learner
 from engine.process import Goal
 from engine.records import Update
-from engine.timeline import CHUNK_SECONDS, Timeline
+from engine.timeline import Timeline
 from engine.words import tr
+from engine.work import CHUNK_SECONDS
 
 LOG_LENGTH = 1000
 

@@ -23,9 +23,9 @@ from engine.errors import InputError, located
 from engine.files.atomic import check_writable, write_atomically
 from engine.mdp import Floats, World
 from engine.planning.truth import aim_of
-from engine.planning.work import finish
 from engine.settings import SETTINGS, Settings, checked
 from engine.words import count
+from engine.work import finish
 from engine.worlds import load_world
 
 SHARED = tuple(name for name in COMPARABLE if name != "algorithm")

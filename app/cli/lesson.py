@@ -10,9 +10,9 @@ from engine.compare.tables import as_fields
 from engine.errors import located
 from engine.explain import entry_sign, explain, plain, state_sign
 from engine.lessons import Lesson, built_in_lessons, load_lesson, read_lesson_table
-from engine.planning.work import finish
 from engine.results import update_by_name
 from engine.words import count, in_language
+from engine.work import finish
 
 
 @click.command("lesson")

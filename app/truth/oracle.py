@@ -15,10 +15,10 @@ from engine.errors import InputError
 from engine.mdp import World
 from engine.planning.policies import as_bits, rows_of
 from engine.planning.truth import Aim, Judgement, Truth, aim_of, find_truth, judge, reachable
-from engine.planning.work import Work
 from engine.records import Table
 from engine.snapshot import Snapshot
 from engine.words import tr
+from engine.work import Work
 
 MOST_UNASKED = 100_000  # entries of Q; a larger world's truth costs time and memory, so it waits to be asked for
 MOST_AT_ONCE = 4000  # entries that the window's own thread judges in each frame

@@ -10,9 +10,9 @@ from engine.compare.results import Measure
 from engine.errors import InputError
 from engine.mdp import Floats, World
 from engine.planning.truth import aim_of, find_truth
-from engine.planning.work import Work
 from engine.settings import SETTINGS, Settings
 from engine.words import count, listing, tr
+from engine.work import Work
 
 CUT_OFF = 1000  # steps, in a world whose episodes cannot end
 MOST_TRUE_VALUES = 10_000_000

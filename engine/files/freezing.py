@@ -57,7 +57,7 @@ class FrozenRun:
 def freeze_run(simulation: Simulation) -> FrozenRun:
     """This costs one copy of the learner's tables. It may be called between any two chunks of work."""
     timeline = simulation.timeline
-    return FrozenRun(timeline.process.save(), timeline.branch.copy(), timeline.left.copy() if timeline.left else None)
+    return FrozenRun(timeline.present(), timeline.branch.copy(), timeline.left.copy() if timeline.left else None)
 
 
 class _Contents:

@@ -5,10 +5,10 @@ import numpy as np
 from engine.mdp import Floats
 from engine.planning.policies import top
 from engine.planning.truth import Truth, root_mean_square
-from engine.planning.work import Work
 from engine.process import Checkpoint
 from engine.timeline import Branch
 from engine.watching import past
+from engine.work import Work
 
 _PATIENCE = 0.5  # seconds of replay
 _POINTS = 150

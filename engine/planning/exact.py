@@ -1,7 +1,7 @@
 """The optimal values, the best ε-greedy values, and any policy's values.
 
 Sweeps in place are the fastest where they converge soon. Elsewhere policy iteration takes over, with a linear solve
-in each round. Each function is `Work`, which `engine.planning.work.finish` runs to its end.
+in each round. Each function is `Work`, which `engine.work.finish` runs to its end.
 """
 
 import numpy as np
@@ -13,7 +13,7 @@ from engine.planning.linear import MOST_ELIMINATED, Evaluation, evaluate
 from engine.planning.model import Model
 from engine.planning.policies import certainly, evenly, exploring, mean_under, ties, top
 from engine.planning.solution import Solution
-from engine.planning.work import Work, paced
+from engine.work import Work, paced
 
 TOLERANCE = 1e-8
 _TIE = 1e-9  # values nearer than this, and than their own error, are equal

@@ -10,8 +10,8 @@ from engine.planning.exact import policy_values
 from engine.planning.model import Model
 from engine.planning.policies import exploring, ties, top
 from engine.planning.solution import Solution
-from engine.planning.work import Work
 from engine.records import Table
+from engine.work import Work
 
 TIE = 1e-7  # well above what an evaluation by sweeps leaves unsettled
 

@@ -8,8 +8,8 @@ from engine.errors import InputError
 from engine.mdp import Floats
 from engine.planning import kernels
 from engine.planning.model import Model
-from engine.planning.work import Work
 from engine.words import tr
+from engine.work import Work
 
 MOST_ELIMINATED = 400  # states; elimination takes their square in memory, so larger worlds are solved by iteration
 _MOST_REFINEMENTS = 40

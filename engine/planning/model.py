@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.mdp import Bools, Floats, Ints, World
 from engine.planning import kernels
-from engine.planning.work import Work
 from engine.records import Index
+from engine.work import Work
 
 _PART = 1_000_000  # outcomes between chances to stop
 

@@ -17,11 +17,11 @@ from engine.planning.improvement import first_table, improved, repaired
 from engine.planning.model import Model
 from engine.planning.policies import exploring, mean_under, top
 from engine.planning.progress import EVALUATE, IMPROVE, MOST_POINTS, PLAN
-from engine.planning.work import Work
 from engine.process import Checkpoint, Goal
 from engine.records import FOREVER, Table
 from engine.settings import Settings
 from engine.snapshot import Snapshot
+from engine.work import Work
 
 SETTLED = 1e-9  # the error that a settled sweep may leave; at γ = 1, a hundred times its change
 _SAVED = ("plan", "q", "visits", "choice", "proposal", "switched", "endless", "newest", "swept", "read", "curve")

@@ -9,11 +9,11 @@ from engine.errors import InputError
 from engine.mdp import Bools, Floats, World
 from engine.planning.policies import as_flags, exploring, rows_of, softmax, top
 from engine.planning.solution import Solution
-from engine.planning.work import Work
 from engine.records import Table
 from engine.settings import Settings
 from engine.snapshot import Snapshot
 from engine.words import count, listing, number, phrase, tr
+from engine.work import Work
 
 OPTIMUM, EPSILON_GREEDY, TABLE, SOFTMAX = "optimum", "epsilon-greedy", "table", "softmax"
 _SOFTMAX_ROUNDS = 200

@@ -6,8 +6,8 @@ from pytest import approx
 
 from engine import commands
 from engine.planning.truth import aim_of, find_truth, judge, verdict
-from engine.planning.work import finish
 from engine.simulation import Simulation
+from engine.work import finish
 
 
 def truth_of(lecturer):

@@ -10,8 +10,8 @@ from engine.compare.lessons import read_experiment
 from engine.compare.paths import greedy_path
 from engine.compare.pool import compared
 from engine.errors import InputError
-from engine.planning.work import finish
 from engine.simulation import Simulation
+from engine.work import finish
 
 LESSON = """
 title = "Mine"

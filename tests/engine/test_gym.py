@@ -11,8 +11,8 @@ from engine.commands import Advance
 from engine.environment import WorldEnv
 from engine.errors import InputError
 from engine.planning.exact import optimal_values
-from engine.planning.work import finish
 from engine.simulation import Simulation
+from engine.work import finish
 from engine.worlds import built_in_worlds, load_world, rebuild_world
 from engine.worlds.grid import GridWorld
 

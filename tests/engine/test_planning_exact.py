@@ -9,7 +9,7 @@ from pytest import approx
 from engine.errors import InputError
 from engine.planning import exact, linear
 from engine.planning.exact import optimal_values, policy_values
-from engine.planning.work import finish
+from engine.work import finish
 from engine.worlds import load_world
 from tests.engine.planning_worlds import best_of_all, dense, graph, open_grid, policies, random_world, solved, uniform
 

@@ -54,6 +54,22 @@ def test_a_planner_is_saved_too(path, algorithm):
     assert_same_from_here(simulation, load_run(path), [Advance(100), Seek(20)])
 
 
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_large_run_is_saved_from_its_latest_checkpoint_unless_it_was_edited_there(path, monkeypatch, edited):
+    monkeypatch.setattr("engine.timeline.BUDGET", 8000)  # so that the cliff counts as large
+    simulation = open_run("cliff")
+    simulation.do(Advance(steps=300))
+    simulation.do(Configure({"epsilon": 1} if edited else {}))
+    frozen = freeze_run(simulation)
+    assert (frozen.present in frozen.branch.checkpoints) != edited
+    frozen.save(path)
+    reopened = load_run(path)
+    for command in (Advance(steps=50), Back(50), Back(), Advance(steps=9)):
+        simulation.do(command)
+        reopened.do(command)
+        assert bits(reopened) == bits(simulation)
+
+
 def test_the_branch_that_was_left_is_saved(path):
     simulation = eventful()
     for command in (Seek(320), Configure({"alpha": 1}), Advance(9)):

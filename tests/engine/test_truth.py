@@ -6,9 +6,9 @@ from engine.commands import Advance, SetPolicy
 from engine.errors import InputError
 from engine.planning.policies import softmax
 from engine.planning.truth import aim_of, find_truth, judge
-from engine.planning.work import finish
 from engine.simulation import Simulation
 from engine.words import set_language
+from engine.work import finish
 from engine.worlds import load_world, parse_world
 from tests.engine.planning_worlds import graph, solved
 

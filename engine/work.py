@@ -4,8 +4,7 @@ import time
 from collections.abc import Generator
 from typing import TypeVar
 
-from engine.timeline import CHUNK_SECONDS
-
+CHUNK_SECONDS = 0.01  # of work between chances to stop
 Result = TypeVar("Result")
 Work = Generator[None, None, Result]
 
