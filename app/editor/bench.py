@@ -79,6 +79,7 @@ class Bench(QObject):
     def __init__(self, parent: QObject, drafts: Drafts) -> None:
         super().__init__(parent)
         self.drafts, self.session, self.stack = drafts, Session(self), QUndoStack(self)
+        self.stack.setUndoLimit(300)  # each step holds a whole document
         self.sheet = self._sheet(BLANKS["grid"], tr("untitled"), None)
         self.problem = ""  # why the document is not a world
         self.unreached = ""  # a terminal state that is cut off from the starts
