@@ -3,6 +3,7 @@
 import gc
 import os
 import random
+import sys
 import threading
 
 from PySide6.QtCore import QPoint, QPointF, Qt, QThread
@@ -159,7 +160,7 @@ def test_a_monkey_breaks_nothing(lecturer, tmp_path, monkeypatch):
             assert not lecturer.crashes, (done, lecturer.crashes[0])
             gc.collect()
             widgets.append(len(window.findChildren(QWidget)))
-            print(done, "actions:", widgets[-1], "widgets,", len(gc.get_objects()), "objects", flush=True)
+            print(done, "actions:", widgets[-1], "widgets,", sys.getallocatedblocks(), "blocks", flush=True)
     assert widgets[-1] < 1500, widgets
     for other in QApplication.topLevelWidgets():
         other.close()
