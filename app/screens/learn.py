@@ -28,7 +28,8 @@ from engine.snapshot import Snapshot
 from engine.words import phrase, tr
 
 Wanted = Callable[[Snapshot], bool]
-_SHORT = 440  # pixels of height, below which there is room for the tabs or the curves but not both
+_NARROWEST_SIDE = 300  # pixels; the style pads tabs and buttons by the same however small the type
+_SHORT = 500  # pixels of height, below which there is room for the tabs or the curves but not both
 
 
 class LearnScreen(QWidget):
@@ -92,7 +93,7 @@ class LearnScreen(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        self.side.setFixedWidth(theme.em(16.5 if self.presenting else 23.5))
+        self.side.setFixedWidth(theme.em(16.5) if self.presenting else max(theme.em(23.5), _NARROWEST_SIDE))
         self.strips.setFixedHeight(theme.em(9.7) + 6)
         self.tabs.tabBar().setFont(theme.font(theme.em(0.88)))
         for widget, title in self._tab_titles.items():
