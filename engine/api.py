@@ -22,6 +22,7 @@ from engine.settings import SETTINGS, checked
 from engine.snapshot import Snapshot
 from engine.training import Training, counted, whole_number
 from engine.update_log import with_returns
+from engine.work import finish
 from engine.worlds import load_world
 
 __all__ = ["InputError", "Replayed", "Result", "Run", "compare_setups", "replay_steps", "solve"]
@@ -93,8 +94,7 @@ class Run(Result):
     def train(self, episodes: int | None = None, steps: int | None = None) -> Self:
         """Learn for so many more episodes or steps, whichever comes first. It always ends."""
         training = Training(self.simulation, episodes, steps)
-        for _ in training.work():
-            pass
+        finish(training.work())
         _tell(training.notes)
         return self
 
@@ -156,7 +156,6 @@ class Replayed(Result):
 def solve(world: Source, method: str = PLANNERS[0], gamma: float | None = None, epsilon: float = 0) -> Result:
     """The optimal values, or with `policy-evaluation` those of the world's initial policy. ε makes either explore."""
     from engine.planning.truth import solved
-    from engine.work import finish
 
     method = one_of("method", method, PLANNERS)
     world, epsilon = _world(world), SETTINGS["epsilon"].read("epsilon", epsilon)

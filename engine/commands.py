@@ -76,6 +76,11 @@ class Advance:
     episodes: int | None = None
     stable: int | None = None  # episodes in a row, from now, in which the policy does not change
 
+    def share_done(self, steps: int, episodes: int) -> float | None:
+        """How far so many steps and episodes have got with it; None if it has no count to reach."""
+        counts = (steps, self.steps), (episodes, self.episodes)
+        return max((done / wanted for done, wanted in counts if wanted), default=None)
+
 
 @dataclass(frozen=True)
 class FinishPhase:

@@ -34,7 +34,7 @@ def part_way(snapshot: Snapshot, stage: Stage) -> Snapshot:
     q, values, best, visits = snapshot.q.copy(), snapshot.values.copy(), snapshot.best.copy(), snapshot.visits.copy()
     own = [(update.state, update.action, update.old)]
     for state, action, old in [(echo.state, echo.action, echo.old) for echo in reversed(update.echoes)] + own:
-        for row in _rows(snapshot, state):
+        for row in snapshot.rows_for(state):
             if ALGORITHMS[update.algorithm].predicts:
                 values[row] = old
                 continue
@@ -42,16 +42,12 @@ def part_way(snapshot: Snapshot, stage: Stage) -> Snapshot:
             q[row, action] = q[row, action] + (old - update.new) / 2 if update.algorithm == "double-q" else old
             values[row] = np.nanmax(q[row])
             best[row] = sum(1 << slot for slot in np.flatnonzero(q[row] == values[row]).tolist())
-    visits[_rows(snapshot, update.state), update.action] -= 1
+    visits[snapshot.rows_for(update.state), update.action] -= 1
     table = snapshot.table
     if table is not None and update.switch is not None and stage < Stage.SWITCH:
         table = Table(table.choice.copy(), table.mixtures)
-        table.choice[_rows(snapshot, update.switch.state)] = update.switch.old
+        table.choice[snapshot.rows_for(update.switch.state)] = update.switch.old
     return replace(snapshot, q=q, values=values, best=best, visits=visits, table=table)
-
-
-def _rows(snapshot: Snapshot, state: int) -> list[int]:
-    return [state] if snapshot.states is None else np.flatnonzero(snapshot.states == state).tolist()
 
 
 class CodeLine(NamedTuple):

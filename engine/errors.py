@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from engine.words import listing, tr
+from engine.words import listing, phrase, tr
 
 
 class InputError(ValueError):
@@ -27,6 +27,12 @@ def one_of(key: str, given: object, known: Collection[str]) -> str:
     if word not in known:
         raise InputError(f"{key}: " + tr("'{word}' is unknown.", word=given) + " " + hint(word, known))
     return word
+
+
+def ambiguous(text: str, whole: str) -> InputError:
+    """The refusal of a number such as `1,000`, whose mark may stand between thousands or before decimals."""
+    message = phrase("'{text}' is ambiguous. Write {whole} if it is a whole number, or {text}0 if it has decimals.")
+    return InputError(tr(message, text=text, whole=whole))
 
 
 def hint(word: str, known: Iterable[str]) -> str:

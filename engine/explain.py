@@ -244,9 +244,9 @@ def _switch(update: Update, world: World) -> str:
     if update.switch is None:
         return ""
     _, state, old, new = update.switch
-    message = tr("In {state}, {new} beats {old}: the policy table switches.")
+    message = phrase("In {state}, {new} beats {old}: the policy table switches.")
     words = {"old": action_word(world, state, old), "new": action_word(world, state, new)}
-    return message.format(state=state_sign(world, state, "s′"), **words)
+    return tr(message, state=state_sign(world, state, "s′"), **words)
 
 
 def _beyond(update: Update) -> str:

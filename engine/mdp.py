@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from engine.errors import InputError, hint
 from engine.moves import move_called
 from engine.settings import Settings, checked
-from engine.words import count, in_language, listing, tr
+from engine.words import count, in_language, listing, phrase, tr
 
 if TYPE_CHECKING:
     from engine.learning.dynamics import Dynamics
@@ -33,12 +33,12 @@ MOST_ENTRIES = 16_000_000
 def check_size(states: int, width: int) -> None:
     """Refuse a world that is too large, before anything is allocated for it."""
     for size, most, message in (
-        (states, MOST_STATES, tr("This world has {size} states; the limit is {most}.")),
-        (width, MOST_ACTIONS, tr("A state has {size} actions; the limit is {most}.")),
-        (states * width, MOST_ENTRIES, tr("This world's Q table has {size} entries; the limit is {most}.")),
+        (states, MOST_STATES, phrase("This world has {size} states; the limit is {most}.")),
+        (width, MOST_ACTIONS, phrase("A state has {size} actions; the limit is {most}.")),
+        (states * width, MOST_ENTRIES, phrase("This world's Q table has {size} entries; the limit is {most}.")),
     ):
         if size > most:
-            raise InputError(message.format(size=count(size), most=count(most)))
+            raise InputError(tr(message, size=count(size), most=count(most)))
 
 
 class Outcome(NamedTuple):
@@ -159,6 +159,10 @@ class World:
         state = self.state_seen(position)
         return state != self.end and not self.terminal[state]
 
+    def check_entry(self, state: int, action: int) -> None:
+        if not (0 <= state < self.size and 0 <= action < self.width and self.available[state, action]):
+            raise InputError(tr("That action is not available in that state."))
+
     def state_name(self, state: int) -> str:
         return tr("end") if state == self.end else self.states[state]
 
@@ -198,8 +202,8 @@ class World:
         where = self.state_name(state)
         if not actions:
             raise InputError(tr("{state} is terminal, so it has no action '{name}'.", state=where, name=name))
-        message = tr("'{name}' is not available in {state}, whose actions are: {actions}.")
-        raise InputError(message.format(name=name, state=where, actions=listing(actions)))
+        message = phrase("'{name}' is not available in {state}, whose actions are: {actions}.")
+        raise InputError(tr(message, name=name, state=where, actions=listing(actions)))
 
 
 @dataclass(eq=False, kw_only=True)

@@ -1,7 +1,6 @@
 """Learning from experience that is given. The one loop runs it, in a world that does as each row says."""
 
-import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,8 +20,8 @@ from engine.process import Goal
 from engine.records import FOREVER, Update
 from engine.settings import Settings
 from engine.snapshot import Snapshot
-from engine.words import count, tr
-from engine.work import CHUNK_SECONDS
+from engine.words import count, phrase, tr
+from engine.work import Progress, finish, paced
 
 Source = str | Path  # a table's text, or its file
 _MOST_ECHOES = 1_000_000  # over all the updates
@@ -67,22 +66,21 @@ class Replay:
                 break
         return replay
 
-    def work(self) -> Iterator[float]:
+    def work(self) -> Progress:
         """Apply the steps in short chunks, yielding the share that is done. To stop, drop the iterator."""
-        pause = time.perf_counter() + CHUNK_SECONDS
+        return paced(self._step_by_step())
+
+    def _step_by_step(self) -> Progress:
         for step in self.steps[len(self.updates) :]:
             if self._learner.run["stable_for"] >= (self.settings.until_stable or FOREVER):
-                message = tr("The policy is stable after {steps} steps, so the rest were left out.")
-                self.notes.append(message.format(steps=count(len(self.updates))))
+                message = phrase("The policy is stable after {steps} steps, so the rest were left out.")
+                self.notes.append(tr(message, steps=count(len(self.updates))))
                 return
             self._take(step)
-            if time.perf_counter() > pause:
-                yield len(self.updates) / len(self.steps)
-                pause = time.perf_counter() + CHUNK_SECONDS
+            yield len(self.updates) / len(self.steps)
 
     def finish(self) -> "Replay":
-        for _ in self.work():
-            pass
+        finish(self.work())
         return self
 
     def snapshot(self) -> Snapshot:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.mdp import World
+from engine.planning.policies import as_flags
 from engine.records import Update
 from engine.snapshot import Snapshot
 
@@ -55,11 +56,7 @@ def _q(snapshot: Snapshot) -> Iterator[tuple[str, dict[str, float]]]:
 
 def _policy(snapshot: Snapshot) -> Iterator[tuple[str, list[str]]]:
     world = snapshot.world
-    chosen: Any
-    if snapshot.table is None:
-        chosen = snapshot.best[:, None] >> np.arange(world.width, dtype=snapshot.best.dtype) & 1
-    else:
-        chosen = snapshot.table.chances(world.available)
+    chosen = as_flags(snapshot.best, world.width) if snapshot.table is None else snapshot.table.chances(world.available)
     for state, row in _rows(world, chosen):
         yield state, list(compress(row, row.values()))
 

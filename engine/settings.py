@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms import ALGORITHMS, Algorithm
-from engine.errors import InputError, hint, located, one_of
-from engine.words import count, phrase, read_number, tr, ungrouped
+from engine.errors import InputError, ambiguous, hint, located, one_of
+from engine.words import count, number, phrase, read_number, tr, ungrouped
 
 LARGEST_VALUE = 1e12  # of a reward or a given Q, so that no sum of them overflows
 BY_COUNT = "1/n"
@@ -43,14 +43,18 @@ class Setting:
         return self.kind(value)
 
 
+def check_value(value: float) -> None:
+    if not abs(value) <= LARGEST_VALUE:
+        raise InputError(tr("A value must lie between −{most} and {most}.", most=number(LARGEST_VALUE)))
+
+
 def typed_number(given: object, whole: bool = False) -> Any:
     """A number, or one read from a text, or else None. `1,000` is a thousand only where decimals make no sense."""
     if not isinstance(given, str):
         return given if isinstance(given, Real) and not isinstance(given, bool) else None
     digits = ungrouped(given)
     if not whole and digits != given and given.count(",") == 1:
-        message = tr("'{text}' is ambiguous. Write {whole} if it is a whole number, or {text}0 if it has decimals.")
-        raise InputError(message.format(text=given.strip(), whole=digits.strip()))
+        raise ambiguous(given.strip(), digits.strip())
     try:
         return read_number(given if not whole and given.count(".") == 1 else digits)
     except ValueError:

@@ -1,13 +1,12 @@
 """A run that takes commands and gives snapshots. The window, the command line and notebooks all go through it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 from engine import commands, watching
 from engine.commands import Command
-from engine.errors import InputError
 from engine.learning.learner import Learner
 from engine.mdp import Ints, World
 from engine.process import Goal, Process
@@ -15,7 +14,7 @@ from engine.records import FOREVER
 from engine.settings import SETTINGS, Settings, checked
 from engine.snapshot import History, Snapshot, Watched
 from engine.timeline import Branch, Timeline
-from engine.words import tr
+from engine.work import Progress, Work, finish
 from engine.worlds import load_world
 from engine.worlds.cat_and_mouse import FIRST_FOCUS, ChaseWorld, Places
 
@@ -50,10 +49,9 @@ class Simulation:
         return self.snapshot()
 
     def do(self, command: Command) -> None:
-        for _ in self.work(command):
-            pass
+        finish(self.work(command))
 
-    def work(self, command: Command) -> Iterator[float | None]:
+    def work(self, command: Command) -> Progress:
         """Carry out a command in short chunks, yielding the share that is done where that is known.
 
         Between chunks the simulation may be read and edited. To stop it, drop the iterator.
@@ -122,23 +120,19 @@ class Simulation:
         changed = (name for name in changes if settings.get(name) != before.get(name))
         return [name for name in changed if SETTINGS[name].restarts or (name == "algorithm" and planned)]
 
-    def _advance(self, command: commands.Advance) -> Iterator[float | None]:
+    def _advance(self, command: commands.Advance) -> Progress:
         steps, episodes = self.process.steps, self.process.episodes
         for part in self.goals(command):
             for _ in self.timeline.advance(part):
-                done = [
-                    (self.process.steps - steps, command.steps),
-                    (self.process.episodes - episodes, command.episodes),
-                ]
-                yield max((count / wanted for count, wanted in done if wanted), default=None)
+                yield command.share_done(self.process.steps - steps, self.process.episodes - episodes)
 
-    def _finish_phase(self) -> Iterator[None]:
+    def _finish_phase(self) -> Work[None]:
         phase = getattr(self.process, "phase", None)
         while phase and getattr(self.process, "phase", None) == phase:
             yield from self.timeline.advance(Goal(episodes=self.process.episodes + 1))
             yield
 
-    def _seek(self, step: int) -> Iterator[float | None]:
+    def _seek(self, step: int) -> Progress:
         start = None
         for _ in self.timeline.seek(step):
             start = self.process.steps if start is None else start
@@ -150,15 +144,13 @@ class Simulation:
         elif changes:
             self.timeline.edit(commands.Configure(changes))
 
-    def _choose(self, action: int) -> Iterator[float | None]:
+    def _choose(self, action: int) -> Progress:
         """SARSA's a′ is the action really taken, so choosing another means doing the last update again with it."""
         learner, timeline, step = self.process, self.timeline, self.process.steps
         if not (isinstance(learner, Learner) and learner.bound_to_action and step > timeline.branch.exact_from):
             timeline.edit(commands.Choose(action))
         elif action != learner.run["action"]:
-            state = self.world.state_seen(int(learner.run["position"]))
-            if action not in self.world.actions_of(state).values():
-                raise InputError(tr("That action is not available in that state."))
+            self.world.check_entry(self.world.state_seen(int(learner.run["position"])), action)
             later = [logged.edit for logged in timeline.branch.edits if logged.step == step]
             left, at_end = timeline.left, step == timeline.branch.end
             yield from self._seek(step - 1)
@@ -171,8 +163,8 @@ class Simulation:
                 timeline.left = left
 
     def _watch(self, entry: int | None) -> None:
-        if entry is not None and not (0 <= entry < self.world.slots.size and self.world.available.flat[entry]):
-            raise InputError(tr("That action is not available in that state."))
+        if entry is not None:
+            self.world.check_entry(*divmod(entry, self.world.width))
         self._watched = None if entry is None else watching.history_of(self.timeline, entry)
         self._watched_world = self.world
 

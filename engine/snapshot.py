@@ -64,9 +64,13 @@ class Snapshot:
     planning: Any = None
     history: History = field(default_factory=History)
 
+    def rows_for(self, state: int) -> list[int]:
+        """In Cat & Mouse a state may be on show in several rows, or in none."""
+        return [state] if self.states is None else np.flatnonzero(self.states == state).tolist()
+
     def row_of(self, state: int) -> int | None:
         """None for a state that is not on show."""
-        return state if self.states is None else next(iter(np.flatnonzero(self.states == state).tolist()), None)
+        return next(iter(self.rows_for(state)), None)
 
     def best_actions(self, row: int) -> list[int]:
         return [slot for slot in range(self.world.width) if int(self.best[row]) >> slot & 1]

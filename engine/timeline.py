@@ -5,7 +5,6 @@
 
 import time
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
@@ -14,7 +13,7 @@ from engine.mdp import World
 from engine.process import Checkpoint, Goal, Process, new_process
 from engine.settings import SETTINGS, Settings
 from engine.snapshot import Logged
-from engine.work import CHUNK_SECONDS
+from engine.work import CHUNK_SECONDS, Work
 
 BUDGET = 48 * 2**20  # bytes of checkpoints; the branch that was left keeps a quarter as much again
 MOST_CHECKPOINTS = 192
@@ -65,7 +64,7 @@ class Timeline:
         self.keeps_checkpoints = True
         self._apply_due_edits()
 
-    def advance(self, goal: Goal) -> Iterator[None]:
+    def advance(self, goal: Goal) -> Work[None]:
         if self.process.steps < self.branch.exact_from:
             self._fork()
         self._chunk = _FIRST_CHUNK
@@ -82,7 +81,7 @@ class Timeline:
             if not self.process.reached(goal):
                 yield
 
-    def seek(self, step: int) -> Iterator[None]:
+    def seek(self, step: int) -> Work[None]:
         step = max(0, min(step, self.branch.end))
         nearest = self.branch.checkpoints[: bisect_right(self.branch.checkpoints, step, key=_step)][-1:]
         if not (nearest[0].step if nearest else 0) <= self.process.steps <= step:
@@ -115,7 +114,7 @@ class Timeline:
         if previous.end or any(not isinstance(logged.edit, Configure) for logged in previous.edits):
             self._leave(previous, at)
 
-    def swap(self) -> Iterator[None]:
+    def swap(self) -> Work[None]:
         """Go back to the branch that was left, at the step where it was left."""
         if self.left is not None:
             previous, self.branch = self.branch, self.left

@@ -1,6 +1,5 @@
 """Learning with nobody at the controls, as `qboard train` and notebooks do it. It always comes to an end."""
 
-from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
@@ -10,6 +9,7 @@ from engine.learning.learner import Learner
 from engine.process import Goal
 from engine.simulation import Simulation
 from engine.words import count
+from engine.work import Progress
 
 USUAL_EPISODES = 1_000  # when no count is given
 USUAL_STEPS = 100_000  # in their place, in a world that has no episodes
@@ -31,7 +31,7 @@ class Training:
         self.command = self._command(whole_number("episodes", episodes), whole_number("steps", steps))
         self._before = self.learner.steps, self.learner.episodes
 
-    def work(self) -> Iterator[float | None]:
+    def work(self) -> Progress:
         """Learn in short chunks, yielding the share that is done."""
         for goal in self.simulation.goals(self.command):
             while not self.learner.reached(goal):
@@ -74,10 +74,8 @@ class Training:
         # The time that an episode took before this training began is not held against it.
         return max(self._before[0], self.learner.steps - int(self.learner.run["episode_steps"])) + patience
 
-    def _share_done(self) -> float:
-        steps, episodes = self.learner.steps - self._before[0], self.learner.episodes - self._before[1]
-        counts = (steps, self.command.steps), (episodes, self.command.episodes)
-        return max(done / wanted for done, wanted in counts if wanted)
+    def _share_done(self) -> float | None:
+        return self.command.share_done(self.learner.steps - self._before[0], self.learner.episodes - self._before[1])
 
     def _stability(self, wanted: int) -> str:
         unchanged = int(self.learner.run["stable_for"] * self.learner.run["stable"])

@@ -1,7 +1,6 @@
 """The log of a run's updates, found by running the past again."""
 
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.algorithms import ALGORITHMS
@@ -12,19 +11,18 @@ from engine.process import Goal
 from engine.records import Update
 from engine.timeline import Timeline
 from engine.words import tr
-from engine.work import CHUNK_SECONDS
+from engine.work import Progress, finish, paced
 
 LOG_LENGTH = 1000
 
 
 def recent_updates(timeline: Timeline, most: int = LOG_LENGTH) -> list[Update]:
     updates: list[Update] = []
-    for _ in gather_updates(timeline, updates, most):
-        pass
+    finish(gather_updates(timeline, updates, most))
     return updates
 
 
-def gather_updates(timeline: Timeline, updates: list[Update], most: int = LOG_LENGTH) -> Iterator[float | None]:
+def gather_updates(timeline: Timeline, updates: list[Update], most: int = LOG_LENGTH) -> Progress:
     """Append the last `most` updates up to the present step, in short chunks. The run itself is not touched.
 
     The log starts no earlier than the last change of world, so the present world names all that is in it.
@@ -41,14 +39,15 @@ def gather_updates(timeline: Timeline, updates: list[Update], most: int = LOG_LE
     again = Timeline(branch, learner)
     again.keeps_checkpoints = False
     yield from again.seek(first)
-    pause = time.perf_counter() + CHUNK_SECONDS
-    for step in range(first + 1, now + 1):
-        yield from again.advance(Goal(steps=step))
-        if update := learner.last_update():
-            updates.append(update)
-        if time.perf_counter() > pause:
+
+    def step_by_step() -> Progress:
+        for step in range(first + 1, now + 1):
+            yield from again.advance(Goal(steps=step))
+            if update := learner.last_update():
+                updates.append(update)
             yield (step - first) / (now - first)
-            pause = time.perf_counter() + CHUNK_SECONDS
+
+    yield from paced(step_by_step())
 
 
 def with_returns(updates: Sequence[Update]) -> list[Update]:

@@ -6,10 +6,12 @@ from typing import TypeVar
 
 CHUNK_SECONDS = 0.01  # of work between chances to stop
 Result = TypeVar("Result")
+Share = TypeVar("Share")
 Work = Generator[None, None, Result]
+Progress = Generator[float | None, None, None]  # work that yields the share that is done, where that is known
 
 
-def finish(work: Work[Result]) -> Result:
+def finish(work: Generator[object, None, Result]) -> Result:
     try:
         while True:
             next(work)
@@ -17,13 +19,13 @@ def finish(work: Work[Result]) -> Result:
         return done.value
 
 
-def paced(work: Work[Result]) -> Work[Result]:
+def paced(work: Generator[Share, None, Result]) -> Generator[Share, None, Result]:
     """The same work, yielding only once a chunk's time has passed."""
     try:
         while True:
-            pause = time.perf_counter() + CHUNK_SECONDS
+            pause, share = time.perf_counter() + CHUNK_SECONDS, next(work)
             while time.perf_counter() < pause:
-                next(work)
-            yield
+                share = next(work)
+            yield share
     except StopIteration as done:
         return done.value

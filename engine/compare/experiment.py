@@ -10,7 +10,7 @@ import numpy as np
 from engine.errors import InputError
 from engine.mdp import Floats, World
 from engine.settings import SETTINGS, Settings
-from engine.words import count, number, tr
+from engine.words import count, number, phrase, tr
 
 MOST_SETUPS = 1000
 MOST_SEEDS = 1_000_000
@@ -46,8 +46,10 @@ class Experiment:
                 raise InputError(tr("{name} has no episodes to compare.", name=tr(setup.rule.title)))
             SETTINGS["seed"].read(tr("The last seed"), setup.seed + self.seeds - 1)
         if self.most_threads < 1:
-            message = tr("This comparison needs more than {most} MB of memory. Use fewer episodes, set-ups or states.")
-            raise InputError(message.format(most=count(MOST_BYTES >> 20)))
+            message = phrase(
+                "This comparison needs more than {most} MB of memory. Use fewer episodes, set-ups or states."
+            )
+            raise InputError(tr(message, most=count(MOST_BYTES >> 20)))
         if not self.world.can_end:
             raise InputError(tr("No episode ever ends in this world. Give it a terminal state or max_steps."))
         shapes = (self.world.size,), (len(self.setups), self.world.size)
@@ -70,8 +72,8 @@ class Experiment:
 
 def _check_count(things: str, given: int, most: int) -> None:
     if not 1 <= given <= most:
-        message = tr("A comparison takes from 1 to {most} {things}, not {given}.")
-        raise InputError(message.format(most=count(most), things=things, given=count(given)))
+        message = phrase("A comparison takes from 1 to {most} {things}, not {given}.")
+        raise InputError(tr(message, most=count(most), things=things, given=count(given)))
 
 
 def variations(world: World, changes: Mapping[str, object], varied: Mapping[str, Sequence[object]]) -> list[Settings]:

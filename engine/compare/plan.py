@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.mdp import Floats, World
 from engine.planning.truth import aim_of, find_truth
 from engine.settings import SETTINGS, Settings
-from engine.words import count, listing, tr
+from engine.words import count, listing, phrase, tr
 from engine.work import Work
 
 CUT_OFF = 1000  # steps, in a world whose episodes cannot end
@@ -72,8 +72,8 @@ def with_an_end(world: World, max_steps: int | None = None) -> World:
 def true_values(world: World, setups: Sequence[Settings]) -> Work[Floats]:
     """The values that each set-up is heading for."""
     if len(setups) * world.size > MOST_TRUE_VALUES:
-        message = tr("The RMS error takes at most {most} states × set-ups. Use fewer set-ups.")
-        raise InputError(message.format(most=count(MOST_TRUE_VALUES)))
+        message = phrase("The RMS error takes at most {most} states × set-ups. Use fewer set-ups.")
+        raise InputError(tr(message, most=count(MOST_TRUE_VALUES)))
     aims, values = [aim_of(world, setup) for setup in setups], {}
     for aim in dict.fromkeys(aims):
         values[aim] = (yield from find_truth(aim)).target.values[: world.size]

@@ -10,7 +10,7 @@ from engine.editing.document import Document, editing, spelled
 from engine.errors import InputError
 from engine.mdp import World
 from engine.moves import cell_name
-from engine.words import count, read_number, tr
+from engine.words import count, phrase, read_number, tr
 from engine.worlds.board import FLOOR, MOST_CELLS, START, WALL
 from engine.worlds.grid import Cell, GridFile
 
@@ -70,8 +70,8 @@ def line(start: Square, end: Square) -> list[Square]:
 def resized(document: Document, height: int, width: int) -> Document:
     """Cut or extend the map at its south and east."""
     if height * width > MOST_CELLS:
-        message = tr("The map has {size} cells; the limit is {most}.")
-        raise InputError(message.format(size=count(height * width), most=count(MOST_CELLS)))
+        message = phrase("The map has {size} cells; the limit is {most}.")
+        raise InputError(tr(message, size=count(height * width), most=count(MOST_CELLS)))
     rows = (*document.rows, *[""] * height)[:height]
     result = replace(document, rows=tuple(row[:width].ljust(width, FLOOR) for row in rows))
     if (wind := getattr(document.file, "wind", None)) is not None and len(wind) != width:
@@ -89,8 +89,8 @@ def with_wind(document: Document, typed: str) -> Document:
     if not all(push.is_integer() for push in wind):
         raise InputError(tr("The wind is a whole number for each column, such as 0 0 1 2 1 0."))
     if len(wind) > width:
-        message = tr("There are {given} numbers, but the map has {columns} columns.")
-        raise InputError(message.format(given=len(wind), columns=width))
+        message = phrase("There are {given} numbers, but the map has {columns} columns.")
+        raise InputError(tr(message, given=len(wind), columns=width))
     return document.with_value(("wind",), (wind + [0] * width)[:width] if any(wind) else None)
 
 
@@ -118,8 +118,8 @@ def with_wall(world: World, square: Square, wall: bool) -> World:
     """The same world with one wall more or fewer. Only plain floor may become a wall."""
     document = Document.of(world.text)
     if document.rows[square[0]][square[1]] not in (FLOOR, WALL):
-        message = tr("{cell} is not plain floor. Change it in the Edit tab.")
-        raise InputError(message.format(cell=cell_name(*square)))
+        message = phrase("{cell} is not plain floor. Change it in the Edit tab.")
+        raise InputError(tr(message, cell=cell_name(*square)))
     return _drawn(document, [square], WALL if wall else FLOOR).world(world.name)
 
 

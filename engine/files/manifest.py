@@ -12,7 +12,7 @@ from engine.files.archive import damaged
 from engine.files.reading import Shape, read_shape
 from engine.settings import Settings
 from engine.timeline import MOST_CHECKPOINTS
-from engine.words import tr
+from engine.words import phrase, tr
 
 NAME = "run.json"
 FORMAT = 1  # raise it whenever an older qboard would misread a file
@@ -79,8 +79,10 @@ def read_manifest(text: str) -> Manifest:
     if type(version) is not int or version < 1:
         raise damaged("format")
     if version > FORMAT:
-        message = tr("A newer qboard saved this run, in format {found}; this one reads up to {known}. Update qboard.")
-        raise InputError(message.format(found=version, known=FORMAT))
+        message = phrase(
+            "A newer qboard saved this run, in format {found}; this one reads up to {known}. Update qboard."
+        )
+        raise InputError(tr(message, found=version, known=FORMAT))
     try:
         return read_shape(Manifest, table)
     except InputError as error:

@@ -13,7 +13,7 @@ from engine.files.thawing import read_timeline
 from engine.mdp import World
 from engine.settings import SETTINGS, checked
 from engine.simulation import Simulation
-from engine.words import tr
+from engine.words import phrase, tr
 
 __all__ = [
     "SUFFIX", "FrozenRun", "change_settings", "check_destination", "freeze_run", "is_saved_run", "load_run",
@@ -52,8 +52,8 @@ def change_settings(simulation: Simulation, settings: dict[str, Any]) -> None:
     changes = checked(settings)
     restarting = simulation.restarting(changes)
     if restarting and simulation.timeline.branch.end:
-        message = tr("Changing {name} would begin this run again. Leave it as it is, or start a new run.")
-        raise InputError(message.format(name=restarting[0]))
+        message = phrase("Changing {name} would begin this run again. Leave it as it is, or start a new run.")
+        raise InputError(tr(message, name=restarting[0]))
     # Naming the seed that it has already is no edit, and so must not cut off the run's future.
     changes = {name: value for name, value in changes.items() if name in restarting or not SETTINGS[name].restarts}
     simulation.do(Configure(changes))

@@ -10,9 +10,9 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from engine import words
-from engine.errors import InputError
-from engine.settings import LARGEST_VALUE
-from engine.words import count, number, read_number, tr
+from engine.errors import InputError, ambiguous
+from engine.settings import check_value
+from engine.words import count, phrase, read_number, tr
 
 Cell = str | int | float | None
 DASHES = ("-", "–", "—", "−", "/")  # how people write that there is nothing here
@@ -64,8 +64,7 @@ class Sheet:
             raise
         except ValueError:
             raise InputError(tr("'{text}' is not a number.", text=cell[:60])) from None
-        if abs(value) > LARGEST_VALUE:
-            raise InputError(tr("A value must lie between −{most} and {most}.", most=number(LARGEST_VALUE)))
+        check_value(value)
         return value
 
     def _ungrouped(self, cell: str) -> str:
@@ -78,8 +77,7 @@ class Sheet:
             return cell.replace(mark, "")
         if mark in self._decimal_marks or mark == _DECIMAL_MARKS.get(self.separator):
             return cell
-        message = tr("'{text}' is ambiguous. Write {whole} if it is a whole number, or {text}0 if it has decimals.")
-        raise InputError(message.format(text=cell, whole=cell.replace(mark, "")))
+        raise ambiguous(cell, cell.replace(mark, ""))
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
@@ -127,8 +125,8 @@ def _find_header(text: str, required: Collection[str]) -> tuple[str, Row]:
             if not lacking and sum(map(bool, row.cells)) > 1:
                 return separator, row
             missing = min(missing, lacking or missing, key=len)
-    message = tr("The table needs a row of headings with {required}. No column is called '{name}'.")
-    raise InputError(message.format(required=", ".join(required), name=missing[0]))
+    message = phrase("The table needs a row of headings with {required}. No column is called '{name}'.")
+    raise InputError(tr(message, required=", ".join(required), name=missing[0]))
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:

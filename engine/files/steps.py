@@ -10,7 +10,7 @@ import numpy as np
 from engine.errors import InputError, located
 from engine.files.spreadsheet import DASHES, read_sheet
 from engine.mdp import Outcome, TableWorld, World, check_size
-from engine.words import number, tr
+from engine.words import number, phrase, tr
 
 MOST_STEPS = 100_000
 _ENDS = ("end", "fine", "terminal", "terminale", *DASHES)  # as a next state, where no state is so called
@@ -86,11 +86,11 @@ def experience_of(steps: list[Written], world: World, needs_next_action: bool) -
             next_action = following.action if step.next_action is None else step.next_action
             found[index] = step._replace(next_action=next_action, goes_on=True)
         elif needs_next_action and step.next_action is None and world.actions_of(step.next_state):
-            message = tr(
+            message = phrase(
                 "SARSA needs the action taken in {state}, and no row goes on from this one. "
                 "Give it under next_action, or leave next_state empty if the episode ends here."
             )
-            raise InputError(f"{steps[index].place}: " + message.format(state=world.states[step.next_state]))
+            raise InputError(f"{steps[index].place}: " + tr(message, state=world.states[step.next_state]))
     return found
 
 

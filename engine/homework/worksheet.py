@@ -16,6 +16,7 @@ from engine.settings import Settings, checked
 from engine.timeline import Branch, Timeline
 from engine.update_log import recent_updates, with_returns
 from engine.words import tr
+from engine.work import finish
 
 MOST_STEPS = 20
 _BY_CHANCE = ("double-q", "dyna-q", "prioritized-sweeping")  # a student could not tell which entries they update
@@ -104,8 +105,7 @@ def _next_tail(walker: Timeline, most: int) -> list[Update]:
     process = walker.process
     last_step = process.steps + _MOST_WALKED
     for _ in range(_MOST_CUT_OFFS):
-        for _ in walker.advance(Goal(steps=last_step, episodes=process.episodes + 1)):
-            pass
+        finish(walker.advance(Goal(steps=last_step, episodes=process.episodes + 1)))
         last = process.snapshot(np.empty(0, int)).update
         if last is None or not last.cut_off:
             break

@@ -3,15 +3,13 @@
 import functools
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from engine.commands import ChangeWorld, Choose, ChooseAfter, Configure, Improve, Place, SetPolicy, SetValue
 from engine.errors import InputError
 from engine.learning.double import TwoTables
-from engine.mdp import Ints, World
+from engine.matching import carry_choices, matching
 from engine.records import NONE, Reason, Table
-from engine.settings import LARGEST_VALUE, checked
-from engine.words import number, tr
+from engine.settings import check_value, checked
+from engine.words import tr
 
 if TYPE_CHECKING:
     from engine.learning.learner import Learner
@@ -58,7 +56,7 @@ def _improve(edit: Improve, learner: "Learner") -> None:
 
 @apply.register(Choose)
 def _choose(edit: Choose, learner: "Learner") -> None:
-    _check_entry(learner.world, _state(learner), edit.action)
+    learner.world.check_entry(_state(learner), edit.action)
     learner.run["action"], learner.run["reason"], learner.run["steered"] = edit.action, Reason.MANUAL, True
 
 
@@ -82,9 +80,8 @@ def _place(edit: Place, learner: "Learner") -> None:
 @apply.register(SetValue)
 def _set_value(edit: SetValue, learner: "Learner") -> None:
     state, agent = edit.state, learner.agent
-    _check_entry(learner.world, state, edit.action)
-    if not abs(edit.value) <= LARGEST_VALUE:
-        raise InputError(tr("A value must lie between −{most} and {most}.", most=number(LARGEST_VALUE)))
+    learner.world.check_entry(state, edit.action)
+    check_value(edit.value)
     if learner.settings.rule.predicts:
         agent.top[state] = edit.value
         return
@@ -101,7 +98,7 @@ def _set_value(edit: SetValue, learner: "Learner") -> None:
 
 @apply.register(SetPolicy)
 def _set_policy(edit: SetPolicy, learner: "Learner") -> None:
-    _check_entry(learner.world, edit.state, edit.action)
+    learner.world.check_entry(edit.state, edit.action)
     learner.agent.table[edit.state] = edit.action
     _unsettle(learner)
     _reconsider(learner, edit.state == _state(learner) and learner.settings.acts_by == "table")
@@ -117,8 +114,7 @@ def _change_world(edit: ChangeWorld, learner: "Learner") -> None:
     agent, kept = learner.agent, entries >= 0
     learner.q[:-1] = new.starting_q(learner.settings.initial_q)
     agent.q[entries[kept]], agent.visits[entries[kept]] = was.q[kept], was.visits[kept]
-    chosen = entries[np.flatnonzero(was.table >= 0) * old.width + was.table[was.table >= 0]]
-    agent.table[chosen[chosen >= 0] // new.width] = chosen[chosen >= 0] % new.width
+    carry_choices(entries, old, was.table, new, agent.table)
     learner.refresh()
     if learner.settings.rule.predicts:
         acting = (states >= 0) & (was.available != 0) & (agent.available[states] != 0)
@@ -139,24 +135,8 @@ def _change_world(edit: ChangeWorld, learner: "Learner") -> None:
     learner.decide()
 
 
-def matching(old: World, new: World) -> tuple[Ints, Ints]:
-    """For each state and each entry of the old world, the one of the same name in the new, or −1."""
-    states = np.array([*(new.state_numbers.get(name, -1) for name in old.states), new.end])
-    actions = np.array([new.actions.index(name) if name in new.actions else -2 for name in old.actions])
-    entries = np.full((old.size + 1, old.width), -1)
-    for slot in range(new.width):
-        same = (states[:-1, None] >= 0) & old.available & (actions[old.slots] == new.slots[states[:-1], slot, None])
-        entries[:-1] = np.where(same, states[:-1, None] * new.width + slot, entries[:-1])
-    return states, entries.ravel()
-
-
 def _state(learner: "Learner") -> int:
     return learner.world.state_seen(int(learner.run["position"]))
-
-
-def _check_entry(world: World, state: int, action: int) -> None:
-    if not (0 <= state < world.size and 0 <= action < world.width and world.available[state, action]):
-        raise InputError(tr("That action is not available in that state."))
 
 
 def _unsettle(learner: "Learner") -> None:

@@ -2,16 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from engine.commands import ChangeWorld, Configure, Edit, Improve, SetPolicy, SetValue
 from engine.errors import InputError
-from engine.learning.edits import matching
-from engine.mdp import World
+from engine.matching import carry_choices, matching
 from engine.planning.improvement import improved
 from engine.planning.model import Model
-from engine.settings import LARGEST_VALUE, Settings
-from engine.words import number, tr
+from engine.settings import Settings, check_value
+from engine.words import tr
 
 if TYPE_CHECKING:
     from engine.planning.planner import Planner
@@ -22,15 +19,14 @@ def apply(edit: Edit, planner: "Planner") -> None:
         case Configure(changes):
             _configure(planner, planner.settings.changed(changes))
         case SetValue(state, action, value):
-            _check_entry(planner.world, state, action)
-            if not abs(value) <= LARGEST_VALUE:
-                raise InputError(tr("A value must lie between −{most} and {most}.", most=number(LARGEST_VALUE)))
+            planner.world.check_entry(state, action)
+            check_value(value)
             planner.q_rows[state, action] = value
             _unsettle(planner, [state])
         case SetPolicy() | Improve() if planner.greedy:
             raise InputError(tr("Value iteration has no policy table."))
         case SetPolicy(state, action):
-            _check_entry(planner.world, state, action)
+            planner.world.check_entry(state, action)
             planner.choice[state] = action
             _unsettle(planner, [state])
         case Improve():
@@ -61,16 +57,10 @@ def _change_world(planner: "Planner", model: Model) -> None:
     planner.move_in(model, planner.settings)
     kept = entries >= 0
     planner.q[entries[kept]], planner.visits[entries[kept]] = q[kept], visits[kept]
-    chosen = entries[np.flatnonzero(choice >= 0) * old.width + choice[choice >= 0]]
-    planner.choice[chosen[chosen >= 0] // new.width] = chosen[chosen >= 0] % new.width
+    carry_choices(entries, old, choice, new, planner.choice)
     run = planner.run
     run["cursor"], run["change"], run["entry"], run["judged"] = 0, 0.0, -1, -1
     _unsettle(planner, slice(None))
-
-
-def _check_entry(world: World, state: int, action: int) -> None:
-    if action not in (world.actions_of(state).values() if 0 <= state < world.size else ()):
-        raise InputError(tr("That action is not available in that state."))
 
 
 def _unsettle(planner: "Planner", rows: object) -> None:

@@ -56,7 +56,7 @@ def _sweep(snapshot: Snapshot) -> str:
 
 def _improvement(snapshot: Snapshot, state: int) -> Line:
     world, name = snapshot.world, Term(f"π({state_sign(snapshot.world, state)})", Role.POLICY)
-    rows = [state] if snapshot.states is None else (snapshot.states == state).nonzero()[0].tolist()
+    rows = snapshot.rows_for(state)
     verdict = Term("   " + (tr("switched") if state in snapshot.planning.switched else tr("unchanged")))
     if not rows:
         return name, verdict

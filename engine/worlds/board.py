@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.errors import InputError, hint
 from engine.mdp import Bools, Ints
 from engine.moves import MOVES, cell_name, move_called
-from engine.words import count, tr
+from engine.words import count, phrase, tr
 
 Symbols = NDArray[np.str_]
 FLOOR, WALL, START = ".", "#", "S"
@@ -27,12 +27,12 @@ def read_map(text: str, known: Collection[str]) -> Symbols:
         raise InputError(tr("The map is empty."))
     for index, row in enumerate(rows):
         if len(row) != len(rows[0]):
-            message = tr("In the map, row {row} has {cells} cells, but row 1 has {first}.")
-            raise InputError(message.format(row=index + 1, cells=len(row), first=len(rows[0])))
+            message = phrase("In the map, row {row} has {cells} cells, but row 1 has {first}.")
+            raise InputError(tr(message, row=index + 1, cells=len(row), first=len(rows[0])))
         if strangers := set(row).difference(known):
             column = min(map(row.index, strangers))
-            message = tr("In the map, {cell} is '{symbol}', which has no meaning here.")
-            raise InputError(message.format(cell=cell_name(index, column), symbol=row[column]) + " " + hint("", known))
+            message = phrase("In the map, {cell} is '{symbol}', which has no meaning here.")
+            raise InputError(tr(message, cell=cell_name(index, column), symbol=row[column]) + " " + hint("", known))
     return np.array([list(row) for row in rows])
 
 

@@ -15,7 +15,7 @@ from engine.errors import InputError, located, one_of
 from engine.files.reading import Chance, Shape, Value
 from engine.mdp import Bools, Ints, Outcomes, World, check_size
 from engine.moves import FOUR_MOVES, MOVES, cell_name
-from engine.words import count, tr
+from engine.words import count, phrase, tr
 from engine.worlds.board import FLOOR, WALL, moved, read_map, read_moves
 from engine.worlds.common import WorldFile
 
@@ -89,8 +89,8 @@ class ChaseFile(WorldFile):
             return WholeView(walls)
         check_size(RelativeView.most_states(walls, sight), moves)
         if cells > MOST_FREE_CELLS:
-            message = tr("The board has {size} free cells; the limit is {most}.")
-            raise InputError(message.format(size=count(cells), most=count(MOST_FREE_CELLS)))
+            message = phrase("The board has {size} free cells; the limit is {most}.")
+            raise InputError(tr(message, size=count(cells), most=count(MOST_FREE_CELLS)))
         return RelativeView(walls, sight)
 
 
@@ -212,6 +212,6 @@ class ChaseWorld(World):
         if not isinstance(self.states, WholeView):
             raise InputError(tr("This mouse does not see the whole state, so its states have no exact values."))
         if self.size * self.width > MOST_LISTED_ENTRIES:
-            message = tr("This board has {size} entries of Q; exact values are worked out for up to {most}.")
-            raise InputError(message.format(size=count(self.size * self.width), most=count(MOST_LISTED_ENTRIES)))
+            message = phrase("This board has {size} entries of Q; exact values are worked out for up to {most}.")
+            raise InputError(tr(message, size=count(self.size * self.width), most=count(MOST_LISTED_ENTRIES)))
         return list_outcomes(self, self.states)

@@ -11,7 +11,7 @@ from engine.errors import InputError, located
 from engine.files.reading import Chance, Shape, Text, Value
 from engine.mdp import Floats, World
 from engine.settings import checked
-from engine.words import number, tr
+from engine.words import number, phrase, tr
 
 
 class Initial(Shape):
@@ -49,8 +49,8 @@ def check_sum(chances: Iterable[float]) -> float:
     """Refuse chances that do not add up to 1. Returns their sum, which rounding may have left a hair away."""
     total = math.fsum(chances)
     if abs(total - 1) > 1e-6 + 1e-12:
-        message = tr('The chances add up to {total}, not to 1. A fraction may be written as "1/3".')
-        raise InputError(message.format(total=number(total, 8)))
+        message = phrase('The chances add up to {total}, not to 1. A fraction may be written as "1/3".')
+        raise InputError(tr(message, total=number(total, 8)))
     return total
 
 

@@ -12,7 +12,7 @@ from engine.errors import InputError, located, one_of
 from engine.files.reading import Chance, Shape, Value
 from engine.mdp import Bools, Floats, Ints, Outcomes, TableWorld, World
 from engine.moves import EXIT, FOUR_MOVES, MOVES, cell_name, column_name
-from engine.words import tr
+from engine.words import phrase, tr
 from engine.worlds.board import FLOOR, START, WALL, Symbols, moved, read_map, read_moves
 from engine.worlds.common import WorldFile, check_sum
 
@@ -100,8 +100,8 @@ class _Builder:
     def only_cell(self, symbol: str) -> int:
         cell, times = self.occurs.get(symbol, (0, 0))
         if times != 1:
-            message = tr("'{symbol}' must occur once in the map, but occurs {times} times.")
-            raise InputError(message.format(symbol=symbol, times=times))
+            message = phrase("'{symbol}' must occur once in the map, but occurs {times} times.")
+            raise InputError(tr(message, symbol=symbol, times=times))
         return cell
 
     def world(self) -> GridWorld:
@@ -164,8 +164,8 @@ class _Builder:
         width, gusts = self.symbols.shape[1], self.file.gusts
         wind = [0] * width if self.file.wind is None else self.file.wind
         if len(wind) != width:
-            message = tr("There are {given} numbers, but the map has {columns} columns.")
-            raise InputError("wind: " + message.format(given=len(wind), columns=width))
+            message = phrase("There are {given} numbers, but the map has {columns} columns.")
+            raise InputError("wind: " + tr(message, given=len(wind), columns=width))
         push = np.array(wind)[self.cells % width]
         gust = np.where(push != 0, gusts, 0.0)
         return [(1 - 2 * gust, push)] + [(gust, push + more) for more in (1, -1) if gust.any()]

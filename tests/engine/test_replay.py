@@ -231,7 +231,7 @@ def test_it_stops_when_stable():
 
 
 def test_work_can_be_dropped_and_taken_up_again(monkeypatch):
-    monkeypatch.setattr("engine.replay.CHUNK_SECONDS", -1)
+    monkeypatch.setattr("engine.work.CHUNK_SECONDS", -1)
     run = Replay.of(EXAM, None, HALVES)
     assert next(run.work()) == 0.25
     assert [update.new for update in run.finish().updates] == [1, 2, 2, 5]

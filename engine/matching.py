@@ -1,0 +1,23 @@
+"""What a learner or a planner keeps when its world is changed: the states and actions that keep their names."""
+
+import numpy as np
+
+from engine.mdp import Ints, World
+
+
+def matching(old: World, new: World) -> tuple[Ints, Ints]:
+    """For each state and each entry of the old world, the one of the same name in the new, or −1."""
+    states = np.array([*(new.state_numbers.get(name, -1) for name in old.states), new.end])
+    actions = np.array([new.actions.index(name) if name in new.actions else -2 for name in old.actions])
+    entries = np.full((old.size + 1, old.width), -1)
+    for slot in range(new.width):
+        same = (states[:-1, None] >= 0) & old.available & (actions[old.slots] == new.slots[states[:-1], slot, None])
+        entries[:-1] = np.where(same, states[:-1, None] * new.width + slot, entries[:-1])
+    return states, entries.ravel()
+
+
+def carry_choices(entries: Ints, old: World, was: Ints, new: World, choice: Ints) -> None:
+    """Write into the new world's policy table those of the old one's choices that `entries` finds there."""
+    chosen = entries[np.flatnonzero(was >= 0) * old.width + was[was >= 0]]
+    chosen = chosen[chosen >= 0]
+    choice[chosen // new.width] = chosen % new.width
