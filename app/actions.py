@@ -1,7 +1,7 @@
 """The window's actions. One record of each feeds its menu, its keys, its buttons and the help."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -20,7 +20,7 @@ MENUS = {
 class Entry(NamedTuple):
     name: str  # its objectName
     text: str
-    do: Callable[..., Any]  # a checkable one is given its new state
+    do: Callable[..., object]  # a checkable one is given its new state
     keys: str = ""  # separated by blanks
     tip: str = ""
     checked: bool | None = None  # None for one that is not checkable

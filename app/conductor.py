@@ -42,8 +42,11 @@ class Conductor(QObject):
     @property
     def running(self) -> bool:
         """Whether a jump, play or a long rewind is under way."""
-        tickets = zip(self.sessions, self._long_tickets, strict=False)
-        return self.playing or any(session.is_open(ticket) for session, ticket in tickets)
+        return self.playing or self._under_way(self._long_tickets)
+
+    def _under_way(self, tickets: Sequence[int]) -> bool:
+        """Whether any session is still at what `send` gave these tickets for."""
+        return any(session.is_open(ticket) for session, ticket in zip(self.sessions, tickets, strict=False))
 
     def send(self, *sent: Command, then: Callable[[], None] | None = None) -> list[int]:
         return [session.send(*sent, then=then) for session in self.sessions]
@@ -165,7 +168,7 @@ class Conductor(QObject):
         tickets = self.send(command)
 
         def promote() -> None:
-            if not self.running and any(map(lambda s, t: s.is_open(t), self.sessions, tickets)):
+            if not self.running and self._under_way(tickets):
                 self._long_tickets, self._seeking = tickets, True
                 self._check_running()
 

@@ -11,7 +11,7 @@ from app.board.scene import Spot
 from app.conductor import Conductor
 from app.editor.walls import Walls
 from app.panels.inputs import NumberBox
-from app.panels.labels import row
+from app.panels.layout import row
 from app.wording import menu_text, say
 from engine import commands
 from engine.cycle import Stage

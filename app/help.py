@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser
 from app import theme
 from app.actions import Entry
 from app.desk import Desk
-from app.panels.labels import column
+from app.panels.layout import column
 from engine.words import phrase, tr
 
 _ON_THE_BOARD = [

@@ -18,7 +18,7 @@ from app.help import Help
 from app.homework.menu import Homework
 from app.opening import Opener, Source
 from app.panels.banner import Banner
-from app.panels.labels import boxed, column
+from app.panels.layout import boxed, column
 from app.running import RunMenu
 from app.screens.learn import LearnScreen
 from app.screens.switcher import Switcher

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -81,7 +81,7 @@ class Opener(QObject):
         self.tutor.forget()
         self.session.submit(Job(partial(self._resume, chase)))
 
-    def _arrive(self, source: Source, _: Any) -> None:
+    def _arrive(self, source: Source, _: object) -> None:
         if not _is_small(source):
             self.conductor.stop_playing()
             self.tutor.forget()

@@ -12,6 +12,7 @@ from engine.commands import Command
 from engine.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from app.files.writer import Writer
     from engine.simulation import Simulation
 
 
@@ -30,8 +31,7 @@ class Session(QObject):
         self._heard = self._last_sent = 0
         self._worker = worker = Worker()
         worker.framed.connect(self._receive)
-        worker.refused.connect(self.refused)
-        worker.crashed.connect(self.crashed)
+        self.relay(worker)
         self.destroyed.connect(worker.finish)
         QTimer.singleShot(0, worker, worker.start_safely)  # after the first paint, which importing numba would delay
 
@@ -46,6 +46,12 @@ class Session(QObject):
 
     def is_open(self, ticket: int) -> bool:
         return ticket in self._open
+
+    def relay(self, *sources: "Worker | Session | Writer") -> None:
+        """Announce their refusals and crashes as this session's own."""
+        for source in sources:
+            source.refused.connect(self.refused)
+            source.crashed.connect(self.crashed)
 
     def submit(self, job: Job) -> int:
         job.ticket = self._last_sent = next(self._tickets)

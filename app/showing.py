@@ -1,17 +1,24 @@
 """How a session's snapshot is being looked at. Every panel draws from here, when `changed` says so."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TypedDict, Unpack
 
 from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation, Signal
 
-from app.board.scene import Scene, Spot
+from app.board.scene import Exact, Scene, Spot
 from app.session import Session
 from engine import commands
 from engine.cycle import Stage, part_way
 from engine.snapshot import Snapshot
 
 GLIDE_MS = 180
+
+
+class _Viewing(TypedDict, total=False):
+    view: str
+    stage: Stage
+    asking: bool
+    truth_hidden: bool
 
 
 class Showing(QObject):
@@ -28,7 +35,7 @@ class Showing(QObject):
         self.stage = Stage.UPDATE
         self.asking = False  # the result is hidden, for the class to work out
         self.selected: Spot | None = None
-        self.truth: Any = None  # a board.scene.Exact, while one is known
+        self.truth: Exact | None = None
         self.truth_hidden = False  # by a lesson
         self.glide_ms = GLIDE_MS
         self._since: int | None = None
@@ -45,8 +52,7 @@ class Showing(QObject):
         running = self._glide.state() == QVariantAnimation.State.Running
         return self._glide.currentValue() if running else 1.0
 
-    def change(self, **fields: Any) -> None:
-        """Set any of view, stage, asking, truth and truth_hidden."""
+    def change(self, **fields: Unpack[_Viewing]) -> None:
         moves = self.stage == Stage.CHOOSE and fields.get("stage") == Stage.MOVE
         for name, value in fields.items():
             setattr(self, name, value)
@@ -57,10 +63,8 @@ class Showing(QObject):
     def select(self, spot: Spot | None) -> None:
         """Pick out a state or one of its actions, and follow its value through the run."""
         if spot != self.selected and self.snapshot is not None:
-            self.selected, world = spot, self.snapshot.world
-            actions = list(world.actions_of(spot.state).values()) if spot else []
-            action = actions[0] if actions and self.snapshot.settings.rule.predicts else spot and spot.action
-            self.session.send(commands.Watch(None if not spot or action is None else spot.state * world.width + action))
+            self.selected = spot
+            self.session.send(commands.Watch(_entry_at(spot, self.snapshot) if spot else None))
             self.refresh()
 
     def refresh(self) -> None:
@@ -95,3 +99,10 @@ class Showing(QObject):
 
     def _glide_on(self) -> None:
         self.glided.emit()
+
+
+def _entry_at(spot: Spot, snapshot: Snapshot) -> int | None:
+    """The entry of Q that a spot stands for. Under a rule that only predicts, a state's first entry stands for it."""
+    actions = list(snapshot.world.actions_of(spot.state).values())
+    action = actions[0] if actions and snapshot.settings.rule.predicts else spot.action
+    return None if action is None else spot.state * snapshot.world.width + action

@@ -11,6 +11,8 @@ from app.wording import plain_tip, say
 from engine.explain import action_word
 from engine.words import count, number, phrase, tr
 
+ZOOM_KEYS = {"+": 1.5, "=": 1.5, "-": 1 / 1.5}
+
 
 class Canvas(QWidget):
     clicked = Signal(object)  # a Spot, or None
@@ -68,9 +70,9 @@ class Canvas(QWidget):
         self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.text() in ("+", "=", "-") and self.scene is not None:
+        if event.text() in ZOOM_KEYS and self.scene is not None:
             about = self.scene.selected.state if self.scene.selected else self.scene.snapshot.state
-            self.zoom_by(1 / 1.5 if event.text() == "-" else 1.5, None if about is None else self.centre_of(about))
+            self.zoom_by(ZOOM_KEYS[event.text()], None if about is None else self.centre_of(about))
         else:
             super().keyPressEvent(event)
 

@@ -2,9 +2,10 @@
 
 import functools
 import math
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QStaticText, QTransform
 
@@ -72,7 +73,7 @@ def _digits(text: str) -> float:
     return len(text) - 0.5 * text.count(".") + 0.3 * text.count("-")
 
 
-def _spellings(value: float, figures: int) -> Any:
+def _spellings(value: float, figures: int) -> Iterator[str]:
     size = abs(value)
     if size == 0:
         yield "0"
@@ -93,14 +94,14 @@ def signed(value: float) -> str:
 
 
 @functools.cache
-def palette(look: Theme) -> Any:
+def palette(look: Theme) -> NDArray[np.uint32]:
     """The scale's colours as ARGB, from its low end to its high."""
     ends = np.array([QColor(name).getRgb() for name in (look.low, look.paper, look.high)], float)
     red, green, blue = (np.interp(np.linspace(0, 2, 2 * SHADES + 1), range(3), ends[:, c]).round() for c in range(3))
     return (0xFF << 24 | red.astype(int) << 16 | green.astype(int) << 8 | blue.astype(int)).astype(np.uint32)
 
 
-def shade_index(shade: Any) -> Any:
+def shade_index(shade: ArrayLike) -> NDArray[np.intp]:
     return (np.nan_to_num(shade) * SHADES + (SHADES + 0.5)).astype(np.intp)
 
 

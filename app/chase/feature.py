@@ -100,7 +100,7 @@ class Chase(QObject):
             self._set_bout(None)
         self._show()
 
-    def _was_placed(self, snapshot: Snapshot, edits_before: Any) -> bool:
+    def _was_placed(self, snapshot: Snapshot, edits_before: object) -> bool:
         edits = snapshot.history.edits
         return bool(edits) and edits != edits_before and isinstance(edits[-1].edit, Place)
 

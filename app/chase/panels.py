@@ -9,7 +9,8 @@ from app.actions import Actions
 from app.chase.bouts import Bout, Exam
 from app.chase.canvas import ChaseCanvas
 from app.panels.inputs import button
-from app.panels.labels import FitLabel, boxed, column, on_paper, row
+from app.panels.labels import FitLabel
+from app.panels.layout import boxed, column, on_paper, row
 from app.panels.plot import Plot
 from app.wording import say
 from engine.words import count, number, phrase, tr

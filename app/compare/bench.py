@@ -39,7 +39,7 @@ class Bench(Conductor):
 
     @property
     def replaying(self) -> bool:
-        return any(map(Session.is_open, self.sessions, self._replays))
+        return self._under_way(self._replays)
 
     def adopt(self, plan: Plan, episodes: int | None = None) -> None:
         """The boards learn from so many episodes, or else come back to where they were.

@@ -13,7 +13,8 @@ from app.board.painter import paint_board, paint_legend
 from app.compare.bench import ON_BOARDS, Bench
 from app.compare.figure import letter, shade
 from app.panels.inputs import Choice
-from app.panels.labels import FitLabel, column, on_paper, row
+from app.panels.labels import FitLabel
+from app.panels.layout import column, on_paper, row
 from app.wording import say
 from engine.algorithms import ALGORITHMS, LEARNERS
 from engine.compare.experiment import differences, labels

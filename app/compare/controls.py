@@ -15,7 +15,7 @@ from app.compare.bench import Bench
 from app.compare.boards import algorithm_list
 from app.compare.figure import letter
 from app.panels.inputs import Choice, button, menu_button
-from app.panels.labels import boxed, column, row
+from app.panels.layout import boxed, column, row
 from app.panels.settings import MORE, Rates, SettingsForm
 from app.panels.transport import Transport
 from app.screens.switcher import title_in

@@ -11,7 +11,8 @@ from app.compare import figure
 from app.compare.bench import Bench
 from app.export.chart import Chart
 from app.panels.inputs import Choice, CountBox, button
-from app.panels.labels import FitLabel, boxed, column, row
+from app.panels.labels import FitLabel
+from app.panels.layout import boxed, column, row
 from app.wording import say
 from engine.compare.experiment import MOST_SEEDS
 from engine.compare.lessons import MEASURES

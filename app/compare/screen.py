@@ -13,7 +13,7 @@ from app.compare.controls import Controls
 from app.compare.curves import Curves
 from app.compare.guide import Guide
 from app.desk import Desk
-from app.panels.labels import boxed, column, row
+from app.panels.layout import boxed, column, row
 from app.panels.lesson import LessonBar
 from engine.compare.experiment import variations
 from engine.compare.plan import Plan
@@ -41,9 +41,7 @@ class CompareScreen(QWidget):
         below = row((self.curves, 1), self.side, spacing=8)
         self.setLayout(column(self.lesson_bar, (boards, 11), (below, 10), spacing=6))
         self.setFocusProxy(self.boards[0].canvas)
-        for session in (*bench.sessions, bench.seeds.session):
-            session.refused.connect(desk.session.refused)
-            session.crashed.connect(desk.session.crashed)
+        desk.session.relay(*bench.sessions, bench.seeds.session)
         desk.actions["stop"].triggered.connect(bench.seeds.stop)  # Step and Reset stop only the boards
         bench.planned.connect(self._show_plan)
         self.guide.turned.connect(self._show_page)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QLabel, QSizePolicy, QToolButton, QW
 from app import theme
 from app.editor.bench import Bench, Sheet
 from app.panels.inputs import NumberBox
-from app.panels.labels import row
+from app.panels.layout import row
 from app.wording import say
 from engine.editing.painting import REWARDS, reward_of
 from engine.settings import LARGEST_VALUE

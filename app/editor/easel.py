@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from app import theme
 from app.board import ink
-from app.board.canvas import Canvas
+from app.board.canvas import ZOOM_KEYS, Canvas
 from app.board.landmarks import corner_type
 from app.board.painter import figure_of
 from app.board.scene import Spot
@@ -28,7 +28,6 @@ from engine.words import phrase, tr
 from engine.worlds.board import FLOOR, START
 
 SNAP = 0.5  # a dragged state lands on a multiple of this
-_ZOOM_KEYS = {"+": 1.5, "=": 1.5, "-": 1 / 1.5}
 
 
 class Easel(Canvas):
@@ -160,8 +159,8 @@ class Easel(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, is_map = event.key(), bool(self.bench.document.rows)
-        if event.text() in _ZOOM_KEYS:
-            self.zoom_by(_ZOOM_KEYS[event.text()], self.box_of(self.square).center() if is_map else None)
+        if event.text() in ZOOM_KEYS:
+            self.zoom_by(ZOOM_KEYS[event.text()], self.box_of(self.square).center() if is_map else None)
         elif key in ARROW_KEYS:
             painting = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             down, across = MOVES[ARROW_KEYS[Qt.Key(key)]]

@@ -1,4 +1,4 @@
-"""Plugging the editor into the window: its tab, its menu, and what passes between it and the learner."""
+"""Plugging the editor into the window: its tab, and what passes between it and the learner."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
-from app.actions import Entry
 from app.desk import Desk
 from app.editor.drafts import Drafts, name_of
+from app.editor.menu import add_edit_menu
 from app.editor.watching import Watch
 from app.files.dialogs import choose_file
 from app.files.recent import note_recent
@@ -42,7 +42,7 @@ class Editor(QObject):
         for watch in (self._edited_file, *self._learned_files.values()):
             watch.changed.connect(self._offer_reload)
         desk.switcher.add(EDIT, phrase("Edit"), self._build)
-        self._add_actions()
+        add_edit_menu(self)
         desk.switcher.switched.connect(self._switched)
         desk.opener.opened.connect(self._opened)
         desk.conductor.running_changed.connect(self._note_pause)
@@ -50,78 +50,13 @@ class Editor(QObject):
         QTimer.singleShot(300, self, self._offer_draft)
         self._enable()
 
-    def _add_actions(self) -> None:
-        actions = self.desk.actions
-        actions.add(
-            EDIT,
-            [
-                Entry(
-                    "undo",
-                    phrase("Undo"),
-                    lambda: self._shown().bench.stack.undo(),
-                    "Ctrl+Z",
-                    phrase("Undo the last edit."),
-                ),
-                Entry(
-                    "redo",
-                    phrase("Redo"),
-                    lambda: self._shown().bench.stack.redo(),
-                    "Ctrl+Shift+Z Ctrl+Y",
-                    phrase("Make the undone edit again."),
-                ),
-            ],
-        )
-        actions.menus[EDIT].addSeparator()
-        actions.submenu(EDIT, "new_world", phrase("New world"))
-        titles = {"grid": phrase("Grid"), "graph": phrase("Graph"), "chase": phrase("Cat && Mouse board")}
-        actions.add(
-            "new_world", [Entry(f"new_{kind}", title, partial(self._new, kind)) for kind, title in titles.items()]
-        )
-        actions.add(
-            "new_world",
-            [
-                Entry(
-                    "edit_learned", phrase("From the learner's world"), lambda: self._turn(self._take_learned), "Ctrl+E"
-                ),
-                Entry("edit_file", phrase("From a file…"), self._ask_for_file),
-            ],
-        )
-        actions.submenu(EDIT, "drafts", phrase("Unsaved worlds")).aboutToShow.connect(self._list_drafts)
-        actions.add(
-            EDIT,
-            [
-                Entry("maze", phrase("Generate a maze"), lambda: self._shown().rules.generate_maze()),
-                Entry("reload", phrase("Reload"), self.reload, "Ctrl+Shift+R", phrase("Read the world's file again.")),
-                Entry("discard", phrase("Discard the unsaved edits"), self._discard),
-            ],
-        )
-        actions.add(
-            EDIT,
-            [
-                Entry(
-                    "apply_world",
-                    phrase("Apply to the run"),
-                    lambda: self._hand_over(self._apply),
-                    "Ctrl+Shift+Return",
-                    phrase("Put this world under the learner, which keeps its Q and has to adapt."),
-                ),
-                Entry(
-                    "learn_here",
-                    phrase("Learn here"),
-                    lambda: self._hand_over(self.desk.opener.open),
-                    "Ctrl+Return",
-                    phrase("Start a new run in this world."),
-                ),
-            ],
-        )
-
     def _build(self) -> "EditScreen":
         from app.editor.bench import Bench
         from app.editor.screen import EditScreen
 
         bench = Bench(self, self.drafts)
         bench.session.refused.connect(self.desk.banner.refuse)
-        bench.session.crashed.connect(self.desk.banner.crash)
+        bench.session.crashed.connect(self.desk.session.crashed)
         self.screen = EditScreen(self.desk, bench, self._takes)
         self._try(self._take_learned)
         for file in self.drafts.left_behind():
@@ -133,7 +68,7 @@ class Editor(QObject):
             signal.connect(self._enable)
         return self.screen
 
-    def _shown(self) -> "EditScreen":
+    def shown(self) -> "EditScreen":
         self.desk.switcher.go_to(EDIT)
         assert self.screen is not None
         return self.screen
@@ -205,7 +140,7 @@ class Editor(QObject):
 
     def _turn(self, do: Callable[[], object]) -> None:
         """Go to another sheet, and say where the edits of this one have gone."""
-        screen = self._shown()
+        screen = self.shown()
         screen.finish_typing()
         left = screen.bench.sheet
         self.desk.banner.withdraw(self._offer)
@@ -213,8 +148,11 @@ class Editor(QObject):
             text = tr("Your edits of {name} are kept under Edit ▸ Unsaved worlds.", name=left.name)
             self.desk.banner.inform(text, tr("Go back to them"), partial(self._restore, left.draft))
 
-    def _new(self, kind: str) -> None:
-        self._turn(lambda: self._shown().bench.open(BLANKS[kind], tr("untitled")))
+    def new(self, kind: str) -> None:
+        self._turn(lambda: self.shown().bench.open(BLANKS[kind], tr("untitled")))
+
+    def edit_learned(self) -> None:
+        self._turn(self._take_learned)
 
     def _take_learned(self) -> None:
         assert self.screen is not None
@@ -231,12 +169,12 @@ class Editor(QObject):
             if world.text != watch.text:
                 bench.edit(lambda document: document.of(world.text))
 
-    def _ask_for_file(self) -> None:
+    def ask_for_file(self) -> None:
         kinds = {tr("Worlds"): [".toml"]}
         choose_file(self.desk.window, tr("Edit a world"), kinds, lambda path: self._turn(partial(self._read, path)))
 
     def _read(self, path: Path) -> None:
-        self._shown().bench.open_file(path)
+        self.shown().bench.open_file(path)
         note_recent(path)
 
     def _takes(self, path: Path) -> bool:
@@ -251,8 +189,8 @@ class Editor(QObject):
             self._turn(partial(self._read, path))
         return is_world
 
-    def _discard(self) -> None:
-        bench = self._shown().bench
+    def discard(self) -> None:
+        bench = self.shown().bench
         bench.edit(lambda _: bench.sheet.saved)
 
     # Drafts.
@@ -260,9 +198,9 @@ class Editor(QObject):
     def _offer_draft(self) -> None:
         if self.screen is None and self.desk.banner.isHidden() and (files := self.drafts.left_behind()):
             self._offer = tr("Your unsaved edits of {name} have been kept.", name=name_of(files[0]))
-            self.desk.banner.inform(self._offer, tr("Go back to them"), self._shown)
+            self.desk.banner.inform(self._offer, tr("Go back to them"), self.shown)
 
-    def _list_drafts(self) -> None:
+    def list_drafts(self) -> None:
         menu = self.desk.actions.menus["drafts"]
         menu.clear()
         for file in (self.screen.bench.set_aside() if self.screen else []) + self.drafts.left_behind():
@@ -271,7 +209,7 @@ class Editor(QObject):
             menu.addAction(tr("There are no others")).setEnabled(False)
 
     def _restore(self, file: Path) -> None:
-        self._turn(lambda: self._shown().bench.restore(file))
+        self._turn(lambda: self.shown().bench.restore(file))
 
     def _close(self) -> None:
         if self.screen is not None:
@@ -300,18 +238,24 @@ class Editor(QObject):
         path = path or (edited if editing else self._learned_file.path)
         learned = any(watch.path == path for watch in self._learned_files.values())
         if path is not None and path == edited and (editing or not learned):
-            self._turn(lambda: self._shown().bench.open_file(path))
+            self._turn(lambda: self.shown().bench.open_file(path))
         elif path is not None:
             self.desk.opener.open(path)
 
     # To the learner.
+
+    def learn_here(self) -> None:
+        self._hand_over(self.desk.opener.open)
+
+    def apply_to_run(self) -> None:
+        self._hand_over(self._apply)
 
     def _hand_over(self, then: Callable[[World], None]) -> None:
         def send(world: World) -> None:
             self._met = world
             then(world)
 
-        screen = self._shown()
+        screen = self.shown()
         screen.finish_typing()
         screen.bench.build(send)
 

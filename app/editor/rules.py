@@ -10,8 +10,8 @@ from app import theme
 from app.editor.bench import Bench
 from app.editor.brushes import Toggle
 from app.panels.inputs import Choice, CountBox, NumberBox, button
-from app.panels.labels import boxed, row
-from app.wording import say
+from app.panels.layout import boxed, row
+from app.wording import Thing, say
 from app.worker import Job
 from engine.editing import painting
 from engine.editing.document import Document
@@ -258,7 +258,7 @@ class Rules(QWidget):
             self.bench.session.submit(Job(lambda _: maze(*shape, seed), take))
 
 
-def _named(widget: Any, key: str, name: str, tip: str) -> Any:
+def _named(widget: Thing, key: str, name: str, tip: str) -> Thing:
     widget.setObjectName("edit_" + key.replace(".", "_"))
     return say(widget, tip=tip, name=name)
 

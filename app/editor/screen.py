@@ -18,7 +18,8 @@ from app.files.dialogs import choose_destination
 from app.files.recent import note_recent
 from app.files.shelf import file_name
 from app.panels.inputs import button, finish_typing, menu_button
-from app.panels.labels import FitLabel, column, row
+from app.panels.labels import FitLabel
+from app.panels.layout import column, row
 from app.wording import say
 from engine.editing.document import Document
 from engine.editing.painting import missing_end

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from app import theme
 from app.editor.bench import Bench
 from app.panels.inputs import button
-from app.panels.labels import column, row
+from app.panels.layout import column, row
 from app.wording import say
 from engine.editing import graphs
 from engine.editing.document import Document

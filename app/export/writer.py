@@ -34,15 +34,13 @@ class Exporter(QObject):
         self._progress = ""  # the banner's last word on them
         self._disk = disk = Writer(self)
         disk.told.connect(self._announce)
-        disk.refused.connect(desk.session.refused)
-        disk.crashed.connect(desk.session.crashed)
+        desk.session.relay(disk)
         desk.closed.connect(disk.finish)
 
     @cached_property
     def session(self) -> Session:
         session = Session(self)
-        session.refused.connect(self.desk.session.refused)
-        session.crashed.connect(self.desk.session.crashed)
+        self.desk.session.relay(session)
         return session
 
     def aside(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:

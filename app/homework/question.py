@@ -12,7 +12,7 @@ from app.files.dialogs import choose_file, files_in
 from app.homework.draft import Draft, Table
 from app.opening import TABLE_SUFFIXES
 from app.panels.inputs import Choice, button
-from app.panels.labels import boxed, column, row
+from app.panels.layout import boxed, column, row
 from app.panels.settings import MORE, Rates, SettingsForm
 from app.wording import say
 from engine.algorithms import ALGORITHMS, LEARNERS

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from html import escape
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from app import theme
 from app.homework.answer import cell_text
@@ -48,8 +48,8 @@ class _Workings(QAbstractTableModel):
 class _WorkingPainter(QStyledItemDelegate):
     """The sum in its roles' colours, and the reason beneath it. Each shrinks to fit."""
 
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        model: Any = index.model()
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model = cast(_Workings, index.model())
         working, look = model.working(index.row()), theme.current()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, theme.colour(look.window))

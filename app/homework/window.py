@@ -19,7 +19,8 @@ from app.homework.question import Question
 from app.homework.tables import CellsView, WorkingsView
 from app.panels.banner import Banner
 from app.panels.inputs import button, finish_typing
-from app.panels.labels import FitLabel, boxed, column, row
+from app.panels.labels import FitLabel
+from app.panels.layout import boxed, column, row
 from app.session import Session
 from app.wording import say
 from app.worker import Job

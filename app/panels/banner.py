@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from app import theme
 from app.panels.inputs import button
-from app.panels.labels import row
+from app.panels.layout import row
 from app.wording import say
 from engine.words import phrase, tr
 

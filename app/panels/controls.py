@@ -9,7 +9,7 @@ from app.actions import Actions
 from app.conductor import Conductor
 from app.panels.counters import Counters
 from app.panels.inputs import button
-from app.panels.labels import boxed, column, row
+from app.panels.layout import boxed, column, row
 from app.panels.settings import Rates, SettingsForm
 from app.panels.transport import Transport
 from app.wording import say

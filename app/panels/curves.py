@@ -1,30 +1,16 @@
 """The live learning curve, and the history of one value."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
 
 from app import theme
-from app.panels.labels import column, on_paper
-from app.panels.plot import Plot
+from app.panels.layout import column, on_paper
+from app.panels.plot import Plot, Throttle
 from app.panels.series import change_marks, learning_series, value_series
 from app.showing import Showing
 from app.wording import say
 from engine.words import phrase, tr
-
-
-class Throttle(QTimer):
-    """Redraws a plot a moment after the board, and a dozen times a second at most, so that it never delays a step."""
-
-    def __init__(self, parent: QObject, redraw: Callable[[], None]) -> None:
-        super().__init__(parent, singleShot=True, interval=70)
-        self.timeout.connect(redraw)
-
-    def poke(self) -> None:
-        if not self.isActive():
-            self.start()
 
 
 class Curves(QWidget):

@@ -1,10 +1,9 @@
 """Boxes, sliders, lists and buttons that behave as a lecturer needs: any decimal sign, and no trapped keys."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent, QValidator
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
@@ -80,7 +79,7 @@ class NumberBox(QDoubleSpinBox):
         """What is on show may be rounded, so it stands for the value that it was made from."""
         return self.value() if text == self.textFromValue(self.value()) else self.read(text)
 
-    def validate(self, input: str, pos: int) -> Any:
+    def validate(self, input: str, pos: int) -> tuple[QValidator.State, str, int]:
         try:
             fits = self.minimum() <= self.valueFromText(input) <= self.maximum()
         except ValueError:
@@ -105,9 +104,8 @@ class NumberBox(QDoubleSpinBox):
         """Follow the run, without telling it and without disturbing someone who is typing."""
         if not (self.hasFocus() and self.lineEdit().isModified()) and (value, word) != (self.value(), self.word):
             self.word = word
-            self.blockSignals(True)
-            self.setValue(value)
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.setValue(value)
 
     def refresh(self) -> None:
         self.lineEdit().setText(self.textFromValue(self.value()))
@@ -150,7 +148,7 @@ class Slider(QSlider):
         self.setRange(0, most)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
-    def mousePressEvent(self, event: Any) -> None:
+    def mousePressEvent(self, event: QMouseEvent) -> None:
         handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength)
         span = self.width() - handle
         on_handle = abs(
@@ -164,10 +162,9 @@ class Slider(QSlider):
 
     def show_value(self, value: int, most: int | None = None) -> None:
         if not self.isSliderDown():
-            self.blockSignals(True)
-            self.setMaximum(self.maximum() if most is None else most)
-            self.setValue(value)
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.setMaximum(self.maximum() if most is None else most)
+                self.setValue(value)
 
 
 class Choice(QComboBox):
@@ -186,9 +183,8 @@ class Choice(QComboBox):
         self.currentIndexChanged.connect(self._announce)
 
     def show_value(self, name: str) -> None:
-        self.blockSignals(True)
-        self.setCurrentIndex(self.findData(name))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setCurrentIndex(self.findData(name))
 
     def refresh(self) -> None:
         for index, title in enumerate(self.titles.values()):

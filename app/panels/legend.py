@@ -11,7 +11,7 @@ from app.actions import Actions, Entry
 from app.board.painter import paint_legend
 from app.board.scene import VIEWS
 from app.panels.inputs import button
-from app.panels.labels import boxed, on_paper, row
+from app.panels.layout import boxed, on_paper, row
 from app.showing import Showing
 
 

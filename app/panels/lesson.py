@@ -12,7 +12,8 @@ from app import theme
 from app.actions import Actions
 from app.board import ink
 from app.panels.inputs import button
-from app.panels.labels import FitLabel, boxed, column, on_paper, row
+from app.panels.labels import FitLabel
+from app.panels.layout import boxed, column, on_paper, row
 from app.tutor import Tutor
 from app.wording import say
 from engine.cycle import Stage

@@ -1,11 +1,11 @@
 """A small pyqtgraph plot in the window's colours, type and language."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QSize, Qt
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 
 from app import theme
@@ -13,10 +13,22 @@ from app.board import ink
 from app.panels.labels import FitLabel
 
 
+class Throttle(QTimer):
+    """Redraws a plot a moment after the board, and a dozen times a second at most, so that it never delays a step."""
+
+    def __init__(self, parent: QObject, redraw: Callable[[], None]) -> None:
+        super().__init__(parent, singleShot=True, interval=70)
+        self.timeout.connect(redraw)
+
+    def poke(self) -> None:
+        if not self.isActive():
+            self.start()
+
+
 class _Axis(pg.AxisItem):
     whole = False  # ticks only at whole numbers
 
-    def tickValues(self, low: float, high: float, size: float) -> Any:
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         """A few round numbers, however small the plot is."""
         wanted = min(6.0, max(2.0, size / theme.em(4.5 if self.orientation == "bottom" else 1.5)))
         rough = max(abs(high - low) / wanted, 1 if self.whole else 1e-300)
@@ -70,8 +82,8 @@ class Plot(pg.PlotWidget):
     def draw(
         self,
         title: str,
-        x: Any,
-        y: Any,
+        x: ArrayLike,
+        y: ArrayLike,
         shade: str,
         marks: Sequence[float] = (),
         level: float | None = None,

@@ -1,13 +1,14 @@
 """The timeline: scrub to any step, go back to the branch that was left, and see long work's progress."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from app import theme
 from app.actions import Actions
 from app.conductor import Conductor
 from app.panels.inputs import CountBox, Slider, button
-from app.panels.labels import FitLabel, row
+from app.panels.labels import FitLabel
+from app.panels.layout import row
 from app.wording import say
 from engine.activity import compiling
 from engine.words import count, phrase, tr
@@ -48,10 +49,9 @@ class TimelineBar(QWidget):
             self._end = end = snapshot.history.end
             notches = min(end, _NOTCHES)
             self.slider.show_value(snapshot.steps * notches // max(1, end), notches)
-            self.box.blockSignals(True)
-            self.box.setMaximum(end)
-            self.box.show_value(snapshot.steps)
-            self.box.blockSignals(False)
+            with QSignalBlocker(self.box):
+                self.box.setMaximum(end)
+                self.box.show_value(snapshot.steps)
             self.total.show_text("/ " + count(end))
 
     def _scrub(self, notch: int) -> None:

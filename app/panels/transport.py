@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from app.actions import Actions
 from app.conductor import FULL_SPEED, Conductor
 from app.panels.inputs import Choice, CountBox, Slider, button
-from app.panels.labels import column, row
+from app.panels.layout import column, row
 from app.wording import say
 from engine.mdp import World
 from engine.words import phrase

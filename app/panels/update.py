@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app import theme
 from app.panels.inputs import button, is_the_windows_key, release_focus
-from app.panels.labels import FitLabel, boxed, column, on_paper, row
+from app.panels.labels import FitLabel
+from app.panels.layout import boxed, column, on_paper, row
 from app.showing import Showing
 from app.wording import say
 from engine.cycle import Stage

@@ -18,7 +18,7 @@ from app.panels.backup import BackupDiagram
 from app.panels.code import PseudoCode
 from app.panels.controls import Controls
 from app.panels.curves import Curves, ValueHistory
-from app.panels.labels import boxed, column, row
+from app.panels.layout import boxed, column, row
 from app.panels.legend import Legend
 from app.panels.lesson import LessonBar, LessonTable
 from app.panels.timeline import TimelineBar

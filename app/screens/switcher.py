@@ -11,7 +11,7 @@ from app import theme
 from app.board import ink
 from app.opening import FIRST_WORLDS, Opener, is_chase
 from app.panels.inputs import Choice, menu_button
-from app.panels.labels import boxed, row
+from app.panels.layout import boxed, row
 from app.screens.learn import LearnScreen
 from app.wording import menu_text, plain_tip, say
 from engine.files.reading import read_text, read_toml

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.board.scene import Spot
 from app.panels.inputs import Choice
-from app.panels.labels import column, row
+from app.panels.layout import column, row
 from app.truth.oracle import Oracle
 from app.truth.strips import SumStrip
 from app.truth.tree import BackupTree

@@ -9,9 +9,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QStackedWidget
 
 from app import theme
-from app.panels.curves import Throttle
-from app.panels.labels import on_paper
-from app.panels.plot import Plot
+from app.panels.layout import on_paper
+from app.panels.plot import Plot, Throttle
 from app.panels.series import Series
 from app.truth.oracle import Oracle
 from app.wording import say

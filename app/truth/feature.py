@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QGridLayout
 
 from app.actions import Entry
 from app.desk import Desk
-from app.panels.labels import FitLabel, on_paper
+from app.panels.labels import FitLabel
+from app.panels.layout import on_paper
 from app.truth.bellman import BellmanPanel
 from app.truth.errors import ErrorCurve
 from app.truth.oracle import Oracle

@@ -12,7 +12,7 @@ from app.conductor import Conductor
 from app.session import Session
 from app.worker import Job
 from engine.errors import InputError
-from engine.mdp import World
+from engine.mdp import Ints, World
 from engine.planning.policies import as_bits, rows_of
 from engine.planning.truth import Aim, Judgement, Truth, aim_of, find_truth, judge, reachable
 from engine.records import Table
@@ -35,7 +35,7 @@ class Oracle(QObject):
         self.judgement: Judgement | None = None
         self._aim: Aim | None = None
         self._found: Truth | None = None  # the latest, which may lend its optimum to the next
-        self._best = np.empty(0, np.uint64)
+        self._best: Ints = np.empty(0, np.uint64)
         self._problem = ""
         self._ticket = self._judging = 0
         self._judged: Snapshot | None = None
@@ -86,7 +86,7 @@ class Oracle(QObject):
             self._calm.start(_CALM_RUNNING_MS if self.conductor.running else _CALM_MS)
         if (truth := None if self.showing.truth_hidden else known) is not self.truth:
             self.truth, self.judgement, self._judged = truth, None, None
-        self.showing.truth = truth and self._exact(shown, truth)
+        self.showing.truth = self._exact(shown, truth) if truth else None
 
     def _wanted(self, snapshot: Snapshot) -> bool:
         unasked = snapshot.episodes > 0 and snapshot.world.slots.size <= MOST_UNASKED
@@ -118,7 +118,7 @@ class Oracle(QObject):
             finding = partial(_find, self._aim, self._found)
             self._ticket = self.work(finding, partial(self._arrive, self._aim), long=True)
 
-    def _arrive(self, aim: Aim, result: tuple[Truth, Any] | InputError) -> None:
+    def _arrive(self, aim: Aim, result: tuple[Truth, Ints] | InputError) -> None:
         if aim == self._aim:
             if isinstance(result, InputError):
                 self._problem = str(result)
@@ -155,7 +155,7 @@ class Oracle(QObject):
             self._judged, self._judging = snapshot, self.work(partial(judge, snapshot, truth), take)
 
 
-def _find(aim: Aim, earlier: Truth | None) -> Work[tuple[Truth, Any]]:
+def _find(aim: Aim, earlier: Truth | None) -> Work[tuple[Truth, Ints]]:
     """The truth, and its best actions as bits."""
     truth = yield from find_truth(aim, earlier)
     reachable(aim.world, np.zeros(aim.world.slots.shape, bool))  # so that the window's thread never compiles it

@@ -4,7 +4,8 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.panels.inputs import button
-from app.panels.labels import FitLabel, column, on_paper, row
+from app.panels.labels import FitLabel
+from app.panels.layout import column, on_paper, row
 from app.showing import Showing
 from engine.explain import Line
 from engine.planning.narration import narrate

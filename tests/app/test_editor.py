@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.board.painter import figure_of
 from app.files.recent import recent_files
+from app.worker import Job
 from engine.lessons import built_in_lessons
 from engine.worlds import built_in_worlds, load_world
 
@@ -36,6 +37,13 @@ def stroke(lecturer, *squares):
 def mine(tmp_path):
     (path := tmp_path / "mine.toml").write_text(MINE)
     return path
+
+
+def test_a_crash_on_the_editors_thread_is_announced_like_any_other(lecturer):
+    edit(lecturer).bench.session.submit(Job(lambda _: 1 / 0))
+    settle(lecturer)
+    assert "ZeroDivisionError" in lecturer.desk.banner.label.text()
+    assert "ZeroDivisionError" in lecturer.crashes.pop()
 
 
 def test_a_stroke_is_one_undo(lecturer):
