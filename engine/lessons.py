@@ -1,7 +1,7 @@
 """Lessons: a world, settings and captioned steps in a file. The engine plays them, and so computes every number."""
 
 import re
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,11 +15,12 @@ from engine.errors import InputError, hint, located, one_of
 from engine.figures import is_short
 from engine.files.reading import Shape, Text, Value, read_shape, read_text, read_toml
 from engine.mdp import World
+from engine.planning.bellman import FORMS
 from engine.records import Update
 from engine.settings import checked
 from engine.snapshot import Snapshot
 from engine.words import count, in_language, number, tr
-from engine.work import finish
+from engine.work import Work, finish
 from engine.worlds import GYM, built_in_worlds, load_world
 from resources import ROOT
 
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 MOST_STEPS = 50_000_000  # in one step of a lesson
 MOST_LISTED = 40  # updates that one step of a lesson lists, and rows that it adds to the table
 VIEWS = ("q", "v", "policy", "visits", "truth", "error")
-FORMS = ("v-from-q", "v-from-v", "q-from-v", "q-from-q")
 STAGES = {stage.name.lower().replace("_", "-"): stage for stage in Stage}
 _OF_UPDATE = ("old", "reward", "ahead", "target", "td_error", "new", "episode_steps", "episode_return")
 Count = Annotated[int, Field(ge=1, le=MOST_STEPS)]
@@ -137,7 +137,7 @@ def world_beside(path: Path, name: str) -> World:
         return load_world(name if known else path.parent / name)
 
 
-def play_lesson(source: str | Path) -> Generator[None, None, Lesson]:
+def play_lesson(source: str | Path) -> Work[Lesson]:
     """Read a lesson and play it through, in chunks. An impossible step is refused by its number."""
     from engine.simulation import Simulation
 

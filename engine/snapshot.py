@@ -61,7 +61,7 @@ class Snapshot:
     curve: Curve | None = None
     memory: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # see engine.learning.memory
     seen: int = 0  # states that the agent has acted in
-    planning: Any = None
+    planning: Any = None  # a planner's engine.planning.progress.Planning
     history: History = field(default_factory=History)
 
     def rows_for(self, state: int) -> list[int]:

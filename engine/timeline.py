@@ -11,7 +11,7 @@ from operator import attrgetter
 from engine.commands import ChooseAfter, Configure, Edit
 from engine.mdp import World
 from engine.process import Checkpoint, Goal, Process, new_process
-from engine.settings import SETTINGS, Settings
+from engine.settings import BY_COUNT, SETTINGS, Settings
 from engine.snapshot import Logged
 from engine.work import CHUNK_SECONDS, Work
 
@@ -54,7 +54,8 @@ class Timeline:
 
     def __init__(self, branch: Branch, process: Process | None = None) -> None:
         """Stand at step 0, or wherever the given process stands on this branch, with that step's edits applied."""
-        self.branch, self.left = branch, None  # type: Branch, Branch | None
+        self.branch = branch
+        self.left: Branch | None = None
         self.process = process or new_process(branch.world, branch.settings)
         self._applied = bisect_right(branch.edits, process.steps, key=_step) if process else 0
         if self._applied and branch.edits[self._applied - 1].step == self.process.steps:
@@ -193,5 +194,5 @@ def _supersedes(edit: Edit, earlier: Edit) -> bool:
         and isinstance(earlier, Configure)
         and edit.changes.keys() == earlier.changes.keys()
         and all(SETTINGS[name].kind in (float, int) for name in edit.changes)
-        and "1/n" not in edit.changes.values()
+        and BY_COUNT not in edit.changes.values()
     )

@@ -96,8 +96,9 @@ def _board(simulation: "Simulation", path: Path, view: str, agent: bool) -> Iter
 
 
 def _exact(simulation: "Simulation", snapshot: Snapshot) -> Generator[float | None, None, Exact]:
+    from engine.planning.judgement import judge
     from engine.planning.policies import as_bits, rows_of
-    from engine.planning.truth import aim_of, find_truth, judge
+    from engine.planning.truth import aim_of, find_truth
 
     truth = yield from find_truth(aim_of(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table))
     target = truth.target

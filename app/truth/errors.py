@@ -15,7 +15,7 @@ from app.panels.series import Series
 from app.truth.oracle import Oracle
 from app.wording import say
 from engine.mdp import Floats
-from engine.planning.errors import error_curve
+from engine.planning.error_curve import error_curve
 from engine.process import Checkpoint
 from engine.snapshot import Snapshot
 from engine.timeline import Branch

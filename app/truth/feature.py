@@ -12,7 +12,7 @@ from app.truth.errors import ErrorCurve
 from app.truth.oracle import Oracle
 from app.truth.strips import PlanningStrip
 from app.wording import plain_tip, say
-from engine.planning.truth import verdict
+from engine.planning.judgement import verdict
 from engine.words import phrase, tr
 
 

@@ -13,8 +13,9 @@ from app.session import Session
 from app.worker import Job
 from engine.errors import InputError
 from engine.mdp import Ints, World
+from engine.planning.judgement import Judgement, judge, reachable
 from engine.planning.policies import as_bits, rows_of
-from engine.planning.truth import Aim, Judgement, Truth, aim_of, find_truth, judge, reachable
+from engine.planning.truth import Aim, Truth, aim_of, find_truth
 from engine.records import Table
 from engine.snapshot import Snapshot
 from engine.words import tr

@@ -1,4 +1,4 @@
-"""Where a learner or a planner is heading, and how far from it a snapshot is."""
+"""Where a learner or a planner is heading: the exact values that it should arrive at."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,19 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.errors import InputError
-from engine.mdp import Bools, Floats, World
-from engine.planning.policies import as_flags, exploring, rows_of, softmax, top
+from engine.mdp import World
+from engine.planning.policies import exploring, softmax
 from engine.planning.solution import Solution
 from engine.records import Table
 from engine.settings import Settings
-from engine.snapshot import Snapshot
-from engine.words import count, listing, number, phrase, tr
+from engine.words import number, phrase, tr
 from engine.work import Work
 
 OPTIMUM, EPSILON_GREEDY, TABLE, SOFTMAX = "optimum", "epsilon-greedy", "table", "softmax"
 _SOFTMAX_ROUNDS = 200
-_STABLE_EPISODES = 3  # fewer are common by luck, early in a run
-_STABLE_GAMES = 50  # of Cat & Mouse, where one game meets few of the states
 _NAMES = {
     OPTIMUM: phrase("the optimal values, Q*"),
     EPSILON_GREEDY: phrase("the values of the best ε-greedy policy, with ε = {epsilon}"),
@@ -123,81 +120,3 @@ def _softmax_values(aim: Aim, optimum: Solution) -> Work[Solution | None]:
         q = q + step * (solution.q - q)
         yield
     return None
-
-
-@dataclass(frozen=True, eq=False)
-class Judgement:
-    """The arrays have the snapshot's rows."""
-
-    gaps: Floats  # estimate less target, [row, slot]; one column under a rule that learns only V
-    errors: Floats  # each row's largest gap, without its sign
-    rms: float  # over all the entries
-    largest: float
-    not_optimal: Bools  # the policy may take an action that Q* says is worse: for the marks
-    off_target: Bools  # the same, by the target's Q
-    faults: Bools  # those of `not_optimal` that the policy itself leads to: for the words "stable and not optimal"
-
-
-def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
-    world, states, target = snapshot.world, snapshot.states, truth.target
-    available = rows_of(states, world.available, False)
-    if snapshot.settings.rule.predicts:
-        gaps = np.where(available.any(axis=1), snapshot.values - rows_of(states, target.values, 0), np.nan)[:, None]
-    else:
-        gaps = snapshot.q - rows_of(states, target.q, np.nan)
-    taken = as_flags(snapshot.best, world.width) if snapshot.table is None else snapshot.table.chances(available) > 0
-    taken = taken & available
-
-    def beaten(solution: Solution | None) -> Bools:
-        worse = taken & ~rows_of(states, solution.tied, True) if solution else np.zeros_like(taken)
-        return np.asarray(worse.any(axis=1))
-
-    errors, rms, not_optimal = top(np.abs(gaps)), root_mean_square(gaps), beaten(truth.optimum)
-    faults = not_optimal & _in_use(snapshot, taken) if not_optimal.any() else not_optimal
-    return Judgement(gaps, errors, rms, float(errors.max()), not_optimal, beaten(target), faults)
-
-
-def root_mean_square(gaps: Floats) -> float:
-    known = gaps[~np.isnan(gaps)]
-    return float(np.sqrt(np.mean(known**2))) if known.size else 0.0
-
-
-def verdict(snapshot: Snapshot, truth: Truth, judgement: Judgement) -> str:
-    """What to say of a policy that has stopped changing; nothing until it has."""
-    enough = _STABLE_EPISODES if snapshot.states is None else _STABLE_GAMES
-    if truth.optimum is None or snapshot.stable_for < (1 if snapshot.settings.rule.plans else enough):
-        return ""
-    faults = np.flatnonzero(judgement.faults)
-    if not len(faults):  # in Cat & Mouse, the states that are not on show may still be wrong
-        return "✓ " + tr("Stable, and optimal wherever it goes") if snapshot.states is None else ""
-    if (truth.aim.epsilon or truth.aim.temperature) and not judgement.off_target[faults].any():
-        return tr("Not optimal, but best while it explores")
-    if snapshot.states is not None:
-        return "✕ " + tr("Stable, and not optimal")
-    if len(names := listing(map(snapshot.world.state_name, faults[:4].tolist()), 3)) <= 14 or len(faults) == 1:
-        return "✕ " + tr("Stable, and not optimal in {states}", states=names)
-    return "✕ " + tr("Stable, and not optimal in {count} states", count=count(len(faults)))
-
-
-def _in_use(snapshot: Snapshot, taken: Bools) -> Bools:
-    """A learner answers for the states that its policy can reach from a start, and a planner for all.
-
-    In Cat & Mouse, where any state may be a start, the mouse answers for those in which it has acted.
-    """
-    if snapshot.settings.rule.plans:
-        return np.ones(len(taken), bool)
-    if snapshot.states is not None:
-        return np.asarray(snapshot.visits.any(axis=1))
-    return reachable(snapshot.world, taken)
-
-
-def reachable(world: World, taken: Bools) -> Bools:
-    """The states to which these actions may lead from a start."""
-    from engine.planning.kernels import reach
-
-    outcomes = world.outcomes
-    reached, queue = np.zeros(len(taken) + 1, bool), np.empty(len(taken) + 1, np.int64)
-    reached[outcomes.starts] = reached[-1] = True
-    queue[: len(outcomes.starts)] = outcomes.starts
-    reach(outcomes.first, outcomes.next_state, np.ascontiguousarray(taken), reached, queue, len(outcomes.starts))
-    return reached[:-1]

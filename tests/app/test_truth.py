@@ -5,7 +5,8 @@ import pytest
 from pytest import approx
 
 from engine import commands
-from engine.planning.truth import aim_of, find_truth, judge, verdict
+from engine.planning.judgement import judge, verdict
+from engine.planning.truth import aim_of, find_truth
 from engine.simulation import Simulation
 from engine.work import finish
 

@@ -73,5 +73,5 @@ def test_a_rule_without_q_has_one_form():
 
 
 def test_what_the_window_reads_does_not_load_the_compiler():
-    modules = ", ".join(f"engine.planning.{name}" for name in ("bellman", "progress", "truth"))
+    modules = ", ".join(f"engine.planning.{name}" for name in ("bellman", "judgement", "progress", "truth"))
     subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'numba' not in sys.modules"], check=True)

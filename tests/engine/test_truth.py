@@ -4,8 +4,9 @@ from pytest import approx
 
 from engine.commands import Advance, SetPolicy
 from engine.errors import InputError
+from engine.planning.judgement import judge
 from engine.planning.policies import softmax
-from engine.planning.truth import aim_of, find_truth, judge
+from engine.planning.truth import aim_of, find_truth
 from engine.simulation import Simulation
 from engine.words import set_language
 from engine.work import finish

@@ -3,8 +3,9 @@
 import numpy as np
 
 from engine.mdp import Floats
+from engine.planning.judgement import root_mean_square
 from engine.planning.policies import top
-from engine.planning.truth import Truth, root_mean_square
+from engine.planning.truth import Truth
 from engine.process import Checkpoint
 from engine.timeline import Branch
 from engine.watching import past
