@@ -18,7 +18,6 @@ from engine.cycle import Stage
 from engine.explain import action_word, entry_sign
 from engine.moves import ARROWS, EXIT, MOVES
 from engine.settings import LARGEST_VALUE
-from engine.snapshot import Snapshot
 from engine.words import phrase, tr
 
 ARROW_KEYS = {Qt.Key.Key_Up: "north", Qt.Key.Key_Right: "east", Qt.Key.Key_Down: "south", Qt.Key.Key_Left: "west"}
@@ -61,7 +60,7 @@ class Handling(QObject):
 
     def edit_value(self, spot: Spot) -> None:
         snapshot = self.showing.snapshot
-        if snapshot is None or (action := _action_to_set(snapshot, spot)) is None:
+        if snapshot is None or (action := spot.action_in(snapshot)) is None:
             return
         if (shown := snapshot.row_of(spot.state)) is None:
             return
@@ -112,11 +111,6 @@ class Handling(QObject):
             )
         self.walls.offer(state)
         menu.popup(where)
-
-
-def _action_to_set(snapshot: Snapshot, spot: Spot) -> int | None:
-    actions = list(snapshot.world.actions_of(spot.state).values())
-    return actions[0] if actions and snapshot.settings.rule.predicts else spot.action
 
 
 class ValueEditor(QFrame):

@@ -64,7 +64,7 @@ class Showing(QObject):
         """Pick out a state or one of its actions, and follow its value through the run."""
         if spot != self.selected and self.snapshot is not None:
             self.selected = spot
-            self.session.send(commands.Watch(_entry_at(spot, self.snapshot) if spot else None))
+            self.session.send(commands.Watch(spot.entry_in(self.snapshot) if spot else None))
             self.refresh()
 
     def refresh(self) -> None:
@@ -99,10 +99,3 @@ class Showing(QObject):
 
     def _glide_on(self) -> None:
         self.glided.emit()
-
-
-def _entry_at(spot: Spot, snapshot: Snapshot) -> int | None:
-    """The entry of Q that a spot stands for. Under a rule that only predicts, a state's first entry stands for it."""
-    actions = list(snapshot.world.actions_of(spot.state).values())
-    action = actions[0] if actions and snapshot.settings.rule.predicts else spot.action
-    return None if action is None else spot.state * snapshot.world.width + action

@@ -29,6 +29,15 @@ class Spot(NamedTuple):
     state: int
     action: int | None = None
 
+    def action_in(self, snapshot: Snapshot) -> int | None:
+        """The action whose value is meant. A rule that only predicts keeps a state's V under its first action."""
+        actions = list(snapshot.world.actions_of(self.state).values())
+        return actions[0] if actions and snapshot.settings.rule.predicts else self.action
+
+    def entry_in(self, snapshot: Snapshot) -> int | None:
+        action = self.action_in(snapshot)
+        return None if action is None else self.state * snapshot.world.width + action
+
 
 class Exact(NamedTuple):
     """The truth, with the same rows as the snapshot."""

@@ -5,11 +5,12 @@ from html import escape
 from typing import Any, cast
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
-from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from app import theme
 from app.homework.answer import cell_text
+from app.panels.labels import fitting_font
 from engine.explain import plain
 from engine.files.spreadsheet import Cell
 from engine.words import count
@@ -57,24 +58,16 @@ class _WorkingPainter(QStyledItemDelegate):
         top = QRect(room.left(), room.top(), room.width(), theme.em(1.7))
         painter.save()
         painter.setClipRect(option.rect)
-        _fit(painter, plain(working.sum), top, 1.25, Qt.TextFlag.TextSingleLine)
+        painter.setFont(fitting_font(plain(working.sum), top, 1.25, Qt.TextFlag.TextSingleLine, spare=4))
         for text, role in working.sum:
             painter.setPen(theme.colour(look.roles[role]))
             painter.drawText(top, Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
             top.setLeft(top.left() + painter.fontMetrics().horizontalAdvance(text))
         room.setTop(top.bottom())
-        _fit(painter, working.reason, room, 0.95, Qt.TextFlag.TextWordWrap)
+        painter.setFont(fitting_font(working.reason, room, 0.95, Qt.TextFlag.TextWordWrap, spare=4))
         painter.setPen(theme.colour(look.faint))
         painter.drawText(room, Qt.TextFlag.TextWordWrap, working.reason)
         painter.restore()
-
-
-def _fit(painter: QPainter, text: str, room: QRect, ems: float, flags: Qt.TextFlag) -> None:
-    for pixels in range(theme.em(ems), 7, -1):
-        needed = QFontMetrics(theme.font(pixels)).boundingRect(room, flags, text)
-        if needed.width() <= room.width() - 4 and needed.height() <= room.height():
-            break
-    painter.setFont(theme.font(pixels))
 
 
 class WorkingsView(QTableView):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPalette, QResizeEvent
+from PySide6.QtGui import QFont, QFontMetrics, QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from app import theme
@@ -56,11 +56,15 @@ class FitLabel(QLabel):
         self._fit()
 
     def _fit(self) -> None:
-        flags, room = Qt.TextFlag.TextWordWrap if self.lines > 1 else Qt.TextFlag.TextSingleLine, self.width() - 2
-        for pixels in range(theme.em(self.ems), 7, -1):
-            needed = QFontMetrics(theme.font(pixels, self.bold)).boundingRect(
-                QRect(0, 0, room, 10_000), flags, self.words
-            )
-            if needed.width() <= room and needed.height() <= self.sizeHint().height():
-                break
-        self.setFont(theme.font(pixels, self.bold))
+        flags = Qt.TextFlag.TextWordWrap if self.lines > 1 else Qt.TextFlag.TextSingleLine
+        room = QRect(0, 0, self.width() - 2, self.sizeHint().height())
+        self.setFont(fitting_font(self.words, room, self.ems, flags, self.bold))
+
+
+def fitting_font(text: str, room: QRect, ems: float, flags: Qt.TextFlag, bold: bool = False, spare: int = 0) -> QFont:
+    """The largest type, up to `ems`, in which the text fits with `spare` pixels of width left over."""
+    for pixels in range(theme.em(ems), 7, -1):
+        needed = QFontMetrics(theme.font(pixels, bold)).boundingRect(room, flags, text)
+        if needed.width() <= room.width() - spare and needed.height() <= room.height():
+            break
+    return theme.font(pixels, bold)
