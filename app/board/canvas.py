@@ -44,9 +44,14 @@ class Canvas(QWidget):
     def spot_at(self, point: QPointF) -> Spot | None:
         return figure_of(self.scene.world).spot_at(self.area, point) if self.scene else None
 
+    def cell_of(self, state: int) -> int | None:
+        """Where the figure draws a state. Only in Cat & Mouse is that another number, or nowhere."""
+        return self.scene.snapshot.row_of(state) if self.scene else None
+
     def centre_of(self, state: int) -> QPointF:
         assert self.scene is not None
-        return figure_of(self.scene.world).centre(self.area, state)
+        cell = self.cell_of(state)
+        return self.area.center() if cell is None else figure_of(self.scene.world).centre(self.area, cell)
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         if self.scene is not None:

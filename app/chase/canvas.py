@@ -86,9 +86,6 @@ class ChaseCanvas(Canvas):
             return None
         return self._pointed_at if state in states[self._pointed_at :][:1] else self.scene.snapshot.row_of(state)
 
-    def centre_of(self, state: int) -> QPointF:
-        return self.area.center() if (cell := self.cell_of(state)) is None else super().centre_of(cell)
-
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour(current().paper))

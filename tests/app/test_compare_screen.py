@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QSizeF
 
+from app.board.painter import figure_of
 from app.export.figure import write_figure
 from engine.commands import Advance
 from engine.compare.experiment import Experiment
@@ -167,6 +168,18 @@ def test_a_board_never_shows_the_world_that_was_left(lecturer, screen):
     assert [(board.canvas.scene, board.verdict.text()) for board in screen.boards] == [(None, "")] * 2
     settle(lecturer, screen)
     assert [board.canvas.scene.world.title for board in screen.boards] == [load_world("maze").title] * 2
+
+
+def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen):
+    screen.conductor.seeds.run = lambda plan: None
+    screen.conductor.move_to(load_world("cat-and-mouse"))
+    settle(lecturer, screen)
+    canvas = screen.boards[0].canvas
+    snapshot, figure = canvas.scene.snapshot, figure_of(canvas.scene.world)
+    cell = figure.spot_at(canvas.area, canvas.centre_of(snapshot.state)).state
+    assert snapshot.states[cell] == snapshot.state
+    lecturer.qtbot.keyClick(canvas, "+")
+    assert canvas.zoom == 1.5
 
 
 def test_cat_and_mouse_brings_runs_long_enough_to_learn_and_takes_them_away(screen):
