@@ -1,6 +1,6 @@
 """The board on the screen: zoom, pan, hover and clicks. What a click means is for its owner to say."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
@@ -28,6 +28,7 @@ class Canvas(QWidget):
         self._dragging = self._holds_agent = False
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.installEventFilter(self)
         say(self, name=phrase("Board"))
 
     def show_scene(self, scene: Scene | None) -> None:
@@ -116,14 +117,15 @@ class Canvas(QWidget):
         if spot := (self.scene.selected if by_key and self.scene else self.spot_at(QPointF(event.pos()))):
             self.menu_wanted.emit(spot, event.globalPos())
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Not `event`: beneath an override of that, an exception in a handler can crash PySide instead of showing."""
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             spot = self.spot_at(QPointF(event.pos()))
             row = self.scene.snapshot.row_of(spot.state) if spot and self.scene else None
             text = exact_figures(self.scene, row, spot.state) if spot and self.scene and row is not None else ""
             QToolTip.showText(event.globalPos(), plain_tip(text), self)
             return True
-        return super().event(event)
+        return False
 
 
 def exact_figures(scene: Scene, row: int, state: int) -> str:

@@ -5,9 +5,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
 
 from app import theme
 from app.board import ink
@@ -114,8 +113,8 @@ class Easel(Canvas):
                 centre = first.center() + QPointF((left + column) * first.width(), (top + row) * first.height())
                 ink.write(painter, centre.x(), centre.y(), str(seen[row, column]), size, theme.current().ink, True)
 
-    def event(self, event: QEvent) -> bool:
-        return QWidget.event(self, event)  # there are no values for a tooltip to tell
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return False  # there are no values for a tooltip to tell
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         event.accept()  # the right button pans

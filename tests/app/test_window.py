@@ -7,9 +7,17 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QTabBar
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QAction, QHelpEvent, QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QTabBar,
+    QToolTip,
+)
 
 from app.conductor import FULL_SPEED
 from engine.commands import Advance
@@ -224,6 +232,23 @@ def test_opening_a_large_world_ends_the_jump(lecturer, tmp_path):
     assert (lecturer.snapshot.world.size, lecturer.snapshot.steps) == (250_000, 0)
 
 
+def test_an_error_in_a_key_on_the_board_is_reported_and_survived(lecturer):
+    canvas = lecturer.desk.learn.canvas
+    canvas.zoom_by = lambda *_: [][0]
+    with lecturer.qtbot.captureExceptions() as errors:
+        QApplication.postEvent(canvas, QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, "+"))
+        lecturer.qtbot.waitUntil(lambda: bool(errors))
+    assert errors[0][0] is IndexError
+
+
+def test_hovering_over_a_state_tells_its_figures(lecturer):
+    canvas = lecturer.desk.learn.canvas
+    point = canvas.centre_of(0).toPoint()
+    QApplication.sendEvent(canvas, QHelpEvent(QEvent.Type.ToolTip, point, canvas.mapToGlobal(point)))
+    assert "A1   V = 1\nnorth:  Q = 1   tries: 0" in QToolTip.text()
+    QToolTip.hideText()
+
+
 def test_an_unexpected_error_is_shown(lecturer):
     lecturer.desk.session.ask(lambda simulation: 1 / 0)
     lecturer.wait(lambda: "ZeroDivisionError" in lecturer.message)
@@ -280,6 +305,9 @@ def test_what_is_set_straight_after_opening_is_kept(lecturer):
 @pytest.mark.parametrize("ending", ["pass", "window.deleteLater(); wait(200)"])
 def test_a_script_that_never_closes_the_window_ends_cleanly(ending):
     script = f"""
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 from app.main_window import MainWindow
