@@ -26,6 +26,7 @@ class Canvas(QWidget):
         self.zoom, self._pan = 1.0, QPointF()  # the pan is in widths and heights of the widget
         self._pressed: QPointF | None = None
         self._dragging = self._holds_agent = False
+        self._pointed_at = 0
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.installEventFilter(self)
@@ -43,7 +44,11 @@ class Canvas(QWidget):
         return QRectF(self._pan.x() * width, self._pan.y() * height, width * self.zoom, height * self.zoom)
 
     def spot_at(self, point: QPointF) -> Spot | None:
-        return figure_of(self.scene.world).spot_at(self.area, point) if self.scene else None
+        spot = figure_of(self.scene.world).spot_at(self.area, point) if self.scene else None
+        if spot is None or self.scene is None or (states := self.scene.snapshot.states) is None:
+            return spot
+        self._pointed_at, state = spot.state, int(states[spot.state])  # in Cat & Mouse, a figure names a cell
+        return None if state == self.scene.world.end else Spot(state, spot.action)
 
     def cell_of(self, state: int) -> int | None:
         """Where the figure draws a state. Only in Cat & Mouse is that another number, or nowhere."""

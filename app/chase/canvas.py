@@ -35,7 +35,6 @@ class ChaseCanvas(Canvas):
         self.inside = True
         self.supposed: Places | None = None  # where the three have been dragged to; the run knows nothing of it
         self.bout: Bout | None = None
-        self._pointed_at = 0  # a free cell
         self._held: str | None = None
         self.lingering = QTimer(self, singleShot=True, interval=ENDING_MS)  # on a game's last turn
         self.lingering.timeout.connect(self.update)
@@ -76,9 +75,7 @@ class ChaseCanvas(Canvas):
         spot, scene = super().spot_at(point), self.scene
         if spot is None or scene is None or scene.snapshot.states is None or self.bout is not None:
             return None
-        state, self._pointed_at = int(scene.snapshot.states[spot.state]), spot.state
-        on_show = state != scene.world.end and focus_of(scene.snapshot) == self.moment.places[1:]
-        return Spot(state, spot.action) if on_show else None
+        return spot if focus_of(scene.snapshot) == self.moment.places[1:] else None
 
     def cell_of(self, state: int) -> int | None:
         """Of several cells that look alike to the mouse, the one that was last pointed at."""

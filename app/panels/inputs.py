@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -55,6 +55,7 @@ class NumberBox(QDoubleSpinBox):
         self.setRange(low, high)
         self.setSingleStep(step)
         self.setKeyboardTracking(False)
+        self.installEventFilter(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's own would block
         self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -111,8 +112,8 @@ class NumberBox(QDoubleSpinBox):
         self.lineEdit().setText(self.textFromValue(self.value()))
         self.updateGeometry()
 
-    def event(self, event: QEvent) -> bool:
-        return not is_the_windows_key(event) and super().event(event)
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return is_the_windows_key(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         super().keyPressEvent(event)
@@ -195,11 +196,11 @@ class Choice(QComboBox):
 
 
 class _Button(QToolButton):
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Someone who has tabbed to a button means Space for it, and not for Step."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             event.setAccepted(event.key() == Qt.Key.Key_Space)
-        return super().event(event)
+        return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """The style's own sign of a checked button is lost on a projector."""
@@ -211,6 +212,7 @@ class _Button(QToolButton):
 
 def button(action: QAction | None = None, stretches: bool = True) -> QToolButton:
     made = _Button()
+    made.installEventFilter(made)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setSizePolicy(
         QSizePolicy.Policy.Expanding if stretches else QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed

@@ -1,6 +1,6 @@
 """The update panel: the rule in symbols, then in this step's numbers, then why. It can also ask the class."""
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app import theme
@@ -17,9 +17,9 @@ from engine.words import phrase, read_number, tr
 
 
 class _Answer(QLineEdit):
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A clicker's full stop is the window's too, until a number has been begun."""
-        return not is_the_windows_key(event, "" if self.text() else ".") and super().event(event)
+        return is_the_windows_key(event, "" if self.text() else ".")
 
 
 class UpdatePanel(QWidget):
@@ -30,6 +30,7 @@ class UpdatePanel(QWidget):
         self.notes = FitLabel(1, lines=3)
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.answer = say(_Answer(), tip=phrase("Type the new value, and press Enter."), name=phrase("Your answer"))
+        self.answer.installEventFilter(self.answer)
         self.answer.returnPressed.connect(self._check)
         self.reveal = say(button(stretches=False), phrase("Reveal"), phrase("Show the sum and its result."))
         self.reveal.clicked.connect(self._reveal)

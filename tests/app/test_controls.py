@@ -1,7 +1,9 @@
 """The controls at awkward moments: in mid-jump, in mid-step, on a long run, and as the world changes."""
 
 import pytest
+from PySide6.QtWidgets import QWidget
 
+from app.board.canvas import Canvas
 from app.board.scene import Spot
 
 
@@ -50,3 +52,20 @@ def test_a_selection_does_not_outlive_its_world(lecturer):
     lecturer.wait()
     lecturer.open("lecture-2")
     assert lecturer.desk.showing.scene.selected is None
+
+
+def test_no_widget_overrides_event(lecturer):
+    """Beneath such an override, an exception in a handler crashes PySide instead of being shown."""
+    for screen in ("cat_and_mouse", "compare", "edit"):
+        lecturer.desk.switcher.go_to(screen)
+    kinds = {kind for widget in lecturer.window.findChildren(QWidget) for kind in type(widget).__mro__}
+    assert [kind for kind in kinds if kind.__module__.startswith("app.") and "event" in vars(kind)] == []
+
+
+def test_a_plain_board_names_the_mouses_state_and_not_its_cell(lecturer):
+    lecturer.open("cat-and-mouse")
+    canvas = Canvas()
+    canvas.resize(600, 500)
+    canvas.show_scene(lecturer.desk.showing.scene)
+    state = lecturer.snapshot.state
+    assert canvas.spot_at(canvas.centre_of(state)).state == state > 22
