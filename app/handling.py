@@ -16,8 +16,10 @@ from app.wording import menu_text, say
 from engine import commands
 from engine.cycle import Stage
 from engine.explain import action_word, entry_sign
+from engine.mdp import World
 from engine.moves import ARROWS, EXIT, MOVES
 from engine.settings import LARGEST_VALUE
+from engine.snapshot import Snapshot
 from engine.words import phrase, tr
 
 ARROW_KEYS = {Qt.Key.Key_Up: "north", Qt.Key.Key_Right: "east", Qt.Key.Key_Down: "south", Qt.Key.Key_Left: "west"}
@@ -32,6 +34,8 @@ class Handling(QObject):
         self.editor = ValueEditor(canvas)
         self.editor.box.editingFinished.connect(self._set_value)
         self._edited: Spot | None = None
+        self._world: World | None = None
+        self.showing.session.shown.connect(self._follow_world)
         canvas.clicked.connect(self._click)
         canvas.double_clicked.connect(self.edit_value)
         canvas.menu_wanted.connect(self._offer)
@@ -68,6 +72,13 @@ class Handling(QObject):
         value = snapshot.values[shown] if on_v else snapshot.q[shown, action]
         where = self.canvas.mapToGlobal(self.canvas.centre_of(spot.state).toPoint())
         self.editor.ask(entry_sign(snapshot.world, spot.state, action, on_v), float(value), where)
+
+    def _follow_world(self, snapshot: Snapshot) -> None:
+        """An open menu or box names a state of the world that it was opened on, so it must not outlive that world."""
+        if snapshot.world is not self._world:
+            self._world, self._edited = snapshot.world, None
+            self.menu.close()
+            self.editor.hide()
 
     def _set_value(self) -> None:
         spot, self._edited, value = self._edited, None, self.editor.box.value()

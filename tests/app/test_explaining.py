@@ -118,6 +118,15 @@ def test_the_mouse_places_the_agent_sets_a_value_and_points_the_policy(lecturer)
     assert (policy_by_name(lecturer.snapshot)["s2"], lecturer.find("next_action").text()) == (["west"], "→ east")
 
 
+def test_the_boards_menu_and_box_do_not_outlive_their_world(lecturer):
+    canvas, handling = lecturer.desk.learn.canvas, lecturer.desk.learn.handling
+    QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point(lecturer, 10), QPoint()))
+    handling.edit_value(Spot(10, EAST))
+    assert handling.menu.isVisible() and handling.editor.isVisible()
+    lecturer.open("lecture-1")
+    assert not handling.menu.isVisible() and not handling.editor.isVisible()
+
+
 def test_clicking_a_value_plots_its_climb(lecturer):
     lecturer.open("lecture-1")
     lecturer.do("step", 3)
