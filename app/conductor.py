@@ -9,7 +9,7 @@ from app.showing import GLIDE_MS, Showing
 from engine import commands
 from engine.algorithms import ALGORITHMS
 from engine.commands import Advance, Command
-from engine.cycle import Stage, stages_of
+from engine.explain.cycle import Stage, stages_of
 from engine.settings import SETTINGS
 
 FULL_SPEED = 100  # the end of the speed slider; before it, each 16 is ten times as many steps a second

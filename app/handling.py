@@ -14,8 +14,8 @@ from app.panels.inputs import NumberBox
 from app.panels.layout import row
 from app.wording import menu_text, say
 from engine import commands
-from engine.cycle import Stage
-from engine.explain import action_word, entry_sign
+from engine.explain.cycle import Stage
+from engine.explain.signs import action_word, entry_sign
 from engine.mdp import World
 from engine.moves import ARROWS, EXIT, MOVES
 from engine.settings import LARGEST_VALUE

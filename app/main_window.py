@@ -16,7 +16,7 @@ from app.export.menus import ExportMenus
 from app.files.menu import FileMenu
 from app.help import Help
 from app.homework.menu import Homework
-from app.opening import Opener, Source
+from app.opening import Opener
 from app.panels.banner import Banner
 from app.panels.layout import boxed, column
 from app.running import RunMenu
@@ -27,6 +27,7 @@ from app.showing import Showing
 from app.truth.feature import TruthFeature
 from app.tutor import Tutor
 from engine.words import phrase
+from engine.worlds import Source
 
 
 class MainWindow(QMainWindow):

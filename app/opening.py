@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,20 +10,20 @@ from PySide6.QtCore import QObject, Signal
 from app.conductor import Conductor
 from app.tutor import Tutor
 from app.worker import Job, Worker
-from engine.compare.lessons import is_experiment
 from engine.errors import InputError, located
-from engine.lessons import Lesson, play_lesson, read_lesson_table
+from engine.files.suffixes import TABLE_SUFFIXES
+from engine.lessons.experiments import is_experiment
+from engine.lessons.file import read_lesson_table
+from engine.lessons.player import Lesson, play_lesson
 from engine.mdp import World
-from engine.worlds import built_in_worlds, load_world
+from engine.worlds import Source, built_in_worlds, load_world
 from engine.worlds.cat_and_mouse import ChaseWorld
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
 
-Source = str | PathLike[str] | World
 LESSON = "lesson:"  # before the name of a built-in lesson
 FIRST_WORLDS = {False: "gridworld", True: "cat-and-mouse"}  # by whether it is a chase
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _SMALL_FILE = 20_000  # bytes that are read at once, without the worker
 
 

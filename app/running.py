@@ -10,8 +10,8 @@ from app.conductor import Conductor
 from app.opening import LESSON, Opener
 from app.screens.switcher import title_in
 from app.wording import menu_text, say
-from engine.cycle import Stage
-from engine.lessons import built_in_lessons
+from engine.explain.cycle import Stage
+from engine.lessons.file import built_in_lessons
 from engine.words import phrase
 
 _RUN = {  # by the method of Conductor that it calls: text, key, tip

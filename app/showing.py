@@ -8,7 +8,7 @@ from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation, Signal
 from app.board.scene import Exact, Scene, Spot
 from app.session import Session
 from engine import commands
-from engine.cycle import Stage, part_way
+from engine.explain.cycle import Stage, part_way
 from engine.snapshot import Snapshot
 
 GLIDE_MS = 180

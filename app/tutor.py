@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from app.board.scene import Spot
 from app.conductor import Conductor
-from engine.cycle import Stage
-from engine.lessons import Lesson, Page
+from engine.explain.cycle import Stage
+from engine.lessons.player import Lesson, Page
 
 
 class Tutor(QObject):

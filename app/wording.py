@@ -14,7 +14,7 @@ from app import theme
 from engine.words import tr
 
 if TYPE_CHECKING:
-    from engine.explain import Term
+    from engine.explain.terms import Term
 
 Thing = TypeVar("Thing", bound=QObject)
 

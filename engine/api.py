@@ -14,20 +14,19 @@ from engine.compare.experiment import Experiment, variations
 from engine.compare.tables import by_episode
 from engine.errors import InputError, one_of
 from engine.files.runs import change_settings, check_destination, open_run, save_run
-from engine.mdp import World
 from engine.records import Curve
 from engine.replay import replay
 from engine.results import policy_by_name, q_by_name, update_by_name, values_by_name
 from engine.settings import SETTINGS, checked
 from engine.snapshot import Snapshot
-from engine.training import Training, counted, whole_number
+from engine.training import Training, whole_number
 from engine.update_log import with_returns
+from engine.words import counted
 from engine.work import finish
-from engine.worlds import load_world
+from engine.worlds import Source, as_world
 
 __all__ = ["InputError", "Replayed", "Result", "Run", "compare_setups", "replay_steps", "solve"]
 
-Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or a file
 _SHOWN = ("alpha", "gamma", "epsilon")  # in a run's repr
 _log = logging.getLogger("qboard")  # unless logging is set up otherwise, its warnings go to standard error
 
@@ -158,7 +157,7 @@ def solve(world: Source, method: str = PLANNERS[0], gamma: float | None = None, 
     from engine.planning.truth import solved
 
     method = one_of("method", method, PLANNERS)
-    world, epsilon = _world(world), SETTINGS["epsilon"].read("epsilon", epsilon)
+    world, epsilon = as_world(world), SETTINGS["epsilon"].read("epsilon", epsilon)
     settings = world.settings({"algorithm": method} | ({} if gamma is None else {"gamma": gamma}))
     solution = finish(solved(world, settings, epsilon))
     if not solution.bound <= 1e-6:
@@ -170,7 +169,7 @@ def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **setti
     """Learning curves over many seeds. A setting that is given as a list makes a set-up for each of its values."""
     from engine.compare.pool import compared
 
-    world = _world(world)
+    world = as_world(world)
     varied = {name: list(values) for name, values in settings.items() if _is_several(values)}
     setups = variations(world, {name: value for name, value in settings.items() if name not in varied}, varied)
     seeds, episodes = whole_number("seeds", seeds) or 0, whole_number("episodes", episodes) or 0
@@ -183,13 +182,9 @@ def replay_steps(
     steps: str | PathLike[str], world: Source | None = None, q: str | PathLike[str] | None = None, **settings: Any
 ) -> Replayed:
     """Learn from a table of given steps. It and the starting Q are each a file, or a table's lines of text."""
-    done = replay(_table(steps), None if world is None else _world(world), settings, None if q is None else _table(q))
+    done = replay(_table(steps), None if world is None else as_world(world), settings, None if q is None else _table(q))
     _tell(done.notes)
     return Replayed(done.snapshot(), [update_by_name(update, done.world) for update in with_returns(done.updates)])
-
-
-def _world(source: Source) -> World:
-    return source if isinstance(source, World) else load_world(source)
 
 
 def _table(source: str | PathLike[str]) -> str | Path:

@@ -2,16 +2,14 @@
 
 import functools
 from collections.abc import Callable
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from engine.errors import InputError
 from engine.jit import compiled
-from engine.mdp import World
 from engine.records import RUN, Index
-from engine.worlds import load_world
+from engine.worlds import Source, as_world
 from engine.worlds.gym import import_gymnasium
 
 try:
@@ -31,8 +29,8 @@ class WorldEnv(gymnasium.Env[int, int]):
     ignores the mask meets the same optimal values.
     """
 
-    def __init__(self, world: World | str | PathLike[str]) -> None:
-        self.world = world if isinstance(world, World) else load_world(world)
+    def __init__(self, world: Source) -> None:
+        self.world = as_world(world)
         self.observation_space: Any = gymnasium.spaces.Discrete(self.world.size + 1)
         self.action_space: Any = gymnasium.spaces.Discrete(self.world.width)
         # Gymnasium's checker rejects a cut-off after one step. A later one changes no value.

@@ -90,7 +90,7 @@ class Examinee(Learner):
 
     @property
     def places(self) -> Places:
-        return Places.of(int(self.run["position"]))
+        return Places.of(self.position)
 
     @property
     def next_action(self) -> int:

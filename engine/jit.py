@@ -44,6 +44,11 @@ def inlined(function: Function) -> Function:
     return _kept(function, False, forceinline=True, no_cpython_wrapper=True, pipeline_class=_LeftForTheCaller)
 
 
+def pasted(function: Function) -> Function:
+    """Like `inlined`, for one that returns a record, which numba cannot. It is compiled afresh within each caller."""
+    return numba.njit(function, inline="always", **_OPTIONS)
+
+
 def compiled(function: Function, variant: str = "") -> Function:
     """A function that Python calls. It runs without the GIL, and is compiled once for each machine.
 

@@ -7,7 +7,8 @@ from engine.mdp import Ints, World
 
 def matching(old: World, new: World) -> tuple[Ints, Ints]:
     """For each state and each entry of the old world, the one of the same name in the new, or −1."""
-    states = np.array([*(new.state_numbers.get(name, -1) for name in old.states), new.end])
+    numbers = {name: state for state, name in enumerate(new.states)}  # not kept: the timeline holds every world
+    states = np.array([*(numbers.get(name, -1) for name in old.states), new.end])
     actions = np.array([new.actions.index(name) if name in new.actions else -2 for name in old.actions])
     entries = np.full((old.size + 1, old.width), -1)
     for slot in range(new.width):

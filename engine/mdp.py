@@ -208,12 +208,13 @@ class World:
 
 @dataclass(eq=False, kw_only=True)
 class TableWorld(World):
-    """A world whose outcomes are all listed."""
+    """A world whose outcomes can all be listed."""
 
-    table: Outcomes
+    table: Outcomes | None = None
 
     @property
     def outcomes(self) -> Outcomes:
+        assert self.table is not None
         return self.table
 
 

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.algorithms import ALGORITHMS, Algorithm
+from engine.chances import evenly
 from engine.mdp import Floats, Ints
 
 Index = np.uint64  # of states and actions in compiled code, where a signed index costs a test for being negative
@@ -108,6 +110,21 @@ class Update:
     echo_count: int
 
     @property
+    def rule(self) -> Algorithm:
+        return ALGORITHMS[self.algorithm]
+
+    @property
+    def ends(self) -> bool:
+        """Whether this was its episode's last step."""
+        return self.terminal or self.cut_off
+
+    @property
+    def own_echo(self) -> Echo:
+        """The reverse of `like`, for a row that `with_returns` has given its return."""
+        assert self.target is not None
+        return Echo(self.state, self.action, None, self.old, self.target, self.new, self.alpha)
+
+    @property
     def td_error(self) -> float:
         return math.nan if self.target is None else self.target - self.old
 
@@ -137,7 +154,7 @@ class Table(NamedTuple):
     def chances(self, available: Any, states: Any = slice(None)) -> Floats:
         """π(a|s) by [state, slot] for some or all of the states, given the world's `available`."""
         choice, allowed = self.choice[states], available[states]
-        chances = allowed / np.maximum(allowed.sum(axis=-1, keepdims=True), 1)
+        chances = evenly(allowed)
         chances[choice >= 0] = np.eye(allowed.shape[-1])[choice[choice >= 0]]
         chances[choice < UNIFORM] = self.mixtures[-2 - choice[choice < UNIFORM]]
         return chances

@@ -14,7 +14,6 @@ from engine.files.q_table import LARGEST_Q_FILE, read_q, starting_q
 from engine.files.reading import LARGEST_FILE, read_text
 from engine.files.steps import Experience, disagreement, experience_of, read_steps, world_named
 from engine.learning.learner import Learner
-from engine.learning.monte_carlo import FirstVisits
 from engine.mdp import Floats, Outcomes, TableWorld, World
 from engine.process import Goal
 from engine.records import FOREVER, Update
@@ -23,7 +22,7 @@ from engine.snapshot import Snapshot
 from engine.words import count, phrase, tr
 from engine.work import Progress, finish, paced
 
-Source = str | Path  # a table's text, or its file
+TableSource = str | Path  # a table's text, or its file
 _MOST_ECHOES = 1_000_000  # over all the updates
 _MOST_COMPARED = 2000  # rows that are compared with the world's own outcomes
 
@@ -43,8 +42,8 @@ class Replay:
 
     @classmethod
     def of(
-        cls, table: Source, world: World | None = None, changes: Mapping[str, object] | None = None,
-        q: Source | None = None,
+        cls, table: TableSource, world: World | None = None, changes: Mapping[str, object] | None = None,
+        q: TableSource | None = None,
     ) -> "Replay":  # fmt: skip
         """Read and check a table of steps, and perhaps a starting Q. A `str` is a table's text, not a file's name."""
         with _naming(q):
@@ -96,7 +95,7 @@ class Replay:
         if step.next_action is not None and self.settings.rule.needs_next_action:
             learner.edit(ChooseAfter(step.next_action))
         # The last row leaves its episode unfinished, but Monte Carlo would then learn nothing from that episode.
-        unfinished = learner.steps + 1 == len(self.steps) and not isinstance(learner.memory, FirstVisits)
+        unfinished = learner.steps + 1 == len(self.steps) and not self.settings.rule.by_return
         breaks_off = not (step.goes_on or unfinished)
         run["max_steps"] = run["episode_steps"] + 1 if breaks_off else self.world.max_steps or FOREVER // 2
         learner.advance(Goal(steps=learner.steps + 1))
@@ -106,7 +105,10 @@ class Replay:
 
 
 def replay(
-    table: Source, world: World | None = None, changes: Mapping[str, object] | None = None, q: Source | None = None
+    table: TableSource,
+    world: World | None = None,
+    changes: Mapping[str, object] | None = None,
+    q: TableSource | None = None,
 ) -> Replay:
     """`Replay.of`, carried to its end."""
     return Replay.of(table, world, changes, q).finish()
@@ -136,14 +138,14 @@ class _Stage(TableWorld):
 
 def _room_for_echoes(settings: Settings, steps: int) -> int:
     """Enough for every return; and for every trace or imagined step, unless the table is very long."""
-    if settings.uses("lambda") or settings.uses("planning_steps"):
+    if settings.rule.traced or settings.rule.imagines:
         return min(steps + settings.planning_steps, _MOST_ECHOES // steps)
     return steps
 
 
-def _text(source: Source, largest: int) -> str:
+def _text(source: TableSource, largest: int) -> str:
     return read_text(source, largest) if isinstance(source, Path) else source
 
 
-def _naming(source: Source | None) -> AbstractContextManager[None]:
+def _naming(source: TableSource | None) -> AbstractContextManager[None]:
     return located(source) if isinstance(source, Path) else nullcontext()

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from engine.chances import as_flags
 from engine.mdp import World
-from engine.planning.policies import as_flags
 from engine.records import Update
 from engine.snapshot import Snapshot
 

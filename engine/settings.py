@@ -156,6 +156,11 @@ class Settings:
         """The behaviour in force. With no Q to be greedy about, only the table is left."""
         return "table" if self.rule.predicts else self.behaviour
 
+    @property
+    def soft_ahead(self) -> bool:
+        """Whether the max is soft. The setting outlives a change to a rule that has no use for it."""
+        return self.soft_max and "soft_max" in self.rule.uses
+
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect, given the others."""
         if name in _ALGORITHMS_OWN:
@@ -167,7 +172,7 @@ class Settings:
             "alpha_decay": not self.by_count,
             "epsilon": self.acts_by != "softmax",
             "epsilon_decay": self.acts_by != "softmax",
-            "temperature": self.acts_by == "softmax" or (self.soft_max and "soft_max" in self.rule.uses),
+            "temperature": self.acts_by == "softmax" or self.soft_ahead,
         }.get(name, True)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from os import PathLike
 from typing import Any
 
 from engine import commands, watching
@@ -15,7 +14,7 @@ from engine.settings import SETTINGS, Settings, checked
 from engine.snapshot import History, Snapshot, Watched
 from engine.timeline import Branch, Timeline
 from engine.work import Progress, Work, finish
-from engine.worlds import load_world
+from engine.worlds import Source, as_world
 from engine.worlds.cat_and_mouse import FIRST_FOCUS, ChaseWorld, Places
 
 
@@ -27,10 +26,14 @@ class Simulation:
         self._focus: tuple[int, int] | None = None
 
     @classmethod
-    def of(cls, world: World | str | PathLike[str], **settings: Any) -> "Simulation":
+    def of(cls, world: Source, **settings: Any) -> "Simulation":
         """A new run in a world, with its own settings but for those given."""
-        world = world if isinstance(world, World) else load_world(world)
-        return cls(Timeline(Branch(world, world.settings(settings))))
+        world = as_world(world)
+        return cls.begun(world, world.settings(settings))
+
+    @classmethod
+    def begun(cls, world: World, settings: Settings) -> "Simulation":
+        return cls(Timeline(Branch(world, settings)))
 
     @property
     def process(self) -> Process:
@@ -98,7 +101,7 @@ class Simulation:
         world, process = self.world, self.process
         if not isinstance(world, ChaseWorld):
             return None
-        here = Places.of(int(process.run["position"]))[1:] if isinstance(process, Learner) else FIRST_FOCUS
+        here = Places.of(process.position)[1:] if isinstance(process, Learner) else FIRST_FOCUS
         if self._focus and not all(0 <= cell < len(world.cell_of) for cell in self._focus):
             self._focus = None
         return world.states_around(*(self._focus or here))
@@ -127,8 +130,8 @@ class Simulation:
                 yield command.share_done(self.process.steps - steps, self.process.episodes - episodes)
 
     def _finish_phase(self) -> Work[None]:
-        phase = getattr(self.process, "phase", None)
-        while phase and getattr(self.process, "phase", None) == phase:
+        phase = self.process.phase
+        while phase and self.process.phase == phase:
             yield from self.timeline.advance(Goal(episodes=self.process.episodes + 1))
             yield
 
@@ -150,7 +153,7 @@ class Simulation:
         if not (isinstance(learner, Learner) and learner.bound_to_action and step > timeline.branch.exact_from):
             timeline.edit(commands.Choose(action))
         elif action != learner.run["action"]:
-            self.world.check_entry(self.world.state_seen(int(learner.run["position"])), action)
+            self.world.check_entry(learner.state, action)
             later = [logged.edit for logged in timeline.branch.edits if logged.step == step]
             left, at_end = timeline.left, step == timeline.branch.end
             yield from self._seek(step - 1)

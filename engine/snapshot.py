@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.commands import Edit
 from engine.mdp import Floats, Ints, World
+from engine.planning.progress import Planning
 from engine.records import Curve, Reason, Switch, Table, Update
 from engine.settings import Settings
 
@@ -40,10 +41,10 @@ class Snapshot:
 
     world: World
     settings: Settings  # with α and ε as they have decayed
-    steps: int  # or backups, when planning
-    episodes: int  # finished; or sweeps
-    episode: int  # that of the last step, from 1
-    stable_for: int
+    steps: int = 0  # or backups, when planning
+    episodes: int = 0  # finished; or sweeps
+    episode: int = 0  # that of the last step, from 1
+    stable_for: int = 0
     q: Floats  # [row, slot], NaN where there is no action
     values: Floats  # the largest Q, or V
     best: Ints  # the actions with the largest Q, as bits
@@ -61,7 +62,7 @@ class Snapshot:
     curve: Curve | None = None
     memory: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # see engine.learning.memory
     seen: int = 0  # states that the agent has acted in
-    planning: Any = None  # a planner's engine.planning.progress.Planning
+    planning: Planning | None = None
     history: History = field(default_factory=History)
 
     def rows_for(self, state: int) -> list[int]:
@@ -82,3 +83,12 @@ class Snapshot:
         available = self.world.available[row if self.states is None else self.states[row]]
         chances = Table(self.table.choice[[row]], self.table.mixtures).chances(available[None])
         return np.flatnonzero(chances).tolist()
+
+
+def rows_of(states: Ints | None, array: Any, filler: object) -> Any:
+    """The rows of an array for a snapshot's `states`. Those that stand for the end get the filler."""
+    if states is None:
+        return array
+    rows = array[np.minimum(states, len(array) - 1)]
+    rows[states >= len(array)] = filler
+    return rows

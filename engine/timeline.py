@@ -19,6 +19,7 @@ BUDGET = 48 * 2**20  # bytes of checkpoints; the branch that was left keeps a qu
 MOST_CHECKPOINTS = 192
 SECONDS_A_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
 _FIRST_CHUNK = 64
+_FOOTHOLD = 10_000  # steps: a long seek leaves a checkpoint so far before its end, since Back is often pressed again
 _step = attrgetter("step")
 
 
@@ -88,6 +89,9 @@ class Timeline:
         if not (nearest[0].step if nearest else 0) <= self.process.steps <= step:
             self._restore(nearest[0] if nearest else None)
         if step >= self.branch.exact_from:
+            yield from self.advance(Goal(steps=step - _FOOTHOLD))
+            if self.keeps_checkpoints and self._unsaved > CHUNK_SECONDS and self._unedited:
+                self._keep_checkpoint()
             yield from self.advance(Goal(steps=step))
 
     def edit(self, edit: Edit) -> None:
@@ -104,9 +108,7 @@ class Timeline:
 
     def present(self) -> Checkpoint:
         """The run as it stands. In a large world it doubles as the latest checkpoint, which spares a copy."""
-        step, edits = self.process.steps, self.branch.edits[: self._applied]
-        unedited = step > self.branch.exact_from and not (edits and edits[-1].step == step)
-        return self._keep_checkpoint() if unedited and self._size >= BUDGET // 8 else self.process.save()
+        return self._keep_checkpoint() if self._unedited and self._size >= BUDGET // 8 else self.process.save()
 
     def restart(self, world: World, settings: Settings) -> None:
         previous, at = self.branch, self.process.steps
@@ -170,6 +172,12 @@ class Timeline:
         self._unsaved += seconds
         if self.keeps_checkpoints and self._unsaved >= min(1.0, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_A_BYTE)):
             self._keep_checkpoint()
+
+    @property
+    def _unedited(self) -> bool:
+        """Whether a checkpoint could be taken now: no edit of this step has been applied."""
+        step, edits = self.process.steps, self.branch.edits[self._applied - 1 : self._applied]
+        return step > self.branch.exact_from and not (edits and edits[-1].step == step)
 
     @property
     def _size(self) -> int:

@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.learning.learner import Learner
 from engine.process import Goal
 from engine.simulation import Simulation
-from engine.words import count
+from engine.words import count, counted
 from engine.work import Progress
 
 USUAL_EPISODES = 1_000  # when no count is given
@@ -65,7 +65,7 @@ class Training:
         if self.command.steps is not None:
             return goal.steps
         world, settings = self.learner.world, self.learner.settings
-        updates = 1 + settings.planning_steps * settings.uses("planning_steps") + 20 * settings.uses("lambda")
+        updates = 1 + settings.planning_steps * settings.rule.imagines + 20 * settings.rule.traced
         patience = max(
             LONGEST_EPISODE // updates,
             WANDERING * world.slots.size,
@@ -94,7 +94,3 @@ def whole_number(name: str, given: object) -> int | None:
     if not (0 <= value <= MOST_COUNTED and value == int(value)):
         raise InputError(f"{name} must be a whole number from 0 to {count(MOST_COUNTED)}, not {given!r}.")
     return int(value)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{count(number)} {noun}{'' if number == 1 else 's'}"

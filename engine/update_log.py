@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.algorithms import ALGORITHMS
 from engine.commands import ChangeWorld
 from engine.errors import InputError
 from engine.learning.learner import Learner
@@ -32,7 +31,7 @@ def gather_updates(timeline: Timeline, updates: list[Update], most: int = LOG_LE
         raise InputError(tr("A planner takes no steps, so it has no log of updates."))
     changes = (logged.step for logged in branch.edits if isinstance(logged.edit, ChangeWorld) and logged.step <= now)
     first = max(0, now - most, branch.exact_from, *changes)
-    learner = Learner(branch.world, branch.settings, echoes=64 if settings.uses("lambda") else max(64, most))
+    learner = Learner(branch.world, branch.settings, echoes=64 if settings.rule.traced else max(64, most))
     for logged in branch.edits:
         if logged.step == 0:
             learner.edit(logged.edit)
@@ -65,9 +64,7 @@ def with_returns(updates: Sequence[Update]) -> list[Update]:
             first_visits = {}
         rows[index] = replace(update, new=update.old, echoes=(), echo_count=0)
         if first_visits is not None:
-            first_visits.setdefault(
-                (update.state, 0 if ALGORITHMS[update.algorithm].predicts else update.action), index
-            )
+            first_visits.setdefault((update.state, 0 if update.rule.predicts else update.action), index)
             for echo in update.echoes:
                 if (at := first_visits.get((echo.state, echo.action))) is not None:
                     rows[at] = replace(rows[at], old=echo.old, target=echo.target, new=echo.new, alpha=echo.weight)

@@ -58,7 +58,11 @@ def number(value: float, figures: int = 6) -> str:
         return "∞" if value > 0 else "−∞"
     whole = len(f"{abs(value):.0f}")
     text = f"{value + 0.0:.{max(figures, whole) if whole <= 9 else figures}g}"
-    return localised(text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-"))
+    return localised(short_exponent(text))
+
+
+def short_exponent(digits: str) -> str:
+    return digits.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
 
 
 def count(value: int) -> str:
@@ -83,3 +87,20 @@ def ungrouped(text: str) -> str:
 def listing(names: Iterable[str], most: int = 12) -> str:
     shown = list(names)
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    """In English, for the command line."""
+    return f"{count(number)} {noun}{'' if number == 1 else 's'}"
+
+
+def round_above(value: float) -> float:
+    """The least of 1, 2, 5, 10, 20, 50… that is not below a positive value."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= value * (1 - 1e-9))
+
+
+def ticks(low: float, high: float, wanted: float, whole: bool = False) -> list[float]:
+    """About so many round numbers from low to high."""
+    step = round_above(0.8 * max((high - low) / max(wanted, 2), 1 if whole else 1e-300))
+    return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import COMMANDS, qboard
-from engine.lessons import load_lesson
+from engine.lessons.player import load_lesson
 from engine.settings import SETTINGS
 
 PROJECT = Path(__file__).parent.parent

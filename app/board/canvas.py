@@ -8,7 +8,7 @@ from app.board.painter import figure_of, paint_board
 from app.board.scene import Scene, Spot
 from app.theme import colour, current
 from app.wording import plain_tip, say
-from engine.explain import action_word
+from engine.explain.signs import action_word
 from engine.words import count, number, phrase, tr
 
 ZOOM_KEYS = {"+": 1.5, "=": 1.5, "-": 1 / 1.5}

@@ -15,7 +15,7 @@ from app.board.graph_labels import CROWD, Column, Label
 from app.board.placing import Place, Wish, place_all
 from app.board.scene import Scene, Spot
 from app.theme import colour
-from engine.cycle import Stage
+from engine.explain.cycle import Stage
 from engine.mdp import World
 from engine.words import number, tr
 from engine.worlds.graph import GraphWorld

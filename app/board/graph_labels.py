@@ -9,7 +9,7 @@ from app import theme
 from app.board import ink
 from app.board.placing import Place
 from app.board.scene import Scene, Spot
-from engine.explain import action_sign
+from engine.explain.signs import action_sign
 from engine.mdp import Outcome, World
 from engine.words import number
 

@@ -14,7 +14,7 @@ from app.board import ink, landmarks
 from app.board.cells import Cells, Detail
 from app.board.scene import Scene
 from app.theme import colour
-from engine.cycle import Stage
+from engine.explain.cycle import Stage
 from engine.moves import column_name
 from engine.words import tr
 from engine.worlds.board import FLOOR, START

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, Q
 
 from app import theme
 from app.theme import Theme, colour
-from engine.words import localised, number
+from engine.words import localised, number, short_exponent
 
 DIGIT = 0.64  # the width of a digit, as a share of the type size
 SHADES = 64  # on each side of zero
@@ -84,7 +84,7 @@ def _spellings(value: float, figures: int) -> Iterator[str]:
     for power, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if power <= size < power * 999.5:
             yield from (f"{round(value / power, 1):g}{letter}", f"{value / power:.0f}{letter}")
-    yield f"{value:.0e}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
+    yield short_exponent(f"{value:.0e}")
     if size < 1:
         yield "≈0"
 

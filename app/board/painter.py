@@ -14,18 +14,12 @@ from app.board.scene import VIEWS, Scene, Spot
 from app.board.table import TableFigure
 from app.chase.figure import ChaseFigure
 from app.theme import colour
+from engine.algorithms import Algorithm
 from engine.mdp import World
-from engine.words import number, phrase, tr
+from engine.words import number, tr
 from engine.worlds.cat_and_mouse import ChaseWorld
 from engine.worlds.graph import GraphWorld
 from engine.worlds.grid import GridWorld
-
-_MEMORY_KEYS = {
-    "double-q": phrase("two numbers: Q₁, Q₂"),
-    **dict.fromkeys(("sarsa-lambda", "q-lambda"), phrase("━ trace")),
-    **dict.fromkeys(("dyna-q", "prioritized-sweeping"), phrase("┅ imagined")),
-    **dict.fromkeys(("monte-carlo", "monte-carlo-v"), phrase("┅ updated")),
-}
 
 
 class Figure(Protocol):
@@ -89,10 +83,18 @@ def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
     look, table = theme.current(), scene.snapshot.table is not None and scene.mode != "truth"
     if scene.truth is not None and scene.mode in ("policy", "error"):
         yield "✕ " + tr("not optimal"), look.danger, False
-    if scene.notes and (memory := _MEMORY_KEYS.get(scene.snapshot.settings.algorithm)):
-        yield tr(memory), look.roles["old"], False
+    if scene.notes and (memory := _memory_key(scene.snapshot.settings.rule)):
+        yield memory, look.roles["old"], False
     if scene.mode not in ("truth", "error"):
         yield tr("not tried"), look.faint, True
     yield "➜ " + (tr("table") if table else tr("best")), look.roles["policy"], False
     if table:
         yield "➜ " + tr("greedy"), look.ink, False
+
+
+def _memory_key(rule: Algorithm) -> str:
+    if rule.doubled:
+        return tr("two numbers: Q₁, Q₂")
+    if rule.traced:
+        return tr("━ trace")
+    return tr("┅ imagined") if rule.imagines else tr("┅ updated") * rule.by_return

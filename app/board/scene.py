@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.algorithms import ALGORITHMS
-from engine.cycle import Stage
-from engine.explain import Role, looked_at
+from engine.explain.cycle import Stage
+from engine.explain.terms import Role
+from engine.explain.updates import looked_at
 from engine.mdp import Bools, Floats, Ints, World
 from engine.snapshot import Snapshot
-from engine.words import phrase
+from engine.words import phrase, round_above
 
 VIEWS = {
     "q": (phrase("Q"), phrase("Each action's value.")),
@@ -127,10 +127,7 @@ class Scene:
         if largest == 0 and self.by_action and len(self.values) <= 2500:
             largest = float(np.abs(np.nan_to_num([self.q_row(row) for row in range(len(self.values))])).max())
         largest = max(largest, self.least_scale)
-        if not 1e-9 < largest < math.inf:
-            return 1.0
-        power = 10.0 ** math.floor(math.log10(largest))
-        return next(step * power for step in (1, 2, 5, 10) if step * power >= largest * (1 - 1e-9))
+        return round_above(largest) if 1e-9 < largest < math.inf else 1.0
 
     def shade(self, values: Any) -> Any:
         """Where values lie on the colour scale, from −1 to 1."""
@@ -187,7 +184,7 @@ class Scene:
         if update.target is None:  # Monte Carlo: the sum on show, if there is one, is its first echo's
             return {Spot(echo.state, echo.action): Role.OLD for echo in update.echoes[:1]}
         looks = self.stage >= Stage.LOOK_AHEAD and not update.terminal
-        actions = [None] if ALGORITHMS[update.algorithm].predicts else looked_at(update)
+        actions = [None] if update.rule.predicts else looked_at(update)
         marks = {Spot(update.next_state, action): Role.AHEAD for action in actions if looks}
         return marks | {Spot(update.state, update.action): Role.OLD}
 

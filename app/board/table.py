@@ -11,7 +11,7 @@ from app import theme
 from app.board import ink, taxi
 from app.board.scene import Scene, Spot
 from app.theme import colour
-from engine.explain import action_sign
+from engine.explain.signs import action_sign
 from engine.mdp import World
 from engine.words import tr
 
@@ -75,7 +75,7 @@ class TableFigure:
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
         look, planning = theme.current(), scene.snapshot.planning
-        last = planning and (planning.backup.state if planning.backup else planning.judged)
+        last = planning.last_state if planning else None
         wanted = [*(scene.journey or ()), last, scene.selected and scene.selected.state]
         self._wanted = [state for state in wanted if state is not None] or self.states[:1] or [0]
         self._follow(area)

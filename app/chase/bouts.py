@@ -34,7 +34,7 @@ class Bout(QObject):
 
     @property
     def over(self) -> bool:
-        return self.last is not None and (self.last.terminal or self.last.cut_off)
+        return self.last is not None and self.last.ends
 
     @property
     def moment(self) -> Moment:

@@ -13,7 +13,7 @@ from app.chase.panels import BoutStrip, ChaseStage
 from app.desk import Desk
 from app.opening import is_chase
 from engine.commands import Focus, Place
-from engine.cycle import Stage
+from engine.explain.cycle import Stage
 from engine.snapshot import Snapshot
 from engine.words import phrase
 from engine.worlds.cat_and_mouse import Places

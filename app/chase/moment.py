@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.board.scene import Scene
-from engine.cycle import Stage
+from engine.explain.cycle import Stage
 from engine.records import Update
 from engine.snapshot import Snapshot
 from engine.worlds.cat_and_mouse import FIRST_FOCUS, Places
@@ -43,7 +43,7 @@ def moment_of(scene: Scene, lingering: bool = False) -> Moment:
     if snapshot.position is None or snapshot.focus is not None:
         return Moment(_supposed(snapshot))
     last = snapshot.update
-    over = last is None or last.terminal or last.cut_off
+    over = last is None or last.ends
     if update is not None and (not over or lingering or scene.glide < 1 or scene.stage < Stage.UPDATE):
         return Moment.after(update, scene.glide)
     return Moment(Places.of(snapshot.position), 0 if over or last is None else last.score)

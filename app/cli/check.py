@@ -7,7 +7,7 @@ import click
 from app.cli.options import json_option, setting_options
 from app.cli.output import print_json
 from engine.errors import InputError
-from engine.explain import explain
+from engine.explain.updates import explain
 from engine.files.atomic import write_atomically
 from engine.homework.cases import Case
 from engine.homework.check import TEMPLATE, Answer, Verdict, check_student

@@ -9,11 +9,13 @@ from app.board.scene import VIEWS, Exact, Scene
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, language_option
 from app.cli.output import follow, print_json
-from app.export.figure import FIGURE_SUFFIXES, headless_application, suffix_of, write_figure
+from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from engine import words
 from engine.errors import InputError
 from engine.files.atomic import check_writable
-from engine.files.tables import SUFFIXES, q_rows, update_rows, write_table
+from engine.files.q_table import q_rows
+from engine.files.suffixes import suffix_of
+from engine.files.tables import SUFFIXES, update_rows, write_table
 from engine.records import Update
 from engine.snapshot import Snapshot
 from engine.update_log import LOG_LENGTH, gather_updates
@@ -96,9 +98,10 @@ def _board(simulation: "Simulation", path: Path, view: str, agent: bool) -> Iter
 
 
 def _exact(simulation: "Simulation", snapshot: Snapshot) -> Generator[float | None, None, Exact]:
+    from engine.chances import as_bits
     from engine.planning.judgement import judge
-    from engine.planning.policies import as_bits, rows_of
     from engine.planning.truth import aim_of, find_truth
+    from engine.snapshot import rows_of
 
     truth = yield from find_truth(aim_of(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table))
     target = truth.target

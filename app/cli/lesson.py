@@ -1,15 +1,18 @@
 import click
 
-from app.cli.compare import exit_if_interrupted, print_summary, run_experiment
+from app.cli.experiments import exit_if_interrupted, print_summary, run_experiment
 from app.cli.options import json_option
 from app.cli.output import print_json, print_table
-from engine.compare.lessons import ExperimentLesson, is_experiment, read_experiment
 from engine.compare.plan import Plan
 from engine.compare.results import Comparison
 from engine.compare.tables import as_fields
 from engine.errors import located
-from engine.explain import entry_sign, explain, plain, state_sign
-from engine.lessons import Lesson, built_in_lessons, load_lesson, read_lesson_table
+from engine.explain.signs import entry_sign, state_sign
+from engine.explain.terms import plain
+from engine.explain.updates import explain
+from engine.lessons.experiments import ExperimentLesson, is_experiment, read_experiment
+from engine.lessons.file import built_in_lessons, read_lesson_table
+from engine.lessons.player import Lesson, load_lesson
 from engine.results import update_by_name
 from engine.words import count, in_language
 from engine.work import finish

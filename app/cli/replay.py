@@ -7,13 +7,14 @@ import click
 from app.cli import INTERRUPTED
 from app.cli.options import LEARNING, json_option, note_unused, setting_options
 from app.cli.output import MOST_ROWS, follow, note, print_json, print_table, print_values
-from engine.explain import plain, rule_line
+from engine.explain.terms import plain
+from engine.explain.updates import rule_line
+from engine.explain.worked import WorkedSolution, other_echoes
 from engine.mdp import World
 from engine.records import Update
 from engine.replay import Replay
 from engine.results import results, update_by_name
 from engine.words import count
-from engine.worked import Solution, other_echoes
 from engine.worlds import load_world
 
 
@@ -39,7 +40,7 @@ def command(
     finished = follow(replay.work(), "Replaying")
     for text in replay.notes:
         note(text)
-    solution = Solution(replay.updates, replay.world)
+    solution = WorkedSolution(replay.updates, replay.world)
     updates = solution.updates
     if as_json:
         print_json(results(replay.snapshot()) | {"updates": [_by_name(update, replay.world) for update in updates]})
@@ -70,8 +71,8 @@ def _print_updates(replay: Replay, updates: list[Update]) -> None:
         click.echo(f"… and {count(len(updates) - MOST_ROWS)} more steps; --json gives them all.")
 
 
-def _print_sums(replay: Replay, solution: Solution) -> None:
-    click.echo(f"\n{plain(rule_line(replay.settings.algorithm, replay.settings.soft_max))}\n")
+def _print_sums(replay: Replay, solution: WorkedSolution) -> None:
+    click.echo(f"\n{plain(rule_line(replay.settings))}\n")
     for row in range(min(len(solution), MOST_ROWS)):
         click.echo(solution[row].text())
     if len(solution) > MOST_ROWS:
@@ -82,7 +83,7 @@ def _print_sums(replay: Replay, solution: Solution) -> None:
 def _rows(update: Update, world: World) -> Iterator[list[object]]:
     remarks = ["terminal"] * update.terminal + ["breaks off"] * update.cut_off
     remarks += ["not a first visit"] * (update.target is None)
-    if update.algorithm == "double-q":
+    if update.rule.doubled:
         remarks.append(f"table {update.used_table + 1}")
     if switch := update.switch:
         remarks.append(f"{world.states[switch.state]} switches to {world.action_name(switch.state, switch.new)}")

@@ -10,17 +10,22 @@ from app.cli.options import Count, json_option, setting_options
 from app.cli.output import MOST_ROWS, follow, note, print_json, print_values
 from engine.algorithms import PLANNERS
 from engine.errors import InputError, located
-from engine.mdp import World
+from engine.explain.backups import backup_line
+from engine.explain.terms import plain
+from engine.mdp import Bools, World
 from engine.planning import improvement
 from engine.planning.planner import Planner
+from engine.planning.progress import IMPROVE
+from engine.planning.reports import last_backup, progress
 from engine.planning.solution import Solution
 from engine.planning.truth import solved
 from engine.process import Goal
+from engine.records import Table
 from engine.results import results
 from engine.settings import SETTINGS, Settings
 from engine.snapshot import Snapshot
 from engine.timeline import Branch, Timeline
-from engine.words import count
+from engine.words import count, listing
 from engine.worlds import load_world
 
 PRECISION = 1e-6
@@ -116,11 +121,13 @@ class _Job:
         number, before, working = planner.episodes + 1, planner.q.copy(), []
         while planner.episodes < number and len(planner.entries) <= MOST_WORKED and not self.as_json:
             planner.advance(Goal(steps=planner.steps + 1))
-            working += _working(planner.snapshot())
+            if backup := last_backup(planner):
+                working.append("  " + plain(backup_line(backup, self.world)[0]).replace("\u00a0", " "))
         planner.advance(Goal(episodes=number))
         snapshot, change = planner.snapshot(), float(np.nanmax(np.abs(planner.q - before)))
-        what = "policy improvement" if snapshot.planning.phase == "improve" else f"largest change {change:.8g}"
-        fields = {"sweep": number, "change": change, "phase": snapshot.planning.phase}
+        phase = progress(planner).phase
+        what = "policy improvement" if phase == IMPROVE else f"largest change {change:.8g}"
+        fields = {"sweep": number, "change": change, "phase": phase}
         self.trace.append(_Stage("\n".join([f"Sweep {number}: {what}", *working]), fields, snapshot))
         yield
 
@@ -129,21 +136,19 @@ class _Job:
         yield from improvement.rounds(self.world, self.settings.gamma, self.epsilon, found, self.most_traced)
         if found[-1].switched.any():
             note(f"The trace stops after round {len(found)}. The exact values come last.")
-        for number, (table, solution, endless, switched) in enumerate(found, 1):
-            names = [self.world.states[state] for state in np.flatnonzero(switched).tolist()]
-            shown = ", ".join(names[:MOST_ROWS]) + (", …" if len(names) > MOST_ROWS else "")
-            fields: dict[str, Any] = {"round": number, "switched": names}
-            if solution is None:
-                fields["endless"] = state = self.world.states[int(endless.argmax())]
-                title = (
-                    f"Round {number}: the values diverge, as the policy never ends from {state}. Redirected: {shown}."
-                )
-                self.trace.append(_Stage(title, fields, None))
-            else:
-                title = f"Round {number}: the policy's values. Improvement switches {shown or 'nothing'}."
-                snapshot = solution.as_snapshot(self.world, self.settings)
-                self.trace.append(_Stage(title, fields, replace(snapshot, table=table)))
+        for number, each in enumerate(found, 1):
+            self.trace.append(self._round(number, *each))
             yield
+
+    def _round(self, number: int, table: Table, solution: Solution | None, endless: Bools, switched: Bools) -> _Stage:
+        names = [self.world.states[state] for state in np.flatnonzero(switched).tolist()]
+        fields, shown = {"round": number, "switched": names}, listing(names, MOST_ROWS)
+        if solution is None:
+            state = self.world.states[int(endless.argmax())]
+            title = f"Round {number}: the values diverge, as the policy never ends from {state}. Redirected: {shown}."
+            return _Stage(title, fields | {"endless": state}, None)
+        title = f"Round {number}: the policy's values. Improvement switches {shown or 'nothing'}."
+        return _Stage(title, fields, replace(solution.as_snapshot(self.world, self.settings), table=table))
 
     def report(self, result: Snapshot) -> None:
         if self.as_json:
@@ -162,17 +167,3 @@ class _Job:
         given = f"γ = {self.settings.gamma:.15g}" + (f" and ε = {self.epsilon:g}" if self.epsilon else "")
         click.echo(f"{self.world.title}. {what}, with {given}." + evaluates * " The policy shown is greedy about them.")
         return print_values(result)
-
-
-def _working(snapshot: Snapshot) -> list[str]:
-    """The last backup, as it would be written by hand."""
-    world, backup = snapshot.world, snapshot.planning.backup
-    if backup is None:
-        return []
-    terms = [f"{p:.6g} × [{reward:.8g} + {backup.gamma:.8g} × {_factor(v)}]" for p, _, reward, v in backup.terms]
-    entry = f"Q({world.states[backup.state]}, {world.action_name(backup.state, backup.action)})"
-    return [f"  {entry} = {' + '.join(terms)} = {backup.new + 0.0:.8g}"]
-
-
-def _factor(value: float) -> str:
-    return f"({value:.8g})" if value < 0 else f"{value + 0.0:.8g}"

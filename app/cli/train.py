@@ -7,7 +7,7 @@ from app.cli.options import LEARNING, Count, json_option, note_unused, setting_o
 from app.cli.output import follow, note, print_json, print_values
 from engine.results import results
 from engine.snapshot import Snapshot
-from engine.words import count, number
+from engine.words import count, counted, number
 
 
 @click.command("train")
@@ -51,8 +51,6 @@ def _tell(notes: list[str]) -> None:
 
 
 def _print(snapshot: Snapshot, as_json: bool) -> None:
-    from engine.training import counted
-
     if as_json:
         counts = {"episodes": snapshot.episodes, "steps": snapshot.steps, "stable_for": snapshot.stable_for}
         print_json(counts | {"settings": snapshot.settings.as_dict()} | results(snapshot))

@@ -4,11 +4,13 @@ import click
 
 from app.cli.options import LEARNING, Count, json_option, language_option, note_unused, setting_options
 from app.cli.output import print_json
-from app.export.figure import headless_application, suffix_of
+from app.export.figure import headless_application
 from engine import words
 from engine.files.atomic import write_atomically
+from engine.files.suffixes import suffix_of
 from engine.homework.worksheet import MOST_STEPS, make_exercise
 from engine.results import update_by_name
+from engine.words import counted
 from engine.worlds import load_world
 
 
@@ -29,7 +31,6 @@ def command(source: str, out: str, steps: int, changes: dict[str, Any], language
     suffix_of(out, (".pdf",))
     headless_application()
     from app.export.worksheet import worksheet_pdf
-    from engine.training import counted
 
     words.set_language(language)
     exercise = make_exercise(load_world(source), changes, steps)

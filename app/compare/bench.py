@@ -12,6 +12,7 @@ from app.session import Session
 from app.showing import Showing
 from app.worker import Job, Worker
 from engine.commands import Advance
+from engine.compare.paths import greedy_path
 from engine.compare.plan import Plan, with_an_end
 from engine.errors import InputError
 from engine.mdp import World
@@ -106,8 +107,8 @@ class Bench(Conductor):
 def _starting(world: World, settings: Settings) -> Job:
     def work(worker: Worker) -> None:
         from engine.simulation import Simulation
-        from engine.timeline import Branch, Timeline
 
-        worker.adopt(Simulation(Timeline(Branch(world, settings))))
+        worker.adopt(simulation := Simulation.begun(world, settings))
+        greedy_path(simulation.snapshot())  # which lists a grid's outcomes, so that the window's thread need not
 
     return Job(work)

@@ -19,8 +19,8 @@ from app.wording import say
 from engine.algorithms import ALGORITHMS, LEARNERS
 from engine.compare.experiment import differences, labels
 from engine.compare.paths import GreedyPath, greedy_path
-from engine.cycle import Stage
-from engine.explain import explain
+from engine.explain.cycle import Stage
+from engine.explain.updates import explain
 from engine.mdp import World
 from engine.settings import SETTINGS
 from engine.words import count, phrase, tr

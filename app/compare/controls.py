@@ -20,8 +20,8 @@ from app.panels.settings import MORE, Rates, SettingsForm
 from app.panels.transport import Transport
 from app.screens.switcher import title_in
 from app.wording import menu_text, say
-from engine.compare.lessons import BOARD_VIEWS, MOST_ON_SCREEN
 from engine.compare.plan import COMPARABLE
+from engine.lessons.experiments import BOARD_VIEWS, MOST_ON_SCREEN
 from engine.mdp import World
 from engine.words import phrase, tr
 from engine.worlds import built_in_worlds, load_world

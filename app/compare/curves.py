@@ -15,8 +15,8 @@ from app.panels.labels import FitLabel
 from app.panels.layout import boxed, column, row
 from app.wording import say
 from engine.compare.experiment import MOST_SEEDS
-from engine.compare.lessons import MEASURES
 from engine.compare.plan import AXES
+from engine.compare.results import MEASURES
 from engine.settings import SETTINGS
 from engine.words import count, phrase, tr
 
@@ -57,7 +57,7 @@ class Curves(QWidget):
 
     def _choices(self) -> QWidget:
         tip = phrase("An episode's return (not discounted), its length, or how far the values are from the true ones.")
-        titles = {name: figure.MEASURES[measure] for name, measure in MEASURES.items()}
+        titles = {name: figure.TITLES[measure] for name, measure in MEASURES.items()}
         self.measure = say(Choice(titles), tip=tip, name=phrase("Measure"))
         self.measure.picked.connect(self._pick_measure)
         tip = phrase("Plot by episode; or study a setting, with the mean of all the episodes at each of its values.")

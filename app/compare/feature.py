@@ -15,7 +15,7 @@ from engine.words import phrase
 
 if TYPE_CHECKING:
     from app.compare.screen import CompareScreen
-    from engine.compare.lessons import ExperimentLesson
+    from engine.lessons.experiments import ExperimentLesson
 
 
 class Comparing(QObject):
@@ -46,7 +46,7 @@ class Comparing(QObject):
             self._own_world = snapshot.world
 
     def _open(self, source: str | Path) -> None:
-        from engine.compare.lessons import read_experiment
+        from engine.lessons.experiments import read_experiment
 
         self.desk.session.submit(Job(lambda _: read_experiment(source), self._begin, beside=True))
 

@@ -14,7 +14,7 @@ from engine.compare.results import Band, Comparison, Measure
 from engine.settings import SETTINGS
 from engine.words import count, phrase, tr
 
-MEASURES = {Measure.RETURN: phrase("Return"), Measure.STEPS: phrase("Steps"), Measure.ERROR: phrase("RMS error")}
+TITLES = {Measure.RETURN: phrase("Return"), Measure.STEPS: phrase("Steps"), Measure.ERROR: phrase("RMS error")}
 MOST_POINTS = 1000  # of a curve; a longer one shows every nth episode, so that its band stays a true one
 _DARK_SHADES = ("#8ab9f7", "#ffab66", "#7fe08a", "#eaa8ff", "#f4f6f8", "#4fe3f2")
 
@@ -32,7 +32,7 @@ def chart_of(comparison: Comparison, measure: Measure, studied: str = "", letter
     seeds = min((runs.seeds for runs in comparison.runs if not runs.problem), default=0)
     title = tr("Mean of {count} seeds, with 95% confidence bands", count=count(seeds)) if seeds > 1 else ""
     title = tr("One seed") if seeds == 1 else title
-    episodes, name = comparison.experiment.episodes, tr(MEASURES[measure])
+    episodes, name = comparison.experiment.episodes, tr(TITLES[measure])
     if studied:
         lines = [_line(line.label, line.values, line.band) for line in comparison.study(studied, measure)]
         height = tr("{measure}, ep. 1–{count}", measure=name, count=count(episodes))

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.compare.lessons import ExperimentLesson, ExperimentPage
+from engine.lessons.experiments import ExperimentLesson, ExperimentPage
 
 
 class Guide(QObject):

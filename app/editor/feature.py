@@ -13,7 +13,7 @@ from app.editor.menu import add_edit_menu
 from app.editor.watching import Watch
 from app.files.dialogs import choose_file
 from app.files.recent import note_recent
-from app.opening import Source, is_chase
+from app.opening import is_chase
 from app.screens.switcher import CHASE, GRID
 from app.wording import menu_text
 from engine import commands
@@ -22,6 +22,7 @@ from engine.errors import InputError
 from engine.files.reading import read_text
 from engine.mdp import World
 from engine.words import phrase, tr
+from engine.worlds import Source
 
 if TYPE_CHECKING:
     from app.editor.screen import EditScreen

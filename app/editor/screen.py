@@ -24,11 +24,11 @@ from app.wording import say
 from engine.editing.document import Document
 from engine.editing.painting import missing_end
 from engine.errors import InputError
-from engine.explain import Role, Term
+from engine.explain.terms import Role, Term
+from engine.files.suffixes import WORLD_SUFFIX
 from engine.moves import cell_name
 from engine.words import phrase, tr
 
-WORLD_SUFFIX = ".toml"
 _TABS = (phrase("Transitions"), phrase("States"), phrase("Rules"))
 
 

@@ -12,7 +12,7 @@ from engine.editing.painting import kinds
 from engine.mdp import Floats, Outcomes, World
 from engine.settings import Settings
 from engine.snapshot import Snapshot
-from engine.worlds.board import FLOOR, START, WALL
+from engine.worlds.board import FLOOR, START, WALL, symbols_of
 from engine.worlds.graph import GraphWorld
 from engine.worlds.grid import Cell, GridFile, GridWorld
 
@@ -27,18 +27,18 @@ def sketch(document: Document) -> Scene | None:
 
 def _grid(document: Document) -> Scene:
     """There is one state for each symbol, not for each cell, so a large map costs little."""
-    codes = np.frombuffer("".join(document.rows).encode("utf-32-le"), np.uint32).reshape(document.shape)
+    symbols = symbols_of(document.rows)
     used = sorted(document.symbols)
     meanings = {symbol: Cell() for symbol in used if symbol != WALL} | kinds(document)
     meanings[START] = meanings.get(START, Cell()).model_copy(update={"start": True})
     file = document.file if isinstance(document.file, GridFile) else GridFile(map="")
     if file.wind is not None and len(file.wind) != document.shape[1]:
         file = file.model_copy(update={"wind": None})
-    no_table: Any = None
     world = GridWorld(
         states=[f"'{symbol}'" for symbol in used], actions=["north"], slots=np.zeros((len(used), 1), np.int8),
-        table=no_table, file=file, symbols=codes.view("U1"), kinds=meanings, moves=["north"],
-        cell_of=np.zeros(len(used), int), state_at=np.searchsorted([ord(symbol) for symbol in used], codes),
+        file=file, symbols=symbols, kinds=meanings, moves=["north"],
+        cell_of=np.zeros(len(used), int),
+        state_at=np.searchsorted([ord(symbol) for symbol in used], symbols.view(np.uint32)),
     )  # fmt: skip
     tints = [_PLAIN if each in (FLOOR, WALL) else _START if meanings[each].start else _SPECIAL for each in used]
     return _scene(world, np.array(tints))
@@ -79,7 +79,7 @@ def _graph(document: Document) -> Scene | None:
 
 def _scene(world: World, tints: Floats) -> Scene:
     snapshot = Snapshot(
-        world=world, settings=Settings(), steps=0, episodes=0, episode=1, stable_for=0, q=np.zeros(world.slots.shape),
+        world=world, settings=Settings(), q=np.zeros(world.slots.shape),
         values=tints, best=np.zeros(world.size, int), visits=np.ones(world.slots.shape, int),
     )  # fmt: skip
     return Scene(snapshot, "policy", with_agent=False)

@@ -16,10 +16,10 @@ from app.board.painter import paint_board, paint_legend
 from app.board.scene import Scene
 from app.export import formats
 from app.export.drawings import LEGEND_HEIGHT, board_size
-from app.export.formula import formula_lines
 from engine.commands import Seek
 from engine.errors import InputError
-from engine.explain import Line, plain
+from engine.explain.formula import formula_lines
+from engine.explain.terms import Line, plain
 from engine.files.atomic import atomic_file
 from engine.snapshot import Snapshot
 from engine.words import count, number, tr

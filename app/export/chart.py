@@ -12,7 +12,7 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF
 from app import theme
 from app.board import ink
 from app.theme import colour
-from engine.words import localised, number
+from engine.words import localised, number, ticks
 
 CHART_SIZE = QSizeF(640, 400)
 SHADES = ("#1a5fb4", "#c4500a", "#17701f", "#8618a8", "#14181d", "#00808f", "#b3261e")
@@ -62,14 +62,6 @@ class _Frame(NamedTuple):
         x, y = np.asarray(x, float), np.asarray(y, float)
         finite = np.isfinite(x) & np.isfinite(y)
         return list(map(QPointF, self.across(x[finite]).tolist(), self.down(y[finite]).tolist()))
-
-
-def ticks(low: float, high: float, wanted: float, whole: bool = False) -> list[float]:
-    """About so many round numbers from low to high."""
-    rough = max((high - low) / max(wanted, 2), 1 if whole else 1e-300)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * 0.8)
-    return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:

@@ -6,13 +6,12 @@ Qt is imported only when it is used, so that a missing system library gives a me
 import functools
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.system import missing_libraries_message
 from engine.errors import InputError
 from engine.files.atomic import write_atomically
-from engine.words import listing, tr
+from engine.files.suffixes import suffix_of
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QCoreApplication, QSizeF
@@ -30,13 +29,6 @@ def headless_application() -> "QCoreApplication":
     from PySide6.QtWidgets import QApplication
 
     return QApplication.instance() or QApplication(["qboard", "-platform", "offscreen"])
-
-
-def suffix_of(path: str | os.PathLike[str], allowed: tuple[str, ...]) -> str:
-    """The suffix in lower case, if it is one of those allowed."""
-    if (suffix := Path(path).suffix.lower()) not in allowed:
-        raise InputError(f"{path}: " + tr("The name must end in one of: {suffixes}.", suffixes=listing(allowed)))
-    return suffix
 
 
 def write_figure(path: str | os.PathLike[str], size: "QSizeF", paint: "Paint") -> None:

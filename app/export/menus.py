@@ -14,14 +14,14 @@ from app.actions import Entry
 from app.board.scene import Scene
 from app.desk import Desk
 from app.export.commas import COMMAS, set_commas, table_language
-from app.export.formula import formula_lines
 from app.export.writer import Exporter, Rows
 from app.files.dialogs import choose_destination
 from app.panels.series import value_series
 from app.truth.errors import ErrorCurve
 from app.wording import menu_text
 from engine.errors import InputError
-from engine.explain import plain
+from engine.explain.formula import formula_lines
+from engine.explain.terms import plain
 from engine.records import Update
 from engine.words import phrase, tr
 
@@ -160,7 +160,7 @@ class ExportMenus(QObject):
 
     def _copy_table(self, what: str, _: Scene) -> None:
         def spell(rows: Rows) -> None:
-            from engine.files.tables import csv_text
+            from engine.files.spreadsheet import csv_text
 
             self.writer.aside(partial(csv_text, rows, table_language(), tabs=True), partial(self._copy_text, what))
 
@@ -196,7 +196,8 @@ def _with_drawing(do: Callable[[str, "Drawing"], None], title: str, paint: "Pain
 
 def _rows(what: str, simulation: "Simulation") -> Generator[float | None, None, Rows]:
     """On the run's own thread. The rows are spelled out later, from copies."""
-    from engine.files.tables import q_rows, update_rows
+    from engine.files.q_table import q_rows
+    from engine.files.tables import update_rows
     from engine.update_log import gather_updates
 
     if what == "q":

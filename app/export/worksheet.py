@@ -17,11 +17,12 @@ from app.export.formats import Drawing
 from app.export.pages import BODY, document_pdf, side_by_side, text_block
 from app.wording import html
 from engine.errors import InputError
-from engine.explain import action_sign, action_word, entry_sign, explain, rule_line
+from engine.explain.signs import action_sign, action_word, entry_sign
+from engine.explain.updates import explain, rule_line
 from engine.homework.worksheet import Exercise
 from engine.mdp import Floats
 from engine.moves import ARROWS
-from engine.records import Echo, Update
+from engine.records import Update
 from engine.settings import SETTINGS, Settings
 from engine.snapshot import Snapshot
 from engine.words import number, phrase, tr
@@ -30,14 +31,9 @@ _MOST_COLUMNS = 12  # of actions; with more, the table has a row for each entry
 _MOST_DRAWN = 16  # cells along a side, or half as many states of a graph
 _BOARD_HEIGHT = 250
 _LONG_NAME = 18  # characters
-_BY_RETURN = ("monte-carlo", "monte-carlo-v")
 _RETURNS = phrase("G is the discounted return from the first visit in the episode. A later visit changes nothing.")
 _TRACES = phrase("Every pair is updated by its trace e. Traces start each episode at 0, and fade by γλ at each step.")
-_NOTES = {
-    **{algorithm: [_RETURNS] for algorithm in _BY_RETURN},
-    "sarsa-lambda": [_TRACES],
-    "q-lambda": [_TRACES, phrase("An action that is not the best in its state first sets all the traces to 0.")],
-}
+_CUT = phrase("An action that is not the best in its state first sets all the traces to 0.")
 
 
 def worksheet_pdf(exercise: Exercise) -> bytes:
@@ -83,12 +79,12 @@ def _key(exercise: Exercise) -> Iterator[Drawing]:
 
 
 def _working(update: Update, exercise: Exercise) -> Iterator[str]:
-    world, traced, faint = exercise.world, exercise.settings.uses("lambda"), theme.current().faint
+    world, traced, faint = exercise.world, exercise.settings.rule.traced, theme.current().faint
     if update.target is None:
         yield tr("This is not the first visit in the episode, so nothing changes.")
         return
-    if by_return := update.algorithm in _BY_RETURN:
-        own = Echo(update.state, update.action, None, update.old, update.target, update.new, update.alpha)
+    if by_return := update.rule.by_return:
+        own = update.own_echo
         update = replace(update, echoes=(own,))
     told = explain(update, world)
     yield f"<b>{html(told.sum)}</b>"
@@ -110,10 +106,11 @@ def _heading(kind: str, exercise: Exercise) -> Drawing:
 
 def _rule(settings: Settings) -> Drawing:
     """The rule in a shaded box, with all that a student must know to apply it."""
-    look, rule = theme.current(), rule_line(settings.algorithm, settings.soft_max and settings.uses("soft_max"))
+    look, rule = theme.current(), rule_line(settings)
     names = _settings_that_count(settings)
     given = (f"{tr(SETTINGS[name].label)} = {_setting(settings, name)}" for name in names)
-    notes = list(_NOTES.get(settings.algorithm, ()))
+    notes = [_RETURNS] * settings.rule.by_return + [_TRACES] * settings.rule.traced
+    notes += [_CUT] * (settings.rule.traced and settings.rule.off_policy)
     notes += [SETTINGS[name].help for name in names if name in ("alpha_decay", "epsilon_decay", "traces", "soft_max")]
     notes += [phrase("n counts the updates of that value, this one included.")] * settings.by_count
     notes += [phrase("A random action may be the best one too.")] * ("epsilon" in names)
@@ -131,7 +128,7 @@ def _settings_that_count(settings: Settings) -> list[str]:
     names = ["alpha", "gamma", "lambda", "traces"] + ["alpha_decay"] * (settings.alpha_decay != 1)
     if settings.algorithm == "expected-sarsa":
         names += ["behaviour", "epsilon", "temperature"] + ["epsilon_decay"] * (settings.epsilon_decay != 1)
-    elif settings.soft_max and settings.uses("soft_max"):
+    elif settings.soft_ahead:
         names += ["soft_max", "temperature"]
     return [name for name in names if settings.uses(name)]
 
@@ -151,7 +148,7 @@ def _with_board(exercise: Exercise, table: Drawing) -> list[Drawing]:
         return [table]
     nothing = np.zeros(world.size, int)
     bare = Snapshot(
-        world=world, settings=exercise.settings, steps=0, episodes=0, episode=0, stable_for=0, q=exercise.q,
+        world=world, settings=exercise.settings, q=exercise.q,
         values=nothing * 0.0, best=nothing, visits=np.ones_like(world.slots),
     )  # fmt: skip
     scene = Scene(bare, "policy")  # with no best actions, this view is the map alone
@@ -184,7 +181,7 @@ def _values_table(exercise: Exercise, q: Floats) -> str:
 
 def _steps_table(exercise: Exercise) -> str:
     world, with_next = exercise.world, exercise.settings.rule.needs_next_action
-    by_return = exercise.settings.algorithm in _BY_RETURN
+    by_return = exercise.settings.rule.by_return
     answers = ["G" if by_return else tr("target"), tr("new value")]
     rows = []
     for index, update in enumerate(exercise.updates):

@@ -9,16 +9,16 @@ from PySide6.QtCore import QObject
 
 from app.desk import Desk
 from app.files.shelf import Shelf
-from app.opening import Source, is_chase
+from app.opening import is_chase
 from engine.commands import Begin, Configure
+from engine.files.suffixes import RUN_SUFFIX
 from engine.mdp import World
 from engine.settings import Settings
 from engine.snapshot import Logged
+from engine.worlds import Source
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
-
-RUN_SUFFIX = ".qboard"  # engine.files.runs has it too, but imports the compiler
 
 
 class Course(NamedTuple):

@@ -10,13 +10,13 @@ from app.actions import Entry
 from app.desk import Desk
 from app.files.dialogs import choose_file, files_in
 from app.files.keeping import Keeper
-from app.files.ledger import RUN_SUFFIX, Ledger
+from app.files.ledger import Ledger
 from app.files.recent import RecentMenu
 from app.files.saving import Saver
 from app.files.shelf import Shelf
 from app.files.writer import Writer
-from app.opening import TABLE_SUFFIXES
 from app.preferences import home
+from engine.files.suffixes import RUN_SUFFIX, TABLE_SUFFIXES
 from engine.words import phrase, tr
 
 

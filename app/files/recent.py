@@ -9,12 +9,11 @@ from PySide6.QtCore import QObject
 
 from app.desk import Desk
 from app.files.shelf import Shelf
-from app.opening import Source
 from app.preferences import preferences
 from app.wording import menu_text, plain_tip
 from engine.mdp import World
 from engine.words import phrase, tr
-from engine.worlds import built_in_worlds
+from engine.worlds import Source, built_in_worlds
 
 MOST_RECENT = 10
 

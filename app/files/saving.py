@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.desk import Desk
 from app.files.dialogs import choose_destination
-from app.files.ledger import RUN_SUFFIX, Ledger, OpenRun, Work, stamp_of
+from app.files.ledger import Ledger, OpenRun, Work, stamp_of
 from app.files.shelf import file_name
 from app.files.writer import Writer
 from engine.errors import InputError
+from engine.files.suffixes import RUN_SUFFIX
 from engine.words import count, tr
 
 if TYPE_CHECKING:

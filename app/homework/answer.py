@@ -6,12 +6,13 @@ from typing import TypeVar
 
 from app.homework.draft import Draft
 from engine.errors import InputError
-from engine.explain import Line, plain, rule_line
+from engine.explain.terms import Line, plain
+from engine.explain.updates import rule_line
+from engine.explain.worked import WorkedSolution
+from engine.files.q_table import q_rows
 from engine.files.spreadsheet import Cell, csv_text
-from engine.files.tables import q_rows
 from engine.mdp import World
 from engine.words import number, tr
-from engine.worked import Solution
 
 Item = TypeVar("Item")
 Chunked = Generator[float | None, None, Item]
@@ -22,7 +23,7 @@ _FIGURES = 8
 @dataclass(frozen=True)
 class Answer:
     rule: Line
-    solution: Solution
+    solution: WorkedSolution
     q: list[list[Cell]]  # the headings first
     notes: Sequence[str]
 
@@ -37,8 +38,8 @@ def work_out(draft: Draft, world: World | None) -> Chunked[Answer | InputError]:
     except InputError as error:
         return error
     q = yield from _gathered(q_rows(replay.snapshot()), 2000)
-    rule = rule_line(replay.settings.algorithm, replay.settings.soft_max)
-    return Answer(rule, Solution(replay.updates, replay.world), q, replay.notes)
+    rule = rule_line(replay.settings)
+    return Answer(rule, WorkedSolution(replay.updates, replay.world), q, replay.notes)
 
 
 def cell_text(cell: Cell) -> str:

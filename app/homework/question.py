@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTabWidget, QWidget
 from app import theme
 from app.files.dialogs import choose_file, files_in
 from app.homework.draft import Draft, Table
-from app.opening import TABLE_SUFFIXES
 from app.panels.inputs import Choice, button
 from app.panels.layout import boxed, column, row
 from app.panels.settings import MORE, Rates, SettingsForm
@@ -18,6 +17,7 @@ from app.wording import say
 from engine.algorithms import ALGORITHMS, LEARNERS
 from engine.errors import InputError, located
 from engine.files.reading import read_text
+from engine.files.suffixes import TABLE_SUFFIXES
 from engine.mdp import World
 from engine.settings import SETTINGS
 from engine.words import phrase, tr

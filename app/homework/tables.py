@@ -11,17 +11,17 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from app import theme
 from app.homework.answer import cell_text
 from app.panels.labels import fitting_font
-from engine.explain import plain
+from engine.explain.terms import plain
+from engine.explain.worked import WorkedSolution, Working
 from engine.files.spreadsheet import Cell
 from engine.words import count
-from engine.worked import Solution, Working
 
 Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 
 
 class _Workings(QAbstractTableModel):
-    solution: Solution | None = None
+    solution: WorkedSolution | None = None
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.solution or ())
@@ -83,7 +83,7 @@ class WorkingsView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.refresh()
 
-    def show_solution(self, solution: Solution | None) -> None:
+    def show_solution(self, solution: WorkedSolution | None) -> None:
         place = self.verticalScrollBar().value()
         self.workings.beginResetModel()
         self.workings.solution = solution

@@ -11,9 +11,9 @@ from app.board import ink
 from app.showing import Showing
 from app.theme import colour
 from app.wording import say
-from engine.algorithms import ALGORITHMS
-from engine.cycle import Stage
-from engine.explain import action_sign, entry_sign, looked_at, state_sign
+from engine.explain.cycle import Stage
+from engine.explain.signs import action_sign, entry_sign, state_sign
+from engine.explain.updates import looked_at
 from engine.mdp import World
 from engine.records import Update
 from engine.words import number, phrase, tr
@@ -43,7 +43,7 @@ class BackupDiagram(QWidget):
                 )
 
     def _paint(self, painter: QPainter, update: Update, world: World) -> None:
-        look, stage, on_v = theme.current(), self.showing.stage, ALGORITHMS[update.algorithm].predicts
+        look, stage, on_v = theme.current(), self.showing.stage, update.rule.predicts
         size = max(ink.smallest_type(), min(theme.em(1.15), self.height() / 10.5))
         top, middle = QPointF(self.width() * 0.42, size * 1.1), QPointF(self.width() * 0.42, self.height() * 0.42)
         name = entry_sign(world, update.state, update.action, on_v)
@@ -128,7 +128,7 @@ class BackupDiagram(QWidget):
 
 def _summary(update: Update) -> str:
     """What is made of the fan."""
-    if ALGORITHMS[update.algorithm].predicts:
+    if update.rule.predicts:
         return "V ="
     if update.used_action is not None:
         return "Q(s′,a′) ="

@@ -8,7 +8,7 @@ from app import theme
 from app.board import ink
 from app.showing import Showing
 from app.wording import say
-from engine.cycle import CodeLine, pseudo_code
+from engine.explain.code import CodeLine, pseudo_code
 from engine.words import phrase
 
 

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from app.panels.labels import FitLabel
 from app.showing import Showing
 from app.wording import say
-from engine.cycle import Stage
-from engine.explain import action_word, move_name
+from engine.explain.cycle import Stage
+from engine.explain.signs import action_word, move_name
 from engine.mdp import World
 from engine.moves import ARROWS
 from engine.snapshot import Snapshot
@@ -56,8 +56,9 @@ class Counters(QWidget):
             return
         self.episode.show_text(count(snapshot.episode))
         self.step.show_text(count(snapshot.steps))
-        last = snapshot.planning.backup if planning else snapshot.update
-        state, action = (last.state, last.action) if last else (snapshot.planning.judged if planning else None, None)
+        last = snapshot.planning.backup if snapshot.planning else snapshot.update
+        state = snapshot.planning.last_state if snapshot.planning else last.state if last else None
+        action = last.action if last else None
         self.action.show_text(_named(snapshot.world, state, action, planning))
         drawn = self.showing.stage == Stage.UPDATE or (
             self.showing.stage >= Stage.LOOK_AHEAD and snapshot.settings.rule.needs_next_action

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from app import theme
 from app.wording import html
-from engine.explain import Term, plain
+from engine.explain.terms import Term, plain
 
 
 class FitLabel(QLabel):

@@ -16,8 +16,8 @@ from app.panels.labels import FitLabel
 from app.panels.layout import boxed, column, on_paper, row
 from app.tutor import Tutor
 from app.wording import say
-from engine.cycle import Stage
-from engine.explain import action_sign
+from engine.explain.cycle import Stage
+from engine.explain.signs import action_sign
 from engine.words import number, phrase, tr
 
 if TYPE_CHECKING:

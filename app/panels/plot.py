@@ -11,6 +11,7 @@ from PySide6.QtGui import QResizeEvent
 from app import theme
 from app.board import ink
 from app.panels.labels import FitLabel
+from engine.words import ticks
 
 
 class Throttle(QTimer):
@@ -30,11 +31,8 @@ class _Axis(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         """A few round numbers, however small the plot is."""
-        wanted = min(6.0, max(2.0, size / theme.em(4.5 if self.orientation == "bottom" else 1.5)))
-        rough = max(abs(high - low) / wanted, 1 if self.whole else 1e-300)
-        power = 10 ** np.floor(np.log10(rough))
-        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough * 0.8)
-        return [(step, [index * step for index in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)])]
+        wanted = min(6.0, size / theme.em(4.5 if self.orientation == "bottom" else 1.5))
+        return [(high - low, ticks(low, high, wanted, self.whole))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [ink.fitted(value, len(f"{value:.0f}") - 0.5 if abs(value) >= 1000 else 5) for value in values]

@@ -6,8 +6,8 @@ import numpy as np
 
 from app.board.scene import Scene
 from engine.commands import ChangeWorld, Configure, Improve
-from engine.cycle import Stage
-from engine.explain import entry_sign
+from engine.explain.cycle import Stage
+from engine.explain.signs import entry_sign
 from engine.mdp import Floats
 from engine.snapshot import Snapshot
 from engine.words import count, tr
@@ -25,9 +25,10 @@ class Series(NamedTuple):
 
 def learning_series(snapshot: Snapshot) -> list[Series]:
     """Two for a learner, and one for a planner."""
-    if (curve := snapshot.curve) is None:
-        planning = snapshot.planning
+    if planning := snapshot.planning:
         return [Series(tr("Largest change in each sweep"), tr("Sweep"), planning.sweeps, planning.changes)]
+    curve = snapshot.curve
+    assert curve is not None
     mean = " " + tr("(means of {count})", count=count(curve.bucket)) if curve.bucket > 1 else ""
     if isinstance(snapshot.world, ChaseWorld):
         return [

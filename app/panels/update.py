@@ -9,8 +9,9 @@ from app.panels.labels import FitLabel
 from app.panels.layout import boxed, column, on_paper, row
 from app.showing import Showing
 from app.wording import say
-from engine.cycle import Stage
-from engine.explain import Explanation, Line, Term, explain, rule_line
+from engine.explain.cycle import Stage
+from engine.explain.terms import Line, Term
+from engine.explain.updates import Explanation, explain, rule_line
 from engine.homework.slips import diagnose
 from engine.records import Update
 from engine.words import phrase, read_number, tr
@@ -50,7 +51,7 @@ class UpdatePanel(QWidget):
             return
         if snapshot.update is None:
             settings = snapshot.settings
-            rule = rule_line(settings.algorithm, settings.soft_max and settings.uses("soft_max"))
+            rule = rule_line(settings)
             invitation = tr("Press Step to see an update worked out here, or pick one of the Lessons.")
             self._show((), rule, (Term(invitation),), snapshot.world.description)
         else:

@@ -13,9 +13,10 @@ from app.truth.strips import SumStrip
 from app.truth.tree import BackupTree
 from app.wording import say
 from engine.errors import InputError
-from engine.explain import Role, Term, entry_sign
+from engine.explain.signs import entry_sign
+from engine.explain.sums import RULES, written
+from engine.explain.terms import Role, Term
 from engine.planning.bellman import FORMS, Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, Equation, Values, equation
-from engine.planning.sums import RULES, written
 from engine.planning.truth import Truth
 from engine.snapshot import Snapshot
 from engine.words import phrase, tr
@@ -132,7 +133,7 @@ def _equation(form: str, spot: Spot, snapshot: Snapshot, truth: Truth | None) ->
 
 def _policy_note(snapshot: Snapshot) -> str:
     settings = snapshot.settings
-    if settings.soft_max and settings.uses("soft_max"):
+    if settings.soft_ahead:
         return tr("The estimate, with π the softmax of Q.")
     if settings.rule.off_policy or (settings.rule.plans and snapshot.table is None):
         return tr("The estimate, with π greedy about Q.")

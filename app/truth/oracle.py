@@ -11,13 +11,13 @@ from app.board.scene import Exact
 from app.conductor import Conductor
 from app.session import Session
 from app.worker import Job
+from engine.chances import as_bits
 from engine.errors import InputError
 from engine.mdp import Ints, World
 from engine.planning.judgement import Judgement, judge, reachable
-from engine.planning.policies import as_bits, rows_of
 from engine.planning.truth import Aim, Truth, aim_of, find_truth
 from engine.records import Table
-from engine.snapshot import Snapshot
+from engine.snapshot import Snapshot, rows_of
 from engine.words import tr
 from engine.work import Work
 

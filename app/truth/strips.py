@@ -7,8 +7,8 @@ from app.panels.inputs import button
 from app.panels.labels import FitLabel
 from app.panels.layout import column, on_paper, row
 from app.showing import Showing
-from engine.explain import Line
-from engine.planning.narration import narrate
+from engine.explain.backups import narrate
+from engine.explain.terms import Line
 
 
 class SumStrip(QWidget):
@@ -43,4 +43,4 @@ class PlanningStrip(SumStrip):
     def refresh(self) -> None:
         if (snapshot := self.showing.snapshot) is not None and snapshot.planning is not None:
             self.finish_phase.setVisible(snapshot.planning.phase is not None)
-            self.show_lines(*narrate(snapshot))
+            self.show_lines(*narrate(snapshot, snapshot.planning))

@@ -11,10 +11,11 @@ from app import theme
 from app.board import ink
 from app.theme import colour
 from app.wording import say
-from engine.explain import Role, Term, action_sign, state_sign
+from engine.explain.signs import action_sign, state_sign
+from engine.explain.sums import Branches, weight
+from engine.explain.terms import Role, Term
 from engine.mdp import World
 from engine.planning.bellman import Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, ActionTerm, Equation, OutcomeTerm
-from engine.planning.sums import Branches, weight
 from engine.words import phrase, tr
 
 _ACTION, _OUTCOME = [Term("π", Role.POLICY), Term("a")], [Term("P", Role.CHANCE), Term("s′"), Term("R", Role.REWARD)]

@@ -6,13 +6,14 @@ import time
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.compare.experiment import Experiment
 from engine.compare.results import Comparison, Measure, Runs
-from engine.compare.runner import Runner, tally
+from engine.compare.runner import Runner, add_up
 from engine.mdp import Floats
 
 BEAT = 0.01  # seconds between two partial results, and the length that a batch of seeds aims at
@@ -25,7 +26,7 @@ class Batch(NamedTuple):
     seconds: float
 
 
-class Progress:
+class Tally:
     """One set-up's seeds: those handed out, those waiting for their turn to be added, and the sums."""
 
     def __init__(self, experiment: Experiment, setup: int) -> None:
@@ -39,6 +40,10 @@ class Progress:
     @property
     def left(self) -> int:
         return 0 if self.problem else self.experiment.seeds - self.handed_out
+
+    @property
+    def unfinished(self) -> bool:
+        return bool(self.left or self.batches)
 
     @property
     def compiling(self) -> bool:
@@ -56,7 +61,7 @@ class Progress:
                 self.stop[0] = True
                 self.batches.clear()
                 return
-            tally(self.sums, self.added, measures)
+            add_up(self.sums, self.added, measures)
             self.added += len(measures)
             in_a_beat = int(len(measures) * BEAT / max(seconds, 1e-6))
             self.batch_size = max(1, min(in_a_beat, MOST_IN_A_BATCH // self.experiment.episodes))
@@ -75,35 +80,35 @@ def compare(experiment: Experiment, threads: int | None = None) -> Generator[Com
     To stop it, close or drop the iterator. No result depends on the number of threads.
     """
     threads = min(threads or _cores(), experiment.most_threads)
-    setups = [Progress(experiment, setup) for setup in range(len(experiment.setups))]
+    setups = [Tally(experiment, setup) for setup in range(len(experiment.setups))]
     own, pool = threading.local(), ThreadPoolExecutor(threads, "compare")
 
-    def run(progress: Progress, seeds: range) -> Batch:
+    def run(tally: Tally, seeds: range) -> Batch:
         if not hasattr(own, "runner"):
             own.runner = Runner(experiment)
         began = time.perf_counter()
-        measures, problem = own.runner.run_seeds(progress.setup, seeds, progress.stop, progress.begun)
+        measures, problem = own.runner.run_seeds(tally.setup, seeds, tally.stop, tally.begun)
         return Batch(measures, problem, time.perf_counter() - began)
 
     try:
         due = time.perf_counter() + BEAT
-        while any(progress.left or progress.batches for progress in setups):
-            for _ in range(3 * threads - sum(len(progress.batches) for progress in setups)):
-                if (behind := max(setups, key=lambda progress: progress.left)).left:
+        while any(each.unfinished for each in setups):
+            for _ in range(3 * threads - sum(len(each.batches) for each in setups)):
+                if (behind := max(setups, key=attrgetter("left"))).left:
                     behind.batches.append(pool.submit(run, behind, behind.next_seeds(threads)))
-            oldest = [progress.batches[0] for progress in setups if progress.batches]
+            oldest = [each.batches[0] for each in setups if each.batches]
             wait(oldest, max(0, due - time.perf_counter()), FIRST_COMPLETED)
-            for progress in setups:
-                progress.collect()
-            if time.perf_counter() >= due and any(progress.left or progress.batches for progress in setups):
-                compiling = any(progress.compiling for progress in setups)
-                yield Comparison(experiment, tuple(progress.runs() for progress in setups), compiling)
+            for tally in setups:
+                tally.collect()
+            if time.perf_counter() >= due and any(each.unfinished for each in setups):
+                compiling = any(tally.compiling for tally in setups)
+                yield Comparison(experiment, tuple(tally.runs() for tally in setups), compiling)
                 due = time.perf_counter() + BEAT
     finally:
-        for progress in setups:
-            progress.stop[0] = True
+        for tally in setups:
+            tally.stop[0] = True
         pool.shutdown(wait=False, cancel_futures=True)  # a thread that is compiling cannot be hurried
-    yield Comparison(experiment, tuple(progress.runs() for progress in setups))
+    yield Comparison(experiment, tuple(tally.runs() for tally in setups))
 
 
 def compared(experiment: Experiment, threads: int | None = None) -> Comparison:

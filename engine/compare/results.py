@@ -21,6 +21,9 @@ class Measure(IntEnum):
     ERROR = 2  # RMS, over the states that are not terminal, as the episode ends; 0 where no truth was given
 
 
+MEASURES = {measure.name.lower(): measure for measure in Measure}
+
+
 class Band(NamedTuple):
     """Means by episode, or along a study's axis."""
 

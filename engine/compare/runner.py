@@ -21,7 +21,7 @@ from engine.learning.luck import seeded
 from engine.learning.memory import NoMemory
 from engine.mdp import Floats
 from engine.records import FOREVER, NONE
-from engine.words import count, tr
+from engine.words import count, phrase, tr
 
 RETURN, STEPS, ERROR = map(int, Measure)
 _PREPARING = threading.Lock()  # two threads that ask for a new loop at once would each compile their own
@@ -42,8 +42,8 @@ class Runner(Learner):
         experiment, settings = self.experiment, self.experiment.setups[setup]
         with _PREPARING:
             self.restart(self.world, settings)
-            run_batch = _batch_for(self._loop)
-        arrays = tuple(array.reshape(-1).view(np.uint8) for array in _arrays((self._records, self.agent, self.memory)))
+            run_batch = _batch_for(self.loop)
+        arrays = tuple(array.reshape(-1).view(np.uint8) for array in _arrays((self.records, self.agent, self.memory)))
         lucks = np.array([seeded(settings.seed + seed) for seed in seeds], np.uint64)
         measures = np.zeros((len(seeds), experiment.episodes + 2, len(Measure)))
         stride = 4096 if isinstance(self.memory, NoMemory) else 64  # steps between two looks at `stop`
@@ -56,8 +56,8 @@ class Runner(Learner):
     def _problem(self, seed: int) -> str:
         if self.run["diverged"]:
             return tr("With seed {seed}, the values diverge. Try replacing traces or a smaller α or λ.", seed=seed)
-        message = tr("With seed {seed}, episode {episode} had not ended after {steps} steps.")
-        return message.format(seed=seed, episode=count(self.episodes + 1), steps=count(self.experiment.longest_episode))
+        message = phrase("With seed {seed}, episode {episode} had not ended after {steps} steps.")
+        return tr(message, seed=seed, episode=count(self.episodes + 1), steps=count(self.experiment.longest_episode))
 
 
 def _arrays(parts: tuple[Any, ...]) -> Iterator[Any]:
@@ -112,13 +112,13 @@ def rms_error(agent: Agent, truth: Any) -> float:
     return math.sqrt(total / states)
 
 
-def tally(sums: Floats, seeds: int, measures: Floats) -> None:
+def add_up(sums: Floats, seeds: int, measures: Floats) -> None:
     """Add a batch to the sums of the `seeds` before it. Seed by seed, so that where batches were cut cannot show."""
-    _tally(sums, seeds, measures, late_episodes(measures.shape[1] - 2))
+    _add_up(sums, seeds, measures, late_episodes(measures.shape[1] - 2))
 
 
 @compiled
-def _tally(sums: Any, seeds: int, measures: Any, late: int) -> None:
+def _add_up(sums: Any, seeds: int, measures: Any, late: int) -> None:
     episodes = measures.shape[1] - 2
     for seed in range(len(measures)):
         for measure in range(measures.shape[2]):

@@ -8,23 +8,14 @@ from engine.commands import Configure
 from engine.errors import InputError, located
 from engine.files.archive import read_archive
 from engine.files.atomic import check_writable
-from engine.files.freezing import FrozenRun, freeze_run
+from engine.files.freezing import freeze_run
+from engine.files.suffixes import RUN_SUFFIX, has_suffix
 from engine.files.thawing import read_timeline
 from engine.mdp import World
 from engine.settings import SETTINGS, checked
 from engine.simulation import Simulation
 from engine.words import phrase, tr
-
-__all__ = [
-    "SUFFIX", "FrozenRun", "change_settings", "check_destination", "freeze_run", "is_saved_run", "load_run",
-    "open_run", "save_run",
-]  # fmt: skip
-
-SUFFIX = ".qboard"
-
-
-def is_saved_run(source: str | os.PathLike[str]) -> bool:
-    return Path(source).suffix.lower() == SUFFIX
+from engine.worlds import Source
 
 
 def save_run(simulation: Simulation, path: str | os.PathLike[str]) -> None:
@@ -37,9 +28,9 @@ def load_run(path: str | os.PathLike[str]) -> Simulation:
         return Simulation(read_timeline(archive))
 
 
-def open_run(source: World | str | os.PathLike[str], **settings: Any) -> Simulation:
+def open_run(source: Source, **settings: Any) -> Simulation:
     """A new run in a world, or a saved run where it was left. The settings given replace its own from there."""
-    if isinstance(source, World) or not is_saved_run(source):
+    if isinstance(source, World) or not has_suffix(source, RUN_SUFFIX):
         return Simulation.of(source, **settings)
     simulation = load_run(source)
     with located(source):
@@ -61,6 +52,6 @@ def change_settings(simulation: Simulation, settings: dict[str, Any]) -> None:
 
 def check_destination(path: str | os.PathLike[str]) -> None:
     """Refuse, before any long work, a name under which the run could not be saved or opened again."""
-    if not is_saved_run(path):
-        raise InputError(f"{path}: " + tr("The name of a saved run must end in {suffix}.", suffix=SUFFIX))
+    if not has_suffix(path, RUN_SUFFIX):
+        raise InputError(f"{path}: " + tr("The name of a saved run must end in {suffix}.", suffix=RUN_SUFFIX))
     check_writable(path)

@@ -13,10 +13,11 @@ from engine.files import manifest
 from engine.files.archive import Archive, damaged, oversized
 from engine.files.freezing import MOST_WORLD_ENTRIES
 from engine.files.reading import LARGEST_FILE
-from engine.learning.checks import UnsoundError, checked_learner
+from engine.learning.checks import checked_learner
 from engine.learning.luck import STREAM_VERSION
 from engine.mdp import World
-from engine.process import Checkpoint, new_process
+from engine.planning.checks import checked_planner
+from engine.process import Checkpoint, UnsoundError, new_process
 from engine.settings import checked
 from engine.snapshot import Logged
 from engine.timeline import Branch, Timeline
@@ -113,13 +114,8 @@ class _Reader:
         checkpoint = Checkpoint(saved.step, self._worlds[saved.world], settings, before, arrays)
         if settings.rule.plans != before.rule.plans:
             raise damaged("stepped_with")
-        if settings.rule.plans:
-            from engine.planning.checks import check_planner
-
-            check_planner(checkpoint)
-            return checkpoint
         try:
-            return checked_learner(checkpoint)
+            return checked_planner(checkpoint) if settings.rule.plans else checked_learner(checkpoint)
         except UnsoundError as error:
             raise damaged(error) from None
 

@@ -48,7 +48,7 @@ def _run(world: World, changes: Mapping[str, object]) -> Iterator[Case]:
     learner = Learner(world, world.settings(changes))
     in_use = [world.actions[index] for index in np.unique(world.slots) if index >= 0][:MOST_ACTIONS]
     for step in range(1, STEPS + 1):
-        row = learner.q[world.state_seen(int(learner.run["position"]))].copy()
+        row = learner.q[learner.state].copy()
         learner.advance(Goal(steps=step))
         update = learner.last_update()
         assert update is not None

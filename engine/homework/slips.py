@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from engine.algorithms import ALGORITHMS
 from engine.records import Update
 from engine.words import phrase, tr
 
@@ -60,14 +59,14 @@ def _wrong_aheads(update: Update) -> Slips:
         return
     if update.cut_off:
         yield phrase("A cut-off is not a terminal state: the next state still has its value."), 0.0
-    if not ALGORITHMS[update.algorithm].predicts and update.algorithm != "double-q":
+    if not update.rule.predicts and not update.rule.doubled:
         yield from _wrong_choices(update, fan)
     yield phrase("Nothing is looked ahead to: the target needs the next state's value too."), 0.0
     yield phrase("This looks ahead from the state that was left, not from the next state."), update.old
 
 
 def _wrong_choices(update: Update, fan: list[float]) -> Slips:
-    rule, best, mean = ALGORITHMS[update.algorithm], max(fan), sum(fan) / len(fan)
+    rule, best, mean = update.rule, max(fan), sum(fan) / len(fan)
     if rule.off_policy and not update.soft_max:
         if best < 0:
             yield phrase("The max has counted a 0: an action that is not available, or a search that starts at 0."), 0.0

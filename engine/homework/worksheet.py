@@ -19,7 +19,6 @@ from engine.words import tr
 from engine.work import finish
 
 MOST_STEPS = 20
-_BY_CHANCE = ("double-q", "dyna-q", "prioritized-sweeping")  # a student could not tell which entries they update
 _MOST_WALKED = 500_000  # steps, in search of each episode's end
 _MOST_CUT_OFFS = 200
 _SHORTEST_WALK = 20  # steps
@@ -49,10 +48,9 @@ def make_exercise(world: World, changes: Mapping[str, object] | None = None, len
     own = world.settings(changes)
     friendly = {"algorithm": own.algorithm, "alpha": 0.5, "gamma": int(own.gamma * 10 + 1e-9) / 10, "seed": own.seed}
     settings = Settings().changed(friendly | checked(changes or {}) | {"until_stable": None})
-    if settings.algorithm in _BY_CHANCE or settings.rule.plans:
-        raise InputError(
-            tr("{algorithm} cannot be worked by hand from a table of steps.", algorithm=settings.rule.title)
-        )
+    rule = settings.rule
+    if rule.doubled or rule.imagines or rule.plans:  # a student could not tell which entries they update
+        raise InputError(tr("{algorithm} cannot be worked by hand from a table of steps.", algorithm=tr(rule.title)))
     luck = np.random.default_rng(settings.seed)
     steps = _steps(world, settings.seed, length, luck)
     states = sorted({state for step in steps for state in (step.state, step.next_state) if world.actions_of(state)})

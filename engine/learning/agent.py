@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.jit import inlined, rarely
+from engine.jit import inlined, pasted, rarely
 from engine.records import Index
 
 EPSILON_GREEDY, SOFTMAX, TABLE = range(3)
@@ -54,12 +54,11 @@ class Change(NamedTuple):
     new: float
 
 
-def as_bits(flags: Any, kind: Any) -> Any:
-    """Each row of flags as one number."""
-    bits = np.zeros(len(flags), kind)
-    for slot, column in enumerate(flags.T):
-        bits |= column.astype(kind) << kind(slot)
-    return bits
+@pasted
+def specialised(agent: Agent, width: int, behaviour: int, soft_max: bool, by_count: bool) -> Agent:
+    """The agent with a variant's constants in its last four fields."""
+    fixed = (Index(width) if width else agent.width, behaviour, soft_max, by_count)
+    return Agent(*(agent[:-4] + fixed))
 
 
 @inlined

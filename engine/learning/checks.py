@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from engine.learning.agent import Agent
 from engine.learning.learner import BUCKETS, ECHOES, MEMORY
-from engine.learning.loop import RULES
-from engine.process import Checkpoint
+from engine.learning.variants import RULES
+from engine.process import Checkpoint, UnsoundError, need
 from engine.records import CUT_OFF, ECHO, FOREVER, LAST, NONE, RUN, TRAIL, UNIFORM, Reason, Table
 from engine.worlds.cat_and_mouse import ChaseWorld, Places
 
@@ -20,10 +20,6 @@ _COLUMN_RANGES = {  # of the rules' memories; any other column holds values or r
     "traces": (0, _MOST_COUNTED), "discounts": (0, 1), "on_path": (0, 1), "priorities": (0, LARGEST),
     "returns": (0, _MOST_COUNTED), "first_updates": (0, _MOST_COUNTED), "second_updates": (0, _MOST_COUNTED),
 }  # fmt: skip
-
-
-class UnsoundError(ValueError):
-    """No learner could have written this. The message is the name of the array or field."""
 
 
 def checked_learner(checkpoint: Checkpoint) -> Checkpoint:
@@ -45,86 +41,83 @@ class _Check:
         run, steps = self.run, self.checkpoint.step
         for name, value in run.items():
             if RUN[name].kind != "u":
-                _need(name, abs(value) <= LARGEST if RUN[name].kind == "f" else 0 <= value <= FOREVER)
-        _need("steps", run["steps"] == steps)
-        _need("episode_steps", run["episode_steps"] < (self.world.max_steps or FOREVER))
+                need(name, abs(value) <= LARGEST if RUN[name].kind == "f" else 0 <= value <= FOREVER)
+        need("steps", run["steps"] == steps)
+        need("episode_steps", run["episode_steps"] < (self.world.max_steps or FOREVER))
         most = dict.fromkeys(("episodes", "episode_steps", "trail_from", "switch_step", "score"), steps)
         most |= dict.fromkeys(("alpha", "epsilon", "stable", "fresh", "steered", "diverged", "used_table"), 1)
         most |= {"stable_for": run["episodes"], "reason": max(Reason), "curve_shift": 53, "echoes": _MOST_COUNTED}
         for name, bound in most.items():
-            _need(name, 0 <= run[name] <= bound)
+            need(name, 0 <= run[name] <= bound)
 
     def next_step(self) -> None:
         run = self.run
-        _need("position", run["position"] < NONE and self.world.can_act(run["position"]))
-        _need("action", self.can_take(self.world.state_seen(run["position"]), run["action"]))
-        _need("forced", run["forced"] == NONE or run["forced"] < self.world.width)
+        need("position", run["position"] < NONE and self.world.can_act(run["position"]))
+        need("action", self.can_take(self.world.state_seen(run["position"]), run["action"]))
+        need("forced", run["forced"] == NONE or run["forced"] < self.world.width)
 
     def tables(self) -> None:
         world, rows = self.world, self.world.size + 1
-        _need("q", _within(self.array("q", "f", len(self.allowed))[self.allowed]))  # loading fills in the rest
-        _need("visits", _within(self.array("visits", "iu", len(self.allowed)), 0, self.checkpoint.step))
+        need("q", _within(self.array("q", "f", len(self.allowed))[self.allowed]))  # loading fills in the rest
+        need("visits", _within(self.array("visits", "iu", len(self.allowed)), 0, self.checkpoint.step))
         values = self.array("values", "f", rows if self.checkpoint.settings.rule.predicts else 0)
-        _need("values", _within(values) and not (len(values) and values[np.append(world.terminal, True)].any()))
+        need("values", _within(values) and not (len(values) and values[np.append(world.terminal, True)].any()))
         table = self.array("table", "i", rows)
         chosen, mixed = np.flatnonzero(table >= 0), table < UNIFORM
-        _need("table", table.max() < world.width and self.are_entries(chosen * world.width + table[chosen]))
+        need("table", table.max() < world.width and self.are_entries(chosen * world.width + table[chosen]))
         if mixed.any():
-            _need("table", (table == Table.of(world.initial_policy, rows, world.width).choice)[mixed].all())
+            need("table", (table == Table.of(world.initial_policy, rows, world.width).choice)[mixed].all())
 
     def last_step(self) -> None:
         world, last, rule = self.world, _fields(self.records("last", LAST, 1)), self.checkpoint.stepped_with.rule
         fan = self.array("fan", "f", world.width)
-        _need("fan", _within(fan[fan != -np.inf]))
+        need("fan", _within(fan[fan != -np.inf]))
         if self.checkpoint.step == 0 or last["state"] == world.end:  # there is none, or it was in another world
             return
-        _need("last", self.can_take(last["state"], last["action"]))
-        _need("last", self.shows(last["position"], last["state"]))
-        _need("last", self.shows(last["next_position"], last["next_state"]))
-        _need("last", 0 <= last["reason"] <= max(Reason) and 0 <= last["ended"] <= CUT_OFF)
-        _need("last", 0 < last["episode_steps"] <= self.checkpoint.step and last["score"] >= 0)
-        awaited = {"target"} if self.checkpoint.stepped_with.algorithm.startswith("monte-carlo") else set()
+        need("last", self.can_take(last["state"], last["action"]))
+        need("last", self.shows(last["position"], last["state"]))
+        need("last", self.shows(last["next_position"], last["next_state"]))
+        need("last", 0 <= last["reason"] <= max(Reason) and 0 <= last["ended"] <= CUT_OFF)
+        need("last", 0 < last["episode_steps"] <= self.checkpoint.step and last["score"] >= 0)
+        awaited = {"target"} if rule.by_return else set()
         numbers = [value for name, value in last.items() if isinstance(value, float) and name not in awaited]
-        _need("last", _within(np.array(numbers)) and not abs(last["target"]) > LARGEST)
+        need("last", _within(np.array(numbers)) and not abs(last["target"]) > LARGEST)
         if world.can_act(last["next_position"]):
-            _need("last", not rule.needs_next_action or self.can_take(last["next_state"], last["next_action"]))
-            doubled = self.checkpoint.stepped_with.algorithm == "double-q"
-            _need("used_action", not doubled or self.can_take(last["next_state"], self.run["used_action"]))
+            need("last", not rule.needs_next_action or self.can_take(last["next_state"], last["next_action"]))
+            need("used_action", not rule.doubled or self.can_take(last["next_state"], self.run["used_action"]))
 
     def notes(self) -> None:
         run, trail = self.run, self.array("trail", "u", TRAIL)
         moves = np.arange(min(run["steps"] - run["trail_from"], TRAIL))  # older ones may be of another world
-        _need("trail", self.are_entries(trail[(run["steps"] - moves) % TRAIL]))
+        need("trail", self.are_entries(trail[(run["steps"] - moves) % TRAIL]))
         if run["switch_step"]:
-            _need("switch", all(self.can_take(run["switch_state"], run[end]) for end in ("switch_from", "switch_to")))
+            need("switch", all(self.can_take(run["switch_state"], run[end]) for end in ("switch_from", "switch_to")))
         echoes = self.records("echoes", ECHO, min(run["echoes"], ECHOES))
-        _need(
-            "echoes", self.are_in_acting_states(echoes["entry"]) and _within(echoes["next_state"], -1, self.world.end)
-        )
-        _need("echoes", all(_within(echoes[name]) for name in ("old", "target", "new", "weight")))
+        need("echoes", self.are_in_acting_states(echoes["entry"]) and _within(echoes["next_state"], -1, self.world.end))
+        need("echoes", all(_within(echoes[name]) for name in ("old", "target", "new", "weight")))
 
     def curve(self) -> None:
         buckets = -(-self.run["episodes"] >> self.run["curve_shift"])
-        _need("curve", buckets <= BUCKETS and _within(self.array("curve", "f", buckets, 4)))
+        need("curve", buckets <= BUCKETS and _within(self.array("curve", "f", buckets, 4)))
 
     def memory(self) -> None:
         settings, entries = self.checkpoint.settings, self.array(MEMORY + "entries", "iu", None)
         on_v = settings.rule.predicts  # then a state goes by its first slot, which may hold no action
-        _need("entries", self.are_in_acting_states(entries) if on_v else self.are_entries(entries))
-        _need("entries", len(np.unique(entries)) == len(entries))
+        need("entries", self.are_in_acting_states(entries) if on_v else self.are_entries(entries))
+        need("entries", len(np.unique(entries)) == len(entries))
         for name in _columns(settings.algorithm):
             if name == "next_states":
-                _need(name, _within(self.array(MEMORY + name, "iu", len(entries)), 0, self.world.end))
+                need(name, _within(self.array(MEMORY + name, "iu", len(entries)), 0, self.world.end))
             elif name != "entries":
-                _need(name, _within(self.array(MEMORY + name, "f", len(entries)), *_COLUMN_RANGES.get(name, ())))
+                need(name, _within(self.array(MEMORY + name, "f", len(entries)), *_COLUMN_RANGES.get(name, ())))
 
     def array(self, name: str, kinds: str, *shape: int | None) -> NDArray[Any]:
         """The array so called, if it has this shape (None is any length) and one of these kinds of number."""
         array = self.given.get(name)
         if array is None or array.dtype.kind not in kinds or array.ndim != len(shape):
             raise UnsoundError(name)
-        _need(name, all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)))
-        _need(name, array.dtype.kind != "f" or array.dtype.itemsize == 8)
+        need(name, all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)))
+        need(name, array.dtype.kind != "f" or array.dtype.itemsize == 8)
         self.arrays[name] = array
         return array
 
@@ -132,7 +125,7 @@ class _Check:
         """Records are read by field name, so a version may add a field: in an older file it is 0."""
         given, records = self.array(name, "V", length), np.zeros(length, kind)
         for field in set(kind.names or ()) & set(given.dtype.names or ()):
-            _need(field, np.can_cast(given.dtype[field], kind[field], "safe"))
+            need(field, np.can_cast(given.dtype[field], kind[field], "safe"))
             records[field] = given[field]
         self.arrays[name] = records
         return records
@@ -170,8 +163,3 @@ def _fields(records: NDArray[Any]) -> dict[str, Any]:
 def _within(values: NDArray[Any], low: float = -LARGEST, high: float = LARGEST) -> bool:
     """NaN is within nothing."""
     return not values.size or bool(low <= values.min().item() and values.max().item() <= high)
-
-
-def _need(part: str, holds: object) -> None:
-    if not holds:
-        raise UnsoundError(part)

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.chances import as_bits
 from engine.jit import inlined, lowest_bit, rarely
-from engine.learning.agent import Agent, Change, Step, as_bits, entry_of, largest, write_q
+from engine.learning.agent import Agent, Change, Step, entry_of, largest, write_q
 from engine.learning.luck import draw, pick, split
 from engine.learning.memory import Rows
 from engine.learning.rules import toward
@@ -33,7 +34,7 @@ class TwoTables(NamedTuple):
     def refresh(self, states: slice = slice(None)) -> None:
         """After Python has written to the tables."""
         for q, best in zip(self.q.reshape(*self.best.shape, -1)[:, states], self.best[:, states], strict=True):
-            best[:] = as_bits(q == functools.reduce(np.maximum, q.T)[:, None], best.dtype.type)
+            best[:] = as_bits(q == functools.reduce(np.maximum, q.T)[:, None])
 
     def rows(self) -> Rows:
         entries = np.flatnonzero(self.updates.any(axis=0))  # elsewhere, both tables equal Q

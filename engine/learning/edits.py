@@ -1,12 +1,12 @@
 """What each edit does to a learner. Every index is checked here, before compiled code can meet it."""
 
-import functools
 from typing import TYPE_CHECKING, Any
 
-from engine.commands import ChangeWorld, Choose, ChooseAfter, Configure, Improve, Place, SetPolicy, SetValue
+from engine.commands import ChangeWorld, Choose, ChooseAfter, Configure, Edit, Improve, Place, SetPolicy, SetValue
 from engine.errors import InputError
 from engine.learning.double import TwoTables
 from engine.matching import carry_choices, matching
+from engine.mdp import World
 from engine.records import NONE, Reason, Table
 from engine.settings import check_value, checked
 from engine.words import tr
@@ -15,14 +15,28 @@ if TYPE_CHECKING:
     from engine.learning.learner import Learner
 
 
-@functools.singledispatch
-def apply(edit: Any, learner: "Learner") -> None:
-    raise TypeError(edit)
+def apply(edit: Edit, learner: "Learner") -> None:
+    match edit:
+        case Configure(changes):
+            _configure(learner, checked(changes))
+        case Improve():
+            _improve(learner)
+        case Choose(action):
+            _choose(learner, action)
+        case ChooseAfter(action):
+            _choose_after(learner, action)
+        case Place(position):
+            _place(learner, position)
+        case SetValue(state, action, value):
+            _set_value(learner, state, action, value)
+        case SetPolicy(state, action):
+            _set_policy(learner, state, action)
+        case ChangeWorld(world):
+            _change_world(learner, world)
 
 
-@apply.register(Configure)
-def _configure(edit: Configure, learner: "Learner") -> None:
-    changes, before, run = checked(edit.changes), learner.settings, learner.run
+def _configure(learner: "Learner", changes: dict[str, Any]) -> None:
+    before, run = learner.settings, learner.run
     settings = before.changed(changes)
     if settings.rule.plans:
         raise InputError(tr("A planner cannot take over a learner's run."))
@@ -41,8 +55,7 @@ def _configure(edit: Configure, learner: "Learner") -> None:
         learner.deal()  # so that a run set up with the sliders is the one that the same options give
 
 
-@apply.register(Improve)
-def _improve(edit: Improve, learner: "Learner") -> None:
+def _improve(learner: "Learner") -> None:
     if learner.settings.rule.predicts:
         raise InputError(tr("This rule learns no Q, so there is nothing to make the policy greedy about."))
     agent, allowed = learner.agent, learner.allowed
@@ -51,64 +64,58 @@ def _improve(edit: Improve, learner: "Learner") -> None:
     agent.table[beaten] = best[beaten].argmax(axis=1)
     if beaten.any():
         _unsettle(learner)
-        _reconsider(learner, beaten[_state(learner)])
+        _reconsider(learner, beaten[learner.state])
 
 
-@apply.register(Choose)
-def _choose(edit: Choose, learner: "Learner") -> None:
-    learner.world.check_entry(_state(learner), edit.action)
-    learner.run["action"], learner.run["reason"], learner.run["steered"] = edit.action, Reason.MANUAL, True
+def _choose(learner: "Learner", action: int) -> None:
+    learner.world.check_entry(learner.state, action)
+    learner.run["action"], learner.run["reason"], learner.run["steered"] = action, Reason.MANUAL, True
 
 
-@apply.register(ChooseAfter)
-def _choose_after(edit: ChooseAfter, learner: "Learner") -> None:
-    if not 0 <= edit.action < learner.world.width:
+def _choose_after(learner: "Learner", action: int) -> None:
+    if not 0 <= action < learner.world.width:
         raise InputError(tr("There is no such action."))
-    learner.run["forced"] = edit.action
+    learner.run["forced"] = action
 
 
-@apply.register(Place)
-def _place(edit: Place, learner: "Learner") -> None:
-    if not learner.world.can_act(edit.position):
+def _place(learner: "Learner", position: int) -> None:
+    if not learner.world.can_act(position):
         raise InputError(tr("The agent cannot be placed there."))
     run = learner.run
-    run["position"], run["action"], run["steered"], run["trail_from"] = edit.position, NONE, True, learner.steps
+    run["position"], run["action"], run["steered"], run["trail_from"] = position, NONE, True, learner.steps
     run["fresh"] = True  # what follows did not come of what went before, so traces and returns start anew
     learner.decide()
 
 
-@apply.register(SetValue)
-def _set_value(edit: SetValue, learner: "Learner") -> None:
-    state, agent = edit.state, learner.agent
-    learner.world.check_entry(state, edit.action)
-    check_value(edit.value)
+def _set_value(learner: "Learner", state: int, action: int, value: float) -> None:
+    agent = learner.agent
+    learner.world.check_entry(state, action)
+    check_value(value)
     if learner.settings.rule.predicts:
-        agent.top[state] = edit.value
+        agent.top[state] = value
         return
     best = agent.best[state]
-    learner.q[state, edit.action] = edit.value
+    learner.q[state, action] = value
     if isinstance(learner.memory, TwoTables):
-        learner.memory.q[:, state * learner.world.width + edit.action] = edit.value
+        learner.memory.q[:, state * learner.world.width + action] = value
         learner.memory.refresh(slice(state, state + 1))
     learner.refresh(slice(state, state + 1))
     if agent.best[state] != best and learner.settings.acts_by != "table":
         _unsettle(learner)
-        _reconsider(learner, state == _state(learner))
+        _reconsider(learner, state == learner.state)
 
 
-@apply.register(SetPolicy)
-def _set_policy(edit: SetPolicy, learner: "Learner") -> None:
-    learner.world.check_entry(edit.state, edit.action)
-    learner.agent.table[edit.state] = edit.action
+def _set_policy(learner: "Learner", state: int, action: int) -> None:
+    learner.world.check_entry(state, action)
+    learner.agent.table[state] = action
     _unsettle(learner)
-    _reconsider(learner, edit.state == _state(learner) and learner.settings.acts_by == "table")
+    _reconsider(learner, state == learner.state and learner.settings.acts_by == "table")
 
 
-@apply.register(ChangeWorld)
-def _change_world(edit: ChangeWorld, learner: "Learner") -> None:
-    old, new, was, run = learner.world, edit.world, learner.agent, learner.run
+def _change_world(learner: "Learner", new: World) -> None:
+    old, was, run = learner.world, learner.agent, learner.run
     states, entries = matching(old, new)
-    rows, state, action = learner.memory.rows(), _state(learner), int(run["action"])
+    rows, state, action = learner.memory.rows(), learner.state, int(run["action"])
     pending = entries[state * old.width + action]
     learner.move_in(new)
     agent, kept = learner.agent, entries >= 0
@@ -125,7 +132,7 @@ def _change_world(edit: ChangeWorld, learner: "Learner") -> None:
     known = (rows["entries"] >= 0) & (rows.get("next_states", 0) >= 0)
     learner.adopt(learner.settings, {name: column[known] for name, column in rows.items()})
 
-    position = int(states[state]) if int(run["position"]) == state else -1
+    position = int(states[state]) if learner.position == state else -1
     run["position"] = position if new.can_act(position) else NONE
     run["action"] = pending % new.width if pending >= 0 and new.can_act(position) else NONE
     run["episode_steps"] = min(run["episode_steps"], run["max_steps"] - 1)
@@ -133,10 +140,6 @@ def _change_world(edit: ChangeWorld, learner: "Learner") -> None:
     learner.log.last["state"], run["forced"] = new.end, NONE
     _unsettle(learner)
     learner.decide()
-
-
-def _state(learner: "Learner") -> int:
-    return learner.world.state_seen(int(learner.run["position"]))
 
 
 def _unsettle(learner: "Learner") -> None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.jit import inlined, rarely
-from engine.learning.agent import SOFTMAX, Agent, Change, Step, q_of
+from engine.learning.agent import SOFTMAX, Agent, Change, Step, entry_of, q_of
 from engine.learning.luck import threshold
 from engine.records import CUT_OFF, NONE, RETURN, SCORE, STEPS, TERMINATED, TERMINATIONS, TRAIL, Index
 
@@ -17,6 +17,12 @@ class Log(NamedTuple):
     fan: Any  # Q(s′,·) before the last update
     trail: Any  # the last entries, in a ring by step
     curve: Any  # [bucket, column]: sums over the bucket's episodes
+
+
+@inlined
+def is_done(run: Any, last_step: int, last_episode: int, stable: int) -> bool:
+    """Whether the run has reached that step, that episode, or so many stable episodes in a row."""
+    return run.steps >= last_step or run.episodes >= last_episode or run.stable_for >= stable or run.diverged != 0
 
 
 @inlined
@@ -56,22 +62,23 @@ def halve(curve: Any) -> None:
 
 
 @inlined
-def note_move(agent: Agent, log: Log, entry: Any, step: int) -> None:
+def note_move(agent: Agent, log: Log, state: Any, action: Any, next_state: Any, step: int, pause: int) -> None:
+    """Only the step before a pause is ever looked at, so only its fan is kept."""
+    entry = entry_of(agent, state, action)
     agent.visits[entry] += 1
     log.trail[Index(step) % Index(TRAIL)] = entry
-
-
-@inlined
-def note_fan(agent: Agent, log: Log, state: Any) -> None:
-    for action in range(np.int64(agent.width)):
-        log.fan[action] = q_of(agent, state, action)
+    if rarely(step == pause):
+        for slot in range(np.int64(agent.width)):
+            log.fan[slot] = q_of(agent, next_state, slot)
 
 
 @inlined
 def note_update(
-    run: Any, log: Log, step: Step, change: Change, position: Any, next_position: Any, reason: int, terminal: bool
-) -> None:
+    run: Any, log: Log, step: Step, change: Change, position: Any, next_position: Any, reason: int, terminal: bool,
+    steps: int, gained: float,
+) -> None:  # fmt: skip
     last = log.last
+    run.episode_steps, run.steps, run.episode_return = run.episode_steps + steps - run.steps, steps, gained
     last.state, last.action, last.reward, last.next_state, last.next_action, _ = step
     last.old, last.ahead, last.target, last.alpha, last.new = change
     last.position, last.next_position, last.reason = position, next_position, reason

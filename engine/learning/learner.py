@@ -7,33 +7,33 @@ from typing import Any
 
 import numpy as np
 
+from engine.chances import as_bits
 from engine.commands import Edit
 from engine.errors import InputError
 from engine.learning import edits, reports
-from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, TABLE, Agent, as_bits
+from engine.learning.agent import Agent
 from engine.learning.episodes import Log
-from engine.learning.loop import RULES, Variant, loop_for
+from engine.learning.loop import loop_for
 from engine.learning.luck import CERTAIN, seeded
 from engine.learning.memory import Rows
+from engine.learning.variants import RULES, Variant
 from engine.mdp import Floats, Ints, World
-from engine.process import Checkpoint, Goal
+from engine.process import Checkpoint, Goal, Process
 from engine.records import ECHO, FOREVER, LAST, NONE, RUN, TERMINATED, TRAIL, Index, Table, Update
 from engine.settings import Settings
 from engine.snapshot import Snapshot
 from engine.words import tr
 
-_BEHAVIOURS = {"epsilon-greedy": EPSILON_GREEDY, "softmax": SOFTMAX, "table": TABLE}
-_UNROLLED_WIDTHS = (4, 8)
 BUCKETS, ECHOES = 1024, 64
 MEMORY = "memory."  # begins the names of a rule's own arrays in a checkpoint
 
 
-class Learner:
+class Learner(Process):
     """An agent in a world. `buckets` is the size of its curve, and `echoes` that of its notes on indirect updates."""
 
     def __init__(self, world: World, settings: Settings, buckets: int = BUCKETS, echoes: int = ECHOES) -> None:
-        self._records, self._echoes = (np.zeros(1, RUN), np.zeros(1, LAST)), np.zeros(echoes, ECHO)
-        self.run: Any = self._records[0][0]
+        self.records, self._echoes = (np.zeros(1, RUN), np.zeros(1, LAST)), np.zeros(echoes, ECHO)
+        self.run = self.records[0][0]
         self._curve = np.zeros((buckets + buckets % 2, 4))
         self.move_in(world)
         self.restart(world, settings)
@@ -43,14 +43,14 @@ class Learner:
         self.world, rows, width = world, world.size + 1, world.width
         self.first_table = Table.of(world.initial_policy, rows, width)
         self.allowed = np.concatenate([world.available, np.zeros((1, width), bool)])  # with a row for the end
-        bits = np.uint8 if width <= 8 else np.uint64
+        available = as_bits(self.allowed)
         self.agent = Agent(
             self.run, self.blank(rows * width, float), self.blank(rows * width, np.int64), self.blank(rows, float),
-            np.zeros(rows, bits), as_bits(self.allowed, bits), self.first_table.choice.copy(),
+            np.zeros_like(available), available, self.first_table.choice.copy(),
             self.first_table.mixtures.ravel(), np.zeros(width), self._echoes, Index(width), 0, False, False,
         )  # fmt: skip
         self.q, self.visits = self.agent.q.reshape(rows, width), self.agent.visits.reshape(rows, width)
-        self.log = Log(self._records[1][0], np.zeros(width), np.zeros(TRAIL, np.uint32), self._curve)
+        self.log = Log(self.records[1][0], np.zeros(width), np.zeros(TRAIL, np.uint32), self._curve)
 
     def blank(self, size: int, kind: type) -> Any:
         """Room for Q, the visits or the values."""
@@ -71,7 +71,7 @@ class Learner:
 
     def forget_history(self) -> None:
         """Clear the counters, the notes and the curve."""
-        for array in (*self._records, self.log.trail, self.log.fan, self._curve):
+        for array in (*self.records, self.log.trail, self.log.fan, self._curve):
             array.view(np.uint8).fill(0)
         self.run["forced"] = NONE
 
@@ -89,7 +89,7 @@ class Learner:
         q, allowed, acting = self.q[rows], self.allowed[rows], self.agent.available[rows] != 0
         np.copyto(q, np.where(acting, -np.inf, 0.0)[:, None], where=~allowed)
         self.agent.top[rows] = top = functools.reduce(np.maximum, q.T)
-        self.agent.best[rows] = as_bits((q == top[:, None]) & allowed, self.agent.best.dtype.type)
+        self.agent.best[rows] = as_bits((q == top[:, None]) & allowed)
 
     def adopt(self, settings: Settings, memory: Rows | None) -> None:
         """Take on settings, and a memory for their rule. The decayed α and ε stay as they are."""
@@ -103,21 +103,21 @@ class Learner:
         run["accumulate"], run["planning_steps"] = settings.traces == "accumulating", settings.planning_steps
         run["max_steps"] = self.world.max_steps or FOREVER // 2
         run["explore_below"] = 0 if settings.acts_by == "softmax" else int(run["epsilon"] * CERTAIN + 0.5)
-        variant = Variant(
-            settings.algorithm, _BEHAVIOURS[settings.acts_by], settings.soft_max and settings.uses("soft_max"),
-            settings.by_count, self.world.width if self.world.width in _UNROLLED_WIDTHS else 0,
-            dynamics.name, dynamics.spread,
-        )  # fmt: skip
         self.dynamics = dynamics.data
-        self._loop = loop_for(variant, dynamics.start, dynamics.move, dynamics.observe)
-
-    @property
-    def steps(self) -> int:
-        return int(self.run["steps"])
+        self.loop = loop_for(Variant.of(self.world, settings), dynamics.start, dynamics.move, dynamics.observe)
 
     @property
     def episodes(self) -> int:
         return int(self.run["episodes"])
+
+    @property
+    def position(self) -> int:
+        return int(self.run["position"])
+
+    @property
+    def state(self) -> int:
+        """What the agent sees from its position."""
+        return self.world.state_seen(self.position)
 
     @property
     def current_settings(self) -> Settings:
@@ -128,9 +128,6 @@ class Learner:
         """Whether the last update has already counted on the next action, as SARSA's does."""
         walked_here = self.run["episode_steps"] > 0 and self.run["trail_from"] < self.steps
         return bool(walked_here) and self.stepped_with.rule.needs_next_action
-
-    def reached(self, goal: Goal) -> bool:
-        return self.steps >= goal.steps or self.episodes >= goal.episodes or self.run["stable_for"] >= goal.stable
 
     def advance(self, goal: Goal) -> None:
         if self.reached(goal):
@@ -147,7 +144,7 @@ class Learner:
             raise InputError(tr("The values diverge. Reset, and try replacing traces or a smaller α or λ."))
 
     def _run_loop(self, goal: Goal) -> None:
-        self._loop(self.agent, self.memory, self.dynamics, self.log, *goal)
+        self.loop(self.agent, self.memory, self.dynamics, self.log, *goal)
 
     def edit(self, edit: Edit) -> None:
         edits.apply(edit, self)
@@ -168,7 +165,7 @@ class Learner:
     def save(self) -> Checkpoint:
         agent, log = self.agent, self.log
         arrays = {
-            "run": self._records[0], "last": self._records[1], "q": agent.q, "trail": log.trail,
+            "run": self.records[0], "last": self.records[1], "q": agent.q, "trail": log.trail,
             "fan": np.zeros_like(log.fan) if log.last["ended"] == TERMINATED else log.fan, "curve": self.curve_sums(),
             "echoes": self._echoes[: self.run["echoes"]],
             "values": agent.top[: None if self.settings.rule.predicts else 0],
@@ -180,13 +177,12 @@ class Learner:
         return Checkpoint(self.steps, self.world, self.settings, self.stepped_with, arrays)
 
     def load(self, checkpoint: Checkpoint) -> None:
-        """Go on from a checkpoint. One that comes from a file must pass `engine.learning.checks` first."""
         if checkpoint.world is not self.world:
             self.move_in(checkpoint.world)
         arrays, agent, log = checkpoint.arrays, self.agent, self.log
         self._curve.fill(0)
         for name, array in {
-            "run": self._records[0], "last": self._records[1], "q": agent.q, "visits": agent.visits,
+            "run": self.records[0], "last": self.records[1], "q": agent.q, "visits": agent.visits,
             "table": agent.table, "trail": log.trail, "fan": log.fan, "curve": self._curve, "echoes": self._echoes,
         }.items():  # fmt: skip
             array[: len(arrays[name])] = arrays[name]

@@ -1,44 +1,20 @@
-"""The one loop. A step, a jump, play, a rewind, a replay and a comparison all run it.
+"""The one loop, to be read beside the slides. A step, a jump, a rewind, a replay and a comparison all run it.
 
-It is compiled once for each `Variant`, which fixes everything that a step would otherwise have to test.
+The comments are the pseudo-code. Of the rest, `note_…` writes down what the window shows, `rarely` is only a hint to
+the compiler, and `pause` is where the loop leaves an episode that it was not asked to finish.
 """
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from engine.algorithms import ALGORITHMS
 from engine.jit import compiled, rarely
-from engine.learning import double, dyna, monte_carlo, rules, sweeping, traces
-from engine.learning.agent import TABLE, Agent, Step, entry_of, is_terminal
-from engine.learning.episodes import Log, begin_episode, end_episode, note_fan, note_move, note_update
-from engine.learning.memory import Memory, NoMemory
+from engine.learning.agent import TABLE, Agent, Step, is_terminal, specialised
+from engine.learning.episodes import Log, begin_episode, end_episode, is_done, note_move, note_update
 from engine.learning.policies import choose, switch_table
+from engine.learning.variants import RULES, Variant
 from engine.records import NONE, Index
-
-RULES: dict[str, tuple[Callable[..., Any], type[Memory]]] = {
-    "q-learning": (rules.q_learning, NoMemory),
-    "sarsa": (rules.sarsa, NoMemory),
-    "expected-sarsa": (rules.expected_sarsa, NoMemory),
-    "double-q": (double.double_q, double.TwoTables),
-    "sarsa-lambda": (traces.sarsa_lambda, traces.Traces),
-    "q-lambda": (traces.q_lambda, traces.Traces),
-    "monte-carlo": (monte_carlo.monte_carlo, monte_carlo.FirstVisits),
-    "dyna-q": (dyna.dyna_q, dyna.Model),
-    "prioritized-sweeping": (sweeping.prioritized_sweeping, sweeping.Sweeper),
-    "td0": (rules.td0, NoMemory),
-    "monte-carlo-v": (monte_carlo.monte_carlo_v, monte_carlo.FirstVisits),
-}
-
-
-class Variant(NamedTuple):
-    algorithm: str
-    behaviour: int
-    soft_max: bool
-    by_count: bool
-    width: int  # slots in a state; 0 to read it at run time
-    world: str
-    spread: int
 
 
 @functools.cache
@@ -49,51 +25,52 @@ def loop_for(variant: Variant, start: Any, move: Any, observe: Any) -> Callable[
     switches = ALGORITHMS[algorithm].off_policy and behaviour == TABLE
 
     def loop(given: Agent, memory: Any, world: Any, log: Log, last_step: int, last_episode: int, stable: int) -> None:
-        """Run until that step, that episode, or that many stable episodes in a row."""
-        fixed = (Index(width) if width else given.width, behaviour, soft_max, by_count)
-        agent = Agent(*(given[:-4] + fixed))
+        agent = specialised(given, width, behaviour, soft_max, by_count)
         run = agent.run
-        while True:  # for each episode, or the part of one that is asked for
+        # For each episode:
+        while True:
+            # s ← a start;  a ← the policy's action in s
             if run.position == NONE:
                 run.position = start(world, run)
             position, state = run.position, observe(world, run.position)
             if run.action == NONE:
                 run.action, run.reason = choose(agent, state, NONE)
-            if run.steps >= last_step or run.episodes >= last_episode or run.stable_for >= stable or run.diverged:
+            if is_done(run, last_step, last_episode, stable):
                 return
+            # reduce α, and mark the policy stable
             if run.episode_steps == 0:
                 begin_episode(run)
             action, reason, steps, gained = run.action, run.reason, run.steps, run.episode_return
             cut_off = steps + run.max_steps - run.episode_steps
             pause = min(cut_off, last_step)
 
-            while True:  # for each step
+            # Until it ends:
+            while True:
+                # take a; observe r and s′
                 next_position, reward = move(world, run, position, action, agent.width, Index(spread))
-                next_state = observe(world, next_position)
-                steps, gained = steps + 1, gained + reward
-                note_move(agent, log, entry_of(agent, state, action), steps)
+                next_state, steps, gained = observe(world, next_position), steps + 1, gained + reward
                 terminal = rarely(is_terminal(agent, next_state))
-                if rarely(steps == pause):
-                    note_fan(agent, log, next_state)
-
+                note_move(agent, log, state, action, next_state, steps, pause)
+                # SARSA: a′ ← the policy's action in s′.  Q-learning: if an action beats π(s′), π(s′) ← it
                 next_action, next_reason, from_table = Index(0), 0, NONE
                 if draws_first and not terminal:
                     next_action, next_reason = choose(agent, next_state, NONE)
                 if switches and not terminal:
                     from_table = switch_table(agent, next_state, steps)
+                # Q(s,a) += α [ r + γ ahead − Q(s,a) ]
                 step = Step(state, action, reward, next_state, next_action, terminal or steps == cut_off)
                 change = learn(agent, memory, step)
                 if rarely(terminal or steps == pause):
                     break
+                # s ← s′;  a ← a′, which all but SARSA choose only now
                 if not draws_first:
                     next_action, next_reason = choose(agent, next_state, from_table)
                 position, state, action, reason = next_position, next_state, next_action, next_reason
 
-            run.episode_steps, run.steps, run.episode_return = run.episode_steps + steps - run.steps, steps, gained
-            note_update(run, log, step, change, position, next_position, reason, terminal)
+            note_update(run, log, step, change, position, next_position, reason, terminal, steps, gained)
             if step.ends:
                 end_episode(agent, log, terminal)
-            else:
+            else:  # a pause: s′ and a′ wait in the record for the next call
                 if not draws_first:
                     next_action, next_reason = choose(agent, next_state, from_table)
                 run.position, run.action, run.reason = next_position, next_action, next_reason

@@ -1,13 +1,11 @@
 """Reading a learner's notes into updates, curves and snapshots."""
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.learning.double import TwoTables
-from engine.learning.loop import RULES
-from engine.learning.memory import NoMemory
 from engine.mdp import Ints
 from engine.records import CUT_OFF, TERMINATED, TRAIL, Curve, Echo, Reason, Switch, Table, Update
 from engine.snapshot import Snapshot
@@ -25,10 +23,9 @@ def last_update(learner: "Learner") -> Update | None:
     run, settings, ended = learner.run, learner.stepped_with, last.pop("ended")
     if last["state"] >= learner.world.size:  # the world has changed under it
         return None
-    memory = RULES[settings.algorithm][1]
-    echo_count = 0 if memory in (NoMemory, TwoTables) else int(run["echoes"])
-    next_action = last.pop("next_action")
-    used = int(run["used_action"]) if memory is TwoTables else next_action if settings.rule.needs_next_action else None
+    rule, next_action = settings.rule, last.pop("next_action")
+    echo_count = int(run["echoes"]) if rule.echoes else 0
+    used = int(run["used_action"]) if rule.doubled else next_action if rule.needs_next_action else None
     switch = last_switch(learner)
     last["reason"], last["target"] = Reason(last["reason"]), None if math.isnan(last["target"]) else last["target"]
     return Update(
@@ -37,7 +34,7 @@ def last_update(learner: "Learner") -> Update | None:
         episode=learner.episodes + (run["episode_steps"] > 0).item(),
         algorithm=settings.algorithm,
         behaviour=settings.acts_by,
-        soft_max=settings.soft_max and settings.uses("soft_max"),
+        soft_max=settings.soft_ahead,
         by_count=settings.by_count,
         terminal=ended == TERMINATED,
         cut_off=ended == CUT_OFF,
@@ -45,12 +42,14 @@ def last_update(learner: "Learner") -> Update | None:
         used_action=None if ended == TERMINATED else used,
         used_table=int(run["used_table"]),
         switch=switch if switch and switch.step == learner.steps else None,
-        echoes=tuple(
-            Echo._make([*divmod(entry, learner.world.width), None if next_state < 0 else next_state, *numbers])
-            for entry, next_state, *numbers in learner.agent.echoes[:echo_count].tolist()
-        ),
+        echoes=tuple(_echoes(learner, echo_count)),
         echo_count=echo_count,
     )
+
+
+def _echoes(learner: "Learner", count: int) -> Iterator[Echo]:
+    for entry, next_state, *numbers in learner.agent.echoes[:count].tolist():
+        yield Echo._make([*divmod(entry, learner.world.width), None if next_state < 0 else next_state, *numbers])
 
 
 def last_switch(learner: "Learner") -> Switch | None:
@@ -83,8 +82,8 @@ def snapshot(learner: "Learner", states: Ints | None) -> Snapshot:
         visits=learner.visits[rows].copy(),
         table=Table(agent.table[rows].copy(), learner.first_table.mixtures) if has_table else None,
         states=states,
-        position=int(run["position"]),
-        state=world.state_seen(int(run["position"])),
+        position=learner.position,
+        state=learner.state,
         action=int(run["action"]),
         reason=Reason(run["reason"]),
         update=update,

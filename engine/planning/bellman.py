@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.chances import as_flags, evenly, exploring, mean_under, softmax
 from engine.errors import InputError
 from engine.mdp import Floats, World
-from engine.planning.policies import chances_of, mean_under
 from engine.planning.solution import Solution
-from engine.snapshot import Snapshot
+from engine.snapshot import Snapshot, rows_of
 from engine.words import phrase, tr
 
 V_FROM_Q, V_FROM_V, Q_FROM_V, Q_FROM_Q = "v-from-q", "v-from-v", "q-from-v", "q-from-q"
@@ -151,3 +151,18 @@ class _Tree(NamedTuple):
 
 def _total(terms: tuple[ActionTerm, ...] | tuple[OutcomeTerm, ...]) -> float:
     return math.fsum(term.share for term in terms)
+
+
+def chances_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
+    """π(a|s) for a snapshot's rows: its `behaviour` with the exploring, the `greedy` policy, or its `target`,
+    which is the policy whose values its rule learns."""
+    settings, available = snapshot.settings, rows_of(snapshot.states, snapshot.world.available, False)
+    if kind == "target" and settings.soft_ahead:
+        return softmax(snapshot.q, settings.temperature)
+    greedy = evenly(as_flags(snapshot.best, snapshot.world.width) & available)
+    if kind == "greedy" or (kind == "target" and settings.rule.off_policy):
+        return greedy
+    if settings.acts_by == "softmax" and not settings.rule.plans:
+        return softmax(snapshot.q, settings.temperature)
+    intended = greedy if snapshot.table is None else snapshot.table.chances(available)
+    return exploring(intended, available, 0.0 if settings.rule.plans else settings.epsilon)

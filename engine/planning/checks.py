@@ -2,33 +2,32 @@
 
 import numpy as np
 
-from engine.errors import InputError
 from engine.planning.improvement import first_table
 from engine.planning.progress import MOST_POINTS, PLAN
-from engine.process import Checkpoint
+from engine.process import Checkpoint, need
 from engine.records import FOREVER, UNIFORM
-from engine.words import tr
 
 _LARGEST = 1e100  # far past what any run reaches, and far short of overflow
 
 
-def check_planner(checkpoint: Checkpoint) -> None:
-    """Raise InputError unless `Planner.load` may be given this checkpoint."""
-    _require(checkpoint.settings.rule.plans, "algorithm")
+def checked_planner(checkpoint: Checkpoint) -> Checkpoint:
+    """The checkpoint, if `Planner.load` may safely be given it."""
+    need("algorithm", checkpoint.settings.rule.plans)
     _check_layout(checkpoint)
     _check_plan(checkpoint)
     world, arrays = checkpoint.world, checkpoint.arrays
     available, first = world.available.ravel(), first_table(world).choice
-    _require((np.abs(arrays["q"][available]) < _LARGEST).all() and np.isnan(arrays["q"][~available]).all(), "q")
+    need("q", (np.abs(arrays["q"][available]) < _LARGEST).all() and np.isnan(arrays["q"][~available]).all())
     for name in ("newest", "swept"):
-        _require((np.abs(arrays[name]) < _LARGEST).all(), name)
-        _require(not arrays[name][np.append(world.terminal, True)].any(), name)
-    _require((np.abs(arrays["read"]) < _LARGEST).all(), "read")
-    _require(not ((arrays["curve"] < 0) | (arrays["curve"] > _LARGEST)).any(), "curve")
+        need(name, (np.abs(arrays[name]) < _LARGEST).all())
+        need(name, not arrays[name][np.append(world.terminal, True)].any())
+    need("read", (np.abs(arrays["read"]) < _LARGEST).all())
+    need("curve", not ((arrays["curve"] < 0) | (arrays["curve"] > _LARGEST)).any())
     for name in ("choice", "proposal"):
         choice = arrays[name]
         real = (choice >= 0) & (choice < world.width) & world.available[np.arange(world.size), choice % world.width]
-        _require((real | (choice == UNIFORM) | (choice == first)).all(), name)
+        need(name, (real | (choice == UNIFORM) | (choice == first)).all())
+    return checkpoint
 
 
 def _check_layout(checkpoint: Checkpoint) -> None:
@@ -39,10 +38,10 @@ def _check_layout(checkpoint: Checkpoint) -> None:
         "newest": ("f8", states + 1), "swept": ("f8", states + 1), "read": ("f8", None), "curve": ("f8", MOST_POINTS),
     }  # fmt: skip
     for name in checkpoint.arrays:
-        _require(name in layout, name[:40])
+        need(name[:40], name in layout)
     for name, (kind, size) in layout.items():
         array = checkpoint.arrays.get(name)
-        _require(array is not None and array.dtype == kind and array.ndim == 1 and size in (None, len(array)), name)
+        need(name, array is not None and array.dtype == kind and array.ndim == 1 and size in (None, len(array)))
 
 
 def _check_plan(checkpoint: Checkpoint) -> None:
@@ -57,13 +56,8 @@ def _check_plan(checkpoint: Checkpoint) -> None:
         "old": (-_LARGEST, _LARGEST), "new": (-_LARGEST, _LARGEST),
     }  # fmt: skip
     for name, (low, high) in ranges.items():
-        _require(low <= run[name] <= high, name)
-    _require(int(run["sweeps"]) <= MOST_POINTS << int(run["curve_shift"]), "curve_shift")
+        need(name, low <= run[name] <= high)
+    need("curve_shift", int(run["sweeps"]) <= MOST_POINTS << int(run["curve_shift"]))
     if (entry := int(run["entry"])) >= 0:
         first = world.outcomes.first
-        _require(0 < len(checkpoint.arrays["read"]) == first[entry + 1] - first[entry], "read")
-
-
-def _require(sound: object, name: str) -> None:
-    if not sound:
-        raise InputError(tr("The saved planner is damaged: its '{name}' does not fit its world.", name=name))
+        need("read", 0 < len(checkpoint.arrays["read"]) == first[entry + 1] - first[entry])

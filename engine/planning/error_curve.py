@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from engine.chances import top
 from engine.mdp import Floats
 from engine.planning.judgement import root_mean_square
-from engine.planning.policies import top
 from engine.planning.truth import Truth
 from engine.process import Checkpoint
 from engine.timeline import Branch

@@ -6,12 +6,12 @@ in each round. Each function is `Work`, which `engine.work.finish` runs to its e
 
 import numpy as np
 
+from engine.chances import certainly, evenly, exploring, mean_under, ties, top
 from engine.mdp import Bools, Floats, Ints, World
 from engine.planning import kernels, loops
 from engine.planning.kernels import ROUNDING
 from engine.planning.linear import MOST_ELIMINATED, Evaluation, evaluate
 from engine.planning.model import Model
-from engine.planning.policies import certainly, evenly, exploring, mean_under, ties, top
 from engine.planning.solution import Solution
 from engine.work import Work, paced
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.chances import exploring, ties, top
 from engine.mdp import Bools, Floats, Ints, World
 from engine.planning import loops
 from engine.planning.exact import policy_values
 from engine.planning.model import Model
-from engine.planning.policies import exploring, ties, top
 from engine.planning.solution import Solution
 from engine.records import Table
 from engine.work import Work

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.chances import as_flags, top
 from engine.mdp import Bools, Floats, World
-from engine.planning.policies import as_flags, rows_of, top
 from engine.planning.solution import Solution
 from engine.planning.truth import Truth
-from engine.snapshot import Snapshot
+from engine.snapshot import Snapshot, rows_of
 from engine.words import count, listing, tr
 
 _STABLE_EPISODES = 3  # fewer are common by luck, early in a run

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.chances import exploring, mean_under, top
 from engine.commands import Edit
 from engine.errors import InputError
 from engine.mdp import Floats, Ints, World
@@ -15,28 +16,29 @@ from engine.planning import edits, kernels, loops, reports
 from engine.planning.exact import optimal_values
 from engine.planning.improvement import first_table, improved, repaired
 from engine.planning.model import Model
-from engine.planning.policies import exploring, mean_under, top
 from engine.planning.progress import EVALUATE, IMPROVE, MOST_POINTS, PLAN
-from engine.process import Checkpoint, Goal
+from engine.process import Checkpoint, Goal, Process
 from engine.records import FOREVER, Table
 from engine.settings import Settings
 from engine.snapshot import Snapshot
 from engine.work import Work
 
 SETTLED = 1e-9  # the error that a settled sweep may leave; at γ = 1, a hundred times its change
-_SAVED = ("plan", "q", "visits", "choice", "proposal", "switched", "endless", "newest", "swept", "read", "curve")
+_SAVED = ("q", "visits", "choice", "proposal", "switched", "endless", "newest", "swept", "read", "curve")
 
 
-class Planner:
+class Planner(Process):
     """With `epsilon`, the policy that is evaluated or sought explores so often."""
 
     def __init__(self, world: World, settings: Settings, epsilon: float = 0.0) -> None:
         self.epsilon, self.model = epsilon, Model(world)
+        self.plan = np.zeros(1, PLAN)
+        self.run = self.plan[0]
         self.restart(world, settings)
 
     def restart(self, world: World, settings: Settings) -> None:
         self.move_in(self.model if world is self.model.world else Model(world), settings)
-        self.plan, self.curve = np.zeros(1, PLAN), np.full(MOST_POINTS, np.nan)
+        self.plan[:], self.curve = np.zeros(1, PLAN), np.full(MOST_POINTS, np.nan)
         self.run["round"], self.run["entry"], self.run["judged"] = 1, -1, -1
         self.take_policy()
 
@@ -51,14 +53,6 @@ class Planner:
         self.switched, self.endless = np.zeros((2, world.size), bool)
         self.newest, self.swept = np.zeros((2, world.size + 1))  # V as it stands, and as the last sweep left it
         self.read = np.empty(0)  # the values that the last backup read
-
-    @property
-    def run(self) -> Any:
-        return self.plan[0]
-
-    @property
-    def steps(self) -> int:
-        return int(self.run["steps"])
 
     @property
     def episodes(self) -> int:
@@ -78,7 +72,6 @@ class Planner:
 
     @property
     def phase(self) -> str | None:
-        """Of the next step, in policy iteration."""
         return (IMPROVE if self.run["improving"] else EVALUATE) if self.iterates else None
 
     @property
@@ -115,9 +108,6 @@ class Planner:
     def _forget(self) -> None:
         for name in ("weights", "_finiteness"):
             self.__dict__.pop(name, None)
-
-    def reached(self, goal: Goal) -> bool:
-        return self.steps >= goal.steps or self.episodes >= goal.episodes or self.run["stable_for"] >= goal.stable
 
     def advance(self, goal: Goal) -> None:
         while not self.reached(goal):
@@ -212,14 +202,13 @@ class Planner:
         return reports.snapshot(self, states)
 
     def save(self) -> Checkpoint:
-        arrays = {name: getattr(self, name).copy() for name in _SAVED}
+        arrays = {name: getattr(self, name).copy() for name in ("plan", *_SAVED)}
         return Checkpoint(self.steps, self.world, self.settings, self.settings, arrays)
 
     def load(self, checkpoint: Checkpoint) -> None:
-        """Go on from a checkpoint. One that comes from a file must pass `engine.planning.checks` first."""
         if checkpoint.world is not self.world:
             self.move_in(Model(checkpoint.world), checkpoint.settings)
-        self.settings = checkpoint.settings
+        self.settings, self.plan[:] = checkpoint.settings, checkpoint.arrays["plan"]
         for name in _SAVED:
             setattr(self, name, checkpoint.arrays[name].copy())
         self._forget()

@@ -51,3 +51,7 @@ class Planning:
     bucket: int  # sweeps to a point of the curve
     sweeps: Floats  # the first sweep of each point, from 1
     changes: Floats  # the largest change of Q in each point's sweeps; NaN where they only improved the policy
+
+    @property
+    def last_state(self) -> int | None:
+        return self.backup.state if self.backup else self.judged

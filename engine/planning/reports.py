@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from engine.chances import as_bits, ties, top
 from engine.mdp import Ints
 from engine.planning import loops
 from engine.planning.improvement import TIE, near_best
-from engine.planning.policies import as_bits, rows_of, ties, top
 from engine.planning.progress import EVALUATE, IMPROVE, Backup, Planning, Read
 from engine.records import UNIFORM, Table
-from engine.snapshot import Snapshot
+from engine.snapshot import Snapshot, rows_of
 
 if TYPE_CHECKING:
     from engine.planning.planner import Planner

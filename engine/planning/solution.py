@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.chances import as_bits
 from engine.mdp import Bools, Floats, World
-from engine.planning.policies import as_bits
 from engine.settings import Settings
 from engine.snapshot import Snapshot
 
@@ -21,6 +21,6 @@ class Solution:
 
     def as_snapshot(self, world: World, settings: Settings) -> Snapshot:
         return Snapshot(
-            world=world, settings=settings, steps=0, episodes=0, episode=0, stable_for=0, q=self.q,
+            world=world, settings=settings, q=self.q,
             values=self.values, best=as_bits(self.best), visits=np.zeros(self.q.shape, np.int8),
         )  # fmt: skip

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.chances import exploring, softmax
 from engine.errors import InputError
 from engine.mdp import World
-from engine.planning.policies import exploring, softmax
 from engine.planning.solution import Solution
 from engine.records import Table
 from engine.settings import Settings
@@ -53,7 +53,7 @@ def aim_of(world: World, settings: Settings, table: Table | None = None) -> Aim:
             raise InputError(tr("The policy table is needed for all the states."))
         key = choice[: world.size].astype(np.int32).tobytes(), mixtures.tobytes()
         return Aim(world, TABLE, gamma, epsilon * on_policy, table=key)
-    if (on_policy and settings.acts_by == "softmax") or (settings.soft_max and settings.uses("soft_max")):
+    if (on_policy and settings.acts_by == "softmax") or settings.soft_ahead:
         temperature = settings.temperature
         return Aim(world, SOFTMAX, gamma, temperature=temperature) if temperature else Aim(world, OPTIMUM, gamma)
     return Aim(world, EPSILON_GREEDY, gamma, epsilon) if on_policy and epsilon else Aim(world, OPTIMUM, gamma)

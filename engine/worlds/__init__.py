@@ -17,6 +17,7 @@ from resources import ROOT
 # The key that marks each kind of file. Cat & Mouse has a map too, so it comes first.
 KINDS: dict[str, type[WorldFile]] = {"cat": ChaseFile, "map": GridFile, "transitions": GraphFile}
 GYM = "gym:"
+Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or a file
 
 
 def built_in_worlds() -> dict[str, Path]:
@@ -35,6 +36,10 @@ def load_world(source: str | PathLike[str]) -> World:
         if not path.suffix and len(path.parts) == 1 and len(path.name) < 200 and not path.exists():
             raise InputError(tr("There is no such file or built-in world.") + " " + hint(path.name, built_in))
         return parse_world(read_text(path), fsencode(path.stem).decode(errors="replace"))  # a name may be any bytes
+
+
+def as_world(source: Source) -> World:
+    return source if isinstance(source, World) else load_world(source)
 
 
 def parse_world(text: str, name: str = "world") -> World:

@@ -33,7 +33,11 @@ def read_map(text: str, known: Collection[str]) -> Symbols:
             column = min(map(row.index, strangers))
             message = phrase("In the map, {cell} is '{symbol}', which has no meaning here.")
             raise InputError(tr(message, cell=cell_name(index, column), symbol=row[column]) + " " + hint("", known))
-    return np.array([list(row) for row in rows])
+    return symbols_of(rows)
+
+
+def symbols_of(rows: Sequence[str]) -> Symbols:
+    return np.array(rows).view("U1").reshape(len(rows), -1)
 
 
 def read_moves(words: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ from engine.errors import InputError, located, one_of
 from engine.files.reading import Chance, Shape, Value
 from engine.mdp import Bools, Ints, Outcomes, World, check_size
 from engine.moves import FOUR_MOVES, MOVES, cell_name
-from engine.words import count, phrase, tr
+from engine.words import count, phrase, round_above, tr
 from engine.worlds.board import FLOOR, WALL, moved, read_map, read_moves
 from engine.worlds.common import WorldFile
 
@@ -166,9 +166,7 @@ class ChaseWorld(World):
     @property
     def episodes_to_learn(self) -> int:
         """A round number of games after which Q-learning plays well: a rule of thumb that fits the presets."""
-        rough = max(2000, self.size * self.width**2 // 16)
-        power = 10 ** (len(str(rough)) - 1)
-        return next(step * power for step in (1, 2, 5, 10) if step * power >= rough)
+        return round(round_above(max(2000, self.size * self.width**2 // 16)))
 
     @cached_property
     def can_end(self) -> bool:

@@ -1,20 +1,26 @@
-"""Grid worlds: the file's keys, and the outcomes that they imply."""
+"""Grid worlds: the file's keys, and the states and actions that they imply. What a step does is in `grid_rules`."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import cached_property
+from itertools import starmap
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from engine.errors import InputError, located, one_of
 from engine.files.reading import Chance, Shape, Value
-from engine.mdp import Bools, Floats, Ints, Outcomes, TableWorld, World
+from engine.mdp import Ints, Outcomes, TableWorld, World
 from engine.moves import EXIT, FOUR_MOVES, MOVES, cell_name, column_name
-from engine.words import phrase, tr
+from engine.words import tr
 from engine.worlds.board import FLOOR, START, WALL, Symbols, moved, read_map, read_moves
-from engine.worlds.common import WorldFile, check_sum
+from engine.worlds.common import WorldFile
+from engine.worlds.grid_rules import Legend, Physics
+
+if TYPE_CHECKING:
+    from engine.learning.dynamics import Dynamics
 
 
 class Cell(Shape):
@@ -47,11 +53,37 @@ class GridFile(WorldFile):
     gusts: Annotated[Chance, Field(le=0.5)] = 0.0
 
     def build(self) -> World:
-        return _Builder(self).world()
+        kinds = _kinds(self.cells)
+        legend, moves = Legend(read_map(self.map, [*kinds, WALL]), kinds), read_moves(self.actions)
+        is_state = ~legend.walls.ravel() & (legend.targets("send_to") < 0)
+        cells, state_at = np.flatnonzero(is_state), np.where(is_state, np.cumsum(is_state) - 1, -1)
+        world = GridWorld(
+            states=_names(legend, cells, state_at), actions=[*moves, EXIT], slots=self._slots(legend, cells, moves),
+            file=self, symbols=legend.symbols, kinds=legend.kinds, cell_of=cells, moves=moves,
+            state_at=state_at.astype(np.int32).reshape(legend.symbols.shape),
+        )  # fmt: skip
+        if (stuck := world.terminal & (legend.by_cell("terminal")[cells] != 1)).any():
+            raise InputError(
+                tr("{state} has no available action, and is not terminal.", state=world.states[stuck.argmax()])
+            )
+        Physics(world, legend)  # which refuses rules that make no sense
+        return world
+
+    def _slots(self, legend: Legend, cells: Ints, moves: list[str]) -> Ints:
+        slots = np.tile(np.arange(len(moves), dtype=np.int8), (len(cells), 1))
+        if one_of("blocked", self.blocked, ("stay", "unavailable")) == "unavailable":
+            for slot, move in enumerate(moves):
+                slots[moved(legend.walls, cells, *MOVES[move])[1], slot] = -1
+        exits = ~np.isnan(legend.by_cell("exit_reward")[cells])
+        slots[(legend.by_cell("terminal")[cells] == 1) | exits] = -1
+        slots[exits, 0] = len(moves)
+        return slots
 
 
 @dataclass(eq=False, kw_only=True)
 class GridWorld(TableWorld):
+    """Unless it is given a `table`, its outcomes follow from its map, and are listed only when they are wanted."""
+
     file: GridFile
     symbols: Symbols  # [row, column]
     kinds: Mapping[str, Cell]  # what each symbol but the wall means
@@ -59,161 +91,61 @@ class GridWorld(TableWorld):
     state_at: Ints  # [row, column] → its state, or −1 for a wall or a cell that sends elsewhere
     moves: list[str]  # by slot; an exit takes slot 0 of its cell
 
+    @property
+    def outcomes(self) -> Outcomes:
+        self.table = self.table or self._physics().outcomes()
+        return self.table
 
-class _Builder:
-    """Works out the outcomes for all states at once; its arrays are by cell or by state."""
+    @cached_property
+    def dynamics(self) -> "Dynamics":
+        """The list is not kept for a learner alone: it is several times the size of what the loop needs."""
+        from engine.learning.dynamics import table_dynamics
 
-    def __init__(self, file: GridFile) -> None:
-        self.file = file
-        self.kinds = _kinds(file.cells)
-        self.symbols = read_map(file.map, [*self.kinds, WALL])
-        self.walls = self.symbols == WALL
-        self.used, first, self.kind_at, times = np.unique_all(self.symbols.ravel())
-        self.occurs = dict(zip(self.used.tolist(), zip(first.tolist(), times.tolist(), strict=True), strict=True))
-        self.moves = read_moves(file.actions)
-        is_state = ~self.walls.ravel() & np.isnan(self.sends_to("send_to", only_where_set=True))
-        self.cells = np.flatnonzero(is_state)
-        self.state_at = np.where(is_state, np.cumsum(is_state) - 1, -1)
-        self.terminal = self.by_cell("terminal")[self.cells] == 1
-        self.exit_reward = self.by_cell("exit_reward")[self.cells]
-        self.step_reward = np.nan_to_num(self.by_cell("step_reward")[self.cells], nan=file.step_reward)
+        return table_dynamics(self.table or self._physics().outcomes())
 
-    def by_cell(self, key: str) -> Floats:
-        """One key of every cell, as a number; NaN where it is not given."""
-        values = [getattr(self.kinds.get(symbol), key, None) for symbol in self.used]
-        return np.array(values, dtype=float)[self.kind_at]
+    @cached_property
+    def can_end(self) -> bool:
+        return super().can_end if self.table or self.max_steps else self._physics().can_end()
 
-    def sends_to(self, key: str, only_where_set: bool = False) -> Any:
-        """The cell that each cell's `send_to` or `jump_to` names; otherwise the cell itself, or NaN."""
-        targets = np.array([self.target(symbol, key) for symbol in self.used], dtype=float)[self.kind_at]
-        return targets if only_where_set else np.where(np.isnan(targets), np.arange(targets.size), targets).astype(int)
+    def _physics(self) -> Physics:
+        return Physics(self, Legend(self.symbols, self.kinds))
 
-    def target(self, symbol: str, key: str) -> int | None:
-        target = getattr(self.kinds.get(symbol), key, None)
-        if target is None:
-            return None
-        with located(f"cells, {symbol}, {key}"):
-            if target == WALL or (target in self.kinds and self.kinds[target].send_to is not None):
-                raise InputError(tr("The agent cannot stand on '{symbol}'.", symbol=target))
-            return self.only_cell(target)
 
-    def only_cell(self, symbol: str) -> int:
-        cell, times = self.occurs.get(symbol, (0, 0))
-        if times != 1:
-            message = phrase("'{symbol}' must occur once in the map, but occurs {times} times.")
-            raise InputError(tr(message, symbol=symbol, times=times))
-        return cell
+class CellNames(Sequence[str]):
+    """Each is spelled when it is asked for, since a large map's names would take more memory than its Q."""
 
-    def world(self) -> GridWorld:
-        names, slots = self.names(), self.slots()
-        stuck = ~self.terminal & (slots < 0).all(axis=1)
-        if stuck.any():
-            raise InputError(tr("{state} has no available action, and is not terminal.", state=names[stuck.argmax()]))
-        return GridWorld(
-            states=names, actions=[*self.moves, EXIT], slots=slots, table=self.outcomes(slots >= 0), file=self.file,
-            symbols=self.symbols, kinds=self.kinds, cell_of=self.cells, moves=self.moves,
-            state_at=self.state_at.reshape(self.symbols.shape),
-        )  # fmt: skip
+    def __init__(self, cells: Ints, columns: int, given: Mapping[int, str]) -> None:
+        self.cells, self.letters, self.given = cells, [column_name(column) for column in range(columns)], given
 
-    def names(self) -> list[str]:
-        width = self.symbols.shape[1]
-        letters = [column_name(column) for column in range(width)]
-        names = [f"{letters[cell % width]}{cell // width + 1}" for cell in self.cells.tolist()]
-        given = {}
-        for symbol, kind in self.kinds.items():
-            if kind.name is not None and kind.send_to is None:
-                with located(f"cells, {symbol}, name"):
-                    given[int(self.state_at[self.only_cell(symbol)])] = kind.name
-        for state, name in given.items():
-            names[state] = name
-        uses = Counter(names if given else ())
-        for state, name in given.items():
-            if not name.strip() or uses[name] > 1:
-                cell = cell_name(*divmod(int(self.cells[state]), width))
-                raise InputError(tr("The name '{name}' of {cell} is empty or already in use.", name=name, cell=cell))
-        return names
+    def __len__(self) -> int:
+        return len(self.cells)
 
-    def slots(self) -> Ints:
-        blocked = one_of("blocked", self.file.blocked, ("stay", "unavailable"))
-        slots = np.tile(np.arange(len(self.moves), dtype=np.int8), (len(self.cells), 1))
-        if blocked == "unavailable":
-            for slot, move in enumerate(self.moves):
-                slots[moved(self.walls, self.cells, *MOVES[move])[1], slot] = -1
-        exits = ~np.isnan(self.exit_reward)
-        slots[self.terminal | exits] = -1
-        slots[exits, 0] = len(self.moves)
-        return slots
+    def __getitem__(self, state: Any) -> Any:
+        if isinstance(states := range(len(self))[state], range):
+            return [self[each] for each in states]
+        return self._spelled(states, int(self.cells[states]))
 
-    def starts(self) -> Ints:
-        starts = self.by_cell("start")[self.cells] == 1
-        starts = starts if starts.any() else ~self.terminal
-        if not starts.any():
-            raise InputError(tr("There is no state where an episode could start."))
-        return np.flatnonzero(starts)
+    def __iter__(self) -> Iterator[str]:
+        return starmap(self._spelled, enumerate(self.cells.tolist()))
 
-    def slips(self) -> list[tuple[float, int]]:
-        """Each way that a move can turn: its chance, and its quarter turns to the right."""
-        slip = self.file.slip
-        chances = (slip.forward, slip.right, slip.back, slip.left)
-        with located("slip"):
-            total = check_sum(chances)
-        return [(chance / total, turns) for turns, chance in enumerate(chances) if chance]
+    def _spelled(self, state: int, cell: int) -> str:
+        row, column = divmod(cell, len(self.letters))
+        return self.given[state] if state in self.given else f"{self.letters[column]}{row + 1}"
 
-    def winds(self) -> list[tuple[Floats, Ints]]:
-        """Each strength that the wind can have: by state, its chance and the cells that it pushes north."""
-        width, gusts = self.symbols.shape[1], self.file.gusts
-        wind = [0] * width if self.file.wind is None else self.file.wind
-        if len(wind) != width:
-            message = phrase("There are {given} numbers, but the map has {columns} columns.")
-            raise InputError("wind: " + tr(message, given=len(wind), columns=width))
-        push = np.array(wind)[self.cells % width]
-        gust = np.where(push != 0, gusts, 0.0)
-        return [(1 - 2 * gust, push)] + [(gust, push + more) for more in (1, -1) if gust.any()]
 
-    def blown(self, cells: Ints, push: Ints) -> Ints:
-        """Where the wind leaves each cell: `push` cells north, or against the first wall or edge."""
-        if not push.any():
-            return cells
-        height, width = self.walls.shape
-        rows = np.arange(height)[:, None]
-        top = np.maximum.accumulate(np.where(self.walls, rows + 1, 0), axis=0).ravel()
-        bottom = np.minimum.accumulate(np.where(self.walls, rows - 1, height - 1)[::-1], axis=0)[::-1].ravel()
-        return np.clip(cells // width - push, top[cells], bottom[cells]) * width + cells % width
-
-    def walks(self) -> Iterator[tuple[Floats, Ints, Floats]]:
-        """For each move, slip and gust: by state, the chance, the cell where the step ends, and the reward."""
-        slips, winds, reward_at, sent = self.slips(), self.winds(), self.by_cell("reward"), self.sends_to("send_to")
-        bump_reward = self.step_reward if self.file.bump_reward is None else self.file.bump_reward
-        for move in self.moves:
-            for slip_chance, turns in slips:
-                down, across = MOVES[move]
-                for _ in range(turns):
-                    down, across = across, -down
-                landed, blocked = moved(self.walls, self.cells, down, across)
-                for wind_chance, push in winds:
-                    ended = self.blown(landed, push)
-                    reward = np.where(np.isnan(reward_at[ended]), self.step_reward, reward_at[ended])
-                    reward = np.where(blocked & (ended == self.cells), bump_reward, reward)
-                    yield slip_chance * wind_chance, self.state_at[sent[ended]].astype(np.int32), reward
-
-    def outcomes(self, available: Bools) -> Outcomes:
-        starts = self.starts()
-        shape = (*available.shape, len(self.slips()) * len(self.winds()))
-        tables: list[Any] = [np.empty(shape, kind) for kind in (float, np.int32, float)]
-        chance, next_state, reward = tables
-        for index, walk in enumerate(self.walks()):
-            for table, column in zip(tables, walk, strict=True):
-                table.reshape(len(table), -1)[:, index] = column
-        jumps = ~np.isnan(self.sends_to("jump_to", only_where_set=True)[self.cells])
-        exits = ~np.isnan(self.exit_reward)
-        chance[jumps | exits] = np.eye(1, chance.shape[2])
-        next_state[jumps] = self.state_at[self.sends_to("jump_to")[self.cells[jumps]], None, None]
-        reward[jumps] = self.step_reward[jumps, None, None]
-        next_state[exits], reward[exits] = len(self.cells), self.exit_reward[exits, None, None]
-        real = (chance > 0) & available[:, :, None]
-        first = np.concatenate([[0], np.cumsum(real.sum(axis=2))])
-        start_chances = np.full(len(starts), 1 / len(starts))
-        return Outcomes(first, chance[real], next_state[real], reward[real], None, starts, start_chances)
+def _names(legend: Legend, cells: Ints, state_at: Ints) -> CellNames:
+    columns, given = legend.symbols.shape[1], {}
+    for symbol, kind in legend.kinds.items():
+        if kind.name is not None and kind.send_to is None:
+            with located(f"cells, {symbol}, name"):
+                given[int(state_at[legend.only_cell(symbol)])] = kind.name
+    names = CellNames(cells, columns, given)
+    uses = Counter(names if given else ())
+    for state, name in given.items():
+        if not name.strip() or uses[name] > 1:
+            cell = cell_name(*divmod(int(cells[state]), columns))
+            raise InputError(tr("The name '{name}' of {cell} is empty or already in use.", name=name, cell=cell))
+    return names
 
 
 def _kinds(cells: Mapping[str, Cell]) -> dict[str, Cell]:

@@ -9,7 +9,7 @@ from app import theme
 from app.panels.labels import FitLabel
 from app.preferences import preferences
 from engine import words
-from engine.lessons import built_in_lessons
+from engine.lessons.file import built_in_lessons
 
 Key = Qt.Key
 SMALLEST_TYPE = 11  # pixels

@@ -7,9 +7,9 @@ from pytest import approx
 from app.board.scene import Spot
 from app.truth.tree import nodes
 from engine import commands
-from engine.explain import Role, plain
+from engine.explain.sums import weight, written
+from engine.explain.terms import Role, plain
 from engine.planning.bellman import FORMS, Values, equation
-from engine.planning.sums import weight, written
 from engine.simulation import Simulation
 
 

@@ -11,7 +11,7 @@ from app.chase.moment import moment_of
 from app.cli import qboard
 from app.panels.curves import Curves
 from engine.commands import Advance, Choose, Place
-from engine.cycle import Stage
+from engine.explain.cycle import Stage
 from engine.simulation import Simulation
 from engine.worlds.cat_and_mouse import Places
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from app.board.painter import figure_of
 from app.files.recent import recent_files
 from app.worker import Job
-from engine.lessons import built_in_lessons
+from engine.lessons.file import built_in_lessons
 from engine.worlds import built_in_worlds, load_world
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key

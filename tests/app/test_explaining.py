@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from app.board.canvas import exact_figures
 from app.board.scene import Spot
-from engine.cycle import Stage
-from engine.explain import Role
+from engine.explain.cycle import Stage
+from engine.explain.terms import Role
 from engine.results import policy_by_name, q_by_name
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from app.cli import qboard
 from app.homework.question import LONGEST_EDITED
-from engine.explain import plain
+from engine.explain.terms import plain
+from engine.explain.worked import WorkedSolution
 from engine.replay import replay
-from engine.worked import Solution
 
 EXAM = "state,action,reward,next_state\nA,go,2,B\nB,stop,4,\nA,go,2,B\nB,stop,8,\n"
 SUMS = [
@@ -43,7 +43,7 @@ def sums(window):
 
 def workings(text, **changes):
     done = replay(text, changes=HALVES | changes)
-    return list(Solution(done.updates, done.world))
+    return list(WorkedSolution(done.updates, done.world))
 
 
 def test_a_typed_table_is_worked_out(lecturer):

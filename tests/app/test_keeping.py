@@ -13,7 +13,8 @@ import pytest
 from app.files import keeping, shelf
 from app.files.shelf import Shelf
 from engine.commands import Advance
-from engine.files.runs import freeze_run, load_run, save_run
+from engine.files.freezing import freeze_run
+from engine.files.runs import load_run, save_run
 from engine.simulation import Simulation
 
 JUMPING = """

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF
 from app.board.painter import figure_of
 from app.board.scene import Spot
 from engine import commands
-from engine.explain import Role
+from engine.explain.terms import Role
 
 
 def words(lecturer, part):

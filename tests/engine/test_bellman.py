@@ -7,9 +7,8 @@ from pytest import approx
 
 from engine.commands import Advance
 from engine.errors import InputError
-from engine.planning.bellman import FORMS, Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, Values, equation
+from engine.planning.bellman import FORMS, Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, Values, chances_of, equation
 from engine.planning.exact import optimal_values, policy_values
-from engine.planning.policies import chances_of
 from engine.simulation import Simulation
 from engine.work import finish
 from engine.worlds import load_world

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from engine.commands import Advance
-from engine.compare.lessons import read_experiment
 from engine.compare.paths import greedy_path
 from engine.compare.pool import compared
 from engine.errors import InputError
+from engine.lessons.experiments import read_experiment
 from engine.simulation import Simulation
 from engine.work import finish
 

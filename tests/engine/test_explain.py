@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from engine import words
 from engine.algorithms import LEARNERS
 from engine.commands import Advance
-from engine.cycle import Stage, part_way, pseudo_code, stages_of
-from engine.explain import explain, plain
+from engine.explain.code import pseudo_code
+from engine.explain.cycle import Stage, part_way, stages_of
+from engine.explain.terms import plain
+from engine.explain.updates import explain
 from engine.simulation import Simulation
 
 

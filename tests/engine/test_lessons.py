@@ -5,7 +5,8 @@ from click.testing import CliRunner
 
 from app.cli import qboard
 from engine.errors import InputError
-from engine.lessons import built_in_lessons, load_lesson, read_lesson_table
+from engine.lessons.file import built_in_lessons, read_lesson_table
+from engine.lessons.player import load_lesson
 from engine.simulation import Simulation
 
 PLAYED = [

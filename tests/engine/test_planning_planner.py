@@ -10,10 +10,10 @@ from engine import commands
 from engine.algorithms import PLANNERS
 from engine.commands import Advance, Configure
 from engine.errors import InputError
-from engine.planning.checks import check_planner
+from engine.planning.checks import checked_planner
 from engine.planning.planner import Planner
 from engine.planning.progress import MOST_POINTS, PLAN
-from engine.process import Goal
+from engine.process import Goal, UnsoundError
 from engine.results import policy_by_name, q_by_name
 from engine.simulation import Simulation
 from engine.worlds import load_world, parse_world
@@ -68,7 +68,7 @@ def test_steps_jumps_and_checkpoints_give_the_same_bits(algorithm, in_place):
     while parts.steps < 3000:
         parts.advance(Goal(steps=min(3000, parts.steps + int(random.integers(1, 12)))))
         checkpoint, parts = parts.save(), Planner(load_world("lecture-1"), settings) if parts.steps % 50 else parts
-        check_planner(checkpoint)
+        checked_planner(checkpoint)
         parts.load(checkpoint)
     assert bits(parts) == bits(whole)
 
@@ -146,7 +146,7 @@ def test_another_world_keeps_the_values_of_the_same_states():
     before = q_by_name(simulation.apply(CONVERGE))
     after = simulation.apply(commands.ChangeWorld(open_grid(4)))
     assert q_by_name(after)["B2"] == before["B2"] and not any(q_by_name(after)["D1"].values())
-    check_planner(simulation.process.save())
+    checked_planner(simulation.process.save())
     assert simulation.apply(CONVERGE).values[0] == approx(-(1 - 0.9**6) / 0.1)
 
 
@@ -195,8 +195,8 @@ def test_a_damaged_checkpoint_is_refused():
             damaged.append({**sound.arrays, "plan": sound.arrays["plan"].copy()})
             damaged[-1]["plan"][field] = value
     for arrays in damaged:
-        with pytest.raises(InputError, match="damaged"):
-            check_planner(replace(sound, arrays=arrays))
+        with pytest.raises(UnsoundError):
+            checked_planner(replace(sound, arrays=arrays))
 
 
 def test_a_sweep_with_an_edit_in_it_is_not_the_last():

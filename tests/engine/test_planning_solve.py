@@ -48,7 +48,7 @@ def test_sweeps_with_epsilon_approach_the_exact_values(method):
 
 
 def test_a_trace_writes_out_each_backup():
-    assert "Q(s3, south) = 1 × [0 + 0.8 × 10] = 8" in solve("lecture-2 --trace").stdout
+    assert "Q(s3,↓) ← [0 + 0.8 · 10] · 1 = 8" in solve("lecture-2 --trace").stdout
     assert [sweep["change"] for sweep in answer("lecture-2 --trace")["trace"]] == approx([10, 8, 6.4])
 
 

@@ -11,7 +11,8 @@ from engine.commands import Advance, Back, Choose, Configure, Reset, Return, See
 from engine.errors import InputError
 from engine.files import freezing, manifest
 from engine.files.atomic import atomic_file, write_atomically
-from engine.files.runs import check_destination, freeze_run, load_run, open_run, save_run
+from engine.files.freezing import freeze_run
+from engine.files.runs import check_destination, load_run, open_run, save_run
 from engine.learning.luck import STREAM_VERSION
 from tests.engine.histories import EAST, ROOM, after, bits, eventful
 

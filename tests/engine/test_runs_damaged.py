@@ -18,7 +18,8 @@ from engine.commands import Advance, Return, Seek
 from engine.errors import InputError
 from engine.files import archive
 from engine.files.runs import load_run, save_run
-from engine.learning.checks import UnsoundError, checked_learner
+from engine.learning.checks import checked_learner
+from engine.process import UnsoundError
 from engine.results import results
 from tests.engine.histories import WALLED, after, bits, eventful
 

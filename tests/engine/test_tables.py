@@ -6,7 +6,10 @@ import pytest
 from engine import words
 from engine.commands import Advance, Back, ChangeWorld, Configure
 from engine.errors import InputError
-from engine.files.tables import csv_text, latex_text, q_rows, update_rows, write_table
+from engine.files.latex import latex_text
+from engine.files.q_table import q_rows
+from engine.files.spreadsheet import csv_text
+from engine.files.tables import update_rows, write_table
 from engine.replay import Replay, replay
 from engine.simulation import Simulation
 from engine.update_log import recent_updates
@@ -109,5 +112,5 @@ def test_a_long_table_is_a_document_with_its_headings_on_each_page(tmp_path):
 
 
 def test_another_suffix_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"q\.xls: .*\.csv or \.tex"):
+    with pytest.raises(InputError, match=r"q\.xls: .*\.csv, \.tex"):
         write_table(tmp_path / "q.xls", [["state"]])

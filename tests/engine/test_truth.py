@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from engine.chances import softmax
 from engine.commands import Advance, SetPolicy
 from engine.errors import InputError
 from engine.planning.judgement import judge
-from engine.planning.policies import softmax
 from engine.planning.truth import aim_of, find_truth
 from engine.simulation import Simulation
 from engine.words import set_language

@@ -41,7 +41,7 @@ def starts(world):
 def test_defaults():
     world = parse_world(OPEN, "plain")
     assert (world.title, world.description, world.gamma, world.max_steps) == ("plain", "", 0.9, None)
-    assert world.states == ["A1", "B1", "C1", "A2", "B2", "C2", "A3", "B3", "C3"]
+    assert list(world.states) == ["A1", "B1", "C1", "A2", "B2", "C2", "A3", "B3", "C3"]
     assert actions(world, "B2") == ["north", "east", "south", "west"]
     assert starts(world) == {"B2": 1}
     assert not world.starting_q().any()

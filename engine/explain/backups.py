@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
-from engine.explain import Line, Role, Term, action_word, entry_sign, state_sign
-from engine.planning.progress import EVALUATE, IMPROVE, Planning
-from engine.planning.sums import RULES, written_backup
+from engine.explain.signs import action_word, entry_sign, state_sign
+from engine.explain.sums import RULES, written_backup
+from engine.explain.terms import Line, Role, Term
+from engine.mdp import World
+from engine.planning.progress import EVALUATE, IMPROVE, Backup, Planning
 from engine.snapshot import Snapshot
 from engine.words import count, listing, number, tr
 
@@ -18,31 +20,34 @@ class Narration(NamedTuple):
     note: str
 
 
-def narrate(snapshot: Snapshot) -> Narration:
-    planning: Planning = snapshot.planning
+def narrate(snapshot: Snapshot, planning: Planning) -> Narration:
     rule = RULES["maximise" if snapshot.table is None else planning.phase or EVALUATE]
     if planning.phase:
         phase = tr("evaluation") if planning.phase == EVALUATE else tr("improvement")
         heading = tr("Round {round}, {phase}:", round=planning.round, phase=phase)
         rule = (Term(heading + "   ", Role.POLICY if planning.phase == IMPROVE else Role.PLAIN), *rule)
     if planning.backup is not None:
-        shown, name = written_backup(planning.backup), entry_sign(snapshot.world, *_place(planning))
-        total = (Term(name, Role.OLD), Term(" ← "), *shown.sum, Term(" =\u00a0"), Term(shown.right, Role.OLD))
-        before = (Term(tr("was") + " "), Term(shown.left, Role.OLD), Term("      "))
-        return Narration(rule, total, (*before, Term(_sweep(snapshot))), _note(snapshot))
+        total, old = backup_line(planning.backup, snapshot.world)
+        before = (Term(tr("was") + " "), Term(old, Role.OLD), Term("      "))
+        return Narration(rule, total, (*before, Term(_sweep(snapshot, planning))), _note(snapshot, planning))
     if planning.judged is not None:
-        return Narration(rule, _improvement(snapshot, planning.judged), (Term(_switches(snapshot)),), _note(snapshot))
+        return Narration(
+            rule,
+            _improvement(snapshot, planning, planning.judged),
+            (Term(_switches(snapshot, planning)),),
+            _note(snapshot, planning),
+        )
     invitation = tr("Press Step, or Space: one value is backed up, and its sum is worked out here.")
-    return Narration(rule, (Term(invitation),), (), _note(snapshot))
+    return Narration(rule, (Term(invitation),), (), _note(snapshot, planning))
 
 
-def _place(planning: Planning) -> tuple[int, int]:
-    assert planning.backup is not None
-    return planning.backup.state, planning.backup.action
+def backup_line(backup: Backup, world: World) -> tuple[Line, str]:
+    """The sum with its result; and the old value, to the same figures."""
+    shown, name = written_backup(backup), entry_sign(world, backup.state, backup.action)
+    return (Term(name, Role.OLD), Term(" ← "), *shown.sum, Term(" =\u00a0"), Term(shown.right, Role.OLD)), shown.left
 
 
-def _sweep(snapshot: Snapshot) -> str:
-    planning: Planning = snapshot.planning
+def _sweep(snapshot: Snapshot, planning: Planning) -> str:
     if planning.done:
         return tr(
             "backup {done} of {size}, largest change so far {change}",
@@ -54,10 +59,10 @@ def _sweep(snapshot: Snapshot) -> str:
     return tr("sweep {sweep} is complete, largest change {change}", sweep=count(snapshot.episodes), change=change)
 
 
-def _improvement(snapshot: Snapshot, state: int) -> Line:
+def _improvement(snapshot: Snapshot, planning: Planning, state: int) -> Line:
     world, name = snapshot.world, Term(f"π({state_sign(snapshot.world, state)})", Role.POLICY)
     rows = snapshot.rows_for(state)
-    verdict = Term("   " + (tr("switched") if state in snapshot.planning.switched else tr("unchanged")))
+    verdict = Term("   " + (tr("switched") if state in planning.switched else tr("unchanged")))
     if not rows:
         return name, verdict
     chosen, slots = snapshot.policy_actions(rows[0]), list(world.actions_of(state).values())
@@ -69,8 +74,7 @@ def _improvement(snapshot: Snapshot, state: int) -> Line:
     return name, Term(" ← "), taken, verdict, Term("\n"), Term(values, Role.AHEAD)
 
 
-def _switches(snapshot: Snapshot) -> str:
-    planning: Planning = snapshot.planning
+def _switches(snapshot: Snapshot, planning: Planning) -> str:
     names = listing(map(snapshot.world.state_name, planning.switched[: _MOST_NAMED + 1].tolist()), _MOST_NAMED)
     told = tr("Switched ({count}): {states}", count=count(len(planning.switched)), states=names)
     told = told if names else tr("Nothing has switched")
@@ -78,8 +82,7 @@ def _switches(snapshot: Snapshot) -> str:
     return f"{told}      {place}" if planning.done else told
 
 
-def _note(snapshot: Snapshot) -> str:
-    planning: Planning = snapshot.planning
+def _note(snapshot: Snapshot, planning: Planning) -> str:
     if planning.endless is not None:
         state = snapshot.world.state_name(planning.endless)
         if planning.phase:

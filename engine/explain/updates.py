@@ -1,50 +1,21 @@
-"""An update in words and numbers, as data. A term's role gives it the same colour in the formula and on the board."""
+"""A learner's update: its rule, the rule with this step's numbers, and the reason for each."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms import ALGORITHMS
-from engine.figures import Figures, bracketed, figures_of, rounded
+from engine.algorithms import Algorithm
+from engine.chances import softmax
+from engine.explain.rounding import Figures, bracketed, figures_of, rounded
+from engine.explain.signs import action_word, entry_sign, state_sign
+from engine.explain.terms import Line, Role, Term, line, plain
 from engine.mdp import Floats, World
-from engine.moves import ARROWS, EXIT
-from engine.planning.policies import softmax
-from engine.records import Reason, Update
+from engine.records import Echo, Reason, Update
+from engine.settings import Settings
 from engine.words import count, language, number, phrase, tr
-from engine.worlds.grid import GridWorld
-
-
-class Role(StrEnum):
-    PLAIN = "plain"
-    OLD = "old"  # Q(s,a), before and after
-    REWARD = "reward"
-    AHEAD = "ahead"
-    POLICY = "policy"
-    CHANCE = "chance"  # a transition's probability
-
-
-class Term(NamedTuple):
-    text: str
-    role: Role = Role.PLAIN
-
-
-Line = tuple[Term, ...]
-
-
-def line(pattern: str, **terms: Term | str) -> Line:
-    """Terms from a pattern in which `<name>` stands for one of those given."""
-    parts = pattern.replace(">", "<").split("<")
-    given = (terms[part] if index % 2 else part for index, part in enumerate(parts))
-    return tuple(term if isinstance(term, Term) else Term(term) for term in given if term)
-
-
-def plain(terms: Line) -> str:
-    return "".join(term.text for term in terms)
 
 
 @dataclass(frozen=True)
@@ -65,13 +36,6 @@ class Explanation:
         return [text for text in (plain(self.rule), plain(self.sum), plain(self.parts), *notes) if text]
 
 
-_MAX = "max Q(s′,·)"
-_AHEAD = {
-    "sarsa": "Q(s′,a′)", "sarsa-lambda": "Q(s′,a′)", "expected-sarsa": "Σ π(a′|s′) Q(s′,a′)", "td0": "V(s′)",
-    "double-q": "Q{other}(s′, argmax Q{one}(s′,·))",
-}  # fmt: skip
-_MONTE_CARLO = ("monte-carlo", "monte-carlo-v")
-_TRACED = ("sarsa-lambda", "q-lambda")
 REASONS = {
     Reason.BEST: phrase("It exploited: {action} had the largest Q."),
     Reason.TIE: phrase("It exploited: {action} was drawn from the actions tied for the largest Q."),
@@ -80,36 +44,6 @@ REASONS = {
     Reason.SOFTMAX: phrase("Softmax drew {action}: the larger an action's Q, the likelier it is."),
     Reason.MANUAL: phrase("The action {action} was picked by hand: to the agent, an exploring move."),
 }
-
-
-def move_name(world: World, state: int, action: int) -> str:
-    """An action's name; on a grid whose actions are numbered, as Gymnasium's are, that of its move."""
-    name = world.action_name(state, action)
-    return world.moves[action] if name.isdigit() and isinstance(world, GridWorld) else name
-
-
-def action_word(world: World, state: int, action: int) -> str:
-    """A compass move in the user's language; any other name as its author wrote it."""
-    name = move_name(world, state, action)
-    return tr(name) if name in ARROWS or name == EXIT else name
-
-
-def action_sign(world: World, state: int, action: int) -> str:
-    return ARROWS.get(move_name(world, state, action)) or action_word(world, state, action)
-
-
-def state_sign(world: World, state: int, symbol: str = "s") -> str:
-    """A state's name, or the symbol where the name would swamp a formula."""
-    name = world.state_name(state)
-    return name if len(name) <= 14 else symbol
-
-
-def entry_sign(world: World, state: int, action: int, on_v: bool = False, table: str = "") -> str:
-    name = state_sign(world, state)
-    if on_v:
-        return f"V({name})"
-    sign = action_sign(world, state, action)
-    return f"Q{table}({name},{' ' * sign.isdigit()}{sign})"  # in Italian, 16,5 would be one number
 
 
 def soft_weights(update: Update) -> Floats:
@@ -123,30 +57,33 @@ def looked_at(update: Update) -> list[int]:
         return [update.used_action]
     if update.soft_max:
         return np.flatnonzero(soft_weights(update) >= 0.0005).tolist()
-    takes_max = ALGORITHMS[update.algorithm].off_policy
+    takes_max = update.rule.off_policy
     return np.flatnonzero(update.fan == update.ahead if takes_max else ~np.isnan(update.fan)).tolist()
 
 
-def rule_line(algorithm: str, soft_max: bool = False, used_table: int = 0) -> Line:
-    one, other = ("₁₂"[used_table], "₂₁"[used_table]) if algorithm == "double-q" else ("", "")
-    old = Term("V(s)" if ALGORITHMS[algorithm].predicts else f"Q{one}(s,a)", Role.OLD)
-    if algorithm in _MONTE_CARLO:
+def rule_line(settings: Settings) -> Line:
+    return _rule_line(settings.rule, settings.soft_ahead)
+
+
+def _rule_line(rule: Algorithm, soft_max: bool, used_table: int = 0) -> Line:
+    old = Term("V(s)" if rule.predicts else f"Q{'₁₂'[used_table] * rule.doubled}(s,a)", Role.OLD)
+    if rule.by_return:
         return line("<old> ← <old> + α · [ <gain> − <old> ]", old=old, gain=Term("G", Role.REWARD))
-    ahead = _AHEAD.get(algorithm, "soft " * soft_max + _MAX).format(one=one, other=other)
-    pattern = "<old> ← <old> + α · [ <r> + γ · <ahead> − <old> ]" + " · e(s,a)" * (algorithm in _TRACED)
+    ahead = "soft " * soft_max + rule.ahead.translate(str.maketrans("₁₂", "₂₁" if used_table else "₁₂"))
+    pattern = "<old> ← <old> + α · [ <r> + γ · <ahead> − <old> ]" + " · e(s,a)" * rule.traced
     return line(pattern, old=old, r=Term("r", Role.REWARD), ahead=Term(ahead, Role.AHEAD))
 
 
 def explain(update: Update, world: World) -> Explanation:
-    on_v, action = ALGORITHMS[update.algorithm].predicts, action_word(world, update.state, update.action)
-    table = "₁₂"[update.used_table] if update.algorithm == "double-q" else ""
+    on_v, action = update.rule.predicts, action_word(world, update.state, update.action)
+    table = "₁₂"[update.used_table] if update.rule.doubled else ""
     name = Term(entry_sign(world, update.state, update.action, on_v, table), Role.OLD)
-    shown = figures_of(update, update.echoes[0].weight if update.algorithm in _TRACED and update.echoes else 1.0)
-    total, parts = _returns(update, world) if update.algorithm in _MONTE_CARLO else _sum(update, name, shown)
+    shown = figures_of(update, update.echoes[0].weight if update.rule.traced and update.echoes else 1.0)
+    total, parts = _returns(update, world) if update.rule.by_return else _sum(update, name, shown)
     terms = {"name": name, "old": Term(shown.old, Role.OLD), "r": Term(f"r = {shown.reward}", Role.REWARD)}
     state, next_state = state_sign(world, update.state), state_sign(world, update.next_state, "s′")
     return Explanation(
-        rule=rule_line(update.algorithm, update.soft_max, update.used_table),
+        rule=_rule_line(update.rule, update.soft_max, update.used_table),
         question=line(f"<name> = <old>     <r>     α = {shown.alpha}     γ = {shown.gamma}", **terms),
         sum=total,
         parts=parts,
@@ -161,49 +98,60 @@ def explain(update: Update, world: World) -> Explanation:
 
 
 def _sum(update: Update, name: Term, shown: Figures) -> tuple[Line, Line]:
-    sign = "=" if shown.exact else "≈"
     terms: dict[str, Term | str] = {
         "name": name, "old": Term(shown.old, Role.OLD), "again": Term(bracketed(shown.old), Role.OLD),
         "r": Term(shown.reward, Role.REWARD), "ahead": Term(bracketed(shown.ahead), Role.AHEAD),
         "new": Term(shown.new, Role.OLD), "target": tr("target"), "error": tr("TD error"), "value": tr("new value"),
     }  # fmt: skip
     future = "" if update.terminal else f" + {shown.gamma} · <ahead>"
-    traced = f" · {shown.trace}" * (update.algorithm in _TRACED)
-    total = line(f"<name> ← <old> + {shown.alpha} · [ <r>{future} − <again> ]{traced} {sign} <new>", **terms)
+    traced = f" · {shown.trace}" * (update.rule.traced)
+    total = line(f"<name> ← <old> + {shown.alpha} · [ <r>{future} − <again> ]{traced} {shown.sign} <new>", **terms)
     return total, line(f"<target> {shown.target}      <error> {shown.td_error}      <value> <new>", **terms)
+
+
+def toward_line(update: Update, echo: Echo, world: World) -> Line:
+    """The sum for an entry that has moved toward a return, or toward the target of an imagined step."""
+    shown, name = figures_of(update.like(echo)), entry_sign(world, echo.state, echo.action, update.rule.predicts)
+    return line(
+        f"<name> ← <old> + {shown.alpha} · [ <target> − <again> ] {shown.sign} <new>",
+        name=Term(name, Role.OLD), old=Term(shown.old, Role.OLD), target=Term(shown.target, Role.REWARD),
+        again=Term(bracketed(shown.old), Role.OLD), new=Term(shown.new, Role.OLD),
+    )  # fmt: skip
 
 
 def _returns(update: Update, world: World) -> tuple[Line, Line]:
     """Monte Carlo learns only as an episode ends. The sum is that of its last first visit."""
     if not update.echoes:
-        return line("<wait>", wait=tr("No update until the episode ends.")), ()
-    echo, on_v = update.echoes[0], ALGORITHMS[update.algorithm].predicts
-    shown = figures_of(update.like(echo))
-    name = Term(entry_sign(world, echo.state, echo.action, on_v), Role.OLD)
-    terms = {"old": Term(shown.old, Role.OLD), "again": Term(bracketed(shown.old), Role.OLD)}
-    terms |= {"name": name, "gain": Term(shown.target, Role.REWARD), "new": Term(shown.new, Role.OLD)}
-    total = line(f"<name> ← <old> + {shown.alpha} · [ <gain> − <again> ] {'=' if shown.exact else '≈'} <new>", **terms)
+        return (Term(tr("No update until the episode ends.")),), ()
+    shown = figures_of(update.like(echo := update.echoes[0]))
+    terms = {"gain": Term(shown.target, Role.REWARD), "new": Term(shown.new, Role.OLD)}
     words = {"a": tr("return"), "b": tr("error"), "c": tr("new value")}
-    return total, line(f"<a> <gain>      <b> {shown.td_error}      <c> <new>", **terms, **words)
+    return toward_line(update, echo, world), line(
+        f"<a> <gain>      <b> {shown.td_error}      <c> <new>", **terms, **words
+    )
 
 
 def _look_ahead(update: Update, world: World, shown: Figures) -> Iterator[str]:
     state = state_sign(world, update.next_state, "s′")
-    if update.terminal:
-        ended = phrase("The episode is over: nothing follows, so there is no γ term.")
-        ended = (
-            ended
-            if update.next_state == world.end
-            else phrase("{state} is terminal: nothing follows, so there is no γ term.")
-        )
-        yield tr(ended, state=state) if update.algorithm not in _MONTE_CARLO else tr("The episode is over.")
-        return
-    if update.algorithm in _MONTE_CARLO:
-        cut = phrase(
+    if update.rule.by_return:
+        yield tr(_return_sentence(update), state=state, ahead=shown.ahead)
+    elif not update.terminal:
+        yield from _fan(update, world, shown, state)
+    elif update.next_state == world.end:
+        yield tr("The episode is over: nothing follows, so there is no γ term.")
+    else:
+        yield tr("{state} is terminal: nothing follows, so there is no γ term.", state=state)
+
+
+def _return_sentence(update: Update) -> str:
+    if update.cut_off:
+        return phrase(
             "The episode was cut off, so the estimate for {state}, {ahead}, stands for the rest of the return."
         )
-        yield tr(cut, state=state, ahead=shown.ahead) if update.cut_off else tr("The reward is kept for the return G.")
-        return
+    return phrase("The episode is over.") if update.terminal else phrase("The reward is kept for the return G.")
+
+
+def _fan(update: Update, world: World, shown: Figures, state: str) -> Iterator[str]:
     values = [
         shown.ahead if value == update.ahead else rounded(value, shown.places) if not shown.exact else number(value, 5)
         for value in update.fan.tolist()
@@ -221,9 +169,9 @@ def _look_ahead(update: Update, world: World, shown: Figures) -> Iterator[str]:
 
 
 def _ahead_sentence(update: Update) -> str:
-    if update.algorithm == "td0":
+    if update.rule.predicts:
         return phrase("γ multiplies what {state} is thought to be worth, {ahead}.")
-    if update.algorithm == "double-q":
+    if update.rule.doubled:
         return phrase(
             "In {state} the table being updated picks {action}; γ multiplies the other's value for it, {ahead}."
         )
@@ -237,7 +185,7 @@ def _ahead_sentence(update: Update) -> str:
 
 
 def has_switch_stage(update: Update) -> bool:
-    return update.behaviour == "table" and ALGORITHMS[update.algorithm].off_policy and not update.terminal
+    return update.behaviour == "table" and update.rule.off_policy and not update.terminal
 
 
 def _switch(update: Update, world: World) -> str:
@@ -250,15 +198,13 @@ def _switch(update: Update, world: World) -> str:
 
 
 def _beyond(update: Update) -> str:
-    if update.algorithm in _TRACED:
-        message, others = (
-            phrase("Earlier pairs that share this error through their traces: {count}."),
-            update.echo_count - 1,
-        )
-    elif update.algorithm in _MONTE_CARLO:
-        message, others = phrase("Other first visits updated toward their own returns: {count}."), update.echo_count - 1
+    if update.rule.traced:
+        message = phrase("Earlier pairs that share this error through their traces: {count}.")
+    elif update.rule.by_return:
+        message = phrase("Other first visits updated toward their own returns: {count}.")
     elif update.algorithm == "dyna-q":
-        message, others = phrase("Imagined steps, drawn at random from the model: {count}."), update.echo_count
+        message = phrase("Imagined steps, drawn at random from the model: {count}.")
     else:
-        message, others = phrase("Imagined steps, the largest errors first: {count}."), update.echo_count
+        message = phrase("Imagined steps, the largest errors first: {count}.")
+    others = update.echo_count - (not update.rule.imagines)  # a trace's or a return's first echo is the sum on show
     return tr(message, count=count(others)) if others > 0 else ""

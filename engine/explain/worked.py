@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from engine.algorithms import ALGORITHMS
-from engine.explain import Line, Role, Term, entry_sign, explain, line, plain
-from engine.figures import bracketed, figures_of
+from engine.explain.rounding import bracketed
+from engine.explain.signs import entry_sign
+from engine.explain.terms import Line, Role, Term, line, plain
+from engine.explain.updates import explain, toward_line
 from engine.mdp import World
 from engine.records import Echo, Update
 from engine.update_log import with_returns
@@ -29,7 +30,7 @@ def other_echoes(update: Update) -> Iterator[Echo]:
     return (echo for echo in update.echoes if (echo.state, echo.action, echo.next_state) != own)
 
 
-class Solution:
+class WorkedSolution:
     """A sequence of workings. Each is put into words only when asked for, so a long solution costs little."""
 
     def __init__(self, updates: Sequence[Update], world: World) -> None:
@@ -63,8 +64,11 @@ class Solution:
         move = explain(self.as_run[index], self.world).move
         if update.target is None:
             return Working(update.step, (Term(tr("No update: this is not a first visit.")),), move)
-        echo = Echo(update.state, update.action, None, update.old, update.target, update.new, update.alpha)
-        return Working(update.step, self._toward(update, echo), f"{move} {self._return(index, update.target)}")
+        return Working(
+            update.step,
+            toward_line(update, update.own_echo, self.world),
+            f"{move} {self._return(index, update.target)}",
+        )
 
     def _return(self, index: int, total: float) -> str:
         terms, gamma, remark = [], number(self.updates[index].gamma), ""
@@ -73,7 +77,7 @@ class Solution:
             if update.cut_off and not update.terminal:
                 terms.append(update.ahead)
                 remark = " " + tr("The steps break off, so the last term is the present estimate.")
-            if ended := update.terminal or update.cut_off:
+            if ended := update.ends:
                 break
         powers = ["", *(f"{gamma}{power} · " for power in ["", *"²³⁴⁵⁶"])]
         written = " + ".join(
@@ -88,15 +92,7 @@ class Solution:
         message = tr(
             "An imagined step, which the model says leads to {state}.", state=self.world.state_name(echo.next_state)
         )
-        return Working(None, self._toward(update, echo), message)
-
-    def _toward(self, update: Update, echo: Echo) -> Line:
-        shown = figures_of(update.like(echo))
-        return line(
-            f"<name> ← <old> + {shown.alpha} · [ <target> − <again> ] {'=' if shown.exact else '≈'} <new>",
-            name=self._name(update, echo), old=Term(shown.old, Role.OLD), target=Term(shown.target, Role.REWARD),
-            again=Term(bracketed(shown.old), Role.OLD), new=Term(shown.new, Role.OLD),
-        )  # fmt: skip
+        return Working(None, toward_line(update, echo, self.world), message)
 
     def _traced(self, update: Update, echo: Echo) -> Working:
         error, share = update.td_error, update.td_error * echo.weight
@@ -104,12 +100,10 @@ class Solution:
         factors = " · ".join(bracketed(number(factor)) for factor in (alpha, error, echo.weight))
         total = line(
             f"<name> ← <old> + {factors} {_sign(echo.old, alpha, error, echo.weight, echo.new)} <new>",
-            name=self._name(update, echo), old=Term(number(echo.old), Role.OLD), new=Term(number(echo.new), Role.OLD),
+            name=Term(entry_sign(self.world, echo.state, echo.action), Role.OLD),
+            old=Term(number(echo.old), Role.OLD), new=Term(number(echo.new), Role.OLD),
         )  # fmt: skip
         return Working(None, total, tr("An earlier pair shares the error: α · TD error · its trace."))
-
-    def _name(self, update: Update, echo: Echo) -> Term:
-        return Term(entry_sign(self.world, echo.state, echo.action, ALGORITHMS[update.algorithm].predicts), Role.OLD)
 
 
 def _sign(*values: float) -> str:

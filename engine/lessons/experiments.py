@@ -7,16 +7,15 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from engine.compare.plan import COMPARABLE, Plan, check_axis, with_an_end
-from engine.compare.results import Measure
+from engine.compare.results import MEASURES
 from engine.errors import InputError, located, one_of
 from engine.files.reading import Shape, Text, read_shape
-from engine.lessons import read_lesson_table, world_beside
+from engine.lessons.file import read_lesson_table, world_beside
 from engine.mdp import World
 from engine.settings import Settings, checked
 from engine.words import in_language, tr
 
 MOST_ON_SCREEN = 6  # set-ups; more lines could not be told apart
-MEASURES = {measure.name.lower(): measure for measure in Measure}
 BOARD_VIEWS = ("q", "v", "policy", "visits")
 Changes = dict[str, Any]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from engine.explain import Line, Role, Term, line
-from engine.figures import bracketed, rounded
+from engine.explain.rounding import bracketed, rounded
+from engine.explain.terms import Line, Role, Term, line
 from engine.planning.bellman import Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, ActionTerm, Equation, OutcomeTerm
 from engine.planning.progress import Backup
 from engine.words import number, tr

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from engine.mdp import Bools, Floats, Ints
-from engine.snapshot import Snapshot
 
 
 def top(q: Floats) -> Floats:
@@ -48,32 +47,13 @@ def mean_under(chances: Floats, q: Floats) -> Floats:
 
 
 def as_bits(actions: Bools) -> Ints:
-    return actions @ (np.uint64(1) << np.arange(actions.shape[1], dtype=np.uint64))
+    """Each state's actions as one number, which is one byte where they fit in that."""
+    kind: Any = np.uint8 if actions.shape[1] <= 8 else np.uint64
+    bits = np.zeros(len(actions), kind)
+    for slot, column in enumerate(actions.T):
+        bits |= column.astype(kind) << kind(slot)
+    return bits
 
 
 def as_flags(bits: Ints, width: int) -> Bools:
     return (bits[:, None] >> np.arange(width, dtype=bits.dtype) & 1).astype(bool)
-
-
-def rows_of(states: Ints | None, array: Any, filler: object) -> Any:
-    """The rows of an array for a snapshot's `states`. Those that stand for the end get the filler."""
-    if states is None:
-        return array
-    rows = array[np.minimum(states, len(array) - 1)]
-    rows[states >= len(array)] = filler
-    return rows
-
-
-def chances_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
-    """π(a|s) for a snapshot's rows: its `behaviour` with the exploring, the `greedy` policy, or its `target`,
-    which is the policy whose values its rule learns."""
-    settings, available = snapshot.settings, rows_of(snapshot.states, snapshot.world.available, False)
-    if kind == "target" and settings.soft_max and settings.uses("soft_max"):
-        return softmax(snapshot.q, settings.temperature)
-    greedy = evenly(as_flags(snapshot.best, snapshot.world.width) & available)
-    if kind == "greedy" or (kind == "target" and settings.rule.off_policy):
-        return greedy
-    if settings.acts_by == "softmax" and not settings.rule.plans:
-        return softmax(snapshot.q, settings.temperature)
-    intended = greedy if snapshot.table is None else snapshot.table.chances(available)
-    return exploring(intended, available, 0.0 if settings.rule.plans else settings.epsilon)

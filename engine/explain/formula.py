@@ -1,7 +1,8 @@
 """The last update of a learner or a planner, as lines of terms."""
 
-from engine.explain import Line, explain, rule_line
-from engine.planning.narration import narrate
+from engine.explain.backups import narrate
+from engine.explain.terms import Line
+from engine.explain.updates import explain, rule_line
 from engine.snapshot import Snapshot
 
 
@@ -9,9 +10,9 @@ def formula_lines(snapshot: Snapshot) -> list[Line]:
     """The rule; and under it, once there has been a step, the same with that step's numbers."""
     settings = snapshot.settings
     if snapshot.planning is not None:
-        rule, total, _, _ = narrate(snapshot)
+        rule, total, _, _ = narrate(snapshot, snapshot.planning)
         return [rule, total] if snapshot.steps else [rule]
     if snapshot.update is None:
-        return [rule_line(settings.algorithm, settings.soft_max and settings.uses("soft_max"))]
+        return [rule_line(settings)]
     told = explain(snapshot.update, snapshot.world)
     return [told.rule, told.sum]

@@ -25,6 +25,10 @@ class Figures(NamedTuple):
     exact: bool
     places: int  # after the decimal point
 
+    @property
+    def sign(self) -> str:
+        return "=" if self.exact else "≈"
+
 
 def figures_of(update: Update, trace: float = 1.0) -> Figures:
     """The shortest figures for which target, TD error and new value all follow from the rounded inputs."""

@@ -1,0 +1,1 @@
+"""Updates, backups and equations in words and numbers. It is data, not markup, and nothing is computed again."""

@@ -1,0 +1,84 @@
+"""A lesson's file: where it is found, and its keys."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from engine.errors import InputError, hint, located, one_of
+from engine.explain.cycle import Stage
+from engine.files.reading import Shape, Text, Value, read_text, read_toml
+from engine.mdp import World
+from engine.planning.bellman import FORMS
+from engine.words import tr
+from engine.worlds import GYM, built_in_worlds, load_world
+from resources import ROOT
+
+MOST_STEPS = 50_000_000  # in one step of a lesson
+VIEWS = ("q", "v", "policy", "visits", "truth", "error")
+STAGES = {stage.name.lower().replace("_", "-"): stage for stage in Stage}
+Count = Annotated[int, Field(ge=1, le=MOST_STEPS)]
+Pair = Annotated[list[str], Field(min_length=1, max_length=2)]  # a state, and one of its actions
+
+
+class LessonStep(Shape):
+    """What one press of the clicker does, in the order of these keys, and then what it shows."""
+
+    reset: bool = False
+    settings: dict[str, Any] = Field(default_factory=dict)
+    q: dict[str, dict[str, Value]] = Field(default_factory=dict)
+    policy: dict[str, str] = Field(default_factory=dict)
+    improve: bool = False
+    place: str | None = None
+    action: str | None = None
+    steps: Count | None = None
+    episodes: Count | None = None
+    until_stable: Count | None = None
+    caption: Text
+    stage: str = "update"
+    ask: bool = False
+    view: str = "q"
+    select: Pair | None = None
+    bellman: str | None = None
+
+
+class LessonFile(Shape):
+    title: Text
+    world: str
+    settings: dict[str, Any] = Field(default_factory=dict)
+    truth: bool = True
+    table: list[Pair] = Field(default_factory=list)
+    step: Annotated[list[LessonStep], Field(min_length=1, max_length=500)]
+
+
+def built_in_lessons() -> dict[str, Path]:
+    """In teaching order, which the number that begins each file's name gives."""
+    return {path.stem.partition("-")[2]: path for path in sorted((ROOT / "lessons").glob("*.toml"))}
+
+
+def read_lesson_table(source: str | Path) -> tuple[Path, dict[str, Any]]:
+    built_in = built_in_lessons()
+    path = built_in.get(source.lower(), Path(source)) if isinstance(source, str) else source
+    if not path.suffix and len(path.name) < 200 and not path.exists():
+        raise InputError(tr("There is no such file or built-in lesson.") + " " + hint(path.name, built_in))
+    return path, read_toml(read_text(path))
+
+
+def world_beside(path: Path, name: str) -> World:
+    """A lesson's world: a built-in one, or a file that is looked for beside the lesson's."""
+    with located("world"):
+        known = name.lower() in built_in_worlds() or name.lower().startswith(GYM) or not Path(name).suffix
+        return load_world(name if known else path.parent / name)
+
+
+def with_known_words(step: LessonStep) -> LessonStep:
+    if step.bellman is not None and step.select is None:
+        raise InputError("bellman: " + tr("The key '{key}' is missing.", key="select"))
+    keys = {"stage": STAGES, "view": VIEWS, "bellman": FORMS}
+    given = {key: word for key in keys if (word := getattr(step, key)) is not None}
+    return step.model_copy(update={key: one_of(key, word, keys[key]) for key, word in given.items()})
+
+
+def find_pair(world: World, pair: list[str]) -> tuple[int, int | None]:
+    state = world.find_state(pair[0])
+    return state, world.find_action(state, pair[1]) if len(pair) > 1 else None

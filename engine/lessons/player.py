@@ -1,0 +1,169 @@
+"""Playing a lesson's file through, which gives each page its commands and its numbers."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine import commands
+from engine.commands import Command
+from engine.errors import InputError, located
+from engine.explain.cycle import Stage
+from engine.files.reading import read_shape
+from engine.lessons.captions import filled, numbers_for, value_in
+from engine.lessons.file import (
+    MOST_STEPS,
+    STAGES,
+    LessonFile,
+    LessonStep,
+    find_pair,
+    read_lesson_table,
+    with_known_words,
+    world_beside,
+)
+from engine.mdp import World
+from engine.records import Update
+from engine.settings import checked
+from engine.snapshot import Snapshot
+from engine.words import count, in_language, tr
+from engine.work import Work, finish
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+MOST_LISTED = 40  # updates that one step of a lesson lists, and rows that it adds to the table
+
+
+@dataclass(frozen=True)
+class Page:
+    """A step of the lesson, played."""
+
+    step: LessonStep
+    commands: tuple[Command, ...]  # that lead here from the page before
+    numbers: Mapping[str, float]  # for the caption's fields
+    updates: tuple[Update, ...]
+    steps: int  # taken on this page; only the first are in `updates`
+    rows: tuple[tuple[int, tuple[float, ...]], ...]  # the table so far: an episode, and the values as it left them
+    selected: tuple[int, int | None] | None
+
+    @property
+    def caption(self) -> str:
+        return filled(self.step.caption, self.numbers)
+
+    @property
+    def stage(self) -> Stage:
+        return STAGES[self.step.stage]
+
+
+@dataclass
+class Lesson:
+    name: str
+    file: LessonFile
+    world: World
+    pages: list[Page] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return in_language(self.file.title)
+
+    @property
+    def columns(self) -> list[tuple[int, int | None]]:
+        return [find_pair(self.world, pair) for pair in self.file.table]
+
+    def commands_to(self, page: int) -> list[Command]:
+        """What takes any simulation to that page."""
+        begun = max(index for index in range(page + 1) if index == 0 or self.pages[index].step.reset)
+        return [command for played in self.pages[begun : page + 1] for command in played.commands]
+
+
+def play_lesson(source: str | Path) -> Work[Lesson]:
+    """Read a lesson and play it through, in chunks. An impossible step is refused by its number."""
+    from engine.simulation import Simulation
+
+    with located(source):
+        path, table = read_lesson_table(source)
+        file = read_shape(LessonFile, table)
+        lesson = Lesson(str(source), file, world_beside(path, file.world))
+        with located("settings"):
+            simulation = Simulation.of(lesson.world, **file.settings)
+        with located("table"):
+            player = _Player(lesson, simulation)
+        for index, step in enumerate(file.step, 1):
+            with located(tr("step {number}", number=index)):
+                yield from player.play(step)
+    return lesson
+
+
+def load_lesson(source: str | Path) -> Lesson:
+    return finish(play_lesson(source))
+
+
+class _Player:
+    def __init__(self, lesson: Lesson, simulation: "Simulation") -> None:
+        self.lesson, self.simulation, self.world, self.columns = lesson, simulation, lesson.world, lesson.columns
+        self.rows: dict[int, tuple[float, ...]] = {}
+
+    def play(self, step: LessonStep) -> Iterator[None]:
+        step = with_known_words(step)
+        sent: list[Command] = []
+        for command in self._edits(step):
+            if isinstance(command, commands.Configure) and self.simulation.restarting(checked(command.changes)):
+                self.rows = {}
+            self.simulation.do(command)
+            sent.append(command)
+        updates: list[Update] = []
+        before = self.simulation.process.steps
+        if step.steps or step.episodes or step.until_stable:
+            yield from self._advance(step, updates)
+            sent.append(commands.Advance(steps=self.simulation.process.steps - before))
+        snapshot = self.simulation.snapshot(whole=True)
+        if snapshot.update is None and (step.ask or step.stage != "update"):
+            raise InputError(tr("There has been no update yet to show or to ask about."))
+        with located("caption"):
+            numbers = numbers_for(step.caption, snapshot)
+        selected = find_pair(self.world, step.select) if step.select else None
+        rows = tuple(self.rows.items())
+        self.lesson.pages.append(
+            Page(step, tuple(sent), numbers, tuple(updates), snapshot.steps - before, rows, selected)
+        )
+
+    def _edits(self, step: LessonStep) -> Iterator[Command]:
+        """Each is made before the next is worked out, since an action's name depends on where the agent stands."""
+        world = self.world
+        if step.reset or not self.lesson.pages:
+            self.rows = {}
+            yield commands.Begin(world, world.settings({**self.lesson.file.settings, **step.settings}))
+        elif step.settings:
+            yield commands.Configure(step.settings)
+        for name, row in step.q.items():
+            for action, value in row.items():
+                yield commands.SetValue(state := world.find_state(name), world.find_action(state, action), value)
+        for name, action in step.policy.items():
+            yield commands.SetPolicy(state := world.find_state(name), world.find_action(state, action))
+        if step.improve:
+            yield commands.Improve()
+        if step.place is not None:
+            yield commands.Place(world.position_of(world.find_state(step.place)))
+        if step.action is not None:
+            yield commands.Choose(world.find_action(self.simulation.snapshot().state or 0, step.action))
+
+    def _advance(self, step: LessonStep, updates: list[Update]) -> Iterator[None]:
+        """Find where the step ends; then go over its beginning again slowly, for the updates and the table."""
+        simulation, first = self.simulation, self.simulation.process.steps
+        yield from (
+            None for _ in simulation.work(commands.Advance(step.steps or MOST_STEPS, step.episodes, step.until_stable))
+        )
+        last = simulation.process.steps
+        if last - first == MOST_STEPS and not step.steps:
+            raise InputError(tr("It has not ended after {steps} steps.", steps=count(MOST_STEPS)))
+        simulation.do(commands.Seek(first))
+        for _ in range(min(last - first, MOST_LISTED)):
+            snapshot = simulation.apply(commands.Advance(steps=1))
+            updates += [snapshot.update] if snapshot.update else []
+            self._note_row(snapshot)
+        yield from (None for _ in simulation.work(commands.Seek(last)))
+        self._note_row(simulation.snapshot(whole=True))
+
+    def _note_row(self, snapshot: Snapshot) -> None:
+        if self.columns and snapshot.states is None:
+            self.rows[snapshot.episode] = tuple(value_in(snapshot, *column) for column in self.columns)
