@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from app.panels.inputs import finish_typing
+from app.panels.focus import finish_typing
 from app.wording import say
 from engine.words import phrase
 

@@ -22,10 +22,10 @@ class Conductor(QObject):
     def __init__(self, showings: Sequence[Showing], parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.showings, self.sessions = showings, [showing.session for showing in showings]
+        self.showing, self.session = showings[0], self.sessions[0]  # which speak for all
         self.step_size = "step"  # or "stage", or "episode"
         self.quiz = False
-        self.jump_episodes = 100
-        self.jump_unit = "episodes"  # or "steps", which `jump_episodes` then counts
+        self.jump_length, self.jump_unit = 100, "episodes"  # or "steps"
         self.playing = False
         self._speed = 6
         self._long_tickets: list[int] = []  # of the jump under way, by session
@@ -61,7 +61,7 @@ class Conductor(QObject):
 
     def step(self) -> None:
         self._interrupt()
-        showing = self.showings[0]
+        showing = self.showing
         later = [stage for stage in self._stages() if stage > showing.stage]
         if later:
             self._show_stage(later[0] if self.step_size == "stage" and not showing.asking else Stage.UPDATE)
@@ -75,7 +75,7 @@ class Conductor(QObject):
 
     def back(self) -> None:
         self._interrupt()
-        showing = self.showings[0]
+        showing = self.showing
         earlier = [stage for stage in self._stages() if stage < showing.stage]
         if self.step_size == "stage" and earlier:
             self._show_stage(earlier[-1])
@@ -99,13 +99,13 @@ class Conductor(QObject):
         self._run(Advance(episodes=1))
 
     def jump(self) -> None:
-        self._run(Advance(**{self.jump_unit: self.jump_episodes}))
+        self._run(Advance(**{self.jump_unit: self.jump_length}))
 
     def finish_phase(self) -> None:
         self._run(commands.FinishPhase())
 
     def until_stable(self) -> None:
-        snapshot = self.sessions[0].snapshot
+        snapshot = self.session.snapshot
         default = 1 if snapshot and snapshot.settings.rule.plans else STABLE_EPISODES
         self._run(Advance(stable=(snapshot and snapshot.settings.until_stable) or default))
 
@@ -195,7 +195,7 @@ class Conductor(QObject):
             self.running_changed.emit()
 
     def _stages(self) -> list[Stage]:
-        snapshot = self.showings[0].snapshot
+        snapshot = self.showing.snapshot
         return stages_of(snapshot.update) if snapshot and snapshot.update else []
 
     def _ask(self) -> None:

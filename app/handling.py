@@ -4,13 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
 from app.board.canvas import Canvas
 from app.board.scene import Spot
 from app.conductor import Conductor
 from app.editor.walls import Walls
-from app.panels.inputs import NumberBox
+from app.panels.boxes import NumberBox
+from app.panels.inputs import Popup
 from app.panels.layout import row
 from app.wording import menu_text, say
 from engine import commands
@@ -28,7 +29,7 @@ ARROW_KEYS = {Qt.Key.Key_Up: "north", Qt.Key.Key_Right: "east", Qt.Key.Key_Down:
 class Handling(QObject):
     def __init__(self, conductor: Conductor, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self.conductor, self.showing, self.canvas = conductor, conductor.showings[0], canvas
+        self.conductor, self.showing, self.canvas = conductor, conductor.showing, canvas
         self.menu = QMenu(canvas)
         self.walls = Walls(conductor, canvas, self.menu)
         self.editor = ValueEditor(canvas)
@@ -124,20 +125,14 @@ class Handling(QObject):
         menu.popup(where)
 
 
-class ValueEditor(QFrame):
+class ValueEditor(Popup):
     """A box that pops up over the board. Enter sets the value; Esc or a click elsewhere leaves it."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.name, self.before = QLabel(), 0.0
-        self.name.setTextFormat(Qt.TextFormat.PlainText)
-        self.box = say(
-            NumberBox(-LARGEST_VALUE, LARGEST_VALUE, ems=7),
-            tip=phrase("Type the new value, and press Enter."),
-            name=phrase("Value"),
-        )
-        self.setFrameShape(QFrame.Shape.StyledPanel)
-        self.setLayout(row(self.name, self.box, margin=6))
+        name, tip = QLabel(textFormat=Qt.TextFormat.PlainText), phrase("Type the new value, and press Enter.")
+        box = say(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, ems=7), tip=tip, name=phrase("Value"))
+        super().__init__(parent, row(name, box, margin=6))
+        self.name, self.box, self.before = name, box, 0.0
 
     def ask(self, name: str, value: float, where: QPoint) -> None:
         self.name.setText(name + " =")

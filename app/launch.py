@@ -27,8 +27,10 @@ def launch(source: str | None, prepare: Callable[["MainWindow"], object] | None 
 
     application = Application()
     sys.setswitchinterval(0.0005)  # while the worker compiles or reads a file, the window must not queue for the GIL
+    from app.collector import spare_the_heap
     from app.main_window import MainWindow
 
+    spare_the_heap()
     window = MainWindow()
     gc.freeze()
     gc.enable()

@@ -60,14 +60,19 @@ class MainWindow(QMainWindow):
         actions.add(
             None, [Entry("escape", phrase("Stop, close a message, or leave presentation mode"), self._escape, "Esc")]
         )
-        session.refused.connect(banner.refuse)
-        session.crashed.connect(banner.crash)
-        opener.opened.connect(self._clear_refusal)
-        switcher.switched.connect(self._drive_current_screen)
-        appearance.presenting_changed.connect(self._present)
-        self.closed.connect(Collector(self, lambda: session.busy).finish)
+        self._connect()
         switcher.refresh()
         learn.setFocus()
+
+    def _connect(self) -> None:
+        desk = self.desk
+        desk.session.refused.connect(desk.banner.refuse)
+        desk.session.crashed.connect(desk.banner.crash)
+        desk.opener.opened.connect(desk.banner.clear_refusal)
+        desk.switcher.switched.connect(self._drive_current_screen)
+        desk.appearance.presenting_changed.connect(self._present)
+        self.closed.connect(Collector(self, lambda: desk.session.busy).finish)
+        self._drive_current_screen()
 
     def _plug_in_features(self) -> None:
         """Each adds its own menus, tabs, stages or screens, in this order."""
@@ -76,7 +81,7 @@ class MainWindow(QMainWindow):
         self.homework = Homework(self.desk)
         self.truth = TruthFeature(self.desk)
         self.chase = Chase(self.desk)
-        self.comparing = Comparing(self.desk, self.run_menu)
+        self.comparing = Comparing(self.desk)
         self.editor = Editor(self.desk)
 
     def open(self, source: Source) -> None:
@@ -91,17 +96,12 @@ class MainWindow(QMainWindow):
         self.closed.emit()
 
     def _drive_current_screen(self) -> None:
-        self.run_menu.drive(getattr(self.desk.switcher.current, "conductor", None))
+        self.run_menu.drive(self.desk.switcher.current)
 
     def _present(self, presenting: bool) -> None:
         self.desk.switcher.setVisible(not presenting)
         for screen in set(self.desk.switcher.screens.values()):
-            if hasattr(screen, "present"):
-                screen.present(presenting)
-
-    def _clear_refusal(self) -> None:
-        if self.desk.banner.refusing:
-            self.desk.banner.hide()
+            screen.present(presenting)
 
     def _escape(self) -> None:
         desk = self.desk

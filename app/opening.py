@@ -1,7 +1,9 @@
 """Opening a world, a saved run or a lesson. The gridworld and Cat & Mouse each keep a run of their own."""
 
+import math
 from collections.abc import Callable, Generator
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +13,7 @@ from app.conductor import Conductor
 from app.tutor import Tutor
 from app.worker import Job, Worker
 from engine.errors import InputError, located
-from engine.files.suffixes import TABLE_SUFFIXES
+from engine.files.suffixes import TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
 from engine.lessons.experiments import is_experiment
 from engine.lessons.file import read_lesson_table
 from engine.lessons.player import Lesson, play_lesson
@@ -39,7 +41,7 @@ class Opener(QObject):
 
     def __init__(self, conductor: Conductor, tutor: Tutor) -> None:
         super().__init__(conductor)
-        self.conductor, self.tutor, self.session = conductor, tutor, conductor.sessions[0]
+        self.conductor, self.tutor, self.session = conductor, tutor, conductor.session
         # The worker's, until it is closed: the two runs, and what to do with one that another is about to replace.
         self.runs: dict[bool, Simulation] = {}
         self.on_leaving: Callable[[Simulation], None] = lambda simulation: None
@@ -48,7 +50,7 @@ class Opener(QObject):
 
     def open(self, source: Source) -> None:
         """If it is refused, the message is shown and the present run goes on."""
-        if not isinstance(source, World) and Path(source).suffix.lower() in TABLE_SUFFIXES:
+        if not isinstance(source, World) and has_suffix(source, *TABLE_SUFFIXES):
             self.table.emit(Path(source))
             return
         try:
@@ -117,27 +119,23 @@ class Opener(QObject):
 
 
 def _is_small(source: Source) -> bool:
-    if isinstance(source, World) or str(source).lower() in built_in_worlds():
-        return True
-    try:
-        return Path(source).suffix.lower() == ".toml" and Path(source).stat().st_size <= _SMALL_FILE
-    except (OSError, ValueError):
-        return False
+    return isinstance(source, World) or str(source).lower() in built_in_worlds() or _toml_size(source) <= _SMALL_FILE
 
 
 def _lesson_in(source: Source) -> str | Path | None:
     """A lesson's file names its world, which a world's never does."""
-    if isinstance(source, World) or str(source).lower() in built_in_worlds():
+    if isinstance(source, World):
         return None
     if str(source).lower().startswith(LESSON):
         return str(source)[len(LESSON) :]
-    try:
-        size = Path(source).stat().st_size if Path(source).suffix.lower() == ".toml" else 0
-    except (OSError, ValueError):
-        return None
     with located(source):
-        return (
-            Path(source)
-            if 0 < size <= 10 * _SMALL_FILE and "world" in map(str.lower, read_lesson_table(Path(source))[1])
-            else None
-        )
+        keys = read_lesson_table(Path(source))[1] if _toml_size(source) <= 10 * _SMALL_FILE else ()
+    return Path(source) if "world" in map(str.lower, keys) else None
+
+
+def _toml_size(source: str | PathLike[str]) -> float:
+    """Infinite for anything else, which is left to the worker."""
+    try:
+        return Path(source).stat().st_size if has_suffix(source, WORLD_SUFFIX) else math.inf
+    except (OSError, ValueError):
+        return math.inf

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QLockFile, QSettings
 
 
 def home() -> Path:
@@ -13,3 +13,10 @@ def home() -> Path:
 
 def preferences() -> QSettings:
     return QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat)
+
+
+def lock_of(file: Path) -> QLockFile:
+    """By which a window claims a file of unsaved work for itself."""
+    lock = QLockFile(f"{file}.lock")
+    lock.setStaleLockTime(0)  # it is stale only when its process has gone
+    return lock

@@ -1,18 +1,18 @@
 """The window's end of a worker: commands go down, and snapshots come up."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.worker import STOPPED, Frame, Job, Worker
+from app.worker import STOPPED, Frame, Job, Worker, as_chunks
 from engine import commands
 from engine.commands import Command
+from engine.errors import InputError
 from engine.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from app.files.writer import Writer
     from engine.simulation import Simulation
 
 
@@ -47,7 +47,7 @@ class Session(QObject):
     def is_open(self, ticket: int) -> bool:
         return ticket in self._open
 
-    def relay(self, *sources: "Worker | Session | Writer") -> None:
+    def relay(self, *sources: "Worker | Session") -> None:
         """Announce their refusals and crashes as this session's own."""
         for source in sources:
             source.refused.connect(self.refused)
@@ -75,6 +75,24 @@ class Session(QObject):
         """Run a function of the simulation on the worker, in mid-jump too. A long one should be a generator."""
         return self.submit(Job(lambda worker: work(worker.simulation), then, beside=True))
 
+    def run(
+        self, work: Callable[[], Any], then: Callable[[Any], None] | None = None, *, stoppable: bool = False,
+        beside: bool = False,
+    ) -> int:  # fmt: skip
+        """Run a function, or a generator, that needs no simulation."""
+        return self.submit(Job(lambda _: work(), then, beside, stoppable))
+
+    def attempt(self, work: Callable[[], Any], then: Callable[[Any], None], *, stoppable: bool = False) -> int:
+        """Like `run`, but a refusal is not announced: `then` gets the InputError in place of the result."""
+
+        def caught() -> Generator[Any, None, Any]:
+            try:
+                return (yield from as_chunks(work))
+            except InputError as error:
+                return error.with_traceback(None)
+
+        return self.run(caught, then, stoppable=stoppable)
+
     def slip_in(self, errand: Callable[[], None]) -> None:
         """Run a brief reading on the worker after its present chunk, ahead of jobs that wait. It is not `busy`."""
         self._worker.jobs.put(errand)
@@ -89,7 +107,6 @@ class Session(QObject):
         return self._worker.current
 
     def _receive(self, frame: Frame) -> None:
-        self._worker.frame_in_flight = False
         if self._worker.closing:
             return
         self._heard, self.progress = frame.heard, frame.progress
@@ -98,6 +115,7 @@ class Session(QObject):
         if frame.snapshot is not None:
             self.snapshot = frame.snapshot
             self.shown.emit(frame.snapshot)
+        self._worker.frame_in_flight = False  # only now that the last has been let go, or three would be in memory
         for job, result in frame.finished:
             if job.then is not None and result is not STOPPED:
                 job.then(result)

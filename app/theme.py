@@ -1,6 +1,7 @@
 """Colours and type. Fills are kept pale (or deep, in the dark theme) enough for text to have 4.5:1 on any of them."""
 
 import functools
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
+from app.caching import cached_by_thread
 from resources import ROOT
 
 
@@ -45,16 +47,24 @@ DARK = Theme(
     tints={"policy": "#0b3a45", "chance": "#1d3a12"}, button="#48525e",
 )  # fmt: skip
 BASE_PIXELS = 14
-_theme, _pixels = LIGHT, BASE_PIXELS
+
+
+class _Dress(threading.local):
+    """Only the window's thread is ever dressed otherwise, so what any other thread paints is fit for print."""
+
+    theme, pixels = LIGHT, BASE_PIXELS
+
+
+_dress = _Dress()
 
 
 def current() -> Theme:
-    return _theme
+    return _dress.theme
 
 
 def em(times: float = 1) -> int:
     """A length in units of the window's type size."""
-    return round(_pixels * times)
+    return round(_dress.pixels * times)
 
 
 @functools.cache
@@ -64,7 +74,7 @@ def _family() -> str:
     return QFontDatabase.applicationFontFamilies(faces[0])[0]
 
 
-@functools.cache
+@cached_by_thread(1024)
 def font(pixels: int, bold: bool = False, italic: bool = False) -> QFont:
     face = QFont(_family())
     face.setPixelSize(max(1, pixels))
@@ -82,20 +92,18 @@ def colour(name: str, alpha: int = 255) -> QColor:
 
 
 @contextmanager
-def for_print(pixels: int = BASE_PIXELS) -> Iterator[None]:
-    """Paint in the light theme and a fixed type size, whatever the window has. Only on the window's thread."""
-    global _theme, _pixels
-    before, (_theme, _pixels) = (_theme, _pixels), (LIGHT, pixels)
+def for_print() -> Iterator[None]:
+    """Paint in the light theme and a fixed type size, whatever the window has."""
+    before, (_dress.theme, _dress.pixels) = (_dress.theme, _dress.pixels), (LIGHT, BASE_PIXELS)
     try:
         yield
     finally:
-        _theme, _pixels = before
+        _dress.theme, _dress.pixels = before
 
 
 def apply(theme: Theme, pixels: int) -> None:
     """Dress the whole application."""
-    global _theme, _pixels
-    _theme, _pixels = theme, pixels
+    _dress.theme, _dress.pixels = theme, pixels
     if QApplication.style().objectName() != "fusion":
         QApplication.setStyle("Fusion")
     palette, role = QPalette(colour(theme.button), colour(theme.window)), QPalette.ColorRole

@@ -1,44 +1,29 @@
-"""Giving a lesson: which page it is on, and what turning one asks of the simulation."""
+"""Giving a lesson to a learner: what turning a page asks of the simulation."""
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
-
 from app.board.scene import Spot
 from app.conductor import Conductor
+from app.guide import Guide
 from engine.explain.cycle import Stage
-from engine.lessons.player import Lesson, Page
+from engine.lessons.player import Lesson
 
 
-class Tutor(QObject):
-    turned = Signal()  # a page is on show, or the lesson has been left
-
+class Tutor(Guide[Lesson]):
     def __init__(self, conductor: Conductor) -> None:
         super().__init__(conductor)
-        self.conductor, self.showing = conductor, conductor.showings[0]
-        self.lesson: Lesson | None = None
-        self.number = 0  # of the page on show
-        self._wanted = 0  # ahead of it while the clicker is faster than the worker
+        self.conductor, self.showing = conductor, conductor.showing
         self._left_at: object = None
-
-    @property
-    def page(self) -> Page | None:
-        return self.lesson.pages[self.number] if self.lesson else None
 
     @property
     def has_table(self) -> bool:
         return bool(self.lesson and self.lesson.file.table)
 
-    def begin(self, lesson: Lesson) -> None:
-        self.lesson, self.number, self._wanted, self._left_at = lesson, 0, 0, None
-        self.go_to(0)
-
     def leave(self) -> None:
-        """Free play, from wherever the lesson stands."""
         if self.lesson is not None:
             self.lesson = None
             self.showing.change(truth_hidden=False, stage=Stage.UPDATE, asking=False)
-            self.turned.emit()
+            super().leave()
 
     def forget(self) -> None:
         """Another run is coming, which the lesson's view was not meant for."""
@@ -46,22 +31,18 @@ class Tutor(QObject):
             self.showing.change(view="q")
             self.leave()
 
-    def turn(self, pages: int) -> None:
-        if self.lesson is not None and 0 <= self._wanted + pages < len(self.lesson.pages):
-            self.go_to(self._wanted + pages)
-
     def go_to(self, number: int) -> None:
         """The next page goes on from this one. After free play, or backward, the lesson is played again up to it."""
         assert self.lesson is not None
         goes_on = number == self.number + 1 and not self.showing.session.busy and self._left_at == self._whereabouts()
         commands = self.lesson.pages[number].commands if goes_on else self.lesson.commands_to(number)
-        self._wanted = number
+        self.wanted = number
         self.conductor.stop()
         self.conductor.send(*commands, then=partial(self._arrive, self.lesson, number))
 
     def _whereabouts(self) -> object:
         snapshot = self.showing.snapshot
-        return snapshot and (snapshot.world, snapshot.steps, snapshot.history.edits, snapshot.settings)
+        return snapshot and (self.lesson, snapshot.world, snapshot.steps, snapshot.history.edits, snapshot.settings)
 
     def _arrive(self, lesson: Lesson, number: int) -> None:
         if lesson is self.lesson:

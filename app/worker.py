@@ -7,6 +7,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QThread, Signal
@@ -40,6 +41,11 @@ class Frame(NamedTuple):
 
 
 STOPPED = object()
+
+
+def as_chunks(work: Callable[[], Any]) -> Generator[Any, None, Any]:
+    result = work()
+    return (yield from result) if isinstance(result, Generator) else result
 
 
 class Worker(QThread):
@@ -105,7 +111,7 @@ class Worker(QThread):
             self._heard = max(self._heard, job.ticket)
             if not self._under_way:
                 self._progress, self._chunks_done = None, 0
-            self._under_way.append((job, self._chunks(job)))
+            self._under_way.append((job, as_chunks(partial(job.work, self))))
         if not self._under_way:
             return
         job, chunks = self._under_way[-1]
@@ -132,10 +138,6 @@ class Worker(QThread):
                 if job.beside or not job.stoppable or self._chunks_done < _LONG_JOB:
                     return job if job.beside else None
         return None
-
-    def _chunks(self, job: Job) -> Generator[Any, None, Any]:
-        result = job.work(self)
-        return (yield from result) if isinstance(result, Generator) else result
 
     def _send_frame_if_due(self) -> None:
         """One frame is in flight at a time, but the one that ends the work, or brings an answer, always goes."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap
+from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath
 
 from app import theme
 from app.board import ink
@@ -110,9 +110,8 @@ class Cells:
             self.value(painter, row, state)
         if scene.is_wrong(row) and self.detail > Detail.HEAT:
             size = max(self.side * 0.2, min(self.side * 0.6, theme.em(1.1)))
-            ink.write(
-                painter, self.box.right() - size * 0.55, self.box.top() + size * 0.6, "✕", size, self.look.danger, True
-            )
+            x, y = self.box.right() - size * 0.55, self.box.top() + size * 0.6
+            ink.write(painter, x, y, "✕", size, self.look.danger, True)
 
     def value(self, painter: QPainter, row: int, state: int) -> None:
         untried, role = bool(self.scene.unvisited[row]), self.scene.marked_states.get(state)
@@ -152,15 +151,15 @@ class Cells:
         reach = round(self.reach * 0.86)
         if painter.paintEngine().type() == QPaintEngine.Type.Raster and reach < 24:  # many small cells: stamp them
             stamp = _stamp(self.moves, policy, greedy, faint, reach, self.look, painter.device().devicePixelRatioF())
-            painter.drawPixmap(QPointF(-reach - 2, self.middle - reach - 2), stamp)
+            painter.drawImage(QPointF(-reach - 2, self.middle - reach - 2), stamp)
         else:
             painter.translate(0, self.middle)
             _draw_arrows(painter, self.moves, policy, greedy, faint, reach, self.look)
             painter.translate(0, -self.middle)
 
-    def mark(self, painter: QPainter, slot: int | None, ink_name: str, dashed: bool = False) -> None:
+    def mark(self, painter: QPainter, slot: int | None, role: str | None) -> None:
         """Outline an action's part of the cell, or the whole cell where there are no parts."""
-        painter.setPen(ink.pen(ink_name, max(2.0, self.side / 34), dashed=dashed))
+        painter.setPen(ink.pen(self.look.roles[role or "plain"], max(2.0, self.side / 34), dashed=role is None))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if slot is None or self.detail < Detail.ACTIONS:
             painter.drawRect(self.box)
@@ -180,15 +179,16 @@ class Cells:
 
 
 @functools.lru_cache(maxsize=512)
-def _stamp(moves: Moves, policy: int, greedy: int, faint: bool, reach: int, look: Theme, ratio: float) -> QPixmap:
-    pixmap = QPixmap(*[math.ceil((2 * reach + 4) * ratio)] * 2)
-    pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
+def _stamp(moves: Moves, policy: int, greedy: int, faint: bool, reach: int, look: Theme, ratio: float) -> QImage:
+    side = math.ceil((2 * reach + 4) * ratio)
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(reach + 2, reach + 2)
         _draw_arrows(painter, moves, policy, greedy, faint, reach, look)
-    return pixmap
+    return image
 
 
 def _draw_arrows(

@@ -1,23 +1,21 @@
-"""A graph world on the board, as the lecture draws it: states, with labelled arrows between them."""
+"""A graph world on the board, as the lecture draws it: where its states, its arrows and their labels are."""
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
 from app import theme
 from app.board import ink
 from app.board.graph_labels import CROWD, Column, Label
+from app.board.graph_painting import GraphPainting
 from app.board.placing import Place, Wish, place_all
 from app.board.scene import Scene, Spot
-from app.theme import colour
-from engine.explain.cycle import Stage
 from engine.mdp import World
-from engine.words import number, tr
+from engine.words import number
 from engine.worlds.graph import GraphWorld
 
 MOST_STATES, MOST_OUTCOMES = 150, 700  # a larger graph is clearer as a table
@@ -116,7 +114,7 @@ class GraphFigure:
         half = QPointF(radius, radius) * (1.15 if self.crowd >= CROWD else 0.9)
         centres = (self.centre(area, state) for state in range(self.world.size))
         states = [QRectF(centre - half, centre + half) for centre in centres]
-        curves = [link.curve for link in links] + self._terminal_loops(area)
+        curves = [link.curve for link in links] + self.terminal_loops(area)
         tries: list[tuple[float, list[tuple[Column, Place]]]] = []
         for size, terse in [*((size, False) for size in sizes), (sizes[-1], True)]:
             columns = [Column(self.world, k.state, self.pairs[k[:2]], size, area.height(), terse) for k in links]
@@ -155,7 +153,7 @@ class GraphFigure:
         curve.cubicTo(*(centre + QPointF(x, y * down) * radius for x, y in ((-1.0, 1.95), (1.0, 1.95), (0.52, 0.95))))
         return curve, QPointF(0, down)
 
-    def _terminal_loops(self, area: QRectF) -> list[QPainterPath]:
+    def terminal_loops(self, area: QRectF) -> list[QPainterPath]:
         return [self.loop(area, state)[0] for state in np.flatnonzero(self.world.terminal).tolist()]
 
     def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
@@ -166,82 +164,7 @@ class GraphFigure:
         return next(filter(None, spots), None)
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
-        look, radius, (links, columns) = theme.current(), self.radius(area), self.layout(area)
-        on_path = set(pairwise(scene.path))
-        for link in links:
-            if link[:2] in on_path:
-                painter.strokePath(link.curve, ink.pen(look.roles["policy"], radius * 0.6, 80))
-            self._arrow(painter, link, scene, radius)
-        for loop in self._terminal_loops(area):
-            _draw_curve(painter, loop, look.faint, max(1.5, radius / 20), radius)
-        for state in range(self.world.size):
-            fill = ink.fills(look)[ink.shade_index(scene.shade(scene.values[state]))]
-            chosen = scene.selected == Spot(state)
-            rim = ink.pen(look.ink, max(1.5, radius / (9 if chosen else 20)), dashed=chosen)
-            untried = scene.unvisited[state] and not self.world.terminal[state]
-            ink.disc(painter, self.centre(area, state), radius, colour(look.untried) if untried else fill, rim)
-        if scene.next_start is not None:
-            ink.agent(painter, self.centre(area, scene.next_start), radius * 0.8, waiting=True)
-        if scene.journey is not None:
-            start, end = (self.centre(area, state) for state in scene.journey)
-            ink.agent(painter, start + (end - start) * scene.glide, radius * 0.8)
-        for state in range(self.world.size):
-            self._name(painter, area, state, scene)
-        for column, place in columns:
-            column.paint(painter, place, area, scene)
-
-    def _arrow(self, painter: QPainter, link: Link, scene: Scene, radius: float) -> None:
-        look, (policy, greedy) = theme.current(), scene.arrows(link.state)
-        actions = sum({1 << label.action for label in self.pairs[link[:2]]})
-        update, thin = scene.snapshot.update, max(1.5, radius / 20)
-        moved = scene.marks and scene.stage >= Stage.MOVE
-        if update and moved and (update.state, update.next_state) == link[:2]:
-            painter.strokePath(link.curve, ink.pen(look.agent, radius * 0.45, 200))
-        undecided = scene.unvisited[link.state] and scene.snapshot.table is None
-        if policy & actions and not undecided:
-            _draw_curve(
-                painter, link.curve, look.roles["policy"], thin * (3 if policy.bit_count() == 1 else 1.8), radius
-            )
-        else:
-            _draw_curve(
-                painter, link.curve, *((look.ink, thin * 1.8) if greedy & actions else (look.line, thin)), radius
-            )
-
-    def _name(self, painter: QPainter, area: QRectF, state: int, scene: Scene) -> None:
-        look, centre, radius = theme.current(), self.centre(area, state), self.radius(area)
-        if self.world.terminal[state]:
-            ink.disc(painter, centre, radius * 0.88, None, ink.pen(look.ink, max(1.0, radius / 26)))
-        name, least = self.world.states[state], ink.smallest_type()
-        size = max(least, min(radius * 0.62, radius * 1.45 * 20 / max(1, ink.text_width(name[:40], 20, True))))
-        valued = not scene.by_action and scene.mode != "policy" and radius * 0.4 >= least
-        if size <= radius:
-            text = ink.shortened(name, size, radius * 1.8, True)
-            ink.write(
-                painter,
-                centre.x(),
-                centre.y() - radius * 0.3 * valued,
-                text,
-                size * (0.85 if valued else 1),
-                look.ink,
-                True,
-            )
-        if valued:
-            role = scene.marked_states.get(state)
-            text = ink.fitted(scene.values[state], 5)
-            ink.write(
-                painter,
-                centre.x(),
-                centre.y() + radius * 0.33,
-                text,
-                radius * 0.42,
-                look.roles[role or "plain"],
-                bool(role),
-            )
-        if scene.is_wrong(state):
-            ink.write(painter, centre.x() - radius, centre.y() - radius, "✕", radius * 0.6, look.danger, True)
-        if scene.switched == state:
-            size = max(least, radius * 0.38)
-            ink.pill(painter, centre.x(), centre.y() - radius - size * 0.75, tr("switched"), size, look.roles["policy"])
+        GraphPainting(self, painter, area, scene).paint()
 
 
 def _bow(start: QPointF, end: QPointF, radius: float, bend: float) -> tuple[QPainterPath, QPointF]:
@@ -256,13 +179,3 @@ def _bow(start: QPointF, end: QPointF, radius: float, bend: float) -> tuple[QPai
 
 def _unit(way: QPointF) -> QPointF:
     return way / (math.hypot(way.x(), way.y()) or 1)
-
-
-def _draw_curve(painter: QPainter, curve: QPainterPath, shade: str, width: float, radius: float) -> None:
-    head, length = max(width * 1.9, radius * 0.15), curve.length() or 1
-    tip, neck = curve.pointAtPercent(1), curve.pointAtPercent(curve.percentAtLength(max(0, length - head * 1.45)))
-    stem = ink.pen(shade, width)
-    stem.setCapStyle(Qt.PenCapStyle.FlatCap)
-    stem.setDashPattern([max(0.01, length - head * 1.2) / width, 1e3])  # it stops inside the head
-    painter.strokePath(curve, stem)
-    painter.fillPath(ink.arrow((neck.x(), neck.y()), (tip.x(), tip.y()), 0, head), colour(shade))

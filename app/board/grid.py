@@ -19,8 +19,9 @@ class GridFigure:
     def __init__(self, world: GridWorld) -> None:
         self.world, (self.rows, self.columns) = world, world.symbols.shape
         self.landmarks = landmarks.landmarks(world)
-        self.symbols, symbol_at = np.unique(world.symbols, return_inverse=True)
-        self.symbol_at = symbol_at.reshape(world.symbols.shape)
+        codes = world.symbols.view(np.uint32)
+        used = np.flatnonzero(np.bincount(codes.ravel()))
+        self.symbols, self.symbol_at = list(map(chr, used.tolist())), np.searchsorted(used, codes).astype(np.int32)
         self.targets = {kind.jump_to or kind.send_to for kind in world.kinds.values()}
         self.wind = world.file.wind if world.file.wind and any(world.file.wind) else None
         self.numbered = world.states[0].isdigit()  # as Gymnasium's states are
@@ -52,8 +53,11 @@ class GridFigure:
         slot = move_at(tuple(MOVES[name] for name in self.world.moves), cell[1] % 1 - 0.5, cell[0] % 1 - 0.5)
         return Spot(state, slot if slot is not None and self.world.available[state, slot] else None)
 
+    def square_of(self, state: int) -> tuple[int, int]:
+        return divmod(int(self.world.cell_of[state]), self.columns)
+
     def centre(self, area: QRectF, state: int) -> QPointF:
-        frame, (row, column) = self.frame(area), divmod(int(self.world.cell_of[state]), self.columns)
+        frame, (row, column) = self.frame(area), self.square_of(state)
         x, y = (column + 0.5) / self.columns, (row + 0.5) / self.rows
         return frame.topLeft() + QPointF(x * frame.width(), y * frame.height())
 

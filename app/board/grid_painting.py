@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -65,12 +66,8 @@ class GridPainting:
                 self.painter.translate(cells.width, 0)
             self.painter.setTransform(home)
 
-    def at(self, state: int) -> Iterator[None]:
-        """Once, with the painter's origin at the middle of a state's cell."""
-        centre = self.figure.centre(self.area, state)
-        self.painter.translate(centre)
-        yield
-        self.painter.translate(-centre)
+    def at(self, state: int) -> AbstractContextManager[None]:
+        return ink.origin_at(self.painter, self.figure.centre(self.area, state))
 
     def heat(self) -> None:
         """Every cell in its value's colour: one picture with a pixel for each cell."""
@@ -119,20 +116,12 @@ class GridPainting:
     def tracks(self) -> None:
         """Bands under the numbers: the agent's trail, which fades with age, and a path that the scene asks for."""
         scene, width = self.scene, max(3.0, self.cells.reach * 0.9)
-        trail = (
-            [entry // self.world.width for entry in scene.snapshot.trail[-8:]] + [scene.journey[1]]
-            if scene.journey
-            else []
-        )
-        for age, (one, other) in enumerate(reversed(list(pairwise(trail)))):
-            far = (
-                math.dist(*(divmod(int(self.world.cell_of[state]), self.figure.columns) for state in (one, other)))
-                > 2.9
-            )
-            self.painter.setPen(
-                ink.pen(self.look.agent, width / (2.5 if far else 1), max(25, 190 - 45 * age), dashed=far)
-            )
+        trail = [entry // self.world.width for entry in scene.snapshot.trail[-8:]]
+        moves = list(pairwise([*trail, scene.journey[1]])) if scene.journey else []
+        for age, (one, other) in enumerate(reversed(moves)):
+            far = math.dist(self.figure.square_of(one), self.figure.square_of(other)) > 2.9
             if one != other and not (far and age):
+                self.painter.setPen(ink.pen(self.look.agent, width / (2.5 if far else 1), max(25, 190 - 45 * age), far))
                 self.painter.drawLine(self.middle(one), self.middle(other))
         if len(scene.path) > 1:
             self.painter.setPen(ink.pen(self.look.roles["policy"], width * 1.5, 80))
@@ -144,14 +133,11 @@ class GridPainting:
         if cells.detail > Detail.HEAT:
             for (state, slot), (kind, amount) in scene.notes.items():
                 if kind != "tables" and slot is not None:
-                    for _ in self.at(state):
+                    with self.at(state):
                         cells.note(self.painter, slot, kind, amount)
-        outlines = [(spot, self.look.roles[role], False) for spot, role in scene.marks.items()]
-        for (state, slot), shade, dashed in outlines + (
-            [(scene.selected, self.look.ink, True)] if scene.selected else []
-        ):
-            for _ in self.at(state):
-                cells.mark(self.painter, None if self.is_landmark(state) else slot, shade, dashed)
+        for (state, slot), role in scene.outlines:
+            with self.at(state):
+                cells.mark(self.painter, None if self.is_landmark(state) else slot, role)
 
     def is_landmark(self, state: int) -> bool:
         return self.world.symbols.flat[self.world.cell_of[state]] in self.figure.landmarks
@@ -191,22 +177,17 @@ class GridPainting:
         """The last reward, and a switch of the policy table, each in a corner of the cell that the agent reached."""
         scene, box, update = self.scene, self.cells.box, self.scene.snapshot.update
         size = max(ink.smallest_type(), min(self.cells.side * 0.1, theme.em(1.4)))
-        if (
-            update
-            and scene.journey
-            and scene.marks
-            and scene.stage >= Stage.MOVE
-            and self.cells.detail == Detail.ACTIONS
-        ):
-            for _ in self.at(scene.journey[1] if scene.snapshot.trail else update.state):
+        moved = scene.marks and scene.stage >= Stage.MOVE
+        if update and scene.journey and moved and self.cells.detail == Detail.ACTIONS:
+            with self.at(scene.journey[1] if scene.snapshot.trail else update.state):
                 text = "r " + ink.signed(update.reward)
                 if not self.world.terminal[scene.journey[1]]:
-                    row, column = divmod(int(self.world.cell_of[scene.journey[1]]), self.figure.columns)
+                    row, column = self.figure.square_of(scene.journey[1])
                     y = box.bottom() - size * 0.4 * (row == self.figure.rows - 1)
                     align = 0.9 if column == self.figure.columns - 1 else 0.5
                     ink.pill(self.painter, box.right(), y, text, size, self.look.roles["reward"], align)
         if scene.switched is not None:
-            for _ in self.at(scene.switched):
+            with self.at(scene.switched):
                 ink.pill(self.painter, 0, box.top() + size * 0.2, tr("switched"), size, self.look.roles["policy"])
 
     def margins(self) -> None:
@@ -218,11 +199,8 @@ class GridPainting:
             if column % math.ceil(size * (1.4 if self.figure.columns <= 26 else 3) / cells.width) == 0 and not named:
                 ink.write(self.painter, x, frame.top() - size * 0.85, column_name(column), size, faint)
             if self.figure.wind and (push := self.figure.wind[column]) and cells.width >= size * 1.6:
-                text = (
-                    ("↑" if push > 0 else "↓") * abs(push)
-                    if abs(push) < 3
-                    else f"{'↑' if push > 0 else '↓'}{abs(push)}"
-                )
+                arrow = "↑" if push > 0 else "↓"
+                text = arrow * abs(push) if abs(push) < 3 else f"{arrow}{abs(push)}"
                 ink.write(self.painter, x, frame.bottom() + size * 1.1, text, size * 1.5, self.look.accent, bold=True)
         if self.figure.wind and self.figure.wind[0] == 0:
             ink.write(

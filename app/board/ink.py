@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QStaticText, QTransform
 
 from app import theme
+from app.caching import cached_by_thread
 from app.theme import Theme, colour
 from engine.words import localised, number, short_exponent
 
@@ -22,7 +24,7 @@ def smallest_type() -> int:
     return theme.em(0.82)
 
 
-@functools.lru_cache(maxsize=8192)
+@cached_by_thread(8192)
 def _laid_out(text: str, pixels: int, bold: bool, italic: bool) -> tuple[QStaticText, float, float]:
     static = QStaticText(text)
     static.setTextFormat(Qt.TextFormat.PlainText)
@@ -155,3 +157,15 @@ def pill(painter: QPainter, x: float, y: float, text: str, pixels: float, ink: s
     painter.setBrush(colour(theme.current().paper))
     painter.drawRoundedRect(box, pixels * 0.35, pixels * 0.35)
     write(painter, box.center().x(), y, text, pixels, ink, bold=True)
+
+
+def star(centre: QPointF, points: int, outer: float, inner: float) -> QPainterPath:
+    corners = [(inner if corner % 2 else outer, corner * math.pi / points) for corner in range(2 * points)]
+    return outline(*((centre.x() + r * math.sin(angle), centre.y() - r * math.cos(angle)) for r, angle in corners))
+
+
+@contextmanager
+def origin_at(painter: QPainter, point: QPointF) -> Iterator[None]:
+    painter.translate(point)
+    yield
+    painter.translate(-point)

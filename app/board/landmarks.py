@@ -1,7 +1,5 @@
 """A grid's special cells: goals, pits, cliffs, exits, teleports, starts and rewards. Each is drawn about the origin."""
 
-import math
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
@@ -50,10 +48,9 @@ def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: Cell) -> 
     look, side = theme.current(), min(box.width(), box.height())
     (size, worded), (centre, reach) = _reward_type(side, kind), emblem(side, kind)
     if landmark == GOAL:
-        turns = [(reach * (1.1 if point % 2 == 0 else 0.48), point * math.pi / 5) for point in range(10)]
         painter.setPen(ink.pen(look.ink, max(1.0, side / 50)))
         painter.setBrush(colour(GOLD))
-        painter.drawPath(ink.outline(*((r * math.sin(a), centre.y() - r * math.cos(a)) for r, a in turns)))
+        painter.drawPath(ink.star(centre, 5, reach * 1.1, reach * 0.48))
     elif landmark == PIT:
         ink.disc(painter, centre, reach, colour("#14181d"), ink.pen(look.danger, max(1.0, side / 26)))
         ink.write(painter, 0, centre.y(), "✕", reach * 1.3, "#ffffff", bold=True)

@@ -1,6 +1,6 @@
 """The one way to draw a board, for the screen, SVG, PDF and PNG alike."""
 
-import functools
+import weakref
 from collections.abc import Iterator
 from typing import Protocol
 
@@ -12,6 +12,7 @@ from app.board import graph, ink
 from app.board.grid import GridFigure
 from app.board.scene import VIEWS, Scene, Spot
 from app.board.table import TableFigure
+from app.caching import cached_by_thread
 from app.chase.figure import ChaseFigure
 from app.theme import colour
 from engine.algorithms import Algorithm
@@ -34,8 +35,19 @@ class Figure(Protocol):
     def centre(self, area: QRectF, state: int) -> QPointF: ...
 
 
-@functools.lru_cache(maxsize=3)
 def figure_of(world: World) -> Figure:
+    """A figure is kept for as long as its world is, and does not keep that alive."""
+    if world not in (figures := _figures()):
+        figures[world] = _new_figure(weakref.proxy(world))
+    return figures[world]
+
+
+@cached_by_thread(1)
+def _figures() -> weakref.WeakKeyDictionary[World, Figure]:
+    return weakref.WeakKeyDictionary()
+
+
+def _new_figure(world: World) -> Figure:
     if isinstance(world, ChaseWorld):
         return ChaseFigure(world)
     if isinstance(world, GridWorld):

@@ -11,7 +11,9 @@ from engine.explain.cycle import Stage
 from engine.explain.terms import Role
 from engine.explain.updates import looked_at
 from engine.mdp import Bools, Floats, Ints, World
-from engine.snapshot import Snapshot
+from engine.planning.judgement import Judgement
+from engine.planning.truth import Truth
+from engine.snapshot import Snapshot, rows_of
 from engine.words import phrase, round_above
 
 VIEWS = {
@@ -47,6 +49,13 @@ class Exact(NamedTuple):
     values: Floats
     best: Ints  # as bits
     wrong: Bools  # where the agent's action is not optimal
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, truth: Truth, judgement: Judgement | None) -> "Exact":
+        target, wrong = truth.target, judgement.not_optimal if judgement else np.zeros(len(snapshot.q), bool)
+        columns = ((target.q, np.nan), (target.values, 0), (target.best_bits, 0))
+        q, values, best = (rows_of(snapshot.states, *column) for column in columns)
+        return cls(snapshot.world, q, values, best, wrong)
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,6 +196,11 @@ class Scene:
         actions = [None] if update.rule.predicts else looked_at(update)
         marks = {Spot(update.next_state, action): Role.AHEAD for action in actions if looks}
         return marks | {Spot(update.state, update.action): Role.OLD}
+
+    @property
+    def outlines(self) -> list[tuple[Spot, Role | None]]:
+        """The marks, and then the selection, which has no role."""
+        return [*self.marks.items(), *[(spot, None) for spot in [self.selected] if spot]]
 
     @cached_property
     def marked_states(self) -> dict[int, Role]:

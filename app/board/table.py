@@ -87,10 +87,9 @@ class TableFigure:
                 across = self._box(area, row, None).united(self._box(area, row, self.world.width - 1))
                 painter.setPen(ink.pen(look.faint, 1.5, dashed=True))
                 painter.drawLine(across.topLeft(), across.topRight())
-        outlines = [(spot, look.roles[role]) for spot, role in scene.marks.items()]
-        for (state, slot), shade in outlines + ([(scene.selected, look.ink)] if scene.selected else []):
+        for (state, slot), role in scene.outlines:
             if state in self.states:
-                painter.setPen(ink.pen(shade, theme.em(0.18)))
+                painter.setPen(ink.pen(look.roles[role or "plain"], theme.em(0.18)))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(self._box(area, self.states.index(state), slot).adjusted(1, 1, -1, -1))
         if len(self.states) < self.world.size:

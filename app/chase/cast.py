@@ -113,12 +113,9 @@ class Cast:
 
     def _capture(self) -> None:
         centre, side = self._at(self.moment.places.cat), self.side
-        turns = [(side * (0.52 if point % 2 else 0.72), point * math.pi / 11) for point in range(22)]
         self.painter.setPen(ink.pen("#b3261e", side / 36))
         self.painter.setBrush(colour("#ffe688"))
-        self.painter.drawPath(
-            ink.outline(*((centre.x() + r * math.sin(a), centre.y() - r * math.cos(a)) for r, a in turns))
-        )
+        self.painter.drawPath(ink.star(centre, 11, side * 0.72, side * 0.52))
         art.draw(self.painter, "cat", centre + QPointF(-0.08, -0.04) * side, side, "pleased", -6)
         art.draw(self.painter, "mouse", centre + QPointF(0.3, 0.27) * side, side * 0.52, "scared", 20)
 

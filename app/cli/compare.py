@@ -106,8 +106,8 @@ def _plotted(measure: str | None, with_error: bool, file: str | None, setups: Se
 
 
 def _write_plot(file: str, comparison: Comparison, measure: Measure, axis: str) -> None:
+    from app.board.chart import CHART_SIZE
     from app.compare.figure import chart_of, paint
-    from app.export.chart import CHART_SIZE
 
     write_figure(file, CHART_SIZE, partial(paint, chart_of(comparison, measure, axis)))
 

@@ -1,5 +1,4 @@
-import math
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,8 +15,9 @@ from engine.files.atomic import check_writable
 from engine.files.q_table import q_rows
 from engine.files.suffixes import suffix_of
 from engine.files.tables import SUFFIXES, update_rows, write_table
+from engine.planning.judgement import judge
+from engine.planning.truth import aim_of, find_truth
 from engine.records import Update
-from engine.snapshot import Snapshot
 from engine.update_log import LOG_LENGTH, gather_updates
 
 if TYPE_CHECKING:
@@ -93,21 +93,11 @@ def _board(simulation: "Simulation", path: Path, view: str, agent: bool) -> Iter
     from app.export.drawings import board_drawing
 
     snapshot = simulation.snapshot()
-    truth = (yield from _exact(simulation, snapshot)) if view in ("truth", "error") else None
-    write_figure(path, *board_drawing(Scene(snapshot, view, truth=truth, with_agent=agent)))
-
-
-def _exact(simulation: "Simulation", snapshot: Snapshot) -> Generator[float | None, None, Exact]:
-    from engine.chances import as_bits
-    from engine.planning.judgement import judge
-    from engine.planning.truth import aim_of, find_truth
-    from engine.snapshot import rows_of
-
-    truth = yield from find_truth(aim_of(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table))
-    target = truth.target
-    columns = ((target.q, math.nan), (target.values, 0), (as_bits(target.best), 0))
-    q, values, best = (rows_of(snapshot.states, *column) for column in columns)
-    return Exact(snapshot.world, q, values, best, judge(snapshot, truth).not_optimal)
+    exact = None
+    if view in ("truth", "error"):
+        truth = yield from find_truth(aim_of(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table))
+        exact = Exact.of(snapshot, truth, judge(snapshot, truth))
+    write_figure(path, *board_drawing(Scene(snapshot, view, truth=exact, with_agent=agent)))
 
 
 def _curve(simulation: "Simulation", path: Path) -> None:
@@ -126,7 +116,5 @@ def _animation(simulation: "Simulation", path: Path, view: str) -> Iterator[floa
     from app.export.animation import Animation
 
     animation = Animation(simulation, view)
-    for index, step in enumerate(animation.steps):
-        animation.keep(animation.paint((yield from animation.seek(step))))
-        yield index / len(animation.steps)
+    yield from animation.film()
     animation.write(path)

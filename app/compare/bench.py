@@ -29,7 +29,7 @@ class Bench(Conductor):
 
     def __init__(self, plan: Plan, parent: QObject) -> None:
         super().__init__([Showing(Session(parent)) for _ in ON_BOARDS], parent)
-        self.plan, self.seeds, self.jump_episodes = plan, Seeds(self), plan.episodes
+        self.plan, self.seeds, self.jump_length = plan, Seeds(self), plan.episodes
         self._goal, self._replays = Advance(steps=0), [0, 0]
         self.seeds.changed.connect(self._check_running)
         self._begin(self._goal)

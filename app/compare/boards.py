@@ -2,33 +2,27 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
 from app import theme
 from app.board import ink
 from app.board.canvas import Canvas
-from app.board.painter import paint_board, paint_legend
+from app.board.painter import paint_board
 from app.compare.bench import ON_BOARDS, Bench
 from app.compare.figure import letter, shade
-from app.panels.inputs import Choice
+from app.export.formats import Paint
 from app.panels.labels import FitLabel
 from app.panels.layout import column, on_paper, row
+from app.panels.settings import algorithm_list
 from app.wording import say
-from engine.algorithms import ALGORITHMS, LEARNERS
 from engine.compare.experiment import differences, labels
 from engine.compare.paths import GreedyPath, greedy_path
 from engine.explain.cycle import Stage
 from engine.explain.updates import explain
 from engine.mdp import World
-from engine.settings import SETTINGS
 from engine.words import count, phrase, tr
-
-
-def algorithm_list() -> Choice:
-    setting = SETTINGS["algorithm"]
-    return say(Choice({name: ALGORITHMS[name].title for name in LEARNERS}), tip=setting.help, name=setting.label)
 
 
 class Board(QWidget):
@@ -76,13 +70,18 @@ class Board(QWidget):
         self.show_plan()
         self._follow()
 
-    def paint(self, painter: QPainter, rect: QRectF) -> None:
-        """For a file: the board under its set-up's name."""
-        title = ink.shortened(labels(self.bench.plan.setups)[self.setup], theme.em(), rect.width(), True)
-        ink.write(painter, rect.center().x(), rect.top() + theme.em(), title, theme.em(), theme.current().ink, True)
-        if self.showing.scene is not None:
-            scene = replace(self.showing.scene, path=self.path.states, with_agent=False, least_scale=self._scale())
-            paint_board(painter, rect.adjusted(0, theme.em(2), 0, 0), scene)
+    def picture(self) -> Paint:
+        """For a file: the board as it stands, under its set-up's name."""
+        name, scene = labels(self.bench.plan.setups)[self.setup], self.showing.scene
+        scene = scene and replace(scene, path=self.path.states, with_agent=False, least_scale=self._scale())
+
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            title = ink.shortened(name, theme.em(), rect.width(), True)
+            ink.write(painter, rect.center().x(), rect.top() + theme.em(), title, theme.em(), theme.current().ink, True)
+            if scene is not None:
+                paint_board(painter, rect.adjusted(0, theme.em(2), 0, 0), scene)
+
+        return paint
 
     def _pick(self, algorithm: str) -> None:
         self.bench.configure({"algorithm": algorithm}, self.setup)
@@ -119,25 +118,6 @@ class Board(QWidget):
     def _match_colours(self) -> None:
         if (scene := self.canvas.scene) and scene.least_scale != (scale := self._scale()):
             self.canvas.show_scene(replace(scene, least_scale=scale))
-
-
-class SharedKey(QWidget):
-    """One legend for both boards."""
-
-    def __init__(self, boards: list[Board]) -> None:
-        super().__init__()
-        self.boards = boards
-        for board in boards:
-            board.showing.changed.connect(self.update)
-        on_paper(self)
-
-    def sizeHint(self) -> QSize:
-        return QSize(theme.em(12), theme.em(1.7))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if scenes := [board.canvas.scene for board in self.boards if board.canvas.scene]:
-            with QPainter(self) as painter:
-                paint_legend(painter, QRectF(self.rect()), max(scenes, key=lambda scene: bool(scene.notes)))
 
 
 def _verdict(path: GreedyPath, world: World) -> str:

@@ -5,18 +5,17 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QLayout, QMenu, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QLayout, QMenu, QWidget
 
 from app import theme
 from app.actions import Actions
 from app.board import ink
 from app.board.scene import VIEWS
 from app.compare.bench import Bench
-from app.compare.boards import algorithm_list
 from app.compare.figure import letter
-from app.panels.inputs import Choice, button, menu_button
+from app.panels.inputs import Choice, Popup, button, menu_button
 from app.panels.layout import boxed, column, row
-from app.panels.settings import MORE, Rates, SettingsForm
+from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.panels.transport import Transport
 from app.screens.switcher import title_in
 from app.wording import menu_text, say
@@ -33,9 +32,7 @@ class Controls(QWidget):
         self.bench, self.own_world = bench, own_world
         self.rates, self.transport = Rates(), Transport(bench, actions)
         self.form, self.algorithm = SettingsForm(name for name in MORE if name in COMPARABLE), algorithm_list()
-        self.popup = QFrame(self, Qt.WindowType.Popup)
-        self.popup.setFrameShape(QFrame.Shape.StyledPanel)
-        self.popup.setLayout(column(self.algorithm, self.form, margin=4))
+        self.popup = Popup(self, column(self.algorithm, self.form, margin=4))
         self.choices = boxed(self._world_row())
         self.setLayout(column(self.choices, self._setup_row(), self.rates, self.transport))
         self.rates.changed.connect(self._configure)
@@ -67,7 +64,7 @@ class Controls(QWidget):
         )
         self.add_setup.clicked.connect(self._add)
         self.remove_setup.clicked.connect(self._remove)
-        self.more.clicked.connect(self._open_more)
+        self.more.clicked.connect(lambda: self.popup.open_by(self.more, above=True))
         return row(say(QLabel(), phrase("Change")), (self.edited, 1), self.add_setup, self.remove_setup, self.more)
 
     @property
@@ -122,12 +119,6 @@ class Controls(QWidget):
         chosen = self.chosen
         self.edited.setCurrentIndex(0)
         self.bench.ask(setups=tuple(setup for index, setup in enumerate(self.bench.plan.setups) if index != chosen))
-
-    def _open_more(self) -> None:
-        self.popup.adjustSize()
-        corner = self.more.mapToGlobal(self.more.rect().topRight())
-        self.popup.move(corner.x() - self.popup.width(), corner.y() - self.popup.height())
-        self.popup.show()
 
     def _list_worlds(self) -> None:
         self.world_menu.clear()

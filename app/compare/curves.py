@@ -1,16 +1,19 @@
 """The curves of many seeds, or a parameter study, with the choice of what to plot and word of the work."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from app import theme
+from app.board.chart import Chart
 from app.compare import figure
 from app.compare.bench import Bench
-from app.export.chart import Chart
-from app.panels.inputs import Choice, CountBox, button
+from app.export.formats import Paint
+from app.panels.boxes import CountBox
+from app.panels.inputs import Choice, button
 from app.panels.labels import FitLabel
 from app.panels.layout import boxed, column, row
 from app.wording import say
@@ -31,11 +34,10 @@ class ChartView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour(theme.current().paper))
-            self.paint(painter, QRectF(self.rect()), quick=True)
+            self.picture(quick=True)(painter, QRectF(self.rect()))
 
-    def paint(self, painter: QPainter, rect: QRectF, quick: bool = False) -> None:
-        if self.chart is not None:
-            figure.paint(replace(self.chart, quick=quick), painter, rect)
+    def picture(self, quick: bool = False) -> Paint:
+        return partial(figure.paint, replace(self.chart, quick=quick)) if self.chart else lambda painter, rect: None
 
 
 class Curves(QWidget):

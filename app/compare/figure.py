@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from app import theme
-from app.export.chart import SHADES, Chart, Line, paint_chart
+from app.board.chart import SHADES, Chart, ChartLine, paint_chart
 from engine.compare.results import Band, Comparison, Measure
 from engine.settings import SETTINGS
 from engine.words import count, phrase, tr
@@ -51,12 +51,12 @@ def paint(chart: Chart, painter: QPainter, rect: QRectF) -> None:
     paint_chart(painter, rect, replace(chart, lines=lines))
 
 
-def _line(label: str, x: object, band: Band) -> Line:
+def _line(label: str, x: object, band: Band) -> ChartLine:
     order = np.argsort(places := np.asarray(x, float))
-    return Line(label, places[order], band.mean[order], (band.low[order], band.high[order]))
+    return ChartLine(label, places[order], band.mean[order], (band.low[order], band.high[order]))
 
 
-def _range_of(lines: list[Line], early: int) -> tuple[float, float] | None:
+def _range_of(lines: list[ChartLine], early: int) -> tuple[float, float] | None:
     """By the means, as the first seeds' wide bands would make the axis leap.
 
     The `early` episodes run off the chart where they would flatten all the rest.

@@ -4,19 +4,22 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from app import theme
 from app.compare.bench import Bench
-from app.compare.boards import Board, SharedKey
+from app.compare.boards import Board
 from app.compare.controls import Controls
 from app.compare.curves import Curves
-from app.compare.guide import Guide
 from app.desk import Desk
+from app.export.formats import Paint
+from app.guide import Guide
 from app.panels.layout import boxed, column, row
+from app.panels.legend import Key
 from app.panels.lesson import LessonBar
+from app.screens.screen import Screen
 from engine.compare.experiment import variations
 from engine.compare.plan import Plan
+from engine.lessons.experiments import ExperimentLesson
 from engine.mdp import World
 from engine.words import tr
 from engine.worlds import load_world
@@ -27,7 +30,10 @@ def first_plan() -> Plan:
     return Plan(world, tuple(variations(world, {"alpha": 0.5}, {"algorithm": ["sarsa", "q-learning"]})))
 
 
-class CompareScreen(QWidget):
+class CompareScreen(Screen):
+    conductor: Bench
+    guide: Guide[ExperimentLesson]
+
     def __init__(self, desk: Desk, own_world: Callable[[], World | None]) -> None:
         super().__init__()
         self.conductor = bench = Bench(first_plan(), self)
@@ -36,7 +42,7 @@ class CompareScreen(QWidget):
         self.curves, self.controls = Curves(bench), Controls(bench, desk.actions, own_world)
         self.lesson_bar = LessonBar(self.guide, desk.actions)
         boards = row(*((board, 1) for board in self.boards), spacing=8)
-        self.key = SharedKey(self.boards)
+        self.key = Key(lambda: [board.canvas.scene for board in self.boards], bench.showings)
         self.side = boxed(column(self.controls, self.key, self.curves.news, None))
         below = row((self.curves, 1), self.side, spacing=8)
         self.setLayout(column(self.lesson_bar, (boards, 11), (below, 10), spacing=6))
@@ -49,13 +55,13 @@ class CompareScreen(QWidget):
         self._show_plan()
         self.present(not desk.switcher.isVisibleTo(desk.window))
 
-    def exportables(self) -> dict[str, Callable[[QPainter, QRectF], None]]:
-        return {tr("Curves of many seeds"): self.curves.view.paint, tr("The two boards"): self._paint_boards}
+    def figures(self) -> dict[str, Callable[[], Paint]]:
+        return {tr("Curves of many seeds"): self.curves.view.picture, tr("The two boards"): self._picture_of_boards}
 
     def present(self, presenting: bool) -> None:
         for part in (self.curves.choices, self.controls.choices, self.controls.transport, self.lesson_bar.buttons):
             part.setVisible(not presenting)
-        self.presenting = presenting
+        super().present(presenting)
         self.refresh()
 
     def refresh(self) -> None:
@@ -85,7 +91,11 @@ class CompareScreen(QWidget):
             self.controls.transport.jump_episodes.setValue(page.plan.episodes)
             self.conductor.adopt(page.plan, page.episodes)
 
-    def _paint_boards(self, painter: QPainter, rect: QRectF) -> None:
-        half = rect.width() / 2
-        for side, board in enumerate(self.boards):
-            board.paint(painter, QRectF(rect.left() + side * half, rect.top(), half, rect.height()))
+    def _picture_of_boards(self) -> Paint:
+        def paint(painter: QPainter, rect: QRectF) -> None:
+            half = rect.width() / 2
+            for side, picture in enumerate(pictures):
+                picture(painter, QRectF(rect.left() + side * half, rect.top(), half, rect.height()))
+
+        pictures = [board.picture() for board in self.boards]
+        return paint

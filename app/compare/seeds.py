@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.session import Session
-from app.worker import Job, Worker
 from engine.compare.plan import Plan
 from engine.compare.results import Comparison
 
@@ -48,13 +47,13 @@ class Seeds(QObject):
         self.stop()
         self.plan = plan
         self._patience.start()
-        self._ticket = self.session.submit(Job(partial(self._work, plan), stoppable=True))
+        self._ticket = self.session.run(partial(self._work, plan), stoppable=True)
         self.changed.emit()
 
     def stop(self) -> None:
         self.session.stop()
 
-    def _work(self, plan: Plan, _: Worker) -> Iterator[None]:
+    def _work(self, plan: Plan) -> Iterator[None]:
         experiment = yield from plan.prepare()
         from engine.compare.pool import compare
 

@@ -1,17 +1,14 @@
 """The document on the bench: its undo stack, whether it makes a world, its file and its draft."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from app.editor.drafts import Draft, Drafts, keep
+from app.editor.drafts import Drafts, Sheet
 from app.session import Session
-from app.worker import Job
 from engine.editing.blanks import BLANKS
 from engine.editing.document import Document
 from engine.errors import InputError, located
@@ -23,27 +20,6 @@ from engine.worlds import built_in_worlds
 
 PAUSE_MS = 150  # after a change, before it is checked
 KEEP_MS = 500  # at most, between a change and its draft
-
-
-@dataclass(eq=False)
-class Sheet:
-    """One world that has been opened. Undo may go back to an earlier sheet, so each keeps its own draft."""
-
-    name: str
-    path: Path | None
-    saved_text: str  # as it is in the file
-    saved: Document
-    document: Document
-    draft: Path
-
-    @property
-    def unsaved(self) -> bool:
-        return self.document != self.saved
-
-    def as_draft(self) -> Draft | None:
-        if not self.unsaved:
-            return None
-        return Draft(name=self.name, path=self.path, saved=self.saved_text, text=self.document.text)
 
 
 class _Change(QUndoCommand):
@@ -88,7 +64,7 @@ class Bench(QObject):
         self._touched: set[Sheet] = set()
         self._unkept: set[Sheet] = set()
         self._check = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        self._check.timeout.connect(self._judge)
+        self._check.timeout.connect(self.build)
         self._keeper = QTimer(self, singleShot=True, interval=KEEP_MS)
         self._keeper.timeout.connect(self._keep_drafts)
 
@@ -165,7 +141,7 @@ class Bench(QObject):
         """Make the world off the window's thread. If there is none, `problem` says why."""
         document, name = self.document, self.sheet.name
 
-        def work(_: object) -> tuple[World | None, str, str]:
+        def work() -> tuple[World | None, str, str]:
             if not then and document is not self.document:
                 return None, "", ""
             try:
@@ -182,17 +158,14 @@ class Bench(QObject):
             if then and world:
                 then(world)
 
-        self.session.submit(Job(work, done))
+        self.session.run(work, done)
 
     def close(self) -> None:
         """The worker has ended, so what it had still to write is written here."""
         self._keeper.stop()
         touched, self._touched, self._unkept = self._touched, set(), set()
         for sheet in sorted(touched, key=lambda sheet: sheet is self.sheet):
-            keep(sheet.draft, sheet.as_draft())
-
-    def _judge(self) -> None:
-        self.build()
+            sheet.keep_draft()
 
     def _sheet(self, text: str, name: str, path: Path | None) -> Sheet:
         document = Document.of(text)
@@ -212,8 +185,4 @@ class Bench(QObject):
 
     def _keep_drafts(self) -> None:
         while self._unkept:
-            self.session.submit(Job(partial(_keep, self._unkept.pop())))
-
-
-def _keep(sheet: Sheet, _: object) -> None:
-    keep(sheet.draft, sheet.as_draft())
+            self.session.run(self._unkept.pop().keep_draft)

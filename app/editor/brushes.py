@@ -7,8 +7,9 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QButtonGroup, QLabel, QSizePolicy, QToolButton, QWidget
 
 from app import theme
-from app.editor.bench import Bench, Sheet
-from app.panels.inputs import NumberBox
+from app.editor.bench import Bench
+from app.editor.drafts import Sheet
+from app.panels.boxes import NumberBox
 from app.panels.layout import row
 from app.wording import say
 from engine.editing.painting import REWARDS, reward_of

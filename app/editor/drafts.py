@@ -2,16 +2,21 @@
 
 import secrets
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ValidationError
 from PySide6.QtCore import QLockFile
 
-from app.preferences import home
+from app.preferences import home, lock_of
 from engine.errors import InputError, located
 from engine.files.atomic import write_atomically
 from engine.files.reading import LARGEST_FILE, read_text
 from engine.words import tr
+
+if TYPE_CHECKING:
+    from engine.editing.document import Document
 
 
 class Draft(BaseModel, defer_build=True):
@@ -19,6 +24,31 @@ class Draft(BaseModel, defer_build=True):
     path: Path | None
     saved: str  # the text that it was opened or last saved with
     text: str
+
+
+@dataclass(eq=False)
+class Sheet:
+    """One world that has been opened. Undo may go back to an earlier sheet, so each keeps its own draft."""
+
+    name: str
+    path: Path | None
+    saved_text: str  # as it is in the file
+    saved: "Document"
+    document: "Document"
+    draft: Path
+
+    @property
+    def unsaved(self) -> bool:
+        return self.document != self.saved
+
+    def keep_draft(self) -> None:
+        """Write the draft, or remove it once nothing is unsaved."""
+        if self.unsaved:
+            draft = Draft(name=self.name, path=self.path, saved=self.saved_text, text=self.document.text)
+            write_atomically(self.draft, draft.model_dump_json().encode())
+        else:
+            with suppress(OSError):
+                self.draft.unlink()
 
 
 class Drafts:
@@ -33,7 +63,7 @@ class Drafts:
         """The drafts that no open window holds, newest first."""
         found = []
         for file in self.folder.glob("*.json"):
-            if (lock := _lock(file)).tryLock(0):
+            if (lock := lock_of(file)).tryLock(0):
                 with suppress(OSError):
                     found.append((file.stat().st_mtime, file))
                 lock.unlock()
@@ -43,7 +73,7 @@ class Drafts:
         if file not in self._locks:
             with suppress(OSError):  # writing the draft will say why
                 self.folder.mkdir(parents=True, exist_ok=True)
-            if (lock := _lock(file)).tryLock(0):
+            if (lock := lock_of(file)).tryLock(0):
                 self._locks[file] = lock
         return file in self._locks
 
@@ -61,20 +91,5 @@ class Drafts:
             self._locks.popitem()[1].unlock()
 
 
-def keep(file: Path, draft: Draft | None) -> None:
-    """Write a draft, or remove it once nothing is unsaved."""
-    if draft is not None:
-        write_atomically(file, draft.model_dump_json().encode())
-    else:
-        with suppress(OSError):
-            file.unlink()
-
-
 def name_of(file: Path) -> str:
     return file.stem.rpartition(".")[0]
-
-
-def _lock(file: Path) -> QLockFile:
-    lock = QLockFile(f"{file}.lock")
-    lock.setStaleLockTime(0)  # it is stale only when its process has gone
-    return lock

@@ -9,17 +9,17 @@ from PySide6.QtCore import QObject, QTimer
 
 from app.desk import Desk
 from app.editor.drafts import Drafts, name_of
+from app.editor.handover import Handover
 from app.editor.menu import add_edit_menu
-from app.editor.watching import Watch
+from app.editor.watching import Watches
 from app.files.dialogs import choose_file
 from app.files.recent import note_recent
-from app.opening import is_chase
-from app.screens.switcher import CHASE, GRID
+from app.screens.switcher import EDIT
 from app.wording import menu_text
-from engine import commands
 from engine.editing.blanks import BLANKS
 from engine.errors import InputError
 from engine.files.reading import read_text
+from engine.files.suffixes import WORLD_SUFFIX, has_suffix
 from engine.mdp import World
 from engine.words import phrase, tr
 from engine.worlds import Source
@@ -27,26 +27,20 @@ from engine.worlds import Source
 if TYPE_CHECKING:
     from app.editor.screen import EditScreen
 
-EDIT = "edit"
-
 
 class Editor(QObject):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window)
         self.desk, self.drafts = desk, Drafts()
         self.screen: EditScreen | None = None
-        self._edited_file, self._learned_files = Watch(self), {False: Watch(self), True: Watch(self)}  # by is_chase
+        self.watches, self.handover = Watches(desk.session, self), Handover(desk, self)
         self._met: World | None = None  # the learner's world when the editor last looked
-        self._paused = False  # play, by coming to this tab
-        self._was_playing = False
         self._offer = ""  # in the banner; it needs no answer once the tab has changed
-        for watch in (self._edited_file, *self._learned_files.values()):
-            watch.changed.connect(self._offer_reload)
+        self.watches.changed.connect(self._offer_reload)
         desk.switcher.add(EDIT, phrase("Edit"), self._build)
         add_edit_menu(self)
         desk.switcher.switched.connect(self._switched)
         desk.opener.opened.connect(self._opened)
-        desk.conductor.running_changed.connect(self._note_pause)
         desk.closed.connect(self._close)
         QTimer.singleShot(300, self, self._offer_draft)
         self._enable()
@@ -79,10 +73,6 @@ class Editor(QObject):
         snapshot = self.desk.session.snapshot
         return snapshot.world if snapshot else None
 
-    @property
-    def _learned_file(self) -> Watch:
-        return self._learned_files[self._learned is not None and is_chase(self._learned)]
-
     def _try(self, do: Callable[[], object]) -> bool:
         try:
             do()
@@ -99,28 +89,18 @@ class Editor(QObject):
             "redo": here and here.stack.canRedo(),
             "maze": here and here.document.rows,
             "discard": here and here.sheet.unsaved,
-            "reload": here.sheet.path if here else self._learned_file.path,
+            "reload": here.sheet.path if here else self.watches.learned.path,
             "apply_world": here,
             "learn_here": here,
         }.items():
             actions[name].setEnabled(bool(enabled))
         if bench is not None:
-            self._watch(bench.sheet.path, bench.sheet.saved_text)
-
-    def _watch(self, path: Path | None, text: str) -> None:
-        """What the editor has just saved or reloaded is no news to the learner either."""
-        if path is not None and path == self._edited_file.path and text != self._edited_file.text:
-            for watch in self._learned_files.values():
-                if watch.path == path:
-                    watch.follow(path, text)
-        self._edited_file.follow(path, text)
+            self.watches.follow_bench(bench.sheet.path, bench.sheet.saved_text)
 
     def _switched(self) -> None:
         if self.screen:
             self.desk.banner.withdraw(self._offer)
-        if self.desk.switcher.name != EDIT:
-            self._paused = False
-        elif self.screen and self._learned is not self._met:
+        if self.desk.switcher.name == EDIT and self.screen and self._learned is not self._met:
             if self.screen.bench.sheet.unsaved:
                 self._offer_learned(self.screen.bench.sheet.name)
             else:
@@ -131,11 +111,6 @@ class Editor(QObject):
         if self.desk.banner.isHidden():
             self._offer = tr("These are your unsaved edits of {name}, and not the learner's world.", name=name)
             self.desk.banner.inform(self._offer, tr("Edit the learner's"), self.desk.actions["edit_learned"].trigger)
-
-    def _note_pause(self) -> None:
-        playing = self.desk.conductor.playing
-        self._paused |= self._was_playing and not playing and self.desk.switcher.name == EDIT
-        self._was_playing = playing
 
     # Which world is on the bench.
 
@@ -157,7 +132,7 @@ class Editor(QObject):
 
     def _take_learned(self) -> None:
         assert self.screen is not None
-        world, watch, bench = self._learned, self._learned_file, self.screen.bench
+        world, watch, bench = self._learned, self.watches.learned, self.screen.bench
         self._met = world
         if world is None:
             return
@@ -171,7 +146,7 @@ class Editor(QObject):
                 bench.edit(lambda document: document.of(world.text))
 
     def ask_for_file(self) -> None:
-        kinds = {tr("Worlds"): [".toml"]}
+        kinds = {tr("Worlds"): [WORLD_SUFFIX]}
         choose_file(self.desk.window, tr("Edit a world"), kinds, lambda path: self._turn(partial(self._read, path)))
 
     def _read(self, path: Path) -> None:
@@ -183,7 +158,7 @@ class Editor(QObject):
         from engine.editing.document import Document
 
         try:
-            is_world = path.suffix.lower() == ".toml" and bool(Document.of(read_text(path)))
+            is_world = has_suffix(path, WORLD_SUFFIX) and bool(Document.of(read_text(path)))
         except InputError:
             return False
         if is_world:
@@ -222,11 +197,11 @@ class Editor(QObject):
 
     def _opened(self, source: Source) -> None:
         if source is self._met and self.screen is not None:
-            self._learned_file.follow(self._edited_file.path, self._edited_file.text)
+            self.watches.learned.follow(self.watches.edited.path, self.watches.edited.text)
         elif (world := self._learned) is not None:
-            is_file = not isinstance(source, World) and Path(source).suffix.lower() == ".toml"
-            path = Path(source).absolute() if is_file and not self.desk.tutor.lesson else None  # type: ignore[arg-type]
-            self._learned_file.follow(path, world.text)
+            is_file = has_suffix(source, WORLD_SUFFIX) and not self.desk.tutor.lesson
+            path = Path(str(source)).absolute() if is_file else None
+            self.watches.learned.follow(path, world.text)
         self._enable()
 
     def _offer_reload(self, path: Path) -> None:
@@ -235,10 +210,9 @@ class Editor(QObject):
 
     def reload(self, path: Path | None = None) -> None:
         """Read a file again: by default, that of the screen on show. The learner starts a new run in it."""
-        editing, edited = self.desk.switcher.name == EDIT, self._edited_file.path
-        path = path or (edited if editing else self._learned_file.path)
-        learned = any(watch.path == path for watch in self._learned_files.values())
-        if path is not None and path == edited and (editing or not learned):
+        editing, edited = self.desk.switcher.name == EDIT, self.watches.edited.path
+        path = path or (edited if editing else self.watches.learned.path)
+        if path is not None and path == edited and (editing or not self.watches.of_runs(path)):
             self._turn(lambda: self.shown().bench.open_file(path))
         elif path is not None:
             self.desk.opener.open(path)
@@ -249,7 +223,7 @@ class Editor(QObject):
         self._hand_over(self.desk.opener.open)
 
     def apply_to_run(self) -> None:
-        self._hand_over(self._apply)
+        self._hand_over(self.handover.apply)
 
     def _hand_over(self, then: Callable[[World], None]) -> None:
         def send(world: World) -> None:
@@ -259,17 +233,3 @@ class Editor(QObject):
         screen = self.shown()
         screen.finish_typing()
         screen.bench.build(send)
-
-    def _apply(self, world: World) -> None:
-        desk, old, resume = self.desk, self._learned, self._paused
-        if old is None or is_chase(old) != is_chase(world):
-            desk.banner.refuse(tr("The run is in another kind of world. Use Learn here."))
-            return
-        sent: list[commands.Command] = [commands.ChangeWorld(world)]
-        if world.gamma != old.gamma:
-            sent.append(commands.Configure({"gamma": world.gamma}))
-        desk.tutor.leave()
-        desk.conductor.send(*sent)
-        desk.switcher.go_to(CHASE if is_chase(world) else GRID)
-        if resume and not desk.conductor.playing:
-            desk.conductor.play()

@@ -2,82 +2,25 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QWidget
 
 from app import theme
 from app.editor.bench import Bench
 from app.editor.brushes import Toggle
-from app.panels.inputs import Choice, CountBox, NumberBox, button
+from app.editor.keys import ALL, CHASE, GRID, MAPS, NUMBERS, PICKS, Kinds, Number
+from app.panels.boxes import CountBox, NumberBox
+from app.panels.inputs import Choice, button
 from app.panels.layout import boxed, row
 from app.wording import Thing, say
-from app.worker import Job
 from engine.editing import painting
 from engine.editing.document import Document
 from engine.editing.mazes import maze
 from engine.moves import ARROWS, move_called
-from engine.settings import LARGEST_VALUE
 from engine.words import in_language, phrase
 from engine.worlds.board import MOST_CELLS
 from engine.worlds.cat_and_mouse import ChaseFile
-from engine.worlds.common import WorldFile
-from engine.worlds.grid import GridFile
-
-ALL, GRID, CHASE, MAPS = (WorldFile,), (GridFile,), (ChaseFile,), (GridFile, ChaseFile)
-Kinds = tuple[type[WorldFile], ...]
-_CHANCE, _REWARD = (0.0, 1.0), (-LARGEST_VALUE, LARGEST_VALUE)
-
-
-class Number(NamedTuple):
-    key: str  # with dots
-    kinds: Kinds
-    limits: tuple[float, float]
-    label: str
-    tip: str
-
-
-_NUMBERS = [
-    Number("gamma", ALL, _CHANCE, phrase("Discount γ"), phrase("The discount that this world is meant for.")),
-    Number(
-        "step_reward",
-        MAPS,
-        _REWARD,
-        phrase("Reward of a step"),
-        phrase("Paid by every step that nothing else pays for."),
-    ),
-    Number(
-        "bump_reward", GRID, _REWARD, phrase("Reward of a bump"), phrase("Paid by a move into a wall or off the map.")
-    ),
-    Number("cheese.reward", CHASE, _REWARD, phrase("Reward of the cheese"), phrase("Paid when the mouse eats.")),
-    Number("cat.reward", CHASE, _REWARD, phrase("Reward when caught"), phrase("Paid when the cat catches the mouse.")),
-    Number(
-        "cat.chase",
-        CHASE,
-        _CHANCE,
-        phrase("The cat chases"),
-        phrase("The chance that the cat heads for the mouse, and does not wander."),
-    ),
-    Number(
-        "slip.forward",
-        GRID,
-        _CHANCE,
-        phrase("No slip"),
-        phrase("The chance that a move goes the way that it was meant."),
-    ),
-    Number("slip.left", GRID, _CHANCE, phrase("Slip to the left"), phrase("The chance that a move turns this way.")),
-    Number("slip.right", GRID, _CHANCE, phrase("Slip to the right"), phrase("The chance that a move turns this way.")),
-    Number("slip.back", GRID, _CHANCE, phrase("Slip backwards"), phrase("The chance that a move turns this way.")),
-    Number(
-        "gusts",
-        GRID,
-        (0, 0.5),
-        phrase("Gusts"),
-        phrase("In a windy column, the chance of one cell more, and also of one less."),
-    ),
-]
-_BLOCKED = {"stay": phrase("stays in place"), "unavailable": phrase("is not available")}
-_SEES = {"everything": phrase("all three places"), "relative": phrase("only distances")}
 
 
 class Rules(QWidget):
@@ -88,25 +31,15 @@ class Rules(QWidget):
         self.form.setVerticalSpacing(3)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._rows: list[tuple[Kinds, Callable[[Document], None]]] = []
-        self._add_text(
-            "title",
-            ALL,
-            phrase("Title"),
-            phrase("The name that the window shows."),
-            lambda file: in_language(file.title),
-            Document.with_title,
-        )
+        tip = phrase("The name that the window shows.")
+        self._add_text("title", ALL, phrase("Title"), tip, lambda file: in_language(file.title), Document.with_title)
         self._add_size()
         self._add_maze()
         self._add_moves("actions", MAPS, phrase("Moves"))
         self._add_moves("cat.actions", CHASE, phrase("The cat's moves"))
-        self._add_choice(
-            "blocked", GRID, phrase("A blocked move"), phrase("What a move into a wall or off the map does."), _BLOCKED
-        )
-        self._add_choice(
-            "mouse.sees", CHASE, phrase("The mouse sees"), phrase("What the mouse's state is made of."), _SEES
-        )
-        for number in _NUMBERS:
+        for pick in PICKS:
+            self._add_choice(*pick)
+        for number in NUMBERS:
             self._add_number(number)
         tip = phrase("For each column, the cells that the agent is pushed north: 0 0 1 2 1 0.")
         self._add_text(
@@ -167,14 +100,9 @@ class Rules(QWidget):
         self._add(ALL, label, box, show)
 
     def _add_text(
-        self,
-        key: str,
-        kinds: Kinds,
-        label: str,
-        tip: str,
-        read: Callable[[Any], str],
-        write: Callable[[Document, str], Document],
-    ) -> None:
+        self, key: str, kinds: Kinds, label: str, tip: str, read: Callable[[Any], str],
+        write: Callable[[Document, str], Document]
+    ) -> None:  # fmt: skip
         def accept() -> None:
             if field.isModified():
                 field.setModified(False)
@@ -255,7 +183,7 @@ class Rules(QWidget):
             self.seed.setValue(self.seed.value() + 1)
         sheet, shape, seed = self.bench.sheet, self.bench.document.shape, self.seed.value()
         if self.bench.document.rows:
-            self.bench.session.submit(Job(lambda _: maze(*shape, seed), take))
+            self.bench.session.run(partial(maze, *shape, seed), take)
 
 
 def _named(widget: Thing, key: str, name: str, tip: str) -> Thing:

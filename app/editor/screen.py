@@ -5,21 +5,25 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QLineEdit, QScrollArea, QTabWidget
 
 from app import theme
+from app.actions import Actions
 from app.desk import Desk
-from app.editor.bench import Bench, Sheet
+from app.editor.bench import Bench
 from app.editor.brushes import Brushes
+from app.editor.drafts import Sheet
 from app.editor.easel import Easel
 from app.editor.rules import Rules
 from app.editor.tables import States, TablePage, Transitions
 from app.files.dialogs import choose_destination
 from app.files.recent import note_recent
 from app.files.shelf import file_name
-from app.panels.inputs import button, finish_typing, menu_button
+from app.panels.focus import finish_typing
+from app.panels.inputs import button, menu_button
 from app.panels.labels import FitLabel
 from app.panels.layout import column, row
+from app.screens.screen import Screen
 from app.wording import say
 from engine.editing.document import Document
 from engine.editing.painting import missing_end
@@ -32,11 +36,11 @@ from engine.words import phrase, tr
 _TABS = (phrase("Transitions"), phrase("States"), phrase("Rules"))
 
 
-class EditScreen(QWidget):
+class EditScreen(Screen):
     def __init__(self, desk: Desk, bench: Bench, takes: Callable[[Path], bool]) -> None:
         super().__init__()
-        self.banner, self.bench, actions = desk.banner, bench, desk.actions
-        self.takes = takes  # a file that is opened while this screen is on show
+        self.banner, self.bench = desk.banner, bench
+        self.saver, self._takes = self, takes
         self._saved: Document | None = None  # what has just been saved
         self.brushes, self.rules = Brushes(bench), Rules(bench)
         self.easel = Easel(bench, self.brushes)
@@ -51,6 +55,16 @@ class EditScreen(QWidget):
         )
         self.forget.setObjectName("edit_forget_initial")
         self.forget.clicked.connect(lambda: bench.edit(lambda document: document.with_value(("initial",), None)))
+        board = column((self.easel, 1), row((self.status, 1), self.forget))
+        self.setLayout(column(self._top_row(desk.actions), self.brushes, (row((board, 1), self.side, spacing=8), 1)))
+        self.setFocusProxy(self.easel)
+        bench.changed.connect(self.refresh)
+        bench.judged.connect(self._tell)
+        self.easel.pointed.connect(self._point)
+        self.states.view.selectionModel().currentRowChanged.connect(lambda index: self.easel.select(index.row()))
+        self.refresh()
+
+    def _top_row(self, actions: Actions) -> QLayout:
         new = menu_button(actions.menus["new_world"])
         say(new, phrase("New ▾"), phrase("Begin another world. Undo brings this one back."))
         new.setObjectName("edit_new")
@@ -60,15 +74,7 @@ class EditScreen(QWidget):
         undo, redo, apply, learn = (
             button(actions[name], False) for name in ("undo", "redo", "apply_world", "learn_here")
         )
-        board = column((self.easel, 1), row((self.status, 1), self.forget))
-        top = row(new, save, undo, redo, (self.name, 1), apply, learn)
-        self.setLayout(column(top, self.brushes, (row((board, 1), self.side, spacing=8), 1)))
-        self.setFocusProxy(self.easel)
-        bench.changed.connect(self.refresh)
-        bench.judged.connect(self._tell)
-        self.easel.pointed.connect(self._point)
-        self.states.view.selectionModel().currentRowChanged.connect(lambda index: self.easel.select(index.row()))
-        self.refresh()
+        return row(new, save, undo, redo, (self.name, 1), apply, learn)
 
     def _side(self) -> QTabWidget:
         scroll = QScrollArea(widgetResizable=True)
@@ -94,6 +100,9 @@ class EditScreen(QWidget):
         self.setWindowTitle(name + "[*]")
         self.setWindowModified(sheet.unsaved)
         self._tell()
+
+    def takes(self, path: Path) -> bool:
+        return self._takes(path)
 
     def finish_typing(self) -> None:
         finish_typing(self)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
+from app.opening import is_chase
+from app.session import Session
 from engine.errors import InputError
 from engine.files.reading import read_text
 
@@ -41,3 +43,31 @@ class Watch(QObject):
                 if (text := read_text(self.path)) != self._seen:
                     self._seen = text
                     self.changed.emit(self.path)
+
+
+class Watches(QObject):
+    """The file on the bench, and those of the two runs."""
+
+    changed = Signal(object)
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session, self.edited, self._runs = session, Watch(self), {False: Watch(self), True: Watch(self)}
+        for watch in (self.edited, *self._runs.values()):
+            watch.changed.connect(self.changed)
+
+    @property
+    def learned(self) -> Watch:
+        """That of the run on show."""
+        snapshot = self.session.snapshot
+        return self._runs[snapshot is not None and is_chase(snapshot.world)]
+
+    def of_runs(self, path: Path | None) -> list[Watch]:
+        return [watch for watch in self._runs.values() if watch.path == path]
+
+    def follow_bench(self, path: Path | None, text: str) -> None:
+        """What the editor has just saved or reloaded is no news to the learner either."""
+        if path is not None and path == self.edited.path and text != self.edited.text:
+            for watch in self.of_runs(path):
+                watch.follow(path, text)
+        self.edited.follow(path, text)

@@ -1,6 +1,5 @@
 """A run as an animated GIF. It is played again on a timeline of its own, so the run itself is not touched."""
 
-from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +22,7 @@ from engine.explain.terms import Line, plain
 from engine.files.atomic import atomic_file
 from engine.snapshot import Snapshot
 from engine.words import count, number, tr
+from engine.work import Progress
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
@@ -45,7 +45,7 @@ def frame_steps(last: int, entries: int) -> list[int]:
 
 
 class Animation:
-    """For each of `steps`: `seek`, `paint` and `keep`; then `write`. Only `paint` needs the window's thread."""
+    """It is made where the run is; then any thread may `film` it, and `write` it."""
 
     def __init__(self, simulation: "Simulation", view: str = "q") -> None:
         from engine.simulation import Simulation
@@ -59,28 +59,30 @@ class Animation:
         self._again.timeline.keeps_checkpoints = False
         self.frames: list[Image.Image] = []
 
-    def seek(self, step: int) -> Generator[float, None, Snapshot]:
-        for _ in self._again.work(Seek(step)):
+    def film(self) -> Progress:
+        for step in self.steps:
+            for _ in self._again.work(Seek(step)):
+                yield len(self.frames) / len(self.steps)
+            self.frames.append(self._frame(self._again.snapshot()))
             yield len(self.frames) / len(self.steps)
-        return self._again.snapshot()
-
-    def paint(self, snapshot: Snapshot) -> QImage:
-        board = board_size(self._last)
-        board = board.scaled(_LARGEST_BOARD.boundedTo(board * 1.6), Qt.AspectRatioMode.KeepAspectRatio)
-        size = QSizeF(max(board.width(), _LEAST_WIDTH), board.height() + _HEADING + LEGEND_HEIGHT + _FORMULA)
-        scene = replace(self._last, snapshot=snapshot)
-        return formats.image(size, lambda painter, rect: _paint_frame(painter, rect, scene), 1)
-
-    def keep(self, frame: QImage) -> None:
-        frame = frame.convertToFormat(QImage.Format.Format_RGBX8888)
-        pixels = np.frombuffer(frame.constBits(), np.uint8).reshape(frame.height(), frame.width(), 4)
-        self.frames.append(Image.fromarray(pixels[..., :3]).quantize(255))
 
     def write(self, path: Path) -> None:
         pause = STEP_MS if self.steps[-1] < MOST_FRAMES else SAMPLE_MS
-        (first, *rest), durations = self.frames, [pause] * (len(self.frames) - 1) + [LAST_MS]
+        durations = [pause] * (len(self.frames) - 1) + [LAST_MS]
+        frames = (self.frames.pop(0) for _ in durations)  # Pillow keeps a copy of each
         with atomic_file(path) as file:
-            first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)
+            next(frames).save(
+                file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0, optimize=False
+            )
+
+    def _frame(self, snapshot: Snapshot) -> Image.Image:
+        board, scene = board_size(self._last), replace(self._last, snapshot=snapshot)
+        board = board.scaled(_LARGEST_BOARD.boundedTo(board * 1.6), Qt.AspectRatioMode.KeepAspectRatio)
+        size = QSizeF(max(board.width(), _LEAST_WIDTH), board.height() + _HEADING + LEGEND_HEIGHT + _FORMULA)
+        picture = formats.image(size, lambda painter, rect: _paint_frame(painter, rect, scene), 1)
+        picture.convertTo(QImage.Format.Format_RGBX8888)
+        pixels = Image.frombytes("RGB", picture.size().toTuple(), picture.constBits(), "raw", "RGBX")
+        return pixels.quantize(255, Image.Quantize.FASTOCTREE)
 
 
 def _paint_frame(painter: QPainter, rect: QRectF, scene: Scene) -> None:

@@ -6,13 +6,13 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from app import theme
+from app.board.chart import CHART_SIZE, Chart, ChartLine, paint_chart
 from app.board.graph import GraphFigure
 from app.board.grid import GridFigure
 from app.board.painter import figure_of, paint_board, paint_legend
 from app.board.scene import Scene
 from app.board.table import TableFigure
 from app.chase.figure import ChaseFigure
-from app.export.chart import CHART_SIZE, Chart, Line, paint_chart
 from app.export.formats import Drawing
 from app.panels.series import Series, change_marks, learning_series
 from engine.errors import InputError
@@ -80,7 +80,7 @@ def curve_drawing(snapshot: Snapshot) -> Drawing:
 def plots_drawing(series: Sequence[Series], marks: Sequence[float] = ()) -> Drawing:
     """One chart above the other."""
     charts = [
-        Chart([Line("", x, y)], x_title, title=title, marks=marks, levels=[level] if level else [])
+        Chart([ChartLine("", x, y)], x_title, title=title, marks=marks, levels=[level] if level else [])
         for title, x_title, x, y, level, _ in series
     ]
 

@@ -5,7 +5,6 @@ Qt is imported only when it is used, so that a missing system library gives a me
 
 import functools
 import os
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from app.system import missing_libraries_message
@@ -33,14 +32,6 @@ def headless_application() -> "QCoreApplication":
 
 def write_figure(path: str | os.PathLike[str], size: "QSizeF", paint: "Paint") -> None:
     """Write what `paint(painter, rect)` draws, in the light theme and in the format that the suffix names."""
-    write_atomically(path, painted(suffix_of(path, FIGURE_SUFFIXES), size, paint)())
-
-
-def painted(suffix: str, size: "QSizeF", paint: "Paint") -> Callable[[], bytes]:
-    """Paint now, on the window's thread. What is returned gives the file's bytes, on any thread."""
     from app.export import formats
 
-    if suffix == ".png":
-        return functools.partial(formats.png, formats.image(size, paint))
-    content = formats.pdf(size, paint) if suffix == ".pdf" else formats.svg(size, paint)
-    return lambda: content
+    write_atomically(path, formats.BY_SUFFIX[suffix_of(path, FIGURE_SUFFIXES)](size, paint))

@@ -20,14 +20,13 @@ class Drawing(NamedTuple):
     paint: Paint
 
 
-def image(size: QSizeF, paint: Paint, scale: float | None = None) -> QImage:
+def image(size: QSizeF, paint: Paint, scale: int | None = None) -> QImage:
     """By default it has up to three dots to a pixel, which is enough for print."""
-    scale = scale or max(1, min(3, LONGEST_SIDE // max(size.width(), size.height())))
-    picture = QImage((size * scale).toSize(), QImage.Format.Format_RGB32)
-    picture.fill(theme.colour(theme.LIGHT.paper))
+    scale = scale or max(1, min(3, int(LONGEST_SIDE / max(size.width(), size.height()))))
+    picture = QImage(size.toSize() * float(scale), QImage.Format.Format_RGB32)
     picture.setDevicePixelRatio(scale)
     with QPainter(picture) as painter:
-        _draw(painter, size, paint)
+        _draw(painter, QSizeF(size.toSize()), paint)
     picture.setDevicePixelRatio(1)
     dots_per_metre = round(DOTS_PER_INCH * scale / 0.0254)
     picture.setDotsPerMeterX(dots_per_metre)
@@ -35,9 +34,9 @@ def image(size: QSizeF, paint: Paint, scale: float | None = None) -> QImage:
     return picture
 
 
-def png(picture: QImage) -> bytes:
+def png(size: QSizeF, paint: Paint) -> bytes:
     buffer = _buffer()
-    picture.save(buffer, "PNG")  # type: ignore[call-overload]
+    image(size, paint).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
@@ -69,6 +68,9 @@ def pdf(size: QSizeF, *pages: Paint) -> bytes:
                 writer.newPage()
             _draw(painter, size, paint)
     return bytes(buffer.data().data())
+
+
+BY_SUFFIX: dict[str, Callable[[QSizeF, Paint], bytes]] = {".pdf": pdf, ".svg": svg, ".png": png}
 
 
 def _buffer() -> QBuffer:

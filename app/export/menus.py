@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSizeF
-from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtGui import QAction, QGuiApplication, QImage
 
 from app.actions import Entry
 from app.board.scene import Scene
 from app.desk import Desk
 from app.export.commas import COMMAS, set_commas, table_language
-from app.export.writer import Exporter, Rows
+from app.export.exporter import Exporter, Rows
 from app.files.dialogs import choose_destination
 from app.panels.series import value_series
 from app.truth.errors import ErrorCurve
@@ -52,7 +52,7 @@ _IMAGE_TIP, _TEXT_TIP = phrase("Copy it as an image."), phrase("Copy it as text.
 class ExportMenus(QObject):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window)
-        self.desk, self.writer = desk, Exporter(desk)
+        self.desk, self.exporter = desk, Exporter(desk)
         self._own: dict[QAction, str] = {}  # those for the learner's screen, with what each is of
         self._offered: list[QAction] = []  # those for another screen's figures
         for parent, menu, title in (("file", "export", phrase("Export")), ("edit", "copy", phrase("Copy"))):
@@ -87,25 +87,25 @@ class ExportMenus(QObject):
             action.setEnabled(snapshot is not None and (what != "history" or snapshot.history.watched is not None))
 
     def _offer_screen(self) -> None:
-        """A screen that has `exportables()` gives a title and a painter for each of its figures."""
+        """A screen that has figures of its own offers them in place of the learner's."""
         while self._offered:
             (action := self._offered.pop()).setVisible(False)
             action.deleteLater()
-        figures: dict[str, Paint] = getattr(self.desk.switcher.current, "exportables", dict)()
+        figures = self.desk.switcher.current.figures()
         for action in self._own:
             action.setVisible(not figures)
         self._enable()
         for name, do in (("export", self._export_drawing), ("copy", self._copy_drawing)):
-            for title, paint in figures.items():
+            for title, capture in figures.items():
                 self._offered.append(self.desk.actions.menus[name].addAction(menu_text(title)))
-                self._offered[-1].triggered.connect(partial(_with_drawing, do, title, paint))
+                self._offered[-1].triggered.connect(partial(_with_drawing, do, title, capture))
 
     def _do(self, do: Callable[[str, Scene], None], what: str) -> None:
         try:
             if (scene := self.desk.showing.scene) is not None:
                 do(what, scene)
         except InputError as error:
-            self.desk.session.refused.emit(str(error))
+            self.desk.banner.refuse(str(error))
 
     def _ask_where(self, name: str, formats: tuple[str, ...], write: Callable[[Path], None]) -> None:
         kinds = {kind: _FORMATS[kind] for kind in formats}
@@ -116,11 +116,11 @@ class ExportMenus(QObject):
         self._export_drawing(_name(what, scene), self._drawing(what, scene))
 
     def _export_drawing(self, name: str, drawing: "Drawing") -> None:
-        self._ask_where(name, ("PDF", "SVG", "PNG"), partial(self.writer.figure, drawing))
+        self._ask_where(name, ("PDF", "SVG", "PNG"), partial(self.exporter.figure, drawing))
 
     def _export_table(self, what: str, scene: Scene) -> None:
         def ask(rows: Rows) -> None:
-            write = partial(self.writer.table, rows, table_language())
+            write = partial(self.exporter.table, rows, table_language())
             self._ask_where(_name(what, scene), ("CSV", "LaTeX"), write)
 
         self.desk.session.ask(partial(_rows, what), ask)
@@ -132,7 +132,7 @@ class ExportMenus(QObject):
             return Animation(simulation, scene.view)
 
         def ask(animation: "Animation") -> None:
-            self._ask_where(_name(what, scene), ("GIF",), partial(self.writer.animation, animation))
+            self._ask_where(_name(what, scene), ("GIF",), partial(self.exporter.animation, animation))
 
         self.desk.session.ask(prepare, ask)
 
@@ -145,9 +145,11 @@ class ExportMenus(QObject):
             return make_exercise(scene.world, {"algorithm": settings.algorithm, "seed": settings.seed})
 
         def ask(exercise: "Exercise") -> None:
-            self._ask_where(f"{_name(what, scene)} {settings.seed}", ("PDF",), partial(self.writer.worksheet, exercise))
+            self._ask_where(
+                f"{_name(what, scene)} {settings.seed}", ("PDF",), partial(self.exporter.worksheet, exercise)
+            )
 
-        self.writer.aside(make, ask)
+        self.exporter.aside(make, ask)
 
     def _copy_figure(self, what: str, scene: Scene) -> None:
         self._copy_drawing(tr(_TITLES[what]), self._drawing(what, scene))
@@ -155,14 +157,17 @@ class ExportMenus(QObject):
     def _copy_drawing(self, title: str, drawing: "Drawing") -> None:
         from app.export.formats import image
 
-        QGuiApplication.clipboard().setImage(image(*drawing))
-        self.desk.banner.mention(tr("Copied as an image: {what}.", what=title))
+        def paste_up(picture: QImage) -> None:
+            QGuiApplication.clipboard().setImage(picture)
+            self.desk.banner.mention(tr("Copied as an image: {what}.", what=title))
+
+        self.exporter.aside(partial(image, *drawing), paste_up)
 
     def _copy_table(self, what: str, _: Scene) -> None:
         def spell(rows: Rows) -> None:
             from engine.files.spreadsheet import csv_text
 
-            self.writer.aside(partial(csv_text, rows, table_language(), tabs=True), partial(self._copy_text, what))
+            self.exporter.aside(partial(csv_text, rows, table_language(), tabs=True), partial(self._copy_text, what))
 
         self.desk.session.ask(partial(_rows, what), spell)
 
@@ -188,10 +193,10 @@ class ExportMenus(QObject):
         return board_drawing(replace(scene, selected=None, with_agent=what == "board"))
 
 
-def _with_drawing(do: Callable[[str, "Drawing"], None], title: str, paint: "Paint") -> None:
+def _with_drawing(do: Callable[[str, "Drawing"], None], title: str, capture: Callable[[], "Paint"]) -> None:
     from app.export.formats import Drawing
 
-    do(title, Drawing(_SCREEN_FIGURE, paint))
+    do(title, Drawing(_SCREEN_FIGURE, capture()))
 
 
 def _rows(what: str, simulation: "Simulation") -> Generator[float | None, None, Rows]:

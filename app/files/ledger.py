@@ -11,7 +11,7 @@ from app.desk import Desk
 from app.files.shelf import Shelf
 from app.opening import is_chase
 from engine.commands import Begin, Configure
-from engine.files.suffixes import RUN_SUFFIX
+from engine.files.suffixes import RUN_SUFFIX, has_suffix
 from engine.mdp import World
 from engine.settings import Settings
 from engine.snapshot import Logged
@@ -102,7 +102,7 @@ class Ledger(QObject):
     def _enter(self, simulation: "Simulation", source: Source) -> None:
         """On the worker, before the run can change."""
         run = OpenRun(simulation)
-        if not isinstance(source, World) and (path := Path(source)).suffix.lower() == RUN_SUFFIX:
+        if not isinstance(source, World) and has_suffix(path := Path(source), RUN_SUFFIX):
             if kept := self.shelf.find(path):
                 run.copy, run.kept, run.kept_as = kept.path, run.work, kept.name
             else:

@@ -1,6 +1,5 @@
 """The File menu, files dropped on the window, and the window's title."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -16,16 +15,11 @@ from app.files.saving import Saver
 from app.files.shelf import Shelf
 from app.files.writer import Writer
 from app.preferences import home
-from engine.files.suffixes import RUN_SUFFIX, TABLE_SUFFIXES
+from engine.files.suffixes import RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX
 from engine.words import phrase, tr
 
 
 class FileMenu(QObject):
-    """A screen with `save` and `save_as` saves for itself, and gives its `windowTitle` and `isWindowModified`.
-
-    One with `takes(path)` is asked first about a file that is opened while it is on show.
-    """
-
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window)
         self.desk, shelf, writer = desk, Shelf(home() / "kept"), Writer(self)
@@ -34,9 +28,10 @@ class FileMenu(QObject):
         self.ledger, self.recent = Ledger(desk, shelf), RecentMenu(desk, shelf, self.open)
         self.keeper, self.saver = Keeper(desk, self.ledger, writer), Saver(desk, self.ledger, writer)
         desk.actions.add("file", [
-            Entry("save", phrase("Save"), partial(self._save, "save"), "Ctrl+S"),
-            Entry("save_as", phrase("Save as…"), partial(self._save, "save_as"), "Ctrl+Shift+S"),
+            Entry("save", phrase("Save"), self._save, "Ctrl+S"),
+            Entry("save_as", phrase("Save as…"), self._save_as, "Ctrl+Shift+S"),
         ])  # fmt: skip
+        desk.learn.saver = self.saver
         writer.told.connect(desk.banner.mention)
         writer.refused.connect(desk.banner.refuse)
         writer.crashed.connect(desk.session.crashed)
@@ -48,8 +43,7 @@ class FileMenu(QObject):
         desk.window.installEventFilter(self)
 
     def open(self, path: Path) -> None:
-        takes = getattr(self.desk.switcher.current, "takes", None)
-        if not (takes and takes(path)):
+        if not self.desk.switcher.current.takes(path):
             self.desk.opener.open(path)
 
     def refresh(self) -> None:
@@ -61,8 +55,8 @@ class FileMenu(QObject):
             name, modified = run.path.name if run.path else run.name, run.modified
         desk.window.setWindowTitle(name.replace("[*]", "[*][*]") + "[*] — qboard" if name else "qboard[*]")
         desk.window.setWindowModified(modified)
-        for method in ("save", "save_as"):
-            desk.actions[method].setEnabled(screen is desk.learn or hasattr(screen, method))
+        for action in ("save", "save_as"):
+            desk.actions[action].setEnabled(screen.saver is not None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QDropEvent) and watched is self.desk.window and (files := files_in(event.mimeData())):
@@ -79,15 +73,19 @@ class FileMenu(QObject):
     def _choose(self) -> None:
         kinds = {
             tr("Saved runs"): [RUN_SUFFIX],
-            tr("Worlds and lessons"): [".toml"],
+            tr("Worlds and lessons"): [WORLD_SUFFIX],
             tr("Tables of steps"): list(TABLE_SUFFIXES),
         }
         every = {tr("All that qboard opens"): [suffix for suffixes in kinds.values() for suffix in suffixes]}
         choose_file(self.desk.window, tr("Open"), every | kinds, self.open)
 
-    def _save(self, method: str) -> None:
-        screen = self.desk.switcher.current
-        getattr(screen if hasattr(screen, method) else self.saver, method)()
+    def _save(self) -> None:
+        if saver := self.desk.switcher.current.saver:
+            saver.save()
+
+    def _save_as(self) -> None:
+        if saver := self.desk.switcher.current.saver:
+            saver.save_as()
 
     def _finish(self) -> None:
         """Saves come first: one that fails leaves its run to be kept."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from app.homework.draft import Draft
-from engine.errors import InputError
 from engine.explain.terms import Line, plain
 from engine.explain.updates import rule_line
 from engine.explain.worked import WorkedSolution
@@ -28,15 +27,11 @@ class Answer:
     notes: Sequence[str]
 
 
-def work_out(draft: Draft, world: World | None) -> Chunked[Answer | InputError]:
-    """A refusal is returned, so that one of a question that has since been changed can be dropped like its answer."""
+def work_out(draft: Draft, world: World | None) -> Chunked[Answer]:
     from engine.replay import Replay
 
-    try:
-        replay = Replay.of(draft.steps.source or "", world, draft.changes, draft.q.source)
-        yield from replay.work()
-    except InputError as error:
-        return error
+    replay = Replay.of(draft.steps.source or "", world, draft.changes, draft.q.source)
+    yield from replay.work()
     q = yield from _gathered(q_rows(replay.snapshot()), 2000)
     rule = rule_line(replay.settings)
     return Answer(rule, WorkedSolution(replay.updates, replay.world), q, replay.notes)

@@ -1,11 +1,14 @@
 """The question as it was typed, which is there again at the next launch."""
 
+import itertools
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, field_validator
+from PySide6.QtCore import QLockFile
 
-from app.preferences import home
+from app.preferences import home, lock_of
 from engine.errors import InputError
 from engine.files.atomic import write_atomically
 from engine.settings import checked
@@ -30,8 +33,15 @@ class Draft(BaseModel):
     _checked = field_validator("changes")(lambda changes: checked(changes))
 
 
-def draft_file() -> Path:
-    return home() / "homework.json"
+def claim_draft() -> tuple[Path, QLockFile]:
+    """The first file that no other window holds, so that none overwrites another's question."""
+    with suppress(OSError):  # writing the draft will say why
+        home().mkdir(parents=True, exist_ok=True)
+    for number in itertools.count(1):
+        lock = lock_of(file := home() / ("homework.json" if number == 1 else f"homework-{number}.json"))
+        if lock.tryLock(0) or lock.error() != QLockFile.LockError.LockFailedError:
+            break
+    return file, lock
 
 
 def read_draft(path: Path) -> Draft:

@@ -12,14 +12,12 @@ from app.files.dialogs import choose_file, files_in
 from app.homework.draft import Draft, Table
 from app.panels.inputs import Choice, button
 from app.panels.layout import boxed, column, row
-from app.panels.settings import MORE, Rates, SettingsForm
+from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.wording import say
-from engine.algorithms import ALGORITHMS, LEARNERS
 from engine.errors import InputError, located
 from engine.files.reading import read_text
 from engine.files.suffixes import TABLE_SUFFIXES
 from engine.mdp import World
-from engine.settings import SETTINGS
 from engine.words import phrase, tr
 
 LONGEST_EDITED = 100_000  # bytes; laying out a longer text would hold up the window
@@ -109,8 +107,7 @@ class Question(QWidget):
         tip = phrase("With a world, names and rewards are checked against it, and its settings are the defaults.")
         self.worlds = say(Choice(_WORLDS), tip=tip, name=phrase("World"))
         self.worlds.show_value("present" if draft.in_world else "none")
-        self.algorithms = Choice({name: ALGORITHMS[name].title for name in LEARNERS})
-        say(self.algorithms, tip=SETTINGS["algorithm"].help, name=SETTINGS["algorithm"].label)
+        self.algorithms = algorithm_list()
         self.rates = Rates()
         self.form = SettingsForm(name for name in MORE if name not in ("in_place", "until_stable"))
         more = QScrollArea(widgetResizable=True)

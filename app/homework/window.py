@@ -14,16 +14,16 @@ from app.export.commas import table_language
 from app.files.dialogs import choose_destination
 from app.files.writer import Writer
 from app.homework.answer import Answer, q_text, solution_text, work_out
-from app.homework.draft import Draft, draft_file, read_draft, write_draft
+from app.homework.draft import Draft, claim_draft, read_draft, write_draft
 from app.homework.question import Question
 from app.homework.tables import CellsView, WorkingsView
 from app.panels.banner import Banner
-from app.panels.inputs import button, finish_typing
+from app.panels.focus import finish_typing
+from app.panels.inputs import button
 from app.panels.labels import FitLabel
 from app.panels.layout import boxed, column, row
 from app.session import Session
 from app.wording import say
-from app.worker import Job
 from engine.errors import InputError
 from engine.files.spreadsheet import Cell
 from engine.files.tables import update_rows, write_table
@@ -40,7 +40,7 @@ class HomeworkWindow(QDialog):
         self.desk, self.session, self.writer, self.banner = desk, Session(self), Writer(self), Banner()
         self.banner.label.setObjectName("homework_message")
         self.answer: Answer | None = None
-        self._file, self._keeping_fails = draft_file(), False
+        (self._file, self._lock), self._keeping_fails = claim_draft(), False
         self._kept, self._language, self._asked = read_draft(self._file), language(), 0
         self.question = Question(self._kept)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
@@ -131,8 +131,7 @@ class HomeworkWindow(QDialog):
         if draft.steps.source is None:
             self._show(None)
         else:
-            job = Job(lambda _: work_out(draft, world), partial(self._arrive, self._asked), stoppable=True)
-            self.session.submit(job)
+            self.session.attempt(partial(work_out, draft, world), partial(self._arrive, self._asked), stoppable=True)
 
     def _arrive(self, asked: int, result: Answer | InputError) -> None:
         if asked == self._asked:
@@ -165,7 +164,7 @@ class HomeworkWindow(QDialog):
         if (answer := self.answer) is not None:
             final = self.tabs.currentWidget() is self.final
             write = partial(q_text, language=table_language()) if final else solution_text
-            self.session.submit(Job(lambda _: write(answer), paste_up, stoppable=True))
+            self.session.run(partial(write, answer), paste_up, stoppable=True)
 
     def _choose_destination(self) -> None:
         if (answer := self.answer) is not None:
@@ -200,3 +199,4 @@ class HomeworkWindow(QDialog):
         self._pause.stop()
         self._keep(self.question.draft)
         self.writer.finish()
+        self._lock.unlock()

@@ -43,58 +43,37 @@ class BackupDiagram(QWidget):
                 )
 
     def _paint(self, painter: QPainter, update: Update, world: World) -> None:
-        look, stage, on_v = theme.current(), self.showing.stage, update.rule.predicts
+        stage, old = self.showing.stage, theme.current().roles["old"]
         size = max(ink.smallest_type(), min(theme.em(1.15), self.height() / 10.5))
         top, middle = QPointF(self.width() * 0.42, size * 1.1), QPointF(self.width() * 0.42, self.height() * 0.42)
-        name = entry_sign(world, update.state, update.action, on_v)
         if stage >= Stage.MOVE:
-            painter.setPen(ink.pen(look.roles["reward"], size / 6))
-            painter.drawLine(top, middle)
-            between = (top.y() + middle.y() - size * 0.5) / 2
-            ink.write(
-                painter,
-                top.x() + size * 0.9,
-                between,
-                f"r = {number(update.reward, 4)}",
-                size,
-                look.roles["reward"],
-                True,
-                align=0,
-            )
-            if not (update.terminal or on_v or update.target is None):
+            self._reward(painter, update, top, middle, size)
+            if not (update.terminal or update.rule.predicts or update.target is None):
                 self._fan(painter, update, world, middle, size)
-            rim = ink.pen(look.ink, size / (4 if update.terminal else 9))
-            ink.disc(painter, middle, size * 0.72, colour(look.paper), rim)
-            label = (
-                "s′ = " + state_sign(world, update.next_state, "…")
-                if len(world.state_name(update.next_state)) <= 14
-                else "s′"
-            )
-            ink.write(
-                painter,
-                middle.x() - size * 1.2,
-                middle.y(),
-                ink.shortened(label, size, middle.x() - size * 1.4),
-                size,
-                look.ink,
-                align=1,
-            )
-            if stage >= Stage.LOOK_AHEAD and (update.terminal or update.target is not None):
-                ahead = tr("terminal") if update.terminal else f"{_summary(update)} {ink.fitted(update.ahead, 6)}"
-                ink.write(painter, middle.x() + size * 1.2, middle.y(), ahead, size, look.roles["ahead"], True, align=0)
-        ink.disc(painter, top, size * 0.42, colour(look.roles["old"]))
-        ink.write(
-            painter,
-            top.x() - size * 0.9,
-            top.y(),
-            ink.shortened(name, size, top.x() - size, True),
-            size,
-            look.roles["old"],
-            True,
-            align=1,
-        )
+            self._reached(painter, update, world, middle, size)
+        name = entry_sign(world, update.state, update.action, update.rule.predicts)
         change = ink.fitted(update.old, 5.5) + (" → " + ink.fitted(update.new, 5.5)) * (stage == Stage.UPDATE)
-        ink.write(painter, top.x() + size * 0.9, top.y(), change, size, look.roles["old"], True, align=0)
+        x, y = top.x(), top.y()
+        ink.disc(painter, top, size * 0.42, colour(old))
+        ink.write(painter, x - size * 0.9, y, ink.shortened(name, size, x - size, True), size, old, True, align=1)
+        ink.write(painter, x + size * 0.9, y, change, size, old, True, align=0)
+
+    def _reward(self, painter: QPainter, update: Update, top: QPointF, middle: QPointF, size: float) -> None:
+        shade, y = theme.current().roles["reward"], (top.y() + middle.y() - size * 0.5) / 2
+        painter.setPen(ink.pen(shade, size / 6))
+        painter.drawLine(top, middle)
+        ink.write(painter, top.x() + size * 0.9, y, f"r = {number(update.reward, 4)}", size, shade, True, align=0)
+
+    def _reached(self, painter: QPainter, update: Update, world: World, centre: QPointF, size: float) -> None:
+        look, x, y, name = theme.current(), centre.x(), centre.y(), state_sign(world, update.next_state, "")
+        ink.disc(
+            painter, centre, size * 0.72, colour(look.paper), ink.pen(look.ink, size / (4 if update.terminal else 9))
+        )
+        label = ink.shortened(f"s′ = {name}" if name else "s′", size, x - size * 1.4)
+        ink.write(painter, x - size * 1.2, y, label, size, look.ink, align=1)
+        if self.showing.stage >= Stage.LOOK_AHEAD and (update.terminal or update.target is not None):
+            ahead = tr("terminal") if update.terminal else f"{_summary(update)} {ink.fitted(update.ahead, 6)}"
+            ink.write(painter, x + size * 1.2, y, ahead, size, look.roles["ahead"], True, align=0)
 
     def _fan(self, painter: QPainter, update: Update, world: World, root: QPointF, size: float) -> None:
         look, used = theme.current(), looked_at(update) if self.showing.stage >= Stage.LOOK_AHEAD else []
@@ -113,15 +92,8 @@ class BackupDiagram(QWidget):
             sign = ink.shortened(action_sign(world, update.next_state, slot), size, pitch * 0.95)
             ink.write(painter, leaf.x(), y + size * 1.1, sign, size, shade, slot in used)
             value = update.ahead if slot == update.used_action else update.fan[slot]
-            ink.write(
-                painter,
-                leaf.x(),
-                y + size * 2.3,
-                ink.fitted(value, pitch * 0.85 / (size * ink.DIGIT)),
-                size,
-                shade,
-                slot in used,
-            )
+            text = ink.fitted(value, pitch * 0.85 / (size * ink.DIGIT))
+            ink.write(painter, leaf.x(), y + size * 2.3, text, size, shade, slot in used)
         if len(shown) < len(actions):
             ink.write(painter, left + (places - 0.5) * pitch, y, "…", size, look.faint)
 

@@ -43,13 +43,20 @@ class Banner(QFrame):
         if len(text) < _SHORT:
             QTimer.singleShot(_MENTION_MS, self, lambda: self.withdraw(text))
 
+    def says(self, text: str) -> bool:
+        return not self.isHidden() and self.label.text() == text
+
     def withdraw(self, text: str) -> None:
         """Hide this message, unless another has taken its place."""
-        if self.label.text() == text:
+        if self.says(text):
             self.hide()
 
     def refuse(self, text: str) -> None:
         self._show("⚠ " + text, True, "", None)
+
+    def clear_refusal(self) -> None:
+        if self.refusing:
+            self.hide()
 
     def crash(self, details: str) -> None:
         cause = details.strip().splitlines()[-1]

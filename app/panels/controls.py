@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.actions import Actions
 from app.conductor import Conductor
 from app.panels.counters import Counters
-from app.panels.inputs import button
+from app.panels.inputs import Popup, button
 from app.panels.layout import boxed, column, row
 from app.panels.settings import Rates, SettingsForm
 from app.panels.transport import Transport
@@ -21,17 +20,13 @@ from engine.words import phrase
 class Controls(QWidget):
     def __init__(self, conductor: Conductor, actions: Actions) -> None:
         super().__init__()
-        self.conductor, self.showing = conductor, conductor.showings[0]
+        self.conductor, self.showing = conductor, conductor.showing
         self.counters, self.rates, self.form = Counters(self.showing), Rates(), SettingsForm()
         self.transport = Transport(conductor, actions)
         self.more = say(button(), phrase("More ▾"), phrase("The other settings that this algorithm uses."))
         self.more.setObjectName("more")
-        self.more.clicked.connect(self._open_more)
-        self.popup = QFrame(self, Qt.WindowType.Popup)
-        self.popup.setFrameShape(QFrame.Shape.StyledPanel)
-        layout = column(self.form)
-        layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)  # it shrinks as rows are hidden
-        self.popup.setLayout(layout)
+        self.popup = Popup(self, column(self.form))
+        self.more.clicked.connect(lambda: self.popup.open_by(self.more))
         self.improve, self.finish = button(actions["improve"]), button(actions["finish_episode"])
         self.further = boxed(row(self.finish, button(actions["until_stable"]), self.more))
         self.setLayout(column(self.counters, self.rates, self.transport, self.further, self.improve))
@@ -62,12 +57,6 @@ class Controls(QWidget):
     def _configure(self, changes: dict[str, Any]) -> None:
         self._shown = None
         self.conductor.configure(changes)
-
-    def _open_more(self) -> None:
-        self.popup.adjustSize()
-        corner = self.more.mapToGlobal(self.more.rect().bottomRight())
-        self.popup.move(corner.x() - self.popup.width(), corner.y())
-        self.popup.show()
 
 
 def _improves(settings: Settings) -> bool:

@@ -1,5 +1,6 @@
 """The strip under the board: the key to its colours, and the choice of view."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize
@@ -9,25 +10,29 @@ from PySide6.QtWidgets import QWidget
 from app import theme
 from app.actions import Actions, Entry
 from app.board.painter import paint_legend
-from app.board.scene import VIEWS
+from app.board.scene import VIEWS, Scene
 from app.panels.inputs import button
 from app.panels.layout import boxed, on_paper, row
 from app.showing import Showing
 
 
 class Key(QWidget):
-    def __init__(self, showing: Showing) -> None:
+    """For one board, or for several that share their colours."""
+
+    def __init__(self, scenes: Callable[[], Iterable[Scene | None]], showings: Iterable[Showing]) -> None:
         super().__init__()
-        self.showing = showing
-        showing.changed.connect(self.update)
+        self.scenes = scenes
+        for showing in showings:
+            showing.changed.connect(self.update)
+        on_paper(self)
 
     def sizeHint(self) -> QSize:
         return QSize(theme.em(12), theme.em(1.7))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.showing.scene is not None:
+        if scenes := list(filter(None, self.scenes())):
             with QPainter(self) as painter:
-                paint_legend(painter, QRectF(self.rect()), self.showing.scene)
+                paint_legend(painter, QRectF(self.rect()), max(scenes, key=lambda scene: bool(scene.notes)))
 
 
 class Legend(QWidget):
@@ -41,7 +46,7 @@ class Legend(QWidget):
         actions.add("view", entries, exclusive=True)
         self.views = {view: actions[f"view_{view}"] for view in VIEWS}
         self.buttons = boxed(row(*(button(action, stretches=False) for action in self.views.values()), spacing=0))
-        self.setLayout(row((Key(showing), 1), self.buttons, margin=2))
+        self.setLayout(row((Key(lambda: [showing.scene], [showing]), 1), self.buttons, margin=2))
         on_paper(self)
         showing.changed.connect(self._follow)
 

@@ -2,7 +2,7 @@
 
 import re
 from html import escape
-from typing import TYPE_CHECKING
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from app import theme
 from app.actions import Actions
 from app.board import ink
+from app.guide import Guide
 from app.panels.inputs import button
 from app.panels.labels import FitLabel
 from app.panels.layout import boxed, column, on_paper, row
@@ -20,16 +21,13 @@ from engine.explain.cycle import Stage
 from engine.explain.signs import action_sign
 from engine.words import number, phrase, tr
 
-if TYPE_CHECKING:
-    from app.compare.guide import Guide
-
 _MOST_ROWS = 7
 
 
 class LessonBar(QWidget):
-    def __init__(self, tutor: "Tutor | Guide", actions: Actions) -> None:
+    def __init__(self, guide: Guide[Any], actions: Actions) -> None:
         super().__init__()
-        self.tutor, self.title, self.caption = tutor, FitLabel(0.9, faint=True), FitLabel(1.35, lines=2, bold=True)
+        self.guide, self.title, self.caption = guide, FitLabel(0.9, faint=True), FitLabel(1.35, lines=2, bold=True)
         self.caption.setObjectName("caption")
         self.previous = say(button(stretches=False), "◀", phrase("The page before (Page Up)."), phrase("Previous page"))
         self.following = say(button(stretches=False), "▶", phrase("The next page (Page Down)."), phrase("Next page"))
@@ -39,11 +37,11 @@ class LessonBar(QWidget):
         self.buttons = boxed(row(self.previous, self.following, free_play))
         self.setLayout(row((column(self.title, self.caption, spacing=0), 1), self.buttons, margin=6, spacing=10))
         on_paper(self)
-        tutor.turned.connect(self.refresh)
+        guide.turned.connect(self.refresh)
         self.hide()
 
     def refresh(self) -> None:
-        lesson, page, place = self.tutor.lesson, self.tutor.page, self.tutor.number + 1
+        lesson, page, place = self.guide.lesson, self.guide.page, self.guide.number + 1
         self.setVisible(lesson is not None)
         if lesson is not None and page is not None:
             self.title.show_text(f"{lesson.title}   {place} / {len(lesson.pages)}")

@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLabel, QWidg
 
 from app import theme
 from app.conductor import STABLE_EPISODES
-from app.panels.inputs import Choice, CountBox, NumberBox, Slider
+from app.panels.boxes import CountBox, NumberBox
+from app.panels.inputs import Choice, Slider
 from app.wording import say
+from engine.algorithms import ALGORITHMS, LEARNERS
 from engine.mdp import World
 from engine.settings import BY_COUNT, SETTINGS, Settings
 from engine.words import phrase
@@ -123,3 +125,8 @@ class SettingsForm(QWidget):
 
     def _count_visits(self, checked: bool) -> None:
         self.changed.emit({"alpha": BY_COUNT if checked else self._alpha})
+
+
+def algorithm_list(names: Iterable[str] = LEARNERS) -> Choice:
+    setting = SETTINGS["algorithm"]
+    return say(Choice({name: ALGORITHMS[name].title for name in names}), tip=setting.help, name=setting.label)

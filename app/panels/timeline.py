@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from app import theme
 from app.actions import Actions
 from app.conductor import Conductor
-from app.panels.inputs import CountBox, Slider, button
+from app.panels.boxes import CountBox
+from app.panels.inputs import Slider, button
 from app.panels.labels import FitLabel
 from app.panels.layout import row
 from app.wording import say
@@ -19,7 +20,7 @@ _NOTCHES = 1_000_000  # a slider holds no more than 32 bits, so a long run's is 
 class TimelineBar(QWidget):
     def __init__(self, conductor: Conductor, actions: Actions) -> None:
         super().__init__()
-        self.conductor, self.showing, self._end = conductor, conductor.showings[0], 0
+        self.conductor, self.showing, self._end = conductor, conductor.showing, 0
         tip = phrase("Drag to any earlier step. Going on repeats the same history; a change there starts a branch.")
         self.slider = say(Slider(0), tip=tip, name=phrase("Timeline"))
         self.slider.setObjectName("timeline")

@@ -4,7 +4,8 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app import theme
-from app.panels.inputs import button, is_the_windows_key, release_focus
+from app.panels.focus import is_the_windows_key, release_focus
+from app.panels.inputs import button
 from app.panels.labels import FitLabel
 from app.panels.layout import boxed, column, on_paper, row
 from app.showing import Showing

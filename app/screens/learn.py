@@ -23,6 +23,7 @@ from app.panels.legend import Legend
 from app.panels.lesson import LessonBar, LessonTable
 from app.panels.timeline import TimelineBar
 from app.panels.update import UpdatePanel
+from app.screens.screen import Screen
 from app.tutor import Tutor
 from engine.snapshot import Snapshot
 from engine.words import phrase, tr
@@ -32,11 +33,13 @@ _NARROWEST_SIDE = 300  # pixels; the style pads tabs and buttons by the same how
 _SHORT = 500  # pixels of height, below which there is room for the tabs or the curves but not both
 
 
-class LearnScreen(QWidget):
+class LearnScreen(Screen):
+    conductor: Conductor
+    guide: Tutor
+
     def __init__(self, conductor: Conductor, tutor: Tutor, actions: Actions) -> None:
         super().__init__()
-        self.conductor, self.tutor, self.showing = conductor, tutor, conductor.showings[0]
-        self.presenting = False
+        self.conductor, self.guide, self.showing = conductor, tutor, conductor.showing
         self.stages, self.strips, self.tabs = QStackedWidget(), QStackedWidget(), QTabWidget()
         self._wanted: dict[QWidget, Wanted] = {}
         self._tab_titles: dict[QWidget, str] = {}
@@ -45,20 +48,7 @@ class LearnScreen(QWidget):
         self.legend, self.timeline = Legend(self.showing, actions), TimelineBar(conductor, actions)
         self.controls, self.curves = Controls(conductor, actions), Curves(self.showing)
         self.lesson_bar, self.lesson_table = LessonBar(tutor, actions), LessonTable(tutor)
-        self.backup, self.code, self.history = (
-            BackupDiagram(self.showing),
-            PseudoCode(self.showing),
-            ValueHistory(self.showing),
-        )
-        self.add_stage(self.canvas, lambda _: True)
-        self.add_strip(self.update_panel, lambda _: True)
-        self.add_tab(self.lesson_table, phrase("Table"), lambda _: tutor.has_table)
-        self.add_tab(self.backup, phrase("Backup"), lambda snapshot: not snapshot.settings.rule.plans)
-        self.add_tab(self.code, phrase("Code"), lambda snapshot: not (snapshot.settings.rule.plans or tutor.has_table))
-        self.add_tab(self.history, phrase("History"))
-        self.tabs.setTabVisible(0, False)
-        self.tabs.setDocumentMode(True)
-        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._add_panels()
         self.side = boxed(column(self.controls, (self.tabs, 10), (self.curves, 10), None))
         self.board = column((self.stages, 1), self.legend, spacing=0)
         left = column((self.board, 1), self.strips, self.timeline)
@@ -69,6 +59,21 @@ class LearnScreen(QWidget):
         self.canvas.clicked.connect(self.show_history)
         tutor.turned.connect(self._turned)
         self.refresh()
+
+    def _add_panels(self) -> None:
+        self.backup, self.code = BackupDiagram(self.showing), PseudoCode(self.showing)
+        self.history = ValueHistory(self.showing)
+        self.add_stage(self.canvas, lambda _: True)
+        self.add_strip(self.update_panel, lambda _: True)
+        self.add_tab(self.lesson_table, phrase("Table"), lambda _: self.guide.has_table)
+        self.add_tab(self.backup, phrase("Backup"), lambda snapshot: not snapshot.settings.rule.plans)
+        self.add_tab(
+            self.code, phrase("Code"), lambda snapshot: not (snapshot.settings.rule.plans or self.guide.has_table)
+        )
+        self.add_tab(self.history, phrase("History"))
+        self.tabs.setTabVisible(0, False)
+        self.tabs.setDocumentMode(True)
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def add_stage(self, widget: QWidget, wanted: Wanted) -> None:
         """Something to show in the board's place. Of those that are wanted, the last added is shown."""
@@ -85,8 +90,7 @@ class LearnScreen(QWidget):
         self.tabs.addTab(widget, tr(title))
 
     def present(self, presenting: bool) -> None:
-        """Keep only what the class needs to see."""
-        self.presenting = presenting
+        super().present(presenting)
         self.controls.present(presenting)
         for part in (self.timeline, self.curves, self.legend.buttons, self.lesson_bar.buttons, self.tabs.tabBar()):
             part.setVisible(not presenting)
@@ -110,7 +114,8 @@ class LearnScreen(QWidget):
         for stack in (self.strips, self.stages):
             shown = [widget for widget, wanted in self._wanted.items() if widget.parent() is stack and wanted(snapshot)]
             stack.setCurrentWidget(shown[-1])
-        self.setFocusProxy(shown[-1])
+        if self.focusProxy() is not shown[-1]:
+            self.setFocusProxy(shown[-1])
         for widget in self._tab_titles:
             if (wanted := self._wanted[widget](snapshot)) != self.tabs.isTabVisible(index := self.tabs.indexOf(widget)):
                 self.tabs.setTabVisible(index, wanted)
@@ -122,7 +127,7 @@ class LearnScreen(QWidget):
     def _share_the_side(self) -> None:
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
-        taught = self.tutor.lesson is not None and tab in (self.backup, self.lesson_table)
+        taught = self.guide.lesson is not None and tab in (self.backup, self.lesson_table)
         self.curves.setVisible(not (self.presenting or getattr(tab, "tall", False) or self.height() < _SHORT))
         self.tabs.setVisible(not self.presenting or bool(self.showing.selected) or tab is self.code or taught)
 
@@ -138,6 +143,6 @@ class LearnScreen(QWidget):
 
     def _turned(self) -> None:
         self._follow()
-        if (page := self.tutor.page) is not None and page.step.bellman is None:
-            table = self.lesson_table if self.tutor.has_table else self.backup
+        if (page := self.guide.page) is not None and page.step.bellman is None:
+            table = self.lesson_table if self.guide.has_table else self.backup
             self.tabs.setCurrentWidget(self.history if page.selected else table)

@@ -10,17 +10,19 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 from app import theme
 from app.board import ink
 from app.opening import FIRST_WORLDS, Opener, is_chase
-from app.panels.inputs import Choice, menu_button
+from app.panels.inputs import menu_button
 from app.panels.layout import boxed, row
+from app.panels.settings import algorithm_list
 from app.screens.learn import LearnScreen
+from app.screens.screen import Screen
 from app.wording import menu_text, plain_tip, say
+from engine.algorithms import ALGORITHMS
 from engine.files.reading import read_text, read_toml
 from engine.mdp import World
-from engine.settings import SETTINGS
 from engine.words import in_language, phrase, tr
 from engine.worlds import GYM, built_in_worlds
 
-GRID, CHASE = "gridworld", "cat_and_mouse"
+GRID, CHASE, EDIT = "gridworld", "cat_and_mouse", "edit"
 
 
 def title_in(path: Path) -> str:
@@ -36,10 +38,11 @@ class Switcher(QWidget):
         self.learn, self.opener, self.session = learn, opener, opener.session
         self.stack, self.tabs = QStackedWidget(), QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.screens: dict[str, QWidget] = {GRID: learn, CHASE: learn}  # those that have been built
+        self.screens: dict[str, Screen] = {GRID: learn, CHASE: learn}  # those that have been built
         self._titles: dict[str, str] = {}
-        self._builders: dict[str, Callable[[], QWidget]] = {}
-        self._chase, self._world = False, None  # type: bool, World | None
+        self._builders: dict[str, Callable[[], Screen]] = {}
+        self._chase = False
+        self._world: World | None = None
         self.stack.addWidget(learn)
         self.add(GRID, phrase("Gridworld"), lambda: learn)
         self.add(CHASE, phrase("Cat & Mouse"), lambda: learn)
@@ -51,8 +54,7 @@ class Switcher(QWidget):
         self.lessons = say(menu_button(lessons), phrase("Lessons ▾"), phrase("Guided tours, a page at a time."))
         self.worlds.setObjectName("world")
         self.world_menu.aboutToShow.connect(self._list_worlds)
-        algorithm = SETTINGS["algorithm"]
-        self.algorithms = say(Choice(algorithm.choices or {}), tip=algorithm.help, name=algorithm.label)
+        self.algorithms = algorithm_list(ALGORITHMS)
         self.algorithms.setObjectName("algorithm")
         self.algorithms.picked.connect(self._pick_algorithm)
         self.lists = boxed(row(say(self.worlds, name=phrase("World")), self.algorithms))
@@ -62,8 +64,8 @@ class Switcher(QWidget):
         opener.coming.connect(self._expect)
         opener.opened.connect(self._show_learner)
 
-    def add(self, name: str, title: str, build: Callable[[], QWidget]) -> None:
-        """A screen is built when it is first shown. If it has a `conductor`, the Run actions drive that."""
+    def add(self, name: str, title: str, build: Callable[[], Screen]) -> None:
+        """A screen is built when it is first shown."""
         self._titles[name], self._builders[name] = title, build
         self.tabs.addTab(menu_text(tr(title)))
 
@@ -72,10 +74,10 @@ class Switcher(QWidget):
         return list(self._titles)[self.tabs.currentIndex()]
 
     @property
-    def current(self) -> QWidget:
+    def current(self) -> Screen:
         return self.screens[self.name]
 
-    def go_to(self, name: str) -> QWidget:
+    def go_to(self, name: str) -> Screen:
         self.tabs.setCurrentIndex(list(self._titles).index(name))
         return self.current
 
@@ -94,8 +96,8 @@ class Switcher(QWidget):
             self._chase = self.name == CHASE
             self.opener.resume(self._chase)
         left = self.stack.currentWidget()
-        if left is not self.current and (conductor := getattr(left, "conductor", None)):
-            conductor.stop()
+        if left is not self.current and isinstance(left, Screen) and left.conductor:
+            left.conductor.stop()
         self.stack.setCurrentWidget(self.current)
         self.lists.setVisible(self.current is self.learn)
         self.current.setFocus()

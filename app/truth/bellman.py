@@ -95,7 +95,7 @@ class BellmanPanel(QWidget):
 
         def work(whole: Snapshot) -> None:
             if self._asked is key and whole.world is snapshot.world:
-                self.oracle.work(partial(_equation, form, spot, whole, None), show)
+                self.oracle.session.attempt(partial(_equation, form, spot, whole, None), show)
 
         if key != self._asked:
             self._excuse(tr("Working out the equation…"))

@@ -87,7 +87,7 @@ class ErrorCurve(QStackedWidget):
 
         def work(past: tuple[Branch, Checkpoint]) -> None:
             if truth is not None and run == self._run and past[1].world is snapshot.world:
-                self._ticket = self.oracle.work(partial(error_curve, *past, truth), take, long=True)
+                self._ticket = self.oracle.session.attempt(partial(error_curve, *past, truth), take, stoppable=True)
 
         def take(points: Floats) -> None:
             if run == self._run:

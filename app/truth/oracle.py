@@ -1,8 +1,7 @@
 """Working out the truth on a thread of its own, and judging each snapshot by it."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
@@ -10,14 +9,12 @@ from PySide6.QtCore import QObject, QTimer
 from app.board.scene import Exact
 from app.conductor import Conductor
 from app.session import Session
-from app.worker import Job
-from engine.chances import as_bits
 from engine.errors import InputError
-from engine.mdp import Ints, World
+from engine.mdp import World
 from engine.planning.judgement import Judgement, judge, reachable
 from engine.planning.truth import Aim, Truth, aim_of, find_truth
 from engine.records import Table
-from engine.snapshot import Snapshot, rows_of
+from engine.snapshot import Snapshot
 from engine.words import tr
 from engine.work import Work
 
@@ -30,13 +27,12 @@ _CALM_MS, _CALM_RUNNING_MS = 60, 300  # for which the aim must hold still before
 class Oracle(QObject):
     def __init__(self, conductor: Conductor, parent: QObject) -> None:
         super().__init__(parent)
-        self.conductor, self.showing, self.session = conductor, conductor.showings[0], Session(self)
+        self.conductor, self.showing, self.session = conductor, conductor.showing, Session(self)
         self.askers: list[Callable[[], bool]] = [lambda: self.showing.view in ("policy", "truth", "error")]
         self.truth: Truth | None = None  # only while it holds for the snapshot on show, and may be shown
         self.judgement: Judgement | None = None
         self._aim: Aim | None = None
         self._found: Truth | None = None  # the latest, which may lend its optimum to the next
-        self._best: Ints = np.empty(0, np.uint64)
         self._problem = ""
         self._ticket = self._judging = 0
         self._judged: Snapshot | None = None
@@ -53,21 +49,6 @@ class Oracle(QObject):
         if self.showing.truth_hidden:
             return tr("This lesson keeps the truth hidden.")
         return self._problem or tr("Working out the exact values…")
-
-    def work(self, work: Callable[[], Any], then: Callable[[Any], None], long: bool = False) -> int:
-        """Run a function, or a generator, on the truth's thread. `then` gets its result, or its InputError.
-
-        Long work is dropped when the aim changes.
-        """
-
-        def attempt(_: object) -> Generator[Any, None, Any]:
-            try:
-                result = work()
-                return (yield from result) if isinstance(result, Generator) else result
-            except InputError as error:
-                return error.with_traceback(None)
-
-        return self.session.submit(Job(attempt, then, stoppable=long))
 
     def refresh(self) -> None:
         self._problem = ""  # it was put in the language of its time
@@ -117,14 +98,14 @@ class Oracle(QObject):
     def _begin(self) -> None:
         if self._aim is not None:
             finding = partial(_find, self._aim, self._found)
-            self._ticket = self.work(finding, partial(self._arrive, self._aim), long=True)
+            self._ticket = self.session.attempt(finding, partial(self._arrive, self._aim), stoppable=True)
 
-    def _arrive(self, aim: Aim, result: tuple[Truth, Ints] | InputError) -> None:
+    def _arrive(self, aim: Aim, result: Truth | InputError) -> None:
         if aim == self._aim:
             if isinstance(result, InputError):
                 self._problem = str(result)
             else:
-                self._found, self._best = result
+                self._found = result
             self.showing.refresh()
 
     def _exact(self, shown: Snapshot, truth: Truth) -> Exact:
@@ -132,10 +113,7 @@ class Oracle(QObject):
             self._judged, self.judgement = shown, judge(shown, truth)
         elif self._judged is not (snapshot := self.showing.snapshot) and shown.q.size > MOST_AT_ONCE:
             self._judge_aside(snapshot or shown, truth)
-        states, target = shown.states, truth.target
-        wrong = self.judgement.not_optimal if self.judgement else np.zeros(len(shown.q), bool)
-        rows = (rows_of(states, *pair) for pair in ((target.q, np.nan), (target.values, 0), (self._best, 0)))
-        return Exact(shown.world, *rows, wrong)  # type: ignore[call-arg]
+        return Exact.of(shown, truth, self.judgement)
 
     def _catch_up(self) -> None:
         if self.truth and self._judged is not self.showing.snapshot and not self.showing.session.busy:
@@ -153,11 +131,10 @@ class Oracle(QObject):
             self.judgement = None
         elif not (self.session.is_open(self._judging) or (self.conductor.running and self._rest.isActive())):
             self._rest.start()
-            self._judged, self._judging = snapshot, self.work(partial(judge, snapshot, truth), take)
+            self._judged, self._judging = snapshot, self.session.attempt(partial(judge, snapshot, truth), take)
 
 
-def _find(aim: Aim, earlier: Truth | None) -> Work[tuple[Truth, Ints]]:
-    """The truth, and its best actions as bits."""
+def _find(aim: Aim, earlier: Truth | None) -> Work[Truth]:
     truth = yield from find_truth(aim, earlier)
     reachable(aim.world, np.zeros(aim.world.slots.shape, bool))  # so that the window's thread never compiles it
-    return truth, as_bits(truth.target.best)
+    return truth

@@ -55,7 +55,7 @@ class Page:
         return STAGES[self.step.stage]
 
 
-@dataclass
+@dataclass(eq=False)
 class Lesson:
     name: str
     file: LessonFile

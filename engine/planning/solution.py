@@ -1,11 +1,12 @@
 """Exact values, as the solvers return them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.chances import as_bits
-from engine.mdp import Bools, Floats, World
+from engine.mdp import Bools, Floats, Ints, World
 from engine.settings import Settings
 from engine.snapshot import Snapshot
 
@@ -19,8 +20,12 @@ class Solution:
     best: Bools  # the same, less those that at γ = 1 could go round for ever
     bound: float  # on the error of every value, rounding apart
 
+    @cached_property
+    def best_bits(self) -> Ints:
+        return as_bits(self.best)
+
     def as_snapshot(self, world: World, settings: Settings) -> Snapshot:
         return Snapshot(
             world=world, settings=settings, q=self.q,
-            values=self.values, best=as_bits(self.best), visits=np.zeros(self.q.shape, np.int8),
+            values=self.values, best=self.best_bits, visits=np.zeros(self.q.shape, np.int8),
         )  # fmt: skip

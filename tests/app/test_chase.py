@@ -69,7 +69,7 @@ def test_a_jump_may_be_counted_in_steps_and_each_tab_keeps_its_length(lecturer, 
     assert lecturer.snapshot.steps == 37
     for world, length in (("cliff", 100), ("cat-and-mouse", 37), ("cat-8x8", 500_000)):
         lecturer.open(world)
-        assert lecturer.desk.conductor.jump_episodes == length
+        assert lecturer.desk.conductor.jump_length == length
 
 
 def test_dragging_shows_other_states_without_disturbing_the_run(lecturer, canvas):

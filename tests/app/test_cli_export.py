@@ -89,8 +89,8 @@ def test_a_pdf_is_one_page_with_an_embedded_font(folder, world):
 
 def test_a_figure_is_the_same_in_any_theme(folder, monkeypatch):
     run("export cliff light.png")
-    monkeypatch.setattr(theme, "_theme", theme.DARK)
-    monkeypatch.setattr(theme, "_pixels", 25)
+    monkeypatch.setattr(theme._dress, "theme", theme.DARK)
+    monkeypatch.setattr(theme._dress, "pixels", 25)
     run("export cliff dark.png")
     assert (folder / "light.png").read_bytes() == (folder / "dark.png").read_bytes()
     assert (theme.current(), theme.em()) == (theme.DARK, 25)
@@ -131,13 +131,10 @@ def test_an_animation_repeats_the_run_and_leaves_it_alone():
     early = simulation.apply(Advance(steps=10))
     for command in (Configure({"alpha": 0.9}), Advance(steps=30), Back(5)):
         late = simulation.apply(command)
-    animation, seen = Animation(simulation), {}
-
-    def watch():
-        for step in animation.steps:
-            seen[step] = (yield from animation.seek(step)).q.tobytes()
-
-    list(watch())
+    animation = Animation(simulation)
+    animation._frame = lambda snapshot: snapshot
+    list(animation.film())
+    seen = {snapshot.steps: snapshot.q.tobytes() for snapshot in animation.frames}
     assert (max(seen), seen[10], seen[35]) == (35, early.q.tobytes(), late.q.tobytes())
     assert (simulation.process.steps, simulation.timeline.branch.end) == (35, 40)
 

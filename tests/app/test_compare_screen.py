@@ -140,8 +140,8 @@ def test_the_clicker_turns_an_experiment_lesson_until_it_is_left(lecturer):
 
 
 def test_what_it_exports_has_real_text(screen, tmp_path):
-    for paint in screen.exportables().values():
-        write_figure(tmp_path / "figure.svg", QSizeF(640, 400), paint)
+    for picture in screen.figures().values():
+        write_figure(tmp_path / "figure.svg", QSizeF(640, 400), picture())
         assert "SARSA</text>" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
 
 
@@ -150,7 +150,7 @@ def test_free_play_leaves_the_lesson_of_the_screen_on_show(lecturer):
     lecturer.do("lesson_lecture-2")
     lecturer.do("lesson_windy-gridworld")
     screen = lecturer.desk.switcher.current
-    assert screen.conductor.jump_episodes == 170
+    assert screen.conductor.jump_length == 170
     do(lecturer, screen, "leave_lesson")
     assert (screen.guide.lesson, free_play.isEnabled()) == (None, False)
     assert lecturer.desk.opener.tutor.lesson is not None

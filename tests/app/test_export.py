@@ -58,7 +58,8 @@ def test_an_animation_can_be_stopped(taught, tmp_path):
     choose(taught, taught.desk.actions["export_animation"], tmp_path / "run.gif")
     assert "frame 1 of 2" in taught.message
     taught.desk.banner.offer.click()
-    export(taught, "q", tmp_path / "q.csv")  # which waits its turn behind the animation
+    taught.until(lambda: not taught.window.exports.exporter.session.busy)
+    export(taught, "q", tmp_path / "q.csv")  # which is written after it would have been
     assert not (tmp_path / "run.gif").exists()
 
 
@@ -78,6 +79,7 @@ def test_copies(taught):
     taught.do("decimal_commas")
     assert "\t72\t90\t73,8" in copied(taught, "log")
     taught.do("copy_board")
+    taught.until(lambda: "Copied as an image" in taught.message)
     assert QGuiApplication.clipboard().image().width() > 1000
 
 
@@ -94,7 +96,7 @@ def test_a_run_with_no_past_says_so(lecturer, what, cause):
 
 
 def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
-    lecturer.desk.learn.exportables = lambda: {"Q & A": lambda painter, rect: painter.drawText(rect, "drawn")}
+    lecturer.desk.learn.figures = lambda: {"Q & A": lambda: lambda painter, rect: painter.drawText(rect, "drawn")}
     menu = lecturer.desk.actions.menus["export"]
     menu.aboutToShow.emit()
     menu.aboutToShow.emit()
@@ -102,7 +104,7 @@ def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
     choose(lecturer, offered, tmp_path / "own.svg")
     lecturer.until(lambda: "Wrote" in lecturer.message)
     assert ">drawn<" in (tmp_path / "own.svg").read_text()
-    del lecturer.desk.learn.exportables
+    del lecturer.desk.learn.figures
     lecturer.desk.switcher.switched.emit()
     assert lecturer.desk.actions["export_board"].isEnabled()
 

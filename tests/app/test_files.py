@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from app.files.recent import MOST_RECENT, recent_files
+from app.screens.screen import Screen
 from engine.commands import Advance
 from engine.files import manifest
 from engine.files.runs import load_run, save_run
@@ -79,7 +80,7 @@ def test_a_name_with_a_point_in_it_gets_the_suffix(lecturer, tmp_path):
 @pytest.mark.parametrize("presses", [1, 2])
 def test_saving_in_mid_jump_leaves_it_running(lecturer, saved, presses):
     lecturer.open(saved)
-    lecturer.desk.conductor.jump_episodes = 10**9
+    lecturer.desk.conductor.jump_length = 10**9
     for _ in range(presses):
         lecturer.desk.actions["jump"].trigger()
     lecturer.until(lambda: lecturer.snapshot.steps > 1000)
@@ -132,16 +133,18 @@ def test_a_history_that_is_left_out_is_reported(lecturer, saved, monkeypatch):
 
 
 def test_a_screen_may_save_for_itself(lecturer):
-    class Screen(QWidget):
+    class Own(Screen):
         def save(self):
             self.setWindowModified(False)
 
-    lecturer.desk.switcher.add("own", "Own", Screen)
+    lecturer.desk.switcher.add("own", "Own", Own)
     screen = lecturer.desk.switcher.go_to("own")
     screen.setWindowTitle("maze.toml[*]")
     screen.setWindowModified(True)
     assert (lecturer.window.windowTitle(), lecturer.window.isWindowModified()) == ("maze.toml[*] — qboard", True)
-    assert not lecturer.desk.actions["save_as"].isEnabled()
+    assert not lecturer.desk.actions["save"].isEnabled()
+    screen.saver = screen
+    lecturer.desk.switcher.switched.emit()
     lecturer.do("save")
     assert not lecturer.window.isWindowModified()
 

@@ -132,6 +132,22 @@ def test_the_question_is_there_at_the_next_launch(launch):
     assert sums(homework(launch())) == SUMS
 
 
+def test_two_windows_each_keep_their_question(launch):
+    texts, lecturers = (EXAM, "s,a,r,s'\nX,go,1,"), (launch(), launch())
+    for lecturer, text in zip(lecturers, texts, strict=True):
+        homework(lecturer, text)
+    for lecturer in lecturers:
+        lecturer.window.close()
+    assert tuple(homework(launch()).question.steps.toPlainText() for _ in texts) == texts
+
+
+@pytest.mark.parametrize("algorithm", ["q-lambda", "dyna-q"])
+def test_a_rule_that_has_no_soft_max_is_not_headed_by_one(tmp_path, algorithm):
+    (steps := tmp_path / "steps.csv").write_text(EXAM)
+    said = CliRunner().invoke(qboard, ["replay", str(steps), "--soft-max", "--algorithm", algorithm]).stdout
+    assert "[ r + γ · max Q(s′,·) − Q(s,a) ]" in said
+
+
 @pytest.mark.parametrize("content", ["", "[1]", '{"changes": {"alpha": 7}}'])
 def test_a_damaged_draft_gives_an_empty_question(lecturer, home, content):
     home.mkdir(exist_ok=True)

@@ -25,7 +25,7 @@ keeping.EVERY_MS, keeping.REST = 10, 0
 from app.main_window import MainWindow
 window = MainWindow()
 window.open("cliff")
-window.desk.conductor.jump_episodes = 10**9
+window.desk.conductor.jump_length = 10**9
 window.desk.opener.opened.connect(window.desk.conductor.jump)
 application.exec()
 """

@@ -82,7 +82,7 @@ def measure_stepping(driver):
 
 def jump(driver, duration):
     """Returns steps and frames a second, and the seconds that Stop took."""
-    driver.desk.conductor.jump_episodes = 10**9
+    driver.desk.conductor.jump_length = 10**9
     steps, frames, began = driver.snapshot.steps, len(driver.paints), time.perf_counter()
     driver.desk.actions["jump"].trigger()
     driver.pause(duration)

@@ -23,7 +23,7 @@ _NIB = (QPointF(0, 0), QPointF(0, 1), QPointF(0, -1), QPointF(0.8, 0))
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class ChartLine:
     """Points that are not finite are left out. A line with no name is not in the legend."""
 
     name: str
@@ -35,7 +35,7 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    lines: Sequence[Line]
+    lines: Sequence[ChartLine]
     x_title: str = ""
     y_title: str = ""
     title: str = ""
@@ -145,7 +145,7 @@ def _paint_rules(painter: QPainter, frame: _Frame, chart: Chart) -> None:
             ink.write(painter, box.left() + small / 2, y - small * 0.6, name, small, faint, align=0)
 
 
-def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[Line]) -> float:
+def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[ChartLine]) -> float:
     """In as many rows as it needs. Returns where it ends."""
     size, x, bottom = theme.em(0.9), math.inf, room.top()
     for index, line in enumerate(lines):
@@ -164,11 +164,11 @@ def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[Line]) -> flo
     return bottom
 
 
-def _shade(line: Line, index: int) -> str:
+def _shade(line: ChartLine, index: int) -> str:
     return line.shade or SHADES[index % len(SHADES)]
 
 
-def _pen(line: Line, index: int, width: float) -> QPen:
+def _pen(line: ChartLine, index: int, width: float) -> QPen:
     pen = ink.pen(_shade(line, index), width)
     if dashes := DASHES[index % len(DASHES)]:
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
@@ -176,7 +176,7 @@ def _pen(line: Line, index: int, width: float) -> QPen:
     return pen
 
 
-def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Sequence[Line], quick: bool) -> None:
+def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Sequence[ChartLine], quick: bool) -> None:
     long, width = len(points) > 200, theme.em() / 7 if quick else 1.8
     painter.setPen(_pen(lines[index], index, width if not long else 0 if quick else 1.2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -189,7 +189,7 @@ def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Seq
     _paint_markers(painter, points, lines[index], index)
 
 
-def _paint_markers(painter: QPainter, points: list[QPointF], line: Line, index: int) -> None:
+def _paint_markers(painter: QPainter, points: list[QPointF], line: ChartLine, index: int) -> None:
     corners, first = MARKERS[index % len(MARKERS)]
     radius, angles = theme.em() * (0.22 + 0.5 / corners), np.radians(first + np.arange(corners) * 360 / corners)
     shape = QPolygonF([QPointF(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles])

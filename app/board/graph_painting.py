@@ -1,0 +1,103 @@
+"""Painting a graph, layer by layer: arrows, states, the agent, and then the names and labels on top."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath
+
+from app import theme
+from app.board import ink
+from app.board.scene import Scene, Spot
+from app.theme import colour
+from engine.explain.cycle import Stage
+from engine.words import tr
+
+if TYPE_CHECKING:
+    from app.board.graph import GraphFigure, Link
+
+
+class GraphPainting:
+    def __init__(self, figure: "GraphFigure", painter: QPainter, area: QRectF, scene: Scene) -> None:
+        self.figure, self.world, self.painter, self.area, self.scene = figure, figure.world, painter, area, scene
+        self.look, self.radius = theme.current(), figure.radius(area)
+        self.thin = max(1.5, self.radius / 20)
+        self.centres = [figure.centre(area, state) for state in range(self.world.size)]
+
+    def paint(self) -> None:
+        links, columns = self.figure.layout(self.area)
+        for link in links:
+            self.arrow(link)
+        for loop in self.figure.terminal_loops(self.area):
+            self.curve(loop, self.look.faint, self.thin)
+        for state in range(self.world.size):
+            self.disc(state)
+        self.agent()
+        for state in range(self.world.size):
+            self.name(state)
+            self.flags(state)
+        for column, place in columns:
+            column.paint(self.painter, place, self.area, self.scene)
+
+    def arrow(self, link: "Link") -> None:
+        scene, look, update = self.scene, self.look, self.scene.snapshot.update
+        if link[:2] in pairwise(scene.path):
+            self.painter.strokePath(link.curve, ink.pen(look.roles["policy"], self.radius * 0.6, 80))
+        if update and scene.marks and scene.stage >= Stage.MOVE and (update.state, update.next_state) == link[:2]:
+            self.painter.strokePath(link.curve, ink.pen(look.agent, self.radius * 0.45, 200))
+        policy, greedy = scene.arrows(link.state)
+        actions = sum({1 << label.action for label in self.figure.pairs[link[:2]]})
+        undecided = scene.unvisited[link.state] and scene.snapshot.table is None
+        if policy & actions and not undecided:
+            self.curve(link.curve, look.roles["policy"], self.thin * (3 if policy.bit_count() == 1 else 1.8))
+        elif greedy & actions:
+            self.curve(link.curve, look.ink, self.thin * 1.8)
+        else:
+            self.curve(link.curve, look.line, self.thin)
+
+    def curve(self, curve: QPainterPath, shade: str, width: float) -> None:
+        head, length = max(width * 1.9, self.radius * 0.15), curve.length() or 1
+        tip, neck = curve.pointAtPercent(1), curve.pointAtPercent(curve.percentAtLength(max(0, length - head * 1.45)))
+        stem = ink.pen(shade, width)
+        stem.setCapStyle(Qt.PenCapStyle.FlatCap)
+        stem.setDashPattern([max(0.01, length - head * 1.2) / width, 1e3])  # it stops inside the head
+        self.painter.strokePath(curve, stem)
+        self.painter.fillPath(ink.arrow((neck.x(), neck.y()), (tip.x(), tip.y()), 0, head), colour(shade))
+
+    def disc(self, state: int) -> None:
+        scene, look, chosen = self.scene, self.look, self.scene.selected == Spot(state)
+        fill = ink.fills(look)[ink.shade_index(scene.shade(scene.values[state]))]
+        rim = ink.pen(look.ink, max(1.5, self.radius / (9 if chosen else 20)), dashed=chosen)
+        untried = scene.unvisited[state] and not self.world.terminal[state]
+        ink.disc(self.painter, self.centres[state], self.radius, colour(look.untried) if untried else fill, rim)
+
+    def agent(self) -> None:
+        scene = self.scene
+        if scene.next_start is not None:
+            ink.agent(self.painter, self.centres[scene.next_start], self.radius * 0.8, waiting=True)
+        if scene.journey is not None:
+            start, end = (self.centres[state] for state in scene.journey)
+            ink.agent(self.painter, start + (end - start) * scene.glide, self.radius * 0.8)
+
+    def name(self, state: int) -> None:
+        """With its value beneath, where the arrows carry none."""
+        scene, look, radius, centre = self.scene, self.look, self.radius, self.centres[state]
+        if self.world.terminal[state]:
+            ink.disc(self.painter, centre, radius * 0.88, None, ink.pen(look.ink, max(1.0, radius / 26)))
+        name, least, x, y = self.world.states[state], ink.smallest_type(), centre.x(), centre.y()
+        size = max(least, min(radius * 0.62, radius * 1.45 * 20 / max(1, ink.text_width(name[:40], 20, True))))
+        valued = not scene.by_action and scene.mode != "policy" and radius * 0.4 >= least
+        if size <= radius:
+            text = ink.shortened(name, size, radius * 1.8, True)
+            ink.write(self.painter, x, y - radius * 0.3 * valued, text, size * (0.85 if valued else 1), look.ink, True)
+        if valued:
+            role, text = scene.marked_states.get(state), ink.fitted(scene.values[state], 5)
+            ink.write(self.painter, x, y + radius * 0.33, text, radius * 0.42, look.roles[role or "plain"], bool(role))
+
+    def flags(self, state: int) -> None:
+        radius, x, y = self.radius, self.centres[state].x(), self.centres[state].y() - self.radius
+        if self.scene.is_wrong(state):
+            ink.write(self.painter, x - radius, y, "✕", radius * 0.6, self.look.danger, True)
+        if self.scene.switched == state:
+            size = max(ink.smallest_type(), radius * 0.38)
+            ink.pill(self.painter, x, y - size * 0.75, tr("switched"), size, self.look.roles["policy"])

@@ -1,0 +1,98 @@
+"""Making the window's exports and writing them, all off the window's thread."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QDesktopServices
+
+from app.desk import Desk
+from app.export.figure import write_figure
+from app.files.writer import Writer
+from app.session import Session
+from engine.files.atomic import write_atomically
+from engine.words import tr
+
+if TYPE_CHECKING:
+    from app.export.animation import Animation
+    from app.export.formats import Drawing
+    from engine.files.spreadsheet import Cell
+    from engine.homework.worksheet import Exercise
+
+Rows = Iterable[Sequence["Cell"]]
+
+
+class Exporter(QObject):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk.window)
+        self.desk = desk
+        self._progress = ""  # the banner's last word on an animation
+        self._filming: dict[int, tuple[Animation, Path]] = {}  # by ticket
+        self._disk = disk = Writer(self)
+        disk.told.connect(self._announce)
+        disk.refused.connect(desk.banner.refuse)
+        disk.crashed.connect(desk.session.crashed)
+        desk.closed.connect(disk.finish)
+
+    @cached_property
+    def session(self) -> Session:
+        session = Session(self)
+        session.refused.connect(self.desk.banner.refuse)
+        session.crashed.connect(self.desk.session.crashed)
+        session.busy_changed.connect(self._follow)
+        return session
+
+    def aside(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
+        """It does not wait for an animation."""
+        self.session.run(work, then, beside=True)
+
+    def figure(self, drawing: "Drawing", path: Path) -> None:
+        self._write(path, partial(write_figure, path, *drawing))
+
+    def table(self, rows: Rows, language: str, path: Path) -> None:
+        def write() -> None:
+            from engine.files.tables import write_table
+
+            write_table(path, rows, language)
+
+        self._write(path, write)
+
+    def worksheet(self, exercise: "Exercise", path: Path) -> None:
+        def write() -> None:
+            from app.export.worksheet import worksheet_pdf
+
+            write_atomically(path, worksheet_pdf(exercise))
+
+        self._write(path, write)
+
+    def animation(self, animation: "Animation", path: Path) -> None:
+        def write(_: object) -> None:
+            self._write(path, partial(animation.write, path))
+
+        self._filming[self.session.run(animation.film, write, stoppable=True)] = animation, path
+        self._tell_progress(animation, path)
+
+    def _follow(self) -> None:
+        """Unless the banner has gone on to something else."""
+        self._filming = {ticket: film for ticket, film in self._filming.items() if self.session.is_open(ticket)}
+        if self._filming and self.desk.banner.says(self._progress):
+            self._tell_progress(*self._filming[min(self._filming)])
+
+    def _tell_progress(self, animation: "Animation", path: Path) -> None:
+        done = {"frame": min(len(animation.frames) + 1, len(animation.steps)), "frames": len(animation.steps)}
+        self._progress = tr("Making {file}: frame {frame} of {frames}…", file=path.name, **done)
+        self.desk.banner.inform(self._progress, tr("Stop"), self.session.stop)
+
+    def _write(self, path: Path, write: Callable[[], None]) -> None:
+        def write_and_name() -> str:
+            write()
+            return str(path)
+
+        self.desk.banner.inform(tr("Writing {file}…", file=path.name))
+        self._disk.submit(write_and_name)
+
+    def _announce(self, path: str) -> None:
+        show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(Path(path).absolute()))
+        self.desk.banner.inform(tr("Wrote {file}.", file=path), tr("Open it"), show)

@@ -1,0 +1,29 @@
+"""Giving the keys back to the window, so that Space always steps and nothing typed is lost."""
+
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QWidget
+
+
+def finish_typing(widget: QWidget) -> None:
+    """Accept what is being typed in a number box, and give the keys back to the screen."""
+    focused = widget.window().focusWidget()
+    if isinstance(focused, QAbstractSpinBox):
+        focused.interpretText()
+        release_focus(focused)
+
+
+def release_focus(widget: QWidget) -> None:
+    """Pass the focus to the nearest container that names a widget to hold it."""
+    parent = widget.parentWidget()
+    while parent is not None and parent.focusProxy() is None:
+        parent = parent.parentWidget()
+    if parent is not None and parent.window() is widget.window():
+        parent.setFocus()
+
+
+def is_the_windows_key(event: QEvent, others: str = "") -> bool:
+    """Space and letters are no part of a number, so a box for one leaves them to the window's shortcuts."""
+    if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride or not (key := event.text()):
+        return False
+    return key in " " + others or (key.isalpha() and key != "e")

@@ -1,0 +1,40 @@
+"""What the window asks of the screen that is on show."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from PySide6.QtWidgets import QWidget
+
+from app.conductor import Conductor
+from app.guide import Guide
+
+if TYPE_CHECKING:
+    from app.export.formats import Paint
+
+
+class Saves(Protocol):
+    def save(self) -> None: ...
+
+    def save_as(self) -> None: ...
+
+
+class Screen(QWidget):
+    """Its `windowTitle` and `isWindowModified` become the window's."""
+
+    conductor: Conductor | None = None  # what the Run menu drives
+    guide: Guide[Any] | None = None  # what the Lessons menu and a clicker turn
+    saver: Saves | None = None
+    presenting = False
+
+    def present(self, presenting: bool) -> None:
+        """Keep only what the class needs to see."""
+        self.presenting = presenting
+
+    def figures(self) -> dict[str, Callable[[], "Paint"]]:
+        """For Export and Copy, by title. Each takes a picture as it stands, which any thread may then paint."""
+        return {}
+
+    def takes(self, path: Path) -> bool:
+        """Whether it has opened this file itself."""
+        return False
