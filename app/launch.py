@@ -22,18 +22,15 @@ def launch(source: str | None, prepare: Callable[["MainWindow"], object] | None 
     if message := missing_libraries_message():
         print(message, file=sys.stderr)
         return 2
-    gc.disable()  # importing makes many objects and no garbage
+    gc.disable()  # importing makes many objects and no garbage; from then on, the window has its Collector
     from app.application import Application
 
     application = Application()
-    sys.setswitchinterval(0.0005)  # while the worker compiles or reads a file, the window must not queue for the GIL
-    from app.collector import spare_the_heap
+    sys.setswitchinterval(0.0001)  # while the worker compiles or reads a file, the window must not queue for the GIL
     from app.main_window import MainWindow
 
-    spare_the_heap()
     window = MainWindow()
     gc.freeze()
-    gc.enable()
     application.file_opened.connect(window.open)
     _show_errors_in(window)
     _close_on_interrupt(window)

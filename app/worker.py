@@ -18,7 +18,7 @@ from engine.snapshot import Snapshot
 if TYPE_CHECKING:
     from engine.simulation import Simulation
 
-FRAME_SECONDS = 1 / 45
+FRAME_SECONDS = 0.025  # at least; a frame also waits for the end of a chunk
 _LONG_JOB = 25  # chunks
 
 

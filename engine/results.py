@@ -46,7 +46,7 @@ def update_by_name(update: Update, world: World) -> dict[str, Any]:
 
 
 def _values(snapshot: Snapshot) -> Iterator[tuple[str, float]]:
-    return zip(snapshot.world.states, _listed(snapshot.values + 0.0), strict=True)
+    return zip(snapshot.world.states, listed(snapshot.values + 0.0), strict=True)
 
 
 def _q(snapshot: Snapshot) -> Iterator[tuple[str, dict[str, float]]]:
@@ -64,13 +64,13 @@ def _policy(snapshot: Snapshot) -> Iterator[tuple[str, list[str]]]:
 def _rows(world: World, table: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each state that has actions, with their cells of the table by name."""
     names = np.array([*world.actions, None], object)[world.slots]
-    for state, actions, cells in zip(world.states, _listed(names), _listed(table), strict=True):
+    for state, actions, cells in zip(world.states, listed(names), listed(table), strict=True):
         row = dict(zip(actions, cells, strict=True))
         row.pop(None, None)  # the empty slots
         if row:
             yield state, row
 
 
-def _listed(array: Any) -> Iterator[Any]:
+def listed(array: Any) -> Iterator[Any]:
     """Its rows in Python's own types, made a few at a time."""
     return chain.from_iterable(array[first : first + _BLOCK].tolist() for first in range(0, len(array), _BLOCK))

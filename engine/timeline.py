@@ -15,7 +15,7 @@ from engine.settings import BY_COUNT, SETTINGS, Settings
 from engine.snapshot import Logged
 from engine.work import CHUNK_SECONDS, Work
 
-BUDGET = 48 * 2**20  # bytes of checkpoints; the branch that was left keeps a quarter as much again
+BUDGET = 40 * 2**20  # bytes of checkpoints; the branch that was left may keep a quarter of it
 MOST_CHECKPOINTS = 192
 SECONDS_A_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
 _FIRST_CHUNK = 64
@@ -33,13 +33,17 @@ class Branch:
     at: int = 0  # the step where it was left
     exact_from: int = 0  # earlier steps came of another version's random stream, and open only at the checkpoints
 
+    @property
+    def size(self) -> int:
+        return sum(checkpoint.size for checkpoint in self.checkpoints)
+
     def copy(self) -> "Branch":
         return replace(self, edits=list(self.edits), checkpoints=list(self.checkpoints))
 
     def thin(self, budget: int, spared: list[Checkpoint]) -> None:
         """Drop the checkpoints that leave the smallest gaps, until the rest fit."""
         kept = self.checkpoints
-        while len(kept) > MOST_CHECKPOINTS or sum(checkpoint.size for checkpoint in kept) > budget:
+        while len(kept) > MOST_CHECKPOINTS or self.size > budget:
             steps = [0, *map(_step, kept), self.end]
             gaps = [
                 (kept[index].step == self.exact_from, kept[index] in spared, steps[index + 2] - steps[index], index)
@@ -85,9 +89,7 @@ class Timeline:
 
     def seek(self, step: int) -> Work[None]:
         step = max(0, min(step, self.branch.end))
-        nearest = self.branch.checkpoints[: bisect_right(self.branch.checkpoints, step, key=_step)][-1:]
-        if not (nearest[0].step if nearest else 0) <= self.process.steps <= step:
-            self._restore(nearest[0] if nearest else None)
+        self._go_near(step)
         if step >= self.branch.exact_from:
             yield from self.advance(Goal(steps=step - _FOOTHOLD))
             if self.keeps_checkpoints and self._unsaved > CHUNK_SECONDS and self._unedited:
@@ -124,6 +126,12 @@ class Timeline:
             self._leave(previous, self.process.steps)
             self._restore(None)
             yield from self.seek(self.branch.at)
+
+    def _go_near(self, step: int) -> None:
+        """To the last checkpoint before a step, unless the run already stands between the two."""
+        nearest = self.branch.checkpoints[: bisect_right(self.branch.checkpoints, step, key=_step)][-1:]
+        if not (nearest[0].step if nearest else 0) <= self.process.steps <= step:
+            self._restore(nearest[0] if nearest else None)
 
     def _fork(self) -> None:
         step, previous = self.process.steps, self.branch
@@ -189,7 +197,8 @@ class Timeline:
         if here := [checkpoint for checkpoint in self.branch.checkpoints if checkpoint.step == self.process.steps]:
             return here[0]
         self._recent = self._recent[-2:] if self._size < BUDGET // 8 else []
-        self.branch.thin(max(0, BUDGET - self._size), self._recent)  # first, so that a large one never stands twice
+        room = BUDGET - self._size - (self.left.size if self.left else 0)
+        self.branch.thin(max(0, room), self._recent)  # first, so that a large one never stands twice
         self._recent.append(self.process.save())
         insort(self.branch.checkpoints, self._recent[-1], key=_step)
         return self._recent[-1]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator
 from typing import TypeVar
 
-CHUNK_SECONDS = 0.01  # of work between chances to stop
+CHUNK_SECONDS = 0.009  # of work between chances to stop
 Result = TypeVar("Result")
 Share = TypeVar("Share")
 Work = Generator[None, None, Result]

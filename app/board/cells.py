@@ -1,16 +1,16 @@
 """One cell of a grid: its actions' numbers, or its value, and the policy's arrows. Detail follows its size."""
 
-import functools
 import math
 from collections.abc import Sequence
 from enum import IntEnum
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath
+from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap
 
 from app import theme
 from app.board import ink
 from app.board.scene import Scene, Spot
+from app.caching import cached_by_thread
 from app.theme import Theme, colour
 from engine.moves import MOVES
 
@@ -151,7 +151,7 @@ class Cells:
         reach = round(self.reach * 0.86)
         if painter.paintEngine().type() == QPaintEngine.Type.Raster and reach < 24:  # many small cells: stamp them
             stamp = _stamp(self.moves, policy, greedy, faint, reach, self.look, painter.device().devicePixelRatioF())
-            painter.drawImage(QPointF(-reach - 2, self.middle - reach - 2), stamp)
+            painter.drawPixmap(QPointF(-reach - 2, self.middle - reach - 2), stamp)
         else:
             painter.translate(0, self.middle)
             _draw_arrows(painter, self.moves, policy, greedy, faint, reach, self.look)
@@ -178,17 +178,18 @@ class Cells:
             painter.drawLine(QPointF(x - down * half, y + across * half), QPointF(x + down * half, y - across * half))
 
 
-@functools.lru_cache(maxsize=512)
-def _stamp(moves: Moves, policy: int, greedy: int, faint: bool, reach: int, look: Theme, ratio: float) -> QImage:
+@cached_by_thread(512)
+def _stamp(moves: Moves, policy: int, greedy: int, faint: bool, reach: int, look: Theme, ratio: float) -> QPixmap:
+    """Not an image: drawing one lets go of the GIL, and a busy thread would then hold up every cell."""
     side = math.ceil((2 * reach + 4) * ratio)
-    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(ratio)
-    image.fill(Qt.GlobalColor.transparent)
-    with QPainter(image) as painter:
+    pixmap = QPixmap(side, side)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(reach + 2, reach + 2)
         _draw_arrows(painter, moves, policy, greedy, faint, reach, look)
-    return image
+    return pixmap
 
 
 def _draw_arrows(

@@ -19,9 +19,10 @@ class GridFigure:
     def __init__(self, world: GridWorld) -> None:
         self.world, (self.rows, self.columns) = world, world.symbols.shape
         self.landmarks = landmarks.landmarks(world)
-        codes = world.symbols.view(np.uint32)
-        used = np.flatnonzero(np.bincount(codes.ravel()))
-        self.symbols, self.symbol_at = list(map(chr, used.tolist())), np.searchsorted(used, codes).astype(np.int32)
+        self.colour_at = world.state_at.astype(np.int32)  # a state; or past the last, a place in landmarks.FLAT
+        for symbol, kind in self.landmarks.items():
+            if kind in landmarks.FLAT:
+                self.colour_at[world.symbols == symbol] = world.size + landmarks.FLAT.index(kind)
         self.targets = {kind.jump_to or kind.send_to for kind in world.kinds.values()}
         self.wind = world.file.wind if world.file.wind and any(world.file.wind) else None
         self.numbered = world.states[0].isdigit()  # as Gymnasium's states are

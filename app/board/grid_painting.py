@@ -73,12 +73,9 @@ class GridPainting:
         """Every cell in its value's colour: one picture with a pixel for each cell."""
         figure, scene, cells = self.figure, self.scene, self.cells
         window = np.s_[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
-        by_state = ink.palette(self.look)[ink.shade_index(scene.shade(scene.values))]
-        by_state[scene.unvisited] = colour(self.look.untried).rgba()
-        tiny = cells.detail == Detail.HEAT
-        flat = [landmarks.flat_colour(figure.landmarks.get(symbol, ""), self.look, tiny) for symbol in figure.symbols]
-        fixed = np.array([colour(name).rgba() if name else 0 for name in flat], np.uint32)[figure.symbol_at[window]]
-        pixels = np.where(fixed, fixed, by_state[self.world.state_at[window]])
+        by_state, tiny = ink.heat(scene.shade(scene.values), scene.unvisited), cells.detail == Detail.HEAT
+        flat = [colour(landmarks.flat_colour(kind, self.look, tiny)).rgba() for kind in landmarks.FLAT]
+        pixels = np.append(by_state, np.array(flat, np.uint32)).take(figure.colour_at[window])
         target = QRectF(
             self.frame.left() + self.columns.start * cells.width, self.frame.top() + self.rows.start * cells.height,
             len(self.columns) * cells.width, len(self.rows) * cells.height,

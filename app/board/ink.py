@@ -103,8 +103,16 @@ def palette(look: Theme) -> NDArray[np.uint32]:
     return (0xFF << 24 | red.astype(int) << 16 | green.astype(int) << 8 | blue.astype(int)).astype(np.uint32)
 
 
-def shade_index(shade: ArrayLike) -> NDArray[np.intp]:
-    return (np.nan_to_num(shade) * SHADES + (SHADES + 0.5)).astype(np.intp)
+def shade_index(shade: ArrayLike) -> NDArray[np.uint8]:
+    return np.fmax(np.multiply(shade, SHADES) + (SHADES + 0.5), 0).astype(np.uint8)
+
+
+def heat(shade: ArrayLike, untried: NDArray[np.bool_]) -> NDArray[np.uint32]:
+    """Places on the scale as ARGB."""
+    look = theme.current()
+    pixels = palette(look)[shade_index(shade)]
+    pixels[untried] = colour(look.untried).rgba()
+    return pixels
 
 
 @functools.cache

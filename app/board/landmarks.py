@@ -11,6 +11,7 @@ from engine.worlds.board import WALL
 from engine.worlds.grid import Cell, GridWorld
 
 GOAL, PIT, CLIFF, EXIT = "goal", "pit", "cliff", "exit"
+FLAT = (WALL, GOAL, PIT, CLIFF)  # whose fill is not their value's
 GOLD = "#f2b705"
 
 
@@ -25,11 +26,11 @@ def landmarks(world: GridWorld) -> dict[str, str]:
     return kinds | {symbol: EXIT for symbol, kind in world.kinds.items() if kind.exit_reward is not None} | {WALL: WALL}
 
 
-def flat_colour(landmark: str, look: Theme, tiny: bool) -> str | None:
+def flat_colour(landmark: str, look: Theme, tiny: bool) -> str:
     """The fill that takes the place of a value's. In a tiny cell it is all there is to see."""
     if tiny and landmark in (GOAL, PIT, CLIFF):
         return "#1f9d3a" if landmark == GOAL else look.danger
-    return {WALL: look.wall, GOAL: look.paper, PIT: look.paper, CLIFF: look.untried}.get(landmark)
+    return {WALL: look.wall, GOAL: look.paper, PIT: look.paper, CLIFF: look.untried}[landmark]
 
 
 def _reward_type(side: float, kind: Cell) -> tuple[float, bool]:

@@ -139,8 +139,7 @@ class TableFigure:
 
     def _heat_map(self, painter: QPainter, strip: QRectF, scene: Scene) -> None:
         look, sample = theme.current(), np.s_[:: 1 + self.world.size // _MOST_MAPPED]
-        pixels = ink.palette(look)[ink.shade_index(scene.shade(scene.values[sample]))]
-        pixels[scene.unvisited[sample]] = colour(look.untried).rgba()
+        pixels = ink.heat(scene.shade(scene.values[sample]), scene.unvisited[sample])
         painter.drawImage(strip, QImage(pixels.data, 1, len(pixels), QImage.Format.Format_RGB32))
         painter.setPen(ink.pen(look.line, 1))
         painter.setBrush(Qt.BrushStyle.NoBrush)

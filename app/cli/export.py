@@ -11,7 +11,7 @@ from app.cli.output import follow, print_json
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from engine import words
 from engine.errors import InputError
-from engine.files.atomic import check_writable
+from engine.files.atomic import check_writable, write_atomically
 from engine.files.q_table import q_rows
 from engine.files.suffixes import suffix_of
 from engine.files.tables import SUFFIXES, update_rows, write_table
@@ -115,6 +115,4 @@ def _log(simulation: "Simulation", path: Path, most: int) -> Iterator[float | No
 def _animation(simulation: "Simulation", path: Path, view: str) -> Iterator[float | None]:
     from app.export.animation import Animation
 
-    animation = Animation(simulation, view)
-    yield from animation.film()
-    animation.write(path)
+    write_atomically(path, (yield from Animation(simulation, view).film()))

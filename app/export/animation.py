@@ -1,7 +1,9 @@
 """A run as an animated GIF. It is played again on a timeline of its own, so the run itself is not touched."""
 
+import io
+from collections import deque
+from collections.abc import Generator
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,10 +21,8 @@ from engine.commands import Seek
 from engine.errors import InputError
 from engine.explain.formula import formula_lines
 from engine.explain.terms import Line, plain
-from engine.files.atomic import atomic_file
 from engine.snapshot import Snapshot
 from engine.words import count, number, tr
-from engine.work import Progress
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
@@ -45,7 +45,7 @@ def frame_steps(last: int, entries: int) -> list[int]:
 
 
 class Animation:
-    """It is made where the run is; then any thread may `film` it, and `write` it."""
+    """It is made where the run is; then any thread may `film` it."""
 
     def __init__(self, simulation: "Simulation", view: str = "q") -> None:
         from engine.simulation import Simulation
@@ -57,23 +57,22 @@ class Animation:
         self._last = Scene(simulation.snapshot(), view)
         self._again = Simulation(Timeline(simulation.timeline.branch.copy()))
         self._again.timeline.keeps_checkpoints = False
-        self.frames: list[Image.Image] = []
+        self.painted = 0  # frames
 
-    def film(self) -> Progress:
+    def film(self) -> Generator[float, None, bytes]:
+        """Yields the share that is done, and returns the file's content."""
+        frames: deque[Image.Image] = deque()
         for step in self.steps:
             for _ in self._again.work(Seek(step)):
-                yield len(self.frames) / len(self.steps)
-            self.frames.append(self._frame(self._again.snapshot()))
-            yield len(self.frames) / len(self.steps)
-
-    def write(self, path: Path) -> None:
+                yield self.painted / len(self.steps)
+            frames.append(self._frame(self._again.snapshot()))
+            self.painted += 1
+            yield self.painted / len(self.steps)
         pause = STEP_MS if self.steps[-1] < MOST_FRAMES else SAMPLE_MS
-        durations = [pause] * (len(self.frames) - 1) + [LAST_MS]
-        frames = (self.frames.pop(0) for _ in durations)  # Pillow keeps a copy of each
-        with atomic_file(path) as file:
-            next(frames).save(
-                file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0, optimize=False
-            )
+        durations, gif = [pause] * (len(frames) - 1) + [LAST_MS], io.BytesIO()
+        going = (frames.popleft() for _ in durations)  # Pillow keeps a copy of each
+        next(going).save(gif, "GIF", save_all=True, append_images=going, duration=durations, loop=0, optimize=False)
+        return gif.getvalue()
 
     def _frame(self, snapshot: Snapshot) -> Image.Image:
         board, scene = board_size(self._last), replace(self._last, snapshot=snapshot)

@@ -1,11 +1,12 @@
 """Making the window's exports and writing them, all off the window's thread."""
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, QUrl
+from PySide6.QtCore import QObject, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 
 from app.desk import Desk
@@ -68,8 +69,8 @@ class Exporter(QObject):
         self._write(path, write)
 
     def animation(self, animation: "Animation", path: Path) -> None:
-        def write(_: object) -> None:
-            self._write(path, partial(animation.write, path))
+        def write(content: bytes) -> None:
+            self._write(path, partial(write_atomically, path, content))
 
         self._filming[self.session.run(animation.film, write, stoppable=True)] = animation, path
         self._tell_progress(animation, path)
@@ -81,16 +82,19 @@ class Exporter(QObject):
             self._tell_progress(*self._filming[min(self._filming)])
 
     def _tell_progress(self, animation: "Animation", path: Path) -> None:
-        done = {"frame": min(len(animation.frames) + 1, len(animation.steps)), "frames": len(animation.steps)}
+        done = {"frame": min(animation.painted + 1, len(animation.steps)), "frames": len(animation.steps)}
         self._progress = tr("Making {file}: frame {frame} of {frames}…", file=path.name, **done)
         self.desk.banner.inform(self._progress, tr("Stop"), self.session.stop)
 
     def _write(self, path: Path, write: Callable[[], None]) -> None:
         def write_and_name() -> str:
+            announced.wait(0.1)  # making room for the banner takes several times as long beside a busy thread
             write()
             return str(path)
 
         self.desk.banner.inform(tr("Writing {file}…", file=path.name))
+        announced = threading.Event()
+        QTimer.singleShot(5, self, announced.set)
         self._disk.submit(write_and_name)
 
     def _announce(self, path: str) -> None:

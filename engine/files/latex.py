@@ -1,8 +1,9 @@
 """Rows of cells as a LaTeX table that pdflatex compiles, whatever the names in it."""
 
-import re
+import functools
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from engine import words
 from engine.files.spreadsheet import Cell
@@ -29,30 +30,36 @@ def latex_text(rows: Iterable[Sequence[Cell]], language: str | None = None, docu
 
     A long table becomes several of a page each. Unlike longtable's, their columns line up on the first compilation.
     """
-    headings, *body = rows
-    columns = range(len(headings))
-    aligns = "".join("l" if any(isinstance(row[column], str) for row in body) else "r" for column in columns)
-    mark = "{,}" if (language or words.language()) == "it" else "."
-    head, *lines = (" & ".join(_cell(cell, mark) for cell in row) + r" \\" for row in (headings, *body))
-    top, bottom = [rf"\begin{{tabular}}{{{aligns}}}", r"\hline", head, r"\hline"], [r"\hline", r"\end{tabular}"]
-    pages = (lines[first : first + _ROWS_ON_A_PAGE] for first in range(0, len(lines) or 1, _ROWS_ON_A_PAGE))
-    tables = ["\n".join([*top, *page, *bottom]) for page in pages]
+    body, mark = iter(rows), "{,}" if (language or words.language()) == "it" else "."
+    headings = next(body)
+    pages = iter(lambda: list(islice(body, _ROWS_ON_A_PAGE)), [])
+    tables = [_tabular(headings, page, mark) for page in pages] or [_tabular(headings, [], mark)]
     if document:
         tables = [_OPENING, *(f"\\fitted{{%\n{table}}}" for table in tables), r"\end{document}"]
     return "\n\n".join(tables) + "\n"
+
+
+def _tabular(headings: Sequence[Cell], page: Sequence[Sequence[Cell]], mark: str) -> str:
+    aligns = "".join("l" if any(isinstance(row[at], str) for row in page) else "r" for at in range(len(headings)))
+    head, *lines = (" & ".join([_cell(cell, mark) for cell in row]) + r" \\" for row in (headings, *page))
+    return "\n".join(
+        [rf"\begin{{tabular}}{{{aligns}}}", r"\hline", head, r"\hline", *lines, r"\hline", r"\end{tabular}"]
+    )
 
 
 def _cell(cell: Cell, mark: str) -> str:
     if cell is None or isinstance(cell, str):
         return escaped(cell or "")
     digits = str(cell) if isinstance(cell, int) else f"{cell + 0.0:.6g}".replace(".", mark)
-    return "$" + re.sub(r"e\+?(-?)0*(\d+)", r"\\cdot 10^{\1\2}", digits) + "$"
+    digits, _, power = digits.partition("e")
+    return rf"${digits}\cdot 10^{{{int(power)}}}$" if power else f"${digits}$"
 
 
 def escaped(text: str) -> str:
     return "".join(map(_character, unicodedata.normalize("NFC", text)))
 
 
+@functools.lru_cache(1024)
 def _character(sign: str) -> str:
     if sign in _WRITTEN:
         return _WRITTEN[sign]

@@ -10,6 +10,7 @@ from engine.errors import InputError, located
 from engine.files.spreadsheet import DASHES, Cell, column_called, read_sheet
 from engine.mdp import MOST_ACTIONS, MOST_STATES, Floats, World
 from engine.moves import EXIT, MOVES
+from engine.results import listed
 from engine.snapshot import Snapshot
 from engine.words import tr
 from engine.worlds.cat_and_mouse import ChaseWorld
@@ -36,13 +37,13 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     Where the states share too few actions for that, there is a row for each entry instead.
     """
     world = snapshot.world
-    states = np.arange(world.size) if snapshot.states is None else snapshot.states
-    names, slots = [world.states[state] for state in states.tolist()], world.slots[states]
+    names = world.states if snapshot.states is None else [world.states[state] for state in snapshot.states.tolist()]
+    slots = world.slots if snapshot.states is None else world.slots[snapshot.states]
     used = [index for index in np.unique(slots).tolist() if index >= 0]
-    by_state = zip(names, slots.tolist(), snapshot.q.tolist(), strict=True)
+    by_state = zip(names, listed(slots), listed(snapshot.q), strict=True)
     if snapshot.settings.rule.predicts:
         yield [tr("state"), tr("value")]
-        yield from map(list, zip(names, snapshot.values.tolist(), strict=True))
+        yield from map(list, zip(names, listed(snapshot.values), strict=True))
     elif len(used) > MOST_ACTIONS or any(column_called(world.actions[index]) == "value" for index in used):
         yield [tr("state"), tr("action"), tr("value")]
         for name, actions, q in by_state:

@@ -79,7 +79,7 @@ def snapshot(learner: "Learner", states: Ints | None) -> Snapshot:
         q=np.where(learner.allowed[rows], learner.q[rows], np.nan),
         values=agent.top[rows].copy(),
         best=agent.best[rows].copy(),
-        visits=learner.visits[rows].copy(),
+        visits=_narrowed(learner.visits[rows]),
         table=Table(agent.table[rows].copy(), learner.first_table.mixtures) if has_table else None,
         states=states,
         position=learner.position,
@@ -93,6 +93,12 @@ def snapshot(learner: "Learner", states: Ints | None) -> Snapshot:
         memory=learner.memory.rows() if world.size <= MOST_STATES_WITH_MEMORY else {},
         seen=0 if states is None else _seen(learner),
     )
+
+
+def _narrowed(visits: Ints) -> Ints:
+    """A copy. That of a large table takes half the memory, for as long as no state's sum could overflow."""
+    fits = len(visits) > MOST_STATES_WITH_MEMORY and visits.max() < 2**31 // visits.shape[1]
+    return visits.astype(np.int32 if fits else np.int64)
 
 
 def _seen(learner: "Learner") -> int:

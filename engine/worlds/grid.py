@@ -56,7 +56,7 @@ class GridFile(WorldFile):
         kinds = _kinds(self.cells)
         legend, moves = Legend(read_map(self.map, [*kinds, WALL]), kinds), read_moves(self.actions)
         is_state = ~legend.walls.ravel() & (legend.targets("send_to") < 0)
-        cells, state_at = np.flatnonzero(is_state), np.where(is_state, np.cumsum(is_state) - 1, -1)
+        cells, state_at = np.flatnonzero(is_state).astype(np.int32), np.where(is_state, np.cumsum(is_state) - 1, -1)
         world = GridWorld(
             states=_names(legend, cells, state_at), actions=[*moves, EXIT], slots=self._slots(legend, cells, moves),
             file=self, symbols=legend.symbols, kinds=legend.kinds, cell_of=cells, moves=moves,

@@ -131,10 +131,14 @@ def test_an_animation_repeats_the_run_and_leaves_it_alone():
     early = simulation.apply(Advance(steps=10))
     for command in (Configure({"alpha": 0.9}), Advance(steps=30), Back(5)):
         late = simulation.apply(command)
-    animation = Animation(simulation)
-    animation._frame = lambda snapshot: snapshot
+    animation, seen = Animation(simulation), {}
+
+    def note(snapshot):
+        seen[snapshot.steps] = snapshot.q.tobytes()
+        return Image.new("P", (1, 1))
+
+    animation._frame = note
     list(animation.film())
-    seen = {snapshot.steps: snapshot.q.tobytes() for snapshot in animation.frames}
     assert (max(seen), seen[10], seen[35]) == (35, early.q.tobytes(), late.q.tobytes())
     assert (simulation.process.steps, simulation.timeline.branch.end) == (35, 40)
 

@@ -64,8 +64,10 @@ TARGETS = (
     Target("first use of another world", "start", "another world, the first time", most=2),
     Target("that algorithm, ever after", "start", "another algorithm, in a later launch", most=0.1),
     Target("that world, ever after", "start", "another world, in a later launch", most=0.1),
-    Target("memory with the window open", "window", "peak memory so far", most=350, unit="MB", cases=tuple(_GRIDS)),
-    Target("memory while a mouse trains", "window", "peak memory so far", most=400, unit="MB", cases=(CHASE,)),
+    Target(
+        "memory with the window open", "window", "peak memory in learning", most=350, unit="MB", cases=tuple(_GRIDS)
+    ),
+    Target("memory while a mouse trains", "window", "peak memory in learning", most=400, unit="MB", cases=(CHASE,)),
     Target("10,000 Cat & Mouse episodes", "batches", "10,000 Cat & Mouse episodes", most=0.1),
     Target("Back after 10⁸ steps", "api", "Back after 10⁸ steps, at worst", most=0.05, cases=_UP_TO_10_000),
     Target("a scrub after 10⁸ steps", "api", "scrub after 10⁸ steps, at worst", most=0.25, cases=_UP_TO_10_000),

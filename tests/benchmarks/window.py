@@ -14,16 +14,17 @@ from engine.commands import Advance, Begin
 from engine.simulation import Simulation
 from engine.worlds import parse_world
 from tests.benchmarks import worlds
-from tests.benchmarks.api import steps_a_second
 from tests.benchmarks.driver import drive
 from tests.benchmarks.measuring import interleaved, record, record_peak_memory, seconds, typical
 
 JUMP_SECONDS = 0.7
+EVERY_FEATURE = (*worlds.SIZES.values(), 30)  # 30 × 30 is the largest whose figure has every number
 EXPORTS = ("board.svg", "board.pdf", "board.png", "curve.svg", "q.csv", "q.tex", "log.csv", "animation.gif")
+EXPORTS += ("worksheet.pdf",)
 
 
 def measure(case):
-    """A grid's side, or `cat`. The three usual sizes have every feature timed, and the others the main ones."""
+    """A grid's side, or `cat`. On the largest, only the main features are timed."""
     text, side = (worlds.cat_and_mouse, 10) if case == "cat" else (worlds.walled_grid, case)
     path = worlds.written(text(side))
 
@@ -33,12 +34,14 @@ def measure(case):
         record("open the world", driver.until_shown(partial(driver.window.open, path)))
         measure_stepping(driver)
         measure_jumping(driver)
-        record_peak_memory("peak memory so far")
-        record("jump ÷ the API", share_of_the_api(driver), "×")
-        if case in worlds.SIZES.values():
+        driver.until_shown(driver.desk.conductor.reset)
+        jump(driver, 3 * JUMP_SECONDS)  # with the branch that was left beside it
+        record_peak_memory("peak memory in learning")
+        if case in EVERY_FEATURE:
             for part in (measure_painting, measure_files, measure_rules):
                 part(driver)
             record_peak_memory("peak memory after all")
+        record("jump ÷ the API", share_of_the_api(driver), "×")  # last, since it holds a second run
 
     drive(script)
 
@@ -99,18 +102,24 @@ def measure_jumping(driver):
     record("longest stall in a jump", max(gaps))
     record("Stop", statistics.median(stops))
     driver.settle()
-    record("Back", statistics.median(press(driver, Qt.Key.Key_Backspace) for _ in range(3)))
+    first, *later = (press(driver, Qt.Key.Key_Backspace) for _ in range(4))
+    record("Back", first)
+    record("Back again", statistics.median(later))
     seek, end = driver.desk.conductor.seek, driver.snapshot.steps
     record("scrub", statistics.median(driver.until_shown(partial(seek, end * part // 7)) for part in (1, 5, 3)))
 
 
 def share_of_the_api(driver):
-    """The same steps of the same run, by turns with the window and without."""
-    driver.until_shown(driver.desk.conductor.reset)
-    twin = Simulation.of(driver.snapshot.world)
-    rates = {"window": lambda: jump(driver, 0.4)[0], "API": lambda: (driver.settle(), steps_a_second(twin, 0.4))[1]}
-    medians = interleaved(rates, 3)
-    return medians["window"] / medians["API"]
+    """The same steps of the same run, by turns with the window and without. Later steps of a run are often faster."""
+    world, shares = driver.snapshot.world, []
+    driver.until_shown(partial(driver.desk.conductor.send, Begin(world, world.settings())))
+    twin = Simulation.of(world)
+    for _ in range(5):
+        rate = jump(driver, 0.4)[0]
+        driver.settle()
+        steps = driver.snapshot.steps - twin.process.steps
+        shares.append(rate * seconds(partial(twin.do, Advance(steps=steps))) / steps)
+    return statistics.median(shares)
 
 
 def measure_painting(driver):
