@@ -66,6 +66,9 @@ class Canvas(QWidget):
             pan, self.zoom = fixed + (self._pan - fixed) * (zoom / self.zoom), zoom
             self._pan_to(pan)
 
+    def pan_by(self, pixels: QPointF) -> None:
+        self._pan_to(self._pan + QPointF(pixels.x() / self.width(), pixels.y() / self.height()))
+
     def _pan_to(self, pan: QPointF) -> None:
         self._pan = QPointF(*(min(0.0, max(1 - self.zoom, part)) for part in (pan.x(), pan.y())))
         self.update()
@@ -102,7 +105,7 @@ class Canvas(QWidget):
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             if not self._holds_agent:
                 self._pressed = event.position()
-                self._pan_to(self._pan + QPointF(moved.x() / self.width(), moved.y() / self.height()))
+                self.pan_by(moved)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None and event.button() == Qt.MouseButton.LeftButton:

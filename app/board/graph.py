@@ -69,6 +69,11 @@ class GraphFigure:
         self.crowd = len(self.pairs.get(self.crowded, ())) or 1
         self._layouts: dict[object, Layout] = {}
 
+    def move(self, state: int, place: list[float]) -> None:
+        """While the editor drags a state. The scale stays, or the board would slide from under the pointer."""
+        self.places[state] = place
+        self._layouts.clear()
+
     def room(self, area: QRectF) -> QRectF:
         """For the states. A list of labels too tall to stand under its arrow has a margin to itself."""
         size = ink.smallest_type()

@@ -65,6 +65,7 @@ class GridPainting:
                 yield state, symbol
                 self.painter.translate(cells.width, 0)
             self.painter.setTransform(home)
+            ink.give_way()
 
     def at(self, state: int) -> AbstractContextManager[None]:
         return ink.origin_at(self.painter, self.figure.centre(self.area, state))

@@ -2,6 +2,8 @@
 
 import functools
 import math
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -177,3 +179,9 @@ def origin_at(painter: QPainter, point: QPointF) -> Iterator[None]:
     painter.translate(point)
     yield
     painter.translate(-point)
+
+
+def give_way() -> None:
+    """A thread that paints drops and retakes the GIL so fast that the window's, which is waiting, never gets it."""
+    if threading.current_thread() is not threading.main_thread():
+        time.sleep(1e-4)

@@ -61,7 +61,9 @@ class EditScreen(Screen):
         bench.changed.connect(self.refresh)
         bench.judged.connect(self._tell)
         self.easel.pointed.connect(self._point)
-        self.states.view.selectionModel().currentRowChanged.connect(lambda index: self.easel.select(index.row()))
+        self.states.view.selectionModel().currentRowChanged.connect(
+            lambda index: self.easel.graph_tool.select(index.row())
+        )
         self.refresh()
 
     def _top_row(self, actions: Actions) -> QLayout:
@@ -151,8 +153,8 @@ class EditScreen(Screen):
 
     def _point(self) -> None:
         self._saved = None
-        if not self.bench.document.rows and self.easel.state is not None:
-            self.states.view.selectRow(self.easel.state)
+        if not self.bench.document.rows and self.easel.graph_tool.state is not None:
+            self.states.view.selectRow(self.easel.graph_tool.state)
         self._tell()
 
     def _tell(self) -> None:
@@ -172,7 +174,7 @@ class EditScreen(Screen):
             self.status.show_text(tr("Saved as {path}.", path=bench.sheet.path))
         elif bench.document.rows:
             hint = tr("Drag to paint, or use the arrows and Space. The wheel zooms, and the right button pans.")
-            self.status.show_text(f"{cell_name(*self.easel.square)} · {hint}")
+            self.status.show_text(f"{cell_name(*self.easel.map_tool.square)} · {hint}")
         else:
             self.status.show_text(
                 tr("Drag a state to move it. Double-click to add one. Shift-click joins the selected state to another.")

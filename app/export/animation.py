@@ -17,6 +17,7 @@ from app.board.painter import paint_board, paint_legend
 from app.board.scene import Scene
 from app.export import formats
 from app.export.drawings import LEGEND_HEIGHT, board_size
+from app.export.palette import Palette
 from engine.commands import Seek
 from engine.errors import InputError
 from engine.explain.formula import formula_lines
@@ -62,10 +63,11 @@ class Animation:
     def film(self) -> Generator[float, None, bytes]:
         """Yields the share that is done, and returns the file's content."""
         frames: deque[Image.Image] = deque()
+        palette = Palette(self._frame(self._last.snapshot))
         for step in self.steps:
             for _ in self._again.work(Seek(step)):
                 yield self.painted / len(self.steps)
-            frames.append(self._frame(self._again.snapshot()))
+            frames.append(palette.indexed(self._frame(self._again.snapshot())))
             self.painted += 1
             yield self.painted / len(self.steps)
         pause = STEP_MS if self.steps[-1] < MOST_FRAMES else SAMPLE_MS
@@ -74,14 +76,11 @@ class Animation:
         next(going).save(gif, "GIF", save_all=True, append_images=going, duration=durations, loop=0, optimize=False)
         return gif.getvalue()
 
-    def _frame(self, snapshot: Snapshot) -> Image.Image:
+    def _frame(self, snapshot: Snapshot) -> QImage:
         board, scene = board_size(self._last), replace(self._last, snapshot=snapshot)
         board = board.scaled(_LARGEST_BOARD.boundedTo(board * 1.6), Qt.AspectRatioMode.KeepAspectRatio)
         size = QSizeF(max(board.width(), _LEAST_WIDTH), board.height() + _HEADING + LEGEND_HEIGHT + _FORMULA)
-        picture = formats.image(size, lambda painter, rect: _paint_frame(painter, rect, scene), 1)
-        picture.convertTo(QImage.Format.Format_RGBX8888)
-        pixels = Image.frombytes("RGB", picture.size().toTuple(), picture.constBits(), "raw", "RGBX")
-        return pixels.quantize(255, Image.Quantize.FASTOCTREE)
+        return formats.image(size, lambda painter, rect: _paint_frame(painter, rect, scene), 1)
 
 
 def _paint_frame(painter: QPainter, rect: QRectF, scene: Scene) -> None:

@@ -1,11 +1,14 @@
 """A drawing as an image, or as the bytes of a PNG, SVG or PDF file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
+from shiboken6 import Shiboken
 
 from app import theme
 
@@ -24,8 +27,9 @@ def image(size: QSizeF, paint: Paint, scale: int | None = None) -> QImage:
     """By default it has up to three dots to a pixel, which is enough for print."""
     scale = scale or max(1, min(3, int(LONGEST_SIDE / max(size.width(), size.height()))))
     picture = QImage(size.toSize() * float(scale), QImage.Format.Format_RGB32)
+    np.frombuffer(picture.bits(), np.uint8).fill(0)  # the first touch of so much memory is slow, and Qt holds the GIL
     picture.setDevicePixelRatio(scale)
-    with QPainter(picture) as painter:
+    with _painter_on(picture) as painter:
         _draw(painter, QSizeF(size.toSize()), paint)
     picture.setDevicePixelRatio(1)
     dots_per_metre = round(DOTS_PER_INCH * scale / 0.0254)
@@ -47,7 +51,7 @@ def svg(size: QSizeF, paint: Paint) -> bytes:
     generator.setSize(size.toSize())
     generator.setViewBox(QRectF(QPointF(), size))
     generator.setTitle("qboard")
-    with QPainter(generator) as painter:
+    with _painter_on(generator) as painter:
         _draw(painter, size, paint)
     family = f'font-family="{theme.font(1).family()}'.encode()  # Verdana has nearly the same widths
     content = bytes(buffer.data().data()).translate(None, _NOT_IN_XML)
@@ -61,7 +65,7 @@ def pdf(size: QSizeF, *pages: Paint) -> bytes:
     writer.setResolution(DOTS_PER_INCH)
     writer.setPageSize(QPageSize(size / DOTS_PER_INCH, QPageSize.Unit.Inch))
     writer.setPageMargins(QMarginsF())
-    with QPainter(writer) as painter:
+    with _painter_on(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         for index, paint in enumerate(pages):
             if index:
@@ -71,6 +75,16 @@ def pdf(size: QSizeF, *pages: Paint) -> bytes:
 
 
 BY_SUFFIX: dict[str, Callable[[QSizeF, Paint], bytes]] = {".pdf": pdf, ".svg": svg, ".png": png}
+
+
+@contextmanager
+def _painter_on(device: QPaintDevice) -> Iterator[QPainter]:
+    """Ending a painter compresses a whole PDF page. Deleting it does so too, but lets go of the GIL meanwhile."""
+    painter = QPainter(device)
+    try:
+        yield painter
+    finally:
+        Shiboken.delete(painter)
 
 
 def _buffer() -> QBuffer:

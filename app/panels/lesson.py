@@ -53,8 +53,6 @@ class LessonBar(QWidget):
 class LessonTable(QLabel):
     """Chosen values as each episode left them. One that has just changed is in colour."""
 
-    tall = True  # it takes the learning curves' room too
-
     def __init__(self, tutor: Tutor) -> None:
         super().__init__()
         self.tutor = tutor

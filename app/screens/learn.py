@@ -42,6 +42,7 @@ class LearnScreen(Screen):
         self.conductor, self.guide, self.showing = conductor, tutor, conductor.showing
         self.stages, self.strips, self.tabs = QStackedWidget(), QStackedWidget(), QTabWidget()
         self._wanted: dict[QWidget, Wanted] = {}
+        self._tall: set[QWidget] = set()
         self._tab_titles: dict[QWidget, str] = {}
         self.canvas, self.update_panel = Canvas(), UpdatePanel(self.showing)
         self.handling = Handling(conductor, self.canvas)
@@ -65,7 +66,7 @@ class LearnScreen(Screen):
         self.history = ValueHistory(self.showing)
         self.add_stage(self.canvas, lambda _: True)
         self.add_strip(self.update_panel, lambda _: True)
-        self.add_tab(self.lesson_table, phrase("Table"), lambda _: self.guide.has_table)
+        self.add_tab(self.lesson_table, phrase("Table"), lambda _: self.guide.has_table, tall=True)
         self.add_tab(self.backup, phrase("Backup"), lambda snapshot: not snapshot.settings.rule.plans)
         self.add_tab(
             self.code, phrase("Code"), lambda snapshot: not (snapshot.settings.rule.plans or self.guide.has_table)
@@ -85,7 +86,9 @@ class LearnScreen(Screen):
         self._wanted[widget] = wanted
         self.strips.addWidget(widget)
 
-    def add_tab(self, widget: QWidget, title: str, wanted: Wanted = lambda _: True) -> None:
+    def add_tab(self, widget: QWidget, title: str, wanted: Wanted = lambda _: True, tall: bool = False) -> None:
+        """A tall one takes the learning curves' room too."""
+        self._tall |= {widget} if tall else set()
         self._wanted[widget], self._tab_titles[widget] = wanted, title
         self.tabs.addTab(widget, tr(title))
 
@@ -128,7 +131,7 @@ class LearnScreen(Screen):
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
         taught = self.guide.lesson is not None and tab in (self.backup, self.lesson_table)
-        self.curves.setVisible(not (self.presenting or getattr(tab, "tall", False) or self.height() < _SHORT))
+        self.curves.setVisible(not (self.presenting or tab in self._tall or self.height() < _SHORT))
         self.tabs.setVisible(not self.presenting or bool(self.showing.selected) or tab is self.code or taught)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

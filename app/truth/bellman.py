@@ -26,8 +26,6 @@ _SOURCES = {"estimate": phrase("Estimate"), "truth": phrase("Truth")}
 
 
 class BellmanPanel(QWidget):
-    tall = True  # it takes the learning curves' room too
-
     def __init__(self, oracle: Oracle) -> None:
         super().__init__()
         self.oracle, self.showing = oracle, oracle.showing

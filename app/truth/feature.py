@@ -46,7 +46,8 @@ class TruthFeature(QObject):
         learn, showing = self.learn, self.showing
         learn.add_strip(PlanningStrip(showing, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans)
         learn.add_strip(self.bellman.strip, lambda _: self._on_bellman)
-        learn.add_tab(self.bellman, phrase("Bellman"), lambda _: not showing.asking)  # it could give the answer away
+        # While the class is asked, the equation could give the answer away.
+        learn.add_tab(self.bellman, phrase("Bellman"), lambda _: not showing.asking, tall=True)
         learn.add_tab(self.errors, phrase("Error"), lambda _: not (showing.truth_hidden or self.tutor.has_table))
 
     @property

@@ -79,7 +79,7 @@ def snapshot(learner: "Learner", states: Ints | None) -> Snapshot:
         q=np.where(learner.allowed[rows], learner.q[rows], np.nan),
         values=agent.top[rows].copy(),
         best=agent.best[rows].copy(),
-        visits=_narrowed(learner.visits[rows]),
+        visits=_narrowed(learner.visits[rows], learner.steps),
         table=Table(agent.table[rows].copy(), learner.first_table.mixtures) if has_table else None,
         states=states,
         position=learner.position,
@@ -95,9 +95,9 @@ def snapshot(learner: "Learner", states: Ints | None) -> Snapshot:
     )
 
 
-def _narrowed(visits: Ints) -> Ints:
+def _narrowed(visits: Ints, steps: int) -> Ints:
     """A copy. That of a large table takes half the memory, for as long as no state's sum could overflow."""
-    fits = len(visits) > MOST_STATES_WITH_MEMORY and visits.max() < 2**31 // visits.shape[1]
+    fits = len(visits) > MOST_STATES_WITH_MEMORY and (steps < 2**31 or visits.max() < 2**31 // visits.shape[1])
     return visits.astype(np.int32 if fits else np.int64)
 
 

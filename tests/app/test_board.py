@@ -1,5 +1,8 @@
 """What the board draws, at every size."""
 
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
@@ -12,7 +15,7 @@ from app.board.painter import figure_of, paint_board
 from app.board.scene import VIEWS, Scene, Spot
 from engine.commands import Advance
 from engine.simulation import Simulation
-from engine.worlds import built_in_worlds, parse_world
+from engine.worlds import built_in_worlds, load_world, parse_world
 
 AREA = QRectF(0, 0, 680, 480)
 EVERYTHING = """
@@ -188,3 +191,14 @@ def test_a_graph_marks_the_arrows_of_a_path(drawn):
     middles = [((figure.centre(AREA, one) + figure.centre(AREA, 4)) / 2).toPoint() for one in (1, 5)]
     before, after = ([picture.pixel(at.x() + 5, at.y() + 5) for at in middles] for picture in pictures)
     assert (before[0] != after[0], before[1] != after[1]) == (True, False)
+
+
+@pytest.mark.parametrize("name", ["cliff", "lecture-1", "cat-and-mouse"])
+def test_a_figure_is_kept_for_its_world_and_does_not_keep_the_world(qapp, name):
+    world = load_world(name)
+    figure, gone = figure_of(world), weakref.ref(world)
+    assert figure_of(world) is figure
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(figure_of, world).result() is not figure
+    del world
+    assert gone() is None

@@ -8,8 +8,10 @@ import xml.etree.ElementTree as ET
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from PySide6.QtGui import QColor
 
 from app import theme
+from app.board import ink
 from app.cli import qboard
 from app.export import figure, worksheet
 from app.export.animation import MOST_FRAMES, Animation, frame_steps
@@ -126,6 +128,17 @@ def test_a_long_run_is_sampled_from_end_to_end(last, entries):
     assert steps == sorted(set(steps))
 
 
+def test_an_animations_fills_are_the_scales_own(folder):
+    run("train cliff --episodes 20 --save cliff.qboard")
+    run("export cliff.qboard cliff.gif --view v")
+    scale = {QColor(argb).getRgb()[:3] for argb in ink.palette(theme.LIGHT).tolist()}
+    with Image.open(folder / "cliff.gif") as film:
+        film.seek(film.n_frames - 1)
+        last = film.convert("RGB")
+    fills = {last.getpixel((last.width * (2 * column + 1) // 24, 69)) for column in range(12)}  # the first row
+    assert len(fills) > 3 and fills <= scale
+
+
 def test_an_animation_repeats_the_run_and_leaves_it_alone():
     simulation = Simulation.of("cliff")
     early = simulation.apply(Advance(steps=10))
@@ -135,9 +148,9 @@ def test_an_animation_repeats_the_run_and_leaves_it_alone():
 
     def note(snapshot):
         seen[snapshot.steps] = snapshot.q.tobytes()
-        return Image.new("P", (1, 1))
+        return paint(snapshot)
 
-    animation._frame = note
+    paint, animation._frame = animation._frame, note
     list(animation.film())
     assert (max(seen), seen[10], seen[35]) == (35, early.q.tobytes(), late.q.tobytes())
     assert (simulation.process.steps, simulation.timeline.branch.end) == (35, 40)

@@ -26,7 +26,7 @@ def settle(lecturer):
 
 def stroke(lecturer, *squares):
     easel = edit(lecturer).easel
-    points = [easel.box_of(square).center().toPoint() for square in squares]
+    points = [easel.map_tool.box_of(square).center().toPoint() for square in squares]
     lecturer.qtbot.mousePress(easel, LEFT, pos=points[0])
     for point in points[1:]:
         lecturer.qtbot.mouseMove(easel, point)

@@ -1,9 +1,12 @@
+import threading
+
 import pytest
 from PIL import Image
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from app.board.scene import Spot
+from app.export import formats
 from engine.replay import Replay
 
 
@@ -130,3 +133,18 @@ def test_italian_tables_name_the_moves_in_italian_and_read_back(taught):
     assert "s1\test\t0\ts2" in log
     again = Replay.of(log, taught.snapshot.world, {}, q).finish()
     assert again.updates[0].new == pytest.approx(73.8 + 0.1 * (90 - 73.8))
+
+
+def test_no_export_is_painted_on_the_windows_thread_or_in_its_dress(taught, tmp_path, monkeypatch):
+    def note(painter, size, paint):
+        threads.add(threading.current_thread())
+        draw(painter, size, paint)
+
+    threads, draw, light = set(), formats._draw, export(taught, "board", tmp_path / "light.png")
+    monkeypatch.setattr(formats, "_draw", note)
+    taught.do("dark")
+    taught.do("size_large")
+    assert export(taught, "board", tmp_path / "dark.png") == light
+    for what, name in (("board", "a.svg"), ("worksheet", "a.pdf"), ("animation", "a.gif")):
+        export(taught, what, tmp_path / name)
+    assert threads and threading.main_thread() not in threads

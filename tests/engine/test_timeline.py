@@ -33,6 +33,7 @@ def crowded(monkeypatch):
     """A checkpoint after every chunk, and room for only a few."""
     monkeypatch.setattr(timeline, "CHUNK_SECONDS", 0.0)
     monkeypatch.setattr(timeline, "_FIRST_CHUNK", 7)
+    monkeypatch.setattr(timeline, "_FOOTHOLD", 3)
     monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 5)
     monkeypatch.setattr(timeline, "SECONDS_A_BYTE", 0.0)
 
@@ -176,6 +177,7 @@ def test_a_jump_can_be_stopped_and_edited_between_chunks():
 
 
 def test_checkpoints_keep_to_their_budget_and_spread_over_the_run(crowded, monkeypatch):
+    monkeypatch.setattr(timeline, "_FOOTHOLD", 3)
     monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 1000)
     monkeypatch.setattr(timeline, "BUDGET", 100_000)
     simulation = after([Advance(1500)], grid("\n".join(["S" + "." * 9, *["." * 10] * 8, "." * 9 + "G"])))
@@ -213,3 +215,27 @@ def test_watching_ends_with_the_world_and_refuses_what_is_no_entry():
     for entry in (-1, 3 * 4, 999):
         with pytest.raises(InputError):
             simulation.do(Watch(entry))
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_long_seek_leaves_a_foothold_unless_an_edit_stands_there(monkeypatch, edited):
+    simulation, foothold = Simulation.of("cliff", alpha_decay=0.999), 30_000 - timeline._FOOTHOLD
+    simulation.timeline.keeps_checkpoints = False
+    for command in (Advance(steps=foothold), *[Improve()] * edited, Advance(steps=20_000)):
+        simulation.do(command)
+    simulation.timeline.keeps_checkpoints = True
+    monkeypatch.setattr(timeline, "SECONDS_A_BYTE", 1.0)  # so that no other is due
+    monkeypatch.setattr(timeline, "CHUNK_SECONDS", 1e-7)
+    simulation.do(Seek(30_000))
+    assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [foothold] * (not edited)
+
+
+def test_both_branches_share_the_budget(crowded, monkeypatch):
+    simulation = Simulation.of("cliff")
+    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 100)
+    monkeypatch.setattr(timeline, "BUDGET", budget := 16 * simulation.apply(Advance(steps=50)).q.size * 12)
+    for command in (Advance(steps=150), Reset(), Advance(steps=200)):
+        simulation.do(command)
+    left, branch = simulation.timeline.left, simulation.timeline.branch
+    assert left.size > 0
+    assert 0.8 * budget < left.size + branch.size < 1.05 * budget

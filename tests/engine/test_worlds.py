@@ -182,3 +182,28 @@ def test_a_built_in_world_is_rebuilt_from_its_text(name):
     again = rebuild_world(world.name, world.text)
     assert again.title == world.title
     assert np.array_equal(again.slots, world.slots)
+
+
+def test_learning_alone_keeps_no_list_of_outcomes():
+    world = parse_world('map = "S . G"\ncells.G.terminal = true\nslip = { forward = 0.5, back = 0.5 }')
+    assert world.can_end and world.dynamics.spread == 3
+    assert world.table is None
+    assert world.outcomes.of(1 * world.width + 1) == [(0.5, 2, 0.0), (0.5, 0, 0.0)]
+
+
+@pytest.mark.parametrize(
+    ("text", "can_end"),
+    [
+        ('map = "S # G"', False), ('map = "S . G"\nactions = ["west"]', False), ('map = "S J # G"', True),
+        ('map = "S E # G"', True), ('map = "G . S"', True), ('map = "S # G"\nmax_steps = 9', True),
+    ],
+)  # fmt: skip
+def test_whether_an_episode_can_end(text, can_end):
+    cells = '\ncells = { G = { terminal = true }, J = { jump_to = "G" }, E = { exit_reward = 1 } }'
+    assert parse_world(text + cells).can_end == can_end
+
+
+def test_a_grids_names_behave_as_a_list():
+    names = parse_world('map = """\n. # N\n. . .\n"""\ncells.N.name = "home"').states
+    wanted = ["A1", "home", "A2", "B2", "C2"]
+    assert (list(names), [names[at] for at in range(-5, 5)], names[1:3]) == (wanted, wanted * 2, wanted[1:3])
