@@ -14,6 +14,7 @@ from engine.compare.experiment import Experiment, variations
 from engine.compare.tables import by_episode
 from engine.errors import InputError, one_of
 from engine.files.runs import change_settings, check_destination, open_run, save_run
+from engine.learning.learner import Learner
 from engine.records import Curve
 from engine.replay import replay
 from engine.results import policy_by_name, q_by_name, update_by_name, values_by_name
@@ -99,11 +100,13 @@ class Run(Result):
 
     def step(self, action: str | None = None) -> dict[str, Any] | None:
         """Take one step, by this action if one is named, and return its update. A planner's backup gives None."""
+        process = self.simulation.process
         if action is not None:
-            state = self.simulation.snapshot().state or 0
-            self.simulation.do(commands.Choose(self.simulation.world.find_action(state, str(action))))
-        now = self.simulation.apply(commands.Advance(steps=1))
-        return update_by_name(now.update, now.world) if now.update else None
+            state = process.state if isinstance(process, Learner) else 0
+            self._do(commands.Choose(process.world.find_action(state, str(action))))
+        self._do(commands.Advance(steps=1))
+        update = process.last_update() if isinstance(process, Learner) else None
+        return update_by_name(update, process.world) if update else None
 
     def back(self, steps: int = 1) -> Self:
         return self._do(commands.Back(whole_number("steps", steps) or 0))

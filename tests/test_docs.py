@@ -36,6 +36,21 @@ def test_the_example_lesson_plays(tmp_path):
     assert (captions[0], captions[2]) == ("After 4 episodes, Q(s1,east) = 5.12.", "It becomes 10.")
 
 
+@pytest.mark.parametrize(
+    ("page", "claim"),
+    [
+        ("planning.md", "round(simulation.snapshot().values.max(), 6) == 1"),
+        ("compare.md", "len(setups) == 2"),
+        ("gymnasium.md", "env.world.name == 'cliff'"),
+    ],
+)
+def test_the_python_examples_run(page, claim):
+    """They import from inside the engine, which must therefore stay where the manual says that it is."""
+    names = {}
+    exec(blocks(page, "python")[0], names)
+    assert eval(claim, names)
+
+
 def test_the_commands_page_is_whole_and_its_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (PROJECT / "docs" / "commands.md").read_text(encoding="utf-8")

@@ -182,7 +182,7 @@ class GridPainting:
                 if not self.world.terminal[scene.journey[1]]:
                     row, column = self.figure.square_of(scene.journey[1])
                     y = box.bottom() - size * 0.4 * (row == self.figure.rows - 1)
-                    align = 0.9 if column == self.figure.columns - 1 else 0.5
+                    align = 1 if column == self.figure.columns - 1 else 0.5
                     ink.pill(self.painter, box.right(), y, text, size, self.look.roles["reward"], align)
         if scene.switched is not None:
             with self.at(scene.switched):

@@ -4,7 +4,7 @@ import random
 import time
 from functools import partial
 
-from engine import Run, compare_setups, solve
+from engine import Run, compare_setups, replay_steps, solve
 from engine.commands import Advance
 from engine.worlds import load_world, parse_world
 from tests.benchmarks import worlds
@@ -30,6 +30,8 @@ def measure(side):
         record(name, typical(partial(solve, world, **options)))
     compare_setups(tiny, 1, 1)
     record("compare 4 seeds × 1 episode", typical(partial(compare_setups, world, 1, 4)))
+    replay_steps(worlds.STEPS, tiny)
+    record("replay 1,000 given steps", typical(partial(replay_steps, worlds.STEPS, world)))
     run = Run(world).train(steps=LONG_JUMP)
     measure_rewinding(run)
     record("step", typical(run.step))

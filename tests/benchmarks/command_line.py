@@ -15,14 +15,21 @@ COMMANDS = (
     "solve world.toml --json",
     "compare world.toml --episodes 1 --seeds 4",
     "replay world.toml steps.csv",
+    "check world.toml student.py",
     *(f"export run.qboard out.{suffix}" for suffix in ("svg", "pdf", "png", "csv", "tex", "gif")),
 )
+STUDENT = """
+def q_learning(q, step, alpha, gamma):
+    old, ahead = q[step.state][step.action], max((q[step.next_state][a] for a in step.next_actions), default=0)
+    return old + alpha * (step.reward + gamma * ahead - old)
+"""
 FOR_A_CLASS = ("worlds", "lesson lecture-1", "worksheet world.toml out.pdf", "export run.qboard out.svg --curve")
 
 
 def measure(side):
     worlds.written(worlds.walled_grid(side))
-    Path("steps.csv").write_text("state,action,next_state\n" + "A1,east,B1\nB1,west,A1\n" * 50, encoding="utf-8")
+    Path("steps.csv").write_text(worlds.STEPS, encoding="utf-8")
+    Path("student.py").write_text(STUDENT, encoding="utf-8")
     smallest = side == min(worlds.SIZES.values())
     for command in COMPILING * smallest:
         qboard(command)

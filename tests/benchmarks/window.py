@@ -37,8 +37,10 @@ def measure(case):
         driver.until_shown(driver.desk.conductor.reset)
         jump(driver, 3 * JUMP_SECONDS)  # with the branch that was left beside it
         record_peak_memory("peak memory in learning")
+        if case == "cat":
+            record("an exam", driver.until_shown(driver.desk.actions["chase_exam"].trigger))
         if case in EVERY_FEATURE:
-            for part in (measure_painting, measure_files, measure_rules):
+            for part in (measure_painting, measure_files, measure_rules, measure_editing):
                 part(driver)
             record_peak_memory("peak memory after all")
         record("jump ÷ the API", share_of_the_api(driver), "×")  # last, since it holds a second run
@@ -72,9 +74,9 @@ def show(driver):
     driver.settle()
 
 
-def press(driver, key):
+def press(driver, *key):
     driver.pause(0.03)
-    return driver.until_shown(partial(QTest.keyClick, driver.window.focusWidget() or driver.window, key))
+    return driver.until_shown(partial(QTest.keyClick, driver.window.focusWidget() or driver.window, *key))
 
 
 def measure_stepping(driver):
@@ -159,3 +161,17 @@ def measure_rules(driver):
             partial(driver.desk.conductor.send, Begin(world, world.settings(settings)), Advance(steps=1))
         )
         record(name, jump(driver, 0.15)[0] / 1e6, "M backups/s" if name in planners else "M steps/s")
+
+
+def measure_editing(driver):
+    def until_done(act):
+        return seconds(lambda: (act(), driver.settle(), driver.window.repaint()))
+
+    walls = driver.desk.learn.handling.walls
+    driver.until_shown(partial(driver.desk.conductor.configure, {"algorithm": "q-learning"}))
+    record("put a wall under the learner", driver.until_shown(partial(walls.set, (0, 2), True)))
+    record("open the editor", until_done(partial(driver.desk.switcher.go_to, "edit")))
+    driver.window.editor.screen.brushes.pick("wall")
+    strokes = (press(driver, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier) for _ in range(5))
+    record("paint a cell, from key to pixels", statistics.median(strokes))
+    driver.desk.switcher.go_to("gridworld")

@@ -14,6 +14,8 @@ LEARNERS = {name: {"algorithm": name} for name, rule in ALGORITHMS.items() if no
     "soft max": {"soft_max": True},
 }
 
+STEPS = "state,action,next_state\n" + "A1,east,B1\nB1,west,A1\n" * 500
+
 FROZEN_LAKE = '''
 slip = { forward = "1/3", left = "1/3", right = "1/3" }
 cells = { H = { terminal = true }, G = { terminal = true, reward = 1 } }
