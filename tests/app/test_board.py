@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from app import theme
@@ -14,6 +14,7 @@ from app.board.cells import Cells, Detail
 from app.board.painter import figure_of, paint_board
 from app.board.scene import VIEWS, Scene, Spot
 from engine.commands import Advance
+from engine.explain.cycle import Stage
 from engine.simulation import Simulation
 from engine.worlds import built_in_worlds, load_world, parse_world
 
@@ -191,6 +192,15 @@ def test_a_graph_marks_the_arrows_of_a_path(drawn):
     middles = [((figure.centre(AREA, one) + figure.centre(AREA, 4)) / 2).toPoint() for one in (1, 5)]
     before, after = ([picture.pixel(at.x() + 5, at.y() + 5) for at in middles] for picture in pictures)
     assert (before[0] != after[0], before[1] != after[1]) == (True, False)
+
+
+def test_a_graph_lights_the_arrow_taken_from_the_move_on(drawn):
+    snapshot = Simulation.of("lecture-2").apply(Advance(steps=4))  # from s4 into s5
+    link = next(link for link in figure_of(snapshot.world).links(AREA) if link[:2] == (3, 4))
+    beside = link.curve.pointAtPercent(0.3).toPoint() + QPoint(0, 7)
+    unlit = drawn(Scene(snapshot, with_agent=False))[0].pixel(beside)
+    lit = [stage for stage in Stage if drawn(Scene(snapshot, stage=stage))[0].pixel(beside) != unlit]
+    assert lit == [Stage.MOVE, Stage.LOOK_AHEAD, Stage.SWITCH, Stage.UPDATE]
 
 
 @pytest.mark.parametrize("name", ["cliff", "lecture-1", "cat-and-mouse"])

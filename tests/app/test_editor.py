@@ -82,6 +82,19 @@ def test_applying_keeps_q_and_goes_on_playing(lecturer):
     assert lecturer.snapshot.steps > 0
 
 
+def test_applying_sends_gamma_only_if_it_was_edited(lecturer):
+    lecturer.configure(gamma=0.25)
+    stroke(lecturer, (0, 0))
+    lecturer.do("apply_world")
+    lecturer.wait(lambda: "A1" not in lecturer.snapshot.world.states)
+    assert lecturer.snapshot.settings.gamma == 0.25
+    edit(lecturer)
+    lecturer.type("edit_gamma", "0.5")
+    lecturer.do("apply_world")
+    lecturer.wait(lambda: lecturer.snapshot.world.gamma == 0.5)
+    assert lecturer.snapshot.settings.gamma == 0.5
+
+
 def test_a_wall_comes_and_goes_from_the_boards_menu(lecturer):
     lecturer.do("jump")
     before, canvas, menu = lecturer.snapshot, lecturer.desk.learn.canvas, lecturer.desk.learn.handling.menu
@@ -179,6 +192,16 @@ def test_a_graph_is_edited_in_its_table_and_by_dragging(lecturer):
         lecturer.find("edit_states_remove").click()
         easel.grab()
     assert not screen.bench.document.file.states
+
+
+@pytest.mark.parametrize(("key", "place"), [(Key.Key_Left, [0.5, 0]), (Key.Key_Right, [1.5, 0])])
+def test_a_state_moves_by_the_arrow_keys_but_never_onto_another(lecturer, key, place):
+    lecturer.do("new_graph")
+    easel = edit(lecturer).easel
+    lecturer.qtbot.mouseClick(easel, LEFT, pos=easel.centre_of(1).toPoint())
+    for _ in range(2):
+        lecturer.qtbot.keyClick(easel, key)
+    assert [list(state.at) for state in easel.bench.document.file.states.values()] == [[0, 0], place, [2, 0]]
 
 
 def test_a_cat_and_mouse_board_has_walls_and_rules(lecturer):

@@ -86,6 +86,14 @@ def test_a_question_leaves_the_window_its_keys(lecturer):
     assert seen == [(False, 0), (True, 1), (False, 1), (True, 2), (False, 2)]
 
 
+def test_turning_the_quiz_off_reveals_the_result(lecturer):
+    lecturer.open("lecture-1")
+    for action in ("quiz", "step", "quiz"):
+        lecturer.do(action)
+    assert lecturer.find("update_sum").words.endswith("= 73.8")
+    assert lecturer.desk.showing.scene.snapshot.q[S1, EAST] == pytest.approx(73.8)
+
+
 def test_arrow_keys_steer_and_shift_only_chooses(lecturer):
     lecturer.open("lecture-2")
     lecturer.press(Key.Key_Right)

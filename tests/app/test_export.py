@@ -66,6 +66,19 @@ def test_an_animation_can_be_stopped(taught, tmp_path):
     assert not (tmp_path / "run.gif").exists()
 
 
+def test_an_animations_progress_does_not_cover_a_later_message(taught, tmp_path):
+    session, free = taught.window.exports.exporter.session, threading.Event()
+    session.run(free.wait)
+    try:
+        choose(taught, taught.desk.actions["export_animation"], tmp_path / "run.gif")
+        taught.desk.banner.refuse("Something else.")
+        session.busy_changed.emit()  # as with each frame
+        assert taught.message == "⚠ Something else."
+    finally:
+        free.set()
+    taught.until(lambda: "Wrote" in taught.message)
+
+
 def test_an_added_suffix_never_replaces_a_file_unasked(taught, tmp_path):
     (old := tmp_path / "board.pdf").write_text("mine")
     choose(taught, taught.desk.actions["export_board"], tmp_path / "board")

@@ -133,6 +133,17 @@ def test_sliders_act_in_mid_jump_and_stop_keeps_what_was_learned(lecturer):
     assert not lecturer.desk.actions["stop"].isEnabled()
 
 
+def test_stop_does_not_cancel_a_reset_that_is_waiting(lecturer):
+    lecturer.do("step", 3)
+    conductor, free = lecturer.desk.conductor, threading.Event()
+    lecturer.desk.session.run(free.wait)
+    conductor.reset()
+    conductor.stop()
+    free.set()
+    lecturer.wait()
+    assert lecturer.count("step_count") == 0
+
+
 def test_sliders_show_the_decayed_rates_without_sending_them(lecturer):
     lecturer.open("lecture-2")
     lecturer.type("alpha_decay", "0.5")

@@ -72,6 +72,20 @@ def test_it_says_why_the_gamma_term_is_there_or_not():
     assert (plain(told.sum), "no γ term" in told.look_ahead) == ("Q(s4,←) ← 0 + 1 · [ 10 − 0 ] = 10", True)
 
 
+@pytest.mark.parametrize(
+    ("settings", "ending"),
+    [
+        ({"algorithm": "dyna-q", "planning_steps": 5}, "from the model: 5."),
+        ({"algorithm": "dyna-q", "planning_steps": 1}, "from the model: 1."),
+        ({"algorithm": "sarsa-lambda"}, "through their traces: 3."),
+        ({"algorithm": "monte-carlo"}, "their own returns: 3."),
+    ],
+)
+def test_it_counts_the_updates_beyond_the_one_on_show(settings, ending):
+    last = Simulation.of("lecture-2", **settings).apply(Advance(steps=4))  # s1, s2, s3, s4 and the goal
+    assert explain(last.update, last.world).beyond.endswith(ending)
+
+
 def test_the_soft_max_shows_its_weights():
     soft = Simulation.of("lecture-1", soft_max=True, temperature=10).apply(Advance(steps=1))
     assert "The weights are 0.86, 0.12, 0.021." in explain(soft.update, soft.world).look_ahead  # 1 : e⁻² : e⁻³·⁷

@@ -154,6 +154,12 @@ def test_a_reset_can_be_undone(restart):
     assert bits(simulation) == before
 
 
+def test_a_reset_before_the_first_step_can_be_undone_if_values_were_set():
+    simulation = after([SetValue(0, EAST, 3)])
+    assert simulation.apply(Reset()).q[0, EAST] == 0
+    assert simulation.apply(Return()).q[0, EAST] == 3
+
+
 def test_a_reset_keeps_the_settings_but_not_their_decay():
     simulation = after([Advance(200), Configure({"gamma": 0.5}), Reset()], **DECAYING)
     assert bits(simulation) == bits(Simulation.of(ROOM, gamma=0.5, **DECAYING))
@@ -162,6 +168,13 @@ def test_a_reset_keeps_the_settings_but_not_their_decay():
 def test_a_dragged_slider_is_logged_once():
     simulation = after([Advance(5), *(Configure({"alpha": step / 10}) for step in range(10))])
     assert [logged.edit for logged in simulation.snapshot().history.edits] == [Configure({"alpha": 0.9})]
+
+
+@pytest.mark.parametrize("changes", [({"alpha": 0.2, "gamma": 0.5}, {"alpha": 0.7}), ({"gamma": 0.5}, {"alpha": 0.7})])
+def test_a_slider_does_not_take_another_setting_out_of_the_log(changes):
+    simulation = after([Advance(5), *map(Configure, changes), Advance(5), Seek(0)])
+    update = simulation.apply(Seek(10)).update
+    assert (update.alpha, update.gamma) == (0.7, 0.5)
 
 
 def test_a_jump_can_be_stopped_and_edited_between_chunks():
