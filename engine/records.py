@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.algorithms import ALGORITHMS, Algorithm
 from engine.chances import evenly
-from engine.mdp import Floats, Ints
+from engine.mdp import Bools, Floats, Ints
 
 Index = np.uint64  # of states and actions in compiled code, where a signed index costs a test for being negative
 NONE = Index(2**63 - 1)  # no position yet, or no action chosen yet
@@ -158,6 +158,10 @@ class Table(NamedTuple):
         chances[choice >= 0] = np.eye(allowed.shape[-1])[choice[choice >= 0]]
         chances[choice < UNIFORM] = self.mixtures[-2 - choice[choice < UNIFORM]]
         return chances
+
+    def beaten(self, best: Bools, available: Bools) -> Bools:
+        """The states in which it may take an action that is not among the best."""
+        return np.asarray(((self.chances(available) > 0) & ~best).any(axis=1))
 
     @classmethod
     def of(cls, rows: Any, states: int, width: int) -> "Table":

@@ -72,7 +72,8 @@ class Exporter(QObject):
         def write(content: bytes) -> None:
             self._write(path, partial(write_atomically, path, content))
 
-        self._filming[self.session.run(animation.film, write, stoppable=True)] = animation, path
+        ticket = self.session.run(animation.film, write, stoppable=True)
+        self._filming[ticket] = animation, path
         self._tell_progress(animation, path)
 
     def _follow(self) -> None:

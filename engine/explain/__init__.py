@@ -1,1 +1,1 @@
-"""Updates, backups and equations in words and numbers. It is data, not markup, and nothing is computed again."""
+"""Updates, backups and equations in words and numbers. It is data, not markup, and comes from what was recorded."""

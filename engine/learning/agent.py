@@ -1,4 +1,4 @@
-"""The agent's tables as compiled code sees them, and the only functions that read and write Q.
+"""The agent's tables as compiled code sees them, and the functions through which it reads and writes Q.
 
 The speed tricks live here, behind plain names. Q is one flat array. An unavailable action holds −∞, so that no max
 needs a mask; a terminal state holds 0. Each state's largest Q and its best actions (as bits) are kept up to date on
@@ -72,6 +72,22 @@ def q_of(agent: Agent, state: Any, action: Any) -> float:
 
 
 @inlined
+def max_q(agent: Agent, state: Any) -> float:
+    return agent.top[state]
+
+
+@inlined
+def v_of(agent: Agent, state: Any) -> float:
+    """A rule that learns no Q keeps V where the others keep max Q."""
+    return agent.top[state]
+
+
+@inlined
+def write_v(agent: Agent, state: Any, value: float) -> None:
+    agent.top[state] = value
+
+
+@inlined
 def is_terminal(agent: Agent, state: Any) -> bool:
     return agent.best[state] == 0
 
@@ -79,6 +95,18 @@ def is_terminal(agent: Agent, state: Any) -> bool:
 @inlined
 def is_best(agent: Agent, state: Any, action: Any) -> bool:
     return Index(agent.best[state]) >> Index(action) & Index(1) == 1
+
+
+@inlined
+def are_several(actions: Any) -> bool:
+    """Of actions given as bits."""
+    return actions & (actions - Index(1)) != 0
+
+
+@inlined
+def mixture_at(agent: Agent, state: Any) -> Any:
+    """Where a stochastic row of the policy table begins in `mixtures`; see `engine.records.Table`."""
+    return Index(-2 - agent.table[state]) * agent.width
 
 
 @inlined

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.chances import as_bits
 from engine.jit import inlined, lowest_bit, rarely
-from engine.learning.agent import Agent, Change, Step, entry_of, largest, write_q
+from engine.learning.agent import Agent, Change, Step, are_several, entry_of, largest, write_q
 from engine.learning.luck import draw, pick, split
 from engine.learning.memory import Rows
 from engine.learning.rules import toward
@@ -48,7 +48,7 @@ def double_q(agent: Agent, tables: TwoTables, step: Step) -> Change:
     coin, for_ties = split(draw(agent.run))
     one, other = coin & Index(1), ~coin & Index(1)
     best = Index(tables.best[one, step.next_state])
-    next_action = pick(best, for_ties) if rarely(best & (best - Index(1)) != 0) else lowest_bit(best)
+    next_action = pick(best, for_ties) if rarely(are_several(best)) else lowest_bit(best)
     entry = entry_of(agent, step.state, step.action)
     tables.updates[one, entry] += 1
     alpha = 1 / tables.updates[one, entry] if agent.by_count else agent.run.alpha

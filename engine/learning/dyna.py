@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.jit import inlined
-from engine.learning.agent import Agent, Change, Step, echo, entry_of
+from engine.learning.agent import Agent, Change, Step, echo, entry_of, max_q
 from engine.learning.luck import below, draw, split
 from engine.learning.memory import Rows, length, room, scattered
 from engine.learning.rules import update_q
@@ -47,13 +47,13 @@ def memorise(model: Model, entry: Any, step: Step) -> None:
 def imagine(agent: Agent, model: Model, entry: Any) -> None:
     next_state = Index(model.next_states[entry])
     step = Step(entry // agent.width, entry % agent.width, model.rewards[entry], next_state, NONE, False)
-    change = update_q(agent, step, agent.top[next_state])
+    change = update_q(agent, step, max_q(agent, next_state))
     echo(agent, entry, model.next_states[entry], change.old, change.target, change.new, change.alpha)
 
 
 @inlined
 def dyna_q(agent: Agent, model: Model, step: Step) -> Change:
-    change, agent.run.echoes = update_q(agent, step, agent.top[step.next_state]), 0
+    change, agent.run.echoes = update_q(agent, step, max_q(agent, step.next_state)), 0
     memorise(model, entry_of(agent, step.state, step.action), step)
     for _ in range(agent.run.planning_steps):
         imagine(agent, model, Index(model.entries[below(model.tried[0], split(draw(agent.run))[0])]))

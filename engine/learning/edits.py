@@ -60,7 +60,7 @@ def _improve(learner: "Learner") -> None:
         raise InputError(tr("This rule learns no Q, so there is nothing to make the policy greedy about."))
     agent, allowed = learner.agent, learner.allowed
     best = (learner.q == agent.top[:, None]) & allowed
-    beaten = ((Table(agent.table, learner.first_table.mixtures).chances(allowed) > 0) & ~best).any(axis=1)
+    beaten = Table(agent.table, learner.first_table.mixtures).beaten(best, allowed)
     agent.table[beaten] = best[beaten].argmax(axis=1)
     if beaten.any():
         _unsettle(learner)

@@ -20,9 +20,9 @@ class Log(NamedTuple):
 
 
 @inlined
-def is_done(run: Any, last_step: int, last_episode: int, stable: int) -> bool:
-    """Whether the run has reached that step, that episode, or so many stable episodes in a row."""
-    return run.steps >= last_step or run.episodes >= last_episode or run.stable_for >= stable or run.diverged != 0
+def is_done(run: Any, last_step: int, last_episode: int, enough: int) -> bool:
+    """Whether the run has reached that step, that episode, or enough stable episodes in a row."""
+    return run.steps >= last_step or run.episodes >= last_episode or run.stable_for >= enough or run.diverged != 0
 
 
 @inlined

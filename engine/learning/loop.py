@@ -1,7 +1,10 @@
 """The one loop, to be read beside the slides. A step, a jump, a rewind, a replay and a comparison all run it.
 
-The comments are the pseudo-code. Of the rest, `note_…` writes down what the window shows, `rarely` is only a hint to
-the compiler, and `pause` is where the loop leaves an episode that it was not asked to finish.
+The comments are the pseudo-code. A step ends by choosing the next action, so that the window can show it. The loop
+leaves an episode that it was not asked to finish at the step `pause`, as it does after every single Step.
+
+A position is where things really stand, and the state is what the agent sees of that; only in Cat & Mouse do the two
+differ. `note_…` writes down what the window shows. `rarely` and `spread` are hints to the compiler.
 """
 
 import functools
@@ -24,7 +27,7 @@ def loop_for(variant: Variant, start: Any, move: Any, observe: Any) -> Callable[
     draws_first = ALGORITHMS[algorithm].needs_next_action
     switches = ALGORITHMS[algorithm].off_policy and behaviour == TABLE
 
-    def loop(given: Agent, memory: Any, world: Any, log: Log, last_step: int, last_episode: int, stable: int) -> None:
+    def loop(given: Agent, memory: Any, world: Any, log: Log, last_step: int, last_episode: int, enough: int) -> None:
         agent = specialised(given, width, behaviour, soft_max, by_count)
         run = agent.run
         # For each episode:
@@ -35,7 +38,7 @@ def loop_for(variant: Variant, start: Any, move: Any, observe: Any) -> Callable[
             position, state = run.position, observe(world, run.position)
             if run.action == NONE:
                 run.action, run.reason = choose(agent, state, NONE)
-            if is_done(run, last_step, last_episode, stable):
+            if is_done(run, last_step, last_episode, enough):
                 return
             # reduce α, and mark the policy stable
             if run.episode_steps == 0:
@@ -51,10 +54,11 @@ def loop_for(variant: Variant, start: Any, move: Any, observe: Any) -> Callable[
                 next_state, steps, gained = observe(world, next_position), steps + 1, gained + reward
                 terminal = rarely(is_terminal(agent, next_state))
                 note_move(agent, log, state, action, next_state, steps, pause)
-                # SARSA: a′ ← the policy's action in s′.  Q-learning: if an action beats π(s′), π(s′) ← it
                 next_action, next_reason, from_table = Index(0), 0, NONE
+                # under SARSA: a′ ← the policy's action in s′
                 if draws_first and not terminal:
                     next_action, next_reason = choose(agent, next_state, NONE)
+                # off-policy, with a table: if an action beats π(s′), π(s′) ← it
                 if switches and not terminal:
                     from_table = switch_table(agent, next_state, steps)
                 # Q(s,a) += α [ r + γ ahead − Q(s,a) ]
@@ -70,7 +74,7 @@ def loop_for(variant: Variant, start: Any, move: Any, observe: Any) -> Callable[
             note_update(run, log, step, change, position, next_position, reason, terminal, steps, gained)
             if step.ends:
                 end_episode(agent, log, terminal)
-            else:  # a pause: s′ and a′ wait in the record for the next call
+            else:  # a pause: the same s ← s′ and a ← a′, kept in the record for the next call
                 if not draws_first:
                     next_action, next_reason = choose(agent, next_state, from_table)
                 run.position, run.action, run.reason = next_position, next_action, next_reason

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.jit import inlined
-from engine.learning.agent import Agent, Change, Step, echo, entry_of, write_q
+from engine.learning.agent import Agent, Change, Step, echo, entry_of, v_of, write_q, write_v
 from engine.learning.episodes import VANISHED
 from engine.learning.memory import Rows, length, room, scattered
 from engine.learning.policies import expected_q
@@ -63,22 +63,22 @@ def remember(agent: Agent, visits: FirstVisits, entry: Any, reward: float) -> No
 def learn_returns(agent: Agent, visits: FirstVisits, step: Step, on_v: bool) -> Change:
     """Q(s,a) ← Q(s,a) + α · [ G − Q(s,a) ] backward along the path, or the same on V(s)"""
     own = entry_of(agent, step.state, 0 if on_v else np.int64(step.action))
-    before, ahead, agent.run.echoes = agent.top[step.state] if on_v else agent.q[own], 0.0, 0
+    before, ahead, agent.run.echoes = v_of(agent, step.state) if on_v else agent.q[own], 0.0, 0
     remember(agent, visits, own, step.reward)
     if step.ends:
-        ahead = gain = agent.top[step.next_state] if on_v else expected_q(agent, step.next_state)
+        ahead = gain = v_of(agent, step.next_state) if on_v else expected_q(agent, step.next_state)
         for index in range(visits.walked[0] - 1, -1, -1):
             entry, gain = Index(visits.path[index]), visits.rewards[index] + visits.discounts[index] * gain
             state, visits.returns[entry] = entry // agent.width, visits.returns[entry] + 1
             alpha = 1 / visits.returns[entry] if agent.by_count else agent.run.alpha
-            old = agent.top[state] if on_v else agent.q[entry]
+            old = v_of(agent, state) if on_v else agent.q[entry]
             new = old + alpha * (gain - old)
             if on_v:
-                agent.top[state] = new
+                write_v(agent, state, new)
             else:
                 write_q(agent, state, entry % agent.width, new)
             echo(agent, entry, -1, old, gain, new, alpha)
-    return Change(before, ahead, math.nan, agent.run.alpha, agent.top[step.state] if on_v else agent.q[own])
+    return Change(before, ahead, math.nan, agent.run.alpha, v_of(agent, step.state) if on_v else agent.q[own])
 
 
 @inlined

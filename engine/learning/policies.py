@@ -1,4 +1,7 @@
-"""How the agent picks an action: ε-greedy, softmax, or the lecture's policy table."""
+"""How the agent picks an action: ε-greedy, softmax, or the lecture's policy table.
+
+A set of actions is a number's bits, and `rarely` only tells the compiler which branch to make fast.
+"""
 
 import math
 from typing import Any
@@ -6,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine.jit import count_bits, inlined, lowest_bit, rarely
-from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, Agent, is_best, q_of
+from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, Agent, are_several, is_best, max_q, mixture_at, q_of
 from engine.learning.luck import below, draw, pick, split, weighted
 from engine.records import NONE, UNIFORM, Index, Reason
 
@@ -17,13 +20,14 @@ BEST, TIE, EXPLORED, FROM_TABLE, FROM_SOFTMAX, MANUAL = map(int, Reason)
 def choose(agent: Agent, state: Any, from_table: Any) -> Any:
     """An action and the reason for it. `from_table` is the table's action if it has been drawn already."""
     for_exploring, for_action = split(draw(agent.run))
-    if rarely(for_exploring < agent.run.explore_below):
+    if rarely(for_exploring < agent.run.explore_below):  # with chance ε
+        # To force an a′, the learner makes this step explore, which spares all other steps the test.
         if rarely(agent.run.forced != NONE) and agent.available[state] >> agent.run.forced & 1:
             return agent.run.forced, MANUAL
         return any_action(agent, state, for_action), EXPLORED
     if agent.behaviour == EPSILON_GREEDY:
         best = Index(agent.best[state])
-        if rarely(best & (best - Index(1)) != 0):
+        if rarely(are_several(best)):
             return pick(best, for_action), TIE
         return lowest_bit(best), BEST
     if agent.behaviour == SOFTMAX:
@@ -46,16 +50,16 @@ def table_action(agent: Agent, state: Any) -> Any:
     half = split(draw(agent.run))[0]
     if choice == UNIFORM:
         return any_action(agent, state, half)
-    return weighted(agent.mixtures, Index(-2 - choice) * agent.width, agent.width, 1.0, half)
+    return weighted(agent.mixtures, mixture_at(agent, state), agent.width, 1.0, half)
 
 
 @inlined
-def switch_table(agent: Agent, state: Any, step: int) -> Any:
+def switch_table(agent: Agent, state: Any, steps: int) -> Any:
     """If some action beats the table's, the table takes it for good. A tie changes nothing."""
     action = table_action(agent, state)
     if rarely(not is_best(agent, state, action)):
         run, best = agent.run, lowest_bit(Index(agent.best[state]))
-        run.switch_step, run.switch_state, run.switch_from, run.switch_to = step, state, action, best
+        run.switch_step, run.switch_state, run.switch_from, run.switch_to = steps, state, action, best
         agent.table[state], run.stable = best, False
         return best
     return action
@@ -66,7 +70,7 @@ def weigh(agent: Agent, state: Any) -> float:
     """Give each action the weight exp(Q / temperature), scaled so that the best has 1. Returns their sum."""
     total, coldness = 0.0, 1 / agent.run.temperature if agent.run.temperature > 1e-300 else math.inf
     for action in range(np.int64(agent.width)):
-        gap = q_of(agent, state, action) - agent.top[state]
+        gap = q_of(agent, state, action) - max_q(agent, state)
         agent.weights[action] = 1.0 if gap == 0 else math.exp(gap * coldness)
         total += agent.weights[action]
     return total
@@ -109,11 +113,11 @@ def expected_q(agent: Agent, state: Any) -> float:
         return soft_max_q(agent, state)
     average = average_q(agent, state)
     if agent.behaviour == EPSILON_GREEDY:
-        intended = agent.top[state]
+        intended = max_q(agent, state)
     elif agent.table[state] >= 0:
         intended = q_of(agent, state, agent.table[state])
     elif agent.table[state] == UNIFORM:
         intended = average
     else:
-        intended = mean_q(agent, state, agent.mixtures, Index(-2 - agent.table[state]) * agent.width)
+        intended = mean_q(agent, state, agent.mixtures, mixture_at(agent, state))
     return intended + agent.run.epsilon * (average - intended)

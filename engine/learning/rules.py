@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.jit import inlined
-from engine.learning.agent import Agent, Change, Step, entry_of, q_of, rate, write_q
+from engine.learning.agent import Agent, Change, Step, entry_of, max_q, q_of, rate, v_of, write_q, write_v
 from engine.learning.policies import expected_q, soft_max_q
 
 
@@ -31,7 +31,7 @@ def update_q(agent: Agent, step: Step, ahead: float) -> Change:
 @inlined
 def q_learning(agent: Agent, memory: Any, step: Step) -> Change:
     """ahead = max Q(s′,·), hard or soft"""
-    ahead = soft_max_q(agent, step.next_state) if agent.soft_max else agent.top[step.next_state]
+    ahead = soft_max_q(agent, step.next_state) if agent.soft_max else max_q(agent, step.next_state)
     return update_q(agent, step, ahead)
 
 
@@ -56,6 +56,6 @@ def td0(agent: Agent, memory: Any, step: Step) -> Change:
         for action in range(np.int64(agent.width)):
             visits += agent.visits[entry_of(agent, step.state, action)]
         alpha = 1 / visits
-    change = toward(agent.top[step.state], alpha, step.reward, agent.run.gamma, agent.top[step.next_state])
-    agent.top[step.state] = change.new
+    change = toward(v_of(agent, step.state), alpha, step.reward, agent.run.gamma, v_of(agent, step.next_state))
+    write_v(agent, step.state, change.new)
     return change

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.jit import inlined
-from engine.learning.agent import Agent, Change, Step, entry_of
+from engine.learning.agent import Agent, Change, Step, entry_of, max_q
 from engine.learning.dyna import Model, imagine, memorise
 from engine.learning.memory import Rows, length, room, scattered
 from engine.learning.rules import update_q
@@ -60,7 +60,7 @@ class Sweeper(NamedTuple):
 @inlined
 def prioritized_sweeping(agent: Agent, sweeper: Sweeper, step: Step) -> Change:
     model, queue, sources = sweeper
-    change, agent.run.echoes = update_q(agent, step, agent.top[step.next_state]), 0
+    change, agent.run.echoes = update_q(agent, step, max_q(agent, step.next_state)), 0
     entry = np.int64(entry_of(agent, step.state, step.action))
     if not model.known[entry] or model.next_states[entry] != step.next_state:
         relink(sources, entry, np.int64(model.next_states[entry]) if model.known[entry] else -1, step.next_state)
@@ -80,7 +80,7 @@ def prioritized_sweeping(agent: Agent, sweeper: Sweeper, step: Step) -> Change:
 
 @inlined
 def queue_if_wrong(agent: Agent, model: Model, queue: Queue, entry: Any) -> None:
-    error = abs(model.rewards[entry] + agent.run.gamma * agent.top[model.next_states[entry]] - agent.q[entry])
+    error = abs(model.rewards[entry] + agent.run.gamma * max_q(agent, model.next_states[entry]) - agent.q[entry])
     if error > max(THRESHOLD, queue.priority[entry]):
         place = np.int64(queue.place[entry])
         if queue.priority[entry] == 0:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.jit import inlined
-from engine.learning.agent import Agent, Change, Step, echo, entry_of, is_best, q_of, rate, write_q
+from engine.learning.agent import Agent, Change, Step, echo, entry_of, is_best, max_q, q_of, rate, write_q
 from engine.learning.memory import Rows, length, room
 from engine.learning.rules import toward
 from engine.records import Index
@@ -71,4 +71,4 @@ def q_lambda(agent: Agent, traces: Traces, step: Step) -> Change:
     """Watkins's rule: an action that is not the best cuts the traces, as what follows says nothing of the best."""
     if not is_best(agent, step.state, step.action):
         agent.run.fresh = True
-    return update_traced(agent, traces, step, agent.top[step.next_state])
+    return update_traced(agent, traces, step, max_q(agent, step.next_state))

@@ -35,7 +35,7 @@ def near_best(q: Floats) -> Bools:
 def improved(model: Model, gamma: float, epsilon: float, table: Table, q: Floats) -> Ints:
     """Switch only where an action is beaten, so that ties cannot cycle."""
     best = near_best(q)
-    beaten = ((table.chances(model.available) > 0) & ~best).any(axis=1)
+    beaten = table.beaten(best, model.available)
     if gamma == 1 and not epsilon and not beaten.any():
         # A free loop only ever ties with the way out, however much that costs. Staying in it is worth 0.
         rest = loops.resting_choice(model)

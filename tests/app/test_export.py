@@ -7,7 +7,10 @@ from PySide6.QtWidgets import QFileDialog
 
 from app.board.scene import Spot
 from app.export import formats
+from app.export.animation import Animation
+from engine.commands import Advance
 from engine.replay import Replay
+from tests.engine.histories import after
 
 
 @pytest.fixture
@@ -64,6 +67,19 @@ def test_an_animation_can_be_stopped(taught, tmp_path):
     taught.until(lambda: not taught.window.exports.exporter.session.busy)
     export(taught, "q", tmp_path / "q.csv")  # which is written after it would have been
     assert not (tmp_path / "run.gif").exists()
+
+
+def test_an_animation_tells_its_progress(taught, tmp_path):
+    session, free = taught.window.exports.exporter.session, threading.Event()
+    film = Animation(after([Advance(1)], "lecture-1"))
+    session.run(free.wait)
+    try:
+        taught.window.exports.exporter.animation(film, tmp_path / "run.gif")
+        film.painted = 1
+        session.busy_changed.emit()  # as with each frame
+        assert "frame 2 of 2" in taught.message
+    finally:
+        free.set()
 
 
 def test_an_animations_progress_does_not_cover_a_later_message(taught, tmp_path):
