@@ -115,4 +115,6 @@ def _log(simulation: "Simulation", path: Path, most: int) -> Iterator[float | No
 def _animation(simulation: "Simulation", path: Path, view: str) -> Iterator[float | None]:
     from app.export.animation import Animation
 
-    write_atomically(path, (yield from Animation(simulation, view).film()))
+    animation = Animation(simulation, view)
+    yield from animation.film()
+    write_atomically(path, animation.gif())

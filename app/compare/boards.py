@@ -2,17 +2,14 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPalette
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
 from app import theme
-from app.board import ink
 from app.board.canvas import Canvas
-from app.board.painter import paint_board
+from app.board.scene import Scene
 from app.compare.bench import ON_BOARDS, Bench
 from app.compare.figure import letter, shade
-from app.export.formats import Paint
 from app.panels.labels import FitLabel
 from app.panels.layout import column, on_paper, row
 from app.panels.settings import algorithm_list
@@ -70,18 +67,11 @@ class Board(QWidget):
         self.show_plan()
         self._follow()
 
-    def picture(self) -> Paint:
-        """For a file: the board as it stands, under its set-up's name."""
-        name, scene = labels(self.bench.plan.setups)[self.setup], self.showing.scene
+    def titled_scene(self) -> tuple[str, Scene | None]:
+        """For a file."""
+        scene = self.showing.scene
         scene = scene and replace(scene, path=self.path.states, with_agent=False, least_scale=self._scale())
-
-        def paint(painter: QPainter, rect: QRectF) -> None:
-            title = ink.shortened(name, theme.em(), rect.width(), True)
-            ink.write(painter, rect.center().x(), rect.top() + theme.em(), title, theme.em(), theme.current().ink, True)
-            if scene is not None:
-                paint_board(painter, rect.adjusted(0, theme.em(2), 0, 0), scene)
-
-        return paint
+        return labels(self.bench.plan.setups)[self.setup], scene
 
     def _pick(self, algorithm: str) -> None:
         self.bench.configure({"algorithm": algorithm}, self.setup)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
+from PySide6.QtCore import QSizeF
+from PySide6.QtGui import QHideEvent, QShowEvent
 
 from app import theme
 from app.compare.bench import Bench
@@ -11,7 +11,8 @@ from app.compare.boards import Board
 from app.compare.controls import Controls
 from app.compare.curves import Curves
 from app.desk import Desk
-from app.export.formats import Paint
+from app.export.drawings import boards_drawing
+from app.export.formats import Drawing
 from app.guide import Guide
 from app.panels.layout import boxed, column, row
 from app.panels.legend import Key
@@ -23,6 +24,8 @@ from engine.lessons.experiments import ExperimentLesson
 from engine.mdp import World
 from engine.words import tr
 from engine.worlds import load_world
+
+_CHART_SIZE = QSizeF(800, 500)
 
 
 def first_plan() -> Plan:
@@ -55,8 +58,11 @@ class CompareScreen(Screen):
         self._show_plan()
         self.present(not desk.switcher.isVisibleTo(desk.window))
 
-    def figures(self) -> dict[str, Callable[[], Paint]]:
-        return {tr("Curves of many seeds"): self.curves.view.picture, tr("The two boards"): self._picture_of_boards}
+    def figures(self) -> dict[str, Callable[[], Drawing]]:
+        return {
+            tr("Curves of many seeds"): lambda: Drawing(_CHART_SIZE, self.curves.view.picture()),
+            tr("The two boards"): lambda: boards_drawing([board.titled_scene() for board in self.boards]),
+        }
 
     def present(self, presenting: bool) -> None:
         for part in (self.curves.choices, self.controls.choices, self.controls.transport, self.lesson_bar.buttons):
@@ -90,12 +96,3 @@ class CompareScreen(Screen):
             self.controls.show_view(page.view)
             self.controls.transport.jump_episodes.setValue(page.plan.episodes)
             self.conductor.adopt(page.plan, page.episodes)
-
-    def _picture_of_boards(self) -> Paint:
-        def paint(painter: QPainter, rect: QRectF) -> None:
-            half = rect.width() / 2
-            for side, picture in enumerate(pictures):
-                picture(painter, QRectF(rect.left() + side * half, rect.top(), half, rect.height()))
-
-        pictures = [board.picture() for board in self.boards]
-        return paint

@@ -2,7 +2,6 @@
 
 import io
 from collections import deque
-from collections.abc import Generator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -24,6 +23,7 @@ from engine.explain.formula import formula_lines
 from engine.explain.terms import Line, plain
 from engine.snapshot import Snapshot
 from engine.words import count, number, tr
+from engine.work import Progress
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
@@ -58,23 +58,25 @@ class Animation:
         self._last = Scene(simulation.snapshot(), view)
         self._again = Simulation(Timeline(simulation.timeline.branch.copy()))
         self._again.timeline.keeps_checkpoints = False
-        self.painted = 0  # frames
+        self._frames: deque[Image.Image] = deque()
+        self.painted = 0
 
-    def film(self) -> Generator[float, None, bytes]:
-        """Yields the share that is done, and returns the file's content."""
-        frames: deque[Image.Image] = deque()
+    def film(self) -> Progress:
         palette = Palette(self._frame(self._last.snapshot))
         for step in self.steps:
             for _ in self._again.work(Seek(step)):
                 yield self.painted / len(self.steps)
-            frames.append(palette.indexed(self._frame(self._again.snapshot())))
+            self._frames.append(palette.indexed(self._frame(self._again.snapshot())))
             self.painted += 1
             yield self.painted / len(self.steps)
+
+    def gif(self) -> bytes:
+        """Once, after `film`. Pillow keeps a copy of each frame, so each is let go as it is handed over."""
         pause = STEP_MS if self.steps[-1] < MOST_FRAMES else SAMPLE_MS
-        durations, gif = [pause] * (len(frames) - 1) + [LAST_MS], io.BytesIO()
-        going = (frames.popleft() for _ in durations)  # Pillow keeps a copy of each
-        next(going).save(gif, "GIF", save_all=True, append_images=going, duration=durations, loop=0, optimize=False)
-        return gif.getvalue()
+        durations, file = [pause] * (self.painted - 1) + [LAST_MS], io.BytesIO()
+        going = (self._frames.popleft() for _ in durations)
+        next(going).save(file, "GIF", save_all=True, append_images=going, duration=durations, loop=0, optimize=False)
+        return file.getvalue()
 
     def _frame(self, snapshot: Snapshot) -> QImage:
         board, scene = board_size(self._last), replace(self._last, snapshot=snapshot)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from app import theme
+from app.board import ink
 from app.board.chart import CHART_SIZE, Chart, ChartLine, paint_chart
 from app.board.graph import GraphFigure
 from app.board.grid import GridFigure
@@ -24,6 +25,7 @@ LEGEND_HEIGHT = 30
 LEAST_WIDTH = 460  # that the legend needs
 LONGEST_SIDE = 4000
 MOST_CELLS_WITH_Q, MOST_CELLS_WITH_V, MOST_TABLE_ROWS = 900, 3600, 600  # past these, nobody reads the numbers
+_TITLE_HEIGHT = 40
 _OVERVIEW = QSizeF(1100, 700)
 _CHASE_MARGINS = QSizeF(190, 32)  # for the score, and the names of rows and columns
 
@@ -36,6 +38,23 @@ def board_drawing(scene: Scene) -> Drawing:
 
     size = board_size(scene)
     return Drawing(QSizeF(round(max(size.width(), LEAST_WIDTH)), round(size.height()) + LEGEND_HEIGHT), paint)
+
+
+def boards_drawing(titled: Sequence[tuple[str, Scene | None]]) -> Drawing:
+    """Boards of one world, each under its title: side by side, or one above the other if they are wide."""
+    boards = [(title, board_drawing(scene)) for title, scene in titled if scene]
+    width, height = (boards[0][1].size if boards else CHART_SIZE).toTuple()
+    shift = QPointF(0, height + _TITLE_HEIGHT) if width > 1.5 * height else QPointF(width + _TITLE_HEIGHT, 0)
+
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        for index, (title, board) in enumerate(boards):
+            box, size = QRectF(shift * index + QPointF(0, _TITLE_HEIGHT), board.size), theme.em(1.3)
+            text = ink.shortened(title, size, width, True)
+            ink.write(painter, box.center().x(), box.top() - size, text, size, theme.current().ink, True)
+            board.paint(painter, box)
+
+    last = shift * max(0, len(boards) - 1)
+    return Drawing(QSizeF(last.x() + width, last.y() + height + _TITLE_HEIGHT), paint)
 
 
 @theme.for_print()

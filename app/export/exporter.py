@@ -29,13 +29,17 @@ class Exporter(QObject):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.window)
         self.desk = desk
-        self._progress = ""  # the banner's last word on an animation
-        self._filming: dict[int, tuple[Animation, Path]] = {}  # by ticket
-        self._disk = disk = Writer(self)
-        disk.told.connect(self._announce)
-        disk.refused.connect(desk.banner.refuse)
-        disk.crashed.connect(desk.session.crashed)
-        desk.closed.connect(disk.finish)
+        self._films: dict[Path, Animation] = {}  # by file and in order, until written or stopped
+        self._progress = ""  # the banner's last word on them
+        self._pulse = QTimer(self, interval=100)
+        self._pulse.timeout.connect(self._follow)
+        self._disk, self._studio = Writer(self), Writer(self)  # so that no file waits for an animation
+        for writer in (self._disk, self._studio):
+            writer.told.connect(self._announce)
+            writer.refused.connect(desk.banner.refuse)
+            writer.crashed.connect(desk.session.crashed)
+            desk.closed.connect(writer.finish)
+        self._studio.told.connect(self._tell_progress)
 
     @cached_property
     def session(self) -> Session:
@@ -46,8 +50,7 @@ class Exporter(QObject):
         return session
 
     def aside(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
-        """It does not wait for an animation."""
-        self.session.run(work, then, beside=True)
+        self.session.run(work, then)
 
     def figure(self, drawing: "Drawing", path: Path) -> None:
         self._write(path, partial(write_figure, path, *drawing))
@@ -69,23 +72,38 @@ class Exporter(QObject):
         self._write(path, write)
 
     def animation(self, animation: "Animation", path: Path) -> None:
-        def write(content: bytes) -> None:
-            self._write(path, partial(write_atomically, path, content))
+        def film() -> str | None:
+            try:
+                for _ in animation.film():
+                    if self._films.get(path) is not animation:
+                        return None
+                write_atomically(path, animation.gif())
+                return str(path)
+            finally:
+                if self._films.get(path) is animation:
+                    self._films.pop(path, None)
 
-        ticket = self.session.run(animation.film, write, stoppable=True)
-        self._filming[ticket] = animation, path
-        self._tell_progress(animation, path)
+        self._films[path] = animation
+        self._tell_progress()
+        self._studio.submit(film)
 
     def _follow(self) -> None:
         """Unless the banner has gone on to something else."""
-        self._filming = {ticket: film for ticket, film in self._filming.items() if self.session.is_open(ticket)}
-        if self._filming and self.desk.banner.says(self._progress):
-            self._tell_progress(*self._filming[min(self._filming)])
+        if self.desk.banner.says(self._progress):
+            self._tell_progress()
+        else:
+            self._pulse.stop()
 
-    def _tell_progress(self, animation: "Animation", path: Path) -> None:
-        done = {"frame": min(animation.painted + 1, len(animation.steps)), "frames": len(animation.steps)}
-        self._progress = tr("Making {file}: frame {frame} of {frames}…", file=path.name, **done)
-        self.desk.banner.inform(self._progress, tr("Stop"), self.session.stop)
+    def _tell_progress(self) -> None:
+        for path, animation in list(self._films.items())[:1]:
+            done = {"frame": min(animation.painted + 1, len(animation.steps)), "frames": len(animation.steps)}
+            self._progress = tr("Making {file}: frame {frame} of {frames}…", file=path.name, **done)
+            self.desk.banner.inform(self._progress, tr("Stop"), partial(self._stop, path))
+            self._pulse.start()
+
+    def _stop(self, path: Path) -> None:
+        self._films.pop(path, None)
+        self._tell_progress()
 
     def _write(self, path: Path, write: Callable[[], None]) -> None:
         def write_and_name() -> str:

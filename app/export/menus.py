@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QSizeF
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QGuiApplication, QImage
 
 from app.actions import Entry
@@ -27,7 +27,7 @@ from engine.words import phrase, tr
 
 if TYPE_CHECKING:
     from app.export.animation import Animation
-    from app.export.formats import Drawing, Paint
+    from app.export.formats import Drawing
     from engine.homework.worksheet import Exercise
     from engine.simulation import Simulation
 
@@ -38,7 +38,6 @@ _FIGURES = {
 _TABLES = {"q": phrase("Q table"), "log": phrase("Log of updates")}
 _OTHERS = {"animation": phrase("Animated GIF"), "worksheet": phrase("Worksheet"), "formula": phrase("Formula")}
 _TITLES = _FIGURES | _TABLES | _OTHERS
-_SCREEN_FIGURE = QSizeF(800, 500)
 _KEYS = {"export_board": "Ctrl+Shift+E", "copy_board": "Ctrl+Shift+C"}
 _FIGURE_TIP, _TABLE_TIP = phrase("Write it as PDF, SVG or PNG."), phrase("Write it as CSV or LaTeX.")
 _LOG_TIP = phrase("The last 1,000 updates, as CSV or LaTeX.")
@@ -96,9 +95,9 @@ class ExportMenus(QObject):
             action.setVisible(not figures)
         self._enable()
         for name, do in (("export", self._export_drawing), ("copy", self._copy_drawing)):
-            for title, capture in figures.items():
+            for title, draw in figures.items():
                 self._offered.append(self.desk.actions.menus[name].addAction(menu_text(title)))
-                self._offered[-1].triggered.connect(partial(_with_drawing, do, title, capture))
+                self._offered[-1].triggered.connect(partial(_hand_over, do, title, draw))
 
     def _do(self, do: Callable[[str, Scene], None], what: str) -> None:
         try:
@@ -193,10 +192,8 @@ class ExportMenus(QObject):
         return board_drawing(replace(scene, selected=None, with_agent=what == "board"))
 
 
-def _with_drawing(do: Callable[[str, "Drawing"], None], title: str, capture: Callable[[], "Paint"]) -> None:
-    from app.export.formats import Drawing
-
-    do(title, Drawing(_SCREEN_FIGURE, capture()))
+def _hand_over(do: Callable[[str, "Drawing"], None], title: str, draw: Callable[[], "Drawing"]) -> None:
+    do(title, draw())
 
 
 def _rows(what: str, simulation: "Simulation") -> Generator[float | None, None, Rows]:

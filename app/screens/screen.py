@@ -10,7 +10,7 @@ from app.conductor import Conductor
 from app.guide import Guide
 
 if TYPE_CHECKING:
-    from app.export.formats import Paint
+    from app.export.formats import Drawing
 
 
 class Saves(Protocol):
@@ -31,8 +31,8 @@ class Screen(QWidget):
         """Keep only what the class needs to see."""
         self.presenting = presenting
 
-    def figures(self) -> dict[str, Callable[[], "Paint"]]:
-        """For Export and Copy, by title. Each takes a picture as it stands, which any thread may then paint."""
+    def figures(self) -> dict[str, Callable[[], "Drawing"]]:
+        """For Export and Copy, by title. Each takes a drawing of it as it stands, which any thread may then paint."""
         return {}
 
     def takes(self, path: Path) -> bool:

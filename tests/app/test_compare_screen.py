@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QSizeF
 
 from app.board.painter import figure_of
 from app.export.figure import write_figure
@@ -140,8 +139,8 @@ def test_the_clicker_turns_an_experiment_lesson_until_it_is_left(lecturer):
 
 
 def test_what_it_exports_has_real_text(screen, tmp_path):
-    for picture in screen.figures().values():
-        write_figure(tmp_path / "figure.svg", QSizeF(640, 400), picture())
+    for draw in screen.figures().values():
+        write_figure(tmp_path / "figure.svg", *draw())
         assert "SARSA</text>" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
 
 

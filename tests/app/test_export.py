@@ -2,15 +2,14 @@ import threading
 
 import pytest
 from PIL import Image
+from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from app.board.scene import Spot
 from app.export import formats
 from app.export.animation import Animation
-from engine.commands import Advance
 from engine.replay import Replay
-from tests.engine.histories import after
 
 
 @pytest.fixture
@@ -60,39 +59,49 @@ def test_an_animation_leaves_the_run_where_it_is(taught, tmp_path):
     assert taught.count("step_count") == 3
 
 
-def test_an_animation_can_be_stopped(taught, tmp_path):
-    choose(taught, taught.desk.actions["export_animation"], tmp_path / "run.gif")
-    assert "frame 1 of 2" in taught.message
+@pytest.fixture
+def filming(taught, tmp_path, monkeypatch):
+    """Two animations are asked for, and each frame waits until the test lets it through."""
+
+    def film(animation):
+        for share in real(animation):
+            yield share
+            frames.acquire(timeout=20)
+
+    real, frames = Animation.film, threading.Semaphore(0)
+    monkeypatch.setattr(Animation, "film", film)
+    taught.do("step", 2)
+    for name in ("one.gif", "two.gif"):
+        choose(taught, taught.desk.actions["export_animation"], tmp_path / name)
+    yield frames
+    frames.release(100)
+
+
+def test_animations_tell_their_progress_in_turn(taught, filming, tmp_path):
+    taught.until(lambda: "one.gif: frame 2 of 4" in taught.message)
+    filming.release(4)
+    taught.until(lambda: "two.gif: frame 2 of 4" in taught.message)
+    assert (tmp_path / "one.gif").exists()
+
+
+def test_stop_drops_only_the_animation_that_it_names(taught, filming, tmp_path):
     taught.desk.banner.offer.click()
-    taught.until(lambda: not taught.window.exports.exporter.session.busy)
-    export(taught, "q", tmp_path / "q.csv")  # which is written after it would have been
-    assert not (tmp_path / "run.gif").exists()
-
-
-def test_an_animation_tells_its_progress(taught, tmp_path):
-    session, free = taught.window.exports.exporter.session, threading.Event()
-    film = Animation(after([Advance(1)], "lecture-1"))
-    session.run(free.wait)
-    try:
-        taught.window.exports.exporter.animation(film, tmp_path / "run.gif")
-        film.painted = 1
-        session.busy_changed.emit()  # as with each frame
-        assert "frame 2 of 2" in taught.message
-    finally:
-        free.set()
-
-
-def test_an_animations_progress_does_not_cover_a_later_message(taught, tmp_path):
-    session, free = taught.window.exports.exporter.session, threading.Event()
-    session.run(free.wait)
-    try:
-        choose(taught, taught.desk.actions["export_animation"], tmp_path / "run.gif")
-        taught.desk.banner.refuse("Something else.")
-        session.busy_changed.emit()  # as with each frame
-        assert taught.message == "⚠ Something else."
-    finally:
-        free.set()
+    assert "two.gif" in taught.message
+    filming.release(100)
     taught.until(lambda: "Wrote" in taught.message)
+    assert [path.name for path in tmp_path.glob("*.gif")] == ["two.gif"]
+
+
+def test_an_animation_neither_holds_up_another_file_nor_covers_its_message(taught, filming, tmp_path):
+    export(taught, "q", tmp_path / "q.csv")
+    taught.qtbot.wait(250)
+    assert "q.csv" in taught.message
+
+
+def test_closing_finishes_the_animations(taught, filming, tmp_path):
+    filming.release(100)
+    taught.window.close()
+    assert sorted(path.name for path in tmp_path.glob("*.gif")) == ["one.gif", "two.gif"]
 
 
 def test_an_added_suffix_never_replaces_a_file_unasked(taught, tmp_path):
@@ -128,7 +137,8 @@ def test_a_run_with_no_past_says_so(lecturer, what, cause):
 
 
 def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
-    lecturer.desk.learn.figures = lambda: {"Q & A": lambda: lambda painter, rect: painter.drawText(rect, "drawn")}
+    drawing = formats.Drawing(QSizeF(200, 100), lambda painter, rect: painter.drawText(rect, "drawn"))
+    lecturer.desk.learn.figures = lambda: {"Q & A": lambda: drawing}
     menu = lecturer.desk.actions.menus["export"]
     menu.aboutToShow.emit()
     menu.aboutToShow.emit()
