@@ -80,7 +80,7 @@ class Controls(QWidget):
     def refresh(self) -> None:
         plan, index = self.bench.plan, self.edited.currentIndex()
         self.worlds.setText(menu_text(ink.shortened(plan.world.title, theme.em(), theme.em(14))) + " ▾")
-        names = [tr("all set-ups"), *(tr("only {letter}", letter=letter(i)) for i in range(len(plan.setups)))]
+        names = [tr("all"), *(tr("only {letter}", letter=letter(i)) for i in range(len(plan.setups)))]
         if names != [self.edited.itemText(place) for place in range(self.edited.count())]:
             self.edited.clear()
             self.edited.addItems(names)

@@ -31,6 +31,7 @@ class Exporter(QObject):
         self.desk = desk
         self._films: dict[Path, Animation] = {}  # by file and in order, until written or stopped
         self._progress = ""  # the banner's last word on them
+        self._announced = threading.Event()
         self._pulse = QTimer(self, interval=100)
         self._pulse.timeout.connect(self._follow)
         self._disk, self._studio = Writer(self), Writer(self)  # so that no file waits for an animation
@@ -107,14 +108,17 @@ class Exporter(QObject):
 
     def _write(self, path: Path, write: Callable[[], None]) -> None:
         def write_and_name() -> str:
-            announced.wait(0.1)  # making room for the banner takes several times as long beside a busy thread
+            self._announced.wait(0.1)  # making room for the banner takes several times as long beside a busy thread
             write()
             return str(path)
 
         self.desk.banner.inform(tr("Writing {file}…", file=path.name))
-        announced = threading.Event()
-        QTimer.singleShot(5, self, announced.set)
+        self._announced.clear()
+        QTimer.singleShot(5, self, self._let_through)
         self._disk.submit(write_and_name)
+
+    def _let_through(self) -> None:
+        self._announced.set()
 
     def _announce(self, path: str) -> None:
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(Path(path).absolute()))
