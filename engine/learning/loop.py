@@ -52,8 +52,8 @@ def loop_for(variant: Variant, start: Any, move: Any, observe: Any) -> Callable[
                 # take a; observe r and s′
                 next_position, reward = move(world, run, position, action, agent.width, Index(spread))
                 next_state, steps, gained = observe(world, next_position), steps + 1, gained + reward
-                terminal = rarely(is_terminal(agent, next_state))
                 note_move(agent, log, state, action, next_state, steps, pause)
+                terminal = rarely(is_terminal(agent, next_state))
                 next_action, next_reason, from_table = Index(0), 0, NONE
                 # under SARSA: a′ ← the policy's action in s′
                 if draws_first and not terminal:

@@ -117,7 +117,7 @@ def share_of_the_api(driver):
     driver.until_shown(partial(driver.desk.conductor.send, Begin(world, world.settings())))
     twin = Simulation.of(world)
     for _ in range(5):
-        rate = jump(driver, 0.4)[0]
+        rate = jump(driver, 1)[0]
         driver.settle()
         steps = driver.snapshot.steps - twin.process.steps
         shares.append(rate * seconds(partial(twin.do, Advance(steps=steps))) / steps)
