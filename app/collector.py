@@ -9,6 +9,7 @@ Left to itself, glibc learns to put ever larger arrays on each thread's heap, an
 import ctypes
 import gc
 import platform
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
@@ -16,7 +17,7 @@ from PySide6.QtCore import QObject, QTimer
 _YOUNG_OBJECTS = 2000
 _ROUNDS_WHEN_IDLE, _ROUNDS_AT_MOST = 100, 2000  # young collections between two full ones
 _BEATS_A_TRIM = 30
-_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_GLIBC = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 

@@ -47,7 +47,6 @@ class Exporter(QObject):
         session = Session(self)
         session.refused.connect(self.desk.banner.refuse)
         session.crashed.connect(self.desk.session.crashed)
-        session.busy_changed.connect(self._follow)
         return session
 
     def aside(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
