@@ -101,10 +101,8 @@ class Session(QObject):
         """Stop every move sent so far, keeping what was learned."""
         self._worker.stop_up_to = self._last_sent
 
-    def close(self) -> "Simulation | None":
-        """End the thread, and hand over its simulation."""
+    def close(self) -> None:
         self._worker.finish()
-        return self._worker.current
 
     def _receive(self, frame: Frame) -> None:
         if self._worker.closing:

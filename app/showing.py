@@ -43,7 +43,7 @@ class Showing(QObject):
         self._glide.setStartValue(0.0)
         self._glide.setEndValue(1.0)
         self._glide.setEasingCurve(QEasingCurve.Type.InOutSine)
-        self._glide.valueChanged.connect(self._glide_on)
+        self._glide.valueChanged.connect(self.glided)
         session.shown.connect(self._take)
 
     @property
@@ -96,6 +96,3 @@ class Showing(QObject):
         if self.glide_ms > 40:
             self._glide.setDuration(self.glide_ms)
             self._glide.start()
-
-    def _glide_on(self) -> None:
-        self.glided.emit()

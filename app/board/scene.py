@@ -210,22 +210,17 @@ class Scene:
     def notes(self) -> dict[Spot, tuple[str, Any]]:
         """A rule's own memory, by entry: a trace, the two tables of Double Q, or an imagined update."""
         memory, update, width = self.snapshot.memory, self.snapshot.update, self.world.width
-        spots = (
-            [Spot(*divmod(entry, width)) for entry in memory["entries"][-5000:].tolist()] if "traces" in memory else []
-        )
-        notes: dict[Spot, tuple[str, Any]] = {}
         if not self.with_agent or self.mode in ("truth", "error", "visits"):
-            return notes
-        if spots:
-            notes = {
-                spot: ("trace", trace) for spot, trace in zip(spots, memory["traces"][-5000:].tolist(), strict=True)
-            }
-        elif "first" in memory and self.world.size <= 2500:
+            return {}
+        if len(memory.get("traces", ())):
+            traces = zip(memory["entries"][-5000:].tolist(), memory["traces"][-5000:].tolist(), strict=True)
+            return {Spot(*divmod(entry, width)): ("trace", trace) for entry, trace in traces}
+        if "first" in memory and self.world.size <= 2500:
             tables = zip(memory["entries"].tolist(), memory["first"].tolist(), memory["second"].tolist(), strict=True)
-            notes = {Spot(*divmod(entry, width)): ("tables", pair) for entry, *pair in tables}
-        elif update is not None and self.stage == Stage.UPDATE:
-            notes = {Spot(echo.state, echo.action): ("echo", None) for echo in update.echoes}
-        return notes
+            return {Spot(*divmod(entry, width)): ("tables", pair) for entry, *pair in tables}
+        if update is not None and self.stage == Stage.UPDATE:
+            return {Spot(echo.state, echo.action): ("echo", None) for echo in update.echoes}
+        return {}
 
     @property
     def switched(self) -> int | None:

@@ -82,7 +82,7 @@ class SettingsForm(QWidget):
         self.form.addRow(QLabel("α = 1/n"), self.by_count)
         self.fields = {name: self._field(name) for name in names}
         for index, (name, field) in enumerate(self.fields.items()):
-            field.setObjectName("" if name in RATES else name)
+            field.setObjectName(name)
             label = say(QLabel(), SETTINGS[name].label)
             label.setBuddy(say(field, tip=SETTINGS[name].help, name=SETTINGS[name].label))
             self.form.insertRow(index + (index > 0), label, field)
@@ -114,7 +114,7 @@ class SettingsForm(QWidget):
             if isinstance(field, QCheckBox):
                 field.setChecked(bool(value))
             else:
-                field.show_value(settings.alpha if value == BY_COUNT else value)
+                field.show_value(value)
             self.form.setRowVisible(field, settings.uses(name))
 
     def _announce(self, name: str, value: object) -> None:

@@ -20,12 +20,19 @@ class Judgement:
     """The arrays have the snapshot's rows."""
 
     gaps: Floats  # estimate less target, [row, slot]; one column under a rule that learns only V
-    errors: Floats  # each row's largest gap, without its sign
     rms: float  # over all the entries
-    largest: float
     not_optimal: Bools  # the policy may take an action that Q* says is worse: for the marks
     off_target: Bools  # the same, by the target's Q
     faults: Bools  # those of `not_optimal` that the policy itself leads to: for the words "stable and not optimal"
+
+    @property
+    def errors(self) -> Floats:
+        """Each row's largest gap, without its sign."""
+        return top(np.abs(self.gaps))
+
+    @property
+    def largest(self) -> float:
+        return float(self.errors.max())
 
 
 def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
@@ -42,9 +49,9 @@ def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
         worse = taken & ~rows_of(states, solution.tied, True) if solution else np.zeros_like(taken)
         return np.asarray(worse.any(axis=1))
 
-    errors, rms, not_optimal = top(np.abs(gaps)), root_mean_square(gaps), beaten(truth.optimum)
+    not_optimal = beaten(truth.optimum)
     faults = not_optimal & _in_use(snapshot, taken) if not_optimal.any() else not_optimal
-    return Judgement(gaps, errors, rms, float(errors.max()), not_optimal, beaten(target), faults)
+    return Judgement(gaps, root_mean_square(gaps), not_optimal, beaten(target), faults)
 
 
 def root_mean_square(gaps: Floats) -> float:
