@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.commands import ChangeWorld
 from engine.errors import InputError
-from engine.learning.learner import Learner
+from engine.learning.learner import ECHOES, Learner
 from engine.process import Goal
 from engine.records import Update
 from engine.timeline import Timeline
@@ -31,7 +31,7 @@ def gather_updates(timeline: Timeline, updates: list[Update], most: int = LOG_LE
         raise InputError(tr("A planner takes no steps, so it has no log of updates."))
     changes = (logged.step for logged in branch.edits if isinstance(logged.edit, ChangeWorld) and logged.step <= now)
     first = max(0, now - most, branch.exact_from, *changes)
-    learner = Learner(branch.world, branch.settings, echoes=64 if settings.rule.traced else max(64, most))
+    learner = Learner(branch.world, branch.settings, echoes=ECHOES if settings.rule.traced else max(ECHOES, most))
     for logged in branch.edits:
         if logged.step == 0:
             learner.edit(logged.edit)

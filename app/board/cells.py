@@ -44,6 +44,19 @@ def move_at(moves: Moves, x: float, y: float) -> int | None:
     return moves.index(move) if move in moves else None
 
 
+def frame_in(room: QRectF, rows: int, columns: int, stretch: float) -> QRectF:
+    """The largest board that fits in the middle of a room, with cells at most `stretch` from square."""
+    width, height = max(room.width(), 1) / columns, max(room.height(), 1) / rows
+    frame = QRectF(0, 0, min(width, height * stretch) * columns, min(height, width * stretch) * rows)
+    frame.moveCenter(room.center())
+    return frame
+
+
+def cell_box(frame: QRectF, rows: int, columns: int, row: int, column: int) -> QRectF:
+    width, height = frame.width() / columns, frame.height() / rows
+    return QRectF(frame.left() + column * width, frame.top() + row * height, width, height)
+
+
 class Cells:
     """Draws cells of one size, each about the painter's origin: first `fill`, then the agent, then `label`."""
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 
 from app import theme
 from app.board import landmarks
-from app.board.cells import move_at
+from app.board.cells import frame_in, move_at
 from app.board.grid_painting import GridPainting
 from app.board.scene import Scene, Spot
 from engine.moves import MOVES
@@ -33,11 +33,7 @@ class GridFigure:
         room = area.adjusted(
             theme.em(0.8 + 0.6 * len(str(self.rows))), theme.em(1.4), -4, -theme.em(1.7 if self.wind else 0.3)
         )
-        width, height = max(room.width(), 1) / self.columns, max(room.height(), 1) / self.rows
-        stretch = _STRETCH if self.rows * self.columns <= 400 else 1
-        frame = QRectF(0, 0, min(width, height * stretch) * self.columns, min(height, width * stretch) * self.rows)
-        frame.moveCenter(room.center())
-        return frame
+        return frame_in(room, self.rows, self.columns, _STRETCH if self.rows * self.columns <= 400 else 1)
 
     def cell_at(self, area: QRectF, point: QPointF) -> tuple[float, float] | None:
         """A point as a row and a column, with their fractions."""

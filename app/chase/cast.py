@@ -15,7 +15,7 @@ from engine.moves import MOVES
 from engine.words import tr
 from engine.worlds.cat_and_mouse import ChaseWorld
 
-_MOUSE_LANDS, _CAT_LEAPS = 0.6, 0.4  # shares of the turn
+MOUSE_LANDS, _CAT_LEAPS = 0.6, 0.4  # shares of the turn
 _YELLOW, _CRUST = "#ffcf3f", "#7a4a08"
 
 
@@ -28,7 +28,7 @@ class Cast:
         self.world, self.painter, self.boxes, self.moment, self.cells = world, painter, boxes, moment, cells
         self.side, self.look = min(boxes[0].width(), boxes[0].height()), theme.current()
         self.among_numbers = cells is not None and cells.detail == Detail.ACTIONS
-        self.mouse_part = min(1.0, moment.glide / _MOUSE_LANDS)
+        self.mouse_part = min(1.0, moment.glide / MOUSE_LANDS)
         self.cat_part = max(0.0, (moment.glide - _CAT_LEAPS) / (1 - _CAT_LEAPS))
 
     def paint(self) -> None:
@@ -67,7 +67,7 @@ class Cast:
         elif moment.places.cheese == moment.places.cat:  # it peeps out from behind the cat
             art.draw(self.painter, "cheese", self._at(moment.places.cat) + QPointF(0.36, 0.3) * size, size / 2)
         else:
-            grown = (moment.glide - _MOUSE_LANDS) / (1 - _MOUSE_LANDS) if moment.ate else 1
+            grown = (moment.glide - MOUSE_LANDS) / (1 - MOUSE_LANDS) if moment.ate else 1
             art.draw(self.painter, "cheese", self._at(moment.places.cheese), size * max(0.05, grown))
 
     def _cat(self) -> None:

@@ -8,10 +8,10 @@ from PySide6.QtGui import QPainter
 
 from app import theme
 from app.board import ink
-from app.board.cells import move_at
+from app.board.cells import cell_box, frame_in, move_at
 from app.board.scene import Scene, Spot
 from app.chase import art
-from app.chase.cast import Cast
+from app.chase.cast import MOUSE_LANDS, Cast
 from app.chase.inside import Inside
 from app.chase.moment import Moment, focus_of, moment_of
 from app.theme import colour
@@ -38,14 +38,10 @@ class ChaseFigure:
     def frame(self, area: QRectF) -> QRectF:
         """The floor, leaving room for the score on its left and for the names of rows and columns."""
         room = area.adjusted(_score_width(area) + theme.em(1.6), theme.em(1.6), -theme.em(0.6), -theme.em(0.6))
-        width, height = max(room.width(), 1) / self.columns, max(room.height(), 1) / self.rows
-        frame = QRectF(0, 0, min(width, height * _STRETCH) * self.columns, min(height, width * _STRETCH) * self.rows)
-        frame.moveCenter(room.center())
-        return frame
+        return frame_in(room, self.rows, self.columns, _STRETCH)
 
     def box(self, frame: QRectF, row: int, column: int) -> QRectF:
-        width, height = frame.width() / self.columns, frame.height() / self.rows
-        return QRectF(frame.left() + column * width, frame.top() + row * height, width, height)
+        return cell_box(frame, self.rows, self.columns, row, column)
 
     def centre(self, area: QRectF, state: int) -> QPointF:
         return self.box(self.frame(area), *self.grid_place[state]).center()
@@ -108,7 +104,7 @@ def _score(painter: QPainter, top_right: QPointF, width: float, moment: Moment) 
     """The cheeses of this game. The count goes up as the mouse bites."""
     if moment.score is not None:
         x, top, shade = top_right.x() - width / 2, top_right.y(), theme.current().ink
-        text = count(moment.score - (moment.ate and moment.glide < 0.6))
+        text = count(moment.score - (moment.ate and moment.glide < MOUSE_LANDS))
         art.draw(painter, "cheese", QPointF(x, top + width * 0.35), width * 0.8)
         ink.write(painter, x, top + width * 1.05, text, width * min(0.62, 1.3 / len(text)), shade, bold=True)
         if ink.text_width(word := tr("score"), size := max(ink.smallest_type(), width * 0.2)) <= width * 1.15:

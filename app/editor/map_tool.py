@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 
 from app import theme
 from app.board import ink
+from app.board.cells import cell_box
 from app.board.landmarks import corner_type
 from app.editor.brushes import Brushes
 from engine.editing.painting import Square, line, painted
@@ -28,9 +29,7 @@ class MapTool:
         self.square = (min(self.square[0], rows - 1), min(self.square[1], columns - 1))
 
     def box_of(self, square: Square) -> QRectF:
-        frame, (rows, columns) = self.easel.figure.frame(self.easel.area), self.bench.document.shape
-        width, height = frame.width() / columns, frame.height() / rows
-        return QRectF(frame.left() + square[1] * width, frame.top() + square[0] * height, width, height)
+        return cell_box(self.easel.figure.frame(self.easel.area), *self.bench.document.shape, *square)
 
     def centre(self) -> QPointF | None:
         return self.box_of(self.square).center()

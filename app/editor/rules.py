@@ -20,7 +20,7 @@ from engine.editing.mazes import maze
 from engine.moves import ARROWS, move_called
 from engine.words import in_language, phrase
 from engine.worlds.board import MOST_CELLS
-from engine.worlds.cat_and_mouse import ChaseFile
+from engine.worlds.cat_and_mouse import GAME_STEPS, ChaseFile
 
 
 class Rules(QWidget):
@@ -89,7 +89,7 @@ class Rules(QWidget):
 
     def _add_step_limit(self) -> None:
         def show(document: Document) -> None:
-            box.show_value(document.file.max_steps or (200 if isinstance(document.file, ChaseFile) else 0))
+            box.show_value(document.file.max_steps or (GAME_STEPS if isinstance(document.file, ChaseFile) else 0))
 
         label, tip = (
             phrase("Step limit"),

@@ -9,7 +9,7 @@ from engine.records import Update
 from engine.words import number
 
 _EXACT_FIGURES = 8  # a value that has no more than these is shown whole
-_FEWEST_FIGURES, _MOST_FIGURES = 4, 15
+FEWEST_FIGURES, MOST_FIGURES = 4, 15
 
 
 class Figures(NamedTuple):
@@ -38,7 +38,7 @@ def figures_of(update: Update, trace: float = 1.0) -> Figures:
     size = 2 if 2 < size <= 4 else size  # a value in the hundreds still gets its two decimals
     if all(map(is_short, values)) and (whole := _try(update, trace, values, max(13 - size, 0), 13, 0)[0]).exact:
         return whole
-    for figures, more in itertools.product(range(_FEWEST_FIGURES, _MOST_FIGURES - 1), (0, 1)):
+    for figures, more in itertools.product(range(FEWEST_FIGURES, MOST_FIGURES - 1), (0, 1)):
         shown, adds_up = _try(update, trace, values, max(figures - size, 0), figures, more)
         shows_change = update.new == update.old or abs(update.new - update.old) >= 10.0 ** (more - shown.places)
         if adds_up and (shows_change or figures >= 6):
@@ -63,13 +63,13 @@ def _try(
     summed = reward + gamma * ahead
     errors = [summed - target, *(old + alpha * weight * (either - old) - new for either in (summed, target))]
     shown = (old, reward, ahead, alpha, gamma, weight, target, target - old, new)
-    texts = [number(float(value), _MOST_FIGURES) for value in shown]
+    texts = [number(float(value), MOST_FIGURES) for value in shown]
     texts[3] = str(alpha) if update.by_count else texts[3]
     return Figures._make([*texts, not any(errors), places + more]), max(map(abs, errors)) < Fraction(1, 2 * 10**places)
 
 
 def rounded(value: float, places: int) -> str:
-    return number(round(value, places), _MOST_FIGURES)
+    return number(round(value, places), MOST_FIGURES)
 
 
 def bracketed(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from engine.explain.rounding import bracketed, rounded
+from engine.explain.rounding import FEWEST_FIGURES, MOST_FIGURES, bracketed, rounded
 from engine.explain.terms import Line, Role, Term, line
 from engine.planning.bellman import Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, ActionTerm, Equation, OutcomeTerm
 from engine.planning.progress import Backup
@@ -13,7 +13,6 @@ from engine.words import number, tr
 
 MOST_TERMS = 4  # of one sum; the rest are given as their total
 BALANCED = 1e-7  # a smaller gap is the solver's own error, or rounding
-_FEWEST_FIGURES, _MOST_FIGURES = 4, 15
 _TIMES, _PLUS = "\u00a0·\u00a0", "\u00a0+\u00a0"  # a line may break between terms only
 _SYMBOLS = {
     "V": Term("V(s)", Role.OLD), "Q": Term("Q(s,a)", Role.OLD), "R": Term("R", Role.REWARD),
@@ -49,14 +48,14 @@ def written(equation: Equation) -> Written:
     largest = max(abs(equation.left), abs(equation.right), *(abs(term.share) for term in equation.terms))
     balanced = abs(equation.gap) <= BALANCED * min(1.0, largest) + 1e-12 * largest
     size = math.floor(math.log10(largest)) + 1 if largest > 1e-290 else 1
-    for figures in range(_FEWEST_FIGURES, _MOST_FIGURES + 1):
+    for figures in range(FEWEST_FIGURES, MOST_FIGURES + 1):
         places = max(figures - size, 2 * (size <= 4))
         terms, total = _Writer(places, figures).sum(equation.terms, outermost=True)
         right = round(Fraction(equation.right), places)
         left = right if balanced else round(Fraction(equation.left), places)
         if abs(total - right) < Fraction(1, 2 * 10**places) and (balanced or left != right):
             break
-    left_text, right_text, gap = (number(float(value), _MOST_FIGURES) for value in (left, right, right - left))
+    left_text, right_text, gap = (number(float(value), MOST_FIGURES) for value in (left, right, right - left))
     return Written(terms, left_text, right_text, gap, balanced)
 
 
@@ -66,12 +65,12 @@ def written_backup(backup: Backup) -> Written:
     return written(Equation(Q_FROM_V, backup.state, backup.action, backup.gamma, backup.old, terms))
 
 
-def weight(chance: float, figures: int = _FEWEST_FIGURES) -> tuple[str, Fraction]:
+def weight(chance: float, figures: int = FEWEST_FIGURES) -> tuple[str, Fraction]:
     """A probability as it is shown, and what that stands for. A third is 1/3."""
     decimal, simple = Fraction(f"{chance:.{figures}g}"), Fraction(chance).limit_denominator(12)
     if simple and simple != decimal and abs(simple - chance) < 1e-12:
         return str(simple), simple
-    return number(float(decimal), _MOST_FIGURES), decimal
+    return number(float(decimal), MOST_FIGURES), decimal
 
 
 def _tight(terms: Line) -> Line:
@@ -108,7 +107,7 @@ class _Writer(NamedTuple):
         text, chance = weight(branch.probability, self.figures)
         reward, gamma = round(Fraction(branch.reward), self.places), Fraction(repr(float(branch.gamma)))
         paid = Term(rounded(float(reward), self.places), Role.REWARD)
-        discount = Term(_PLUS + number(branch.gamma, _MOST_FIGURES) + _TIMES)
+        discount = Term(_PLUS + number(branch.gamma, MOST_FIGURES) + _TIMES)
         whole = (Term("["), paid, discount, *terms, Term("]" + _TIMES), Term(text, Role.CHANCE))
         return whole, (reward + gamma * value) * chance
 
@@ -120,4 +119,4 @@ class _Writer(NamedTuple):
 
     def value(self, value: float, role: Role) -> tuple[Line, Fraction]:
         shown = round(Fraction(value), self.places)
-        return (Term(bracketed(number(float(shown), _MOST_FIGURES)), role),), shown
+        return (Term(bracketed(number(float(shown), MOST_FIGURES)), role),), shown

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MOST_LISTED_ENTRIES = 1_100_000  # 8 × 8 with four moves; its outcomes take about 110 MB
 MOST_FREE_CELLS = 900  # the rules keep tables by pairs of cells
+GAME_STEPS = 200  # unless the file has its own `max_steps`
 FIRST_FOCUS = (0, 1)  # the cat and the cheese on show for a planner, which plays no game
 
 
@@ -77,7 +78,7 @@ class ChaseFile(WorldFile):
         states = self._view(walls, len(cells), len(moves))
         return ChaseWorld(
             states=states, actions=moves, slots=np.broadcast_to(np.arange(len(moves)), (len(states), len(moves))),
-            max_steps=200, file=self, walls=walls, cell_of=cells, cat_moves=cat_moves,
+            max_steps=GAME_STEPS, file=self, walls=walls, cell_of=cells, cat_moves=cat_moves,
         )  # fmt: skip
 
     def _view(self, walls: Bools, cells: int, moves: int) -> Sequence[str]:
