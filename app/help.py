@@ -7,36 +7,36 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser
 
-from app import theme
-from app.actions import Entry
-from app.desk import Desk
-from app.panels.layout import column
-from engine.words import phrase, tr
+from app.context import AppContext
+from app.style import theme
+from app.widgets.actions import Entry
+from app.widgets.layout import column
+from engine.i18n import N_, tr
 
 _ON_THE_BOARD = [
-    (phrase("Arrow keys, or 1 to 9"), phrase("Take that action; with Shift, only make it the next one.")),
-    (phrase("Click a value"), phrase("Plot its history, and show its Bellman equation.")),
-    (phrase("Double-click a value"), phrase("Set it.")),
-    (phrase("Right-click a state"), phrase("Choose the next action, place the agent, or point the policy.")),
-    (phrase("Drag the agent"), phrase("Place it.")),
-    (phrase("Wheel, or + and −"), phrase("Zoom; then drag to pan.")),
-    (phrase("Hover"), phrase("See the exact figures.")),
+    (N_("Arrow keys, or 1 to 9"), N_("Take that action; with Shift, only make it the next one.")),
+    (N_("Click a value"), N_("Plot its history, and show its Bellman equation.")),
+    (N_("Double-click a value"), N_("Set it.")),
+    (N_("Right-click a state"), N_("Choose the next action, place the agent, or point the policy.")),
+    (N_("Drag the agent"), N_("Place it.")),
+    (N_("Wheel, or + and −"), N_("Zoom; then drag to pan.")),
+    (N_("Hover"), N_("See the exact figures.")),
 ]
 
 
 class Help(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window)
-        self.desk = desk
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context.window)
+        self.context = context
         self.page: QTextBrowser | None = None
-        keys = Entry("keys", phrase("Keys and clicks"), self.show_keys, "F1")
-        desk.actions.add("help", [keys, Entry("about", phrase("About qboard"), self.show_about)])
+        keys = Entry("keys", N_("Keys and clicks"), self.show_keys, "F1")
+        context.actions.add("help", [keys, Entry("about", N_("About qboard"), self.show_about)])
 
     def show_keys(self) -> None:
         rows = [(tr(how), tr(what)) for how, what in _ON_THE_BOARD]
         keyed = [
             (action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.text().replace("&&", "&"))
-            for action in self.desk.actions.by_name.values()
+            for action in self.context.actions.by_name.values()
             if action.shortcuts()
         ]
         self._show(tr("Keys and clicks"), _table(tr("On the board"), rows) + _table(tr("Anywhere"), keyed))
@@ -55,12 +55,12 @@ class Help(QObject):
         if self.page is None:
             self.page = QTextBrowser()
             self.page.setObjectName("help_page")
-            QDialog(self.desk.window, Qt.WindowType.Dialog).setLayout(column(self.page))
+            QDialog(self.context.window, Qt.WindowType.Dialog).setLayout(column(self.page))
         dialog = self.page.window()
         self.page.setHtml(text)
         self.page.setAccessibleName(title)
         dialog.setWindowTitle(title)
-        dialog.resize(theme.em(50), min(theme.em(46), self.desk.window.height() - theme.em(4)))
+        dialog.resize(theme.em(50), min(theme.em(46), self.context.window.height() - theme.em(4)))
         dialog.show()
 
 

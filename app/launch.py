@@ -11,7 +11,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING
 
 from app.system import alert, missing_libraries_message
-from engine.words import set_language, tr
+from engine.i18n import set_language, tr
 
 if TYPE_CHECKING:
     from app.main_window import MainWindow
@@ -48,7 +48,7 @@ def _show_errors_in(window: "MainWindow") -> None:
     def show_error(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         details = "".join(traceback.format_exception(kind, error, trace))
         print(details, file=sys.stderr)
-        window.desk.session.crashed.emit(details)
+        window.context.session.crashed.emit(details)
 
     sys.excepthook = show_error
 
@@ -78,7 +78,7 @@ def main() -> None:
 def _explain(details: str) -> str:
     """The cause, and the name of a file with the rest. Qt may be the very thing that is broken."""
     with suppress(Exception):
-        from app.appearance import chosen_language
+        from app.control.appearance import chosen_language
 
         set_language(chosen_language())
     headline = tr("qboard could not start: {cause}", cause=details.strip().splitlines()[-1])

@@ -4,29 +4,29 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QLayout, QMainWindow
 
-from app.actions import Actions, Entry
-from app.appearance import Appearance
-from app.chase.feature import Chase
-from app.collector import Collector
+from app.cat_and_mouse.feature import Chase
 from app.compare.feature import Comparing
-from app.conductor import Conductor
-from app.desk import Desk
+from app.context import AppContext
+from app.control.appearance import Appearance
+from app.control.collector import Collector
+from app.control.lesson_controller import LessonController
+from app.control.opening import Opener
+from app.control.playback import Playback
+from app.control.session import Session
+from app.control.view_state import ViewState
 from app.editor.feature import Editor
 from app.export.menus import ExportMenus
 from app.files.menu import FileMenu
 from app.help import Help
 from app.homework.menu import Homework
-from app.opening import Opener
-from app.panels.banner import Banner
-from app.panels.layout import boxed, column
-from app.running import RunMenu
 from app.screens.learn import LearnScreen
+from app.screens.run_menu import RunMenu
 from app.screens.switcher import Switcher
-from app.session import Session
-from app.showing import Showing
 from app.truth.feature import TruthFeature
-from app.tutor import Tutor
-from engine.words import phrase
+from app.widgets.actions import Actions, Entry
+from app.widgets.banner import Banner
+from app.widgets.layout import boxed, column
+from engine.i18n import N_
 from engine.worlds import Source
 
 
@@ -38,76 +38,89 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("qboard")
         self.resize(1024, 768)
         self.setMinimumSize(800, 480)
-        appearance, actions, banner = Appearance(self), Actions(self), Banner()
+        appearance = Appearance(self)
+        actions = Actions(self)
+        banner = Banner()
         session = Session(self)
-        showing = Showing(session)
-        conductor = Conductor([showing], self)
-        tutor = Tutor(conductor)
-        opener = Opener(conductor, tutor)
+        view_state = ViewState(session)
+        playback = Playback([view_state], self)
+        lesson_controller = LessonController(playback)
+        opener = Opener(playback, lesson_controller)
         self.run_menu = RunMenu(actions, opener)
-        learn = LearnScreen(conductor, tutor, actions)
+        learn = LearnScreen(playback, lesson_controller, actions)
         switcher = Switcher(learn, opener, actions.menus["lessons"])
-        self.desk = Desk(
-            self, self.closed, actions, appearance, banner, session, showing, conductor, tutor, opener, learn, switcher
+        self.context = AppContext(
+            self,
+            self.closed,
+            actions,
+            appearance,
+            banner,
+            session,
+            view_state,
+            playback,
+            lesson_controller,
+            opener,
+            learn,
+            switcher,
         )
         layout = column(switcher, banner, (switcher.stack, 1), margin=6)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # large type must not keep the window large
         self.setCentralWidget(boxed(layout))
         self._plug_in_features()
         appearance.add_actions(actions)
-        Help(self.desk)
-        actions.add("file", [Entry("quit", phrase("Quit"), self.close, "Ctrl+Q")])
+        Help(self.context)
+        actions.add("file", [Entry("quit", N_("Quit"), self.close, "Ctrl+Q")])
         actions.add(
-            None, [Entry("escape", phrase("Stop, close a message, or leave presentation mode"), self._escape, "Esc")]
+            None, [Entry("escape", N_("Stop, close a message, or leave presentation mode"), self._escape, "Esc")]
         )
         self._connect()
         switcher.refresh()
         learn.setFocus()
 
     def _connect(self) -> None:
-        desk = self.desk
-        desk.session.refused.connect(desk.banner.refuse)
-        desk.session.crashed.connect(desk.banner.crash)
-        desk.opener.opened.connect(desk.banner.clear_refusal)
-        desk.switcher.switched.connect(self._drive_current_screen)
-        desk.appearance.presenting_changed.connect(self._present)
-        self.closed.connect(Collector(self, lambda: desk.session.busy).finish)
+        context = self.context
+        context.session.refused.connect(context.banner.refuse)
+        context.session.crashed.connect(context.banner.crash)
+        context.opener.opened.connect(context.banner.clear_refusal)
+        context.switcher.switched.connect(self._drive_current_screen)
+        context.appearance.presenting_changed.connect(self._present)
+        self.closed.connect(Collector(self, lambda: context.session.busy).finish)
         self._drive_current_screen()
 
     def _plug_in_features(self) -> None:
         """Each adds its own menus, tabs, stages or screens, in this order."""
-        self.files = FileMenu(self.desk)
-        self.exports = ExportMenus(self.desk)
-        self.homework = Homework(self.desk)
-        self.truth = TruthFeature(self.desk)
-        self.chase = Chase(self.desk)
-        self.comparing = Comparing(self.desk)
-        self.editor = Editor(self.desk)
+        self.files = FileMenu(self.context)
+        self.exports = ExportMenus(self.context)
+        self.homework = Homework(self.context)
+        self.truth = TruthFeature(self.context)
+        self.chase = Chase(self.context)
+        self.comparing = Comparing(self.context)
+        self.editor = Editor(self.context)
 
     def open(self, source: Source) -> None:
         """Show a world, a saved run or a lesson. It never asks a question; a refusal appears in the banner."""
-        self.desk.opener.open(source)
+        self.context.opener.open(source)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
-        self.desk.conductor.stop()
+        self.context.playback.stop()
         for session in self.findChildren(Session):
             session.close()
         self.closed.emit()
 
     def _drive_current_screen(self) -> None:
-        self.run_menu.drive(self.desk.switcher.current)
+        self.run_menu.drive(self.context.switcher.current)
 
     def _present(self, presenting: bool) -> None:
-        self.desk.switcher.setVisible(not presenting)
-        for screen in set(self.desk.switcher.screens.values()):
+        self.context.switcher.setVisible(not presenting)
+        for screen in set(self.context.switcher.screens.values()):
             screen.present(presenting)
 
     def _escape(self) -> None:
-        desk = self.desk
-        if desk.actions["stop"].isEnabled():
-            desk.actions["stop"].trigger()
-        elif desk.banner.isVisible():
-            desk.banner.hide()
+        context = self.context
+        if context.actions["stop"].isEnabled():
+            context.actions["stop"].trigger()
+        elif context.banner.isVisible():
+            context.banner.hide()
         else:
-            desk.appearance.present(False)
+            context.appearance.present(False)

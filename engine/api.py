@@ -9,21 +9,21 @@ from typing import Any, Self
 import numpy as np
 
 from engine import commands
-from engine.algorithms import PLANNERS
+from engine.algorithms.registry import PLANNERS
 from engine.compare.experiment import Experiment, variations
 from engine.compare.tables import by_episode
+from engine.core.records import Curve
+from engine.core.work import finish
 from engine.errors import InputError, one_of
 from engine.files.runs import change_settings, check_destination, open_run, save_run
+from engine.homework.replay import replay
+from engine.i18n import counted
 from engine.learning.learner import Learner
-from engine.records import Curve
-from engine.replay import replay
-from engine.results import policy_by_name, q_by_name, update_by_name, values_by_name
+from engine.process.results import policy_by_name, q_by_name, update_by_name, values_by_name
+from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, checked
-from engine.snapshot import Snapshot
+from engine.timeline.update_log import with_returns
 from engine.training import Training, whole_number
-from engine.update_log import with_returns
-from engine.words import counted
-from engine.work import finish
 from engine.worlds import Source, as_world
 
 __all__ = ["InputError", "Replayed", "Result", "Run", "compare_setups", "replay_steps", "solve"]
@@ -113,7 +113,8 @@ class Run(Result):
 
     def seek(self, step: int) -> Self:
         """Go to a step that the run has already taken."""
-        step, end = whole_number("step", step) or 0, self.simulation.timeline.branch.end
+        step = whole_number("step", step) or 0
+        end = self.simulation.timeline.branch.end
         if step > end:
             raise InputError(f"This run has only {counted(end, 'step')}. Use `train` to go further.")
         return self._do(commands.Seek(step))
@@ -160,7 +161,8 @@ def solve(world: Source, method: str = PLANNERS[0], gamma: float | None = None, 
     from engine.planning.truth import solved
 
     method = one_of("method", method, PLANNERS)
-    world, epsilon = as_world(world), SETTINGS["epsilon"].read("epsilon", epsilon)
+    world = as_world(world)
+    epsilon = SETTINGS["epsilon"].read("epsilon", epsilon)
     settings = world.settings({"algorithm": method} | ({} if gamma is None else {"gamma": gamma}))
     solution = finish(solved(world, settings, epsilon))
     if not solution.bound <= 1e-6:
@@ -175,7 +177,8 @@ def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **setti
     world = as_world(world)
     varied = {name: list(values) for name, values in settings.items() if _is_several(values)}
     setups = variations(world, {name: value for name, value in settings.items() if name not in varied}, varied)
-    seeds, episodes = whole_number("seeds", seeds) or 0, whole_number("episodes", episodes) or 0
+    seeds = whole_number("seeds", seeds) or 0
+    episodes = whole_number("episodes", episodes) or 0
     runs = by_episode(compared(Experiment(world, setups, seeds, episodes)))
     _tell([f"{run['label']} was given up. {run['problem']}" for run in runs if run["problem"]])
     return runs

@@ -1,10 +1,10 @@
-"""Everything that can be asked of a simulation. States are numbers and actions are slots, as in `engine.mdp`."""
+"""Everything that can be asked of a simulation. States are numbers and actions are slots, as in `engine.core.mdp`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from engine.mdp import World
+from engine.core.mdp import World
 from engine.settings import Settings
 
 # Edits change the run where it stands. The timeline logs them, and applies them again on its way forward.

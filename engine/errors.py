@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from engine.words import listing, phrase, tr
+from engine.i18n import N_, listing, tr
 
 
 class InputError(ValueError):
@@ -31,7 +31,7 @@ def one_of(key: str, given: object, known: Collection[str]) -> str:
 
 def ambiguous(text: str, whole: str) -> InputError:
     """The refusal of a number such as `1,000`, whose mark may stand between thousands or before decimals."""
-    message = phrase("'{text}' is ambiguous. Write {whole} if it is a whole number, or {text}0 if it has decimals.")
+    message = N_("'{text}' is ambiguous. Write {whole} if it is a whole number, or {text}0 if it has decimals.")
     return InputError(tr(message, text=text, whole=whole))
 
 

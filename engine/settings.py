@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.algorithms import ALGORITHMS, Algorithm
+from engine.algorithms.registry import ALGORITHMS, Algorithm
 from engine.errors import InputError, ambiguous, hint, located, one_of
-from engine.words import count, number, phrase, read_number, tr, ungrouped
+from engine.i18n import N_, count, number, read_number, tr, ungrouped
 
 LARGEST_VALUE = 1e12  # of a reward or a given Q, so that no sum of them overflows
 BY_COUNT = "1/n"
@@ -37,8 +37,8 @@ class Setting:
         with located(name):
             value = typed_number(given, whole=self.kind is int)
         if value is None or not self.low <= value <= self.high or (self.kind is int and value != int(value)):
-            rule = phrase("{name} must be a whole number from {low} to {high}, not '{given}'.")
-            rule = rule if self.kind is int else phrase("{name} must be a number from {low} to {high}, not '{given}'.")
+            rule = N_("{name} must be a whole number from {low} to {high}, not '{given}'.")
+            rule = rule if self.kind is int else N_("{name} must be a number from {low} to {high}, not '{given}'.")
             raise InputError(tr(rule, name=name, low=count(int(self.low)), high=count(int(self.high)), given=given))
         return self.kind(value)
 
@@ -61,52 +61,68 @@ def typed_number(given: object, whole: bool = False) -> Any:
         return None
 
 
-BEHAVIOURS = {"epsilon-greedy": phrase("ε-greedy"), "softmax": phrase("Softmax"), "table": phrase("Policy table")}
+BEHAVIOURS = {"epsilon-greedy": N_("ε-greedy"), "softmax": N_("Softmax"), "table": N_("Policy table")}
 SETTINGS = {
     "algorithm": Setting(
-        str, phrase("Algorithm"), phrase("The rule that updates the values."),
+        str,
+        N_("Algorithm"),
+        N_("The rule that updates the values."),
         choices={name: algorithm.title for name, algorithm in ALGORITHMS.items()},
     ),
-    "behaviour": Setting(str, phrase("Behaviour"), phrase("How the agent picks its actions."), choices=BEHAVIOURS),
+    "behaviour": Setting(str, N_("Behaviour"), N_("How the agent picks its actions."), choices=BEHAVIOURS),
     "alpha": Setting(
-        float, "α", phrase("Learning rate: how far each update moves toward its target. 1/n averages all the targets.")
+        float, "α", N_("Learning rate: how far each update moves toward its target. 1/n averages all the targets.")
     ),
-    "gamma": Setting(float, "γ", phrase("Discount: how much a reward one step later is worth now.")),
-    "epsilon": Setting(float, "ε", phrase("Exploration: the chance of taking a random action.")),
-    "alpha_decay": Setting(float, phrase("α decay"), phrase("α is multiplied by this as each episode begins.")),
-    "epsilon_decay": Setting(float, phrase("ε decay"), phrase("ε is multiplied by this as each episode ends.")),
+    "gamma": Setting(float, "γ", N_("Discount: how much a reward one step later is worth now.")),
+    "epsilon": Setting(float, "ε", N_("Exploration: the chance of taking a random action.")),
+    "alpha_decay": Setting(float, N_("α decay"), N_("α is multiplied by this as each episode begins.")),
+    "epsilon_decay": Setting(float, N_("ε decay"), N_("ε is multiplied by this as each episode ends.")),
     "soft_max": Setting(
-        bool, phrase("Soft max"), phrase("Look ahead to a mean of Q weighted by exp(Q / temperature), not to its max.")
+        bool, N_("Soft max"), N_("Look ahead to a mean of Q weighted by exp(Q / temperature), not to its max.")
     ),
     "temperature": Setting(
-        float, phrase("Temperature"), phrase("Softmax's temperature: near 0 only the best counts; when high, all do."),
+        float,
+        N_("Temperature"),
+        N_("Softmax's temperature: near 0 only the best counts; when high, all do."),
         high=1e6,
     ),
-    "lambda": Setting(float, "λ", phrase("Trace decay: how far back along the path each error reaches.")),
+    "lambda": Setting(float, "λ", N_("Trace decay: how far back along the path each error reaches.")),
     "traces": Setting(
-        str, phrase("Traces"), phrase("A new visit sets the entry's trace to 1 (replacing), or adds 1 (accumulating)."),
-        choices={"replacing": phrase("Replacing"), "accumulating": phrase("Accumulating")},
+        str,
+        N_("Traces"),
+        N_("A new visit sets the entry's trace to 1 (replacing), or adds 1 (accumulating)."),
+        choices={"replacing": N_("Replacing"), "accumulating": N_("Accumulating")},
     ),
     "planning_steps": Setting(
-        int, phrase("Planning steps"), phrase("Imagined updates from the learned model after each real step."),
+        int,
+        N_("Planning steps"),
+        N_("Imagined updates from the learned model after each real step."),
         high=1000,
     ),
-    "in_place": Setting(
-        bool, phrase("In place"), phrase("Each backup reads the newest values, not those of the last sweep.")
-    ),
+    "in_place": Setting(bool, N_("In place"), N_("Each backup reads the newest values, not those of the last sweep.")),
     "until_stable": Setting(
-        int, phrase("Stable after"), phrase("Stop once the policy is unchanged for this many episodes in a row."),
-        low=1, high=1e9,
+        int,
+        N_("Stable after"),
+        N_("Stop once the policy is unchanged for this many episodes in a row."),
+        low=1,
+        high=1e9,
     ),
     "initial_q": Setting(
-        float, phrase("Starting Q"), phrase("Every entry's value at the start. A high one makes the agent explore."),
-        low=-LARGEST_VALUE, high=LARGEST_VALUE, restarts=True,
+        float,
+        N_("Starting Q"),
+        N_("Every entry's value at the start. A high one makes the agent explore."),
+        low=-LARGEST_VALUE,
+        high=LARGEST_VALUE,
+        restarts=True,
     ),
     "seed": Setting(
-        int, phrase("Seed"), phrase("Fixes every random draw: the same seed gives the same run."),
-        high=2**32 - 1, restarts=True,
+        int,
+        N_("Seed"),
+        N_("Fixes every random draw: the same seed gives the same run."),
+        high=2**32 - 1,
+        restarts=True,
     ),
-}  # fmt: skip
+}
 _OPTIONAL = ("until_stable", "initial_q")
 _ALGORITHMS_OWN = {name for algorithm in ALGORITHMS.values() for name in algorithm.uses}
 

@@ -4,18 +4,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from engine import commands, watching
+from engine import commands
 from engine.commands import Command
+from engine.core.mdp import Ints, World
+from engine.core.records import FOREVER
+from engine.core.work import Progress, Work, finish
 from engine.learning.learner import Learner
-from engine.mdp import Ints, World
-from engine.process import Goal, Process
-from engine.records import FOREVER
+from engine.process.base import Goal, Process
+from engine.process.snapshot import History, Snapshot, Watched
 from engine.settings import SETTINGS, Settings, checked
-from engine.snapshot import History, Snapshot, Watched
-from engine.timeline import Branch, Timeline
-from engine.work import Progress, Work, finish
+from engine.timeline import history
+from engine.timeline.timeline import Branch, Timeline
 from engine.worlds import Source, as_world
-from engine.worlds.cat_and_mouse import FIRST_FOCUS, ChaseWorld, Places
+from engine.worlds.cat_and_mouse.world import FIRST_FOCUS, CatAndMouseWorld, Places
 
 
 class Simulation:
@@ -59,7 +60,8 @@ class Simulation:
 
         Between chunks the simulation may be read and edited. To stop it, drop the iterator.
         """
-        before, timeline = self.process.steps, self.timeline
+        before = self.process.steps
+        timeline = self.timeline
         match command:
             case commands.Advance():
                 yield from self._advance(command)
@@ -90,16 +92,18 @@ class Simulation:
 
     def snapshot(self, whole: bool = False) -> Snapshot:
         """The run as it stands. Of Cat & Mouse's many states it holds those on show, unless asked for the whole."""
-        branch, left = self.timeline.branch, self.timeline.left
+        branch = self.timeline.branch
+        left = self.timeline.left
         still_there = self._watched and self.world is self._watched_world
-        self._watched = watching.extended(self._watched, self.timeline) if self._watched and still_there else None
-        history = History(branch.end, tuple(branch.edits), left.end if left else None, self._watched)
+        self._watched = history.extended(self._watched, self.timeline) if self._watched and still_there else None
+        past = History(branch.end, tuple(branch.edits), left.end if left else None, self._watched)
         snapshot = self.process.snapshot(None if whole else self._states_on_show())
-        return replace(snapshot, history=history, focus=self._focus)
+        return replace(snapshot, history=past, focus=self._focus)
 
     def _states_on_show(self) -> Ints | None:
-        world, process = self.world, self.process
-        if not isinstance(world, ChaseWorld):
+        world = self.world
+        process = self.process
+        if not isinstance(world, CatAndMouseWorld):
             return None
         here = Places.of(process.position)[1:] if isinstance(process, Learner) else FIRST_FOCUS
         if self._focus and not all(0 <= cell < len(world.cell_of) for cell in self._focus):
@@ -118,13 +122,15 @@ class Simulation:
 
     def restarting(self, changes: Mapping[str, Any]) -> list[str]:
         """Those of these checked changes that would begin a new run."""
-        settings, before = self.settings.changed(changes), self.settings
+        settings = self.settings.changed(changes)
+        before = self.settings
         planned = settings.rule.plans or before.rule.plans
         changed = (name for name in changes if settings.get(name) != before.get(name))
         return [name for name in changed if SETTINGS[name].restarts or (name == "algorithm" and planned)]
 
     def _advance(self, command: commands.Advance) -> Progress:
-        steps, episodes = self.process.steps, self.process.episodes
+        steps = self.process.steps
+        episodes = self.process.episodes
         for part in self.goals(command):
             for _ in self.timeline.advance(part):
                 yield command.share_done(self.process.steps - steps, self.process.episodes - episodes)
@@ -149,13 +155,16 @@ class Simulation:
 
     def _choose(self, action: int) -> Progress:
         """SARSA's a′ is the action really taken, so choosing another means doing the last update again with it."""
-        learner, timeline, step = self.process, self.timeline, self.process.steps
+        learner = self.process
+        timeline = self.timeline
+        step = self.process.steps
         if not (isinstance(learner, Learner) and learner.bound_to_action and step > timeline.branch.exact_from):
             timeline.edit(commands.Choose(action))
         elif action != learner.run["action"]:
             self.world.check_entry(learner.state, action)
             later = [logged.edit for logged in timeline.branch.edits if logged.step == step]
-            left, at_end = timeline.left, step == timeline.branch.end
+            left = timeline.left
+            at_end = step == timeline.branch.end
             yield from self._seek(step - 1)
             timeline.edit(commands.ChooseAfter(action))
             yield from timeline.advance(Goal(steps=step))
@@ -167,8 +176,8 @@ class Simulation:
 
     def _watch(self, entry: int | None) -> None:
         if entry is not None:
-            self.world.check_entry(*divmod(entry, self.world.width))
-        self._watched = None if entry is None else watching.history_of(self.timeline, entry)
+            self.world.check_entry(*divmod(entry, self.world.n_actions))
+        self._watched = None if entry is None else history.history_of(self.timeline, entry)
         self._watched_world = self.world
 
 

@@ -4,19 +4,19 @@ from numbers import Real
 from typing import Any
 
 from engine.commands import Advance
+from engine.core.work import Progress
 from engine.errors import InputError
+from engine.i18n import count, counted
 from engine.learning.learner import Learner
-from engine.process import Goal
+from engine.process.base import Goal
 from engine.simulation import Simulation
-from engine.words import count, counted
-from engine.work import Progress
 
 USUAL_EPISODES = 1_000  # when no count is given
 USUAL_STEPS = 100_000  # in their place, in a world that has no episodes
-MOST_UNSTABLE_EPISODES = 100_000  # of waiting for a stable policy, when no count is given
+MAX_UNSTABLE_EPISODES = 100_000  # of waiting for a stable policy, when no count is given
 LONGEST_EPISODE = 10_000_000  # in updates: one that takes more is held to be endless
 WANDERING = 200  # steps for each entry, which a first episode may need to find its way through a large world
-MOST_COUNTED = 10**15
+MAX_COUNTED = 10**15
 
 
 class Training:
@@ -26,7 +26,8 @@ class Training:
         if not isinstance(simulation.process, Learner):
             algorithm = simulation.settings.algorithm
             raise InputError(f"{algorithm} plans from the world's model, and does not train. Use `solve` for it.")
-        self.simulation, self.learner = simulation, simulation.process
+        self.simulation = simulation
+        self.learner = simulation.process
         self.notes: list[str] = []
         self.command = self._command(whole_number("episodes", episodes), whole_number("steps", steps))
         self._before = self.learner.steps, self.learner.episodes
@@ -55,7 +56,7 @@ class Training:
             self.notes.append(f"No episode ever ends in this world, so it learns for {count(USUAL_STEPS)} steps.")
             return Advance(steps=USUAL_STEPS)
         if steps is None and episodes is None:
-            episodes = USUAL_EPISODES if stable is None else MOST_UNSTABLE_EPISODES + stable
+            episodes = USUAL_EPISODES if stable is None else MAX_UNSTABLE_EPISODES + stable
             until = "" if stable is None else "until the policy is stable, and at most "
             self.notes.append(f"With no number of episodes or steps, it learns {until}for {count(episodes)} episodes.")
         return Advance(steps, episodes, stable)
@@ -64,7 +65,8 @@ class Training:
         """Where to look whether the episode under way is endless. Counting steps, not time, keeps runs repeatable."""
         if self.command.steps is not None:
             return goal.steps
-        world, settings = self.learner.world, self.learner.settings
+        world = self.learner.world
+        settings = self.learner.settings
         updates = 1 + settings.planning_steps * settings.rule.imagines + 20 * settings.rule.traced
         patience = max(
             LONGEST_EPISODE // updates,
@@ -91,6 +93,6 @@ def whole_number(name: str, given: object) -> int | None:
     if given is None:
         return None
     value: Any = given if isinstance(given, Real) and not isinstance(given, bool) else -1
-    if not (0 <= value <= MOST_COUNTED and value == int(value)):
-        raise InputError(f"{name} must be a whole number from 0 to {count(MOST_COUNTED)}, not {given!r}.")
+    if not (0 <= value <= MAX_COUNTED and value == int(value)):
+        raise InputError(f"{name} must be a whole number from 0 to {count(MAX_COUNTED)}, not {given!r}.")
     return int(value)

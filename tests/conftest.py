@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from engine import words
+from engine import i18n
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -10,4 +10,4 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 @pytest.fixture(autouse=True)
 def english():
     yield
-    words.set_language("en")
+    i18n.set_language("en")

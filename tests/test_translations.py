@@ -1,11 +1,11 @@
-"""Every text that goes through `tr` or `phrase` has its Italian, with the same fields."""
+"""Every text that goes through `tr` or `N_` has its Italian, with the same fields."""
 
 import ast
 import string
 import tomllib
 from pathlib import Path
 
-from engine.words import catalogue
+from engine.i18n import catalogue
 from engine.worlds import built_in_worlds
 from resources import ROOT
 
@@ -15,7 +15,7 @@ PROJECT = Path(__file__).parent.parent
 def marked_texts():
     sources = [path for package in ("app", "engine") for path in (PROJECT / package).rglob("*.py")]
     calls = [node for path in sources for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
-    firsts = [call.args[0] for call in calls if getattr(call.func, "id", "") in ("tr", "phrase") and call.args]
+    firsts = [call.args[0] for call in calls if getattr(call.func, "id", "") in ("tr", "N_") and call.args]
     assert not any(isinstance(first, ast.JoinedStr) for first in firsts), "an f-string cannot be looked up"
     branches = [
         part for first in firsts for part in ((first.body, first.orelse) if isinstance(first, ast.IfExp) else (first,))

@@ -113,7 +113,8 @@ def add_options(command: click.Command) -> None:
 def _set_up(context: click.Context, option: click.Parameter, given: bool) -> None:
     if not given:
         return
-    wanted, program = option.name == "install", Path(sys.executable).with_stem("qboard-gui")
+    wanted = option.name == "install"
+    program = Path(sys.executable).with_stem("qboard-gui")
     try:
         (set_up_windows if sys.platform == "win32" else set_up_linux)(program, wanted)
     except OSError as error:

@@ -43,13 +43,14 @@ def drive(window, report, picture):
             return False
 
     def go_on():
-        if report["errors"] or ("painted" in report and not window.desk.session.busy and next(script, True)):
+        if report["errors"] or ("painted" in report and not window.context.session.busy and next(script, True)):
             window.close()
 
-    script, timer = lecture(window, report, picture), QTimer(window, interval=10)
+    script = lecture(window, report, picture)
+    timer = QTimer(window, interval=10)
     window.installEventFilter(Driver(window))
-    window.desk.session.crashed.connect(report["errors"].append)
-    window.desk.session.refused.connect(report["errors"].append)
+    window.context.session.crashed.connect(report["errors"].append)
+    window.context.session.refused.connect(report["errors"].append)
     timer.timeout.connect(go_on)
     timer.start()
 
@@ -58,19 +59,19 @@ def lecture(window, report, picture):
     """Each `yield` waits for the worker."""
     from PySide6.QtCore import QCoreApplication
 
-    desk = window.desk
+    context = window.context
     report["opened"] = time.time()
-    desk.actions["step"].trigger()
+    context.actions["step"].trigger()
     yield
     report["stepped"] = time.time()
     window.open("lecture-2")
     for _ in range(STEPS):
         yield
-        desk.actions["step"].trigger()
+        context.actions["step"].trigger()
     yield
-    desk.appearance.set_language("it")
+    context.appearance.set_language("it")
     yield
-    report["values"] = sorted(float(value) for value in desk.session.snapshot.q.flat if value > 0)
+    report["values"] = sorted(float(value) for value in context.session.snapshot.q.flat if value > 0)
     report["cancel"] = QCoreApplication.translate("QPlatformTheme", "Cancel")
     report["icon"] = not window.windowIcon().pixmap(32).isNull()
     window.grab().save(str(picture))

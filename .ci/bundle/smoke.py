@@ -42,7 +42,9 @@ class Bundle:
     """Runs the programs with nothing on the PATH, and with preferences and a cache of their own."""
 
     def __init__(self, folder: Path, scratch: Path) -> None:
-        self.folder, self.scratch, self.cache = folder.resolve(), scratch, scratch / "cache"
+        self.folder = folder.resolve()
+        self.scratch = scratch
+        self.cache = scratch / "cache"
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
         self.environment |= {"PATH": str(scratch), "QBOARD_CACHE": str(self.cache)}
 
@@ -51,9 +53,14 @@ class Bundle:
         folder = tempfile.mkdtemp(dir=self.scratch)
         command = [shutil.which(program, path=self.folder) or sys.exit(f"{self.folder} has no {program}"), *arguments]
         return subprocess.run(
-            list(map(str, command)), cwd=folder, env=self.environment | {"QBOARD_HOME": folder},
-            stdout=subprocess.PIPE, encoding="utf-8", timeout=PATIENCE, check=False,
-        )  # fmt: skip
+            list(map(str, command)),
+            cwd=folder,
+            env=self.environment | {"QBOARD_HOME": folder},
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            timeout=PATIENCE,
+            check=False,
+        )
 
     def output(self, *arguments: object) -> str:
         done = self.run("qboard", *arguments)
@@ -66,7 +73,8 @@ class Bundle:
 
 
 def try_window(bundle: Bundle, name: str) -> None:
-    file, began = (PICTURES / f"{name}.json").resolve(), time.time()
+    file = (PICTURES / f"{name}.json").resolve()
+    began = time.time()
     file.unlink(missing_ok=True)
     status = bundle.run("qboard-gui", "--self-test", file).returncode
     report = json.loads(file.read_text(encoding="utf-8")) if file.exists() else {"errors": ["There is no report."]}
@@ -77,7 +85,8 @@ def try_window(bundle: Bundle, name: str) -> None:
 
 
 def try_commands(bundle: Bundle) -> None:
-    saved, student = bundle.scratch / "a run.qboard", bundle.scratch / "student.py"
+    saved = bundle.scratch / "a run.qboard"
+    student = bundle.scratch / "student.py"
     learned = json.loads(bundle.output("train", "lecture-2", "--episodes", 4, "--json", "--save", saved))
     values = sorted(value for row in learned["q"].values() for value in row.values() if value)
     expect(is_example_2(values), "train gives the lecture's numbers")

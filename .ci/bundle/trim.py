@@ -5,28 +5,83 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from engine.words import LANGUAGES
+from engine.i18n import LANGUAGES
 
 MODULES = [
     # The tools for development, which may share the environment, and what the libraries would use if it were there.
-    "_pytest", "hypothesis", "mypy", "pytest", "pip", "setuptools", "pkg_resources", "distutils", "IPython", "jax",
-    "matplotlib", "pygame", "scipy", "torch", "yaml",
+    "_pytest",
+    "hypothesis",
+    "mypy",
+    "pytest",
+    "pip",
+    "setuptools",
+    "pkg_resources",
+    "distutils",
+    "IPython",
+    "jax",
+    "matplotlib",
+    "pygame",
+    "scipy",
+    "torch",
+    "yaml",
     # qboard has no network, database, prompt or second toolkit. Without OpenSSL, hashlib uses Python's own code.
-    "ssl", "_ssl", "_hashlib", "sqlite3", "curses", "readline", "tkinter", "pydoc_data", "lib2to3", "xmlrpc",
-    "numba.cuda", "numba.tests", "numba.testing", "numba.pycc", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool",
-    "numpy.f2py", "numpy.distutils", "pydantic.v1", "pydantic.mypy",
-    "PIL._avif", "PIL._webp", "PIL._imagingcms", "PIL._imagingft", "PIL._imagingtk",
-    "PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest", "PySide6.QtUiTools",
-    "pyqtgraph.examples", "pyqtgraph.opengl", "pyqtgraph.jupyter", "pyqtgraph.flowchart", "pyqtgraph.canvas",
-    "gymnasium.envs.box2d", "gymnasium.envs.mujoco", "gymnasium.envs.phys2d", "gymnasium.envs.tabular",
-]  # fmt: skip
+    "ssl",
+    "_ssl",
+    "_hashlib",
+    "sqlite3",
+    "curses",
+    "readline",
+    "tkinter",
+    "pydoc_data",
+    "lib2to3",
+    "xmlrpc",
+    "numba.cuda",
+    "numba.tests",
+    "numba.testing",
+    "numba.pycc",
+    "numba.np.ufunc.tbbpool",
+    "numba.np.ufunc.omppool",
+    "numpy.f2py",
+    "numpy.distutils",
+    "pydantic.v1",
+    "pydantic.mypy",
+    "PIL._avif",
+    "PIL._webp",
+    "PIL._imagingcms",
+    "PIL._imagingft",
+    "PIL._imagingtk",
+    "PySide6.QtNetwork",
+    "PySide6.QtDBus",
+    "PySide6.QtTest",
+    "PySide6.QtUiTools",
+    "pyqtgraph.examples",
+    "pyqtgraph.opengl",
+    "pyqtgraph.jupyter",
+    "pyqtgraph.flowchart",
+    "pyqtgraph.canvas",
+    "gymnasium.envs.box2d",
+    "gymnasium.envs.mujoco",
+    "gymnasium.envs.phys2d",
+    "gymnasium.envs.tabular",
+]
 
 # Linux's own libraries stay with the system, whose drivers and fonts they must match; app/system.py names any that
 # is missing. These are the exceptions: a desktop may well lack them, or have another version.
 SYSTEM_LIBRARIES = [
-    "libxcb-cursor*", "libxcb-icccm*", "libxcb-image*", "libxcb-keysyms*", "libxcb-render-util*", "libxcb-util*",
-    "libxcb-xkb*", "libxkbcommon*", "libffi*", "libbz2*", "liblzma*", "libexpat*", "libmpdec*",
-]  # fmt: skip
+    "libxcb-cursor*",
+    "libxcb-icccm*",
+    "libxcb-image*",
+    "libxcb-keysyms*",
+    "libxcb-render-util*",
+    "libxcb-util*",
+    "libxcb-xkb*",
+    "libxkbcommon*",
+    "libffi*",
+    "libbz2*",
+    "liblzma*",
+    "libexpat*",
+    "libmpdec*",
+]
 
 _PLUG_INS = re.compile(
     r"platforms/(lib)?q(xcb|wayland|windows|cocoa|offscreen)|styles/|iconengines/|imageformats/(lib)?qsvg"

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from app.board.painter import figure_of, paint_board
 from app.board.scene import Scene, Spot
-from app.theme import colour, current
-from app.wording import plain_tip, say
-from engine.explain.signs import action_word
-from engine.words import count, number, phrase, tr
+from app.style.retranslation import plain_tip, say
+from app.style.theme import colour, current
+from engine.formula.symbols import action_word
+from engine.i18n import N_, count, number, tr
 
 ZOOM_KEYS = {"+": 1.5, "=": 1.5, "-": 1 / 1.5}
 
@@ -23,31 +23,37 @@ class Canvas(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.scene: Scene | None = None
-        self.zoom, self._pan = 1.0, QPointF()  # the pan is in widths and heights of the widget
+        # the pan is in widths and heights of the widget
+        self.zoom = 1.0
+        self._pan = QPointF()
         self._pressed: QPointF | None = None
         self._dragging = self._holds_agent = False
         self._pointed_at = 0
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.installEventFilter(self)
-        say(self, name=phrase("Board"))
+        say(self, name=N_("Board"))
 
     def show_scene(self, scene: Scene | None) -> None:
         if scene is None or self.scene is None or scene.world.size != self.scene.world.size:
-            self.zoom, self._pan = 1.0, QPointF()
+            self.zoom = 1.0
+            self._pan = QPointF()
         self.scene = scene
         self.update()
 
     @property
     def area(self) -> QRectF:
-        width, height = self.width(), self.height()
+        width = self.width()
+        height = self.height()
         return QRectF(self._pan.x() * width, self._pan.y() * height, width * self.zoom, height * self.zoom)
 
     def spot_at(self, point: QPointF) -> Spot | None:
         spot = figure_of(self.scene.world).spot_at(self.area, point) if self.scene else None
         if spot is None or self.scene is None or (states := self.scene.snapshot.states) is None:
             return spot
-        self._pointed_at, state = spot.state, int(states[spot.state])  # in Cat & Mouse, a figure names a cell
+        # in Cat & Mouse, a figure names a cell
+        self._pointed_at = spot.state
+        state = int(states[spot.state])
         return None if state == self.scene.world.end else Spot(state, spot.action)
 
     def cell_of(self, state: int) -> int | None:
@@ -63,7 +69,8 @@ class Canvas(QWidget):
         if self.scene is not None:
             fixed = QPointF(0.5, 0.5) if about is None else QPointF(about.x() / self.width(), about.y() / self.height())
             zoom = min(max(1.0, self.zoom * factor), figure_of(self.scene.world).most_zoom)
-            pan, self.zoom = fixed + (self._pan - fixed) * (zoom / self.zoom), zoom
+            pan = fixed + (self._pan - fixed) * (zoom / self.zoom)
+            self.zoom = zoom
             self._pan_to(pan)
 
     def pan_by(self, pixels: QPointF) -> None:
@@ -138,7 +145,9 @@ class Canvas(QWidget):
 
 def exact_figures(scene: Scene, row: int, state: int) -> str:
     """All that is known of a state, unrounded."""
-    snapshot, world, truth = scene.snapshot, scene.world, scene.truth
+    snapshot = scene.snapshot
+    world = scene.world
+    truth = scene.truth
     lines = [f"{world.state_name(state)}   V = {number(snapshot.values[row], 12)}"]
     lines[0] += f"   {tr('truth')} {number(truth.values[row], 8)}" if truth else ""
     for slot in world.actions_of(state).values():

@@ -7,12 +7,12 @@ from enum import IntEnum
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap
 
-from app import theme
 from app.board import ink
 from app.board.scene import Scene, Spot
-from app.caching import cached_by_thread
-from app.theme import Theme, colour
-from engine.moves import MOVES
+from app.style import theme
+from app.style.caching import cached_by_thread
+from app.style.theme import Theme, colour
+from engine.core.moves import MOVES
 
 Moves = tuple[tuple[int, int], ...]
 
@@ -46,14 +46,16 @@ def move_at(moves: Moves, x: float, y: float) -> int | None:
 
 def frame_in(room: QRectF, rows: int, columns: int, stretch: float) -> QRectF:
     """The largest board that fits in the middle of a room, with cells at most `stretch` from square."""
-    width, height = max(room.width(), 1) / columns, max(room.height(), 1) / rows
+    width = max(room.width(), 1) / columns
+    height = max(room.height(), 1) / rows
     frame = QRectF(0, 0, min(width, height * stretch) * columns, min(height, width * stretch) * rows)
     frame.moveCenter(room.center())
     return frame
 
 
 def cell_box(frame: QRectF, rows: int, columns: int, row: int, column: int) -> QRectF:
-    width, height = frame.width() / columns, frame.height() / rows
+    width = frame.width() / columns
+    height = frame.height() / rows
     return QRectF(frame.left() + column * width, frame.top() + row * height, width, height)
 
 
@@ -61,19 +63,27 @@ class Cells:
     """Draws cells of one size, each about the painter's origin: first `fill`, then the agent, then `label`."""
 
     def __init__(self, scene: Scene, names: Sequence[str], width: float, height: float) -> None:
-        self.scene, self.look, self.width, self.height = scene, theme.current(), width, height
+        self.scene = scene
+        self.look = theme.current()
+        self.width = width
+        self.height = height
         self.moves: Moves = tuple(MOVES[name] for name in names)
-        self.side, least = min(width, height), ink.smallest_type()
-        self.triangles, self.bands = in_triangles(self.moves), in_bands(self.moves)
+        self.side = min(width, height)
+        least = ink.smallest_type()
+        self.triangles = in_triangles(self.moves)
+        self.bands = in_bands(self.moves)
         self.action_room = width * (0.66 if self.bands else 0.345 if self.triangles else 0.31)
         action_type = self.action_room / (3.4 * ink.DIGIT)
         value_type = min(width * 0.9 / (4 * ink.DIGIT), height * 0.35)
         if scene.by_action and min(action_type, height * 0.16) >= least:
-            self.detail, self.type = Detail.ACTIONS, max(least, min(action_type * 0.72, height * 0.15, theme.em(2.2)))
+            self.detail = Detail.ACTIONS
+            self.type = max(least, min(action_type * 0.72, height * 0.15, theme.em(2.2)))
         elif scene.mode != "policy" and value_type >= least:
-            self.detail, self.type = Detail.VALUES, max(least, min(value_type, least * 0.6 + value_type * 0.5))
+            self.detail = Detail.VALUES
+            self.type = max(least, min(value_type, least * 0.6 + value_type * 0.5))
         else:
-            self.detail, self.type = Detail.ARROWS if self.side >= theme.em(0.85) else Detail.HEAT, least
+            self.detail = Detail.ARROWS if self.side >= theme.em(0.85) else Detail.HEAT
+            self.type = least
         reach, self.middle = {Detail.ACTIONS: (0.135, 0.0), Detail.VALUES: (0.25, -0.15 * height)}.get(
             self.detail, (0.36, 0.0)
         )
@@ -82,7 +92,8 @@ class Cells:
         self.box = QRectF(-width / 2, -height / 2, width, height)
 
     def _part(self, down: int, across: int) -> QPainterPath:
-        w, h = self.width / 2, self.height / 2
+        w = self.width / 2
+        h = self.height / 2
         if self.bands:
             return ink.outline((-w, 0), (w, 0), (w, across * h), (-w, across * h))
         if self.triangles:
@@ -102,7 +113,8 @@ class Cells:
         return across * self.width / 3, down * self.height / 3
 
     def fill(self, painter: QPainter, row: int) -> None:
-        q, fills = self.scene.q_row(row), ink.fills(self.look)
+        q = self.scene.q_row(row)
+        fills = ink.fills(self.look)
         painter.fillRect(self.box, colour(self.look.paper))
         painter.setPen(ink.pen(self.look.line, 1, 110))
         shades = ink.shade_index(self.scene.shade(q)).tolist()
@@ -123,12 +135,15 @@ class Cells:
             self.value(painter, row, state)
         if scene.is_wrong(row) and self.detail > Detail.HEAT:
             size = max(self.side * 0.2, min(self.side * 0.6, theme.em(1.1)))
-            x, y = self.box.right() - size * 0.55, self.box.top() + size * 0.6
+            x = self.box.right() - size * 0.55
+            y = self.box.top() + size * 0.6
             ink.write(painter, x, y, "✕", size, self.look.danger, True)
 
     def value(self, painter: QPainter, row: int, state: int) -> None:
-        untried, role = bool(self.scene.unvisited[row]), self.scene.marked_states.get(state)
-        value, y = self.scene.values[row], self.height * 0.29
+        untried = bool(self.scene.unvisited[row])
+        role = self.scene.marked_states.get(state)
+        value = self.scene.values[row]
+        y = self.height * 0.29
         if role is not None and self.scene.snapshot.settings.rule.predicts and self.scene.mode != "visits":
             ink.pill(painter, 0, y, *ink.squeezed(value, self.width * 0.74, self.type * 0.92), self.look.roles[role])
         else:
@@ -136,12 +151,15 @@ class Cells:
             ink.write(painter, 0, y, *ink.squeezed(value, self.width * 0.84, self.type), shade, italic=untried)
 
     def _actions(self, painter: QPainter, row: int, state: int, policy: int) -> None:
-        scene, look = self.scene, self.look
+        scene = self.scene
+        look = self.look
         for slot, (value, untried) in enumerate(zip(scene.q_row(row), scene.untried(row), strict=True)):
             if math.isnan(value):
                 continue
-            (x, y), spot = self.place(slot), Spot(state, slot)
-            room, across = self.action_room, self.moves[slot][1]
+            (x, y) = self.place(slot)
+            spot = Spot(state, slot)
+            room = self.action_room
+            across = self.moves[slot][1]
             if self.bands:
                 ink.write(
                     painter, across * self.width * 0.38, y, "→" if across > 0 else "←", self.type * 0.9, look.faint
@@ -184,7 +202,9 @@ class Cells:
         down, across = self.moves[slot]
         strength = min(1.0, amount) if kind == "trace" else 0.8
         if kind != "tables" and strength > 0.01:
-            x, y, half = across * self.width * 0.465, down * self.height * 0.465, self.side * 0.36 * strength
+            x = across * self.width * 0.465
+            y = down * self.height * 0.465
+            half = self.side * 0.36 * strength
             thick = max(2.0, self.side / 22)
             painter.setPen(ink.pen(self.look.roles["old"], thick, int(110 + 145 * strength), dashed=kind == "echo"))
             half = half / 4 if down and across else half

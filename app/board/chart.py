@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
-from app import theme
 from app.board import ink
-from app.theme import colour
-from engine.words import localised, number, ticks
+from app.style import theme
+from app.style.theme import colour
+from engine.i18n import localised, number, ticks
 
 CHART_SIZE = QSizeF(640, 400)
 SHADES = ("#1a5fb4", "#c4500a", "#17701f", "#8618a8", "#14181d", "#00808f", "#b3261e")
@@ -59,13 +59,15 @@ class _Frame(NamedTuple):
         return self.box.bottom() - self.box.height() * (y - self.y_range[0]) / (self.y_range[1] - self.y_range[0])
 
     def points(self, x: Any, y: Any) -> list[QPointF]:
-        x, y = np.asarray(x, float), np.asarray(y, float)
+        x = np.asarray(x, float)
+        y = np.asarray(y, float)
         finite = np.isfinite(x) & np.isfinite(y)
         return list(map(QPointF, self.across(x[finite]).tolist(), self.down(y[finite]).tolist()))
 
 
 def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:
-    size, top = theme.em(), rect.top() + theme.em(0.6)
+    size = theme.em()
+    top = rect.top() + theme.em(0.6)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if chart.title:
@@ -102,7 +104,9 @@ def _label(value: float) -> str:
 
 
 def _paint_axes(painter: QPainter, room: QRectF, chart: Chart) -> _Frame:
-    look, size, small = theme.current(), theme.em(), theme.em(0.9)
+    look = theme.current()
+    size = theme.em()
+    small = theme.em(0.9)
     heights = [edge for line in chart.lines for edge in (line.y, *(line.band or ()))]
     y_range = _span([chart.y_range], 0) if chart.y_range else _span([*heights, [y for _, y in chart.levels]], 0.05)
     x_range = _span([[0], *(line.x for line in chart.lines)], 0)
@@ -133,7 +137,9 @@ def _paint_axes(painter: QPainter, room: QRectF, chart: Chart) -> _Frame:
 
 
 def _paint_rules(painter: QPainter, frame: _Frame, chart: Chart) -> None:
-    box, faint, small = frame.box, theme.current().faint, theme.em(0.9)
+    box = frame.box
+    faint = theme.current().faint
+    small = theme.em(0.9)
     painter.setPen(ink.pen(faint, 1, dashed=True))
     for x in map(frame.across, chart.marks):
         if box.left() <= x <= box.right():
@@ -147,14 +153,17 @@ def _paint_rules(painter: QPainter, frame: _Frame, chart: Chart) -> None:
 
 def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[ChartLine]) -> float:
     """In as many rows as it needs. Returns where it ends."""
-    size, x, bottom = theme.em(0.9), math.inf, room.top()
+    size = theme.em(0.9)
+    x = math.inf
+    bottom = room.top()
     for index, line in enumerate(lines):
         if not line.name:
             continue
         name = ink.shortened(line.name, size, room.width() - size * 3.5)
         width = size * 3.5 + ink.text_width(name, size)
         if x + width > room.right():
-            x, bottom = room.left(), bottom + size * 1.5
+            x = room.left()
+            bottom = bottom + size * 1.5
         y = bottom - size * 0.75
         painter.setPen(_pen(line, index, 1.8))
         painter.drawLine(QPointF(x, y), QPointF(x + size * 3, y))
@@ -177,7 +186,8 @@ def _pen(line: ChartLine, index: int, width: float) -> QPen:
 
 
 def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Sequence[ChartLine], quick: bool) -> None:
-    long, width = len(points) > 200, theme.em() / 7 if quick else 1.8
+    long = len(points) > 200
+    width = theme.em() / 7 if quick else 1.8
     painter.setPen(_pen(lines[index], index, width if not long else 0 if quick else 1.2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     # A wide pen is slow on a jagged line, and one hairline is lost on a projector.
@@ -191,7 +201,8 @@ def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Seq
 
 def _paint_markers(painter: QPainter, points: list[QPointF], line: ChartLine, index: int) -> None:
     corners, first = MARKERS[index % len(MARKERS)]
-    radius, angles = theme.em() * (0.22 + 0.5 / corners), np.radians(first + np.arange(corners) * 360 / corners)
+    radius = theme.em() * (0.22 + 0.5 / corners)
+    angles = np.radians(first + np.arange(corners) * 360 / corners)
     shape = QPolygonF([QPointF(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles])
     painter.setPen(ink.pen(theme.current().paper, 0.8))
     painter.setBrush(colour(_shade(line, index)))

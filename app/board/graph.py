@@ -8,17 +8,19 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
-from app import theme
 from app.board import ink
 from app.board.graph_labels import CROWD, Column, Label
 from app.board.graph_painting import GraphPainting
 from app.board.placing import Place, Wish, place_all
 from app.board.scene import Scene, Spot
-from engine.mdp import World
-from engine.words import number
+from app.style import theme
+from engine.core.mdp import World
+from engine.i18n import number
 from engine.worlds.graph import GraphWorld
 
-MOST_STATES, MOST_OUTCOMES = 150, 700  # a larger graph is clearer as a table
+# a larger graph is clearer as a table
+MAX_STATES = 150
+MAX_OUTCOMES = 700
 
 
 class Link(NamedTuple):
@@ -36,8 +38,8 @@ class Layout(NamedTuple):
 
 
 def can_draw(world: World) -> bool:
-    drawn = isinstance(world, GraphWorld) and world.size <= MOST_STATES
-    return drawn and len(world.outcomes.reward) <= MOST_OUTCOMES and world.end not in world.outcomes.next_state
+    drawn = isinstance(world, GraphWorld) and world.size <= MAX_STATES
+    return drawn and len(world.outcomes.reward) <= MAX_OUTCOMES and world.end not in world.outcomes.next_state
 
 
 def places_of(world: GraphWorld) -> list[tuple[float, float]]:
@@ -53,17 +55,19 @@ def places_of(world: GraphWorld) -> list[tuple[float, float]]:
 
 class GraphFigure:
     def __init__(self, world: GraphWorld) -> None:
-        self.world, self.places = world, np.array(places_of(world)).round(6)
+        self.world = world
+        self.places = np.array(places_of(world)).round(6)
         self.pairs: dict[tuple[int, int], list[Label]] = {}
         for state in range(world.size):
             for action in world.actions_of(state).values():
-                outcomes = world.outcomes.of(state * world.width + action)
+                outcomes = world.outcomes.of(state * world.n_actions + action)
                 for outcome in outcomes:
                     label = Label(action, outcome, outcome is max(outcomes, key=lambda each: each.probability))
                     self.pairs.setdefault((state, outcome.next_state), []).append(label)
         gaps = np.hypot(*(self.places[:, None] - self.places).T)
         self.gap = float(gaps[gaps > 0].min()) if gaps.any() else 1.0
-        self.low, self.span = self.places.min(axis=0), np.ptp(self.places, axis=0)
+        self.low = self.places.min(axis=0)
+        self.span = np.ptp(self.places, axis=0)
         self.most_zoom = max(2.0, float(self.span.max()) / self.gap)
         self.crowded = max(self.pairs, key=lambda pair: len(self.pairs[pair]), default=(0, 0))
         self.crowd = len(self.pairs.get(self.crowded, ())) or 1
@@ -86,7 +90,8 @@ class GraphFigure:
     def pitch(self, area: QRectF) -> tuple[float, float]:
         """Pixels for one column and for one row."""
         area = self.room(area)
-        across, down = area.width() / (self.span[0] + 0.95 * self.gap), area.height() / (self.span[1] + 0.8 * self.gap)
+        across = area.width() / (self.span[0] + 0.95 * self.gap)
+        down = area.height() / (self.span[1] + 0.8 * self.gap)
         return max(1e-6, min(across, down * 1.7)), max(1e-6, min(down, across * 1.25))
 
     def radius(self, area: QRectF) -> float:
@@ -111,7 +116,8 @@ class GraphFigure:
 
     def _columns(self, area: QRectF, links: list[Link]) -> list[tuple[Column, Place]]:
         """Smaller type has to earn its place, by covering less."""
-        radius, least = self.radius(area), ink.smallest_type()
+        radius = self.radius(area)
+        least = ink.smallest_type()
         if radius <= theme.em(1.1):
             return []
         largest = max(least, min(radius * 0.58, self.pitch(area)[1] * self.gap * 0.6 / self.crowd))
@@ -133,7 +139,8 @@ class GraphFigure:
     def links(self, area: QRectF) -> Iterator[Link]:
         radius = self.radius(area)
         for state, next_state in self.pairs:
-            start, end = self.centre(area, state), self.centre(area, next_state)
+            start = self.centre(area, state)
+            end = self.centre(area, next_state)
             if start == end:
                 curve, side = self.loop(area, state)
             else:
@@ -144,7 +151,8 @@ class GraphFigure:
 
     def bend(self, state: int, next_state: int) -> float:
         """Two arrows between the same states bow apart, and one that would cross a state bows round it."""
-        start, way = self.places[state], self.places[next_state] - self.places[state]
+        start = self.places[state]
+        way = self.places[next_state] - self.places[state]
         along = (self.places - start) @ way / (way @ way)
         off = np.hypot(*(self.places - start - along[:, None] * way).T)
         crosses = ((along > 0.05) & (along < 0.95) & (off < self.gap * 0.25)).any()
@@ -152,7 +160,8 @@ class GraphFigure:
 
     def loop(self, area: QRectF, state: int) -> tuple[QPainterPath, QPointF]:
         """A loop on the side of the state that faces away from the rest."""
-        centre, radius = self.centre(area, state), self.radius(area)
+        centre = self.centre(area, state)
+        radius = self.radius(area)
         down = 1 if self.span[1] and self.places[state][1] > self.low[1] + self.span[1] / 2 else -1
         curve = QPainterPath(centre + QPointF(-0.5, 0.9 * down) * radius)
         curve.cubicTo(*(centre + QPointF(x, y * down) * radius for x, y in ((-1.0, 1.95), (1.0, 1.95), (0.52, 0.95))))

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
-from app import theme
 from app.board import ink
 from app.board.placing import Place
 from app.board.scene import Scene, Spot
-from engine.explain.signs import action_sign
-from engine.mdp import Outcome, World
-from engine.words import number
+from app.style import theme
+from engine.core.mdp import Outcome, World
+from engine.formula.symbols import action_sign
+from engine.i18n import number
 
 CROWD = 4  # labels on one arrow, from which they are a list
 
@@ -28,7 +28,10 @@ class Column:
     def __init__(
         self, world: World, state: int, labels: list[Label], size: float, height: float, terse: bool = False
     ) -> None:
-        self.world, self.state, self.size, self.terse = world, state, size, terse and len(labels) >= CROWD
+        self.world = world
+        self.state = state
+        self.size = size
+        self.terse = terse and len(labels) >= CROWD
         self.small = max(ink.smallest_type(), size * 0.8)
         most = max(2, int(height / size))
         self.lines: list[Label | None] = [*labels] if len(labels) <= most else [*labels[: most - 1], None]
@@ -53,7 +56,8 @@ class Column:
         return label and Spot(self.state, label.action)
 
     def paint(self, painter: QPainter, place: Place, area: QRectF, scene: Scene) -> None:
-        x, top = place.box.left() + place.box.width() * place.align, place.box.top()
+        x = place.box.left() + place.box.width() * place.align
+        top = place.box.top()
         for index, label in enumerate(self.lines):
             y = top + self.leading * index + min(self.leading, self.size * 1.15) / 2
             if label is None:  # zooming in shows the rest
@@ -75,7 +79,8 @@ class Column:
         return sum(ink.text_width(extra, self.small, True) + self.small * 0.3 for extra, _ in extras)
 
     def _texts(self, label: Label, scene: Scene) -> tuple[str, list[tuple[str, str]]]:
-        text, extras = self._name(label), self._extras(label)
+        text = self._name(label)
+        extras = self._extras(label)
         kind, note = scene.notes.get(Spot(self.state, label.action), ("", None))
         if label.main and scene.by_action:
             values = note if kind == "tables" else [scene.q_row(self.state)[label.action]]
@@ -85,10 +90,15 @@ class Column:
         return text, extras + [("↻", "old")] * (kind == "echo")
 
     def _line(self, painter: QPainter, label: Label, at: QPointF, align: float, area: QRectF, scene: Scene) -> None:
-        look, spot, size, small = theme.current(), Spot(self.state, label.action), self.size, self.small
-        untried, role = scene.untried(self.state)[label.action], scene.marks.get(spot)
+        look = theme.current()
+        spot = Spot(self.state, label.action)
+        size = self.size
+        small = self.small
+        untried = scene.untried(self.state)[label.action]
+        role = scene.marks.get(spot)
         text, extras = self._texts(label, scene)
-        width, more = ink.text_width(text, size, bool(role)) + size * 0.6, self._width(extras)
+        width = ink.text_width(text, size, bool(role)) + size * 0.6
+        more = self._width(extras)
         below = len(self.lines) == 1
         whole = width + more * (not below)
         x = max(area.left(), min(at.x() - align * whole, area.right() - whole))

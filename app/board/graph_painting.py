@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from app import theme
 from app.board import ink
 from app.board.scene import Scene, Spot
-from app.theme import colour
+from app.style import theme
+from app.style.theme import colour
 from engine.explain.cycle import Stage
-from engine.words import tr
+from engine.i18n import tr
 
 if TYPE_CHECKING:
     from app.board.graph import GraphFigure, Link
@@ -19,8 +19,13 @@ if TYPE_CHECKING:
 
 class GraphPainting:
     def __init__(self, figure: "GraphFigure", painter: QPainter, area: QRectF, scene: Scene) -> None:
-        self.figure, self.world, self.painter, self.area, self.scene = figure, figure.world, painter, area, scene
-        self.look, self.radius = theme.current(), figure.radius(area)
+        self.figure = figure
+        self.world = figure.world
+        self.painter = painter
+        self.area = area
+        self.scene = scene
+        self.look = theme.current()
+        self.radius = figure.radius(area)
         self.thin = max(1.5, self.radius / 20)
         self.centres = [figure.centre(area, state) for state in range(self.world.size)]
 
@@ -40,7 +45,9 @@ class GraphPainting:
             column.paint(self.painter, place, self.area, self.scene)
 
     def arrow(self, link: "Link") -> None:
-        scene, look, update = self.scene, self.look, self.scene.snapshot.update
+        scene = self.scene
+        look = self.look
+        update = self.scene.snapshot.update
         if link[:2] in pairwise(scene.path):
             self.painter.strokePath(link.curve, ink.pen(look.roles["policy"], self.radius * 0.6, 80))
         if update and scene.marks and scene.stage >= Stage.MOVE and (update.state, update.next_state) == link[:2]:
@@ -56,8 +63,10 @@ class GraphPainting:
             self.curve(link.curve, look.line, self.thin)
 
     def curve(self, curve: QPainterPath, shade: str, width: float) -> None:
-        head, length = max(width * 1.9, self.radius * 0.15), curve.length() or 1
-        tip, neck = curve.pointAtPercent(1), curve.pointAtPercent(curve.percentAtLength(max(0, length - head * 1.45)))
+        head = max(width * 1.9, self.radius * 0.15)
+        length = curve.length() or 1
+        tip = curve.pointAtPercent(1)
+        neck = curve.pointAtPercent(curve.percentAtLength(max(0, length - head * 1.45)))
         stem = ink.pen(shade, width)
         stem.setCapStyle(Qt.PenCapStyle.FlatCap)
         stem.setDashPattern([max(0.01, length - head * 1.2) / width, 1e3])  # it stops inside the head
@@ -65,7 +74,9 @@ class GraphPainting:
         self.painter.fillPath(ink.arrow((neck.x(), neck.y()), (tip.x(), tip.y()), 0, head), colour(shade))
 
     def disc(self, state: int) -> None:
-        scene, look, chosen = self.scene, self.look, self.scene.selected == Spot(state)
+        scene = self.scene
+        look = self.look
+        chosen = self.scene.selected == Spot(state)
         fill = ink.fills(look)[ink.shade_index(scene.shade(scene.values[state]))]
         rim = ink.pen(look.ink, max(1.5, self.radius / (9 if chosen else 20)), dashed=chosen)
         untried = scene.unvisited[state] and not self.world.terminal[state]
@@ -81,21 +92,30 @@ class GraphPainting:
 
     def name(self, state: int) -> None:
         """With its value beneath, where the arrows carry none."""
-        scene, look, radius, centre = self.scene, self.look, self.radius, self.centres[state]
+        scene = self.scene
+        look = self.look
+        radius = self.radius
+        centre = self.centres[state]
         if self.world.terminal[state]:
             ink.disc(self.painter, centre, radius * 0.88, None, ink.pen(look.ink, max(1.0, radius / 26)))
-        name, least, x, y = self.world.states[state], ink.smallest_type(), centre.x(), centre.y()
+        name = self.world.states[state]
+        least = ink.smallest_type()
+        x = centre.x()
+        y = centre.y()
         size = max(least, min(radius * 0.62, radius * 1.45 * 20 / max(1, ink.text_width(name[:40], 20, True))))
         valued = not scene.by_action and scene.mode != "policy" and radius * 0.4 >= least
         if size <= radius:
             text = ink.shortened(name, size, radius * 1.8, True)
             ink.write(self.painter, x, y - radius * 0.3 * valued, text, size * (0.85 if valued else 1), look.ink, True)
         if valued:
-            role, text = scene.marked_states.get(state), ink.fitted(scene.values[state], 5)
+            role = scene.marked_states.get(state)
+            text = ink.fitted(scene.values[state], 5)
             ink.write(self.painter, x, y + radius * 0.33, text, radius * 0.42, look.roles[role or "plain"], bool(role))
 
     def flags(self, state: int) -> None:
-        radius, x, y = self.radius, self.centres[state].x(), self.centres[state].y() - self.radius
+        radius = self.radius
+        x = self.centres[state].x()
+        y = self.centres[state].y() - self.radius
         if self.scene.is_wrong(state):
             ink.write(self.painter, x - radius, y, "✕", radius * 0.6, self.look.danger, True)
         if self.scene.switched == state:

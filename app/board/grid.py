@@ -4,20 +4,21 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from app import theme
 from app.board import landmarks
 from app.board.cells import frame_in, move_at
 from app.board.grid_painting import GridPainting
 from app.board.scene import Scene, Spot
-from engine.moves import MOVES
-from engine.worlds.grid import GridWorld
+from app.style import theme
+from engine.core.moves import MOVES
+from engine.worlds.grid.world import GridWorld
 
 _STRETCH = 1.5  # how far a cell may be from square, so that the board fills more of its room
 
 
 class GridFigure:
     def __init__(self, world: GridWorld) -> None:
-        self.world, (self.rows, self.columns) = world, world.symbols.shape
+        self.world = world
+        (self.rows, self.columns) = world.symbols.shape
         self.landmarks = landmarks.landmarks(world)
         self.colour_at = world.state_at.astype(np.int32)  # a state; or past the last, a place in landmarks.FLAT
         for symbol, kind in self.landmarks.items():
@@ -38,7 +39,8 @@ class GridFigure:
     def cell_at(self, area: QRectF, point: QPointF) -> tuple[float, float] | None:
         """A point as a row and a column, with their fractions."""
         frame = self.frame(area)
-        row, column = (point.y() - frame.top()) / frame.height(), (point.x() - frame.left()) / frame.width()
+        row = (point.y() - frame.top()) / frame.height()
+        column = (point.x() - frame.left()) / frame.width()
         return (row * self.rows, column * self.columns) if 0 <= row < 1 and 0 <= column < 1 else None
 
     def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
@@ -54,8 +56,10 @@ class GridFigure:
         return divmod(int(self.world.cell_of[state]), self.columns)
 
     def centre(self, area: QRectF, state: int) -> QPointF:
-        frame, (row, column) = self.frame(area), self.square_of(state)
-        x, y = (column + 0.5) / self.columns, (row + 0.5) / self.rows
+        frame = self.frame(area)
+        (row, column) = self.square_of(state)
+        x = (column + 0.5) / self.columns
+        y = (row + 0.5) / self.rows
         return frame.topLeft() + QPointF(x * frame.width(), y * frame.height())
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:

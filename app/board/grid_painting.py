@@ -10,15 +10,15 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter
 
-from app import theme
 from app.board import ink, landmarks
 from app.board.cells import Cells, Detail
 from app.board.scene import Scene
-from app.theme import colour
+from app.style import theme
+from app.style.theme import colour
+from engine.core.moves import column_name
 from engine.explain.cycle import Stage
-from engine.moves import column_name
-from engine.words import tr
-from engine.worlds.board import FLOOR, START
+from engine.i18n import tr
+from engine.worlds.maps import FLOOR, START
 
 if TYPE_CHECKING:
     from app.board.grid import GridFigure
@@ -26,17 +26,23 @@ if TYPE_CHECKING:
 
 class GridPainting:
     def __init__(self, figure: "GridFigure", painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
-        self.figure, self.world, self.painter, self.area, self.scene = figure, figure.world, painter, area, scene
+        self.figure = figure
+        self.world = figure.world
+        self.painter = painter
+        self.area = area
+        self.scene = scene
         self.frame = frame = figure.frame(area)
         self.cells = Cells(scene, self.world.moves, frame.width() / figure.columns, frame.height() / figure.rows)
-        self.look, self.visible = theme.current(), visible
+        self.look = theme.current()
+        self.visible = visible
         self.rows = _span(visible.top() - frame.top(), visible.height(), self.cells.height, figure.rows)
         self.columns = _span(visible.left() - frame.left(), visible.width(), self.cells.width, figure.columns)
 
     def paint(self) -> None:
         if not (self.rows and self.columns):
             return
-        cells, painter = self.cells, self.painter
+        cells = self.cells
+        painter = self.painter
         self.heat()
         if cells.detail == Detail.ACTIONS:
             for state, symbol in self.each_cell():
@@ -54,7 +60,8 @@ class GridPainting:
 
     def each_cell(self) -> Iterator[tuple[int, str]]:
         """The cells in sight, with the painter's origin at the middle of each in turn."""
-        home, cells = self.painter.transform(), self.cells
+        home = self.painter.transform()
+        cells = self.cells
         window = np.s_[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
         for row, states, symbols in zip(
             self.rows, self.world.state_at[window].tolist(), self.world.symbols[window].tolist(), strict=True
@@ -72,15 +79,20 @@ class GridPainting:
 
     def heat(self) -> None:
         """Every cell in its value's colour: one picture with a pixel for each cell."""
-        figure, scene, cells = self.figure, self.scene, self.cells
+        figure = self.figure
+        scene = self.scene
+        cells = self.cells
         window = np.s_[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
-        by_state, tiny = ink.heat(scene.shade(scene.values), scene.unvisited), cells.detail == Detail.HEAT
+        by_state = ink.heat(scene.shade(scene.values), scene.unvisited)
+        tiny = cells.detail == Detail.HEAT
         flat = [colour(landmarks.flat_colour(kind, self.look, tiny)).rgba() for kind in landmarks.FLAT]
         pixels = np.append(by_state, np.array(flat, np.uint32)).take(figure.colour_at[window])
         target = QRectF(
-            self.frame.left() + self.columns.start * cells.width, self.frame.top() + self.rows.start * cells.height,
-            len(self.columns) * cells.width, len(self.rows) * cells.height,
-        )  # fmt: skip
+            self.frame.left() + self.columns.start * cells.width,
+            self.frame.top() + self.rows.start * cells.height,
+            len(self.columns) * cells.width,
+            len(self.rows) * cells.height,
+        )
         if self.painter.paintEngine().type() != QPaintEngine.Type.Raster and not tiny:  # a viewer would blur a picture
             for _, argb in zip(self.each_cell(), [*pixels.ravel().tolist(), 0], strict=False):
                 self.painter.fillRect(cells.box, colour(f"#{argb:08x}"))
@@ -90,7 +102,8 @@ class GridPainting:
         )
 
     def lines(self) -> None:
-        frame, cells = self.frame, self.cells
+        frame = self.frame
+        cells = self.cells
         seen = frame.intersected(self.visible)
         self.painter.setPen(
             ink.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, max(1.0, cells.side / 70))
@@ -113,8 +126,9 @@ class GridPainting:
 
     def tracks(self) -> None:
         """Bands under the numbers: the agent's trail, which fades with age, and a path that the scene asks for."""
-        scene, width = self.scene, max(3.0, self.cells.reach * 0.9)
-        trail = [entry // self.world.width for entry in scene.snapshot.trail[-8:]]
+        scene = self.scene
+        width = max(3.0, self.cells.reach * 0.9)
+        trail = [entry // self.world.n_actions for entry in scene.snapshot.trail[-8:]]
         moves = list(pairwise([*trail, scene.journey[1]])) if scene.journey else []
         for age, (one, other) in enumerate(reversed(moves)):
             far = math.dist(self.figure.square_of(one), self.figure.square_of(other)) > 2.9
@@ -127,7 +141,8 @@ class GridPainting:
             self.painter.drawPath(ink.outline(*((p.x(), p.y()) for p in map(self.middle, scene.path)), closed=False))
 
     def marks(self) -> None:
-        scene, cells = self.scene, self.cells
+        scene = self.scene
+        cells = self.cells
         if cells.detail > Detail.HEAT:
             for (state, slot), (kind, amount) in scene.notes.items():
                 if kind != "tables" and slot is not None:
@@ -141,23 +156,27 @@ class GridPainting:
         return self.world.symbols.flat[self.world.cell_of[state]] in self.figure.landmarks
 
     def agent(self) -> None:
-        scene, radius = self.scene, max(self.cells.reach * 1.08, theme.em(0.4))
+        scene = self.scene
+        radius = max(self.cells.reach * 1.08, theme.em(0.4))
         if scene.next_start is not None:
             ink.agent(self.painter, self.middle(scene.next_start), radius, waiting=True)
         if scene.journey is not None:
             start, end = map(self.middle, scene.journey)
-            centre, update = start + (end - start) * scene.glide, scene.snapshot.update
+            centre = start + (end - start) * scene.glide
+            update = scene.snapshot.update
             if update and start == end and scene.stage > Stage.CHOOSE:  # a bump: out and back
                 down, across = self.cells.moves[update.action]
                 centre += QPointF(across, down) * (math.sin(scene.glide * math.pi) * self.cells.side * 0.25)
             if self.world.terminal[scene.journey[1]] and scene.glide == 1 and self.cells.detail > Detail.HEAT:
                 kind = self.world.kinds[self.world.symbols.flat[self.world.cell_of[scene.journey[1]]]]
                 middle, reach = landmarks.emblem(self.cells.side, kind)
-                centre, radius = self.figure.centre(self.area, scene.journey[1]) + middle, reach * 1.2
+                centre = self.figure.centre(self.area, scene.journey[1]) + middle
+                radius = reach * 1.2
             ink.agent(self.painter, centre, radius)
 
     def label(self, state: int, symbol: str) -> None:
-        landmark, cells = self.figure.landmarks.get(symbol), self.cells
+        landmark = self.figure.landmarks.get(symbol)
+        cells = self.cells
         if landmark is None:
             cells.label(self.painter, state, state)
         elif landmark == landmarks.EXIT:
@@ -173,7 +192,9 @@ class GridPainting:
 
     def flags(self) -> None:
         """The last reward, and a switch of the policy table, each in a corner of the cell that the agent reached."""
-        scene, box, update = self.scene, self.cells.box, self.scene.snapshot.update
+        scene = self.scene
+        box = self.cells.box
+        update = self.scene.snapshot.update
         size = max(ink.smallest_type(), min(self.cells.side * 0.1, theme.em(1.4)))
         moved = scene.marks and scene.stage >= Stage.MOVE
         if update and scene.journey and moved and self.cells.detail == Detail.ACTIONS:
@@ -190,7 +211,10 @@ class GridPainting:
 
     def margins(self) -> None:
         """Columns' letters and rows' numbers, as many as fit, and the wind's strength under each column."""
-        frame, cells, size, faint = self.frame, self.cells, ink.smallest_type(), self.look.faint
+        frame = self.frame
+        cells = self.cells
+        size = ink.smallest_type()
+        faint = self.look.faint
         named = any(kind.name for kind in self.world.kinds.values()) or self.figure.numbered
         for column in self.columns:
             x = frame.left() + (column + 0.5) * cells.width

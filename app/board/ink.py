@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QStaticText, QTransform
 
-from app import theme
-from app.caching import cached_by_thread
-from app.theme import Theme, colour
-from engine.words import localised, number, short_exponent
+from app.style import theme
+from app.style.caching import cached_by_thread
+from app.style.theme import Theme, colour
+from engine.i18n import localised, number, short_exponent
 
 DIGIT = 0.64  # the width of a digit, as a share of the type size
 SHADES = 64  # on each side of zero
@@ -40,9 +40,16 @@ def text_width(text: str, pixels: float, bold: bool = False) -> float:
 
 
 def write(
-    painter: QPainter, x: float, y: float, text: str, pixels: float, ink: str,
-    bold: bool = False, italic: bool = False, align: float = 0.5,
-) -> float:  # fmt: skip
+    painter: QPainter,
+    x: float,
+    y: float,
+    text: str,
+    pixels: float,
+    ink: str,
+    bold: bool = False,
+    italic: bool = False,
+    align: float = 0.5,
+) -> float:
     """Draw one line, centred on y. `align` is 0 for x at its left, 1 at its right. Returns its width."""
     static, width, height = _laid_out(text, int(pixels), bold, italic)
     painter.setFont(theme.font(int(pixels), bold, italic))
@@ -139,7 +146,8 @@ def outline(*points: tuple[float, float], closed: bool = True) -> QPainterPath:
 def arrow(tail: tuple[float, float], tip: tuple[float, float], shaft: float, head: float) -> QPainterPath:
     """A solid arrow; `shaft` and `head` are half-widths."""
     length = math.dist(tail, tip) or 1
-    along_x, along_y = (tip[0] - tail[0]) / length, (tip[1] - tail[1]) / length
+    along_x = (tip[0] - tail[0]) / length
+    along_y = (tip[1] - tail[1]) / length
     neck = max(0.0, length - 1.45 * head)
     side = [(0, shaft), (neck, shaft), (neck, head)]
     shape = [*side, (length, 0), *((along, -across) for along, across in reversed(side))]

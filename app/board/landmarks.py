@@ -3,14 +3,17 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from app import theme
 from app.board import ink
-from app.theme import Theme, colour
-from engine.words import tr
-from engine.worlds.board import WALL
-from engine.worlds.grid import Cell, GridWorld
+from app.style import theme
+from app.style.theme import Theme, colour
+from engine.i18n import tr
+from engine.worlds.grid.world import Cell, GridWorld
+from engine.worlds.maps import WALL
 
-GOAL, PIT, CLIFF, EXIT = "goal", "pit", "cliff", "exit"
+GOAL = "goal"
+PIT = "pit"
+CLIFF = "cliff"
+EXIT = "exit"
 FLAT = (WALL, GOAL, PIT, CLIFF)  # whose fill is not their value's
 GOLD = "#f2b705"
 
@@ -46,8 +49,10 @@ def emblem(side: float, kind: Cell) -> tuple[QPointF, float]:
 
 
 def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: Cell) -> None:
-    look, side = theme.current(), min(box.width(), box.height())
-    (size, worded), (centre, reach) = _reward_type(side, kind), emblem(side, kind)
+    look = theme.current()
+    side = min(box.width(), box.height())
+    (size, worded) = _reward_type(side, kind)
+    (centre, reach) = emblem(side, kind)
     if landmark == GOAL:
         painter.setPen(ink.pen(look.ink, max(1.0, side / 50)))
         painter.setBrush(colour(GOLD))
@@ -76,7 +81,8 @@ def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: Cell) -> 
 
 
 def draw_exit(painter: QPainter, box: QRectF, kind: Cell) -> None:
-    look, side = theme.current(), min(box.width(), box.height())
+    look = theme.current()
+    side = min(box.width(), box.height())
     painter.setPen(ink.pen(look.ink, max(1.0, side / 40)))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(box.adjusted(side * 0.05, side * 0.05, -side * 0.05, -side * 0.05))
@@ -96,10 +102,12 @@ def corner_type(box: QRectF) -> float:
 
 def draw_corners(painter: QPainter, box: QRectF, kind: Cell, name: str) -> None:
     """Small words in the corners, where no action's number goes: a name or S, a reward, a teleport's two ends."""
-    look, side = theme.current(), min(box.width(), box.height())
+    look = theme.current()
+    side = min(box.width(), box.height())
     if not (size := corner_type(box)):
         return
-    margin, room = side * 0.035, box.width() * 0.3
+    margin = side * 0.035
+    room = box.width() * 0.3
     reward = kind.reward if kind.reward is not None else kind.step_reward
     words = [(name, 0, box.top() + margin + size * 0.55, look.ink)]
     if not kind.terminal and kind.send_to is None:

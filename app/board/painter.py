@@ -7,20 +7,20 @@ from typing import Protocol
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QLinearGradient, QPainter
 
-from app import theme
 from app.board import graph, ink
+from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.grid import GridFigure
 from app.board.scene import VIEWS, Scene, Spot
 from app.board.table import TableFigure
-from app.caching import cached_by_thread
-from app.chase.figure import ChaseFigure
-from app.theme import colour
-from engine.algorithms import Algorithm
-from engine.mdp import World
-from engine.words import number, tr
-from engine.worlds.cat_and_mouse import ChaseWorld
+from app.style import theme
+from app.style.caching import cached_by_thread
+from app.style.theme import colour
+from engine.algorithms.registry import Algorithm
+from engine.core.mdp import World
+from engine.i18n import number, tr
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 from engine.worlds.graph import GraphWorld
-from engine.worlds.grid import GridWorld
+from engine.worlds.grid.world import GridWorld
 
 
 class Figure(Protocol):
@@ -48,8 +48,8 @@ def _figures() -> weakref.WeakKeyDictionary[World, Figure]:
 
 
 def _new_figure(world: World) -> Figure:
-    if isinstance(world, ChaseWorld):
-        return ChaseFigure(world)
+    if isinstance(world, CatAndMouseWorld):
+        return CatAndMouseFigure(world)
     if isinstance(world, GridWorld):
         return GridFigure(world)
     return graph.GraphFigure(world) if isinstance(world, GraphWorld) and graph.can_draw(world) else TableFigure(world)
@@ -66,7 +66,10 @@ def paint_board(painter: QPainter, visible: QRectF, scene: Scene, area: QRectF |
 
 def paint_legend(painter: QPainter, strip: QRectF, scene: Scene) -> None:
     """The colour scale, and then as much of the key as fits."""
-    look, size, y, x = theme.current(), ink.smallest_type(), strip.center().y(), strip.left() + theme.em(0.4)
+    look = theme.current()
+    size = ink.smallest_type()
+    y = strip.center().y()
+    x = strip.left() + theme.em(0.4)
     counts = scene.mode == "visits"
     x += size * 0.7 + ink.write(painter, x, y, tr(VIEWS[scene.mode][0]), size, look.ink, bold=True, align=0)
     x += size * 0.4 + ink.write(
@@ -92,7 +95,8 @@ def paint_legend(painter: QPainter, strip: QRectF, scene: Scene) -> None:
 
 def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
     """Each sign's text and colour, and whether it is the one for an untried action; the least obvious first."""
-    look, table = theme.current(), scene.snapshot.table is not None and scene.mode != "truth"
+    look = theme.current()
+    table = scene.snapshot.table is not None and scene.mode != "truth"
     if scene.truth is not None and scene.mode in ("policy", "error"):
         yield "✕ " + tr("not optimal"), look.danger, False
     if scene.notes and (memory := _memory_key(scene.snapshot.settings.rule)):

@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainterPath
 
-from engine.mdp import Floats
+from engine.core.mdp import Floats
 
-_MOST_SEARCHED = 60  # arrows; with more, each label takes its first place
+_MAX_SEARCHED = 60  # arrows; with more, each label takes its first place
 _ALONG = (0.5, 0.36, 0.64, 0.22, 0.78)
 _SAMPLES = np.linspace(0, 1, 33).tolist()
 
@@ -32,7 +32,7 @@ def place_all(
     wishes: Sequence[Wish], area: QRectF, states: Sequence[QRectF], curves: Sequence[QPainterPath], size: float
 ) -> tuple[list[Place], float]:
     """A place for each wish, and the area of whatever is still covered. The tallest chooses first."""
-    if len(wishes) > _MOST_SEARCHED:
+    if len(wishes) > _MAX_SEARCHED:
         return [next(_places(wish, area, size)) for wish in wishes], 0.0
     dots = [QRectF(point, point) for curve in curves for point in map(curve.pointAtPercent, _SAMPLES)]
     taken = np.vstack([_edges(states), _edges(dots) + np.array([-1, -1, 1, 1]) * size * 0.2])
@@ -44,7 +44,9 @@ def place_all(
         sides = np.minimum(boxes[:, None, 2:], taken[:, 2:]) - np.maximum(boxes[:, None, :2], taken[:, :2])
         overlaps = sides.clip(0).prod(axis=2).sum(axis=1)
         best = int(np.argmin(overlaps + np.arange(len(places)) * size**2 * 0.01))  # a graze is not worth a move
-        placed[index], covered, taken = places[best], covered + overlaps[best], np.vstack([taken, boxes[best]])
+        placed[index] = places[best]
+        covered = covered + overlaps[best]
+        taken = np.vstack([taken, boxes[best]])
     return [placed[index] for index in range(len(wishes))], covered
 
 

@@ -7,22 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.core.mdp import Bools, Floats, Ints, World
 from engine.explain.cycle import Stage
-from engine.explain.terms import Role
 from engine.explain.updates import looked_at
-from engine.mdp import Bools, Floats, Ints, World
+from engine.formula.terms import Role
+from engine.i18n import N_, round_above
 from engine.planning.judgement import Judgement
 from engine.planning.truth import Truth
-from engine.snapshot import Snapshot, rows_of
-from engine.words import phrase, round_above
+from engine.process.snapshot import Snapshot, rows_of
 
 VIEWS = {
-    "q": (phrase("Q"), phrase("Each action's value.")),
-    "v": (phrase("V"), phrase("Each state's value: its largest Q.")),
-    "policy": (phrase("Policy"), phrase("What the agent would do in each state.")),
-    "visits": (phrase("Visits"), phrase("How often each action has been tried.")),
-    "truth": (phrase("Truth"), phrase("The exact values that this learner is heading for.")),
-    "error": (phrase("Error"), phrase("The estimate minus the truth.")),
+    "q": (N_("Q"), N_("Each action's value.")),
+    "v": (N_("V"), N_("Each state's value: its largest Q.")),
+    "policy": (N_("Policy"), N_("What the agent would do in each state.")),
+    "visits": (N_("Visits"), N_("How often each action has been tried.")),
+    "truth": (N_("Truth"), N_("The exact values that this learner is heading for.")),
+    "error": (N_("Error"), N_("The estimate minus the truth.")),
 }
 _ERROR_PLACES = 6  # the truth is known no better, and what is left beyond is the arithmetic's dust
 
@@ -38,7 +38,7 @@ class Spot(NamedTuple):
 
     def entry_in(self, snapshot: Snapshot) -> int | None:
         action = self.action_in(snapshot)
-        return None if action is None else self.state * snapshot.world.width + action
+        return None if action is None else self.state * snapshot.world.n_actions + action
 
 
 class Exact(NamedTuple):
@@ -52,7 +52,8 @@ class Exact(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot, truth: Truth, judgement: Judgement | None) -> "Exact":
-        target, wrong = truth.target, judgement.not_optimal if judgement else np.zeros(len(snapshot.q), bool)
+        target = truth.target
+        wrong = judgement.not_optimal if judgement else np.zeros(len(snapshot.q), bool)
         columns = ((target.q, np.nan), (target.values, 0), (target.best_bits, 0))
         q, values, best = (rows_of(snapshot.states, *column) for column in columns)
         return cls(snapshot.world, q, values, best, wrong)
@@ -160,7 +161,8 @@ class Scene:
     @cached_property
     def journey(self) -> tuple[int, int] | None:
         """The states that the agent is drawn between."""
-        snapshot, update = self.snapshot, self.snapshot.update
+        snapshot = self.snapshot
+        update = self.snapshot.update
         if snapshot.position is None or snapshot.state is None or not self.with_agent:
             return None
         if update is None or not snapshot.trail:
@@ -177,7 +179,8 @@ class Scene:
     @cached_property
     def marks(self) -> dict[Spot, Role]:
         """The places of the formula's terms."""
-        update, backup = self.snapshot.update, self.snapshot.planning and self.snapshot.planning.backup
+        update = self.snapshot.update
+        backup = self.snapshot.planning and self.snapshot.planning.backup
         if not self.with_agent or self.mode in ("truth", "visits"):
             return {}
         if backup and self.selected:  # the panel is then about the selection
@@ -209,7 +212,9 @@ class Scene:
     @cached_property
     def notes(self) -> dict[Spot, tuple[str, Any]]:
         """A rule's own memory, by entry: a trace, the two tables of Double Q, or an imagined update."""
-        memory, update, width = self.snapshot.memory, self.snapshot.update, self.world.width
+        memory = self.snapshot.memory
+        update = self.snapshot.update
+        width = self.world.n_actions
         if not self.with_agent or self.mode in ("truth", "error", "visits"):
             return {}
         if len(memory.get("traces", ())):
@@ -225,7 +230,8 @@ class Scene:
     @property
     def switched(self) -> int | None:
         """The state whose row of the policy table has just changed."""
-        switch, snapshot = self.snapshot.switch, self.snapshot
+        switch = self.snapshot.switch
+        snapshot = self.snapshot
         if (planning := snapshot.planning) and planning.judged is not None:
             return planning.judged if self.marks.get(Spot(planning.judged)) == Role.POLICY else None
         since = snapshot.steps - 1 if self.since is None else min(self.since, snapshot.steps - 1)

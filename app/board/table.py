@@ -7,24 +7,28 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from app import theme
 from app.board import ink, taxi
 from app.board.scene import Scene, Spot
-from app.theme import colour
-from engine.explain.signs import action_sign
-from engine.mdp import World
-from engine.words import tr
+from app.style import theme
+from app.style.theme import colour
+from engine.core.mdp import World
+from engine.formula.symbols import action_sign
+from engine.i18n import tr
 
-_LOWEST_ROW, _HIGHEST_ROW, _MAP_WIDTH = 1.7, 3.2, 3.0  # in ems
+# in ems
+_LOWEST_ROW = 1.7
+_HIGHEST_ROW = 3.2
+_MAP_WIDTH = 3.0
 _WIDEST_CELL = 4.5  # in rows' heights
-_MOST_MAPPED = 2000  # states that the heat map samples
+_MAX_MAPPED = 2000  # states that the heat map samples
 
 
 class TableFigure:
     most_zoom = 1.0
 
     def __init__(self, world: World) -> None:
-        self.world, self.is_taxi = world, taxi.is_taxi(world)
+        self.world = world
+        self.is_taxi = taxi.is_taxi(world)
         self.name_columns = 2.3 if self.is_taxi else 1.6
         self.headed = bool(
             (world.slots.max(axis=0) == np.where(world.available, world.slots, 1 << 30).min(axis=0)).all()
@@ -48,7 +52,7 @@ class TableFigure:
         """Row −1 is the headings', and no slot is the name's column."""
         height = min((area.height() - 2) / (len(self.states) + 1), theme.em(_HIGHEST_ROW))
         room = area.width() - 4 - theme.em(_MAP_WIDTH) * (len(self.states) < self.world.size)
-        columns = self.name_columns + self.world.width
+        columns = self.name_columns + self.world.n_actions
         width = max(1e-6, min(room / columns, height * _WIDEST_CELL))
         left = area.left() + 2 + (room - columns * width) / 2
         y = area.center().y() + (row + 1 - (len(self.states) + 1) / 2) * height
@@ -68,13 +72,15 @@ class TableFigure:
         if (strip := self._map(area)).contains(point):
             return Spot(min(self.world.size - 1, int((point.y() - strip.top()) / strip.height() * self.world.size)))
         first = self._box(area, 0, 0)
-        row, slot = int((point.y() - first.top()) // first.height()), int((point.x() - first.left()) // first.width())
-        if not (0 <= row < len(self.states) and slot < self.world.width):
+        row = int((point.y() - first.top()) // first.height())
+        slot = int((point.x() - first.left()) // first.width())
+        if not (0 <= row < len(self.states) and slot < self.world.n_actions):
             return None
         return Spot(self.states[row], slot if slot >= 0 and self.world.available[self.states[row], slot] else None)
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
-        look, planning = theme.current(), scene.snapshot.planning
+        look = theme.current()
+        planning = scene.snapshot.planning
         last = planning.last_state if planning else None
         wanted = [*(scene.journey or ()), last, scene.selected and scene.selected.state]
         self._wanted = [state for state in wanted if state is not None] or self.states[:1] or [0]
@@ -84,7 +90,7 @@ class TableFigure:
             self._name(painter, self._box(area, row, None), state, scene)
             self._values(painter, area, row, scene)
             if row and self.states[row - 1] != state - 1:  # rows are left out here
-                across = self._box(area, row, None).united(self._box(area, row, self.world.width - 1))
+                across = self._box(area, row, None).united(self._box(area, row, self.world.n_actions - 1))
                 painter.setPen(ink.pen(look.faint, 1.5, dashed=True))
                 painter.drawLine(across.topLeft(), across.topRight())
         for (state, slot), role in scene.outlines:
@@ -97,7 +103,7 @@ class TableFigure:
 
     def _headings(self, painter: QPainter, area: QRectF) -> None:
         titles: dict[int | None, str] = {None: tr("state") + ("  " + taxi.state_heading()) * self.is_taxi}
-        for slot in range(self.world.width * self.headed):
+        for slot in range(self.world.n_actions * self.headed):
             user = int(self.world.available[:, slot].argmax())
             titles[slot] = taxi.action_caption(slot) if self.is_taxi else action_sign(self.world, user, slot)
         for column, title in titles.items():
@@ -107,8 +113,11 @@ class TableFigure:
             ink.write(painter, box.center().x(), box.center().y(), text, size, theme.current().ink)
 
     def _name(self, painter: QPainter, box: QRectF, state: int, scene: Scene) -> None:
-        look, size, y = theme.current(), box.height() * 0.6, box.center().y()
-        x, room = box.left() + box.height() * 1.05, box.width() - box.height() * 1.15
+        look = theme.current()
+        size = box.height() * 0.6
+        y = box.center().y()
+        x = box.left() + box.height() * 1.05
+        room = box.width() - box.height() * 1.15
         if scene.journey and scene.journey[1] == state:
             ink.agent(painter, QPointF(box.left() + box.height() * 0.52, y), box.height() * 0.36)
         elif scene.is_wrong(state):
@@ -122,13 +131,16 @@ class TableFigure:
         ink.write(painter, x, y, ink.shortened(name, size, room, True), size, shade, True, align=0)
 
     def _values(self, painter: QPainter, area: QRectF, row: int, scene: Scene) -> None:
-        look, state = theme.current(), self.states[row]
-        policy, tried = scene.arrows(state)[0], not scene.unvisited[state]
-        values = scene.q_row(state) if scene.by_action else [scene.values[state]] * self.world.width
+        look = theme.current()
+        state = self.states[row]
+        policy = scene.arrows(state)[0]
+        tried = not scene.unvisited[state]
+        values = scene.q_row(state) if scene.by_action else [scene.values[state]] * self.world.n_actions
         for slot, untried in enumerate(scene.untried(state) if scene.by_action else [not tried] * len(values)):
             if not self.world.available[state, slot]:
                 continue
-            box, best = self._box(area, row, slot), bool(policy >> slot & 1) and tried
+            box = self._box(area, row, slot)
+            best = bool(policy >> slot & 1) and tried
             fill = colour(look.untried) if untried else ink.fills(look)[ink.shade_index(scene.shade(values[slot]))]
             painter.fillRect(box.adjusted(0.5, 0.5, -0.5, -0.5), fill)
             size = max(ink.smallest_type(), min(box.height() * 0.62, box.width() / 4.8))
@@ -138,7 +150,8 @@ class TableFigure:
                 ink.write(painter, box.center().x(), box.center().y(), text, size, shade, best, untried)
 
     def _heat_map(self, painter: QPainter, strip: QRectF, scene: Scene) -> None:
-        look, sample = theme.current(), np.s_[:: 1 + self.world.size // _MOST_MAPPED]
+        look = theme.current()
+        sample = np.s_[:: 1 + self.world.size // _MAX_MAPPED]
         pixels = ink.heat(scene.shade(scene.values[sample]), scene.unvisited[sample])
         painter.drawImage(strip, QImage(pixels.data, 1, len(pixels), QImage.Format.Format_RGB32))
         painter.setPen(ink.pen(look.line, 1))

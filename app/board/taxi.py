@@ -1,10 +1,11 @@
 """What the numbers of Gymnasium's Taxi stand for, by that environment's documentation."""
 
-from engine.mdp import World
-from engine.words import phrase, tr
+from engine.core.mdp import World
+from engine.i18n import N_, tr
 
-_STANDS, _SIDE = "RGYB", 5
-_ACTIONS = ("↓", "↑", "→", "←", phrase("pick up"), phrase("drop off"))
+_STANDS = "RGYB"
+_SIDE = 5
+_ACTIONS = ("↓", "↑", "→", "←", N_("pick up"), N_("drop off"))
 
 
 def is_taxi(world: World) -> bool:

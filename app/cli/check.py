@@ -6,12 +6,12 @@ import click
 
 from app.cli.options import json_option, setting_options
 from app.cli.output import print_json
+from engine.core.atomic import write_atomically
 from engine.errors import InputError
 from engine.explain.updates import explain
-from engine.files.atomic import write_atomically
 from engine.homework.cases import Case
 from engine.homework.check import TEMPLATE, Answer, Verdict, check_student
-from engine.words import count, number
+from engine.i18n import count, number
 from engine.worlds import load_world
 
 WRONG = 1  # the exit code when an update differs
@@ -30,9 +30,14 @@ def _write_template(context: click.Context, _: click.Parameter, path: Path | Non
 @click.argument("source", metavar="WORLD")
 @click.argument("file", metavar="FILE.py", type=Path)
 @click.option(
-    "--template", metavar="FILE.py", type=Path, is_eager=True, expose_value=False, callback=_write_template,
+    "--template",
+    metavar="FILE.py",
+    type=Path,
+    is_eager=True,
+    expose_value=False,
+    callback=_write_template,
     help="Write a file to start from, and do nothing else.",
-)  # fmt: skip
+)
 @click.option("--algorithm", metavar="NAME", help="Check only q-learning, sarsa or expected-sarsa.")
 @setting_options("alpha", "gamma", "epsilon", "seed")
 @json_option
@@ -53,7 +58,9 @@ def command(
 
 
 def _by_name(verdict: Verdict) -> dict[str, Any]:
-    case, answer, first = verdict.case, verdict.answer, None
+    case = verdict.case
+    answer = verdict.answer
+    first = None
     if case and answer:
         first = {"world": case.world.name, "update": case.update.step, "q": case.q, **case.step, **case.rates}
         first |= {"expected": case.update.new, "answer": answer.value, "fault": answer.fault, "slip": verdict.slip}
@@ -61,7 +68,8 @@ def _by_name(verdict: Verdict) -> dict[str, Any]:
 
 
 def _report(verdict: Verdict) -> str:
-    case, answer = verdict.case, verdict.answer
+    case = verdict.case
+    answer = verdict.answer
     if not (case and answer):
         return f"{verdict.function}: all {count(verdict.cases)} updates are right."
     lines = [

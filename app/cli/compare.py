@@ -10,23 +10,23 @@ from app.cli.options import Count, json_option, setting_options
 from app.cli.output import note, print_json
 from app.cli.setups import SHARED, setups_from
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
-from engine.algorithms import LEARNERS
+from engine.algorithms.registry import LEARNERS
 from engine.compare.experiment import Experiment
 from engine.compare.plan import CUT_OFF, check_axis, true_values, with_an_end
 from engine.compare.results import MEASURES, Comparison, Measure
 from engine.compare.tables import as_fields, rows
+from engine.core.atomic import check_writable
+from engine.core.mdp import Floats, World
+from engine.core.suffixes import suffix_of
+from engine.core.work import finish
 from engine.errors import InputError, located
-from engine.files.atomic import check_writable
-from engine.files.suffixes import suffix_of
-from engine.files.tables import write_csv
-from engine.mdp import Floats, World
+from engine.i18n import count
 from engine.planning.truth import aim_of
 from engine.settings import Settings
-from engine.words import count
-from engine.work import finish
+from engine.tables.export import write_csv
 from engine.worlds import load_world
 
-MOST_LINES = 12  # in a plot
+MAX_LINES = 12  # in a plot
 
 
 @click.command("compare")
@@ -54,10 +54,20 @@ MOST_LINES = 12  # in a plot
 )
 @json_option
 def command(
-    source: str, algorithms: tuple[str, ...], seeds: int, episodes: int, vary: tuple[str, ...], study: str | None,
-    with_error: bool, max_steps: int | None, changes: dict[str, Any], table_file: str | None, plot_file: str | None,
-    measure: str | None, as_json: bool,
-) -> None:  # fmt: skip
+    source: str,
+    algorithms: tuple[str, ...],
+    seeds: int,
+    episodes: int,
+    vary: tuple[str, ...],
+    study: str | None,
+    with_error: bool,
+    max_steps: int | None,
+    changes: dict[str, Any],
+    table_file: str | None,
+    plot_file: str | None,
+    measure: str | None,
+    as_json: bool,
+) -> None:
     """Repeat several set-ups over many seeds, and print their means with 95% confidence bands.
 
     Ctrl-C stops it early, and it still prints the seeds that were done.
@@ -97,8 +107,8 @@ def _plotted(measure: str | None, with_error: bool, file: str | None, setups: Se
         if axis:
             with located("--plot"):
                 check_axis(axis, [setup.get(axis) for setup in setups])
-        if len(setups) > MOST_LINES * len({setup.get(axis) for setup in setups} if axis else [1]):
-            raise InputError(f"--plot draws at most {MOST_LINES} lines. Use fewer set-ups.")
+        if len(setups) > MAX_LINES * len({setup.get(axis) for setup in setups} if axis else [1]):
+            raise InputError(f"--plot draws at most {MAX_LINES} lines. Use fewer set-ups.")
         headless_application()
     elif measure in ("return", "steps"):
         note("--measure has no effect without --plot.")

@@ -11,7 +11,7 @@ from engine.compare.experiment import Experiment
 from engine.compare.results import Comparison, Estimate, Measure, Runs, late_episodes
 from engine.compare.tables import measures_of
 from engine.errors import InputError
-from engine.words import count
+from engine.i18n import count
 
 HEADINGS = {Measure.RETURN: "return", Measure.STEPS: "steps", Measure.ERROR: "RMS error"}
 
@@ -48,7 +48,8 @@ def exit_if_interrupted(comparison: Comparison) -> None:
 
 
 def print_summary(comparison: Comparison) -> None:
-    experiment, measures = comparison.experiment, measures_of(comparison)
+    experiment = comparison.experiment
+    measures = measures_of(comparison)
     late = f"last {count(late_episodes(experiment.episodes))}"
 
     def row(label: str, runs: Runs) -> list[object]:

@@ -9,24 +9,27 @@ from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, language_option
 from app.cli.output import follow, print_json
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
-from engine import words
+from engine import i18n
+from engine.core.atomic import check_writable, write_atomically
+from engine.core.records import Update
+from engine.core.suffixes import suffix_of
 from engine.errors import InputError
-from engine.files.atomic import check_writable, write_atomically
-from engine.files.q_table import q_rows
-from engine.files.suffixes import suffix_of
-from engine.files.tables import SUFFIXES, update_rows, write_table
 from engine.planning.judgement import judge
 from engine.planning.truth import aim_of, find_truth
-from engine.records import Update
-from engine.update_log import LOG_LENGTH, gather_updates
+from engine.tables.export import SUFFIXES, update_rows, write_table
+from engine.tables.q_table import q_rows
+from engine.timeline.update_log import LOG_LENGTH, gather_updates
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
 
 _WORDS = {
-    "board": "the board", "curve": "the learning curve", "table": "the table of values", "log": "the log of updates",
+    "board": "the board",
+    "curve": "the learning curve",
+    "table": "the table of values",
+    "log": "the log of updates",
     "animation": "the animation",
-}  # fmt: skip
+}
 _LONGEST_LOG = 100_000
 
 
@@ -38,9 +41,12 @@ _LONGEST_LOG = 100_000
 @click.option("--curve", is_flag=True, help="Draw the learning curve, in place of the board.")
 @click.option("--log", is_flag=True, help="Write the log of updates, in place of the Q table.")
 @click.option(
-    "--last", type=Count(1, _LONGEST_LOG), default=LOG_LENGTH, metavar="N",
+    "--last",
+    type=Count(1, _LONGEST_LOG),
+    default=LOG_LENGTH,
+    metavar="N",
     help=f"How many of the latest updates the log holds ({LOG_LENGTH}).",
-)  # fmt: skip
+)
 @language_option
 @json_option
 def command(
@@ -63,8 +69,9 @@ def command(
         headless_application()
     from engine.files.runs import open_run
 
-    words.set_language(language)
-    simulation, path = open_run(source), Path(out)
+    i18n.set_language(language)
+    simulation = open_run(source)
+    path = Path(out)
     work = {
         "board": lambda: _board(simulation, path, view, agent),
         "curve": lambda: _curve(simulation, path),

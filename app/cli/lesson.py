@@ -6,16 +6,16 @@ from app.cli.output import print_json, print_table
 from engine.compare.plan import Plan
 from engine.compare.results import Comparison
 from engine.compare.tables import as_fields
+from engine.core.work import finish
 from engine.errors import located
-from engine.explain.signs import entry_sign, state_sign
-from engine.explain.terms import plain
 from engine.explain.updates import explain
+from engine.formula.symbols import entry_sign, state_sign
+from engine.formula.terms import plain
+from engine.i18n import count, in_language
 from engine.lessons.experiments import ExperimentLesson, is_experiment, read_experiment
 from engine.lessons.file import built_in_lessons, read_lesson_table
 from engine.lessons.player import Lesson, load_lesson
-from engine.results import update_by_name
-from engine.words import count, in_language
-from engine.work import finish
+from engine.process.results import update_by_name
 
 
 @click.command("lesson")

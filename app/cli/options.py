@@ -7,18 +7,20 @@ from typing import Any
 import click
 
 from app.cli.output import note
-from engine.algorithms import LEARNERS
+from engine.algorithms.registry import LEARNERS
+from engine.i18n import LANGUAGES, count
 from engine.settings import SETTINGS, Settings, checked, typed_number
-from engine.words import LANGUAGES, count
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 LEARNING = tuple(name for name in SETTINGS if name != "in_place")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
 language_option = click.option(
-    "--language", type=click.Choice(list(LANGUAGES), case_sensitive=False), default="en",
+    "--language",
+    type=click.Choice(list(LANGUAGES), case_sensitive=False),
+    default="en",
     help="The language of the words and numbers in the file.",
-)  # fmt: skip
+)
 
 
 class Count(click.ParamType[int]):
@@ -27,7 +29,8 @@ class Count(click.ParamType[int]):
     name = "count"
 
     def __init__(self, low: int = 0, high: int = 10**15) -> None:
-        self.low, self.high = low, high
+        self.low = low
+        self.high = high
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         number = typed_number(value, whole=True)
@@ -60,7 +63,8 @@ def setting_options(*names: str) -> Decorator:
 
 
 def _option(name: str) -> Decorator:
-    setting, flag = SETTINGS[name], name.replace("_", "-")
+    setting = SETTINGS[name]
+    flag = name.replace("_", "-")
     if setting.kind is bool:
         return click.option(f"--{flag}/--no-{flag}", f"setting_{name}", default=None, help=setting.help)
     choices = LEARNERS if name == "algorithm" else setting.choices

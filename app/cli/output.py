@@ -12,16 +12,17 @@ from typing import Any
 import click
 import numpy as np
 
-from engine.snapshot import Snapshot
-from engine.words import count, number
+from engine.i18n import count, number
+from engine.process.snapshot import Snapshot
 
-MOST_ROWS = 200  # of a table for people
+MAX_ROWS = 200  # of a table for people
 _ITEMS_AT_ONCE = 256
 
 
 def print_json(fields: dict[str, Any]) -> None:
     """An iterator stands for the object that has its items. As a field, it is printed a part at a time."""
-    spell, write = json.JSONEncoder(allow_nan=False, default=dict).encode, partial(click.echo, nl=False)
+    spell = json.JSONEncoder(allow_nan=False, default=dict).encode
+    write = partial(click.echo, nl=False)
     write("{")
     for index, (name, value) in enumerate(fields.items()):
         write(f"{', ' if index else ''}{spell(name)}: ")
@@ -67,8 +68,9 @@ def _cell(cell: object) -> str:
 
 def print_values(snapshot: Snapshot) -> None:
     """Each state's Q, value and policy, for the first MOST_ROWS states."""
-    world, has_q = snapshot.world, not snapshot.settings.rule.predicts
-    states = range(min(world.size, MOST_ROWS))
+    world = snapshot.world
+    has_q = not snapshot.settings.rule.predicts
+    states = range(min(world.size, MAX_ROWS))
     used = [world.actions[index] for index in np.unique(world.slots[: len(states)]) if index >= 0] if has_q else []
 
     def row(state: int) -> list[object]:
@@ -92,7 +94,8 @@ def follow(work: Iterator[float | None], doing: str) -> bool:
         stack.callback(
             signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *signum: pressed.append(signum))
         )
-        began, bar = time.perf_counter(), None
+        began = time.perf_counter()
+        bar = None
         for share in work:
             if pressed:
                 return False

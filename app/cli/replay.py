@@ -6,15 +6,15 @@ import click
 
 from app.cli import INTERRUPTED
 from app.cli.options import LEARNING, json_option, note_unused, setting_options
-from app.cli.output import MOST_ROWS, follow, note, print_json, print_table, print_values
-from engine.explain.terms import plain
+from app.cli.output import MAX_ROWS, follow, note, print_json, print_table, print_values
+from engine.core.mdp import World
+from engine.core.records import Update
 from engine.explain.updates import rule_line
 from engine.explain.worked import WorkedSolution, other_echoes
-from engine.mdp import World
-from engine.records import Update
-from engine.replay import Replay
-from engine.results import results, update_by_name
-from engine.words import count
+from engine.formula.terms import plain
+from engine.homework.replay import Replay
+from engine.i18n import count
+from engine.process.results import results, update_by_name
 from engine.worlds import load_world
 
 
@@ -66,17 +66,17 @@ def _print_updates(replay: Replay, updates: list[Update]) -> None:
     settings = replay.settings
     title = f"{settings.rule.title}, α = {settings.get('alpha')}, γ = {settings.gamma}"
     header = ["step", "episode", "state", "action", "reward", "next state", "old", "target", "new", ""]
-    print_table(header, (row for update in updates[:MOST_ROWS] for row in _rows(update, replay.world)), title)
-    if len(updates) > MOST_ROWS:
-        click.echo(f"… and {count(len(updates) - MOST_ROWS)} more steps; --json gives them all.")
+    print_table(header, (row for update in updates[:MAX_ROWS] for row in _rows(update, replay.world)), title)
+    if len(updates) > MAX_ROWS:
+        click.echo(f"… and {count(len(updates) - MAX_ROWS)} more steps; --json gives them all.")
 
 
 def _print_sums(replay: Replay, solution: WorkedSolution) -> None:
     click.echo(f"\n{plain(rule_line(replay.settings))}\n")
-    for row in range(min(len(solution), MOST_ROWS)):
+    for row in range(min(len(solution), MAX_ROWS)):
         click.echo(solution[row].text())
-    if len(solution) > MOST_ROWS:
-        click.echo(f"… and {count(len(solution) - MOST_ROWS)} more sums.")
+    if len(solution) > MAX_ROWS:
+        click.echo(f"… and {count(len(solution) - MAX_ROWS)} more sums.")
     click.echo()
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from app.cli.output import note
 from engine.compare.experiment import along, variations
 from engine.compare.plan import COMPARABLE
+from engine.core.mdp import World
 from engine.errors import InputError, located
-from engine.mdp import World
 from engine.settings import SETTINGS, Settings, checked
 
 SHARED = tuple(name for name in COMPARABLE if name != "algorithm")

@@ -7,39 +7,42 @@ import numpy as np
 
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, setting_options
-from app.cli.output import MOST_ROWS, follow, note, print_json, print_values
-from engine.algorithms import PLANNERS
+from app.cli.output import MAX_ROWS, follow, note, print_json, print_values
+from engine.algorithms.registry import PLANNERS
+from engine.core.mdp import Bools, World
+from engine.core.records import Table
 from engine.errors import InputError, located
 from engine.explain.backups import backup_line
-from engine.explain.terms import plain
-from engine.mdp import Bools, World
-from engine.planning import improvement
+from engine.formula.terms import plain
+from engine.i18n import count, listing
 from engine.planning.planner import Planner
-from engine.planning.progress import IMPROVE
 from engine.planning.reports import last_backup, progress
-from engine.planning.solution import Solution
 from engine.planning.truth import solved
-from engine.process import Goal
-from engine.records import Table
-from engine.results import results
+from engine.process.base import Goal
+from engine.process.planning_progress import IMPROVE
+from engine.process.results import results
+from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, Settings
-from engine.snapshot import Snapshot
-from engine.timeline import Branch, Timeline
-from engine.words import count, listing
+from engine.solver import improvement
+from engine.solver.solution import Solution
+from engine.timeline.timeline import Branch, Timeline
 from engine.worlds import load_world
 
 PRECISION = 1e-6
-MOST_TRACED = 1000  # sweeps, where their number is not given
-MOST_TRACED_ENTRIES = 2_000_000  # in all the sweeps of a trace
-MOST_WORKED = 64  # entries of a world whose every backup is written out
+MAX_TRACED = 1000  # sweeps, where their number is not given
+MAX_TRACED_ENTRIES = 2_000_000  # in all the sweeps of a trace
+MAX_WORKED = 64  # entries of a world whose every backup is written out
 
 
 @click.command("solve")
 @click.argument("source", metavar="WORLD")
 @click.option(
-    "--method", type=click.Choice(PLANNERS, case_sensitive=False), default=PLANNERS[0], show_default=True,
+    "--method",
+    type=click.Choice(PLANNERS, case_sensitive=False),
+    default=PLANNERS[0],
+    show_default=True,
     help="Policy evaluation gives the values of the world's initial policy; the others give the optimum.",
-)  # fmt: skip
+)
 @click.option("--epsilon", metavar="X", default="0", help="The policy takes a random action with this chance.")
 @click.option("--sweeps", type=Count(0, 10**9), metavar="K", help="Stop after K sweeps from the initial Q.")
 @click.option("--trace", is_flag=True, help="Print each sweep, or each round of policy iteration.")
@@ -74,12 +77,16 @@ class _Stage(NamedTuple):
 
 class _Job:
     def __init__(self, world: World, settings: Settings, epsilon: float, traces: bool, as_json: bool) -> None:
-        self.world, self.settings, self.epsilon, self.traces, self.as_json = world, settings, epsilon, traces, as_json
+        self.world = world
+        self.settings = settings
+        self.epsilon = epsilon
+        self.traces = traces
+        self.as_json = as_json
         self.trace: list[_Stage] = []
         self.fields: dict[str, Any] = {"method": settings.algorithm, "gamma": settings.gamma, "epsilon": epsilon}
         self.solution: Solution | None = None
         self.planner: Planner | None = None
-        self.most_traced = max(1, MOST_TRACED_ENTRIES // world.slots.size)
+        self.most_traced = max(1, MAX_TRACED_ENTRIES // world.slots.size)
 
     @property
     def result(self) -> Snapshot | None:
@@ -111,20 +118,23 @@ class _Job:
         """Sweep until the exact values are met, or until it is plain that they will not be."""
         planner = Planner(self.world, self.settings, self.epsilon)
         while (gap := np.nanmax(np.abs(planner.q_rows - solution.q))) > PRECISION or not planner.episodes:
-            if planner.reached(Goal(episodes=min(MOST_TRACED, self.most_traced), stable=1)):
+            if planner.reached(Goal(episodes=min(MAX_TRACED, self.most_traced), stable=1)):
                 why = "have settled" if planner.run["stable_for"] else "are not shown further; they stand"
                 return note(f"The sweeps {why} {gap:.3g} from the exact values, which come last.")
             yield from self._traced_sweep(planner)
         return None
 
     def _traced_sweep(self, planner: Planner) -> Iterator[None]:
-        number, before, working = planner.episodes + 1, planner.q.copy(), []
-        while planner.episodes < number and len(planner.entries) <= MOST_WORKED and not self.as_json:
+        number = planner.episodes + 1
+        before = planner.q.copy()
+        working = []
+        while planner.episodes < number and len(planner.entries) <= MAX_WORKED and not self.as_json:
             planner.advance(Goal(steps=planner.steps + 1))
             if backup := last_backup(planner):
                 working.append("  " + plain(backup_line(backup, self.world)[0]).replace("\u00a0", " "))
         planner.advance(Goal(episodes=number))
-        snapshot, change = planner.snapshot(), float(np.nanmax(np.abs(planner.q - before)))
+        snapshot = planner.snapshot()
+        change = float(np.nanmax(np.abs(planner.q - before)))
         phase = progress(planner).phase
         what = "policy improvement" if phase == IMPROVE else f"largest change {change:.8g}"
         fields = {"sweep": number, "change": change, "phase": phase}
@@ -142,7 +152,8 @@ class _Job:
 
     def _round(self, number: int, table: Table, solution: Solution | None, endless: Bools, switched: Bools) -> _Stage:
         names = [self.world.states[state] for state in np.flatnonzero(switched).tolist()]
-        fields, shown = {"round": number, "switched": names}, listing(names, MOST_ROWS)
+        fields = {"round": number, "switched": names}
+        shown = listing(names, MAX_ROWS)
         if solution is None:
             state = self.world.states[int(endless.argmax())]
             title = f"Round {number}: the values diverge, as the policy never ends from {state}. Redirected: {shown}."

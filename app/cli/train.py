@@ -5,9 +5,9 @@ import click
 from app.cli import INTERRUPTED
 from app.cli.options import LEARNING, Count, json_option, note_unused, setting_options
 from app.cli.output import follow, note, print_json, print_values
-from engine.results import results
-from engine.snapshot import Snapshot
-from engine.words import count, counted, number
+from engine.i18n import count, counted, number
+from engine.process.results import results
+from engine.process.snapshot import Snapshot
 
 
 @click.command("train")

@@ -5,12 +5,12 @@ import click
 from app.cli.options import LEARNING, Count, json_option, language_option, note_unused, setting_options
 from app.cli.output import print_json
 from app.export.figure import headless_application
-from engine import words
-from engine.files.atomic import write_atomically
-from engine.files.suffixes import suffix_of
-from engine.homework.worksheet import MOST_STEPS, make_exercise
-from engine.results import update_by_name
-from engine.words import counted
+from engine import i18n
+from engine.core.atomic import write_atomically
+from engine.core.suffixes import suffix_of
+from engine.homework.worksheet import MAX_STEPS, make_exercise
+from engine.i18n import counted
+from engine.process.results import update_by_name
 from engine.worlds import load_world
 
 
@@ -18,7 +18,7 @@ from engine.worlds import load_world
 @click.argument("source", metavar="WORLD")
 @click.argument("out", metavar="OUT.pdf")
 @click.option(
-    "--steps", type=Count(1, MOST_STEPS), default=6, metavar="N", help=f"How many updates: 6, and up to {MOST_STEPS}."
+    "--steps", type=Count(1, MAX_STEPS), default=6, metavar="N", help=f"How many updates: 6, and up to {MAX_STEPS}."
 )
 @setting_options(*LEARNING)
 @language_option
@@ -32,7 +32,7 @@ def command(source: str, out: str, steps: int, changes: dict[str, Any], language
     headless_application()
     from app.export.worksheet import worksheet_pdf
 
-    words.set_language(language)
+    i18n.set_language(language)
     exercise = make_exercise(load_world(source), changes, steps)
     note_unused(changes, exercise.settings)
     write_atomically(out, worksheet_pdf(exercise))

@@ -7,30 +7,33 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from app.compare.seeds import Seeds
-from app.conductor import Conductor
-from app.session import Session
-from app.showing import Showing
-from app.worker import Job, Worker
+from app.control.playback import Playback
+from app.control.session import Session
+from app.control.view_state import ViewState
+from app.control.worker import Job, Worker
 from engine.commands import Advance
 from engine.compare.paths import greedy_path
 from engine.compare.plan import Plan, with_an_end
+from engine.core.mdp import World
 from engine.errors import InputError
-from engine.mdp import World
 from engine.settings import Settings
-from engine.worlds.cat_and_mouse import ChaseWorld
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 ON_BOARDS = (0, -1)
 
 
-class Bench(Conductor):
+class Bench(Playback):
     """A change replays both boards from the start, so each is always the first seed of its curve."""
 
     planned = Signal()  # the controls should show the plan again
 
     def __init__(self, plan: Plan, parent: QObject) -> None:
-        super().__init__([Showing(Session(parent)) for _ in ON_BOARDS], parent)
-        self.plan, self.seeds, self.jump_length = plan, Seeds(self), plan.episodes
-        self._goal, self._replays = Advance(steps=0), [0, 0]
+        super().__init__([ViewState(Session(parent)) for _ in ON_BOARDS], parent)
+        self.plan = plan
+        self.seeds = Seeds(self)
+        self.jump_length = plan.episodes
+        self._goal = Advance(steps=0)
+        self._replays = [0, 0]
         self.seeds.changed.connect(self._check_running)
         self._begin(self._goal)
 
@@ -53,7 +56,8 @@ class Bench(Conductor):
             self.seeds.session.refused.emit(str(error))
             self.planned.emit()
             return
-        before, self.plan = self.plan, plan
+        before = self.plan
+        self.plan = plan
         if plan != before or not (self.seeds.working or self.seeds.finished):
             self.seeds.run(plan)
         if episodes is not None:
@@ -76,14 +80,15 @@ class Bench(Conductor):
 
     def move_to(self, world: World) -> None:
         """What either world's file decides becomes the new one's, unless the set-ups differ in it."""
-        decided, given = {"gamma", "initial_q", *self.plan.world.learning, *world.learning}, world.settings()
+        decided = {"gamma", "initial_q", *self.plan.world.learning, *world.learning}
+        given = world.settings()
         shared = (name for name in decided - {"algorithm"} if len({s.get(name) for s in self.plan.setups}) == 1)
         own = {name: given.get(name) for name in shared}
         setups = tuple(setup.changed(own) for setup in self.plan.setups)
         plan = replace(self.plan, world=with_an_end(world), setups=setups)
-        if isinstance(world, ChaseWorld):  # a mouse learns nothing in a few hundred games
+        if isinstance(world, CatAndMouseWorld):  # a mouse learns nothing in a few hundred games
             plan = replace(plan, seeds=Plan.seeds, episodes=world.episodes_to_learn)
-        elif isinstance(self.plan.world, ChaseWorld):
+        elif isinstance(self.plan.world, CatAndMouseWorld):
             plan = replace(plan, seeds=Plan.seeds, episodes=Plan.episodes)
         self.adopt(plan, episodes=0)
 

@@ -7,31 +7,34 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLabel, QLayout, QMenu, QWidget
 
-from app import theme
-from app.actions import Actions
 from app.board import ink
 from app.board.scene import VIEWS
 from app.compare.bench import Bench
 from app.compare.figure import letter
-from app.panels.inputs import Choice, Popup, button, menu_button
-from app.panels.layout import boxed, column, row
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.panels.transport import Transport
 from app.screens.switcher import title_in
-from app.wording import menu_text, say
+from app.style import theme
+from app.style.retranslation import menu_text, say
+from app.widgets.actions import Actions
+from app.widgets.inputs import Choice, Popup, button, menu_button
+from app.widgets.layout import boxed, column, row
 from engine.compare.plan import COMPARABLE
-from engine.lessons.experiments import BOARD_VIEWS, MOST_ON_SCREEN
-from engine.mdp import World
-from engine.words import phrase, tr
+from engine.core.mdp import World
+from engine.i18n import N_, tr
+from engine.lessons.experiments import BOARD_VIEWS, MAX_ON_SCREEN
 from engine.worlds import built_in_worlds, load_world
 
 
 class Controls(QWidget):
     def __init__(self, bench: Bench, actions: Actions, own_world: Callable[[], World | None]) -> None:
         super().__init__()
-        self.bench, self.own_world = bench, own_world
-        self.rates, self.transport = Rates(), Transport(bench, actions)
-        self.form, self.algorithm = SettingsForm(name for name in MORE if name in COMPARABLE), algorithm_list()
+        self.bench = bench
+        self.own_world = own_world
+        self.rates = Rates()
+        self.transport = Transport(bench, actions)
+        self.form = SettingsForm(name for name in MORE if name in COMPARABLE)
+        self.algorithm = algorithm_list()
         self.popup = Popup(self, column(self.algorithm, self.form, margin=4))
         self.choices = boxed(self._world_row())
         self.setLayout(column(self.choices, self._setup_row(), self.rates, self.transport))
@@ -43,29 +46,29 @@ class Controls(QWidget):
         self.refresh()
 
     def _world_row(self) -> QLayout:
-        self.world_menu, tip = QMenu(self), phrase("The world in which every set-up learns.")
-        self.worlds = say(menu_button(self.world_menu), tip=tip, name=phrase("World"))
+        self.world_menu = QMenu(self)
+        tip = N_("The world in which every set-up learns.")
+        self.worlds = say(menu_button(self.world_menu), tip=tip, name=N_("World"))
         self.world_menu.aboutToShow.connect(self._list_worlds)
-        tip = phrase("What the two boards show.")
+        tip = N_("What the two boards show.")
         self.view = say(Choice({name: VIEWS[name][0] for name in BOARD_VIEWS}), tip=tip, name=tip)
         self.view.picked.connect(self.show_view)
         return row(self.worlds, None, self.view)
 
     def _setup_row(self) -> QLayout:
-        tip = phrase("Which set-up the settings below change. The boards show the first and the last.")
-        self.edited = say(QComboBox(), tip=tip, name=phrase("Set-up to change"))
+        tip = N_("Which set-up the settings below change. The boards show the first and the last.")
+        self.edited = say(QComboBox(), tip=tip, name=N_("Set-up to change"))
         self.edited.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.edited.currentIndexChanged.connect(self._show_settings)
-        add, remove = phrase("Add a copy of this set-up."), phrase("Remove this set-up.")
+        add = N_("Add a copy of this set-up.")
+        remove = N_("Remove this set-up.")
         self.add_setup = say(button(stretches=False), "+", add, add)
         self.remove_setup = say(button(stretches=False), "−", remove, remove)
-        self.more = say(
-            button(stretches=False), phrase("More ▾"), phrase("The other settings that this algorithm uses.")
-        )
+        self.more = say(button(stretches=False), N_("More ▾"), N_("The other settings that this algorithm uses."))
         self.add_setup.clicked.connect(self._add)
         self.remove_setup.clicked.connect(self._remove)
         self.more.clicked.connect(lambda: self.popup.open_by(self.more, above=True))
-        return row(say(QLabel(), phrase("Change")), (self.edited, 1), self.add_setup, self.remove_setup, self.more)
+        return row(say(QLabel(), N_("Change")), (self.edited, 1), self.add_setup, self.remove_setup, self.more)
 
     @property
     def chosen(self) -> int | None:
@@ -74,11 +77,12 @@ class Controls(QWidget):
 
     def show_view(self, view: str) -> None:
         self.view.show_value(view)
-        for showing in self.bench.showings:
-            showing.change(view=view)
+        for view_state in self.bench.view_states:
+            view_state.change(view=view)
 
     def refresh(self) -> None:
-        plan, index = self.bench.plan, self.edited.currentIndex()
+        plan = self.bench.plan
+        index = self.edited.currentIndex()
         self.worlds.setText(menu_text(ink.shortened(plan.world.title, theme.em(), theme.em(14))) + " ▾")
         names = [tr("all"), *(tr("only {letter}", letter=letter(i)) for i in range(len(plan.setups)))]
         if names != [self.edited.itemText(place) for place in range(self.edited.count())]:
@@ -101,7 +105,7 @@ class Controls(QWidget):
                     self.form.form.setRowVisible(field, True)
                     if user.get(name) != settings.get(name) and hasattr(field, "show_value"):
                         field.show_value(user.get(name))
-        self.add_setup.setEnabled(len(plan.setups) < MOST_ON_SCREEN)
+        self.add_setup.setEnabled(len(plan.setups) < MAX_ON_SCREEN)
         self.remove_setup.setEnabled(len(plan.setups) > 2 and self.chosen is not None)
 
     def _configure(self, changes: dict[str, Any]) -> None:

@@ -7,21 +7,21 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from app import theme
 from app.board.chart import Chart
 from app.compare import figure
 from app.compare.bench import Bench
 from app.export.formats import Paint
-from app.panels.boxes import CountBox
-from app.panels.inputs import Choice, button
-from app.panels.labels import FitLabel
-from app.panels.layout import boxed, column, row
-from app.wording import say
-from engine.compare.experiment import MOST_SEEDS
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.boxes import CountBox
+from app.widgets.inputs import Choice, button
+from app.widgets.labels import FitLabel
+from app.widgets.layout import boxed, column, row
+from engine.compare.experiment import MAX_SEEDS
 from engine.compare.plan import AXES
 from engine.compare.results import MEASURES
+from engine.i18n import N_, count, tr
 from engine.settings import SETTINGS
-from engine.words import count, phrase, tr
 
 
 class ChartView(QWidget):
@@ -29,7 +29,7 @@ class ChartView(QWidget):
         super().__init__()
         self.chart: Chart | None = None
         self.setObjectName("compare_chart")
-        say(self, name=phrase("Curves of many seeds"))
+        say(self, name=N_("Curves of many seeds"))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -43,11 +43,13 @@ class ChartView(QWidget):
 class Curves(QWidget):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
-        self.bench, self.seeds = bench, bench.seeds
+        self.bench = bench
+        self.seeds = bench.seeds
         self._drawn: object = None
-        self.view, self.status = ChartView(), FitLabel(0.95, lines=3)
-        tip = phrase("Run the seeds again, to the end.")
-        self.again = say(button(stretches=False), phrase("Run again"), tip)
+        self.view = ChartView()
+        self.status = FitLabel(0.95, lines=3)
+        tip = N_("Run the seeds again, to the end.")
+        self.again = say(button(stretches=False), N_("Run again"), tip)
         self.again.clicked.connect(self._run_again)
         self.choices = self._choices()
         self.news = boxed(row((self.status, 1), self.again))  # for the screen to place
@@ -58,21 +60,21 @@ class Curves(QWidget):
         self.refresh()
 
     def _choices(self) -> QWidget:
-        tip = phrase("An episode's return (not discounted), its length, or how far the values are from the true ones.")
+        tip = N_("An episode's return (not discounted), its length, or how far the values are from the true ones.")
         titles = {name: figure.TITLES[measure] for name, measure in MEASURES.items()}
-        self.measure = say(Choice(titles), tip=tip, name=phrase("Measure"))
+        self.measure = say(Choice(titles), tip=tip, name=N_("Measure"))
         self.measure.picked.connect(self._pick_measure)
-        tip = phrase("Plot by episode; or study a setting, with the mean of all the episodes at each of its values.")
-        titles = {"": phrase("Episode")} | {name: setting.label for name, setting in SETTINGS.items() if name in AXES}
-        self.axis = say(Choice(titles), tip=tip, name=phrase("Along the axis"))
+        tip = N_("Plot by episode; or study a setting, with the mean of all the episodes at each of its values.")
+        titles = {"": N_("Episode")} | {name: setting.label for name, setting in SETTINGS.items() if name in AXES}
+        self.axis = say(Choice(titles), tip=tip, name=N_("Along the axis"))
         self.axis.picked.connect(self._pick_axis)
-        tip = phrase("How many runs of each set-up the means are taken over.")
-        self.seed_count = say(CountBox(1, MOST_SEEDS, ems=4.6), tip=tip, name=phrase("seeds"))
-        tip = phrase("How many episodes each of those runs has.")
-        self.episodes = say(CountBox(1, 10**9, ems=4.6), tip=tip, name=phrase("episodes"))
+        tip = N_("How many runs of each set-up the means are taken over.")
+        self.seed_count = say(CountBox(1, MAX_SEEDS, ems=4.6), tip=tip, name=N_("seeds"))
+        tip = N_("How many episodes each of those runs has.")
+        self.episodes = say(CountBox(1, 10**9, ems=4.6), tip=tip, name=N_("episodes"))
         for box in (self.seed_count, self.episodes):
             box.valueChanged.connect(self._resize)
-        by, seeds, episodes = (say(QLabel(), text) for text in (phrase("by"), phrase("seeds"), phrase("episodes")))
+        by, seeds, episodes = (say(QLabel(), text) for text in (N_("by"), N_("seeds"), N_("episodes")))
         return boxed(row(self.measure, by, self.axis, None, self.seed_count, seeds, self.episodes, episodes))
 
     def show_plan(self) -> None:
@@ -98,7 +100,9 @@ class Curves(QWidget):
         self.again.setVisible(self.seeds.plan is not None and not (self.seeds.working or self.seeds.finished))
 
     def _status(self) -> str:
-        seeds, comparison, plan = self.seeds, self.seeds.comparison, self.bench.plan
+        seeds = self.seeds
+        comparison = self.seeds.comparison
+        plan = self.bench.plan
         if seeds.lasting:
             if comparison is None or comparison.compiling:
                 return tr("Getting ready. An algorithm is compiled the first time that it is used.")

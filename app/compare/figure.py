@@ -8,14 +8,14 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from app import theme
 from app.board.chart import SHADES, Chart, ChartLine, paint_chart
+from app.style import theme
 from engine.compare.results import Band, Comparison, Measure
+from engine.i18n import N_, count, tr
 from engine.settings import SETTINGS
-from engine.words import count, phrase, tr
 
-TITLES = {Measure.RETURN: phrase("Return"), Measure.STEPS: phrase("Steps"), Measure.ERROR: phrase("RMS error")}
-MOST_POINTS = 1000  # of a curve; a longer one shows every nth episode, so that its band stays a true one
+TITLES = {Measure.RETURN: N_("Return"), Measure.STEPS: N_("Steps"), Measure.ERROR: N_("RMS error")}
+MAX_POINTS = 1000  # of a curve; a longer one shows every nth episode, so that its band stays a true one
 _DARK_SHADES = ("#8ab9f7", "#ffab66", "#7fe08a", "#eaa8ff", "#f4f6f8", "#4fe3f2")
 
 
@@ -32,12 +32,13 @@ def chart_of(comparison: Comparison, measure: Measure, studied: str = "", letter
     seeds = min((runs.seeds for runs in comparison.runs if not runs.problem), default=0)
     title = tr("Mean of {count} seeds, with 95% confidence bands", count=count(seeds)) if seeds > 1 else ""
     title = tr("One seed") if seeds == 1 else title
-    episodes, name = comparison.experiment.episodes, tr(TITLES[measure])
+    episodes = comparison.experiment.episodes
+    name = tr(TITLES[measure])
     if studied:
         lines = [_line(line.label, line.values, line.band) for line in comparison.study(studied, measure)]
         height = tr("{measure}, ep. 1–{count}", measure=name, count=count(episodes))
         return Chart(lines, tr(SETTINGS[studied].label), height, title, y_range=_range_of(lines, 0))
-    stride = math.ceil(episodes / MOST_POINTS)
+    stride = math.ceil(episodes / MAX_POINTS)
     lines = []
     for index, (label, runs) in enumerate(zip(comparison.labels, comparison.runs, strict=True)):
         label = f"{letter(index)}: {label}" if lettered else label

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.session import Session
+from app.control.session import Session
 from engine.compare.plan import Plan
 from engine.compare.results import Comparison
 

@@ -7,15 +7,15 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from app.control.session import Session
 from app.editor.drafts import Drafts, Sheet
-from app.session import Session
+from engine.core.atomic import write_atomically
+from engine.core.mdp import TableWorld, World
+from engine.core.reading import read_text
 from engine.editing.blanks import BLANKS
 from engine.editing.document import Document
 from engine.errors import InputError, located
-from engine.files.atomic import write_atomically
-from engine.files.reading import read_text
-from engine.mdp import TableWorld, World
-from engine.words import tr
+from engine.i18n import tr
 from engine.worlds import built_in_worlds
 
 PAUSE_MS = 150  # after a change, before it is checked
@@ -25,7 +25,9 @@ KEEP_MS = 500  # at most, between a change and its draft
 class _Change(QUndoCommand):
     def __init__(self, bench: "Bench", sheet: Sheet, document: Document) -> None:
         super().__init__()
-        self.bench, self.before, self.after = bench, (bench.sheet, bench.document), (sheet, document)
+        self.bench = bench
+        self.before = (bench.sheet, bench.document)
+        self.after = (sheet, document)
 
     def undo(self) -> None:
         self.bench.show(*self.before)
@@ -54,7 +56,9 @@ class Bench(QObject):
 
     def __init__(self, parent: QObject, drafts: Drafts) -> None:
         super().__init__(parent)
-        self.drafts, self.session, self.stack = drafts, Session(self), QUndoStack(self)
+        self.drafts = drafts
+        self.session = Session(self)
+        self.stack = QUndoStack(self)
         self.stack.setUndoLimit(300)  # each step holds a whole document
         self.sheet = self._sheet(BLANKS["grid"], tr("untitled"), None)
         self.problem = ""  # why the document is not a world
@@ -81,9 +85,11 @@ class Bench(QObject):
         if not joined:
             self._stroke = None
         try:
-            document, self.refusal = change(self.document), ""
+            document = change(self.document)
+            self.refusal = ""
         except InputError as error:
-            document, self.refusal = self.document, str(error)
+            document = self.document
+            self.refusal = str(error)
         if document == self.document:
             self.changed.emit()
         elif self._stroke is not None and self._stroke.after[1] is self.document:
@@ -94,7 +100,9 @@ class Bench(QObject):
             self.stack.push(self._stroke)
 
     def show(self, sheet: Sheet, document: Document) -> None:
-        self.sheet, sheet.document, self.refusal = sheet, document, ""
+        self.sheet = sheet
+        sheet.document = document
+        self.refusal = ""
         self._note(sheet)
         self._check.start()
         self.changed.emit()
@@ -132,14 +140,19 @@ class Bench(QObject):
     def write(self, path: Path) -> None:
         if is_built_in(path):
             raise InputError(f"{path}: " + tr("A built-in world is never overwritten. Choose another name."))
-        sheet, text = self.sheet, self.document.text
+        sheet = self.sheet
+        text = self.document.text
         write_atomically(path, text.encode())
-        sheet.name, sheet.path, sheet.saved_text, sheet.saved = path.stem, path, text, self.document
+        sheet.name = path.stem
+        sheet.path = path
+        sheet.saved_text = text
+        sheet.saved = self.document
         self.show(sheet, self.document)
 
     def build(self, then: Callable[[World], object] | None = None) -> None:
         """Make the world off the window's thread. If there is none, `problem` says why."""
-        document, name = self.document, self.sheet.name
+        document = self.document
+        name = self.sheet.name
 
         def work() -> tuple[World | None, str, str]:
             if not then and document is not self.document:
@@ -153,7 +166,8 @@ class Bench(QObject):
         def done(result: tuple[World | None, str, str]) -> None:
             world, problem, unreached = result
             if (world or problem) and document is self.document:
-                self.problem, self.unreached = problem, unreached
+                self.problem = problem
+                self.unreached = unreached
                 self.judged.emit()
             if then and world:
                 then(world)
@@ -163,7 +177,9 @@ class Bench(QObject):
     def close(self) -> None:
         """The worker has ended, so what it had still to write is written here."""
         self._keeper.stop()
-        touched, self._touched, self._unkept = self._touched, set(), set()
+        touched = self._touched
+        self._touched = set()
+        self._unkept = set()
         for sheet in sorted(touched, key=lambda sheet: sheet is self.sheet):
             sheet.keep_draft()
 

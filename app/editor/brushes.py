@@ -6,26 +6,26 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QButtonGroup, QLabel, QSizePolicy, QToolButton, QWidget
 
-from app import theme
 from app.editor.bench import Bench
 from app.editor.drafts import Sheet
-from app.panels.boxes import NumberBox
-from app.panels.layout import row
-from app.wording import say
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.boxes import NumberBox
+from app.widgets.layout import row
 from engine.editing.painting import REWARDS, reward_of
+from engine.i18n import N_
 from engine.settings import LARGEST_VALUE
-from engine.words import phrase
-from engine.worlds.grid import GridFile
+from engine.worlds.grid.world import GridFile
 
 BRUSHES = {
-    "wall": (phrase("Wall"), phrase("A cell that cannot be entered. (1)")),
-    "floor": (phrase("Floor"), phrase("A plain cell: this erases. (2)")),
-    "start": (phrase("Start cell"), phrase("Where an episode begins. (3)")),
-    "goal": (phrase("Goal"), phrase("Pays its reward, and ends the episode. (4)")),
-    "pit": (phrase("Pit"), phrase("Costs its reward, and ends the episode. (5)")),
-    "reward": (phrase("Prize"), phrase("Pays its reward each time, and the episode goes on. (6)")),
-    "cliff": (phrase("Cliff"), phrase("Costs its reward, and sends the agent back to the start. (7)")),
-    "teleport": (phrase("Teleport"), phrase("Click its entrance, and then its end. (8)")),
+    "wall": (N_("Wall"), N_("A cell that cannot be entered. (1)")),
+    "floor": (N_("Floor"), N_("A plain cell: this erases. (2)")),
+    "start": (N_("Start cell"), N_("Where an episode begins. (3)")),
+    "goal": (N_("Goal"), N_("Pays its reward, and ends the episode. (4)")),
+    "pit": (N_("Pit"), N_("Costs its reward, and ends the episode. (5)")),
+    "reward": (N_("Prize"), N_("Pays its reward each time, and the episode goes on. (6)")),
+    "cliff": (N_("Cliff"), N_("Costs its reward, and sends the agent back to the start. (7)")),
+    "teleport": (N_("Teleport"), N_("Click its entrance, and then its end. (8)")),
 }
 
 
@@ -49,7 +49,8 @@ class Toggle(QToolButton):
 class Brushes(QWidget):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
-        self.bench, self.name = bench, "wall"
+        self.bench = bench
+        self.name = "wall"
         self._sheet: Sheet | None = None
         self._rewards: dict[str, float] = {}
         self.buttons = {name: say(Toggle(), *words) for name, words in BRUSHES.items()}
@@ -58,8 +59,8 @@ class Brushes(QWidget):
             each.setObjectName(f"brush_{name}")
             each.clicked.connect(partial(self.pick, name))
             group.addButton(each)
-        tip = phrase("The reward of the cells that you paint next.")
-        self.reward = say(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, step=1), tip=tip, name=phrase("Reward"))
+        tip = N_("The reward of the cells that you paint next.")
+        self.reward = say(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, step=1), tip=tip, name=N_("Reward"))
         self.reward.setObjectName("brush_pays")
         self.reward.valueChanged.connect(self._remember)
         self.label = QLabel(" r =")
@@ -85,7 +86,8 @@ class Brushes(QWidget):
 
     def _follow(self) -> None:
         if self._sheet is not self.bench.sheet:
-            self._sheet, self._rewards = self.bench.sheet, {}
+            self._sheet = self.bench.sheet
+            self._rewards = {}
             is_grid = isinstance(self.bench.document.file, GridFile)
             for part in (*list(self.buttons.values())[2:], self.label, self.reward):
                 part.setVisible(is_grid)

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ValidationError
 from PySide6.QtCore import QLockFile
 
 from app.preferences import home, lock_of
+from engine.core.atomic import write_atomically
+from engine.core.reading import LARGEST_FILE, read_text
 from engine.errors import InputError, located
-from engine.files.atomic import write_atomically
-from engine.files.reading import LARGEST_FILE, read_text
-from engine.words import tr
+from engine.i18n import tr
 
 if TYPE_CHECKING:
     from engine.editing.document import Document

@@ -5,7 +5,6 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
-from app import theme
 from app.board import ink
 from app.board.canvas import ZOOM_KEYS, Canvas
 from app.board.painter import figure_of
@@ -14,11 +13,12 @@ from app.editor.brushes import Brushes
 from app.editor.graph_tool import GraphTool
 from app.editor.map_tool import MapTool
 from app.editor.sketch import sketch
-from app.handling import ARROW_KEYS
-from app.wording import say
+from app.screens.manual_control import ARROW_KEYS
+from app.style import theme
+from app.style.retranslation import say
+from engine.core.moves import MOVES
 from engine.editing.document import Document
-from engine.moves import MOVES
-from engine.words import phrase, tr
+from engine.i18n import N_, tr
 
 
 class Easel(Canvas):
@@ -26,13 +26,15 @@ class Easel(Canvas):
 
     def __init__(self, bench: Bench, brushes: Brushes) -> None:
         super().__init__()
-        self.bench, self._sheet = bench, bench.sheet
-        self.map_tool, self.graph_tool = MapTool(self, brushes), GraphTool(self)
+        self.bench = bench
+        self._sheet = bench.sheet
+        self.map_tool = MapTool(self, brushes)
+        self.graph_tool = GraphTool(self)
         self._drawn: Document | None = None
         self._panning: QPointF | None = None
         self.setObjectName("easel")
         self.setMouseTracking(True)
-        say(self, name=phrase("The world being edited"))
+        say(self, name=N_("The world being edited"))
         bench.changed.connect(self._follow)
         self._follow()
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
-from app.desk import Desk
+from app.context import AppContext
 from app.editor.drafts import Drafts, name_of
 from app.editor.handover import Handover
 from app.editor.menu import add_edit_menu
@@ -15,13 +15,13 @@ from app.editor.watching import Watches
 from app.files.dialogs import choose_file
 from app.files.recent import note_recent
 from app.screens.switcher import EDIT
-from app.wording import menu_text
+from app.style.retranslation import menu_text
+from engine.core.mdp import World
+from engine.core.reading import read_text
+from engine.core.suffixes import WORLD_SUFFIX, has_suffix
 from engine.editing.blanks import BLANKS
 from engine.errors import InputError
-from engine.files.reading import read_text
-from engine.files.suffixes import WORLD_SUFFIX, has_suffix
-from engine.mdp import World
-from engine.words import phrase, tr
+from engine.i18n import N_, tr
 from engine.worlds import Source
 
 if TYPE_CHECKING:
@@ -29,19 +29,21 @@ if TYPE_CHECKING:
 
 
 class Editor(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window)
-        self.desk, self.drafts = desk, Drafts()
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context.window)
+        self.context = context
+        self.drafts = Drafts()
         self.screen: EditScreen | None = None
-        self.watches, self.handover = Watches(desk.session, self), Handover(desk, self)
+        self.watches = Watches(context.session, self)
+        self.handover = Handover(context, self)
         self._met: World | None = None  # the learner's world when the editor last looked
         self._offer = ""  # in the banner; it needs no answer once the tab has changed
         self.watches.changed.connect(self._offer_reload)
-        desk.switcher.add(EDIT, phrase("Edit"), self._build)
+        context.switcher.add(EDIT, N_("Edit"), self._build)
         add_edit_menu(self)
-        desk.switcher.switched.connect(self._switched)
-        desk.opener.opened.connect(self._opened)
-        desk.closed.connect(self._close)
+        context.switcher.switched.connect(self._switched)
+        context.opener.opened.connect(self._opened)
+        context.closed.connect(self._close)
         QTimer.singleShot(300, self, self._offer_draft)
         self._enable()
 
@@ -50,9 +52,9 @@ class Editor(QObject):
         from app.editor.screen import EditScreen
 
         bench = Bench(self, self.drafts)
-        bench.session.refused.connect(self.desk.banner.refuse)
-        bench.session.crashed.connect(self.desk.session.crashed)
-        self.screen = EditScreen(self.desk, bench, self._takes)
+        bench.session.refused.connect(self.context.banner.refuse)
+        bench.session.crashed.connect(self.context.session.crashed)
+        self.screen = EditScreen(self.context, bench, self._takes)
         self._try(self._take_learned)
         for file in self.drafts.left_behind():
             if self._try(partial(bench.restore, file)):
@@ -64,26 +66,27 @@ class Editor(QObject):
         return self.screen
 
     def shown(self) -> "EditScreen":
-        self.desk.switcher.go_to(EDIT)
+        self.context.switcher.go_to(EDIT)
         assert self.screen is not None
         return self.screen
 
     @property
     def _learned(self) -> World | None:
-        snapshot = self.desk.session.snapshot
+        snapshot = self.context.session.snapshot
         return snapshot.world if snapshot else None
 
     def _try(self, do: Callable[[], object]) -> bool:
         try:
             do()
         except InputError as error:
-            self.desk.banner.refuse(str(error))
+            self.context.banner.refuse(str(error))
             return False
         return True
 
     def _enable(self) -> None:
-        actions, bench = self.desk.actions, self.screen.bench if self.screen else None
-        here = bench if self.desk.switcher.name == EDIT else None
+        actions = self.context.actions
+        bench = self.screen.bench if self.screen else None
+        here = bench if self.context.switcher.name == EDIT else None
         for name, enabled in {
             "undo": here and here.stack.canUndo(),
             "redo": here and here.stack.canRedo(),
@@ -99,8 +102,8 @@ class Editor(QObject):
 
     def _switched(self) -> None:
         if self.screen:
-            self.desk.banner.withdraw(self._offer)
-        if self.desk.switcher.name == EDIT and self.screen and self._learned is not self._met:
+            self.context.banner.withdraw(self._offer)
+        if self.context.switcher.name == EDIT and self.screen and self._learned is not self._met:
             if self.screen.bench.sheet.unsaved:
                 self._offer_learned(self.screen.bench.sheet.name)
             else:
@@ -108,9 +111,11 @@ class Editor(QObject):
         self._enable()
 
     def _offer_learned(self, name: str) -> None:
-        if self.desk.banner.isHidden():
+        if self.context.banner.isHidden():
             self._offer = tr("These are your unsaved edits of {name}, and not the learner's world.", name=name)
-            self.desk.banner.inform(self._offer, tr("Edit the learner's"), self.desk.actions["edit_learned"].trigger)
+            self.context.banner.inform(
+                self._offer, tr("Edit the learner's"), self.context.actions["edit_learned"].trigger
+            )
 
     # Which world is on the bench.
 
@@ -119,10 +124,10 @@ class Editor(QObject):
         screen = self.shown()
         screen.finish_typing()
         left = screen.bench.sheet
-        self.desk.banner.withdraw(self._offer)
+        self.context.banner.withdraw(self._offer)
         if self._try(do) and left.unsaved and left is not screen.bench.sheet:
             text = tr("Your edits of {name} are kept under Edit ▸ Unsaved worlds.", name=left.name)
-            self.desk.banner.inform(text, tr("Go back to them"), partial(self._restore, left.draft))
+            self.context.banner.inform(text, tr("Go back to them"), partial(self._restore, left.draft))
 
     def new(self, kind: str) -> None:
         self._turn(lambda: self.shown().bench.open(BLANKS[kind], tr("untitled")))
@@ -132,7 +137,9 @@ class Editor(QObject):
 
     def _take_learned(self) -> None:
         assert self.screen is not None
-        world, watch, bench = self._learned, self.watches.learned, self.screen.bench
+        world = self._learned
+        watch = self.watches.learned
+        bench = self.screen.bench
         self._met = world
         if world is None:
             return
@@ -147,7 +154,7 @@ class Editor(QObject):
 
     def ask_for_file(self) -> None:
         kinds = {tr("Worlds"): [WORLD_SUFFIX]}
-        choose_file(self.desk.window, tr("Edit a world"), kinds, lambda path: self._turn(partial(self._read, path)))
+        choose_file(self.context.window, tr("Edit a world"), kinds, lambda path: self._turn(partial(self._read, path)))
 
     def _read(self, path: Path) -> None:
         self.shown().bench.open_file(path)
@@ -172,12 +179,12 @@ class Editor(QObject):
     # Drafts.
 
     def _offer_draft(self) -> None:
-        if self.screen is None and self.desk.banner.isHidden() and (files := self.drafts.left_behind()):
+        if self.screen is None and self.context.banner.isHidden() and (files := self.drafts.left_behind()):
             self._offer = tr("Your unsaved edits of {name} have been kept.", name=name_of(files[0]))
-            self.desk.banner.inform(self._offer, tr("Go back to them"), self.shown)
+            self.context.banner.inform(self._offer, tr("Go back to them"), self.shown)
 
     def list_drafts(self) -> None:
-        menu = self.desk.actions.menus["drafts"]
+        menu = self.context.actions.menus["drafts"]
         menu.clear()
         for file in (self.screen.bench.set_aside() if self.screen else []) + self.drafts.left_behind():
             menu.addAction(menu_text(name_of(file)), partial(self._restore, file))
@@ -199,28 +206,29 @@ class Editor(QObject):
         if source is self._met and self.screen is not None:
             self.watches.learned.follow(self.watches.edited.path, self.watches.edited.text)
         elif (world := self._learned) is not None:
-            is_file = has_suffix(source, WORLD_SUFFIX) and not self.desk.tutor.lesson
+            is_file = has_suffix(source, WORLD_SUFFIX) and not self.context.lesson_controller.lesson
             path = Path(str(source)).absolute() if is_file else None
             self.watches.learned.follow(path, world.text)
         self._enable()
 
     def _offer_reload(self, path: Path) -> None:
         text = tr("Another program has changed {name}.", name=path.name)
-        self.desk.banner.inform(text, tr("Reload"), partial(self.reload, path))
+        self.context.banner.inform(text, tr("Reload"), partial(self.reload, path))
 
     def reload(self, path: Path | None = None) -> None:
         """Read a file again: by default, that of the screen on show. The learner starts a new run in it."""
-        editing, edited = self.desk.switcher.name == EDIT, self.watches.edited.path
+        editing = self.context.switcher.name == EDIT
+        edited = self.watches.edited.path
         path = path or (edited if editing else self.watches.learned.path)
         if path is not None and path == edited and (editing or not self.watches.of_runs(path)):
             self._turn(lambda: self.shown().bench.open_file(path))
         elif path is not None:
-            self.desk.opener.open(path)
+            self.context.opener.open(path)
 
     # To the learner.
 
     def learn_here(self) -> None:
-        self._hand_over(self.desk.opener.open)
+        self._hand_over(self.context.opener.open)
 
     def apply_to_run(self) -> None:
         self._hand_over(self.handover.apply)

@@ -20,7 +20,8 @@ _LEAST_DRAG = 4  # pixels
 
 class GraphTool:
     def __init__(self, easel: "Easel") -> None:
-        self.easel, self.bench = easel, easel.bench
+        self.easel = easel
+        self.bench = easel.bench
         self.state: int | None = None  # the one that is selected
         self._held: QPointF | None = None  # where it was picked up
 
@@ -41,7 +42,8 @@ class GraphTool:
 
     def press(self, point: QPointF, shifted: bool) -> None:
         """Select a state and hold it; or, with Shift, join the selected state to it."""
-        spot, names = self.easel.spot_at(point), list(self.bench.document.file.states)
+        spot = self.easel.spot_at(point)
+        names = list(self.bench.document.file.states)
         state = spot.state if spot is not None and spot.action is None else None
         if shifted and state is not None and self.state is not None:
             self.bench.edit(partial(graphs.with_new_transition, source=names[self.state], target=names[state]))
@@ -62,7 +64,8 @@ class GraphTool:
             self.easel.update()
 
     def release(self, point: QPointF) -> None:
-        held, self._held = self._held, None
+        held = self._held
+        self._held = None
         if held is not None:
             self._drop(self._place_at(point) if (point - held).manhattanLength() > _LEAST_DRAG else None)
 
@@ -74,18 +77,17 @@ class GraphTool:
         return False
 
     def _place_at(self, point: QPointF, snap: float = SNAP) -> list[float]:
-        figure, area = self.easel.figure, self.easel.area
+        figure = self.easel.figure
+        area = self.easel.area
         away = point - figure.room(area).center()
         place = np.array([away.x(), away.y()]) / figure.pitch(area) + figure.low + figure.span / 2
         return ((place / snap).round() * snap + 0.0).tolist()
 
     def _drop(self, place: list[float] | None) -> None:
         """Every state is given its place, so that those that had none do not move."""
-        names, places, state = (
-            list(self.bench.document.file.states),
-            self.easel.figure.places.round(2).tolist(),
-            self.state,
-        )
+        names = list(self.bench.document.file.states)
+        places = self.easel.figure.places.round(2).tolist()
+        state = self.state
         self.easel.redraw()  # in case the drop is refused
         if state is not None and place is not None and place not in places[:state] + places[state + 1 :]:
             places[state] = place

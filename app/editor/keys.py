@@ -2,15 +2,19 @@
 
 from typing import NamedTuple
 
+from engine.i18n import N_
 from engine.settings import LARGEST_VALUE
-from engine.words import phrase
-from engine.worlds.cat_and_mouse import ChaseFile
+from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
-from engine.worlds.grid import GridFile
+from engine.worlds.grid.world import GridFile
 
-ALL, GRID, CHASE, MAPS = (WorldFile,), (GridFile,), (ChaseFile,), (GridFile, ChaseFile)
+ALL = (WorldFile,)
+GRID = (GridFile,)
+CHASE = (CatAndMouseFile,)
+MAPS = (GridFile, CatAndMouseFile)
 Kinds = tuple[type[WorldFile], ...]
-_CHANCE, _REWARD = (0.0, 1.0), (-LARGEST_VALUE, LARGEST_VALUE)
+_CHANCE = (0.0, 1.0)
+_REWARD = (-LARGEST_VALUE, LARGEST_VALUE)
 
 
 class Number(NamedTuple):
@@ -29,28 +33,45 @@ class Pick(NamedTuple):
     titles: dict[str, str]
 
 
-_TURNS = phrase("The chance that a move turns this way.")
+_TURNS = N_("The chance that a move turns this way.")
 NUMBERS = [
-    Number("gamma", ALL, _CHANCE, phrase("Discount γ"), phrase("The discount that this world is meant for.")),
-    Number("step_reward", MAPS, _REWARD, phrase("Reward of a step"),
-           phrase("Paid by every step that nothing else pays for.")),
-    Number("bump_reward", GRID, _REWARD, phrase("Reward of a bump"),
-           phrase("Paid by a move into a wall or off the map.")),
-    Number("cheese.reward", CHASE, _REWARD, phrase("Reward of the cheese"), phrase("Paid when the mouse eats.")),
-    Number("cat.reward", CHASE, _REWARD, phrase("Reward when caught"), phrase("Paid when the cat catches the mouse.")),
-    Number("cat.chase", CHASE, _CHANCE, phrase("The cat chases"),
-           phrase("The chance that the cat heads for the mouse, and does not wander.")),
-    Number("slip.forward", GRID, _CHANCE, phrase("No slip"),
-           phrase("The chance that a move goes the way that it was meant.")),
-    Number("slip.left", GRID, _CHANCE, phrase("Slip to the left"), _TURNS),
-    Number("slip.right", GRID, _CHANCE, phrase("Slip to the right"), _TURNS),
-    Number("slip.back", GRID, _CHANCE, phrase("Slip backwards"), _TURNS),
-    Number("gusts", GRID, (0, 0.5), phrase("Gusts"),
-           phrase("In a windy column, the chance of one cell more, and also of one less.")),
-]  # fmt: skip
+    Number("gamma", ALL, _CHANCE, N_("Discount γ"), N_("The discount that this world is meant for.")),
+    Number("step_reward", MAPS, _REWARD, N_("Reward of a step"), N_("Paid by every step that nothing else pays for.")),
+    Number("bump_reward", GRID, _REWARD, N_("Reward of a bump"), N_("Paid by a move into a wall or off the map.")),
+    Number("cheese.reward", CHASE, _REWARD, N_("Reward of the cheese"), N_("Paid when the mouse eats.")),
+    Number("cat.reward", CHASE, _REWARD, N_("Reward when caught"), N_("Paid when the cat catches the mouse.")),
+    Number(
+        "cat.chase",
+        CHASE,
+        _CHANCE,
+        N_("The cat chases"),
+        N_("The chance that the cat heads for the mouse, and does not wander."),
+    ),
+    Number("slip.forward", GRID, _CHANCE, N_("No slip"), N_("The chance that a move goes the way that it was meant.")),
+    Number("slip.left", GRID, _CHANCE, N_("Slip to the left"), _TURNS),
+    Number("slip.right", GRID, _CHANCE, N_("Slip to the right"), _TURNS),
+    Number("slip.back", GRID, _CHANCE, N_("Slip backwards"), _TURNS),
+    Number(
+        "gusts",
+        GRID,
+        (0, 0.5),
+        N_("Gusts"),
+        N_("In a windy column, the chance of one cell more, and also of one less."),
+    ),
+]
 PICKS = [
-    Pick("blocked", GRID, phrase("A blocked move"), phrase("What a move into a wall or off the map does."),
-         {"stay": phrase("stays in place"), "unavailable": phrase("is not available")}),
-    Pick("mouse.sees", CHASE, phrase("The mouse sees"), phrase("What the mouse's state is made of."),
-         {"everything": phrase("all three places"), "relative": phrase("only distances")}),
-]  # fmt: skip
+    Pick(
+        "blocked",
+        GRID,
+        N_("A blocked move"),
+        N_("What a move into a wall or off the map does."),
+        {"stay": N_("stays in place"), "unavailable": N_("is not available")},
+    ),
+    Pick(
+        "mouse.sees",
+        CHASE,
+        N_("The mouse sees"),
+        N_("What the mouse's state is made of."),
+        {"everything": N_("all three places"), "relative": N_("only distances")},
+    ),
+]

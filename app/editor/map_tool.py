@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from app import theme
 from app.board import ink
 from app.board.cells import cell_box
 from app.board.landmarks import corner_type
 from app.editor.brushes import Brushes
+from app.style import theme
 from engine.editing.painting import Square, line, painted
-from engine.worlds.board import FLOOR, START
+from engine.worlds.maps import FLOOR, START
 
 if TYPE_CHECKING:
     from app.editor.easel import Easel
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 class MapTool:
     def __init__(self, easel: "Easel", brushes: Brushes) -> None:
-        self.easel, self.bench, self.brushes = easel, easel.bench, brushes
+        self.easel = easel
+        self.bench = easel.bench
+        self.brushes = brushes
         self.square: Square = (0, 0)  # the cursor
         self.stroke: str | None = None  # the brush, while it is held down
 
@@ -60,7 +62,8 @@ class MapTool:
         self.stroke = None
 
     def arrow(self, down: int, across: int, shifted: bool) -> None:
-        (rows, columns), last = self.bench.document.shape, self.square
+        (rows, columns) = self.bench.document.shape
+        last = self.square
         self._point_at((min(max(0, last[0] + down), rows - 1), min(max(0, last[1] + across), columns - 1)))
         if not QRectF(self.easel.rect()).contains(box := self.box_of(self.square)):
             self.easel.pan_by(QRectF(self.easel.rect()).center() - box.topLeft())
@@ -93,13 +96,17 @@ class MapTool:
 
     def _letters(self, painter: QPainter) -> None:
         """The symbol of each special cell that has no picture, nor that symbol in its corner."""
-        first, figure = self.box_of((0, 0)), self.easel.figure
-        width, height = first.width(), first.height()
+        first = self.box_of((0, 0))
+        figure = self.easel.figure
+        width = first.width()
+        height = first.height()
         if (size := min(min(width, height) * 0.6, theme.em(2))) >= 8:
             cornered = {START, *figure.targets} if corner_type(first) else set()
             lettered = list(self.bench.document.symbols - {FLOOR, *figure.landmarks, *cornered})
-            top, left = max(0, int(-first.y() / height)), max(0, int(-first.x() / width))
-            rows, columns = int(self.easel.height() / height) + 2, int(self.easel.width() / width) + 2
+            top = max(0, int(-first.y() / height))
+            left = max(0, int(-first.x() / width))
+            rows = int(self.easel.height() / height) + 2
+            columns = int(self.easel.width() / width) + 2
             seen = figure.world.symbols[top : top + rows, left : left + columns]
             for row, column in np.argwhere(np.isin(seen, lettered)).tolist():
                 centre = first.center() + QPointF((left + column) * width, (top + row) * height)

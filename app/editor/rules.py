@@ -6,44 +6,45 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QWidget
 
-from app import theme
 from app.editor.bench import Bench
 from app.editor.brushes import Toggle
 from app.editor.keys import ALL, CHASE, GRID, MAPS, NUMBERS, PICKS, Kinds, Number
-from app.panels.boxes import CountBox, NumberBox
-from app.panels.inputs import Choice, button
-from app.panels.layout import boxed, row
-from app.wording import Thing, say
+from app.style import theme
+from app.style.retranslation import Thing, say
+from app.widgets.boxes import CountBox, NumberBox
+from app.widgets.inputs import Choice, button
+from app.widgets.layout import boxed, row
+from engine.core.moves import ARROWS, move_called
 from engine.editing import painting
 from engine.editing.document import Document
 from engine.editing.mazes import maze
-from engine.moves import ARROWS, move_called
-from engine.words import in_language, phrase
-from engine.worlds.board import MOST_CELLS
-from engine.worlds.cat_and_mouse import GAME_STEPS, ChaseFile
+from engine.i18n import N_, in_language
+from engine.worlds.cat_and_mouse.world import GAME_STEPS, CatAndMouseFile
+from engine.worlds.maps import MAX_CELLS
 
 
 class Rules(QWidget):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
-        self.bench, self.form = bench, QFormLayout(self)
+        self.bench = bench
+        self.form = QFormLayout(self)
         self.form.setContentsMargins(4, 4, 4, 4)
         self.form.setVerticalSpacing(3)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._rows: list[tuple[Kinds, Callable[[Document], None]]] = []
-        tip = phrase("The name that the window shows.")
-        self._add_text("title", ALL, phrase("Title"), tip, lambda file: in_language(file.title), Document.with_title)
+        tip = N_("The name that the window shows.")
+        self._add_text("title", ALL, N_("Title"), tip, lambda file: in_language(file.title), Document.with_title)
         self._add_size()
         self._add_maze()
-        self._add_moves("actions", MAPS, phrase("Moves"))
-        self._add_moves("cat.actions", CHASE, phrase("The cat's moves"))
+        self._add_moves("actions", MAPS, N_("Moves"))
+        self._add_moves("cat.actions", CHASE, N_("The cat's moves"))
         for pick in PICKS:
             self._add_choice(*pick)
         for number in NUMBERS:
             self._add_number(number)
-        tip = phrase("For each column, the cells that the agent is pushed north: 0 0 1 2 1 0.")
+        tip = N_("For each column, the cells that the agent is pushed north: 0 0 1 2 1 0.")
         self._add_text(
-            "wind", GRID, phrase("Wind"), tip, lambda file: " ".join(map(str, file.wind or ())), painting.with_wind
+            "wind", GRID, N_("Wind"), tip, lambda file: " ".join(map(str, file.wind or ())), painting.with_wind
         )
         self._add_step_limit()
         bench.changed.connect(self.refresh)
@@ -89,20 +90,23 @@ class Rules(QWidget):
 
     def _add_step_limit(self) -> None:
         def show(document: Document) -> None:
-            box.show_value(document.file.max_steps or (GAME_STEPS if isinstance(document.file, ChaseFile) else 0))
+            box.show_value(document.file.max_steps or (GAME_STEPS if isinstance(document.file, CatAndMouseFile) else 0))
 
-        label, tip = (
-            phrase("Step limit"),
-            phrase("An episode is cut off after this many steps. With 0, a grid or a graph has no limit."),
-        )
+        label = N_("Step limit")
+        tip = N_("An episode is cut off after this many steps. With 0, a grid or a graph has no limit.")
         box = _named(CountBox(0, 1e15), "max_steps", label, tip)
         box.valueChanged.connect(lambda: self._set("max_steps", box.value() or None))
         self._add(ALL, label, box, show)
 
     def _add_text(
-        self, key: str, kinds: Kinds, label: str, tip: str, read: Callable[[Any], str],
-        write: Callable[[Document, str], Document]
-    ) -> None:  # fmt: skip
+        self,
+        key: str,
+        kinds: Kinds,
+        label: str,
+        tip: str,
+        read: Callable[[Any], str],
+        write: Callable[[Document, str], Document],
+    ) -> None:
         def accept() -> None:
             if field.isModified():
                 field.setModified(False)
@@ -150,27 +154,25 @@ class Rules(QWidget):
             for box, size in zip(boxes, document.shape, strict=True):
                 box.show_value(size)
 
-        tip = phrase("The map grows and shrinks at its south and east.")
-        sides = (("rows", phrase("Rows")), ("columns", phrase("Columns")))
-        boxes = [_named(CountBox(1, MOST_CELLS, 3.4), key, name, tip) for key, name in sides]
+        tip = N_("The map grows and shrinks at its south and east.")
+        sides = (("rows", N_("Rows")), ("columns", N_("Columns")))
+        boxes = [_named(CountBox(1, MAX_CELLS, 3.4), key, name, tip) for key, name in sides]
         for box in boxes:
             box.valueChanged.connect(resize)
-        self._add(MAPS, phrase("Rows × columns"), boxed(row((boxes[0], 1), QLabel("×"), (boxes[1], 1))), show)
+        self._add(MAPS, N_("Rows × columns"), boxed(row((boxes[0], 1), QLabel("×"), (boxes[1], 1))), show)
 
     def _add_maze(self) -> None:
-        self.seed = _named(
-            CountBox(0, 1e9, 3.4), "seed", phrase("Maze seed"), phrase("The same seed gives the same maze.")
-        )
+        self.seed = _named(CountBox(0, 1e9, 3.4), "seed", N_("Maze seed"), N_("The same seed gives the same maze."))
         self.seed.setValue(1)
         dig = say(
             button(),
-            phrase("Generate"),
-            phrase("Replace the map by a maze of the same size. Press again for the next seed."),
+            N_("Generate"),
+            N_("Replace the map by a maze of the same size. Press again for the next seed."),
         )
         dig.setObjectName("edit_maze")
         dig.clicked.connect(self.generate_maze)
         self._dug: tuple[Document, int] | None = None
-        self._add(MAPS, phrase("Maze seed"), boxed(row(self.seed, dig)), lambda _: None)
+        self._add(MAPS, N_("Maze seed"), boxed(row(self.seed, dig)), lambda _: None)
 
     def generate_maze(self) -> None:
         def take(rows: tuple[str, ...]) -> None:
@@ -181,7 +183,9 @@ class Rules(QWidget):
         self.seed.interpretText()
         if self._dug == (self.bench.document, self.seed.value()):
             self.seed.setValue(self.seed.value() + 1)
-        sheet, shape, seed = self.bench.sheet, self.bench.document.shape, self.seed.value()
+        sheet = self.bench.sheet
+        shape = self.bench.document.shape
+        seed = self.seed.value()
         if self.bench.document.rows:
             self.bench.session.run(partial(maze, *shape, seed), take)
 

@@ -7,56 +7,60 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QLineEdit, QScrollArea, QTabWidget
 
-from app import theme
-from app.actions import Actions
-from app.desk import Desk
+from app.context import AppContext
 from app.editor.bench import Bench
 from app.editor.brushes import Brushes
 from app.editor.drafts import Sheet
 from app.editor.easel import Easel
 from app.editor.rules import Rules
 from app.editor.tables import States, TablePage, Transitions
+from app.files.autosave_store import file_name
 from app.files.dialogs import choose_destination
 from app.files.recent import note_recent
-from app.files.shelf import file_name
-from app.panels.focus import finish_typing
-from app.panels.inputs import button, menu_button
-from app.panels.labels import FitLabel
-from app.panels.layout import column, row
 from app.screens.screen import Screen
-from app.wording import say
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.actions import Actions
+from app.widgets.focus import finish_typing
+from app.widgets.inputs import button, menu_button
+from app.widgets.labels import FitLabel
+from app.widgets.layout import column, row
+from engine.core.moves import cell_name
+from engine.core.suffixes import WORLD_SUFFIX
 from engine.editing.document import Document
 from engine.editing.painting import missing_end
 from engine.errors import InputError
-from engine.explain.terms import Role, Term
-from engine.files.suffixes import WORLD_SUFFIX
-from engine.moves import cell_name
-from engine.words import phrase, tr
+from engine.formula.terms import Role, Term
+from engine.i18n import N_, tr
 
-_TABS = (phrase("Transitions"), phrase("States"), phrase("Rules"))
+_TABS = (N_("Transitions"), N_("States"), N_("Rules"))
 
 
 class EditScreen(Screen):
-    def __init__(self, desk: Desk, bench: Bench, takes: Callable[[Path], bool]) -> None:
+    def __init__(self, context: AppContext, bench: Bench, takes: Callable[[Path], bool]) -> None:
         super().__init__()
-        self.banner, self.bench = desk.banner, bench
-        self.saver, self._takes = self, takes
+        self.banner = context.banner
+        self.bench = bench
+        self.saver = self
+        self._takes = takes
         self._saved: Document | None = None  # what has just been saved
-        self.brushes, self.rules = Brushes(bench), Rules(bench)
+        self.brushes = Brushes(bench)
+        self.rules = Rules(bench)
         self.easel = Easel(bench, self.brushes)
         self.states = TablePage(States(bench), "states", _TABS[1])
         self.side = self._side()
-        self.name, self.status = FitLabel(bold=True), FitLabel(lines=2)
+        self.name = FitLabel(bold=True)
+        self.status = FitLabel(lines=2)
         self.status.setObjectName("edit_status")
         self.forget = say(
             button(stretches=False),
-            phrase("Remove [initial]"),
-            phrase("Remove the starting Q and policy, which no longer fit this world."),
+            N_("Remove [initial]"),
+            N_("Remove the starting Q and policy, which no longer fit this world."),
         )
         self.forget.setObjectName("edit_forget_initial")
         self.forget.clicked.connect(lambda: bench.edit(lambda document: document.with_value(("initial",), None)))
         board = column((self.easel, 1), row((self.status, 1), self.forget))
-        self.setLayout(column(self._top_row(desk.actions), self.brushes, (row((board, 1), self.side, spacing=8), 1)))
+        self.setLayout(column(self._top_row(context.actions), self.brushes, (row((board, 1), self.side, spacing=8), 1)))
         self.setFocusProxy(self.easel)
         bench.changed.connect(self.refresh)
         bench.judged.connect(self._tell)
@@ -68,9 +72,9 @@ class EditScreen(Screen):
 
     def _top_row(self, actions: Actions) -> QLayout:
         new = menu_button(actions.menus["new_world"])
-        say(new, phrase("New ▾"), phrase("Begin another world. Undo brings this one back."))
+        say(new, N_("New ▾"), N_("Begin another world. Undo brings this one back."))
         new.setObjectName("edit_new")
-        save = say(button(stretches=False), phrase("Save"), phrase("Save this world as a file."))
+        save = say(button(stretches=False), N_("Save"), N_("Save this world as a file."))
         save.setObjectName("edit_save")
         save.clicked.connect(self.save)
         undo, redo, apply, learn = (
@@ -89,7 +93,8 @@ class EditScreen(Screen):
         return tabs
 
     def refresh(self) -> None:
-        sheet, is_map = self.bench.sheet, bool(self.bench.document.rows)
+        sheet = self.bench.sheet
+        is_map = bool(self.bench.document.rows)
         for index, title in enumerate(_TABS):
             self.side.setTabText(index, tr(title))
         if self.brushes.isHidden() == is_map or is_map:

@@ -6,18 +6,20 @@ import numpy as np
 
 from app.board import graph
 from app.board.scene import Scene
+from engine.core.mdp import Floats, Outcomes, World
 from engine.editing import graphs
 from engine.editing.document import Document
 from engine.editing.painting import kinds
-from engine.mdp import Floats, Outcomes, World
+from engine.process.snapshot import Snapshot
 from engine.settings import Settings
-from engine.snapshot import Snapshot
-from engine.worlds.board import FLOOR, START, WALL, symbols_of
 from engine.worlds.graph import GraphWorld
-from engine.worlds.grid import Cell, GridFile, GridWorld
+from engine.worlds.grid.world import Cell, GridFile, GridWorld
+from engine.worlds.maps import FLOOR, START, WALL, symbols_of
 
 # The board colours a state by its value, so these stand in for values.
-_PLAIN, _START, _SPECIAL = 0.0, -1.0, 1.0
+_PLAIN = 0.0
+_START = -1.0
+_SPECIAL = 1.0
 
 
 def sketch(document: Document) -> Scene | None:
@@ -35,31 +37,40 @@ def _grid(document: Document) -> Scene:
     if file.wind is not None and len(file.wind) != document.shape[1]:
         file = file.model_copy(update={"wind": None})
     world = GridWorld(
-        states=[f"'{symbol}'" for symbol in used], actions=["north"], slots=np.zeros((len(used), 1), np.int8),
-        file=file, symbols=symbols, kinds=meanings, moves=["north"],
+        states=[f"'{symbol}'" for symbol in used],
+        actions=["north"],
+        slots=np.zeros((len(used), 1), np.int8),
+        file=file,
+        symbols=symbols,
+        kinds=meanings,
+        moves=["north"],
         cell_of=np.zeros(len(used), int),
         state_at=np.searchsorted([ord(symbol) for symbol in used], symbols.view(np.uint32)),
-    )  # fmt: skip
+    )
     tints = [_PLAIN if each in (FLOOR, WALL) else _START if meanings[each].start else _SPECIAL for each in used]
     return _scene(world, np.array(tints))
 
 
 def _graph(document: Document) -> Scene | None:
-    file, names = document.file, list(document.file.states)
-    if not 0 < len(names) <= graph.MOST_STATES or len(file.transitions) > graph.MOST_OUTCOMES:
+    file = document.file
+    names = list(document.file.states)
+    if not 0 < len(names) <= graph.MAX_STATES or len(file.transitions) > graph.MAX_OUTCOMES:
         return None
     by_state: dict[Any, dict[str, list[Any]]] = {name: {} for name in names}
     for given in file.transitions:
-        source, target = graphs.state_called(document, given.from_), graphs.state_called(document, given.to)
+        source = graphs.state_called(document, given.from_)
+        target = graphs.state_called(document, given.to)
         if source is not None and target is not None:
             outcome = (given.probability, names.index(target), given.reward)
             by_state[source].setdefault(given.action, []).append(outcome)
     actions = list(dict.fromkeys(action for leaving in by_state.values() for action in leaving))
     slots = np.full((len(names), max(1, *map(len, by_state.values()))), -1)
-    counts, rows = np.zeros(slots.shape, int), []
+    counts = np.zeros(slots.shape, int)
+    rows = []
     for state, leaving in enumerate(by_state.values()):
         for slot, (action, outcomes) in enumerate(leaving.items()):
-            slots[state, slot], counts[state, slot] = actions.index(action), len(outcomes)
+            slots[state, slot] = actions.index(action)
+            counts[state, slot] = len(outcomes)
             rows += outcomes
     chance, next_state, reward = np.array(rows, float).reshape(-1, 3).T
     table = Outcomes(
@@ -79,7 +90,11 @@ def _graph(document: Document) -> Scene | None:
 
 def _scene(world: World, tints: Floats) -> Scene:
     snapshot = Snapshot(
-        world=world, settings=Settings(), q=np.zeros(world.slots.shape),
-        values=tints, best=np.zeros(world.size, int), visits=np.ones(world.slots.shape, int),
-    )  # fmt: skip
+        world=world,
+        settings=Settings(),
+        q=np.zeros(world.slots.shape),
+        values=tints,
+        best=np.zeros(world.size, int),
+        visits=np.ones(world.slots.shape, int),
+    )
     return Scene(snapshot, "policy", with_agent=False)

@@ -7,15 +7,15 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from app import theme
 from app.editor.bench import Bench
-from app.panels.inputs import button
-from app.panels.layout import column, row
-from app.wording import say
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.inputs import button
+from app.widgets.layout import column, row
 from engine.editing import graphs
 from engine.editing.document import Document
 from engine.errors import InputError
-from engine.words import number, phrase, read_number, tr
+from engine.i18n import N_, number, read_number, tr
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -83,7 +83,8 @@ class Rows(QAbstractTableModel):
         return None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        old, key = self.rows[index.row()][index.column()], self.columns[index.column()][0]
+        old = self.rows[index.row()][index.column()]
+        key = self.columns[index.column()][0]
 
         def change(document: Document) -> Document:
             if isinstance(old, bool):
@@ -98,12 +99,12 @@ class Rows(QAbstractTableModel):
 
 class Transitions(Rows):
     columns = (
-        ("from", "s", phrase("The state that it leaves. A new name adds a state.")),
-        ("action", "a", phrase("The action. Rows with the same state and action are its outcomes.")),
-        ("to", "s′", phrase("The state that it reaches. A new name adds a state.")),
-        ("probability", "p", phrase("Its chance, such as 0.5 or 1/3.")),
-        ("reward", "r", phrase("Its reward.")),
-        ("reward_sd", "σ", phrase("The standard deviation of the noise on its reward.")),
+        ("from", "s", N_("The state that it leaves. A new name adds a state.")),
+        ("action", "a", N_("The action. Rows with the same state and action are its outcomes.")),
+        ("to", "s′", N_("The state that it reaches. A new name adds a state.")),
+        ("probability", "p", N_("Its chance, such as 0.5 or 1/3.")),
+        ("reward", "r", N_("Its reward.")),
+        ("reward_sd", "σ", N_("The standard deviation of the noise on its reward.")),
     )
 
     def read(self, document: Document) -> list[tuple[Any, ...]]:
@@ -121,9 +122,9 @@ class Transitions(Rows):
 
 class States(Rows):
     columns = (
-        ("name", phrase("State"), phrase("Its name. Renaming it changes its transitions too.")),
-        ("start", phrase("Starting"), phrase("Whether an episode may begin here.")),
-        ("terminal", phrase("Terminal"), phrase("Whether arriving here ends the episode.")),
+        ("name", N_("State"), N_("Its name. Renaming it changes its transitions too.")),
+        ("start", N_("Starting"), N_("Whether an episode may begin here.")),
+        ("terminal", N_("Terminal"), N_("Whether arriving here ends the episode.")),
     )
 
     def read(self, document: Document) -> list[tuple[Any, ...]]:
@@ -146,12 +147,13 @@ class States(Rows):
 class TablePage(QWidget):
     def __init__(self, model: Rows, key: str, name: str) -> None:
         super().__init__()
-        self.model, self.view = model, say(QTableView(), tip=phrase("Type in a cell to change it."), name=name)
+        self.model = model
+        self.view = say(QTableView(), tip=N_("Type in a cell to change it."), name=name)
         self.view.setModel(model)
         self.view.setTabKeyNavigation(False)
         self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        add = say(button(), phrase("Add a row"), phrase("Add a row at the end of the table."))
-        remove = say(button(), phrase("Remove rows"), phrase("Remove the selected rows."))
+        add = say(button(), N_("Add a row"), N_("Add a row at the end of the table."))
+        remove = say(button(), N_("Remove rows"), N_("Remove the selected rows."))
         for widget, suffix in ((self.view, ""), (add, "_add"), (remove, "_remove")):
             widget.setObjectName(f"edit_{key}{suffix}")
         add.clicked.connect(self._add)

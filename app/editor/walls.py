@@ -11,21 +11,23 @@ from PySide6.QtWidgets import QMenu
 from app.board.canvas import Canvas
 from app.board.grid import GridFigure
 from app.board.painter import figure_of
-from app.conductor import Conductor
+from app.control.playback import Playback
 from engine import commands
-from engine.moves import FOUR_MOVES, MOVES, cell_name
-from engine.words import tr
-from engine.worlds.board import WALL
-from engine.worlds.grid import GridWorld
+from engine.core.moves import FOUR_MOVES, MOVES, cell_name
+from engine.i18n import tr
+from engine.worlds.grid.world import GridWorld
+from engine.worlds.maps import WALL
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
 
 
 class Walls(QObject):
-    def __init__(self, conductor: Conductor, canvas: Canvas, menu: QMenu) -> None:
+    def __init__(self, playback: Playback, canvas: Canvas, menu: QMenu) -> None:
         super().__init__(canvas)
-        self.conductor, self.canvas, self.menu = conductor, canvas, menu
+        self.playback = playback
+        self.canvas = canvas
+        self.menu = menu
         canvas.installEventFilter(self)
 
     def offer(self, state: int) -> None:
@@ -41,7 +43,7 @@ class Walls(QObject):
                     self._offer_removal((r, c))
 
     def set(self, square: tuple[int, int], wall: bool) -> None:
-        for session in self.conductor.sessions:
+        for session in self.playback.sessions:
             session.ask(partial(_change, square, wall))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
-from app.opening import is_chase
-from app.session import Session
+from app.control.opening import is_chase
+from app.control.session import Session
+from engine.core.reading import read_text
 from engine.errors import InputError
-from engine.files.reading import read_text
 
 
 class Watch(QObject):
@@ -27,7 +27,9 @@ class Watch(QObject):
     def follow(self, path: Path | None, text: str = "") -> None:
         """Watch a file that is taken to hold this text."""
         if (path, text) != (self.path, self.text):
-            self.path, self.text, self._seen = path, text, text
+            self.path = path
+            self.text = text
+            self._seen = text
             if watched := self._watcher.files() + self._watcher.directories():
                 self._watcher.removePaths(watched)
             self._stir()
@@ -52,7 +54,9 @@ class Watches(QObject):
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self.session, self.edited, self._runs = session, Watch(self), {False: Watch(self), True: Watch(self)}
+        self.session = session
+        self.edited = Watch(self)
+        self._runs = {False: Watch(self), True: Watch(self)}
         for watch in (self.edited, *self._runs.values()):
             watch.changed.connect(self.changed)
 

@@ -10,28 +10,33 @@ from PIL import Image
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from app import theme
 from app.board import ink
 from app.board.painter import paint_board, paint_legend
 from app.board.scene import Scene
 from app.export import formats
 from app.export.drawings import LEGEND_HEIGHT, board_size
 from app.export.palette import Palette
+from app.style import theme
 from engine.commands import Seek
+from engine.core.work import Progress
 from engine.errors import InputError
 from engine.explain.formula import formula_lines
-from engine.explain.terms import Line, plain
-from engine.snapshot import Snapshot
-from engine.words import count, number, tr
-from engine.work import Progress
+from engine.formula.terms import Line, plain
+from engine.i18n import count, number, tr
+from engine.process.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
 
-MOST_FRAMES = 60  # of about a megabyte each, until the file is written
-STEP_MS, SAMPLE_MS, LAST_MS = 1500, 400, 4000
-_LARGEST_BOARD, _LEAST_WIDTH = QSizeF(1280, 720), 800
-_HEADING, _FORMULA = 44, 76  # heights
+MAX_FRAMES = 60  # of about a megabyte each, until the file is written
+STEP_MS = 1500
+SAMPLE_MS = 400
+LAST_MS = 4000
+_LARGEST_BOARD = QSizeF(1280, 720)
+_LEAST_WIDTH = 800
+# heights
+_HEADING = 44
+_FORMULA = 76
 
 
 def frame_steps(last: int, entries: int) -> list[int]:
@@ -39,9 +44,9 @@ def frame_steps(last: int, entries: int) -> list[int]:
 
     Little shows before each of the Q table's entries has had a step, so until then the gaps hardly grow.
     """
-    if last < MOST_FRAMES:
+    if last < MAX_FRAMES:
         return list(range(last + 1))
-    wanted = np.geomspace(entries, entries + last, MOST_FRAMES)[:-1] - entries
+    wanted = np.geomspace(entries, entries + last, MAX_FRAMES)[:-1] - entries
     return [*(max(index, int(step)) for index, step in enumerate(wanted.tolist())), last]
 
 
@@ -50,7 +55,7 @@ class Animation:
 
     def __init__(self, simulation: "Simulation", view: str = "q") -> None:
         from engine.simulation import Simulation
-        from engine.timeline import Timeline
+        from engine.timeline.timeline import Timeline
 
         if not simulation.process.steps:
             raise InputError(tr("There is nothing to animate yet: the run has taken no steps."))
@@ -72,14 +77,16 @@ class Animation:
 
     def gif(self) -> bytes:
         """Once, after `film`. Pillow keeps a copy of each frame, so each is let go as it is handed over."""
-        pause = STEP_MS if self.steps[-1] < MOST_FRAMES else SAMPLE_MS
-        durations, file = [pause] * (self.painted - 1) + [LAST_MS], io.BytesIO()
+        pause = STEP_MS if self.steps[-1] < MAX_FRAMES else SAMPLE_MS
+        durations = [pause] * (self.painted - 1) + [LAST_MS]
+        file = io.BytesIO()
         going = (self._frames.popleft() for _ in durations)
         next(going).save(file, "GIF", save_all=True, append_images=going, duration=durations, loop=0, optimize=False)
         return file.getvalue()
 
     def _frame(self, snapshot: Snapshot) -> QImage:
-        board, scene = board_size(self._last), replace(self._last, snapshot=snapshot)
+        board = board_size(self._last)
+        scene = replace(self._last, snapshot=snapshot)
         board = board.scaled(_LARGEST_BOARD.boundedTo(board * 1.6), Qt.AspectRatioMode.KeepAspectRatio)
         size = QSizeF(max(board.width(), _LEAST_WIDTH), board.height() + _HEADING + LEGEND_HEIGHT + _FORMULA)
         return formats.image(size, lambda painter, rect: _paint_frame(painter, rect, scene), 1)
@@ -96,7 +103,9 @@ def _paint_frame(painter: QPainter, rect: QRectF, scene: Scene) -> None:
 
 
 def _paint_heading(painter: QPainter, strip: QRectF, snapshot: Snapshot) -> None:
-    look, settings, y = theme.current(), snapshot.settings, strip.center().y()
+    look = theme.current()
+    settings = snapshot.settings
+    y = strip.center().y()
     names = (tr("Sweep"), tr("Backups")) if settings.rule.plans else (tr("Episode"), tr("Step"))
     counters = f"{names[0]} {count(snapshot.episode)}    {names[1]} {count(snapshot.steps)}"
     room = strip.width() - ink.write(painter, strip.left(), y, counters, 20, look.ink, bold=True, align=0) - 20

@@ -1,7 +1,7 @@
 """Whether tables are written for an Italian spreadsheet. Until the user chooses, they follow the window's language."""
 
 from app.preferences import preferences
-from engine.words import language
+from engine.i18n import language
 
 COMMAS = "decimal_commas"  # the name of the action, and of the preference
 

@@ -5,26 +5,29 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
-from app import theme
 from app.board import ink
+from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.chart import CHART_SIZE, Chart, ChartLine, paint_chart
 from app.board.graph import GraphFigure
 from app.board.grid import GridFigure
 from app.board.painter import figure_of, paint_board, paint_legend
 from app.board.scene import Scene
 from app.board.table import TableFigure
-from app.chase.figure import ChaseFigure
 from app.export.formats import Drawing
 from app.panels.series import Series, change_marks, learning_series
+from app.style import theme
+from engine.core.moves import ARROWS
 from engine.errors import InputError
-from engine.moves import ARROWS
-from engine.snapshot import Snapshot
-from engine.words import tr
+from engine.i18n import tr
+from engine.process.snapshot import Snapshot
 
 LEGEND_HEIGHT = 30
 LEAST_WIDTH = 460  # that the legend needs
 LONGEST_SIDE = 4000
-MOST_CELLS_WITH_Q, MOST_CELLS_WITH_V, MOST_TABLE_ROWS = 900, 3600, 600  # past these, nobody reads the numbers
+# past these, nobody reads the numbers
+MAX_CELLS_WITH_Q = 900
+MAX_CELLS_WITH_V = 3600
+MAX_TABLE_ROWS = 600
 _TITLE_HEIGHT = 40
 _OVERVIEW = QSizeF(1100, 700)
 _CHASE_MARGINS = QSizeF(190, 32)  # for the score, and the names of rows and columns
@@ -48,7 +51,8 @@ def boards_drawing(titled: Sequence[tuple[str, Scene | None]]) -> Drawing:
 
     def paint(painter: QPainter, rect: QRectF) -> None:
         for index, (title, board) in enumerate(boards):
-            box, size = QRectF(shift * index + QPointF(0, _TITLE_HEIGHT), board.size), theme.em(1.3)
+            box = QRectF(shift * index + QPointF(0, _TITLE_HEIGHT), board.size)
+            size = theme.em(1.3)
             text = ink.shortened(title, size, width, True)
             ink.write(painter, box.center().x(), box.top() - size, text, size, theme.current().ink, True)
             board.paint(painter, box)
@@ -65,7 +69,7 @@ def board_size(scene: Scene) -> QSizeF:
             side = _cell_side(grid.rows, grid.columns, scene)
             margins = QSizeF(grid.frame(QRectF(0, 0, 100, 1e9)).left() + 4, 24 + 20 * bool(grid.wind))
             return QSizeF(grid.columns, grid.rows) * side + margins
-        case ChaseFigure() as room:
+        case CatAndMouseFigure() as room:
             return QSizeF(room.columns, room.rows) * _cell_side(room.rows, room.columns, scene) + _CHASE_MARGINS
         case GraphFigure() as graph:
             across, down = (graph.span / graph.gap + 1).tolist()
@@ -73,16 +77,17 @@ def board_size(scene: Scene) -> QSizeF:
             labels = min(300, 24 * max(map(len, names), default=0))  # room for those that stand at the sides
             size = QSizeF(across * 280 + labels, max(down, 1.4) * 170)
             return size * min(1, LONGEST_SIDE / max(size.width(), size.height()))
-        case TableFigure() if scene.world.size <= MOST_TABLE_ROWS:
-            return QSizeF(220 + 85 * scene.world.width, max(200, 25 * (scene.world.size + 2)))
+        case TableFigure() if scene.world.size <= MAX_TABLE_ROWS:
+            return QSizeF(220 + 85 * scene.world.n_actions, max(200, 25 * (scene.world.size + 2)))
     return _OVERVIEW
 
 
 def _cell_side(rows: int, columns: int, scene: Scene) -> float:
-    cells, longest = rows * columns, max(rows, columns)
-    if scene.by_action and cells <= MOST_CELLS_WITH_Q:
+    cells = rows * columns
+    longest = max(rows, columns)
+    if scene.by_action and cells <= MAX_CELLS_WITH_Q:
         side = max(104, min(150, 600 / longest))
-    elif cells <= MOST_CELLS_WITH_V:
+    elif cells <= MAX_CELLS_WITH_V:
         side = max(28 if scene.mode == "policy" else 50, min(110, 600 / longest))
     else:
         side = max(2, 1000 // longest)

@@ -9,44 +9,46 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from app.desk import Desk
+from app.context import AppContext
+from app.control.session import Session
 from app.export.figure import write_figure
 from app.files.writer import Writer
-from app.session import Session
-from engine.files.atomic import write_atomically
-from engine.words import tr
+from engine.core.atomic import write_atomically
+from engine.i18n import tr
 
 if TYPE_CHECKING:
     from app.export.animation import Animation
     from app.export.formats import Drawing
-    from engine.files.spreadsheet import Cell
     from engine.homework.worksheet import Exercise
+    from engine.tables.spreadsheet import Cell
 
 Rows = Iterable[Sequence["Cell"]]
 
 
 class Exporter(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window)
-        self.desk = desk
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context.window)
+        self.context = context
         self._films: dict[Path, Animation] = {}  # by file and in order, until written or stopped
         self._progress = ""  # the banner's last word on them
         self._announced = threading.Event()
         self._pulse = QTimer(self, interval=100)
         self._pulse.timeout.connect(self._follow)
-        self._disk, self._studio = Writer(self), Writer(self)  # so that no file waits for an animation
+        # so that no file waits for an animation
+        self._disk = Writer(self)
+        self._studio = Writer(self)
         for writer in (self._disk, self._studio):
             writer.told.connect(self._announce)
-            writer.refused.connect(desk.banner.refuse)
-            writer.crashed.connect(desk.session.crashed)
-            desk.closed.connect(writer.finish)
+            writer.refused.connect(context.banner.refuse)
+            writer.crashed.connect(context.session.crashed)
+            context.closed.connect(writer.finish)
         self._studio.told.connect(self._tell_progress)
 
     @cached_property
     def session(self) -> Session:
         session = Session(self)
-        session.refused.connect(self.desk.banner.refuse)
-        session.crashed.connect(self.desk.session.crashed)
+        session.refused.connect(self.context.banner.refuse)
+        session.crashed.connect(self.context.session.crashed)
         return session
 
     def aside(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
@@ -57,7 +59,7 @@ class Exporter(QObject):
 
     def table(self, rows: Rows, language: str, path: Path) -> None:
         def write() -> None:
-            from engine.files.tables import write_table
+            from engine.tables.export import write_table
 
             write_table(path, rows, language)
 
@@ -89,7 +91,7 @@ class Exporter(QObject):
 
     def _follow(self) -> None:
         """Unless the banner has gone on to something else."""
-        if self.desk.banner.says(self._progress):
+        if self.context.banner.says(self._progress):
             self._tell_progress()
         else:
             self._pulse.stop()
@@ -98,7 +100,7 @@ class Exporter(QObject):
         for path, animation in list(self._films.items())[:1]:
             done = {"frame": min(animation.painted + 1, len(animation.steps)), "frames": len(animation.steps)}
             self._progress = tr("Making {file}: frame {frame} of {frames}…", file=path.name, **done)
-            self.desk.banner.inform(self._progress, tr("Stop"), partial(self._stop, path))
+            self.context.banner.inform(self._progress, tr("Stop"), partial(self._stop, path))
             self._pulse.start()
 
     def _stop(self, path: Path) -> None:
@@ -111,7 +113,7 @@ class Exporter(QObject):
             write()
             return str(path)
 
-        self.desk.banner.inform(tr("Writing {file}…", file=path.name))
+        self.context.banner.inform(tr("Writing {file}…", file=path.name))
         self._announced.clear()
         QTimer.singleShot(5, self, self._let_through)
         self._disk.submit(write_and_name)
@@ -121,4 +123,4 @@ class Exporter(QObject):
 
     def _announce(self, path: str) -> None:
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(Path(path).absolute()))
-        self.desk.banner.inform(tr("Wrote {file}.", file=path), tr("Open it"), show)
+        self.context.banner.inform(tr("Wrote {file}.", file=path), tr("Open it"), show)

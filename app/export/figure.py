@@ -8,9 +8,9 @@ import os
 from typing import TYPE_CHECKING
 
 from app.system import missing_libraries_message
+from engine.core.atomic import write_atomically
+from engine.core.suffixes import suffix_of
 from engine.errors import InputError
-from engine.files.atomic import write_atomically
-from engine.files.suffixes import suffix_of
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QCoreApplication, QSizeF

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from shiboken6 import Shiboken
 
-from app import theme
+from app.style import theme
 
 Paint = Callable[[QPainter, QRectF], None]
 DOTS_PER_INCH = 96
@@ -45,7 +45,8 @@ def png(size: QSizeF, paint: Paint) -> bytes:
 
 
 def svg(size: QSizeF, paint: Paint) -> bytes:
-    buffer, generator = _buffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    buffer = _buffer()
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     generator.setOutputDevice(buffer)
     generator.setResolution(DOTS_PER_INCH)
     generator.setSize(size.toSize())

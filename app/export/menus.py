@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QGuiApplication, QImage
 
-from app.actions import Entry
 from app.board.scene import Scene
-from app.desk import Desk
+from app.context import AppContext
 from app.export.commas import COMMAS, set_commas, table_language
 from app.export.exporter import Exporter, Rows
 from app.files.dialogs import choose_destination
 from app.panels.series import value_series
+from app.style.retranslation import menu_text
 from app.truth.errors import ErrorCurve
-from app.wording import menu_text
+from app.widgets.actions import Entry
+from engine.core.records import Update
 from engine.errors import InputError
 from engine.explain.formula import formula_lines
-from engine.explain.terms import plain
-from engine.records import Update
-from engine.words import phrase, tr
+from engine.formula.terms import plain
+from engine.i18n import N_, tr
 
 if TYPE_CHECKING:
     from app.export.animation import Animation
@@ -32,56 +32,62 @@ if TYPE_CHECKING:
     from engine.simulation import Simulation
 
 _FIGURES = {
-    "board": phrase("Board"), "bare_board": phrase("Board without the agent"), "curve": phrase("Learning curve"),
-    "history": phrase("History of the selected value"), "error": phrase("Error curve"),
-}  # fmt: skip
-_TABLES = {"q": phrase("Q table"), "log": phrase("Log of updates")}
-_OTHERS = {"animation": phrase("Animated GIF"), "worksheet": phrase("Worksheet"), "formula": phrase("Formula")}
+    "board": N_("Board"),
+    "bare_board": N_("Board without the agent"),
+    "curve": N_("Learning curve"),
+    "history": N_("History of the selected value"),
+    "error": N_("Error curve"),
+}
+_TABLES = {"q": N_("Q table"), "log": N_("Log of updates")}
+_OTHERS = {"animation": N_("Animated GIF"), "worksheet": N_("Worksheet"), "formula": N_("Formula")}
 _TITLES = _FIGURES | _TABLES | _OTHERS
 _KEYS = {"export_board": "Ctrl+Shift+E", "copy_board": "Ctrl+Shift+C"}
-_FIGURE_TIP, _TABLE_TIP = phrase("Write it as PDF, SVG or PNG."), phrase("Write it as CSV or LaTeX.")
-_LOG_TIP = phrase("The last 1,000 updates, as CSV or LaTeX.")
-_FILM_TIP = phrase("The run from its start to this step, for slides.")
-_SHEET_TIP = phrase("An exercise in this world, with its key. Another seed gives another.")
-_COMMAS_TIP = phrase("Write and copy tables for an Italian spreadsheet, with semicolons between the cells of a CSV.")
+_FIGURE_TIP = N_("Write it as PDF, SVG or PNG.")
+_TABLE_TIP = N_("Write it as CSV or LaTeX.")
+_LOG_TIP = N_("The last 1,000 updates, as CSV or LaTeX.")
+_FILM_TIP = N_("The run from its start to this step, for slides.")
+_SHEET_TIP = N_("An exercise in this world, with its key. Another seed gives another.")
+_COMMAS_TIP = N_("Write and copy tables for an Italian spreadsheet, with semicolons between the cells of a CSV.")
 _FORMATS = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "CSV": ".csv", "LaTeX": ".tex", "GIF": ".gif"}
-_IMAGE_TIP, _TEXT_TIP = phrase("Copy it as an image."), phrase("Copy it as text.")
+_IMAGE_TIP = N_("Copy it as an image.")
+_TEXT_TIP = N_("Copy it as text.")
 
 
 class ExportMenus(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window)
-        self.desk, self.exporter = desk, Exporter(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context.window)
+        self.context = context
+        self.exporter = Exporter(context)
         self._own: dict[QAction, str] = {}  # those for the learner's screen, with what each is of
         self._offered: list[QAction] = []  # those for another screen's figures
-        for parent, menu, title in (("file", "export", phrase("Export")), ("edit", "copy", phrase("Copy"))):
-            desk.actions.submenu(parent, menu, title).aboutToShow.connect(self._offer_screen)
+        for parent, menu, title in (("file", "export", N_("Export")), ("edit", "copy", N_("Copy"))):
+            context.actions.submenu(parent, menu, title).aboutToShow.connect(self._offer_screen)
         self._add("export", dict.fromkeys(_FIGURES, (self._export_figure, _FIGURE_TIP)))
         self._add("export", {"q": (self._export_table, _TABLE_TIP), "log": (self._export_table, _LOG_TIP)})
         self._add("export", {"animation": (self._animate, _FILM_TIP), "worksheet": (self._set_exercise, _SHEET_TIP)})
-        commas = Entry(COMMAS, phrase("Decimal commas in tables"), set_commas, "", _COMMAS_TIP, False)
-        desk.actions.add("export", [commas])
+        commas = Entry(COMMAS, N_("Decimal commas in tables"), set_commas, "", _COMMAS_TIP, False)
+        context.actions.add("export", [commas])
         self._add("copy", dict.fromkeys(_FIGURES, (self._copy_figure, _IMAGE_TIP)))
         texts = dict.fromkeys(_TABLES, (self._copy_table, _TEXT_TIP))
         self._add("copy", texts | {"formula": (self._copy_formula, _TEXT_TIP)})
-        desk.showing.changed.connect(self._enable)
-        desk.switcher.switched.connect(self._offer_screen)
+        context.view_state.changed.connect(self._enable)
+        context.switcher.switched.connect(self._offer_screen)
         self._enable()
         self.refresh()
 
     def refresh(self) -> None:
-        self.desk.actions[COMMAS].setChecked(table_language() == "it")
+        self.context.actions[COMMAS].setChecked(table_language() == "it")
 
     def _add(self, menu: str, items: dict[str, tuple[Callable[[str, Scene], None], str]]) -> None:
         entries = {
             what: Entry(name := f"{menu}_{what}", _TITLES[what], partial(self._do, do, what), _KEYS.get(name, ""), tip)
             for what, (do, tip) in items.items()
         }
-        self.desk.actions.add(menu, entries.values())
-        self._own |= {self.desk.actions[entry.name]: what for what, entry in entries.items()}
+        self.context.actions.add(menu, entries.values())
+        self._own |= {self.context.actions[entry.name]: what for what, entry in entries.items()}
 
     def _enable(self) -> None:
-        snapshot = self.desk.showing.snapshot if self.desk.switcher.current is self.desk.learn else None
+        snapshot = self.context.view_state.snapshot if self.context.switcher.current is self.context.learn else None
         for action, what in self._own.items():
             action.setEnabled(snapshot is not None and (what != "history" or snapshot.history.watched is not None))
 
@@ -90,26 +96,26 @@ class ExportMenus(QObject):
         while self._offered:
             (action := self._offered.pop()).setVisible(False)
             action.deleteLater()
-        figures = self.desk.switcher.current.figures()
+        figures = self.context.switcher.current.figures()
         for action in self._own:
             action.setVisible(not figures)
         self._enable()
         for name, do in (("export", self._export_drawing), ("copy", self._copy_drawing)):
             for title, draw in figures.items():
-                self._offered.append(self.desk.actions.menus[name].addAction(menu_text(title)))
+                self._offered.append(self.context.actions.menus[name].addAction(menu_text(title)))
                 self._offered[-1].triggered.connect(partial(_hand_over, do, title, draw))
 
     def _do(self, do: Callable[[str, Scene], None], what: str) -> None:
         try:
-            if (scene := self.desk.showing.scene) is not None:
+            if (scene := self.context.view_state.scene) is not None:
                 do(what, scene)
         except InputError as error:
-            self.desk.banner.refuse(str(error))
+            self.context.banner.refuse(str(error))
 
     def _ask_where(self, name: str, formats: tuple[str, ...], write: Callable[[Path], None]) -> None:
         kinds = {kind: _FORMATS[kind] for kind in formats}
         suggested = Path(re.sub(r"\W+", "-", name.lower()).strip("-") + kinds[formats[0]])
-        choose_destination(self.desk.banner, tr("Export"), kinds, suggested, write)
+        choose_destination(self.context.banner, tr("Export"), kinds, suggested, write)
 
     def _export_figure(self, what: str, scene: Scene) -> None:
         self._export_drawing(_name(what, scene), self._drawing(what, scene))
@@ -122,7 +128,7 @@ class ExportMenus(QObject):
             write = partial(self.exporter.table, rows, table_language())
             self._ask_where(_name(what, scene), ("CSV", "LaTeX"), write)
 
-        self.desk.session.ask(partial(_rows, what), ask)
+        self.context.session.ask(partial(_rows, what), ask)
 
     def _animate(self, what: str, scene: Scene) -> None:
         def prepare(simulation: "Simulation") -> "Animation":
@@ -133,7 +139,7 @@ class ExportMenus(QObject):
         def ask(animation: "Animation") -> None:
             self._ask_where(_name(what, scene), ("GIF",), partial(self.exporter.animation, animation))
 
-        self.desk.session.ask(prepare, ask)
+        self.context.session.ask(prepare, ask)
 
     def _set_exercise(self, what: str, scene: Scene) -> None:
         settings = scene.snapshot.settings
@@ -158,24 +164,24 @@ class ExportMenus(QObject):
 
         def paste_up(picture: QImage) -> None:
             QGuiApplication.clipboard().setImage(picture)
-            self.desk.banner.mention(tr("Copied as an image: {what}.", what=title))
+            self.context.banner.mention(tr("Copied as an image: {what}.", what=title))
 
         self.exporter.aside(partial(image, *drawing), paste_up)
 
     def _copy_table(self, what: str, _: Scene) -> None:
         def spell(rows: Rows) -> None:
-            from engine.files.spreadsheet import csv_text
+            from engine.tables.spreadsheet import csv_text
 
             self.exporter.aside(partial(csv_text, rows, table_language(), tabs=True), partial(self._copy_text, what))
 
-        self.desk.session.ask(partial(_rows, what), spell)
+        self.context.session.ask(partial(_rows, what), spell)
 
     def _copy_formula(self, what: str, scene: Scene) -> None:
         self._copy_text(what, "\n".join(map(plain, formula_lines(scene.snapshot))))
 
     def _copy_text(self, what: str, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
-        self.desk.banner.mention(tr("Copied as text: {what}.", what=tr(_TITLES[what])))
+        self.context.banner.mention(tr("Copied as text: {what}.", what=tr(_TITLES[what])))
 
     def _drawing(self, what: str, scene: Scene) -> "Drawing":
         from app.export.drawings import board_drawing, curve_drawing, plots_drawing
@@ -183,11 +189,11 @@ class ExportMenus(QObject):
         if what == "curve":
             return curve_drawing(scene.snapshot)
         if what == "error":
-            curve = self.desk.window.findChild(ErrorCurve)
+            curve = self.context.window.findChild(ErrorCurve)
             if curve is None or (errors := curve.series) is None:
                 raise InputError(tr("Open the Error tab beside the board first: its curve is worked out there."))
             return plots_drawing([errors])
-        if what == "history" and (series := value_series(scene, self.desk.showing.asking)):
+        if what == "history" and (series := value_series(scene, self.context.view_state.asking)):
             return plots_drawing([series])
         return board_drawing(replace(scene, selected=None, with_agent=what == "board"))
 
@@ -198,9 +204,9 @@ def _hand_over(do: Callable[[str, "Drawing"], None], title: str, draw: Callable[
 
 def _rows(what: str, simulation: "Simulation") -> Generator[float | None, None, Rows]:
     """On the run's own thread. The rows are spelled out later, from copies."""
-    from engine.files.q_table import q_rows
-    from engine.files.tables import update_rows
-    from engine.update_log import gather_updates
+    from engine.tables.export import update_rows
+    from engine.tables.q_table import q_rows
+    from engine.timeline.update_log import gather_updates
 
     if what == "q":
         return q_rows(simulation.snapshot(whole=True))

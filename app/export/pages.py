@@ -6,14 +6,15 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPalette, QTextDocument
 
-from app import theme
 from app.board import ink
 from app.export import formats
 from app.export.formats import Drawing
+from app.style import theme
 
 A4 = QSizeF(210, 297) * (formats.DOTS_PER_INCH / 25.4)
 BODY = QRectF(QPointF(), A4).adjusted(60, 52, -60, -68)
-TYPE_SIZE, GAP = 13, 10
+TYPE_SIZE = 13
+GAP = 10
 
 
 def text_block(html: str, shrink_wrap: bool = False) -> Drawing:
@@ -63,14 +64,16 @@ def _pages(blocks: Sequence[Drawing]) -> Iterator[list[Drawing]]:
         height = block.size.height() * _scale(block)
         if page and used + height > BODY.height():
             yield page
-            page, used = [], 0.0
+            page = []
+            used = 0.0
         page.append(block)
         used += height + GAP
     yield page
 
 
 def _paint_page(blocks: Sequence[Drawing], footer: str, folio: str, painter: QPainter, _: QRectF) -> None:
-    top, faint = BODY.top(), theme.current().faint
+    top = BODY.top()
+    faint = theme.current().faint
     for block in blocks:
         painter.save()
         painter.translate(BODY.left(), top)

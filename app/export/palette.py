@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from PySide6.QtGui import QImage
 
-from app import theme
 from app.board import ink
+from app.style import theme
 
 _RGB = np.uint32(0xFFFFFF)
 _UNKNOWN = 255  # and so there are 255 colours

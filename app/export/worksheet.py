@@ -7,7 +7,6 @@ from html import escape
 import numpy as np
 from PySide6.QtCore import QSizeF, Qt
 
-from app import theme
 from app.board.graph import GraphFigure
 from app.board.grid import GridFigure
 from app.board.painter import figure_of, paint_board
@@ -15,25 +14,26 @@ from app.board.scene import Scene
 from app.export.drawings import board_size
 from app.export.formats import Drawing
 from app.export.pages import BODY, document_pdf, side_by_side, text_block
-from app.wording import html
+from app.style import theme
+from app.style.retranslation import html
+from engine.core.mdp import Floats
+from engine.core.moves import ARROWS
+from engine.core.records import Update
 from engine.errors import InputError
-from engine.explain.signs import action_sign, action_word, entry_sign
 from engine.explain.updates import explain, rule_line
+from engine.formula.symbols import action_sign, action_word, entry_sign
 from engine.homework.worksheet import Exercise
-from engine.mdp import Floats
-from engine.moves import ARROWS
-from engine.records import Update
+from engine.i18n import N_, number, tr
+from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, Settings
-from engine.snapshot import Snapshot
-from engine.words import number, phrase, tr
 
-_MOST_COLUMNS = 12  # of actions; with more, the table has a row for each entry
-_MOST_DRAWN = 16  # cells along a side, or half as many states of a graph
+_MAX_COLUMNS = 12  # of actions; with more, the table has a row for each entry
+_MAX_DRAWN = 16  # cells along a side, or half as many states of a graph
 _BOARD_HEIGHT = 250
 _LONG_NAME = 18  # characters
-_RETURNS = phrase("G is the discounted return from the first visit in the episode. A later visit changes nothing.")
-_TRACES = phrase("Every pair is updated by its trace e. Traces start each episode at 0, and fade by γλ at each step.")
-_CUT = phrase("An action that is not the best in its state first sets all the traces to 0.")
+_RETURNS = N_("G is the discounted return from the first visit in the episode. A later visit changes nothing.")
+_TRACES = N_("Every pair is updated by its trace e. Traces start each episode at 0, and fade by γλ at each step.")
+_CUT = N_("An action that is not the best in its state first sets all the traces to 0.")
 
 
 def worksheet_pdf(exercise: Exercise) -> bytes:
@@ -79,7 +79,9 @@ def _key(exercise: Exercise) -> Iterator[Drawing]:
 
 
 def _working(update: Update, exercise: Exercise) -> Iterator[str]:
-    world, traced, faint = exercise.world, exercise.settings.rule.traced, theme.current().faint
+    world = exercise.world
+    traced = exercise.settings.rule.traced
+    faint = theme.current().faint
     if update.target is None:
         yield tr("This is not the first visit in the episode, so nothing changes.")
         return
@@ -106,14 +108,15 @@ def _heading(kind: str, exercise: Exercise) -> Drawing:
 
 def _rule(settings: Settings) -> Drawing:
     """The rule in a shaded box, with all that a student must know to apply it."""
-    look, rule = theme.current(), rule_line(settings)
+    look = theme.current()
+    rule = rule_line(settings)
     names = _settings_that_count(settings)
     given = (f"{tr(SETTINGS[name].label)} = {_setting(settings, name)}" for name in names)
     notes = [_RETURNS] * settings.rule.by_return + [_TRACES] * settings.rule.traced
     notes += [_CUT] * (settings.rule.traced and settings.rule.off_policy)
     notes += [SETTINGS[name].help for name in names if name in ("alpha_decay", "epsilon_decay", "traces", "soft_max")]
-    notes += [phrase("n counts the updates of that value, this one included.")] * settings.by_count
-    notes += [phrase("A random action may be the best one too.")] * ("epsilon" in names)
+    notes += [N_("n counts the updates of that value, this one included.")] * settings.by_count
+    notes += [N_("A random action may be the best one too.")] * ("epsilon" in names)
     small = escape(" ".join(tr(note) for note in notes))
     return text_block(
         f'<table width="100%" cellpadding="10" bgcolor="{look.window}"><tr><td align="center">'
@@ -134,7 +137,8 @@ def _settings_that_count(settings: Settings) -> list[str]:
 
 
 def _setting(settings: Settings, name: str) -> str:
-    value, choices = settings.get(name), SETTINGS[name].choices
+    value = settings.get(name)
+    choices = SETTINGS[name].choices
     if isinstance(value, str):
         return tr(choices[value]) if choices else value
     return tr("yes") if value is True else number(value, 12)
@@ -142,17 +146,23 @@ def _setting(settings: Settings, name: str) -> str:
 
 def _with_board(exercise: Exercise, table: Drawing) -> list[Drawing]:
     """The board goes beside the table or above it, if the world is small enough to draw."""
-    world, figure = exercise.world, figure_of(exercise.world)
-    small_grid = isinstance(figure, GridFigure) and max(figure.rows, figure.columns) <= _MOST_DRAWN
-    if not small_grid and not (isinstance(figure, GraphFigure) and world.size <= _MOST_DRAWN / 2):
+    world = exercise.world
+    figure = figure_of(exercise.world)
+    small_grid = isinstance(figure, GridFigure) and max(figure.rows, figure.columns) <= _MAX_DRAWN
+    if not small_grid and not (isinstance(figure, GraphFigure) and world.size <= _MAX_DRAWN / 2):
         return [table]
     nothing = np.zeros(world.size, int)
     bare = Snapshot(
-        world=world, settings=exercise.settings, q=exercise.q,
-        values=nothing * 0.0, best=nothing, visits=np.ones_like(world.slots),
-    )  # fmt: skip
+        world=world,
+        settings=exercise.settings,
+        q=exercise.q,
+        values=nothing * 0.0,
+        best=nothing,
+        visits=np.ones_like(world.slots),
+    )
     scene = Scene(bare, "policy")  # with no best actions, this view is the map alone
-    natural, keep = board_size(scene), Qt.AspectRatioMode.KeepAspectRatio
+    natural = board_size(scene)
+    keep = Qt.AspectRatioMode.KeepAspectRatio
     beside = QSizeF(BODY.width() - table.size.width() - 20, _BOARD_HEIGHT)
     fits = natural.scaled(beside, keep).width() >= 0.62 * natural.scaled(BODY.width(), _BOARD_HEIGHT, keep).width()
     size = beside if fits else QSizeF(BODY.width(), _BOARD_HEIGHT * 0.7)
@@ -161,17 +171,19 @@ def _with_board(exercise: Exercise, table: Drawing) -> list[Drawing]:
 
 
 def _values_table(exercise: Exercise, q: Floats) -> str:
-    world, states = exercise.world, exercise.states
+    world = exercise.world
+    states = exercise.states
 
     def value(state: int, slot: int | None) -> str:
         text = "–" if slot is None else number(q[state, slot], 8)
         return f"<b>{text}</b>" if slot is not None and q[state, slot] != exercise.q[state, slot] else text
 
-    names, actions = {state: _unbroken(world.states[state]) for state in states}, world.actions_of
+    names = {state: _unbroken(world.states[state]) for state in states}
+    actions = world.actions_of
     if exercise.settings.rule.predicts:
         return _table([tr("state"), "V"], ([names[s], value(s, min(actions(s).values()))] for s in states))
     used = [world.actions[index] for index in np.unique(world.slots[states]).tolist() if index >= 0]
-    if len(used) > _MOST_COLUMNS:
+    if len(used) > _MAX_COLUMNS:
         entries = ([names[s], _unbroken(name), value(s, slot)] for s in states for name, slot in actions(s).items())
         return _table([tr("state"), tr("action"), "Q"], entries)
     signs = {name: action_sign(world, state, slot) for state in states for name, slot in actions(state).items()}
@@ -180,7 +192,8 @@ def _values_table(exercise: Exercise, q: Floats) -> str:
 
 
 def _steps_table(exercise: Exercise) -> str:
-    world, with_next = exercise.world, exercise.settings.rule.needs_next_action
+    world = exercise.world
+    with_next = exercise.settings.rule.needs_next_action
     by_return = exercise.settings.rule.by_return
     answers = ["G" if by_return else tr("target"), tr("new value")]
     rows = []
@@ -198,7 +211,8 @@ def _steps_table(exercise: Exercise) -> str:
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], blanks: int = 0) -> str:
     """The headings are plain text, and the cells markup. The last `blanks` columns get room to write in."""
-    look, first_blank = theme.current(), len(headings) - blanks
+    look = theme.current()
+    first_blank = len(headings) - blanks
     widths = ["" if index < first_blank else 'width="16%"' for index in range(len(headings))]
     padding = "8px 4px" if blanks else "3px 13px"
     style = f'align="center" valign="middle" style="border:1px solid {look.line}; padding:{padding}"'
@@ -212,7 +226,8 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], blanks: int =
 
 
 def _action(exercise: Exercise, state: int, slot: int) -> str:
-    arrow, word = ARROWS.get(exercise.world.action_name(state, slot)), action_word(exercise.world, state, slot)
+    arrow = ARROWS.get(exercise.world.action_name(state, slot))
+    word = action_word(exercise.world, state, slot)
     return f"{arrow}\xa0{word}" if arrow else word
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from app.panels.banner import Banner
 from app.preferences import preferences
-from engine.words import tr
+from app.widgets.banner import Banner
+from engine.i18n import tr
 
 
 def choose_file(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]], then: Callable[[Path], None]) -> None:
@@ -26,7 +26,8 @@ def choose_destination(
     """Over the banner's window. A name that has none of the kinds' suffixes is given that of the chosen kind."""
 
     def complete(name: str) -> None:
-        path, suffixes = Path(name), list(kinds.values())
+        path = Path(name)
+        suffixes = list(kinds.values())
         if path.suffix.lower() not in suffixes:
             chosen = dialog.nameFilters().index(dialog.selectedNameFilter())
             path = path.with_name(path.name + suffixes[chosen])

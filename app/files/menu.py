@@ -5,68 +5,79 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent
 
-from app.actions import Entry
-from app.desk import Desk
+from app.context import AppContext
+from app.files.autosave import Autosave
+from app.files.autosave_store import AutosaveStore
 from app.files.dialogs import choose_file, files_in
-from app.files.keeping import Keeper
-from app.files.ledger import Ledger
+from app.files.open_runs import OpenRuns
 from app.files.recent import RecentMenu
 from app.files.saving import Saver
-from app.files.shelf import Shelf
 from app.files.writer import Writer
 from app.preferences import home
-from engine.files.suffixes import RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX
-from engine.words import phrase, tr
+from app.widgets.actions import Entry
+from engine.core.suffixes import RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX
+from engine.i18n import N_, tr
 
 
 class FileMenu(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window)
-        self.desk, shelf, writer = desk, Shelf(home() / "kept"), Writer(self)
-        tip = phrase("Open a world, a saved run, a lesson or a table of steps.")
-        desk.actions.add("file", [Entry("open", phrase("Open…"), self._choose, "Ctrl+O", tip)])
-        self.ledger, self.recent = Ledger(desk, shelf), RecentMenu(desk, shelf, self.open)
-        self.keeper, self.saver = Keeper(desk, self.ledger, writer), Saver(desk, self.ledger, writer)
-        desk.actions.add("file", [
-            Entry("save", phrase("Save"), self._save, "Ctrl+S"),
-            Entry("save_as", phrase("Save as…"), self._save_as, "Ctrl+Shift+S"),
-        ])  # fmt: skip
-        desk.learn.saver = self.saver
-        writer.told.connect(desk.banner.mention)
-        writer.refused.connect(desk.banner.refuse)
-        writer.crashed.connect(desk.session.crashed)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context.window)
+        self.context = context
+        shelf = AutosaveStore(home() / "kept")
+        writer = Writer(self)
+        tip = N_("Open a world, a saved run, a lesson or a table of steps.")
+        context.actions.add("file", [Entry("open", N_("Open…"), self._choose, "Ctrl+O", tip)])
+        self.open_runs = OpenRuns(context, shelf)
+        self.recent = RecentMenu(context, shelf, self.open)
+        self.autosave = Autosave(context, self.open_runs, writer)
+        self.saver = Saver(context, self.open_runs, writer)
+        context.actions.add(
+            "file",
+            [
+                Entry("save", N_("Save"), self._save, "Ctrl+S"),
+                Entry("save_as", N_("Save as…"), self._save_as, "Ctrl+Shift+S"),
+            ],
+        )
+        context.learn.saver = self.saver
+        writer.told.connect(context.banner.mention)
+        writer.refused.connect(context.banner.refuse)
+        writer.crashed.connect(context.session.crashed)
         self.saver.saved.connect(self.recent.remember)
-        for signal in (self.saver.saved, desk.session.busy_changed, desk.switcher.switched):
+        for signal in (self.saver.saved, context.session.busy_changed, context.switcher.switched):
             signal.connect(self.refresh)
-        desk.closed.connect(self._finish)
-        desk.window.setAcceptDrops(True)
-        desk.window.installEventFilter(self)
+        context.closed.connect(self._finish)
+        context.window.setAcceptDrops(True)
+        context.window.installEventFilter(self)
 
     def open(self, path: Path) -> None:
-        if not self.desk.switcher.current.takes(path):
-            self.desk.opener.open(path)
+        if not self.context.switcher.current.takes(path):
+            self.context.opener.open(path)
 
     def refresh(self) -> None:
-        desk, screen, run = self.desk, self.desk.switcher.current, self.ledger.current
-        name, modified = screen.windowTitle().replace("[*]", ""), screen.isWindowModified()
-        if screen is not desk.learn:
+        context = self.context
+        screen = self.context.switcher.current
+        run = self.open_runs.current
+        name = screen.windowTitle().replace("[*]", "")
+        modified = screen.isWindowModified()
+        if screen is not context.learn:
             screen.installEventFilter(self)
         elif run is not None:
-            name, modified = run.path.name if run.path else run.name, run.modified
-        desk.window.setWindowTitle(name.replace("[*]", "[*][*]") + "[*] — qboard" if name else "qboard[*]")
-        desk.window.setWindowModified(modified)
+            name = run.path.name if run.path else run.name
+            modified = run.modified
+        context.window.setWindowTitle(name.replace("[*]", "[*][*]") + "[*] — qboard" if name else "qboard[*]")
+        context.window.setWindowModified(modified)
         for action in ("save", "save_as"):
-            desk.actions[action].setEnabled(screen.saver is not None)
+            context.actions[action].setEnabled(screen.saver is not None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QDropEvent) and watched is self.desk.window and (files := files_in(event.mimeData())):
+        if isinstance(event, QDropEvent) and watched is self.context.window and (files := files_in(event.mimeData())):
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete the file
             event.accept()
             if event.type() == QEvent.Type.Drop:
                 self.open(files[0])
             return True
         retitled = event.type() in (QEvent.Type.WindowTitleChange, QEvent.Type.ModifiedChange)
-        if retitled and watched is self.desk.switcher.current:
+        if retitled and watched is self.context.switcher.current:
             self.refresh()
         return False
 
@@ -77,17 +88,17 @@ class FileMenu(QObject):
             tr("Tables of steps"): list(TABLE_SUFFIXES),
         }
         every = {tr("All that qboard opens"): [suffix for suffixes in kinds.values() for suffix in suffixes]}
-        choose_file(self.desk.window, tr("Open"), every | kinds, self.open)
+        choose_file(self.context.window, tr("Open"), every | kinds, self.open)
 
     def _save(self) -> None:
-        if saver := self.desk.switcher.current.saver:
+        if saver := self.context.switcher.current.saver:
             saver.save()
 
     def _save_as(self) -> None:
-        if saver := self.desk.switcher.current.saver:
+        if saver := self.context.switcher.current.saver:
             saver.save_as()
 
     def _finish(self) -> None:
         """Saves come first: one that fails leaves its run to be kept."""
         self.saver.finish()
-        self.keeper.finish()
+        self.autosave.finish()

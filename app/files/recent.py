@@ -7,15 +7,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from app.desk import Desk
-from app.files.shelf import Shelf
+from app.context import AppContext
+from app.files.autosave_store import AutosaveStore
 from app.preferences import preferences
-from app.wording import menu_text, plain_tip
-from engine.mdp import World
-from engine.words import phrase, tr
+from app.style.retranslation import menu_text, plain_tip
+from engine.core.mdp import World
+from engine.i18n import N_, tr
 from engine.worlds import Source, built_in_worlds
 
-MOST_RECENT = 10
+MAX_RECENT = 10
 
 
 def recent_files() -> list[Path]:
@@ -26,17 +26,18 @@ def recent_files() -> list[Path]:
 
 def note_recent(path: Path) -> None:
     paths = dict.fromkeys([path.absolute(), *recent_files()])
-    preferences().setValue("recent", list(map(str, paths))[:MOST_RECENT])
+    preferences().setValue("recent", list(map(str, paths))[:MAX_RECENT])
 
 
 class RecentMenu(QObject):
-    def __init__(self, desk: Desk, shelf: Shelf, open_file: Callable[[Path], None]) -> None:
-        super().__init__(desk.window)
-        self.open_file, self.shelf = open_file, shelf
-        self.menu = desk.actions.submenu("file", "recent", phrase("Open recent"))
+    def __init__(self, context: AppContext, shelf: AutosaveStore, open_file: Callable[[Path], None]) -> None:
+        super().__init__(context.window)
+        self.open_file = open_file
+        self.shelf = shelf
+        self.menu = context.actions.submenu("file", "recent", N_("Open recent"))
         self.menu.setToolTipsVisible(True)
         self.menu.aboutToShow.connect(self._list)
-        for signal in (desk.opener.opened, desk.opener.experiment, desk.opener.table):
+        for signal in (context.opener.opened, context.opener.experiment, context.opener.table):
             signal.connect(self.remember)
 
     def remember(self, source: Source) -> None:

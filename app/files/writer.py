@@ -24,7 +24,8 @@ class Writer(QObject):
 
     def finish(self) -> None:
         """Wait for all that has been submitted, and end the thread. Another starts if there is more."""
-        finishing, self._thread = self._thread, ThreadPoolExecutor(1, "writer")
+        finishing = self._thread
+        self._thread = ThreadPoolExecutor(1, "writer")
         finishing.shutdown()
 
     def _run(self, write: Callable[[], str | None]) -> None:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from app.homework.draft import Draft
-from engine.explain.terms import Line, plain
+from engine.core.mdp import World
 from engine.explain.updates import rule_line
 from engine.explain.worked import WorkedSolution
-from engine.files.q_table import q_rows
-from engine.files.spreadsheet import Cell, csv_text
-from engine.mdp import World
-from engine.words import number, tr
+from engine.formula.terms import Line, plain
+from engine.i18n import number, tr
+from engine.tables.q_table import q_rows
+from engine.tables.spreadsheet import Cell, csv_text
 
 Item = TypeVar("Item")
 Chunked = Generator[float | None, None, Item]
@@ -28,7 +28,7 @@ class Answer:
 
 
 def work_out(draft: Draft, world: World | None) -> Chunked[Answer]:
-    from engine.replay import Replay
+    from engine.homework.replay import Replay
 
     replay = Replay.of(draft.steps.source or "", world, draft.changes, draft.q.source)
     yield from replay.work()

@@ -9,10 +9,10 @@ from pydantic import BaseModel, field_validator
 from PySide6.QtCore import QLockFile
 
 from app.preferences import home, lock_of
+from engine.core.atomic import write_atomically
 from engine.errors import InputError
-from engine.files.atomic import write_atomically
+from engine.i18n import tr
 from engine.settings import checked
-from engine.words import tr
 
 
 class Table(BaseModel):

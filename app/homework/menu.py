@@ -5,28 +5,28 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from app.actions import Entry
-from app.desk import Desk
-from engine.words import phrase
+from app.context import AppContext
+from app.widgets.actions import Entry
+from engine.i18n import N_
 
 if TYPE_CHECKING:
     from app.homework.window import HomeworkWindow
 
 
 class Homework(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window)
-        self.desk = desk
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context.window)
+        self.context = context
         self.window: HomeworkWindow | None = None
-        tip = phrase("Paste or open a table of steps, and see each update worked out.")
-        desk.actions.add("file", [Entry("homework", phrase("Worked solution…"), self.show, "Ctrl+T", tip)])
-        desk.opener.table.connect(self._open)
+        tip = N_("Paste or open a table of steps, and see each update worked out.")
+        context.actions.add("file", [Entry("homework", N_("Worked solution…"), self.show, "Ctrl+T", tip)])
+        context.opener.table.connect(self._open)
 
     def show(self) -> "HomeworkWindow":
         if self.window is None:
             from app.homework.window import HomeworkWindow
 
-            self.window = HomeworkWindow(self.desk)
+            self.window = HomeworkWindow(self.context)
         self.window.show()
         self.window.raise_()
         self.window.activateWindow()

@@ -7,28 +7,28 @@ import numpy as np
 from PySide6.QtCore import QMimeData, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTabWidget, QWidget
 
-from app import theme
 from app.files.dialogs import choose_file, files_in
 from app.homework.draft import Draft, Table
-from app.panels.inputs import Choice, button
-from app.panels.layout import boxed, column, row
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
-from app.wording import say
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.inputs import Choice, button
+from app.widgets.layout import boxed, column, row
+from engine.core.mdp import World
+from engine.core.reading import read_text
+from engine.core.suffixes import TABLE_SUFFIXES
 from engine.errors import InputError, located
-from engine.files.reading import read_text
-from engine.files.suffixes import TABLE_SUFFIXES
-from engine.mdp import World
-from engine.words import phrase, tr
+from engine.i18n import N_, tr
 
 LONGEST_EDITED = 100_000  # bytes; laying out a longer text would hold up the window
 _NO_WORLD = World(states=(), actions=(), slots=np.empty((0, 0), int))  # for its default settings
-_WORLDS = {"none": phrase("No world: only the states named"), "present": phrase("In the world on the board")}
-_TABS = (phrase("Steps"), phrase("Starting Q"), phrase("More settings"))
-_STEPS_HINT = phrase(
+_WORLDS = {"none": N_("No world: only the states named"), "present": N_("In the world on the board")}
+_TABS = (N_("Steps"), N_("Starting Q"), N_("More settings"))
+_STEPS_HINT = N_(
     "Paste or type a table, such as:\n\nstate, action, reward, next state\nA, go, 2, B\nB, stop, 4,\n\n"
     "An empty next state ends the episode."
 )
-_Q_HINT = phrase("Optional. Paste or type a table, such as:\n\nstate, go, stop\nA, 1, 0\nB, 0, 2")
+_Q_HINT = N_("Optional. Paste or type a table, such as:\n\nstate, go, stop\nA, 1, 0\nB, 0, 2")
 
 
 class TableBox(QPlainTextEdit):
@@ -39,11 +39,12 @@ class TableBox(QPlainTextEdit):
 
     def __init__(self, name: str, title: str, hint: str, table: Table) -> None:
         super().__init__(table.text)
-        self.hint, self.file = hint, table.file
+        self.hint = hint
+        self.file = table.file
         self.setObjectName(name)
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setTabChangesFocus(True)
-        say(self, tip=phrase("Cells may be separated by commas, semicolons or tabs."), name=title)
+        say(self, tip=N_("Cells may be separated by commas, semicolons or tabs."), name=title)
         self.textChanged.connect(self._typed)
         self.refresh()
 
@@ -83,7 +84,7 @@ class TableBox(QPlainTextEdit):
             super().insertFromMimeData(source)
 
     def refresh(self) -> None:
-        long = phrase("{name} is too long to edit here, and is read from its file. Type to replace it.")
+        long = N_("{name} is too long to edit here, and is read from its file. Type to replace it.")
         self.setPlaceholderText(tr(long, name=self.file.name) if self.file else tr(self.hint))
         self.setTabStopDistance(theme.em(4.5))
 
@@ -101,18 +102,19 @@ class Question(QWidget):
 
     def __init__(self, draft: Draft) -> None:
         super().__init__()
-        self.changes, self.board = dict(draft.changes), _NO_WORLD
+        self.changes = dict(draft.changes)
+        self.board = _NO_WORLD
         self.steps = TableBox("homework_steps", _TABS[0], _STEPS_HINT, draft.steps)
         self.q = TableBox("homework_q", _TABS[1], _Q_HINT, draft.q)
-        tip = phrase("With a world, names and rewards are checked against it, and its settings are the defaults.")
-        self.worlds = say(Choice(_WORLDS), tip=tip, name=phrase("World"))
+        tip = N_("With a world, names and rewards are checked against it, and its settings are the defaults.")
+        self.worlds = say(Choice(_WORLDS), tip=tip, name=N_("World"))
         self.worlds.show_value("present" if draft.in_world else "none")
         self.algorithms = algorithm_list()
         self.rates = Rates()
         self.form = SettingsForm(name for name in MORE if name not in ("in_place", "until_stable"))
         more = QScrollArea(widgetResizable=True)
         more.setWidget(self.form)
-        self.tabs = say(QTabWidget(usesScrollButtons=False), name=phrase("What is given"))
+        self.tabs = say(QTabWidget(usesScrollButtons=False), name=N_("What is given"))
         for page in (self._page(self.steps), self._page(self.q), more):
             self.tabs.addTab(page, "")
         named = {"world": self.worlds, "algorithm": self.algorithms, "given": self.tabs}
@@ -154,8 +156,8 @@ class Question(QWidget):
         self.form.show_settings(settings, world)
 
     def _page(self, box: TableBox) -> QWidget:
-        opens = say(button(), phrase("Open…"), phrase("Read this table from a file."), phrase("Open"))
-        empties = say(button(), phrase("Clear"), phrase("Empty this table. Undo brings it back."), phrase("Clear"))
+        opens = say(button(), N_("Open…"), N_("Read this table from a file."), N_("Open"))
+        empties = say(button(), N_("Clear"), N_("Empty this table. Undo brings it back."), N_("Clear"))
         for name, each, do in (("open", opens, box.choose), ("clear", empties, box.empty)):
             each.setObjectName(f"{box.objectName()}_{name}")
             each.clicked.connect(do)

@@ -8,16 +8,17 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from app import theme
 from app.homework.answer import cell_text
-from app.panels.labels import fitting_font
-from engine.explain.terms import plain
+from app.style import theme
+from app.widgets.labels import fitting_font
 from engine.explain.worked import WorkedSolution, Working
-from engine.files.spreadsheet import Cell
-from engine.words import count
+from engine.formula.terms import plain
+from engine.i18n import count
+from engine.tables.spreadsheet import Cell
 
 Index = QModelIndex | QPersistentModelIndex
-Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
+Role = Qt.ItemDataRole
+Align = Qt.AlignmentFlag
 
 
 class _Workings(QAbstractTableModel):
@@ -51,7 +52,8 @@ class _WorkingPainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model = cast(_Workings, index.model())
-        working, look = model.working(index.row()), theme.current()
+        working = model.working(index.row())
+        look = theme.current()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, theme.colour(look.window))
         room = option.rect.adjusted(theme.em(0.5 if working.step else 2), theme.em(0.2), -theme.em(0.3), 0)

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QHideEvent, QKeySequence, QPalette, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QSplitter, QTabWidget, QWidget
 
-from app import theme
-from app.desk import Desk
+from app.context import AppContext
+from app.control.session import Session
 from app.export.commas import table_language
 from app.files.dialogs import choose_destination
 from app.files.writer import Writer
@@ -17,31 +17,37 @@ from app.homework.answer import Answer, q_text, solution_text, work_out
 from app.homework.draft import Draft, claim_draft, read_draft, write_draft
 from app.homework.question import Question
 from app.homework.tables import CellsView, WorkingsView
-from app.panels.banner import Banner
-from app.panels.focus import finish_typing
-from app.panels.inputs import button
-from app.panels.labels import FitLabel
-from app.panels.layout import boxed, column, row
-from app.session import Session
-from app.wording import say
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.banner import Banner
+from app.widgets.focus import finish_typing
+from app.widgets.inputs import button
+from app.widgets.labels import FitLabel
+from app.widgets.layout import boxed, column, row
 from engine.errors import InputError
-from engine.files.spreadsheet import Cell
-from engine.files.tables import update_rows, write_table
-from engine.words import language, phrase, tr
+from engine.i18n import N_, language, tr
+from engine.tables.export import update_rows, write_table
+from engine.tables.spreadsheet import Cell
 
 PAUSE_MS = 250  # in the typing, after which the table is worked out
-_TABS = (phrase("Updates"), phrase("Final table"))
+_TABS = (N_("Updates"), N_("Final table"))
 
 
 class HomeworkWindow(QDialog):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window, Qt.WindowType.Window)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context.window, Qt.WindowType.Window)
         self.setObjectName("homework_window")
-        self.desk, self.session, self.writer, self.banner = desk, Session(self), Writer(self), Banner()
+        self.context = context
+        self.session = Session(self)
+        self.writer = Writer(self)
+        self.banner = Banner()
         self.banner.label.setObjectName("homework_message")
         self.answer: Answer | None = None
-        (self._file, self._lock), self._keeping_fails = claim_draft(), False
-        self._kept, self._language, self._asked = read_draft(self._file), language(), 0
+        (self._file, self._lock) = claim_draft()
+        self._keeping_fails = False
+        self._kept = read_draft(self._file)
+        self._language = language()
+        self._asked = 0
         self.question = Question(self._kept)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         halves = QSplitter(childrenCollapsible=False)
@@ -49,7 +55,7 @@ class HomeworkWindow(QDialog):
         halves.addWidget(self._answer_side())
         halves.setStretchFactor(1, 1)
         self.setLayout(column(self.banner, (halves, 1), margin=6))
-        room = desk.window.geometry() if desk.window.isVisible() else self.screen().availableGeometry()
+        room = context.window.geometry() if context.window.isVisible() else self.screen().availableGeometry()
         # Lower than the main window, or its title bar could be off the screen.
         self.setGeometry(room.adjusted(theme.em(), theme.em(4), -theme.em(), -theme.em()))
         self._connect()
@@ -62,18 +68,20 @@ class HomeworkWindow(QDialog):
         return self._pause.isActive() or self.session.busy
 
     def _answer_side(self) -> QWidget:
-        self.rule, self.workings, self.final = FitLabel(1.25), WorkingsView(), CellsView()
+        self.rule = FitLabel(1.25)
+        self.workings = WorkingsView()
+        self.final = CellsView()
         self.notes = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.notes.setMinimumWidth(1)
-        self.progress = say(QProgressBar(textVisible=False), name=phrase("Progress"))
-        self.tabs = say(QTabWidget(), name=phrase("Worked solution"))
-        tips = (phrase("Each step's sum, and the reason for it."), phrase("The values after the last step."))
+        self.progress = say(QProgressBar(textVisible=False), name=N_("Progress"))
+        self.tabs = say(QTabWidget(), name=N_("Worked solution"))
+        tips = (N_("Each step's sum, and the reason for it."), N_("The values after the last step."))
         for view, title, tip in zip((self.workings, self.final), _TABS, tips, strict=True):
             self.tabs.addTab(say(view, tip=tip, name=title), "")
-        tip = phrase("Copy the whole solution as text or, from its own tab, the final table as cells.")
-        self.copy = say(button(stretches=False), phrase("Copy"), tip, phrase("Copy"))
-        tip = phrase("Save the table on show as CSV or LaTeX.")
-        self.save = say(button(stretches=False), phrase("Save as…"), tip, phrase("Save as…"))
+        tip = N_("Copy the whole solution as text or, from its own tab, the final table as cells.")
+        self.copy = say(button(stretches=False), N_("Copy"), tip, N_("Copy"))
+        tip = N_("Save the table on show as CSV or LaTeX.")
+        self.save = say(button(stretches=False), N_("Save as…"), tip, N_("Save as…"))
         names = {"rule": self.rule, "notes": self.notes, "updates": self.workings, "final": self.final}
         for name, widget in (names | {"answer": self.tabs, "copy": self.copy, "save": self.save}).items():
             widget.setObjectName(f"homework_{name}")
@@ -91,10 +99,10 @@ class HomeworkWindow(QDialog):
         self.writer.told.connect(self.banner.mention)
         for signal in (self.writer.crashed, self.session.crashed):
             signal.connect(self.banner.crash)
-            signal.connect(self.desk.session.crashed)
+            signal.connect(self.context.session.crashed)
         self.session.busy_changed.connect(self._show_progress)
-        self.desk.session.shown.connect(self._follow_board)
-        self.desk.closed.connect(self._finish)
+        self.context.session.shown.connect(self._follow_board)
+        self.context.closed.connect(self._finish)
 
     def refresh(self) -> None:
         self.setWindowTitle(tr("Worked solution"))
@@ -120,11 +128,12 @@ class HomeworkWindow(QDialog):
         self._keep(self.question.draft)
 
     def _follow_board(self) -> None:
-        if self.isVisible() and (snapshot := self.desk.session.snapshot):
+        if self.isVisible() and (snapshot := self.context.session.snapshot):
             self.question.follow(snapshot.world)
 
     def _ask(self) -> None:
-        draft, world = self.question.draft, self.question.world
+        draft = self.question.draft
+        world = self.question.world
         self._keep(draft)
         self.session.stop()
         self._asked += 1
@@ -149,7 +158,8 @@ class HomeworkWindow(QDialog):
         self._show_progress()
 
     def _show_progress(self) -> None:
-        busy, share = self.session.busy, self.session.progress
+        busy = self.session.busy
+        share = self.session.progress
         self.progress.setVisible(busy)
         self.progress.setMaximum(0 if busy and share is None else 100)
         self.progress.setValue(round(100 * (share or 0)))
@@ -170,7 +180,8 @@ class HomeworkWindow(QDialog):
         if (answer := self.answer) is not None:
             final = self.tabs.currentWidget() is self.final
             rows = answer.q if final else update_rows(answer.solution.as_run, answer.solution.world)
-            kinds, name = {"CSV": ".csv", "LaTeX": ".tex"}, Path(tr(_TABS[final]))
+            kinds = {"CSV": ".csv", "LaTeX": ".tex"}
+            name = Path(tr(_TABS[final]))
             choose_destination(self.banner, tr("Save the table"), kinds, name, partial(self._save, rows))
 
     def _save(self, rows: Iterable[Sequence[Cell]], path: Path) -> None:

@@ -4,32 +4,34 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.board import ink
-from app.showing import Showing
-from app.wording import say
+from app.control.view_state import ViewState
+from app.style import theme
+from app.style.retranslation import say
 from engine.explain.code import CodeLine, pseudo_code
-from engine.words import phrase
+from engine.i18n import N_
 
 
 class PseudoCode(QWidget):
-    def __init__(self, showing: Showing) -> None:
+    def __init__(self, view_state: ViewState) -> None:
         super().__init__()
-        self.showing = showing
-        say(self, name=phrase("Pseudo-code"))
-        showing.changed.connect(self.update)
+        self.view_state = view_state
+        say(self, name=N_("Pseudo-code"))
+        view_state.changed.connect(self.update)
 
     def lines(self) -> list[tuple[CodeLine, bool]]:
         """Each line, and whether it is lit."""
-        snapshot = self.showing.snapshot
+        snapshot = self.view_state.snapshot
         if snapshot is None:
             return []
         return [
-            (line, snapshot.steps > 0 and line.stage == self.showing.stage) for line in pseudo_code(snapshot.settings)
+            (line, snapshot.steps > 0 and line.stage == self.view_state.stage)
+            for line in pseudo_code(snapshot.settings)
         ]
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, lines = theme.current(), self.lines()
+        look = theme.current()
+        lines = self.lines()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour(look.paper))
             widest = max((ink.text_width(line.text, 20) / 20 + line.depth for line, _ in lines), default=1)

@@ -4,35 +4,39 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.actions import Actions
-from app.conductor import Conductor
+from app.control.playback import Playback
 from app.panels.counters import Counters
-from app.panels.inputs import Popup, button
-from app.panels.layout import boxed, column, row
 from app.panels.settings import Rates, SettingsForm
 from app.panels.transport import Transport
-from app.wording import say
-from engine.mdp import World
+from app.style.retranslation import say
+from app.widgets.actions import Actions
+from app.widgets.inputs import Popup, button
+from app.widgets.layout import boxed, column, row
+from engine.core.mdp import World
+from engine.i18n import N_
 from engine.settings import Settings
-from engine.words import phrase
 
 
 class Controls(QWidget):
-    def __init__(self, conductor: Conductor, actions: Actions) -> None:
+    def __init__(self, playback: Playback, actions: Actions) -> None:
         super().__init__()
-        self.conductor, self.showing = conductor, conductor.showing
-        self.counters, self.rates, self.form = Counters(self.showing), Rates(), SettingsForm()
-        self.transport = Transport(conductor, actions)
-        self.more = say(button(), phrase("More ▾"), phrase("The other settings that this algorithm uses."))
+        self.playback = playback
+        self.view_state = playback.view_state
+        self.counters = Counters(self.view_state)
+        self.rates = Rates()
+        self.form = SettingsForm()
+        self.transport = Transport(playback, actions)
+        self.more = say(button(), N_("More ▾"), N_("The other settings that this algorithm uses."))
         self.more.setObjectName("more")
         self.popup = Popup(self, column(self.form))
         self.more.clicked.connect(lambda: self.popup.open_by(self.more))
-        self.improve, self.finish = button(actions["improve"]), button(actions["finish_episode"])
+        self.improve = button(actions["improve"])
+        self.finish = button(actions["finish_episode"])
         self.further = boxed(row(self.finish, button(actions["until_stable"]), self.more))
         self.setLayout(column(self.counters, self.rates, self.transport, self.further, self.improve))
         for part in (self.rates, self.form):
             part.changed.connect(self._configure)
-        self.showing.session.busy_changed.connect(self._follow)
+        self.view_state.session.busy_changed.connect(self._follow)
         self._shown: object = None
 
     def show_settings(self, settings: Settings, world: World) -> None:
@@ -50,13 +54,13 @@ class Controls(QWidget):
         self._follow()
 
     def _follow(self) -> None:
-        session = self.showing.session
+        session = self.view_state.session
         if session.up_to_date and session.snapshot is not None:
             self.show_settings(session.snapshot.settings, session.snapshot.world)
 
     def _configure(self, changes: dict[str, Any]) -> None:
         self._shown = None
-        self.conductor.configure(changes)
+        self.playback.configure(changes)
 
 
 def _improves(settings: Settings) -> bool:

@@ -2,27 +2,29 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.panels.labels import FitLabel
-from app.showing import Showing
-from app.wording import say
+from app.control.view_state import ViewState
+from app.style.retranslation import say
+from app.widgets.labels import FitLabel
+from engine.core.mdp import World
+from engine.core.moves import ARROWS
 from engine.explain.cycle import Stage
-from engine.explain.signs import action_word, move_name
-from engine.mdp import World
-from engine.moves import ARROWS
-from engine.snapshot import Snapshot
-from engine.words import count, phrase, tr
+from engine.formula.symbols import action_word, move_name
+from engine.i18n import N_, count, tr
+from engine.process.snapshot import Snapshot
 
 _NONE = "–"
 
 
 class Counters(QWidget):
-    def __init__(self, showing: Showing) -> None:
+    def __init__(self, view_state: ViewState) -> None:
         super().__init__()
-        self.showing = showing
+        self.view_state = view_state
         self.titles = [FitLabel(0.85, faint=True) for _ in range(4)]
-        self.episode, self.step = FitLabel(1.6, bold=True), FitLabel(1.6, bold=True)
-        self.action, self.next_action = FitLabel(1.1, bold=True), FitLabel(1.1, bold=True)
-        self.unchanged = say(FitLabel(0.9), tip=phrase("A policy that no longer changes need not be the best one."))
+        self.episode = FitLabel(1.6, bold=True)
+        self.step = FitLabel(1.6, bold=True)
+        self.action = FitLabel(1.1, bold=True)
+        self.next_action = FitLabel(1.1, bold=True)
+        self.unchanged = say(FitLabel(0.9), tip=N_("A policy that no longer changes need not be the best one."))
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(0)
@@ -39,11 +41,11 @@ class Counters(QWidget):
             grid.addWidget(value, index // 2 * 2 + 1, index % 2)
         self.unchanged.setObjectName("unchanged")
         grid.addWidget(self.unchanged, 4, 0, 1, 2)
-        showing.changed.connect(self.refresh)
+        view_state.changed.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
-        snapshot = self.showing.snapshot
+        snapshot = self.view_state.snapshot
         planning = snapshot is not None and snapshot.settings.rule.plans
         titles = (
             [tr("Sweep"), tr("Backups"), tr("Last"), tr("Next")]
@@ -60,8 +62,8 @@ class Counters(QWidget):
         state = snapshot.planning.last_state if snapshot.planning else last.state if last else None
         action = last.action if last else None
         self.action.show_text(_named(snapshot.world, state, action, planning))
-        drawn = self.showing.stage == Stage.UPDATE or (
-            self.showing.stage >= Stage.LOOK_AHEAD and snapshot.settings.rule.needs_next_action
+        drawn = self.view_state.stage == Stage.UPDATE or (
+            self.view_state.stage >= Stage.LOOK_AHEAD and snapshot.settings.rule.needs_next_action
         )
         self.next_action.show_text(_named(snapshot.world, snapshot.state, snapshot.action if drawn else None, planning))
         self.unchanged.show_text("" if planning else _unchanged(snapshot))
@@ -70,7 +72,8 @@ class Counters(QWidget):
 def _named(world: World, state: int | None, action: int | None, with_state: bool) -> str:
     if state is None or action is None:
         return world.state_name(state) if with_state and state is not None else _NONE
-    word, arrow = action_word(world, state, action), ARROWS.get(move_name(world, state, action))
+    word = action_word(world, state, action)
+    arrow = ARROWS.get(move_name(world, state, action))
     if with_state:
         return f"{world.state_name(state)} {arrow or word}"
     return f"{arrow} {word}" if arrow else word

@@ -4,55 +4,60 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
 
-from app import theme
-from app.panels.layout import column, on_paper
+from app.control.view_state import ViewState
 from app.panels.plot import Plot, Throttle
 from app.panels.series import change_marks, learning_series, value_series
-from app.showing import Showing
-from app.wording import say
-from engine.words import phrase, tr
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.layout import column, on_paper
+from engine.i18n import N_, tr
 
 
 class Curves(QWidget):
-    def __init__(self, showing: Showing) -> None:
+    def __init__(self, view_state: ViewState) -> None:
         super().__init__()
-        self.showing, self.above, self.below = showing, Plot(), Plot()
+        self.view_state = view_state
+        self.above = Plot()
+        self.below = Plot()
         self.setLayout(column(self.above, self.below, spacing=0))
-        say(self, tip=phrase("Each episode's result. A dashed line marks a change of settings, policy or world."))
+        say(self, tip=N_("Each episode's result. A dashed line marks a change of settings, policy or world."))
         self._throttle = Throttle(self, self.redraw)
-        showing.changed.connect(self._throttle.poke)
+        view_state.changed.connect(self._throttle.poke)
 
     def refresh(self) -> None:
         self._throttle.poke()
 
     def redraw(self) -> None:
-        snapshot, look = self.showing.snapshot, theme.current()
+        snapshot = self.view_state.snapshot
+        look = theme.current()
         if snapshot is None:
             return
-        series, marks = learning_series(snapshot), change_marks(snapshot)
+        series = learning_series(snapshot)
+        marks = change_marks(snapshot)
         self.below.setVisible(len(series) > 1)
         for plot, shade, each in zip((self.above, self.below), (look.accent, look.ink), series, strict=False):
             plot.draw(each.title, each.x, each.y, shade, marks, spans=each.spans)
 
 
 class ValueHistory(QStackedWidget):
-    def __init__(self, showing: Showing) -> None:
+    def __init__(self, view_state: ViewState) -> None:
         super().__init__()
-        self.showing, self.plot = showing, Plot()
-        self.hint = say(QLabel(wordWrap=True, margin=12), phrase("Click a value on the board to plot its history."))
+        self.view_state = view_state
+        self.plot = Plot()
+        self.hint = say(QLabel(wordWrap=True, margin=12), N_("Click a value on the board to plot its history."))
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.hint)
         self.addWidget(self.plot)
         on_paper(self)
         self._throttle = Throttle(self, self.redraw)
-        showing.changed.connect(self._throttle.poke)
+        view_state.changed.connect(self._throttle.poke)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.redraw()
 
     def redraw(self) -> None:
-        scene = self.showing.scene
-        series = value_series(scene, self.showing.asking) if scene else None
+        scene = self.view_state.scene
+        series = value_series(scene, self.view_state.asking) if scene else None
         self.setCurrentWidget(self.plot if series else self.hint)
         if series is not None and self.isVisible():
             name, level = series.level or ("", None)

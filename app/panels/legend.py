@@ -7,23 +7,23 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
-from app.actions import Actions, Entry
 from app.board.painter import paint_legend
 from app.board.scene import VIEWS, Scene
-from app.panels.inputs import button
-from app.panels.layout import boxed, on_paper, row
-from app.showing import Showing
+from app.control.view_state import ViewState
+from app.style import theme
+from app.widgets.actions import Actions, Entry
+from app.widgets.inputs import button
+from app.widgets.layout import boxed, on_paper, row
 
 
 class Key(QWidget):
     """For one board, or for several that share their colours."""
 
-    def __init__(self, scenes: Callable[[], Iterable[Scene | None]], showings: Iterable[Showing]) -> None:
+    def __init__(self, scenes: Callable[[], Iterable[Scene | None]], view_states: Iterable[ViewState]) -> None:
         super().__init__()
         self.scenes = scenes
-        for showing in showings:
-            showing.changed.connect(self.update)
+        for view_state in view_states:
+            view_state.changed.connect(self.update)
         on_paper(self)
 
     def sizeHint(self) -> QSize:
@@ -36,24 +36,24 @@ class Key(QWidget):
 
 
 class Legend(QWidget):
-    def __init__(self, showing: Showing, actions: Actions) -> None:
+    def __init__(self, view_state: ViewState, actions: Actions) -> None:
         super().__init__()
-        self.showing = showing
+        self.view_state = view_state
         entries = [
-            Entry(f"view_{view}", title, partial(self._pick, view), f"Ctrl+{index}", tip, view == showing.view)
+            Entry(f"view_{view}", title, partial(self._pick, view), f"Ctrl+{index}", tip, view == view_state.view)
             for index, (view, (title, tip)) in enumerate(VIEWS.items(), 1)
         ]
         actions.add("view", entries, exclusive=True)
         self.views = {view: actions[f"view_{view}"] for view in VIEWS}
         self.buttons = boxed(row(*(button(action, stretches=False) for action in self.views.values()), spacing=0))
-        self.setLayout(row((Key(lambda: [showing.scene], [showing]), 1), self.buttons, margin=2))
+        self.setLayout(row((Key(lambda: [view_state.scene], [view_state]), 1), self.buttons, margin=2))
         on_paper(self)
-        showing.changed.connect(self._follow)
+        view_state.changed.connect(self._follow)
 
     def _pick(self, view: str, checked: bool) -> None:
-        self.showing.change(view=view)
+        self.view_state.change(view=view)
 
     def _follow(self) -> None:
-        self.views[self.showing.view].setChecked(True)
+        self.views[self.view_state.view].setChecked(True)
         for view in ("truth", "error"):
-            self.views[view].setEnabled(not self.showing.truth_hidden)
+            self.views[view].setEnabled(not self.view_state.truth_hidden)

@@ -8,40 +8,44 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from app import theme
-from app.actions import Actions
 from app.board import ink
-from app.guide import Guide
-from app.panels.inputs import button
-from app.panels.labels import FitLabel
-from app.panels.layout import boxed, column, on_paper, row
-from app.tutor import Tutor
-from app.wording import say
+from app.control.lesson_controller import LessonController
+from app.control.pager import Pager
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.actions import Actions
+from app.widgets.inputs import button
+from app.widgets.labels import FitLabel
+from app.widgets.layout import boxed, column, on_paper, row
 from engine.explain.cycle import Stage
-from engine.explain.signs import action_sign
-from engine.words import number, phrase, tr
+from engine.formula.symbols import action_sign
+from engine.i18n import N_, number, tr
 
-_MOST_ROWS = 7
+_MAX_ROWS = 7
 
 
 class LessonBar(QWidget):
-    def __init__(self, guide: Guide[Any], actions: Actions) -> None:
+    def __init__(self, pager: Pager[Any], actions: Actions) -> None:
         super().__init__()
-        self.guide, self.title, self.caption = guide, FitLabel(0.9, faint=True), FitLabel(1.35, lines=2, bold=True)
+        self.pager = pager
+        self.title = FitLabel(0.9, faint=True)
+        self.caption = FitLabel(1.35, lines=2, bold=True)
         self.caption.setObjectName("caption")
-        self.previous = say(button(stretches=False), "◀", phrase("The page before (Page Up)."), phrase("Previous page"))
-        self.following = say(button(stretches=False), "▶", phrase("The next page (Page Down)."), phrase("Next page"))
+        self.previous = say(button(stretches=False), "◀", N_("The page before (Page Up)."), N_("Previous page"))
+        self.following = say(button(stretches=False), "▶", N_("The next page (Page Down)."), N_("Next page"))
         self.previous.clicked.connect(actions["page_up"].trigger)
         self.following.clicked.connect(actions["page_down"].trigger)
         free_play = button(actions["leave_lesson"], stretches=False)
         self.buttons = boxed(row(self.previous, self.following, free_play))
         self.setLayout(row((column(self.title, self.caption, spacing=0), 1), self.buttons, margin=6, spacing=10))
         on_paper(self)
-        guide.turned.connect(self.refresh)
+        pager.turned.connect(self.refresh)
         self.hide()
 
     def refresh(self) -> None:
-        lesson, page, place = self.guide.lesson, self.guide.page, self.guide.number + 1
+        lesson = self.pager.lesson
+        page = self.pager.page
+        place = self.pager.number + 1
         self.setVisible(lesson is not None)
         if lesson is not None and page is not None:
             self.title.show_text(f"{lesson.title}   {place} / {len(lesson.pages)}")
@@ -53,28 +57,31 @@ class LessonBar(QWidget):
 class LessonTable(QLabel):
     """Chosen values as each episode left them. One that has just changed is in colour."""
 
-    def __init__(self, tutor: Tutor) -> None:
+    def __init__(self, lesson_controller: LessonController) -> None:
         super().__init__()
-        self.tutor = tutor
+        self.lesson_controller = lesson_controller
         self.setObjectName("lesson_table")
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         on_paper(self)
-        tutor.turned.connect(self.refresh)
-        tutor.showing.changed.connect(self.refresh)
+        lesson_controller.turned.connect(self.refresh)
+        lesson_controller.view_state.changed.connect(self.refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
-        lesson, page, look = self.tutor.lesson, self.tutor.page, theme.current()
+        lesson = self.lesson_controller.lesson
+        page = self.lesson_controller.page
+        look = theme.current()
         if lesson is None or page is None or not lesson.file.table:
             return
-        world, rows = lesson.world, page.rows[: None if self.tutor.showing.stage == Stage.UPDATE else -1]
+        world = lesson.world
+        rows = page.rows[: None if self.lesson_controller.view_state.stage == Stage.UPDATE else -1]
         heads = [(world.states[s], "V" if a is None else action_sign(world, s, a)) for s, a in lesson.columns]
         lines = [[f"<b>{escape(top)}<br>{escape(bottom)}</b>" for top, bottom in (("Q", tr("ep.")), *heads)]]
-        for index, (episode, values) in list(enumerate(rows))[-_MOST_ROWS:]:
+        for index, (episode, values) in list(enumerate(rows))[-_MAX_ROWS:]:
             changed = [
                 value != old
                 for value, old in zip(values, rows[index - 1][1] if index else [0] * len(values), strict=True)
@@ -86,7 +93,7 @@ class LessonTable(QLabel):
             lines.append([str(episode), *cells])
         ems = sum(max(2.5, *(ink.text_width(part, 20, True) / 20 for part in head)) + 0.3 for head in heads) + 2.3
         self.setFont(
-            theme.font(max(8, int(min(theme.em(1.3), self.width() / ems, self.height() / (1.32 * (_MOST_ROWS + 2))))))
+            theme.font(max(8, int(min(theme.em(1.3), self.width() / ems, self.height() / (1.32 * (_MAX_ROWS + 2))))))
         )
         body = "".join(
             "<tr>" + "".join(f'<td align="center"><nobr>{cell}</nobr></td>' for cell in line) + "</tr>"

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 
-from app import theme
 from app.board import ink
-from app.panels.labels import FitLabel
-from engine.words import ticks
+from app.style import theme
+from app.widgets.labels import FitLabel
+from engine.i18n import ticks
 
 
 class Throttle(QTimer):
@@ -48,7 +48,9 @@ class Plot(pg.PlotWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.getAxis("bottom").whole = True
         self.disableAutoRange()
-        self.line, self.marks, self.level = pg.PlotCurveItem(), pg.PlotCurveItem(connect="pairs"), pg.PlotCurveItem()
+        self.line = pg.PlotCurveItem()
+        self.marks = pg.PlotCurveItem(connect="pairs")
+        self.level = pg.PlotCurveItem()
         self.dots = pg.ScatterPlotItem(pen=None)
         for item in (self.marks, self.level, self.line, self.dots):
             self.addItem(item)
@@ -64,7 +66,8 @@ class Plot(pg.PlotWidget):
         return QSize(theme.em(5), theme.em(3))
 
     def refresh(self) -> None:
-        look, small = theme.current(), theme.font(ink.smallest_type())
+        look = theme.current()
+        small = theme.font(ink.smallest_type())
         self.setBackground(look.paper)
         for side in ("left", "bottom"):
             axis = self.getAxis(side)
@@ -90,8 +93,10 @@ class Plot(pg.PlotWidget):
         """The title is plain text. `level` is a value to rule across, such as a target; the axis takes in `spans`."""
         self.caption.show_text(title)
         self.setAccessibleName(title)
-        x, y = np.asarray(x, float), np.asarray(y, float)
-        x, y = x[np.isfinite(y)], y[np.isfinite(y)]
+        x = np.asarray(x, float)
+        y = np.asarray(y, float)
+        x = x[np.isfinite(y)]
+        y = y[np.isfinite(y)]
         heights = np.concatenate([y, spans, [] if level is None else [level]])
         low, high = (heights.min(), heights.max()) if len(heights) else (0.0, 1.0)
         pad = (high - low) * 0.08 if high - low > 1e-9 * abs(high) else max(1.0, abs(high) * 0.1)

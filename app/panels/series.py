@@ -6,12 +6,12 @@ import numpy as np
 
 from app.board.scene import Scene
 from engine.commands import ChangeWorld, Configure, Improve
+from engine.core.mdp import Floats
 from engine.explain.cycle import Stage
-from engine.explain.signs import entry_sign
-from engine.mdp import Floats
-from engine.snapshot import Snapshot
-from engine.words import count, tr
-from engine.worlds.cat_and_mouse import ChaseWorld
+from engine.formula.symbols import entry_sign
+from engine.i18n import count, tr
+from engine.process.snapshot import Snapshot
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 
 class Series(NamedTuple):
@@ -30,7 +30,7 @@ def learning_series(snapshot: Snapshot) -> list[Series]:
     curve = snapshot.curve
     assert curve is not None
     mean = " " + tr("(means of {count})", count=count(curve.bucket)) if curve.bucket > 1 else ""
-    if isinstance(snapshot.world, ChaseWorld):
+    if isinstance(snapshot.world, CatAndMouseWorld):
         return [
             Series(tr("Cheese by game") + mean, tr("Episode"), curve.episode, curve.score, spans=(0, 1)),
             Series(
@@ -54,10 +54,13 @@ def change_marks(snapshot: Snapshot) -> list[float]:
 
 def value_series(scene: Scene, asking: bool = False) -> Series | None:
     """The history of the value that is being watched, if one is. While the class is `asking`, it has no target."""
-    snapshot, update = scene.snapshot, scene.snapshot.update
+    snapshot = scene.snapshot
+    update = scene.snapshot.update
     if (watched := snapshot.history.watched) is None:
         return None
-    (state, action), on_v, level = divmod(watched.entry, scene.world.width), snapshot.settings.rule.predicts, None
+    (state, action) = divmod(watched.entry, scene.world.n_actions)
+    on_v = snapshot.settings.rule.predicts
+    level = None
     if scene.truth is not None and snapshot.states is None:
         level = tr("truth"), float(scene.truth.values[state] if on_v else scene.truth.q[state, action])
     elif update and (update.state, update.action) == (state, action) and update.target is not None and not asking:

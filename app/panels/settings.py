@@ -7,17 +7,17 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLabel, QWidget
 
-from app import theme
-from app.conductor import STABLE_EPISODES
-from app.panels.boxes import CountBox, NumberBox
-from app.panels.inputs import Choice, Slider
-from app.wording import say
-from engine.algorithms import ALGORITHMS, LEARNERS
-from engine.mdp import World
+from app.control.playback import STABLE_EPISODES
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.boxes import CountBox, NumberBox
+from app.widgets.inputs import Choice, Slider
+from engine.algorithms.registry import ALGORITHMS, LEARNERS
+from engine.core.mdp import World
+from engine.i18n import N_
 from engine.settings import BY_COUNT, SETTINGS, Settings
-from engine.words import phrase
 
-RATES = {"alpha": phrase("Learning rate"), "gamma": phrase("Discount"), "epsilon": phrase("Exploration")}
+RATES = {"alpha": N_("Learning rate"), "gamma": N_("Discount"), "epsilon": N_("Exploration")}
 MORE = tuple(name for name in SETTINGS if name not in RATES and name != "algorithm")
 
 
@@ -75,9 +75,7 @@ class SettingsForm(QWidget):
         self.form = QFormLayout(self)
         self.form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
         self._alpha = Settings().alpha
-        self.by_count = say(
-            QCheckBox(), tip=phrase("Each entry becomes the plain mean of its targets."), name="α = 1/n"
-        )
+        self.by_count = say(QCheckBox(), tip=N_("Each entry becomes the plain mean of its targets."), name="α = 1/n")
         self.by_count.clicked.connect(self._count_visits)
         self.form.addRow(QLabel("α = 1/n"), self.by_count)
         self.fields = {name: self._field(name) for name in names}
@@ -88,7 +86,8 @@ class SettingsForm(QWidget):
             self.form.insertRow(index + (index > 0), label, field)
 
     def _field(self, name: str) -> Any:
-        setting, announce = SETTINGS[name], partial(self._announce, name)
+        setting = SETTINGS[name]
+        announce = partial(self._announce, name)
         field: Any
         if setting.choices:
             field = Choice(setting.choices)

@@ -3,32 +3,35 @@
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from app import theme
-from app.actions import Actions
-from app.conductor import Conductor
-from app.panels.boxes import CountBox
-from app.panels.inputs import Slider, button
-from app.panels.labels import FitLabel
-from app.panels.layout import row
-from app.wording import say
-from engine.activity import compiling
-from engine.words import count, phrase, tr
+from app.control.playback import Playback
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.actions import Actions
+from app.widgets.boxes import CountBox
+from app.widgets.inputs import Slider, button
+from app.widgets.labels import FitLabel
+from app.widgets.layout import row
+from engine.i18n import N_, count, tr
+from engine.native.activity import compiling
 
 _NOTCHES = 1_000_000  # a slider holds no more than 32 bits, so a long run's is coarser than its steps
 
 
 class TimelineBar(QWidget):
-    def __init__(self, conductor: Conductor, actions: Actions) -> None:
+    def __init__(self, playback: Playback, actions: Actions) -> None:
         super().__init__()
-        self.conductor, self.showing, self._end = conductor, conductor.showing, 0
-        tip = phrase("Drag to any earlier step. Going on repeats the same history; a change there starts a branch.")
-        self.slider = say(Slider(0), tip=tip, name=phrase("Timeline"))
+        self.playback = playback
+        self.view_state = playback.view_state
+        self._end = 0
+        tip = N_("Drag to any earlier step. Going on repeats the same history; a change there starts a branch.")
+        self.slider = say(Slider(0), tip=tip, name=N_("Timeline"))
         self.slider.setObjectName("timeline")
         self.slider.valueChanged.connect(self._scrub)
-        self.box = say(CountBox(0, 0, ems=8.5), tip=phrase("Type a step to go to it."), name=phrase("Go to step"))
+        self.box = say(CountBox(0, 0, ems=8.5), tip=N_("Type a step to go to it."), name=N_("Go to step"))
         self.box.setObjectName("go_to_step")
         self.box.valueChanged.connect(self._go)
-        self.total, self.status = FitLabel(0.9, faint=True), FitLabel(0.95)
+        self.total = FitLabel(0.9, faint=True)
+        self.status = FitLabel(0.95)
         self.progress = QProgressBar(textVisible=False)
         self.other_branch = button(actions["other_branch"], stretches=False)
         self.setLayout(
@@ -36,17 +39,17 @@ class TimelineBar(QWidget):
         )
         self._patience = QTimer(self, interval=200)
         self._patience.timeout.connect(self._show_work)
-        self.showing.changed.connect(self.refresh)
-        self.showing.session.busy_changed.connect(self._busy_changed)
+        self.view_state.changed.connect(self.refresh)
+        self.view_state.session.busy_changed.connect(self._busy_changed)
         self._show_work()
         self._busy_changed()
         self.refresh()
 
     def refresh(self) -> None:
-        snapshot = self.showing.snapshot
+        snapshot = self.view_state.snapshot
         self.progress.setMaximumHeight(theme.em(0.8))
         self.other_branch.setVisible(snapshot is not None and snapshot.history.left is not None)
-        if snapshot is not None and self.showing.session.up_to_date:
+        if snapshot is not None and self.view_state.session.up_to_date:
             self._end = end = snapshot.history.end
             notches = min(end, _NOTCHES)
             self.slider.show_value(snapshot.steps * notches // max(1, end), notches)
@@ -56,20 +59,21 @@ class TimelineBar(QWidget):
             self.total.show_text("/ " + count(end))
 
     def _scrub(self, notch: int) -> None:
-        self.conductor.seek(notch * self._end // max(1, self.slider.maximum()))
+        self.playback.seek(notch * self._end // max(1, self.slider.maximum()))
 
     def _go(self) -> None:
-        self.conductor.seek(self.box.value())
+        self.playback.seek(self.box.value())
 
     def _busy_changed(self) -> None:
-        if not self.showing.session.busy:
+        if not self.view_state.session.busy:
             self._patience.stop()
             self._show_work()
         elif not self._patience.isActive():
             self._patience.start()
 
     def _show_work(self) -> None:
-        session, waiting = self.showing.session, self._patience.isActive()
+        session = self.view_state.session
+        waiting = self._patience.isActive()
         preparing = waiting and (compiling.is_set() or session.snapshot is None)
         self.status.show_text(
             tr("Compiling for this computer; only the first time…") if compiling.is_set() else tr("Starting…")

@@ -3,19 +3,19 @@
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from app import theme
-from app.panels.focus import is_the_windows_key, release_focus
-from app.panels.inputs import button
-from app.panels.labels import FitLabel
-from app.panels.layout import boxed, column, on_paper, row
-from app.showing import Showing
-from app.wording import say
+from app.control.view_state import ViewState
+from app.style import theme
+from app.style.retranslation import say
+from app.widgets.focus import is_the_windows_key, release_focus
+from app.widgets.inputs import button
+from app.widgets.labels import FitLabel
+from app.widgets.layout import boxed, column, on_paper, row
+from engine.core.records import Update
 from engine.explain.cycle import Stage
-from engine.explain.terms import Line, Term
 from engine.explain.updates import Explanation, explain, rule_line
-from engine.homework.slips import diagnose
-from engine.records import Update
-from engine.words import phrase, read_number, tr
+from engine.formula.terms import Line, Term
+from engine.homework.mistakes import diagnose
+from engine.i18n import N_, read_number, tr
 
 
 class _Answer(QLineEdit):
@@ -25,16 +25,18 @@ class _Answer(QLineEdit):
 
 
 class UpdatePanel(QWidget):
-    def __init__(self, showing: Showing) -> None:
+    def __init__(self, view_state: ViewState) -> None:
         super().__init__()
-        self.showing = showing
-        self.rule, self.sum, self.parts = FitLabel(1.15), FitLabel(1.7, bold=True), FitLabel(1.05)
+        self.view_state = view_state
+        self.rule = FitLabel(1.15)
+        self.sum = FitLabel(1.7, bold=True)
+        self.parts = FitLabel(1.05)
         self.notes = FitLabel(1, lines=3)
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.answer = say(_Answer(), tip=phrase("Type the new value, and press Enter."), name=phrase("Your answer"))
+        self.answer = say(_Answer(), tip=N_("Type the new value, and press Enter."), name=N_("Your answer"))
         self.answer.installEventFilter(self.answer)
         self.answer.returnPressed.connect(self._check)
-        self.reveal = say(button(stretches=False), phrase("Reveal"), phrase("Show the sum and its result."))
+        self.reveal = say(button(stretches=False), N_("Reveal"), N_("Show the sum and its result."))
         self.reveal.clicked.connect(self._reveal)
         self.verdict = FitLabel(1, lines=2)
         self.quiz = boxed(row(self.answer, self.reveal, (self.verdict, 1), spacing=8))
@@ -43,10 +45,11 @@ class UpdatePanel(QWidget):
         self.setLayout(column(self.rule, self.sum, self.parts, self.notes, self.quiz, None, margin=8, spacing=2))
         self.quiz.hide()
         on_paper(self)
-        showing.changed.connect(self.refresh)
+        view_state.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        snapshot, asking = self.showing.snapshot, self.showing.asking
+        snapshot = self.view_state.snapshot
+        asking = self.view_state.asking
         self._ask(asking)
         if snapshot is None or snapshot.settings.rule.plans:
             return
@@ -56,7 +59,7 @@ class UpdatePanel(QWidget):
             invitation = tr("Press Step to see an update worked out here, or pick one of the Lessons.")
             self._show((), rule, (Term(invitation),), snapshot.world.description)
         else:
-            self._show(*_staged(explain(snapshot.update, snapshot.world), self.showing.stage, asking))
+            self._show(*_staged(explain(snapshot.update, snapshot.world), self.view_state.stage, asking))
 
     def _show(self, rule: Line, total: Line, parts: Line, notes: str) -> None:
         for label, terms in ((self.rule, rule), (self.sum, total), (self.parts, parts)):
@@ -76,13 +79,13 @@ class UpdatePanel(QWidget):
                 self.answer.setFocus()
 
     def _check(self) -> None:
-        update = self.showing.snapshot.update if self.showing.snapshot else None
+        update = self.view_state.snapshot.update if self.view_state.snapshot else None
         if update is not None:
             self.verdict.show_text(judged(update, self.answer.text()))
             self.answer.selectAll()
 
     def _reveal(self) -> None:
-        self.showing.change(stage=Stage.UPDATE, asking=False)
+        self.view_state.change(stage=Stage.UPDATE, asking=False)
 
 
 def _staged(told: Explanation, stage: Stage, asking: bool) -> tuple[Line, Line, Line, str]:

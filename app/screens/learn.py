@@ -9,24 +9,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
-from app import theme
-from app.actions import Actions
 from app.board.canvas import Canvas
-from app.conductor import Conductor
-from app.handling import Handling
+from app.control.lesson_controller import LessonController
+from app.control.playback import Playback
 from app.panels.backup import BackupDiagram
 from app.panels.code import PseudoCode
 from app.panels.controls import Controls
 from app.panels.curves import Curves, ValueHistory
-from app.panels.layout import boxed, column, row
 from app.panels.legend import Legend
 from app.panels.lesson import LessonBar, LessonTable
 from app.panels.timeline import TimelineBar
 from app.panels.update import UpdatePanel
+from app.screens.manual_control import ManualControl
 from app.screens.screen import Screen
-from app.tutor import Tutor
-from engine.snapshot import Snapshot
-from engine.words import phrase, tr
+from app.style import theme
+from app.widgets.actions import Actions
+from app.widgets.layout import boxed, column, row
+from engine.i18n import N_, tr
+from engine.process.snapshot import Snapshot
 
 Wanted = Callable[[Snapshot], bool]
 _NARROWEST_SIDE = 300  # pixels; the style pads tabs and buttons by the same however small the type
@@ -34,44 +34,50 @@ _SHORT = 500  # pixels of height, below which there is room for the tabs or the 
 
 
 class LearnScreen(Screen):
-    conductor: Conductor
-    guide: Tutor
+    playback: Playback
+    pager: LessonController
 
-    def __init__(self, conductor: Conductor, tutor: Tutor, actions: Actions) -> None:
+    def __init__(self, playback: Playback, lesson_controller: LessonController, actions: Actions) -> None:
         super().__init__()
-        self.conductor, self.guide, self.showing = conductor, tutor, conductor.showing
-        self.stages, self.strips, self.tabs = QStackedWidget(), QStackedWidget(), QTabWidget()
+        self.playback = playback
+        self.pager = lesson_controller
+        self.view_state = playback.view_state
+        self.stages = QStackedWidget()
+        self.strips = QStackedWidget()
+        self.tabs = QTabWidget()
         self._wanted: dict[QWidget, Wanted] = {}
         self._tall: set[QWidget] = set()
         self._tab_titles: dict[QWidget, str] = {}
-        self.canvas, self.update_panel = Canvas(), UpdatePanel(self.showing)
-        self.handling = Handling(conductor, self.canvas)
-        self.legend, self.timeline = Legend(self.showing, actions), TimelineBar(conductor, actions)
-        self.controls, self.curves = Controls(conductor, actions), Curves(self.showing)
-        self.lesson_bar, self.lesson_table = LessonBar(tutor, actions), LessonTable(tutor)
+        self.canvas = Canvas()
+        self.update_panel = UpdatePanel(self.view_state)
+        self.manual_control = ManualControl(playback, self.canvas)
+        self.legend = Legend(self.view_state, actions)
+        self.timeline = TimelineBar(playback, actions)
+        self.controls = Controls(playback, actions)
+        self.curves = Curves(self.view_state)
+        self.lesson_bar = LessonBar(lesson_controller, actions)
+        self.lesson_table = LessonTable(lesson_controller)
         self._add_panels()
         self.side = boxed(column(self.controls, (self.tabs, 10), (self.curves, 10), None))
         self.board = column((self.stages, 1), self.legend, spacing=0)
         left = column((self.board, 1), self.strips, self.timeline)
         self.setLayout(column(self.lesson_bar, (row((left, 1), self.side, spacing=8), 1)))
         self.setFocusProxy(self.canvas)
-        self.showing.changed.connect(self._follow)
-        self.showing.glided.connect(self._redraw)
+        self.view_state.changed.connect(self._follow)
+        self.view_state.glided.connect(self._redraw)
         self.canvas.clicked.connect(self.show_history)
-        tutor.turned.connect(self._turned)
+        lesson_controller.turned.connect(self._turned)
         self.refresh()
 
     def _add_panels(self) -> None:
-        self.backup, self.code = BackupDiagram(self.showing), PseudoCode(self.showing)
-        self.history = ValueHistory(self.showing)
+        self.backup, self.code = BackupDiagram(self.view_state), PseudoCode(self.view_state)
+        self.history = ValueHistory(self.view_state)
         self.add_stage(self.canvas, lambda _: True)
         self.add_strip(self.update_panel, lambda _: True)
-        self.add_tab(self.lesson_table, phrase("Table"), lambda _: self.guide.has_table, tall=True)
-        self.add_tab(self.backup, phrase("Backup"), lambda snapshot: not snapshot.settings.rule.plans)
-        self.add_tab(
-            self.code, phrase("Code"), lambda snapshot: not (snapshot.settings.rule.plans or self.guide.has_table)
-        )
-        self.add_tab(self.history, phrase("History"))
+        self.add_tab(self.lesson_table, N_("Table"), lambda _: self.pager.has_table, tall=True)
+        self.add_tab(self.backup, N_("Backup"), lambda snapshot: not snapshot.settings.rule.plans)
+        self.add_tab(self.code, N_("Code"), lambda snapshot: not (snapshot.settings.rule.plans or self.pager.has_table))
+        self.add_tab(self.history, N_("History"))
         self.tabs.setTabVisible(0, False)
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -89,7 +95,8 @@ class LearnScreen(Screen):
     def add_tab(self, widget: QWidget, title: str, wanted: Wanted = lambda _: True, tall: bool = False) -> None:
         """A tall one takes the learning curves' room too."""
         self._tall |= {widget} if tall else set()
-        self._wanted[widget], self._tab_titles[widget] = wanted, title
+        self._wanted[widget] = wanted
+        self._tab_titles[widget] = title
         self.tabs.addTab(widget, tr(title))
 
     def present(self, presenting: bool) -> None:
@@ -108,11 +115,11 @@ class LearnScreen(Screen):
         self._follow()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.handling.press(event):
+        if not self.manual_control.press(event):
             super().keyPressEvent(event)
 
     def _follow(self) -> None:
-        if (snapshot := self.showing.snapshot) is None:
+        if (snapshot := self.view_state.snapshot) is None:
             return
         for stack in (self.strips, self.stages):
             shown = [widget for widget, wanted in self._wanted.items() if widget.parent() is stack and wanted(snapshot)]
@@ -130,22 +137,22 @@ class LearnScreen(Screen):
     def _share_the_side(self) -> None:
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
-        taught = self.guide.lesson is not None and tab in (self.backup, self.lesson_table)
+        taught = self.pager.lesson is not None and tab in (self.backup, self.lesson_table)
         self.curves.setVisible(not (self.presenting or tab in self._tall or self.height() < _SHORT))
-        self.tabs.setVisible(not self.presenting or bool(self.showing.selected) or tab is self.code or taught)
+        self.tabs.setVisible(not self.presenting or bool(self.view_state.selected) or tab is self.code or taught)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_the_side()
 
     def _redraw(self) -> None:
-        self.canvas.show_scene(self.showing.moving_scene() if self.stages.currentWidget() is self.canvas else None)
+        self.canvas.show_scene(self.view_state.moving_scene() if self.stages.currentWidget() is self.canvas else None)
 
     def show_history(self) -> None:
-        if self.showing.selected and self.tabs.currentWidget() in (self.backup, self.code, self.lesson_table):
+        if self.view_state.selected and self.tabs.currentWidget() in (self.backup, self.code, self.lesson_table):
             self.tabs.setCurrentWidget(self.history)
 
     def _turned(self) -> None:
         self._follow()
-        if (page := self.guide.page) is not None and page.step.bellman is None:
-            table = self.lesson_table if self.guide.has_table else self.backup
+        if (page := self.pager.page) is not None and page.step.bellman is None:
+            table = self.lesson_table if self.pager.has_table else self.backup
             self.tabs.setCurrentWidget(self.history if page.selected else table)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from PySide6.QtWidgets import QWidget
 
-from app.conductor import Conductor
-from app.guide import Guide
+from app.control.pager import Pager
+from app.control.playback import Playback
 
 if TYPE_CHECKING:
     from app.export.formats import Drawing
@@ -22,8 +22,8 @@ class Saves(Protocol):
 class Screen(QWidget):
     """Its `windowTitle` and `isWindowModified` become the window's."""
 
-    conductor: Conductor | None = None  # what the Run menu drives
-    guide: Guide[Any] | None = None  # what the Lessons menu and a clicker turn
+    playback: Playback | None = None  # what the Run menu drives
+    pager: Pager[Any] | None = None  # what the Lessons menu and a clicker turn
     saver: Saves | None = None
     presenting = False
 

@@ -7,22 +7,24 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
-from app import theme
 from app.board import ink
-from app.opening import FIRST_WORLDS, Opener, is_chase
-from app.panels.inputs import menu_button
-from app.panels.layout import boxed, row
+from app.control.opening import FIRST_WORLDS, Opener, is_chase
 from app.panels.settings import algorithm_list
 from app.screens.learn import LearnScreen
 from app.screens.screen import Screen
-from app.wording import menu_text, plain_tip, say
-from engine.algorithms import ALGORITHMS
-from engine.files.reading import read_text, read_toml
-from engine.mdp import World
-from engine.words import in_language, phrase, tr
+from app.style import theme
+from app.style.retranslation import menu_text, plain_tip, say
+from app.widgets.inputs import menu_button
+from app.widgets.layout import boxed, row
+from engine.algorithms.registry import ALGORITHMS
+from engine.core.mdp import World
+from engine.core.reading import read_text, read_toml
+from engine.i18n import N_, in_language, tr
 from engine.worlds import GYM, built_in_worlds
 
-GRID, CHASE, EDIT = "gridworld", "cat_and_mouse", "edit"
+GRID = "gridworld"
+CHASE = "cat_and_mouse"
+EDIT = "edit"
 
 
 def title_in(path: Path) -> str:
@@ -35,8 +37,11 @@ class Switcher(QWidget):
 
     def __init__(self, learn: LearnScreen, opener: Opener, lessons: QMenu) -> None:
         super().__init__()
-        self.learn, self.opener, self.session = learn, opener, opener.session
-        self.stack, self.tabs = QStackedWidget(), QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.learn = learn
+        self.opener = opener
+        self.session = opener.session
+        self.stack = QStackedWidget()
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.screens: dict[str, Screen] = {GRID: learn, CHASE: learn}  # those that have been built
         self._titles: dict[str, str] = {}
@@ -44,21 +49,21 @@ class Switcher(QWidget):
         self._chase = False
         self._world: World | None = None
         self.stack.addWidget(learn)
-        self.add(GRID, phrase("Gridworld"), lambda: learn)
-        self.add(CHASE, phrase("Cat & Mouse"), lambda: learn)
+        self.add(GRID, N_("Gridworld"), lambda: learn)
+        self.add(CHASE, N_("Cat & Mouse"), lambda: learn)
         self.world_menu = QMenu(self)
         self.gym_menu = QMenu("Gymnasium", self)
         for name in ("FrozenLake", "CliffWalking", "Taxi"):
             self.gym_menu.addAction(name, partial(opener.open, GYM + name))
         self.worlds = menu_button(self.world_menu)
-        self.lessons = say(menu_button(lessons), phrase("Lessons ▾"), phrase("Guided tours, a page at a time."))
+        self.lessons = say(menu_button(lessons), N_("Lessons ▾"), N_("Guided tours, a page at a time."))
         self.worlds.setObjectName("world")
         self.world_menu.aboutToShow.connect(self._list_worlds)
         self.algorithms = algorithm_list(ALGORITHMS)
         self.algorithms.setObjectName("algorithm")
         self.algorithms.picked.connect(self._pick_algorithm)
-        self.lists = boxed(row(say(self.worlds, name=phrase("World")), self.algorithms))
-        self.setLayout(row(say(self.tabs, name=phrase("Screens")), None, self.lessons, self.lists))
+        self.lists = boxed(row(say(self.worlds, name=N_("World")), self.algorithms))
+        self.setLayout(row(say(self.tabs, name=N_("Screens")), None, self.lessons, self.lists))
         self.tabs.currentChanged.connect(self._switch)
         self.session.busy_changed.connect(self._follow)
         opener.coming.connect(self._expect)
@@ -66,7 +71,8 @@ class Switcher(QWidget):
 
     def add(self, name: str, title: str, build: Callable[[], Screen]) -> None:
         """A screen is built when it is first shown."""
-        self._titles[name], self._builders[name] = title, build
+        self._titles[name] = title
+        self._builders[name] = build
         self.tabs.addTab(menu_text(tr(title)))
 
     @property
@@ -96,8 +102,8 @@ class Switcher(QWidget):
             self._chase = self.name == CHASE
             self.opener.resume(self._chase)
         left = self.stack.currentWidget()
-        if left is not self.current and isinstance(left, Screen) and left.conductor:
-            left.conductor.stop()
+        if left is not self.current and isinstance(left, Screen) and left.playback:
+            left.playback.stop()
         self.stack.setCurrentWidget(self.current)
         self.lists.setVisible(self.current is self.learn)
         self.current.setFocus()
@@ -108,7 +114,7 @@ class Switcher(QWidget):
         self.learn.controls.show_settings(world.settings(), world)
 
     def _show_learner(self) -> None:
-        if self.session.snapshot is not None and (self.session.up_to_date or self.opener.tutor.lesson):
+        if self.session.snapshot is not None and (self.session.up_to_date or self.opener.lesson_controller.lesson):
             self._enter(self.session.snapshot.world)
 
     def _enter(self, world: World) -> None:
@@ -126,7 +132,7 @@ class Switcher(QWidget):
                     self._enter(snapshot.world)
 
     def _pick_algorithm(self, name: str) -> None:
-        self.learn.conductor.configure({"algorithm": name})
+        self.learn.playback.configure({"algorithm": name})
 
     def _list_worlds(self) -> None:
         self.world_menu.clear()

@@ -6,33 +6,35 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.board.scene import Spot
-from app.panels.inputs import Choice
-from app.panels.layout import column, row
+from app.style.retranslation import say
 from app.truth.oracle import Oracle
 from app.truth.strips import SumStrip
 from app.truth.tree import BackupTree
-from app.wording import say
+from app.widgets.inputs import Choice
+from app.widgets.layout import column, row
 from engine.errors import InputError
-from engine.explain.signs import entry_sign
 from engine.explain.sums import RULES, written
-from engine.explain.terms import Role, Term
+from engine.formula.symbols import entry_sign
+from engine.formula.terms import Role, Term
+from engine.i18n import N_, tr
 from engine.planning.bellman import FORMS, Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, Equation, Values, equation
 from engine.planning.truth import Truth
-from engine.snapshot import Snapshot
-from engine.words import phrase, tr
+from engine.process.snapshot import Snapshot
 
-MOST_AT_ONCE = 20_000  # entries of Q from which the window's own thread works out an equation
-_SOURCES = {"estimate": phrase("Estimate"), "truth": phrase("Truth")}
+MAX_AT_ONCE = 20_000  # entries of Q from which the window's own thread works out an equation
+_SOURCES = {"estimate": N_("Estimate"), "truth": N_("Truth")}
 
 
 class BellmanPanel(QWidget):
     def __init__(self, oracle: Oracle) -> None:
         super().__init__()
-        self.oracle, self.showing = oracle, oracle.showing
+        self.oracle = oracle
+        self.view_state = oracle.view_state
         self.equation: Equation | None = None
-        self.tree, self.strip = BackupTree(), SumStrip("bellman")
-        self.forms = say(Choice(FORMS), tip=phrase("Which of the four equations to show."), name=phrase("Equation"))
-        self.sources = say(Choice(_SOURCES), tip=phrase("Whose numbers go into the equation."), name=phrase("Numbers"))
+        self.tree = BackupTree()
+        self.strip = SumStrip("bellman")
+        self.forms = say(Choice(FORMS), tip=N_("Which of the four equations to show."), name=N_("Equation"))
+        self.sources = say(Choice(_SOURCES), tip=N_("Whose numbers go into the equation."), name=N_("Numbers"))
         self.forms.setObjectName("bellman_form")
         self.sources.setObjectName("bellman_source")
         self.setLayout(column(row((self.forms, 1), (self.sources, 1), margin=2), (self.tree, 1), spacing=0))
@@ -40,8 +42,8 @@ class BellmanPanel(QWidget):
         self._asked: object = None
         self.forms.picked.connect(self.refresh)
         self.sources.picked.connect(self._pick_source)
-        self.showing.changed.connect(self.refresh)
-        oracle.conductor.running_changed.connect(self.refresh)
+        self.view_state.changed.connect(self.refresh)
+        oracle.playback.running_changed.connect(self.refresh)
 
     def show_form(self, form: str) -> None:
         self._follow_selection()
@@ -52,32 +54,35 @@ class BellmanPanel(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        scene, of_truth = self.showing.scene, self.showing.view == "truth"
+        scene = self.view_state.scene
+        of_truth = self.view_state.view == "truth"
         if scene is None or not self.isVisible():
             return
         self._follow_selection()
-        snapshot, truth = scene.snapshot, self.oracle.truth if of_truth else None
+        snapshot = scene.snapshot
+        truth = self.oracle.truth if of_truth else None
         if snapshot.settings.rule.predicts and not of_truth:
             self.forms.show_value(V_FROM_V)
         self.forms.setEnabled(of_truth or not snapshot.settings.rule.predicts)
         self.sources.show_value("truth" if of_truth else "estimate")
-        self.sources.setEnabled(not self.showing.truth_hidden)
-        spot, form = self.showing.selected or Spot(snapshot.state or 0, snapshot.action), self.forms.currentData()
+        self.sources.setEnabled(not self.view_state.truth_hidden)
+        spot = self.view_state.selected or Spot(snapshot.state or 0, snapshot.action)
+        form = self.forms.currentData()
         if of_truth and truth is None:
             self._excuse(self.oracle.excuse)
-        elif truth or (snapshot.states is None and snapshot.q.size <= MOST_AT_ONCE):
+        elif truth or (snapshot.states is None and snapshot.q.size <= MAX_AT_ONCE):
             self._show(snapshot, truth, _equation(form, spot, snapshot, truth))
-        elif self.oracle.conductor.running:
+        elif self.oracle.playback.running:
             self._excuse(tr("In a world this large, the equation is shown when the run stops."))
         else:
             self._work_aside(form, spot, snapshot)
 
     def _pick_source(self, source: str) -> None:
-        self.showing.change(view="truth" if source == "truth" else "q")
+        self.view_state.change(view="truth" if source == "truth" else "q")
 
     def _follow_selection(self) -> None:
         """Going from a state to an action, or back, brings up a form for it."""
-        selected = self.showing.selected
+        selected = self.view_state.selected
         if selected is not None and (of_action := selected.action is not None) != self._of_action:
             self._of_action = of_action
             if of_action != (self.forms.currentData() in (Q_FROM_V, Q_FROM_Q)):
@@ -101,7 +106,7 @@ class BellmanPanel(QWidget):
             if snapshot.states is None:
                 work(snapshot)
             else:
-                self.showing.session.ask(lambda run: run.snapshot(whole=True), work)
+                self.view_state.session.ask(lambda run: run.snapshot(whole=True), work)
 
     def _excuse(self, why: str) -> None:
         self.equation = self._asked = None
@@ -109,20 +114,23 @@ class BellmanPanel(QWidget):
         self.strip.show_lines(RULES[self.forms.currentData()], (Term(why),), (), "")
 
     def _show(self, snapshot: Snapshot, truth: Truth | None, found: Equation) -> None:
-        self.equation, self._asked, shown = found, None, written(found)
+        self.equation = found
+        self._asked = None
+        shown = written(found)
         name = entry_sign(snapshot.world, found.state, found.action or 0, found.action is None)
         gap = "✓ " + tr("no gap") if shown.balanced else tr("gap {gap}", gap=shown.gap)
         sides = (Term(f"{name} = {shown.left}", Role.OLD), Term(f"      {tr('sum')} = {shown.right}      {gap}"))
         total = shown.sum if found.terms else (Term(tr("Nothing follows a terminal state, so its value is 0.")),)
         note = tr("The truth, at which the two sides always agree.") if truth else _policy_note(snapshot)
-        note += "" if self.showing.selected else " " + tr("Click a state or an action.")
+        note += "" if self.view_state.selected else " " + tr("Click a state or an action.")
         self.strip.show_lines(RULES[found.form], total, sides, note)
         self.tree.show_equation((snapshot.world, found, f"{name} = {shown.left}"))
 
 
 def _equation(form: str, spot: Spot, snapshot: Snapshot, truth: Truth | None) -> Equation:
     """A state stands for its likeliest action, and a terminal state has only a V."""
-    world, values = snapshot.world, Values.of_solution(truth.target) if truth else Values.of_snapshot(snapshot)
+    world = snapshot.world
+    values = Values.of_solution(truth.target) if truth else Values.of_snapshot(snapshot)
     if world.terminal[spot.state]:
         form = V_FROM_V
     action = int(values.chances[spot.state].argmax()) if spot.action is None else spot.action

@@ -8,43 +8,45 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QStackedWidget
 
-from app import theme
-from app.panels.layout import on_paper
 from app.panels.plot import Plot, Throttle
 from app.panels.series import Series
+from app.style import theme
+from app.style.retranslation import say
 from app.truth.oracle import Oracle
-from app.wording import say
-from engine.mdp import Floats
-from engine.planning.error_curve import error_curve
-from engine.process import Checkpoint
-from engine.snapshot import Snapshot
-from engine.timeline import Branch
-from engine.words import number, phrase, tr
+from app.widgets.layout import on_paper
+from engine.core.mdp import Floats
+from engine.i18n import N_, number, tr
+from engine.process.base import Checkpoint
+from engine.process.snapshot import Snapshot
+from engine.timeline.error_curve import error_curve
+from engine.timeline.timeline import Branch
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
 
-_MOST_POINTS = 1000
+_MAX_POINTS = 1000
 
 
 class ErrorCurve(QStackedWidget):
     def __init__(self, oracle: Oracle) -> None:
         super().__init__()
-        self.oracle, self.showing, self.plot = oracle, oracle.showing, Plot()
+        self.oracle = oracle
+        self.view_state = oracle.view_state
+        self.plot = Plot()
         self.points: Floats = np.empty((0, 2))  # step and error
         self.excuse = QLabel(wordWrap=True, margin=12, textFormat=Qt.TextFormat.PlainText)
         self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.excuse)
         self.addWidget(self.plot)
         self.setObjectName("error_curve")
-        say(self, tip=phrase("The root of the mean squared gap between the estimate and the present truth."))
+        say(self, tip=N_("The root of the mean squared gap between the estimate and the present truth."))
         on_paper(self)
         self._run: tuple[object, ...] = ()  # what the points are of
         self._replayed: tuple[object, int] = (None, 0)  # the same, and how far it has been replayed
         self._ticket = 0
         self._throttle = Throttle(self, self.redraw)
-        self.showing.changed.connect(self._throttle.poke)
-        oracle.conductor.running_changed.connect(self._throttle.poke)
+        self.view_state.changed.connect(self._throttle.poke)
+        oracle.playback.running_changed.connect(self._throttle.poke)
 
     @property
     def series(self) -> Series | None:
@@ -56,7 +58,8 @@ class ErrorCurve(QStackedWidget):
         self._throttle.poke()
 
     def redraw(self) -> None:
-        snapshot, truth = self.showing.snapshot, self.oracle.truth
+        snapshot = self.view_state.snapshot
+        truth = self.oracle.truth
         if snapshot is None or not self.isVisible():
             return
         self.excuse.setText(self.oracle.excuse)
@@ -64,16 +67,16 @@ class ErrorCurve(QStackedWidget):
         if truth is None:
             return
         if (run := self._identity(snapshot)) != self._run:
-            steered = self.oracle.conductor.running and self._run[:1] == run[:1]  # an edit leaves the past as it was
+            steered = self.oracle.playback.running and self._run[:1] == run[:1]  # an edit leaves the past as it was
             self._run, self.points = run, self.points if steered else self.points[:0]
         self.points = self.points[self.points[:, 0] <= snapshot.steps]
         live = snapshot.states is None and self.oracle.judgement
         if live:
             past = self.points[self.points[:, 0] < snapshot.steps]
-            self.points = np.vstack([past[:: 1 + len(past) // _MOST_POINTS], (snapshot.steps, live.rms)])
+            self.points = np.vstack([past[:: 1 + len(past) // _MAX_POINTS], (snapshot.steps, live.rms)])
         if self._replayed[0] == run and 0 <= snapshot.steps - self._replayed[1] <= bool(live):
             self._replayed = run, snapshot.steps
-        elif not self.oracle.conductor.running:
+        elif not self.oracle.playback.running:
             self._replay(snapshot)
         title = tr("RMS error by step") + (f": {number(self.points[-1, 1], 3)}" if len(self.points) else "")
         self.plot.draw(title, self.points[:, 0], self.points[:, 1], theme.current().danger, level=0.0)
@@ -83,7 +86,8 @@ class ErrorCurve(QStackedWidget):
         return self.oracle.truth, snapshot.history.edits, settings.algorithm, settings.seed, settings.initial_q
 
     def _replay(self, snapshot: Snapshot) -> None:
-        run, truth = self._run, self.oracle.truth
+        run = self._run
+        truth = self.oracle.truth
 
         def work(past: tuple[Branch, Checkpoint]) -> None:
             if truth is not None and run == self._run and past[1].world is snapshot.world:
@@ -91,13 +95,14 @@ class ErrorCurve(QStackedWidget):
 
         def take(points: Floats) -> None:
             if run == self._run:
-                self.points, self._replayed = points, (run, int(points[-1, 0]))
+                self.points = points
+                self._replayed = (run, int(points[-1, 0]))
             self._throttle.poke()
 
-        if self.showing.session.busy or self.oracle.session.is_open(self._ticket):
+        if self.view_state.session.busy or self.oracle.session.is_open(self._ticket):
             self._throttle.poke()
         else:
-            self.showing.session.ask(_past_of, work)
+            self.view_state.session.ask(_past_of, work)
 
 
 def _past_of(simulation: "Simulation") -> tuple[Branch, Checkpoint]:

@@ -3,29 +3,32 @@
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QGridLayout
 
-from app.actions import Entry
-from app.desk import Desk
-from app.panels.labels import FitLabel
-from app.panels.layout import on_paper
+from app.context import AppContext
+from app.style.retranslation import plain_tip, say
 from app.truth.bellman import BellmanPanel
 from app.truth.errors import ErrorCurve
 from app.truth.oracle import Oracle
 from app.truth.strips import PlanningStrip
-from app.wording import plain_tip, say
+from app.widgets.actions import Entry
+from app.widgets.labels import FitLabel
+from app.widgets.layout import on_paper
+from engine.i18n import N_, tr
 from engine.planning.judgement import verdict
-from engine.words import phrase, tr
 
 
 class TruthFeature(QObject):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.window)
-        self.showing, self.learn, self.tutor = desk.showing, desk.learn, desk.tutor
-        self.oracle = Oracle(desk.conductor, self)
-        self.bellman, self.errors = BellmanPanel(self.oracle), ErrorCurve(self.oracle)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context.window)
+        self.view_state = context.view_state
+        self.learn = context.learn
+        self.lesson_controller = context.lesson_controller
+        self.oracle = Oracle(context.playback, self)
+        self.bellman = BellmanPanel(self.oracle)
+        self.errors = ErrorCurve(self.oracle)
         self.oracle.askers.append(self.errors.isVisible)
-        tip = phrase("Run to the end of policy iteration's evaluation, or of its improvement.")
-        desk.actions.add("run", [Entry("finish_phase", phrase("End phase"), desk.conductor.finish_phase, tip=tip)])
-        self.finish_phase = desk.actions["finish_phase"]
+        tip = N_("Run to the end of policy iteration's evaluation, or of its improvement.")
+        context.actions.add("run", [Entry("finish_phase", N_("End phase"), context.playback.finish_phase, tip=tip)])
+        self.finish_phase = context.actions["finish_phase"]
         self._add_panels()
         self.caption = FitLabel(1, lines=1)
         self.caption.setObjectName("truth_caption")
@@ -33,48 +36,53 @@ class TruthFeature(QObject):
         self.caption.hide()
         on_paper(self.caption)
         self.learn.board.addWidget(self.caption)
-        self.verdict = say(FitLabel(0.9, bold=True), tip=phrase("The Policy view marks each such state with ✕."))
+        self.verdict = say(FitLabel(0.9, bold=True), tip=N_("The Policy view marks each such state with ✕."))
         self.verdict.setObjectName("verdict")
         grid = self.learn.controls.counters.layout()
         assert isinstance(grid, QGridLayout)
         grid.addWidget(self.verdict, grid.rowCount(), 0, 1, 2)
-        self.showing.changed.connect(self._follow)
+        self.view_state.changed.connect(self._follow)
         self.learn.tabs.currentChanged.connect(self._change_tab)
-        self.tutor.turned.connect(self._turned)
+        self.lesson_controller.turned.connect(self._turned)
 
     def _add_panels(self) -> None:
-        learn, showing = self.learn, self.showing
-        learn.add_strip(PlanningStrip(showing, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans)
+        learn = self.learn
+        view_state = self.view_state
+        learn.add_strip(PlanningStrip(view_state, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans)
         learn.add_strip(self.bellman.strip, lambda _: self._on_bellman)
         # While the class is asked, the equation could give the answer away.
-        learn.add_tab(self.bellman, phrase("Bellman"), lambda _: not showing.asking, tall=True)
-        learn.add_tab(self.errors, phrase("Error"), lambda _: not (showing.truth_hidden or self.tutor.has_table))
+        learn.add_tab(self.bellman, N_("Bellman"), lambda _: not view_state.asking, tall=True)
+        learn.add_tab(
+            self.errors, N_("Error"), lambda _: not (view_state.truth_hidden or self.lesson_controller.has_table)
+        )
 
     @property
     def _on_bellman(self) -> bool:
-        in_sight = not self.learn.presenting or self.showing.selected is not None
-        return self.learn.tabs.currentWidget() is self.bellman and in_sight and not self.showing.asking
+        in_sight = not self.learn.presenting or self.view_state.selected is not None
+        return self.learn.tabs.currentWidget() is self.bellman and in_sight and not self.view_state.asking
 
     def _follow(self) -> None:
-        showing, truth, judgement = self.showing, self.oracle.truth, self.oracle.judgement
-        self.caption.setVisible(showing.view in ("truth", "error") and not showing.truth_hidden)
+        view_state = self.view_state
+        truth = self.oracle.truth
+        judgement = self.oracle.judgement
+        self.caption.setVisible(view_state.view in ("truth", "error") and not view_state.truth_hidden)
         if truth is None:
             self.caption.show_text(self.oracle.excuse)
-        elif showing.view == "error":
+        elif view_state.view == "error":
             self.caption.show_text(tr("The estimate minus {name}.", name=truth.name))
         else:
             self.caption.show_text(tr("The truth: {name}.", name=truth.name))
         self.caption.setToolTip("" if truth else plain_tip(self.caption.words))
-        scene = showing.scene
+        scene = view_state.scene
         self.finish_phase.setEnabled(bool(scene and scene.snapshot.planning and scene.snapshot.planning.phase))
         self.verdict.show_text(verdict(scene.snapshot, truth, judgement) if scene and truth and judgement else "")
 
     def _change_tab(self) -> None:
-        QTimer.singleShot(0, self, self.showing.refresh)  # not now: a tab may be hidden in the middle of a refresh
+        QTimer.singleShot(0, self, self.view_state.refresh)  # not now: a tab may be hidden in the middle of a refresh
 
     def _turned(self) -> None:
-        if (page := self.tutor.page) is not None and page.step.bellman is not None:
+        if (page := self.lesson_controller.page) is not None and page.step.bellman is not None:
             self.learn.tabs.setCurrentWidget(self.bellman)
             self.bellman.show_form(page.step.bellman)
         elif not self.learn.tabs.isTabVisible(self.learn.tabs.currentIndex()):  # a planner has no Backup tab
-            self.learn.tabs.setCurrentWidget(self.learn.history if self.showing.truth_hidden else self.errors)
+            self.learn.tabs.setCurrentWidget(self.learn.history if self.view_state.truth_hidden else self.errors)

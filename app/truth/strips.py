@@ -3,12 +3,12 @@
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.panels.inputs import button
-from app.panels.labels import FitLabel
-from app.panels.layout import column, on_paper, row
-from app.showing import Showing
+from app.control.view_state import ViewState
+from app.widgets.inputs import button
+from app.widgets.labels import FitLabel
+from app.widgets.layout import column, on_paper, row
 from engine.explain.backups import narrate
-from engine.explain.terms import Line
+from engine.formula.terms import Line
 
 
 class SumStrip(QWidget):
@@ -16,8 +16,10 @@ class SumStrip(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.rule, self.sum = FitLabel(1.1), FitLabel(1.35, lines=3.05)
-        self.result, self.note = FitLabel(1.15, bold=True), FitLabel(0.95)
+        self.rule = FitLabel(1.1)
+        self.sum = FitLabel(1.35, lines=3.05)
+        self.result = FitLabel(1.15, bold=True)
+        self.note = FitLabel(0.95)
         for part in ("rule", "sum", "result", "note"):
             getattr(self, part).setObjectName(f"{name}_{part}")
         self.foot = row((column(self.result, self.note, spacing=0), 1))
@@ -31,16 +33,17 @@ class SumStrip(QWidget):
 
 
 class PlanningStrip(SumStrip):
-    def __init__(self, showing: Showing, finish_phase: QAction) -> None:
+    def __init__(self, view_state: ViewState, finish_phase: QAction) -> None:
         super().__init__("planning")
-        self.showing, self.finish_phase = showing, button(finish_phase, stretches=False)
+        self.view_state = view_state
+        self.finish_phase = button(finish_phase, stretches=False)
         self.foot.addWidget(self.finish_phase)
-        showing.changed.connect(self.refresh)
+        view_state.changed.connect(self.refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
-        if (snapshot := self.showing.snapshot) is not None and snapshot.planning is not None:
+        if (snapshot := self.view_state.snapshot) is not None and snapshot.planning is not None:
             self.finish_phase.setVisible(snapshot.planning.phase is not None)
             self.show_lines(*narrate(snapshot, snapshot.planning))

@@ -7,25 +7,30 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app import theme
 from app.board import ink
-from app.theme import colour
-from app.wording import say
-from engine.explain.signs import action_sign, state_sign
+from app.style import theme
+from app.style.retranslation import say
+from app.style.theme import colour
+from engine.core.mdp import World
 from engine.explain.sums import Branches, weight
-from engine.explain.terms import Role, Term
-from engine.mdp import World
+from engine.formula.symbols import action_sign, state_sign
+from engine.formula.terms import Role, Term
+from engine.i18n import N_, tr
 from engine.planning.bellman import Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, ActionTerm, Equation, OutcomeTerm
-from engine.words import phrase, tr
 
-_ACTION, _OUTCOME = [Term("π", Role.POLICY), Term("a")], [Term("P", Role.CHANCE), Term("s′"), Term("R", Role.REWARD)]
+_ACTION = [Term("π", Role.POLICY), Term("a")]
+_OUTCOME = [Term("P", Role.CHANCE), Term("s′"), Term("R", Role.REWARD)]
 _HEADS = {
     V_FROM_Q: [[*_ACTION, Term("Q", Role.AHEAD)]],
     V_FROM_V: [_ACTION, [*_OUTCOME, Term("V(s′)", Role.AHEAD)]],
     Q_FROM_V: [[*_OUTCOME, Term("V(s′)", Role.AHEAD)]],
     Q_FROM_Q: [_OUTCOME, [Term("π", Role.POLICY), Term("a′"), Term("Q", Role.AHEAD)]],
 }
-_LINK, _NODE, _GAP, _ROW = 1.2, 1.1, 0.45, 1.12  # in type sizes
+# in type sizes
+_LINK = 1.2
+_NODE = 1.1
+_GAP = 0.45
+_ROW = 1.12
 _LONGEST_NAME = 7
 
 
@@ -54,7 +59,8 @@ def _chance(branch: ActionTerm | OutcomeTerm) -> float:
 
 
 def _node(world: World, branch: ActionTerm | OutcomeTerm, rows: int, deep: bool) -> Node:
-    value, chance = [] if deep else [Term(ink.fitted(branch.value, 7), Role.AHEAD)], weight(_chance(branch))[0]
+    value = [] if deep else [Term(ink.fitted(branch.value, 7), Role.AHEAD)]
+    chance = weight(_chance(branch))[0]
     if isinstance(branch, ActionTerm):
         cells = [Term(chance, Role.POLICY), Term(_short(action_sign(world, branch.state, branch.action))), *value]
         return Node(cells, nodes(world, branch.outcomes if branch.chance else (), rows, False), idle=not branch.chance)
@@ -73,7 +79,7 @@ class BackupTree(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.shown: tuple[World, Equation, str] | None = None
-        say(self, name=phrase("Backup tree"))
+        say(self, name=N_("Backup tree"))
 
     def show_equation(self, shown: tuple[World, Equation, str] | None) -> None:
         self.shown = shown
@@ -89,8 +95,12 @@ class BackupTree(QWidget):
 
 class _Drawing:
     def __init__(self, painter: QPainter, width: int, height: int, world: World, equation: Equation, title: str):
-        self.painter, self.look, self.title, self.width = painter, theme.current(), title, width
-        self.heads, smallest = _HEADS[equation.form], min(ink.smallest_type(), width / 27)
+        self.painter = painter
+        self.look = theme.current()
+        self.title = title
+        self.width = width
+        self.heads = _HEADS[equation.form]
+        smallest = min(ink.smallest_type(), width / 27)
         branches = nodes(world, equation.terms, max(2, int(height / (smallest * _ROW) - 1.5)), len(self.heads) > 1)
         self.root = Node([], branches, equation.action is None, not branches)
         self.columns = [list(self._widths(depth)) for depth in range(len(self.heads))]
@@ -107,12 +117,15 @@ class _Drawing:
             yield max(ink.text_width(text, 100) for text in texts) / 100 + _GAP
 
     def paint(self) -> None:
-        size, painter = self.size, self.painter
+        size = self.size
+        painter = self.painter
         if self.above > 2:
             title = ink.shortened(self.title, size, self.width - size, True)
             ink.write(painter, size * 0.4, size * 0.8, title, size, self.look.roles["old"], True, align=0)
-        x, top = size * 0.9, (self.above - 0.2) * _ROW * size
-        root, left = QPointF(x, top + self.root.rows * self.pitch / 2), x
+        x = size * 0.9
+        top = (self.above - 0.2) * _ROW * size
+        root = QPointF(x, top + self.root.rows * self.pitch / 2)
+        left = x
         for depth, heads in enumerate(self.heads):
             left = self._cells(Node(heads, []), depth, left + self.link, top - 0.6 * _ROW * size)
         self._branches(self.root, 0, root, top)
@@ -120,7 +133,8 @@ class _Drawing:
 
     def _branches(self, parent: Node, depth: int, start: QPointF, top: float) -> None:
         for node in parent.children:
-            y, x = top + node.rows * self.pitch / 2, start.x() + self.link
+            y = top + node.rows * self.pitch / 2
+            x = start.x() + self.link
             shade = self.look.line if node.idle else self.look.roles[node.cells[0].role]
             self.painter.setPen(ink.pen(shade, self.size / (14 if node.idle else 8)))
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -139,7 +153,8 @@ class _Drawing:
         return x
 
     def _dot(self, node: Node, centre: QPointF) -> None:
-        look, size = self.look, self.size
+        look = self.look
+        size = self.size
         if node.is_state:
             rim = ink.pen(look.ink, size / (4 if node.terminal else 10))
             ink.disc(self.painter, centre, size * 0.42, colour(look.paper), rim)

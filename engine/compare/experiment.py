@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.core.mdp import Floats, World
 from engine.errors import InputError
-from engine.mdp import Floats, World
+from engine.i18n import N_, count, number, tr
 from engine.settings import SETTINGS, Settings
-from engine.words import count, number, phrase, tr
 
-MOST_SETUPS = 1000
-MOST_SEEDS = 1_000_000
-MOST_BYTES = 2**30
+MAX_SETUPS = 1000
+MAX_SEEDS = 1_000_000
+MAX_BYTES = 2**30
 LONGEST_EPISODE = 100_000_000  # steps; a first episode on the largest map takes about a tenth of this
 
 _BYTES_FOR_A_POINT = 240  # a set-up's sums for one episode, the copy that is handed out, and its bands
@@ -37,8 +37,8 @@ class Experiment:
     longest_episode: int = LONGEST_EPISODE  # a set-up is given up when an episode goes on past so many steps
 
     def __post_init__(self) -> None:
-        _check_count(tr("set-ups"), len(self.setups), MOST_SETUPS)
-        _check_count(tr("seeds"), self.seeds, MOST_SEEDS)
+        _check_count(tr("set-ups"), len(self.setups), MAX_SETUPS)
+        _check_count(tr("seeds"), self.seeds, MAX_SEEDS)
         if self.episodes < 1:
             raise InputError(tr("A comparison needs at least one episode."))
         for setup in self.setups:
@@ -46,10 +46,8 @@ class Experiment:
                 raise InputError(tr("{name} has no episodes to compare.", name=tr(setup.rule.title)))
             SETTINGS["seed"].read(tr("The last seed"), setup.seed + self.seeds - 1)
         if self.most_threads < 1:
-            message = phrase(
-                "This comparison needs more than {most} MB of memory. Use fewer episodes, set-ups or states."
-            )
-            raise InputError(tr(message, most=count(MOST_BYTES >> 20)))
+            message = N_("This comparison needs more than {most} MB of memory. Use fewer episodes, set-ups or states.")
+            raise InputError(tr(message, most=count(MAX_BYTES >> 20)))
         if not self.world.can_end:
             raise InputError(tr("No episode ever ends in this world. Give it a terminal state or max_steps."))
         shapes = (self.world.size,), (len(self.setups), self.world.size)
@@ -61,7 +59,7 @@ class Experiment:
         """How many learners fit in memory beside the results."""
         results = len(self.setups) * self.episodes * _BYTES_FOR_A_POINT
         learner = self.world.slots.size * _BYTES_FOR_AN_ENTRY + self.episodes * _BYTES_IN_FLIGHT
-        return (MOST_BYTES - results) // learner
+        return (MAX_BYTES - results) // learner
 
     def truth_of(self, setup: int) -> Floats:
         """A set-up's true values; empty if none were given."""
@@ -72,13 +70,13 @@ class Experiment:
 
 def _check_count(things: str, given: int, most: int) -> None:
     if not 1 <= given <= most:
-        message = phrase("A comparison takes from 1 to {most} {things}, not {given}.")
+        message = N_("A comparison takes from 1 to {most} {things}, not {given}.")
         raise InputError(tr(message, most=count(most), things=things, given=count(given)))
 
 
 def variations(world: World, changes: Mapping[str, object], varied: Mapping[str, Sequence[object]]) -> list[Settings]:
     """A set-up for each combination of the varied settings, but for those that would only repeat another."""
-    _check_count(tr("set-ups"), math.prod(map(len, varied.values())), MOST_SETUPS)
+    _check_count(tr("set-ups"), math.prod(map(len, varied.values())), MAX_SETUPS)
     setups: dict[object, Settings] = {}
     for values in itertools.product(*varied.values()):
         setup = world.settings({**changes, **dict(zip(varied, values, strict=True))})
@@ -88,7 +86,7 @@ def variations(world: World, changes: Mapping[str, object], varied: Mapping[str,
 
 def along(setups: Sequence[Settings], name: str, values: Sequence[object]) -> list[Settings]:
     """The set-ups of a parameter study: each of these, at each value of one setting."""
-    _check_count(tr("set-ups"), len(setups) * len(values), MOST_SETUPS)
+    _check_count(tr("set-ups"), len(setups) * len(values), MAX_SETUPS)
     return [setup.changed({name: value}) for setup in setups for value in values]
 
 
@@ -105,7 +103,8 @@ def differences(setups: Sequence[Settings], leaving_out: str = "") -> list[list[
 
 
 def _described(setup: Settings, name: str) -> str:
-    setting, value = SETTINGS[name], setup.get(name)
+    setting = SETTINGS[name]
+    value = setup.get(name)
     if setting.choices:
         return tr(setting.choices[value])
     if setting.kind is bool:

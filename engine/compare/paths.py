@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.snapshot import Snapshot
+from engine.process.snapshot import Snapshot
 
 LONGEST_PATH = 500  # steps that are followed
 
@@ -26,7 +26,9 @@ def greedy_path(snapshot: Snapshot) -> GreedyPath:
         best = snapshot.best_actions(state)
         if len(best) == len(world.actions_of(state)) > 1:
             break
-        following = max(outcomes.of(state * world.width + best[0]), key=lambda outcome: outcome.probability).next_state
+        following = max(
+            outcomes.of(state * world.n_actions + best[0]), key=lambda outcome: outcome.probability
+        ).next_state
         if following in path:
             break
         if following == world.end:

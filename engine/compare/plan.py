@@ -7,15 +7,15 @@ import numpy as np
 
 from engine.compare.experiment import Experiment, along
 from engine.compare.results import Measure
+from engine.core.mdp import Floats, World
+from engine.core.work import Work
 from engine.errors import InputError
-from engine.mdp import Floats, World
+from engine.i18n import N_, count, listing, tr
 from engine.planning.truth import aim_of, find_truth
 from engine.settings import SETTINGS, Settings
-from engine.words import count, listing, phrase, tr
-from engine.work import Work
 
 CUT_OFF = 1000  # steps, in a world whose episodes cannot end
-MOST_TRUE_VALUES = 10_000_000
+MAX_TRUE_VALUES = 10_000_000
 COMPARABLE = tuple(name for name in SETTINGS if name not in ("in_place", "until_stable"))
 AXES: dict[str, tuple[float, ...]] = {  # the settings that a plot can have along its axis, each with a useful spread
     "alpha": (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
@@ -71,10 +71,11 @@ def with_an_end(world: World, max_steps: int | None = None) -> World:
 
 def true_values(world: World, setups: Sequence[Settings]) -> Work[Floats]:
     """The values that each set-up is heading for."""
-    if len(setups) * world.size > MOST_TRUE_VALUES:
-        message = phrase("The RMS error takes at most {most} states × set-ups. Use fewer set-ups.")
-        raise InputError(tr(message, most=count(MOST_TRUE_VALUES)))
-    aims, values = [aim_of(world, setup) for setup in setups], {}
+    if len(setups) * world.size > MAX_TRUE_VALUES:
+        message = N_("The RMS error takes at most {most} states × set-ups. Use fewer set-ups.")
+        raise InputError(tr(message, most=count(MAX_TRUE_VALUES)))
+    aims = [aim_of(world, setup) for setup in setups]
+    values = {}
     for aim in dict.fromkeys(aims):
         values[aim] = (yield from find_truth(aim)).target.values[: world.size]
     return np.array([values[aim] for aim in aims])

@@ -14,10 +14,10 @@ import numpy as np
 from engine.compare.experiment import Experiment
 from engine.compare.results import Comparison, Measure, Runs
 from engine.compare.runner import Runner, add_up
-from engine.mdp import Floats
+from engine.core.mdp import Floats
 
 BEAT = 0.01  # seconds between two partial results, and the length that a batch of seeds aims at
-MOST_IN_A_BATCH = 100_000  # episodes, unless one seed has more
+MAX_IN_A_BATCH = 100_000  # episodes, unless one seed has more
 
 
 class Batch(NamedTuple):
@@ -30,11 +30,16 @@ class Tally:
     """One set-up's seeds: those handed out, those waiting for their turn to be added, and the sums."""
 
     def __init__(self, experiment: Experiment, setup: int) -> None:
-        self.experiment, self.setup = experiment, setup
+        self.experiment = experiment
+        self.setup = setup
         self.sums = np.zeros((3, experiment.episodes + 2, len(Measure)))
-        self.handed_out, self.added, self.batch_size, self.problem = 0, 0, 1, ""
+        self.handed_out = 0
+        self.added = 0
+        self.batch_size = 1
+        self.problem = ""
         self.batches: deque[Future[Batch]] = deque()
-        self.stop, self.begun = np.zeros(1, np.uint8), np.zeros(1, np.uint8)
+        self.stop = np.zeros(1, np.uint8)
+        self.begun = np.zeros(1, np.uint8)
         self._runs = Runs(experiment.setups[setup], 0, np.broadcast_to(0.0, self.sums.shape))
 
     @property
@@ -64,7 +69,7 @@ class Tally:
             add_up(self.sums, self.added, measures)
             self.added += len(measures)
             in_a_beat = int(len(measures) * BEAT / max(seconds, 1e-6))
-            self.batch_size = max(1, min(in_a_beat, MOST_IN_A_BATCH // self.experiment.episodes))
+            self.batch_size = max(1, min(in_a_beat, MAX_IN_A_BATCH // self.experiment.episodes))
 
     def runs(self) -> Runs:
         if self.problem:  # the seeds that went well are no fair sample
@@ -81,7 +86,8 @@ def compare(experiment: Experiment, threads: int | None = None) -> Generator[Com
     """
     threads = min(threads or _cores(), experiment.most_threads)
     setups = [Tally(experiment, setup) for setup in range(len(experiment.setups))]
-    own, pool = threading.local(), ThreadPoolExecutor(threads, "compare")
+    own = threading.local()
+    pool = ThreadPoolExecutor(threads, "compare")
 
     def run(tally: Tally, seeds: range) -> Batch:
         if not hasattr(own, "runner"):

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.compare.experiment import Experiment, labels
-from engine.mdp import Floats
+from engine.core.mdp import Floats
 from engine.settings import Settings
 
-ALL, LATE = -2, -1  # after a seed's episodes come two more rows: its mean over all of them, and over the last tenth
+# after a seed's episodes come two more rows: its mean over all of them, and over the last tenth
+ALL = -2
+LATE = -1
 FIRST, GAPS, SQUARES = range(3)  # the first seed's value, and the sums of each seed's gap from it and of its square
 
 

@@ -14,14 +14,14 @@ import numpy as np
 
 from engine.compare.experiment import Experiment
 from engine.compare.results import ALL, FIRST, GAPS, LATE, SQUARES, Measure, late_episodes
-from engine.jit import compiled, inlined
+from engine.core.mdp import Floats
+from engine.core.records import FOREVER, NONE
+from engine.i18n import N_, count, tr
 from engine.learning.agent import Agent, is_terminal
 from engine.learning.learner import Learner
-from engine.learning.luck import seeded
 from engine.learning.memory import NoMemory
-from engine.mdp import Floats
-from engine.records import FOREVER, NONE
-from engine.words import count, phrase, tr
+from engine.native.jit import compiled, inlined
+from engine.native.rng import seeded
 
 RETURN, STEPS, ERROR = map(int, Measure)
 _PREPARING = threading.Lock()  # two threads that ask for a new loop at once would each compile their own
@@ -39,7 +39,8 @@ class Runner(Learner):
         Another thread may set `stop[0]`, after which the result means nothing. `begun[0]` is set once the
         loop has been compiled and runs.
         """
-        experiment, settings = self.experiment, self.experiment.setups[setup]
+        experiment = self.experiment
+        settings = self.experiment.setups[setup]
         with _PREPARING:
             self.restart(self.world, settings)
             run_batch = _batch_for(self.loop)
@@ -48,15 +49,26 @@ class Runner(Learner):
         measures = np.zeros((len(seeds), experiment.episodes + 2, len(Measure)))
         stride = 4096 if isinstance(self.memory, NoMemory) else 64  # steps between two looks at `stop`
         done = run_batch(
-            self.agent, self.memory, self.dynamics, self.log, arrays, np.concatenate(arrays), lucks,
-            experiment.truth_of(setup), min(experiment.longest_episode, FOREVER), stride, stop, begun, measures,
-        )  # fmt: skip
+            self.agent,
+            self.memory,
+            self.dynamics,
+            self.log,
+            arrays,
+            np.concatenate(arrays),
+            lucks,
+            experiment.truth_of(setup),
+            min(experiment.longest_episode, FOREVER),
+            stride,
+            stop,
+            begun,
+            measures,
+        )
         return measures, "" if done == len(seeds) else self._problem(settings.seed + seeds[done])
 
     def _problem(self, seed: int) -> str:
         if self.run["diverged"]:
             return tr("With seed {seed}, the values diverge. Try replacing traces or a smaller α or λ.", seed=seed)
-        message = phrase("With seed {seed}, episode {episode} had not ended after {steps} steps.")
+        message = N_("With seed {seed}, episode {episode} had not ended after {steps} steps.")
         return tr(message, seed=seed, episode=count(self.episodes + 1), steps=count(self.experiment.longest_episode))
 
 
@@ -71,14 +83,28 @@ def _arrays(parts: tuple[Any, ...]) -> Iterator[Any]:
 @functools.cache
 def _batch_for(loop: Callable[..., None]) -> Callable[..., int]:
     def batch(
-        agent: Agent, memory: Any, world: Any, log: Any, arrays: Any, at_start: Any, lucks: Any,
-        truth: Any, longest: int, stride: int, stop: Any, begun: Any, measures: Any,
-    ) -> int:  # fmt: skip
+        agent: Agent,
+        memory: Any,
+        world: Any,
+        log: Any,
+        arrays: Any,
+        at_start: Any,
+        lucks: Any,
+        truth: Any,
+        longest: int,
+        stride: int,
+        stop: Any,
+        begun: Any,
+        measures: Any,
+    ) -> int:
         """Returns how many seeds it finished."""
-        run, begun[0] = agent.run, 1
+        run = agent.run
+        begun[0] = 1
         for seed in range(len(lucks)):
             restore(arrays, at_start)
-            run.luck, run.position, run.action = lucks[seed], NONE, NONE
+            run.luck = lucks[seed]
+            run.position = NONE
+            run.action = NONE
             for episode in range(measures.shape[1] - 2):
                 while run.episodes == episode:
                     pause = run.steps + min(stride, longest - run.episode_steps)
@@ -97,7 +123,8 @@ def _batch_for(loop: Callable[..., None]) -> Callable[..., int]:
 def restore(arrays: Any, at_start: Any) -> None:
     offset = 0
     for index in range(len(arrays)):
-        array, source = arrays[index], at_start[offset:]
+        array = arrays[index]
+        source = at_start[offset:]
         for place in range(len(array)):
             array[place] = source[place]
         offset += len(array)
@@ -105,10 +132,12 @@ def restore(arrays: Any, at_start: Any) -> None:
 
 @inlined
 def rms_error(agent: Agent, truth: Any) -> float:
-    total, states = 0.0, 0
+    total = 0.0
+    states = 0
     for state in range(len(truth)):
         if not is_terminal(agent, state):
-            total, states = total + (agent.top[state] - truth[state]) ** 2, states + 1
+            total = total + (agent.top[state] - truth[state]) ** 2
+            states = states + 1
     return math.sqrt(total / states)
 
 
@@ -122,11 +151,13 @@ def _add_up(sums: Any, seeds: int, measures: Any, late: int) -> None:
     episodes = measures.shape[1] - 2
     for seed in range(len(measures)):
         for measure in range(measures.shape[2]):
-            whole, end = 0.0, 0.0
+            whole = 0.0
+            end = 0.0
             for episode in range(episodes):
                 whole += measures[seed, episode, measure]
                 end += measures[seed, episode, measure] if episode >= episodes - late else 0.0
-            measures[seed, ALL, measure], measures[seed, LATE, measure] = whole / episodes, end / late
+            measures[seed, ALL, measure] = whole / episodes
+            measures[seed, LATE, measure] = end / late
             for row in range(episodes + 2):
                 if seeds + seed == 0:
                     sums[FIRST, row, measure] = measures[seed, row, measure]

@@ -12,13 +12,13 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
+from engine.core.mdp import World
+from engine.core.reading import read_shape, read_toml
 from engine.errors import InputError
-from engine.files.reading import read_shape, read_toml
-from engine.mdp import World
-from engine.words import language, tr
+from engine.i18n import language, tr
 from engine.worlds import kind_of
-from engine.worlds.board import read_map
 from engine.worlds.common import WorldFile
+from engine.worlds.maps import read_map
 
 Place = Sequence[str | int]  # the keys that lead to a value
 _MARK = "\ue000map\ue000"  # stands for the map, which is too long to parse with each edit
@@ -108,7 +108,8 @@ def spelled(table: Any, key: Any, exact: bool = False) -> Any:
 
 def put(tree: Any, place: Place, value: Any) -> None:
     """Set or remove a value in a tree. The names of cells and states are taken exactly."""
-    table, holder = tree, None
+    table = tree
+    holder = None
     for depth, name in enumerate(place):
         key = spelled(table, name, exact=depth == 1 and place[0] in ("cells", "states"))
         present = isinstance(key, int) or key in table

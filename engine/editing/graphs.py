@@ -8,7 +8,7 @@ from tomlkit.items import Array, InlineTable, Table
 
 from engine.editing.document import Document, editing, item, put, spelled
 from engine.errors import InputError
-from engine.words import tr
+from engine.i18n import tr
 
 _DEFAULTS = {"probability": 1, "reward": 0, "reward_sd": 0}
 

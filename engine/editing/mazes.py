@@ -2,14 +2,15 @@
 
 import random
 
-from engine.worlds.board import FLOOR, WALL
+from engine.worlds.maps import FLOOR, WALL
 
 
 def maze(height: int, width: int, seed: int) -> tuple[str, ...]:
     """A map with exactly one way between any two free cells. The same seed always gives the same one."""
     luck = random.Random(seed)  # only its `random` is promised to stay the same in later Pythons
     cells = [[WALL] * width for _ in range(height)]
-    cells[0][0], path = FLOOR, [(0, 0)]
+    cells[0][0] = FLOOR
+    path = [(0, 0)]
     while path:
         row, column = path[-1]
         rooms = ((row - 2, column), (row, column + 2), (row + 2, column), (row, column - 2))

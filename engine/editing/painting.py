@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from engine.core.mdp import World
+from engine.core.moves import cell_name
 from engine.editing.document import Document, editing, spelled
 from engine.errors import InputError
-from engine.mdp import World
-from engine.moves import cell_name
-from engine.words import count, phrase, read_number, tr
-from engine.worlds.board import FLOOR, MOST_CELLS, START, WALL
-from engine.worlds.grid import Cell, GridFile
+from engine.i18n import N_, count, read_number, tr
+from engine.worlds.grid.world import Cell, GridFile
+from engine.worlds.maps import FLOOR, MAX_CELLS, START, WALL
 
 Square = tuple[int, int]  # row, column
 REWARDS = {"goal": 10.0, "pit": -10.0, "reward": 1.0, "cliff": -100.0, "teleport": 0.0}  # what each pays at first
@@ -25,15 +25,18 @@ def kinds(document: Document) -> dict[str, Cell]:
 
 def painted(document: Document, squares: Iterable[Square], brush: str, reward: float = 0.0) -> Document:
     """Paint with "wall", "floor", "start", or one of REWARDS. A teleport takes two strokes: its entrance, its end."""
-    squares, before = list(squares), document
+    squares = list(squares)
+    before = document
     if brush in ("wall", "floor"):
         symbol = WALL if brush == "wall" else FLOOR
     elif brush == "start":
         symbol = START
         if START in _targets(document):  # a cliff needs one start, so it moves
-            document, squares = replace(document, rows=_swapped(document.rows, START, FLOOR)), squares[-1:]
+            document = replace(document, rows=_swapped(document.rows, START, FLOOR))
+            squares = squares[-1:]
     elif brush == "teleport" and (end := missing_end(document)):
-        symbol, squares = end, squares[:1]
+        symbol = end
+        squares = squares[:1]
     else:
         document, symbol = _symbol_for(_drawn(document, squares, FLOOR), brush, reward)
     return _pruned(_drawn(document, squares, symbol), before)
@@ -57,8 +60,10 @@ def reward_of(document: Document, brush: str) -> float:
 
 def line(start: Square, end: Square) -> list[Square]:
     """The squares between two, each sharing a side with the last, so that a quick stroke leaves no gap."""
-    down, across = end[0] - start[0], end[1] - start[1]
-    steps, squares = abs(down) + abs(across), [start]
+    down = end[0] - start[0]
+    across = end[1] - start[1]
+    steps = abs(down) + abs(across)
+    squares = [start]
     for step in range(1, steps + 1):
         rows = (2 * step * abs(down) + steps) // (2 * steps)
         squares.append(
@@ -69,9 +74,9 @@ def line(start: Square, end: Square) -> list[Square]:
 
 def resized(document: Document, height: int, width: int) -> Document:
     """Cut or extend the map at its south and east."""
-    if height * width > MOST_CELLS:
-        message = phrase("The map has {size} cells; the limit is {most}.")
-        raise InputError(tr(message, size=count(height * width), most=count(MOST_CELLS)))
+    if height * width > MAX_CELLS:
+        message = N_("The map has {size} cells; the limit is {most}.")
+        raise InputError(tr(message, size=count(height * width), most=count(MAX_CELLS)))
     rows = (*document.rows, *[""] * height)[:height]
     result = replace(document, rows=tuple(row[:width].ljust(width, FLOOR) for row in rows))
     if (wind := getattr(document.file, "wind", None)) is not None and len(wind) != width:
@@ -81,7 +86,8 @@ def resized(document: Document, height: int, width: int) -> Document:
 
 def with_wind(document: Document, typed: str) -> Document:
     """The wind as people type it: a number for each column, with calm in those that are left out."""
-    words, width = typed.strip("[] ").replace(",", " ").replace(";", " ").split(), document.shape[1]
+    words = typed.strip("[] ").replace(",", " ").replace(";", " ").split()
+    width = document.shape[1]
     try:
         wind = [read_number(word) for word in words]
     except ValueError:
@@ -89,7 +95,7 @@ def with_wind(document: Document, typed: str) -> Document:
     if not all(push.is_integer() for push in wind):
         raise InputError(tr("The wind is a whole number for each column, such as 0 0 1 2 1 0."))
     if len(wind) > width:
-        message = phrase("There are {given} numbers, but the map has {columns} columns.")
+        message = N_("There are {given} numbers, but the map has {columns} columns.")
         raise InputError(tr(message, given=len(wind), columns=width))
     return document.with_value(("wind",), (wind + [0] * width)[:width] if any(wind) else None)
 
@@ -118,7 +124,7 @@ def with_wall(world: World, square: Square, wall: bool) -> World:
     """The same world with one wall more or fewer. Only plain floor may become a wall."""
     document = Document.of(world.text)
     if document.rows[square[0]][square[1]] not in (FLOOR, WALL):
-        message = phrase("{cell} is not plain floor. Change it in the Edit tab.")
+        message = N_("{cell} is not plain floor. Change it in the Edit tab.")
         raise InputError(tr(message, cell=cell_name(*square)))
     return _drawn(document, [square], WALL if wall else FLOOR).world(world.name)
 

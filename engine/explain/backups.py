@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from engine.explain.signs import action_word, entry_sign, state_sign
+from engine.core.mdp import World
 from engine.explain.sums import RULES, written_backup
-from engine.explain.terms import Line, Role, Term
-from engine.mdp import World
-from engine.planning.progress import EVALUATE, IMPROVE, Backup, Planning
-from engine.snapshot import Snapshot
-from engine.words import count, listing, number, tr
+from engine.formula.symbols import action_word, entry_sign, state_sign
+from engine.formula.terms import Line, Role, Term
+from engine.i18n import count, listing, number, tr
+from engine.process.planning_progress import EVALUATE, IMPROVE, Backup, Planning
+from engine.process.snapshot import Snapshot
 
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 
 
 class Narration(NamedTuple):
@@ -43,7 +43,8 @@ def narrate(snapshot: Snapshot, planning: Planning) -> Narration:
 
 def backup_line(backup: Backup, world: World) -> tuple[Line, str]:
     """The sum with its result; and the old value, to the same figures."""
-    shown, name = written_backup(backup), entry_sign(world, backup.state, backup.action)
+    shown = written_backup(backup)
+    name = entry_sign(world, backup.state, backup.action)
     return (Term(name, Role.OLD), Term(" ← "), *shown.sum, Term(" =\u00a0"), Term(shown.right, Role.OLD)), shown.left
 
 
@@ -51,8 +52,10 @@ def _sweep(snapshot: Snapshot, planning: Planning) -> str:
     if planning.done:
         return tr(
             "backup {done} of {size}, largest change so far {change}",
-            done=count(planning.done), size=count(planning.sweep_size), change=number(planning.change, 4),
-        )  # fmt: skip
+            done=count(planning.done),
+            size=count(planning.sweep_size),
+            change=number(planning.change, 4),
+        )
     if planning.bucket > 1 or not len(planning.changes):  # the curve no longer holds each sweep by itself
         return tr("sweep {sweep} is complete", sweep=count(snapshot.episodes))
     change = number(planning.changes[-1], 4)
@@ -60,14 +63,16 @@ def _sweep(snapshot: Snapshot, planning: Planning) -> str:
 
 
 def _improvement(snapshot: Snapshot, planning: Planning, state: int) -> Line:
-    world, name = snapshot.world, Term(f"π({state_sign(snapshot.world, state)})", Role.POLICY)
+    world = snapshot.world
+    name = Term(f"π({state_sign(snapshot.world, state)})", Role.POLICY)
     rows = snapshot.rows_for(state)
     verdict = Term("   " + (tr("switched") if state in planning.switched else tr("unchanged")))
     if not rows:
         return name, verdict
-    chosen, slots = snapshot.policy_actions(rows[0]), list(world.actions_of(state).values())
-    taken = Term(", ".join(action_word(world, state, slot) for slot in chosen[:_MOST_NAMED]), Role.POLICY)
-    slots = sorted(sorted(slots, key=lambda slot: -snapshot.q[rows[0], slot])[:_MOST_NAMED])
+    chosen = snapshot.policy_actions(rows[0])
+    slots = list(world.actions_of(state).values())
+    taken = Term(", ".join(action_word(world, state, slot) for slot in chosen[:_MAX_NAMED]), Role.POLICY)
+    slots = sorted(sorted(slots, key=lambda slot: -snapshot.q[rows[0], slot])[:_MAX_NAMED])
     values = "    ".join(
         f"{entry_sign(world, state, a)}\u00a0=\u00a0{number(snapshot.q[rows[0], a], 5)}" for a in slots
     )
@@ -75,7 +80,7 @@ def _improvement(snapshot: Snapshot, planning: Planning, state: int) -> Line:
 
 
 def _switches(snapshot: Snapshot, planning: Planning) -> str:
-    names = listing(map(snapshot.world.state_name, planning.switched[: _MOST_NAMED + 1].tolist()), _MOST_NAMED)
+    names = listing(map(snapshot.world.state_name, planning.switched[: _MAX_NAMED + 1].tolist()), _MAX_NAMED)
     told = tr("Switched ({count}): {states}", count=count(len(planning.switched)), states=names)
     told = told if names else tr("Nothing has switched")
     place = tr("state {done} of {size}", done=count(planning.done), size=count(planning.sweep_size))

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from engine.explain.cycle import Stage
+from engine.i18n import N_, tr
 from engine.settings import Settings
-from engine.words import phrase, tr
 
 
 class CodeLine(NamedTuple):
@@ -14,26 +14,28 @@ class CodeLine(NamedTuple):
 
 
 _CHOOSE = {
-    "epsilon-greedy": phrase("{a} ← best in {s}; at random with chance ε"),
-    "softmax": phrase("{a} ← drawn by softmax in {s}"),
-    "table": phrase("{a} ← π({s}); at random with chance ε"),
+    "epsilon-greedy": N_("{a} ← best in {s}; at random with chance ε"),
+    "softmax": N_("{a} ← drawn by softmax in {s}"),
+    "table": N_("{a} ← π({s}); at random with chance ε"),
 }
 _UPDATES = {
     "td0": ["V(s) += α [target − V(s)]"],
-    "double-q": [phrase("Q₁(s,a) += α [target − Q₁(s,a)]"), phrase("(a coin swaps Q₁ and Q₂)")],
-    "sarsa-lambda": [phrase("e ← γλ e; mark e(s,a)"), "Q += α [target − Q(s,a)] e"],
-    "q-lambda": [phrase("e ← γλ e, or 0 if a was not best"), phrase("mark e(s,a)"), "Q += α [target − Q(s,a)] e"],
-    "monte-carlo": [phrase("at the end, for each first visit:"), "Q(s,a) += α [G − Q(s,a)]"],
-    "monte-carlo-v": [phrase("at the end, for each first visit:"), "V(s) += α [G − V(s)]"],
+    "double-q": [N_("Q₁(s,a) += α [target − Q₁(s,a)]"), N_("(a coin swaps Q₁ and Q₂)")],
+    "sarsa-lambda": [N_("e ← γλ e; mark e(s,a)"), "Q += α [target − Q(s,a)] e"],
+    "q-lambda": [N_("e ← γλ e, or 0 if a was not best"), N_("mark e(s,a)"), "Q += α [target − Q(s,a)] e"],
+    "monte-carlo": [N_("at the end, for each first visit:"), "Q(s,a) += α [G − Q(s,a)]"],
+    "monte-carlo-v": [N_("at the end, for each first visit:"), "V(s) += α [G − V(s)]"],
 }
 _PLANNING = {
-    "dyna-q": phrase("n times: the same on a remembered step"),
-    "prioritized-sweeping": phrase("n times: the same on the largest error"),
+    "dyna-q": N_("n times: the same on a remembered step"),
+    "prioritized-sweeping": N_("n times: the same on the largest error"),
 }
 
 
 def pseudo_code(settings: Settings) -> list[CodeLine]:
-    name, rule, choose = settings.algorithm, settings.rule, _CHOOSE[settings.acts_by]
+    name = settings.algorithm
+    rule = settings.rule
+    choose = _CHOOSE[settings.acts_by]
     target = f"target ← r + γ {'soft ' * settings.soft_ahead}{rule.ahead}"
     switches = rule.off_policy and settings.acts_by == "table"
     first = tr("a ← the action already chosen") if rule.needs_next_action else tr(choose, a="a", s="s")

@@ -5,9 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 
+from engine.core.records import Table, Update
 from engine.explain.updates import has_switch_stage
-from engine.records import Table, Update
-from engine.snapshot import Snapshot
+from engine.process.snapshot import Snapshot
 
 
 class Stage(IntEnum):
@@ -27,7 +27,10 @@ def part_way(snapshot: Snapshot, stage: Stage) -> Snapshot:
     update = snapshot.update
     if update is None or stage == Stage.UPDATE:
         return snapshot
-    q, values, best, visits = snapshot.q.copy(), snapshot.values.copy(), snapshot.best.copy(), snapshot.visits.copy()
+    q = snapshot.q.copy()
+    values = snapshot.values.copy()
+    best = snapshot.best.copy()
+    visits = snapshot.visits.copy()
     own = [(update.state, update.action, update.old)]
     for state, action, old in [(echo.state, echo.action, echo.old) for echo in reversed(update.echoes)] + own:
         for row in snapshot.rows_for(state):

@@ -1,9 +1,9 @@
 """The last update of a learner or a planner, as lines of terms."""
 
 from engine.explain.backups import narrate
-from engine.explain.terms import Line
 from engine.explain.updates import explain, rule_line
-from engine.snapshot import Snapshot
+from engine.formula.terms import Line
+from engine.process.snapshot import Snapshot
 
 
 def formula_lines(snapshot: Snapshot) -> list[Line]:

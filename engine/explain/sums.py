@@ -5,21 +5,30 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from engine.explain.rounding import FEWEST_FIGURES, MOST_FIGURES, bracketed, rounded
-from engine.explain.terms import Line, Role, Term, line
+from engine.formula.rounding import FEWEST_FIGURES, MAX_FIGURES, bracketed, rounded
+from engine.formula.terms import Line, Role, Term, line
+from engine.i18n import number, tr
 from engine.planning.bellman import Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, ActionTerm, Equation, OutcomeTerm
-from engine.planning.progress import Backup
-from engine.words import number, tr
+from engine.process.planning_progress import Backup
 
-MOST_TERMS = 4  # of one sum; the rest are given as their total
+MAX_TERMS = 4  # of one sum; the rest are given as their total
 BALANCED = 1e-7  # a smaller gap is the solver's own error, or rounding
-_TIMES, _PLUS = "\u00a0·\u00a0", "\u00a0+\u00a0"  # a line may break between terms only
+# a line may break between terms only
+_TIMES = "\u00a0·\u00a0"
+_PLUS = "\u00a0+\u00a0"
 _SYMBOLS = {
-    "V": Term("V(s)", Role.OLD), "Q": Term("Q(s,a)", Role.OLD), "R": Term("R", Role.REWARD),
-    "q": Term("Q(s,a)", Role.AHEAD), "v2": Term("V(s′)", Role.AHEAD), "q2": Term("Q(s′,a′)", Role.AHEAD),
-    "max": Term("max Q(s′,·)", Role.AHEAD), "pi": Term("π(a|s)", Role.POLICY), "pi2": Term("π(a′|s′)", Role.POLICY),
-    "P": Term("P(s′|s,a)", Role.CHANCE), "policy": Term("π(s)", Role.POLICY),
-}  # fmt: skip
+    "V": Term("V(s)", Role.OLD),
+    "Q": Term("Q(s,a)", Role.OLD),
+    "R": Term("R", Role.REWARD),
+    "q": Term("Q(s,a)", Role.AHEAD),
+    "v2": Term("V(s′)", Role.AHEAD),
+    "q2": Term("Q(s′,a′)", Role.AHEAD),
+    "max": Term("max Q(s′,·)", Role.AHEAD),
+    "pi": Term("π(a|s)", Role.POLICY),
+    "pi2": Term("π(a′|s′)", Role.POLICY),
+    "P": Term("P(s′|s,a)", Role.CHANCE),
+    "policy": Term("π(s)", Role.POLICY),
+}
 RULES = {
     name: line(pattern, **_SYMBOLS)
     for name, pattern in {
@@ -48,14 +57,14 @@ def written(equation: Equation) -> Written:
     largest = max(abs(equation.left), abs(equation.right), *(abs(term.share) for term in equation.terms))
     balanced = abs(equation.gap) <= BALANCED * min(1.0, largest) + 1e-12 * largest
     size = math.floor(math.log10(largest)) + 1 if largest > 1e-290 else 1
-    for figures in range(FEWEST_FIGURES, MOST_FIGURES + 1):
+    for figures in range(FEWEST_FIGURES, MAX_FIGURES + 1):
         places = max(figures - size, 2 * (size <= 4))
         terms, total = _Writer(places, figures).sum(equation.terms, outermost=True)
         right = round(Fraction(equation.right), places)
         left = right if balanced else round(Fraction(equation.left), places)
         if abs(total - right) < Fraction(1, 2 * 10**places) and (balanced or left != right):
             break
-    left_text, right_text, gap = (number(float(value), MOST_FIGURES) for value in (left, right, right - left))
+    left_text, right_text, gap = (number(float(value), MAX_FIGURES) for value in (left, right, right - left))
     return Written(terms, left_text, right_text, gap, balanced)
 
 
@@ -67,10 +76,11 @@ def written_backup(backup: Backup) -> Written:
 
 def weight(chance: float, figures: int = FEWEST_FIGURES) -> tuple[str, Fraction]:
     """A probability as it is shown, and what that stands for. A third is 1/3."""
-    decimal, simple = Fraction(f"{chance:.{figures}g}"), Fraction(chance).limit_denominator(12)
+    decimal = Fraction(f"{chance:.{figures}g}")
+    simple = Fraction(chance).limit_denominator(12)
     if simple and simple != decimal and abs(simple - chance) < 1e-12:
         return str(simple), simple
-    return number(float(decimal), MOST_FIGURES), decimal
+    return number(float(decimal), MAX_FIGURES), decimal
 
 
 def _tight(terms: Line) -> Line:
@@ -86,16 +96,18 @@ class _Writer(NamedTuple):
 
     def sum(self, branches: Branches, outermost: bool = False) -> tuple[Line, Fraction]:
         counted = [branch for branch in branches if isinstance(branch, OutcomeTerm) or branch.chance]
-        rest = counted[MOST_TERMS - 1 :] if len(counted) > MOST_TERMS else []
+        rest = counted[MAX_TERMS - 1 :] if len(counted) > MAX_TERMS else []
         parts = [self.product(branch) for branch in counted[: len(counted) - len(rest)]]
         if rest or not parts:
             shown, value = self.value(math.fsum(branch.share for branch in rest), Role.PLAIN)
             others = tr("(the other {count})", count=len(rest)).replace(" ", "\u00a0")
             parts.append(((*shown, Term(f"\u00a0{others}")) if rest else shown, value))
         deep = any(branch.actions if isinstance(branch, OutcomeTerm) else branch.outcomes for branch in counted)
-        lines, plus = [terms for terms, _ in parts], Term(" +\u00a0")
+        lines = [terms for terms, _ in parts]
+        plus = Term(" +\u00a0")
         if outermost and deep and len(parts) > 1:
-            lines, plus = [_tight(terms) for terms in lines], Term("\n+\u00a0")
+            lines = [_tight(terms) for terms in lines]
+            plus = Term("\n+\u00a0")
         return tuple(term for terms in lines for term in (plus, *terms))[1:], sum((v for _, v in parts), Fraction())
 
     def product(self, branch: ActionTerm | OutcomeTerm) -> tuple[Line, Fraction]:
@@ -105,9 +117,10 @@ class _Writer(NamedTuple):
             return (*terms, Term(_TIMES), Term(text, Role.POLICY)), value * chance
         terms, value = self.ahead(branch.value, branch.actions)
         text, chance = weight(branch.probability, self.figures)
-        reward, gamma = round(Fraction(branch.reward), self.places), Fraction(repr(float(branch.gamma)))
+        reward = round(Fraction(branch.reward), self.places)
+        gamma = Fraction(repr(float(branch.gamma)))
         paid = Term(rounded(float(reward), self.places), Role.REWARD)
-        discount = Term(_PLUS + number(branch.gamma, MOST_FIGURES) + _TIMES)
+        discount = Term(_PLUS + number(branch.gamma, MAX_FIGURES) + _TIMES)
         whole = (Term("["), paid, discount, *terms, Term("]" + _TIMES), Term(text, Role.CHANCE))
         return whole, (reward + gamma * value) * chance
 
@@ -119,4 +132,4 @@ class _Writer(NamedTuple):
 
     def value(self, value: float, role: Role) -> tuple[Line, Fraction]:
         shown = round(Fraction(value), self.places)
-        return (Term(bracketed(number(float(shown), MOST_FIGURES)), role),), shown
+        return (Term(bracketed(number(float(shown), MAX_FIGURES)), role),), shown

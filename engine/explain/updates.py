@@ -7,15 +7,15 @@ from itertools import islice
 
 import numpy as np
 
-from engine.algorithms import Algorithm
-from engine.chances import softmax
-from engine.explain.rounding import Figures, bracketed, figures_of, rounded
-from engine.explain.signs import action_word, entry_sign, state_sign
-from engine.explain.terms import Line, Role, Term, line, plain
-from engine.mdp import Floats, World
-from engine.records import Echo, Reason, Update
+from engine.algorithms.registry import Algorithm
+from engine.core.mdp import Floats, World
+from engine.core.policy_arrays import softmax
+from engine.core.records import Echo, Reason, Update
+from engine.formula.rounding import Figures, bracketed, figures_of, rounded
+from engine.formula.symbols import action_word, entry_sign, state_sign
+from engine.formula.terms import Line, Role, Term, line, plain
+from engine.i18n import N_, count, language, number, tr
 from engine.settings import Settings
-from engine.words import count, language, number, phrase, tr
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,12 @@ class Explanation:
 
 
 REASONS = {
-    Reason.BEST: phrase("It exploited: {action} had the largest Q."),
-    Reason.TIE: phrase("It exploited: {action} was drawn from the actions tied for the largest Q."),
-    Reason.EXPLORED: phrase("It explored: with chance ε it drew an action at random, {action}."),
-    Reason.TABLE: phrase("It did not explore: the policy table said {action}."),
-    Reason.SOFTMAX: phrase("Softmax drew {action}: the larger an action's Q, the likelier it is."),
-    Reason.MANUAL: phrase("The action {action} was picked by hand: to the agent, an exploring move."),
+    Reason.BEST: N_("It exploited: {action} had the largest Q."),
+    Reason.TIE: N_("It exploited: {action} was drawn from the actions tied for the largest Q."),
+    Reason.EXPLORED: N_("It explored: with chance ε it drew an action at random, {action}."),
+    Reason.TABLE: N_("It did not explore: the policy table said {action}."),
+    Reason.SOFTMAX: N_("Softmax drew {action}: the larger an action's Q, the likelier it is."),
+    Reason.MANUAL: N_("The action {action} was picked by hand: to the agent, an exploring move."),
 }
 
 
@@ -75,34 +75,47 @@ def _rule_line(rule: Algorithm, soft_max: bool, used_table: int = 0) -> Line:
 
 
 def explain(update: Update, world: World) -> Explanation:
-    on_v, action = update.rule.predicts, action_word(world, update.state, update.action)
+    on_v = update.rule.predicts
+    action = action_word(world, update.state, update.action)
     table = "₁₂"[update.used_table] if update.rule.doubled else ""
     name = Term(entry_sign(world, update.state, update.action, on_v, table), Role.OLD)
     shown = figures_of(update, update.echoes[0].weight if update.rule.traced and update.echoes else 1.0)
     total, parts = _returns(update, world) if update.rule.by_return else _sum(update, name, shown)
     terms = {"name": name, "old": Term(shown.old, Role.OLD), "r": Term(f"r = {shown.reward}", Role.REWARD)}
-    state, next_state = state_sign(world, update.state), state_sign(world, update.next_state, "s′")
+    state = state_sign(world, update.state)
+    next_state = state_sign(world, update.next_state, "s′")
     return Explanation(
         rule=_rule_line(update.rule, update.soft_max, update.used_table),
         question=line(f"<name> = <old>     <r>     α = {shown.alpha}     γ = {shown.gamma}", **terms),
         sum=total,
         parts=parts,
         choice=tr(REASONS[update.reason], action=action),
-        move=tr("From {state}, {action} led to {next_state} and paid {reward}.", state=state, action=action,
-                next_state=next_state, reward=shown.reward),
-        stayed=tr("The move left it where it was.") * (update.next_position == update.position and world.width > 1),
+        move=tr(
+            "From {state}, {action} led to {next_state} and paid {reward}.",
+            state=state,
+            action=action,
+            next_state=next_state,
+            reward=shown.reward,
+        ),
+        stayed=tr("The move left it where it was.") * (update.next_position == update.position and world.n_actions > 1),
         look_ahead=" ".join(_look_ahead(update, world, shown)),
         switch=_switch(update, world),
         beyond=_beyond(update),
-    )  # fmt: skip
+    )
 
 
 def _sum(update: Update, name: Term, shown: Figures) -> tuple[Line, Line]:
     terms: dict[str, Term | str] = {
-        "name": name, "old": Term(shown.old, Role.OLD), "again": Term(bracketed(shown.old), Role.OLD),
-        "r": Term(shown.reward, Role.REWARD), "ahead": Term(bracketed(shown.ahead), Role.AHEAD),
-        "new": Term(shown.new, Role.OLD), "target": tr("target"), "error": tr("TD error"), "value": tr("new value"),
-    }  # fmt: skip
+        "name": name,
+        "old": Term(shown.old, Role.OLD),
+        "again": Term(bracketed(shown.old), Role.OLD),
+        "r": Term(shown.reward, Role.REWARD),
+        "ahead": Term(bracketed(shown.ahead), Role.AHEAD),
+        "new": Term(shown.new, Role.OLD),
+        "target": tr("target"),
+        "error": tr("TD error"),
+        "value": tr("new value"),
+    }
     future = "" if update.terminal else f" + {shown.gamma} · <ahead>"
     traced = f" · {shown.trace}" * (update.rule.traced)
     total = line(f"<name> ← <old> + {shown.alpha} · [ <r>{future} − <again> ]{traced} {shown.sign} <new>", **terms)
@@ -111,12 +124,16 @@ def _sum(update: Update, name: Term, shown: Figures) -> tuple[Line, Line]:
 
 def toward_line(update: Update, echo: Echo, world: World) -> Line:
     """The sum for an entry that has moved toward a return, or toward the target of an imagined step."""
-    shown, name = figures_of(update.like(echo)), entry_sign(world, echo.state, echo.action, update.rule.predicts)
+    shown = figures_of(update.like(echo))
+    name = entry_sign(world, echo.state, echo.action, update.rule.predicts)
     return line(
         f"<name> ← <old> + {shown.alpha} · [ <target> − <again> ] {shown.sign} <new>",
-        name=Term(name, Role.OLD), old=Term(shown.old, Role.OLD), target=Term(shown.target, Role.REWARD),
-        again=Term(bracketed(shown.old), Role.OLD), new=Term(shown.new, Role.OLD),
-    )  # fmt: skip
+        name=Term(name, Role.OLD),
+        old=Term(shown.old, Role.OLD),
+        target=Term(shown.target, Role.REWARD),
+        again=Term(bracketed(shown.old), Role.OLD),
+        new=Term(shown.new, Role.OLD),
+    )
 
 
 def _returns(update: Update, world: World) -> tuple[Line, Line]:
@@ -145,10 +162,8 @@ def _look_ahead(update: Update, world: World, shown: Figures) -> Iterator[str]:
 
 def _return_sentence(update: Update) -> str:
     if update.cut_off:
-        return phrase(
-            "The episode was cut off, so the estimate for {state}, {ahead}, stands for the rest of the return."
-        )
-    return phrase("The episode is over.") if update.terminal else phrase("The reward is kept for the return G.")
+        return N_("The episode was cut off, so the estimate for {state}, {ahead}, stands for the rest of the return.")
+    return N_("The episode is over.") if update.terminal else N_("The reward is kept for the return G.")
 
 
 def _fan(update: Update, world: World, shown: Figures, state: str) -> Iterator[str]:
@@ -170,18 +185,16 @@ def _fan(update: Update, world: World, shown: Figures, state: str) -> Iterator[s
 
 def _ahead_sentence(update: Update) -> str:
     if update.rule.predicts:
-        return phrase("γ multiplies what {state} is thought to be worth, {ahead}.")
+        return N_("γ multiplies what {state} is thought to be worth, {ahead}.")
     if update.rule.doubled:
-        return phrase(
-            "In {state} the table being updated picks {action}; γ multiplies the other's value for it, {ahead}."
-        )
+        return N_("In {state} the table being updated picks {action}; γ multiplies the other's value for it, {ahead}.")
     if update.algorithm == "expected-sarsa":
-        return phrase("γ multiplies the mean of Q in {state} ({fan}), weighted by the policy: {ahead}.")
+        return N_("γ multiplies the mean of Q in {state} ({fan}), weighted by the policy: {ahead}.")
     if update.used_action is not None:
-        return phrase("In {state} the next action is {action}, so γ multiplies its Q, {ahead}.")
+        return N_("In {state} the next action is {action}, so γ multiplies its Q, {ahead}.")
     if update.soft_max:
-        return phrase("γ multiplies the soft max of Q in {state} ({fan}), weighted by exp(Q / temperature): {ahead}.")
-    return phrase("γ multiplies the best Q in {state}: max({fan}) = {ahead}.")
+        return N_("γ multiplies the soft max of Q in {state} ({fan}), weighted by exp(Q / temperature): {ahead}.")
+    return N_("γ multiplies the best Q in {state}: max({fan}) = {ahead}.")
 
 
 def has_switch_stage(update: Update) -> bool:
@@ -192,19 +205,19 @@ def _switch(update: Update, world: World) -> str:
     if update.switch is None:
         return ""
     _, state, old, new = update.switch
-    message = phrase("In {state}, {new} beats {old}: the policy table switches.")
+    message = N_("In {state}, {new} beats {old}: the policy table switches.")
     words = {"old": action_word(world, state, old), "new": action_word(world, state, new)}
     return tr(message, state=state_sign(world, state, "s′"), **words)
 
 
 def _beyond(update: Update) -> str:
     if update.rule.traced:
-        message = phrase("Earlier pairs that share this error through their traces: {count}.")
+        message = N_("Earlier pairs that share this error through their traces: {count}.")
     elif update.rule.by_return:
-        message = phrase("Other first visits updated toward their own returns: {count}.")
+        message = N_("Other first visits updated toward their own returns: {count}.")
     elif update.algorithm == "dyna-q":
-        message = phrase("Imagined steps, drawn at random from the model: {count}.")
+        message = N_("Imagined steps, drawn at random from the model: {count}.")
     else:
-        message = phrase("Imagined steps, the largest errors first: {count}.")
+        message = N_("Imagined steps, the largest errors first: {count}.")
     others = update.echo_count - (not update.rule.imagines)  # a trace's or a return's first echo is the sum on show
     return tr(message, count=count(others)) if others > 0 else ""

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from engine.explain.rounding import bracketed
-from engine.explain.signs import entry_sign
-from engine.explain.terms import Line, Role, Term, line, plain
+from engine.core.mdp import World
+from engine.core.records import Echo, Update
 from engine.explain.updates import explain, toward_line
-from engine.mdp import World
-from engine.records import Echo, Update
-from engine.update_log import with_returns
-from engine.words import number, tr
+from engine.formula.rounding import bracketed
+from engine.formula.symbols import entry_sign
+from engine.formula.terms import Line, Role, Term, line, plain
+from engine.i18n import number, tr
+from engine.timeline.update_log import with_returns
 
-_MOST_REWARDS = 6  # that are written out in a return
+_MAX_REWARDS = 6  # that are written out in a return
 
 
 class Working(NamedTuple):
@@ -34,7 +34,9 @@ class WorkedSolution:
     """A sequence of workings. Each is put into words only when asked for, so a long solution costs little."""
 
     def __init__(self, updates: Sequence[Update], world: World) -> None:
-        self.world, self.as_run, self.updates = world, updates, with_returns(updates)
+        self.world = world
+        self.as_run = updates
+        self.updates = with_returns(updates)
         self._rows = [
             (index, echo)
             for index, update in enumerate(self.updates)
@@ -71,8 +73,10 @@ class WorkedSolution:
         )
 
     def _return(self, index: int, total: float) -> str:
-        terms, gamma, remark = [], number(self.updates[index].gamma), ""
-        for update in self.as_run[index : index + _MOST_REWARDS]:
+        terms = []
+        gamma = number(self.updates[index].gamma)
+        remark = ""
+        for update in self.as_run[index : index + _MAX_REWARDS]:
             terms.append(update.reward)
             if update.cut_off and not update.terminal:
                 terms.append(update.ahead)
@@ -95,14 +99,16 @@ class WorkedSolution:
         return Working(None, toward_line(update, echo, self.world), message)
 
     def _traced(self, update: Update, echo: Echo) -> Working:
-        error, share = update.td_error, update.td_error * echo.weight
+        error = update.td_error
+        share = update.td_error * echo.weight
         alpha = (echo.new - echo.old) / share if update.by_count else update.alpha  # 1/n is each entry's own
         factors = " · ".join(bracketed(number(factor)) for factor in (alpha, error, echo.weight))
         total = line(
             f"<name> ← <old> + {factors} {_sign(echo.old, alpha, error, echo.weight, echo.new)} <new>",
             name=Term(entry_sign(self.world, echo.state, echo.action), Role.OLD),
-            old=Term(number(echo.old), Role.OLD), new=Term(number(echo.new), Role.OLD),
-        )  # fmt: skip
+            old=Term(number(echo.old), Role.OLD),
+            new=Term(number(echo.new), Role.OLD),
+        )
         return Working(None, total, tr("An earlier pair shares the error: α · TD error · its trace."))
 
 

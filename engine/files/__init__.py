@@ -1,1 +1,1 @@
-"""Files that go in and out: saved runs and tables."""
+"""Saved runs."""

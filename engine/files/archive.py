@@ -16,19 +16,29 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from engine.core.atomic import atomic_file
 from engine.errors import InputError
-from engine.files.atomic import atomic_file
-from engine.words import count, tr
+from engine.i18n import count, tr
 
 LARGEST_RUN = 2**31  # bytes on the disk
-MOST_INFLATION = 2**27  # bytes that unpacking may add to that
+MAX_INFLATION = 2**27  # bytes that unpacking may add to that
 _LARGEST_DEFLATED = 2**18  # a long table of Q hardly shrinks, and deflating it would make saving ten times slower
-_MOST_DEFLATED_MEMBERS = MOST_INFLATION // _LARGEST_DEFLATED
+_MAX_DEFLATED_MEMBERS = MAX_INFLATION // _LARGEST_DEFLATED
 # What zipfile and numpy raise on bytes that make no sense.
 _NONSENSE = (
-    BadZipFile, zlib.error, struct.error, tokenize.TokenError, EOFError, OSError, RuntimeError, OverflowError,
-    SyntaxError, TypeError, ValueError, IndexError,
-)  # fmt: skip
+    BadZipFile,
+    zlib.error,
+    struct.error,
+    tokenize.TokenError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    OverflowError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    IndexError,
+)
 
 
 def damaged(part: object) -> InputError:
@@ -46,7 +56,8 @@ def write_archive(path: Path, texts: Mapping[str, str], arrays: Mapping[str, Seq
             for name, text in texts.items():
                 _write_member(archive, name, [memoryview(text.encode())])
             for name, pieces in arrays.items():
-                kind, length = npy.dtype_to_descr(pieces[0].dtype), sum(piece.size for piece in pieces)
+                kind = npy.dtype_to_descr(pieces[0].dtype)
+                length = sum(piece.size for piece in pieces)
                 header = {"descr": kind, "fortran_order": False, "shape": (length,)}
                 _write_member(archive, name, [piece.ravel().view(np.uint8).data for piece in pieces], header)
         if file.tell() > LARGEST_RUN:
@@ -56,7 +67,7 @@ def write_archive(path: Path, texts: Mapping[str, str], arrays: Mapping[str, Seq
 def _write_member(archive: ZipFile, name: str, pieces: list[memoryview], header: dict[str, Any] | None = None) -> None:
     info = ZipInfo(name)  # with no date, so that the same run gives the same bytes
     info.file_size = sum(piece.nbytes for piece in pieces)
-    small = info.file_size < _LARGEST_DEFLATED and len(archive.filelist) < _MOST_DEFLATED_MEMBERS
+    small = info.file_size < _LARGEST_DEFLATED and len(archive.filelist) < _MAX_DEFLATED_MEMBERS
     info.compress_type = ZIP_DEFLATED if small else ZIP_STORED
     with archive.open(info, "w") as member:
         if header:
@@ -80,7 +91,7 @@ def read_archive(path: Path) -> Iterator["Archive"]:
         except _NONSENSE:
             raise InputError(tr("This is not a saved run, or it has been cut short.")) from None
         with zipped:
-            if sum(info.file_size for info in zipped.infolist()) > size + MOST_INFLATION:
+            if sum(info.file_size for info in zipped.infolist()) > size + MAX_INFLATION:
                 raise oversized()
             yield Archive(zipped)
 

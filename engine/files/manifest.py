@@ -7,19 +7,19 @@ from typing import Annotated, Any, get_args
 from pydantic import Field
 
 from engine.commands import Edit
+from engine.core.reading import Shape, read_shape
 from engine.errors import InputError
 from engine.files.archive import damaged
-from engine.files.reading import Shape, read_shape
+from engine.i18n import N_, tr
 from engine.settings import Settings
-from engine.timeline import MOST_CHECKPOINTS
-from engine.words import phrase, tr
+from engine.timeline.timeline import MAX_CHECKPOINTS
 
 NAME = "run.json"
 FORMAT = 1  # raise it whenever an older qboard would misread a file
 LARGEST = 32 * 2**20
-MOST_EDITS = 50_000  # in one branch
-MOST_WORLDS = 10_000
-_MOST_KEPT = 2 * (MOST_CHECKPOINTS + 2)  # by two branches, with the present
+MAX_EDITS = 50_000  # in one branch
+MAX_WORLDS = 10_000
+_MAX_KEPT = 2 * (MAX_CHECKPOINTS + 2)  # by two branches, with the present
 EDITS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Edit)}  # so these names are part of the format
 
 Count = Annotated[int, Field(ge=0, le=2**53)]
@@ -48,8 +48,8 @@ class SavedEdit(Shape):
 class SavedBranch(Shape):
     world: Count
     settings: Count
-    edits: Annotated[list[SavedEdit], Field(max_length=MOST_EDITS)]
-    checkpoints: Annotated[list[Count], Field(max_length=_MOST_KEPT)]
+    edits: Annotated[list[SavedEdit], Field(max_length=MAX_EDITS)]
+    checkpoints: Annotated[list[Count], Field(max_length=_MAX_KEPT)]
     end: Count
     at: Count
     exact_from: Count
@@ -58,9 +58,9 @@ class SavedBranch(Shape):
 class Manifest(Shape):
     format: int
     stream: int
-    worlds: Annotated[list[str], Field(max_length=MOST_WORLDS)]  # their names
-    settings: Annotated[list[dict[str, Any]], Field(max_length=2 * _MOST_KEPT + 2)]
-    checkpoints: Annotated[list[SavedCheckpoint], Field(max_length=_MOST_KEPT)]
+    worlds: Annotated[list[str], Field(max_length=MAX_WORLDS)]  # their names
+    settings: Annotated[list[dict[str, Any]], Field(max_length=2 * _MAX_KEPT + 2)]
+    checkpoints: Annotated[list[SavedCheckpoint], Field(max_length=_MAX_KEPT)]
     present: Count  # a checkpoint that, unlike the others, was taken after its step's edits
     branch: SavedBranch
     left: SavedBranch | None
@@ -79,9 +79,7 @@ def read_manifest(text: str) -> Manifest:
     if type(version) is not int or version < 1:
         raise damaged("format")
     if version > FORMAT:
-        message = phrase(
-            "A newer qboard saved this run, in format {found}; this one reads up to {known}. Update qboard."
-        )
+        message = N_("A newer qboard saved this run, in format {found}; this one reads up to {known}. Update qboard.")
         raise InputError(tr(message, found=version, known=FORMAT))
     try:
         return read_shape(Manifest, table)

@@ -5,22 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from engine.commands import Configure
+from engine.core.atomic import check_writable
+from engine.core.mdp import World
+from engine.core.suffixes import RUN_SUFFIX, has_suffix
 from engine.errors import InputError, located
 from engine.files.archive import read_archive
-from engine.files.atomic import check_writable
-from engine.files.freezing import freeze_run
-from engine.files.suffixes import RUN_SUFFIX, has_suffix
-from engine.files.thawing import read_timeline
-from engine.mdp import World
+from engine.files.load import read_timeline
+from engine.files.save import capture_run
+from engine.i18n import N_, tr
 from engine.settings import SETTINGS, checked
 from engine.simulation import Simulation
-from engine.words import phrase, tr
 from engine.worlds import Source
 
 
 def save_run(simulation: Simulation, path: str | os.PathLike[str]) -> None:
     """Write the run, whole or not at all. To write from another thread, use `freeze_run(simulation).save(path)`."""
-    freeze_run(simulation).save(path)
+    capture_run(simulation).save(path)
 
 
 def load_run(path: str | os.PathLike[str]) -> Simulation:
@@ -43,7 +43,7 @@ def change_settings(simulation: Simulation, settings: dict[str, Any]) -> None:
     changes = checked(settings)
     restarting = simulation.restarting(changes)
     if restarting and simulation.timeline.branch.end:
-        message = phrase("Changing {name} would begin this run again. Leave it as it is, or start a new run.")
+        message = N_("Changing {name} would begin this run again. Leave it as it is, or start a new run.")
         raise InputError(tr(message, name=restarting[0]))
     # Naming the seed that it has already is no edit, and so must not cut off the run's future.
     changes = {name: value for name, value in changes.items() if name in restarting or not SETTINGS[name].restarts}

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.mdp import MAX_ACTIONS, Floats, World
+from engine.core.records import Update
 from engine.learning.learner import Learner
-from engine.mdp import MOST_ACTIONS, Floats, World
-from engine.process import Goal
-from engine.records import Update
+from engine.process.base import Goal
 from engine.worlds import load_world
 from resources import ROOT
 
@@ -46,7 +46,7 @@ def cases_for(algorithm: str, world: World, changes: Mapping[str, object]) -> li
 
 def _run(world: World, changes: Mapping[str, object]) -> Iterator[Case]:
     learner = Learner(world, world.settings(changes))
-    in_use = [world.actions[index] for index in np.unique(world.slots) if index >= 0][:MOST_ACTIONS]
+    in_use = [world.actions[index] for index in np.unique(world.slots) if index >= 0][:MAX_ACTIONS]
     for step in range(1, STEPS + 1):
         row = learner.q[learner.state].copy()
         learner.advance(Goal(steps=step))
@@ -65,16 +65,22 @@ def _case(world: World, in_use: list[str], update: Update, row: Floats, drawn: i
     every_action = [*in_use, *world.actions_of(update.state), *next_actions]
     slot = drawn if update.used_action is None else update.used_action
     if update.terminal:
-        next_state, next_action = "(end)" if update.next_state == world.end else world.states[update.next_state], None
+        next_state = "(end)" if update.next_state == world.end else world.states[update.next_state]
+        next_action = None
     else:
         next_state = world.states[update.next_state]
         next_action = next_actions[0] if slot is None else world.action_name(update.next_state, slot)
     state = world.states[update.state]
     step = {
-        "state": state, "action": world.action_name(update.state, update.action), "reward": update.reward,
-        "next_state": next_state, "next_actions": next_actions, "next_action": next_action,
-        "terminal": update.terminal, "cut_off": update.cut_off,
-    }  # fmt: skip
+        "state": state,
+        "action": world.action_name(update.state, update.action),
+        "reward": update.reward,
+        "next_state": next_state,
+        "next_actions": next_actions,
+        "next_action": next_action,
+        "terminal": update.terminal,
+        "cut_off": update.cut_off,
+    }
     return Case(
         world, update, {state: named(update.state, row), next_state: named(update.next_state, update.fan)}, step
     )

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from engine.core.mdp import World
+from engine.core.reading import read_text
 from engine.errors import InputError, located
-from engine.files.reading import read_text
 from engine.homework.cases import FUNCTIONS, Case, cases_for
-from engine.homework.slips import slips_behind
-from engine.mdp import World
+from engine.homework.mistakes import slips_behind
 from engine.settings import checked
 from resources import ROOT
 
@@ -79,14 +79,16 @@ def _ask(file: Path, cases: list[Case], patience: float) -> list[Answer]:
     """The answer to the loading, then those to the cases. If the process stops short, the last one says why."""
     calls = [[FUNCTIONS[case.update.algorithm], case.q, case.step, case.rates] for case in cases]
     with tempfile.TemporaryDirectory() as folder:
-        asked, answered = Path(folder, "calls.json"), Path(folder, "answers.json")
+        asked = Path(folder, "calls.json")
+        answered = Path(folder, "answers.json")
         asked.write_text(json.dumps(calls), encoding="utf-8")
         answered.touch()
         # -I keeps the student's folder and the working one off the path, so no file beside the named one is imported.
         script = ["-I", "-B", Path(__file__).with_name("runner.py")]
         bundled = getattr(sys, "frozen", False)  # then the executable is qboard itself, which is always so isolated
         runner = [sys.executable, *(["--homework-runner"] if bundled else script), file, asked, answered]
-        nowhere, fault = subprocess.DEVNULL, "it ends the Python process"
+        nowhere = subprocess.DEVNULL
+        fault = "it ends the Python process"
         try:
             subprocess.run(list(map(str, runner)), stdin=nowhere, stdout=nowhere, stderr=nowhere, timeout=patience)
         except subprocess.TimeoutExpired:

@@ -17,12 +17,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-MOST_TEXT = 2000
+MAX_TEXT = 2000
 
 
 class Printed(io.StringIO):
     def write(self, text: str, /) -> int:
-        super().write(text[: max(0, MOST_TEXT - self.tell())])
+        super().write(text[: max(0, MAX_TEXT - self.tell())])
         return len(text)
 
 
@@ -37,7 +37,7 @@ def attempt(work: Callable[[], dict[str, Any]], file: str) -> dict[str, Any]:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
         line, cause = (error.lineno, error.msg) if isinstance(error, SyntaxError) else (lines and lines[-1], error)
         what = "calls exit()" if isinstance(error, SystemExit) else f"raises {type(error).__name__}: {cause}"
-        what = "waits for input(), and none comes" if isinstance(error, EOFError) else what[:MOST_TEXT]
+        what = "waits for input(), and none comes" if isinstance(error, EOFError) else what[:MAX_TEXT]
         answer = {"fault": f"line {line} {what}" if line else f"it {what}"}
     return answer | {"printed": printed.getvalue()}
 
@@ -49,7 +49,8 @@ def load(module: types.ModuleType, file: str) -> dict[str, Any]:
 
 
 def call(module: types.ModuleType, name: str, q: Any, step: Any, rates: dict[str, float]) -> dict[str, Any]:
-    function, step = getattr(module, name, None), types.SimpleNamespace(**step)
+    function = getattr(module, name, None)
+    step = types.SimpleNamespace(**step)
     if not callable(function):
         return {"unwritten": True}
     try:

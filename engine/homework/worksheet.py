@@ -6,21 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.core.mdp import Floats, TableWorld, World
+from engine.core.records import Update
+from engine.core.work import finish
 from engine.errors import InputError
-from engine.files.steps import Experience
-from engine.mdp import Floats, TableWorld, World
-from engine.process import Goal
-from engine.records import Update
-from engine.replay import Replay
+from engine.homework.replay import Replay
+from engine.i18n import tr
+from engine.process.base import Goal
 from engine.settings import Settings, checked
-from engine.timeline import Branch, Timeline
-from engine.update_log import recent_updates, with_returns
-from engine.words import tr
-from engine.work import finish
+from engine.tables.steps import Experience
+from engine.timeline.timeline import Branch, Timeline
+from engine.timeline.update_log import recent_updates, with_returns
 
-MOST_STEPS = 20
-_MOST_WALKED = 500_000  # steps, in search of each episode's end
-_MOST_CUT_OFFS = 200
+MAX_STEPS = 20
+_MAX_WALKED = 500_000  # steps, in search of each episode's end
+_MAX_CUT_OFFS = 200
 _SHORTEST_WALK = 20  # steps
 
 
@@ -43,8 +43,8 @@ class Exercise:
 
 def make_exercise(world: World, changes: Mapping[str, object] | None = None, length: int = 6) -> Exercise:
     """The exercise for the seed among the `changes`. Unless they say otherwise, α is ½ and γ has one decimal."""
-    if not 1 <= length <= MOST_STEPS:
-        raise InputError(tr("An exercise has from 1 to {most} steps.", most=MOST_STEPS))
+    if not 1 <= length <= MAX_STEPS:
+        raise InputError(tr("An exercise has from 1 to {most} steps.", most=MAX_STEPS))
     own = world.settings(changes)
     friendly = {"algorithm": own.algorithm, "alpha": 0.5, "gamma": int(own.gamma * 10 + 1e-9) / 10, "seed": own.seed}
     settings = Settings().changed(friendly | checked(changes or {}) | {"until_stable": None})
@@ -56,7 +56,7 @@ def make_exercise(world: World, changes: Mapping[str, object] | None = None, len
     states = sorted({state for step in steps for state in (step.state, step.next_state) if world.actions_of(state)})
     q = world.starting_q(settings.initial_q or 0.0)
     if settings.initial_q is None:
-        q[states] += _friendly_values(len(states), world.width, settings, steps, luck)
+        q[states] += _friendly_values(len(states), world.n_actions, settings, steps, luck)
     key = Replay(world, settings, steps, q).finish()
     learned = key.snapshot()
     final_q = q * 0 + learned.values[:, None] if settings.rule.predicts else learned.q
@@ -64,12 +64,12 @@ def make_exercise(world: World, changes: Mapping[str, object] | None = None, len
 
 
 def _friendly_values(
-    rows: int, width: int, settings: Settings, steps: list[Experience], luck: np.random.Generator
+    rows: int, n_actions: int, settings: Settings, steps: list[Experience], luck: np.random.Generator
 ) -> Floats:
     """Even numbers, which halve; all different in a row, so that a wrong choice of action shows."""
     lowest = -8 if any(step.reward < 0 for step in steps) else 0
-    evens = lowest + 2.0 * np.arange(max(7, width))
-    values = np.array([luck.permutation(evens)[:width] for _ in range(rows)])
+    evens = lowest + 2.0 * np.arange(max(7, n_actions))
+    values = np.array([luck.permutation(evens)[:n_actions] for _ in range(rows)])
     return values[:, :1] if settings.rule.predicts else values
 
 
@@ -101,8 +101,8 @@ def _walker(world: World, seed: int) -> Timeline:
 def _next_tail(walker: Timeline, most: int) -> list[Update]:
     """Walk on to a terminal state, if one is within reach, and give that episode's last steps."""
     process = walker.process
-    last_step = process.steps + _MOST_WALKED
-    for _ in range(_MOST_CUT_OFFS):
+    last_step = process.steps + _MAX_WALKED
+    for _ in range(_MAX_CUT_OFFS):
         finish(walker.advance(Goal(steps=last_step, episodes=process.episodes + 1)))
         last = process.snapshot(np.empty(0, int)).update
         if last is None or not last.cut_off:

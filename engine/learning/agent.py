@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.jit import inlined, pasted, rarely
-from engine.records import Index
+from engine.core.records import Index
+from engine.native.jit import inlined, pasted, rarely
 
 EPSILON_GREEDY, SOFTMAX, TABLE = range(3)
 
@@ -27,7 +27,7 @@ class Agent(NamedTuple):
     weights: Any  # by slot: room for softmax to work in
     echoes: Any  # ECHO records
     # The loop fixes these when it is compiled, so that a test of one costs nothing.
-    width: Any
+    n_actions: Any
     behaviour: int
     soft_max: bool
     by_count: bool
@@ -55,15 +55,15 @@ class Change(NamedTuple):
 
 
 @pasted
-def specialised(agent: Agent, width: int, behaviour: int, soft_max: bool, by_count: bool) -> Agent:
+def specialised(agent: Agent, n_actions: int, behaviour: int, soft_max: bool, by_count: bool) -> Agent:
     """The agent with a variant's constants in its last four fields."""
-    fixed = (Index(width) if width else agent.width, behaviour, soft_max, by_count)
+    fixed = (Index(n_actions) if n_actions else agent.n_actions, behaviour, soft_max, by_count)
     return Agent(*(agent[:-4] + fixed))
 
 
 @inlined
 def entry_of(agent: Agent, state: Any, action: Any) -> Any:
-    return state * agent.width + Index(action)
+    return state * agent.n_actions + Index(action)
 
 
 @inlined
@@ -105,8 +105,8 @@ def are_several(actions: Any) -> bool:
 
 @inlined
 def mixture_at(agent: Agent, state: Any) -> Any:
-    """Where a stochastic row of the policy table begins in `mixtures`; see `engine.records.Table`."""
-    return Index(-2 - agent.table[state]) * agent.width
+    """Where a stochastic row of the policy table begins in `mixtures`; see `engine.core.records.Table`."""
+    return Index(-2 - agent.table[state]) * agent.n_actions
 
 
 @inlined
@@ -116,22 +116,23 @@ def rate(agent: Agent, entry: Any) -> float:
 
 
 @inlined
-def largest(values: Any, first: Any, width: Any) -> Any:
-    """The largest of `width` values from `first`, and the places that have it, as bits."""
-    top, best = values[first], Index(0)
-    for place in range(1, np.int64(width)):
+def largest(values: Any, first: Any, n_actions: Any) -> Any:
+    """The largest of `n_actions` values from `first`, and the places that have it, as bits."""
+    top = values[first]
+    best = Index(0)
+    for place in range(1, np.int64(n_actions)):
         top = values[first + Index(place)] if values[first + Index(place)] > top else top
-    for place in range(np.int64(width)):
+    for place in range(np.int64(n_actions)):
         best |= Index(values[first + Index(place)] >= top) << Index(place)
     return top, best
 
 
 @inlined
 def write_q(agent: Agent, state: Any, action: Any, value: float) -> None:
-    first = state * agent.width
+    first = state * agent.n_actions
     if value != agent.q[first + action]:
         agent.q[first + action] = value
-        agent.top[state], best = largest(agent.q, first, agent.width)
+        agent.top[state], best = largest(agent.q, first, agent.n_actions)
         if rarely(best != agent.best[state]):
             agent.best[state] = best
             agent.run.stable &= agent.behaviour == TABLE  # under a table, only a switch unsettles the policy
@@ -142,6 +143,10 @@ def echo(agent: Agent, entry: Any, next_state: int, old: float, target: float, n
     """Note an update to some entry beyond the step's own, for the window to show."""
     if agent.run.echoes < len(agent.echoes):
         note = agent.echoes[agent.run.echoes]
-        note.entry, note.next_state, note.weight = entry, next_state, weight
-        note.old, note.target, note.new = old, target, new
+        note.entry = entry
+        note.next_state = next_state
+        note.weight = weight
+        note.old = old
+        note.target = target
+        note.new = new
     agent.run.echoes += 1

@@ -7,19 +7,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.core.records import CUT_OFF, ECHO, FOREVER, LAST, NONE, RUN, TRAIL, UNIFORM, Reason, Table
 from engine.learning.agent import Agent
 from engine.learning.learner import BUCKETS, ECHOES, MEMORY
 from engine.learning.variants import RULES
-from engine.process import Checkpoint, UnsoundError, need
-from engine.records import CUT_OFF, ECHO, FOREVER, LAST, NONE, RUN, TRAIL, UNIFORM, Reason, Table
-from engine.worlds.cat_and_mouse import ChaseWorld, Places
+from engine.process.base import Checkpoint, UnsoundError, need
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld, Places
 
 LARGEST = 1e150  # beyond what a diverging run reaches, and far enough from overflow
-_MOST_COUNTED = 2**53
+_MAX_COUNTED = 2**53
 _COLUMN_RANGES = {  # of the rules' memories; any other column holds values or rewards
-    "traces": (0, _MOST_COUNTED), "discounts": (0, 1), "on_path": (0, 1), "priorities": (0, LARGEST),
-    "returns": (0, _MOST_COUNTED), "first_updates": (0, _MOST_COUNTED), "second_updates": (0, _MOST_COUNTED),
-}  # fmt: skip
+    "traces": (0, _MAX_COUNTED),
+    "discounts": (0, 1),
+    "on_path": (0, 1),
+    "priorities": (0, LARGEST),
+    "returns": (0, _MAX_COUNTED),
+    "first_updates": (0, _MAX_COUNTED),
+    "second_updates": (0, _MAX_COUNTED),
+}
 
 
 def checked_learner(checkpoint: Checkpoint) -> Checkpoint:
@@ -32,13 +37,16 @@ def checked_learner(checkpoint: Checkpoint) -> Checkpoint:
 
 class _Check:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self.checkpoint, self.world, self.given = checkpoint, checkpoint.world, checkpoint.arrays
+        self.checkpoint = checkpoint
+        self.world = checkpoint.world
+        self.given = checkpoint.arrays
         self.arrays: dict[str, NDArray[Any]] = {}
-        self.allowed = np.concatenate([self.world.available.ravel(), np.zeros(self.world.width, bool)])
+        self.allowed = np.concatenate([self.world.available.ravel(), np.zeros(self.world.n_actions, bool)])
         self.run = _fields(self.records("run", RUN, 1))
 
     def counts(self) -> None:
-        run, steps = self.run, self.checkpoint.step
+        run = self.run
+        steps = self.checkpoint.step
         for name, value in run.items():
             if RUN[name].kind != "u":
                 need(name, abs(value) <= LARGEST if RUN[name].kind == "f" else 0 <= value <= FOREVER)
@@ -46,7 +54,7 @@ class _Check:
         need("episode_steps", run["episode_steps"] < (self.world.max_steps or FOREVER))
         most = dict.fromkeys(("episodes", "episode_steps", "trail_from", "switch_step", "score"), steps)
         most |= dict.fromkeys(("alpha", "epsilon", "stable", "fresh", "steered", "diverged", "used_table"), 1)
-        most |= {"stable_for": run["episodes"], "reason": max(Reason), "curve_shift": 53, "echoes": _MOST_COUNTED}
+        most |= {"stable_for": run["episodes"], "reason": max(Reason), "curve_shift": 53, "echoes": _MAX_COUNTED}
         for name, bound in most.items():
             need(name, 0 <= run[name] <= bound)
 
@@ -54,23 +62,27 @@ class _Check:
         run = self.run
         need("position", run["position"] < NONE and self.world.can_act(run["position"]))
         need("action", self.can_take(self.world.state_seen(run["position"]), run["action"]))
-        need("forced", run["forced"] == NONE or run["forced"] < self.world.width)
+        need("forced", run["forced"] == NONE or run["forced"] < self.world.n_actions)
 
     def tables(self) -> None:
-        world, rows = self.world, self.world.size + 1
+        world = self.world
+        rows = self.world.size + 1
         need("q", _within(self.array("q", "f", len(self.allowed))[self.allowed]))  # loading fills in the rest
         need("visits", _within(self.array("visits", "iu", len(self.allowed)), 0, self.checkpoint.step))
         values = self.array("values", "f", rows if self.checkpoint.settings.rule.predicts else 0)
         need("values", _within(values) and not (len(values) and values[np.append(world.terminal, True)].any()))
         table = self.array("table", "i", rows)
-        chosen, mixed = np.flatnonzero(table >= 0), table < UNIFORM
-        need("table", table.max() < world.width and self.are_entries(chosen * world.width + table[chosen]))
+        chosen = np.flatnonzero(table >= 0)
+        mixed = table < UNIFORM
+        need("table", table.max() < world.n_actions and self.are_entries(chosen * world.n_actions + table[chosen]))
         if mixed.any():
-            need("table", (table == Table.of(world.initial_policy, rows, world.width).choice)[mixed].all())
+            need("table", (table == Table.of(world.initial_policy, rows, world.n_actions).choice)[mixed].all())
 
     def last_step(self) -> None:
-        world, last, rule = self.world, _fields(self.records("last", LAST, 1)), self.checkpoint.stepped_with.rule
-        fan = self.array("fan", "f", world.width)
+        world = self.world
+        last = _fields(self.records("last", LAST, 1))
+        rule = self.checkpoint.stepped_with.rule
+        fan = self.array("fan", "f", world.n_actions)
         need("fan", _within(fan[fan != -np.inf]))
         if self.checkpoint.step == 0 or last["state"] == world.end:  # there is none, or it was in another world
             return
@@ -87,7 +99,8 @@ class _Check:
             need("used_action", not rule.doubled or self.can_take(last["next_state"], self.run["used_action"]))
 
     def notes(self) -> None:
-        run, trail = self.run, self.array("trail", "u", TRAIL)
+        run = self.run
+        trail = self.array("trail", "u", TRAIL)
         moves = np.arange(min(run["steps"] - run["trail_from"], TRAIL))  # older ones may be of another world
         need("trail", self.are_entries(trail[(run["steps"] - moves) % TRAIL]))
         if run["switch_step"]:
@@ -101,7 +114,8 @@ class _Check:
         need("curve", buckets <= BUCKETS and _within(self.array("curve", "f", buckets, 4)))
 
     def memory(self) -> None:
-        settings, entries = self.checkpoint.settings, self.array(MEMORY + "entries", "iu", None)
+        settings = self.checkpoint.settings
+        entries = self.array(MEMORY + "entries", "iu", None)
         on_v = settings.rule.predicts  # then a state goes by its first slot, which may hold no action
         need("entries", self.are_in_acting_states(entries) if on_v else self.are_entries(entries))
         need("entries", len(np.unique(entries)) == len(entries))
@@ -123,7 +137,8 @@ class _Check:
 
     def records(self, name: str, kind: np.dtype[np.void], length: int) -> NDArray[Any]:
         """Records are read by field name, so a version may add a field: in an older file it is 0."""
-        given, records = self.array(name, "V", length), np.zeros(length, kind)
+        given = self.array(name, "V", length)
+        records = np.zeros(length, kind)
         for field in set(kind.names or ()) & set(given.dtype.names or ()):
             need(field, np.can_cast(given.dtype[field], kind[field], "safe"))
             records[field] = given[field]
@@ -132,20 +147,22 @@ class _Check:
 
     def can_take(self, state: int, action: int) -> bool:
         world = self.world
-        return 0 <= state < world.size and 0 <= action < world.width and bool(world.available[state, action])
+        return 0 <= state < world.size and 0 <= action < world.n_actions and bool(world.available[state, action])
 
     def are_entries(self, entries: NDArray[Any]) -> bool:
         return _within(entries, 0, len(self.allowed) - 1) and bool(self.allowed[entries].all())
 
     def are_in_acting_states(self, entries: NDArray[Any]) -> bool:
         world = self.world
-        return _within(entries, 0, world.slots.size - 1) and not world.terminal[entries // world.width].any()
+        return _within(entries, 0, world.slots.size - 1) and not world.terminal[entries // world.n_actions].any()
 
     def shows(self, position: int, state: int) -> bool:
         """Whether this is a position of the world, in which the agent sees that state."""
         world = self.world
         exists = (
-            max(Places.of(position)) < len(world.cell_of) if isinstance(world, ChaseWorld) else position <= world.end
+            max(Places.of(position)) < len(world.cell_of)
+            if isinstance(world, CatAndMouseWorld)
+            else position <= world.end
         )
         return exists and world.state_seen(position) == state
 

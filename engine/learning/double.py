@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.chances import as_bits
-from engine.jit import inlined, lowest_bit, rarely
+from engine.core.policy_arrays import as_bits
+from engine.core.records import Index
 from engine.learning.agent import Agent, Change, Step, are_several, entry_of, largest, write_q
-from engine.learning.luck import draw, pick, split
 from engine.learning.memory import Rows
 from engine.learning.rules import toward
-from engine.records import Index
+from engine.native.jit import inlined, lowest_bit, rarely
+from engine.native.rng import draw, pick, split
 
 
 class TwoTables(NamedTuple):
@@ -46,7 +46,8 @@ class TwoTables(NamedTuple):
 def double_q(agent: Agent, tables: TwoTables, step: Step) -> Change:
     """ahead = Q₂(s′, argmax Q₁(s′,·)) to update Q₁, or the other way round, as a coin falls"""
     coin, for_ties = split(draw(agent.run))
-    one, other = coin & Index(1), ~coin & Index(1)
+    one = coin & Index(1)
+    other = ~coin & Index(1)
     best = Index(tables.best[one, step.next_state])
     next_action = pick(best, for_ties) if rarely(are_several(best)) else lowest_bit(best)
     entry = entry_of(agent, step.state, step.action)
@@ -56,7 +57,8 @@ def double_q(agent: Agent, tables: TwoTables, step: Step) -> Change:
     change = toward(tables.q[one, entry], alpha, step.reward, agent.run.gamma, ahead)
     tables.q[one, entry] = change.new
     if change.new != change.old:
-        tables.best[one, step.state] = largest(tables.q[one], entry_of(agent, step.state, 0), agent.width)[1]
+        tables.best[one, step.state] = largest(tables.q[one], entry_of(agent, step.state, 0), agent.n_actions)[1]
     write_q(agent, step.state, step.action, (change.new + tables.q[other, entry]) / 2)
-    agent.run.used_table, agent.run.used_action = one, next_action
+    agent.run.used_table = one
+    agent.run.used_action = next_action
     return change

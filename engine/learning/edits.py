@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from engine.commands import ChangeWorld, Choose, ChooseAfter, Configure, Edit, Improve, Place, SetPolicy, SetValue
+from engine.core.matching import carry_choices, matching
+from engine.core.mdp import World
+from engine.core.records import NONE, Reason, Table
 from engine.errors import InputError
+from engine.i18n import tr
 from engine.learning.double import TwoTables
-from engine.matching import carry_choices, matching
-from engine.mdp import World
-from engine.records import NONE, Reason, Table
 from engine.settings import check_value, checked
-from engine.words import tr
 
 if TYPE_CHECKING:
     from engine.learning.learner import Learner
@@ -36,7 +36,8 @@ def apply(edit: Edit, learner: "Learner") -> None:
 
 
 def _configure(learner: "Learner", changes: dict[str, Any]) -> None:
-    before, run = learner.settings, learner.run
+    before = learner.settings
+    run = learner.run
     settings = before.changed(changes)
     if settings.rule.plans:
         raise InputError(tr("A planner cannot take over a learner's run."))
@@ -58,7 +59,8 @@ def _configure(learner: "Learner", changes: dict[str, Any]) -> None:
 def _improve(learner: "Learner") -> None:
     if learner.settings.rule.predicts:
         raise InputError(tr("This rule learns no Q, so there is nothing to make the policy greedy about."))
-    agent, allowed = learner.agent, learner.allowed
+    agent = learner.agent
+    allowed = learner.allowed
     best = (learner.q == agent.top[:, None]) & allowed
     beaten = Table(agent.table, learner.first_table.mixtures).beaten(best, allowed)
     agent.table[beaten] = best[beaten].argmax(axis=1)
@@ -69,11 +71,13 @@ def _improve(learner: "Learner") -> None:
 
 def _choose(learner: "Learner", action: int) -> None:
     learner.world.check_entry(learner.state, action)
-    learner.run["action"], learner.run["reason"], learner.run["steered"] = action, Reason.MANUAL, True
+    learner.run["action"] = action
+    learner.run["reason"] = Reason.MANUAL
+    learner.run["steered"] = True
 
 
 def _choose_after(learner: "Learner", action: int) -> None:
-    if not 0 <= action < learner.world.width:
+    if not 0 <= action < learner.world.n_actions:
         raise InputError(tr("There is no such action."))
     learner.run["forced"] = action
 
@@ -82,7 +86,10 @@ def _place(learner: "Learner", position: int) -> None:
     if not learner.world.can_act(position):
         raise InputError(tr("The agent cannot be placed there."))
     run = learner.run
-    run["position"], run["action"], run["steered"], run["trail_from"] = position, NONE, True, learner.steps
+    run["position"] = position
+    run["action"] = NONE
+    run["steered"] = True
+    run["trail_from"] = learner.steps
     run["fresh"] = True  # what follows did not come of what went before, so traces and returns start anew
     learner.decide()
 
@@ -97,7 +104,7 @@ def _set_value(learner: "Learner", state: int, action: int, value: float) -> Non
     best = agent.best[state]
     learner.q[state, action] = value
     if isinstance(learner.memory, TwoTables):
-        learner.memory.q[:, state * learner.world.width + action] = value
+        learner.memory.q[:, state * learner.world.n_actions + action] = value
         learner.memory.refresh(slice(state, state + 1))
     learner.refresh(slice(state, state + 1))
     if agent.best[state] != best and learner.settings.acts_by != "table":
@@ -113,14 +120,20 @@ def _set_policy(learner: "Learner", state: int, action: int) -> None:
 
 
 def _change_world(learner: "Learner", new: World) -> None:
-    old, was, run = learner.world, learner.agent, learner.run
+    old = learner.world
+    was = learner.agent
+    run = learner.run
     states, entries = matching(old, new)
-    rows, state, action = learner.memory.rows(), learner.state, int(run["action"])
-    pending = entries[state * old.width + action]
+    rows = learner.memory.rows()
+    state = learner.state
+    action = int(run["action"])
+    pending = entries[state * old.n_actions + action]
     learner.move_in(new)
-    agent, kept = learner.agent, entries >= 0
+    agent = learner.agent
+    kept = entries >= 0
     learner.q[:-1] = new.starting_q(learner.settings.initial_q)
-    agent.q[entries[kept]], agent.visits[entries[kept]] = was.q[kept], was.visits[kept]
+    agent.q[entries[kept]] = was.q[kept]
+    agent.visits[entries[kept]] = was.visits[kept]
     carry_choices(entries, old, was.table, new, agent.table)
     learner.refresh()
     if learner.settings.rule.predicts:
@@ -134,10 +147,14 @@ def _change_world(learner: "Learner", new: World) -> None:
 
     position = int(states[state]) if learner.position == state else -1
     run["position"] = position if new.can_act(position) else NONE
-    run["action"] = pending % new.width if pending >= 0 and new.can_act(position) else NONE
+    run["action"] = pending % new.n_actions if pending >= 0 and new.can_act(position) else NONE
     run["episode_steps"] = min(run["episode_steps"], run["max_steps"] - 1)
-    run["fresh"], run["trail_from"], run["switch_step"], run["echoes"] = True, learner.steps, 0, 0
-    learner.log.last["state"], run["forced"] = new.end, NONE
+    run["fresh"] = True
+    run["trail_from"] = learner.steps
+    run["switch_step"] = 0
+    run["echoes"] = 0
+    learner.log.last["state"] = new.end
+    run["forced"] = NONE
     _unsettle(learner)
     learner.decide()
 

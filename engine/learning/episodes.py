@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.jit import inlined, rarely
+from engine.core.records import CUT_OFF, NONE, RETURN, SCORE, STEPS, TERMINATED, TERMINATIONS, TRAIL, Index
 from engine.learning.agent import SOFTMAX, Agent, Change, Step, entry_of, q_of
-from engine.learning.luck import threshold
-from engine.records import CUT_OFF, NONE, RETURN, SCORE, STEPS, TERMINATED, TERMINATIONS, TRAIL, Index
+from engine.native.jit import inlined, rarely
+from engine.native.rng import threshold
 
 VANISHED = 1e-100  # a decayed rate below this is 0; left alone it would reach numbers that processors are slow with
 
@@ -34,7 +34,8 @@ def begin_episode(run: Any) -> None:
 
 @inlined
 def end_episode(agent: Agent, log: Log, terminal: bool) -> None:
-    run, curve = agent.run, log.curve
+    run = agent.run
+    curve = log.curve
     if rarely(run.episodes >> run.curve_shift == len(curve)):
         halve(curve)
         run.curve_shift += 1
@@ -49,7 +50,9 @@ def end_episode(agent: Agent, log: Log, terminal: bool) -> None:
         run.epsilon = run.epsilon * run.epsilon_decay if run.epsilon > VANISHED else 0.0
         run.explore_below = threshold(run.epsilon)
     run.position = run.action = NONE
-    run.episode_steps, run.episode_return, run.score = 0, 0.0, 0
+    run.episode_steps = 0
+    run.episode_return = 0.0
+    run.score = 0
 
 
 @inlined
@@ -68,20 +71,36 @@ def note_move(agent: Agent, log: Log, state: Any, action: Any, next_state: Any, 
     agent.visits[entry] += 1
     log.trail[Index(step) % Index(TRAIL)] = entry
     if rarely(step == pause):
-        for slot in range(np.int64(agent.width)):
+        for slot in range(np.int64(agent.n_actions)):
             log.fan[slot] = q_of(agent, next_state, slot)
 
 
 @inlined
 def note_update(
-    run: Any, log: Log, step: Step, change: Change, position: Any, next_position: Any, reason: int, terminal: bool,
-    steps: int, gained: float,
-) -> None:  # fmt: skip
+    run: Any,
+    log: Log,
+    step: Step,
+    change: Change,
+    position: Any,
+    next_position: Any,
+    reason: int,
+    terminal: bool,
+    steps: int,
+    gained: float,
+) -> None:
     last = log.last
-    run.episode_steps, run.steps, run.episode_return = run.episode_steps + steps - run.steps, steps, gained
+    run.episode_steps = run.episode_steps + steps - run.steps
+    run.steps = steps
+    run.episode_return = gained
     last.state, last.action, last.reward, last.next_state, last.next_action, _ = step
     last.old, last.ahead, last.target, last.alpha, last.new = change
-    last.position, last.next_position, last.reason = position, next_position, reason
-    last.gamma, last.epsilon, last.temperature = run.gamma, run.epsilon, run.temperature
-    last.episode_steps, last.episode_return, last.score = run.episode_steps, run.episode_return, run.score
+    last.position = position
+    last.next_position = next_position
+    last.reason = reason
+    last.gamma = run.gamma
+    last.epsilon = run.epsilon
+    last.temperature = run.temperature
+    last.episode_steps = run.episode_steps
+    last.episode_return = run.episode_return
+    last.score = run.score
     last.ended = TERMINATED if terminal else CUT_OFF if step.ends else 0

@@ -7,24 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from engine.chances import as_bits
 from engine.commands import Edit
+from engine.core.mdp import Floats, Ints, World
+from engine.core.policy_arrays import as_bits
+from engine.core.records import ECHO, FOREVER, LAST, NONE, RUN, TERMINATED, TRAIL, Index, Table, Update
 from engine.errors import InputError
+from engine.i18n import tr
 from engine.learning import edits, reports
 from engine.learning.agent import Agent
 from engine.learning.episodes import Log
 from engine.learning.loop import loop_for
-from engine.learning.luck import CERTAIN, seeded
 from engine.learning.memory import Rows
 from engine.learning.variants import RULES, Variant
-from engine.mdp import Floats, Ints, World
-from engine.process import Checkpoint, Goal, Process
-from engine.records import ECHO, FOREVER, LAST, NONE, RUN, TERMINATED, TRAIL, Index, Table, Update
+from engine.native.rng import CERTAIN, seeded
+from engine.process.base import Checkpoint, Goal, Process
+from engine.process.snapshot import Snapshot
 from engine.settings import Settings
-from engine.snapshot import Snapshot
-from engine.words import tr
 
-BUCKETS, ECHOES = 1024, 64
+BUCKETS = 1024
+ECHOES = 64
 MEMORY = "memory."  # begins the names of a rule's own arrays in a checkpoint
 
 
@@ -32,7 +33,8 @@ class Learner(Process):
     """An agent in a world. `buckets` is the size of its curve, and `echoes` that of its notes on indirect updates."""
 
     def __init__(self, world: World, settings: Settings, buckets: int = BUCKETS, echoes: int = ECHOES) -> None:
-        self.records, self._echoes = (np.zeros(1, RUN), np.zeros(1, LAST)), np.zeros(echoes, ECHO)
+        self.records = (np.zeros(1, RUN), np.zeros(1, LAST))
+        self._echoes = np.zeros(echoes, ECHO)
         self.run = self.records[0][0]
         self._curve = np.zeros((buckets + buckets % 2, 4))
         self.move_in(world)
@@ -40,17 +42,30 @@ class Learner(Process):
 
     def move_in(self, world: World) -> None:
         """Make room for a world's tables, and leave them to be filled."""
-        self.world, rows, width = world, world.size + 1, world.width
-        self.first_table = Table.of(world.initial_policy, rows, width)
-        self.allowed = np.concatenate([world.available, np.zeros((1, width), bool)])  # with a row for the end
+        self.world = world
+        rows = world.size + 1
+        n_actions = world.n_actions
+        self.first_table = Table.of(world.initial_policy, rows, n_actions)
+        self.allowed = np.concatenate([world.available, np.zeros((1, n_actions), bool)])  # with a row for the end
         available = as_bits(self.allowed)
         self.agent = Agent(
-            self.run, self.blank(rows * width, float), self.blank(rows * width, np.int64), self.blank(rows, float),
-            np.zeros_like(available), available, self.first_table.choice.copy(),
-            self.first_table.mixtures.ravel(), np.zeros(width), self._echoes, Index(width), 0, False, False,
-        )  # fmt: skip
-        self.q, self.visits = self.agent.q.reshape(rows, width), self.agent.visits.reshape(rows, width)
-        self.log = Log(self.records[1][0], np.zeros(width), np.zeros(TRAIL, np.uint32), self._curve)
+            self.run,
+            self.blank(rows * n_actions, float),
+            self.blank(rows * n_actions, np.int64),
+            self.blank(rows, float),
+            np.zeros_like(available),
+            available,
+            self.first_table.choice.copy(),
+            self.first_table.mixtures.ravel(),
+            np.zeros(n_actions),
+            self._echoes,
+            Index(n_actions),
+            0,
+            False,
+            False,
+        )
+        self.q, self.visits = self.agent.q.reshape(rows, n_actions), self.agent.visits.reshape(rows, n_actions)
+        self.log = Log(self.records[1][0], np.zeros(n_actions), np.zeros(TRAIL, np.uint32), self._curve)
 
     def blank(self, size: int, kind: type) -> Any:
         """Room for Q, the visits or the values."""
@@ -61,7 +76,8 @@ class Learner(Process):
             self.move_in(world)
         self.agent.visits.fill(0)
         self.forget_history()
-        self.run["alpha"], self.run["epsilon"] = settings.alpha, settings.epsilon
+        self.run["alpha"] = settings.alpha
+        self.run["epsilon"] = settings.epsilon
         self.agent.table[:] = self.first_table.choice
         world.starting_q(settings.initial_q, out=self.q[:-1])
         self.stepped_with = settings
@@ -77,7 +93,9 @@ class Learner(Process):
 
     def deal(self) -> None:
         """Draw the first start and the first action from the seed."""
-        self.run["luck"], self.run["position"], self.run["action"] = seeded(self.settings.seed), NONE, NONE
+        self.run["luck"] = seeded(self.settings.seed)
+        self.run["position"] = NONE
+        self.run["action"] = NONE
         self.decide()
 
     def decide(self) -> None:
@@ -86,7 +104,9 @@ class Learner(Process):
 
     def refresh(self, rows: Any = slice(None)) -> None:
         """After Python has written to Q: restore what `engine.learning.agent` keeps up to date."""
-        q, allowed, acting = self.q[rows], self.allowed[rows], self.agent.available[rows] != 0
+        q = self.q[rows]
+        allowed = self.allowed[rows]
+        acting = self.agent.available[rows] != 0
         np.copyto(q, np.where(acting, -np.inf, 0.0)[:, None], where=~allowed)
         self.agent.top[rows] = top = functools.reduce(np.maximum, q.T)
         self.agent.best[rows] = as_bits((q == top[:, None]) & allowed)
@@ -98,9 +118,13 @@ class Learner(Process):
 
     def tune(self, settings: Settings) -> None:
         self.settings, run, dynamics = settings, self.run, self.world.dynamics
-        run["gamma"], run["temperature"], run["trace_decay"] = settings.gamma, settings.temperature, settings.lambda_
-        run["alpha_decay"], run["epsilon_decay"] = settings.alpha_decay, settings.epsilon_decay
-        run["accumulate"], run["planning_steps"] = settings.traces == "accumulating", settings.planning_steps
+        run["gamma"] = settings.gamma
+        run["temperature"] = settings.temperature
+        run["trace_decay"] = settings.lambda_
+        run["alpha_decay"] = settings.alpha_decay
+        run["epsilon_decay"] = settings.epsilon_decay
+        run["accumulate"] = settings.traces == "accumulating"
+        run["planning_steps"] = settings.planning_steps
         run["max_steps"] = self.world.max_steps or FOREVER // 2
         run["explore_below"] = 0 if settings.acts_by == "softmax" else int(run["epsilon"] * CERTAIN + 0.5)
         self.dynamics = dynamics.data
@@ -150,7 +174,9 @@ class Learner(Process):
         edits.apply(edit, self)
 
     def value(self, entry: int) -> float:
-        return float(self.agent.top[entry // self.world.width] if self.settings.rule.predicts else self.agent.q[entry])
+        return float(
+            self.agent.top[entry // self.world.n_actions] if self.settings.rule.predicts else self.agent.q[entry]
+        )
 
     def last_update(self) -> Update | None:
         return reports.last_update(self)
@@ -163,13 +189,18 @@ class Learner(Process):
         return reports.snapshot(self, states)
 
     def save(self) -> Checkpoint:
-        agent, log = self.agent, self.log
+        agent = self.agent
+        log = self.log
         arrays = {
-            "run": self.records[0], "last": self.records[1], "q": agent.q, "trail": log.trail,
-            "fan": np.zeros_like(log.fan) if log.last["ended"] == TERMINATED else log.fan, "curve": self.curve_sums(),
+            "run": self.records[0],
+            "last": self.records[1],
+            "q": agent.q,
+            "trail": log.trail,
+            "fan": np.zeros_like(log.fan) if log.last["ended"] == TERMINATED else log.fan,
+            "curve": self.curve_sums(),
             "echoes": self._echoes[: self.run["echoes"]],
             "values": agent.top[: None if self.settings.rule.predicts else 0],
-        }  # fmt: skip
+        }
         arrays = {name: _copy(array) for name, array in arrays.items()}
         arrays["visits"] = agent.visits.astype(np.min_scalar_type(agent.visits.max()))
         arrays["table"] = agent.table.astype(np.int32 if len(agent.mixtures) else np.int8)
@@ -179,12 +210,21 @@ class Learner(Process):
     def load(self, checkpoint: Checkpoint) -> None:
         if checkpoint.world is not self.world:
             self.move_in(checkpoint.world)
-        arrays, agent, log = checkpoint.arrays, self.agent, self.log
+        arrays = checkpoint.arrays
+        agent = self.agent
+        log = self.log
         self._curve.fill(0)
         for name, array in {
-            "run": self.records[0], "last": self.records[1], "q": agent.q, "visits": agent.visits,
-            "table": agent.table, "trail": log.trail, "fan": log.fan, "curve": self._curve, "echoes": self._echoes,
-        }.items():  # fmt: skip
+            "run": self.records[0],
+            "last": self.records[1],
+            "q": agent.q,
+            "visits": agent.visits,
+            "table": agent.table,
+            "trail": log.trail,
+            "fan": log.fan,
+            "curve": self._curve,
+            "echoes": self._echoes,
+        }.items():
             array[: len(arrays[name])] = arrays[name]
         self.refresh()
         agent.top[: len(arrays["values"])] = arrays["values"]

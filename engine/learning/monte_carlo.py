@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.jit import inlined
+from engine.core.records import Index
 from engine.learning.agent import Agent, Change, Step, echo, entry_of, v_of, write_q, write_v
 from engine.learning.episodes import VANISHED
 from engine.learning.memory import Rows, length, room, scattered
 from engine.learning.policies import expected_q
-from engine.records import Index
+from engine.native.jit import inlined
 
 
 class FirstVisits(NamedTuple):
@@ -30,14 +30,18 @@ class FirstVisits(NamedTuple):
         size = len(agent.q)
         path = {name: column[rows["on_path"] != 0] for name, column in rows.items()} if rows else None
         return cls(
-            room(size, np.uint32, path, "entries"), room(size, float, path, "rewards"),
-            room(size, float, path, "discounts"), length(path), scattered(size, np.bool_, path, True),
+            room(size, np.uint32, path, "entries"),
+            room(size, float, path, "rewards"),
+            room(size, float, path, "discounts"),
+            length(path),
+            scattered(size, np.bool_, path, True),
             scattered(size, float, rows, "returns"),
-        )  # fmt: skip
+        )
 
     def rows(self) -> Rows:
         """The path in its order, then the other entries that have had a return."""
-        walked, rest = self.walked[0], np.flatnonzero((self.returns > 0) & ~self.on_path)
+        walked = self.walked[0]
+        rest = np.flatnonzero((self.returns > 0) & ~self.on_path)
         along = {"on_path": np.ones(walked), "rewards": self.rewards[:walked], "discounts": self.discounts[:walked]}
         entries = np.concatenate([self.path[:walked], rest])
         padded = {name: np.pad(column, (0, len(rest))) for name, column in along.items()}
@@ -49,10 +53,14 @@ def remember(agent: Agent, visits: FirstVisits, entry: Any, reward: float) -> No
     if agent.run.fresh:
         for index in range(visits.walked[0]):
             visits.on_path[visits.path[index]] = False
-        visits.walked[0], agent.run.fresh = 0, False
+        visits.walked[0] = 0
+        agent.run.fresh = False
     if not visits.on_path[entry]:
-        index, visits.on_path[entry] = visits.walked[0], True
-        visits.path[index], visits.rewards[index], visits.discounts[index] = entry, 0.0, 1.0
+        index = visits.walked[0]
+        visits.on_path[entry] = True
+        visits.path[index] = entry
+        visits.rewards[index] = 0.0
+        visits.discounts[index] = 1.0
         visits.walked[0] += 1
     index = visits.walked[0] - 1
     visits.rewards[index] += visits.discounts[index] * reward
@@ -63,20 +71,24 @@ def remember(agent: Agent, visits: FirstVisits, entry: Any, reward: float) -> No
 def learn_returns(agent: Agent, visits: FirstVisits, step: Step, on_v: bool) -> Change:
     """Q(s,a) ← Q(s,a) + α · [ G − Q(s,a) ] backward along the path, or the same on V(s)"""
     own = entry_of(agent, step.state, 0 if on_v else np.int64(step.action))
-    before, ahead, agent.run.echoes = v_of(agent, step.state) if on_v else agent.q[own], 0.0, 0
+    before = v_of(agent, step.state) if on_v else agent.q[own]
+    ahead = 0.0
+    agent.run.echoes = 0
     remember(agent, visits, own, step.reward)
     if step.ends:
         ahead = gain = v_of(agent, step.next_state) if on_v else expected_q(agent, step.next_state)
         for index in range(visits.walked[0] - 1, -1, -1):
-            entry, gain = Index(visits.path[index]), visits.rewards[index] + visits.discounts[index] * gain
-            state, visits.returns[entry] = entry // agent.width, visits.returns[entry] + 1
+            entry = Index(visits.path[index])
+            gain = visits.rewards[index] + visits.discounts[index] * gain
+            state = entry // agent.n_actions
+            visits.returns[entry] = visits.returns[entry] + 1
             alpha = 1 / visits.returns[entry] if agent.by_count else agent.run.alpha
             old = v_of(agent, state) if on_v else agent.q[entry]
             new = old + alpha * (gain - old)
             if on_v:
                 write_v(agent, state, new)
             else:
-                write_q(agent, state, entry % agent.width, new)
+                write_q(agent, state, entry % agent.n_actions, new)
             echo(agent, entry, -1, old, gain, new, alpha)
     return Change(before, ahead, math.nan, agent.run.alpha, v_of(agent, step.state) if on_v else agent.q[own])
 

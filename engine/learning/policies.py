@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.jit import count_bits, inlined, lowest_bit, rarely
+from engine.core.records import NONE, UNIFORM, Index, Reason
 from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, Agent, are_several, is_best, max_q, mixture_at, q_of
-from engine.learning.luck import below, draw, pick, split, weighted
-from engine.records import NONE, UNIFORM, Index, Reason
+from engine.native.jit import count_bits, inlined, lowest_bit, rarely
+from engine.native.rng import below, draw, pick, split, weighted
 
 BEST, TIE, EXPLORED, FROM_TABLE, FROM_SOFTMAX, MANUAL = map(int, Reason)
 
@@ -31,15 +31,15 @@ def choose(agent: Agent, state: Any, from_table: Any) -> Any:
             return pick(best, for_action), TIE
         return lowest_bit(best), BEST
     if agent.behaviour == SOFTMAX:
-        return weighted(agent.weights, Index(0), agent.width, weigh(agent, state), for_action), FROM_SOFTMAX
+        return weighted(agent.weights, Index(0), agent.n_actions, weigh(agent, state), for_action), FROM_SOFTMAX
     return table_action(agent, state) if from_table == NONE else from_table, FROM_TABLE
 
 
 @inlined
 def any_action(agent: Agent, state: Any, half: Any) -> Any:
-    if rarely(count_bits(Index(agent.available[state])) != agent.width):
+    if rarely(count_bits(Index(agent.available[state])) != agent.n_actions):
         return pick(agent.available[state], half)
-    return below(agent.width, half)
+    return below(agent.n_actions, half)
 
 
 @inlined
@@ -50,7 +50,7 @@ def table_action(agent: Agent, state: Any) -> Any:
     half = split(draw(agent.run))[0]
     if choice == UNIFORM:
         return any_action(agent, state, half)
-    return weighted(agent.mixtures, mixture_at(agent, state), agent.width, 1.0, half)
+    return weighted(agent.mixtures, mixture_at(agent, state), agent.n_actions, 1.0, half)
 
 
 @inlined
@@ -58,9 +58,14 @@ def switch_table(agent: Agent, state: Any, steps: int) -> Any:
     """If some action beats the table's, the table takes it for good. A tie changes nothing."""
     action = table_action(agent, state)
     if rarely(not is_best(agent, state, action)):
-        run, best = agent.run, lowest_bit(Index(agent.best[state]))
-        run.switch_step, run.switch_state, run.switch_from, run.switch_to = steps, state, action, best
-        agent.table[state], run.stable = best, False
+        run = agent.run
+        best = lowest_bit(Index(agent.best[state]))
+        run.switch_step = steps
+        run.switch_state = state
+        run.switch_from = action
+        run.switch_to = best
+        agent.table[state] = best
+        run.stable = False
         return best
     return action
 
@@ -68,8 +73,9 @@ def switch_table(agent: Agent, state: Any, steps: int) -> Any:
 @inlined
 def weigh(agent: Agent, state: Any) -> float:
     """Give each action the weight exp(Q / temperature), scaled so that the best has 1. Returns their sum."""
-    total, coldness = 0.0, 1 / agent.run.temperature if agent.run.temperature > 1e-300 else math.inf
-    for action in range(np.int64(agent.width)):
+    total = 0.0
+    coldness = 1 / agent.run.temperature if agent.run.temperature > 1e-300 else math.inf
+    for action in range(np.int64(agent.n_actions)):
         gap = q_of(agent, state, action) - max_q(agent, state)
         agent.weights[action] = 1.0 if gap == 0 else math.exp(gap * coldness)
         total += agent.weights[action]
@@ -80,7 +86,7 @@ def weigh(agent: Agent, state: Any) -> float:
 def mean_q(agent: Agent, state: Any, weights: Any, first: Any) -> float:
     """Σ weight · Q(state, ·), in which an action of weight 0 plays no part."""
     total = 0.0
-    for action in range(np.int64(agent.width)):
+    for action in range(np.int64(agent.n_actions)):
         weight = weights[first + Index(action)]
         total += weight * q_of(agent, state, action) if weight > 0 else 0.0
     return total
@@ -95,15 +101,16 @@ def soft_max_q(agent: Agent, state: Any) -> float:
 @inlined
 def average_q(agent: Agent, state: Any) -> float:
     """Over the available actions. Mostly they all are, and then the divisor is known when the loop is compiled."""
-    total, actions = 0.0, count_bits(Index(agent.available[state]))
-    if rarely(actions != agent.width):
-        for action in range(np.int64(agent.width)):
+    total = 0.0
+    actions = count_bits(Index(agent.available[state]))
+    if rarely(actions != agent.n_actions):
+        for action in range(np.int64(agent.n_actions)):
             value = q_of(agent, state, action)
             total += value if value > -math.inf else 0.0
         return total / max(int(actions), 1)
-    for action in range(np.int64(agent.width)):
+    for action in range(np.int64(agent.n_actions)):
         total += q_of(agent, state, action)
-    return total / int(agent.width)
+    return total / int(agent.n_actions)
 
 
 @inlined

@@ -6,24 +6,27 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.mdp import Ints
-from engine.records import CUT_OFF, TERMINATED, TRAIL, Curve, Echo, Reason, Switch, Table, Update
-from engine.snapshot import Snapshot
+from engine.core.mdp import Ints
+from engine.core.records import CUT_OFF, TERMINATED, TRAIL, Curve, Echo, Reason, Switch, Table, Update
+from engine.process.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from engine.learning.learner import Learner
 
-MOST_STATES_WITH_MEMORY = 12_000  # past this a cell is too small to show a rule's memory, so none is copied
+MAX_STATES_WITH_MEMORY = 12_000  # past this a cell is too small to show a rule's memory, so none is copied
 
 
 def last_update(learner: "Learner") -> Update | None:
     if learner.steps == 0:
         return None
     last = dict(zip(learner.log.last.dtype.names, learner.log.last.item(), strict=True))
-    run, settings, ended = learner.run, learner.stepped_with, last.pop("ended")
+    run = learner.run
+    settings = learner.stepped_with
+    ended = last.pop("ended")
     if last["state"] >= learner.world.size:  # the world has changed under it
         return None
-    rule, next_action = settings.rule, last.pop("next_action")
+    rule = settings.rule
+    next_action = last.pop("next_action")
     echo_count = int(run["echoes"]) if rule.echoes else 0
     used = int(run["used_action"]) if rule.doubled else next_action if rule.needs_next_action else None
     switch = last_switch(learner)
@@ -49,7 +52,7 @@ def last_update(learner: "Learner") -> Update | None:
 
 def _echoes(learner: "Learner", count: int) -> Iterator[Echo]:
     for entry, next_state, *numbers in learner.agent.echoes[:count].tolist():
-        yield Echo._make([*divmod(entry, learner.world.width), None if next_state < 0 else next_state, *numbers])
+        yield Echo._make([*divmod(entry, learner.world.n_actions), None if next_state < 0 else next_state, *numbers])
 
 
 def last_switch(learner: "Learner") -> Switch | None:
@@ -58,14 +61,18 @@ def last_switch(learner: "Learner") -> Switch | None:
 
 
 def curve(learner: "Learner") -> Curve:
-    bucket, sums = 1 << int(learner.run["curve_shift"]), learner.curve_sums()
+    bucket = 1 << int(learner.run["curve_shift"])
+    sums = learner.curve_sums()
     before = np.arange(len(sums)) * bucket
     counts = np.minimum(bucket, learner.episodes - before)
     return Curve(bucket, before + (counts + 1) / 2, *(sums.T / counts))
 
 
 def snapshot(learner: "Learner", states: Ints | None) -> Snapshot:
-    world, run, agent, update = learner.world, learner.run, learner.agent, last_update(learner)
+    world = learner.world
+    run = learner.run
+    agent = learner.agent
+    update = last_update(learner)
     rows = slice(world.size) if states is None else states
     moves = min(update.episode_steps if update else 0, learner.steps - int(run["trail_from"]), TRAIL)
     has_table = learner.settings.acts_by == "table"
@@ -90,14 +97,14 @@ def snapshot(learner: "Learner", states: Ints | None) -> Snapshot:
         switch=last_switch(learner),
         trail=tuple(int(learner.log.trail[(learner.steps - back) % TRAIL]) for back in reversed(range(moves))),
         curve=curve(learner),
-        memory=learner.memory.rows() if world.size <= MOST_STATES_WITH_MEMORY else {},
+        memory=learner.memory.rows() if world.size <= MAX_STATES_WITH_MEMORY else {},
         seen=0 if states is None else _seen(learner),
     )
 
 
 def _narrowed(visits: Ints, steps: int) -> Ints:
     """A copy. That of a large table takes half the memory, for as long as no state's sum could overflow."""
-    fits = len(visits) > MOST_STATES_WITH_MEMORY and (steps < 2**31 or visits.max() < 2**31 // visits.shape[1])
+    fits = len(visits) > MAX_STATES_WITH_MEMORY and (steps < 2**31 or visits.max() < 2**31 // visits.shape[1])
     return visits.astype(np.int32 if fits else np.int64)
 
 

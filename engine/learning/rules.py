@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.jit import inlined
 from engine.learning.agent import Agent, Change, Step, entry_of, max_q, q_of, rate, v_of, write_q, write_v
 from engine.learning.policies import expected_q, soft_max_q
+from engine.native.jit import inlined
 
 
 @inlined
@@ -53,7 +53,7 @@ def td0(agent: Agent, memory: Any, step: Step) -> Change:
     alpha = agent.run.alpha
     if agent.by_count:
         visits = 0
-        for action in range(np.int64(agent.width)):
+        for action in range(np.int64(agent.n_actions)):
             visits += agent.visits[entry_of(agent, step.state, action)]
         alpha = 1 / visits
     change = toward(v_of(agent, step.state), alpha, step.reward, agent.run.gamma, v_of(agent, step.next_state))

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.jit import inlined
+from engine.core.records import Index
 from engine.learning.agent import Agent, Change, Step, entry_of, max_q
 from engine.learning.dyna import Model, imagine, memorise
 from engine.learning.memory import Rows, length, room, scattered
 from engine.learning.rules import update_q
-from engine.records import Index
+from engine.native.jit import inlined
 
 THRESHOLD = 1e-4  # θ: a smaller error is not worth queueing
 
@@ -38,15 +38,18 @@ class Sweeper(NamedTuple):
 
     @classmethod
     def of(cls, agent: Agent, rows: Rows | None) -> "Sweeper":
-        size, model = len(agent.q), Model.of(agent, rows)
-        priority, entries = scattered(size, float, rows, "priorities"), model.rows()["entries"].astype(np.int64)
+        size = len(agent.q)
+        model = Model.of(agent, rows)
+        priority = scattered(size, float, rows, "priorities")
+        entries = model.rows()["entries"].astype(np.int64)
         queued = entries[priority[entries] > 0]
         heap = {"entries": queued[np.lexsort((queued, -priority[queued]))]}  # a sorted list is a heap
         place = scattered(size, np.int32, heap, np.arange(len(queued)))
         sources = Sources(np.zeros(len(agent.top), np.int32), np.zeros(size, np.int32), np.zeros(size, np.int32))
         entries = entries[np.argsort(model.next_states[entries])]
         states = model.next_states[entries]
-        linked, heads = np.flatnonzero(states[1:] == states[:-1]), np.unique(states, return_index=True)
+        linked = np.flatnonzero(states[1:] == states[:-1])
+        heads = np.unique(states, return_index=True)
         sources.head[heads[0]] = entries[heads[1]] + 1
         sources.later[entries[linked]] = entries[linked + 1] + 1
         sources.earlier[entries[linked + 1]] = entries[linked] + 1
@@ -60,14 +63,15 @@ class Sweeper(NamedTuple):
 @inlined
 def prioritized_sweeping(agent: Agent, sweeper: Sweeper, step: Step) -> Change:
     model, queue, sources = sweeper
-    change, agent.run.echoes = update_q(agent, step, max_q(agent, step.next_state)), 0
+    change = update_q(agent, step, max_q(agent, step.next_state))
+    agent.run.echoes = 0
     entry = np.int64(entry_of(agent, step.state, step.action))
     if not model.known[entry] or model.next_states[entry] != step.next_state:
         relink(sources, entry, np.int64(model.next_states[entry]) if model.known[entry] else -1, step.next_state)
     memorise(model, Index(entry), step)
     for remaining in range(agent.run.planning_steps, -1, -1):
         queue_if_wrong(agent, model, queue, entry)
-        link = sources.head[Index(entry) // agent.width]
+        link = sources.head[Index(entry) // agent.n_actions]
         while link:
             queue_if_wrong(agent, model, queue, np.int64(link - 1))
             link = sources.later[link - 1]
@@ -84,12 +88,15 @@ def queue_if_wrong(agent: Agent, model: Model, queue: Queue, entry: Any) -> None
     if error > max(THRESHOLD, queue.priority[entry]):
         place = np.int64(queue.place[entry])
         if queue.priority[entry] == 0:
-            place, queue.size[0] = queue.size[0], queue.size[0] + 1
+            place = queue.size[0]
+            queue.size[0] = queue.size[0] + 1
         queue.priority[entry] = error
         while place > 0 and precedes(queue, entry, np.int64(queue.heap[(place - 1) // 2])):
             queue.heap[place] = queue.heap[(place - 1) // 2]
-            queue.place[queue.heap[place]], place = place, (place - 1) // 2
-        queue.heap[place], queue.place[entry] = entry, place
+            queue.place[queue.heap[place]] = place
+            place = (place - 1) // 2
+        queue.heap[place] = entry
+        queue.place[entry] = place
 
 
 @inlined
@@ -100,7 +107,9 @@ def precedes(queue: Queue, one: Any, other: Any) -> bool:
 @inlined
 def pop(queue: Queue) -> Any:
     size = queue.size[0] = queue.size[0] - 1
-    first, last, place = np.int64(queue.heap[0]), np.int64(queue.heap[size]), 0
+    first = np.int64(queue.heap[0])
+    last = np.int64(queue.heap[size])
+    place = 0
     while 2 * place + 1 < size:
         child = 2 * place + 1
         if child + 1 < size and precedes(queue, np.int64(queue.heap[child + 1]), np.int64(queue.heap[child])):
@@ -108,15 +117,19 @@ def pop(queue: Queue) -> Any:
         if precedes(queue, last, np.int64(queue.heap[child])):
             break
         queue.heap[place] = queue.heap[child]
-        queue.place[queue.heap[place]], place = place, child
-    queue.heap[place], queue.place[last], queue.priority[first] = last, place, 0.0
+        queue.place[queue.heap[place]] = place
+        place = child
+    queue.heap[place] = last
+    queue.place[last] = place
+    queue.priority[first] = 0.0
     return first
 
 
 @inlined
 def relink(sources: Sources, entry: Any, old_state: Any, new_state: Any) -> None:
     """Move an entry from one state's list (−1 for none) to the front of another's."""
-    later, earlier = sources.later[entry], sources.earlier[entry]
+    later = sources.later[entry]
+    earlier = sources.earlier[entry]
     if later:
         sources.earlier[later - 1] = earlier
     if earlier:
@@ -126,4 +139,6 @@ def relink(sources: Sources, entry: Any, old_state: Any, new_state: Any) -> None
     first = sources.head[new_state]
     if first:
         sources.earlier[first - 1] = entry + 1
-    sources.later[entry], sources.earlier[entry], sources.head[new_state] = first, 0, entry + 1
+    sources.later[entry] = first
+    sources.earlier[entry] = 0
+    sources.head[new_state] = entry + 1

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from engine.core.mdp import World
 from engine.learning import double, dyna, monte_carlo, rules, sweeping, traces
 from engine.learning.agent import EPSILON_GREEDY, SOFTMAX, TABLE
 from engine.learning.memory import Memory, NoMemory
-from engine.mdp import World
 from engine.settings import Settings
 
 RULES: dict[str, tuple[Callable[..., Any], type[Memory]]] = {
@@ -31,14 +31,21 @@ class Variant(NamedTuple):
     behaviour: int
     soft_max: bool
     by_count: bool
-    width: int  # slots in a state; 0 to read it at run time
+    n_actions: int  # slots in a state; 0 to read it at run time
     world: str
-    spread: int
+    n_outcomes: int
 
     @classmethod
     def of(cls, world: World, settings: Settings) -> "Variant":
-        width = world.width if world.width in _UNROLLED_WIDTHS else 0
-        behaviour, dynamics = _BEHAVIOURS[settings.acts_by], world.dynamics
+        n_actions = world.n_actions if world.n_actions in _UNROLLED_WIDTHS else 0
+        behaviour = _BEHAVIOURS[settings.acts_by]
+        dynamics = world.dynamics
         return cls(
-            settings.algorithm, behaviour, settings.soft_ahead, settings.by_count, width, dynamics.name, dynamics.spread
+            settings.algorithm,
+            behaviour,
+            settings.soft_ahead,
+            settings.by_count,
+            n_actions,
+            dynamics.name,
+            dynamics.n_outcomes,
         )

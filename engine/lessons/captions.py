@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from engine.core.reading import Text
 from engine.errors import InputError, hint
-from engine.explain.rounding import is_short
-from engine.files.reading import Text
+from engine.formula.rounding import is_short
+from engine.i18n import count, in_language, number, tr
 from engine.lessons.file import find_pair
-from engine.snapshot import Snapshot
-from engine.words import count, in_language, number, tr
+from engine.process.snapshot import Snapshot
 
 _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")  # a doubled brace stands for itself
 _OF_UPDATE = ("old", "reward", "ahead", "target", "td_error", "new", "episode_steps", "episode_return")
@@ -41,7 +41,9 @@ def _number(name: str, snapshot: Snapshot) -> float:
     """What a caption's field stands for: `{Q(s1,east)}`, `{V(s1)}`, or a name such as `{target}`."""
     if match := re.fullmatch(r"\s*(?:Q\((.+),(.+)\)|V\((.+)\))\s*", name, re.IGNORECASE):
         return value_in(snapshot, *find_pair(snapshot.world, list(filter(None, match.groups()))))
-    settings, update, key = snapshot.settings, snapshot.update, name.strip().lower().replace("-", "_")
+    settings = snapshot.settings
+    update = snapshot.update
+    key = name.strip().lower().replace("-", "_")
     known: dict[str, Any] = {"steps": snapshot.steps, "episodes": snapshot.episodes, "unchanged": snapshot.stable_for}
     known |= {field: getattr(settings, field) for field in ("alpha", "gamma", "epsilon", "temperature")}
     known |= {field: getattr(update, field, None) for field in _OF_UPDATE}

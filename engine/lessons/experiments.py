@@ -8,20 +8,20 @@ from pydantic import Field
 
 from engine.compare.plan import COMPARABLE, Plan, check_axis, with_an_end
 from engine.compare.results import MEASURES
+from engine.core.mdp import World
+from engine.core.reading import Shape, Text, read_shape
 from engine.errors import InputError, located, one_of
-from engine.files.reading import Shape, Text, read_shape
+from engine.i18n import in_language, tr
 from engine.lessons.file import read_lesson_table, world_beside
-from engine.mdp import World
 from engine.settings import Settings, checked
-from engine.words import in_language, tr
 
-MOST_ON_SCREEN = 6  # set-ups; more lines could not be told apart
+MAX_ON_SCREEN = 6  # set-ups; more lines could not be told apart
 BOARD_VIEWS = ("q", "v", "policy", "visits")
 Changes = dict[str, Any]
 
 
 class CompareTable(Shape):
-    setups: Annotated[list[Changes], Field(min_length=2, max_length=MOST_ON_SCREEN)]
+    setups: Annotated[list[Changes], Field(min_length=2, max_length=MAX_ON_SCREEN)]
     seeds: int = 100
     episodes: int = 500
     measure: str = "return"

@@ -5,19 +5,19 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from engine.core.mdp import World
+from engine.core.reading import Shape, Text, Value, read_text, read_toml
 from engine.errors import InputError, hint, located, one_of
 from engine.explain.cycle import Stage
-from engine.files.reading import Shape, Text, Value, read_text, read_toml
-from engine.mdp import World
+from engine.i18n import tr
 from engine.planning.bellman import FORMS
-from engine.words import tr
 from engine.worlds import GYM, built_in_worlds, load_world
 from resources import ROOT
 
-MOST_STEPS = 50_000_000  # in one step of a lesson
+MAX_STEPS = 50_000_000  # in one step of a lesson
 VIEWS = ("q", "v", "policy", "visits", "truth", "error")
 STAGES = {stage.name.lower().replace("_", "-"): stage for stage in Stage}
-Count = Annotated[int, Field(ge=1, le=MOST_STEPS)]
+Count = Annotated[int, Field(ge=1, le=MAX_STEPS)]
 Pair = Annotated[list[str], Field(min_length=1, max_length=2)]  # a state, and one of its actions
 
 

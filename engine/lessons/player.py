@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 
 from engine import commands
 from engine.commands import Command
+from engine.core.mdp import World
+from engine.core.reading import read_shape
+from engine.core.records import Update
+from engine.core.work import Work, finish
 from engine.errors import InputError, located
 from engine.explain.cycle import Stage
-from engine.files.reading import read_shape
+from engine.i18n import count, in_language, tr
 from engine.lessons.captions import filled, numbers_for, value_in
 from engine.lessons.file import (
-    MOST_STEPS,
+    MAX_STEPS,
     STAGES,
     LessonFile,
     LessonStep,
@@ -21,17 +25,13 @@ from engine.lessons.file import (
     with_known_words,
     world_beside,
 )
-from engine.mdp import World
-from engine.records import Update
+from engine.process.snapshot import Snapshot
 from engine.settings import checked
-from engine.snapshot import Snapshot
-from engine.words import count, in_language, tr
-from engine.work import Work, finish
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
 
-MOST_LISTED = 40  # updates that one step of a lesson lists, and rows that it adds to the table
+MAX_LISTED = 40  # updates that one step of a lesson lists, and rows that it adds to the table
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,10 @@ def load_lesson(source: str | Path) -> Lesson:
 
 class _Player:
     def __init__(self, lesson: Lesson, simulation: "Simulation") -> None:
-        self.lesson, self.simulation, self.world, self.columns = lesson, simulation, lesson.world, lesson.columns
+        self.lesson = lesson
+        self.simulation = simulation
+        self.world = lesson.world
+        self.columns = lesson.columns
         self.rows: dict[int, tuple[float, ...]] = {}
 
     def play(self, step: LessonStep) -> Iterator[None]:
@@ -149,15 +152,16 @@ class _Player:
 
     def _advance(self, step: LessonStep, updates: list[Update]) -> Iterator[None]:
         """Find where the step ends; then go over its beginning again slowly, for the updates and the table."""
-        simulation, first = self.simulation, self.simulation.process.steps
+        simulation = self.simulation
+        first = self.simulation.process.steps
         yield from (
-            None for _ in simulation.work(commands.Advance(step.steps or MOST_STEPS, step.episodes, step.until_stable))
+            None for _ in simulation.work(commands.Advance(step.steps or MAX_STEPS, step.episodes, step.until_stable))
         )
         last = simulation.process.steps
-        if last - first == MOST_STEPS and not step.steps:
-            raise InputError(tr("It has not ended after {steps} steps.", steps=count(MOST_STEPS)))
+        if last - first == MAX_STEPS and not step.steps:
+            raise InputError(tr("It has not ended after {steps} steps.", steps=count(MAX_STEPS)))
         simulation.do(commands.Seek(first))
-        for _ in range(min(last - first, MOST_LISTED)):
+        for _ in range(min(last - first, MAX_LISTED)):
             snapshot = simulation.apply(commands.Advance(steps=1))
             updates += [snapshot.update] if snapshot.update else []
             self._note_row(snapshot)

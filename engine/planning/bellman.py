@@ -12,19 +12,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.chances import as_flags, evenly, exploring, mean_under, softmax
+from engine.core.mdp import Floats, World
+from engine.core.policy_arrays import as_flags, evenly, exploring, mean_under, softmax
 from engine.errors import InputError
-from engine.mdp import Floats, World
-from engine.planning.solution import Solution
-from engine.snapshot import Snapshot, rows_of
-from engine.words import phrase, tr
+from engine.i18n import N_, tr
+from engine.process.snapshot import Snapshot, rows_of
+from engine.solver.solution import Solution
 
-V_FROM_Q, V_FROM_V, Q_FROM_V, Q_FROM_Q = "v-from-q", "v-from-v", "q-from-v", "q-from-q"
+V_FROM_Q = "v-from-q"
+V_FROM_V = "v-from-v"
+Q_FROM_V = "q-from-v"
+Q_FROM_Q = "q-from-q"
 FORMS = {
-    V_FROM_Q: phrase("V from Q"),
-    V_FROM_V: phrase("V from V′"),
-    Q_FROM_V: phrase("Q from V′"),
-    Q_FROM_Q: phrase("Q from Q′"),
+    V_FROM_Q: N_("V from Q"),
+    V_FROM_V: N_("V from V′"),
+    Q_FROM_V: N_("Q from V′"),
+    Q_FROM_Q: N_("Q from Q′"),
 }
 
 
@@ -113,7 +116,8 @@ def forms_for(values: Values, of_action: bool) -> tuple[str, ...]:
 
 
 def equation(form: str, world: World, gamma: float, values: Values, state: int, action: int | None = None) -> Equation:
-    of_action, tree = form in (Q_FROM_V, Q_FROM_Q), _Tree(world, gamma, values)
+    of_action = form in (Q_FROM_V, Q_FROM_Q)
+    tree = _Tree(world, gamma, values)
     if form not in forms_for(values, of_action):
         raise InputError(tr("This rule learns no Q, so only V from V′ applies."))
     if not 0 <= state < world.size or (of_action and action not in world.actions_of(state).values()):
@@ -140,8 +144,9 @@ class _Tree(NamedTuple):
         return tuple(terms)
 
     def outcomes(self, state: int, action: int, deeper: bool) -> tuple[OutcomeTerm, ...]:
-        world, terms = self.world, []
-        for probability, next_state, reward in world.outcomes.of(state * world.width + action):
+        world = self.world
+        terms = []
+        for probability, next_state, reward in world.outcomes.of(state * world.n_actions + action):
             terminal = next_state == world.end or bool(world.terminal[next_state])
             actions = self.actions(next_state, False) if deeper else ()
             value = _total(actions) if deeper or terminal else float(self.values.v[next_state])
@@ -156,10 +161,11 @@ def _total(terms: tuple[ActionTerm, ...] | tuple[OutcomeTerm, ...]) -> float:
 def chances_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
     """π(a|s) for a snapshot's rows: its `behaviour` with the exploring, the `greedy` policy, or its `target`,
     which is the policy whose values its rule learns."""
-    settings, available = snapshot.settings, rows_of(snapshot.states, snapshot.world.available, False)
+    settings = snapshot.settings
+    available = rows_of(snapshot.states, snapshot.world.available, False)
     if kind == "target" and settings.soft_ahead:
         return softmax(snapshot.q, settings.temperature)
-    greedy = evenly(as_flags(snapshot.best, snapshot.world.width) & available)
+    greedy = evenly(as_flags(snapshot.best, snapshot.world.n_actions) & available)
     if kind == "greedy" or (kind == "target" and settings.rule.off_policy):
         return greedy
     if settings.acts_by == "softmax" and not settings.rule.plans:

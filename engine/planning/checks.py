@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.planning.improvement import first_table
-from engine.planning.progress import MOST_POINTS, PLAN
-from engine.process import Checkpoint, need
-from engine.records import FOREVER, UNIFORM
+from engine.core.records import FOREVER, UNIFORM
+from engine.process.base import Checkpoint, need
+from engine.process.planning_progress import MAX_POINTS, PLAN
+from engine.solver.improvement import first_table
 
 _LARGEST = 1e100  # far past what any run reaches, and far short of overflow
 
@@ -15,8 +15,10 @@ def checked_planner(checkpoint: Checkpoint) -> Checkpoint:
     need("algorithm", checkpoint.settings.rule.plans)
     _check_layout(checkpoint)
     _check_plan(checkpoint)
-    world, arrays = checkpoint.world, checkpoint.arrays
-    available, first = world.available.ravel(), first_table(world).choice
+    world = checkpoint.world
+    arrays = checkpoint.arrays
+    available = world.available.ravel()
+    first = first_table(world).choice
     need("q", (np.abs(arrays["q"][available]) < _LARGEST).all() and np.isnan(arrays["q"][~available]).all())
     for name in ("newest", "swept"):
         need(name, (np.abs(arrays[name]) < _LARGEST).all())
@@ -25,18 +27,31 @@ def checked_planner(checkpoint: Checkpoint) -> Checkpoint:
     need("curve", not ((arrays["curve"] < 0) | (arrays["curve"] > _LARGEST)).any())
     for name in ("choice", "proposal"):
         choice = arrays[name]
-        real = (choice >= 0) & (choice < world.width) & world.available[np.arange(world.size), choice % world.width]
+        real = (
+            (choice >= 0)
+            & (choice < world.n_actions)
+            & world.available[np.arange(world.size), choice % world.n_actions]
+        )
         need(name, (real | (choice == UNIFORM) | (choice == first)).all())
     return checkpoint
 
 
 def _check_layout(checkpoint: Checkpoint) -> None:
-    states, entries = checkpoint.world.size, checkpoint.world.slots.size
+    states = checkpoint.world.size
+    entries = checkpoint.world.slots.size
     layout = {
-        "plan": (PLAN, 1), "q": ("f8", entries), "visits": ("?", entries), "choice": ("i4", states),
-        "proposal": ("i4", states), "switched": ("?", states), "endless": ("?", states),
-        "newest": ("f8", states + 1), "swept": ("f8", states + 1), "read": ("f8", None), "curve": ("f8", MOST_POINTS),
-    }  # fmt: skip
+        "plan": (PLAN, 1),
+        "q": ("f8", entries),
+        "visits": ("?", entries),
+        "choice": ("i4", states),
+        "proposal": ("i4", states),
+        "switched": ("?", states),
+        "endless": ("?", states),
+        "newest": ("f8", states + 1),
+        "swept": ("f8", states + 1),
+        "read": ("f8", None),
+        "curve": ("f8", MAX_POINTS),
+    }
     for name in checkpoint.arrays:
         need(name[:40], name in layout)
     for name, (kind, size) in layout.items():
@@ -45,19 +60,30 @@ def _check_layout(checkpoint: Checkpoint) -> None:
 
 
 def _check_plan(checkpoint: Checkpoint) -> None:
-    world, run = checkpoint.world, checkpoint.arrays["plan"][0]
+    world = checkpoint.world
+    run = checkpoint.arrays["plan"][0]
     sweep = np.count_nonzero(~world.terminal if run["improving"] else world.available)
     ranges = {
-        "steps": (max(0, checkpoint.step), min(FOREVER, checkpoint.step)), "sweeps": (0, checkpoint.step),
-        "stable_for": (0, run["sweeps"]), "round": (1, checkpoint.step + 1), "cursor": (0, sweep - 1),
-        "curve_shift": (0, 53), "entry": (-1, world.slots.size - 1), "judged": (-1, world.size - 1),
-        "improving": (0, checkpoint.settings.algorithm == "policy-iteration"), "was_improving": (0, 1),
-        "was_improved": (0, 1), "edited": (0, 1), "change": (0, _LARGEST), "gamma": (0, 1),
-        "old": (-_LARGEST, _LARGEST), "new": (-_LARGEST, _LARGEST),
-    }  # fmt: skip
+        "steps": (max(0, checkpoint.step), min(FOREVER, checkpoint.step)),
+        "sweeps": (0, checkpoint.step),
+        "stable_for": (0, run["sweeps"]),
+        "round": (1, checkpoint.step + 1),
+        "cursor": (0, sweep - 1),
+        "curve_shift": (0, 53),
+        "entry": (-1, world.slots.size - 1),
+        "judged": (-1, world.size - 1),
+        "improving": (0, checkpoint.settings.algorithm == "policy-iteration"),
+        "was_improving": (0, 1),
+        "was_improved": (0, 1),
+        "edited": (0, 1),
+        "change": (0, _LARGEST),
+        "gamma": (0, 1),
+        "old": (-_LARGEST, _LARGEST),
+        "new": (-_LARGEST, _LARGEST),
+    }
     for name, (low, high) in ranges.items():
         need(name, low <= run[name] <= high)
-    need("curve_shift", int(run["sweeps"]) <= MOST_POINTS << int(run["curve_shift"]))
+    need("curve_shift", int(run["sweeps"]) <= MAX_POINTS << int(run["curve_shift"]))
     if (entry := int(run["entry"])) >= 0:
         first = world.outcomes.first
         need("read", 0 < len(checkpoint.arrays["read"]) == first[entry + 1] - first[entry])

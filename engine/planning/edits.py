@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from engine.commands import ChangeWorld, Configure, Edit, Improve, SetPolicy, SetValue
+from engine.core.matching import carry_choices, matching
 from engine.errors import InputError
-from engine.matching import carry_choices, matching
-from engine.planning.improvement import improved
-from engine.planning.model import Model
+from engine.i18n import tr
 from engine.settings import Settings, check_value
-from engine.words import tr
+from engine.solver.improvement import improved
+from engine.solver.model import Model
 
 if TYPE_CHECKING:
     from engine.planning.planner import Planner
@@ -31,7 +31,8 @@ def apply(edit: Edit, planner: "Planner") -> None:
             _unsettle(planner, [state])
         case Improve():
             choice = improved(planner.model, planner.settings.gamma, planner.epsilon, planner.table, planner.q_rows)
-            planner.switched[:], planner.choice[:] = choice != planner.choice, choice
+            planner.switched[:] = choice != planner.choice
+            planner.choice[:] = choice
             if planner.switched.any():
                 _unsettle(planner, planner.switched)
         case ChangeWorld(world):
@@ -43,7 +44,8 @@ def apply(edit: Edit, planner: "Planner") -> None:
 def _configure(planner: "Planner", settings: Settings) -> None:
     if not settings.rule.plans:
         raise InputError(tr("A learner cannot take over a planner's run."))
-    before, planner.settings = planner.settings, settings
+    before = planner.settings
+    planner.settings = settings
     if settings.algorithm != before.algorithm:
         _unsettle(planner, slice(None))
     elif settings.gamma != before.gamma:
@@ -52,14 +54,22 @@ def _configure(planner: "Planner", settings: Settings) -> None:
 
 def _change_world(planner: "Planner", model: Model) -> None:
     """Keep the Q and the policy of the states that remain, and begin the sweep again."""
-    old, new, q, visits, choice = planner.world, model.world, planner.q, planner.visits, planner.choice
+    old = planner.world
+    new = model.world
+    q = planner.q
+    visits = planner.visits
+    choice = planner.choice
     entries = matching(old, new)[1][: len(q)]
     planner.move_in(model, planner.settings)
     kept = entries >= 0
-    planner.q[entries[kept]], planner.visits[entries[kept]] = q[kept], visits[kept]
+    planner.q[entries[kept]] = q[kept]
+    planner.visits[entries[kept]] = visits[kept]
     carry_choices(entries, old, choice, new, planner.choice)
     run = planner.run
-    run["cursor"], run["change"], run["entry"], run["judged"] = 0, 0.0, -1, -1
+    run["cursor"] = 0
+    run["change"] = 0.0
+    run["entry"] = -1
+    run["judged"] = -1
     _unsettle(planner, slice(None))
 
 

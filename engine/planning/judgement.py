@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.chances import as_flags, top
-from engine.mdp import Bools, Floats, World
-from engine.planning.solution import Solution
+from engine.core.mdp import Bools, Floats, World
+from engine.core.policy_arrays import as_flags, max_q
+from engine.i18n import count, listing, tr
 from engine.planning.truth import Truth
-from engine.snapshot import Snapshot, rows_of
-from engine.words import count, listing, tr
+from engine.process.snapshot import Snapshot, rows_of
+from engine.solver.solution import Solution
 
 _STABLE_EPISODES = 3  # fewer are common by luck, early in a run
 _STABLE_GAMES = 50  # of Cat & Mouse, where one game meets few of the states
@@ -28,7 +28,7 @@ class Judgement:
     @property
     def errors(self) -> Floats:
         """Each row's largest gap, without its sign."""
-        return top(np.abs(self.gaps))
+        return max_q(np.abs(self.gaps))
 
     @property
     def largest(self) -> float:
@@ -36,13 +36,17 @@ class Judgement:
 
 
 def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
-    world, states, target = snapshot.world, snapshot.states, truth.target
+    world = snapshot.world
+    states = snapshot.states
+    target = truth.target
     available = rows_of(states, world.available, False)
     if snapshot.settings.rule.predicts:
         gaps = np.where(available.any(axis=1), snapshot.values - rows_of(states, target.values, 0), np.nan)[:, None]
     else:
         gaps = snapshot.q - rows_of(states, target.q, np.nan)
-    taken = as_flags(snapshot.best, world.width) if snapshot.table is None else snapshot.table.chances(available) > 0
+    taken = (
+        as_flags(snapshot.best, world.n_actions) if snapshot.table is None else snapshot.table.chances(available) > 0
+    )
     taken = taken & available
 
     def beaten(solution: Solution | None) -> Bools:
@@ -90,10 +94,11 @@ def _in_use(snapshot: Snapshot, taken: Bools) -> Bools:
 
 def reachable(world: World, taken: Bools) -> Bools:
     """The states to which these actions may lead from a start."""
-    from engine.planning.kernels import reach
+    from engine.solver.kernels import reach
 
     outcomes = world.outcomes
-    reached, queue = np.zeros(len(taken) + 1, bool), np.empty(len(taken) + 1, np.int64)
+    reached = np.zeros(len(taken) + 1, bool)
+    queue = np.empty(len(taken) + 1, np.int64)
     reached[outcomes.starts] = reached[-1] = True
     queue[: len(outcomes.starts)] = outcomes.starts
     reach(outcomes.first, outcomes.next_state, np.ascontiguousarray(taken), reached, queue, len(outcomes.starts))

@@ -8,20 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from engine.chances import exploring, mean_under, top
 from engine.commands import Edit
+from engine.core.mdp import Floats, Ints, World
+from engine.core.policy_arrays import exploring, max_q, mean_under
+from engine.core.records import FOREVER, Table
+from engine.core.work import Work
 from engine.errors import InputError
-from engine.mdp import Floats, Ints, World
-from engine.planning import edits, kernels, loops, reports
-from engine.planning.exact import optimal_values
-from engine.planning.improvement import first_table, improved, repaired
-from engine.planning.model import Model
-from engine.planning.progress import EVALUATE, IMPROVE, MOST_POINTS, PLAN
-from engine.process import Checkpoint, Goal, Process
-from engine.records import FOREVER, Table
+from engine.planning import edits, reports
+from engine.process.base import Checkpoint, Goal, Process
+from engine.process.planning_progress import EVALUATE, IMPROVE, MAX_POINTS, PLAN
+from engine.process.snapshot import Snapshot
 from engine.settings import Settings
-from engine.snapshot import Snapshot
-from engine.work import Work
+from engine.solver import kernels, undiscounted
+from engine.solver.exact import optimal_values
+from engine.solver.improvement import first_table, improved, repaired
+from engine.solver.model import Model
 
 SETTLED = 1e-9  # the error that a settled sweep may leave; at γ = 1, a hundred times its change
 _SAVED = ("q", "visits", "choice", "proposal", "switched", "endless", "newest", "swept", "read", "curve")
@@ -31,23 +32,31 @@ class Planner(Process):
     """With `epsilon`, the policy that is evaluated or sought explores so often."""
 
     def __init__(self, world: World, settings: Settings, epsilon: float = 0.0) -> None:
-        self.epsilon, self.model = epsilon, Model(world)
+        self.epsilon = epsilon
+        self.model = Model(world)
         self.plan = np.zeros(1, PLAN)
         self.run = self.plan[0]
         self.restart(world, settings)
 
     def restart(self, world: World, settings: Settings) -> None:
         self.move_in(self.model if world is self.model.world else Model(world), settings)
-        self.plan[:], self.curve = np.zeros(1, PLAN), np.full(MOST_POINTS, np.nan)
-        self.run["round"], self.run["entry"], self.run["judged"] = 1, -1, -1
+        self.plan[:] = np.zeros(1, PLAN)
+        self.curve = np.full(MAX_POINTS, np.nan)
+        self.run["round"] = 1
+        self.run["entry"] = -1
+        self.run["judged"] = -1
         self.take_policy()
 
     def move_in(self, model: Model, settings: Settings) -> None:
         """Take a world's starting Q and policy."""
-        self.model, self.world, self.settings, world = model, model.world, settings, model.world
+        self.model = model
+        self.world = model.world
+        self.settings = settings
+        world = model.world
         self.entries = np.flatnonzero(world.available).astype(np.uint64)
         self.acting = np.flatnonzero(~world.terminal)
-        self.q, self.visits = world.starting_q(settings.initial_q).ravel(), np.zeros(world.slots.size, bool)
+        self.q = world.starting_q(settings.initial_q).ravel()
+        self.visits = np.zeros(world.slots.size, bool)
         self.choice, self.mixtures = first_table(world)
         self.proposal = self.choice.copy()  # what the pass of improvement under way is writing
         self.switched, self.endless = np.zeros((2, world.size), bool)
@@ -87,23 +96,27 @@ class Planner(Process):
 
     def values(self, rows: Any = slice(None)) -> Floats:
         chances, greed = self.weights
-        return mean_under(chances[rows], self.q_rows[rows]) + greed * top(self.q_rows[rows])
+        return mean_under(chances[rows], self.q_rows[rows]) + greed * max_q(self.q_rows[rows])
 
     def take_policy(self, rows: Any = slice(None)) -> None:
         """Start evaluating the table as it now is; the values of these states are read afresh from Q."""
         self._forget()
-        run, model = self.run, self.model
+        run = self.run
+        model = self.model
         if run["improving"]:
-            run["improving"], run["cursor"] = False, 0
+            run["improving"] = False
+            run["cursor"] = 0
         self.newest[:-1][rows] = self.swept[:-1][rows] = self.values(rows)
         self.endless[:] = False
         if self.settings.gamma == 1 and not self.greedy:
             taken = self.weights[0] > 0
-            self.endless = loops.trapped_states(model, taken)
-            quiet = loops.quiet_states(model, taken)  # a free loop would hand any old value round for ever
+            self.endless = undiscounted.trapped_states(model, taken)
+            quiet = undiscounted.quiet_states(model, taken)  # a free loop would hand any old value round for ever
             self.newest[quiet] = self.swept[quiet] = 0.0
             if self.iterates and self.endless.any():
-                run["improving"], run["cursor"], run["change"] = True, 0, 0.0
+                run["improving"] = True
+                run["cursor"] = 0
+                run["change"] = 0.0
 
     def _forget(self) -> None:
         for name in ("weights", "_finiteness"):
@@ -113,7 +126,8 @@ class Planner(Process):
         while not self.reached(goal):
             if goal.stable < FOREVER and self.settings.gamma == 1:
                 self._look_for_divergence()
-            run, low = self.run, int(self.run["cursor"])
+            run = self.run
+            low = int(self.run["cursor"])
             size = len(self.acting if run["improving"] else self.entries)
             high = min(size, low + goal.steps - self.steps)
             (self._improve if run["improving"] else self._back_up)(low, high)
@@ -129,7 +143,7 @@ class Planner(Process):
     def _look_for_divergence(self) -> None:
         """Sweeps that diverge never settle, so the exact solver works beside them, a chunk to each, to say so."""
         if not (self.greedy or self.iterates):
-            return loops.refuse(self.model, self.endless, loops.POLICY_NEVER_ENDS)
+            return undiscounted.refuse(self.model, self.endless, undiscounted.POLICY_NEVER_ENDS)
         try:
             return next(self._finiteness, None)
         except InputError:
@@ -137,41 +151,56 @@ class Planner(Process):
             raise
 
     def _back_up(self, low: int, high: int) -> None:
-        run, outcomes, (chances, greed) = self.run, self.world.outcomes, self.weights
-        source, last = self.newest if self.settings.in_place else self.swept, int(self.entries[high - 1])
+        run = self.run
+        outcomes = self.world.outcomes
+        (chances, greed) = self.weights
+        source = self.newest if self.settings.in_place else self.swept
+        last = int(self.entries[high - 1])
 
         def back_up(entries: Ints) -> float:
-            arrays, gamma = self.model.arrays, float(self.settings.gamma)
+            arrays = self.model.arrays
+            gamma = float(self.settings.gamma)
             return kernels.back_up(arrays, gamma, entries, source, self.q, self.newest, chances.ravel(), greed)
 
         change = back_up(self.entries[low : high - 1])
-        run["entry"], run["old"], run["gamma"], run["judged"] = last, self.q[last], self.settings.gamma, -1
+        run["entry"] = last
+        run["old"] = self.q[last]
+        run["gamma"] = self.settings.gamma
+        run["judged"] = -1
         self.read = source[outcomes.next_state[outcomes.first[last] : outcomes.first[last + 1]]]
         run["change"] = max(run["change"], change, back_up(self.entries[high - 1 : high]))
         run["new"] = self.q[last]
         self.visits[self.entries[low:high]] = True
 
     def _improve(self, low: int, high: int) -> None:
-        model, run, states = self.model, self.run, self.acting[low:high]
+        model = self.model
+        run = self.run
+        states = self.acting[low:high]
         if low == 0:
             if not self.endless.any():
                 self.proposal[:] = improved(model, self.settings.gamma, self.epsilon, self.table, self.q_rows)
             else:
-                loops.refuse(model, self.endless & bool(run["was_improved"]), loops.ENDLESS_GAIN)
+                undiscounted.refuse(model, self.endless & bool(run["was_improved"]), undiscounted.ENDLESS_GAIN)
                 self.proposal[:] = repaired(model, self.epsilon, self.table, self.endless)
             self.switched[:] = False
         self.switched[states] = self.choice[states] != self.proposal[states]
         self.choice[states] = self.proposal[states]
-        run["entry"], run["judged"], self.read = -1, states[-1], np.empty(0)
+        run["entry"] = -1
+        run["judged"] = states[-1]
+        self.read = np.empty(0)
         self.__dict__.pop("weights", None)
 
     def _end_sweep(self) -> None:
-        run, gamma = self.run, self.settings.gamma
-        change, run["change"], run["cursor"] = float(run["change"]), 0.0, 0
+        run = self.run
+        gamma = self.settings.gamma
+        change = float(run["change"])
+        run["change"] = 0.0
+        run["cursor"] = 0
         self._plot(np.nan if run["improving"] else change)
         run["sweeps"] += 1
         if run["improving"]:
-            stable, run["was_improved"] = not self.switched.any(), not self.endless.any()
+            stable = not self.switched.any()
+            run["was_improved"] = not self.endless.any()
             run["improving"] = False
             if not stable:
                 self.take_policy()
@@ -182,10 +211,12 @@ class Planner(Process):
             stable = stable and not run["edited"]  # the backups before an edit did not see it
             if self.iterates:
                 run["improving"], stable = stable, stable and run["stable_for"] > 0
-        run["stable_for"], run["edited"] = (run["stable_for"] + 1) * stable, False
+        run["stable_for"] = (run["stable_for"] + 1) * stable
+        run["edited"] = False
 
     def _plot(self, change: float) -> None:
-        run, curve = self.run, self.curve
+        run = self.run
+        curve = self.curve
         if run["sweeps"] >> run["curve_shift"] == len(curve):
             curve[:] = np.append(np.fmax(curve[::2], curve[1::2]), np.full(len(curve) // 2, np.nan))
             run["curve_shift"] += 1
@@ -208,7 +239,8 @@ class Planner(Process):
     def load(self, checkpoint: Checkpoint) -> None:
         if checkpoint.world is not self.world:
             self.move_in(Model(checkpoint.world), checkpoint.settings)
-        self.settings, self.plan[:] = checkpoint.settings, checkpoint.arrays["plan"]
+        self.settings = checkpoint.settings
+        self.plan[:] = checkpoint.arrays["plan"]
         for name in _SAVED:
             setattr(self, name, checkpoint.arrays[name].copy())
         self._forget()

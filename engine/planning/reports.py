@@ -4,30 +4,33 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.chances import as_bits, ties, top
-from engine.mdp import Ints
-from engine.planning import loops
-from engine.planning.improvement import TIE, near_best
-from engine.planning.progress import EVALUATE, IMPROVE, Backup, Planning, Read
-from engine.records import UNIFORM, Table
-from engine.snapshot import Snapshot, rows_of
+from engine.core.mdp import Ints
+from engine.core.policy_arrays import as_bits, max_q, ties
+from engine.core.records import UNIFORM, Table
+from engine.process.planning_progress import EVALUATE, IMPROVE, Backup, Planning, Read
+from engine.process.snapshot import Snapshot, rows_of
+from engine.solver import undiscounted
+from engine.solver.improvement import TIE, near_best
 
 if TYPE_CHECKING:
     from engine.planning.planner import Planner
 
 
 def last_backup(planner: "Planner") -> Backup | None:
-    run, outcomes, entry = planner.run, planner.world.outcomes, int(planner.run["entry"])
+    run = planner.run
+    outcomes = planner.world.outcomes
+    entry = int(planner.run["entry"])
     if entry < 0:
         return None
     read = dict(zip(outcomes.next_state[outcomes.first[entry] :][: len(planner.read)], planner.read, strict=True))
     terms = tuple(Read(*outcome, float(read[outcome.next_state])) for outcome in outcomes.of(entry))
     old, new, gamma = (float(run[name]) for name in ("old", "new", "gamma"))
-    return Backup(entry, *divmod(entry, planner.world.width), old, new, gamma, terms)
+    return Backup(entry, *divmod(entry, planner.world.n_actions), old, new, gamma, terms)
 
 
 def progress(planner: "Planner") -> Planning:
-    run, phases = planner.run, (EVALUATE, IMPROVE) if planner.iterates else (None, None)
+    run = planner.run
+    phases = (EVALUATE, IMPROVE) if planner.iterates else (None, None)
     bucket = 1 << int(run["curve_shift"])
     changes = planner.curve[: -(-planner.episodes // bucket)].copy()
     return Planning(
@@ -48,19 +51,21 @@ def progress(planner: "Planner") -> Planning:
 
 
 def snapshot(planner: "Planner", states: Ints | None) -> Snapshot:
-    world, run = planner.world, planner.run
+    world = planner.world
+    run = planner.run
 
     def rows(array: Any, at_end: float) -> Any:
         return array.copy() if states is None else rows_of(states, array, at_end)
 
     q = rows(planner.q_rows, np.nan)
-    best = near_best(q) if run["stable_for"] else ties(q, 1e-13 * np.abs(top(q)))
+    best = near_best(q) if run["stable_for"] else ties(q, 1e-13 * np.abs(max_q(q)))
     if run["stable_for"] and planner.settings.gamma == 1 and states is None and (planner.greedy or planner.iterates):
-        best = loops.arriving(planner.model, best, np.abs(top(q)) <= TIE)
+        best = undiscounted.arriving(planner.model, best, np.abs(max_q(q)) <= TIE)
     if run["improving"]:
-        state, action = int(planner.acting[run["cursor"]]), None
+        state = int(planner.acting[run["cursor"]])
+        action = None
     else:
-        state, action = divmod(int(planner.entries[run["cursor"]]), world.width)
+        state, action = divmod(int(planner.entries[run["cursor"]]), world.n_actions)
     return Snapshot(
         world=world,
         settings=planner.settings,

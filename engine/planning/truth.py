@@ -5,22 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.chances import exploring, softmax
+from engine.core.mdp import World
+from engine.core.policy_arrays import exploring, softmax
+from engine.core.records import Table
+from engine.core.work import Work
 from engine.errors import InputError
-from engine.mdp import World
-from engine.planning.solution import Solution
-from engine.records import Table
+from engine.i18n import N_, number, tr
 from engine.settings import Settings
-from engine.words import number, phrase, tr
-from engine.work import Work
+from engine.solver.solution import Solution
 
-OPTIMUM, EPSILON_GREEDY, TABLE, SOFTMAX = "optimum", "epsilon-greedy", "table", "softmax"
+OPTIMUM = "optimum"
+EPSILON_GREEDY = "epsilon-greedy"
+TABLE = "table"
+SOFTMAX = "softmax"
 _SOFTMAX_ROUNDS = 200
 _NAMES = {
-    OPTIMUM: phrase("the optimal values, Q*"),
-    EPSILON_GREEDY: phrase("the values of the best ε-greedy policy, with ε = {epsilon}"),
-    TABLE: phrase("the values of the policy table"),
-    SOFTMAX: phrase("values that agree with their own softmax policy, at temperature {temperature}"),
+    OPTIMUM: N_("the optimal values, Q*"),
+    EPSILON_GREEDY: N_("the values of the best ε-greedy policy, with ε = {epsilon}"),
+    TABLE: N_("the values of the policy table"),
+    SOFTMAX: N_("values that agree with their own softmax policy, at temperature {temperature}"),
 }
 
 
@@ -37,18 +40,19 @@ class Aim(NamedTuple):
     @property
     def name(self) -> str:
         explores = self.kind == TABLE and self.epsilon
-        text = phrase("the values of the policy table, with ε = {epsilon}") if explores else _NAMES[self.kind]
+        text = N_("the values of the policy table, with ε = {epsilon}") if explores else _NAMES[self.kind]
         return tr(text, epsilon=number(self.epsilon, 3), temperature=number(self.temperature, 3))
 
 
 def aim_of(world: World, settings: Settings, table: Table | None = None) -> Aim:
     """`table` must have a row for every state; without one, the world's initial policy stands in."""
-    rule, gamma = settings.rule, settings.gamma
+    rule = settings.rule
+    gamma = settings.gamma
     on_policy = not (rule.plans or rule.off_policy)
     # A decaying ε would ask for a new truth in every episode; two figures of it are enough to follow.
     epsilon = settings.epsilon if settings.epsilon_decay == 1 else round(float(f"{settings.epsilon:.2g}"), 4)
     if settings.algorithm == "policy-evaluation" or (on_policy and settings.acts_by == "table"):
-        choice, mixtures = table or Table.of(world.initial_policy, world.size, world.width)
+        choice, mixtures = table or Table.of(world.initial_policy, world.size, world.n_actions)
         if len(choice) < world.size:
             raise InputError(tr("The policy table is needed for all the states."))
         key = choice[: world.size].astype(np.int32).tobytes(), mixtures.tobytes()
@@ -73,9 +77,10 @@ class Truth:
 
 def find_truth(aim: Aim, earlier: Truth | None = None) -> Work[Truth]:
     """Raises InputError where there is none. An earlier truth lends its optimum, if that still holds."""
-    from engine.planning.exact import optimal_values, policy_values
+    from engine.solver.exact import optimal_values, policy_values
 
-    world, gamma = aim.world, aim.gamma
+    world = aim.world
+    gamma = aim.gamma
     optimum = earlier.optimum if earlier and (earlier.aim.world, earlier.aim.gamma) == (world, gamma) else None
     try:
         optimum = optimum or (yield from optimal_values(world, gamma))
@@ -83,7 +88,7 @@ def find_truth(aim: Aim, earlier: Truth | None = None) -> Work[Truth]:
         if aim.kind in (OPTIMUM, SOFTMAX):
             raise
     if aim.table:
-        table = Table(np.frombuffer(aim.table[0], np.int32), np.frombuffer(aim.table[1]).reshape(-1, world.width))
+        table = Table(np.frombuffer(aim.table[0], np.int32), np.frombuffer(aim.table[1]).reshape(-1, world.n_actions))
         chances = exploring(table.chances(world.available), world.available, aim.epsilon)
         return Truth(aim, (yield from policy_values(world, gamma, chances)), optimum)
     if aim.kind == EPSILON_GREEDY or optimum is None:
@@ -94,8 +99,8 @@ def find_truth(aim: Aim, earlier: Truth | None = None) -> Work[Truth]:
 
 def solved(world: World, settings: Settings, epsilon: float) -> Work[Solution]:
     """The exact values that a planner's method leads to from the world's initial policy, exploring so often."""
-    from engine.planning.exact import optimal_values, policy_values
-    from engine.planning.improvement import first_table
+    from engine.solver.exact import optimal_values, policy_values
+    from engine.solver.improvement import first_table
 
     if settings.algorithm != "policy-evaluation":
         return optimal_values(world, settings.gamma, epsilon)
@@ -105,9 +110,11 @@ def solved(world: World, settings: Settings, epsilon: float) -> Work[Solution]:
 
 def _softmax_values(aim: Aim, optimum: Solution) -> Work[Solution | None]:
     """A Q that is the value of its own softmax policy. There may be several; this is the one reached from Q*."""
-    from engine.planning.exact import policy_values
+    from engine.solver.exact import policy_values
 
-    q, step, before = optimum.q, 1.0, np.inf
+    q = optimum.q
+    step = 1.0
+    before = np.inf
     for _ in range(_SOFTMAX_ROUNDS):
         try:
             solution = yield from policy_values(aim.world, aim.gamma, softmax(q, aim.temperature))
@@ -116,7 +123,9 @@ def _softmax_values(aim: Aim, optimum: Solution) -> Work[Solution | None]:
         gap = np.nanmax(np.abs(solution.q - q))
         if gap <= 1e-8 + 1e-12 * np.nanmax(np.abs(q)):
             return solution
-        step, before = max(step / 2, 1 / 16) if gap > 0.9 * before else step, gap  # full steps can swing for ever
+        # full steps can swing for ever
+        step = max(step / 2, 1 / 16) if gap > 0.9 * before else step
+        before = gap
         q = q + step * (solution.q - q)
         yield
     return None

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from os import PathLike, fsencode
 from pathlib import Path
 
+from engine.core.mdp import World
+from engine.core.reading import read_shape, read_text, read_toml
 from engine.errors import InputError, hint, located
-from engine.files.reading import read_shape, read_text, read_toml
-from engine.mdp import World
-from engine.words import tr
-from engine.worlds.cat_and_mouse import ChaseFile
+from engine.i18n import tr
+from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
 from engine.worlds.graph import GraphFile
-from engine.worlds.grid import GridFile
+from engine.worlds.grid.world import GridFile
 from resources import ROOT
 
 # The key that marks each kind of file. Cat & Mouse has a map too, so it comes first.
-KINDS: dict[str, type[WorldFile]] = {"cat": ChaseFile, "map": GridFile, "transitions": GraphFile}
+KINDS: dict[str, type[WorldFile]] = {"cat": CatAndMouseFile, "map": GridFile, "transitions": GraphFile}
 GYM = "gym:"
 Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or a file
 

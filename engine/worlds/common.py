@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from engine.core.mdp import Floats, World
+from engine.core.reading import Chance, Shape, Text, Value
 from engine.errors import InputError, located
-from engine.files.reading import Chance, Shape, Text, Value
-from engine.mdp import Floats, World
+from engine.i18n import N_, number, tr
 from engine.settings import checked
-from engine.words import number, phrase, tr
 
 
 class Initial(Shape):
@@ -33,7 +33,10 @@ class WorldFile(Shape):
 
     def world(self, name: str, text: str) -> World:
         world = self.build()
-        world.name, world.text, world.titles, world.descriptions = name, text, self.title, self.description
+        world.name = name
+        world.text = text
+        world.titles = self.title
+        world.descriptions = self.description
         world.gamma, world.max_steps = self.gamma, self.max_steps or world.max_steps
         with located("[learning]"):
             world.learning = checked(self.learning)
@@ -49,7 +52,7 @@ def check_sum(chances: Iterable[float]) -> float:
     """Refuse chances that do not add up to 1. Returns their sum, which rounding may have left a hair away."""
     total = math.fsum(chances)
     if abs(total - 1) > 1e-6 + 1e-12:
-        message = phrase('The chances add up to {total}, not to 1. A fraction may be written as "1/3".')
+        message = N_('The chances add up to {total}, not to 1. A fraction may be written as "1/3".')
         raise InputError(tr(message, total=number(total, 8)))
     return total
 
@@ -59,7 +62,7 @@ def _entries(world: World, q: dict[str, dict[str, float]]) -> dict[int, float]:
     for name, row in q.items():
         state = world.find_state(name)
         for action, value in row.items():
-            entry = state * world.width + world.find_action(state, action)
+            entry = state * world.n_actions + world.find_action(state, action)
             if entry in entries:
                 raise InputError(f"{name}: " + tr("'{word}' is given twice.", word=action))
             entries[entry] = value
@@ -67,7 +70,7 @@ def _entries(world: World, q: dict[str, dict[str, float]]) -> dict[int, float]:
 
 
 def _chances(world: World, state: int, row: str | dict[str, float]) -> Floats:
-    chances = np.zeros(world.width)
+    chances = np.zeros(world.n_actions)
     for action, chance in ({row: 1.0} if isinstance(row, str) else row).items():
         chances[world.find_action(state, action)] += chance
     with located(world.states[state]):

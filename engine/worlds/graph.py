@@ -7,10 +7,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from engine.core.mdp import Ints, Outcomes, TableWorld, World, check_size
+from engine.core.reading import Chance, Shape, Value
 from engine.errors import InputError, hint, located
-from engine.files.reading import Chance, Shape, Value
-from engine.mdp import Ints, Outcomes, TableWorld, World, check_size
-from engine.words import tr
+from engine.i18n import tr
 from engine.worlds.common import WorldFile, check_sum
 
 
@@ -50,7 +50,8 @@ class GraphFile(WorldFile):
             with located("transitions, " + tr("item {number}", number=index)):
                 if not given.action.strip():
                     raise InputError(tr("The action has no name."))
-                state, next_state = find(given.from_), find(given.to)
+                state = find(given.from_)
+                next_state = find(given.to)
                 arcs.append(Arc(state, given.action, next_state, given.probability, given.reward, given.reward_sd))
         with located("start"):
             starts = {find(name) for name in ([self.start] if isinstance(self.start, str) else self.start)}
@@ -94,21 +95,32 @@ def tabulate(states: Sequence[str], arcs: Iterable[Arc], starts: dict[int, float
     by_state: dict[int, dict[str, list[Arc]]] = {}
     for arc in arcs:
         by_state.setdefault(arc.state, {}).setdefault(arc.action, []).append(arc)
-    width = max(map(len, by_state.values()))
-    check_size(len(states), width)
+    n_actions = max(map(len, by_state.values()))
+    check_size(len(states), n_actions)
     actions: dict[str, int] = {}
-    slots, counts = np.full((len(states), width), -1, np.int32), np.zeros((len(states), width), np.int64)
+    slots = np.full((len(states), n_actions), -1, np.int32)
+    counts = np.zeros((len(states), n_actions), np.int64)
     rows: list[tuple[float, int, float, float]] = []
     for state, by_action in sorted(by_state.items()):
         for slot, (action, group) in enumerate(by_action.items()):
             with located(f"{states[state]}, {action}"):
                 total = check_sum(arc.probability for arc in group)
             real = [arc for arc in group if arc.probability > 0]
-            slots[state, slot], counts[state, slot] = actions.setdefault(action, len(actions)), len(real)
+            slots[state, slot] = actions.setdefault(action, len(actions))
+            counts[state, slot] = len(real)
             rows += [(arc.probability / total, arc.next_state, arc.reward, arc.reward_sd) for arc in real]
     chance, next_state, reward, noise = np.array(rows).T.copy()
     weights = np.array(list(starts.values()), dtype=float)
-    return list(actions), slots, Outcomes(
-        np.concatenate([[0], np.cumsum(counts)]), chance, next_state.astype(np.int32), reward,
-        noise if noise.any() else None, np.array(list(starts)), weights / weights.sum(),
-    )  # fmt: skip
+    return (
+        list(actions),
+        slots,
+        Outcomes(
+            np.concatenate([[0], np.cumsum(counts)]),
+            chance,
+            next_state.astype(np.int32),
+            reward,
+            noise if noise.any() else None,
+            np.array(list(starts)),
+            weights / weights.sum(),
+        ),
+    )

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.mdp import TableWorld, World, check_size
 from engine.errors import InputError, hint
-from engine.mdp import TableWorld, World, check_size
+from engine.i18n import tr
 from engine.settings import LARGEST_VALUE
-from engine.words import tr
-from engine.worlds.board import FLOOR, START
 from engine.worlds.graph import Arc, tabulate
-from engine.worlds.grid import Cell, GridFile, GridWorld, Slip
+from engine.worlds.grid.world import Cell, GridFile, GridWorld, Slip
+from engine.worlds.maps import FLOOR, START
 
 Row = tuple[int, int, float, int, float, bool]  # state, action, probability, next state, reward, terminated
 
@@ -38,12 +38,18 @@ def gym_world(name: str) -> World:
         raise InputError(tr("This environment has no table of outcomes, as FrozenLake and Taxi have.")) from None
     finally:
         env.close()
-    states, starts = [str(state) for state in range(size)], {s: w for s, w in enumerate(weights) if w > 0}
+    states = [str(state) for state in range(size)]
+    starts = {s: w for s, w in enumerate(weights) if w > 0}
     actions, slots, table = tabulate(states, _arcs(rows, size, set(starts)), starts)
     fields: dict[str, Any] = {
-        "states": states, "actions": actions, "slots": slots, "table": table, "name": f"gym:{spec.id}",
-        "titles": spec.id, "max_steps": spec.max_episode_steps,
-    }  # fmt: skip
+        "states": states,
+        "actions": actions,
+        "slots": slots,
+        "table": table,
+        "name": f"gym:{spec.id}",
+        "titles": spec.id,
+        "max_steps": spec.max_episode_steps,
+    }
     board = _board(env)
     return GridWorld(**fields, **board) if board else TableWorld(**fields)
 
@@ -64,12 +70,13 @@ def _make(name: str) -> tuple[Any, Any]:
 
 
 def _read(env: Any) -> tuple[int, list[Row], list[float]]:
-    size, width = len(env.P), int(env.action_space.n)
-    check_size(size, width)
+    size = len(env.P)
+    n_actions = int(env.action_space.n)
+    check_size(size, n_actions)
     rows = [
         (state, action, float(probability), int(next_state), float(reward), bool(terminated))
         for state in range(size)
-        for action in range(width)
+        for action in range(n_actions)
         for probability, next_state, reward, terminated in env.P[state][action]
         if probability != 0
     ]
@@ -104,16 +111,16 @@ def _board(env: Any) -> dict[str, Any] | None:
     from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv
 
     if isinstance(env, FrozenLakeEnv):
-        symbols, moves = (
-            np.char.replace(np.asarray(env.desc, dtype=str), "F", FLOOR),
-            ["west", "south", "east", "north"],
-        )
+        symbols = np.char.replace(np.asarray(env.desc, dtype=str), "F", FLOOR)
+        moves = ["west", "south", "east", "north"]
         paid = {str(symbols.flat[to]): float(r) for s in env.P.values() for a in s.values() for _, to, r, _ in a if r}
         kinds = {symbol: Cell(terminal=True, reward=paid.get(symbol)) for symbol in "HG"}
         step_reward = paid.get(FLOOR, 0.0)
     elif isinstance(env, CliffWalkingEnv):
-        symbols, moves = np.full(env.shape, FLOOR), ["north", "east", "south", "west"]
-        symbols[-1], step_reward = [START, *"C" * (env.shape[1] - 2), "G"], -1.0
+        symbols = np.full(env.shape, FLOOR)
+        moves = ["north", "east", "south", "west"]
+        symbols[-1] = [START, *"C" * (env.shape[1] - 2), "G"]
+        step_reward = -1.0
         kinds = {"C": Cell(reward=-100.0, send_to=START), "G": Cell(terminal=True)}
     else:
         return None
@@ -124,6 +131,10 @@ def _board(env: Any) -> dict[str, Any] | None:
     )
     cells = np.arange(symbols.size)
     return {
-        "file": file, "symbols": symbols, "kinds": {FLOOR: Cell(), START: Cell(start=True), **kinds}, "moves": moves,
-        "cell_of": cells, "state_at": cells.reshape(symbols.shape),
-    }  # fmt: skip
+        "file": file,
+        "symbols": symbols,
+        "kinds": {FLOOR: Cell(), START: Cell(start=True), **kinds},
+        "moves": moves,
+        "cell_of": cells,
+        "state_at": cells.reshape(symbols.shape),
+    }

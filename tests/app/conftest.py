@@ -12,14 +12,16 @@ class Lecturer:
     """Uses the window as a person does, and waits as a person would."""
 
     def __init__(self, window, qtbot):
-        self.window, self.desk, self.qtbot = window, window.desk, qtbot
+        self.window = window
+        self.context = window.context
+        self.qtbot = qtbot
 
     @property
     def snapshot(self):
-        return self.desk.session.snapshot
+        return self.context.session.snapshot
 
     def wait(self, condition=lambda: True):
-        self.qtbot.waitUntil(lambda: not self.desk.session.busy and bool(condition()), timeout=PATIENCE)
+        self.qtbot.waitUntil(lambda: not self.context.session.busy and bool(condition()), timeout=PATIENCE)
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
@@ -30,7 +32,7 @@ class Lecturer:
 
     def do(self, action, times=1):
         for _ in range(times):
-            self.desk.actions[action].trigger()
+            self.context.actions[action].trigger()
             self.wait()
 
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
@@ -60,7 +62,7 @@ class Lecturer:
         shown()[0].accept()
 
     def configure(self, **changes):
-        self.desk.conductor.configure(changes)
+        self.context.playback.configure(changes)
         self.wait()
 
     def count(self, name):
@@ -68,7 +70,7 @@ class Lecturer:
 
     @property
     def message(self):
-        return self.desk.banner.label.text() if self.desk.banner.isVisible() else ""
+        return self.context.banner.label.text() if self.context.banner.isVisible() else ""
 
 
 @pytest.fixture(autouse=True)
@@ -82,12 +84,13 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def launch(qtbot):
     """Opens a window. A test fails if the worker meets an unexpected error."""
-    windows, crashes = [], []
+    windows = []
+    crashes = []
 
     def open_window():
         window = MainWindow()
         windows.append(window)
-        window.desk.session.crashed.connect(crashes.append)
+        window.context.session.crashed.connect(crashes.append)
         window.show()
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)

@@ -5,10 +5,10 @@ from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QTabBar, QWidget
 
-from app import theme
-from app.panels.labels import FitLabel
 from app.preferences import preferences
-from engine import words
+from app.style import theme
+from app.widgets.labels import FitLabel
+from engine import i18n
 from engine.lessons.file import built_in_lessons
 
 Key = Qt.Key
@@ -51,7 +51,7 @@ def test_every_screen_fits_a_small_projector(lecturer, language):
     lecturer.do(f"language_{language}")
     lecturer.do("size_large")
     for screen in ("gridworld", "cat_and_mouse", "compare", "edit"):
-        lecturer.desk.switcher.go_to(screen)
+        lecturer.context.switcher.go_to(screen)
         lecturer.do("step")
         assert settled(lecturer) == [], screen
 
@@ -60,7 +60,7 @@ def test_every_lesson_fits_in_italian(lecturer):
     lecturer.do("language_it")
     for name in list(built_in_lessons())[:9]:
         lecturer.do(f"lesson_{name}")
-        for page in range(len(lecturer.desk.tutor.lesson.pages)):
+        for page in range(len(lecturer.context.lesson_controller.lesson.pages)):
             assert settled(lecturer) == [], (name, page + 1)
             lecturer.do("page_down")
 
@@ -69,7 +69,7 @@ def test_the_language_changes_live_and_the_run_goes_on(lecturer):
     lecturer.open("lecture-1")
     lecturer.do("step")
     lecturer.do("language_it")
-    assert (lecturer.desk.actions["step"].text(), lecturer.find("action").text()) == ("Passo ▶", "→ est")
+    assert (lecturer.context.actions["step"].text(), lecturer.find("action").text()) == ("Passo ▶", "→ est")
     assert (lecturer.find("alpha").text(), lecturer.find("update_sum").words[-6:]) == ("0,1", "= 73,8")
     lecturer.open("nowhere")
     assert "Non esiste" in lecturer.message
@@ -79,7 +79,7 @@ def test_the_first_language_is_the_systems(launch, monkeypatch):
     preferences().remove("language")
     monkeypatch.setattr(QLocale, "system", lambda: QLocale("it_IT"))
     launch()
-    assert words.language() == "it"
+    assert i18n.language() == "it"
 
 
 def test_size_language_and_theme_are_remembered(launch):
@@ -87,19 +87,20 @@ def test_size_language_and_theme_are_remembered(launch):
     for action in ("dark", "size_small", "language_it"):
         first.do(action)
     first.window.close()
-    words.set_language("en")
+    i18n.set_language("en")
     theme.apply(theme.LIGHT, theme.BASE_PIXELS)
     launch()
-    assert (theme.current(), words.language(), theme.em() < theme.BASE_PIXELS) == (theme.DARK, "it", True)
+    assert (theme.current(), i18n.language(), theme.em() < theme.BASE_PIXELS) == (theme.DARK, "it", True)
 
 
 def test_presenting_with_a_clicker(lecturer):
-    learn, size = lecturer.desk.learn, theme.em()
+    learn = lecturer.context.learn
+    size = theme.em()
     lecturer.do("lesson_lecture-2")
     lecturer.press(Key.Key_F5)
     lecturer.until(lambda: lecturer.window.isFullScreen() and theme.em() > size)
     kept = [lecturer.find(name) for name in ("update_sum", "step_count", "alpha", "caption", "lesson_table")]
-    gone = [learn.controls.transport, learn.timeline, lecturer.desk.switcher, lecturer.window.menuBar()]
+    gone = [learn.controls.transport, learn.timeline, lecturer.context.switcher, lecturer.window.menuBar()]
     assert all(part.isVisible() for part in (*kept, learn.canvas)) and not any(part.isVisible() for part in gone)
     assert not learn.curves.isVisible()
     lecturer.press(Key.Key_PageDown)

@@ -8,7 +8,7 @@ from app.board.scene import Spot
 from app.truth.tree import nodes
 from engine import commands
 from engine.explain.sums import weight, written
-from engine.explain.terms import Role, plain
+from engine.formula.terms import Role, plain
 from engine.planning.bellman import FORMS, Values, equation
 from engine.simulation import Simulation
 
@@ -23,7 +23,7 @@ def worked_out(text):
 @pytest.fixture
 def panel(lecturer):
     lecturer.open("four-by-three")
-    lecturer.desk.learn.tabs.setCurrentWidget(lecturer.window.truth.bellman)
+    lecturer.context.learn.tabs.setCurrentWidget(lecturer.window.truth.bellman)
     return lecturer.window.truth.bellman
 
 
@@ -37,7 +37,8 @@ def panel(lecturer):
 )
 def test_rounded_sums_come_out_right(world, settings):
     snapshot = Simulation.of(world, **settings).apply(commands.Advance(episodes=30))
-    world, values = snapshot.world, Values.of_snapshot(snapshot)
+    world = snapshot.world
+    values = Values.of_snapshot(snapshot)
     for state in range(min(world.size, 12)):
         for form in FORMS if not world.terminal[state] else ():
             found = equation(form, world, 0.93, values, state, 0)
@@ -55,9 +56,10 @@ def test_a_third_is_written_as_one():
 
 def test_the_lesson_balances_each_form_and_then_shows_a_gap(lecturer):
     lecturer.open("lesson:bellman")
-    panel, forms = lecturer.window.truth.bellman, []
+    panel = lecturer.window.truth.bellman
+    forms = []
     for page in range(1, 7):
-        lecturer.desk.tutor.go_to(page)
+        lecturer.context.lesson_controller.go_to(page)
         lecturer.wait(lambda: panel.equation)
         forms.append((panel.equation.form, "no gap" in lecturer.find("bellman_result").words))
         assert panel.strip.isVisible()
@@ -67,7 +69,7 @@ def test_the_lesson_balances_each_form_and_then_shows_a_gap(lecturer):
 
 def test_an_action_of_the_slippery_world_has_the_textbook_numbers(lecturer, panel):
     world = lecturer.snapshot.world
-    lecturer.desk.showing.select(Spot(state := world.find_state("C1"), world.find_action(state, "east")))
+    lecturer.context.view_state.select(Spot(state := world.find_state("C1"), world.find_action(state, "east")))
     panel.sources.setCurrentIndex(1)
     lecturer.wait(lambda: panel.equation)
     assert panel.equation.right == approx(0.918, abs=5e-4)  # Russell and Norvig, Figure 17.3
@@ -75,7 +77,7 @@ def test_an_action_of_the_slippery_world_has_the_textbook_numbers(lecturer, pane
 
 
 def test_a_tree_keeps_to_its_rows(lecturer, panel):
-    lecturer.desk.showing.select(Spot(lecturer.snapshot.world.find_state("C1")))
+    lecturer.context.view_state.select(Spot(lecturer.snapshot.world.find_state("C1")))
     panel.show_form("v-from-v")
     for room, rows in ((12, 12), (8, 8), (3, 3)):
         assert sum(node.rows for node in nodes(lecturer.snapshot.world, panel.equation.terms, room, True)) == rows
@@ -85,7 +87,7 @@ def test_a_terminal_state_and_a_rule_without_q(lecturer, panel):
     lecturer.open("random-walk")
     lecturer.configure(algorithm="td0")
     assert panel.equation.form == "v-from-v" and not panel.forms.isEnabled()
-    lecturer.desk.showing.select(Spot(int(lecturer.snapshot.world.terminal.argmax())))
+    lecturer.context.view_state.select(Spot(int(lecturer.snapshot.world.terminal.argmax())))
     assert "terminal" in lecturer.find("bellman_sum").words
     assert not panel.grab().isNull()
 
@@ -93,14 +95,14 @@ def test_a_terminal_state_and_a_rule_without_q(lecturer, panel):
 def test_a_large_worlds_equation_is_the_same(lecturer, panel, monkeypatch):
     lecturer.do("jump")
     at_once = panel.equation
-    monkeypatch.setattr("app.truth.bellman.MOST_AT_ONCE", 0)
+    monkeypatch.setattr("app.truth.bellman.MAX_AT_ONCE", 0)
     panel.refresh()
     assert panel.equation is None
     lecturer.wait(lambda: panel.equation == at_once)
 
 
 def test_a_question_to_the_class_is_not_covered(lecturer, panel):
-    lecturer.desk.conductor.quiz = True
+    lecturer.context.playback.quiz = True
     lecturer.do("step")
-    assert lecturer.desk.learn.update_panel.isVisible()
+    assert lecturer.context.learn.update_panel.isVisible()
     lecturer.wait(lambda: not panel.isVisible())

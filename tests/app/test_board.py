@@ -8,11 +8,11 @@ import pytest
 from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from app import theme
 from app.board import ink
 from app.board.cells import Cells, Detail
 from app.board.painter import figure_of, paint_board
 from app.board.scene import VIEWS, Scene, Spot
+from app.style import theme
 from engine.commands import Advance
 from engine.explain.cycle import Stage
 from engine.simulation import Simulation
@@ -47,7 +47,8 @@ def drawn(monkeypatch):
     """Paints a scene, and gives the picture and each text with its rectangle."""
 
     def paint(scene, area=AREA):
-        texts, write = [], ink.write
+        texts = []
+        write = ink.write
 
         def noting(painter, x, y, text, pixels, shade, bold=False, italic=False, align=0.5):
             width = write(painter, x, y, text, pixels, shade, bold, italic, align)
@@ -188,7 +189,8 @@ def test_a_list_too_long_for_the_board_says_that_there_is_more(drawn):
 
 def test_a_graph_marks_the_arrows_of_a_path(drawn):
     snapshot = Simulation.of("lecture-2").snapshot()
-    figure, pictures = figure_of(snapshot.world), [drawn(Scene(snapshot, path=path))[0] for path in ((), (1, 4))]
+    figure = figure_of(snapshot.world)
+    pictures = [drawn(Scene(snapshot, path=path))[0] for path in ((), (1, 4))]
     middles = [((figure.centre(AREA, one) + figure.centre(AREA, 4)) / 2).toPoint() for one in (1, 5)]
     before, after = ([picture.pixel(at.x() + 5, at.y() + 5) for at in middles] for picture in pictures)
     assert (before[0] != after[0], before[1] != after[1]) == (True, False)
@@ -206,7 +208,8 @@ def test_a_graph_lights_the_arrow_taken_from_the_move_on(drawn):
 @pytest.mark.parametrize("name", ["cliff", "lecture-1", "cat-and-mouse"])
 def test_a_figure_is_kept_for_its_world_and_does_not_keep_the_world(qapp, name):
     world = load_world(name)
-    figure, gone = figure_of(world), weakref.ref(world)
+    figure = figure_of(world)
+    gone = weakref.ref(world)
     assert figure_of(world) is figure
     with ThreadPoolExecutor(1) as other:
         assert other.submit(figure_of, world).result() is not figure

@@ -78,7 +78,8 @@ def test_each_seed_is_the_run_that_train_makes(name):
 
 def test_the_table_gives_each_mean_with_its_interval():
     line = "compare cliff --vary epsilon=0,1;0,2 --episodes 50 --seeds 10"
-    printed, (first, _) = invoke(line).stdout, fields(line)["runs"]
+    printed = invoke(line).stdout
+    (first, _) = fields(line)["runs"]
     row = next(row for row in printed.splitlines() if "Q-learning, ε = 0.1" in row)
     mean, sign, half = row.split()[5:8]
     assert sign == "±" and float(mean) == pytest.approx(np.mean(first["mean_return"]), abs=float(half) / 20)

@@ -10,11 +10,11 @@ from click.testing import CliRunner
 from PIL import Image
 from PySide6.QtGui import QColor
 
-from app import theme
 from app.board import ink
 from app.cli import qboard
 from app.export import figure, worksheet
-from app.export.animation import MOST_FRAMES, Animation, frame_steps
+from app.export.animation import MAX_FRAMES, Animation, frame_steps
+from app.style import theme
 from engine.commands import Advance, Back, Configure
 from engine.simulation import Simulation
 
@@ -124,7 +124,7 @@ def test_a_short_run_is_animated_step_by_step():
 @pytest.mark.parametrize("entries", [1, 152, 10**7])
 def test_a_long_run_is_sampled_from_end_to_end(last, entries):
     steps = frame_steps(last, entries)
-    assert (steps[0], steps[-1], len(steps)) == (0, last, MOST_FRAMES)
+    assert (steps[0], steps[-1], len(steps)) == (0, last, MAX_FRAMES)
     assert steps == sorted(set(steps))
 
 
@@ -144,13 +144,15 @@ def test_an_animation_repeats_the_run_and_leaves_it_alone():
     early = simulation.apply(Advance(steps=10))
     for command in (Configure({"alpha": 0.9}), Advance(steps=30), Back(5)):
         late = simulation.apply(command)
-    animation, seen = Animation(simulation), {}
+    animation = Animation(simulation)
+    seen = {}
 
     def note(snapshot):
         seen[snapshot.steps] = snapshot.q.tobytes()
         return paint(snapshot)
 
-    paint, animation._frame = animation._frame, note
+    paint = animation._frame
+    animation._frame = note
     list(animation.film())
     assert (max(seen), seen[10], seen[35]) == (35, early.q.tobytes(), late.q.tobytes())
     assert (simulation.process.steps, simulation.timeline.branch.end) == (35, 40)
@@ -188,7 +190,8 @@ def test_a_missing_library_is_named_before_qt_is_loaded(monkeypatch):
 @pytest.fixture
 def sheet(monkeypatch):
     """Makes a worksheet, and gives the markup of its questions and of its key."""
-    blocks, text_block = [], worksheet.text_block
+    blocks = []
+    text_block = worksheet.text_block
     monkeypatch.setattr(worksheet, "text_block", lambda html, **how: blocks.append(html) or text_block(html, **how))
 
     def make(arguments):

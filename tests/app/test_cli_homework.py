@@ -21,8 +21,14 @@ def test_replay_as_json(run, tmp_path):
     assert result["values"] == {"A": 2.5, "B": 5.5}
     assert result["policy"] == {"A": ["go"], "B": ["stop"]}
     assert result["updates"][1] == {
-        "state": "B", "action": "stop", "reward": 4, "next_state": None, "old": 2, "target": 4, "new": 3,
-    }  # fmt: skip
+        "state": "B",
+        "action": "stop",
+        "reward": 4,
+        "next_state": None,
+        "old": 2,
+        "target": 4,
+        "new": 3,
+    }
 
 
 def test_replay_for_people_shows_the_traces(run):

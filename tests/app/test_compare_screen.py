@@ -22,13 +22,13 @@ learning = { alpha = 0, epsilon = 0 }
 
 @pytest.fixture
 def screen(lecturer):
-    screen = lecturer.desk.switcher.go_to("compare")
+    screen = lecturer.context.switcher.go_to("compare")
     settle(lecturer, screen)
     return screen
 
 
 def settle(lecturer, screen):
-    bench = screen.conductor
+    bench = screen.playback
     lecturer.wait(lambda: not any(session.busy for session in (*bench.sessions, bench.seeds.session)))
 
 
@@ -39,11 +39,12 @@ def do(lecturer, screen, action, times=1):
 
 
 def snapshots(screen):
-    return [session.snapshot for session in screen.conductor.sessions]
+    return [session.snapshot for session in screen.playback.sessions]
 
 
 def test_it_opens_on_the_cliff_with_the_curves_that_the_engine_gives(screen):
-    plan, chart = screen.conductor.plan, screen.curves.view.chart
+    plan = screen.playback.plan
+    chart = screen.curves.view.chart
     assert [line.name for line in chart.lines] == ["A: SARSA", "B: Q-learning"]
     assert chart.title == "Mean of 100 seeds, with 95% confidence bands"
     for line, runs in zip(chart.lines, compared(Experiment(plan.world, plan.setups)).runs, strict=True):
@@ -66,7 +67,7 @@ def test_a_drag_ends_on_its_last_value_and_replays_the_boards(lecturer, screen):
     for value in range(10, 31):
         screen.controls.rates.sliders["alpha"].setValue(value)
     settle(lecturer, screen)
-    assert [runs.settings.alpha for runs in screen.conductor.seeds.comparison.runs] == [0.3, 0.3]
+    assert [runs.settings.alpha for runs in screen.playback.seeds.comparison.runs] == [0.3, 0.3]
     for snapshot, algorithm in zip(snapshots(screen), ("sarsa", "q-learning"), strict=True):
         alone = Simulation.of("cliff", algorithm=algorithm, alpha=0.3).apply(Advance(episodes=500))
         np.testing.assert_array_equal(snapshot.q, alone.q)
@@ -85,7 +86,7 @@ def test_one_set_up_can_be_added_changed_and_removed_but_the_seed_is_shared(lect
 
 
 def test_a_worlds_own_settings_leave_with_it_and_what_is_compared_stays(screen):
-    bench = screen.conductor
+    bench = screen.playback
     bench.seeds.run = lambda plan: None
     bench.configure({"epsilon": 0.4}, only=1)
     bench.move_to(load_world("gridworld"))
@@ -109,30 +110,30 @@ def test_an_experiment_too_large_is_refused_and_the_last_one_stays(lecturer, scr
     lecturer.type("compare_episodes", "1000000000")
     assert "MB of memory" in lecturer.message
     assert lecturer.find("compare_episodes").value() == 500
-    assert screen.conductor.seeds.finished
+    assert screen.playback.seeds.finished
 
 
 def test_stop_ends_an_endless_experiment_in_the_gridworld_tabs_world(lecturer, tmp_path):
     (tmp_path / "endless.toml").write_text(ENDLESS, encoding="utf-8")
     lecturer.open(tmp_path / "endless.toml")
-    screen = lecturer.desk.switcher.go_to("compare")
-    screen.conductor.configure({"algorithm": "dyna-q", "planning_steps": 1000})  # far from being given up
+    screen = lecturer.context.switcher.go_to("compare")
+    screen.playback.configure({"algorithm": "dyna-q", "planning_steps": 1000})  # far from being given up
     screen.controls.world_menu.aboutToShow.emit()
     screen.controls.world_menu.actions()[0].trigger()
     lecturer.until(lambda: "very long" in screen.curves.status.text())
     do(lecturer, screen, "stop")
     assert "Stopped" in screen.curves.status.text()
     assert screen.curves.again.isVisible()
-    assert not lecturer.desk.actions["stop"].isEnabled()
+    assert not lecturer.context.actions["stop"].isEnabled()
 
 
 def test_the_clicker_turns_an_experiment_lesson_until_it_is_left(lecturer):
     lecturer.do("lesson_cliff-walking")
-    screen = lecturer.desk.switcher.current
+    screen = lecturer.context.switcher.current
     do(lecturer, screen, "page_down", 2)
     assert lecturer.find("caption").text().startswith("Let ε fade")
     assert [(s.episodes, s.settings.epsilon_decay) for s in snapshots(screen)] == [(500, 0.98)] * 2
-    screen.guide.leave()
+    screen.pager.leave()
     steps = lecturer.count("step_count")
     do(lecturer, screen, "page_down")
     assert lecturer.count("step_count") == steps + 1
@@ -145,36 +146,37 @@ def test_what_it_exports_has_real_text(screen, tmp_path):
 
 
 def test_free_play_leaves_the_lesson_of_the_screen_on_show(lecturer):
-    free_play = lecturer.desk.actions["leave_lesson"]
+    free_play = lecturer.context.actions["leave_lesson"]
     lecturer.do("lesson_lecture-2")
     lecturer.do("lesson_windy-gridworld")
-    screen = lecturer.desk.switcher.current
-    assert screen.conductor.jump_length == 170
+    screen = lecturer.context.switcher.current
+    assert screen.playback.jump_length == 170
     do(lecturer, screen, "leave_lesson")
-    assert (screen.guide.lesson, free_play.isEnabled()) == (None, False)
-    assert lecturer.desk.opener.tutor.lesson is not None
+    assert (screen.pager.lesson, free_play.isEnabled()) == (None, False)
+    assert lecturer.context.opener.lesson_controller.lesson is not None
 
 
 def test_a_colour_means_the_same_on_both_boards(lecturer, screen):
     do(lecturer, screen, "jump")
-    assert [showing.scene.scale for showing in screen.conductor.showings] == [50, 20]
+    assert [view_state.scene.scale for view_state in screen.playback.view_states] == [50, 20]
     assert [board.canvas.scene.scale for board in screen.boards] == [50, 50]
 
 
 def test_a_board_never_shows_the_world_that_was_left(lecturer, screen):
     do(lecturer, screen, "jump")
-    screen.conductor.move_to(load_world("maze"))
+    screen.playback.move_to(load_world("maze"))
     assert [(board.canvas.scene, board.verdict.text()) for board in screen.boards] == [(None, "")] * 2
     settle(lecturer, screen)
     assert [board.canvas.scene.world.title for board in screen.boards] == [load_world("maze").title] * 2
 
 
 def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen):
-    screen.conductor.seeds.run = lambda plan: None
-    screen.conductor.move_to(load_world("cat-and-mouse"))
+    screen.playback.seeds.run = lambda plan: None
+    screen.playback.move_to(load_world("cat-and-mouse"))
     settle(lecturer, screen)
     canvas = screen.boards[0].canvas
-    snapshot, figure = canvas.scene.snapshot, figure_of(canvas.scene.world)
+    snapshot = canvas.scene.snapshot
+    figure = figure_of(canvas.scene.world)
     cell = figure.spot_at(canvas.area, canvas.centre_of(snapshot.state)).state
     assert snapshot.states[cell] == snapshot.state
     lecturer.qtbot.keyClick(canvas, "+")
@@ -182,7 +184,8 @@ def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen):
 
 
 def test_cat_and_mouse_brings_runs_long_enough_to_learn_and_takes_them_away(screen):
-    bench, sizes = screen.conductor, []
+    bench = screen.playback
+    sizes = []
     bench.seeds.run = lambda plan: None
     for name in ("cat-and-mouse", "cliff"):
         bench.move_to(load_world(name))

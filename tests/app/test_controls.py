@@ -10,24 +10,24 @@ from app.board.scene import Spot
 def test_reset_ends_a_jump(lecturer):
     lecturer.open("cliff")
     lecturer.find("jump_episodes").setValue(10**9)
-    lecturer.desk.actions["jump"].trigger()
+    lecturer.context.actions["jump"].trigger()
     lecturer.until(lambda: lecturer.snapshot.steps > 1000)
     lecturer.do("reset")
-    assert (lecturer.count("step_count"), lecturer.desk.actions["stop"].isEnabled()) == (0, False)
+    assert (lecturer.count("step_count"), lecturer.context.actions["stop"].isEnabled()) == (0, False)
 
 
 def test_reset_ends_play(lecturer):
-    lecturer.desk.actions["play"].trigger()
+    lecturer.context.actions["play"].trigger()
     lecturer.until(lambda: lecturer.snapshot.steps > 0)
     lecturer.do("reset")
-    assert (lecturer.count("step_count"), lecturer.desk.actions["stop"].isEnabled()) == (0, False)
+    assert (lecturer.count("step_count"), lecturer.context.actions["stop"].isEnabled()) == (0, False)
 
 
 @pytest.mark.parametrize(("algorithm", "hidden"), [("q-learning", 3), ("sarsa", 2)])
 def test_the_next_action_is_not_shown_before_it_is_drawn(lecturer, algorithm, hidden):
     lecturer.open("cliff")
     lecturer.configure(algorithm=algorithm)
-    lecturer.desk.conductor.step_size = "stage"
+    lecturer.context.playback.step_size = "stage"
     shown = []
     for _ in ("choose", "move", "look ahead", "update"):
         lecturer.do("step")
@@ -37,7 +37,7 @@ def test_the_next_action_is_not_shown_before_it_is_drawn(lecturer, algorithm, hi
 
 def test_the_middle_of_the_timeline_is_the_middle_of_a_long_run(lecturer):
     lecturer.open("cliff")
-    lecturer.desk.conductor.jump_unit = "steps"
+    lecturer.context.playback.jump_unit = "steps"
     lecturer.find("jump_episodes").setValue(3_000_000)
     lecturer.do("jump")
     slider = lecturer.find("timeline")
@@ -48,16 +48,16 @@ def test_the_middle_of_the_timeline_is_the_middle_of_a_long_run(lecturer):
 
 def test_a_selection_does_not_outlive_its_world(lecturer):
     lecturer.open("cliff")
-    lecturer.desk.showing.select(Spot(1, 1))
+    lecturer.context.view_state.select(Spot(1, 1))
     lecturer.wait()
     lecturer.open("lecture-2")
-    assert lecturer.desk.showing.scene.selected is None
+    assert lecturer.context.view_state.scene.selected is None
 
 
 def test_no_widget_overrides_event(lecturer):
     """Beneath such an override, an exception in a handler crashes PySide instead of being shown."""
     for screen in ("cat_and_mouse", "compare", "edit"):
-        lecturer.desk.switcher.go_to(screen)
+        lecturer.context.switcher.go_to(screen)
     kinds = {kind for widget in lecturer.window.findChildren(QWidget) for kind in type(widget).__mro__}
     assert [kind for kind in kinds if kind.__module__.startswith("app.") and "event" in vars(kind)] == []
 
@@ -66,6 +66,6 @@ def test_a_plain_board_names_the_mouses_state_and_not_its_cell(lecturer):
     lecturer.open("cat-and-mouse")
     canvas = Canvas()
     canvas.resize(600, 500)
-    canvas.show_scene(lecturer.desk.showing.scene)
+    canvas.show_scene(lecturer.context.view_state.scene)
     state = lecturer.snapshot.state
     assert canvas.spot_at(canvas.centre_of(state)).state == state > 22

@@ -7,17 +7,18 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from app.board.painter import figure_of
+from app.control.worker import Job
 from app.files.recent import recent_files
-from app.worker import Job
 from engine.lessons.file import built_in_lessons
 from engine.worlds import built_in_worlds, load_world
 
-LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
+LEFT = Qt.MouseButton.LeftButton
+Key = Qt.Key
 MINE = '# mine\nmap = """\nS . .\n. . G\n"""\n[cells]\nG = { terminal = true }\n'
 
 
 def edit(lecturer):
-    return lecturer.desk.switcher.go_to("edit")
+    return lecturer.context.switcher.go_to("edit")
 
 
 def settle(lecturer):
@@ -42,7 +43,7 @@ def mine(tmp_path):
 def test_a_crash_on_the_editors_thread_is_announced_like_any_other(lecturer):
     edit(lecturer).bench.session.submit(Job(lambda _: 1 / 0))
     settle(lecturer)
-    assert "ZeroDivisionError" in lecturer.desk.banner.label.text()
+    assert "ZeroDivisionError" in lecturer.context.banner.label.text()
     assert "ZeroDivisionError" in lecturer.crashes.pop()
 
 
@@ -69,16 +70,16 @@ def test_painting_from_the_keyboard_and_learning_there(lecturer):
     lecturer.type("edit_gamma", "0,5")
     lecturer.type("edit_columns", "6")
     lecturer.do("learn_here")
-    lecturer.wait(lambda: lecturer.desk.switcher.name == "gridworld" and lecturer.snapshot.settings.gamma == 0.5)
+    lecturer.wait(lambda: lecturer.context.switcher.name == "gridworld" and lecturer.snapshot.settings.gamma == 0.5)
     assert "".join(lecturer.snapshot.world.symbols[0]) == "Tt..G."
 
 
 def test_applying_keeps_q_and_goes_on_playing(lecturer):
-    lecturer.desk.actions["play"].trigger()
+    lecturer.context.actions["play"].trigger()
     stroke(lecturer, (0, 0))
-    lecturer.desk.actions["apply_world"].trigger()
+    lecturer.context.actions["apply_world"].trigger()
     lecturer.until(lambda: "A1" not in lecturer.snapshot.world.states)
-    assert lecturer.desk.conductor.playing
+    assert lecturer.context.playback.playing
     assert lecturer.snapshot.steps > 0
 
 
@@ -97,7 +98,9 @@ def test_applying_sends_gamma_only_if_it_was_edited(lecturer):
 
 def test_a_wall_comes_and_goes_from_the_boards_menu(lecturer):
     lecturer.do("jump")
-    before, canvas, menu = lecturer.snapshot, lecturer.desk.learn.canvas, lecturer.desk.learn.handling.menu
+    before = lecturer.snapshot
+    canvas = lecturer.context.learn.canvas
+    menu = lecturer.context.learn.manual_control.menu
     point = figure_of(before.world).centre(canvas.area, 0).toPoint()
     for text, first in (("Put a wall here", "B1"), ("Remove the wall at A1", "A1")):
         QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
@@ -134,7 +137,7 @@ def test_another_programs_change_is_neither_overwritten_nor_wins_silently(lectur
     assert "Not saved" in lecturer.message
     lecturer.do("reload")
     assert screen.bench.document.text == mine.read_text() == MINE + "# theirs\n"
-    lecturer.desk.banner.offer.click()
+    lecturer.context.banner.offer.click()
     assert screen.bench.document.rows[0] == "S##"
 
 
@@ -142,7 +145,7 @@ def test_the_learners_file_is_offered_again(lecturer, mine):
     lecturer.open(mine)
     mine.write_text(MINE.replace("S . .", "S # ."))
     lecturer.until(lambda: "Another program" in lecturer.message)
-    lecturer.desk.banner.offer.click()
+    lecturer.context.banner.offer.click()
     lecturer.wait(lambda: lecturer.snapshot.world.size == 5)
 
 
@@ -174,7 +177,8 @@ def test_unsaved_work_comes_back_after_a_crash(launch, home):
 
 def test_a_graph_is_edited_in_its_table_and_by_dragging(lecturer):
     lecturer.do("new_graph")
-    screen, model = edit(lecturer), lecturer.find("edit_transitions").model()
+    screen = edit(lecturer)
+    model = lecturer.find("edit_transitions").model()
     model.setData(model.index(0, 3), "0,5")
     settle(lecturer)
     assert "add up to 0.5" in screen.status.words
@@ -218,9 +222,13 @@ def test_a_world_that_is_opened_on_this_tab_is_edited_and_all_else_is_run(lectur
     bench = edit(lecturer).bench
     lecturer.do("open")
     lecturer.pick(mine)
-    assert (lecturer.desk.switcher.name, bench.sheet.path, lecturer.snapshot.world.name) == ("edit", mine, "gridworld")
+    assert (lecturer.context.switcher.name, bench.sheet.path, lecturer.snapshot.world.name) == (
+        "edit",
+        mine,
+        "gridworld",
+    )
     lecturer.window.files.open(built_in_lessons()["lecture-1"])
-    lecturer.wait(lambda: lecturer.desk.tutor.lesson)
+    lecturer.wait(lambda: lecturer.context.lesson_controller.lesson)
     assert bench.sheet.path == mine
 
 
@@ -229,7 +237,7 @@ def test_edits_of_another_world_are_not_taken_for_the_learners(lecturer):
     lecturer.open("cliff")
     bench = edit(lecturer).bench
     assert "unsaved edits of gridworld" in lecturer.message
-    lecturer.desk.banner.offer.click()
+    lecturer.context.banner.offer.click()
     assert bench.document.shape == (4, 12)
     assert len(bench.set_aside()) == 1
 

@@ -8,16 +8,19 @@ from PySide6.QtWidgets import QApplication
 from app.board.canvas import exact_figures
 from app.board.scene import Spot
 from engine.explain.cycle import Stage
-from engine.explain.terms import Role
-from engine.results import policy_by_name, q_by_name
+from engine.formula.terms import Role
+from engine.process.results import policy_by_name, q_by_name
 
-Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
-S1, S2, EAST = 0, 1, 1
+Key = Qt.Key
+LEFT = Qt.MouseButton.LeftButton
+S1 = 0
+S2 = 1
+EAST = 1
 
 
 def point(lecturer, state, across=0.0):
     """A place in a cell, so many cells' widths east of its middle."""
-    canvas = lecturer.desk.learn.canvas
+    canvas = lecturer.context.learn.canvas
     width = (canvas.centre_of(1) - canvas.centre_of(0)).x()
     return (canvas.centre_of(state) + QPointF(across * width, 0)).toPoint()
 
@@ -31,7 +34,7 @@ def test_the_update_is_written_as_on_the_slides(lecturer):
     lecturer.do("step")
     assert lecturer.find("update_sum").words == "Q(s1,→) ← 72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = 73.8"
     assert lecturer.find("update_parts").words.split() == ["target", "90", "TD", "error", "18", "new", "value", "73.8"]
-    scene = lecturer.desk.showing.scene
+    scene = lecturer.context.view_state.scene
     assert (scene.marks, scene.switched) == ({Spot(S1, EAST): Role.OLD, Spot(S2, EAST): Role.AHEAD}, S2)
 
 
@@ -41,15 +44,18 @@ def test_the_finer_step_walks_the_cycle_and_lights_the_code(lecturer):
     seen = []
     for _ in Stage:
         lecturer.press(Key.Key_PageDown)
-        shown = lecturer.desk.showing.scene
-        lit = [line.text for line, lit in lecturer.desk.learn.code.lines() if lit]
+        shown = lecturer.context.view_state.scene
+        lit = [line.text for line, lit in lecturer.context.learn.code.lines() if lit]
         seen.append((shown.journey[1], policy_by_name(shown.snapshot)["s2"], shown.snapshot.q[S1, EAST], lit[0][:6]))
     assert seen == [
-        (S1, ["south"], 72, "a ← π("), (S2, ["south"], 72, "take a"), (S2, ["south"], 72, "target"),
-        (S2, ["east"], 72, "if an "), (S2, ["east"], pytest.approx(73.8), "Q(s,a)"),
-    ]  # fmt: skip
+        (S1, ["south"], 72, "a ← π("),
+        (S2, ["south"], 72, "take a"),
+        (S2, ["south"], 72, "target"),
+        (S2, ["east"], 72, "if an "),
+        (S2, ["east"], pytest.approx(73.8), "Q(s,a)"),
+    ]
     lecturer.press(Key.Key_PageUp)
-    assert (lecturer.desk.showing.stage, lecturer.count("step_count")) == (Stage.SWITCH, 1)
+    assert (lecturer.context.view_state.stage, lecturer.count("step_count")) == (Stage.SWITCH, 1)
 
 
 def test_step_and_back_by_episodes(lecturer):
@@ -69,7 +75,7 @@ def test_ask_the_class(lecturer, answer, verdict):
     lecturer.do("quiz")
     lecturer.do("step")
     assert "73.8" not in lecturer.find("update_sum").words + lecturer.find("update_parts").words
-    assert lecturer.desk.showing.scene.snapshot.q[S1, EAST] == 72
+    assert lecturer.context.view_state.scene.snapshot.q[S1, EAST] == 72
     lecturer.type("update_answer", answer)
     assert verdict in lecturer.find("update_verdict").words
     lecturer.press(Key.Key_PageDown)
@@ -78,11 +84,11 @@ def test_ask_the_class(lecturer, answer, verdict):
 
 def test_a_question_leaves_the_window_its_keys(lecturer):
     lecturer.open("lecture-1")
-    showing = lecturer.desk.showing
+    view_state = lecturer.context.view_state
     seen = []
     for key in (Key.Key_A, Key.Key_Space, Key.Key_Space, Key.Key_Right, Key.Key_A):
         lecturer.press(key)
-        seen.append((showing.asking, lecturer.count("step_count")))
+        seen.append((view_state.asking, lecturer.count("step_count")))
     assert seen == [(False, 0), (True, 1), (False, 1), (True, 2), (False, 2)]
 
 
@@ -91,7 +97,7 @@ def test_turning_the_quiz_off_reveals_the_result(lecturer):
     for action in ("quiz", "step", "quiz"):
         lecturer.do(action)
     assert lecturer.find("update_sum").words.endswith("= 73.8")
-    assert lecturer.desk.showing.scene.snapshot.q[S1, EAST] == pytest.approx(73.8)
+    assert lecturer.context.view_state.scene.snapshot.q[S1, EAST] == pytest.approx(73.8)
 
 
 def test_arrow_keys_steer_and_shift_only_chooses(lecturer):
@@ -107,43 +113,46 @@ def test_arrow_keys_steer_and_shift_only_chooses(lecturer):
 
 def test_the_mouse_places_the_agent_sets_a_value_and_points_the_policy(lecturer):
     lecturer.open("lecture-1")
-    canvas, handling, qtbot = lecturer.desk.learn.canvas, lecturer.desk.learn.handling, lecturer.qtbot
+    canvas = lecturer.context.learn.canvas
+    manual_control = lecturer.context.learn.manual_control
+    qtbot = lecturer.qtbot
     qtbot.mousePress(canvas, LEFT, pos=point(lecturer, S1))
     qtbot.mouseMove(canvas, point(lecturer, S2))
     qtbot.mouseRelease(canvas, LEFT, pos=point(lecturer, S2))
     lecturer.wait(lambda: lecturer.snapshot.state == S2)
 
     qtbot.mouseDClick(canvas, LEFT, pos=point(lecturer, S1, 0.35))
-    qtbot.keyClicks(handling.editor.box, "-4,5")
-    qtbot.keyClick(handling.editor.box, Key.Key_Return)
+    qtbot.keyClicks(manual_control.editor.box, "-4,5")
+    qtbot.keyClick(manual_control.editor.box, Key.Key_Return)
     lecturer.wait(lambda: lecturer.snapshot.q[S1, EAST] == -4.5)
 
     for text in ("Point the policy: ← west", "Take next: → east"):
         QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point(lecturer, S2), QPoint()))
-        next(action for action in handling.menu.actions() if action.text() == text).trigger()
-        handling.menu.close()
+        next(action for action in manual_control.menu.actions() if action.text() == text).trigger()
+        manual_control.menu.close()
         lecturer.wait()
     assert (policy_by_name(lecturer.snapshot)["s2"], lecturer.find("next_action").text()) == (["west"], "→ east")
 
 
 def test_the_boards_menu_and_box_do_not_outlive_their_world(lecturer):
-    canvas, handling = lecturer.desk.learn.canvas, lecturer.desk.learn.handling
+    canvas = lecturer.context.learn.canvas
+    manual_control = lecturer.context.learn.manual_control
     QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point(lecturer, 10), QPoint()))
-    handling.edit_value(Spot(10, EAST))
-    assert handling.menu.isVisible() and handling.editor.isVisible()
+    manual_control.edit_value(Spot(10, EAST))
+    assert manual_control.menu.isVisible() and manual_control.editor.isVisible()
     lecturer.open("lecture-1")
-    assert not handling.menu.isVisible() and not handling.editor.isVisible()
+    assert not manual_control.menu.isVisible() and not manual_control.editor.isVisible()
 
 
 def test_clicking_a_value_plots_its_climb(lecturer):
     lecturer.open("lecture-1")
     lecturer.do("step", 3)
-    lecturer.qtbot.mouseClick(lecturer.desk.learn.canvas, LEFT, pos=point(lecturer, S1, 0.35))
+    lecturer.qtbot.mouseClick(lecturer.context.learn.canvas, LEFT, pos=point(lecturer, S1, 0.35))
     lecturer.do("step")
-    line = lecturer.desk.learn.history.plot.line
+    line = lecturer.context.learn.history.plot.line
     lecturer.until(lambda: line.yData is not None and len(line.yData) == 5)
     assert line.yData == pytest.approx([72, 73.8, 75.42, 76.878, 78.1902])
-    assert "Q = 78.1902" in exact_figures(lecturer.desk.showing.scene, S1, S1)
+    assert "Q = 78.1902" in exact_figures(lecturer.context.view_state.scene, S1, S1)
 
 
 def test_scrubbing_branching_and_getting_the_branch_back(lecturer):
@@ -157,7 +166,7 @@ def test_scrubbing_branching_and_getting_the_branch_back(lecturer):
     lecturer.type("epsilon", "1")
     assert lecturer.snapshot.history.end == 40
     lecturer.do("jump")
-    lecturer.until(lambda: len(lecturer.desk.learn.curves.above.marks.xData) == 2)
+    lecturer.until(lambda: len(lecturer.context.learn.curves.above.marks.xData) == 2)
     lecturer.do("other_branch")
     assert (lecturer.snapshot.q.tobytes(), lecturer.find("epsilon").value()) == (end.q.tobytes(), 0.1)
 
@@ -173,7 +182,8 @@ def test_reset_can_be_undone(lecturer):
 
 def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(lecturer):
     lecturer.open("windy")
-    canvas, before = lecturer.desk.learn.canvas, point(lecturer, 14)
+    canvas = lecturer.context.learn.canvas
+    before = point(lecturer, 14)
     none = Qt.KeyboardModifier.NoModifier
     wheel = QWheelEvent(
         before, before, QPoint(), QPoint(0, 360), Qt.MouseButton.NoButton, none, Qt.ScrollPhase.NoScrollPhase, False
@@ -184,4 +194,4 @@ def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(lecturer):
     lecturer.qtbot.mousePress(canvas, LEFT, pos=before)
     lecturer.qtbot.mouseMove(canvas, before + QPoint(60, 0))
     lecturer.qtbot.mouseRelease(canvas, LEFT, pos=before + QPoint(60, 0))
-    assert (point(lecturer, 14).x() - zoomed.x(), lecturer.desk.showing.selected) == (60, None)
+    assert (point(lecturer, 14).x() - zoomed.x(), lecturer.context.view_state.selected) == (60, None)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 from app.board.scene import Spot
 from app.export import formats
 from app.export.animation import Animation
-from engine.replay import Replay
+from engine.homework.replay import Replay
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def choose(lecturer, action, path):
 
 
 def export(lecturer, what, path):
-    choose(lecturer, lecturer.desk.actions[f"export_{what}"], path)
+    choose(lecturer, lecturer.context.actions[f"export_{what}"], path)
     lecturer.until(lambda: lecturer.message == f"Wrote {path}.")
     return path.read_bytes()
 
@@ -45,8 +45,8 @@ def test_each_export_is_written_and_announced(taught, tmp_path):
     assert b"$73.8$" in export(taught, "q", tmp_path / "q.tex")
     assert b"1,1,s1,east,0,s2,72,90,73.8" in export(taught, "log", tmp_path / "log.csv")
     assert export(taught, "worksheet", tmp_path / "sheet.pdf").startswith(b"%PDF")
-    assert not taught.desk.actions["export_history"].isEnabled()
-    taught.desk.showing.select(Spot(0, 1))
+    assert not taught.context.actions["export_history"].isEnabled()
+    taught.context.view_state.select(Spot(0, 1))
     taught.wait()
     assert b"by step" in export(taught, "history", tmp_path / "history.svg")
 
@@ -68,11 +68,12 @@ def filming(taught, tmp_path, monkeypatch):
             yield share
             frames.acquire(timeout=20)
 
-    real, frames = Animation.film, threading.Semaphore(0)
+    real = Animation.film
+    frames = threading.Semaphore(0)
     monkeypatch.setattr(Animation, "film", film)
     taught.do("step", 2)
     for name in ("one.gif", "two.gif"):
-        choose(taught, taught.desk.actions["export_animation"], tmp_path / name)
+        choose(taught, taught.context.actions["export_animation"], tmp_path / name)
     yield frames
     frames.release(100)
 
@@ -85,7 +86,7 @@ def test_animations_tell_their_progress_in_turn(taught, filming, tmp_path):
 
 
 def test_stop_drops_only_the_animation_that_it_names(taught, filming, tmp_path):
-    taught.desk.banner.offer.click()
+    taught.context.banner.offer.click()
     assert "two.gif" in taught.message
     filming.release(100)
     taught.until(lambda: "Wrote" in taught.message)
@@ -106,10 +107,10 @@ def test_closing_finishes_the_animations(taught, filming, tmp_path):
 
 def test_an_added_suffix_never_replaces_a_file_unasked(taught, tmp_path):
     (old := tmp_path / "board.pdf").write_text("mine")
-    choose(taught, taught.desk.actions["export_board"], tmp_path / "board")
+    choose(taught, taught.context.actions["export_board"], tmp_path / "board")
     assert "exists already" in taught.message
     assert old.read_text() == "mine"
-    taught.desk.banner.offer.click()
+    taught.context.banner.offer.click()
     taught.until(lambda: "Wrote" in taught.message)
     assert old.read_bytes().startswith(b"%PDF")
 
@@ -125,7 +126,7 @@ def test_copies(taught):
 
 
 def test_tables_follow_the_language(taught):
-    taught.desk.appearance.set_language("it")
+    taught.context.appearance.set_language("it")
     assert "s1\t\t73,8\t" in copied(taught, "q")
 
 
@@ -138,24 +139,24 @@ def test_a_run_with_no_past_says_so(lecturer, what, cause):
 
 def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
     drawing = formats.Drawing(QSizeF(200, 100), lambda painter, rect: painter.drawText(rect, "drawn"))
-    lecturer.desk.learn.figures = lambda: {"Q & A": lambda: drawing}
-    menu = lecturer.desk.actions.menus["export"]
+    lecturer.context.learn.figures = lambda: {"Q & A": lambda: drawing}
+    menu = lecturer.context.actions.menus["export"]
     menu.aboutToShow.emit()
     menu.aboutToShow.emit()
     (offered,) = (action for action in menu.actions() if action.text() == "Q && A" and action.isVisible())
     choose(lecturer, offered, tmp_path / "own.svg")
     lecturer.until(lambda: "Wrote" in lecturer.message)
     assert ">drawn<" in (tmp_path / "own.svg").read_text()
-    del lecturer.desk.learn.figures
-    lecturer.desk.switcher.switched.emit()
-    assert lecturer.desk.actions["export_board"].isEnabled()
+    del lecturer.context.learn.figures
+    lecturer.context.switcher.switched.emit()
+    assert lecturer.context.actions["export_board"].isEnabled()
 
 
 def test_the_error_curve_is_exported_from_its_tab(taught, tmp_path):
     taught.do("export_error")
     assert "Open the Error tab" in taught.message
     curve = taught.window.truth.errors
-    taught.desk.learn.tabs.setCurrentWidget(curve)
+    taught.context.learn.tabs.setCurrentWidget(curve)
     taught.until(lambda: curve.series)
     assert b"RMS error by step" in export(taught, "error", tmp_path / "error.svg")
 
@@ -166,8 +167,9 @@ def test_an_empty_log_is_refused(lecturer):
 
 
 def test_italian_tables_name_the_moves_in_italian_and_read_back(taught):
-    taught.desk.appearance.set_language("it")
-    q, log = copied(taught, "q"), copied(taught, "log")
+    taught.context.appearance.set_language("it")
+    q = copied(taught, "q")
+    log = copied(taught, "log")
     assert q.splitlines()[0] == "stato\tnord\test\tsud\tovest"
     assert "s1\test\t0\ts2" in log
     again = Replay.of(log, taught.snapshot.world, {}, q).finish()
@@ -179,7 +181,9 @@ def test_no_export_is_painted_on_the_windows_thread_or_in_its_dress(taught, tmp_
         threads.add(threading.current_thread())
         draw(painter, size, paint)
 
-    threads, draw, light = set(), formats._draw, export(taught, "board", tmp_path / "light.png")
+    threads = set()
+    draw = formats._draw
+    light = export(taught, "board", tmp_path / "light.png")
     monkeypatch.setattr(formats, "_draw", note)
     taught.do("dark")
     taught.do("size_large")

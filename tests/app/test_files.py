@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from app.files.recent import MOST_RECENT, recent_files
+from app.files.recent import MAX_RECENT, recent_files
 from app.screens.screen import Screen
 from engine.commands import Advance
 from engine.files import manifest
@@ -29,8 +29,8 @@ def save_as(lecturer, path):
 
 
 def listed(lecturer, menu):
-    lecturer.desk.actions.menus[menu].aboutToShow.emit()
-    return lecturer.desk.actions.menus[menu].actions()
+    lecturer.context.actions.menus[menu].aboutToShow.emit()
+    return lecturer.context.actions.menus[menu].actions()
 
 
 @pytest.fixture
@@ -42,7 +42,8 @@ def saved(tmp_path):
 
 
 def test_save_open_and_the_title(lecturer, tmp_path):
-    window, path = lecturer.window, tmp_path / "a[1].qboard"
+    window = lecturer.window
+    path = tmp_path / "a[1].qboard"
     lecturer.open("cliff")
     assert (window.windowTitle(), window.isWindowModified()) == ("Cliff walking[*] — qboard", False)
     lecturer.do("step", 3)
@@ -67,7 +68,7 @@ def test_an_added_suffix_never_replaces_a_file_unasked(lecturer, saved):
     save_as(lecturer, saved.with_suffix(""))
     assert "seven.qboard exists already" in lecturer.message
     assert load_run(saved).process.steps == 7
-    lecturer.desk.banner.offer.click()
+    lecturer.context.banner.offer.click()
     lecturer.until(lambda: "Saved" in lecturer.message)
     assert load_run(saved).process.steps == 0
 
@@ -80,13 +81,13 @@ def test_a_name_with_a_point_in_it_gets_the_suffix(lecturer, tmp_path):
 @pytest.mark.parametrize("presses", [1, 2])
 def test_saving_in_mid_jump_leaves_it_running(lecturer, saved, presses):
     lecturer.open(saved)
-    lecturer.desk.conductor.jump_length = 10**9
+    lecturer.context.playback.jump_length = 10**9
     for _ in range(presses):
-        lecturer.desk.actions["jump"].trigger()
+        lecturer.context.actions["jump"].trigger()
     lecturer.until(lambda: lecturer.snapshot.steps > 1000)
-    lecturer.desk.actions["save"].trigger()
+    lecturer.context.actions["save"].trigger()
     lecturer.until(lambda: "Saved" in lecturer.message)
-    assert lecturer.desk.conductor.running
+    assert lecturer.context.playback.running
     lecturer.do("stop")
     run = load_run(saved)
     again = Simulation.of("cliff").apply(Advance(steps=run.process.steps))
@@ -103,12 +104,12 @@ def test_a_save_that_the_worker_never_reached_is_finished_at_close(lecturer, sav
         while True:
             yield begun.set()
 
-    lecturer.desk.session.ask(endless)
+    lecturer.context.session.ask(endless)
     lecturer.until(begun.is_set)
-    lecturer.desk.actions["save"].trigger()
+    lecturer.context.actions["save"].trigger()
     lecturer.window.close()
     assert load_run(saved).process.steps == 8
-    assert lecturer.window.files.ledger.shelf.runs() == []
+    assert lecturer.window.files.open_runs.shelf.runs() == []
 
 
 def test_a_failed_save_says_why_and_leaves_the_run_unsaved(lecturer, saved):
@@ -126,7 +127,7 @@ def test_a_failed_save_says_why_and_leaves_the_run_unsaved(lecturer, saved):
 def test_a_history_that_is_left_out_is_reported(lecturer, saved, monkeypatch):
     lecturer.open(saved)
     lecturer.configure(alpha=0.25)
-    monkeypatch.setattr(manifest, "MOST_EDITS", 0)
+    monkeypatch.setattr(manifest, "MAX_EDITS", 0)
     lecturer.do("save")
     lecturer.until(lambda: lecturer.message)
     assert "was left out" in lecturer.message
@@ -137,14 +138,14 @@ def test_a_screen_may_save_for_itself(lecturer):
         def save(self):
             self.setWindowModified(False)
 
-    lecturer.desk.switcher.add("own", "Own", Own)
-    screen = lecturer.desk.switcher.go_to("own")
+    lecturer.context.switcher.add("own", "Own", Own)
+    screen = lecturer.context.switcher.go_to("own")
     screen.setWindowTitle("maze.toml[*]")
     screen.setWindowModified(True)
     assert (lecturer.window.windowTitle(), lecturer.window.isWindowModified()) == ("maze.toml[*] — qboard", True)
-    assert not lecturer.desk.actions["save"].isEnabled()
+    assert not lecturer.context.actions["save"].isEnabled()
     screen.saver = screen
-    lecturer.desk.switcher.switched.emit()
+    lecturer.context.switcher.switched.emit()
     lecturer.do("save")
     assert not lecturer.window.isWindowModified()
 
@@ -158,7 +159,7 @@ def test_recent_files_outlast_the_window(launch, saved, tmp_path):
     second = launch()
     listed(second, "recent")[0].trigger()
     second.wait(lambda: second.snapshot.steps == 7)
-    worlds = list(built_in_worlds().values())[:MOST_RECENT]
+    worlds = list(built_in_worlds().values())[:MAX_RECENT]
     for path in (*worlds, worlds[0]):
         second.window.files.recent.remember(path)
     assert recent_files() == [worlds[0], *worlds[:0:-1]]
@@ -186,7 +187,7 @@ def test_a_run_that_was_saved_from_elsewhere_is_not_overwritten_unasked(lecturer
     lecturer.do("save")
     lecturer.until(lambda: "Not saved" in lecturer.message)
     assert load_run(saved).process.steps == 507
-    lecturer.desk.banner.offer.click()
+    lecturer.context.banner.offer.click()
     lecturer.until(lambda: "at step 8" in lecturer.message)
     lecturer.do("step")
     lecturer.do("save", 2)  # its own saves are no news

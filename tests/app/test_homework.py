@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from app.cli import qboard
 from app.homework.question import LONGEST_EDITED
-from engine.explain.terms import plain
 from engine.explain.worked import WorkedSolution
-from engine.replay import replay
+from engine.formula.terms import plain
+from engine.homework.replay import replay
 
 EXAM = "state,action,reward,next_state\nA,go,2,B\nB,stop,4,\nA,go,2,B\nB,stop,8,\n"
 SUMS = [
@@ -58,7 +58,8 @@ def test_a_typed_table_is_worked_out(lecturer):
 
 
 def test_a_refusal_replaces_the_answer_and_keeps_the_text(lecturer):
-    window, wrong = homework(lecturer, EXAM), EXAM.replace("8", "eight")
+    window = homework(lecturer, EXAM)
+    wrong = EXAM.replace("8", "eight")
     homework(lecturer, wrong)
     assert "line 5" in window.notes.text()
     assert "'eight' is not a number" in window.notes.text()
@@ -81,12 +82,12 @@ def test_an_opened_table_goes_here_and_follows_the_language(lecturer, tmp_path):
     window = homework(lecturer, EXAM)
     (tmp_path / "ESAME.CSV").write_bytes("\ufeffStato;Azione;Ricompensa;Stato successivo\r\n<b>;vai;0,5;\r\n".encode())
     lecturer.open(tmp_path / "ESAME.CSV")
-    lecturer.desk.appearance.set_language("it")
+    lecturer.context.appearance.set_language("it")
     try:
         assert sums(homework(lecturer)) == ["Q(<b>,vai) ← 0 + 0,5 · [ 0,5 − 0 ] = 0,25"]
         assert (window.windowTitle(), window.answer.q[0][0]) == ("Soluzione svolta", "stato")
     finally:
-        lecturer.desk.appearance.set_language("en")
+        lecturer.context.appearance.set_language("en")
     window.question.steps.undo()
     assert window.question.steps.toPlainText() == EXAM
     lecturer.open(tmp_path / "missing.csv")
@@ -105,7 +106,8 @@ def test_a_long_table_is_worked_from_its_file(lecturer, tmp_path):
 
 
 def test_copy_and_save(lecturer, tmp_path):
-    window, clipboard = homework(lecturer, EXAM.replace("B", "=1+1")), QGuiApplication.clipboard()
+    window = homework(lecturer, EXAM.replace("B", "=1+1"))
+    clipboard = QGuiApplication.clipboard()
 
     def save(name):
         window.save.click()
@@ -133,7 +135,8 @@ def test_the_question_is_there_at_the_next_launch(launch):
 
 
 def test_two_windows_each_keep_their_question(launch):
-    texts, lecturers = (EXAM, "s,a,r,s'\nX,go,1,"), (launch(), launch())
+    texts = (EXAM, "s,a,r,s'\nX,go,1,")
+    lecturers = (launch(), launch())
     for lecturer, text in zip(lecturers, texts, strict=True):
         homework(lecturer, text)
     for lecturer in lecturers:

@@ -107,7 +107,8 @@ def test_the_bundle_runs_a_students_file(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It is Linux's desktop.")
 def test_install_and_uninstall(monkeypatch, tmp_path):
-    data, command = tmp_path / "data", click.Command("qboard")
+    data = tmp_path / "data"
+    command = click.Command("qboard")
     monkeypatch.setenv("XDG_DATA_HOME", str(data))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setattr(sys, "executable", "/my apps/qboard/qboard")

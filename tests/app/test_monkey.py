@@ -22,14 +22,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.session import Session
+from app.control.session import Session
 from engine.commands import Advance
 from engine.files.runs import save_run
 from engine.simulation import Simulation
 from engine.worlds import built_in_worlds
 
-ACTIONS, SEED = int(os.environ.get("QBOARD_MONKEY", 1500)), int(os.environ.get("QBOARD_MONKEY_SEED", 0))
-LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+ACTIONS = int(os.environ.get("QBOARD_MONKEY", 1500))
+SEED = int(os.environ.get("QBOARD_MONKEY_SEED", 0))
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
 KEYS = ["Space", "PageDown", "PageUp", "Up", "Down", "Left", "Right", "Escape", "Return", "Tab", "Backspace", "Delete"]
 KEYS += ["J", "P", "S", "E", "U", "A", "I", "1", "2", "Plus", "Minus", "Period"]
 TYPED = ["0", "1", "0,5", "0.99", "3", "40", "1000", "-1", "1e9", "1/3", "", "x", "<b>"]
@@ -37,14 +39,25 @@ TYPED = ["0", "1", "0,5", "0.99", "3", "40", "1000", "-1", "1e9", "1/3", "", "x"
 
 class Monkey:
     def __init__(self, window, files):
-        self.window, self.files, self.random = window, files, random.Random(SEED)
+        self.window = window
+        self.files = files
+        self.random = random.Random(SEED)
         self.tricks = {
-            self.trigger: 22, self.click: 14, self.key: 16, self.slide: 8, self.type: 6, self.choose: 4, self.tab: 4,
-            self.poke: 18, self.open: 2, self.resize: 0.2,
-        }  # fmt: skip
+            self.trigger: 22,
+            self.click: 14,
+            self.key: 16,
+            self.slide: 8,
+            self.type: 6,
+            self.choose: 4,
+            self.tab: 4,
+            self.poke: 18,
+            self.open: 2,
+            self.resize: 0.2,
+        }
 
     def act(self):
-        popup, modal = QApplication.activePopupWidget(), QApplication.activeModalWidget()
+        popup = QApplication.activePopupWidget()
+        modal = QApplication.activeModalWidget()
         self.root = popup or modal or self.window
         others = [w for w in QApplication.topLevelWidgets() if w.isVisible() and w is not self.window]
         if self.root is self.window and others and self.random.random() < 0.5:
@@ -68,7 +81,7 @@ class Monkey:
         return QPoint(self.random.randrange(max(1, widget.width())), self.random.randrange(max(1, widget.height())))
 
     def trigger(self):
-        actions = self.window.desk.actions.by_name
+        actions = self.window.context.actions.by_name
         usual = [actions[name] for name in ("step", "back", "jump", "play", "stop", "page_down")]
         rare = [action for name, action in actions.items() if name != "quit"]
         if action := self.any(usual if self.random.random() < 0.7 else rare):
@@ -105,13 +118,15 @@ class Monkey:
         """Click, drag, scroll or right-click wherever the pointer happens to be."""
         spot = self.point(self.root)
         widget = self.root.childAt(spot) or self.root
-        here, trick = widget.mapFrom(self.root, spot), self.random.randrange(6)
+        here = widget.mapFrom(self.root, spot)
+        trick = self.random.randrange(6)
         if trick == 0:
             QTest.mousePress(widget, LEFT, PLAIN, here)
             QTest.mouseMove(widget, there := self.point(widget))
             QTest.mouseRelease(widget, LEFT, PLAIN, there)
         elif trick == 1:
-            turn, at = QPoint(0, self.random.choice([-240, 240])), QPointF(here)
+            turn = QPoint(0, self.random.choice([-240, 240]))
+            at = QPointF(here)
             phase = Qt.ScrollPhase.NoScrollPhase
             QApplication.sendEvent(
                 widget, QWheelEvent(at, at, QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, phase, False)
@@ -148,14 +163,16 @@ def files_to_open(folder):
 
 def test_a_monkey_breaks_nothing(lecturer, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    window, threads = lecturer.window, set(threading.enumerate())
-    monkey, widgets = Monkey(window, files_to_open(tmp_path)), []
+    window = lecturer.window
+    threads = set(threading.enumerate())
+    monkey = Monkey(window, files_to_open(tmp_path))
+    widgets = []
     for done in range(1, ACTIONS + 1):
         monkey.act()
         lecturer.qtbot.wait(1)
         if done % 250 == 0:  # whatever it has started, Stop must end
-            lecturer.desk.actions["stop"].trigger()
-            lecturer.desk.conductor.stop()
+            lecturer.context.actions["stop"].trigger()
+            lecturer.context.playback.stop()
             lecturer.wait()
             assert not lecturer.crashes, (done, lecturer.crashes[0])
             gc.collect()

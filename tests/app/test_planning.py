@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF
 from app.board.painter import figure_of
 from app.board.scene import Spot
 from engine import commands
-from engine.explain.terms import Role
+from engine.formula.terms import Role
 
 
 def words(lecturer, part):
@@ -14,7 +14,7 @@ def words(lecturer, part):
 def test_a_backup_is_written_out(lecturer):
     lecturer.open("four-by-three")
     lecturer.configure(algorithm="value-iteration")
-    lecturer.desk.conductor.send(commands.Advance(episodes=1), commands.Advance(steps=10))
+    lecturer.context.playback.send(commands.Advance(episodes=1), commands.Advance(steps=10))
     lecturer.wait()
     assert "max Q" in words(lecturer, "rule")
     assert words(lecturer, "sum") == (
@@ -32,7 +32,8 @@ def test_policy_iteration_shows_its_phases_and_flags_a_switch(lecturer):
     assert words(lecturer, "rule").startswith("Round 1, evaluation")
     lecturer.do("finish_phase")
     lecturer.do("step", 2)
-    scene, state = lecturer.desk.showing.scene, lecturer.snapshot.world.find_state("s2")
+    scene = lecturer.context.view_state.scene
+    state = lecturer.snapshot.world.find_state("s2")
     assert words(lecturer, "rule").startswith("Round 1, improvement")
     assert words(lecturer, "sum").startswith("π(s2) ← south switched")
     assert words(lecturer, "result").startswith("Switched (1): s2")
@@ -45,7 +46,7 @@ def test_policy_iteration_shows_its_phases_and_flags_a_switch(lecturer):
 
 def open_from_the_menu(lecturer, name):
     pytest.importorskip("gymnasium")
-    menu = lecturer.desk.switcher.world_menu
+    menu = lecturer.context.switcher.world_menu
     menu.aboutToShow.emit()
     next(action for action in menu.actions()[-1].menu().actions() if action.text() == name).trigger()
     lecturer.wait()
@@ -56,18 +57,20 @@ def test_two_of_gymnasiums_worlds_are_grids(lecturer, name, size):
     open_from_the_menu(lecturer, name)
     lecturer.do("step", 3)
     assert lecturer.snapshot.world.symbols.size == size
-    assert not lecturer.desk.learn.canvas.grab().isNull()
+    assert not lecturer.context.learn.canvas.grab().isNull()
 
 
 def test_taxis_table_follows_the_agent_and_holds_still_for_a_click(lecturer):
     open_from_the_menu(lecturer, "Taxi")
-    canvas, figure = lecturer.desk.learn.canvas, figure_of(lecturer.snapshot.world)
+    canvas = lecturer.context.learn.canvas
+    figure = figure_of(lecturer.snapshot.world)
     for _ in range(8):
         lecturer.do("step")
         canvas.grab()
         assert {lecturer.snapshot.update.state, lecturer.snapshot.update.next_state} <= set(figure.states)
-    before, place = list(figure.states), canvas.centre_of(figure.states[0]) + QPointF(canvas.width() / 2, 0)
-    lecturer.desk.showing.select(spot := canvas.spot_at(place))
+    before = list(figure.states)
+    place = canvas.centre_of(figure.states[0]) + QPointF(canvas.width() / 2, 0)
+    lecturer.context.view_state.select(spot := canvas.spot_at(place))
     canvas.grab()
     assert spot.state == before[0] and figure.states == before
 

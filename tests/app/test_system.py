@@ -67,8 +67,12 @@ def run(tmp_path):
     spec = importlib.util.spec_from_file_location("run", ROOT / "run.py")
     run = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(run)
-    run.VENV, run.PYTHON, run.UNFINISHED = tmp_path, tmp_path / "python", tmp_path / "unfinished"
-    run.commands, run.failing, run.interrupted = [], set(), set()
+    run.VENV = tmp_path
+    run.PYTHON = tmp_path / "python"
+    run.UNFINISHED = tmp_path / "unfinished"
+    run.commands = []
+    run.failing = set()
+    run.interrupted = set()
 
     def succeeds(*command, quietly=False):
         run.commands.append(command)

@@ -5,15 +5,15 @@ import pytest
 from pytest import approx
 
 from engine import commands
+from engine.core.work import finish
 from engine.planning.judgement import judge, verdict
 from engine.planning.truth import aim_of, find_truth
 from engine.simulation import Simulation
-from engine.work import finish
 
 
 def truth_of(lecturer):
-    lecturer.wait(lambda: lecturer.desk.showing.scene.truth)
-    return lecturer.desk.showing.scene.truth
+    lecturer.wait(lambda: lecturer.context.view_state.scene.truth)
+    return lecturer.context.view_state.scene.truth
 
 
 def exact_value(lecturer, name):
@@ -31,8 +31,9 @@ def test_the_truth_follows_gamma_and_is_never_stale(lecturer):
     lecturer.do("view_truth")
     assert exact_value(lecturer, "s1") == approx(8)
     assert "Q*" in lecturer.find("truth_caption").words
-    seen, showing = [], lecturer.desk.showing
-    showing.changed.connect(lambda: seen.append((showing.snapshot.settings.gamma, showing.scene.truth)))
+    seen = []
+    view_state = lecturer.context.view_state
+    view_state.changed.connect(lambda: seen.append((view_state.snapshot.settings.gamma, view_state.scene.truth)))
     lecturer.configure(gamma=0.5)
     assert exact_value(lecturer, "s1") == approx(5)
     assert all(truth is None or truth.values[0] == approx(10 * gamma) for gamma, truth in seen)
@@ -50,9 +51,10 @@ def test_a_step_draws_the_board_once(lecturer):
     lecturer.open("lecture-2")
     lecturer.do("view_error")
     truth_of(lecturer)
-    snapshots, drawings = [], []
-    lecturer.desk.session.shown.connect(snapshots.append)
-    lecturer.desk.showing.changed.connect(lambda: drawings.append(lecturer.desk.showing.scene.truth))
+    snapshots = []
+    drawings = []
+    lecturer.context.session.shown.connect(snapshots.append)
+    lecturer.context.view_state.changed.connect(lambda: drawings.append(lecturer.context.view_state.scene.truth))
     lecturer.do("step")
     assert len(drawings) == len(snapshots) and all(drawings)
 
@@ -62,12 +64,12 @@ def test_divergence_is_explained_beside_the_board(lecturer):
     lecturer.configure(gamma=1)
     lecturer.do("view_truth")
     lecturer.wait(lambda: "diverge" in lecturer.find("truth_caption").words)
-    assert lecturer.desk.showing.scene.truth is None and not lecturer.message
+    assert lecturer.context.view_state.scene.truth is None and not lecturer.message
 
 
 def test_the_second_example_is_stable_and_not_optimal(lecturer):
     lecturer.open("lesson:lecture-2")
-    lecturer.desk.tutor.go_to(6)
+    lecturer.context.lesson_controller.go_to(6)
     wrong = truth_of(lecturer).wrong
     assert "not optimal in s2" in lecturer.find("verdict").words
     assert wrong[lecturer.snapshot.world.find_state("s2")]
@@ -85,23 +87,24 @@ def test_a_safe_path_is_worded_differently():
 
 def test_a_hidden_truth_shows_nowhere(lecturer):
     lecturer.open("lesson:lecture-2")
-    lecturer.desk.tutor.go_to(6)
+    lecturer.context.lesson_controller.go_to(6)
     truth_of(lecturer)
-    lecturer.desk.showing.change(truth_hidden=True)
-    assert lecturer.desk.showing.scene.truth is None and not lecturer.find("verdict").words
+    lecturer.context.view_state.change(truth_hidden=True)
+    assert lecturer.context.view_state.scene.truth is None and not lecturer.find("verdict").words
 
 
 def test_the_curve_has_the_past_of_a_jump_and_follows_a_rewind(lecturer):
     lecturer.open("lecture-2")
-    lecturer.desk.conductor.send(commands.Advance(steps=16))
+    lecturer.context.playback.send(commands.Advance(steps=16))
     curve = lecturer.find("error_curve")
-    lecturer.desk.learn.tabs.setCurrentWidget(curve)
+    lecturer.context.learn.tabs.setCurrentWidget(curve)
     lecturer.wait(lambda: len(curve.points) == 17)
-    again, exact = Simulation.of("lecture-2"), truth_of(lecturer).q
+    again = Simulation.of("lecture-2")
+    exact = truth_of(lecturer).q
     for step, error in curve.points:
         assert (step, error) == approx((again.process.steps, np.sqrt(np.nanmean((again.snapshot().q - exact) ** 2))))
         again.do(commands.Advance(steps=1))
-    lecturer.desk.conductor.seek(5)
+    lecturer.context.playback.seek(5)
     lecturer.wait(lambda: curve.points[:, 0].tolist() == [0, 1, 2, 3, 4, 5])
 
 
@@ -111,7 +114,8 @@ def test_the_mouse_gets_the_rows_on_show(lecturer, tmp_path, settings):
     lecturer.configure(**settings)
     lecturer.do("view_truth")
     lecturer.do("step", 3)
-    shown, whole = truth_of(lecturer), lecturer.window.truth.oracle.truth.target.q
+    shown = truth_of(lecturer)
+    whole = lecturer.window.truth.oracle.truth.target.q
     states = lecturer.snapshot.states
     assert shown.q.shape == lecturer.snapshot.q.shape
     assert shown.q[states < len(whole)] == approx(whole[states[states < len(whole)]])
@@ -121,17 +125,17 @@ def test_a_mouse_that_sees_only_offsets_is_told_why_it_has_no_truth(lecturer, tm
     lecturer.open(chase(tmp_path, "relative"))
     lecturer.do("view_truth")
     lecturer.wait(lambda: "mouse" in lecturer.find("truth_caption").words)
-    assert lecturer.desk.showing.scene.truth is None
+    assert lecturer.context.view_state.scene.truth is None
 
 
 def test_a_large_world_waits_to_be_asked(lecturer, monkeypatch):
-    monkeypatch.setattr("app.truth.oracle.MOST_UNASKED", 10)
-    monkeypatch.setattr("app.truth.oracle.MOST_AT_ONCE", 10)
+    monkeypatch.setattr("app.truth.oracle.MAX_UNASKED", 10)
+    monkeypatch.setattr("app.truth.oracle.MAX_AT_ONCE", 10)
     lecturer.open("lesson:lecture-2")
-    lecturer.desk.tutor.go_to(6)
+    lecturer.context.lesson_controller.go_to(6)
     lecturer.wait()
     lecturer.qtbot.wait(200)
-    assert lecturer.desk.showing.scene.truth is None
+    assert lecturer.context.view_state.scene.truth is None
     lecturer.do("view_policy")
     lecturer.wait(lambda: "not optimal in s2" in lecturer.find("verdict").words)
 
@@ -141,7 +145,7 @@ def test_the_curve_of_a_run_that_has_gone_over_to_learning_v(lecturer):
     lecturer.do("step", 4)
     lecturer.configure(algorithm="td0")
     curve = lecturer.find("error_curve")
-    lecturer.desk.learn.tabs.setCurrentWidget(curve)
+    lecturer.context.learn.tabs.setCurrentWidget(curve)
     lecturer.wait(lambda: len(curve.points) == 5)
     exact = truth_of(lecturer).values[~lecturer.snapshot.world.terminal]
     assert curve.points[0, 1] == approx(np.sqrt(np.mean(exact**2)))

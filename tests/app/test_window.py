@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from app.conductor import FULL_SPEED
+from app.control.playback import FULL_SPEED
 from engine.commands import Advance
-from engine.results import q_by_name
+from engine.process.results import q_by_name
 from engine.simulation import Simulation
 
 Key = Qt.Key
@@ -45,14 +45,14 @@ def click(lecturer, widget):
 
 def start_long_jump(lecturer):
     lecturer.find("jump_episodes").setValue(10**9)
-    lecturer.desk.actions["jump"].trigger()
+    lecturer.context.actions["jump"].trigger()
     lecturer.until(lambda: lecturer.snapshot.steps > 1000)
 
 
 def test_it_opens_paused_and_the_first_step_changes_a_number(lecturer):
     before = lecturer.snapshot
-    assert (lecturer.count("step_count"), lecturer.desk.actions["stop"].isEnabled()) == (0, False)
-    click(lecturer, lecturer.desk.learn.controls.transport.buttons["step"])
+    assert (lecturer.count("step_count"), lecturer.context.actions["stop"].isEnabled()) == (0, False)
+    click(lecturer, lecturer.context.learn.controls.transport.buttons["step"])
     assert (lecturer.count("step_count"), lecturer.count("episode_count")) == (1, 1)
     assert np.nansum(lecturer.snapshot.q != before.q, where=~np.isnan(before.q)) == 1
     assert lecturer.find("update_sum").words.endswith("← 1 + 0.5 · [ −1 + 0.9 · 1 − 1 ] = 0.45")
@@ -73,7 +73,7 @@ def test_steps_equal_one_jump_and_the_command_line(lecturer):
     assert same_run(jumped, Simulation.of("cliff", epsilon=0.3).apply(Advance(episodes=3)))
     lecturer.do("reset")
     for _ in range(jumped.steps):
-        lecturer.desk.actions["step"].trigger()
+        lecturer.context.actions["step"].trigger()
     lecturer.wait()
     assert same_run(lecturer.snapshot, jumped)
 
@@ -82,11 +82,11 @@ def test_steps_equal_one_jump_and_the_command_line(lecturer):
 def test_play_equals_a_jump(lecturer, speed):
     lecturer.open("cliff")
     lecturer.find("speed").setValue(speed)
-    lecturer.desk.actions["play"].trigger()
-    assert lecturer.desk.actions["stop"].isEnabled()
+    lecturer.context.actions["play"].trigger()
+    assert lecturer.context.actions["stop"].isEnabled()
     lecturer.until(lambda: lecturer.snapshot.steps > 20)
     lecturer.do("stop")
-    assert not lecturer.desk.actions["stop"].isEnabled()
+    assert not lecturer.context.actions["stop"].isEnabled()
     assert same_run(lecturer.snapshot, Simulation.of("cliff").apply(Advance(steps=lecturer.snapshot.steps)))
 
 
@@ -118,27 +118,28 @@ def test_the_cliffs_arrows_settle(lecturer):
     lecturer.do("jump")
     assert lecturer.count("episode_count") == 100_000
     assert q_by_name(lecturer.snapshot)["A4"]["north"] == pytest.approx(-13)
-    lecturer.until(lambda: 500 < len(lecturer.desk.learn.curves.above.line.xData) <= 1024)
+    lecturer.until(lambda: 500 < len(lecturer.context.learn.curves.above.line.xData) <= 1024)
 
 
 def test_sliders_act_in_mid_jump_and_stop_keeps_what_was_learned(lecturer):
     start_long_jump(lecturer)
-    lecturer.desk.actions["jump"].trigger()  # an impatient second press must not hold the slider up
-    lecturer.desk.learn.controls.rates.sliders["gamma"].setValue(50)
+    lecturer.context.actions["jump"].trigger()  # an impatient second press must not hold the slider up
+    lecturer.context.learn.controls.rates.sliders["gamma"].setValue(50)
     lecturer.until(lambda: lecturer.snapshot.settings.gamma == 0.5)
-    assert lecturer.desk.actions["stop"].isEnabled()
+    assert lecturer.context.actions["stop"].isEnabled()
     assert lecturer.find("gamma").value() == 0.5
     lecturer.press(Key.Key_Escape)
     assert lecturer.snapshot.steps > 1000
-    assert not lecturer.desk.actions["stop"].isEnabled()
+    assert not lecturer.context.actions["stop"].isEnabled()
 
 
 def test_stop_does_not_cancel_a_reset_that_is_waiting(lecturer):
     lecturer.do("step", 3)
-    conductor, free = lecturer.desk.conductor, threading.Event()
-    lecturer.desk.session.run(free.wait)
-    conductor.reset()
-    conductor.stop()
+    playback = lecturer.context.playback
+    free = threading.Event()
+    lecturer.context.session.run(free.wait)
+    playback.reset()
+    playback.stop()
     free.set()
     lecturer.wait()
     assert lecturer.count("step_count") == 0
@@ -163,7 +164,7 @@ def test_a_box_takes_either_decimal_sign(lecturer, language, typed, value):
 
 
 def test_keys_work_wherever_the_focus_is(lecturer):
-    slider = lecturer.desk.learn.controls.rates.sliders["alpha"]
+    slider = lecturer.context.learn.controls.rates.sliders["alpha"]
     slider.setFocus()
     lecturer.press(Key.Key_PageDown)
     lecturer.press(Key.Key_PageDown)
@@ -180,7 +181,7 @@ def test_keys_work_wherever_the_focus_is(lecturer):
 
 
 def test_more_shows_only_the_settings_in_use(lecturer):
-    form = lecturer.desk.learn.controls.form
+    form = lecturer.context.learn.controls.form
     click(lecturer, lecturer.find("more"))
 
     def shown():
@@ -208,7 +209,7 @@ def test_a_new_seed_or_starting_q_begins_a_new_run(lecturer):
 
 def test_improve_policy_appears_for_sarsa_under_a_table(lecturer):
     lecturer.open("lecture-1")
-    improve = lecturer.desk.learn.controls.improve
+    improve = lecturer.context.learn.controls.improve
     assert not improve.isVisible()
     lecturer.configure(algorithm="sarsa")
     click(lecturer, improve)
@@ -219,7 +220,7 @@ def test_improve_policy_appears_for_sarsa_under_a_table(lecturer):
 def test_an_endless_episode_can_be_stopped(lecturer, tmp_path):
     (tmp_path / "endless.toml").write_text(ENDLESS)
     lecturer.open(tmp_path / "endless.toml")
-    lecturer.desk.actions["finish_episode"].trigger()
+    lecturer.context.actions["finish_episode"].trigger()
     lecturer.until(lambda: lecturer.snapshot.steps > 10_000)
     lecturer.do("stop")
     assert lecturer.snapshot.episodes == 0
@@ -233,7 +234,7 @@ def test_a_bad_file_is_refused_and_the_jump_goes_on(lecturer, tmp_path, padding)
     lecturer.until(lambda: "typo.toml" in lecturer.message and "gama" in lecturer.message)
     steps = lecturer.snapshot.steps
     lecturer.until(lambda: lecturer.snapshot.steps > steps)
-    assert (lecturer.snapshot.world.name, lecturer.desk.actions["stop"].isEnabled()) == ("gridworld", True)
+    assert (lecturer.snapshot.world.name, lecturer.context.actions["stop"].isEnabled()) == ("gridworld", True)
 
 
 def test_opening_a_large_world_ends_the_jump(lecturer, tmp_path):
@@ -244,7 +245,7 @@ def test_opening_a_large_world_ends_the_jump(lecturer, tmp_path):
 
 
 def test_an_error_in_a_key_on_the_board_is_reported_and_survived(lecturer):
-    canvas = lecturer.desk.learn.canvas
+    canvas = lecturer.context.learn.canvas
     canvas.zoom_by = lambda *_: [][0]
     with lecturer.qtbot.captureExceptions() as errors:
         QApplication.postEvent(canvas, QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, "+"))
@@ -253,7 +254,7 @@ def test_an_error_in_a_key_on_the_board_is_reported_and_survived(lecturer):
 
 
 def test_hovering_over_a_state_tells_its_figures(lecturer):
-    canvas = lecturer.desk.learn.canvas
+    canvas = lecturer.context.learn.canvas
     point = canvas.centre_of(0).toPoint()
     QApplication.sendEvent(canvas, QHelpEvent(QEvent.Type.ToolTip, point, canvas.mapToGlobal(point)))
     assert "A1   V = 1\nnorth:  Q = 1   tries: 0" in QToolTip.text()
@@ -261,7 +262,7 @@ def test_hovering_over_a_state_tells_its_figures(lecturer):
 
 
 def test_an_unexpected_error_is_shown(lecturer):
-    lecturer.desk.session.ask(lambda simulation: 1 / 0)
+    lecturer.context.session.ask(lambda simulation: 1 / 0)
     lecturer.wait(lambda: "ZeroDivisionError" in lecturer.message)
     lecturer.crashes.clear()
     lecturer.do("step")
@@ -271,7 +272,7 @@ def test_an_unexpected_error_is_shown(lecturer):
 def test_closing_in_mid_jump_ends_the_thread(lecturer):
     start_long_jump(lecturer)
     lecturer.window.close()
-    assert lecturer.desk.session._worker.isFinished()
+    assert lecturer.context.session._worker.isFinished()
 
 
 def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
@@ -286,7 +287,7 @@ def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
 
     collected_by = set()
     lecturer.until(lambda: not gc.isenabled())
-    lecturer.desk.session.ask(drop_litter)
+    lecturer.context.session.ask(drop_litter)
     lecturer.wait(lambda: collected_by)
     assert collected_by == {threading.main_thread()}
     lecturer.window.close()
@@ -296,9 +297,9 @@ def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
 def test_each_tab_keeps_its_own_run(lecturer):
     lecturer.do("step", 3)
     lecturer.window.open("cat-and-mouse")
-    assert lecturer.desk.switcher.name == "cat_and_mouse"
+    assert lecturer.context.switcher.name == "cat_and_mouse"
     lecturer.do("step")
-    tabs = lecturer.desk.switcher.tabs
+    tabs = lecturer.context.switcher.tabs
     lecturer.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(0).topLeft() + QPoint(9, 9))
     lecturer.wait()
     assert (lecturer.snapshot.world.name, lecturer.count("step_count")) == ("gridworld", 3)
@@ -335,7 +336,7 @@ wait(200)
 
 def test_the_world_list_opens_a_world(lecturer):
     click(lecturer, lecturer.find("world"))
-    menu = lecturer.desk.switcher.world_menu
+    menu = lecturer.context.switcher.world_menu
     next(action for action in menu.actions() if action.text() == "Maze").trigger()
     menu.close()
     lecturer.wait(lambda: lecturer.find("world").text().startswith("Maze"))

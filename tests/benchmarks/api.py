@@ -22,7 +22,8 @@ PLANS = {
 def measure(side):
     path = worlds.written(worlds.walled_grid(side))
     record("load the world", typical(partial(load_world, path)))
-    world, tiny = load_world(path), parse_world(worlds.slippery_grid(21))
+    world = load_world(path)
+    tiny = parse_world(worlds.slippery_grid(21))
     for name, settings in worlds.LEARNERS.items():
         record(name, steps_a_second(Run(world, **settings).simulation, 0.15) / 1e6, "M steps/s")
     for name, options in PLANS.items():
@@ -42,7 +43,8 @@ def measure(side):
 
 
 def steps_a_second(simulation, duration):
-    began, before = time.perf_counter(), simulation.process.steps
+    began = time.perf_counter()
+    before = simulation.process.steps
     for _ in simulation.work(Advance()):
         if (spent := time.perf_counter() - began) > duration:
             return (simulation.process.steps - before) / spent
@@ -51,7 +53,9 @@ def steps_a_second(simulation, duration):
 
 def measure_rewinding(run):
     """The slowest of several. Back is at its worst on a checkpoint, whence it must replay from the one before."""
-    end, checkpoints, luck = run.steps, run.simulation.timeline.branch.checkpoints, random.Random(0)
+    end = run.steps
+    checkpoints = run.simulation.timeline.branch.checkpoints
+    luck = random.Random(0)
     backs = [seconds(run.back)] + [seconds(run.seek(luck.choice(checkpoints).step).back) for _ in range(4)]
     record("Back after 10⁸ steps, at worst", max(backs))
     record("scrub after 10⁸ steps, at worst", max(seconds(partial(run.seek, luck.randrange(end))) for _ in range(5)))

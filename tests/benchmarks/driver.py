@@ -9,8 +9,8 @@ from itertools import pairwise
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from app.control.session import Session
 from app.launch import launch
-from app.session import Session
 
 PATIENCE = 60  # seconds
 
@@ -37,13 +37,15 @@ def drive(script, source=None):
 class Driver:
     def __init__(self, window):
         from app.board.canvas import Canvas
-        from app.chase.canvas import ChaseCanvas
+        from app.cat_and_mouse.canvas import CatAndMouseCanvas
 
-        self.window, self.desk, self.failures = window, window.desk, []
+        self.window = window
+        self.context = window.context
+        self.failures = []
         self.paints = []  # the end of each paint of a board
-        self.desk.session.crashed.connect(self.failures.append)
-        self.desk.session.refused.connect(self.failures.append)
-        for canvas in (Canvas, ChaseCanvas):
+        self.context.session.crashed.connect(self.failures.append)
+        self.context.session.refused.connect(self.failures.append)
+        for canvas in (Canvas, CatAndMouseCanvas):
             canvas.paintEvent = self._noting(canvas.paintEvent)
 
     def _noting(self, paint):
@@ -55,7 +57,7 @@ class Driver:
 
     @property
     def snapshot(self):
-        return self.desk.session.snapshot
+        return self.context.session.snapshot
 
     @property
     def idle(self):
@@ -79,7 +81,7 @@ class Driver:
         """Seconds from an act until the board has been painted with its result."""
         began = time.perf_counter()
         act()
-        while self.desk.session.busy:
+        while self.context.session.busy:
             assert time.perf_counter() < began + PATIENCE, "the window did not get there"
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()
@@ -88,7 +90,8 @@ class Driver:
     @contextmanager
     def watching_stalls(self, gaps):
         """Add to `gaps` the times for which the window's thread did not answer."""
-        beats, pulse = [time.perf_counter()], QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
+        beats = [time.perf_counter()]
+        pulse = QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
         pulse.timeout.connect(lambda: beats.append(time.perf_counter()))
         pulse.start()
         yield

@@ -13,7 +13,9 @@ from engine.worlds import parse_world
 from tests.benchmarks import worlds
 from tests.benchmarks.measuring import cpu_seconds, interleaved, record
 
-STEPS, GYMNASIUM_STEPS, ROUNDS = 10_000_000, 4000, 5
+STEPS = 10_000_000
+GYMNASIUM_STEPS = 4000
+ROUNDS = 5
 ALPHA = EPSILON = 0.1  # as in limit.c
 OTHERS = ("sarsa", "expected-sarsa", "double-q", "td0", "table behaviour")
 WORLDS = {
@@ -50,7 +52,8 @@ def limit_rate(table):
 
 def table_for_limit(world):
     """The world in the form that limit.c describes."""
-    live, outcomes = np.flatnonzero(~world.terminal).tolist(), world.outcomes
+    live = np.flatnonzero(~world.terminal).tolist()
+    outcomes = world.outcomes
     number = {state: index for index, state in enumerate(live)}
     words = [len(live), np.diff(outcomes.first).max(), len(outcomes.starts), *map(number.get, outcomes.starts)]
     for entry in np.flatnonzero(world.available):
@@ -63,7 +66,9 @@ def table_for_limit(world):
 
 def gymnasium_rate(world):
     """The loop that tutorials teach."""
-    environment, luck, q = WorldEnv(world), np.random.default_rng(0), np.zeros((world.size + 1, world.width))
+    environment = WorldEnv(world)
+    luck = np.random.default_rng(0)
+    q = np.zeros((world.size + 1, world.n_actions))
 
     def learn():
         state, _ = environment.reset(seed=0)

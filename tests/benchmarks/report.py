@@ -10,7 +10,8 @@ from pathlib import Path
 from tests.benchmarks.measuring import Figure, admit_peers
 from tests.benchmarks.sections import SECTIONS, TARGETS
 
-BEGIN, END = "<!-- The benchmark writes from here -->", "<!-- to here. -->"
+BEGIN = "<!-- The benchmark writes from here -->"
+END = "<!-- to here. -->"
 LIBRARIES = ("numba", "numpy", "PySide6-Essentials", "gymnasium", "quantecon", "bettermdptools")
 
 

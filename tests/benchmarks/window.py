@@ -34,11 +34,11 @@ def measure(case):
         record("open the world", driver.until_shown(partial(driver.window.open, path)))
         measure_stepping(driver)
         measure_jumping(driver)
-        driver.until_shown(driver.desk.conductor.reset)
+        driver.until_shown(driver.context.playback.reset)
         jump(driver, 3 * JUMP_SECONDS)  # with the branch that was left beside it
         record_peak_memory("peak memory in learning")
         if case == "cat":
-            record("an exam", driver.until_shown(driver.desk.actions["chase_exam"].trigger))
+            record("an exam", driver.until_shown(driver.context.actions["chase_exam"].trigger))
         if case in EVERY_FEATURE:
             for part in (measure_painting, measure_files, measure_rules, measure_editing):
                 part(driver)
@@ -51,9 +51,10 @@ def measure(case):
 def measure_comparing(_):
     def script(driver):
         show(driver)
-        screen = driver.desk.switcher.go_to("compare")
+        screen = driver.context.switcher.go_to("compare")
         driver.settle()
-        seeds, slider = screen.conductor.seeds, screen.controls.rates.sliders["alpha"]
+        seeds = screen.playback.seeds
+        slider = screen.controls.rates.sliders["alpha"]
 
         def move_slider(done):
             driver.settle()
@@ -80,20 +81,22 @@ def press(driver, *key):
 
 
 def measure_stepping(driver):
-    driver.desk.showing.glide_ms = 0  # or a key would wait for a frame of the last step's glide
+    driver.context.view_state.glide_ms = 0  # or a key would wait for a frame of the last step's glide
     record("Step, from key to pixels", statistics.median(press(driver, Qt.Key.Key_Space) for _ in range(7)))
     assert driver.snapshot.steps == 7
 
 
 def jump(driver, duration):
     """Returns steps and frames a second, and the seconds that Stop took."""
-    driver.desk.conductor.jump_length = 10**9
-    steps, frames, began = driver.snapshot.steps, len(driver.paints), time.perf_counter()
-    driver.desk.actions["jump"].trigger()
+    driver.context.playback.jump_length = 10**9
+    steps = driver.snapshot.steps
+    frames = len(driver.paints)
+    began = time.perf_counter()
+    driver.context.actions["jump"].trigger()
     driver.pause(duration)
     frame_rate = (len(driver.paints) - frames) / (time.perf_counter() - began)
-    driver.desk.actions["stop"].trigger()
-    stopping = seconds(partial(driver.until, lambda: not driver.desk.session.busy))
+    driver.context.actions["stop"].trigger()
+    stopping = seconds(partial(driver.until, lambda: not driver.context.session.busy))
     return (driver.snapshot.steps - steps) / (time.perf_counter() - began), frame_rate, stopping
 
 
@@ -107,14 +110,16 @@ def measure_jumping(driver):
     first, *later = (press(driver, Qt.Key.Key_Backspace) for _ in range(4))
     record("Back", first)
     record("Back again", statistics.median(later))
-    seek, end = driver.desk.conductor.seek, driver.snapshot.steps
+    seek = driver.context.playback.seek
+    end = driver.snapshot.steps
     record("scrub", statistics.median(driver.until_shown(partial(seek, end * part // 7)) for part in (1, 5, 3)))
 
 
 def share_of_the_api(driver):
     """The same steps of the same run, by turns with the window and without. Later steps of a run are often faster."""
-    world, shares = driver.snapshot.world, []
-    driver.until_shown(partial(driver.desk.conductor.send, Begin(world, world.settings())))
+    world = driver.snapshot.world
+    shares = []
+    driver.until_shown(partial(driver.context.playback.send, Begin(world, world.settings())))
     twin = Simulation.of(world)
     for _ in range(5):
         rate = jump(driver, 1)[0]
@@ -126,11 +131,11 @@ def share_of_the_api(driver):
 
 def measure_painting(driver):
     for view in VIEWS:
-        driver.desk.showing.change(view=view)
-        driver.until(lambda view=view: driver.desk.showing.truth or view not in ("truth", "error"))
+        driver.context.view_state.change(view=view)
+        driver.until(lambda view=view: driver.context.view_state.truth or view not in ("truth", "error"))
         driver.settle()
-        record(f"paint the {view} view", typical(driver.desk.learn.canvas.repaint, 0.05))
-    driver.desk.showing.change(view="q")
+        record(f"paint the {view} view", typical(driver.context.learn.canvas.repaint, 0.05))
+    driver.context.view_state.change(view="q")
 
 
 def measure_files(driver):
@@ -139,14 +144,15 @@ def measure_files(driver):
 
     def write(action, path):
         """The time in which the dialog is open is left out."""
-        asking = seconds(lambda: (driver.desk.actions[action].trigger(), driver.until(dialogs)))
+        asking = seconds(lambda: (driver.context.actions[action].trigger(), driver.until(dialogs)))
         dialogs()[0].findChild(QLineEdit, "fileNameEdit").setText(str(path))
         with driver.watching_stalls(gaps):
             return asking + seconds(lambda: (dialogs()[0].accept(), driver.until(path.exists)))
 
-    gaps, saved = [], Path("run.qboard").absolute()
-    driver.until_shown(driver.desk.conductor.reset)
-    driver.until_shown(partial(driver.desk.conductor.send, Advance(steps=1_000_000), Advance(episodes=1)))
+    gaps = []
+    saved = Path("run.qboard").absolute()
+    driver.until_shown(driver.context.playback.reset)
+    driver.until_shown(partial(driver.context.playback.send, Advance(steps=1_000_000), Advance(episodes=1)))
     for name in EXPORTS:
         record(f"export {name}", write(f"export_{Path(name).stem}", Path(name).absolute()))
     record("save the run", write("save_as", saved))
@@ -155,10 +161,11 @@ def measure_files(driver):
 
 
 def measure_rules(driver):
-    world, planners = driver.snapshot.world, ("value-iteration", "policy-iteration")
+    world = driver.snapshot.world
+    planners = ("value-iteration", "policy-iteration")
     for name, settings in (worlds.LEARNERS | {name: {"algorithm": name} for name in planners}).items():
         driver.until_shown(
-            partial(driver.desk.conductor.send, Begin(world, world.settings(settings)), Advance(steps=1))
+            partial(driver.context.playback.send, Begin(world, world.settings(settings)), Advance(steps=1))
         )
         record(name, jump(driver, 0.15)[0] / 1e6, "M backups/s" if name in planners else "M steps/s")
 
@@ -167,11 +174,11 @@ def measure_editing(driver):
     def until_done(act):
         return seconds(lambda: (act(), driver.settle(), driver.window.repaint()))
 
-    walls = driver.desk.learn.handling.walls
-    driver.until_shown(partial(driver.desk.conductor.configure, {"algorithm": "q-learning"}))
+    walls = driver.context.learn.manual_control.walls
+    driver.until_shown(partial(driver.context.playback.configure, {"algorithm": "q-learning"}))
     record("put a wall under the learner", driver.until_shown(partial(walls.set, (0, 2), True)))
-    record("open the editor", until_done(partial(driver.desk.switcher.go_to, "edit")))
+    record("open the editor", until_done(partial(driver.context.switcher.go_to, "edit")))
     driver.window.editor.screen.brushes.pick("wall")
     strokes = (press(driver, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier) for _ in range(5))
     record("paint a cell, from key to pixels", statistics.median(strokes))
-    driver.desk.switcher.go_to("gridworld")
+    driver.context.switcher.go_to("gridworld")

@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from engine.algorithms import ALGORITHMS
+from engine.algorithms.registry import ALGORITHMS
 from resources import ROOT
 
 GAMMA = 0.99
@@ -36,7 +36,8 @@ def slippery_grid(side, walls=0.0):
     """From corner to corner. The cells of every other row and column are walls by chance, so none is shut in."""
     chance = random.Random(side).random
     rows = [["#" if y % 2 and x % 2 and chance() < walls else "." for x in range(side)] for y in range(side)]
-    rows[0][0], rows[-1][-1] = "S", "G"
+    rows[0][0] = "S"
+    rows[-1][-1] = "G"
     return f"""
         gamma = {GAMMA}
         step_reward = -1

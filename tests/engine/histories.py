@@ -47,9 +47,16 @@ def eventful(**settings):
     simulation = Simulation.of(ROOM, **settings)
     simulation.timeline.keeps_checkpoints = False  # its own depend on the machine's speed
     edits = [
-        Configure({"epsilon": 0.3, "alpha_decay": 0.99}), SetValue(1, EAST, 2.5), Place(2), ChooseAfter(WEST),
-        SetPolicy(0, SOUTH), ChangeWorld(WALLED), Choose(NORTH), Improve(), Configure({"gamma": 0.95}),
-    ]  # fmt: skip
+        Configure({"epsilon": 0.3, "alpha_decay": 0.99}),
+        SetValue(1, EAST, 2.5),
+        Place(2),
+        ChooseAfter(WEST),
+        SetPolicy(0, SOUTH),
+        ChangeWorld(WALLED),
+        Choose(NORTH),
+        Improve(),
+        Configure({"gamma": 0.95}),
+    ]
     for index, edit in enumerate(edits):
         simulation.do(Advance(50))
         if index % 3 == 2:

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from engine.mdp import TableWorld
+from engine.core.mdp import TableWorld
 from engine.worlds import parse_world
 from engine.worlds.graph import Arc, tabulate
 
@@ -19,11 +19,13 @@ def graph(*arcs):
 
 def random_world(seed, size=6, rewards=(-2.5, -1, 0, 0, 1, 3), leak=0.0):
     """Few distinct rewards, so that ties are common. With a `leak`, every action may end the episode."""
-    random, arcs = np.random.default_rng(seed), []
+    random = np.random.default_rng(seed)
+    arcs = []
     for state in range(size):
         for action in "abc"[: random.integers(1, 4)]:
             for chance in random.dirichlet(np.ones(random.choice([1, 1, 2, 3]))):
-                to, reward = f"s{random.integers(size + 1)}", float(random.choice(rewards))
+                to = f"s{random.integers(size + 1)}"
+                reward = float(random.choice(rewards))
                 arcs.append((f"s{state}", action, to, reward, chance * (1 - leak)))
             arcs.append((f"s{state}", action, f"s{size}", 0.0, leak))
     return graph(*arcs)
@@ -36,7 +38,8 @@ def open_grid(side, keys="step_reward = -1", goal="terminal = true"):
 
 def dense(world):
     """P by [state, slot, next state], without the end, and the expected reward by [state, slot]."""
-    chances, rewards = np.zeros((world.slots.size, world.size + 1)), np.zeros(world.slots.size)
+    chances = np.zeros((world.slots.size, world.size + 1))
+    rewards = np.zeros(world.slots.size)
     for entry in range(world.slots.size):
         for probability, next_state, reward in world.outcomes.of(entry):
             chances[entry, next_state] += probability
@@ -58,7 +61,7 @@ def policies(world, actions=None):
     """Every deterministic policy, or every one that keeps to these actions."""
     rows = world.available if actions is None else actions
     for choice in itertools.product(*(np.flatnonzero(row).tolist() or [0] for row in rows)):
-        yield np.eye(world.width)[list(choice)] * world.available
+        yield np.eye(world.n_actions)[list(choice)] * world.available
 
 
 def best_of_all(world, gamma, epsilon=0.0):

@@ -6,11 +6,11 @@ import pytest
 from pytest import approx
 
 from engine.commands import Advance
+from engine.core.work import finish
 from engine.errors import InputError
 from engine.planning.bellman import FORMS, Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, Values, chances_of, equation
-from engine.planning.exact import optimal_values, policy_values
 from engine.simulation import Simulation
-from engine.work import finish
+from engine.solver.exact import optimal_values, policy_values
 from engine.worlds import load_world
 from tests.engine.planning_worlds import graph, random_world, uniform
 
@@ -30,8 +30,11 @@ def test_the_terms_of_an_estimate():
     values = Values(np.array([[4.0, 8], [np.nan] * 2]), np.array([10.0, 0]), np.array([[0.5, 0.5], [0, 0]]))
     found = {form: equation(form, world, 0.5, values, 0, 0) for form in FORMS}
     assert {form: (one.left, one.right) for form, one in found.items()} == {
-        V_FROM_Q: (10, 6), V_FROM_V: (10, 1.75), Q_FROM_V: (4, 2.5), Q_FROM_Q: (4, 2),
-    }  # fmt: skip
+        V_FROM_Q: (10, 6),
+        V_FROM_V: (10, 1.75),
+        Q_FROM_V: (4, 2.5),
+        Q_FROM_Q: (4, 2),
+    }
     again, out = found[Q_FROM_Q].terms
     assert (again.probability, again.reward, again.target, out.terminal, out.actions) == (0.25, -1, 2, True, ())
     assert [(term.chance, term.value) for term in again.actions] == [(0.5, 4), (0.5, 8)]
@@ -72,5 +75,5 @@ def test_a_rule_without_q_has_one_form():
 
 
 def test_what_the_window_reads_does_not_load_the_compiler():
-    modules = ", ".join(f"engine.planning.{name}" for name in ("bellman", "judgement", "progress", "truth"))
+    modules = ", ".join(f"engine.planning.{name}" for name in ("bellman", "judgement", "truth"))
     subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'numba' not in sys.modules"], check=True)

@@ -8,7 +8,7 @@ from engine.commands import Advance, Choose, Focus, Place
 from engine.errors import InputError
 from engine.simulation import Simulation
 from engine.worlds import load_world, parse_world
-from engine.worlds.cat_and_mouse import Places, RelativeView
+from engine.worlds.cat_and_mouse.world import Places, RelativeView
 
 NORTH, EAST, SOUTH, WEST = range(4)
 
@@ -92,7 +92,7 @@ def test_the_cut_off_ends_a_game_but_still_looks_ahead():
 
 def test_under_the_unsw_rules_the_cat_always_closes_in_and_may_go_diagonally():
     simulation = Simulation.of("cat-unsw")
-    assert simulation.world.width == 8
+    assert simulation.world.n_actions == 8
     assert {turn(simulation, (0, 6, 20), NORTH)[0].cat for _ in range(60)} == {0, 1, 5}
 
 
@@ -104,14 +104,17 @@ def test_a_state_is_named_by_what_the_mouse_sees():
         board("/".join(["." * 8] * 8), mouse='sees="relative"'),
     )
     assert [(world.states[world.state_seen(position)], world.size) for world in worlds] == [
-        ("mouse A1 cat B2 cheese H8", 254_016), ("cat +1+1 cheese +2+2", 576), ("cat +1+1 cheese +7+7", 28_112),
-    ]  # fmt: skip
+        ("mouse A1 cat B2 cheese H8", 254_016),
+        ("cat +1+1 cheese +2+2", 576),
+        ("cat +1+1 cheese +7+7", 28_112),
+    ]
 
 
 @pytest.mark.parametrize("sight", [None, 1, 2, 3, 9])
 @pytest.mark.parametrize("shape", [(1, 5), (3, 4), (5, 5)])
 def test_the_relative_view_has_a_state_for_each_sight(shape, sight):
-    cells, far = list(np.ndindex(shape)), sight or 99
+    cells = list(np.ndindex(shape))
+    far = sight or 99
     sights = {
         tuple(max(-far, min(far, there - here)) for there, here in zip(cat + cheese, mouse * 2, strict=True))
         for mouse, cat, cheese in itertools.product(cells, repeat=3)
@@ -130,7 +133,8 @@ def test_a_state_gives_its_position_only_if_the_mouse_sees_everything():
 
 def test_a_focus_shows_other_states_and_leaves_the_run_alone():
     simulation = Simulation.of("cat-and-mouse")
-    before, after = simulation.apply(Advance(episodes=300)), simulation.apply(Focus((0, 21)))
+    before = simulation.apply(Advance(episodes=300))
+    after = simulation.apply(Focus((0, 21)))
     assert after.world.states[after.states[1]] == "mouse B1 cat A1 cheese E5"
     assert (after.focus, after.position, after.history) == ((0, 21), before.position, before.history)
     assert after.seen == np.count_nonzero(simulation.snapshot(whole=True).visits.sum(axis=1))

@@ -11,7 +11,7 @@ from engine.compare.experiment import Experiment, along, labels, variations
 from engine.compare.pool import compare, compared
 from engine.compare.results import Measure, student_t
 from engine.errors import InputError
-from engine.process import Goal
+from engine.process.base import Goal
 from engine.worlds import load_world, parse_world
 from tests.engine.textbook import TANGLE, TANGLE_TEXT, learner_in
 
@@ -28,7 +28,8 @@ def one_by_one(world, settings, seeds, episodes):
         if episode == 0:
             learner = learner_in(world, **settings.as_dict() | {"seed": settings.seed + seed})
         learner.advance(Goal(episodes=episode + 1))
-        last, errors = learner.last_update(), learner.agent.top[:4] - TRUTH[:4]
+        last = learner.last_update()
+        errors = learner.agent.top[:4] - TRUTH[:4]
         table[seed, episode] = last.episode_return, last.episode_steps, np.sqrt(np.mean(errors**2))
     return table
 

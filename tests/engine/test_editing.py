@@ -52,7 +52,7 @@ terminal = true
 def outcomes(document, state, action):
     world = parse_world(document.text)
     at = world.find_state(state)
-    found = world.outcomes.of(at * world.width + world.find_action(at, action))
+    found = world.outcomes.of(at * world.n_actions + world.find_action(at, action))
     return {world.state_name(to): (pytest.approx(chance), reward) for chance, to, reward in found}
 
 
@@ -186,7 +186,8 @@ def random_edit(document, luck):
 
 @pytest.mark.parametrize("text", [GRID, GRAPH, SECTIONS, *(load_world(name).text for name in built_in_worlds())])
 def test_any_edits_give_a_file_that_reads_back_the_same(text):
-    document, luck = Document.of(text), random.Random(1)
+    document = Document.of(text)
+    luck = random.Random(1)
     for _ in range(25):
         document = random_edit(document, luck)
         assert Document.of(document.text) == document

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from engine.algorithms import LEARNERS
+from engine.algorithms.registry import LEARNERS
 from engine.commands import (
     Advance,
     Back,
@@ -16,10 +16,10 @@ from engine.commands import (
     SetPolicy,
     SetValue,
 )
+from engine.core.records import Reason
 from engine.errors import InputError
 from engine.learning.checks import checked_learner
-from engine.records import Reason
-from engine.results import policy_by_name, q_by_name, values_by_name
+from engine.process.results import policy_by_name, q_by_name, values_by_name
 from engine.simulation import Simulation
 from tests.engine.histories import EAST, NARROW, NORTH, ROOM, SOUTH, WALLED, WEST, after, bits, grid
 
@@ -29,12 +29,23 @@ GOAL = ROOM.find_state("D3")
 @pytest.mark.parametrize(
     "edit",
     [
-        Choose(4), Choose(-1), ChooseAfter(4), Place(GOAL), Place(-1), Place(ROOM.end), SetValue(GOAL, 0, 1),
-        SetValue(0, 4, 1), SetValue(-1, 0, 1), SetValue(0, 0, math.nan), SetValue(0, 0, 1e13), SetPolicy(GOAL, 0),
-        SetPolicy(0, -1), Configure({"alpha": 0.5, "epsilon": 2}),
+        Choose(4),
+        Choose(-1),
+        ChooseAfter(4),
+        Place(GOAL),
+        Place(-1),
+        Place(ROOM.end),
+        SetValue(GOAL, 0, 1),
+        SetValue(0, 4, 1),
+        SetValue(-1, 0, 1),
+        SetValue(0, 0, math.nan),
+        SetValue(0, 0, 1e13),
+        SetPolicy(GOAL, 0),
+        SetPolicy(0, -1),
+        Configure({"alpha": 0.5, "epsilon": 2}),
     ],
     ids=repr,
-)  # fmt: skip
+)
 @pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
 def test_an_impossible_edit_is_refused_and_changes_nothing(edit, algorithm):
     simulation = after([Advance(3)], algorithm=algorithm)
@@ -139,7 +150,8 @@ def test_credit_does_not_cross_a_placing(algorithm):
 def test_a_changed_world_keeps_what_was_learned_of_the_states_that_remain(algorithm, world):
     simulation = after([Advance(500)], algorithm=algorithm)
     by_name = values_by_name if simulation.settings.rule.predicts else q_by_name
-    old, new = by_name(simulation.snapshot()), by_name(simulation.apply(ChangeWorld(world)))
+    old = by_name(simulation.snapshot())
+    new = by_name(simulation.apply(ChangeWorld(world)))
     shared = [name for name in new if name in old]
     assert len(shared) >= 3
     assert all(new[name] == old[name] for name in shared)

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import words
-from engine.algorithms import LEARNERS
+from engine import i18n
+from engine.algorithms.registry import LEARNERS
 from engine.commands import Advance
 from engine.explain.code import pseudo_code
 from engine.explain.cycle import Stage, part_way, stages_of
-from engine.explain.terms import plain
 from engine.explain.updates import explain
+from engine.formula.terms import plain
 from engine.simulation import Simulation
 
 
@@ -50,7 +50,8 @@ def test_a_rounded_sum_never_looks_wrong(first, old, reward, ahead, alpha, gamma
 @pytest.mark.parametrize("algorithm", LEARNERS)
 def test_every_rule_explains_itself_and_can_be_taken_back(algorithm):
     simulation = Simulation.of("gridworld", algorithm=algorithm, alpha=0.3, traces="accumulating")
-    before, sums = simulation.snapshot(), 0
+    before = simulation.snapshot()
+    sums = 0
     for _ in range(150):
         after = simulation.apply(Advance(steps=1))
         if " ← " in (text := plain(explain(after.update, after.world).sum)):
@@ -97,6 +98,6 @@ def test_one_over_n_is_shown_as_a_fraction():
 
 
 def test_numbers_follow_the_language(first):
-    words.set_language("it")
+    i18n.set_language("it")
     assert plain(explain(first.update, first.world).sum).endswith("0,1 · [ 0 + 0,9 · 100 − 72 ] = 73,8")
-    assert (words.count(1234567), words.number(-0.0), words.number(2.5e-7)) == ("1.234.567", "0", "2,5e−7")
+    assert (i18n.count(1234567), i18n.number(-0.0), i18n.number(2.5e-7)) == ("1.234.567", "0", "2,5e−7")

@@ -8,13 +8,13 @@ from gymnasium.utils.env_checker import check_env
 from pytest import approx
 
 from engine.commands import Advance
+from engine.core.work import finish
 from engine.environment import WorldEnv
 from engine.errors import InputError
-from engine.planning.exact import optimal_values
 from engine.simulation import Simulation
-from engine.work import finish
+from engine.solver.exact import optimal_values
 from engine.worlds import built_in_worlds, load_world, rebuild_world
-from engine.worlds.grid import GridWorld
+from engine.worlds.grid.world import GridWorld
 
 TAXI = next(name for name in gymnasium.registry if name.startswith("Taxi"))
 GRIDS = ["FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1", "CliffWalkingSlippery-v1"]
@@ -22,8 +22,10 @@ GRIDS = ["FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1", "CliffWalkingSl
 
 class Listed(gymnasium.Env):
     def __init__(self, table):
-        self.P, self.initial_state_distrib = table, [0.25, 0.75]
-        self.observation_space, self.action_space = gymnasium.spaces.Discrete(2), gymnasium.spaces.Discrete(1)
+        self.P = table
+        self.initial_state_distrib = [0.25, 0.75]
+        self.observation_space = gymnasium.spaces.Discrete(2)
+        self.action_space = gymnasium.spaces.Discrete(1)
 
 
 def listed(monkeypatch, table):
@@ -34,7 +36,8 @@ def listed(monkeypatch, table):
 
 @pytest.mark.parametrize("name", [*GRIDS, TAXI])
 def test_the_optimum_is_that_of_the_environments_own_table(name):
-    world, table = load_world(f"gym:{name}"), gymnasium.make(name).unwrapped.P
+    world = load_world(f"gym:{name}")
+    table = gymnasium.make(name).unwrapped.P
     values = [0.0] * len(table)
     for _ in range(90):
         values = [
@@ -113,7 +116,8 @@ def test_every_world_is_an_environment(name):
 
 
 def test_an_environment_moves_as_its_outcomes_say():
-    env, seen = WorldEnv("four-by-three"), Counter()
+    env = WorldEnv("four-by-three")
+    seen = Counter()
     start, _ = env.reset(seed=1)
     for _ in range(3000):
         seen[env.step(0)[0]] += 1 / 3000

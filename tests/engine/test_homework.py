@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine import words
+from engine import i18n
 from engine.errors import InputError
 from engine.homework.cases import cases_for
 from engine.homework.check import check_student
-from engine.homework.slips import diagnose
+from engine.homework.mistakes import diagnose
+from engine.homework.replay import replay
 from engine.homework.worksheet import make_exercise
-from engine.replay import replay
 from engine.worlds import load_world, parse_world
 
 BARE = parse_world('map = "S."\nstep_reward = 1')  # no end, no cut-off, no unavailable action, nothing below 0
@@ -40,11 +40,17 @@ def an_update(algorithm="q-learning"):
 @pytest.mark.parametrize(
     ("answer", "said"),
     [
-        (43, "α is missing"), (14.3, "γ is missing"), (10.9, "as SARSA does"), (13, "reward is missing"),
-        (3.3, "only the change"), (9.3, "Nothing is looked ahead"), (6.7, "wrong sign"), (39.7, "1 − α are swapped"),
+        (43, "α is missing"),
+        (14.3, "γ is missing"),
+        (10.9, "as SARSA does"),
+        (13, "reward is missing"),
+        (3.3, "only the change"),
+        (9.3, "Nothing is looked ahead"),
+        (6.7, "wrong sign"),
+        (39.7, "1 − α are swapped"),
         (10, "has not changed"),
     ],
-)  # fmt: skip
+)
 def test_slips(answer, said):
     assert said in diagnose(an_update(), answer, 0.005)
 
@@ -56,7 +62,7 @@ def test_a_right_or_strange_answer_has_no_slip():
 
 
 def test_a_slip_is_told_in_italian():
-    words.set_language("it")
+    i18n.set_language("it")
     assert "SARSA usa" in diagnose(an_update("sarsa"), 13.3, 0.005)
 
 
@@ -85,8 +91,10 @@ def check(tmp_path):
 def test_right_functions_pass_whatever_they_print(check):
     verdicts = check("print('α' * 99999)" + RIGHT + ON_POLICY, load_world("four-by-three"))
     assert [(v.function, v.cases, v.wrong) for v in verdicts] == [
-        ("q_learning", 600, 0), ("sarsa", 600, 0), ("expected_sarsa", 600, 0),
-    ]  # fmt: skip
+        ("q_learning", 600, 0),
+        ("sarsa", 600, 0),
+        ("expected_sarsa", 600, 0),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +157,8 @@ def test_an_endless_loop_is_stopped(check):
 @pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
 def test_an_exercise_and_its_key(name, algorithm):
     exercise = make_exercise(load_world(name), {"seed": 3, "algorithm": algorithm})
-    q, gamma = exercise.q.copy(), exercise.settings.gamma
+    q = exercise.q.copy()
+    gamma = exercise.settings.gamma
     assert len(exercise.updates) == 6
     assert any(update.terminal for update in exercise.updates)
     assert not np.nansum(q % 2)

@@ -52,7 +52,8 @@ def test_captions_say_what_is_true(name, page, numbers):
 @pytest.mark.parametrize("name", PLAYED)
 def test_a_page_is_the_same_reached_in_turn_or_directly(name):
     lesson = load_lesson(name)
-    in_turn, directly = Simulation.of(lesson.world), Simulation.of(lesson.world)
+    in_turn = Simulation.of(lesson.world)
+    directly = Simulation.of(lesson.world)
     for number, page in enumerate(lesson.pages):
         assert set(page.step.caption) == {"en", "it"}
         for simulation, commands in ((in_turn, page.commands), (directly, lesson.commands_to(number))):

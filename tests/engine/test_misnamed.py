@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.replay import replay
+from engine.homework.replay import replay
 
 HEAD = "state;action;reward;next_state\n"
 

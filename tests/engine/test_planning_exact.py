@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from engine.core.work import finish
 from engine.errors import InputError
-from engine.planning import exact, linear
-from engine.planning.exact import optimal_values, policy_values
-from engine.work import finish
+from engine.solver import exact, linear
+from engine.solver.exact import optimal_values, policy_values
 from engine.worlds import load_world
 from tests.engine.planning_worlds import best_of_all, dense, graph, open_grid, policies, random_world, solved, uniform
 
@@ -19,8 +19,8 @@ SLIPPERY = "slip = { forward = 0.8, left = 0.1, right = 0.1 }\n"
 @pytest.fixture(params=["as a small world", "as a large world"])
 def either_way(request, monkeypatch):
     if "large" in request.param:
-        monkeypatch.setattr(linear, "MOST_ELIMINATED", 0)
-        monkeypatch.setattr(exact, "MOST_ELIMINATED", 0)
+        monkeypatch.setattr(linear, "MAX_ELIMINATED", 0)
+        monkeypatch.setattr(exact, "MAX_ELIMINATED", 0)
 
 
 def optimum(world, gamma=1.0, epsilon=0.0):
@@ -56,12 +56,14 @@ def test_undiscounted_values_are_the_limit_of_discounted_ones(either_way, reward
     finite = 0
     for seed in range(60):
         world = random_world(seed, 4, rewards)
-        near, nearer = best_of_all(world, 1 - 1e-7), best_of_all(world, 1 - 1e-9)
+        near = best_of_all(world, 1 - 1e-7)
+        nearer = best_of_all(world, 1 - 1e-9)
         if np.abs(near - nearer).max() > 10:
             with pytest.raises(InputError, match=r"diverge: from s\d"):
                 optimum(world)
             continue
-        finite, solution = finite + 1, optimum(world)
+        finite = finite + 1
+        solution = optimum(world)
         assert solution.values == approx(nearer, rel=1e-4, abs=1e-4)
         assert (solution.best.any(axis=1) == ~world.terminal).all()
         for policy in policies(world, solution.best):  # however the ties are broken
@@ -113,7 +115,8 @@ def test_a_long_random_walk_takes_the_known_time():
 @pytest.mark.parametrize("gamma", [0.99, 0.999999, 1])
 def test_a_slippery_grid_is_greedy_about_its_own_values(gamma):
     world = open_grid(22, SLIPPERY + "step_reward = -1")
-    solution, (chances, rewards) = optimum(world, gamma), dense(world)
+    solution = optimum(world, gamma)
+    (chances, rewards) = dense(world)
     values = solved(world, gamma, solution.chances, (chances, rewards))
     assert solution.values == approx(values, abs=1e-6)
     assert (rewards + gamma * chances @ values).max(axis=1) == approx(values, abs=1e-7)

@@ -7,14 +7,14 @@ import pytest
 from pytest import approx
 
 from engine import commands
-from engine.algorithms import PLANNERS
+from engine.algorithms.registry import PLANNERS
 from engine.commands import Advance, Configure
 from engine.errors import InputError
 from engine.planning.checks import checked_planner
 from engine.planning.planner import Planner
-from engine.planning.progress import MOST_POINTS, PLAN
-from engine.process import Goal, UnsoundError
-from engine.results import policy_by_name, q_by_name
+from engine.process.base import Goal, UnsoundError
+from engine.process.planning_progress import MAX_POINTS, PLAN
+from engine.process.results import policy_by_name, q_by_name
 from engine.simulation import Simulation
 from engine.worlds import load_world, parse_world
 from tests.engine.planning_worlds import best_of_all, dense, graph, open_grid, random_world, solved, uniform
@@ -35,7 +35,8 @@ def bits(planner):
 @pytest.mark.parametrize("gamma", [0, 0.9, 1])
 def test_the_three_methods_agree_with_each_other_and_with_linear_algebra(gamma, in_place):
     for seed in range(10):
-        world, given = random_world(seed, leak=0.1 * (gamma == 1)), {"gamma": gamma, "in_place": in_place}
+        world = random_world(seed, leak=0.1 * (gamma == 1))
+        given = {"gamma": gamma, "in_place": in_place}
         by = {name: Simulation.of(world, algorithm=name, **given).apply(CONVERGE) for name in PLANNERS}
         assert all(snapshot.stable_for for snapshot in by.values())
         assert by["policy-evaluation"].values == approx(solved(world, gamma, uniform(world)), abs=1e-6)
@@ -49,7 +50,8 @@ def test_the_three_methods_agree_with_each_other_and_with_linear_algebra(gamma, 
 @pytest.mark.parametrize("in_place", [False, True])
 def test_sweeps_are_the_textbooks(in_place):
     world = random_world(3)
-    (chances, rewards), values = dense(world), np.where(world.terminal, 0, 2.0)
+    (chances, rewards) = dense(world)
+    values = np.where(world.terminal, 0, 2.0)
     simulation = Simulation.of(world, algorithm="value-iteration", in_place=in_place, initial_q=2)
     for _ in range(3):
         read = values if in_place else values.copy()
@@ -63,11 +65,14 @@ def test_sweeps_are_the_textbooks(in_place):
 def test_steps_jumps_and_checkpoints_give_the_same_bits(algorithm, in_place):
     world = load_world("four-by-three")
     settings = world.settings({"algorithm": algorithm, "in_place": in_place, "gamma": 0.5})
-    whole, parts, random = Planner(world, settings), Planner(world, settings), np.random.default_rng(0)
+    whole = Planner(world, settings)
+    parts = Planner(world, settings)
+    random = np.random.default_rng(0)
     whole.advance(Goal(steps=3000))
     while parts.steps < 3000:
         parts.advance(Goal(steps=min(3000, parts.steps + int(random.integers(1, 12)))))
-        checkpoint, parts = parts.save(), Planner(load_world("lecture-1"), settings) if parts.steps % 50 else parts
+        checkpoint = parts.save()
+        parts = Planner(load_world("lecture-1"), settings) if parts.steps % 50 else parts
         checked_planner(checkpoint)
         parts.load(checkpoint)
     assert bits(parts) == bits(whole)
@@ -90,7 +95,8 @@ def test_each_backup_is_recorded_with_the_values_that_it_read():
 
 
 def test_policy_iteration_shows_its_phases():
-    simulation, seen = Simulation.of("lecture-2", algorithm="policy-iteration"), []
+    simulation = Simulation.of("lecture-2", algorithm="policy-iteration")
+    seen = []
     while not (snapshot := simulation.apply(Advance(episodes=1))).stable_for:
         planning = snapshot.planning
         seen.append((planning.round, planning.phase, planning.switched.tolist() if planning.judged else None))
@@ -135,7 +141,8 @@ def test_edits_take_effect_and_are_replayed():
     assert simulation.apply(Advance(steps=1)).q[0, 0] == 80
     simulation.do(Configure({"gamma": 0.5}))
     assert simulation.apply(CONVERGE).values[0] == approx(5)
-    end, before = simulation.process.steps, bits(simulation.process)
+    end = simulation.process.steps
+    before = bits(simulation.process)
     simulation.do(commands.Seek(0))
     simulation.do(commands.Seek(end))
     assert bits(simulation.process) == before
@@ -153,11 +160,18 @@ def test_another_world_keeps_the_values_of_the_same_states():
 @pytest.mark.parametrize(
     "edit",
     [
-        commands.Place(0), commands.Choose(0), commands.ChooseAfter(0), commands.Improve(), commands.SetPolicy(0, 0),
-        commands.SetValue(4, 0, 1), commands.SetValue(-1, 0, 1), commands.SetValue(0, 0, np.nan),
-        Configure({"algorithm": "sarsa"}), Configure({"gamma": 2}),
+        commands.Place(0),
+        commands.Choose(0),
+        commands.ChooseAfter(0),
+        commands.Improve(),
+        commands.SetPolicy(0, 0),
+        commands.SetValue(4, 0, 1),
+        commands.SetValue(-1, 0, 1),
+        commands.SetValue(0, 0, np.nan),
+        Configure({"algorithm": "sarsa"}),
+        Configure({"gamma": 2}),
     ],
-)  # fmt: skip
+)
 def test_an_edit_that_is_refused_changes_nothing(edit):
     planner = Simulation.of("lecture-2", algorithm="value-iteration").process
     before = bits(planner), planner.settings
@@ -168,13 +182,14 @@ def test_an_edit_that_is_refused_changes_nothing(edit):
 
 def test_the_curve_is_bounded():
     snapshot = Simulation.of(parse_world(ENDLESS), algorithm="policy-evaluation").apply(Advance(episodes=2500))
-    assert len(snapshot.planning.changes) == 625 <= MOST_POINTS
+    assert len(snapshot.planning.changes) == 625 <= MAX_POINTS
     assert snapshot.planning.bucket == 4 and (snapshot.planning.changes == 1).all()
 
 
 def test_cat_and_mouse_shows_the_rows_on_the_board():
     simulation = Simulation.of("cat-and-mouse", algorithm="policy-iteration")
-    part, whole = simulation.apply(Advance(episodes=2)), simulation.snapshot(whole=True)
+    part = simulation.apply(Advance(episodes=2))
+    whole = simulation.snapshot(whole=True)
     real = part.states != part.world.end
     assert (part.values[real] == whole.values[part.states[real]]).all()
     assert np.isnan(part.q[~real]).all() and not part.best[~real].any()

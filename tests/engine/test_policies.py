@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from engine import commands
-from engine.process import Goal
-from engine.records import Reason, Switch
+from engine.core.records import Reason, Switch
+from engine.process.base import Goal
 from engine.worlds import parse_world
 from tests.engine.textbook import TANGLE, learner_in, steps_of
 
@@ -141,7 +141,10 @@ def test_improve_makes_the_table_greedy():
 
 
 def test_without_a_table_an_episode_is_stable_if_no_states_best_actions_changed():
-    learner, in_a_row, changed, seen = learner_in(TANGLE, alpha=0.3, epsilon=0.4), 0, False, set()
+    learner = learner_in(TANGLE, alpha=0.3, epsilon=0.4)
+    in_a_row = 0
+    changed = False
+    seen = set()
 
     def best():
         q = np.where(learner.allowed, learner.q, -np.inf)
@@ -149,9 +152,11 @@ def test_without_a_table_an_episode_is_stable_if_no_states_best_actions_changed(
 
     before = best()
     for step in steps_of(learner, 1500):
-        changed, before = changed or not np.array_equal(before, best()), best()
+        changed = changed or not np.array_equal(before, best())
+        before = best()
         if step.terminal or step.cut_off:
-            in_a_row, changed = 0 if changed else in_a_row + 1, False
+            in_a_row = 0 if changed else in_a_row + 1
+            changed = False
             seen.add(in_a_row)
             assert learner.snapshot().stable_for == in_a_row
     assert {0, 1, 2, 3} <= seen
@@ -168,7 +173,8 @@ def test_the_decayed_epsilon_is_the_one_that_explores():
 
 
 def test_one_over_n_is_the_mean_of_the_targets():
-    learner, targets = learner_in(TANGLE, alpha="1/n", epsilon=1), {}
+    learner = learner_in(TANGLE, alpha="1/n", epsilon=1)
+    targets = {}
     for step in steps_of(learner, 500):
         targets.setdefault((step.state, step.action), []).append(step.target)
     assert {pair: learner.q[pair] for pair in targets} == pytest.approx({p: np.mean(t) for p, t in targets.items()})

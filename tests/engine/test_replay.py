@@ -3,12 +3,12 @@ import random
 import numpy as np
 import pytest
 
-from engine.algorithms import LEARNERS
+from engine.algorithms.registry import LEARNERS
 from engine.errors import InputError
-from engine.files.steps import MOST_STEPS
-from engine.replay import Replay, replay
-from engine.results import results
-from engine.update_log import with_returns
+from engine.homework.replay import Replay, replay
+from engine.process.results import results
+from engine.tables.steps import MAX_STEPS
+from engine.timeline.update_log import with_returns
 from engine.worlds import load_world, parse_world
 
 HEAD = "state,action,reward,next_state\n"
@@ -38,7 +38,8 @@ def test_the_lectures_first_example():
 
 
 def test_the_lectures_second_example_with_rewards_from_the_world():
-    round_trip, short_cut = "s1,dx,s2\ns2,E,s3\ns3,giù,s4\ns4,left,s5\n", "s1,east,s2\ns2,south,\n"
+    round_trip = "s1,dx,s2\ns2,E,s3\ns3,giù,s4\ns4,left,s5\n"
+    short_cut = "s1,east,s2\ns2,south,\n"
     q = learned("state,action,next_state\n" + round_trip * 4 + short_cut * 2, load_world("lecture-2"))["q"]
     assert [q["s1"]["east"], q["s2"]["east"], q["s2"]["south"], q["s3"]["south"]] == pytest.approx([8, 6.4, 10, 8])
 
@@ -91,15 +92,16 @@ def test_what_is_looked_ahead_to(row, changes, new):
 
 @pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
 def test_random_tables_against_a_plain_loop(algorithm):
-    luck, q, lines, state = random.Random(1), dict.fromkeys(((s, a) for s in "XYZ" for a in "lm"), 0.0), [], "X"
+    luck = random.Random(1)
+    q = dict.fromkeys(((s, a) for s in "XYZ" for a in "lm"), 0.0)
+    lines = []
+    state = "X"
     expected = []
     for _ in range(300):
-        action, reward, following, taken = (
-            luck.choice("lm"),
-            luck.randint(-5, 5),
-            luck.choice([*"XYZ", ""]),
-            luck.choice("lm"),
-        )
+        action = luck.choice("lm")
+        reward = luck.randint(-5, 5)
+        following = luck.choice([*"XYZ", ""])
+        taken = luck.choice("lm")
         ahead = following and (q[following, taken] if algorithm == "sarsa" else max(q[following, a] for a in "lm"))
         q[state, action] += 0.3 * (reward + 0.9 * (ahead or 0) - q[state, action])
         expected.append(q[state, action])
@@ -113,8 +115,11 @@ def test_a_chain_that_breaks_off_is_cut_off_and_not_terminal():
     table = "episode,state,action,reward,next_state\n1,A,go,1,A\n,A,go,1,A\n2,A,go,1,B\n2,A,go,1,\n"
     updates = replay(table, None, {"alpha": 1, "gamma": 1}).updates
     assert [(u.episode, u.cut_off, u.terminal, u.new) for u in updates] == [
-        (1, False, False, 1), (1, True, False, 2), (2, True, False, 1), (3, False, True, 1),
-    ]  # fmt: skip
+        (1, False, False, 1),
+        (1, True, False, 2),
+        (2, True, False, 1),
+        (3, False, True, 1),
+    ]
 
 
 def test_each_return_stands_on_its_first_visit():
@@ -174,7 +179,7 @@ def test_numbers(separator, cell, value):
         (HEAD + "A1,east,0,Z9", PRESET, "no state 'Z9'"),
         (HEAD + "s5,east,0,s4", load_world("lecture-2"), "s5 is terminal"),
         (HEAD + "".join(f"A,a{n},0,A\n" for n in range(65)), None, "limit is 64"),
-        (HEAD + "A,go,0,A\n" * (MOST_STEPS + 1), None, "limit of 100,000 rows"),
+        (HEAD + "A,go,0,A\n" * (MAX_STEPS + 1), None, "limit of 100,000 rows"),
         (HEAD + 'A,go,0,"' + "x" * 200_000, None, "too long"),
     ],
     ids=lambda given: str(given)[-30:] if isinstance(given, str) else "",
@@ -231,14 +236,15 @@ def test_it_stops_when_stable():
 
 
 def test_work_can_be_dropped_and_taken_up_again(monkeypatch):
-    monkeypatch.setattr("engine.work.CHUNK_SECONDS", -1)
+    monkeypatch.setattr("engine.core.work.CHUNK_SECONDS", -1)
     run = Replay.of(EXAM, None, HALVES)
     assert next(run.work()) == 0.25
     assert [update.new for update in run.finish().updates] == [1, 2, 2, 5]
 
 
 def test_a_mutated_table_gives_a_result_or_a_refusal():
-    luck, outcomes = random.Random(0), set()
+    luck = random.Random(0)
+    outcomes = set()
     for _ in range(400):
         signs = list(EXAM)
         for _ in range(luck.randint(1, 3)):

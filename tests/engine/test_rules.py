@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.algorithms import LEARNERS
+from engine.algorithms.registry import LEARNERS
 from engine.errors import InputError
-from engine.process import Goal
+from engine.process.base import Goal
 from engine.worlds import parse_world
 from tests.engine.textbook import TANGLE, TANGLE_TEXT, Textbook, learner_in, steps_of
 
@@ -37,7 +37,8 @@ def tangled(world=TANGLE, **changes):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join(map(str, case.values())))
 def test_every_step_is_the_textbooks(case):
     learner = tangled(**case)
-    book, endings = Textbook(TANGLE, learner.settings), Counter()
+    book = Textbook(TANGLE, learner.settings)
+    endings = Counter()
     for step in steps_of(learner, 600):
         book.learn(step)
         endings[step.terminal, step.cut_off] += 1
@@ -66,7 +67,8 @@ def test_sarsa_takes_the_action_that_it_looked_ahead_to(algorithm):
     ],
 )
 def test_a_limiting_case_is_the_plain_rule_bit_for_bit(algorithm, changes, plain):
-    one, other = tangled(algorithm=algorithm, **changes), tangled(algorithm=plain, **changes)
+    one = tangled(algorithm=algorithm, **changes)
+    other = tangled(algorithm=plain, **changes)
     for learner in (one, other):
         learner.advance(Goal(steps=3000))
     assert one.episodes == other.episodes and np.array_equal(one.q, other.q)

@@ -6,14 +6,14 @@ import threading
 
 import pytest
 
-from engine.algorithms import LEARNERS, PLANNERS
+from engine.algorithms.registry import LEARNERS, PLANNERS
 from engine.commands import Advance, Back, Choose, Configure, Reset, Return, Seek, Watch
+from engine.core.atomic import atomic_file, write_atomically
 from engine.errors import InputError
-from engine.files import freezing, manifest
-from engine.files.atomic import atomic_file, write_atomically
-from engine.files.freezing import freeze_run
+from engine.files import manifest, save
 from engine.files.runs import check_destination, load_run, open_run, save_run
-from engine.learning.luck import STREAM_VERSION
+from engine.files.save import capture_run
+from engine.native.rng import STREAM_VERSION
 from tests.engine.histories import EAST, ROOM, after, bits, eventful
 
 
@@ -57,11 +57,11 @@ def test_a_planner_is_saved_too(path, algorithm):
 
 @pytest.mark.parametrize("edited", [False, True])
 def test_a_large_run_is_saved_from_its_latest_checkpoint_unless_it_was_edited_there(path, monkeypatch, edited):
-    monkeypatch.setattr("engine.timeline.BUDGET", 8000)  # so that the cliff counts as large
+    monkeypatch.setattr("engine.timeline.timeline.BUDGET", 8000)  # so that the cliff counts as large
     simulation = open_run("cliff")
     simulation.do(Advance(steps=300))
     simulation.do(Configure({"epsilon": 1} if edited else {}))
-    frozen = freeze_run(simulation)
+    frozen = capture_run(simulation)
     assert (frozen.present in frozen.branch.checkpoints) != edited
     frozen.save(path)
     reopened = load_run(path)
@@ -97,7 +97,8 @@ def test_the_run_does_not_need_its_world_file(path, tmp_path):
 
 def test_a_frozen_run_is_written_while_the_simulation_goes_on(path):
     simulation = eventful(algorithm="dyna-q")
-    frozen, then = freeze_run(simulation), bits(simulation)
+    frozen = capture_run(simulation)
+    then = bits(simulation)
     simulation.do(Configure({"alpha": 1}))
     writer = threading.Thread(target=frozen.save, args=[path])
     writer.start()
@@ -121,11 +122,12 @@ def test_under_another_random_stream_it_goes_on_from_its_state_and_its_past_open
 ):
     simulation = eventful()
     simulation.do(Seek(step))
-    monkeypatch.setattr(freezing, "STREAM_VERSION", STREAM_VERSION + 1)
+    monkeypatch.setattr(save, "STREAM_VERSION", STREAM_VERSION + 1)
     save_run(simulation, path)
     monkeypatch.undo()
     save_run(load_run(path), path)  # what is known of the past must survive a second saving
-    reopened, then = load_run(path), bits(simulation)
+    reopened = load_run(path)
+    then = bits(simulation)
     assert bits(reopened) == then
     assert [reopened.apply(Seek(wanted)).steps for wanted in (170, 449, 149)] == [150, 300, 0]
     reopened.do(Seek(step))
@@ -138,7 +140,7 @@ def test_under_another_random_stream_it_goes_on_from_its_state_and_its_past_open
 
 def test_a_history_past_the_limits_is_left_out_and_the_learner_kept(path, monkeypatch):
     simulation = eventful()
-    monkeypatch.setattr(manifest, "MOST_EDITS", 3)
+    monkeypatch.setattr(manifest, "MAX_EDITS", 3)
     save_run(simulation, path)
     reopened = load_run(path)
     assert reopened.snapshot().history.edits == ()

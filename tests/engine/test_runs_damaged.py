@@ -13,14 +13,14 @@ import numpy as np
 import pytest
 from numpy.lib import recfunctions
 
-from engine.algorithms import LEARNERS, PLANNERS
+from engine.algorithms.registry import LEARNERS, PLANNERS
 from engine.commands import Advance, Return, Seek
 from engine.errors import InputError
 from engine.files import archive
 from engine.files.runs import load_run, save_run
 from engine.learning.checks import checked_learner
-from engine.process import UnsoundError
-from engine.results import results
+from engine.process.base import UnsoundError
+from engine.process.results import results
 from tests.engine.histories import WALLED, after, bits, eventful
 
 ODD_NUMBERS = [-1, 0, 1, 4, 11, 12, 47, 48, 64, 255, 2**31, 2**53, 2**63 - 1, -(2**63)]
@@ -72,9 +72,13 @@ def opens(path):
 
 
 def test_mutated_bytes_give_the_same_run_or_a_refusal(path):
-    luck, whole, expected, refused = random.Random(0), path.read_bytes(), bits(load_run(path)), 0
+    luck = random.Random(0)
+    whole = path.read_bytes()
+    expected = bits(load_run(path))
+    refused = 0
     for _ in range(300):
-        content, place = bytearray(whole), luck.randrange(len(whole))
+        content = bytearray(whole)
+        place = luck.randrange(len(whole))
         content[place : place + luck.choice([1, 1, 1, 4, 10**6])] = luck.randbytes(luck.choice([0, 1, 1, 1, 4]))
         path.write_bytes(content)
         if opens(path):
@@ -114,7 +118,8 @@ def mutate_bytes(luck, content):
 
 @pytest.mark.parametrize("kind", [*LEARNERS, "policy-iteration", "cat-and-mouse"])
 def test_mutated_members_give_a_run_or_a_refusal(path, kind):
-    luck, outcomes = random.Random(kind), set()
+    luck = random.Random(kind)
+    outcomes = set()
     if kind in LEARNERS:
         save_run(eventful(algorithm=kind), path)
     else:
@@ -134,20 +139,36 @@ def test_mutated_members_give_a_run_or_a_refusal(path, kind):
 @pytest.mark.parametrize(
     ("algorithm", "name", "field", "value"),
     [
-        ("q-learning", "run", "position", WALLED.end), ("q-learning", "run", "position", GOAL_ENTRY // 4),
-        ("q-learning", "run", "action", 4), ("q-learning", "run", "forced", 64), ("q-learning", "run", "steps", 7),
-        ("q-learning", "run", "curve_shift", 64), ("q-learning", "run", "episodes", 499),
-        ("q-learning", "run", "episode_steps", 25), ("q-learning", "run", "echoes", -1),
-        ("q-learning", "run", "epsilon", 2), ("q-learning", "run", "reason", 6), ("q-learning", "q", None, np.nan),
-        ("q-learning", "last", "next_state", 12), ("q-learning", "last", "action", 4), ("q-learning", "table", None, 4),
-        ("q-learning", "table", None, -2), ("q-learning", "trail", None, 48), ("q-learning", "curve", None, np.inf),
-        ("sarsa", "last", "next_action", 4), ("double-q", "run", "used_action", 4), ("td0", "values", None, np.nan),
-        ("double-q", "memory.first_updates", None, -1), ("q-lambda", "memory.entries", None, GOAL_ENTRY),
-        ("dyna-q", "memory.entries", None, 48), ("dyna-q", "memory.next_states", None, 12),
-        ("dyna-q", "echoes", "entry", -1), ("prioritized-sweeping", "memory.priorities", None, -1),
+        ("q-learning", "run", "position", WALLED.end),
+        ("q-learning", "run", "position", GOAL_ENTRY // 4),
+        ("q-learning", "run", "action", 4),
+        ("q-learning", "run", "forced", 64),
+        ("q-learning", "run", "steps", 7),
+        ("q-learning", "run", "curve_shift", 64),
+        ("q-learning", "run", "episodes", 499),
+        ("q-learning", "run", "episode_steps", 25),
+        ("q-learning", "run", "echoes", -1),
+        ("q-learning", "run", "epsilon", 2),
+        ("q-learning", "run", "reason", 6),
+        ("q-learning", "q", None, np.nan),
+        ("q-learning", "last", "next_state", 12),
+        ("q-learning", "last", "action", 4),
+        ("q-learning", "table", None, 4),
+        ("q-learning", "table", None, -2),
+        ("q-learning", "trail", None, 48),
+        ("q-learning", "curve", None, np.inf),
+        ("sarsa", "last", "next_action", 4),
+        ("double-q", "run", "used_action", 4),
+        ("td0", "values", None, np.nan),
+        ("double-q", "memory.first_updates", None, -1),
+        ("q-lambda", "memory.entries", None, GOAL_ENTRY),
+        ("dyna-q", "memory.entries", None, 48),
+        ("dyna-q", "memory.next_states", None, 12),
+        ("dyna-q", "echoes", "entry", -1),
+        ("prioritized-sweeping", "memory.priorities", None, -1),
         ("monte-carlo", "memory.discounts", None, 2),
     ],
-)  # fmt: skip
+)
 def test_each_index_and_number_is_checked(algorithm, name, field, value):
     simulation = eventful(algorithm=algorithm)
     while simulation.snapshot().update.terminal:
@@ -166,7 +187,8 @@ def test_an_entry_may_not_be_remembered_twice():
 
 
 def test_records_are_read_by_field_name(path):
-    whole, expected = members(path), bits(load_run(path))
+    whole = members(path)
+    expected = bits(load_run(path))
     run = np.load(io.BytesIO(whole[named(whole, "run")]))
     fields = [name for name in reversed(run.dtype.names) if name != "diverged"]
     other = recfunctions.require_fields(run, [("later", "f8"), *((name, run.dtype[name]) for name in fields)])
@@ -200,7 +222,7 @@ def test_what_is_oversized_is_refused_before_it_is_allocated(path, monkeypatch):
     whole = members(path)
     table = json.loads(whole["run.json"])
     table["checkpoints"][0]["arrays"]["q"]["shape"] = [2**40]
-    monkeypatch.setattr(archive, "MOST_INFLATION", 2**22)
+    monkeypatch.setattr(archive, "MAX_INFLATION", 2**22)
     for contents, cause in [({"run.json": b" " * 2**23}, "larger than"), ({"run.json": json.dumps(table)}, "'q'")]:
         rezip(path, whole | contents, zipfile.ZIP_DEFLATED)
         tracemalloc.start()

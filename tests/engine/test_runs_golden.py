@@ -10,8 +10,8 @@ import pytest
 
 from engine.commands import Advance, Return, Seek
 from engine.files.runs import load_run
-from engine.learning.luck import STREAM_VERSION
-from engine.results import q_by_name, values_by_name
+from engine.native.rng import STREAM_VERSION
+from engine.process.results import q_by_name, values_by_name
 from tests.engine.histories import ROOM, after
 
 PINNED_STREAM = 1

@@ -5,8 +5,8 @@ import pytest
 
 from engine import Run, solve
 from engine.commands import SetValue
-from engine.learning import dynamics
-from engine.planning import exact
+from engine.solver import exact
+from engine.worlds import tabular
 from tests.engine.planning_worlds import open_grid
 
 SLIPPERY = "step_reward = -1\nslip = { forward = 0.7, left = 0.2, right = 0.1 }"
@@ -15,7 +15,7 @@ SLIPPERY = "step_reward = -1\nslip = { forward = 0.7, left = 0.2, right = 0.1 }"
 @pytest.mark.parametrize(("goal", "rewards_kept"), [("terminal = true", 3), ("terminal = true, reward = 5", 16 * 12)])
 def test_chances_that_are_stored_once_give_the_same_run(monkeypatch, goal, rewards_kept):
     once = Run(open_grid(4, SLIPPERY, goal)).train(200)
-    monkeypatch.setattr(dynamics, "_repeats", lambda items, period: False)
+    monkeypatch.setattr(tabular, "_repeats", lambda items, period: False)
     in_full = Run(open_grid(4, SLIPPERY, goal)).train(200)
     short, long = (run.simulation.world.dynamics.data for run in (once, in_full))
     assert (len(short.thresholds), len(short.rewards), len(long.thresholds)) == (3, rewards_kept, 16 * 12)
@@ -31,9 +31,11 @@ def test_double_q_looks_ahead_to_a_value_that_was_typed_in():
 
 
 def test_an_undiscounted_grid_takes_one_linear_solve(monkeypatch):
-    solves, evaluate, world = [], exact.evaluate, open_grid(30, SLIPPERY)
+    solves = []
+    evaluate = exact.evaluate
+    world = open_grid(30, SLIPPERY)
     monkeypatch.setattr(exact, "evaluate", lambda *arguments: solves.append(1) or evaluate(*arguments))
     quick = solve(world, gamma=1).snapshot().values
     assert len(solves) == 1
-    monkeypatch.setattr(exact, "MOST_ELIMINATED", world.size)  # which gives it no head start
+    monkeypatch.setattr(exact, "MAX_ELIMINATED", world.size)  # which gives it no head start
     np.testing.assert_allclose(quick, solve(world, gamma=1).snapshot().values, rtol=0, atol=1e-8)

@@ -3,16 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from engine import words
+from engine import i18n
 from engine.commands import Advance, Back, ChangeWorld, Configure
 from engine.errors import InputError
-from engine.files.latex import latex_text
-from engine.files.q_table import q_rows
-from engine.files.spreadsheet import csv_text
-from engine.files.tables import update_rows, write_table
-from engine.replay import Replay, replay
+from engine.homework.replay import Replay, replay
 from engine.simulation import Simulation
-from engine.update_log import recent_updates
+from engine.tables.export import update_rows, write_table
+from engine.tables.latex import latex_text
+from engine.tables.q_table import q_rows
+from engine.tables.spreadsheet import csv_text
+from engine.timeline.update_log import recent_updates
 from engine.worlds import load_world, parse_world
 
 NAMES = ["=1+1", "50%_", "<b>", "-1", "1/2", "007", "'=x", 'a;"b",c', " città ", "7"]
@@ -38,7 +38,7 @@ def trained(world, steps, **settings):
 def test_csv_for_each_language():
     rows = [["state", "go"], ["=1+1", -0.5], ["50%_", 2.0], ["<b>", None]]
     assert csv_text(rows) == "state,go\r\n'=1+1,-0.5\r\n50%_,2\r\n<b>,\r\n"
-    words.set_language("it")
+    i18n.set_language("it")
     assert csv_text(rows) == "state;go\r\n'=1+1;-0,5\r\n50%_;2\r\n<b>;\r\n"
     assert csv_text(rows, "en").startswith("state,go")
 
@@ -54,7 +54,7 @@ def test_csv_for_each_language():
     ],
 )
 def test_what_is_written_is_read_back_exactly(world, algorithm, language, tmp_path):
-    words.set_language(language)
+    i18n.set_language(language)
     simulation = trained(world, 200, algorithm=algorithm)
     snapshot = simulation.snapshot()
     write_table(tmp_path / "q.csv", q_rows(snapshot))
@@ -77,7 +77,8 @@ def test_replaying_a_runs_log_gives_the_run(algorithm):
 
 
 def test_the_log_is_the_updates_that_were_shown_and_leaves_the_run_alone():
-    simulation, shown = Simulation.of("cliff"), []
+    simulation = Simulation.of("cliff")
+    shown = []
     for step in range(30):
         if step % 10 == 0:
             simulation.do(Configure({"alpha": 0.5 + step / 100}))
@@ -98,10 +99,17 @@ def test_the_log_starts_at_the_last_change_of_world():
 def test_latex_keeps_names_as_text():
     rows = [["state", "α"], ["50%_", -0.5], ["<b>", 1e-7], ["[\\x]&", None], ["猫", 3]]
     assert latex_text(rows, "it").splitlines() == [
-        r"\begin{tabular}{lr}", r"\hline", r"state & $\alpha$ \\", r"\hline", r"50\%\_ & $-0{,}5$ \\",
-        r"$<$b$>$ & $1\cdot 10^{-7}$ \\", r"{[}\textbackslash{}x{]}\& &  \\", r"{[}U+732B{]} & $3$ \\", r"\hline",
+        r"\begin{tabular}{lr}",
+        r"\hline",
+        r"state & $\alpha$ \\",
+        r"\hline",
+        r"50\%\_ & $-0{,}5$ \\",
+        r"$<$b$>$ & $1\cdot 10^{-7}$ \\",
+        r"{[}\textbackslash{}x{]}\& &  \\",
+        r"{[}U+732B{]} & $3$ \\",
+        r"\hline",
         r"\end{tabular}",
-    ]  # fmt: skip
+    ]
 
 
 def test_a_long_table_is_a_document_with_its_headings_on_each_page(tmp_path):

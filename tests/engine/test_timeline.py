@@ -3,8 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from engine import timeline
-from engine.algorithms import LEARNERS
+from engine.algorithms.registry import LEARNERS
 from engine.commands import (
     Advance,
     Back,
@@ -23,6 +22,7 @@ from engine.commands import (
 from engine.errors import InputError
 from engine.learning.checks import checked_learner
 from engine.simulation import Simulation
+from engine.timeline import timeline
 from tests.engine.histories import EAST, NARROW, ROOM, WALLED, after, bits, grid
 
 DECAYING = {"epsilon": 0.3, "epsilon_decay": 0.99, "alpha": 0.5, "alpha_decay": 0.99}
@@ -34,7 +34,7 @@ def crowded(monkeypatch):
     monkeypatch.setattr(timeline, "CHUNK_SECONDS", 0.0)
     monkeypatch.setattr(timeline, "_FIRST_CHUNK", 7)
     monkeypatch.setattr(timeline, "_FOOTHOLD", 3)
-    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 5)
+    monkeypatch.setattr(timeline, "MAX_CHECKPOINTS", 5)
     monkeypatch.setattr(timeline, "SECONDS_A_BYTE", 0.0)
 
 
@@ -61,13 +61,23 @@ def test_a_jump_of_episodes_equals_its_steps():
 
 
 def any_edit(luck, simulation, algorithms):
-    state, action = luck.randrange(simulation.world.size), luck.randrange(4)
-    return luck.choice([
-        Configure({luck.choice(["alpha", "epsilon", "gamma", "lambda", "epsilon_decay"]): luck.choice([0, 0.5, 1])}),
-        Configure({"epsilon": luck.random()}), Configure({"algorithm": luck.choice(algorithms)}), Improve(),
-        Choose(action), Place(state), SetValue(state, action, luck.uniform(-5, 5)), SetPolicy(state, action),
-        ChangeWorld(luck.choice([ROOM, WALLED, NARROW])),
-    ])  # fmt: skip
+    state = luck.randrange(simulation.world.size)
+    action = luck.randrange(4)
+    return luck.choice(
+        [
+            Configure(
+                {luck.choice(["alpha", "epsilon", "gamma", "lambda", "epsilon_decay"]): luck.choice([0, 0.5, 1])}
+            ),
+            Configure({"epsilon": luck.random()}),
+            Configure({"algorithm": luck.choice(algorithms)}),
+            Improve(),
+            Choose(action),
+            Place(state),
+            SetValue(state, action, luck.uniform(-5, 5)),
+            SetPolicy(state, action),
+            ChangeWorld(luck.choice([ROOM, WALLED, NARROW])),
+        ]
+    )
 
 
 def straight(script, step, settings):
@@ -85,16 +95,20 @@ def straight(script, step, settings):
 @pytest.mark.parametrize("algorithm", LEARNERS)
 @pytest.mark.parametrize("seed", range(4))
 def test_any_mix_of_steps_jumps_edits_and_rewinds_equals_the_straight_run(crowded, algorithm, seed):
-    luck, settings = random.Random(f"{algorithm} {seed}"), {"algorithm": algorithm, "seed": seed, **DECAYING}
-    simulation, script = Simulation.of(ROOM, **settings), []
+    luck = random.Random(f"{algorithm} {seed}")
+    settings = {"algorithm": algorithm, "seed": seed, **DECAYING}
+    simulation = Simulation.of(ROOM, **settings)
+    script = []
     for turn in range(60):
         end = simulation.timeline.branch.end
         moves = [Advance(1), Advance(luck.randrange(40)), Advance(60, episodes=1), Back(), Seek(luck.randint(0, end))]
         if luck.random() < 0.6:
             simulation.do(luck.choice(moves))
         else:
-            edit, step = any_edit(luck, simulation, [algorithm, "q-learning", "sarsa"]), simulation.process.steps
-            before, branch = bits(simulation), simulation.timeline.branch
+            edit = any_edit(luck, simulation, [algorithm, "q-learning", "sarsa"])
+            step = simulation.process.steps
+            before = bits(simulation)
+            branch = simulation.timeline.branch
             try:
                 simulation.do(edit)
             except InputError:
@@ -191,7 +205,7 @@ def test_a_jump_can_be_stopped_and_edited_between_chunks():
 
 def test_checkpoints_keep_to_their_budget_and_spread_over_the_run(crowded, monkeypatch):
     monkeypatch.setattr(timeline, "_FOOTHOLD", 3)
-    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 1000)
+    monkeypatch.setattr(timeline, "MAX_CHECKPOINTS", 1000)
     monkeypatch.setattr(timeline, "BUDGET", 100_000)
     simulation = after([Advance(1500)], grid("\n".join(["S" + "." * 9, *["." * 10] * 8, "." * 9 + "G"])))
     kept = simulation.timeline.branch.checkpoints
@@ -232,7 +246,8 @@ def test_watching_ends_with_the_world_and_refuses_what_is_no_entry():
 
 @pytest.mark.parametrize("edited", [False, True])
 def test_a_long_seek_leaves_a_foothold_unless_an_edit_stands_there(monkeypatch, edited):
-    simulation, foothold = Simulation.of("cliff", alpha_decay=0.999), 30_000 - timeline._FOOTHOLD
+    simulation = Simulation.of("cliff", alpha_decay=0.999)
+    foothold = 30_000 - timeline._FOOTHOLD
     simulation.timeline.keeps_checkpoints = False
     for command in (Advance(steps=foothold), *[Improve()] * edited, Advance(steps=20_000)):
         simulation.do(command)
@@ -245,10 +260,11 @@ def test_a_long_seek_leaves_a_foothold_unless_an_edit_stands_there(monkeypatch, 
 
 def test_both_branches_share_the_budget(crowded, monkeypatch):
     simulation = Simulation.of("cliff")
-    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 100)
+    monkeypatch.setattr(timeline, "MAX_CHECKPOINTS", 100)
     monkeypatch.setattr(timeline, "BUDGET", budget := 16 * simulation.apply(Advance(steps=50)).q.size * 12)
     for command in (Advance(steps=150), Reset(), Advance(steps=200)):
         simulation.do(command)
-    left, branch = simulation.timeline.left, simulation.timeline.branch
+    left = simulation.timeline.left
+    branch = simulation.timeline.branch
     assert left.size > 0
     assert 0.8 * budget < left.size + branch.size < 1.05 * budget

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from engine.chances import softmax
 from engine.commands import Advance, SetPolicy
+from engine.core.policy_arrays import softmax
+from engine.core.work import finish
 from engine.errors import InputError
+from engine.i18n import set_language
 from engine.planning.judgement import judge
 from engine.planning.truth import aim_of, find_truth
 from engine.simulation import Simulation
-from engine.words import set_language
-from engine.work import finish
 from engine.worlds import load_world, parse_world
 from tests.engine.planning_worlds import graph, solved
 
@@ -57,7 +57,8 @@ def test_the_second_example_is_stable_and_not_optimal():
 
 def test_the_safe_path_is_on_target_and_not_optimal():
     snapshot = Simulation.of("cliff", algorithm="expected-sarsa", alpha=1, epsilon=0.1).apply(Advance(episodes=5000))
-    judgement, corner = judged(snapshot), snapshot.world.find_state("A3")
+    judgement = judged(snapshot)
+    corner = snapshot.world.find_state("A3")
     assert judgement.faults[corner] and not judgement.off_target[corner]
 
 
@@ -98,8 +99,10 @@ def test_a_table_has_values_where_the_optimum_diverges():
 def test_cat_and_mouse_is_judged_on_the_rows_on_show():
     simulation = Simulation.of("cat-and-mouse")
     part = simulation.apply(Advance(steps=50_000))
-    truth, real = finish(find_truth(aim(part))), part.states != part.world.end
-    some, whole = judge(part, truth), judge(simulation.snapshot(whole=True), truth)
+    truth = finish(find_truth(aim(part)))
+    real = part.states != part.world.end
+    some = judge(part, truth)
+    whole = judge(simulation.snapshot(whole=True), truth)
     assert (some.errors[real] == whole.errors[part.states[real]]).all() and not some.errors[~real].any()
     assert (some.not_optimal[real] == whole.not_optimal[part.states[real]]).all()
     sarsa = aim_of(part.world, part.settings.changed({"algorithm": "sarsa"}))

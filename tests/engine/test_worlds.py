@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine import words
+from engine import i18n
 from engine.worlds import built_in_worlds, load_world, parse_world, rebuild_world
 
 OPEN = 'map = """\n. . .\n. S .\n. . .\n"""\n'
@@ -25,7 +25,7 @@ end = { at = [1, 0], terminal = true }
 def outcomes(world, state, action):
     """{(next state, reward): chance}"""
     index = world.find_state(state)
-    found = world.outcomes.of(index * world.width + world.find_action(index, action))
+    found = world.outcomes.of(index * world.n_actions + world.find_action(index, action))
     return {(world.state_name(o.next_state), o.reward): round(o.probability, 12) for o in found}
 
 
@@ -54,7 +54,7 @@ def test_keys_of_both_kinds():
     settings = world.settings()
     assert (world.title, world.description, world.max_steps, world.can_end) == ("Cat", "D", 7, True)
     assert (settings.gamma, settings.by_count, settings.alpha_decay, settings.algorithm) == (1, True, 0.5, "sarsa")
-    words.set_language("it")
+    i18n.set_language("it")
     assert world.title == "Gatto"
 
 
@@ -98,12 +98,16 @@ def test_all_nine_moves():
         ('map = "J.S"\ncells.J = { jump_to = "S", step_reward = 10 }', "A1", "north", {("C1", 10): 1}),
         ('map = "SN"\ncells.N.name = "home"', "A1", "east", {("home", 0): 1}),
         (
-            "slip = { forward = 0.4, left = 0.3, right = 0.2, back = 0.1 }\n" + OPEN, "B2", "east",
+            "slip = { forward = 0.4, left = 0.3, right = 0.2, back = 0.1 }\n" + OPEN,
+            "B2",
+            "east",
             {("C2", 0): 0.4, ("B1", 0): 0.3, ("B3", 0): 0.2, ("A2", 0): 0.1},
         ),
         ('slip = { right = 1 }\nactions = ["north-east"]\n' + OPEN, "B2", "north-east", {("C3", 0): 1}),
         (
-            'slip = { forward = 0.8, left = 0.2 }\nblocked = "unavailable"\nbump_reward = -2\nmap = "S."', "A1", "east",
+            'slip = { forward = 0.8, left = 0.2 }\nblocked = "unavailable"\nbump_reward = -2\nmap = "S."',
+            "A1",
+            "east",
             {("B1", 0): 0.8, ("A1", -2): 0.2},
         ),
         ("wind = [0, 1, 0]\n" + OPEN, "B3", "east", {("C2", 0): 1}),
@@ -114,14 +118,16 @@ def test_all_nine_moves():
         ('wind = [3, 0]\nmap = "..\\n.#\\n..\\nS."', "A4", "east", {("B3", 0): 1}),
         ('wind = [2, 0]\nmap = "..\\n.G\\nS."\ncells.G = {terminal = true, reward = 1}', "A3", "east", {("B1", 0): 1}),
         (
-            "wind = [0, 1, 0]\ngusts = 0.25\n" + OPEN, "B3", "east",
+            "wind = [0, 1, 0]\ngusts = 0.25\n" + OPEN,
+            "B3",
+            "east",
             {("C1", 0): 0.25, ("C2", 0): 0.5, ("C3", 0): 0.25},
         ),
         ("wind = [0, 1, 0]\ngusts = 0.25\n" + OPEN, "A3", "east", {("B3", 0): 1}),
         (GAMBLE, "a", "gamble", {("end", 2): 0.5, ("a", -1): 0.5}),
         (GAMBLE, "a", "walk", {("b", 0): 1}),
     ],
-)  # fmt: skip
+)
 def test_one_step(text, state, action, expected):
     assert outcomes(parse_world(text), state, action) == expected
 
@@ -131,8 +137,11 @@ def test_which_cells_are_states_and_what_they_can_do():
         'blocked = "unavailable"\nmap = "S.#\\nXCG"\n[cells]\nX.exit_reward = 1\nC.send_to = "S"\nG.terminal = true'
     )
     assert {state: actions(world, state) for state in world.states} == {
-        "A1": ["east", "south"], "B1": ["south", "west"], "A2": ["exit"], "C2": [],
-    }  # fmt: skip
+        "A1": ["east", "south"],
+        "B1": ["south", "west"],
+        "A2": ["exit"],
+        "C2": [],
+    }
     assert world.terminal.tolist() == [False, False, False, True]
 
 
@@ -186,18 +195,22 @@ def test_a_built_in_world_is_rebuilt_from_its_text(name):
 
 def test_learning_alone_keeps_no_list_of_outcomes():
     world = parse_world('map = "S . G"\ncells.G.terminal = true\nslip = { forward = 0.5, back = 0.5 }')
-    assert world.can_end and world.dynamics.spread == 3
+    assert world.can_end and world.dynamics.n_outcomes == 3
     assert world.table is None
-    assert world.outcomes.of(1 * world.width + 1) == [(0.5, 2, 0.0), (0.5, 0, 0.0)]
+    assert world.outcomes.of(1 * world.n_actions + 1) == [(0.5, 2, 0.0), (0.5, 0, 0.0)]
 
 
 @pytest.mark.parametrize(
     ("text", "can_end"),
     [
-        ('map = "S # G"', False), ('map = "S . G"\nactions = ["west"]', False), ('map = "S J # G"', True),
-        ('map = "S E # G"', True), ('map = "G . S"', True), ('map = "S # G"\nmax_steps = 9', True),
+        ('map = "S # G"', False),
+        ('map = "S . G"\nactions = ["west"]', False),
+        ('map = "S J # G"', True),
+        ('map = "S E # G"', True),
+        ('map = "G . S"', True),
+        ('map = "S # G"\nmax_steps = 9', True),
     ],
-)  # fmt: skip
+)
 def test_whether_an_episode_can_end(text, can_end):
     cells = '\ncells = { G = { terminal = true }, J = { jump_to = "G" }, E = { exit_reward = 1 } }'
     assert parse_world(text + cells).can_end == can_end

@@ -6,8 +6,8 @@ import re
 import numpy as np
 import pytest
 
+from engine.core.mdp import TableWorld
 from engine.errors import InputError
-from engine.mdp import TableWorld
 from engine.worlds import built_in_worlds, load_world, parse_world
 
 MAP = 'map = "S . G"\ncells.G.terminal = true\n'
@@ -87,10 +87,11 @@ def graph(transition='from = "a", action = "go", to = "a"', states="a = {}", hea
         (graph(states="a = {}\nb.terminal = true", head='start = "b"'), "b is terminal, so it cannot be a start"),
         pytest.param(
             graph("}, {".join(f'from = "a", action = "{n}", to = "a"' for n in range(65))),
-            "65 actions; the limit is 64", id="many-actions",
+            "65 actions; the limit is 64",
+            id="many-actions",
         ),
     ],
-)  # fmt: skip
+)
 def test_refusal(text, said):
     with pytest.raises(InputError, match=said):
         parse_world(text)
@@ -118,8 +119,34 @@ def test_a_misspelt_built_in_name():
         load_world("clif")
 
 
-STRANGE = ["nan", "inf", "-1", "0", "1", "1e400", "9" * 30, "true", '""', '"S"', '"1/0"', "[]", "[[1]]", "{}", "{a=1}",
-           "1979-05-27", "#", "S", ".", "G", "\n", '"\\u0000"', "terminal", "send_to", "jump_to", "start"]  # fmt: skip
+STRANGE = [
+    "nan",
+    "inf",
+    "-1",
+    "0",
+    "1",
+    "1e400",
+    "9" * 30,
+    "true",
+    '""',
+    '"S"',
+    '"1/0"',
+    "[]",
+    "[[1]]",
+    "{}",
+    "{a=1}",
+    "1979-05-27",
+    "#",
+    "S",
+    ".",
+    "G",
+    "\n",
+    '"\\u0000"',
+    "terminal",
+    "send_to",
+    "jump_to",
+    "start",
+]
 
 
 def mutated(text, luck):
@@ -134,7 +161,8 @@ def mutated(text, luck):
     "name", [name for name, path in built_in_worlds().items() if "[cat]" not in path.read_text("utf-8")]
 )
 def test_a_mutated_file_gives_a_sound_world_or_a_refusal(name):
-    text, luck = built_in_worlds()[name].read_text("utf-8"), random.Random(name)
+    text = built_in_worlds()[name].read_text("utf-8")
+    luck = random.Random(name)
     for _ in range(150):
         try:
             world = parse_world(mutated(text, luck))

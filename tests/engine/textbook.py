@@ -8,7 +8,7 @@ import math
 from collections import Counter
 
 from engine.learning.learner import Learner
-from engine.process import Goal
+from engine.process.base import Goal
 from engine.worlds import parse_world
 
 # Unequal numbers of actions, chance, noise, loops, two starts, a cut-off, and each kind of row in the policy table.
@@ -50,14 +50,20 @@ def steps_of(learner, steps):
 
 class Textbook:
     def __init__(self, world, settings):
-        self.world, self.settings, self.gamma = world, settings, settings.gamma
+        self.world = world
+        self.settings = settings
+        self.gamma = settings.gamma
         self.actions = {state: list(world.actions_of(state).values()) for state in range(world.size)}
         start = world.starting_q()
         self.q = {(s, a): float(start[s, a]) for s, actions in self.actions.items() for a in actions}
         self.v = {state: self.top(state) for state in self.actions}
         self.tables = [dict(self.q), dict(self.q)]
-        self.alpha, self.epsilon = settings.alpha, settings.epsilon
-        self.counts, self.model, self.queue, self.episode = Counter(), {}, {}, []
+        self.alpha = settings.alpha
+        self.epsilon = settings.epsilon
+        self.counts = Counter()
+        self.model = {}
+        self.queue = {}
+        self.episode = []
 
     def learn(self, step):
         if not self.episode:
@@ -112,8 +118,11 @@ class Textbook:
         self.back_up((step.state, step.action), step.reward, self.mean(step.next_state, self.policy(step.next_state)))
 
     def double_q(self, step):
-        pair, after, ahead = (step.state, step.action), step.next_state, 0.0
-        one, other = self.tables[step.used_table], self.tables[1 - step.used_table]
+        pair = (step.state, step.action)
+        after = step.next_state
+        ahead = 0.0
+        one = self.tables[step.used_table]
+        other = self.tables[1 - step.used_table]
         if not step.terminal:
             assert one[after, step.used_action] >= max(one[after, a] for a in self.actions[after]) - 1e-12
             ahead = other[after, step.used_action]

@@ -1,0 +1,118 @@
+"""Cat & Mouse on the board: the room and the score."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from app.board import ink
+from app.board.cat_and_mouse import art
+from app.board.cat_and_mouse.characters import MOUSE_LANDS, Cast
+from app.board.cat_and_mouse.inside import Inside
+from app.board.cat_and_mouse.moment import Moment, focus_of, moment_of
+from app.board.cells import cell_box, frame_in, move_at
+from app.board.scene import Scene, Spot
+from app.style import theme
+from app.style.theme import colour
+from engine.core.moves import MOVES, column_name
+from engine.i18n import count, tr
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
+
+_STRETCH = 1.25  # how far a cell may be from square
+_SMALLEST_BRICKS = 14  # pixels; a smaller wall is plain
+_WOOD = "#5d3a32"
+_FLOORS = {theme.LIGHT: ("#fdf6e3", "#dcecdf"), theme.DARK: ("#55606e", "#47515e")}
+
+
+class CatAndMouseFigure:
+    """A cell's state depends on the cat and the cheese, so `spot_at` and `centre` deal in a scene's rows."""
+
+    def __init__(self, world: CatAndMouseWorld) -> None:
+        self.world = world
+        (self.rows, self.columns) = world.walls.shape
+        self.free_cell = {divmod(cell, self.columns): free for free, cell in enumerate(world.cell_of.tolist())}
+        self.grid_place = list(self.free_cell)
+        self.moves = tuple(MOVES[name] for name in world.actions)
+        self.most_zoom = max(1.0, max(self.rows, self.columns) / 3)
+
+    def frame(self, area: QRectF) -> QRectF:
+        """The floor, leaving room for the score on its left and for the names of rows and columns."""
+        room = area.adjusted(_score_width(area) + theme.em(1.6), theme.em(1.6), -theme.em(0.6), -theme.em(0.6))
+        return frame_in(room, self.rows, self.columns, _STRETCH)
+
+    def box(self, frame: QRectF, row: int, column: int) -> QRectF:
+        return cell_box(frame, self.rows, self.columns, row, column)
+
+    def centre(self, area: QRectF, state: int) -> QPointF:
+        return self.box(self.frame(area), *self.grid_place[state]).center()
+
+    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
+        frame = self.frame(area)
+        row, down = divmod((point.y() - frame.top()) / frame.height() * self.rows, 1)
+        column, across = divmod((point.x() - frame.left()) / frame.width() * self.columns, 1)
+        cell = self.free_cell.get((int(row), int(column)))
+        return None if cell is None else Spot(cell, move_at(self.moves, across - 0.5, down - 0.5))
+
+    def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+        self.show(painter, area, visible, moment_of(scene), scene)
+
+    def show(self, painter: QPainter, area: QRectF, visible: QRectF, moment: Moment, scene: Scene | None) -> None:
+        """With a scene that holds the values for this cat and this cheese, they are laid on the floor."""
+        frame = self.frame(area)
+        boxes = [self.box(frame, *place) for place in self.grid_place]
+        self._room(painter, frame, visible, boxes)
+        fits = scene is not None and scene.snapshot.states is not None and focus_of(scene.snapshot) == moment.places[1:]
+        inside = Inside(self.world, painter, boxes, visible, scene) if scene and fits and not moment.caught else None
+        if inside is not None:
+            inside.paint(moment)
+        self._names(painter, frame)
+        _score(painter, QPointF(frame.left() - theme.em(1.6), frame.top()), _score_width(area), moment)
+        Cast(self.world, painter, boxes, moment, inside.cells if inside else None).paint()
+
+    def _room(self, painter: QPainter, frame: QRectF, visible: QRectF, boxes: list[QRectF]) -> None:
+        rim = theme.em(0.3)
+        floors = _FLOORS[theme.current()]
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(_WOOD))
+        painter.drawRoundedRect(frame.adjusted(-rim, -rim, rim, rim), rim * 1.5, rim * 1.5)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # or the joins would show
+        for (row, column), box in zip(self.grid_place, boxes, strict=True):
+            painter.fillRect(box, colour(floors[(row + column) % 2]))
+        if min(boxes[0].width(), boxes[0].height()) >= _SMALLEST_BRICKS:
+            rows, columns = np.nonzero(self.world.walls)
+            xs = frame.left() + columns * boxes[0].width()
+            ys = frame.top() + rows * boxes[0].height()
+            seen = visible.adjusted(-boxes[0].width(), -boxes[0].height(), 0, 0)
+            in_sight = (xs > seen.left()) & (xs < seen.right()) & (ys > seen.top()) & (ys < seen.bottom())
+            for x, y in zip(xs[in_sight].tolist(), ys[in_sight].tolist(), strict=True):
+                art.tile(painter, "wall", QRectF(QPointF(x, y), boxes[0].size()))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def _names(self, painter: QPainter, frame: QRectF) -> None:
+        size = ink.smallest_type()
+        faint = theme.current().faint
+        first = self.box(frame, 0, 0)
+        for column in range(0, self.columns, math.ceil(size * 2 / first.width())):
+            x = self.box(frame, 0, column).center().x()
+            ink.write(painter, x, frame.top() - size * 1.15, column_name(column), size, faint)
+        for row in range(0, self.rows, math.ceil(size * 1.6 / first.height())):
+            y = self.box(frame, row, 0).center().y()
+            ink.write(painter, frame.left() - size * 0.7, y, str(row + 1), size, faint, align=1)
+
+
+def _score_width(area: QRectF) -> float:
+    return min(area.width() * 0.1, theme.em(8))
+
+
+def _score(painter: QPainter, top_right: QPointF, width: float, moment: Moment) -> None:
+    """The cheeses of this game. The count goes up as the mouse bites."""
+    if moment.score is not None:
+        x = top_right.x() - width / 2
+        top = top_right.y()
+        shade = theme.current().ink
+        text = count(moment.score - (moment.ate and moment.glide < MOUSE_LANDS))
+        art.draw(painter, "cheese", QPointF(x, top + width * 0.35), width * 0.8)
+        ink.write(painter, x, top + width * 1.05, text, width * min(0.62, 1.3 / len(text)), shade, bold=True)
+        if ink.text_width(word := tr("score"), size := max(ink.smallest_type(), width * 0.2)) <= width * 1.15:
+            ink.write(painter, x, top + width * 1.4 + size * 0.4, word, size, shade)

@@ -1,0 +1,89 @@
+"""Inside the mouse: on each cell, what it would do there and what it thinks that each move is worth."""
+
+import math
+from contextlib import AbstractContextManager
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from app.board import ink
+from app.board.cat_and_mouse.moment import Moment
+from app.board.cells import Cells, Detail
+from app.board.scene import Scene
+from app.style import theme
+from app.style.theme import colour
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
+
+
+class Inside:
+    def __init__(
+        self, world: CatAndMouseWorld, painter: QPainter, boxes: list[QRectF], visible: QRectF, scene: Scene
+    ) -> None:
+        assert scene.snapshot.states is not None
+        self.painter = painter
+        self.boxes = boxes
+        self.scene = scene
+        self.look = theme.current()
+        self.cells = Cells(scene, world.actions, boxes[0].width(), boxes[0].height())
+        self.shades = ink.shade_index(scene.shade(scene.values)).tolist()
+        self.states: dict[int, int] = {}  # by row
+        self.rows: dict[int, list[int]] = {}  # by state: to a short-sighted mouse, many cells look alike
+        for row, state in enumerate(scene.snapshot.states.tolist()):
+            if state != world.end and boxes[row].intersects(visible):
+                self.states[row] = state
+                self.rows.setdefault(state, []).append(row)
+
+    def at(self, row: int) -> AbstractContextManager[None]:
+        return ink.origin_at(self.painter, self.boxes[row].center())
+
+    def paint(self, moment: Moment) -> None:
+        for row in self.states:
+            with self.at(row):
+                self._fill(row)
+        self._marks()
+        for row, state in self.states.items():
+            with self.at(row):
+                self.cells.label(self.painter, row, state)
+        arrows_alone = Detail.HEAT < self.cells.detail < Detail.ACTIONS  # among the numbers, the best is bold
+        if arrows_alone and moment.heading is None and moment.places.mouse in self.states:
+            self._point_the_way(moment.places.mouse)
+
+    def _fill(self, row: int) -> None:
+        scene = self.scene
+        cells = self.cells
+        if cells.detail == Detail.ACTIONS:
+            cells.fill(self.painter, row)
+            self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        else:
+            shade = ink.fills(self.look)[self.shades[row]]
+            self.painter.setBrush(colour(self.look.untried) if scene.unvisited[row] else shade)
+        self.painter.setPen(ink.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, 1))
+        self.painter.drawRect(cells.box)
+
+    def _marks(self) -> None:
+        """Traces, the formula's terms and the selection, for those of their states that are on show."""
+        scene = self.scene
+        cells = self.cells
+        for (state, slot), (kind, amount) in scene.notes.items():
+            if slot is not None and kind != "tables":
+                for row in self.rows.get(state, ()):
+                    with self.at(row):
+                        cells.note(self.painter, slot, kind, amount)
+        for (state, slot), role in scene.outlines:
+            for row in self.rows.get(state, ()):
+                with self.at(row):
+                    cells.mark(self.painter, slot, role)
+
+    def _point_the_way(self, row: int) -> None:
+        """The mouse sits on its own cell's arrow, so a single best move is shown again at the cell's edge."""
+        policy = self.scene.arrows(row)[0]
+        if policy.bit_count() == 1 and any(move := self.cells.moves[policy.bit_length() - 1]):
+            x = move[1] * self.cells.width / 2
+            y = move[0] * self.cells.height / 2
+            out = self.cells.side * 0.085 / math.hypot(x, y)
+            tail = (x * (1 - out * 0.4), y * (1 - out * 0.4))
+            tip = (x * (1 + out), y * (1 + out))
+            with self.at(row):
+                self.painter.fillPath(
+                    ink.arrow(tail, tip, 0, self.cells.side * 0.11), colour(self.look.roles["policy"])
+                )

@@ -1,0 +1,132 @@
+"""Language, theme and type size, which are remembered; and presentation mode."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, Qt, QTimer, QTranslator, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
+
+from app.preferences import preferences
+from app.style import theme
+from app.style.retranslation import refresh_all
+from app.widgets.actions import Actions, Entry
+from engine import i18n
+from engine.i18n import N_
+
+SIZES = {"small": (N_("Small"), 0.88), "normal": (N_("Normal"), 1.0), "large": (N_("Large"), 1.15)}
+_PRESENTING = 1.3  # times the type size
+_SMALLEST_WINDOW = (1024, 720)  # in which the layout holds the base type
+
+
+def chosen_language() -> str:
+    system = QLocale.system().uiLanguages()[0][:2]
+    return str(preferences().value("language", system))
+
+
+class Appearance(QObject):
+    presenting_changed = Signal(bool)
+
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window)
+        self.window = window
+        stored = preferences()
+        self.dark = stored.value("theme") == "dark"
+        self.size = str(stored.value("size", "normal"))
+        self.presenting = False
+        self._state_before = window.windowState()
+        self._translator = QTranslator(self)  # for Qt's own dialogs
+        self._resized = QTimer(self, singleShot=True, interval=0)
+        self._resized.timeout.connect(self._follow_size)
+        self.curtain = QWidget(window, autoFillBackground=True)
+        self.curtain.setPalette(QPalette(Qt.GlobalColor.black))
+        self.curtain.hide()
+        self._speak(chosen_language())
+        theme.apply(theme.DARK if self.dark else theme.LIGHT, self._pixels())
+        window.installEventFilter(self)
+
+    def add_actions(self, actions: Actions) -> None:
+        self.actions = actions
+        tip = N_("Full screen and large type, for a projector.")
+        actions.add(
+            "view",
+            [
+                Entry("present", N_("Presentation mode"), self.present, "F5 Shift+F5", tip, False),
+                Entry("dark", N_("Dark theme"), self.set_dark, checked=self.dark),
+            ],
+        )
+        actions.add(None, [Entry("blank", N_("Blank the screen while presenting"), self.blank, ".")])
+        actions.submenu("view", "size", N_("Type size"))
+        sizes = [
+            Entry(f"size_{name}", title, partial(self.set_size, name), checked=name == self.size)
+            for name, (title, _) in SIZES.items()
+        ]
+        actions.add("size", sizes, exclusive=True)
+        actions.submenu("view", "language", "Language · Lingua")
+        languages = i18n.LANGUAGES.items()
+        actions.add(
+            "language",
+            [
+                Entry(f"language_{code}", name, partial(self.set_language, code), checked=code == i18n.language())
+                for code, name in languages
+            ],
+            exclusive=True,
+        )
+
+    def set_language(self, code: str, *_: bool) -> None:
+        preferences().setValue("language", code)
+        self._speak(code)
+        self._dress()
+
+    def set_dark(self, dark: bool) -> None:
+        self.dark = dark
+        preferences().setValue("theme", "dark" if dark else "light")
+        self._dress()
+
+    def set_size(self, size: str, *_: bool) -> None:
+        self.size = size
+        preferences().setValue("size", size)
+        self._dress()
+
+    def present(self, presenting: bool) -> None:
+        if presenting != self.presenting:
+            self.presenting = presenting
+            self.actions["present"].setChecked(presenting)
+            self.curtain.hide()
+            self.window.menuBar().setVisible(not presenting)
+            self._state_before = self.window.windowState() if presenting else self._state_before
+            self.window.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._state_before)
+            self.presenting_changed.emit(presenting)
+            self._dress()
+
+    def blank(self) -> None:
+        self.curtain.setGeometry(self.window.rect())
+        self.curtain.raise_()
+        self.curtain.setVisible(self.presenting and not self.curtain.isVisible())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._resized.start()
+        return False
+
+    def _speak(self, code: str) -> None:
+        i18n.set_language(code)
+        QApplication.removeTranslator(self._translator)
+        if self._translator.load(
+            f"qtbase_{i18n.language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        ):
+            QApplication.installTranslator(self._translator)
+
+    def _pixels(self) -> int:
+        """Type grows with the window, since a larger window is more often a projector than a nearer reader."""
+        room = min(self.window.width() / _SMALLEST_WINDOW[0], self.window.height() / _SMALLEST_WINDOW[1])
+        wanted = max(1.0, room) ** 0.75 * SIZES.get(self.size, SIZES["normal"])[1]
+        return round(theme.BASE_PIXELS * min(wanted, room * 1.08) * (_PRESENTING if self.presenting else 1))
+
+    def _follow_size(self) -> None:
+        if self._pixels() != theme.em():
+            self._dress()
+
+    def _dress(self) -> None:
+        theme.apply(theme.DARK if self.dark else theme.LIGHT, self._pixels())
+        refresh_all(self.window)
+        self.window.update()

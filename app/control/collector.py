@@ -1,0 +1,53 @@
+"""Giving memory back. Garbage is collected on the window's thread alone.
+
+Left to itself, Python collects on whichever thread happens to allocate. A worker could then destroy a Qt object while
+the window is using its neighbours, and a full collection could stall the window in mid-jump.
+
+Left to itself, glibc learns to put ever larger arrays on each thread's heap, and keeps hundreds of MB once they go.
+"""
+
+import ctypes
+import gc
+import platform
+import sys
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
+
+_YOUNG_OBJECTS = 2000
+# young collections between two full ones
+_ROUNDS_WHEN_IDLE = 100
+_ROUNDS_AT_MOST = 2000
+_BEATS_A_TRIM = 30
+_GLIBC = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+
+
+class Collector(QTimer):
+    def __init__(self, parent: QObject, is_busy: Callable[[], bool]) -> None:
+        super().__init__(parent, interval=100)
+        self._is_busy = is_busy
+        self._beats = 0
+        self.timeout.connect(self._collect)
+        self.start()
+        gc.disable()
+        if _GLIBC is not None:
+            _GLIBC.mallopt(_M_MMAP_THRESHOLD, 8 * 2**20)  # above a snapshot's arrays: fresh pages would slow each frame
+            _GLIBC.mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
+
+    def finish(self) -> None:
+        self.stop()
+        gc.enable()
+
+    def _collect(self) -> None:
+        gc.disable()  # again, since another window may have closed
+        young, _, rounds = gc.get_count()
+        self._beats += 1
+        if rounds >= (_ROUNDS_AT_MOST if self._is_busy() else _ROUNDS_WHEN_IDLE):
+            gc.collect()
+        elif young > _YOUNG_OBJECTS:
+            gc.collect(1)
+        elif _GLIBC is not None and self._beats >= _BEATS_A_TRIM and not self._is_busy():
+            _GLIBC.malloc_trim(0)
+            self._beats = 0

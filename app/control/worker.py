@@ -1,0 +1,158 @@
+"""The thread that owns the simulation. Jobs come down in a queue, and frames go up."""
+
+import atexit
+import queue
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from PySide6.QtCore import QThread, Signal
+
+from engine.errors import InputError
+from engine.process.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from engine.simulation import Simulation
+
+FRAME_SECONDS = 0.025  # at least; a frame also waits for the end of a chunk
+_LONG_JOB = 25  # chunks
+
+
+@dataclass(eq=False)
+class Job:
+    """`work` runs on the worker. If it returns a generator, that is run a chunk at a time, and can be stopped."""
+
+    work: Callable[["Worker"], Any]
+    then: Callable[[Any], None] | None = None  # gets the result on the window's thread, unless stopped or failed
+    beside: bool = False  # may run between the chunks of the job before it
+    stoppable: bool = False
+    ticket: int = 0
+
+
+class Frame(NamedTuple):
+    snapshot: Snapshot | None
+    heard: int  # the last ticket begun
+    finished: list[tuple[Job, Any]]  # with STOPPED for a result that there is not
+    progress: float | None
+
+
+STOPPED = object()
+
+
+def as_chunks(work: Callable[[], Any]) -> Generator[Any, None, Any]:
+    result = work()
+    return (yield from result) if isinstance(result, Generator) else result
+
+
+class Worker(QThread):
+    framed = Signal(object)
+    refused = Signal(str)
+    crashed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.jobs: queue.SimpleQueue[Job | Callable[[], None] | None] = queue.SimpleQueue()
+        self.stop_up_to = 0  # the window writes these three
+        self.frame_in_flight = False
+        self.closing = False
+        self.current: Simulation | None = None
+        self._waiting: deque[Job] = deque()
+        self._under_way: list[tuple[Job, Generator[Any, None, Any]]] = []  # the last one is being worked on
+        self._finished: list[tuple[Job, Any]] = []
+        self._heard = 0
+        self._chunks_done = 0
+        self._next_frame = 0.0
+        self._progress: float | None = None
+
+    @property
+    def simulation(self) -> "Simulation":
+        assert self.current is not None, "a session's first job opens a world"
+        return self.current
+
+    def adopt(self, simulation: "Simulation") -> None:
+        """Go on with another simulation; whatever was running in the last one stops."""
+        self.current = simulation
+        self.stop_up_to = max([self.stop_up_to, *(job.ticket for job, _ in self._under_way[:-1])])
+
+    def start_safely(self) -> None:
+        """Qt aborts if a running thread is destroyed, as it would be by a script that never closes its window."""
+        if not self.closing:
+            atexit.register(self.finish)
+            self.start()
+
+    def finish(self) -> None:
+        self.closing = True
+        self.jobs.put(None)
+        self.wait()
+        atexit.unregister(self.finish)
+
+    def run(self) -> None:
+        while not self.closing:
+            try:
+                self._collect_jobs()
+                self._work_a_little()
+                self._send_frame_if_due()
+            except Exception:
+                self.crashed.emit(traceback.format_exc())
+        self._under_way.clear()
+
+    def _collect_jobs(self) -> None:
+        while not self.closing and not (self.jobs.empty() and (self._waiting or self._under_way)):
+            if isinstance(job := self.jobs.get(), Job):
+                self._waiting.append(job)
+            elif job is not None:
+                job()
+
+    def _work_a_little(self) -> None:
+        if (job := self._next_job()) is not None:
+            self._waiting.remove(job)
+            self._heard = max(self._heard, job.ticket)
+            if not self._under_way:
+                self._progress = None
+                self._chunks_done = 0
+            self._under_way.append((job, as_chunks(partial(job.work, self))))
+        if not self._under_way:
+            return
+        job, chunks = self._under_way[-1]
+        result = STOPPED
+        try:
+            if not (job.stoppable and job.ticket <= self.stop_up_to):
+                self._progress, self._chunks_done = next(chunks), self._chunks_done + 1
+                return
+        except StopIteration as done:
+            result = done.value
+        except InputError as error:
+            self.refused.emit(str(error))
+        except Exception:
+            self.crashed.emit(traceback.format_exc())
+        self._under_way.pop()
+        self._finished.append((job, result))
+
+    def _next_job(self) -> Job | None:
+        """Jobs begin in order, except that a slider does not wait for moves that are queued behind a long one."""
+        if not self._under_way:
+            return self._waiting[0] if self._waiting else None
+        if all(job.stoppable for job, _ in self._under_way):
+            for job in self._waiting:
+                if job.beside or not job.stoppable or self._chunks_done < _LONG_JOB:
+                    return job if job.beside else None
+        return None
+
+    def _send_frame_if_due(self) -> None:
+        """One frame is in flight at a time, but the one that ends the work, or brings an answer, always goes."""
+        began = time.perf_counter()
+        urgent = self._finished and (not (self._waiting or self._under_way) or self._finished[-1][0].then)
+        if urgent or (not self.frame_in_flight and began >= self._next_frame):
+            finished = self._finished
+            self._finished = []
+            snapshot = None
+            try:
+                snapshot = self.current.snapshot() if self.current else None
+            finally:
+                self.frame_in_flight = True
+                self.framed.emit(Frame(snapshot, self._heard, finished, self._progress))
+                self._next_frame = began + FRAME_SECONDS

@@ -1,0 +1,156 @@
+"""Manual control: what clicks, drags and arrow keys on the board do to the run."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLabel, QMenu, QWidget
+
+from app.board.canvas import Canvas
+from app.board.scene import Spot
+from app.control.playback import Playback
+from app.editor.walls import Walls
+from app.style.retranslation import menu_text, say
+from app.widgets.boxes import NumberBox
+from app.widgets.inputs import Popup
+from app.widgets.layout import row
+from engine import commands
+from engine.core.mdp import World
+from engine.core.moves import ARROWS, EXIT, MOVES
+from engine.explain.cycle import Stage
+from engine.formula.symbols import action_word, entry_sign
+from engine.i18n import N_, tr
+from engine.process.snapshot import Snapshot
+from engine.settings import LARGEST_VALUE
+
+ARROW_KEYS = {Qt.Key.Key_Up: "north", Qt.Key.Key_Right: "east", Qt.Key.Key_Down: "south", Qt.Key.Key_Left: "west"}
+
+
+class ManualControl(QObject):
+    def __init__(self, playback: Playback, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.playback = playback
+        self.view_state = playback.view_state
+        self.canvas = canvas
+        self.menu = QMenu(canvas)
+        self.walls = Walls(playback, canvas, self.menu)
+        self.editor = ValueEditor(canvas)
+        self.editor.box.editingFinished.connect(self._set_value)
+        self._edited: Spot | None = None
+        self._world: World | None = None
+        self.view_state.session.shown.connect(self._follow_world)
+        canvas.clicked.connect(self._click)
+        canvas.double_clicked.connect(self.edit_value)
+        canvas.menu_wanted.connect(self._offer)
+        canvas.agent_dropped.connect(self.place)
+
+    def press(self, event: QKeyEvent) -> bool:
+        """An arrow, or an action's number, takes that action; with Shift an arrow only chooses it."""
+        snapshot = self.view_state.snapshot
+        key = event.key()
+        if snapshot is None or snapshot.position is None or snapshot.state is None:
+            return False
+        world = snapshot.world
+        actions = snapshot.world.actions_of(snapshot.state)
+        by_move = dict(zip(getattr(world, "moves", ()), range(world.n_actions), strict=False)) | actions
+        if key in ARROW_KEYS:
+            slot = actions.get(EXIT, by_move.get(ARROW_KEYS[Qt.Key(key)]))
+        elif Qt.Key.Key_1 <= key <= Qt.Key.Key_9:
+            slot = next(iter(list(actions.values())[key - Qt.Key.Key_1 :]), None)
+        else:
+            return False
+        if slot in actions.values() and slot is not None:
+            only_choose = key in ARROW_KEYS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self._edit(commands.Choose(slot)) if only_choose else self.playback.take(slot)
+        return True
+
+    def place(self, state: int) -> None:
+        self._edit(commands.Place(state))
+
+    def edit_value(self, spot: Spot) -> None:
+        snapshot = self.view_state.snapshot
+        if snapshot is None or (action := spot.action_in(snapshot)) is None:
+            return
+        if (shown := snapshot.row_of(spot.state)) is None:
+            return
+        on_v = snapshot.settings.rule.predicts
+        self._edited = Spot(spot.state, action)
+        value = snapshot.values[shown] if on_v else snapshot.q[shown, action]
+        where = self.canvas.mapToGlobal(self.canvas.centre_of(spot.state).toPoint())
+        self.editor.ask(entry_sign(snapshot.world, spot.state, action, on_v), float(value), where)
+
+    def _follow_world(self, snapshot: Snapshot) -> None:
+        """An open menu or box names a state of the world that it was opened on, so it must not outlive that world."""
+        if snapshot.world is not self._world:
+            self._world = snapshot.world
+            self._edited = None
+            self.menu.close()
+            self.editor.hide()
+
+    def _set_value(self) -> None:
+        spot, self._edited, value = self._edited, None, self.editor.box.value()
+        if spot is not None and spot.action is not None and self.editor.isVisible() and value != self.editor.before:
+            self._edit(commands.SetValue(spot.state, spot.action, value))
+        self.editor.hide()
+
+    def _edit(self, edit: commands.Edit) -> None:
+        self.view_state.change(stage=Stage.UPDATE, asking=False)
+        self.playback.send(edit)
+
+    def _click(self, spot: Spot | None) -> None:
+        self.view_state.select(None if spot == self.view_state.selected else spot)
+
+    def _offer(self, spot: Spot, where: QPoint) -> None:
+        snapshot = self.view_state.snapshot
+        menu = self.menu
+        if snapshot is None or snapshot.world.terminal[spot.state]:
+            return
+        menu.clear()
+        world = snapshot.world
+        state = spot.state
+        names = {
+            slot: menu_text(f"{ARROWS.get(name, '') if name in MOVES else ''} {action_word(world, state, slot)}")
+            for name, slot in world.actions_of(state).items()
+        }
+        if state == snapshot.state and snapshot.position is not None:
+            for slot, name in names.items():
+                menu.addAction(tr("Take next: {action}", action=name), partial(self._edit, commands.Choose(slot)))
+        elif snapshot.position is not None:
+            menu.addAction(tr("Place the agent here"), partial(self.place, state))
+        menu.addSeparator()
+        on_v = snapshot.settings.rule.predicts
+        for slot in list(names)[: 1 if on_v else None]:
+            menu.addAction(
+                tr("Set {name}…", name=menu_text(entry_sign(world, state, slot, on_v))),
+                partial(self.edit_value, Spot(state, slot)),
+            )
+        menu.addSeparator()
+        for slot, name in names.items() if snapshot.table is not None else ():
+            menu.addAction(
+                tr("Point the policy: {action}", action=name), partial(self._edit, commands.SetPolicy(state, slot))
+            )
+        self.walls.offer(state)
+        menu.popup(where)
+
+
+class ValueEditor(Popup):
+    """A box that pops up over the board. Enter sets the value; Esc or a click elsewhere leaves it."""
+
+    def __init__(self, parent: QWidget) -> None:
+        name = QLabel(textFormat=Qt.TextFormat.PlainText)
+        tip = N_("Type the new value, and press Enter.")
+        box = say(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, ems=7), tip=tip, name=N_("Value"))
+        super().__init__(parent, row(name, box, margin=6))
+        self.name = name
+        self.box = box
+        self.before = 0.0
+
+    def ask(self, name: str, value: float, where: QPoint) -> None:
+        self.name.setText(name + " =")
+        self.box.setValue(value)
+        self.before = self.box.value()
+        self.adjustSize()
+        self.move(where - self.rect().center())
+        self.show()
+        self.box.setFocus()
+        self.box.selectAll()

@@ -1,0 +1,1 @@
+"""Colours and type, and keeping widgets up to date with the theme and the language."""

@@ -1,0 +1,101 @@
+"""Boxes for numbers, which take any decimal sign."""
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QValidator
+from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QToolTip
+
+from app.style import theme
+from app.widgets.focus import is_the_windows_key, release_focus
+from engine.i18n import count, number, read_number, tr
+
+
+class NumberBox(QDoubleSpinBox):
+    """Takes 0,1 and 0.1 alike. The value changes on Enter, not with each digit, so a run never meets half a number."""
+
+    def __init__(self, low: float, high: float, ems: float = 4.6, step: float = 0.05) -> None:
+        super().__init__()
+        # a word is shown in place of the value
+        self.ems = ems
+        self.word = ""
+        self.setDecimals(12)
+        self.setRange(low, high)
+        self.setSingleStep(step)
+        self.setKeyboardTracking(False)
+        self.installEventFilter(self)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's own would block
+        self.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.em(self.ems), theme.em(1.8))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def read(self, text: str) -> float:
+        return read_number(text)
+
+    def written(self, value: float) -> str:
+        return number(value, 4 if 0.01 <= abs(value) < 1e4 or value == 0 else 2)
+
+    def textFromValue(self, val: float) -> str:
+        return getattr(self, "word", "") or self.written(val)
+
+    def valueFromText(self, text: str) -> float:
+        """What is on show may be rounded, so it stands for the value that it was made from."""
+        return self.value() if text == self.textFromValue(self.value()) else self.read(text)
+
+    def validate(self, input: str, pos: int) -> tuple[QValidator.State, str, int]:
+        try:
+            fits = self.minimum() <= self.valueFromText(input) <= self.maximum()
+        except ValueError:
+            fits = False
+        typable = set(input) <= set("0123456789.,-−+/e ") or input == self.word
+        State = QValidator.State
+        return State.Acceptable if fits else State.Intermediate if typable else State.Invalid, input, pos
+
+    def fixup(self, str: str) -> str:
+        limits = {"low": self.written(self.minimum()), "high": self.written(self.maximum())}
+        where = self.mapToGlobal(self.rect().bottomLeft())
+        QToolTip.showText(where, tr("Type a number from {low} to {high}.", **limits), self)
+        return self.textFromValue(self.value())
+
+    def show_value(self, value: float, word: str = "") -> None:
+        """Follow the run, without telling it and without disturbing someone who is typing."""
+        if not (self.hasFocus() and self.lineEdit().isModified()) and (value, word) != (self.value(), self.word):
+            self.word = word
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+    def refresh(self) -> None:
+        self.lineEdit().setText(self.textFromValue(self.value()))
+        self.updateGeometry()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return is_the_windows_key(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            release_focus(self)
+
+
+class CountBox(NumberBox):
+    """A whole number, with or without marks between its thousands."""
+
+    def __init__(self, low: float, high: float, ems: float = 6) -> None:
+        super().__init__(low, high, ems, step=1)
+
+    def value(self) -> int:
+        return round(super().value())
+
+    def read(self, text: str) -> float:
+        groups = text.replace(".", ",").replace(" ", ",").split(",")
+        value = read_number("".join(groups) if all(len(group) == 3 for group in groups[1:]) else text)
+        if value != int(value):
+            raise ValueError(text)
+        return value
+
+    def written(self, value: float) -> str:
+        return count(round(value))

@@ -1,0 +1,73 @@
+"""A label whose type shrinks to fit, so that nothing is clipped and a new text never moves the layout."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPalette, QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from app.style import theme
+from app.style.retranslation import html
+from engine.formula.terms import Term, plain
+
+
+class FitLabel(QLabel):
+    def __init__(self, ems: float = 1, lines: float = 1, bold: bool = False, faint: bool = False) -> None:
+        super().__init__()
+        self.ems = ems
+        self.lines = lines
+        self.bold = bold
+        self.faint = faint
+        self.words = ""  # the text, without markup
+        self.setWordWrap(lines > 1)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.refresh()
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.em(4), theme.em(self.ems * 1.22 * self.lines) + 1)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.sizeHint().height())
+
+    def heightForWidth(self, width: int) -> int:
+        return self.sizeHint().height()
+
+    def show_text(self, text: str) -> None:
+        self._show(text, text, Qt.TextFormat.PlainText)
+
+    def show_terms(self, terms: Sequence[Term]) -> None:
+        self._show(plain(tuple(terms)), html(terms), Qt.TextFormat.RichText)
+
+    def _show(self, words: str, text: str, form: Qt.TextFormat) -> None:
+        if text != self.text():
+            self.words = words
+            self.setTextFormat(form)
+            self.setText(text)
+            self._fit()
+
+    def refresh(self) -> None:
+        palette = QPalette()
+        palette.setColor(
+            QPalette.ColorRole.WindowText, theme.colour(theme.current().faint if self.faint else theme.current().ink)
+        )
+        self.setPalette(palette)
+        self.updateGeometry()
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        flags = Qt.TextFlag.TextWordWrap if self.lines > 1 else Qt.TextFlag.TextSingleLine
+        room = QRect(0, 0, self.width() - 2, self.sizeHint().height())
+        self.setFont(fitting_font(self.words, room, self.ems, flags, self.bold))
+
+
+def fitting_font(text: str, room: QRect, ems: float, flags: Qt.TextFlag, bold: bool = False, spare: int = 0) -> QFont:
+    """The largest type, up to `ems`, in which the text fits with `spare` pixels of width left over."""
+    for pixels in range(theme.em(ems), 7, -1):
+        needed = QFontMetrics(theme.font(pixels, bold)).boundingRect(room, flags, text)
+        if needed.width() <= room.width() - spare and needed.height() <= room.height():
+            break
+    return theme.font(pixels, bold)

@@ -1,0 +1,52 @@
+"""Writing a file all at once or not at all: a full disk or a kill leaves the old file whole."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.errors import InputError
+from engine.i18n import tr
+
+
+@contextmanager
+def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` if the block ends well. A refusal names the path."""
+    target = Path(os.path.realpath(path))  # through a link, so that the link stays one
+    draft = target.parent / f".{target.name[:50]}.{secrets.token_hex(4)}.tmp"
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(f"{path}: " + tr("This is a folder or a device, not a file."))
+        if target.exists() and not os.access(target, os.W_OK):  # renaming would get round the protection
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        with draft.open("xb") as file:
+            with suppress(OSError):  # there is no old file, or the disk has no modes
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        cause = tr("The file cannot be written ({cause}).", cause=error.strerror or error)
+        raise InputError(f"{path}: {cause}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse, before any long work, a place where no file could be written."""
+    folder = Path(path).parent
+    if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it never raises)
+        raise InputError(f"{path}: " + tr("This is a folder or a device, not a file."))
+    if not (os.access(folder, os.W_OK) and folder.is_dir()):
+        raise InputError(f"{path}: " + tr("The folder does not exist, or cannot be written to."))
+
+
+def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+    with atomic_file(path) as file:
+        file.write(content)

@@ -1,0 +1,225 @@
+"""A world as data: its states, each state's actions, and what every action can lead to.
+
+States are numbered from 0, in reading order. One more, numbered `world.end`, is where an episode goes when it ends
+at no state in particular. A state's actions sit in `world.n_actions` slots, some of which may be empty; a state with no
+actions is terminal. An *entry* is one (state, action) pair, numbered `state * n_actions + action`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.moves import move_called
+from engine.errors import InputError, hint
+from engine.i18n import N_, count, in_language, listing, tr
+from engine.settings import Settings, checked
+
+if TYPE_CHECKING:
+    from engine.worlds.tabular import Dynamics
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+MAX_STATES = 2_000_000
+MAX_ACTIONS = 64  # in one state
+MAX_ENTRIES = 16_000_000
+
+
+def check_size(states: int, n_actions: int) -> None:
+    """Refuse a world that is too large, before anything is allocated for it."""
+    for size, most, message in (
+        (states, MAX_STATES, N_("This world has {size} states; the limit is {most}.")),
+        (n_actions, MAX_ACTIONS, N_("A state has {size} actions; the limit is {most}.")),
+        (states * n_actions, MAX_ENTRIES, N_("This world's Q table has {size} entries; the limit is {most}.")),
+    ):
+        if size > most:
+            raise InputError(tr(message, size=count(size), most=count(most)))
+
+
+class Outcome(NamedTuple):
+    probability: float
+    next_state: int
+    reward: float
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Everything that can happen. Entry e's outcomes are the items `first[e]` up to `first[e + 1]`."""
+
+    first: Ints
+    probability: Floats
+    next_state: Ints
+    reward: Floats
+    reward_sd: Floats | None  # Gaussian noise on each reward; None where there is none at all
+    starts: Ints
+    start_probability: Floats
+
+    def of(self, entry: int) -> list[Outcome]:
+        """An entry's outcomes, with those that are alike merged."""
+        merged: dict[tuple[int, float], float] = {}
+        for item in range(self.first[entry], self.first[entry + 1]):
+            key = int(self.next_state[item]), float(self.reward[item])
+            merged[key] = merged.get(key, 0.0) + float(self.probability[item])
+        return [Outcome(probability, *key) for key, probability in merged.items()]
+
+
+@dataclass(eq=False, kw_only=True)
+class World:
+    """What all worlds share. Once it has been read, a world does not change."""
+
+    states: Sequence[str]
+    actions: Sequence[str]  # every action's name
+    slots: Ints  # [state, slot] → an index into `actions`, or −1 where there is no action
+    name: str = "world"  # what it was opened as: a built-in name, a file's stem or `gym:…`
+    text: str = ""  # the file that builds it again; empty for a `gym:` world
+    titles: str | Mapping[str, str] = ""
+    descriptions: str | Mapping[str, str] = ""
+    gamma: float = 0.9
+    max_steps: int | None = None
+    learning: Mapping[str, Any] = field(default_factory=dict)
+    initial_q: float | Mapping[int, float] = 0.0  # one number for all, or by entry with the rest 0
+    initial_policy: Mapping[int, Floats] = field(default_factory=dict)  # state → each slot's chance; the rest uniform
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """The whole model. Raises InputError where a world has none, or is too large to list it."""
+        raise NotImplementedError
+
+    @cached_property
+    def dynamics(self) -> "Dynamics":
+        """How the compiled loop starts and moves in this world."""
+        from engine.worlds.tabular import table_dynamics
+
+        return table_dynamics(self.outcomes)
+
+    @property
+    def title(self) -> str:
+        return in_language(self.titles) or self.name
+
+    @property
+    def description(self) -> str:
+        return in_language(self.descriptions)
+
+    @property
+    def size(self) -> int:
+        return len(self.states)
+
+    @property
+    def end(self) -> int:
+        return len(self.states)
+
+    @property
+    def n_actions(self) -> int:
+        return self.slots.shape[1]
+
+    @cached_property
+    def available(self) -> Bools:
+        return self.slots >= 0
+
+    @cached_property
+    def terminal(self) -> Bools:
+        return np.asarray(~self.available.any(axis=1))
+
+    @cached_property
+    def can_end(self) -> bool:
+        """False when it is plain that no episode ever ends: no cut-off, and no outcome that is terminal."""
+        return self.max_steps is not None or bool(np.append(self.terminal, True)[self.outcomes.next_state].any())
+
+    def settings(self, changes: Mapping[str, object] | None = None) -> Settings:
+        """The settings that this world starts with, and the user's changes on top."""
+        given = {"gamma": self.gamma, **self.learning, **checked(changes or {})}
+        settings = Settings().changed(given)
+        # Random actions would make the values those of some other policy than the table.
+        return settings.changed({"epsilon": 0}) if settings.rule.predicts and "epsilon" not in given else settings
+
+    def starting_q(self, everywhere: float | None = None, out: Floats | None = None) -> Floats:
+        """Q at the start, by [state, slot], with NaN where there is no action."""
+        given = self.initial_q if everywhere is None else everywhere
+        q = np.empty(self.slots.shape) if out is None else out
+        q.fill(np.nan)
+        np.copyto(q, 0.0 if isinstance(given, Mapping) else float(given), where=self.available)
+        if isinstance(given, Mapping):
+            q.flat[list(given)] = list(given.values())
+        return q
+
+    def state_seen(self, position: int) -> int:
+        """The state that the agent sees at a position, or `end` if it cannot be there. Mostly the two are one."""
+        return position if 0 <= position < self.size else self.end
+
+    def position_of(self, state: int) -> int:
+        """Where the agent has to be to see that state."""
+        return state
+
+    def can_act(self, position: int) -> bool:
+        state = self.state_seen(position)
+        return state != self.end and not self.terminal[state]
+
+    def check_entry(self, state: int, action: int) -> None:
+        if not (0 <= state < self.size and 0 <= action < self.n_actions and self.available[state, action]):
+            raise InputError(tr("That action is not available in that state."))
+
+    def state_name(self, state: int) -> str:
+        return tr("end") if state == self.end else self.states[state]
+
+    def action_name(self, state: int, action: int) -> str:
+        return self.actions[self.slots[state, action]]
+
+    def actions_of(self, state: int) -> dict[str, int]:
+        """A state's actions: name → slot."""
+        slots = [] if state == self.end else self.slots[state].tolist()
+        return {self.actions[index]: slot for slot, index in enumerate(slots) if index >= 0}
+
+    @cached_property
+    def state_numbers(self) -> dict[str, int]:
+        return {name: state for state, name in enumerate(self.states)}
+
+    @cached_property
+    def _caseless_numbers(self) -> dict[str, int]:
+        return _caseless(self.state_numbers)
+
+    def find_state(self, name: str) -> int:
+        """The state so called; letter case matters only between names that differ in nothing else."""
+        state = self.state_numbers.get(name)
+        state = self._caseless_numbers.get(name.strip().casefold()) if state is None else state
+        if state is None:
+            raise InputError(tr("There is no state '{name}'.", name=name) + " " + hint(name, self.states))
+        return state
+
+    def find_action(self, state: int, name: str) -> int:
+        """The slot of a state's action; `up`, `N`, `su` and their like name the compass moves too."""
+        actions = self.actions_of(state)
+        if name in actions:
+            return actions[name]
+        caseless = _caseless(actions)
+        for word in (name.strip().casefold(), move_called(name)):
+            if word in caseless:
+                return caseless[word]
+        where = self.state_name(state)
+        if not actions:
+            raise InputError(tr("{state} is terminal, so it has no action '{name}'.", state=where, name=name))
+        message = N_("'{name}' is not available in {state}, whose actions are: {actions}.")
+        raise InputError(tr(message, name=name, state=where, actions=listing(actions)))
+
+
+@dataclass(eq=False, kw_only=True)
+class TableWorld(World):
+    """A world whose outcomes can all be listed."""
+
+    table: Outcomes | None = None
+
+    @property
+    def outcomes(self) -> Outcomes:
+        assert self.table is not None
+        return self.table
+
+
+def _caseless(numbers: Mapping[str, int]) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for name, index in numbers.items():
+        found[name.casefold()] = -1 if name.casefold() in found else index
+    return {name: index for name, index in found.items() if index >= 0}

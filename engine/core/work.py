@@ -1,0 +1,32 @@
+"""Long work as a generator: it yields where it may be dropped, and returns its result."""
+
+import time
+from collections.abc import Generator
+from typing import TypeVar
+
+CHUNK_SECONDS = 0.009  # of work between chances to stop
+Result = TypeVar("Result")
+Share = TypeVar("Share")
+Work = Generator[None, None, Result]
+Progress = Generator[float | None, None, None]  # work that yields the share that is done, where that is known
+
+
+def finish(work: Generator[object, None, Result]) -> Result:
+    try:
+        while True:
+            next(work)
+    except StopIteration as done:
+        return done.value
+
+
+def paced(work: Generator[Share, None, Result]) -> Generator[Share, None, Result]:
+    """The same work, yielding only once a chunk's time has passed."""
+    try:
+        while True:
+            pause = time.perf_counter() + CHUNK_SECONDS
+            share = next(work)
+            while time.perf_counter() < pause:
+                share = next(work)
+            yield share
+    except StopIteration as done:
+        return done.value

@@ -1,0 +1,147 @@
+"""Reading a saved run. Nothing in the file is believed until it has been checked."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from engine.commands import ChangeWorld, Choose, Configure, Edit
+from engine.core.mdp import World
+from engine.core.reading import LARGEST_FILE
+from engine.errors import InputError, located
+from engine.files import manifest
+from engine.files.archive import Archive, damaged, oversized
+from engine.files.save import MAX_WORLD_ENTRIES
+from engine.learning.checks import checked_learner
+from engine.native.rng import STREAM_VERSION
+from engine.planning.checks import checked_planner
+from engine.process.base import Checkpoint, UnsoundError, new_process
+from engine.process.snapshot import Logged
+from engine.settings import checked
+from engine.timeline.timeline import Branch, Timeline
+from engine.worlds import rebuild_world
+
+Item = TypeVar("Item")
+_SPARE_ITEMS = 2**16  # that an array may have beyond its world's entries, as the curve does
+
+
+def read_timeline(archive: Archive) -> Timeline:
+    saved = manifest.read_manifest(archive.text(manifest.NAME, manifest.LARGEST))
+    reader = _Reader(archive, saved)
+    present = _item(reader.checkpoints, saved.present, "present")
+    branch = reader.branch(saved.branch)
+    left = reader.branch(saved.left) if saved.left else None
+    if present.step > branch.end or present.settings.rule.plans != branch.settings.rule.plans:
+        raise damaged("present")
+    if saved.stream != STREAM_VERSION:
+        branch = _at_checkpoints_only(_with_present(branch, present) if present.step else branch)
+        left = _at_checkpoints_only(left) if left and left.checkpoints else None
+    if saved.stream != STREAM_VERSION and present.step == 0:
+        timeline = Timeline(branch)
+    else:
+        process = new_process(present.world, present.settings)
+        process.load(present)
+        timeline = Timeline(branch, process)
+    timeline.left = left
+    return timeline
+
+
+def _with_present(branch: Branch, present: Checkpoint) -> Branch:
+    """Make the present one of the checkpoints. It holds its step's edits already, so they leave the log."""
+    others = [checkpoint for checkpoint in branch.checkpoints if checkpoint.step != present.step]
+    edits = [logged for logged in branch.edits if logged.step != present.step]
+    return dataclasses.replace(branch, edits=edits, checkpoints=sorted([*others, present], key=lambda kept: kept.step))
+
+
+def _at_checkpoints_only(branch: Branch) -> Branch:
+    """Under another random stream no step can be computed again, and step 0 may be dealt another start."""
+    end = branch.checkpoints[-1].step if branch.checkpoints else 0
+    edits = [made for made in branch.edits if made.step <= end and (made.step or not isinstance(made.edit, Choose))]
+    return dataclasses.replace(branch, edits=edits, end=end, at=min(branch.at, end), exact_from=end)
+
+
+class _Reader:
+    def __init__(self, archive: Archive, saved: manifest.Manifest) -> None:
+        self._archive = archive
+        with located(manifest.NAME):
+            self._settings = [manifest.read_settings(table) for table in saved.settings]
+        self._worlds = self._read_worlds(saved.worlds)
+        arrays = self._read_arrays(saved.checkpoints)
+        self.checkpoints = [self._checkpoint(*pair) for pair in zip(saved.checkpoints, arrays, strict=True)]
+
+    def branch(self, saved: manifest.SavedBranch) -> Branch:
+        world = _item(self._worlds, saved.world, "world")
+        settings = _item(self._settings, saved.settings, "settings")
+        edits = [Logged(edit.step, edit.episodes, self._edit(edit.kind, edit.fields)) for edit in saved.edits]
+        kept = [_item(self.checkpoints, index, "checkpoints") for index in saved.checkpoints]
+        edited = [logged.step for logged in edits]
+        checkpointed = [checkpoint.step for checkpoint in kept]
+        for part, sound in {
+            "edits": edited == sorted(edited),
+            "checkpoints": checkpointed == sorted(set(checkpointed)),
+            "settings": all(checkpoint.settings.rule.plans == settings.rule.plans for checkpoint in kept),
+            "end": max([saved.at, *edited, *checkpointed]) <= saved.end,
+            "exact_from": saved.exact_from in (0, *checkpointed),
+        }.items():
+            if not sound:
+                raise damaged(part)
+        return Branch(world, settings, edits, kept, saved.end, saved.at, saved.exact_from)
+
+    def _read_worlds(self, names: list[str]) -> list[World]:
+        worlds = []
+        entries = 0
+        for index, name in enumerate(names):
+            member = manifest.world_member(index)
+            text = self._archive.text(member, LARGEST_FILE)
+            with located(member):
+                worlds.append(rebuild_world(name, text))
+            entries += worlds[-1].slots.size
+            if entries > MAX_WORLD_ENTRIES:
+                raise oversized()
+        return worlds
+
+    def _read_arrays(self, checkpoints: list[manifest.SavedCheckpoint]) -> list[dict[str, NDArray[Any]]]:
+        shapes: dict[str, list[list[int]]] = {}
+        for checkpoint in checkpoints:
+            most = 4 * _item(self._worlds, checkpoint.world, "world").slots.size + _SPARE_ITEMS
+            for name, array in checkpoint.arrays.items():
+                if math.prod(array.shape) > most:
+                    raise damaged(name)
+                shapes.setdefault(array.member, []).append(array.shape)
+        members = {member: iter(self._archive.arrays(member, pieces)) for member, pieces in shapes.items()}
+        return [{name: next(members[array.member]) for name, array in kept.arrays.items()} for kept in checkpoints]
+
+    def _checkpoint(self, saved: manifest.SavedCheckpoint, arrays: dict[str, NDArray[Any]]) -> Checkpoint:
+        settings, before = (_item(self._settings, index, "settings") for index in (saved.settings, saved.stepped_with))
+        checkpoint = Checkpoint(saved.step, self._worlds[saved.world], settings, before, arrays)
+        if settings.rule.plans != before.rule.plans:
+            raise damaged("stepped_with")
+        try:
+            return checked_planner(checkpoint) if settings.rule.plans else checked_learner(checkpoint)
+        except UnsoundError as error:
+            raise damaged(error) from None
+
+    def _edit(self, name: str, fields: dict[str, Any]) -> Edit:
+        """Only the types are checked here. Whether an edit can be made is checked whenever it is applied."""
+        kind = manifest.EDITS.get(name)
+        if kind is ChangeWorld:
+            return ChangeWorld(_item(self._worlds, fields.get("world"), name))
+        if kind is Configure:
+            try:
+                return Configure(checked(fields))
+            except InputError as error:
+                raise InputError(f"{damaged(name)} {error}") from None
+        types = {field.name: field.type for field in dataclasses.fields(kind)} if kind else None
+        if kind is None or types is None or types.keys() != fields.keys():
+            raise damaged(name)
+        if not all(type(value) in (int, types[key]) and abs(value) < 2**63 for key, value in fields.items()):
+            raise damaged(name)
+        return kind(**fields)
+
+
+def _item(items: Sequence[Item], index: object, part: str) -> Item:
+    if type(index) is not int or not 0 <= index < len(items):
+        raise damaged(part)
+    return items[index]

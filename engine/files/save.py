@@ -1,0 +1,126 @@
+"""Saving a run, in two stages: a quick copy by whoever owns the simulation, then the writing by any thread."""
+
+import json
+from collections.abc import Hashable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from engine.commands import ChangeWorld, Configure
+from engine.core.mdp import MAX_ENTRIES, World
+from engine.errors import InputError
+from engine.files import manifest
+from engine.files.archive import write_archive
+from engine.i18n import tr
+from engine.native.rng import STREAM_VERSION
+from engine.process.base import Checkpoint
+from engine.process.snapshot import Logged
+from engine.settings import Settings
+from engine.simulation import Simulation
+from engine.timeline.timeline import Branch
+from engine.worlds import GYM
+
+MAX_WORLD_ENTRIES = 4 * MAX_ENTRIES  # of all the worlds in one file, each of which is built on opening it
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class CapturedRun:
+    """A run as it stood. It shares only what never changes, so the simulation may go on meanwhile."""
+
+    present: Checkpoint
+    branch: Branch
+    left: Branch | None
+
+    def save(self, path: str | PathLike[str]) -> bool:
+        """Returns False if the run's past and future are more than a file may hold, and were left out."""
+        contents = _Contents(self)
+        if not (whole := contents.fit_limits()):
+            contents = _Contents(self._without_past())
+        texts = {manifest.NAME: json.dumps(contents.manifest, default=lambda number: number.item())}
+        for world, index in contents.worlds.items():
+            if not world.text and not world.name.startswith(GYM):
+                raise InputError(tr("This world has no file, so a run in it cannot be saved."))
+            texts[manifest.world_member(index)] = world.text
+        write_archive(Path(path), texts, contents.members)
+        return whole
+
+    def _without_past(self) -> "CapturedRun":
+        now = self.present
+        branch = Branch(now.world, now.settings, [], [now], end=now.step, at=now.step, exact_from=now.step)
+        return CapturedRun(now, branch, None)
+
+
+def capture_run(simulation: Simulation) -> CapturedRun:
+    """This costs one copy of the learner's tables. It may be called between any two chunks of work."""
+    timeline = simulation.timeline
+    return CapturedRun(timeline.present(), timeline.branch.copy(), timeline.left.copy() if timeline.left else None)
+
+
+class _Contents:
+    """A frozen run as the tables that `manifest.Manifest` describes, and the arrays for each member."""
+
+    def __init__(self, run: CapturedRun) -> None:
+        self.worlds: dict[World, int] = {}
+        self.members: dict[str, list[NDArray[Any]]] = {}
+        self._settings: dict[Settings, int] = {}
+        self._checkpoints = {run.present: 0}
+        self._kinds: dict[Any, int] = {}
+        self._most_edits = max(len(branch.edits) for branch in (run.branch, run.left) if branch)
+        branches = {"branch": self._branch(run.branch), "left": self._branch(run.left) if run.left else None}
+        checkpoints = [self._checkpoint(checkpoint) for checkpoint in self._checkpoints]
+        self.manifest = {
+            "format": manifest.FORMAT,
+            "stream": STREAM_VERSION,
+            "worlds": [world.name for world in self.worlds],
+            "settings": [manifest.settings_table(settings) for settings in self._settings],
+            "present": 0,
+            **branches,
+            "checkpoints": checkpoints,
+        }
+
+    def fit_limits(self) -> bool:
+        few = self._most_edits <= manifest.MAX_EDITS and len(self.worlds) <= manifest.MAX_WORLDS
+        return few and sum(world.slots.size for world in self.worlds) <= MAX_WORLD_ENTRIES
+
+    def _branch(self, branch: Branch) -> dict[str, Any]:
+        return {
+            "world": _number(self.worlds, branch.world),
+            "settings": _number(self._settings, branch.settings),
+            "edits": [self._edit(logged) for logged in branch.edits],
+            "checkpoints": [_number(self._checkpoints, checkpoint) for checkpoint in branch.checkpoints],
+            "end": branch.end,
+            "at": branch.at,
+            "exact_from": branch.exact_from,
+        }
+
+    def _edit(self, logged: Logged) -> dict[str, Any]:
+        match edit := logged.edit:
+            case ChangeWorld(world):
+                fields: dict[str, Any] = {"world": _number(self.worlds, world)}
+            case Configure(changes):
+                fields = dict(changes)
+            case _:
+                fields = vars(edit)
+        return {"step": logged.step, "episodes": logged.episodes, "kind": type(edit).__name__, "fields": fields}
+
+    def _checkpoint(self, checkpoint: Checkpoint) -> dict[str, Any]:
+        arrays = {}
+        for name, array in checkpoint.arrays.items():
+            member = f"arrays/{name}.{_number(self._kinds, array.dtype)}.npy"
+            self.members.setdefault(member, []).append(array)
+            arrays[name] = {"member": member, "shape": array.shape}
+        return {
+            "step": checkpoint.step,
+            "world": _number(self.worlds, checkpoint.world),
+            "settings": _number(self._settings, checkpoint.settings),
+            "stepped_with": _number(self._settings, checkpoint.stepped_with),
+            "arrays": arrays,
+        }
+
+
+def _number(numbers: dict[Key, int], item: Key) -> int:
+    return numbers.setdefault(item, len(numbers))

@@ -1,0 +1,78 @@
+"""A snapshot or an update by name, as notebooks and `--json` give them."""
+
+from collections.abc import Iterator
+from itertools import chain, compress
+from typing import Any
+
+import numpy as np
+
+from engine.core.mdp import World
+from engine.core.policy_arrays import as_flags
+from engine.core.records import Update
+from engine.process.snapshot import Snapshot
+
+_BLOCK = 256  # rows
+
+
+def values_by_name(snapshot: Snapshot) -> dict[str, float]:
+    return dict(_values(snapshot))
+
+
+def q_by_name(snapshot: Snapshot) -> dict[str, dict[str, float]]:
+    """Available actions only; empty under a rule that learns no Q."""
+    return dict(_q(snapshot))
+
+
+def policy_by_name(snapshot: Snapshot) -> dict[str, list[str]]:
+    """The table's actions where the policy is a table, and otherwise all the best."""
+    return dict(_policy(snapshot))
+
+
+def results(snapshot: Snapshot) -> dict[str, Any]:
+    """All three, each as an iterator of its items: as dicts, a million states would take over a gigabyte."""
+    return {"values": _values(snapshot), "q": _q(snapshot), "policy": _policy(snapshot)}
+
+
+def update_by_name(update: Update, world: World) -> dict[str, Any]:
+    return {
+        "state": world.states[update.state],
+        "action": world.action_name(update.state, update.action),
+        "reward": update.reward,
+        "next_state": None if update.next_state == world.end else world.states[update.next_state],
+        "old": update.old,
+        "target": update.target,
+        "new": update.new,
+    }
+
+
+def _values(snapshot: Snapshot) -> Iterator[tuple[str, float]]:
+    return zip(snapshot.world.states, listed(snapshot.values + 0.0), strict=True)
+
+
+def _q(snapshot: Snapshot) -> Iterator[tuple[str, dict[str, float]]]:
+    if not snapshot.settings.rule.predicts:
+        yield from _rows(snapshot.world, snapshot.q + 0.0)
+
+
+def _policy(snapshot: Snapshot) -> Iterator[tuple[str, list[str]]]:
+    world = snapshot.world
+    chosen = (
+        as_flags(snapshot.best, world.n_actions) if snapshot.table is None else snapshot.table.chances(world.available)
+    )
+    for state, row in _rows(world, chosen):
+        yield state, list(compress(row, row.values()))
+
+
+def _rows(world: World, table: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each state that has actions, with their cells of the table by name."""
+    names = np.array([*world.actions, None], object)[world.slots]
+    for state, actions, cells in zip(world.states, listed(names), listed(table), strict=True):
+        row = dict(zip(actions, cells, strict=True))
+        row.pop(None, None)  # the empty slots
+        if row:
+            yield state, row
+
+
+def listed(array: Any) -> Iterator[Any]:
+    """Its rows in Python's own types, made a few at a time."""
+    return chain.from_iterable(array[first : first + _BLOCK].tolist() for first in range(0, len(array), _BLOCK))

@@ -1,0 +1,94 @@
+"""A moment of a run, as the window draws it. Its arrays are copies, so it never changes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.commands import Edit
+from engine.core.mdp import Floats, Ints, World
+from engine.core.records import Curve, Reason, Switch, Table, Update
+from engine.process.planning_progress import Planning
+from engine.settings import Settings
+
+
+class Logged(NamedTuple):
+    """An edit, and when it was made."""
+
+    step: int
+    episodes: int
+    edit: Edit
+
+
+class Watched(NamedTuple):
+    entry: int
+    steps: Floats
+    values: Floats
+
+
+class History(NamedTuple):
+    end: int = 0  # the furthest step of this branch
+    edits: tuple[Logged, ...] = ()
+    left: int | None = None  # the furthest step of the branch that was left, if there is one
+    watched: Watched | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Snapshot:
+    """The arrays have a row for each state, or in Cat & Mouse for each of `states`."""
+
+    world: World
+    settings: Settings  # with α and ε as they have decayed
+    steps: int = 0  # or backups, when planning
+    episodes: int = 0  # finished; or sweeps
+    episode: int = 0  # that of the last step, from 1
+    stable_for: int = 0
+    q: Floats  # [row, slot], NaN where there is no action
+    values: Floats  # the largest Q, or V
+    best: Ints  # the actions with the largest Q, as bits
+    visits: Ints  # [row, slot]
+    table: Table | None = None  # where the policy is one
+    states: Ints | None = None
+    focus: tuple[int, int] | None = None  # the cat and the cheese that `states` are for, if not the real ones
+    position: int | None = None  # where the next step starts; a planner has none
+    state: int | None = None  # the next step's, or the next backup's
+    action: int | None = None
+    reason: Reason | None = None
+    update: Update | None = None
+    switch: Switch | None = None  # the latest
+    trail: tuple[int, ...] = ()  # the entries of the episode's last moves, oldest first
+    curve: Curve | None = None
+    memory: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # see engine.learning.memory
+    seen: int = 0  # states that the agent has acted in
+    planning: Planning | None = None
+    history: History = field(default_factory=History)
+
+    def rows_for(self, state: int) -> list[int]:
+        """In Cat & Mouse a state may be on show in several rows, or in none."""
+        return [state] if self.states is None else np.flatnonzero(self.states == state).tolist()
+
+    def row_of(self, state: int) -> int | None:
+        """None for a state that is not on show."""
+        return next(iter(self.rows_for(state)), None)
+
+    def best_actions(self, row: int) -> list[int]:
+        return [slot for slot in range(self.world.n_actions) if int(self.best[row]) >> slot & 1]
+
+    def policy_actions(self, row: int) -> list[int]:
+        """The table's actions where there is a table, and otherwise the best."""
+        if self.table is None:
+            return self.best_actions(row)
+        available = self.world.available[row if self.states is None else self.states[row]]
+        chances = Table(self.table.choice[[row]], self.table.mixtures).chances(available[None])
+        return np.flatnonzero(chances).tolist()
+
+
+def rows_of(states: Ints | None, array: Any, filler: object) -> Any:
+    """The rows of an array for a snapshot's `states`. Those that stand for the end get the filler."""
+    if states is None:
+        return array
+    rows = array[np.minimum(states, len(array) - 1)]
+    rows[states >= len(array)] = filler
+    return rows

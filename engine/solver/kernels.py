@@ -1,0 +1,212 @@
+"""Planning's compiled loops. Those that take `low` and `high` do that part of a pass, so that it can be stopped."""
+
+import math
+from typing import Any, NamedTuple
+
+from engine.core.records import Index
+from engine.native.jit import compiled, inlined
+
+ROUNDING = 2.0**-52
+ONE = Index(1)
+
+
+class Arrays(NamedTuple):
+    """A world's outcomes, laid out as in `engine.core.mdp.Outcomes`."""
+
+    first: Any
+    probability: Any
+    next_state: Any
+    reward: Any  # by entry: the expected reward, or −∞ where there is no action
+    n_actions: Any
+
+
+@inlined
+def entries_of(model: Arrays, state: Any) -> Any:
+    return range(Index(state) * model.n_actions, (Index(state) + ONE) * model.n_actions)
+
+
+@inlined
+def items_of(model: Arrays, entry: Any) -> Any:
+    return range(model.first[Index(entry)], model.first[Index(entry) + ONE])
+
+
+@inlined
+def backup(model: Arrays, gamma: float, values: Any, entry: Any) -> float:
+    """Σ P(s′|s,a) · [ R + γ · V(s′) ]"""
+    ahead = 0.0
+    for item in items_of(model, entry):
+        ahead += model.probability[item] * values[model.next_state[item]]
+    return model.reward[entry] + gamma * ahead
+
+
+@compiled
+def expect_rewards(model: Arrays, rewards: Any) -> None:
+    for entry in range(len(model.reward)):
+        total = 0.0
+        size = 0.0
+        for item in items_of(model, entry):
+            total += model.probability[item] * rewards[item]
+            size += model.probability[item] * abs(rewards[item])
+        model.reward[entry] += total if abs(total) > 4 * ROUNDING * size else 0.0  # a fair bet costs exactly nothing
+
+
+@compiled
+def look_ahead(model: Arrays, gamma: float, values: Any, q: Any, low: int, high: int) -> None:
+    for entry in range(Index(low) * model.n_actions, Index(high) * model.n_actions):
+        q[entry] = backup(model, gamma, values, entry)
+
+
+@compiled
+def sweep(
+    model: Arrays, gamma: float, epsilon: float, values: Any, backward: bool, relative: bool, low: int, high: int
+) -> float:
+    """Value iteration on V, in place. Returns the largest change; if `relative`, as a share of any value below 1."""
+    largest = 0.0
+    for rank in range(low, high):
+        state = Index(len(values) - 2 - rank if backward else rank)
+        best = -math.inf
+        total = 0.0
+        actions = 0
+        for entry in entries_of(model, state):
+            q = backup(model, gamma, values, entry)
+            best = max(best, q)
+            if epsilon > 0 and q > -math.inf:
+                total = total + q
+                actions = actions + 1
+        if best > -math.inf:
+            value = best + epsilon * (total / actions - best) if epsilon > 0 else best
+            change = abs(value - values[state])
+            largest = max(largest, change / value if relative and 0 < value < 1 else change)
+            values[state] = value
+    return largest
+
+
+@compiled
+def back_up(
+    model: Arrays, gamma: float, entries: Any, read: Any, q: Any, values: Any, chances: Any, greed: float
+) -> float:
+    """The textbook's backups of these entries from `read`. Returns the largest change.
+
+    A state's value, greed · max Q + Σ chance · Q, is written once its last action has been backed up.
+    """
+    largest = 0.0
+    for entry in entries:
+        new = backup(model, gamma, read, entry)
+        largest = max(largest, abs(new - q[entry]))
+        q[entry] = new
+        state = entry // model.n_actions
+        last = entry
+        best = -math.inf
+        mean = 0.0
+        for other in entries_of(model, state):
+            if model.reward[other] > -math.inf:
+                last = other
+                best = max(best, q[other])
+                mean = mean + chances[other] * q[other]
+        if entry == last:
+            values[state] = greed * best + mean
+    return largest
+
+
+@inlined
+def row(model: Arrays, gamma: float, chances: Any, x: Any, state: Any) -> tuple[float, float]:
+    """A state's row of (I − γP)·x, and its diagonal. Summing differences keeps the digits when γ is near 1."""
+    drop = 0.0
+    leaving = 0.0
+    acts = False
+    for entry in entries_of(model, state):
+        if chances[entry] > 0:
+            acts = True
+            for item in items_of(model, entry):
+                chance = chances[entry] * model.probability[item]
+                next_state = model.next_state[item]
+                drop += chance * (x[state] - x[next_state])
+                leaving += chance if next_state != state else 0.0
+    return ((1 - gamma) * x[state] + gamma * drop, 1 - gamma + gamma * leaving) if acts else (x[state], 1.0)
+
+
+@compiled
+def multiply(model: Arrays, gamma: float, chances: Any, x: Any, product: Any, low: int, high: int) -> None:
+    for state in range(Index(low), Index(high)):
+        product[state] = row(model, gamma, chances, x, state)[0]
+
+
+@compiled
+def relax(model: Arrays, gamma: float, chances: Any, order: Any, x: Any, wanted: Any, low: int, high: int) -> None:
+    """A Gauss–Seidel pass toward (I − γP)·x = wanted."""
+    for state in order[low:high]:
+        product, diagonal = row(model, gamma, chances, x, state)
+        x[state] += (wanted[state] - product) / diagonal
+
+
+@compiled
+def order_upstream(model: Arrays, chances: Any, seen: Any, order: Any) -> None:
+    """Put each state after its likeliest successor, so that one pass carries a value along a whole path."""
+    placed = 0
+    for origin in range(len(order)):
+        state = Index(origin)
+        start = placed
+        while state < len(order) and not seen[state]:
+            seen[state] = True
+            order[placed] = state
+            placed = placed + 1
+            likeliest = 0.0
+            successor = state
+            for entry in entries_of(model, state):
+                for item in items_of(model, entry):
+                    chance = chances[entry] * model.probability[item]
+                    if chance > likeliest and model.next_state[item] != state:
+                        likeliest = chance
+                        successor = Index(model.next_state[item])
+            state = successor
+        for index in range((placed - start) // 2):
+            order[start + index], order[placed - 1 - index] = order[placed - 1 - index], order[start + index]
+
+
+@compiled
+def list_sources(model: Arrays, places: Any, sources: Any) -> None:
+    """Sort the entries by the states that they lead to. `places` moves from each state's end to its start."""
+    for entry in range(len(model.reward)):
+        for item in items_of(model, entry):
+            places[model.next_state[item]] -= 1
+            sources[places[model.next_state[item]]] = entry
+
+
+@compiled
+def spread(
+    places: Any, sources: Any, n_actions: int, allowed: Any, needed: Any, rank: Any, queue: Any, size: int
+) -> None:
+    """Search backward from the queue. An allowed entry that leads to a ranked state is struck out, and a state
+    joins once it has lost as many entries as it `needed`."""
+    head = 0
+    while head < size:
+        reached = queue[head]
+        head = head + 1
+        for entry in sources[places[reached] : places[reached + 1]]:
+            if allowed[entry]:
+                state = entry // n_actions
+                allowed[entry] = False
+                needed[state] -= 1
+                if needed[state] == 0 and rank[state] < 0:
+                    rank[state] = rank[reached] + 1
+                    queue[size] = state
+                    size = size + 1
+
+
+@compiled
+def reach(first: Any, next_states: Any, taken: Any, reached: Any, queue: Any, size: int) -> None:
+    """Search forward from the queue, along the actions that are taken."""
+    head = 0
+    n_actions = taken.shape[1]
+    while head < size:
+        state = queue[head]
+        head = head + 1
+        for action in range(n_actions):
+            if taken[state, action]:
+                for next_state in next_states[
+                    first[state * n_actions + action] : first[state * n_actions + action + 1]
+                ]:
+                    if not reached[next_state]:
+                        reached[next_state] = True
+                        queue[size] = next_state
+                        size = size + 1

@@ -1,0 +1,1 @@
+"""Tables in and out: steps and Q tables, as CSV, workbooks and LaTeX."""

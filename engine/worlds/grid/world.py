@@ -1,0 +1,175 @@
+"""Grid worlds: the file's keys, and the states and actions that they imply. What a step does is in `grid_rules`."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import starmap
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from engine.core.mdp import Ints, Outcomes, TableWorld, World
+from engine.core.moves import EXIT, FOUR_MOVES, MOVES, cell_name, column_name
+from engine.core.reading import Chance, Shape, Value
+from engine.errors import InputError, located, one_of
+from engine.i18n import tr
+from engine.worlds.common import WorldFile
+from engine.worlds.grid.rules import Legend, Physics
+from engine.worlds.maps import FLOOR, START, WALL, Symbols, moved, read_map, read_moves
+
+if TYPE_CHECKING:
+    from engine.worlds.tabular import Dynamics
+
+
+class Cell(Shape):
+    name: str | None = None
+    start: bool = False
+    reward: Value | None = None
+    terminal: bool = False
+    send_to: str | None = None
+    exit_reward: Value | None = None
+    step_reward: Value | None = None
+    jump_to: str | None = None
+
+
+class Slip(Shape):
+    forward: Chance = 0.0
+    left: Chance = 0.0
+    right: Chance = 0.0
+    back: Chance = 0.0
+
+
+class GridFile(WorldFile):
+    map: str
+    cells: dict[str, Cell] = Field(default_factory=dict)
+    actions: list[str] = Field(default_factory=lambda: list(FOUR_MOVES))
+    step_reward: Value = 0.0
+    blocked: str = "stay"
+    bump_reward: Value | None = None
+    slip: Slip = Field(default_factory=lambda: Slip(forward=1.0))
+    wind: list[Annotated[int, Field(ge=-250_000, le=250_000)]] | None = None
+    gusts: Annotated[Chance, Field(le=0.5)] = 0.0
+
+    def build(self) -> World:
+        kinds = _kinds(self.cells)
+        legend = Legend(read_map(self.map, [*kinds, WALL]), kinds)
+        moves = read_moves(self.actions)
+        is_state = ~legend.walls.ravel() & (legend.targets("send_to") < 0)
+        cells = np.flatnonzero(is_state).astype(np.int32)
+        state_at = np.where(is_state, np.cumsum(is_state) - 1, -1)
+        world = GridWorld(
+            states=_names(legend, cells, state_at),
+            actions=[*moves, EXIT],
+            slots=self._slots(legend, cells, moves),
+            file=self,
+            symbols=legend.symbols,
+            kinds=legend.kinds,
+            cell_of=cells,
+            moves=moves,
+            state_at=state_at.astype(np.int32).reshape(legend.symbols.shape),
+        )
+        if (stuck := world.terminal & (legend.by_cell("terminal")[cells] != 1)).any():
+            raise InputError(
+                tr("{state} has no available action, and is not terminal.", state=world.states[stuck.argmax()])
+            )
+        Physics(world, legend)  # which refuses rules that make no sense
+        return world
+
+    def _slots(self, legend: Legend, cells: Ints, moves: list[str]) -> Ints:
+        slots = np.tile(np.arange(len(moves), dtype=np.int8), (len(cells), 1))
+        if one_of("blocked", self.blocked, ("stay", "unavailable")) == "unavailable":
+            for slot, move in enumerate(moves):
+                slots[moved(legend.walls, cells, *MOVES[move])[1], slot] = -1
+        exits = ~np.isnan(legend.by_cell("exit_reward")[cells])
+        slots[(legend.by_cell("terminal")[cells] == 1) | exits] = -1
+        slots[exits, 0] = len(moves)
+        return slots
+
+
+@dataclass(eq=False, kw_only=True)
+class GridWorld(TableWorld):
+    """Unless it is given a `table`, its outcomes follow from its map, and are listed only when they are wanted."""
+
+    file: GridFile
+    symbols: Symbols  # [row, column]
+    kinds: Mapping[str, Cell]  # what each symbol but the wall means
+    cell_of: Ints  # state → its cell, numbered in reading order
+    state_at: Ints  # [row, column] → its state, or −1 for a wall or a cell that sends elsewhere
+    moves: list[str]  # by slot; an exit takes slot 0 of its cell
+
+    @property
+    def outcomes(self) -> Outcomes:
+        self.table = self.table or self._physics().outcomes()
+        return self.table
+
+    @cached_property
+    def dynamics(self) -> "Dynamics":
+        """The list is not kept for a learner alone: it is several times the size of what the loop needs."""
+        from engine.worlds.tabular import table_dynamics
+
+        return table_dynamics(self.table or self._physics().outcomes())
+
+    @cached_property
+    def can_end(self) -> bool:
+        return super().can_end if self.table or self.max_steps else self._physics().can_end()
+
+    def _physics(self) -> Physics:
+        return Physics(self, Legend(self.symbols, self.kinds))
+
+
+class CellNames(Sequence[str]):
+    """Each is spelled when it is asked for, since a large map's names would take more memory than its Q."""
+
+    def __init__(self, cells: Ints, columns: int, given: Mapping[int, str]) -> None:
+        self.cells = cells
+        self.letters = [column_name(column) for column in range(columns)]
+        self.given = given
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, state: Any) -> Any:
+        if isinstance(states := range(len(self))[state], range):
+            return [self[each] for each in states]
+        return self._spelled(states, int(self.cells[states]))
+
+    def __iter__(self) -> Iterator[str]:
+        return starmap(self._spelled, enumerate(self.cells.tolist()))
+
+    def _spelled(self, state: int, cell: int) -> str:
+        row, column = divmod(cell, len(self.letters))
+        return self.given[state] if state in self.given else f"{self.letters[column]}{row + 1}"
+
+
+def _names(legend: Legend, cells: Ints, state_at: Ints) -> CellNames:
+    columns = legend.symbols.shape[1]
+    given = {}
+    for symbol, kind in legend.kinds.items():
+        if kind.name is not None and kind.send_to is None:
+            with located(f"cells, {symbol}, name"):
+                given[int(state_at[legend.only_cell(symbol)])] = kind.name
+    names = CellNames(cells, columns, given)
+    uses = Counter(names if given else ())
+    for state, name in given.items():
+        if not name.strip() or uses[name] > 1:
+            cell = cell_name(*divmod(int(cells[state]), columns))
+            raise InputError(tr("The name '{name}' of {cell} is empty or already in use.", name=name, cell=cell))
+    return names
+
+
+def _kinds(cells: Mapping[str, Cell]) -> dict[str, Cell]:
+    """What each symbol means: the file's cells, and the floor and the start that need no entry."""
+    kinds = {FLOOR: Cell(), **cells, START: cells.get(START, Cell()).model_copy(update={"start": True})}
+    for symbol, cell in kinds.items():
+        with located(f"cells, {symbol}"):
+            if len(symbol) != 1 or symbol.isspace() or symbol == WALL:
+                raise InputError(tr("A cell's symbol must be one character, and not a blank or '#'."))
+            given = {key for key, value in cell if value is not None and value is not False}
+            roles = sorted(given & {"terminal", "send_to", "exit_reward", "jump_to"})
+            if cell.start and given & {"terminal", "send_to"}:
+                roles.append("start")
+            if len(roles) > 1:
+                raise InputError(tr("A cell cannot have both '{one}' and '{other}'.", one=roles[0], other=roles[-1]))
+    return kinds

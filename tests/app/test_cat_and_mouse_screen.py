@@ -1,0 +1,194 @@
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PySide6.QtCore import QBuffer, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+from app.board.cat_and_mouse.moment import moment_of
+from app.board.painter import paint_board
+from app.board.scene import Scene, Spot
+from app.cli import qboard
+from app.panels.curves import Curves
+from engine.commands import Advance, Choose, Place
+from engine.explain.cycle import Stage
+from engine.simulation import Simulation
+from engine.worlds.cat_and_mouse.world import Places
+
+LEFT = Qt.MouseButton.LeftButton
+EAST = 1
+
+
+@pytest.fixture
+def canvas(lecturer):
+    lecturer.context.switcher.go_to("cat_and_mouse")
+    lecturer.wait()
+    return lecturer.find("chase_board")
+
+
+def point(canvas, cell):
+    return canvas.figure.centre(canvas.area, cell).toPoint()
+
+
+def drag(lecturer, canvas, start, end):
+    lecturer.qtbot.mousePress(canvas, LEFT, pos=point(canvas, start))
+    lecturer.qtbot.mouseMove(canvas, point(canvas, end))
+    lecturer.qtbot.mouseRelease(canvas, LEFT, pos=point(canvas, end))
+    lecturer.wait()
+
+
+def place(lecturer, *places):
+    lecturer.context.playback.send(Place(Places(*places).position))
+    lecturer.wait()
+
+
+def run_of(lecturer):
+    snapshot = lecturer.snapshot
+    return snapshot.steps, snapshot.position, snapshot.action, snapshot.history.edits
+
+
+def test_one_click_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, canvas):
+    lecturer.do("jump")
+    assert lecturer.snapshot.episodes == 10_000
+    assert lecturer.find("chase_status").text() == f"States seen: {lecturer.snapshot.seen:,} of 9,702"
+    before = run_of(lecturer)
+    lecturer.qtbot.mouseClick(lecturer.find("chase_exam"), LEFT)
+    lecturer.until(lambda: canvas.bout and canvas.bout.last)
+    cheeses = canvas.bout.marks.cheeses
+    summary = lecturer.find("exam_summary")
+    assert cheeses.mean() > 25 and summary.isVisible() and f"{cheeses.mean():.3g} cheeses" in summary.text()
+    assert np.array_equal(lecturer.window.chase.strip.cheeses.line.getData()[1], cheeses)
+    lecturer.do("chase_next")
+    assert lecturer.find("chase_status").text() == "Exam: game 2 of 100"
+    lecturer.press(Qt.Key.Key_Escape)
+    assert canvas.bout is None and not summary.isVisible() and run_of(lecturer) == before
+
+
+def test_a_jump_may_be_counted_in_steps_and_each_tab_keeps_its_length(lecturer, canvas):
+    lecturer.type("jump_episodes", "37")
+    lecturer.find("jump_unit").setCurrentIndex(1)
+    lecturer.do("jump")
+    assert lecturer.snapshot.steps == 37
+    for world, length in (("cliff", 100), ("cat-and-mouse", 37), ("cat-8x8", 500_000)):
+        lecturer.open(world)
+        assert lecturer.context.playback.jump_length == length
+
+
+def test_dragging_shows_other_states_without_disturbing_the_run(lecturer, canvas):
+    place(lecturer, 0, 4, 21)
+    before = run_of(lecturer)
+    for start, end in ((4, 2), (21, 5), (0, 1), (2, 1)):  # the last is not allowed: the mouse is there
+        drag(lecturer, canvas, start, end)
+    snapshot = lecturer.snapshot
+    assert canvas.moment.places == (1, 2, 5) and run_of(lecturer) == before
+    assert snapshot.world.states[snapshot.states[1]] == "mouse B1 cat C1 cheese A2"
+    lecturer.press(Qt.Key.Key_Right, Qt.KeyboardModifier.ControlModifier)
+    assert lecturer.snapshot.focus == (3, 5)
+    lecturer.qtbot.mouseClick(lecturer.find("chase_back"), LEFT)
+    lecturer.wait()
+    assert canvas.moment.places == (0, 4, 21) and lecturer.snapshot.focus is None
+
+
+def test_values_can_be_selected_and_set_and_the_mouse_placed_and_steered(lecturer, canvas):
+    place(lecturer, 0, 21, 20)
+    state = int(lecturer.snapshot.states[2])
+    manual_control = lecturer.window.chase.manual_control
+    east = QPointF(point(canvas, 2)) + QPointF(point(canvas, 3) - point(canvas, 2)) * 0.35
+    lecturer.qtbot.mouseClick(canvas, LEFT, pos=east.toPoint())
+    lecturer.wait()
+    assert lecturer.context.view_state.selected == Spot(state, EAST)
+    manual_control.edit_value(Spot(state, EAST))
+    manual_control.editor.box.setValue(7)
+    lecturer.qtbot.keyClick(manual_control.editor.box, Qt.Key.Key_Return)
+    manual_control.place(state)
+    lecturer.wait()
+    assert lecturer.snapshot.q[2, EAST] == 7 and canvas.moment.places == (2, 21, 20)
+    canvas.setFocus()
+    lecturer.press(Qt.Key.Key_Left)
+    assert canvas.moment.places.mouse == 1
+
+
+def test_the_first_stage_of_a_step_shows_the_values_that_the_mouse_chose_from(lecturer, canvas):
+    place(lecturer, 0, 21, 10)
+    lecturer.context.playback.step_size = "stage"
+    lecturer.do("step")
+    assert canvas.moment.places == (0, 21, 10) and lecturer.snapshot.states[0] == lecturer.snapshot.update.state
+    lecturer.do("step")
+    assert lecturer.snapshot.update.next_state in lecturer.snapshot.states
+
+
+def test_a_student_plays_the_cat_and_catches_an_untrained_mouse(lecturer, canvas):
+    lecturer.open("cat-8x8-relative")
+    before = run_of(lecturer)
+    lecturer.do("chase_match")
+    match = canvas.bout
+    neighbours = lecturer.snapshot.world.neighbours(["north", "east", "south", "west"])
+    for _ in range(150):
+        mouse, cat, _ = match.mouse.places
+        down, across = np.subtract(divmod(int(neighbours[mouse, match.mouse.next_action]), 8), divmod(cat, 8))
+        keys = (Qt.Key.Key_Up, Qt.Key.Key_Down) if down else (Qt.Key.Key_Left, Qt.Key.Key_Right)
+        lecturer.press(keys[int((down or across) > 0)] if down or across else Qt.Key.Key_Space)
+        if match.over:
+            break
+    assert canvas.moment.caught and lecturer.find("chase_status").text().startswith("Cat 1 – ")
+    assert run_of(lecturer) == before
+    lecturer.do("step")
+    assert canvas.bout is None
+
+
+def test_a_planner_has_a_scene_to_drag_and_an_exam(lecturer, canvas):
+    lecturer.configure(algorithm="value-iteration")
+    lecturer.do("jump")
+    drag(lecturer, canvas, 0, 7)
+    assert lecturer.snapshot.focus == (7, 1) and not canvas.grab().isNull()
+    lecturer.do("chase_exam")
+    assert canvas.bout.marks.cheeses.mean() > 28
+
+
+def scene_after(places, **looks):
+    simulation = Simulation.of("cat-and-mouse")
+    for command in (Place(Places(*places).position), Choose(EAST), Advance(steps=1)):
+        simulation.do(command)
+    return Scene(simulation.snapshot(), **looks)
+
+
+def picture(scene):
+    image = QImage(700, 500, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        paint_board(painter, QRectF(image.rect()), scene)
+    return bytes(image.constBits())
+
+
+def test_a_bite_and_a_capture_are_shown(qapp):
+    bite = moment_of(scene_after((0, 21, 1)))
+    assert bite.ate and bite.score == 1 and not bite.caught
+    assert moment_of(scene_after((0, 1, 21), stage=Stage.MOVE)).caught
+    assert not moment_of(scene_after((0, 1, 21))).caught  # the next game has been dealt
+    for places in ((0, 21, 1), (0, 1, 21)):
+        assert len({picture(scene_after(places, glide=glide)) for glide in (0, 0.3, 0.7, 0.95, 1)}) == 5
+
+
+def test_the_scene_is_all_vectors_in_a_vector_file(qapp):
+    buffer = QBuffer()
+    generator = QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setViewBox(QRect(0, 0, 700, 500))
+    with QPainter(generator) as painter:
+        paint_board(painter, QRectF(0, 0, 700, 500), scene_after((0, 21, 1)))
+    text = bytes(buffer.data().data()).decode()
+    assert "#f89b3c" in text and "<text" in text and "<image" not in text  # the cat's fur
+
+
+def test_the_command_line_trains_and_solves_it():
+    for command in ("train cat-and-mouse --episodes 500", "solve cat-and-mouse"):
+        result = CliRunner().invoke(qboard, command)
+        assert result.exit_code == 0 and "mouse A1 cat B1" in result.output
+
+
+def test_a_share_of_captures_that_never_changes_is_still_plotted_from_0_to_1(lecturer, canvas):
+    lecturer.context.playback.send(Advance(episodes=5))
+    lecturer.wait()
+    curves = lecturer.window.findChild(Curves)
+    curves.redraw()
+    assert curves.below.line.getData()[1].tolist() == [1] * 5
+    assert curves.below.viewRange()[1] == pytest.approx([0, 1], abs=0.1)
