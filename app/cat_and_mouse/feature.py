@@ -10,13 +10,12 @@ from app.cat_and_mouse.canvas import CatAndMouseCanvas, CatAndMouseControl
 from app.cat_and_mouse.games import Bout, Exam, Match
 from app.cat_and_mouse.panels import BoutStrip, ChaseStage
 from app.context import AppContext
-from app.control.opening import is_chase
 from app.widgets.actions import Entry
 from engine.commands import Focus, Place
 from engine.explain.cycle import Stage
 from engine.i18n import N_
 from engine.process.snapshot import Snapshot
-from engine.worlds.cat_and_mouse.world import Places
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld, Places
 
 if TYPE_CHECKING:
     from engine.evaluation import Examinee, Marks
@@ -71,7 +70,7 @@ class Chase(QObject):
     @property
     def snapshot(self) -> Snapshot | None:
         snapshot = self.view_state.snapshot
-        return snapshot if snapshot and is_chase(snapshot.world) else None
+        return snapshot if snapshot and isinstance(snapshot.world, CatAndMouseWorld) else None
 
     def leave(self) -> None:
         """Back to the run, from a bout or from a supposed position."""
@@ -84,7 +83,7 @@ class Chase(QObject):
         self.stage, self.strip = ChaseStage(self.canvas, self.context.actions), BoutStrip(self.canvas)
         self.manual_control = CatAndMouseControl(self.context.playback, self.canvas)
         self.canvas.clicked.connect(learn.show_history)
-        learn.add_stage(self.stage, lambda snapshot: is_chase(snapshot.world))
+        learn.add_stage(self.stage, lambda snapshot: isinstance(snapshot.world, CatAndMouseWorld))
         learn.add_strip(self.strip, lambda _: self.canvas.bout is not None)
         had_focus = learn.canvas.hasFocus()
         learn.refresh()

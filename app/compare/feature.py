@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from app.context import AppContext
-from app.control.opening import is_chase
 from engine.core.mdp import World
 from engine.i18n import N_
 from engine.lessons.experiments import ExperimentLesson, read_experiment
@@ -34,7 +33,7 @@ class Comparing(QObject):
         return self.screen
 
     def _note_world(self, snapshot: Snapshot) -> None:
-        if not is_chase(snapshot.world):
+        if snapshot.world.family == World.family:
             self._own_world = snapshot.world
 
     def _open(self, source: str | Path) -> None:

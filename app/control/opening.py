@@ -25,12 +25,8 @@ if TYPE_CHECKING:
     from engine.simulation import Simulation
 
 LESSON = "lesson:"  # before the name of a built-in lesson
-FIRST_WORLDS = {False: "gridworld", True: "cat-and-mouse"}  # by whether it is a chase
+FIRST_WORLDS = {World.family: "gridworld", CatAndMouseWorld.family: "cat-and-mouse"}
 _SMALL_FILE = 20_000  # bytes that are read at once, without the worker
-
-
-def is_chase(world: World) -> bool:
-    return isinstance(world, CatAndMouseWorld)
 
 
 class Opener(QObject):
@@ -45,10 +41,10 @@ class Opener(QObject):
         self.lesson_controller = lesson_controller
         self.session = playback.session
         # The worker's, until it is closed: the two runs, and what to do with one that another is about to replace.
-        self.runs: dict[bool, Simulation] = {}
+        self.runs: dict[str, Simulation] = {}
         self.on_leaving: Callable[[Simulation], None] = lambda simulation: None
         self.on_arriving: Callable[[Simulation, Source], None] = lambda simulation, source: None
-        self.session.submit(Job(partial(self._resume, False)))
+        self.session.submit(Job(partial(self._resume, World.family)))
 
     def open(self, source: Source) -> None:
         """If it is refused, the message is shown and the present run goes on."""
@@ -78,11 +74,11 @@ class Opener(QObject):
                 Job(partial(self._open_lesson, source), partial(self._begin_lesson, source), beside=True)
             )
 
-    def resume(self, chase: bool) -> None:
-        """Go to the run of that kind, as it was left."""
+    def resume(self, family: str) -> None:
+        """Go to the run of that family, as it was left."""
         self.playback.stop()
         self.lesson_controller.forget()
-        self.session.submit(Job(partial(self._resume, chase)))
+        self.session.submit(Job(partial(self._resume, family)))
 
     def _arrive(self, source: Source, _: object) -> None:
         if not _is_small(source):
@@ -107,16 +103,16 @@ class Opener(QObject):
         self._open(lesson.world, worker)
         return lesson
 
-    def _resume(self, chase: bool, worker: Worker) -> None:
-        if chase in self.runs:
-            worker.adopt(self.runs[chase])
+    def _resume(self, family: str, worker: Worker) -> None:
+        if family in self.runs:
+            worker.adopt(self.runs[family])
         else:
-            self._open(FIRST_WORLDS[chase], worker)
+            self._open(FIRST_WORLDS[family], worker)
 
     def _adopt(self, worker: Worker, simulation: "Simulation") -> None:
-        if (replaced := self.runs.get(kind := is_chase(simulation.world))) is not None:
+        if (replaced := self.runs.get(simulation.world.family)) is not None:
             self.on_leaving(replaced)
-        self.runs[kind] = simulation
+        self.runs[simulation.world.family] = simulation
         worker.adopt(simulation)
 
 

@@ -3,8 +3,7 @@
 from PySide6.QtCore import QObject
 
 from app.context import AppContext
-from app.control.opening import is_chase
-from app.screens.switcher import CHASE, EDIT, GRID
+from app.screens.switcher import EDIT
 from engine import commands
 from engine.core.mdp import World
 from engine.i18n import tr
@@ -31,7 +30,7 @@ class Handover(QObject):
         context = self.context
         snapshot = self.context.session.snapshot
         resume = self._paused
-        if snapshot is None or is_chase(snapshot.world) != is_chase(world):
+        if snapshot is None or snapshot.world.family != world.family:
             context.banner.refuse(tr("The run is in another kind of world. Use Learn here."))
             return
         sent: list[commands.Command] = [commands.ChangeWorld(world)]
@@ -39,6 +38,6 @@ class Handover(QObject):
             sent.append(commands.Configure({"gamma": world.gamma}))
         context.lesson_controller.leave()
         context.playback.send(*sent)
-        context.switcher.go_to(CHASE if is_chase(world) else GRID)
+        context.switcher.go_to(world.family)
         if resume and not context.playback.playing:
             context.playback.play()

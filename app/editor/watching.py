@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
-from app.control.opening import is_chase
+from app.control.opening import FIRST_WORLDS
 from app.control.session import Session
+from engine.core.mdp import World
 from engine.core.reading import read_text
 from engine.errors import InputError
 
@@ -56,7 +57,7 @@ class Watches(QObject):
         super().__init__(parent)
         self.session = session
         self.edited = Watch(self)
-        self._runs = {False: Watch(self), True: Watch(self)}
+        self._runs = {family: Watch(self) for family in FIRST_WORLDS}
         for watch in (self.edited, *self._runs.values()):
             watch.changed.connect(self.changed)
 
@@ -64,7 +65,7 @@ class Watches(QObject):
     def learned(self) -> Watch:
         """That of the run on show."""
         snapshot = self.session.snapshot
-        return self._runs[snapshot is not None and is_chase(snapshot.world)]
+        return self._runs[snapshot.world.family if snapshot else World.family]
 
     def of_runs(self, path: Path | None) -> list[Watch]:
         return [watch for watch in self._runs.values() if watch.path == path]

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 
 from app.context import AppContext
-from app.control.opening import is_chase
 from app.files.open_runs import OpenRun, OpenRuns, Work
 from app.files.writer import Writer
 from app.preferences import preferences
@@ -63,7 +62,7 @@ class Autosave(QObject):
             self._keep(run)
 
     def _keep_leaving(self, simulation: "Simulation") -> None:
-        self._keep(self.open_runs.runs[is_chase(simulation.world)])
+        self._keep(self.open_runs.runs[simulation.world.family])
 
     def _keep(self, run: OpenRun) -> None:
         if run.at_risk:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QObject
 
 from app.context import AppContext
-from app.control.opening import is_chase
 from app.files.autosave_store import AutosaveStore
 from engine.commands import Begin, Configure
 from engine.core.mdp import World
@@ -92,14 +91,14 @@ class OpenRuns(QObject):
         super().__init__(context.window)
         self.context = context
         self.shelf = shelf
-        self.runs: dict[bool, OpenRun] = {}  # like the opener's
+        self.runs: dict[str, OpenRun] = {}  # like the opener's
         context.opener.on_arriving = self._enter
         context.lesson_controller.turned.connect(self._note_page)
 
     @property
     def current(self) -> OpenRun | None:
         snapshot = self.context.session.snapshot
-        return self.runs.get(is_chase(snapshot.world)) if snapshot else None
+        return self.runs.get(snapshot.world.family) if snapshot else None
 
     def _enter(self, simulation: "Simulation", source: Source) -> None:
         """On the worker, before the run can change."""
@@ -109,7 +108,7 @@ class OpenRuns(QObject):
                 run.copy, run.kept, run.kept_as = kept.path, run.work, kept.name
             else:
                 run.path, run.saved, run.stamp = path.absolute(), run.work, stamp_of(path)
-        self.runs[is_chase(simulation.world)] = run
+        self.runs[simulation.world.family] = run
 
     def _note_page(self) -> None:
         lesson_controller = self.context.lesson_controller

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from app.board import ink
-from app.control.opening import FIRST_WORLDS, Opener, is_chase
+from app.control.opening import FIRST_WORLDS, Opener
 from app.panels.settings import algorithm_list
 from app.screens.learn import LearnScreen
 from app.screens.screen import Screen
@@ -21,9 +21,10 @@ from engine.core.mdp import World
 from engine.core.reading import read_text, read_toml
 from engine.i18n import N_, in_language, tr
 from engine.worlds import GYM, built_in_worlds
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
-GRID = "gridworld"
-CHASE = "cat_and_mouse"
+GRID = World.family
+CHASE = CatAndMouseWorld.family
 EDIT = "edit"
 
 
@@ -46,7 +47,7 @@ class Switcher(QWidget):
         self.screens: dict[str, Screen] = {GRID: learn, CHASE: learn}  # those that have been built
         self._titles: dict[str, str] = {}
         self._builders: dict[str, Callable[[], Screen]] = {}
-        self._chase = False
+        self._family = GRID
         self._world: World | None = None
         self.stack.addWidget(learn)
         self.add(GRID, N_("Gridworld"), lambda: learn)
@@ -98,9 +99,9 @@ class Switcher(QWidget):
         if self.name not in self.screens:
             self.screens[self.name] = self._builders[self.name]()
             self.stack.addWidget(self.current)
-        if self.current is self.learn and self._chase != (self.name == CHASE):
-            self._chase = self.name == CHASE
-            self.opener.resume(self._chase)
+        if self.current is self.learn and self._family != self.name:
+            self._family = self.name
+            self.opener.resume(self._family)
         left = self.stack.currentWidget()
         if left is not self.current and isinstance(left, Screen) and left.playback:
             left.playback.stop()
@@ -118,8 +119,8 @@ class Switcher(QWidget):
             self._enter(self.session.snapshot.world)
 
     def _enter(self, world: World) -> None:
-        self._chase = is_chase(world)
-        self.go_to(CHASE if self._chase else GRID)
+        self._family = world.family
+        self.go_to(self._family)
 
     def _follow(self) -> None:
         snapshot = self.session.snapshot
@@ -138,8 +139,8 @@ class Switcher(QWidget):
         self.world_menu.clear()
         worlds = built_in_worlds()
         for name in sorted(worlds, key=lambda name: (name not in FIRST_WORLDS.values(), "lecture" not in name)):
-            if ("cat" in read_toml(read_text(worlds[name]))) == self._chase:
+            if ("cat" in read_toml(read_text(worlds[name]))) == (self._family == CHASE):
                 self.world_menu.addAction(menu_text(title_in(worlds[name])), partial(self.opener.open, name))
-        if not self._chase:
+        if self._family == GRID:
             self.world_menu.addSeparator()
             self.world_menu.addMenu(self.gym_menu)

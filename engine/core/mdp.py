@@ -8,7 +8,7 @@ actions is terminal. An *entry* is one (state, action) pair, numbered `state * n
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +71,8 @@ class Outcomes:
 @dataclass(eq=False, kw_only=True)
 class World:
     """What all worlds share. Once it has been read, a world does not change."""
+
+    family: ClassVar[str] = "gridworld"  # worlds of one family share a tab in the window, and one run there
 
     states: Sequence[str]
     actions: Sequence[str]  # every action's name

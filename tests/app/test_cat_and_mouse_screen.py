@@ -21,7 +21,7 @@ EAST = 1
 
 @pytest.fixture
 def canvas(lecturer):
-    lecturer.context.switcher.go_to("cat_and_mouse")
+    lecturer.context.switcher.go_to("cat-and-mouse")
     lecturer.wait()
     return lecturer.find("chase_board")
 

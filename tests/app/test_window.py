@@ -297,7 +297,7 @@ def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
 def test_each_tab_keeps_its_own_run(lecturer):
     lecturer.do("step", 3)
     lecturer.window.open("cat-and-mouse")
-    assert lecturer.context.switcher.name == "cat_and_mouse"
+    assert lecturer.context.switcher.name == "cat-and-mouse"
     lecturer.do("step")
     tabs = lecturer.context.switcher.tabs
     lecturer.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(0).topLeft() + QPoint(9, 9))

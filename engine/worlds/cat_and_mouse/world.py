@@ -6,7 +6,7 @@ The free cells are numbered in reading order. The turn itself is in `chase_rules
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -169,6 +169,8 @@ def _spans(walls: Bools, sight: int | None) -> list[int]:
 
 @dataclass(eq=False, kw_only=True)
 class CatAndMouseWorld(World):
+    family: ClassVar[str] = "cat-and-mouse"
+
     file: CatAndMouseFile
     walls: Bools  # [row, column]
     cell_of: Ints  # free cell → its cell on the board, numbered in reading order
