@@ -10,7 +10,7 @@ from engine.core.atomic import write_atomically
 from engine.errors import InputError
 from engine.explain.updates import explain
 from engine.homework.cases import Case
-from engine.homework.check import TEMPLATE, Answer, Verdict, check_student
+from engine.homework.check import TEMPLATE, Answer, Report, Verdict, check_student
 from engine.i18n import count, number
 from engine.worlds import load_world
 
@@ -49,12 +49,18 @@ def command(
 
     This runs the code in FILE.py, with your rights.
     """
-    verdicts = check_student(file, load_world(source), changes | ({"algorithm": algorithm} if algorithm else {}))
+    report = check_student(file, load_world(source), changes | ({"algorithm": algorithm} if algorithm else {}))
     if as_json:
-        print_json({"checks": [_by_name(verdict) for verdict in verdicts]})
+        checks = [_by_name(verdict) for verdict in report.verdicts]
+        print_json({"checks": checks, "unwritten": report.unwritten, "not_reached": report.not_reached})
     else:
-        click.echo("\n\n".join(map(_report, verdicts)))
-    context.exit(WRONG if any(verdict.wrong for verdict in verdicts) else 0)
+        click.echo("\n\n".join([*map(_report, report.verdicts), *_unchecked(report)]))
+    context.exit(WRONG if any(verdict.wrong for verdict in report.verdicts) else 0)
+
+
+def _unchecked(report: Report) -> list[str]:
+    lines = [f"{name}: not written yet, so not checked." for name in report.unwritten]
+    return lines + [f"{name}: not checked, since the run stopped before it." for name in report.not_reached]
 
 
 def _by_name(verdict: Verdict) -> dict[str, Any]:
@@ -63,23 +69,30 @@ def _by_name(verdict: Verdict) -> dict[str, Any]:
     first = None
     if case and answer:
         first = {"world": case.world.name, "update": case.update.step, "q": case.q, **case.step, **case.rates}
-        first |= {"expected": case.update.new, "answer": answer.value, "fault": answer.fault, "slip": verdict.slip}
-    return {"function": verdict.function, "cases": verdict.cases, "wrong": verdict.wrong, "first_wrong": first}
+        first |= {"expected": case.update.new, "answer": answer.value, "fault": answer.fault}
+        first |= {"mistake": verdict.mistake, "slip": verdict.mistake}  # marking scripts may read either name
+    names = {"function": verdict.function}
+    if verdict.defined_as != verdict.function:
+        names["defined_as"] = verdict.defined_as
+    return {**names, "cases": verdict.cases, "wrong": verdict.wrong, "first_wrong": first}
 
 
 def _report(verdict: Verdict) -> str:
     case = verdict.case
     answer = verdict.answer
+    name = verdict.function
+    if verdict.defined_as != name:
+        name = f"{verdict.defined_as} (checked as {name})"
     if not (case and answer):
-        return f"{verdict.function}: all {count(verdict.cases)} updates are right."
+        return f"{name}: all {count(verdict.cases)} updates are right."
     lines = [
-        f"{verdict.function}: {count(verdict.wrong)} of {count(verdict.cases)} updates are wrong. "
+        f"{name}: {count(verdict.wrong)} of {count(verdict.cases)} updates are wrong. "
         f"The first is update {case.update.step} in {case.world.title}.",
         _section("Given", _given(case)),
         _section("The right update", explain(case.update, case.world).lines()),
         _section("Your function", [_outcome(case, answer)]),
         _section("It printed", answer.printed.splitlines()),
-        _section("The likely slip", [verdict.slip] if verdict.slip else []),
+        _section("The likely mistake", [verdict.mistake] if verdict.mistake else []),
     ]
     return "\n".join(filter(None, lines))
 

@@ -203,7 +203,8 @@ def _steps_table(exercise: Exercise) -> str:
             ending = tr("cut off; the rest is worth {value}", value=number(update.ahead))
         next_state = world.state_name(update.next_state) + f" ({ending})" * bool(ending)
         next_action = "–" if update.used_action is None else _action(exercise, update.next_state, update.used_action)
-        given = [world.states[update.state], _action(exercise, update.state, update.action), number(update.reward)]
+        reward = number(update.reward, 8)
+        given = [world.states[update.state], _action(exercise, update.state, update.action), reward]
         cells = [str(index + 1), str(update.episode), *given, next_state, *[next_action] * with_next]
         rows.append([*map(_compact, cells), "", ""])
     return _table([tr("step"), tr("episode"), "s", "a", "r", "s′", *["a′"] * with_next, *answers], rows, len(answers))

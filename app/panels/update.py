@@ -120,7 +120,7 @@ def judged(update: Update, typed: str) -> str:
     tolerance = max(min(0.5 * 10.0**-places, 0.05 * moved), 1e-9 * abs(update.new)) * 1.001
     if abs(answer - update.new) <= tolerance:
         return "✓ " + tr("Right!")
-    slip = diagnose(update, answer, tolerance)
-    if slip is None and abs(answer - update.new) <= 0.5 * 10.0**-places:
+    mistake = diagnose(update, answer, tolerance)
+    if mistake is None and abs(answer - update.new) <= 0.5 * 10.0**-places:
         return tr("Close. Give it with more decimals.")
-    return "✗ " + (slip or tr("Not quite. Work out the target first, then the error."))
+    return "✗ " + (mistake or tr("Not quite. Work out the target first, then the error."))

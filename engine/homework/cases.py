@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.core.mdp import MAX_ACTIONS, Floats, World
 from engine.core.records import Update
+from engine.homework.mistakes import NextRow
 from engine.learning.learner import Learner
 from engine.process.base import Goal
 from engine.worlds import load_world
@@ -21,6 +22,8 @@ _PLAIN_RULE = {"behaviour": "epsilon-greedy", "soft_max": False}
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """One update, with the table and the step that a function is given for it."""
+
     world: World
     update: Update
     q: dict[str, dict[str, float]]
@@ -33,8 +36,14 @@ class Case:
 
     @property
     def as_given(self) -> Update:
-        """The update with the row that the student saw of a terminal state, for the slips to be tried on."""
+        """The update with the row that the student saw of a terminal state, for the mistakes to be tried on."""
         return replace(self.update, fan=np.array([LEFT_OVER])) if self.update.terminal else self.update
+
+    @property
+    def next_row(self) -> NextRow:
+        """The next state's row as the function sees it."""
+        row = self.q[self.step["next_state"]]
+        return NextRow(list(row.values()), row.get(self.step["next_action"]))
 
 
 def cases_for(algorithm: str, world: World, changes: Mapping[str, object]) -> list[Case]:

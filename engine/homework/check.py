@@ -14,7 +14,8 @@ from engine.core.mdp import World
 from engine.core.reading import read_text
 from engine.errors import InputError, located
 from engine.homework.cases import FUNCTIONS, Case, cases_for
-from engine.homework.mistakes import slips_behind
+from engine.homework.mistakes import mistakes_behind
+from engine.homework.runner import Json
 from engine.settings import checked
 from resources import ROOT
 
@@ -22,6 +23,8 @@ TEMPLATE = ROOT / "templates" / "student.py.txt"  # not a module of qboard, and 
 PATIENCE = 20.0  # seconds, for all the calls together
 _TOLERANCE = 1e-6  # relative to the numbers in the update, which lets 32-bit floats pass
 _ERRORS_OF_NO_ACTION = ("KeyError: None", "ValueError", "IndexError", "ZeroDivisionError")
+_NO_ACTIONS = "The next state is terminal: it has no actions, and nothing lies ahead."
+_ERROR_OF_A_NAME = "can't multiply sequence by non-int of type 'float'"
 
 
 class Answer(NamedTuple):
@@ -32,25 +35,43 @@ class Answer(NamedTuple):
     fault: str | None = None
     unwritten: bool = False
     printed: str = ""
+    tuple_key: bool = False  # whether the table was used as q[state, action]
+    stopped: bool = False  # whether the process ended in this call
+
+
+class Answers(NamedTuple):
+    """The answers of one of the student's functions, in the order of the cases."""
+
+    function: str
+    defined_as: str
+    answers: list[Answer]
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    algorithm: str
+    """How one function did."""
+
+    function: str  # the name that the template gives it
+    defined_as: str  # its name in the student's file
     cases: int  # that were tried
     wrong: int
-    case: Case | None = None  # the first that is wrong, with its answer and the likely slip
+    case: Case | None = None  # the first that is wrong, with its answer and the likely mistake
     answer: Answer | None = None
-    slip: str | None = None
+    mistake: str | None = None
 
-    @property
-    def function(self) -> str:
-        return FUNCTIONS[self.algorithm]
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """The verdicts on a file, and the functions that have none."""
+
+    verdicts: list[Verdict]
+    unwritten: list[str]
+    not_reached: list[str]  # because an earlier function ended the process or ran out of time
 
 
 def check_student(
     file: Path, world: World, changes: Mapping[str, object] | None = None, patience: float = PATIENCE
-) -> list[Verdict]:
+) -> Report:
     """Run the file, and judge each function that it has written, or only that of the algorithm among `changes`."""
     changes = checked(changes or {})
     algorithms = [str(changes["algorithm"])] if "algorithm" in changes else list(FUNCTIONS)
@@ -60,51 +81,97 @@ def check_student(
         if file.suffix.lower() != ".py":
             raise InputError("The file to run must be Python, and end in .py.")
         read_text(file)
-    cases = [case for algorithm in algorithms for case in cases_for(algorithm, world, changes)]
-    loading, *answers = _ask(file, cases, patience)
-    if loading.fault:
-        raise InputError(f"{file}: While the file is loaded, {loading.fault}.")
-    tried = list(zip(cases, answers, strict=False))
-    by_rule = {name: [pair for pair in tried if pair[0].update.algorithm == name] for name in algorithms}
-    verdicts = [_judge(name, pairs) for name, pairs in by_rule.items() if not all(a.unwritten for _, a in pairs)]
+    cases = {FUNCTIONS[algorithm]: cases_for(algorithm, world, changes) for algorithm in algorithms}
+    functions = list(cases)
+    verdicts = []
+    not_reached = []
+    for found in _ask(file, cases, patience):
+        if not all(answer.unwritten for answer in found.answers):
+            verdicts.append(_judge(found, cases[found.function]))
+        if found.answers[-1].stopped:
+            not_reached = functions[functions.index(found.function) + 1 :]
     if not verdicts:
-        wanted = " or ".join(FUNCTIONS[name] for name in algorithms)
+        wanted = " or ".join(functions)
         raise InputError(
             f"{file}: No function {wanted} is written yet. `qboard check --template FILE.py` makes a start."
         )
-    return verdicts
+    accounted_for = [verdict.function for verdict in verdicts] + not_reached
+    return Report(verdicts, [name for name in functions if name not in accounted_for], not_reached)
 
 
-def _ask(file: Path, cases: list[Case], patience: float) -> list[Answer]:
-    """The answer to the loading, then those to the cases. If the process stops short, the last one says why."""
-    calls = [[FUNCTIONS[case.update.algorithm], case.q, case.step, case.rates] for case in cases]
+def _ask(file: Path, cases: dict[str, list[Case]], patience: float) -> list[Answers]:
+    """The answers of each function that the file has. If the process stops short, the last answer says why."""
+    lines, why_stopped = _run(file, cases, patience)
+    loading = Answer(**lines[0]) if lines else Answer(fault=why_stopped)
+    if loading.fault:
+        raise InputError(f"{file}: While the file is loaded, {loading.fault}.")
+    found: list[Answers] = []
+    for line in lines[1:]:
+        if "function" in line:
+            found.append(Answers(line["function"], line["defined_as"], []))
+        else:
+            found[-1].answers.append(Answer(**line))
+    if found and len(found[-1].answers) < len(cases[found[-1].function]):
+        found[-1].answers.append(Answer(fault=why_stopped, stopped=True))
+    return found
+
+
+def _run(file: Path, cases: dict[str, list[Case]], patience: float) -> tuple[list[Json], str]:
+    """The lines that the runner wrote, and what to say if some are missing."""
+    calls = {name: [{"q": c.q, "step": c.step, "rates": c.rates} for c in group] for name, group in cases.items()}
     with tempfile.TemporaryDirectory() as folder:
         asked = Path(folder, "calls.json")
         answered = Path(folder, "answers.json")
-        asked.write_text(json.dumps(calls), encoding="utf-8")
+        asked.write_text(json.dumps({"functions": list(FUNCTIONS.values()), "calls": calls}), encoding="utf-8")
         answered.touch()
         # -I keeps the student's folder and the working one off the path, so no file beside the named one is imported.
         script = ["-I", "-B", Path(__file__).with_name("runner.py")]
         bundled = getattr(sys, "frozen", False)  # then the executable is qboard itself, which is always so isolated
         runner = [sys.executable, *(["--homework-runner"] if bundled else script), file, asked, answered]
         nowhere = subprocess.DEVNULL
-        fault = "it ends the Python process"
+        why_stopped = "it ends the Python process"
         try:
             subprocess.run(list(map(str, runner)), stdin=nowhere, stdout=nowhere, stderr=nowhere, timeout=patience)
         except subprocess.TimeoutExpired:
-            fault = f"it has not finished after {patience:g} seconds, so a loop may be endless"
+            why_stopped = f"it has not finished after {patience:g} seconds, so a loop may be endless"
         lines = answered.read_text(encoding="utf-8").split("\n")[:-1]
-    return [*(Answer(**json.loads(line)) for line in lines), Answer(fault=fault)][: len(cases) + 1]
+    return [json.loads(line) for line in lines], why_stopped
 
 
-def _judge(algorithm: str, tried: list[tuple[Case, Answer]]) -> Verdict:
+def _judge(found: Answers, cases: list[Case]) -> Verdict:
+    tried = list(zip(cases, found.answers, strict=False))
     wrong = [(case, answer) for case, answer in tried if not _agrees(case, answer)]
     if not wrong:
-        return Verdict(algorithm, len(tried), 0)
-    # Several slips may give the first wrong number. The likely one is that which gives most of the others too.
-    slips = [_slips(case, answer) for case, answer in wrong]
-    votes = Counter(slip for found in slips for slip in found)
-    return Verdict(algorithm, len(tried), len(wrong), *wrong[0], max(slips[0], key=votes.__getitem__, default=None))
+        return Verdict(found.function, found.defined_as, cases=len(tried), wrong=0)
+    case, answer = wrong[0]
+    return Verdict(
+        found.function,
+        found.defined_as,
+        cases=len(tried),
+        wrong=len(wrong),
+        case=case,
+        answer=answer,
+        mistake=_likely_mistake(wrong),
+    )
+
+
+def _likely_mistake(wrong: list[tuple[Case, Answer]]) -> str | None:
+    """The mistake that gives every wrong answer to steps like the first, and the most wrong answers in all.
+
+    Terminal steps, cut-offs and the others are taken apart, since code has a branch for each, with its own mistakes.
+    """
+    first = wrong[0][0].update
+    candidates = _mistakes(*wrong[0])
+    if any(answer.fault == wrong[0][1].fault and not case.update.terminal for case, answer in wrong):
+        candidates = [mistake for mistake in candidates if mistake != _NO_ACTIONS]
+    votes: Counter[str] = Counter()
+    for case, answer in wrong:
+        mistakes = _mistakes(case, answer)
+        votes.update(mistakes)
+        like_the_first = case.update.terminal == first.terminal and case.update.cut_off == first.cut_off
+        if like_the_first and not answer.stopped:
+            candidates = [mistake for mistake in candidates if mistake in mistakes]
+    return max(candidates, key=votes.__getitem__, default=None)
 
 
 def _tolerance(case: Case) -> float:
@@ -116,10 +183,17 @@ def _agrees(case: Case, answer: Answer) -> bool:
     return answer.value is not None and abs(answer.value - case.update.new) <= _tolerance(case)
 
 
-def _slips(case: Case, answer: Answer) -> list[str]:
+def _mistakes(case: Case, answer: Answer) -> list[str]:
+    """Every known mistake that gives this wrong answer."""
+    if answer.tuple_key:
+        return ["The table is a dict of rows: write q[state][action], not q[state, action]."]
     if answer.value is None:
-        past_the_end = case.update.terminal and any(error in str(answer.fault) for error in _ERRORS_OF_NO_ACTION)
-        return ["The next state is terminal: it has no actions, and nothing lies ahead."] if past_the_end else []
+        fault = str(answer.fault)
+        if _ERROR_OF_A_NAME in fault:
+            return ["An action's name or a whole list is used as a number. The max must be of the actions' values."]
+        if case.update.terminal and any(error in fault for error in _ERRORS_OF_NO_ACTION):
+            return [_NO_ACTIONS]
+        return []
     if not answer.returned and answer.value == case.update.old:
         return ["The function returns nothing, and leaves q as it was. Is a `return` missing?"]
-    return slips_behind(case.as_given, answer.value, _tolerance(case))
+    return mistakes_behind(case.as_given, answer.value, _tolerance(case), case.next_row)

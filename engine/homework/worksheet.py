@@ -1,6 +1,7 @@
 """An exercise to be done by hand, and its key: a starting Q, a few steps, and the updates that they give."""
 
 import copy
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -46,7 +47,8 @@ def make_exercise(world: World, changes: Mapping[str, object] | None = None, len
     if not 1 <= length <= MAX_STEPS:
         raise InputError(tr("An exercise has from 1 to {most} steps.", most=MAX_STEPS))
     own = world.settings(changes)
-    friendly = {"algorithm": own.algorithm, "alpha": 0.5, "gamma": int(own.gamma * 10 + 1e-9) / 10, "seed": own.seed}
+    gamma = int(own.gamma * 10 + 1e-9) / 10 or own.gamma  # a cut to 0 would leave nothing to look ahead to
+    friendly = {"algorithm": own.algorithm, "alpha": 0.5, "gamma": gamma, "seed": own.seed}
     settings = Settings().changed(friendly | checked(changes or {}) | {"until_stable": None})
     rule = settings.rule
     if rule.doubled or rule.imagines or rule.plans:  # a student could not tell which entries they update
@@ -76,18 +78,31 @@ def _friendly_values(
 def _steps(world: World, seed: int, length: int, luck: np.random.Generator) -> list[Experience]:
     """The last steps of a few real episodes. These often meet, so a later update builds on an earlier one."""
     walker = _walker(world, seed)
-    noisy = isinstance(world, TableWorld) and world.outcomes.reward_sd is not None
     steps: list[Experience] = []
     while len(steps) < length:
         tail = _next_tail(walker, min(length - len(steps), -(-length // 2)))
         for update, following in zip(tail, [*tail[1:], None], strict=True):
             choices = list(world.actions_of(update.next_state).values())
             next_action = following.action if following else int(luck.choice(choices)) if choices else None
-            reward = round(update.reward, 0 if noisy else 2) + 0.0
+            reward = _reward(world, update)
             steps.append(
                 Experience(update.state, update.action, reward, update.next_state, next_action, bool(following))
             )
     return steps
+
+
+def _reward(world: World, update: Update) -> float:
+    """The reward exactly as the world pays it. One that is drawn with noise is cut to the first figure of the noise."""
+    if not isinstance(world, TableWorld) or world.outcomes.reward_sd is None:
+        return update.reward
+    outcomes = world.outcomes
+    entry = update.state * world.n_actions + update.action
+    items = slice(outcomes.first[entry], outcomes.first[entry + 1])
+    noise = float(world.outcomes.reward_sd[items].max())
+    if noise == 0 or update.reward in outcomes.reward[items]:
+        return update.reward
+    places = max(0, -math.floor(math.log10(noise)))
+    return round(update.reward, places) + 0.0
 
 
 def _walker(world: World, seed: int) -> Timeline:

@@ -68,5 +68,10 @@ def test_from_the_template_to_a_right_function(run, tmp_path):
     assert all(part in result.stdout for part in ("update 1 in", "It gives 74.8, not 73.8", "γ is missing", "hello"))
     fill_in(f"gamma * {best}")
     assert json.loads(run("check lecture-1 mine.py --json").stdout) == {
-        "checks": [{"function": "q_learning", "cases": 600, "wrong": 0, "first_wrong": None}]
+        "checks": [{"function": "q_learning", "cases": 600, "wrong": 0, "first_wrong": None}],
+        "unwritten": ["sarsa", "expected_sarsa"],
+        "not_reached": [],
     }
+    result = run("check lecture-1 mine.py")
+    assert result.exit_code == 0
+    assert "expected_sarsa: not written yet" in result.stdout

@@ -6,7 +6,7 @@ import pytest
 from engine import i18n
 from engine.errors import InputError
 from engine.homework.cases import cases_for
-from engine.homework.check import check_student
+from engine.homework.check import TEMPLATE, check_student
 from engine.homework.mistakes import diagnose
 from engine.homework.replay import replay
 from engine.homework.worksheet import make_exercise
@@ -19,6 +19,7 @@ def q_learning(q, step, alpha, gamma):
     ahead = 0 if step.terminal else max(q[step.next_state][a] for a in step.next_actions)
     return old + alpha * (step.reward + gamma * ahead - old)
 """
+BEST = "max(q[step.next_state][a] for a in step.next_actions)"
 ON_POLICY = """
 def sarsa(q, step, alpha, gamma):
     ahead = 0 if step.terminal else q[step.next_state][step.next_action]
@@ -51,17 +52,17 @@ def an_update(algorithm="q-learning"):
         (10, "has not changed"),
     ],
 )
-def test_slips(answer, said):
+def test_mistakes(answer, said):
     assert said in diagnose(an_update(), answer, 0.005)
 
 
-def test_a_right_or_strange_answer_has_no_slip():
+def test_a_right_or_strange_answer_has_no_mistake():
     assert diagnose(an_update(), 13.3, 0.005) is None
     assert diagnose(an_update(), 777, 0.005) is None
     assert diagnose(replace(an_update(), target=None), 43, 0.005) is None
 
 
-def test_a_slip_is_told_in_italian():
+def test_a_mistake_is_told_in_italian():
     i18n.set_language("it")
     assert "SARSA usa" in diagnose(an_update("sarsa"), 13.3, 0.005)
 
@@ -83,7 +84,7 @@ def test_a_row_has_only_actions_that_the_world_uses():
 def check(tmp_path):
     def run(code, world=BARE, patience=60, **changes):
         (tmp_path / "mine.py").write_text(code, encoding="utf-8")
-        return check_student(tmp_path / "mine.py", world, changes, patience)
+        return check_student(tmp_path / "mine.py", world, changes, patience).verdicts
 
     return run
 
@@ -98,7 +99,7 @@ def test_right_functions_pass_whatever_they_print(check):
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong", "slip"),
+    ("right", "wrong", "mistake"),
     [
         ("gamma * ahead", "ahead", "γ is missing"),
         ("old + alpha *", "old +", "α is missing"),
@@ -109,11 +110,70 @@ def test_right_functions_pass_whatever_they_print(check):
         ("0 if step.terminal", "max(q[step.next_state].values()) if step.terminal", "is terminal"),
         ("0 if step.terminal else", "", "is terminal"),
         ("return ", "", "`return` missing"),
+        ("max(", "min(", "takes the min"),
+        (BEST, "min(q[step.next_state].values())", "takes the min"),
+        (BEST, "numpy.argmax([q[step.next_state][a] for a in step.next_actions])", "argmax"),
+        (BEST, "numpy.argmax(list(q[step.next_state].values()))", "argmax"),
+        (BEST, "max(step.next_actions, key=q[step.next_state].get)", "action's name"),
+        (BEST, "q[step.next_state][step.next_actions[0]]", "not the best"),
+        ("q[step.state][step.action]", "q[step.state, step.action]", "not q[state, action]"),
+        ("q[step.state][step.action]", "q.get((step.state, step.action), 0)", "not q[state, action]"),
+        ("q[step.next_state][a]", "q.get((step.next_state, a), 0)", "not q[state, action]"),
     ],
 )
-def test_the_likely_slip(check, right, wrong, slip):
-    (verdict,) = check(RIGHT.replace(right, wrong), algorithm="q-learning")
-    assert slip in verdict.slip
+def test_the_likely_mistake(check, right, wrong, mistake):
+    (verdict,) = check("import numpy" + RIGHT.replace(right, wrong), algorithm="q-learning")
+    assert mistake in verdict.mistake
+
+
+@pytest.mark.parametrize(("wrong", "mistake"), [("min(row)", "takes the min"), ("row.index(max(row))", "argmax")])
+def test_a_mistake_in_expected_sarsas_max(check, wrong, mistake):
+    (verdict,) = check(ON_POLICY.replace("max(row)", wrong), load_world("lecture-2"), algorithm="expected-sarsa")
+    assert mistake in verdict.mistake
+
+
+@pytest.mark.parametrize("body", ["return 0", "return step.reward / 2", "int('x')", "return alpha * gamma"])
+def test_no_mistake_is_named_for_a_coincidence(check, body):
+    world = parse_world('map = "SG"\nactions = ["east"]\ncells.G = { terminal = true, reward = 1 }')
+    (verdict,) = check(f"def sarsa(q, step, alpha, gamma):\n    {body}", world, algorithm="sarsa", alpha=0.5)
+    assert verdict.wrong
+    assert verdict.mistake is None
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("SARSA", "sarsa"),
+        ("sarsa_update", "sarsa"),
+        ("qlearning", "q_learning"),
+        ("Q_Learning", "q_learning"),
+        ("q_lerning", "q_learning"),
+        ("expectedSarsa", "expected_sarsa"),
+        ("exp_sarsa", "expected_sarsa"),
+    ],
+)
+def test_a_name_spelt_otherwise_is_checked_even_beside_the_template(check, name, function):
+    (verdict,) = check(TEMPLATE.read_text(encoding="utf-8") + f"def {name}(q, step, *rates): return 0")
+    assert (verdict.function, verdict.defined_as) == (function, name)
+    assert verdict.wrong
+
+
+def test_helpers_and_aliases_are_not_taken_for_answers(check):
+    others = """
+QLearning = q_learning
+class Sarsa: pass
+def Q_LEARNING(env): pass
+def q_learning_2(q, step, alpha, gamma): return 0
+def sarsa_target(q, step, alpha, gamma): return 0
+"""
+    assert [(v.defined_as, v.wrong) for v in check(RIGHT + others)] == [("q_learning", 0)]
+
+
+def test_a_function_that_was_never_reached_is_not_called_unwritten(tmp_path):
+    (tmp_path / "mine.py").write_text("import os\ndef sarsa(*given): os._exit(0)")
+    report = check_student(tmp_path / "mine.py", BARE)
+    assert report.unwritten == ["q_learning"]
+    assert report.not_reached == ["expected_sarsa"]
 
 
 @pytest.mark.parametrize(
@@ -170,6 +230,27 @@ def test_an_exercise_and_its_key(name, algorithm):
         assert u.reward == round(u.reward, 2)
         assert u.state in exercise.states
     assert np.allclose(q, exercise.final_q, equal_nan=True)
+
+
+def test_an_exercise_keeps_the_worlds_rewards_and_a_small_gamma():
+    exercise = make_exercise(parse_world('map = "S."\nstep_reward = 0.125\ngamma = 0.05'))
+    assert {update.reward for update in exercise.updates} == {0.125}
+    assert exercise.settings.gamma == 0.05
+
+
+def test_only_a_noisy_reward_is_rounded():
+    world = parse_world("""
+        transitions = [
+          { from = "A", action = "go", to = "B", reward = 0.125 },
+          { from = "B", action = "go", to = "C", reward = 0.3, reward_sd = 0.02 },
+        ]
+        states = { A = {}, B = {}, C = { terminal = true } }
+    """)
+    updates = make_exercise(world).updates
+    assert {update.reward for update in updates if not update.terminal} == {0.125}
+    noisy = [update.reward for update in updates if update.terminal]
+    assert noisy == pytest.approx([0.3] * 3, abs=0.1)
+    assert noisy == [round(reward, 2) for reward in noisy]
 
 
 def test_each_seed_has_its_own_exercise_even_where_nothing_ends():
