@@ -1,11 +1,12 @@
 """Run qboard from this folder, with nothing but Python 3.11 or later.
 
-    python run.py              opens the window
-    python run.py ARGS         is `qboard ARGS`
-    python run.py test [ARGS]  runs the tests, and hands ARGS to pytest
-    python run.py setup        only installs, with the tools for development
-    python run.py bundle       builds the double-click app, in `dist`
-    python run.py benchmark    times every feature beside its peers; see docs/speed.md
+    python run.py               opens the window
+    python run.py ARGS          is `qboard ARGS`
+    python run.py test [ARGS]   runs the tests, and hands ARGS to pytest
+    python run.py setup         only installs, with the tools for development
+    python run.py bundle        builds the double-click app, in `dist`
+    python run.py benchmark     times every feature beside its peers; see docs/speed.md
+    python run.py translations  updates the catalogues from the code; see docs/translating.md
 
 The first use installs the pinned libraries into `.venv`, beside this file. Nothing is written into the system's Python.
 An old Python must be able to read this file far enough to be told so, hence the annotations in quotes.
@@ -139,6 +140,9 @@ def main(arguments: "list[str]") -> None:
         bundle()
     elif arguments[:1] == ["benchmark"]:
         benchmark(arguments[1:])
+    elif arguments[:1] == ["translations"]:
+        install("app")
+        hand_over(str(ROOT / ".ci" / "translations.py"), *arguments[1:])
     else:
         install("app")
         hand_over("-c", "from app.cli import main; main()", *arguments)

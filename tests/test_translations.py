@@ -1,49 +1,61 @@
-"""Every text that goes through `tr` or `N_` has its Italian, with the same fields."""
+"""Every marked text has its translation in every language, and the catalogues are read rightly."""
 
-import ast
-import string
+import runpy
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
-from engine.i18n import catalogue
+import pytest
+from babel.messages import Message
+
+from engine import i18n
 from engine.worlds import built_in_worlds
-from resources import ROOT
 
 PROJECT = Path(__file__).parent.parent
+tool = SimpleNamespace(**runpy.run_path(str(PROJECT / ".ci" / "translations.py")))
 
 
-def marked_texts():
-    sources = [path for package in ("app", "engine") for path in (PROJECT / package).rglob("*.py")]
-    calls = [node for path in sources for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
-    firsts = [call.args[0] for call in calls if getattr(call.func, "id", "") in ("tr", "N_") and call.args]
-    assert not any(isinstance(first, ast.JoinedStr) for first in firsts), "an f-string cannot be looked up"
-    branches = [
-        part for first in firsts for part in ((first.body, first.orelse) if isinstance(first, ast.IfExp) else (first,))
-    ]
-    return {part.value for part in branches if isinstance(part, ast.Constant)}
+@pytest.mark.parametrize("code", i18n.languages()[1:])
+def test_a_catalogue_is_complete_and_has_nothing_left_over(code):
+    path = tool.TRANSLATIONS / f"{code}.po"
+    catalogue = tool.read(path)
+    left_over = tool.update(catalogue, tool.extract())
+    assert [message.id for message in left_over] == []
+    assert tool.faults(catalogue) == []
+    assert tool.po_bytes(catalogue).splitlines() == path.read_bytes().splitlines(), "run `python run.py translations`"
 
 
-def fields(text):
-    return {name for _, name, _, _ in string.Formatter().parse(text) if name}
+@pytest.mark.parametrize(
+    ("message", "fault"),
+    [
+        (Message("Open {name}", "Apri {name}"), None),
+        (Message("Open {name}", ""), "missing"),
+        (Message("Open {name}", "Apri {name}", flags=["fuzzy"]), "fuzzy"),
+        (Message("Open {name}", "Apri {nome}"), "other fields"),
+        (Message("Open {name}", "Apri {name"), "unmatched brace"),
+        (Message(("{count} step", "{count} steps"), ("un passo", "{count} passi")), None),
+        (Message(("{count} step", "{count} steps"), ("un passo", "")), "missing"),
+        (Message(("{count} step", "{count} steps"), ("un passo", "{n} passi")), "other fields"),
+    ],
+)
+def test_faults_in_a_translation(message, fault):
+    assert tool.fault(message) == fault
 
 
-def test_nothing_is_missing_and_nothing_is_left_over():
-    texts = marked_texts()
-    assert sorted(texts - catalogue("it").keys()) == []
-    assert sorted(catalogue("it").keys() - texts) == []
+def test_what_is_extracted():
+    source = b'tr("a" if x else "b"); tr(row["key"]); i18n.N_("c"); trn("d", "ds", n); trc("verb", "e"); other("f")'
+    found = {(message.context, message.id) for message in tool.marked_messages(source)}
+    assert found == {(None, "a"), (None, "b"), (None, "c"), (None, ("d", "ds")), ("verb", "e")}
+    with pytest.raises(ValueError, match="f-string"):
+        list(tool.marked_messages(b'tr(f"{x}")'))
 
 
-def test_a_translation_has_the_fields_of_its_english():
-    assert [english for english, italian in catalogue("it").items() if fields(english) != fields(italian)] == []
+def test_the_empty_text_is_not_the_header_of_the_catalogue():
+    i18n.set_language("it")
+    assert (i18n.tr(""), i18n.tr("yes"), i18n.tr("not in the catalogue")) == ("", "sì", "not in the catalogue")
 
 
-def test_no_text_is_translated_twice():
-    files = (ROOT / "translations" / "it").glob("*.toml")
-    keys = [key for file in files for key in tomllib.loads(file.read_text(encoding="utf-8"))]
-    assert sorted(key for key in set(keys) if keys.count(key) > 1) == []
-
-
-def test_every_built_in_world_speaks_both_languages():
+def test_every_built_in_world_speaks_every_language():
     for name, path in built_in_worlds().items():
         world = tomllib.loads(path.read_text(encoding="utf-8"))
-        assert set(world["title"]) == set(world["description"]) == {"en", "it"}, name
+        assert set(world["title"]) == set(world["description"]) == set(i18n.languages()), name

@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 import platformdirs
 
-from resources import ROOT
+from engine.resources import ROOT
 
 ENTRY = """[Desktop Entry]
 Type=Application

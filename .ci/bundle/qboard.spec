@@ -76,7 +76,7 @@ elif sys.platform == "darwin":
         "CFBundleExecutable": "qboard-gui",
         "LSBackgroundOnly": False,  # which PyInstaller would set, on seeing a program with a console
         "NSHighResolutionCapable": True,
-        "CFBundleLocalizations": list(trim.LANGUAGES),
+        "CFBundleLocalizations": list(trim.languages()),
         "CFBundleDocumentTypes": [document | {"LSItemContentTypes": [RUN_TYPE]}],
         "UTExportedTypeDeclarations": [
             declaration | {"UTTypeTagSpecification": {"public.filename-extension": ["qboard"]}}

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from engine.i18n import LANGUAGES
+from engine.i18n import languages
 
 MODULES = [
     # The tools for development, which may share the environment, and what the libraries would use if it were there.
@@ -101,7 +101,7 @@ def is_kept(name: str) -> bool:
     if name.startswith("PySide6/") and "/plugins/" in name:
         return bool(_PLUG_INS.match(name.partition("/plugins/")[2]))
     if name.startswith("PySide6/") and "/translations/" in name:
-        return Path(name).stem in {f"qtbase_{code}" for code in LANGUAGES}
+        return Path(name).stem in {f"qtbase_{code}" for code in languages()}
     return not _UNUSED.search(name)
 
 

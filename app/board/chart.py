@@ -12,7 +12,8 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF
 from app.board import ink
 from app.style import theme
 from app.style.theme import colour
-from engine.i18n import localised, number, ticks
+from engine.core.round_numbers import ticks
+from engine.i18n import localised, number
 
 CHART_SIZE = QSizeF(640, 400)
 SHADES = ("#1a5fb4", "#c4500a", "#17701f", "#8618a8", "#14181d", "#00808f", "#b3261e")

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.core.mdp import Bools, Floats, Ints, World
+from engine.core.round_numbers import round_above
 from engine.explain.cycle import Stage
 from engine.explain.updates import looked_at
 from engine.formula.terms import Role
-from engine.i18n import N_, round_above
+from engine.i18n import N_
 from engine.planning.judgement import Judgement
 from engine.planning.truth import Truth
 from engine.process.snapshot import Snapshot, rows_of

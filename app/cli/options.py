@@ -8,7 +8,7 @@ import click
 
 from app.cli.output import note
 from engine.algorithms.registry import LEARNERS
-from engine.i18n import LANGUAGES, count
+from engine.i18n import count, languages
 from engine.settings import SETTINGS, Settings, checked, typed_number
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -17,7 +17,7 @@ LEARNING = tuple(name for name in SETTINGS if name != "in_place")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
 language_option = click.option(
     "--language",
-    type=click.Choice(list(LANGUAGES), case_sensitive=False),
+    type=click.Choice(languages(), case_sensitive=False),
     default="en",
     help="The language of the words and numbers in the file.",
 )

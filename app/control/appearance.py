@@ -19,7 +19,7 @@ _SMALLEST_WINDOW = (1024, 720)  # in which the layout holds the base type
 
 
 def chosen_language() -> str:
-    system = QLocale.system().uiLanguages()[0][:2]
+    system = QLocale.system().uiLanguages()[0]
     return str(preferences().value("language", system))
 
 
@@ -62,7 +62,7 @@ class Appearance(QObject):
         ]
         actions.add("size", sizes, exclusive=True)
         actions.submenu("view", "language", "Language · Lingua")
-        languages = i18n.LANGUAGES.items()
+        languages = [(code, i18n.language_name(code)) for code in i18n.languages()]
         actions.add(
             "language",
             [

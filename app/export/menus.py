@@ -12,7 +12,7 @@ from PySide6.QtGui import QAction, QGuiApplication, QImage
 
 from app.board.scene import Scene
 from app.context import AppContext
-from app.export.commas import COMMAS, set_commas, table_language
+from app.export.commas import COMMAS, set_commas, table_language, uses_commas
 from app.export.exporter import Exporter, Rows
 from app.files.dialogs import choose_destination
 from app.panels.series import value_series
@@ -76,7 +76,7 @@ class ExportMenus(QObject):
         self.refresh()
 
     def refresh(self) -> None:
-        self.context.actions[COMMAS].setChecked(table_language() == "it")
+        self.context.actions[COMMAS].setChecked(uses_commas())
 
     def _add(self, menu: str, items: dict[str, tuple[Callable[[str, Scene], None], str]]) -> None:
         entries = {

@@ -11,7 +11,7 @@ from PySide6.QtGui import QResizeEvent
 from app.board import ink
 from app.style import theme
 from app.widgets.labels import FitLabel
-from engine.i18n import ticks
+from engine.core.round_numbers import ticks
 
 
 class Throttle(QTimer):

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 from app.style.caching import cached_by_thread
-from resources import ROOT
+from engine.resources import ROOT
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from engine.core.records import Echo, Reason, Update
 from engine.formula.rounding import Figures, bracketed, figures_of, rounded
 from engine.formula.symbols import action_word, entry_sign, state_sign
 from engine.formula.terms import Line, Role, Term, line, plain
-from engine.i18n import N_, count, language, number, tr
+from engine.i18n import N_, count, list_separator, number, tr
 from engine.settings import Settings
 
 
@@ -172,7 +172,7 @@ def _fan(update: Update, world: World, shown: Figures, state: str) -> Iterator[s
         for value in update.fan.tolist()
         if not math.isnan(value)
     ]
-    separator = "; " if language() == "it" else ", "
+    separator = list_separator() + " "
     fan = separator.join(values[:8] + ["…"] * (len(values) > 8))
     used = "" if update.used_action is None else action_word(world, update.next_state, update.used_action)
     yield tr(_ahead_sentence(update), state=state, fan=fan, ahead=shown.ahead, action=used)

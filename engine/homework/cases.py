@@ -11,8 +11,8 @@ from engine.core.records import Update
 from engine.homework.mistakes import NextRow
 from engine.learning.learner import Learner
 from engine.process.base import Goal
+from engine.resources import ROOT
 from engine.worlds import load_world
-from resources import ROOT
 
 FUNCTIONS = {"q-learning": "q_learning", "sarsa": "sarsa", "expected-sarsa": "expected_sarsa"}
 STEPS = 300  # in each world

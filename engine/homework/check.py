@@ -16,8 +16,8 @@ from engine.errors import InputError, located
 from engine.homework.cases import FUNCTIONS, Case, cases_for
 from engine.homework.mistakes import mistakes_behind
 from engine.homework.runner import Json
+from engine.resources import ROOT
 from engine.settings import checked
-from resources import ROOT
 
 TEMPLATE = ROOT / "templates" / "student.py.txt"  # not a module of qboard, and free of annotations for beginners
 PATIENCE = 20.0  # seconds, for all the calls together

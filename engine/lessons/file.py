@@ -11,8 +11,8 @@ from engine.errors import InputError, hint, located, one_of
 from engine.explain.cycle import Stage
 from engine.i18n import tr
 from engine.planning.bellman import FORMS
+from engine.resources import ROOT
 from engine.worlds import GYM, built_in_worlds, load_world
-from resources import ROOT
 
 MAX_STEPS = 50_000_000  # in one step of a lesson
 VIEWS = ("q", "v", "policy", "visits", "truth", "error")

@@ -31,7 +31,7 @@ def latex_text(rows: Iterable[Sequence[Cell]], language: str | None = None, docu
     A long table becomes several of a page each. Unlike longtable's, their columns line up on the first compilation.
     """
     body = iter(rows)
-    mark = "{,}" if (language or i18n.language()) == "it" else "."
+    mark = i18n.decimal_mark(language).replace(",", "{,}")
     headings = next(body)
     pages = iter(lambda: list(islice(body, _ROWS_ON_A_PAGE)), [])
     tables = [_tabular(headings, page, mark) for page in pages] or [_tabular(headings, [], mark)]

@@ -143,7 +143,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
 
 def csv_text(rows: Iterable[Sequence[Cell]], language: str | None = None, tabs: bool = False) -> str:
     """For a spreadsheet in that language, by default the one in use; with `tabs`, to paste. Every digit is kept."""
-    separator = ";" if (language or i18n.language()) == "it" else ","
+    separator = i18n.list_separator(language)
 
     def written(cell: Cell) -> object:
         if isinstance(cell, float):

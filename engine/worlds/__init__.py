@@ -8,11 +8,11 @@ from engine.core.mdp import World
 from engine.core.reading import read_shape, read_text, read_toml
 from engine.errors import InputError, hint, located
 from engine.i18n import tr
+from engine.resources import ROOT
 from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
 from engine.worlds.graph import GraphFile
 from engine.worlds.grid.world import GridFile
-from resources import ROOT
 
 # The key that marks each kind of file. Cat & Mouse has a map too, so it comes first.
 KINDS: dict[str, type[WorldFile]] = {"cat": CatAndMouseFile, "map": GridFile, "transitions": GraphFile}

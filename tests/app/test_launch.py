@@ -139,7 +139,7 @@ def test_an_awkward_folder_is_quoted():
         ("PySide6/Qt/plugins/platforms/libqcocoa.dylib", True),
         (r"PySide6\plugins\platforms\qwindows.dll", True),
         (r"PySide6\translations\qtbase_it.qm", True),
-        ("resources/translations/it/install.toml", True),
+        ("resources/translations/it.po", True),
         ("PySide6/Qt/translations/qtbase_de.qm", False),
         ("PySide6/Qt/plugins/platformthemes/libqgtk3.so", False),
         (r"PySide6\opengl32sw.dll", False),

@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from engine.algorithms.registry import ALGORITHMS
-from resources import ROOT
+from engine.resources import ROOT
 
 GAMMA = 0.99
 SIZES = {"10 × 10": 10, "100 × 100": 100, "316 × 316": 316}  # small, large, and ten times larger

@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QPointF, QRectF
 from PySide6.QtGui import QImage, QPaintEngine, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from resources import ROOT
+from engine.resources import ROOT
 
 
 @functools.cache

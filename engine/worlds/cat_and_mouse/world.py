@@ -14,8 +14,9 @@ from pydantic import Field
 from engine.core.mdp import Bools, Ints, Outcomes, World, check_size
 from engine.core.moves import FOUR_MOVES, MOVES, cell_name
 from engine.core.reading import Chance, Shape, Value
+from engine.core.round_numbers import round_above
 from engine.errors import InputError, located, one_of
-from engine.i18n import N_, count, round_above, tr
+from engine.i18n import N_, count, tr
 from engine.worlds.common import WorldFile
 from engine.worlds.maps import FLOOR, WALL, moved, read_map, read_moves
 

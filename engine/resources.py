@@ -1,0 +1,9 @@
+"""Where the data that ships with qboard is: worlds, lessons, translations, the font and the art."""
+
+from pathlib import Path
+
+_ENGINE = Path(__file__).parent
+_IN_A_WHEEL = _ENGINE / "data"  # pyproject.toml puts `resources` here
+_IN_A_CHECKOUT_OR_BUNDLE = _ENGINE.parent / "resources"
+
+ROOT = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _IN_A_CHECKOUT_OR_BUNDLE
