@@ -188,7 +188,7 @@ class GridPainting:
         if (kind := self.world.kinds.get(symbol)) and (symbol != FLOOR or self.figure.numbered):
             own = self.world.states[state] if kind.name or (self.figure.numbered and state >= 0) else ""
             name = own or (START if kind.start else symbol * (symbol in self.figure.targets))
-            landmarks.draw_corners(self.painter, cells.box, kind, name)
+            landmarks.draw_corners(self.painter, cells.box, kind, name, crowded=cells.detail == Detail.ACTIONS)
 
     def flags(self) -> None:
         """The last reward, and a switch of the policy table, each in a corner of the cell that the agent reached."""

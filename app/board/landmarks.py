@@ -100,7 +100,7 @@ def corner_type(box: QRectF) -> float:
     return size if size <= side * 0.25 else 0
 
 
-def draw_corners(painter: QPainter, box: QRectF, kind: Cell, name: str) -> None:
+def draw_corners(painter: QPainter, box: QRectF, kind: Cell, name: str, crowded: bool = False) -> None:
     """Small words in the corners, where no action's number goes: a name or S, a reward, a teleport's two ends."""
     look = theme.current()
     side = min(box.width(), box.height())
@@ -108,6 +108,8 @@ def draw_corners(painter: QPainter, box: QRectF, kind: Cell, name: str) -> None:
         return
     margin = side * 0.035
     room = box.width() * 0.3
+    if not crowded:  # no action's number lies between the corners
+        room = box.width() * (0.45 if name else 0.9)
     reward = kind.reward if kind.reward is not None else kind.step_reward
     words = [(name, 0, box.top() + margin + size * 0.55, look.ink)]
     if not kind.terminal and kind.send_to is None:

@@ -15,6 +15,7 @@ from engine.core.reading import read_text
 from engine.editing.blanks import BLANKS
 from engine.editing.document import Document
 from engine.errors import InputError, located
+from engine.files.format_1_maps import with_format_1_cells
 from engine.i18n import tr
 from engine.worlds import built_in_worlds
 
@@ -121,9 +122,11 @@ class Bench(QObject):
         if sheet is None:
             draft = self.drafts.take(file)
             with located(file):
-                sheet = Sheet(
-                    draft.name, draft.path, draft.saved, Document.of(draft.saved), Document.of(draft.text), file
-                )
+                try:
+                    saved = Document.of(draft.saved)
+                except InputError:  # the draft may be from when no blank in a map was refused
+                    saved = Document.of(with_format_1_cells(draft.saved))
+                sheet = Sheet(draft.name, draft.path, draft.saved, saved, Document.of(draft.text), file)
         self._turn_to(sheet)
 
     def set_aside(self) -> list[Path]:

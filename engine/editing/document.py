@@ -18,7 +18,7 @@ from engine.errors import InputError
 from engine.i18n import language, tr
 from engine.worlds import kind_of
 from engine.worlds.common import WorldFile
-from engine.worlds.maps import read_map
+from engine.worlds.maps import read_rows
 
 Place = Sequence[str | int]  # the keys that lead to a value
 _MARK = "\ue000map\ue000"  # stands for the map, which is too long to parse with each edit
@@ -37,7 +37,7 @@ class Document:
     @classmethod
     def of(cls, text: str) -> "Document":
         frame, drawing = _split(text)
-        rows = () if drawing is None else tuple(map("".join, read_map(drawing, set(drawing)).tolist()))
+        rows = () if drawing is None else tuple(read_rows(drawing))
         return cls(frame, rows).checked()
 
     def checked(self) -> "Document":

@@ -13,6 +13,7 @@ from engine.core.reading import LARGEST_FILE
 from engine.errors import InputError, located
 from engine.files import manifest
 from engine.files.archive import Archive, damaged, oversized
+from engine.files.format_1_maps import with_format_1_cells
 from engine.files.save import MAX_WORLD_ENTRIES
 from engine.learning.checks import checked_learner
 from engine.native.rng import STREAM_VERSION
@@ -67,7 +68,7 @@ class _Reader:
         self._archive = archive
         with located(manifest.NAME):
             self._settings = [manifest.read_settings(table) for table in saved.settings]
-        self._worlds = self._read_worlds(saved.worlds)
+        self._worlds = self._read_worlds(saved.worlds, saved.format)
         arrays = self._read_arrays(saved.checkpoints)
         self.checkpoints = [self._checkpoint(*pair) for pair in zip(saved.checkpoints, arrays, strict=True)]
 
@@ -89,13 +90,15 @@ class _Reader:
                 raise damaged(part)
         return Branch(world, settings, edits, kept, saved.end, saved.at, saved.exact_from)
 
-    def _read_worlds(self, names: list[str]) -> list[World]:
+    def _read_worlds(self, names: list[str], version: int) -> list[World]:
         worlds = []
         entries = 0
         for index, name in enumerate(names):
             member = manifest.world_member(index)
             text = self._archive.text(member, LARGEST_FILE)
             with located(member):
+                if version == 1:
+                    text = with_format_1_cells(text)
                 worlds.append(rebuild_world(name, text))
             entries += worlds[-1].slots.size
             if entries > MAX_WORLD_ENTRIES:

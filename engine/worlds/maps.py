@@ -1,5 +1,6 @@
 """A map drawn in characters, as grids and Cat & Mouse both have."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -20,22 +21,116 @@ MAX_CELLS = 250_000
 
 def read_map(text: str, known: Collection[str]) -> Symbols:
     """The map's characters by [row, column]."""
-    cells = sum(map(len, text.split()))
-    if cells > MAX_CELLS:
-        message = tr("The map has {size} cells; the limit is {most}.", size=count(cells), most=count(MAX_CELLS))
-        raise InputError(message)
-    rows = [row for line in text.splitlines() if (row := "".join(line.split()))]
-    if not rows:
-        raise InputError(tr("The map is empty."))
+    rows = read_rows(text)
     for index, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            message = N_("In the map, row {row} has {cells} cells, but row 1 has {first}.")
-            raise InputError(tr(message, row=index + 1, cells=len(row), first=len(rows[0])))
         if strangers := set(row).difference(known):
             column = min(map(row.index, strangers))
             message = N_("In the map, {cell} is '{symbol}', which has no meaning here.")
             raise InputError(tr(message, cell=cell_name(index, column), symbol=row[column]) + " " + hint("", known))
     return symbols_of(rows)
+
+
+def read_rows(text: str) -> list[str]:
+    """The map's rows, a character to a cell. Blanks are spacing or floor, and are refused where they may be either."""
+    _check_cells(sum(map(len, text.split())))
+    lines = text.splitlines()
+    drawn = [line for line in lines if line.strip()]
+    if not drawn:
+        raise InputError(tr("The map is empty."))
+    rows = rows_without_blanks(text)
+    same_length = len(set(map(len, rows))) == 1
+    if FLOOR in text:  # then floor has its own character, and no blank stands for it
+        uneven = _first_stray(drawn)
+    else:
+        uneven = _first_uneven(lines, drawn)
+        if (uneven or not same_length) and (with_floor := _rows_with_floor(lines, drawn)):
+            return with_floor
+    if uneven:
+        message = N_(
+            "In the map, the blanks in row {row} ('{text}') may be floor or only spacing. "
+            "Write . for each cell of floor, and space the cells evenly."
+        )
+        row = [line for line in lines if line.strip() or line == uneven].index(uneven) + 1
+        raise InputError(tr(message, row=row, text=uneven[:60]))
+    for index, cells in enumerate(map(len, rows)):
+        if cells != len(rows[0]):
+            message = N_("In the map, row {row} has {cells} cells, but row 1 has {first}.")
+            refusal = tr(message, row=index + 1, cells=cells, first=len(rows[0]))
+            if FLOOR not in text:
+                refusal += " " + tr("If blanks are meant as floor, write . for each.")
+            raise InputError(refusal)
+    return rows
+
+
+def rows_without_blanks(text: str) -> list[str]:
+    """The map's rows if every blank is spacing."""
+    return [row for line in text.splitlines() if (row := "".join(line.split()))]
+
+
+def _check_cells(cells: int) -> None:
+    if cells > MAX_CELLS:
+        message = tr("The map has {size} cells; the limit is {most}.", size=count(cells), most=count(MAX_CELLS))
+        raise InputError(message)
+
+
+def _gap(line: str) -> str | None:
+    """The blanks that stand between each cell of a line and the next. None if they are not the same throughout."""
+    gaps = set(re.split(r"\S", line.strip())[1:-1])
+    gaps = {" " if gap.count("\t") == 1 else re.sub(r"[^\t]", " ", gap) for gap in gaps}  # a tab is one blank
+    if len(gaps) > 1:
+        return None
+    return gaps.pop() if gaps else ""
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _first_stray(drawn: list[str]) -> str | None:
+    """In a map that has its own floor, the first line with blanks that look like missing cells."""
+    boxed = len(set(map(len, drawn))) == 1
+    for line in drawn:
+        gap = _gap(line)
+        shifted = _indent(line) != _indent(drawn[0])
+        if gap is None or (shifted and (boxed or not gap)):
+            return line
+    return None
+
+
+def _first_uneven(lines: list[str], drawn: list[str]) -> str | None:
+    """The first line whose blanks do more than space the cells as in the other lines."""
+    first = drawn[0]
+    gap = _gap(first)
+    if gap is None:
+        return first
+    if len(gap) > 1 and len(first.split()) == 2:  # one wide gap does not show that it is spacing
+        return first
+    for line in lines[lines.index(first) :]:
+        if not line.strip():
+            if not gap and len(line) == len(first.rstrip()):  # a whole row of blanks
+                return line
+        elif _gap(line) != gap or _indent(line) != _indent(first):
+            return line
+    return None
+
+
+def _rows_with_floor(lines: list[str], drawn: list[str]) -> list[str] | None:
+    """The rows with each blank as a cell of floor. None if that reading is in doubt, or gives no rectangle."""
+    left = min(map(_indent, drawn))
+    right = max(len(line.rstrip()) for line in drawn)
+    filled = [index for index, line in enumerate(lines) if len(line) >= right or line.strip()]
+    lines = lines[filled[0] : filled[-1] + 1]
+    if any(len(line) < right or "\t" in line[left:right] for line in lines):
+        return None
+    rows = [re.sub(r"\s", FLOOR, line[left:right]) for line in lines]
+    if all(set(row[1::2]) <= {FLOOR} for row in rows):
+        # Every other column is blank, as in a spaced map. Only a wall along the top and the bottom proves it one.
+        if len(rows) > 2 and set(rows[0][::2] + rows[-1][::2]) == {WALL}:
+            rows = [row[::2] for row in rows]
+        elif any(re.search(r"\S\s\S", line) for line in drawn):
+            return None
+    _check_cells(len(rows) * len(rows[0]))
+    return rows
 
 
 def symbols_of(rows: Sequence[str]) -> Symbols:

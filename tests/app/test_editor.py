@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import numpy as np
@@ -173,6 +174,13 @@ def test_unsaved_work_comes_back_after_a_crash(launch, home):
     later = launch()
     assert edit(later).bench.document.rows[0] == "#...G"
     assert "damaged" in later.message
+
+
+def test_an_old_draft_of_a_map_with_stray_blanks_comes_back(launch, home):
+    draft = {"name": "old", "path": None, "saved": 'map = "S. .."', "text": 'map = "S . # ."'}
+    (home / "drafts").mkdir(parents=True)
+    (home / "drafts" / "old.0.json").write_text(json.dumps(draft))
+    assert edit(launch()).bench.document.rows == ("S.#.",)
 
 
 def test_a_graph_is_edited_in_its_table_and_by_dragging(lecturer):

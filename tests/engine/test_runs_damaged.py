@@ -201,7 +201,7 @@ def test_each_refusal_names_its_cause(path):
     table = json.loads(whole["run.json"])
     imports = {"run.json": json.dumps(table | {"worlds": ["gym:this:Env-v0"]}), "worlds/0.toml": ""}
     for contents, cause in [
-        (whole | {"run.json": json.dumps(table | {"format": 2, "novelty": 1})}, "A newer qboard .* format 2"),
+        (whole | {"run.json": json.dumps(table | {"format": 99, "novelty": 1})}, "A newer qboard .* format 99"),
         ({"other.txt": ""}, "'run.json' is missing"),
         (whole | {"worlds/0.toml": "map = 3"}, "worlds/0.toml: map"),
         (whole | {named(whole, "q"): npy(np.array([print] * 192))}, "'arrays/q.* is not valid"),
