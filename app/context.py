@@ -1,9 +1,14 @@
-"""What a feature of the window may reach. Each is a QObject that is given the desk and plugs itself in."""
+"""All that a feature may use. A feature is a QObject that is given the `AppContext` and plugs itself in.
 
+It sees the window's tabs and the learning screen only through the protocols here, so their layout is free to change.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from PySide6.QtCore import SignalInstance
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from app.control.appearance import Appearance
 from app.control.lesson_controller import LessonController
@@ -11,14 +16,94 @@ from app.control.opening import Opener
 from app.control.playback import Playback
 from app.control.session import Session
 from app.control.view_state import ViewState
-from app.screens.learn import LearnScreen
-from app.screens.switcher import Switcher
+from app.panels.series import Series
+from app.screens.learn import Condition
+from app.screens.screen import Saves, Screen, ScreenWidget
 from app.widgets.actions import Actions
 from app.widgets.banner import Banner
 
 
-@dataclass(frozen=True)
+class Screens(Protocol):
+    """The window's screens, of which one is showing. That of a run is named after its world's `family`."""
+
+    @property
+    def switched(self) -> SignalInstance:
+        """Emitted when another screen is showing."""
+
+    @property
+    def title_changed(self) -> SignalInstance:
+        """Emitted when the current screen's `windowTitle` or `isWindowModified` has changed."""
+
+    @property
+    def current(self) -> Screen:
+        """The screen that is showing."""
+
+    @property
+    def current_name(self) -> str:
+        """The name that the current screen was added under."""
+
+    @property
+    def is_learning(self) -> bool:
+        """Whether the current screen is the learning screen."""
+
+    def add(self, name: str, title: str, build: Callable[[], ScreenWidget]) -> None:
+        """Add a screen, which is built when it is first shown. The title is marked by `N_`."""
+
+    def go_to(self, name: str) -> Screen:
+        """Show a screen, and return it."""
+
+
+class LearningPanels(Protocol):
+    """What a feature may add to the learning screen, or ask of it. `shown_when` is tested on every snapshot."""
+
+    saver: Saves | None
+
+    @property
+    def tab_changed(self) -> SignalInstance:
+        """Emitted when another of the tabs beside the board is current."""
+
+    @property
+    def current_tab(self) -> QWidget | None:
+        """The current tab's widget; None if that tab is hidden."""
+
+    def add_board(self, widget: QWidget, shown_when: Condition) -> None:
+        """Add a widget to show in the board's place. Of those whose condition holds, the last added is shown."""
+
+    def add_explanation(self, widget: QWidget, shown_when: Condition) -> None:
+        """Add a widget to show in the update panel's place, chosen as a board is."""
+
+    def add_tab(self, widget: QWidget, title: str, shown_when: Condition, *, tall: bool = False) -> None:
+        """Add a tab beside the board. A tall one takes the learning curves' room too."""
+
+    def add_caption(self, widget: QWidget) -> None:
+        """Add a line under the board and its legend."""
+
+    def add_counter(self, widget: QWidget) -> None:
+        """Add a line under the counts of episodes and steps."""
+
+    def add_series(self, name: str, series: Callable[[], Series | None]) -> None:
+        """Make a plot's data available to other features."""
+
+    def series(self, name: str) -> Series | None:
+        """The data that was added under this name, if there is any now."""
+
+    def show_tab(self, widget: QWidget) -> None:
+        """Make a tab current."""
+
+    def show_history(self) -> None:
+        """Make the History tab current."""
+
+    def follow_selection(self) -> None:
+        """After a click on a board: show the selected value's history, unless the current tab is about it too."""
+
+    def set_legend_visible(self, visible: bool) -> None:
+        """Show or hide the legend under the board."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class AppContext:
+    """The parts of one window that its features share."""
+
     window: QMainWindow
     closed: SignalInstance  # the workers have ended, so `opener.runs` may be read; it may come twice
     actions: Actions
@@ -29,5 +114,5 @@ class AppContext:
     playback: Playback
     lesson_controller: LessonController
     opener: Opener
-    learn: LearnScreen
-    switcher: Switcher
+    screens: Screens
+    learn: LearningPanels

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QLayout, QMainWindow
 
-from app.cat_and_mouse.feature import Chase
+from app.cat_and_mouse.feature import CatAndMouseFeature
 from app.compare.feature import Comparing
 from app.context import AppContext
 from app.control.appearance import Appearance
@@ -47,21 +47,21 @@ class MainWindow(QMainWindow):
         lesson_controller = LessonController(playback)
         opener = Opener(playback, lesson_controller)
         self.run_menu = RunMenu(actions, opener)
-        learn = LearnScreen(playback, lesson_controller, actions)
-        switcher = Switcher(learn, opener, actions.menus["lessons"])
+        self.learn = learn = LearnScreen(playback, lesson_controller, actions)
+        self.switcher = switcher = Switcher(learn, opener, actions.menus["lessons"])
         self.context = AppContext(
-            self,
-            self.closed,
-            actions,
-            appearance,
-            banner,
-            session,
-            view_state,
-            playback,
-            lesson_controller,
-            opener,
-            learn,
-            switcher,
+            window=self,
+            closed=self.closed,
+            actions=actions,
+            appearance=appearance,
+            banner=banner,
+            session=session,
+            view_state=view_state,
+            playback=playback,
+            lesson_controller=lesson_controller,
+            opener=opener,
+            screens=switcher,
+            learn=learn,
         )
         layout = column(switcher, banner, (switcher.stack, 1), margin=6)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # large type must not keep the window large
@@ -82,18 +82,18 @@ class MainWindow(QMainWindow):
         context.session.refused.connect(context.banner.refuse)
         context.session.crashed.connect(context.banner.crash)
         context.opener.opened.connect(context.banner.clear_refusal)
-        context.switcher.switched.connect(self._drive_current_screen)
+        self.switcher.switched.connect(self._drive_current_screen)
         context.appearance.presenting_changed.connect(self._present)
         self.closed.connect(Collector(self, lambda: context.session.busy).finish)
         self._drive_current_screen()
 
     def _plug_in_features(self) -> None:
-        """Each adds its own menus, tabs, stages or screens, in this order."""
+        """Each adds its own menus, tabs, boards or screens, in this order."""
         self.files = FileMenu(self.context)
         self.exports = ExportMenus(self.context)
         self.homework = Homework(self.context)
         self.truth = TruthFeature(self.context)
-        self.chase = Chase(self.context)
+        self.cat_and_mouse = CatAndMouseFeature(self.context)
         self.comparing = Comparing(self.context)
         self.editor = Editor(self.context)
 
@@ -109,11 +109,11 @@ class MainWindow(QMainWindow):
         self.closed.emit()
 
     def _drive_current_screen(self) -> None:
-        self.run_menu.drive(self.context.switcher.current)
+        self.run_menu.drive(self.switcher.current)
 
     def _present(self, presenting: bool) -> None:
-        self.context.switcher.setVisible(not presenting)
-        for screen in set(self.context.switcher.screens.values()):
+        self.switcher.setVisible(not presenting)
+        for screen in set(self.switcher.screens.values()):
             screen.present(presenting)
 
     def _escape(self) -> None:

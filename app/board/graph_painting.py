@@ -1,24 +1,21 @@
 """Painting a graph, layer by layer: arrows, states, the agent, and then the names and labels on top."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from app.board import ink
+from app.board.graph_geometry import GraphGeometry, Link
 from app.board.scene import Scene, Spot
 from app.style import theme
 from app.style.theme import colour
 from engine.explain.cycle import Stage
 from engine.i18n import tr
 
-if TYPE_CHECKING:
-    from app.board.graph import GraphFigure, Link
-
 
 class GraphPainting:
-    def __init__(self, figure: "GraphFigure", painter: QPainter, area: QRectF, scene: Scene) -> None:
+    def __init__(self, figure: GraphGeometry, painter: QPainter, area: QRectF, scene: Scene) -> None:
         self.figure = figure
         self.world = figure.world
         self.painter = painter
@@ -44,7 +41,7 @@ class GraphPainting:
         for column, place in columns:
             column.paint(self.painter, place, self.area, self.scene)
 
-    def arrow(self, link: "Link") -> None:
+    def arrow(self, link: Link) -> None:
         scene = self.scene
         look = self.look
         update = self.scene.snapshot.update

@@ -1,66 +1,15 @@
-"""A grid world on the board: where its cells are."""
+"""The picture of a grid world."""
 
-import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from app.board import landmarks
-from app.board.cells import frame_in, move_at
+from app.board.grid_geometry import GridGeometry
 from app.board.grid_painting import GridPainting
-from app.board.scene import Scene, Spot
-from app.style import theme
-from engine.core.moves import MOVES
-from engine.worlds.grid.world import GridWorld
-
-_STRETCH = 1.5  # how far a cell may be from square, so that the board fills more of its room
+from app.board.scene import Scene
 
 
-class GridFigure:
-    def __init__(self, world: GridWorld) -> None:
-        self.world = world
-        (self.rows, self.columns) = world.symbols.shape
-        self.landmarks = landmarks.landmarks(world)
-        self.colour_at = world.state_at.astype(np.int32)  # a state; or past the last, a place in landmarks.FLAT
-        for symbol, kind in self.landmarks.items():
-            if kind in landmarks.FLAT:
-                self.colour_at[world.symbols == symbol] = world.size + landmarks.FLAT.index(kind)
-        self.targets = {kind.jump_to or kind.send_to for kind in world.kinds.values()}
-        self.wind = world.file.wind if world.file.wind and any(world.file.wind) else None
-        self.numbered = world.states[0].isdigit()  # as Gymnasium's states are
-        self.most_zoom = max(1.0, max(self.rows, self.columns) / 3)
-
-    def frame(self, area: QRectF) -> QRectF:
-        """The cells' rectangle, leaving room for the names of rows and columns, and for the wind."""
-        room = area.adjusted(
-            theme.em(0.8 + 0.6 * len(str(self.rows))), theme.em(1.4), -4, -theme.em(1.7 if self.wind else 0.3)
-        )
-        return frame_in(room, self.rows, self.columns, _STRETCH if self.rows * self.columns <= 400 else 1)
-
-    def cell_at(self, area: QRectF, point: QPointF) -> tuple[float, float] | None:
-        """A point as a row and a column, with their fractions."""
-        frame = self.frame(area)
-        row = (point.y() - frame.top()) / frame.height()
-        column = (point.x() - frame.left()) / frame.width()
-        return (row * self.rows, column * self.columns) if 0 <= row < 1 and 0 <= column < 1 else None
-
-    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
-        cell = self.cell_at(area, point)
-        if cell is None or (state := int(self.world.state_at[int(cell[0]), int(cell[1])])) < 0:
-            return None
-        if self.landmarks.get(self.world.symbols[int(cell[0]), int(cell[1])]) == landmarks.EXIT:
-            return Spot(state, 0)
-        slot = move_at(tuple(MOVES[name] for name in self.world.moves), cell[1] % 1 - 0.5, cell[0] % 1 - 0.5)
-        return Spot(state, slot if slot is not None and self.world.available[state, slot] else None)
-
-    def square_of(self, state: int) -> tuple[int, int]:
-        return divmod(int(self.world.cell_of[state]), self.columns)
-
-    def centre(self, area: QRectF, state: int) -> QPointF:
-        frame = self.frame(area)
-        (row, column) = self.square_of(state)
-        x = (column + 0.5) / self.columns
-        y = (row + 0.5) / self.rows
-        return frame.topLeft() + QPointF(x * frame.width(), y * frame.height())
+class GridFigure(GridGeometry):
+    """A grid's geometry, which can also paint a scene."""
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
         GridPainting(self, painter, area, visible, scene).paint()

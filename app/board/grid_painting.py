@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -12,6 +11,7 @@ from PySide6.QtGui import QImage, QPaintEngine, QPainter
 
 from app.board import ink, landmarks
 from app.board.cells import Cells, Detail
+from app.board.grid_geometry import GridGeometry
 from app.board.scene import Scene
 from app.style import theme
 from app.style.theme import colour
@@ -20,12 +20,9 @@ from engine.explain.cycle import Stage
 from engine.i18n import tr
 from engine.worlds.maps import FLOOR, START
 
-if TYPE_CHECKING:
-    from app.board.grid import GridFigure
-
 
 class GridPainting:
-    def __init__(self, figure: "GridFigure", painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+    def __init__(self, figure: GridGeometry, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
         self.figure = figure
         self.world = figure.world
         self.painter = painter

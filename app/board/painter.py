@@ -1,7 +1,7 @@
 """The one way to draw a board, for the screen, SVG, PDF and PNG alike."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from PySide6.QtCore import QPointF, QRectF
@@ -10,13 +10,14 @@ from PySide6.QtGui import QLinearGradient, QPainter
 from app.board import graph, ink
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.grid import GridFigure
-from app.board.scene import VIEWS, Scene, Spot
+from app.board.scene import Scene, Spot
 from app.board.table import TableFigure
 from app.style import theme
 from app.style.caching import cached_by_thread
 from app.style.theme import colour
 from engine.algorithms.registry import Algorithm
 from engine.core.mdp import World
+from engine.explain.views import VIEWS
 from engine.i18n import number, tr
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 from engine.worlds.graph import GraphWorld
@@ -35,10 +36,24 @@ class Figure(Protocol):
     def centre(self, area: QRectF, state: int) -> QPointF: ...
 
 
+def _graph_figure(world: GraphWorld) -> Figure:
+    if graph.can_draw(world):
+        return graph.GraphFigure(world)
+    return TableFigure(world)
+
+
+# What makes the picture of each kind of world, given the world. A kind that is not listed is shown as a table.
+FIGURES: dict[type[World], Callable[..., Figure]] = {
+    GridWorld: GridFigure,
+    GraphWorld: _graph_figure,
+    CatAndMouseWorld: CatAndMouseFigure,
+}
+
+
 def figure_of(world: World) -> Figure:
     """A figure is kept for as long as its world is, and does not keep that alive."""
     if world not in (figures := _figures()):
-        figures[world] = _new_figure(weakref.proxy(world))
+        figures[world] = _new_figure(world)
     return figures[world]
 
 
@@ -48,11 +63,11 @@ def _figures() -> weakref.WeakKeyDictionary[World, Figure]:
 
 
 def _new_figure(world: World) -> Figure:
-    if isinstance(world, CatAndMouseWorld):
-        return CatAndMouseFigure(world)
-    if isinstance(world, GridWorld):
-        return GridFigure(world)
-    return graph.GraphFigure(world) if isinstance(world, GraphWorld) and graph.can_draw(world) else TableFigure(world)
+    proxy = weakref.proxy(world)
+    for kind in type(world).__mro__:
+        if kind in FIGURES:
+            return FIGURES[kind](proxy)
+    return TableFigure(proxy)
 
 
 def paint_board(painter: QPainter, visible: QRectF, scene: Scene, area: QRectF | None = None) -> None:
@@ -71,7 +86,7 @@ def paint_legend(painter: QPainter, strip: QRectF, scene: Scene) -> None:
     y = strip.center().y()
     x = strip.left() + theme.em(0.4)
     counts = scene.mode == "visits"
-    x += size * 0.7 + ink.write(painter, x, y, tr(VIEWS[scene.mode][0]), size, look.ink, bold=True, align=0)
+    x += size * 0.7 + ink.write(painter, x, y, tr(VIEWS[scene.mode].title), size, look.ink, bold=True, align=0)
     x += size * 0.4 + ink.write(
         painter, x, y, "0" if counts else "≤" + number(-scene.scale, 2), size, look.ink, align=0
     )

@@ -11,20 +11,12 @@ from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.round_numbers import round_above
 from engine.explain.cycle import Stage
 from engine.explain.updates import looked_at
+from engine.explain.views import VIEWS
 from engine.formula.terms import Role
-from engine.i18n import N_
 from engine.planning.judgement import Judgement
 from engine.planning.truth import Truth
 from engine.process.snapshot import Snapshot, rows_of
 
-VIEWS = {
-    "q": (N_("Q"), N_("Each action's value.")),
-    "v": (N_("V"), N_("Each state's value: its largest Q.")),
-    "policy": (N_("Policy"), N_("What the agent would do in each state.")),
-    "visits": (N_("Visits"), N_("How often each action has been tried.")),
-    "truth": (N_("Truth"), N_("The exact values that this learner is heading for.")),
-    "error": (N_("Error"), N_("The estimate minus the truth.")),
-}
 _ERROR_PLACES = 6  # the truth is known no better, and what is left beyond is the arithmetic's dust
 
 
@@ -80,7 +72,7 @@ class Scene:
     @cached_property
     def mode(self) -> str:
         """The view in force: one that needs the truth falls back while there is none."""
-        return "q" if self.view in ("truth", "error") and self.truth is None else self.view
+        return "q" if VIEWS[self.view].needs_truth and self.truth is None else self.view
 
     @property
     def by_action(self) -> bool:

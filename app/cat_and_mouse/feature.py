@@ -34,7 +34,7 @@ _ACTIONS = {
 }
 
 
-class Chase(QObject):
+class CatAndMouseFeature(QObject):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
@@ -62,7 +62,7 @@ class Chase(QObject):
         self.canvas.supposed_changed.connect(self._show)
         self.view_state.changed.connect(self._follow)
         self.view_state.glided.connect(self._redraw)
-        context.switcher.switched.connect(self.leave)
+        context.screens.switched.connect(self.leave)
         context.closed.connect(self.leave)
         context.appearance.presenting_changed.connect(self._show)
         self._show()
@@ -82,13 +82,9 @@ class Chase(QObject):
         learn = self.context.learn
         self.stage, self.strip = ChaseStage(self.canvas, self.context.actions), BoutStrip(self.canvas)
         self.manual_control = CatAndMouseControl(self.context.playback, self.canvas)
-        self.canvas.clicked.connect(learn.show_history)
-        learn.add_stage(self.stage, lambda snapshot: isinstance(snapshot.world, CatAndMouseWorld))
-        learn.add_strip(self.strip, lambda _: self.canvas.bout is not None)
-        had_focus = learn.canvas.hasFocus()
-        learn.refresh()
-        if had_focus:
-            learn.setFocus()
+        self.canvas.clicked.connect(learn.follow_selection)
+        learn.add_explanation(self.strip, lambda _: self.canvas.bout is not None)
+        learn.add_board(self.stage, lambda snapshot: isinstance(snapshot.world, CatAndMouseWorld))
 
     def _follow(self) -> None:
         """A bout is of the mouse as it was, so any change to the run ends it. A jump keeps a supposed position."""
@@ -117,14 +113,14 @@ class Chase(QObject):
     def _show(self) -> None:
         actions = self.context.actions
         bout = self.canvas.bout
-        here = self.snapshot is not None and self.context.switcher.current is self.context.learn
+        here = self.snapshot is not None and self.context.screens.is_learning
         enabled = {"chase_inside": not bout, "chase_next": bout, "chase_back": self.canvas.supposed}
         for name in _ACTIONS:
             actions[name].setEnabled(here and bool(enabled.get(name, True)))
         actions["chase_exam"].setChecked(isinstance(bout, Exam))
         actions["chase_match"].setChecked(isinstance(bout, Match))
         if self.stage is not None and self.snapshot is not None:
-            self.stage.button_row.setVisible(not self.context.learn.presenting)
+            self.stage.button_row.setVisible(not self.context.appearance.presenting)
             self.stage.refresh()
             self.strip.follow(bout)
             self._keep_focus(self.snapshot)
@@ -164,7 +160,7 @@ class Chase(QObject):
             bout.changed.connect(self._show)
             bout.glided.connect(self.canvas.update)
         if bout is not before:
-            self.context.learn.legend.setVisible(bout is None)
+            self.context.learn.set_legend_visible(bout is None)
             self.view_state.refresh()
         self._show()
 

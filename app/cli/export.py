@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from app.board.scene import VIEWS, Exact, Scene
+from app.board.scene import Exact, Scene
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, language_option
 from app.cli.output import follow, print_json
@@ -14,6 +14,7 @@ from engine.core.atomic import check_writable, write_atomically
 from engine.core.records import Update
 from engine.core.suffixes import suffix_of
 from engine.errors import InputError
+from engine.explain.views import VIEWS
 from engine.planning.judgement import judge
 from engine.planning.truth import aim_of, find_truth
 from engine.tables.export import SUFFIXES, update_rows, write_table

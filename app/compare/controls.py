@@ -5,10 +5,9 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLabel, QLayout, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QLayout, QMenu, QWidget
 
 from app.board import ink
-from app.board.scene import VIEWS
 from app.compare.bench import Bench
 from app.compare.figure import letter
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
@@ -21,8 +20,9 @@ from app.widgets.inputs import Choice, Popup, button, menu_button
 from app.widgets.layout import boxed, column, row
 from engine.compare.plan import COMPARABLE
 from engine.core.mdp import World
+from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.i18n import N_, tr
-from engine.lessons.experiments import BOARD_VIEWS, MAX_ON_SCREEN
+from engine.lessons.experiments import MAX_ON_SCREEN
 from engine.worlds import built_in_worlds, load_world
 
 
@@ -51,7 +51,7 @@ class Controls(QWidget):
         self.worlds = say(menu_button(self.world_menu), tip=tip, name=N_("World"))
         self.world_menu.aboutToShow.connect(self._list_worlds)
         tip = N_("What the two boards show.")
-        self.view = say(Choice({name: VIEWS[name][0] for name in BOARD_VIEWS}), tip=tip, name=tip)
+        self.view = say(Choice({name: view.title for name, view in VIEWS_WITHOUT_TRUTH.items()}), tip=tip, name=tip)
         self.view.picked.connect(self.show_view)
         return row(self.worlds, None, self.view)
 
@@ -103,7 +103,7 @@ class Controls(QWidget):
             for name, field in self.form.fields.items():
                 if user := next((setup for setup in plan.setups if setup.uses(name)), None):
                     self.form.form.setRowVisible(field, True)
-                    if user.get(name) != settings.get(name) and hasattr(field, "show_value"):
+                    if user.get(name) != settings.get(name) and not isinstance(field, QCheckBox):
                         field.show_value(user.get(name))
         self.add_setup.setEnabled(len(plan.setups) < MAX_ON_SCREEN)
         self.remove_setup.setEnabled(len(plan.setups) > 2 and self.chosen is not None)

@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from app.board.chart import Chart
+from app.board.drawing import Paint
 from app.compare import figure
 from app.compare.bench import Bench
-from app.export.formats import Paint
 from app.style import theme
 from app.style.retranslation import say
 from app.widgets.boxes import CountBox

@@ -22,7 +22,7 @@ class Comparing(QObject):
         self.context = context
         self.screen: CompareScreen | None = None
         self._own_world: World | None = None  # the Gridworld tab's
-        context.switcher.add("compare", N_("Compare"), self._build)
+        context.screens.add("compare", N_("Compare"), self._build)
         context.session.shown.connect(self._note_world)
         context.opener.experiment.connect(self._open)
 
@@ -41,6 +41,6 @@ class Comparing(QObject):
 
     def _begin(self, lesson: ExperimentLesson) -> None:
         self.context.banner.clear_refusal()
-        self.context.switcher.go_to("compare")
+        self.context.screens.go_to("compare")
         assert self.screen is not None
         self.screen.pager.begin(lesson)

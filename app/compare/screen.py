@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QHideEvent, QShowEvent
 
+from app.board.drawing import Drawing
 from app.compare.bench import Bench
 from app.compare.boards import Board
 from app.compare.controls import Controls
@@ -12,10 +13,9 @@ from app.compare.curves import Curves
 from app.context import AppContext
 from app.control.pager import Pager
 from app.export.drawings import boards_drawing
-from app.export.formats import Drawing
 from app.panels.legend import Key
 from app.panels.lesson import LessonBar
-from app.screens.screen import Screen
+from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.widgets.layout import boxed, column, row
 from engine.compare.experiment import variations
@@ -33,7 +33,7 @@ def first_plan() -> Plan:
     return Plan(world, tuple(variations(world, {"alpha": 0.5}, {"algorithm": ["sarsa", "q-learning"]})))
 
 
-class CompareScreen(Screen):
+class CompareScreen(ScreenWidget):
     playback: Bench
     pager: Pager[ExperimentLesson]
 
@@ -57,7 +57,7 @@ class CompareScreen(Screen):
         self.pager.turned.connect(self._show_page)
         self.controls.show_view("policy")
         self._show_plan()
-        self.present(not context.switcher.isVisibleTo(context.window))
+        self.present(context.appearance.presenting)
 
     def figures(self) -> dict[str, Callable[[], Drawing]]:
         return {

@@ -1,18 +1,15 @@
 """The editor's board. It pans and zooms, and leaves all else to the tool for the kind of world on the bench."""
 
-from typing import Any
-
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
 from app.board import ink
-from app.board.canvas import ZOOM_KEYS, Canvas
-from app.board.painter import figure_of
+from app.board.canvas import ZOOM_KEYS
 from app.editor.bench import Bench
 from app.editor.brushes import Brushes
+from app.editor.canvas import DocumentCanvas
 from app.editor.graph_tool import GraphTool
 from app.editor.map_tool import MapTool
-from app.editor.sketch import sketch
 from app.screens.manual_control import ARROW_KEYS
 from app.style import theme
 from app.style.retranslation import say
@@ -21,12 +18,11 @@ from engine.editing.document import Document
 from engine.i18n import N_, tr
 
 
-class Easel(Canvas):
-    pointed = Signal()  # the map's cursor, or the graph's selection, has moved
+class Easel(DocumentCanvas):
+    """Passes the mouse and the keys to the tool for a map, or to the one for a graph."""
 
     def __init__(self, bench: Bench, brushes: Brushes) -> None:
-        super().__init__()
-        self.bench = bench
+        super().__init__(bench)
         self._sheet = bench.sheet
         self.map_tool = MapTool(self, brushes)
         self.graph_tool = GraphTool(self)
@@ -42,22 +38,9 @@ class Easel(Canvas):
     def tool(self) -> MapTool | GraphTool:
         return self.map_tool if self.bench.document.rows else self.graph_tool
 
-    @property
-    def figure(self) -> Any:
-        assert self.scene is not None
-        return figure_of(self.scene.world)
-
-    @property
-    def area(self) -> QRectF:
-        """A graph has a margin, into which its states can be dragged."""
-        area = super().area
-        x, y = (0.0, 0.0) if self.bench.document.rows else (area.width() * 0.05, area.height() * 0.12)
-        return area.adjusted(x, y, -x, -y)
-
     def redraw(self) -> None:
-        self.scene = sketch(self.bench.document)
+        super().redraw()
         self.tool.follow()
-        self.update()
 
     def _follow(self) -> None:
         document = self.bench.document

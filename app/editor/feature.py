@@ -9,12 +9,11 @@ from PySide6.QtCore import QObject, QTimer
 
 from app.context import AppContext
 from app.editor.drafts import Drafts, name_of
-from app.editor.handover import Handover
+from app.editor.handover import EDIT, Handover
 from app.editor.menu import add_edit_menu
 from app.editor.watching import Watches
 from app.files.dialogs import choose_file
 from app.files.recent import note_recent
-from app.screens.switcher import EDIT
 from app.style.retranslation import menu_text
 from engine.core.mdp import World
 from engine.core.reading import read_text
@@ -39,9 +38,9 @@ class Editor(QObject):
         self._met: World | None = None  # the learner's world when the editor last looked
         self._offer = ""  # in the banner; it needs no answer once the tab has changed
         self.watches.changed.connect(self._offer_reload)
-        context.switcher.add(EDIT, N_("Edit"), self._build)
-        add_edit_menu(self)
-        context.switcher.switched.connect(self._switched)
+        context.screens.add(EDIT, N_("Edit"), self._build)
+        add_edit_menu(context.actions, self)
+        context.screens.switched.connect(self._switched)
         context.opener.opened.connect(self._opened)
         context.closed.connect(self._close)
         QTimer.singleShot(300, self, self._offer_draft)
@@ -66,7 +65,7 @@ class Editor(QObject):
         return self.screen
 
     def shown(self) -> "EditScreen":
-        self.context.switcher.go_to(EDIT)
+        self.context.screens.go_to(EDIT)
         assert self.screen is not None
         return self.screen
 
@@ -86,7 +85,7 @@ class Editor(QObject):
     def _enable(self) -> None:
         actions = self.context.actions
         bench = self.screen.bench if self.screen else None
-        here = bench if self.context.switcher.name == EDIT else None
+        here = bench if self.context.screens.current_name == EDIT else None
         for name, enabled in {
             "undo": here and here.stack.canUndo(),
             "redo": here and here.stack.canRedo(),
@@ -103,7 +102,7 @@ class Editor(QObject):
     def _switched(self) -> None:
         if self.screen:
             self.context.banner.withdraw(self._offer)
-        if self.context.switcher.name == EDIT and self.screen and self._learned is not self._met:
+        if self.context.screens.current_name == EDIT and self.screen and self._learned is not self._met:
             if self.screen.bench.sheet.unsaved:
                 self._offer_learned(self.screen.bench.sheet.name)
             else:
@@ -217,7 +216,7 @@ class Editor(QObject):
 
     def reload(self, path: Path | None = None) -> None:
         """Read a file again: by default, that of the screen on show. The learner starts a new run in it."""
-        editing = self.context.switcher.name == EDIT
+        editing = self.context.screens.current_name == EDIT
         edited = self.watches.edited.path
         path = path or (edited if editing else self.watches.learned.path)
         if path is not None and path == edited and (editing or not self.watches.of_runs(path)):

@@ -2,24 +2,21 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from app.board.scene import Spot
+from app.editor.canvas import DocumentCanvas
 from engine.editing import graphs
-
-if TYPE_CHECKING:
-    from app.editor.easel import Easel
 
 SNAP = 0.5  # a dragged state lands on a multiple of this
 _LEAST_DRAG = 4  # pixels
 
 
 class GraphTool:
-    def __init__(self, easel: "Easel") -> None:
+    def __init__(self, easel: DocumentCanvas) -> None:
         self.easel = easel
         self.bench = easel.bench
         self.state: int | None = None  # the one that is selected
@@ -30,7 +27,7 @@ class GraphTool:
         self.select(self.state)
 
     def select(self, state: int | None) -> None:
-        if (scene := self.easel.scene) is not None and self.easel.tool is self:
+        if (scene := self.easel.scene) is not None and not self.bench.document.rows:
             self.state = state if state is not None and 0 <= state < scene.world.size else None
             self.easel.show_scene(replace(scene, selected=None if self.state is None else Spot(self.state)))
 

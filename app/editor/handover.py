@@ -3,10 +3,11 @@
 from PySide6.QtCore import QObject
 
 from app.context import AppContext
-from app.screens.switcher import EDIT
 from engine import commands
 from engine.core.mdp import World
 from engine.i18n import tr
+
+EDIT = "edit"  # the name of the editor's screen
 
 
 class Handover(QObject):
@@ -18,11 +19,11 @@ class Handover(QObject):
         self._paused = False
         self._was_playing = False
         context.playback.running_changed.connect(self._follow)
-        context.switcher.switched.connect(self._follow)
+        context.screens.switched.connect(self._follow)
 
     def _follow(self) -> None:
         playing = self.context.playback.playing
-        editing = self.context.switcher.name == EDIT
+        editing = self.context.screens.current_name == EDIT
         self._paused = editing and (self._paused or (self._was_playing and not playing))
         self._was_playing = playing
 
@@ -38,6 +39,6 @@ class Handover(QObject):
             sent.append(commands.Configure({"gamma": world.gamma}))
         context.lesson_controller.leave()
         context.playback.send(*sent)
-        context.switcher.go_to(world.family)
+        context.screens.go_to(world.family)
         if resume and not context.playback.playing:
             context.playback.play()

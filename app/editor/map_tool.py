@@ -1,7 +1,5 @@
 """Painting a map's cells, with the mouse or the keys."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -10,16 +8,14 @@ from app.board import ink
 from app.board.cells import cell_box
 from app.board.landmarks import corner_type
 from app.editor.brushes import Brushes
+from app.editor.canvas import DocumentCanvas
 from app.style import theme
 from engine.editing.painting import Square, line, painted
 from engine.worlds.maps import FLOOR, START
 
-if TYPE_CHECKING:
-    from app.editor.easel import Easel
-
 
 class MapTool:
-    def __init__(self, easel: "Easel", brushes: Brushes) -> None:
+    def __init__(self, easel: DocumentCanvas, brushes: Brushes) -> None:
         self.easel = easel
         self.bench = easel.bench
         self.brushes = brushes

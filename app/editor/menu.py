@@ -1,19 +1,40 @@
 """The Edit menu."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
-from app.widgets.actions import Entry
+from app.widgets.actions import Actions, Entry
 from engine.i18n import N_
 
 if TYPE_CHECKING:
-    from app.editor.feature import Editor
+    from app.editor.screen import EditScreen
 
 _KINDS = {"grid": N_("Grid"), "graph": N_("Graph"), "chase": N_("Cat && Mouse board")}
 
 
-def add_edit_menu(editor: "Editor") -> None:
-    actions = editor.context.actions
+class EditCommands(Protocol):
+    """What the Edit menu asks of the editor."""
+
+    def shown(self) -> "EditScreen": ...
+
+    def new(self, kind: str) -> None: ...
+
+    def edit_learned(self) -> None: ...
+
+    def ask_for_file(self) -> None: ...
+
+    def list_drafts(self) -> None: ...
+
+    def reload(self) -> None: ...
+
+    def discard(self) -> None: ...
+
+    def apply_to_run(self) -> None: ...
+
+    def learn_here(self) -> None: ...
+
+
+def add_edit_menu(actions: Actions, editor: EditCommands) -> None:
     actions.add(
         "edit",
         [

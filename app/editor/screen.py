@@ -17,7 +17,7 @@ from app.editor.tables import States, TablePage, Transitions
 from app.files.autosave_store import file_name
 from app.files.dialogs import choose_destination
 from app.files.recent import note_recent
-from app.screens.screen import Screen
+from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.style.retranslation import say
 from app.widgets.actions import Actions
@@ -36,7 +36,7 @@ from engine.i18n import N_, tr
 _TABS = (N_("Transitions"), N_("States"), N_("Rules"))
 
 
-class EditScreen(Screen):
+class EditScreen(ScreenWidget):
     def __init__(self, context: AppContext, bench: Bench, takes: Callable[[Path], bool]) -> None:
         super().__init__()
         self.banner = context.banner

@@ -8,12 +8,12 @@ from PySide6.QtGui import QPainter
 from app.board import ink
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.chart import CHART_SIZE, Chart, ChartLine, paint_chart
+from app.board.drawing import Drawing
 from app.board.graph import GraphFigure
 from app.board.grid import GridFigure
 from app.board.painter import figure_of, paint_board, paint_legend
 from app.board.scene import Scene
 from app.board.table import TableFigure
-from app.export.formats import Drawing
 from app.panels.series import Series, change_marks, learning_series
 from app.style import theme
 from engine.core.moves import ARROWS

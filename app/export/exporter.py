@@ -17,8 +17,8 @@ from engine.core.atomic import write_atomically
 from engine.i18n import tr
 
 if TYPE_CHECKING:
+    from app.board.drawing import Drawing
     from app.export.animation import Animation
-    from app.export.formats import Drawing
     from engine.homework.worksheet import Exercise
     from engine.tables.spreadsheet import Cell
 

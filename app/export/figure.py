@@ -15,7 +15,7 @@ from engine.errors import InputError
 if TYPE_CHECKING:
     from PySide6.QtCore import QCoreApplication, QSizeF
 
-    from app.export.formats import Paint
+    from app.board.drawing import Paint
 
 FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
 

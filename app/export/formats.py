@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF
@@ -10,17 +9,12 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from shiboken6 import Shiboken
 
+from app.board.drawing import Paint
 from app.style import theme
 
-Paint = Callable[[QPainter, QRectF], None]
 DOTS_PER_INCH = 96
 LONGEST_SIDE = 3000  # of an image that has been enlarged
 _NOT_IN_XML = bytes(set(range(32)) - set(b"\t\n\r"))  # Qt would let a name's control characters through
-
-
-class Drawing(NamedTuple):
-    size: QSizeF
-    paint: Paint
 
 
 def image(size: QSizeF, paint: Paint, scale: int | None = None) -> QImage:

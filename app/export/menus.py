@@ -17,7 +17,6 @@ from app.export.exporter import Exporter, Rows
 from app.files.dialogs import choose_destination
 from app.panels.series import value_series
 from app.style.retranslation import menu_text
-from app.truth.errors import ErrorCurve
 from app.widgets.actions import Entry
 from engine.core.records import Update
 from engine.errors import InputError
@@ -26,8 +25,8 @@ from engine.formula.terms import plain
 from engine.i18n import N_, tr
 
 if TYPE_CHECKING:
+    from app.board.drawing import Drawing
     from app.export.animation import Animation
-    from app.export.formats import Drawing
     from engine.homework.worksheet import Exercise
     from engine.simulation import Simulation
 
@@ -71,7 +70,7 @@ class ExportMenus(QObject):
         texts = dict.fromkeys(_TABLES, (self._copy_table, _TEXT_TIP))
         self._add("copy", texts | {"formula": (self._copy_formula, _TEXT_TIP)})
         context.view_state.changed.connect(self._enable)
-        context.switcher.switched.connect(self._offer_screen)
+        context.screens.switched.connect(self._offer_screen)
         self._enable()
         self.refresh()
 
@@ -87,7 +86,7 @@ class ExportMenus(QObject):
         self._own |= {self.context.actions[entry.name]: what for what, entry in entries.items()}
 
     def _enable(self) -> None:
-        snapshot = self.context.view_state.snapshot if self.context.switcher.current is self.context.learn else None
+        snapshot = self.context.view_state.snapshot if self.context.screens.is_learning else None
         for action, what in self._own.items():
             action.setEnabled(snapshot is not None and (what != "history" or snapshot.history.watched is not None))
 
@@ -96,7 +95,7 @@ class ExportMenus(QObject):
         while self._offered:
             (action := self._offered.pop()).setVisible(False)
             action.deleteLater()
-        figures = self.context.switcher.current.figures()
+        figures = self.context.screens.current.figures()
         for action in self._own:
             action.setVisible(not figures)
         self._enable()
@@ -189,8 +188,7 @@ class ExportMenus(QObject):
         if what == "curve":
             return curve_drawing(scene.snapshot)
         if what == "error":
-            curve = self.context.window.findChild(ErrorCurve)
-            if curve is None or (errors := curve.series) is None:
+            if (errors := self.context.learn.series("error")) is None:
                 raise InputError(tr("Open the Error tab beside the board first: its curve is worked out there."))
             return plots_drawing([errors])
         if what == "history" and (series := value_series(scene, self.context.view_state.asking)):

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPalette, QTextDocument
 
 from app.board import ink
+from app.board.drawing import Drawing
 from app.export import formats
-from app.export.formats import Drawing
 from app.style import theme
 
 A4 = QSizeF(210, 297) * (formats.DOTS_PER_INCH / 25.4)

@@ -7,12 +7,12 @@ from html import escape
 import numpy as np
 from PySide6.QtCore import QSizeF, Qt
 
+from app.board.drawing import Drawing
 from app.board.graph import GraphFigure
 from app.board.grid import GridFigure
 from app.board.painter import figure_of, paint_board
 from app.board.scene import Scene
 from app.export.drawings import board_size
-from app.export.formats import Drawing
 from app.export.pages import BODY, document_pdf, side_by_side, text_block
 from app.style import theme
 from app.style.retranslation import html

@@ -43,25 +43,24 @@ class FileMenu(QObject):
         writer.refused.connect(context.banner.refuse)
         writer.crashed.connect(context.session.crashed)
         self.saver.saved.connect(self.recent.remember)
-        for signal in (self.saver.saved, context.session.busy_changed, context.switcher.switched):
+        for signal in (self.saver.saved, context.session.busy_changed, context.screens.switched):
             signal.connect(self.refresh)
+        context.screens.title_changed.connect(self.refresh)
         context.closed.connect(self._finish)
         context.window.setAcceptDrops(True)
         context.window.installEventFilter(self)
 
     def open(self, path: Path) -> None:
-        if not self.context.switcher.current.takes(path):
+        if not self.context.screens.current.takes(path):
             self.context.opener.open(path)
 
     def refresh(self) -> None:
         context = self.context
-        screen = self.context.switcher.current
+        screen = self.context.screens.current
         run = self.open_runs.current
         name = screen.windowTitle().replace("[*]", "")
         modified = screen.isWindowModified()
-        if screen is not context.learn:
-            screen.installEventFilter(self)
-        elif run is not None:
+        if context.screens.is_learning and run is not None:
             name = run.path.name if run.path else run.name
             modified = run.modified
         context.window.setWindowTitle(name.replace("[*]", "[*][*]") + "[*] — qboard" if name else "qboard[*]")
@@ -76,9 +75,6 @@ class FileMenu(QObject):
             if event.type() == QEvent.Type.Drop:
                 self.open(files[0])
             return True
-        retitled = event.type() in (QEvent.Type.WindowTitleChange, QEvent.Type.ModifiedChange)
-        if retitled and watched is self.context.switcher.current:
-            self.refresh()
         return False
 
     def _choose(self) -> None:
@@ -91,11 +87,11 @@ class FileMenu(QObject):
         choose_file(self.context.window, tr("Open"), every | kinds, self.open)
 
     def _save(self) -> None:
-        if saver := self.context.switcher.current.saver:
+        if saver := self.context.screens.current.saver:
             saver.save()
 
     def _save_as(self) -> None:
-        if saver := self.context.switcher.current.saver:
+        if saver := self.context.screens.current.saver:
             saver.save_as()
 
     def _finish(self) -> None:

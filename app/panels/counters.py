@@ -25,7 +25,7 @@ class Counters(QWidget):
         self.action = FitLabel(1.1, bold=True)
         self.next_action = FitLabel(1.1, bold=True)
         self.unchanged = say(FitLabel(0.9), tip=N_("A policy that no longer changes need not be the best one."))
-        grid = QGridLayout(self)
+        self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(0)
         values = {
@@ -40,9 +40,13 @@ class Counters(QWidget):
             grid.addWidget(self.titles[index], index // 2 * 2, index % 2)
             grid.addWidget(value, index // 2 * 2 + 1, index % 2)
         self.unchanged.setObjectName("unchanged")
-        grid.addWidget(self.unchanged, 4, 0, 1, 2)
+        self.add_line(self.unchanged)
         view_state.changed.connect(self.refresh)
         self.refresh()
+
+    def add_line(self, widget: QWidget) -> None:
+        """Add a widget of full width at the bottom."""
+        self._grid.addWidget(widget, self._grid.rowCount(), 0, 1, 2)
 
     def refresh(self) -> None:
         snapshot = self.view_state.snapshot

@@ -8,12 +8,13 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from app.board.painter import paint_legend
-from app.board.scene import VIEWS, Scene
+from app.board.scene import Scene
 from app.control.view_state import ViewState
 from app.style import theme
 from app.widgets.actions import Actions, Entry
 from app.widgets.inputs import button
 from app.widgets.layout import boxed, on_paper, row
+from engine.explain.views import VIEWS
 
 
 class Key(QWidget):
@@ -40,8 +41,15 @@ class Legend(QWidget):
         super().__init__()
         self.view_state = view_state
         entries = [
-            Entry(f"view_{view}", title, partial(self._pick, view), f"Ctrl+{index}", tip, view == view_state.view)
-            for index, (view, (title, tip)) in enumerate(VIEWS.items(), 1)
+            Entry(
+                f"view_{name}",
+                view.title,
+                partial(self._pick, name),
+                f"Ctrl+{index}",
+                view.tip,
+                name == view_state.view,
+            )
+            for index, (name, view) in enumerate(VIEWS.items(), 1)
         ]
         actions.add("view", entries, exclusive=True)
         self.views = {view: actions[f"view_{view}"] for view in VIEWS}

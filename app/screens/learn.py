@@ -1,11 +1,11 @@
 """The screen for one learner: the board and its explanation on the left, controls and plots on the right.
 
-Cat & Mouse is this screen with another stage. Features plug in with `add_stage`, `add_strip` and `add_tab`.
+Cat & Mouse is this screen with another board.
 """
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
@@ -18,22 +18,27 @@ from app.panels.controls import Controls
 from app.panels.curves import Curves, ValueHistory
 from app.panels.legend import Legend
 from app.panels.lesson import LessonBar, LessonTable
+from app.panels.series import Series
 from app.panels.timeline import TimelineBar
 from app.panels.update import UpdatePanel
 from app.screens.manual_control import ManualControl
-from app.screens.screen import Screen
+from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.widgets.actions import Actions
 from app.widgets.layout import boxed, column, row
 from engine.i18n import N_, tr
 from engine.process.snapshot import Snapshot
 
-Wanted = Callable[[Snapshot], bool]
-_NARROWEST_SIDE = 300  # pixels; the style pads tabs and buttons by the same however small the type
-_SHORT = 500  # pixels of height, below which there is room for the tabs or the curves but not both
+Condition = Callable[[Snapshot], bool]
+_MIN_SIDE_WIDTH = 300  # pixels; the style pads tabs and buttons by the same however small the type
+_SHORT_HEIGHT = 500  # pixels, below which there is room for the tabs or the curves but not both
 
 
-class LearnScreen(Screen):
+class LearnScreen(ScreenWidget):
+    """The board, its explanation and the controls of one run. `LearningPanels` documents what features may call."""
+
+    tab_changed = Signal()
+
     playback: Playback
     pager: LessonController
 
@@ -42,12 +47,13 @@ class LearnScreen(Screen):
         self.playback = playback
         self.pager = lesson_controller
         self.view_state = playback.view_state
-        self.stages = QStackedWidget()
-        self.strips = QStackedWidget()
+        self.boards = QStackedWidget()
+        self.explanations = QStackedWidget()
         self.tabs = QTabWidget()
-        self._wanted: dict[QWidget, Wanted] = {}
-        self._tall: set[QWidget] = set()
+        self._conditions: dict[QWidget, Condition] = {}
+        self._tall_tabs: set[QWidget] = set()
         self._tab_titles: dict[QWidget, str] = {}
+        self._series: dict[str, Callable[[], Series | None]] = {}
         self.canvas = Canvas()
         self.update_panel = UpdatePanel(self.view_state)
         self.manual_control = ManualControl(playback, self.canvas)
@@ -57,47 +63,90 @@ class LearnScreen(Screen):
         self.curves = Curves(self.view_state)
         self.lesson_bar = LessonBar(lesson_controller, actions)
         self.lesson_table = LessonTable(lesson_controller)
+        self.backup = BackupDiagram(self.view_state)
+        self.code = PseudoCode(self.view_state)
+        self.history = ValueHistory(self.view_state)
         self._add_panels()
         self.side = boxed(column(self.controls, (self.tabs, 10), (self.curves, 10), None))
-        self.board = column((self.stages, 1), self.legend, spacing=0)
-        left = column((self.board, 1), self.strips, self.timeline)
+        self._board_column = column((self.boards, 1), self.legend, spacing=0)
+        left = column((self._board_column, 1), self.explanations, self.timeline)
         self.setLayout(column(self.lesson_bar, (row((left, 1), self.side, spacing=8), 1)))
         self.setFocusProxy(self.canvas)
-        self.view_state.changed.connect(self._follow)
+        self.view_state.changed.connect(self._show_snapshot)
         self.view_state.glided.connect(self._redraw)
-        self.canvas.clicked.connect(self.show_history)
-        lesson_controller.turned.connect(self._turned)
+        self.canvas.clicked.connect(self.follow_selection)
+        self.tabs.currentChanged.connect(self.tab_changed)
+        lesson_controller.turned.connect(self._show_page)
         self.refresh()
 
     def _add_panels(self) -> None:
-        self.backup, self.code = BackupDiagram(self.view_state), PseudoCode(self.view_state)
-        self.history = ValueHistory(self.view_state)
-        self.add_stage(self.canvas, lambda _: True)
-        self.add_strip(self.update_panel, lambda _: True)
+        self._add_to(self.boards, self.canvas, _always)
+        self.add_explanation(self.update_panel, _always)
         self.add_tab(self.lesson_table, N_("Table"), lambda _: self.pager.has_table, tall=True)
-        self.add_tab(self.backup, N_("Backup"), lambda snapshot: not snapshot.settings.rule.plans)
-        self.add_tab(self.code, N_("Code"), lambda snapshot: not (snapshot.settings.rule.plans or self.pager.has_table))
-        self.add_tab(self.history, N_("History"))
+        self.add_tab(self.backup, N_("Backup"), _learns)
+        self.add_tab(self.code, N_("Code"), lambda snapshot: _learns(snapshot) and not self.pager.has_table)
+        self.add_tab(self.history, N_("History"), _always)
         self.tabs.setTabVisible(0, False)
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
-    def add_stage(self, widget: QWidget, wanted: Wanted) -> None:
-        """Something to show in the board's place. Of those that are wanted, the last added is shown."""
-        self._wanted[widget] = wanted
-        self.stages.addWidget(widget)
+    def _add_to(self, stack: QStackedWidget, widget: QWidget, shown_when: Condition) -> None:
+        self._conditions[widget] = shown_when
+        stack.addWidget(widget)
 
-    def add_strip(self, widget: QWidget, wanted: Wanted) -> None:
-        """Something to show in the update panel's place."""
-        self._wanted[widget] = wanted
-        self.strips.addWidget(widget)
+    # For features.
 
-    def add_tab(self, widget: QWidget, title: str, wanted: Wanted = lambda _: True, tall: bool = False) -> None:
-        """A tall one takes the learning curves' room too."""
-        self._tall |= {widget} if tall else set()
-        self._wanted[widget] = wanted
+    def add_board(self, widget: QWidget, shown_when: Condition) -> None:
+        had_focus = self.canvas.hasFocus()
+        self._add_to(self.boards, widget, shown_when)
+        self.refresh()
+        if had_focus:
+            self.setFocus()
+
+    def add_explanation(self, widget: QWidget, shown_when: Condition) -> None:
+        self._add_to(self.explanations, widget, shown_when)
+
+    def add_tab(self, widget: QWidget, title: str, shown_when: Condition, *, tall: bool = False) -> None:
+        if tall:
+            self._tall_tabs.add(widget)
+        self._conditions[widget] = shown_when
         self._tab_titles[widget] = title
         self.tabs.addTab(widget, tr(title))
+
+    def add_caption(self, widget: QWidget) -> None:
+        self._board_column.addWidget(widget)
+
+    def add_counter(self, widget: QWidget) -> None:
+        self.controls.counters.add_line(widget)
+
+    def add_series(self, name: str, series: Callable[[], Series | None]) -> None:
+        self._series[name] = series
+
+    def series(self, name: str) -> Series | None:
+        if name not in self._series:
+            return None
+        return self._series[name]()
+
+    @property
+    def current_tab(self) -> QWidget | None:
+        if not self.tabs.isTabVisible(self.tabs.currentIndex()):
+            return None
+        return self.tabs.currentWidget()
+
+    def show_tab(self, widget: QWidget) -> None:
+        self.tabs.setCurrentWidget(widget)
+
+    def show_history(self) -> None:
+        self.show_tab(self.history)
+
+    def follow_selection(self) -> None:
+        if self.view_state.selected and self.tabs.currentWidget() in (self.backup, self.code, self.lesson_table):
+            self.show_history()
+
+    def set_legend_visible(self, visible: bool) -> None:
+        self.legend.setVisible(visible)
+
+    # For the window.
 
     def present(self, presenting: bool) -> None:
         super().present(presenting)
@@ -107,52 +156,77 @@ class LearnScreen(Screen):
         self.refresh()
 
     def refresh(self) -> None:
-        self.side.setFixedWidth(theme.em(16.5) if self.presenting else max(theme.em(23.5), _NARROWEST_SIDE))
-        self.strips.setFixedHeight(theme.em(9.7) + 6)
+        if self.presenting:
+            self.side.setFixedWidth(theme.em(16.5))
+        else:
+            self.side.setFixedWidth(max(theme.em(23.5), _MIN_SIDE_WIDTH))
+        self.explanations.setFixedHeight(theme.em(9.7) + 6)
         self.tabs.tabBar().setFont(theme.font(theme.em(0.88)))
         for widget, title in self._tab_titles.items():
             self.tabs.setTabText(self.tabs.indexOf(widget), tr(title))
-        self._follow()
+        self._show_snapshot()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self.manual_control.press(event):
             super().keyPressEvent(event)
 
-    def _follow(self) -> None:
-        if (snapshot := self.view_state.snapshot) is None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange_side()
+
+    def _show_snapshot(self) -> None:
+        snapshot = self.view_state.snapshot
+        if snapshot is None:
             return
-        for stack in (self.strips, self.stages):
-            shown = [widget for widget, wanted in self._wanted.items() if widget.parent() is stack and wanted(snapshot)]
-            stack.setCurrentWidget(shown[-1])
-        if self.focusProxy() is not shown[-1]:
-            self.setFocusProxy(shown[-1])
+        self._choose_in(self.explanations, snapshot)
+        board = self._choose_in(self.boards, snapshot)
+        if self.focusProxy() is not board:
+            self.setFocusProxy(board)
         for widget in self._tab_titles:
-            if (wanted := self._wanted[widget](snapshot)) != self.tabs.isTabVisible(index := self.tabs.indexOf(widget)):
-                self.tabs.setTabVisible(index, wanted)
-                if wanted and widget is self.backup:
-                    self.tabs.setCurrentWidget(widget)
-        self._share_the_side()
+            index = self.tabs.indexOf(widget)
+            visible = self._conditions[widget](snapshot)
+            if visible != self.tabs.isTabVisible(index):
+                self.tabs.setTabVisible(index, visible)
+                if visible and widget is self.backup:
+                    self.show_tab(widget)
+        self._arrange_side()
         self._redraw()
 
-    def _share_the_side(self) -> None:
+    def _choose_in(self, stack: QStackedWidget, snapshot: Snapshot) -> QWidget:
+        """Show the last of a stack's widgets whose condition holds, and return it."""
+        own = [widget for widget in self._conditions if widget.parent() is stack]
+        chosen = next(widget for widget in reversed(own) if self._conditions[widget](snapshot))
+        stack.setCurrentWidget(chosen)
+        return chosen
+
+    def _arrange_side(self) -> None:
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
-        taught = self.pager.lesson is not None and tab in (self.backup, self.lesson_table)
-        self.curves.setVisible(not (self.presenting or tab in self._tall or self.height() < _SHORT))
-        self.tabs.setVisible(not self.presenting or bool(self.view_state.selected) or tab is self.code or taught)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_the_side()
+        in_lesson = self.pager.lesson is not None and tab in (self.backup, self.lesson_table)
+        self.curves.setVisible(not (self.presenting or tab in self._tall_tabs or self.height() < _SHORT_HEIGHT))
+        self.tabs.setVisible(not self.presenting or bool(self.view_state.selected) or tab is self.code or in_lesson)
 
     def _redraw(self) -> None:
-        self.canvas.show_scene(self.view_state.moving_scene() if self.stages.currentWidget() is self.canvas else None)
+        if self.boards.currentWidget() is self.canvas:
+            self.canvas.show_scene(self.view_state.moving_scene())
+        else:
+            self.canvas.show_scene(None)
 
-    def show_history(self) -> None:
-        if self.view_state.selected and self.tabs.currentWidget() in (self.backup, self.code, self.lesson_table):
-            self.tabs.setCurrentWidget(self.history)
+    def _show_page(self) -> None:
+        self._show_snapshot()
+        page = self.pager.page
+        if page is None or page.step.bellman is not None:
+            return
+        if page.selected:
+            self.show_history()
+        elif self.pager.has_table:
+            self.show_tab(self.lesson_table)
+        else:
+            self.show_tab(self.backup)
 
-    def _turned(self) -> None:
-        self._follow()
-        if (page := self.pager.page) is not None and page.step.bellman is None:
-            table = self.lesson_table if self.pager.has_table else self.backup
-            self.tabs.setCurrentWidget(self.history if page.selected else table)
+
+def _always(snapshot: Snapshot) -> bool:
+    return True
+
+
+def _learns(snapshot: Snapshot) -> bool:
+    return not snapshot.settings.rule.plans

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QWidget
 from app.board.canvas import Canvas
 from app.board.scene import Spot
 from app.control.playback import Playback
-from app.editor.walls import Walls
+from app.screens.walls import Walls
 from app.style.retranslation import menu_text, say
 from app.widgets.boxes import NumberBox
 from app.widgets.inputs import Popup
@@ -22,6 +22,7 @@ from engine.formula.symbols import action_word, entry_sign
 from engine.i18n import N_, tr
 from engine.process.snapshot import Snapshot
 from engine.settings import LARGEST_VALUE
+from engine.worlds.grid.world import GridWorld
 
 ARROW_KEYS = {Qt.Key.Key_Up: "north", Qt.Key.Key_Right: "east", Qt.Key.Key_Down: "south", Qt.Key.Key_Left: "west"}
 
@@ -52,7 +53,9 @@ class ManualControl(QObject):
             return False
         world = snapshot.world
         actions = snapshot.world.actions_of(snapshot.state)
-        by_move = dict(zip(getattr(world, "moves", ()), range(world.n_actions), strict=False)) | actions
+        by_move = actions
+        if isinstance(world, GridWorld):  # whose actions need not be named after their moves
+            by_move = {move: slot for slot, move in enumerate(world.moves)} | actions
         if key in ARROW_KEYS:
             slot = actions.get(EXIT, by_move.get(ARROW_KEYS[Qt.Key(key)]))
         elif Qt.Key.Key_1 <= key <= Qt.Key.Key_9:

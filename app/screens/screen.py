@@ -1,40 +1,68 @@
-"""What the window asks of the screen that is on show."""
+"""What the window and its features may ask of a screen."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from PySide6.QtWidgets import QWidget
 
+from app.board.drawing import Drawing
 from app.control.pager import Pager
 from app.control.playback import Playback
 
-if TYPE_CHECKING:
-    from app.export.formats import Drawing
-
 
 class Saves(Protocol):
+    """What File ▸ Save and Save as call."""
+
     def save(self) -> None: ...
 
     def save_as(self) -> None: ...
 
 
-class Screen(QWidget):
-    """Its `windowTitle` and `isWindowModified` become the window's."""
+class Screen(Protocol):
+    """What one of the window's tabs shows, as the rest of the window sees it."""
 
-    playback: Playback | None = None  # what the Run menu drives
-    pager: Pager[Any] | None = None  # what the Lessons menu and a clicker turn
+    @property
+    def playback(self) -> Playback | None:
+        """What the Run menu drives."""
+
+    @property
+    def pager(self) -> Pager[Any] | None:
+        """What the Lessons menu and a clicker turn."""
+
+    @property
+    def saver(self) -> Saves | None:
+        """What the File menu saves."""
+
+    def windowTitle(self) -> str:
+        """The name of its document, for the window's title."""
+
+    def isWindowModified(self) -> bool:
+        """Whether its document has unsaved changes."""
+
+    def present(self, presenting: bool) -> None:
+        """Enter or leave presentation mode, which shows only what the class needs to see."""
+
+    def figures(self) -> dict[str, Callable[[], Drawing]]:
+        """What Export and Copy offer, by title. Each function returns a drawing of the figure as it then is."""
+
+    def takes(self, path: Path) -> bool:
+        """Open this file if it is meant for this screen, and return whether it was."""
+
+
+class ScreenWidget(QWidget):
+    """The base of every screen: a `Screen` with nothing to run, save, export or open."""
+
+    playback: Playback | None = None
+    pager: Pager[Any] | None = None
     saver: Saves | None = None
     presenting = False
 
     def present(self, presenting: bool) -> None:
-        """Keep only what the class needs to see."""
         self.presenting = presenting
 
-    def figures(self) -> dict[str, Callable[[], "Drawing"]]:
-        """For Export and Copy, by title. Each takes a drawing of it as it stands, which any thread may then paint."""
+    def figures(self) -> dict[str, Callable[[], Drawing]]:
         return {}
 
     def takes(self, path: Path) -> bool:
-        """Whether it has opened this file itself."""
         return False

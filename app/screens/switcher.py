@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from app.board import ink
 from app.control.opening import FIRST_WORLDS, Opener
 from app.panels.settings import algorithm_list
 from app.screens.learn import LearnScreen
-from app.screens.screen import Screen
+from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.style.retranslation import menu_text, plain_tip, say
 from app.widgets.inputs import menu_button
@@ -23,9 +23,8 @@ from engine.i18n import N_, in_language, tr
 from engine.worlds import GYM, built_in_worlds
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
-GRID = World.family
-CHASE = CatAndMouseWorld.family
-EDIT = "edit"
+GRIDWORLD = World.family
+CAT_AND_MOUSE = CatAndMouseWorld.family
 
 
 def title_in(path: Path) -> str:
@@ -34,7 +33,10 @@ def title_in(path: Path) -> str:
 
 
 class Switcher(QWidget):
+    """The top row of the window, and the stack of screens under it. `Screens` documents what features may call."""
+
     switched = Signal()
+    title_changed = Signal()
 
     def __init__(self, learn: LearnScreen, opener: Opener, lessons: QMenu) -> None:
         super().__init__()
@@ -44,14 +46,14 @@ class Switcher(QWidget):
         self.stack = QStackedWidget()
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.screens: dict[str, Screen] = {GRID: learn, CHASE: learn}  # those that have been built
+        self.screens: dict[str, ScreenWidget] = {GRIDWORLD: learn, CAT_AND_MOUSE: learn}  # those that have been built
         self._titles: dict[str, str] = {}
-        self._builders: dict[str, Callable[[], Screen]] = {}
-        self._family = GRID
+        self._builders: dict[str, Callable[[], ScreenWidget]] = {}
+        self._family = GRIDWORLD
         self._world: World | None = None
         self.stack.addWidget(learn)
-        self.add(GRID, N_("Gridworld"), lambda: learn)
-        self.add(CHASE, N_("Cat & Mouse"), lambda: learn)
+        self.add(GRIDWORLD, N_("Gridworld"), lambda: learn)
+        self.add(CAT_AND_MOUSE, N_("Cat & Mouse"), lambda: learn)
         self.world_menu = QMenu(self)
         self.gym_menu = QMenu("Gymnasium", self)
         for name in ("FrozenLake", "CliffWalking", "Taxi"):
@@ -70,21 +72,25 @@ class Switcher(QWidget):
         opener.coming.connect(self._expect)
         opener.opened.connect(self._show_learner)
 
-    def add(self, name: str, title: str, build: Callable[[], Screen]) -> None:
+    def add(self, name: str, title: str, build: Callable[[], ScreenWidget]) -> None:
         """A screen is built when it is first shown."""
         self._titles[name] = title
         self._builders[name] = build
         self.tabs.addTab(menu_text(tr(title)))
 
     @property
-    def name(self) -> str:
+    def current_name(self) -> str:
         return list(self._titles)[self.tabs.currentIndex()]
 
     @property
-    def current(self) -> Screen:
-        return self.screens[self.name]
+    def current(self) -> ScreenWidget:
+        return self.screens[self.current_name]
 
-    def go_to(self, name: str) -> Screen:
+    @property
+    def is_learning(self) -> bool:
+        return self.current is self.learn
+
+    def go_to(self, name: str) -> ScreenWidget:
         self.tabs.setCurrentIndex(list(self._titles).index(name))
         return self.current
 
@@ -95,18 +101,24 @@ class Switcher(QWidget):
         self.worlds.setText(menu_text(ink.shortened(title, theme.em(), theme.em(17))) + " ▾")
         self.worlds.setToolTip(plain_tip(self._world.description) if self._world else "")
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.WindowTitleChange, QEvent.Type.ModifiedChange) and watched is self.current:
+            self.title_changed.emit()
+        return False
+
     def _switch(self) -> None:
-        if self.name not in self.screens:
-            self.screens[self.name] = self._builders[self.name]()
+        if self.current_name not in self.screens:
+            self.screens[self.current_name] = self._builders[self.current_name]()
             self.stack.addWidget(self.current)
-        if self.current is self.learn and self._family != self.name:
-            self._family = self.name
+            self.current.installEventFilter(self)
+        if self.is_learning and self._family != self.current_name:
+            self._family = self.current_name
             self.opener.resume(self._family)
         left = self.stack.currentWidget()
-        if left is not self.current and isinstance(left, Screen) and left.playback:
+        if left is not self.current and isinstance(left, ScreenWidget) and left.playback:
             left.playback.stop()
         self.stack.setCurrentWidget(self.current)
-        self.lists.setVisible(self.current is self.learn)
+        self.lists.setVisible(self.is_learning)
         self.current.setFocus()
         self.switched.emit()
 
@@ -129,7 +141,7 @@ class Switcher(QWidget):
             if snapshot.world is not self._world:
                 self._world = snapshot.world
                 self.refresh()
-                if self.current is self.learn:
+                if self.is_learning:
                     self._enter(snapshot.world)
 
     def _pick_algorithm(self, name: str) -> None:
@@ -139,8 +151,8 @@ class Switcher(QWidget):
         self.world_menu.clear()
         worlds = built_in_worlds()
         for name in sorted(worlds, key=lambda name: (name not in FIRST_WORLDS.values(), "lecture" not in name)):
-            if ("cat" in read_toml(read_text(worlds[name]))) == (self._family == CHASE):
+            if ("cat" in read_toml(read_text(worlds[name]))) == (self._family == CAT_AND_MOUSE):
                 self.world_menu.addAction(menu_text(title_in(worlds[name])), partial(self.opener.open, name))
-        if self._family == GRID:
+        if self._family == GRIDWORLD:
             self.world_menu.addSeparator()
             self.world_menu.addMenu(self.gym_menu)

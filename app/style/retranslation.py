@@ -5,7 +5,7 @@ A fixed text is set with `say`. A widget that builds its own texts or sizes has 
 
 from collections.abc import Iterable
 from html import escape
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
@@ -17,6 +17,13 @@ if TYPE_CHECKING:
     from engine.formula.terms import Term
 
 Thing = TypeVar("Thing", bound=QObject)
+
+
+@runtime_checkable
+class Refreshable(Protocol):
+    """An object that builds its own texts or sizes, and so has to build them again."""
+
+    def refresh(self) -> None: ...
 
 
 def say(thing: Thing, text: str = "", tip: str = "", name: str = "") -> Thing:
@@ -47,8 +54,8 @@ def refresh_all(root: QObject) -> None:
         if thing.property("said"):
             _resay(thing)
     for thing in things:
-        if callable(refresh := getattr(type(thing), "refresh", None)):
-            refresh(thing)
+        if isinstance(thing, Refreshable):
+            thing.refresh()
 
 
 def html(terms: Iterable["Term"]) -> str:

@@ -1,7 +1,6 @@
 """Plugging the truth, planning and the Bellman panel into the window, with the words that go beside them."""
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QGridLayout
 
 from app.context import AppContext
 from app.style.retranslation import plain_tip, say
@@ -21,6 +20,7 @@ class TruthFeature(QObject):
         super().__init__(context.window)
         self.view_state = context.view_state
         self.learn = context.learn
+        self.appearance = context.appearance
         self.lesson_controller = context.lesson_controller
         self.oracle = Oracle(context.playback, self)
         self.bellman = BellmanPanel(self.oracle)
@@ -35,21 +35,22 @@ class TruthFeature(QObject):
         self.caption.setIndent(6)
         self.caption.hide()
         on_paper(self.caption)
-        self.learn.board.addWidget(self.caption)
+        self.learn.add_caption(self.caption)
         self.verdict = say(FitLabel(0.9, bold=True), tip=N_("The Policy view marks each such state with ✕."))
         self.verdict.setObjectName("verdict")
-        grid = self.learn.controls.counters.layout()
-        assert isinstance(grid, QGridLayout)
-        grid.addWidget(self.verdict, grid.rowCount(), 0, 1, 2)
+        self.learn.add_counter(self.verdict)
         self.view_state.changed.connect(self._follow)
-        self.learn.tabs.currentChanged.connect(self._change_tab)
+        self.learn.tab_changed.connect(self._change_tab)
         self.lesson_controller.turned.connect(self._turned)
 
     def _add_panels(self) -> None:
         learn = self.learn
         view_state = self.view_state
-        learn.add_strip(PlanningStrip(view_state, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans)
-        learn.add_strip(self.bellman.strip, lambda _: self._on_bellman)
+        learn.add_series("error", lambda: self.errors.series)
+        learn.add_explanation(
+            PlanningStrip(view_state, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans
+        )
+        learn.add_explanation(self.bellman.strip, lambda _: self._on_bellman)
         # While the class is asked, the equation could give the answer away.
         learn.add_tab(self.bellman, N_("Bellman"), lambda _: not view_state.asking, tall=True)
         learn.add_tab(
@@ -58,8 +59,8 @@ class TruthFeature(QObject):
 
     @property
     def _on_bellman(self) -> bool:
-        in_sight = not self.learn.presenting or self.view_state.selected is not None
-        return self.learn.tabs.currentWidget() is self.bellman and in_sight and not self.view_state.asking
+        in_sight = not self.appearance.presenting or self.view_state.selected is not None
+        return self.learn.current_tab is self.bellman and in_sight and not self.view_state.asking
 
     def _follow(self) -> None:
         view_state = self.view_state
@@ -82,7 +83,10 @@ class TruthFeature(QObject):
 
     def _turned(self) -> None:
         if (page := self.lesson_controller.page) is not None and page.step.bellman is not None:
-            self.learn.tabs.setCurrentWidget(self.bellman)
+            self.learn.show_tab(self.bellman)
             self.bellman.show_form(page.step.bellman)
-        elif not self.learn.tabs.isTabVisible(self.learn.tabs.currentIndex()):  # a planner has no Backup tab
-            self.learn.tabs.setCurrentWidget(self.learn.history if self.view_state.truth_hidden else self.errors)
+        elif self.learn.current_tab is None:  # a planner has no Backup tab
+            if self.view_state.truth_hidden:
+                self.learn.show_history()
+            else:
+                self.learn.show_tab(self.errors)

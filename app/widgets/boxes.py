@@ -12,11 +12,11 @@ from engine.i18n import count, number, read_number, tr
 class NumberBox(QDoubleSpinBox):
     """Takes 0,1 and 0.1 alike. The value changes on Enter, not with each digit, so a run never meets half a number."""
 
+    word = ""  # if there is one, it is shown in place of the value
+
     def __init__(self, low: float, high: float, ems: float = 4.6, step: float = 0.05) -> None:
         super().__init__()
-        # a word is shown in place of the value
         self.ems = ems
-        self.word = ""
         self.setDecimals(12)
         self.setRange(low, high)
         self.setSingleStep(step)
@@ -40,7 +40,7 @@ class NumberBox(QDoubleSpinBox):
         return number(value, 4 if 0.01 <= abs(value) < 1e4 or value == 0 else 2)
 
     def textFromValue(self, val: float) -> str:
-        return getattr(self, "word", "") or self.written(val)
+        return self.word or self.written(val)
 
     def valueFromText(self, text: str) -> float:
         """What is on show may be rounded, so it stands for the value that it was made from."""

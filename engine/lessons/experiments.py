@@ -11,12 +11,12 @@ from engine.compare.results import MEASURES
 from engine.core.mdp import World
 from engine.core.reading import Shape, Text, read_shape
 from engine.errors import InputError, located, one_of
+from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.i18n import in_language, tr
 from engine.lessons.file import read_lesson_table, world_beside
 from engine.settings import Settings, checked
 
 MAX_ON_SCREEN = 6  # set-ups; more lines could not be told apart
-BOARD_VIEWS = ("q", "v", "policy", "visits")
 Changes = dict[str, Any]
 
 
@@ -86,7 +86,7 @@ def read_experiment(source: str | Path) -> ExperimentLesson:
         for index, step in enumerate(file.step or [ExperimentStep(caption=file.title)], 1):
             with located(tr("step {number}", number=index)):
                 plan = _plan(world, file.compare, shared, _checked(step.settings))
-                view = one_of("view", step.view, BOARD_VIEWS)
+                view = one_of("view", step.view, VIEWS_WITHOUT_TRUTH)
                 pages.append(ExperimentPage(step.caption, _asked(plan, step), step.episodes, view))
     return ExperimentLesson(file.title, tuple(pages))
 

@@ -1,5 +1,6 @@
 """A lesson's file: where it is found, and its keys."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,13 +10,13 @@ from engine.core.mdp import World
 from engine.core.reading import Shape, Text, Value, read_text, read_toml
 from engine.errors import InputError, hint, located, one_of
 from engine.explain.cycle import Stage
+from engine.explain.views import VIEWS
 from engine.i18n import tr
 from engine.planning.bellman import FORMS
 from engine.resources import ROOT
 from engine.worlds import GYM, built_in_worlds, load_world
 
 MAX_STEPS = 50_000_000  # in one step of a lesson
-VIEWS = ("q", "v", "policy", "visits", "truth", "error")
 STAGES = {stage.name.lower().replace("_", "-"): stage for stage in Stage}
 Count = Annotated[int, Field(ge=1, le=MAX_STEPS)]
 Pair = Annotated[list[str], Field(min_length=1, max_length=2)]  # a state, and one of its actions
@@ -74,7 +75,7 @@ def world_beside(path: Path, name: str) -> World:
 def with_known_words(step: LessonStep) -> LessonStep:
     if step.bellman is not None and step.select is None:
         raise InputError("bellman: " + tr("The key '{key}' is missing.", key="select"))
-    keys = {"stage": STAGES, "view": VIEWS, "bellman": FORMS}
+    keys: dict[str, Collection[str]] = {"stage": STAGES, "view": VIEWS, "bellman": FORMS}
     given = {key: word for key in keys if (word := getattr(step, key)) is not None}
     return step.model_copy(update={key: one_of(key, word, keys[key]) for key, word in given.items()})
 

@@ -50,8 +50,8 @@ def settled(lecturer):
 def test_every_screen_fits_a_small_projector(lecturer, language):
     lecturer.do(f"language_{language}")
     lecturer.do("size_large")
-    for screen in ("gridworld", "cat_and_mouse", "compare", "edit"):
-        lecturer.context.switcher.go_to(screen)
+    for screen in ("gridworld", "cat-and-mouse", "compare", "edit"):
+        lecturer.window.switcher.go_to(screen)
         lecturer.do("step")
         assert settled(lecturer) == [], screen
 
@@ -94,13 +94,13 @@ def test_size_language_and_theme_are_remembered(launch):
 
 
 def test_presenting_with_a_clicker(lecturer):
-    learn = lecturer.context.learn
+    learn = lecturer.window.learn
     size = theme.em()
     lecturer.do("lesson_lecture-2")
     lecturer.press(Key.Key_F5)
     lecturer.until(lambda: lecturer.window.isFullScreen() and theme.em() > size)
     kept = [lecturer.find(name) for name in ("update_sum", "step_count", "alpha", "caption", "lesson_table")]
-    gone = [learn.controls.transport, learn.timeline, lecturer.context.switcher, lecturer.window.menuBar()]
+    gone = [learn.controls.transport, learn.timeline, lecturer.window.switcher, lecturer.window.menuBar()]
     assert all(part.isVisible() for part in (*kept, learn.canvas)) and not any(part.isVisible() for part in gone)
     assert not learn.curves.isVisible()
     lecturer.press(Key.Key_PageDown)

@@ -23,7 +23,7 @@ def worked_out(text):
 @pytest.fixture
 def panel(lecturer):
     lecturer.open("four-by-three")
-    lecturer.context.learn.tabs.setCurrentWidget(lecturer.window.truth.bellman)
+    lecturer.window.learn.tabs.setCurrentWidget(lecturer.window.truth.bellman)
     return lecturer.window.truth.bellman
 
 
@@ -104,5 +104,5 @@ def test_a_large_worlds_equation_is_the_same(lecturer, panel, monkeypatch):
 def test_a_question_to_the_class_is_not_covered(lecturer, panel):
     lecturer.context.playback.quiz = True
     lecturer.do("step")
-    assert lecturer.context.learn.update_panel.isVisible()
+    assert lecturer.window.learn.update_panel.isVisible()
     lecturer.wait(lambda: not panel.isVisible())

@@ -11,10 +11,11 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from app.board import ink
 from app.board.cells import Cells, Detail
 from app.board.painter import figure_of, paint_board
-from app.board.scene import VIEWS, Scene, Spot
+from app.board.scene import Scene, Spot
 from app.style import theme
 from engine.commands import Advance
 from engine.explain.cycle import Stage
+from engine.explain.views import VIEWS
 from engine.simulation import Simulation
 from engine.worlds import built_in_worlds, load_world, parse_world
 

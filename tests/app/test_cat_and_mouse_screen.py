@@ -21,7 +21,7 @@ EAST = 1
 
 @pytest.fixture
 def canvas(lecturer):
-    lecturer.context.switcher.go_to("cat-and-mouse")
+    lecturer.window.switcher.go_to("cat-and-mouse")
     lecturer.wait()
     return lecturer.find("chase_board")
 
@@ -57,7 +57,7 @@ def test_one_click_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, can
     cheeses = canvas.bout.marks.cheeses
     summary = lecturer.find("exam_summary")
     assert cheeses.mean() > 25 and summary.isVisible() and f"{cheeses.mean():.3g} cheeses" in summary.text()
-    assert np.array_equal(lecturer.window.chase.strip.cheeses.line.getData()[1], cheeses)
+    assert np.array_equal(lecturer.window.cat_and_mouse.strip.cheeses.line.getData()[1], cheeses)
     lecturer.do("chase_next")
     assert lecturer.find("chase_status").text() == "Exam: game 2 of 100"
     lecturer.press(Qt.Key.Key_Escape)
@@ -92,7 +92,7 @@ def test_dragging_shows_other_states_without_disturbing_the_run(lecturer, canvas
 def test_values_can_be_selected_and_set_and_the_mouse_placed_and_steered(lecturer, canvas):
     place(lecturer, 0, 21, 20)
     state = int(lecturer.snapshot.states[2])
-    manual_control = lecturer.window.chase.manual_control
+    manual_control = lecturer.window.cat_and_mouse.manual_control
     east = QPointF(point(canvas, 2)) + QPointF(point(canvas, 3) - point(canvas, 2)) * 0.35
     lecturer.qtbot.mouseClick(canvas, LEFT, pos=east.toPoint())
     lecturer.wait()

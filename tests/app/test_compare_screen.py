@@ -22,7 +22,7 @@ learning = { alpha = 0, epsilon = 0 }
 
 @pytest.fixture
 def screen(lecturer):
-    screen = lecturer.context.switcher.go_to("compare")
+    screen = lecturer.window.switcher.go_to("compare")
     settle(lecturer, screen)
     return screen
 
@@ -116,7 +116,7 @@ def test_an_experiment_too_large_is_refused_and_the_last_one_stays(lecturer, scr
 def test_stop_ends_an_endless_experiment_in_the_gridworld_tabs_world(lecturer, tmp_path):
     (tmp_path / "endless.toml").write_text(ENDLESS, encoding="utf-8")
     lecturer.open(tmp_path / "endless.toml")
-    screen = lecturer.context.switcher.go_to("compare")
+    screen = lecturer.window.switcher.go_to("compare")
     screen.playback.configure({"algorithm": "dyna-q", "planning_steps": 1000})  # far from being given up
     screen.controls.world_menu.aboutToShow.emit()
     screen.controls.world_menu.actions()[0].trigger()
@@ -129,7 +129,7 @@ def test_stop_ends_an_endless_experiment_in_the_gridworld_tabs_world(lecturer, t
 
 def test_the_clicker_turns_an_experiment_lesson_until_it_is_left(lecturer):
     lecturer.do("lesson_cliff-walking")
-    screen = lecturer.context.switcher.current
+    screen = lecturer.window.switcher.current
     do(lecturer, screen, "page_down", 2)
     assert lecturer.find("caption").text().startswith("Let ε fade")
     assert [(s.episodes, s.settings.epsilon_decay) for s in snapshots(screen)] == [(500, 0.98)] * 2
@@ -149,7 +149,7 @@ def test_free_play_leaves_the_lesson_of_the_screen_on_show(lecturer):
     free_play = lecturer.context.actions["leave_lesson"]
     lecturer.do("lesson_lecture-2")
     lecturer.do("lesson_windy-gridworld")
-    screen = lecturer.context.switcher.current
+    screen = lecturer.window.switcher.current
     assert screen.playback.jump_length == 170
     do(lecturer, screen, "leave_lesson")
     assert (screen.pager.lesson, free_play.isEnabled()) == (None, False)

@@ -56,8 +56,8 @@ def test_a_selection_does_not_outlive_its_world(lecturer):
 
 def test_no_widget_overrides_event(lecturer):
     """Beneath such an override, an exception in a handler crashes PySide instead of being shown."""
-    for screen in ("cat_and_mouse", "compare", "edit"):
-        lecturer.context.switcher.go_to(screen)
+    for screen in ("cat-and-mouse", "compare", "edit"):
+        lecturer.window.switcher.go_to(screen)
     kinds = {kind for widget in lecturer.window.findChildren(QWidget) for kind in type(widget).__mro__}
     assert [kind for kind in kinds if kind.__module__.startswith("app.") and "event" in vars(kind)] == []
 

@@ -19,7 +19,7 @@ MINE = '# mine\nmap = """\nS . .\n. . G\n"""\n[cells]\nG = { terminal = true }\n
 
 
 def edit(lecturer):
-    return lecturer.context.switcher.go_to("edit")
+    return lecturer.window.switcher.go_to("edit")
 
 
 def settle(lecturer):
@@ -71,7 +71,9 @@ def test_painting_from_the_keyboard_and_learning_there(lecturer):
     lecturer.type("edit_gamma", "0,5")
     lecturer.type("edit_columns", "6")
     lecturer.do("learn_here")
-    lecturer.wait(lambda: lecturer.context.switcher.name == "gridworld" and lecturer.snapshot.settings.gamma == 0.5)
+    lecturer.wait(
+        lambda: lecturer.window.switcher.current_name == "gridworld" and lecturer.snapshot.settings.gamma == 0.5
+    )
     assert "".join(lecturer.snapshot.world.symbols[0]) == "Tt..G."
 
 
@@ -100,8 +102,8 @@ def test_applying_sends_gamma_only_if_it_was_edited(lecturer):
 def test_a_wall_comes_and_goes_from_the_boards_menu(lecturer):
     lecturer.do("jump")
     before = lecturer.snapshot
-    canvas = lecturer.context.learn.canvas
-    menu = lecturer.context.learn.manual_control.menu
+    canvas = lecturer.window.learn.canvas
+    menu = lecturer.window.learn.manual_control.menu
     point = figure_of(before.world).centre(canvas.area, 0).toPoint()
     for text, first in (("Put a wall here", "B1"), ("Remove the wall at A1", "A1")):
         QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
@@ -230,7 +232,7 @@ def test_a_world_that_is_opened_on_this_tab_is_edited_and_all_else_is_run(lectur
     bench = edit(lecturer).bench
     lecturer.do("open")
     lecturer.pick(mine)
-    assert (lecturer.context.switcher.name, bench.sheet.path, lecturer.snapshot.world.name) == (
+    assert (lecturer.window.switcher.current_name, bench.sheet.path, lecturer.snapshot.world.name) == (
         "edit",
         mine,
         "gridworld",

@@ -20,7 +20,7 @@ EAST = 1
 
 def point(lecturer, state, across=0.0):
     """A place in a cell, so many cells' widths east of its middle."""
-    canvas = lecturer.context.learn.canvas
+    canvas = lecturer.window.learn.canvas
     width = (canvas.centre_of(1) - canvas.centre_of(0)).x()
     return (canvas.centre_of(state) + QPointF(across * width, 0)).toPoint()
 
@@ -45,7 +45,7 @@ def test_the_finer_step_walks_the_cycle_and_lights_the_code(lecturer):
     for _ in Stage:
         lecturer.press(Key.Key_PageDown)
         shown = lecturer.context.view_state.scene
-        lit = [line.text for line, lit in lecturer.context.learn.code.lines() if lit]
+        lit = [line.text for line, lit in lecturer.window.learn.code.lines() if lit]
         seen.append((shown.journey[1], policy_by_name(shown.snapshot)["s2"], shown.snapshot.q[S1, EAST], lit[0][:6]))
     assert seen == [
         (S1, ["south"], 72, "a ← π("),
@@ -113,8 +113,8 @@ def test_arrow_keys_steer_and_shift_only_chooses(lecturer):
 
 def test_the_mouse_places_the_agent_sets_a_value_and_points_the_policy(lecturer):
     lecturer.open("lecture-1")
-    canvas = lecturer.context.learn.canvas
-    manual_control = lecturer.context.learn.manual_control
+    canvas = lecturer.window.learn.canvas
+    manual_control = lecturer.window.learn.manual_control
     qtbot = lecturer.qtbot
     qtbot.mousePress(canvas, LEFT, pos=point(lecturer, S1))
     qtbot.mouseMove(canvas, point(lecturer, S2))
@@ -135,8 +135,8 @@ def test_the_mouse_places_the_agent_sets_a_value_and_points_the_policy(lecturer)
 
 
 def test_the_boards_menu_and_box_do_not_outlive_their_world(lecturer):
-    canvas = lecturer.context.learn.canvas
-    manual_control = lecturer.context.learn.manual_control
+    canvas = lecturer.window.learn.canvas
+    manual_control = lecturer.window.learn.manual_control
     QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point(lecturer, 10), QPoint()))
     manual_control.edit_value(Spot(10, EAST))
     assert manual_control.menu.isVisible() and manual_control.editor.isVisible()
@@ -147,9 +147,9 @@ def test_the_boards_menu_and_box_do_not_outlive_their_world(lecturer):
 def test_clicking_a_value_plots_its_climb(lecturer):
     lecturer.open("lecture-1")
     lecturer.do("step", 3)
-    lecturer.qtbot.mouseClick(lecturer.context.learn.canvas, LEFT, pos=point(lecturer, S1, 0.35))
+    lecturer.qtbot.mouseClick(lecturer.window.learn.canvas, LEFT, pos=point(lecturer, S1, 0.35))
     lecturer.do("step")
-    line = lecturer.context.learn.history.plot.line
+    line = lecturer.window.learn.history.plot.line
     lecturer.until(lambda: line.yData is not None and len(line.yData) == 5)
     assert line.yData == pytest.approx([72, 73.8, 75.42, 76.878, 78.1902])
     assert "Q = 78.1902" in exact_figures(lecturer.context.view_state.scene, S1, S1)
@@ -166,7 +166,7 @@ def test_scrubbing_branching_and_getting_the_branch_back(lecturer):
     lecturer.type("epsilon", "1")
     assert lecturer.snapshot.history.end == 40
     lecturer.do("jump")
-    lecturer.until(lambda: len(lecturer.context.learn.curves.above.marks.xData) == 2)
+    lecturer.until(lambda: len(lecturer.window.learn.curves.above.marks.xData) == 2)
     lecturer.do("other_branch")
     assert (lecturer.snapshot.q.tobytes(), lecturer.find("epsilon").value()) == (end.q.tobytes(), 0.1)
 
@@ -182,7 +182,7 @@ def test_reset_can_be_undone(lecturer):
 
 def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(lecturer):
     lecturer.open("windy")
-    canvas = lecturer.context.learn.canvas
+    canvas = lecturer.window.learn.canvas
     before = point(lecturer, 14)
     none = Qt.KeyboardModifier.NoModifier
     wheel = QWheelEvent(

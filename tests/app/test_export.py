@@ -6,6 +6,7 @@ from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
+from app.board.drawing import Drawing
 from app.board.scene import Spot
 from app.export import formats
 from app.export.animation import Animation
@@ -138,8 +139,8 @@ def test_a_run_with_no_past_says_so(lecturer, what, cause):
 
 
 def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
-    drawing = formats.Drawing(QSizeF(200, 100), lambda painter, rect: painter.drawText(rect, "drawn"))
-    lecturer.context.learn.figures = lambda: {"Q & A": lambda: drawing}
+    drawing = Drawing(QSizeF(200, 100), lambda painter, rect: painter.drawText(rect, "drawn"))
+    lecturer.window.learn.figures = lambda: {"Q & A": lambda: drawing}
     menu = lecturer.context.actions.menus["export"]
     menu.aboutToShow.emit()
     menu.aboutToShow.emit()
@@ -147,8 +148,8 @@ def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
     choose(lecturer, offered, tmp_path / "own.svg")
     lecturer.until(lambda: "Wrote" in lecturer.message)
     assert ">drawn<" in (tmp_path / "own.svg").read_text()
-    del lecturer.context.learn.figures
-    lecturer.context.switcher.switched.emit()
+    del lecturer.window.learn.figures
+    lecturer.window.switcher.switched.emit()
     assert lecturer.context.actions["export_board"].isEnabled()
 
 
@@ -156,7 +157,7 @@ def test_the_error_curve_is_exported_from_its_tab(taught, tmp_path):
     taught.do("export_error")
     assert "Open the Error tab" in taught.message
     curve = taught.window.truth.errors
-    taught.context.learn.tabs.setCurrentWidget(curve)
+    taught.window.learn.tabs.setCurrentWidget(curve)
     taught.until(lambda: curve.series)
     assert b"RMS error by step" in export(taught, "error", tmp_path / "error.svg")
 

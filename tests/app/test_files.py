@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from app.files.recent import MAX_RECENT, recent_files
-from app.screens.screen import Screen
+from app.screens.screen import ScreenWidget
 from engine.commands import Advance
 from engine.files import manifest
 from engine.files.runs import load_run, save_run
@@ -134,18 +134,18 @@ def test_a_history_that_is_left_out_is_reported(lecturer, saved, monkeypatch):
 
 
 def test_a_screen_may_save_for_itself(lecturer):
-    class Own(Screen):
+    class Own(ScreenWidget):
         def save(self):
             self.setWindowModified(False)
 
-    lecturer.context.switcher.add("own", "Own", Own)
-    screen = lecturer.context.switcher.go_to("own")
+    lecturer.window.switcher.add("own", "Own", Own)
+    screen = lecturer.window.switcher.go_to("own")
     screen.setWindowTitle("maze.toml[*]")
     screen.setWindowModified(True)
     assert (lecturer.window.windowTitle(), lecturer.window.isWindowModified()) == ("maze.toml[*] — qboard", True)
     assert not lecturer.context.actions["save"].isEnabled()
     screen.saver = screen
-    lecturer.context.switcher.switched.emit()
+    lecturer.window.switcher.switched.emit()
     lecturer.do("save")
     assert not lecturer.window.isWindowModified()
 

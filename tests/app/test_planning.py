@@ -46,7 +46,7 @@ def test_policy_iteration_shows_its_phases_and_flags_a_switch(lecturer):
 
 def open_from_the_menu(lecturer, name):
     pytest.importorskip("gymnasium")
-    menu = lecturer.context.switcher.world_menu
+    menu = lecturer.window.switcher.world_menu
     menu.aboutToShow.emit()
     next(action for action in menu.actions()[-1].menu().actions() if action.text() == name).trigger()
     lecturer.wait()
@@ -57,12 +57,12 @@ def test_two_of_gymnasiums_worlds_are_grids(lecturer, name, size):
     open_from_the_menu(lecturer, name)
     lecturer.do("step", 3)
     assert lecturer.snapshot.world.symbols.size == size
-    assert not lecturer.context.learn.canvas.grab().isNull()
+    assert not lecturer.window.learn.canvas.grab().isNull()
 
 
 def test_taxis_table_follows_the_agent_and_holds_still_for_a_click(lecturer):
     open_from_the_menu(lecturer, "Taxi")
-    canvas = lecturer.context.learn.canvas
+    canvas = lecturer.window.learn.canvas
     figure = figure_of(lecturer.snapshot.world)
     for _ in range(8):
         lecturer.do("step")

@@ -97,7 +97,7 @@ def test_the_curve_has_the_past_of_a_jump_and_follows_a_rewind(lecturer):
     lecturer.open("lecture-2")
     lecturer.context.playback.send(commands.Advance(steps=16))
     curve = lecturer.find("error_curve")
-    lecturer.context.learn.tabs.setCurrentWidget(curve)
+    lecturer.window.learn.tabs.setCurrentWidget(curve)
     lecturer.wait(lambda: len(curve.points) == 17)
     again = Simulation.of("lecture-2")
     exact = truth_of(lecturer).q
@@ -145,7 +145,7 @@ def test_the_curve_of_a_run_that_has_gone_over_to_learning_v(lecturer):
     lecturer.do("step", 4)
     lecturer.configure(algorithm="td0")
     curve = lecturer.find("error_curve")
-    lecturer.context.learn.tabs.setCurrentWidget(curve)
+    lecturer.window.learn.tabs.setCurrentWidget(curve)
     lecturer.wait(lambda: len(curve.points) == 5)
     exact = truth_of(lecturer).values[~lecturer.snapshot.world.terminal]
     assert curve.points[0, 1] == approx(np.sqrt(np.mean(exact**2)))

@@ -52,7 +52,7 @@ def start_long_jump(lecturer):
 def test_it_opens_paused_and_the_first_step_changes_a_number(lecturer):
     before = lecturer.snapshot
     assert (lecturer.count("step_count"), lecturer.context.actions["stop"].isEnabled()) == (0, False)
-    click(lecturer, lecturer.context.learn.controls.transport.buttons["step"])
+    click(lecturer, lecturer.window.learn.controls.transport.buttons["step"])
     assert (lecturer.count("step_count"), lecturer.count("episode_count")) == (1, 1)
     assert np.nansum(lecturer.snapshot.q != before.q, where=~np.isnan(before.q)) == 1
     assert lecturer.find("update_sum").words.endswith("← 1 + 0.5 · [ −1 + 0.9 · 1 − 1 ] = 0.45")
@@ -118,13 +118,13 @@ def test_the_cliffs_arrows_settle(lecturer):
     lecturer.do("jump")
     assert lecturer.count("episode_count") == 100_000
     assert q_by_name(lecturer.snapshot)["A4"]["north"] == pytest.approx(-13)
-    lecturer.until(lambda: 500 < len(lecturer.context.learn.curves.above.line.xData) <= 1024)
+    lecturer.until(lambda: 500 < len(lecturer.window.learn.curves.above.line.xData) <= 1024)
 
 
 def test_sliders_act_in_mid_jump_and_stop_keeps_what_was_learned(lecturer):
     start_long_jump(lecturer)
     lecturer.context.actions["jump"].trigger()  # an impatient second press must not hold the slider up
-    lecturer.context.learn.controls.rates.sliders["gamma"].setValue(50)
+    lecturer.window.learn.controls.rates.sliders["gamma"].setValue(50)
     lecturer.until(lambda: lecturer.snapshot.settings.gamma == 0.5)
     assert lecturer.context.actions["stop"].isEnabled()
     assert lecturer.find("gamma").value() == 0.5
@@ -164,7 +164,7 @@ def test_a_box_takes_either_decimal_sign(lecturer, language, typed, value):
 
 
 def test_keys_work_wherever_the_focus_is(lecturer):
-    slider = lecturer.context.learn.controls.rates.sliders["alpha"]
+    slider = lecturer.window.learn.controls.rates.sliders["alpha"]
     slider.setFocus()
     lecturer.press(Key.Key_PageDown)
     lecturer.press(Key.Key_PageDown)
@@ -181,7 +181,7 @@ def test_keys_work_wherever_the_focus_is(lecturer):
 
 
 def test_more_shows_only_the_settings_in_use(lecturer):
-    form = lecturer.context.learn.controls.form
+    form = lecturer.window.learn.controls.form
     click(lecturer, lecturer.find("more"))
 
     def shown():
@@ -209,7 +209,7 @@ def test_a_new_seed_or_starting_q_begins_a_new_run(lecturer):
 
 def test_improve_policy_appears_for_sarsa_under_a_table(lecturer):
     lecturer.open("lecture-1")
-    improve = lecturer.context.learn.controls.improve
+    improve = lecturer.window.learn.controls.improve
     assert not improve.isVisible()
     lecturer.configure(algorithm="sarsa")
     click(lecturer, improve)
@@ -245,7 +245,7 @@ def test_opening_a_large_world_ends_the_jump(lecturer, tmp_path):
 
 
 def test_an_error_in_a_key_on_the_board_is_reported_and_survived(lecturer):
-    canvas = lecturer.context.learn.canvas
+    canvas = lecturer.window.learn.canvas
     canvas.zoom_by = lambda *_: [][0]
     with lecturer.qtbot.captureExceptions() as errors:
         QApplication.postEvent(canvas, QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, "+"))
@@ -254,7 +254,7 @@ def test_an_error_in_a_key_on_the_board_is_reported_and_survived(lecturer):
 
 
 def test_hovering_over_a_state_tells_its_figures(lecturer):
-    canvas = lecturer.context.learn.canvas
+    canvas = lecturer.window.learn.canvas
     point = canvas.centre_of(0).toPoint()
     QApplication.sendEvent(canvas, QHelpEvent(QEvent.Type.ToolTip, point, canvas.mapToGlobal(point)))
     assert "A1   V = 1\nnorth:  Q = 1   tries: 0" in QToolTip.text()
@@ -297,9 +297,9 @@ def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
 def test_each_tab_keeps_its_own_run(lecturer):
     lecturer.do("step", 3)
     lecturer.window.open("cat-and-mouse")
-    assert lecturer.context.switcher.name == "cat-and-mouse"
+    assert lecturer.window.switcher.current_name == "cat-and-mouse"
     lecturer.do("step")
-    tabs = lecturer.context.switcher.tabs
+    tabs = lecturer.window.switcher.tabs
     lecturer.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(0).topLeft() + QPoint(9, 9))
     lecturer.wait()
     assert (lecturer.snapshot.world.name, lecturer.count("step_count")) == ("gridworld", 3)
@@ -336,7 +336,7 @@ wait(200)
 
 def test_the_world_list_opens_a_world(lecturer):
     click(lecturer, lecturer.find("world"))
-    menu = lecturer.context.switcher.world_menu
+    menu = lecturer.window.switcher.world_menu
     next(action for action in menu.actions() if action.text() == "Maze").trigger()
     menu.close()
     lecturer.wait(lambda: lecturer.find("world").text().startswith("Maze"))

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from app.board.scene import VIEWS
 from engine.commands import Advance, Begin
+from engine.explain.views import VIEWS
 from engine.simulation import Simulation
 from engine.worlds import parse_world
 from tests.benchmarks import worlds
@@ -51,7 +51,7 @@ def measure(case):
 def measure_comparing(_):
     def script(driver):
         show(driver)
-        screen = driver.context.switcher.go_to("compare")
+        screen = driver.window.switcher.go_to("compare")
         driver.settle()
         seeds = screen.playback.seeds
         slider = screen.controls.rates.sliders["alpha"]
@@ -134,7 +134,7 @@ def measure_painting(driver):
         driver.context.view_state.change(view=view)
         driver.until(lambda view=view: driver.context.view_state.truth or view not in ("truth", "error"))
         driver.settle()
-        record(f"paint the {view} view", typical(driver.context.learn.canvas.repaint, 0.05))
+        record(f"paint the {view} view", typical(driver.window.learn.canvas.repaint, 0.05))
     driver.context.view_state.change(view="q")
 
 
@@ -174,11 +174,11 @@ def measure_editing(driver):
     def until_done(act):
         return seconds(lambda: (act(), driver.settle(), driver.window.repaint()))
 
-    walls = driver.context.learn.manual_control.walls
+    walls = driver.window.learn.manual_control.walls
     driver.until_shown(partial(driver.context.playback.configure, {"algorithm": "q-learning"}))
     record("put a wall under the learner", driver.until_shown(partial(walls.set, (0, 2), True)))
-    record("open the editor", until_done(partial(driver.context.switcher.go_to, "edit")))
+    record("open the editor", until_done(partial(driver.window.switcher.go_to, "edit")))
     driver.window.editor.screen.brushes.pick("wall")
     strokes = (press(driver, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier) for _ in range(5))
     record("paint a cell, from key to pixels", statistics.median(strokes))
-    driver.context.switcher.go_to("gridworld")
+    driver.window.switcher.go_to("gridworld")
