@@ -92,7 +92,7 @@ def _first_stray(drawn: list[str]) -> str | None:
     for line in drawn:
         gap = _gap(line)
         shifted = _indent(line) != _indent(drawn[0])
-        if gap is None or (shifted and (boxed or not gap)):
+        if gap is None or (shifted and boxed):
             return line
     return None
 

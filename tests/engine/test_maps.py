@@ -58,7 +58,7 @@ def test_floor(drawing, rows):
 @pytest.mark.parametrize(
     ("drawing", "row"),
     [
-        ("S..\n ..G", 2),
+        ("S.. \n ..G", 2),
         ("S. .G\n.. ..", 1),
         ("S . . G\n.   . .", 2),
         ("S # G\n#   #", 2),
@@ -80,7 +80,7 @@ def test_the_values_the_editor_and_the_mouse_see_the_floor():
     assert finish(optimal_values(parse_world(SHAFT), 0.9)).values[0] == pytest.approx(-4.68559)
     edited = Document.of(SHAFT)
     assert edited.rows == ("S..##", "##..#", "#.#.G")
-    assert parse_world(edited.text).states == parse_world(SHAFT).states
+    assert list(parse_world(edited.text).states) == list(parse_world(SHAFT).states)
     blanks = parse_world('map = "####\\n#  #\\n#  #"\n[cat]')
     assert blanks.size == parse_world('map = "####\\n#..#\\n#..#"\n[cat]').size
 
