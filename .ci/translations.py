@@ -18,7 +18,7 @@ from babel.messages.pofile import read_po, write_po
 
 PROJECT = Path(__file__).resolve().parents[1]
 TRANSLATIONS = PROJECT / "resources" / "translations"
-SOURCES = (PROJECT / "app", PROJECT / "engine")
+SOURCES = (PROJECT / "app", PROJECT / "engine", PROJECT / ".ci" / "bundle")
 N_TEXT_ARGUMENTS = {"tr": 1, "N_": 1, "trn": 2, "trc": 2}
 FIXED_DATE = datetime(2027, 1, 1, tzinfo=UTC)  # a date that changed would make every merge conflict
 

@@ -1,6 +1,7 @@
 """Starting the window, from the command line or from a double click."""
 
 import gc
+import locale
 import signal
 import sys
 import tempfile
@@ -11,7 +12,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING
 
 from app.system import alert, missing_libraries_message
-from engine.i18n import set_language, tr
+from engine.i18n import ENGLISH, set_language, tr
 
 if TYPE_CHECKING:
     from app.main_window import MainWindow
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 def launch(source: str | None, prepare: Callable[["MainWindow"], object] | None = None) -> int:
     """Run the window until it is closed. `prepare` is given it before it is shown."""
-    if message := missing_libraries_message():
+    if message := _why_qt_cannot_start():
         print(message, file=sys.stderr)
         return 2
     gc.disable()  # importing makes many objects and no garbage; from then on, the window has its Collector
@@ -44,6 +45,23 @@ def launch(source: str | None, prepare: Callable[["MainWindow"], object] | None 
     return status
 
 
+def _why_qt_cannot_start() -> str | None:
+    """What the system lacks, in the user's language, or None."""
+    if missing_libraries_message() is None:
+        return None
+    _use_chosen_language()
+    return missing_libraries_message()
+
+
+def _use_chosen_language() -> None:
+    try:
+        from app.preferences import chosen_language
+    except ImportError:  # not even QtCore loads, so the preferences cannot be read
+        set_language(locale.getlocale()[0] or ENGLISH)
+    else:
+        set_language(chosen_language())
+
+
 def _show_errors_in(window: "MainWindow") -> None:
     def show_error(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         details = "".join(traceback.format_exception(kind, error, trace))
@@ -65,7 +83,7 @@ def _close_on_interrupt(window: "MainWindow") -> None:
 def main() -> None:
     """`qboard-gui [FILE]`. A double click gives it no console, so a failure to start is shown in a dialog."""
     try:
-        if not (message := missing_libraries_message()):
+        if not (message := _why_qt_cannot_start()):
             sys.exit(launch(sys.argv[1] if len(sys.argv) > 1 else None))
     except Exception:
         message = _explain(traceback.format_exc())
@@ -78,9 +96,7 @@ def main() -> None:
 def _explain(details: str) -> str:
     """The cause, and the name of a file with the rest. Qt may be the very thing that is broken."""
     with suppress(Exception):
-        from app.control.appearance import chosen_language
-
-        set_language(chosen_language())
+        _use_chosen_language()
     headline = tr("qboard could not start: {cause}", cause=details.strip().splitlines()[-1])
     try:
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="qboard-", suffix=".txt", delete=False) as log:

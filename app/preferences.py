@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QLockFile, QSettings
+from PySide6.QtCore import QLocale, QLockFile, QSettings
 
 
 def home() -> Path:
@@ -13,6 +13,12 @@ def home() -> Path:
 
 def preferences() -> QSettings:
     return QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat)
+
+
+def chosen_language() -> str:
+    """The language that the user chose, or else the system's."""
+    system = QLocale.system().uiLanguages()[0]
+    return str(preferences().value("language", system))
 
 
 def lock_of(file: Path) -> QLockFile:

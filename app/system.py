@@ -1,6 +1,6 @@
 """What Qt needs from Linux, without which it aborts and blames the wrong library; and how to speak without Qt.
 
-Only the standard library is used here, because `run.py` asks before anything is installed.
+In English this needs only the standard library, because `run.py` asks before anything is installed.
 """
 
 import ctypes
@@ -10,8 +10,12 @@ import subprocess
 import sys
 from typing import NamedTuple
 
+from engine.i18n import N_, tr
+
 
 class Library(NamedTuple):
+    """A shared library, and the packages that hold it on Debian and on Fedora."""
+
     file: str
     apt: str
     dnf: str
@@ -52,11 +56,15 @@ BY_PLATFORM = {
 }
 DISPLAYS = {"wayland": "WAYLAND_DISPLAY", "xcb": "DISPLAY"}  # in the order that Qt tries them
 
-NO_DISPLAY = """qboard cannot open its window, because there is no display ({unset}).
-Start it from a desktop, or connect with `ssh -X`. The commands that `qboard --help` lists work without one."""
-MISSING = """qboard's window needs system libraries that are missing: {files}. To install them:
-    Debian, Ubuntu:  sudo apt install {apt}
-    Fedora:          sudo dnf install {dnf}"""
+NO_DISPLAY = N_(
+    "qboard cannot open its window, because there is no display ({unset}).\n"
+    "Start it from a desktop, or connect with `ssh -X`. The commands that `qboard --help` lists work without one."
+)
+MISSING = N_(
+    "qboard's window needs system libraries that are missing: {files}. To install them:\n"
+    "    Debian, Ubuntu:  sudo apt install {apt}\n"
+    "    Fedora:          sudo dnf install {dnf}"
+)
 
 # Programs that show a message, given as their last argument and never as markup or code.
 MESSENGERS = (
@@ -75,13 +83,14 @@ def missing_libraries_message(platform: str | None = None) -> str | None:
     asked = _platforms(os.environ.get("QT_QPA_PLATFORM", "") if platform is None else platform)
     usable = [name for name in asked if name not in DISPLAYS or os.environ.get(DISPLAYS[name])]
     if not usable:
-        return NO_DISPLAY.format(unset=", ".join(f"{DISPLAYS[name]} is not set" for name in asked))
+        unset = [tr("{variable} is not set", variable=DISPLAYS[name]) for name in asked]
+        return tr(NO_DISPLAY, unset=", ".join(unset))
     for name in usable:
         missing = [library for library in (*COMMON, *BY_PLATFORM.get(name, ())) if not _loads(library.file)]
         if not missing:
             return None
     files, apt, dnf = (dict.fromkeys(names) for names in zip(*missing, strict=True))
-    return MISSING.format(files=", ".join(files), apt=" ".join(apt), dnf=" ".join(dnf))
+    return tr(MISSING, files=", ".join(files), apt=" ".join(apt), dnf=" ".join(dnf))
 
 
 def alert(message: str) -> None:

@@ -1,6 +1,7 @@
 """How qboard refuses: a message that names the place and the cause."""
 
 import difflib
+import errno
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -41,3 +42,20 @@ def hint(word: str, known: Iterable[str]) -> str:
     if near := difflib.get_close_matches(word[:100], choices, n=1, cutoff=0.75):
         return tr("Did you mean '{word}'?", word=near[0])
     return tr("The choices are: {words}.", words=listing(choices)) if choices else ""
+
+
+def system_cause(error: OSError) -> str:
+    """Why the system refused a file. Python gives it in English, so the usual causes are translated here."""
+    causes = {
+        errno.EACCES: N_("Permission denied"),
+        errno.EISDIR: N_("Is a directory"),
+        errno.ENAMETOOLONG: N_("File name too long"),
+        errno.ENOENT: N_("No such file or directory"),
+        errno.ENOSPC: N_("No space left on device"),
+        errno.ENOTDIR: N_("Not a directory"),
+        errno.EPERM: N_("Operation not permitted"),
+        errno.EROFS: N_("Read-only file system"),
+    }
+    if error.errno in causes:
+        return tr(causes[error.errno])
+    return error.strerror or str(error)

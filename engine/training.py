@@ -6,7 +6,7 @@ from typing import Any
 from engine.commands import Advance
 from engine.core.work import Progress
 from engine.errors import InputError
-from engine.i18n import count, counted
+from engine.i18n import N_, count, tr, trn
 from engine.learning.learner import Learner
 from engine.process.base import Goal
 from engine.simulation import Simulation
@@ -38,11 +38,7 @@ class Training:
             while not self.learner.reached(goal):
                 last_step = self._last_step(goal)
                 if last_step <= self.learner.steps:
-                    self.notes.append(
-                        f"Stopped: episode {count(self.learner.episodes + 1)} has not ended after "
-                        f"{count(int(self.learner.run['episode_steps']))} steps, and perhaps never will. "
-                        "Ask for a number of steps, explore more, or give the world a max_steps."
-                    )
+                    self.notes.append(self._endless_episode())
                     return
                 for _ in self.simulation.timeline.advance(goal._replace(steps=last_step)):
                     yield self._share_done()
@@ -53,12 +49,19 @@ class Training:
     def _command(self, episodes: int | None, steps: int | None) -> Advance:
         stable = self.simulation.settings.until_stable
         if steps is None and episodes != 0 and not self.simulation.world.can_end:
-            self.notes.append(f"No episode ever ends in this world, so it learns for {count(USUAL_STEPS)} steps.")
+            note = N_("No episode ever ends in this world, so it learns for {count} steps.")
+            self.notes.append(tr(note, count=count(USUAL_STEPS)))
             return Advance(steps=USUAL_STEPS)
         if steps is None and episodes is None:
             episodes = USUAL_EPISODES if stable is None else MAX_UNSTABLE_EPISODES + stable
-            until = "" if stable is None else "until the policy is stable, and at most "
-            self.notes.append(f"With no number of episodes or steps, it learns {until}for {count(episodes)} episodes.")
+            if stable is None:
+                note = N_("With no number of episodes or steps, it learns for {count} episodes.")
+            else:
+                note = N_(
+                    "With no number of episodes or steps, it learns until the policy is stable, "
+                    "and at most for {count} episodes."
+                )
+            self.notes.append(tr(note, count=count(episodes)))
         return Advance(steps, episodes, stable)
 
     def _last_step(self, goal: Goal) -> int:
@@ -82,10 +85,24 @@ class Training:
     def _stability(self, wanted: int) -> str:
         unchanged = int(self.learner.run["stable_for"] * self.learner.run["stable"])
         if min(unchanged, self.learner.episodes - self._before[1]) >= wanted:
-            return (
-                f"Stopped: the policy has been unchanged for {counted(unchanged, 'episode')}. It need not be optimal."
+            return trn(
+                "Stopped: the policy has been unchanged for {count} episode. It need not be optimal.",
+                "Stopped: the policy has been unchanged for {count} episodes. It need not be optimal.",
+                unchanged,
             )
-        return f"The count ran out before the policy was unchanged for {counted(wanted, 'episode')} in a row."
+        return trn(
+            "The count ran out before the policy was unchanged for {count} episode in a row.",
+            "The count ran out before the policy was unchanged for {count} episodes in a row.",
+            wanted,
+        )
+
+    def _endless_episode(self) -> str:
+        return tr(
+            "Stopped: episode {episode} has not ended after {steps} steps, and perhaps never will. "
+            "Ask for a number of steps, explore more, or give the world a max_steps.",
+            episode=count(self.learner.episodes + 1),
+            steps=count(int(self.learner.run["episode_steps"])),
+        )
 
 
 def whole_number(name: str, given: object) -> int | None:

@@ -9,18 +9,19 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from html import escape
 from pathlib import Path
 
 import click
 import platformdirs
 
+from engine.i18n import ENGLISH, N_, language, languages, set_language, tr
 from engine.resources import ROOT
 
 ENTRY = """[Desktop Entry]
 Type=Application
 Name=qboard
-Comment=A simulator for teaching Q-learning
-Comment[it]=Un simulatore per insegnare il Q-learning
+{comments}
 Exec={program} %f
 Icon=qboard
 Terminal=false
@@ -31,8 +32,7 @@ StartupWMClass=qboard
 MIME_TYPE = """<?xml version="1.0" encoding="UTF-8"?>
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
   <mime-type type="application/x-qboard">
-    <comment>qboard run</comment>
-    <comment xml:lang="it">Esecuzione di qboard</comment>
+{comments}
     <icon name="qboard"/>
     <glob pattern="*.qboard"/>
   </mime-type>
@@ -46,11 +46,40 @@ def exec_argument(path: Path) -> str:
     return '"' + quoted.replace("\\", "\\\\").replace("\n", "\\n").replace("%", "%%") + '"'
 
 
+def translations(text: str) -> dict[str, str]:
+    """A text in each language but English, by the language's code."""
+    in_use = language()
+    found = {}
+    for code in languages():
+        if code != ENGLISH:
+            set_language(code)
+            found[code] = tr(text)
+    set_language(in_use)
+    return found
+
+
+def desktop_entry(program: Path) -> str:
+    """The file that puts qboard in the desktop's menu."""
+    english = N_("A simulator for teaching Q-learning")
+    comments = [f"Comment={english}"]
+    comments += [f"Comment[{code}]={text}" for code, text in translations(english).items()]
+    return ENTRY.format(comments="\n".join(comments), program=exec_argument(program))
+
+
+def mime_type() -> str:
+    """The file that tells the desktop what a `.qboard` file is."""
+    english = N_("qboard run")
+    comments = [f"    <comment>{english}</comment>"]
+    for code, text in translations(english).items():
+        comments.append(f'    <comment xml:lang="{code}">{escape(text)}</comment>')
+    return MIME_TYPE.format(comments="\n".join(comments))
+
+
 def set_up_linux(program: Path, wanted: bool) -> None:
     data = platformdirs.user_data_path()
     files = {
-        data / "applications/qboard.desktop": ENTRY.format(program=exec_argument(program)),
-        data / "mime/packages/qboard.xml": MIME_TYPE,
+        data / "applications/qboard.desktop": desktop_entry(program),
+        data / "mime/packages/qboard.xml": mime_type(),
         data / "icons/hicolor/scalable/apps/qboard.svg": (ROOT / "icon.svg").read_text(encoding="utf-8"),
     }
     for path, text in files.items():

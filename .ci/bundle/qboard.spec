@@ -24,7 +24,8 @@ def own_modules():
 
 
 def resources():
-    paths = [path for path in (ROOT / "resources").rglob("*") if path.is_file() and "__pycache__" not in path.parts]
+    """They go beside `engine`, as in a checkout, where engine/resources.py finds them."""
+    paths = [path for path in (ROOT / "resources").rglob("*") if path.is_file()]
     return [(str(path), str(path.parent.relative_to(ROOT))) for path in paths]
 
 

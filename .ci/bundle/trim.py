@@ -5,6 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from babel.core import get_global
+
 from engine.i18n import languages
 
 MODULES = [
@@ -95,6 +97,14 @@ _UNUSED = re.compile(
 )
 
 
+def locale_chain(code: str) -> list[str]:
+    """A locale, and those from which Babel fills in its data: es_MX, es_419, es, root."""
+    if code == "root":
+        return [code]
+    parent = get_global("parent_exceptions").get(code) or code.rpartition("_")[0] or "root"
+    return [code, *locale_chain(parent)]
+
+
 def is_kept(name: str) -> bool:
     """Whether a module is needed, by its name; or a library or data file, by its place in the bundle."""
     name = name.replace("\\", "/")
@@ -102,6 +112,8 @@ def is_kept(name: str) -> bool:
         return bool(_PLUG_INS.match(name.partition("/plugins/")[2]))
     if name.startswith("PySide6/") and "/translations/" in name:
         return Path(name).stem in {f"qtbase_{code}" for code in languages()}
+    if name.startswith("babel/locale-data/") and name.endswith(".dat"):
+        return any(Path(name).stem in locale_chain(code) for code in languages())
     return not _UNUSED.search(name)
 
 

@@ -148,7 +148,7 @@ def exact_figures(scene: Scene, row: int, state: int) -> str:
     snapshot = scene.snapshot
     world = scene.world
     truth = scene.truth
-    lines = [f"{world.state_name(state)}   V = {number(snapshot.values[row], 12)}"]
+    lines = [f"{world.state_label(state)}   V = {number(snapshot.values[row], 12)}"]
     lines[0] += f"   {tr('truth')} {number(truth.values[row], 8)}" if truth else ""
     for slot in world.actions_of(state).values():
         text = action_word(world, state, slot) + ":  "

@@ -95,7 +95,7 @@ class GraphPainting:
         centre = self.centres[state]
         if self.world.terminal[state]:
             ink.disc(self.painter, centre, radius * 0.88, None, ink.pen(look.ink, max(1.0, radius / 26)))
-        name = self.world.states[state]
+        name = self.world.state_label(state)
         least = ink.smallest_type()
         x = centre.x()
         y = centre.y()

@@ -122,7 +122,7 @@ class TableFigure:
             ink.agent(painter, QPointF(box.left() + box.height() * 0.52, y), box.height() * 0.36)
         elif scene.is_wrong(state):
             ink.write(painter, box.left() + box.height() * 0.52, y, "✕", size, look.danger, True)
-        name = self.world.state_name(state)
+        name = self.world.state_label(state)
         if self.is_taxi:
             size, indent = min(size, room / 9), min(size, room / 9) * 2.5
             ink.write(painter, x + indent, y, taxi.state_caption(state), size, look.faint, align=0)

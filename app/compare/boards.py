@@ -19,7 +19,7 @@ from engine.compare.paths import GreedyPath, greedy_path
 from engine.core.mdp import World
 from engine.explain.cycle import Stage
 from engine.explain.updates import explain
-from engine.i18n import N_, count, tr
+from engine.i18n import N_, count, tr, trn
 
 
 class Board(QWidget):
@@ -126,5 +126,5 @@ def _verdict(path: GreedyPath, world: World) -> str:
     if not path.ends:
         return tr("Greedy path: reaches no end") if len(path.states) > 1 else ""
     if len(path.states) <= 3:
-        return tr("Greedy: {states}", states=" → ".join(map(world.state_name, path.states)))
-    return tr("Greedy path: {count} steps", count=count(path.steps))
+        return tr("Greedy: {states}", states=" → ".join(map(world.state_label, path.states)))
+    return trn("Greedy path: {count} step", "Greedy path: {count} steps", path.steps)

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, Qt, QTimer, QTranslator, Signal
+from PySide6.QtCore import QEvent, QLibraryInfo, QObject, Qt, QTimer, QTranslator, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
-from app.preferences import preferences
+from app.preferences import chosen_language, preferences
 from app.style import theme
 from app.style.retranslation import refresh_all
 from app.widgets.actions import Actions, Entry
@@ -16,11 +16,6 @@ from engine.i18n import N_
 SIZES = {"small": (N_("Small"), 0.88), "normal": (N_("Normal"), 1.0), "large": (N_("Large"), 1.15)}
 _PRESENTING = 1.3  # times the type size
 _SMALLEST_WINDOW = (1024, 720)  # in which the layout holds the base type
-
-
-def chosen_language() -> str:
-    system = QLocale.system().uiLanguages()[0]
-    return str(preferences().value("language", system))
 
 
 class Appearance(QObject):
@@ -61,16 +56,20 @@ class Appearance(QObject):
             for name, (title, _) in SIZES.items()
         ]
         actions.add("size", sizes, exclusive=True)
-        actions.submenu("view", "language", "Language · Lingua")
-        languages = [(code, i18n.language_name(code)) for code in i18n.languages()]
+        actions.submenu("view", "language", N_("Language · Lingua")).aboutToShow.connect(self._name_languages)
         actions.add(
             "language",
             [
-                Entry(f"language_{code}", name, partial(self.set_language, code), checked=code == i18n.language())
-                for code, name in languages
+                Entry(f"language_{code}", code, partial(self.set_language, code), checked=code == i18n.language())
+                for code in i18n.languages()
             ],
             exclusive=True,
         )
+
+    def _name_languages(self) -> None:
+        """The names come from Babel, for which the first paint must not wait."""
+        for code in i18n.languages():
+            self.actions[f"language_{code}"].setText(i18n.language_name(code))
 
     def set_language(self, code: str, *_: bool) -> None:
         preferences().setValue("language", code)

@@ -73,7 +73,7 @@ def board_size(scene: Scene) -> QSizeF:
             return QSizeF(room.columns, room.rows) * _cell_side(room.rows, room.columns, scene) + _CHASE_MARGINS
         case GraphFigure() as graph:
             across, down = (graph.span / graph.gap + 1).tolist()
-            names = (name for name in scene.world.actions if name not in ARROWS)
+            names = (scene.world.label(name) for name in scene.world.actions if name not in ARROWS)
             labels = min(300, 24 * max(map(len, names), default=0))  # room for those that stand at the sides
             size = QSizeF(across * 280 + labels, max(down, 1.4) * 170)
             return size * min(1, LONGEST_SIDE / max(size.width(), size.height()))

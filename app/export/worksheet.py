@@ -55,7 +55,7 @@ def _questions(exercise: Exercise) -> Iterator[Drawing]:
     yield text_block(f"<br><b>1.</b> {task}{_steps_table(exercise)}")
     if not exercise.settings.rule.predicts:
         task = tr("After the last step, which action is greedy in each of these states?")
-        blanks = (f"{_unbroken(exercise.world.states[state])}:&nbsp;{'_' * 12}" for state in _acted_in(exercise))
+        blanks = (f"{_unbroken(exercise.world.state_label(state))}:&nbsp;{'_' * 12}" for state in _acted_in(exercise))
         yield text_block(f'<br><b>2.</b> {task}<p style="line-height:170%">{" &nbsp; &nbsp; ".join(blanks)}</p>')
 
 
@@ -74,7 +74,7 @@ def _key(exercise: Exercise) -> Iterator[Drawing]:
         for state in _acted_in(exercise):
             best = np.flatnonzero(np.isclose(exercise.final_q[state], np.nanmax(exercise.final_q[state]), 1e-12, 1e-12))
             actions = " = ".join(_action(exercise, state, slot) for slot in best.tolist())
-            answers.append(f"{_unbroken(world.states[state])}:&nbsp;<b>{_unbroken(actions)}</b>")
+            answers.append(f"{_unbroken(world.state_label(state))}:&nbsp;<b>{_unbroken(actions)}</b>")
         yield text_block(f"<br>{tr('The greedy actions:')}<br>{' &nbsp; &nbsp; '.join(answers)}")
 
 
@@ -178,7 +178,7 @@ def _values_table(exercise: Exercise, q: Floats) -> str:
         text = "–" if slot is None else number(q[state, slot], 8)
         return f"<b>{text}</b>" if slot is not None and q[state, slot] != exercise.q[state, slot] else text
 
-    names = {state: _unbroken(world.states[state]) for state in states}
+    names = {state: _unbroken(world.state_label(state)) for state in states}
     actions = world.actions_of
     if exercise.settings.rule.predicts:
         return _table([tr("state"), "V"], ([names[s], value(s, min(actions(s).values()))] for s in states))
@@ -201,10 +201,10 @@ def _steps_table(exercise: Exercise) -> str:
         ending = tr("terminal") if update.terminal else tr("cut off") if update.cut_off else ""
         if by_return and update.cut_off:
             ending = tr("cut off; the rest is worth {value}", value=number(update.ahead))
-        next_state = world.state_name(update.next_state) + f" ({ending})" * bool(ending)
+        next_state = world.state_label(update.next_state) + f" ({ending})" * bool(ending)
         next_action = "–" if update.used_action is None else _action(exercise, update.next_state, update.used_action)
         reward = number(update.reward, 8)
-        given = [world.states[update.state], _action(exercise, update.state, update.action), reward]
+        given = [world.state_label(update.state), _action(exercise, update.state, update.action), reward]
         cells = [str(index + 1), str(update.episode), *given, next_state, *[next_action] * with_next]
         rows.append([*map(_compact, cells), "", ""])
     return _table([tr("step"), tr("episode"), "s", "a", "r", "s′", *["a′"] * with_next, *answers], rows, len(answers))

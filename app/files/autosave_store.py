@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from engine.errors import InputError
+from engine.errors import InputError, system_cause
 from engine.i18n import count, tr
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class AutosaveStore:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            cause = tr("The file cannot be written ({cause}).", cause=error.strerror)
+            cause = tr("The file cannot be written ({cause}).", cause=system_cause(error))
             raise InputError(f"{self.folder}: {cause}") from None
         run.save(path)
         self.remove(replacing)

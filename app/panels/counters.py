@@ -9,7 +9,7 @@ from engine.core.mdp import World
 from engine.core.moves import ARROWS
 from engine.explain.cycle import Stage
 from engine.formula.symbols import action_word, move_name
-from engine.i18n import N_, count, tr
+from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot
 
 _NONE = "–"
@@ -75,15 +75,13 @@ class Counters(QWidget):
 
 def _named(world: World, state: int | None, action: int | None, with_state: bool) -> str:
     if state is None or action is None:
-        return world.state_name(state) if with_state and state is not None else _NONE
+        return world.state_label(state) if with_state and state is not None else _NONE
     word = action_word(world, state, action)
     arrow = ARROWS.get(move_name(world, state, action))
     if with_state:
-        return f"{world.state_name(state)} {arrow or word}"
+        return f"{world.state_label(state)} {arrow or word}"
     return f"{arrow} {word}" if arrow else word
 
 
 def _unchanged(snapshot: Snapshot) -> str:
-    if snapshot.stable_for == 1:
-        return tr("Policy unchanged for 1 episode")
-    return tr("Policy unchanged for {count} episodes", count=count(snapshot.stable_for))
+    return trn("Policy unchanged for {count} episode", "Policy unchanged for {count} episodes", snapshot.stable_for)

@@ -79,7 +79,7 @@ class LessonTable(QLabel):
             return
         world = lesson.world
         rows = page.rows[: None if self.lesson_controller.view_state.stage == Stage.UPDATE else -1]
-        heads = [(world.states[s], "V" if a is None else action_sign(world, s, a)) for s, a in lesson.columns]
+        heads = [(world.state_label(s), "V" if a is None else action_sign(world, s, a)) for s, a in lesson.columns]
         lines = [[f"<b>{escape(top)}<br>{escape(bottom)}</b>" for top, bottom in (("Q", tr("ep.")), *heads)]]
         for index, (episode, values) in list(enumerate(rows))[-_MAX_ROWS:]:
             changed = [

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.errors import InputError
+from engine.errors import InputError, system_cause
 from engine.i18n import tr
 
 
@@ -31,7 +31,7 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        cause = tr("The file cannot be written ({cause}).", cause=error.strerror or error)
+        cause = tr("The file cannot be written ({cause}).", cause=system_cause(error))
         raise InputError(f"{path}: {cause}") from None
     finally:
         with suppress(OSError):

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from engine.core.moves import move_called
 from engine.errors import InputError, hint
-from engine.i18n import N_, count, in_language, listing, tr
+from engine.i18n import N_, count, in_language, language, listing, tr
 from engine.settings import Settings, checked
 
 if TYPE_CHECKING:
@@ -81,6 +81,7 @@ class World:
     text: str = ""  # the file that builds it again; empty for a `gym:` world
     titles: str | Mapping[str, str] = ""
     descriptions: str | Mapping[str, str] = ""
+    labels: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)  # a name → what the window shows
     gamma: float = 0.9
     max_steps: int | None = None
     learning: Mapping[str, Any] = field(default_factory=dict)
@@ -167,6 +168,17 @@ class World:
 
     def state_name(self, state: int) -> str:
         return tr("end") if state == self.end else self.states[state]
+
+    def label(self, name: str) -> str:
+        """What the window shows for a state's or an action's name. Files and commands use the name itself."""
+        label = self.labels.get(name, name)
+        if isinstance(label, str):
+            return label
+        return label.get(language(), name)
+
+    def state_label(self, state: int) -> str:
+        """What the window calls a state."""
+        return self.label(self.state_name(state))
 
     def action_name(self, state: int, action: int) -> str:
         return self.actions[self.slots[state, action]]

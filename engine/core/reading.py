@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from engine.errors import InputError, hint
+from engine.errors import InputError, hint, system_cause
 from engine.i18n import N_, count, number, tr
 from engine.settings import LARGEST_VALUE, typed_number
 
@@ -26,7 +26,7 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> str:
             raise InputError(tr("This is a saved run, a workbook or another archive, but a text file is needed here."))
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
-        raise InputError(tr("The file cannot be read ({cause}).", cause=error.strerror)) from None
+        raise InputError(tr("The file cannot be read ({cause}).", cause=system_cause(error))) from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(tr("Line {line} is not UTF-8 text. Save the file as UTF-8.", line=line)) from None

@@ -12,7 +12,7 @@ from engine.editing.document import Document, editing, spelled
 from engine.errors import InputError
 from engine.i18n import N_, count, read_number, tr
 from engine.worlds.grid.world import Cell, GridFile
-from engine.worlds.maps import FLOOR, MAX_CELLS, START, WALL
+from engine.worlds.maps import FLOOR, MAX_CELLS, START, WALL, wind_mismatch
 
 Square = tuple[int, int]  # row, column
 REWARDS = {"goal": 10.0, "pit": -10.0, "reward": 1.0, "cliff": -100.0, "teleport": 0.0}  # what each pays at first
@@ -95,8 +95,7 @@ def with_wind(document: Document, typed: str) -> Document:
     if not all(push.is_integer() for push in wind):
         raise InputError(tr("The wind is a whole number for each column, such as 0 0 1 2 1 0."))
     if len(wind) > width:
-        message = N_("There are {given} numbers, but the map has {columns} columns.")
-        raise InputError(tr(message, given=len(wind), columns=width))
+        raise InputError(wind_mismatch(len(wind), width))
     return document.with_value(("wind",), (wind + [0] * width)[:width] if any(wind) else None)
 
 

@@ -80,7 +80,7 @@ def _improvement(snapshot: Snapshot, planning: Planning, state: int) -> Line:
 
 
 def _switches(snapshot: Snapshot, planning: Planning) -> str:
-    names = listing(map(snapshot.world.state_name, planning.switched[: _MAX_NAMED + 1].tolist()), _MAX_NAMED)
+    names = listing(map(snapshot.world.state_label, planning.switched[: _MAX_NAMED + 1].tolist()), _MAX_NAMED)
     told = tr("Switched ({count}): {states}", count=count(len(planning.switched)), states=names)
     told = told if names else tr("Nothing has switched")
     place = tr("state {done} of {size}", done=count(planning.done), size=count(planning.sweep_size))
@@ -89,7 +89,7 @@ def _switches(snapshot: Snapshot, planning: Planning) -> str:
 
 def _note(snapshot: Snapshot, planning: Planning) -> str:
     if planning.endless is not None:
-        state = snapshot.world.state_name(planning.endless)
+        state = snapshot.world.state_label(planning.endless)
         if planning.phase:
             return tr("From {state} this policy never ends, so it is first sent toward an end.", state=state)
         return tr("From {state} this policy never ends, so at γ = 1 its values diverge.", state=state)

@@ -94,7 +94,7 @@ class WorkedSolution:
     def _imagined(self, update: Update, echo: Echo) -> Working:
         assert echo.next_state is not None
         message = tr(
-            "An imagined step, which the model says leads to {state}.", state=self.world.state_name(echo.next_state)
+            "An imagined step, which the model says leads to {state}.", state=self.world.state_label(echo.next_state)
         )
         return Working(None, toward_line(update, echo, self.world), message)
 

@@ -17,7 +17,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from engine.core.atomic import atomic_file
-from engine.errors import InputError
+from engine.errors import InputError, system_cause
 from engine.i18n import count, tr
 
 LARGEST_RUN = 2**31  # bytes on the disk
@@ -81,7 +81,7 @@ def read_archive(path: Path) -> Iterator["Archive"]:
     try:
         file = path.open("rb")
     except OSError as error:
-        raise InputError(tr("The file cannot be read ({cause}).", cause=error.strerror)) from None
+        raise InputError(tr("The file cannot be read ({cause}).", cause=system_cause(error))) from None
     with file:
         size = os.fstat(file.fileno()).st_size
         if size > LARGEST_RUN:

@@ -13,9 +13,9 @@ def move_name(world: World, state: int, action: int) -> str:
 
 
 def action_word(world: World, state: int, action: int) -> str:
-    """A compass move in the user's language; any other name as its author wrote it."""
+    """A compass move in the user's language; any other action as its world labels it."""
     name = move_name(world, state, action)
-    return tr(name) if name in ARROWS or name == EXIT else name
+    return tr(name) if name in ARROWS or name == EXIT else world.label(name)
 
 
 def action_sign(world: World, state: int, action: int) -> str:
@@ -24,7 +24,7 @@ def action_sign(world: World, state: int, action: int) -> str:
 
 def state_sign(world: World, state: int, symbol: str = "s") -> str:
     """A state's name, or the symbol where the name would swamp a formula."""
-    name = world.state_name(state)
+    name = world.state_label(state)
     return name if len(name) <= 14 else symbol
 
 

@@ -13,7 +13,7 @@ from engine.core.reading import LARGEST_FILE, read_text
 from engine.core.records import FOREVER, Update
 from engine.core.work import Progress, finish, paced
 from engine.errors import InputError, located
-from engine.i18n import N_, count, tr
+from engine.i18n import tr, trn
 from engine.learning.learner import Learner
 from engine.process.base import Goal
 from engine.process.snapshot import Snapshot
@@ -77,8 +77,12 @@ class Replay:
     def _step_by_step(self) -> Progress:
         for step in self.steps[len(self.updates) :]:
             if self._learner.run["stable_for"] >= (self.settings.until_stable or FOREVER):
-                message = N_("The policy is stable after {steps} steps, so the rest were left out.")
-                self.notes.append(tr(message, steps=count(len(self.updates))))
+                note = trn(
+                    "The policy is stable after {count} step, so the rest were left out.",
+                    "The policy is stable after {count} steps, so the rest were left out.",
+                    len(self.updates),
+                )
+                self.notes.append(note)
                 return
             self._take(step)
             yield len(self.updates) / len(self.steps)

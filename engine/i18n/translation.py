@@ -63,5 +63,5 @@ def listing(names: Iterable[str], most: int = 12) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """In English, for the command line."""
+    """`1 step` or `2 steps`, for the command line and the Python API, which are English. The window uses `trn`."""
     return f"{count(number)} {noun}{'' if number == 1 else 's'}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.mdp import Bools, Floats, World
 from engine.core.policy_arrays import as_flags, max_q
-from engine.i18n import count, listing, tr
+from engine.i18n import listing, tr, trn
 from engine.planning.truth import Truth
 from engine.process.snapshot import Snapshot, rows_of
 from engine.solver.solution import Solution
@@ -75,9 +75,11 @@ def verdict(snapshot: Snapshot, truth: Truth, judgement: Judgement) -> str:
         return tr("Not optimal, but best while it explores")
     if snapshot.states is not None:
         return "✕ " + tr("Stable, and not optimal")
-    if len(names := listing(map(snapshot.world.state_name, faults[:4].tolist()), 3)) <= 14 or len(faults) == 1:
+    if len(names := listing(map(snapshot.world.state_label, faults[:4].tolist()), 3)) <= 14 or len(faults) == 1:
         return "✕ " + tr("Stable, and not optimal in {states}", states=names)
-    return "✕ " + tr("Stable, and not optimal in {count} states", count=count(len(faults)))
+    return "✕ " + trn(
+        "Stable, and not optimal in {count} state", "Stable, and not optimal in {count} states", len(faults)
+    )
 
 
 def _in_use(snapshot: Snapshot, taken: Bools) -> Bools:

@@ -22,6 +22,7 @@ class Initial(Shape):
 class WorldFile(Shape):
     title: Text = ""
     description: Text = ""
+    labels: dict[str, Text] = Field(default_factory=dict)
     gamma: Chance = 0.9
     max_steps: Annotated[int, Field(ge=1, le=10**15)] | None = None
     initial: Initial = Field(default_factory=Initial)
@@ -37,6 +38,7 @@ class WorldFile(Shape):
         world.text = text
         world.titles = self.title
         world.descriptions = self.description
+        world.labels = self.labels
         world.gamma, world.max_steps = self.gamma, self.max_steps or world.max_steps
         with located("[learning]"):
             world.learning = checked(self.learning)

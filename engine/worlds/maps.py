@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from engine.core.mdp import Bools, Ints
 from engine.core.moves import MOVES, cell_name, move_called
 from engine.errors import InputError, hint
-from engine.i18n import N_, count, tr
+from engine.i18n import N_, count, tr, trn
 
 Symbols = NDArray[np.str_]
 FLOOR = "."
@@ -54,8 +54,13 @@ def read_rows(text: str) -> list[str]:
         raise InputError(tr(message, row=row, text=uneven[:60]))
     for index, cells in enumerate(map(len, rows)):
         if cells != len(rows[0]):
-            message = N_("In the map, row {row} has {cells} cells, but row 1 has {first}.")
-            refusal = tr(message, row=index + 1, cells=cells, first=len(rows[0]))
+            refusal = trn(
+                "In the map, row {row} has {count} cell, but row 1 has {first}.",
+                "In the map, row {row} has {count} cells, but row 1 has {first}.",
+                cells,
+                row=index + 1,
+                first=count(len(rows[0])),
+            )
             if FLOOR not in text:
                 refusal += " " + tr("If blanks are meant as floor, write . for each.")
             raise InputError(refusal)
@@ -160,3 +165,14 @@ def moved(walls: Bools, cells: Ints, down: Any, across: Any) -> tuple[Ints, Bool
     target = np.where(inside, row * width + column, cells)
     blocked = ~inside | walls.ravel()[target]
     return np.where(blocked, cells, target), blocked
+
+
+def wind_mismatch(n_numbers: int, n_columns: int) -> str:
+    """The message for a wind that has not one number for each column."""
+    columns = trn("{count} column", "{count} columns", n_columns)
+    return trn(
+        "There is {count} number, but the map has {columns}.",
+        "There are {count} numbers, but the map has {columns}.",
+        n_numbers,
+        columns=columns,
+    )

@@ -110,3 +110,9 @@ def test_presenting_with_a_clicker(lecturer):
     lecturer.press(Key.Key_Period)
     lecturer.press(Key.Key_Escape)
     lecturer.until(lambda: not lecturer.window.isFullScreen() and all(part.isVisible() for part in gone))
+
+
+def test_each_language_is_offered_under_its_own_name(lecturer):
+    menu = lecturer.context.actions.menus["language"]
+    menu.aboutToShow.emit()
+    assert {"English", "Italiano"} <= {action.text() for action in menu.actions()}

@@ -140,6 +140,12 @@ def test_an_awkward_folder_is_quoted():
         (r"PySide6\plugins\platforms\qwindows.dll", True),
         (r"PySide6\translations\qtbase_it.qm", True),
         ("resources/translations/it.po", True),
+        ("babel/global.dat", True),
+        ("babel/locale-data/root.dat", True),
+        ("babel/locale-data/en.dat", True),
+        (r"babel\locale-data\it.dat", True),
+        ("babel/locale-data/it_CH.dat", False),
+        ("babel/locale-data/zu.dat", False),
         ("PySide6/Qt/translations/qtbase_de.qm", False),
         ("PySide6/Qt/plugins/platformthemes/libqgtk3.so", False),
         (r"PySide6\opengl32sw.dll", False),
@@ -147,3 +153,37 @@ def test_an_awkward_folder_is_quoted():
 )
 def test_trimming(name, kept):
     assert script("trim").is_kept(name) == kept
+
+
+def test_a_locale_keeps_those_that_it_inherits_from():
+    assert script("trim").locale_chain("es_MX") == ["es_MX", "es_419", "es", "root"]
+
+
+def test_the_desktop_files_speak_every_language():
+    desktop = script("desktop")
+    assert "\nComment[it]=Un simulatore per insegnare il Q-learning\n" in desktop.desktop_entry(Path("qboard-gui"))
+    assert '<comment xml:lang="it">Esecuzione di qboard</comment>' in desktop.mime_type()
+
+
+@pytest.mark.parametrize("qt_core_loads", [True, False])
+def test_a_missing_library_is_named_in_the_users_language(monkeypatch, capsys, qt_core_loads):
+    with monkeypatch.context() as patch:
+        if qt_core_loads:
+            preferences().setValue("language", "it")
+        else:
+            patch.setitem(sys.modules, "app.preferences", None)
+            patch.setattr(starting.locale, "getlocale", lambda: ("it_IT", "UTF-8"))
+        patch.setenv("QT_QPA_PLATFORM", "offscreen")
+        patch.setattr(sys, "platform", "linux")
+        patch.setattr(system, "_loads", lambda file: file != "libEGL.so.1")
+        assert starting.launch(None) == 2
+    assert "mancano alcune librerie di sistema: libEGL.so.1" in capsys.readouterr().err
+
+
+def test_the_english_window_opens_without_babel():
+    preferences().setValue("language", "en")
+    program = (
+        "import os, sys; from app.launch import launch; "
+        "launch(None, lambda window: (window.grab(), os._exit('babel' in sys.modules)))"
+    )
+    assert python("-c", program) == 0

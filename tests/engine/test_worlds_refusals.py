@@ -51,7 +51,7 @@ def graph(transition='from = "a", action = "go", to = "a"', states="a = {}", hea
         ('blocked = "unavailable"\nmap = "S#."', "A1 has no available action"),
         ("slip = { forward = 0.8, left = 0.1 }\n" + MAP, "slip: The chances add up to 0.9"),
         ("slip = { forwards = 1 }\n" + MAP, "slip: The key 'forwards' is unknown"),
-        ("wind = [1]\n" + MAP, "wind: There are 1 numbers, but the map has 3 columns"),
+        ("wind = [1]\n" + MAP, "wind: There is 1 number, but the map has 3 columns"),
         ("wind = [0, 0.5, 0]\n" + MAP, "wind, item 2: This must be a whole number"),
         ("gusts = 0.6\n" + MAP, "gusts: 0.6 is above"),
         (MAP + "cells.GG = {}", "cells, GG: .*one character"),

@@ -177,6 +177,10 @@ class CatAndMouseWorld(World):
     cell_of: Ints  # free cell → its cell on the board, numbered in reading order
     cat_moves: list[str]
 
+    def state_label(self, state: int) -> str:
+        characters = {"mouse": tr("mouse"), "cat": tr("cat"), "cheese": tr("cheese")}
+        return " ".join(characters.get(word, word) for word in self.state_name(state).split())
+
     @property
     def episodes_to_learn(self) -> int:
         """A round number of games after which Q-learning plays well: a rule of thumb that fits the presets."""

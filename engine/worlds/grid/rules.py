@@ -14,7 +14,7 @@ from engine.core.moves import MOVES
 from engine.errors import InputError, located
 from engine.i18n import N_, tr
 from engine.worlds.common import check_sum
-from engine.worlds.maps import WALL, Symbols, moved
+from engine.worlds.maps import WALL, Symbols, moved, wind_mismatch
 
 if TYPE_CHECKING:
     from engine.worlds.grid.world import Cell, GridWorld
@@ -160,8 +160,7 @@ class Physics:
         gusts = self.file.gusts
         wind = [0] * width if self.file.wind is None else self.file.wind
         if len(wind) != width:
-            message = N_("There are {given} numbers, but the map has {columns} columns.")
-            raise InputError("wind: " + tr(message, given=len(wind), columns=width))
+            raise InputError("wind: " + wind_mismatch(len(wind), width))
         push = np.array(wind)[self.cells % width]
         gust = np.where(push != 0, gusts, 0.0)
         return [(1 - 2 * gust, push)] + [(gust, push + more) for more in (1, -1) if gust.any()]
