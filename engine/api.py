@@ -167,6 +167,7 @@ def solve(world: Source, method: str = PLANNERS[0], gamma: float | None = None, 
     solution = finish(solved(world, settings, epsilon))
     if not solution.bound <= 1e-6:
         _tell([f"Rounding leaves the values uncertain by {solution.bound:.2g}."])
+    _tell(solution.notes(world))
     return Result(solution.as_snapshot(world, settings))
 
 

@@ -7,7 +7,7 @@ import click
 from app.board.scene import Exact, Scene
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, language_option
-from app.cli.output import follow, print_json
+from app.cli.output import follow, note, print_json
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from engine import i18n
 from engine.core.atomic import check_writable, write_atomically
@@ -104,6 +104,8 @@ def _board(simulation: "Simulation", path: Path, view: str, agent: bool) -> Iter
     exact = None
     if view in ("truth", "error"):
         truth = yield from find_truth(aim_of(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table))
+        for text in truth.target.notes(snapshot.world):
+            note(text)
         exact = Exact.of(snapshot, truth, judge(snapshot, truth))
     write_figure(path, *board_drawing(Scene(snapshot, view, truth=exact, with_agent=agent)))
 

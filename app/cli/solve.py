@@ -99,6 +99,8 @@ class _Job:
         self.fields["bound"] = bound = self.solution.bound
         if not bound <= PRECISION * max(1, 1e-6 * np.abs(self.solution.values).max()):
             raise InputError(f"Rounding leaves the values uncertain by {bound:.2g}. Use a smaller γ.")
+        for text in self.solution.notes(self.world):
+            note(text)
         if self.traces:
             yield from (
                 self._rounds() if self.settings.algorithm == "policy-iteration" else self._approach(self.solution)

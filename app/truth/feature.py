@@ -36,6 +36,12 @@ class TruthFeature(QObject):
         self.caption.hide()
         on_paper(self.caption)
         self.learn.add_caption(self.caption)
+        self.note = FitLabel(0.9, lines=2)
+        self.note.setObjectName("truth_note")
+        self.note.setIndent(6)
+        self.note.hide()
+        on_paper(self.note)
+        self.learn.add_caption(self.note)
         self.verdict = say(FitLabel(0.9, bold=True), tip=N_("The Policy view marks each such state with ✕."))
         self.verdict.setObjectName("verdict")
         self.learn.add_counter(self.verdict)
@@ -74,6 +80,8 @@ class TruthFeature(QObject):
         else:
             self.caption.show_text(tr("The truth: {name}.", name=truth.name))
         self.caption.setToolTip("" if truth else plain_tip(self.caption.words))
+        self.note.show_text(" ".join(truth.target.notes(truth.aim.world)) if truth else "")
+        self.note.setVisible(bool(self.note.words) and not self.caption.isHidden())
         scene = view_state.scene
         self.finish_phase.setEnabled(bool(scene and scene.snapshot.planning and scene.snapshot.planning.phase))
         self.verdict.show_text(verdict(scene.snapshot, truth, judgement) if scene and truth and judgement else "")

@@ -53,9 +53,23 @@ def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
         worse = taken & ~rows_of(states, solution.tied, True) if solution else np.zeros_like(taken)
         return np.asarray(worse.any(axis=1))
 
-    not_optimal = beaten(truth.optimum)
+    not_optimal = beaten(truth.optimum) | _stalled(snapshot, truth.optimum, taken)
     faults = not_optimal & _in_use(snapshot, taken) if not_optimal.any() else not_optimal
     return Judgement(gaps, root_mean_square(gaps), not_optimal, beaten(target), faults)
+
+
+def _stalled(snapshot: Snapshot, optimum: Solution | None, taken: Bools) -> Bools:
+    """At γ = 1 a free loop ties with the best action, but a policy that never leaves it collects nothing."""
+    nowhere = np.zeros(len(taken), bool)
+    if optimum is None or snapshot.settings.gamma < 1 or snapshot.states is not None:
+        return nowhere
+    only_loops = (taken & optimum.tied).any(axis=1) & ~(taken & optimum.best).any(axis=1)
+    if not only_loops.any():
+        return nowhere
+    from engine.solver.model import Model
+    from engine.solver.undiscounted import stalled_states
+
+    return np.asarray(only_loops & stalled_states(Model(snapshot.world), taken, optimum.values))
 
 
 def root_mean_square(gaps: Floats) -> float:

@@ -59,7 +59,7 @@ def snapshot(planner: "Planner", states: Ints | None) -> Snapshot:
 
     q = rows(planner.q_rows, np.nan)
     best = near_best(q) if run["stable_for"] else ties(q, 1e-13 * np.abs(max_q(q)))
-    if run["stable_for"] and planner.settings.gamma == 1 and states is None and (planner.greedy or planner.iterates):
+    if run["stable_for"] and planner.settings.gamma == 1 and states is None:
         best = undiscounted.arriving(planner.model, best, np.abs(max_q(q)) <= TIE)
     if run["improving"]:
         state = int(planner.acting[run["cursor"]])

@@ -41,8 +41,20 @@ def _policy_values(world: World, gamma: float, chances: Floats) -> Work[Solution
         acting = chances * ~undiscounted.quiet_states(model, chances > 0)[:-1, None]
     found = yield from evaluate(model, gamma, acting, np.zeros(model.size + 1), TOLERANCE * _unit(model) / 10)
     q = yield from model.q_from(gamma, found.values)
-    tied = ties(q, _slack(model, q, found.error, model.size <= MAX_ELIMINATED))
-    return Solution(np.where(model.available, q, np.nan), mean_under(chances, q), chances, tied, tied, found.error)
+    slack = _slack(model, q, found.error, model.size <= MAX_ELIMINATED)
+    tied = ties(q, slack)
+    best = tied
+    if gamma == 1:
+        yield
+        best = undiscounted.arriving(model, tied, np.abs(max_q(q)) <= slack)
+    return Solution(
+        q=np.where(model.available, q, np.nan),
+        values=mean_under(chances, q),
+        chances=chances,
+        tied=tied,
+        best=best,
+        bound=found.error,
+    )
 
 
 def _optimal_values(world: World, gamma: float, epsilon: float) -> Work[Solution]:
@@ -60,13 +72,26 @@ def _optimal_values(world: World, gamma: float, epsilon: float) -> Work[Solution
         (values, *_), bound = yield from search.iterate(values)
     q = yield from model.q_from(gamma, values)
     slack = _slack(model, q, bound, swept or small)
-    best = tied = ties(q, slack)
+    tied = ties(q, slack)
+    best = tied
+    cancelling = None
     yield
     if gamma == 1 and not epsilon:
-        best = undiscounted.arriving(model, tied, np.abs(max_q(q)) <= slack)
+        looping = undiscounted.looping_actions(model, tied)
+        cancelling = undiscounted.cancelling_state(model, looping)
+        yield
+        best = undiscounted.arriving(model, tied, np.abs(max_q(q)) <= slack, looping)
     chances = exploring(evenly(best), model.available, epsilon)
     values = mean_under(chances, q) if epsilon else max_q(q)
-    return Solution(np.where(model.available, q, np.nan), values, chances, tied, best, bound)
+    return Solution(
+        q=np.where(model.available, q, np.nan),
+        values=values,
+        chances=chances,
+        tied=tied,
+        best=best,
+        bound=bound,
+        cancelling=cancelling,
+    )
 
 
 def _unit(model: Model) -> float:

@@ -39,7 +39,12 @@ def improved(model: Model, gamma: float, epsilon: float, table: Table, q: Floats
     if gamma == 1 and not epsilon and not beaten.any():
         # A free loop only ever ties with the way out, however much that costs. Staying in it is worth 0.
         rest = undiscounted.resting_choice(model)
-        return np.where((rest >= 0) & (max_q(q) < -TIE), rest, table.choice)
+        choice = np.where((rest >= 0) & (max_q(q) < -TIE), rest, table.choice)
+        # Where the table mixes one way on with a free self-loop, the loop is only a delay.
+        taken = table.chances(model.available) > 0
+        onward = taken & model.moves
+        delayed = (onward.sum(axis=1) == 1) & (taken.sum(axis=1) > 1) & (max_q(q) > TIE)
+        return np.where(delayed, onward.argmax(axis=1), choice)
     return np.where(beaten, best.argmax(axis=1), table.choice)
 
 

@@ -194,6 +194,48 @@ def spread(
 
 
 @compiled
+def label_components(model: Arrays, followed: Any, component: Any, scratch: Any) -> None:
+    """Tarjan's strongly connected components, along the outcomes that are `followed`, with no recursion.
+
+    `component` starts at −1 for each state. `scratch` has five rows of zeros, each as long as `component`.
+    """
+    found_at = scratch[0]
+    lowest = scratch[1]
+    next_item = scratch[2]
+    path = scratch[3]
+    waiting = scratch[4]  # the states that have been found, and have no component yet
+    n_found = 0
+    n_waiting = 0
+    for root in range(len(component) - 1):
+        depth = -1 if found_at[root] else 0
+        path[0] = root
+        while depth >= 0:
+            state = path[depth]
+            if not found_at[state]:
+                n_found += 1
+                found_at[state] = n_found
+                lowest[state] = n_found
+                next_item[state] = model.first[Index(state) * model.n_actions]
+                waiting[n_waiting] = state
+                n_waiting += 1
+            item = next_item[state]
+            if Index(item) < model.first[Index(state + 1) * model.n_actions]:
+                next_state = model.next_state[item]
+                if followed[item] and not found_at[next_state]:
+                    depth += 1  # this outcome is looked at again on the way back
+                    path[depth] = next_state
+                else:
+                    if followed[item] and component[next_state] < 0:
+                        lowest[state] = min(lowest[state], lowest[next_state])
+                    next_item[state] += 1
+            else:
+                depth -= 1
+                while lowest[state] == found_at[state] and component[state] < 0:
+                    n_waiting -= 1
+                    component[waiting[n_waiting]] = state
+
+
+@compiled
 def reach(first: Any, next_states: Any, taken: Any, reached: Any, queue: Any, size: int) -> None:
     """Search forward from the queue, along the actions that are taken."""
     head = 0

@@ -56,6 +56,14 @@ class Model:
         return np.repeat(np.arange(self.available.size, dtype=np.int32), np.diff(self.world.outcomes.first))
 
     @cached_property
+    def moves(self) -> Bools:
+        """The actions that may lead to another state. Any other is a self-loop."""
+        entries = self.item_entries
+        moves = np.zeros(self.available.shape, bool)
+        moves.flat[entries[self.world.outcomes.next_state != entries // self.world.n_actions]] = True
+        return moves
+
+    @cached_property
     def _sources(self) -> tuple[Ints, Ints]:
         places = np.cumsum(np.bincount(self.world.outcomes.next_state, minlength=self.size + 2))
         sources = np.empty(places[-1], np.int32)

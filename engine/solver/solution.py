@@ -7,8 +7,14 @@ import numpy as np
 
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.policy_arrays import as_bits
+from engine.i18n import N_, tr
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
+
+_CANCELLING = N_(
+    "At γ = 1 the rewards of a loop through '{state}' cancel, so going round for ever has no total. "
+    "These values are those of the best way out of the loop."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +25,17 @@ class Solution:
     tied: Bools  # the actions whose Q cannot be told from the largest
     best: Bools  # the same, less those that at γ = 1 could go round for ever
     bound: float  # on the error of every value, rounding apart
+    cancelling: int | None = None  # at γ = 1, a state on a loop whose rewards cancel
 
     @cached_property
     def best_bits(self) -> Ints:
         return as_bits(self.best)
+
+    def notes(self, world: World) -> list[str]:
+        """What a reader must know to make sense of these values."""
+        if self.cancelling is None:
+            return []
+        return [tr(_CANCELLING, state=world.states[self.cancelling])]
 
     def as_snapshot(self, world: World, settings: Settings) -> Snapshot:
         return Snapshot(

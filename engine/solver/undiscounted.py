@@ -5,9 +5,10 @@ A value is finite if the rewards stop: at a terminal state, or in a loop that pa
 
 import numpy as np
 
-from engine.core.mdp import Bools, Ints
+from engine.core.mdp import Bools, Floats, Ints
 from engine.errors import InputError
 from engine.i18n import N_, tr
+from engine.solver import kernels
 from engine.solver.model import Model
 
 POLICY_NEVER_ENDS = N_(
@@ -18,6 +19,9 @@ NO_WAY_OUT = N_(
     "At γ = 1 the values diverge: from {state} no episode can end, and the rewards never stop. Use a γ below 1."
 )
 ENDLESS_GAIN = N_("At γ = 1 the values diverge: from {state} the agent can gain reward for ever. Use a γ below 1.")
+_WORTHLESS = 1e-9
+_MAX_SEARCHED = 50_000_000  # outcomes, in all the rounds of a search for loops
+_MIN_ROUNDS = 8
 
 
 def refuse(model: Model, states: Bools, message: str) -> None:
@@ -63,13 +67,37 @@ def toward(model: Model, allowed: Bools, goals: Bools) -> Ints:
     return np.where(distance[:-1] > 0, choice, -1)
 
 
-def arriving(model: Model, tied: Bools, worthless: Bools) -> Bools:
+def looping_actions(model: Model, allowed: Bools) -> Bools:
+    """The allowed actions that some policy takes again and again for ever: those of the end components.
+
+    An action that only leads to a loop is not among them. Where the search would take too long, a few such are left in.
+    """
+    next_state = model.world.outcomes.next_state
+    entries = model.item_entries
+    state = entries // model.world.n_actions
+    looping = model.lasting(allowed & model.moves, model.terminal)
+    for _ in range(max(_MIN_ROUNDS, _MAX_SEARCHED // len(entries))):
+        if not looping.any():
+            break
+        followed = looping.ravel()[entries]
+        component = np.full(model.size + 1, -1, np.int32)
+        kernels.label_components(model.arrays, followed, component, np.zeros((5, model.size + 1), np.int64))
+        leaving = entries[followed & (component[state] != component[next_state])]
+        if not len(leaving):
+            break
+        looping.flat[leaving] = False
+        looping = model.lasting(looping, model.terminal)
+    return looping | (allowed & ~model.moves)
+
+
+def arriving(model: Model, tied: Bools, worthless: Bools, looping: Bools | None = None) -> Bools:
     """Of the actions that tie for best, those left when the ones that could go round for ever are dropped.
 
     Whichever of them is taken, the episode ends; or, where that is worse, it comes to a free loop among the
-    `worthless` states.
+    `worthless` states. `looping` is the `looping_actions` of the tied ones, if they are known already.
     """
-    looping = model.lasting(tied, model.terminal)
+    if looping is None:
+        looping = looping_actions(model, tied)
     if not looping.any():
         return tied
     distance = model.distances(tied, model.terminal)
@@ -80,6 +108,18 @@ def arriving(model: Model, tied: Bools, worthless: Bools) -> Bools:
         otherwise = free | (_nearer(model, to_rest) & (to_rest[:-1, None] > 0)) | (to_rest[:-1, None] < 0)
         kept = np.where(distance[:-1, None] < 0, otherwise, kept)
     return tied & (kept | ~looping)
+
+
+def cancelling_state(model: Model, looping: Bools) -> int | None:
+    """A state on a loop of best actions that pays something. Such a loop gains nothing, so its rewards cancel."""
+    paid = (looping & (model.reward > 0)).any(axis=1)
+    return int(paid.argmax()) if paid.any() else None
+
+
+def stalled_states(model: Model, taken: Bools, optimal_values: Floats) -> Bools:
+    """The states from which these actions only go round, and so never collect the value that lies ahead."""
+    settled = model.terminal | np.append(np.abs(optimal_values) <= _WORTHLESS, True)
+    return model.distances(taken, settled)[:-1] < 0
 
 
 def resting_choice(model: Model) -> Ints:

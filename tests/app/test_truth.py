@@ -149,3 +149,19 @@ def test_the_curve_of_a_run_that_has_gone_over_to_learning_v(lecturer):
     lecturer.wait(lambda: len(curve.points) == 5)
     exact = truth_of(lecturer).values[~lecturer.snapshot.world.terminal]
     assert curve.points[0, 1] == approx(np.sqrt(np.mean(exact**2)))
+
+
+def test_the_truth_says_why_a_loop_that_cancels_has_the_exits_value(lecturer, tmp_path):
+    (tmp_path / "loop.toml").write_text("""
+        gamma = 1
+        transitions = [
+          { from = "a", action = "on", to = "b", reward = 1 },
+          { from = "b", action = "back", to = "a", reward = -1 },
+          { from = "a", action = "out", to = "z", reward = -5 },
+        ]
+        states = { a = {}, b = {}, z = { terminal = true } }
+    """)
+    lecturer.open(tmp_path / "loop.toml")
+    lecturer.do("view_truth")
+    assert exact_value(lecturer, "a") == approx(-5)
+    assert "a loop through 'a' cancel" in lecturer.find("truth_note").words
