@@ -36,42 +36,45 @@ def main(file: str) -> None:
 def drive(window, report, picture):
     from PySide6.QtCore import QEvent, QObject, QTimer
 
-    class Driver(QObject):
+    from tests.app.driver import Driver
+
+    class PaintWatcher(QObject):
         def eventFilter(self, watched, event):
             if event.type() == QEvent.Type.Paint:
                 report.setdefault("painted", time.time())
             return False
 
     def go_on():
-        if report["errors"] or ("painted" in report and not window.context.session.busy and next(script, True)):
+        if report["errors"] or ("painted" in report and not driver.session.busy and next(script, True)):
             window.close()
 
-    script = lecture(window, report, picture)
+    driver = Driver(window)
+    script = lecture(driver, report, picture)
     timer = QTimer(window, interval=10)
-    window.installEventFilter(Driver(window))
-    window.context.session.crashed.connect(report["errors"].append)
-    window.context.session.refused.connect(report["errors"].append)
+    window.installEventFilter(PaintWatcher(window))
+    driver.session.crashed.connect(report["errors"].append)
+    driver.session.refused.connect(report["errors"].append)
     timer.timeout.connect(go_on)
     timer.start()
 
 
-def lecture(window, report, picture):
+def lecture(driver, report, picture):
     """Each `yield` waits for the worker."""
     from PySide6.QtCore import QCoreApplication
 
-    context = window.context
+    window = driver.window
     report["opened"] = time.time()
-    context.actions["step"].trigger()
+    driver.trigger("step")
     yield
     report["stepped"] = time.time()
     window.open("lecture-2")
     for _ in range(STEPS):
         yield
-        context.actions["step"].trigger()
+        driver.trigger("step")
     yield
-    context.appearance.set_language("it")
+    driver.trigger("language_it")
     yield
-    report["values"] = sorted(float(value) for value in context.session.snapshot.q.flat if value > 0)
+    report["values"] = sorted(float(value) for value in driver.snapshot.q.flat if value > 0)
     report["cancel"] = QCoreApplication.translate("QPlatformTheme", "Cancel")
     report["icon"] = not window.windowIcon().pixmap(32).isNull()
     window.grab().save(str(picture))

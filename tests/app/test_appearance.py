@@ -41,7 +41,7 @@ def faults(window):
 
 def settled(lecturer):
     lecturer.wait()
-    lecturer.qtbot.wait(30)
+    lecturer.pause(0.03)
     assert (lecturer.window.width(), lecturer.window.height()) == (1024, 768)
     return list(faults(lecturer.window))
 
@@ -51,8 +51,8 @@ def test_every_screen_fits_a_small_projector(lecturer, language):
     lecturer.do(f"language_{language}")
     lecturer.do("size_large")
     for screen in ("gridworld", "cat-and-mouse", "compare", "edit"):
-        lecturer.window.switcher.go_to(screen)
-        lecturer.do("step")
+        lecturer.go_to(screen)
+        lecturer.step()
         assert settled(lecturer) == [], screen
 
 
@@ -60,17 +60,17 @@ def test_every_lesson_fits_in_italian(lecturer):
     lecturer.do("language_it")
     for name in list(built_in_lessons())[:9]:
         lecturer.do(f"lesson_{name}")
-        for page in range(len(lecturer.context.lesson_controller.lesson.pages)):
+        for page in range(len(lecturer.lesson_controller.lesson.pages)):
             assert settled(lecturer) == [], (name, page + 1)
             lecturer.do("page_down")
 
 
 def test_the_language_changes_live_and_the_run_goes_on(lecturer):
     lecturer.open("lecture-1")
-    lecturer.do("step")
+    lecturer.step()
     lecturer.do("language_it")
-    assert (lecturer.context.actions["step"].text(), lecturer.find("action").text()) == ("Passo ▶", "→ est")
-    assert (lecturer.find("alpha").text(), lecturer.find("update_sum").words[-6:]) == ("0,1", "= 73,8")
+    assert (lecturer.action("step").text(), lecturer.find("action").text()) == ("Passo ▶", "→ est")
+    assert (lecturer.find("alpha").text(), lecturer.formula[-6:]) == ("0,1", "= 73,8")
     lecturer.open("nowhere")
     assert "Non esiste" in lecturer.message
 
@@ -94,15 +94,14 @@ def test_size_language_and_theme_are_remembered(launch):
 
 
 def test_presenting_with_a_clicker(lecturer):
-    learn = lecturer.window.learn
     size = theme.em()
     lecturer.do("lesson_lecture-2")
     lecturer.press(Key.Key_F5)
     lecturer.until(lambda: lecturer.window.isFullScreen() and theme.em() > size)
     kept = [lecturer.find(name) for name in ("update_sum", "step_count", "alpha", "caption", "lesson_table")]
-    gone = [learn.controls.transport, learn.timeline, lecturer.window.switcher, lecturer.window.menuBar()]
-    assert all(part.isVisible() for part in (*kept, learn.canvas)) and not any(part.isVisible() for part in gone)
-    assert not learn.curves.isVisible()
+    gone = [lecturer.panel("transport"), lecturer.panel("timeline"), lecturer.screen_tabs, lecturer.window.menuBar()]
+    assert all(part.isVisible() for part in (*kept, lecturer.board)) and not any(part.isVisible() for part in gone)
+    assert not lecturer.panel("curves").isVisible()
     lecturer.press(Key.Key_PageDown)
     assert lecturer.count("step_count") == 3
     lecturer.press(Key.Key_Period)

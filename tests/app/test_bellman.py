@@ -23,8 +23,7 @@ def worked_out(text):
 @pytest.fixture
 def panel(lecturer):
     lecturer.open("four-by-three")
-    lecturer.window.learn.tabs.setCurrentWidget(lecturer.window.truth.bellman)
-    return lecturer.window.truth.bellman
+    return lecturer.show_panel("bellman")
 
 
 @pytest.mark.parametrize(
@@ -56,12 +55,12 @@ def test_a_third_is_written_as_one():
 
 def test_the_lesson_balances_each_form_and_then_shows_a_gap(lecturer):
     lecturer.open("lesson:bellman")
-    panel = lecturer.window.truth.bellman
+    panel = lecturer.panel("bellman")
     forms = []
     for page in range(1, 7):
-        lecturer.context.lesson_controller.go_to(page)
+        lecturer.lesson_controller.go_to(page)
         lecturer.wait(lambda: panel.equation)
-        forms.append((panel.equation.form, "no gap" in lecturer.find("bellman_result").words))
+        forms.append((panel.equation.form, "no gap" in lecturer.text("bellman_result")))
         assert panel.strip.isVisible()
     assert sorted(forms[:4]) == sorted((form, True) for form in FORMS)
     assert forms[4:] == [("q-from-q", False), ("q-from-q", True)]
@@ -69,7 +68,7 @@ def test_the_lesson_balances_each_form_and_then_shows_a_gap(lecturer):
 
 def test_an_action_of_the_slippery_world_has_the_textbook_numbers(lecturer, panel):
     world = lecturer.snapshot.world
-    lecturer.context.view_state.select(Spot(state := world.find_state("C1"), world.find_action(state, "east")))
+    lecturer.view_state.select(Spot(state := world.find_state("C1"), world.find_action(state, "east")))
     panel.sources.setCurrentIndex(1)
     lecturer.wait(lambda: panel.equation)
     assert panel.equation.right == approx(0.918, abs=5e-4)  # Russell and Norvig, Figure 17.3
@@ -77,7 +76,7 @@ def test_an_action_of_the_slippery_world_has_the_textbook_numbers(lecturer, pane
 
 
 def test_a_tree_keeps_to_its_rows(lecturer, panel):
-    lecturer.context.view_state.select(Spot(lecturer.snapshot.world.find_state("C1")))
+    lecturer.view_state.select(Spot(lecturer.snapshot.world.find_state("C1")))
     panel.show_form("v-from-v")
     for room, rows in ((12, 12), (8, 8), (3, 3)):
         assert sum(node.rows for node in nodes(lecturer.snapshot.world, panel.equation.terms, room, True)) == rows
@@ -87,8 +86,8 @@ def test_a_terminal_state_and_a_rule_without_q(lecturer, panel):
     lecturer.open("random-walk")
     lecturer.configure(algorithm="td0")
     assert panel.equation.form == "v-from-v" and not panel.forms.isEnabled()
-    lecturer.context.view_state.select(Spot(int(lecturer.snapshot.world.terminal.argmax())))
-    assert "terminal" in lecturer.find("bellman_sum").words
+    lecturer.view_state.select(Spot(int(lecturer.snapshot.world.terminal.argmax())))
+    assert "terminal" in lecturer.text("bellman_sum")
     assert not panel.grab().isNull()
 
 
@@ -102,7 +101,7 @@ def test_a_large_worlds_equation_is_the_same(lecturer, panel, monkeypatch):
 
 
 def test_a_question_to_the_class_is_not_covered(lecturer, panel):
-    lecturer.context.playback.quiz = True
-    lecturer.do("step")
-    assert lecturer.window.learn.update_panel.isVisible()
+    lecturer.playback.quiz = True
+    lecturer.step()
+    assert lecturer.panel("update").isVisible()
     lecturer.wait(lambda: not panel.isVisible())

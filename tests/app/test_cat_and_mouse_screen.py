@@ -9,21 +9,19 @@ from app.board.cat_and_mouse.moment import moment_of
 from app.board.painter import paint_board
 from app.board.scene import Scene, Spot
 from app.cli import qboard
-from app.panels.curves import Curves
 from engine.commands import Advance, Choose, Place
 from engine.explain.cycle import Stage
 from engine.simulation import Simulation
 from engine.worlds.cat_and_mouse.world import Places
 
-LEFT = Qt.MouseButton.LeftButton
 EAST = 1
 
 
 @pytest.fixture
 def canvas(lecturer):
-    lecturer.window.switcher.go_to("cat-and-mouse")
+    lecturer.go_to("cat-and-mouse")
     lecturer.wait()
-    return lecturer.find("chase_board")
+    return lecturer.board
 
 
 def point(canvas, cell):
@@ -31,15 +29,12 @@ def point(canvas, cell):
 
 
 def drag(lecturer, canvas, start, end):
-    lecturer.qtbot.mousePress(canvas, LEFT, pos=point(canvas, start))
-    lecturer.qtbot.mouseMove(canvas, point(canvas, end))
-    lecturer.qtbot.mouseRelease(canvas, LEFT, pos=point(canvas, end))
+    lecturer.drag(canvas, point(canvas, start), point(canvas, end))
     lecturer.wait()
 
 
 def place(lecturer, *places):
-    lecturer.context.playback.send(Place(Places(*places).position))
-    lecturer.wait()
+    lecturer.send(Place(Places(*places).position))
 
 
 def run_of(lecturer):
@@ -52,12 +47,12 @@ def test_one_click_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, can
     assert lecturer.snapshot.episodes == 10_000
     assert lecturer.find("chase_status").text() == f"States seen: {lecturer.snapshot.seen:,} of 9,702"
     before = run_of(lecturer)
-    lecturer.qtbot.mouseClick(lecturer.find("chase_exam"), LEFT)
+    lecturer.click(lecturer.button("chase_exam"))
     lecturer.until(lambda: canvas.bout and canvas.bout.last)
     cheeses = canvas.bout.marks.cheeses
     summary = lecturer.find("exam_summary")
     assert cheeses.mean() > 25 and summary.isVisible() and f"{cheeses.mean():.3g} cheeses" in summary.text()
-    assert np.array_equal(lecturer.window.cat_and_mouse.strip.cheeses.line.getData()[1], cheeses)
+    assert np.array_equal(lecturer.exam_plot.line.getData()[1], cheeses)
     lecturer.do("chase_next")
     assert lecturer.find("chase_status").text() == "Exam: game 2 of 100"
     lecturer.press(Qt.Key.Key_Escape)
@@ -66,12 +61,12 @@ def test_one_click_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, can
 
 def test_a_jump_may_be_counted_in_steps_and_each_tab_keeps_its_length(lecturer, canvas):
     lecturer.type("jump_episodes", "37")
-    lecturer.find("jump_unit").setCurrentIndex(1)
+    lecturer.choose("jump_unit", "steps")
     lecturer.do("jump")
     assert lecturer.snapshot.steps == 37
     for world, length in (("cliff", 100), ("cat-and-mouse", 37), ("cat-8x8", 500_000)):
         lecturer.open(world)
-        assert lecturer.context.playback.jump_length == length
+        assert lecturer.playback.jump_length == length
 
 
 def test_dragging_shows_other_states_without_disturbing_the_run(lecturer, canvas):
@@ -84,22 +79,19 @@ def test_dragging_shows_other_states_without_disturbing_the_run(lecturer, canvas
     assert snapshot.world.states[snapshot.states[1]] == "mouse B1 cat C1 cheese A2"
     lecturer.press(Qt.Key.Key_Right, Qt.KeyboardModifier.ControlModifier)
     assert lecturer.snapshot.focus == (3, 5)
-    lecturer.qtbot.mouseClick(lecturer.find("chase_back"), LEFT)
-    lecturer.wait()
+    lecturer.click(lecturer.button("chase_back"))
     assert canvas.moment.places == (0, 4, 21) and lecturer.snapshot.focus is None
 
 
 def test_values_can_be_selected_and_set_and_the_mouse_placed_and_steered(lecturer, canvas):
     place(lecturer, 0, 21, 20)
     state = int(lecturer.snapshot.states[2])
-    manual_control = lecturer.window.cat_and_mouse.manual_control
+    manual_control = lecturer.manual_control
     east = QPointF(point(canvas, 2)) + QPointF(point(canvas, 3) - point(canvas, 2)) * 0.35
-    lecturer.qtbot.mouseClick(canvas, LEFT, pos=east.toPoint())
-    lecturer.wait()
-    assert lecturer.context.view_state.selected == Spot(state, EAST)
+    lecturer.click(canvas, east.toPoint())
+    assert lecturer.view_state.selected == Spot(state, EAST)
     manual_control.edit_value(Spot(state, EAST))
-    manual_control.editor.box.setValue(7)
-    lecturer.qtbot.keyClick(manual_control.editor.box, Qt.Key.Key_Return)
+    lecturer.type_in(lecturer.value_box, "7")
     manual_control.place(state)
     lecturer.wait()
     assert lecturer.snapshot.q[2, EAST] == 7 and canvas.moment.places == (2, 21, 20)
@@ -110,10 +102,10 @@ def test_values_can_be_selected_and_set_and_the_mouse_placed_and_steered(lecture
 
 def test_the_first_stage_of_a_step_shows_the_values_that_the_mouse_chose_from(lecturer, canvas):
     place(lecturer, 0, 21, 10)
-    lecturer.context.playback.step_size = "stage"
-    lecturer.do("step")
+    lecturer.playback.step_size = "stage"
+    lecturer.step()
     assert canvas.moment.places == (0, 21, 10) and lecturer.snapshot.states[0] == lecturer.snapshot.update.state
-    lecturer.do("step")
+    lecturer.step()
     assert lecturer.snapshot.update.next_state in lecturer.snapshot.states
 
 
@@ -132,7 +124,7 @@ def test_a_student_plays_the_cat_and_catches_an_untrained_mouse(lecturer, canvas
             break
     assert canvas.moment.caught and lecturer.find("chase_status").text().startswith("Cat 1 – ")
     assert run_of(lecturer) == before
-    lecturer.do("step")
+    lecturer.step()
     assert canvas.bout is None
 
 
@@ -186,9 +178,8 @@ def test_the_command_line_trains_and_solves_it():
 
 
 def test_a_share_of_captures_that_never_changes_is_still_plotted_from_0_to_1(lecturer, canvas):
-    lecturer.context.playback.send(Advance(episodes=5))
-    lecturer.wait()
-    curves = lecturer.window.findChild(Curves)
+    lecturer.send(Advance(episodes=5))
+    curves = lecturer.panel("curves")
     curves.redraw()
     assert curves.below.line.getData()[1].tolist() == [1] * 5
     assert curves.below.viewRange()[1] == pytest.approx([0, 1], abs=0.1)

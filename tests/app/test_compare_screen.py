@@ -22,7 +22,7 @@ learning = { alpha = 0, epsilon = 0 }
 
 @pytest.fixture
 def screen(lecturer):
-    screen = lecturer.window.switcher.go_to("compare")
+    screen = lecturer.go_to("compare")
     settle(lecturer, screen)
     return screen
 
@@ -65,7 +65,7 @@ def test_the_run_actions_drive_both_boards_and_not_the_gridworld(lecturer, scree
 def test_a_drag_ends_on_its_last_value_and_replays_the_boards(lecturer, screen):
     do(lecturer, screen, "jump")
     for value in range(10, 31):
-        screen.controls.rates.sliders["alpha"].setValue(value)
+        lecturer.rate_slider("alpha").setValue(value)
     settle(lecturer, screen)
     assert [runs.settings.alpha for runs in screen.playback.seeds.comparison.runs] == [0.3, 0.3]
     for snapshot, algorithm in zip(snapshots(screen), ("sarsa", "q-learning"), strict=True):
@@ -74,13 +74,13 @@ def test_a_drag_ends_on_its_last_value_and_replays_the_boards(lecturer, screen):
 
 
 def test_one_set_up_can_be_added_changed_and_removed_but_the_seed_is_shared(lecturer, screen):
-    screen.controls.add_setup.click()
+    lecturer.find("compare_add_setup").click()
     lecturer.type("epsilon", "0,3")
-    screen.controls.form.fields["seed"].setValue(7)
+    lecturer.find("seed").setValue(7)
     settle(lecturer, screen)
     assert [(s.settings.epsilon, s.settings.seed) for s in snapshots(screen)] == [(0.1, 7), (0.3, 7)]
     assert screen.curves.view.chart.lines[2].name == "C: Q-learning, ε = 0.3"
-    screen.controls.remove_setup.click()
+    lecturer.find("compare_remove_setup").click()
     settle(lecturer, screen)
     assert [snapshot.settings.epsilon for snapshot in snapshots(screen)] == [0.1, 0.1]
 
@@ -99,7 +99,7 @@ def test_a_worlds_own_settings_leave_with_it_and_what_is_compared_stays(screen):
 
 def test_a_study_has_the_setting_along_the_axis(lecturer, screen):
     lecturer.type("compare_seed_count", "3")
-    screen.curves.axis.setCurrentIndex(screen.curves.axis.findData("epsilon"))
+    lecturer.choose("compare_axis", "epsilon")
     settle(lecturer, screen)
     chart = screen.curves.view.chart
     assert chart.x_title == "ε"
@@ -116,20 +116,19 @@ def test_an_experiment_too_large_is_refused_and_the_last_one_stays(lecturer, scr
 def test_stop_ends_an_endless_experiment_in_the_gridworld_tabs_world(lecturer, tmp_path):
     (tmp_path / "endless.toml").write_text(ENDLESS, encoding="utf-8")
     lecturer.open(tmp_path / "endless.toml")
-    screen = lecturer.window.switcher.go_to("compare")
+    screen = lecturer.go_to("compare")
     screen.playback.configure({"algorithm": "dyna-q", "planning_steps": 1000})  # far from being given up
-    screen.controls.world_menu.aboutToShow.emit()
-    screen.controls.world_menu.actions()[0].trigger()
-    lecturer.until(lambda: "very long" in screen.curves.status.text())
+    lecturer.world_items()[0].trigger()
+    lecturer.until(lambda: "very long" in lecturer.find("compare_status").text())
     do(lecturer, screen, "stop")
-    assert "Stopped" in screen.curves.status.text()
-    assert screen.curves.again.isVisible()
-    assert not lecturer.context.actions["stop"].isEnabled()
+    assert "Stopped" in lecturer.find("compare_status").text()
+    assert lecturer.find("compare_again").isVisible()
+    assert not lecturer.is_enabled("stop")
 
 
 def test_the_clicker_turns_an_experiment_lesson_until_it_is_left(lecturer):
     lecturer.do("lesson_cliff-walking")
-    screen = lecturer.window.switcher.current
+    screen = lecturer.screen
     do(lecturer, screen, "page_down", 2)
     assert lecturer.find("caption").text().startswith("Let ε fade")
     assert [(s.episodes, s.settings.epsilon_decay) for s in snapshots(screen)] == [(500, 0.98)] * 2
@@ -146,14 +145,14 @@ def test_what_it_exports_has_real_text(screen, tmp_path):
 
 
 def test_free_play_leaves_the_lesson_of_the_screen_on_show(lecturer):
-    free_play = lecturer.context.actions["leave_lesson"]
+    free_play = lecturer.action("leave_lesson")
     lecturer.do("lesson_lecture-2")
     lecturer.do("lesson_windy-gridworld")
-    screen = lecturer.window.switcher.current
+    screen = lecturer.screen
     assert screen.playback.jump_length == 170
     do(lecturer, screen, "leave_lesson")
     assert (screen.pager.lesson, free_play.isEnabled()) == (None, False)
-    assert lecturer.context.opener.lesson_controller.lesson is not None
+    assert lecturer.lesson_controller.lesson is not None
 
 
 def test_a_colour_means_the_same_on_both_boards(lecturer, screen):
@@ -170,7 +169,7 @@ def test_a_board_never_shows_the_world_that_was_left(lecturer, screen):
     assert [board.canvas.scene.world.title for board in screen.boards] == [load_world("maze").title] * 2
 
 
-def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen):
+def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen, qtbot):
     screen.playback.seeds.run = lambda plan: None
     screen.playback.move_to(load_world("cat-and-mouse"))
     settle(lecturer, screen)
@@ -179,7 +178,7 @@ def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen):
     figure = figure_of(canvas.scene.world)
     cell = figure.spot_at(canvas.area, canvas.centre_of(snapshot.state)).state
     assert snapshot.states[cell] == snapshot.state
-    lecturer.qtbot.keyClick(canvas, "+")
+    qtbot.keyClick(canvas, "+")
     assert canvas.zoom == 1.5
 
 

@@ -9,37 +9,35 @@ from app.board.scene import Spot
 
 def test_reset_ends_a_jump(lecturer):
     lecturer.open("cliff")
-    lecturer.find("jump_episodes").setValue(10**9)
-    lecturer.context.actions["jump"].trigger()
+    lecturer.start_endless_jump()
     lecturer.until(lambda: lecturer.snapshot.steps > 1000)
     lecturer.do("reset")
-    assert (lecturer.count("step_count"), lecturer.context.actions["stop"].isEnabled()) == (0, False)
+    assert (lecturer.count("step_count"), lecturer.is_enabled("stop")) == (0, False)
 
 
 def test_reset_ends_play(lecturer):
-    lecturer.context.actions["play"].trigger()
+    lecturer.trigger("play")
     lecturer.until(lambda: lecturer.snapshot.steps > 0)
     lecturer.do("reset")
-    assert (lecturer.count("step_count"), lecturer.context.actions["stop"].isEnabled()) == (0, False)
+    assert (lecturer.count("step_count"), lecturer.is_enabled("stop")) == (0, False)
 
 
 @pytest.mark.parametrize(("algorithm", "hidden"), [("q-learning", 3), ("sarsa", 2)])
 def test_the_next_action_is_not_shown_before_it_is_drawn(lecturer, algorithm, hidden):
     lecturer.open("cliff")
     lecturer.configure(algorithm=algorithm)
-    lecturer.context.playback.step_size = "stage"
+    lecturer.playback.step_size = "stage"
     shown = []
     for _ in ("choose", "move", "look ahead", "update"):
-        lecturer.do("step")
+        lecturer.step()
         shown.append(lecturer.find("next_action").text() != "–")
     assert shown == [False] * hidden + [True] * (4 - hidden)
 
 
 def test_the_middle_of_the_timeline_is_the_middle_of_a_long_run(lecturer):
     lecturer.open("cliff")
-    lecturer.context.playback.jump_unit = "steps"
-    lecturer.find("jump_episodes").setValue(3_000_000)
-    lecturer.do("jump")
+    lecturer.playback.jump_unit = "steps"
+    lecturer.jump(3_000_000)
     slider = lecturer.find("timeline")
     slider.setValue(slider.maximum() // 2)
     lecturer.wait()
@@ -48,16 +46,16 @@ def test_the_middle_of_the_timeline_is_the_middle_of_a_long_run(lecturer):
 
 def test_a_selection_does_not_outlive_its_world(lecturer):
     lecturer.open("cliff")
-    lecturer.context.view_state.select(Spot(1, 1))
+    lecturer.view_state.select(Spot(1, 1))
     lecturer.wait()
     lecturer.open("lecture-2")
-    assert lecturer.context.view_state.scene.selected is None
+    assert lecturer.scene.selected is None
 
 
 def test_no_widget_overrides_event(lecturer):
     """Beneath such an override, an exception in a handler crashes PySide instead of being shown."""
     for screen in ("cat-and-mouse", "compare", "edit"):
-        lecturer.window.switcher.go_to(screen)
+        lecturer.go_to(screen)
     kinds = {kind for widget in lecturer.window.findChildren(QWidget) for kind in type(widget).__mro__}
     assert [kind for kind in kinds if kind.__module__.startswith("app.") and "event" in vars(kind)] == []
 
@@ -66,6 +64,6 @@ def test_a_plain_board_names_the_mouses_state_and_not_its_cell(lecturer):
     lecturer.open("cat-and-mouse")
     canvas = Canvas()
     canvas.resize(600, 500)
-    canvas.show_scene(lecturer.context.view_state.scene)
+    canvas.show_scene(lecturer.scene)
     state = lecturer.snapshot.state
     assert canvas.spot_at(canvas.centre_of(state)).state == state > 22

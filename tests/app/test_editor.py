@@ -4,35 +4,28 @@ import shutil
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QApplication
 
-from app.board.painter import figure_of
 from app.control.worker import Job
 from app.files.recent import recent_files
 from engine.lessons.file import built_in_lessons
 from engine.worlds import built_in_worlds, load_world
 
-LEFT = Qt.MouseButton.LeftButton
 Key = Qt.Key
 MINE = '# mine\nmap = """\nS . .\n. . G\n"""\n[cells]\nG = { terminal = true }\n'
 
 
 def edit(lecturer):
-    return lecturer.window.switcher.go_to("edit")
+    return lecturer.go_to("edit")
 
 
 def settle(lecturer):
-    lecturer.wait(lambda: not lecturer.window.editor.screen.bench.busy)
+    lecturer.wait(lambda: not lecturer.edit_screen.bench.busy)
 
 
 def stroke(lecturer, *squares):
     easel = edit(lecturer).easel
     points = [easel.map_tool.box_of(square).center().toPoint() for square in squares]
-    lecturer.qtbot.mousePress(easel, LEFT, pos=points[0])
-    for point in points[1:]:
-        lecturer.qtbot.mouseMove(easel, point)
-    lecturer.qtbot.mouseRelease(easel, LEFT, pos=points[-1])
+    lecturer.drag(easel, *points)
 
 
 @pytest.fixture
@@ -44,7 +37,7 @@ def mine(tmp_path):
 def test_a_crash_on_the_editors_thread_is_announced_like_any_other(lecturer):
     edit(lecturer).bench.session.submit(Job(lambda _: 1 / 0))
     settle(lecturer)
-    assert "ZeroDivisionError" in lecturer.context.banner.label.text()
+    assert "ZeroDivisionError" in lecturer.message
     assert "ZeroDivisionError" in lecturer.crashes.pop()
 
 
@@ -71,18 +64,16 @@ def test_painting_from_the_keyboard_and_learning_there(lecturer):
     lecturer.type("edit_gamma", "0,5")
     lecturer.type("edit_columns", "6")
     lecturer.do("learn_here")
-    lecturer.wait(
-        lambda: lecturer.window.switcher.current_name == "gridworld" and lecturer.snapshot.settings.gamma == 0.5
-    )
+    lecturer.wait(lambda: lecturer.screen_name == "gridworld" and lecturer.snapshot.settings.gamma == 0.5)
     assert "".join(lecturer.snapshot.world.symbols[0]) == "Tt..G."
 
 
 def test_applying_keeps_q_and_goes_on_playing(lecturer):
-    lecturer.context.actions["play"].trigger()
+    lecturer.trigger("play")
     stroke(lecturer, (0, 0))
-    lecturer.context.actions["apply_world"].trigger()
+    lecturer.trigger("apply_world")
     lecturer.until(lambda: "A1" not in lecturer.snapshot.world.states)
-    assert lecturer.context.playback.playing
+    assert lecturer.playback.playing
     assert lecturer.snapshot.steps > 0
 
 
@@ -102,14 +93,9 @@ def test_applying_sends_gamma_only_if_it_was_edited(lecturer):
 def test_a_wall_comes_and_goes_from_the_boards_menu(lecturer):
     lecturer.do("jump")
     before = lecturer.snapshot
-    canvas = lecturer.window.learn.canvas
-    menu = lecturer.window.learn.manual_control.menu
-    point = figure_of(before.world).centre(canvas.area, 0).toPoint()
+    point = lecturer.cell_point(0)
     for text, first in (("Put a wall here", "B1"), ("Remove the wall at A1", "A1")):
-        QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
-        next(action for action in menu.actions() if action.text() == text).trigger()
-        menu.hide()
-        lecturer.wait()
+        lecturer.choose_on_board(point, text)
         assert lecturer.snapshot.world.states[0] == first
     np.testing.assert_array_equal(lecturer.snapshot.q[1:], before.q[1:])
 
@@ -140,7 +126,7 @@ def test_another_programs_change_is_neither_overwritten_nor_wins_silently(lectur
     assert "Not saved" in lecturer.message
     lecturer.do("reload")
     assert screen.bench.document.text == mine.read_text() == MINE + "# theirs\n"
-    lecturer.context.banner.offer.click()
+    lecturer.accept_offer()
     assert screen.bench.document.rows[0] == "S##"
 
 
@@ -148,7 +134,7 @@ def test_the_learners_file_is_offered_again(lecturer, mine):
     lecturer.open(mine)
     mine.write_text(MINE.replace("S . .", "S # ."))
     lecturer.until(lambda: "Another program" in lecturer.message)
-    lecturer.context.banner.offer.click()
+    lecturer.accept_offer()
     lecturer.wait(lambda: lecturer.snapshot.world.size == 5)
 
 
@@ -197,9 +183,7 @@ def test_a_graph_is_edited_in_its_table_and_by_dragging(lecturer):
     easel = screen.easel
     start = easel.centre_of(1).toPoint()
     end = start + type(start)(0, round(easel.figure.pitch(easel.area)[1]))
-    lecturer.qtbot.mousePress(easel, LEFT, pos=start)
-    lecturer.qtbot.mouseMove(easel, end)
-    lecturer.qtbot.mouseRelease(easel, LEFT, pos=end)
+    lecturer.drag(easel, start, end)
     assert "s2 = { at = [1, 1] }" in screen.bench.document.text
     for _ in range(3):
         screen.states.view.selectRow(0)
@@ -212,9 +196,9 @@ def test_a_graph_is_edited_in_its_table_and_by_dragging(lecturer):
 def test_a_state_moves_by_the_arrow_keys_but_never_onto_another(lecturer, key, place):
     lecturer.do("new_graph")
     easel = edit(lecturer).easel
-    lecturer.qtbot.mouseClick(easel, LEFT, pos=easel.centre_of(1).toPoint())
+    lecturer.click(easel, easel.centre_of(1).toPoint())
     for _ in range(2):
-        lecturer.qtbot.keyClick(easel, key)
+        lecturer.press(key)
     assert [list(state.at) for state in easel.bench.document.file.states.values()] == [[0, 0], place, [2, 0]]
 
 
@@ -232,13 +216,13 @@ def test_a_world_that_is_opened_on_this_tab_is_edited_and_all_else_is_run(lectur
     bench = edit(lecturer).bench
     lecturer.do("open")
     lecturer.pick(mine)
-    assert (lecturer.window.switcher.current_name, bench.sheet.path, lecturer.snapshot.world.name) == (
+    assert (lecturer.screen_name, bench.sheet.path, lecturer.snapshot.world.name) == (
         "edit",
         mine,
         "gridworld",
     )
-    lecturer.window.files.open(built_in_lessons()["lecture-1"])
-    lecturer.wait(lambda: lecturer.context.lesson_controller.lesson)
+    lecturer.files.open(built_in_lessons()["lecture-1"])
+    lecturer.wait(lambda: lecturer.lesson_controller.lesson)
     assert bench.sheet.path == mine
 
 
@@ -247,7 +231,7 @@ def test_edits_of_another_world_are_not_taken_for_the_learners(lecturer):
     lecturer.open("cliff")
     bench = edit(lecturer).bench
     assert "unsaved edits of gridworld" in lecturer.message
-    lecturer.context.banner.offer.click()
+    lecturer.accept_offer()
     assert bench.document.shape == (4, 12)
     assert len(bench.set_aside()) == 1
 

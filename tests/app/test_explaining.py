@@ -1,8 +1,8 @@
 """The update panel, the finer step, asking the class, manual control and going back in time."""
 
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent, QWheelEvent
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from app.board.canvas import exact_figures
@@ -12,40 +12,28 @@ from engine.formula.terms import Role
 from engine.process.results import policy_by_name, q_by_name
 
 Key = Qt.Key
-LEFT = Qt.MouseButton.LeftButton
 S1 = 0
 S2 = 1
 EAST = 1
 
 
-def point(lecturer, state, across=0.0):
-    """A place in a cell, so many cells' widths east of its middle."""
-    canvas = lecturer.window.learn.canvas
-    width = (canvas.centre_of(1) - canvas.centre_of(0)).x()
-    return (canvas.centre_of(state) + QPointF(across * width, 0)).toPoint()
-
-
-def choose_size(lecturer, size):
-    lecturer.find("step_size").setCurrentIndex(lecturer.find("step_size").findData(size))
-
-
 def test_the_update_is_written_as_on_the_slides(lecturer):
     lecturer.open("lecture-1")
-    lecturer.do("step")
-    assert lecturer.find("update_sum").words == "Q(s1,→) ← 72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = 73.8"
-    assert lecturer.find("update_parts").words.split() == ["target", "90", "TD", "error", "18", "new", "value", "73.8"]
-    scene = lecturer.context.view_state.scene
+    lecturer.step()
+    assert lecturer.formula == "Q(s1,→) ← 72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = 73.8"
+    assert lecturer.text("update_parts").split() == ["target", "90", "TD", "error", "18", "new", "value", "73.8"]
+    scene = lecturer.scene
     assert (scene.marks, scene.switched) == ({Spot(S1, EAST): Role.OLD, Spot(S2, EAST): Role.AHEAD}, S2)
 
 
 def test_the_finer_step_walks_the_cycle_and_lights_the_code(lecturer):
     lecturer.open("lecture-1")
-    choose_size(lecturer, "stage")
+    lecturer.choose("step_size", "stage")
     seen = []
     for _ in Stage:
         lecturer.press(Key.Key_PageDown)
-        shown = lecturer.context.view_state.scene
-        lit = [line.text for line, lit in lecturer.window.learn.code.lines() if lit]
+        shown = lecturer.scene
+        lit = [line.text for line, lit in lecturer.panel("code").lines() if lit]
         seen.append((shown.journey[1], policy_by_name(shown.snapshot)["s2"], shown.snapshot.q[S1, EAST], lit[0][:6]))
     assert seen == [
         (S1, ["south"], 72, "a ← π("),
@@ -55,13 +43,13 @@ def test_the_finer_step_walks_the_cycle_and_lights_the_code(lecturer):
         (S2, ["east"], pytest.approx(73.8), "Q(s,a)"),
     ]
     lecturer.press(Key.Key_PageUp)
-    assert (lecturer.context.view_state.stage, lecturer.count("step_count")) == (Stage.SWITCH, 1)
+    assert (lecturer.view_state.stage, lecturer.count("step_count")) == (Stage.SWITCH, 1)
 
 
 def test_step_and_back_by_episodes(lecturer):
     lecturer.open("lecture-2")
-    choose_size(lecturer, "episode")
-    lecturer.do("step", 3)
+    lecturer.choose("step_size", "episode")
+    lecturer.step(3)
     lecturer.do("back")
     assert lecturer.count("step_count") == 8
 
@@ -73,18 +61,18 @@ def test_step_and_back_by_episodes(lecturer):
 def test_ask_the_class(lecturer, answer, verdict):
     lecturer.open("lecture-1")
     lecturer.do("quiz")
-    lecturer.do("step")
-    assert "73.8" not in lecturer.find("update_sum").words + lecturer.find("update_parts").words
-    assert lecturer.context.view_state.scene.snapshot.q[S1, EAST] == 72
+    lecturer.step()
+    assert "73.8" not in lecturer.formula + lecturer.text("update_parts")
+    assert lecturer.scene.snapshot.q[S1, EAST] == 72
     lecturer.type("update_answer", answer)
-    assert verdict in lecturer.find("update_verdict").words
+    assert verdict in lecturer.text("update_verdict")
     lecturer.press(Key.Key_PageDown)
-    assert lecturer.find("update_sum").words.endswith("= 73.8")
+    assert lecturer.formula.endswith("= 73.8")
 
 
 def test_a_question_leaves_the_window_its_keys(lecturer):
     lecturer.open("lecture-1")
-    view_state = lecturer.context.view_state
+    view_state = lecturer.view_state
     seen = []
     for key in (Key.Key_A, Key.Key_Space, Key.Key_Space, Key.Key_Right, Key.Key_A):
         lecturer.press(key)
@@ -96,8 +84,8 @@ def test_turning_the_quiz_off_reveals_the_result(lecturer):
     lecturer.open("lecture-1")
     for action in ("quiz", "step", "quiz"):
         lecturer.do(action)
-    assert lecturer.find("update_sum").words.endswith("= 73.8")
-    assert lecturer.context.view_state.scene.snapshot.q[S1, EAST] == pytest.approx(73.8)
+    assert lecturer.formula.endswith("= 73.8")
+    assert lecturer.scene.snapshot.q[S1, EAST] == pytest.approx(73.8)
 
 
 def test_arrow_keys_steer_and_shift_only_chooses(lecturer):
@@ -106,53 +94,43 @@ def test_arrow_keys_steer_and_shift_only_chooses(lecturer):
     lecturer.press(Key.Key_Up)  # not available in s2
     lecturer.press(Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
     assert (lecturer.count("step_count"), lecturer.find("next_action").text()) == (1, "↓ south")
-    lecturer.do("step")
+    lecturer.step()
     assert q_by_name(lecturer.snapshot)["s2"]["south"] == 10
-    assert "by hand" in lecturer.find("update_notes").words
+    assert "by hand" in lecturer.text("update_notes")
 
 
-def test_the_mouse_places_the_agent_sets_a_value_and_points_the_policy(lecturer):
+def test_the_mouse_places_the_agent_sets_a_value_and_points_the_policy(lecturer, qtbot):
     lecturer.open("lecture-1")
-    canvas = lecturer.window.learn.canvas
-    manual_control = lecturer.window.learn.manual_control
-    qtbot = lecturer.qtbot
-    qtbot.mousePress(canvas, LEFT, pos=point(lecturer, S1))
-    qtbot.mouseMove(canvas, point(lecturer, S2))
-    qtbot.mouseRelease(canvas, LEFT, pos=point(lecturer, S2))
+    lecturer.drag(lecturer.board, lecturer.cell_point(S1), lecturer.cell_point(S2))
     lecturer.wait(lambda: lecturer.snapshot.state == S2)
 
-    qtbot.mouseDClick(canvas, LEFT, pos=point(lecturer, S1, 0.35))
-    qtbot.keyClicks(manual_control.editor.box, "-4,5")
-    qtbot.keyClick(manual_control.editor.box, Key.Key_Return)
+    lecturer.double_click_cell(S1, east=0.35)
+    qtbot.keyClicks(lecturer.value_box, "-4,5")  # the box has opened with its text selected
+    qtbot.keyClick(lecturer.value_box, Key.Key_Return)
     lecturer.wait(lambda: lecturer.snapshot.q[S1, EAST] == -4.5)
 
     for text in ("Point the policy: ← west", "Take next: → east"):
-        QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point(lecturer, S2), QPoint()))
-        next(action for action in manual_control.menu.actions() if action.text() == text).trigger()
-        manual_control.menu.close()
-        lecturer.wait()
+        lecturer.choose_on_board(lecturer.cell_point(S2), text)
     assert (policy_by_name(lecturer.snapshot)["s2"], lecturer.find("next_action").text()) == (["west"], "→ east")
 
 
 def test_the_boards_menu_and_box_do_not_outlive_their_world(lecturer):
-    canvas = lecturer.window.learn.canvas
-    manual_control = lecturer.window.learn.manual_control
-    QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point(lecturer, 10), QPoint()))
-    manual_control.edit_value(Spot(10, EAST))
-    assert manual_control.menu.isVisible() and manual_control.editor.isVisible()
+    lecturer.right_click(lecturer.cell_point(10))
+    lecturer.manual_control.edit_value(Spot(10, EAST))
+    assert lecturer.board_menu.isVisible() and lecturer.value_box.isVisible()
     lecturer.open("lecture-1")
-    assert not manual_control.menu.isVisible() and not manual_control.editor.isVisible()
+    assert not lecturer.board_menu.isVisible() and not lecturer.value_box.isVisible()
 
 
 def test_clicking_a_value_plots_its_climb(lecturer):
     lecturer.open("lecture-1")
-    lecturer.do("step", 3)
-    lecturer.qtbot.mouseClick(lecturer.window.learn.canvas, LEFT, pos=point(lecturer, S1, 0.35))
-    lecturer.do("step")
-    line = lecturer.window.learn.history.plot.line
+    lecturer.step(3)
+    lecturer.click_cell(S1, east=0.35)
+    lecturer.step()
+    line = lecturer.panel("history").plot.line
     lecturer.until(lambda: line.yData is not None and len(line.yData) == 5)
     assert line.yData == pytest.approx([72, 73.8, 75.42, 76.878, 78.1902])
-    assert "Q = 78.1902" in exact_figures(lecturer.context.view_state.scene, S1, S1)
+    assert "Q = 78.1902" in exact_figures(lecturer.scene, S1, S1)
 
 
 def test_scrubbing_branching_and_getting_the_branch_back(lecturer):
@@ -166,7 +144,7 @@ def test_scrubbing_branching_and_getting_the_branch_back(lecturer):
     lecturer.type("epsilon", "1")
     assert lecturer.snapshot.history.end == 40
     lecturer.do("jump")
-    lecturer.until(lambda: len(lecturer.window.learn.curves.above.marks.xData) == 2)
+    lecturer.until(lambda: len(lecturer.panel("curves").above.marks.xData) == 2)
     lecturer.do("other_branch")
     assert (lecturer.snapshot.q.tobytes(), lecturer.find("epsilon").value()) == (end.q.tobytes(), 0.1)
 
@@ -182,16 +160,14 @@ def test_reset_can_be_undone(lecturer):
 
 def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(lecturer):
     lecturer.open("windy")
-    canvas = lecturer.window.learn.canvas
-    before = point(lecturer, 14)
+    canvas = lecturer.board
+    before = lecturer.cell_point(14)
     none = Qt.KeyboardModifier.NoModifier
     wheel = QWheelEvent(
         before, before, QPoint(), QPoint(0, 360), Qt.MouseButton.NoButton, none, Qt.ScrollPhase.NoScrollPhase, False
     )
     QApplication.sendEvent(canvas, wheel)
     assert (canvas.zoom > 1.9, canvas.spot_at(before).state) == (True, 14)
-    zoomed = point(lecturer, 14)
-    lecturer.qtbot.mousePress(canvas, LEFT, pos=before)
-    lecturer.qtbot.mouseMove(canvas, before + QPoint(60, 0))
-    lecturer.qtbot.mouseRelease(canvas, LEFT, pos=before + QPoint(60, 0))
-    assert (point(lecturer, 14).x() - zoomed.x(), lecturer.context.view_state.selected) == (60, None)
+    zoomed = lecturer.cell_point(14)
+    lecturer.drag(canvas, before, before + QPoint(60, 0))
+    assert (lecturer.cell_point(14).x() - zoomed.x(), lecturer.view_state.selected) == (60, None)

@@ -17,7 +17,7 @@ from engine.homework.replay import Replay
 def taught(lecturer):
     """The lecture's first update: Q(s1, east) = 72 + 0.1 · (0.9 · 100 − 72) = 73.8."""
     lecturer.open("lecture-1")
-    lecturer.do("step")
+    lecturer.step()
     return lecturer
 
 
@@ -27,7 +27,7 @@ def choose(lecturer, action, path):
 
 
 def export(lecturer, what, path):
-    choose(lecturer, lecturer.context.actions[f"export_{what}"], path)
+    choose(lecturer, lecturer.action(f"export_{what}"), path)
     lecturer.until(lambda: lecturer.message == f"Wrote {path}.")
     return path.read_bytes()
 
@@ -46,14 +46,14 @@ def test_each_export_is_written_and_announced(taught, tmp_path):
     assert b"$73.8$" in export(taught, "q", tmp_path / "q.tex")
     assert b"1,1,s1,east,0,s2,72,90,73.8" in export(taught, "log", tmp_path / "log.csv")
     assert export(taught, "worksheet", tmp_path / "sheet.pdf").startswith(b"%PDF")
-    assert not taught.context.actions["export_history"].isEnabled()
-    taught.context.view_state.select(Spot(0, 1))
+    assert not taught.is_enabled("export_history")
+    taught.view_state.select(Spot(0, 1))
     taught.wait()
     assert b"by step" in export(taught, "history", tmp_path / "history.svg")
 
 
 def test_an_animation_leaves_the_run_where_it_is(taught, tmp_path):
-    taught.do("step", 2)
+    taught.step(2)
     export(taught, "animation", tmp_path / "run.gif")
     with Image.open(tmp_path / "run.gif") as film:
         assert film.n_frames == 4
@@ -72,9 +72,9 @@ def filming(taught, tmp_path, monkeypatch):
     real = Animation.film
     frames = threading.Semaphore(0)
     monkeypatch.setattr(Animation, "film", film)
-    taught.do("step", 2)
+    taught.step(2)
     for name in ("one.gif", "two.gif"):
-        choose(taught, taught.context.actions["export_animation"], tmp_path / name)
+        choose(taught, taught.action("export_animation"), tmp_path / name)
     yield frames
     frames.release(100)
 
@@ -87,7 +87,7 @@ def test_animations_tell_their_progress_in_turn(taught, filming, tmp_path):
 
 
 def test_stop_drops_only_the_animation_that_it_names(taught, filming, tmp_path):
-    taught.context.banner.offer.click()
+    taught.accept_offer()
     assert "two.gif" in taught.message
     filming.release(100)
     taught.until(lambda: "Wrote" in taught.message)
@@ -96,7 +96,7 @@ def test_stop_drops_only_the_animation_that_it_names(taught, filming, tmp_path):
 
 def test_an_animation_neither_holds_up_another_file_nor_covers_its_message(taught, filming, tmp_path):
     export(taught, "q", tmp_path / "q.csv")
-    taught.qtbot.wait(250)
+    taught.pause(0.25)
     assert "q.csv" in taught.message
 
 
@@ -108,10 +108,10 @@ def test_closing_finishes_the_animations(taught, filming, tmp_path):
 
 def test_an_added_suffix_never_replaces_a_file_unasked(taught, tmp_path):
     (old := tmp_path / "board.pdf").write_text("mine")
-    choose(taught, taught.context.actions["export_board"], tmp_path / "board")
+    choose(taught, taught.action("export_board"), tmp_path / "board")
     assert "exists already" in taught.message
     assert old.read_text() == "mine"
-    taught.context.banner.offer.click()
+    taught.accept_offer()
     taught.until(lambda: "Wrote" in taught.message)
     assert old.read_bytes().startswith(b"%PDF")
 
@@ -127,7 +127,7 @@ def test_copies(taught):
 
 
 def test_tables_follow_the_language(taught):
-    taught.context.appearance.set_language("it")
+    taught.do("language_it")
     assert "s1\t\t73,8\t" in copied(taught, "q")
 
 
@@ -140,24 +140,22 @@ def test_a_run_with_no_past_says_so(lecturer, what, cause):
 
 def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
     drawing = Drawing(QSizeF(200, 100), lambda painter, rect: painter.drawText(rect, "drawn"))
-    lecturer.window.learn.figures = lambda: {"Q & A": lambda: drawing}
-    menu = lecturer.context.actions.menus["export"]
-    menu.aboutToShow.emit()
-    menu.aboutToShow.emit()
-    (offered,) = (action for action in menu.actions() if action.text() == "Q && A" and action.isVisible())
+    lecturer.screen.figures = lambda: {"Q & A": lambda: drawing}
+    lecturer.menu_items("export")
+    items = lecturer.menu_items("export")  # opened twice, it still offers each figure once
+    (offered,) = (action for action in items if action.text() == "Q && A" and action.isVisible())
     choose(lecturer, offered, tmp_path / "own.svg")
     lecturer.until(lambda: "Wrote" in lecturer.message)
     assert ">drawn<" in (tmp_path / "own.svg").read_text()
-    del lecturer.window.learn.figures
-    lecturer.window.switcher.switched.emit()
-    assert lecturer.context.actions["export_board"].isEnabled()
+    del lecturer.screen.figures
+    lecturer.context.screens.switched.emit()
+    assert lecturer.is_enabled("export_board")
 
 
 def test_the_error_curve_is_exported_from_its_tab(taught, tmp_path):
     taught.do("export_error")
     assert "Open the Error tab" in taught.message
-    curve = taught.window.truth.errors
-    taught.window.learn.tabs.setCurrentWidget(curve)
+    curve = taught.show_panel("error")
     taught.until(lambda: curve.series)
     assert b"RMS error by step" in export(taught, "error", tmp_path / "error.svg")
 
@@ -168,7 +166,7 @@ def test_an_empty_log_is_refused(lecturer):
 
 
 def test_italian_tables_name_the_moves_in_italian_and_read_back(taught):
-    taught.context.appearance.set_language("it")
+    taught.do("language_it")
     q = copied(taught, "q")
     log = copied(taught, "log")
     assert q.splitlines()[0] == "stato\tnord\test\tsud\tovest"

@@ -21,7 +21,7 @@ def give(lecturer, name):
     """What each page shows, by Page Down alone."""
     lecturer.do(f"lesson_{name}")
     pages = [on_screen(lecturer)]
-    for _ in lecturer.context.lesson_controller.lesson.pages[1:]:
+    for _ in lecturer.lesson_controller.lesson.pages[1:]:
         lecturer.press(Key.Key_PageDown)
         pages.append(on_screen(lecturer))
     return pages
@@ -35,7 +35,7 @@ def test_example_1_by_page_down(lecturer, language, point):
     first = "72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = 73.8"
     for wanted in (first, *results, "72 + 1 · [ 0 + 0.9 · 100 − 72 ] = 90", "[ 0 + 0.9 · 80 − 72 ] = 72"):
         assert any(wanted.replace(".", point) in page for page in pages), wanted
-    assert lecturer.context.view_state.scene.truth is None
+    assert lecturer.scene.truth is None
 
 
 def test_example_2_by_page_down(lecturer):
@@ -59,7 +59,7 @@ def test_example_2_by_page_down(lecturer):
 def test_a_lesson_goes_on_after_free_play_and_turns_back(lecturer):
     lecturer.do("lesson_lecture-2")
     for _ in range(3):  # faster than the worker
-        lecturer.context.actions["page_down"].trigger()
+        lecturer.trigger("page_down")
     lecturer.wait(lambda: lecturer.count("step_count") == 7)
     lecturer.do("jump")
     lecturer.press(Key.Key_PageDown)
@@ -74,9 +74,9 @@ def test_a_lesson_goes_on_after_free_play_and_turns_back(lecturer):
 def test_a_lessons_view_does_not_follow_into_another_world(lecturer):
     lecturer.do("lesson_why-explore")
     lecturer.do("page_down", 2)
-    assert lecturer.context.view_state.view == "visits"
+    assert lecturer.view_state.view == "visits"
     lecturer.open("gridworld")
-    assert lecturer.context.view_state.view == "q"
+    assert lecturer.view_state.view == "q"
 
 
 def test_a_lecturers_own_lesson_opens_and_an_impossible_one_is_refused(lecturer, tmp_path):
@@ -87,4 +87,4 @@ def test_a_lecturers_own_lesson_opens_and_an_impossible_one_is_refused(lecturer,
     assert (lecturer.find("caption").text(), lecturer.find("caption").textFormat()) == ("<b>0", Qt.TextFormat.PlainText)
     lecturer.open(tmp_path / "bad.toml")
     assert all(word in lecturer.message for word in ("bad.toml", "step 2", "north"))
-    assert lecturer.context.lesson_controller.lesson.title == "Mine"
+    assert lecturer.lesson_controller.lesson.title == "Mine"

@@ -38,8 +38,9 @@ TYPED = ["0", "1", "0,5", "0.99", "3", "40", "1000", "-1", "1e9", "1/3", "", "x"
 
 
 class Monkey:
-    def __init__(self, window, files):
-        self.window = window
+    def __init__(self, driver, files):
+        self.driver = driver
+        self.window = driver.window
         self.files = files
         self.random = random.Random(SEED)
         self.tricks = {
@@ -81,7 +82,7 @@ class Monkey:
         return QPoint(self.random.randrange(max(1, widget.width())), self.random.randrange(max(1, widget.height())))
 
     def trigger(self):
-        actions = self.window.context.actions.by_name
+        actions = self.driver.actions
         usual = [actions[name] for name in ("step", "back", "jump", "play", "stop", "page_down")]
         rare = [action for name, action in actions.items() if name != "quit"]
         if action := self.any(usual if self.random.random() < 0.7 else rare):
@@ -161,18 +162,18 @@ def files_to_open(folder):
     return [*built_in_worlds(), *others, *(folder / name for name in (*texts, "run.qboard"))]
 
 
-def test_a_monkey_breaks_nothing(lecturer, tmp_path, monkeypatch):
+def test_a_monkey_breaks_nothing(lecturer, qtbot, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     window = lecturer.window
     threads = set(threading.enumerate())
-    monkey = Monkey(window, files_to_open(tmp_path))
+    monkey = Monkey(lecturer, files_to_open(tmp_path))
     widgets = []
     for done in range(1, ACTIONS + 1):
         monkey.act()
-        lecturer.qtbot.wait(1)
+        lecturer.pause(0.001)
         if done % 250 == 0:  # whatever it has started, Stop must end
-            lecturer.context.actions["stop"].trigger()
-            lecturer.context.playback.stop()
+            lecturer.trigger("stop")
+            lecturer.playback.stop()
             lecturer.wait()
             assert not lecturer.crashes, (done, lecturer.crashes[0])
             gc.collect()
@@ -187,4 +188,4 @@ def test_a_monkey_breaks_nothing(lecturer, tmp_path, monkeypatch):
     def none_is_left():
         assert [thread for thread in set(threading.enumerate()) - threads if not thread.name.startswith("Dummy")] == []
 
-    lecturer.qtbot.waitUntil(none_is_left)
+    qtbot.waitUntil(none_is_left)

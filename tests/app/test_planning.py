@@ -8,14 +8,13 @@ from engine.formula.terms import Role
 
 
 def words(lecturer, part):
-    return " ".join(lecturer.find(f"planning_{part}").words.split())
+    return " ".join(lecturer.text(f"planning_{part}").split())
 
 
 def test_a_backup_is_written_out(lecturer):
     lecturer.open("four-by-three")
     lecturer.configure(algorithm="value-iteration")
-    lecturer.context.playback.send(commands.Advance(episodes=1), commands.Advance(steps=10))
-    lecturer.wait()
+    lecturer.send(commands.Advance(episodes=1), commands.Advance(steps=10))
     assert "max Q" in words(lecturer, "rule")
     assert words(lecturer, "sum") == (
         "Q(C1,→) ← [−0.04 + 1 · 1] · 0.8 + [−0.04 + 1 · (−0.04)] · 0.1 + [−0.04 + 1 · (−0.04)] · 0.1 = 0.752"
@@ -31,8 +30,8 @@ def test_policy_iteration_shows_its_phases_and_flags_a_switch(lecturer):
     lecturer.do("finish_episode")
     assert words(lecturer, "rule").startswith("Round 1, evaluation")
     lecturer.do("finish_phase")
-    lecturer.do("step", 2)
-    scene = lecturer.context.view_state.scene
+    lecturer.step(2)
+    scene = lecturer.scene
     state = lecturer.snapshot.world.find_state("s2")
     assert words(lecturer, "rule").startswith("Round 1, improvement")
     assert words(lecturer, "sum").startswith("π(s2) ← south switched")
@@ -46,31 +45,30 @@ def test_policy_iteration_shows_its_phases_and_flags_a_switch(lecturer):
 
 def open_from_the_menu(lecturer, name):
     pytest.importorskip("gymnasium")
-    menu = lecturer.window.switcher.world_menu
-    menu.aboutToShow.emit()
-    next(action for action in menu.actions()[-1].menu().actions() if action.text() == name).trigger()
+    gymnasium = lecturer.world_items()[-1].menu()
+    next(action for action in gymnasium.actions() if action.text() == name).trigger()
     lecturer.wait()
 
 
 @pytest.mark.parametrize(("name", "size"), [("FrozenLake", 16), ("CliffWalking", 48)])
 def test_two_of_gymnasiums_worlds_are_grids(lecturer, name, size):
     open_from_the_menu(lecturer, name)
-    lecturer.do("step", 3)
+    lecturer.step(3)
     assert lecturer.snapshot.world.symbols.size == size
-    assert not lecturer.window.learn.canvas.grab().isNull()
+    assert not lecturer.board.grab().isNull()
 
 
 def test_taxis_table_follows_the_agent_and_holds_still_for_a_click(lecturer):
     open_from_the_menu(lecturer, "Taxi")
-    canvas = lecturer.window.learn.canvas
+    canvas = lecturer.board
     figure = figure_of(lecturer.snapshot.world)
     for _ in range(8):
-        lecturer.do("step")
+        lecturer.step()
         canvas.grab()
         assert {lecturer.snapshot.update.state, lecturer.snapshot.update.next_state} <= set(figure.states)
     before = list(figure.states)
     place = canvas.centre_of(figure.states[0]) + QPointF(canvas.width() / 2, 0)
-    lecturer.context.view_state.select(spot := canvas.spot_at(place))
+    lecturer.view_state.select(spot := canvas.spot_at(place))
     canvas.grab()
     assert spot.state == before[0] and figure.states == before
 

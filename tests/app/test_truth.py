@@ -12,8 +12,8 @@ from engine.simulation import Simulation
 
 
 def truth_of(lecturer):
-    lecturer.wait(lambda: lecturer.context.view_state.scene.truth)
-    return lecturer.context.view_state.scene.truth
+    lecturer.wait(lambda: lecturer.scene.truth)
+    return lecturer.scene.truth
 
 
 def exact_value(lecturer, name):
@@ -30,9 +30,9 @@ def test_the_truth_follows_gamma_and_is_never_stale(lecturer):
     lecturer.open("lecture-2")
     lecturer.do("view_truth")
     assert exact_value(lecturer, "s1") == approx(8)
-    assert "Q*" in lecturer.find("truth_caption").words
+    assert "Q*" in lecturer.text("truth_caption")
     seen = []
-    view_state = lecturer.context.view_state
+    view_state = lecturer.view_state
     view_state.changed.connect(lambda: seen.append((view_state.snapshot.settings.gamma, view_state.scene.truth)))
     lecturer.configure(gamma=0.5)
     assert exact_value(lecturer, "s1") == approx(5)
@@ -44,7 +44,7 @@ def test_sarsa_under_a_table_is_judged_by_the_table(lecturer):
     lecturer.configure(algorithm="sarsa")
     lecturer.do("view_truth")
     assert exact_value(lecturer, "s1") == approx(10 * 0.8**3)  # the long way round
-    assert "policy table" in lecturer.find("truth_caption").words
+    assert "policy table" in lecturer.text("truth_caption")
 
 
 def test_a_step_draws_the_board_once(lecturer):
@@ -53,9 +53,9 @@ def test_a_step_draws_the_board_once(lecturer):
     truth_of(lecturer)
     snapshots = []
     drawings = []
-    lecturer.context.session.shown.connect(snapshots.append)
-    lecturer.context.view_state.changed.connect(lambda: drawings.append(lecturer.context.view_state.scene.truth))
-    lecturer.do("step")
+    lecturer.session.shown.connect(snapshots.append)
+    lecturer.view_state.changed.connect(lambda: drawings.append(lecturer.scene.truth))
+    lecturer.step()
     assert len(drawings) == len(snapshots) and all(drawings)
 
 
@@ -63,15 +63,15 @@ def test_divergence_is_explained_beside_the_board(lecturer):
     lecturer.open("teleports")
     lecturer.configure(gamma=1)
     lecturer.do("view_truth")
-    lecturer.wait(lambda: "diverge" in lecturer.find("truth_caption").words)
-    assert lecturer.context.view_state.scene.truth is None and not lecturer.message
+    lecturer.wait(lambda: "diverge" in lecturer.text("truth_caption"))
+    assert lecturer.scene.truth is None and not lecturer.message
 
 
 def test_the_second_example_is_stable_and_not_optimal(lecturer):
     lecturer.open("lesson:lecture-2")
-    lecturer.context.lesson_controller.go_to(6)
+    lecturer.lesson_controller.go_to(6)
     wrong = truth_of(lecturer).wrong
-    assert "not optimal in s2" in lecturer.find("verdict").words
+    assert "not optimal in s2" in lecturer.text("verdict")
     assert wrong[lecturer.snapshot.world.find_state("s2")]
 
 
@@ -87,24 +87,23 @@ def test_a_safe_path_is_worded_differently():
 
 def test_a_hidden_truth_shows_nowhere(lecturer):
     lecturer.open("lesson:lecture-2")
-    lecturer.context.lesson_controller.go_to(6)
+    lecturer.lesson_controller.go_to(6)
     truth_of(lecturer)
-    lecturer.context.view_state.change(truth_hidden=True)
-    assert lecturer.context.view_state.scene.truth is None and not lecturer.find("verdict").words
+    lecturer.view_state.change(truth_hidden=True)
+    assert lecturer.scene.truth is None and not lecturer.text("verdict")
 
 
 def test_the_curve_has_the_past_of_a_jump_and_follows_a_rewind(lecturer):
     lecturer.open("lecture-2")
-    lecturer.context.playback.send(commands.Advance(steps=16))
-    curve = lecturer.find("error_curve")
-    lecturer.window.learn.tabs.setCurrentWidget(curve)
+    lecturer.playback.send(commands.Advance(steps=16))
+    curve = lecturer.show_panel("error")
     lecturer.wait(lambda: len(curve.points) == 17)
     again = Simulation.of("lecture-2")
     exact = truth_of(lecturer).q
     for step, error in curve.points:
         assert (step, error) == approx((again.process.steps, np.sqrt(np.nanmean((again.snapshot().q - exact) ** 2))))
         again.do(commands.Advance(steps=1))
-    lecturer.context.playback.seek(5)
+    lecturer.playback.seek(5)
     lecturer.wait(lambda: curve.points[:, 0].tolist() == [0, 1, 2, 3, 4, 5])
 
 
@@ -113,9 +112,9 @@ def test_the_mouse_gets_the_rows_on_show(lecturer, tmp_path, settings):
     lecturer.open(chase(tmp_path, "everything"))
     lecturer.configure(**settings)
     lecturer.do("view_truth")
-    lecturer.do("step", 3)
+    lecturer.step(3)
     shown = truth_of(lecturer)
-    whole = lecturer.window.truth.oracle.truth.target.q
+    whole = lecturer.oracle.truth.target.q
     states = lecturer.snapshot.states
     assert shown.q.shape == lecturer.snapshot.q.shape
     assert shown.q[states < len(whole)] == approx(whole[states[states < len(whole)]])
@@ -124,28 +123,27 @@ def test_the_mouse_gets_the_rows_on_show(lecturer, tmp_path, settings):
 def test_a_mouse_that_sees_only_offsets_is_told_why_it_has_no_truth(lecturer, tmp_path):
     lecturer.open(chase(tmp_path, "relative"))
     lecturer.do("view_truth")
-    lecturer.wait(lambda: "mouse" in lecturer.find("truth_caption").words)
-    assert lecturer.context.view_state.scene.truth is None
+    lecturer.wait(lambda: "mouse" in lecturer.text("truth_caption"))
+    assert lecturer.scene.truth is None
 
 
 def test_a_large_world_waits_to_be_asked(lecturer, monkeypatch):
     monkeypatch.setattr("app.truth.oracle.MAX_UNASKED", 10)
     monkeypatch.setattr("app.truth.oracle.MAX_AT_ONCE", 10)
     lecturer.open("lesson:lecture-2")
-    lecturer.context.lesson_controller.go_to(6)
+    lecturer.lesson_controller.go_to(6)
     lecturer.wait()
-    lecturer.qtbot.wait(200)
-    assert lecturer.context.view_state.scene.truth is None
+    lecturer.pause(0.2)
+    assert lecturer.scene.truth is None
     lecturer.do("view_policy")
-    lecturer.wait(lambda: "not optimal in s2" in lecturer.find("verdict").words)
+    lecturer.wait(lambda: "not optimal in s2" in lecturer.text("verdict"))
 
 
 def test_the_curve_of_a_run_that_has_gone_over_to_learning_v(lecturer):
     lecturer.open("lecture-2")
-    lecturer.do("step", 4)
+    lecturer.step(4)
     lecturer.configure(algorithm="td0")
-    curve = lecturer.find("error_curve")
-    lecturer.window.learn.tabs.setCurrentWidget(curve)
+    curve = lecturer.show_panel("error")
     lecturer.wait(lambda: len(curve.points) == 5)
     exact = truth_of(lecturer).values[~lecturer.snapshot.world.terminal]
     assert curve.points[0, 1] == approx(np.sqrt(np.mean(exact**2)))

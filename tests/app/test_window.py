@@ -7,7 +7,7 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QHelpEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -38,24 +38,18 @@ def same_run(one, other):
     return counts and one.q.tobytes() == other.q.tobytes() and np.array_equal(one.visits, other.visits)
 
 
-def click(lecturer, widget):
-    lecturer.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
-    lecturer.wait()
-
-
 def start_long_jump(lecturer):
-    lecturer.find("jump_episodes").setValue(10**9)
-    lecturer.context.actions["jump"].trigger()
+    lecturer.start_endless_jump()
     lecturer.until(lambda: lecturer.snapshot.steps > 1000)
 
 
 def test_it_opens_paused_and_the_first_step_changes_a_number(lecturer):
     before = lecturer.snapshot
-    assert (lecturer.count("step_count"), lecturer.context.actions["stop"].isEnabled()) == (0, False)
-    click(lecturer, lecturer.window.learn.controls.transport.buttons["step"])
+    assert (lecturer.count("step_count"), lecturer.is_enabled("stop")) == (0, False)
+    lecturer.click(lecturer.button("step"))
     assert (lecturer.count("step_count"), lecturer.count("episode_count")) == (1, 1)
     assert np.nansum(lecturer.snapshot.q != before.q, where=~np.isnan(before.q)) == 1
-    assert lecturer.find("update_sum").words.endswith("← 1 + 0.5 · [ −1 + 0.9 · 1 − 1 ] = 0.45")
+    assert lecturer.formula.endswith("← 1 + 0.5 · [ −1 + 0.9 · 1 − 1 ] = 0.45")
 
 
 def test_there_is_one_of_each_named_action(lecturer):
@@ -73,7 +67,7 @@ def test_steps_equal_one_jump_and_the_command_line(lecturer):
     assert same_run(jumped, Simulation.of("cliff", epsilon=0.3).apply(Advance(episodes=3)))
     lecturer.do("reset")
     for _ in range(jumped.steps):
-        lecturer.context.actions["step"].trigger()
+        lecturer.trigger("step")
     lecturer.wait()
     assert same_run(lecturer.snapshot, jumped)
 
@@ -82,22 +76,22 @@ def test_steps_equal_one_jump_and_the_command_line(lecturer):
 def test_play_equals_a_jump(lecturer, speed):
     lecturer.open("cliff")
     lecturer.find("speed").setValue(speed)
-    lecturer.context.actions["play"].trigger()
-    assert lecturer.context.actions["stop"].isEnabled()
+    lecturer.trigger("play")
+    assert lecturer.is_enabled("stop")
     lecturer.until(lambda: lecturer.snapshot.steps > 20)
     lecturer.do("stop")
-    assert not lecturer.context.actions["stop"].isEnabled()
+    assert not lecturer.is_enabled("stop")
     assert same_run(lecturer.snapshot, Simulation.of("cliff").apply(Advance(steps=lecturer.snapshot.steps)))
 
 
 @pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
 def test_the_next_action_shown_is_the_one_taken(lecturer, algorithm):
-    lecturer.find("algorithm").setCurrentIndex(lecturer.find("algorithm").findData(algorithm))
-    lecturer.do("step")
+    lecturer.choose("algorithm", algorithm)
+    lecturer.step()
     for index in range(30):
         promised = lecturer.find("next_action").text()
-        lecturer.find("epsilon").setValue(index % 2)
-        lecturer.do("step")
+        lecturer.set_rate("epsilon", index % 2)
+        lecturer.step()
         assert lecturer.find("action").text() == promised
     assert lecturer.snapshot.update.algorithm == algorithm
 
@@ -118,26 +112,26 @@ def test_the_cliffs_arrows_settle(lecturer):
     lecturer.do("jump")
     assert lecturer.count("episode_count") == 100_000
     assert q_by_name(lecturer.snapshot)["A4"]["north"] == pytest.approx(-13)
-    lecturer.until(lambda: 500 < len(lecturer.window.learn.curves.above.line.xData) <= 1024)
+    lecturer.until(lambda: 500 < len(lecturer.panel("curves").above.line.xData) <= 1024)
 
 
 def test_sliders_act_in_mid_jump_and_stop_keeps_what_was_learned(lecturer):
     start_long_jump(lecturer)
-    lecturer.context.actions["jump"].trigger()  # an impatient second press must not hold the slider up
-    lecturer.window.learn.controls.rates.sliders["gamma"].setValue(50)
+    lecturer.trigger("jump")  # an impatient second press must not hold the slider up
+    lecturer.rate_slider("gamma").setValue(50)
     lecturer.until(lambda: lecturer.snapshot.settings.gamma == 0.5)
-    assert lecturer.context.actions["stop"].isEnabled()
+    assert lecturer.is_enabled("stop")
     assert lecturer.find("gamma").value() == 0.5
     lecturer.press(Key.Key_Escape)
     assert lecturer.snapshot.steps > 1000
-    assert not lecturer.context.actions["stop"].isEnabled()
+    assert not lecturer.is_enabled("stop")
 
 
 def test_stop_does_not_cancel_a_reset_that_is_waiting(lecturer):
-    lecturer.do("step", 3)
-    playback = lecturer.context.playback
+    lecturer.step(3)
+    playback = lecturer.playback
     free = threading.Event()
-    lecturer.context.session.run(free.wait)
+    lecturer.session.run(free.wait)
     playback.reset()
     playback.stop()
     free.set()
@@ -163,8 +157,8 @@ def test_a_box_takes_either_decimal_sign(lecturer, language, typed, value):
     assert lecturer.snapshot.settings.alpha == value
 
 
-def test_keys_work_wherever_the_focus_is(lecturer):
-    slider = lecturer.window.learn.controls.rates.sliders["alpha"]
+def test_keys_work_wherever_the_focus_is(lecturer, qtbot):
+    slider = lecturer.rate_slider("alpha")
     slider.setFocus()
     lecturer.press(Key.Key_PageDown)
     lecturer.press(Key.Key_PageDown)
@@ -173,7 +167,7 @@ def test_keys_work_wherever_the_focus_is(lecturer):
     box = lecturer.find("alpha")
     box.setFocus()
     box.selectAll()
-    lecturer.qtbot.keyClicks(box, "0,2")
+    qtbot.keyClicks(box, "0,2")
     lecturer.press(Key.Key_Space)
     assert (lecturer.count("step_count"), lecturer.snapshot.update.alpha) == (2, 0.2)
     lecturer.press(Key.Key_Left)
@@ -181,8 +175,8 @@ def test_keys_work_wherever_the_focus_is(lecturer):
 
 
 def test_more_shows_only_the_settings_in_use(lecturer):
-    form = lecturer.window.learn.controls.form
-    click(lecturer, lecturer.find("more"))
+    form = lecturer.settings_form
+    lecturer.click(lecturer.find("more"))
 
     def shown():
         return {name for name, field in form.fields.items() if field.isVisible()}
@@ -209,18 +203,18 @@ def test_a_new_seed_or_starting_q_begins_a_new_run(lecturer):
 
 def test_improve_policy_appears_for_sarsa_under_a_table(lecturer):
     lecturer.open("lecture-1")
-    improve = lecturer.window.learn.controls.improve
+    improve = lecturer.button("improve")
     assert not improve.isVisible()
     lecturer.configure(algorithm="sarsa")
-    click(lecturer, improve)
-    lecturer.do("step")
+    lecturer.click(improve)
+    lecturer.step()
     assert lecturer.snapshot.update.target == 90
 
 
 def test_an_endless_episode_can_be_stopped(lecturer, tmp_path):
     (tmp_path / "endless.toml").write_text(ENDLESS)
     lecturer.open(tmp_path / "endless.toml")
-    lecturer.context.actions["finish_episode"].trigger()
+    lecturer.trigger("finish_episode")
     lecturer.until(lambda: lecturer.snapshot.steps > 10_000)
     lecturer.do("stop")
     assert lecturer.snapshot.episodes == 0
@@ -234,7 +228,7 @@ def test_a_bad_file_is_refused_and_the_jump_goes_on(lecturer, tmp_path, padding)
     lecturer.until(lambda: "typo.toml" in lecturer.message and "gama" in lecturer.message)
     steps = lecturer.snapshot.steps
     lecturer.until(lambda: lecturer.snapshot.steps > steps)
-    assert (lecturer.snapshot.world.name, lecturer.context.actions["stop"].isEnabled()) == ("gridworld", True)
+    assert (lecturer.snapshot.world.name, lecturer.is_enabled("stop")) == ("gridworld", True)
 
 
 def test_opening_a_large_world_ends_the_jump(lecturer, tmp_path):
@@ -244,17 +238,17 @@ def test_opening_a_large_world_ends_the_jump(lecturer, tmp_path):
     assert (lecturer.snapshot.world.size, lecturer.snapshot.steps) == (250_000, 0)
 
 
-def test_an_error_in_a_key_on_the_board_is_reported_and_survived(lecturer):
-    canvas = lecturer.window.learn.canvas
+def test_an_error_in_a_key_on_the_board_is_reported_and_survived(lecturer, qtbot):
+    canvas = lecturer.board
     canvas.zoom_by = lambda *_: [][0]
-    with lecturer.qtbot.captureExceptions() as errors:
+    with qtbot.captureExceptions() as errors:
         QApplication.postEvent(canvas, QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, "+"))
-        lecturer.qtbot.waitUntil(lambda: bool(errors))
+        lecturer.until(lambda: errors)
     assert errors[0][0] is IndexError
 
 
 def test_hovering_over_a_state_tells_its_figures(lecturer):
-    canvas = lecturer.window.learn.canvas
+    canvas = lecturer.board
     point = canvas.centre_of(0).toPoint()
     QApplication.sendEvent(canvas, QHelpEvent(QEvent.Type.ToolTip, point, canvas.mapToGlobal(point)))
     assert "A1   V = 1\nnorth:  Q = 1   tries: 0" in QToolTip.text()
@@ -262,17 +256,17 @@ def test_hovering_over_a_state_tells_its_figures(lecturer):
 
 
 def test_an_unexpected_error_is_shown(lecturer):
-    lecturer.context.session.ask(lambda simulation: 1 / 0)
+    lecturer.session.ask(lambda simulation: 1 / 0)
     lecturer.wait(lambda: "ZeroDivisionError" in lecturer.message)
     lecturer.crashes.clear()
-    lecturer.do("step")
+    lecturer.step()
     assert lecturer.count("step_count") == 1
 
 
 def test_closing_in_mid_jump_ends_the_thread(lecturer):
     start_long_jump(lecturer)
     lecturer.window.close()
-    assert lecturer.context.session._worker.isFinished()
+    assert lecturer.session._worker.isFinished()
 
 
 def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
@@ -287,7 +281,7 @@ def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
 
     collected_by = set()
     lecturer.until(lambda: not gc.isenabled())
-    lecturer.context.session.ask(drop_litter)
+    lecturer.session.ask(drop_litter)
     lecturer.wait(lambda: collected_by)
     assert collected_by == {threading.main_thread()}
     lecturer.window.close()
@@ -295,13 +289,11 @@ def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
 
 
 def test_each_tab_keeps_its_own_run(lecturer):
-    lecturer.do("step", 3)
+    lecturer.step(3)
     lecturer.window.open("cat-and-mouse")
-    assert lecturer.window.switcher.current_name == "cat-and-mouse"
-    lecturer.do("step")
-    tabs = lecturer.window.switcher.tabs
-    lecturer.qtbot.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(0).topLeft() + QPoint(9, 9))
-    lecturer.wait()
+    assert lecturer.screen_name == "cat-and-mouse"
+    lecturer.step()
+    lecturer.click_screen_tab(0)
     assert (lecturer.snapshot.world.name, lecturer.count("step_count")) == ("gridworld", 3)
 
 
@@ -335,8 +327,8 @@ wait(200)
 
 
 def test_the_world_list_opens_a_world(lecturer):
-    click(lecturer, lecturer.find("world"))
-    menu = lecturer.window.switcher.world_menu
+    lecturer.click(lecturer.find("world"))
+    menu = lecturer.world_menu
     next(action for action in menu.actions() if action.text() == "Maze").trigger()
     menu.close()
     lecturer.wait(lambda: lecturer.find("world").text().startswith("Maze"))

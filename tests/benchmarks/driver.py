@@ -9,10 +9,8 @@ from itertools import pairwise
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app.control.session import Session
 from app.launch import launch
-
-PATIENCE = 60  # seconds
+from tests.app.driver import PATIENCE, Driver
 
 
 def drive(script, source=None):
@@ -26,7 +24,7 @@ def drive(script, source=None):
         QApplication.exit()
 
     def prepare(window):
-        drivers.append(driver := Driver(window))
+        drivers.append(driver := TimingDriver(window))
         QTimer.singleShot(0, lambda: run(driver))
 
     drivers = []
@@ -34,17 +32,20 @@ def drive(script, source=None):
         sys.exit("\n".join(drivers[0].failures) if drivers else "The window cannot open.")
 
 
-class Driver:
+class TimingDriver(Driver):
+    """A driver that notes each paint of a board, and gives up at the first refusal or crash."""
+
+    poll_seconds = 0.001
+
     def __init__(self, window):
         from app.board.canvas import Canvas
         from app.cat_and_mouse.canvas import CatAndMouseCanvas
 
-        self.window = window
-        self.context = window.context
+        super().__init__(window)
         self.failures = []
         self.paints = []  # the end of each paint of a board
-        self.context.session.crashed.connect(self.failures.append)
-        self.context.session.refused.connect(self.failures.append)
+        self.session.crashed.connect(self.failures.append)
+        self.session.refused.connect(self.failures.append)
         for canvas in (Canvas, CatAndMouseCanvas):
             canvas.paintEvent = self._noting(canvas.paintEvent)
 
@@ -55,33 +56,15 @@ class Driver:
 
         return paint_and_note
 
-    @property
-    def snapshot(self):
-        return self.context.session.snapshot
-
-    @property
-    def idle(self):
-        return not any(session.busy for session in self.window.findChildren(Session))
-
-    def pause(self, duration):
-        loop = QEventLoop()
-        QTimer.singleShot(round(duration * 1000), loop, loop.quit)
-        loop.exec()
-
-    def until(self, condition):
-        deadline = time.perf_counter() + PATIENCE
-        while not condition():
-            assert time.perf_counter() < deadline and not self.failures, "the window did not get there"
-            self.pause(0.001)
-
-    def settle(self):
-        self.until(lambda: self.idle)
+    def pause(self, seconds):
+        assert not self.failures, "the window did not get there"
+        super().pause(seconds)
 
     def until_shown(self, act):
         """Seconds from an act until the board has been painted with its result."""
         began = time.perf_counter()
         act()
-        while self.context.session.busy:
+        while self.session.busy:
             assert time.perf_counter() < began + PATIENCE, "the window did not get there"
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()

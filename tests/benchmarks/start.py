@@ -37,9 +37,9 @@ def launch(*uses):
 def use_the_window(launched, uses, driver):
     driver.until(lambda: driver.window.windowHandle().isExposed() and driver.paints)
     times = {"first paint": time.time() - (time.perf_counter() - driver.paints[0]) - launched}
-    driver.until_shown(driver.context.actions["step"].trigger)
+    driver.until_shown(driver.action("step").trigger)
     times["ready to step"] = time.time() - launched
-    sarsa = partial(driver.context.playback.send, Configure({"algorithm": "sarsa"}), Advance(steps=1))
+    sarsa = partial(driver.playback.send, Configure({"algorithm": "sarsa"}), Advance(steps=1))
     acts = dict(zip(NEW, (sarsa, partial(driver.window.open, "four-by-three")), strict=True))
     with driver.watching_stalls(gaps := []):
         times |= {use: driver.until_shown(acts[use]) for use in uses}

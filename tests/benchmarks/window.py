@@ -7,7 +7,6 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from engine.commands import Advance, Begin
 from engine.explain.views import VIEWS
@@ -34,11 +33,11 @@ def measure(case):
         record("open the world", driver.until_shown(partial(driver.window.open, path)))
         measure_stepping(driver)
         measure_jumping(driver)
-        driver.until_shown(driver.context.playback.reset)
+        driver.until_shown(driver.playback.reset)
         jump(driver, 3 * JUMP_SECONDS)  # with the branch that was left beside it
         record_peak_memory("peak memory in learning")
         if case == "cat":
-            record("an exam", driver.until_shown(driver.context.actions["chase_exam"].trigger))
+            record("an exam", driver.until_shown(driver.action("chase_exam").trigger))
         if case in EVERY_FEATURE:
             for part in (measure_painting, measure_files, measure_rules, measure_editing):
                 part(driver)
@@ -51,10 +50,10 @@ def measure(case):
 def measure_comparing(_):
     def script(driver):
         show(driver)
-        screen = driver.window.switcher.go_to("compare")
+        screen = driver.go_to("compare")
         driver.settle()
         seeds = screen.playback.seeds
-        slider = screen.controls.rates.sliders["alpha"]
+        slider = driver.rate_slider("alpha")
 
         def move_slider(done):
             driver.settle()
@@ -81,22 +80,22 @@ def press(driver, *key):
 
 
 def measure_stepping(driver):
-    driver.context.view_state.glide_ms = 0  # or a key would wait for a frame of the last step's glide
+    driver.view_state.glide_ms = 0  # or a key would wait for a frame of the last step's glide
     record("Step, from key to pixels", statistics.median(press(driver, Qt.Key.Key_Space) for _ in range(7)))
     assert driver.snapshot.steps == 7
 
 
 def jump(driver, duration):
     """Returns steps and frames a second, and the seconds that Stop took."""
-    driver.context.playback.jump_length = 10**9
+    driver.playback.jump_length = 10**9
     steps = driver.snapshot.steps
     frames = len(driver.paints)
     began = time.perf_counter()
-    driver.context.actions["jump"].trigger()
+    driver.trigger("jump")
     driver.pause(duration)
     frame_rate = (len(driver.paints) - frames) / (time.perf_counter() - began)
-    driver.context.actions["stop"].trigger()
-    stopping = seconds(partial(driver.until, lambda: not driver.context.session.busy))
+    driver.trigger("stop")
+    stopping = seconds(partial(driver.until, lambda: not driver.session.busy))
     return (driver.snapshot.steps - steps) / (time.perf_counter() - began), frame_rate, stopping
 
 
@@ -110,7 +109,7 @@ def measure_jumping(driver):
     first, *later = (press(driver, Qt.Key.Key_Backspace) for _ in range(4))
     record("Back", first)
     record("Back again", statistics.median(later))
-    seek = driver.context.playback.seek
+    seek = driver.playback.seek
     end = driver.snapshot.steps
     record("scrub", statistics.median(driver.until_shown(partial(seek, end * part // 7)) for part in (1, 5, 3)))
 
@@ -119,7 +118,7 @@ def share_of_the_api(driver):
     """The same steps of the same run, by turns with the window and without. Later steps of a run are often faster."""
     world = driver.snapshot.world
     shares = []
-    driver.until_shown(partial(driver.context.playback.send, Begin(world, world.settings())))
+    driver.until_shown(partial(driver.playback.send, Begin(world, world.settings())))
     twin = Simulation.of(world)
     for _ in range(5):
         rate = jump(driver, 1)[0]
@@ -131,28 +130,28 @@ def share_of_the_api(driver):
 
 def measure_painting(driver):
     for view in VIEWS:
-        driver.context.view_state.change(view=view)
-        driver.until(lambda view=view: driver.context.view_state.truth or view not in ("truth", "error"))
+        driver.view_state.change(view=view)
+        driver.until(lambda view=view: driver.view_state.truth or view not in ("truth", "error"))
         driver.settle()
-        record(f"paint the {view} view", typical(driver.window.learn.canvas.repaint, 0.05))
-    driver.context.view_state.change(view="q")
+        record(f"paint the {view} view", typical(driver.board.repaint, 0.05))
+    driver.view_state.change(view="q")
 
 
 def measure_files(driver):
-    def dialogs():
-        return [dialog for dialog in driver.window.findChildren(QFileDialog) if dialog.isVisible()]
-
     def write(action, path):
         """The time in which the dialog is open is left out."""
-        asking = seconds(lambda: (driver.context.actions[action].trigger(), driver.until(dialogs)))
-        dialogs()[0].findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        began = time.perf_counter()
+        driver.trigger(action)
+        dialog = driver.file_dialog()
+        asking = time.perf_counter() - began
+        driver.name_file(path)
         with driver.watching_stalls(gaps):
-            return asking + seconds(lambda: (dialogs()[0].accept(), driver.until(path.exists)))
+            return asking + seconds(lambda: (dialog.accept(), driver.until(path.exists)))
 
     gaps = []
     saved = Path("run.qboard").absolute()
-    driver.until_shown(driver.context.playback.reset)
-    driver.until_shown(partial(driver.context.playback.send, Advance(steps=1_000_000), Advance(episodes=1)))
+    driver.until_shown(driver.playback.reset)
+    driver.until_shown(partial(driver.playback.send, Advance(steps=1_000_000), Advance(episodes=1)))
     for name in EXPORTS:
         record(f"export {name}", write(f"export_{Path(name).stem}", Path(name).absolute()))
     record("save the run", write("save_as", saved))
@@ -164,9 +163,7 @@ def measure_rules(driver):
     world = driver.snapshot.world
     planners = ("value-iteration", "policy-iteration")
     for name, settings in (worlds.LEARNERS | {name: {"algorithm": name} for name in planners}).items():
-        driver.until_shown(
-            partial(driver.context.playback.send, Begin(world, world.settings(settings)), Advance(steps=1))
-        )
+        driver.until_shown(partial(driver.playback.send, Begin(world, world.settings(settings)), Advance(steps=1)))
         record(name, jump(driver, 0.15)[0] / 1e6, "M backups/s" if name in planners else "M steps/s")
 
 
@@ -174,11 +171,11 @@ def measure_editing(driver):
     def until_done(act):
         return seconds(lambda: (act(), driver.settle(), driver.window.repaint()))
 
-    walls = driver.window.learn.manual_control.walls
-    driver.until_shown(partial(driver.context.playback.configure, {"algorithm": "q-learning"}))
+    walls = driver.manual_control.walls
+    driver.until_shown(partial(driver.playback.configure, {"algorithm": "q-learning"}))
     record("put a wall under the learner", driver.until_shown(partial(walls.set, (0, 2), True)))
-    record("open the editor", until_done(partial(driver.window.switcher.go_to, "edit")))
-    driver.window.editor.screen.brushes.pick("wall")
+    record("open the editor", until_done(partial(driver.go_to, "edit")))
+    driver.edit_screen.brushes.pick("wall")
     strokes = (press(driver, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier) for _ in range(5))
     record("paint a cell, from key to pixels", statistics.median(strokes))
-    driver.window.switcher.go_to("gridworld")
+    driver.go_to("gridworld")
