@@ -29,7 +29,8 @@ class WorldEnv(gymnasium.Env[int, int]):
     ignores the mask meets the same optimal values.
     """
 
-    def __init__(self, world: Source) -> None:
+    def __init__(self, world: Source, render_mode: str | None = None) -> None:
+        """Any `render_mode` is accepted, since libraries pass one unasked, but nothing is drawn."""
         self.world = as_world(world)
         self.observation_space: Any = gymnasium.spaces.Discrete(self.world.size + 1)
         self.action_space: Any = gymnasium.spaces.Discrete(self.world.n_actions)
@@ -61,6 +62,9 @@ class WorldEnv(gymnasium.Env[int, int]):
         truncated = not terminated and self._steps == self._limit
         self._running = not (terminated or truncated)
         return self._state, reward, terminated, truncated, self._info() | {"action": taken}
+
+    def render(self) -> None:
+        """Draw nothing, as Gymnasium expects where `render_mode` is None."""
 
     def action_masks(self) -> Any:
         if self._state == self.world.end:

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from contextlib import closing
 from types import ModuleType
 from typing import Any
 
@@ -13,9 +14,10 @@ from engine.i18n import tr
 from engine.settings import LARGEST_VALUE
 from engine.worlds.graph import Arc, tabulate
 from engine.worlds.grid.world import Cell, GridFile, GridWorld, Slip
+from engine.worlds.gym_check import Row, check_steps, first_state
 from engine.worlds.maps import FLOOR, START
 
-Row = tuple[int, int, float, int, float, bool]  # state, action, probability, next state, reward, terminated
+_TRIED_RESETS = 50
 
 
 def import_gymnasium() -> ModuleType:
@@ -30,17 +32,23 @@ def import_gymnasium() -> ModuleType:
 def gym_world(name: str) -> World:
     """The environment with this registered id. Its states and actions are named by their numbers."""
     spec, env = _make(name.strip())
-    try:
-        size, rows, weights = _read(env)
-    except InputError:
-        raise
-    except (AttributeError, LookupError, TypeError, ValueError):
-        raise InputError(tr("This environment has no table of outcomes, as FrozenLake and Taxi have.")) from None
-    finally:
-        env.close()
-    states = [str(state) for state in range(size)]
-    starts = {s: w for s, w in enumerate(weights) if w > 0}
-    actions, slots, table = tabulate(states, _arcs(rows, size, set(starts)), starts)
+    with closing(env), warnings.catch_warnings(action="ignore"):
+        try:
+            size, rows, weights = _read(env)
+        except InputError:
+            raise
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise InputError(tr("This environment has no table of outcomes, as FrozenLake and Taxi have.")) from None
+        states = [str(state) for state in range(size)]
+        starts = {state: weight for state, weight in enumerate(weights) if weight > 0}
+        actions, slots, table = tabulate(states, _arcs(rows, size, set(starts)), starts)
+        try:
+            if _can_be_played(env):
+                check_steps(env, rows, size)
+        except InputError:
+            raise
+        except Exception as error:  # an environment's step may raise anything
+            raise InputError(tr("This environment fails when it is played: {cause}", cause=error)) from None
     fields: dict[str, Any] = {
         "states": states,
         "actions": actions,
@@ -50,7 +58,7 @@ def gym_world(name: str) -> World:
         "titles": spec.id,
         "max_steps": spec.max_episode_steps,
     }
-    board = _board(env)
+    board = _board(env.unwrapped)
     return GridWorld(**fields, **board) if board else TableWorld(**fields)
 
 
@@ -62,19 +70,21 @@ def _make(name: str) -> tuple[Any, Any]:
     if spec is None:
         tables = [known for known in gymnasium.registry if known.startswith(("FrozenLake", "CliffWalking", "Taxi"))]
         raise InputError(tr("Gymnasium has no environment '{name}'.", name=name) + " " + hint(name, tables))
+    unseen = {"render_mode": None} if "render_mode" in spec.kwargs else {}
     try:
         with warnings.catch_warnings(action="ignore"):
-            return spec, gymnasium.make(spec, disable_env_checker=True).unwrapped
+            return spec, gymnasium.make(spec, disable_env_checker=True, **unseen)
     except Exception as error:  # an environment's constructor may raise anything
         raise InputError(tr("Gymnasium cannot make this environment: {cause}", cause=error)) from None
 
 
-def _read(env: Any) -> tuple[int, list[Row], list[float]]:
+def _read(wrapped: Any) -> tuple[int, list[Row], list[float]]:
+    env = wrapped.unwrapped
     size = len(env.P)
     n_actions = int(env.action_space.n)
     check_size(size, n_actions)
     rows = [
-        (state, action, float(probability), int(next_state), float(reward), bool(terminated))
+        Row(state, action, float(probability), int(next_state), float(reward), bool(terminated))
         for state in range(size)
         for action in range(n_actions)
         for probability, next_state, reward, terminated in env.P[state][action]
@@ -83,14 +93,27 @@ def _read(env: Any) -> tuple[int, list[Row], list[float]]:
     for state, action, probability, next_state, reward, _ in rows:
         if not (0 < probability <= 1 + 1e-9 and 0 <= next_state < size and abs(reward) <= LARGEST_VALUE):
             raise InputError(tr("P[{state}][{action}] holds an impossible outcome.", state=state, action=action))
-    weights = getattr(env, "initial_state_distrib", None)
-    if weights is None:  # the start is known only by trying it
-        weights = np.bincount([env.reset(seed=seed)[0] for seed in range(1000)], minlength=size)
-    weights = [float(weight) for weight in weights]
+    weights = _start_weights(wrapped, size)
     acting = {row[0] for row in rows}
     if not 0 < sum(weights) < math.inf or any(weight > 0 and s not in acting for s, weight in enumerate(weights)):
         raise InputError(tr("There is no state where an episode could start."))
     return size, rows, weights
+
+
+def _start_weights(env: Any, size: int) -> list[float]:
+    """The chances that the environment lists, unless its resets start elsewhere. Then they are found by trying."""
+    weights = getattr(env.unwrapped, "initial_state_distrib", None)
+    trusted = weights is not None
+    if weights is not None and _can_be_played(env):
+        trusted = all(weights[first_state(env, size, seed)] > 0 for seed in range(_TRIED_RESETS))
+    if weights is None or not trusted:
+        weights = np.bincount([first_state(env, size, seed) for seed in range(1000)], minlength=size)
+    return [float(weight) for weight in weights]
+
+
+def _can_be_played(env: Any) -> bool:
+    """False for an environment that is only a table, with no `step` of its own."""
+    return type(env.unwrapped).step is not import_gymnasium().Env.step
 
 
 def _arcs(rows: list[Row], end: int, starts: set[int]) -> list[Arc]:

@@ -4,6 +4,7 @@ from collections import Counter
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.toy_text import FrozenLakeEnv, TaxiEnv
 from gymnasium.utils.env_checker import check_env
 from pytest import approx
 
@@ -79,6 +80,74 @@ def test_terminated_repeated_outcomes_and_starts(monkeypatch):
 def test_an_unsound_table_is_refused(monkeypatch, outcome):
     with pytest.raises(InputError):
         listed(monkeypatch, {0: {0: [outcome]}, 1: {0: [(1, 1, 0, False)]}})
+
+
+class Shaped(FrozenLakeEnv):
+    def step(self, action):
+        state, reward, terminated, *rest = super().step(action)
+        return state, 10 * reward, terminated, *rest
+
+
+class Wayward(FrozenLakeEnv):
+    """It makes only steps that P lists, but not by P's chances."""
+
+    def step(self, action):
+        _, self.s, reward, terminated = self.P[self.s][action][len(self.P[self.s][action]) // 2]
+        return self.s, reward, terminated, False, {}
+
+
+class Logged(FrozenLakeEnv):
+    def step(self, action):
+        state, reward, terminated, truncated, _ = super().step(action)
+        return np.int64(state), np.float32(reward), terminated, truncated, {"logged": True}
+
+    def reset(self, **given):
+        super().reset(**given)
+        self.s = 4
+        return 4, {}
+
+
+def registered(monkeypatch, make, **keys):
+    spec = gymnasium.envs.registration.EnvSpec("Mine-v0", make, max_episode_steps=200, **keys)
+    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+    return load_world("gym:Mine-v0")
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: TaxiEnv(fickle_passenger=True),
+        lambda: TaxiEnv(fickle_passenger=True, fickle_probability=0.05, is_rainy=True),
+        lambda: Shaped(map_name="8x8"),
+        Wayward,
+        lambda: gymnasium.wrappers.StickyAction(FrozenLakeEnv(is_slippery=False), 0.1),
+        lambda: gymnasium.wrappers.FlattenObservation(FrozenLakeEnv()),
+    ],
+)
+def test_an_environment_that_does_more_than_its_table_is_refused(monkeypatch, make):
+    with pytest.raises(InputError, match="does more than its table P says"):
+        registered(monkeypatch, make)
+
+
+def test_a_registered_wrapper_is_played_too(monkeypatch):
+    clipped = gymnasium.wrappers.ClipReward.wrapper_spec(min_reward=-1, max_reward=1)
+    with pytest.raises(InputError, match="does more than its table P says"):
+        registered(monkeypatch, TaxiEnv, additional_wrappers=(clipped,))
+
+
+def test_an_environment_that_keeps_to_its_table_loads(monkeypatch):
+    assert registered(monkeypatch, TaxiEnv, kwargs={"is_rainy": True, "render_mode": "human"}).size == 500
+    assert registered(monkeypatch, Logged).outcomes.starts.tolist() == [4]
+
+
+@pytest.mark.filterwarnings("ignore:.*render_mode")
+@pytest.mark.parametrize("render_mode", [None, "rgb_array", "human"])
+def test_any_render_mode_is_accepted(render_mode):
+    spec = gymnasium.envs.registration.EnvSpec("Board-v0", WorldEnv, kwargs={"world": "cliff"})
+    env = gymnasium.make(spec, render_mode=render_mode)
+    env.reset(seed=0)
+    assert env.step(0)[1] == -1
+    assert env.render() is None
 
 
 def test_an_agent_learns_there_and_the_world_is_built_again():
