@@ -9,8 +9,9 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from engine.core.toml_errors import explain
 from engine.errors import InputError, hint, system_cause
-from engine.i18n import N_, count, number, tr
+from engine.i18n import N_, count, number, tr, trn
 from engine.settings import LARGEST_VALUE, typed_number
 
 LARGEST_FILE = 16 * 2**20
@@ -40,11 +41,7 @@ def read_toml(text: str) -> dict[str, Any]:
     except RecursionError:
         raise InputError(tr("The brackets are nested too deeply.")) from None
     except ValueError as error:
-        place = re.search(r"line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1][:200] if place else ""
-        advice = tr("Write decimals with a point: 0.9, not 0,9.") if re.search(r"=\s*-?\d+,\d", line) else ""
-        advice = tr('Use straight quotes: "…".') if re.search("[“”‘’]", line) else advice
-        raise InputError(f"{tr('This is not valid TOML')}: {error}. {advice}".strip()) from None
+        raise InputError(explain(error, text)) from None
 
 
 def _typed_number(given: object) -> object:
@@ -121,6 +118,16 @@ def _cause(error: ErrorDetails) -> str:
     kind = error["type"]
     context = error.get("ctx", {})
     given = str(error["input"])[:60]
+    if isinstance(error["input"], bool):
+        given = given.lower()  # as the file spells it
+    if kind == "too_long":
+        return tr(
+            "There are {size} items; the limit is {most}.",
+            size=count(len(error["input"])),
+            most=count(context["max_length"]),
+        )
+    if kind == "too_short":
+        return trn("This needs at least {count} item.", "This needs at least {count} items.", context["min_length"])
     if kind == "value_error":
         return str(context["error"])
     if kind == "missing":
@@ -130,4 +137,6 @@ def _cause(error: ErrorDetails) -> str:
     if kind == "less_than_equal" and given != "nan":
         return tr("{given} is above the most allowed, {most}.", given=given, most=number(context["le"]))
     wanted = _WANTED.get("finite" if given == "nan" else kind.split("_")[0])
-    return tr("This must be {wanted}, not '{given}'.", wanted=tr(wanted), given=given) if wanted else error["msg"]
+    if wanted is None or not kind.endswith(("_type", "_number", "_equal")):
+        return tr("'{given}' cannot be used here.", given=given)
+    return tr("This must be {wanted}, not '{given}'.", wanted=tr(wanted), given=given)
