@@ -89,7 +89,7 @@ def test_labels_change_what_is_shown_and_not_the_names():
     action = world.find_action(state, "bet3")
     assert entry_sign(world, state, action) == "Q(b,bet3)"
     i18n.set_language("it")
-    assert (entry_sign(world, state, action), world.action_name(state, action)) == ("Q(b,puntata3)", "bet3")
+    assert (entry_sign(world, state, action), world.action_name(state, action)) == ("Q(b,p3)", "bet3")
     assert (world.state_label(2), world.state_name(2)) == ("fine", "end")
 
 

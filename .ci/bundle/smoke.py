@@ -104,7 +104,7 @@ def try_commands(bundle: Bundle) -> None:
 def main(folder: Path) -> None:
     PICTURES.mkdir(parents=True, exist_ok=True)
     inside = folder / ("../Frameworks" if sys.platform == "darwin" else "_internal")
-    expect((inside / "engine" / "jit.py").exists(), "the sources that name the cache are there")
+    expect((inside / "engine" / "native" / "jit.py").exists(), "the sources that name the cache are there")
     with tempfile.TemporaryDirectory() as scratch:
         bundle = Bundle(folder, Path(scratch))
         try_window(bundle, "first")
