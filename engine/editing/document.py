@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator, MutableMapping, Sequence
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable
+from tomlkit.items import InlineTable, Item
 
 from engine.core.mdp import World
 from engine.core.reading import read_shape, read_toml
@@ -21,6 +21,7 @@ from engine.worlds.common import WorldFile
 from engine.worlds.maps import read_rows
 
 Place = Sequence[str | int]  # the keys that lead to a value
+Tree = Any  # a tomlkit document, table or array, whose items' types depend on the file
 _MARK = "\ue000map\ue000"  # stands for the map, which is too long to parse with each edit
 _PLAIN_MAP = re.compile(r'^([ \t]*map[ \t]*=[ \t]*)"""([^"\\]*)"""', re.MULTILINE | re.IGNORECASE)
 _LONG_VALUE = re.compile(rf'^(?:.*"{_MARK}".*|transitions *=.*)\n?', re.MULTILINE)
@@ -29,18 +30,21 @@ _SECTIONS = ("cells", "states", "cat", "cheese", "mouse")
 
 @dataclass(frozen=True)
 class Document:
-    """Every edit gives a new one, which shares the rows that did not change."""
+    """A world file in the editor. Every edit gives a new one, which shares the rows that did not change."""
 
     frame: str  # the file's text without its map
     rows: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, text: str) -> "Document":
+        """The document for a world file's text."""
         frame, drawing = _split(text)
-        rows = () if drawing is None else tuple(read_rows(drawing))
-        return cls(frame, rows).checked()
+        if drawing is None:
+            return cls(frame).checked()
+        return cls(frame, tuple(read_rows(drawing))).checked()
 
     def checked(self) -> "Document":
+        """The document itself. Raises InputError if a key or a type is wrong."""
         _read(self.frame)
         return self
 
@@ -51,14 +55,19 @@ class Document:
 
     @cached_property
     def symbols(self) -> frozenset[str]:
+        """The characters that the map uses."""
         return frozenset("".join(self.rows))
 
     @property
     def shape(self) -> tuple[int, int]:
-        return (len(self.rows), len(self.rows[0])) if self.rows else (0, 0)
+        """The map's rows and columns; (0, 0) for a graph."""
+        if not self.rows:
+            return 0, 0
+        return len(self.rows), len(self.rows[0])
 
     @property
     def text(self) -> str:
+        """The whole file, with its map evenly spaced."""
         if len(self.rows) == 1:
             return self.frame.replace(f'"{_MARK}"', _quoted(" ".join(self.rows[0])), 1)
         drawing = "".join(_quoted(" ".join(row))[1:-1] + "\n" for row in self.rows)
@@ -66,32 +75,40 @@ class Document:
 
     def world(self, name: str = "world") -> World:
         """Raises InputError, with the cause, while it is not a world."""
-        file = self.file.model_copy(update={"map": "\n".join(self.rows)}) if self.rows else self.file
+        file = self.file
+        if self.rows:
+            file = file.model_copy(update={"map": "\n".join(self.rows)})
         return file.world(name, self.text)
 
-    def with_value(self, place: Place, value: Any) -> "Document":
+    def with_value(self, place: Place, value: object) -> "Document":
         """Set one key, or with None remove it."""
         return self.with_values({tuple(place): value})
 
-    def with_values(self, changes: dict[Any, Any]) -> "Document":
+    def with_values(self, changes: Mapping[Any, object]) -> "Document":
+        """Set several keys, each given by its place. None removes one."""
         added = tomlkit.document()  # tomlkit would put new plain keys between a section and its comment
         with editing(self) as tree:
             for place, value in changes.items():
                 is_new = spelled(tree, place[0]) not in tree and place[0] not in _SECTIONS
-                put(added if is_new and _LONG_VALUE.search(self.frame) else tree, place, value)
+                if is_new and _LONG_VALUE.search(self.frame):
+                    put(added, place, value)
+                else:
+                    put(tree, place, value)
         return self.with_frame(_beside_long_value(tree.as_string(), added.as_string()))
 
     def with_frame(self, frame: str) -> "Document":
+        """The same map with another text around it."""
         return replace(self, frame=frame.rstrip("\n") + "\n").checked()
 
     def with_title(self, title: str) -> "Document":
         """A title that is given by language changes only in the present one."""
-        by_language = isinstance(self.file.title, dict)
-        return self.with_value(("title", language()) if by_language else ("title",), title or None)
+        if isinstance(self.file.title, dict):
+            return self.with_value(("title", language()), title or None)
+        return self.with_value(("title",), title or None)
 
 
 @contextmanager
-def editing(document: Document) -> Iterator[Any]:
+def editing(document: Document) -> Iterator[Tree]:
     """The document's frame as a tree that remembers its comments."""
     try:
         yield tomlkit.parse(document.frame)
@@ -99,25 +116,33 @@ def editing(document: Document) -> Iterator[Any]:
         raise InputError(tr("This part of the file must be changed in a text editor ({cause}).", cause=error)) from None
 
 
-def spelled(table: Any, key: Any, exact: bool = False) -> Any:
+def spelled(table: Tree, key: str | int, exact: bool = False) -> str | int:
     """A key as the author spelled it."""
     if exact or isinstance(key, int) or key in table:
         return key
     return next((given for given in table if given.lower().replace("-", "_") == key), key)
 
 
-def put(tree: Any, place: Place, value: Any) -> None:
+class _Unwrapped(NamedTuple):
+    """An inline table as a plain dict, and where it belongs."""
+
+    parent: Tree
+    key: str | int
+    content: Tree
+
+
+def put(tree: Tree, place: Place, value: object) -> None:
     """Set or remove a value in a tree. The names of cells and states are taken exactly."""
     table = tree
-    holder = None
+    inline = None
     for depth, name in enumerate(place):
         key = spelled(table, name, exact=depth == 1 and place[0] in ("cells", "states"))
         present = isinstance(key, int) or key in table
         if depth == len(place) - 1 or not present:
             break
-        if isinstance(table[key], InlineTable) and holder is None:  # it is written afresh, to stay evenly spaced
-            holder = (table, key, table[key].unwrap())
-            table = holder[2]
+        if isinstance(table[key], InlineTable) and inline is None:  # it is written afresh, to stay evenly spaced
+            inline = _Unwrapped(parent=table, key=key, content=table[key].unwrap())
+            table = inline.content
         else:
             table = table[key]
     if value is None:
@@ -129,25 +154,32 @@ def put(tree: Any, place: Place, value: Any) -> None:
     else:
         for inner in reversed(place[depth + 1 :]):
             value = {inner: value}
-        table[key] = value if holder else item(value)
-    if holder:
-        holder[0][holder[1]] = item(holder[2])
+        if inline is None:
+            value = item(value)
+        table[key] = value
+    if inline is not None:
+        inline.parent[inline.key] = item(inline.content)
 
 
-def item(value: Any) -> Any:
+def item(value: object) -> Item:
+    """A value as a tomlkit item, written on one line."""
     return tomlkit.value(written(value))
 
 
-def written(value: Any) -> str:
+def written(value: object) -> str:
     """A value on one line, as the built-in worlds write it."""
     if isinstance(value, MutableMapping):
         pairs = ", ".join(f"{tomlkit.key(key).as_string()} = {written(each)}" for key, each in value.items())
-        return f"{{ {pairs} }}" if pairs else "{}"
+        if not pairs:
+            return "{}"
+        return f"{{ {pairs} }}"
     if isinstance(value, list):
         return f"[{', '.join(map(written, value))}]"
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return _quoted(value) if isinstance(value, str) else tomlkit.item(value).as_string()
+    if isinstance(value, str):
+        return _quoted(value)
+    return tomlkit.item(value).as_string()
 
 
 def _quoted(text: str) -> str:

@@ -2,11 +2,10 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from tomlkit.items import Array, InlineTable, Table
 
-from engine.editing.document import Document, editing, item, put, spelled
+from engine.editing.document import Document, Tree, editing, item, put, spelled
 from engine.errors import InputError
 from engine.i18n import tr
 
@@ -19,19 +18,27 @@ def state_called(document: Document, name: str) -> str | None:
     if name in states:
         return name
     alike = [state for state in states if state.casefold() == name.casefold()]
-    return alike[0] if len(alike) == 1 else None
+    if len(alike) != 1:
+        return None
+    return alike[0]
 
 
 def starts(document: Document) -> list[str]:
+    """The start states' names, as [states] spells them."""
     given = document.file.start
-    return [state_called(document, name) or name for name in ([given] if isinstance(given, str) else given)]
+    if isinstance(given, str):
+        given = [given]
+    return [state_called(document, name) or name for name in given]
 
 
 def with_transition(document: Document, index: int, key: str, value: str | float) -> Document:
     """Set one key of a transition. Naming a state that does not exist adds it."""
     if key in ("from", "to") and state_called(document, str(value)) is None:
         document = with_new_state(document, str(value))
-    return document.with_value(("transitions", index, key), None if _DEFAULTS.get(key) == value else value)
+    place = ("transitions", index, key)
+    if _DEFAULTS.get(key) == value:
+        return document.with_value(place, None)
+    return document.with_value(place, value)
 
 
 def with_new_transition(document: Document, source: str | None = None, target: str | None = None) -> Document:
@@ -54,6 +61,7 @@ def with_new_transition(document: Document, source: str | None = None, target: s
 
 
 def without_transitions(document: Document, indices: Sequence[int]) -> Document:
+    """Remove the transitions with these indices."""
     with editing(document) as tree:
         key = spelled(tree, "transitions")
         for index in sorted(indices, reverse=True):
@@ -61,16 +69,24 @@ def without_transitions(document: Document, indices: Sequence[int]) -> Document:
         emptied = not tree[key] and not isinstance(tree[key], Array)  # no [[section]] is left to name the key
         if emptied:
             del tree[key]
-    return document.with_frame("transitions = []\n" * emptied + tree.as_string())
+    frame = tree.as_string()
+    if emptied:
+        frame = "transitions = []\n" + frame
+    return document.with_frame(frame)
 
 
 def with_new_state(document: Document, name: str | None = None, at: Sequence[float] | None = None) -> Document:
-    name = _unused("s", set(document.file.states)) if name is None else _free_name(document, name)
+    """Add a state. With no name or place given, it takes the first that is free."""
+    if name is None:
+        name = _unused("s", set(document.file.states))
+    name = _free_name(document, name)
     places = [state.at for state in document.file.states.values() if state.at]
     if at is None and len(places) == len(document.file.states):
         spots = ([float(column), float(row)] for row in itertools.count() for column in range(3))
         at = next(spot for spot in spots if spot not in places)
-    return document.with_value(("states", name), {"at": list(at)} if at else {})
+    if not at:
+        return document.with_value(("states", name), {})
+    return document.with_value(("states", name), {"at": list(at)})
 
 
 def without_state(document: Document, name: str) -> Document:
@@ -81,16 +97,22 @@ def without_state(document: Document, name: str) -> Document:
 
 
 def with_start(document: Document, name: str, start: bool) -> Document:
-    if (name in (names := starts(document))) == start:
+    """Make a state a start, or no longer one."""
+    names = starts(document)
+    if (name in names) == start:
         return document
-    return document.with_value(
-        ("start",), [*names, name] if start else [each for each in names if each != name] or None
-    )
+    if start:
+        return document.with_value(("start",), [*names, name])
+    others = [each for each in names if each != name]
+    return document.with_value(("start",), others or None)
 
 
 def with_places(document: Document, places: Mapping[str, Sequence[float]]) -> Document:
+    """Move states to these [column, row] places."""
     moved = {name: list(at) for name, at in places.items() if document.file.states[name].at != list(at)}
-    return document.with_values({("states", name, "at"): at for name, at in moved.items()}) if moved else document
+    if not moved:
+        return document
+    return document.with_values({("states", name, "at"): at for name, at in moved.items()})
 
 
 def renamed(document: Document, old: str, new: str) -> Document:
@@ -113,7 +135,7 @@ def renamed(document: Document, old: str, new: str) -> Document:
     return document.with_frame(tree.as_string())
 
 
-def _rename_key(parent: Any, key: str, old: str, new: str) -> None:
+def _rename_key(parent: Tree, key: str | int, old: str, new: str) -> None:
     table = parent[key]
     if isinstance(table, InlineTable):
         parent[key] = item({new if name == old else name: value for name, value in table.unwrap().items()})
@@ -122,7 +144,9 @@ def _rename_key(parent: Any, key: str, old: str, new: str) -> None:
     else:
         for name in list(table):
             value = table.pop(name)
-            table[new if name == old else name] = value.unwrap() if isinstance(value, Table) else value
+            if isinstance(value, Table):
+                value = value.unwrap()
+            table[new if name == old else name] = value
 
 
 def _free_name(document: Document, name: str) -> str:

@@ -7,7 +7,7 @@ from engine.worlds.maps import FLOOR, WALL
 
 def maze(height: int, width: int, seed: int) -> tuple[str, ...]:
     """A map with exactly one way between any two free cells. The same seed always gives the same one."""
-    luck = random.Random(seed)  # only its `random` is promised to stay the same in later Pythons
+    rng = random.Random(seed)  # only its `random` is promised to stay the same in later Pythons
     cells = [[WALL] * width for _ in range(height)]
     cells[0][0] = FLOOR
     path = [(0, 0)]
@@ -16,8 +16,9 @@ def maze(height: int, width: int, seed: int) -> tuple[str, ...]:
         rooms = ((row - 2, column), (row, column + 2), (row + 2, column), (row, column - 2))
         closed = [(r, c) for r, c in rooms if 0 <= r < height and 0 <= c < width and cells[r][c] == WALL]
         if closed:
-            r, c = closed[int(luck.random() * len(closed))]
-            cells[r][c] = cells[(row + r) // 2][(column + c) // 2] = FLOOR
+            r, c = closed[int(rng.random() * len(closed))]
+            cells[r][c] = FLOOR
+            cells[(row + r) // 2][(column + c) // 2] = FLOOR
             path.append((r, c))
         else:
             path.pop()

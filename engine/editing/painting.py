@@ -1,10 +1,10 @@
 """Edits of a map: brushes, its size, the wind, slip, and mazes."""
 
 import itertools
+import math
 import string
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from engine.core.mdp import World
 from engine.core.moves import cell_name
@@ -20,6 +20,7 @@ _LETTERS = {"goal": "G", "pit": "P", "reward": "R", "cliff": "C", "teleport": "T
 
 
 def kinds(document: Document) -> dict[str, Cell]:
+    """The entries under [cells], by their character."""
     return getattr(document.file, "cells", {})
 
 
@@ -27,8 +28,10 @@ def painted(document: Document, squares: Iterable[Square], brush: str, reward: f
     """Paint with "wall", "floor", "start", or one of REWARDS. A teleport takes two strokes: its entrance, its end."""
     squares = list(squares)
     before = document
-    if brush in ("wall", "floor"):
-        symbol = WALL if brush == "wall" else FLOOR
+    if brush == "wall":
+        symbol = WALL
+    elif brush == "floor":
+        symbol = FLOOR
     elif brush == "start":
         symbol = START
         if START in _targets(document):  # a cliff needs one start, so it moves
@@ -49,13 +52,21 @@ def missing_end(document: Document) -> str | None:
 
 def reward_of(document: Document, brush: str) -> float:
     """What the cells of this brush's kind pay here already, or else its usual reward."""
+    step_reward = document.file.step_reward
     for kind in kinds(document).values():
-        pay = document.file.step_reward if kind.reward is None else kind.reward
-        if kind.terminal and brush == ("pit" if pay < min(0, document.file.step_reward) else "goal"):
-            return pay
-        if kind.reward is not None and not kind.terminal and brush == ("cliff" if kind.send_to else "reward"):
-            return pay
+        reward = step_reward if kind.reward is None else kind.reward
+        if brush == _brush_of(kind, reward, step_reward):
+            return reward
     return REWARDS[brush]
+
+
+def _brush_of(kind: Cell, reward: float, step_reward: float) -> str | None:
+    """The brush that paints cells of this kind, if it is one that has a reward."""
+    if kind.terminal:
+        return "pit" if reward < min(0, step_reward) else "goal"
+    if kind.reward is None:
+        return None
+    return "cliff" if kind.send_to else "reward"
 
 
 def line(start: Square, end: Square) -> list[Square]:
@@ -66,9 +77,9 @@ def line(start: Square, end: Square) -> list[Square]:
     squares = [start]
     for step in range(1, steps + 1):
         rows = (2 * step * abs(down) + steps) // (2 * steps)
-        squares.append(
-            (start[0] + rows * (1 if down > 0 else -1), start[1] + (step - rows) * (1 if across > 0 else -1))
-        )
+        row = start[0] + int(math.copysign(rows, down))
+        column = start[1] + int(math.copysign(step - rows, across))
+        squares.append((row, column))
     return squares
 
 
@@ -96,7 +107,9 @@ def with_wind(document: Document, typed: str) -> Document:
         raise InputError(tr("The wind is a whole number for each column, such as 0 0 1 2 1 0."))
     if len(wind) > width:
         raise InputError(wind_mismatch(len(wind), width))
-    return document.with_value(("wind",), (wind + [0] * width)[:width] if any(wind) else None)
+    if not any(wind):
+        return document.with_value(("wind",), None)
+    return document.with_value(("wind",), (wind + [0] * width)[:width])
 
 
 def with_slip(document: Document, way: str, chance: float) -> Document:
@@ -107,7 +120,9 @@ def with_slip(document: Document, way: str, chance: float) -> Document:
         changes = {("slip", "forward"): max(0.0, round(1 - sum(others.values()), 12))} | changes
     result = document.with_values(changes)
     still = dict(result.file.slip) == {"forward": 1, "left": 0, "right": 0, "back": 0}
-    return result.with_value(("slip",), None) if still else result
+    if still:
+        return result.with_value(("slip",), None)
+    return result
 
 
 def with_maze(document: Document, maze: tuple[str, ...]) -> Document:
@@ -159,14 +174,20 @@ def _symbol_for(document: Document, brush: str, reward: float) -> tuple[Document
     if symbol is None or end is None:
         raise InputError(tr("The map has too many kinds of cell."))
     if brush == "teleport":
-        entrance: dict[str, Any] = {"jump_to": end} | ({"step_reward": reward} if reward else {})
+        entrance: dict[str, object] = {"jump_to": end}
+        if reward:
+            entrance["step_reward"] = reward
         return document.with_values({("cells", symbol): entrance, ("cells", end): {}}), symbol
     start = next((each for each, kind in kinds(document).items() if kind.start and each in document.symbols), START)
-    entry = {"cliff": {"reward": reward, "send_to": start}, "reward": {"reward": reward}}.get(
-        brush, {"terminal": True, "reward": reward}
-    )
+    entry: dict[str, object] = {"terminal": True, "reward": reward}
+    if brush == "cliff":
+        entry = {"reward": reward, "send_to": start}
+    elif brush == "reward":
+        entry = {"reward": reward}
     for known, kind in kinds(document).items():
-        pays = document.file.step_reward if kind.reward is None and kind.terminal else kind.reward
+        pays = kind.reward
+        if pays is None and kind.terminal:
+            pays = document.file.step_reward
         if kind.model_copy(update={"reward": pays}).model_dump(exclude_defaults=True) == entry and known != START:
             return document, known
     return document.with_value(("cells", symbol), entry), symbol
@@ -181,4 +202,5 @@ def _pruned(document: Document, before: Document) -> Document:
         cells = tree[spelled(tree, "cells")]
         commented = {symbol for symbol in gone if getattr(getattr(cells[symbol], "trivia", None), "comment", "")}
     kept = commented | {FLOOR, START}
-    return document.with_values({("cells", each, "name") if each in kept else ("cells", each): None for each in gone})
+    places = [("cells", symbol, "name") for symbol in gone & kept] + [("cells", symbol) for symbol in gone - kept]
+    return document.with_values(dict.fromkeys(places))

@@ -39,14 +39,14 @@ def _policy_values(world: World, gamma: float, chances: Floats) -> Work[Solution
         undiscounted.refuse(model, undiscounted.trapped_states(model, chances > 0), undiscounted.POLICY_NEVER_ENDS)
         yield
         acting = chances * ~undiscounted.quiet_states(model, chances > 0)[:-1, None]
-    found = yield from evaluate(model, gamma, acting, np.zeros(model.size + 1), TOLERANCE * _unit(model) / 10)
+    found = yield from evaluate(model, gamma, acting, np.zeros(model.size + 1), TOLERANCE * _reward_scale(model) / 10)
     q = yield from model.q_from(gamma, found.values)
-    slack = _slack(model, q, found.error, model.size <= MAX_ELIMINATED)
-    tied = ties(q, slack)
+    margin = _tie_margin(model, q, found.error, model.size <= MAX_ELIMINATED)
+    tied = ties(q, margin)
     best = tied
     if gamma == 1:
         yield
-        best = undiscounted.arriving(model, tied, np.abs(max_q(q)) <= slack)
+        best = undiscounted.arriving(model, tied, np.abs(max_q(q)) <= margin)
     return Solution(
         q=np.where(model.available, q, np.nan),
         values=mean_under(chances, q),
@@ -60,19 +60,25 @@ def _policy_values(world: World, gamma: float, chances: Floats) -> Work[Solution
 def _optimal_values(world: World, gamma: float, epsilon: float) -> Work[Solution]:
     model = Model(world)
     yield
-    search = _Search(model, gamma, epsilon)
+    optimiser = _Optimiser(model, gamma, epsilon)
     small = model.size <= MAX_ELIMINATED
+    first_sweeps = _FIRST_SWEEPS
+    good_enough = optimiser.tolerance
+    if small:  # then policy iteration is cheap, and gives the last digit
+        first_sweeps = _SWEEPS_A_ROUND
+        good_enough = 0.0
     # From below, every backup is an improvement, and good news crosses the world in one sweep.
     values = np.where(model.terminal, 0.0, min(0.0, model.reward.min()) / (1 - gamma or 1))
     bound = np.inf
     if gamma < 1:
-        bound = yield from search.sweep(values, _SWEEPS_A_ROUND if small else _FIRST_SWEEPS)
-    swept = bound <= (0 if small else search.tolerance)
+        bound = yield from optimiser.sweep(values, first_sweeps)
+    swept = bound <= good_enough
     if not swept:
-        (values, *_), bound = yield from search.iterate(values)
+        evaluation, bound = yield from optimiser.iterate(values)
+        values = evaluation.values
     q = yield from model.q_from(gamma, values)
-    slack = _slack(model, q, bound, swept or small)
-    tied = ties(q, slack)
+    margin = _tie_margin(model, q, bound, swept or small)
+    tied = ties(q, margin)
     best = tied
     cancelling = None
     yield
@@ -80,9 +86,11 @@ def _optimal_values(world: World, gamma: float, epsilon: float) -> Work[Solution
         looping = undiscounted.looping_actions(model, tied)
         cancelling = undiscounted.cancelling_state(model, looping)
         yield
-        best = undiscounted.arriving(model, tied, np.abs(max_q(q)) <= slack, looping)
+        best = undiscounted.arriving(model, tied, np.abs(max_q(q)) <= margin, looping)
     chances = exploring(evenly(best), model.available, epsilon)
-    values = mean_under(chances, q) if epsilon else max_q(q)
+    values = max_q(q)
+    if epsilon:
+        values = mean_under(chances, q)
     return Solution(
         q=np.where(model.available, q, np.nan),
         values=values,
@@ -94,52 +102,62 @@ def _optimal_values(world: World, gamma: float, epsilon: float) -> Work[Solution
     )
 
 
-def _unit(model: Model) -> float:
+def _reward_scale(model: Model) -> float:
     """Tolerances shrink with the rewards, where those are all small."""
     return min(1.0, float(np.abs(model.reward).max())) or 1.0
 
 
-def _slack(model: Model, q: Floats, error: float, keeps_small_values: bool) -> Floats:
+def _tie_margin(model: Model, q: Floats, error: float, keeps_small_values: bool) -> Floats:
     """How far below the best an action may be, and still tie. With no costs to cancel, even tiny values are exact."""
     size = np.abs(max_q(q))
-    unit = _unit(model)
-    share = np.minimum(size / unit, 1.0) if keeps_small_values and model.reward.min() >= 0 else 1.0
+    unit = _reward_scale(model)
+    share = np.ones_like(size)
+    if keeps_small_values and model.reward.min() >= 0:
+        share = np.minimum(size / unit, 1.0)
     return (2 * min(error, 1e-6) + _TIE * unit) * share + 64 * ROUNDING * size
 
 
-class _Search:
-    """A policy here is a slot for each state, or −1 for stopping there with the value 0."""
+class _Optimiser:
+    """Value iteration and policy iteration.
+
+    A policy here is a slot for each state, or −1 for stopping there with the value 0.
+    """
 
     def __init__(self, model: Model, gamma: float, epsilon: float) -> None:
         self.model = model
         self.gamma = gamma
         self.epsilon = epsilon
-        self.tolerance = TOLERANCE * _unit(model)
+        self.tolerance = TOLERANCE * _reward_scale(model)
         self.may_loop = gamma == 1 and not epsilon
 
-    def sweep(self, values: Floats, most: int) -> Work[float]:
+    def sweep(self, values: Floats, max_sweeps: int) -> Work[float]:
         """Sweep to and fro. A sweep is a contraction by γ, so the error is at most change · γ / (1 − γ)."""
         gamma = self.gamma
         relative = bool(self.model.reward.min() >= 0)
         error = np.inf
-        for number in range(most):
-            change = yield from self.model.run(kernels.sweep, gamma, self.epsilon, values, number % 2 == 0, relative)
-            error = change * gamma / (1 - gamma) if gamma < 1 else np.inf
+        for number in range(max_sweeps):
+            backward = number % 2 == 0
+            change = yield from self.model.run(kernels.sweep, gamma, self.epsilon, values, backward, relative)
+            if gamma < 1:
+                error = change * gamma / (1 - gamma)
             if error <= self.tolerance or not change:
                 break
         # A sweep that changes nothing may only have run out of digits.
         lost = ROUNDING * float(np.abs(values).max()) * gamma / (1 - gamma or 1)
-        return error if lost <= self.tolerance else error + lost
+        if lost > self.tolerance:
+            error += lost
+        return error
 
     def iterate(self, values: Floats) -> Work[tuple[Evaluation, float]]:
         """Policy iteration. Returns the last evaluation, and how far from the optimum it can be."""
         model = self.model
         seen = set[int]()
-        leaps = True
+        sweeps_help = True
         if self.gamma == 1:
-            choice, values = yield from self._head_start(undiscounted.way_out(model, self.epsilon > 0))
+            choice, values = yield from self._first_policy(undiscounted.way_out(model, self.epsilon > 0))
         else:
-            choice = np.where(model.terminal[:-1], -1, (yield from model.q_from(self.gamma, values)).argmax(axis=1))
+            q = yield from model.q_from(self.gamma, values)
+            choice = np.where(model.terminal[:-1], -1, q.argmax(axis=1))
         while True:
             found = yield from evaluate(model, self.gamma, self._chances(choice), values, self.tolerance / 1000)
             before = values
@@ -147,16 +165,27 @@ class _Search:
             stalled = bool(seen) and (values - before <= 2 * found.error + 4 * ROUNDING * np.abs(values)).all()
             seen.add(hash(choice.tobytes()))
             better, gain = yield from self._improve(choice, values, found.error)
-            shortfall = gain * (found.horizon if self.gamma == 1 else 1 / (1 - self.gamma)) if gain else 0.0
+            shortfall = self._shortfall(gain, found)
             # A small world goes on to the last digit, which costs little and tells its tiny values apart.
             enough = model.size > MAX_ELIMINATED and shortfall <= self.tolerance
-            if enough or (stalled and not leaps) or hash(better.tobytes()) in seen:
+            if enough or (stalled and not sweeps_help) or hash(better.tobytes()) in seen:
                 return found, found.error + shortfall
-            leaps = leaps and not stalled and gain > self.tolerance  # a leap is blind to the last digits
-            leap = (yield from self._leap(better, values.copy())) if leaps else better
-            choice = better if hash(leap.tobytes()) in seen else leap
+            sweeps_help = sweeps_help and not stalled and gain > self.tolerance  # they miss the last digits
+            choice = better
+            if sweeps_help:
+                swept_choice = yield from self._greedy_after_sweeps(better, values.copy())
+                if hash(swept_choice.tobytes()) not in seen:
+                    choice = swept_choice
 
-    def _head_start(self, way_out: Ints) -> Work[tuple[Ints, Floats]]:
+    def _shortfall(self, gain: float, evaluation: Evaluation) -> float:
+        """How far below the optimum a policy can be, if no switch of one action gains more than this."""
+        if not gain:
+            return 0.0
+        if self.gamma == 1:
+            return gain * evaluation.horizon
+        return gain * (1 / (1 - self.gamma))
+
+    def _first_policy(self, way_out: Ints) -> Work[tuple[Ints, Floats]]:
         """A first policy at γ = 1, and a guess at its values.
 
         Where no action is free, sweeps from far below often settle for less than one linear solve costs. They prove
@@ -168,7 +197,8 @@ class _Search:
             yield from self.sweep(values, _FIRST_SWEEPS)
             before = values.copy()
             yield from self.sweep(values, 1)
-            greedy = np.where(way_out >= 0, (yield from model.q_from(1.0, values)).argmax(axis=1), -1)
+            q = yield from model.q_from(1.0, values)
+            greedy = np.where(way_out >= 0, q.argmax(axis=1), -1)
             if np.abs(values - before).max() <= self.tolerance and not self._trapped(greedy).any():
                 return greedy, values
         return way_out, np.zeros(model.size + 1)
@@ -183,7 +213,8 @@ class _Search:
         states = np.arange(len(choice))
         gain = max_q(q) - np.where(choice >= 0, q[states, choice], 0.0)
         noise = ROUNDING * np.abs(values[:-1])
-        noise = 16 * noise + 2 * error if self.may_loop else noise
+        if self.may_loop:
+            noise = 16 * noise + 2 * error
         better = np.where(gain > noise, q.argmax(axis=1), choice)
         yield
         if self.may_loop and (trapped := self._trapped(better)).any():
@@ -191,10 +222,13 @@ class _Search:
             scale = np.abs(values).max() + np.abs(q[states, better][trapped]).max()
             clear = np.where(gain > noise + 1e-12 * scale, better, choice)
             undiscounted.refuse(self.model, self._trapped(clear), undiscounted.ENDLESS_GAIN)
-            better = clear if (clear != choice).any() else np.where(trapped, choice, better)
-        return better, float(gain[gain > 16 * ROUNDING * np.abs(values).max() + 2 * error].max(initial=0.0))
+            better = np.where(trapped, choice, better)
+            if (clear != choice).any():
+                better = clear
+        real_gains = gain[gain > 16 * ROUNDING * np.abs(values).max() + 2 * error]
+        return better, float(real_gains.max(initial=0.0))
 
-    def _leap(self, choice: Ints, values: Floats) -> Work[Ints]:
+    def _greedy_after_sweeps(self, choice: Ints, values: Floats) -> Work[Ints]:
         """Sweep on from a policy's values, and be greedy about the result. At γ = 1, stay with a policy that ends."""
         yield from self.sweep(values, _SWEEPS_A_ROUND)
         q = yield from self.model.q_from(self.gamma, values)

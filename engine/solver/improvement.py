@@ -17,6 +17,8 @@ TIE = 1e-7  # well above what an evaluation by sweeps leaves unsettled
 
 
 class Round(NamedTuple):
+    """One evaluation of a policy table, and the improvement that follows it."""
+
     table: Table
     solution: Solution | None  # None if the table's values diverge
     endless: Bools  # the states from which it never ends
@@ -24,10 +26,12 @@ class Round(NamedTuple):
 
 
 def first_table(world: World) -> Table:
+    """The world's initial policy, as a policy table."""
     return Table.of(world.initial_policy, world.size, world.n_actions)
 
 
 def near_best(q: Floats) -> Bools:
+    """The actions that tie for best, within what an evaluation by sweeps leaves unsettled."""
     size = np.abs(max_q(q))
     return ties(q, TIE * min(1.0, size.max()) + 1e-13 * size)
 
@@ -54,11 +58,11 @@ def repaired(model: Model, epsilon: float, table: Table, endless: Bools) -> Ints
     return np.where(endless, np.where(way >= 0, way, undiscounted.resting_choice(model)), table.choice)
 
 
-def rounds(world: World, gamma: float, epsilon: float, found: list[Round], most: int) -> Work[None]:
+def rounds(world: World, gamma: float, epsilon: float, found: list[Round], max_rounds: int) -> Work[None]:
     """Add to `found` the rounds from the initial policy, each evaluated exactly. The optimum must be finite."""
     model = Model(world)
     table = first_table(world)
-    while len(found) < most and not any(np.array_equal(table.choice, earlier.table.choice) for earlier in found):
+    while len(found) < max_rounds and not any(np.array_equal(table.choice, earlier.table.choice) for earlier in found):
         chances = exploring(table.chances(model.available), model.available, epsilon)
         solution = None
         endless = undiscounted.trapped_states(model, chances > 0) & (gamma == 1)

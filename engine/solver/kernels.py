@@ -1,64 +1,71 @@
 """Planning's compiled loops. Those that take `low` and `high` do that part of a pass, so that it can be stopped."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from engine.core.mdp import Bools, Floats, Ints
 from engine.core.records import Index
 from engine.native.jit import compiled, inlined
 
 ROUNDING = 2.0**-52
 ONE = Index(1)
+Number = int | Index  # of a state or an entry
 
 
 class Arrays(NamedTuple):
     """A world's outcomes, laid out as in `engine.core.mdp.Outcomes`."""
 
-    first: Any
-    probability: Any
-    next_state: Any
-    reward: Any  # by entry: the expected reward, or −∞ where there is no action
-    n_actions: Any
+    first: Ints
+    probability: Floats
+    next_state: Ints
+    reward: Floats  # by entry: the expected reward, or −∞ where there is no action
+    n_actions: Index
 
 
 @inlined
-def entries_of(model: Arrays, state: Any) -> Any:
+def entries_of(model: Arrays, state: Number) -> range:
+    """A state's entries, one for each action slot."""
     return range(Index(state) * model.n_actions, (Index(state) + ONE) * model.n_actions)
 
 
 @inlined
-def items_of(model: Arrays, entry: Any) -> Any:
+def items_of(model: Arrays, entry: Number) -> range:
+    """The indices of an entry's outcomes."""
     return range(model.first[Index(entry)], model.first[Index(entry) + ONE])
 
 
 @inlined
-def backup(model: Arrays, gamma: float, values: Any, entry: Any) -> float:
+def backup(model: Arrays, gamma: float, values: Floats, entry: Number) -> float:
     """Σ P(s′|s,a) · [ R + γ · V(s′) ]"""
-    ahead = 0.0
+    next_value = 0.0
     for item in items_of(model, entry):
-        ahead += model.probability[item] * values[model.next_state[item]]
-    return model.reward[entry] + gamma * ahead
+        next_value += model.probability[item] * values[model.next_state[item]]
+    return model.reward[entry] + gamma * next_value
 
 
 @compiled
-def expect_rewards(model: Arrays, rewards: Any) -> None:
+def expect_rewards(model: Arrays, rewards: Floats) -> None:
+    """Add each entry's expected reward to `model.reward`."""
     for entry in range(len(model.reward)):
         total = 0.0
         size = 0.0
         for item in items_of(model, entry):
             total += model.probability[item] * rewards[item]
             size += model.probability[item] * abs(rewards[item])
-        model.reward[entry] += total if abs(total) > 4 * ROUNDING * size else 0.0  # a fair bet costs exactly nothing
+        if abs(total) > 4 * ROUNDING * size:  # a fair bet costs exactly nothing
+            model.reward[entry] += total
 
 
 @compiled
-def look_ahead(model: Arrays, gamma: float, values: Any, q: Any, low: int, high: int) -> None:
+def look_ahead(model: Arrays, gamma: float, values: Floats, q: Floats, low: int, high: int) -> None:
+    """Write Q, by one backup from these values."""
     for entry in range(Index(low) * model.n_actions, Index(high) * model.n_actions):
         q[entry] = backup(model, gamma, values, entry)
 
 
 @compiled
 def sweep(
-    model: Arrays, gamma: float, epsilon: float, values: Any, backward: bool, relative: bool, low: int, high: int
+    model: Arrays, gamma: float, epsilon: float, values: Floats, backward: bool, relative: bool, low: int, high: int
 ) -> float:
     """Value iteration on V, in place. Returns the largest change; if `relative`, as a share of any value below 1."""
     largest = 0.0
@@ -74,16 +81,20 @@ def sweep(
                 total = total + q
                 actions = actions + 1
         if best > -math.inf:
-            value = best + epsilon * (total / actions - best) if epsilon > 0 else best
+            value = best
+            if epsilon > 0:
+                value = best + epsilon * (total / actions - best)
             change = abs(value - values[state])
-            largest = max(largest, change / value if relative and 0 < value < 1 else change)
+            if relative and 0 < value < 1:
+                change = change / value
+            largest = max(largest, change)
             values[state] = value
     return largest
 
 
 @compiled
 def back_up(
-    model: Arrays, gamma: float, entries: Any, read: Any, q: Any, values: Any, chances: Any, greed: float
+    model: Arrays, gamma: float, entries: Ints, read: Floats, q: Floats, values: Floats, chances: Floats, greed: float
 ) -> float:
     """The textbook's backups of these entries from `read`. Returns the largest change.
 
@@ -109,7 +120,7 @@ def back_up(
 
 
 @inlined
-def row(model: Arrays, gamma: float, chances: Any, x: Any, state: Any) -> tuple[float, float]:
+def row(model: Arrays, gamma: float, chances: Floats, x: Floats, state: Number) -> tuple[float, float]:
     """A state's row of (I − γP)·x, and its diagonal. Summing differences keeps the digits when γ is near 1."""
     drop = 0.0
     leaving = 0.0
@@ -121,26 +132,32 @@ def row(model: Arrays, gamma: float, chances: Any, x: Any, state: Any) -> tuple[
                 chance = chances[entry] * model.probability[item]
                 next_state = model.next_state[item]
                 drop += chance * (x[state] - x[next_state])
-                leaving += chance if next_state != state else 0.0
-    return ((1 - gamma) * x[state] + gamma * drop, 1 - gamma + gamma * leaving) if acts else (x[state], 1.0)
+                if next_state != state:
+                    leaving += chance
+    if not acts:
+        return x[state], 1.0
+    return (1 - gamma) * x[state] + gamma * drop, 1 - gamma + gamma * leaving
 
 
 @compiled
-def multiply(model: Arrays, gamma: float, chances: Any, x: Any, product: Any, low: int, high: int) -> None:
+def multiply(model: Arrays, gamma: float, chances: Floats, x: Floats, product: Floats, low: int, high: int) -> None:
+    """Write (I − γP)·x to `product`."""
     for state in range(Index(low), Index(high)):
         product[state] = row(model, gamma, chances, x, state)[0]
 
 
 @compiled
-def relax(model: Arrays, gamma: float, chances: Any, order: Any, x: Any, wanted: Any, low: int, high: int) -> None:
-    """A Gauss–Seidel pass toward (I − γP)·x = wanted."""
+def relax(
+    model: Arrays, gamma: float, chances: Floats, order: Ints, x: Floats, right_side: Floats, low: int, high: int
+) -> None:
+    """A Gauss–Seidel pass toward (I − γP)·x = right_side."""
     for state in order[low:high]:
         product, diagonal = row(model, gamma, chances, x, state)
-        x[state] += (wanted[state] - product) / diagonal
+        x[state] += (right_side[state] - product) / diagonal
 
 
 @compiled
-def order_upstream(model: Arrays, chances: Any, seen: Any, order: Any) -> None:
+def order_upstream(model: Arrays, chances: Floats, seen: Bools, order: Ints) -> None:
     """Put each state after its likeliest successor, so that one pass carries a value along a whole path."""
     placed = 0
     for origin in range(len(order)):
@@ -160,11 +177,13 @@ def order_upstream(model: Arrays, chances: Any, seen: Any, order: Any) -> None:
                         successor = Index(model.next_state[item])
             state = successor
         for index in range((placed - start) // 2):
-            order[start + index], order[placed - 1 - index] = order[placed - 1 - index], order[start + index]
+            swapped = order[start + index]
+            order[start + index] = order[placed - 1 - index]
+            order[placed - 1 - index] = swapped
 
 
 @compiled
-def list_sources(model: Arrays, places: Any, sources: Any) -> None:
+def list_sources(model: Arrays, places: Ints, sources: Ints) -> None:
     """Sort the entries by the states that they lead to. `places` moves from each state's end to its start."""
     for entry in range(len(model.reward)):
         for item in items_of(model, entry):
@@ -174,7 +193,7 @@ def list_sources(model: Arrays, places: Any, sources: Any) -> None:
 
 @compiled
 def spread(
-    places: Any, sources: Any, n_actions: int, allowed: Any, needed: Any, rank: Any, queue: Any, size: int
+    places: Ints, sources: Ints, n_actions: int, allowed: Bools, needed: Ints, rank: Ints, queue: Ints, size: int
 ) -> None:
     """Search backward from the queue. An allowed entry that leads to a ranked state is struck out, and a state
     joins once it has lost as many entries as it `needed`."""
@@ -194,7 +213,7 @@ def spread(
 
 
 @compiled
-def label_components(model: Arrays, followed: Any, component: Any, scratch: Any) -> None:
+def label_components(model: Arrays, followed: Bools, component: Ints, scratch: Ints) -> None:
     """Tarjan's strongly connected components, along the outcomes that are `followed`, with no recursion.
 
     `component` starts at −1 for each state. `scratch` has five rows of zeros, each as long as `component`.
@@ -207,7 +226,9 @@ def label_components(model: Arrays, followed: Any, component: Any, scratch: Any)
     n_found = 0
     n_waiting = 0
     for root in range(len(component) - 1):
-        depth = -1 if found_at[root] else 0
+        if found_at[root]:
+            continue
+        depth = 0
         path[0] = root
         while depth >= 0:
             state = path[depth]
@@ -236,7 +257,7 @@ def label_components(model: Arrays, followed: Any, component: Any, scratch: Any)
 
 
 @compiled
-def reach(first: Any, next_states: Any, taken: Any, reached: Any, queue: Any, size: int) -> None:
+def reach(first: Ints, next_states: Ints, taken: Bools, reached: Bools, queue: Ints, size: int) -> None:
     """Search forward from the queue, along the actions that are taken."""
     head = 0
     n_actions = taken.shape[1]
@@ -245,9 +266,8 @@ def reach(first: Any, next_states: Any, taken: Any, reached: Any, queue: Any, si
         head = head + 1
         for action in range(n_actions):
             if taken[state, action]:
-                for next_state in next_states[
-                    first[state * n_actions + action] : first[state * n_actions + action + 1]
-                ]:
+                entry = state * n_actions + action
+                for next_state in next_states[first[entry] : first[entry + 1]]:
                     if not reached[next_state]:
                         reached[next_state] = True
                         queue[size] = next_state

@@ -17,6 +17,8 @@ _PATIENCE = 300  # iterations without a smaller residual, before starting afresh
 
 
 class Evaluation(NamedTuple):
+    """A policy's values, with a bound on their error."""
+
     values: Floats
     error: float  # no value is further than this from the truth, rounding apart
     horizon: float  # no state has more discounted steps ahead of it, on average
@@ -27,7 +29,8 @@ def evaluate(model: Model, gamma: float, chances: Floats, guess: Floats, toleran
     rewards = np.append((chances * model.reward).sum(axis=1), 0.0)
     acts = np.append(chances.any(axis=1), False)
     if model.size <= MAX_ELIMINATED:
-        values, steps = (yield from _eliminate(model, gamma, chances, np.stack([rewards, acts], axis=1))).T
+        solution = yield from _eliminate(model, gamma, chances, np.stack([rewards, acts], axis=1))
+        values, steps = solution.T
         found = Evaluation(values.copy(), 0.0, float(steps.max()))
     else:
         found = yield from _System(model, gamma, chances).solve(rewards, acts * 1.0, guess * acts, tolerance)
@@ -77,11 +80,13 @@ class _System:
         error = np.inf
         for _ in range(_MAX_REFINEMENTS):
             residual = rewards - (yield from self._times(values))
-            correction = yield from self._reduce(residual, max(tolerance / horizon / 2, 1e-9 * _largest(residual)))
-            left = _largest(residual - (yield from self._times(correction)))
+            correction = yield from self._bicgstab(residual, max(tolerance / horizon / 2, 1e-9 * _max_norm(residual)))
+            left = _max_norm(residual - (yield from self._times(correction)))
             values = values + correction
-            error = horizon * left if left else 0.0
-            if error <= max(tolerance, kernels.ROUNDING * _largest(values)):
+            error = 0.0
+            if left:  # the horizon may be infinite
+                error = horizon * left
+            if error <= max(tolerance, kernels.ROUNDING * _max_norm(values)):
                 break
         return Evaluation(values, error, horizon)
 
@@ -92,10 +97,10 @@ class _System:
         steps = np.zeros_like(acts)
         left = acts
         for _ in range(_MAX_REFINEMENTS):
-            steps += yield from self._reduce(left, 0.25)
+            steps += yield from self._bicgstab(left, 0.25)
             left = acts - (yield from self._times(steps))
-            if _largest(left) <= 0.5:
-                return max(1.0, 2 * _largest(steps))
+            if _max_norm(left) <= 0.5:
+                return max(1.0, 2 * _max_norm(steps))
         return np.inf
 
     def _times(self, x: Floats) -> Work[Floats]:
@@ -103,31 +108,33 @@ class _System:
         yield from self.model.run(kernels.multiply, self.gamma, self.chances, x, product)
         return product
 
-    def _roughly(self, wanted: Floats) -> Work[tuple[Floats, Floats]]:
+    def _precondition(self, right_side: Floats) -> Work[tuple[Floats, Floats]]:
         """A rough solution, by a pass each way, and its product."""
-        x = np.zeros_like(wanted)
+        x = np.zeros_like(right_side)
         for order in self.orders:
-            yield from self.model.run(kernels.relax, self.gamma, self.chances, order, x, wanted)
+            yield from self.model.run(kernels.relax, self.gamma, self.chances, order, x, right_side)
         return x, (yield from self._times(x))
 
-    def _reduce(self, wanted: Floats, goal: float) -> Work[Floats]:
+    def _bicgstab(self, right_side: Floats, goal: float) -> Work[Floats]:
         """Van der Vorst's BiCGSTAB. Returns the best solution that it met, should it break down before the goal."""
-        x = best = np.zeros_like(wanted)
-        residual = direction = wanted
-        shadow = np.random.default_rng(0).standard_normal(len(wanted))  # the residual itself breaks down on a path
+        x = np.zeros_like(right_side)
+        best = x
+        residual = right_side
+        direction = right_side
+        shadow = np.random.default_rng(0).standard_normal(len(right_side))  # the residual itself breaks down on a path
         rho = _dot(shadow, residual)
-        least = _largest(wanted)
+        least = _max_norm(right_side)
         waited = 0
-        while least > goal and waited < _PATIENCE + np.sqrt(len(wanted)):
-            step, moved = yield from self._roughly(direction)
+        while least > goal and waited < _PATIENCE + np.sqrt(len(right_side)):
+            step, moved = yield from self._precondition(direction)
             alpha = _ratio(rho, _dot(shadow, moved))
             x = x + alpha * step
             residual = residual - alpha * moved
-            step, smoothed = yield from self._roughly(residual)
+            step, smoothed = yield from self._precondition(residual)
             omega = _ratio(_dot(smoothed, residual), _dot(smoothed, smoothed))
             x = x + omega * step
             residual = residual - omega * smoothed
-            size = _largest(residual)
+            size = _max_norm(residual)
             waited = waited + 1
             if size < least:
                 best = x
@@ -141,7 +148,7 @@ class _System:
         return best
 
 
-def _largest(vector: Floats) -> float:
+def _max_norm(vector: Floats) -> float:
     return float(np.abs(vector).max())
 
 
@@ -150,4 +157,6 @@ def _dot(one: Floats, other: Floats) -> float:
 
 
 def _ratio(numerator: float, denominator: float) -> float:
-    return numerator / denominator if denominator else 0.0
+    if not denominator:
+        return 0.0
+    return numerator / denominator

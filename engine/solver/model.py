@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,10 @@ _PART = 1_000_000  # outcomes between chances to stop
 
 
 class Model:
-    """Arrays by state have one more item, for the end. Arrays by entry are [state, slot], without it."""
+    """A world's transition model, with the searches that the solvers make in it.
+
+    Arrays by state have one more item, for the end. Arrays by entry are [state, slot], without it.
+    """
 
     def __init__(self, world: World) -> None:
         outcomes = world.outcomes
@@ -36,7 +38,7 @@ class Model:
         cuts = np.searchsorted(outcomes.first[:: world.n_actions], range(_PART, len(outcomes.reward), _PART))
         self._parts = list(pairwise([0, *cuts.tolist(), self.size]))
 
-    def run(self, kernel: Callable[..., Any], *arguments: Any) -> Work[float]:
+    def run(self, kernel: Callable[..., float | None], *arguments: object) -> Work[float]:
         """One pass of a kernel over the states. Returns the largest of its results."""
         largest = 0.0
         for low, high in self._parts:

@@ -19,6 +19,8 @@ _CANCELLING = N_(
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    """The exact Q and V of a policy, and its best actions."""
+
     q: Floats  # [state, slot], NaN where there is no action
     values: Floats  # Σ π·Q
     chances: Floats  # π(a|s), with its exploring
@@ -29,6 +31,7 @@ class Solution:
 
     @cached_property
     def best_bits(self) -> Ints:
+        """`best` with one bit for each action, as a snapshot holds it."""
         return as_bits(self.best)
 
     def notes(self, world: World) -> list[str]:
@@ -38,6 +41,7 @@ class Solution:
         return [tr(_CANCELLING, state=world.states[self.cancelling])]
 
     def as_snapshot(self, world: World, settings: Settings) -> Snapshot:
+        """These values in the form that boards and tables show."""
         return Snapshot(
             world=world,
             settings=settings,

@@ -62,8 +62,8 @@ def toward(model: Model, allowed: Bools, goals: Bools) -> Ints:
     outcomes = model.world.outcomes
     # The least distance on average: an action that gets nearer only by a slip could take for ever.
     steps = outcomes.probability * np.where(distance < 0, model.size, distance)[outcomes.next_state]
-    ahead = np.bincount(model.item_entries, steps, allowed.size).reshape(allowed.shape)
-    choice = np.where(allowed & _nearer(model, distance), ahead, np.inf).argmin(axis=1)
+    mean_distance = np.bincount(model.item_entries, steps, allowed.size).reshape(allowed.shape)
+    choice = np.where(allowed & _nearer(model, distance), mean_distance, np.inf).argmin(axis=1)
     return np.where(distance[:-1] > 0, choice, -1)
 
 
@@ -113,7 +113,9 @@ def arriving(model: Model, tied: Bools, worthless: Bools, looping: Bools | None 
 def cancelling_state(model: Model, looping: Bools) -> int | None:
     """A state on a loop of best actions that pays something. Such a loop gains nothing, so its rewards cancel."""
     paid = (looping & (model.reward > 0)).any(axis=1)
-    return int(paid.argmax()) if paid.any() else None
+    if not paid.any():
+        return None
+    return int(paid.argmax())
 
 
 def stalled_states(model: Model, taken: Bools, optimal_values: Floats) -> Bools:
@@ -130,8 +132,8 @@ def resting_choice(model: Model) -> Ints:
 
 def _nearer(model: Model, distance: Ints) -> Bools:
     """The actions that may lead to a state at a smaller distance."""
-    ahead = distance[model.world.outcomes.next_state]
+    next_distance = distance[model.world.outcomes.next_state]
     entries = model.item_entries
     nearer = np.zeros(model.available.shape, bool)
-    nearer.flat[entries[(ahead >= 0) & (ahead < distance[entries // model.world.n_actions])]] = True
+    nearer.flat[entries[(next_distance >= 0) & (next_distance < distance[entries // model.world.n_actions])]] = True
     return nearer
