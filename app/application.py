@@ -10,6 +10,8 @@ from engine.resources import ROOT
 
 
 class Application(QApplication):
+    """The QApplication, with qboard's name and icon."""
+
     file_opened = Signal(str)  # macOS sends a double-clicked file as an event, not as an argument
 
     def __init__(self) -> None:
@@ -25,7 +27,7 @@ class Application(QApplication):
         return super().event(event)
 
     def show_failure(self, message: str) -> None:
-        """For when there is no window to say it in."""
+        """Show an error in a dialog, when there is no window to show it in."""
         box = QMessageBox(QMessageBox.Icon.Critical, "qboard", message)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.exec()

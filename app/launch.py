@@ -75,9 +75,9 @@ def _close_on_interrupt(window: "MainWindow") -> None:
     from PySide6.QtCore import QTimer
 
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-    pulse = QTimer(window, interval=250)  # Python hears Ctrl-C only while it runs
-    pulse.timeout.connect(lambda: None)
-    pulse.start()
+    timer = QTimer(window, interval=250)  # Python handles Ctrl-C only while Python code runs
+    timer.timeout.connect(lambda: None)
+    timer.start()
 
 
 def main() -> None:
@@ -86,14 +86,14 @@ def main() -> None:
         if not (message := _why_qt_cannot_start()):
             sys.exit(launch(sys.argv[1] if len(sys.argv) > 1 else None))
     except Exception:
-        message = _explain(traceback.format_exc())
+        message = _failure_message(traceback.format_exc())
     print(message, file=sys.stderr)
     if not (sys.stderr and sys.stderr.isatty()):
-        _tell(message)
+        _show_failure(message)
     sys.exit(2)
 
 
-def _explain(details: str) -> str:
+def _failure_message(details: str) -> str:
     """The cause, and the name of a file with the rest. Qt may be the very thing that is broken."""
     with suppress(Exception):
         _use_chosen_language()
@@ -106,7 +106,7 @@ def _explain(details: str) -> str:
     return headline + "\n\n" + tr("The details are in {file}", file=log.name)
 
 
-def _tell(message: str) -> None:
+def _show_failure(message: str) -> None:
     """In Qt's dialog if Qt got that far, and otherwise in the system's."""
     with suppress(Exception):
         from app.application import Application

@@ -31,6 +31,8 @@ from engine.worlds import Source
 
 
 class MainWindow(QMainWindow):
+    """Builds the parts of the window, and lets each feature plug itself in."""
+
     closed = Signal()
 
     def __init__(self) -> None:
@@ -47,8 +49,8 @@ class MainWindow(QMainWindow):
         lesson_controller = LessonController(playback)
         opener = Opener(playback, lesson_controller)
         self.run_menu = RunMenu(actions, opener)
-        self.learn = learn = LearnScreen(playback, lesson_controller, actions)
-        self.switcher = switcher = Switcher(learn, opener, actions.menus["lessons"])
+        self.learn = LearnScreen(playback, lesson_controller, actions)
+        self.switcher = Switcher(self.learn, opener, actions.menus["lessons"])
         self.context = AppContext(
             window=self,
             closed=self.closed,
@@ -60,22 +62,21 @@ class MainWindow(QMainWindow):
             playback=playback,
             lesson_controller=lesson_controller,
             opener=opener,
-            screens=switcher,
-            learn=learn,
+            screens=self.switcher,
+            learn=self.learn,
         )
-        layout = column(switcher, banner, (switcher.stack, 1), margin=6)
+        layout = column(self.switcher, banner, (self.switcher.stack, 1), margin=6)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # large type must not keep the window large
         self.setCentralWidget(boxed(layout))
         self._plug_in_features()
         appearance.add_actions(actions)
         Help(self.context)
-        actions.add("file", [Entry("quit", N_("Quit"), self.close, "Ctrl+Q")])
-        actions.add(
-            None, [Entry("escape", N_("Stop, close a message, or leave presentation mode"), self._escape, "Esc")]
-        )
+        actions.add("file", [Entry("quit", N_("Quit"), self.close, keys="Ctrl+Q")])
+        escape = Entry("escape", N_("Stop, close a message, or leave presentation mode"), self._escape, keys="Esc")
+        actions.add(None, [escape])
         self._connect()
-        switcher.refresh()
-        learn.setFocus()
+        self.switcher.refresh()
+        self.learn.setFocus()
 
     def _connect(self) -> None:
         context = self.context

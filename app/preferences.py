@@ -8,10 +8,12 @@ from PySide6.QtCore import QLocale, QLockFile, QSettings
 
 
 def home() -> Path:
+    """The folder of the preferences, the kept runs and the drafts."""
     return Path(os.environ.get("QBOARD_HOME") or platformdirs.user_data_dir("qboard", False))
 
 
 def preferences() -> QSettings:
+    """The stored preferences."""
     return QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat)
 
 
@@ -22,7 +24,7 @@ def chosen_language() -> str:
 
 
 def lock_of(file: Path) -> QLockFile:
-    """By which a window claims a file of unsaved work for itself."""
+    """The lock by which a window claims a file of unsaved work."""
     lock = QLockFile(f"{file}.lock")
     lock.setStaleLockTime(0)  # it is stale only when its process has gone
     return lock

@@ -14,11 +14,13 @@ from engine import i18n
 from engine.i18n import N_
 
 SIZES = {"small": (N_("Small"), 0.88), "normal": (N_("Normal"), 1.0), "large": (N_("Large"), 1.15)}
-_PRESENTING = 1.3  # times the type size
+_PRESENTATION_SCALE = 1.3  # times the type size
 _SMALLEST_WINDOW = (1024, 720)  # in which the layout holds the base type
 
 
 class Appearance(QObject):
+    """Applies and stores the choices of the View menu, and scales the type with the window."""
+
     presenting_changed = Signal(bool)
 
     def __init__(self, window: QMainWindow) -> None:
@@ -35,21 +37,22 @@ class Appearance(QObject):
         self.curtain = QWidget(window, autoFillBackground=True)
         self.curtain.setPalette(QPalette(Qt.GlobalColor.black))
         self.curtain.hide()
-        self._speak(chosen_language())
-        theme.apply(theme.DARK if self.dark else theme.LIGHT, self._pixels())
+        self._load_language(chosen_language())
+        self._apply_theme()
         window.installEventFilter(self)
 
     def add_actions(self, actions: Actions) -> None:
+        """Add its part of the View menu."""
         self.actions = actions
         tip = N_("Full screen and large type, for a projector.")
         actions.add(
             "view",
             [
-                Entry("present", N_("Presentation mode"), self.present, "F5 Shift+F5", tip, False),
+                Entry("present", N_("Presentation mode"), self.present, keys="F5 Shift+F5", tip=tip, checked=False),
                 Entry("dark", N_("Dark theme"), self.set_dark, checked=self.dark),
             ],
         )
-        actions.add(None, [Entry("blank", N_("Blank the screen while presenting"), self.blank, ".")])
+        actions.add(None, [Entry("blank", N_("Blank the screen while presenting"), self.blank, keys=".")])
         actions.submenu("view", "size", N_("Type size"))
         sizes = [
             Entry(f"size_{name}", title, partial(self.set_size, name), checked=name == self.size)
@@ -73,31 +76,36 @@ class Appearance(QObject):
 
     def set_language(self, code: str, *_: bool) -> None:
         preferences().setValue("language", code)
-        self._speak(code)
-        self._dress()
+        self._load_language(code)
+        self._restyle()
 
     def set_dark(self, dark: bool) -> None:
         self.dark = dark
         preferences().setValue("theme", "dark" if dark else "light")
-        self._dress()
+        self._restyle()
 
     def set_size(self, size: str, *_: bool) -> None:
         self.size = size
         preferences().setValue("size", size)
-        self._dress()
+        self._restyle()
 
     def present(self, presenting: bool) -> None:
+        """Enter or leave presentation mode."""
         if presenting != self.presenting:
             self.presenting = presenting
             self.actions["present"].setChecked(presenting)
             self.curtain.hide()
             self.window.menuBar().setVisible(not presenting)
-            self._state_before = self.window.windowState() if presenting else self._state_before
-            self.window.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._state_before)
+            if presenting:
+                self._state_before = self.window.windowState()
+                self.window.setWindowState(Qt.WindowState.WindowFullScreen)
+            else:
+                self.window.setWindowState(self._state_before)
             self.presenting_changed.emit(presenting)
-            self._dress()
+            self._restyle()
 
     def blank(self) -> None:
+        """While presenting, turn the window black, or back again."""
         self.curtain.setGeometry(self.window.rect())
         self.curtain.raise_()
         self.curtain.setVisible(self.presenting and not self.curtain.isVisible())
@@ -107,7 +115,7 @@ class Appearance(QObject):
             self._resized.start()
         return False
 
-    def _speak(self, code: str) -> None:
+    def _load_language(self, code: str) -> None:
         i18n.set_language(code)
         QApplication.removeTranslator(self._translator)
         if self._translator.load(
@@ -119,13 +127,19 @@ class Appearance(QObject):
         """Type grows with the window, since a larger window is more often a projector than a nearer reader."""
         room = min(self.window.width() / _SMALLEST_WINDOW[0], self.window.height() / _SMALLEST_WINDOW[1])
         wanted = max(1.0, room) ** 0.75 * SIZES.get(self.size, SIZES["normal"])[1]
-        return round(theme.BASE_PIXELS * min(wanted, room * 1.08) * (_PRESENTING if self.presenting else 1))
+        pixels = theme.BASE_PIXELS * min(wanted, room * 1.08)
+        if self.presenting:
+            pixels *= _PRESENTATION_SCALE
+        return round(pixels)
 
     def _follow_size(self) -> None:
         if self._pixels() != theme.em():
-            self._dress()
+            self._restyle()
 
-    def _dress(self) -> None:
+    def _apply_theme(self) -> None:
         theme.apply(theme.DARK if self.dark else theme.LIGHT, self._pixels())
+
+    def _restyle(self) -> None:
+        self._apply_theme()
         refresh_all(self.window)
         self.window.update()

@@ -17,18 +17,20 @@ from PySide6.QtCore import QObject, QTimer
 _YOUNG_OBJECTS = 2000
 # young collections between two full ones
 _ROUNDS_WHEN_IDLE = 100
-_ROUNDS_AT_MOST = 2000
-_BEATS_A_TRIM = 30
+_ROUNDS_WHEN_BUSY = 2000
+_TICKS_PER_TRIM = 30
 _GLIBC = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
 
 
 class Collector(QTimer):
+    """A timer that collects garbage in place of Python's automatic collection."""
+
     def __init__(self, parent: QObject, is_busy: Callable[[], bool]) -> None:
         super().__init__(parent, interval=100)
         self._is_busy = is_busy
-        self._beats = 0
+        self._ticks = 0
         self.timeout.connect(self._collect)
         self.start()
         gc.disable()
@@ -37,17 +39,19 @@ class Collector(QTimer):
             _GLIBC.mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
 
     def finish(self) -> None:
+        """Give collection back to Python."""
         self.stop()
         gc.enable()
 
     def _collect(self) -> None:
         gc.disable()  # again, since another window may have closed
         young, _, rounds = gc.get_count()
-        self._beats += 1
-        if rounds >= (_ROUNDS_AT_MOST if self._is_busy() else _ROUNDS_WHEN_IDLE):
+        self._ticks += 1
+        max_rounds = _ROUNDS_WHEN_BUSY if self._is_busy() else _ROUNDS_WHEN_IDLE
+        if rounds >= max_rounds:
             gc.collect()
         elif young > _YOUNG_OBJECTS:
             gc.collect(1)
-        elif _GLIBC is not None and self._beats >= _BEATS_A_TRIM and not self._is_busy():
+        elif _GLIBC is not None and self._ticks >= _TICKS_PER_TRIM and not self._is_busy():
             _GLIBC.malloc_trim(0)
-            self._beats = 0
+            self._ticks = 0

@@ -1,6 +1,7 @@
 """What Step, Back, Jump, Play, Stop and Reset do, to one session or to several in lockstep."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -14,30 +15,32 @@ from engine.settings import SETTINGS
 
 FULL_SPEED = 100  # the end of the speed slider; before it, each 16 is ten times as many steps a second
 STABLE_EPISODES = 50  # for "until stable", where the settings name no other number
+_LOCKSTEP_STEPS = 1_000_000  # sent at a time at full speed to several sessions, so that they do not drift apart
 
 
 class Playback(QObject):
+    """Turns the Run menu's actions into commands for its sessions."""
+
     running_changed = Signal()
 
     def __init__(self, view_states: Sequence[ViewState], parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.view_states = view_states
         self.sessions = [view_state.session for view_state in view_states]
-        # which speak for all
+        # The first stands for all, where only one is read.
         self.view_state = view_states[0]
         self.session = self.sessions[0]
         self.step_size = "step"  # or "stage", or "episode"
         self.quiz = False
-        # or "steps"
         self.jump_length = 100
-        self.jump_unit = "episodes"
+        self.jump_unit = "episodes"  # or "steps"
         self.playing = False
         self._speed = 6
         self._long_tickets: list[int] = []  # of the jump under way, by session
         self._seeking = False
-        self._metronome = QTimer(self)
-        self._metronome.setTimerType(Qt.TimerType.PreciseTimer)
-        self._metronome.timeout.connect(self._beat)
+        self._play_timer = QTimer(self)
+        self._play_timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._play_timer.timeout.connect(self._play_tick)
         self._was_running = (False, False)
         for session in self.sessions:
             session.busy_changed.connect(self._check_running)
@@ -50,13 +53,15 @@ class Playback(QObject):
         return self.playing or self._under_way(self._long_tickets)
 
     def _under_way(self, tickets: Sequence[int]) -> bool:
-        """Whether any session is still at what `send` gave these tickets for."""
+        """Whether any session is still working on the tickets that `send` returned."""
         return any(session.is_open(ticket) for session, ticket in zip(self.sessions, tickets, strict=False))
 
     def send(self, *sent: Command, then: Callable[[], None] | None = None) -> list[int]:
+        """Send commands to every session, and return a ticket for each. `then` is called as each one finishes."""
         return [session.send(*sent, then=then) for session in self.sessions]
 
     def configure(self, changes: Mapping[str, Any]) -> None:
+        """Change settings. A change that starts a new run first stops the present one."""
         snapshots = [session.snapshot for session in self.sessions if session.snapshot]
         plans = any(snapshot.settings.rule.plans for snapshot in snapshots)
         new_kind = "algorithm" in changes and (plans or ALGORITHMS[changes["algorithm"]].plans)
@@ -65,32 +70,45 @@ class Playback(QObject):
         self.send(commands.Configure(changes))
 
     def step(self) -> None:
+        """Go forward by `step_size`, or reveal the rest of a step that is partly shown."""
         self._interrupt()
         view_state = self.view_state
         later = [stage for stage in self._stages() if stage > view_state.stage]
         if later:
-            self._show_stage(later[0] if self.step_size == "stage" and not view_state.asking else Stage.UPDATE)
+            if self.step_size == "stage" and not view_state.asking:
+                self._show_stage(later[0])
+            else:
+                self._show_stage(Stage.UPDATE)
         elif self.step_size == "episode":
             self.finish_episode()
         elif self.quiz or self.step_size == "stage":
-            if not view_state.session.busy:  # which stage comes next depends on the answer
-                self.send(Advance(steps=1), then=self._ask if self.quiz else lambda: self._show_stage(Stage.CHOOSE))
+            if view_state.session.busy:  # which stage comes next depends on the answer
+                return
+            if self.quiz:
+                self.send(Advance(steps=1), then=self._ask)
+            else:
+                self.send(Advance(steps=1), then=partial(self._show_stage, Stage.CHOOSE))
         else:
             self.send(Advance(steps=1))
 
     def back(self) -> None:
+        """Go back by `step_size`."""
         self._interrupt()
         view_state = self.view_state
         earlier = [stage for stage in self._stages() if stage < view_state.stage]
         if self.step_size == "stage" and earlier:
             self._show_stage(earlier[-1])
         elif self.step_size == "episode" and (snapshot := view_state.snapshot):
-            sweep = snapshot.steps // max(1, snapshot.episodes)
-            self._rewind(commands.Back(snapshot.update.episode_steps if snapshot.update else max(1, sweep)))
+            if snapshot.update:
+                steps = snapshot.update.episode_steps
+            else:  # a planner's sweep
+                steps = max(1, snapshot.steps // max(1, snapshot.episodes))
+            self._rewind(commands.Back(steps))
         else:
             self._rewind(commands.Back())
 
     def seek(self, step: int) -> None:
+        """Go to a step of the timeline."""
         self.stop()
         self._rewind(commands.Seek(step))
 
@@ -101,18 +119,27 @@ class Playback(QObject):
         self.send(commands.Choose(action), Advance(steps=1), then=self._ask if self.quiz else None)
 
     def finish_episode(self) -> None:
+        """Run to the end of the episode, or of a planner's sweep."""
         self._run(Advance(episodes=1))
 
     def jump(self) -> None:
+        """Run for `jump_length` episodes or steps, at full speed."""
         self._run(Advance(**{self.jump_unit: self.jump_length}))
 
     def finish_phase(self) -> None:
+        """Run to the end of policy iteration's present phase."""
         self._run(commands.FinishPhase())
 
     def until_stable(self) -> None:
+        """Run until the policy has stopped changing."""
         snapshot = self.session.snapshot
-        default = 1 if snapshot and snapshot.settings.rule.plans else STABLE_EPISODES
-        self._run(Advance(stable=(snapshot and snapshot.settings.until_stable) or default))
+        if snapshot and snapshot.settings.until_stable:
+            episodes = snapshot.settings.until_stable
+        elif snapshot and snapshot.settings.rule.plans:
+            episodes = 1
+        else:
+            episodes = STABLE_EPISODES
+        self._run(Advance(stable=episodes))
 
     def play(self) -> None:
         """Start, or pause if it is playing."""
@@ -121,23 +148,27 @@ class Playback(QObject):
         if not was_playing:
             self.playing = True
             self.set_speed(self._speed)
-            self._beat()
+            self._play_tick()
             self._check_running()
 
     def stop(self) -> None:
+        """Stop any jump, play or rewind, and keep what has been learned."""
         for session in self.sessions:
             session.stop()
         self.stop_playing()
 
     def reset(self) -> None:
+        """Start the run again from its first step."""
         self.stop()
         self.send(commands.Reset())
 
     def other_branch(self) -> None:
+        """Return to the branch that was last left."""
         self.stop()
         self._rewind(commands.Return())
 
     def improve(self) -> None:
+        """Make the policy table greedy."""
         self.send(commands.Improve())
 
     @property
@@ -145,23 +176,29 @@ class Playback(QObject):
         return self._speed
 
     def set_speed(self, speed: int) -> None:
-        was_flat_out = self._speed == FULL_SPEED
+        """Set the speed of Play, from 0 to `FULL_SPEED`."""
+        was_full_speed = self._speed == FULL_SPEED
         self._speed = speed
         if self.playing:
-            if was_flat_out and speed < FULL_SPEED:
+            if was_full_speed and speed < FULL_SPEED:
                 for session in self.sessions:
                     session.stop()
-            self._metronome.start(max(25, round(1000 / self._steps_a_second())))
-            self._glide(min(400, self._metronome.interval() * 3 // 4))
+            self._play_timer.start(max(25, round(1000 / self._steps_per_second())))
+            self._set_glide_ms(min(400, self._play_timer.interval() * 3 // 4))
 
-    def _steps_a_second(self) -> float:
+    def _steps_per_second(self) -> float:
         return 0.7 * 10 ** (self._speed / 16)
 
-    def _beat(self) -> None:
-        if not any(session.busy for session in self.sessions):
-            steps = max(1, round(self._steps_a_second() * self._metronome.interval() / 1000))
-            flat_out = None if len(self.sessions) == 1 else 1_000_000  # several must not drift apart
-            self._long_tickets = self.send(Advance(steps=flat_out if self._speed == FULL_SPEED else steps))
+    def _play_tick(self) -> None:
+        if any(session.busy for session in self.sessions):
+            return
+        if self._speed < FULL_SPEED:
+            steps = max(1, round(self._steps_per_second() * self._play_timer.interval() / 1000))
+        elif len(self.sessions) > 1:
+            steps = _LOCKSTEP_STEPS
+        else:
+            steps = None  # until it is stopped
+        self._long_tickets = self.send(Advance(steps=steps))
 
     def _run(self, command: Command) -> None:
         if self.playing or self._seeking:
@@ -187,24 +224,28 @@ class Playback(QObject):
             self.stop()
 
     def stop_playing(self) -> None:
+        """Send no more steps for Play. Those already sent go on."""
         if self.playing:
             self.playing = False
-            self._metronome.stop()
-            self._glide(GLIDE_MS)
+            self._play_timer.stop()
+            self._set_glide_ms(GLIDE_MS)
         self._check_running()
 
-    def _glide(self, milliseconds: int) -> None:
+    def _set_glide_ms(self, milliseconds: int) -> None:
         for view_state in self.view_states:
             view_state.glide_ms = milliseconds
 
     def _check_running(self) -> None:
-        if self._was_running != (state := (self.running, self.playing)):
+        state = (self.running, self.playing)
+        if state != self._was_running:
             self._was_running = state
             self.running_changed.emit()
 
     def _stages(self) -> list[Stage]:
         snapshot = self.view_state.snapshot
-        return stages_of(snapshot.update) if snapshot and snapshot.update else []
+        if snapshot is None or snapshot.update is None:
+            return []
+        return stages_of(snapshot.update)
 
     def _ask(self) -> None:
         self._show_stage(Stage.MOVE, asking=True)
@@ -213,5 +254,7 @@ class Playback(QObject):
         for view_state in self.view_states:
             update = view_state.snapshot and view_state.snapshot.update
             answerable = bool(update and update.target is not None)
-            held = stage if update and (answerable or not asking) else Stage.UPDATE
-            view_state.change(stage=held, asking=asking and answerable)
+            if update and (answerable or not asking):
+                view_state.change(stage=stage, asking=asking)
+            else:
+                view_state.change(stage=Stage.UPDATE, asking=False)

@@ -11,10 +11,13 @@ from engine import commands
 from engine.explain.cycle import Stage, part_way
 from engine.process.snapshot import Snapshot
 
-GLIDE_MS = 180
+GLIDE_MS = 180  # the agent's animated move from one state to the next
+_MIN_GLIDE_MS = 40  # a shorter one would not be seen
 
 
-class _Viewing(TypedDict, total=False):
+class _Changes(TypedDict, total=False):
+    """The fields that `ViewState.change` sets."""
+
     view: str
     stage: Stage
     asking: bool
@@ -22,6 +25,8 @@ class _Viewing(TypedDict, total=False):
 
 
 class ViewState(QObject):
+    """The latest snapshot and how it is shown: the view, the stage of the step, the selection and the truth."""
+
     preparing = Signal(object)  # the Snapshot about to be drawn: the moment to set `truth` for it
     changed = Signal()
     glided = Signal()  # only the agent has moved, a little further along its last step
@@ -44,15 +49,17 @@ class ViewState(QObject):
         self._glide.setEndValue(1.0)
         self._glide.setEasingCurve(QEasingCurve.Type.InOutSine)
         self._glide.valueChanged.connect(self.glided)
-        session.shown.connect(self._take)
+        session.shown.connect(self._receive)
 
     @property
     def glide(self) -> float:
         """How far the agent has come along its last move, from 0 to 1."""
-        running = self._glide.state() == QVariantAnimation.State.Running
-        return self._glide.currentValue() if running else 1.0
+        if self._glide.state() != QVariantAnimation.State.Running:
+            return 1.0
+        return self._glide.currentValue()
 
-    def change(self, **fields: Unpack[_Viewing]) -> None:
+    def change(self, **fields: Unpack[_Changes]) -> None:
+        """Set some fields, and redraw."""
         moves = self.stage == Stage.CHOOSE and fields.get("stage") == Stage.MOVE
         for name, value in fields.items():
             setattr(self, name, value)
@@ -68,33 +75,51 @@ class ViewState(QObject):
             self.refresh()
 
     def refresh(self) -> None:
+        """Build the scene again, and emit `changed`."""
         if self.snapshot is not None:
             shown = part_way(self.snapshot, self.stage)
             self.preparing.emit(shown)
-            truth = self.truth if self.truth and self.truth.world is self.snapshot.world else None
-            truth = None if self.truth_hidden else truth
-            self.scene = Scene(shown, self.view, self.stage, self.selected, truth, since=self._since)
+            self.scene = Scene(
+                shown,
+                view=self.view,
+                stage=self.stage,
+                selected=self.selected,
+                truth=self._visible_truth(self.snapshot),
+                since=self._since,
+            )
             self.changed.emit()
 
     def moving_scene(self) -> Scene | None:
-        return self.scene and (self.scene if self.glide == 1 else replace(self.scene, glide=self.glide))
+        """The scene, with the agent as far along its move as the animation has come."""
+        if self.scene is None or self.glide == 1:
+            return self.scene
+        return replace(self.scene, glide=self.glide)
 
-    def _take(self, snapshot: Snapshot) -> None:
+    def _visible_truth(self, snapshot: Snapshot) -> Exact | None:
+        if self.truth is None or self.truth_hidden or self.truth.world is not snapshot.world:
+            return None
+        return self.truth
+
+    def _receive(self, snapshot: Snapshot) -> None:
         before = self.snapshot
         self.snapshot = snapshot
         if before is None or before.world is not snapshot.world:
             self.selected = None
-        if before is None or before.world is not snapshot.world or before.steps != snapshot.steps:
-            self.stage = Stage.UPDATE
-            self.asking = False
-            self._since = before.steps if before is not None and before.world is snapshot.world else None
-            self._glide.stop()
-            if before is not None and snapshot.steps == before.steps + 1:
-                self._start_glide()
+            self._show_new_step(since=None)
+        elif before.steps != snapshot.steps:
+            self._show_new_step(since=before.steps)
+        if before is not None and snapshot.steps == before.steps + 1:
+            self._start_glide()
         self.refresh()
+
+    def _show_new_step(self, since: int | None) -> None:
+        self.stage = Stage.UPDATE
+        self.asking = False
+        self._since = since
+        self._glide.stop()
 
     def _start_glide(self) -> None:
         self._glide.stop()
-        if self.glide_ms > 40:
+        if self.glide_ms > _MIN_GLIDE_MS:
             self._glide.setDuration(self.glide_ms)
             self._glide.start()

@@ -19,37 +19,47 @@ if TYPE_CHECKING:
     from engine.simulation import Simulation
 
 FRAME_SECONDS = 0.025  # at least; a frame also waits for the end of a chunk
-_LONG_JOB = 25  # chunks
+_LONG_JOB_CHUNKS = 25
+
+Chunks = Generator[float | None, None, object]  # yields its progress, if that is known, and returns its result
+OnResult = Callable[[Any], None]  # is given what the work returned, or what its generator did
 
 
 @dataclass(eq=False)
 class Job:
-    """`work` runs on the worker. If it returns a generator, that is run a chunk at a time, and can be stopped."""
+    """Work for the worker. If `work` returns a generator, that is run a chunk at a time, and can be stopped."""
 
-    work: Callable[["Worker"], Any]
-    then: Callable[[Any], None] | None = None  # gets the result on the window's thread, unless stopped or failed
+    work: Callable[["Worker"], object]
+    then: OnResult | None = None  # gets the result on the window's thread, unless stopped or failed
     beside: bool = False  # may run between the chunks of the job before it
     stoppable: bool = False
     ticket: int = 0
 
 
 class Frame(NamedTuple):
+    """One report from the worker to the window."""
+
     snapshot: Snapshot | None
-    heard: int  # the last ticket begun
-    finished: list[tuple[Job, Any]]  # with STOPPED for a result that there is not
+    last_started: int  # a ticket
+    finished: list[tuple[Job, object]]  # each with its result, or STOPPED if it was stopped or failed
     progress: float | None
 
 
 STOPPED = object()
 
 
-def as_chunks(work: Callable[[], Any]) -> Generator[Any, None, Any]:
+def as_chunks(work: Callable[[], object]) -> Chunks:
+    """Any work as a generator: a plain function is one chunk."""
     result = work()
-    return (yield from result) if isinstance(result, Generator) else result
+    if isinstance(result, Generator):
+        return (yield from result)
+    return result
 
 
 class Worker(QThread):
-    framed = Signal(object)
+    """A thread that runs jobs in order, a chunk at a time, and emits frames as it goes."""
+
+    frame_ready = Signal(object)
     refused = Signal(str)
     crashed = Signal(str)
 
@@ -61,9 +71,9 @@ class Worker(QThread):
         self.closing = False
         self.current: Simulation | None = None
         self._waiting: deque[Job] = deque()
-        self._under_way: list[tuple[Job, Generator[Any, None, Any]]] = []  # the last one is being worked on
-        self._finished: list[tuple[Job, Any]] = []
-        self._heard = 0
+        self._under_way: list[tuple[Job, Chunks]] = []  # the last one is being worked on
+        self._finished: list[tuple[Job, object]] = []
+        self._last_started = 0
         self._chunks_done = 0
         self._next_frame = 0.0
         self._progress: float | None = None
@@ -79,12 +89,13 @@ class Worker(QThread):
         self.stop_up_to = max([self.stop_up_to, *(job.ticket for job, _ in self._under_way[:-1])])
 
     def start_safely(self) -> None:
-        """Qt aborts if a running thread is destroyed, as it would be by a script that never closes its window."""
+        """Start, and finish at exit: Qt aborts if a script that never closes its window destroys a running thread."""
         if not self.closing:
             atexit.register(self.finish)
             self.start()
 
     def finish(self) -> None:
+        """End the thread after its present chunk, and wait for it. Unfinished jobs are dropped."""
         self.closing = True
         self.jobs.put(None)
         self.wait()
@@ -94,7 +105,7 @@ class Worker(QThread):
         while not self.closing:
             try:
                 self._collect_jobs()
-                self._work_a_little()
+                self._run_chunk()
                 self._send_frame_if_due()
             except Exception:
                 self.crashed.emit(traceback.format_exc())
@@ -107,10 +118,10 @@ class Worker(QThread):
             elif job is not None:
                 job()
 
-    def _work_a_little(self) -> None:
+    def _run_chunk(self) -> None:
         if (job := self._next_job()) is not None:
             self._waiting.remove(job)
-            self._heard = max(self._heard, job.ticket)
+            self._last_started = max(self._last_started, job.ticket)
             if not self._under_way:
                 self._progress = None
                 self._chunks_done = 0
@@ -121,7 +132,8 @@ class Worker(QThread):
         result = STOPPED
         try:
             if not (job.stoppable and job.ticket <= self.stop_up_to):
-                self._progress, self._chunks_done = next(chunks), self._chunks_done + 1
+                self._progress = next(chunks)
+                self._chunks_done += 1
                 return
         except StopIteration as done:
             result = done.value
@@ -135,11 +147,13 @@ class Worker(QThread):
     def _next_job(self) -> Job | None:
         """Jobs begin in order, except that a slider does not wait for moves that are queued behind a long one."""
         if not self._under_way:
-            return self._waiting[0] if self._waiting else None
+            return next(iter(self._waiting), None)
         if all(job.stoppable for job, _ in self._under_way):
             for job in self._waiting:
-                if job.beside or not job.stoppable or self._chunks_done < _LONG_JOB:
-                    return job if job.beside else None
+                if job.beside:
+                    return job
+                if not job.stoppable or self._chunks_done < _LONG_JOB_CHUNKS:
+                    break
         return None
 
     def _send_frame_if_due(self) -> None:
@@ -151,8 +165,9 @@ class Worker(QThread):
             self._finished = []
             snapshot = None
             try:
-                snapshot = self.current.snapshot() if self.current else None
+                if self.current is not None:
+                    snapshot = self.current.snapshot()
             finally:
                 self.frame_in_flight = True
-                self.framed.emit(Frame(snapshot, self._heard, finished, self._progress))
+                self.frame_ready.emit(Frame(snapshot, self._last_started, finished, self._progress))
                 self._next_frame = began + FRAME_SECONDS

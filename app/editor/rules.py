@@ -10,7 +10,7 @@ from app.editor.bench import Bench
 from app.editor.brushes import Toggle
 from app.editor.keys import ALL, CHASE, GRID, MAPS, NUMBERS, PICKS, Kinds, Number
 from app.style import theme
-from app.style.retranslation import Thing, say
+from app.style.retranslation import Target, say
 from app.widgets.boxes import CountBox, NumberBox
 from app.widgets.inputs import Choice, button
 from app.widgets.layout import boxed, row
@@ -190,7 +190,7 @@ class Rules(QWidget):
             self.bench.session.run(partial(maze, *shape, seed), take)
 
 
-def _named(widget: Thing, key: str, name: str, tip: str) -> Thing:
+def _named(widget: Target, key: str, name: str, tip: str) -> Target:
     widget.setObjectName("edit_" + key.replace(".", "_"))
     return say(widget, tip=tip, name=name)
 

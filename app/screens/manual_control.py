@@ -28,6 +28,8 @@ ARROW_KEYS = {Qt.Key.Key_Up: "north", Qt.Key.Key_Right: "east", Qt.Key.Key_Down:
 
 
 class ManualControl(QObject):
+    """Turns a board's clicks, drags and keys into edits of the run."""
+
     def __init__(self, playback: Playback, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.playback = playback
@@ -42,11 +44,14 @@ class ManualControl(QObject):
         self.view_state.session.shown.connect(self._follow_world)
         canvas.clicked.connect(self._click)
         canvas.double_clicked.connect(self.edit_value)
-        canvas.menu_wanted.connect(self._offer)
+        canvas.menu_wanted.connect(self._show_menu)
         canvas.agent_dropped.connect(self.place)
 
     def press(self, event: QKeyEvent) -> bool:
-        """An arrow, or an action's number, takes that action; with Shift an arrow only chooses it."""
+        """Handle a key, and return whether it was one of the board's.
+
+        An arrow, or an action's number, takes that action. With Shift, an arrow only chooses it.
+        """
         snapshot = self.view_state.snapshot
         key = event.key()
         if snapshot is None or snapshot.position is None or snapshot.state is None:
@@ -64,23 +69,28 @@ class ManualControl(QObject):
             return False
         if slot in actions.values() and slot is not None:
             only_choose = key in ARROW_KEYS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            self._edit(commands.Choose(slot)) if only_choose else self.playback.take(slot)
+            if only_choose:
+                self._edit(commands.Choose(slot))
+            else:
+                self.playback.take(slot)
         return True
 
     def place(self, state: int) -> None:
+        """Put the agent in a state."""
         self._edit(commands.Place(state))
 
     def edit_value(self, spot: Spot) -> None:
+        """Open a box over the board, in which to type a new value."""
         snapshot = self.view_state.snapshot
         if snapshot is None or (action := spot.action_in(snapshot)) is None:
             return
         if (shown := snapshot.row_of(spot.state)) is None:
             return
-        on_v = snapshot.settings.rule.predicts
+        predicts = snapshot.settings.rule.predicts
         self._edited = Spot(spot.state, action)
-        value = snapshot.values[shown] if on_v else snapshot.q[shown, action]
+        value = snapshot.values[shown] if predicts else snapshot.q[shown, action]
         where = self.canvas.mapToGlobal(self.canvas.centre_of(spot.state).toPoint())
-        self.editor.ask(entry_sign(snapshot.world, spot.state, action, on_v), float(value), where)
+        self.editor.open_at(entry_sign(snapshot.world, spot.state, action, predicts), float(value), where)
 
     def _follow_world(self, snapshot: Snapshot) -> None:
         """An open menu or box names a state of the world that it was opened on, so it must not outlive that world."""
@@ -91,8 +101,11 @@ class ManualControl(QObject):
             self.editor.hide()
 
     def _set_value(self) -> None:
-        spot, self._edited, value = self._edited, None, self.editor.box.value()
-        if spot is not None and spot.action is not None and self.editor.isVisible() and value != self.editor.before:
+        spot = self._edited
+        self._edited = None
+        value = self.editor.box.value()
+        changed = self.editor.isVisible() and value != self.editor.initial_value
+        if changed and spot is not None and spot.action is not None:
             self._edit(commands.SetValue(spot.state, spot.action, value))
         self.editor.hide()
 
@@ -101,9 +114,11 @@ class ManualControl(QObject):
         self.playback.send(edit)
 
     def _click(self, spot: Spot | None) -> None:
-        self.view_state.select(None if spot == self.view_state.selected else spot)
+        if spot == self.view_state.selected:
+            spot = None
+        self.view_state.select(spot)
 
-    def _offer(self, spot: Spot, where: QPoint) -> None:
+    def _show_menu(self, spot: Spot, where: QPoint) -> None:
         snapshot = self.view_state.snapshot
         menu = self.menu
         if snapshot is None or snapshot.world.terminal[spot.state]:
@@ -111,29 +126,38 @@ class ManualControl(QObject):
         menu.clear()
         world = snapshot.world
         state = spot.state
-        names = {
-            slot: menu_text(f"{ARROWS.get(name, '') if name in MOVES else ''} {action_word(world, state, slot)}")
-            for name, slot in world.actions_of(state).items()
-        }
+        names = _action_texts(world, state)
         if state == snapshot.state and snapshot.position is not None:
             for slot, name in names.items():
                 menu.addAction(tr("Take next: {action}", action=name), partial(self._edit, commands.Choose(slot)))
         elif snapshot.position is not None:
             menu.addAction(tr("Place the agent here"), partial(self.place, state))
         menu.addSeparator()
-        on_v = snapshot.settings.rule.predicts
-        for slot in list(names)[: 1 if on_v else None]:
+        predicts = snapshot.settings.rule.predicts
+        slots = list(names)
+        if predicts:  # the state's one value is kept under its first action
+            slots = slots[:1]
+        for slot in slots:
             menu.addAction(
-                tr("Set {name}…", name=menu_text(entry_sign(world, state, slot, on_v))),
+                tr("Set {name}…", name=menu_text(entry_sign(world, state, slot, predicts))),
                 partial(self.edit_value, Spot(state, slot)),
             )
         menu.addSeparator()
-        for slot, name in names.items() if snapshot.table is not None else ():
-            menu.addAction(
-                tr("Point the policy: {action}", action=name), partial(self._edit, commands.SetPolicy(state, slot))
-            )
+        if snapshot.table is not None:
+            for slot, name in names.items():
+                text = tr("Point the policy: {action}", action=name)
+                menu.addAction(text, partial(self._edit, commands.SetPolicy(state, slot)))
         self.walls.offer(state)
         menu.popup(where)
+
+
+def _action_texts(world: World, state: int) -> dict[int, str]:
+    """Each of a state's actions as a menu shows it, by slot."""
+    texts = {}
+    for name, slot in world.actions_of(state).items():
+        arrow = ARROWS.get(name, "") if name in MOVES else ""
+        texts[slot] = menu_text(f"{arrow} {action_word(world, state, slot)}")
+    return texts
 
 
 class ValueEditor(Popup):
@@ -146,12 +170,13 @@ class ValueEditor(Popup):
         super().__init__(parent, row(name, box, margin=6))
         self.name = name
         self.box = box
-        self.before = 0.0
+        self.initial_value = 0.0
 
-    def ask(self, name: str, value: float, where: QPoint) -> None:
+    def open_at(self, name: str, value: float, where: QPoint) -> None:
+        """Show the box for a named value, centred on a point of the screen."""
         self.name.setText(name + " =")
         self.box.setValue(value)
-        self.before = self.box.value()
+        self.initial_value = self.box.value()
         self.adjustSize()
         self.move(where - self.rect().center())
         self.show()

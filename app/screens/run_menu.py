@@ -11,29 +11,66 @@ from app.control.pager import Pager
 from app.control.playback import Playback
 from app.screens.screen import Screen
 from app.screens.switcher import title_in
-from app.style.retranslation import menu_text, say
+from app.style.retranslation import change_text, menu_text
 from app.widgets.actions import Actions, Entry
 from engine.explain.cycle import Stage
 from engine.i18n import N_
 from engine.lessons.file import built_in_lessons
 
-_RUN: dict[Callable[[Playback], None], tuple[str, str, str]] = {  # text, key, tip; each is named after its method
-    Playback.step: (N_("Step ▶"), "Space", N_("Take one step, and learn from it.")),
-    Playback.back: (N_("◀ Back"), "Backspace", N_("Undo the last step. Going on again repeats it.")),
-    Playback.finish_episode: (N_("End episode"), "E", N_("Learn to the end of this episode.")),
-    Playback.jump: (N_("Jump"), "J", N_("Learn from that many episodes or steps, at full speed.")),
-    Playback.until_stable: (N_("Until stable"), "U", N_("Learn until the policy has stopped changing.")),
-    Playback.play: (N_("Play"), "P", N_("Keep stepping at the chosen speed, or pause.")),
-    Playback.stop: (N_("Stop"), "S", N_("Stop, and keep what has been learned.")),
-    Playback.reset: (N_("Reset"), "Ctrl+R", N_("Forget everything and start again. This can be undone.")),
-    Playback.other_branch: (N_("↶ Other branch"), "Ctrl+B", N_("Undo a reset, or a change made in the past.")),
-    Playback.improve: (N_("Improve policy"), "I", N_("Make the policy table greedy; then evaluate it again.")),
-}
+# Each callback is a method of Playback, which is called on the current screen's.
+_RUN_ACTIONS = [
+    Entry("step", N_("Step ▶"), Playback.step, keys="Space", tip=N_("Take one step, and learn from it.")),
+    Entry(
+        "back", N_("◀ Back"), Playback.back, keys="Backspace", tip=N_("Undo the last step. Going on again repeats it.")
+    ),
+    Entry(
+        "finish_episode",
+        N_("End episode"),
+        Playback.finish_episode,
+        keys="E",
+        tip=N_("Learn to the end of this episode."),
+    ),
+    Entry(
+        "jump", N_("Jump"), Playback.jump, keys="J", tip=N_("Learn from that many episodes or steps, at full speed.")
+    ),
+    Entry(
+        "until_stable",
+        N_("Until stable"),
+        Playback.until_stable,
+        keys="U",
+        tip=N_("Learn until the policy has stopped changing."),
+    ),
+    Entry("play", N_("Play"), Playback.play, keys="P", tip=N_("Keep stepping at the chosen speed, or pause.")),
+    Entry("stop", N_("Stop"), Playback.stop, keys="S", tip=N_("Stop, and keep what has been learned.")),
+    Entry(
+        "reset",
+        N_("Reset"),
+        Playback.reset,
+        keys="Ctrl+R",
+        tip=N_("Forget everything and start again. This can be undone."),
+    ),
+    Entry(
+        "other_branch",
+        N_("↶ Other branch"),
+        Playback.other_branch,
+        keys="Ctrl+B",
+        tip=N_("Undo a reset, or a change made in the past."),
+    ),
+    Entry(
+        "improve",
+        N_("Improve policy"),
+        Playback.improve,
+        keys="I",
+        tip=N_("Make the policy table greedy; then evaluate it again."),
+    ),
+]
 _QUIZ_TIP = N_("Hide each step's result until it is answered or revealed.")
 _LEAVE_TIP = N_("Leave the lesson, and go on from here by yourself.")
 
 
 class RunMenu(QObject):
+    """Makes the actions of the Run and Lessons menus, and enables those that apply."""
+
     def __init__(self, actions: Actions, opener: Opener) -> None:
         super().__init__(actions)
         self.actions = actions
@@ -41,23 +78,23 @@ class RunMenu(QObject):
         self.playback: Playback | None = None
         self.pager: Pager[Any] | None = None
         self._followed: set[Screen] = set()
-        runs = [Entry(do.__name__, text, partial(self._do, do), keys, tip) for do, (text, keys, tip) in _RUN.items()]
-        actions.add("run", runs)
-        actions.add("run", [Entry("quiz", N_("Ask the class"), self._set_quiz, "A", _QUIZ_TIP, False)])
+        actions.add("run", [spec._replace(callback=partial(self._call, spec.callback)) for spec in _RUN_ACTIONS])
+        actions.add("run", [Entry("quiz", N_("Ask the class"), self._set_quiz, keys="A", tip=_QUIZ_TIP, checked=False)])
         self._lessons = built_in_lessons()
         lessons = [Entry(f"lesson_{name}", "", partial(opener.open, LESSON + name)) for name in self._lessons]
         actions.add("lessons", lessons)
         actions.add(
             "lessons",
             [
-                Entry("page_down", N_("Next page, or Step"), partial(self._page, 1), "PgDown"),
-                Entry("page_up", N_("Previous page, or Back"), partial(self._page, -1), "PgUp"),
+                Entry("page_down", N_("Next page, or Step"), partial(self._page, 1), keys="PgDown"),
+                Entry("page_up", N_("Previous page, or Back"), partial(self._page, -1), keys="PgUp"),
                 Entry("leave_lesson", N_("Free play"), self._leave_lesson, tip=_LEAVE_TIP),
             ],
         )
         self.refresh()
 
     def drive(self, screen: Screen) -> None:
+        """Make the actions work on this screen."""
         self.playback = screen.playback
         self.pager = screen.pager
         if screen.playback and screen.pager and screen not in self._followed:
@@ -81,25 +118,23 @@ class RunMenu(QObject):
             "quiz": playback is self.opener.playback,
             "leave_lesson": bool(self.pager and self.pager.lesson),
         }
-        for name in (*(do.__name__ for do in _RUN), "page_down", "page_up", *special):
+        for name in (*(spec.name for spec in _RUN_ACTIONS), "page_down", "page_up", *special):
             self.actions[name].setEnabled(special.get(name, playback is not None))
-        self._retitle("play", N_("Pause") if playback and playback.playing else N_("Play"))
+        change_text(self.actions["play"], N_("Pause") if playback and playback.playing else N_("Play"))
         plans = snapshot and snapshot.settings.rule.plans
-        self._retitle("finish_episode", N_("End sweep") if plans else N_("End episode"))
+        change_text(self.actions["finish_episode"], N_("End sweep") if plans else N_("End episode"))
 
-    def _retitle(self, name: str, text: str) -> None:
-        if (said := self.actions[name].property("said"))[0] != text:
-            say(self.actions[name], text, said[1])
-
-    def _do(self, method: Callable[[Playback], None]) -> None:
+    def _call(self, method: Callable[[Playback], object]) -> None:
         if self.playback is not None:
             method(self.playback)
 
     def _page(self, pages: int) -> None:
         if self.pager and self.pager.lesson:
             self.pager.turn(pages)
+        elif pages > 0:
+            self._call(Playback.step)
         else:
-            self._do(Playback.step if pages > 0 else Playback.back)
+            self._call(Playback.back)
 
     def _leave_lesson(self) -> None:
         if self.pager:

@@ -65,11 +65,11 @@ class Switcher(QWidget):
         self.algorithms = algorithm_list(ALGORITHMS)
         self.algorithms.setObjectName("algorithm")
         self.algorithms.picked.connect(self._pick_algorithm)
-        self.lists = boxed(row(say(self.worlds, name=N_("World")), self.algorithms))
-        self.setLayout(row(say(self.tabs, name=N_("Screens")), None, self.lessons, self.lists))
+        self.selectors = boxed(row(say(self.worlds, name=N_("World")), self.algorithms))
+        self.setLayout(row(say(self.tabs, name=N_("Screens")), None, self.lessons, self.selectors))
         self.tabs.currentChanged.connect(self._switch)
-        self.session.busy_changed.connect(self._follow)
-        opener.coming.connect(self._expect)
+        self.session.busy_changed.connect(self._show_snapshot)
+        opener.coming.connect(self._show_coming_world)
         opener.opened.connect(self._show_learner)
 
     def add(self, name: str, title: str, build: Callable[[], ScreenWidget]) -> None:
@@ -97,9 +97,14 @@ class Switcher(QWidget):
     def refresh(self) -> None:
         for index, title in enumerate(self._titles.values()):
             self.tabs.setTabText(index, menu_text(tr(title)))
-        title = self._world.title if self._world else tr("World")
+        if self._world is None:
+            title = tr("World")
+            description = ""
+        else:
+            title = self._world.title
+            description = self._world.description
         self.worlds.setText(menu_text(ink.shortened(title, theme.em(), theme.em(17))) + " ▾")
-        self.worlds.setToolTip(plain_tip(self._world.description) if self._world else "")
+        self.worlds.setToolTip(plain_tip(description))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.WindowTitleChange, QEvent.Type.ModifiedChange) and watched is self.current:
@@ -114,15 +119,15 @@ class Switcher(QWidget):
         if self.is_learning and self._family != self.current_name:
             self._family = self.current_name
             self.opener.resume(self._family)
-        left = self.stack.currentWidget()
-        if left is not self.current and isinstance(left, ScreenWidget) and left.playback:
-            left.playback.stop()
+        previous = self.stack.currentWidget()
+        if previous is not self.current and isinstance(previous, ScreenWidget) and previous.playback:
+            previous.playback.stop()
         self.stack.setCurrentWidget(self.current)
-        self.lists.setVisible(self.is_learning)
+        self.selectors.setVisible(self.is_learning)
         self.current.setFocus()
         self.switched.emit()
 
-    def _expect(self, world: World) -> None:
+    def _show_coming_world(self, world: World) -> None:
         self._enter(world)
         self.learn.controls.show_settings(world.settings(), world)
 
@@ -134,7 +139,7 @@ class Switcher(QWidget):
         self._family = world.family
         self.go_to(self._family)
 
-    def _follow(self) -> None:
+    def _show_snapshot(self) -> None:
         snapshot = self.session.snapshot
         if snapshot is not None and self.session.up_to_date:
             self.algorithms.show_value(snapshot.settings.algorithm)

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 
 class Walls(QObject):
+    """Adds the items for walls to a grid's context menu."""
+
     def __init__(self, playback: Playback, canvas: Canvas, menu: QMenu) -> None:
         super().__init__(canvas)
         self.playback = playback
@@ -37,12 +39,15 @@ class Walls(QObject):
             rows, columns = world.symbols.shape
             row, column = divmod(int(world.cell_of[state]), columns)
             self.menu.addSeparator()
-            self.menu.addAction(tr("Put a wall here"), partial(self.set, (row, column), True))
-            for r, c in ((row + MOVES[move][0], column + MOVES[move][1]) for move in FOUR_MOVES):
-                if 0 <= r < rows and 0 <= c < columns and world.symbols[r, c] == WALL:
-                    self._offer_removal((r, c))
+            self.menu.addAction(tr("Put a wall here"), partial(self.set, (row, column), wall=True))
+            for move in FOUR_MOVES:
+                down, across = MOVES[move]
+                square = (row + down, column + across)
+                if 0 <= square[0] < rows and 0 <= square[1] < columns and world.symbols[square] == WALL:
+                    self._offer_removal(square)
 
     def set(self, square: tuple[int, int], wall: bool) -> None:
+        """Put a wall on a square, given by row and column, or remove it."""
         for session in self.playback.sessions:
             session.ask(partial(_change, square, wall))
 
@@ -60,7 +65,9 @@ class Walls(QObject):
         return False
 
     def _offer_removal(self, square: tuple[int, int]) -> None:
-        self.menu.addAction(tr("Remove the wall at {cell}", cell=cell_name(*square)), partial(self.set, square, False))
+        self.menu.addAction(
+            tr("Remove the wall at {cell}", cell=cell_name(*square)), partial(self.set, square, wall=False)
+        )
 
 
 def _change(square: tuple[int, int], wall: bool, simulation: "Simulation") -> Iterator[float | None]:

@@ -3,18 +3,28 @@
 import functools
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import ParamSpec, TypeVar
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
-def cached_by_thread(most: int) -> Callable[[Function], Function]:
-    def decorate(function: Function) -> Function:
-        class Caches(threading.local):
+def cached_by_thread(maxsize: int) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """Like `functools.lru_cache`, with a separate cache for each thread."""
+
+    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        class ThreadCache(threading.local):
+            """Its `__init__` runs once in each thread that uses it."""
+
             def __init__(self) -> None:
-                self.call = functools.lru_cache(most)(function)
+                self.call: Callable[..., Result] = functools.lru_cache(maxsize)(function)
 
-        own = Caches()
-        return cast(Function, functools.wraps(function)(lambda *given, **named: own.call(*given, **named)))
+        cache = ThreadCache()
+
+        @functools.wraps(function)
+        def cached(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+            return cache.call(*args, **kwargs)
+
+        return cached
 
     return decorate

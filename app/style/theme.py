@@ -15,6 +15,8 @@ from engine.resources import ROOT
 
 @dataclass(frozen=True, eq=False)
 class Theme:
+    """A set of colours, each written as `#rrggbb`."""
+
     window: str
     paper: str  # behind the board, the formula and the plots
     ink: str
@@ -83,23 +85,24 @@ DARK = Theme(
 BASE_PIXELS = 14
 
 
-class _Dress(threading.local):
-    """Only the window's thread is ever dressed otherwise, so what any other thread paints is fit for print."""
+class _ThreadStyle(threading.local):
+    """A thread's theme and type size. Only the window's thread changes them, so all others paint for print."""
 
     theme = LIGHT
     pixels = BASE_PIXELS
 
 
-_dress = _Dress()
+_style = _ThreadStyle()
 
 
 def current() -> Theme:
-    return _dress.theme
+    """The theme of the calling thread."""
+    return _style.theme
 
 
 def em(times: float = 1) -> int:
     """A length in units of the window's type size."""
-    return round(_dress.pixels * times)
+    return round(_style.pixels * times)
 
 
 @functools.cache
@@ -111,6 +114,7 @@ def _family() -> str:
 
 @cached_by_thread(1024)
 def font(pixels: int, bold: bool = False, italic: bool = False) -> QFont:
+    """The bundled font, at a size in pixels."""
     face = QFont(_family())
     face.setPixelSize(max(1, pixels))
     face.setBold(bold)
@@ -121,6 +125,7 @@ def font(pixels: int, bold: bool = False, italic: bool = False) -> QFont:
 
 @functools.lru_cache(maxsize=1024)
 def colour(name: str, alpha: int = 255) -> QColor:
+    """The QColor for a theme's `#rrggbb`. It is shared, so it must not be changed."""
     result = QColor(name)
     result.setAlpha(alpha)
     return result
@@ -129,18 +134,21 @@ def colour(name: str, alpha: int = 255) -> QColor:
 @contextmanager
 def for_print() -> Iterator[None]:
     """Paint in the light theme and a fixed type size, whatever the window has."""
-    before = (_dress.theme, _dress.pixels)
-    (_dress.theme, _dress.pixels) = (LIGHT, BASE_PIXELS)
+    theme = _style.theme
+    pixels = _style.pixels
+    _style.theme = LIGHT
+    _style.pixels = BASE_PIXELS
     try:
         yield
     finally:
-        _dress.theme, _dress.pixels = before
+        _style.theme = theme
+        _style.pixels = pixels
 
 
 def apply(theme: Theme, pixels: int) -> None:
-    """Dress the whole application."""
-    _dress.theme = theme
-    _dress.pixels = pixels
+    """Give the whole application a theme, and a type size in pixels."""
+    _style.theme = theme
+    _style.pixels = pixels
     if QApplication.style().objectName() != "fusion":
         QApplication.setStyle("Fusion")
     palette = QPalette(colour(theme.button), colour(theme.window))

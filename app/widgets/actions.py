@@ -22,22 +22,27 @@ MENUS = {
 
 
 class Entry(NamedTuple):
+    """All that is needed to make one QAction."""
+
     name: str  # its objectName
     text: str
-    do: Callable[..., object]  # a checkable one is given its new state
-    keys: str = ""  # separated by blanks
+    callback: Callable[..., object]  # a checkable one is given its new state
+    keys: str = ""  # shortcuts, separated by spaces
     tip: str = ""
     checked: bool | None = None  # None for one that is not checkable
 
 
 class Actions(QObject):
+    """A window's menus and actions, by name. Texts, titles and tips are marked by `N_`."""
+
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self.window = window
         self.by_name: dict[str, QAction] = {}
         self.menus: dict[str, QMenu] = {}
         for name, title in MENUS.items():
-            self.menus[name] = menu = QMenu(window)
+            menu = QMenu(window)
+            self.menus[name] = menu
             window.menuBar().addMenu(menu)
             say(menu.menuAction(), title)
 
@@ -45,33 +50,39 @@ class Actions(QObject):
         return self.by_name[name]
 
     def submenu(self, parent: str, name: str, title: str) -> QMenu:
-        self.menus[name] = menu = QMenu(self.window)
+        """Add a menu called `name` to the menu called `parent`."""
+        menu = QMenu(self.window)
+        self.menus[name] = menu
         self.menus[parent].addMenu(menu)
         say(menu.menuAction(), title)
         return menu
 
-    def add(self, menu: str | None, entries: Iterable[Entry], exclusive: bool = False) -> None:
+    def add(self, menu: str | None, specs: Iterable[Entry], *, exclusive: bool = False) -> None:
         """Add a section to a menu; or, with no menu, only the keys."""
         group = QActionGroup(self) if exclusive else None
         if menu and not self.menus[menu].isEmpty():
             self.menus[menu].addSeparator()
-        for entry in entries:
-            self.by_name[entry.name] = action = self._action(entry)
+        for spec in specs:
+            action = self._make_action(spec)
+            self.by_name[spec.name] = action
             self.window.addAction(action)  # so that its keys work while the menu bar is hidden
             if menu:
                 self.menus[menu].addAction(action)
             if group:
                 group.addAction(action)
 
-    def _action(self, entry: Entry) -> QAction:
+    def _make_action(self, spec: Entry) -> QAction:
         def trigger(checked: bool = False) -> None:
             finish_typing(self.window)
-            entry.do() if entry.checked is None else entry.do(checked)
+            if spec.checked is None:
+                spec.callback()
+            else:
+                spec.callback(checked)
 
         action = QAction(self.window)
-        action.setObjectName(entry.name)
-        action.setShortcuts([QKeySequence(key) for key in entry.keys.split()])
-        action.setCheckable(entry.checked is not None)
-        action.setChecked(bool(entry.checked))
+        action.setObjectName(spec.name)
+        action.setShortcuts([QKeySequence(key) for key in spec.keys.split()])
+        action.setCheckable(spec.checked is not None)
+        action.setChecked(bool(spec.checked))
         action.triggered.connect(trigger)
-        return say(action, entry.text, entry.tip)
+        return say(action, spec.text, spec.tip)

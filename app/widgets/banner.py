@@ -1,6 +1,7 @@
 """A message across the top of the window. It never blocks, and the run goes on beneath it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QPalette
@@ -12,11 +13,14 @@ from app.widgets.inputs import button
 from app.widgets.layout import row
 from engine.i18n import N_, tr
 
-_MENTION_MS = 6000
-_SHORT = 100  # characters; a longer message stays until it is closed
+_BRIEF_MS = 6000
+_BRIEF_LENGTH = 100  # characters; a longer message stays until it is closed
+_MAX_LENGTH = 600
 
 
 class Banner(QFrame):
+    """One message at a time, with a button to close it and perhaps one that offers something."""
+
     def __init__(self) -> None:
         super().__init__()
         self.label = QLabel(wordWrap=True)
@@ -25,25 +29,26 @@ class Banner(QFrame):
         self.label.setMinimumWidth(1)
         self.offer = button(stretches=False)
         self.offer.clicked.connect(self._accept)
-        self.dismiss = say(button(stretches=False), "✕", N_("Close this message."), N_("Close"))
+        self.dismiss = say(button(stretches=False), "✕", tip=N_("Close this message."), name=N_("Close"))
         self.dismiss.clicked.connect(self.hide)
         self.setLayout(row((self.label, 1), self.offer, self.dismiss, margin=6))
         self.setAutoFillBackground(True)
         self.refusing = False
-        self._do: Callable[[], object] | None = None
+        self._on_accept: Callable[[], object] | None = None
         self.hide()
 
-    def inform(self, text: str, offer: str = "", do: Callable[[], object] | None = None) -> None:
-        """Say something, with one button if there is something to offer."""
-        self._show(text, False, offer, do)
+    def inform(self, text: str, offer: str = "", on_accept: Callable[[], object] | None = None) -> None:
+        """Show a message. `offer` is the text of a button that calls `on_accept`."""
+        self._show(text, offer=offer, on_accept=on_accept)
 
     def mention(self, text: str) -> None:
-        """Say something that needs no answer, and soon give the room back."""
+        """Show a message that needs no answer. A short one goes away by itself."""
         self.inform(text)
-        if len(text) < _SHORT:
-            QTimer.singleShot(_MENTION_MS, self, lambda: self.withdraw(text))
+        if len(text) < _BRIEF_LENGTH:
+            QTimer.singleShot(_BRIEF_MS, self, lambda: self.withdraw(text))
 
     def says(self, text: str) -> bool:
+        """Whether this message is showing."""
         return not self.isHidden() and self.label.text() == text
 
     def withdraw(self, text: str) -> None:
@@ -52,33 +57,41 @@ class Banner(QFrame):
             self.hide()
 
     def refuse(self, text: str) -> None:
-        self._show("⚠ " + text, True, "", None)
+        """Show why some input was refused."""
+        self._show("⚠ " + text, refusing=True)
 
     def clear_refusal(self) -> None:
+        """Hide the message if it is a refusal or a crash."""
         if self.refusing:
             self.hide()
 
     def crash(self, details: str) -> None:
+        """Show an unexpected error, and offer to copy its traceback."""
         cause = details.strip().splitlines()[-1]
         text = tr("Something went wrong inside qboard: {cause}", cause=cause)
-        self._show("⚠ " + text, True, tr("Copy details"), lambda: QGuiApplication.clipboard().setText(details))
+        copy = partial(QGuiApplication.clipboard().setText, details)
+        self._show("⚠ " + text, refusing=True, offer=tr("Copy details"), on_accept=copy)
 
     def refresh(self) -> None:
-        look = theme.current()
+        colours = theme.current()
         palette = QPalette()
-        palette.setColor(QPalette.ColorRole.Window, theme.colour(look.high if self.refusing else look.low))
+        palette.setColor(QPalette.ColorRole.Window, theme.colour(colours.high if self.refusing else colours.low))
         self.setPalette(palette)
 
-    def _show(self, text: str, refusing: bool, offer: str, do: Callable[[], object] | None) -> None:
+    def _show(
+        self, text: str, *, refusing: bool = False, offer: str = "", on_accept: Callable[[], object] | None = None
+    ) -> None:
         self.refusing = refusing
-        self._do = do
-        self.label.setText(text if len(text) <= 600 else text[:600] + "…")
+        self._on_accept = on_accept
+        if len(text) > _MAX_LENGTH:
+            text = text[:_MAX_LENGTH] + "…"
+        self.label.setText(text)
         self.offer.setText(offer)
-        self.offer.setVisible(do is not None)
+        self.offer.setVisible(on_accept is not None)
         self.refresh()
         self.show()
 
     def _accept(self) -> None:
         self.hide()
-        if self._do is not None:
-            self._do()
+        if self._on_accept is not None:
+            self._on_accept()

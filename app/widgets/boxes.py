@@ -12,7 +12,7 @@ from engine.i18n import count, number, read_number, tr
 class NumberBox(QDoubleSpinBox):
     """Takes 0,1 and 0.1 alike. The value changes on Enter, not with each digit, so a run never meets half a number."""
 
-    word = ""  # if there is one, it is shown in place of the value
+    special_text = ""  # if there is one, it is shown in place of the value
 
     def __init__(self, low: float, high: float, ems: float = 4.6, step: float = 0.05) -> None:
         super().__init__()
@@ -33,38 +33,48 @@ class NumberBox(QDoubleSpinBox):
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
-    def read(self, text: str) -> float:
+    def parse(self, text: str) -> float:
+        """The number that a text stands for. It raises ValueError if there is none."""
         return read_number(text)
 
-    def written(self, value: float) -> str:
-        return number(value, 4 if 0.01 <= abs(value) < 1e4 or value == 0 else 2)
+    def format(self, value: float) -> str:
+        """The text to show for a value."""
+        if value == 0 or 0.01 <= abs(value) < 1e4:
+            return number(value, 4)
+        return number(value, 2)
 
     def textFromValue(self, val: float) -> str:
-        return self.word or self.written(val)
+        return self.special_text or self.format(val)
 
     def valueFromText(self, text: str) -> float:
         """What is on show may be rounded, so it stands for the value that it was made from."""
-        return self.value() if text == self.textFromValue(self.value()) else self.read(text)
+        if text == self.textFromValue(self.value()):
+            return self.value()
+        return self.parse(text)
 
     def validate(self, input: str, pos: int) -> tuple[QValidator.State, str, int]:
         try:
             fits = self.minimum() <= self.valueFromText(input) <= self.maximum()
         except ValueError:
             fits = False
-        typable = set(input) <= set("0123456789.,-−+/e ") or input == self.word
-        State = QValidator.State
-        return State.Acceptable if fits else State.Intermediate if typable else State.Invalid, input, pos
+        typable = set(input) <= set("0123456789.,-−+/e ") or input == self.special_text
+        if fits:
+            return QValidator.State.Acceptable, input, pos
+        if typable:
+            return QValidator.State.Intermediate, input, pos
+        return QValidator.State.Invalid, input, pos
 
     def fixup(self, str: str) -> str:
-        limits = {"low": self.written(self.minimum()), "high": self.written(self.maximum())}
+        limits = {"low": self.format(self.minimum()), "high": self.format(self.maximum())}
         where = self.mapToGlobal(self.rect().bottomLeft())
         QToolTip.showText(where, tr("Type a number from {low} to {high}.", **limits), self)
         return self.textFromValue(self.value())
 
-    def show_value(self, value: float, word: str = "") -> None:
-        """Follow the run, without telling it and without disturbing someone who is typing."""
-        if not (self.hasFocus() and self.lineEdit().isModified()) and (value, word) != (self.value(), self.word):
-            self.word = word
+    def show_value(self, value: float, special_text: str = "") -> None:
+        """Set the value without emitting a signal, unless the user is typing."""
+        typing = self.hasFocus() and self.lineEdit().isModified()
+        if not typing and (value, special_text) != (self.value(), self.special_text):
+            self.special_text = special_text
             with QSignalBlocker(self):
                 self.setValue(value)
 
@@ -90,12 +100,14 @@ class CountBox(NumberBox):
     def value(self) -> int:
         return round(super().value())
 
-    def read(self, text: str) -> float:
+    def parse(self, text: str) -> float:
         groups = text.replace(".", ",").replace(" ", ",").split(",")
-        value = read_number("".join(groups) if all(len(group) == 3 for group in groups[1:]) else text)
+        if all(len(group) == 3 for group in groups[1:]):  # the marks are between thousands
+            text = "".join(groups)
+        value = read_number(text)
         if value != int(value):
             raise ValueError(text)
         return value
 
-    def written(self, value: float) -> str:
+    def format(self, value: float) -> str:
         return count(round(value))

@@ -23,7 +23,10 @@ def release_focus(widget: QWidget) -> None:
 
 
 def is_the_windows_key(event: QEvent, others: str = "") -> bool:
-    """Space and letters are no part of a number, so a box for one leaves them to the window's shortcuts."""
-    if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride or not (key := event.text()):
+    """Whether a number box should leave this key to the window's shortcuts: Space, a letter, or one of `others`."""
+    if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
         return False
-    return key in " " + others or (key.isalpha() and key != "e")
+    key = event.text()
+    if not key:
+        return False
+    return key in " " + others or (key.isalpha() and key != "e")  # as in 1e-3

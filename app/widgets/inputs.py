@@ -21,34 +21,33 @@ from engine.i18n import tr
 
 
 class Slider(QSlider):
-    """A click goes straight to its place, and leaves the keys where they were."""
+    """A slider that goes straight to where it is clicked, and does not take the focus."""
 
-    def __init__(self, most: int) -> None:
+    def __init__(self, maximum: int) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self.setRange(0, most)
+        self.setRange(0, maximum)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength)
         span = self.width() - handle
-        on_handle = abs(
-            QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), span) + handle / 2 - event.position().x()
-        )
-        if event.button() == Qt.MouseButton.LeftButton and on_handle > handle / 2:
-            self.setValue(
-                QStyle.sliderValueFromPosition(0, self.maximum(), int(event.position().x() - handle / 2), span)
-            )
+        x = event.position().x() - handle / 2
+        handle_x = QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), span)
+        if event.button() == Qt.MouseButton.LeftButton and abs(x - handle_x) > handle / 2:
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), int(x), span))
         super().mousePressEvent(event)
 
-    def show_value(self, value: int, most: int | None = None) -> None:
+    def show_value(self, value: int, maximum: int | None = None) -> None:
+        """Set the value without emitting a signal, unless the user is dragging."""
         if not self.isSliderDown():
             with QSignalBlocker(self):
-                self.setMaximum(self.maximum() if most is None else most)
+                if maximum is not None:
+                    self.setMaximum(maximum)
                 self.setValue(value)
 
 
 class Choice(QComboBox):
-    """A list of names with titles, which are marked by `N_`. Only the user's own pick is announced."""
+    """A list of names, shown by their titles, which are marked by `N_`. Only the user's pick emits `picked`."""
 
     picked = Signal(str)
 
@@ -60,9 +59,10 @@ class Choice(QComboBox):
         self.setMaxVisibleItems(20)
         for name, title in titles.items():
             self.addItem(tr(title), name)
-        self.currentIndexChanged.connect(self._announce)
+        self.currentIndexChanged.connect(self._emit_picked)
 
     def show_value(self, name: str) -> None:
+        """Select an item without emitting `picked`."""
         with QSignalBlocker(self):
             self.setCurrentIndex(self.findData(name))
 
@@ -70,11 +70,13 @@ class Choice(QComboBox):
         for index, title in enumerate(self.titles.values()):
             self.setItemText(index, tr(title))
 
-    def _announce(self) -> None:
+    def _emit_picked(self) -> None:
         self.picked.emit(self.currentData())
 
 
 class _Button(QToolButton):
+    """A tool button that keeps Space while it has the focus, and is underlined while it is checked."""
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Someone who has tabbed to a button means Space for it, and not for Step."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -90,22 +92,24 @@ class _Button(QToolButton):
 
 
 def button(action: QAction | None = None, stretches: bool = True) -> QToolButton:
-    made = _Button()
-    made.installEventFilter(made)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.setSizePolicy(
-        QSizePolicy.Policy.Expanding if stretches else QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed
-    )
+    """A button, for an action if one is given. One that `stretches` takes a share of its row's spare width."""
+    tool_button = _Button()
+    tool_button.installEventFilter(tool_button)
+    tool_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if stretches:
+        tool_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    else:
+        tool_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     if action is not None:
-        made.setDefaultAction(action)
-    return made
+        tool_button.setDefaultAction(action)
+    return tool_button
 
 
 def menu_button(menu: QMenu) -> QToolButton:
     """A button that drops a menu. Its text should end in ▾, which reads better than the style's tiny arrow."""
-    made = button(stretches=False)
-    made.clicked.connect(lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())))
-    return made
+    tool_button = button(stretches=False)
+    tool_button.clicked.connect(lambda: menu.popup(tool_button.mapToGlobal(tool_button.rect().bottomLeft())))
+    return tool_button
 
 
 class Popup(QFrame):
@@ -117,8 +121,13 @@ class Popup(QFrame):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # it shrinks as rows are hidden
         self.setLayout(layout)
 
-    def open_by(self, widget: QWidget, above: bool = False) -> None:
+    def open_by(self, widget: QWidget, *, above: bool = False) -> None:
+        """Show it under a widget, or above it, with their right edges in line."""
         self.adjustSize()
-        corner = widget.mapToGlobal(widget.rect().topRight() if above else widget.rect().bottomRight())
-        self.move(corner.x() - self.width(), corner.y() - self.height() * above)
+        if above:
+            corner = widget.mapToGlobal(widget.rect().topRight())
+            self.move(corner.x() - self.width(), corner.y() - self.height())
+        else:
+            corner = widget.mapToGlobal(widget.rect().bottomRight())
+            self.move(corner.x() - self.width(), corner.y())
         self.show()

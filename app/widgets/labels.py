@@ -12,7 +12,9 @@ from engine.formula.terms import Term, plain
 
 
 class FitLabel(QLabel):
-    def __init__(self, ems: float = 1, lines: float = 1, bold: bool = False, faint: bool = False) -> None:
+    """A label `lines` high, in type of at most `ems` times the window's size."""
+
+    def __init__(self, ems: float = 1, lines: float = 1, *, bold: bool = False, faint: bool = False) -> None:
         super().__init__()
         self.ems = ems
         self.lines = lines
@@ -34,23 +36,25 @@ class FitLabel(QLabel):
         return self.sizeHint().height()
 
     def show_text(self, text: str) -> None:
+        """Show a text as it is, never as markup."""
         self._show(text, text, Qt.TextFormat.PlainText)
 
     def show_terms(self, terms: Sequence[Term]) -> None:
+        """Show a formula, each term in its role's colour."""
         self._show(plain(tuple(terms)), html(terms), Qt.TextFormat.RichText)
 
-    def _show(self, words: str, text: str, form: Qt.TextFormat) -> None:
+    def _show(self, words: str, text: str, text_format: Qt.TextFormat) -> None:
         if text != self.text():
             self.words = words
-            self.setTextFormat(form)
+            self.setTextFormat(text_format)
             self.setText(text)
             self._fit()
 
     def refresh(self) -> None:
+        colours = theme.current()
+        shade = colours.faint if self.faint else colours.ink
         palette = QPalette()
-        palette.setColor(
-            QPalette.ColorRole.WindowText, theme.colour(theme.current().faint if self.faint else theme.current().ink)
-        )
+        palette.setColor(QPalette.ColorRole.WindowText, theme.colour(shade))
         self.setPalette(palette)
         self.updateGeometry()
         self._fit()
@@ -61,7 +65,7 @@ class FitLabel(QLabel):
     def _fit(self) -> None:
         flags = Qt.TextFlag.TextWordWrap if self.lines > 1 else Qt.TextFlag.TextSingleLine
         room = QRect(0, 0, self.width() - 2, self.sizeHint().height())
-        self.setFont(fitting_font(self.words, room, self.ems, flags, self.bold))
+        self.setFont(fitting_font(self.words, room, self.ems, flags, bold=self.bold))
 
 
 def fitting_font(text: str, room: QRect, ems: float, flags: Qt.TextFlag, bold: bool = False, spare: int = 0) -> QFont:

@@ -9,21 +9,24 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = 4) -> QBoxLayout:
-    """Widgets side by side. A pair gives a widget with its share of the spare room; None is a gap that stretches."""
+    """Widgets side by side. A pair gives a widget and its stretch factor; None is a gap that stretches."""
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
 def column(*parts: Part, margin: int = 0, spacing: int = 4) -> QBoxLayout:
+    """Widgets from top to bottom, given as for `row`."""
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
 def boxed(layout: QLayout) -> QWidget:
+    """A plain widget that holds a layout, so that its contents can be hidden or sized together."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 def on_paper(widget: QWidget) -> None:
+    """Give a widget the theme's `paper` as its background, like the board's."""
     widget.setBackgroundRole(QPalette.ColorRole.Base)
     widget.setAutoFillBackground(True)
 
@@ -31,12 +34,17 @@ def on_paper(widget: QWidget) -> None:
 def _filled(layout: QBoxLayout, parts: Sequence[Part], margin: int, spacing: int) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
+    item: QWidget | QLayout | None
     for part in parts:
-        item, share = part if isinstance(part, tuple) else (part, 0)
+        if isinstance(part, tuple):
+            item, stretch = part
+        else:
+            item = part
+            stretch = 0
         if item is None:
             layout.addStretch(1)
         elif isinstance(item, QWidget):
-            layout.addWidget(item, share)
+            layout.addWidget(item, stretch)
         else:
-            layout.addLayout(item, share)
+            layout.addLayout(item, stretch)
     return layout

@@ -91,8 +91,8 @@ def test_a_pdf_is_one_page_with_an_embedded_font(folder, world):
 
 def test_a_figure_is_the_same_in_any_theme(folder, monkeypatch):
     run("export cliff light.png")
-    monkeypatch.setattr(theme._dress, "theme", theme.DARK)
-    monkeypatch.setattr(theme._dress, "pixels", 25)
+    monkeypatch.setattr(theme._style, "theme", theme.DARK)
+    monkeypatch.setattr(theme._style, "pixels", 25)
     run("export cliff dark.png")
     assert (folder / "light.png").read_bytes() == (folder / "dark.png").read_bytes()
     assert (theme.current(), theme.em()) == (theme.DARK, 25)

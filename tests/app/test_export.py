@@ -175,7 +175,7 @@ def test_italian_tables_name_the_moves_in_italian_and_read_back(taught):
     assert again.updates[0].new == pytest.approx(73.8 + 0.1 * (90 - 73.8))
 
 
-def test_no_export_is_painted_on_the_windows_thread_or_in_its_dress(taught, tmp_path, monkeypatch):
+def test_no_export_is_painted_on_the_windows_thread_or_in_its_theme(taught, tmp_path, monkeypatch):
     def note(painter, size, paint):
         threads.add(threading.current_thread())
         draw(painter, size, paint)
