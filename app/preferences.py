@@ -1,15 +1,10 @@
-"""What qboard remembers between launches, and where it keeps it. QBOARD_HOME names another folder."""
+"""What qboard remembers between launches."""
 
-import os
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QLocale, QLockFile, QSettings
 
-
-def home() -> Path:
-    """The folder of the preferences, the kept runs and the drafts."""
-    return Path(os.environ.get("QBOARD_HOME") or platformdirs.user_data_dir("qboard", False))
+from engine.files.home import home
 
 
 def preferences() -> QSettings:

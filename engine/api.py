@@ -134,8 +134,9 @@ class Run(Result):
         return self._do(commands.Reset())._do(commands.Configure(changes))
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the run to a `.qboard` file. Another run that is there is moved to the kept runs, with a warning."""
         check_destination(path)
-        save_run(self.simulation, path)
+        _tell(save_run(self.simulation, path))
 
     def _do(self, command: commands.Command) -> Self:
         self.simulation.do(command)

@@ -163,16 +163,13 @@ class Simulation:
         elif action != learner.run["action"]:
             self.world.check_entry(learner.state, action)
             later = [logged.edit for logged in timeline.branch.edits if logged.step == step]
-            left = timeline.left
             at_end = step == timeline.branch.end
             yield from self._seek(step - 1)
-            timeline.edit(commands.ChooseAfter(action))
+            timeline.edit(commands.ChooseAfter(action), keep_future=not at_end)
             yield from timeline.advance(Goal(steps=step))
             for edit in later:
                 if not isinstance(edit, commands.ChooseAfter):
                     timeline.edit(edit)
-            if at_end:  # no future was cut off, so the branch to return to is still the old one
-                timeline.left = left
 
     def _watch(self, entry: int | None) -> None:
         if entry is not None:

@@ -1,6 +1,8 @@
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,9 +17,9 @@ from engine.compare.experiment import Experiment
 from engine.compare.plan import CUT_OFF, check_axis, true_values, with_an_end
 from engine.compare.results import MEASURES, Comparison, Measure
 from engine.compare.tables import as_fields, rows
-from engine.core.atomic import check_writable
+from engine.core.atomic import check_output, holds_data, other_kind
 from engine.core.mdp import Floats, World
-from engine.core.suffixes import suffix_of
+from engine.core.suffixes import has_suffix, suffix_of
 from engine.core.work import finish
 from engine.errors import InputError, located
 from engine.i18n import count
@@ -27,6 +29,7 @@ from engine.tables.export import write_csv
 from engine.worlds import load_world
 
 MAX_LINES = 12  # in a plot
+_TABLE_START = "setup,".encode("utf-8-sig")
 
 
 @click.command("compare")
@@ -72,8 +75,7 @@ def command(
 
     Ctrl-C stops it early, and it still prints the seeds that were done.
     """
-    for file in filter(None, (table_file, plot_file)):
-        check_writable(file)
+    _check_outputs(source, table_file, plot_file)
     world = _with_an_end(load_world(source), max_steps)
     setups, axis = setups_from(world, changes, algorithms, vary, study)
     plotted = _plotted(measure, with_error, plot_file, setups, axis)
@@ -90,6 +92,23 @@ def command(
     finally:
         print_json(as_fields(comparison, axis)) if as_json else print_summary(comparison)
     exit_if_interrupted(comparison)
+
+
+def _check_outputs(source: str, table_file: str | None, plot_file: str | None) -> None:
+    for file in filter(None, (table_file, plot_file)):
+        check_output(file, inputs=[source])
+    if table_file and holds_data(table_file) and not _is_table(table_file):
+        raise other_kind(table_file)
+    if table_file and plot_file and os.path.realpath(table_file) == os.path.realpath(plot_file):
+        raise InputError(f"{plot_file}: --csv and --plot name the same file. Give each its own.")
+
+
+def _is_table(file: str) -> bool:
+    """--csv takes any name, so a file that it wrote before may be known only by its first heading."""
+    if has_suffix(file, ".csv"):
+        return True
+    with Path(file).open("rb") as existing:
+        return existing.read(len(_TABLE_START)) == _TABLE_START
 
 
 def _with_an_end(world: World, max_steps: int | None) -> World:

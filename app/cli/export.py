@@ -10,7 +10,7 @@ from app.cli.options import Count, json_option, language_option
 from app.cli.output import follow, note, print_json
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from engine import i18n
-from engine.core.atomic import check_writable, write_atomically
+from engine.core.atomic import check_output, write_atomically
 from engine.core.records import Update
 from engine.core.suffixes import suffix_of
 from engine.errors import InputError
@@ -63,7 +63,7 @@ def command(
     With --language it, a CSV has the semicolons and decimal commas of an Italian spreadsheet.
     """
     kind = _kind(out, curve, log)
-    check_writable(out)
+    check_output(out, inputs=[source])
     if kind == "animation" and view in ("truth", "error"):
         raise InputError(f"An animation cannot have --view {view}. Choose q, v, policy or visits.")
     if kind not in ("table", "log"):

@@ -37,8 +37,8 @@ def command(
     _tell(training.notes if finished else ["Interrupted. This is what was learned so far."])
     try:  # saving comes first, as a closed pipe ends the printing; a full disk must not cost the result either
         if save is not None:
-            save_run(simulation, save)
-            note(f"Saved {save}.")
+            notes = save_run(simulation, save)
+            _tell([f"Saved {save}.", *notes])
     finally:
         _print(simulation.snapshot(whole=True), as_json)
     if not finished:

@@ -6,7 +6,7 @@ from app.cli.options import LEARNING, Count, json_option, language_option, note_
 from app.cli.output import print_json
 from app.export.figure import headless_application
 from engine import i18n
-from engine.core.atomic import write_atomically
+from engine.core.atomic import check_output, write_atomically
 from engine.core.suffixes import suffix_of
 from engine.homework.worksheet import MAX_STEPS, make_exercise
 from engine.i18n import counted
@@ -29,6 +29,7 @@ def command(source: str, out: str, steps: int, changes: dict[str, Any], language
     Each --seed gives another exercise. Unless they are given, α is 0.5 and γ is the world's, cut to one decimal.
     """
     suffix_of(out, (".pdf",))
+    check_output(out, inputs=[source])
     headless_application()
     from app.export.worksheet import worksheet_pdf
 

@@ -1,9 +1,9 @@
-"""Opening a world, a saved run or a lesson. The gridworld and Cat & Mouse each keep a run of their own."""
+"""Opening a world, a saved run or a lesson. Each family of worlds has a tab, and a run of its own there."""
 
-import math
+import re
 from collections.abc import Callable, Generator
+from enum import Enum, auto
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,10 +13,10 @@ from app.control.lesson_controller import LessonController
 from app.control.playback import Playback
 from app.control.worker import Job, Worker
 from engine.core.mdp import World
+from engine.core.reading import read_text, read_toml
 from engine.core.suffixes import TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError, located
 from engine.lessons.experiments import is_experiment
-from engine.lessons.file import read_lesson_table
 from engine.lessons.player import Lesson, play_lesson
 from engine.worlds import Source, built_in_worlds, load_world
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
@@ -27,9 +27,20 @@ if TYPE_CHECKING:
 LESSON = "lesson:"  # before the name of a built-in lesson
 FIRST_WORLDS = {World.family: "gridworld", CatAndMouseWorld.family: "cat-and-mouse"}
 _SMALL_FILE = 20_000  # bytes that are read at once, without the worker
+_WORLD_KEY = re.compile(r"""^[ \t]*["']?world["']?[ \t]*=""", re.IGNORECASE | re.MULTILINE)
+
+
+class _Content(Enum):
+    """What a source holds."""
+
+    WORLD_OR_RUN = auto()
+    LESSON = auto()
+    EXPERIMENT = auto()
 
 
 class Opener(QObject):
+    """Opens whatever the user names, and holds the run of each tab."""
+
     coming = Signal(object)  # a World whose first snapshot is on its way
     opened = Signal(object)  # the source, once its first snapshot is on show
     experiment = Signal(object)  # the source of a lesson that belongs to the Compare screen
@@ -40,65 +51,107 @@ class Opener(QObject):
         self.playback = playback
         self.lesson_controller = lesson_controller
         self.session = playback.session
-        # The worker's, until it is closed: the two runs, and what to do with one that another is about to replace.
+        # The worker's, until it is closed: the runs by family, and what to do as one replaces another.
         self.runs: dict[str, Simulation] = {}
         self.on_leaving: Callable[[Simulation], None] = lambda simulation: None
         self.on_arriving: Callable[[Simulation, Source], None] = lambda simulation, source: None
+        self._awaited_family: str | None = None  # of the tab that was picked last, until its run is on show
         self.session.submit(Job(partial(self._resume, World.family)))
 
     def open(self, source: Source) -> None:
-        """If it is refused, the message is shown and the present run goes on."""
-        if not isinstance(source, World) and has_suffix(source, *TABLE_SUFFIXES):
-            self.table.emit(Path(source))
-            return
+        """Open any source. If it is refused, the message is shown and the present run goes on."""
         try:
-            if (lesson := _lesson_in(source)) is not None:
-                self.open_lesson(lesson)
-                return
-            world = load_world(source) if not isinstance(source, World) and _is_small(source) else source
+            if isinstance(source, World):
+                self._open_world(source, source)
+            elif has_suffix(source, *TABLE_SUFFIXES):
+                self.table.emit(Path(source))
+            elif str(source).lower().startswith(LESSON):
+                self.open_lesson(str(source)[len(LESSON) :])
+            elif not _is_small(source):
+                self.session.submit(Job(partial(self._load, source), partial(self._loaded, source), beside=True))
+            elif (content := _content_of(source)) is _Content.WORLD_OR_RUN:
+                self._open_world(load_world(source), source)
+            else:
+                self._open_lesson(Path(source), content)
         except InputError as error:
             self.session.refused.emit(str(error))
-            return
-        if isinstance(world, World):
-            self.playback.stop()
-            self.lesson_controller.forget()
-        self.session.submit(Job(partial(self._open, world), partial(self._arrive, source), beside=True))
-        if isinstance(world, World):
-            self.coming.emit(world)
 
     def open_lesson(self, source: str | Path) -> None:
+        """Begin a lesson, given by its built-in name or its file."""
         if is_experiment(source):
-            self.experiment.emit(source)
+            self._open_lesson(source, _Content.EXPERIMENT)
         else:
-            self.session.submit(
-                Job(partial(self._open_lesson, source), partial(self._begin_lesson, source), beside=True)
-            )
+            self._open_lesson(source, _Content.LESSON)
 
     def resume(self, family: str) -> None:
-        """Go to the run of that family, as it was left."""
+        """Go to the run of that family as it was left, with its lesson if it had one."""
         self.playback.stop()
-        self.lesson_controller.forget()
-        self.session.submit(Job(partial(self._resume, family)))
+        self.lesson_controller.suspend()
+        self._awaited_family = family
+        self.session.submit(Job(partial(self._resume, family), partial(self._resumed, family)))
 
-    def _arrive(self, source: Source, _: object) -> None:
-        if not _is_small(source):
+    def _open_world(self, world: World, source: Source) -> None:
+        self.playback.stop()
+        self._end_lesson(world.family)
+        self.session.submit(Job(partial(self._open, world), lambda _: self.opened.emit(source), beside=True))
+        self.coming.emit(world)
+
+    def _open_lesson(self, source: str | Path, content: _Content) -> None:
+        if content is _Content.EXPERIMENT:
+            self.experiment.emit(source)
+        else:
+            job = Job(partial(self._load_lesson, source), partial(self._begin_lesson, source), beside=True)
+            self.session.submit(job)
+
+    def _end_lesson(self, family: str) -> None:
+        self._awaited_family = None
+        self.lesson_controller.end_for(family)
+
+    # These get the worker's results.
+
+    def _loaded(self, source: Source, result: World | _Content) -> None:
+        if isinstance(result, World):
             self.playback.stop_playing()
-            self.lesson_controller.forget()
-        self.opened.emit(source)
+            self._end_lesson(result.family)
+            self.opened.emit(source)
+        else:
+            self._open_lesson(Path(str(source)), result)
 
     def _begin_lesson(self, source: str | Path, lesson: Lesson) -> None:
+        self._end_lesson(lesson.world.family)
+        self.session.submit(Job(partial(self._resume, lesson.world.family)))  # another tab may have been picked since
         self.lesson_controller.begin(lesson)
-        self.opened.emit(source if isinstance(source, Path) else LESSON + source)
+        if isinstance(source, Path):
+            self.opened.emit(source)
+        else:
+            self.opened.emit(LESSON + source)
+
+    def _resumed(self, family: str, _: object) -> None:
+        if family == self._awaited_family:
+            self.lesson_controller.resume(family)
 
     # These run on the worker.
+
+    def _load(self, source: Source, worker: Worker) -> World | _Content:
+        """Open a world or a run, and return its world. For a lesson, only say which kind it is."""
+        content = _content_of(source)
+        if content is not _Content.WORLD_OR_RUN:
+            return content
+        self._open(source, worker)
+        return worker.simulation.world
 
     def _open(self, source: Source, worker: Worker) -> None:
         from engine.files.runs import open_run
 
-        self._adopt(worker, open_run(source))
-        self.on_arriving(worker.simulation, source)
+        simulation = open_run(source)
+        family = simulation.world.family
+        if family in self.runs:
+            self.on_leaving(self.runs[family])
+        self.runs[family] = simulation
+        worker.adopt(simulation)
+        self.on_arriving(simulation, source)
 
-    def _open_lesson(self, source: str | Path, worker: Worker) -> Generator[None, None, Lesson]:
+    def _load_lesson(self, source: str | Path, worker: Worker) -> Generator[None, None, Lesson]:
         lesson = yield from play_lesson(source)
         self._open(lesson.world, worker)
         return lesson
@@ -109,31 +162,28 @@ class Opener(QObject):
         else:
             self._open(FIRST_WORLDS[family], worker)
 
-    def _adopt(self, worker: Worker, simulation: "Simulation") -> None:
-        if (replaced := self.runs.get(simulation.world.family)) is not None:
-            self.on_leaving(replaced)
-        self.runs[simulation.world.family] = simulation
-        worker.adopt(simulation)
-
 
 def _is_small(source: Source) -> bool:
-    return isinstance(source, World) or str(source).lower() in built_in_worlds() or _toml_size(source) <= _SMALL_FILE
-
-
-def _lesson_in(source: Source) -> str | Path | None:
-    """A lesson's file names its world, which a world's never does."""
-    if isinstance(source, World):
-        return None
-    if str(source).lower().startswith(LESSON):
-        return str(source)[len(LESSON) :]
-    with located(source):
-        keys = read_lesson_table(Path(source))[1] if _toml_size(source) <= 10 * _SMALL_FILE else ()
-    return Path(source) if "world" in map(str.lower, keys) else None
-
-
-def _toml_size(source: str | PathLike[str]) -> float:
-    """Infinite for anything else, which is left to the worker."""
+    """Whether it is a built-in world or a short TOML file. All else is left to the worker."""
+    if str(source).lower() in built_in_worlds():
+        return True
     try:
-        return Path(source).stat().st_size if has_suffix(source, WORLD_SUFFIX) else math.inf
+        return has_suffix(source, WORLD_SUFFIX) and Path(str(source)).stat().st_size <= _SMALL_FILE
     except (OSError, ValueError):
-        return math.inf
+        return False
+
+
+def _content_of(source: Source) -> _Content:
+    """A lesson's file names its world, which a world's never does."""
+    if not has_suffix(source, WORLD_SUFFIX):
+        return _Content.WORLD_OR_RUN
+    with located(source):
+        text = read_text(Path(str(source)))
+        if not _WORLD_KEY.search(text):  # which spares a large world being parsed twice
+            return _Content.WORLD_OR_RUN
+        keys = {key.lower() for key in read_toml(text)}
+    if "world" not in keys:
+        return _Content.WORLD_OR_RUN
+    if "compare" in keys:
+        return _Content.EXPERIMENT
+    return _Content.LESSON

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ValidationError
 from PySide6.QtCore import QLockFile
 
-from app.preferences import home, lock_of
+from app.preferences import lock_of
 from engine.core.atomic import write_atomically
 from engine.core.reading import LARGEST_FILE, read_text
 from engine.errors import InputError, located
+from engine.files.home import home
 from engine.i18n import tr
 
 if TYPE_CHECKING:

@@ -14,7 +14,6 @@ from app.editor.drafts import Sheet
 from app.editor.easel import Easel
 from app.editor.rules import Rules
 from app.editor.tables import States, TablePage, Transitions
-from app.files.autosave_store import file_name
 from app.files.dialogs import choose_destination
 from app.files.recent import note_recent
 from app.screens.screen import ScreenWidget
@@ -30,6 +29,7 @@ from engine.core.suffixes import WORLD_SUFFIX
 from engine.editing.document import Document
 from engine.editing.painting import missing_end
 from engine.errors import InputError
+from engine.files.kept_runs import file_name
 from engine.formula.terms import Role, Term
 from engine.i18n import N_, tr
 

@@ -1,1 +1,1 @@
-"""Opening and saving in the window, and keeping what has not been saved."""
+"""Opening and saving in the window, and the autosave of what has not been saved."""

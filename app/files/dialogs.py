@@ -46,6 +46,7 @@ def choose_destination(
 
 
 def files_in(dragged: QMimeData) -> list[Path]:
+    """The local files among what was dragged or pasted."""
     return [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()]
 
 

@@ -7,28 +7,29 @@ from PySide6.QtGui import QDropEvent
 
 from app.context import AppContext
 from app.files.autosave import Autosave
-from app.files.autosave_store import AutosaveStore
 from app.files.dialogs import choose_file, files_in
 from app.files.open_runs import OpenRuns
 from app.files.recent import RecentMenu
 from app.files.saving import Saver
 from app.files.writer import Writer
-from app.preferences import home
 from app.widgets.actions import Entry
 from engine.core.suffixes import RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX
+from engine.files.kept_runs import KeptRuns
 from engine.i18n import N_, tr
 
 
 class FileMenu(QObject):
+    """Builds the File menu, and the objects that open, save and autosave runs."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
-        shelf = AutosaveStore(home() / "kept")
+        store = KeptRuns()
         writer = Writer(self)
         tip = N_("Open a world, a saved run, a lesson or a table of steps.")
         context.actions.add("file", [Entry("open", N_("Open…"), self._choose, "Ctrl+O", tip)])
-        self.open_runs = OpenRuns(context, shelf)
-        self.recent = RecentMenu(context, shelf, self.open)
+        self.open_runs = OpenRuns(context, store)
+        self.recent = RecentMenu(context, store, self.open)
         self.autosave = Autosave(context, self.open_runs, writer)
         self.saver = Saver(context, self.open_runs, writer)
         context.actions.add(
@@ -51,19 +52,24 @@ class FileMenu(QObject):
         context.window.installEventFilter(self)
 
     def open(self, path: Path) -> None:
+        """Open a file, on the present screen if that has a use for it."""
         if not self.context.screens.current.takes(path):
             self.context.opener.open(path)
 
     def refresh(self) -> None:
+        """Update the window's title and the Save actions."""
         context = self.context
         screen = self.context.screens.current
         run = self.open_runs.current
         name = screen.windowTitle().replace("[*]", "")
         modified = screen.isWindowModified()
         if context.screens.is_learning and run is not None:
-            name = run.path.name if run.path else run.name
+            name = run.title
             modified = run.modified
-        context.window.setWindowTitle(name.replace("[*]", "[*][*]") + "[*] — qboard" if name else "qboard[*]")
+        if name:
+            context.window.setWindowTitle(name.replace("[*]", "[*][*]") + "[*] — qboard")
+        else:
+            context.window.setWindowTitle("qboard[*]")
         context.window.setWindowModified(modified)
         for action in ("save", "save_as"):
             context.actions[action].setEnabled(screen.saver is not None)
@@ -95,6 +101,6 @@ class FileMenu(QObject):
             saver.save_as()
 
     def _finish(self) -> None:
-        """Saves come first: one that fails leaves its run to be kept."""
+        """Saves come first: one that fails leaves its run to the autosave."""
         self.saver.finish()
         self.autosave.finish()

@@ -1,6 +1,7 @@
 """For each open run: the file that it belongs to, and whether it holds work that is in no file."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from stat import S_ISREG
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,118 +9,141 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QObject
 
 from app.context import AppContext
-from app.files.autosave_store import AutosaveStore
-from engine.commands import Begin, Configure
 from engine.core.mdp import World
 from engine.core.suffixes import RUN_SUFFIX, has_suffix
-from engine.process.snapshot import Logged
-from engine.settings import Settings
+from engine.files.kept_runs import KeptRuns
+from engine.lessons.player import Lesson
+from engine.timeline.summary import BranchSummary, RunSummary, continues, holds, summarise
 from engine.worlds import Source
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from engine.simulation import Simulation
+    from engine.timeline.timeline import Branch
 
 
-class Course(NamedTuple):
-    """All that decides the steps of a branch. Where the run stands among them is no part of it."""
+class FileStamp(NamedTuple):
+    """Enough about a file to notice that it has been written again."""
 
-    world: World
-    settings: Settings
-    end: int
-    edits: tuple[Logged, ...]
-
-    @property
-    def untouched(self) -> bool:
-        return not self.end and all(isinstance(logged.edit, Configure) for logged in self.edits)
-
-    def is_start_of(self, other: "Course") -> bool:
-        return self[:2] == other[:2] and self.end <= other.end and self.edits == other.edits[: len(self.edits)]
+    modified_ns: int
+    size: int
 
 
-Work = tuple[Course, ...]
-Stamp = tuple[int, int]  # a file's time of change and its size
-
-
-def stamp_of(path: Path) -> Stamp | None:
+def stamp_of(path: Path) -> FileStamp | None:
+    """None where there is no ordinary file."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return (status.st_mtime_ns, status.st_size) if S_ISREG(status.st_mode) else None
+    if not S_ISREG(status.st_mode):
+        return None
+    return FileStamp(status.st_mtime_ns, status.st_size)
 
 
 @dataclass(eq=False)
 class OpenRun:
+    """A run in the window, with its saved file and its autosave."""
+
     simulation: "Simulation"
-    path: Path | None = None  # where Save writes
-    saved: Work = ()  # what that file holds
-    stamp: Stamp | None = None  # of that file, when this run last read or wrote it
-    copy: Path | None = None  # on the shelf
-    kept: Work = ()  # what that copy holds
-    kept_as: str = ""  # the name that it had on the shelf, if it came from there
-    pages: dict[int, Course] = field(default_factory=dict)  # of its lesson, which can be played again
+    path: Path | None = None  # the file that it was last loaded from or saved to
+    saved: RunSummary = ()  # what that file holds
+    stamp: FileStamp | None = None  # of that file, when this run last read or wrote it
+    autosave_path: Path | None = None  # among the kept runs
+    autosaved: RunSummary = ()  # what that file holds
+    kept_name: str = ""  # its name among the kept runs, if it came from there
+    lesson_pages: list[BranchSummary] = field(default_factory=list)  # those shown, which can be played again
+
+    @property
+    def summary(self) -> RunSummary:
+        """Any thread may look: each reading is atomic, and one made in mid-change is put right by the next."""
+        timeline = self.simulation.timeline
+        return summarise(timeline.branch, timeline.left)
+
+    @property
+    def own_file(self) -> Path | None:
+        """Where Save writes: the run's file, for as long as the run continues what is in it."""
+        if self.path is not None and continues(self.summary, self.saved):
+            return self.path
+        return None
 
     @property
     def name(self) -> str:
-        return self.path.stem if self.path else self.kept_as or self.simulation.world.title
+        """What a new file of this run is called, without the suffix."""
+        if path := self.own_file:
+            return path.stem
+        return self.kept_name or self.simulation.world.title
 
     @property
-    def work(self) -> Work:
-        """Any thread may look: each reading is atomic, and one made in mid-change is put right by the next."""
-        branches = (self.simulation.timeline.branch, self.simulation.timeline.left)
-        return tuple(Course(each.world, each.settings, each.end, tuple(each.edits)) for each in branches if each)
+    def title(self) -> str:
+        """What the window's title calls the run."""
+        if path := self.own_file:
+            return path.name
+        return self.name
 
     @property
     def modified(self) -> bool:
-        work = self.work
-        pages = list(self.pages.values())
+        """Whether it differs from its file or, without one, holds work that no lesson gives again."""
         if self.saved:
-            return work != self.saved
-        return not all(course.untouched or any(map(course.is_start_of, pages)) for course in work)
+            return self.summary != self.saved
+        return not all(holds(self.lesson_pages, branch) for branch in self.summary)
 
     @property
-    def at_risk(self) -> bool:
-        """Whether it holds work that is in no file. Another window may have dropped its copy to make room."""
-        try:
-            return self.modified and not (self.work == self.kept and self.copy and self.copy.exists())
-        except OSError:
-            return True
+    def needs_autosave(self) -> bool:
+        """Whether it holds work that is in no file. Another window may have dropped its autosave to make room."""
+        if not self.modified:
+            return False
+        return self.summary != self.autosaved or self.autosave_path is None or stamp_of(self.autosave_path) is None
+
+    def on_disk(self) -> RunSummary:
+        """What its file holds; empty if that has since been changed or removed."""
+        if self.path is not None and stamp_of(self.path) == self.stamp:
+            return self.saved
+        return ()
 
 
 class OpenRuns(QObject):
-    def __init__(self, context: AppContext, shelf: AutosaveStore) -> None:
+    """The window's runs, one for each family of worlds."""
+
+    def __init__(self, context: AppContext, store: KeptRuns) -> None:
         super().__init__(context.window)
         self.context = context
-        self.shelf = shelf
-        self.runs: dict[str, OpenRun] = {}  # like the opener's
-        context.opener.on_arriving = self._enter
-        context.lesson_controller.turned.connect(self._note_page)
+        self.store = store
+        self.runs: dict[str, OpenRun] = {}  # by family, like the opener's
+        self.on_dropped: Callable[[OpenRun, Branch], None] = lambda run, branch: None  # called on the worker
+        context.opener.on_arriving = self._add
+        context.lesson_controller.turning.connect(self._note_pages)
 
     @property
     def current(self) -> OpenRun | None:
+        """The run on show."""
         snapshot = self.context.session.snapshot
-        return self.runs.get(snapshot.world.family) if snapshot else None
+        if snapshot is None:
+            return None
+        return self.runs.get(snapshot.world.family)
 
-    def _enter(self, simulation: "Simulation", source: Source) -> None:
+    def _add(self, simulation: "Simulation", source: Source) -> None:
         """On the worker, before the run can change."""
         run = OpenRun(simulation)
-        if not isinstance(source, World) and has_suffix(path := Path(source), RUN_SUFFIX):
-            if kept := self.shelf.find(path):
-                run.copy, run.kept, run.kept_as = kept.path, run.work, kept.name
+        if not isinstance(source, World) and has_suffix(source, RUN_SUFFIX):
+            path = Path(source).absolute()
+            if kept := self.store.find(path):
+                run.autosave_path = kept.path
+                run.autosaved = run.summary
+                run.kept_name = kept.name
             else:
-                run.path, run.saved, run.stamp = path.absolute(), run.work, stamp_of(path)
+                run.path = path
+                run.saved = run.summary
+                run.stamp = stamp_of(path)
+        if replaced := self.runs.get(simulation.world.family):
+            replaced.simulation.timeline.on_dropped = None  # a cycle would hold its tables in memory
+        simulation.timeline.on_dropped = partial(self._report_dropped, run)
         self.runs[simulation.world.family] = run
 
-    def _note_page(self) -> None:
-        lesson_controller = self.context.lesson_controller
-        snapshot = self.context.session.snapshot
-        run = self.current
-        if (
-            lesson_controller.lesson
-            and snapshot
-            and run
-            and isinstance(begin := lesson_controller.lesson.commands_to(lesson_controller.number)[0], Begin)
-        ):
-            run.pages[lesson_controller.number] = Course(
-                begin.world, begin.settings, snapshot.history.end, snapshot.history.edits
-            )
+    def _report_dropped(self, run: OpenRun, branch: "Branch") -> None:
+        self.on_dropped(run, branch)
+
+    def _note_pages(self, lesson: Lesson, number: int) -> None:
+        run = self.runs.get(lesson.world.family)
+        if run is not None and number >= len(run.lesson_pages):
+            run.lesson_pages = [page.branch for page in lesson.pages[: number + 1]]

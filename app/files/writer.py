@@ -10,6 +10,8 @@ from engine.errors import InputError
 
 
 class Writer(QObject):
+    """Runs writes on its thread, and reports their messages and failures by signals."""
+
     told = Signal(str)
     refused = Signal(str)
     crashed = Signal(str)

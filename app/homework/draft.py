@@ -8,9 +8,10 @@ from typing import Any
 from pydantic import BaseModel, field_validator
 from PySide6.QtCore import QLockFile
 
-from app.preferences import home, lock_of
+from app.preferences import lock_of
 from engine.core.atomic import write_atomically
 from engine.errors import InputError
+from engine.files.home import home
 from engine.i18n import tr
 from engine.settings import checked
 

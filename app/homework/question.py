@@ -41,6 +41,7 @@ class TableBox(QPlainTextEdit):
         super().__init__(table.text)
         self.hint = hint
         self.file = table.file
+        self.opened_from = table.file  # the last file opened here, which a saved table must not replace
         self.setObjectName(name)
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setTabChangesFocus(True)
@@ -70,6 +71,7 @@ class TableBox(QPlainTextEdit):
         self.selectAll()
         self.insertPlainText(text)
         self.moveCursor(self.textCursor().MoveOperation.Start)
+        self.opened_from = path.absolute()
         self._take(path.absolute() if long else None)
 
     def empty(self) -> None:
@@ -135,6 +137,11 @@ class Question(QWidget):
     def draft(self) -> Draft:
         in_world = self.worlds.currentData() == "present"
         return Draft(steps=self.steps.table, q=self.q.table, in_world=in_world, changes=self.changes)
+
+    @property
+    def input_files(self) -> list[Path]:
+        """The files that the steps and the starting Q came from."""
+        return [box.opened_from for box in (self.steps, self.q) if box.opened_from is not None]
 
     def open_steps(self, path: Path) -> None:
         self.tabs.setCurrentIndex(0)

@@ -24,6 +24,7 @@ from app.widgets.focus import finish_typing
 from app.widgets.inputs import button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import boxed, column, row
+from engine.core.atomic import check_output
 from engine.errors import InputError
 from engine.i18n import N_, language, tr
 from engine.tables.export import update_rows, write_table
@@ -186,10 +187,12 @@ class HomeworkWindow(QDialog):
 
     def _save(self, rows: Iterable[Sequence[Cell]], path: Path) -> None:
         def write() -> str:
+            check_output(path, inputs)
             write_table(path, rows, marks)
             return tr("Saved {name}.", name=path.name)
 
         marks = table_language()
+        inputs = self.question.input_files
         self.writer.submit(write)
 
     def _keep(self, draft: Draft) -> None:

@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -21,6 +21,7 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     try:
         if target.exists() and not target.is_file():
             raise InputError(f"{path}: " + tr("This is a folder or a device, not a file."))
+        _check_link(path)
         if target.exists() and not os.access(target, os.W_OK):  # renaming would get round the protection
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         with draft.open("xb") as file:
@@ -47,6 +48,43 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         raise InputError(f"{path}: " + tr("The folder does not exist, or cannot be written to."))
 
 
+def check_output(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
+    """Refuse, before any long work, an output that could not be written or would replace one of its own inputs."""
+    check_writable(path)
+    if any(same_file(path, source) for source in inputs):
+        raise InputError(f"{path}: " + tr("This is also an input, and is left as it is. Give another name."))
+    _check_link(path)
+
+
+def same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
+    """Whether two paths lead to one existing file, through any link or spelling."""
+    try:
+        return Path(first).samefile(second)
+    except (OSError, ValueError):
+        return False
+
+
+def holds_data(path: str | os.PathLike[str]) -> bool:
+    """Whether there is a file at this path, with something in it."""
+    try:
+        return Path(path).is_file() and Path(path).stat().st_size > 0
+    except (OSError, ValueError):
+        return False
+
+
+def other_kind(path: str | os.PathLike[str]) -> InputError:
+    """The refusal to write over a file that is not of the kind being written."""
+    return InputError(f"{path}: " + tr("This is a file of another kind, and is left as it is. Give another name."))
+
+
+def _check_link(path: str | os.PathLike[str]) -> None:
+    """A link's own name may hide the kind of the file that it leads to."""
+    target = Path(os.path.realpath(path))
+    if holds_data(target) and target.suffix.lower() != Path(path).suffix.lower():
+        raise other_kind(path)
+
+
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+    """Write a whole file, or leave the old one as it was."""
     with atomic_file(path) as file:
         file.write(content)

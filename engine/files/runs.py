@@ -1,26 +1,43 @@
 """Saved runs (`.qboard`): a world, its settings, the learner and its whole timeline. See docs/saved-runs.md."""
 
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from engine.commands import Configure
-from engine.core.atomic import check_writable
+from engine.core.atomic import check_output
 from engine.core.mdp import World
 from engine.core.suffixes import RUN_SUFFIX, has_suffix
 from engine.errors import InputError, located
 from engine.files.archive import read_archive
 from engine.files.load import read_timeline
-from engine.files.save import capture_run
+from engine.files.overwriting import check_is_run, save_safely
+from engine.files.save import CapturedRun, capture_run
 from engine.i18n import N_, tr
 from engine.settings import SETTINGS, checked
 from engine.simulation import Simulation
+from engine.timeline.timeline import Branch, Timeline
 from engine.worlds import Source
 
+_REPLAY_SECONDS = 5  # of processor time; checkpoints are a second apart, except in the largest worlds
 
-def save_run(simulation: Simulation, path: str | os.PathLike[str]) -> None:
-    """Write the run, whole or not at all. To write from another thread, use `freeze_run(simulation).save(path)`."""
-    capture_run(simulation).save(path)
+
+def save_run(simulation: Simulation, path: str | os.PathLike[str]) -> list[str]:
+    """Write the run, whole or not at all, and return notes for the user. Another run there goes to the kept runs."""
+    return save_safely(capture_run(simulation), Path(path)).notes(Path(path))
+
+
+def capture_branch(branch: Branch) -> CapturedRun:
+    """A branch as a run of its own, at the step where it was left. If that takes long, the rest is its future."""
+    timeline = Timeline(branch.copy())
+    deadline = time.thread_time() + _REPLAY_SECONDS
+    with suppress(InputError):  # its values diverged there
+        for _ in timeline.seek(branch.at):
+            if time.thread_time() > deadline:
+                break
+    return capture_run(Simulation(timeline))
 
 
 def load_run(path: str | os.PathLike[str]) -> Simulation:
@@ -54,4 +71,5 @@ def check_destination(path: str | os.PathLike[str]) -> None:
     """Refuse, before any long work, a name under which the run could not be saved or opened again."""
     if not has_suffix(path, RUN_SUFFIX):
         raise InputError(f"{path}: " + tr("The name of a saved run must end in {suffix}.", suffix=RUN_SUFFIX))
-    check_writable(path)
+    check_output(path)
+    check_is_run(Path(path))

@@ -27,6 +27,7 @@ from engine.lessons.file import (
 )
 from engine.process.snapshot import Snapshot
 from engine.settings import checked
+from engine.timeline.summary import BranchSummary
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
@@ -45,6 +46,7 @@ class Page:
     steps: int  # taken on this page; only the first are in `updates`
     rows: tuple[tuple[int, tuple[float, ...]], ...]  # the table so far: an episode, and the values as it left them
     selected: tuple[int, int | None] | None
+    branch: BranchSummary  # the run as this page leaves it
 
     @property
     def caption(self) -> str:
@@ -126,8 +128,9 @@ class _Player:
             numbers = numbers_for(step.caption, snapshot)
         selected = find_pair(self.world, step.select) if step.select else None
         rows = tuple(self.rows.items())
+        branch = BranchSummary.of(self.simulation.timeline.branch)
         self.lesson.pages.append(
-            Page(step, tuple(sent), numbers, tuple(updates), snapshot.steps - before, rows, selected)
+            Page(step, tuple(sent), numbers, tuple(updates), snapshot.steps - before, rows, selected, branch)
         )
 
     def _edits(self, step: LessonStep) -> Iterator[Command]:

@@ -5,6 +5,7 @@
 
 import time
 from bisect import bisect_left, bisect_right, insort
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
@@ -61,6 +62,7 @@ class Timeline:
         """Stand at step 0, or wherever the given process stands on this branch, with that step's edits applied."""
         self.branch = branch
         self.left: Branch | None = None
+        self.on_dropped: Callable[[Branch], None] | None = None  # gets the branch that a newer `left` pushed out
         self.process = process or new_process(branch.world, branch.settings)
         self._applied = bisect_right(branch.edits, process.steps, key=_step) if process else 0
         if self._applied and branch.edits[self._applied - 1].step == self.process.steps:
@@ -99,12 +101,15 @@ class Timeline:
                 self._keep_checkpoint()
             yield from self.advance(Goal(steps=step))
 
-    def edit(self, edit: Edit) -> None:
-        """Change the run here. If that is in its past, what followed becomes the branch that was left."""
+    def edit(self, edit: Edit, keep_future: bool = True) -> None:
+        """Change the run here. If that is in its past, what followed becomes the branch that was left.
+
+        Without `keep_future` it is discarded instead, and the branch that was left stays the same.
+        """
         self.process.edit(edit)
         self._chunk = _FIRST_CHUNK
         if self.process.steps < self.branch.end:
-            self._fork()
+            self._fork(keep_future)
         edits = self.branch.edits
         logged = Logged(self.process.steps, self.process.episodes, edit)
         if edits and edits[-1].step == logged.step and _supersedes(edit, edits[-1].edit):
@@ -140,7 +145,7 @@ class Timeline:
         if not (nearest[0].step if nearest else 0) <= self.process.steps <= step:
             self._restore(nearest[0] if nearest else None)
 
-    def _fork(self) -> None:
+    def _fork(self, keep_future: bool = True) -> None:
         step = self.process.steps
         previous = self.branch
         self.branch = Branch(
@@ -152,11 +157,18 @@ class Timeline:
             step,
             min(step, previous.exact_from),
         )
-        self._leave(previous, previous.end)
+        self._recent = []
+        if keep_future:
+            self._leave(previous, previous.end)
 
     def _leave(self, branch: Branch, at: int) -> None:
-        branch.at, self.left, self._recent = at, branch, []
+        dropped = self.left
+        branch.at = at
+        self.left = branch
+        self._recent = []
         branch.thin(BUDGET // 4, branch.checkpoints[-1:])
+        if dropped is not None and dropped is not self.branch and self.on_dropped is not None:
+            self.on_dropped(dropped)
 
     def _start(self, world: World, settings: Settings) -> None:
         if settings.rule.plans == self.process.settings.rule.plans:

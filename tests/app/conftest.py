@@ -6,7 +6,7 @@ from tests.app.driver import Driver
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(own_home, tmp_path, monkeypatch):
     """Preferences and kept work go to a folder of the test's own."""
     monkeypatch.setenv("QBOARD_HOME", str(tmp_path / "home"))
     preferences().setValue("language", "en")

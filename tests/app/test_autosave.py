@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.files import autosave, autosave_store
-from app.files.autosave_store import AutosaveStore
+from app.files import autosave
 from engine.commands import Advance
+from engine.files import kept_runs
+from engine.files.kept_runs import KeptRuns
 from engine.files.runs import load_run, save_run
 from engine.files.save import capture_run
 from engine.simulation import Simulation
@@ -33,7 +34,7 @@ application.exec()
 
 @pytest.fixture
 def kept(home):
-    return AutosaveStore(home / "kept")
+    return KeptRuns(home / "kept")
 
 
 @pytest.fixture
@@ -153,7 +154,7 @@ def test_a_home_that_cannot_be_written_is_reported_once(eager, launch, kept):
     lecturer.qtbot.wait(100)
     assert (lecturer.message, lecturer.snapshot.steps) == ("", 2)
     kept.folder.unlink()
-    lecturer.until(lambda: steps_on(kept) == [2])
+    lecturer.until(lambda: sorted(steps_on(kept)) == [1, 2])  # the run that was replaced meanwhile too
 
 
 def test_a_full_disk_leaves_the_last_copy_whole(eager, launch, kept, monkeypatch):
@@ -170,17 +171,17 @@ def test_a_full_disk_leaves_the_last_copy_whole(eager, launch, kept, monkeypatch
     assert [load_run(path).process.steps for path in kept.folder.iterdir()] == [1]
 
 
-def test_two_windows_keep_the_shelf_within_its_count(kept, monkeypatch):
-    monkeypatch.setattr(autosave_store, "MAX_RUNS", 5)
+def test_two_windows_keep_the_store_within_its_count(kept, monkeypatch):
+    monkeypatch.setattr(kept_runs, "MAX_RUNS", 5)
     run = capture_run(cliff(3))
     with ThreadPoolExecutor(2) as windows:
-        list(windows.map(lambda _: AutosaveStore(kept.folder).put(run, 'a/b: "<c>"'), range(20)))
+        list(windows.map(lambda _: KeptRuns(kept.folder).put(run, 'a/b: "<c>"'), range(20)))
     assert [load_run(each.path).process.steps for each in kept.runs()] == [3] * 5
     assert kept.runs()[0].name == "a_b_ __c__"
 
 
 def test_the_size_limit_spares_the_newest_and_others_files(kept, monkeypatch):
-    monkeypatch.setattr(autosave_store, "MAX_BYTES", 1)
+    monkeypatch.setattr(kept_runs, "MAX_BYTES", 1)
     kept.folder.mkdir(parents=True)
     for name in ("mine.qboard", ".old.tmp", ".new.tmp"):
         (kept.folder / name).touch()

@@ -109,7 +109,7 @@ def test_a_save_that_the_worker_never_reached_is_finished_at_close(lecturer, sav
     lecturer.context.actions["save"].trigger()
     lecturer.window.close()
     assert load_run(saved).process.steps == 8
-    assert lecturer.window.files.open_runs.shelf.runs() == []
+    assert lecturer.window.files.open_runs.store.runs() == []
 
 
 def test_a_failed_save_says_why_and_leaves_the_run_unsaved(lecturer, saved):

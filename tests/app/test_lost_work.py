@@ -1,0 +1,233 @@
+"""Whatever is clicked, what was trained can be had again, and a lesson stays on its page."""
+
+import random
+
+import numpy as np
+import pytest
+
+from engine.commands import Advance, Return, Seek
+from engine.files.kept_runs import KeptRuns
+from engine.files.runs import load_run, save_run
+from engine.simulation import Simulation
+from engine.worlds import load_world
+
+
+def train(user, steps):
+    user.context.playback.send(Advance(steps=steps))
+    user.wait()
+
+
+def visit(user, tab):
+    user.context.switcher.go_to(tab)
+    user.wait()
+
+
+def save_to(user, path):
+    files = user.window.files
+    user.context.banner.hide()
+    files.saver.save_to(files.open_runs.current, path)
+    user.until(lambda: "Saved" in user.message)
+
+
+def recoverable(trained, paths):
+    """Whether one of these files comes to the same Q at the same step, on either of its branches."""
+    for path in paths:
+        simulation = load_run(path)
+        for _ in range(2):
+            simulation.do(Seek(trained.steps))
+            found = simulation.snapshot()
+            if found.steps == trained.steps and np.array_equal(found.q, trained.q, equal_nan=True):
+                return True
+            simulation.do(Return())
+    return False
+
+
+def kept_files():
+    return [kept.path for kept in KeptRuns().runs()]
+
+
+def planner_and_back(user):
+    user.configure(algorithm="value-iteration")
+    user.do("step")
+    user.configure(algorithm="q-learning")
+
+
+def reset_twice(user):
+    user.do("reset")
+    user.do("step")
+    user.do("reset")
+
+
+def two_seeds(user):
+    user.configure(seed=5)
+    user.do("step")
+    user.configure(initial_q=1.0)
+
+
+def two_branches(user):
+    for alpha in (0.3, 0.4):
+        user.do("back", 2)
+        user.configure(alpha=alpha)
+        user.do("step")
+
+
+WAYS = [planner_and_back, reset_twice, two_seeds, two_branches]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_run_that_falls_off_the_timeline_is_a_file_of_its_own(lecturer, way):
+    train(lecturer, 500)
+    trained = lecturer.snapshot
+    way(lecturer)
+    lecturer.do("step")
+    lecturer.window.close()
+    (kept,) = [kept for kept in KeptRuns().runs() if kept.steps == 500]
+    np.testing.assert_array_equal(load_run(kept.path).snapshot().q, trained.q)
+
+
+@pytest.mark.parametrize("way", [*WAYS, lambda user: user.do("reset")])
+def test_save_asks_for_a_name_once_the_run_no_longer_continues_its_file(lecturer, tmp_path, way):
+    train(lecturer, 500)
+    save_to(lecturer, tmp_path / "long.qboard")
+    before = (tmp_path / "long.qboard").read_bytes()
+    way(lecturer)
+    assert "long" not in lecturer.window.windowTitle()
+    lecturer.do("save")
+    lecturer.pick(tmp_path / "new.qboard")
+    lecturer.until(lambda: "Saved new.qboard" in lecturer.message)
+    assert (tmp_path / "long.qboard").read_bytes() == before
+
+
+def test_save_straight_after_reset_spares_the_file(lecturer, tmp_path):
+    train(lecturer, 500)
+    save_to(lecturer, tmp_path / "long.qboard")
+    for action in ("reset", "save"):
+        lecturer.context.actions[action].trigger()
+    lecturer.pick(tmp_path / "new.qboard")
+    lecturer.until(lambda: "Saved new.qboard" in lecturer.message)
+    assert load_run(tmp_path / "long.qboard").process.steps == 500
+
+
+def test_save_as_over_another_run_moves_it_to_the_kept_runs(lecturer, tmp_path):
+    other = Simulation.of("cliff")
+    other.do(Advance(steps=70))
+    save_run(other, tmp_path / "other.qboard")
+    save_to(lecturer, tmp_path / "other.qboard")
+    assert "Kept runs" in lecturer.message
+    assert [(kept.name, kept.steps) for kept in KeptRuns().runs()] == [("other", 70)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_trained_work_survives_any_clicks(lecturer, tmp_path, seed):
+    rng = random.Random(seed)
+    user = lecturer
+    trained = []
+
+    def learn():
+        user.configure(alpha=rng.uniform(0.1, 0.9))  # so that no lesson or other run takes the same steps
+        train(user, rng.randrange(50, 400))
+        if user.snapshot.world.family == "gridworld":
+            trained.append(user.snapshot)
+
+    def rewind_and_change():
+        user.context.playback.send(Seek(user.snapshot.steps // 2))
+        user.configure(epsilon=rng.random())
+
+    def save():
+        files = user.window.files
+        if files.open_runs.current.own_file:
+            user.do("save")
+        else:
+            save_to(user, tmp_path / f"{rng.randrange(2)}.qboard")
+
+    def reopen():
+        for path in sorted(tmp_path.glob("*.qboard"))[:1]:
+            user.open(path)
+
+    def swap():
+        user.context.playback.send(Return())
+        user.wait()
+
+    def lesson():
+        user.open("lesson:lecture-2")
+        learn()
+        user.do("page_down")
+        user.do("page_up")
+
+    clicks = [
+        *[learn] * 4,
+        rewind_and_change,
+        save,
+        reopen,
+        swap,
+        lesson,
+        lambda: user.do("reset"),
+        lambda: user.do("step"),
+        lambda: user.configure(seed=rng.randrange(100)),
+        lambda: user.configure(initial_q=rng.random()),
+        lambda: user.configure(algorithm=rng.choice(["value-iteration", "q-learning"])),
+        lambda: user.open(rng.choice(["cliff", "maze", load_world("gridworld")])),
+        lambda: [visit(user, "cat-and-mouse"), visit(user, "gridworld")],
+    ]
+    for _ in range(60):
+        rng.choice(clicks)()
+    user.window.close()
+    paths = [*kept_files(), *tmp_path.glob("*.qboard")]
+    assert len(trained) > 5
+    assert [snapshot.steps for snapshot in trained if not recoverable(snapshot, paths)] == []
+
+
+def test_paging_through_a_lesson_at_speed_keeps_nothing(lecturer):
+    lecturer.open("lesson:lecture-1")
+    for action in ["page_down"] * 12 + ["page_up"] * 12:
+        lecturer.context.actions[action].trigger()
+    lecturer.wait()
+    lecturer.window.close()
+    assert kept_files() == []
+
+
+@pytest.mark.parametrize("tabs", [["cat-and-mouse"], ["compare"], ["edit"], ["edit", "cat-and-mouse", "compare"]])
+def test_a_lesson_waits_on_its_page_while_another_tab_is_visited(lecturer, tabs):
+    lessons = lecturer.context.lesson_controller
+    view_state = lecturer.context.view_state
+
+    def shown():
+        look = (view_state.view, view_state.stage, view_state.asking, view_state.truth_hidden, view_state.selected)
+        return lessons.lesson, lessons.number, lecturer.snapshot.steps, look
+
+    lecturer.open("lesson:lecture-1")
+    for _ in range(4):
+        lecturer.do("page_down")
+        before = shown()
+        for tab in tabs:
+            visit(lecturer, tab)
+            assert not lecturer.find("caption").isVisible()
+        visit(lecturer, "gridworld")
+        assert shown() == before
+        assert lecturer.find("caption").isVisible()
+    assert lessons.number == 4
+
+
+def test_only_a_run_on_its_own_tab_ends_a_lesson(lecturer):
+    lessons = lecturer.context.lesson_controller
+    lecturer.open("lesson:lecture-2")
+    lecturer.context.actions["page_down"].trigger()
+    lecturer.open("cat-and-mouse")
+    assert lessons.lesson is None
+    visit(lecturer, "gridworld")
+    assert (lessons.lesson.name, lessons.number) == ("lecture-2", 1)
+    visit(lecturer, "cat-and-mouse")
+    lecturer.open("cliff")
+    visit(lecturer, "cat-and-mouse")
+    visit(lecturer, "gridworld")
+    assert lessons.lesson is None
+
+
+def test_a_long_lesson_opens_as_a_lesson(lecturer, tmp_path):
+    page = f'[[step]]\nsteps = 1\ncaption = "{"word " * 300}"\n'
+    path = tmp_path / "long.toml"
+    path.write_text('title = "Long"\nworld = "lecture-2"\n' + page * 200)
+    assert path.stat().st_size > 300_000
+    lecturer.open(path)
+    assert lecturer.message == ""
+    assert len(lecturer.context.lesson_controller.lesson.pages) == 200
