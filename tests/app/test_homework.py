@@ -125,6 +125,19 @@ def test_copy_and_save(lecturer, tmp_path):
     assert r"A & $2$ & $0$ \\" in (tmp_path / "q.tex").read_text()
 
 
+def test_a_table_is_never_saved_over_the_steps_that_it_came_from(lecturer, tmp_path):
+    (tmp_path / "steps.csv").write_text(EXAM)
+    window = homework(lecturer, "")
+    window.question.open_steps(tmp_path / "steps.csv")
+    lecturer.until(lambda: window.answer is not None)
+    window.save.click()
+    lecturer.pick(tmp_path / "steps")
+    lecturer.until(window.banner.isVisible)
+    window.banner.offer.click()  # Replace it
+    lecturer.until(lambda: "also an input" in window.banner.label.text())
+    assert (tmp_path / "steps.csv").read_text() == EXAM
+
+
 def test_the_question_is_there_at_the_next_launch(launch):
     first = launch()
     window = homework(first, "half typed")

@@ -13,17 +13,17 @@ from engine.worlds import load_world
 
 
 def train(user, steps):
-    user.context.playback.send(Advance(steps=steps))
+    user.send(Advance(steps=steps))
     user.wait()
 
 
 def visit(user, tab):
-    user.context.switcher.go_to(tab)
+    user.go_to(tab)
     user.wait()
 
 
 def save_to(user, path):
-    files = user.window.files
+    files = user.files
     user.context.banner.hide()
     files.saver.save_to(files.open_runs.current, path)
     user.until(lambda: "Saved" in user.message)
@@ -102,7 +102,7 @@ def test_save_straight_after_reset_spares_the_file(lecturer, tmp_path):
     train(lecturer, 500)
     save_to(lecturer, tmp_path / "long.qboard")
     for action in ("reset", "save"):
-        lecturer.context.actions[action].trigger()
+        lecturer.trigger(action)
     lecturer.pick(tmp_path / "new.qboard")
     lecturer.until(lambda: "Saved new.qboard" in lecturer.message)
     assert load_run(tmp_path / "long.qboard").process.steps == 500
@@ -130,11 +130,11 @@ def test_trained_work_survives_any_clicks(lecturer, tmp_path, seed):
             trained.append(user.snapshot)
 
     def rewind_and_change():
-        user.context.playback.send(Seek(user.snapshot.steps // 2))
+        user.send(Seek(user.snapshot.steps // 2))
         user.configure(epsilon=rng.random())
 
     def save():
-        files = user.window.files
+        files = user.files
         if files.open_runs.current.own_file:
             user.do("save")
         else:
@@ -145,7 +145,7 @@ def test_trained_work_survives_any_clicks(lecturer, tmp_path, seed):
             user.open(path)
 
     def swap():
-        user.context.playback.send(Return())
+        user.send(Return())
         user.wait()
 
     def lesson():
@@ -180,7 +180,7 @@ def test_trained_work_survives_any_clicks(lecturer, tmp_path, seed):
 def test_paging_through_a_lesson_at_speed_keeps_nothing(lecturer):
     lecturer.open("lesson:lecture-1")
     for action in ["page_down"] * 12 + ["page_up"] * 12:
-        lecturer.context.actions[action].trigger()
+        lecturer.trigger(action)
     lecturer.wait()
     lecturer.window.close()
     assert kept_files() == []
@@ -188,7 +188,7 @@ def test_paging_through_a_lesson_at_speed_keeps_nothing(lecturer):
 
 @pytest.mark.parametrize("tabs", [["cat-and-mouse"], ["compare"], ["edit"], ["edit", "cat-and-mouse", "compare"]])
 def test_a_lesson_waits_on_its_page_while_another_tab_is_visited(lecturer, tabs):
-    lessons = lecturer.context.lesson_controller
+    lessons = lecturer.lesson_controller
     view_state = lecturer.context.view_state
 
     def shown():
@@ -209,9 +209,9 @@ def test_a_lesson_waits_on_its_page_while_another_tab_is_visited(lecturer, tabs)
 
 
 def test_only_a_run_on_its_own_tab_ends_a_lesson(lecturer):
-    lessons = lecturer.context.lesson_controller
+    lessons = lecturer.lesson_controller
     lecturer.open("lesson:lecture-2")
-    lecturer.context.actions["page_down"].trigger()
+    lecturer.trigger("page_down")
     lecturer.open("cat-and-mouse")
     assert lessons.lesson is None
     visit(lecturer, "gridworld")
@@ -230,4 +230,4 @@ def test_a_long_lesson_opens_as_a_lesson(lecturer, tmp_path):
     assert path.stat().st_size > 300_000
     lecturer.open(path)
     assert lecturer.message == ""
-    assert len(lecturer.context.lesson_controller.lesson.pages) == 200
+    assert len(lecturer.lesson_controller.lesson.pages) == 200
