@@ -1,5 +1,6 @@
 """What the board draws, at every size."""
 
+import copy
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,14 +11,17 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from app.board import ink
 from app.board.cells import Cells, Detail
-from app.board.painter import figure_of, paint_board
+from app.board.grid import GridFigure
+from app.board.painter import FIGURES, figure_of, paint_board
 from app.board.scene import Scene, Spot
+from app.board.table import TableFigure
 from app.style import theme
 from engine.commands import Advance
 from engine.explain.cycle import Stage
 from engine.explain.views import VIEWS
 from engine.simulation import Simulation
 from engine.worlds import built_in_worlds, load_world, parse_world
+from engine.worlds.grid.world import GridWorld
 
 AREA = QRectF(0, 0, 680, 480)
 EVERYTHING = """
@@ -216,3 +220,20 @@ def test_a_figure_is_kept_for_its_world_and_does_not_keep_the_world(qapp, name):
         assert other.submit(figure_of, world).result() is not figure
     del world
     assert gone() is None
+
+
+def test_a_kind_of_world_has_its_own_picture_or_its_parents_or_else_a_table(qapp, monkeypatch):
+    class Maze(GridWorld):
+        """A new kind of world."""
+
+    def picture_of_a_maze():
+        world = copy.copy(load_world("maze"))
+        object.__setattr__(world, "__class__", Maze)
+        return figure_of(world)
+
+    assert isinstance(picture_of_a_maze(), GridFigure)
+    monkeypatch.setitem(FIGURES, Maze, lambda world: f"a picture of {world.name}")
+    assert picture_of_a_maze() == "a picture of maze"
+    monkeypatch.delitem(FIGURES, Maze)
+    monkeypatch.delitem(FIGURES, GridWorld)
+    assert isinstance(picture_of_a_maze(), TableFigure)
