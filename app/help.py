@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser
 
 from app.context import AppContext
 from app.style import theme
-from app.widgets.actions import Entry
+from app.widgets.actions import ActionSpec
 from app.widgets.layout import column
 from engine.i18n import N_, tr
 
@@ -29,8 +29,8 @@ class Help(QObject):
         super().__init__(context.window)
         self.context = context
         self.page: QTextBrowser | None = None
-        keys = Entry("keys", N_("Keys and clicks"), self.show_keys, "F1")
-        context.actions.add("help", [keys, Entry("about", N_("About qboard"), self.show_about)])
+        keys = ActionSpec("keys", N_("Keys and clicks"), self.show_keys, "F1")
+        context.actions.add("help", [keys, ActionSpec("about", N_("About qboard"), self.show_about)])
 
     def show_keys(self) -> None:
         rows = [(tr(how), tr(what)) for how, what in _ON_THE_BOARD]

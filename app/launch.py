@@ -23,7 +23,7 @@ def launch(source: str | None, prepare: Callable[["MainWindow"], object] | None 
     if message := _why_qt_cannot_start():
         print(message, file=sys.stderr)
         return 2
-    gc.disable()  # importing makes many objects and no garbage; from then on, the window has its Collector
+    gc.disable()  # importing makes many objects and no garbage; from then on, the window has its GarbageCollector
     from app.application import Application
 
     application = Application()
@@ -83,8 +83,10 @@ def _close_on_interrupt(window: "MainWindow") -> None:
 def main() -> None:
     """`qboard-gui [FILE]`. A double click gives it no console, so a failure to start is shown in a dialog."""
     try:
-        if not (message := _why_qt_cannot_start()):
-            sys.exit(launch(sys.argv[1] if len(sys.argv) > 1 else None))
+        message = _why_qt_cannot_start()
+        if not message:
+            source = sys.argv[1] if len(sys.argv) > 1 else None
+            sys.exit(launch(source))
     except Exception:
         message = _failure_message(traceback.format_exc())
     print(message, file=sys.stderr)

@@ -8,7 +8,7 @@ from app.cat_and_mouse.feature import CatAndMouseFeature
 from app.compare.feature import Comparing
 from app.context import AppContext
 from app.control.appearance import Appearance
-from app.control.collector import Collector
+from app.control.garbage_collector import GarbageCollector
 from app.control.lesson_controller import LessonController
 from app.control.opening import Opener
 from app.control.playback import Playback
@@ -23,9 +23,9 @@ from app.screens.learn import LearnScreen
 from app.screens.run_menu import RunMenu
 from app.screens.switcher import Switcher
 from app.truth.feature import TruthFeature
-from app.widgets.actions import Actions, Entry
+from app.widgets.actions import Actions, ActionSpec
 from app.widgets.banner import Banner
-from app.widgets.layout import boxed, column
+from app.widgets.layout import column, container
 from engine.i18n import N_
 from engine.worlds import Source
 
@@ -67,12 +67,12 @@ class MainWindow(QMainWindow):
         )
         layout = column(self.switcher, banner, (self.switcher.stack, 1), margin=6)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # large type must not keep the window large
-        self.setCentralWidget(boxed(layout))
+        self.setCentralWidget(container(layout))
         self._plug_in_features()
         appearance.add_actions(actions)
         Help(self.context)
-        actions.add("file", [Entry("quit", N_("Quit"), self.close, keys="Ctrl+Q")])
-        escape = Entry("escape", N_("Stop, close a message, or leave presentation mode"), self._escape, keys="Esc")
+        actions.add("file", [ActionSpec("quit", N_("Quit"), self.close, keys="Ctrl+Q")])
+        escape = ActionSpec("escape", N_("Stop, close a message, or leave presentation mode"), self._escape, keys="Esc")
         actions.add(None, [escape])
         self._connect()
         self.switcher.refresh()
@@ -85,7 +85,7 @@ class MainWindow(QMainWindow):
         context.opener.opened.connect(context.banner.clear_refusal)
         self.switcher.switched.connect(self._drive_current_screen)
         context.appearance.presenting_changed.connect(self._present)
-        self.closed.connect(Collector(self, lambda: context.session.busy).finish)
+        self.closed.connect(GarbageCollector(self, lambda: context.session.busy).finish)
         self._drive_current_screen()
 
     def _plug_in_features(self) -> None:

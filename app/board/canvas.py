@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from app.board.painter import figure_of, paint_board
 from app.board.scene import Scene, Spot
-from app.style.retranslation import plain_tip, say
+from app.style.retranslation import plain_tip, set_texts
 from app.style.theme import colour, current
 from engine.formula.symbols import action_word
 from engine.i18n import N_, count, number, tr
@@ -32,7 +32,7 @@ class Canvas(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.installEventFilter(self)
-        say(self, name=N_("Board"))
+        set_texts(self, name=N_("Board"))
 
     def show_scene(self, scene: Scene | None) -> None:
         if scene is None or self.scene is None or scene.world.size != self.scene.world.size:

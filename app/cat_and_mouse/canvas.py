@@ -12,7 +12,7 @@ from app.board.painter import figure_of
 from app.board.scene import Scene, Spot
 from app.cat_and_mouse.games import ENDING_MS, Bout, Match
 from app.screens.manual_control import ARROW_KEYS, ManualControl
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.style.theme import colour, current
 from engine.core.moves import MOVES
 from engine.i18n import N_
@@ -39,7 +39,7 @@ class CatAndMouseCanvas(Canvas):
         self.lingering = QTimer(self, singleShot=True, interval=ENDING_MS)  # on a game's last turn
         self.lingering.timeout.connect(self.update)
         self.setObjectName("chase_board")
-        say(self, name=N_("Cat & Mouse"))
+        set_texts(self, name=N_("Cat & Mouse"))
 
     @property
     def figure(self) -> CatAndMouseFigure:

@@ -10,7 +10,7 @@ from app.cat_and_mouse.canvas import CatAndMouseCanvas, CatAndMouseControl
 from app.cat_and_mouse.games import Bout, Exam, Match
 from app.cat_and_mouse.panels import BoutStrip, ChaseStage
 from app.context import AppContext
-from app.widgets.actions import Entry
+from app.widgets.actions import ActionSpec
 from engine.commands import Focus, Place
 from engine.explain.cycle import Stage
 from engine.i18n import N_
@@ -53,7 +53,7 @@ class CatAndMouseFeature(QObject):
         context.actions.add(
             "chase",
             [
-                Entry(name, text, (switches | buttons)[name], keys, tip, False if name in switches else None)
+                ActionSpec(name, text, (switches | buttons)[name], keys, tip, False if name in switches else None)
                 for name, (text, keys, tip) in _ACTIONS.items()
             ],
         )

@@ -8,11 +8,11 @@ from app.cat_and_mouse.canvas import CatAndMouseCanvas
 from app.cat_and_mouse.games import Bout, Exam
 from app.panels.plot import Plot
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.inputs import button
 from app.widgets.labels import FitLabel
-from app.widgets.layout import boxed, column, on_paper, row
+from app.widgets.layout import column, container, on_paper, row
 from engine.i18n import N_, count, number, tr
 
 
@@ -23,12 +23,12 @@ class ChaseStage(QWidget):
         self.status = FitLabel(1.05, bold=True)
         self.status.setObjectName("chase_status")
         tip = N_("A state is seen once the mouse has acted in it. Drag any of the three to look at other states.")
-        say(self.status, tip=tip)
+        set_texts(self.status, tip=tip)
         names = ("chase_inside", "chase_next", "chase_back", "chase_exam", "chase_match")
         self.buttons = {name: button(actions[name], stretches=False) for name in names}
         for name, made in self.buttons.items():
             made.setObjectName(name)
-        self.button_row = boxed(row(*self.buttons.values(), spacing=2))
+        self.button_row = container(row(*self.buttons.values(), spacing=2))
         self.setLayout(column(row((self.status, 1), self.button_row, margin=3), (canvas, 1), spacing=0))
         self.setFocusProxy(canvas)
         on_paper(self)
@@ -63,8 +63,8 @@ class BoutStrip(QStackedWidget):
         self.summary.setObjectName("exam_summary")
         for label in (self.summary, self.rules):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.addWidget(boxed(column(self.summary, (row(self.cheeses, self.captures), 1), margin=3, spacing=0)))
-        self.addWidget(boxed(column(self.rules, margin=8)))
+        self.addWidget(container(column(self.summary, (row(self.cheeses, self.captures), 1), margin=3, spacing=0)))
+        self.addWidget(container(column(self.rules, margin=8)))
         self._drawn: tuple[int, int] | None = None
         on_paper(self)
 

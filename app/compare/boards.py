@@ -11,7 +11,7 @@ from app.compare.bench import ON_BOARDS, Bench
 from app.compare.figure import letter, shade
 from app.panels.settings import algorithm_list
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, on_paper, row
 from engine.compare.experiment import differences, labels
@@ -37,14 +37,14 @@ class Board(QWidget):
         self.canvas = Canvas()
         self.formula = FitLabel(1)
         tip = N_("Where the agent would go from the start if it stopped exploring, by the likeliest outcomes.")
-        self.verdict = say(FitLabel(1.05, bold=True), tip=tip)
+        self.verdict = set_texts(FitLabel(1.05, bold=True), tip=tip)
         names = {"algorithm": self.algorithm, "episode_count": self.episode, "step_count": self.step}
         for name, widget in (names | {"greedy_path": self.verdict, "board": self.canvas}).items():
             widget.setObjectName("other_" * side + name)
         counts = row(
-            say(QLabel(), N_("Episode")),
+            set_texts(QLabel(), N_("Episode")),
             (self.episode, 2),
-            say(QLabel(), N_("Step")),
+            set_texts(QLabel(), N_("Step")),
             (self.step, 3),
             (self.verdict, 8),
             spacing=6,

@@ -14,10 +14,10 @@ from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.panels.transport import Transport
 from app.screens.switcher import title_in
 from app.style import theme
-from app.style.retranslation import menu_text, say
+from app.style.retranslation import menu_text, set_texts
 from app.widgets.actions import Actions
 from app.widgets.inputs import Choice, Popup, button, menu_button
-from app.widgets.layout import boxed, column, row
+from app.widgets.layout import column, container, row
 from engine.compare.plan import COMPARABLE
 from engine.core.mdp import World
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
@@ -36,7 +36,7 @@ class Controls(QWidget):
         self.form = SettingsForm(name for name in MORE if name in COMPARABLE)
         self.algorithm = algorithm_list()
         self.popup = Popup(self, column(self.algorithm, self.form, margin=4))
-        self.choices = boxed(self._world_row())
+        self.choices = container(self._world_row())
         self.setLayout(column(self.choices, self._setup_row(), self.rates, self.transport))
         self.rates.changed.connect(self._configure)
         self.form.changed.connect(self._configure)
@@ -48,27 +48,29 @@ class Controls(QWidget):
     def _world_row(self) -> QLayout:
         self.world_menu = QMenu(self)
         tip = N_("The world in which every set-up learns.")
-        self.worlds = say(menu_button(self.world_menu), tip=tip, name=N_("World"))
+        self.worlds = set_texts(menu_button(self.world_menu), tip=tip, name=N_("World"))
         self.world_menu.aboutToShow.connect(self._list_worlds)
         tip = N_("What the two boards show.")
-        self.view = say(Choice({name: view.title for name, view in VIEWS_WITHOUT_TRUTH.items()}), tip=tip, name=tip)
+        self.view = set_texts(
+            Choice({name: view.title for name, view in VIEWS_WITHOUT_TRUTH.items()}), tip=tip, name=tip
+        )
         self.view.picked.connect(self.show_view)
         return row(self.worlds, None, self.view)
 
     def _setup_row(self) -> QLayout:
         tip = N_("Which set-up the settings below change. The boards show the first and the last.")
-        self.edited = say(QComboBox(), tip=tip, name=N_("Set-up to change"))
+        self.edited = set_texts(QComboBox(), tip=tip, name=N_("Set-up to change"))
         self.edited.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.edited.currentIndexChanged.connect(self._show_settings)
         add = N_("Add a copy of this set-up.")
         remove = N_("Remove this set-up.")
-        self.add_setup = say(button(stretches=False), "+", add, add)
-        self.remove_setup = say(button(stretches=False), "−", remove, remove)
-        self.more = say(button(stretches=False), N_("More ▾"), N_("The other settings that this algorithm uses."))
+        self.add_setup = set_texts(button(stretches=False), "+", add, add)
+        self.remove_setup = set_texts(button(stretches=False), "−", remove, remove)
+        self.more = set_texts(button(stretches=False), N_("More ▾"), N_("The other settings that this algorithm uses."))
         self.add_setup.clicked.connect(self._add)
         self.remove_setup.clicked.connect(self._remove)
         self.more.clicked.connect(lambda: self.popup.open_by(self.more, above=True))
-        return row(say(QLabel(), N_("Change")), (self.edited, 1), self.add_setup, self.remove_setup, self.more)
+        return row(set_texts(QLabel(), N_("Change")), (self.edited, 1), self.add_setup, self.remove_setup, self.more)
 
     @property
     def chosen(self) -> int | None:

@@ -12,11 +12,11 @@ from app.board.drawing import Paint
 from app.compare import figure
 from app.compare.bench import Bench
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.boxes import CountBox
 from app.widgets.inputs import Choice, button
 from app.widgets.labels import FitLabel
-from app.widgets.layout import boxed, column, row
+from app.widgets.layout import column, container, row
 from engine.compare.experiment import MAX_SEEDS
 from engine.compare.plan import AXES
 from engine.compare.results import MEASURES
@@ -29,7 +29,7 @@ class ChartView(QWidget):
         super().__init__()
         self.chart: Chart | None = None
         self.setObjectName("compare_chart")
-        say(self, name=N_("Curves of many seeds"))
+        set_texts(self, name=N_("Curves of many seeds"))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -49,10 +49,10 @@ class Curves(QWidget):
         self.view = ChartView()
         self.status = FitLabel(0.95, lines=3)
         tip = N_("Run the seeds again, to the end.")
-        self.again = say(button(stretches=False), N_("Run again"), tip)
+        self.again = set_texts(button(stretches=False), N_("Run again"), tip)
         self.again.clicked.connect(self._run_again)
         self.choices = self._choices()
-        self.news = boxed(row((self.status, 1), self.again))  # for the screen to place
+        self.news = container(row((self.status, 1), self.again))  # for the screen to place
         self.setLayout(column(self.choices, (self.view, 1), spacing=2))
         for name in ("measure", "axis", "seed_count", "episodes", "status", "again"):
             getattr(self, name).setObjectName(f"compare_{name}")
@@ -62,20 +62,20 @@ class Curves(QWidget):
     def _choices(self) -> QWidget:
         tip = N_("An episode's return (not discounted), its length, or how far the values are from the true ones.")
         titles = {name: figure.TITLES[measure] for name, measure in MEASURES.items()}
-        self.measure = say(Choice(titles), tip=tip, name=N_("Measure"))
+        self.measure = set_texts(Choice(titles), tip=tip, name=N_("Measure"))
         self.measure.picked.connect(self._pick_measure)
         tip = N_("Plot by episode; or study a setting, with the mean of all the episodes at each of its values.")
         titles = {"": N_("Episode")} | {name: setting.label for name, setting in SETTINGS.items() if name in AXES}
-        self.axis = say(Choice(titles), tip=tip, name=N_("Along the axis"))
+        self.axis = set_texts(Choice(titles), tip=tip, name=N_("Along the axis"))
         self.axis.picked.connect(self._pick_axis)
         tip = N_("How many runs of each set-up the means are taken over.")
-        self.seed_count = say(CountBox(1, MAX_SEEDS, ems=4.6), tip=tip, name=N_("seeds"))
+        self.seed_count = set_texts(CountBox(1, MAX_SEEDS, ems=4.6), tip=tip, name=N_("seeds"))
         tip = N_("How many episodes each of those runs has.")
-        self.episodes = say(CountBox(1, 10**9, ems=4.6), tip=tip, name=N_("episodes"))
+        self.episodes = set_texts(CountBox(1, 10**9, ems=4.6), tip=tip, name=N_("episodes"))
         for box in (self.seed_count, self.episodes):
             box.valueChanged.connect(self._resize)
-        by, seeds, episodes = (say(QLabel(), text) for text in (N_("by"), N_("seeds"), N_("episodes")))
-        return boxed(row(self.measure, by, self.axis, None, self.seed_count, seeds, self.episodes, episodes))
+        by, seeds, episodes = (set_texts(QLabel(), text) for text in (N_("by"), N_("seeds"), N_("episodes")))
+        return container(row(self.measure, by, self.axis, None, self.seed_count, seeds, self.episodes, episodes))
 
     def show_plan(self) -> None:
         plan = self.bench.plan

@@ -37,7 +37,7 @@ class Comparing(QObject):
             self._own_world = snapshot.world
 
     def _open(self, source: str | Path) -> None:
-        self.context.session.run(partial(read_experiment, source), self._begin, beside=True)
+        self.context.session.run(partial(read_experiment, source), self._begin, interleaved=True)
 
     def _begin(self, lesson: ExperimentLesson) -> None:
         self.context.banner.clear_refusal()

@@ -17,7 +17,7 @@ from app.panels.legend import Key
 from app.panels.lesson import LessonBar
 from app.screens.screen import ScreenWidget
 from app.style import theme
-from app.widgets.layout import boxed, column, row
+from app.widgets.layout import column, container, row
 from engine.compare.experiment import variations
 from engine.compare.plan import Plan
 from engine.core.mdp import World
@@ -47,7 +47,7 @@ class CompareScreen(ScreenWidget):
         self.lesson_bar = LessonBar(self.pager, context.actions)
         boards = row(*((board, 1) for board in self.boards), spacing=8)
         self.key = Key(lambda: [board.canvas.scene for board in self.boards], bench.view_states)
-        self.side = boxed(column(self.controls, self.key, self.curves.news, None))
+        self.side = container(column(self.controls, self.key, self.curves.news, None))
         below = row((self.curves, 1), self.side, spacing=8)
         self.setLayout(column(self.lesson_bar, (boards, 11), (below, 10), spacing=6))
         self.setFocusProxy(self.boards[0].canvas)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 from app.preferences import chosen_language, preferences
 from app.style import theme
 from app.style.retranslation import refresh_all
-from app.widgets.actions import Actions, Entry
+from app.widgets.actions import Actions, ActionSpec
 from engine import i18n
 from engine.i18n import N_
 
@@ -48,14 +48,16 @@ class Appearance(QObject):
         actions.add(
             "view",
             [
-                Entry("present", N_("Presentation mode"), self.present, keys="F5 Shift+F5", tip=tip, checked=False),
-                Entry("dark", N_("Dark theme"), self.set_dark, checked=self.dark),
+                ActionSpec(
+                    "present", N_("Presentation mode"), self.present, keys="F5 Shift+F5", tip=tip, checked=False
+                ),
+                ActionSpec("dark", N_("Dark theme"), self.set_dark, checked=self.dark),
             ],
         )
-        actions.add(None, [Entry("blank", N_("Blank the screen while presenting"), self.blank, keys=".")])
+        actions.add(None, [ActionSpec("blank", N_("Blank the screen while presenting"), self.blank, keys=".")])
         actions.submenu("view", "size", N_("Type size"))
         sizes = [
-            Entry(f"size_{name}", title, partial(self.set_size, name), checked=name == self.size)
+            ActionSpec(f"size_{name}", title, partial(self.set_size, name), checked=name == self.size)
             for name, (title, _) in SIZES.items()
         ]
         actions.add("size", sizes, exclusive=True)
@@ -63,7 +65,7 @@ class Appearance(QObject):
         actions.add(
             "language",
             [
-                Entry(f"language_{code}", code, partial(self.set_language, code), checked=code == i18n.language())
+                ActionSpec(f"language_{code}", code, partial(self.set_language, code), checked=code == i18n.language())
                 for code in i18n.languages()
             ],
             exclusive=True,

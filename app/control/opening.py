@@ -68,7 +68,7 @@ class Opener(QObject):
             elif str(source).lower().startswith(LESSON):
                 self.open_lesson(str(source)[len(LESSON) :])
             elif not _is_small(source):
-                self.session.submit(Job(partial(self._load, source), partial(self._loaded, source), beside=True))
+                self.session.submit(Job(partial(self._load, source), partial(self._loaded, source), interleaved=True))
             elif (content := _content_of(source)) is _Content.WORLD_OR_RUN:
                 self._open_world(load_world(source), source)
             else:
@@ -93,14 +93,14 @@ class Opener(QObject):
     def _open_world(self, world: World, source: Source) -> None:
         self.playback.stop()
         self._end_lesson(world.family)
-        self.session.submit(Job(partial(self._open, world), lambda _: self.opened.emit(source), beside=True))
+        self.session.submit(Job(partial(self._open, world), lambda _: self.opened.emit(source), interleaved=True))
         self.coming.emit(world)
 
     def _open_lesson(self, source: str | Path, content: _Content) -> None:
         if content is _Content.EXPERIMENT:
             self.experiment.emit(source)
         else:
-            job = Job(partial(self._load_lesson, source), partial(self._begin_lesson, source), beside=True)
+            job = Job(partial(self._load_lesson, source), partial(self._begin_lesson, source), interleaved=True)
             self.session.submit(job)
 
     def _end_lesson(self, family: str) -> None:

@@ -77,14 +77,14 @@ class Session(QObject):
 
         moves = any(isinstance(command, commands.Move) for command in sent)
         restarts = any(isinstance(command, commands.Reset | commands.Begin) for command in sent[-1:])
-        job = Job(work, beside=not moves, stoppable=moves and not restarts)
+        job = Job(work, interleaved=not moves, stoppable=moves and not restarts)
         if then is not None:
             job.then = lambda _: then()
         return self.submit(job)
 
     def ask(self, work: Callable[["Simulation"], object], then: OnResult | None = None) -> int:
         """Run a function of the simulation on the worker, in mid-jump too. A long one should be a generator."""
-        return self.submit(Job(lambda worker: work(worker.simulation), then, beside=True))
+        return self.submit(Job(lambda worker: work(worker.simulation), then, interleaved=True))
 
     def run(
         self,
@@ -92,10 +92,10 @@ class Session(QObject):
         then: OnResult | None = None,
         *,
         stoppable: bool = False,
-        beside: bool = False,
+        interleaved: bool = False,
     ) -> int:
         """Run a function, or a generator, that needs no simulation."""
-        return self.submit(Job(lambda _: work(), then, beside=beside, stoppable=stoppable))
+        return self.submit(Job(lambda _: work(), then, interleaved=interleaved, stoppable=stoppable))
 
     def attempt(self, work: Callable[[], object], then: OnResult, *, stoppable: bool = False) -> int:
         """Like `run`, but a refusal is not announced: `then` gets the InputError in place of the result."""
@@ -108,7 +108,7 @@ class Session(QObject):
 
         return self.run(caught, then, stoppable=stoppable)
 
-    def slip_in(self, function: Callable[[], None]) -> None:
+    def run_between_chunks(self, function: Callable[[], None]) -> None:
         """Run a brief function on the worker after its present chunk, ahead of waiting jobs. It is not `busy`."""
         self._worker.jobs.put(function)
 

@@ -31,7 +31,7 @@ class Job:
 
     work: Callable[["Worker"], object]
     then: OnResult | None = None  # gets the result on the window's thread, unless stopped or failed
-    beside: bool = False  # may run between the chunks of the job before it
+    interleaved: bool = False  # may run between the chunks of the job before it
     stoppable: bool = False
     ticket: int = 0
 
@@ -150,7 +150,7 @@ class Worker(QThread):
             return next(iter(self._waiting), None)
         if all(job.stoppable for job, _ in self._under_way):
             for job in self._waiting:
-                if job.beside:
+                if job.interleaved:
                     return job
                 if not job.stoppable or self._chunks_done < _LONG_JOB_CHUNKS:
                     break

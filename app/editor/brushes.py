@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QLabel, QSizePolicy, QToolButton, QW
 from app.editor.bench import Bench
 from app.editor.drafts import Sheet
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.boxes import NumberBox
 from app.widgets.layout import row
 from engine.editing.painting import REWARDS, reward_of
@@ -53,14 +53,14 @@ class Brushes(QWidget):
         self.name = "wall"
         self._sheet: Sheet | None = None
         self._rewards: dict[str, float] = {}
-        self.buttons = {name: say(Toggle(), *words) for name, words in BRUSHES.items()}
+        self.buttons = {name: set_texts(Toggle(), *words) for name, words in BRUSHES.items()}
         group = QButtonGroup(self)
         for name, each in self.buttons.items():
             each.setObjectName(f"brush_{name}")
             each.clicked.connect(partial(self.pick, name))
             group.addButton(each)
         tip = N_("The reward of the cells that you paint next.")
-        self.reward = say(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, step=1), tip=tip, name=N_("Reward"))
+        self.reward = set_texts(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, step=1), tip=tip, name=N_("Reward"))
         self.reward.setObjectName("brush_pays")
         self.reward.valueChanged.connect(self._remember)
         self.label = QLabel(" r =")

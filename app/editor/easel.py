@@ -12,7 +12,7 @@ from app.editor.graph_tool import GraphTool
 from app.editor.map_tool import MapTool
 from app.screens.manual_control import ARROW_KEYS
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from engine.core.moves import MOVES
 from engine.editing.document import Document
 from engine.i18n import N_, tr
@@ -30,7 +30,7 @@ class Easel(DocumentCanvas):
         self._panning: QPointF | None = None
         self.setObjectName("easel")
         self.setMouseTracking(True)
-        say(self, name=N_("The world being edited"))
+        set_texts(self, name=N_("The world being edited"))
         bench.changed.connect(self._follow)
         self._follow()
 

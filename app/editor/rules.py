@@ -10,10 +10,10 @@ from app.editor.bench import Bench
 from app.editor.brushes import Toggle
 from app.editor.keys import ALL, CHASE, GRID, MAPS, NUMBERS, PICKS, Kinds, Number
 from app.style import theme
-from app.style.retranslation import Target, say
+from app.style.retranslation import Target, set_texts
 from app.widgets.boxes import CountBox, NumberBox
 from app.widgets.inputs import Choice, button
-from app.widgets.layout import boxed, row
+from app.widgets.layout import container, row
 from engine.core.moves import ARROWS, move_called
 from engine.editing import painting
 from engine.editing.document import Document
@@ -61,7 +61,7 @@ class Rules(QWidget):
     def _add(
         self, kinds: Kinds, label: str, widget: QWidget, show: Callable[[Document], None], wide: bool = False
     ) -> None:
-        title = say(QLabel(), label)
+        title = set_texts(QLabel(), label)
         if wide:
             widget.layout().insertWidget(0, title)  # type: ignore[union-attr]
             title.setContentsMargins(0, 0, 4, 0)
@@ -119,7 +119,7 @@ class Rules(QWidget):
 
         field = _named(QLineEdit(maxLength=2**21), key, label, tip)
         field.editingFinished.connect(accept)
-        self._add(kinds, label, boxed(row(field)), show, wide=True)
+        self._add(kinds, label, container(row(field)), show, wide=True)
 
     def _add_choice(self, key: str, kinds: Kinds, label: str, tip: str, titles: dict[str, str]) -> None:
         choice = _named(Choice(titles), key, label, tip)
@@ -144,7 +144,7 @@ class Rules(QWidget):
             each.setText(ARROWS[move])
             each.setMinimumWidth(theme.em())
             each.clicked.connect(partial(toggle, move))
-        self._add(kinds, label, boxed(row(*buttons.values(), spacing=1)), show, wide=True)
+        self._add(kinds, label, container(row(*buttons.values(), spacing=1)), show, wide=True)
 
     def _add_size(self) -> None:
         def resize() -> None:
@@ -159,12 +159,12 @@ class Rules(QWidget):
         boxes = [_named(CountBox(1, MAX_CELLS, 3.4), key, name, tip) for key, name in sides]
         for box in boxes:
             box.valueChanged.connect(resize)
-        self._add(MAPS, N_("Rows × columns"), boxed(row((boxes[0], 1), QLabel("×"), (boxes[1], 1))), show)
+        self._add(MAPS, N_("Rows × columns"), container(row((boxes[0], 1), QLabel("×"), (boxes[1], 1))), show)
 
     def _add_maze(self) -> None:
         self.seed = _named(CountBox(0, 1e9, 3.4), "seed", N_("Maze seed"), N_("The same seed gives the same maze."))
         self.seed.setValue(1)
-        dig = say(
+        dig = set_texts(
             button(),
             N_("Generate"),
             N_("Replace the map by a maze of the same size. Press again for the next seed."),
@@ -172,7 +172,7 @@ class Rules(QWidget):
         dig.setObjectName("edit_maze")
         dig.clicked.connect(self.generate_maze)
         self._dug: tuple[Document, int] | None = None
-        self._add(MAPS, N_("Maze seed"), boxed(row(self.seed, dig)), lambda _: None)
+        self._add(MAPS, N_("Maze seed"), container(row(self.seed, dig)), lambda _: None)
 
     def generate_maze(self) -> None:
         def take(rows: tuple[str, ...]) -> None:
@@ -192,7 +192,7 @@ class Rules(QWidget):
 
 def _named(widget: Target, key: str, name: str, tip: str) -> Target:
     widget.setObjectName("edit_" + key.replace(".", "_"))
-    return say(widget, tip=tip, name=name)
+    return set_texts(widget, tip=tip, name=name)
 
 
 def _value(document: Document, key: str) -> Any:

@@ -18,7 +18,7 @@ from app.files.dialogs import choose_destination
 from app.files.recent import note_recent
 from app.screens.screen import ScreenWidget
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.focus import finish_typing
 from app.widgets.inputs import button, menu_button
@@ -52,7 +52,7 @@ class EditScreen(ScreenWidget):
         self.name = FitLabel(bold=True)
         self.status = FitLabel(lines=2)
         self.status.setObjectName("edit_status")
-        self.forget = say(
+        self.forget = set_texts(
             button(stretches=False),
             N_("Remove [initial]"),
             N_("Remove the starting Q and policy, which no longer fit this world."),
@@ -72,9 +72,9 @@ class EditScreen(ScreenWidget):
 
     def _top_row(self, actions: Actions) -> QLayout:
         new = menu_button(actions.menus["new_world"])
-        say(new, N_("New ▾"), N_("Begin another world. Undo brings this one back."))
+        set_texts(new, N_("New ▾"), N_("Begin another world. Undo brings this one back."))
         new.setObjectName("edit_new")
-        save = say(button(stretches=False), N_("Save"), N_("Save this world as a file."))
+        save = set_texts(button(stretches=False), N_("Save"), N_("Save this world as a file."))
         save.setObjectName("edit_save")
         save.clicked.connect(self.save)
         undo, redo, apply, learn = (

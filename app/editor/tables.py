@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from app.editor.bench import Bench
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.inputs import button
 from app.widgets.layout import column, row
 from engine.editing import graphs
@@ -148,12 +148,12 @@ class TablePage(QWidget):
     def __init__(self, model: Rows, key: str, name: str) -> None:
         super().__init__()
         self.model = model
-        self.view = say(QTableView(), tip=N_("Type in a cell to change it."), name=name)
+        self.view = set_texts(QTableView(), tip=N_("Type in a cell to change it."), name=name)
         self.view.setModel(model)
         self.view.setTabKeyNavigation(False)
         self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        add = say(button(), N_("Add a row"), N_("Add a row at the end of the table."))
-        remove = say(button(), N_("Remove rows"), N_("Remove the selected rows."))
+        add = set_texts(button(), N_("Add a row"), N_("Add a row at the end of the table."))
+        remove = set_texts(button(), N_("Remove rows"), N_("Remove the selected rows."))
         for widget, suffix in ((self.view, ""), (add, "_add"), (remove, "_remove")):
             widget.setObjectName(f"edit_{key}{suffix}")
         add.clicked.connect(self._add)

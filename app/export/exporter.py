@@ -91,7 +91,7 @@ class Exporter(QObject):
 
     def _follow(self) -> None:
         """Unless the banner has gone on to something else."""
-        if self.context.banner.says(self._progress):
+        if self.context.banner.is_showing(self._progress):
             self._tell_progress()
         else:
             self._pulse.stop()

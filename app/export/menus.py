@@ -17,7 +17,7 @@ from app.export.exporter import Exporter, Rows
 from app.files.dialogs import choose_destination
 from app.panels.series import value_series
 from app.style.retranslation import menu_text
-from app.widgets.actions import Entry
+from app.widgets.actions import ActionSpec
 from engine.core.records import Update
 from engine.errors import InputError
 from engine.explain.formula import formula_lines
@@ -64,7 +64,7 @@ class ExportMenus(QObject):
         self._add("export", dict.fromkeys(_FIGURES, (self._export_figure, _FIGURE_TIP)))
         self._add("export", {"q": (self._export_table, _TABLE_TIP), "log": (self._export_table, _LOG_TIP)})
         self._add("export", {"animation": (self._animate, _FILM_TIP), "worksheet": (self._set_exercise, _SHEET_TIP)})
-        commas = Entry(COMMAS, N_("Decimal commas in tables"), set_commas, "", _COMMAS_TIP, False)
+        commas = ActionSpec(COMMAS, N_("Decimal commas in tables"), set_commas, "", _COMMAS_TIP, False)
         context.actions.add("export", [commas])
         self._add("copy", dict.fromkeys(_FIGURES, (self._copy_figure, _IMAGE_TIP)))
         texts = dict.fromkeys(_TABLES, (self._copy_table, _TEXT_TIP))
@@ -79,7 +79,9 @@ class ExportMenus(QObject):
 
     def _add(self, menu: str, items: dict[str, tuple[Callable[[str, Scene], None], str]]) -> None:
         entries = {
-            what: Entry(name := f"{menu}_{what}", _TITLES[what], partial(self._do, do, what), _KEYS.get(name, ""), tip)
+            what: ActionSpec(
+                name := f"{menu}_{what}", _TITLES[what], partial(self._do, do, what), _KEYS.get(name, ""), tip
+            )
             for what, (do, tip) in items.items()
         }
         self.context.actions.add(menu, entries.values())
@@ -163,7 +165,7 @@ class ExportMenus(QObject):
 
         def paste_up(picture: QImage) -> None:
             QGuiApplication.clipboard().setImage(picture)
-            self.context.banner.mention(tr("Copied as an image: {what}.", what=title))
+            self.context.banner.inform_briefly(tr("Copied as an image: {what}.", what=title))
 
         self.exporter.aside(partial(image, *drawing), paste_up)
 
@@ -180,7 +182,7 @@ class ExportMenus(QObject):
 
     def _copy_text(self, what: str, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
-        self.context.banner.mention(tr("Copied as text: {what}.", what=tr(_TITLES[what])))
+        self.context.banner.inform_briefly(tr("Copied as text: {what}.", what=tr(_TITLES[what])))
 
     def _drawing(self, what: str, scene: Scene) -> "Drawing":
         from app.export.drawings import board_drawing, curve_drawing, plots_drawing

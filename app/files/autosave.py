@@ -62,7 +62,7 @@ class Autosave(QObject):
             self.writer.submit(self._retry)
         if any(run.needs_autosave for run in list(self.open_runs.runs.values())):
             self._requested = True
-            self.context.session.slip_in(self._autosave_all)
+            self.context.session.run_between_chunks(self._autosave_all)
 
     # These run on the worker, or after its end.
 

@@ -12,7 +12,7 @@ from app.files.open_runs import OpenRuns
 from app.files.recent import RecentMenu
 from app.files.saving import Saver
 from app.files.writer import Writer
-from app.widgets.actions import Entry
+from app.widgets.actions import ActionSpec
 from engine.core.suffixes import RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX
 from engine.files.kept_runs import KeptRuns
 from engine.i18n import N_, tr
@@ -27,7 +27,7 @@ class FileMenu(QObject):
         store = KeptRuns()
         writer = Writer(self)
         tip = N_("Open a world, a saved run, a lesson or a table of steps.")
-        context.actions.add("file", [Entry("open", N_("Open…"), self._choose, "Ctrl+O", tip)])
+        context.actions.add("file", [ActionSpec("open", N_("Open…"), self._choose, "Ctrl+O", tip)])
         self.open_runs = OpenRuns(context, store)
         self.recent = RecentMenu(context, store, self.open)
         self.autosave = Autosave(context, self.open_runs, writer)
@@ -35,12 +35,12 @@ class FileMenu(QObject):
         context.actions.add(
             "file",
             [
-                Entry("save", N_("Save"), self._save, "Ctrl+S"),
-                Entry("save_as", N_("Save as…"), self._save_as, "Ctrl+Shift+S"),
+                ActionSpec("save", N_("Save"), self._save, "Ctrl+S"),
+                ActionSpec("save_as", N_("Save as…"), self._save_as, "Ctrl+Shift+S"),
             ],
         )
         context.learn.saver = self.saver
-        writer.told.connect(context.banner.mention)
+        writer.told.connect(context.banner.inform_briefly)
         writer.refused.connect(context.banner.refuse)
         writer.crashed.connect(context.session.crashed)
         self.saver.saved.connect(self.recent.remember)

@@ -67,7 +67,7 @@ class Saver(QObject):
         capture = partial(self._capture, request)
         session = self.context.session
         session.ask(lambda _: capture())
-        QTimer.singleShot(_PATIENCE_MS, self, partial(session.slip_in, capture))
+        QTimer.singleShot(_PATIENCE_MS, self, partial(session.run_between_chunks, capture))
 
     def finish(self) -> None:
         """Complete every save once the worker has ended, perhaps before it came to one."""

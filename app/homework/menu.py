@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from app.context import AppContext
-from app.widgets.actions import Entry
+from app.widgets.actions import ActionSpec
 from engine.i18n import N_
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ class Homework(QObject):
         self.context = context
         self.window: HomeworkWindow | None = None
         tip = N_("Paste or open a table of steps, and see each update worked out.")
-        context.actions.add("file", [Entry("homework", N_("Worked solution…"), self.show, "Ctrl+T", tip)])
+        context.actions.add("file", [ActionSpec("homework", N_("Worked solution…"), self.show, "Ctrl+T", tip)])
         context.opener.table.connect(self._open)
 
     def show(self) -> "HomeworkWindow":

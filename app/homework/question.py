@@ -11,9 +11,9 @@ from app.files.dialogs import choose_file, files_in
 from app.homework.draft import Draft, Table
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.inputs import Choice, button
-from app.widgets.layout import boxed, column, row
+from app.widgets.layout import column, container, row
 from engine.core.mdp import World
 from engine.core.reading import read_text
 from engine.core.suffixes import TABLE_SUFFIXES
@@ -45,7 +45,7 @@ class TableBox(QPlainTextEdit):
         self.setObjectName(name)
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setTabChangesFocus(True)
-        say(self, tip=N_("Cells may be separated by commas, semicolons or tabs."), name=title)
+        set_texts(self, tip=N_("Cells may be separated by commas, semicolons or tabs."), name=title)
         self.textChanged.connect(self._typed)
         self.refresh()
 
@@ -109,14 +109,14 @@ class Question(QWidget):
         self.steps = TableBox("homework_steps", _TABS[0], _STEPS_HINT, draft.steps)
         self.q = TableBox("homework_q", _TABS[1], _Q_HINT, draft.q)
         tip = N_("With a world, names and rewards are checked against it, and its settings are the defaults.")
-        self.worlds = say(Choice(_WORLDS), tip=tip, name=N_("World"))
+        self.worlds = set_texts(Choice(_WORLDS), tip=tip, name=N_("World"))
         self.worlds.show_value("present" if draft.in_world else "none")
         self.algorithms = algorithm_list()
         self.rates = Rates()
         self.form = SettingsForm(name for name in MORE if name not in ("in_place", "until_stable"))
         more = QScrollArea(widgetResizable=True)
         more.setWidget(self.form)
-        self.tabs = say(QTabWidget(usesScrollButtons=False), name=N_("What is given"))
+        self.tabs = set_texts(QTabWidget(usesScrollButtons=False), name=N_("What is given"))
         for page in (self._page(self.steps), self._page(self.q), more):
             self.tabs.addTab(page, "")
         named = {"world": self.worlds, "algorithm": self.algorithms, "given": self.tabs}
@@ -163,13 +163,13 @@ class Question(QWidget):
         self.form.show_settings(settings, world)
 
     def _page(self, box: TableBox) -> QWidget:
-        opens = say(button(), N_("Open…"), N_("Read this table from a file."), N_("Open"))
-        empties = say(button(), N_("Clear"), N_("Empty this table. Undo brings it back."), N_("Clear"))
+        opens = set_texts(button(), N_("Open…"), N_("Read this table from a file."), N_("Open"))
+        empties = set_texts(button(), N_("Clear"), N_("Empty this table. Undo brings it back."), N_("Clear"))
         for name, each, do in (("open", opens, box.choose), ("clear", empties, box.empty)):
             each.setObjectName(f"{box.objectName()}_{name}")
             each.clicked.connect(do)
         box.changed.connect(self.changed)
-        return boxed(column((box, 1), row(opens, empties), margin=4))
+        return container(column((box, 1), row(opens, empties), margin=4))
 
     def _configure(self, changes: dict[str, Any]) -> None:
         self.changes |= changes

@@ -18,12 +18,12 @@ from app.homework.draft import Draft, claim_draft, read_draft, write_draft
 from app.homework.question import Question
 from app.homework.tables import CellsView, WorkingsView
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.banner import Banner
 from app.widgets.focus import finish_typing
 from app.widgets.inputs import button
 from app.widgets.labels import FitLabel
-from app.widgets.layout import boxed, column, row
+from app.widgets.layout import column, container, row
 from engine.core.atomic import check_output
 from engine.errors import InputError
 from engine.i18n import N_, language, tr
@@ -74,19 +74,21 @@ class HomeworkWindow(QDialog):
         self.final = CellsView()
         self.notes = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.notes.setMinimumWidth(1)
-        self.progress = say(QProgressBar(textVisible=False), name=N_("Progress"))
-        self.tabs = say(QTabWidget(), name=N_("Worked solution"))
+        self.progress = set_texts(QProgressBar(textVisible=False), name=N_("Progress"))
+        self.tabs = set_texts(QTabWidget(), name=N_("Worked solution"))
         tips = (N_("Each step's sum, and the reason for it."), N_("The values after the last step."))
         for view, title, tip in zip((self.workings, self.final), _TABS, tips, strict=True):
-            self.tabs.addTab(say(view, tip=tip, name=title), "")
+            self.tabs.addTab(set_texts(view, tip=tip, name=title), "")
         tip = N_("Copy the whole solution as text or, from its own tab, the final table as cells.")
-        self.copy = say(button(stretches=False), N_("Copy"), tip, N_("Copy"))
+        self.copy = set_texts(button(stretches=False), N_("Copy"), tip, N_("Copy"))
         tip = N_("Save the table on show as CSV or LaTeX.")
-        self.save = say(button(stretches=False), N_("Save as…"), tip, N_("Save as…"))
+        self.save = set_texts(button(stretches=False), N_("Save as…"), tip, N_("Save as…"))
         names = {"rule": self.rule, "notes": self.notes, "updates": self.workings, "final": self.final}
         for name, widget in (names | {"answer": self.tabs, "copy": self.copy, "save": self.save}).items():
             widget.setObjectName(f"homework_{name}")
-        return boxed(column(self.rule, self.notes, (self.tabs, 1), row((self.progress, 1), None, self.copy, self.save)))
+        return container(
+            column(self.rule, self.notes, (self.tabs, 1), row((self.progress, 1), None, self.copy, self.save))
+        )
 
     def _connect(self) -> None:
         self.question.changed.connect(self._pause.start)
@@ -97,7 +99,7 @@ class HomeworkWindow(QDialog):
         QShortcut(QKeySequence.StandardKey.Open, self, self.question.steps.choose)
         for source in (self.question.steps, self.question.q, self.writer):
             source.refused.connect(self.banner.refuse)
-        self.writer.told.connect(self.banner.mention)
+        self.writer.told.connect(self.banner.inform_briefly)
         for signal in (self.writer.crashed, self.session.crashed):
             signal.connect(self.banner.crash)
             signal.connect(self.context.session.crashed)
@@ -170,7 +172,7 @@ class HomeworkWindow(QDialog):
     def _copy(self) -> None:
         def paste_up(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
-            self.banner.mention(tr("Copied."))
+            self.banner.inform_briefly(tr("Copied."))
 
         if (answer := self.answer) is not None:
             final = self.tabs.currentWidget() is self.final

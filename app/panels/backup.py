@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.board import ink
 from app.control.view_state import ViewState
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.style.theme import colour
 from engine.core.mdp import World
 from engine.core.records import Update
@@ -25,7 +25,7 @@ class BackupDiagram(QWidget):
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
-        say(self, name=N_("Backup diagram"))
+        set_texts(self, name=N_("Backup diagram"))
         view_state.changed.connect(self.update)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from app.board import ink
 from app.control.view_state import ViewState
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from engine.explain.code import CodeLine, pseudo_code
 from engine.i18n import N_
 
@@ -16,7 +16,7 @@ class PseudoCode(QWidget):
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
-        say(self, name=N_("Pseudo-code"))
+        set_texts(self, name=N_("Pseudo-code"))
         view_state.changed.connect(self.update)
 
     def lines(self) -> list[tuple[CodeLine, bool]]:

@@ -8,10 +8,10 @@ from app.control.playback import Playback
 from app.panels.counters import Counters
 from app.panels.settings import Rates, SettingsForm
 from app.panels.transport import Transport
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.inputs import Popup, button
-from app.widgets.layout import boxed, column, row
+from app.widgets.layout import column, container, row
 from engine.core.mdp import World
 from engine.i18n import N_
 from engine.settings import Settings
@@ -26,13 +26,13 @@ class Controls(QWidget):
         self.rates = Rates()
         self.form = SettingsForm()
         self.transport = Transport(playback, actions)
-        self.more = say(button(), N_("More ▾"), N_("The other settings that this algorithm uses."))
+        self.more = set_texts(button(), N_("More ▾"), N_("The other settings that this algorithm uses."))
         self.more.setObjectName("more")
         self.popup = Popup(self, column(self.form))
         self.more.clicked.connect(lambda: self.popup.open_by(self.more))
         self.improve = button(actions["improve"])
         self.finish = button(actions["finish_episode"])
-        self.further = boxed(row(self.finish, button(actions["until_stable"]), self.more))
+        self.further = container(row(self.finish, button(actions["until_stable"]), self.more))
         self.setLayout(column(self.counters, self.rates, self.transport, self.further, self.improve))
         for part in (self.rates, self.form):
             part.changed.connect(self._configure)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.control.view_state import ViewState
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.labels import FitLabel
 from engine.core.mdp import World
 from engine.core.moves import ARROWS
@@ -24,7 +24,7 @@ class Counters(QWidget):
         self.step = FitLabel(1.6, bold=True)
         self.action = FitLabel(1.1, bold=True)
         self.next_action = FitLabel(1.1, bold=True)
-        self.unchanged = say(FitLabel(0.9), tip=N_("A policy that no longer changes need not be the best one."))
+        self.unchanged = set_texts(FitLabel(0.9), tip=N_("A policy that no longer changes need not be the best one."))
         self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(0)

@@ -8,7 +8,7 @@ from app.control.view_state import ViewState
 from app.panels.plot import Plot, Throttle
 from app.panels.series import change_marks, learning_series, value_series
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.layout import column, on_paper
 from engine.i18n import N_, tr
 
@@ -20,7 +20,7 @@ class Curves(QWidget):
         self.above = Plot()
         self.below = Plot()
         self.setLayout(column(self.above, self.below, spacing=0))
-        say(self, tip=N_("Each episode's result. A dashed line marks a change of settings, policy or world."))
+        set_texts(self, tip=N_("Each episode's result. A dashed line marks a change of settings, policy or world."))
         self._throttle = Throttle(self, self.redraw)
         view_state.changed.connect(self._throttle.poke)
 
@@ -44,7 +44,7 @@ class ValueHistory(QStackedWidget):
         super().__init__()
         self.view_state = view_state
         self.plot = Plot()
-        self.hint = say(QLabel(wordWrap=True, margin=12), N_("Click a value on the board to plot its history."))
+        self.hint = set_texts(QLabel(wordWrap=True, margin=12), N_("Click a value on the board to plot its history."))
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.hint)
         self.addWidget(self.plot)

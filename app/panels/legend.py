@@ -11,9 +11,9 @@ from app.board.painter import paint_legend
 from app.board.scene import Scene
 from app.control.view_state import ViewState
 from app.style import theme
-from app.widgets.actions import Actions, Entry
+from app.widgets.actions import Actions, ActionSpec
 from app.widgets.inputs import button
-from app.widgets.layout import boxed, on_paper, row
+from app.widgets.layout import container, on_paper, row
 from engine.explain.views import VIEWS
 
 
@@ -41,7 +41,7 @@ class Legend(QWidget):
         super().__init__()
         self.view_state = view_state
         entries = [
-            Entry(
+            ActionSpec(
                 f"view_{name}",
                 view.title,
                 partial(self._pick, name),
@@ -53,7 +53,7 @@ class Legend(QWidget):
         ]
         actions.add("view", entries, exclusive=True)
         self.views = {view: actions[f"view_{view}"] for view in VIEWS}
-        self.buttons = boxed(row(*(button(action, stretches=False) for action in self.views.values()), spacing=0))
+        self.buttons = container(row(*(button(action, stretches=False) for action in self.views.values()), spacing=0))
         self.setLayout(row((Key(lambda: [view_state.scene], [view_state]), 1), self.buttons, margin=2))
         on_paper(self)
         view_state.changed.connect(self._follow)

@@ -12,11 +12,11 @@ from app.board import ink
 from app.control.lesson_controller import LessonController
 from app.control.pager import Pager
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.inputs import button
 from app.widgets.labels import FitLabel
-from app.widgets.layout import boxed, column, on_paper, row
+from app.widgets.layout import column, container, on_paper, row
 from engine.explain.cycle import Stage
 from engine.formula.symbols import action_sign
 from engine.i18n import N_, number, tr
@@ -31,12 +31,12 @@ class LessonBar(QWidget):
         self.title = FitLabel(0.9, faint=True)
         self.caption = FitLabel(1.35, lines=2, bold=True)
         self.caption.setObjectName("caption")
-        self.previous = say(button(stretches=False), "◀", N_("The page before (Page Up)."), N_("Previous page"))
-        self.following = say(button(stretches=False), "▶", N_("The next page (Page Down)."), N_("Next page"))
+        self.previous = set_texts(button(stretches=False), "◀", N_("The page before (Page Up)."), N_("Previous page"))
+        self.following = set_texts(button(stretches=False), "▶", N_("The next page (Page Down)."), N_("Next page"))
         self.previous.clicked.connect(actions["page_up"].trigger)
         self.following.clicked.connect(actions["page_down"].trigger)
         free_play = button(actions["leave_lesson"], stretches=False)
-        self.buttons = boxed(row(self.previous, self.following, free_play))
+        self.buttons = container(row(self.previous, self.following, free_play))
         self.setLayout(row((column(self.title, self.caption, spacing=0), 1), self.buttons, margin=6, spacing=10))
         on_paper(self)
         pager.turned.connect(self.refresh)

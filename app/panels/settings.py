@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLabel, QWidg
 
 from app.control.playback import STABLE_EPISODES
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.boxes import CountBox, NumberBox
 from app.widgets.inputs import Choice, Slider
 from engine.algorithms.registry import ALGORITHMS, LEARNERS
@@ -34,9 +34,9 @@ class Rates(QWidget):
         grid.setVerticalSpacing(2)
         for index, (name, title) in enumerate(RATES.items()):
             tip = SETTINGS[name].help
-            self.labels[name] = say(QLabel(SETTINGS[name].label), tip=tip)
-            self.sliders[name] = slider = say(Slider(100), tip=tip, name=title)
-            self.boxes[name] = box = say(NumberBox(0, 1, ems=5), tip=tip, name=title)
+            self.labels[name] = set_texts(QLabel(SETTINGS[name].label), tip=tip)
+            self.sliders[name] = slider = set_texts(Slider(100), tip=tip, name=title)
+            self.boxes[name] = box = set_texts(NumberBox(0, 1, ems=5), tip=tip, name=title)
             box.setObjectName(name)
             slider.valueChanged.connect(partial(self._slid, name))
             box.valueChanged.connect(partial(self._typed, name))
@@ -75,14 +75,16 @@ class SettingsForm(QWidget):
         self.form = QFormLayout(self)
         self.form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
         self._alpha = Settings().alpha
-        self.by_count = say(QCheckBox(), tip=N_("Each entry becomes the plain mean of its targets."), name="α = 1/n")
+        self.by_count = set_texts(
+            QCheckBox(), tip=N_("Each entry becomes the plain mean of its targets."), name="α = 1/n"
+        )
         self.by_count.clicked.connect(self._count_visits)
         self.form.addRow(QLabel("α = 1/n"), self.by_count)
         self.fields = {name: self._field(name) for name in names}
         for index, (name, field) in enumerate(self.fields.items()):
             field.setObjectName(name)
-            label = say(QLabel(), SETTINGS[name].label)
-            label.setBuddy(say(field, tip=SETTINGS[name].help, name=SETTINGS[name].label))
+            label = set_texts(QLabel(), SETTINGS[name].label)
+            label.setBuddy(set_texts(field, tip=SETTINGS[name].help, name=SETTINGS[name].label))
             self.form.insertRow(index + (index > 0), label, field)
 
     def _field(self, name: str) -> Any:
@@ -128,4 +130,4 @@ class SettingsForm(QWidget):
 
 def algorithm_list(names: Iterable[str] = LEARNERS) -> Choice:
     setting = SETTINGS["algorithm"]
-    return say(Choice({name: ALGORITHMS[name].title for name in names}), tip=setting.help, name=setting.label)
+    return set_texts(Choice({name: ALGORITHMS[name].title for name in names}), tip=setting.help, name=setting.label)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from app.control.playback import Playback
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.boxes import CountBox
 from app.widgets.inputs import Slider, button
@@ -24,10 +24,10 @@ class TimelineBar(QWidget):
         self.view_state = playback.view_state
         self._end = 0
         tip = N_("Drag to any earlier step. Going on repeats the same history; a change there starts a branch.")
-        self.slider = say(Slider(0), tip=tip, name=N_("Timeline"))
+        self.slider = set_texts(Slider(0), tip=tip, name=N_("Timeline"))
         self.slider.setObjectName("timeline")
         self.slider.valueChanged.connect(self._scrub)
-        self.box = say(CountBox(0, 0, ems=8.5), tip=N_("Type a step to go to it."), name=N_("Go to step"))
+        self.box = set_texts(CountBox(0, 0, ems=8.5), tip=N_("Type a step to go to it."), name=N_("Go to step"))
         self.box.setObjectName("go_to_step")
         self.box.valueChanged.connect(self._go)
         self.total = FitLabel(0.9, faint=True)

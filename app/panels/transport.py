@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QLabel, QWidget
 
 from app.control.playback import FULL_SPEED, Playback
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.boxes import CountBox
 from app.widgets.inputs import Choice, Slider, button
@@ -22,21 +22,21 @@ class Transport(QWidget):
         super().__init__()
         self.playback = playback
         tip = N_("How far Step and Back go. A stage is one part of a step: choose, move, look ahead, switch, update.")
-        self.step_size = say(Choice(STEP_SIZES), tip=tip, name=N_("Size of a step"))
+        self.step_size = set_texts(Choice(STEP_SIZES), tip=tip, name=N_("Size of a step"))
         self.step_size.show_value(playback.step_size)
         self.step_size.picked.connect(self._set_step_size)
         tip = N_("How fast Play goes: from one animated move at a time to full speed.")
-        self.speed = say(Slider(FULL_SPEED), tip=tip, name=N_("Speed"))
+        self.speed = set_texts(Slider(FULL_SPEED), tip=tip, name=N_("Speed"))
         self.speed.setValue(playback.speed)
         self.speed.valueChanged.connect(playback.set_speed)
         tip = N_("How many episodes, or steps, a jump learns from.")
-        self.jump_episodes = say(CountBox(1, 10**9, ems=5), tip=tip, name=N_("Length of a jump"))
+        self.jump_episodes = set_texts(CountBox(1, 10**9, ems=5), tip=tip, name=N_("Length of a jump"))
         self.jump_episodes.setValue(playback.jump_length)
         self.jump_episodes.valueChanged.connect(self._set_jump)
         tip = N_("Whether a jump is counted in episodes or in steps.")
-        self.jump_unit = say(Choice(JUMP_UNITS), tip=tip, name=N_("Unit of a jump"))
+        self.jump_unit = set_texts(Choice(JUMP_UNITS), tip=tip, name=N_("Unit of a jump"))
         self.jump_unit.picked.connect(self._set_jump_unit)
-        self._usual_jump: int | None = None  # of the world on show; None is the conductor's own
+        self._usual_jump: int | None = None  # of the world on show; None is the playback's own
         self._jumps: dict[int | None, int] = {}  # what the user made of each usual length
         for name in ("step_size", "speed", "jump_episodes", "jump_unit"):
             getattr(self, name).setObjectName(name)
@@ -48,8 +48,8 @@ class Transport(QWidget):
         self.buttons = made = {
             name: button(actions[name]) for name in ("back", "step", "play", "stop", "jump", "reset")
         }
-        slow = say(QLabel(), N_("slow"))
-        fast = say(QLabel(), N_("fast"))
+        slow = set_texts(QLabel(), N_("slow"))
+        fast = set_texts(QLabel(), N_("fast"))
         self.setLayout(
             column(
                 row((made["back"], 2), (made["step"], 3), self.step_size),

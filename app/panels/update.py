@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.control.view_state import ViewState
 from app.style import theme
-from app.style.retranslation import say
-from app.widgets.focus import is_the_windows_key, release_focus
+from app.style.retranslation import set_texts
+from app.widgets.focus import is_window_shortcut, release_focus
 from app.widgets.inputs import button
 from app.widgets.labels import FitLabel
-from app.widgets.layout import boxed, column, on_paper, row
+from app.widgets.layout import column, container, on_paper, row
 from engine.core.records import Update
 from engine.explain.cycle import Stage
 from engine.explain.updates import Explanation, explain, rule_line
@@ -21,7 +21,7 @@ from engine.i18n import N_, read_number, tr
 class _Answer(QLineEdit):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A clicker's full stop is the window's too, until a number has been begun."""
-        return is_the_windows_key(event, "" if self.text() else ".")
+        return is_window_shortcut(event, "" if self.text() else ".")
 
 
 class UpdatePanel(QWidget):
@@ -33,13 +33,13 @@ class UpdatePanel(QWidget):
         self.parts = FitLabel(1.05)
         self.notes = FitLabel(1, lines=3)
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.answer = say(_Answer(), tip=N_("Type the new value, and press Enter."), name=N_("Your answer"))
+        self.answer = set_texts(_Answer(), tip=N_("Type the new value, and press Enter."), name=N_("Your answer"))
         self.answer.installEventFilter(self.answer)
         self.answer.returnPressed.connect(self._check)
-        self.reveal = say(button(stretches=False), N_("Reveal"), N_("Show the sum and its result."))
+        self.reveal = set_texts(button(stretches=False), N_("Reveal"), N_("Show the sum and its result."))
         self.reveal.clicked.connect(self._reveal)
         self.verdict = FitLabel(1, lines=2)
-        self.quiz = boxed(row(self.answer, self.reveal, (self.verdict, 1), spacing=8))
+        self.quiz = container(row(self.answer, self.reveal, (self.verdict, 1), spacing=8))
         for name in ("rule", "sum", "parts", "notes", "answer", "reveal", "verdict"):
             getattr(self, name).setObjectName(f"update_{name}")
         self.setLayout(column(self.rule, self.sum, self.parts, self.notes, self.quiz, None, margin=8, spacing=2))

@@ -25,7 +25,7 @@ from app.screens.manual_control import ManualControl
 from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.widgets.actions import Actions
-from app.widgets.layout import boxed, column, row
+from app.widgets.layout import column, container, row
 from engine.i18n import N_, tr
 from engine.process.snapshot import Snapshot
 
@@ -67,7 +67,7 @@ class LearnScreen(ScreenWidget):
         self.code = PseudoCode(self.view_state)
         self.history = ValueHistory(self.view_state)
         self._add_panels()
-        self.side = boxed(column(self.controls, (self.tabs, 10), (self.curves, 10), None))
+        self.side = container(column(self.controls, (self.tabs, 10), (self.curves, 10), None))
         self._board_column = column((self.boards, 1), self.legend, spacing=0)
         left = column((self._board_column, 1), self.explanations, self.timeline)
         self.setLayout(column(self.lesson_bar, (row((left, 1), self.side, spacing=8), 1)))

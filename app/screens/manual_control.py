@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLabel, QMenu, QWidget
 from app.board.canvas import Canvas
 from app.board.scene import Spot
 from app.control.playback import Playback
-from app.screens.walls import Walls
-from app.style.retranslation import menu_text, say
+from app.screens.walls import WallMenu
+from app.style.retranslation import menu_text, set_texts
 from app.widgets.boxes import NumberBox
 from app.widgets.inputs import Popup
 from app.widgets.layout import row
@@ -36,7 +36,7 @@ class ManualControl(QObject):
         self.view_state = playback.view_state
         self.canvas = canvas
         self.menu = QMenu(canvas)
-        self.walls = Walls(playback, canvas, self.menu)
+        self.walls = WallMenu(playback, canvas, self.menu)
         self.editor = ValueEditor(canvas)
         self.editor.box.editingFinished.connect(self._set_value)
         self._edited: Spot | None = None
@@ -166,7 +166,7 @@ class ValueEditor(Popup):
     def __init__(self, parent: QWidget) -> None:
         name = QLabel(textFormat=Qt.TextFormat.PlainText)
         tip = N_("Type the new value, and press Enter.")
-        box = say(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, ems=7), tip=tip, name=N_("Value"))
+        box = set_texts(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, ems=7), tip=tip, name=N_("Value"))
         super().__init__(parent, row(name, box, margin=6))
         self.name = name
         self.box = box

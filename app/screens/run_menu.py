@@ -12,51 +12,51 @@ from app.control.playback import Playback
 from app.screens.screen import Screen
 from app.screens.switcher import title_in
 from app.style.retranslation import change_text, menu_text
-from app.widgets.actions import Actions, Entry
+from app.widgets.actions import Actions, ActionSpec
 from engine.explain.cycle import Stage
 from engine.i18n import N_
 from engine.lessons.file import built_in_lessons
 
 # Each callback is a method of Playback, which is called on the current screen's.
 _RUN_ACTIONS = [
-    Entry("step", N_("Step ▶"), Playback.step, keys="Space", tip=N_("Take one step, and learn from it.")),
-    Entry(
+    ActionSpec("step", N_("Step ▶"), Playback.step, keys="Space", tip=N_("Take one step, and learn from it.")),
+    ActionSpec(
         "back", N_("◀ Back"), Playback.back, keys="Backspace", tip=N_("Undo the last step. Going on again repeats it.")
     ),
-    Entry(
+    ActionSpec(
         "finish_episode",
         N_("End episode"),
         Playback.finish_episode,
         keys="E",
         tip=N_("Learn to the end of this episode."),
     ),
-    Entry(
+    ActionSpec(
         "jump", N_("Jump"), Playback.jump, keys="J", tip=N_("Learn from that many episodes or steps, at full speed.")
     ),
-    Entry(
+    ActionSpec(
         "until_stable",
         N_("Until stable"),
         Playback.until_stable,
         keys="U",
         tip=N_("Learn until the policy has stopped changing."),
     ),
-    Entry("play", N_("Play"), Playback.play, keys="P", tip=N_("Keep stepping at the chosen speed, or pause.")),
-    Entry("stop", N_("Stop"), Playback.stop, keys="S", tip=N_("Stop, and keep what has been learned.")),
-    Entry(
+    ActionSpec("play", N_("Play"), Playback.play, keys="P", tip=N_("Keep stepping at the chosen speed, or pause.")),
+    ActionSpec("stop", N_("Stop"), Playback.stop, keys="S", tip=N_("Stop, and keep what has been learned.")),
+    ActionSpec(
         "reset",
         N_("Reset"),
         Playback.reset,
         keys="Ctrl+R",
         tip=N_("Forget everything and start again. This can be undone."),
     ),
-    Entry(
+    ActionSpec(
         "other_branch",
         N_("↶ Other branch"),
         Playback.other_branch,
         keys="Ctrl+B",
         tip=N_("Undo a reset, or a change made in the past."),
     ),
-    Entry(
+    ActionSpec(
         "improve",
         N_("Improve policy"),
         Playback.improve,
@@ -79,16 +79,18 @@ class RunMenu(QObject):
         self.pager: Pager[Any] | None = None
         self._followed: set[Screen] = set()
         actions.add("run", [spec._replace(callback=partial(self._call, spec.callback)) for spec in _RUN_ACTIONS])
-        actions.add("run", [Entry("quiz", N_("Ask the class"), self._set_quiz, keys="A", tip=_QUIZ_TIP, checked=False)])
+        actions.add(
+            "run", [ActionSpec("quiz", N_("Ask the class"), self._set_quiz, keys="A", tip=_QUIZ_TIP, checked=False)]
+        )
         self._lessons = built_in_lessons()
-        lessons = [Entry(f"lesson_{name}", "", partial(opener.open, LESSON + name)) for name in self._lessons]
+        lessons = [ActionSpec(f"lesson_{name}", "", partial(opener.open, LESSON + name)) for name in self._lessons]
         actions.add("lessons", lessons)
         actions.add(
             "lessons",
             [
-                Entry("page_down", N_("Next page, or Step"), partial(self._page, 1), keys="PgDown"),
-                Entry("page_up", N_("Previous page, or Back"), partial(self._page, -1), keys="PgUp"),
-                Entry("leave_lesson", N_("Free play"), self._leave_lesson, tip=_LEAVE_TIP),
+                ActionSpec("page_down", N_("Next page, or Step"), partial(self._page, 1), keys="PgDown"),
+                ActionSpec("page_up", N_("Previous page, or Back"), partial(self._page, -1), keys="PgUp"),
+                ActionSpec("leave_lesson", N_("Free play"), self._leave_lesson, tip=_LEAVE_TIP),
             ],
         )
         self.refresh()

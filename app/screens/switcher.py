@@ -13,9 +13,9 @@ from app.panels.settings import algorithm_list
 from app.screens.learn import LearnScreen
 from app.screens.screen import ScreenWidget
 from app.style import theme
-from app.style.retranslation import menu_text, plain_tip, say
+from app.style.retranslation import menu_text, plain_tip, set_texts
 from app.widgets.inputs import menu_button
-from app.widgets.layout import boxed, row
+from app.widgets.layout import container, row
 from engine.algorithms.registry import ALGORITHMS
 from engine.core.mdp import World
 from engine.core.reading import read_text, read_toml
@@ -59,14 +59,14 @@ class Switcher(QWidget):
         for name in ("FrozenLake", "CliffWalking", "Taxi"):
             self.gym_menu.addAction(name, partial(opener.open, GYM + name))
         self.worlds = menu_button(self.world_menu)
-        self.lessons = say(menu_button(lessons), N_("Lessons ▾"), N_("Guided tours, a page at a time."))
+        self.lessons = set_texts(menu_button(lessons), N_("Lessons ▾"), N_("Guided tours, a page at a time."))
         self.worlds.setObjectName("world")
         self.world_menu.aboutToShow.connect(self._list_worlds)
         self.algorithms = algorithm_list(ALGORITHMS)
         self.algorithms.setObjectName("algorithm")
         self.algorithms.picked.connect(self._pick_algorithm)
-        self.selectors = boxed(row(say(self.worlds, name=N_("World")), self.algorithms))
-        self.setLayout(row(say(self.tabs, name=N_("Screens")), None, self.lessons, self.selectors))
+        self.selectors = container(row(set_texts(self.worlds, name=N_("World")), self.algorithms))
+        self.setLayout(row(set_texts(self.tabs, name=N_("Screens")), None, self.lessons, self.selectors))
         self.tabs.currentChanged.connect(self._switch)
         self.session.busy_changed.connect(self._show_snapshot)
         opener.coming.connect(self._show_coming_world)

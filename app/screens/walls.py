@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from engine.simulation import Simulation
 
 
-class Walls(QObject):
+class WallMenu(QObject):
     """Adds the items for walls to a grid's context menu."""
 
     def __init__(self, playback: Playback, canvas: Canvas, menu: QMenu) -> None:

@@ -1,6 +1,6 @@
 """Keeping the window's texts and style up to date when the language, the theme or the type size changes.
 
-A fixed text is set with `say`. A widget that builds its own texts or sizes has a method `refresh`.
+A fixed text is set with `set_texts`. A widget that builds its own texts or sizes has a method `refresh`.
 """
 
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ class Refreshable(Protocol):
     def refresh(self) -> None: ...
 
 
-def say(target: Target, text: str = "", tip: str = "", name: str = "") -> Target:
+def set_texts(target: Target, text: str = "", tip: str = "", name: str = "") -> Target:
     """Set a widget's or an action's text, tooltip and accessible name, and return it.
 
     Each is in English, marked by `N_`, and is translated again whenever the language changes.
@@ -42,7 +42,7 @@ def change_text(action: QAction, text: str) -> None:
     """Give an action another text, marked by `N_`, and keep its tooltip."""
     old_text, tip, _ = action.property(_SOURCE_TEXTS)
     if text != old_text:
-        say(action, text, tip)
+        set_texts(action, text, tip)
 
 
 def _retranslate(target: QObject) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.board.scene import Spot
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.truth.oracle import Oracle
 from app.truth.strips import SumStrip
 from app.truth.tree import BackupTree
@@ -33,8 +33,8 @@ class BellmanPanel(QWidget):
         self.equation: Equation | None = None
         self.tree = BackupTree()
         self.strip = SumStrip("bellman")
-        self.forms = say(Choice(FORMS), tip=N_("Which of the four equations to show."), name=N_("Equation"))
-        self.sources = say(Choice(_SOURCES), tip=N_("Whose numbers go into the equation."), name=N_("Numbers"))
+        self.forms = set_texts(Choice(FORMS), tip=N_("Which of the four equations to show."), name=N_("Equation"))
+        self.sources = set_texts(Choice(_SOURCES), tip=N_("Whose numbers go into the equation."), name=N_("Numbers"))
         self.forms.setObjectName("bellman_form")
         self.sources.setObjectName("bellman_source")
         self.setLayout(column(row((self.forms, 1), (self.sources, 1), margin=2), (self.tree, 1), spacing=0))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLabel, QStackedWidget
 from app.panels.plot import Plot, Throttle
 from app.panels.series import Series
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.truth.oracle import Oracle
 from app.widgets.layout import on_paper
 from engine.core.mdp import Floats
@@ -39,7 +39,7 @@ class ErrorCurve(QStackedWidget):
         self.addWidget(self.excuse)
         self.addWidget(self.plot)
         self.setObjectName("error_curve")
-        say(self, tip=N_("The root of the mean squared gap between the estimate and the present truth."))
+        set_texts(self, tip=N_("The root of the mean squared gap between the estimate and the present truth."))
         on_paper(self)
         self._run: tuple[object, ...] = ()  # what the points are of
         self._replayed: tuple[object, int] = (None, 0)  # the same, and how far it has been replayed

@@ -3,12 +3,12 @@
 from PySide6.QtCore import QObject, QTimer
 
 from app.context import AppContext
-from app.style.retranslation import plain_tip, say
+from app.style.retranslation import plain_tip, set_texts
 from app.truth.bellman import BellmanPanel
 from app.truth.errors import ErrorCurve
 from app.truth.oracle import Oracle
 from app.truth.strips import PlanningStrip
-from app.widgets.actions import Entry
+from app.widgets.actions import ActionSpec
 from app.widgets.labels import FitLabel
 from app.widgets.layout import on_paper
 from engine.i18n import N_, tr
@@ -27,7 +27,9 @@ class TruthFeature(QObject):
         self.errors = ErrorCurve(self.oracle)
         self.oracle.askers.append(self.errors.isVisible)
         tip = N_("Run to the end of policy iteration's evaluation, or of its improvement.")
-        context.actions.add("run", [Entry("finish_phase", N_("End phase"), context.playback.finish_phase, tip=tip)])
+        context.actions.add(
+            "run", [ActionSpec("finish_phase", N_("End phase"), context.playback.finish_phase, tip=tip)]
+        )
         self.finish_phase = context.actions["finish_phase"]
         self._add_panels()
         self.caption = FitLabel(1, lines=1)
@@ -42,7 +44,7 @@ class TruthFeature(QObject):
         self.note.hide()
         on_paper(self.note)
         self.learn.add_caption(self.note)
-        self.verdict = say(FitLabel(0.9, bold=True), tip=N_("The Policy view marks each such state with ✕."))
+        self.verdict = set_texts(FitLabel(0.9, bold=True), tip=N_("The Policy view marks each such state with ✕."))
         self.verdict.setObjectName("verdict")
         self.learn.add_counter(self.verdict)
         self.view_state.changed.connect(self._follow)
@@ -79,9 +81,9 @@ class TruthFeature(QObject):
             self.caption.show_text(tr("The estimate minus {name}.", name=truth.name))
         else:
             self.caption.show_text(tr("The truth: {name}.", name=truth.name))
-        self.caption.setToolTip("" if truth else plain_tip(self.caption.words))
+        self.caption.setToolTip("" if truth else plain_tip(self.caption.plain_text))
         self.note.show_text(" ".join(truth.target.notes(truth.aim.world)) if truth else "")
-        self.note.setVisible(bool(self.note.words) and not self.caption.isHidden())
+        self.note.setVisible(bool(self.note.plain_text) and not self.caption.isHidden())
         scene = view_state.scene
         self.finish_phase.setEnabled(bool(scene and scene.snapshot.planning and scene.snapshot.planning.phase))
         self.verdict.show_text(verdict(scene.snapshot, truth, judgement) if scene and truth and judgement else "")

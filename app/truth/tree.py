@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.board import ink
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.style.theme import colour
 from engine.core.mdp import World
 from engine.explain.sums import Branches, weight
@@ -79,7 +79,7 @@ class BackupTree(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.shown: tuple[World, Equation, str] | None = None
-        say(self, name=N_("Backup tree"))
+        set_texts(self, name=N_("Backup tree"))
 
     def show_equation(self, shown: tuple[World, Equation, str] | None) -> None:
         self.shown = shown

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.focus import finish_typing
 from engine.i18n import N_
 
@@ -21,7 +21,7 @@ MENUS = {
 }
 
 
-class Entry(NamedTuple):
+class ActionSpec(NamedTuple):
     """All that is needed to make one QAction."""
 
     name: str  # its objectName
@@ -44,7 +44,7 @@ class Actions(QObject):
             menu = QMenu(window)
             self.menus[name] = menu
             window.menuBar().addMenu(menu)
-            say(menu.menuAction(), title)
+            set_texts(menu.menuAction(), title)
 
     def __getitem__(self, name: str) -> QAction:
         return self.by_name[name]
@@ -54,10 +54,10 @@ class Actions(QObject):
         menu = QMenu(self.window)
         self.menus[name] = menu
         self.menus[parent].addMenu(menu)
-        say(menu.menuAction(), title)
+        set_texts(menu.menuAction(), title)
         return menu
 
-    def add(self, menu: str | None, specs: Iterable[Entry], *, exclusive: bool = False) -> None:
+    def add(self, menu: str | None, specs: Iterable[ActionSpec], *, exclusive: bool = False) -> None:
         """Add a section to a menu; or, with no menu, only the keys."""
         group = QActionGroup(self) if exclusive else None
         if menu and not self.menus[menu].isEmpty():
@@ -71,7 +71,7 @@ class Actions(QObject):
             if group:
                 group.addAction(action)
 
-    def _make_action(self, spec: Entry) -> QAction:
+    def _make_action(self, spec: ActionSpec) -> QAction:
         def trigger(checked: bool = False) -> None:
             finish_typing(self.window)
             if spec.checked is None:
@@ -85,4 +85,4 @@ class Actions(QObject):
         action.setCheckable(spec.checked is not None)
         action.setChecked(bool(spec.checked))
         action.triggered.connect(trigger)
-        return say(action, spec.text, spec.tip)
+        return set_texts(action, spec.text, spec.tip)

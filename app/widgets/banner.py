@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication, QPalette
 from PySide6.QtWidgets import QFrame, QLabel
 
 from app.style import theme
-from app.style.retranslation import say
+from app.style.retranslation import set_texts
 from app.widgets.inputs import button
 from app.widgets.layout import row
 from engine.i18n import N_, tr
@@ -29,7 +29,7 @@ class Banner(QFrame):
         self.label.setMinimumWidth(1)
         self.offer = button(stretches=False)
         self.offer.clicked.connect(self._accept)
-        self.dismiss = say(button(stretches=False), "✕", tip=N_("Close this message."), name=N_("Close"))
+        self.dismiss = set_texts(button(stretches=False), "✕", tip=N_("Close this message."), name=N_("Close"))
         self.dismiss.clicked.connect(self.hide)
         self.setLayout(row((self.label, 1), self.offer, self.dismiss, margin=6))
         self.setAutoFillBackground(True)
@@ -41,19 +41,19 @@ class Banner(QFrame):
         """Show a message. `offer` is the text of a button that calls `on_accept`."""
         self._show(text, offer=offer, on_accept=on_accept)
 
-    def mention(self, text: str) -> None:
+    def inform_briefly(self, text: str) -> None:
         """Show a message that needs no answer. A short one goes away by itself."""
         self.inform(text)
         if len(text) < _BRIEF_LENGTH:
             QTimer.singleShot(_BRIEF_MS, self, lambda: self.withdraw(text))
 
-    def says(self, text: str) -> bool:
+    def is_showing(self, text: str) -> bool:
         """Whether this message is showing."""
         return not self.isHidden() and self.label.text() == text
 
     def withdraw(self, text: str) -> None:
         """Hide this message, unless another has taken its place."""
-        if self.says(text):
+        if self.is_showing(text):
             self.hide()
 
     def refuse(self, text: str) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QValidator
 from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QToolTip
 
 from app.style import theme
-from app.widgets.focus import is_the_windows_key, release_focus
+from app.widgets.focus import is_window_shortcut, release_focus
 from engine.i18n import count, number, read_number, tr
 
 
@@ -83,7 +83,7 @@ class NumberBox(QDoubleSpinBox):
         self.updateGeometry()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        return is_the_windows_key(event)
+        return is_window_shortcut(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         super().keyPressEvent(event)

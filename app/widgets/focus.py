@@ -22,7 +22,7 @@ def release_focus(widget: QWidget) -> None:
         parent.setFocus()
 
 
-def is_the_windows_key(event: QEvent, others: str = "") -> bool:
+def is_window_shortcut(event: QEvent, others: str = "") -> bool:
     """Whether a number box should leave this key to the window's shortcuts: Space, a letter, or one of `others`."""
     if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
         return False

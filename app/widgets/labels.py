@@ -20,7 +20,7 @@ class FitLabel(QLabel):
         self.lines = lines
         self.bold = bold
         self.faint = faint
-        self.words = ""  # the text, without markup
+        self.plain_text = ""  # the text, without markup
         self.setWordWrap(lines > 1)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -43,9 +43,9 @@ class FitLabel(QLabel):
         """Show a formula, each term in its role's colour."""
         self._show(plain(tuple(terms)), html(terms), Qt.TextFormat.RichText)
 
-    def _show(self, words: str, text: str, text_format: Qt.TextFormat) -> None:
+    def _show(self, plain_text: str, text: str, text_format: Qt.TextFormat) -> None:
         if text != self.text():
-            self.words = words
+            self.plain_text = plain_text
             self.setTextFormat(text_format)
             self.setText(text)
             self._fit()
@@ -65,7 +65,7 @@ class FitLabel(QLabel):
     def _fit(self) -> None:
         flags = Qt.TextFlag.TextWordWrap if self.lines > 1 else Qt.TextFlag.TextSingleLine
         room = QRect(0, 0, self.width() - 2, self.sizeHint().height())
-        self.setFont(fitting_font(self.words, room, self.ems, flags, bold=self.bold))
+        self.setFont(fitting_font(self.plain_text, room, self.ems, flags, bold=self.bold))
 
 
 def fitting_font(text: str, room: QRect, ems: float, flags: Qt.TextFlag, bold: bool = False, spare: int = 0) -> QFont:

@@ -18,7 +18,7 @@ def column(*parts: Part, margin: int = 0, spacing: int = 4) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
-def boxed(layout: QLayout) -> QWidget:
+def container(layout: QLayout) -> QWidget:
     """A plain widget that holds a layout, so that its contents can be hidden or sized together."""
     widget = QWidget()
     widget.setLayout(layout)

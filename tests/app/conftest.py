@@ -21,7 +21,6 @@ def launch(qtbot):
     def open_window():
         window = MainWindow()
         driver = Driver(window)
-        driver.qtbot = qtbot
         drivers.append(driver)
         window.show()
         window.activateWindow()

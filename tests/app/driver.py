@@ -184,7 +184,7 @@ class Driver:
 
     def text(self, name):
         """What a label that fits its type says, without markup."""
-        return self.find(name).words
+        return self.find(name).plain_text
 
     def count(self, name):
         return int("".join(filter(str.isdigit, self.find(name).text())))

@@ -21,8 +21,8 @@ def faults(window):
         if not widget.isVisible() or widget.window() is not window:
             continue
         if isinstance(widget, FitLabel):
-            if widget.words and widget.font().pixelSize() < SMALLEST_TYPE:
-                yield "tiny", widget.words
+            if widget.plain_text and widget.font().pixelSize() < SMALLEST_TYPE:
+                yield "tiny", widget.plain_text
         elif isinstance(widget, QAbstractButton) or (isinstance(widget, QLabel) and not widget.wordWrap()):
             plain = isinstance(widget, QAbstractButton) or widget.textFormat() != Qt.TextFormat.RichText
             if plain and QFontMetrics(widget.font()).horizontalAdvance(widget.text()) > widget.width():

@@ -48,8 +48,7 @@ def steps_on(kept):
 
 
 def menu(lecturer):
-    lecturer.context.actions.menus["kept"].aboutToShow.emit()
-    return lecturer.context.actions.menus["kept"].actions()
+    return lecturer.menu_items("kept")
 
 
 def cliff(steps):
@@ -68,7 +67,7 @@ def test_a_killed_jump_comes_back(launch, kept, qtbot):
         child.wait()
     lecturer = launch()
     assert "An unsaved run was kept: Cliff walking" in lecturer.message
-    lecturer.context.banner.offer.click()
+    lecturer.accept_offer()
     lecturer.wait(lambda: lecturer.snapshot.steps >= max(seen))
     np.testing.assert_array_equal(lecturer.snapshot.q, cliff(lecturer.snapshot.steps).snapshot().q)
 
@@ -76,9 +75,9 @@ def test_a_killed_jump_comes_back(launch, kept, qtbot):
 def test_both_runs_are_kept_at_quit_and_offered_once(launch, kept):
     first = launch()
     first.open("cat-and-mouse")
-    first.do("step", 2)
+    first.step(2)
     first.open("cliff")
-    first.do("step", 3)
+    first.step(3)
     first.window.close()
     first.window.close()
     assert steps_on(kept) == [3, 2]
@@ -91,13 +90,13 @@ def test_both_runs_are_kept_at_quit_and_offered_once(launch, kept):
     third.wait(lambda: third.snapshot.steps == 2)
     assert third.window.isWindowModified()
     assert [action.isEnabled() for action in menu(third)] == [True, False]
-    third.do("step", 2)
+    third.step(2)
     third.window.close()
     assert steps_on(kept) == [4, 3]
 
 
 def test_a_replaced_run_is_kept_even_after_a_reset(lecturer, kept):
-    lecturer.do("step", 4)
+    lecturer.step(4)
     lecturer.do("reset")
     lecturer.open("cliff")
     lecturer.until(lambda: steps_on(kept) == [4])
@@ -131,11 +130,11 @@ def test_free_play_after_a_lesson_is_kept(lecturer, kept):
 def test_one_copy_follows_a_run_until_it_is_saved(eager, launch, kept, tmp_path):
     lecturer = launch()
     for steps in (1, 2):
-        lecturer.do("step")
+        lecturer.step()
         lecturer.until(lambda steps=steps: steps_on(kept) == [steps])
     kept.runs()[0].path.unlink()  # as another window may, to make room
     lecturer.until(lambda: steps_on(kept) == [2])
-    files = lecturer.window.files
+    files = lecturer.files
     files.saver.save_to(files.open_runs.current, tmp_path / "two.qboard")
     lecturer.until(lambda: lecturer.message)
     lecturer.window.close()
@@ -146,12 +145,12 @@ def test_a_home_that_cannot_be_written_is_reported_once(eager, launch, kept):
     kept.folder.parent.mkdir(exist_ok=True)
     kept.folder.write_text("in the way")
     lecturer = launch()
-    lecturer.do("step")
+    lecturer.step()
     lecturer.until(lambda: "cannot be kept" in lecturer.message)
-    lecturer.context.banner.hide()
+    lecturer.close_message()
     lecturer.open("cliff")
-    lecturer.do("step", 2)
-    lecturer.qtbot.wait(100)
+    lecturer.step(2)
+    lecturer.pause(0.1)
     assert (lecturer.message, lecturer.snapshot.steps) == ("", 2)
     kept.folder.unlink()
     lecturer.until(lambda: sorted(steps_on(kept)) == [1, 2])  # the run that was replaced meanwhile too
@@ -162,10 +161,10 @@ def test_a_full_disk_leaves_the_last_copy_whole(eager, launch, kept, monkeypatch
         raise OSError(errno.ENOSPC, "No space left on device")
 
     lecturer = launch()
-    lecturer.do("step")
+    lecturer.step()
     lecturer.until(lambda: steps_on(kept) == [1])
     monkeypatch.setattr(os, "fsync", full)
-    lecturer.do("step")
+    lecturer.step()
     lecturer.until(lambda: "No space left" in lecturer.message)
     lecturer.window.close()
     assert [load_run(path).process.steps for path in kept.folder.iterdir()] == [1]

@@ -58,7 +58,7 @@ def test_painting_from_the_keyboard_and_learning_there(lecturer):
         lecturer.press(key)
     lecturer.do("learn_here")
     settle(lecturer)
-    assert "no end" in screen.status.words
+    assert "no end" in screen.status.plain_text
     for key in (Key.Key_Right, Key.Key_Space):
         lecturer.press(key)
     lecturer.type("edit_gamma", "0,5")
@@ -107,7 +107,7 @@ def test_a_built_in_world_is_never_overwritten(lecturer, tmp_path):
     assert (lecturer.window.windowTitle(), lecturer.window.isWindowModified()) == ("gridworld[*] — qboard", True)
     lecturer.pick(tmp_path / "new")
     assert (lecturer.window.windowTitle(), lecturer.window.isWindowModified()) == ("new.toml[*] — qboard", False)
-    assert "Saved as" in screen.status.words
+    assert "Saved as" in screen.status.plain_text
     assert recent_files() == [tmp_path / "new.toml"]
     assert load_world(tmp_path / "new.toml").symbols[0, 0] == "#"
     assert not screen.write(built_in_worlds()["gridworld"])
@@ -177,9 +177,9 @@ def test_a_graph_is_edited_in_its_table_and_by_dragging(lecturer):
     model = lecturer.find("edit_transitions").model()
     model.setData(model.index(0, 3), "0,5")
     settle(lecturer)
-    assert "add up to 0.5" in screen.status.words
+    assert "add up to 0.5" in screen.status.plain_text
     model.setData(model.index(0, 3), "2")
-    assert "Not changed" in screen.status.words
+    assert "Not changed" in screen.status.plain_text
     easel = screen.easel
     start = easel.centre_of(1).toPoint()
     end = start + type(start)(0, round(easel.figure.pitch(easel.area)[1]))
@@ -240,7 +240,7 @@ def test_a_goal_that_is_walled_off_is_pointed_out(lecturer, mine):
     lecturer.open(mine)
     stroke(lecturer, (0, 1), (1, 1))
     settle(lecturer)
-    assert "No way leads from a start to C2" in edit(lecturer).status.words
+    assert "No way leads from a start to C2" in edit(lecturer).status.plain_text
     lecturer.do("undo")
     settle(lecturer)
-    assert "No way" not in edit(lecturer).status.words
+    assert "No way" not in edit(lecturer).status.plain_text

@@ -29,8 +29,7 @@ def save_as(lecturer, path):
 
 
 def listed(lecturer, menu):
-    lecturer.context.actions.menus[menu].aboutToShow.emit()
-    return lecturer.context.actions.menus[menu].actions()
+    return lecturer.menu_items(menu)
 
 
 @pytest.fixture
@@ -46,14 +45,14 @@ def test_save_open_and_the_title(lecturer, tmp_path):
     path = tmp_path / "a[1].qboard"
     lecturer.open("cliff")
     assert (window.windowTitle(), window.isWindowModified()) == ("Cliff walking[*] — qboard", False)
-    lecturer.do("step", 3)
+    lecturer.step(3)
     assert window.isWindowModified()
     save_as(lecturer, path)
     assert lecturer.message == "Saved a[1].qboard at step 3."
     assert (window.windowTitle(), window.isWindowModified()) == ("a[1].qboard[*] — qboard", False)
     lecturer.do("back")
     assert not window.isWindowModified()  # the file holds that step too
-    lecturer.do("step", 3)
+    lecturer.step(3)
     q = lecturer.snapshot.q
     lecturer.do("save")
     lecturer.until(lambda: "at step 5" in lecturer.message)
@@ -68,7 +67,7 @@ def test_an_added_suffix_never_replaces_a_file_unasked(lecturer, saved):
     save_as(lecturer, saved.with_suffix(""))
     assert "seven.qboard exists already" in lecturer.message
     assert load_run(saved).process.steps == 7
-    lecturer.context.banner.offer.click()
+    lecturer.accept_offer()
     lecturer.until(lambda: "Saved" in lecturer.message)
     assert load_run(saved).process.steps == 0
 
@@ -81,13 +80,13 @@ def test_a_name_with_a_point_in_it_gets_the_suffix(lecturer, tmp_path):
 @pytest.mark.parametrize("presses", [1, 2])
 def test_saving_in_mid_jump_leaves_it_running(lecturer, saved, presses):
     lecturer.open(saved)
-    lecturer.context.playback.jump_length = 10**9
+    lecturer.playback.jump_length = 10**9
     for _ in range(presses):
-        lecturer.context.actions["jump"].trigger()
+        lecturer.trigger("jump")
     lecturer.until(lambda: lecturer.snapshot.steps > 1000)
-    lecturer.context.actions["save"].trigger()
+    lecturer.trigger("save")
     lecturer.until(lambda: "Saved" in lecturer.message)
-    assert lecturer.context.playback.running
+    assert lecturer.playback.running
     lecturer.do("stop")
     run = load_run(saved)
     again = Simulation.of("cliff").apply(Advance(steps=run.process.steps))
@@ -97,24 +96,24 @@ def test_saving_in_mid_jump_leaves_it_running(lecturer, saved, presses):
 
 def test_a_save_that_the_worker_never_reached_is_finished_at_close(lecturer, saved):
     lecturer.open(saved)
-    lecturer.do("step")
+    lecturer.step()
     begun = threading.Event()
 
     def endless(_):
         while True:
             yield begun.set()
 
-    lecturer.context.session.ask(endless)
+    lecturer.session.ask(endless)
     lecturer.until(begun.is_set)
-    lecturer.context.actions["save"].trigger()
+    lecturer.trigger("save")
     lecturer.window.close()
     assert load_run(saved).process.steps == 8
-    assert lecturer.window.files.open_runs.store.runs() == []
+    assert lecturer.files.open_runs.store.runs() == []
 
 
 def test_a_failed_save_says_why_and_leaves_the_run_unsaved(lecturer, saved):
     lecturer.open(saved)
-    lecturer.do("step")
+    lecturer.step()
     saved.unlink()
     saved.mkdir()
     lecturer.do("save")
@@ -138,14 +137,14 @@ def test_a_screen_may_save_for_itself(lecturer):
         def save(self):
             self.setWindowModified(False)
 
-    lecturer.window.switcher.add("own", "Own", Own)
-    screen = lecturer.window.switcher.go_to("own")
+    lecturer.context.screens.add("own", "Own", Own)
+    screen = lecturer.go_to("own")
     screen.setWindowTitle("maze.toml[*]")
     screen.setWindowModified(True)
     assert (lecturer.window.windowTitle(), lecturer.window.isWindowModified()) == ("maze.toml[*] — qboard", True)
-    assert not lecturer.context.actions["save"].isEnabled()
+    assert not lecturer.is_enabled("save")
     screen.saver = screen
-    lecturer.window.switcher.switched.emit()
+    lecturer.context.screens.switched.emit()
     lecturer.do("save")
     assert not lecturer.window.isWindowModified()
 
@@ -161,7 +160,7 @@ def test_recent_files_outlast_the_window(launch, saved, tmp_path):
     second.wait(lambda: second.snapshot.steps == 7)
     worlds = list(built_in_worlds().values())[:MAX_RECENT]
     for path in (*worlds, worlds[0]):
-        second.window.files.recent.remember(path)
+        second.files.recent.remember(path)
     assert recent_files() == [worlds[0], *worlds[:0:-1]]
     listed(second, "recent")[-1].trigger()
     assert recent_files() == []
@@ -183,13 +182,13 @@ def test_a_run_that_was_saved_from_elsewhere_is_not_overwritten_unasked(lecturer
     theirs = load_run(saved)
     theirs.do(Advance(steps=500))
     save_run(theirs, saved)
-    lecturer.do("step")
+    lecturer.step()
     lecturer.do("save")
     lecturer.until(lambda: "Not saved" in lecturer.message)
     assert load_run(saved).process.steps == 507
-    lecturer.context.banner.offer.click()
+    lecturer.accept_offer()
     lecturer.until(lambda: "at step 8" in lecturer.message)
-    lecturer.do("step")
+    lecturer.step()
     lecturer.do("save", 2)  # its own saves are no news
     lecturer.until(lambda: "at step 9" in lecturer.message)
     assert load_run(saved).process.steps == 9

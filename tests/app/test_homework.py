@@ -23,7 +23,7 @@ HALVES = {"alpha": 0.5, "gamma": 0.5}
 
 def homework(lecturer, text=None):
     lecturer.do("homework")
-    window = lecturer.window.homework.window
+    window = lecturer.homework_window
     if text is not None:
         window.question.steps.setPlainText(text)
         for name, value in HALVES.items():
@@ -82,12 +82,12 @@ def test_an_opened_table_goes_here_and_follows_the_language(lecturer, tmp_path):
     window = homework(lecturer, EXAM)
     (tmp_path / "ESAME.CSV").write_bytes("\ufeffStato;Azione;Ricompensa;Stato successivo\r\n<b>;vai;0,5;\r\n".encode())
     lecturer.open(tmp_path / "ESAME.CSV")
-    lecturer.context.appearance.set_language("it")
+    lecturer.do("language_it")
     try:
         assert sums(homework(lecturer)) == ["Q(<b>,vai) ← 0 + 0,5 · [ 0,5 − 0 ] = 0,25"]
         assert (window.windowTitle(), window.answer.q[0][0]) == ("Soluzione svolta", "stato")
     finally:
-        lecturer.context.appearance.set_language("en")
+        lecturer.do("language_en")
     window.question.steps.undo()
     assert window.question.steps.toPlainText() == EXAM
     lecturer.open(tmp_path / "missing.csv")

@@ -13,7 +13,8 @@ Key = Qt.Key
 def on_screen(lecturer):
     labels = [label for label in lecturer.window.findChildren(QLabel) if label.isVisible()]
     return " ".join(
-        getattr(label, "words", None) or QTextDocumentFragment.fromHtml(label.text()).toPlainText() for label in labels
+        getattr(label, "plain_text", None) or QTextDocumentFragment.fromHtml(label.text()).toPlainText()
+        for label in labels
     )
 
 

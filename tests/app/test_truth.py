@@ -162,4 +162,4 @@ def test_the_truth_says_why_a_loop_that_cancels_has_the_exits_value(lecturer, tm
     lecturer.open(tmp_path / "loop.toml")
     lecturer.do("view_truth")
     assert exact_value(lecturer, "a") == approx(-5)
-    assert "a loop through 'a' cancel" in lecturer.find("truth_note").words
+    assert "a loop through 'a' cancel" in lecturer.find("truth_note").plain_text

@@ -24,7 +24,7 @@ _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
 
 
-class Collector(QTimer):
+class GarbageCollector(QTimer):
     """A timer that collects garbage in place of Python's automatic collection."""
 
     def __init__(self, parent: QObject, is_busy: Callable[[], bool]) -> None:
