@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -5,6 +6,7 @@ import click
 from app.cli import INTERRUPTED
 from app.cli.options import LEARNING, Count, json_option, note_unused, setting_options
 from app.cli.output import follow, note, print_json, print_values
+from engine.core.atomic import same_file
 from engine.i18n import count, counted, number
 from engine.process.results import results
 from engine.process.snapshot import Snapshot
@@ -24,11 +26,14 @@ def command(
 
     With both counts, it stops at the first that is reached. Ctrl-C stops it early, and it still prints and saves.
     """
+    from engine.files.overwriting import check_can_be_moved
     from engine.files.runs import check_destination, open_run, save_run
     from engine.training import Training
 
     if save is not None:
         check_destination(save)
+        if not same_file(save, source):
+            check_can_be_moved(Path(save))
     simulation = open_run(source, **changes)
     training = Training(simulation, episodes, steps)
     note_unused(changes, simulation.settings)

@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from engine.core.atomic import atomic_file
+from engine.core.atomic import atomic_file, check_writable
 from engine.errors import InputError, system_cause
 from engine.files.home import home
 from engine.i18n import count, tr
@@ -99,12 +99,17 @@ class KeptRuns:
             with suppress(OSError):  # another window has removed it, or is reading it
                 path.unlink()
 
-    def _new_path(self, name: str, summary: RunSummary, work: int | None) -> Path:
+    def prepare(self) -> None:
+        """Make the folder, and refuse one that cannot be written."""
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             cause = tr("The file cannot be written ({cause}).", cause=system_cause(error))
             raise InputError(f"{self.folder}: {cause}") from None
+        check_writable(self.folder / "run.qboard")
+
+    def _new_path(self, name: str, summary: RunSummary, work: int | None) -> Path:
+        self.prepare()
         # Later than all the rest even if the clock has been set back, or it would be the first to be dropped.
         now = max([time.time_ns() // 1000, *(kept.time + 1 for kept in self.runs()[:1])])
         steps = max((branch.end for branch in summary), default=0)

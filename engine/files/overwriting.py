@@ -44,6 +44,15 @@ def check_is_run(path: Path) -> None:
         raise other_kind(path)
 
 
+def check_can_be_moved(path: Path) -> None:
+    """Refuse, before any long work, a file that could not go to the kept runs."""
+    if holds_data(path):
+        try:
+            KeptRuns().prepare()
+        except InputError as error:
+            raise _not_moved(path, error) from None
+
+
 def save_safely(run: CapturedRun, path: Path, known: RunSummary = ()) -> SaveResult:
     """Save `run` to `path`, losing no work. `known` is what the file holds, if the caller is sure of that."""
     check_is_run(path)
@@ -69,8 +78,12 @@ def _keep_if_needed(store: KeptRuns, path: Path, new: RunSummary, known: RunSumm
     try:
         return store.put_file(path, old, work)
     except InputError as error:
-        message = tr("This file holds another run, which could not be moved to the kept runs. Give another name.")
-        raise InputError(f"{path}: {message} {error}") from None
+        raise _not_moved(path, error) from None
+
+
+def _not_moved(path: Path, cause: InputError) -> InputError:
+    message = tr("This file holds another run, which could not be moved to the kept runs. Give another name.")
+    return InputError(f"{path}: {message} {cause}")
 
 
 def _read_summary(path: Path) -> RunSummary:

@@ -2,9 +2,9 @@
 
 import os
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from engine.commands import Configure
 from engine.core.atomic import check_output
@@ -41,11 +41,12 @@ def capture_branch(branch: Branch) -> CapturedRun:
 
 
 def load_run(path: str | os.PathLike[str]) -> Simulation:
+    """Open a saved run at the step where it was saved."""
     with located(path), read_archive(Path(path)) as archive:
         return Simulation(read_timeline(archive))
 
 
-def open_run(source: Source, **settings: Any) -> Simulation:
+def open_run(source: Source, **settings: object) -> Simulation:
     """A new run in a world, or a saved run where it was left. The settings given replace its own from there."""
     if isinstance(source, World) or not has_suffix(source, RUN_SUFFIX):
         return Simulation.of(source, **settings)
@@ -55,7 +56,7 @@ def open_run(source: Source, **settings: Any) -> Simulation:
     return simulation
 
 
-def change_settings(simulation: Simulation, settings: dict[str, Any]) -> None:
+def change_settings(simulation: Simulation, settings: Mapping[str, object]) -> None:
     """Change settings where the run stands, but refuse a change that would throw away what it has learned."""
     changes = checked(settings)
     restarting = simulation.restarting(changes)

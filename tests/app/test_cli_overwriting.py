@@ -88,3 +88,12 @@ def test_train_goes_on_into_its_own_file_and_moves_another_run(folder):
     assert f"moved to the kept runs: {kept.path}" in told
     assert load_run(kept.path).process.steps == 500
     assert load_run(folder / "long.qboard").process.steps == 1
+
+
+def test_a_run_that_could_not_be_moved_is_refused_before_the_training(folder):
+    run("train cliff --steps 200 --save long.qboard")
+    KeptRuns().folder.write_text("in the way")
+    refused = run("train maze --steps 1 --save long.qboard", 2)
+    assert "could not be moved" in refused.stderr
+    assert refused.stdout == ""
+    run("train long.qboard --steps 1 --save long.qboard")

@@ -5,16 +5,17 @@ import random
 import numpy as np
 import pytest
 
-from engine.commands import Advance, Return, Seek
+from engine.commands import Advance, ChangeWorld, Return, Seek
 from engine.files.kept_runs import KeptRuns
 from engine.files.runs import load_run, save_run
+from engine.lessons.experiments import is_experiment
+from engine.lessons.file import built_in_lessons
 from engine.simulation import Simulation
 from engine.worlds import load_world
 
 
 def train(user, steps):
     user.send(Advance(steps=steps))
-    user.wait()
 
 
 def visit(user, tab):
@@ -144,10 +145,6 @@ def test_trained_work_survives_any_clicks(lecturer, tmp_path, seed):
         for path in sorted(tmp_path.glob("*.qboard"))[:1]:
             user.open(path)
 
-    def swap():
-        user.send(Return())
-        user.wait()
-
     def lesson():
         user.open("lesson:lecture-2")
         learn()
@@ -159,8 +156,9 @@ def test_trained_work_survives_any_clicks(lecturer, tmp_path, seed):
         rewind_and_change,
         save,
         reopen,
-        swap,
+        lambda: user.send(Return()),
         lesson,
+        lambda: user.send(ChangeWorld(load_world("windy"))),  # as the editor hands a world over
         lambda: user.do("reset"),
         lambda: user.do("step"),
         lambda: user.configure(seed=rng.randrange(100)),
@@ -221,6 +219,16 @@ def test_only_a_run_on_its_own_tab_ends_a_lesson(lecturer):
     visit(lecturer, "cat-and-mouse")
     visit(lecturer, "gridworld")
     assert lessons.lesson is None
+
+
+def test_an_experiment_waits_on_its_page_too(lecturer):
+    lecturer.open("lesson:" + next(name for name in built_in_lessons() if is_experiment(name)))
+    lecturer.wait(lambda: lecturer.screen_name == "compare")
+    lecturer.do("page_down")
+    for tab in ("cat-and-mouse", "gridworld", "compare"):
+        visit(lecturer, tab)
+    assert lecturer.screen.pager.lesson is not None
+    assert lecturer.screen.pager.number == 1
 
 
 def test_a_long_lesson_opens_as_a_lesson(lecturer, tmp_path):
