@@ -127,8 +127,8 @@ def test_trained_work_survives_any_clicks(lecturer, tmp_path, seed):
     def learn():
         user.configure(alpha=rng.uniform(0.1, 0.9))  # so that no lesson or other run takes the same steps
         train(user, rng.randrange(50, 400))
-        if user.snapshot.world.family == "gridworld":
-            trained.append(user.snapshot)
+        trained.append(user.snapshot)
+        train(user, 1)  # a seek shows a step after its edits, so a new world must come at a later one
 
     def rewind_and_change():
         user.send(Seek(user.snapshot.steps // 2))
