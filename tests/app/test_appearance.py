@@ -112,6 +112,4 @@ def test_presenting_with_a_clicker(lecturer):
 
 
 def test_each_language_is_offered_under_its_own_name(lecturer):
-    menu = lecturer.context.actions.menus["language"]
-    menu.aboutToShow.emit()
-    assert {"English", "Italiano"} <= {action.text() for action in menu.actions()}
+    assert {"English", "Italiano"} <= {action.text() for action in lecturer.menu_items("language")}

@@ -27,6 +27,7 @@ from engine.commands import Advance
 from engine.files.runs import save_run
 from engine.simulation import Simulation
 from engine.worlds import built_in_worlds
+from tests.app.driver import PATIENCE
 
 ACTIONS = int(os.environ.get("QBOARD_MONKEY", 1500))
 SEED = int(os.environ.get("QBOARD_MONKEY_SEED", 0))
@@ -188,4 +189,4 @@ def test_a_monkey_breaks_nothing(lecturer, qtbot, tmp_path, monkeypatch):
     def none_is_left():
         assert [thread for thread in set(threading.enumerate()) - threads if not thread.name.startswith("Dummy")] == []
 
-    qtbot.waitUntil(none_is_left)
+    qtbot.waitUntil(none_is_left, timeout=PATIENCE * 1000)  # one that is compiling cannot be stopped
