@@ -25,7 +25,7 @@ def visit(user, tab):
 
 def save_to(user, path):
     files = user.files
-    user.context.banner.hide()
+    user.close_message()
     files.saver.save_to(files.open_runs.current, path)
     user.until(lambda: "Saved" in user.message)
 
@@ -49,19 +49,19 @@ def kept_files():
 
 def planner_and_back(user):
     user.configure(algorithm="value-iteration")
-    user.do("step")
+    user.step()
     user.configure(algorithm="q-learning")
 
 
 def reset_twice(user):
     user.do("reset")
-    user.do("step")
+    user.step()
     user.do("reset")
 
 
 def two_seeds(user):
     user.configure(seed=5)
-    user.do("step")
+    user.step()
     user.configure(initial_q=1.0)
 
 
@@ -69,7 +69,7 @@ def two_branches(user):
     for alpha in (0.3, 0.4):
         user.do("back", 2)
         user.configure(alpha=alpha)
-        user.do("step")
+        user.step()
 
 
 WAYS = [planner_and_back, reset_twice, two_seeds, two_branches]
@@ -80,7 +80,7 @@ def test_a_run_that_falls_off_the_timeline_is_a_file_of_its_own(lecturer, way):
     train(lecturer, 500)
     trained = lecturer.snapshot
     way(lecturer)
-    lecturer.do("step")
+    lecturer.step()
     lecturer.window.close()
     (kept,) = [kept for kept in KeptRuns().runs() if kept.steps == 500]
     np.testing.assert_array_equal(load_run(kept.path).snapshot().q, trained.q)
@@ -160,7 +160,7 @@ def test_trained_work_survives_any_clicks(lecturer, tmp_path, seed):
         lesson,
         lambda: user.send(ChangeWorld(load_world("windy"))),  # as the editor hands a world over
         lambda: user.do("reset"),
-        lambda: user.do("step"),
+        lambda: user.step(),
         lambda: user.configure(seed=rng.randrange(100)),
         lambda: user.configure(initial_q=rng.random()),
         lambda: user.configure(algorithm=rng.choice(["value-iteration", "q-learning"])),
@@ -187,7 +187,7 @@ def test_paging_through_a_lesson_at_speed_keeps_nothing(lecturer):
 @pytest.mark.parametrize("tabs", [["cat-and-mouse"], ["compare"], ["edit"], ["edit", "cat-and-mouse", "compare"]])
 def test_a_lesson_waits_on_its_page_while_another_tab_is_visited(lecturer, tabs):
     lessons = lecturer.lesson_controller
-    view_state = lecturer.context.view_state
+    view_state = lecturer.view_state
 
     def shown():
         look = (view_state.view, view_state.stage, view_state.asking, view_state.truth_hidden, view_state.selected)
