@@ -187,16 +187,39 @@ def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **setti
 
 
 def replay_steps(
-    steps: str | PathLike[str], world: Source | None = None, q: str | PathLike[str] | None = None, **settings: Any
+    steps: str | PathLike[str],
+    world: Source | None = None,
+    q: str | PathLike[str] | None = None,
+    actions: str = "all",
+    **settings: Any,
 ) -> Replayed:
-    """Learn from a table of given steps. It and the starting Q are each a file, or a table's lines of text."""
-    done = replay(_table(steps), None if world is None else as_world(world), settings, None if q is None else _table(q))
+    """Learn from a table of given steps, as `qboard replay` does.
+
+    Args:
+        steps: The table's file, or its text.
+        world: The world in which the steps were taken. With none, the states and actions are those named.
+        q: The starting Q, as a file or as text.
+        actions: With no world, a state has `"all"` the actions that are named, or only those `"seen"` in it.
+        **settings: The algorithm and its settings, such as `alpha=0.5`.
+    """
+    done = replay(
+        _table(steps),
+        world=None if world is None else as_world(world),
+        changes=settings,
+        q=None if q is None else _table(q),
+        actions=actions,
+    )
     _tell(done.notes)
     return Replayed(done.snapshot(), [update_by_name(update, done.world) for update in with_returns(done.updates)])
 
 
 def _table(source: str | PathLike[str]) -> str | Path:
-    return source if isinstance(source, str) and "\n" in source else Path(source)
+    """A table's text as it is, and anything else as a path. Text has several lines, or stands in brackets."""
+    if not isinstance(source, str | PathLike):
+        raise InputError("Give a table as a file's name or as text, such as str(steps) or frame.to_csv().")
+    if isinstance(source, str) and ("\n" in source or source.rstrip().endswith((")", "]", "}"))):
+        return source
+    return Path(source)
 
 
 def _is_several(value: object) -> bool:

@@ -15,27 +15,40 @@ from engine.formula.terms import plain
 from engine.homework.replay import Replay
 from engine.i18n import count
 from engine.process.results import results, update_by_name
+from engine.tables.implied_world import ACTION_READINGS
 from engine.worlds import load_world
 
 
 @click.command("replay")
 @click.argument("sources", metavar="[WORLD] STEPS.csv", nargs=-1, required=True)
-@click.option("--q", "q_file", metavar="Q.csv", type=Path, help="The starting Q, in the form that export writes.")
+@click.option("--q", "q_file", metavar="Q.csv", type=Path, help="The starting Q: CSV, text, .xlsx, .npy or JSON.")
+@click.option(
+    "--actions",
+    type=click.Choice(ACTION_READINGS, case_sensitive=False),
+    default="all",
+    show_default=True,
+    help="With no WORLD, a state has all the actions that are named, or only those seen in it.",
+)
 @setting_options(*LEARNING)
 @json_option
 @click.pass_context
 def command(
-    context: click.Context, sources: tuple[str, ...], q_file: Path | None, changes: dict[str, Any], as_json: bool
+    context: click.Context,
+    sources: tuple[str, ...],
+    q_file: Path | None,
+    actions: str,
+    changes: dict[str, Any],
+    as_json: bool,
 ) -> None:
     """Apply a table of given steps, and show each update.
 
-    The table has the columns state, action, reward and next_state, and may have next_action and episode.
-    An empty next_state ends the episode. With no WORLD, each state that is named has every action that is named.
+    The table has the columns state, action, reward and next_state, and may have next_action, episode, done and
+    truncated. An empty next_state ends the episode. The file may be CSV, Markdown, tuples, JSON, .xlsx or .npy.
     """
     if len(sources) > 2:
         raise click.UsageError("Give one table of steps, after a world if there is one.")
     world = load_world(sources[0]) if len(sources) == 2 else None
-    replay = Replay.of(Path(sources[-1]), world, changes, q_file)
+    replay = Replay.of(Path(sources[-1]), world=world, changes=changes, q=q_file, actions=actions)
     note_unused(changes, replay.settings)
     finished = follow(replay.work(), "Replaying")
     for text in replay.notes:

@@ -14,7 +14,7 @@ from app.control.playback import Playback
 from app.control.worker import Job, Worker
 from engine.core.mdp import World
 from engine.core.reading import read_text, read_toml
-from engine.core.suffixes import TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
+from engine.core.suffixes import PICKLE_SUFFIXES, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError, located
 from engine.lessons.experiments import is_experiment
 from engine.lessons.player import Lesson, play_lesson
@@ -63,7 +63,7 @@ class Opener(QObject):
         try:
             if isinstance(source, World):
                 self._open_world(source, source)
-            elif has_suffix(source, *TABLE_SUFFIXES):
+            elif has_suffix(source, *TABLE_SUFFIXES, *PICKLE_SUFFIXES):
                 self.table.emit(Path(source))
             elif str(source).lower().startswith(LESSON):
                 self.open_lesson(str(source)[len(LESSON) :])

@@ -21,6 +21,8 @@ _FIGURES = 8
 
 @dataclass(frozen=True)
 class Answer:
+    """All that the window shows of a worked question."""
+
     rule: Line
     solution: WorkedSolution
     q: list[list[Cell]]  # the headings first
@@ -28,9 +30,12 @@ class Answer:
 
 
 def work_out(draft: Draft, world: World | None) -> Chunked[Answer]:
+    """Replay the question's steps, in `world` if there is one."""
     from engine.homework.replay import Replay
 
-    replay = Replay.of(draft.steps.source or "", world, draft.changes, draft.q.source)
+    replay = Replay.of(
+        draft.steps.source or "", world=world, changes=draft.changes, q=draft.q.source, actions=draft.actions
+    )
     yield from replay.work()
     q = yield from _gathered(q_rows(replay.snapshot()), 2000)
     rule = rule_line(replay.settings)
@@ -38,7 +43,10 @@ def work_out(draft: Draft, world: World | None) -> Chunked[Answer]:
 
 
 def cell_text(cell: Cell) -> str:
-    return number(cell, _FIGURES) if isinstance(cell, float) else "" if cell is None else str(cell)
+    """A cell of the final table, as it is shown."""
+    if isinstance(cell, float):
+        return number(cell, _FIGURES)
+    return "" if cell is None else str(cell)
 
 
 def q_text(answer: Answer, language: str | None = None) -> Chunked[str]:
@@ -49,6 +57,7 @@ def q_text(answer: Answer, language: str | None = None) -> Chunked[str]:
 
 
 def solution_text(answer: Answer) -> Chunked[str]:
+    """The rule, the notes, every sum and the final table, as plain text."""
     solution = answer.solution
     workings = yield from _gathered((solution[row].text() for row in range(len(solution))), _CHUNK)
     q = yield from q_text(answer)

@@ -33,4 +33,4 @@ class Homework(QObject):
         return self.window
 
     def _open(self, path: Path) -> None:
-        self.show().question.open_steps(path)
+        self.show().question.open_table(path)

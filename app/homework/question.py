@@ -1,28 +1,32 @@
 """What is given: the steps, a starting Q, a world or none, and the settings."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QMimeData, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTabWidget, QWidget
 
 from app.files.dialogs import choose_file, files_in
-from app.homework.draft import Draft, Table
+from app.homework.draft import Draft, TableDraft
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.inputs import Choice, button
 from app.widgets.layout import column, container, row
 from engine.core.mdp import World
-from engine.core.reading import read_text
 from engine.core.suffixes import TABLE_SUFFIXES
 from engine.errors import InputError, located
 from engine.i18n import N_, tr
+from engine.tables.exercise import holds_q, q_text, steps_text
 
-LONGEST_EDITED = 100_000  # bytes; laying out a longer text would hold up the window
+LONGEST_EDITED = 100_000  # bytes or characters; laying out a longer text would hold up the window
 _NO_WORLD = World(states=(), actions=(), slots=np.empty((0, 0), int))  # for its default settings
-_WORLDS = {"none": N_("No world: only the states named"), "present": N_("In the world on the board")}
+_WORLDS = {
+    "none": N_("No world: every action named"),
+    "seen": N_("No world: only the actions seen"),
+    "present": N_("In the world on the board"),
+}
 _TABS = (N_("Steps"), N_("Starting Q"), N_("More settings"))
 _STEPS_HINT = N_(
     "Paste or type a table, such as:\n\nstate, action, reward, next state\nA, go, 2, B\nB, stop, 4,\n\n"
@@ -37,37 +41,47 @@ class TableBox(QPlainTextEdit):
     changed = Signal()
     refused = Signal(str)
 
-    def __init__(self, name: str, title: str, hint: str, table: Table) -> None:
+    def __init__(self, name: str, title: str, hint: str, table: TableDraft, read: Callable[[Path], str]) -> None:
         super().__init__(table.text)
+        self._read = read
         self.hint = hint
         self.file = table.file
         self.opened_from = table.file  # the last file opened here, which a saved table must not replace
         self.setObjectName(name)
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setTabChangesFocus(True)
-        set_texts(self, tip=N_("Cells may be separated by commas, semicolons or tabs."), name=title)
+        set_texts(
+            self,
+            tip=N_("Type, paste or drop a table: CSV, cells from a spreadsheet, Markdown, tuples or JSON."),
+            name=title,
+        )
         self.textChanged.connect(self._typed)
         self.refresh()
 
     @property
-    def table(self) -> Table:
-        return Table(text=self.toPlainText(), file=self.file)
+    def table(self) -> TableDraft:
+        """The table as it now stands."""
+        return TableDraft(text=self.toPlainText(), file=self.file)
 
     def choose(self) -> None:
+        """Ask for a file, and open it."""
         choose_file(self.window(), tr("Open"), {tr("Tables"): TABLE_SUFFIXES}, self.open)
 
     def open(self, path: Path) -> None:
-        """Undo brings back the text that it replaces."""
+        """Show a file's table; a workbook or an array is shown as text. Undo brings back the text that it replaces."""
         try:
             long = path.stat().st_size > LONGEST_EDITED
         except OSError:
             long = False  # reading it will give the cause
         try:
             with located(path):
-                text = "" if long else read_text(path)
+                text = "" if long else self._read(path)
         except InputError as error:
             self.refused.emit(str(error))
             return
+        if len(text) > LONGEST_EDITED:  # a workbook is smaller than its text
+            long = True
+            text = ""
         self.selectAll()
         self.insertPlainText(text)
         self.moveCursor(self.textCursor().MoveOperation.Start)
@@ -75,6 +89,7 @@ class TableBox(QPlainTextEdit):
         self._take(path.absolute() if long else None)
 
     def empty(self) -> None:
+        """Clear the table in a way that Undo takes back."""
         self.selectAll()
         self.insertPlainText("")
         self._take(None)
@@ -100,17 +115,27 @@ class TableBox(QPlainTextEdit):
 
 
 class Question(QWidget):
+    """The left half of the window, where the tables and the settings are given."""
+
     changed = Signal()
 
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self.changes = dict(draft.changes)
         self.board = _NO_WORLD
-        self.steps = TableBox("homework_steps", _TABS[0], _STEPS_HINT, draft.steps)
-        self.q = TableBox("homework_q", _TABS[1], _Q_HINT, draft.q)
-        tip = N_("With a world, names and rewards are checked against it, and its settings are the defaults.")
+        self.steps = TableBox(
+            name="homework_steps", title=_TABS[0], hint=_STEPS_HINT, table=draft.steps, read=steps_text
+        )
+        self.q = TableBox(name="homework_q", title=_TABS[1], hint=_Q_HINT, table=draft.q, read=q_text)
+        tip = N_(
+            "With no world, a state has every action named, or only those seen in it. "
+            "With a world, names and rewards are checked against it, and its settings are the defaults."
+        )
         self.worlds = set_texts(Choice(_WORLDS), tip=tip, name=N_("World"))
-        self.worlds.show_value("present" if draft.in_world else "none")
+        if draft.in_world:
+            self.worlds.show_value("present")
+        elif draft.actions == "seen":
+            self.worlds.show_value("seen")
         self.algorithms = algorithm_list()
         self.rates = Rates()
         self.form = SettingsForm(name for name in MORE if name not in ("in_place", "until_stable"))
@@ -131,23 +156,37 @@ class Question(QWidget):
 
     @property
     def world(self) -> World | None:
-        return self.board if self.worlds.currentData() == "present" and self.board is not _NO_WORLD else None
+        """The world on the board, if the question is set in it."""
+        if self.worlds.currentData() == "present" and self.board is not _NO_WORLD:
+            return self.board
+        return None
 
     @property
     def draft(self) -> Draft:
-        in_world = self.worlds.currentData() == "present"
-        return Draft(steps=self.steps.table, q=self.q.table, in_world=in_world, changes=self.changes)
+        """The question as it now stands."""
+        choice = self.worlds.currentData()
+        return Draft(
+            steps=self.steps.table,
+            q=self.q.table,
+            in_world=choice == "present",
+            actions="seen" if choice == "seen" else "all",
+            changes=self.changes,
+        )
 
     @property
     def input_files(self) -> list[Path]:
         """The files that the steps and the starting Q came from."""
         return [box.opened_from for box in (self.steps, self.q) if box.opened_from is not None]
 
-    def open_steps(self, path: Path) -> None:
-        self.tabs.setCurrentIndex(0)
-        self.steps.open(path)
+    def open_table(self, path: Path) -> None:
+        """Open a file under Steps or, if it can only be a Q table, under Starting Q."""
+        is_q = holds_q(path, largest=LONGEST_EDITED)
+        self.tabs.setCurrentIndex(1 if is_q else 0)
+        box = self.q if is_q else self.steps
+        box.open(path)
 
     def follow(self, board: World) -> None:
+        """Take note of the world on the board."""
         if board is not self.board:
             self.board = board
             if self.world is not None:
@@ -171,7 +210,7 @@ class Question(QWidget):
         box.changed.connect(self.changed)
         return container(column((box, 1), row(opens, empties), margin=4))
 
-    def _configure(self, changes: dict[str, Any]) -> None:
+    def _configure(self, changes: dict[str, object]) -> None:
         self.changes |= changes
         self.refresh()
         self.changed.emit()

@@ -8,7 +8,8 @@ from engine.i18n import listing, tr
 
 RUN_SUFFIX = ".qboard"
 WORLD_SUFFIX = ".toml"
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")  # that are read
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".json", ".jsonl", ".npy")  # that are read
+PICKLE_SUFFIXES = (".pkl", ".pickle")  # that are refused with advice
 
 
 def has_suffix(source: object, *suffixes: str) -> bool:

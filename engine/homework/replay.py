@@ -1,30 +1,27 @@
 """Learning from experience that is given. The one loop runs it, in a world that does as each row says."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import islice
 
 import numpy as np
 
 from engine.commands import Choose, ChooseAfter, Place
 from engine.core.mdp import Floats, Outcomes, TableWorld, World
-from engine.core.reading import LARGEST_FILE, read_text
 from engine.core.records import FOREVER, Update
 from engine.core.work import Progress, finish, paced
-from engine.errors import InputError, located
+from engine.errors import InputError
 from engine.i18n import tr, trn
 from engine.learning.learner import Learner
 from engine.process.base import Goal
+from engine.process.results import update_by_name
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
-from engine.tables.misnamed import doubtful_names
-from engine.tables.q_table import LARGEST_Q_FILE, read_q, starting_q
-from engine.tables.steps import Experience, disagreement, experience_of, read_steps, world_named
+from engine.tables.exercise import TableSource, read_exercise
+from engine.tables.steps import Experience
 
-TableSource = str | Path  # a table's text, or its file
 _MAX_ECHOES = 1_000_000  # over all the updates
-_MAX_COMPARED = 2000  # rows that are compared with the world's own outcomes
+_MAX_COMPARED = 2000  # steps that are worked a second time, with only the actions seen
 
 
 class Replay:
@@ -39,6 +36,7 @@ class Replay:
         self.starting_q = world.starting_q(settings.initial_q) if q is None else q
         self.updates: list[Update] = []
         self.notes: list[str] = []
+        self._seen_world: World | None = None  # the other reading of a table with no world
         stage = _Stage.of(world, self.starting_q, steps[0].state)
         self._learner = Learner(stage, settings, echoes=_room_for_echoes(settings, len(steps)))
 
@@ -49,30 +47,46 @@ class Replay:
         world: World | None = None,
         changes: Mapping[str, object] | None = None,
         q: TableSource | None = None,
+        actions: str = "all",
     ) -> "Replay":
         """Read and check a table of steps, and perhaps a starting Q. A `str` is a table's text, not a file's name."""
-        with _naming(q):
-            given = [] if q is None else read_q(_text(q, LARGEST_Q_FILE))
-        with _naming(table):
-            written = read_steps(_text(table, LARGEST_FILE))
-            doubts = [] if world else doubtful_names(written, given)
-            world = world or world_named(written, (cell.state for cell in given), (cell.action for cell in given))
-        settings = world.settings(changes)
-        with _naming(table):
-            steps = experience_of(written, world, settings.rule.needs_next_action)
-        with _naming(q):
-            first_q = starting_q(given, world, world.starting_q(settings.initial_q))
-        replay = cls(world, settings, steps, first_q)
-        replay.notes += doubts
-        for row, step in zip(written[:_MAX_COMPARED], steps, strict=False):
-            if doubt := disagreement(step, world):
-                replay.notes.append(f"{row.place}: {doubt} " + tr("The table is followed as it stands."))
-                break
+        exercise = read_exercise(table, world=world, changes=changes, q=q, actions=actions)
+        replay = cls(exercise.world, exercise.settings, exercise.steps, exercise.q)
+        replay.notes += exercise.notes
+        replay._seen_world = exercise.seen_world
         return replay
 
     def work(self) -> Progress:
         """Apply the steps in short chunks, yielding the share that is done. To stop, drop the iterator."""
-        return paced(self._step_by_step())
+        return paced(self._apply_and_compare())
+
+    def _apply_and_compare(self) -> Progress:
+        yield from self._step_by_step()
+        if self._seen_world is not None:
+            yield from self._note_other_reading(self._seen_world)
+            self._seen_world = None
+
+    def _note_other_reading(self, seen_world: World) -> Progress:
+        """Tell the user if `--actions seen` gives other numbers. A long table is not worked twice to its end."""
+        q = np.where(seen_world.available, self.starting_q, np.nan)
+        other = Replay(seen_world, self.settings, self.steps, q)
+        for _ in islice(other._step_by_step(), _MAX_COMPARED):
+            yield 1.0
+        differs = any(
+            update_by_name(ours, self.world) != update_by_name(theirs, self.world)
+            for ours, theirs in zip(self.updates, other.updates, strict=False)
+        )
+        if not differs and len(self.steps) > _MAX_COMPARED:
+            finding = tr("Each state is given every action named. With only those seen in it, the numbers may differ.")
+        elif differs or not _have_same_values(self.snapshot(), other.snapshot()):
+            finding = tr("Each state is given every action named. With only those seen in it, the numbers differ.")
+        else:
+            return
+        advice = tr(
+            'For that reading, give --actions seen (in Python, actions="seen"; in the window, "{choice}").',
+            choice=tr("No world: only the actions seen"),
+        )
+        self.notes.append(f"{finding} {advice}")
 
     def _step_by_step(self) -> Progress:
         for step in self.steps[len(self.updates) :]:
@@ -121,9 +135,16 @@ def replay(
     world: World | None = None,
     changes: Mapping[str, object] | None = None,
     q: TableSource | None = None,
+    actions: str = "all",
 ) -> Replay:
     """`Replay.of`, carried to its end."""
-    return Replay.of(table, world, changes, q).finish()
+    return Replay.of(table, world=world, changes=changes, q=q, actions=actions).finish()
+
+
+def _have_same_values(first: Snapshot, second: Snapshot) -> bool:
+    """Whether V agrees in every state, and Q wherever both have the action."""
+    shared = first.world.available & second.world.available
+    return np.array_equal(first.values, second.values) and np.array_equal(first.q[shared], second.q[shared])
 
 
 @dataclass(eq=False, kw_only=True)
@@ -162,11 +183,3 @@ def _room_for_echoes(settings: Settings, steps: int) -> int:
     if settings.rule.traced or settings.rule.imagines:
         return min(steps + settings.planning_steps, _MAX_ECHOES // steps)
     return steps
-
-
-def _text(source: TableSource, largest: int) -> str:
-    return read_text(source, largest) if isinstance(source, Path) else source
-
-
-def _naming(source: TableSource | None) -> AbstractContextManager[None]:
-    return located(source) if isinstance(source, Path) else nullcontext()

@@ -1,31 +1,45 @@
-"""A table of steps, as an exam sets it: state, action, reward, next_state, and perhaps next_action and episode."""
+"""A table of steps, as an exam sets it or a program logs it."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
-from itertools import zip_longest
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
-import numpy as np
-
-from engine.core.mdp import Outcome, TableWorld, World, check_size
-from engine.errors import InputError, located
-from engine.i18n import N_, number, tr
-from engine.tables.spreadsheet import DASHES, read_sheet
+from engine.errors import InputError
+from engine.i18n import N_, tr
+from engine.tables.brackets import is_bracketed, parse_groups
+from engine.tables.cells import MAX_TITLE_ROWS, Row, line_place, open_quote, split_table, too_many_rows
+from engine.tables.headings import Column
+from engine.tables.names import NULLS, name_key
+from engine.tables.nested import step_rows
+from engine.tables.numbers import NumberReader, read_flag
+from engine.tables.step_columns import StepColumns, heading_row, might_be, step_columns
 
 MAX_STEPS = 100_000
-_ENDS = ("end", "fine", "terminal", "terminale", *DASHES)  # as a next state, where no state is so called
+Content = TypeVar("Content")
+
+_NO_NAME = re.compile(r"\.\.\.|…|#(?:N/[AD]|[A-Z]+[!?]|DIV/0!)")  # an ellipsis, or a spreadsheet's error
 
 
-class Written(NamedTuple):
-    """A row as it stands in the table."""
+class StepRow(NamedTuple):
+    """One step, with its names as they stand in the table."""
 
-    place: str
+    line: int
     state: str
-    action: str
+    action: str  # empty where the table has no actions
     reward: float | None
     next_state: str
     next_action: str
-    episode: str
+    terminated: bool | None  # None where the table does not say
+    truncated: bool
+    starts_episode: bool  # by its label, a title above it, or a step count that starts again
+
+    @property
+    def place(self) -> str:
+        """The row, as a message names it."""
+        return line_place(self.line)
 
 
 class Experience(NamedTuple):
@@ -39,120 +53,168 @@ class Experience(NamedTuple):
     goes_on: bool = False  # the next row belongs to the same episode, and starts where this one ends
 
 
-def read_steps(text: str) -> list[Written]:
-    text = unicodedata.normalize("NFC", text)  # or one name, typed in two ways, would be two states
-    sheet = read_sheet(text, ("state", "action", "next_state"), MAX_STEPS)
-    columns = [sheet.column(name) for name in Written._fields[1:]]
-    steps = []
-    episode = ""
-    for row in sheet.rows:
-        state, action, reward, next_state, next_action, label = ("" if at is None else row.cells[at] for at in columns)
-        episode = label or episode  # people write it once, on the episode's first row
-        with located(place := row.place):
-            if not state or not action:
-                raise InputError(tr("The column '{name}' is empty.", name="action" if state else "state"))
-            paid = sheet.number(reward) if reward else None
-        steps.append(Written(place, state, action, paid, next_state, next_action, episode))
-    return steps
+@dataclass(frozen=True)
+class StepTable:
+    """The steps of a table, and what else in it may matter once the settings are known."""
+
+    rows: list[StepRow]
+    notes: list[str]
+    rates: dict[str, set[float]]  # the values in the columns `alpha` and `gamma`
+    possible_next_action: str | None  # the heading of an unknown column that holds names of actions
 
 
-def world_named(steps: list[Written], states: Iterable[str] = (), actions: Iterable[str] = ()) -> World:
-    """The world of an exam with no model: the states that are named, each with every action that is named."""
-    visited = (name for step in steps for name in (step.state, step.next_state))
-    taken = (name for step in steps for name in (step.action, step.next_action))
-    states = _distinct([*states, *visited])
-    actions = _distinct([*actions, *taken])
-    if not states or not actions:
-        raise InputError(tr("The table names no state or no action."))
-    check_size(len(states), len(actions))
-    slots = np.tile(np.arange(len(actions), dtype=np.int8), (len(states), 1))
-    return World(states=states, actions=actions, slots=slots, name="steps")
+def normalized(text: str) -> str:
+    """A text with one way to write a line end and an accent, or one name typed in two ways would be two."""
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def _distinct(names: Iterable[str]) -> list[str]:
-    """The first spelling of each name, whatever its letter case."""
-    spellings: dict[str, str] = {}
-    for name in names:
-        if name and name not in DASHES:
-            spellings.setdefault(name.casefold(), name)
-    return list(spellings.values())
+def has_step_headings(text: str) -> bool:
+    """Whether a sheet of a workbook starts as a table of steps does."""
+    start = "\n".join(text.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS])
+    return heading_row(*split_table(start, MAX_STEPS)) is not None
 
 
-def experience_of(steps: list[Written], world: World, needs_next_action: bool) -> list[Experience]:
-    found = []
-    for row in steps:
-        with located(row.place):
-            found.append(_found(row, world))
-    for index, (step, following) in enumerate(zip_longest(found[:], found[1:])):
-        if following and following.state == step.next_state and steps[index].episode == steps[index + 1].episode:
-            next_action = following.action if step.next_action is None else step.next_action
-            found[index] = step._replace(next_action=next_action, goes_on=True)
-        elif needs_next_action and step.next_action is None and world.actions_of(step.next_state):
-            message = N_(
-                "SARSA needs the action taken in {state}, and no row goes on from this one. "
-                "Give it under next_action, or leave next_state empty if the episode ends here."
-            )
-            raise InputError(f"{steps[index].place}: " + tr(message, state=world.states[step.next_state]))
-    return found
+def read_steps(text: str, has_world: bool = False) -> StepTable:
+    """Read a table of steps in any accepted form. Raises InputError for a cell that may matter and is not clear."""
+    text = normalized(text)
+    if is_bracketed(text):
+        rows = step_rows(parse_groups(text, MAX_STEPS))
+        separator = ","
+    else:
+        rows, separator = split_table(text, MAX_STEPS)
+    table = step_columns(rows, separator, has_world)
+    if len(table.rows) > MAX_STEPS:
+        raise too_many_rows(MAX_STEPS)
+    numbers = NumberReader(table.rows, separator)
 
+    def read_reward(cell: str) -> float | None:
+        return numbers.read(cell) if cell else None
 
-def _found(step: Written, world: World) -> Experience:
-    state = world.find_state(step.state)
-    action = world.find_action(state, step.action)
-    next_state = _next_state(step.next_state, world)
-    next_action = None
-    if step.next_action and world.actions_of(next_state):
-        with located("next_action"):
-            blank = step.next_action in DASHES and step.next_action not in world.actions
-            next_action = None if blank else world.find_action(next_state, step.next_action)
-    reward = _fixed_reward(world, state, action, next_state) if step.reward is None else step.reward
-    return Experience(state, action, reward, next_state, next_action)
-
-
-def _next_state(name: str, world: World) -> int:
-    try:
-        return world.find_state(name) if name else world.end
-    except InputError:
-        if name.casefold() in _ENDS:
-            return world.end
-        raise
-
-
-def _fixed_reward(world: World, state: int, action: int, next_state: int) -> float:
-    rewards = {outcome.reward for outcome in _leading_to(world, state, action, next_state)}
-    if len(rewards) != 1 or _is_noisy(world, state, action, next_state):
-        raise InputError(tr("The reward is missing, and no world fixes it for this step."))
-    return rewards.pop()
-
-
-def _leading_to(world: World, state: int, action: int, next_state: int) -> list[Outcome]:
-    if not isinstance(world, TableWorld):
-        return []
-    outcomes = world.outcomes.of(state * world.n_actions + action)
-    return [outcome for outcome in outcomes if _arrives(world, outcome.next_state, next_state)]
-
-
-def _arrives(world: World, reached: int, next_state: int) -> bool:
-    return reached == next_state or (next_state == world.end and not world.actions_of(reached))
-
-
-def _is_noisy(world: World, state: int, action: int, next_state: int) -> bool:
-    table = world.outcomes
-    entry = state * world.n_actions + action
-    return table.reward_sd is not None and any(
-        table.reward_sd[item] and _arrives(world, int(table.next_state[item]), next_state)
-        for item in range(table.first[entry], table.first[entry + 1])
+    terminated, truncated = _endings(table)
+    columns = zip(
+        [row.line for row in table.rows],
+        _names(table, Column.STATE),
+        _names(table, Column.ACTION),
+        _read_column(table, Column.REWARD, read_reward),
+        _names(table, Column.NEXT_STATE),
+        _names(table, Column.NEXT_ACTION),
+        terminated,
+        truncated,
+        _episode_starts(table),
+        strict=True,
     )
+    steps = list(map(StepRow._make, columns))
+    _refuse_unknown_episodes(table, steps)
+    rates = {
+        column.value: set(_read_column(table, column, numbers.read))
+        for column in (Column.ALPHA, Column.GAMMA)
+        if column in table.known
+    }
+    return StepTable(rows=steps, notes=table.notes, rates=rates, possible_next_action=_possible_next_action(table))
 
 
-def disagreement(step: Experience, world: World) -> str | None:
-    """How a step goes against the world's own outcomes, if it does. It may be a typing slip, or the exam's will."""
-    if not isinstance(world, TableWorld):
+def _read_column(table: StepColumns, column: Column, read: Callable[[str], Content]) -> list[Content]:
+    """A column's content. Each distinct cell is read once."""
+    cells = table.cells(column)
+    content = {}
+    for cell in dict.fromkeys(cells):
+        try:
+            content[cell] = read(cell)
+        except InputError as error:
+            raise InputError(f"{table.rows[cells.index(cell)].place}: {error}") from None
+    return [content[cell] for cell in cells]
+
+
+def _names(table: StepColumns, column: Column) -> list[str]:
+    cells = table.cells(column)
+    is_needed = column in (Column.STATE, Column.ACTION) and column in table.known
+    for name in dict.fromkeys(cells):
+        if is_needed and not name:
+            raise InputError(
+                f"{table.rows[cells.index(name)].place}: " + tr("The column '{name}' is empty.", name=column)
+            )
+        if name:
+            check_name(name, table.rows, cells)
+    return cells
+
+
+def check_name(name: str, rows: list[Row], cells: list[str]) -> None:
+    """Refuse a cell of a column that is no name: half of a quotation, an ellipsis or a spreadsheet's error."""
+    has_odd_quote = name.endswith(('"', "”")) and sum(map(name.count, '"“”')) % 2 == 1
+    if has_odd_quote or name.startswith("‘") or "\n" in name:
+        raise open_quote(rows[cells.index(name)].line)
+    if _NO_NAME.fullmatch(name):
+        message = N_("'{text}' is no name. Is the table cut short, or has a formula failed?")
+        raise InputError(f"{rows[cells.index(name)].place}: " + tr(message, text=name))
+
+
+def _endings(table: StepColumns) -> tuple[list[bool | None], list[bool]]:
+    """For each row, whether it ends its episode, and whether it cuts it off."""
+    done = _read_column(table, Column.DONE, read_flag)
+    terminated = _read_column(table, Column.TERMINATED, read_flag)
+    truncated = list(map(bool, _read_column(table, Column.TRUNCATED, read_flag)))
+    for name, cells in table.unknown.items():
+        if any("truncated': True" in cell for cell in cells):
+            raise might_be(name, Column.TRUNCATED)
+    if Column.TERMINATED in table.known:
+        return terminated, [is_cut or bool(is_done) for is_cut, is_done in zip(truncated, done, strict=True)]
+    done_when_truncated = [is_done for is_done, is_cut in zip(done, truncated, strict=True) if is_cut]
+    if done_when_truncated and all(done_when_truncated):  # the log has `done = terminated or truncated`
+        table.notes.append(tr("A row that is both done and truncated is taken as cut off, and still looks ahead."))
+        return [False if is_cut else is_done for is_done, is_cut in zip(done, truncated, strict=True)], truncated
+    return done, truncated
+
+
+def _episode_starts(table: StepColumns) -> list[bool]:
+    starts = [False] * len(table.rows)
+    for index in table.episode_starts & set(range(len(starts))):
+        starts[index] = True
+    if Column.EPISODE in table.known:
+        for index in _label_changes(table.known[Column.EPISODE]):
+            starts[index] = True
+    elif Column.STEP in table.known:
+        counts = [int(name_key(cell)) for cell in table.known[Column.STEP]]
+        for index, (before, now) in enumerate(pairwise(counts), start=1):
+            if now <= min(before, 1):
+                starts[index] = True
+    return starts
+
+
+def _label_changes(labels: list[str]) -> list[int]:
+    """The rows with a new label. An empty cell keeps the label above, since people write it only once."""
+    changes = []
+    current = ""
+    for index, label in enumerate(labels):
+        key = name_key(label)
+        if key and key != current and key not in NULLS:
+            changes.append(index)
+            current = key
+    return changes
+
+
+def _refuse_unknown_episodes(table: StepColumns, steps: list[StepRow]) -> None:
+    """Refuse an unknown column that labels runs of rows, if those runs would part steps that otherwise go on."""
+    if Column.EPISODE in table.known:
+        return
+    for name, labels in table.unknown.items():
+        changes = _label_changes(labels)
+        in_runs = len({labels[index] for index in changes}) == len(changes)
+        counts_up = all(re.fullmatch(r"\D{0,12}\d{1,9}", labels[index]) for index in changes)
+        if not (labels[0] and in_runs and (counts_up or len(changes) < len(labels))):
+            continue
+        if any(goes_on(steps[index - 1], steps[index]) for index in changes if index):
+            raise might_be(name, Column.EPISODE)
+
+
+def goes_on(step: StepRow, following: StepRow) -> bool:
+    """Whether a row continues the episode of the row above it."""
+    if step.terminated or step.truncated or following.starts_episode:
+        return False
+    return name_key(step.next_state) == name_key(following.state)
+
+
+def _possible_next_action(table: StepColumns) -> str | None:
+    if Column.NEXT_ACTION in table.known:
         return None
-    way = (world, step.state, step.action, step.next_state)
-    rewards = [outcome.reward for outcome in _leading_to(*way)]
-    if not rewards:
-        return tr("In this world, that action never leads to {state}.", state=world.state_name(step.next_state))
-    if step.reward not in rewards and not _is_noisy(*way):
-        return tr("In this world, that step pays {reward}.", reward=number(rewards[0]))
-    return None
+    actions = set(map(name_key, set(table.cells(Column.ACTION)))) - {""}
+    return next((name for name, cells in table.unknown.items() if actions & set(map(name_key, cells))), None)

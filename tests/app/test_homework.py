@@ -1,7 +1,12 @@
 """The worked solution, in the window and on the command line. The sums were worked out independently."""
 
+import json
+from pathlib import Path
+
+import numpy as np
 import pytest
 from click.testing import CliRunner
+from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -69,7 +74,7 @@ def test_a_refusal_replaces_the_answer_and_keeps_the_text(lecturer):
 def test_the_world_on_the_board_gives_rewards_and_notes(lecturer):
     lecturer.open("cliff")
     window = homework(lecturer, "state,action,next_state\nA4,up,B1")
-    window.question.worlds.setCurrentIndex(1)
+    window.question.worlds.setCurrentText("In the world on the board")
     assert sums(homework(lecturer, "state,action,next_state\nA4,up,A3")) == [
         "Q(A4,↑) ← 0 + 0.5 · [ −1 + 0.5 · 0 − 0 ] = −0.5"
     ]
@@ -93,6 +98,47 @@ def test_an_opened_table_goes_here_and_follows_the_language(lecturer, tmp_path):
     lecturer.open(tmp_path / "missing.csv")
     assert "missing.csv: The file cannot be read" in window.banner.label.text()
     assert window.question.steps.toPlainText() == EXAM
+
+
+def test_only_the_actions_seen_is_offered_and_kept(launch, tmp_path):
+    untried = "(L, right, -1, P)\n(P, exit, -8, end)\n(L, right, -1, P)"
+    first = launch()
+    window = homework(first, untried)
+    assert sums(window)[-1].endswith("= −0.75")
+    assert '"No world: only the actions seen"' in window.notes.text()
+    window.question.worlds.setCurrentText("No world: only the actions seen")
+    assert sums(homework(first))[-1].endswith("= −1.75")
+    assert not window.notes.text()
+    first.window.close()
+    assert sums(homework(launch()))[-1].endswith("= −1.75")
+    (tmp_path / "steps.txt").write_text(untried)
+    options = ["--alpha", "0.5", "--gamma", "0.5", "--actions", "seen", "--json"]
+    printed = CliRunner().invoke(qboard, ["replay", str(tmp_path / "steps.txt"), *options]).stdout
+    assert json.loads(printed)["q"]["L"] == {"right": -1.75}
+
+
+def test_a_draft_of_the_first_release_opens(lecturer, home):
+    home.mkdir(exist_ok=True)
+    draft = {"steps": {"text": EXAM, "file": None}, "q": {"text": "", "file": None}, "in_world": False}
+    (home / "homework.json").write_text(json.dumps(draft | {"changes": HALVES}))
+    assert sums(homework(lecturer)) == SUMS
+
+
+def test_workbooks_arrays_and_json_are_opened_and_dropped(lecturer, tmp_path):
+    window = homework(lecturer, EXAM)
+    lecturer.open(Path(__file__).parent / "steps.xlsx")  # the one step 0, 0, 2, 1, saved by pandas
+    assert window.question.steps.toPlainText() == ",state,action,reward,next_state\n0,0,0,2,1\n"
+    np.save(tmp_path / "q.npy", [[5.0, 0.0], [0.0, 8.0]])
+    lecturer.open(tmp_path / "q.npy")
+    assert sums(homework(lecturer)) == ["Q(0, 0) ← 5 + 0.5 · [ 2 + 0.5 · 8 − 5 ] = 5.5"]
+    (tmp_path / "q.json").write_text('{"0": [1, 0], "1": [0, 2]}')
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(tmp_path / "q.json")])
+    window.question.q.insertFromMimeData(dropped)
+    assert sums(homework(lecturer)) == ["Q(0, 0) ← 1 + 0.5 · [ 2 + 0.5 · 2 − 1 ] = 2"]
+    (tmp_path / "q.pkl").write_bytes(b"\x80\x04N.")
+    lecturer.open(tmp_path / "q.pkl")
+    assert "never opened" in window.banner.label.text()
 
 
 def test_a_long_table_is_worked_from_its_file(lecturer, tmp_path):
@@ -128,7 +174,7 @@ def test_copy_and_save(lecturer, tmp_path):
 def test_a_table_is_never_saved_over_the_steps_that_it_came_from(lecturer, tmp_path):
     (tmp_path / "steps.csv").write_text(EXAM)
     window = homework(lecturer, "")
-    window.question.open_steps(tmp_path / "steps.csv")
+    window.question.open_table(tmp_path / "steps.csv")
     lecturer.until(lambda: window.answer is not None)
     window.save.click()
     lecturer.pick(tmp_path / "steps")

@@ -101,10 +101,10 @@ def test_refusal(text, said):
     ("content", "said"),
     [
         (b"#" * (16 * 2**20 + 1), "limit of 16 MB"),
-        (b'\ntitle = "citt\xe0"', "Line 2 is not UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not text in UTF-8, UTF-16 or Windows-1252"),
         (None, "cannot be read"),
     ],
-    ids=["large", "latin-1", "missing"],
+    ids=["large", "picture", "missing"],
 )
 def test_a_file_that_cannot_be_read_is_named(content, said, tmp_path):
     path = tmp_path / "mine.toml"

@@ -1,0 +1,70 @@
+"""The columns of a table of steps that has no headings, as told by their order and content."""
+
+from engine.errors import InputError
+from engine.i18n import N_, tr
+from engine.tables.headings import Column
+from engine.tables.names import NULLS, name_key
+from engine.tables.numbers import is_flag, is_number
+
+NEEDS_HEADINGS = N_("The table needs a row of headings, such as: state, action, reward, next_state.")
+
+
+def are_numbers(cells: list[str]) -> bool:
+    """Whether most of a column's cells are numbers. One that is not is then refused by name."""
+    filled = [cell for cell in cells[:1000] if cell and cell.casefold() not in NULLS]
+    return 2 * sum(map(is_number, filled)) >= len(filled) > 0
+
+
+def kinds_by_content(columns: list[list[str]], has_world: bool) -> list[Column]:
+    """The columns of (s, a, r, s′), (s, a, s′, r), (s, r, s′) and their like, with what may follow them."""
+    numeric = [are_numbers(cells) for cells in columns]
+    states = set(map(name_key, columns[0]))
+    if all(numeric) and not all(name_key(cell).lstrip("-").isdigit() for cell in set(columns[0])):
+        raise InputError(tr(NEEDS_HEADINGS))  # more likely a Q table than states such as 0.37
+    if len(columns) == 3:
+        if not numeric[1] and numeric[2] and not numeric[0] and states.intersection(map(name_key, columns[1])):
+            return [Column.STATE, Column.NEXT_STATE, Column.REWARD]
+        if not numeric[1] and numeric[0] == numeric[2]:
+            return [Column.STATE, Column.ACTION, Column.NEXT_STATE]
+        if numeric[1] and not has_world and (numeric[0] or not numeric[2]):
+            return [Column.STATE, Column.REWARD, Column.NEXT_STATE]
+        raise InputError(tr(NEEDS_HEADINGS))
+    if len(columns) == 5 and numeric[2] and _are_words_for_flags(columns[3]) and not _are_words_for_flags(columns[4]):
+        return [Column.STATE, Column.ACTION, Column.REWARD, Column.DONE, Column.NEXT_STATE]
+    if numeric[2] and (numeric[0] or not numeric[3]):
+        kinds = [Column.STATE, Column.ACTION, Column.REWARD, Column.NEXT_STATE]
+    elif numeric[3] and not numeric[2] and not (numeric[0] and len(columns) > 4):
+        kinds = [Column.STATE, Column.ACTION, Column.NEXT_STATE, Column.REWARD]
+    else:
+        raise InputError(tr(NEEDS_HEADINGS))
+    return kinds + _trailing_kinds(columns, next_states=columns[kinds.index(Column.NEXT_STATE)])
+
+
+def _are_words_for_flags(cells: list[str]) -> bool:
+    return all(name_key(cell) in ("true", "false", "np.true_", "np.false_", "vero", "falso") for cell in set(cells))
+
+
+def _trailing_kinds(columns: list[list[str]], next_states: list[str]) -> list[Column]:
+    """What follows the first four columns: `done`, SARSA's a′, or `terminated` and `truncated`; then perhaps `info`."""
+    rest = columns[4:]
+    if rest and all(cell.startswith("{") and "trunc" not in cell for cell in rest[-1]):
+        return [*_trailing_kinds(columns[:-1], next_states), Column.REMARK]
+    if not rest:
+        return []
+    actions = list(map(name_key, columns[1]))
+    fifth = list(map(name_key, rest[0]))
+    said = set(fifth) - NULLS - {""}
+    may_be_flags = all(map(is_flag, said))
+    may_be_actions = not may_be_flags or (bool(said & set(actions)) and not _are_words_for_flags(rest[0]))
+    if may_be_flags and may_be_actions:
+        chained = (i for i in range(len(actions) - 1) if name_key(next_states[i]) == name_key(columns[0][i + 1]))
+        may_be_actions = all(fifth[i] == actions[i + 1] for i in chained)
+    if len(rest) == 1 and may_be_flags and may_be_actions:
+        raise InputError(tr("The fifth column may be done or next_action. Add a row of headings to say which."))
+    if len(rest) == 1:
+        return [Column.DONE if may_be_flags else Column.NEXT_ACTION]
+    if len(rest) == 2 and not may_be_actions and _are_words_for_flags(rest[0]) == _are_words_for_flags(rest[1]):
+        return [Column.TERMINATED, Column.TRUNCATED]
+    if len(rest) == 2 and may_be_actions and _are_words_for_flags(rest[1]):
+        return [Column.NEXT_ACTION, Column.DONE]
+    raise InputError(tr(NEEDS_HEADINGS))

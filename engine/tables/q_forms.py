@@ -1,0 +1,246 @@
+"""A starting Q in any of the forms in which people save one, as a list of entries."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from engine.core.mdp import MAX_STATES
+from engine.errors import InputError
+from engine.i18n import tr
+from engine.tables.brackets import is_bracketed, parse_groups
+from engine.tables.cells import Row, line_place, split_table
+from engine.tables.headings import Column, column_called
+from engine.tables.names import is_index, name_key
+from engine.tables.nested import Shape, q_rows_in
+from engine.tables.numbers import NumberReader
+from engine.tables.q_layout import TWO_READINGS, QLayout, Vocabulary, is_mark, is_value
+from engine.tables.steps import check_name, has_step_headings, normalized
+
+LARGEST_Q_FILE = 128 * 2**20
+NO_ACTION = -math.inf  # the value of an action that does not exist
+
+_EQUATION = re.compile(r"\b([QV])\s*[(\[]((?:[^()\[\]\n]|\([^()\n]*\))+)[)\]]\s*=\s*(\S+?)(?=[,;]?(?:\s|$))")
+_DICT_OF_DICTS = re.compile(r"""\s*\{\s*["']?\d+["']?(:\s*)\{""")
+_Q_OF_ACTION = re.compile(r"Q\s*[(\[](?:\s*(?:s|·|state)\s*,)?\s*([^,]+?)\s*[)\]]|Q[_ ](.+)", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(?:totals?|tot|totale|totali|sum|somma|mean|average|avg|media|max|maximum|massimo|min|minimo|max[_ ]?q.*|v|v\(s\)"
+    r"|value|valore|best|best[_ ]action|greedy|argmax|policy|politica|π|π\(s\)|notes?|nota|comment):?"
+)
+
+
+class QEntry(NamedTuple):
+    """One cell of a starting Q."""
+
+    line: int
+    state: str
+    action: str  # empty for a value of the whole state
+    value: float | None  # None where the cell is empty, and NO_ACTION where it has a dash or a like mark
+
+
+@dataclass
+class StartingQ:
+    """The entries of a starting Q, and what had to be assumed to read it."""
+
+    entries: list[QEntry] = field(default_factory=list)
+    numbers_states: bool = False  # the table has no names for its states, so they are 0, 1, 2…
+    numbers_actions: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def may_be_q(text: str) -> bool:
+    """Whether a sheet of a workbook may hold a starting Q."""
+    return not has_step_headings(text)
+
+
+def read_q(text: str, vocabulary: Vocabulary) -> StartingQ:
+    """Read a starting Q. Raises InputError where the table can be read in two ways."""
+    text = normalized(text)
+    separator = ","
+    shape = Shape.UNKNOWN
+    if _EQUATION.match(text.lstrip()):
+        rows = list(_equation_rows(text))
+        shape = Shape.HEADED
+    elif is_bracketed(text):
+        rows, shape = q_rows_in(parse_groups(text, MAX_STATES))
+    else:
+        rows, separator = split_table(text, MAX_STATES)
+    dict_of_dicts = _DICT_OF_DICTS.match(text)
+    layout = QLayout(rows, separator, shape, vocabulary)
+    return _QReader(layout, first_colon=dict_of_dicts[1] if dict_of_dicts else "").read()
+
+
+def _equation_rows(text: str) -> Iterator[Row]:
+    """Lines such as `Q(A, go) = 5` and `V(A) = 5`, as a table with a row for each entry."""
+    yield Row(0, ["state", "action", "value"])
+    for number, line in enumerate(text.split("\n"), start=1):
+        if rest := _EQUATION.sub("", line).strip(",; \t"):
+            raise InputError(f"{line_place(number)}: " + tr("'{text}' is not understood here.", text=rest[:60]))
+        for symbol, inside, value in _EQUATION.findall(line):
+            state, action = _split_pair(inside) if symbol == "Q" else (inside.strip(), "")
+            yield Row(number, [state, action, value])
+
+
+def _split_pair(pair: str) -> tuple[str, str]:
+    """The state and the action in `A, go` or `A|go`. The state is empty if there is no such mark."""
+    state, _, action = pair.replace("|", ",").rpartition(",")
+    return state.strip(" '\""), action.strip(" '\"")
+
+
+class _QReader:
+    """Works out the form of one table, and fills `q`."""
+
+    def __init__(self, layout: QLayout, first_colon: str) -> None:
+        """`first_colon` is what stands between the first key and its dict, in a dict of dicts."""
+        self.layout = layout
+        self.rows = layout.rows
+        self.vocabulary = layout.vocabulary
+        self.numbers = NumberReader(layout.rows, layout.separator)
+        self.is_dict_of_dicts = bool(first_colon)
+        self.is_from_pandas = first_colon == ":"  # json.dump puts a blank after the colon
+        self.q = StartingQ()
+
+    @property
+    def headings(self) -> list[str]:
+        return self.layout.headings
+
+    def read(self) -> StartingQ:
+        """Read all the rows."""
+        columns = self._long_form_columns([column_called(heading) for heading in self.headings])
+        if columns is not None:
+            self._read_long_form(*columns)
+        else:
+            self._read_wide_form(self.layout.label_column())
+        return self.q
+
+    def _long_form_columns(self, kinds: list[Column | None]) -> tuple[int, int, int] | None:
+        """Where the state, the action and the value are, if the table has a row for each entry."""
+        if kinds.count(Column.STATE) != 1 or kinds.count(Column.ACTION) != 1:
+            return None
+        state = kinds.index(Column.STATE)
+        action = kinds.index(Column.ACTION)
+        others = [
+            position
+            for position, kind in enumerate(kinds)
+            if self.headings[position] and kind not in (Column.STATE, Column.ACTION, Column.INDEX, Column.REMARK)
+        ]
+        values = [position for position in others if kinds[position] is Column.VALUE]
+        if len(self.headings[action]) == 1:  # `a` may be the name of an action, and `S` and `A` of states
+            is_long = len(values) == len(others) == 1 and is_value(self.rows[0].cells[values[0]])
+            return (state, action, values[0]) if is_long else None
+        if len(values or others) != 1:
+            raise InputError(tr("The table has a row for each entry, so exactly one column must be called 'value'."))
+        return state, action, (values or others)[0]
+
+    def _read_long_form(self, state: int, action: int, value: int) -> None:
+        for row in self.rows:
+            self._add(row, row.cells[state], row.cells[action], row.cells[value])
+
+    def _read_wide_form(self, label: int) -> None:
+        corner = self.headings[label]
+        labels = self.layout.column(label)
+        positions = [position for position in range(len(self.headings)) if position != label]
+        if label > 0 and (not self.headings[0] or column_called(self.headings[0]) is Column.INDEX):
+            positions.remove(0)  # pandas' index
+        if len(positions) == 1 and self._is_value_heading(self.headings[positions[0]]):
+            self.q.numbers_states = self.layout.numbers_rows
+            self._read_values(labels, positions[0])
+            return
+        names = {position: _action_in(self.headings[position]) for position in positions}
+        is_across = self._has_states_across(corner, labels, list(names.values()))
+        self.q.numbers_states = self.layout.numbers_columns if is_across else self.layout.numbers_rows
+        self.q.numbers_actions = self.layout.numbers_rows if is_across else self.layout.numbers_columns
+        has_arrows = "^" in names.values()
+        for position, name in list(names.items()):
+            if not name:
+                raise InputError(tr("Column {number} has no heading.", number=position + 1))
+            if not has_arrows and self._is_summary(name):
+                del names[position]
+        for row, row_name in zip(self.rows, labels, strict=True):
+            if row is self.rows[-1] and "^" not in labels and self._is_summary(row_name):
+                continue
+            for position, name in names.items():
+                if is_across:
+                    self._add(row, name, row_name, row.cells[position])
+                else:
+                    self._add(row, row_name, name, row.cells[position])
+
+    def _is_value_heading(self, heading: str) -> bool:
+        return column_called(heading) is Column.VALUE and not self.vocabulary.is_action(heading)
+
+    def _is_summary(self, name: str) -> bool:
+        """Whether a row or a column, such as `Total`, only sums up the others. A note then says that it is skipped."""
+        if not _SUMMARY.fullmatch(name.casefold()) or self.vocabulary.is_action(name) or self.vocabulary.is_state(name):
+            return False
+        self.q.notes.append(tr("'{name}' in the starting Q is skipped, as it only sums up the others.", name=name))
+        return True
+
+    def _read_values(self, labels: list[str], position: int) -> None:
+        """One value for each label: V by state, or Q by (state, action)."""
+        pairs = [_split_pair(label[1:-1] if label.startswith(("(", "[")) else label) for label in labels]
+        by_pair = not any(map(self.vocabulary.is_state, labels)) and all(state for state, _ in pairs)
+        by_pair = by_pair and any(self.vocabulary.is_state(state) for state, _ in pairs)
+        for row, label, (state, action) in zip(self.rows, labels, pairs, strict=True):
+            if by_pair:
+                self._add(row, state, action, row.cells[position])
+            elif row is not self.rows[-1] or not self._is_summary(label):
+                self._add(row, label, "", row.cells[position])
+
+    def _has_states_across(self, corner: str, down: list[str], across: list[str]) -> bool:
+        """Whether the columns are the states and the rows the actions."""
+        vocabulary = self.vocabulary
+        side = column_called(re.split(r"[\\/]", corner)[0])
+        if all(map(is_index, down)) and all(map(is_index, across)) and side not in (Column.STATE, Column.ACTION):
+            return self._has_numbered_states_across(set(map(name_key, down)), set(map(name_key, across)))
+        for_rows = any(map(vocabulary.is_state, down)) + any(map(vocabulary.is_action, across))
+        for_columns = any(map(vocabulary.is_state, across)) + any(map(vocabulary.is_action, down))
+        if side is Column.STATE:
+            return for_rows == 0 and for_columns > 0
+        if side is Column.ACTION:
+            return for_columns > 0 or for_rows == 0
+        if for_rows == for_columns == 0:
+            raise InputError(tr("No row or column of the starting Q is named as a state or an action of the steps."))
+        if for_rows == for_columns:
+            for_rows = sum(map(vocabulary.is_state, down)) + sum(map(vocabulary.is_action, across))
+            for_columns = sum(map(vocabulary.is_state, across)) + sum(map(vocabulary.is_action, down))
+        if for_rows == for_columns:
+            raise InputError(tr(TWO_READINGS))
+        return for_columns > for_rows
+
+    def _has_numbered_states_across(self, down: set[str], across: set[str]) -> bool:
+        """With numbers on both sides the rows are the states, except that pandas writes its JSON column by column."""
+        states = self.vocabulary.states
+        actions = self.vocabulary.actions - {""}
+        rows_fit = states <= down and actions <= across
+        columns_fit = states <= across and actions <= down
+        if self.is_from_pandas and columns_fit and not rows_fit:
+            return True
+        if columns_fit and (self.is_from_pandas or not rows_fit):
+            raise InputError(tr(TWO_READINGS))
+        if self.is_dict_of_dicts and columns_fit:
+            self.q.notes.append(tr("The outer keys of the starting Q are taken as states, and the inner as actions."))
+        return False
+
+    def _add(self, row: Row, state: str, action: str, cell: str) -> None:
+        if not state:
+            raise InputError(f"{row.place}: " + tr("The column '{name}' is empty.", name="state"))
+        check_name(state, [row], [state])
+        try:
+            value = self._value(cell)
+        except InputError as error:
+            raise InputError(f"{row.place}, {action or tr('value')}: {error}") from None
+        self.q.entries.append(QEntry(row.line, state, action, value))
+
+    def _value(self, cell: str) -> float | None:
+        if not cell:
+            return None
+        if not cell[-1].isdigit() and is_mark(cell):
+            return NO_ACTION
+        return self.numbers.read(cell)
+
+
+def _action_in(heading: str) -> str:
+    """The action in a heading such as `Q(s, left)`; any other heading is a name as it stands."""
+    match = _Q_OF_ACTION.fullmatch(heading)
+    return (match[1] or match[2]) if match else heading
