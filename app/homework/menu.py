@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Homework(QObject):
+    """Adds File ▸ Worked solution, and takes the tables that are opened in the main window."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
@@ -23,6 +25,7 @@ class Homework(QObject):
         context.opener.table.connect(self._open)
 
     def show(self) -> "HomeworkWindow":
+        """Bring the window to the front."""
         if self.window is None:
             from app.homework.window import HomeworkWindow
 

@@ -180,10 +180,12 @@ class Question(QWidget):
 
     def open_table(self, path: Path) -> None:
         """Open a file under Steps or, if it can only be a Q table, under Starting Q."""
-        is_q = holds_q(path, largest=LONGEST_EDITED)
-        self.tabs.setCurrentIndex(1 if is_q else 0)
-        box = self.q if is_q else self.steps
-        box.open(path)
+        if holds_q(path, largest=LONGEST_EDITED):
+            self.tabs.setCurrentIndex(1)
+            self.q.open(path)
+        else:
+            self.tabs.setCurrentIndex(0)
+            self.steps.open(path)
 
     def follow(self, board: World) -> None:
         """Take note of the world on the board."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
-from typing import Any, cast
+from typing import cast
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QPainter
@@ -22,6 +22,8 @@ Align = Qt.AlignmentFlag
 
 
 class _Workings(QAbstractTableModel):
+    """One row for each sum of a worked solution."""
+
     solution: WorkedSolution | None = None
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -34,16 +36,19 @@ class _Workings(QAbstractTableModel):
         assert self.solution is not None
         return self.solution[row]
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         if role not in (Role.DisplayRole, Role.AccessibleTextRole, Role.ToolTipRole):
             return None
         working = self.working(index.row())
         text = f"{plain(working.sum)}\n{working.reason}"
-        return f'<p style="white-space:pre-wrap">{escape(text)}</p>' if role == Role.ToolTipRole else text
+        if role == Role.ToolTipRole:
+            return f'<p style="white-space:pre-wrap">{escape(text)}</p>'
+        return text
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
         if role == Role.DisplayRole and orientation == Qt.Orientation.Vertical and self.solution:
-            return count(step) if (step := self.solution.step_at(section)) else ""
+            step = self.solution.step_at(section)
+            return count(step) if step else ""
         return Align.AlignCenter if role == Role.TextAlignmentRole else None
 
 
@@ -73,6 +78,8 @@ class _WorkingPainter(QStyledItemDelegate):
 
 
 class WorkingsView(QTableView):
+    """The sums, each with its reason."""
+
     def __init__(self) -> None:
         super().__init__()
         self.workings = _Workings(self)
@@ -98,6 +105,8 @@ class WorkingsView(QTableView):
 
 
 class _Cells(QAbstractTableModel):
+    """Rows of cells under their headings."""
+
     rows: Sequence[Sequence[Cell]] = [[]]  # the headings first
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -106,17 +115,21 @@ class _Cells(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.rows[0])
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         cell = self.rows[index.row() + 1][index.column()]
         if role == Role.TextAlignmentRole:
             return Align.AlignCenter
         return cell_text(cell) if role == Role.DisplayRole else None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        return self.rows[0][section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
+            return self.rows[0][section]
+        return None
 
 
 class CellsView(QTableView):
+    """The final table of values."""
+
     def __init__(self) -> None:
         super().__init__()
         self.cells = _Cells(self)

@@ -35,6 +35,8 @@ _TABS = (N_("Updates"), N_("Final table"))
 
 
 class HomeworkWindow(QDialog):
+    """The Worked solution window. It has a session of its own, so the run on the board is never touched."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window, Qt.WindowType.Window)
         self.setObjectName("homework_window")
@@ -44,7 +46,7 @@ class HomeworkWindow(QDialog):
         self.banner = Banner()
         self.banner.label.setObjectName("homework_message")
         self.answer: Answer | None = None
-        (self._file, self._lock) = claim_draft()
+        self._file, self._lock = claim_draft()
         self._keeping_fails = False
         self._kept = read_draft(self._file)
         self._language = language()
@@ -151,13 +153,22 @@ class HomeworkWindow(QDialog):
 
     def _show(self, result: Answer | InputError | None) -> None:
         """A refusal takes the place of the answer, which would no longer be that of the table beside it."""
-        self.answer = answer = result if isinstance(result, Answer) else None
-        notes = [f"⚠ {str(result)[:600]}"] if isinstance(result, InputError) else answer.notes if answer else []
+        notes: Sequence[str] = []
+        if isinstance(result, Answer):
+            self.answer = result
+            notes = result.notes
+            self.rule.show_terms(result.rule)
+            self.workings.show_solution(result.solution)
+            self.final.show_rows(result.q)
+        else:
+            self.answer = None
+            self.rule.show_terms(())
+            self.workings.show_solution(None)
+            self.final.show_rows([[]])
+        if isinstance(result, InputError):
+            notes = [f"⚠ {str(result)[:600]}"]
         self.notes.setText("\n".join(notes))
         self.notes.setVisible(bool(notes))
-        self.rule.show_terms(answer.rule if answer else ())
-        self.workings.show_solution(answer.solution if answer else None)
-        self.final.show_rows(answer.q if answer else [[]])
         self._show_progress()
 
     def _show_progress(self) -> None:

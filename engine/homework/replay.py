@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from engine.tables.exercise import TableSource, read_exercise
 from engine.tables.steps import Experience
 
 _MAX_ECHOES = 1_000_000  # over all the updates
-_MAX_COMPARED = 2000  # steps that are worked a second time, with only the actions seen
+_MAX_COMPARED = 2000  # steps in a table that is worked a second time, with only the actions seen
 
 
 class Replay:
@@ -67,21 +66,17 @@ class Replay:
             self._seen_world = None
 
     def _note_other_reading(self, seen_world: World) -> Progress:
-        """Tell the user if `--actions seen` gives other numbers. A long table is not worked twice to its end."""
-        q = np.where(seen_world.available, self.starting_q, np.nan)
-        other = Replay(seen_world, self.settings, self.steps, q)
-        for _ in islice(other._step_by_step(), _MAX_COMPARED):
-            yield 1.0
-        differs = any(
-            update_by_name(ours, self.world) != update_by_name(theirs, self.world)
-            for ours, theirs in zip(self.updates, other.updates, strict=False)
-        )
-        if not differs and len(self.steps) > _MAX_COMPARED:
+        """Tell the user if `--actions seen` gives other numbers. A long table is not worked twice."""
+        if len(self.steps) > _MAX_COMPARED:
             finding = tr("Each state is given every action named. With only those seen in it, the numbers may differ.")
-        elif differs or not _have_same_values(self.snapshot(), other.snapshot()):
-            finding = tr("Each state is given every action named. With only those seen in it, the numbers differ.")
         else:
-            return
+            q = np.where(seen_world.available, self.starting_q, np.nan)
+            other = Replay(seen_world, self.settings, self.steps, q)
+            for _ in other._step_by_step():
+                yield 1.0
+            if _have_same_numbers(self, other):
+                return
+            finding = tr("Each state is given every action named. With only those seen in it, the numbers differ.")
         advice = tr(
             'For that reading, give --actions seen (in Python, actions="seen"; in the window, "{choice}").',
             choice=tr("No world: only the actions seen"),
@@ -141,10 +136,15 @@ def replay(
     return Replay.of(table, world=world, changes=changes, q=q, actions=actions).finish()
 
 
-def _have_same_values(first: Snapshot, second: Snapshot) -> bool:
-    """Whether V agrees in every state, and Q wherever both have the action."""
+def _have_same_numbers(first: Replay, second: Replay) -> bool:
+    """Whether two replays agree in every update, in V, and in Q wherever both have the action."""
+    first_updates = [update_by_name(update, first.world) for update in first.updates]
+    second_updates = [update_by_name(update, first.world) for update in second.updates]
+    ours = first.snapshot()
+    theirs = second.snapshot()
     shared = first.world.available & second.world.available
-    return np.array_equal(first.values, second.values) and np.array_equal(first.q[shared], second.q[shared])
+    same_table = np.array_equal(ours.values, theirs.values) and np.array_equal(ours.q[shared], theirs.q[shared])
+    return same_table and first_updates == second_updates
 
 
 @dataclass(eq=False, kw_only=True)

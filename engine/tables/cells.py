@@ -99,7 +99,7 @@ def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
             line = line[comment.end() :]
         first_line = line_number
         if _NEEDS_CARE.search(line):
-            cells, end = _careful_cells(text, start, separator, line_number if strict and not comment else None)
+            cells, end = _careful_cells(text, start, separator, line=line_number, strict=strict and not comment)
             line_number += text.count("\n", start, end)
         elif separator == BLANKS:
             cells = line.split()
@@ -123,8 +123,8 @@ def _cell_pattern(separator: str) -> re.Pattern[str]:
     return re.compile(rf"{blanks}(?:(?:{_QUOTED}){blanks}|({bare}))(?:{mark}|(\n|\Z))")
 
 
-def _careful_cells(text: str, start: int, separator: str, line: int | None) -> tuple[list[str], int]:
-    """The cells of a row with quotes or brackets, and where it ends. With no `line` to name, nothing is refused."""
+def _careful_cells(text: str, start: int, separator: str, line: int, strict: bool) -> tuple[list[str], int]:
+    """The cells of a row with quotes or brackets, and where it ends."""
     cells = []
     for match in _cell_pattern(separator).finditer(text, start):
         *quoted, bare, row_end = match.groups()
@@ -132,11 +132,13 @@ def _careful_cells(text: str, start: int, separator: str, line: int | None) -> t
             cell = next(inside for inside in quoted if inside is not None).replace('""', '"')
             is_open = cell.partition("\n")[2].count(separator) > 1  # it has swallowed a row
         else:
-            cell = bare if is_guarded(bare) and bare.strip()[-1] != "'" else bare.strip()
+            cell = bare.strip()
+            if is_guarded(bare) and not cell.endswith("'"):
+                cell = bare  # the apostrophe also keeps a name's blanks
             is_open = cell.startswith(('"', "“", "„")) and sum(map(cell.count, '"“”„')) % 2 == 1
-        if line is not None and len(cell) > _LONGEST_CELL:
+        if strict and len(cell) > _LONGEST_CELL:
             raise InputError(tr("Line {line} has a cell that is too long. Is a quote left open?", line=line))
-        if line is not None and is_open:
+        if strict and is_open:
             raise open_quote(line)
         cells.append(_without_apostrophes(cell))
         if row_end is not None:

@@ -21,6 +21,8 @@ def kinds_by_content(columns: list[list[str]], has_world: bool) -> list[Column]:
     states = set(map(name_key, columns[0]))
     if all(numeric) and not all(name_key(cell).lstrip("-").isdigit() for cell in set(columns[0])):
         raise InputError(tr(NEEDS_HEADINGS))  # more likely a Q table than states such as 0.37
+    if _may_start_with_an_index(columns):
+        raise InputError(tr(NEEDS_HEADINGS))
     if len(columns) == 3:
         if not numeric[1] and numeric[2] and not numeric[0] and states.intersection(map(name_key, columns[1])):
             return [Column.STATE, Column.NEXT_STATE, Column.REWARD]
@@ -38,6 +40,15 @@ def kinds_by_content(columns: list[list[str]], has_world: bool) -> list[Column]:
     else:
         raise InputError(tr(NEEDS_HEADINGS))
     return kinds + _trailing_kinds(columns, next_states=columns[kinds.index(Column.NEXT_STATE)])
+
+
+def _may_start_with_an_index(columns: list[list[str]]) -> bool:
+    """Whether the first column counts the rows, without being the states of a walk along a corridor."""
+    first = columns[0]
+    if len(columns) < 5 or len(first) < 2 or first[0] not in ("0", "1") or _are_words_for_flags(columns[4]):
+        return False
+    counts = first == [str(int(first[0]) + index) for index in range(len(first))]
+    return counts and list(map(name_key, columns[3][:-1])) != first[1:]
 
 
 def _are_words_for_flags(cells: list[str]) -> bool:

@@ -142,9 +142,13 @@ def _vocabulary(table: StepTable, world: World | None) -> Vocabulary:
         return name_key(name) in all_states or (lookup is not None and lookup.has_state(name))
 
     def is_action(name: str) -> bool:
+        if lookup is not None and lookup.is_move_number(name):
+            return True
         return name_key(name) in all_actions or (name.casefold() != "v" and move_called(name) in moves)
 
-    return Vocabulary(states=states, actions=actions, is_state=is_state, is_action=is_action)
+    return Vocabulary(
+        states=states, actions=actions, is_state=is_state, is_action=is_action, is_complete=world is not None
+    )
 
 
 def _check_against_settings(table: StepTable, settings: Settings) -> None:

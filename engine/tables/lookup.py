@@ -43,6 +43,8 @@ class NameLookup:
         """The state so called, or `world.end` for a name that only says that the episode is over."""
         if not name:
             return self.world.end
+        if name in self._states:
+            return self._states[name]
         if (name_key(name) in NULLS or is_ending(name, action)) and not self.has_state(name):
             return self.world.end
         return self.state(name)

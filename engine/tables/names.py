@@ -1,6 +1,7 @@
 """The names in a table's cells: when two spellings are one name, and which words mean that nothing is there."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -13,6 +14,7 @@ _WHOLE_FLOAT = re.compile(r"-?(?:0|[1-9]\d{0,14})\.0{0,2}|-?\d\.\d{1,20}e[-+]\d\
 _WHOLE_WITH_COMMA = re.compile(r"-?\d+,0")
 _TUPLE_NOISE = re.compile(_WRAPPER + r"""(?=\()|dtype=[\w.]+|\{[^{}]*\}|['"]""")
 _TUPLE_ITEM = re.compile(r"[^\s,;()\[\]]+")
+_LOOKALIKES = str.maketrans("′’−", "''-", "\u200b\u200e\u200f\u2060\ufeff\u00ad")  # the last are invisible
 _TRUTH_VALUES = {"true": "1", "false": "0", "np.true_": "1", "np.false_": "0"}
 
 
@@ -38,6 +40,10 @@ def plain_name(cell: str) -> str:
 def name_key(cell: str) -> str:
     """What all the spellings of a name share. Letter case does not count, nor do a tuple's blanks and brackets."""
     name = plain_name(cell).casefold()
+    if not name.isascii():
+        name = unicodedata.normalize("NFKC", name).translate(_LOOKALIKES).strip()
+    if name.endswith(".") and name[:-1].isalpha():
+        name = name[:-1]  # the end of a sentence
     if name.startswith(("(", "[")) and name.endswith((")", "]")):
         items = [plain_name(item) for item in _TUPLE_ITEM.findall(_TUPLE_NOISE.sub("", name))]
         if len(items) == 1:

@@ -14,7 +14,7 @@ from engine.tables.cells import Row, line_place, split_table
 from engine.tables.headings import Column, column_called
 from engine.tables.names import is_index, name_key
 from engine.tables.nested import Shape, q_rows_in
-from engine.tables.numbers import NumberReader
+from engine.tables.numbers import NumberReader, is_number
 from engine.tables.q_layout import TWO_READINGS, QLayout, Vocabulary, is_mark, is_value
 from engine.tables.steps import check_name, has_step_headings, normalized
 
@@ -26,7 +26,7 @@ _DICT_OF_DICTS = re.compile(r"""\s*\{\s*["']?\d+["']?(:\s*)\{""")
 _Q_OF_ACTION = re.compile(r"Q\s*[(\[](?:\s*(?:s|·|state)\s*,)?\s*([^,]+?)\s*[)\]]|Q[_ ](.+)", re.IGNORECASE)
 _SUMMARY = re.compile(
     r"(?:totals?|tot|totale|totali|sum|somma|mean|average|avg|media|max|maximum|massimo|min|minimo|max[_ ]?q.*|v|v\(s\)"
-    r"|value|valore|best|best[_ ]action|greedy|argmax|policy|politica|π|π\(s\)|notes?|nota|comment):?"
+    r"|value|valore|best|best[_ ]action|greedy|argmax|policy|politica|π|π\(s\)|notes?|nota|comments?|remarks?|visits):?"
 )
 
 
@@ -155,7 +155,7 @@ class _QReader:
         for position, name in list(names.items()):
             if not name:
                 raise InputError(tr("Column {number} has no heading.", number=position + 1))
-            if not has_arrows and self._is_summary(name):
+            if not has_arrows and not self._is_own_extreme(name, position, positions) and self._is_summary(name):
                 del names[position]
         for row, row_name in zip(self.rows, labels, strict=True):
             if row is self.rows[-1] and "^" not in labels and self._is_summary(row_name):
@@ -168,6 +168,16 @@ class _QReader:
 
     def _is_value_heading(self, heading: str) -> bool:
         return column_called(heading) is Column.VALUE and not self.vocabulary.is_action(heading)
+
+    def _is_own_extreme(self, name: str, position: int, positions: list[int]) -> bool:
+        """Whether a column called `max` or `min` has values of its own, as the two ends of a throttle would."""
+        if name.casefold() not in ("max", "min", "maximum", "massimo", "minimo"):
+            return False
+        for row in self.rows:
+            values = [self.numbers.read(row.cells[at]) for at in positions if is_number(row.cells[at])]
+            if is_number(row.cells[position]) and values.count(self.numbers.read(row.cells[position])) == 1:
+                return True
+        return False
 
     def _is_summary(self, name: str) -> bool:
         """Whether a row or a column, such as `Total`, only sums up the others. A note then says that it is skipped."""
@@ -214,6 +224,11 @@ class _QReader:
         actions = self.vocabulary.actions - {""}
         rows_fit = states <= down and actions <= across
         columns_fit = states <= across and actions <= down
+        are_actions_down = all(map(self.vocabulary.is_action, down))
+        if self.vocabulary.is_complete and are_actions_down != all(map(self.vocabulary.is_action, across)):
+            return are_actions_down
+        if self.is_from_pandas and self._is_symmetric():
+            return False
         if self.is_from_pandas and columns_fit and not rows_fit:
             return True
         if columns_fit and (self.is_from_pandas or not rows_fit):
@@ -221,6 +236,10 @@ class _QReader:
         if self.is_dict_of_dicts and columns_fit:
             self.q.notes.append(tr("The outer keys of the starting Q are taken as states, and the inner as actions."))
         return False
+
+    def _is_symmetric(self) -> bool:
+        cells = [self.headings, *(row.cells for row in self.rows)]
+        return cells == [list(column) for column in zip(*cells, strict=True)]
 
     def _add(self, row: Row, state: str, action: str, cell: str) -> None:
         if not state:

@@ -24,6 +24,7 @@ class Vocabulary(NamedTuple):
     actions: set[str]  # the keys of the actions that steps take
     is_state: Callable[[str], bool]  # in the steps or in the world
     is_action: Callable[[str], bool]
+    is_complete: bool = False  # there is a world, so no other names exist
 
 
 def is_mark(cell: str) -> bool:
@@ -66,7 +67,7 @@ class QLayout:
 
     def _find_headings(self) -> None:
         """Drop the titles and comments, and take the headings from the rows."""
-        first = next((i for i, row in enumerate(self.rows[: MAX_TITLE_ROWS + 2]) if self._holds_values(row)), None)
+        first = self._first_row_of_values()
         if first is None:
             raise InputError(tr("The starting Q has no row of numbers. Write a row for each state, under headings."))
         above = self.rows[:first]
@@ -74,13 +75,27 @@ class QLayout:
         cells = self.rows[0].cells
         if len(self.rows) > 1 and self._numbers_the_columns(cells):
             self.headings = self.rows.pop(0).cells
-            if len(self.rows[0].cells) == 1 < len(self.headings):  # the name of the index, as pandas prints it
-                self.rows.pop(0)
+            if len(self.rows) > 1 and len(self.rows[0].cells) == 1 < len(self.headings) and self.separator == BLANKS:
+                self._take_index_name(self.rows.pop(0).cells[0])
+        elif self.separator == BLANKS and len(above) > 1 and len(above[-1].cells) == 1 < len(cells):
+            self._take_headings(above[:-1], cells)
+            self._take_index_name(above[-1].cells[0])
         else:
-            while len(above) > 1 and len(above[-1].cells) == 1 and len(above[-2].cells) == len(cells) - 1:
-                above.pop()  # the name of the index, as pandas prints it
             self._take_headings(above, cells)
         self.rows = [row for row in self.rows if row.cells != self.headings or is_value(row.cells[0])]
+
+    def _first_row_of_values(self) -> int | None:
+        for index, row in enumerate(self.rows[: MAX_TITLE_ROWS + 2]):
+            words_above = [cell.casefold() for cell in self.rows[index - 1].cells] if index else []
+            is_entry = "state" in words_above and "action" in words_above and is_number(row.cells[-1])
+            if (is_entry and len(row.cells) >= len(words_above)) or self._holds_values(row):
+                return index
+        return None
+
+    def _take_index_name(self, name: str) -> None:
+        """pandas prints the name of its index on a line of its own, under the other headings."""
+        if len(self.headings) == len(self.rows[0].cells):
+            self.headings[0] = name
 
     def _holds_values(self, row: Row) -> bool:
         cells = [cell for cell in row.cells if cell]
@@ -150,8 +165,8 @@ class QLayout:
         if width == 3 and not any(map(is_value, self.column(1))):
             self.headings = ["state", "action", "value"]
             return
-        may_have_labels = not has_labels and shape is Shape.UNKNOWN and width > 1 and len(first) > 1
-        if may_have_labels and (_counts_from_zero(first) or (width == 3 and self._lists_every_pair())):
+        may_have_labels = shape is Shape.UNKNOWN and width > 1 and len(first) > 1 and _counts_from_zero(first)
+        if not has_labels and (may_have_labels or (width == 3 and self._lists_every_pair())):
             raise InputError(tr(TWO_READINGS))
         if not has_labels:
             self._number_rows()
@@ -168,7 +183,7 @@ class QLayout:
         actions = set(self.column(1))
         pairs = {(row.cells[0], row.cells[1]) for row in self.rows}
         is_product = len(pairs) == len(self.rows) == len(states) * len(actions)
-        return is_product and len(actions) > 1 and all(map(is_index, states | actions))
+        return is_product and len(states) > 1 and len(actions) > 1 and all(map(is_index, states | actions))
 
     def _number_rows(self) -> None:
         for index, row in enumerate(self.rows):
@@ -177,6 +192,9 @@ class QLayout:
 
     def label_column(self) -> int:
         """The position of the column that names the rows. If there is none, the rows are numbered."""
+        while len(self.headings) > 2 and self.headings[1].startswith("Unnamed: 0"):  # saved twice by pandas
+            for cells in (self.headings, *(row.cells for row in self.rows)):
+                del cells[0]
         kinds = [column_called(heading) for heading in self.headings]
         for position, heading in enumerate(self.headings):
             is_letter = len(heading) == 1 and (position > 0 or self.vocabulary.is_action(heading))

@@ -14,7 +14,7 @@ def notes(states="A B", actions="go", q=None):
 
 @pytest.mark.parametrize(
     ("typo", "meant"),
-    [("go.", "go"), ("rigth", "right"), ("serch", "search"), ("waitt", "wait"), ("up", "north"), ("giu", "giù")],
+    [("go!", "go"), ("rigth", "right"), ("serch", "search"), ("waitt", "wait"), ("up", "north"), ("giu", "giù")],
 )
 def test_a_mistyped_action(typo, meant):
     (note,) = notes(actions=f"{typo} {meant} {meant}")

@@ -137,6 +137,7 @@ def test_episodes_are_told_apart(table):
         "# state action reward next_state\n0.0e+00 0.0e+00 -1.0e+00 1.0e+00\n1 0 3 0\n0 0 -1 1",
         ",0,1,2,3\n0,A,up,-1,B\n1,B,up,3,A\n2,A,up,-1,B",
         HEAD + "A,up,-1,“B”\n‘B’,'up',3,\"A\"\nA,up,-1,B",
+        HEAD + "A,up.,-1,B\u200b\nＢ,up,3,A\nA,UP,-1,B",
         "state,reward,next_state\nA,-1,B\nB,3,A\nA,-1,B",
         "(A, -1, B)\n(B, 3, A)\n(A, -1, B)",
     ],
@@ -193,6 +194,7 @@ def test_numbers_stand_for_a_boards_cells_and_moves():
         ("(A, go, 2, B) twice\n(B, go, 1, A)", {}, "'twice' is not understood"),
         ("Episode 1   Episode 2\n(A, go, 2, B)  (B, go, 1, A)", {}, "not understood"),
         ("(0, 1, 5, 1, 0)\n(1, 0, 5, 2, 1)", {}, "done or next_action"),
+        ("0,5,1,-1,6,False\n1,6,0,4,6,True", {}, "row of headings"),
         ("A,go,0,5,B", {}, "row of headings"),
         (HEAD + "A,go,1,#REF!", {}, "'#REF!' is no name"),
         ("state,reward,next_state\nA4,-1,A3", {"world": "cliff"}, "No column is called 'action'"),
@@ -272,6 +274,12 @@ NUMBERED_STEP = HEAD + "0,0,1,1"
         (NAMED_STEP, "Q,A,B\ngo,5,2\nstop,0,7"),
         (NAMED_STEP, "state,A,B\ngo,5,2\nstop,0,7"),
         (NAMED_STEP, "       go  stop\nstate\nA     5.0   0.0\nB     2.0   7.0"),
+        (NAMED_STEP, "action  go  stop\nstate\nA  5.0  0.0\nB  2.0  7.0"),
+        (NUMBERED_STEP, "action  0  1\nstate\n0  5.0  0.0\n1  2.0  7.0"),
+        (NAMED_STEP, "  state action    0\n0  A  go  5.0\n1  B  stop  7.0"),
+        (NAMED_STEP, ",Unnamed: 0,go,stop\n0,A,5,0\n1,B,2,7"),
+        (NAMED_STEP, "state,go,max\nA,5,0\nB,2,7"),
+        (NUMBERED_STEP, '{"0":{"0":5,"1":0},"1":{"0":0,"1":7}}'),
         (NAMED_STEP, ",state,go,stop\n0,A,5,0\n1,B,2,7"),
         (NAMED_STEP, "| s | Q(s, go) | Q(s, stop) |\n|---|---|---|\n| A | 5 | 0 |\n| B | 2 | 7 |"),
         (NAMED_STEP, "state,go,stop,Total,best action\nA,5,0,5,go\nB,2,7,9,stop\nTotal,7,7,14,"),
@@ -322,6 +330,12 @@ def test_q_tables_as_people_save_them(steps, q):
 def test_a_q_table_that_is_not_clear_is_refused(steps, q, said):
     with pytest.raises(InputError, match=said):
         news(steps, q=q)
+
+
+def test_a_gymnasium_world_tells_pandas_columns_from_its_rows():
+    q = {action: {state: 4 * state + action if state < 2 else 0 for state in range(16)} for action in range(4)}
+    table = "[(0, 2, 0.0, 1, False, False, {'prob': 0.33}), (14, 2, 1.0, 15, True, False, {'prob': 0.33})]"
+    assert news(table, "gym:FrozenLake-v1", q=json.dumps(q)) == [7, 1]
 
 
 def test_an_array_does_not_say_which_of_a_boards_moves_is_which():
