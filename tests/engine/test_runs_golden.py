@@ -15,7 +15,7 @@ from engine.process.results import q_by_name, values_by_name
 from tests.engine.histories import ROOM, after
 
 PINNED_STREAM = 1
-KEPT = Path(__file__).parent / "saved" / "format-1.qboard"  # never save it again: add a file for each new format
+KEPT = Path(__file__).parent / "saved" / "format-1" / "every-edit.qboard"  # never save it again: add a file for each new format
 
 
 def path_taken(simulation):
