@@ -9,7 +9,7 @@ __all__ = ["InputError", "Run", "compare_setups", "replay_steps", "solve"]
 
 
 def __getattr__(name: str) -> Any:
-    """The API loads numba, for which the window's first paint must not wait."""
+    """The API loads the whole engine, for which the window's first paint must not wait."""
     if name not in __all__:
         raise AttributeError(f"module 'engine' has no attribute '{name}'")
     import engine.api

@@ -11,6 +11,7 @@ import numpy as np
 from engine import commands
 from engine.algorithms.registry import PLANNERS
 from engine.compare.experiment import Experiment, variations
+from engine.compare.pool import compared
 from engine.compare.tables import by_episode
 from engine.core.records import Curve
 from engine.core.work import finish
@@ -19,10 +20,11 @@ from engine.files.runs import change_settings, check_destination, open_run, save
 from engine.homework.replay import replay
 from engine.i18n import counted
 from engine.learning.learner import Learner
-from engine.process.results import policy_by_name, q_by_name, update_by_name, values_by_name
+from engine.planning.truth import solution_snapshot, solved
+from engine.process.results import policy_by_name, q_by_name, row_by_name, step_by_name, values_by_name
 from engine.process.snapshot import Snapshot
-from engine.settings import SETTINGS, checked
-from engine.timeline.update_log import with_returns
+from engine.process.step_rows import step_rows
+from engine.settings import SETTINGS, checked, settings_for
 from engine.training import Training, whole_number
 from engine.worlds import Source, as_world
 
@@ -105,8 +107,8 @@ class Run(Result):
             state = process.state if isinstance(process, Learner) else 0
             self._do(commands.Choose(process.world.find_action(state, str(action))))
         self._do(commands.Advance(steps=1))
-        update = process.last_update() if isinstance(process, Learner) else None
-        return update_by_name(update, process.world) if update else None
+        step = process.last_step() if isinstance(process, Learner) else None
+        return step_by_name(step, process.world) if step else None
 
     def back(self, steps: int = 1) -> Self:
         return self._do(commands.Back(whole_number("steps", steps) or 0))
@@ -157,25 +159,21 @@ class Replayed(Result):
         self.updates = updates
 
 
-def solve(world: Source, method: str = PLANNERS[0], gamma: float | None = None, epsilon: float = 0) -> Result:
+def solve(world: Source, method: str = "value-iteration", gamma: float | None = None, epsilon: float = 0) -> Result:
     """The optimal values, or with `policy-evaluation` those of the world's initial policy. ε makes either explore."""
-    from engine.planning.truth import solved
-
     method = one_of("method", method, PLANNERS)
     world = as_world(world)
     epsilon = SETTINGS["epsilon"].read("epsilon", epsilon)
-    settings = world.settings({"algorithm": method} | ({} if gamma is None else {"gamma": gamma}))
+    settings = settings_for(world, {"algorithm": method} | ({} if gamma is None else {"gamma": gamma}))
     solution = finish(solved(world, settings, epsilon))
     if not solution.bound <= 1e-6:
         _tell([f"Rounding leaves the values uncertain by {solution.bound:.2g}."])
     _tell(solution.notes(world))
-    return Result(solution.as_snapshot(world, settings))
+    return Result(solution_snapshot(solution, world, settings))
 
 
 def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **settings: Any) -> list[dict[str, Any]]:
     """Learning curves over many seeds. A setting that is given as a list makes a set-up for each of its values."""
-    from engine.compare.pool import compared
-
     world = as_world(world)
     varied = {name: list(values) for name, values in settings.items() if _is_several(values)}
     setups = variations(world, {name: value for name, value in settings.items() if name not in varied}, varied)
@@ -210,7 +208,7 @@ def replay_steps(
         actions=actions,
     )
     _tell(done.notes)
-    return Replayed(done.snapshot(), [update_by_name(update, done.world) for update in with_returns(done.updates)])
+    return Replayed(done.snapshot(), [row_by_name(row, done.world) for row in step_rows(done.records)])
 
 
 def _table(source: str | PathLike[str]) -> str | Path:

@@ -1,13 +1,12 @@
 """Any qboard world as a Gymnasium environment, which moves by the same compiled rules as qboard's own agent."""
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from engine.core.records import RUN, Index
+from engine.core.layout import RUN
 from engine.errors import InputError
+from engine.native.instructions import Index
 from engine.native.jit import compiled
 from engine.worlds import Source, as_world
 from engine.worlds.gym import import_gymnasium
@@ -18,6 +17,9 @@ except InputError as error:
     raise ImportError(str(error)) from None
 
 import gymnasium
+
+from engine.core.layout import RunFields
+from engine.core.mdp import Dynamics
 
 Info = dict[str, Any]
 
@@ -36,15 +38,15 @@ class WorldEnv(gymnasium.Env[int, int]):
         self.action_space: Any = gymnasium.spaces.Discrete(self.world.n_actions)
         # Gymnasium's checker rejects a cut-off after one step. A later one changes no value.
         self._limit = self.world.max_steps and max(2, self.world.max_steps)
-        self._run = np.zeros(1, RUN).view(np.recarray)
+        self._run = np.zeros(1, RUN)[0]
         self._state = self.world.end
         self._steps = 0
         self._running = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
         super().reset(seed=seed)
-        self._run["luck"] = self.np_random.integers(2**64, dtype=np.uint64)
-        self._turn(-1)
+        self._run["rng_state"] = self.np_random.integers(2**64, dtype=np.uint64)
+        self._state = int(_start(self.world.dynamics, self._run))
         self._steps = 0
         self._running = True
         return self._state, self._info()
@@ -56,12 +58,13 @@ class WorldEnv(gymnasium.Env[int, int]):
             raise InputError(f"An action is a whole number from 0 to {self.world.n_actions - 1}, not {action!r}.")
         mask = self.action_masks()
         taken = int(action) if mask[int(action)] else int(mask.argmax())
-        reward = self._turn(taken)
+        state, reward = _move(self.world.dynamics, self._run, taken, self.world.n_actions)
+        self._state = int(state)
         self._steps += 1
         terminated = not self.action_masks().any()
         truncated = not terminated and self._steps == self._limit
         self._running = not (terminated or truncated)
-        return self._state, reward, terminated, truncated, self._info() | {"action": taken}
+        return self._state, float(reward), terminated, truncated, self._info() | {"action": taken}
 
     def render(self) -> None:
         """Draw nothing, as Gymnasium expects where `render_mode` is None."""
@@ -74,24 +77,14 @@ class WorldEnv(gymnasium.Env[int, int]):
     def _info(self) -> Info:
         return {"action_mask": self.action_masks(), "state": self.world.state_name(self._state)}
 
-    def _turn(self, action: int) -> float:
-        name, n_outcomes, start, move, observe, data = self.world.dynamics
-        state, reward = _turn_for(name, start, move, observe)(
-            data, self._run[0], action, self.world.n_actions, n_outcomes
-        )
-        self._state = int(state)
-        return float(reward)
+
+@compiled
+def _start(world: Dynamics, run: RunFields) -> Index:
+    run.position = world.start(run)
+    return world.observe(run.position)
 
 
-@functools.cache
-def _turn_for(name: str, start: Any, move: Any, observe: Any) -> Callable[..., Any]:
-    def turn(world: Any, run: Any, action: int, n_actions: int, n_outcomes: int) -> Any:
-        """Take an action, or start an episode if it is negative."""
-        reward = 0.0
-        if action < 0:
-            run.position = start(world, run)
-        else:
-            run.position, reward = move(world, run, run.position, Index(action), Index(n_actions), Index(n_outcomes))
-        return observe(world, run.position), reward
-
-    return compiled(turn, name)
+@compiled
+def _move(world: Dynamics, run: RunFields, action: int, n_actions: int) -> tuple[Index, float]:
+    run.position, reward = world.move(run, run.position, Index(action), Index(n_actions))
+    return world.observe(run.position), reward

@@ -1,195 +1,228 @@
-"""Each setting once: its name, range, default and meaning. Options, sliders and files derive from this."""
+"""A run's settings. Options, controls and files are made from SETTINGS, to which each algorithm adds its own."""
 
-import keyword
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from numbers import Real
+from functools import cached_property
 from typing import Any
 
-import numpy as np
+from engine.algorithms.base.algorithm import Algorithm, TargetPolicy
+from engine.algorithms.registry import ALGORITHMS, LEARNERS
+from engine.behaviours.base import Behaviour
+from engine.behaviours.registry import BEHAVIOURS
+from engine.core.given_numbers import LARGEST_VALUE
+from engine.core.mdp import World
+from engine.core.setting import Options, Setting
+from engine.errors import InputError, hint
+from engine.i18n import N_, tr
 
-from engine.algorithms.registry import ALGORITHMS, Algorithm
-from engine.errors import InputError, ambiguous, hint, located, one_of
-from engine.i18n import N_, count, number, read_number, tr, ungrouped
-
-LARGEST_VALUE = 1e12  # of a reward or a given Q, so that no sum of them overflows
 BY_COUNT = "1/n"
 
-
-@dataclass(frozen=True)
-class Setting:
-    kind: type
-    label: str
-    help: str
-    low: float = 0
-    high: float = 1
-    choices: Mapping[str, str] | None = None  # name → title
-    restarts: bool = False  # it shapes the start of a run, so changing it begins a new one
-
-    def read(self, name: str, given: object) -> Any:
-        """Check a value, which may still be the text that the user typed."""
-        if self.choices is not None:
-            return one_of(name, given, self.choices)
-        if self.kind is bool:
-            if not isinstance(given, bool | np.bool_):
-                raise InputError(tr("{name} must be true or false, not '{given}'.", name=name, given=given))
-            return bool(given)
-        with located(name):
-            value = typed_number(given, whole=self.kind is int)
-        if value is None or not self.low <= value <= self.high or (self.kind is int and value != int(value)):
-            rule = N_("{name} must be a whole number from {low} to {high}, not '{given}'.")
-            rule = rule if self.kind is int else N_("{name} must be a number from {low} to {high}, not '{given}'.")
-            raise InputError(tr(rule, name=name, low=count(int(self.low)), high=count(int(self.high)), given=given))
-        return self.kind(value)
-
-
-def check_value(value: float) -> None:
-    if not abs(value) <= LARGEST_VALUE:
-        raise InputError(tr("A value must lie between −{most} and {most}.", most=number(LARGEST_VALUE)))
-
-
-def typed_number(given: object, whole: bool = False) -> Any:
-    """A number, or one read from a text, or else None. `1,000` is a thousand only where decimals make no sense."""
-    if not isinstance(given, str):
-        return given if isinstance(given, Real) and not isinstance(given, bool) else None
-    digits = ungrouped(given)
-    if not whole and digits != given and given.count(",") == 1:
-        raise ambiguous(given.strip(), digits.strip())
-    try:
-        return read_number(given if not whole and given.count(".") == 1 else digits)
-    except ValueError:
-        return None
-
-
-BEHAVIOURS = {"epsilon-greedy": N_("ε-greedy"), "softmax": N_("Softmax"), "table": N_("Policy table")}
-SETTINGS = {
+_OF_LEARNING = {
     "algorithm": Setting(
-        str,
-        N_("Algorithm"),
-        N_("The rule that updates the values."),
+        kind=str,
+        label=N_("Algorithm"),
+        help=N_("The rule that updates the values."),
+        default="q-learning",
         choices={name: algorithm.title for name, algorithm in ALGORITHMS.items()},
     ),
-    "behaviour": Setting(str, N_("Behaviour"), N_("How the agent picks its actions."), choices=BEHAVIOURS),
-    "alpha": Setting(
-        float, "α", N_("Learning rate: how far each update moves toward its target. 1/n averages all the targets.")
+    "behaviour": Setting(
+        kind=str,
+        label=N_("Behaviour"),
+        help=N_("How the agent picks its actions."),
+        default="epsilon-greedy",
+        choices={name: behaviour.title for name, behaviour in BEHAVIOURS.items()},
     ),
-    "gamma": Setting(float, "γ", N_("Discount: how much a reward one step later is worth now.")),
-    "epsilon": Setting(float, "ε", N_("Exploration: the chance of taking a random action.")),
-    "alpha_decay": Setting(float, N_("α decay"), N_("α is multiplied by this as each episode begins.")),
-    "epsilon_decay": Setting(float, N_("ε decay"), N_("ε is multiplied by this as each episode ends.")),
-    "soft_max": Setting(
-        bool, N_("Soft max"), N_("Look ahead to a mean of Q weighted by exp(Q / temperature), not to its max.")
+    "alpha": Setting(
+        kind=float,
+        label="α",
+        help=N_("Learning rate: how far each update moves toward its target. 1/n averages all the targets."),
+        default=0.1,
+        study_values=(0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
+    ),
+    "gamma": Setting(
+        kind=float,
+        label="γ",
+        help=N_("Discount: how much a reward one step later is worth now."),
+        default=0.9,
+        study_values=(0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99),
+    ),
+    "epsilon": Setting(
+        kind=float,
+        label="ε",
+        help=N_("Exploration: the chance of taking a random action."),
+        default=0.1,
+        study_values=(0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5),
+    ),
+    "alpha_decay": Setting(
+        kind=float,
+        label=N_("α decay"),
+        help=N_("α is multiplied by this as each episode begins."),
+        default=1.0,
+        study_values=(0.98, 0.99, 0.995, 0.999, 1),
+    ),
+    "epsilon_decay": Setting(
+        kind=float,
+        label=N_("ε decay"),
+        help=N_("ε is multiplied by this as each episode ends."),
+        default=1.0,
+        study_values=(0.5, 0.8, 0.9, 0.95, 0.99, 1),
     ),
     "temperature": Setting(
-        float,
-        N_("Temperature"),
-        N_("Softmax's temperature: near 0 only the best counts; when high, all do."),
+        kind=float,
+        label=N_("Temperature"),
+        help=N_("Softmax's temperature: near 0 only the best counts; when high, all do."),
+        default=1.0,
         high=1e6,
+        study_values=(0.1, 0.25, 0.5, 1, 2, 4),
     ),
-    "lambda": Setting(float, "λ", N_("Trace decay: how far back along the path each error reaches.")),
-    "traces": Setting(
-        str,
-        N_("Traces"),
-        N_("A new visit sets the entry's trace to 1 (replacing), or adds 1 (accumulating)."),
-        choices={"replacing": N_("Replacing"), "accumulating": N_("Accumulating")},
-    ),
-    "planning_steps": Setting(
-        int,
-        N_("Planning steps"),
-        N_("Imagined updates from the learned model after each real step."),
-        high=1000,
-    ),
-    "in_place": Setting(bool, N_("In place"), N_("Each backup reads the newest values, not those of the last sweep.")),
+}
+_OF_THE_RUN = {
     "until_stable": Setting(
-        int,
-        N_("Stable after"),
-        N_("Stop once the policy is unchanged for this many episodes in a row."),
+        kind=int,
+        label=N_("Stable after"),
+        help=N_("Stop once the policy is unchanged for this many episodes in a row."),
+        default=None,
         low=1,
         high=1e9,
     ),
     "initial_q": Setting(
-        float,
-        N_("Starting Q"),
-        N_("Every entry's value at the start. A high one makes the agent explore."),
+        kind=float,
+        label=N_("Starting Q"),
+        help=N_("Every entry's value at the start. A high one makes the agent explore."),
+        default=None,  # as the world gives it
         low=-LARGEST_VALUE,
         high=LARGEST_VALUE,
         restarts=True,
+        study_values=(-10, -5, -1, 0, 1, 5, 10),
     ),
     "seed": Setting(
-        int,
-        N_("Seed"),
-        N_("Fixes every random draw: the same seed gives the same run."),
+        kind=int,
+        label=N_("Seed"),
+        help=N_("Fixes every random draw: the same seed gives the same run."),
+        default=0,
         high=2**32 - 1,
         restarts=True,
     ),
 }
-_OPTIONAL = ("until_stable", "initial_q")
-_ALGORITHMS_OWN = {name for algorithm in ALGORITHMS.values() for name in algorithm.uses}
+OF_ALGORITHMS = {name: setting for algorithm in ALGORITHMS.values() for name, setting in algorithm.settings.items()}
+SETTINGS = _OF_LEARNING | OF_ALGORITHMS | _OF_THE_RUN
+LEARNERS_SETTINGS = tuple(
+    name
+    for name in SETTINGS
+    if name not in OF_ALGORITHMS or any(name in algorithm.settings for algorithm in LEARNERS.values())
+)
+_OF_BEHAVIOURS = {name for behaviour in BEHAVIOURS.values() for name in behaviour.settings}
+
+
+def _default(name: str) -> Any:
+    return SETTINGS[name].default
 
 
 @dataclass(frozen=True)
 class Settings:
-    algorithm: str = "q-learning"
-    behaviour: str = "epsilon-greedy"
-    alpha: float = 0.1
+    """A value for every setting. Those of other algorithms are kept too, for when the algorithm changes."""
+
+    algorithm: str = _default("algorithm")
+    behaviour: str = _default("behaviour")
+    alpha: float = _default("alpha")
     by_count: bool = False  # α = 1/n, in place of `alpha`
-    gamma: float = 0.9
-    epsilon: float = 0.1
-    alpha_decay: float = 1.0
-    epsilon_decay: float = 1.0
-    soft_max: bool = False
-    temperature: float = 1.0
-    lambda_: float = 0.8
-    traces: str = "replacing"
-    planning_steps: int = 5
-    in_place: bool = False
-    until_stable: int | None = None
-    initial_q: float | None = None  # None: as the world gives it
-    seed: int = 0
+    gamma: float = _default("gamma")
+    epsilon: float = _default("epsilon")
+    alpha_decay: float = _default("alpha_decay")
+    epsilon_decay: float = _default("epsilon_decay")
+    temperature: float = _default("temperature")
+    until_stable: int | None = _default("until_stable")
+    initial_q: float | None = _default("initial_q")
+    seed: int = _default("seed")
+    of_algorithms: tuple[tuple[str, Any], ...] = tuple((name, _default(name)) for name in OF_ALGORITHMS)
 
     def changed(self, changes: Mapping[str, object]) -> "Settings":
         """These settings with some changed, by the names in SETTINGS. Refuses what is out of range."""
         fields: dict[str, Any] = {}
+        of_algorithms = dict(self.of_algorithms)
         for name, value in checked(changes).items():
             if name == "alpha":
                 fields["by_count"] = value == BY_COUNT
-            if value != BY_COUNT:
-                fields[_field(name)] = value
-        return replace(self, **fields)
+            if name in of_algorithms:
+                of_algorithms[name] = value
+            elif value != BY_COUNT:
+                fields[name] = value
+        return replace(self, **fields, of_algorithms=tuple(of_algorithms.items()))
 
     def get(self, name: str) -> Any:
-        return BY_COUNT if name == "alpha" and self.by_count else getattr(self, _field(name))
+        """A setting's value, as the user would give it."""
+        if name == "alpha" and self.by_count:
+            return BY_COUNT
+        if name in OF_ALGORITHMS:
+            return dict(self.of_algorithms)[name]
+        return getattr(self, name)
 
     def as_dict(self) -> dict[str, Any]:
         return {name: self.get(name) for name in SETTINGS}
 
     @property
     def rule(self) -> Algorithm:
+        """What is known of the algorithm."""
         return ALGORITHMS[self.algorithm]
+
+    @cached_property
+    def options(self) -> Options:
+        """The values of the algorithm's own settings."""
+        return {name: value for name, value in self.of_algorithms if name in self.rule.settings}
 
     @property
     def acts_by(self) -> str:
-        """The behaviour in force. With no Q to be greedy about, only the table is left."""
-        return "table" if self.rule.predicts else self.behaviour
+        """The name of the behaviour in force. With no Q to be greedy about, only the table is left."""
+        return "table" if self.rule.learns_v else self.behaviour
 
     @property
-    def soft_ahead(self) -> bool:
-        """Whether the max is soft. The setting outlives a change to a rule that has no use for it."""
-        return self.soft_max and "soft_max" in self.rule.uses
+    def acting(self) -> Behaviour:
+        """The behaviour in force."""
+        return BEHAVIOURS[self.acts_by]
+
+    @property
+    def switches_table(self) -> bool:
+        """Whether the policy table changes as the agent goes."""
+        return self.rule.off_policy and self.acting.has_table
+
+    @property
+    def target_policy(self) -> TargetPolicy:
+        return self.rule.target_policy(self.options)
 
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect, given the others."""
-        if name in _ALGORITHMS_OWN:
-            return name in self.rule.uses
+        if name in OF_ALGORITHMS:
+            return name in self.rule.settings
         if self.rule.plans:
             return name in ("algorithm", "gamma", "initial_q")
-        return {
-            "behaviour": not self.rule.predicts,
-            "alpha_decay": not self.by_count,
-            "epsilon": self.acts_by != "softmax",
-            "epsilon_decay": self.acts_by != "softmax",
-            "temperature": self.acts_by == "softmax" or self.soft_ahead,
-        }.get(name, True)
+        if name == "temperature" and self.target_policy == TargetPolicy.SOFTMAX:
+            return True
+        if name in _OF_BEHAVIOURS:
+            return name in self.acting.settings
+        if name == "behaviour":
+            return not self.rule.learns_v
+        if name == "alpha_decay":
+            return not self.by_count
+        return True
+
+    def max_steps(self, world: World) -> int | None:
+        """The step at which a learner's episode in that world is cut off, if at any."""
+        if self.rule.plans:
+            return None
+        return LEARNERS[self.algorithm].max_steps(self.options, world)
+
+    def episodes_end(self, world: World) -> bool:
+        """False when it is plain that no episode in that world ever ends."""
+        return self.max_steps(world) is not None or world.can_end
+
+
+def settings_for(world: World, changes: Mapping[str, object] | None = None) -> Settings:
+    """The settings that a world starts with, and the user's changes on top."""
+    given = {"gamma": world.gamma, **world.learning, **checked(changes or {})}
+    settings = Settings().changed(given)
+    if settings.rule.learns_v and "epsilon" not in given:  # exploring would make the values those of another policy
+        return settings.changed({"epsilon": 0})
+    return settings
 
 
 def checked(changes: Mapping[str, object]) -> dict[str, Any]:
@@ -202,9 +235,5 @@ def checked(changes: Mapping[str, object]) -> dict[str, Any]:
         if name == "alpha" and str(given).replace(" ", "").lower() == BY_COUNT:
             result[name] = BY_COUNT
         else:
-            result[name] = None if given is None and name in _OPTIONAL else SETTINGS[name].read(name, given)
+            result[name] = SETTINGS[name].read(name, given)
     return result
-
-
-def _field(name: str) -> str:
-    return name + "_" if keyword.iskeyword(name) else name

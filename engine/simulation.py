@@ -6,20 +6,21 @@ from typing import Any
 
 from engine import commands
 from engine.commands import Command
+from engine.core.layout import FOREVER
 from engine.core.mdp import Ints, World
-from engine.core.records import FOREVER
 from engine.core.work import Progress, Work, finish
 from engine.learning.learner import Learner
 from engine.process.base import Goal, Process
 from engine.process.snapshot import History, Snapshot, Watched
-from engine.settings import SETTINGS, Settings, checked
+from engine.settings import SETTINGS, Settings, checked, settings_for
 from engine.timeline import history
 from engine.timeline.timeline import Branch, Timeline
 from engine.worlds import Source, as_world
-from engine.worlds.cat_and_mouse.world import FIRST_FOCUS, CatAndMouseWorld, Places
 
 
 class Simulation:
+    """A timeline, and what its snapshots are asked to carry."""
+
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self._watched: Watched | None = None
@@ -30,7 +31,7 @@ class Simulation:
     def of(cls, world: Source, **settings: Any) -> "Simulation":
         """A new run in a world, with its own settings but for those given."""
         world = as_world(world)
-        return cls.begun(world, world.settings(settings))
+        return cls.begun(world, settings_for(world, settings))
 
     @classmethod
     def begun(cls, world: World, settings: Settings) -> "Simulation":
@@ -91,7 +92,7 @@ class Simulation:
             self._watch(self._watched.entry if self.world is self._watched_world else None)
 
     def snapshot(self, whole: bool = False) -> Snapshot:
-        """The run as it stands. Of Cat & Mouse's many states it holds those on show, unless asked for the whole."""
+        """The run as it stands. It holds the states that the world's picture shows, unless asked for the whole."""
         branch = self.timeline.branch
         left = self.timeline.left
         still_there = self._watched and self.world is self._watched_world
@@ -101,14 +102,9 @@ class Simulation:
         return replace(snapshot, history=past, focus=self._focus)
 
     def _states_on_show(self) -> Ints | None:
-        world = self.world
-        process = self.process
-        if not isinstance(world, CatAndMouseWorld):
-            return None
-        here = Places.of(process.position)[1:] if isinstance(process, Learner) else FIRST_FOCUS
-        if self._focus and not all(0 <= cell < len(world.cell_of) for cell in self._focus):
+        if self._focus and not self.world.has_focus(self._focus):
             self._focus = None
-        return world.states_around(*(self._focus or here))
+        return self.world.states_on_show(self.process.position, self._focus)
 
     def goals(self, command: commands.Advance) -> list[Goal]:
         """The counts that an advance from here has to reach, one after the other."""

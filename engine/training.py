@@ -43,12 +43,16 @@ class Training:
                 for _ in self.simulation.timeline.advance(goal._replace(steps=last_step)):
                     yield self._share_done()
                 yield self._share_done()
-        if self.command.stable is not None and self.simulation.world.can_end:
+        if self.command.stable is not None and self._episodes_end:
             self.notes.append(self._stability(self.command.stable))
+
+    @property
+    def _episodes_end(self) -> bool:
+        return self.learner.settings.episodes_end(self.learner.world)
 
     def _command(self, episodes: int | None, steps: int | None) -> Advance:
         stable = self.simulation.settings.until_stable
-        if steps is None and episodes != 0 and not self.simulation.world.can_end:
+        if steps is None and episodes != 0 and not self._episodes_end:
             note = N_("No episode ever ends in this world, so it learns for {count} steps.")
             self.notes.append(tr(note, count=count(USUAL_STEPS)))
             return Advance(steps=USUAL_STEPS)
@@ -70,11 +74,11 @@ class Training:
             return goal.steps
         world = self.learner.world
         settings = self.learner.settings
-        updates = 1 + settings.planning_steps * settings.rule.imagines + 20 * settings.rule.traced
+        updates = self.learner.algorithm.updates_per_step(settings.options)
         patience = max(
             LONGEST_EPISODE // updates,
             WANDERING * world.slots.size,
-            min(world.max_steps or 0, 10 * LONGEST_EPISODE),
+            min(settings.max_steps(world) or 0, 10 * LONGEST_EPISODE),
         )
         # The time that an episode took before this training began is not held against it.
         return max(self._before[0], self.learner.steps - int(self.learner.run["episode_steps"])) + patience

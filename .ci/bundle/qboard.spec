@@ -49,7 +49,7 @@ found = Analysis(
     hiddenimports=[*own_modules(), *collect_submodules("gymnasium.envs.toy_text"), *FOR_STUDENTS, *UNSEEN],
     datas=resources() + licences(),
     excludes=trim.MODULES,
-    module_collection_mode={"engine": "pyz+py"},  # engine/native/jit.py names its cache by a hash of these sources
+    module_collection_mode={"engine": "pyz+py"},  # engine/native/cache.py names its cache by a hash of these sources
 )
 if sys.platform == "linux":
     found.exclude_system_libraries(trim.SYSTEM_LIBRARIES)

@@ -152,7 +152,7 @@ def exact_figures(scene: Scene, row: int, state: int) -> str:
     lines[0] += f"   {tr('truth')} {number(truth.values[row], 8)}" if truth else ""
     for slot in world.actions_of(state).values():
         text = action_word(world, state, slot) + ":  "
-        text += "" if snapshot.settings.rule.predicts else f"Q = {number(snapshot.q[row, slot], 12)}   "
+        text += "" if snapshot.settings.rule.learns_v else f"Q = {number(snapshot.q[row, slot], 12)}   "
         kind, note = scene.notes.get(Spot(state, slot), ("", None))
         text += f"Q₁ = {number(note[0])}   Q₂ = {number(note[1])}   " if kind == "tables" else ""
         text += f"e = {number(note)}   " if kind == "trace" else ""

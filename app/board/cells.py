@@ -144,7 +144,7 @@ class Cells:
         role = self.scene.marked_states.get(state)
         value = self.scene.values[row]
         y = self.height * 0.29
-        if role is not None and self.scene.snapshot.settings.rule.predicts and self.scene.mode != "visits":
+        if role is not None and self.scene.snapshot.settings.rule.learns_v and self.scene.mode != "visits":
             ink.pill(painter, 0, y, *ink.squeezed(value, self.width * 0.74, self.type * 0.92), self.look.roles[role])
         else:
             shade = self.look.faint if untried else self.look.ink
@@ -198,7 +198,7 @@ class Cells:
             painter.drawPath(self.parts[slot])
 
     def note(self, painter: QPainter, slot: int, kind: str, amount: float) -> None:
-        """A bar on the action's side of the cell for a trace, as long as it is strong; a dashed one for an echo."""
+        """A bar on the action's side of the cell for a trace, as long as it is strong; dashed for an update."""
         down, across = self.moves[slot]
         strength = min(1.0, amount) if kind == "trace" else 0.8
         if kind != "tables" and strength > 0.01:
@@ -206,7 +206,7 @@ class Cells:
             y = down * self.height * 0.465
             half = self.side * 0.36 * strength
             thick = max(2.0, self.side / 22)
-            painter.setPen(ink.pen(self.look.roles["old"], thick, int(110 + 145 * strength), dashed=kind == "echo"))
+            painter.setPen(ink.pen(self.look.roles["old"], thick, int(110 + 145 * strength), dashed=kind == "updated"))
             half = half / 4 if down and across else half
             painter.drawLine(QPointF(x - down * half, y + across * half), QPointF(x + down * half, y - across * half))
 

@@ -87,7 +87,7 @@ class Column:
             text += " " + " | ".join(ink.fitted(value, *((5, 2) if kind == "tables" else (6, 3))) for value in values)
         if kind == "trace" and label.main:
             extras.append(("e " + number(note, 2), "old"))
-        return text, extras + [("↻", "old")] * (kind == "echo")
+        return text, extras + [("↻", "old")] * (kind == "updated")
 
     def _line(self, painter: QPainter, label: Label, at: QPointF, align: float, area: QRectF, scene: Scene) -> None:
         look = theme.current()

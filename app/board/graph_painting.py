@@ -10,7 +10,7 @@ from app.board.graph_geometry import GraphGeometry, Link
 from app.board.scene import Scene, Spot
 from app.style import theme
 from app.style.theme import colour
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.i18n import tr
 
 
@@ -44,7 +44,7 @@ class GraphPainting:
     def arrow(self, link: Link) -> None:
         scene = self.scene
         look = self.look
-        update = self.scene.snapshot.update
+        update = self.scene.snapshot.last_step
         if link[:2] in pairwise(scene.path):
             self.painter.strokePath(link.curve, ink.pen(look.roles["policy"], self.radius * 0.6, 80))
         if update and scene.marks and scene.stage >= Stage.MOVE and (update.state, update.next_state) == link[:2]:

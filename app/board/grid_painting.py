@@ -16,7 +16,7 @@ from app.board.scene import Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.core.moves import column_name
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.i18n import tr
 from engine.worlds.maps import FLOOR, START
 
@@ -160,7 +160,7 @@ class GridPainting:
         if scene.journey is not None:
             start, end = map(self.middle, scene.journey)
             centre = start + (end - start) * scene.glide
-            update = scene.snapshot.update
+            update = scene.snapshot.last_step
             if update and start == end and scene.stage > Stage.CHOOSE:  # a bump: out and back
                 down, across = self.cells.moves[update.action]
                 centre += QPointF(across, down) * (math.sin(scene.glide * math.pi) * self.cells.side * 0.25)
@@ -191,7 +191,7 @@ class GridPainting:
         """The last reward, and a switch of the policy table, each in a corner of the cell that the agent reached."""
         scene = self.scene
         box = self.cells.box
-        update = self.scene.snapshot.update
+        update = self.scene.snapshot.last_step
         size = max(ink.smallest_type(), min(self.cells.side * 0.1, theme.em(1.4)))
         moved = scene.marks and scene.stage >= Stage.MOVE
         if update and scene.journey and moved and self.cells.detail == Detail.ACTIONS:

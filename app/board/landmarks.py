@@ -7,7 +7,8 @@ from app.board import ink
 from app.style import theme
 from app.style.theme import Theme, colour
 from engine.i18n import tr
-from engine.worlds.grid.world import Cell, GridWorld
+from engine.worlds.grid.layout import Cell
+from engine.worlds.grid.world import GridWorld
 from engine.worlds.maps import WALL
 
 GOAL = "goal"

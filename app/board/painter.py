@@ -15,7 +15,6 @@ from app.board.table import TableFigure
 from app.style import theme
 from app.style.caching import cached_by_thread
 from app.style.theme import colour
-from engine.algorithms.registry import Algorithm
 from engine.core.mdp import World
 from engine.explain.views import VIEWS
 from engine.i18n import number, tr
@@ -114,18 +113,10 @@ def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
     table = scene.snapshot.table is not None and scene.mode != "truth"
     if scene.truth is not None and scene.mode in ("policy", "error"):
         yield "✕ " + tr("not optimal"), look.danger, False
-    if scene.notes and (memory := _memory_key(scene.snapshot.settings.rule)):
-        yield memory, look.roles["old"], False
+    if scene.notes and scene.algorithm_marks:
+        yield scene.algorithm_marks.legend, look.roles["old"], False
     if scene.mode not in ("truth", "error"):
         yield tr("not tried"), look.faint, True
     yield "➜ " + (tr("table") if table else tr("best")), look.roles["policy"], False
     if table:
         yield "➜ " + tr("greedy"), look.ink, False
-
-
-def _memory_key(rule: Algorithm) -> str:
-    if rule.doubled:
-        return tr("two numbers: Q₁, Q₂")
-    if rule.traced:
-        return tr("━ trace")
-    return tr("┅ imagined") if rule.imagines else tr("┅ updated") * rule.by_return

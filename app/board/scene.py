@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.algorithms.base.algorithm import Marks
+from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.round_numbers import round_above
-from engine.explain.cycle import Stage
-from engine.explain.updates import looked_at
 from engine.explain.views import VIEWS
+from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Role
 from engine.planning.judgement import Judgement
 from engine.planning.truth import Truth
@@ -27,7 +28,7 @@ class Spot(NamedTuple):
     def action_in(self, snapshot: Snapshot) -> int | None:
         """The action whose value is meant. A rule that only predicts keeps a state's V under its first action."""
         actions = list(snapshot.world.actions_of(self.state).values())
-        return actions[0] if actions and snapshot.settings.rule.predicts else self.action
+        return actions[0] if actions and snapshot.settings.rule.learns_v else self.action
 
     def entry_in(self, snapshot: Snapshot) -> int | None:
         action = self.action_in(snapshot)
@@ -47,7 +48,7 @@ class Exact(NamedTuple):
     def of(cls, snapshot: Snapshot, truth: Truth, judgement: Judgement | None) -> "Exact":
         target = truth.target
         wrong = judgement.not_optimal if judgement else np.zeros(len(snapshot.q), bool)
-        columns = ((target.q, np.nan), (target.values, 0), (target.best_bits, 0))
+        columns = ((target.q, np.nan), (truth.values_under(snapshot.settings), 0), (target.best_bits, 0))
         q, values, best = (rows_of(snapshot.states, *column) for column in columns)
         return cls(snapshot.world, q, values, best, wrong)
 
@@ -77,7 +78,7 @@ class Scene:
     @property
     def by_action(self) -> bool:
         """Whether each action has a number of its own."""
-        return self.mode == "visits" or (self.mode not in ("v", "policy") and not self.snapshot.settings.rule.predicts)
+        return self.mode == "visits" or (self.mode not in ("v", "policy") and not self.snapshot.settings.rule.learns_v)
 
     def q_row(self, row: int) -> list[float]:
         """The numbers of one row's actions."""
@@ -146,7 +147,7 @@ class Scene:
             return best, 0
         choice = int(snapshot.table.choice[row])
         policy = 1 << choice if choice >= 0 else sum(1 << slot for slot in snapshot.policy_actions(row))
-        return policy, 0 if snapshot.settings.rule.predicts or not policy & ~best else best
+        return policy, 0 if snapshot.settings.rule.learns_v or not policy & ~best else best
 
     def is_wrong(self, row: int) -> bool:
         return self.truth is not None and self.mode in ("policy", "error") and bool(self.truth.wrong[row])
@@ -155,13 +156,13 @@ class Scene:
     def journey(self) -> tuple[int, int] | None:
         """The states that the agent is drawn between."""
         snapshot = self.snapshot
-        update = self.snapshot.update
+        step = self.snapshot.last_step
         if snapshot.position is None or snapshot.state is None or not self.with_agent:
             return None
-        if update is None or not snapshot.trail:
+        if step is None or not snapshot.trail:
             return snapshot.state, snapshot.state
-        stays = self.stage == Stage.CHOOSE or update.next_state == self.world.end
-        return update.state, update.state if stays else update.next_state
+        stays = self.stage == Stage.CHOOSE or step.next_state == self.world.end
+        return step.state, step.state if stays else step.next_state
 
     @property
     def next_start(self) -> int | None:
@@ -172,7 +173,7 @@ class Scene:
     @cached_property
     def marks(self) -> dict[Spot, Role]:
         """The places of the formula's terms."""
-        update = self.snapshot.update
+        step = self.snapshot.last_step
         backup = self.snapshot.planning and self.snapshot.planning.backup
         if not self.with_agent or self.mode in ("truth", "visits"):
             return {}
@@ -184,14 +185,15 @@ class Scene:
         if self.snapshot.planning and (judged := self.snapshot.planning.judged) is not None:
             switched = {Spot(state): Role.POLICY for state in self.snapshot.planning.switched[-2500:].tolist()}
             return {Spot(judged): Role.OLD} | switched
-        if update is None:
+        if step is None or step.update is None:
             return {}
-        if update.target is None:  # Monte Carlo: the sum on show, if there is one, is its first echo's
-            return {Spot(echo.state, echo.action): Role.OLD for echo in update.echoes[:1]}
-        looks = self.stage >= Stage.LOOK_AHEAD and not update.terminal
-        actions = [None] if update.rule.predicts else looked_at(update)
-        marks = {Spot(update.next_state, action): Role.AHEAD for action in actions if looks}
-        return marks | {Spot(update.state, update.action): Role.OLD}
+        algorithm = LEARNERS[step.algorithm]
+        diagram = algorithm.backup(step)
+        marks = {}
+        if diagram.label and self.stage >= Stage.LOOK_AHEAD and not step.terminal:
+            actions = [None] if algorithm.learns_v else diagram.next_actions
+            marks = {Spot(step.next_state, action): Role.AHEAD for action in actions}
+        return marks | {Spot(step.update.state, step.update.action): Role.OLD}
 
     @property
     def outlines(self) -> list[tuple[Spot, Role | None]]:
@@ -203,22 +205,25 @@ class Scene:
         return {spot.state: role for spot, role in self.marks.items()}
 
     @cached_property
+    def algorithm_marks(self) -> Marks | None:
+        """What the algorithm shows of its memory, or of its other updates."""
+        snapshot = self.snapshot
+        if snapshot.settings.rule.plans or not self.with_agent or self.mode in ("truth", "error", "visits"):
+            return None
+        step = snapshot.last_step
+        if step and (self.stage != Stage.UPDATE or step.algorithm != snapshot.settings.algorithm):
+            step = None
+        return LEARNERS[snapshot.settings.algorithm].marks(snapshot.memory, step, self.world)
+
+    @cached_property
     def notes(self) -> dict[Spot, tuple[str, Any]]:
-        """A rule's own memory, by entry: a trace, the two tables of Double Q, or an imagined update."""
-        memory = self.snapshot.memory
-        update = self.snapshot.update
-        width = self.world.n_actions
-        if not self.with_agent or self.mode in ("truth", "error", "visits"):
+        """The same by entry, each with its kind."""
+        marks = self.algorithm_marks
+        if marks is None:
             return {}
-        if len(memory.get("traces", ())):
-            traces = zip(memory["entries"][-5000:].tolist(), memory["traces"][-5000:].tolist(), strict=True)
-            return {Spot(*divmod(entry, width)): ("trace", trace) for entry, trace in traces}
-        if "first" in memory and self.world.size <= 2500:
-            tables = zip(memory["entries"].tolist(), memory["first"].tolist(), memory["second"].tolist(), strict=True)
-            return {Spot(*divmod(entry, width)): ("tables", pair) for entry, *pair in tables}
-        if update is not None and self.stage == Stage.UPDATE:
-            return {Spot(echo.state, echo.action): ("echo", None) for echo in update.echoes}
-        return {}
+        return {
+            Spot(*divmod(entry, self.world.n_actions)): (marks.kind, note) for entry, note in marks.by_entry.items()
+        }
 
     @property
     def switched(self) -> int | None:

@@ -16,7 +16,7 @@ from app.style.retranslation import set_texts
 from app.style.theme import colour, current
 from engine.core.moves import MOVES
 from engine.i18n import N_
-from engine.worlds.cat_and_mouse.world import Places
+from engine.worlds.cat_and_mouse.views import Places
 
 _KEYPAD = "south-west south south-east west stay east north-west north north-east"
 CAT_KEYS: dict[int, str] = {

@@ -12,13 +12,14 @@ from app.cat_and_mouse.panels import BoutStrip, ChaseStage
 from app.context import AppContext
 from app.widgets.actions import ActionSpec
 from engine.commands import Focus, Place
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
 from engine.process.snapshot import Snapshot
-from engine.worlds.cat_and_mouse.world import CatAndMouseWorld, Places
+from engine.worlds.cat_and_mouse.views import Places
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 if TYPE_CHECKING:
-    from engine.evaluation import Examinee, Marks
+    from engine.evaluation import Evaluator, GameResults
     from engine.simulation import Simulation
 
 _ACTIONS = {
@@ -129,8 +130,8 @@ class CatAndMouseFeature(QObject):
     def _keep_focus(self, snapshot: Snapshot) -> None:
         """Ask for the values that go with the picture: before a step's move, those that the mouse chose from."""
         places = self.canvas.supposed
-        if self.view_state.stage == Stage.CHOOSE and snapshot.update is not None and snapshot.trail:
-            places = places or Places.of(snapshot.update.position)
+        if self.view_state.stage == Stage.CHOOSE and snapshot.last_step is not None and snapshot.trail:
+            places = places or Places.of(snapshot.last_step.position)
         wanted = places[1:] if places else None
         if wanted != snapshot.focus and self.context.session.up_to_date:
             self.context.session.send(Focus(wanted))
@@ -145,7 +146,7 @@ class CatAndMouseFeature(QObject):
             self.context.playback.stop()
             self.context.session.ask(partial(_examinee, exam), partial(self._arrive, self._asked))
 
-    def _arrive(self, asked: int, answer: tuple["Examinee", "Marks | None"]) -> None:
+    def _arrive(self, asked: int, answer: tuple["Evaluator", "GameResults | None"]) -> None:
         mouse, marks = answer
         if asked == self._asked and self.snapshot is not None and self.snapshot.world is mouse.world:
             self._set_bout(Match(mouse) if marks is None else Exam(mouse, marks))
@@ -169,9 +170,9 @@ class CatAndMouseFeature(QObject):
             self.canvas.bout.next_game()
 
 
-def _examinee(exam: bool, simulation: "Simulation") -> tuple["Examinee", "Marks | None"]:
+def _examinee(exam: bool, simulation: "Simulation") -> tuple["Evaluator", "GameResults | None"]:
     """On the worker."""
-    from engine.evaluation import Examinee
+    from engine.evaluation import Evaluator
 
-    mouse = Examinee(simulation.process)
-    return mouse, mouse.sit() if exam else None
+    mouse = Evaluator(simulation.process)
+    return mouse, mouse.play() if exam else None

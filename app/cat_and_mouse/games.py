@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
 from app.board.cat_and_mouse.moment import Moment
-from engine.core.records import Update
+from engine.core.records import StepRecord
 from engine.i18n import count, tr
 
 if TYPE_CHECKING:
-    from engine.evaluation import Examinee, Marks
+    from engine.evaluation import Evaluator, GameResults
 
 GLIDE_MS = 220
 TURN_MS = 300
@@ -23,11 +23,11 @@ class Bout(QObject):
     changed = Signal()
     glided = Signal()
 
-    def __init__(self, mouse: "Examinee") -> None:
+    def __init__(self, mouse: "Evaluator") -> None:
         super().__init__()
         self.mouse = mouse
         self.game = 1
-        self.last: Update | None = None  # of the game on show
+        self.last: StepRecord | None = None  # of the game on show
         self.clock = QTimer(self, singleShot=True)
         self._glide = QVariantAnimation(self)
         self._glide.setStartValue(0.0)
@@ -58,7 +58,7 @@ class Bout(QObject):
         self.clock.stop()
         self._glide.stop()
 
-    def _show(self, update: Update) -> None:
+    def _show(self, update: StepRecord) -> None:
         self.last = update
         self._glide.stop()
         self._glide.start()
@@ -68,7 +68,7 @@ class Bout(QObject):
 class Exam(Bout):
     """The games that gave the marks, played again slowly."""
 
-    def __init__(self, mouse: "Examinee", marks: "Marks") -> None:
+    def __init__(self, mouse: "Evaluator", marks: "GameResults") -> None:
         super().__init__(mouse)
         self.marks = marks
         self.clock.timeout.connect(self.beat)
@@ -99,7 +99,7 @@ class Exam(Bout):
 class Match(Bout):
     """A player steers the cat. The world's own cat moves after the mouse, so the player is shown the mouse's move."""
 
-    def __init__(self, mouse: "Examinee") -> None:
+    def __init__(self, mouse: "Evaluator") -> None:
         super().__init__(mouse)
         self.captures = self.cheeses = 0
         self.clock.timeout.connect(self.next_game)

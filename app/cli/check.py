@@ -68,8 +68,8 @@ def _by_name(verdict: Verdict) -> dict[str, Any]:
     answer = verdict.answer
     first = None
     if case and answer:
-        first = {"world": case.world.name, "update": case.update.step, "q": case.q, **case.step, **case.rates}
-        first |= {"expected": case.update.new, "answer": answer.value, "fault": answer.fault}
+        first = {"world": case.world.name, "update": case.record.number, "q": case.q, **case.step, **case.rates}
+        first |= {"expected": case.record.new, "answer": answer.value, "fault": answer.fault}
         first |= {"mistake": verdict.mistake, "slip": verdict.mistake}  # marking scripts may read either name
     names = {"function": verdict.function}
     if verdict.defined_as != verdict.function:
@@ -87,9 +87,9 @@ def _report(verdict: Verdict) -> str:
         return f"{name}: all {count(verdict.cases)} updates are right."
     lines = [
         f"{name}: {count(verdict.wrong)} of {count(verdict.cases)} updates are wrong. "
-        f"The first is update {case.update.step} in {case.world.title}.",
+        f"The first is update {case.record.number} in {case.world.title}.",
         _section("Given", _given(case)),
-        _section("The right update", explain(case.update, case.world).lines()),
+        _section("The right update", explain(case.record, case.world).lines()),
         _section("Your function", [_outcome(case, answer)]),
         _section("It printed", answer.printed.splitlines()),
         _section("The likely mistake", [verdict.mistake] if verdict.mistake else []),
@@ -106,7 +106,7 @@ def _given(case: Case) -> list[str]:
 def _outcome(case: Case, answer: Answer) -> str:
     if answer.value is None:
         return f"Here {answer.fault or 'it raises NotImplementedError'}."
-    return f"It gives {number(answer.value, 9)}, not {number(case.update.new, 9)}."
+    return f"It gives {number(answer.value, 9)}, not {number(case.record.new, 9)}."
 
 
 def _section(title: str, lines: list[str]) -> str:

@@ -11,7 +11,7 @@ from app.cli.output import follow, note, print_json
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from engine import i18n
 from engine.core.atomic import check_output, write_atomically
-from engine.core.records import Update
+from engine.core.records import StepRecord
 from engine.core.suffixes import suffix_of
 from engine.errors import InputError
 from engine.explain.views import VIEWS
@@ -19,7 +19,7 @@ from engine.planning.judgement import judge
 from engine.planning.truth import aim_of, find_truth
 from engine.tables.export import SUFFIXES, update_rows, write_table
 from engine.tables.q_table import q_rows
-from engine.timeline.update_log import LOG_LENGTH, gather_updates
+from engine.timeline.update_log import LOG_LENGTH, gather_steps
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
@@ -117,8 +117,8 @@ def _curve(simulation: "Simulation", path: Path) -> None:
 
 
 def _log(simulation: "Simulation", path: Path, most: int) -> Iterator[float | None]:
-    updates: list[Update] = []
-    yield from gather_updates(simulation.timeline, updates, most)
+    updates: list[StepRecord] = []
+    yield from gather_steps(simulation.timeline, updates, most)
     write_table(path, update_rows(updates, simulation.world))
 
 

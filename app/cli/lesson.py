@@ -15,7 +15,7 @@ from engine.i18n import count, in_language
 from engine.lessons.experiments import ExperimentLesson, is_experiment, read_experiment
 from engine.lessons.file import built_in_lessons, read_lesson_table
 from engine.lessons.player import Lesson, load_lesson
-from engine.process.results import update_by_name
+from engine.process.results import step_by_name
 
 
 @click.command("lesson")
@@ -35,7 +35,7 @@ def command(name: str | None, as_json: bool) -> None:
         return
     lesson = load_lesson(name)
     if as_json:
-        updates = [update_by_name(update, lesson.world) for page in lesson.pages for update in page.updates]
+        updates = [step_by_name(step, lesson.world) for page in lesson.pages for step in page.updates]
         print_json({"title": lesson.title, "captions": [page.caption for page in lesson.pages], "updates": updates})
     else:
         _print_lesson(lesson)

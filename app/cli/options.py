@@ -8,11 +8,11 @@ import click
 
 from app.cli.output import note
 from engine.algorithms.registry import LEARNERS
+from engine.core.given_numbers import typed_number
 from engine.i18n import count, languages
-from engine.settings import SETTINGS, Settings, checked, typed_number
+from engine.settings import SETTINGS, Settings, checked
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-LEARNING = tuple(name for name in SETTINGS if name != "in_place")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
 language_option = click.option(

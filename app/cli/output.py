@@ -69,7 +69,7 @@ def _cell(cell: object) -> str:
 def print_values(snapshot: Snapshot) -> None:
     """Each state's Q, value and policy, for the first MOST_ROWS states."""
     world = snapshot.world
-    has_q = not snapshot.settings.rule.predicts
+    has_q = not snapshot.settings.rule.learns_v
     states = range(min(world.size, MAX_ROWS))
     used = [world.actions[index] for index in np.unique(world.slots[: len(states)]) if index >= 0] if has_q else []
 

@@ -5,16 +5,18 @@ from typing import Any
 import click
 
 from app.cli import INTERRUPTED
-from app.cli.options import LEARNING, json_option, note_unused, setting_options
+from app.cli.options import json_option, note_unused, setting_options
 from app.cli.output import MAX_ROWS, follow, note, print_json, print_table, print_values
+from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
-from engine.core.records import Update
 from engine.explain.updates import rule_line
-from engine.explain.worked import WorkedSolution, other_echoes
+from engine.explain.worked import WorkedSolution
 from engine.formula.terms import plain
 from engine.homework.replay import Replay
 from engine.i18n import count
-from engine.process.results import results, update_by_name
+from engine.process.results import results, row_by_name, update_by_name
+from engine.process.step_rows import StepRow
+from engine.settings import LEARNERS_SETTINGS
 from engine.tables.implied_world import ACTION_READINGS
 from engine.worlds import load_world
 
@@ -29,7 +31,7 @@ from engine.worlds import load_world
     show_default=True,
     help="With no WORLD, a state has all the actions that are named, or only those seen in it.",
 )
-@setting_options(*LEARNING)
+@setting_options(*LEARNERS_SETTINGS)
 @json_option
 @click.pass_context
 def command(
@@ -53,57 +55,63 @@ def command(
     finished = follow(replay.work(), "Replaying")
     for text in replay.notes:
         note(text)
-    solution = WorkedSolution(replay.updates, replay.world)
-    updates = solution.updates
+    solution = WorkedSolution(replay.records, replay.world)
+    rows = solution.rows
     if as_json:
-        print_json(results(replay.snapshot()) | {"updates": [_by_name(update, replay.world) for update in updates]})
+        print_json(results(replay.snapshot()) | {"updates": [_by_name(row, replay.world) for row in rows]})
     else:
-        _print_updates(replay, updates)
+        _print_updates(replay, rows)
         _print_sums(replay, solution)
         print_values(replay.snapshot())
     if not finished:
-        note(f"Stopped after {count(len(updates))} of {count(len(replay.steps))} steps.")
+        note(f"Stopped after {count(len(rows))} of {count(len(replay.steps))} steps.")
         context.exit(INTERRUPTED)
 
 
-def _by_name(update: Update, world: World) -> dict[str, Any]:
-    echoes = [
-        {"state": world.states[echo.state], "action": world.action_name(echo.state, echo.action)}
-        | {"old": echo.old, "target": echo.target, "new": echo.new}
-        for echo in other_echoes(update)
-    ]
-    return update_by_name(update, world) | ({"echoes": echoes} if echoes else {})
+def _by_name(row: StepRow, world: World) -> dict[str, Any]:
+    fields = row_by_name(row, world)
+    if row.others:
+        fields["echoes"] = [update_by_name(update, world) for update in row.others]
+    return fields
 
 
-def _print_updates(replay: Replay, updates: list[Update]) -> None:
+def _print_updates(replay: Replay, rows: list[StepRow]) -> None:
     settings = replay.settings
     title = f"{settings.rule.title}, α = {settings.get('alpha')}, γ = {settings.gamma}"
     header = ["step", "episode", "state", "action", "reward", "next state", "old", "target", "new", ""]
-    print_table(header, (row for update in updates[:MAX_ROWS] for row in _rows(update, replay.world)), title)
-    if len(updates) > MAX_ROWS:
-        click.echo(f"… and {count(len(updates) - MAX_ROWS)} more steps; --json gives them all.")
+    print_table(header, (cells for row in rows[:MAX_ROWS] for cells in _cells(row, replay.world)), title)
+    if len(rows) > MAX_ROWS:
+        click.echo(f"… and {count(len(rows) - MAX_ROWS)} more steps; --json gives them all.")
 
 
 def _print_sums(replay: Replay, solution: WorkedSolution) -> None:
     click.echo(f"\n{plain(rule_line(replay.settings))}\n")
-    for row in range(min(len(solution), MAX_ROWS)):
-        click.echo(solution[row].text())
+    for line in range(min(len(solution), MAX_ROWS)):
+        click.echo(solution[line].text())
     if len(solution) > MAX_ROWS:
         click.echo(f"… and {count(len(solution) - MAX_ROWS)} more sums.")
     click.echo()
 
 
-def _rows(update: Update, world: World) -> Iterator[list[object]]:
-    remarks = ["terminal"] * update.terminal + ["breaks off"] * update.cut_off
-    remarks += ["not a first visit"] * (update.target is None)
-    if update.rule.doubled:
-        remarks.append(f"table {update.used_table + 1}")
-    if switch := update.switch:
+def _cells(row: StepRow, world: World) -> Iterator[list[object]]:
+    """The step's own line of the table, and one for each other value that it changed."""
+    step = row.step
+    algorithm = LEARNERS[step.algorithm]
+    remarks = []
+    if step.ends:
+        remarks.append("terminal" if step.terminal else "breaks off")
+    if remark := algorithm.remark(step, row.update):
+        remarks.append(remark)
+    if switch := step.switch:
         remarks.append(f"{world.states[switch.state]} switches to {world.action_name(switch.state, switch.new)}")
-    yield [update.step, update.episode, *update_by_name(update, world).values(), ", ".join(remarks)]
-    for echo in other_echoes(update):
-        if echo.new != echo.old:
-            imagined = None if echo.next_state is None else world.state_name(echo.next_state)
-            names = world.states[echo.state], world.action_name(echo.state, echo.action)
-            remark = "imagined" if imagined else f"trace {echo.weight:.6g}"
-            yield [None, None, *names, None, imagined, echo.old, echo.target if imagined else None, echo.new, remark]
+    yield [step.number, step.episode, *row_by_name(row, world).values(), ", ".join(remarks)]
+    for update in row.others:
+        if update.new == update.old:
+            continue
+        names = [world.states[update.state], world.action_name(update.state, update.action)]
+        next_state = None
+        target = None
+        if update.next_state is not None:  # it comes of a step of its own, and so has a target of its own
+            next_state = world.state_name(update.next_state)
+            target = update.target
+        yield [None, None, *names, None, next_state, update.old, target, update.new, algorithm.remark(step, update)]

@@ -8,21 +8,22 @@ import numpy as np
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, setting_options
 from app.cli.output import MAX_ROWS, follow, note, print_json, print_values
+from engine.algorithms.base.algorithm import TargetPolicy
 from engine.algorithms.registry import PLANNERS
 from engine.core.mdp import Bools, World
-from engine.core.records import Table
+from engine.core.policy_table import PolicyTable
 from engine.errors import InputError, located
 from engine.explain.backups import backup_line
 from engine.formula.terms import plain
 from engine.i18n import count, listing
 from engine.planning.planner import Planner
 from engine.planning.reports import last_backup, progress
-from engine.planning.truth import solved
+from engine.planning.truth import solution_snapshot, solved
 from engine.process.base import Goal
 from engine.process.planning_progress import IMPROVE
 from engine.process.results import results
 from engine.process.snapshot import Snapshot
-from engine.settings import SETTINGS, Settings
+from engine.settings import SETTINGS, Settings, settings_for
 from engine.solver import improvement
 from engine.solver.solution import Solution
 from engine.timeline.timeline import Branch, Timeline
@@ -38,8 +39,8 @@ MAX_WORKED = 64  # entries of a world whose every backup is written out
 @click.argument("source", metavar="WORLD")
 @click.option(
     "--method",
-    type=click.Choice(PLANNERS, case_sensitive=False),
-    default=PLANNERS[0],
+    type=click.Choice(list(PLANNERS), case_sensitive=False),
+    default="value-iteration",
     show_default=True,
     help="Policy evaluation gives the values of the world's initial policy; the others give the optimum.",
 )
@@ -53,7 +54,7 @@ def command(
 ) -> None:
     """Work out a world's values from its outcomes: exactly, or sweep by sweep."""
     world = load_world(source)
-    settings = world.settings({**changes, "algorithm": method})
+    settings = settings_for(world, {**changes, "algorithm": method})
     job = _Job(world, settings, SETTINGS["epsilon"].read("epsilon", epsilon), trace, as_json)
     if sweeps is None and not (trace and method != "policy-iteration"):
         for name in sorted(changes.keys() - {"gamma"}):
@@ -91,7 +92,7 @@ class _Job:
     @property
     def result(self) -> Snapshot | None:
         if self.solution is not None:
-            return self.solution.as_snapshot(self.world, self.settings)
+            return solution_snapshot(self.solution, self.world, self.settings)
         return replace(self.planner.snapshot(), table=None) if self.planner else None
 
     def exactly(self) -> Iterator[None]:
@@ -102,9 +103,7 @@ class _Job:
         for text in self.solution.notes(self.world):
             note(text)
         if self.traces:
-            yield from (
-                self._rounds() if self.settings.algorithm == "policy-iteration" else self._approach(self.solution)
-            )
+            yield from (self._rounds() if PLANNERS[self.settings.algorithm].improves else self._approach(self.solution))
 
     def by_sweeps(self, sweeps: int) -> Iterator[float]:
         if self.traces and sweeps > self.most_traced:
@@ -152,7 +151,9 @@ class _Job:
             self.trace.append(self._round(number, *each))
             yield
 
-    def _round(self, number: int, table: Table, solution: Solution | None, endless: Bools, switched: Bools) -> _Stage:
+    def _round(
+        self, number: int, table: PolicyTable, solution: Solution | None, endless: Bools, switched: Bools
+    ) -> _Stage:
         names = [self.world.states[state] for state in np.flatnonzero(switched).tolist()]
         fields = {"round": number, "switched": names}
         shown = listing(names, MAX_ROWS)
@@ -161,7 +162,7 @@ class _Job:
             title = f"Round {number}: the values diverge, as the policy never ends from {state}. Redirected: {shown}."
             return _Stage(title, fields | {"endless": state}, None)
         title = f"Round {number}: the policy's values. Improvement switches {shown or 'nothing'}."
-        return _Stage(title, fields, replace(solution.as_snapshot(self.world, self.settings), table=table))
+        return _Stage(title, fields, replace(solution_snapshot(solution, self.world, self.settings), table=table))
 
     def report(self, result: Snapshot) -> None:
         if self.as_json:
@@ -173,7 +174,7 @@ class _Job:
             if snapshot:
                 print_values(snapshot)
             click.echo()
-        evaluates = self.settings.algorithm == "policy-evaluation"
+        evaluates = self.settings.target_policy == TargetPolicy.BEHAVIOUR
         what = "The initial policy's values" if evaluates else "The optimal values"
         what = "The best ε-greedy policy's values" if self.epsilon and not evaluates else what
         what = f"{self.settings.rule.title} after sweep {count(result.episodes)}" if self.planner else what

@@ -4,19 +4,20 @@ from typing import Any
 import click
 
 from app.cli import INTERRUPTED
-from app.cli.options import LEARNING, Count, json_option, note_unused, setting_options
+from app.cli.options import Count, json_option, note_unused, setting_options
 from app.cli.output import follow, note, print_json, print_values
 from engine.core.atomic import same_file
 from engine.i18n import count, counted, number
 from engine.process.results import results
 from engine.process.snapshot import Snapshot
+from engine.settings import LEARNERS_SETTINGS
 
 
 @click.command("train")
 @click.argument("source", metavar="WORLD_OR_RUN")
 @click.option("--episodes", type=Count(), metavar="N", help="Learn for this many more episodes.")
 @click.option("--steps", type=Count(), metavar="N", help="Learn for this many more steps.")
-@setting_options(*LEARNING)
+@setting_options(*LEARNERS_SETTINGS)
 @click.option("--save", metavar="FILE.qboard", help="Save the run, to go on with it or open it in the window.")
 @json_option
 def command(

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from app.cli.options import LEARNING, Count, json_option, language_option, note_unused, setting_options
+from app.cli.options import Count, json_option, language_option, note_unused, setting_options
 from app.cli.output import print_json
 from app.export.figure import headless_application
 from engine import i18n
@@ -10,7 +10,9 @@ from engine.core.atomic import check_output, write_atomically
 from engine.core.suffixes import suffix_of
 from engine.homework.worksheet import MAX_STEPS, make_exercise
 from engine.i18n import counted
-from engine.process.results import update_by_name
+from engine.process.results import row_by_name
+from engine.process.step_rows import step_rows
+from engine.settings import LEARNERS_SETTINGS
 from engine.worlds import load_world
 
 
@@ -20,7 +22,7 @@ from engine.worlds import load_world
 @click.option(
     "--steps", type=Count(1, MAX_STEPS), default=6, metavar="N", help=f"How many updates: 6, and up to {MAX_STEPS}."
 )
-@setting_options(*LEARNING)
+@setting_options(*LEARNERS_SETTINGS)
 @language_option
 @json_option
 def command(source: str, out: str, steps: int, changes: dict[str, Any], language: str, as_json: bool) -> None:
@@ -38,6 +40,6 @@ def command(source: str, out: str, steps: int, changes: dict[str, Any], language
     note_unused(changes, exercise.settings)
     write_atomically(out, worksheet_pdf(exercise))
     if as_json:
-        print_json({"file": out, "updates": [update_by_name(update, exercise.world) for update in exercise.rows]})
+        print_json({"file": out, "updates": [row_by_name(row, exercise.world) for row in step_rows(exercise.steps)]})
     else:
         click.echo(f"Wrote {out}: {counted(steps, 'step')} from seed {exercise.settings.seed}, and the answer key.")

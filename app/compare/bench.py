@@ -16,8 +16,7 @@ from engine.compare.paths import greedy_path
 from engine.compare.plan import Plan, with_an_end
 from engine.core.mdp import World
 from engine.errors import InputError
-from engine.settings import Settings
-from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
+from engine.settings import Settings, settings_for
 
 ON_BOARDS = (0, -1)
 
@@ -81,14 +80,14 @@ class Bench(Playback):
     def move_to(self, world: World) -> None:
         """What either world's file decides becomes the new one's, unless the set-ups differ in it."""
         decided = {"gamma", "initial_q", *self.plan.world.learning, *world.learning}
-        given = world.settings()
+        given = settings_for(world)
         shared = (name for name in decided - {"algorithm"} if len({s.get(name) for s in self.plan.setups}) == 1)
         own = {name: given.get(name) for name in shared}
         setups = tuple(setup.changed(own) for setup in self.plan.setups)
         plan = replace(self.plan, world=with_an_end(world), setups=setups)
-        if isinstance(world, CatAndMouseWorld):  # a mouse learns nothing in a few hundred games
-            plan = replace(plan, seeds=Plan.seeds, episodes=world.episodes_to_learn)
-        elif isinstance(self.plan.world, CatAndMouseWorld):
+        if world.usual_episodes:
+            plan = replace(plan, seeds=Plan.seeds, episodes=world.usual_episodes)
+        elif self.plan.world.usual_episodes:
             plan = replace(plan, seeds=Plan.seeds, episodes=Plan.episodes)
         self.adopt(plan, episodes=0)
 

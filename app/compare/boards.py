@@ -17,8 +17,8 @@ from app.widgets.layout import column, on_paper, row
 from engine.compare.experiment import differences, labels
 from engine.compare.paths import GreedyPath, greedy_path
 from engine.core.mdp import World
-from engine.explain.cycle import Stage
 from engine.explain.updates import explain
+from engine.formula.pseudo_code import Stage
 from engine.i18n import N_, count, tr, trn
 
 
@@ -103,7 +103,7 @@ class Board(QWidget):
         self.episode.show_text(count(snapshot.episode))
         self.step.show_text(count(snapshot.steps))
         self.verdict.show_text(_verdict(self.path, snapshot.world))
-        update = snapshot.update if self.view_state.stage == Stage.UPDATE else None
+        update = snapshot.last_step if self.view_state.stage == Stage.UPDATE else None
         self.formula.show_terms(explain(update, snapshot.world).sum if update else ())
         self._redraw()
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from app.board.scene import Spot
 from app.control.pager import Pager
 from app.control.playback import Playback
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.lessons.player import Lesson
 
 

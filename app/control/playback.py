@@ -8,9 +8,10 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from app.control.view_state import GLIDE_MS, ViewState
 from engine import commands
-from engine.algorithms.registry import ALGORITHMS
+from engine.algorithms.registry import ALGORITHMS, LEARNERS
 from engine.commands import Advance, Command
-from engine.explain.cycle import Stage, stages_of
+from engine.explain.cycle import stages_of
+from engine.formula.pseudo_code import Stage
 from engine.settings import SETTINGS
 
 FULL_SPEED = 100  # the end of the speed slider; before it, each 16 is ten times as many steps a second
@@ -99,8 +100,8 @@ class Playback(QObject):
         if self.step_size == "stage" and earlier:
             self._show_stage(earlier[-1])
         elif self.step_size == "episode" and (snapshot := view_state.snapshot):
-            if snapshot.update:
-                steps = snapshot.update.episode_steps
+            if snapshot.last_step:
+                steps = snapshot.last_step.episode_steps
             else:  # a planner's sweep
                 steps = max(1, snapshot.steps // max(1, snapshot.episodes))
             self._rewind(commands.Back(steps))
@@ -243,18 +244,18 @@ class Playback(QObject):
 
     def _stages(self) -> list[Stage]:
         snapshot = self.view_state.snapshot
-        if snapshot is None or snapshot.update is None:
+        if snapshot is None or snapshot.last_step is None:
             return []
-        return stages_of(snapshot.update)
+        return stages_of(snapshot.last_step)
 
     def _ask(self) -> None:
         self._show_stage(Stage.MOVE, asking=True)
 
     def _show_stage(self, stage: Stage, asking: bool = False) -> None:
         for view_state in self.view_states:
-            update = view_state.snapshot and view_state.snapshot.update
-            answerable = bool(update and update.target is not None)
-            if update and (answerable or not asking):
+            step = view_state.snapshot and view_state.snapshot.last_step
+            answerable = bool(step and LEARNERS[step.algorithm].can_ask(step))
+            if step and (answerable or not asking):
                 view_state.change(stage=stage, asking=asking)
             else:
                 view_state.change(stage=Stage.UPDATE, asking=False)

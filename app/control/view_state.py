@@ -8,7 +8,8 @@ from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation, Signal
 from app.board.scene import Exact, Scene, Spot
 from app.control.session import Session
 from engine import commands
-from engine.explain.cycle import Stage, part_way
+from engine.explain.cycle import part_way
+from engine.formula.pseudo_code import Stage
 from engine.process.snapshot import Snapshot
 
 GLIDE_MS = 180  # the agent's animated move from one state to the next

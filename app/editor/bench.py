@@ -10,7 +10,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from app.control.session import Session
 from app.editor.drafts import Drafts, Sheet
 from engine.core.atomic import write_atomically
-from engine.core.mdp import TableWorld, World
+from engine.core.mdp import World
 from engine.core.reading import read_text
 from engine.editing.blanks import BLANKS
 from engine.editing.document import Document
@@ -18,6 +18,7 @@ from engine.errors import InputError, located
 from engine.files.format_1_maps import with_format_1_cells
 from engine.i18n import tr
 from engine.worlds import built_in_worlds
+from engine.worlds.tabular import TabularWorld
 
 PAUSE_MS = 150  # after a change, before it is checked
 KEEP_MS = 500  # at most, between a change and its draft
@@ -45,7 +46,7 @@ def _unreached_end(world: World) -> str:
     """The name of a terminal state that no episode can end in, if there is one."""
     from engine.planning.judgement import reachable
 
-    if not isinstance(world, TableWorld):
+    if not isinstance(world, TabularWorld):
         return ""
     unreached = np.flatnonzero(world.terminal & ~reachable(world, world.available))
     return world.states[unreached[0]] if len(unreached) else ""

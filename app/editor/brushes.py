@@ -12,9 +12,9 @@ from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.boxes import NumberBox
 from app.widgets.layout import row
+from engine.core.given_numbers import LARGEST_VALUE
 from engine.editing.painting import REWARDS, reward_of
 from engine.i18n import N_
-from engine.settings import LARGEST_VALUE
 from engine.worlds.grid.world import GridFile
 
 BRUSHES = {

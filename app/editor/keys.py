@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from engine.core.given_numbers import LARGEST_VALUE
 from engine.i18n import N_
-from engine.settings import LARGEST_VALUE
 from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
 from engine.worlds.grid.world import GridFile

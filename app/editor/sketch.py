@@ -13,7 +13,8 @@ from engine.editing.painting import kinds
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 from engine.worlds.graph import GraphWorld
-from engine.worlds.grid.world import Cell, GridFile, GridWorld
+from engine.worlds.grid.layout import Cell
+from engine.worlds.grid.world import GridFile, GridWorld
 from engine.worlds.maps import FLOOR, START, WALL, symbols_of
 
 # The board colours a state by its value, so these stand in for values.

@@ -18,7 +18,7 @@ from app.files.dialogs import choose_destination
 from app.panels.series import value_series
 from app.style.retranslation import menu_text
 from app.widgets.actions import ActionSpec
-from engine.core.records import Update
+from engine.core.records import StepRecord
 from engine.errors import InputError
 from engine.explain.formula import formula_lines
 from engine.formula.terms import plain
@@ -206,12 +206,12 @@ def _rows(what: str, simulation: "Simulation") -> Generator[float | None, None, 
     """On the run's own thread. The rows are spelled out later, from copies."""
     from engine.tables.export import update_rows
     from engine.tables.q_table import q_rows
-    from engine.timeline.update_log import gather_updates
+    from engine.timeline.update_log import gather_steps
 
     if what == "q":
         return q_rows(simulation.snapshot(whole=True))
-    updates: list[Update] = []
-    yield from gather_updates(simulation.timeline, updates)
+    updates: list[StepRecord] = []
+    yield from gather_steps(simulation.timeline, updates)
     if not updates:
         raise InputError(tr("There are no updates yet. The log starts again when the world is changed."))
     return update_rows(updates, simulation.world)

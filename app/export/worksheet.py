@@ -1,7 +1,6 @@
 """An exercise as a printable sheet, with its key on a page of its own."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from html import escape
 
 import numpy as np
@@ -16,29 +15,28 @@ from app.export.drawings import board_size
 from app.export.pages import BODY, document_pdf, side_by_side, text_block
 from app.style import theme
 from app.style.retranslation import html
+from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import Floats
 from engine.core.moves import ARROWS
-from engine.core.records import Update
 from engine.errors import InputError
-from engine.explain.updates import explain, rule_line
-from engine.formula.symbols import action_sign, action_word, entry_sign
+from engine.explain.updates import rule_line
+from engine.explain.worked import WorkedSolution
+from engine.formula.symbols import action_sign, action_word
 from engine.homework.worksheet import Exercise
 from engine.i18n import N_, number, tr
 from engine.process.snapshot import Snapshot
-from engine.settings import SETTINGS, Settings
+from engine.settings import OF_ALGORITHMS, SETTINGS, Settings
 
 _MAX_COLUMNS = 12  # of actions; with more, the table has a row for each entry
 _MAX_DRAWN = 16  # cells along a side, or half as many states of a graph
 _BOARD_HEIGHT = 250
 _LONG_NAME = 18  # characters
-_RETURNS = N_("G is the discounted return from the first visit in the episode. A later visit changes nothing.")
-_TRACES = N_("Every pair is updated by its trace e. Traces start each episode at 0, and fade by γλ at each step.")
-_CUT = N_("An action that is not the best in its state first sets all the traces to 0.")
+_DECAYS = ("alpha_decay", "epsilon_decay")
 
 
 def worksheet_pdf(exercise: Exercise) -> bytes:
     settings = exercise.settings
-    if settings.algorithm == "expected-sarsa" and settings.behaviour == "table":
+    if "behaviour" in _settings_that_count(settings) and settings.acting.has_table:
         raise InputError(tr("A worksheet does not show the policy table. Choose another behaviour."))
     footer = f"{exercise.world.title} · {tr(settings.rule.title)} · {tr('Seed')} {settings.seed}"
     with theme.for_print():
@@ -53,7 +51,7 @@ def _questions(exercise: Exercise) -> Iterator[Drawing]:
     yield from _with_board(exercise, text_block(_values_table(exercise, exercise.q), shrink_wrap=True))
     task = tr("It takes the steps below. Apply the rule to each in turn, always using the newest values.")
     yield text_block(f"<br><b>1.</b> {task}{_steps_table(exercise)}")
-    if not exercise.settings.rule.predicts:
+    if not exercise.settings.rule.learns_v:
         task = tr("After the last step, which action is greedy in each of these states?")
         blanks = (f"{_unbroken(exercise.world.state_label(state))}:&nbsp;{'_' * 12}" for state in _acted_in(exercise))
         yield text_block(f'<br><b>2.</b> {task}<p style="line-height:170%">{" &nbsp; &nbsp; ".join(blanks)}</p>')
@@ -63,13 +61,14 @@ def _key(exercise: Exercise) -> Iterator[Drawing]:
     world = exercise.world
     yield _heading(tr("Answer key"), exercise)
     yield _rule(exercise.settings)
-    for index, update in enumerate(exercise.rows):
-        lines = "<br>".join(_working(update, exercise))
+    solution = WorkedSolution(exercise.steps, world)
+    for index in range(len(exercise.steps)):
+        lines = "<br>".join(_working(solution, index))
         step = f'<td width="76" style="color:{theme.current().faint}">{tr("Step")} {index + 1}</td><td>{lines}</td>'
         yield text_block(f'<table width="100%"><tr>{step}</tr></table>')
     caption = tr("The values at the end, with those that changed in bold:")
     yield text_block(f"<br>{caption}{_values_table(exercise, exercise.final_q)}", shrink_wrap=True)
-    if not exercise.settings.rule.predicts:
+    if not exercise.settings.rule.learns_v:
         answers = []
         for state in _acted_in(exercise):
             best = np.flatnonzero(np.isclose(exercise.final_q[state], np.nanmax(exercise.final_q[state]), 1e-12, 1e-12))
@@ -78,24 +77,18 @@ def _key(exercise: Exercise) -> Iterator[Drawing]:
         yield text_block(f"<br>{tr('The greedy actions:')}<br>{' &nbsp; &nbsp; '.join(answers)}")
 
 
-def _working(update: Update, exercise: Exercise) -> Iterator[str]:
-    world = exercise.world
-    traced = exercise.settings.rule.traced
-    faint = theme.current().faint
-    if update.target is None:
-        yield tr("This is not the first visit in the episode, so nothing changes.")
+def _working(solution: WorkedSolution, index: int) -> Iterator[str]:
+    """The lines of the key for one step."""
+    row = solution.rows[index]
+    working = solution.working(index)
+    if row.update is None:
+        yield html(working.sum)
         return
-    if by_return := update.rule.by_return:
-        own = update.own_echo
-        update = replace(update, echoes=(own,))
-    told = explain(update, world)
-    yield f"<b>{html(told.sum)}</b>"
-    yield f'<span style="font-size:11px">{html(told.parts)}</span>'
-    if update.cut_off or not by_return:
-        yield f'<span style="font-size:11px; color:{faint}">{escape(told.look_ahead)}</span>'
-    for echo in update.echoes[1:] if traced else ():
-        name = escape(entry_sign(world, echo.state, echo.action))
-        yield f"{name}: {number(echo.old)} → <b>{number(echo.new)}</b> &nbsp; (e = {number(echo.weight)})"
+    yield f"<b>{html(working.sum)}</b>"
+    yield f'<span style="font-size:11px">{html(working.parts)}</span>'
+    yield f'<span style="font-size:11px; color:{theme.current().faint}">{escape(working.reason)}</span>'
+    for update in row.others:
+        yield html(solution.other_working(index, update).sum)
 
 
 def _heading(kind: str, exercise: Exercise) -> Drawing:
@@ -112,9 +105,8 @@ def _rule(settings: Settings) -> Drawing:
     rule = rule_line(settings)
     names = _settings_that_count(settings)
     given = (f"{tr(SETTINGS[name].label)} = {_setting(settings, name)}" for name in names)
-    notes = [_RETURNS] * settings.rule.by_return + [_TRACES] * settings.rule.traced
-    notes += [_CUT] * (settings.rule.traced and settings.rule.off_policy)
-    notes += [SETTINGS[name].help for name in names if name in ("alpha_decay", "epsilon_decay", "traces", "soft_max")]
+    notes = list(LEARNERS[settings.algorithm].instructions(settings.options))
+    notes += [SETTINGS[name].help for name in names if name in _DECAYS or name in OF_ALGORITHMS]
     notes += [N_("n counts the updates of that value, this one included.")] * settings.by_count
     notes += [N_("A random action may be the best one too.")] * ("epsilon" in names)
     small = escape(" ".join(tr(note) for note in notes))
@@ -128,12 +120,8 @@ def _rule(settings: Settings) -> Drawing:
 
 def _settings_that_count(settings: Settings) -> list[str]:
     """The steps are given, so the behaviour counts only where the rule averages over it."""
-    names = ["alpha", "gamma", "lambda", "traces"] + ["alpha_decay"] * (settings.alpha_decay != 1)
-    if settings.algorithm == "expected-sarsa":
-        names += ["behaviour", "epsilon", "temperature"] + ["epsilon_decay"] * (settings.epsilon_decay != 1)
-    elif settings.soft_ahead:
-        names += ["soft_max", "temperature"]
-    return [name for name in names if settings.uses(name)]
+    names = ["alpha", "gamma", "alpha_decay", *LEARNERS[settings.algorithm].given_settings(settings.options)]
+    return [name for name in names if settings.uses(name) and not (name in _DECAYS and settings.get(name) == 1)]
 
 
 def _setting(settings: Settings, name: str) -> str:
@@ -180,7 +168,7 @@ def _values_table(exercise: Exercise, q: Floats) -> str:
 
     names = {state: _unbroken(world.state_label(state)) for state in states}
     actions = world.actions_of
-    if exercise.settings.rule.predicts:
+    if exercise.settings.rule.learns_v:
         return _table([tr("state"), "V"], ([names[s], value(s, min(actions(s).values()))] for s in states))
     used = [world.actions[index] for index in np.unique(world.slots[states]).tolist() if index >= 0]
     if len(used) > _MAX_COLUMNS:
@@ -193,21 +181,35 @@ def _values_table(exercise: Exercise, q: Floats) -> str:
 
 def _steps_table(exercise: Exercise) -> str:
     world = exercise.world
-    with_next = exercise.settings.rule.needs_next_action
-    by_return = exercise.settings.rule.by_return
-    answers = ["G" if by_return else tr("target"), tr("new value")]
+    algorithm = LEARNERS[exercise.settings.algorithm]
+    given = [tr("step"), tr("episode"), "s", "a", "r", "s′"]
+    if algorithm.needs_next_action:
+        given.append("a′")
+    answers = [tr(algorithm.target_heading), tr("new value")]
     rows = []
-    for index, update in enumerate(exercise.updates):
-        ending = tr("terminal") if update.terminal else tr("cut off") if update.cut_off else ""
-        if by_return and update.cut_off:
-            ending = tr("cut off; the rest is worth {value}", value=number(update.ahead))
-        next_state = world.state_label(update.next_state) + f" ({ending})" * bool(ending)
-        next_action = "–" if update.used_action is None else _action(exercise, update.next_state, update.used_action)
-        reward = number(update.reward, 8)
-        given = [world.state_label(update.state), _action(exercise, update.state, update.action), reward]
-        cells = [str(index + 1), str(update.episode), *given, next_state, *[next_action] * with_next]
+    for step in exercise.steps:
+        next_state = world.state_label(step.next_state)
+        if step.terminal:
+            next_state += f" ({tr('terminal')})"
+        elif step.cut_off and algorithm.waits_for_episode_end:
+            next_state += f" ({tr('cut off; the rest is worth {value}', value=number(step.next_value))})"
+        elif step.cut_off:
+            next_state += f" ({tr('cut off')})"
+        action = _action(exercise, step.state, step.action)
+        cells = [
+            str(step.number),
+            str(step.episode),
+            world.state_label(step.state),
+            action,
+            number(step.reward, 8),
+            next_state,
+        ]
+        if step.next_action is not None:
+            cells.append(_action(exercise, step.next_state, step.next_action))
+        elif algorithm.needs_next_action:
+            cells.append("–")
         rows.append([*map(_compact, cells), "", ""])
-    return _table([tr("step"), tr("episode"), "s", "a", "r", "s′", *["a′"] * with_next, *answers], rows, len(answers))
+    return _table([*given, *answers], rows, len(answers))
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], blanks: int = 0) -> str:
@@ -233,7 +235,7 @@ def _action(exercise: Exercise, state: int, slot: int) -> str:
 
 
 def _acted_in(exercise: Exercise) -> list[int]:
-    return sorted({update.state for update in exercise.updates})
+    return sorted({step.state for step in exercise.steps})
 
 
 def _compact(text: str) -> str:

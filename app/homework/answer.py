@@ -39,7 +39,7 @@ def work_out(draft: Draft, world: World | None) -> Chunked[Answer]:
     yield from replay.work()
     q = yield from _gathered(q_rows(replay.snapshot()), 2000)
     rule = rule_line(replay.settings)
-    return Answer(rule, WorkedSolution(replay.updates, replay.world), q, replay.notes)
+    return Answer(rule, WorkedSolution(replay.records, replay.world), q, replay.notes)
 
 
 def cell_text(cell: Cell) -> str:

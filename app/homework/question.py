@@ -18,6 +18,7 @@ from engine.core.mdp import World
 from engine.core.suffixes import TABLE_SUFFIXES
 from engine.errors import InputError, located
 from engine.i18n import N_, tr
+from engine.settings import settings_for
 from engine.tables.exercise import holds_q, q_text, steps_text
 
 LONGEST_EDITED = 100_000  # bytes or characters; laying out a longer text would hold up the window
@@ -198,7 +199,7 @@ class Question(QWidget):
         for index, title in enumerate(_TABS):
             self.tabs.setTabText(index, tr(title))
         world = self.world or _NO_WORLD
-        settings = world.settings(self.changes)
+        settings = settings_for(world, self.changes)
         self.algorithms.show_value(settings.algorithm)
         self.rates.show_settings(settings)
         self.form.show_settings(settings, world)

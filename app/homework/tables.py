@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from app.homework.answer import cell_text
 from app.style import theme
 from app.widgets.labels import fitting_font
-from engine.explain.worked import WorkedSolution, Working
+from engine.explain.worked import SolutionLine, WorkedSolution
 from engine.formula.terms import plain
 from engine.i18n import count
 from engine.tables.spreadsheet import Cell
@@ -32,7 +32,7 @@ class _Workings(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return 1
 
-    def working(self, row: int) -> Working:
+    def working(self, row: int) -> SolutionLine:
         assert self.solution is not None
         return self.solution[row]
 

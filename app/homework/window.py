@@ -193,7 +193,7 @@ class HomeworkWindow(QDialog):
     def _choose_destination(self) -> None:
         if (answer := self.answer) is not None:
             final = self.tabs.currentWidget() is self.final
-            rows = answer.q if final else update_rows(answer.solution.as_run, answer.solution.world)
+            rows = answer.q if final else update_rows(answer.solution.steps, answer.solution.world)
             kinds = {"CSV": ".csv", "LaTeX": ".tex"}
             name = Path(tr(_TABS[final]))
             choose_destination(self.banner, tr("Save the table"), kinds, name, partial(self._save, rows))

@@ -1,6 +1,6 @@
-"""The backup diagram: the pair (s,a), the reward, the state reached, and the fan of actions from it."""
+"""The backup diagram: the pair (s,a), the reward, the state reached, and the actions from there."""
 
-import math
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -11,14 +11,16 @@ from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.style.theme import colour
+from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
-from engine.core.records import Update
-from engine.explain.cycle import Stage
-from engine.explain.updates import looked_at
+from engine.core.records import StepRecord
+from engine.formula.pseudo_code import Stage
+from engine.formula.rounding import short_list
 from engine.formula.symbols import action_sign, entry_sign, state_sign
 from engine.i18n import N_, number, tr
 
 _MAX_BRANCHES = 6
+_MAX_LINKS = 4
 
 
 class BackupDiagram(QWidget):
@@ -34,8 +36,8 @@ class BackupDiagram(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour(look.paper))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if snapshot is not None and snapshot.update is not None:
-                self._paint(painter, snapshot.update, snapshot.world)
+            if snapshot is not None and snapshot.last_step is not None:
+                self._paint(painter, snapshot.last_step, snapshot.world)
             else:
                 painter.setPen(colour(look.faint))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -43,76 +45,80 @@ class BackupDiagram(QWidget):
                     self.rect().adjusted(12, 0, -12, 0), flags, tr("Each update is drawn here as a backup diagram.")
                 )
 
-    def _paint(self, painter: QPainter, update: Update, world: World) -> None:
+    def _paint(self, painter: QPainter, step: StepRecord, world: World) -> None:
+        algorithm = LEARNERS[step.algorithm]
+        backup = algorithm.backup(step)
         stage = self.view_state.stage
         old = theme.current().roles["old"]
         size = max(ink.smallest_type(), min(theme.em(1.15), self.height() / 10.5))
         top = QPointF(self.width() * 0.42, size * 1.1)
         middle = QPointF(self.width() * 0.42, self.height() * 0.42)
         if stage >= Stage.MOVE:
-            self._reward(painter, update, top, middle, size)
-            if not (update.terminal or update.rule.predicts or update.target is None):
-                self._fan(painter, update, world, middle, size)
-            self._reached(painter, update, world, middle, size)
-        name = entry_sign(world, update.state, update.action, update.rule.predicts)
-        change = ink.fitted(update.old, 5.5) + (" → " + ink.fitted(update.new, 5.5)) * (stage == Stage.UPDATE)
+            self._rewards(painter, backup.rewards, top, middle, size)
+            if backup.next_actions:
+                self._next_actions(painter, step, backup.next_actions, world, middle, size)
+            self._reached(painter, step, backup.label, world, middle, size)
+        name = entry_sign(world, backup.state, backup.action, algorithm.learns_v)
+        change = ink.fitted(backup.old, 5.5)
+        if stage == Stage.UPDATE:
+            change += " → " + ink.fitted(backup.new, 5.5)
         x = top.x()
         y = top.y()
         ink.disc(painter, top, size * 0.42, colour(old))
         ink.write(painter, x - size * 0.9, y, ink.shortened(name, size, x - size, True), size, old, True, align=1)
         ink.write(painter, x + size * 0.9, y, change, size, old, True, align=0)
 
-    def _reward(self, painter: QPainter, update: Update, top: QPointF, middle: QPointF, size: float) -> None:
+    def _rewards(self, painter: QPainter, rewards: Sequence[float], top: QPointF, end: QPointF, size: float) -> None:
+        """The way down to s′, with a dot for each pair that lies on it."""
         shade = theme.current().roles["reward"]
-        y = (top.y() + middle.y() - size * 0.5) / 2
         painter.setPen(ink.pen(shade, size / 6))
-        painter.drawLine(top, middle)
-        ink.write(painter, top.x() + size * 0.9, y, f"r = {number(update.reward, 4)}", size, shade, True, align=0)
+        painter.drawLine(top, end)
+        first = top.y() + size * 0.42
+        length = end.y() - size * 0.72 - first
+        links = min(len(rewards), _MAX_LINKS)
+        for link in range(1, links):
+            ink.disc(painter, QPointF(top.x(), first + length * link / links), size * 0.22, colour(shade))
+        x = top.x() + size * 0.9
+        text = "r = " + short_list([number(reward, 4) for reward in rewards])
+        text = ink.shortened(text, size, self.width() - x, True)
+        ink.write(painter, x, (top.y() + end.y() - size * 0.5) / 2, text, size, shade, True, align=0)
 
-    def _reached(self, painter: QPainter, update: Update, world: World, centre: QPointF, size: float) -> None:
+    def _reached(
+        self, painter: QPainter, step: StepRecord, label: str, world: World, centre: QPointF, size: float
+    ) -> None:
         look = theme.current()
         x = centre.x()
         y = centre.y()
-        name = state_sign(world, update.next_state, "")
-        ink.disc(
-            painter, centre, size * 0.72, colour(look.paper), ink.pen(look.ink, size / (4 if update.terminal else 9))
-        )
-        label = ink.shortened(f"s′ = {name}" if name else "s′", size, x - size * 1.4)
-        ink.write(painter, x - size * 1.2, y, label, size, look.ink, align=1)
-        if self.view_state.stage >= Stage.LOOK_AHEAD and (update.terminal or update.target is not None):
-            ahead = tr("terminal") if update.terminal else f"{_summary(update)} {ink.fitted(update.ahead, 6)}"
-            ink.write(painter, x + size * 1.2, y, ahead, size, look.roles["ahead"], True, align=0)
+        name = state_sign(world, step.next_state, "")
+        outline = ink.pen(look.ink, size / (4 if step.terminal else 9))
+        ink.disc(painter, centre, size * 0.72, colour(look.paper), outline)
+        name = ink.shortened(f"s′ = {name}" if name else "s′", size, x - size * 1.4)
+        ink.write(painter, x - size * 1.2, y, name, size, look.ink, align=1)
+        if self.view_state.stage >= Stage.LOOK_AHEAD and (step.terminal or label):
+            value = tr("terminal") if step.terminal else f"{label} {ink.fitted(step.next_value, 6)}"
+            ink.write(painter, x + size * 1.2, y, value, size, look.roles["ahead"], True, align=0)
 
-    def _fan(self, painter: QPainter, update: Update, world: World, root: QPointF, size: float) -> None:
+    def _next_actions(
+        self, painter: QPainter, step: StepRecord, used: Sequence[int], world: World, root: QPointF, size: float
+    ) -> None:
         look = theme.current()
-        used = looked_at(update) if self.view_state.stage >= Stage.LOOK_AHEAD else []
-        actions = [slot for slot, value in enumerate(update.fan.tolist()) if not math.isnan(value)]
-        shown = sorted(
-            sorted(actions, key=lambda slot: (slot not in looked_at(update), -update.fan[slot]))[:_MAX_BRANCHES]
-        )
+        lit = used if self.view_state.stage >= Stage.LOOK_AHEAD else []
+        actions = list(world.actions_of(step.next_state).values())
+        shown = sorted(sorted(actions, key=lambda slot: (slot not in used, -step.next_q[slot]))[:_MAX_BRANCHES])
         places = len(shown) + (len(shown) < len(actions))
         pitch = min(self.width() / places, size * 5.5)
         y = self.height() - size * 3.2
         left = min(max(root.x() - pitch * places / 2, 0), self.width() - pitch * places)
         for index, slot in enumerate(shown):
             leaf = QPointF(left + (index + 0.5) * pitch, y)
-            shade = look.roles["ahead"] if slot in used else look.faint
-            painter.setPen(ink.pen(shade, size / (4 if slot in used else 12)))
+            shade = look.roles["ahead"] if slot in lit else look.faint
+            painter.setPen(ink.pen(shade, size / (4 if slot in lit else 12)))
             painter.drawLine(root, leaf)
             ink.disc(painter, leaf, size * 0.36, colour(shade))
-            sign = ink.shortened(action_sign(world, update.next_state, slot), size, pitch * 0.95)
-            ink.write(painter, leaf.x(), y + size * 1.1, sign, size, shade, slot in used)
-            value = update.ahead if slot == update.used_action else update.fan[slot]
+            sign = ink.shortened(action_sign(world, step.next_state, slot), size, pitch * 0.95)
+            ink.write(painter, leaf.x(), y + size * 1.1, sign, size, shade, slot in lit)
+            value = step.next_value if slot == step.next_action else step.next_q[slot]
             text = ink.fitted(value, pitch * 0.85 / (size * ink.DIGIT))
-            ink.write(painter, leaf.x(), y + size * 2.3, text, size, shade, slot in used)
+            ink.write(painter, leaf.x(), y + size * 2.3, text, size, shade, slot in lit)
         if len(shown) < len(actions):
             ink.write(painter, left + (places - 0.5) * pitch, y, "…", size, look.faint)
-
-
-def _summary(update: Update) -> str:
-    """What is made of the fan."""
-    if update.rule.predicts:
-        return "V ="
-    if update.used_action is not None:
-        return "Q(s′,a′) ="
-    return "Σ π Q =" if update.algorithm == "expected-sarsa" else "soft =" if update.soft_max else "max ="

@@ -8,7 +8,8 @@ from app.board import ink
 from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts
-from engine.explain.code import CodeLine, pseudo_code
+from engine.explain.code import pseudo_code
+from engine.formula.pseudo_code import CodeLine
 from engine.i18n import N_
 
 

@@ -12,6 +12,7 @@ from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.inputs import Popup, button
 from app.widgets.layout import column, container, row
+from engine.algorithms.base.algorithm import TargetPolicy
 from engine.core.mdp import World
 from engine.i18n import N_
 from engine.settings import Settings
@@ -66,6 +67,5 @@ class Controls(QWidget):
 def _improves(settings: Settings) -> bool:
     """Whether Improve policy is a phase of this algorithm's own, and so earns a button."""
     rule = settings.rule
-    return settings.algorithm == "policy-evaluation" or (
-        settings.behaviour == "table" and not (rule.off_policy or rule.predicts or rule.plans)
-    )
+    learns_the_tables_q = settings.target_policy == TargetPolicy.BEHAVIOUR and not rule.learns_v
+    return learns_the_tables_q and (rule.plans or settings.acting.has_table)

@@ -7,8 +7,8 @@ from app.style.retranslation import set_texts
 from app.widgets.labels import FitLabel
 from engine.core.mdp import World
 from engine.core.moves import ARROWS
-from engine.explain.cycle import Stage
-from engine.formula.symbols import action_word, move_name
+from engine.formula.pseudo_code import Stage
+from engine.formula.symbols import action_word
 from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot
 
@@ -62,7 +62,7 @@ class Counters(QWidget):
             return
         self.episode.show_text(count(snapshot.episode))
         self.step.show_text(count(snapshot.steps))
-        last = snapshot.planning.backup if snapshot.planning else snapshot.update
+        last = snapshot.planning.backup if snapshot.planning else snapshot.last_step
         state = snapshot.planning.last_state if snapshot.planning else last.state if last else None
         action = last.action if last else None
         self.action.show_text(_named(snapshot.world, state, action, planning))
@@ -77,7 +77,7 @@ def _named(world: World, state: int | None, action: int | None, with_state: bool
     if state is None or action is None:
         return world.state_label(state) if with_state and state is not None else _NONE
     word = action_word(world, state, action)
-    arrow = ARROWS.get(move_name(world, state, action))
+    arrow = ARROWS.get(world.move_name(state, action))
     if with_state:
         return f"{world.state_label(state)} {arrow or word}"
     return f"{arrow} {word}" if arrow else word

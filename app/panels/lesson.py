@@ -17,7 +17,7 @@ from app.widgets.actions import Actions
 from app.widgets.inputs import button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.formula.symbols import action_sign
 from engine.i18n import N_, number, tr
 

@@ -7,11 +7,10 @@ import numpy as np
 from app.board.scene import Scene
 from engine.commands import ChangeWorld, Configure, Improve
 from engine.core.mdp import Floats
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.formula.symbols import entry_sign
 from engine.i18n import count, tr
 from engine.process.snapshot import Snapshot
-from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 
 class Series(NamedTuple):
@@ -30,17 +29,12 @@ def learning_series(snapshot: Snapshot) -> list[Series]:
     curve = snapshot.curve
     assert curve is not None
     mean = " " + tr("(means of {count})", count=count(curve.bucket)) if curve.bucket > 1 else ""
-    if isinstance(snapshot.world, CatAndMouseWorld):
-        return [
-            Series(tr("Cheese by game") + mean, tr("Episode"), curve.episode, curve.score, spans=(0, 1)),
-            Series(
-                tr("Share of captures, in training"), tr("Episode"), curve.episode, curve.terminations, spans=(0, 1)
-            ),
-        ]
-    return [
-        Series(tr("Return by episode") + mean, tr("Episode"), curve.episode, curve.returns),
-        Series(tr("Steps by episode"), tr("Episode"), curve.episode, curve.steps),
-    ]
+    series: list[Series] = []
+    for measure in snapshot.world.measures:
+        title = tr(measure.title) + ("" if series else mean)
+        values = getattr(curve, measure.column)
+        series.append(Series(title, tr("Episode"), curve.episode, values, spans=measure.axis_includes))
+    return series
 
 
 def change_marks(snapshot: Snapshot) -> list[float]:
@@ -55,15 +49,15 @@ def change_marks(snapshot: Snapshot) -> list[float]:
 def value_series(scene: Scene, asking: bool = False) -> Series | None:
     """The history of the value that is being watched, if one is. While the class is `asking`, it has no target."""
     snapshot = scene.snapshot
-    update = scene.snapshot.update
+    update = snapshot.last_step.update if snapshot.last_step else None
     if (watched := snapshot.history.watched) is None:
         return None
     (state, action) = divmod(watched.entry, scene.world.n_actions)
-    on_v = snapshot.settings.rule.predicts
+    on_v = snapshot.settings.rule.learns_v
     level = None
     if scene.truth is not None and snapshot.states is None:
         level = tr("truth"), float(scene.truth.values[state] if on_v else scene.truth.q[state, action])
-    elif update and (update.state, update.action) == (state, action) and update.target is not None and not asking:
+    elif update and (update.state, update.action) == (state, action) and not asking:
         level = tr("target"), update.target
     shown = np.s_[: None if scene.stage == Stage.UPDATE else -1]  # the last point would give the answer away
     title = tr("{name} by step", name=entry_sign(scene.world, state, action, on_v))

@@ -10,7 +10,6 @@ from app.widgets.inputs import Choice, Slider, button
 from app.widgets.layout import column, row
 from engine.core.mdp import World
 from engine.i18n import N_
-from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 STEP_SIZES = {"stage": N_("one stage"), "step": N_("one step"), "episode": N_("one episode")}
 JUMP_UNITS = {"episodes": N_("episodes"), "steps": N_("steps")}
@@ -69,7 +68,7 @@ class Transport(QWidget):
 
     def suit(self, world: World, plans: bool) -> None:
         """Cat & Mouse needs a longer jump than a grid, so each keeps its own."""
-        usual = world.episodes_to_learn if isinstance(world, CatAndMouseWorld) and not plans else None
+        usual = None if plans else world.usual_episodes
         if usual != self._usual_jump:
             self._jumps[self._usual_jump] = self.playback.jump_length
             self._usual_jump = usual

@@ -10,9 +10,9 @@ from app.widgets.focus import is_window_shortcut, release_focus
 from app.widgets.inputs import button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
-from engine.core.records import Update
-from engine.explain.cycle import Stage
+from engine.core.records import StepRecord
 from engine.explain.updates import Explanation, explain, rule_line
+from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Term
 from engine.homework.mistakes import diagnose
 from engine.i18n import N_, read_number, tr
@@ -53,13 +53,13 @@ class UpdatePanel(QWidget):
         self._ask(asking)
         if snapshot is None or snapshot.settings.rule.plans:
             return
-        if snapshot.update is None:
+        if snapshot.last_step is None:
             settings = snapshot.settings
             rule = rule_line(settings)
             invitation = tr("Press Step to see an update worked out here, or pick one of the Lessons.")
             self._show((), rule, (Term(invitation),), snapshot.world.description)
         else:
-            self._show(*_staged(explain(snapshot.update, snapshot.world), self.view_state.stage, asking))
+            self._show(*_staged(explain(snapshot.last_step, snapshot.world), self.view_state.stage, asking))
 
     def _show(self, rule: Line, total: Line, parts: Line, notes: str) -> None:
         for label, terms in ((self.rule, rule), (self.sum, total), (self.parts, parts)):
@@ -79,9 +79,9 @@ class UpdatePanel(QWidget):
                 self.answer.setFocus()
 
     def _check(self) -> None:
-        update = self.view_state.snapshot.update if self.view_state.snapshot else None
-        if update is not None:
-            self.verdict.show_text(judged(update, self.answer.text()))
+        step = self.view_state.snapshot.last_step if self.view_state.snapshot else None
+        if step is not None:
+            self.verdict.show_text(judged(step, self.answer.text()))
             self.answer.selectAll()
 
     def _reveal(self) -> None:
@@ -98,7 +98,7 @@ def _staged(told: Explanation, stage: Stage, asking: bool) -> tuple[Line, Line, 
             told.rule,
             told.sum,
             told.parts,
-            " ".join(filter(None, (told.choice, told.stayed, told.look_ahead, told.switch, told.beyond))),
+            " ".join(filter(None, (told.choice, told.stayed, told.look_ahead, told.switch, told.others))),
         )
     notes = {
         Stage.CHOOSE: tr("Choose.") + " " + told.choice,
@@ -109,18 +109,21 @@ def _staged(told: Explanation, stage: Stage, asking: bool) -> tuple[Line, Line, 
     return told.rule, unknown, told.question if stage >= Stage.MOVE else (), notes[stage]
 
 
-def judged(update: Update, typed: str) -> str:
+def judged(step: StepRecord, typed: str) -> str:
     """An answer counts if it is right to the figures that were typed, and those are enough to show the change."""
     try:
         answer = read_number(typed)
     except ValueError:
         return tr("That is not a number.")
+    update = step.update
+    if update is None:
+        return ""
     places = len(typed.strip().replace(",", ".").partition(".")[2])
     moved = abs(update.new - update.old) or 1.0
     tolerance = max(min(0.5 * 10.0**-places, 0.05 * moved), 1e-9 * abs(update.new)) * 1.001
     if abs(answer - update.new) <= tolerance:
         return "✓ " + tr("Right!")
-    mistake = diagnose(update, answer, tolerance)
+    mistake = diagnose(step, answer, tolerance)
     if mistake is None and abs(answer - update.new) <= 0.5 * 10.0**-places:
         return tr("Close. Give it with more decimals.")
     return "✗ " + (mistake or tr("Not quite. Work out the target first, then the error."))

@@ -15,14 +15,13 @@ from app.widgets.boxes import NumberBox
 from app.widgets.inputs import Popup
 from app.widgets.layout import row
 from engine import commands
+from engine.core.given_numbers import LARGEST_VALUE
 from engine.core.mdp import World
 from engine.core.moves import ARROWS, EXIT, MOVES
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.formula.symbols import action_word, entry_sign
 from engine.i18n import N_, tr
 from engine.process.snapshot import Snapshot
-from engine.settings import LARGEST_VALUE
-from engine.worlds.grid.world import GridWorld
 
 ARROW_KEYS = {Qt.Key.Key_Up: "north", Qt.Key.Key_Right: "east", Qt.Key.Key_Down: "south", Qt.Key.Key_Left: "west"}
 
@@ -58,9 +57,7 @@ class ManualControl(QObject):
             return False
         world = snapshot.world
         actions = snapshot.world.actions_of(snapshot.state)
-        by_move = actions
-        if isinstance(world, GridWorld):  # whose actions need not be named after their moves
-            by_move = {move: slot for slot, move in enumerate(world.moves)} | actions
+        by_move = {world.move_name(snapshot.state, slot): slot for slot in actions.values()}
         if key in ARROW_KEYS:
             slot = actions.get(EXIT, by_move.get(ARROW_KEYS[Qt.Key(key)]))
         elif Qt.Key.Key_1 <= key <= Qt.Key.Key_9:
@@ -86,11 +83,11 @@ class ManualControl(QObject):
             return
         if (shown := snapshot.row_of(spot.state)) is None:
             return
-        predicts = snapshot.settings.rule.predicts
+        learns_v = snapshot.settings.rule.learns_v
         self._edited = Spot(spot.state, action)
-        value = snapshot.values[shown] if predicts else snapshot.q[shown, action]
+        value = snapshot.values[shown] if learns_v else snapshot.q[shown, action]
         where = self.canvas.mapToGlobal(self.canvas.centre_of(spot.state).toPoint())
-        self.editor.open_at(entry_sign(snapshot.world, spot.state, action, predicts), float(value), where)
+        self.editor.open_at(entry_sign(snapshot.world, spot.state, action, learns_v), float(value), where)
 
     def _follow_world(self, snapshot: Snapshot) -> None:
         """An open menu or box names a state of the world that it was opened on, so it must not outlive that world."""
@@ -133,13 +130,13 @@ class ManualControl(QObject):
         elif snapshot.position is not None:
             menu.addAction(tr("Place the agent here"), partial(self.place, state))
         menu.addSeparator()
-        predicts = snapshot.settings.rule.predicts
+        learns_v = snapshot.settings.rule.learns_v
         slots = list(names)
-        if predicts:  # the state's one value is kept under its first action
+        if learns_v:  # the state's one value is kept under its first action
             slots = slots[:1]
         for slot in slots:
             menu.addAction(
-                tr("Set {name}…", name=menu_text(entry_sign(world, state, slot, predicts))),
+                tr("Set {name}…", name=menu_text(entry_sign(world, state, slot, learns_v))),
                 partial(self.edit_value, Spot(state, slot)),
             )
         menu.addSeparator()

@@ -13,7 +13,7 @@ from app.screens.screen import Screen
 from app.screens.switcher import title_in
 from app.style.retranslation import change_text, menu_text
 from app.widgets.actions import Actions, ActionSpec
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
 from engine.lessons.file import built_in_lessons
 
@@ -116,7 +116,7 @@ class RunMenu(QObject):
         special = {
             "stop": running,
             "other_branch": bool(snapshot and snapshot.history.left is not None),
-            "improve": bool(snapshot and snapshot.table is not None and not snapshot.settings.rule.predicts),
+            "improve": bool(snapshot and snapshot.table is not None and not snapshot.settings.rule.learns_v),
             "quiz": playback is self.opener.playback,
             "leave_lesson": bool(self.pager and self.pager.lesson),
         }

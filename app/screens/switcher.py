@@ -20,6 +20,7 @@ from engine.algorithms.registry import ALGORITHMS
 from engine.core.mdp import World
 from engine.core.reading import read_text, read_toml
 from engine.i18n import N_, in_language, tr
+from engine.settings import settings_for
 from engine.worlds import GYM, built_in_worlds
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
@@ -129,7 +130,7 @@ class Switcher(QWidget):
 
     def _show_coming_world(self, world: World) -> None:
         self._enter(world)
-        self.learn.controls.show_settings(world.settings(), world)
+        self.learn.controls.show_settings(settings_for(world), world)
 
     def _show_learner(self) -> None:
         if self.session.snapshot is not None and (self.session.up_to_date or self.opener.lesson_controller.lesson):

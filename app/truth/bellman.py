@@ -12,6 +12,7 @@ from app.truth.strips import SumStrip
 from app.truth.tree import BackupTree
 from app.widgets.inputs import Choice
 from app.widgets.layout import column, row
+from engine.algorithms.base.algorithm import TargetPolicy
 from engine.errors import InputError
 from engine.explain.sums import RULES, written
 from engine.formula.symbols import entry_sign
@@ -61,9 +62,9 @@ class BellmanPanel(QWidget):
         self._follow_selection()
         snapshot = scene.snapshot
         truth = self.oracle.truth if of_truth else None
-        if snapshot.settings.rule.predicts and not of_truth:
+        if snapshot.settings.rule.learns_v and not of_truth:
             self.forms.show_value(V_FROM_V)
-        self.forms.setEnabled(of_truth or not snapshot.settings.rule.predicts)
+        self.forms.setEnabled(of_truth or not snapshot.settings.rule.learns_v)
         self.sources.show_value("truth" if of_truth else "estimate")
         self.sources.setEnabled(not self.view_state.truth_hidden)
         spot = self.view_state.selected or Spot(snapshot.state or 0, snapshot.action)
@@ -139,7 +140,7 @@ def _equation(form: str, spot: Spot, snapshot: Snapshot, truth: Truth | None) ->
 
 def _policy_note(snapshot: Snapshot) -> str:
     settings = snapshot.settings
-    if settings.soft_ahead:
+    if settings.target_policy == TargetPolicy.SOFTMAX:
         return tr("The estimate, with π the softmax of Q.")
     if settings.rule.off_policy or (settings.rule.plans and snapshot.table is None):
         return tr("The estimate, with π greedy about Q.")

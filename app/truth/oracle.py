@@ -10,7 +10,7 @@ from app.board.scene import Exact
 from app.control.playback import Playback
 from app.control.session import Session
 from engine.core.mdp import World
-from engine.core.records import Table
+from engine.core.policy_table import PolicyTable
 from engine.core.work import Work
 from engine.errors import InputError
 from engine.i18n import tr
@@ -40,7 +40,10 @@ class Oracle(QObject):
         self._problem = ""
         self._ticket = self._judging = 0
         self._judged: Snapshot | None = None
-        self._table: tuple[object, Table | None] = (None, None)  # Cat & Mouse's whole table, and what it depends on
+        self._table: tuple[object, PolicyTable | None] = (
+            None,
+            None,
+        )  # Cat & Mouse's whole table, and what it depends on
         self._calm = QTimer(self, singleShot=True)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._catch_up)

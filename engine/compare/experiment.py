@@ -10,7 +10,7 @@ import numpy as np
 from engine.core.mdp import Floats, World
 from engine.errors import InputError
 from engine.i18n import N_, count, number, tr
-from engine.settings import SETTINGS, Settings
+from engine.settings import SETTINGS, Settings, settings_for
 
 MAX_SETUPS = 1000
 MAX_SEEDS = 1_000_000
@@ -79,7 +79,7 @@ def variations(world: World, changes: Mapping[str, object], varied: Mapping[str,
     _check_count(tr("set-ups"), math.prod(map(len, varied.values())), MAX_SETUPS)
     setups: dict[object, Settings] = {}
     for values in itertools.product(*varied.values()):
-        setup = world.settings({**changes, **dict(zip(varied, values, strict=True))})
+        setup = settings_for(world, {**changes, **dict(zip(varied, values, strict=True))})
         setups.setdefault(tuple(setup.get(name) for name in SETTINGS if setup.uses(name)), setup)
     return list(setups.values())
 

@@ -18,7 +18,7 @@ class GreedyPath(NamedTuple):
 def greedy_path(snapshot: Snapshot) -> GreedyPath:
     """From the likeliest start, by each best action's likeliest outcome. It stops where all actions tie."""
     world = snapshot.world
-    if snapshot.states is not None or snapshot.settings.rule.predicts:
+    if snapshot.states is not None or snapshot.settings.rule.learns_v:
         return GreedyPath()
     outcomes = world.outcomes
     path = [int(outcomes.starts[np.argmax(outcomes.start_probability)])]

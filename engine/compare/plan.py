@@ -12,22 +12,12 @@ from engine.core.work import Work
 from engine.errors import InputError
 from engine.i18n import N_, count, listing, tr
 from engine.planning.truth import aim_of, find_truth
-from engine.settings import SETTINGS, Settings
+from engine.settings import LEARNERS_SETTINGS, SETTINGS, Settings
 
 CUT_OFF = 1000  # steps, in a world whose episodes cannot end
 MAX_TRUE_VALUES = 10_000_000
-COMPARABLE = tuple(name for name in SETTINGS if name not in ("in_place", "until_stable"))
-AXES: dict[str, tuple[float, ...]] = {  # the settings that a plot can have along its axis, each with a useful spread
-    "alpha": (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
-    "gamma": (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99),
-    "epsilon": (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5),
-    "alpha_decay": (0.98, 0.99, 0.995, 0.999, 1),
-    "epsilon_decay": (0.5, 0.8, 0.9, 0.95, 0.99, 1),
-    "temperature": (0.1, 0.25, 0.5, 1, 2, 4),
-    "lambda": (0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95),
-    "planning_steps": (0, 1, 2, 5, 10, 20, 50),
-    "initial_q": (-10, -5, -1, 0, 1, 5, 10),
-}
+COMPARABLE = tuple(name for name in LEARNERS_SETTINGS if name != "until_stable")
+AXES = {name: setting.study_values for name, setting in SETTINGS.items() if setting.study_values}
 
 
 @dataclass(frozen=True)
@@ -75,7 +65,7 @@ def true_values(world: World, setups: Sequence[Settings]) -> Work[Floats]:
         message = N_("The RMS error takes at most {most} states × set-ups. Use fewer set-ups.")
         raise InputError(tr(message, most=count(MAX_TRUE_VALUES)))
     aims = [aim_of(world, setup) for setup in setups]
-    values = {}
+    truths = {}
     for aim in dict.fromkeys(aims):
-        values[aim] = (yield from find_truth(aim)).target.values[: world.size]
-    return np.array([values[aim] for aim in aims])
+        truths[aim] = yield from find_truth(aim)
+    return np.array([truths[aim].values_under(setup)[: world.size] for aim, setup in zip(aims, setups, strict=True)])

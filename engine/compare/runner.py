@@ -12,26 +12,31 @@ from typing import Any
 
 import numpy as np
 
+from engine.algorithms.base.agent import Agent
 from engine.compare.experiment import Experiment
 from engine.compare.results import ALL, FIRST, GAPS, LATE, SQUARES, Measure, late_episodes
+from engine.core.layout import FOREVER, NONE
 from engine.core.mdp import Floats
-from engine.core.records import FOREVER, NONE
 from engine.i18n import N_, count, tr
-from engine.learning.agent import Agent, is_terminal
 from engine.learning.learner import Learner
-from engine.learning.memory import NoMemory
+from engine.learning.loop import Loop
+from engine.learning.state import LogSize
+from engine.native.instructions import Index
 from engine.native.jit import compiled, inlined
 from engine.native.rng import seeded
+from engine.process.base import Goal
 
 RETURN, STEPS, ERROR = map(int, Measure)
 _PREPARING = threading.Lock()  # two threads that ask for a new loop at once would each compile their own
 
 
 class Runner(Learner):
+    """One thread's learner in a comparison."""
+
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
         with _PREPARING:
-            super().__init__(experiment.world, experiment.setups[0], buckets=2, echoes=0)
+            super().__init__(experiment.world, experiment.setups[0], LogSize(buckets=2, updates=0, path=0))
 
     def run_seeds(self, setup: int, seeds: range, stop: Any, begun: Any) -> tuple[Floats, str]:
         """The seeds' measures by [seed, episode | ALL | LATE, measure], and the problem that ended them, if any.
@@ -44,18 +49,19 @@ class Runner(Learner):
         with _PREPARING:
             self.restart(self.world, settings)
             run_batch = _batch_for(self.loop)
-        arrays = tuple(array.reshape(-1).view(np.uint8) for array in _arrays((self.records, self.agent, self.memory)))
-        lucks = np.array([seeded(settings.seed + seed) for seed in seeds], np.uint64)
+        arrays = tuple(array.reshape(-1).view(np.uint8) for array in _arrays((self.run_array, self.agent, self.memory)))
+        rng_states = np.array([seeded(settings.seed + seed) for seed in seeds], np.uint64)
         measures = np.zeros((len(seeds), experiment.episodes + 2, len(Measure)))
-        stride = 4096 if isinstance(self.memory, NoMemory) else 64  # steps between two looks at `stop`
+        stride = (
+            4096 if self.algorithm.updates_per_step(settings.options) == 1 else 64
+        )  # steps between two looks at `stop`
         done = run_batch(
             self.agent,
             self.memory,
             self.dynamics,
-            self.log,
             arrays,
             np.concatenate(arrays),
-            lucks,
+            rng_states,
             experiment.truth_of(setup),
             min(experiment.longest_episode, FOREVER),
             stride,
@@ -81,15 +87,14 @@ def _arrays(parts: tuple[Any, ...]) -> Iterator[Any]:
 
 
 @functools.cache
-def _batch_for(loop: Callable[..., None]) -> Callable[..., int]:
+def _batch_for(loop: Loop) -> Callable[..., int]:
     def batch(
         agent: Agent,
         memory: Any,
         world: Any,
-        log: Any,
         arrays: Any,
         at_start: Any,
-        lucks: Any,
+        rng_states: Any,
         truth: Any,
         longest: int,
         stride: int,
@@ -100,9 +105,9 @@ def _batch_for(loop: Callable[..., None]) -> Callable[..., int]:
         """Returns how many seeds it finished."""
         run = agent.run
         begun[0] = 1
-        for seed in range(len(lucks)):
+        for seed in range(len(rng_states)):
             restore(arrays, at_start)
-            run.luck = lucks[seed]
+            run.rng_state = rng_states[seed]
             run.position = NONE
             run.action = NONE
             for episode in range(measures.shape[1] - 2):
@@ -110,11 +115,11 @@ def _batch_for(loop: Callable[..., None]) -> Callable[..., int]:
                     pause = run.steps + min(stride, longest - run.episode_steps)
                     if stop[0] or run.diverged or pause <= run.steps:
                         return seed
-                    loop(agent, memory, world, log, pause, episode + 1, FOREVER)
-                measures[seed, episode, RETURN] = log.last.episode_return
-                measures[seed, episode, STEPS] = log.last.episode_steps
+                    loop(agent, memory, world, Goal(pause, episode + 1, FOREVER))
+                measures[seed, episode, RETURN] = agent.log.last_step.episode_return
+                measures[seed, episode, STEPS] = agent.log.last_step.episode_steps
                 measures[seed, episode, ERROR] = rms_error(agent, truth) if len(truth) else 0.0
-        return len(lucks)
+        return len(rng_states)
 
     return compiled(batch, loop.__qualname__)
 
@@ -135,8 +140,8 @@ def rms_error(agent: Agent, truth: Any) -> float:
     total = 0.0
     states = 0
     for state in range(len(truth)):
-        if not is_terminal(agent, state):
-            total = total + (agent.top[state] - truth[state]) ** 2
+        if not agent.values.is_terminal(Index(state)):
+            total = total + (agent.values.v(Index(state)) - truth[state]) ** 2
             states = states + 1
     return math.sqrt(total / states)
 

@@ -8,18 +8,16 @@ actions is terminal. An *entry* is one (state, action) pair, numbered `state * n
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.core.layout import RunFields
 from engine.core.moves import move_called
 from engine.errors import InputError, hint
 from engine.i18n import N_, count, in_language, language, listing, tr
-from engine.settings import Settings, checked
-
-if TYPE_CHECKING:
-    from engine.worlds.tabular import Dynamics
+from engine.native.instructions import Index
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -42,6 +40,8 @@ def check_size(states: int, n_actions: int) -> None:
 
 
 class Outcome(NamedTuple):
+    """One thing that an action can lead to."""
+
     probability: float
     next_state: int
     reward: float
@@ -68,11 +68,39 @@ class Outcomes:
         return [Outcome(probability, *key) for key, probability in merged.items()]
 
 
+class Dynamics(Protocol):
+    """A world in compiled code: a NamedTuple of arrays with these methods, each `inlined`. `run` has the generator."""
+
+    def start(self, run: RunFields) -> Index:
+        """Draw the position where an episode begins."""
+
+    def move(self, run: RunFields, position: Index, action: Index, n_actions: Index) -> tuple[Index, float]:
+        """Draw the next position and the reward. It may add to `run.score`."""
+
+    def observe(self, position: Index) -> Index:
+        """The state that the agent sees."""
+
+
+class SuccessMeasure(NamedTuple):
+    """One of the curves that show how well the agent does in a kind of world."""
+
+    column: str  # a field of `engine.core.records.Curve`
+    title: str
+    axis_includes: tuple[float, ...] = ()  # whatever the data
+
+
 @dataclass(eq=False, kw_only=True)
 class World:
-    """What all worlds share. Once it has been read, a world does not change."""
+    """What all worlds share, and all that the rest of qboard asks of a kind of world. It does not change once read.
+
+    A *position* is where things really stand, and a state is what the agent sees of that. Mostly the two are one.
+    """
 
     family: ClassVar[str] = "gridworld"  # worlds of one family share a tab in the window, and one run there
+    measures: ClassVar[tuple[SuccessMeasure, ...]] = (
+        SuccessMeasure("returns", N_("Return by episode")),
+        SuccessMeasure("steps", N_("Steps by episode")),
+    )
 
     states: Sequence[str]
     actions: Sequence[str]  # every action's name
@@ -94,11 +122,14 @@ class World:
         raise NotImplementedError
 
     @cached_property
-    def dynamics(self) -> "Dynamics":
+    def dynamics(self) -> Dynamics:
         """How the compiled loop starts and moves in this world."""
-        from engine.worlds.tabular import table_dynamics
+        raise NotImplementedError
 
-        return table_dynamics(self.outcomes)
+    @property
+    def usual_episodes(self) -> int | None:
+        """How many episodes an agent needs here, if that is far more than on a small grid."""
+        return None
 
     @property
     def title(self) -> str:
@@ -133,26 +164,35 @@ class World:
         """False when it is plain that no episode ever ends: no cut-off, and no outcome that is terminal."""
         return self.max_steps is not None or bool(np.append(self.terminal, True)[self.outcomes.next_state].any())
 
-    def settings(self, changes: Mapping[str, object] | None = None) -> Settings:
-        """The settings that this world starts with, and the user's changes on top."""
-        given = {"gamma": self.gamma, **self.learning, **checked(changes or {})}
-        settings = Settings().changed(given)
-        # Random actions would make the values those of some other policy than the table.
-        return settings.changed({"epsilon": 0}) if settings.rule.predicts and "epsilon" not in given else settings
-
     def starting_q(self, everywhere: float | None = None, out: Floats | None = None) -> Floats:
         """Q at the start, by [state, slot], with NaN where there is no action."""
         given = self.initial_q if everywhere is None else everywhere
         q = np.empty(self.slots.shape) if out is None else out
         q.fill(np.nan)
-        np.copyto(q, 0.0 if isinstance(given, Mapping) else float(given), where=self.available)
         if isinstance(given, Mapping):
+            np.copyto(q, 0.0, where=self.available)
             q.flat[list(given)] = list(given.values())
+        else:
+            np.copyto(q, float(given), where=self.available)
         return q
 
+    def is_position(self, position: int) -> bool:
+        """Whether things can stand so, if only as an episode ends."""
+        return 0 <= position <= self.end
+
     def state_seen(self, position: int) -> int:
-        """The state that the agent sees at a position, or `end` if it cannot be there. Mostly the two are one."""
+        """The state that the agent sees at a position, or `end` if it cannot be there."""
         return position if 0 <= position < self.size else self.end
+
+    def states_on_show(self, position: int | None, focus: tuple[int, int] | None) -> Ints | None:
+        """The states that the picture shows, or None for all. A planner has no position.
+
+        `focus` is what the user has asked to see in place of the position's surroundings, if the world `has_focus`.
+        """
+        return None
+
+    def has_focus(self, focus: tuple[int, int]) -> bool:
+        return False
 
     def position_of(self, state: int) -> int:
         """Where the agent has to be to see that state."""
@@ -162,8 +202,11 @@ class World:
         state = self.state_seen(position)
         return state != self.end and not self.terminal[state]
 
+    def can_take(self, state: int, action: int) -> bool:
+        return 0 <= state < self.size and 0 <= action < self.n_actions and bool(self.available[state, action])
+
     def check_entry(self, state: int, action: int) -> None:
-        if not (0 <= state < self.size and 0 <= action < self.n_actions and self.available[state, action]):
+        if not self.can_take(state, action):
             raise InputError(tr("That action is not available in that state."))
 
     def state_name(self, state: int) -> str:
@@ -182,6 +225,14 @@ class World:
 
     def action_name(self, state: int, action: int) -> str:
         return self.actions[self.slots[state, action]]
+
+    def move_name(self, state: int, action: int) -> str:
+        """The compass move that an action makes, if it goes by another name; otherwise its name."""
+        return self.action_name(state, action)
+
+    def action_title(self, name: str) -> str:
+        """An action's name in a table that is written, which reads back as the same action."""
+        return name
 
     def actions_of(self, state: int) -> dict[str, int]:
         """A state's actions: name → slot."""
@@ -218,18 +269,6 @@ class World:
             raise InputError(tr("{state} is terminal, so it has no action '{name}'.", state=where, name=name))
         message = N_("'{name}' is not available in {state}, whose actions are: {actions}.")
         raise InputError(tr(message, name=name, state=where, actions=listing(actions)))
-
-
-@dataclass(eq=False, kw_only=True)
-class TableWorld(World):
-    """A world whose outcomes can all be listed."""
-
-    table: Outcomes | None = None
-
-    @property
-    def outcomes(self) -> Outcomes:
-        assert self.table is not None
-        return self.table
 
 
 def _caseless(numbers: Mapping[str, int]) -> dict[str, int]:

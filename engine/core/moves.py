@@ -1,6 +1,6 @@
 """The moves on a board, and the names that people give to moves and to cells."""
 
-from engine.i18n import N_
+from engine.i18n import N_, tr
 
 MOVES = {  # name → (rows down, columns across)
     N_("north"): (-1, 0),
@@ -38,6 +38,11 @@ _MOVE_CALLED = {
 
 def move_called(word: str) -> str | None:
     return _MOVE_CALLED.get(word.casefold().translate(str.maketrans("", "", " -_")))
+
+
+def move_title(name: str) -> str:
+    """A move's name in the user's language, which `move_called` reads back. Any other name stays as it is."""
+    return tr(name) if name in MOVES or name == EXIT else name
 
 
 def cell_name(row: int, column: int) -> str:

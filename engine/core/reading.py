@@ -11,10 +11,10 @@ import charset_normalizer
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from engine.core.given_numbers import LARGEST_VALUE, typed_number
 from engine.core.toml_errors import explain
 from engine.errors import InputError, hint, system_cause
 from engine.i18n import N_, count, number, tr, trn
-from engine.settings import LARGEST_VALUE, typed_number
 
 LARGEST_FILE = 16 * 2**20
 ZIP_SIGNATURE = b"PK\x03\x04"

@@ -11,7 +11,8 @@ from engine.core.moves import cell_name
 from engine.editing.document import Document, editing, spelled
 from engine.errors import InputError
 from engine.i18n import N_, count, read_number, tr
-from engine.worlds.grid.world import Cell, GridFile
+from engine.worlds.grid.layout import Cell
+from engine.worlds.grid.world import GridFile
 from engine.worlds.maps import FLOOR, MAX_CELLS, START, WALL, wind_mismatch
 
 Square = tuple[int, int]  # row, column

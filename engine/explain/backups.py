@@ -101,6 +101,6 @@ def _note(snapshot: Snapshot, planning: Planning) -> str:
         return tr("Q has settled. Improvement now points each state at its best action.")
     if planning.phase == IMPROVE:
         return tr("Next, the new policy is evaluated.")
-    if snapshot.settings.in_place:
+    if snapshot.settings.options["in_place"]:
         return tr("In place: a state's new value is read as soon as all its actions are backed up.")
     return tr("Synchronous: each backup reads the values that the last sweep left.")

@@ -12,7 +12,7 @@ def formula_lines(snapshot: Snapshot) -> list[Line]:
     if snapshot.planning is not None:
         rule, total, _, _ = narrate(snapshot, snapshot.planning)
         return [rule, total] if snapshot.steps else [rule]
-    if snapshot.update is None:
+    if snapshot.last_step is None:
         return [rule_line(settings)]
-    told = explain(snapshot.update, snapshot.world)
+    told = explain(snapshot.last_step, snapshot.world)
     return [told.rule, told.sum]

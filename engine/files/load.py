@@ -5,23 +5,23 @@ import math
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from numpy.typing import NDArray
-
 from engine.commands import ChangeWorld, Choose, Configure, Edit
 from engine.core.mdp import World
 from engine.core.reading import LARGEST_FILE
+from engine.core.saved_arrays import Arrays, UnsoundError
 from engine.errors import InputError, located
-from engine.files import manifest
+from engine.files import format_1, manifest
 from engine.files.archive import Archive, damaged, oversized
 from engine.files.format_1_maps import with_format_1_cells
+from engine.files.names import EDITS, with_code_names
 from engine.files.save import MAX_WORLD_ENTRIES
-from engine.learning.checks import checked_learner
+from engine.learning.checks import check_learner
 from engine.native.rng import STREAM_VERSION
-from engine.planning.checks import checked_planner
-from engine.process.base import Checkpoint, UnsoundError, new_process
+from engine.planning.checks import check_planner
+from engine.process.base import Checkpoint
 from engine.process.snapshot import Logged
 from engine.settings import checked
-from engine.timeline.timeline import Branch, Timeline
+from engine.timeline.timeline import Branch, Timeline, new_process
 from engine.worlds import rebuild_world
 
 Item = TypeVar("Item")
@@ -30,6 +30,8 @@ _SPARE_ITEMS = 2**16  # that an array may have beyond its world's entries, as th
 
 def read_timeline(archive: Archive) -> Timeline:
     saved = manifest.read_manifest(archive.text(manifest.NAME, manifest.LARGEST))
+    if saved.format == 1:
+        saved = format_1.upgraded_manifest(saved)
     reader = _Reader(archive, saved)
     present = _item(reader.checkpoints, saved.present, "present")
     branch = reader.branch(saved.branch)
@@ -64,11 +66,14 @@ def _at_checkpoints_only(branch: Branch) -> Branch:
 
 
 class _Reader:
+    """The worlds, settings and checkpoints of a file, from which its branches are made."""
+
     def __init__(self, archive: Archive, saved: manifest.Manifest) -> None:
         self._archive = archive
+        self._format = saved.format
         with located(manifest.NAME):
             self._settings = [manifest.read_settings(table) for table in saved.settings]
-        self._worlds = self._read_worlds(saved.worlds, saved.format)
+        self._worlds = self._read_worlds(saved.worlds)
         arrays = self._read_arrays(saved.checkpoints)
         self.checkpoints = [self._checkpoint(*pair) for pair in zip(saved.checkpoints, arrays, strict=True)]
 
@@ -90,14 +95,14 @@ class _Reader:
                 raise damaged(part)
         return Branch(world, settings, edits, kept, saved.end, saved.at, saved.exact_from)
 
-    def _read_worlds(self, names: list[str], version: int) -> list[World]:
+    def _read_worlds(self, names: list[str]) -> list[World]:
         worlds = []
         entries = 0
         for index, name in enumerate(names):
             member = manifest.world_member(index)
             text = self._archive.text(member, LARGEST_FILE)
             with located(member):
-                if version == 1:
+                if self._format == 1:
                     text = with_format_1_cells(text)
                 worlds.append(rebuild_world(name, text))
             entries += worlds[-1].slots.size
@@ -105,7 +110,7 @@ class _Reader:
                 raise oversized()
         return worlds
 
-    def _read_arrays(self, checkpoints: list[manifest.SavedCheckpoint]) -> list[dict[str, NDArray[Any]]]:
+    def _read_arrays(self, checkpoints: list[manifest.SavedCheckpoint]) -> list[Arrays]:
         shapes: dict[str, list[list[int]]] = {}
         for checkpoint in checkpoints:
             most = 4 * _item(self._worlds, checkpoint.world, "world").slots.size + _SPARE_ITEMS
@@ -116,19 +121,25 @@ class _Reader:
         members = {member: iter(self._archive.arrays(member, pieces)) for member, pieces in shapes.items()}
         return [{name: next(members[array.member]) for name, array in kept.arrays.items()} for kept in checkpoints]
 
-    def _checkpoint(self, saved: manifest.SavedCheckpoint, arrays: dict[str, NDArray[Any]]) -> Checkpoint:
+    def _checkpoint(self, saved: manifest.SavedCheckpoint, arrays: Arrays) -> Checkpoint:
         settings, before = (_item(self._settings, index, "settings") for index in (saved.settings, saved.stepped_with))
-        checkpoint = Checkpoint(saved.step, self._worlds[saved.world], settings, before, arrays)
         if settings.rule.plans != before.rule.plans:
             raise damaged("stepped_with")
+        check = check_planner if settings.rule.plans else check_learner
         try:
-            return checked_planner(checkpoint) if settings.rule.plans else checked_learner(checkpoint)
+            if self._format == 1 and not settings.rule.plans:
+                arrays = format_1.upgraded_learner(arrays, before.algorithm, before.by_count)
+            checkpoint = Checkpoint(saved.step, self._worlds[saved.world], settings, before, with_code_names(arrays))
+            check(checkpoint)
         except UnsoundError as error:
             raise damaged(error) from None
+        return checkpoint
 
     def _edit(self, name: str, fields: dict[str, Any]) -> Edit:
         """Only the types are checked here. Whether an edit can be made is checked whenever it is applied."""
-        kind = manifest.EDITS.get(name)
+        if name not in EDITS:
+            raise damaged(name)
+        kind, names = EDITS[name]
         if kind is ChangeWorld:
             return ChangeWorld(_item(self._worlds, fields.get("world"), name))
         if kind is Configure:
@@ -136,12 +147,13 @@ class _Reader:
                 return Configure(checked(fields))
             except InputError as error:
                 raise InputError(f"{damaged(name)} {error}") from None
-        types = {field.name: field.type for field in dataclasses.fields(kind)} if kind else None
-        if kind is None or types is None or types.keys() != fields.keys():
+        if names.keys() != fields.keys():
             raise damaged(name)
-        if not all(type(value) in (int, types[key]) and abs(value) < 2**63 for key, value in fields.items()):
+        types = {field.name: field.type for field in dataclasses.fields(kind)}
+        given = {names[saved]: value for saved, value in fields.items()}
+        if not all(type(value) in (int, types[key]) and abs(value) < 2**63 for key, value in given.items()):
             raise damaged(name)
-        return kind(**fields)
+        return kind(**given)
 
 
 def _item(items: Sequence[Item], index: object, part: str) -> Item:

@@ -2,16 +2,15 @@
 
 import dataclasses
 import json
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from engine.commands import Edit
 from engine.core.reading import Shape, read_shape
 from engine.errors import InputError
 from engine.files.archive import damaged
 from engine.i18n import N_, tr
-from engine.settings import Settings
+from engine.settings import OF_ALGORITHMS, SETTINGS, Settings
 from engine.timeline.timeline import MAX_CHECKPOINTS
 
 NAME = "run.json"
@@ -20,17 +19,20 @@ LARGEST = 32 * 2**20
 MAX_EDITS = 50_000  # in one branch
 MAX_WORLDS = 10_000
 _MAX_KEPT = 2 * (MAX_CHECKPOINTS + 2)  # by two branches, with the present
-EDITS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Edit)}  # so these names are part of the format
 
 Count = Annotated[int, Field(ge=0, le=2**53)]
 
 
 class SavedArray(Shape):
+    """Where one array of a checkpoint is."""
+
     member: str  # the array is this member's next items
     shape: Annotated[list[Count], Field(max_length=4)]
 
 
 class SavedCheckpoint(Shape):
+    """A checkpoint."""
+
     step: Count
     world: Count
     settings: Count
@@ -39,6 +41,8 @@ class SavedCheckpoint(Shape):
 
 
 class SavedEdit(Shape):
+    """An edit, and when it was made. `engine.files.names.EDITS` has the kinds."""
+
     step: Count
     episodes: Count
     kind: str
@@ -46,6 +50,8 @@ class SavedEdit(Shape):
 
 
 class SavedBranch(Shape):
+    """A branch of the timeline."""
+
     world: Count
     settings: Count
     edits: Annotated[list[SavedEdit], Field(max_length=MAX_EDITS)]
@@ -56,6 +62,8 @@ class SavedBranch(Shape):
 
 
 class Manifest(Shape):
+    """The whole of `run.json`."""
+
     format: int
     stream: int
     worlds: Annotated[list[str], Field(max_length=MAX_WORLDS)]  # their names
@@ -92,5 +100,10 @@ def settings_table(settings: Settings) -> dict[str, Any]:
 
 
 def read_settings(table: dict[str, Any]) -> Settings:
+    """Only the settings of another algorithm may be missing, since a later version may add an algorithm."""
     named = {name: value for name, value in table.items() if name != "by_count"}
-    return dataclasses.replace(Settings().changed(named), by_count=table.get("by_count") is True)
+    settings = Settings().changed(named)
+    for name in (*SETTINGS, "by_count"):
+        if name not in table and (name not in OF_ALGORITHMS or settings.uses(name)):
+            raise damaged(name)
+    return dataclasses.replace(settings, by_count=table["by_count"] is True)

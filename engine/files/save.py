@@ -14,6 +14,7 @@ from engine.core.mdp import MAX_ENTRIES, World
 from engine.errors import InputError
 from engine.files import manifest
 from engine.files.archive import write_archive
+from engine.files.names import EDITS, with_saved_names
 from engine.i18n import tr
 from engine.native.rng import STREAM_VERSION
 from engine.process.base import Checkpoint
@@ -24,6 +25,7 @@ from engine.timeline.timeline import Branch
 from engine.worlds import GYM
 
 MAX_WORLD_ENTRIES = 4 * MAX_ENTRIES  # of all the worlds in one file, each of which is built on opening it
+_EDIT_NAMES = {command.kind: name for name, command in EDITS.items()}
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -61,7 +63,7 @@ def capture_run(simulation: Simulation) -> CapturedRun:
 
 
 class _Contents:
-    """A frozen run as the tables that `manifest.Manifest` describes, and the arrays for each member."""
+    """A captured run as the tables that `manifest.Manifest` describes, and the arrays for each member."""
 
     def __init__(self, run: CapturedRun) -> None:
         self.worlds: dict[World, int] = {}
@@ -98,18 +100,20 @@ class _Contents:
         }
 
     def _edit(self, logged: Logged) -> dict[str, Any]:
-        match edit := logged.edit:
+        edit = logged.edit
+        name = _EDIT_NAMES[type(edit)]
+        match edit:
             case ChangeWorld(world):
                 fields: dict[str, Any] = {"world": _number(self.worlds, world)}
             case Configure(changes):
                 fields = dict(changes)
             case _:
-                fields = vars(edit)
-        return {"step": logged.step, "episodes": logged.episodes, "kind": type(edit).__name__, "fields": fields}
+                fields = {saved: getattr(edit, in_code) for saved, in_code in EDITS[name].fields.items()}
+        return {"step": logged.step, "episodes": logged.episodes, "kind": name, "fields": fields}
 
     def _checkpoint(self, checkpoint: Checkpoint) -> dict[str, Any]:
         arrays = {}
-        for name, array in checkpoint.arrays.items():
+        for name, array in with_saved_names(checkpoint.arrays).items():
             member = f"arrays/{name}.{_number(self._kinds, array.dtype)}.npy"
             self.members.setdefault(member, []).append(array)
             arrays[name] = {"member": member, "shape": array.shape}

@@ -2,21 +2,25 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from engine.core.records import Update
-from engine.i18n import number
+from engine.core.records import StepRecord, Update
+from engine.i18n import list_separator, number
 
-_EXACT_FIGURES = 8  # a value that has no more than these is shown whole
 FEWEST_FIGURES = 4
 MAX_FIGURES = 15
+_EXACT_FIGURES = 8  # a value that has no more than these is shown whole
+_MAX_LISTED = 8
 
 
 class Figures(NamedTuple):
+    """The numbers of new = old + α · (reward + γ · next value − old) · trace, as they are shown."""
+
     old: str
     reward: str
-    ahead: str
+    next_value: str
     alpha: str
     gamma: str
     trace: str
@@ -31,20 +35,83 @@ class Figures(NamedTuple):
         return "=" if self.exact else "≈"
 
 
-def figures_of(update: Update, trace: float = 1.0) -> Figures:
+class _Sum(NamedTuple):
+    """The same numbers, unrounded."""
+
+    update: Update
+    reward: float
+    next_value: float
+    gamma: float
+    by_count: bool
+
+
+def figures_of_step(step: StepRecord) -> Figures:
+    """The figures of a step's own update. If it made none at once, only what was given means anything."""
+    update = step.update
+    if update is None or update.delay != 0:
+        update = Update(step.state, step.action, step.old, target=step.old, new=step.new, alpha=step.alpha)
+    return _figures(_Sum(update, step.reward, step.next_value, step.gamma, step.by_count))
+
+
+def figures_toward(step: StepRecord, update: Update) -> Figures:
+    """The figures of one of a step's updates, with its target taken as one number."""
+    return _figures(_Sum(update, update.target, 0.0, step.gamma, step.by_count))
+
+
+def _figures(numbers: _Sum) -> Figures:
     """The shortest figures for which target, TD error and new value all follow from the rounded inputs."""
-    target = update.old if update.target is None else update.target
-    values = (update.old, update.reward, update.ahead, target, update.new)
-    size = math.floor(math.log10(max(map(abs, values)) or 1)) + 1
-    size = 2 if 2 < size <= 4 else size  # a value in the hundreds still gets its two decimals
-    if all(map(is_short, values)) and (whole := _try(update, trace, values, max(13 - size, 0), 13, 0)[0]).exact:
-        return whole
+    update = numbers.update
+    values = (update.old, numbers.reward, numbers.next_value, update.target, update.new)
+    whole_digits = math.floor(math.log10(max(map(abs, values)) or 1)) + 1
+    if 2 < whole_digits <= 4:  # a value in the hundreds still gets its two decimals
+        whole_digits = 2
+    if all(map(is_short, values)):
+        shown, _ = _rounded(numbers, places=max(13 - whole_digits, 0), figures=13, more=0)
+        if shown.exact:
+            return shown
+    change = abs(update.new - update.old)
     for figures, more in itertools.product(range(FEWEST_FIGURES, MAX_FIGURES - 1), (0, 1)):
-        shown, adds_up = _try(update, trace, values, max(figures - size, 0), figures, more)
-        shows_change = update.new == update.old or abs(update.new - update.old) >= 10.0 ** (more - shown.places)
+        shown, adds_up = _rounded(numbers, places=max(figures - whole_digits, 0), figures=figures, more=more)
+        shows_change = change == 0 or change >= 10.0 ** (more - shown.places)
         if adds_up and (shows_change or figures >= 6):
             break
     return shown
+
+
+def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Figures, bool]:
+    """The results to so many places, what they come from a little `more` exactly; and whether the sums come out."""
+    update = numbers.update
+    old = round(Fraction(update.old), places + more)
+    reward = round(Fraction(numbers.reward), places + more)
+    next_value = round(Fraction(numbers.next_value), places + more)
+    target = round(Fraction(update.target), places)
+    new = round(Fraction(update.new), places)
+    rate_figures = figures + 2 * more
+    trace = Fraction(f"{update.trace:.{rate_figures}g}")
+    gamma = Fraction(f"{numbers.gamma:.{max(rate_figures, 6)}g}")
+    alpha = Fraction(f"{update.alpha:.{rate_figures}g}")
+    if numbers.by_count and update.alpha:
+        alpha = Fraction(1, round(1 / update.alpha))
+    summed = reward + gamma * next_value
+    errors = [summed - target, *(old + alpha * trace * (either - old) - new for either in (summed, target))]
+    shown = Figures(
+        old=_whole(old),
+        reward=_whole(reward),
+        next_value=_whole(next_value),
+        alpha=str(alpha) if numbers.by_count else _whole(alpha),
+        gamma=_whole(gamma),
+        trace=_whole(trace),
+        target=_whole(target),
+        td_error=_whole(target - old),
+        new=_whole(new),
+        exact=not any(errors),
+        places=places + more,
+    )
+    return shown, max(map(abs, errors)) < Fraction(1, 2 * 10**places)
+
+
+def _whole(value: Fraction) -> str:
+    return number(float(value), MAX_FIGURES)
 
 
 def is_short(value: float) -> bool:
@@ -52,27 +119,37 @@ def is_short(value: float) -> bool:
     return float(f"{value:.13g}") == float(f"{value:.{_EXACT_FIGURES}g}")
 
 
-def _try(
-    update: Update, trace: float, values: tuple[float, ...], places: int, figures: int, more: int
-) -> tuple[Figures, bool]:
-    """The results to so many places, what they come from a little `more` exactly; and whether the sums come out."""
-    old, reward, ahead = (round(Fraction(value), places + more) for value in values[:3])
-    target, new = (round(Fraction(value), places) for value in values[3:])
-    alpha, weight = (Fraction(f"{rate:.{figures + 2 * more}g}") for rate in (update.alpha, trace))
-    alpha = Fraction(1, round(1 / update.alpha)) if update.by_count and update.alpha else alpha
-    gamma = Fraction(f"{update.gamma:.{max(figures + 2 * more, 6)}g}")
-    summed = reward + gamma * ahead
-    errors = [summed - target, *(old + alpha * weight * (either - old) - new for either in (summed, target))]
-    shown = (old, reward, ahead, alpha, gamma, weight, target, target - old, new)
-    texts = [number(float(value), MAX_FIGURES) for value in shown]
-    texts[3] = str(alpha) if update.by_count else texts[3]
-    return Figures._make([*texts, not any(errors), places + more]), max(map(abs, errors)) < Fraction(1, 2 * 10**places)
-
-
 def rounded(value: float, places: int) -> str:
+    """A value to so many decimal places, with no trailing zeros."""
     return number(round(value, places), MAX_FIGURES)
 
 
 def bracketed(text: str) -> str:
     """A negative number that follows a sign is put in brackets."""
     return f"({text})" if text.startswith("−") else text
+
+
+def equals_sign(*values: float) -> str:
+    """`=` if `number` shows each of these whole, and otherwise `≈`."""
+    return "=" if all(number(value) == number(value, 13) for value in values) else "≈"
+
+
+def listed_figures(values: Sequence[float], next_value: float, shown: Figures) -> str:
+    """The values of the next state's actions, rounded as the next value is."""
+    texts = []
+    for value in values:
+        if value == next_value:
+            texts.append(shown.next_value)
+        elif shown.exact:
+            texts.append(number(value, 5))
+        else:
+            texts.append(rounded(value, shown.places))
+    return short_list(texts)
+
+
+def short_list(numbers: Sequence[str]) -> str:
+    """The first few numbers, with a separator that is not the decimal mark."""
+    shown = list(numbers[:_MAX_LISTED])
+    if len(numbers) > _MAX_LISTED:
+        shown.append("…")
+    return f"{list_separator()} ".join(shown)

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from engine.algorithms.base.mistakes import ShownRow
+from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import MAX_ACTIONS, Floats, World
-from engine.core.records import Update
-from engine.homework.mistakes import NextRow
+from engine.core.records import StepRecord
 from engine.learning.learner import Learner
 from engine.process.base import Goal
 from engine.resources import ROOT
+from engine.settings import settings_for
 from engine.worlds import load_world
 
 FUNCTIONS = {"q-learning": "q_learning", "sarsa": "sarsa", "expected-sarsa": "expected_sarsa"}
@@ -25,25 +27,28 @@ class Case:
     """One update, with the table and the step that a function is given for it."""
 
     world: World
-    update: Update
+    record: StepRecord
     q: dict[str, dict[str, float]]
     step: dict[str, Any]
 
     @property
     def rates(self) -> dict[str, float]:
-        names = ("alpha", "gamma", "epsilon") if self.update.algorithm == "expected-sarsa" else ("alpha", "gamma")
-        return {name: getattr(self.update, name) for name in names}
+        """The arguments that follow the step: ε too, where the update depends on it."""
+        names = ["alpha", "gamma"]
+        if "epsilon" in LEARNERS[self.record.algorithm].given_settings(self.record.options):
+            names.append("epsilon")
+        return {name: getattr(self.record, name) for name in names}
 
     @property
-    def as_given(self) -> Update:
-        """The update with the row that the student saw of a terminal state, for the mistakes to be tried on."""
-        return replace(self.update, fan=np.array([LEFT_OVER])) if self.update.terminal else self.update
+    def as_given(self) -> StepRecord:
+        """The step with the row that the student saw of a terminal state, for the mistakes to be tried on."""
+        return replace(self.record, next_q=np.array([LEFT_OVER])) if self.record.terminal else self.record
 
     @property
-    def next_row(self) -> NextRow:
+    def next_row(self) -> ShownRow:
         """The next state's row as the function sees it."""
         row = self.q[self.step["next_state"]]
-        return NextRow(list(row.values()), row.get(self.step["next_action"]))
+        return ShownRow(list(row.values()), row.get(self.step["next_action"]))
 
 
 def cases_for(algorithm: str, world: World, changes: Mapping[str, object]) -> list[Case]:
@@ -54,42 +59,42 @@ def cases_for(algorithm: str, world: World, changes: Mapping[str, object]) -> li
 
 
 def _run(world: World, changes: Mapping[str, object]) -> Iterator[Case]:
-    learner = Learner(world, world.settings(changes))
+    learner = Learner(world, settings_for(world, changes))
     in_use = [world.actions[index] for index in np.unique(world.slots) if index >= 0][:MAX_ACTIONS]
     for step in range(1, STEPS + 1):
-        row = learner.q[learner.state].copy()
+        row = learner.values.sample(np.array([learner.state]), learner.steps).q[0]
         learner.advance(Goal(steps=step))
-        update = learner.last_update()
-        assert update is not None
-        yield _case(world, in_use, update, row, None if update.cut_off else int(learner.run["action"]))
+        record = learner.last_step()
+        assert record is not None
+        yield _case(world, in_use, record, row, None if record.cut_off else int(learner.run["action"]))
 
 
-def _case(world: World, in_use: list[str], update: Update, row: Floats, drawn: int | None) -> Case:
+def _case(world: World, in_use: list[str], record: StepRecord, row: Floats, drawn: int | None) -> Case:
     def named(state: int, values: Floats) -> dict[str, float]:
         actions = world.actions_of(state)
         filler = 0.0 if actions else LEFT_OVER
         return {name: float(values[actions[name]]) if name in actions else filler for name in every_action}
 
-    next_actions = list(world.actions_of(update.next_state))
-    every_action = [*in_use, *world.actions_of(update.state), *next_actions]
-    slot = drawn if update.used_action is None else update.used_action
-    if update.terminal:
-        next_state = "(end)" if update.next_state == world.end else world.states[update.next_state]
+    next_actions = list(world.actions_of(record.next_state))
+    every_action = [*in_use, *world.actions_of(record.state), *next_actions]
+    slot = drawn if record.next_action is None else record.next_action
+    if record.terminal:
+        next_state = "(end)" if record.next_state == world.end else world.states[record.next_state]
         next_action = None
     else:
-        next_state = world.states[update.next_state]
-        next_action = next_actions[0] if slot is None else world.action_name(update.next_state, slot)
-    state = world.states[update.state]
+        next_state = world.states[record.next_state]
+        next_action = next_actions[0] if slot is None else world.action_name(record.next_state, slot)
+    state = world.states[record.state]
     step = {
         "state": state,
-        "action": world.action_name(update.state, update.action),
-        "reward": update.reward,
+        "action": world.action_name(record.state, record.action),
+        "reward": record.reward,
         "next_state": next_state,
         "next_actions": next_actions,
         "next_action": next_action,
-        "terminal": update.terminal,
-        "cut_off": update.cut_off,
+        "terminal": record.terminal,
+        "cut_off": record.cut_off,
     }
     return Case(
-        world, update, {state: named(update.state, row), next_state: named(update.next_state, update.fan)}, step
+        world, record, {state: named(record.state, row), next_state: named(record.next_state, record.next_q)}, step
     )

@@ -160,27 +160,27 @@ def _likely_mistake(wrong: list[tuple[Case, Answer]]) -> str | None:
 
     Terminal steps, cut-offs and the others are taken apart, since code has a branch for each, with its own mistakes.
     """
-    first = wrong[0][0].update
+    first = wrong[0][0].record
     candidates = _mistakes(*wrong[0])
-    if any(answer.fault == wrong[0][1].fault and not case.update.terminal for case, answer in wrong):
+    if any(answer.fault == wrong[0][1].fault and not case.record.terminal for case, answer in wrong):
         candidates = [mistake for mistake in candidates if mistake != _NO_ACTIONS]
     votes: Counter[str] = Counter()
     for case, answer in wrong:
         mistakes = _mistakes(case, answer)
         votes.update(mistakes)
-        like_the_first = case.update.terminal == first.terminal and case.update.cut_off == first.cut_off
+        like_the_first = case.record.terminal == first.terminal and case.record.cut_off == first.cut_off
         if like_the_first and not answer.stopped:
             candidates = [mistake for mistake in candidates if mistake in mistakes]
     return max(candidates, key=votes.__getitem__, default=None)
 
 
 def _tolerance(case: Case) -> float:
-    update = case.update
-    return _TOLERANCE * max(abs(update.old), abs(update.reward), abs(update.ahead), 1e-3)
+    step = case.record
+    return _TOLERANCE * max(abs(step.old), abs(step.reward), abs(step.next_value), 1e-3)
 
 
 def _agrees(case: Case, answer: Answer) -> bool:
-    return answer.value is not None and abs(answer.value - case.update.new) <= _tolerance(case)
+    return answer.value is not None and abs(answer.value - case.record.new) <= _tolerance(case)
 
 
 def _mistakes(case: Case, answer: Answer) -> list[str]:
@@ -191,9 +191,9 @@ def _mistakes(case: Case, answer: Answer) -> list[str]:
         fault = str(answer.fault)
         if _ERROR_OF_A_NAME in fault:
             return ["An action's name or a whole list is used as a number. The max must be of the actions' values."]
-        if case.update.terminal and any(error in fault for error in _ERRORS_OF_NO_ACTION):
+        if case.record.terminal and any(error in fault for error in _ERRORS_OF_NO_ACTION):
             return [_NO_ACTIONS]
         return []
-    if not answer.returned and answer.value == case.update.old:
+    if not answer.returned and answer.value == case.record.old:
         return ["The function returns nothing, and leaves q as it was. Is a `return` missing?"]
     return mistakes_behind(case.as_given, answer.value, _tolerance(case), case.next_row)

@@ -2,29 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from engine.algorithms.registry import LEARNERS
 from engine.commands import Choose, ChooseAfter, Place
-from engine.core.mdp import Floats, Outcomes, TableWorld, World
-from engine.core.records import FOREVER, Update
+from engine.core.layout import FOREVER
+from engine.core.mdp import Floats, Outcomes, World
+from engine.core.records import StepRecord
 from engine.core.work import Progress, finish, paced
 from engine.errors import InputError
 from engine.i18n import tr, trn
 from engine.learning.learner import Learner
+from engine.learning.state import NO_CUT_OFF, LogSize
 from engine.process.base import Goal
-from engine.process.results import update_by_name
+from engine.process.results import step_by_name
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 from engine.tables.exercise import TableSource, read_exercise
 from engine.tables.steps import Experience
+from engine.worlds.tabular import PaddedOutcomes, TabularWorld, dynamics_of
 
-_MAX_ECHOES = 1_000_000  # over all the updates
+_MAX_UPDATES = 1_000_000  # that are kept of all the steps together
 _MAX_COMPARED = 2000  # steps in a table that is worked a second time, with only the actions seen
 
 
 class Replay:
-    """`work` fills `updates`, one for each step. `notes` holds what the user should be told beside the result."""
+    """`work` fills `records`, one for each step. `notes` holds what the user should be told beside the result."""
 
     def __init__(self, world: World, settings: Settings, steps: Sequence[Experience], q: Floats | None = None) -> None:
         if settings.rule.plans:
@@ -33,11 +38,11 @@ class Replay:
         self.settings = settings
         self.steps = steps
         self.starting_q = world.starting_q(settings.initial_q) if q is None else q
-        self.updates: list[Update] = []
+        self.records: list[StepRecord] = []
         self.notes: list[str] = []
         self._seen_world: World | None = None  # the other reading of a table with no world
-        stage = _Stage.of(world, self.starting_q, steps[0].state)
-        self._learner = Learner(stage, settings, echoes=_room_for_echoes(settings, len(steps)))
+        self._scripted = _ScriptedWorld.of(world, self.starting_q, steps[0].state)
+        self._learner = Learner(self._scripted, settings, _log_size(settings, len(steps)))
 
     @classmethod
     def of(
@@ -84,17 +89,17 @@ class Replay:
         self.notes.append(f"{finding} {advice}")
 
     def _step_by_step(self) -> Progress:
-        for step in self.steps[len(self.updates) :]:
+        for step in self.steps[len(self.records) :]:
             if self._learner.run["stable_for"] >= (self.settings.until_stable or FOREVER):
                 note = trn(
                     "The policy is stable after {count} step, so the rest were left out.",
                     "The policy is stable after {count} steps, so the rest were left out.",
-                    len(self.updates),
+                    len(self.records),
                 )
                 self.notes.append(note)
                 return
             self._take(step)
-            yield len(self.updates) / len(self.steps)
+            yield len(self.records) / len(self.steps)
 
     def finish(self) -> "Replay":
         finish(self.work())
@@ -108,21 +113,21 @@ class Replay:
         learner = self._learner
         run = self._learner.run
         entry = step.state * self.world.n_actions + step.action
-        learner.dynamics.next_states[entry] = step.next_state
-        learner.dynamics.rewards[entry] = step.reward
+        self._scripted.dynamics.next_states[entry] = step.next_state
+        self._scripted.dynamics.rewards[entry] = step.reward
         if run["episode_steps"] == 0:
             learner.edit(Place(step.state))
         learner.edit(Choose(step.action))
         if step.next_action is not None and self.settings.rule.needs_next_action:
             learner.edit(ChooseAfter(step.next_action))
         # The last row leaves its episode unfinished, but Monte Carlo would then learn nothing from that episode.
-        unfinished = learner.steps + 1 == len(self.steps) and not self.settings.rule.by_return
+        unfinished = learner.steps + 1 == len(self.steps) and not learner.algorithm.waits_for_episode_end
         breaks_off = not (step.goes_on or unfinished)
-        run["max_steps"] = run["episode_steps"] + 1 if breaks_off else self.world.max_steps or FOREVER // 2
+        run["max_steps"] = run["episode_steps"] + 1 if breaks_off else self.world.max_steps or NO_CUT_OFF
         learner.advance(Goal(steps=learner.steps + 1))
-        update = learner.last_update()
-        assert update is not None
-        self.updates.append(update)
+        record = learner.last_step()
+        assert record is not None
+        self.records.append(record)
 
 
 def replay(
@@ -138,8 +143,8 @@ def replay(
 
 def _have_same_numbers(first: Replay, second: Replay) -> bool:
     """Whether two replays agree in every update, in V, and in Q wherever both have the action."""
-    first_updates = [update_by_name(update, first.world) for update in first.updates]
-    second_updates = [update_by_name(update, first.world) for update in second.updates]
+    first_updates = [step_by_name(update, first.world) for update in first.updates]
+    second_updates = [step_by_name(update, first.world) for update in second.updates]
     ours = first.snapshot()
     theirs = second.snapshot()
     shared = first.world.available & second.world.available
@@ -148,22 +153,22 @@ def _have_same_numbers(first: Replay, second: Replay) -> bool:
 
 
 @dataclass(eq=False, kw_only=True)
-class _Stage(TableWorld):
+class _ScriptedWorld(TabularWorld):
     """A world's states and actions, with one outcome for each entry, which is rewritten before each step."""
 
     q: Floats
 
     @classmethod
-    def of(cls, world: World, q: Floats, start: int) -> "_Stage":
+    def of(cls, world: World, q: Floats, start: int) -> "_ScriptedWorld":
         size = world.slots.size
         table = Outcomes(
-            np.arange(size + 1),
-            np.ones(size),
-            np.full(size, world.end),
-            np.zeros(size),
-            None,
-            np.array([start]),
-            np.ones(1),
+            first=np.arange(size + 1),
+            probability=np.ones(size),
+            next_state=np.full(size, world.end),
+            reward=np.zeros(size),
+            reward_sd=None,
+            starts=np.array([start]),
+            start_probability=np.ones(1),
         )
         return cls(
             states=world.states,
@@ -174,12 +179,19 @@ class _Stage(TableWorld):
             q=q,
         )
 
+    @cached_property
+    def dynamics(self) -> PaddedOutcomes:
+        dynamics = dynamics_of(self.outcomes)
+        assert isinstance(dynamics, PaddedOutcomes)
+        return dynamics
+
     def starting_q(self, everywhere: float | None = None, out: Floats | None = None) -> Floats:
         return np.positive(self.q, out=out)  # a copy
 
 
-def _room_for_echoes(settings: Settings, steps: int) -> int:
-    """Enough for every return; and for every trace or imagined step, unless the table is very long."""
-    if settings.rule.traced or settings.rule.imagines:
-        return min(steps + settings.planning_steps, _MAX_ECHOES // steps)
-    return steps
+def _log_size(settings: Settings, n_steps: int) -> LogSize:
+    """Room for every delayed update; and for every other one, unless the table is very long."""
+    algorithm = LEARNERS[settings.algorithm]
+    if algorithm.delays_updates:
+        return LogSize(updates=n_steps)
+    return LogSize(updates=min(n_steps + algorithm.updates_per_step(settings.options), _MAX_UPDATES // n_steps))

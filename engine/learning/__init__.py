@@ -1,1 +1,1 @@
-"""The agent: its policies, its update rules and the one loop that runs them."""
+"""The one loop, and the learner that owns what it works on."""

@@ -1,182 +1,166 @@
-"""Checking a learner's checkpoint that came from a file. Compiled code tests no index, so all are tested here."""
+"""Checking a learner's checkpoint that came from a file, before compiled code trusts its indices."""
 
-import functools
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.records import CUT_OFF, ECHO, FOREVER, LAST, NONE, RUN, TRAIL, UNIFORM, Reason, Table
-from engine.learning.agent import Agent
-from engine.learning.learner import BUCKETS, ECHOES, MEMORY
-from engine.learning.variants import RULES
-from engine.process.base import Checkpoint, UnsoundError, need
-from engine.worlds.cat_and_mouse.world import CatAndMouseWorld, Places
+from engine.algorithms.base.memory import ENTRIES
+from engine.algorithms.registry import LEARNERS
+from engine.core.layout import CUT_OFF, FOREVER, LAST_STEP, NONE, PATH, RUN, TERMINATED, TRAIL_LENGTH, UNKNOWN, UPDATE
+from engine.core.policy_table import UNIFORM, PolicyTable
+from engine.core.records import Reason
+from engine.core.saved_arrays import (
+    LARGEST,
+    MAX_COUNT,
+    all_within,
+    are_entries,
+    are_in_acting_states,
+    array_of,
+    require,
+)
+from engine.learning.state import USUAL_LOG, buckets_in_use
+from engine.process.base import Checkpoint
+from engine.values.table import TabularValues
 
-LARGEST = 1e150  # beyond what a diverging run reaches, and far enough from overflow
-_MAX_COUNTED = 2**53
-_COLUMN_RANGES = {  # of the rules' memories; any other column holds values or rewards
-    "traces": (0, _MAX_COUNTED),
-    "discounts": (0, 1),
-    "on_path": (0, 1),
-    "priorities": (0, LARGEST),
-    "returns": (0, _MAX_COUNTED),
-    "first_updates": (0, _MAX_COUNTED),
-    "second_updates": (0, _MAX_COUNTED),
-}
+MEMORY = "memory."  # begins the names of an algorithm's own arrays in a checkpoint
 
 
-def checked_learner(checkpoint: Checkpoint) -> Checkpoint:
-    """The checkpoint with its arrays in this version's types, if `Learner.load` may safely be given it."""
+def check_learner(checkpoint: Checkpoint) -> None:
+    """Raise UnsoundError unless `Learner.load` may safely be given this checkpoint."""
     check = _Check(checkpoint)
-    for part in (check.counts, check.next_step, check.tables, check.last_step, check.notes, check.curve, check.memory):
-        part()
-    return replace(checkpoint, arrays=check.arrays)
+    check.counts()
+    check.next_step()
+    TabularValues.check(checkpoint.arrays, checkpoint.world, checkpoint.step, checkpoint.settings.rule.learns_v)
+    check.policy_table()
+    check.last_step()
+    check.updates()
+    check.trail_and_curve()
+    check.memory()
 
 
 class _Check:
+    """The checks, by the part of the checkpoint."""
+
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
         self.world = checkpoint.world
-        self.given = checkpoint.arrays
-        self.arrays: dict[str, NDArray[Any]] = {}
-        self.allowed = np.concatenate([self.world.available.ravel(), np.zeros(self.world.n_actions, bool)])
+        self.arrays = checkpoint.arrays
         self.run = _fields(self.records("run", RUN, 1))
 
     def counts(self) -> None:
         run = self.run
         steps = self.checkpoint.step
         for name, value in run.items():
-            if RUN[name].kind != "u":
-                need(name, abs(value) <= LARGEST if RUN[name].kind == "f" else 0 <= value <= FOREVER)
-        need("steps", run["steps"] == steps)
-        need("episode_steps", run["episode_steps"] < (self.world.max_steps or FOREVER))
-        most = dict.fromkeys(("episodes", "episode_steps", "trail_from", "switch_step", "score"), steps)
-        most |= dict.fromkeys(("alpha", "epsilon", "stable", "fresh", "steered", "diverged", "used_table"), 1)
-        most |= {"stable_for": run["episodes"], "reason": max(Reason), "curve_shift": 53, "echoes": _MAX_COUNTED}
-        for name, bound in most.items():
-            need(name, 0 <= run[name] <= bound)
+            if RUN[name].kind == "f":
+                require(name, abs(value) <= LARGEST)
+            elif RUN[name].kind == "i":
+                require(name, 0 <= value <= FOREVER)
+        require("steps", run["steps"] == steps)
+        require("episode_steps", run["episode_steps"] < (self.world.max_steps or FOREVER))
+        bounds = {
+            **dict.fromkeys(("episodes", "episode_steps", "trail_from", "switch_step", "score"), steps),
+            **dict.fromkeys(("alpha", "epsilon", "stable", "new_path", "moved_by_hand", "diverged"), 1),
+            "stable_for": run["episodes"],
+            "reason": max(Reason),
+            "curve_shift": 53,
+            "n_updates": MAX_COUNT,
+            "n_path": USUAL_LOG.path,
+        }
+        for name, bound in bounds.items():
+            require(name, 0 <= run[name] <= bound)
 
     def next_step(self) -> None:
         run = self.run
-        need("position", run["position"] < NONE and self.world.can_act(run["position"]))
-        need("action", self.can_take(self.world.state_seen(run["position"]), run["action"]))
-        need("forced", run["forced"] == NONE or run["forced"] < self.world.n_actions)
+        require("position", run["position"] < NONE and self.world.can_act(run["position"]))
+        require("action", self.world.can_take(self.world.state_seen(run["position"]), run["action"]))
+        require("forced_action", run["forced_action"] == NONE or run["forced_action"] < self.world.n_actions)
 
-    def tables(self) -> None:
+    def policy_table(self) -> None:
         world = self.world
-        rows = self.world.size + 1
-        need("q", _within(self.array("q", "f", len(self.allowed))[self.allowed]))  # loading fills in the rest
-        need("visits", _within(self.array("visits", "iu", len(self.allowed)), 0, self.checkpoint.step))
-        values = self.array("values", "f", rows if self.checkpoint.settings.rule.predicts else 0)
-        need("values", _within(values) and not (len(values) and values[np.append(world.terminal, True)].any()))
-        table = self.array("table", "i", rows)
-        chosen = np.flatnonzero(table >= 0)
-        mixed = table < UNIFORM
-        need("table", table.max() < world.n_actions and self.are_entries(chosen * world.n_actions + table[chosen]))
+        run = self.run
+        choice = array_of(self.arrays, "table", "i", world.size + 1)
+        chosen = np.flatnonzero(choice >= 0)
+        require("table", choice.max() < world.n_actions)
+        require("table", are_entries(world, chosen * world.n_actions + choice[chosen]))
+        mixed = choice < UNIFORM
         if mixed.any():
-            need("table", (table == Table.of(world.initial_policy, rows, world.n_actions).choice)[mixed].all())
+            first = PolicyTable.of(world.initial_policy, world.size + 1, world.n_actions)
+            require("table", (choice == first.choice)[mixed].all())
+        if run["switch_step"]:
+            require("switch", world.can_take(run["switch_state"], run["switch_from"]))
+            require("switch", world.can_take(run["switch_state"], run["switch_to"]))
 
     def last_step(self) -> None:
         world = self.world
-        last = _fields(self.records("last", LAST, 1))
-        rule = self.checkpoint.stepped_with.rule
-        fan = self.array("fan", "f", world.n_actions)
-        need("fan", _within(fan[fan != -np.inf]))
+        last = _fields(self.records("last_step", LAST_STEP, 1))
+        algorithm = LEARNERS[self.checkpoint.stepped_with.algorithm]
+        next_q = array_of(self.arrays, "next_q", "f", world.n_actions)
+        require("next_q", all_within(next_q[next_q != -np.inf]))
         if self.checkpoint.step == 0 or last["state"] == world.end:  # there is none, or it was in another world
             return
-        need("last", self.can_take(last["state"], last["action"]))
-        need("last", self.shows(last["position"], last["state"]))
-        need("last", self.shows(last["next_position"], last["next_state"]))
-        need("last", 0 <= last["reason"] <= max(Reason) and 0 <= last["ended"] <= CUT_OFF)
-        need("last", 0 < last["episode_steps"] <= self.checkpoint.step and last["score"] >= 0)
-        awaited = {"target"} if rule.by_return else set()
-        numbers = [value for name, value in last.items() if isinstance(value, float) and name not in awaited]
-        need("last", _within(np.array(numbers)) and not abs(last["target"]) > LARGEST)
-        if world.can_act(last["next_position"]):
-            need("last", not rule.needs_next_action or self.can_take(last["next_state"], last["next_action"]))
-            need("used_action", not rule.doubled or self.can_take(last["next_state"], self.run["used_action"]))
+        if algorithm.delays_updates and np.isnan(last["target"]):
+            del last["target"]
+        terminal = not world.can_act(last["next_position"])
+        conditions = (
+            world.can_take(last["state"], last["action"]),
+            self.sees(last["position"], last["state"]),
+            self.sees(last["next_position"], last["next_state"]),
+            0 <= last["reason"] <= max(Reason),
+            0 <= last["ending"] <= CUT_OFF,
+            terminal == (last["ending"] == TERMINATED),
+            0 < last["episode_steps"] <= self.checkpoint.step,
+            last["score"] >= 0,
+            0 <= last["table"] <= 1,
+            all_within(np.array([value for value in last.values() if isinstance(value, float)])),
+        )
+        require("last_step", all(conditions))
+        if algorithm.bootstraps_on_one_action and not terminal:
+            require("last_step", world.can_take(last["next_state"], last["next_action"]))
 
-    def notes(self) -> None:
+    def updates(self) -> None:
+        world = self.world
+        path = self.records("path", PATH, self.run["n_path"])
+        require("path", are_in_acting_states(world, path["entry"]) and all_within(path["reward"]))
+        updates = self.records("updates", UPDATE, min(self.run["n_updates"], USUAL_LOG.updates))
+        require("updates", are_in_acting_states(world, updates["entry"]))
+        require("updates", all_within(updates["next_state"], UNKNOWN, world.end))
+        require("updates", all_within(updates["delay"], UNKNOWN, len(path) - 1))
+        require("updates", all(all_within(updates[name]) for name in ("old", "target", "new", "alpha", "trace")))
+
+    def trail_and_curve(self) -> None:
         run = self.run
-        trail = self.array("trail", "u", TRAIL)
-        moves = np.arange(min(run["steps"] - run["trail_from"], TRAIL))  # older ones may be of another world
-        need("trail", self.are_entries(trail[(run["steps"] - moves) % TRAIL]))
-        if run["switch_step"]:
-            need("switch", all(self.can_take(run["switch_state"], run[end]) for end in ("switch_from", "switch_to")))
-        echoes = self.records("echoes", ECHO, min(run["echoes"], ECHOES))
-        need("echoes", self.are_in_acting_states(echoes["entry"]) and _within(echoes["next_state"], -1, self.world.end))
-        need("echoes", all(_within(echoes[name]) for name in ("old", "target", "new", "weight")))
-
-    def curve(self) -> None:
-        buckets = -(-self.run["episodes"] >> self.run["curve_shift"])
-        need("curve", buckets <= BUCKETS and _within(self.array("curve", "f", buckets, 4)))
+        trail = array_of(self.arrays, "trail", "u", TRAIL_LENGTH)
+        moves = np.arange(min(run["steps"] - run["trail_from"], TRAIL_LENGTH))  # older ones may be of another world
+        require("trail", are_entries(self.world, trail[(run["steps"] - moves) % TRAIL_LENGTH]))
+        buckets = buckets_in_use(run["episodes"], run["curve_shift"])
+        require("curve", buckets <= USUAL_LOG.buckets and all_within(array_of(self.arrays, "curve", "f", buckets, 4)))
 
     def memory(self) -> None:
-        settings = self.checkpoint.settings
-        entries = self.array(MEMORY + "entries", "iu", None)
-        on_v = settings.rule.predicts  # then a state goes by its first slot, which may hold no action
-        need("entries", self.are_in_acting_states(entries) if on_v else self.are_entries(entries))
-        need("entries", len(np.unique(entries)) == len(entries))
-        for name in _columns(settings.algorithm):
-            if name == "next_states":
-                need(name, _within(self.array(MEMORY + name, "iu", len(entries)), 0, self.world.end))
-            elif name != "entries":
-                need(name, _within(self.array(MEMORY + name, "f", len(entries)), *_COLUMN_RANGES.get(name, ())))
+        world = self.world
+        algorithm = LEARNERS[self.checkpoint.settings.algorithm]
+        entries = array_of(self.arrays, MEMORY + ENTRIES, "iu", None)
+        are_valid = are_in_acting_states if algorithm.learns_v else are_entries
+        require(ENTRIES, are_valid(world, entries))
+        rows = {ENTRIES: entries}
+        for name, column in algorithm.memory_columns.items():
+            if column.holds_states:
+                rows[name] = array_of(self.arrays, MEMORY + name, "iu", len(entries))
+                require(name, all_within(rows[name], 0, world.end))
+            else:
+                rows[name] = array_of(self.arrays, MEMORY + name, "f", len(entries))
+                require(name, all_within(rows[name], column.low, column.high))
+        algorithm.check_rows(rows)
 
-    def array(self, name: str, kinds: str, *shape: int | None) -> NDArray[Any]:
-        """The array so called, if it has this shape (None is any length) and one of these kinds of number."""
-        array = self.given.get(name)
-        if array is None or array.dtype.kind not in kinds or array.ndim != len(shape):
-            raise UnsoundError(name)
-        need(name, all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)))
-        need(name, array.dtype.kind != "f" or array.dtype.itemsize == 8)
-        self.arrays[name] = array
-        return array
-
-    def records(self, name: str, kind: np.dtype[np.void], length: int) -> NDArray[Any]:
-        """Records are read by field name, so a version may add a field: in an older file it is 0."""
-        given = self.array(name, "V", length)
-        records = np.zeros(length, kind)
-        for field in set(kind.names or ()) & set(given.dtype.names or ()):
-            need(field, np.can_cast(given.dtype[field], kind[field], "safe"))
-            records[field] = given[field]
-        self.arrays[name] = records
+    def records(self, name: str, kind: np.dtype[np.void], length: int) -> NDArray[np.void]:
+        records = array_of(self.arrays, name, "V", length)
+        require(name, records.dtype == kind)
         return records
 
-    def can_take(self, state: int, action: int) -> bool:
-        world = self.world
-        return 0 <= state < world.size and 0 <= action < world.n_actions and bool(world.available[state, action])
-
-    def are_entries(self, entries: NDArray[Any]) -> bool:
-        return _within(entries, 0, len(self.allowed) - 1) and bool(self.allowed[entries].all())
-
-    def are_in_acting_states(self, entries: NDArray[Any]) -> bool:
-        world = self.world
-        return _within(entries, 0, world.slots.size - 1) and not world.terminal[entries // world.n_actions].any()
-
-    def shows(self, position: int, state: int) -> bool:
+    def sees(self, position: int, state: int) -> bool:
         """Whether this is a position of the world, in which the agent sees that state."""
-        world = self.world
-        exists = (
-            max(Places.of(position)) < len(world.cell_of)
-            if isinstance(world, CatAndMouseWorld)
-            else position <= world.end
-        )
-        return exists and world.state_seen(position) == state
+        return self.world.is_position(position) and self.world.state_seen(position) == state
 
 
-@functools.cache
-def _columns(algorithm: str) -> tuple[str, ...]:
-    """The columns of a rule's memory, read from an empty one."""
-    return tuple(RULES[algorithm][1].of(Agent._make(np.zeros(1, np.uint8) for _ in Agent._fields), None).rows())
-
-
-def _fields(records: NDArray[Any]) -> dict[str, Any]:
-    return dict(zip(records.dtype.names or (), records[0].item(), strict=True))
-
-
-def _within(values: NDArray[Any], low: float = -LARGEST, high: float = LARGEST) -> bool:
-    """NaN is within nothing."""
-    return not values.size or bool(low <= values.min().item() and values.max().item() <= high)
+def _fields(records: NDArray[np.void]) -> dict[str, Any]:
+    return dict(zip(records.dtype.names or (), records.item(0), strict=True))

@@ -1,21 +1,26 @@
 """What each edit does to a learner. Every index is checked here, before compiled code can meet it."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
 
+import numpy as np
+
+from engine.algorithms.base.memory import ENTRIES, Rows
 from engine.commands import ChangeWorld, Choose, ChooseAfter, Configure, Edit, Improve, Place, SetPolicy, SetValue
+from engine.core.given_numbers import check_value
+from engine.core.layout import NONE
 from engine.core.matching import carry_choices, matching
-from engine.core.mdp import World
-from engine.core.records import NONE, Reason, Table
+from engine.core.mdp import Ints, World
+from engine.core.policy_arrays import as_flags
+from engine.core.policy_table import PolicyTable
+from engine.core.records import Reason
 from engine.errors import InputError
 from engine.i18n import tr
-from engine.learning.double import TwoTables
-from engine.settings import check_value, checked
-
-if TYPE_CHECKING:
-    from engine.learning.learner import Learner
+from engine.learning.state import LearnerState
+from engine.settings import checked
 
 
-def apply(edit: Edit, learner: "Learner") -> None:
+def apply(edit: Edit, learner: LearnerState) -> None:
+    """Make the edit whole, or raise InputError and change nothing."""
     match edit:
         case Configure(changes):
             _configure(learner, checked(changes))
@@ -35,137 +40,149 @@ def apply(edit: Edit, learner: "Learner") -> None:
             _change_world(learner, world)
 
 
-def _configure(learner: "Learner", changes: dict[str, Any]) -> None:
+def _configure(learner: LearnerState, changes: Mapping[str, object]) -> None:
     before = learner.settings
-    run = learner.run
     settings = before.changed(changes)
     if settings.rule.plans:
         raise InputError(tr("A planner cannot take over a learner's run."))
     for name in ("alpha", "epsilon"):
         if name in changes:
-            run[name] = getattr(settings, name)
-    if settings.algorithm == before.algorithm:
-        learner.tune(settings)
+            learner.run[name] = getattr(settings, name)
+    if settings.algorithm != before.algorithm:
+        learner.adopt(settings)
+    elif settings.options != before.options:
+        learner.adopt(settings, learner.memory.rows())
     else:
-        if settings.rule.predicts != before.rule.predicts:
-            learner.refresh()
-        learner.adopt(settings, None)
+        learner.tune(settings)
     if settings.acts_by != before.acts_by:
-        _unsettle(learner)
-    if learner.steps == 0 and not run["steered"]:
-        learner.deal()  # so that a run set up with the sliders is the one that the same options give
+        _mark_unstable(learner)
+    if learner.steps == 0 and not learner.run["moved_by_hand"]:
+        learner.draw_first_step()  # so that a run set up with the sliders is the one that the same options give
 
 
-def _improve(learner: "Learner") -> None:
-    if learner.settings.rule.predicts:
+def _improve(learner: LearnerState) -> None:
+    if learner.settings.rule.learns_v:
         raise InputError(tr("This rule learns no Q, so there is nothing to make the policy greedy about."))
-    agent = learner.agent
-    allowed = learner.allowed
-    best = (learner.q == agent.top[:, None]) & allowed
-    beaten = Table(agent.table, learner.first_table.mixtures).beaten(best, allowed)
-    agent.table[beaten] = best[beaten].argmax(axis=1)
+    world = learner.world
+    best = as_flags(learner.values.sample(None, learner.steps).best, world.n_actions)
+    table = PolicyTable(learner.table.choice[: world.size], learner.table.mixtures)
+    beaten = table.beaten(best, world.available)
+    table.choice[beaten] = best[beaten].argmax(axis=1)
     if beaten.any():
-        _unsettle(learner)
-        _reconsider(learner, beaten[learner.state])
+        _mark_unstable(learner)
+    if beaten[learner.state]:
+        _choose_again(learner)
 
 
-def _choose(learner: "Learner", action: int) -> None:
+def _choose(learner: LearnerState, action: int) -> None:
     learner.world.check_entry(learner.state, action)
     learner.run["action"] = action
     learner.run["reason"] = Reason.MANUAL
-    learner.run["steered"] = True
+    learner.run["moved_by_hand"] = True
 
 
-def _choose_after(learner: "Learner", action: int) -> None:
+def _choose_after(learner: LearnerState, action: int) -> None:
     if not 0 <= action < learner.world.n_actions:
         raise InputError(tr("There is no such action."))
-    learner.run["forced"] = action
+    learner.run["forced_action"] = action
 
 
-def _place(learner: "Learner", position: int) -> None:
+def _place(learner: LearnerState, position: int) -> None:
     if not learner.world.can_act(position):
         raise InputError(tr("The agent cannot be placed there."))
     run = learner.run
     run["position"] = position
     run["action"] = NONE
-    run["steered"] = True
+    run["moved_by_hand"] = True
     run["trail_from"] = learner.steps
-    run["fresh"] = True  # what follows did not come of what went before, so traces and returns start anew
-    learner.decide()
+    run["new_path"] = True
+    learner.draw_missing()
 
 
-def _set_value(learner: "Learner", state: int, action: int, value: float) -> None:
-    agent = learner.agent
+def _set_value(learner: LearnerState, state: int, action: int, value: float) -> None:
     learner.world.check_entry(state, action)
     check_value(value)
-    if learner.settings.rule.predicts:
-        agent.top[state] = value
-        return
-    best = agent.best[state]
-    learner.q[state, action] = value
-    if isinstance(learner.memory, TwoTables):
-        learner.memory.q[:, state * learner.world.n_actions + action] = value
-        learner.memory.refresh(slice(state, state + 1))
-    learner.refresh(slice(state, state + 1))
-    if agent.best[state] != best and learner.settings.acts_by != "table":
-        _unsettle(learner)
-        _reconsider(learner, state == learner.state)
+    best_before = _best_actions(learner, state)
+    learner.values.set_value(state, action, value)
+    learner.algorithm.value_was_set(learner.memory, state, action, value)
+    if _best_actions(learner, state) != best_before and not learner.settings.acting.has_table:
+        _mark_unstable(learner)
+        if state == learner.state:
+            _choose_again(learner)
 
 
-def _set_policy(learner: "Learner", state: int, action: int) -> None:
+def _best_actions(learner: LearnerState, state: int) -> int:
+    return int(learner.values.sample(np.array([state]), learner.steps).best[0])
+
+
+def _set_policy(learner: LearnerState, state: int, action: int) -> None:
     learner.world.check_entry(state, action)
-    learner.agent.table[state] = action
-    _unsettle(learner)
-    _reconsider(learner, state == learner.state and learner.settings.acts_by == "table")
+    learner.table.choice[state] = action
+    _mark_unstable(learner)
+    if state == learner.state and learner.settings.acting.has_table:
+        _choose_again(learner)
 
 
-def _change_world(learner: "Learner", new: World) -> None:
+def _change_world(learner: LearnerState, new: World) -> None:
+    """Keep what is known of the states and actions that keep their names."""
     old = learner.world
-    was = learner.agent
+    old_values = learner.values
+    old_table = learner.table
     run = learner.run
     states, entries = matching(old, new)
-    rows = learner.memory.rows()
-    state = learner.state
-    action = int(run["action"])
-    pending = entries[state * old.n_actions + action]
-    learner.move_in(new)
-    agent = learner.agent
-    kept = entries >= 0
-    learner.q[:-1] = new.starting_q(learner.settings.initial_q)
-    agent.q[entries[kept]] = was.q[kept]
-    agent.visits[entries[kept]] = was.visits[kept]
-    carry_choices(entries, old, was.table, new, agent.table)
-    learner.refresh()
-    if learner.settings.rule.predicts:
-        acting = (states >= 0) & (was.available != 0) & (agent.available[states] != 0)
-        agent.top[states[acting]] = was.top[acting]
+    rows = _renumbered(learner, states, entries)
+    next_entry = entries[learner.state * old.n_actions + int(run["action"])]
+    position = int(states[learner.state]) if learner.position == learner.state else -1
 
-    renumbered = {"entries": entries, "next_states": states}
-    rows = {name: renumbered[name][column] if name in renumbered else column for name, column in rows.items()}
-    known = (rows["entries"] >= 0) & (rows.get("next_states", 0) >= 0)
-    learner.adopt(learner.settings, {name: column[known] for name, column in rows.items()})
+    learner.enter_world(new)
+    learner.values.reset(learner.settings.initial_q)
+    learner.values.carry_over(old_values, states, entries)
+    carry_choices(entries, old, old_table.choice, new, learner.table.choice)
+    if new.max_steps:
+        run["episode_steps"] = min(run["episode_steps"], new.max_steps - 1)
+    learner.adopt(learner.settings, rows)
 
-    position = int(states[state]) if learner.position == state else -1
-    run["position"] = position if new.can_act(position) else NONE
-    run["action"] = pending % new.n_actions if pending >= 0 and new.can_act(position) else NONE
-    run["episode_steps"] = min(run["episode_steps"], run["max_steps"] - 1)
-    run["fresh"] = True
+    run["position"] = NONE
+    run["action"] = NONE
+    if new.can_act(position):
+        run["position"] = position
+        if next_entry >= 0:
+            run["action"] = next_entry % new.n_actions
+    run["forced_action"] = NONE
+    run["new_path"] = True
+    _forget_last_step(learner)
+    _mark_unstable(learner)
+    learner.draw_missing()
+
+
+def _renumbered(learner: LearnerState, states: Ints, entries: Ints) -> Rows:
+    """The memory's rows with the new world's numbers, less those that name something that it lacks."""
+    rows = dict(learner.memory.rows())
+    rows[ENTRIES] = entries[rows[ENTRIES]]
+    kept = rows[ENTRIES] >= 0
+    for name, column in learner.algorithm.memory_columns.items():
+        if column.holds_states:
+            rows[name] = states[rows[name]]
+            kept &= rows[name] >= 0
+    return {name: column[kept] for name, column in rows.items()}
+
+
+def _forget_last_step(learner: LearnerState) -> None:
+    run = learner.run
+    learner.log.last_step["state"] = learner.world.end
     run["trail_from"] = learner.steps
     run["switch_step"] = 0
-    run["echoes"] = 0
-    learner.log.last["state"] = new.end
-    run["forced"] = NONE
-    _unsettle(learner)
-    learner.decide()
+    run["n_updates"] = 0
+    run["n_path"] = 0
 
 
-def _unsettle(learner: "Learner") -> None:
-    learner.run["stable"] = learner.run["stable_for"] = 0
+def _mark_unstable(learner: LearnerState) -> None:
+    learner.run["stable"] = False
+    learner.run["stable_for"] = 0
 
 
-def _reconsider(learner: "Learner", here: bool) -> None:
+def _choose_again(learner: LearnerState) -> None:
     """The policy has changed where the agent stands: draw its next action again, unless an update has used it."""
-    run = learner.run
-    if here and not learner.bound_to_action and run["reason"] not in (Reason.MANUAL, Reason.EXPLORED):
-        run["action"] = NONE
-        learner.decide()
+    if not learner.bound_to_action and learner.run["reason"] not in (Reason.MANUAL, Reason.EXPLORED):
+        learner.run["action"] = NONE
+        learner.draw_missing()

@@ -1,106 +1,210 @@
-"""The loop's bookkeeping: the two ends of an episode, and the notes that the window reads."""
+"""The loop's bookkeeping: counters, pauses, the two ends of an episode, and the notes that the window reads.
 
-from typing import Any, NamedTuple
+The loop leaves an episode when it ends, and also at a *pause*: the last step that it was asked for. A pause chooses
+the next action, so that the window can show it, and the next call enters the episode again. So the result does not
+depend on where the pauses fall.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.records import CUT_OFF, NONE, RETURN, SCORE, STEPS, TERMINATED, TERMINATIONS, TRAIL, Index
-from engine.learning.agent import SOFTMAX, Agent, Change, Step, entry_of, q_of
-from engine.native.jit import inlined, rarely
+from engine.algorithms.base.agent import Agent, OwnUpdate, Step
+from engine.behaviours.base import Action, choose, no_action
+from engine.behaviours.table import TablePolicy
+from engine.core.layout import (
+    CUT_OFF,
+    NONE,
+    RETURN,
+    SCORE,
+    STEPS,
+    TERMINATED,
+    TERMINATIONS,
+    TRAIL_LENGTH,
+    VANISHED,
+)
+from engine.core.mdp import Dynamics, Floats
+from engine.native.instructions import Index, rarely
+from engine.native.jit import inlined, pasted
 from engine.native.rng import threshold
-
-VANISHED = 1e-100  # a decayed rate below this is 0; left alone it would reach numbers that processors are slow with
-
-
-class Log(NamedTuple):
-    last: Any  # a LAST record
-    fan: Any  # Q(s′,·) before the last update
-    trail: Any  # the last entries, in a ring by step
-    curve: Any  # [bucket, column]: sums over the bucket's episodes
+from engine.process.base import Goal
 
 
-@inlined
-def is_done(run: Any, last_step: int, last_episode: int, enough: int) -> bool:
-    """Whether the run has reached that step, that episode, or enough stable episodes in a row."""
-    return run.steps >= last_step or run.episodes >= last_episode or run.stable_for >= enough or run.diverged != 0
+class Episode(NamedTuple):
+    """How far the episode under way has got. It stays in the processor's registers until the loop leaves it."""
+
+    position: Index  # where things really stand; a state is what the agent sees of that
+    last_position: Index
+    terminated: bool
+    steps: int  # of the whole run, as are the two counts at which it is left
+    total_reward: float
+    cut_off_at: int
+    leave_at: int
 
 
-@inlined
-def begin_episode(run: Any) -> None:
-    """As the lecture has it: reduce α, and mark the policy stable."""
-    run.alpha = run.alpha * run.alpha_decay if run.alpha > VANISHED else 0.0
-    run.stable = run.fresh = True
+@pasted
+def with_constants(agent: Agent, n_actions: int, by_count: bool) -> Agent:
+    """The same agent, with numbers that the compiler knows in place of those that it would read at each step."""
+    values = agent.values.with_n_actions(Index(n_actions) if n_actions else agent.values.n_actions)
+    return Agent(agent.run, values, agent.policy, agent.log, by_count)
 
 
 @inlined
-def end_episode(agent: Agent, log: Log, terminal: bool) -> None:
+def start_state_and_action(agent: Agent, world: Dynamics) -> tuple[Index, Action]:
+    """Where the next step starts, and its action. Both are drawn unless a pause or the user has left them."""
     run = agent.run
-    curve = log.curve
-    if rarely(run.episodes >> run.curve_shift == len(curve)):
-        halve(curve)
-        run.curve_shift += 1
-    bucket = Index(run.episodes >> run.curve_shift)
-    curve[bucket, RETURN] += run.episode_return
-    curve[bucket, STEPS] += run.episode_steps
-    curve[bucket, TERMINATIONS] += terminal
-    curve[bucket, SCORE] += run.score
-    run.episodes += 1
-    run.stable_for = (run.stable_for + 1) * run.stable
-    if rarely(run.epsilon_decay != 1) and agent.behaviour != SOFTMAX:
-        run.epsilon = run.epsilon * run.epsilon_decay if run.epsilon > VANISHED else 0.0
-        run.explore_below = threshold(run.epsilon)
-    run.position = run.action = NONE
-    run.episode_steps = 0
-    run.episode_return = 0.0
-    run.score = 0
+    if run.position == NONE:
+        run.position = world.start(run)
+    state = world.observe(run.position)
+    if run.action == NONE:
+        run.action, run.reason = choose_action(agent, state, no_action())
+    return state, Action(run.action, run.reason)
 
 
 @inlined
-def halve(curve: Any) -> None:
-    """Merge the curve's buckets in pairs, which frees its second half."""
-    for bucket in range(len(curve)):
-        for column in range(curve.shape[1]):
-            merged = 2 * bucket < len(curve)
-            curve[bucket, column] = curve[2 * bucket, column] + curve[2 * bucket + 1, column] if merged else 0.0
+def is_reached(agent: Agent, goal: Goal) -> bool:
+    """Whether the run has got as far as it was asked to, or can go no further."""
+    run = agent.run
+    return (
+        run.steps >= goal.steps or run.episodes >= goal.episodes or run.stable_for >= goal.stable or run.diverged != 0
+    )
 
 
 @inlined
-def note_move(agent: Agent, log: Log, state: Any, action: Any, next_state: Any, step: int, pause: int) -> None:
-    """Only the step before a pause is ever looked at, so only its fan is kept."""
-    entry = entry_of(agent, state, action)
-    agent.visits[entry] += 1
-    log.trail[Index(step) % Index(TRAIL)] = entry
-    if rarely(step == pause):
-        for slot in range(np.int64(agent.n_actions)):
-            log.fan[slot] = q_of(agent, next_state, slot)
+def enter_episode(agent: Agent, goal: Goal) -> Episode:
+    """Begin an episode as the lecture does, or go on with one that was paused."""
+    run = agent.run
+    if run.episode_steps == 0:
+        run.alpha = run.alpha * run.alpha_decay if run.alpha > VANISHED else 0.0
+        run.stable = True
+        run.new_path = True
+    run.n_updates = 0
+    run.n_path = 0
+    cut_off_at = run.steps + max(1, run.max_steps - run.episode_steps)
+    leave_at = min(cut_off_at, goal.steps)
+    return Episode(run.position, run.position, False, run.steps, run.episode_return, cut_off_at, leave_at)
 
 
 @inlined
-def note_update(
-    run: Any,
-    log: Log,
-    step: Step,
-    change: Change,
-    position: Any,
-    next_position: Any,
-    reason: int,
-    terminal: bool,
-    steps: int,
-    gained: float,
+def take_action(
+    agent: Agent, world: Dynamics, episode: Episode, state: Index, action: Action
+) -> tuple[float, Index, Episode]:
+    """The reward, the next state, and the episode one step on."""
+    values = agent.values
+    position, reward = world.move(agent.run, episode.position, action.slot, values.n_actions)
+    next_state = world.observe(position)
+    steps = episode.steps + 1
+    values.count_visit(state, action.slot)
+    agent.log.trail[Index(steps) % Index(TRAIL_LENGTH)] = agent.entry(state, action.slot)
+    if rarely(steps == episode.leave_at):
+        for slot in range(np.int64(values.n_actions)):
+            agent.log.next_q[slot] = values.q(next_state, Index(slot))
+    terminated = rarely(values.is_terminal(next_state))
+    total_reward = episode.total_reward + reward
+    later = Episode(position, episode.position, terminated, steps, total_reward, episode.cut_off_at, episode.leave_at)
+    return reward, next_state, later
+
+
+@inlined
+def choose_action(agent: Agent, state: Index, drawn: Action) -> Action:
+    """The policy's action, or an exploring one. `drawn` is the table's, if `switch_table` has drawn it already."""
+    return choose(agent.policy, agent.values, agent.run, state, drawn)
+
+
+@inlined
+def switch_table(agent: Agent, state: Index, episode: Episode) -> Action:
+    """Improve one row of the policy table, and return its action."""
+    table: TablePolicy = agent.policy  # type: ignore[assignment]
+    return table.switch(agent.values, agent.run, state, episode.steps)
+
+
+@inlined
+def step_of(
+    episode: Episode, state: Index, action: Action, reward: float, next_state: Index, next_action: Action
+) -> Step:
+    """The step as a rule sees it."""
+    ends = episode.terminated or episode.steps == episode.cut_off_at
+    return Step(state, action.slot, reward, next_state, next_action.slot, ends, must_leave(episode))
+
+
+@inlined
+def must_leave(episode: Episode) -> bool:
+    """Whether the episode has ended, or has come to a pause."""
+    return rarely(episode.terminated or episode.steps == episode.leave_at)
+
+
+@inlined
+def leave_episode(
+    agent: Agent, episode: Episode, step: Step, action: Action, update: OwnUpdate, next_action: Action, chosen: bool
 ) -> None:
-    last = log.last
-    run.episode_steps = run.episode_steps + steps - run.steps
-    run.steps = steps
-    run.episode_return = gained
-    last.state, last.action, last.reward, last.next_state, last.next_action, _ = step
-    last.old, last.ahead, last.target, last.alpha, last.new = change
-    last.position = position
-    last.next_position = next_position
-    last.reason = reason
+    """Record the last step. Then end the episode, or keep s′ and a′ for the next call. a′ may be `chosen` already."""
+    run = agent.run
+    run.episode_steps += episode.steps - run.steps
+    run.steps = episode.steps
+    run.episode_return = episode.total_reward
+    _record_step(agent, episode, step, action, update)
+    if step.ends:
+        _end_episode(agent, episode.terminated)
+        return
+    if not chosen:
+        next_action = choose_action(agent, step.next_state, next_action)
+    run.position = episode.position
+    run.action, run.reason = next_action
+
+
+@inlined
+def _record_step(agent: Agent, episode: Episode, step: Step, action: Action, update: OwnUpdate) -> None:
+    run = agent.run
+    last = agent.log.last_step
+    last.position = episode.last_position
+    last.next_position = episode.position
+    last.state = step.state
+    last.action = step.action
+    last.reason = action.reason
+    last.reward = step.reward
+    last.next_state = step.next_state
+    last.old, last.next_value, last.target, last.alpha, last.new, last.trace, last.next_action, last.table = update
     last.gamma = run.gamma
     last.epsilon = run.epsilon
     last.temperature = run.temperature
     last.episode_steps = run.episode_steps
     last.episode_return = run.episode_return
     last.score = run.score
-    last.ended = TERMINATED if terminal else CUT_OFF if step.ends else 0
+    last.ending = CUT_OFF if step.ends else 0
+    if episode.terminated:
+        last.ending = TERMINATED
+
+
+@inlined
+def _end_episode(agent: Agent, terminated: bool) -> None:
+    run = agent.run
+    curve = agent.log.curve
+    if rarely(run.episodes >> run.curve_shift == len(curve)):
+        _merge_buckets(curve)
+        run.curve_shift += 1
+    bucket = Index(run.episodes >> run.curve_shift)
+    curve[bucket, RETURN] += run.episode_return
+    curve[bucket, STEPS] += run.episode_steps
+    curve[bucket, TERMINATIONS] += terminated
+    curve[bucket, SCORE] += run.score
+    run.episodes += 1
+    run.stable_for = (run.stable_for + 1) * run.stable
+    if rarely(run.epsilon_decay != 1):
+        run.epsilon = run.epsilon * run.epsilon_decay if run.epsilon > VANISHED else 0.0
+        run.explore_below = threshold(run.epsilon)
+    run.position = NONE
+    run.action = NONE
+    run.episode_steps = 0
+    run.episode_return = 0.0
+    run.score = 0
+
+
+@inlined
+def _merge_buckets(curve: Floats) -> None:
+    """Merge the curve's buckets in pairs, which frees its second half."""
+    for bucket in range(len(curve)):
+        for column in range(curve.shape[1]):
+            if 2 * bucket < len(curve):
+                curve[bucket, column] = curve[2 * bucket, column] + curve[2 * bucket + 1, column]
+            else:
+                curve[bucket, column] = 0.0

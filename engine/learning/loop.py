@@ -1,95 +1,89 @@
 """The one loop, to be read beside the slides. A step, a jump, a rewind, a replay and a comparison all run it.
 
-The comments are the pseudo-code. A step ends by choosing the next action, so that the window can show it. The loop
-leaves an episode that it was not asked to finish at the step `pause`, as it does after every single Step.
-
-A position is where things really stand, and the state is what the agent sees of that; only in Cat & Mouse do the two
-differ. `note_…` writes down what the window shows. `rarely` and `n_outcomes` are hints to the compiler.
+`learn` is the algorithm's rule, from its file in `engine/algorithms`. The bookkeeping is in `episodes.py`.
 """
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
-from engine.algorithms.registry import ALGORITHMS
-from engine.core.records import NONE, Index
-from engine.learning.agent import TABLE, Agent, Step, is_terminal, specialised
-from engine.learning.episodes import Log, begin_episode, end_episode, is_done, note_move, note_update
-from engine.learning.policies import choose, switch_table
-from engine.learning.variants import RULES, Variant
-from engine.native.jit import compiled, rarely
+from engine.algorithms.base.agent import Agent
+from engine.algorithms.base.algorithm import Rule
+from engine.algorithms.base.memory import Memory
+from engine.behaviours.base import no_action
+from engine.core.mdp import Dynamics
+from engine.learning.episodes import (
+    choose_action,
+    enter_episode,
+    is_reached,
+    leave_episode,
+    must_leave,
+    start_state_and_action,
+    step_of,
+    switch_table,
+    take_action,
+    with_constants,
+)
+from engine.native.jit import compiled
+from engine.process.base import Goal
+
+Loop = Callable[[Agent, Memory, Dynamics, Goal], None]
+
+
+class LoopOptions(NamedTuple):
+    """The compile-time options of the loop."""
+
+    needs_next_action: bool
+    switches_table: bool
+    by_count: bool
+    n_actions: int  # 0 to read it at run time
 
 
 @functools.cache
-def loop_for(variant: Variant, start: Any, move: Any, observe: Any) -> Callable[..., None]:
-    algorithm, behaviour, soft_max, by_count, n_actions, _, n_outcomes = variant
-    learn = RULES[algorithm][0]
-    draws_first = ALGORITHMS[algorithm].needs_next_action
-    switches = ALGORITHMS[algorithm].off_policy and behaviour == TABLE
+def loop_for(learn: Rule, options: LoopOptions) -> Loop:
+    """The loop for one rule. numba compiles it once more for each kind of values, policy and world that it is given."""
+    needs_next_action, switches_table, by_count, n_actions = options
 
-    def loop(given: Agent, memory: Any, world: Any, log: Log, last_step: int, last_episode: int, enough: int) -> None:
-        agent = specialised(given, n_actions, behaviour, soft_max, by_count)
-        run = agent.run
+    def loop(learner: Agent, memory: Memory, world: Dynamics, goal: Goal) -> None:
+        agent = with_constants(learner, n_actions, by_count)
+
         # For each episode:
         while True:
-            # s ← a start;  a ← the policy's action in s
-            if run.position == NONE:
-                run.position = start(world, run)
-            position = run.position
-            state = observe(world, run.position)
-            if run.action == NONE:
-                run.action, run.reason = choose(agent, state, NONE)
-            if is_done(run, last_step, last_episode, enough):
+            # s ← a start state;  a ← the policy's action in s
+            state, action = start_state_and_action(agent, world)
+            if is_reached(agent, goal):
                 return
-            # reduce α, and mark the policy stable
-            if run.episode_steps == 0:
-                begin_episode(run)
-            action = run.action
-            reason = run.reason
-            steps = run.steps
-            gained = run.episode_return
-            cut_off = steps + run.max_steps - run.episode_steps
-            pause = min(cut_off, last_step)
+            # Reduce α, and mark the policy stable.
+            episode = enter_episode(agent, goal)
 
-            # Until it ends:
+            # For each step of the episode:
             while True:
-                # take a; observe r and s′
-                next_position, reward = move(world, run, position, action, agent.n_actions, Index(n_outcomes))
-                next_state = observe(world, next_position)
-                steps = steps + 1
-                gained = gained + reward
-                note_move(agent, log, state, action, next_state, steps, pause)
-                terminal = rarely(is_terminal(agent, next_state))
-                next_action = Index(0)
-                next_reason = 0
-                from_table = NONE
-                # under SARSA: a′ ← the policy's action in s′
-                if draws_first and not terminal:
-                    next_action, next_reason = choose(agent, next_state, NONE)
-                # off-policy, with a table: if an action beats π(s′), π(s′) ← it
-                if switches and not terminal:
-                    from_table = switch_table(agent, next_state, steps)
-                # Q(s,a) += α [ r + γ ahead − Q(s,a) ]
-                step = Step(state, action, reward, next_state, next_action, terminal or steps == cut_off)
-                change = learn(agent, memory, step)
-                if rarely(terminal or steps == pause):
+                # Take a; observe r and s′.
+                reward, next_state, episode = take_action(agent, world, episode, state, action)
+
+                # SARSA: a′ ← the policy's action in s′
+                next_action = no_action()
+                if needs_next_action and not episode.terminated:
+                    next_action = choose_action(agent, next_state, next_action)
+
+                # Q-learning with a policy table: if an action beats π(s′), π(s′) ← that action
+                if switches_table and not episode.terminated:
+                    next_action = switch_table(agent, next_state, episode)
+
+                # Q(s,a) ← Q(s,a) + α · [ r + γ · next value − Q(s,a) ]
+                step = step_of(episode, state, action, reward, next_state, next_action)
+                update = learn(agent, memory, step)
+
+                # Until s′ is terminal, or the user has asked for no more steps.
+                if must_leave(episode):
                     break
+
                 # s ← s′;  a ← a′, which all but SARSA choose only now
-                if not draws_first:
-                    next_action, next_reason = choose(agent, next_state, from_table)
-                position = next_position
+                if not needs_next_action:
+                    next_action = choose_action(agent, next_state, next_action)
                 state = next_state
                 action = next_action
-                reason = next_reason
 
-            note_update(run, log, step, change, position, next_position, reason, terminal, steps, gained)
-            if step.ends:
-                end_episode(agent, log, terminal)
-            else:  # a pause: the same s ← s′ and a ← a′, kept in the record for the next call
-                if not draws_first:
-                    next_action, next_reason = choose(agent, next_state, from_table)
-                run.position = next_position
-                run.action = next_action
-                run.reason = next_reason
+            leave_episode(agent, episode, step, action, update, next_action, needs_next_action)
 
-    return compiled(loop, "_".join(map(str, variant)))
+    return compiled(loop, variant="_".join([learn.__name__, *map(str, options)]))

@@ -1,66 +1,110 @@
-"""Reading a learner's notes into updates, curves and snapshots."""
+"""Reading a learner's log into step records, curves and snapshots."""
 
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engine.algorithms.registry import LEARNERS
+from engine.core.layout import CUT_OFF, LAST_STEP, TERMINATED, TRAIL_LENGTH, UNKNOWN
 from engine.core.mdp import Ints
-from engine.core.records import CUT_OFF, TERMINATED, TRAIL, Curve, Echo, Reason, Switch, Table, Update
+from engine.core.policy_table import PolicyTable
+from engine.core.records import Curve, PathStep, Reason, StepRecord, Switch, Update
+from engine.learning.state import LearnerState
 from engine.process.snapshot import Snapshot
 
-if TYPE_CHECKING:
-    from engine.learning.learner import Learner
-
-MAX_STATES_WITH_MEMORY = 12_000  # past this a cell is too small to show a rule's memory, so none is copied
+MAX_STATES_WITH_MEMORY = 12_000  # past this a cell is too small to show an algorithm's memory, so none is copied
 
 
-def last_update(learner: "Learner") -> Update | None:
-    if learner.steps == 0:
+def last_step(learner: LearnerState) -> StepRecord | None:
+    """The last step, unless there has been none in this world."""
+    world = learner.world
+    last = dict(zip(LAST_STEP.names or (), learner.last_step_array.item(0), strict=True))
+    if learner.steps == 0 or last["state"] >= world.size:
         return None
-    last = dict(zip(learner.log.last.dtype.names, learner.log.last.item(), strict=True))
-    run = learner.run
     settings = learner.stepped_with
-    ended = last.pop("ended")
-    if last["state"] >= learner.world.size:  # the world has changed under it
-        return None
-    rule = settings.rule
-    next_action = last.pop("next_action")
-    echo_count = int(run["echoes"]) if rule.echoes else 0
-    used = int(run["used_action"]) if rule.doubled else next_action if rule.needs_next_action else None
+    terminal = last["ending"] == TERMINATED
+    own = []
+    if not math.isnan(last["target"]):
+        numbers = {name: last[name] for name in ("old", "target", "new", "alpha", "trace")}
+        own.append(Update(last["state"], last["action"], **numbers))
+    if terminal:
+        next_q = np.full(world.n_actions, np.nan)
+    else:
+        next_q = np.where(world.available[last["next_state"]], learner.log.next_q, np.nan)
+    has_next_action = LEARNERS[settings.algorithm].bootstraps_on_one_action and not terminal
     switch = last_switch(learner)
-    last["reason"], last["target"] = Reason(last["reason"]), None if math.isnan(last["target"]) else last["target"]
-    return Update(
-        **last,
-        step=learner.steps,
-        episode=learner.episodes + (run["episode_steps"] > 0).item(),
+    return StepRecord(
+        number=learner.steps,
+        episode=_episode_of_last_step(learner),
+        episode_steps=last["episode_steps"],
+        episode_return=last["episode_return"],
+        score=last["score"],
         algorithm=settings.algorithm,
+        options=settings.options,
         behaviour=settings.acts_by,
-        soft_max=settings.soft_ahead,
         by_count=settings.by_count,
-        terminal=ended == TERMINATED,
-        cut_off=ended == CUT_OFF,
-        fan=np.where(learner.allowed[last["next_state"]], learner.log.fan, np.nan),
-        used_action=None if ended == TERMINATED else used,
-        used_table=int(run["used_table"]),
+        alpha=last["alpha"],
+        gamma=last["gamma"],
+        epsilon=last["epsilon"],
+        temperature=last["temperature"],
+        position=last["position"],
+        next_position=last["next_position"],
+        state=last["state"],
+        action=last["action"],
+        reason=Reason(last["reason"]),
+        reward=last["reward"],
+        next_state=last["next_state"],
+        terminal=terminal,
+        cut_off=last["ending"] == CUT_OFF,
+        next_q=next_q,
+        next_action=last["next_action"] if has_next_action else None,
+        next_value=last["next_value"],
+        table=last["table"],
+        old=last["old"],
+        new=last["new"],
+        updates=(*own, *_other_updates(learner)),
+        n_updates=len(own) + int(learner.run["n_updates"]),
+        path=_path(learner),
         switch=switch if switch and switch.step == learner.steps else None,
-        echoes=tuple(_echoes(learner, echo_count)),
-        echo_count=echo_count,
     )
 
 
-def _echoes(learner: "Learner", count: int) -> Iterator[Echo]:
-    for entry, next_state, *numbers in learner.agent.echoes[:count].tolist():
-        yield Echo._make([*divmod(entry, learner.world.n_actions), None if next_state < 0 else next_state, *numbers])
+def _other_updates(learner: LearnerState) -> list[Update]:
+    updates = []
+    for entry, next_state, delay, *numbers in learner.log.updates[: learner.run["n_updates"]].tolist():
+        state, action = divmod(entry, learner.world.n_actions)
+        old, target, new, alpha, trace = numbers
+        updates.append(Update(state, action, old, target, new, alpha, trace, _known(delay), _known(next_state)))
+    return updates
 
 
-def last_switch(learner: "Learner") -> Switch | None:
-    switch = Switch(*(int(learner.run["switch_" + name]) for name in ("step", "state", "from", "to")))
-    return switch if switch.step else None
+def _known(number: int) -> int | None:
+    return None if number == UNKNOWN else number
 
 
-def curve(learner: "Learner") -> Curve:
+def _path(learner: LearnerState) -> tuple[PathStep, ...]:
+    path = []
+    for entry, reward in learner.log.path[: learner.run["n_path"]].tolist():
+        state, action = divmod(entry, learner.world.n_actions)
+        path.append(PathStep(state, action, reward))
+    return tuple(path)
+
+
+def _episode_of_last_step(learner: LearnerState) -> int:
+    under_way = learner.run["episode_steps"] > 0
+    return learner.episodes + 1 if under_way else learner.episodes
+
+
+def last_switch(learner: LearnerState) -> Switch | None:
+    """The policy table's latest switch."""
+    run = learner.run
+    if not run["switch_step"]:
+        return None
+    return Switch(int(run["switch_step"]), int(run["switch_state"]), int(run["switch_from"]), int(run["switch_to"]))
+
+
+def curve(learner: LearnerState) -> Curve:
+    """The learning curve so far."""
     bucket = 1 << int(learner.run["curve_shift"])
     sums = learner.curve_sums()
     before = np.arange(len(sums)) * bucket
@@ -68,46 +112,45 @@ def curve(learner: "Learner") -> Curve:
     return Curve(bucket, before + (counts + 1) / 2, *(sums.T / counts))
 
 
-def snapshot(learner: "Learner", states: Ints | None) -> Snapshot:
+def snapshot(learner: LearnerState, states: Ints | None) -> Snapshot:
+    """The learner as it stands, with a row for each of these states, or for all."""
     world = learner.world
     run = learner.run
-    agent = learner.agent
-    update = last_update(learner)
-    rows = slice(world.size) if states is None else states
-    moves = min(update.episode_steps if update else 0, learner.steps - int(run["trail_from"]), TRAIL)
-    has_table = learner.settings.acts_by == "table"
+    step = last_step(learner)
+    sample = learner.values.sample(states, learner.steps)
+    table = None
+    if learner.settings.acting.has_table:
+        rows = slice(world.size) if states is None else states
+        table = PolicyTable(learner.table.choice[rows].copy(), learner.table.mixtures)
     return Snapshot(
         world=world,
         settings=learner.current_settings,
         steps=learner.steps,
         episodes=learner.episodes,
-        episode=learner.episodes + (run["episode_steps"] > 0).item(),
+        episode=_episode_of_last_step(learner),
         stable_for=int(run["stable_for"]) if run["stable"] else 0,
-        q=np.where(learner.allowed[rows], learner.q[rows], np.nan),
-        values=agent.top[rows].copy(),
-        best=agent.best[rows].copy(),
-        visits=_narrowed(learner.visits[rows], learner.steps),
-        table=Table(agent.table[rows].copy(), learner.first_table.mixtures) if has_table else None,
+        q=sample.q,
+        values=sample.values,
+        best=sample.best,
+        visits=sample.visits,
+        table=table,
         states=states,
         position=learner.position,
         state=learner.state,
         action=int(run["action"]),
         reason=Reason(run["reason"]),
-        update=update,
+        last_step=step,
         switch=last_switch(learner),
-        trail=tuple(int(learner.log.trail[(learner.steps - back) % TRAIL]) for back in reversed(range(moves))),
+        trail=_trail(learner, step),
         curve=curve(learner),
         memory=learner.memory.rows() if world.size <= MAX_STATES_WITH_MEMORY else {},
-        seen=0 if states is None else _seen(learner),
+        seen=0 if states is None else learner.values.states_visited(),
     )
 
 
-def _narrowed(visits: Ints, steps: int) -> Ints:
-    """A copy. That of a large table takes half the memory, for as long as no state's sum could overflow."""
-    fits = len(visits) > MAX_STATES_WITH_MEMORY and (steps < 2**31 or visits.max() < 2**31 // visits.shape[1])
-    return visits.astype(np.int32 if fits else np.int64)
-
-
-def _seen(learner: "Learner") -> int:
-    tried = learner.visits != 0
-    return int(np.count_nonzero(tried.view(f"u{tried.shape[1]}") if tried.shape[1] in (4, 8) else tried.any(axis=1)))
+def _trail(learner: LearnerState, step: StepRecord | None) -> tuple[int, ...]:
+    if step is None:
+        return ()
+    length = min(step.episode_steps, learner.steps - int(learner.run["trail_from"]), TRAIL_LENGTH)
+    numbers = range(learner.steps - length + 1, learner.steps + 1)
+    return tuple(int(learner.log.trail[number % TRAIL_LENGTH]) for number in numbers)

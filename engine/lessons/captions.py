@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
+from engine.algorithms.registry import LEARNERS
 from engine.core.reading import Text
 from engine.errors import InputError, hint
 from engine.formula.rounding import is_short
@@ -12,7 +12,6 @@ from engine.lessons.file import find_pair
 from engine.process.snapshot import Snapshot
 
 _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")  # a doubled brace stands for itself
-_OF_UPDATE = ("old", "reward", "ahead", "target", "td_error", "new", "episode_steps", "episode_return")
 
 
 def numbers_for(caption: Text, snapshot: Snapshot) -> dict[str, float]:
@@ -32,7 +31,7 @@ def filled(caption: Text, numbers: Mapping[str, float]) -> str:
 
 
 def value_in(snapshot: Snapshot, state: int, action: int | None) -> float:
-    if action is not None and snapshot.settings.rule.predicts:
+    if action is not None and snapshot.settings.rule.learns_v:
         raise InputError(tr("{rule} learns V, so there is no Q to show.", rule=tr(snapshot.settings.rule.title)))
     return float(snapshot.values[state] if action is None else snapshot.q[state, action])
 
@@ -41,19 +40,40 @@ def _number(name: str, snapshot: Snapshot) -> float:
     """What a caption's field stands for: `{Q(s1,east)}`, `{V(s1)}`, or a name such as `{target}`."""
     if match := re.fullmatch(r"\s*(?:Q\((.+),(.+)\)|V\((.+)\))\s*", name, re.IGNORECASE):
         return value_in(snapshot, *find_pair(snapshot.world, list(filter(None, match.groups()))))
-    settings = snapshot.settings
-    update = snapshot.update
     key = name.strip().lower().replace("-", "_")
-    known: dict[str, Any] = {"steps": snapshot.steps, "episodes": snapshot.episodes, "unchanged": snapshot.stable_for}
-    known |= {field: getattr(settings, field) for field in ("alpha", "gamma", "epsilon", "temperature")}
-    known |= {field: getattr(update, field, None) for field in _OF_UPDATE}
-    if settings.by_count:
-        known["alpha"] = update and update.alpha
-    if update is not None and update.target is None:  # Monte Carlo has no sum for a single step
-        known |= dict.fromkeys(("ahead", "target", "td_error", "new", *["alpha"] * settings.by_count))
+    known = _named_numbers(snapshot)
     if key not in known:
         advice = tr("To show a brace, write it twice.")
         raise InputError(tr("'{word}' is unknown.", word=name) + f" {hint(key, known)} {advice}")
-    if known[key] is None:
+    value = known[key]
+    if value is None:
         raise InputError(tr("No update gives '{word}' at this step.", word=name))
-    return known[key]
+    return value
+
+
+def _named_numbers(snapshot: Snapshot) -> dict[str, float | None]:
+    """By field; None where this page has no such number."""
+    settings = snapshot.settings
+    step = snapshot.last_step
+    update = step.update if step and LEARNERS[step.algorithm].can_ask(step) else None
+    numbers: dict[str, float | None] = {
+        "steps": snapshot.steps,
+        "episodes": snapshot.episodes,
+        "unchanged": snapshot.stable_for,
+        "alpha": settings.alpha,
+        "gamma": settings.gamma,
+        "epsilon": settings.epsilon,
+        "temperature": settings.temperature,
+    }
+    for field in ("old", "reward", "episode_steps", "episode_return"):
+        numbers[field] = getattr(step, field, None)
+    for field in ("target", "td_error", "new"):
+        numbers[field] = getattr(update, field, None)
+    numbers["next_value"] = None
+    if settings.by_count:
+        numbers["alpha"] = update.alpha if update else None
+    if step and update:
+        numbers["old"] = update.old
+        numbers["next_value"] = step.next_value
+    numbers["ahead"] = numbers["next_value"]
+    return numbers

@@ -14,7 +14,7 @@ from engine.errors import InputError, located, one_of
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.i18n import in_language, tr
 from engine.lessons.file import read_lesson_table, world_beside
-from engine.settings import Settings, checked
+from engine.settings import Settings, checked, settings_for
 
 MAX_ON_SCREEN = 6  # set-ups; more lines could not be told apart
 Changes = dict[str, Any]
@@ -95,7 +95,7 @@ def _plan(world: World, table: CompareTable, shared: Changes, changes: Changes) 
     setups: list[Settings] = []
     for index, own in enumerate(table.setups, 1):
         with located("setups, " + tr("item {number}", number=index)):
-            setups.append(world.settings(shared | _checked(own) | changes))
+            setups.append(settings_for(world, shared | _checked(own) | changes))
     plan = Plan(world, tuple(setups), table.seeds, table.episodes, MEASURES[one_of("measure", table.measure, MEASURES)])
     plan.experiment()
     return plan

@@ -9,8 +9,8 @@ from pydantic import Field
 from engine.core.mdp import World
 from engine.core.reading import Shape, Text, Value, read_text, read_toml
 from engine.errors import InputError, hint, located, one_of
-from engine.explain.cycle import Stage
 from engine.explain.views import VIEWS
+from engine.formula.pseudo_code import Stage
 from engine.i18n import tr
 from engine.planning.bellman import FORMS
 from engine.resources import ROOT

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from engine import commands
 from engine.commands import Command
 from engine.core.mdp import World
 from engine.core.reading import read_shape
-from engine.core.records import Update
+from engine.core.records import StepRecord
 from engine.core.work import Work, finish
 from engine.errors import InputError, located
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.i18n import count, in_language, tr
 from engine.lessons.captions import filled, numbers_for, value_in
 from engine.lessons.file import (
@@ -26,11 +25,9 @@ from engine.lessons.file import (
     world_beside,
 )
 from engine.process.snapshot import Snapshot
-from engine.settings import checked
+from engine.settings import checked, settings_for
+from engine.simulation import Simulation
 from engine.timeline.summary import BranchSummary
-
-if TYPE_CHECKING:
-    from engine.simulation import Simulation
 
 MAX_LISTED = 40  # updates that one step of a lesson lists, and rows that it adds to the table
 
@@ -42,7 +39,7 @@ class Page:
     step: LessonStep
     commands: tuple[Command, ...]  # that lead here from the page before
     numbers: Mapping[str, float]  # for the caption's fields
-    updates: tuple[Update, ...]
+    updates: tuple[StepRecord, ...]
     steps: int  # taken on this page; only the first are in `updates`
     rows: tuple[tuple[int, tuple[float, ...]], ...]  # the table so far: an episode, and the values as it left them
     selected: tuple[int, int | None] | None
@@ -80,8 +77,6 @@ class Lesson:
 
 def play_lesson(source: str | Path) -> Work[Lesson]:
     """Read a lesson and play it through, in chunks. An impossible step is refused by its number."""
-    from engine.simulation import Simulation
-
     with located(source):
         path, table = read_lesson_table(source)
         file = read_shape(LessonFile, table)
@@ -101,7 +96,7 @@ def load_lesson(source: str | Path) -> Lesson:
 
 
 class _Player:
-    def __init__(self, lesson: Lesson, simulation: "Simulation") -> None:
+    def __init__(self, lesson: Lesson, simulation: Simulation) -> None:
         self.lesson = lesson
         self.simulation = simulation
         self.world = lesson.world
@@ -116,13 +111,13 @@ class _Player:
                 self.rows = {}
             self.simulation.do(command)
             sent.append(command)
-        updates: list[Update] = []
+        updates: list[StepRecord] = []
         before = self.simulation.process.steps
         if step.steps or step.episodes or step.until_stable:
             yield from self._advance(step, updates)
             sent.append(commands.Advance(steps=self.simulation.process.steps - before))
         snapshot = self.simulation.snapshot(whole=True)
-        if snapshot.update is None and (step.ask or step.stage != "update"):
+        if snapshot.last_step is None and (step.ask or step.stage != "update"):
             raise InputError(tr("There has been no update yet to show or to ask about."))
         with located("caption"):
             numbers = numbers_for(step.caption, snapshot)
@@ -138,7 +133,7 @@ class _Player:
         world = self.world
         if step.reset or not self.lesson.pages:
             self.rows = {}
-            yield commands.Begin(world, world.settings({**self.lesson.file.settings, **step.settings}))
+            yield commands.Begin(world, settings_for(world, {**self.lesson.file.settings, **step.settings}))
         elif step.settings:
             yield commands.Configure(step.settings)
         for name, row in step.q.items():
@@ -153,7 +148,7 @@ class _Player:
         if step.action is not None:
             yield commands.Choose(world.find_action(self.simulation.snapshot().state or 0, step.action))
 
-    def _advance(self, step: LessonStep, updates: list[Update]) -> Iterator[None]:
+    def _advance(self, step: LessonStep, updates: list[StepRecord]) -> Iterator[None]:
         """Find where the step ends; then go over its beginning again slowly, for the updates and the table."""
         simulation = self.simulation
         first = self.simulation.process.steps
@@ -166,7 +161,7 @@ class _Player:
         simulation.do(commands.Seek(first))
         for _ in range(min(last - first, MAX_LISTED)):
             snapshot = simulation.apply(commands.Advance(steps=1))
-            updates += [snapshot.update] if snapshot.update else []
+            updates += [snapshot.last_step] if snapshot.last_step else []
             self._note_row(snapshot)
         yield from (None for _ in simulation.work(commands.Seek(last)))
         self._note_row(simulation.snapshot(whole=True))

@@ -1,17 +1,25 @@
-"""All of a run's randomness: one counter in the run's record, scrambled as in Wang Yi's wyrand."""
+"""All of a run's randomness: one counter, scrambled as in Wang Yi's wyrand."""
 
 import math
-from typing import Any
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.core.records import Index
-from engine.native.jit import count_bits, folded_product, inlined, rarely
+from engine.native.instructions import Index, count_bits, folded_product, rarely
+from engine.native.jit import inlined
 
 STREAM_VERSION = 1  # raise it whenever a seed would give another run than before; saved runs hold it
-CERTAIN = 2**32  # the threshold that every half of a draw is below
-_SET_BITS = np.argsort(~np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], 1, bitorder="little"), stable=True)
-_NTH_BIT = _SET_BITS.astype(np.uint8).ravel()
+CERTAIN = 2**32  # the threshold that any 32 random bits are below
+
+_BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+_NTH_SET_BIT = np.argsort(~_BITS_OF_BYTES, stable=True).astype(np.uint8).ravel()  # by 8 · byte + n
+
+
+class Generator(Protocol):
+    """A record that holds the counter."""
+
+    rng_state: Index
 
 
 def seeded(seed: int) -> int:
@@ -21,47 +29,48 @@ def seeded(seed: int) -> int:
 
 
 @inlined
-def draw(run: Any) -> Any:
-    """64 random bits."""
-    run.luck += Index(0xA0761D6478BD642F)
-    return folded_product(run.luck, run.luck ^ Index(0xE7037ED1A0B428DB))
-
-
-@inlined
-def split(bits: Any) -> Any:
-    """Two halves of 32 bits, each good for one decision."""
+def draw_two(rng: Generator) -> tuple[Index, Index]:
+    """Twice 32 random bits, each good for one decision."""
+    rng.rng_state += Index(0xA0761D6478BD642F)
+    bits = folded_product(rng.rng_state, rng.rng_state ^ Index(0xE7037ED1A0B428DB))
     return bits >> Index(32), bits & Index(CERTAIN - 1)
 
 
 @inlined
-def threshold(chance: float) -> Any:
-    """A half is below this with the given chance."""
-    return Index(np.int64(chance * CERTAIN + 0.5))
+def draw(rng: Generator) -> Index:
+    """32 random bits."""
+    return draw_two(rng)[0]
 
 
 @inlined
-def below(bound: Any, half: Any) -> Any:
-    """A uniform whole number from 0 up to the bound."""
-    return half * Index(bound) >> Index(32)
+def threshold(probability: float) -> Index:
+    """32 random bits are below this with the given probability."""
+    return Index(np.int64(probability * CERTAIN + 0.5))
 
 
 @inlined
-def pick(options: Any, half: Any) -> Any:
-    """The place of one of the set bits, uniformly."""
-    bits = Index(options)
+def uniform_below(bound: Index | int, bits: Index) -> Index:
+    """A uniform whole number from 0 up to the bound, made of 32 random bits."""
+    return bits * Index(bound) >> Index(32)
+
+
+@inlined
+def pick(options: Index, bits: Index) -> Index:
+    """The place of one of the set bits of `options`, uniformly."""
+    options = Index(options)
     place = Index(0)
-    rank = below(count_bits(bits), half)
-    while rarely(rank >= count_bits(bits & Index(255))):
-        rank = rank - count_bits(bits & Index(255))
-        bits = bits >> Index(8)
-        place = place + Index(8)
-    return place + Index(_NTH_BIT[(bits & Index(255)) * Index(8) + rank])
+    rank = uniform_below(count_bits(options), bits)
+    while rarely(rank >= count_bits(options & Index(255))):
+        rank -= count_bits(options & Index(255))
+        options >>= Index(8)
+        place += Index(8)
+    return place + Index(_NTH_SET_BIT[(options & Index(255)) * Index(8) + rank])
 
 
 @inlined
-def weighted(weights: Any, first: Any, count: Any, total: float, half: Any) -> Any:
+def pick_weighted(weights: NDArray[np.float64], first: Index, count: Index, total: float, bits: Index) -> Index:
     """One of `count` places from `first`, in proportion to its weight, and never one of weight 0."""
-    mark = (np.int64(half) + 0.5) / CERTAIN * total
+    mark = (np.int64(bits) + 0.5) / CERTAIN * total
     passed = 0.0
     place = Index(0)
     for option in range(count - Index(1)):
@@ -71,7 +80,7 @@ def weighted(weights: Any, first: Any, count: Any, total: float, half: Any) -> A
 
 
 @inlined
-def gaussian(run: Any) -> float:
+def gaussian(rng: Generator) -> float:
     """A standard normal number, by Box and Muller."""
-    radius, angle = split(draw(run))
+    radius, angle = draw_two(rng)
     return math.sqrt(-2 * math.log((radius + 0.5) / CERTAIN)) * math.cos(2 * math.pi * angle / CERTAIN)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.algorithms.base.algorithm import TargetPolicy
 from engine.core.mdp import Floats, World
 from engine.core.policy_arrays import as_flags, evenly, exploring, mean_under, softmax
 from engine.errors import InputError
@@ -48,7 +49,7 @@ class Values(NamedTuple):
         if snapshot.states is not None:
             raise InputError(tr("The equations need the values of all the states."))
         chances = chances_of(snapshot, kind)
-        if snapshot.settings.rule.predicts:
+        if snapshot.settings.rule.learns_v:
             return cls(None, snapshot.values, chances)
         return cls(snapshot.q, mean_under(chances, snapshot.q), chances)
 
@@ -163,7 +164,7 @@ def chances_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
     which is the policy whose values its rule learns."""
     settings = snapshot.settings
     available = rows_of(snapshot.states, snapshot.world.available, False)
-    if kind == "target" and settings.soft_ahead:
+    if kind == "target" and settings.target_policy == TargetPolicy.SOFTMAX:
         return softmax(snapshot.q, settings.temperature)
     greedy = evenly(as_flags(snapshot.best, snapshot.world.n_actions) & available)
     if kind == "greedy" or (kind == "target" and settings.rule.off_policy):

@@ -2,29 +2,32 @@
 
 import numpy as np
 
-from engine.core.records import FOREVER, UNIFORM
-from engine.process.base import Checkpoint, need
+from engine.algorithms.registry import PLANNERS
+from engine.core.layout import FOREVER
+from engine.core.policy_table import UNIFORM
+from engine.core.saved_arrays import require
+from engine.process.base import Checkpoint
 from engine.process.planning_progress import MAX_POINTS, PLAN
 from engine.solver.improvement import first_table
 
 _LARGEST = 1e100  # far past what any run reaches, and far short of overflow
 
 
-def checked_planner(checkpoint: Checkpoint) -> Checkpoint:
-    """The checkpoint, if `Planner.load` may safely be given it."""
-    need("algorithm", checkpoint.settings.rule.plans)
+def check_planner(checkpoint: Checkpoint) -> None:
+    """Raise UnsoundError unless `Planner.load` may safely be given this checkpoint."""
+    require("algorithm", checkpoint.settings.rule.plans)
     _check_layout(checkpoint)
     _check_plan(checkpoint)
     world = checkpoint.world
     arrays = checkpoint.arrays
     available = world.available.ravel()
     first = first_table(world).choice
-    need("q", (np.abs(arrays["q"][available]) < _LARGEST).all() and np.isnan(arrays["q"][~available]).all())
+    require("q", (np.abs(arrays["q"][available]) < _LARGEST).all() and np.isnan(arrays["q"][~available]).all())
     for name in ("newest", "swept"):
-        need(name, (np.abs(arrays[name]) < _LARGEST).all())
-        need(name, not arrays[name][np.append(world.terminal, True)].any())
-    need("read", (np.abs(arrays["read"]) < _LARGEST).all())
-    need("curve", not ((arrays["curve"] < 0) | (arrays["curve"] > _LARGEST)).any())
+        require(name, (np.abs(arrays[name]) < _LARGEST).all())
+        require(name, not arrays[name][np.append(world.terminal, True)].any())
+    require("read", (np.abs(arrays["read"]) < _LARGEST).all())
+    require("curve", not ((arrays["curve"] < 0) | (arrays["curve"] > _LARGEST)).any())
     for name in ("choice", "proposal"):
         choice = arrays[name]
         real = (
@@ -32,8 +35,7 @@ def checked_planner(checkpoint: Checkpoint) -> Checkpoint:
             & (choice < world.n_actions)
             & world.available[np.arange(world.size), choice % world.n_actions]
         )
-        need(name, (real | (choice == UNIFORM) | (choice == first)).all())
-    return checkpoint
+        require(name, (real | (choice == UNIFORM) | (choice == first)).all())
 
 
 def _check_layout(checkpoint: Checkpoint) -> None:
@@ -53,10 +55,10 @@ def _check_layout(checkpoint: Checkpoint) -> None:
         "curve": ("f8", MAX_POINTS),
     }
     for name in checkpoint.arrays:
-        need(name[:40], name in layout)
+        require(name[:40], name in layout)
     for name, (kind, size) in layout.items():
         array = checkpoint.arrays.get(name)
-        need(name, array is not None and array.dtype == kind and array.ndim == 1 and size in (None, len(array)))
+        require(name, array is not None and array.dtype == kind and array.ndim == 1 and size in (None, len(array)))
 
 
 def _check_plan(checkpoint: Checkpoint) -> None:
@@ -72,7 +74,7 @@ def _check_plan(checkpoint: Checkpoint) -> None:
         "curve_shift": (0, 53),
         "entry": (-1, world.slots.size - 1),
         "judged": (-1, world.size - 1),
-        "improving": (0, checkpoint.settings.algorithm == "policy-iteration"),
+        "improving": (0, PLANNERS[checkpoint.settings.algorithm].improves),
         "was_improving": (0, 1),
         "was_improved": (0, 1),
         "edited": (0, 1),
@@ -82,8 +84,8 @@ def _check_plan(checkpoint: Checkpoint) -> None:
         "new": (-_LARGEST, _LARGEST),
     }
     for name, (low, high) in ranges.items():
-        need(name, low <= run[name] <= high)
-    need("curve_shift", int(run["sweeps"]) <= MAX_POINTS << int(run["curve_shift"]))
+        require(name, low <= run[name] <= high)
+    require("curve_shift", int(run["sweeps"]) <= MAX_POINTS << int(run["curve_shift"]))
     if (entry := int(run["entry"])) >= 0:
         first = world.outcomes.first
-        need("read", 0 < len(checkpoint.arrays["read"]) == first[entry + 1] - first[entry])
+        require("read", 0 < len(checkpoint.arrays["read"]) == first[entry + 1] - first[entry])

@@ -1,20 +1,17 @@
 """What each edit does to a planner."""
 
-from typing import TYPE_CHECKING
-
 from engine.commands import ChangeWorld, Configure, Edit, Improve, SetPolicy, SetValue
+from engine.core.given_numbers import check_value
 from engine.core.matching import carry_choices, matching
 from engine.errors import InputError
 from engine.i18n import tr
-from engine.settings import Settings, check_value
+from engine.planning.state import PlannerState
+from engine.settings import Settings
 from engine.solver.improvement import improved
 from engine.solver.model import Model
 
-if TYPE_CHECKING:
-    from engine.planning.planner import Planner
 
-
-def apply(edit: Edit, planner: "Planner") -> None:
+def apply(edit: Edit, planner: PlannerState) -> None:
     match edit:
         case Configure(changes):
             _configure(planner, planner.settings.changed(changes))
@@ -41,7 +38,7 @@ def apply(edit: Edit, planner: "Planner") -> None:
             raise InputError(tr("A planner has no agent to move or to choose for."))
 
 
-def _configure(planner: "Planner", settings: Settings) -> None:
+def _configure(planner: PlannerState, settings: Settings) -> None:
     if not settings.rule.plans:
         raise InputError(tr("A learner cannot take over a planner's run."))
     before = planner.settings
@@ -52,7 +49,7 @@ def _configure(planner: "Planner", settings: Settings) -> None:
         _unsettle(planner, [])
 
 
-def _change_world(planner: "Planner", model: Model) -> None:
+def _change_world(planner: PlannerState, model: Model) -> None:
     """Keep the Q and the policy of the states that remain, and begin the sweep again."""
     old = planner.world
     new = model.world
@@ -60,7 +57,7 @@ def _change_world(planner: "Planner", model: Model) -> None:
     visits = planner.visits
     choice = planner.choice
     entries = matching(old, new)[1][: len(q)]
-    planner.move_in(model, planner.settings)
+    planner.enter_world(model, planner.settings)
     kept = entries >= 0
     planner.q[entries[kept]] = q[kept]
     planner.visits[entries[kept]] = visits[kept]
@@ -73,7 +70,7 @@ def _change_world(planner: "Planner", model: Model) -> None:
     _unsettle(planner, slice(None))
 
 
-def _unsettle(planner: "Planner", rows: object) -> None:
+def _unsettle(planner: PlannerState, rows: object) -> None:
     run = planner.run
     run["stable_for"] = run["was_improved"] = 0
     planner.take_policy(rows)

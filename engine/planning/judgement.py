@@ -9,7 +9,10 @@ from engine.core.policy_arrays import as_flags, max_q
 from engine.i18n import listing, tr, trn
 from engine.planning.truth import Truth
 from engine.process.snapshot import Snapshot, rows_of
+from engine.solver.kernels import reach
+from engine.solver.model import Model
 from engine.solver.solution import Solution
+from engine.solver.undiscounted import stalled_states
 
 _STABLE_EPISODES = 3  # fewer are common by luck, early in a run
 _STABLE_GAMES = 50  # of Cat & Mouse, where one game meets few of the states
@@ -40,7 +43,7 @@ def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
     states = snapshot.states
     target = truth.target
     available = rows_of(states, world.available, False)
-    if snapshot.settings.rule.predicts:
+    if snapshot.settings.rule.learns_v:
         gaps = np.where(available.any(axis=1), snapshot.values - rows_of(states, target.values, 0), np.nan)[:, None]
     else:
         gaps = snapshot.q - rows_of(states, target.q, np.nan)
@@ -66,9 +69,6 @@ def _stalled(snapshot: Snapshot, optimum: Solution | None, taken: Bools) -> Bool
     only_loops = (taken & optimum.tied).any(axis=1) & ~(taken & optimum.best).any(axis=1)
     if not only_loops.any():
         return nowhere
-    from engine.solver.model import Model
-    from engine.solver.undiscounted import stalled_states
-
     return np.asarray(only_loops & stalled_states(Model(snapshot.world), taken, optimum.values))
 
 
@@ -110,8 +110,6 @@ def _in_use(snapshot: Snapshot, taken: Bools) -> Bools:
 
 def reachable(world: World, taken: Bools) -> Bools:
     """The states to which these actions may lead from a start."""
-    from engine.solver.kernels import reach
-
     outcomes = world.outcomes
     reached = np.zeros(len(taken) + 1, bool)
     queue = np.empty(len(taken) + 1, np.int64)

@@ -1,22 +1,20 @@
 """Reading a planner's notes into snapshots."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from engine.core.mdp import Ints
 from engine.core.policy_arrays import as_bits, max_q, ties
-from engine.core.records import UNIFORM, Table
+from engine.core.policy_table import UNIFORM, PolicyTable
+from engine.planning.state import PlannerState
 from engine.process.planning_progress import EVALUATE, IMPROVE, Backup, Planning, Read
 from engine.process.snapshot import Snapshot, rows_of
 from engine.solver import undiscounted
 from engine.solver.improvement import TIE, near_best
 
-if TYPE_CHECKING:
-    from engine.planning.planner import Planner
 
-
-def last_backup(planner: "Planner") -> Backup | None:
+def last_backup(planner: PlannerState) -> Backup | None:
     run = planner.run
     outcomes = planner.world.outcomes
     entry = int(planner.run["entry"])
@@ -28,7 +26,7 @@ def last_backup(planner: "Planner") -> Backup | None:
     return Backup(entry, *divmod(entry, planner.world.n_actions), old, new, gamma, terms)
 
 
-def progress(planner: "Planner") -> Planning:
+def progress(planner: PlannerState) -> Planning:
     run = planner.run
     phases = (EVALUATE, IMPROVE) if planner.iterates else (None, None)
     bucket = 1 << int(run["curve_shift"])
@@ -50,7 +48,7 @@ def progress(planner: "Planner") -> Planning:
     )
 
 
-def snapshot(planner: "Planner", states: Ints | None) -> Snapshot:
+def snapshot(planner: PlannerState, states: Ints | None) -> Snapshot:
     world = planner.world
     run = planner.run
 
@@ -77,7 +75,7 @@ def snapshot(planner: "Planner", states: Ints | None) -> Snapshot:
         values=planner.values() if states is None else planner.values(states % world.end) * (states != world.end),
         best=as_bits(best),
         visits=rows(planner.visits.reshape(world.slots.shape), False).astype(np.int64),
-        table=None if planner.greedy else Table(rows(planner.choice, UNIFORM), planner.mixtures),
+        table=None if planner.greedy else PolicyTable(rows(planner.choice, UNIFORM), planner.mixtures),
         states=states,
         state=state,
         action=action,

@@ -5,13 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.mdp import World
-from engine.core.policy_arrays import exploring, softmax
-from engine.core.records import Table
+from engine.algorithms.base.algorithm import TargetPolicy
+from engine.core.mdp import Floats, World
+from engine.core.policy_arrays import exploring, max_q, softmax
+from engine.core.policy_table import PolicyTable
 from engine.core.work import Work
 from engine.errors import InputError
 from engine.i18n import N_, number, tr
+from engine.process.snapshot import Snapshot
 from engine.settings import Settings
+from engine.solver.exact import optimal_values, policy_values
+from engine.solver.improvement import first_table
 from engine.solver.solution import Solution
 
 OPTIMUM = "optimum"
@@ -44,20 +48,20 @@ class Aim(NamedTuple):
         return tr(text, epsilon=number(self.epsilon, 3), temperature=number(self.temperature, 3))
 
 
-def aim_of(world: World, settings: Settings, table: Table | None = None) -> Aim:
+def aim_of(world: World, settings: Settings, table: PolicyTable | None = None) -> Aim:
     """`table` must have a row for every state; without one, the world's initial policy stands in."""
-    rule = settings.rule
     gamma = settings.gamma
-    on_policy = not (rule.plans or rule.off_policy)
+    target = settings.target_policy
+    on_policy = target == TargetPolicy.BEHAVIOUR and not settings.rule.plans
     # A decaying ε would ask for a new truth in every episode; two figures of it are enough to follow.
     epsilon = settings.epsilon if settings.epsilon_decay == 1 else round(float(f"{settings.epsilon:.2g}"), 4)
-    if settings.algorithm == "policy-evaluation" or (on_policy and settings.acts_by == "table"):
-        choice, mixtures = table or Table.of(world.initial_policy, world.size, world.n_actions)
+    if target == TargetPolicy.BEHAVIOUR and (settings.rule.plans or settings.acting.has_table):
+        choice, mixtures = table or PolicyTable.of(world.initial_policy, world.size, world.n_actions)
         if len(choice) < world.size:
             raise InputError(tr("The policy table is needed for all the states."))
         key = choice[: world.size].astype(np.int32).tobytes(), mixtures.tobytes()
         return Aim(world, TABLE, gamma, epsilon * on_policy, table=key)
-    if (on_policy and settings.acts_by == "softmax") or settings.soft_ahead:
+    if (on_policy and settings.acts_by == "softmax") or target == TargetPolicy.SOFTMAX:
         temperature = settings.temperature
         return Aim(world, SOFTMAX, gamma, temperature=temperature) if temperature else Aim(world, OPTIMUM, gamma)
     return Aim(world, EPSILON_GREEDY, gamma, epsilon) if on_policy and epsilon else Aim(world, OPTIMUM, gamma)
@@ -70,6 +74,12 @@ class Truth:
     optimum: Solution | None  # None where it diverges, though the target does not
     found: bool = True  # False where no softmax values were found, and the optimum stands in for them
 
+    def values_under(self, settings: Settings) -> Floats:
+        """What a run's V should come to. Where Q is learned, V is the largest Q, whichever policy that Q is of."""
+        if settings.rule.learns_v or settings.rule.plans:
+            return self.target.values
+        return max_q(self.target.q)
+
     @property
     def name(self) -> str:
         return self.aim.name if self.found else tr("the optimal values, Q*, since the softmax values do not settle")
@@ -77,8 +87,6 @@ class Truth:
 
 def find_truth(aim: Aim, earlier: Truth | None = None) -> Work[Truth]:
     """Raises InputError where there is none. An earlier truth lends its optimum, if that still holds."""
-    from engine.solver.exact import optimal_values, policy_values
-
     world = aim.world
     gamma = aim.gamma
     optimum = earlier.optimum if earlier and (earlier.aim.world, earlier.aim.gamma) == (world, gamma) else None
@@ -88,7 +96,9 @@ def find_truth(aim: Aim, earlier: Truth | None = None) -> Work[Truth]:
         if aim.kind in (OPTIMUM, SOFTMAX):
             raise
     if aim.table:
-        table = Table(np.frombuffer(aim.table[0], np.int32), np.frombuffer(aim.table[1]).reshape(-1, world.n_actions))
+        table = PolicyTable(
+            np.frombuffer(aim.table[0], np.int32), np.frombuffer(aim.table[1]).reshape(-1, world.n_actions)
+        )
         chances = exploring(table.chances(world.available), world.available, aim.epsilon)
         return Truth(aim, (yield from policy_values(world, gamma, chances)), optimum)
     if aim.kind == EPSILON_GREEDY or optimum is None:
@@ -99,10 +109,7 @@ def find_truth(aim: Aim, earlier: Truth | None = None) -> Work[Truth]:
 
 def solved(world: World, settings: Settings, epsilon: float) -> Work[Solution]:
     """The exact values that a planner's method leads to from the world's initial policy, exploring so often."""
-    from engine.solver.exact import optimal_values, policy_values
-    from engine.solver.improvement import first_table
-
-    if settings.algorithm != "policy-evaluation":
+    if settings.target_policy == TargetPolicy.GREEDY:
         return optimal_values(world, settings.gamma, epsilon)
     chances = exploring(first_table(world).chances(world.available), world.available, epsilon)
     return policy_values(world, settings.gamma, chances)
@@ -110,8 +117,6 @@ def solved(world: World, settings: Settings, epsilon: float) -> Work[Solution]:
 
 def _softmax_values(aim: Aim, optimum: Solution) -> Work[Solution | None]:
     """A Q that is the value of its own softmax policy. There may be several; this is the one reached from Q*."""
-    from engine.solver.exact import policy_values
-
     q = optimum.q
     step = 1.0
     before = np.inf
@@ -129,3 +134,15 @@ def _softmax_values(aim: Aim, optimum: Solution) -> Work[Solution | None]:
         q = q + step * (solution.q - q)
         yield
     return None
+
+
+def solution_snapshot(solution: Solution, world: World, settings: Settings) -> Snapshot:
+    """Exact values in the form that the board and the tables take."""
+    return Snapshot(
+        world=world,
+        settings=settings,
+        q=solution.q,
+        values=solution.values,
+        best=solution.best_bits,
+        visits=np.zeros(solution.q.shape, np.int8),
+    )

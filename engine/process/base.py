@@ -1,16 +1,17 @@
 """What the timeline needs of a learner or a planner."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
+import numpy as np
 
 from engine.commands import Edit
-from engine.core.mdp import Ints, World
-from engine.core.records import FOREVER
+from engine.core.layout import FOREVER
+from engine.core.mdp import Floats, Ints, World
+from engine.core.policy_arrays import max_q
+from engine.core.saved_arrays import Arrays
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 
@@ -31,7 +32,24 @@ class Checkpoint:
     world: World
     settings: Settings
     stepped_with: Settings  # those of the last step, which an edit may have changed since
-    arrays: Mapping[str, NDArray[Any]]  # `q` is among them, by entry
+    arrays: Arrays
+
+    def value(self, entry: int) -> float:
+        """An entry's Q, or its state's V where that is what is learned."""
+        if self.settings.rule.learns_v:
+            return float(self.arrays["values"][entry // self.world.n_actions])
+        return float(self.arrays["q"][entry])
+
+    def q(self) -> Floats:
+        """Q by [state, slot], with NaN where there is no action."""
+        available = self.world.available
+        return np.where(available, self.arrays["q"][: available.size].reshape(available.shape), np.nan)
+
+    def values(self) -> Floats:
+        """By state: V where that is what is learned, and otherwise the largest Q."""
+        if self.settings.rule.learns_v:
+            return self.arrays["values"][: self.world.size]
+        return max_q(self.q())
 
     @cached_property
     def size(self) -> int:
@@ -39,6 +57,8 @@ class Checkpoint:
 
 
 class Process(ABC):
+    """A learner or a planner."""
+
     world: World
     settings: Settings  # as they were set, before any decay
     run: Any  # a record of its scalars, with `steps` and `stable_for` among them
@@ -50,6 +70,11 @@ class Process(ABC):
     @property
     @abstractmethod
     def episodes(self) -> int: ...
+
+    @property
+    def position(self) -> int | None:
+        """Where the agent stands. A planner has none."""
+        return None
 
     @property
     def phase(self) -> str | None:
@@ -82,22 +107,3 @@ class Process(ABC):
 
     @abstractmethod
     def snapshot(self, states: Ints | None = None) -> Snapshot: ...
-
-
-class UnsoundError(ValueError):
-    """No process could have written this checkpoint. The message is the name of the array or field."""
-
-
-def need(part: str, holds: object) -> None:
-    if not holds:
-        raise UnsoundError(part)
-
-
-def new_process(world: World, settings: Settings) -> Process:
-    if settings.rule.plans:
-        from engine.planning.planner import Planner
-
-        return Planner(world, settings)
-    from engine.learning.learner import Learner
-
-    return Learner(world, settings)

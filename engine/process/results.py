@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.policy_arrays import as_flags
-from engine.core.records import Update
+from engine.core.records import StepRecord, Update
 from engine.process.snapshot import Snapshot
+from engine.process.step_rows import StepRow
 
 _BLOCK = 256  # rows
 
@@ -33,12 +35,37 @@ def results(snapshot: Snapshot) -> dict[str, Any]:
     return {"values": _values(snapshot), "q": _q(snapshot), "policy": _policy(snapshot)}
 
 
+def row_by_name(row: StepRow, world: World) -> dict[str, Any]:
+    """A step, and the update of its entry. `target` is None if there was none."""
+    step = row.step
+    return {
+        "state": world.states[step.state],
+        "action": world.action_name(step.state, step.action),
+        "reward": step.reward,
+        "next_state": None if step.next_state == world.end else world.states[step.next_state],
+        "old": row.old,
+        "target": row.update.target if row.update else None,
+        "new": row.new,
+    }
+
+
+def step_by_name(step: StepRecord, world: World) -> dict[str, Any]:
+    """The same for a step by itself. The updates that it made for earlier steps are under `delayed`."""
+    own = next((update for update in step.updates if update.delay == 0), None)
+    fields = row_by_name(StepRow(step, own, made_at=0, others=()), world)
+    if own is None:
+        fields["new"] = step.new
+    delayed = [update for update in step.updates if update is not own]
+    if delayed and LEARNERS[step.algorithm].delays_updates:
+        fields["delayed"] = [update_by_name(update, world) for update in delayed]
+    return fields
+
+
 def update_by_name(update: Update, world: World) -> dict[str, Any]:
+    """An update by itself."""
     return {
         "state": world.states[update.state],
         "action": world.action_name(update.state, update.action),
-        "reward": update.reward,
-        "next_state": None if update.next_state == world.end else world.states[update.next_state],
         "old": update.old,
         "target": update.target,
         "new": update.new,
@@ -50,7 +77,7 @@ def _values(snapshot: Snapshot) -> Iterator[tuple[str, float]]:
 
 
 def _q(snapshot: Snapshot) -> Iterator[tuple[str, dict[str, float]]]:
-    if not snapshot.settings.rule.predicts:
+    if not snapshot.settings.rule.learns_v:
         yield from _rows(snapshot.world, snapshot.q + 0.0)
 
 

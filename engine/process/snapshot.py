@@ -1,15 +1,15 @@
 """A moment of a run, as the window draws it. Its arrays are copies, so it never changes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.commands import Edit
 from engine.core.mdp import Floats, Ints, World
-from engine.core.records import Curve, Reason, Switch, Table, Update
+from engine.core.policy_table import PolicyTable
+from engine.core.records import Curve, Reason, StepRecord, Switch
+from engine.core.saved_arrays import Arrays
 from engine.process.planning_progress import Planning
 from engine.settings import Settings
 
@@ -49,18 +49,18 @@ class Snapshot:
     values: Floats  # the largest Q, or V
     best: Ints  # the actions with the largest Q, as bits
     visits: Ints  # [row, slot]
-    table: Table | None = None  # where the policy is one
+    table: PolicyTable | None = None  # where the policy is one
     states: Ints | None = None
     focus: tuple[int, int] | None = None  # the cat and the cheese that `states` are for, if not the real ones
     position: int | None = None  # where the next step starts; a planner has none
     state: int | None = None  # the next step's, or the next backup's
     action: int | None = None
     reason: Reason | None = None
-    update: Update | None = None
+    last_step: StepRecord | None = None
     switch: Switch | None = None  # the latest
     trail: tuple[int, ...] = ()  # the entries of the episode's last moves, oldest first
     curve: Curve | None = None
-    memory: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # see engine.learning.memory
+    memory: Arrays = field(default_factory=dict)  # see engine.algorithms.base.memory
     seen: int = 0  # states that the agent has acted in
     planning: Planning | None = None
     history: History = field(default_factory=History)
@@ -81,7 +81,7 @@ class Snapshot:
         if self.table is None:
             return self.best_actions(row)
         available = self.world.available[row if self.states is None else self.states[row]]
-        chances = Table(self.table.choice[[row]], self.table.mixtures).chances(available[None])
+        chances = PolicyTable(self.table.choice[[row]], self.table.mixtures).chances(available[None])
         return np.flatnonzero(chances).tolist()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.policy_arrays import exploring, max_q, ties
-from engine.core.records import Table
+from engine.core.policy_table import PolicyTable
 from engine.core.work import Work
 from engine.solver import undiscounted
 from engine.solver.exact import policy_values
@@ -19,15 +19,15 @@ TIE = 1e-7  # well above what an evaluation by sweeps leaves unsettled
 class Round(NamedTuple):
     """One evaluation of a policy table, and the improvement that follows it."""
 
-    table: Table
+    table: PolicyTable
     solution: Solution | None  # None if the table's values diverge
     endless: Bools  # the states from which it never ends
     switched: Bools
 
 
-def first_table(world: World) -> Table:
+def first_table(world: World) -> PolicyTable:
     """The world's initial policy, as a policy table."""
-    return Table.of(world.initial_policy, world.size, world.n_actions)
+    return PolicyTable.of(world.initial_policy, world.size, world.n_actions)
 
 
 def near_best(q: Floats) -> Bools:
@@ -36,7 +36,7 @@ def near_best(q: Floats) -> Bools:
     return ties(q, TIE * min(1.0, size.max()) + 1e-13 * size)
 
 
-def improved(model: Model, gamma: float, epsilon: float, table: Table, q: Floats) -> Ints:
+def improved(model: Model, gamma: float, epsilon: float, table: PolicyTable, q: Floats) -> Ints:
     """Switch only where an action is beaten, so that ties cannot cycle."""
     best = near_best(q)
     beaten = table.beaten(best, model.available)
@@ -52,7 +52,7 @@ def improved(model: Model, gamma: float, epsilon: float, table: Table, q: Floats
     return np.where(beaten, best.argmax(axis=1), table.choice)
 
 
-def repaired(model: Model, epsilon: float, table: Table, endless: Bools) -> Ints:
+def repaired(model: Model, epsilon: float, table: PolicyTable, endless: Bools) -> Ints:
     """A table that never ends has no Q to be greedy about, so its endless states are shown the way out."""
     way = undiscounted.way_out(model, epsilon > 0)
     return np.where(endless, np.where(way >= 0, way, undiscounted.resting_choice(model)), table.choice)
@@ -72,5 +72,5 @@ def rounds(world: World, gamma: float, epsilon: float, found: list[Round], max_r
             solution = yield from policy_values(world, gamma, chances)
             choice = improved(model, gamma, epsilon, table, solution.q)
         found.append(Round(table, solution, endless, choice != table.choice))
-        table = Table(choice, table.mixtures)
+        table = PolicyTable(choice, table.mixtures)
         yield

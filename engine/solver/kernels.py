@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from engine.core.mdp import Bools, Floats, Ints
-from engine.core.records import Index
+from engine.native.instructions import Index
 from engine.native.jit import compiled, inlined
 
 ROUNDING = 2.0**-52

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from engine.core.mdp import Bools, Floats, Ints, World
-from engine.core.records import Index
 from engine.core.work import Work
+from engine.native.instructions import Index
 from engine.solver import kernels
 
 _PART = 1_000_000  # outcomes between chances to stop

@@ -3,13 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.policy_arrays import as_bits
 from engine.i18n import N_, tr
-from engine.process.snapshot import Snapshot
-from engine.settings import Settings
 
 _CANCELLING = N_(
     "At γ = 1 the rewards of a loop through '{state}' cancel, so going round for ever has no total. "
@@ -39,14 +35,3 @@ class Solution:
         if self.cancelling is None:
             return []
         return [tr(_CANCELLING, state=world.states[self.cancelling])]
-
-    def as_snapshot(self, world: World, settings: Settings) -> Snapshot:
-        """These values in the form that boards and tables show."""
-        return Snapshot(
-            world=world,
-            settings=settings,
-            q=self.q,
-            values=self.values,
-            best=self.best_bits,
-            visits=np.zeros(self.q.shape, np.int8),
-        )

@@ -12,7 +12,7 @@ from engine.core.moves import move_called
 from engine.core.reading import LARGEST_FILE
 from engine.errors import InputError, located, one_of
 from engine.i18n import N_, tr
-from engine.settings import Settings
+from engine.settings import Settings, settings_for
 from engine.tables.experience import ExperienceReader
 from engine.tables.files import table_text
 from engine.tables.headings import Column, column_called
@@ -101,13 +101,13 @@ def read_exercise(
             readings = implied_worlds(table.rows, starting.entries)
         world = readings[actions]
         seen_model = readings["seen"]
-    settings = world.settings(changes)
+    settings = settings_for(world, changes)
 
     q_lookup = NameLookup(world)
     with _naming(q):
         given = given_values(starting.entries, q_lookup)
         marked_world = without_marked_actions(world, given)
-    reader = ExperienceReader(model=world, world=marked_world, learns_v=settings.rule.predicts)
+    reader = ExperienceReader(model=world, world=marked_world, learns_v=settings.rule.learns_v)
     with _naming(steps):
         _check_against_settings(table, settings)
         experience = reader.read(table.rows, settings.rule.needs_next_action)

@@ -3,30 +3,37 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from engine.algorithms.registry import LEARNERS
 from engine.core.atomic import write_atomically
 from engine.core.mdp import World
-from engine.core.records import Update
+from engine.core.records import StepRecord
 from engine.core.suffixes import suffix_of
 from engine.i18n import tr
-from engine.process.results import update_by_name
+from engine.process.results import row_by_name
+from engine.process.step_rows import step_rows
 from engine.tables.latex import latex_text
-from engine.tables.q_table import action_title
 from engine.tables.spreadsheet import Cell, csv_text
-from engine.timeline.update_log import with_returns
 
 SUFFIXES = (".csv", ".tex")
 
 
-def update_rows(updates: Sequence[Update], world: World) -> Iterator[list[Cell]]:
-    """The headings, then a row for each update. It is a table of steps too, so `qboard replay` reads it."""
-    has_next_action = any(update.rule.needs_next_action for update in updates)
-    given = [tr("step"), tr("episode"), tr("state"), tr("action"), tr("reward"), tr("next state")]
-    yield [*given, *[tr("next action")] * has_next_action, tr("old"), tr("target"), tr("new")]
-    for update in with_returns(updates):
-        state, action, *outcome, old, target, new = update_by_name(update, world).values()
-        taken = None if update.used_action is None else world.action_name(update.next_state, update.used_action)
-        step = [state, action_title(world, action), *outcome, *[taken and action_title(world, taken)] * has_next_action]
-        yield [update.step, update.episode, *step, old, target, new]
+def update_rows(steps: Sequence[StepRecord], world: World) -> Iterator[list[Cell]]:
+    """The headings, then a row for each step's update. It is a table of steps too, so `qboard replay` reads it."""
+    has_next_action = any(LEARNERS[step.algorithm].needs_next_action for step in steps)
+    headings: list[Cell] = [tr("step"), tr("episode"), tr("state"), tr("action"), tr("reward"), tr("next state")]
+    if has_next_action:
+        headings.append(tr("next action"))
+    yield [*headings, tr("old"), tr("target"), tr("new")]
+    for row in step_rows(steps):
+        step = row.step
+        named = row_by_name(row, world)
+        action = world.action_title(named["action"])
+        cells = [step.number, step.episode, named["state"], action, step.reward, named["next_state"]]
+        if has_next_action and step.next_action is not None:
+            cells.append(world.action_title(world.action_name(step.next_state, step.next_action)))
+        elif has_next_action:
+            cells.append(None)
+        yield [*cells, named["old"], named["target"], named["new"]]
 
 
 def write_table(path: Path, rows: Iterable[Sequence[Cell]], language: str | None = None) -> None:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from engine.core.given_numbers import check_value
 from engine.errors import InputError, ambiguous
 from engine.i18n import read_number, tr
-from engine.settings import check_value
 from engine.tables.cells import Row
 from engine.tables.names import NULLS, name_key, unwrapped
 from engine.tables.spreadsheet import DECIMAL_MARKS

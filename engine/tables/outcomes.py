@@ -1,8 +1,9 @@
 """What a world's own model says of a given step."""
 
-from engine.core.mdp import Outcome, TableWorld, World
+from engine.core.mdp import Outcome, World
 from engine.errors import InputError
 from engine.i18n import number, tr
+from engine.worlds.tabular import TabularWorld
 
 
 def fixed_reward(world: World, state: int, actions: list[int], next_state: int) -> float:
@@ -15,7 +16,7 @@ def fixed_reward(world: World, state: int, actions: list[int], next_state: int) 
 
 def disagreement(world: World, state: int, actions: list[int], next_state: int, reward: float) -> str | None:
     """How a step goes against the world's own outcomes, if it does. It may be a typing mistake, or the exam's will."""
-    if not isinstance(world, TableWorld):
+    if not isinstance(world, TabularWorld):
         return None
     rewards = [outcome.reward for action in actions for outcome in leading_to(world, state, action, next_state)]
     if not rewards:
@@ -27,7 +28,7 @@ def disagreement(world: World, state: int, actions: list[int], next_state: int, 
 
 def leading_to(world: World, state: int, action: int, next_state: int) -> list[Outcome]:
     """The outcomes of an action that arrive in a state; none for a world that does not list them."""
-    if not isinstance(world, TableWorld):
+    if not isinstance(world, TabularWorld):
         return []
     outcomes = world.outcomes.of(state * world.n_actions + action)
     return [outcome for outcome in outcomes if _arrives(world, outcome.next_state, next_state)]

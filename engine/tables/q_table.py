@@ -4,20 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.core.mdp import MAX_ACTIONS, World
-from engine.core.moves import EXIT, MOVES
+from engine.core.mdp import MAX_ACTIONS
 from engine.i18n import tr
 from engine.process.results import listed
 from engine.process.snapshot import Snapshot
 from engine.tables.headings import Column, column_called
 from engine.tables.spreadsheet import Cell
-from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
-from engine.worlds.grid.world import GridWorld
-
-
-def action_title(world: World, name: str) -> str:
-    """A board's moves in the user's language, which is read back as the same. Other names are their author's."""
-    return tr(name) if isinstance(world, GridWorld | CatAndMouseWorld) and (name in MOVES or name == EXIT) else name
 
 
 def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
@@ -30,7 +22,7 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     slots = world.slots if snapshot.states is None else world.slots[snapshot.states]
     used = [index for index in np.unique(slots).tolist() if index >= 0]
     by_state = zip(names, listed(slots), listed(snapshot.q), strict=True)
-    if snapshot.settings.rule.predicts:
+    if snapshot.settings.rule.learns_v:
         yield [tr("state"), tr("value")]
         yield from map(list, zip(names, listed(snapshot.values), strict=True))
     elif len(used) > MAX_ACTIONS or any(column_called(world.actions[index]) is Column.VALUE for index in used):
@@ -38,6 +30,6 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
         for name, actions, q in by_state:
             yield from ([name, world.actions[a], value] for a, value in zip(actions, q, strict=True) if a >= 0)
     else:
-        yield [tr("state"), *(action_title(world, world.actions[index]) for index in used)]
+        yield [tr("state"), *(world.action_title(world.actions[index]) for index in used)]
         for name, actions, q in by_state:
             yield [name, *map(dict(zip(actions, q, strict=True)).get, used)]

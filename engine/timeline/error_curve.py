@@ -3,7 +3,6 @@
 import numpy as np
 
 from engine.core.mdp import Floats
-from engine.core.policy_arrays import max_q
 from engine.core.work import Work
 from engine.planning.judgement import root_mean_square
 from engine.planning.truth import Truth
@@ -24,17 +23,13 @@ def error_curve(branch: Branch, now: Checkpoint, truth: Truth) -> Work[Floats]:
     for moment in past(branch, now.world, now.step, lambda step: min(stride, 1 + step // 2), patience):
         if moment is not None:
             saved = moment if isinstance(moment, Checkpoint) else moment.save()
-            points.append((saved.step, _error(saved, truth, now.settings.rule.predicts)))
+            points.append((saved.step, _error(saved, truth, now.settings.rule.learns_v)))
         yield
-    return np.array([*points, (now.step, _error(now, truth, now.settings.rule.predicts))], float)
+    return np.array([*points, (now.step, _error(now, truth, now.settings.rule.learns_v))], float)
 
 
 def _error(saved: Checkpoint, truth: Truth, on_v: bool) -> float:
-    world = saved.world
-    target = truth.target
-    q = saved.arrays["q"].ravel()[: target.q.size].reshape(target.q.shape)
-    if not on_v:
-        return root_mean_square(q - target.q)
-    learned = saved.settings.rule.predicts  # the run may have begun under a rule that learns Q
-    values = saved.arrays["values"][: world.size] if learned else max_q(np.where(world.available, q, np.nan))
-    return root_mean_square((values - target.values)[~world.terminal])
+    """The run may have learned Q then, though it learns V now."""
+    if on_v:
+        return root_mean_square((saved.values() - truth.target.values)[~saved.world.terminal])
+    return root_mean_square(saved.q() - truth.target.q)

@@ -41,9 +41,7 @@ def history_of(timeline: Timeline, entry: int) -> Watched:
     patience = _PATIENCE if now.world.size <= _MAX_REPLAYED_STATES else None
     for moment in past(timeline.branch, now.world, now.steps, lambda step: 1 + step // 100, patience):
         if isinstance(moment, Checkpoint):
-            on_v = moment.settings.rule.predicts
-            value = moment.arrays["values"][entry // now.world.n_actions] if on_v else moment.arrays["q"][entry]
-            points.append((moment.step, float(value)))
+            points.append((moment.step, moment.value(entry)))
         elif moment is not None:
             points.append((moment.steps, moment.value(entry)))
     return Watched(entry, *np.array([*points, (now.steps, now.value(entry))], float).T)

@@ -12,13 +12,16 @@ from operator import attrgetter
 from engine.commands import ChooseAfter, Configure, Edit
 from engine.core.mdp import World
 from engine.core.work import CHUNK_SECONDS, Work
-from engine.process.base import Checkpoint, Goal, Process, new_process
+from engine.learning.learner import Learner
+from engine.planning.planner import Planner
+from engine.process.base import Checkpoint, Goal, Process
 from engine.process.snapshot import Logged
 from engine.settings import BY_COUNT, SETTINGS, Settings
 
 BUDGET = 40 * 2**20  # bytes of checkpoints; the branch that was left may keep a quarter of it
 MAX_CHECKPOINTS = 192
 SECONDS_A_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
+LONGEST_GAP = 1.0  # seconds of work between checkpoints, however large they are
 _FIRST_CHUNK = 64
 _FOOTHOLD = 10_000  # steps: a long seek leaves a checkpoint so far before its end, since Back is often pressed again
 _step = attrgetter("step")
@@ -53,6 +56,13 @@ class Branch:
             if min(gaps)[0]:
                 return
             del kept[min(gaps)[-1]]
+
+
+def new_process(world: World, settings: Settings) -> Process:
+    """A learner or a planner, at step 0."""
+    if settings.rule.plans:
+        return Planner(world, settings)
+    return Learner(world, settings)
 
 
 class Timeline:
@@ -205,7 +215,9 @@ class Timeline:
         if steps == self._chunk:
             self._chunk = max(1, min(4 * steps, int(steps * CHUNK_SECONDS / max(seconds, 1e-9))))
         self._unsaved += seconds
-        if self.keeps_checkpoints and self._unsaved >= min(1.0, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_A_BYTE)):
+        if self.keeps_checkpoints and self._unsaved >= min(
+            LONGEST_GAP, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_A_BYTE)
+        ):
             self._keep_checkpoint()
 
     @property

@@ -1,28 +1,28 @@
 """The log of a run's updates, found by running the past again."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
+from engine.algorithms.registry import LEARNERS
 from engine.commands import ChangeWorld
-from engine.core.records import Update
+from engine.core.records import StepRecord
 from engine.core.work import Progress, finish, paced
 from engine.errors import InputError
 from engine.i18n import tr
-from engine.learning.learner import ECHOES, Learner
+from engine.learning.learner import Learner
+from engine.learning.state import USUAL_LOG, LogSize
 from engine.process.base import Goal
 from engine.timeline.timeline import Timeline
 
 LOG_LENGTH = 1000
 
 
-def recent_updates(timeline: Timeline, most: int = LOG_LENGTH) -> list[Update]:
-    updates: list[Update] = []
-    finish(gather_updates(timeline, updates, most))
-    return updates
+def recent_steps(timeline: Timeline, most: int = LOG_LENGTH) -> list[StepRecord]:
+    """`gather_steps`, carried to its end."""
+    steps: list[StepRecord] = []
+    finish(gather_steps(timeline, steps, most))
+    return steps
 
 
-def gather_updates(timeline: Timeline, updates: list[Update], most: int = LOG_LENGTH) -> Progress:
-    """Append the last `most` updates up to the present step, in short chunks. The run itself is not touched.
+def gather_steps(timeline: Timeline, steps: list[StepRecord], most: int = LOG_LENGTH) -> Progress:
+    """Append the last `most` steps up to the present step, in short chunks. The run itself is not touched.
 
     The log starts no earlier than the last change of world, so the present world names all that is in it.
     """
@@ -33,7 +33,10 @@ def gather_updates(timeline: Timeline, updates: list[Update], most: int = LOG_LE
         raise InputError(tr("A planner takes no steps, so it has no log of updates."))
     changes = (logged.step for logged in branch.edits if isinstance(logged.edit, ChangeWorld) and logged.step <= now)
     first = max(0, now - most, branch.exact_from, *changes)
-    learner = Learner(branch.world, branch.settings, echoes=ECHOES if settings.rule.traced else max(ECHOES, most))
+    log_size = USUAL_LOG
+    if LEARNERS[settings.algorithm].delays_updates:  # one step may then make the updates of all the rows
+        log_size = LogSize(updates=max(log_size.updates, most))
+    learner = Learner(branch.world, branch.settings, log_size)
     for logged in branch.edits:
         if logged.step == 0:
             learner.edit(logged.edit)
@@ -44,30 +47,8 @@ def gather_updates(timeline: Timeline, updates: list[Update], most: int = LOG_LE
     def step_by_step() -> Progress:
         for step in range(first + 1, now + 1):
             yield from again.advance(Goal(steps=step))
-            if update := learner.last_update():
-                updates.append(update)
+            if record := learner.last_step():
+                steps.append(record)
             yield (step - first) / (now - first)
 
     yield from paced(step_by_step())
-
-
-def with_returns(updates: Sequence[Update]) -> list[Update]:
-    """The same updates as a table shows them: each Monte Carlo return stands on the row of its first visit.
-
-    Rows that learn nothing (a later visit, or an episode that is not all there) have no target.
-    """
-    rows = list(updates)
-    first_visits: dict[tuple[int, int], int] | None = None
-    for index, update in enumerate(updates):
-        if update.target is not None:
-            first_visits = None
-            continue
-        if update.episode_steps == 1 or (index and update.state != updates[index - 1].next_state):
-            first_visits = {}
-        rows[index] = replace(update, new=update.old, echoes=(), echo_count=0)
-        if first_visits is not None:
-            first_visits.setdefault((update.state, 0 if update.rule.predicts else update.action), index)
-            for echo in update.echoes:
-                if (at := first_visits.get((echo.state, echo.action))) is not None:
-                    rows[at] = replace(rows[at], old=echo.old, target=echo.target, new=echo.new, alpha=echo.weight)
-    return rows

@@ -13,6 +13,7 @@ from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
 from engine.worlds.graph import GraphFile
 from engine.worlds.grid.world import GridFile
+from engine.worlds.gym import gym_world
 
 # The key that marks each kind of file. Cat & Mouse has a map too, so it comes first.
 KINDS: dict[str, type[WorldFile]] = {"cat": CatAndMouseFile, "map": GridFile, "transitions": GraphFile}
@@ -28,8 +29,6 @@ def load_world(source: str | PathLike[str]) -> World:
     """Open a world. A built-in name always means the built-in world; write `./cliff` for a file so called."""
     with located(source):
         if isinstance(source, str) and source.lower().startswith(GYM):
-            from engine.worlds.gym import gym_world
-
             return gym_world(source[len(GYM) :])
         built_in = built_in_worlds()
         path = built_in.get(source.lower(), Path(source)) if isinstance(source, str) else Path(source)

@@ -7,11 +7,12 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from engine.core.mdp import Ints, Outcomes, TableWorld, World, check_size
+from engine.core.mdp import Ints, Outcomes, World, check_size
 from engine.core.reading import Chance, Shape, Value
 from engine.errors import InputError, hint, located
 from engine.i18n import tr
 from engine.worlds.common import WorldFile, check_sum
+from engine.worlds.tabular import TabularWorld
 
 
 class Transition(Shape):
@@ -77,7 +78,7 @@ class GraphFile(WorldFile):
 
 
 @dataclass(eq=False, kw_only=True)
-class GraphWorld(TableWorld):
+class GraphWorld(TabularWorld):
     file: GraphFile
 
 

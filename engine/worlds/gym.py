@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.mdp import TableWorld, World, check_size
+from engine.core.given_numbers import LARGEST_VALUE
+from engine.core.mdp import World, check_size
 from engine.errors import InputError, hint
 from engine.i18n import tr
-from engine.settings import LARGEST_VALUE
 from engine.worlds.graph import Arc, tabulate
-from engine.worlds.grid.world import Cell, GridFile, GridWorld, Slip
+from engine.worlds.grid.layout import Cell, Slip
+from engine.worlds.grid.world import GridFile, GridWorld
 from engine.worlds.gym_check import Row, check_steps, first_state
 from engine.worlds.maps import FLOOR, START
+from engine.worlds.tabular import TabularWorld
 
 _TRIED_RESETS = 50
 
@@ -59,7 +61,7 @@ def gym_world(name: str) -> World:
         "max_steps": spec.max_episode_steps,
     }
     board = _board(env.unwrapped)
-    return GridWorld(**fields, **board) if board else TableWorld(**fields)
+    return GridWorld(**fields, **board) if board else TabularWorld(**fields)
 
 
 def _make(name: str) -> tuple[Any, Any]:

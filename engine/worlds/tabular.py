@@ -1,131 +1,207 @@
-"""A world as the compiled loop meets it: where to start, how to move, and what the agent sees."""
+"""Worlds whose outcomes can all be listed, and three layouts of that list for the compiled loop.
 
-from collections.abc import Callable
+A draw picks the last outcome whose threshold it exceeds.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.core.mdp import Floats, Ints, Outcomes
-from engine.core.records import Index
+from engine.core.layout import RunFields
+from engine.core.mdp import Dynamics, Floats, Ints, Outcomes, World
+from engine.native.instructions import Index
 from engine.native.jit import inlined
-from engine.native.rng import CERTAIN, draw, gaussian, split
+from engine.native.rng import CERTAIN, draw, gaussian
 
 _UNROLLED = (1, 3, 4)  # numbers of outcomes that get a loop of their own: certain moves, and slips
 
 
-class Dynamics(NamedTuple):
-    name: str
-    n_outcomes: int  # every entry has room for this many outcomes; 0 if their number varies
-    start: Callable[..., Any]  # (data, run) → position
-    move: Callable[..., Any]  # (data, run, position, action, n_actions, n_outcomes) → next position, reward
-    observe: Callable[..., Any]  # (data, position) → state
-    data: Any
+@dataclass(eq=False, kw_only=True)
+class TabularWorld(World):
+    """A world that is given by the list of its outcomes."""
 
+    table: Outcomes | None = None
 
-class Listed(NamedTuple):
-    """Outcomes ready to be drawn: a draw picks the last whose threshold it reaches."""
+    @property
+    def outcomes(self) -> Outcomes:
+        assert self.table is not None
+        return self.table
 
-    first: Any
-    thresholds: Any
-    next_states: Any
-    rewards: Any
-    noise: Any  # empty where there is none
-    starts: Any
-    start_thresholds: Any
-    reward_mask: Any  # of an entry's place in `rewards`: all ones, or 0 where one entry's stand for all
+    @cached_property
+    def dynamics(self) -> Dynamics:
+        return dynamics_of(self.outcomes)
 
 
 @inlined
-def search(thresholds: Any, low: Any, high: Any, run: Any) -> Any:
+def _search(thresholds: Ints, low: Index, high: Index, run: RunFields) -> Index:
     """Draw one of the items from `low` up to `high`."""
     if high - low > 1:
-        half = split(draw(run))[0]
+        bits = draw(run)
         while high - low > 1:
             middle = (low + high) >> Index(1)
-            low, high = (middle, high) if half > thresholds[middle] else (low, middle)
+            if bits > thresholds[middle]:
+                low = middle
+            else:
+                high = middle
     return low
 
 
 @inlined
-def start(world: Listed, run: Any) -> Any:
-    return Index(world.starts[search(world.start_thresholds, Index(0), Index(len(world.starts)), run)])
-
-
-@inlined
-def move(world: Listed, run: Any, state: Any, action: Any, n_actions: Any, n_outcomes: Any) -> Any:
-    entry = state * n_actions + action
-    if n_outcomes == 0:
-        item = search(world.thresholds, Index(world.first[entry]), Index(world.first[entry + Index(1)]), run)
-        noise = world.noise[item] if len(world.noise) else 0.0
-        return Index(world.next_states[item]), world.rewards[item] + (noise * gaussian(run) if noise else 0.0)
-    item = first = entry * n_outcomes
-    if n_outcomes > 1:
-        half = split(draw(run))[0]
-        for other in range(1, np.int64(n_outcomes)):  # counted, because a branch here could not be predicted
-            item += Index(half > world.thresholds[first + Index(other)])
-    return Index(world.next_states[item]), world.rewards[item]
-
-
-@inlined
-def move_alike(world: Listed, run: Any, state: Any, action: Any, n_actions: Any, n_outcomes: Any) -> Any:
-    """`move`, where all entries have the same chances. Stored once, they never leave the processor's cache."""
-    first = (state * n_actions + action) * n_outcomes
-    half = split(draw(run))[0]
+def _count_below(thresholds: Ints, first: Index, count: int, run: RunFields) -> Index:
+    """Draw one of a few items from `first`. It counts, because a branch here could not be predicted."""
     drawn = Index(0)
-    for other in range(1, np.int64(n_outcomes)):
-        drawn += Index(half > world.thresholds[other])
-    return Index(world.next_states[first + drawn]), world.rewards[(first & world.reward_mask) + drawn]
+    if count > 1:
+        bits = draw(run)
+        for other in range(1, count):
+            drawn += Index(bits > thresholds[first + Index(other)])
+    return drawn
 
 
-@inlined
-def observe(world: Listed, position: Any) -> Any:
-    return position
+class Starts(NamedTuple):
+    """The start states."""
+
+    states: Ints
+    thresholds: Ints
+
+    @inlined
+    def draw(self, run: RunFields) -> Index:
+        return Index(self.states[_search(self.thresholds, Index(0), Index(len(self.states)), run)])
 
 
-def table_dynamics(outcomes: Outcomes) -> Dynamics:
-    counts = np.diff(outcomes.first)
-    n_outcomes = next((size for size in _UNROLLED if counts.max() <= size and outcomes.reward_sd is None), 0)
+class VariedOutcomes(NamedTuple):
+    """Any number of outcomes for each entry, laid out as in `Outcomes`."""
 
-    def laid_out(items: Any, kind: type, filler: int = 0) -> Any:
-        if not n_outcomes:
-            return items.astype(kind, copy=False)
-        padded: Any = np.full((len(counts), n_outcomes), filler, kind)
-        padded[np.arange(n_outcomes) < counts[:, None]] = items
-        return padded.ravel()
+    starts: Starts
+    first: Ints
+    thresholds: Ints
+    next_states: Ints
+    rewards: Floats
+    reward_sd: Floats  # empty where there is no noise at all
 
-    full = n_outcomes > 1 and len(outcomes.reward) == n_outcomes * np.count_nonzero(counts)
-    slips_alike = full and _repeats(outcomes.probability, n_outcomes)
-    pays_alike = slips_alike and _repeats(outcomes.reward, n_outcomes)
-    if slips_alike:
-        thresholds = _thresholds(outcomes.probability[:n_outcomes], np.array([0, n_outcomes]))
-    else:
-        thresholds = laid_out(_thresholds(outcomes.probability, outcomes.first), np.uint32, CERTAIN - 1)
-    data = Listed(
-        outcomes.first[: 0 if n_outcomes else None].astype(np.uint32),
-        thresholds,
-        laid_out(outcomes.next_state, np.uint32),
-        outcomes.reward[:n_outcomes].astype(np.float64) if pays_alike else laid_out(outcomes.reward, np.float64),
-        np.empty(0) if outcomes.reward_sd is None else outcomes.reward_sd,
-        outcomes.starts.astype(np.uint32),
-        _thresholds(outcomes.start_probability, np.array([0, len(outcomes.starts)])),
-        Index(0) if pays_alike else ~Index(0),
+    @inlined
+    def start(self, run: RunFields) -> Index:
+        return self.starts.draw(run)
+
+    @inlined
+    def move(self, run: RunFields, position: Index, action: Index, n_actions: Index) -> tuple[Index, float]:
+        entry = position * n_actions + action
+        item = _search(self.thresholds, Index(self.first[entry]), Index(self.first[entry + Index(1)]), run)
+        noise = 0.0
+        if len(self.reward_sd) and self.reward_sd[item]:
+            noise = self.reward_sd[item] * gaussian(run)
+        return Index(self.next_states[item]), self.rewards[item] + noise
+
+    @inlined
+    def observe(self, position: Index) -> Index:
+        return position
+
+
+class PaddedOutcomes(NamedTuple):
+    """Room for the same few outcomes in each entry."""
+
+    starts: Starts
+    room: tuple[int, ...]  # as long as that room; the compiler knows a tuple's length, and unrolls the loop
+    thresholds: Ints
+    next_states: Ints
+    rewards: Floats
+
+    @inlined
+    def start(self, run: RunFields) -> Index:
+        return self.starts.draw(run)
+
+    @inlined
+    def move(self, run: RunFields, position: Index, action: Index, n_actions: Index) -> tuple[Index, float]:
+        first = (position * n_actions + action) * Index(len(self.room))
+        item = first + _count_below(self.thresholds, first, len(self.room), run)
+        return Index(self.next_states[item]), self.rewards[item]
+
+    @inlined
+    def observe(self, position: Index) -> Index:
+        return position
+
+
+class SharedOutcomes(NamedTuple):
+    """The same, where all entries have the same probabilities. Stored once, they never leave the processor's cache."""
+
+    starts: Starts
+    room: tuple[int, ...]
+    thresholds: Ints
+    next_states: Ints
+    rewards: Floats
+    reward_mask: Index  # of an entry's place in `rewards`: all ones, or 0 where one entry's stand for all
+
+    @inlined
+    def start(self, run: RunFields) -> Index:
+        return self.starts.draw(run)
+
+    @inlined
+    def move(self, run: RunFields, position: Index, action: Index, n_actions: Index) -> tuple[Index, float]:
+        first = (position * n_actions + action) * Index(len(self.room))
+        drawn = _count_below(self.thresholds, Index(0), len(self.room), run)
+        return Index(self.next_states[first + drawn]), self.rewards[(first & self.reward_mask) + drawn]
+
+    @inlined
+    def observe(self, position: Index) -> Index:
+        return position
+
+
+def dynamics_of(outcomes: Outcomes) -> Dynamics:
+    """The fastest layout that fits these outcomes."""
+    starts = Starts(
+        states=outcomes.starts.astype(np.uint32),
+        thresholds=_thresholds(outcomes.start_probability, np.array([0, len(outcomes.starts)])),
     )
-    if slips_alike:
-        return Dynamics("alike", n_outcomes, start, move_alike, observe, data)
-    return Dynamics("table", n_outcomes, start, move, observe, data)
+    counts = np.diff(outcomes.first)
+    if counts.max() > max(_UNROLLED) or outcomes.reward_sd is not None:
+        return VariedOutcomes(
+            starts=starts,
+            first=outcomes.first.astype(np.uint32),
+            thresholds=_thresholds(outcomes.probability, outcomes.first),
+            next_states=outcomes.next_state.astype(np.uint32, copy=False),
+            rewards=outcomes.reward.astype(np.float64, copy=False),
+            reward_sd=np.empty(0) if outcomes.reward_sd is None else outcomes.reward_sd,
+        )
+    room = next(size for size in _UNROLLED if counts.max() <= size)
+
+    def padded(items: NDArray[Any], kind: type, filler: int = 0) -> NDArray[Any]:
+        rows: NDArray[Any] = np.full((len(counts), room), filler, kind)
+        rows[np.arange(room) < counts[:, None]] = items
+        return rows.ravel()
+
+    all_full = room > 1 and len(outcomes.reward) == room * np.count_nonzero(counts)
+    if not (all_full and _repeats(outcomes.probability, room)):
+        return PaddedOutcomes(
+            starts=starts,
+            room=(0,) * room,
+            thresholds=padded(_thresholds(outcomes.probability, outcomes.first), np.uint32, filler=CERTAIN - 1),
+            next_states=padded(outcomes.next_state, np.uint32),
+            rewards=padded(outcomes.reward, np.float64),
+        )
+    pays_alike = _repeats(outcomes.reward, room)
+    return SharedOutcomes(
+        starts=starts,
+        room=(0,) * room,
+        thresholds=_thresholds(outcomes.probability[:room], np.array([0, room])),
+        next_states=padded(outcomes.next_state, np.uint32),
+        rewards=outcomes.reward[:room].astype(np.float64) if pays_alike else padded(outcomes.reward, np.float64),
+        reward_mask=Index(0) if pays_alike else ~Index(0),
+    )
 
 
 def _repeats(items: Floats, period: int) -> bool:
     return bool((items.reshape(-1, period) == items[:period]).all())
 
 
-def _thresholds(chances: Floats, first: Ints) -> Ints:
-    """For each item, the chance of those before it in its group, in 32 bits."""
-    fine = np.rint(chances * 2.0**52).astype(np.uint64)  # whole numbers, whose running sum may wrap but never rounds
+def _thresholds(probabilities: Floats, first: Ints) -> Ints:
+    """For each item, the probability of those before it in its group, in 32 bits."""
+    fine = np.rint(probabilities * 2.0**52).astype(np.uint64)  # whole numbers, whose sum may wrap but never rounds
     before = np.cumsum(fine)
-    counts = np.diff(first)
     before -= fine
     del fine
+    counts = np.diff(first)
     before -= np.repeat(before[first[:-1][counts > 0]], counts[counts > 0])
     before >>= np.uint64(20)
     return np.minimum(before, CERTAIN - 1, out=before).astype(np.uint32)

@@ -17,8 +17,8 @@ from app.board.scene import Scene, Spot
 from app.board.table import TableFigure
 from app.style import theme
 from engine.commands import Advance
-from engine.explain.cycle import Stage
 from engine.explain.views import VIEWS
+from engine.formula.pseudo_code import Stage
 from engine.simulation import Simulation
 from engine.worlds import built_in_worlds, load_world, parse_world
 from engine.worlds.grid.world import GridWorld

@@ -10,9 +10,9 @@ from app.board.painter import paint_board
 from app.board.scene import Scene, Spot
 from app.cli import qboard
 from engine.commands import Advance, Choose, Place
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.simulation import Simulation
-from engine.worlds.cat_and_mouse.world import Places
+from engine.worlds.cat_and_mouse.views import Places
 
 EAST = 1
 
@@ -104,9 +104,9 @@ def test_the_first_stage_of_a_step_shows_the_values_that_the_mouse_chose_from(le
     place(lecturer, 0, 21, 10)
     lecturer.playback.step_size = "stage"
     lecturer.step()
-    assert canvas.moment.places == (0, 21, 10) and lecturer.snapshot.states[0] == lecturer.snapshot.update.state
+    assert canvas.moment.places == (0, 21, 10) and lecturer.snapshot.states[0] == lecturer.snapshot.last_step.state
     lecturer.step()
-    assert lecturer.snapshot.update.next_state in lecturer.snapshot.states
+    assert lecturer.snapshot.last_step.next_state in lecturer.snapshot.states
 
 
 def test_a_student_plays_the_cat_and_catches_an_untrained_mouse(lecturer, canvas):

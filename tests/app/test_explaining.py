@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.board.canvas import exact_figures
 from app.board.scene import Spot
-from engine.explain.cycle import Stage
+from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Role
 from engine.process.results import policy_by_name, q_by_name
 

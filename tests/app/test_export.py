@@ -172,7 +172,7 @@ def test_italian_tables_name_the_moves_in_italian_and_read_back(taught):
     assert q.splitlines()[0] == "stato\tnord\test\tsud\tovest"
     assert "s1\test\t0\ts2" in log
     again = Replay.of(log, taught.snapshot.world, {}, q).finish()
-    assert again.updates[0].new == pytest.approx(73.8 + 0.1 * (90 - 73.8))
+    assert again.records[0].new == pytest.approx(73.8 + 0.1 * (90 - 73.8))
 
 
 def test_no_export_is_painted_on_the_windows_thread_or_in_its_theme(taught, tmp_path, monkeypatch):

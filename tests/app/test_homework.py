@@ -48,7 +48,7 @@ def sums(window):
 
 def workings(text, **changes):
     done = replay(text, changes=HALVES | changes)
-    return list(WorkedSolution(done.updates, done.world))
+    return list(WorkedSolution(done.records, done.world))
 
 
 def test_a_typed_table_is_worked_out(lecturer):

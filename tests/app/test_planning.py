@@ -65,7 +65,7 @@ def test_taxis_table_follows_the_agent_and_holds_still_for_a_click(lecturer):
     for _ in range(8):
         lecturer.step()
         canvas.grab()
-        assert {lecturer.snapshot.update.state, lecturer.snapshot.update.next_state} <= set(figure.states)
+        assert {lecturer.snapshot.last_step.state, lecturer.snapshot.last_step.next_state} <= set(figure.states)
     before = list(figure.states)
     place = canvas.centre_of(figure.states[0]) + QPointF(canvas.width() / 2, 0)
     lecturer.view_state.select(spot := canvas.spot_at(place))

@@ -7,7 +7,7 @@ from pytest import approx
 from engine import commands
 from engine.core.work import finish
 from engine.planning.judgement import judge, verdict
-from engine.planning.truth import aim_of, find_truth
+from engine.planning.truth import aim_of, find_truth, solution_snapshot
 from engine.simulation import Simulation
 
 
@@ -80,7 +80,7 @@ def test_a_safe_path_is_worded_differently():
     truth = finish(find_truth(aim_of(run.world, run.settings)))
     words = []
     for solution in (truth.target, truth.optimum):
-        snapshot = replace(solution.as_snapshot(run.world, run.settings), stable_for=10)
+        snapshot = replace(solution_snapshot(solution, run.world, run.settings), stable_for=10)
         words.append(verdict(snapshot, truth, judge(snapshot, truth)))
     assert words == ["Not optimal, but best while it explores", "✓ Stable, and optimal wherever it goes"]
 

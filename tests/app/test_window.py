@@ -93,7 +93,7 @@ def test_the_next_action_shown_is_the_one_taken(lecturer, algorithm):
         lecturer.set_rate("epsilon", index % 2)
         lecturer.step()
         assert lecturer.find("action").text() == promised
-    assert lecturer.snapshot.update.algorithm == algorithm
+    assert lecturer.snapshot.last_step.algorithm == algorithm
 
 
 def test_example_2_settles_and_stops_when_stable(lecturer):
@@ -169,7 +169,7 @@ def test_keys_work_wherever_the_focus_is(lecturer, qtbot):
     box.selectAll()
     qtbot.keyClicks(box, "0,2")
     lecturer.press(Key.Key_Space)
-    assert (lecturer.count("step_count"), lecturer.snapshot.update.alpha) == (2, 0.2)
+    assert (lecturer.count("step_count"), lecturer.snapshot.last_step.alpha) == (2, 0.2)
     lecturer.press(Key.Key_Left)
     assert lecturer.find("action").text() == "← west"
 
@@ -208,7 +208,7 @@ def test_improve_policy_appears_for_sarsa_under_a_table(lecturer):
     lecturer.configure(algorithm="sarsa")
     lecturer.click(improve)
     lecturer.step()
-    assert lecturer.snapshot.update.target == 90
+    assert lecturer.snapshot.last_step.update.target == 90
 
 
 def test_an_endless_episode_can_be_stopped(lecturer, tmp_path):

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 
 from engine.commands import Advance, Begin
 from engine.explain.views import VIEWS
+from engine.settings import settings_for
 from engine.simulation import Simulation
 from engine.worlds import parse_world
 from tests.benchmarks import worlds
@@ -118,7 +119,7 @@ def share_of_the_api(driver):
     """The same steps of the same run, by turns with the window and without. Later steps of a run are often faster."""
     world = driver.snapshot.world
     shares = []
-    driver.until_shown(partial(driver.playback.send, Begin(world, world.settings())))
+    driver.until_shown(partial(driver.playback.send, Begin(world, settings_for(world))))
     twin = Simulation.of(world)
     for _ in range(5):
         rate = jump(driver, 1)[0]
@@ -163,7 +164,7 @@ def measure_rules(driver):
     world = driver.snapshot.world
     planners = ("value-iteration", "policy-iteration")
     for name, settings in (worlds.LEARNERS | {name: {"algorithm": name} for name in planners}).items():
-        driver.until_shown(partial(driver.playback.send, Begin(world, world.settings(settings)), Advance(steps=1)))
+        driver.until_shown(partial(driver.playback.send, Begin(world, settings_for(world, settings)), Advance(steps=1)))
         record(name, jump(driver, 0.15)[0] / 1e6, "M backups/s" if name in planners else "M steps/s")
 
 

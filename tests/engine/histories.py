@@ -1,5 +1,7 @@
 """What the tests of the timeline, the edits and saved runs share."""
 
+from pathlib import Path
+
 from engine.commands import (
     Advance,
     ChangeWorld,
@@ -14,6 +16,7 @@ from engine.commands import (
 from engine.simulation import Simulation
 from engine.worlds import parse_world
 
+FORMAT_1 = Path(__file__).parent / "saved" / "format-1"  # saved by the first release, and never to be saved again
 NORTH, EAST, SOUTH, WEST = range(4)
 
 
@@ -61,7 +64,7 @@ def eventful(**settings):
         simulation.do(Advance(50))
         if index % 3 == 2:
             simulation.timeline.branch.checkpoints.append(simulation.process.save())
-        if not (isinstance(edit, Improve) and simulation.settings.rule.predicts):
+        if not (isinstance(edit, Improve) and simulation.settings.rule.learns_v):
             simulation.timeline.edit(edit)
     simulation.do(Advance(50))
     return simulation

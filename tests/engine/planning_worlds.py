@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 
-from engine.core.mdp import TableWorld
 from engine.worlds import parse_world
 from engine.worlds.graph import Arc, tabulate
+from engine.worlds.tabular import TabularWorld
 
 
 def graph(*arcs):
@@ -14,7 +14,7 @@ def graph(*arcs):
     names = list(dict.fromkeys([arc[0] for arc in arcs] + [arc[2] for arc in arcs]))
     listed = [Arc(names.index(s), a, names.index(to), *(chance or [1.0]), r) for s, a, to, r, *chance in arcs]
     actions, slots, table = tabulate(names, listed, {0: 1.0})
-    return TableWorld(states=names, actions=actions, slots=slots, table=table)
+    return TabularWorld(states=names, actions=actions, slots=slots, table=table)
 
 
 def random_world(seed, size=6, rewards=(-2.5, -1, 0, 0, 1, 3), leak=0.0):

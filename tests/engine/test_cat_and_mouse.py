@@ -8,7 +8,7 @@ from engine.commands import Advance, Choose, Focus, Place
 from engine.errors import InputError
 from engine.simulation import Simulation
 from engine.worlds import load_world, parse_world
-from engine.worlds.cat_and_mouse.world import Places, RelativeView
+from engine.worlds.cat_and_mouse.views import Places, RelativeView
 
 NORTH, EAST, SOUTH, WEST = range(4)
 
@@ -22,7 +22,7 @@ def board(rows, chase=1, more="", mouse=""):
 def turn(simulation, places, action):
     simulation.do(Place(Places(*places).position))
     simulation.do(Choose(action))
-    update = simulation.apply(Advance(steps=1)).update
+    update = simulation.apply(Advance(steps=1)).last_step
     return Places.of(update.next_position), update
 
 
@@ -85,9 +85,9 @@ def test_the_cat_closes_in_with_its_chance_and_otherwise_takes_any_legal_move():
 def test_the_cut_off_ends_a_game_but_still_looks_ahead():
     simulation = Simulation.of(board("..#."), initial_q=10)
     simulation.do(Place(Places(2, 0, 1).position))
-    update = simulation.apply(Advance(episodes=1)).update
+    update = simulation.apply(Advance(episodes=1)).last_step
     assert (update.episode_steps, update.cut_off, update.terminal) == (200, True, False)
-    assert update.ahead == np.nanmax(update.fan) != 0
+    assert update.next_value == np.nanmax(update.next_q) != 0
 
 
 def test_under_the_unsw_rules_the_cat_always_closes_in_and_may_go_diagonally():

@@ -8,15 +8,18 @@ import numpy as np
 import pytest
 
 from engine.compare.experiment import Experiment, along, labels, variations
+from engine.compare.plan import Plan
 from engine.compare.pool import compare, compared
 from engine.compare.results import Measure, student_t
+from engine.core.work import finish
 from engine.errors import InputError
 from engine.process.base import Goal
+from engine.settings import settings_for
 from engine.worlds import load_world, parse_world
 from tests.engine.textbook import TANGLE, TANGLE_TEXT, learner_in
 
 CLIFF = load_world("cliff")
-STUCK = CLIFF.settings({"alpha": 0, "epsilon": 0})
+STUCK = settings_for(CLIFF, {"alpha": 0, "epsilon": 0})
 TRAP = parse_world('map = "S . . G"\ncells = { G = { terminal = true } }\ninitial = { q = { A1 = { west = 1 } } }')
 TRUTH = np.array([1.0, -2, 3, 0.5, 99])  # the last state is terminal, and must not count
 
@@ -28,8 +31,8 @@ def one_by_one(world, settings, seeds, episodes):
         if episode == 0:
             learner = learner_in(world, **settings.as_dict() | {"seed": settings.seed + seed})
         learner.advance(Goal(episodes=episode + 1))
-        last = learner.last_update()
-        errors = learner.agent.top[:4] - TRUTH[:4]
+        last = learner.last_step()
+        errors = learner.values.compiled.state_values[:4] - TRUTH[:4]
         table[seed, episode] = last.episode_return, last.episode_steps, np.sqrt(np.mean(errors**2))
     return table
 
@@ -42,7 +45,7 @@ def interval(samples):
 # One rule for each kind of memory that must be put back between seeds.
 @pytest.mark.parametrize("algorithm", ["double-q", "sarsa-lambda", "prioritized-sweeping", "monte-carlo-v"])
 def test_each_seed_is_the_run_that_a_learner_makes_alone(algorithm):
-    settings = TANGLE.settings({"algorithm": algorithm, "seed": 5, "alpha_decay": 0.99, "epsilon_decay": 0.99})
+    settings = settings_for(TANGLE, {"algorithm": algorithm, "seed": 5, "alpha_decay": 0.99, "epsilon_decay": 0.99})
     (runs,) = compared(Experiment(TANGLE, [settings], 10, 25, TRUTH)).runs
     table = one_by_one(TANGLE, settings, 10, 25)
     for measure in Measure:
@@ -54,7 +57,7 @@ def test_each_seed_is_the_run_that_a_learner_makes_alone(algorithm):
 
 
 def test_the_policy_table_is_put_back_between_seeds():
-    settings = TANGLE.settings({"behaviour": "table"})
+    settings = settings_for(TANGLE, {"behaviour": "table"})
     (runs,) = compared(Experiment(TANGLE, [settings], 10, 25), threads=1).runs
     np.testing.assert_allclose(runs.curve(Measure.RETURN).mean, one_by_one(TANGLE, settings, 10, 25)[..., 0].mean(0))
 
@@ -66,7 +69,7 @@ def test_the_number_of_threads_changes_no_bit():
 
 
 def test_a_partial_result_is_the_whole_result_for_fewer_seeds():
-    experiment = Experiment(CLIFF, [CLIFF.settings()], 1_000_000, 500)
+    experiment = Experiment(CLIFF, [settings_for(CLIFF)], 1_000_000, 500)
     work = compare(experiment)
     early = next(result for result in work if result.runs[0].seeds > 1)
     later = next(result for result in work if result.share > early.share)
@@ -97,12 +100,12 @@ def test_an_endless_set_up_is_given_up_and_the_others_go_on():
 def test_a_set_up_that_diverges_is_given_up():
     world = parse_world(TANGLE_TEXT.replace("max_steps = 7", ""))
     ones = dict.fromkeys(("alpha", "gamma", "lambda", "epsilon"), 1)
-    settings = world.settings({"algorithm": "sarsa-lambda", "traces": "accumulating"} | ones)
+    settings = settings_for(world, {"algorithm": "sarsa-lambda", "traces": "accumulating"} | ones)
     assert "diverge" in compared(Experiment(world, [settings], 2, 50_000)).runs[0].problem
 
 
 def test_one_seed_has_a_band_of_no_width():
-    mean, low, high = compared(Experiment(CLIFF, [CLIFF.settings()], 1, 3)).runs[0].curve(Measure.RETURN)
+    mean, low, high = compared(Experiment(CLIFF, [settings_for(CLIFF)], 1, 3)).runs[0].curve(Measure.RETURN)
     assert mean.tolist() == low.tolist() == high.tolist() and (mean < 0).all()
 
 
@@ -141,10 +144,20 @@ def test_a_study_has_a_line_for_each_set_up():
     setups = along(variations(CLIFF, {}, {"epsilon": [0.1, 0.2]}), "alpha", [0.1, 0.9])
     lines = compared(Experiment(CLIFF, setups, 5, 30)).study("alpha", Measure.RETURN)
     assert [(line.label, line.values) for line in lines] == [(f"Q-learning, ε = {e}", [0.1, 0.9]) for e in (0.1, 0.2)]
-    alone = compared(Experiment(CLIFF, [CLIFF.settings({"epsilon": 0.2, "alpha": 0.1})], 5, 30))
+    alone = compared(Experiment(CLIFF, [settings_for(CLIFF, {"epsilon": 0.2, "alpha": 0.1})], 5, 30))
     assert tuple(column[0] for column in lines[1].band) == alone.runs[0].overall(Measure.RETURN)
 
 
 def test_results_can_be_read_without_numba():
     script = "import sys, engine.compare.tables; sys.exit('numba' in sys.modules)"
     assert subprocess.call([sys.executable, "-c", script]) == 0
+
+
+def test_an_on_policy_learner_that_has_its_q_right_has_no_error():
+    arms = parse_world(
+        'transitions = [{ from = "s", action = "a", to = "end", reward = 10 },'
+        '{ from = "s", action = "b", to = "end" }]\n'
+        "states = { s = {}, end = { terminal = true } }"
+    )
+    plan = Plan(arms, (settings_for(arms, {"algorithm": "sarsa", "alpha": 1}),), 3, 300, Measure.ERROR)
+    assert compared(finish(plan.prepare())).runs[0].curve(Measure.ERROR).mean[-1] == 0

@@ -18,7 +18,7 @@ from engine.commands import (
 )
 from engine.core.records import Reason
 from engine.errors import InputError
-from engine.learning.checks import checked_learner
+from engine.learning.checks import check_learner
 from engine.process.results import policy_by_name, q_by_name, values_by_name
 from engine.simulation import Simulation
 from tests.engine.histories import EAST, NARROW, NORTH, ROOM, SOUTH, WALLED, WEST, after, bits, grid
@@ -67,18 +67,18 @@ def test_a_setting_leaves_the_next_action_as_shown():
         simulation = after([Advance(9)], seed=seed)
         shown = simulation.snapshot().action
         simulation.do(Configure({"epsilon": 1}))
-        assert simulation.apply(Advance(1)).update.action == shown
+        assert simulation.apply(Advance(1)).last_step.action == shown
 
 
 def test_a_decayed_rate_goes_on_from_the_value_that_is_set():
     simulation = after([Advance(episodes=2)], alpha=0.8, alpha_decay=0.5)
     assert simulation.apply(Configure({"gamma": 1})).settings.alpha == 0.2
     simulation.do(Configure({"alpha": 0.6}))
-    assert simulation.apply(Advance(1)).update.alpha == 0.3
+    assert simulation.apply(Advance(1)).last_step.alpha == 0.3
 
 
 def test_the_agent_goes_where_it_is_placed_and_does_as_it_is_told():
-    update = after([Place(ROOM.find_state("C3")), Choose(EAST), Advance(1)], alpha=0.5).snapshot().update
+    update = after([Place(ROOM.find_state("C3")), Choose(EAST), Advance(1)], alpha=0.5).snapshot().last_step
     assert (update.action, update.reason, update.next_state, update.new) == (EAST, Reason.MANUAL, GOAL, 5)
 
 
@@ -88,12 +88,12 @@ def test_choosing_under_sarsa_does_the_last_update_again_with_that_action(algori
     simulation = after(commands, algorithm=algorithm, alpha=1, epsilon=0)
     assert simulation.snapshot().q[0, EAST] == -1 + 0.9 * 10
     now = simulation.apply(Choose(WEST))
-    assert (now.steps, now.action, now.update.used_action, now.q[0, EAST]) == (1, WEST, WEST, -1 + 0.9 * -20)
+    assert (now.steps, now.action, now.last_step.next_action, now.q[0, EAST]) == (1, WEST, WEST, -1 + 0.9 * -20)
     chosen = bits(simulation)
     simulation.do(Back())
     simulation.do(Advance(1))
     assert bits(simulation) == chosen
-    assert simulation.apply(Advance(1)).update.action == WEST
+    assert simulation.apply(Advance(1)).last_step.action == WEST
 
 
 def test_steering_sarsa_keeps_the_branch_that_was_left():
@@ -119,7 +119,7 @@ def test_setting_a_value_redraws_a_greedy_next_action():
 def test_setting_a_value_sets_both_of_double_qs_tables():
     for seed in range(4):
         commands = [SetValue(1, EAST, 10), Choose(EAST), Advance(1)]
-        assert after(commands, algorithm="double-q", seed=seed).snapshot().update.ahead == 10
+        assert after(commands, algorithm="double-q", seed=seed).snapshot().last_step.next_value == 10
 
 
 def test_setting_a_value_under_td0_sets_v():
@@ -149,7 +149,7 @@ def test_credit_does_not_cross_a_placing(algorithm):
 @pytest.mark.parametrize("world", [WALLED, NARROW], ids=["walled", "narrow"])
 def test_a_changed_world_keeps_what_was_learned_of_the_states_that_remain(algorithm, world):
     simulation = after([Advance(500)], algorithm=algorithm)
-    by_name = values_by_name if simulation.settings.rule.predicts else q_by_name
+    by_name = values_by_name if simulation.settings.rule.learns_v else q_by_name
     old = by_name(simulation.snapshot())
     new = by_name(simulation.apply(ChangeWorld(world)))
     shared = [name for name in new if name in old]
@@ -157,7 +157,7 @@ def test_a_changed_world_keeps_what_was_learned_of_the_states_that_remain(algori
     assert all(new[name] == old[name] for name in shared)
     assert new.get("B2", 0) in (0, dict.fromkeys(["north", "east", "south", "west"], 0))  # it was a wall
     for _ in range(5):
-        checked_learner(simulation.process.save())
+        check_learner(simulation.process.save())
         assert np.isfinite(simulation.apply(Advance(30)).values).all()
 
 

@@ -3,10 +3,10 @@ import pytest
 
 from engine.commands import Advance
 from engine.errors import InputError
-from engine.evaluation import LONGEST_GAME, Examinee
+from engine.evaluation import LONGEST_GAME, Evaluator
 from engine.simulation import Simulation
 from engine.worlds import built_in_worlds, parse_world
-from engine.worlds.cat_and_mouse.world import Places
+from engine.worlds.cat_and_mouse.views import Places
 
 
 def trained(episodes, world="cat-and-mouse", **settings):
@@ -16,12 +16,12 @@ def trained(episodes, world="cat-and-mouse", **settings):
 
 
 def cheeses(simulation):
-    return Examinee(simulation.process).sit().cheeses.mean()
+    return Evaluator(simulation.process).play().cheeses.mean()
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_trained_mouse_far_outscores_the_untrained(seed):
-    before, after = (Examinee(trained(games, seed=seed).process).sit() for games in (0, 10_000))
+    before, after = (Evaluator(trained(games, seed=seed).process).play() for games in (0, 10_000))
     assert before.cheeses.mean() < 0.5 and before.captures.mean() == 1
     assert after.cheeses.mean() > 25 and after.captures.mean() < 0.2
 
@@ -33,15 +33,15 @@ def test_the_relative_mouse_learns_far_sooner(seed):
 
 
 def test_the_mouse_that_sees_everything_ends_up_safer():
-    whole, relative = (Examinee(trained(500_000, name).process).sit() for name in ("cat-8x8", "cat-8x8-relative"))
+    whole, relative = (Evaluator(trained(500_000, name).process).play() for name in ("cat-8x8", "cat-8x8-relative"))
     assert whole.captures.mean() < 0.05 and relative.captures.mean() > 0.2
 
 
 def test_games_leave_the_run_as_it_was():
     examined = trained(3000)
     untouched = trained(3000)
-    mouse = Examinee(examined.process)
-    mouse.sit()
+    mouse = Evaluator(examined.process)
+    mouse.play()
     mouse.turn("north")
     for simulation in (examined, untouched):
         simulation.do(Advance(episodes=100))
@@ -53,8 +53,8 @@ def test_games_leave_the_run_as_it_was():
 def test_the_games_that_are_watched_are_those_that_were_marked_and_are_greedy():
     simulation = trained(5000)
     q = simulation.snapshot(whole=True).q
-    mouse = Examinee(simulation.process)
-    marks = mouse.sit(5)
+    mouse = Evaluator(simulation.process)
+    marks = mouse.play(5)
     for game in range(5):
         turns = [mouse.turn()]
         while not (turns[-1].terminal or turns[-1].cut_off):
@@ -66,7 +66,7 @@ def test_the_games_that_are_watched_are_those_that_were_marked_and_are_greedy():
 
 
 def test_a_steered_cat_goes_where_it_is_told():
-    mouse = Examinee(trained(200_000, "cat-8x8").process)
+    mouse = Evaluator(trained(200_000, "cat-8x8").process)
     for move, (down, across) in {"north": (-1, 0), "east": (0, 1), "stay": (0, 0), "west": (0, -1)}.items():
         row, column = divmod(mouse.places.cat, 8)
         assert divmod(Places.of(mouse.turn(move).next_position).cat, 8) == tuple(
@@ -78,9 +78,9 @@ def test_a_steered_cat_goes_where_it_is_told():
 
 def test_an_exam_on_a_large_board_holds_no_q_and_is_still_greedy():
     simulation = trained(100_000, parse_world('map = """\n' + ".........\n" * 9 + '"""\n[cat]'))
-    mouse = Examinee(simulation.process)
-    q = simulation.process.q
-    assert mouse.agent.q.strides == mouse.agent.visits.strides == (0,)
+    mouse = Evaluator(simulation.process)
+    q = simulation.process.values.q
+    assert mouse.values.compiled.action_values.strides == mouse.values.compiled.visit_counts.strides == (0,)
     assert all(q[turn.state, turn.action] == q[turn.state].max() for turn in (mouse.turn() for _ in range(300)))
 
 
@@ -91,17 +91,17 @@ def test_a_planned_mouse_sits_the_exam():
 def test_a_mouse_with_a_policy_table_follows_it():
     simulation = trained(3000, behaviour="table")
     table = simulation.snapshot(whole=True).table.choice
-    mouse = Examinee(simulation.process)
+    mouse = Evaluator(simulation.process)
     turns = [turn for turn in (mouse.turn() for _ in range(300)) if table[turn.state] >= 0]
     assert len(turns) > 50 and all(turn.action == table[turn.state] for turn in turns)
 
 
 def test_an_exam_ends_even_if_its_games_would_not():
     text = built_in_worlds()["cat-and-mouse"].read_text("utf-8").replace("max_steps = 200", "max_steps = 1000000000000")
-    mouse = Examinee(trained(60, parse_world(text), algorithm="value-iteration").process)
+    mouse = Evaluator(trained(60, parse_world(text), algorithm="value-iteration").process)
     assert max(mouse.finish_game().episode_steps for _ in range(5)) == LONGEST_GAME
 
 
 def test_only_cat_and_mouse_has_an_exam():
     with pytest.raises(InputError, match="Only Cat"):
-        Examinee(Simulation.of("cliff").process)
+        Evaluator(Simulation.of("cliff").process)

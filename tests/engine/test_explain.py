@@ -11,8 +11,9 @@ from engine import i18n
 from engine.algorithms.registry import LEARNERS
 from engine.commands import Advance
 from engine.explain.code import pseudo_code
-from engine.explain.cycle import Stage, part_way, stages_of
+from engine.explain.cycle import part_way, stages_of
 from engine.explain.updates import explain
+from engine.formula.pseudo_code import Stage
 from engine.formula.terms import plain
 from engine.simulation import Simulation
 
@@ -43,8 +44,9 @@ sizes = st.floats(-1000, 1000).map(lambda value: value if abs(value) > 1e-6 else
 @given(sizes, sizes, sizes, st.floats(0.001, 1), st.floats(0.01, 1))
 def test_a_rounded_sum_never_looks_wrong(first, old, reward, ahead, alpha, gamma):
     target = reward + gamma * ahead
-    numbers = {"old": old, "reward": reward, "ahead": ahead, "alpha": alpha, "gamma": gamma, "target": target}
-    assert_adds_up(plain(explain(replace(first.update, new=old + alpha * (target - old), **numbers), first.world).sum))
+    update = first.last_step.update._replace(old=old, alpha=alpha, target=target, new=old + alpha * (target - old))
+    step = replace(first.last_step, reward=reward, next_value=ahead, gamma=gamma, updates=(update,))
+    assert_adds_up(plain(explain(step, first.world).sum))
 
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
@@ -54,22 +56,22 @@ def test_every_rule_explains_itself_and_can_be_taken_back(algorithm):
     sums = 0
     for _ in range(150):
         after = simulation.apply(Advance(steps=1))
-        if " ← " in (text := plain(explain(after.update, after.world).sum)):
+        if " ← " in (text := plain(explain(after.last_step, after.world).sum)):
             assert_adds_up(text)
             sums += 1
-        if after.update.echo_count == len(after.update.echoes):
+        if after.last_step.n_updates == len(after.last_step.updates):
             np.testing.assert_allclose(part_way(after, Stage.CHOOSE).q, before.q, atol=1e-12)
             np.testing.assert_allclose(part_way(after, Stage.CHOOSE).values, before.values, atol=1e-12)
         before = after
     assert sums
-    assert set(stages_of(after.update)) <= {line.stage for line in pseudo_code(after.settings)}
+    assert set(stages_of(after.last_step)) <= {line.stage for line in pseudo_code(after.settings)}
 
 
 def test_it_says_why_the_gamma_term_is_there_or_not():
     cut = Simulation.of("teleports").apply(Advance(episodes=1))
-    assert "not terminal, so the γ term stays" in explain(cut.update, cut.world).look_ahead
+    assert "not terminal, so the γ term stays" in explain(cut.last_step, cut.world).look_ahead
     last = Simulation.of("lecture-2").apply(Advance(steps=4))
-    told = explain(last.update, last.world)
+    told = explain(last.last_step, last.world)
     assert (plain(told.sum), "no γ term" in told.look_ahead) == ("Q(s4,←) ← 0 + 1 · [ 10 − 0 ] = 10", True)
 
 
@@ -84,20 +86,20 @@ def test_it_says_why_the_gamma_term_is_there_or_not():
 )
 def test_it_counts_the_updates_beyond_the_one_on_show(settings, ending):
     last = Simulation.of("lecture-2", **settings).apply(Advance(steps=4))  # s1, s2, s3, s4 and the goal
-    assert explain(last.update, last.world).beyond.endswith(ending)
+    assert explain(last.last_step, last.world).others.endswith(ending)
 
 
 def test_the_soft_max_shows_its_weights():
     soft = Simulation.of("lecture-1", soft_max=True, temperature=10).apply(Advance(steps=1))
-    assert "The weights are 0.86, 0.12, 0.021." in explain(soft.update, soft.world).look_ahead  # 1 : e⁻² : e⁻³·⁷
+    assert "The weights are 0.86, 0.12, 0.021." in explain(soft.last_step, soft.world).look_ahead  # 1 : e⁻² : e⁻³·⁷
 
 
 def test_one_over_n_is_shown_as_a_fraction():
     third = Simulation.of("lecture-1", alpha="1/n").apply(Advance(steps=3))
-    assert plain(explain(third.update, third.world).sum) == "Q(s1,→) ← 90 + 1/3 · [ 0 + 0.9 · 100 − 90 ] = 90"
+    assert plain(explain(third.last_step, third.world).sum) == "Q(s1,→) ← 90 + 1/3 · [ 0 + 0.9 · 100 − 90 ] = 90"
 
 
 def test_numbers_follow_the_language(first):
     i18n.set_language("it")
-    assert plain(explain(first.update, first.world).sum).endswith("0,1 · [ 0 + 0,9 · 100 − 72 ] = 73,8")
+    assert plain(explain(first.last_step, first.world).sum).endswith("0,1 · [ 0 + 0,9 · 100 − 72 ] = 73,8")
     assert (i18n.count(1234567), i18n.number(-0.0), i18n.number(2.5e-7)) == ("1.234.567", "0", "2,5e−7")

@@ -35,7 +35,7 @@ def expected_sarsa(q, step, alpha, gamma, epsilon):
 def an_update(algorithm="q-learning"):
     """10 + 0.1 · (3 + 0.8 · 50 − 10) = 13.3, or with SARSA's 20, 10.9"""
     changes = {"alpha": 0.1, "gamma": 0.8, "algorithm": algorithm}
-    return replay("s,a,r,s',a'\nA,l,3,B,l", None, changes, "state,l,m\nA,10,0\nB,20,50").updates[0]
+    return replay("s,a,r,s',a'\nA,l,3,B,l", None, changes, "state,l,m\nA,10,0\nB,20,50").records[0]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_mistakes(answer, said):
 def test_a_right_or_strange_answer_has_no_mistake():
     assert diagnose(an_update(), 13.3, 0.005) is None
     assert diagnose(an_update(), 777, 0.005) is None
-    assert diagnose(replace(an_update(), target=None), 43, 0.005) is None
+    assert diagnose(replace(an_update(), updates=()), 43, 0.005) is None
 
 
 def test_a_mistake_is_told_in_italian():
@@ -69,11 +69,11 @@ def test_a_mistake_is_told_in_italian():
 
 @pytest.mark.parametrize("algorithm", ["q-learning", "sarsa", "expected-sarsa"])
 def test_the_cases_have_every_trap_though_the_world_has_none(algorithm):
-    updates = [case.update for case in cases_for(algorithm, BARE, {})]
+    updates = [case.record for case in cases_for(algorithm, BARE, {})]
     assert any(u.terminal for u in updates)
-    assert any(u.cut_off and u.ahead for u in updates)
+    assert any(u.cut_off and u.next_value for u in updates)
     assert any(u.state == u.next_state for u in updates)
-    assert any(u.ahead < 0 and np.isnan(u.fan).any() for u in updates)
+    assert any(u.next_value < 0 and np.isnan(u.next_q).any() for u in updates)
 
 
 def test_a_row_has_only_actions_that_the_world_uses():
@@ -219,12 +219,12 @@ def test_an_exercise_and_its_key(name, algorithm):
     exercise = make_exercise(load_world(name), {"seed": 3, "algorithm": algorithm})
     q = exercise.q.copy()
     gamma = exercise.settings.gamma
-    assert len(exercise.updates) == 6
-    assert any(update.terminal for update in exercise.updates)
+    assert len(exercise.steps) == 6
+    assert any(update.terminal for update in exercise.steps)
     assert not np.nansum(q % 2)
-    for u in exercise.updates:
+    for u in exercise.steps:
         ahead = (
-            0 if u.terminal else q[u.next_state, u.used_action] if algorithm == "sarsa" else np.nanmax(q[u.next_state])
+            0 if u.terminal else q[u.next_state, u.next_action] if algorithm == "sarsa" else np.nanmax(q[u.next_state])
         )
         q[u.state, u.action] += 0.5 * (u.reward + gamma * ahead - q[u.state, u.action])
         assert u.reward == round(u.reward, 2)
@@ -234,7 +234,7 @@ def test_an_exercise_and_its_key(name, algorithm):
 
 def test_an_exercise_keeps_the_worlds_rewards_and_a_small_gamma():
     exercise = make_exercise(parse_world('map = "S."\nstep_reward = 0.125\ngamma = 0.05'))
-    assert {update.reward for update in exercise.updates} == {0.125}
+    assert {update.reward for update in exercise.steps} == {0.125}
     assert exercise.settings.gamma == 0.05
 
 
@@ -246,7 +246,7 @@ def test_only_a_noisy_reward_is_rounded():
         ]
         states = { A = {}, B = {}, C = { terminal = true } }
     """)
-    updates = make_exercise(world).updates
+    updates = make_exercise(world).steps
     assert {update.reward for update in updates if not update.terminal} == {0.125}
     noisy = [update.reward for update in updates if update.terminal]
     assert noisy == pytest.approx([0.3] * 3, abs=0.1)
@@ -262,7 +262,7 @@ def test_each_seed_has_its_own_exercise_even_where_nothing_ends():
 def test_an_exercise_varies_where_an_episode_is_one_step():
     world = load_world("lecture-1")
     for seed in range(5):
-        assert len({(update.state, update.action) for update in make_exercise(world, {"seed": seed}).updates}) > 2
+        assert len({(update.state, update.action) for update in make_exercise(world, {"seed": seed}).steps}) > 2
     assert world.max_steps == 1
 
 

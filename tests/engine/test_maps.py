@@ -1,20 +1,18 @@
 """Blanks in a map: spacing, floor, or refused."""
 
-import json
 import zipfile
 
 import pytest
 
-from engine.commands import Advance
 from engine.core.work import finish
 from engine.editing.document import Document
 from engine.errors import InputError
 from engine.files.format_1_maps import with_format_1_cells
 from engine.files.runs import load_run, save_run
-from engine.simulation import Simulation
 from engine.solver.exact import optimal_values
 from engine.worlds import parse_world
 from engine.worlds.maps import read_rows
+from tests.engine.histories import FORMAT_1
 
 SHAFT = 'step_reward = -1  # a comment\nmap = """\nS  ##\n##  #\n# # G\n"""\ncells.G.terminal = true\n'
 
@@ -97,12 +95,9 @@ def test_only_a_map_that_would_change_is_rewritten():
 @pytest.mark.parametrize("drawing", ["S    G", "S\\t\\tG"])
 def test_a_run_of_format_1_keeps_its_cells_when_it_is_saved_again(tmp_path, drawing):
     path = tmp_path / "old.qboard"
-    simulation = Simulation.of(parse_world('map = "SG"\ncells.G = { terminal = true, reward = 1 }'))
-    learned = simulation.apply(Advance(episodes=5)).values.tolist()
-    save_run(simulation, path)
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(FORMAT_1 / "two-cells.qboard") as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
-    members["run.json"] = json.dumps(json.loads(members["run.json"]) | {"format": 1})
+    learned = [pytest.approx(1 - 0.9**5), 0]
     members["worlds/0.toml"] = members["worlds/0.toml"].replace(b"SG", drawing.encode())
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in members.items():

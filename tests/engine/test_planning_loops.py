@@ -10,8 +10,9 @@ from engine.commands import Advance
 from engine.core.policy_arrays import as_bits
 from engine.core.work import finish
 from engine.planning.judgement import judge
-from engine.planning.truth import aim_of, find_truth
+from engine.planning.truth import aim_of, find_truth, solution_snapshot
 from engine.process.results import policy_by_name
+from engine.settings import settings_for
 from engine.simulation import Simulation
 from engine.solver.model import Model
 from engine.solver.undiscounted import looping_actions
@@ -52,11 +53,11 @@ def test_the_sweeps_list_the_same_stakes_and_none_is_marked(method):
 @pytest.mark.parametrize(("slot", "marked"), [(0, True), (1, False)])
 def test_a_policy_that_only_waits_is_not_optimal(slot, marked):
     world = graph(("a", "wait", "a", 0), ("a", "go", "end", 1))
-    settings = world.settings({"gamma": 1})
+    settings = settings_for(world, {"gamma": 1})
     truth = finish(find_truth(aim_of(world, settings)))
     taken = np.zeros(world.slots.shape, bool)
     taken[0, slot] = True
-    snapshot = replace(truth.optimum.as_snapshot(world, settings), best=as_bits(taken))
+    snapshot = replace(solution_snapshot(truth.optimum, world, settings), best=as_bits(taken))
     assert judge(snapshot, truth).not_optimal.tolist() == [marked, False]
 
 

@@ -9,12 +9,14 @@ from pytest import approx
 from engine import commands
 from engine.algorithms.registry import PLANNERS
 from engine.commands import Advance, Configure
+from engine.core.saved_arrays import UnsoundError
 from engine.errors import InputError
-from engine.planning.checks import checked_planner
+from engine.planning.checks import check_planner
 from engine.planning.planner import Planner
-from engine.process.base import Goal, UnsoundError
+from engine.process.base import Goal
 from engine.process.planning_progress import MAX_POINTS, PLAN
 from engine.process.results import policy_by_name, q_by_name
+from engine.settings import settings_for
 from engine.simulation import Simulation
 from engine.worlds import load_world, parse_world
 from tests.engine.planning_worlds import best_of_all, dense, graph, open_grid, random_world, solved, uniform
@@ -64,7 +66,7 @@ def test_sweeps_are_the_textbooks(in_place):
 @pytest.mark.parametrize("in_place", [False, True])
 def test_steps_jumps_and_checkpoints_give_the_same_bits(algorithm, in_place):
     world = load_world("four-by-three")
-    settings = world.settings({"algorithm": algorithm, "in_place": in_place, "gamma": 0.5})
+    settings = settings_for(world, {"algorithm": algorithm, "in_place": in_place, "gamma": 0.5})
     whole = Planner(world, settings)
     parts = Planner(world, settings)
     random = np.random.default_rng(0)
@@ -73,7 +75,7 @@ def test_steps_jumps_and_checkpoints_give_the_same_bits(algorithm, in_place):
         parts.advance(Goal(steps=min(3000, parts.steps + int(random.integers(1, 12)))))
         checkpoint = parts.save()
         parts = Planner(load_world("lecture-1"), settings) if parts.steps % 50 else parts
-        checked_planner(checkpoint)
+        check_planner(checkpoint)
         parts.load(checkpoint)
     assert bits(parts) == bits(whole)
 
@@ -153,7 +155,7 @@ def test_another_world_keeps_the_values_of_the_same_states():
     before = q_by_name(simulation.apply(CONVERGE))
     after = simulation.apply(commands.ChangeWorld(open_grid(4)))
     assert q_by_name(after)["B2"] == before["B2"] and not any(q_by_name(after)["D1"].values())
-    checked_planner(simulation.process.save())
+    check_planner(simulation.process.save())
     assert simulation.apply(CONVERGE).values[0] == approx(-(1 - 0.9**6) / 0.1)
 
 
@@ -211,7 +213,7 @@ def test_a_damaged_checkpoint_is_refused():
             damaged[-1]["plan"][field] = value
     for arrays in damaged:
         with pytest.raises(UnsoundError):
-            checked_planner(replace(sound, arrays=arrays))
+            check_planner(replace(sound, arrays=arrays))
 
 
 def test_a_sweep_with_an_edit_in_it_is_not_the_last():

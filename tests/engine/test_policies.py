@@ -36,7 +36,7 @@ def shares(world, **changes):
     """How often each action is taken, by state, when nothing is learned."""
     learner = learner_in(world, alpha=0, **changes)
     learner.advance(Goal(episodes=DRAWS))
-    return learner.visits / DRAWS
+    return learner.values.visits / DRAWS
 
 
 def about(chances):
@@ -147,7 +147,7 @@ def test_without_a_table_an_episode_is_stable_if_no_states_best_actions_changed(
     seen = set()
 
     def best():
-        q = np.where(learner.allowed, learner.q, -np.inf)
+        q = np.where(learner.values.available, learner.values.q, -np.inf)
         return q == q.max(axis=1, keepdims=True)
 
     before = best()
@@ -176,8 +176,10 @@ def test_one_over_n_is_the_mean_of_the_targets():
     learner = learner_in(TANGLE, alpha="1/n", epsilon=1)
     targets = {}
     for step in steps_of(learner, 500):
-        targets.setdefault((step.state, step.action), []).append(step.target)
-    assert {pair: learner.q[pair] for pair in targets} == pytest.approx({p: np.mean(t) for p, t in targets.items()})
+        targets.setdefault((step.state, step.action), []).append(step.update.target)
+    assert {pair: learner.values.q[pair] for pair in targets} == pytest.approx(
+        {p: np.mean(t) for p, t in targets.items()}
+    )
 
 
 def test_an_episode_goes_on_from_where_the_last_step_ended():

@@ -7,8 +7,8 @@ from engine.algorithms.registry import LEARNERS
 from engine.errors import InputError
 from engine.homework.replay import Replay, replay
 from engine.process.results import results
+from engine.process.step_rows import step_rows
 from engine.tables.steps import MAX_STEPS
-from engine.timeline.update_log import with_returns
 from engine.worlds import load_world, parse_world
 
 HEAD = "state,action,reward,next_state\n"
@@ -27,7 +27,7 @@ def learned(table, world=None, q=None, **changes):
 
 
 def news(table, world=None, q=None, **changes):
-    return [update.new for update in replay(table, world, changes, q).updates]
+    return [update.new for update in replay(table, world, changes, q).records]
 
 
 def test_the_lectures_first_example():
@@ -113,7 +113,7 @@ def test_random_tables_against_a_plain_loop(algorithm):
 
 def test_a_chain_that_breaks_off_is_cut_off_and_not_terminal():
     table = "episode,state,action,reward,next_state\n1,A,go,1,A\n,A,go,1,A\n2,A,go,1,B\n2,A,go,1,\n"
-    updates = replay(table, None, {"alpha": 1, "gamma": 1}).updates
+    updates = replay(table, None, {"alpha": 1, "gamma": 1}).records
     assert [(u.episode, u.cut_off, u.terminal, u.new) for u in updates] == [
         (1, False, False, 1),
         (1, True, False, 2),
@@ -124,8 +124,8 @@ def test_a_chain_that_breaks_off_is_cut_off_and_not_terminal():
 
 def test_each_return_stands_on_its_first_visit():
     table = HEAD + "".join(f"s{n},go,1,s{n + 1}\n" for n in range(100)) + "s100,go,1,s0\ns0,go,1,\n"
-    rows = with_returns(replay(table, None, {"algorithm": "monte-carlo", "alpha": 1, "gamma": 1}).updates)
-    assert [row.target for row in rows] == [*range(102, 1, -1), None]
+    rows = step_rows(replay(table, None, {"algorithm": "monte-carlo", "alpha": 1, "gamma": 1}).records)
+    assert [row.update and row.update.target for row in rows] == [*range(102, 1, -1), None]
 
 
 @pytest.mark.parametrize(
@@ -209,7 +209,7 @@ def test_the_states_of_cat_and_mouse_are_not_taken_for_positions():
 
 def test_a_step_that_the_world_would_not_make_is_followed_with_a_note():
     run = replay(HEAD + "A1,east,0,B2", PRESET, {"alpha": 1})
-    assert run.updates[0].new == pytest.approx(3.6)
+    assert run.records[0].new == pytest.approx(3.6)
     assert "line 2: In this world, that action never leads to B2" in run.notes[0]
     assert not replay(HEAD + "A1,east,0,B1", PRESET).notes
 
@@ -231,7 +231,7 @@ def test_a_bad_starting_q(q, said):
 
 def test_it_stops_when_stable():
     run = replay(HEAD + "A,go,1,\n" * 9, None, {"until_stable": 3})
-    assert len(run.updates) == 3
+    assert len(run.records) == 3
     assert "stable after 3 steps" in run.notes[0]
 
 
@@ -239,7 +239,7 @@ def test_work_can_be_dropped_and_taken_up_again(monkeypatch):
     monkeypatch.setattr("engine.core.work.CHUNK_SECONDS", -1)
     run = Replay.of(EXAM, None, HALVES)
     assert next(run.work()) == 0.25
-    assert [update.new for update in run.finish().updates] == [1, 2, 2, 5]
+    assert [update.new for update in run.finish().records] == [1, 2, 2, 5]
 
 
 def test_a_mutated_table_gives_a_result_or_a_refusal():
@@ -250,7 +250,7 @@ def test_a_mutated_table_gives_a_result_or_a_refusal():
         for _ in range(luck.randint(1, 3)):
             signs[luck.randrange(len(signs))] = luck.choice(["", *"\",;\t\n\r\0-.'9", "inf", "1e99", "A"])
         try:
-            outcomes.add(bool(replay("".join(signs), None, {"algorithm": luck.choice(LEARNERS[:2])}).updates))
+            outcomes.add(bool(replay("".join(signs), None, {"algorithm": luck.choice(list(LEARNERS)[:2])}).records))
         except InputError:
             outcomes.add(None)
     assert outcomes == {True, None}

@@ -12,6 +12,7 @@ import pytest
 from engine.algorithms.registry import LEARNERS
 from engine.errors import InputError
 from engine.process.base import Goal
+from engine.settings import settings_for
 from engine.worlds import parse_world
 from tests.engine.textbook import TANGLE, TANGLE_TEXT, Textbook, learner_in, steps_of
 
@@ -42,17 +43,17 @@ def test_every_step_is_the_textbooks(case):
     for step in steps_of(learner, 600):
         book.learn(step)
         endings[step.terminal, step.cut_off] += 1
-        if learner.settings.rule.predicts:
+        if learner.settings.rule.learns_v:
             assert learner.snapshot().values.tolist() == pytest.approx(list(book.v.values()), abs=1e-9)
         else:
-            assert {pair: learner.q[pair] for pair in book.q} == pytest.approx(book.q, abs=1e-9)
+            assert {pair: learner.values.q[pair] for pair in book.q} == pytest.approx(book.q, abs=1e-9)
     assert endings[True, False] > 2 and endings[False, True] > 2
 
 
 @pytest.mark.parametrize("algorithm", ["sarsa", "sarsa-lambda"])
 def test_sarsa_takes_the_action_that_it_looked_ahead_to(algorithm):
     pairs = itertools.pairwise(steps_of(tangled(algorithm=algorithm), 300))
-    assert all(step.used_action == after.action for step, after in pairs if step.episode == after.episode)
+    assert all(step.next_action == after.action for step, after in pairs if step.episode == after.episode)
 
 
 @pytest.mark.parametrize(
@@ -71,31 +72,31 @@ def test_a_limiting_case_is_the_plain_rule_bit_for_bit(algorithm, changes, plain
     other = tangled(algorithm=plain, **changes)
     for learner in (one, other):
         learner.advance(Goal(steps=3000))
-    assert one.episodes == other.episodes and np.array_equal(one.q, other.q)
+    assert one.episodes == other.episodes and np.array_equal(one.values.q, other.values.q)
 
 
 def test_double_q_tosses_a_fair_coin():
-    tables = [step.used_table for step in steps_of(tangled(algorithm="double-q"), 2000)]
+    tables = [step.table for step in steps_of(tangled(algorithm="double-q"), 2000)]
     assert np.mean(tables) == pytest.approx(0.5, abs=0.04)
 
 
 def test_dyna_imagines_each_tried_entry_as_often():
     learner = tangled(algorithm="dyna-q", planning_steps=50, epsilon=1)
     learner.advance(Goal(steps=1000))
-    picks = Counter((echo.state, echo.action) for step in steps_of(learner, 180) for echo in step.echoes)
+    picks = Counter((update.state, update.action) for step in steps_of(learner, 180) for update in step.updates[1:])
     assert list(picks.values()) == pytest.approx([1000] * 9, abs=130)
 
 
 def test_faint_traces_are_dropped():
     learner = learner_in(corridor(60), algorithm="sarsa-lambda", gamma=1, lambda_=0.5)
     *_, last = steps_of(learner, 60)
-    assert [echo.weight for echo in last.echoes] == [0.5**age for age in range(30)]  # 0.5³⁰ is below 1e-9
+    assert [update.trace for update in last.updates] == [0.5**age for age in range(30)]  # 0.5³⁰ is below 1e-9
 
 
 def test_sweeping_carries_a_reward_back_until_the_error_is_below_theta():
     learner = learner_in(corridor(20), algorithm="prioritized-sweeping", alpha=1, gamma=0.5, planning_steps=100)
     learner.advance(Goal(episodes=1))
-    assert learner.q[19::-1, 0].tolist() == [0.5**back for back in range(14)] + [0] * 6  # 0.5¹⁴ is below 1e-4
+    assert learner.values.q[19::-1, 0].tolist() == [0.5**back for back in range(14)] + [0] * 6  # 0.5¹⁴ is below 1e-4
 
 
 def corridor(length):
@@ -110,9 +111,12 @@ def test_extreme_settings_stay_finite(case):
     learner = tangled(**case)
     for values in itertools.product((0, 1), repeat=len(names)):
         extremes = {name: value for name, value in zip(names, values, strict=True) if case.get(name) != "1/n"}
-        learner.restart(TANGLE, TANGLE.settings(case | extremes))
+        learner.restart(TANGLE, settings_for(TANGLE, case | extremes))
         learner.advance(Goal(steps=500))
-        assert np.isfinite(learner.q[learner.allowed]).all() and np.isfinite(learner.agent.top).all(), extremes
+        assert (
+            np.isfinite(learner.values.q[learner.values.available]).all()
+            and np.isfinite(learner.values.compiled.state_values).all()
+        ), extremes
 
 
 def test_traces_that_diverge_stop_the_run_while_it_is_finite():
@@ -120,7 +124,7 @@ def test_traces_that_diverge_stop_the_run_while_it_is_finite():
     learner = tangled(endless, algorithm="sarsa-lambda", traces="accumulating", alpha=1, gamma=1, lambda_=1, epsilon=1)
     with pytest.raises(InputError, match="diverge"):
         learner.advance(Goal(steps=10**6))
-    assert np.isfinite(learner.q[learner.allowed]).all()
+    assert np.isfinite(learner.values.q[learner.values.available]).all()
 
 
 def digests():

@@ -15,13 +15,14 @@ from numpy.lib import recfunctions
 
 from engine.algorithms.registry import LEARNERS, PLANNERS
 from engine.commands import Advance, Return, Seek
+from engine.core.saved_arrays import UnsoundError
 from engine.errors import InputError
+from engine.explain.updates import explain
 from engine.files import archive
 from engine.files.runs import load_run, save_run
-from engine.learning.checks import checked_learner
-from engine.process.base import UnsoundError
+from engine.learning.checks import check_learner
 from engine.process.results import results
-from tests.engine.histories import WALLED, after, bits, eventful
+from tests.engine.histories import FORMAT_1, WALLED, after, bits, eventful
 
 ODD_NUMBERS = [-1, 0, 1, 4, 11, 12, 47, 48, 64, 255, 2**31, 2**53, 2**63 - 1, -(2**63)]
 ODD_FLOATS = [np.nan, np.inf, -np.inf, -1.0, 0.0, 1e308, 2.0]
@@ -67,6 +68,7 @@ def opens(path):
             if not isinstance(command, Seek) or simulation.timeline.branch.end > command.step:
                 now = simulation.apply(command)
                 assert np.isfinite(now.values).all()
+                assert now.last_step is None or explain(now.last_step, now.world).lines()
                 assert now.states is not None or json.dumps(results(now), allow_nan=False, default=dict)
     return True
 
@@ -116,12 +118,14 @@ def mutate_bytes(luck, content):
     return content[:place] + luck.choice([b"", b"#", b".", b"(", b"9", b"'", b"\xff"]) + content[place + 1 :]
 
 
-@pytest.mark.parametrize("kind", [*LEARNERS, "policy-iteration", "cat-and-mouse"])
+@pytest.mark.parametrize("kind", [*LEARNERS, "policy-iteration", "cat-and-mouse", "traces-by-count"])
 def test_mutated_members_give_a_run_or_a_refusal(path, kind):
     luck = random.Random(kind)
     outcomes = set()
     if kind in LEARNERS:
         save_run(eventful(algorithm=kind), path)
+    elif kind == "traces-by-count":
+        path.write_bytes((FORMAT_1 / f"{kind}.qboard").read_bytes())
     else:
         save_run(after([Advance(500)], **{"algorithm" if kind in PLANNERS else "world": kind}), path)
     whole = members(path)
@@ -142,58 +146,81 @@ def test_mutated_members_give_a_run_or_a_refusal(path, kind):
         ("q-learning", "run", "position", WALLED.end),
         ("q-learning", "run", "position", GOAL_ENTRY // 4),
         ("q-learning", "run", "action", 4),
-        ("q-learning", "run", "forced", 64),
+        ("q-learning", "run", "forced_action", 64),
         ("q-learning", "run", "steps", 7),
         ("q-learning", "run", "curve_shift", 64),
         ("q-learning", "run", "episodes", 499),
         ("q-learning", "run", "episode_steps", 25),
-        ("q-learning", "run", "echoes", -1),
+        ("q-learning", "run", "n_updates", -1),
         ("q-learning", "run", "epsilon", 2),
         ("q-learning", "run", "reason", 6),
         ("q-learning", "q", None, np.nan),
-        ("q-learning", "last", "next_state", 12),
-        ("q-learning", "last", "action", 4),
+        ("q-learning", "last_step", "next_state", 12),
+        ("q-learning", "last_step", "action", 4),
         ("q-learning", "table", None, 4),
         ("q-learning", "table", None, -2),
         ("q-learning", "trail", None, 48),
         ("q-learning", "curve", None, np.inf),
-        ("sarsa", "last", "next_action", 4),
-        ("double-q", "run", "used_action", 4),
+        ("sarsa", "last_step", "next_action", 4),
+        ("double-q", "last_step", "next_action", 4),
         ("td0", "values", None, np.nan),
         ("double-q", "memory.first_updates", None, -1),
         ("q-lambda", "memory.entries", None, GOAL_ENTRY),
         ("dyna-q", "memory.entries", None, 48),
         ("dyna-q", "memory.next_states", None, 12),
-        ("dyna-q", "echoes", "entry", -1),
+        ("dyna-q", "updates", "entry", -1),
         ("prioritized-sweeping", "memory.priorities", None, -1),
         ("monte-carlo", "memory.discounts", None, 2),
     ],
 )
 def test_each_index_and_number_is_checked(algorithm, name, field, value):
     simulation = eventful(algorithm=algorithm)
-    while simulation.snapshot().update.terminal:
+    while simulation.snapshot().last_step.terminal:
         simulation.do(Advance(1))
-    checkpoint = checked_learner(simulation.process.save())
+    checkpoint = simulation.process.save()
+    check_learner(checkpoint)
     (checkpoint.arrays[name][field] if field else checkpoint.arrays[name])[0] = value
     with pytest.raises(UnsoundError):
-        checked_learner(checkpoint)
+        check_learner(checkpoint)
 
 
 def test_an_entry_may_not_be_remembered_twice():
     checkpoint = eventful(algorithm="prioritized-sweeping").process.save()
     entries = checkpoint.arrays["memory.entries"]
     with pytest.raises(UnsoundError, match="entries"):
-        checked_learner(replace(checkpoint, arrays=checkpoint.arrays | {"memory.entries": entries * 0 + entries[0]}))
+        check_learner(replace(checkpoint, arrays=checkpoint.arrays | {"memory.entries": entries * 0 + entries[0]}))
 
 
 def test_records_are_read_by_field_name(path):
     whole = members(path)
     expected = bits(load_run(path))
     run = np.load(io.BytesIO(whole[named(whole, "run")]))
-    fields = [name for name in reversed(run.dtype.names) if name != "diverged"]
+    fields = run.dtype.names[::-1]
     other = recfunctions.require_fields(run, [("later", "f8"), *((name, run.dtype[name]) for name in fields)])
     rezip(path, whole | {named(whole, "run"): npy(other)})
     assert bits(load_run(path)) == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "array"), [(None, "run"), (None, "last_step"), (None, "updates"), ("dyna-q", "run"), ("dyna-q", "last")]
+)
+def test_a_missing_field_is_refused_by_name(path, file, array):
+    whole = members(path if file is None else FORMAT_1 / f"{file}.qboard")
+    records = np.load(io.BytesIO(whole[named(whole, array)]))
+    unused_since_format_1 = ("trace_decay", "accumulate", "planning_steps")
+    for field in set(records.dtype.names).difference(unused_since_format_1):
+        rezip(path, whole | {named(whole, array): npy(recfunctions.drop_fields(records, field))})
+        with pytest.raises(InputError, match=f"damaged: '{field}'"):
+            load_run(path)
+
+
+def test_a_missing_setting_is_refused_unless_it_is_another_algorithms(path):
+    whole = members(path)
+    for name, harmless in {"gamma": False, "soft_max": False, "by_count": False, "lambda": True}.items():
+        table = json.loads(whole["run.json"])
+        del table["settings"][0][name]
+        rezip(path, whole | {"run.json": json.dumps(table)})
+        assert opens(path) == harmless
 
 
 def test_each_refusal_names_its_cause(path):

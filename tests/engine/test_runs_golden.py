@@ -3,19 +3,23 @@
 These figures were recorded from qboard itself, so they show that nothing has changed, not that it is right.
 """
 
+import json
 import zlib
-from pathlib import Path
 
 import pytest
 
 from engine.commands import Advance, Return, Seek
-from engine.files.runs import load_run
+from engine.explain.formula import formula_lines
+from engine.explain.updates import explain
+from engine.files.runs import load_run, save_run
+from engine.formula.terms import plain
 from engine.native.rng import STREAM_VERSION
 from engine.process.results import q_by_name, values_by_name
-from tests.engine.histories import ROOM, after
+from tests.engine.histories import FORMAT_1, ROOM, after
 
 PINNED_STREAM = 1
-KEPT = Path(__file__).parent / "saved" / "format-1" / "every-edit.qboard"  # never save it again: add a file for each new format
+KEPT = FORMAT_1 / "every-edit.qboard"
+MOMENTS = json.loads((FORMAT_1 / "moments.json").read_text(encoding="utf-8"))  # what the first release showed of each
 
 
 def path_taken(simulation):
@@ -71,3 +75,42 @@ def test_a_file_of_format_1_goes_on():
     assert simulation.apply(Advance(1000)).steps == 1510
     if STREAM_VERSION == 1:
         assert path_taken(simulation) == (187, 0x1366849D)
+
+
+def moment(simulation):
+    now = simulation.snapshot(whole=True)
+    said = explain(now.last_step, now.world).lines() if now.last_step else map(plain, formula_lines(now))
+    numbers = (now.q + 0.0).round(9).tolist(), now.values.round(9).tolist(), now.visits.tolist()
+    checksum = zlib.crc32(repr(numbers).encode())
+    return {"steps": now.steps, "episodes": now.episodes, "numbers": checksum, "says": " | ".join(said)}
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("name", MOMENTS)
+def test_a_run_of_the_first_release_shows_its_present_its_past_and_its_future(name, saved_again, tmp_path):
+    simulation = load_run(FORMAT_1 / f"{name}.qboard")
+    if saved_again:
+        save_run(simulation, tmp_path / "again.qboard")
+        simulation = load_run(tmp_path / "again.qboard")
+    at = simulation.process.steps
+    moments = [moment(simulation)]
+    for command in (Seek(at * 3 // 4), Seek(at // 4), Advance(at + 300), Return()):
+        simulation.do(command)
+        moments.append(moment(simulation))
+    assert moments == MOMENTS[name]
+
+
+@pytest.mark.parametrize("name", ["sarsa-lambda", "double-q", "dyna-q", "monte-carlo-at-an-end", "traces-by-count"])
+def test_a_migrated_step_has_the_updates_that_computing_it_again_gives(name):
+    simulation = load_run(FORMAT_1 / f"{name}.qboard")
+    migrated = simulation.snapshot().last_step
+    simulation.do(Seek(0))
+    computed = simulation.apply(Seek(migrated.number)).last_step
+    assert (migrated.n_updates, migrated.next_action) == (computed.n_updates, computed.next_action)
+    for one, other in zip(migrated.updates, computed.updates, strict=True):
+        assert one == pytest.approx(other)
+
+
+def test_an_old_run_that_never_used_monte_carlo_gets_its_cut_off():
+    assert load_run(FORMAT_1 / "monte-carlo.qboard").settings.get("cut_off") == 0
+    assert load_run(FORMAT_1 / "sarsa.qboard").settings.get("cut_off") == 1000

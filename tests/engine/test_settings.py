@@ -3,7 +3,7 @@ import math
 import pytest
 
 from engine.errors import InputError
-from engine.settings import SETTINGS, Settings
+from engine.settings import SETTINGS, Settings, settings_for
 from engine.worlds import load_world
 
 NUMBERS = [name for name, setting in SETTINGS.items() if setting.kind in (int, float)]
@@ -63,14 +63,14 @@ def test_settings_come_back_from_their_dictionary():
 
 
 def test_the_users_settings_lie_over_the_worlds():
-    settings = load_world("lecture-2").settings({"alpha": 0.5})
+    settings = settings_for(load_world("lecture-2"), {"alpha": 0.5})
     assert (settings.alpha, settings.gamma, settings.behaviour, settings.epsilon) == (0.5, 0.8, "table", 0)
 
 
 def test_prediction_does_not_explore_unless_asked_to():
     cliff = load_world("cliff")
-    assert cliff.settings({"algorithm": "td0"}).epsilon == 0
-    assert cliff.settings({"algorithm": "td0", "epsilon": 0.2}).epsilon == 0.2
+    assert settings_for(cliff, {"algorithm": "td0"}).epsilon == 0
+    assert settings_for(cliff, {"algorithm": "td0", "epsilon": 0.2}).epsilon == 0.2
 
 
 @pytest.mark.parametrize(

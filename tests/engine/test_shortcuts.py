@@ -17,7 +17,7 @@ def test_chances_that_are_stored_once_give_the_same_run(monkeypatch, goal, rewar
     once = Run(open_grid(4, SLIPPERY, goal)).train(200)
     monkeypatch.setattr(tabular, "_repeats", lambda items, period: False)
     in_full = Run(open_grid(4, SLIPPERY, goal)).train(200)
-    short, long = (run.simulation.world.dynamics.data for run in (once, in_full))
+    short, long = (run.simulation.world.dynamics for run in (once, in_full))
     assert (len(short.thresholds), len(short.rewards), len(long.thresholds)) == (3, rewards_kept, 16 * 12)
     assert (once.steps, once.q) == (in_full.steps, in_full.q)
 

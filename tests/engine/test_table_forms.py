@@ -24,7 +24,7 @@ ONES = {"alpha": 1, "gamma": 1}
 
 def news(table, world=None, q=None, actions="all", **changes):
     done = replay(table, world and load_world(world), ONES | changes, q, actions)
-    return [update.new for update in done.updates]
+    return [update.new for update in done.records]
 
 
 def learned(table, q=None, actions="all", **changes):
@@ -79,7 +79,7 @@ def test_a_flag_ends_the_episode(heading, yes, no):
 )
 def test_a_truncated_step_looks_ahead_and_starts_a_new_episode(headings, ending):
     table = f"s,a,r,s',{headings}\nA,go,1,A,0,0\nA,go,1,A,{ending}\nA,go,1,A,0,0"
-    updates = replay(table, None, ONES).updates
+    updates = replay(table, None, ONES).records
     assert [(update.episode, update.new) for update in updates] == [(1, 1), (1, 2), (2, 3)]
 
 
@@ -153,7 +153,7 @@ def test_berkeleys_episodes():
 
 def test_two_columns_of_numbers_are_read_in_the_usual_order_with_a_note():
     done = replay("(0, 0, 5, 1)", None, ONES)
-    assert done.updates[0].new == 5
+    assert done.records[0].new == 5
     assert "state, action, reward, next_state" in done.notes[0]
 
 
@@ -307,7 +307,7 @@ NUMBERED_STEP = HEAD + "0,0,1,1"
     ],
 )
 def test_q_tables_as_people_save_them(steps, q):
-    (update,) = replay(steps, None, ONES, q).updates
+    (update,) = replay(steps, None, ONES, q).records
     assert (update.old, update.new) == (5, 8)
 
 

@@ -12,7 +12,7 @@ from engine.tables.export import update_rows, write_table
 from engine.tables.latex import latex_text
 from engine.tables.q_table import q_rows
 from engine.tables.spreadsheet import csv_text
-from engine.timeline.update_log import recent_updates
+from engine.timeline.update_log import recent_steps
 from engine.worlds import load_world, parse_world
 
 NAMES = ["=1+1", "50%_", "<b>", "-1", "1/2", "007", "'=x", 'a;"b",c', " città ", "7"]
@@ -58,7 +58,7 @@ def test_what_is_written_is_read_back_exactly(world, algorithm, language, tmp_pa
     simulation = trained(world, 200, algorithm=algorithm)
     snapshot = simulation.snapshot()
     write_table(tmp_path / "q.csv", q_rows(snapshot))
-    write_table(tmp_path / "log.csv", update_rows(recent_updates(simulation.timeline), world))
+    write_table(tmp_path / "log.csv", update_rows(recent_steps(simulation.timeline), world))
     read = Replay.of(tmp_path / "log.csv", world, {"algorithm": algorithm}, tmp_path / "q.csv").snapshot()
     assert np.array_equal(read.values, snapshot.values)
     assert algorithm == "td0" or np.array_equal(read.q, snapshot.q, equal_nan=True)
@@ -70,7 +70,7 @@ def test_replaying_a_runs_log_gives_the_run(algorithm):
     world = load_world("cliff")
     simulation = Simulation.of(world, algorithm=algorithm, epsilon=1)
     simulation.do(Advance(episodes=1))
-    log = recent_updates(simulation.timeline, simulation.process.steps)
+    log = recent_steps(simulation.timeline, simulation.process.steps)
     again = replay(csv_text(update_rows(log, world), "it"), world, {"algorithm": algorithm})
     assert np.array_equal(again.snapshot().q, simulation.snapshot().q, equal_nan=True)
     assert not again.notes
@@ -82,10 +82,10 @@ def test_the_log_is_the_updates_that_were_shown_and_leaves_the_run_alone():
     for step in range(30):
         if step % 10 == 0:
             simulation.do(Configure({"alpha": 0.5 + step / 100}))
-        shown.append(simulation.apply(Advance(steps=1)).update)
+        shown.append(simulation.apply(Advance(steps=1)).last_step)
     simulation.do(Back(5))
-    log = recent_updates(simulation.timeline, 20)
-    assert [(u.step, u.alpha, u.new) for u in log] == [(u.step, u.alpha, u.new) for u in shown[5:25]]
+    log = recent_steps(simulation.timeline, 20)
+    assert [(u.number, u.alpha, u.new) for u in log] == [(u.number, u.alpha, u.new) for u in shown[5:25]]
     assert (simulation.process.steps, simulation.timeline.branch.end) == (25, 30)
 
 
@@ -93,7 +93,7 @@ def test_the_log_starts_at_the_last_change_of_world():
     simulation = trained(parse_world('map = "S.."'), 5)
     simulation.do(ChangeWorld(parse_world('map = "S.#"')))
     simulation.do(Advance(steps=2))
-    assert [update.step for update in recent_updates(simulation.timeline)] == [6, 7]
+    assert [update.number for update in recent_steps(simulation.timeline)] == [6, 7]
 
 
 def test_latex_keeps_names_as_text():

@@ -20,7 +20,7 @@ from engine.commands import (
     Watch,
 )
 from engine.errors import InputError
-from engine.learning.checks import checked_learner
+from engine.learning.checks import check_learner
 from engine.simulation import Simulation
 from engine.timeline import timeline
 from tests.engine.histories import EAST, NARROW, ROOM, WALLED, after, bits, grid
@@ -117,7 +117,7 @@ def test_any_mix_of_steps_jumps_edits_and_rewinds_equals_the_straight_run(crowde
             if step == end or simulation.timeline.branch is not branch:  # choosing SARSA's own a′ is no edit
                 script = [*((at, made) for at, made in script if at <= step), (step, edit)]
         simulation.snapshot()
-        checked_learner(simulation.process.save())  # whatever a run comes to, it could be saved and opened
+        check_learner(simulation.process.save())  # whatever a run comes to, it could be saved and opened
         if turn % 6 == 5:
             assert bits(simulation) == bits(straight(script, simulation.process.steps, settings))
     assert 0 < len(simulation.timeline.branch.checkpoints) <= 6
@@ -187,7 +187,7 @@ def test_a_dragged_slider_is_logged_once():
 @pytest.mark.parametrize("changes", [({"alpha": 0.2, "gamma": 0.5}, {"alpha": 0.7}), ({"gamma": 0.5}, {"alpha": 0.7})])
 def test_a_slider_does_not_take_another_setting_out_of_the_log(changes):
     simulation = after([Advance(5), *map(Configure, changes), Advance(5), Seek(0)])
-    update = simulation.apply(Seek(10)).update
+    update = simulation.apply(Seek(10)).last_step
     assert (update.alpha, update.gamma) == (0.7, 0.5)
 
 
@@ -253,6 +253,7 @@ def test_a_long_seek_leaves_a_foothold_unless_an_edit_stands_there(monkeypatch, 
         simulation.do(command)
     simulation.timeline.keeps_checkpoints = True
     monkeypatch.setattr(timeline, "SECONDS_A_BYTE", 1.0)  # so that no other is due
+    monkeypatch.setattr(timeline, "LONGEST_GAP", 1e9)
     monkeypatch.setattr(timeline, "CHUNK_SECONDS", 1e-7)
     simulation.do(Seek(30_000))
     assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [foothold] * (not edited)

@@ -9,6 +9,7 @@ from engine.errors import InputError
 from engine.i18n import set_language
 from engine.planning.judgement import judge
 from engine.planning.truth import aim_of, find_truth
+from engine.settings import settings_for
 from engine.simulation import Simulation
 from engine.worlds import load_world, parse_world
 from tests.engine.planning_worlds import graph, solved
@@ -66,7 +67,7 @@ def test_the_aim_changes_only_with_what_the_truth_depends_on():
     world = load_world("cliff")
 
     def key(**changes):
-        return aim_of(world, world.settings(changes))
+        return aim_of(world, settings_for(world, changes))
 
     assert len({key(), key(alpha=1), key(epsilon=1), key(algorithm="dyna-q"), key(algorithm="sarsa", epsilon=0)}) == 1
     assert len({key(), key(gamma=0.5), key(algorithm="sarsa"), key(algorithm="sarsa", epsilon=0.5)}) == 4
@@ -79,21 +80,21 @@ def test_the_aim_changes_only_with_what_the_truth_depends_on():
 def test_the_truth_has_a_name():
     world = load_world("cliff")
     set_language("it")
-    assert aim_of(world, world.settings({"algorithm": "sarsa", "epsilon": 0.1})).name.endswith("con ε = 0,1")
+    assert aim_of(world, settings_for(world, {"algorithm": "sarsa", "epsilon": 0.1})).name.endswith("con ε = 0,1")
 
 
 def test_softmax_values_agree_with_their_own_policy():
     world = load_world("cliff")
-    truth = finish(find_truth(aim_of(world, world.settings({"algorithm": "sarsa", "behaviour": "softmax"}))))
+    truth = finish(find_truth(aim_of(world, settings_for(world, {"algorithm": "sarsa", "behaviour": "softmax"}))))
     assert truth.found and truth.target.values == approx(solved(world, 1, softmax(truth.target.q, 1)), abs=1e-6)
 
 
 def test_a_table_has_values_where_the_optimum_diverges():
     world = graph(("a", "loop", "a", 1), ("a", "out", "end", 0))
-    truth = finish(find_truth(aim_of(world, world.settings({"algorithm": "td0", "gamma": 1}))))
+    truth = finish(find_truth(aim_of(world, settings_for(world, {"algorithm": "td0", "gamma": 1}))))
     assert truth.optimum is None and truth.target.values[0] == approx(1)
     with pytest.raises(InputError, match="diverge"):
-        finish(find_truth(aim_of(world, world.settings({"gamma": 1}))))
+        finish(find_truth(aim_of(world, settings_for(world, {"gamma": 1}))))
 
 
 def test_cat_and_mouse_is_judged_on_the_rows_on_show():
@@ -112,4 +113,4 @@ def test_cat_and_mouse_is_judged_on_the_rows_on_show():
 def test_a_mouse_that_sees_less_has_no_truth():
     world = parse_world(load_world("cat-and-mouse").text + '\n[mouse]\nsees = "relative"')
     with pytest.raises(InputError, match="whole state"):
-        finish(find_truth(aim_of(world, world.settings())))
+        finish(find_truth(aim_of(world, settings_for(world))))

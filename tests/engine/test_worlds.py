@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine import i18n
+from engine.settings import settings_for
 from engine.worlds import built_in_worlds, load_world, parse_world, rebuild_world
 
 OPEN = 'map = """\n. . .\n. S .\n. . .\n"""\n'
@@ -51,7 +52,7 @@ def test_defaults():
 def test_keys_of_both_kinds():
     head = 'title = { en = "Cat", it = "Gatto" }\ndescription = "D"\ngamma = 1\nmax_steps = 7\n'
     world = parse_world(head + OPEN + '[learning]\nalpha = "1/n"\nalpha_decay = 0.5\nalgorithm = "sarsa"')
-    settings = world.settings()
+    settings = settings_for(world)
     assert (world.title, world.description, world.max_steps, world.can_end) == ("Cat", "D", 7, True)
     assert (settings.gamma, settings.by_count, settings.alpha_decay, settings.algorithm) == (1, True, 0.5, "sarsa")
     i18n.set_language("it")
@@ -195,7 +196,7 @@ def test_a_built_in_world_is_rebuilt_from_its_text(name):
 
 def test_learning_alone_keeps_no_list_of_outcomes():
     world = parse_world('map = "S . G"\ncells.G.terminal = true\nslip = { forward = 0.5, back = 0.5 }')
-    assert world.can_end and world.dynamics.n_outcomes == 3
+    assert world.can_end and len(world.dynamics.room) == 3
     assert world.table is None
     assert world.outcomes.of(1 * world.n_actions + 1) == [(0.5, 2, 0.0), (0.5, 0, 0.0)]
 

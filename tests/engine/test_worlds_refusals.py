@@ -6,9 +6,9 @@ import re
 import numpy as np
 import pytest
 
-from engine.core.mdp import TableWorld
 from engine.errors import InputError
 from engine.worlds import built_in_worlds, load_world, parse_world
+from engine.worlds.tabular import TabularWorld
 
 MAP = 'map = "S . G"\ncells.G.terminal = true\n'
 
@@ -168,7 +168,7 @@ def test_a_mutated_file_gives_a_sound_world_or_a_refusal(name):
             world = parse_world(mutated(text, luck))
         except InputError:
             continue
-        if isinstance(world, TableWorld):
+        if isinstance(world, TabularWorld):
             assert_sound(world)
 
 

@@ -9,6 +9,7 @@ from collections import Counter
 
 from engine.learning.learner import Learner
 from engine.process.base import Goal
+from engine.settings import settings_for
 from engine.worlds import parse_world
 
 # Unequal numbers of actions, chance, noise, loops, two starts, a cut-off, and each kind of row in the policy table.
@@ -39,13 +40,13 @@ TANGLE = parse_world(TANGLE_TEXT)
 
 
 def learner_in(world, **changes):
-    return Learner(world, world.settings(changes))
+    return Learner(world, settings_for(world, changes))
 
 
 def steps_of(learner, steps):
     for _ in range(steps):
         learner.advance(Goal(steps=learner.steps + 1))
-        yield learner.last_update()
+        yield learner.last_step()
 
 
 class Textbook:
@@ -104,11 +105,11 @@ class Textbook:
         self.q[pair] += self.rate(pair) * (reward + self.gamma * ahead - self.q[pair])
 
     def next_q(self, step):
-        return 0.0 if step.terminal else self.q[step.next_state, step.used_action]
+        return 0.0 if step.terminal else self.q[step.next_state, step.next_action]
 
     def q_learning(self, step):
         after = step.next_state
-        ahead = self.mean(after, self.softmax(after)) if self.settings.soft_max else self.top(after)
+        ahead = self.mean(after, self.softmax(after)) if self.settings.get("soft_max") else self.top(after)
         self.back_up((step.state, step.action), step.reward, ahead)
 
     def sarsa(self, step):
@@ -121,22 +122,22 @@ class Textbook:
         pair = (step.state, step.action)
         after = step.next_state
         ahead = 0.0
-        one = self.tables[step.used_table]
-        other = self.tables[1 - step.used_table]
+        one = self.tables[step.table]
+        other = self.tables[1 - step.table]
         if not step.terminal:
-            assert one[after, step.used_action] >= max(one[after, a] for a in self.actions[after]) - 1e-12
-            ahead = other[after, step.used_action]
-        self.counts[step.used_table, pair] += 1
-        one[pair] += self.rate((step.used_table, pair)) * (step.reward + self.gamma * ahead - one[pair])
+            assert one[after, step.next_action] >= max(one[after, a] for a in self.actions[after]) - 1e-12
+            ahead = other[after, step.next_action]
+        self.counts[step.table, pair] += 1
+        one[pair] += self.rate((step.table, pair)) * (step.reward + self.gamma * ahead - one[pair])
         self.q[pair] = (one[pair] + other[pair]) / 2
 
     def trace(self, step, ahead):
         own = step.state, step.action
         td_error = step.reward + self.gamma * ahead - self.q[own]
-        self.traces[own] = 1 + (self.traces[own] if self.settings.traces == "accumulating" else 0)
+        self.traces[own] = 1 + (self.traces[own] if self.settings.get("traces") == "accumulating" else 0)
         for pair, trace in self.traces.items():
             self.q[pair] += self.rate(pair) * td_error * trace
-            self.traces[pair] *= self.gamma * self.settings.lambda_
+            self.traces[pair] *= self.gamma * self.settings.get("lambda")
 
     def sarsa_lambda(self, step):
         self.trace(step, self.next_q(step))
@@ -178,9 +179,9 @@ class Textbook:
 
     def dyna_q(self, step):
         self.live(step)
-        assert len(step.echoes) == self.settings.planning_steps
-        for echo in step.echoes:
-            self.imagine((echo.state, echo.action))
+        assert len(step.updates) == 1 + self.settings.get("planning_steps")
+        for update in step.updates[1:]:
+            self.imagine((update.state, update.action))
 
     def queue_around(self, changed):
         for pair, (reward, after) in self.model.items():
@@ -191,7 +192,7 @@ class Textbook:
     def prioritized_sweeping(self, step):
         self.live(step)
         self.queue_around((step.state, step.action))
-        for _ in range(self.settings.planning_steps):
+        for _ in range(self.settings.get("planning_steps")):
             if self.queue:
                 pair = max(sorted(self.queue), key=self.queue.get)
                 del self.queue[pair]

@@ -3,22 +3,23 @@
 from dataclasses import dataclass
 
 from app.board.scene import Scene
-from engine.core.records import Update
-from engine.explain.cycle import Stage
+from engine.core.records import StepRecord
+from engine.formula.pseudo_code import Stage
 from engine.process.snapshot import Snapshot
-from engine.worlds.cat_and_mouse.world import FIRST_FOCUS, Places
+from engine.worlds.cat_and_mouse.views import Places
+from engine.worlds.cat_and_mouse.world import FIRST_FOCUS
 
 
 @dataclass(frozen=True)
 class Moment:
     places: Places
     score: int | None = None  # cheeses in this game; None where no game is being played
-    update: Update | None = None  # the turn that led here
+    update: StepRecord | None = None  # the turn that led here
     glide: float = 1.0  # how much of that turn has been shown
     heading: int | None = None  # the mouse's coming move, where that is given away
 
     @classmethod
-    def after(cls, update: Update, glide: float = 1.0) -> "Moment":
+    def after(cls, update: StepRecord, glide: float = 1.0) -> "Moment":
         return cls(Places.of(update.next_position), update.score, update, glide)
 
     @property
@@ -37,13 +38,13 @@ class Moment:
 def moment_of(scene: Scene, lingering: bool = False) -> Moment:
     """A game's last turn is shown while it is animated, explained or `lingering`; then comes the next game's start."""
     snapshot = scene.snapshot
-    update = scene.snapshot.update if scene.snapshot.trail else None
+    update = scene.snapshot.last_step if scene.snapshot.trail else None
     if update is not None and scene.stage == Stage.CHOOSE:
         chosen = Moment.after(update)
         return Moment(chosen.before, update.score - chosen.ate, heading=update.action)
     if snapshot.position is None or snapshot.focus is not None:
         return Moment(_supposed(snapshot))
-    last = snapshot.update
+    last = snapshot.last_step
     over = last is None or last.ends
     if update is not None and (not over or lingering or scene.glide < 1 or scene.stage < Stage.UPDATE):
         return Moment.after(update, scene.glide)

@@ -5,7 +5,7 @@ It is worked out for all states at once, so the arrays here are by cell or by st
 
 from collections.abc import Iterator, Mapping
 from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,16 +14,14 @@ from engine.core.moves import MOVES
 from engine.errors import InputError, located
 from engine.i18n import N_, tr
 from engine.worlds.common import check_sum
+from engine.worlds.grid.layout import Cell, GridLayout
 from engine.worlds.maps import WALL, Symbols, moved, wind_mismatch
-
-if TYPE_CHECKING:
-    from engine.worlds.grid.world import Cell, GridWorld
 
 
 class Legend:
     """A map, with what its symbols mean."""
 
-    def __init__(self, symbols: Symbols, kinds: Mapping[str, "Cell"]) -> None:
+    def __init__(self, symbols: Symbols, kinds: Mapping[str, Cell]) -> None:
         self.symbols = symbols
         self.kinds = kinds
         self.walls = symbols == WALL
@@ -65,7 +63,7 @@ class Way(NamedTuple):
 
 
 class Physics:
-    def __init__(self, world: "GridWorld", legend: Legend) -> None:
+    def __init__(self, world: GridLayout, legend: Legend) -> None:
         self.world = world
         self.file = world.file
         self.legend = legend

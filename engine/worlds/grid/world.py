@@ -1,56 +1,26 @@
-"""Grid worlds: the file's keys, and the states and actions that they imply. What a step does is in `grid_rules`."""
+"""Grid worlds: the states and actions that a file implies. What a step does is in `rules`."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
-from engine.core.mdp import Ints, Outcomes, TableWorld, World
-from engine.core.moves import EXIT, FOUR_MOVES, MOVES, cell_name, column_name
-from engine.core.reading import Chance, Shape, Value
+from engine.core.mdp import Dynamics, Ints, Outcomes, World
+from engine.core.moves import EXIT, MOVES, cell_name, column_name, move_title
 from engine.errors import InputError, located, one_of
 from engine.i18n import tr
-from engine.worlds.common import WorldFile
+from engine.worlds.grid.layout import Cell, GridKeys, GridLayout
 from engine.worlds.grid.rules import Legend, Physics
-from engine.worlds.maps import FLOOR, START, WALL, Symbols, moved, read_map, read_moves
-
-if TYPE_CHECKING:
-    from engine.worlds.tabular import Dynamics
+from engine.worlds.maps import FLOOR, START, WALL, moved, read_map, read_moves
+from engine.worlds.tabular import dynamics_of
 
 
-class Cell(Shape):
-    name: str | None = None
-    start: bool = False
-    reward: Value | None = None
-    terminal: bool = False
-    send_to: str | None = None
-    exit_reward: Value | None = None
-    step_reward: Value | None = None
-    jump_to: str | None = None
-
-
-class Slip(Shape):
-    forward: Chance = 0.0
-    left: Chance = 0.0
-    right: Chance = 0.0
-    back: Chance = 0.0
-
-
-class GridFile(WorldFile):
-    map: str
-    cells: dict[str, Cell] = Field(default_factory=dict)
-    actions: list[str] = Field(default_factory=lambda: list(FOUR_MOVES))
-    step_reward: Value = 0.0
-    blocked: str = "stay"
-    bump_reward: Value | None = None
-    slip: Slip = Field(default_factory=lambda: Slip(forward=1.0))
-    wind: list[Annotated[int, Field(ge=-250_000, le=250_000)]] | None = None
-    gusts: Annotated[Chance, Field(le=0.5)] = 0.0
+class GridFile(GridKeys):
+    """The file of a grid world."""
 
     def build(self) -> World:
         kinds = _kinds(self.cells)
@@ -89,15 +59,8 @@ class GridFile(WorldFile):
 
 
 @dataclass(eq=False, kw_only=True)
-class GridWorld(TableWorld):
+class GridWorld(GridLayout):
     """Unless it is given a `table`, its outcomes follow from its map, and are listed only when they are wanted."""
-
-    file: GridFile
-    symbols: Symbols  # [row, column]
-    kinds: Mapping[str, Cell]  # what each symbol but the wall means
-    cell_of: Ints  # state → its cell, numbered in reading order
-    state_at: Ints  # [row, column] → its state, or −1 for a wall or a cell that sends elsewhere
-    moves: list[str]  # by slot; an exit takes slot 0 of its cell
 
     @property
     def outcomes(self) -> Outcomes:
@@ -105,15 +68,20 @@ class GridWorld(TableWorld):
         return self.table
 
     @cached_property
-    def dynamics(self) -> "Dynamics":
+    def dynamics(self) -> Dynamics:
         """The list is not kept for a learner alone: it is several times the size of what the loop needs."""
-        from engine.worlds.tabular import table_dynamics
-
-        return table_dynamics(self.table or self._physics().outcomes())
+        return dynamics_of(self.table or self._physics().outcomes())
 
     @cached_property
     def can_end(self) -> bool:
         return super().can_end if self.table or self.max_steps else self._physics().can_end()
+
+    def move_name(self, state: int, action: int) -> str:
+        name = self.action_name(state, action)
+        return self.moves[action] if name.isdigit() else name  # Gymnasium numbers its actions
+
+    def action_title(self, name: str) -> str:
+        return move_title(name)
 
     def _physics(self) -> Physics:
         return Physics(self, Legend(self.symbols, self.kinds))

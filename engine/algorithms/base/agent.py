@@ -1,0 +1,132 @@
+"""What a compiled rule is given, and what it returns: `rule(agent, memory, step) -> OwnUpdate`."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.behaviours.base import Policy
+from engine.core.layout import LastStepFields, RunFields
+from engine.core.mdp import Floats, Ints
+from engine.native.instructions import Index, rarely
+from engine.native.jit import inlined
+from engine.values.base import Values
+
+
+class Step(NamedTuple):
+    """One piece of experience: s, a, r, s′ and, if the algorithm `needs_next_action`, a′."""
+
+    state: Index
+    action: Index
+    reward: float
+    next_state: Index
+    next_action: Index
+    ends: bool  # whether the episode does, at a terminal state or at the cut-off
+    recorded: bool  # whether anyone may look at this step; the loop keeps notes of no other
+
+
+class OwnUpdate(NamedTuple):
+    """What a step did to its own entry. Any other update goes through `Agent.record_update`."""
+
+    old: float
+    next_value: float  # the estimate that stood for the rest of the return
+    target: float  # NaN if the entry was not updated at once
+    alpha: float
+    new: float
+    trace: float
+    next_action: Index  # whose value was used, if the algorithm `bootstraps_on_one_action`
+    table: int  # which was updated, if the algorithm keeps several
+
+
+class Log(NamedTuple):
+    """What the loop writes down for Python to read."""
+
+    last_step: LastStepFields
+    next_q: Floats  # Q(s′,·) before the last step's updates
+    updates: NDArray[np.void]  # UPDATE records: the first of the last step's other updates
+    path: NDArray[np.void]  # PATH records
+    trail: Ints  # the entries of the last moves, in a ring by step
+    curve: Floats  # [bucket, column]: sums over the bucket's episodes
+
+
+class Agent(NamedTuple):
+    """A learner in compiled code. α, γ and ε are in `run`."""
+
+    run: RunFields
+    values: Values
+    policy: Policy
+    log: Log
+    by_count: bool  # whether α is 1/n
+
+    @inlined
+    def entry(self, state: Index, action: Index) -> Index:
+        """One number for a state and an action, by which a rule's memory is indexed."""
+        return state * self.values.n_actions + action
+
+    @inlined
+    def state_and_action(self, entry: Index) -> tuple[Index, Index]:
+        """The reverse of `entry`."""
+        return Index(entry) // self.values.n_actions, Index(entry) % self.values.n_actions
+
+    @inlined
+    def alpha(self, count: float) -> float:
+        """The step size for a value's update number `count`."""
+        if self.by_count:
+            return 1 / max(count, 1)
+        return self.run.alpha
+
+    @inlined
+    def add_to_q(self, state: Index, action: Index, amount: float) -> float:
+        """Move Q(s,a) by α · TD error, and return its new value."""
+        if rarely(self.values.add_to_q(state, action, amount)):
+            self.note_new_best_action()
+        return self.values.q(state, action)
+
+    @inlined
+    def note_new_best_action(self) -> None:
+        """The policy is no longer stable, unless it is a table, which only a switch changes."""
+        if self.policy.follows_q():
+            self.run.stable = False
+
+    @inlined
+    def record_update(
+        self,
+        step: Step,
+        entry: Index,
+        old: float,
+        target: float,
+        new: float,
+        alpha: float,
+        trace: float,
+        delay: int,
+        next_state: int,
+    ) -> None:
+        """Add to the step's list of updates. `delay` and `next_state` may be UNKNOWN; see `records.Update`."""
+        if rarely(step.recorded):
+            if self.run.n_updates < len(self.log.updates):
+                record = self.log.updates[self.run.n_updates]
+                record.entry = entry
+                record.old = old
+                record.target = target
+                record.new = new
+                record.alpha = alpha
+                record.trace = trace
+                record.delay = delay
+                record.next_state = next_state
+            self.run.n_updates += 1
+
+    @inlined
+    def record_path(self, step: Step, entry: Index, reward: float) -> None:
+        """Add to the steps whose rewards make up this step's targets, oldest first."""
+        if rarely(step.recorded) and self.run.n_path < len(self.log.path):
+            record = self.log.path[self.run.n_path]
+            record.entry = entry
+            record.reward = reward
+            self.run.n_path += 1
+
+
+@inlined
+def no_own_update(agent: Agent, step: Step, old: float, new: float, next_value: float) -> OwnUpdate:
+    """The result of a rule whose updates are all delayed. `old` and `new` are the values of the step's own entry."""
+    return OwnUpdate(old, next_value, math.nan, agent.run.alpha, new, 1.0, step.next_action, 0)

@@ -1,0 +1,213 @@
+"""The interface of an algorithm. The rest of qboard knows nothing else of any."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import Enum
+from types import MappingProxyType
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from engine.algorithms.base.agent import Agent, OwnUpdate, Step
+from engine.algorithms.base.memory import ENTRIES, Column, Memory, NoMemory, Rows
+from engine.algorithms.base.mistakes import Mistakes, ShownRow
+from engine.core.mdp import World
+from engine.core.records import StepRecord, Update
+from engine.core.saved_arrays import require
+from engine.core.setting import Options, Setting
+from engine.formula.pseudo_code import CodeLine
+from engine.formula.terms import Line
+from engine.i18n import N_
+from engine.values.base import ValueFunction
+
+Rule = Callable[[Agent, Any, Step], OwnUpdate]  # its second argument is the algorithm's own memory
+
+
+class TargetPolicy(Enum):
+    """The policy whose values an algorithm heads for."""
+
+    GREEDY = "greedy"
+    SOFTMAX = "softmax"
+    BEHAVIOUR = "behaviour"  # the one that it acts by
+
+
+class Working(NamedTuple):
+    """One update in its own numbers."""
+
+    sum: Line  # the rule with the numbers put in, and the result
+    parts: Line  # what the sum is made of, such as the target and the TD error
+    reason: str  # where the target comes from
+
+
+class SampleBackup(NamedTuple):
+    """What a step's backup diagram shows, from the top down."""
+
+    state: int
+    action: int
+    old: float
+    new: float
+    rewards: tuple[float, ...]
+    label: str  # of the next value, such as "max ="; empty if no estimate was used
+    next_actions: Sequence[int]  # those of s′ that make up the next value
+
+
+class Marks(NamedTuple):
+    """What the board shows of an algorithm's memory or of its other updates."""
+
+    kind: str  # "trace": a bar of this length; "tables": these numbers in place of Q; "updated": a dashed bar
+    legend: str
+    by_entry: Mapping[int, object]
+
+    @classmethod
+    def of_updates(cls, legend: str, updates: Sequence[Update], world: World) -> "Marks":
+        """A dashed bar on each entry that was updated."""
+        entries = [update.state * world.n_actions + update.action for update in updates]
+        return cls("updated", legend, dict.fromkeys(entries))
+
+
+class Algorithm:
+    """What a learning algorithm and a planning algorithm both declare."""
+
+    title: ClassVar[str]
+    settings: ClassVar[Mapping[str, Setting]] = MappingProxyType({})  # its own; methods get their values as `options`
+    plans: ClassVar[bool] = False  # it reads the world's outcomes instead of acting
+    learns_v: ClassVar[bool] = False  # it learns the policy table's V, and no Q
+    off_policy: ClassVar[bool] = False  # it learns about the greedy policy, and so switches a policy table
+    needs_next_action: ClassVar[bool] = False  # a′ is chosen before the update
+
+    def target_policy(self, options: Options) -> TargetPolicy:
+        return TargetPolicy.GREEDY if self.off_policy else TargetPolicy.BEHAVIOUR
+
+
+IN_PLACE = Setting(
+    kind=bool,
+    label=N_("In place"),
+    help=N_("Each backup reads the newest values, not those of the last sweep."),
+    default=False,
+)
+
+
+class PlanningAlgorithm(Algorithm):
+    """Sweeps of expected updates on Q, which `engine.planning` carries out."""
+
+    settings = MappingProxyType({"in_place": IN_PLACE})
+    plans = True
+    maximises: ClassVar[bool] = False  # a backup reads max Q(s′,·), and not its mean under the policy table
+    improves: ClassVar[bool] = False  # once Q has settled, the policy table is made greedy
+
+    def target_policy(self, options: Options) -> TargetPolicy:
+        return TargetPolicy.GREEDY if self.maximises or self.improves else TargetPolicy.BEHAVIOUR
+
+
+class LearningAlgorithm(Algorithm, ABC):
+    """An algorithm that learns from steps. Most need only what `TemporalDifference` leaves open."""
+
+    delays_updates: ClassVar[bool] = False  # a step's own entry may be updated some steps later
+    waits_for_episode_end: ClassVar[bool] = False  # it learns nothing from an episode that has not ended
+    by_hand: ClassVar[bool] = True  # a table of steps tells a student which entries it updates
+    target_heading: ClassVar[str] = N_("target")  # of a worksheet's column
+    memory_columns: ClassVar[Mapping[str, Column]] = MappingProxyType({})  # those of its rows, beside `entries`
+
+    @property
+    def bootstraps_on_one_action(self) -> bool:
+        """Whether the next value is that of one action of s′, which the rule returns as `next_action`."""
+        return self.needs_next_action
+
+    # Learning
+
+    @abstractmethod
+    def rule(self, options: Options) -> Rule:
+        """The `inlined` function that learns from one step."""
+
+    def memory(self, rows: Rows, values: ValueFunction, options: Options) -> Memory:
+        """The memory that holds these rows. There are none at the start of a run."""
+        return NoMemory()
+
+    def no_rows(self) -> Rows:
+        """The rows that a run starts with."""
+        kinds = {name: int if column.holds_states else float for name, column in self.memory_columns.items()}
+        return {name: np.empty(0, kind) for name, kind in {ENTRIES: int, **kinds}.items()}
+
+    def check_rows(self, rows: Rows) -> None:
+        """Raise UnsoundError unless `memory` may be given these rows from a file. Each column is in its range."""
+        require(ENTRIES, len(np.unique(rows[ENTRIES])) == len(rows[ENTRIES]))
+
+    def value_was_set(self, memory: Any, state: int, action: int, value: float) -> None:
+        """Bring the memory into line with a value that the user typed in."""
+
+    def max_steps(self, options: Options, world: World) -> int | None:
+        """The step at which an episode is cut off, if at any."""
+        return world.max_steps
+
+    def updates_per_step(self, options: Options) -> int:
+        """Roughly what a step costs."""
+        return 1
+
+    # Explaining
+
+    @abstractmethod
+    def formula(self, options: Options, step: StepRecord | None = None) -> Line:
+        """The rule in symbols, as it was applied in this step if one is given."""
+
+    @abstractmethod
+    def pseudo_code(self, options: Options) -> list[CodeLine]:
+        """The lines of a step that follow the move and the choice of a′."""
+
+    @abstractmethod
+    def question(self, step: StepRecord, world: World) -> Line:
+        """What is given for the update on show. The first term is the name of the value."""
+
+    @abstractmethod
+    def explain_step(self, step: StepRecord, world: World) -> Working:
+        """The update on show, or why there is none."""
+
+    @abstractmethod
+    def explain_update(self, step: StepRecord, update: Update, world: World, since: Sequence[StepRecord]) -> Working:
+        """Any of a step's updates, for a worked solution. `since` has the first steps from the visit, if it has one."""
+
+    @abstractmethod
+    def backup(self, step: StepRecord) -> SampleBackup: ...
+
+    def other_updates(self, step: StepRecord) -> str:
+        """A sentence on the updates that are not on show. It is asked for only if there are some."""
+        return ""
+
+    def why_no_update(self) -> str:
+        """What a worked solution says of a step whose entry was never updated for it."""
+        return ""
+
+    def remark(self, step: StepRecord, update: Update | None) -> str:
+        """A word or two for the update's row in the command line's table, in English."""
+        return ""
+
+    def visits_updated(self, steps: Sequence[StepRecord], index: int) -> Iterator[tuple[int, Update]]:
+        """Those updates of one step that belong to a visit, each with the index of that visit among the steps."""
+        for update in steps[index].updates:
+            if update.delay is not None and update.delay <= index:
+                yield index - update.delay, update
+
+    def marks(self, rows: Rows, step: StepRecord | None, world: World) -> Marks | None:
+        """What the board shows beside Q. A large world gives no rows, and `step` is None until it has updated."""
+        return None
+
+    def q_before(self, update: Update, q: float) -> float:
+        """The Q on the board before an update, given that after it."""
+        return update.old
+
+    # Teaching
+
+    def can_ask(self, step: StepRecord) -> bool:
+        """Whether the class could work out the update on show from its `question` and the board."""
+        return step.update is not None
+
+    def mistakes(self, step: StepRecord, shown: ShownRow | None) -> Mistakes:
+        """The usual mistakes in the update on show, the likeliest first."""
+        return iter(())
+
+    def given_settings(self, options: Options) -> Sequence[str]:
+        """The settings that a worksheet has to state, beside α and γ."""
+        return tuple(self.settings)
+
+    def instructions(self, options: Options) -> Sequence[str]:
+        """What a worksheet has to say beside the formula, not yet translated."""
+        return ()

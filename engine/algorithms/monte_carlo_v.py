@@ -1,0 +1,44 @@
+"""Monte Carlo prediction: learn the policy table's V from the return of each first visit."""
+
+from engine.algorithms.base.agent import Agent, OwnUpdate, Step, no_own_update
+from engine.algorithms.base.algorithm import Rule
+from engine.algorithms.base.returns import FirstVisitMonteCarlo, FirstVisits
+from engine.core.layout import UNKNOWN
+from engine.core.setting import Options
+from engine.i18n import N_
+from engine.native.instructions import Index
+from engine.native.jit import inlined
+
+
+@inlined
+def monte_carlo_v(agent: Agent, visits: FirstVisits, step: Step) -> OwnUpdate:
+    """At the episode's end, backward along the path: V(s) ← V(s) + α · [ G − V(s) ]"""
+    before = agent.values.v(step.state)
+    visits.remember(agent, agent.entry(step.state, Index(0)), step.reward)
+    rest = 0.0
+    if step.ends:
+        rest = agent.values.v(step.next_state)
+        target = rest
+        for index in range(visits.length[0] - 1, -1, -1):
+            entry = Index(visits.path[index])
+            state = agent.state_and_action(entry)[0]
+            old = agent.values.v(state)
+            target = visits.return_from(index, target)
+            error = target - old
+            alpha = agent.alpha(visits.count_return(entry))
+            agent.values.add_to_v(state, alpha * error)
+            agent.record_update(step, entry, old, target, agent.values.v(state), alpha, 1.0, UNKNOWN, UNKNOWN)
+    return no_own_update(agent, step, before, agent.values.v(step.state), rest)
+
+
+class MonteCarloV(FirstVisitMonteCarlo):
+    """First-visit Monte Carlo on V."""
+
+    title = N_("Monte Carlo on V")
+    learns_v = True
+
+    def rule(self, options: Options) -> Rule:
+        return monte_carlo_v
+
+
+ALGORITHM = MonteCarloV()

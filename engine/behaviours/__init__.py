@@ -1,0 +1,1 @@
+"""How an action is chosen: one file for each behaviour."""

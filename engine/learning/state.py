@@ -1,0 +1,190 @@
+"""A learner's arrays, and running the loop on them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.algorithms.base.agent import Agent, Log
+from engine.algorithms.base.algorithm import LearningAlgorithm
+from engine.algorithms.base.memory import Rows
+from engine.algorithms.registry import LEARNERS
+from engine.core.layout import FOREVER, LAST_STEP, MAX_PATH, NONE, PATH, RUN, TRAIL_LENGTH, UPDATE
+from engine.core.mdp import Floats, World
+from engine.core.policy_table import PolicyTable
+from engine.errors import InputError
+from engine.i18n import tr
+from engine.learning.loop import LoopOptions, loop_for
+from engine.native.rng import CERTAIN, seeded, threshold
+from engine.process.base import Goal, Process
+from engine.settings import Settings
+from engine.values.base import ValueFunction
+from engine.values.table import TabularValues
+
+NO_CUT_OFF = FOREVER // 2
+_UNROLLED = (4, 8)  # numbers of actions that get a loop of their own
+
+
+class LogSize(NamedTuple):
+    """How much a learner writes down."""
+
+    buckets: int = 1024  # points of the learning curve; an even number
+    updates: int = 63  # of one step, beside that of its own entry
+    path: int = MAX_PATH
+
+
+USUAL_LOG = LogSize()
+
+
+class LearnerState(Process):
+    """The part of `Learner` that edits and reports work on."""
+
+    def __init__(
+        self,
+        world: World,
+        settings: Settings,
+        log_size: LogSize = USUAL_LOG,
+        value_function: Callable[[World], ValueFunction] = TabularValues,
+    ) -> None:
+        self._log_size = log_size
+        self._value_function = value_function
+        self.run_array = np.zeros(1, RUN)
+        self.last_step_array = np.zeros(1, LAST_STEP)
+        self.run = self.run_array[0]
+        self._curve = np.zeros((log_size.buckets, 4))
+        self.enter_world(world)
+        self.restart(world, settings)
+
+    def enter_world(self, world: World) -> None:
+        """Make room for a world's values and policy table, and leave them to be filled."""
+        self.world = world
+        self.values = self._value_function(world)
+        self.first_table = PolicyTable.of(world.initial_policy, world.size + 1, world.n_actions)
+        self.table = PolicyTable(self.first_table.choice.copy(), self.first_table.mixtures)
+        self.log = Log(
+            last_step=self.last_step_array[0],
+            next_q=np.zeros(world.n_actions),
+            updates=np.zeros(self._log_size.updates, UPDATE),
+            path=np.zeros(self._log_size.path, PATH),
+            trail=np.zeros(TRAIL_LENGTH, np.uint32),
+            curve=self._curve,
+        )
+
+    def restart(self, world: World, settings: Settings) -> None:
+        if world is not self.world:
+            self.enter_world(world)
+        self.clear_history()
+        self.run["alpha"] = settings.alpha
+        self.run["epsilon"] = settings.epsilon
+        self.table.choice[:] = self.first_table.choice
+        self.values.reset(settings.initial_q)
+        self.stepped_with = settings
+        self.adopt(settings)
+        self.draw_first_step()
+
+    def clear_history(self) -> None:
+        """Clear the counters, the log and the curve."""
+        for array in (self.run_array, self.last_step_array, self.log.trail, self.log.next_q, self._curve):
+            array.view(np.uint8).fill(0)
+        self.run["forced_action"] = NONE
+
+    def draw_first_step(self) -> None:
+        """Draw the first start and the first action from the seed."""
+        self.run["rng_state"] = seeded(self.settings.seed)
+        self.run["position"] = NONE
+        self.run["action"] = NONE
+        self.draw_missing()
+
+    def draw_missing(self) -> None:
+        """Draw the next step's start and its action, if either is missing."""
+        self._run_loop(Goal(steps=0))
+
+    def adopt(self, settings: Settings, rows: Rows | None = None) -> None:
+        """Take on settings, with a memory for their algorithm that holds these rows, or none."""
+        algorithm = LEARNERS[settings.algorithm]
+        self.values.learn_v(algorithm.learns_v)
+        self.memory = algorithm.memory(rows or algorithm.no_rows(), self.values, settings.options)
+        self.tune(settings)
+
+    def tune(self, settings: Settings) -> None:
+        """Take on settings that leave the algorithm's memory as it is. α and ε stay as they have decayed."""
+        self.settings = settings
+        run = self.run
+        explores = settings.uses("epsilon")
+        run["gamma"] = settings.gamma
+        run["temperature"] = settings.temperature
+        run["alpha_decay"] = settings.alpha_decay
+        run["epsilon_decay"] = settings.epsilon_decay if explores else 1.0
+        run["explore_below"] = threshold(run["epsilon"]) if explores else 0
+        run["max_steps"] = settings.max_steps(self.world) or NO_CUT_OFF
+        policy = settings.acting.policy(self.table)
+        self.agent = Agent(run, self.values.compiled, policy, self.log, settings.by_count)
+        self.dynamics = self.world.dynamics
+        options = LoopOptions(
+            needs_next_action=settings.rule.needs_next_action,
+            switches_table=settings.switches_table,
+            by_count=settings.by_count,
+            n_actions=self.world.n_actions if self.world.n_actions in _UNROLLED else 0,
+        )
+        self.loop = loop_for(self.algorithm.rule(settings.options), options)
+
+    @property
+    def algorithm(self) -> LearningAlgorithm:
+        return LEARNERS[self.settings.algorithm]
+
+    @property
+    def episodes(self) -> int:
+        return int(self.run["episodes"])
+
+    @property
+    def position(self) -> int:
+        return int(self.run["position"])
+
+    @property
+    def state(self) -> int:
+        """What the agent sees from its position."""
+        return self.world.state_seen(self.position)
+
+    @property
+    def current_settings(self) -> Settings:
+        """The settings, with α and ε as they have decayed."""
+        return replace(self.settings, alpha=float(self.run["alpha"]), epsilon=float(self.run["epsilon"]))
+
+    @property
+    def bound_to_action(self) -> bool:
+        """Whether the last update has already counted on the next action, as SARSA's does."""
+        walked_here = self.run["episode_steps"] > 0 and self.run["trail_from"] < self.steps
+        return bool(walked_here) and self.stepped_with.rule.needs_next_action
+
+    def curve_sums(self) -> Floats:
+        """The curve's buckets that are in use: [bucket, RETURN | STEPS | TERMINATIONS | SCORE]."""
+        return self._curve[: buckets_in_use(self.episodes, int(self.run["curve_shift"]))]
+
+    def advance(self, goal: Goal) -> None:
+        if self.reached(goal):
+            return
+        if not self.run["diverged"]:
+            self.stepped_with = self.settings
+        if self.run["forced_action"] != NONE:
+            self._take_forced_step()
+        if not self.reached(goal):
+            self._run_loop(goal)
+        if self.run["diverged"] and not self.reached(goal):
+            raise InputError(tr("The values diverge. Reset, and try replacing traces or a smaller α or λ."))
+
+    def _take_forced_step(self) -> None:
+        """The loop looks for a forced action only when it explores, so this step has to."""
+        run = self.run
+        run["explore_below"] = CERTAIN
+        self._run_loop(Goal(steps=self.steps + 1))
+        run["forced_action"] = NONE
+        run["explore_below"] = threshold(run["epsilon"]) if self.settings.uses("epsilon") else 0
+
+    def _run_loop(self, goal: Goal) -> None:
+        self.loop(self.agent, self.memory, self.dynamics, goal)
+
+
+def buckets_in_use(episodes: int, curve_shift: int) -> int:
+    """How many points of the learning curve so many episodes fill, or have begun."""
+    return -(-episodes >> curve_shift)

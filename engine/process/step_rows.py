@@ -1,0 +1,38 @@
+"""Steps as a table shows them: an update that came later stands on the row of the visit that it learned from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from engine.algorithms.registry import LEARNERS
+from engine.core.records import StepRecord, Update
+
+
+class StepRow(NamedTuple):
+    """A step, and the update of its entry."""
+
+    step: StepRecord
+    update: Update | None  # None if there was none, as for a later visit under Monte Carlo
+    made_at: int  # the index of the step that made it
+    others: tuple[Update, ...]  # those that this step made, and that belong to no visit
+
+    @property
+    def old(self) -> float:
+        return self.update.old if self.update else self.step.old
+
+    @property
+    def new(self) -> float:
+        return self.update.new if self.update else self.step.old
+
+
+def step_rows(steps: Sequence[StepRecord]) -> list[StepRow]:
+    """A row for each of these steps, which follow one another."""
+    rows: list[StepRow] = []
+    for index, step in enumerate(steps):
+        algorithm = LEARNERS[step.algorithm]
+        if not algorithm.delays_updates:
+            rows.append(StepRow(step, step.update, index, step.updates[1:]))
+            continue
+        rows.append(StepRow(step, None, index, ()))
+        for visit, update in algorithm.visits_updated(steps, index):
+            rows[visit] = rows[visit]._replace(update=update, made_at=index)
+    return rows
