@@ -143,8 +143,8 @@ def replay(
 
 def _have_same_numbers(first: Replay, second: Replay) -> bool:
     """Whether two replays agree in every update, in V, and in Q wherever both have the action."""
-    first_updates = [step_by_name(update, first.world) for update in first.updates]
-    second_updates = [step_by_name(update, first.world) for update in second.updates]
+    first_updates = [step_by_name(update, first.world) for update in first.records]
+    second_updates = [step_by_name(update, first.world) for update in second.records]
     ours = first.snapshot()
     theirs = second.snapshot()
     shared = first.world.available & second.world.available
