@@ -5,7 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent,
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from app.board.painter import figure_of, paint_board
-from app.board.scene import Scene, Spot
+from app.board.scene import BoardItem, Scene
 from app.style.retranslation import plain_tip, set_texts
 from app.style.theme import colour, current
 from engine.formula.symbols import action_word
@@ -15,9 +15,9 @@ ZOOM_KEYS = {"+": 1.5, "=": 1.5, "-": 1 / 1.5}
 
 
 class Canvas(QWidget):
-    clicked = Signal(object)  # a Spot, or None
+    clicked = Signal(object)  # a BoardItem, or None
     double_clicked = Signal(object)
-    menu_wanted = Signal(object, object)  # a Spot, and where on the screen
+    menu_requested = Signal(object, object)  # a BoardItem, and where on the screen
     agent_dropped = Signal(int)
 
     def __init__(self) -> None:
@@ -47,14 +47,14 @@ class Canvas(QWidget):
         height = self.height()
         return QRectF(self._pan.x() * width, self._pan.y() * height, width * self.zoom, height * self.zoom)
 
-    def spot_at(self, point: QPointF) -> Spot | None:
-        spot = figure_of(self.scene.world).spot_at(self.area, point) if self.scene else None
-        if spot is None or self.scene is None or (states := self.scene.snapshot.states) is None:
-            return spot
+    def item_at(self, point: QPointF) -> BoardItem | None:
+        item = figure_of(self.scene.world).item_at(self.area, point) if self.scene else None
+        if item is None or self.scene is None or (states := self.scene.snapshot.states) is None:
+            return item
         # in Cat & Mouse, a figure names a cell
-        self._pointed_at = spot.state
-        state = int(states[spot.state])
-        return None if state == self.scene.world.end else Spot(state, spot.action)
+        self._pointed_at = item.state
+        state = int(states[item.state])
+        return None if state == self.scene.world.end else BoardItem(state, item.action)
 
     def cell_of(self, state: int) -> int | None:
         """Where the figure draws a state. Only in Cat & Mouse is that another number, or nowhere."""
@@ -68,7 +68,7 @@ class Canvas(QWidget):
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         if self.scene is not None:
             fixed = QPointF(0.5, 0.5) if about is None else QPointF(about.x() / self.width(), about.y() / self.height())
-            zoom = min(max(1.0, self.zoom * factor), figure_of(self.scene.world).most_zoom)
+            zoom = min(max(1.0, self.zoom * factor), figure_of(self.scene.world).max_zoom)
             pan = fixed + (self._pan - fixed) * (zoom / self.zoom)
             self.zoom = zoom
             self._pan_to(pan)
@@ -99,9 +99,9 @@ class Canvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._pressed, self._dragging, spot = event.position(), False, self.spot_at(event.position())
+            self._pressed, self._dragging, item = event.position(), False, self.item_at(event.position())
             journey = self.scene and self.scene.journey
-            self._holds_agent = bool(spot and journey and spot.state == journey[1])
+            self._holds_agent = bool(item and journey and item.state == journey[1])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None:
@@ -116,34 +116,34 @@ class Canvas(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None and event.button() == Qt.MouseButton.LeftButton:
-            self._pressed, spot = None, self.spot_at(event.position())
+            self._pressed, item = None, self.item_at(event.position())
             self.unsetCursor()
             if not self._dragging:
-                self.clicked.emit(spot)
-            elif self._holds_agent and spot is not None:
-                self.agent_dropped.emit(spot.state)
+                self.clicked.emit(item)
+            elif self._holds_agent and item is not None:
+                self.agent_dropped.emit(item.state)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (spot := self.spot_at(event.position())):
-            self.double_clicked.emit(spot)
+        if event.button() == Qt.MouseButton.LeftButton and (item := self.item_at(event.position())):
+            self.double_clicked.emit(item)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_key = event.reason() == QContextMenuEvent.Reason.Keyboard and self.scene
-        if spot := (self.scene.selected if by_key and self.scene else self.spot_at(QPointF(event.pos()))):
-            self.menu_wanted.emit(spot, event.globalPos())
+        if item := (self.scene.selected if by_key and self.scene else self.item_at(QPointF(event.pos()))):
+            self.menu_requested.emit(item, event.globalPos())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Not `event`: beneath an override of that, an exception in a handler can crash PySide instead of showing."""
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            spot = self.spot_at(QPointF(event.pos()))
-            row = self.scene.snapshot.row_of(spot.state) if spot and self.scene else None
-            text = exact_figures(self.scene, row, spot.state) if spot and self.scene and row is not None else ""
+            item = self.item_at(QPointF(event.pos()))
+            row = self.scene.snapshot.row_of(item.state) if item and self.scene else None
+            text = state_tooltip(self.scene, row, item.state) if item and self.scene and row is not None else ""
             QToolTip.showText(event.globalPos(), plain_tip(text), self)
             return True
         return False
 
 
-def exact_figures(scene: Scene, row: int, state: int) -> str:
+def state_tooltip(scene: Scene, row: int, state: int) -> str:
     """All that is known of a state, unrounded."""
     snapshot = scene.snapshot
     world = scene.world
@@ -153,7 +153,7 @@ def exact_figures(scene: Scene, row: int, state: int) -> str:
     for slot in world.actions_of(state).values():
         text = action_word(world, state, slot) + ":  "
         text += "" if snapshot.settings.rule.learns_v else f"Q = {number(snapshot.q[row, slot], 12)}   "
-        kind, note = scene.notes.get(Spot(state, slot), ("", None))
+        kind, note = scene.notes.get(BoardItem(state, slot), ("", None))
         text += f"Q₁ = {number(note[0])}   Q₂ = {number(note[1])}   " if kind == "tables" else ""
         text += f"e = {number(note)}   " if kind == "trace" else ""
         text += f"{tr('truth')} {number(truth.q[row, slot], 8)}   " if truth else ""

@@ -7,8 +7,8 @@ from enum import IntEnum
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap
 
-from app.board import ink
-from app.board.scene import Scene, Spot
+from app.board import draw
+from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.caching import cached_by_thread
 from app.style.theme import Theme, colour
@@ -69,12 +69,12 @@ class Cells:
         self.height = height
         self.moves: Moves = tuple(MOVES[name] for name in names)
         self.side = min(width, height)
-        least = ink.smallest_type()
+        least = draw.min_font_size()
         self.triangles = in_triangles(self.moves)
         self.bands = in_bands(self.moves)
         self.action_room = width * (0.66 if self.bands else 0.345 if self.triangles else 0.31)
-        action_type = self.action_room / (3.4 * ink.DIGIT)
-        value_type = min(width * 0.9 / (4 * ink.DIGIT), height * 0.35)
+        action_type = self.action_room / (3.4 * draw.DIGIT)
+        value_type = min(width * 0.9 / (4 * draw.DIGIT), height * 0.35)
         if scene.by_action and min(action_type, height * 0.16) >= least:
             self.detail = Detail.ACTIONS
             self.type = max(least, min(action_type * 0.72, height * 0.15, theme.em(2.2)))
@@ -95,10 +95,10 @@ class Cells:
         w = self.width / 2
         h = self.height / 2
         if self.bands:
-            return ink.outline((-w, 0), (w, 0), (w, across * h), (-w, across * h))
+            return draw.outline((-w, 0), (w, 0), (w, across * h), (-w, across * h))
         if self.triangles:
             corners = [((across + down * side) * w, (down + across * side) * h) for side in (-1, 1)]
-            return ink.outline((0, 0), *corners)
+            return draw.outline((0, 0), *corners)
         path = QPainterPath()
         path.addRect((across - 0.5) * 2 * w / 3, (down - 0.5) * 2 * h / 3, 2 * w / 3, 2 * h / 3)
         return path
@@ -114,10 +114,10 @@ class Cells:
 
     def fill(self, painter: QPainter, row: int) -> None:
         q = self.scene.q_row(row)
-        fills = ink.fills(self.look)
+        fills = draw.fills(self.look)
         painter.fillRect(self.box, colour(self.look.paper))
-        painter.setPen(ink.pen(self.look.line, 1, 110))
-        shades = ink.shade_index(self.scene.shade(q)).tolist()
+        painter.setPen(draw.pen(self.look.line, 1, 110))
+        shades = draw.shade_index(self.scene.shade(q)).tolist()
         for part, value, shade, untried in zip(self.parts, q, shades, self.scene.untried(row), strict=True):
             if not math.isnan(value):
                 painter.setBrush(colour(self.look.untried) if untried else fills[shade])
@@ -137,7 +137,7 @@ class Cells:
             size = max(self.side * 0.2, min(self.side * 0.6, theme.em(1.1)))
             x = self.box.right() - size * 0.55
             y = self.box.top() + size * 0.6
-            ink.write(painter, x, y, "✕", size, self.look.danger, True)
+            draw.text(painter, x, y, "✕", size, self.look.danger, True)
 
     def value(self, painter: QPainter, row: int, state: int) -> None:
         untried = bool(self.scene.unvisited[row])
@@ -145,10 +145,10 @@ class Cells:
         value = self.scene.values[row]
         y = self.height * 0.29
         if role is not None and self.scene.snapshot.settings.rule.learns_v and self.scene.mode != "visits":
-            ink.pill(painter, 0, y, *ink.squeezed(value, self.width * 0.74, self.type * 0.92), self.look.roles[role])
+            draw.pill(painter, 0, y, *draw.squeezed(value, self.width * 0.74, self.type * 0.92), self.look.roles[role])
         else:
             shade = self.look.faint if untried else self.look.ink
-            ink.write(painter, 0, y, *ink.squeezed(value, self.width * 0.84, self.type), shade, italic=untried)
+            draw.text(painter, 0, y, *draw.squeezed(value, self.width * 0.84, self.type), shade, italic=untried)
 
     def _actions(self, painter: QPainter, row: int, state: int, policy: int) -> None:
         scene = self.scene
@@ -157,26 +157,26 @@ class Cells:
             if math.isnan(value):
                 continue
             (x, y) = self.place(slot)
-            spot = Spot(state, slot)
+            item = BoardItem(state, slot)
             room = self.action_room
             across = self.moves[slot][1]
             if self.bands:
-                ink.write(
+                draw.text(
                     painter, across * self.width * 0.38, y, "→" if across > 0 else "←", self.type * 0.9, look.faint
                 )
-            kind, note = scene.notes.get(spot, ("", None))
-            if kind == "tables" and (small := min(self.type, self.height * 0.125)) >= ink.smallest_type() * 0.9:
+            kind, note = scene.notes.get(item, ("", None))
+            if kind == "tables" and (small := min(self.type, self.height * 0.125)) >= draw.min_font_size() * 0.9:
                 for offset, half in zip((-0.55, 0.55), note, strict=True):
-                    shade = look.roles[scene.marks.get(spot, "plain")]
-                    ink.write(painter, x, y + offset * small, *ink.squeezed(half, room, small), shade)
-            elif role := scene.marks.get(spot):
-                text, size = ink.squeezed(value, room, self.type)
-                ink.pill(painter, x, y, text, size * 0.86, look.roles[role])
+                    shade = look.roles[scene.marks.get(item, "plain")]
+                    draw.text(painter, x, y + offset * small, *draw.squeezed(half, room, small), shade)
+            elif role := scene.marks.get(item):
+                text, size = draw.squeezed(value, room, self.type)
+                draw.pill(painter, x, y, text, size * 0.86, look.roles[role])
             else:  # bold is wider, so it is set smaller rather than given fewer figures
                 bold = bool(policy >> slot & 1) and not untried and policy.bit_count() < len(self.moves)
-                text, size = ink.squeezed(value, room, self.type)
+                text, size = draw.squeezed(value, room, self.type)
                 shade = look.faint if untried else look.ink
-                ink.write(painter, x, y, text, size * (0.93 if bold else 1), shade, bold, untried)
+                draw.text(painter, x, y, text, size * (0.93 if bold else 1), shade, bold, untried)
 
     def arrows(self, painter: QPainter, policy: int, greedy: int, faint: bool) -> None:
         reach = round(self.reach * 0.86)
@@ -190,7 +190,7 @@ class Cells:
 
     def mark(self, painter: QPainter, slot: int | None, role: str | None) -> None:
         """Outline an action's part of the cell, or the whole cell where there are no parts."""
-        painter.setPen(ink.pen(self.look.roles[role or "plain"], max(2.0, self.side / 34), dashed=role is None))
+        painter.setPen(draw.pen(self.look.roles[role or "plain"], max(2.0, self.side / 34), dashed=role is None))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if slot is None or self.detail < Detail.ACTIONS:
             painter.drawRect(self.box)
@@ -206,7 +206,7 @@ class Cells:
             y = down * self.height * 0.465
             half = self.side * 0.36 * strength
             thick = max(2.0, self.side / 22)
-            painter.setPen(ink.pen(self.look.roles["old"], thick, int(110 + 145 * strength), dashed=kind == "updated"))
+            painter.setPen(draw.pen(self.look.roles["old"], thick, int(110 + 145 * strength), dashed=kind == "updated"))
             half = half / 4 if down and across else half
             painter.drawLine(QPointF(x - down * half, y + across * half), QPointF(x + down * half, y - across * half))
 
@@ -234,8 +234,8 @@ def _draw_arrows(
         for down, across in (move for slot, move in enumerate(moves) if bits >> slot & 1):
             length = math.hypot(down, across)
             if not length:
-                ink.disc(painter, QPointF(), reach * 0.4, colour(shade))
+                draw.disc(painter, QPointF(), reach * 0.4, colour(shade))
                 continue
             tip = (across / length * reach, down / length * reach)
             tail, shaft, head = ((-tip[0], -tip[1]), 0.24, 0.72) if alone else ((0.0, 0.0), 0.1, 0.36)
-            painter.fillPath(ink.arrow(tail, tip, shaft * reach, head * reach), colour(shade))
+            painter.fillPath(draw.arrow(tail, tip, shaft * reach, head * reach), colour(shade))

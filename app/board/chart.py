@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
-from app.board import ink
+from app.board import draw
 from app.style import theme
 from app.style.theme import colour
 from engine.core.round_numbers import ticks
@@ -72,8 +72,8 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if chart.title:
-        title = ink.shortened(chart.title, size, rect.width() - size, True)
-        ink.write(painter, rect.center().x(), top + size * 0.6, title, size, theme.current().ink, bold=True)
+        title = draw.elided(chart.title, size, rect.width() - size, True)
+        draw.text(painter, rect.center().x(), top + size * 0.6, title, size, theme.current().ink, bold=True)
         top += size * 1.7
     top = _paint_legend(painter, rect.adjusted(size, top - rect.top(), -size, 0), chart.lines)
     frame = _paint_axes(painter, rect.adjusted(0, top - rect.top() + size * 0.3, 0, 0), chart)
@@ -112,27 +112,27 @@ def _paint_axes(painter: QPainter, room: QRectF, chart: Chart) -> _Frame:
     y_range = _span([chart.y_range], 0) if chart.y_range else _span([*heights, [y for _, y in chart.levels]], 0.05)
     x_range = _span([[0], *(line.x for line in chart.lines)], 0)
     y_ticks = ticks(*y_range, room.height() / size / 4)
-    left = size * (2.6 if chart.y_title else 1) + max((ink.text_width(_label(y), small) for y in y_ticks), default=0)
-    widest = ink.text_width(_label(round(x_range[1])), small)
+    left = size * (2.6 if chart.y_title else 1) + max((draw.text_width(_label(y), small) for y in y_ticks), default=0)
+    widest = draw.text_width(_label(round(x_range[1])), small)
     box = room.adjusted(left, 0, -max(size, widest * 0.6), -size * (3.4 if chart.x_title else 2))
     frame = _Frame(box, x_range, y_range)
     for value in y_ticks:
         y = frame.down(value)
-        painter.setPen(ink.pen(look.untried, 1))
+        painter.setPen(draw.pen(look.untried, 1))
         painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-        ink.write(painter, box.left() - size * 0.5, y, _label(value), small, look.ink, align=1)
+        draw.text(painter, box.left() - size * 0.5, y, _label(value), small, look.ink, align=1)
     whole = not any(np.any(np.nan_to_num(line.x) % 1) for line in chart.lines)
     for value in ticks(*x_range, box.width() / (widest + size * 3.5), whole):
         x = frame.across(value)
-        ink.write(painter, x, box.bottom() + size, _label(value), small, look.ink)
+        draw.text(painter, x, box.bottom() + size, _label(value), small, look.ink)
         painter.drawLine(QPointF(x, box.bottom()), QPointF(x, box.bottom() + size * 0.3))
-    painter.setPen(ink.pen(look.ink, 1))
+    painter.setPen(draw.pen(look.ink, 1))
     painter.drawPolyline([box.topLeft(), box.bottomLeft(), box.bottomRight()])
-    ink.write(painter, box.center().x(), box.bottom() + size * 2.4, chart.x_title, size, look.ink)
+    draw.text(painter, box.center().x(), box.bottom() + size * 2.4, chart.x_title, size, look.ink)
     painter.save()
     painter.translate(room.left() + size, box.center().y())
     painter.rotate(-90)
-    ink.write(painter, 0, 0, ink.shortened(chart.y_title, size, room.height()), size, look.ink)
+    draw.text(painter, 0, 0, draw.elided(chart.y_title, size, room.height()), size, look.ink)
     painter.restore()
     return frame
 
@@ -141,15 +141,15 @@ def _paint_rules(painter: QPainter, frame: _Frame, chart: Chart) -> None:
     box = frame.box
     faint = theme.current().faint
     small = theme.em(0.9)
-    painter.setPen(ink.pen(faint, 1, dashed=True))
+    painter.setPen(draw.pen(faint, 1, dashed=True))
     for x in map(frame.across, chart.marks):
         if box.left() <= x <= box.right():
             painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
     for name, value in chart.levels:
         if box.top() <= (y := frame.down(value)) <= box.bottom():
-            painter.setPen(ink.pen(faint, 1, dashed=True))
+            painter.setPen(draw.pen(faint, 1, dashed=True))
             painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-            ink.write(painter, box.left() + small / 2, y - small * 0.6, name, small, faint, align=0)
+            draw.text(painter, box.left() + small / 2, y - small * 0.6, name, small, faint, align=0)
 
 
 def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[ChartLine]) -> float:
@@ -160,8 +160,8 @@ def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[ChartLine]) -
     for index, line in enumerate(lines):
         if not line.name:
             continue
-        name = ink.shortened(line.name, size, room.width() - size * 3.5)
-        width = size * 3.5 + ink.text_width(name, size)
+        name = draw.elided(line.name, size, room.width() - size * 3.5)
+        width = size * 3.5 + draw.text_width(name, size)
         if x + width > room.right():
             x = room.left()
             bottom = bottom + size * 1.5
@@ -169,7 +169,7 @@ def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[ChartLine]) -
         painter.setPen(_pen(line, index, 1.8))
         painter.drawLine(QPointF(x, y), QPointF(x + size * 3, y))
         _paint_markers(painter, [QPointF(x + size * 1.5, y)] * (len(lines) > 1), line, index)
-        ink.write(painter, x + size * 3.5, y, name, size, theme.current().ink, align=0)
+        draw.text(painter, x + size * 3.5, y, name, size, theme.current().ink, align=0)
         x += width + size * 1.5
     return bottom
 
@@ -179,7 +179,7 @@ def _shade(line: ChartLine, index: int) -> str:
 
 
 def _pen(line: ChartLine, index: int, width: float) -> QPen:
-    pen = ink.pen(_shade(line, index), width)
+    pen = draw.pen(_shade(line, index), width)
     if dashes := DASHES[index % len(DASHES)]:
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         pen.setDashPattern(dashes)
@@ -205,7 +205,7 @@ def _paint_markers(painter: QPainter, points: list[QPointF], line: ChartLine, in
     radius = theme.em() * (0.22 + 0.5 / corners)
     angles = np.radians(first + np.arange(corners) * 360 / corners)
     shape = QPolygonF([QPointF(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles])
-    painter.setPen(ink.pen(theme.current().paper, 0.8))
+    painter.setPen(draw.pen(theme.current().paper, 0.8))
     painter.setBrush(colour(_shade(line, index)))
     for point in points:
         painter.drawPolygon(shape.translated(point))

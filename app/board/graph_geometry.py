@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
-from app.board import ink
+from app.board import draw
 from app.board.graph_labels import CROWD, Column, Label
-from app.board.placing import Place, Wish, place_all
-from app.board.scene import Spot
+from app.board.label_placement import Place, Wish, place_all
+from app.board.scene import BoardItem
 from app.style import theme
 from engine.i18n import number
 from engine.worlds.graph import GraphWorld
@@ -59,7 +59,7 @@ class GraphGeometry:
         self.gap = float(gaps[gaps > 0].min()) if gaps.any() else 1.0
         self.low = self.places.min(axis=0)
         self.span = np.ptp(self.places, axis=0)
-        self.most_zoom = max(2.0, float(self.span.max()) / self.gap)
+        self.max_zoom = max(2.0, float(self.span.max()) / self.gap)
         self.crowded = max(self.pairs, key=lambda pair: len(self.pairs[pair]), default=(0, 0))
         self.crowd = len(self.pairs.get(self.crowded, ())) or 1
         self._layouts: dict[object, Layout] = {}
@@ -71,7 +71,7 @@ class GraphGeometry:
 
     def room(self, area: QRectF) -> QRectF:
         """For the states. A list of labels too tall to stand under its arrow has a margin to itself."""
-        size = ink.smallest_type()
+        size = draw.min_font_size()
         if self.crowd < CROWD or self.crowd * size * 1.3 < area.height() * 0.55:
             return area
         margin = min(size * 9, area.width() * 0.27)
@@ -108,7 +108,7 @@ class GraphGeometry:
     def _columns(self, area: QRectF, links: list[Link]) -> list[tuple[Column, Place]]:
         """Smaller type has to earn its place, by covering less."""
         radius = self.radius(area)
-        least = ink.smallest_type()
+        least = draw.min_font_size()
         if radius <= theme.em(1.1):
             return []
         largest = max(least, min(radius * 0.58, self.pitch(area)[1] * self.gap * 0.6 / self.crowd))
@@ -161,12 +161,12 @@ class GraphGeometry:
     def terminal_loops(self, area: QRectF) -> list[QPainterPath]:
         return [self.loop(area, state)[0] for state in np.flatnonzero(self.world.terminal).tolist()]
 
-    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
+    def item_at(self, area: QRectF, point: QPointF) -> BoardItem | None:
         for state in range(self.world.size):
             if math.hypot(*(point - self.centre(area, state)).toTuple()) <= self.radius(area):
-                return Spot(state)
-        spots = (column.spot_at(place, point) for column, place in self.layout(area).columns)
-        return next(filter(None, spots), None)
+                return BoardItem(state)
+        items = (column.item_at(place, point) for column, place in self.layout(area).columns)
+        return next(filter(None, items), None)
 
 
 def _bow(start: QPointF, end: QPointF, radius: float, bend: float) -> tuple[QPainterPath, QPointF]:

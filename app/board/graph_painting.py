@@ -5,9 +5,9 @@ from itertools import pairwise
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from app.board import ink
+from app.board import draw
 from app.board.graph_geometry import GraphGeometry, Link
-from app.board.scene import Scene, Spot
+from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.formula.pseudo_code import Stage
@@ -46,9 +46,9 @@ class GraphPainting:
         look = self.look
         update = self.scene.snapshot.last_step
         if link[:2] in pairwise(scene.path):
-            self.painter.strokePath(link.curve, ink.pen(look.roles["policy"], self.radius * 0.6, 80))
+            self.painter.strokePath(link.curve, draw.pen(look.roles["policy"], self.radius * 0.6, 80))
         if update and scene.marks and scene.stage >= Stage.MOVE and (update.state, update.next_state) == link[:2]:
-            self.painter.strokePath(link.curve, ink.pen(look.agent, self.radius * 0.45, 200))
+            self.painter.strokePath(link.curve, draw.pen(look.agent, self.radius * 0.45, 200))
         policy, greedy = scene.arrows(link.state)
         actions = sum({1 << label.action for label in self.figure.pairs[link[:2]]})
         undecided = scene.unvisited[link.state] and scene.snapshot.table is None
@@ -64,28 +64,28 @@ class GraphPainting:
         length = curve.length() or 1
         tip = curve.pointAtPercent(1)
         neck = curve.pointAtPercent(curve.percentAtLength(max(0, length - head * 1.45)))
-        stem = ink.pen(shade, width)
+        stem = draw.pen(shade, width)
         stem.setCapStyle(Qt.PenCapStyle.FlatCap)
         stem.setDashPattern([max(0.01, length - head * 1.2) / width, 1e3])  # it stops inside the head
         self.painter.strokePath(curve, stem)
-        self.painter.fillPath(ink.arrow((neck.x(), neck.y()), (tip.x(), tip.y()), 0, head), colour(shade))
+        self.painter.fillPath(draw.arrow((neck.x(), neck.y()), (tip.x(), tip.y()), 0, head), colour(shade))
 
     def disc(self, state: int) -> None:
         scene = self.scene
         look = self.look
-        chosen = self.scene.selected == Spot(state)
-        fill = ink.fills(look)[ink.shade_index(scene.shade(scene.values[state]))]
-        rim = ink.pen(look.ink, max(1.5, self.radius / (9 if chosen else 20)), dashed=chosen)
+        chosen = self.scene.selected == BoardItem(state)
+        fill = draw.fills(look)[draw.shade_index(scene.shade(scene.values[state]))]
+        rim = draw.pen(look.ink, max(1.5, self.radius / (9 if chosen else 20)), dashed=chosen)
         untried = scene.unvisited[state] and not self.world.terminal[state]
-        ink.disc(self.painter, self.centres[state], self.radius, colour(look.untried) if untried else fill, rim)
+        draw.disc(self.painter, self.centres[state], self.radius, colour(look.untried) if untried else fill, rim)
 
     def agent(self) -> None:
         scene = self.scene
         if scene.next_start is not None:
-            ink.agent(self.painter, self.centres[scene.next_start], self.radius * 0.8, waiting=True)
+            draw.agent(self.painter, self.centres[scene.next_start], self.radius * 0.8, waiting=True)
         if scene.journey is not None:
             start, end = (self.centres[state] for state in scene.journey)
-            ink.agent(self.painter, start + (end - start) * scene.glide, self.radius * 0.8)
+            draw.agent(self.painter, start + (end - start) * scene.glide, self.radius * 0.8)
 
     def name(self, state: int) -> None:
         """With its value beneath, where the arrows carry none."""
@@ -94,27 +94,27 @@ class GraphPainting:
         radius = self.radius
         centre = self.centres[state]
         if self.world.terminal[state]:
-            ink.disc(self.painter, centre, radius * 0.88, None, ink.pen(look.ink, max(1.0, radius / 26)))
+            draw.disc(self.painter, centre, radius * 0.88, None, draw.pen(look.ink, max(1.0, radius / 26)))
         name = self.world.state_label(state)
-        least = ink.smallest_type()
+        least = draw.min_font_size()
         x = centre.x()
         y = centre.y()
-        size = max(least, min(radius * 0.62, radius * 1.45 * 20 / max(1, ink.text_width(name[:40], 20, True))))
+        size = max(least, min(radius * 0.62, radius * 1.45 * 20 / max(1, draw.text_width(name[:40], 20, True))))
         valued = not scene.by_action and scene.mode != "policy" and radius * 0.4 >= least
         if size <= radius:
-            text = ink.shortened(name, size, radius * 1.8, True)
-            ink.write(self.painter, x, y - radius * 0.3 * valued, text, size * (0.85 if valued else 1), look.ink, True)
+            text = draw.elided(name, size, radius * 1.8, True)
+            draw.text(self.painter, x, y - radius * 0.3 * valued, text, size * (0.85 if valued else 1), look.ink, True)
         if valued:
             role = scene.marked_states.get(state)
-            text = ink.fitted(scene.values[state], 5)
-            ink.write(self.painter, x, y + radius * 0.33, text, radius * 0.42, look.roles[role or "plain"], bool(role))
+            text = draw.fitted(scene.values[state], 5)
+            draw.text(self.painter, x, y + radius * 0.33, text, radius * 0.42, look.roles[role or "plain"], bool(role))
 
     def flags(self, state: int) -> None:
         radius = self.radius
         x = self.centres[state].x()
         y = self.centres[state].y() - self.radius
         if self.scene.is_wrong(state):
-            ink.write(self.painter, x - radius, y, "✕", radius * 0.6, self.look.danger, True)
+            draw.text(self.painter, x - radius, y, "✕", radius * 0.6, self.look.danger, True)
         if self.scene.switched == state:
-            size = max(ink.smallest_type(), radius * 0.38)
-            ink.pill(self.painter, x, y - size * 0.75, tr("switched"), size, self.look.roles["policy"])
+            size = max(draw.min_font_size(), radius * 0.38)
+            draw.pill(self.painter, x, y - size * 0.75, tr("switched"), size, self.look.roles["policy"])

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from app.board import landmarks
 from app.board.cells import frame_in, move_at
-from app.board.scene import Spot
+from app.board.scene import BoardItem
 from app.style import theme
 from engine.core.moves import MOVES
 from engine.worlds.grid.world import GridWorld
@@ -27,7 +27,7 @@ class GridGeometry:
         self.targets = {kind.jump_to or kind.send_to for kind in world.kinds.values()}
         self.wind = world.file.wind if world.file.wind and any(world.file.wind) else None
         self.numbered = world.states[0].isdigit()  # as Gymnasium's states are
-        self.most_zoom = max(1.0, max(self.rows, self.columns) / 3)
+        self.max_zoom = max(1.0, max(self.rows, self.columns) / 3)
 
     def frame(self, area: QRectF) -> QRectF:
         """The cells' rectangle, leaving room for the names of rows and columns, and for the wind."""
@@ -43,14 +43,14 @@ class GridGeometry:
         column = (point.x() - frame.left()) / frame.width()
         return (row * self.rows, column * self.columns) if 0 <= row < 1 and 0 <= column < 1 else None
 
-    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
+    def item_at(self, area: QRectF, point: QPointF) -> BoardItem | None:
         cell = self.cell_at(area, point)
         if cell is None or (state := int(self.world.state_at[int(cell[0]), int(cell[1])])) < 0:
             return None
         if self.landmarks.get(self.world.symbols[int(cell[0]), int(cell[1])]) == landmarks.EXIT:
-            return Spot(state, 0)
+            return BoardItem(state, 0)
         slot = move_at(tuple(MOVES[name] for name in self.world.moves), cell[1] % 1 - 0.5, cell[0] % 1 - 0.5)
-        return Spot(state, slot if slot is not None and self.world.available[state, slot] else None)
+        return BoardItem(state, slot if slot is not None and self.world.available[state, slot] else None)
 
     def square_of(self, state: int) -> tuple[int, int]:
         return divmod(int(self.world.cell_of[state]), self.columns)

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter
 
-from app.board import ink, landmarks
+from app.board import draw, landmarks
 from app.board.cells import Cells, Detail
 from app.board.grid_geometry import GridGeometry
 from app.board.scene import Scene
@@ -69,10 +69,10 @@ class GridPainting:
                 yield state, symbol
                 self.painter.translate(cells.width, 0)
             self.painter.setTransform(home)
-            ink.give_way()
+            draw.release_gil()
 
     def at(self, state: int) -> AbstractContextManager[None]:
-        return ink.origin_at(self.painter, self.figure.centre(self.area, state))
+        return draw.origin_at(self.painter, self.figure.centre(self.area, state))
 
     def heat(self) -> None:
         """Every cell in its value's colour: one picture with a pixel for each cell."""
@@ -80,7 +80,7 @@ class GridPainting:
         scene = self.scene
         cells = self.cells
         window = np.s_[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
-        by_state = ink.heat(scene.shade(scene.values), scene.unvisited)
+        by_state = draw.heat(scene.shade(scene.values), scene.unvisited)
         tiny = cells.detail == Detail.HEAT
         flat = [colour(landmarks.flat_colour(kind, self.look, tiny)).rgba() for kind in landmarks.FLAT]
         pixels = np.append(by_state, np.array(flat, np.uint32)).take(figure.colour_at[window])
@@ -103,7 +103,7 @@ class GridPainting:
         cells = self.cells
         seen = frame.intersected(self.visible)
         self.painter.setPen(
-            ink.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, max(1.0, cells.side / 70))
+            draw.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, max(1.0, cells.side / 70))
         )
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if cells.detail > Detail.HEAT:
@@ -113,7 +113,7 @@ class GridPainting:
                 [QLineF(x, seen.top(), x, seen.bottom()) for x in xs]
                 + [QLineF(seen.left(), y, seen.right(), y) for y in ys]
             )
-        self.painter.setPen(ink.pen(self.look.wall, 2))
+        self.painter.setPen(draw.pen(self.look.wall, 2))
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         self.painter.drawRect(frame)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -130,12 +130,14 @@ class GridPainting:
         for age, (one, other) in enumerate(reversed(moves)):
             far = math.dist(self.figure.square_of(one), self.figure.square_of(other)) > 2.9
             if one != other and not (far and age):
-                self.painter.setPen(ink.pen(self.look.agent, width / (2.5 if far else 1), max(25, 190 - 45 * age), far))
+                self.painter.setPen(
+                    draw.pen(self.look.agent, width / (2.5 if far else 1), max(25, 190 - 45 * age), far)
+                )
                 self.painter.drawLine(self.middle(one), self.middle(other))
         if len(scene.path) > 1:
-            self.painter.setPen(ink.pen(self.look.roles["policy"], width * 1.5, 80))
+            self.painter.setPen(draw.pen(self.look.roles["policy"], width * 1.5, 80))
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
-            self.painter.drawPath(ink.outline(*((p.x(), p.y()) for p in map(self.middle, scene.path)), closed=False))
+            self.painter.drawPath(draw.outline(*((p.x(), p.y()) for p in map(self.middle, scene.path)), closed=False))
 
     def marks(self) -> None:
         scene = self.scene
@@ -156,7 +158,7 @@ class GridPainting:
         scene = self.scene
         radius = max(self.cells.reach * 1.08, theme.em(0.4))
         if scene.next_start is not None:
-            ink.agent(self.painter, self.middle(scene.next_start), radius, waiting=True)
+            draw.agent(self.painter, self.middle(scene.next_start), radius, waiting=True)
         if scene.journey is not None:
             start, end = map(self.middle, scene.journey)
             centre = start + (end - start) * scene.glide
@@ -169,7 +171,7 @@ class GridPainting:
                 middle, reach = landmarks.emblem(self.cells.side, kind)
                 centre = self.figure.centre(self.area, scene.journey[1]) + middle
                 radius = reach * 1.2
-            ink.agent(self.painter, centre, radius)
+            draw.agent(self.painter, centre, radius)
 
     def label(self, state: int, symbol: str) -> None:
         landmark = self.figure.landmarks.get(symbol)
@@ -192,43 +194,43 @@ class GridPainting:
         scene = self.scene
         box = self.cells.box
         update = self.scene.snapshot.last_step
-        size = max(ink.smallest_type(), min(self.cells.side * 0.1, theme.em(1.4)))
+        size = max(draw.min_font_size(), min(self.cells.side * 0.1, theme.em(1.4)))
         moved = scene.marks and scene.stage >= Stage.MOVE
         if update and scene.journey and moved and self.cells.detail == Detail.ACTIONS:
             with self.at(scene.journey[1] if scene.snapshot.trail else update.state):
-                text = "r " + ink.signed(update.reward)
+                text = "r " + draw.signed(update.reward)
                 if not self.world.terminal[scene.journey[1]]:
                     row, column = self.figure.square_of(scene.journey[1])
                     y = box.bottom() - size * 0.4 * (row == self.figure.rows - 1)
                     align = 1 if column == self.figure.columns - 1 else 0.5
-                    ink.pill(self.painter, box.right(), y, text, size, self.look.roles["reward"], align)
+                    draw.pill(self.painter, box.right(), y, text, size, self.look.roles["reward"], align)
         if scene.switched is not None:
             with self.at(scene.switched):
-                ink.pill(self.painter, 0, box.top() + size * 0.2, tr("switched"), size, self.look.roles["policy"])
+                draw.pill(self.painter, 0, box.top() + size * 0.2, tr("switched"), size, self.look.roles["policy"])
 
     def margins(self) -> None:
         """Columns' letters and rows' numbers, as many as fit, and the wind's strength under each column."""
         frame = self.frame
         cells = self.cells
-        size = ink.smallest_type()
+        size = draw.min_font_size()
         faint = self.look.faint
         named = any(kind.name for kind in self.world.kinds.values()) or self.figure.numbered
         for column in self.columns:
             x = frame.left() + (column + 0.5) * cells.width
             if column % math.ceil(size * (1.4 if self.figure.columns <= 26 else 3) / cells.width) == 0 and not named:
-                ink.write(self.painter, x, frame.top() - size * 0.85, column_name(column), size, faint)
+                draw.text(self.painter, x, frame.top() - size * 0.85, column_name(column), size, faint)
             if self.figure.wind and (push := self.figure.wind[column]) and cells.width >= size * 1.6:
                 arrow = "↑" if push > 0 else "↓"
                 text = arrow * abs(push) if abs(push) < 3 else f"{arrow}{abs(push)}"
-                ink.write(self.painter, x, frame.bottom() + size * 1.1, text, size * 1.5, self.look.accent, bold=True)
+                draw.text(self.painter, x, frame.bottom() + size * 1.1, text, size * 1.5, self.look.accent, bold=True)
         if self.figure.wind and self.figure.wind[0] == 0:
-            ink.write(
+            draw.text(
                 self.painter, frame.left(), frame.bottom() + size * 1.1, tr("wind"), size, self.look.accent, align=0
             )
         for row in self.rows:
             if row % math.ceil(size * 1.6 / cells.height) == 0 and not named:
                 y = frame.top() + (row + 0.5) * cells.height
-                ink.write(self.painter, frame.left() - size * 0.45, y, str(row + 1), size, faint, align=1)
+                draw.text(self.painter, frame.left() - size * 0.45, y, str(row + 1), size, faint, align=1)
 
 
 def _span(offset: float, length: float, size: float, count: int) -> range:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from app.board import ink
+from app.board import draw
 from app.style import theme
 from app.style.theme import Theme, colour
 from engine.i18n import tr
@@ -40,7 +40,7 @@ def flat_colour(landmark: str, look: Theme, tiny: bool) -> str:
 def _reward_type(side: float, kind: Cell) -> tuple[float, bool]:
     """The size of a landmark's words, and whether it has a reward that can be written at that size."""
     size = min(side * 0.24, theme.em(2))
-    return size, size >= ink.smallest_type() and bool(kind.reward)
+    return size, size >= draw.min_font_size() and bool(kind.reward)
 
 
 def emblem(side: float, kind: Cell) -> tuple[QPointF, float]:
@@ -55,49 +55,49 @@ def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: Cell) -> 
     (size, worded) = _reward_type(side, kind)
     (centre, reach) = emblem(side, kind)
     if landmark == GOAL:
-        painter.setPen(ink.pen(look.ink, max(1.0, side / 50)))
+        painter.setPen(draw.pen(look.ink, max(1.0, side / 50)))
         painter.setBrush(colour(GOLD))
-        painter.drawPath(ink.star(centre, 5, reach * 1.1, reach * 0.48))
+        painter.drawPath(draw.star(centre, 5, reach * 1.1, reach * 0.48))
     elif landmark == PIT:
-        ink.disc(painter, centre, reach, colour("#14181d"), ink.pen(look.danger, max(1.0, side / 26)))
-        ink.write(painter, 0, centre.y(), "✕", reach * 1.3, "#ffffff", bold=True)
+        draw.disc(painter, centre, reach, colour("#14181d"), draw.pen(look.danger, max(1.0, side / 26)))
+        draw.text(painter, 0, centre.y(), "✕", reach * 1.3, "#ffffff", bold=True)
     elif landmark == CLIFF:
         teeth = [
             (box.left() + box.width() * i / 6, box.top() + box.height() * (0.06 if i % 2 else 0.42)) for i in range(7)
         ]
         corners = [(box.right(), box.bottom()), (box.left(), box.bottom())]
         if (kind.reward or 0) < 0:
-            painter.fillPath(ink.outline(*teeth, *corners), colour("#6e2b25"))
+            painter.fillPath(draw.outline(*teeth, *corners), colour("#6e2b25"))
         else:
-            ink.disc(painter, centre, reach, None, ink.pen(look.accent, max(1.5, side / 20), dashed=True))
-    if worded or (landmark == CLIFF and size >= ink.smallest_type()):
+            draw.disc(painter, centre, reach, None, draw.pen(look.accent, max(1.5, side / 20), dashed=True))
+    if worded or (landmark == CLIFF and size >= draw.min_font_size()):
         on_rock = landmark == CLIFF and (kind.reward or 0) < 0
-        text = ink.fitted(kind.reward or 0, box.width() * 0.85 / (size * ink.DIGIT))
+        text = draw.fitted(kind.reward or 0, box.width() * 0.85 / (size * draw.DIGIT))
         if kind.reward:
             shade, y = ("#ffffff", box.height() * 0.07) if on_rock else (look.ink, box.height() * 0.34)
-            ink.write(painter, 0, y, "+" * (kind.reward > 0) + text, size, shade, bold=True)
+            draw.text(painter, 0, y, "+" * (kind.reward > 0) + text, size, shade, bold=True)
         if landmark == CLIFF:
             shade, y = ("#ffffff", box.height() * 0.33) if on_rock else (look.ink, centre.y())
-            ink.write(painter, 0, y, f"→{kind.send_to}", size * 0.9, shade)
+            draw.text(painter, 0, y, f"→{kind.send_to}", size * 0.9, shade)
 
 
 def draw_exit(painter: QPainter, box: QRectF, kind: Cell) -> None:
     look = theme.current()
     side = min(box.width(), box.height())
-    painter.setPen(ink.pen(look.ink, max(1.0, side / 40)))
+    painter.setPen(draw.pen(look.ink, max(1.0, side / 40)))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(box.adjusted(side * 0.05, side * 0.05, -side * 0.05, -side * 0.05))
-    if (size := min(side * 0.15, theme.em(1.6))) >= ink.smallest_type():
-        text = f"{tr('exit')} {ink.signed(kind.exit_reward or 0)}"
-        ink.write(
-            painter, 0, -box.height() * 0.31, ink.shortened(text, size, box.width() * 0.86, True), size, look.ink, True
+    if (size := min(side * 0.15, theme.em(1.6))) >= draw.min_font_size():
+        text = f"{tr('exit')} {draw.signed(kind.exit_reward or 0)}"
+        draw.text(
+            painter, 0, -box.height() * 0.31, draw.elided(text, size, box.width() * 0.86, True), size, look.ink, True
         )
 
 
-def corner_type(box: QRectF) -> float:
+def corner_font_size(box: QRectF) -> float:
     """The size of the words in a cell's corners, or 0 where they have no room."""
     side = min(box.width(), box.height())
-    size = max(min(side * 0.14, theme.em(1.7)), ink.smallest_type())
+    size = max(min(side * 0.14, theme.em(1.7)), draw.min_font_size())
     return size if size <= side * 0.25 else 0
 
 
@@ -105,7 +105,7 @@ def draw_corners(painter: QPainter, box: QRectF, kind: Cell, name: str, crowded:
     """Small words in the corners, where no action's number goes: a name or S, a reward, a teleport's two ends."""
     look = theme.current()
     side = min(box.width(), box.height())
-    if not (size := corner_type(box)):
+    if not (size := corner_font_size(box)):
         return
     margin = side * 0.035
     room = box.width() * 0.3
@@ -114,11 +114,11 @@ def draw_corners(painter: QPainter, box: QRectF, kind: Cell, name: str, crowded:
     reward = kind.reward if kind.reward is not None else kind.step_reward
     words = [(name, 0, box.top() + margin + size * 0.55, look.ink)]
     if not kind.terminal and kind.send_to is None:
-        words.append((ink.signed(reward) if reward is not None else "", 1, box.top() + margin + size * 0.55, look.ink))
+        words.append((draw.signed(reward) if reward is not None else "", 1, box.top() + margin + size * 0.55, look.ink))
         words.append((f"→{kind.jump_to}" if kind.jump_to else "", 0, box.bottom() - margin - size * 0.55, look.ink))
     for text, align, y, shade in words:
         if text:
             x = box.right() - margin if align else box.left() + margin
-            ink.write(
-                painter, x, y, ink.shortened(text, size, max(room, size * 2.4), True), size, shade, True, align=align
+            draw.text(
+                painter, x, y, draw.elided(text, size, max(room, size * 2.4), True), size, shade, True, align=align
             )

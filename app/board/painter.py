@@ -7,10 +7,10 @@ from typing import Protocol
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QLinearGradient, QPainter
 
-from app.board import graph, ink
+from app.board import draw, graph
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.grid import GridFigure
-from app.board.scene import Scene, Spot
+from app.board.scene import BoardItem, Scene
 from app.board.table import TableFigure
 from app.style import theme
 from app.style.caching import cached_by_thread
@@ -26,11 +26,11 @@ from engine.worlds.grid.world import GridWorld
 class Figure(Protocol):
     """How one kind of world is laid out in an area. To zoom is to give it an area larger than what is visible."""
 
-    most_zoom: float
+    max_zoom: float
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None: ...
 
-    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None: ...
+    def item_at(self, area: QRectF, point: QPointF) -> BoardItem | None: ...
 
     def centre(self, area: QRectF, state: int) -> QPointF: ...
 
@@ -81,30 +81,30 @@ def paint_board(painter: QPainter, visible: QRectF, scene: Scene, area: QRectF |
 def paint_legend(painter: QPainter, strip: QRectF, scene: Scene) -> None:
     """The colour scale, and then as much of the key as fits."""
     look = theme.current()
-    size = ink.smallest_type()
+    size = draw.min_font_size()
     y = strip.center().y()
     x = strip.left() + theme.em(0.4)
     counts = scene.mode == "visits"
-    x += size * 0.7 + ink.write(painter, x, y, tr(VIEWS[scene.mode].title), size, look.ink, bold=True, align=0)
-    x += size * 0.4 + ink.write(
+    x += size * 0.7 + draw.text(painter, x, y, tr(VIEWS[scene.mode].title), size, look.ink, bold=True, align=0)
+    x += size * 0.4 + draw.text(
         painter, x, y, "0" if counts else "≤" + number(-scene.scale, 2), size, look.ink, align=0
     )
     bar = QRectF(x, y - size * 0.45, size * 4.5, size * 0.9)
     shades = QLinearGradient(bar.topLeft(), bar.topRight())
     stops = (look.paper, look.high) if counts else (look.low, look.paper, look.high)
     shades.setStops([(index / (len(stops) - 1), colour(name)) for index, name in enumerate(stops)])
-    painter.setPen(ink.pen(look.line, 1))
+    painter.setPen(draw.pen(look.line, 1))
     painter.setBrush(shades)
     painter.drawRect(bar)
     x = bar.right() + size * 0.4
-    x += size * 1.2 + ink.write(painter, x, y, "≥" * (not counts) + number(scene.scale, 2), size, look.ink, align=0)
+    x += size * 1.2 + draw.text(painter, x, y, "≥" * (not counts) + number(scene.scale, 2), size, look.ink, align=0)
     for text, shade, untried in _key(scene):
-        if x + (width := ink.text_width(text, size)) > strip.right():
+        if x + (width := draw.text_width(text, size)) > strip.right():
             break
         if untried:
             swatch = QRectF(x - size * 0.3, y - size * 0.7, width + size * 0.7, size * 1.4)
             painter.fillRect(swatch, colour(look.untried))
-        x += size * 1.2 + ink.write(painter, x, y, text, size, shade, italic=untried, align=0)
+        x += size * 1.2 + draw.text(painter, x, y, text, size, shade, italic=untried, align=0)
 
 
 def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:

@@ -21,7 +21,7 @@ from engine.process.snapshot import Snapshot, rows_of
 _ERROR_PLACES = 6  # the truth is known no better, and what is left beyond is the arithmetic's dust
 
 
-class Spot(NamedTuple):
+class BoardItem(NamedTuple):
     state: int
     action: int | None = None
 
@@ -35,7 +35,7 @@ class Spot(NamedTuple):
         return None if action is None else self.state * snapshot.world.n_actions + action
 
 
-class Exact(NamedTuple):
+class TrueValues(NamedTuple):
     """The truth, with the same rows as the snapshot."""
 
     world: World
@@ -45,7 +45,7 @@ class Exact(NamedTuple):
     wrong: Bools  # where the agent's action is not optimal
 
     @classmethod
-    def of(cls, snapshot: Snapshot, truth: Truth, judgement: Judgement | None) -> "Exact":
+    def of(cls, snapshot: Snapshot, truth: Truth, judgement: Judgement | None) -> "TrueValues":
         target = truth.target
         wrong = judgement.not_optimal if judgement else np.zeros(len(snapshot.q), bool)
         columns = ((target.q, np.nan), (truth.values_under(snapshot.settings), 0), (target.best_bits, 0))
@@ -58,8 +58,8 @@ class Scene:
     snapshot: Snapshot
     view: str = "q"
     stage: Stage = Stage.UPDATE
-    selected: Spot | None = None
-    truth: Exact | None = None
+    selected: BoardItem | None = None
+    truth: TrueValues | None = None
     glide: float = 1.0
     path: tuple[int, ...] = ()  # states to join with a line
     since: int | None = None  # the step shown before this one; a switch after it is news
@@ -171,7 +171,7 @@ class Scene:
         return self.snapshot.state if waits else None
 
     @cached_property
-    def marks(self) -> dict[Spot, Role]:
+    def marks(self) -> dict[BoardItem, Role]:
         """The places of the formula's terms."""
         step = self.snapshot.last_step
         backup = self.snapshot.planning and self.snapshot.planning.backup
@@ -180,11 +180,13 @@ class Scene:
         if backup and self.selected:  # the panel is then about the selection
             return {}
         if backup:
-            read = {Spot(term.next_state): Role.AHEAD for term in backup.terms if term.next_state != self.world.end}
-            return read | {Spot(backup.state, backup.action): Role.OLD}
+            read = {
+                BoardItem(term.next_state): Role.AHEAD for term in backup.terms if term.next_state != self.world.end
+            }
+            return read | {BoardItem(backup.state, backup.action): Role.OLD}
         if self.snapshot.planning and (judged := self.snapshot.planning.judged) is not None:
-            switched = {Spot(state): Role.POLICY for state in self.snapshot.planning.switched[-2500:].tolist()}
-            return {Spot(judged): Role.OLD} | switched
+            switched = {BoardItem(state): Role.POLICY for state in self.snapshot.planning.switched[-2500:].tolist()}
+            return {BoardItem(judged): Role.OLD} | switched
         if step is None or step.update is None:
             return {}
         algorithm = LEARNERS[step.algorithm]
@@ -192,17 +194,17 @@ class Scene:
         marks = {}
         if diagram.label and self.stage >= Stage.LOOK_AHEAD and not step.terminal:
             actions = [None] if algorithm.learns_v else diagram.next_actions
-            marks = {Spot(step.next_state, action): Role.AHEAD for action in actions}
-        return marks | {Spot(step.update.state, step.update.action): Role.OLD}
+            marks = {BoardItem(step.next_state, action): Role.AHEAD for action in actions}
+        return marks | {BoardItem(step.update.state, step.update.action): Role.OLD}
 
     @property
-    def outlines(self) -> list[tuple[Spot, Role | None]]:
+    def outlines(self) -> list[tuple[BoardItem, Role | None]]:
         """The marks, and then the selection, which has no role."""
-        return [*self.marks.items(), *[(spot, None) for spot in [self.selected] if spot]]
+        return [*self.marks.items(), *[(item, None) for item in [self.selected] if item]]
 
     @cached_property
     def marked_states(self) -> dict[int, Role]:
-        return {spot.state: role for spot, role in self.marks.items()}
+        return {item.state: role for item, role in self.marks.items()}
 
     @cached_property
     def algorithm_marks(self) -> Marks | None:
@@ -216,13 +218,14 @@ class Scene:
         return LEARNERS[snapshot.settings.algorithm].marks(snapshot.memory, step, self.world)
 
     @cached_property
-    def notes(self) -> dict[Spot, tuple[str, Any]]:
+    def notes(self) -> dict[BoardItem, tuple[str, Any]]:
         """The same by entry, each with its kind."""
         marks = self.algorithm_marks
         if marks is None:
             return {}
         return {
-            Spot(*divmod(entry, self.world.n_actions)): (marks.kind, note) for entry, note in marks.by_entry.items()
+            BoardItem(*divmod(entry, self.world.n_actions)): (marks.kind, note)
+            for entry, note in marks.by_entry.items()
         }
 
     @property
@@ -231,7 +234,7 @@ class Scene:
         switch = self.snapshot.switch
         snapshot = self.snapshot
         if (planning := snapshot.planning) and planning.judged is not None:
-            return planning.judged if self.marks.get(Spot(planning.judged)) == Role.POLICY else None
+            return planning.judged if self.marks.get(BoardItem(planning.judged)) == Role.POLICY else None
         since = snapshot.steps - 1 if self.since is None else min(self.since, snapshot.steps - 1)
         fresh = switch and snapshot.table is not None and switch.step > since and self.stage >= Stage.SWITCH
         return switch.state if switch and fresh and self.with_agent else None

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from app.board import ink, taxi
-from app.board.scene import Scene, Spot
+from app.board import draw, taxi
+from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.core.mdp import World
@@ -24,7 +24,7 @@ _MAX_MAPPED = 2000  # states that the heat map samples
 
 
 class TableFigure:
-    most_zoom = 1.0
+    max_zoom = 1.0
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -67,16 +67,18 @@ class TableFigure:
         strip = self._map(area)
         return QPointF(strip.center().x(), strip.top() + (state + 0.5) / self.world.size * strip.height())
 
-    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
+    def item_at(self, area: QRectF, point: QPointF) -> BoardItem | None:
         self._follow(area)
         if (strip := self._map(area)).contains(point):
-            return Spot(min(self.world.size - 1, int((point.y() - strip.top()) / strip.height() * self.world.size)))
+            return BoardItem(
+                min(self.world.size - 1, int((point.y() - strip.top()) / strip.height() * self.world.size))
+            )
         first = self._box(area, 0, 0)
         row = int((point.y() - first.top()) // first.height())
         slot = int((point.x() - first.left()) // first.width())
         if not (0 <= row < len(self.states) and slot < self.world.n_actions):
             return None
-        return Spot(self.states[row], slot if slot >= 0 and self.world.available[self.states[row], slot] else None)
+        return BoardItem(self.states[row], slot if slot >= 0 and self.world.available[self.states[row], slot] else None)
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
         look = theme.current()
@@ -91,11 +93,11 @@ class TableFigure:
             self._values(painter, area, row, scene)
             if row and self.states[row - 1] != state - 1:  # rows are left out here
                 across = self._box(area, row, None).united(self._box(area, row, self.world.n_actions - 1))
-                painter.setPen(ink.pen(look.faint, 1.5, dashed=True))
+                painter.setPen(draw.pen(look.faint, 1.5, dashed=True))
                 painter.drawLine(across.topLeft(), across.topRight())
         for (state, slot), role in scene.outlines:
             if state in self.states:
-                painter.setPen(ink.pen(look.roles[role or "plain"], theme.em(0.18)))
+                painter.setPen(draw.pen(look.roles[role or "plain"], theme.em(0.18)))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(self._box(area, self.states.index(state), slot).adjusted(1, 1, -1, -1))
         if len(self.states) < self.world.size:
@@ -108,9 +110,9 @@ class TableFigure:
             titles[slot] = taxi.action_caption(slot) if self.is_taxi else action_sign(self.world, user, slot)
         for column, title in titles.items():
             box = self._box(area, -1, column)
-            size = max(ink.smallest_type(), min(box.height() * 0.62, box.width() * 95 / ink.text_width(title, 100)))
-            text = ink.shortened(title, size, box.width())
-            ink.write(painter, box.center().x(), box.center().y(), text, size, theme.current().ink)
+            size = max(draw.min_font_size(), min(box.height() * 0.62, box.width() * 95 / draw.text_width(title, 100)))
+            text = draw.elided(title, size, box.width())
+            draw.text(painter, box.center().x(), box.center().y(), text, size, theme.current().ink)
 
     def _name(self, painter: QPainter, box: QRectF, state: int, scene: Scene) -> None:
         look = theme.current()
@@ -119,16 +121,16 @@ class TableFigure:
         x = box.left() + box.height() * 1.05
         room = box.width() - box.height() * 1.15
         if scene.journey and scene.journey[1] == state:
-            ink.agent(painter, QPointF(box.left() + box.height() * 0.52, y), box.height() * 0.36)
+            draw.agent(painter, QPointF(box.left() + box.height() * 0.52, y), box.height() * 0.36)
         elif scene.is_wrong(state):
-            ink.write(painter, box.left() + box.height() * 0.52, y, "✕", size, look.danger, True)
+            draw.text(painter, box.left() + box.height() * 0.52, y, "✕", size, look.danger, True)
         name = self.world.state_label(state)
         if self.is_taxi:
             size, indent = min(size, room / 9), min(size, room / 9) * 2.5
-            ink.write(painter, x + indent, y, taxi.state_caption(state), size, look.faint, align=0)
-        size = max(ink.smallest_type(), min(size, room * 95 / max(1.0, ink.text_width(name[:200], 100, True))))
+            draw.text(painter, x + indent, y, taxi.state_caption(state), size, look.faint, align=0)
+        size = max(draw.min_font_size(), min(size, room * 95 / max(1.0, draw.text_width(name[:200], 100, True))))
         shade = look.danger if scene.is_wrong(state) else look.ink
-        ink.write(painter, x, y, ink.shortened(name, size, room, True), size, shade, True, align=0)
+        draw.text(painter, x, y, draw.elided(name, size, room, True), size, shade, True, align=0)
 
     def _values(self, painter: QPainter, area: QRectF, row: int, scene: Scene) -> None:
         look = theme.current()
@@ -141,23 +143,23 @@ class TableFigure:
                 continue
             box = self._box(area, row, slot)
             best = bool(policy >> slot & 1) and tried
-            fill = colour(look.untried) if untried else ink.fills(look)[ink.shade_index(scene.shade(values[slot]))]
+            fill = colour(look.untried) if untried else draw.fills(look)[draw.shade_index(scene.shade(values[slot]))]
             painter.fillRect(box.adjusted(0.5, 0.5, -0.5, -0.5), fill)
-            size = max(ink.smallest_type(), min(box.height() * 0.62, box.width() / 4.8))
+            size = max(draw.min_font_size(), min(box.height() * 0.62, box.width() / 4.8))
             if scene.by_action or best:  # a state's one number stands under the actions that it takes
-                text = "▸" * best + ink.fitted(values[slot], box.width() / (size * ink.DIGIT * 1.1) - 1)
+                text = "▸" * best + draw.fitted(values[slot], box.width() / (size * draw.DIGIT * 1.1) - 1)
                 shade = look.faint if untried else look.ink
-                ink.write(painter, box.center().x(), box.center().y(), text, size, shade, best, untried)
+                draw.text(painter, box.center().x(), box.center().y(), text, size, shade, best, untried)
 
     def _heat_map(self, painter: QPainter, strip: QRectF, scene: Scene) -> None:
         look = theme.current()
         sample = np.s_[:: 1 + self.world.size // _MAX_MAPPED]
-        pixels = ink.heat(scene.shade(scene.values[sample]), scene.unvisited[sample])
+        pixels = draw.heat(scene.shade(scene.values[sample]), scene.unvisited[sample])
         painter.drawImage(strip, QImage(pixels.data, 1, len(pixels), QImage.Format.Format_RGB32))
-        painter.setPen(ink.pen(look.line, 1))
+        painter.setPen(draw.pen(look.line, 1))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(strip)
-        painter.setPen(ink.pen(look.ink, 2))
+        painter.setPen(draw.pen(look.ink, 2))
         for state in self.states:
             y = strip.top() + (state + 0.5) / self.world.size * strip.height()
             painter.drawLine(QPointF(strip.left() - strip.width() * 0.3, y), QPointF(strip.left() - 2, y))

@@ -7,10 +7,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
 from app.board.canvas import Canvas
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
-from app.board.cat_and_mouse.moment import Moment, focus_of, moment_of
+from app.board.cat_and_mouse.game_frame import GameFrame, focus_of, game_frame_of
 from app.board.painter import figure_of
-from app.board.scene import Scene, Spot
-from app.cat_and_mouse.games import ENDING_MS, Bout, Match
+from app.board.scene import BoardItem, Scene
+from app.cat_and_mouse.games import ENDING_MS, Games, PlayerGames
 from app.screens.manual_control import ARROW_KEYS, ManualControl
 from app.style.retranslation import set_texts
 from app.style.theme import colour, current
@@ -34,7 +34,7 @@ class CatAndMouseCanvas(Canvas):
         super().__init__()
         self.inside = True
         self.supposed: Places | None = None  # where the three have been dragged to; the run knows nothing of it
-        self.bout: Bout | None = None
+        self.games: Games | None = None
         self._held: str | None = None
         self.lingering = QTimer(self, singleShot=True, interval=ENDING_MS)  # on a game's last turn
         self.lingering.timeout.connect(self.update)
@@ -49,11 +49,11 @@ class CatAndMouseCanvas(Canvas):
         return figure
 
     @property
-    def moment(self) -> Moment:
+    def game_frame(self) -> GameFrame:
         assert self.scene is not None
-        if self.bout is not None:
-            return self.bout.moment
-        return Moment(self.supposed) if self.supposed else moment_of(self.scene, self.lingering.isActive())
+        if self.games is not None:
+            return self.games.game_frame
+        return GameFrame(self.supposed) if self.supposed else game_frame_of(self.scene, self.lingering.isActive())
 
     def suppose(self, places: Places | None) -> None:
         if places != self.supposed:
@@ -63,20 +63,20 @@ class CatAndMouseCanvas(Canvas):
 
     def move_piece(self, piece: str, cell: int | None) -> None:
         """Suppose that one of the three stood on that cell, unless no game could have it so."""
-        places = self.moment.places if cell is None else self.moment.places._replace(**{piece: cell})
-        if places != self.moment.places and places.mouse not in places[1:]:
+        places = self.game_frame.places if cell is None else self.game_frame.places._replace(**{piece: cell})
+        if places != self.game_frame.places and places.mouse not in places[1:]:
             self.suppose(places)
 
     def cell_at(self, point: QPointF) -> int | None:
-        spot = self.figure.spot_at(self.area, point) if self.scene else None
-        return None if spot is None else spot.state
+        item = self.figure.item_at(self.area, point) if self.scene else None
+        return None if item is None else item.state
 
-    def spot_at(self, point: QPointF) -> Spot | None:
-        spot = super().spot_at(point)
+    def item_at(self, point: QPointF) -> BoardItem | None:
+        item = super().item_at(point)
         scene = self.scene
-        if spot is None or scene is None or scene.snapshot.states is None or self.bout is not None:
+        if item is None or scene is None or scene.snapshot.states is None or self.games is not None:
             return None
-        return spot if focus_of(scene.snapshot) == self.moment.places[1:] else None
+        return item if focus_of(scene.snapshot) == self.game_frame.places[1:] else None
 
     def cell_of(self, state: int) -> int | None:
         """Of several cells that look alike to the mouse, the one that was last pointed at."""
@@ -91,27 +91,27 @@ class CatAndMouseCanvas(Canvas):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self.figure.show(painter, self.area, QRectF(self.rect()), *self._picture(scene))
 
-    def _picture(self, scene: Scene) -> tuple[Moment, Scene | None]:
-        if self.bout is not None or not self.inside:
-            return self.moment, None
+    def _picture(self, scene: Scene) -> tuple[GameFrame, Scene | None]:
+        if self.games is not None or not self.inside:
+            return self.game_frame, None
         if self.supposed is None:
-            return self.moment, scene
+            return self.game_frame, scene
         # Until the values for the new places arrive, the picture keeps to the old ones, and so does not flicker.
         places = Places(self.supposed.mouse, *focus_of(scene.snapshot))
-        return Moment(self.supposed if places.mouse in places[1:] else places), replace(scene, with_agent=False)
+        return GameFrame(self.supposed if places.mouse in places[1:] else places), replace(scene, with_agent=False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         cell = self.cell_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
         super().mousePressEvent(event)
         self._held = None
         self._holds_agent = False
-        if cell is not None and isinstance(self.bout, Match):
-            here, there = (self.figure.grid_place[each] for each in (self.moment.places.cat, cell))
+        if cell is not None and isinstance(self.games, PlayerGames):
+            here, there = (self.figure.grid_place[each] for each in (self.game_frame.places.cat, cell))
             way = (there[0] - here[0], there[1] - here[1])
-            self.bout.steer(next((name for name, move in MOVES.items() if move == way), ""))
-        elif cell is not None and self.bout is None:
+            self.games.steer(next((name for name, move in MOVES.items() if move == way), ""))
+        elif cell is not None and self.games is None:
             self.lingering.stop()
-            self._held = next((piece for piece, at in self.moment.places._asdict().items() if at == cell), None)
+            self._held = next((piece for piece, at in self.game_frame.places._asdict().items() if at == cell), None)
             self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -130,8 +130,8 @@ class CatAndMouseCanvas(Canvas):
 
     def _takes(self, key: int) -> bool:
         if key == Qt.Key.Key_Escape:
-            return self.bout is not None or self.supposed is not None
-        return self.bout is not None and key in CAT_KEYS
+            return self.games is not None or self.supposed is not None
+        return self.games is not None and key in CAT_KEYS
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         piece = _piece_for(event.modifiers())
@@ -142,12 +142,12 @@ class CatAndMouseCanvas(Canvas):
                 super().keyPressEvent(event)
         elif event.key() == Qt.Key.Key_Escape:
             self.left.emit()
-        elif isinstance(self.bout, Match):
-            self.bout.steer(CAT_KEYS[event.key()])
+        elif isinstance(self.games, PlayerGames):
+            self.games.steer(CAT_KEYS[event.key()])
 
     def _nudge(self, piece: str, move: str) -> None:
         """The keyboard's way to drag."""
-        (row, column) = self.figure.grid_place[getattr(self.moment.places, piece)]
+        (row, column) = self.figure.grid_place[getattr(self.game_frame.places, piece)]
         (down, across) = MOVES[move]
         self.move_piece(piece, self.figure.free_cell.get((row + down, column + across)))
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject
 
 from app.cat_and_mouse.canvas import CatAndMouseCanvas, CatAndMouseControl
-from app.cat_and_mouse.games import Bout, Exam, Match
-from app.cat_and_mouse.panels import BoutStrip, ChaseStage
+from app.cat_and_mouse.games import EvaluationGames, Games, PlayerGames
+from app.cat_and_mouse.panels import CatAndMouseBoard, GamesPanel
 from app.context import AppContext
 from app.widgets.actions import ActionSpec
 from engine.commands import Focus, Place
@@ -41,7 +41,7 @@ class CatAndMouseFeature(QObject):
         self.context = context
         self.view_state = context.view_state
         self.canvas = CatAndMouseCanvas()
-        self.stage: ChaseStage | None = None  # built, with the strip, when it is first needed
+        self.stage: CatAndMouseBoard | None = None  # built, with the strip, when it is first needed
         self._run_at: tuple[Any, ...] = (None, 0, None)
         self._asked = 0  # numbers the requests for a bout, so that an overtaken one is dropped
         switches: dict[str, Callable[..., None]] = {
@@ -81,10 +81,10 @@ class CatAndMouseFeature(QObject):
 
     def _build(self) -> None:
         learn = self.context.learn
-        self.stage, self.strip = ChaseStage(self.canvas, self.context.actions), BoutStrip(self.canvas)
+        self.stage, self.strip = CatAndMouseBoard(self.canvas, self.context.actions), GamesPanel(self.canvas)
         self.manual_control = CatAndMouseControl(self.context.playback, self.canvas)
         self.canvas.clicked.connect(learn.follow_selection)
-        learn.add_explanation(self.strip, lambda _: self.canvas.bout is not None)
+        learn.add_explanation(self.strip, lambda _: self.canvas.games is not None)
         learn.add_board(self.stage, lambda snapshot: isinstance(snapshot.world, CatAndMouseWorld))
 
     def _follow(self) -> None:
@@ -113,17 +113,17 @@ class CatAndMouseFeature(QObject):
 
     def _show(self) -> None:
         actions = self.context.actions
-        bout = self.canvas.bout
+        games = self.canvas.games
         here = self.snapshot is not None and self.context.screens.is_learning
-        enabled = {"chase_inside": not bout, "chase_next": bout, "chase_back": self.canvas.supposed}
+        enabled = {"chase_inside": not games, "chase_next": games, "chase_back": self.canvas.supposed}
         for name in _ACTIONS:
             actions[name].setEnabled(here and bool(enabled.get(name, True)))
-        actions["chase_exam"].setChecked(isinstance(bout, Exam))
-        actions["chase_match"].setChecked(isinstance(bout, Match))
+        actions["chase_exam"].setChecked(isinstance(games, EvaluationGames))
+        actions["chase_match"].setChecked(isinstance(games, PlayerGames))
         if self.stage is not None and self.snapshot is not None:
             self.stage.button_row.setVisible(not self.context.appearance.presenting)
             self.stage.refresh()
-            self.strip.follow(bout)
+            self.strip.follow(games)
             self._keep_focus(self.snapshot)
         self.canvas.update()
 
@@ -149,25 +149,25 @@ class CatAndMouseFeature(QObject):
     def _arrive(self, asked: int, answer: tuple["Evaluator", "GameResults | None"]) -> None:
         mouse, marks = answer
         if asked == self._asked and self.snapshot is not None and self.snapshot.world is mouse.world:
-            self._set_bout(Match(mouse) if marks is None else Exam(mouse, marks))
+            self._set_bout(PlayerGames(mouse) if marks is None else EvaluationGames(mouse, marks))
             self.canvas.setFocus()
 
-    def _set_bout(self, bout: Bout | None) -> None:
-        before = self.canvas.bout
-        self.canvas.bout = bout
+    def _set_bout(self, games: Games | None) -> None:
+        before = self.canvas.games
+        self.canvas.games = games
         if before is not None:
             before.end()
-        if bout is not None:
-            bout.changed.connect(self._show)
-            bout.glided.connect(self.canvas.update)
-        if bout is not before:
-            self.context.learn.set_legend_visible(bout is None)
+        if games is not None:
+            games.changed.connect(self._show)
+            games.glided.connect(self.canvas.update)
+        if games is not before:
+            self.context.learn.set_legend_visible(games is None)
             self.view_state.refresh()
         self._show()
 
     def _next_game(self) -> None:
-        if self.canvas.bout is not None:
-            self.canvas.bout.next_game()
+        if self.canvas.games is not None:
+            self.canvas.games.next_game()
 
 
 def _examinee(exam: bool, simulation: "Simulation") -> tuple["Evaluator", "GameResults | None"]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
-from app.board.cat_and_mouse.moment import Moment
+from app.board.cat_and_mouse.game_frame import GameFrame
 from engine.core.records import StepRecord
 from engine.i18n import count, tr
 
@@ -17,7 +17,7 @@ TURN_MS = 300
 ENDING_MS = 1300
 
 
-class Bout(QObject):
+class Games(QObject):
     """A turn takes microseconds, so the window plays them itself once the worker has handed over the mouse."""
 
     changed = Signal()
@@ -40,8 +40,8 @@ class Bout(QObject):
         return self.last is not None and self.last.ends
 
     @property
-    def moment(self) -> Moment:
-        return Moment.after(self.last, self._glide.currentValue()) if self.last else Moment(self.mouse.places, 0)
+    def game_frame(self) -> GameFrame:
+        return GameFrame.after(self.last, self._glide.currentValue()) if self.last else GameFrame(self.mouse.places, 0)
 
     @property
     def status(self) -> str:
@@ -65,7 +65,7 @@ class Bout(QObject):
         self.changed.emit()
 
 
-class Exam(Bout):
+class EvaluationGames(Games):
     """The games that gave the marks, played again slowly."""
 
     def __init__(self, mouse: "Evaluator", marks: "GameResults") -> None:
@@ -96,7 +96,7 @@ class Exam(Bout):
         self.clock.start(TURN_MS * 2)
 
 
-class Match(Bout):
+class PlayerGames(Games):
     """A player steers the cat. The world's own cat moves after the mouse, so the player is shown the mouse's move."""
 
     def __init__(self, mouse: "Evaluator") -> None:
@@ -109,15 +109,15 @@ class Match(Bout):
         return tr("Cat {captures} – {cheeses} Mouse", captures=count(self.captures), cheeses=count(self.cheeses))
 
     @property
-    def moment(self) -> Moment:
-        moment = super().moment
-        return moment if self.over or moment.glide < 1 else replace(moment, heading=self.mouse.next_action)
+    def game_frame(self) -> GameFrame:
+        game_frame = super().game_frame
+        return game_frame if self.over or game_frame.glide < 1 else replace(game_frame, heading=self.mouse.next_action)
 
     def steer(self, move: str) -> None:
         if not self.over and move in (*self.mouse.world.cat_moves, "stay"):
             update = self.mouse.turn(move)
             self.captures += update.terminal
-            self.cheeses += Moment.after(update).ate
+            self.cheeses += GameFrame.after(update).ate
             self._show(update)
             if self.over:
                 self.clock.start(ENDING_MS)

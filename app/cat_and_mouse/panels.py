@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.cat_and_mouse.canvas import CatAndMouseCanvas
-from app.cat_and_mouse.games import Bout, Exam
+from app.cat_and_mouse.games import EvaluationGames, Games
 from app.panels.plot import Plot
 from app.style import theme
 from app.style.retranslation import set_texts
@@ -16,7 +16,7 @@ from app.widgets.layout import column, container, on_paper, row
 from engine.i18n import N_, count, number, tr
 
 
-class ChaseStage(QWidget):
+class CatAndMouseBoard(QWidget):
     def __init__(self, canvas: CatAndMouseCanvas, actions: Actions) -> None:
         super().__init__()
         self.canvas = canvas
@@ -41,8 +41,8 @@ class ChaseStage(QWidget):
 
     def _status(self) -> str:
         canvas = self.canvas
-        if canvas.bout is not None:
-            return canvas.bout.status
+        if canvas.games is not None:
+            return canvas.games.status
         if canvas.scene is None:
             return ""
         snapshot = canvas.scene.snapshot
@@ -52,7 +52,7 @@ class ChaseStage(QWidget):
         return tr("States seen: {seen} of {states}", seen=count(snapshot.seen), states=states)
 
 
-class BoutStrip(QStackedWidget):
+class GamesPanel(QStackedWidget):
     def __init__(self, canvas: CatAndMouseCanvas) -> None:
         super().__init__()
         self.canvas = canvas
@@ -68,17 +68,17 @@ class BoutStrip(QStackedWidget):
         self._drawn: tuple[int, int] | None = None
         on_paper(self)
 
-    def follow(self, bout: Bout | None) -> None:
-        if self._drawn != (drawn := (id(bout), bout.game) if bout else None):
+    def follow(self, games: Games | None) -> None:
+        if self._drawn != (drawn := (id(games), games.game) if games else None):
             self._drawn = drawn
             self.refresh()
 
     def refresh(self) -> None:
-        bout = self.canvas.bout
-        self.setCurrentIndex(0 if isinstance(bout, Exam) else 1)
-        if isinstance(bout, Exam):
-            self._plot(bout)
-        elif bout is not None:
+        games = self.canvas.games
+        self.setCurrentIndex(0 if isinstance(games, EvaluationGames) else 1)
+        if isinstance(games, EvaluationGames):
+            self._plot(games)
+        elif games is not None:
             lines = [
                 tr("You are the cat. The arrow shows where the mouse goes next: land on it."),
                 tr("Use the arrow keys, the number pad or a click. Space waits; Esc leaves."),
@@ -86,7 +86,7 @@ class BoutStrip(QStackedWidget):
             ]
             self.rules.show_text("\n".join(lines))
 
-    def _plot(self, exam: Exam) -> None:
+    def _plot(self, exam: EvaluationGames) -> None:
         (cheeses, captures, _) = exam.marks
         look = theme.current()
         games = np.arange(1, len(cheeses) + 1)

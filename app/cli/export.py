@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from app.board.scene import Exact, Scene
+from app.board.scene import Scene, TrueValues
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, language_option
 from app.cli.output import follow, note, print_json
@@ -106,7 +106,7 @@ def _board(simulation: "Simulation", path: Path, view: str, agent: bool) -> Iter
         truth = yield from find_truth(aim_of(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table))
         for text in truth.target.notes(snapshot.world):
             note(text)
-        exact = Exact.of(snapshot, truth, judge(snapshot, truth))
+        exact = TrueValues.of(snapshot, truth, judge(snapshot, truth))
     write_figure(path, *board_drawing(Scene(snapshot, view, truth=exact, with_agent=agent)))
 
 

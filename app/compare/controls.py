@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QLayout, QMenu, QWidget
 
-from app.board import ink
+from app.board import draw
 from app.compare.bench import Bench
 from app.compare.figure import letter
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
@@ -85,7 +85,7 @@ class Controls(QWidget):
     def refresh(self) -> None:
         plan = self.bench.plan
         index = self.edited.currentIndex()
-        self.worlds.setText(menu_text(ink.shortened(plan.world.title, theme.em(), theme.em(14))) + " ▾")
+        self.worlds.setText(menu_text(draw.elided(plan.world.title, theme.em(), theme.em(14))) + " ▾")
         names = [tr("all"), *(tr("only {letter}", letter=letter(i)) for i in range(len(plan.setups)))]
         if names != [self.edited.itemText(place) for place in range(self.edited.count())]:
             self.edited.clear()
@@ -129,7 +129,7 @@ class Controls(QWidget):
     def _list_worlds(self) -> None:
         self.world_menu.clear()
         if (world := self.own_world()) is not None:
-            title = ink.shortened(world.title, theme.em(), theme.em(20))
+            title = draw.elided(world.title, theme.em(), theme.em(20))
             text = tr("From the Gridworld tab: {title}", title=title)
             self.world_menu.addAction(menu_text(text), partial(self.bench.move_to, world))
             self.world_menu.addSeparator()

@@ -13,7 +13,7 @@ from app.compare.curves import Curves
 from app.context import AppContext
 from app.control.pager import Pager
 from app.export.drawings import boards_drawing
-from app.panels.legend import Key
+from app.panels.legend import ColourKey
 from app.panels.lesson import LessonBar
 from app.screens.screen import ScreenWidget
 from app.style import theme
@@ -46,7 +46,7 @@ class CompareScreen(ScreenWidget):
         self.controls = Controls(bench, context.actions, own_world)
         self.lesson_bar = LessonBar(self.pager, context.actions)
         boards = row(*((board, 1) for board in self.boards), spacing=8)
-        self.key = Key(lambda: [board.canvas.scene for board in self.boards], bench.view_states)
+        self.key = ColourKey(lambda: [board.canvas.scene for board in self.boards], bench.view_states)
         self.side = container(column(self.controls, self.key, self.curves.news, None))
         below = row((self.curves, 1), self.side, spacing=8)
         self.setLayout(column(self.lesson_bar, (boards, 11), (below, 10), spacing=6))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 
-from app.board.scene import Spot
+from app.board.scene import BoardItem
 from app.control.pager import Pager
 from app.control.playback import Playback
 from engine.formula.pseudo_code import Stage
@@ -21,7 +21,7 @@ class _Suspended(NamedTuple):
     view: str
     stage: Stage
     asking: bool
-    selected: Spot | None
+    selected: BoardItem | None
 
 
 class LessonController(Pager[Lesson]):
@@ -111,10 +111,10 @@ class LessonController(Pager[Lesson]):
             stage = Stage.MOVE
         selected = None
         if page.selected:
-            selected = Spot(*page.selected)
+            selected = BoardItem(*page.selected)
         self._show(lesson, page.step.view, stage, page.step.ask, selected)
 
-    def _show(self, lesson: Lesson, view: str, stage: Stage, asking: bool, selected: Spot | None) -> None:
+    def _show(self, lesson: Lesson, view: str, stage: Stage, asking: bool, selected: BoardItem | None) -> None:
         self.view_state.change(view=view, stage=stage, asking=asking, truth_hidden=not lesson.file.truth)
         self.view_state.select(selected)
         self.turned.emit()

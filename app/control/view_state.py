@@ -5,7 +5,7 @@ from typing import TypedDict, Unpack
 
 from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation, Signal
 
-from app.board.scene import Exact, Scene, Spot
+from app.board.scene import BoardItem, Scene, TrueValues
 from app.control.session import Session
 from engine import commands
 from engine.explain.cycle import part_way
@@ -40,8 +40,8 @@ class ViewState(QObject):
         self.view = "q"
         self.stage = Stage.UPDATE
         self.asking = False  # the result is hidden, for the class to work out
-        self.selected: Spot | None = None
-        self.truth: Exact | None = None
+        self.selected: BoardItem | None = None
+        self.truth: TrueValues | None = None
         self.truth_hidden = False  # by a lesson
         self.glide_ms = GLIDE_MS
         self._since: int | None = None
@@ -68,11 +68,11 @@ class ViewState(QObject):
             self._start_glide()
         self.refresh()
 
-    def select(self, spot: Spot | None) -> None:
+    def select(self, item: BoardItem | None) -> None:
         """Pick out a state or one of its actions, and follow its value through the run."""
-        if spot != self.selected and self.snapshot is not None:
-            self.selected = spot
-            self.session.send(commands.Watch(spot.entry_in(self.snapshot) if spot else None))
+        if item != self.selected and self.snapshot is not None:
+            self.selected = item
+            self.session.send(commands.Watch(item.entry_in(self.snapshot) if item else None))
             self.refresh()
 
     def refresh(self) -> None:
@@ -96,7 +96,7 @@ class ViewState(QObject):
             return self.scene
         return replace(self.scene, glide=self.glide)
 
-    def _visible_truth(self, snapshot: Snapshot) -> Exact | None:
+    def _visible_truth(self, snapshot: Snapshot) -> TrueValues | None:
         if self.truth is None or self.truth_hidden or self.truth.world is not snapshot.world:
             return None
         return self.truth

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
-from app.board import ink
+from app.board import draw
 from app.board.canvas import ZOOM_KEYS
 from app.editor.bench import Bench
 from app.editor.brushes import Brushes
@@ -56,7 +56,7 @@ class Easel(DocumentCanvas):
         with QPainter(self) as painter:
             if self.scene is None:
                 text = tr("This graph is empty, or too large to draw.")
-                ink.write(painter, self.width() / 2, self.height() / 2, text, theme.em(), theme.current().faint)
+                draw.text(painter, self.width() / 2, self.height() / 2, text, theme.em(), theme.current().faint)
             else:
                 self.tool.paint(painter)
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from app.board.scene import Spot
+from app.board.scene import BoardItem
 from app.editor.canvas import DocumentCanvas
 from engine.editing import graphs
 
@@ -29,7 +29,7 @@ class GraphTool:
     def select(self, state: int | None) -> None:
         if (scene := self.easel.scene) is not None and not self.bench.document.rows:
             self.state = state if state is not None and 0 <= state < scene.world.size else None
-            self.easel.show_scene(replace(scene, selected=None if self.state is None else Spot(self.state)))
+            self.easel.show_scene(replace(scene, selected=None if self.state is None else BoardItem(self.state)))
 
     def centre(self) -> QPointF | None:
         return None
@@ -39,7 +39,7 @@ class GraphTool:
 
     def press(self, point: QPointF, shifted: bool) -> None:
         """Select a state and hold it; or, with Shift, join the selected state to it."""
-        spot = self.easel.spot_at(point)
+        spot = self.easel.item_at(point)
         names = list(self.bench.document.file.states)
         state = spot.state if spot is not None and spot.action is None else None
         if shifted and state is not None and self.state is not None:
@@ -50,7 +50,7 @@ class GraphTool:
             self.easel.pointed.emit()
 
     def press_again(self, point: QPointF, shifted: bool) -> None:
-        if self.easel.spot_at(point) is None:
+        if self.easel.item_at(point) is None:
             self.bench.edit(partial(graphs.with_new_state, at=self._place_at(point)))
         else:
             self.press(point, shifted)

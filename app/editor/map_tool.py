@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from app.board import ink
+from app.board import draw
 from app.board.cells import cell_box
-from app.board.landmarks import corner_type
+from app.board.landmarks import corner_font_size
 from app.editor.brushes import Brushes
 from app.editor.canvas import DocumentCanvas
 from app.style import theme
@@ -35,7 +35,7 @@ class MapTool:
     def paint(self, painter: QPainter) -> None:
         self._letters(painter)
         if self.easel.hasFocus() or self.easel.underMouse():
-            painter.setPen(ink.pen(theme.current().accent, 3))
+            painter.setPen(draw.pen(theme.current().accent, 3))
             painter.drawRect(self.box_of(self.square))
 
     def press(self, point: QPointF, shifted: bool) -> None:
@@ -97,7 +97,7 @@ class MapTool:
         width = first.width()
         height = first.height()
         if (size := min(min(width, height) * 0.6, theme.em(2))) >= 8:
-            cornered = {START, *figure.targets} if corner_type(first) else set()
+            cornered = {START, *figure.targets} if corner_font_size(first) else set()
             lettered = list(self.bench.document.symbols - {FLOOR, *figure.landmarks, *cornered})
             top = max(0, int(-first.y() / height))
             left = max(0, int(-first.x() / width))
@@ -106,4 +106,4 @@ class MapTool:
             seen = figure.world.symbols[top : top + rows, left : left + columns]
             for row, column in np.argwhere(np.isin(seen, lettered)).tolist():
                 centre = first.center() + QPointF((left + column) * width, (top + row) * height)
-                ink.write(painter, centre.x(), centre.y(), str(seen[row, column]), size, theme.current().ink, True)
+                draw.text(painter, centre.x(), centre.y(), str(seen[row, column]), size, theme.current().ink, True)

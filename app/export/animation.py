@@ -10,7 +10,7 @@ from PIL import Image
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from app.board import ink
+from app.board import draw
 from app.board.painter import paint_board, paint_legend
 from app.board.scene import Scene
 from app.export import formats
@@ -108,16 +108,16 @@ def _paint_heading(painter: QPainter, strip: QRectF, snapshot: Snapshot) -> None
     y = strip.center().y()
     names = (tr("Sweep"), tr("Backups")) if settings.rule.plans else (tr("Episode"), tr("Step"))
     counters = f"{names[0]} {count(snapshot.episode)}    {names[1]} {count(snapshot.steps)}"
-    room = strip.width() - ink.write(painter, strip.left(), y, counters, 20, look.ink, bold=True, align=0) - 20
+    room = strip.width() - draw.text(painter, strip.left(), y, counters, 20, look.ink, bold=True, align=0) - 20
     explores = settings.uses("epsilon") and not settings.rule.plans
     title = tr(settings.rule.title) + f"    ε = {number(settings.epsilon, 2)}" * explores
-    ink.write(painter, strip.right(), y, ink.shortened(title, 18, room), 18, look.faint, align=1)
+    draw.text(painter, strip.right(), y, draw.elided(title, 18, room), 18, look.faint, align=1)
 
 
 def _paint_terms(painter: QPainter, room: QRectF, terms: Line, size: float, bold: bool) -> None:
-    size = min(size, 0.97 * size * room.width() / max(1, ink.text_width(plain(terms), size, bold)))
+    size = min(size, 0.97 * size * room.width() / max(1, draw.text_width(plain(terms), size, bold)))
     x = room.left()
     for text, role in terms:  # a plain space at the end of a text would have no width
-        x += ink.write(
+        x += draw.text(
             painter, x, room.top(), text.replace(" ", "\xa0"), size, theme.current().roles[role], bold, align=0
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
-from app.board import ink
+from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.chart import CHART_SIZE, Chart, ChartLine, paint_chart
 from app.board.drawing import Drawing
@@ -53,8 +53,8 @@ def boards_drawing(titled: Sequence[tuple[str, Scene | None]]) -> Drawing:
         for index, (title, board) in enumerate(boards):
             box = QRectF(shift * index + QPointF(0, _TITLE_HEIGHT), board.size)
             size = theme.em(1.3)
-            text = ink.shortened(title, size, width, True)
-            ink.write(painter, box.center().x(), box.top() - size, text, size, theme.current().ink, True)
+            text = draw.elided(title, size, width, True)
+            draw.text(painter, box.center().x(), box.top() - size, text, size, theme.current().ink, True)
             board.paint(painter, box)
 
     last = shift * max(0, len(boards) - 1)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPalette, QTextDocument
 
-from app.board import ink
+from app.board import draw
 from app.board.drawing import Drawing
 from app.export import formats
 from app.style import theme
@@ -81,7 +81,5 @@ def _paint_page(blocks: Sequence[Drawing], footer: str, folio: str, painter: QPa
         block.paint(painter, QRectF(QPointF(), block.size))
         painter.restore()
         top += block.size.height() * scale + GAP
-    ink.write(
-        painter, BODY.left(), BODY.bottom() + 26, ink.shortened(footer, 10, BODY.width() - 60), 10, faint, align=0
-    )
-    ink.write(painter, BODY.right(), BODY.bottom() + 26, folio, 10, faint, align=1)
+    draw.text(painter, BODY.left(), BODY.bottom() + 26, draw.elided(footer, 10, BODY.width() - 60), 10, faint, align=0)
+    draw.text(painter, BODY.right(), BODY.bottom() + 26, folio, 10, faint, align=1)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from PySide6.QtGui import QImage
 
-from app.board import ink
+from app.board import draw
 from app.style import theme
 
 _RGB = np.uint32(0xFFFFFF)
@@ -19,7 +19,7 @@ class Palette:
         look = theme.LIGHT
         inks = [theme.colour(name).rgb() for name in (*look.roles.values(), look.untried, look.agent, look.line)]
         found, times = np.unique_counts(_colours(typical))
-        wanted = np.concatenate([ink.palette(look), inks, found[np.argsort(-times)]]).astype(np.uint32) & _RGB
+        wanted = np.concatenate([draw.palette(look), inks, found[np.argsort(-times)]]).astype(np.uint32) & _RGB
         self._rgb = _channels(np.array(list(dict.fromkeys(wanted.tolist()))[:_UNKNOWN]))
         self._nearest = np.full(2**24, _UNKNOWN, np.uint8)  # by colour, filled in as they are met
 

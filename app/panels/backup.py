@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.board import ink
+from app.board import draw
 from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts
@@ -50,7 +50,7 @@ class BackupDiagram(QWidget):
         backup = algorithm.backup(step)
         stage = self.view_state.stage
         old = theme.current().roles["old"]
-        size = max(ink.smallest_type(), min(theme.em(1.15), self.height() / 10.5))
+        size = max(draw.min_font_size(), min(theme.em(1.15), self.height() / 10.5))
         top = QPointF(self.width() * 0.42, size * 1.1)
         middle = QPointF(self.width() * 0.42, self.height() * 0.42)
         if stage >= Stage.MOVE:
@@ -59,29 +59,29 @@ class BackupDiagram(QWidget):
                 self._next_actions(painter, step, backup.next_actions, world, middle, size)
             self._reached(painter, step, backup.label, world, middle, size)
         name = entry_sign(world, backup.state, backup.action, algorithm.learns_v)
-        change = ink.fitted(backup.old, 5.5)
+        change = draw.fitted(backup.old, 5.5)
         if stage == Stage.UPDATE:
-            change += " → " + ink.fitted(backup.new, 5.5)
+            change += " → " + draw.fitted(backup.new, 5.5)
         x = top.x()
         y = top.y()
-        ink.disc(painter, top, size * 0.42, colour(old))
-        ink.write(painter, x - size * 0.9, y, ink.shortened(name, size, x - size, True), size, old, True, align=1)
-        ink.write(painter, x + size * 0.9, y, change, size, old, True, align=0)
+        draw.disc(painter, top, size * 0.42, colour(old))
+        draw.text(painter, x - size * 0.9, y, draw.elided(name, size, x - size, True), size, old, True, align=1)
+        draw.text(painter, x + size * 0.9, y, change, size, old, True, align=0)
 
     def _rewards(self, painter: QPainter, rewards: Sequence[float], top: QPointF, end: QPointF, size: float) -> None:
         """The way down to s′, with a dot for each pair that lies on it."""
         shade = theme.current().roles["reward"]
-        painter.setPen(ink.pen(shade, size / 6))
+        painter.setPen(draw.pen(shade, size / 6))
         painter.drawLine(top, end)
         first = top.y() + size * 0.42
         length = end.y() - size * 0.72 - first
         links = min(len(rewards), _MAX_LINKS)
         for link in range(1, links):
-            ink.disc(painter, QPointF(top.x(), first + length * link / links), size * 0.22, colour(shade))
+            draw.disc(painter, QPointF(top.x(), first + length * link / links), size * 0.22, colour(shade))
         x = top.x() + size * 0.9
         text = "r = " + short_list([number(reward, 4) for reward in rewards])
-        text = ink.shortened(text, size, self.width() - x, True)
-        ink.write(painter, x, (top.y() + end.y() - size * 0.5) / 2, text, size, shade, True, align=0)
+        text = draw.elided(text, size, self.width() - x, True)
+        draw.text(painter, x, (top.y() + end.y() - size * 0.5) / 2, text, size, shade, True, align=0)
 
     def _reached(
         self, painter: QPainter, step: StepRecord, label: str, world: World, centre: QPointF, size: float
@@ -90,13 +90,13 @@ class BackupDiagram(QWidget):
         x = centre.x()
         y = centre.y()
         name = state_sign(world, step.next_state, "")
-        outline = ink.pen(look.ink, size / (4 if step.terminal else 9))
-        ink.disc(painter, centre, size * 0.72, colour(look.paper), outline)
-        name = ink.shortened(f"s′ = {name}" if name else "s′", size, x - size * 1.4)
-        ink.write(painter, x - size * 1.2, y, name, size, look.ink, align=1)
+        outline = draw.pen(look.ink, size / (4 if step.terminal else 9))
+        draw.disc(painter, centre, size * 0.72, colour(look.paper), outline)
+        name = draw.elided(f"s′ = {name}" if name else "s′", size, x - size * 1.4)
+        draw.text(painter, x - size * 1.2, y, name, size, look.ink, align=1)
         if self.view_state.stage >= Stage.LOOK_AHEAD and (step.terminal or label):
-            value = tr("terminal") if step.terminal else f"{label} {ink.fitted(step.next_value, 6)}"
-            ink.write(painter, x + size * 1.2, y, value, size, look.roles["ahead"], True, align=0)
+            value = tr("terminal") if step.terminal else f"{label} {draw.fitted(step.next_value, 6)}"
+            draw.text(painter, x + size * 1.2, y, value, size, look.roles["ahead"], True, align=0)
 
     def _next_actions(
         self, painter: QPainter, step: StepRecord, used: Sequence[int], world: World, root: QPointF, size: float
@@ -112,13 +112,13 @@ class BackupDiagram(QWidget):
         for index, slot in enumerate(shown):
             leaf = QPointF(left + (index + 0.5) * pitch, y)
             shade = look.roles["ahead"] if slot in lit else look.faint
-            painter.setPen(ink.pen(shade, size / (4 if slot in lit else 12)))
+            painter.setPen(draw.pen(shade, size / (4 if slot in lit else 12)))
             painter.drawLine(root, leaf)
-            ink.disc(painter, leaf, size * 0.36, colour(shade))
-            sign = ink.shortened(action_sign(world, step.next_state, slot), size, pitch * 0.95)
-            ink.write(painter, leaf.x(), y + size * 1.1, sign, size, shade, slot in lit)
+            draw.disc(painter, leaf, size * 0.36, colour(shade))
+            sign = draw.elided(action_sign(world, step.next_state, slot), size, pitch * 0.95)
+            draw.text(painter, leaf.x(), y + size * 1.1, sign, size, shade, slot in lit)
             value = step.next_value if slot == step.next_action else step.next_q[slot]
-            text = ink.fitted(value, pitch * 0.85 / (size * ink.DIGIT))
-            ink.write(painter, leaf.x(), y + size * 2.3, text, size, shade, slot in lit)
+            text = draw.fitted(value, pitch * 0.85 / (size * draw.DIGIT))
+            draw.text(painter, leaf.x(), y + size * 2.3, text, size, shade, slot in lit)
         if len(shown) < len(actions):
-            ink.write(painter, left + (places - 0.5) * pitch, y, "…", size, look.faint)
+            draw.text(painter, left + (places - 0.5) * pitch, y, "…", size, look.faint)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.board import ink
+from app.board import draw
 from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts
@@ -35,7 +35,7 @@ class PseudoCode(QWidget):
         lines = self.lines()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour(look.paper))
-            widest = max((ink.text_width(line.text, 20) / 20 + line.depth for line, _ in lines), default=1)
+            widest = max((draw.text_width(line.text, 20) / 20 + line.depth for line, _ in lines), default=1)
             pitch = min((self.height() - 6) / max(1, len(lines)), theme.em(1.7))
             size = min(theme.em(1.05), pitch / 1.2, (self.width() - 14) / widest)
             for index, (line, lit) in enumerate(lines):
@@ -43,4 +43,4 @@ class PseudoCode(QWidget):
                 if lit:
                     painter.fillRect(box, theme.colour(look.agent, 170))
                     painter.fillRect(QRectF(0, box.top(), 4, pitch), theme.colour(look.ink))
-                ink.write(painter, 6 + line.depth * size, box.center().y(), line.text, size, look.ink, align=0)
+                draw.text(painter, 6 + line.depth * size, box.center().y(), line.text, size, look.ink, align=0)

@@ -17,7 +17,7 @@ from app.widgets.layout import container, on_paper, row
 from engine.explain.views import VIEWS
 
 
-class Key(QWidget):
+class ColourKey(QWidget):
     """For one board, or for several that share their colours."""
 
     def __init__(self, scenes: Callable[[], Iterable[Scene | None]], view_states: Iterable[ViewState]) -> None:
@@ -54,7 +54,7 @@ class Legend(QWidget):
         actions.add("view", entries, exclusive=True)
         self.views = {view: actions[f"view_{view}"] for view in VIEWS}
         self.buttons = container(row(*(button(action, stretches=False) for action in self.views.values()), spacing=0))
-        self.setLayout(row((Key(lambda: [view_state.scene], [view_state]), 1), self.buttons, margin=2))
+        self.setLayout(row((ColourKey(lambda: [view_state.scene], [view_state]), 1), self.buttons, margin=2))
         on_paper(self)
         view_state.changed.connect(self._follow)
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from app.board import ink
+from app.board import draw
 from app.control.lesson_controller import LessonController
 from app.control.pager import Pager
 from app.style import theme
@@ -91,7 +91,7 @@ class LessonTable(QLabel):
                 for v, new in zip(values, changed, strict=True)
             ]
             lines.append([str(episode), *cells])
-        ems = sum(max(2.5, *(ink.text_width(part, 20, True) / 20 for part in head)) + 0.3 for head in heads) + 2.3
+        ems = sum(max(2.5, *(draw.text_width(part, 20, True) / 20 for part in head)) + 0.3 for head in heads) + 2.3
         self.setFont(
             theme.font(max(8, int(min(theme.em(1.3), self.width() / ems, self.height() / (1.32 * (_MAX_ROWS + 2))))))
         )

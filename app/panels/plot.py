@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 
-from app.board import ink
+from app.board import draw
 from app.style import theme
 from app.widgets.labels import FitLabel
 from engine.core.round_numbers import ticks
@@ -35,7 +35,7 @@ class _Axis(pg.AxisItem):
         return [(high - low, ticks(low, high, wanted, self.whole))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [ink.fitted(value, len(f"{value:.0f}") - 0.5 if abs(value) >= 1000 else 5) for value in values]
+        return [draw.fitted(value, len(f"{value:.0f}") - 0.5 if abs(value) >= 1000 else 5) for value in values]
 
 
 class Plot(pg.PlotWidget):
@@ -67,7 +67,7 @@ class Plot(pg.PlotWidget):
 
     def refresh(self) -> None:
         look = theme.current()
-        small = theme.font(ink.smallest_type())
+        small = theme.font(draw.min_font_size())
         self.setBackground(look.paper)
         for side in ("left", "bottom"):
             axis = self.getAxis(side)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
 from app.board.canvas import Canvas
-from app.board.scene import Spot
+from app.board.scene import BoardItem
 from app.control.playback import Playback
 from app.screens.walls import WallMenu
 from app.style.retranslation import menu_text, set_texts
@@ -38,12 +38,12 @@ class ManualControl(QObject):
         self.walls = WallMenu(playback, canvas, self.menu)
         self.editor = ValueEditor(canvas)
         self.editor.box.editingFinished.connect(self._set_value)
-        self._edited: Spot | None = None
+        self._edited: BoardItem | None = None
         self._world: World | None = None
         self.view_state.session.shown.connect(self._follow_world)
         canvas.clicked.connect(self._click)
         canvas.double_clicked.connect(self.edit_value)
-        canvas.menu_wanted.connect(self._show_menu)
+        canvas.menu_requested.connect(self._show_menu)
         canvas.agent_dropped.connect(self.place)
 
     def press(self, event: QKeyEvent) -> bool:
@@ -76,18 +76,18 @@ class ManualControl(QObject):
         """Put the agent in a state."""
         self._edit(commands.Place(state))
 
-    def edit_value(self, spot: Spot) -> None:
+    def edit_value(self, item: BoardItem) -> None:
         """Open a box over the board, in which to type a new value."""
         snapshot = self.view_state.snapshot
-        if snapshot is None or (action := spot.action_in(snapshot)) is None:
+        if snapshot is None or (action := item.action_in(snapshot)) is None:
             return
-        if (shown := snapshot.row_of(spot.state)) is None:
+        if (shown := snapshot.row_of(item.state)) is None:
             return
         learns_v = snapshot.settings.rule.learns_v
-        self._edited = Spot(spot.state, action)
+        self._edited = BoardItem(item.state, action)
         value = snapshot.values[shown] if learns_v else snapshot.q[shown, action]
-        where = self.canvas.mapToGlobal(self.canvas.centre_of(spot.state).toPoint())
-        self.editor.open_at(entry_sign(snapshot.world, spot.state, action, learns_v), float(value), where)
+        where = self.canvas.mapToGlobal(self.canvas.centre_of(item.state).toPoint())
+        self.editor.open_at(entry_sign(snapshot.world, item.state, action, learns_v), float(value), where)
 
     def _follow_world(self, snapshot: Snapshot) -> None:
         """An open menu or box names a state of the world that it was opened on, so it must not outlive that world."""
@@ -98,31 +98,31 @@ class ManualControl(QObject):
             self.editor.hide()
 
     def _set_value(self) -> None:
-        spot = self._edited
+        item = self._edited
         self._edited = None
         value = self.editor.box.value()
         changed = self.editor.isVisible() and value != self.editor.initial_value
-        if changed and spot is not None and spot.action is not None:
-            self._edit(commands.SetValue(spot.state, spot.action, value))
+        if changed and item is not None and item.action is not None:
+            self._edit(commands.SetValue(item.state, item.action, value))
         self.editor.hide()
 
     def _edit(self, edit: commands.Edit) -> None:
         self.view_state.change(stage=Stage.UPDATE, asking=False)
         self.playback.send(edit)
 
-    def _click(self, spot: Spot | None) -> None:
-        if spot == self.view_state.selected:
-            spot = None
-        self.view_state.select(spot)
+    def _click(self, item: BoardItem | None) -> None:
+        if item == self.view_state.selected:
+            item = None
+        self.view_state.select(item)
 
-    def _show_menu(self, spot: Spot, where: QPoint) -> None:
+    def _show_menu(self, item: BoardItem, where: QPoint) -> None:
         snapshot = self.view_state.snapshot
         menu = self.menu
-        if snapshot is None or snapshot.world.terminal[spot.state]:
+        if snapshot is None or snapshot.world.terminal[item.state]:
             return
         menu.clear()
         world = snapshot.world
-        state = spot.state
+        state = item.state
         names = _action_texts(world, state)
         if state == snapshot.state and snapshot.position is not None:
             for slot, name in names.items():
@@ -137,7 +137,7 @@ class ManualControl(QObject):
         for slot in slots:
             menu.addAction(
                 tr("Set {name}…", name=menu_text(entry_sign(world, state, slot, learns_v))),
-                partial(self.edit_value, Spot(state, slot)),
+                partial(self.edit_value, BoardItem(state, slot)),
             )
         menu.addSeparator()
         if snapshot.table is not None:

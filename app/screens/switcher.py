@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
-from app.board import ink
+from app.board import draw
 from app.control.opening import FIRST_WORLDS, Opener
 from app.panels.settings import algorithm_list
 from app.screens.learn import LearnScreen
@@ -104,7 +104,7 @@ class Switcher(QWidget):
         else:
             title = self._world.title
             description = self._world.description
-        self.worlds.setText(menu_text(ink.shortened(title, theme.em(), theme.em(17))) + " ▾")
+        self.worlds.setText(menu_text(draw.elided(title, theme.em(), theme.em(17))) + " ▾")
         self.worlds.setToolTip(plain_tip(description))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.board.scene import Spot
+from app.board.scene import BoardItem
 from app.style.retranslation import set_texts
-from app.truth.oracle import Oracle
-from app.truth.strips import SumStrip
+from app.truth.solver import TruthSolver
+from app.truth.sums import SumPanel
 from app.truth.tree import BackupTree
 from app.widgets.inputs import Choice
 from app.widgets.layout import column, row
@@ -27,13 +27,13 @@ _SOURCES = {"estimate": N_("Estimate"), "truth": N_("Truth")}
 
 
 class BellmanPanel(QWidget):
-    def __init__(self, oracle: Oracle) -> None:
+    def __init__(self, solver: TruthSolver) -> None:
         super().__init__()
-        self.oracle = oracle
-        self.view_state = oracle.view_state
+        self.solver = solver
+        self.view_state = solver.view_state
         self.equation: Equation | None = None
         self.tree = BackupTree()
-        self.strip = SumStrip("bellman")
+        self.strip = SumPanel("bellman")
         self.forms = set_texts(Choice(FORMS), tip=N_("Which of the four equations to show."), name=N_("Equation"))
         self.sources = set_texts(Choice(_SOURCES), tip=N_("Whose numbers go into the equation."), name=N_("Numbers"))
         self.forms.setObjectName("bellman_form")
@@ -44,7 +44,7 @@ class BellmanPanel(QWidget):
         self.forms.picked.connect(self.refresh)
         self.sources.picked.connect(self._pick_source)
         self.view_state.changed.connect(self.refresh)
-        oracle.playback.running_changed.connect(self.refresh)
+        solver.playback.running_changed.connect(self.refresh)
 
     def show_form(self, form: str) -> None:
         self._follow_selection()
@@ -61,22 +61,22 @@ class BellmanPanel(QWidget):
             return
         self._follow_selection()
         snapshot = scene.snapshot
-        truth = self.oracle.truth if of_truth else None
+        truth = self.solver.truth if of_truth else None
         if snapshot.settings.rule.learns_v and not of_truth:
             self.forms.show_value(V_FROM_V)
         self.forms.setEnabled(of_truth or not snapshot.settings.rule.learns_v)
         self.sources.show_value("truth" if of_truth else "estimate")
         self.sources.setEnabled(not self.view_state.truth_hidden)
-        spot = self.view_state.selected or Spot(snapshot.state or 0, snapshot.action)
+        item = self.view_state.selected or BoardItem(snapshot.state or 0, snapshot.action)
         form = self.forms.currentData()
         if of_truth and truth is None:
-            self._excuse(self.oracle.excuse)
+            self._excuse(self.solver.excuse)
         elif truth or (snapshot.states is None and snapshot.q.size <= MAX_AT_ONCE):
-            self._show(snapshot, truth, _equation(form, spot, snapshot, truth))
-        elif self.oracle.playback.running:
+            self._show(snapshot, truth, _equation(form, item, snapshot, truth))
+        elif self.solver.playback.running:
             self._excuse(tr("In a world this large, the equation is shown when the run stops."))
         else:
-            self._work_aside(form, spot, snapshot)
+            self._work_aside(form, item, snapshot)
 
     def _pick_source(self, source: str) -> None:
         self.view_state.change(view="truth" if source == "truth" else "q")
@@ -89,8 +89,8 @@ class BellmanPanel(QWidget):
             if of_action != (self.forms.currentData() in (Q_FROM_V, Q_FROM_Q)):
                 self.forms.show_value(Q_FROM_V if of_action else V_FROM_Q)
 
-    def _work_aside(self, form: str, spot: Spot, snapshot: Snapshot) -> None:
-        key = (form, spot, snapshot.world, snapshot.steps, snapshot.settings, snapshot.history.edits, tr("Estimate"))
+    def _work_aside(self, form: str, item: BoardItem, snapshot: Snapshot) -> None:
+        key = (form, item, snapshot.world, snapshot.steps, snapshot.settings, snapshot.history.edits, tr("Estimate"))
 
         def show(result: Equation | InputError) -> None:
             if self._asked is key:
@@ -99,7 +99,7 @@ class BellmanPanel(QWidget):
 
         def work(whole: Snapshot) -> None:
             if self._asked is key and whole.world is snapshot.world:
-                self.oracle.session.attempt(partial(_equation, form, spot, whole, None), show)
+                self.solver.session.attempt(partial(_equation, form, item, whole, None), show)
 
         if key != self._asked:
             self._excuse(tr("Working out the equation…"))
@@ -128,14 +128,14 @@ class BellmanPanel(QWidget):
         self.tree.show_equation((snapshot.world, found, f"{name} = {shown.left}"))
 
 
-def _equation(form: str, spot: Spot, snapshot: Snapshot, truth: Truth | None) -> Equation:
+def _equation(form: str, item: BoardItem, snapshot: Snapshot, truth: Truth | None) -> Equation:
     """A state stands for its likeliest action, and a terminal state has only a V."""
     world = snapshot.world
     values = Values.of_solution(truth.target) if truth else Values.of_snapshot(snapshot)
-    if world.terminal[spot.state]:
+    if world.terminal[item.state]:
         form = V_FROM_V
-    action = int(values.chances[spot.state].argmax()) if spot.action is None else spot.action
-    return equation(form, world, snapshot.settings.gamma, values, spot.state, action)
+    action = int(values.chances[item.state].argmax()) if item.action is None else item.action
+    return equation(form, world, snapshot.settings.gamma, values, item.state, action)
 
 
 def _policy_note(snapshot: Snapshot) -> str:

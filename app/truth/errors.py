@@ -12,7 +12,7 @@ from app.panels.plot import Plot, Throttle
 from app.panels.series import Series
 from app.style import theme
 from app.style.retranslation import set_texts
-from app.truth.oracle import Oracle
+from app.truth.solver import TruthSolver
 from app.widgets.layout import on_paper
 from engine.core.mdp import Floats
 from engine.i18n import N_, number, tr
@@ -28,10 +28,10 @@ _MAX_POINTS = 1000
 
 
 class ErrorCurve(QStackedWidget):
-    def __init__(self, oracle: Oracle) -> None:
+    def __init__(self, solver: TruthSolver) -> None:
         super().__init__()
-        self.oracle = oracle
-        self.view_state = oracle.view_state
+        self.solver = solver
+        self.view_state = solver.view_state
         self.plot = Plot()
         self.points: Floats = np.empty((0, 2))  # step and error
         self.excuse = QLabel(wordWrap=True, margin=12, textFormat=Qt.TextFormat.PlainText)
@@ -46,7 +46,7 @@ class ErrorCurve(QStackedWidget):
         self._ticket = 0
         self._throttle = Throttle(self, self.redraw)
         self.view_state.changed.connect(self._throttle.poke)
-        oracle.playback.running_changed.connect(self._throttle.poke)
+        solver.playback.running_changed.connect(self._throttle.poke)
 
     @property
     def series(self) -> Series | None:
@@ -59,39 +59,39 @@ class ErrorCurve(QStackedWidget):
 
     def redraw(self) -> None:
         snapshot = self.view_state.snapshot
-        truth = self.oracle.truth
+        truth = self.solver.truth
         if snapshot is None or not self.isVisible():
             return
-        self.excuse.setText(self.oracle.excuse)
+        self.excuse.setText(self.solver.excuse)
         self.setCurrentWidget(self.plot if truth else self.excuse)
         if truth is None:
             return
         if (run := self._identity(snapshot)) != self._run:
-            steered = self.oracle.playback.running and self._run[:1] == run[:1]  # an edit leaves the past as it was
+            steered = self.solver.playback.running and self._run[:1] == run[:1]  # an edit leaves the past as it was
             self._run, self.points = run, self.points if steered else self.points[:0]
         self.points = self.points[self.points[:, 0] <= snapshot.steps]
-        live = snapshot.states is None and self.oracle.judgement
+        live = snapshot.states is None and self.solver.judgement
         if live:
             past = self.points[self.points[:, 0] < snapshot.steps]
             self.points = np.vstack([past[:: 1 + len(past) // _MAX_POINTS], (snapshot.steps, live.rms)])
         if self._replayed[0] == run and 0 <= snapshot.steps - self._replayed[1] <= bool(live):
             self._replayed = run, snapshot.steps
-        elif not self.oracle.playback.running:
+        elif not self.solver.playback.running:
             self._replay(snapshot)
         title = tr("RMS error by step") + (f": {number(self.points[-1, 1], 3)}" if len(self.points) else "")
         self.plot.draw(title, self.points[:, 0], self.points[:, 1], theme.current().danger, level=0.0)
 
     def _identity(self, snapshot: Snapshot) -> tuple[object, ...]:
         settings = snapshot.settings
-        return self.oracle.truth, snapshot.history.edits, settings.algorithm, settings.seed, settings.initial_q
+        return self.solver.truth, snapshot.history.edits, settings.algorithm, settings.seed, settings.initial_q
 
     def _replay(self, snapshot: Snapshot) -> None:
         run = self._run
-        truth = self.oracle.truth
+        truth = self.solver.truth
 
         def work(past: tuple[Branch, Checkpoint]) -> None:
             if truth is not None and run == self._run and past[1].world is snapshot.world:
-                self._ticket = self.oracle.session.attempt(partial(error_curve, *past, truth), take, stoppable=True)
+                self._ticket = self.solver.session.attempt(partial(error_curve, *past, truth), take, stoppable=True)
 
         def take(points: Floats) -> None:
             if run == self._run:
@@ -99,7 +99,7 @@ class ErrorCurve(QStackedWidget):
                 self._replayed = (run, int(points[-1, 0]))
             self._throttle.poke()
 
-        if self.view_state.session.busy or self.oracle.session.is_open(self._ticket):
+        if self.view_state.session.busy or self.solver.session.is_open(self._ticket):
             self._throttle.poke()
         else:
             self.view_state.session.ask(_past_of, work)

@@ -6,8 +6,8 @@ from app.context import AppContext
 from app.style.retranslation import plain_tip, set_texts
 from app.truth.bellman import BellmanPanel
 from app.truth.errors import ErrorCurve
-from app.truth.oracle import Oracle
-from app.truth.strips import PlanningStrip
+from app.truth.solver import TruthSolver
+from app.truth.sums import PlanningPanel
 from app.widgets.actions import ActionSpec
 from app.widgets.labels import FitLabel
 from app.widgets.layout import on_paper
@@ -22,10 +22,10 @@ class TruthFeature(QObject):
         self.learn = context.learn
         self.appearance = context.appearance
         self.lesson_controller = context.lesson_controller
-        self.oracle = Oracle(context.playback, self)
-        self.bellman = BellmanPanel(self.oracle)
-        self.errors = ErrorCurve(self.oracle)
-        self.oracle.askers.append(self.errors.isVisible)
+        self.solver = TruthSolver(context.playback, self)
+        self.bellman = BellmanPanel(self.solver)
+        self.errors = ErrorCurve(self.solver)
+        self.solver.askers.append(self.errors.isVisible)
         tip = N_("Run to the end of policy iteration's evaluation, or of its improvement.")
         context.actions.add(
             "run", [ActionSpec("finish_phase", N_("End phase"), context.playback.finish_phase, tip=tip)]
@@ -56,7 +56,7 @@ class TruthFeature(QObject):
         view_state = self.view_state
         learn.add_series("error", lambda: self.errors.series)
         learn.add_explanation(
-            PlanningStrip(view_state, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans
+            PlanningPanel(view_state, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans
         )
         learn.add_explanation(self.bellman.strip, lambda _: self._on_bellman)
         # While the class is asked, the equation could give the answer away.
@@ -72,11 +72,11 @@ class TruthFeature(QObject):
 
     def _follow(self) -> None:
         view_state = self.view_state
-        truth = self.oracle.truth
-        judgement = self.oracle.judgement
+        truth = self.solver.truth
+        judgement = self.solver.judgement
         self.caption.setVisible(view_state.view in ("truth", "error") and not view_state.truth_hidden)
         if truth is None:
-            self.caption.show_text(self.oracle.excuse)
+            self.caption.show_text(self.solver.excuse)
         elif view_state.view == "error":
             self.caption.show_text(tr("The estimate minus {name}.", name=truth.name))
         else:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.board import ink
+from app.board import draw
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.style.theme import colour
@@ -59,13 +59,13 @@ def _chance(branch: ActionTerm | OutcomeTerm) -> float:
 
 
 def _node(world: World, branch: ActionTerm | OutcomeTerm, rows: int, deep: bool) -> Node:
-    value = [] if deep else [Term(ink.fitted(branch.value, 7), Role.AHEAD)]
+    value = [] if deep else [Term(draw.fitted(branch.value, 7), Role.AHEAD)]
     chance = weight(_chance(branch))[0]
     if isinstance(branch, ActionTerm):
         cells = [Term(chance, Role.POLICY), Term(_short(action_sign(world, branch.state, branch.action))), *value]
         return Node(cells, nodes(world, branch.outcomes if branch.chance else (), rows, False), idle=not branch.chance)
     name = tr("end") if branch.next_state == world.end else _short(state_sign(world, branch.next_state, "…"))
-    cells = [Term(chance, Role.CHANCE), Term(name), Term(ink.fitted(branch.reward, 6), Role.REWARD), *value]
+    cells = [Term(chance, Role.CHANCE), Term(name), Term(draw.fitted(branch.reward, 6), Role.REWARD), *value]
     return Node(cells, nodes(world, branch.actions, rows, False), True, branch.terminal)
 
 
@@ -100,7 +100,7 @@ class _Drawing:
         self.title = title
         self.width = width
         self.heads = _HEADS[equation.form]
-        smallest = min(ink.smallest_type(), width / 27)
+        smallest = min(draw.min_font_size(), width / 27)
         branches = nodes(world, equation.terms, max(2, int(height / (smallest * _ROW) - 1.5)), len(self.heads) > 1)
         self.root = Node([], branches, equation.action is None, not branches)
         self.columns = [list(self._widths(depth)) for depth in range(len(self.heads))]
@@ -114,14 +114,14 @@ class _Drawing:
         level = [child for node in self.root.children for child in node.children] if depth else self.root.children
         for index, head in enumerate(self.heads[depth]):
             texts = [head.text, *(node.cells[index].text for node in level if index < len(node.cells))]
-            yield max(ink.text_width(text, 100) for text in texts) / 100 + _GAP
+            yield max(draw.text_width(text, 100) for text in texts) / 100 + _GAP
 
     def paint(self) -> None:
         size = self.size
         painter = self.painter
         if self.above > 2:
-            title = ink.shortened(self.title, size, self.width - size, True)
-            ink.write(painter, size * 0.4, size * 0.8, title, size, self.look.roles["old"], True, align=0)
+            title = draw.elided(self.title, size, self.width - size, True)
+            draw.text(painter, size * 0.4, size * 0.8, title, size, self.look.roles["old"], True, align=0)
         x = size * 0.9
         top = (self.above - 0.2) * _ROW * size
         root = QPointF(x, top + self.root.rows * self.pitch / 2)
@@ -136,7 +136,7 @@ class _Drawing:
             y = top + node.rows * self.pitch / 2
             x = start.x() + self.link
             shade = self.look.line if node.idle else self.look.roles[node.cells[0].role]
-            self.painter.setPen(ink.pen(shade, self.size / (14 if node.idle else 8)))
+            self.painter.setPen(draw.pen(shade, self.size / (14 if node.idle else 8)))
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
             self.painter.drawLine(start, QPointF(x - self.size * 0.15, y))
             right = self._cells(node, depth, x, y)
@@ -148,7 +148,7 @@ class _Drawing:
     def _cells(self, node: Node, depth: int, x: float, y: float) -> float:
         for index, (cell, width) in enumerate(zip(node.cells, self.columns[depth], strict=False)):
             shade = self.look.faint if node.idle else self.look.roles[cell.role]
-            ink.write(self.painter, x + width * self.size / 2, y, cell.text, self.size, shade)
+            draw.text(self.painter, x + width * self.size / 2, y, cell.text, self.size, shade)
             x += (width + _NODE * (index == 0)) * self.size
         return x
 
@@ -156,7 +156,7 @@ class _Drawing:
         look = self.look
         size = self.size
         if node.is_state:
-            rim = ink.pen(look.ink, size / (4 if node.terminal else 10))
-            ink.disc(self.painter, centre, size * 0.42, colour(look.paper), rim)
+            rim = draw.pen(look.ink, size / (4 if node.terminal else 10))
+            draw.disc(self.painter, centre, size * 0.42, colour(look.paper), rim)
         else:
-            ink.disc(self.painter, centre, size * 0.28, colour(look.line if node.idle else look.ink))
+            draw.disc(self.painter, centre, size * 0.28, colour(look.line if node.idle else look.ink))

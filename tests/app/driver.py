@@ -154,8 +154,8 @@ class Driver:
         return self.window.files
 
     @property
-    def oracle(self):
-        return self.window.truth.oracle
+    def solver(self):
+        return self.window.truth.solver
 
     @property
     def edit_screen(self):

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 from pytest import approx
 
-from app.board.scene import Spot
+from app.board.scene import BoardItem
 from app.truth.tree import nodes
 from engine import commands
 from engine.explain.sums import weight, written
@@ -68,7 +68,7 @@ def test_the_lesson_balances_each_form_and_then_shows_a_gap(lecturer):
 
 def test_an_action_of_the_slippery_world_has_the_textbook_numbers(lecturer, panel):
     world = lecturer.snapshot.world
-    lecturer.view_state.select(Spot(state := world.find_state("C1"), world.find_action(state, "east")))
+    lecturer.view_state.select(BoardItem(state := world.find_state("C1"), world.find_action(state, "east")))
     panel.sources.setCurrentIndex(1)
     lecturer.wait(lambda: panel.equation)
     assert panel.equation.right == approx(0.918, abs=5e-4)  # Russell and Norvig, Figure 17.3
@@ -76,7 +76,7 @@ def test_an_action_of_the_slippery_world_has_the_textbook_numbers(lecturer, pane
 
 
 def test_a_tree_keeps_to_its_rows(lecturer, panel):
-    lecturer.view_state.select(Spot(lecturer.snapshot.world.find_state("C1")))
+    lecturer.view_state.select(BoardItem(lecturer.snapshot.world.find_state("C1")))
     panel.show_form("v-from-v")
     for room, rows in ((12, 12), (8, 8), (3, 3)):
         assert sum(node.rows for node in nodes(lecturer.snapshot.world, panel.equation.terms, room, True)) == rows
@@ -86,7 +86,7 @@ def test_a_terminal_state_and_a_rule_without_q(lecturer, panel):
     lecturer.open("random-walk")
     lecturer.configure(algorithm="td0")
     assert panel.equation.form == "v-from-v" and not panel.forms.isEnabled()
-    lecturer.view_state.select(Spot(int(lecturer.snapshot.world.terminal.argmax())))
+    lecturer.view_state.select(BoardItem(int(lecturer.snapshot.world.terminal.argmax())))
     assert "terminal" in lecturer.text("bellman_sum")
     assert not panel.grab().isNull()
 

@@ -9,11 +9,11 @@ import pytest
 from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from app.board import ink
+from app.board import draw
 from app.board.cells import Cells, Detail
 from app.board.grid import GridFigure
 from app.board.painter import FIGURES, figure_of, paint_board
-from app.board.scene import Scene, Spot
+from app.board.scene import BoardItem, Scene
 from app.board.table import TableFigure
 from app.style import theme
 from engine.commands import Advance
@@ -53,7 +53,7 @@ def drawn(monkeypatch):
 
     def paint(scene, area=AREA):
         texts = []
-        write = ink.write
+        write = draw.text
 
         def noting(painter, x, y, text, pixels, shade, bold=False, italic=False, align=0.5):
             width = write(painter, x, y, text, pixels, shade, bold, italic, align)
@@ -63,7 +63,7 @@ def drawn(monkeypatch):
 
         image = QImage(area.size().toSize(), QImage.Format.Format_RGB32)
         with monkeypatch.context() as patch, QPainter(image) as painter:
-            patch.setattr(ink, "write", noting)
+            patch.setattr(draw, "text", noting)
             paint_board(painter, area, scene)
         return image, texts
 
@@ -86,7 +86,7 @@ def contrast(one, other):
 
 @pytest.mark.parametrize("look", [theme.LIGHT, theme.DARK], ids=["light", "dark"])
 def test_text_has_contrast_on_its_own_fill(look):
-    pairs = [(look.ink, fill) for fill in (*ink.fills(look), look.agent, look.window)]
+    pairs = [(look.ink, fill) for fill in (*draw.fills(look), look.agent, look.window)]
     pairs += [(look.faint, fill) for fill in (look.untried, look.paper, look.window)]
     pairs += [(shade, look.paper) for shade in (*look.roles.values(), look.danger, look.accent)]
     pairs += [(look.roles[role], tint) for role, tint in look.tints.items()]
@@ -136,8 +136,8 @@ def test_ties_show_as_ties_and_the_greedy_arrow_only_where_the_table_disagrees()
 def test_a_click_finds_what_is_drawn_there(name):
     world = Simulation.of(name).world
     figure = figure_of(world)
-    assert [figure.spot_at(AREA, figure.centre(AREA, state)) for state in range(world.size)] == list(
-        map(Spot, range(world.size))
+    assert [figure.item_at(AREA, figure.centre(AREA, state)) for state in range(world.size)] == list(
+        map(BoardItem, range(world.size))
     )
 
 
@@ -146,7 +146,7 @@ def test_a_click_finds_what_is_drawn_there(name):
     [(73.8, 6, "73.8"), (-12.34, 4, "−12"), (0.0004, 5, "4e−4"), (0.004, 3, "≈0"), (12345, 4.5, "12.3k"), (0, 2, "0")],
 )
 def test_a_number_keeps_the_figures_that_fit(value, room, text):
-    assert ink.fitted(value, room) == text
+    assert draw.fitted(value, room) == text
 
 
 WORDY = """
@@ -179,7 +179,7 @@ def test_a_graphs_labels_stay_on_the_board_and_apart(drawn, world, area, pixels,
     assert [text for text, box, _ in texts if not area.contains(box)] == []
     assert [(a, b) for i, (a, one, _) in enumerate(texts) for b, other, _ in texts[:i] if one.intersects(other)] == []
     for name, box in named:
-        spot = figure_of(snapshot.world).spot_at(area, box.center())
+        spot = figure_of(snapshot.world).item_at(area, box.center())
         assert snapshot.world.actions_of(spot.state)[name] == spot.action
 
 

@@ -5,9 +5,9 @@ from PySide6.QtCore import QBuffer, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from app.board.cat_and_mouse.moment import moment_of
+from app.board.cat_and_mouse.game_frame import game_frame_of
 from app.board.painter import paint_board
-from app.board.scene import Scene, Spot
+from app.board.scene import BoardItem, Scene
 from app.cli import qboard
 from engine.commands import Advance, Choose, Place
 from engine.formula.pseudo_code import Stage
@@ -48,15 +48,15 @@ def test_one_click_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, can
     assert lecturer.find("chase_status").text() == f"States seen: {lecturer.snapshot.seen:,} of 9,702"
     before = run_of(lecturer)
     lecturer.click(lecturer.button("chase_exam"))
-    lecturer.until(lambda: canvas.bout and canvas.bout.last)
-    cheeses = canvas.bout.marks.cheeses
+    lecturer.until(lambda: canvas.games and canvas.games.last)
+    cheeses = canvas.games.marks.cheeses
     summary = lecturer.find("exam_summary")
     assert cheeses.mean() > 25 and summary.isVisible() and f"{cheeses.mean():.3g} cheeses" in summary.text()
     assert np.array_equal(lecturer.exam_plot.line.getData()[1], cheeses)
     lecturer.do("chase_next")
     assert lecturer.find("chase_status").text() == "Exam: game 2 of 100"
     lecturer.press(Qt.Key.Key_Escape)
-    assert canvas.bout is None and not summary.isVisible() and run_of(lecturer) == before
+    assert canvas.games is None and not summary.isVisible() and run_of(lecturer) == before
 
 
 def test_a_jump_may_be_counted_in_steps_and_each_tab_keeps_its_length(lecturer, canvas):
@@ -75,12 +75,12 @@ def test_dragging_shows_other_states_without_disturbing_the_run(lecturer, canvas
     for start, end in ((4, 2), (21, 5), (0, 1), (2, 1)):  # the last is not allowed: the mouse is there
         drag(lecturer, canvas, start, end)
     snapshot = lecturer.snapshot
-    assert canvas.moment.places == (1, 2, 5) and run_of(lecturer) == before
+    assert canvas.game_frame.places == (1, 2, 5) and run_of(lecturer) == before
     assert snapshot.world.states[snapshot.states[1]] == "mouse B1 cat C1 cheese A2"
     lecturer.press(Qt.Key.Key_Right, Qt.KeyboardModifier.ControlModifier)
     assert lecturer.snapshot.focus == (3, 5)
     lecturer.click(lecturer.button("chase_back"))
-    assert canvas.moment.places == (0, 4, 21) and lecturer.snapshot.focus is None
+    assert canvas.game_frame.places == (0, 4, 21) and lecturer.snapshot.focus is None
 
 
 def test_values_can_be_selected_and_set_and_the_mouse_placed_and_steered(lecturer, canvas):
@@ -89,22 +89,22 @@ def test_values_can_be_selected_and_set_and_the_mouse_placed_and_steered(lecture
     manual_control = lecturer.manual_control
     east = QPointF(point(canvas, 2)) + QPointF(point(canvas, 3) - point(canvas, 2)) * 0.35
     lecturer.click(canvas, east.toPoint())
-    assert lecturer.view_state.selected == Spot(state, EAST)
-    manual_control.edit_value(Spot(state, EAST))
+    assert lecturer.view_state.selected == BoardItem(state, EAST)
+    manual_control.edit_value(BoardItem(state, EAST))
     lecturer.type_in(lecturer.value_box, "7")
     manual_control.place(state)
     lecturer.wait()
-    assert lecturer.snapshot.q[2, EAST] == 7 and canvas.moment.places == (2, 21, 20)
+    assert lecturer.snapshot.q[2, EAST] == 7 and canvas.game_frame.places == (2, 21, 20)
     canvas.setFocus()
     lecturer.press(Qt.Key.Key_Left)
-    assert canvas.moment.places.mouse == 1
+    assert canvas.game_frame.places.mouse == 1
 
 
 def test_the_first_stage_of_a_step_shows_the_values_that_the_mouse_chose_from(lecturer, canvas):
     place(lecturer, 0, 21, 10)
     lecturer.playback.step_size = "stage"
     lecturer.step()
-    assert canvas.moment.places == (0, 21, 10) and lecturer.snapshot.states[0] == lecturer.snapshot.last_step.state
+    assert canvas.game_frame.places == (0, 21, 10) and lecturer.snapshot.states[0] == lecturer.snapshot.last_step.state
     lecturer.step()
     assert lecturer.snapshot.last_step.next_state in lecturer.snapshot.states
 
@@ -113,7 +113,7 @@ def test_a_student_plays_the_cat_and_catches_an_untrained_mouse(lecturer, canvas
     lecturer.open("cat-8x8-relative")
     before = run_of(lecturer)
     lecturer.do("chase_match")
-    match = canvas.bout
+    match = canvas.games
     neighbours = lecturer.snapshot.world.neighbours(["north", "east", "south", "west"])
     for _ in range(150):
         mouse, cat, _ = match.mouse.places
@@ -122,10 +122,10 @@ def test_a_student_plays_the_cat_and_catches_an_untrained_mouse(lecturer, canvas
         lecturer.press(keys[int((down or across) > 0)] if down or across else Qt.Key.Key_Space)
         if match.over:
             break
-    assert canvas.moment.caught and lecturer.find("chase_status").text().startswith("Cat 1 – ")
+    assert canvas.game_frame.caught and lecturer.find("chase_status").text().startswith("Cat 1 – ")
     assert run_of(lecturer) == before
     lecturer.step()
-    assert canvas.bout is None
+    assert canvas.games is None
 
 
 def test_a_planner_has_a_scene_to_drag_and_an_exam(lecturer, canvas):
@@ -134,7 +134,7 @@ def test_a_planner_has_a_scene_to_drag_and_an_exam(lecturer, canvas):
     drag(lecturer, canvas, 0, 7)
     assert lecturer.snapshot.focus == (7, 1) and not canvas.grab().isNull()
     lecturer.do("chase_exam")
-    assert canvas.bout.marks.cheeses.mean() > 28
+    assert canvas.games.marks.cheeses.mean() > 28
 
 
 def scene_after(places, **looks):
@@ -152,10 +152,10 @@ def picture(scene):
 
 
 def test_a_bite_and_a_capture_are_shown(qapp):
-    bite = moment_of(scene_after((0, 21, 1)))
+    bite = game_frame_of(scene_after((0, 21, 1)))
     assert bite.ate and bite.score == 1 and not bite.caught
-    assert moment_of(scene_after((0, 1, 21), stage=Stage.MOVE)).caught
-    assert not moment_of(scene_after((0, 1, 21))).caught  # the next game has been dealt
+    assert game_frame_of(scene_after((0, 1, 21), stage=Stage.MOVE)).caught
+    assert not game_frame_of(scene_after((0, 1, 21))).caught  # the next game has been dealt
     for places in ((0, 21, 1), (0, 1, 21)):
         assert len({picture(scene_after(places, glide=glide)) for glide in (0, 0.3, 0.7, 0.95, 1)}) == 5
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from PIL import Image
 from PySide6.QtGui import QColor
 
-from app.board import ink
+from app.board import draw
 from app.cli import qboard
 from app.export import figure, worksheet
 from app.export.animation import MAX_FRAMES, Animation, frame_steps
@@ -131,7 +131,7 @@ def test_a_long_run_is_sampled_from_end_to_end(last, entries):
 def test_an_animations_fills_are_the_scales_own(folder):
     run("train cliff --episodes 20 --save cliff.qboard")
     run("export cliff.qboard cliff.gif --view v")
-    scale = {QColor(argb).getRgb()[:3] for argb in ink.palette(theme.LIGHT).tolist()}
+    scale = {QColor(argb).getRgb()[:3] for argb in draw.palette(theme.LIGHT).tolist()}
     with Image.open(folder / "cliff.gif") as film:
         film.seek(film.n_frames - 1)
         last = film.convert("RGB")

@@ -176,7 +176,7 @@ def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen, qtbot):
     canvas = screen.boards[0].canvas
     snapshot = canvas.scene.snapshot
     figure = figure_of(canvas.scene.world)
-    cell = figure.spot_at(canvas.area, canvas.centre_of(snapshot.state)).state
+    cell = figure.item_at(canvas.area, canvas.centre_of(snapshot.state)).state
     assert snapshot.states[cell] == snapshot.state
     qtbot.keyClick(canvas, "+")
     assert canvas.zoom == 1.5

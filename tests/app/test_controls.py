@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 from app.board.canvas import Canvas
-from app.board.scene import Spot
+from app.board.scene import BoardItem
 
 
 def test_reset_ends_a_jump(lecturer):
@@ -46,7 +46,7 @@ def test_the_middle_of_the_timeline_is_the_middle_of_a_long_run(lecturer):
 
 def test_a_selection_does_not_outlive_its_world(lecturer):
     lecturer.open("cliff")
-    lecturer.view_state.select(Spot(1, 1))
+    lecturer.view_state.select(BoardItem(1, 1))
     lecturer.wait()
     lecturer.open("lecture-2")
     assert lecturer.scene.selected is None
@@ -66,4 +66,4 @@ def test_a_plain_board_names_the_mouses_state_and_not_its_cell(lecturer):
     canvas.resize(600, 500)
     canvas.show_scene(lecturer.scene)
     state = lecturer.snapshot.state
-    assert canvas.spot_at(canvas.centre_of(state)).state == state > 22
+    assert canvas.item_at(canvas.centre_of(state)).state == state > 22

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from app.board.canvas import exact_figures
-from app.board.scene import Spot
+from app.board.canvas import state_tooltip
+from app.board.scene import BoardItem
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Role
 from engine.process.results import policy_by_name, q_by_name
@@ -23,7 +23,7 @@ def test_the_update_is_written_as_on_the_slides(lecturer):
     assert lecturer.formula == "Q(s1,→) ← 72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = 73.8"
     assert lecturer.text("update_parts").split() == ["target", "90", "TD", "error", "18", "new", "value", "73.8"]
     scene = lecturer.scene
-    assert (scene.marks, scene.switched) == ({Spot(S1, EAST): Role.OLD, Spot(S2, EAST): Role.AHEAD}, S2)
+    assert (scene.marks, scene.switched) == ({BoardItem(S1, EAST): Role.OLD, BoardItem(S2, EAST): Role.AHEAD}, S2)
 
 
 def test_the_finer_step_walks_the_cycle_and_lights_the_code(lecturer):
@@ -116,7 +116,7 @@ def test_the_mouse_places_the_agent_sets_a_value_and_points_the_policy(lecturer,
 
 def test_the_boards_menu_and_box_do_not_outlive_their_world(lecturer):
     lecturer.right_click(lecturer.cell_point(10))
-    lecturer.manual_control.edit_value(Spot(10, EAST))
+    lecturer.manual_control.edit_value(BoardItem(10, EAST))
     assert lecturer.board_menu.isVisible() and lecturer.value_box.isVisible()
     lecturer.open("lecture-1")
     assert not lecturer.board_menu.isVisible() and not lecturer.value_box.isVisible()
@@ -130,7 +130,7 @@ def test_clicking_a_value_plots_its_climb(lecturer):
     line = lecturer.panel("history").plot.line
     lecturer.until(lambda: line.yData is not None and len(line.yData) == 5)
     assert line.yData == pytest.approx([72, 73.8, 75.42, 76.878, 78.1902])
-    assert "Q = 78.1902" in exact_figures(lecturer.scene, S1, S1)
+    assert "Q = 78.1902" in state_tooltip(lecturer.scene, S1, S1)
 
 
 def test_scrubbing_branching_and_getting_the_branch_back(lecturer):
@@ -167,7 +167,7 @@ def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(lecturer):
         before, before, QPoint(), QPoint(0, 360), Qt.MouseButton.NoButton, none, Qt.ScrollPhase.NoScrollPhase, False
     )
     QApplication.sendEvent(canvas, wheel)
-    assert (canvas.zoom > 1.9, canvas.spot_at(before).state) == (True, 14)
+    assert (canvas.zoom > 1.9, canvas.item_at(before).state) == (True, 14)
     zoomed = lecturer.cell_point(14)
     lecturer.drag(canvas, before, before + QPoint(60, 0))
     assert (lecturer.cell_point(14).x() - zoomed.x(), lecturer.view_state.selected) == (60, None)

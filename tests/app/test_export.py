@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from app.board.drawing import Drawing
-from app.board.scene import Spot
+from app.board.scene import BoardItem
 from app.export import formats
 from app.export.animation import Animation
 from engine.homework.replay import Replay
@@ -47,7 +47,7 @@ def test_each_export_is_written_and_announced(taught, tmp_path):
     assert b"1,1,s1,east,0,s2,72,90,73.8" in export(taught, "log", tmp_path / "log.csv")
     assert export(taught, "worksheet", tmp_path / "sheet.pdf").startswith(b"%PDF")
     assert not taught.is_enabled("export_history")
-    taught.view_state.select(Spot(0, 1))
+    taught.view_state.select(BoardItem(0, 1))
     taught.wait()
     assert b"by step" in export(taught, "history", tmp_path / "history.svg")
 

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QPointF
 
 from app.board.painter import figure_of
-from app.board.scene import Spot
+from app.board.scene import BoardItem
 from engine import commands
 from engine.formula.terms import Role
 
@@ -36,7 +36,7 @@ def test_policy_iteration_shows_its_phases_and_flags_a_switch(lecturer):
     assert words(lecturer, "rule").startswith("Round 1, improvement")
     assert words(lecturer, "sum").startswith("π(s2) ← south switched")
     assert words(lecturer, "result").startswith("Switched (1): s2")
-    assert scene.switched == state and scene.marks[Spot(state)] == Role.POLICY
+    assert scene.switched == state and scene.marks[BoardItem(state)] == Role.POLICY
     lecturer.do("finish_phase", 2)
     assert words(lecturer, "rule").startswith("Round 2, evaluation")
     lecturer.do("until_stable")
@@ -68,7 +68,7 @@ def test_taxis_table_follows_the_agent_and_holds_still_for_a_click(lecturer):
         assert {lecturer.snapshot.last_step.state, lecturer.snapshot.last_step.next_state} <= set(figure.states)
     before = list(figure.states)
     place = canvas.centre_of(figure.states[0]) + QPointF(canvas.width() / 2, 0)
-    lecturer.view_state.select(spot := canvas.spot_at(place))
+    lecturer.view_state.select(spot := canvas.item_at(place))
     canvas.grab()
     assert spot.state == before[0] and figure.states == before
 

@@ -114,7 +114,7 @@ def test_the_mouse_gets_the_rows_on_show(lecturer, tmp_path, settings):
     lecturer.do("view_truth")
     lecturer.step(3)
     shown = truth_of(lecturer)
-    whole = lecturer.oracle.truth.target.q
+    whole = lecturer.solver.truth.target.q
     states = lecturer.snapshot.states
     assert shown.q.shape == lecturer.snapshot.q.shape
     assert shown.q[states < len(whole)] == approx(whole[states[states < len(whole)]])
@@ -128,8 +128,8 @@ def test_a_mouse_that_sees_only_offsets_is_told_why_it_has_no_truth(lecturer, tm
 
 
 def test_a_large_world_waits_to_be_asked(lecturer, monkeypatch):
-    monkeypatch.setattr("app.truth.oracle.MAX_UNASKED", 10)
-    monkeypatch.setattr("app.truth.oracle.MAX_AT_ONCE", 10)
+    monkeypatch.setattr("app.truth.solver.MAX_UNASKED", 10)
+    monkeypatch.setattr("app.truth.solver.MAX_AT_ONCE", 10)
     lecturer.open("lesson:lecture-2")
     lecturer.lesson_controller.go_to(6)
     lecturer.wait()

@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from app.board import ink
+from app.board import draw
 from app.board.cat_and_mouse import art
 from app.board.cat_and_mouse.characters import MOUSE_LANDS, Cast
-from app.board.cat_and_mouse.inside import Inside
-from app.board.cat_and_mouse.moment import Moment, focus_of, moment_of
+from app.board.cat_and_mouse.game_frame import GameFrame, focus_of, game_frame_of
+from app.board.cat_and_mouse.overlay import Inside
 from app.board.cells import cell_box, frame_in, move_at
-from app.board.scene import Scene, Spot
+from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.core.moves import MOVES, column_name
@@ -26,7 +26,7 @@ _FLOORS = {theme.LIGHT: ("#fdf6e3", "#dcecdf"), theme.DARK: ("#55606e", "#47515e
 
 
 class CatAndMouseFigure:
-    """A cell's state depends on the cat and the cheese, so `spot_at` and `centre` deal in a scene's rows."""
+    """A cell's state depends on the cat and the cheese, so `item_at` and `centre` deal in a scene's rows."""
 
     def __init__(self, world: CatAndMouseWorld) -> None:
         self.world = world
@@ -34,7 +34,7 @@ class CatAndMouseFigure:
         self.free_cell = {divmod(cell, self.columns): free for free, cell in enumerate(world.cell_of.tolist())}
         self.grid_place = list(self.free_cell)
         self.moves = tuple(MOVES[name] for name in world.actions)
-        self.most_zoom = max(1.0, max(self.rows, self.columns) / 3)
+        self.max_zoom = max(1.0, max(self.rows, self.columns) / 3)
 
     def frame(self, area: QRectF) -> QRectF:
         """The floor, leaving room for the score on its left and for the names of rows and columns."""
@@ -47,28 +47,36 @@ class CatAndMouseFigure:
     def centre(self, area: QRectF, state: int) -> QPointF:
         return self.box(self.frame(area), *self.grid_place[state]).center()
 
-    def spot_at(self, area: QRectF, point: QPointF) -> Spot | None:
+    def item_at(self, area: QRectF, point: QPointF) -> BoardItem | None:
         frame = self.frame(area)
         row, down = divmod((point.y() - frame.top()) / frame.height() * self.rows, 1)
         column, across = divmod((point.x() - frame.left()) / frame.width() * self.columns, 1)
         cell = self.free_cell.get((int(row), int(column)))
-        return None if cell is None else Spot(cell, move_at(self.moves, across - 0.5, down - 0.5))
+        return None if cell is None else BoardItem(cell, move_at(self.moves, across - 0.5, down - 0.5))
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
-        self.show(painter, area, visible, moment_of(scene), scene)
+        self.show(painter, area, visible, game_frame_of(scene), scene)
 
-    def show(self, painter: QPainter, area: QRectF, visible: QRectF, moment: Moment, scene: Scene | None) -> None:
+    def show(
+        self, painter: QPainter, area: QRectF, visible: QRectF, game_frame: GameFrame, scene: Scene | None
+    ) -> None:
         """With a scene that holds the values for this cat and this cheese, they are laid on the floor."""
         frame = self.frame(area)
         boxes = [self.box(frame, *place) for place in self.grid_place]
         self._room(painter, frame, visible, boxes)
-        fits = scene is not None and scene.snapshot.states is not None and focus_of(scene.snapshot) == moment.places[1:]
-        inside = Inside(self.world, painter, boxes, visible, scene) if scene and fits and not moment.caught else None
+        fits = (
+            scene is not None
+            and scene.snapshot.states is not None
+            and focus_of(scene.snapshot) == game_frame.places[1:]
+        )
+        inside = (
+            Inside(self.world, painter, boxes, visible, scene) if scene and fits and not game_frame.caught else None
+        )
         if inside is not None:
-            inside.paint(moment)
+            inside.paint(game_frame)
         self._names(painter, frame)
-        _score(painter, QPointF(frame.left() - theme.em(1.6), frame.top()), _score_width(area), moment)
-        Cast(self.world, painter, boxes, moment, inside.cells if inside else None).paint()
+        _score(painter, QPointF(frame.left() - theme.em(1.6), frame.top()), _score_width(area), game_frame)
+        Cast(self.world, painter, boxes, game_frame, inside.cells if inside else None).paint()
 
     def _room(self, painter: QPainter, frame: QRectF, visible: QRectF, boxes: list[QRectF]) -> None:
         rim = theme.em(0.3)
@@ -90,29 +98,29 @@ class CatAndMouseFigure:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _names(self, painter: QPainter, frame: QRectF) -> None:
-        size = ink.smallest_type()
+        size = draw.min_font_size()
         faint = theme.current().faint
         first = self.box(frame, 0, 0)
         for column in range(0, self.columns, math.ceil(size * 2 / first.width())):
             x = self.box(frame, 0, column).center().x()
-            ink.write(painter, x, frame.top() - size * 1.15, column_name(column), size, faint)
+            draw.text(painter, x, frame.top() - size * 1.15, column_name(column), size, faint)
         for row in range(0, self.rows, math.ceil(size * 1.6 / first.height())):
             y = self.box(frame, row, 0).center().y()
-            ink.write(painter, frame.left() - size * 0.7, y, str(row + 1), size, faint, align=1)
+            draw.text(painter, frame.left() - size * 0.7, y, str(row + 1), size, faint, align=1)
 
 
 def _score_width(area: QRectF) -> float:
     return min(area.width() * 0.1, theme.em(8))
 
 
-def _score(painter: QPainter, top_right: QPointF, width: float, moment: Moment) -> None:
+def _score(painter: QPainter, top_right: QPointF, width: float, game_frame: GameFrame) -> None:
     """The cheeses of this game. The count goes up as the mouse bites."""
-    if moment.score is not None:
+    if game_frame.score is not None:
         x = top_right.x() - width / 2
         top = top_right.y()
         shade = theme.current().ink
-        text = count(moment.score - (moment.ate and moment.glide < MOUSE_LANDS))
+        text = count(game_frame.score - (game_frame.ate and game_frame.glide < MOUSE_LANDS))
         art.draw(painter, "cheese", QPointF(x, top + width * 0.35), width * 0.8)
-        ink.write(painter, x, top + width * 1.05, text, width * min(0.62, 1.3 / len(text)), shade, bold=True)
-        if ink.text_width(word := tr("score"), size := max(ink.smallest_type(), width * 0.2)) <= width * 1.15:
-            ink.write(painter, x, top + width * 1.4 + size * 0.4, word, size, shade)
+        draw.text(painter, x, top + width * 1.05, text, width * min(0.62, 1.3 / len(text)), shade, bold=True)
+        if draw.text_width(word := tr("score"), size := max(draw.min_font_size(), width * 0.2)) <= width * 1.15:
+            draw.text(painter, x, top + width * 1.4 + size * 0.4, word, size, shade)

@@ -11,7 +11,7 @@ from engine.worlds.cat_and_mouse.world import FIRST_FOCUS
 
 
 @dataclass(frozen=True)
-class Moment:
+class GameFrame:
     places: Places
     score: int | None = None  # cheeses in this game; None where no game is being played
     update: StepRecord | None = None  # the turn that led here
@@ -19,7 +19,7 @@ class Moment:
     heading: int | None = None  # the mouse's coming move, where that is given away
 
     @classmethod
-    def after(cls, update: StepRecord, glide: float = 1.0) -> "Moment":
+    def after(cls, update: StepRecord, glide: float = 1.0) -> "GameFrame":
         return cls(Places.of(update.next_position), update.score, update, glide)
 
     @property
@@ -35,20 +35,20 @@ class Moment:
         return self.places.cheese != self.before.cheese
 
 
-def moment_of(scene: Scene, lingering: bool = False) -> Moment:
+def game_frame_of(scene: Scene, lingering: bool = False) -> GameFrame:
     """A game's last turn is shown while it is animated, explained or `lingering`; then comes the next game's start."""
     snapshot = scene.snapshot
     update = scene.snapshot.last_step if scene.snapshot.trail else None
     if update is not None and scene.stage == Stage.CHOOSE:
-        chosen = Moment.after(update)
-        return Moment(chosen.before, update.score - chosen.ate, heading=update.action)
+        chosen = GameFrame.after(update)
+        return GameFrame(chosen.before, update.score - chosen.ate, heading=update.action)
     if snapshot.position is None or snapshot.focus is not None:
-        return Moment(_supposed(snapshot))
+        return GameFrame(_supposed(snapshot))
     last = snapshot.last_step
     over = last is None or last.ends
     if update is not None and (not over or lingering or scene.glide < 1 or scene.stage < Stage.UPDATE):
-        return Moment.after(update, scene.glide)
-    return Moment(Places.of(snapshot.position), 0 if over or last is None else last.score)
+        return GameFrame.after(update, scene.glide)
+    return GameFrame(Places.of(snapshot.position), 0 if over or last is None else last.score)
 
 
 def focus_of(snapshot: Snapshot) -> tuple[int, int]:

@@ -21,7 +21,7 @@ DIGIT = 0.64  # the width of a digit, as a share of the type size
 SHADES = 64  # on each side of zero
 
 
-def smallest_type() -> int:
+def min_font_size() -> int:
     """Below this size a number is left out, because the back row could not read it."""
     return theme.em(0.82)
 
@@ -39,13 +39,13 @@ def text_width(text: str, pixels: float, bold: bool = False) -> float:
     return _laid_out(text, int(pixels), bold, False)[1]
 
 
-def write(
+def text(
     painter: QPainter,
     x: float,
     y: float,
     text: str,
     pixels: float,
-    ink: str,
+    colour_name: str,
     bold: bool = False,
     italic: bool = False,
     align: float = 0.5,
@@ -53,12 +53,12 @@ def write(
     """Draw one line, centred on y. `align` is 0 for x at its left, 1 at its right. Returns its width."""
     static, width, height = _laid_out(text, int(pixels), bold, italic)
     painter.setFont(theme.font(int(pixels), bold, italic))
-    painter.setPen(colour(ink))
+    painter.setPen(colour(colour_name))
     painter.drawStaticText(QPointF(x - width * align, y - height / 2), static)
     return width
 
 
-def shortened(text: str, pixels: float, room: float, bold: bool = False) -> str:
+def elided(text: str, pixels: float, room: float, bold: bool = False) -> str:
     return QFontMetricsF(theme.font(int(pixels), bold)).elidedText(text[:200], Qt.TextElideMode.ElideRight, room)
 
 
@@ -74,7 +74,7 @@ def squeezed(value: float, width: float, pixels: float) -> tuple[str, float]:
     """A number and a type size for it to fit a width. It is set a little smaller rather than lose its second figure."""
     room = width / (pixels * DIGIT)
     short = next(_spellings(value, 2))
-    if room < _digits(short) and (smaller := pixels * room / _digits(short)) >= smallest_type() * 0.9:
+    if room < _digits(short) and (smaller := pixels * room / _digits(short)) >= min_font_size() * 0.9:
         return localised(short), smaller
     text = fitted(value, room, (4 if pixels >= theme.em(1.2) else 3) - (abs(value) < 1))  # the 0 takes a place
     return (text, pixels) if text != "…" else (fitted(value, room / 0.72, 3), pixels * 0.74)
@@ -129,9 +129,9 @@ def fills(look: Theme) -> list[QColor]:
     return [QColor.fromRgba(argb) for argb in palette(look).tolist()]
 
 
-def pen(ink: str, width: float, alpha: int = 255, dashed: bool = False) -> QPen:
+def pen(colour_name: str, width: float, alpha: int = 255, dashed: bool = False) -> QPen:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(colour(ink, alpha), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+    return QPen(colour(colour_name, alpha), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def outline(*points: tuple[float, float], closed: bool = True) -> QPainterPath:
@@ -167,14 +167,16 @@ def agent(painter: QPainter, centre: QPointF, radius: float, waiting: bool = Fal
     disc(painter, centre, radius, colour(look.agent, 70 if waiting else 255), rim)
 
 
-def pill(painter: QPainter, x: float, y: float, text: str, pixels: float, ink: str, align: float = 0.5) -> None:
+def pill(
+    painter: QPainter, x: float, y: float, label: str, pixels: float, colour_name: str, align: float = 0.5
+) -> None:
     """Text in a role's colour, on paper, so that it can be read on any fill."""
-    width = text_width(text, pixels, True) + pixels * 0.6
+    width = text_width(label, pixels, bold=True) + pixels * 0.6
     box = QRectF(x - width * align, y - pixels * 0.65, width, pixels * 1.3)
-    painter.setPen(pen(ink, max(1.5, pixels / 10)))
+    painter.setPen(pen(colour_name, max(1.5, pixels / 10)))
     painter.setBrush(colour(theme.current().paper))
     painter.drawRoundedRect(box, pixels * 0.35, pixels * 0.35)
-    write(painter, box.center().x(), y, text, pixels, ink, bold=True)
+    text(painter, box.center().x(), y, label, pixels, colour_name, bold=True)
 
 
 def star(centre: QPointF, points: int, outer: float, inner: float) -> QPainterPath:
@@ -189,7 +191,7 @@ def origin_at(painter: QPainter, point: QPointF) -> Iterator[None]:
     painter.translate(-point)
 
 
-def give_way() -> None:
+def release_gil() -> None:
     """A thread that paints drops and retakes the GIL so fast that the window's, which is waiting, never gets it."""
     if threading.current_thread() is not threading.main_thread():
         time.sleep(1e-4)

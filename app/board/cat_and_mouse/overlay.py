@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from app.board import ink
-from app.board.cat_and_mouse.moment import Moment
+from app.board import draw
+from app.board.cat_and_mouse.game_frame import GameFrame
 from app.board.cells import Cells, Detail
 from app.board.scene import Scene
 from app.style import theme
@@ -25,7 +25,7 @@ class Inside:
         self.scene = scene
         self.look = theme.current()
         self.cells = Cells(scene, world.actions, boxes[0].width(), boxes[0].height())
-        self.shades = ink.shade_index(scene.shade(scene.values)).tolist()
+        self.shades = draw.shade_index(scene.shade(scene.values)).tolist()
         self.states: dict[int, int] = {}  # by row
         self.rows: dict[int, list[int]] = {}  # by state: to a short-sighted mouse, many cells look alike
         for row, state in enumerate(scene.snapshot.states.tolist()):
@@ -34,9 +34,9 @@ class Inside:
                 self.rows.setdefault(state, []).append(row)
 
     def at(self, row: int) -> AbstractContextManager[None]:
-        return ink.origin_at(self.painter, self.boxes[row].center())
+        return draw.origin_at(self.painter, self.boxes[row].center())
 
-    def paint(self, moment: Moment) -> None:
+    def paint(self, game_frame: GameFrame) -> None:
         for row in self.states:
             with self.at(row):
                 self._fill(row)
@@ -45,8 +45,8 @@ class Inside:
             with self.at(row):
                 self.cells.label(self.painter, row, state)
         arrows_alone = Detail.HEAT < self.cells.detail < Detail.ACTIONS  # among the numbers, the best is bold
-        if arrows_alone and moment.heading is None and moment.places.mouse in self.states:
-            self._point_the_way(moment.places.mouse)
+        if arrows_alone and game_frame.heading is None and game_frame.places.mouse in self.states:
+            self._point_the_way(game_frame.places.mouse)
 
     def _fill(self, row: int) -> None:
         scene = self.scene
@@ -55,9 +55,9 @@ class Inside:
             cells.fill(self.painter, row)
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
         else:
-            shade = ink.fills(self.look)[self.shades[row]]
+            shade = draw.fills(self.look)[self.shades[row]]
             self.painter.setBrush(colour(self.look.untried) if scene.unvisited[row] else shade)
-        self.painter.setPen(ink.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, 1))
+        self.painter.setPen(draw.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, 1))
         self.painter.drawRect(cells.box)
 
     def _marks(self) -> None:
@@ -85,5 +85,5 @@ class Inside:
             tip = (x * (1 + out), y * (1 + out))
             with self.at(row):
                 self.painter.fillPath(
-                    ink.arrow(tail, tip, 0, self.cells.side * 0.11), colour(self.look.roles["policy"])
+                    draw.arrow(tail, tip, 0, self.cells.side * 0.11), colour(self.look.roles["policy"])
                 )

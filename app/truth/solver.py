@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
-from app.board.scene import Exact
+from app.board.scene import TrueValues
 from app.control.playback import Playback
 from app.control.session import Session
 from engine.core.mdp import World
@@ -26,7 +26,7 @@ _CALM_MS = 60
 _CALM_RUNNING_MS = 300
 
 
-class Oracle(QObject):
+class TruthSolver(QObject):
     def __init__(self, playback: Playback, parent: QObject) -> None:
         super().__init__(parent)
         self.playback = playback
@@ -120,13 +120,13 @@ class Oracle(QObject):
                 self._found = result
             self.view_state.refresh()
 
-    def _exact(self, shown: Snapshot, truth: Truth) -> Exact:
+    def _exact(self, shown: Snapshot, truth: Truth) -> TrueValues:
         if shown is not self._judged and shown.q.size <= MAX_AT_ONCE:
             self._judged = shown
             self.judgement = judge(shown, truth)
         elif self._judged is not (snapshot := self.view_state.snapshot) and shown.q.size > MAX_AT_ONCE:
             self._judge_aside(snapshot or shown, truth)
-        return Exact.of(shown, truth, self.judgement)
+        return TrueValues.of(shown, truth, self.judgement)
 
     def _catch_up(self) -> None:
         if self.truth and self._judged is not self.view_state.snapshot and not self.view_state.session.busy:

@@ -11,7 +11,7 @@ from engine.explain.backups import narrate
 from engine.formula.terms import Line
 
 
-class SumStrip(QWidget):
+class SumPanel(QWidget):
     """A rule in symbols, the same in numbers, what comes of it, and a note."""
 
     def __init__(self, name: str) -> None:
@@ -32,7 +32,7 @@ class SumStrip(QWidget):
         self.note.show_text(note)
 
 
-class PlanningStrip(SumStrip):
+class PlanningPanel(SumPanel):
     def __init__(self, view_state: ViewState, finish_phase: QAction) -> None:
         super().__init__("planning")
         self.view_state = view_state
