@@ -22,6 +22,7 @@ _DECORATION = re.compile(
     r"[\s|+:]*(?:--|==|:-|-:)[-=\s|+:]*"  # a rule, as in Markdown
     r"|[\s\u2500-\u257f]+|```.*|\"?sep=.\"?|\[\d+ rows x \d+ columns\]"
 )
+_EMPTY_LINES = re.compile(r"(?:\n[ \t,;]*+(?=\n))++")
 _COMMENT = re.compile(r"#+ +(?=[^,;|\s])")
 _NEEDS_CARE = re.compile(r"""["“”„‘«'(\[{]""")
 _BRACKETS = r"\((?:[^()\n]|\([^()\n]*\))*+\)|\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*+\]|\{[^{}\n]*\}"
@@ -109,6 +110,9 @@ def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
             cells = _markdown_cells(line, cells)
         if any(cells):
             yield Row(first_line, cells, comment is not None)
+        elif empty_lines := _EMPTY_LINES.match(text, end):
+            line_number += empty_lines[0].count("\n")
+            end = empty_lines.end()
         start = end + 1
 
 

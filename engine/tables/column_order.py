@@ -3,7 +3,7 @@
 from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.tables.headings import Column
-from engine.tables.names import NULLS, name_key
+from engine.tables.names import END_WORDS, NULLS, name_key
 from engine.tables.numbers import is_flag, is_number
 
 NEEDS_HEADINGS = N_("The table needs a row of headings, such as: state, action, reward, next_state.")
@@ -33,6 +33,8 @@ def kinds_by_content(columns: list[list[str]], has_world: bool) -> list[Column]:
         raise InputError(tr(NEEDS_HEADINGS))
     if len(columns) == 5 and numeric[2] and _are_words_for_flags(columns[3]) and not _are_words_for_flags(columns[4]):
         return [Column.STATE, Column.ACTION, Column.REWARD, Column.DONE, Column.NEXT_STATE]
+    if numeric[2] and numeric[3] and len(columns) == 4 and _has_endings(columns[2]) and all(map(is_number, columns[3])):
+        return [Column.STATE, Column.ACTION, Column.NEXT_STATE, Column.REWARD]
     if numeric[2] and (numeric[0] or not numeric[3]):
         kinds = [Column.STATE, Column.ACTION, Column.REWARD, Column.NEXT_STATE]
     elif numeric[3] and not numeric[2] and not (numeric[0] and len(columns) > 4):
@@ -49,6 +51,11 @@ def _may_start_with_an_index(columns: list[list[str]]) -> bool:
         return False
     counts = first == [str(int(first[0]) + index) for index in range(len(first))]
     return counts and list(map(name_key, columns[3][:-1])) != first[1:]
+
+
+def _has_endings(cells: list[str]) -> bool:
+    """Whether a column of numbered states has a word for the end among them."""
+    return any(key in END_WORDS or key in ("t", "x", "none") for key in map(name_key, set(cells)))
 
 
 def _are_words_for_flags(cells: list[str]) -> bool:

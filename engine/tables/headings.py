@@ -63,10 +63,10 @@ _HEADINGS = {
     Column.DONE: ("done isdone finished ended end episodeend episodeover gameover fine finito fatto",),
     Column.TERMINATED: ("terminated terminal term termination isterminal isterminated terminato terminale",),
     Column.TRUNCATED: ("truncated trunc truncation istruncated timeout timelimittruncated cutoff troncato",),
-    Column.STEP: ("step t timestep passo", _joined("step passo", _NUMBER)),
+    Column.STEP: ("step t time timestep passo tempo", _joined("step passo", _NUMBER)),
     Column.INDEX: (
         _NUMBER,
-        "i k row riga time tempo iter iteration sample transition unnamed0 unnamed01 level0 globalstep",
+        "i k row riga iter iteration sample transition unnamed0 unnamed01 level0 globalstep",
     ),
     Column.VALUE: ("value q v val valore valori qvalue qval qsa valoreq statevalue actionvalue q0 v0",),
     Column.ALPHA: ("alpha alfa α lr learningrate stepsize",),

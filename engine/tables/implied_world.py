@@ -10,7 +10,7 @@ from engine.core.moves import move_called
 from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.tables.lookup import is_ending
-from engine.tables.names import DASHES, NULLS, name_key, spellings
+from engine.tables.names import DASHES, NULLS, is_index, name_key, spellings
 from engine.tables.q_forms import NO_ACTION, QEntry, StartingQ
 from engine.tables.steps import StepRow
 
@@ -80,6 +80,8 @@ def _endings(steps: Sequence[StepRow]) -> set[str]:
 
 def match_q_to_steps(q: StartingQ, steps: Sequence[StepRow]) -> None:
     """Spell the moves of a starting Q as the steps do, and refuse a Q whose values the steps would never find."""
+    if not q.entries:
+        raise InputError(tr("The starting Q has no row of numbers. Write a row for each state, under headings."))
     taken = spellings(name for step in steps for name in (step.action, step.next_action))
     columns = spellings(entry.action for entry in q.entries)
     moves_taken = {move_called(key): name for key, name in taken.items() if key not in columns}
@@ -99,6 +101,14 @@ def match_q_to_steps(q: StartingQ, steps: Sequence[StepRow]) -> None:
     if q.numbers_actions:
         message = N_("The starting Q has no names for its actions, so they are 0 to {last}. The steps have '{name}'.")
         _check_numbered(list(taken.values()), set(columns), message)
+    if (
+        columns
+        and taken
+        and all(map(is_index, columns)) != all(map(is_index, taken))
+        and taken.keys().isdisjoint(columns)
+    ):
+        message = N_("The starting Q has the action '{name}' and the steps '{other}'. Use numbers in both, or names.")
+        raise InputError(tr(message, name=next(iter(columns.values())), other=next(iter(taken.values()))))
     has_values = any(entry.value not in (None, NO_ACTION) for entry in q.entries)
     states = {name_key(name) for step in steps for name in (step.state, step.next_state)}
     if has_values and states.isdisjoint(name_key(entry.state) for entry in q.entries):

@@ -6,12 +6,8 @@ from functools import cached_property
 from engine.core.mdp import World
 from engine.errors import InputError
 from engine.tables.headings import Column
-from engine.tables.names import NULLS, is_index, name_key, plain_name
+from engine.tables.names import END_WORDS, NULLS, is_index, name_key, plain_name
 from engine.worlds.grid.world import GridWorld
-
-END_WORDS = frozenset(
-    ("end", "fine", "terminal", "terminale", "terminal state", "terminal_state", "stato terminale", "done", "game over")
-)
 
 
 def is_ending(next_state: str, action: str) -> bool:

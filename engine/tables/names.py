@@ -7,6 +7,9 @@ from functools import lru_cache
 
 DASHES = frozenset(("-", "--", "---", "–", "—", "−", "/"))
 NULLS = DASHES | {"none", "null", "nan", "n/a", "na", "<na>", "n.a.", "n/d", "n.d.", "∅"}  # in lower case
+END_WORDS = frozenset(
+    ("end", "fine", "terminal", "terminale", "terminal state", "terminal_state", "stato terminale", "done", "game over")
+)
 
 _WRAPPER = r"(?:(?:np|numpy|torch)\.\w+|array|tensor)"
 _WRAPPED = re.compile(_WRAPPER + r"\((.*?)(?:,\s*(?:dtype|device)=[^()]*)?\)", re.DOTALL)

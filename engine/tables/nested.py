@@ -10,6 +10,7 @@ from engine.i18n import tr
 from engine.tables.brackets import Group, Node, not_understood, text_of
 from engine.tables.cells import Row, line_place
 from engine.tables.headings import Column, column_called, columns_called
+from engine.tables.numbers import is_number
 
 EPISODE_TITLE = re.compile(r"\W*(?:episode|episodio|ep\.?|trial|trajectory)[\s_#]*(?:n[.°]\s*)?\d+\W*", re.IGNORECASE)
 _FILLER = re.compile(r"[\s,;:.→>*•`-]*(?:(?:(?:step|passo|t)\s*=?\s*)?\d+\s*[.):]?\s*)?", re.IGNORECASE)
@@ -56,6 +57,8 @@ def _title_rows(first: Group) -> list[Row]:
         cells = [cell.strip() for cell in re.split(r"[,;\t]", line.rpartition(":")[2] or line.rstrip(": "))]
         if {Column.STATE, Column.NEXT_STATE} <= set(columns_called(cells)):
             return [Row(first.line, cells)]
+        if len(cells) > 3 and any(map(is_number, cells)):  # a step that has lost its brackets
+            raise not_understood(1, line)
     return []
 
 

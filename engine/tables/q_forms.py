@@ -151,6 +151,10 @@ class _QReader:
         is_across = self._has_states_across(corner, labels, list(names.values()))
         self.q.numbers_states = self.layout.numbers_columns if is_across else self.layout.numbers_rows
         self.q.numbers_actions = self.layout.numbers_rows if is_across else self.layout.numbers_columns
+        if is_across and len(self.rows) == 1 and self._is_value_heading(labels[0]):
+            for position, name in names.items():
+                self._add(self.rows[0], name, "", self.rows[0].cells[position])
+            return
         has_arrows = "^" in names.values()
         for position, name in list(names.items()):
             if not name:

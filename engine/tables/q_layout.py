@@ -73,7 +73,7 @@ class QLayout:
         above = self.rows[:first]
         self.rows = [row for row in self.rows[first:] if not row.is_comment]
         cells = self.rows[0].cells
-        if len(self.rows) > 1 and self._numbers_the_columns(cells):
+        if len(self.rows) > 1 and self._numbers_the_columns(cells, above):
             self.headings = self.rows.pop(0).cells
             if len(self.rows) > 1 and len(self.rows[0].cells) == 1 < len(self.headings) and self.separator == BLANKS:
                 self._take_index_name(self.rows.pop(0).cells[0])
@@ -86,11 +86,19 @@ class QLayout:
 
     def _first_row_of_values(self) -> int | None:
         for index, row in enumerate(self.rows[: MAX_TITLE_ROWS + 2]):
-            words_above = [cell.casefold() for cell in self.rows[index - 1].cells] if index else []
-            is_entry = "state" in words_above and "action" in words_above and is_number(row.cells[-1])
-            if (is_entry and len(row.cells) >= len(words_above)) or self._holds_values(row):
+            if self._holds_values(row) or (index and self._is_under_headings(row, self.rows[index - 1])):
                 return index
         return None
+
+    def _is_under_headings(self, row: Row, above: Row) -> bool:
+        """Whether a row ends in a value, even an empty one, and the row above it plainly holds headings."""
+        if row.is_comment or len(row.cells) < max(2, len(above.cells)) or not is_value(row.cells[-1]):
+            return False
+        kinds = set(map(column_called, above.cells))
+        if self.separator == BLANKS:
+            return {Column.STATE, Column.ACTION} <= kinds
+        has_corner = Column.STATE in kinds or not above.cells[0]
+        return has_corner and sum(map(bool, above.cells)) > 1 and any(row.cells[:2]) and bool(above.cells[-1])
 
     def _take_index_name(self, name: str) -> None:
         """pandas prints the name of its index on a line of its own, under the other headings."""
@@ -108,12 +116,16 @@ class QLayout:
         marks = [cell for cell in cells[1:] if is_mark(cell) and not self.vocabulary.is_action(cell)]
         return any(map(is_number, cells[1:])) or len(marks) == len(cells) - 1
 
-    def _numbers_the_columns(self, cells: list[str]) -> bool:
+    def _numbers_the_columns(self, cells: list[str], above: list[Row]) -> bool:
         """Whether a first row of numbers holds headings: the actions or the states, called by their numbers."""
         corner = cells[0]
         if not corner or "\\" in corner or (len(cells) > 2 and "/" in corner and not is_number(corner)):
             return True
+        if above and self._has_names(above[-1]) and len(above[-1].cells) in (len(cells), len(cells) - 1):
+            return False
         if not is_value(corner):
+            if self.vocabulary.is_action(corner) or len(set(cells)) < len(cells):
+                return False
             is_known = column_called(corner) in (Column.STATE, Column.ACTION, Column.VALUE, Column.INDEX)
             over_numbers = is_index(self.rows[1].cells[0]) and all(map(is_index, cells[1:]))
             return not self.vocabulary.is_state(corner) and (is_known or over_numbers)
@@ -130,11 +142,16 @@ class QLayout:
         if not above:
             return
         row = above[-1]
-        is_named = any(self.vocabulary.is_action(cell) or self.vocabulary.is_state(cell) for cell in row.cells)
-        is_named = is_named or Column.STATE in map(column_called, row.cells)
         is_title = sum(map(bool, row.cells)) == 1 and row.cells[0] != "" and len(first_cells) > 1
-        if is_named or not (row.is_comment or is_title):
+        if self._has_names(row) or not (row.is_comment or is_title):
             self.headings = row.cells
+
+    def _has_names(self, row: Row) -> bool:
+        """Whether a row has the name of a state or an action, or the heading `state`."""
+        return any(
+            self.vocabulary.is_action(cell) or self.vocabulary.is_state(cell) or column_called(cell) is Column.STATE
+            for cell in row.cells
+        )
 
     def _square_up(self) -> None:
         """Give every row one cell for each column, and drop the columns that are wholly empty."""

@@ -1,5 +1,6 @@
 """Which column of a table of steps holds what. A column that might matter is understood, or refused by name."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -7,11 +8,12 @@ from engine.errors import InputError
 from engine.i18n import N_, listing, tr
 from engine.tables.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width, joined_headings
 from engine.tables.column_order import NEEDS_HEADINGS, are_numbers, kinds_by_content
-from engine.tables.headings import Column, columns_called
+from engine.tables.headings import Column, column_called, columns_called
 from engine.tables.names import NULLS, is_index, name_key
 from engine.tables.nested import EPISODE_TITLE
 from engine.tables.numbers import is_flag, is_number, read_flag
 
+_LINE_LABEL = re.compile(r"(?:\d+[.)]|[-*•])\s+(?=\S)|[^:]*\d\s*:\s+(?=\S)")
 _SKIPPED = (Column.INDEX, Column.VALUE, Column.REMARK, Column.WEIGHT)
 
 
@@ -111,8 +113,11 @@ def _sort_columns(table: StepColumns, headings: list[str], kinds: list[Column | 
     for position, (heading, kind) in enumerate(zip(headings, kinds, strict=True)):
         cells = [row.cells[position] for row in table.rows]
         name = heading or tr("column {number}", number=position + 1)
-        if kind is Column.STEP and (kind in table.known or not all(map(is_index, set(cells)))):
+        if kind is Column.STEP and not all(map(is_index, set(cells))):
             kind = None
+        if kind is Column.STEP and kind in table.known:
+            table.known[kind] = min(table.known[kind], cells, key=lambda counts: len(set(counts)))
+            continue  # of two counts, the one that starts again tells the episodes
         if kind in table.known:
             raise InputError(tr("The column '{name}' is given twice.", name=kind))
         if kind is not None and kind not in _SKIPPED:
@@ -128,10 +133,14 @@ def _sort_columns(table: StepColumns, headings: list[str], kinds: list[Column | 
     for name, cells in (table.unknown | skipped).items():
         if Column.REWARD not in table.known and any(map(is_number, cells)):
             raise might_be(name, Column.REWARD)
+        if Column.TRUNCATED not in table.known and any("truncated': True" in cell for cell in cells):
+            raise might_be(name, Column.TRUNCATED)  # the `info` of the old Gym
     for name, cells in table.unknown.items():
         if Column.ACTION not in table.known:
             raise might_be(name, Column.ACTION)
-        if _are_flags(cells) and not (Column.TRUNCATED in table.known and _has_ending(table)):
+        if (_are_flags(cells) or _names_endings(cells)) and not (
+            Column.TRUNCATED in table.known and _has_ending(table)
+        ):
             raise might_be(name, Column.TRUNCATED if _has_ending(table) else Column.DONE)
 
 
@@ -147,6 +156,12 @@ def _are_flags(cells: list[str]) -> bool:
     """Whether a column says yes or no, and says yes somewhere."""
     said = {cell for cell in cells if cell and cell.casefold() not in NULLS}
     return all(map(is_flag, said)) and any(map(read_flag, said))
+
+
+def _names_endings(cells: list[str]) -> bool:
+    """Whether a column, such as a status, says somewhere that an episode is over."""
+    words = {cell for cell in cells if cell[:1].isalpha()}
+    return any(column_called(cell) in (Column.DONE, Column.TERMINATED, Column.TRUNCATED) for cell in words)
 
 
 def _check_weights(name: str, cells: list[str], kinds: list[Column | None]) -> None:
@@ -172,6 +187,9 @@ def _unheaded(rows: list[Row], separator: str, has_world: bool) -> StepColumns:
         elif all(map(is_index, first[:2])):
             raise InputError(f"{body[titles - 1].place}: " + tr(NEEDS_HEADINGS))
     table = StepColumns(body[titles:], {start - titles for start in episode_starts})
+    _drop_line_labels(table)
+    if separator == BLANKS and _may_start_with_a_title(table.rows):
+        raise InputError(tr(NEEDS_HEADINGS))
     width = max(len(row.cells) for row in table.rows)
     while width > 4 and not any(row.cells[width - 1 :] not in ([], [""]) for row in table.rows):
         width -= 1
@@ -186,6 +204,25 @@ def _unheaded(rows: list[Row], separator: str, has_world: bool) -> StepColumns:
         message = N_("The table has no headings, so its columns are read as: {columns}. Add headings if that is wrong.")
         table.notes.append(tr(message, columns=listing(kinds)))
     return table
+
+
+def _drop_line_labels(table: StepColumns) -> None:
+    """Take a label such as `1.` or `Episode 2:` off the front of each row, where it would pass for part of a state."""
+    episode = ""
+    for index, row in enumerate(table.rows):
+        label = _LINE_LABEL.match(row.cells[0])
+        if label is None:
+            continue
+        row.cells[0] = row.cells[0][label.end() :]
+        if EPISODE_TITLE.fullmatch(label[0]) and label[0] != episode:
+            episode = label[0]
+            table.episode_starts.add(index)
+
+
+def _may_start_with_a_title(rows: list[Row]) -> bool:
+    """Between blanks, `Steps of exercise 3` has the shape of a step, but shares no word with the real ones."""
+    words = {cell for cell in rows[0].cells if not is_number(cell)}
+    return len(rows) > 1 and len(words) > 1 and all(words.isdisjoint(row.cells) for row in rows[1:])
 
 
 def _is_title(row: Row, separator: str) -> bool:

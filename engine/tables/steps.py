@@ -20,6 +20,8 @@ from engine.tables.step_columns import StepColumns, heading_row, might_be, step_
 MAX_STEPS = 100_000
 Content = TypeVar("Content")
 
+_ANGLED_TUPLE = re.compile(r"<((?:[^<>,\n]*+,){2,}+[^<>,\n]*+)>")  # as in <s, a, r, s′>
+_STARTS_WITH_ANGLE = re.compile(r"(?:^|[:.)] )<[^<>\n]+,[^<>\n]+>[,;.]?(?: *<.*)? *$", re.MULTILINE)
 _NO_NAME = re.compile(r"\.\.\.|…|#(?:N/[AD]|[A-Z]+[!?]|DIV/0!)")  # an ellipsis, or a spreadsheet's error
 
 
@@ -77,6 +79,8 @@ def has_step_headings(text: str) -> bool:
 def read_steps(text: str, has_world: bool = False) -> StepTable:
     """Read a table of steps in any accepted form. Raises InputError for a cell that may matter and is not clear."""
     text = normalized(text)
+    if _STARTS_WITH_ANGLE.search(text[:10_000]):
+        text = _ANGLED_TUPLE.sub(r"(\1)", text)
     if is_bracketed(text):
         rows = step_rows(parse_groups(text, MAX_STEPS))
         separator = ","
@@ -143,6 +147,8 @@ def check_name(name: str, rows: list[Row], cells: list[str]) -> None:
     has_odd_quote = name.endswith(('"', "”")) and sum(map(name.count, '"“”')) % 2 == 1
     if has_odd_quote or name.startswith("‘") or "\n" in name:
         raise open_quote(rows[cells.index(name)].line)
+    if name.startswith(("(", "[")) and not re.search(r"[)\]]", name):
+        raise InputError(f"{rows[cells.index(name)].place}: " + tr("A bracket is left open."))
     if _NO_NAME.fullmatch(name):
         message = N_("'{text}' is no name. Is the table cut short, or has a formula failed?")
         raise InputError(f"{rows[cells.index(name)].place}: " + tr(message, text=name))
@@ -153,9 +159,6 @@ def _endings(table: StepColumns) -> tuple[list[bool | None], list[bool]]:
     done = _read_column(table, Column.DONE, read_flag)
     terminated = _read_column(table, Column.TERMINATED, read_flag)
     truncated = list(map(bool, _read_column(table, Column.TRUNCATED, read_flag)))
-    for name, cells in table.unknown.items():
-        if any("truncated': True" in cell for cell in cells):
-            raise might_be(name, Column.TRUNCATED)
     if Column.TERMINATED in table.known:
         return terminated, [is_cut or bool(is_done) for is_cut, is_done in zip(truncated, done, strict=True)]
     done_when_truncated = [is_done for is_done, is_cut in zip(done, truncated, strict=True) if is_cut]
@@ -202,7 +205,9 @@ def _refuse_unknown_episodes(table: StepColumns, steps: list[StepRow]) -> None:
         counts_up = all(re.fullmatch(r"\D{0,12}\d{1,9}", labels[index]) for index in changes)
         if not (labels[0] and in_runs and (counts_up or len(changes) < len(labels))):
             continue
-        if any(goes_on(steps[index - 1], steps[index]) for index in changes if index):
+        parted = sum(goes_on(steps[index - 1], steps[index]) for index in changes if index)
+        only_counts_steps = len(changes) == len(labels) and parted > 1
+        if parted and not only_counts_steps:
             raise might_be(name, Column.EPISODE)
 
 

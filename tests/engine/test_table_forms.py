@@ -99,6 +99,7 @@ def test_a_state_called_end_that_is_left_or_has_values_is_a_state():
         "Episode #,s,a,r,sp\n1,A,go,1,A\n2,A,go,5,",
         "ep,s,a,r,s_new\n1.0,A,go,1,A\n2.0,A,go,5,",
         "t,s,a,r,s_\n0,A,go,1,A\n0,A,go,5,",
+        "step,t,s,a,r,s'\n0,0,A,go,1,A\n1,0,A,go,5,",
         "s,a,r,s'\nEpisode 1\nA,go,1,A\nEpisode 2\nA,go,5,",
         "Episode 1: (A, go, 1, A)\nEpisode 2: (A, go, 5, end)",
         "[[('A', 'go', 1, 'A')], [('A', 'go', 5, None)]]",
@@ -138,6 +139,8 @@ def test_episodes_are_told_apart(table):
         ",0,1,2,3\n0,A,up,-1,B\n1,B,up,3,A\n2,A,up,-1,B",
         HEAD + "A,up,-1,“B”\n‘B’,'up',3,\"A\"\nA,up,-1,B",
         HEAD + "A,up.,-1,B\u200b\nＢ,up,3,A\nA,UP,-1,B",
+        "<A, up, -1, B>\n<B, up, 3, A>, <A, up, -1, B>",
+        "1. A, up, -1, B\n2. B, up, 3, A\nEpisode 2: A, up, -1, B",
         "state,reward,next_state\nA,-1,B\nB,3,A\nA,-1,B",
         "(A, -1, B)\n(B, 3, A)\n(A, -1, B)",
     ],
@@ -155,6 +158,10 @@ def test_two_columns_of_numbers_are_read_in_the_usual_order_with_a_note():
     done = replay("(0, 0, 5, 1)", None, ONES)
     assert done.records[0].new == 5
     assert "state, action, reward, next_state" in done.notes[0]
+
+
+def test_a_word_for_the_end_tells_numbered_next_states_from_rewards():
+    assert news("(1, up, T, 5)\n(0, up, 1, 2)") == [5, 7]
 
 
 def test_a_fifth_column_of_actions_is_sarsas():
@@ -180,6 +187,12 @@ def test_numbers_stand_for_a_boards_cells_and_moves():
         ("state,choice,reward,next_state\nA,go,1,B", {}, "'choice'.*'action'"),
         ("state,action,reward,whither\nA,go,1,B", {}, "'next_state'.*whither"),
         ("s,a,r,s',over\nA,go,1,A,True", {}, "'over'.*'done'"),
+        ("s,a,r,s',status\nA,go,1,A,running\nA,go,1,A,terminated", {}, "'status'.*'done'"),
+        ("s,a,r,s',done,info\nA,go,1,A,True,{'TimeLimit.truncated': True}", {}, "'info'.*'truncated'"),
+        ("Steps of exercise 3\nA up B -1\nB up A 3", {}, "row of headings"),
+        ("A, up, -1, B\n(B, up, 3, A)\n(A, up, -1, B)", {}, "not understood"),
+        ("(A, up, -1, B", {}, "A bracket is left open"),
+        (HEAD + "\n" * 5_000_000 + "A,go,?,B", {}, "line 5000002"),
         ("hand,s,a,r,s'\n7,A,go,1,A\n8,A,go,1,A", {}, "'hand'.*'episode'"),
         ("s,a,r,s',then\nA,go,1,A,go\nA,go,1,,", {"algorithm": "sarsa"}, "'then'.*'next_action'"),
         ("s,a,r,s',count\nA,go,1,B,3", {}, "'count' cannot be used"),
@@ -203,6 +216,7 @@ def test_numbers_stand_for_a_boards_cells_and_moves():
         (HEAD + "A4,north,-1,A3", {"world": "cliff", "actions": "seen"}, "needs no world"),
         (HEAD + "A,go,1,B", {"actions": "some"}, "'some' is unknown"),
     ],
+    ids=lambda given: given[-30:] if isinstance(given, str) else "",
 )
 def test_steps_that_are_not_clear_are_refused(table, options, said):
     with pytest.raises(InputError, match=said):
@@ -212,6 +226,7 @@ def test_steps_that_are_not_clear_are_refused(table, options, said):
 def test_a_column_that_cannot_matter_is_skipped():
     table = "s,a,r,s',who,td,alpha\nA,go,1,A,Ann,0.3,1\nA,go,1,A,Bob,-2.5,1\nA,go,1,A,Ann,7,1"
     assert news(table) == [1, 2, 3]
+    assert news("frame,s,a,r,s'\n7,A,go,1,A\n8,A,go,1,A\n9,A,go,1,A") == [1, 2, 3]
 
 
 # Which actions exist
@@ -280,6 +295,11 @@ NUMBERED_STEP = HEAD + "0,0,1,1"
         (NAMED_STEP, ",Unnamed: 0,go,stop\n0,A,5,0\n1,B,2,7"),
         (NAMED_STEP, "state,go,max\nA,5,0\nB,2,7"),
         (NUMBERED_STEP, '{"0":{"0":5,"1":0},"1":{"0":0,"1":7}}'),
+        (HEAD + "A,E,1,B", "Q,A,B\nN,1,7\nS,2,6\nE,5,3"),
+        (NAMED_STEP, ",go,stop\nS,0,1\nA,5,0\nB,2,7"),
+        (NAMED_STEP, "state,action,value\nA,stop,-inf\nA,go,5\nB,stop,7"),
+        (NAMED_STEP, "state,go,stop\nZ,,\nA,5,0\nB,2,7"),
+        (NAMED_STEP, "state,A,B\nV,5,7"),
         (NAMED_STEP, ",state,go,stop\n0,A,5,0\n1,B,2,7"),
         (NAMED_STEP, "| s | Q(s, go) | Q(s, stop) |\n|---|---|---|\n| A | 5 | 0 |\n| B | 2 | 7 |"),
         (NAMED_STEP, "state,go,stop,Total,best action\nA,5,0,5,go\nB,2,7,9,stop\nTotal,7,7,14,"),
@@ -316,6 +336,7 @@ def test_q_tables_as_people_save_them(steps, q):
     [
         (NAMED_STEP, "5 0\n2 7", "no names for its states"),
         (NAMED_STEP, '{"A": [5, 0], "B": [2, 7]}', "no names for its actions"),
+        (NAMED_STEP, ",0,1\nA,5,0\nB,2,7", "numbers in both, or names"),
         (NAMED_STEP, "state,go\ns1,5", "No state of the starting Q"),
         (NAMED_STEP, ",go,stop\nA,5,?", "line 2, stop: '\\?' is not a number"),
         (NAMED_STEP, '{"A": {"go": 1}, "A": {"go": 2}}', "'A' is given twice"),
