@@ -11,7 +11,7 @@ from engine.core.mdp import Ints, World
 from engine.core.work import Progress, Work, finish
 from engine.learning.learner import Learner
 from engine.process.base import Goal, Process
-from engine.process.snapshot import History, Snapshot, Watched
+from engine.process.snapshot import History, Snapshot, WatchedEntry
 from engine.settings import SETTINGS, Settings, checked, settings_for
 from engine.timeline import history
 from engine.timeline.timeline import Branch, Timeline
@@ -23,7 +23,7 @@ class Simulation:
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self._watched: Watched | None = None
+        self._watched: WatchedEntry | None = None
         self._watched_world: World | None = None
         self._focus: tuple[int, int] | None = None
 

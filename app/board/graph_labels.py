@@ -71,7 +71,7 @@ class Column:
     def _extras(self, label: Label) -> list[tuple[str, str]]:
         """Each text, with the role that colours it."""
         outcome = label.outcome
-        extras = [(number(outcome.probability, 3), "chance")] * (outcome.probability < 1)
+        extras = [(number(outcome.probability, 3), "probability")] * (outcome.probability < 1)
         extras += [("r " + draw.signed(outcome.reward), "reward")] * (outcome.reward != 0)
         return [] if self.terse else extras
 

@@ -7,7 +7,7 @@ from app.board import draw
 from app.style import theme
 from app.style.theme import Theme, colour
 from engine.i18n import tr
-from engine.worlds.grid.layout import Cell
+from engine.worlds.grid.layout import CellType
 from engine.worlds.grid.world import GridWorld
 from engine.worlds.maps import WALL
 
@@ -37,19 +37,19 @@ def flat_colour(landmark: str, look: Theme, tiny: bool) -> str:
     return {WALL: look.wall, GOAL: look.paper, PIT: look.paper, CLIFF: look.untried}[landmark]
 
 
-def _reward_type(side: float, kind: Cell) -> tuple[float, bool]:
+def _reward_type(side: float, kind: CellType) -> tuple[float, bool]:
     """The size of a landmark's words, and whether it has a reward that can be written at that size."""
     size = min(side * 0.24, theme.em(2))
     return size, size >= draw.min_font_size() and bool(kind.reward)
 
 
-def emblem(side: float, kind: Cell) -> tuple[QPointF, float]:
+def emblem(side: float, kind: CellType) -> tuple[QPointF, float]:
     """The middle and the reach of a goal's star or a pit's hole, clear of its reward."""
     worded = _reward_type(side, kind)[1]
     return QPointF(0, -side * 0.14 * worded), side * (0.27 if worded else 0.38)
 
 
-def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: Cell) -> None:
+def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: CellType) -> None:
     look = theme.current()
     side = min(box.width(), box.height())
     (size, worded) = _reward_type(side, kind)
@@ -81,7 +81,7 @@ def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: Cell) -> 
             draw.text(painter, 0, y, f"→{kind.send_to}", size * 0.9, shade)
 
 
-def draw_exit(painter: QPainter, box: QRectF, kind: Cell) -> None:
+def draw_exit(painter: QPainter, box: QRectF, kind: CellType) -> None:
     look = theme.current()
     side = min(box.width(), box.height())
     painter.setPen(draw.pen(look.ink, max(1.0, side / 40)))
@@ -101,7 +101,7 @@ def corner_font_size(box: QRectF) -> float:
     return size if size <= side * 0.25 else 0
 
 
-def draw_corners(painter: QPainter, box: QRectF, kind: Cell, name: str, crowded: bool = False) -> None:
+def draw_corners(painter: QPainter, box: QRectF, kind: CellType, name: str, crowded: bool = False) -> None:
     """Small words in the corners, where no action's number goes: a name or S, a reward, a teleport's two ends."""
     look = theme.current()
     side = min(box.width(), box.height())

@@ -14,7 +14,7 @@ from engine.core.round_numbers import round_above
 from engine.explain.views import VIEWS
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Role
-from engine.planning.judgement import Judgement
+from engine.planning.accuracy import Accuracy
 from engine.planning.truth import Truth
 from engine.process.snapshot import Snapshot, rows_of
 
@@ -45,9 +45,9 @@ class TrueValues(NamedTuple):
     wrong: Bools  # where the agent's action is not optimal
 
     @classmethod
-    def of(cls, snapshot: Snapshot, truth: Truth, judgement: Judgement | None) -> "TrueValues":
+    def of(cls, snapshot: Snapshot, truth: Truth, accuracy: Accuracy | None) -> "TrueValues":
         target = truth.target
-        wrong = judgement.not_optimal if judgement else np.zeros(len(snapshot.q), bool)
+        wrong = accuracy.not_optimal if accuracy else np.zeros(len(snapshot.q), bool)
         columns = ((target.q, np.nan), (truth.values_under(snapshot.settings), 0), (target.best_bits, 0))
         q, values, best = (rows_of(snapshot.states, *column) for column in columns)
         return cls(snapshot.world, q, values, best, wrong)
@@ -181,10 +181,12 @@ class Scene:
             return {}
         if backup:
             read = {
-                BoardItem(term.next_state): Role.AHEAD for term in backup.terms if term.next_state != self.world.end
+                BoardItem(term.next_state): Role.NEXT_VALUE
+                for term in backup.terms
+                if term.next_state != self.world.end
             }
             return read | {BoardItem(backup.state, backup.action): Role.OLD}
-        if self.snapshot.planning and (judged := self.snapshot.planning.judged) is not None:
+        if self.snapshot.planning and (judged := self.snapshot.planning.improved_state) is not None:
             switched = {BoardItem(state): Role.POLICY for state in self.snapshot.planning.switched[-2500:].tolist()}
             return {BoardItem(judged): Role.OLD} | switched
         if step is None or step.update is None:
@@ -194,7 +196,7 @@ class Scene:
         marks = {}
         if diagram.label and self.stage >= Stage.LOOK_AHEAD and not step.terminal:
             actions = [None] if algorithm.learns_v else diagram.next_actions
-            marks = {BoardItem(step.next_state, action): Role.AHEAD for action in actions}
+            marks = {BoardItem(step.next_state, action): Role.NEXT_VALUE for action in actions}
         return marks | {BoardItem(step.update.state, step.update.action): Role.OLD}
 
     @property
@@ -233,8 +235,10 @@ class Scene:
         """The state whose row of the policy table has just changed."""
         switch = self.snapshot.switch
         snapshot = self.snapshot
-        if (planning := snapshot.planning) and planning.judged is not None:
-            return planning.judged if self.marks.get(BoardItem(planning.judged)) == Role.POLICY else None
+        if (planning := snapshot.planning) and planning.improved_state is not None:
+            return (
+                planning.improved_state if self.marks.get(BoardItem(planning.improved_state)) == Role.POLICY else None
+            )
         since = snapshot.steps - 1 if self.since is None else min(self.since, snapshot.steps - 1)
         fresh = switch and snapshot.table is not None and switch.step > since and self.stage >= Stage.SWITCH
         return switch.state if switch and fresh and self.with_agent else None

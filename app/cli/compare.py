@@ -23,7 +23,7 @@ from engine.core.suffixes import has_suffix, suffix_of
 from engine.core.work import finish
 from engine.errors import InputError, located
 from engine.i18n import count
-from engine.planning.truth import aim_of
+from engine.planning.truth import truth_query
 from engine.settings import Settings
 from engine.tables.export import write_csv
 from engine.worlds import load_world
@@ -143,6 +143,6 @@ def _write_plot(file: str, comparison: Comparison, measure: Measure, axis: str) 
 
 def _true_values(world: World, setups: Sequence[Settings]) -> Floats:
     values = finish(true_values(world, setups))
-    for name in dict.fromkeys(aim_of(world, setup).name for setup in setups):
+    for name in dict.fromkeys(truth_query(world, setup).name for setup in setups):
         note(f"Error is measured against {name}.")
     return values

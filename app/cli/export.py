@@ -15,8 +15,8 @@ from engine.core.records import StepRecord
 from engine.core.suffixes import suffix_of
 from engine.errors import InputError
 from engine.explain.views import VIEWS
-from engine.planning.judgement import judge
-from engine.planning.truth import aim_of, find_truth
+from engine.planning.accuracy import measure_accuracy
+from engine.planning.truth import find_truth, truth_query
 from engine.tables.export import SUFFIXES, update_rows, write_table
 from engine.tables.q_table import q_rows
 from engine.timeline.update_log import LOG_LENGTH, gather_steps
@@ -103,10 +103,12 @@ def _board(simulation: "Simulation", path: Path, view: str, agent: bool) -> Iter
     snapshot = simulation.snapshot()
     exact = None
     if view in ("truth", "error"):
-        truth = yield from find_truth(aim_of(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table))
+        truth = yield from find_truth(
+            truth_query(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table)
+        )
         for text in truth.target.notes(snapshot.world):
             note(text)
-        exact = TrueValues.of(snapshot, truth, judge(snapshot, truth))
+        exact = TrueValues.of(snapshot, truth, measure_accuracy(snapshot, truth))
     write_figure(path, *board_drawing(Scene(snapshot, view, truth=exact, with_agent=agent)))
 
 

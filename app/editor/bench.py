@@ -44,7 +44,7 @@ def is_built_in(path: Path) -> bool:
 
 def _unreached_end(world: World) -> str:
     """The name of a terminal state that no episode can end in, if there is one."""
-    from engine.planning.judgement import reachable
+    from engine.planning.accuracy import reachable
 
     if not isinstance(world, TabularWorld):
         return ""

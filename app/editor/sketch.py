@@ -13,7 +13,7 @@ from engine.editing.painting import kinds
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 from engine.worlds.graph import GraphWorld
-from engine.worlds.grid.layout import Cell
+from engine.worlds.grid.layout import CellType
 from engine.worlds.grid.world import GridFile, GridWorld
 from engine.worlds.maps import FLOOR, START, WALL, symbols_of
 
@@ -32,8 +32,8 @@ def _grid(document: Document) -> Scene:
     """There is one state for each symbol, not for each cell, so a large map costs little."""
     symbols = symbols_of(document.rows)
     used = sorted(document.symbols)
-    meanings = {symbol: Cell() for symbol in used if symbol != WALL} | kinds(document)
-    meanings[START] = meanings.get(START, Cell()).model_copy(update={"start": True})
+    meanings = {symbol: CellType() for symbol in used if symbol != WALL} | kinds(document)
+    meanings[START] = meanings.get(START, CellType()).model_copy(update={"start": True})
     file = document.file if isinstance(document.file, GridFile) else GridFile(map="")
     if file.wind is not None and len(file.wind) != document.shape[1]:
         file = file.model_copy(update={"wind": None})

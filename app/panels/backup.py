@@ -96,7 +96,7 @@ class BackupDiagram(QWidget):
         draw.text(painter, x - size * 1.2, y, name, size, look.ink, align=1)
         if self.view_state.stage >= Stage.LOOK_AHEAD and (step.terminal or label):
             value = tr("terminal") if step.terminal else f"{label} {draw.fitted(step.next_value, 6)}"
-            draw.text(painter, x + size * 1.2, y, value, size, look.roles["ahead"], True, align=0)
+            draw.text(painter, x + size * 1.2, y, value, size, look.roles["next_value"], True, align=0)
 
     def _next_actions(
         self, painter: QPainter, step: StepRecord, used: Sequence[int], world: World, root: QPointF, size: float
@@ -111,7 +111,7 @@ class BackupDiagram(QWidget):
         left = min(max(root.x() - pitch * places / 2, 0), self.width() - pitch * places)
         for index, slot in enumerate(shown):
             leaf = QPointF(left + (index + 0.5) * pitch, y)
-            shade = look.roles["ahead"] if slot in lit else look.faint
+            shade = look.roles["next_value"] if slot in lit else look.faint
             painter.setPen(draw.pen(shade, size / (4 if slot in lit else 12)))
             painter.drawLine(root, leaf)
             draw.disc(painter, leaf, size * 0.36, colour(shade))

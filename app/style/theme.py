@@ -51,11 +51,11 @@ LIGHT = Theme(
         "plain": "#14181d",
         "old": "#8618a8",
         "reward": "#b3261e",
-        "ahead": "#1238c4",
+        "next_value": "#1238c4",
         "policy": "#006d8a",
-        "chance": "#276f00",
+        "probability": "#276f00",
     },
-    tints={"policy": "#c4f4ff", "chance": "#d9f7c0"},
+    tints={"policy": "#c4f4ff", "probability": "#d9f7c0"},
     button="#eef1f4",
 )
 DARK = Theme(
@@ -75,11 +75,11 @@ DARK = Theme(
         "plain": "#f4f6f8",
         "old": "#eaa8ff",
         "reward": "#ffa59c",
-        "ahead": "#a9c3ff",
+        "next_value": "#a9c3ff",
         "policy": "#4fe3f2",
-        "chance": "#7fe08a",
+        "probability": "#7fe08a",
     },
-    tints={"policy": "#0b3a45", "chance": "#1d3a12"},
+    tints={"policy": "#0b3a45", "probability": "#1d3a12"},
     button="#48525e",
 )
 BASE_PIXELS = 14

@@ -134,7 +134,7 @@ def _equation(form: str, item: BoardItem, snapshot: Snapshot, truth: Truth | Non
     values = Values.of_solution(truth.target) if truth else Values.of_snapshot(snapshot)
     if world.terminal[item.state]:
         form = V_FROM_V
-    action = int(values.chances[item.state].argmax()) if item.action is None else item.action
+    action = int(values.probabilities[item.state].argmax()) if item.action is None else item.action
     return equation(form, world, snapshot.settings.gamma, values, item.state, action)
 
 

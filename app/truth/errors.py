@@ -70,7 +70,7 @@ class ErrorCurve(QStackedWidget):
             steered = self.solver.playback.running and self._run[:1] == run[:1]  # an edit leaves the past as it was
             self._run, self.points = run, self.points if steered else self.points[:0]
         self.points = self.points[self.points[:, 0] <= snapshot.steps]
-        live = snapshot.states is None and self.solver.judgement
+        live = snapshot.states is None and self.solver.accuracy
         if live:
             past = self.points[self.points[:, 0] < snapshot.steps]
             self.points = np.vstack([past[:: 1 + len(past) // _MAX_POINTS], (snapshot.steps, live.rms)])

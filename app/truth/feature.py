@@ -12,7 +12,7 @@ from app.widgets.actions import ActionSpec
 from app.widgets.labels import FitLabel
 from app.widgets.layout import on_paper
 from engine.i18n import N_, tr
-from engine.planning.judgement import verdict
+from engine.planning.accuracy import verdict
 
 
 class TruthFeature(QObject):
@@ -73,7 +73,7 @@ class TruthFeature(QObject):
     def _follow(self) -> None:
         view_state = self.view_state
         truth = self.solver.truth
-        judgement = self.solver.judgement
+        accuracy = self.solver.accuracy
         self.caption.setVisible(view_state.view in ("truth", "error") and not view_state.truth_hidden)
         if truth is None:
             self.caption.show_text(self.solver.excuse)
@@ -82,11 +82,11 @@ class TruthFeature(QObject):
         else:
             self.caption.show_text(tr("The truth: {name}.", name=truth.name))
         self.caption.setToolTip("" if truth else plain_tip(self.caption.plain_text))
-        self.note.show_text(" ".join(truth.target.notes(truth.aim.world)) if truth else "")
+        self.note.show_text(" ".join(truth.target.notes(truth.query.world)) if truth else "")
         self.note.setVisible(bool(self.note.plain_text) and not self.caption.isHidden())
         scene = view_state.scene
         self.finish_phase.setEnabled(bool(scene and scene.snapshot.planning and scene.snapshot.planning.phase))
-        self.verdict.show_text(verdict(scene.snapshot, truth, judgement) if scene and truth and judgement else "")
+        self.verdict.show_text(verdict(scene.snapshot, truth, accuracy) if scene and truth and accuracy else "")
 
     def _change_tab(self) -> None:
         QTimer.singleShot(0, self, self.view_state.refresh)  # not now: a tab may be hidden in the middle of a refresh

@@ -14,8 +14,8 @@ from engine.core.policy_table import PolicyTable
 from engine.core.work import Work
 from engine.errors import InputError
 from engine.i18n import tr
-from engine.planning.judgement import Judgement, judge, reachable
-from engine.planning.truth import Aim, Truth, aim_of, find_truth
+from engine.planning.accuracy import Accuracy, measure_accuracy, reachable
+from engine.planning.truth import Truth, TruthQuery, find_truth, truth_query
 from engine.process.snapshot import Snapshot
 
 MAX_UNASKED = 100_000  # entries of Q; a larger world's truth costs time and memory, so it waits to be asked for
@@ -34,8 +34,8 @@ class TruthSolver(QObject):
         self.session = Session(self)
         self.askers: list[Callable[[], bool]] = [lambda: self.view_state.view in ("policy", "truth", "error")]
         self.truth: Truth | None = None  # only while it holds for the snapshot on show, and may be shown
-        self.judgement: Judgement | None = None
-        self._aim: Aim | None = None
+        self.accuracy: Accuracy | None = None
+        self._query: TruthQuery | None = None
         self._found: Truth | None = None  # the latest, which may lend its optimum to the next
         self._problem = ""
         self._ticket = self._judging = 0
@@ -64,21 +64,21 @@ class TruthSolver(QObject):
 
     def _prepare(self, shown: Snapshot) -> None:
         snapshot = self.view_state.snapshot or shown
-        if (aim := self._aim_of(snapshot)) != self._aim:
-            self._aim = aim
+        if (query := self._truth_query(snapshot)) != self._query:
+            self._query = query
             self._problem = ""
             self._ticket = 0
             self.session.stop()
             self._calm.stop()
-            if self._found and self._found.aim.world is not snapshot.world:
+            if self._found and self._found.query.world is not snapshot.world:
                 self._found = None
-        known = self._found if self._found and self._found.aim == aim else None
+        known = self._found if self._found and self._found.query == query else None
         under_way = self._calm.isActive() or self.session.is_open(self._ticket)
-        if aim and not (known or self._problem or under_way) and self._wanted(snapshot):
+        if query and not (known or self._problem or under_way) and self._wanted(snapshot):
             self._calm.start(_CALM_RUNNING_MS if self.playback.running else _CALM_MS)
         if (truth := None if self.view_state.truth_hidden else known) is not self.truth:
             self.truth = truth
-            self.judgement = None
+            self.accuracy = None
             self._judged = None
         self.view_state.truth = self._exact(shown, truth) if truth else None
 
@@ -86,15 +86,15 @@ class TruthSolver(QObject):
         unasked = snapshot.episodes > 0 and snapshot.world.slots.size <= MAX_UNASKED
         return not self.view_state.truth_hidden and (unasked or any(asks() for asks in self.askers))
 
-    def _aim_of(self, snapshot: Snapshot) -> Aim | None:
+    def _truth_query(self, snapshot: Snapshot) -> TruthQuery | None:
         """None while the whole of a policy table is waited for."""
         try:
-            return aim_of(snapshot.world, snapshot.settings, snapshot.table)
+            return truth_query(snapshot.world, snapshot.settings, snapshot.table)
         except InputError:
             edits = [logged for logged in snapshot.history.edits if logged.step <= snapshot.steps]
             key = (snapshot.world, snapshot.switch, edits)
         if self._table[0] == key:
-            return self._table[1] and aim_of(snapshot.world, snapshot.settings, self._table[1])
+            return self._table[1] and truth_query(snapshot.world, snapshot.settings, self._table[1])
         if self._wanted(snapshot):
             self._table = key, None
             self.view_state.session.ask(
@@ -108,12 +108,12 @@ class TruthSolver(QObject):
             self.view_state.refresh()
 
     def _begin(self) -> None:
-        if self._aim is not None:
-            finding = partial(_find, self._aim, self._found)
-            self._ticket = self.session.attempt(finding, partial(self._arrive, self._aim), stoppable=True)
+        if self._query is not None:
+            finding = partial(_find, self._query, self._found)
+            self._ticket = self.session.attempt(finding, partial(self._arrive, self._query), stoppable=True)
 
-    def _arrive(self, aim: Aim, result: Truth | InputError) -> None:
-        if aim == self._aim:
+    def _arrive(self, query: TruthQuery, result: Truth | InputError) -> None:
+        if query == self._query:
             if isinstance(result, InputError):
                 self._problem = str(result)
             else:
@@ -123,10 +123,10 @@ class TruthSolver(QObject):
     def _exact(self, shown: Snapshot, truth: Truth) -> TrueValues:
         if shown is not self._judged and shown.q.size <= MAX_AT_ONCE:
             self._judged = shown
-            self.judgement = judge(shown, truth)
+            self.accuracy = measure_accuracy(shown, truth)
         elif self._judged is not (snapshot := self.view_state.snapshot) and shown.q.size > MAX_AT_ONCE:
             self._judge_aside(snapshot or shown, truth)
-        return TrueValues.of(shown, truth, self.judgement)
+        return TrueValues.of(shown, truth, self.accuracy)
 
     def _catch_up(self) -> None:
         if self.truth and self._judged is not self.view_state.snapshot and not self.view_state.session.busy:
@@ -135,19 +135,22 @@ class TruthSolver(QObject):
     def _judge_aside(self, snapshot: Snapshot, truth: Truth) -> None:
         """A large table's marks follow a moment behind it."""
 
-        def take(judgement: Judgement) -> None:
+        def take(accuracy: Accuracy) -> None:
             if truth is self.truth:
-                self.judgement = judgement
+                self.accuracy = accuracy
                 self.view_state.refresh()
 
         if self.playback.running and not any(asks() for asks in self.askers):
-            self.judgement = None
+            self.accuracy = None
         elif not (self.session.is_open(self._judging) or (self.playback.running and self._rest.isActive())):
             self._rest.start()
-            self._judged, self._judging = snapshot, self.session.attempt(partial(judge, snapshot, truth), take)
+            self._judged, self._judging = (
+                snapshot,
+                self.session.attempt(partial(measure_accuracy, snapshot, truth), take),
+            )
 
 
-def _find(aim: Aim, earlier: Truth | None) -> Work[Truth]:
-    truth = yield from find_truth(aim, earlier)
-    reachable(aim.world, np.zeros(aim.world.slots.shape, bool))  # so that the window's thread never compiles it
+def _find(query: TruthQuery, earlier: Truth | None) -> Work[Truth]:
+    truth = yield from find_truth(query, earlier)
+    reachable(query.world, np.zeros(query.world.slots.shape, bool))  # so that the window's thread never compiles it
     return truth

@@ -19,12 +19,12 @@ from engine.i18n import N_, tr
 from engine.planning.bellman import Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, ActionTerm, Equation, OutcomeTerm
 
 _ACTION = [Term("π", Role.POLICY), Term("a")]
-_OUTCOME = [Term("P", Role.CHANCE), Term("s′"), Term("R", Role.REWARD)]
+_OUTCOME = [Term("P", Role.PROBABILITY), Term("s′"), Term("R", Role.REWARD)]
 _HEADS = {
-    V_FROM_Q: [[*_ACTION, Term("Q", Role.AHEAD)]],
-    V_FROM_V: [_ACTION, [*_OUTCOME, Term("V(s′)", Role.AHEAD)]],
-    Q_FROM_V: [[*_OUTCOME, Term("V(s′)", Role.AHEAD)]],
-    Q_FROM_Q: [_OUTCOME, [Term("π", Role.POLICY), Term("a′"), Term("Q", Role.AHEAD)]],
+    V_FROM_Q: [[*_ACTION, Term("Q", Role.NEXT_VALUE)]],
+    V_FROM_V: [_ACTION, [*_OUTCOME, Term("V(s′)", Role.NEXT_VALUE)]],
+    Q_FROM_V: [[*_OUTCOME, Term("V(s′)", Role.NEXT_VALUE)]],
+    Q_FROM_Q: [_OUTCOME, [Term("π", Role.POLICY), Term("a′"), Term("Q", Role.NEXT_VALUE)]],
 }
 # in type sizes
 _LINK = 1.2
@@ -59,13 +59,13 @@ def _chance(branch: ActionTerm | OutcomeTerm) -> float:
 
 
 def _node(world: World, branch: ActionTerm | OutcomeTerm, rows: int, deep: bool) -> Node:
-    value = [] if deep else [Term(draw.fitted(branch.value, 7), Role.AHEAD)]
+    value = [] if deep else [Term(draw.fitted(branch.value, 7), Role.NEXT_VALUE)]
     chance = weight(_chance(branch))[0]
     if isinstance(branch, ActionTerm):
         cells = [Term(chance, Role.POLICY), Term(_short(action_sign(world, branch.state, branch.action))), *value]
         return Node(cells, nodes(world, branch.outcomes if branch.chance else (), rows, False), idle=not branch.chance)
     name = tr("end") if branch.next_state == world.end else _short(state_sign(world, branch.next_state, "…"))
-    cells = [Term(chance, Role.CHANCE), Term(name), Term(draw.fitted(branch.reward, 6), Role.REWARD), *value]
+    cells = [Term(chance, Role.PROBABILITY), Term(name), Term(draw.fitted(branch.reward, 6), Role.REWARD), *value]
     return Node(cells, nodes(world, branch.actions, rows, False), True, branch.terminal)
 
 

@@ -11,7 +11,7 @@ from engine.core.mdp import Floats, World
 from engine.core.work import Work
 from engine.errors import InputError
 from engine.i18n import N_, count, listing, tr
-from engine.planning.truth import aim_of, find_truth
+from engine.planning.truth import find_truth, truth_query
 from engine.settings import LEARNERS_SETTINGS, SETTINGS, Settings
 
 CUT_OFF = 1000  # steps, in a world whose episodes cannot end
@@ -64,8 +64,10 @@ def true_values(world: World, setups: Sequence[Settings]) -> Work[Floats]:
     if len(setups) * world.size > MAX_TRUE_VALUES:
         message = N_("The RMS error takes at most {most} states × set-ups. Use fewer set-ups.")
         raise InputError(tr(message, most=count(MAX_TRUE_VALUES)))
-    aims = [aim_of(world, setup) for setup in setups]
+    queries = [truth_query(world, setup) for setup in setups]
     truths = {}
-    for aim in dict.fromkeys(aims):
-        truths[aim] = yield from find_truth(aim)
-    return np.array([truths[aim].values_under(setup)[: world.size] for aim, setup in zip(aims, setups, strict=True)])
+    for query in dict.fromkeys(queries):
+        truths[query] = yield from find_truth(query)
+    return np.array(
+        [truths[query].values_under(setup)[: world.size] for query, setup in zip(queries, setups, strict=True)]
+    )

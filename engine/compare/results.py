@@ -61,7 +61,7 @@ class Runs:
         return Estimate(*map(float, _band(self.sums[:, LATE, measure], self.seeds)))
 
 
-class Line(NamedTuple):
+class StudyLine(NamedTuple):
     """One set-up of a parameter study, at each value of the setting."""
 
     label: str
@@ -89,7 +89,7 @@ class Comparison:
     def labels(self) -> list[str]:
         return labels(self.experiment.setups)
 
-    def study(self, name: str, measure: Measure, late: bool = False) -> list[Line]:
+    def study(self, name: str, measure: Measure, late: bool = False) -> list[StudyLine]:
         """Mean performance against one setting, with a line for each group of set-ups that differ only in that."""
         groups: dict[Settings, list[Runs]] = {}
         for runs in self.runs:
@@ -97,7 +97,7 @@ class Comparison:
         lines = []
         for label, group in zip(labels(list(groups), leaving_out=name), groups.values(), strict=True):
             points = np.array([runs.late(measure) if late else runs.overall(measure) for runs in group])
-            lines.append(Line(label, [runs.settings.get(name) for runs in group], Band(*points.T)))
+            lines.append(StudyLine(label, [runs.settings.get(name) for runs in group], Band(*points.T)))
         return lines
 
 

@@ -30,7 +30,7 @@ class PolicyTable(NamedTuple):
                 mixtures.append(probabilities)
         return cls(choice, np.array(mixtures, float).reshape(-1, n_actions))
 
-    def chances(self, available: Bools) -> Floats:
+    def probabilities(self, available: Bools) -> Floats:
         """π(a|s) by [state, slot], given which actions are available."""
         certain = self.choice >= 0
         mixed = self.choice < UNIFORM
@@ -41,4 +41,4 @@ class PolicyTable(NamedTuple):
 
     def beaten(self, best: Bools, available: Bools) -> Bools:
         """The states in which it may take an action that is not among the best."""
-        return np.asarray(((self.chances(available) > 0) & ~best).any(axis=1))
+        return np.asarray(((self.probabilities(available) > 0) & ~best).any(axis=1))

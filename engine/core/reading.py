@@ -69,11 +69,11 @@ def _typed_number(given: object) -> object:
 
 
 Value = Annotated[float, BeforeValidator(_typed_number), Field(ge=-LARGEST_VALUE, le=LARGEST_VALUE)]
-Chance = Annotated[float, BeforeValidator(_typed_number), Field(ge=0, le=1)]
+Probability = Annotated[float, BeforeValidator(_typed_number), Field(ge=0, le=1)]
 Text = str | dict[str, str]  # plain, or by language
 
 
-class Shape(BaseModel):
+class Schema(BaseModel):
     """A table in a file. Its keys may be in any letter case, and an unknown one is refused."""
 
     model_config = ConfigDict(strict=True, allow_inf_nan=False, frozen=True, defer_build=True)
@@ -95,7 +95,7 @@ class Shape(BaseModel):
         return table
 
 
-ShapeT = TypeVar("ShapeT", bound=Shape)
+SchemaT = TypeVar("SchemaT", bound=Schema)
 _WANTED = {
     "float": N_("a number"),
     "finite": N_("a finite number"),
@@ -108,7 +108,7 @@ _WANTED = {
 }
 
 
-def read_shape(shape: type[ShapeT], table: Mapping[str, Any]) -> ShapeT:
+def validated(shape: type[SchemaT], table: Mapping[str, Any]) -> SchemaT:
     try:
         return shape.model_validate(table)
     except ValidationError as errors:

@@ -13,7 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable, Item
 
 from engine.core.mdp import World
-from engine.core.reading import read_shape, read_toml
+from engine.core.reading import read_toml, validated
 from engine.errors import InputError
 from engine.i18n import language, tr
 from engine.worlds import kind_of
@@ -201,7 +201,7 @@ def _beside_long_value(frame: str, lines: str) -> str:
 @lru_cache(maxsize=8)
 def _read(frame: str) -> WorldFile:
     table = read_toml(frame)
-    return read_shape(kind_of(table), table)
+    return validated(kind_of(table), table)
 
 
 def _split(text: str) -> tuple[str, str | None]:

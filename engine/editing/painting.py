@@ -11,7 +11,7 @@ from engine.core.moves import cell_name
 from engine.editing.document import Document, editing, spelled
 from engine.errors import InputError
 from engine.i18n import N_, count, read_number, tr
-from engine.worlds.grid.layout import Cell
+from engine.worlds.grid.layout import CellType
 from engine.worlds.grid.world import GridFile
 from engine.worlds.maps import FLOOR, MAX_CELLS, START, WALL, wind_mismatch
 
@@ -20,7 +20,7 @@ REWARDS = {"goal": 10.0, "pit": -10.0, "reward": 1.0, "cliff": -100.0, "teleport
 _LETTERS = {"goal": "G", "pit": "P", "reward": "R", "cliff": "C", "teleport": "T"}
 
 
-def kinds(document: Document) -> dict[str, Cell]:
+def kinds(document: Document) -> dict[str, CellType]:
     """The entries under [cells], by their character."""
     return getattr(document.file, "cells", {})
 
@@ -61,7 +61,7 @@ def reward_of(document: Document, brush: str) -> float:
     return REWARDS[brush]
 
 
-def _brush_of(kind: Cell, reward: float, step_reward: float) -> str | None:
+def _brush_of(kind: CellType, reward: float, step_reward: float) -> str | None:
     """The brush that paints cells of this kind, if it is one that has a reward."""
     if kind.terminal:
         return "pit" if reward < min(0, step_reward) else "goal"

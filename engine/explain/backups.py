@@ -30,10 +30,10 @@ def narrate(snapshot: Snapshot, planning: Planning) -> Narration:
         total, old = backup_line(planning.backup, snapshot.world)
         before = (Term(tr("was") + " "), Term(old, Role.OLD), Term("      "))
         return Narration(rule, total, (*before, Term(_sweep(snapshot, planning))), _note(snapshot, planning))
-    if planning.judged is not None:
+    if planning.improved_state is not None:
         return Narration(
             rule,
-            _improvement(snapshot, planning, planning.judged),
+            _improvement(snapshot, planning, planning.improved_state),
             (Term(_switches(snapshot, planning)),),
             _note(snapshot, planning),
         )
@@ -76,7 +76,7 @@ def _improvement(snapshot: Snapshot, planning: Planning, state: int) -> Line:
     values = "    ".join(
         f"{entry_sign(world, state, a)}\u00a0=\u00a0{number(snapshot.q[rows[0], a], 5)}" for a in slots
     )
-    return name, Term(" ← "), taken, verdict, Term("\n"), Term(values, Role.AHEAD)
+    return name, Term(" ← "), taken, verdict, Term("\n"), Term(values, Role.NEXT_VALUE)
 
 
 def _switches(snapshot: Snapshot, planning: Planning) -> str:

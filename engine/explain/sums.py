@@ -20,13 +20,13 @@ _SYMBOLS = {
     "V": Term("V(s)", Role.OLD),
     "Q": Term("Q(s,a)", Role.OLD),
     "R": Term("R", Role.REWARD),
-    "q": Term("Q(s,a)", Role.AHEAD),
-    "v2": Term("V(s′)", Role.AHEAD),
-    "q2": Term("Q(s′,a′)", Role.AHEAD),
-    "max": Term("max Q(s′,·)", Role.AHEAD),
+    "q": Term("Q(s,a)", Role.NEXT_VALUE),
+    "v2": Term("V(s′)", Role.NEXT_VALUE),
+    "q2": Term("Q(s′,a′)", Role.NEXT_VALUE),
+    "max": Term("max Q(s′,·)", Role.NEXT_VALUE),
     "pi": Term("π(a|s)", Role.POLICY),
     "pi2": Term("π(a′|s′)", Role.POLICY),
-    "P": Term("P(s′|s,a)", Role.CHANCE),
+    "P": Term("P(s′|s,a)", Role.PROBABILITY),
     "policy": Term("π(s)", Role.POLICY),
 }
 RULES = {
@@ -121,12 +121,12 @@ class _Writer(NamedTuple):
         gamma = Fraction(repr(float(branch.gamma)))
         paid = Term(rounded(float(reward), self.places), Role.REWARD)
         discount = Term(_PLUS + number(branch.gamma, MAX_FIGURES) + _TIMES)
-        whole = (Term("["), paid, discount, *terms, Term("]" + _TIMES), Term(text, Role.CHANCE))
+        whole = (Term("["), paid, discount, *terms, Term("]" + _TIMES), Term(text, Role.PROBABILITY))
         return whole, (reward + gamma * value) * chance
 
     def ahead(self, value: float, branches: Branches) -> tuple[Line, Fraction]:
         if not branches:
-            return self.value(value, Role.AHEAD)
+            return self.value(value, Role.NEXT_VALUE)
         terms, total = self.sum(branches)
         return (Term("("), *terms, Term(")")), total
 

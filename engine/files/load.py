@@ -19,7 +19,7 @@ from engine.learning.checks import check_learner
 from engine.native.rng import STREAM_VERSION
 from engine.planning.checks import check_planner
 from engine.process.base import Checkpoint
-from engine.process.snapshot import Logged
+from engine.process.snapshot import LoggedEdit
 from engine.settings import checked
 from engine.timeline.timeline import Branch, Timeline, new_process
 from engine.worlds import rebuild_world
@@ -80,7 +80,7 @@ class _Reader:
     def branch(self, saved: manifest.SavedBranch) -> Branch:
         world = _item(self._worlds, saved.world, "world")
         settings = _item(self._settings, saved.settings, "settings")
-        edits = [Logged(edit.step, edit.episodes, self._edit(edit.kind, edit.fields)) for edit in saved.edits]
+        edits = [LoggedEdit(edit.step, edit.episodes, self._edit(edit.kind, edit.fields)) for edit in saved.edits]
         kept = [_item(self.checkpoints, index, "checkpoints") for index in saved.checkpoints]
         edited = [logged.step for logged in edits]
         checkpointed = [checkpoint.step for checkpoint in kept]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from engine.core.reading import Shape, read_shape
+from engine.core.reading import Schema, validated
 from engine.errors import InputError
 from engine.files.archive import damaged
 from engine.i18n import N_, tr
@@ -23,14 +23,14 @@ _MAX_KEPT = 2 * (MAX_CHECKPOINTS + 2)  # by two branches, with the present
 Count = Annotated[int, Field(ge=0, le=2**53)]
 
 
-class SavedArray(Shape):
+class SavedArray(Schema):
     """Where one array of a checkpoint is."""
 
     member: str  # the array is this member's next items
     shape: Annotated[list[Count], Field(max_length=4)]
 
 
-class SavedCheckpoint(Shape):
+class SavedCheckpoint(Schema):
     """A checkpoint."""
 
     step: Count
@@ -40,7 +40,7 @@ class SavedCheckpoint(Shape):
     arrays: Annotated[dict[str, SavedArray], Field(max_length=64)]
 
 
-class SavedEdit(Shape):
+class SavedEdit(Schema):
     """An edit, and when it was made. `engine.files.names.EDITS` has the kinds."""
 
     step: Count
@@ -49,7 +49,7 @@ class SavedEdit(Shape):
     fields: dict[str, Any]
 
 
-class SavedBranch(Shape):
+class SavedBranch(Schema):
     """A branch of the timeline."""
 
     world: Count
@@ -61,7 +61,7 @@ class SavedBranch(Shape):
     exact_from: Count
 
 
-class Manifest(Shape):
+class Manifest(Schema):
     """The whole of `run.json`."""
 
     format: int
@@ -90,7 +90,7 @@ def read_manifest(text: str) -> Manifest:
         message = N_("A newer qboard saved this run, in format {found}; this one reads up to {known}. Update qboard.")
         raise InputError(tr(message, found=version, known=FORMAT))
     try:
-        return read_shape(Manifest, table)
+        return validated(Manifest, table)
     except InputError as error:
         raise InputError(f"{damaged(NAME)} {error}") from None
 

@@ -161,7 +161,7 @@ RECORDS = {
             "round": "round",
             "curve_shift": "curve_shift",
             "entry": "entry",
-            "judged": "judged",
+            "judged": "improved_state",
             "improving": "improving",
             "was_improving": "was_improving",
             "was_improved": "was_improved",

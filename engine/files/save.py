@@ -18,7 +18,7 @@ from engine.files.names import EDITS, with_saved_names
 from engine.i18n import tr
 from engine.native.rng import STREAM_VERSION
 from engine.process.base import Checkpoint
-from engine.process.snapshot import Logged
+from engine.process.snapshot import LoggedEdit
 from engine.settings import Settings
 from engine.simulation import Simulation
 from engine.timeline.timeline import Branch
@@ -99,7 +99,7 @@ class _Contents:
             "exact_from": branch.exact_from,
         }
 
-    def _edit(self, logged: Logged) -> dict[str, Any]:
+    def _edit(self, logged: LoggedEdit) -> dict[str, Any]:
         edit = logged.edit
         name = _EDIT_NAMES[type(edit)]
         match edit:

@@ -8,9 +8,9 @@ class Role(StrEnum):
     PLAIN = "plain"
     OLD = "old"  # Q(s,a), before and after
     REWARD = "reward"
-    AHEAD = "ahead"
+    NEXT_VALUE = "next_value"
     POLICY = "policy"
-    CHANCE = "chance"  # a transition's probability
+    PROBABILITY = "probability"  # a transition's probability
 
 
 class Term(NamedTuple):

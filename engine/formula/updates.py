@@ -63,7 +63,7 @@ def discounted_sum(rewards: Sequence[float], gamma: float, rest: float | None) -
     """r₁ + γ · r₂ + … in numbers, ending with the estimate that stands for the rest, if one does."""
     values = [(power, Term(number(reward), Role.REWARD)) for power, reward in enumerate(rewards)]
     if rest is not None:
-        values.append((len(rewards), Term(number(rest), Role.AHEAD)))
+        values.append((len(rewards), Term(number(rest), Role.NEXT_VALUE)))
     terms = [values[0][1]]
     for power, value in values[1:]:
         if len(rewards) > MAX_REWARDS and MAX_REWARDS - 2 <= power < len(values) - 1:

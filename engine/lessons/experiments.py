@@ -9,7 +9,7 @@ from pydantic import Field
 from engine.compare.plan import COMPARABLE, Plan, check_axis, with_an_end
 from engine.compare.results import MEASURES
 from engine.core.mdp import World
-from engine.core.reading import Shape, Text, read_shape
+from engine.core.reading import Schema, Text, validated
 from engine.errors import InputError, located, one_of
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.i18n import in_language, tr
@@ -20,14 +20,14 @@ MAX_ON_SCREEN = 6  # set-ups; more lines could not be told apart
 Changes = dict[str, Any]
 
 
-class CompareTable(Shape):
+class CompareTable(Schema):
     setups: Annotated[list[Changes], Field(min_length=2, max_length=MAX_ON_SCREEN)]
     seeds: int = 100
     episodes: int = 500
     measure: str = "return"
 
 
-class ExperimentStep(Shape):
+class ExperimentStep(Schema):
     """Each stands alone: it changes the file's experiment, not that of the step before."""
 
     caption: Text
@@ -38,7 +38,7 @@ class ExperimentStep(Shape):
     study: Annotated[dict[str, Annotated[list[Any], Field(min_length=2)]], Field(max_length=1)] = {}  # noqa: RUF012
 
 
-class ExperimentFile(Shape):
+class ExperimentFile(Schema):
     title: Text
     world: str
     settings: Changes = Field(default_factory=dict)
@@ -76,7 +76,7 @@ def read_experiment(source: str | Path) -> ExperimentLesson:
     """Read a lesson, built in or from a file. Nothing is run, but a page that could not be is refused."""
     with located(source):
         path, table = read_lesson_table(source)
-        file = read_shape(ExperimentFile, table)
+        file = validated(ExperimentFile, table)
         world = with_an_end(world_beside(path, file.world))
         with located("settings"):
             shared = _checked(file.settings)

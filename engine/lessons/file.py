@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from engine.core.mdp import World
-from engine.core.reading import Shape, Text, Value, read_text, read_toml
+from engine.core.reading import Schema, Text, Value, read_text, read_toml
 from engine.errors import InputError, hint, located, one_of
 from engine.explain.views import VIEWS
 from engine.formula.pseudo_code import Stage
@@ -22,7 +22,7 @@ Count = Annotated[int, Field(ge=1, le=MAX_STEPS)]
 Pair = Annotated[list[str], Field(min_length=1, max_length=2)]  # a state, and one of its actions
 
 
-class LessonStep(Shape):
+class LessonStep(Schema):
     """What one press of the clicker does, in the order of these keys, and then what it shows."""
 
     reset: bool = False
@@ -43,7 +43,7 @@ class LessonStep(Shape):
     bellman: str | None = None
 
 
-class LessonFile(Shape):
+class LessonFile(Schema):
     title: Text
     world: str
     settings: dict[str, Any] = Field(default_factory=dict)

@@ -7,7 +7,7 @@ from pathlib import Path
 from engine import commands
 from engine.commands import Command
 from engine.core.mdp import World
-from engine.core.reading import read_shape
+from engine.core.reading import validated
 from engine.core.records import StepRecord
 from engine.core.work import Work, finish
 from engine.errors import InputError, located
@@ -79,7 +79,7 @@ def play_lesson(source: str | Path) -> Work[Lesson]:
     """Read a lesson and play it through, in chunks. An impossible step is refused by its number."""
     with located(source):
         path, table = read_lesson_table(source)
-        file = read_shape(LessonFile, table)
+        file = validated(LessonFile, table)
         lesson = Lesson(str(source), file, world_beside(path, file.world))
         with located("settings"):
             simulation = Simulation.of(lesson.world, **file.settings)

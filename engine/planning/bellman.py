@@ -37,21 +37,21 @@ class Values(NamedTuple):
 
     q: Floats | None  # None under a rule that learns only V
     v: Floats
-    chances: Floats  # π(a|s)
+    probabilities: Floats  # π(a|s)
 
     @classmethod
     def of_solution(cls, solution: Solution) -> "Values":
-        return cls(solution.q, solution.values, solution.chances)
+        return cls(solution.q, solution.values, solution.probabilities)
 
     @classmethod
     def of_snapshot(cls, snapshot: Snapshot, kind: str = "target") -> "Values":
-        """An estimate under a policy that `chances_of` knows. Where Q is learned, V is its mean under that policy."""
+        """The estimate under the policy `kind` of `probabilities_of`. V is the mean of Q, where Q is learned."""
         if snapshot.states is not None:
             raise InputError(tr("The equations need the values of all the states."))
-        chances = chances_of(snapshot, kind)
+        probabilities = probabilities_of(snapshot, kind)
         if snapshot.settings.rule.learns_v:
-            return cls(None, snapshot.values, chances)
-        return cls(snapshot.q, mean_under(chances, snapshot.q), chances)
+            return cls(None, snapshot.values, probabilities)
+        return cls(snapshot.q, mean_under(probabilities, snapshot.q), probabilities)
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class _Tree(NamedTuple):
         for action in self.world.actions_of(state).values():
             outcomes = self.outcomes(state, action, False) if deeper else ()
             value = _total(outcomes) if deeper else self.q(state, action)
-            terms.append(ActionTerm(state, action, float(self.values.chances[state, action]), value, outcomes))
+            terms.append(ActionTerm(state, action, float(self.values.probabilities[state, action]), value, outcomes))
         return tuple(terms)
 
     def outcomes(self, state: int, action: int, deeper: bool) -> tuple[OutcomeTerm, ...]:
@@ -159,7 +159,7 @@ def _total(terms: tuple[ActionTerm, ...] | tuple[OutcomeTerm, ...]) -> float:
     return math.fsum(term.share for term in terms)
 
 
-def chances_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
+def probabilities_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
     """π(a|s) for a snapshot's rows: its `behaviour` with the exploring, the `greedy` policy, or its `target`,
     which is the policy whose values its rule learns."""
     settings = snapshot.settings
@@ -171,5 +171,5 @@ def chances_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
         return greedy
     if settings.acts_by == "softmax" and not settings.rule.plans:
         return softmax(snapshot.q, settings.temperature)
-    intended = greedy if snapshot.table is None else snapshot.table.chances(available)
+    intended = greedy if snapshot.table is None else snapshot.table.probabilities(available)
     return exploring(intended, available, 0.0 if settings.rule.plans else settings.epsilon)

@@ -73,7 +73,7 @@ def _check_plan(checkpoint: Checkpoint) -> None:
         "cursor": (0, sweep - 1),
         "curve_shift": (0, 53),
         "entry": (-1, world.slots.size - 1),
-        "judged": (-1, world.size - 1),
+        "improved_state": (-1, world.size - 1),
         "improving": (0, PLANNERS[checkpoint.settings.algorithm].improves),
         "was_improving": (0, 1),
         "was_improved": (0, 1),

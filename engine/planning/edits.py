@@ -66,7 +66,7 @@ def _change_world(planner: PlannerState, model: Model) -> None:
     run["cursor"] = 0
     run["change"] = 0.0
     run["entry"] = -1
-    run["judged"] = -1
+    run["improved_state"] = -1
     _unsettle(planner, slice(None))
 
 

@@ -8,7 +8,7 @@ from engine.core.mdp import Ints
 from engine.core.policy_arrays import as_bits, max_q, ties
 from engine.core.policy_table import UNIFORM, PolicyTable
 from engine.planning.state import PlannerState
-from engine.process.planning_progress import EVALUATE, IMPROVE, Backup, Planning, Read
+from engine.process.planning_progress import EVALUATE, IMPROVE, Backup, BackupTerm, Planning
 from engine.process.snapshot import Snapshot, rows_of
 from engine.solver import undiscounted
 from engine.solver.improvement import TIE, near_best
@@ -21,7 +21,7 @@ def last_backup(planner: PlannerState) -> Backup | None:
     if entry < 0:
         return None
     read = dict(zip(outcomes.next_state[outcomes.first[entry] :][: len(planner.read)], planner.read, strict=True))
-    terms = tuple(Read(*outcome, float(read[outcome.next_state])) for outcome in outcomes.of(entry))
+    terms = tuple(BackupTerm(*outcome, float(read[outcome.next_state])) for outcome in outcomes.of(entry))
     old, new, gamma = (float(run[name]) for name in ("old", "new", "gamma"))
     return Backup(entry, *divmod(entry, planner.world.n_actions), old, new, gamma, terms)
 
@@ -33,7 +33,7 @@ def progress(planner: PlannerState) -> Planning:
     changes = planner.curve[: -(-planner.episodes // bucket)].copy()
     return Planning(
         backup=last_backup(planner),
-        judged=int(run["judged"]) if run["judged"] >= 0 else None,
+        improved_state=int(run["improved_state"]) if run["improved_state"] >= 0 else None,
         phase=phases[run["was_improving"]],
         next_phase=planner.phase,
         round=int(run["round"]),

@@ -45,7 +45,7 @@ class PlannerState(Process):
         self.curve = np.full(MAX_POINTS, np.nan)
         self.run["round"] = 1
         self.run["entry"] = -1
-        self.run["judged"] = -1
+        self.run["improved_state"] = -1
         self.take_policy()
 
     def enter_world(self, model: Model, settings: Settings) -> None:
@@ -92,12 +92,12 @@ class PlannerState(Process):
     def weights(self) -> tuple[Floats, float]:
         """V(s) = Σ chance · Q + greed · max Q, which covers all three methods. Returns the chances and the greed."""
         available = self.world.available
-        chances = np.zeros(available.shape) if self.greedy else self.table.chances(available)
-        return exploring(chances, available, self.epsilon), self.greedy * (1.0 - self.epsilon)
+        probabilities = np.zeros(available.shape) if self.greedy else self.table.probabilities(available)
+        return exploring(probabilities, available, self.epsilon), self.greedy * (1.0 - self.epsilon)
 
     def values(self, rows: Any = slice(None)) -> Floats:
-        chances, greed = self.weights
-        return mean_under(chances[rows], self.q_rows[rows]) + greed * max_q(self.q_rows[rows])
+        probabilities, greed = self.weights
+        return mean_under(probabilities[rows], self.q_rows[rows]) + greed * max_q(self.q_rows[rows])
 
     def take_policy(self, rows: Any = slice(None)) -> None:
         """Start evaluating the table as it now is; the values of these states are read afresh from Q."""
@@ -154,20 +154,20 @@ class PlannerState(Process):
     def _back_up(self, low: int, high: int) -> None:
         run = self.run
         outcomes = self.world.outcomes
-        (chances, greed) = self.weights
+        (probabilities, greed) = self.weights
         source = self.newest if self.settings.options["in_place"] else self.swept
         last = int(self.entries[high - 1])
 
         def back_up(entries: Ints) -> float:
             arrays = self.model.arrays
             gamma = float(self.settings.gamma)
-            return kernels.back_up(arrays, gamma, entries, source, self.q, self.newest, chances.ravel(), greed)
+            return kernels.back_up(arrays, gamma, entries, source, self.q, self.newest, probabilities.ravel(), greed)
 
         change = back_up(self.entries[low : high - 1])
         run["entry"] = last
         run["old"] = self.q[last]
         run["gamma"] = self.settings.gamma
-        run["judged"] = -1
+        run["improved_state"] = -1
         self.read = source[outcomes.next_state[outcomes.first[last] : outcomes.first[last + 1]]]
         run["change"] = max(run["change"], change, back_up(self.entries[high - 1 : high]))
         run["new"] = self.q[last]
@@ -187,7 +187,7 @@ class PlannerState(Process):
         self.switched[states] = self.choice[states] != self.proposal[states]
         self.choice[states] = self.proposal[states]
         run["entry"] = -1
-        run["judged"] = states[-1]
+        run["improved_state"] = states[-1]
         self.read = np.empty(0)
         self.__dict__.pop("weights", None)
 

@@ -31,7 +31,7 @@ _NAMES = {
 }
 
 
-class Aim(NamedTuple):
+class TruthQuery(NamedTuple):
     """All that the truth depends on. It is hashable, and the truth holds for as long as it stays equal."""
 
     world: World
@@ -48,7 +48,7 @@ class Aim(NamedTuple):
         return tr(text, epsilon=number(self.epsilon, 3), temperature=number(self.temperature, 3))
 
 
-def aim_of(world: World, settings: Settings, table: PolicyTable | None = None) -> Aim:
+def truth_query(world: World, settings: Settings, table: PolicyTable | None = None) -> TruthQuery:
     """`table` must have a row for every state; without one, the world's initial policy stands in."""
     gamma = settings.gamma
     target = settings.target_policy
@@ -60,16 +60,24 @@ def aim_of(world: World, settings: Settings, table: PolicyTable | None = None) -
         if len(choice) < world.size:
             raise InputError(tr("The policy table is needed for all the states."))
         key = choice[: world.size].astype(np.int32).tobytes(), mixtures.tobytes()
-        return Aim(world, TABLE, gamma, epsilon * on_policy, table=key)
+        return TruthQuery(world, TABLE, gamma, epsilon * on_policy, table=key)
     if (on_policy and settings.acts_by == "softmax") or target == TargetPolicy.SOFTMAX:
         temperature = settings.temperature
-        return Aim(world, SOFTMAX, gamma, temperature=temperature) if temperature else Aim(world, OPTIMUM, gamma)
-    return Aim(world, EPSILON_GREEDY, gamma, epsilon) if on_policy and epsilon else Aim(world, OPTIMUM, gamma)
+        return (
+            TruthQuery(world, SOFTMAX, gamma, temperature=temperature)
+            if temperature
+            else TruthQuery(world, OPTIMUM, gamma)
+        )
+    return (
+        TruthQuery(world, EPSILON_GREEDY, gamma, epsilon)
+        if on_policy and epsilon
+        else TruthQuery(world, OPTIMUM, gamma)
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    aim: Aim
+    query: TruthQuery
     target: Solution  # where the run is heading
     optimum: Solution | None  # None where it diverges, though the target does not
     found: bool = True  # False where no softmax values were found, and the optimum stands in for them
@@ -82,47 +90,47 @@ class Truth:
 
     @property
     def name(self) -> str:
-        return self.aim.name if self.found else tr("the optimal values, Q*, since the softmax values do not settle")
+        return self.query.name if self.found else tr("the optimal values, Q*, since the softmax values do not settle")
 
 
-def find_truth(aim: Aim, earlier: Truth | None = None) -> Work[Truth]:
+def find_truth(query: TruthQuery, earlier: Truth | None = None) -> Work[Truth]:
     """Raises InputError where there is none. An earlier truth lends its optimum, if that still holds."""
-    world = aim.world
-    gamma = aim.gamma
-    optimum = earlier.optimum if earlier and (earlier.aim.world, earlier.aim.gamma) == (world, gamma) else None
+    world = query.world
+    gamma = query.gamma
+    optimum = earlier.optimum if earlier and (earlier.query.world, earlier.query.gamma) == (world, gamma) else None
     try:
         optimum = optimum or (yield from optimal_values(world, gamma))
     except InputError:
-        if aim.kind in (OPTIMUM, SOFTMAX):
+        if query.kind in (OPTIMUM, SOFTMAX):
             raise
-    if aim.table:
+    if query.table:
         table = PolicyTable(
-            np.frombuffer(aim.table[0], np.int32), np.frombuffer(aim.table[1]).reshape(-1, world.n_actions)
+            np.frombuffer(query.table[0], np.int32), np.frombuffer(query.table[1]).reshape(-1, world.n_actions)
         )
-        chances = exploring(table.chances(world.available), world.available, aim.epsilon)
-        return Truth(aim, (yield from policy_values(world, gamma, chances)), optimum)
-    if aim.kind == EPSILON_GREEDY or optimum is None:
-        return Truth(aim, (yield from optimal_values(world, gamma, aim.epsilon)), optimum)
-    target = (yield from _softmax_values(aim, optimum)) if aim.kind == SOFTMAX else optimum
-    return Truth(aim, target or optimum, optimum, target is not None)
+        probabilities = exploring(table.probabilities(world.available), world.available, query.epsilon)
+        return Truth(query, (yield from policy_values(world, gamma, probabilities)), optimum)
+    if query.kind == EPSILON_GREEDY or optimum is None:
+        return Truth(query, (yield from optimal_values(world, gamma, query.epsilon)), optimum)
+    target = (yield from _softmax_values(query, optimum)) if query.kind == SOFTMAX else optimum
+    return Truth(query, target or optimum, optimum, target is not None)
 
 
 def solved(world: World, settings: Settings, epsilon: float) -> Work[Solution]:
     """The exact values that a planner's method leads to from the world's initial policy, exploring so often."""
     if settings.target_policy == TargetPolicy.GREEDY:
         return optimal_values(world, settings.gamma, epsilon)
-    chances = exploring(first_table(world).chances(world.available), world.available, epsilon)
-    return policy_values(world, settings.gamma, chances)
+    probabilities = exploring(first_table(world).probabilities(world.available), world.available, epsilon)
+    return policy_values(world, settings.gamma, probabilities)
 
 
-def _softmax_values(aim: Aim, optimum: Solution) -> Work[Solution | None]:
+def _softmax_values(query: TruthQuery, optimum: Solution) -> Work[Solution | None]:
     """A Q that is the value of its own softmax policy. There may be several; this is the one reached from Q*."""
     q = optimum.q
     step = 1.0
     before = np.inf
     for _ in range(_SOFTMAX_ROUNDS):
         try:
-            solution = yield from policy_values(aim.world, aim.gamma, softmax(q, aim.temperature))
+            solution = yield from policy_values(query.world, query.gamma, softmax(q, query.temperature))
         except InputError:
             break
         gap = np.nanmax(np.abs(solution.q - q))

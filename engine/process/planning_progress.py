@@ -11,13 +11,16 @@ EVALUATE = "evaluate"
 IMPROVE = "improve"
 MAX_POINTS = 1024  # of the curve of changes
 PLAN = np.dtype(
-    [(name, "i8") for name in ("steps", "sweeps", "cursor", "stable_for", "round", "curve_shift", "entry", "judged")]
+    [
+        (name, "i8")
+        for name in ("steps", "sweeps", "cursor", "stable_for", "round", "curve_shift", "entry", "improved_state")
+    ]
     + [(name, "i8") for name in ("improving", "was_improving", "was_improved", "edited")]
     + [(name, "f8") for name in ("change", "old", "new", "gamma")]
 )
 
 
-class Read(NamedTuple):
+class BackupTerm(NamedTuple):
     """One term of a backup: probability · (reward + γ · value)."""
 
     probability: float
@@ -34,13 +37,13 @@ class Backup:
     old: float
     new: float
     gamma: float
-    terms: tuple[Read, ...]
+    terms: tuple[BackupTerm, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Planning:
     backup: Backup | None  # the last step, if it was a backup
-    judged: int | None  # the state of the last step, if it was one of improvement
+    improved_state: int | None  # the state of the last step, if it was one of improvement
     phase: str | None  # of the last step in policy iteration: EVALUATE or IMPROVE
     next_phase: str | None
     round: int  # of the last step in policy iteration, from 1
@@ -55,4 +58,4 @@ class Planning:
 
     @property
     def last_state(self) -> int | None:
-        return self.backup.state if self.backup else self.judged
+        return self.backup.state if self.backup else self.improved_state

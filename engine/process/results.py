@@ -84,7 +84,9 @@ def _q(snapshot: Snapshot) -> Iterator[tuple[str, dict[str, float]]]:
 def _policy(snapshot: Snapshot) -> Iterator[tuple[str, list[str]]]:
     world = snapshot.world
     chosen = (
-        as_flags(snapshot.best, world.n_actions) if snapshot.table is None else snapshot.table.chances(world.available)
+        as_flags(snapshot.best, world.n_actions)
+        if snapshot.table is None
+        else snapshot.table.probabilities(world.available)
     )
     for state, row in _rows(world, chosen):
         yield state, list(compress(row, row.values()))

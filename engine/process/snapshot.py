@@ -14,7 +14,7 @@ from engine.process.planning_progress import Planning
 from engine.settings import Settings
 
 
-class Logged(NamedTuple):
+class LoggedEdit(NamedTuple):
     """An edit, and when it was made."""
 
     step: int
@@ -22,7 +22,7 @@ class Logged(NamedTuple):
     edit: Edit
 
 
-class Watched(NamedTuple):
+class WatchedEntry(NamedTuple):
     entry: int
     steps: Floats
     values: Floats
@@ -30,9 +30,9 @@ class Watched(NamedTuple):
 
 class History(NamedTuple):
     end: int = 0  # the furthest step of this branch
-    edits: tuple[Logged, ...] = ()
+    edits: tuple[LoggedEdit, ...] = ()
     left: int | None = None  # the furthest step of the branch that was left, if there is one
-    watched: Watched | None = None
+    watched: WatchedEntry | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -81,7 +81,7 @@ class Snapshot:
         if self.table is None:
             return self.best_actions(row)
         available = self.world.available[row if self.states is None else self.states[row]]
-        chances = PolicyTable(self.table.choice[[row]], self.table.mixtures).chances(available[None])
+        chances = PolicyTable(self.table.choice[[row]], self.table.mixtures).probabilities(available[None])
         return np.flatnonzero(chances).tolist()
 
 

@@ -26,19 +26,21 @@ def optimal_values(world: World, gamma: float, epsilon: float = 0.0) -> Work[Sol
     return paced(_optimal_values(world, float(gamma), float(epsilon)))
 
 
-def policy_values(world: World, gamma: float, chances: Floats) -> Work[Solution]:
+def policy_values(world: World, gamma: float, probabilities: Floats) -> Work[Solution]:
     """The values of the policy with these π(a|s), by [state, slot]."""
-    return paced(_policy_values(world, float(gamma), np.ascontiguousarray(chances, float)))
+    return paced(_policy_values(world, float(gamma), np.ascontiguousarray(probabilities, float)))
 
 
-def _policy_values(world: World, gamma: float, chances: Floats) -> Work[Solution]:
+def _policy_values(world: World, gamma: float, probabilities: Floats) -> Work[Solution]:
     model = Model(world)
-    acting = chances
+    acting = probabilities
     yield
     if gamma == 1:
-        undiscounted.refuse(model, undiscounted.trapped_states(model, chances > 0), undiscounted.POLICY_NEVER_ENDS)
+        undiscounted.refuse(
+            model, undiscounted.trapped_states(model, probabilities > 0), undiscounted.POLICY_NEVER_ENDS
+        )
         yield
-        acting = chances * ~undiscounted.quiet_states(model, chances > 0)[:-1, None]
+        acting = probabilities * ~undiscounted.quiet_states(model, probabilities > 0)[:-1, None]
     found = yield from evaluate(model, gamma, acting, np.zeros(model.size + 1), TOLERANCE * _reward_scale(model) / 10)
     q = yield from model.q_from(gamma, found.values)
     margin = _tie_margin(model, q, found.error, model.size <= MAX_ELIMINATED)
@@ -49,8 +51,8 @@ def _policy_values(world: World, gamma: float, chances: Floats) -> Work[Solution
         best = undiscounted.arriving(model, tied, np.abs(max_q(q)) <= margin)
     return Solution(
         q=np.where(model.available, q, np.nan),
-        values=mean_under(chances, q),
-        chances=chances,
+        values=mean_under(probabilities, q),
+        probabilities=probabilities,
         tied=tied,
         best=best,
         bound=found.error,
@@ -87,14 +89,14 @@ def _optimal_values(world: World, gamma: float, epsilon: float) -> Work[Solution
         cancelling = undiscounted.cancelling_state(model, looping)
         yield
         best = undiscounted.arriving(model, tied, np.abs(max_q(q)) <= margin, looping)
-    chances = exploring(evenly(best), model.available, epsilon)
+    probabilities = exploring(evenly(best), model.available, epsilon)
     values = max_q(q)
     if epsilon:
-        values = mean_under(chances, q)
+        values = mean_under(probabilities, q)
     return Solution(
         q=np.where(model.available, q, np.nan),
         values=values,
-        chances=chances,
+        probabilities=probabilities,
         tied=tied,
         best=best,
         bound=bound,

@@ -45,7 +45,7 @@ def improved(model: Model, gamma: float, epsilon: float, table: PolicyTable, q: 
         rest = undiscounted.resting_choice(model)
         choice = np.where((rest >= 0) & (max_q(q) < -TIE), rest, table.choice)
         # Where the table mixes one way on with a free self-loop, the loop is only a delay.
-        taken = table.chances(model.available) > 0
+        taken = table.probabilities(model.available) > 0
         onward = taken & model.moves
         delayed = (onward.sum(axis=1) == 1) & (taken.sum(axis=1) > 1) & (max_q(q) > TIE)
         return np.where(delayed, onward.argmax(axis=1), choice)
@@ -63,13 +63,13 @@ def rounds(world: World, gamma: float, epsilon: float, found: list[Round], max_r
     model = Model(world)
     table = first_table(world)
     while len(found) < max_rounds and not any(np.array_equal(table.choice, earlier.table.choice) for earlier in found):
-        chances = exploring(table.chances(model.available), model.available, epsilon)
+        probabilities = exploring(table.probabilities(model.available), model.available, epsilon)
         solution = None
-        endless = undiscounted.trapped_states(model, chances > 0) & (gamma == 1)
+        endless = undiscounted.trapped_states(model, probabilities > 0) & (gamma == 1)
         if endless.any():
             choice = repaired(model, epsilon, table, endless)
         else:
-            solution = yield from policy_values(world, gamma, chances)
+            solution = yield from policy_values(world, gamma, probabilities)
             choice = improved(model, gamma, epsilon, table, solution.q)
         found.append(Round(table, solution, endless, choice != table.choice))
         table = PolicyTable(choice, table.mixtures)

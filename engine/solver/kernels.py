@@ -94,7 +94,14 @@ def sweep(
 
 @compiled
 def back_up(
-    model: Arrays, gamma: float, entries: Ints, read: Floats, q: Floats, values: Floats, chances: Floats, greed: float
+    model: Arrays,
+    gamma: float,
+    entries: Ints,
+    read: Floats,
+    q: Floats,
+    values: Floats,
+    probabilities: Floats,
+    greed: float,
 ) -> float:
     """The textbook's backups of these entries from `read`. Returns the largest change.
 
@@ -113,23 +120,23 @@ def back_up(
             if model.reward[other] > -math.inf:
                 last = other
                 best = max(best, q[other])
-                mean = mean + chances[other] * q[other]
+                mean = mean + probabilities[other] * q[other]
         if entry == last:
             values[state] = greed * best + mean
     return largest
 
 
 @inlined
-def row(model: Arrays, gamma: float, chances: Floats, x: Floats, state: Number) -> tuple[float, float]:
+def row(model: Arrays, gamma: float, probabilities: Floats, x: Floats, state: Number) -> tuple[float, float]:
     """A state's row of (I − γP)·x, and its diagonal. Summing differences keeps the digits when γ is near 1."""
     drop = 0.0
     leaving = 0.0
     acts = False
     for entry in entries_of(model, state):
-        if chances[entry] > 0:
+        if probabilities[entry] > 0:
             acts = True
             for item in items_of(model, entry):
-                chance = chances[entry] * model.probability[item]
+                chance = probabilities[entry] * model.probability[item]
                 next_state = model.next_state[item]
                 drop += chance * (x[state] - x[next_state])
                 if next_state != state:
@@ -140,24 +147,26 @@ def row(model: Arrays, gamma: float, chances: Floats, x: Floats, state: Number) 
 
 
 @compiled
-def multiply(model: Arrays, gamma: float, chances: Floats, x: Floats, product: Floats, low: int, high: int) -> None:
+def multiply(
+    model: Arrays, gamma: float, probabilities: Floats, x: Floats, product: Floats, low: int, high: int
+) -> None:
     """Write (I − γP)·x to `product`."""
     for state in range(Index(low), Index(high)):
-        product[state] = row(model, gamma, chances, x, state)[0]
+        product[state] = row(model, gamma, probabilities, x, state)[0]
 
 
 @compiled
 def relax(
-    model: Arrays, gamma: float, chances: Floats, order: Ints, x: Floats, right_side: Floats, low: int, high: int
+    model: Arrays, gamma: float, probabilities: Floats, order: Ints, x: Floats, right_side: Floats, low: int, high: int
 ) -> None:
     """A Gauss–Seidel pass toward (I − γP)·x = right_side."""
     for state in order[low:high]:
-        product, diagonal = row(model, gamma, chances, x, state)
+        product, diagonal = row(model, gamma, probabilities, x, state)
         x[state] += (right_side[state] - product) / diagonal
 
 
 @compiled
-def order_upstream(model: Arrays, chances: Floats, seen: Bools, order: Ints) -> None:
+def order_upstream(model: Arrays, probabilities: Floats, seen: Bools, order: Ints) -> None:
     """Put each state after its likeliest successor, so that one pass carries a value along a whole path."""
     placed = 0
     for origin in range(len(order)):
@@ -171,7 +180,7 @@ def order_upstream(model: Arrays, chances: Floats, seen: Bools, order: Ints) -> 
             successor = state
             for entry in entries_of(model, state):
                 for item in items_of(model, entry):
-                    chance = chances[entry] * model.probability[item]
+                    chance = probabilities[entry] * model.probability[item]
                     if chance > likeliest and model.next_state[item] != state:
                         likeliest = chance
                         successor = Index(model.next_state[item])

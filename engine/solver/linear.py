@@ -24,30 +24,30 @@ class Evaluation(NamedTuple):
     horizon: float  # no state has more discounted steps ahead of it, on average
 
 
-def evaluate(model: Model, gamma: float, chances: Floats, guess: Floats, tolerance: float) -> Work[Evaluation]:
+def evaluate(model: Model, gamma: float, probabilities: Floats, guess: Floats, tolerance: float) -> Work[Evaluation]:
     """A state in which no action has a chance is worth 0. At γ = 1 the policy must reach such a state."""
-    rewards = np.append((chances * model.reward).sum(axis=1), 0.0)
-    acts = np.append(chances.any(axis=1), False)
+    rewards = np.append((probabilities * model.reward).sum(axis=1), 0.0)
+    acts = np.append(probabilities.any(axis=1), False)
     if model.size <= MAX_ELIMINATED:
-        solution = yield from _eliminate(model, gamma, chances, np.stack([rewards, acts], axis=1))
+        solution = yield from _eliminate(model, gamma, probabilities, np.stack([rewards, acts], axis=1))
         values, steps = solution.T
         found = Evaluation(values.copy(), 0.0, float(steps.max()))
     else:
-        found = yield from _System(model, gamma, chances).solve(rewards, acts * 1.0, guess * acts, tolerance)
+        found = yield from _System(model, gamma, probabilities).solve(rewards, acts * 1.0, guess * acts, tolerance)
     if not np.isfinite(found.values).all():
         raise InputError(tr("The values diverge: they are too large to work out. Use a smaller γ."))
     return found
 
 
-def _eliminate(model: Model, gamma: float, chances: Floats, sides: Floats) -> Work[Floats]:
+def _eliminate(model: Model, gamma: float, probabilities: Floats, sides: Floats) -> Work[Floats]:
     """Grassmann, Taksar and Heyman's elimination: each pivot is a sum of chances, so no digits cancel."""
     size = model.size
     outcomes = model.world.outcomes
     entries = model.item_entries
     flow = np.zeros((size, size + 1))  # the last column is the chance of stopping, by an end or by the discount
-    weights = gamma * chances.ravel()[entries] * outcomes.probability
+    weights = gamma * probabilities.ravel()[entries] * outcomes.probability
     np.add.at(flow, (entries // model.world.n_actions, outcomes.next_state), weights)
-    flow[:, size] += np.where(chances.any(axis=1), 1 - gamma, 1.0)
+    flow[:, size] += np.where(probabilities.any(axis=1), 1 - gamma, 1.0)
     table = np.hstack([flow, sides[:-1]])
     solution = np.zeros_like(sides)
     for state in range(size):
@@ -66,12 +66,12 @@ def _eliminate(model: Model, gamma: float, chances: Floats, sides: Floats) -> Wo
 class _System:
     """I − γP, never written out."""
 
-    def __init__(self, model: Model, gamma: float, chances: Floats) -> None:
+    def __init__(self, model: Model, gamma: float, probabilities: Floats) -> None:
         self.model = model
         self.gamma = gamma
-        self.chances = chances.ravel()
+        self.probabilities = probabilities.ravel()
         order = np.empty(model.size, np.uint32)
-        kernels.order_upstream(model.arrays, self.chances, np.zeros(model.size, bool), order)
+        kernels.order_upstream(model.arrays, self.probabilities, np.zeros(model.size, bool), order)
         self.orders = order, order[::-1].copy()
 
     def solve(self, rewards: Floats, acts: Floats, values: Floats, tolerance: float) -> Work[Evaluation]:
@@ -105,14 +105,14 @@ class _System:
 
     def _times(self, x: Floats) -> Work[Floats]:
         product = np.zeros_like(x)
-        yield from self.model.run(kernels.multiply, self.gamma, self.chances, x, product)
+        yield from self.model.run(kernels.multiply, self.gamma, self.probabilities, x, product)
         return product
 
     def _precondition(self, right_side: Floats) -> Work[tuple[Floats, Floats]]:
         """A rough solution, by a pass each way, and its product."""
         x = np.zeros_like(right_side)
         for order in self.orders:
-            yield from self.model.run(kernels.relax, self.gamma, self.chances, order, x, right_side)
+            yield from self.model.run(kernels.relax, self.gamma, self.probabilities, order, x, right_side)
         return x, (yield from self._times(x))
 
     def _bicgstab(self, right_side: Floats, goal: float) -> Work[Floats]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.mdp import Floats
 from engine.core.work import Work
-from engine.planning.judgement import root_mean_square
+from engine.planning.accuracy import root_mean_square
 from engine.planning.truth import Truth
 from engine.process.base import Checkpoint
 from engine.timeline.history import past

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.core.mdp import World
 from engine.process.base import Checkpoint, Goal, Process
-from engine.process.snapshot import Watched
+from engine.process.snapshot import WatchedEntry
 from engine.timeline.timeline import Branch, Timeline
 
 _PATIENCE = 0.04  # seconds of replay; the rest of a long run is read from its checkpoints
@@ -35,7 +35,7 @@ def past(
     yield from (saved for saved in branch.checkpoints if last < saved.step < end and saved.world is world)
 
 
-def history_of(timeline: Timeline, entry: int) -> Watched:
+def history_of(timeline: Timeline, entry: int) -> WatchedEntry:
     now = timeline.process
     points = []
     patience = _PATIENCE if now.world.size <= _MAX_REPLAYED_STATES else None
@@ -44,14 +44,14 @@ def history_of(timeline: Timeline, entry: int) -> Watched:
             points.append((moment.step, moment.value(entry)))
         elif moment is not None:
             points.append((moment.steps, moment.value(entry)))
-    return Watched(entry, *np.array([*points, (now.steps, now.value(entry))], float).T)
+    return WatchedEntry(entry, *np.array([*points, (now.steps, now.value(entry))], float).T)
 
 
-def extended(watched: Watched, timeline: Timeline) -> Watched:
+def extended(watched: WatchedEntry, timeline: Timeline) -> WatchedEntry:
     """The same history, brought up to the step where the run now stands."""
     now = timeline.process
     kept = np.flatnonzero(watched.steps < timeline.process.steps)
     kept = kept[:: 1 + len(kept) // _MAX_POINTS]
     steps = np.append(watched.steps[kept], now.steps)
     values = np.append(watched.values[kept], now.value(watched.entry))
-    return Watched(watched.entry, steps, values)
+    return WatchedEntry(watched.entry, steps, values)

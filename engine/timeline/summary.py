@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from engine.commands import ChangeWorld, ChooseAfter, Configure
 from engine.core.mdp import World
-from engine.process.snapshot import Logged
+from engine.process.snapshot import LoggedEdit
 from engine.settings import Settings
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class BranchSummary(NamedTuple):
     settings: Settings
     exact_from: int
     end: int
-    edits: tuple[Logged, ...]
+    edits: tuple[LoggedEdit, ...]
 
     @classmethod
     def of(cls, branch: "Branch") -> "BranchSummary":
@@ -61,13 +61,13 @@ class BranchSummary(NamedTuple):
         alike = self.settings == other.settings and self.exact_from == other.exact_from
         return alike and _same_world(self.world, other.world)
 
-    def _first_difference(self, other: "BranchSummary") -> list[Logged]:
+    def _first_difference(self, other: "BranchSummary") -> list[LoggedEdit]:
         for ours, theirs in zip_longest(self.edits, other.edits):
             if ours is None or theirs is None or not _same_edit(ours, theirs):
                 return [logged for logged in (ours, theirs) if logged is not None]
         return []
 
-    def _decisive(self, edits: Iterable[Logged]) -> list[Logged]:
+    def _decisive(self, edits: Iterable[LoggedEdit]) -> list[LoggedEdit]:
         """Leave out what going on from this branch's end may revise: a setting changed there, and SARSA's last a′."""
         return [
             logged
@@ -110,7 +110,7 @@ def _same_world(first: World, second: World) -> bool:
     return first is second or (first.text or first.name) == (second.text or second.name)
 
 
-def _same_edit(first: Logged, second: Logged) -> bool:
+def _same_edit(first: LoggedEdit, second: LoggedEdit) -> bool:
     if isinstance(first.edit, ChangeWorld) and isinstance(second.edit, ChangeWorld):
         return first.step == second.step and _same_world(first.edit.world, second.edit.world)
     return first == second

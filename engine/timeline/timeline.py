@@ -15,7 +15,7 @@ from engine.core.work import CHUNK_SECONDS, Work
 from engine.learning.learner import Learner
 from engine.planning.planner import Planner
 from engine.process.base import Checkpoint, Goal, Process
-from engine.process.snapshot import Logged
+from engine.process.snapshot import LoggedEdit
 from engine.settings import BY_COUNT, SETTINGS, Settings
 
 BUDGET = 40 * 2**20  # bytes of checkpoints; the branch that was left may keep a quarter of it
@@ -31,7 +31,7 @@ _step = attrgetter("step")
 class Branch:
     world: World  # at step 0, as are the settings
     settings: Settings
-    edits: list[Logged] = field(default_factory=list)
+    edits: list[LoggedEdit] = field(default_factory=list)
     checkpoints: list[Checkpoint] = field(default_factory=list)  # by step
     end: int = 0
     at: int = 0  # the step where it was left
@@ -121,7 +121,7 @@ class Timeline:
         if self.process.steps < self.branch.end:
             self._fork(keep_future)
         edits = self.branch.edits
-        logged = Logged(self.process.steps, self.process.episodes, edit)
+        logged = LoggedEdit(self.process.steps, self.process.episodes, edit)
         if edits and edits[-1].step == logged.step and _supersedes(edit, edits[-1].edit):
             edits.pop()
         edits.append(logged)

@@ -5,7 +5,7 @@ from os import PathLike, fsencode
 from pathlib import Path
 
 from engine.core.mdp import World
-from engine.core.reading import read_shape, read_text, read_toml
+from engine.core.reading import read_text, read_toml, validated
 from engine.errors import InputError, hint, located
 from engine.i18n import tr
 from engine.resources import ROOT
@@ -44,7 +44,7 @@ def as_world(source: Source) -> World:
 def parse_world(text: str, name: str = "world") -> World:
     """Build a world from the text of its file."""
     table = read_toml(text)
-    return read_shape(kind_of(table), table).world(name, text)
+    return validated(kind_of(table), table).world(name, text)
 
 
 def kind_of(table: Iterable[str]) -> type[WorldFile]:

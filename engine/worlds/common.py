@@ -8,22 +8,22 @@ import numpy as np
 from pydantic import Field
 
 from engine.core.mdp import Floats, World
-from engine.core.reading import Chance, Shape, Text, Value
+from engine.core.reading import Probability, Schema, Text, Value
 from engine.errors import InputError, located
 from engine.i18n import N_, number, tr
 from engine.settings import checked
 
 
-class Initial(Shape):
+class Initial(Schema):
     q: Value | dict[str, dict[str, Value]] = 0.0
-    policy: dict[str, str | dict[str, Chance]] = Field(default_factory=dict)
+    policy: dict[str, str | dict[str, Probability]] = Field(default_factory=dict)
 
 
-class WorldFile(Shape):
+class WorldFile(Schema):
     title: Text = ""
     description: Text = ""
     labels: dict[str, Text] = Field(default_factory=dict)
-    gamma: Chance = 0.9
+    gamma: Probability = 0.9
     max_steps: Annotated[int, Field(ge=1, le=10**15)] | None = None
     initial: Initial = Field(default_factory=Initial)
     learning: dict[str, Any] = Field(default_factory=dict)

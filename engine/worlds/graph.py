@@ -8,23 +8,23 @@ import numpy as np
 from pydantic import Field
 
 from engine.core.mdp import Ints, Outcomes, World, check_size
-from engine.core.reading import Chance, Shape, Value
+from engine.core.reading import Probability, Schema, Value
 from engine.errors import InputError, hint, located
 from engine.i18n import tr
 from engine.worlds.common import WorldFile, check_sum
 from engine.worlds.tabular import TabularWorld
 
 
-class Transition(Shape):
+class Transition(Schema):
     from_: str = Field(alias="from")
     action: str
     to: str
-    probability: Chance = 1.0
+    probability: Probability = 1.0
     reward: Value = 0.0
     reward_sd: Annotated[Value, Field(ge=0)] = 0.0
 
 
-class State(Shape):
+class State(Schema):
     at: list[Annotated[float, Field(ge=-10_000, le=10_000)]] | None = None
     terminal: bool = False
 

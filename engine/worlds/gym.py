@@ -13,9 +13,9 @@ from engine.core.mdp import World, check_size
 from engine.errors import InputError, hint
 from engine.i18n import tr
 from engine.worlds.graph import Arc, tabulate
-from engine.worlds.grid.layout import Cell, Slip
+from engine.worlds.grid.layout import CellType, Slip
 from engine.worlds.grid.world import GridFile, GridWorld
-from engine.worlds.gym_check import Row, check_steps, first_state
+from engine.worlds.gym_check import GymOutcome, check_steps, first_state
 from engine.worlds.maps import FLOOR, START
 from engine.worlds.tabular import TabularWorld
 
@@ -80,13 +80,13 @@ def _make(name: str) -> tuple[Any, Any]:
         raise InputError(tr("Gymnasium cannot make this environment: {cause}", cause=error)) from None
 
 
-def _read(wrapped: Any) -> tuple[int, list[Row], list[float]]:
+def _read(wrapped: Any) -> tuple[int, list[GymOutcome], list[float]]:
     env = wrapped.unwrapped
     size = len(env.P)
     n_actions = int(env.action_space.n)
     check_size(size, n_actions)
     rows = [
-        Row(state, action, float(probability), int(next_state), float(reward), bool(terminated))
+        GymOutcome(state, action, float(probability), int(next_state), float(reward), bool(terminated))
         for state in range(size)
         for action in range(n_actions)
         for probability, next_state, reward, terminated in env.P[state][action]
@@ -118,7 +118,7 @@ def _can_be_played(env: Any) -> bool:
     return type(env.unwrapped).step is not import_gymnasium().Env.step
 
 
-def _arcs(rows: list[Row], end: int, starts: set[int]) -> list[Arc]:
+def _arcs(rows: list[GymOutcome], end: int, starts: set[int]) -> list[Arc]:
     """`terminated` belongs to an outcome. A state is terminal if no episode can be in it and go on; an outcome that
     terminates anywhere else leads to the end. Outcomes that are alike are added together."""
     living = starts | {next_state for state, _, _, next_state, _, ends in rows if not ends and next_state != state}
@@ -139,14 +139,14 @@ def _board(env: Any) -> dict[str, Any] | None:
         symbols = np.char.replace(np.asarray(env.desc, dtype=str), "F", FLOOR)
         moves = ["west", "south", "east", "north"]
         paid = {str(symbols.flat[to]): float(r) for s in env.P.values() for a in s.values() for _, to, r, _ in a if r}
-        kinds = {symbol: Cell(terminal=True, reward=paid.get(symbol)) for symbol in "HG"}
+        kinds = {symbol: CellType(terminal=True, reward=paid.get(symbol)) for symbol in "HG"}
         step_reward = paid.get(FLOOR, 0.0)
     elif isinstance(env, CliffWalkingEnv):
         symbols = np.full(env.shape, FLOOR)
         moves = ["north", "east", "south", "west"]
         symbols[-1] = [START, *"C" * (env.shape[1] - 2), "G"]
         step_reward = -1.0
-        kinds = {"C": Cell(reward=-100.0, send_to=START), "G": Cell(terminal=True)}
+        kinds = {"C": CellType(reward=-100.0, send_to=START), "G": CellType(terminal=True)}
     else:
         return None
     chances = [outcome[0] for outcome in env.P[int(np.argmax(symbols == START))][0]]
@@ -158,7 +158,7 @@ def _board(env: Any) -> dict[str, Any] | None:
     return {
         "file": file,
         "symbols": symbols,
-        "kinds": {FLOOR: Cell(), START: Cell(start=True), **kinds},
+        "kinds": {FLOOR: CellType(), START: CellType(start=True), **kinds},
         "moves": moves,
         "cell_of": cells,
         "state_at": cells.reshape(symbols.shape),

@@ -18,7 +18,7 @@ _GAMMA = 0.97
 _REFUSAL = N_("This environment's step does more than its table P says, so solving P would solve another problem.")
 
 
-class Row(NamedTuple):
+class GymOutcome(NamedTuple):
     """One outcome in `P`."""
 
     state: int
@@ -33,7 +33,7 @@ Entry = tuple[int, int]  # a state and an action
 Result = tuple[int, float, bool]  # the next state, the reward, and whether the episode terminated
 
 
-def check_steps(env: Any, rows: list[Row], n_states: int) -> None:
+def check_steps(env: Any, rows: list[GymOutcome], n_states: int) -> None:
     """Refuse an environment, with its wrappers, that makes a step which the rows lack, or makes one too often."""
     chances: dict[Entry, dict[Result, float]] = defaultdict(lambda: defaultdict(float))
     actions: dict[int, list[int]] = defaultdict(list)
@@ -111,7 +111,7 @@ def _listed(
     return nearest
 
 
-def _greedy_actions(rows: list[Row], n_states: int) -> list[int]:
+def _greedy_actions(rows: list[GymOutcome], n_states: int) -> list[int]:
     """A good action for each state, by rough value iteration, so that play reaches what random actions rarely do."""
     state, action, probability, next_state, reward, terminated = map(np.array, zip(*rows, strict=True))
     n_actions = action.max() + 1

@@ -72,7 +72,7 @@ def test_an_action_of_the_slippery_world_has_the_textbook_numbers(lecturer, pane
     panel.sources.setCurrentIndex(1)
     lecturer.wait(lambda: panel.equation)
     assert panel.equation.right == approx(0.918, abs=5e-4)  # Russell and Norvig, Figure 17.3
-    assert [term.text for term in written(panel.equation).sum if term.role == Role.CHANCE] == ["0.8", "0.1", "0.1"]
+    assert [term.text for term in written(panel.equation).sum if term.role == Role.PROBABILITY] == ["0.8", "0.1", "0.1"]
 
 
 def test_a_tree_keeps_to_its_rows(lecturer, panel):

@@ -23,7 +23,7 @@ def test_the_update_is_written_as_on_the_slides(lecturer):
     assert lecturer.formula == "Q(s1,→) ← 72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = 73.8"
     assert lecturer.text("update_parts").split() == ["target", "90", "TD", "error", "18", "new", "value", "73.8"]
     scene = lecturer.scene
-    assert (scene.marks, scene.switched) == ({BoardItem(S1, EAST): Role.OLD, BoardItem(S2, EAST): Role.AHEAD}, S2)
+    assert (scene.marks, scene.switched) == ({BoardItem(S1, EAST): Role.OLD, BoardItem(S2, EAST): Role.NEXT_VALUE}, S2)
 
 
 def test_the_finer_step_walks_the_cycle_and_lights_the_code(lecturer):

@@ -6,8 +6,8 @@ from pytest import approx
 
 from engine import commands
 from engine.core.work import finish
-from engine.planning.judgement import judge, verdict
-from engine.planning.truth import aim_of, find_truth, solution_snapshot
+from engine.planning.accuracy import measure_accuracy, verdict
+from engine.planning.truth import find_truth, solution_snapshot, truth_query
 from engine.simulation import Simulation
 
 
@@ -77,11 +77,11 @@ def test_the_second_example_is_stable_and_not_optimal(lecturer):
 
 def test_a_safe_path_is_worded_differently():
     run = Simulation.of("cliff", algorithm="sarsa", epsilon=0.1)
-    truth = finish(find_truth(aim_of(run.world, run.settings)))
+    truth = finish(find_truth(truth_query(run.world, run.settings)))
     words = []
     for solution in (truth.target, truth.optimum):
         snapshot = replace(solution_snapshot(solution, run.world, run.settings), stable_for=10)
-        words.append(verdict(snapshot, truth, judge(snapshot, truth)))
+        words.append(verdict(snapshot, truth, measure_accuracy(snapshot, truth)))
     assert words == ["Not optimal, but best while it explores", "✓ Stable, and optimal wherever it goes"]
 
 

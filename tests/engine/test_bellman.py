@@ -8,7 +8,7 @@ from pytest import approx
 from engine.commands import Advance
 from engine.core.work import finish
 from engine.errors import InputError
-from engine.planning.bellman import FORMS, Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, Values, chances_of, equation
+from engine.planning.bellman import FORMS, Q_FROM_Q, Q_FROM_V, V_FROM_Q, V_FROM_V, Values, equation, probabilities_of
 from engine.simulation import Simulation
 from engine.solver.exact import optimal_values, policy_values
 from engine.worlds import load_world
@@ -63,7 +63,7 @@ def test_the_lectures_first_example_has_a_gap_of_eighteen():
 def test_the_policy_of_a_snapshot(settings, kind, wanted):
     snapshot = Simulation.of("lecture-1", **settings).snapshot()
     slots = [snapshot.world.find_action(1, name) for name in ("west", "east", "south")]
-    assert chances_of(snapshot, kind)[1, slots] == approx(wanted)
+    assert probabilities_of(snapshot, kind)[1, slots] == approx(wanted)
 
 
 def test_a_rule_without_q_has_one_form():
@@ -75,5 +75,5 @@ def test_a_rule_without_q_has_one_form():
 
 
 def test_what_the_window_reads_does_not_load_the_compiler():
-    modules = ", ".join(f"engine.planning.{name}" for name in ("bellman", "judgement", "truth"))
+    modules = ", ".join(f"engine.planning.{name}" for name in ("bellman", "accuracy", "truth"))
     subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'numba' not in sys.modules"], check=True)

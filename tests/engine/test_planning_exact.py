@@ -40,7 +40,7 @@ def test_the_optimum_is_the_best_of_all_policies(either_way, gamma, epsilon):
         solution = optimum(world, gamma, epsilon)
         assert solution.values == approx(best_of_all(world, gamma, epsilon), abs=1e-6)
         assert solution.bound <= 1e-6
-        assert solved(world, gamma, solution.chances) == approx(solution.values, abs=1e-6)
+        assert solved(world, gamma, solution.probabilities) == approx(solution.values, abs=1e-6)
 
 
 @pytest.mark.parametrize("gamma", [0, 0.9, 0.9999, 1])
@@ -117,7 +117,7 @@ def test_a_slippery_grid_is_greedy_about_its_own_values(gamma):
     world = open_grid(22, SLIPPERY + "step_reward = -1")
     solution = optimum(world, gamma)
     (chances, rewards) = dense(world)
-    values = solved(world, gamma, solution.chances, (chances, rewards))
+    values = solved(world, gamma, solution.probabilities, (chances, rewards))
     assert solution.values == approx(values, abs=1e-6)
     assert (rewards + gamma * chances @ values).max(axis=1) == approx(values, abs=1e-7)
     assert best(world, solution, "A1") == ["east", "south"]

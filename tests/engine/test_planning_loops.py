@@ -9,8 +9,8 @@ import engine
 from engine.commands import Advance
 from engine.core.policy_arrays import as_bits
 from engine.core.work import finish
-from engine.planning.judgement import judge
-from engine.planning.truth import aim_of, find_truth, solution_snapshot
+from engine.planning.accuracy import measure_accuracy
+from engine.planning.truth import find_truth, solution_snapshot, truth_query
 from engine.process.results import policy_by_name
 from engine.settings import settings_for
 from engine.simulation import Simulation
@@ -46,19 +46,19 @@ def test_the_sweeps_list_the_same_stakes_and_none_is_marked(method):
     best = engine.solve(gambler(1), gamma=1).policy
     assert policy_by_name(replace(snapshot, table=None)) == best
     assert all(set(stakes) <= set(best[capital]) for capital, stakes in policy_by_name(snapshot).items())
-    truth = finish(find_truth(aim_of(world, snapshot.settings)))
-    assert not judge(snapshot, truth).not_optimal.any()
+    truth = finish(find_truth(truth_query(world, snapshot.settings)))
+    assert not measure_accuracy(snapshot, truth).not_optimal.any()
 
 
 @pytest.mark.parametrize(("slot", "marked"), [(0, True), (1, False)])
 def test_a_policy_that_only_waits_is_not_optimal(slot, marked):
     world = graph(("a", "wait", "a", 0), ("a", "go", "end", 1))
     settings = settings_for(world, {"gamma": 1})
-    truth = finish(find_truth(aim_of(world, settings)))
+    truth = finish(find_truth(truth_query(world, settings)))
     taken = np.zeros(world.slots.shape, bool)
     taken[0, slot] = True
     snapshot = replace(solution_snapshot(truth.optimum, world, settings), best=as_bits(taken))
-    assert judge(snapshot, truth).not_optimal.tolist() == [marked, False]
+    assert measure_accuracy(snapshot, truth).not_optimal.tolist() == [marked, False]
 
 
 def test_an_action_that_only_leads_to_a_loop_is_listed():

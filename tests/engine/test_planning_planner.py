@@ -44,7 +44,7 @@ def test_the_three_methods_agree_with_each_other_and_with_linear_algebra(gamma, 
         assert by["policy-evaluation"].values == approx(solved(world, gamma, uniform(world)), abs=1e-6)
         assert by["value-iteration"].values == approx(best_of_all(world, gamma), abs=1e-6)
         assert by["policy-iteration"].q == approx(by["value-iteration"].q, abs=1e-6, nan_ok=True)
-        world.initial_policy = dict(enumerate(by["policy-iteration"].table.chances(world.available)))
+        world.initial_policy = dict(enumerate(by["policy-iteration"].table.probabilities(world.available)))
         again = Simulation.of(world, algorithm="policy-evaluation", **given).apply(CONVERGE)
         assert again.values == approx(by["value-iteration"].values, abs=1e-6)
 
@@ -101,7 +101,7 @@ def test_policy_iteration_shows_its_phases():
     seen = []
     while not (snapshot := simulation.apply(Advance(episodes=1))).stable_for:
         planning = snapshot.planning
-        seen.append((planning.round, planning.phase, planning.switched.tolist() if planning.judged else None))
+        seen.append((planning.round, planning.phase, planning.switched.tolist() if planning.improved_state else None))
     assert seen[:6] == [(1, "evaluate", None)] * 6
     assert [entry for entry in seen if entry[1] == "improve"] == [(1, "improve", [1, 5])]
     assert snapshot.planning.changes[:4] == approx([10, 8, 6.4, 5.12])

@@ -118,7 +118,7 @@ def test_a_stochastic_row_is_compared_by_the_action_drawn_from_it():
     for seed in range(400):
         learner = by_table("z = 1", "{ x = 0.25, z = 0.75 }", seed=seed)
         first, second = steps_of(learner, 2)
-        chances = learner.snapshot().table.chances(learner.world.available)[ROOM].tolist()
+        chances = learner.snapshot().table.probabilities(learner.world.available)[ROOM].tolist()
         assert second.action == Z
         assert (first.switch, chances) in [(None, [0.25, 0, 0.75]), (Switch(1, ROOM, X, Z), [0, 0, 1])]
         switched += first.switch is not None

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from engine import i18n
-from engine.core.reading import read_shape, read_toml
+from engine.core.reading import read_toml, validated
 from engine.errors import InputError
 from engine.lessons.file import LessonFile
 from engine.worlds import built_in_worlds
@@ -91,5 +91,5 @@ def test_no_damage_to_a_file_gets_english_in_italian():
 )
 def test_a_fault_of_shape(keys, said):
     with pytest.raises(InputError) as caught:
-        read_shape(LessonFile, {"title": "x", "world": "cliff", "step": [{"caption": "x"}]} | keys)
+        validated(LessonFile, {"title": "x", "world": "cliff", "step": [{"caption": "x"}]} | keys)
     assert str(caught.value) == said

@@ -75,7 +75,7 @@ class TemporalDifference(LearningAlgorithm):
             "<old> ← <old> + α · [ <r> + γ · <next> − <old> ]",
             old=Term(value, Role.OLD),
             r=Term("r", Role.REWARD),
-            next=Term(self.next_value_symbol(options, step), Role.AHEAD),
+            next=Term(self.next_value_symbol(options, step), Role.NEXT_VALUE),
         )
 
     def pseudo_code(self, options: Options) -> list[CodeLine]:
@@ -99,7 +99,7 @@ class TemporalDifference(LearningAlgorithm):
             name=self._name(step, world),
             old=Term(shown.old, Role.OLD),
             r=Term(shown.reward, Role.REWARD),
-            next=Term(bracketed(shown.next_value), Role.AHEAD),
+            next=Term(bracketed(shown.next_value), Role.NEXT_VALUE),
             again=Term(bracketed(shown.old), Role.OLD),
             new=Term(shown.new, Role.OLD),
         )

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from engine.core.mdp import Bools, Ints, Outcomes, SuccessMeasure, World, check_size
 from engine.core.moves import FOUR_MOVES, MOVES, move_title
-from engine.core.reading import Chance, Shape, Value
+from engine.core.reading import Probability, Schema, Value
 from engine.core.round_numbers import round_above
 from engine.errors import InputError, located, one_of
 from engine.i18n import N_, count, tr
@@ -26,21 +26,21 @@ GAME_STEPS = 200  # unless the file has its own `max_steps`
 FIRST_FOCUS = (0, 1)  # the cat and the cheese on show for a planner, which plays no game
 
 
-class Cat(Shape):
+class Cat(Schema):
     """The keys under `[cat]`."""
 
-    chase: Chance = 0.8
+    chase: Probability = 0.8
     actions: list[str] | None = None
     reward: Value = -100.0
 
 
-class Cheese(Shape):
+class Cheese(Schema):
     """The keys under `[cheese]`."""
 
     reward: Value = 50.0
 
 
-class Mouse(Shape):
+class Mouse(Schema):
     """The keys under `[mouse]`."""
 
     sees: str = "everything"

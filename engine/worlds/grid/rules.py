@@ -14,14 +14,14 @@ from engine.core.moves import MOVES
 from engine.errors import InputError, located
 from engine.i18n import N_, tr
 from engine.worlds.common import check_sum
-from engine.worlds.grid.layout import Cell, GridLayout
+from engine.worlds.grid.layout import CellType, GridLayout
 from engine.worlds.maps import WALL, Symbols, moved, wind_mismatch
 
 
 class Legend:
     """A map, with what its symbols mean."""
 
-    def __init__(self, symbols: Symbols, kinds: Mapping[str, Cell]) -> None:
+    def __init__(self, symbols: Symbols, kinds: Mapping[str, CellType]) -> None:
         self.symbols = symbols
         self.kinds = kinds
         self.walls = symbols == WALL

@@ -13,7 +13,7 @@ from engine.core.mdp import Dynamics, Ints, Outcomes, World
 from engine.core.moves import EXIT, MOVES, cell_name, column_name, move_title
 from engine.errors import InputError, located, one_of
 from engine.i18n import tr
-from engine.worlds.grid.layout import Cell, GridKeys, GridLayout
+from engine.worlds.grid.layout import CellType, GridKeys, GridLayout
 from engine.worlds.grid.rules import Legend, Physics
 from engine.worlds.maps import FLOOR, START, WALL, moved, read_map, read_moves
 from engine.worlds.tabular import dynamics_of
@@ -127,9 +127,9 @@ def _names(legend: Legend, cells: Ints, state_at: Ints) -> CellNames:
     return names
 
 
-def _kinds(cells: Mapping[str, Cell]) -> dict[str, Cell]:
+def _kinds(cells: Mapping[str, CellType]) -> dict[str, CellType]:
     """What each symbol means: the file's cells, and the floor and the start that need no entry."""
-    kinds = {FLOOR: Cell(), **cells, START: cells.get(START, Cell()).model_copy(update={"start": True})}
+    kinds = {FLOOR: CellType(), **cells, START: cells.get(START, CellType()).model_copy(update={"start": True})}
     for symbol, cell in kinds.items():
         with located(f"cells, {symbol}"):
             if len(symbol) != 1 or symbol.isspace() or symbol == WALL:

@@ -19,7 +19,7 @@ _STABLE_GAMES = 50  # of Cat & Mouse, where one game meets few of the states
 
 
 @dataclass(frozen=True, eq=False)
-class Judgement:
+class Accuracy:
     """The arrays have the snapshot's rows."""
 
     gaps: Floats  # estimate less target, [row, slot]; one column under a rule that learns only V
@@ -38,7 +38,7 @@ class Judgement:
         return float(self.errors.max())
 
 
-def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
+def measure_accuracy(snapshot: Snapshot, truth: Truth) -> Accuracy:
     world = snapshot.world
     states = snapshot.states
     target = truth.target
@@ -48,7 +48,9 @@ def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
     else:
         gaps = snapshot.q - rows_of(states, target.q, np.nan)
     taken = (
-        as_flags(snapshot.best, world.n_actions) if snapshot.table is None else snapshot.table.chances(available) > 0
+        as_flags(snapshot.best, world.n_actions)
+        if snapshot.table is None
+        else snapshot.table.probabilities(available) > 0
     )
     taken = taken & available
 
@@ -58,7 +60,7 @@ def judge(snapshot: Snapshot, truth: Truth) -> Judgement:
 
     not_optimal = beaten(truth.optimum) | _stalled(snapshot, truth.optimum, taken)
     faults = not_optimal & _in_use(snapshot, taken) if not_optimal.any() else not_optimal
-    return Judgement(gaps, root_mean_square(gaps), not_optimal, beaten(target), faults)
+    return Accuracy(gaps, root_mean_square(gaps), not_optimal, beaten(target), faults)
 
 
 def _stalled(snapshot: Snapshot, optimum: Solution | None, taken: Bools) -> Bools:
@@ -77,15 +79,15 @@ def root_mean_square(gaps: Floats) -> float:
     return float(np.sqrt(np.mean(known**2))) if known.size else 0.0
 
 
-def verdict(snapshot: Snapshot, truth: Truth, judgement: Judgement) -> str:
+def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
     """What to say of a policy that has stopped changing; nothing until it has."""
     enough = _STABLE_EPISODES if snapshot.states is None else _STABLE_GAMES
     if truth.optimum is None or snapshot.stable_for < (1 if snapshot.settings.rule.plans else enough):
         return ""
-    faults = np.flatnonzero(judgement.faults)
+    faults = np.flatnonzero(accuracy.faults)
     if not len(faults):  # in Cat & Mouse, the states that are not on show may still be wrong
         return "✓ " + tr("Stable, and optimal wherever it goes") if snapshot.states is None else ""
-    if (truth.aim.epsilon or truth.aim.temperature) and not judgement.off_target[faults].any():
+    if (truth.query.epsilon or truth.query.temperature) and not accuracy.off_target[faults].any():
         return tr("Not optimal, but best while it explores")
     if snapshot.states is not None:
         return "✕ " + tr("Stable, and not optimal")
