@@ -5,7 +5,7 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QLayout, QMainWindow
 
 from app.cat_and_mouse.feature import CatAndMouseFeature
-from app.compare.feature import Comparing
+from app.compare.feature import CompareFeature
 from app.context import AppContext
 from app.control.appearance import Appearance
 from app.control.garbage_collector import GarbageCollector
@@ -95,7 +95,7 @@ class MainWindow(QMainWindow):
         self.homework = Homework(self.context)
         self.truth = TruthFeature(self.context)
         self.cat_and_mouse = CatAndMouseFeature(self.context)
-        self.comparing = Comparing(self.context)
+        self.comparing = CompareFeature(self.context)
         self.editor = Editor(self.context)
 
     def open(self, source: Source) -> None:

@@ -1,4 +1,4 @@
-"""The curves of many seeds, or a parameter study, with the choice of what to plot and word of the work."""
+"""The curves of many seeds, or a parameter study, with the choice of what to plot and a status line."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from app.board.chart import Chart
 from app.board.drawing import Paint
 from app.compare import figure
-from app.compare.bench import Bench
+from app.compare.controller import CompareController
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.boxes import CountBox
@@ -25,6 +25,8 @@ from engine.settings import SETTINGS
 
 
 class ChartView(QWidget):
+    """A widget that paints a `Chart`."""
+
     def __init__(self) -> None:
         super().__init__()
         self.chart: Chart | None = None
@@ -37,26 +39,35 @@ class ChartView(QWidget):
             self.picture(quick=True)(painter, QRectF(self.rect()))
 
     def picture(self, quick: bool = False) -> Paint:
-        return partial(figure.paint, replace(self.chart, quick=quick)) if self.chart else lambda painter, rect: None
+        """A function that paints the current chart. `quick` trades quality for speed."""
+        if self.chart is None:
+            return lambda painter, rect: None
+        return partial(figure.paint, replace(self.chart, quick=quick))
 
 
 class Curves(QWidget):
-    def __init__(self, bench: Bench) -> None:
+    """The chart, the controls above it, and the status of the seeds."""
+
+    def __init__(self, controller: CompareController) -> None:
         super().__init__()
-        self.bench = bench
-        self.seeds = bench.seeds
+        self.controller = controller
+        self.seeds = controller.seeds
         self._drawn: object = None
         self.view = ChartView()
         self.status = FitLabel(0.95, lines=3)
         tip = N_("Run the seeds again, to the end.")
-        self.again = set_texts(button(stretches=False), N_("Run again"), tip)
-        self.again.clicked.connect(self._run_again)
+        self.run_again = set_texts(button(stretches=False), N_("Run again"), tip)
+        self.run_again.clicked.connect(self._run_again)
         self.choices = self._choices()
-        self.news = container(row((self.status, 1), self.again))  # for the screen to place
+        self.status_row = container(row((self.status, 1), self.run_again))  # for the screen to place
         self.setLayout(column(self.choices, (self.view, 1), spacing=2))
-        for name in ("measure", "axis", "seed_count", "episodes", "status", "again"):
-            getattr(self, name).setObjectName(f"compare_{name}")
-        self.seeds.changed.connect(self._follow)
+        self.measure.setObjectName("compare_measure")
+        self.axis.setObjectName("compare_axis")
+        self.seed_count.setObjectName("compare_seed_count")
+        self.episodes.setObjectName("compare_episodes")
+        self.status.setObjectName("compare_status")
+        self.run_again.setObjectName("compare_again")
+        self.seeds.changed.connect(self._update_view)
         self.refresh()
 
     def _choices(self) -> QWidget:
@@ -73,37 +84,44 @@ class Curves(QWidget):
         tip = N_("How many episodes each of those runs has.")
         self.episodes = set_texts(CountBox(1, 10**9, ems=4.6), tip=tip, name=N_("episodes"))
         for box in (self.seed_count, self.episodes):
-            box.valueChanged.connect(self._resize)
-        by, seeds, episodes = (set_texts(QLabel(), text) for text in (N_("by"), N_("seeds"), N_("episodes")))
+            box.valueChanged.connect(self._set_counts)
+        by = set_texts(QLabel(), N_("by"))
+        seeds = set_texts(QLabel(), N_("seeds"))
+        episodes = set_texts(QLabel(), N_("episodes"))
         return container(row(self.measure, by, self.axis, None, self.seed_count, seeds, self.episodes, episodes))
 
     def show_plan(self) -> None:
-        plan = self.bench.plan
+        """Set the controls from the current plan."""
+        plan = self.controller.plan
         self.measure.show_value(plan.measure.name.lower())
         self.axis.show_value(plan.studied)
         self.seed_count.show_value(plan.seeds)
         self.episodes.show_value(plan.episodes)
 
     def refresh(self) -> None:
+        """Redraw in the current theme and language."""
         self._drawn = None
         self.show_plan()
-        self._follow()
+        self._update_view()
 
-    def _follow(self) -> None:
+    def _update_view(self) -> None:
         shown = self.seeds.shown
-        drawn = shown and (shown[0], [(runs.seeds, runs.problem) for runs in shown[1].runs])
+        drawn = shown and (shown.plan, [(runs.seeds, runs.problem) for runs in shown.comparison.runs])
         if drawn != self._drawn:
             self._drawn = drawn
-            self.view.chart = shown and figure.chart_of(shown[1], shown[0].measure, shown[0].studied, lettered=True)
+            self.view.chart = None
+            if shown:
+                plan = shown.plan
+                self.view.chart = figure.chart_of(shown.comparison, plan.measure, plan.studied, lettered=True)
             self.view.update()
         self.status.show_text(self._status())
-        self.again.setVisible(self.seeds.plan is not None and not (self.seeds.working or self.seeds.finished))
+        self.run_again.setVisible(self.seeds.plan is not None and not (self.seeds.working or self.seeds.finished))
 
     def _status(self) -> str:
         seeds = self.seeds
         comparison = self.seeds.comparison
-        plan = self.bench.plan
-        if seeds.lasting:
+        plan = self.controller.plan
+        if seeds.working_long:
             if comparison is None or comparison.compiling:
                 return tr("Getting ready. An algorithm is compiled the first time that it is used.")
             if not any(runs.seeds for runs in comparison.runs):
@@ -111,9 +129,10 @@ class Curves(QWidget):
             return tr("Running the seeds: {share}% done.", share=int(100 * comparison.share))
         if not (seeds.working or seeds.finished or seeds.plan is None):
             return tr("Stopped before all the seeds were done.")
-        for label, runs in zip(comparison.labels, comparison.runs, strict=True) if comparison else ():
-            if runs.problem:
-                return f"⚠ {label}. {runs.problem}"
+        if comparison:
+            for label, runs in zip(comparison.labels, comparison.runs, strict=True):
+                if runs.problem:
+                    return f"⚠ {label}. {runs.problem}"
         if plan.studied and not any(setup.uses(plan.studied) for setup in plan.setups):
             return tr("{name} has no effect on these set-ups.", name=tr(SETTINGS[plan.studied].label))
         if plan.world.max_steps is not None:
@@ -121,13 +140,13 @@ class Curves(QWidget):
         return ""
 
     def _pick_measure(self, name: str) -> None:
-        self.bench.ask(measure=MEASURES[name])
+        self.controller.change_plan(measure=MEASURES[name])
 
     def _pick_axis(self, name: str) -> None:
-        self.bench.ask(studied=name, values=AXES.get(name, ()))
+        self.controller.change_plan(studied=name, values=AXES.get(name, ()))
 
-    def _resize(self) -> None:
-        self.bench.ask(seeds=self.seed_count.value(), episodes=self.episodes.value())
+    def _set_counts(self) -> None:
+        self.controller.change_plan(seeds=self.seed_count.value(), episodes=self.episodes.value())
 
     def _run_again(self) -> None:
-        self.bench.ask()
+        self.controller.change_plan()

@@ -1,4 +1,4 @@
-"""Plugging the Compare screen and its lessons into the window. The screen is built when it is first wanted."""
+"""Adds the Compare screen and its lessons to the window."""
 
 from functools import partial
 from pathlib import Path
@@ -16,30 +16,32 @@ if TYPE_CHECKING:
     from app.compare.screen import CompareScreen
 
 
-class Comparing(QObject):
+class CompareFeature(QObject):
+    """Registers the Compare tab. Its screen is imported and built on first use, to keep the start quick."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
         self.screen: CompareScreen | None = None
-        self._own_world: World | None = None  # the Gridworld tab's
+        self._gridworld: World | None = None  # the Gridworld tab's
         context.screens.add("compare", N_("Compare"), self._build)
-        context.session.shown.connect(self._note_world)
+        context.session.shown.connect(self._remember_world)
         context.opener.experiment.connect(self._open)
 
     def _build(self) -> "CompareScreen":
         from app.compare.screen import CompareScreen
 
-        self.screen = CompareScreen(self.context, lambda: self._own_world)
+        self.screen = CompareScreen(self.context, lambda: self._gridworld)
         return self.screen
 
-    def _note_world(self, snapshot: Snapshot) -> None:
+    def _remember_world(self, snapshot: Snapshot) -> None:
         if snapshot.world.family == World.family:
-            self._own_world = snapshot.world
+            self._gridworld = snapshot.world
 
     def _open(self, source: str | Path) -> None:
-        self.context.session.run(partial(read_experiment, source), self._begin, interleaved=True)
+        self.context.session.run(partial(read_experiment, source), self._begin_lesson, interleaved=True)
 
-    def _begin(self, lesson: ExperimentLesson) -> None:
+    def _begin_lesson(self, lesson: ExperimentLesson) -> None:
         self.context.banner.clear_refusal()
         self.context.screens.go_to("compare")
         assert self.screen is not None

@@ -6,8 +6,8 @@ from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from app.board.drawing import Drawing
-from app.compare.bench import Bench
 from app.compare.boards import Board
+from app.compare.controller import CompareController
 from app.compare.controls import Controls
 from app.compare.curves import Curves
 from app.context import AppContext
@@ -29,49 +29,56 @@ _CHART_SIZE = QSizeF(800, 500)
 
 
 def first_plan() -> Plan:
+    """The plan that the screen opens with: SARSA against Q-learning on the cliff."""
     world = load_world("cliff")
     return Plan(world, tuple(variations(world, {"alpha": 0.5}, {"algorithm": ["sarsa", "q-learning"]})))
 
 
 class CompareScreen(ScreenWidget):
-    playback: Bench
+    """Lays out the two boards, the curves, the controls and the lesson bar."""
+
+    playback: CompareController
     pager: Pager[ExperimentLesson]
 
-    def __init__(self, context: AppContext, own_world: Callable[[], World | None]) -> None:
+    def __init__(self, context: AppContext, gridworld: Callable[[], World | None]) -> None:
         super().__init__()
-        self.playback = bench = Bench(first_plan(), self)
+        controller = CompareController(first_plan(), self)
+        self.playback = controller
         self.pager = Pager(self)
-        self.boards = [Board(bench, side) for side in range(2)]
-        self.curves = Curves(bench)
-        self.controls = Controls(bench, context.actions, own_world)
+        self.boards = [Board(controller, side) for side in range(2)]
+        self.curves = Curves(controller)
+        self.controls = Controls(controller, context.actions, gridworld)
         self.lesson_bar = LessonBar(self.pager, context.actions)
         boards = row(*((board, 1) for board in self.boards), spacing=8)
-        self.key = ColourKey(lambda: [board.canvas.scene for board in self.boards], bench.view_states)
-        self.side = container(column(self.controls, self.key, self.curves.news, None))
+        self.key = ColourKey(lambda: [board.canvas.scene for board in self.boards], controller.view_states)
+        self.side = container(column(self.controls, self.key, self.curves.status_row, None))
         below = row((self.curves, 1), self.side, spacing=8)
         self.setLayout(column(self.lesson_bar, (boards, 11), (below, 10), spacing=6))
         self.setFocusProxy(self.boards[0].canvas)
-        context.session.relay(*bench.sessions, bench.seeds.session)
-        context.actions["stop"].triggered.connect(bench.seeds.stop)  # Step and Reset stop only the boards
-        bench.planned.connect(self._show_plan)
+        context.session.relay(*controller.sessions, controller.seeds.session)
+        context.actions["stop"].triggered.connect(controller.seeds.stop)  # Step and Reset stop only the boards
+        controller.plan_changed.connect(self._show_plan)
         self.pager.turned.connect(self._show_page)
         self.controls.show_view("policy")
         self._show_plan()
         self.present(context.appearance.presenting)
 
     def figures(self) -> dict[str, Callable[[], Drawing]]:
+        """The figures that the Export and Copy menus offer, by title."""
         return {
             tr("Curves of many seeds"): lambda: Drawing(_CHART_SIZE, self.curves.view.picture()),
             tr("The two boards"): lambda: boards_drawing([board.titled_scene() for board in self.boards]),
         }
 
     def present(self, presenting: bool) -> None:
+        """Hide the controls for presentation mode, or show them again."""
         for part in (self.curves.choices, self.controls.choices, self.controls.transport, self.lesson_bar.buttons):
             part.setVisible(not presenting)
         super().present(presenting)
         self.refresh()
 
     def refresh(self) -> None:
+        """Fit the side panel to the current font size."""
         self.side.setFixedWidth(theme.em(19 if self.presenting else 23.5))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -79,7 +86,7 @@ class CompareScreen(ScreenWidget):
             self.playback.seeds.run(self.playback.plan)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        """The cores belong to the screen that is showing."""
+        """Stop the seeds, to leave the processor to the screen that is showing."""
         if not event.spontaneous():
             self.playback.seeds.stop()
 
@@ -96,4 +103,4 @@ class CompareScreen(ScreenWidget):
         if (page := self.pager.page) is not None:
             self.controls.show_view(page.view)
             self.controls.transport.jump_episodes.setValue(page.plan.episodes)
-            self.playback.adopt(page.plan, page.episodes)
+            self.playback.set_plan(page.plan, page.episodes)

@@ -28,8 +28,8 @@ def screen(lecturer):
 
 
 def settle(lecturer, screen):
-    bench = screen.playback
-    lecturer.wait(lambda: not any(session.busy for session in (*bench.sessions, bench.seeds.session)))
+    controller = screen.playback
+    lecturer.wait(lambda: not any(session.busy for session in (*controller.sessions, controller.seeds.session)))
 
 
 def do(lecturer, screen, action, times=1):
@@ -86,12 +86,12 @@ def test_one_set_up_can_be_added_changed_and_removed_but_the_seed_is_shared(lect
 
 
 def test_a_worlds_own_settings_leave_with_it_and_what_is_compared_stays(screen):
-    bench = screen.playback
-    bench.seeds.run = lambda plan: None
-    bench.configure({"epsilon": 0.4}, only=1)
-    bench.move_to(load_world("gridworld"))
-    bench.move_to(load_world("maze"))
-    assert [(setup.alpha, setup.gamma, setup.epsilon) for setup in bench.plan.setups] == [
+    controller = screen.playback
+    controller.seeds.run = lambda plan: None
+    controller.configure({"epsilon": 0.4}, only=1)
+    controller.set_world(load_world("gridworld"))
+    controller.set_world(load_world("maze"))
+    assert [(setup.alpha, setup.gamma, setup.epsilon) for setup in controller.plan.setups] == [
         (0.1, 0.95, 0.1),
         (0.1, 0.95, 0.4),
     ]
@@ -163,15 +163,15 @@ def test_a_colour_means_the_same_on_both_boards(lecturer, screen):
 
 def test_a_board_never_shows_the_world_that_was_left(lecturer, screen):
     do(lecturer, screen, "jump")
-    screen.playback.move_to(load_world("maze"))
-    assert [(board.canvas.scene, board.verdict.text()) for board in screen.boards] == [(None, "")] * 2
+    screen.playback.set_world(load_world("maze"))
+    assert [(board.canvas.scene, board.path_label.text()) for board in screen.boards] == [(None, "")] * 2
     settle(lecturer, screen)
     assert [board.canvas.scene.world.title for board in screen.boards] == [load_world("maze").title] * 2
 
 
 def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen, qtbot):
     screen.playback.seeds.run = lambda plan: None
-    screen.playback.move_to(load_world("cat-and-mouse"))
+    screen.playback.set_world(load_world("cat-and-mouse"))
     settle(lecturer, screen)
     canvas = screen.boards[0].canvas
     snapshot = canvas.scene.snapshot
@@ -183,10 +183,10 @@ def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen, qtbot):
 
 
 def test_cat_and_mouse_brings_runs_long_enough_to_learn_and_takes_them_away(screen):
-    bench = screen.playback
+    controller = screen.playback
     sizes = []
-    bench.seeds.run = lambda plan: None
+    controller.seeds.run = lambda plan: None
     for name in ("cat-and-mouse", "cliff"):
-        bench.move_to(load_world(name))
-        sizes.append((bench.plan.seeds, bench.plan.episodes))
+        controller.set_world(load_world(name))
+        sizes.append((controller.plan.seeds, controller.plan.episodes))
     assert sizes == [(100, 10_000), (100, 500)]

@@ -1,0 +1,125 @@
+"""The controller of the Compare screen."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from app.compare.seeds import SeedRunner
+from app.control.playback import Playback
+from app.control.session import Session
+from app.control.view_state import ViewState
+from app.control.worker import Job, Worker
+from engine.commands import Advance
+from engine.compare.paths import greedy_path
+from engine.compare.plan import Plan, with_an_end
+from engine.core.mdp import World
+from engine.errors import InputError
+from engine.settings import Settings, settings_for
+from engine.simulation import Simulation
+
+BOARD_SETUPS = (0, -1)  # the set-up that each board shows: the first and the last
+
+
+class CompareController(Playback):
+    """Holds the plan, runs its seeds, and plays its first and last set-ups on two boards.
+
+    A change replays both boards from the start, so each board always shows the first seed of its curve.
+    """
+
+    plan_changed = Signal()  # the controls should show the plan again
+
+    def __init__(self, plan: Plan, parent: QObject) -> None:
+        super().__init__([ViewState(Session(parent)) for _ in BOARD_SETUPS], parent)
+        self.plan = plan
+        self.seeds = SeedRunner(self)
+        self.jump_length = plan.episodes
+        self._goal = Advance(steps=0)
+        self._replay_tickets = [0, 0]
+        self.seeds.changed.connect(self._check_running)
+        self._restart_boards(self._goal)
+
+    @property
+    def running(self) -> bool:
+        """Whether the boards are playing, or the seeds are taking long enough to offer Stop."""
+        return super().running or self.seeds.working_long
+
+    @property
+    def replaying(self) -> bool:
+        """Whether the boards are still catching up after a change of plan."""
+        return self._under_way(self._replay_tickets)
+
+    def set_plan(self, plan: Plan, episodes: int | None = None) -> None:
+        """Switch to a plan. An invalid plan is refused, and the current one stays.
+
+        The boards restart and learn for `episodes` episodes. If it is None, they keep their position.
+        """
+        try:
+            plan.experiment()
+        except InputError as error:
+            self.seeds.session.refused.emit(str(error))
+            self.plan_changed.emit()
+            return
+        before = self.plan
+        self.plan = plan
+        if plan != before or not (self.seeds.working or self.seeds.finished):
+            self.seeds.run(plan)
+        if episodes is not None:
+            self.stop()
+            self._restart_boards(Advance(episodes=episodes))
+        elif any(plan.setups[index] != before.setups[index] for index in BOARD_SETUPS):
+            self._restart_boards(self._goal if self.replaying else self._current_position())
+        self.plan_changed.emit()
+
+    def change_plan(self, **fields: Any) -> None:
+        """Change some of the plan's fields."""
+        self.set_plan(replace(self.plan, **fields))
+
+    def configure(self, changes: Mapping[str, object], only: int | None = None) -> None:
+        """Change the settings of set-up `only`, or of all the set-ups. A change of seed always applies to all."""
+        setups = list(self.plan.setups)
+        for index, setup in enumerate(setups):
+            if only is None or only == index or "seed" in changes:
+                setups[index] = setup.changed(changes)
+        self.change_plan(setups=tuple(setups))
+
+    def set_world(self, world: World) -> None:
+        """Switch to another world and take its default settings, except those in which the set-ups differ."""
+        set_by_worlds = {"gamma", "initial_q", *self.plan.world.learning, *world.learning}
+        defaults = settings_for(world)
+        shared = (name for name in set_by_worlds - {"algorithm"} if len({s.get(name) for s in self.plan.setups}) == 1)
+        changes = {name: defaults.get(name) for name in shared}
+        setups = tuple(setup.changed(changes) for setup in self.plan.setups)
+        plan = replace(self.plan, world=with_an_end(world), setups=setups)
+        if world.usual_episodes:
+            plan = replace(plan, seeds=Plan.seeds, episodes=world.usual_episodes)
+        elif self.plan.world.usual_episodes:
+            plan = replace(plan, seeds=Plan.seeds, episodes=Plan.episodes)
+        self.set_plan(plan, episodes=0)
+
+    def _current_position(self) -> Advance:
+        """The boards' common position: their step if it is the same, or else their episode."""
+        snapshots = [session.snapshot for session in self.sessions if session.snapshot]
+        steps = {snapshot.steps for snapshot in snapshots}
+        if len(steps) > 1:
+            return Advance(episodes=min(snapshot.episodes for snapshot in snapshots))
+        return Advance(steps=max(steps, default=0))
+
+    def _restart_boards(self, goal: Advance) -> None:
+        for session, index in zip(self.sessions, BOARD_SETUPS, strict=True):
+            session.stop()
+            session.submit(_start_job(self.plan.world, self.plan.setups[index]))
+        self._goal = goal
+        self._replay_tickets = self.send(goal)
+        self._long_tickets = self._replay_tickets
+        self._check_running()
+
+
+def _start_job(world: World, settings: Settings) -> Job:
+    def work(worker: Worker) -> None:
+        simulation = Simulation.begun(world, settings)
+        worker.adopt(simulation)
+        greedy_path(simulation.snapshot())  # caches a grid's outcomes, off the window's thread
+
+    return Job(work)
