@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QButtonGroup, QLabel, QSizePolicy, QToolButton, QWidget
 
-from app.editor.bench import Bench
-from app.editor.drafts import Sheet
+from app.editor.controller import EditController
+from app.editor.drafts import Buffer
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.boxes import NumberBox
@@ -30,7 +30,7 @@ BRUSHES = {
 
 
 class Toggle(QToolButton):
-    """A button that stays down, in a colour that shows from afar that it is."""
+    """A checkable button that is strongly coloured while it is checked."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,6 +40,7 @@ class Toggle(QToolButton):
         self.toggled.connect(self.refresh)
 
     def refresh(self) -> None:
+        """Colour the button by its state and the current theme."""
         palette = QPalette()
         if self.isChecked():
             palette.setColor(QPalette.ColorRole.Button, theme.colour(theme.current().low))
@@ -47,48 +48,53 @@ class Toggle(QToolButton):
 
 
 class Brushes(QWidget):
-    def __init__(self, bench: Bench) -> None:
+    """A button for each brush, and a box for the reward. `name` is the selected brush."""
+
+    def __init__(self, controller: EditController) -> None:
         super().__init__()
-        self.bench = bench
+        self.controller = controller
         self.name = "wall"
-        self._sheet: Sheet | None = None
+        self._buffer: Buffer | None = None
         self._rewards: dict[str, float] = {}
-        self.buttons = {name: set_texts(Toggle(), *words) for name, words in BRUSHES.items()}
+        self.buttons = {name: set_texts(Toggle(), text, tip) for name, (text, tip) in BRUSHES.items()}
         group = QButtonGroup(self)
-        for name, each in self.buttons.items():
-            each.setObjectName(f"brush_{name}")
-            each.clicked.connect(partial(self.pick, name))
-            group.addButton(each)
+        for name, button in self.buttons.items():
+            button.setObjectName(f"brush_{name}")
+            button.clicked.connect(partial(self.pick, name))
+            group.addButton(button)
         tip = N_("The reward of the cells that you paint next.")
         self.reward = set_texts(NumberBox(-LARGEST_VALUE, LARGEST_VALUE, step=1), tip=tip, name=N_("Reward"))
         self.reward.setObjectName("brush_pays")
         self.reward.valueChanged.connect(self._remember)
         self.label = QLabel(" r =")
         self.setLayout(row(*self.buttons.values(), self.label, self.reward, spacing=2))
-        bench.changed.connect(self._follow)
-        self._follow()
+        controller.changed.connect(self._sync)
+        self._sync()
 
     def pick(self, name: str, *_: bool) -> None:
+        """Select a brush, and show its reward."""
         self.name = name
         self.buttons[name].setChecked(True)
         self.reward.setEnabled(name in REWARDS)
         if name in REWARDS:
-            self.reward.show_value(self._rewards.get(name, reward_of(self.bench.document, name)))
+            self.reward.show_value(self._rewards.get(name, reward_of(self.controller.document, name)))
         else:
             self.reward.show_value(0, "–")
 
     def pick_number(self, index: int) -> None:
-        for name in [name for name, each in self.buttons.items() if not each.isHidden()][index : index + 1]:
-            self.pick(name)
+        """Select a visible brush by its position, counting from 0."""
+        visible = [name for name, button in self.buttons.items() if not button.isHidden()]
+        if index < len(visible):
+            self.pick(visible[index])
 
     def _remember(self, reward: float) -> None:
         self._rewards[self.name] = reward
 
-    def _follow(self) -> None:
-        if self._sheet is not self.bench.sheet:
-            self._sheet = self.bench.sheet
+    def _sync(self) -> None:
+        if self._buffer is not self.controller.buffer:
+            self._buffer = self.controller.buffer
             self._rewards = {}
-            is_grid = isinstance(self.bench.document.file, GridFile)
+            is_grid = isinstance(self.controller.document.file, GridFile)
             for part in (*list(self.buttons.values())[2:], self.label, self.reward):
                 part.setVisible(is_grid)
             self.pick(self.name if is_grid else "wall")

@@ -1,36 +1,51 @@
 """The picture of the world being edited, on which the tools work."""
 
-from typing import Any
-
 from PySide6.QtCore import QRectF, Signal
 
 from app.board.canvas import Canvas
+from app.board.graph import GraphFigure
+from app.board.grid import GridFigure
 from app.board.painter import figure_of
-from app.editor.bench import Bench
-from app.editor.sketch import sketch
+from app.editor.controller import EditController
+from app.editor.preview import preview_scene
 
 
 class DocumentCanvas(Canvas):
     """A board that shows the editor's document, which need not be a valid world yet."""
 
-    pointed = Signal()  # the map's cursor, or the graph's selection, has moved
+    cursor_moved = Signal()  # the map's cursor, or the graph's selection, has moved
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, controller: EditController) -> None:
         super().__init__()
-        self.bench = bench
+        self.controller = controller
 
     @property
-    def figure(self) -> Any:
+    def grid_figure(self) -> GridFigure:
+        """The figure of a document that has a map."""
         assert self.scene is not None
-        return figure_of(self.scene.world)
+        figure = figure_of(self.scene.world)
+        assert isinstance(figure, GridFigure)
+        return figure
+
+    @property
+    def graph_figure(self) -> GraphFigure:
+        """The figure of a document that is a graph."""
+        assert self.scene is not None
+        figure = figure_of(self.scene.world)
+        assert isinstance(figure, GraphFigure)
+        return figure
 
     @property
     def area(self) -> QRectF:
-        """A graph has a margin, into which its states can be dragged."""
+        """The rectangle of the drawing. A graph has a margin, into which its states can be dragged."""
         area = super().area
-        x, y = (0.0, 0.0) if self.bench.document.rows else (area.width() * 0.05, area.height() * 0.12)
+        if self.controller.document.rows:
+            return area
+        x = area.width() * 0.05
+        y = area.height() * 0.12
         return area.adjusted(x, y, -x, -y)
 
     def redraw(self) -> None:
-        self.scene = sketch(self.bench.document)
+        """Rebuild the scene from the document."""
+        self.scene = preview_scene(self.controller.document)
         self.update()

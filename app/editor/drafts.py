@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class Draft(BaseModel, defer_build=True):
+    """The JSON that a draft file holds."""
+
     name: str
     path: Path | None
     saved: str  # the text that it was opened or last saved with
@@ -28,8 +30,8 @@ class Draft(BaseModel, defer_build=True):
 
 
 @dataclass(eq=False)
-class Sheet:
-    """One world that has been opened. Undo may go back to an earlier sheet, so each keeps its own draft."""
+class Buffer:
+    """One opened world, as in a text editor. Undo may return to an earlier buffer, so each has its own draft."""
 
     name: str
     path: Path | None
@@ -40,9 +42,10 @@ class Sheet:
 
     @property
     def unsaved(self) -> bool:
+        """Whether the document differs from the one that was opened or last saved."""
         return self.document != self.saved
 
-    def keep_draft(self) -> None:
+    def write_draft(self) -> None:
         """Write the draft, or remove it once nothing is unsaved."""
         if self.unsaved:
             draft = Draft(name=self.name, path=self.path, saved=self.saved_text, text=self.document.text)
@@ -53,14 +56,17 @@ class Sheet:
 
 
 class Drafts:
+    """The folder of drafts, and this window's locks on them."""
+
     def __init__(self) -> None:
         self.folder = home() / "drafts"
         self._locks: dict[Path, QLockFile] = {}
 
     def new_file(self, name: str) -> Path:
+        """A fresh path for a draft of the world with this name."""
         return self.folder / f"{name[:40]}.{secrets.token_hex(4)}.json"
 
-    def left_behind(self) -> list[Path]:
+    def abandoned(self) -> list[Path]:
         """The drafts that no open window holds, newest first."""
         found = []
         for file in self.folder.glob("*.json"):
@@ -71,6 +77,7 @@ class Drafts:
         return [file for _, file in sorted(found, reverse=True)]
 
     def hold(self, file: Path) -> bool:
+        """Lock a draft for this window. Returns whether it holds the lock."""
         if file not in self._locks:
             with suppress(OSError):  # writing the draft will say why
                 self.folder.mkdir(parents=True, exist_ok=True)
@@ -79,6 +86,7 @@ class Drafts:
         return file in self._locks
 
     def take(self, file: Path) -> Draft:
+        """Lock a draft and read it."""
         with located(file):
             if not self.hold(file):
                 raise InputError(tr("Another window has this unsaved world open."))
@@ -88,9 +96,11 @@ class Drafts:
                 raise InputError(tr("This unsaved world is damaged.")) from None
 
     def release(self) -> None:
+        """Unlock all of this window's drafts."""
         while self._locks:
             self._locks.popitem()[1].unlock()
 
 
 def name_of(file: Path) -> str:
+    """The world's name in the name of a draft file."""
     return file.stem.rpartition(".")[0]

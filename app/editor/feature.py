@@ -1,4 +1,4 @@
-"""Plugging the editor into the window: its tab, and what passes between it and the learner."""
+"""Adds the editor to the window: its tab, its commands, and the exchange of worlds with the learner."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 
 from app.context import AppContext
+from app.editor.apply import EDIT, WorldApplier
 from app.editor.drafts import Drafts, name_of
-from app.editor.handover import EDIT, Handover
 from app.editor.menu import add_edit_menu
-from app.editor.watching import Watches
+from app.editor.watching import FileWatches
 from app.files.dialogs import choose_file
 from app.files.recent import note_recent
 from app.style.retranslation import menu_text
@@ -28,15 +28,17 @@ if TYPE_CHECKING:
 
 
 class Editor(QObject):
+    """Carries out the Edit menu's commands. Its screen is imported and built on first use, for a quick start."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
         self.drafts = Drafts()
         self.screen: EditScreen | None = None
-        self.watches = Watches(context.session, self)
-        self.handover = Handover(context, self)
-        self._met: World | None = None  # the learner's world when the editor last looked
-        self._offer = ""  # in the banner; it needs no answer once the tab has changed
+        self.watches = FileWatches(context.session, self)
+        self.applier = WorldApplier(context, self)
+        self._synced_world: World | None = None  # the learner's world when the editor last looked
+        self._offer = ""  # the banner's text, which is withdrawn when the tab changes
         self.watches.changed.connect(self._offer_reload)
         context.screens.add(EDIT, N_("Edit"), self._build)
         add_edit_menu(context.actions, self)
@@ -44,123 +46,133 @@ class Editor(QObject):
         context.opener.opened.connect(self._opened)
         context.closed.connect(self._close)
         QTimer.singleShot(300, self, self._offer_draft)
-        self._enable()
+        self._update_actions()
 
     def _build(self) -> "EditScreen":
-        from app.editor.bench import Bench
+        from app.editor.controller import EditController
         from app.editor.screen import EditScreen
 
-        bench = Bench(self, self.drafts)
-        bench.session.refused.connect(self.context.banner.refuse)
-        bench.session.crashed.connect(self.context.session.crashed)
-        self.screen = EditScreen(self.context, bench, self._takes)
-        self._try(self._take_learned)
-        for file in self.drafts.left_behind():
-            if self._try(partial(bench.restore, file)):
-                self._met = None
+        controller = EditController(self, self.drafts)
+        controller.session.refused.connect(self.context.banner.refuse)
+        controller.session.crashed.connect(self.context.session.crashed)
+        self.screen = EditScreen(self.context, controller, self._takes)
+        self._try(self._open_learner_world)
+        for file in self.drafts.abandoned():
+            if self._try(partial(controller.restore, file)):
+                self._synced_world = None
                 break
-        bench.stack.clear()
-        for signal in (bench.changed, bench.stack.indexChanged):
-            signal.connect(self._enable)
+        controller.stack.clear()
+        for signal in (controller.changed, controller.stack.indexChanged):
+            signal.connect(self._update_actions)
         return self.screen
 
-    def shown(self) -> "EditScreen":
+    def show_screen(self) -> "EditScreen":
+        """Switch to the Edit tab, and return its screen."""
         self.context.screens.go_to(EDIT)
         assert self.screen is not None
         return self.screen
 
     @property
-    def _learned(self) -> World | None:
+    def _learner_world(self) -> World | None:
         snapshot = self.context.session.snapshot
         return snapshot.world if snapshot else None
 
-    def _try(self, do: Callable[[], object]) -> bool:
+    def _try(self, action: Callable[[], object]) -> bool:
+        """Call `action`, and show its `InputError` in the banner. Returns whether it succeeded."""
         try:
-            do()
+            action()
         except InputError as error:
             self.context.banner.refuse(str(error))
             return False
         return True
 
-    def _enable(self) -> None:
+    def _update_actions(self) -> None:
         actions = self.context.actions
-        bench = self.screen.bench if self.screen else None
-        here = bench if self.context.screens.current_name == EDIT else None
-        for name, enabled in {
-            "undo": here and here.stack.canUndo(),
-            "redo": here and here.stack.canRedo(),
-            "maze": here and here.document.rows,
-            "discard": here and here.sheet.unsaved,
-            "reload": here.sheet.path if here else self.watches.learned.path,
-            "apply_world": here,
-            "learn_here": here,
-        }.items():
-            actions[name].setEnabled(bool(enabled))
-        if bench is not None:
-            self.watches.follow_bench(bench.sheet.path, bench.sheet.saved_text)
+        is_editing = self.context.screens.current_name == EDIT
+        if self.screen and is_editing:
+            controller = self.screen.controller
+            actions["undo"].setEnabled(controller.stack.canUndo())
+            actions["redo"].setEnabled(controller.stack.canRedo())
+            actions["maze"].setEnabled(bool(controller.document.rows))
+            actions["discard"].setEnabled(controller.buffer.unsaved)
+            actions["reload"].setEnabled(controller.buffer.path is not None)
+            actions["apply_world"].setEnabled(True)
+            actions["learn_here"].setEnabled(True)
+        else:
+            for name in ("undo", "redo", "maze", "discard", "apply_world", "learn_here"):
+                actions[name].setEnabled(False)
+            actions["reload"].setEnabled(self.watches.current_run.path is not None)
+        if self.screen:
+            buffer = self.screen.controller.buffer
+            self.watches.follow_edited(buffer.path, buffer.saved_text)
 
     def _switched(self) -> None:
         if self.screen:
             self.context.banner.withdraw(self._offer)
-        if self.context.screens.current_name == EDIT and self.screen and self._learned is not self._met:
-            if self.screen.bench.sheet.unsaved:
-                self._offer_learned(self.screen.bench.sheet.name)
+        if self.context.screens.current_name == EDIT and self.screen and self._learner_world is not self._synced_world:
+            if self.screen.controller.buffer.unsaved:
+                self._offer_learner_world(self.screen.controller.buffer.name)
             else:
-                self._try(self._take_learned)
-        self._enable()
+                self._try(self._open_learner_world)
+        self._update_actions()
 
-    def _offer_learned(self, name: str) -> None:
+    def _offer_learner_world(self, name: str) -> None:
         if self.context.banner.isHidden():
             self._offer = tr("These are your unsaved edits of {name}, and not the learner's world.", name=name)
             self.context.banner.inform(
                 self._offer, tr("Edit the learner's"), self.context.actions["edit_learned"].trigger
             )
 
-    # Which world is on the bench.
+    # Which world is being edited.
 
-    def _turn(self, do: Callable[[], object]) -> None:
-        """Go to another sheet, and say where the edits of this one have gone."""
-        screen = self.shown()
+    def _switch_buffer(self, action: Callable[[], object]) -> None:
+        """Call `action`, which opens another buffer, and tell the user where any unsaved edits are kept."""
+        screen = self.show_screen()
         screen.finish_typing()
-        left = screen.bench.sheet
+        previous = screen.controller.buffer
         self.context.banner.withdraw(self._offer)
-        if self._try(do) and left.unsaved and left is not screen.bench.sheet:
-            text = tr("Your edits of {name} are kept under Edit ▸ Unsaved worlds.", name=left.name)
-            self.context.banner.inform(text, tr("Go back to them"), partial(self._restore, left.draft))
+        if self._try(action) and previous.unsaved and previous is not screen.controller.buffer:
+            text = tr("Your edits of {name} are kept under Edit ▸ Unsaved worlds.", name=previous.name)
+            self.context.banner.inform(text, tr("Go back to them"), partial(self._restore, previous.draft))
 
     def new(self, kind: str) -> None:
-        self._turn(lambda: self.shown().bench.open(BLANKS[kind], tr("untitled")))
+        """Open a blank world of a kind in `BLANKS`."""
+        self._switch_buffer(lambda: self.show_screen().controller.open(BLANKS[kind], tr("untitled")))
 
-    def edit_learned(self) -> None:
-        self._turn(self._take_learned)
+    def edit_learner_world(self) -> None:
+        """Open the world of the current run."""
+        self._switch_buffer(self._open_learner_world)
 
-    def _take_learned(self) -> None:
+    def _open_learner_world(self) -> None:
         assert self.screen is not None
-        world = self._learned
-        watch = self.watches.learned
-        bench = self.screen.bench
-        self._met = world
+        world = self._learner_world
+        watch = self.watches.current_run
+        controller = self.screen.controller
+        self._synced_world = world
         if world is None:
             return
         if not world.text:
             raise InputError(tr("{name} has no file, so it cannot be edited.", name=world.name))
         if watch.path is None:
-            bench.open(world.text, world.name)
+            controller.open(world.text, world.name)
         else:  # walls may have come and gone under the learner since its file was read
-            bench.open(watch.text, world.name, watch.path)
+            controller.open(watch.text, world.name, watch.path)
             if world.text != watch.text:
-                bench.edit(lambda document: document.of(world.text))
+                controller.edit(lambda document: document.of(world.text))
 
     def ask_for_file(self) -> None:
+        """Ask for a world file, and open it."""
         kinds = {tr("Worlds"): [WORLD_SUFFIX]}
-        choose_file(self.context.window, tr("Edit a world"), kinds, lambda path: self._turn(partial(self._read, path)))
+        choose_file(
+            self.context.window, tr("Edit a world"), kinds, lambda path: self._switch_buffer(partial(self._read, path))
+        )
 
     def _read(self, path: Path) -> None:
-        self.shown().bench.open_file(path)
+        self.show_screen().controller.open_file(path)
         note_recent(path)
 
     def _takes(self, path: Path) -> bool:
-        """A world that is opened on this tab is meant for editing. All else, and its refusal, is the opener's."""
+        """Open a path for editing if it is a readable world file. Returns False to leave it to the opener."""
         from engine.editing.document import Document
 
         try:
@@ -168,47 +180,54 @@ class Editor(QObject):
         except InputError:
             return False
         if is_world:
-            self._turn(partial(self._read, path))
+            self._switch_buffer(partial(self._read, path))
         return is_world
 
     def discard(self) -> None:
-        bench = self.shown().bench
-        bench.edit(lambda _: bench.sheet.saved)
+        """Go back to the saved document, as an edit that can be undone."""
+        controller = self.show_screen().controller
+        controller.edit(lambda _: controller.buffer.saved)
 
     # Drafts.
 
     def _offer_draft(self) -> None:
-        if self.screen is None and self.context.banner.isHidden() and (files := self.drafts.left_behind()):
+        if self.screen is None and self.context.banner.isHidden() and (files := self.drafts.abandoned()):
             self._offer = tr("Your unsaved edits of {name} have been kept.", name=name_of(files[0]))
-            self.context.banner.inform(self._offer, tr("Go back to them"), self.shown)
+            self.context.banner.inform(self._offer, tr("Go back to them"), self.show_screen)
 
     def list_drafts(self) -> None:
+        """Fill the menu of unsaved worlds."""
         menu = self.context.actions.menus["drafts"]
         menu.clear()
-        for file in (self.screen.bench.set_aside() if self.screen else []) + self.drafts.left_behind():
+        files = self.drafts.abandoned()
+        if self.screen:
+            files = self.screen.controller.other_drafts() + files
+        for file in files:
             menu.addAction(menu_text(name_of(file)), partial(self._restore, file))
         if menu.isEmpty():
             menu.addAction(tr("There are no others")).setEnabled(False)
 
     def _restore(self, file: Path) -> None:
-        self._turn(lambda: self.shown().bench.restore(file))
+        self._switch_buffer(lambda: self.show_screen().controller.restore(file))
 
     def _close(self) -> None:
         if self.screen is not None:
             self.screen.finish_typing()
-            self._try(self.screen.bench.close)
+            self._try(self.screen.controller.close)
         self.drafts.release()
 
     # Files that another program changes.
 
     def _opened(self, source: Source) -> None:
-        if source is self._met and self.screen is not None:
-            self.watches.learned.follow(self.watches.edited.path, self.watches.edited.text)
-        elif (world := self._learned) is not None:
+        if source is self._synced_world and self.screen is not None:
+            self.watches.current_run.follow(self.watches.edited.path, self.watches.edited.text)
+        elif (world := self._learner_world) is not None:
             is_file = has_suffix(source, WORLD_SUFFIX) and not self.context.lesson_controller.lesson
-            path = Path(str(source)).absolute() if is_file else None
-            self.watches.learned.follow(path, world.text)
-        self._enable()
+            path = None
+            if is_file:
+                path = Path(str(source)).absolute()
+            self.watches.current_run.follow(path, world.text)
+        self._update_actions()
 
     def _offer_reload(self, path: Path) -> None:
         text = tr("Another program has changed {name}.", name=path.name)
@@ -218,25 +237,28 @@ class Editor(QObject):
         """Read a file again: by default, that of the screen on show. The learner starts a new run in it."""
         editing = self.context.screens.current_name == EDIT
         edited = self.watches.edited.path
-        path = path or (edited if editing else self.watches.learned.path)
+        if path is None:
+            path = edited if editing else self.watches.current_run.path
         if path is not None and path == edited and (editing or not self.watches.of_runs(path)):
-            self._turn(lambda: self.shown().bench.open_file(path))
+            self._switch_buffer(lambda: self.show_screen().controller.open_file(path))
         elif path is not None:
             self.context.opener.open(path)
 
     # To the learner.
 
     def learn_here(self) -> None:
-        self._hand_over(self.context.opener.open)
+        """Start a new run in the edited world."""
+        self._build_world(self.context.opener.open)
 
     def apply_to_run(self) -> None:
-        self._hand_over(self.handover.apply)
+        """Continue the current run in the edited world."""
+        self._build_world(self.applier.apply)
 
-    def _hand_over(self, then: Callable[[World], None]) -> None:
+    def _build_world(self, then: Callable[[World], None]) -> None:
         def send(world: World) -> None:
-            self._met = world
+            self._synced_world = world
             then(world)
 
-        screen = self.shown()
+        screen = self.show_screen()
         screen.finish_typing()
-        screen.bench.build(send)
+        screen.controller.build(send)

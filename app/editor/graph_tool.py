@@ -12,80 +12,102 @@ from app.editor.canvas import DocumentCanvas
 from engine.editing import graphs
 
 SNAP = 0.5  # a dragged state lands on a multiple of this
-_LEAST_DRAG = 4  # pixels
+_MIN_DRAG = 4  # pixels
 
 
 class GraphTool:
-    def __init__(self, easel: DocumentCanvas) -> None:
-        self.easel = easel
-        self.bench = easel.bench
-        self.state: int | None = None  # the one that is selected
-        self._held: QPointF | None = None  # where it was picked up
+    """Edits a graph on the canvas. It has the same methods for input as `MapTool`."""
 
-    def follow(self) -> None:
-        self._held = None
+    def __init__(self, canvas: DocumentCanvas) -> None:
+        self.canvas = canvas
+        self.controller = canvas.controller
+        self.state: int | None = None  # the one that is selected
+        self._drag_start: QPointF | None = None  # where it was picked up
+
+    def sync(self) -> None:
+        """End any drag, and restore the selection after the document has changed."""
+        self._drag_start = None
         self.select(self.state)
 
     def select(self, state: int | None) -> None:
-        if (scene := self.easel.scene) is not None and not self.bench.document.rows:
-            self.state = state if state is not None and 0 <= state < scene.world.size else None
-            self.easel.show_scene(replace(scene, selected=None if self.state is None else BoardItem(self.state)))
+        """Select a state, or none."""
+        if (scene := self.canvas.scene) is not None and not self.controller.document.rows:
+            self.state = None
+            selected = None
+            if state is not None and 0 <= state < scene.world.size:
+                self.state = state
+                selected = BoardItem(state)
+            self.canvas.show_scene(replace(scene, selected=selected))
 
     def centre(self) -> QPointF | None:
+        """The point to zoom about: None, for the middle of the canvas."""
         return None
 
     def paint(self, painter: QPainter) -> None:
-        """The board itself shows the selection."""
+        """Paint nothing, since the board shows the selection."""
 
-    def press(self, point: QPointF, shifted: bool) -> None:
+    def press(self, point: QPointF, shift: bool) -> None:
         """Select a state and hold it; or, with Shift, join the selected state to it."""
-        spot = self.easel.item_at(point)
-        names = list(self.bench.document.file.states)
-        state = spot.state if spot is not None and spot.action is None else None
-        if shifted and state is not None and self.state is not None:
-            self.bench.edit(partial(graphs.with_new_transition, source=names[self.state], target=names[state]))
+        spot = self.canvas.item_at(point)
+        names = list(self.controller.document.file.states)
+        state = None
+        if spot is not None and spot.action is None:
+            state = spot.state
+        if shift and state is not None and self.state is not None:
+            self.controller.edit(partial(graphs.with_new_transition, source=names[self.state], target=names[state]))
         else:
             self.select(state)
-            self._held = None if state is None else point
-            self.easel.pointed.emit()
+            self._drag_start = None if state is None else point
+            self.canvas.cursor_moved.emit()
 
-    def press_again(self, point: QPointF, shifted: bool) -> None:
-        if self.easel.item_at(point) is None:
-            self.bench.edit(partial(graphs.with_new_state, at=self._place_at(point)))
+    def double_click(self, point: QPointF, shift: bool) -> None:
+        """Add a state, if the point is empty."""
+        if self.canvas.item_at(point) is None:
+            self.controller.edit(partial(graphs.with_new_state, at=self._place_at(point)))
         else:
-            self.press(point, shifted)
+            self.press(point, shift)
 
     def move(self, point: QPointF) -> None:
-        if self._held is not None and (point - self._held).manhattanLength() > _LEAST_DRAG:
-            self.easel.figure.move(self.state, self._place_at(point, snap=1e-3))
-            self.easel.update()
+        """Drag the selected state."""
+        if self.state is None or self._drag_start is None:
+            return
+        if (point - self._drag_start).manhattanLength() > _MIN_DRAG:
+            self.canvas.graph_figure.move(self.state, self._place_at(point, snap=1e-3))
+            self.canvas.update()
 
     def release(self, point: QPointF) -> None:
-        held = self._held
-        self._held = None
-        if held is not None:
-            self._drop(self._place_at(point) if (point - held).manhattanLength() > _LEAST_DRAG else None)
+        """Drop the dragged state."""
+        start = self._drag_start
+        self._drag_start = None
+        if start is None:
+            return
+        if (point - start).manhattanLength() > _MIN_DRAG:
+            self._drop(self._place_at(point))
+        else:
+            self._drop(None)
 
-    def arrow(self, down: int, across: int, shifted: bool) -> None:
+    def press_arrow(self, down: int, across: int, shift: bool) -> None:
+        """Move the selected state by one grid step."""
         if self.state is not None:
-            self._drop((self.easel.figure.places[self.state] + [across * SNAP, down * SNAP]).tolist())
+            self._drop((self.canvas.graph_figure.places[self.state] + [across * SNAP, down * SNAP]).tolist())
 
-    def takes(self, key: int) -> bool:
+    def handle_key(self, key: int) -> bool:
+        """Return False: this tool has no other keys."""
         return False
 
     def _place_at(self, point: QPointF, snap: float = SNAP) -> list[float]:
-        figure = self.easel.figure
-        area = self.easel.area
+        figure = self.canvas.graph_figure
+        area = self.canvas.area
         away = point - figure.room(area).center()
         place = np.array([away.x(), away.y()]) / figure.pitch(area) + figure.low + figure.span / 2
         return ((place / snap).round() * snap + 0.0).tolist()
 
     def _drop(self, place: list[float] | None) -> None:
-        """Every state is given its place, so that those that had none do not move."""
-        names = list(self.bench.document.file.states)
-        places = self.easel.figure.places.round(2).tolist()
+        """Move the selected state to a free place. Every state's place is written, so that the others stay put."""
+        names = list(self.controller.document.file.states)
+        places = self.canvas.graph_figure.places.round(2).tolist()
         state = self.state
-        self.easel.redraw()  # in case the drop is refused
+        self.canvas.redraw()  # in case the drop is refused
         if state is not None and place is not None and place not in places[:state] + places[state + 1 :]:
             places[state] = place
-            self.bench.edit(partial(graphs.with_places, places=dict(zip(names, places, strict=True))))
+            self.controller.edit(partial(graphs.with_places, places=dict(zip(names, places, strict=True))))

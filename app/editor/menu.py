@@ -15,38 +15,52 @@ _KINDS = {"grid": N_("Grid"), "graph": N_("Graph"), "chase": N_("Cat && Mouse bo
 class EditCommands(Protocol):
     """What the Edit menu asks of the editor."""
 
-    def shown(self) -> "EditScreen": ...
+    def show_screen(self) -> "EditScreen":
+        """Switch to the Edit tab, and return its screen."""
 
-    def new(self, kind: str) -> None: ...
+    def new(self, kind: str) -> None:
+        """Open a blank world."""
 
-    def edit_learned(self) -> None: ...
+    def edit_learner_world(self) -> None:
+        """Open the world of the current run."""
 
-    def ask_for_file(self) -> None: ...
+    def ask_for_file(self) -> None:
+        """Ask for a world file, and open it."""
 
-    def list_drafts(self) -> None: ...
+    def list_drafts(self) -> None:
+        """Fill the menu of unsaved worlds."""
 
-    def reload(self) -> None: ...
+    def reload(self) -> None:
+        """Read the current screen's world file again."""
 
-    def discard(self) -> None: ...
+    def discard(self) -> None:
+        """Go back to the saved document."""
 
-    def apply_to_run(self) -> None: ...
+    def apply_to_run(self) -> None:
+        """Continue the current run in the edited world."""
 
-    def learn_here(self) -> None: ...
+    def learn_here(self) -> None:
+        """Start a new run in the edited world."""
 
 
 def add_edit_menu(actions: Actions, editor: EditCommands) -> None:
+    """Add the editor's actions to the Edit menu."""
     actions.add(
         "edit",
         [
             ActionSpec(
-                "undo", N_("Undo"), lambda: editor.shown().bench.stack.undo(), "Ctrl+Z", N_("Undo the last edit.")
+                "undo",
+                N_("Undo"),
+                lambda: editor.show_screen().controller.stack.undo(),
+                keys="Ctrl+Z",
+                tip=N_("Undo the last edit."),
             ),
             ActionSpec(
                 "redo",
                 N_("Redo"),
-                lambda: editor.shown().bench.stack.redo(),
-                "Ctrl+Shift+Z Ctrl+Y",
-                N_("Make the undone edit again."),
+                lambda: editor.show_screen().controller.stack.redo(),
+                keys="Ctrl+Shift+Z Ctrl+Y",
+                tip=N_("Make the undone edit again."),
             ),
         ],
     )
@@ -58,7 +72,7 @@ def add_edit_menu(actions: Actions, editor: EditCommands) -> None:
     actions.add(
         "new_world",
         [
-            ActionSpec("edit_learned", N_("From the learner's world"), editor.edit_learned, "Ctrl+E"),
+            ActionSpec("edit_learned", N_("From the learner's world"), editor.edit_learner_world, keys="Ctrl+E"),
             ActionSpec("edit_file", N_("From a file…"), editor.ask_for_file),
         ],
     )
@@ -66,8 +80,10 @@ def add_edit_menu(actions: Actions, editor: EditCommands) -> None:
     actions.add(
         "edit",
         [
-            ActionSpec("maze", N_("Generate a maze"), lambda: editor.shown().rules.generate_maze()),
-            ActionSpec("reload", N_("Reload"), editor.reload, "Ctrl+Shift+R", N_("Read the world's file again.")),
+            ActionSpec("maze", N_("Generate a maze"), lambda: editor.show_screen().rules.generate_maze()),
+            ActionSpec(
+                "reload", N_("Reload"), editor.reload, keys="Ctrl+Shift+R", tip=N_("Read the world's file again.")
+            ),
             ActionSpec("discard", N_("Discard the unsaved edits"), editor.discard),
         ],
     )
@@ -78,11 +94,15 @@ def add_edit_menu(actions: Actions, editor: EditCommands) -> None:
                 "apply_world",
                 N_("Apply to the run"),
                 editor.apply_to_run,
-                "Ctrl+Shift+Return",
-                N_("Put this world under the learner, which keeps its Q and has to adapt."),
+                keys="Ctrl+Shift+Return",
+                tip=N_("Put this world under the learner, which keeps its Q and has to adapt."),
             ),
             ActionSpec(
-                "learn_here", N_("Learn here"), editor.learn_here, "Ctrl+Return", N_("Start a new run in this world.")
+                "learn_here",
+                N_("Learn here"),
+                editor.learn_here,
+                keys="Ctrl+Return",
+                tip=N_("Start a new run in this world."),
             ),
         ],
     )

@@ -1,4 +1,4 @@
-"""The Edit screen: the board, its brushes, the world's rules, and a line that says how things stand."""
+"""The Edit screen: the canvas, its brushes, the world's rules, and a status line."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QLineEdit, QScrollArea, QTabWidget
 
 from app.context import AppContext
-from app.editor.bench import Bench
 from app.editor.brushes import Brushes
-from app.editor.drafts import Sheet
-from app.editor.easel import Easel
-from app.editor.rules import Rules
-from app.editor.tables import States, TablePage, Transitions
+from app.editor.controller import EditController
+from app.editor.drafts import Buffer
+from app.editor.rules import RulesForm
+from app.editor.tables import StatesModel, TablePage, TransitionsModel
+from app.editor.tool_canvas import EditCanvas
 from app.files.dialogs import choose_destination
 from app.files.recent import note_recent
 from app.screens.screen import ScreenWidget
@@ -34,39 +34,45 @@ from engine.formula.terms import Role, Term
 from engine.i18n import N_, tr
 
 _TABS = (N_("Transitions"), N_("States"), N_("Rules"))
+_TRANSITIONS_TAB = 0
+_RULES_TAB = 2
 
 
 class EditScreen(ScreenWidget):
-    def __init__(self, context: AppContext, bench: Bench, takes: Callable[[Path], bool]) -> None:
+    """Lays out the editor's widgets, and saves the document."""
+
+    def __init__(self, context: AppContext, controller: EditController, takes: Callable[[Path], bool]) -> None:
         super().__init__()
         self.banner = context.banner
-        self.bench = bench
+        self.controller = controller
         self.saver = self
         self._takes = takes
         self._saved: Document | None = None  # what has just been saved
-        self.brushes = Brushes(bench)
-        self.rules = Rules(bench)
-        self.easel = Easel(bench, self.brushes)
-        self.states = TablePage(States(bench), "states", _TABS[1])
+        self.brushes = Brushes(controller)
+        self.rules = RulesForm(controller)
+        self.canvas = EditCanvas(controller, self.brushes)
+        self.states = TablePage(StatesModel(controller), "states", _TABS[1])
         self.side = self._side()
         self.name = FitLabel(bold=True)
         self.status = FitLabel(lines=2)
         self.status.setObjectName("edit_status")
-        self.forget = set_texts(
+        self.remove_initial = set_texts(
             button(stretches=False),
             N_("Remove [initial]"),
             N_("Remove the starting Q and policy, which no longer fit this world."),
         )
-        self.forget.setObjectName("edit_forget_initial")
-        self.forget.clicked.connect(lambda: bench.edit(lambda document: document.with_value(("initial",), None)))
-        board = column((self.easel, 1), row((self.status, 1), self.forget))
+        self.remove_initial.setObjectName("edit_forget_initial")
+        self.remove_initial.clicked.connect(
+            lambda: controller.edit(lambda document: document.with_value(("initial",), None))
+        )
+        board = column((self.canvas, 1), row((self.status, 1), self.remove_initial))
         self.setLayout(column(self._top_row(context.actions), self.brushes, (row((board, 1), self.side, spacing=8), 1)))
-        self.setFocusProxy(self.easel)
-        bench.changed.connect(self.refresh)
-        bench.judged.connect(self._tell)
-        self.easel.pointed.connect(self._point)
+        self.setFocusProxy(self.canvas)
+        controller.changed.connect(self.refresh)
+        controller.validated.connect(self._update_status)
+        self.canvas.cursor_moved.connect(self._on_cursor_moved)
         self.states.view.selectionModel().currentRowChanged.connect(
-            lambda index: self.easel.graph_tool.select(index.row())
+            lambda index: self.canvas.graph_tool.select(index.row())
         )
         self.refresh()
 
@@ -77,9 +83,10 @@ class EditScreen(ScreenWidget):
         save = set_texts(button(stretches=False), N_("Save"), N_("Save this world as a file."))
         save.setObjectName("edit_save")
         save.clicked.connect(self.save)
-        undo, redo, apply, learn = (
-            button(actions[name], False) for name in ("undo", "redo", "apply_world", "learn_here")
-        )
+        undo = button(actions["undo"], stretches=False)
+        redo = button(actions["redo"], stretches=False)
+        apply = button(actions["apply_world"], stretches=False)
+        learn = button(actions["learn_here"], stretches=False)
         return row(new, save, undo, redo, (self.name, 1), apply, learn)
 
     def _side(self) -> QTabWidget:
@@ -88,98 +95,111 @@ class EditScreen(ScreenWidget):
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         tabs = QTabWidget(documentMode=True)
-        for page in (TablePage(Transitions(self.bench), "transitions", _TABS[0]), self.states, scroll):
+        for page in (TablePage(TransitionsModel(self.controller), "transitions", _TABS[0]), self.states, scroll):
             tabs.addTab(page, "")
         return tabs
 
     def refresh(self) -> None:
-        sheet = self.bench.sheet
-        is_map = bool(self.bench.document.rows)
+        """Show the document's name, and the widgets for its kind of world."""
+        buffer = self.controller.buffer
+        is_map = bool(self.controller.document.rows)
         for index, title in enumerate(_TABS):
             self.side.setTabText(index, tr(title))
-        if self.brushes.isHidden() == is_map or is_map:
-            self.side.setCurrentIndex(2 if is_map else 0)
+        was_map = not self.brushes.isHidden()
+        if is_map:
+            self.side.setCurrentIndex(_RULES_TAB)
+        elif was_map:
+            self.side.setCurrentIndex(_TRANSITIONS_TAB)
         self.side.tabBar().setVisible(not is_map)
         self.side.setFixedWidth(theme.em(23.5 if is_map else 27))
         self.brushes.setVisible(is_map)
-        name = sheet.path.name if sheet.path else sheet.name
-        self.name.show_text("  " + (tr("{name} (not saved)", name=name) if sheet.unsaved else name))
+        name = buffer.path.name if buffer.path else buffer.name
+        if buffer.unsaved:
+            self.name.show_text("  " + tr("{name} (not saved)", name=name))
+        else:
+            self.name.show_text("  " + name)
         self.setWindowTitle(name + "[*]")
-        self.setWindowModified(sheet.unsaved)
-        self._tell()
+        self.setWindowModified(buffer.unsaved)
+        self._update_status()
 
     def takes(self, path: Path) -> bool:
+        """Open a world file for editing. Returns False for any other file."""
         return self._takes(path)
 
     def finish_typing(self) -> None:
+        """Commit the text of the field that has the focus."""
         finish_typing(self)
         if isinstance(field := self.window().focusWidget(), QLineEdit) and self.isAncestorOf(field):
             field.editingFinished.emit()
-            self.easel.setFocus()  # which makes a table take the cell that is open
+            self.canvas.setFocus()  # which makes a table take the cell that is open
 
     def save(self) -> None:
+        """Save to the buffer's file. It asks first if there is none, or if another program has changed it."""
         self.finish_typing()
-        if (path := self.bench.sheet.path) is None:
+        if (path := self.controller.buffer.path) is None:
             self.save_as()
-        elif self.bench.changed_on_disk():
-            sheet = self.bench.sheet
+        elif self.controller.changed_on_disk():
+            buffer = self.controller.buffer
             text = tr(
                 "Not saved: another program has changed {name}. Reload it, save under another name, or overwrite it.",
                 name=path.name,
             )
-            self.banner.inform(text, tr("Overwrite"), partial(self._write_sheet, sheet, path))
+            self.banner.inform(text, tr("Overwrite"), partial(self._write_buffer, buffer, path))
         else:
             self.write(path)
 
     def save_as(self) -> None:
+        """Ask for a file, and save to it."""
         self.finish_typing()
-        sheet = self.bench.sheet
-        suggested = sheet.path or Path(file_name(sheet.name) + WORLD_SUFFIX)
+        buffer = self.controller.buffer
+        suggested = buffer.path or Path(file_name(buffer.name) + WORLD_SUFFIX)
         kinds = {tr("Worlds"): WORLD_SUFFIX}
-        choose_destination(self.banner, tr("Save the world"), kinds, suggested, partial(self._write_sheet, sheet))
+        choose_destination(self.banner, tr("Save the world"), kinds, suggested, partial(self._write_buffer, buffer))
 
     def write(self, path: Path) -> bool:
-        """Success is told under the board: a banner would move the board from under the brush."""
+        """Save to a file, and return whether it worked. It shows no banner on success, which would move the canvas."""
         try:
-            self.bench.write(path)
+            self.controller.write(path)
         except InputError as error:
             self.banner.refuse(str(error))
             return False
         note_recent(path)
         self.banner.hide()
-        self._saved = self.bench.document
-        self._tell()
+        self._saved = self.controller.document
+        self._update_status()
         return True
 
-    def _write_sheet(self, sheet: Sheet, path: Path) -> None:
-        """An offer in the banner may be taken up after another world has come on the bench."""
-        if sheet is self.bench.sheet:
+    def _write_buffer(self, buffer: Buffer, path: Path) -> None:
+        """Save, unless another buffer has been opened since the user was asked."""
+        if buffer is self.controller.buffer:
             self.write(path)
 
-    def _point(self) -> None:
+    def _on_cursor_moved(self) -> None:
         self._saved = None
-        if not self.bench.document.rows and self.easel.graph_tool.state is not None:
-            self.states.view.selectRow(self.easel.graph_tool.state)
-        self._tell()
+        if not self.controller.document.rows and self.canvas.graph_tool.state is not None:
+            self.states.view.selectRow(self.canvas.graph_tool.state)
+        self._update_status()
 
-    def _tell(self) -> None:
-        bench = self.bench
-        self.forget.setVisible(bench.problem.startswith("[initial]"))
-        if bench.refusal:
-            warning = tr("Not changed: {cause}", cause=bench.refusal)
-        elif bench.document.rows and (end := missing_end(bench.document)):
+    def _update_status(self) -> None:
+        controller = self.controller
+        self.remove_initial.setVisible(controller.problem.startswith("[initial]"))
+        if controller.refusal:
+            warning = tr("Not changed: {cause}", cause=controller.refusal)
+        elif controller.document.rows and (end := missing_end(controller.document)):
             warning = tr("A teleport has no end. Click a cell with the Teleport brush to place '{symbol}'.", symbol=end)
-        elif bench.problem:
-            warning = tr("Not yet a world: {cause}", cause=bench.problem)
+        elif controller.problem:
+            warning = tr("Not yet a world: {cause}", cause=controller.problem)
+        elif controller.unreached:
+            warning = tr("No way leads from a start to {state}.", state=controller.unreached)
         else:
-            warning = bench.unreached and tr("No way leads from a start to {state}.", state=bench.unreached)
+            warning = ""
         if warning:
             self.status.show_terms([Term("⚠ " + warning[:300], Role.REWARD)])
-        elif self._saved is bench.document:
-            self.status.show_text(tr("Saved as {path}.", path=bench.sheet.path))
-        elif bench.document.rows:
+        elif self._saved is controller.document:
+            self.status.show_text(tr("Saved as {path}.", path=controller.buffer.path))
+        elif controller.document.rows:
             hint = tr("Drag to paint, or use the arrows and Space. The wheel zooms, and the right button pans.")
-            self.status.show_text(f"{cell_name(*self.easel.map_tool.square)} · {hint}")
+            self.status.show_text(f"{cell_name(*self.canvas.map_tool.square)} · {hint}")
         else:
             self.status.show_text(
                 tr("Drag a state to move it. Double-click to add one. Shift-click joins the selected state to another.")

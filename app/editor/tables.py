@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from app.editor.bench import Bench
+from app.editor.controller import EditController
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.inputs import button
@@ -19,35 +19,43 @@ from engine.i18n import N_, number, read_number, tr
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+Row = tuple[Any, ...]  # each column has its own type: text, number or bool
 _ROOT = QModelIndex()
 
 
-class Rows(QAbstractTableModel):
-    """A list in the document, whose cells are texts, numbers or ticks."""
+class DocumentTableModel(QAbstractTableModel):
+    """A list in the document, as an editable table of texts, numbers and check boxes."""
 
     columns: Sequence[tuple[str, str, str]]  # key, heading, tip
 
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
-        self.bench = bench
-        self.rows: list[tuple[Any, ...]] = []
-        bench.changed.connect(self.refresh)
+    def __init__(self, controller: EditController) -> None:
+        super().__init__(controller)
+        self.controller = controller
+        self.rows: list[Row] = []
+        controller.changed.connect(self.refresh)
         self.refresh()
 
-    def read(self, document: Document) -> list[tuple[Any, ...]]:
+    def read(self, document: Document) -> list[Row]:
+        """The table's rows in a document."""
         raise NotImplementedError
 
-    def written(self, document: Document, index: int, key: str, value: Any) -> Document:
+    def with_cell(self, document: Document, index: int, key: str, value: Any) -> Document:
+        """The document with one cell changed: that of row `index` and column `key`."""
         raise NotImplementedError
 
-    def added(self, document: Document, near: int | None) -> Document:
+    def with_new_row(self, document: Document, near: int | None) -> Document:
+        """The document with a row added at the end. `near` is the current row, if there is one."""
         raise NotImplementedError
 
-    def removed(self, document: Document, indices: list[int]) -> Document:
+    def without_rows(self, document: Document, indices: list[int]) -> Document:
+        """The document with these rows removed."""
         raise NotImplementedError
 
     def refresh(self) -> None:
-        rows = [] if self.bench.document.rows else self.read(self.bench.document)
+        """Read the rows again from the current document."""
+        rows = []
+        if not self.controller.document.rows:  # a map has no tables
+            rows = self.read(self.controller.document)
         if len(rows) != len(self.rows):
             self.beginResetModel()
             self.rows = rows
@@ -62,25 +70,35 @@ class Rows(QAbstractTableModel):
     def columnCount(self, parent: Index = _ROOT) -> int:
         return len(self.columns)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
         if orientation == Qt.Orientation.Vertical:
             return section + 1 if role == Role.DisplayRole else None
         _, heading, tip = self.columns[section]
-        return tr(heading) if role == Role.DisplayRole else tr(tip) if role == Role.ToolTipRole else None
+        if role == Role.DisplayRole:
+            return tr(heading)
+        if role == Role.ToolTipRole:
+            return tr(tip)
+        return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        ticks = index.isValid() and isinstance(self.rows[index.row()][index.column()], bool)
-        return super().flags(index) | (Qt.ItemFlag.ItemIsUserCheckable if ticks else Qt.ItemFlag.ItemIsEditable)
+        checkable = index.isValid() and isinstance(self.rows[index.row()][index.column()], bool)
+        if checkable:
+            return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         value = self.rows[index.row()][index.column()]
         if isinstance(value, bool):
-            return (
-                (Qt.CheckState.Checked if value else Qt.CheckState.Unchecked) if role == Role.CheckStateRole else None
-            )
-        if role in (Role.DisplayRole, Role.EditRole):
-            return value if isinstance(value, str) else number(value, 4 if role == Role.DisplayRole else 15)
-        return None
+            if role != Role.CheckStateRole:
+                return None
+            return Qt.CheckState.Checked if value else Qt.CheckState.Unchecked
+        if role not in (Role.DisplayRole, Role.EditRole):
+            return None
+        if isinstance(value, str):
+            return value
+        if role == Role.EditRole:
+            return number(value, 15)
+        return number(value, 4)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         old = self.rows[index.row()][index.column()]
@@ -88,16 +106,20 @@ class Rows(QAbstractTableModel):
 
         def change(document: Document) -> Document:
             if isinstance(old, bool):
-                return self.written(document, index.row(), key, Qt.CheckState(value) == Qt.CheckState.Checked)
+                return self.with_cell(document, index.row(), key, Qt.CheckState(value) == Qt.CheckState.Checked)
             typed = value.strip()
-            return self.written(document, index.row(), key, typed if isinstance(old, str) else _number(typed))
+            if isinstance(old, str):
+                return self.with_cell(document, index.row(), key, typed)
+            return self.with_cell(document, index.row(), key, _number(typed))
 
         if value != self.data(index, role):
-            self.bench.edit(change)
+            self.controller.edit(change)
         return True
 
 
-class Transitions(Rows):
+class TransitionsModel(DocumentTableModel):
+    """A row for each transition of a graph."""
+
     columns = (
         ("from", "s", N_("The state that it leaves. A new name adds a state.")),
         ("action", "a", N_("The action. Rows with the same state and action are its outcomes.")),
@@ -107,45 +129,53 @@ class Transitions(Rows):
         ("reward_sd", "σ", N_("The standard deviation of the noise on its reward.")),
     )
 
-    def read(self, document: Document) -> list[tuple[Any, ...]]:
+    def read(self, document: Document) -> list[Row]:
         return [tuple(value for _, value in transition) for transition in document.file.transitions]
 
-    def written(self, document: Document, index: int, key: str, value: Any) -> Document:
+    def with_cell(self, document: Document, index: int, key: str, value: Any) -> Document:
         return graphs.with_transition(document, index, key, value)
 
-    def added(self, document: Document, near: int | None) -> Document:
-        return graphs.with_new_transition(document, None if near is None else self.rows[near][0])
+    def with_new_row(self, document: Document, near: int | None) -> Document:
+        if near is None:
+            return graphs.with_new_transition(document, source=None)
+        return graphs.with_new_transition(document, source=self.rows[near][0])
 
-    def removed(self, document: Document, indices: list[int]) -> Document:
+    def without_rows(self, document: Document, indices: list[int]) -> Document:
         return graphs.without_transitions(document, indices)
 
 
-class States(Rows):
+class StatesModel(DocumentTableModel):
+    """A row for each state of a graph."""
+
     columns = (
         ("name", N_("State"), N_("Its name. Renaming it changes its transitions too.")),
         ("start", N_("Starting"), N_("Whether an episode may begin here.")),
         ("terminal", N_("Terminal"), N_("Whether arriving here ends the episode.")),
     )
 
-    def read(self, document: Document) -> list[tuple[Any, ...]]:
+    def read(self, document: Document) -> list[Row]:
         starts = set(graphs.starts(document))
         return [(name, name in starts, state.terminal) for name, state in document.file.states.items()]
 
-    def written(self, document: Document, index: int, key: str, value: Any) -> Document:
+    def with_cell(self, document: Document, index: int, key: str, value: Any) -> Document:
         name = self.rows[index][0]
         if key == "terminal":
             return document.with_value(("states", name, key), value or None)
-        return graphs.renamed(document, name, value) if key == "name" else graphs.with_start(document, name, value)
+        if key == "name":
+            return graphs.renamed(document, name, value)
+        return graphs.with_start(document, name, value)
 
-    def added(self, document: Document, near: int | None) -> Document:
+    def with_new_row(self, document: Document, near: int | None) -> Document:
         return graphs.with_new_state(document)
 
-    def removed(self, document: Document, indices: list[int]) -> Document:
+    def without_rows(self, document: Document, indices: list[int]) -> Document:
         return reduce(graphs.without_state, [self.rows[index][0] for index in indices], document)
 
 
 class TablePage(QWidget):
-    def __init__(self, model: Rows, key: str, name: str) -> None:
+    """A table with buttons to add and remove rows. `key` goes into their objectNames."""
+
+    def __init__(self, model: DocumentTableModel, key: str, name: str) -> None:
         super().__init__()
         self.model = model
         self.view = set_texts(QTableView(), tip=N_("Type in a cell to change it."), name=name)
@@ -162,17 +192,18 @@ class TablePage(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
+        """Fit the rows to the current font size."""
         self.view.verticalHeader().setDefaultSectionSize(theme.em(1.8))
 
     def _add(self) -> None:
         current = self.view.currentIndex()
-        self.model.bench.edit(partial(self.model.added, near=current.row() if current.isValid() else None))
+        self.model.controller.edit(partial(self.model.with_new_row, near=current.row() if current.isValid() else None))
         self.view.setCurrentIndex(self.model.index(len(self.model.rows) - 1, 0))
         self.view.setFocus()
 
     def _remove(self) -> None:
         if indices := sorted({index.row() for index in self.view.selectionModel().selectedIndexes()}):
-            self.model.bench.edit(partial(self.model.removed, indices=indices))
+            self.model.controller.edit(partial(self.model.without_rows, indices=indices))
 
 
 def _number(typed: str) -> float | str:
@@ -181,4 +212,6 @@ def _number(typed: str) -> float | str:
         value = read_number(typed)
     except ValueError:
         raise InputError(tr("'{typed}' is not a number.", typed=typed)) from None
-    return typed if "/" in typed else value
+    if "/" in typed:
+        return typed
+    return value

@@ -12,18 +12,21 @@ from engine.core.reading import read_text
 from engine.errors import InputError
 
 
-class Watch(QObject):
+class FileWatch(QObject):
+    """Watches one file for changes to its text."""
+
     changed = Signal(object)  # the Path, once for each new text
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.path: Path | None = None
-        self.text = self._seen = ""
+        self.text = ""
+        self._seen = ""
         self._watcher = QFileSystemWatcher(self)
-        self._settled = QTimer(self, singleShot=True, interval=200)  # an editor saves in several moves
-        self._settled.timeout.connect(self._look)
-        self._watcher.fileChanged.connect(self._stir)
-        self._watcher.directoryChanged.connect(self._stir)
+        self._check_timer = QTimer(self, singleShot=True, interval=200)  # an editor saves in several operations
+        self._check_timer.timeout.connect(self._check_file)
+        self._watcher.fileChanged.connect(self._schedule_check)
+        self._watcher.directoryChanged.connect(self._schedule_check)
 
     def follow(self, path: Path | None, text: str = "") -> None:
         """Watch a file that is taken to hold this text."""
@@ -33,14 +36,14 @@ class Watch(QObject):
             self._seen = text
             if watched := self._watcher.files() + self._watcher.directories():
                 self._watcher.removePaths(watched)
-            self._stir()
+            self._schedule_check()
 
-    def _stir(self) -> None:
-        self._settled.start()
+    def _schedule_check(self) -> None:
+        self._check_timer.start()
 
-    def _look(self) -> None:
+    def _check_file(self) -> None:
         if self.path is not None:
-            # A file that was replaced is no longer watched, and its folder tells of its return.
+            # A file that was replaced is no longer watched, so its folder is watched too.
             self._watcher.addPaths([str(self.path), str(self.path.parent)])
             with suppress(InputError):
                 if (text := read_text(self.path)) != self._seen:
@@ -48,30 +51,31 @@ class Watch(QObject):
                     self.changed.emit(self.path)
 
 
-class Watches(QObject):
-    """The file on the bench, and those of the two runs."""
+class FileWatches(QObject):
+    """Watches the file being edited, and the world file of each family's run."""
 
     changed = Signal(object)
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.session = session
-        self.edited = Watch(self)
-        self._runs = {family: Watch(self) for family in FIRST_WORLDS}
+        self.edited = FileWatch(self)
+        self._runs = {family: FileWatch(self) for family in FIRST_WORLDS}
         for watch in (self.edited, *self._runs.values()):
             watch.changed.connect(self.changed)
 
     @property
-    def learned(self) -> Watch:
-        """That of the run on show."""
+    def current_run(self) -> FileWatch:
+        """The watch on the current run's world file."""
         snapshot = self.session.snapshot
         return self._runs[snapshot.world.family if snapshot else World.family]
 
-    def of_runs(self, path: Path | None) -> list[Watch]:
+    def of_runs(self, path: Path | None) -> list[FileWatch]:
+        """The runs' watches on this path."""
         return [watch for watch in self._runs.values() if watch.path == path]
 
-    def follow_bench(self, path: Path | None, text: str) -> None:
-        """What the editor has just saved or reloaded is no news to the learner either."""
+    def follow_edited(self, path: Path | None, text: str) -> None:
+        """Watch the editor's file. A text that the editor saved or reloaded is not reported for the runs either."""
         if path is not None and path == self.edited.path and text != self.edited.text:
             for watch in self.of_runs(path):
                 watch.follow(path, text)

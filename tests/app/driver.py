@@ -304,6 +304,33 @@ class Driver:
         self.name_file(path)
         self.file_dialog().accept()
 
+    # The Compare and Edit screens.
+
+    def wait_for_comparison(self):
+        """Wait until the Compare screen's boards and seeds are idle."""
+        controller = self.screen.playback
+        sessions = [*controller.sessions, controller.seeds.session]
+        self.wait(lambda: not any(session.busy for session in sessions))
+
+    @property
+    def comparison_chart(self):
+        return self.screen.curves.view.chart
+
+    @property
+    def edited_document(self):
+        """The editor's document. It goes to the Edit screen."""
+        return self.go_to("edit").controller.document
+
+    def wait_for_editor(self):
+        """Wait until the editor has validated its document and written its drafts."""
+        self.wait(lambda: not self.edit_screen.controller.busy)
+
+    def paint_cells(self, *squares):
+        """Drag the brush through these (row, column) cells of the Edit screen."""
+        canvas = self.go_to("edit").canvas
+        points = [canvas.map_tool.box_of(square).center().toPoint() for square in squares]
+        self.drag(canvas, *points)
+
     # The learning screen's board.
 
     @property

@@ -23,28 +23,23 @@ learning = { alpha = 0, epsilon = 0 }
 @pytest.fixture
 def screen(lecturer):
     screen = lecturer.go_to("compare")
-    settle(lecturer, screen)
+    lecturer.wait_for_comparison()
     return screen
-
-
-def settle(lecturer, screen):
-    controller = screen.playback
-    lecturer.wait(lambda: not any(session.busy for session in (*controller.sessions, controller.seeds.session)))
 
 
 def do(lecturer, screen, action, times=1):
     for _ in range(times):
         lecturer.do(action)
-        settle(lecturer, screen)
+        lecturer.wait_for_comparison()
 
 
 def snapshots(screen):
     return [session.snapshot for session in screen.playback.sessions]
 
 
-def test_it_opens_on_the_cliff_with_the_curves_that_the_engine_gives(screen):
+def test_it_opens_on_the_cliff_with_the_curves_that_the_engine_gives(lecturer, screen):
     plan = screen.playback.plan
-    chart = screen.curves.view.chart
+    chart = lecturer.comparison_chart
     assert [line.name for line in chart.lines] == ["A: SARSA", "B: Q-learning"]
     assert chart.title == "Mean of 100 seeds, with 95% confidence bands"
     for line, runs in zip(chart.lines, compared(Experiment(plan.world, plan.setups)).runs, strict=True):
@@ -66,7 +61,7 @@ def test_a_drag_ends_on_its_last_value_and_replays_the_boards(lecturer, screen):
     do(lecturer, screen, "jump")
     for value in range(10, 31):
         lecturer.rate_slider("alpha").setValue(value)
-    settle(lecturer, screen)
+    lecturer.wait_for_comparison()
     assert [runs.settings.alpha for runs in screen.playback.seeds.comparison.runs] == [0.3, 0.3]
     for snapshot, algorithm in zip(snapshots(screen), ("sarsa", "q-learning"), strict=True):
         alone = Simulation.of("cliff", algorithm=algorithm, alpha=0.3).apply(Advance(episodes=500))
@@ -77,11 +72,11 @@ def test_one_set_up_can_be_added_changed_and_removed_but_the_seed_is_shared(lect
     lecturer.find("compare_add_setup").click()
     lecturer.type("epsilon", "0,3")
     lecturer.find("seed").setValue(7)
-    settle(lecturer, screen)
+    lecturer.wait_for_comparison()
     assert [(s.settings.epsilon, s.settings.seed) for s in snapshots(screen)] == [(0.1, 7), (0.3, 7)]
-    assert screen.curves.view.chart.lines[2].name == "C: Q-learning, ε = 0.3"
+    assert lecturer.comparison_chart.lines[2].name == "C: Q-learning, ε = 0.3"
     lecturer.find("compare_remove_setup").click()
-    settle(lecturer, screen)
+    lecturer.wait_for_comparison()
     assert [snapshot.settings.epsilon for snapshot in snapshots(screen)] == [0.1, 0.1]
 
 
@@ -100,8 +95,8 @@ def test_a_worlds_own_settings_leave_with_it_and_what_is_compared_stays(screen):
 def test_a_study_has_the_setting_along_the_axis(lecturer, screen):
     lecturer.type("compare_seed_count", "3")
     lecturer.choose("compare_axis", "epsilon")
-    settle(lecturer, screen)
-    chart = screen.curves.view.chart
+    lecturer.wait_for_comparison()
+    chart = lecturer.comparison_chart
     assert chart.x_title == "ε"
     assert all(line.x[0] == 0.01 and line.y[0] > line.y[-1] for line in chart.lines)
 
@@ -165,14 +160,14 @@ def test_a_board_never_shows_the_world_that_was_left(lecturer, screen):
     do(lecturer, screen, "jump")
     screen.playback.set_world(load_world("maze"))
     assert [(board.canvas.scene, board.path_label.text()) for board in screen.boards] == [(None, "")] * 2
-    settle(lecturer, screen)
+    lecturer.wait_for_comparison()
     assert [board.canvas.scene.world.title for board in screen.boards] == [load_world("maze").title] * 2
 
 
 def test_a_cat_and_mouse_board_zooms_about_the_mouse(lecturer, screen, qtbot):
     screen.playback.seeds.run = lambda plan: None
     screen.playback.set_world(load_world("cat-and-mouse"))
-    settle(lecturer, screen)
+    lecturer.wait_for_comparison()
     canvas = screen.boards[0].canvas
     snapshot = canvas.scene.snapshot
     figure = figure_of(canvas.scene.world)

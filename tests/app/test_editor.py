@@ -18,16 +18,6 @@ def edit(lecturer):
     return lecturer.go_to("edit")
 
 
-def settle(lecturer):
-    lecturer.wait(lambda: not lecturer.edit_screen.bench.busy)
-
-
-def stroke(lecturer, *squares):
-    easel = edit(lecturer).easel
-    points = [easel.map_tool.box_of(square).center().toPoint() for square in squares]
-    lecturer.drag(easel, *points)
-
-
 @pytest.fixture
 def mine(tmp_path):
     (path := tmp_path / "mine.toml").write_text(MINE)
@@ -35,21 +25,21 @@ def mine(tmp_path):
 
 
 def test_a_crash_on_the_editors_thread_is_announced_like_any_other(lecturer):
-    edit(lecturer).bench.session.submit(Job(lambda _: 1 / 0))
-    settle(lecturer)
+    edit(lecturer).controller.session.submit(Job(lambda _: 1 / 0))
+    lecturer.wait_for_editor()
     assert "ZeroDivisionError" in lecturer.message
     assert "ZeroDivisionError" in lecturer.crashes.pop()
 
 
 def test_a_stroke_is_one_undo(lecturer):
-    bench = edit(lecturer).bench
-    stroke(lecturer, (0, 0), (0, 1), (0, 3))
-    stroke(lecturer, (2, 0))
-    assert bench.document.rows[::2] == ("####G", "#....")
+    controller = edit(lecturer).controller
+    lecturer.paint_cells((0, 0), (0, 1), (0, 3))
+    lecturer.paint_cells((2, 0))
+    assert controller.document.rows[::2] == ("####G", "#....")
     lecturer.do("undo", 2)
-    assert bench.document.text == lecturer.snapshot.world.text
+    assert controller.document.text == lecturer.snapshot.world.text
     lecturer.do("redo")
-    assert bench.document.rows[::2] == ("####G", ".....")
+    assert controller.document.rows[::2] == ("####G", ".....")
 
 
 def test_painting_from_the_keyboard_and_learning_there(lecturer):
@@ -57,7 +47,7 @@ def test_painting_from_the_keyboard_and_learning_there(lecturer):
     for key in (Key.Key_8, Key.Key_Space):
         lecturer.press(key)
     lecturer.do("learn_here")
-    settle(lecturer)
+    lecturer.wait_for_editor()
     assert "no end" in screen.status.plain_text
     for key in (Key.Key_Right, Key.Key_Space):
         lecturer.press(key)
@@ -70,7 +60,7 @@ def test_painting_from_the_keyboard_and_learning_there(lecturer):
 
 def test_applying_keeps_q_and_goes_on_playing(lecturer):
     lecturer.trigger("play")
-    stroke(lecturer, (0, 0))
+    lecturer.paint_cells((0, 0))
     lecturer.trigger("apply_world")
     lecturer.until(lambda: "A1" not in lecturer.snapshot.world.states)
     assert lecturer.playback.playing
@@ -79,7 +69,7 @@ def test_applying_keeps_q_and_goes_on_playing(lecturer):
 
 def test_applying_sends_gamma_only_if_it_was_edited(lecturer):
     lecturer.configure(gamma=0.25)
-    stroke(lecturer, (0, 0))
+    lecturer.paint_cells((0, 0))
     lecturer.do("apply_world")
     lecturer.wait(lambda: "A1" not in lecturer.snapshot.world.states)
     assert lecturer.snapshot.settings.gamma == 0.25
@@ -101,7 +91,7 @@ def test_a_wall_comes_and_goes_from_the_boards_menu(lecturer):
 
 
 def test_a_built_in_world_is_never_overwritten(lecturer, tmp_path):
-    stroke(lecturer, (0, 0))
+    lecturer.paint_cells((0, 0))
     screen = edit(lecturer)
     screen.save()
     assert (lecturer.window.windowTitle(), lecturer.window.isWindowModified()) == ("gridworld[*] — qboard", True)
@@ -115,19 +105,19 @@ def test_a_built_in_world_is_never_overwritten(lecturer, tmp_path):
 
 def test_another_programs_change_is_neither_overwritten_nor_wins_silently(lecturer, mine):
     lecturer.open(mine)
-    stroke(lecturer, (0, 1))
+    lecturer.paint_cells((0, 1))
     screen = edit(lecturer)
     screen.save()
     assert mine.read_text() == MINE.replace("S . .", "S # .")
-    stroke(lecturer, (0, 2))
+    lecturer.paint_cells((0, 2))
     mine.write_text(MINE + "# theirs\n")
     lecturer.until(lambda: "Another program" in lecturer.message)
     screen.save()
     assert "Not saved" in lecturer.message
     lecturer.do("reload")
-    assert screen.bench.document.text == mine.read_text() == MINE + "# theirs\n"
+    assert screen.controller.document.text == mine.read_text() == MINE + "# theirs\n"
     lecturer.accept_offer()
-    assert screen.bench.document.rows[0] == "S##"
+    assert screen.controller.document.rows[0] == "S##"
 
 
 def test_the_learners_file_is_offered_again(lecturer, mine):
@@ -140,27 +130,27 @@ def test_the_learners_file_is_offered_again(lecturer, mine):
 
 def test_unsaved_work_comes_back_after_a_quit_but_not_in_a_second_window(launch, home):
     first = launch()
-    stroke(first, (0, 0))
-    settle(first)
-    assert not edit(launch()).bench.sheet.unsaved
-    stroke(first, (0, 1))
+    first.paint_cells((0, 0))
+    first.wait_for_editor()
+    assert not edit(launch()).controller.buffer.unsaved
+    first.paint_cells((0, 1))
     first.window.close()
     first.window.close()
     later = launch()
-    assert edit(later).bench.document.rows[0] == "##..G"
+    assert later.edited_document.rows[0] == "##..G"
     later.do("discard")
-    settle(later)
+    later.wait_for_editor()
     assert not list(home.glob("drafts/*.json"))
 
 
 def test_unsaved_work_comes_back_after_a_crash(launch, home):
     first = launch()
-    stroke(first, (0, 0))
-    settle(first)
+    first.paint_cells((0, 0))
+    first.wait_for_editor()
     shutil.copy(next(home.glob("drafts/*.json")), home / "drafts" / "crashed.0.json")  # as it lies, with no quit
     (home / "drafts" / "damaged.0.json").write_text("{")
     later = launch()
-    assert edit(later).bench.document.rows[0] == "#...G"
+    assert later.edited_document.rows[0] == "#...G"
     assert "damaged" in later.message
 
 
@@ -168,7 +158,7 @@ def test_an_old_draft_of_a_map_with_stray_blanks_comes_back(launch, home):
     draft = {"name": "old", "path": None, "saved": 'map = "S. .."', "text": 'map = "S . # ."'}
     (home / "drafts").mkdir(parents=True)
     (home / "drafts" / "old.0.json").write_text(json.dumps(draft))
-    assert edit(launch()).bench.document.rows == ("S.#.",)
+    assert launch().edited_document.rows == ("S.#.",)
 
 
 def test_a_graph_is_edited_in_its_table_and_by_dragging(lecturer):
@@ -176,71 +166,71 @@ def test_a_graph_is_edited_in_its_table_and_by_dragging(lecturer):
     screen = edit(lecturer)
     model = lecturer.find("edit_transitions").model()
     model.setData(model.index(0, 3), "0,5")
-    settle(lecturer)
+    lecturer.wait_for_editor()
     assert "add up to 0.5" in screen.status.plain_text
     model.setData(model.index(0, 3), "2")
     assert "Not changed" in screen.status.plain_text
-    easel = screen.easel
-    start = easel.centre_of(1).toPoint()
-    end = start + type(start)(0, round(easel.figure.pitch(easel.area)[1]))
-    lecturer.drag(easel, start, end)
-    assert "s2 = { at = [1, 1] }" in screen.bench.document.text
+    canvas = screen.canvas
+    start = canvas.centre_of(1).toPoint()
+    end = start + type(start)(0, round(canvas.graph_figure.pitch(canvas.area)[1]))
+    lecturer.drag(canvas, start, end)
+    assert "s2 = { at = [1, 1] }" in screen.controller.document.text
     for _ in range(3):
         screen.states.view.selectRow(0)
         lecturer.find("edit_states_remove").click()
-        easel.grab()
-    assert not screen.bench.document.file.states
+        canvas.grab()
+    assert not screen.controller.document.file.states
 
 
 @pytest.mark.parametrize(("key", "place"), [(Key.Key_Left, [0.5, 0]), (Key.Key_Right, [1.5, 0])])
 def test_a_state_moves_by_the_arrow_keys_but_never_onto_another(lecturer, key, place):
     lecturer.do("new_graph")
-    easel = edit(lecturer).easel
-    lecturer.click(easel, easel.centre_of(1).toPoint())
+    canvas = edit(lecturer).canvas
+    lecturer.click(canvas, canvas.centre_of(1).toPoint())
     for _ in range(2):
         lecturer.press(key)
-    assert [list(state.at) for state in easel.bench.document.file.states.values()] == [[0, 0], place, [2, 0]]
+    assert [list(state.at) for state in canvas.controller.document.file.states.values()] == [[0, 0], place, [2, 0]]
 
 
 def test_a_cat_and_mouse_board_has_walls_and_rules(lecturer):
     lecturer.do("new_chase")
     lecturer.do("maze")
-    settle(lecturer)
+    lecturer.wait_for_editor()
     lecturer.type("edit_cat_chase", "0.25")
     lecturer.find("edit_cat_actions_stay").click()
-    world = edit(lecturer).bench.document.world()
+    world = lecturer.edited_document.world()
     assert (world.file.cat.chase, world.cat_moves[-1], world.walls.sum()) == (0.25, "stay", 8)
 
 
 def test_a_world_that_is_opened_on_this_tab_is_edited_and_all_else_is_run(lecturer, mine):
-    bench = edit(lecturer).bench
+    controller = edit(lecturer).controller
     lecturer.do("open")
     lecturer.pick(mine)
-    assert (lecturer.screen_name, bench.sheet.path, lecturer.snapshot.world.name) == (
+    assert (lecturer.screen_name, controller.buffer.path, lecturer.snapshot.world.name) == (
         "edit",
         mine,
         "gridworld",
     )
     lecturer.files.open(built_in_lessons()["lecture-1"])
     lecturer.wait(lambda: lecturer.lesson_controller.lesson)
-    assert bench.sheet.path == mine
+    assert controller.buffer.path == mine
 
 
 def test_edits_of_another_world_are_not_taken_for_the_learners(lecturer):
-    stroke(lecturer, (0, 0))
+    lecturer.paint_cells((0, 0))
     lecturer.open("cliff")
-    bench = edit(lecturer).bench
+    controller = edit(lecturer).controller
     assert "unsaved edits of gridworld" in lecturer.message
     lecturer.accept_offer()
-    assert bench.document.shape == (4, 12)
-    assert len(bench.set_aside()) == 1
+    assert controller.document.shape == (4, 12)
+    assert len(controller.other_drafts()) == 1
 
 
 def test_a_goal_that_is_walled_off_is_pointed_out(lecturer, mine):
     lecturer.open(mine)
-    stroke(lecturer, (0, 1), (1, 1))
-    settle(lecturer)
+    lecturer.paint_cells((0, 1), (1, 1))
+    lecturer.wait_for_editor()
     assert "No way leads from a start to C2" in edit(lecturer).status.plain_text
     lecturer.do("undo")
-    settle(lecturer)
+    lecturer.wait_for_editor()
     assert "No way" not in edit(lecturer).status.plain_text

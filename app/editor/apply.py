@@ -1,4 +1,4 @@
-"""Putting an edited world under the learner, which keeps what it knows."""
+"""Applying an edited world to the current run, which keeps what it has learned."""
 
 from PySide6.QtCore import QObject
 
@@ -10,35 +10,36 @@ from engine.i18n import tr
 EDIT = "edit"  # the name of the editor's screen
 
 
-class Handover(QObject):
-    """Play stops on coming to the Edit tab, and goes on once the world has been applied."""
+class WorldApplier(QObject):
+    """Changes the run's world. If opening the Edit tab paused the run, it plays again afterwards."""
 
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)
         self.context = context
         self._paused = False
         self._was_playing = False
-        context.playback.running_changed.connect(self._follow)
-        context.screens.switched.connect(self._follow)
+        context.playback.running_changed.connect(self._note_pause)
+        context.screens.switched.connect(self._note_pause)
 
-    def _follow(self) -> None:
+    def _note_pause(self) -> None:
         playing = self.context.playback.playing
         editing = self.context.screens.current_name == EDIT
         self._paused = editing and (self._paused or (self._was_playing and not playing))
         self._was_playing = playing
 
     def apply(self, world: World) -> None:
+        """Continue the run in a world of the same family, with that world's γ."""
         context = self.context
         snapshot = self.context.session.snapshot
         resume = self._paused
         if snapshot is None or snapshot.world.family != world.family:
             context.banner.refuse(tr("The run is in another kind of world. Use Learn here."))
             return
-        sent: list[commands.Command] = [commands.ChangeWorld(world)]
+        to_send: list[commands.Command] = [commands.ChangeWorld(world)]
         if world.gamma != snapshot.world.gamma:
-            sent.append(commands.Configure({"gamma": world.gamma}))
+            to_send.append(commands.Configure({"gamma": world.gamma}))
         context.lesson_controller.leave()
-        context.playback.send(*sent)
+        context.playback.send(*to_send)
         context.screens.go_to(world.family)
         if resume and not context.playback.playing:
             context.playback.play()

@@ -1,13 +1,13 @@
-"""The editor's board. It pans and zooms, and leaves all else to the tool for the kind of world on the bench."""
+"""The editor's canvas. It pans and zooms, and passes all other input to the current tool."""
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
 from app.board import draw
 from app.board.canvas import ZOOM_KEYS
-from app.editor.bench import Bench
 from app.editor.brushes import Brushes
 from app.editor.canvas import DocumentCanvas
+from app.editor.controller import EditController
 from app.editor.graph_tool import GraphTool
 from app.editor.map_tool import MapTool
 from app.screens.manual_control import ARROW_KEYS
@@ -18,12 +18,12 @@ from engine.editing.document import Document
 from engine.i18n import N_, tr
 
 
-class Easel(DocumentCanvas):
+class EditCanvas(DocumentCanvas):
     """Passes the mouse and the keys to the tool for a map, or to the one for a graph."""
 
-    def __init__(self, bench: Bench, brushes: Brushes) -> None:
-        super().__init__(bench)
-        self._sheet = bench.sheet
+    def __init__(self, controller: EditController, brushes: Brushes) -> None:
+        super().__init__(controller)
+        self._buffer = controller.buffer
         self.map_tool = MapTool(self, brushes)
         self.graph_tool = GraphTool(self)
         self._drawn: Document | None = None
@@ -31,24 +31,29 @@ class Easel(DocumentCanvas):
         self.setObjectName("easel")
         self.setMouseTracking(True)
         set_texts(self, name=N_("The world being edited"))
-        bench.changed.connect(self._follow)
-        self._follow()
+        controller.changed.connect(self._sync)
+        self._sync()
 
     @property
     def tool(self) -> MapTool | GraphTool:
-        return self.map_tool if self.bench.document.rows else self.graph_tool
+        """The tool for the kind of world being edited."""
+        if self.controller.document.rows:
+            return self.map_tool
+        return self.graph_tool
 
     def redraw(self) -> None:
+        """Rebuild the scene, and bring the tool up to date with it."""
         super().redraw()
-        self.tool.follow()
+        self.tool.sync()
 
-    def _follow(self) -> None:
-        document = self.bench.document
+    def _sync(self) -> None:
+        document = self.controller.document
         if document is not self._drawn:
-            if self._drawn is None or self._drawn.shape != document.shape or self._sheet is not self.bench.sheet:
+            if self._drawn is None or self._drawn.shape != document.shape or self._buffer is not self.controller.buffer:
                 self.show_scene(None)  # which undoes the zoom
                 self.map_tool.stroke = None
-            self._drawn, self._sheet = document, self.bench.sheet
+            self._drawn = document
+            self._buffer = self.controller.buffer
             self.redraw()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -61,7 +66,7 @@ class Easel(DocumentCanvas):
                 self.tool.paint(painter)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        return False  # there are no values for a tooltip to tell
+        return False  # there are no values for a tooltip to show
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         event.accept()  # the right button pans
@@ -70,11 +75,11 @@ class Easel(DocumentCanvas):
         if event.button() != Qt.MouseButton.LeftButton:
             self._panning = event.position()
         elif self.scene is not None:
-            self.tool.press(event.position(), _shifted(event))
+            self.tool.press(event.position(), shift=_has_shift(event))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.scene is not None:
-            self.tool.press_again(event.position(), _shifted(event))
+            self.tool.double_click(event.position(), shift=_has_shift(event))
         else:
             self.mousePressEvent(event)
 
@@ -94,10 +99,10 @@ class Easel(DocumentCanvas):
         if event.text() in ZOOM_KEYS:
             self.zoom_by(ZOOM_KEYS[event.text()], self.tool.centre())
         elif event.key() in ARROW_KEYS and self.scene is not None:
-            self.tool.arrow(*MOVES[ARROW_KEYS[Qt.Key(event.key())]], _shifted(event))
-        elif not self.tool.takes(event.key()):
+            self.tool.press_arrow(*MOVES[ARROW_KEYS[Qt.Key(event.key())]], shift=_has_shift(event))
+        elif not self.tool.handle_key(event.key()):
             super().keyPressEvent(event)
 
 
-def _shifted(event: QMouseEvent | QKeyEvent) -> bool:
+def _has_shift(event: QMouseEvent | QKeyEvent) -> bool:
     return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)

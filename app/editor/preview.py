@@ -1,7 +1,5 @@
 """A document as a scene that the board can draw, even while it is not yet a world."""
 
-from typing import Any
-
 import numpy as np
 
 from app.board import graph
@@ -23,9 +21,11 @@ _START = -1.0
 _SPECIAL = 1.0
 
 
-def sketch(document: Document) -> Scene | None:
-    """None for a graph that is empty, or too large to draw."""
-    return _grid(document) if document.rows else _graph(document)
+def preview_scene(document: Document) -> Scene | None:
+    """The scene of a document, or None for a graph that is empty or too large to draw."""
+    if document.rows:
+        return _grid(document)
+    return _graph(document)
 
 
 def _grid(document: Document) -> Scene:
@@ -48,7 +48,14 @@ def _grid(document: Document) -> Scene:
         cell_of=np.zeros(len(used), int),
         state_at=np.searchsorted([ord(symbol) for symbol in used], symbols.view(np.uint32)),
     )
-    tints = [_PLAIN if each in (FLOOR, WALL) else _START if meanings[each].start else _SPECIAL for each in used]
+    tints = []
+    for symbol in used:
+        if symbol in (FLOOR, WALL):
+            tints.append(_PLAIN)
+        elif meanings[symbol].start:
+            tints.append(_START)
+        else:
+            tints.append(_SPECIAL)
     return _scene(world, np.array(tints))
 
 
@@ -57,7 +64,7 @@ def _graph(document: Document) -> Scene | None:
     names = list(document.file.states)
     if not 0 < len(names) <= graph.MAX_STATES or len(file.transitions) > graph.MAX_OUTCOMES:
         return None
-    by_state: dict[Any, dict[str, list[Any]]] = {name: {} for name in names}
+    by_state: dict[str, dict[str, list[tuple[float, int, float]]]] = {name: {} for name in names}
     for given in file.transitions:
         source = graphs.state_called(document, given.from_)
         target = graphs.state_called(document, given.to)
@@ -73,14 +80,20 @@ def _graph(document: Document) -> Scene | None:
             slots[state, slot] = actions.index(action)
             counts[state, slot] = len(outcomes)
             rows += outcomes
-    chance, next_state, reward = np.array(rows, float).reshape(-1, 3).T
+    probability, next_state, reward = np.array(rows, float).reshape(-1, 3).T
     table = Outcomes(
-        np.append(0, counts.cumsum()), chance, next_state.astype(int), reward, None, np.zeros(1, int), np.ones(1)
+        first=np.append(0, counts.cumsum()),
+        probability=probability,
+        next_state=next_state.astype(int),
+        reward=reward,
+        reward_sd=None,
+        starts=np.zeros(1, int),
+        start_probability=np.ones(1),
     )
-    placed = {
-        name: state if len(state.at or ()) == 2 else state.model_copy(update={"at": None})
-        for name, state in file.states.items()
-    }
+    placed = dict(file.states)
+    for name, given_state in file.states.items():
+        if len(given_state.at or ()) != 2:
+            placed[name] = given_state.model_copy(update={"at": None})
     world = GraphWorld(
         states=names, actions=actions, slots=slots, table=table, file=file.model_copy(update={"states": placed})
     )

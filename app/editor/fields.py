@@ -1,0 +1,87 @@
+"""The fields of the rules form: which key of a world file each edits, and which kinds of file have it."""
+
+from typing import NamedTuple
+
+from engine.core.given_numbers import LARGEST_VALUE
+from engine.i18n import N_
+from engine.worlds.cat_and_mouse.world import CatAndMouseFile
+from engine.worlds.common import WorldFile
+from engine.worlds.grid.world import GridFile
+
+ALL = (WorldFile,)
+GRID = (GridFile,)
+CAT_AND_MOUSE = (CatAndMouseFile,)
+MAPS = (GridFile, CatAndMouseFile)
+Kinds = tuple[type[WorldFile], ...]
+_PROBABILITY = (0.0, 1.0)
+_REWARD = (-LARGEST_VALUE, LARGEST_VALUE)
+
+
+class NumberField(NamedTuple):
+    """A key that is edited in a number box."""
+
+    key: str  # dotted, as in slip.left
+    kinds: Kinds
+    limits: tuple[float, float]
+    label: str
+    tip: str
+
+
+class ChoiceField(NamedTuple):
+    """A key that is edited in a list. `titles` has the text of each value."""
+
+    key: str
+    kinds: Kinds
+    label: str
+    tip: str
+    titles: dict[str, str]
+
+
+_TURNS = N_("The chance that a move turns this way.")
+NUMBER_FIELDS = [
+    NumberField("gamma", ALL, _PROBABILITY, N_("Discount γ"), N_("The discount that this world is meant for.")),
+    NumberField(
+        "step_reward", MAPS, _REWARD, N_("Reward of a step"), N_("Paid by every step that nothing else pays for.")
+    ),
+    NumberField("bump_reward", GRID, _REWARD, N_("Reward of a bump"), N_("Paid by a move into a wall or off the map.")),
+    NumberField("cheese.reward", CAT_AND_MOUSE, _REWARD, N_("Reward of the cheese"), N_("Paid when the mouse eats.")),
+    NumberField(
+        "cat.reward", CAT_AND_MOUSE, _REWARD, N_("Reward when caught"), N_("Paid when the cat catches the mouse.")
+    ),
+    NumberField(
+        "cat.chase",
+        CAT_AND_MOUSE,
+        _PROBABILITY,
+        N_("The cat chases"),
+        N_("The chance that the cat heads for the mouse, and does not wander."),
+    ),
+    NumberField(
+        "slip.forward", GRID, _PROBABILITY, N_("No slip"), N_("The chance that a move goes the way that it was meant.")
+    ),
+    NumberField("slip.left", GRID, _PROBABILITY, N_("Slip to the left"), _TURNS),
+    NumberField("slip.right", GRID, _PROBABILITY, N_("Slip to the right"), _TURNS),
+    NumberField("slip.back", GRID, _PROBABILITY, N_("Slip backwards"), _TURNS),
+    NumberField(
+        "gusts",
+        GRID,
+        (0, 0.5),
+        N_("Gusts"),
+        N_("In a windy column, the chance of one cell more, and also of one less."),
+    ),
+]
+CHOICE_FIELDS = [
+    ChoiceField(
+        "blocked",
+        GRID,
+        N_("A blocked move"),
+        N_("What a move into a wall or off the map does."),
+        {"stay": N_("stays in place"), "unavailable": N_("is not available")},
+    ),
+    ChoiceField(
+        "mouse.sees",
+        CAT_AND_MOUSE,
+        N_("The mouse sees"),
+        N_("What the mouse's state is made of."),
+        {"everything": N_("all three places"), "relative": N_("only distances")},
+    ),
+]
