@@ -1,4 +1,4 @@
-"""The board on the screen: zoom, pan, hover and clicks. What a click means is for its owner to say."""
+"""The widget that shows a board, with zoom, pan, tooltips and clicks."""
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -15,6 +15,8 @@ ZOOM_KEYS = {"+": 1.5, "=": 1.5, "-": 1 / 1.5}
 
 
 class Canvas(QWidget):
+    """Paints a scene and reports clicks on it. Its owner decides what a click does."""
+
     clicked = Signal(object)  # a BoardItem, or None
     double_clicked = Signal(object)
     menu_requested = Signal(object, object)  # a BoardItem, and where on the screen
@@ -27,7 +29,8 @@ class Canvas(QWidget):
         self.zoom = 1.0
         self._pan = QPointF()
         self._pressed: QPointF | None = None
-        self._dragging = self._holds_agent = False
+        self._dragging = False
+        self._holds_agent = False
         self._pointed_at = 0
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -35,6 +38,7 @@ class Canvas(QWidget):
         set_texts(self, name=N_("Board"))
 
     def show_scene(self, scene: Scene | None) -> None:
+        """Show a scene. A world of another size resets the zoom."""
         if scene is None or self.scene is None or scene.world.size != self.scene.world.size:
             self.zoom = 1.0
             self._pan = QPointF()
@@ -43,37 +47,53 @@ class Canvas(QWidget):
 
     @property
     def area(self) -> QRectF:
+        """The rectangle of the whole board after zoom and pan, which may be larger than the widget."""
         width = self.width()
         height = self.height()
         return QRectF(self._pan.x() * width, self._pan.y() * height, width * self.zoom, height * self.zoom)
 
     def item_at(self, point: QPointF) -> BoardItem | None:
-        item = figure_of(self.scene.world).item_at(self.area, point) if self.scene else None
+        """The state or action under a point, if any."""
+        item = None
+        if self.scene:
+            item = figure_of(self.scene.world).item_at(self.area, point)
         if item is None or self.scene is None or (states := self.scene.snapshot.states) is None:
             return item
         # in Cat & Mouse, a figure names a cell
         self._pointed_at = item.state
         state = int(states[item.state])
-        return None if state == self.scene.world.end else BoardItem(state, item.action)
+        if state == self.scene.world.end:
+            return None
+        return BoardItem(state, item.action)
 
     def cell_of(self, state: int) -> int | None:
-        """Where the figure draws a state. Only in Cat & Mouse is that another number, or nowhere."""
-        return self.scene.snapshot.row_of(state) if self.scene else None
+        """The cell that shows a state. It differs from the state's number only in Cat & Mouse."""
+        if self.scene:
+            return self.scene.snapshot.row_of(state)
+        return None
 
     def centre_of(self, state: int) -> QPointF:
+        """The position of a state in the widget."""
         assert self.scene is not None
         cell = self.cell_of(state)
-        return self.area.center() if cell is None else figure_of(self.scene.world).centre(self.area, cell)
+        if cell is None:
+            return self.area.center()
+        return figure_of(self.scene.world).centre(self.area, cell)
 
     def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        """Zoom by a factor, keeping the point `about` (by default the centre) fixed."""
         if self.scene is not None:
-            fixed = QPointF(0.5, 0.5) if about is None else QPointF(about.x() / self.width(), about.y() / self.height())
+            if about is None:
+                fixed = QPointF(0.5, 0.5)
+            else:
+                fixed = QPointF(about.x() / self.width(), about.y() / self.height())
             zoom = min(max(1.0, self.zoom * factor), figure_of(self.scene.world).max_zoom)
             pan = fixed + (self._pan - fixed) * (zoom / self.zoom)
             self.zoom = zoom
             self._pan_to(pan)
 
     def pan_by(self, pixels: QPointF) -> None:
+        """Move the board by so many pixels."""
         self._pan_to(self._pan + QPointF(pixels.x() / self.width(), pixels.y() / self.height()))
 
     def _pan_to(self, pan: QPointF) -> None:
@@ -92,16 +112,21 @@ class Canvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() in ZOOM_KEYS and self.scene is not None:
-            about = self.scene.selected.state if self.scene.selected else self.scene.snapshot.state
+            if self.scene.selected:
+                about = self.scene.selected.state
+            else:
+                about = self.scene.snapshot.state
             self.zoom_by(ZOOM_KEYS[event.text()], None if about is None else self.centre_of(about))
         else:
             super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._pressed, self._dragging, item = event.position(), False, self.item_at(event.position())
-            journey = self.scene and self.scene.journey
-            self._holds_agent = bool(item and journey and item.state == journey[1])
+            self._pressed = event.position()
+            self._dragging = False
+            item = self.item_at(event.position())
+            agent_move = self.scene and self.scene.agent_move
+            self._holds_agent = bool(item and agent_move and item.state == agent_move[1])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None:
@@ -116,7 +141,8 @@ class Canvas(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None and event.button() == Qt.MouseButton.LeftButton:
-            self._pressed, item = None, self.item_at(event.position())
+            self._pressed = None
+            item = self.item_at(event.position())
             self.unsetCursor()
             if not self._dragging:
                 self.clicked.emit(item)
@@ -128,34 +154,45 @@ class Canvas(QWidget):
             self.double_clicked.emit(item)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        by_key = event.reason() == QContextMenuEvent.Reason.Keyboard and self.scene
-        if item := (self.scene.selected if by_key and self.scene else self.item_at(QPointF(event.pos()))):
+        if event.reason() == QContextMenuEvent.Reason.Keyboard and self.scene:
+            item = self.scene.selected
+        else:
+            item = self.item_at(QPointF(event.pos()))
+        if item:
             self.menu_requested.emit(item, event.globalPos())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Not `event`: beneath an override of that, an exception in a handler can crash PySide instead of showing."""
+        """Show tooltips. An override of `event` is avoided, since an exception under it can crash PySide."""
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             item = self.item_at(QPointF(event.pos()))
-            row = self.scene.snapshot.row_of(item.state) if item and self.scene else None
-            text = state_tooltip(self.scene, row, item.state) if item and self.scene and row is not None else ""
+            text = ""
+            if item and self.scene:
+                row = self.scene.snapshot.row_of(item.state)
+                if row is not None:
+                    text = state_tooltip(self.scene, row, item.state)
             QToolTip.showText(event.globalPos(), plain_tip(text), self)
             return True
         return False
 
 
 def state_tooltip(scene: Scene, row: int, state: int) -> str:
-    """All that is known of a state, unrounded."""
+    """The values and visit counts of a state and its actions, at full precision."""
     snapshot = scene.snapshot
     world = scene.world
     truth = scene.truth
     lines = [f"{world.state_label(state)}   V = {number(snapshot.values[row], 12)}"]
-    lines[0] += f"   {tr('truth')} {number(truth.values[row], 8)}" if truth else ""
+    if truth:
+        lines[0] += f"   {tr('truth')} {number(truth.values[row], 8)}"
     for slot in world.actions_of(state).values():
         text = action_word(world, state, slot) + ":  "
-        text += "" if snapshot.settings.rule.learns_v else f"Q = {number(snapshot.q[row, slot], 12)}   "
+        if not snapshot.settings.rule.learns_v:
+            text += f"Q = {number(snapshot.q[row, slot], 12)}   "
         kind, note = scene.notes.get(BoardItem(state, slot), ("", None))
-        text += f"Q₁ = {number(note[0])}   Q₂ = {number(note[1])}   " if kind == "tables" else ""
-        text += f"e = {number(note)}   " if kind == "trace" else ""
-        text += f"{tr('truth')} {number(truth.q[row, slot], 8)}   " if truth else ""
+        if kind == "tables":
+            text += f"Q₁ = {number(note[0])}   Q₂ = {number(note[1])}   "
+        if kind == "trace":
+            text += f"e = {number(note)}   "
+        if truth:
+            text += f"{tr('truth')} {number(truth.q[row, slot], 8)}   "
         lines.append(text + tr("tries: {count}", count=count(int(snapshot.visits[row, slot]))))
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""One cell of a grid: its actions' numbers, or its value, and the policy's arrows. Detail follows its size."""
+"""Painting one cell of a grid: its Q values or its V, and the policy's arrows. Larger cells show more."""
 
 import math
 from collections.abc import Sequence
@@ -18,6 +18,8 @@ Moves = tuple[tuple[int, int], ...]
 
 
 class Detail(IntEnum):
+    """How much a cell shows, from its colour alone to a number for each action."""
+
     HEAT = 0
     ARROWS = 1
     VALUES = 2
@@ -25,23 +27,33 @@ class Detail(IntEnum):
 
 
 def in_triangles(moves: Moves) -> bool:
+    """Whether all moves are orthogonal, so that a cell is divided into triangles."""
     return all(abs(down) + abs(across) == 1 for down, across in moves)
 
 
 def in_bands(moves: Moves) -> bool:
-    """With only west and east, each gets a band across the cell, where its number has the whole width."""
+    """Whether the only moves are west and east, so that a cell is divided into two horizontal bands."""
     return sorted(moves) == [(0, -1), (0, 1)]
 
 
 def move_at(moves: Moves, x: float, y: float) -> int | None:
-    """The slot whose part of a cell holds a point, given from −0.5 to 0.5; None in the middle."""
+    """The action whose part of a cell holds a point (x and y from −0.5 to 0.5), or None in the middle."""
     if in_bands(moves):
-        return moves.index((0, 1 if y > 0 else -1)) if abs(y) > 0.15 else None
+        if abs(y) > 0.15:
+            return moves.index((0, 1 if y > 0 else -1))
+        return None
     if in_triangles(moves):
-        move = (0, 1 if x > 0 else -1) if abs(x) > abs(y) else (1 if y > 0 else -1, 0)
-        return moves.index(move) if move in moves and max(abs(x), abs(y)) > 0.15 else None
+        if abs(x) > abs(y):
+            move = (0, 1 if x > 0 else -1)
+        else:
+            move = (1 if y > 0 else -1, 0)
+        if move in moves and max(abs(x), abs(y)) > 0.15:
+            return moves.index(move)
+        return None
     move = (round(y * 3 - 1e-9), round(x * 3 - 1e-9))
-    return moves.index(move) if move in moves else None
+    if move in moves:
+        return moves.index(move)
+    return None
 
 
 def frame_in(room: QRectF, rows: int, columns: int, stretch: float) -> QRectF:
@@ -54,6 +66,7 @@ def frame_in(room: QRectF, rows: int, columns: int, stretch: float) -> QRectF:
 
 
 def cell_box(frame: QRectF, rows: int, columns: int, row: int, column: int) -> QRectF:
+    """The rectangle of one cell in a frame of so many rows and columns."""
     width = frame.width() / columns
     height = frame.height() / rows
     return QRectF(frame.left() + column * width, frame.top() + row * height, width, height)
@@ -64,30 +77,44 @@ class Cells:
 
     def __init__(self, scene: Scene, names: Sequence[str], width: float, height: float) -> None:
         self.scene = scene
-        self.look = theme.current()
+        self.colours = theme.current()
         self.width = width
         self.height = height
         self.moves: Moves = tuple(MOVES[name] for name in names)
         self.side = min(width, height)
-        least = draw.min_font_size()
+        min_size = draw.min_font_size()
         self.triangles = in_triangles(self.moves)
         self.bands = in_bands(self.moves)
-        self.action_room = width * (0.66 if self.bands else 0.345 if self.triangles else 0.31)
-        action_type = self.action_room / (3.4 * draw.DIGIT)
-        value_type = min(width * 0.9 / (4 * draw.DIGIT), height * 0.35)
-        if scene.by_action and min(action_type, height * 0.16) >= least:
-            self.detail = Detail.ACTIONS
-            self.type = max(least, min(action_type * 0.72, height * 0.15, theme.em(2.2)))
-        elif scene.mode != "policy" and value_type >= least:
-            self.detail = Detail.VALUES
-            self.type = max(least, min(value_type, least * 0.6 + value_type * 0.5))
+        if self.bands:
+            self.action_room = width * 0.66
+        elif self.triangles:
+            self.action_room = width * 0.345
         else:
-            self.detail = Detail.ARROWS if self.side >= theme.em(0.85) else Detail.HEAT
-            self.type = least
-        reach, self.middle = {Detail.ACTIONS: (0.135, 0.0), Detail.VALUES: (0.25, -0.15 * height)}.get(
-            self.detail, (0.36, 0.0)
-        )
-        self.reach = reach * (width if self.detail == Detail.ACTIONS and self.triangles else self.side)
+            self.action_room = width * 0.31
+        action_font_size = self.action_room / (3.4 * draw.DIGIT)
+        value_font_size = min(width * 0.9 / (4 * draw.DIGIT), height * 0.35)
+        if scene.by_action and min(action_font_size, height * 0.16) >= min_size:
+            self.detail = Detail.ACTIONS
+            self.font_size = max(min_size, min(action_font_size * 0.72, height * 0.15, theme.em(2.2)))
+        elif scene.mode != "policy" and value_font_size >= min_size:
+            self.detail = Detail.VALUES
+            self.font_size = max(min_size, min(value_font_size, min_size * 0.6 + value_font_size * 0.5))
+        else:
+            if self.side >= theme.em(0.85):
+                self.detail = Detail.ARROWS
+            else:
+                self.detail = Detail.HEAT
+            self.font_size = min_size
+        self.middle = 0.0  # the y of the arrows and the agent
+        if self.detail == Detail.ACTIONS and self.triangles:
+            self.reach = 0.135 * width  # the radius of the arrows and the agent
+        elif self.detail == Detail.ACTIONS:
+            self.reach = 0.135 * self.side
+        elif self.detail == Detail.VALUES:
+            self.reach = 0.25 * self.side
+            self.middle = -0.15 * height
+        else:
+            self.reach = 0.36 * self.side
         self.parts = [self._part(*move) for move in self.moves]
         self.box = QRectF(-width / 2, -height / 2, width, height)
 
@@ -113,22 +140,24 @@ class Cells:
         return across * self.width / 3, down * self.height / 3
 
     def fill(self, painter: QPainter, row: int) -> None:
+        """Colour each action's part of the cell by its value."""
         q = self.scene.q_row(row)
-        fills = draw.fills(self.look)
-        painter.fillRect(self.box, colour(self.look.paper))
-        painter.setPen(draw.pen(self.look.line, 1, 110))
-        shades = draw.shade_index(self.scene.shade(q)).tolist()
+        fills = draw.fills(self.colours)
+        painter.fillRect(self.box, colour(self.colours.paper))
+        painter.setPen(draw.pen(self.colours.line, 1, alpha=110))
+        shades = draw.palette_index(self.scene.normalise(q)).tolist()
         for part, value, shade, untried in zip(self.parts, q, shades, self.scene.untried(row), strict=True):
             if not math.isnan(value):
-                painter.setBrush(colour(self.look.untried) if untried else fills[shade])
+                painter.setBrush(colour(self.colours.untried) if untried else fills[shade])
                 painter.drawPath(part)
 
     def label(self, painter: QPainter, row: int, state: int) -> None:
+        """Draw the cell's arrows and numbers, and a cross if its action is not optimal."""
         scene = self.scene
         policy, greedy = scene.arrows(row)
         stays = self.detail == Detail.ACTIONS and (0, 0) in self.moves  # then the middle holds a number
         if self.detail > Detail.HEAT and not stays:
-            self.arrows(painter, policy, greedy, bool(scene.unvisited[row]) and scene.snapshot.table is None)
+            self.arrows(painter, policy, greedy, faint=bool(scene.unvisited[row]) and scene.snapshot.table is None)
         if self.detail == Detail.ACTIONS:
             self._actions(painter, row, state, policy)
         elif self.detail == Detail.VALUES:
@@ -137,60 +166,88 @@ class Cells:
             size = max(self.side * 0.2, min(self.side * 0.6, theme.em(1.1)))
             x = self.box.right() - size * 0.55
             y = self.box.top() + size * 0.6
-            draw.text(painter, x, y, "✕", size, self.look.danger, True)
+            draw.text(painter, x, y, "✕", size, self.colours.danger, bold=True)
 
     def value(self, painter: QPainter, row: int, state: int) -> None:
+        """Draw the state's value."""
         untried = bool(self.scene.unvisited[row])
         role = self.scene.marked_states.get(state)
         value = self.scene.values[row]
         y = self.height * 0.29
         if role is not None and self.scene.snapshot.settings.rule.learns_v and self.scene.mode != "visits":
-            draw.pill(painter, 0, y, *draw.squeezed(value, self.width * 0.74, self.type * 0.92), self.look.roles[role])
+            draw.pill(
+                painter,
+                0,
+                y,
+                *draw.fit_number_and_size(value, self.width * 0.74, self.font_size * 0.92),
+                self.colours.roles[role],
+            )
         else:
-            shade = self.look.faint if untried else self.look.ink
-            draw.text(painter, 0, y, *draw.squeezed(value, self.width * 0.84, self.type), shade, italic=untried)
+            if untried:
+                shade = self.colours.faint
+            else:
+                shade = self.colours.ink
+            draw.text(
+                painter,
+                0,
+                y,
+                *draw.fit_number_and_size(value, self.width * 0.84, self.font_size),
+                shade,
+                italic=untried,
+            )
 
     def _actions(self, painter: QPainter, row: int, state: int, policy: int) -> None:
         scene = self.scene
-        look = self.look
+        colours = self.colours
         for slot, (value, untried) in enumerate(zip(scene.q_row(row), scene.untried(row), strict=True)):
             if math.isnan(value):
                 continue
-            (x, y) = self.place(slot)
+            x, y = self.place(slot)
             item = BoardItem(state, slot)
             room = self.action_room
             across = self.moves[slot][1]
             if self.bands:
                 draw.text(
-                    painter, across * self.width * 0.38, y, "→" if across > 0 else "←", self.type * 0.9, look.faint
+                    painter,
+                    across * self.width * 0.38,
+                    y,
+                    "→" if across > 0 else "←",
+                    self.font_size * 0.9,
+                    colours.faint,
                 )
             kind, note = scene.notes.get(item, ("", None))
-            if kind == "tables" and (small := min(self.type, self.height * 0.125)) >= draw.min_font_size() * 0.9:
+            if kind == "tables" and (small := min(self.font_size, self.height * 0.125)) >= draw.min_font_size() * 0.9:
                 for offset, half in zip((-0.55, 0.55), note, strict=True):
-                    shade = look.roles[scene.marks.get(item, "plain")]
-                    draw.text(painter, x, y + offset * small, *draw.squeezed(half, room, small), shade)
+                    shade = colours.roles[scene.marks.get(item, "plain")]
+                    draw.text(painter, x, y + offset * small, *draw.fit_number_and_size(half, room, small), shade)
             elif role := scene.marks.get(item):
-                text, size = draw.squeezed(value, room, self.type)
-                draw.pill(painter, x, y, text, size * 0.86, look.roles[role])
+                text, size = draw.fit_number_and_size(value, room, self.font_size)
+                draw.pill(painter, x, y, text, size * 0.86, colours.roles[role])
             else:  # bold is wider, so it is set smaller rather than given fewer figures
                 bold = bool(policy >> slot & 1) and not untried and policy.bit_count() < len(self.moves)
-                text, size = draw.squeezed(value, room, self.type)
-                shade = look.faint if untried else look.ink
-                draw.text(painter, x, y, text, size * (0.93 if bold else 1), shade, bold, untried)
+                text, size = draw.fit_number_and_size(value, room, self.font_size)
+                if untried:
+                    shade = colours.faint
+                else:
+                    shade = colours.ink
+                draw.text(painter, x, y, text, size * (0.93 if bold else 1), shade, bold=bold, italic=untried)
 
     def arrows(self, painter: QPainter, policy: int, greedy: int, faint: bool) -> None:
+        """Draw the arrows of the actions in the bit masks `policy` and `greedy`."""
         reach = round(self.reach * 0.86)
         if painter.paintEngine().type() == QPaintEngine.Type.Raster and reach < 24:  # many small cells: stamp them
-            stamp = _stamp(self.moves, policy, greedy, faint, reach, self.look, painter.device().devicePixelRatioF())
+            stamp = _cached_picture(
+                self.moves, policy, greedy, faint, reach, self.colours, painter.device().devicePixelRatioF()
+            )
             painter.drawPixmap(QPointF(-reach - 2, self.middle - reach - 2), stamp)
         else:
             painter.translate(0, self.middle)
-            _draw_arrows(painter, self.moves, policy, greedy, faint, reach, self.look)
+            _draw_arrows(painter, self.moves, policy, greedy, faint, reach, self.colours)
             painter.translate(0, -self.middle)
 
     def mark(self, painter: QPainter, slot: int | None, role: str | None) -> None:
         """Outline an action's part of the cell, or the whole cell where there are no parts."""
-        painter.setPen(draw.pen(self.look.roles[role or "plain"], max(2.0, self.side / 34), dashed=role is None))
+        painter.setPen(draw.pen(self.colours.roles[role or "plain"], max(2.0, self.side / 34), dashed=role is None))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if slot is None or self.detail < Detail.ACTIONS:
             painter.drawRect(self.box)
@@ -198,22 +255,30 @@ class Cells:
             painter.drawPath(self.parts[slot])
 
     def note(self, painter: QPainter, slot: int, kind: str, amount: float) -> None:
-        """A bar on the action's side of the cell for a trace, as long as it is strong; dashed for an update."""
+        """Draw a bar on the action's side: its length shows an eligibility trace, and dashes show an extra update."""
         down, across = self.moves[slot]
-        strength = min(1.0, amount) if kind == "trace" else 0.8
+        if kind == "trace":
+            strength = min(1.0, amount)
+        else:
+            strength = 0.8
         if kind != "tables" and strength > 0.01:
             x = across * self.width * 0.465
             y = down * self.height * 0.465
             half = self.side * 0.36 * strength
             thick = max(2.0, self.side / 22)
-            painter.setPen(draw.pen(self.look.roles["old"], thick, int(110 + 145 * strength), dashed=kind == "updated"))
-            half = half / 4 if down and across else half
+            painter.setPen(
+                draw.pen(self.colours.roles["old"], thick, alpha=int(110 + 145 * strength), dashed=kind == "updated")
+            )
+            if down and across:
+                half = half / 4
             painter.drawLine(QPointF(x - down * half, y + across * half), QPointF(x + down * half, y - across * half))
 
 
 @cached_by_thread(512)
-def _stamp(moves: Moves, policy: int, greedy: int, faint: bool, reach: int, look: Theme, ratio: float) -> QPixmap:
-    """Not an image: drawing one lets go of the GIL, and a busy thread would then hold up every cell."""
+def _cached_picture(
+    moves: Moves, policy: int, greedy: int, faint: bool, reach: int, colours: Theme, ratio: float
+) -> QPixmap:
+    """The arrows as a cached pixmap. Drawing a QImage would release the GIL once for every cell."""
     side = math.ceil((2 * reach + 4) * ratio)
     pixmap = QPixmap(side, side)
     pixmap.setDevicePixelRatio(ratio)
@@ -221,21 +286,28 @@ def _stamp(moves: Moves, policy: int, greedy: int, faint: bool, reach: int, look
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(reach + 2, reach + 2)
-        _draw_arrows(painter, moves, policy, greedy, faint, reach, look)
+        _draw_arrows(painter, moves, policy, greedy, faint, reach, colours)
     return pixmap
 
 
 def _draw_arrows(
-    painter: QPainter, moves: Moves, policy: int, greedy: int, faint: bool, reach: float, look: Theme
+    painter: QPainter, moves: Moves, policy: int, greedy: int, faint: bool, reach: float, colours: Theme
 ) -> None:
     """One action is one bold arrow. Ties, and a table beside the greedy action, are arrows out from the middle."""
     alone = policy.bit_count() == 1 and not greedy
-    for bits, shade in ((policy, look.line if faint else look.roles["policy"]), (greedy, look.ink)):
+    for bits, shade in ((policy, colours.line if faint else colours.roles["policy"]), (greedy, colours.ink)):
         for down, across in (move for slot, move in enumerate(moves) if bits >> slot & 1):
             length = math.hypot(down, across)
             if not length:
                 draw.disc(painter, QPointF(), reach * 0.4, colour(shade))
                 continue
             tip = (across / length * reach, down / length * reach)
-            tail, shaft, head = ((-tip[0], -tip[1]), 0.24, 0.72) if alone else ((0.0, 0.0), 0.1, 0.36)
+            if alone:
+                tail = (-tip[0], -tip[1])
+                shaft = 0.24
+                head = 0.72
+            else:
+                tail = (0.0, 0.0)
+                shaft = 0.1
+                head = 0.36
             painter.fillPath(draw.arrow(tail, tip, shaft * reach, head * reach), colour(shade))

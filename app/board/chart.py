@@ -3,39 +3,45 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
 from app.board import draw
 from app.style import theme
 from app.style.theme import colour
+from engine.core.mdp import Floats
 from engine.core.round_numbers import ticks
 from engine.i18n import localised, number
+
+_Values = TypeVar("_Values", float, Floats)
 
 CHART_SIZE = QSizeF(640, 400)
 SHADES = ("#1a5fb4", "#c4500a", "#17701f", "#8618a8", "#14181d", "#00808f", "#b3261e")
 DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.3, 1, 1.3), (8, 2.5))  # in line widths
 MARKERS = ((24, 0), (4, 45), (3, -90), (4, 0), (3, 90), (5, -90))  # regular polygons: corners, and degrees to the first
 FEW_POINTS = 30  # up to which every point has a marker
-_NIB = (QPointF(0, 0), QPointF(0, 1), QPointF(0, -1), QPointF(0.8, 0))
+_HAIRLINE_OFFSETS = (QPointF(0, 0), QPointF(0, 1), QPointF(0, -1), QPointF(0.8, 0))
 
 
 @dataclass(frozen=True, eq=False)
 class ChartLine:
-    """Points that are not finite are left out. A line with no name is not in the legend."""
+    """One line of a chart. Points that are not finite are left out, and a line with no name is not in the legend."""
 
     name: str
-    x: Any
-    y: Any
-    band: tuple[Any, Any] | None = None  # low and high, at each x
+    x: ArrayLike
+    y: ArrayLike
+    band: tuple[ArrayLike, ArrayLike] | None = None  # low and high, at each x
     shade: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """The lines, titles and reference lines of a chart."""
+
     lines: Sequence[ChartLine]
     x_title: str = ""
     y_title: str = ""
@@ -53,13 +59,16 @@ class _Frame(NamedTuple):
     x_range: tuple[float, float]
     y_range: tuple[float, float]
 
-    def across(self, x: Any) -> Any:
+    def across(self, x: _Values) -> _Values:
+        """The horizontal pixel of a value."""
         return self.box.left() + self.box.width() * (x - self.x_range[0]) / (self.x_range[1] - self.x_range[0])
 
-    def down(self, y: Any) -> Any:
+    def down(self, y: _Values) -> _Values:
+        """The vertical pixel of a value."""
         return self.box.bottom() - self.box.height() * (y - self.y_range[0]) / (self.y_range[1] - self.y_range[0])
 
-    def points(self, x: Any, y: Any) -> list[QPointF]:
+    def points(self, x: ArrayLike, y: ArrayLike) -> list[QPointF]:
+        """The pixels of the finite points."""
         x = np.asarray(x, float)
         y = np.asarray(y, float)
         finite = np.isfinite(x) & np.isfinite(y)
@@ -67,12 +76,13 @@ class _Frame(NamedTuple):
 
 
 def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:
+    """Paint a chart, with its title and legend, into a rectangle."""
     size = theme.em()
     top = rect.top() + theme.em(0.6)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if chart.title:
-        title = draw.elided(chart.title, size, rect.width() - size, True)
+        title = draw.elided(chart.title, size, rect.width() - size, bold=True)
         draw.text(painter, rect.center().x(), top + size * 0.6, title, size, theme.current().ink, bold=True)
         top += size * 1.7
     top = _paint_legend(painter, rect.adjusted(size, top - rect.top(), -size, 0), chart.lines)
@@ -81,7 +91,7 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:
     painter.setClipRect(frame.box.adjusted(-size / 2, 0, size / 2, 0), Qt.ClipOperation.IntersectClip)
     for index, line in enumerate(chart.lines):
         if line.band is not None:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not chart.quick or len(line.x) <= FEW_POINTS)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not chart.quick or np.size(line.x) <= FEW_POINTS)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour(_shade(line, index), 45))
             low, high = (frame.points(line.x, edge) for edge in line.band)
@@ -92,47 +102,63 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:
     painter.restore()
 
 
-def _span(arrays: Sequence[Any], margin: float) -> tuple[float, float]:
+def _span(arrays: Sequence[ArrayLike], margin: float) -> tuple[float, float]:
     values = np.concatenate([np.empty(0), *(np.asarray(array, float) for array in arrays)])
     values = values[np.isfinite(values)]
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-    pad = (high - low) * margin if high - low > max(abs(high) * 1e-9, 1e-200) else max(abs(high) * 0.05, 0.5)
+    if len(values):
+        low = float(values.min())
+        high = float(values.max())
+    else:
+        low = 0.0
+        high = 1.0
+    if high - low > max(abs(high) * 1e-9, 1e-200):
+        pad = (high - low) * margin
+    else:
+        pad = max(abs(high) * 0.05, 0.5)
     return low - pad, high + pad
 
 
 def _label(value: float) -> str:
-    return localised(f"{value:,.0f}") if 1e4 <= abs(value) < 1e9 and value == round(value) else number(value, 10)
+    if 1e4 <= abs(value) < 1e9 and value == round(value):
+        return localised(f"{value:,.0f}")
+    return number(value, 10)
 
 
 def _paint_axes(painter: QPainter, room: QRectF, chart: Chart) -> _Frame:
-    look = theme.current()
+    colours = theme.current()
     size = theme.em()
     small = theme.em(0.9)
     heights = [edge for line in chart.lines for edge in (line.y, *(line.band or ()))]
-    y_range = _span([chart.y_range], 0) if chart.y_range else _span([*heights, [y for _, y in chart.levels]], 0.05)
+    if chart.y_range:
+        y_range = _span([chart.y_range], 0)
+    else:
+        y_range = _span([*heights, [y for _, y in chart.levels]], 0.05)
     x_range = _span([[0], *(line.x for line in chart.lines)], 0)
     y_ticks = ticks(*y_range, room.height() / size / 4)
-    left = size * (2.6 if chart.y_title else 1) + max((draw.text_width(_label(y), small) for y in y_ticks), default=0)
+    left = size
+    if chart.y_title:
+        left = size * 2.6
+    left += max((draw.text_width(_label(y), small) for y in y_ticks), default=0)
     widest = draw.text_width(_label(round(x_range[1])), small)
     box = room.adjusted(left, 0, -max(size, widest * 0.6), -size * (3.4 if chart.x_title else 2))
     frame = _Frame(box, x_range, y_range)
     for value in y_ticks:
         y = frame.down(value)
-        painter.setPen(draw.pen(look.untried, 1))
+        painter.setPen(draw.pen(colours.untried, 1))
         painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-        draw.text(painter, box.left() - size * 0.5, y, _label(value), small, look.ink, align=1)
+        draw.text(painter, box.left() - size * 0.5, y, _label(value), small, colours.ink, align=1)
     whole = not any(np.any(np.nan_to_num(line.x) % 1) for line in chart.lines)
     for value in ticks(*x_range, box.width() / (widest + size * 3.5), whole):
         x = frame.across(value)
-        draw.text(painter, x, box.bottom() + size, _label(value), small, look.ink)
+        draw.text(painter, x, box.bottom() + size, _label(value), small, colours.ink)
         painter.drawLine(QPointF(x, box.bottom()), QPointF(x, box.bottom() + size * 0.3))
-    painter.setPen(draw.pen(look.ink, 1))
+    painter.setPen(draw.pen(colours.ink, 1))
     painter.drawPolyline([box.topLeft(), box.bottomLeft(), box.bottomRight()])
-    draw.text(painter, box.center().x(), box.bottom() + size * 2.4, chart.x_title, size, look.ink)
+    draw.text(painter, box.center().x(), box.bottom() + size * 2.4, chart.x_title, size, colours.ink)
     painter.save()
     painter.translate(room.left() + size, box.center().y())
     painter.rotate(-90)
-    draw.text(painter, 0, 0, draw.elided(chart.y_title, size, room.height()), size, look.ink)
+    draw.text(painter, 0, 0, draw.elided(chart.y_title, size, room.height()), size, colours.ink)
     painter.restore()
     return frame
 
@@ -153,7 +179,7 @@ def _paint_rules(painter: QPainter, frame: _Frame, chart: Chart) -> None:
 
 
 def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[ChartLine]) -> float:
-    """In as many rows as it needs. Returns where it ends."""
+    """Paint the legend in as many rows as it needs, and return the y of its bottom."""
     size = theme.em(0.9)
     x = math.inf
     bottom = room.top()
@@ -168,7 +194,8 @@ def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[ChartLine]) -
         y = bottom - size * 0.75
         painter.setPen(_pen(line, index, 1.8))
         painter.drawLine(QPointF(x, y), QPointF(x + size * 3, y))
-        _paint_markers(painter, [QPointF(x + size * 1.5, y)] * (len(lines) > 1), line, index)
+        if len(lines) > 1:
+            _paint_markers(painter, [QPointF(x + size * 1.5, y)], line, index)
         draw.text(painter, x + size * 3.5, y, name, size, theme.current().ink, align=0)
         x += width + size * 1.5
     return bottom
@@ -188,15 +215,28 @@ def _pen(line: ChartLine, index: int, width: float) -> QPen:
 
 def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Sequence[ChartLine], quick: bool) -> None:
     long = len(points) > 200
-    width = theme.em() / 7 if quick else 1.8
-    painter.setPen(_pen(lines[index], index, width if not long else 0 if quick else 1.2))
+    if quick:
+        width = theme.em() / 7
+    else:
+        width = 1.8
+    pen_width = width
+    offsets = _HAIRLINE_OFFSETS[:1]
+    if long and quick:
+        pen_width = 0
+        offsets = _HAIRLINE_OFFSETS
+    elif long:
+        pen_width = 1.2
+    painter.setPen(_pen(lines[index], index, pen_width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     # A wide pen is slow on a jagged line, and one hairline is lost on a projector.
-    for shift in _NIB if long and quick else _NIB[:1]:
+    for shift in offsets:
         painter.drawPolyline(QPolygonF(points).translated(shift * width / 3))
     if len(points) > FEW_POINTS:  # a few markers, staggered, name a line even where noise hides its dashes
         gap = len(points) // 6
-        points = points[gap * (index + 1) // (len(lines) + 1) :: gap] if len(lines) > 1 else []
+        if len(lines) > 1:
+            points = points[gap * (index + 1) // (len(lines) + 1) :: gap]
+        else:
+            points = []
     _paint_markers(painter, points, lines[index], index)
 
 

@@ -1,4 +1,4 @@
-"""Drawing that every kind of board shares: text that fits, the colours of values, arrows, the agent."""
+"""Drawing helpers for every kind of board: text, numbers that fit, the colour scale, arrows and the agent."""
 
 import functools
 import math
@@ -22,7 +22,7 @@ SHADES = 64  # on each side of zero
 
 
 def min_font_size() -> int:
-    """Below this size a number is left out, because the back row could not read it."""
+    """The smallest size in pixels that the back of a room can read. Smaller numbers are left out."""
     return theme.em(0.82)
 
 
@@ -36,6 +36,7 @@ def _laid_out(text: str, pixels: int, bold: bool, italic: bool) -> tuple[QStatic
 
 
 def text_width(text: str, pixels: float, bold: bool = False) -> float:
+    """The width of a line of text in pixels."""
     return _laid_out(text, int(pixels), bold, False)[1]
 
 
@@ -59,39 +60,50 @@ def text(
 
 
 def elided(text: str, pixels: float, room: float, bold: bool = False) -> str:
+    """The text, cut with an ellipsis to fit `room` pixels."""
     return QFontMetricsF(theme.font(int(pixels), bold)).elidedText(text[:200], Qt.TextElideMode.ElideRight, room)
 
 
-def fitted(value: float, room: float, figures: int = 4) -> str:
+def fit_number(value: float, room: float, figures: int = 4) -> str:
     """A number in at most `room` digits' width, to as many of the figures as fit; "…" if none do."""
-    for text in _spellings(value, figures):
+    for text in _number_formats(value, figures):
         if _digits(text) <= room:
             return localised(text)
     return "…"
 
 
-def squeezed(value: float, width: float, pixels: float) -> tuple[str, float]:
-    """A number and a type size for it to fit a width. It is set a little smaller rather than lose its second figure."""
+def fit_number_and_size(value: float, width: float, pixels: float) -> tuple[str, float]:
+    """The text and font size that fit a number in a width. The font shrinks a little to keep two figures."""
     room = width / (pixels * DIGIT)
-    short = next(_spellings(value, 2))
+    short = next(_number_formats(value, 2))
     if room < _digits(short) and (smaller := pixels * room / _digits(short)) >= min_font_size() * 0.9:
         return localised(short), smaller
-    text = fitted(value, room, (4 if pixels >= theme.em(1.2) else 3) - (abs(value) < 1))  # the 0 takes a place
-    return (text, pixels) if text != "…" else (fitted(value, room / 0.72, 3), pixels * 0.74)
+    figures = 3
+    if pixels >= theme.em(1.2):
+        figures = 4
+    if abs(value) < 1:  # the leading 0 takes a place
+        figures -= 1
+    text = fit_number(value, room, figures)
+    if text != "…":
+        return (text, pixels)
+    return (fit_number(value, room / 0.72, 3), pixels * 0.74)
 
 
 def _digits(text: str) -> float:
     return len(text) - 0.5 * text.count(".") + 0.3 * text.count("-")
 
 
-def _spellings(value: float, figures: int) -> Iterator[str]:
+def _number_formats(value: float, figures: int) -> Iterator[str]:
     size = abs(value)
     if size == 0:
         yield "0"
     elif 1e-3 <= size < 1e6:
         for places in range(max(0, figures - 1 - math.floor(math.log10(size))), -1, -1):
             if round(value, places):
-                yield f"{value:.{places}f}".rstrip("0").rstrip(".") if places else f"{value:.0f}"
+                digits = f"{value:.{places}f}"
+                if places:
+                    digits = digits.rstrip("0").rstrip(".")
+                yield digits
     for power, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if power <= size < power * 999.5:
             yield from (f"{round(value / power, 1):g}{letter}", f"{value / power:.0f}{letter}")
@@ -101,40 +113,50 @@ def _spellings(value: float, figures: int) -> Iterator[str]:
 
 
 def signed(value: float) -> str:
-    return "+" * (value > 0) + number(value, 4)
+    """A number with its sign, such as +1 or −1."""
+    if value > 0:
+        return "+" + number(value, 4)
+    return number(value, 4)
 
 
 @functools.cache
-def palette(look: Theme) -> NDArray[np.uint32]:
+def palette(colours: Theme) -> NDArray[np.uint32]:
     """The scale's colours as ARGB, from its low end to its high."""
-    ends = np.array([QColor(name).getRgb() for name in (look.low, look.paper, look.high)], float)
+    ends = np.array([QColor(name).getRgb() for name in (colours.low, colours.paper, colours.high)], float)
     red, green, blue = (np.interp(np.linspace(0, 2, 2 * SHADES + 1), range(3), ends[:, c]).round() for c in range(3))
     return (0xFF << 24 | red.astype(int) << 16 | green.astype(int) << 8 | blue.astype(int)).astype(np.uint32)
 
 
-def shade_index(shade: ArrayLike) -> NDArray[np.uint8]:
+def palette_index(shade: ArrayLike) -> NDArray[np.uint8]:
+    """The index in the palette of each normalised value."""
     return np.fmax(np.multiply(shade, SHADES) + (SHADES + 0.5), 0).astype(np.uint8)
 
 
 def heat(shade: ArrayLike, untried: NDArray[np.bool_]) -> NDArray[np.uint32]:
-    """Places on the scale as ARGB."""
-    look = theme.current()
-    pixels = palette(look)[shade_index(shade)]
-    pixels[untried] = colour(look.untried).rgba()
+    """Normalised values as ARGB pixels, grey where untried."""
+    colours = theme.current()
+    pixels = palette(colours)[palette_index(shade)]
+    pixels[untried] = colour(colours.untried).rgba()
     return pixels
 
 
 @functools.cache
-def fills(look: Theme) -> list[QColor]:
-    return [QColor.fromRgba(argb) for argb in palette(look).tolist()]
+def fills(colours: Theme) -> list[QColor]:
+    """The palette as QColors."""
+    return [QColor.fromRgba(argb) for argb in palette(colours).tolist()]
 
 
 def pen(colour_name: str, width: float, alpha: int = 255, dashed: bool = False) -> QPen:
-    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    """A pen with round caps and joins."""
+    if dashed:
+        style = Qt.PenStyle.DashLine
+    else:
+        style = Qt.PenStyle.SolidLine
     return QPen(colour(colour_name, alpha), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def outline(*points: tuple[float, float], closed: bool = True) -> QPainterPath:
+    """The path through the points."""
     path = QPainterPath(QPointF(*points[0]))
     for point in points[1:]:
         path.lineTo(*point)
@@ -155,22 +177,28 @@ def arrow(tail: tuple[float, float], tip: tuple[float, float], shaft: float, hea
 
 
 def disc(painter: QPainter, centre: QPointF, radius: float, fill: QColor | None, rim: QPen | None = None) -> None:
+    """Draw a circle with an optional fill and outline."""
     painter.setPen(rim or Qt.PenStyle.NoPen)
     painter.setBrush(fill or Qt.BrushStyle.NoBrush)
     painter.drawEllipse(centre, radius, radius)
 
 
 def agent(painter: QPainter, centre: QPointF, radius: float, waiting: bool = False) -> None:
-    """The agent; or, `waiting`, the place where it will start the next episode."""
-    look = theme.current()
-    rim = pen(look.ink, max(1.5, radius / (12 if waiting else 8)), dashed=waiting)
-    disc(painter, centre, radius, colour(look.agent, 70 if waiting else 255), rim)
+    """Draw the agent or, if `waiting`, a faint marker where its next episode starts."""
+    colours = theme.current()
+    if waiting:
+        fill = colour(colours.agent, 70)
+        rim = pen(colours.ink, max(1.5, radius / 12), dashed=True)
+    else:
+        fill = colour(colours.agent, 255)
+        rim = pen(colours.ink, max(1.5, radius / 8))
+    disc(painter, centre, radius, fill, rim)
 
 
 def pill(
     painter: QPainter, x: float, y: float, label: str, pixels: float, colour_name: str, align: float = 0.5
 ) -> None:
-    """Text in a role's colour, on paper, so that it can be read on any fill."""
+    """Draw bold text in a rounded box, so that it can be read on any background."""
     width = text_width(label, pixels, bold=True) + pixels * 0.6
     box = QRectF(x - width * align, y - pixels * 0.65, width, pixels * 1.3)
     painter.setPen(pen(colour_name, max(1.5, pixels / 10)))
@@ -180,18 +208,20 @@ def pill(
 
 
 def star(centre: QPointF, points: int, outer: float, inner: float) -> QPainterPath:
+    """The outline of a star with so many points, between two radii."""
     corners = [(inner if corner % 2 else outer, corner * math.pi / points) for corner in range(2 * points)]
     return outline(*((centre.x() + r * math.sin(angle), centre.y() - r * math.cos(angle)) for r, angle in corners))
 
 
 @contextmanager
 def origin_at(painter: QPainter, point: QPointF) -> Iterator[None]:
+    """Move the painter's origin to a point for the length of the block."""
     painter.translate(point)
     yield
     painter.translate(-point)
 
 
 def release_gil() -> None:
-    """A thread that paints drops and retakes the GIL so fast that the window's, which is waiting, never gets it."""
+    """Sleep briefly on a background thread, whose painting would otherwise starve the GUI thread of the GIL."""
     if threading.current_thread() is not threading.main_thread():
         time.sleep(1e-4)

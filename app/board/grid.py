@@ -12,4 +12,5 @@ class GridFigure(GridGeometry):
     """A grid's geometry, which can also paint a scene."""
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+        """Paint the visible part of a scene."""
         GridPainting(self, painter, area, visible, scene).paint()

@@ -18,14 +18,16 @@ class GridGeometry:
 
     def __init__(self, world: GridWorld) -> None:
         self.world = world
-        (self.rows, self.columns) = world.symbols.shape
+        self.rows, self.columns = world.symbols.shape
         self.landmarks = landmarks.landmarks(world)
         self.colour_at = world.state_at.astype(np.int32)  # a state; or past the last, a place in landmarks.FLAT
         for symbol, kind in self.landmarks.items():
             if kind in landmarks.FLAT:
                 self.colour_at[world.symbols == symbol] = world.size + landmarks.FLAT.index(kind)
         self.targets = {kind.jump_to or kind.send_to for kind in world.kinds.values()}
-        self.wind = world.file.wind if world.file.wind and any(world.file.wind) else None
+        self.wind = None
+        if world.file.wind and any(world.file.wind):
+            self.wind = world.file.wind
         self.numbered = world.states[0].isdigit()  # as Gymnasium's states are
         self.max_zoom = max(1.0, max(self.rows, self.columns) / 3)
 
@@ -41,23 +43,30 @@ class GridGeometry:
         frame = self.frame(area)
         row = (point.y() - frame.top()) / frame.height()
         column = (point.x() - frame.left()) / frame.width()
-        return (row * self.rows, column * self.columns) if 0 <= row < 1 and 0 <= column < 1 else None
+        if 0 <= row < 1 and 0 <= column < 1:
+            return (row * self.rows, column * self.columns)
+        return None
 
     def item_at(self, area: QRectF, point: QPointF) -> BoardItem | None:
+        """The state, and the action within its cell, under a point."""
         cell = self.cell_at(area, point)
         if cell is None or (state := int(self.world.state_at[int(cell[0]), int(cell[1])])) < 0:
             return None
         if self.landmarks.get(self.world.symbols[int(cell[0]), int(cell[1])]) == landmarks.EXIT:
             return BoardItem(state, 0)
         slot = move_at(tuple(MOVES[name] for name in self.world.moves), cell[1] % 1 - 0.5, cell[0] % 1 - 0.5)
-        return BoardItem(state, slot if slot is not None and self.world.available[state, slot] else None)
+        if slot is not None and self.world.available[state, slot]:
+            return BoardItem(state, slot)
+        return BoardItem(state)
 
     def square_of(self, state: int) -> tuple[int, int]:
+        """The row and column of a state."""
         return divmod(int(self.world.cell_of[state]), self.columns)
 
     def centre(self, area: QRectF, state: int) -> QPointF:
+        """The centre of a state's cell."""
         frame = self.frame(area)
-        (row, column) = self.square_of(state)
+        row, column = self.square_of(state)
         x = (column + 0.5) / self.columns
         y = (row + 0.5) / self.rows
         return frame.topLeft() + QPointF(x * frame.width(), y * frame.height())

@@ -22,6 +22,8 @@ from engine.worlds.maps import FLOOR, START
 
 
 class GridPainting:
+    """Paints one scene of a grid world."""
+
     def __init__(self, figure: GridGeometry, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
         self.figure = figure
         self.world = figure.world
@@ -30,12 +32,13 @@ class GridPainting:
         self.scene = scene
         self.frame = frame = figure.frame(area)
         self.cells = Cells(scene, self.world.moves, frame.width() / figure.columns, frame.height() / figure.rows)
-        self.look = theme.current()
+        self.colours = theme.current()
         self.visible = visible
         self.rows = _span(visible.top() - frame.top(), visible.height(), self.cells.height, figure.rows)
         self.columns = _span(visible.left() - frame.left(), visible.width(), self.cells.width, figure.columns)
 
     def paint(self) -> None:
+        """Paint all the layers."""
         if not (self.rows and self.columns):
             return
         cells = self.cells
@@ -72,6 +75,7 @@ class GridPainting:
             draw.release_gil()
 
     def at(self, state: int) -> AbstractContextManager[None]:
+        """Move the painter's origin to a state's cell for the length of the block."""
         return draw.origin_at(self.painter, self.figure.centre(self.area, state))
 
     def heat(self) -> None:
@@ -80,9 +84,9 @@ class GridPainting:
         scene = self.scene
         cells = self.cells
         window = np.s_[self.rows.start : self.rows.stop, self.columns.start : self.columns.stop]
-        by_state = draw.heat(scene.shade(scene.values), scene.unvisited)
+        by_state = draw.heat(scene.normalise(scene.values), scene.unvisited)
         tiny = cells.detail == Detail.HEAT
-        flat = [colour(landmarks.flat_colour(kind, self.look, tiny)).rgba() for kind in landmarks.FLAT]
+        flat = [colour(landmarks.flat_colour(kind, self.colours, tiny)).rgba() for kind in landmarks.FLAT]
         pixels = np.append(by_state, np.array(flat, np.uint32)).take(figure.colour_at[window])
         target = QRectF(
             self.frame.left() + self.columns.start * cells.width,
@@ -99,12 +103,14 @@ class GridPainting:
         )
 
     def lines(self) -> None:
+        """Draw the grid lines and the border."""
         frame = self.frame
         cells = self.cells
         seen = frame.intersected(self.visible)
-        self.painter.setPen(
-            draw.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, max(1.0, cells.side / 70))
-        )
+        shade = self.colours.line
+        if cells.detail == Detail.ACTIONS:
+            shade = self.colours.faint
+        self.painter.setPen(draw.pen(shade, max(1.0, cells.side / 70)))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if cells.detail > Detail.HEAT:
             xs = (frame.left() + column * cells.width for column in self.columns)
@@ -113,12 +119,13 @@ class GridPainting:
                 [QLineF(x, seen.top(), x, seen.bottom()) for x in xs]
                 + [QLineF(seen.left(), y, seen.right(), y) for y in ys]
             )
-        self.painter.setPen(draw.pen(self.look.wall, 2))
+        self.painter.setPen(draw.pen(self.colours.wall, 2))
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         self.painter.drawRect(frame)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def middle(self, state: int) -> QPointF:
+        """The point in a state's cell where the agent and the arrows go."""
         return self.figure.centre(self.area, state) + QPointF(0, self.cells.middle)
 
     def tracks(self) -> None:
@@ -126,20 +133,24 @@ class GridPainting:
         scene = self.scene
         width = max(3.0, self.cells.reach * 0.9)
         trail = [entry // self.world.n_actions for entry in scene.snapshot.trail[-8:]]
-        moves = list(pairwise([*trail, scene.journey[1]])) if scene.journey else []
+        if scene.agent_move:
+            moves = list(pairwise([*trail, scene.agent_move[1]]))
+        else:
+            moves = []
         for age, (one, other) in enumerate(reversed(moves)):
             far = math.dist(self.figure.square_of(one), self.figure.square_of(other)) > 2.9
             if one != other and not (far and age):
                 self.painter.setPen(
-                    draw.pen(self.look.agent, width / (2.5 if far else 1), max(25, 190 - 45 * age), far)
+                    draw.pen(self.colours.agent, width / (2.5 if far else 1), alpha=max(25, 190 - 45 * age), dashed=far)
                 )
                 self.painter.drawLine(self.middle(one), self.middle(other))
         if len(scene.path) > 1:
-            self.painter.setPen(draw.pen(self.look.roles["policy"], width * 1.5, 80))
+            self.painter.setPen(draw.pen(self.colours.roles["policy"], width * 1.5, alpha=80))
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
             self.painter.drawPath(draw.outline(*((p.x(), p.y()) for p in map(self.middle, scene.path)), closed=False))
 
     def marks(self) -> None:
+        """Draw eligibility traces, and outline the update's terms and the selection."""
         scene = self.scene
         cells = self.cells
         if cells.detail > Detail.HEAT:
@@ -152,28 +163,31 @@ class GridPainting:
                 cells.mark(self.painter, None if self.is_landmark(state) else slot, role)
 
     def is_landmark(self, state: int) -> bool:
+        """Whether a state is on a special cell."""
         return self.world.symbols.flat[self.world.cell_of[state]] in self.figure.landmarks
 
     def agent(self) -> None:
+        """Draw the agent, and where its next episode starts."""
         scene = self.scene
         radius = max(self.cells.reach * 1.08, theme.em(0.4))
         if scene.next_start is not None:
             draw.agent(self.painter, self.middle(scene.next_start), radius, waiting=True)
-        if scene.journey is not None:
-            start, end = map(self.middle, scene.journey)
+        if scene.agent_move is not None:
+            start, end = map(self.middle, scene.agent_move)
             centre = start + (end - start) * scene.glide
-            update = scene.snapshot.last_step
-            if update and start == end and scene.stage > Stage.CHOOSE:  # a bump: out and back
-                down, across = self.cells.moves[update.action]
+            step = scene.snapshot.last_step
+            if step and start == end and scene.stage > Stage.CHOOSE:  # a bump: out and back
+                down, across = self.cells.moves[step.action]
                 centre += QPointF(across, down) * (math.sin(scene.glide * math.pi) * self.cells.side * 0.25)
-            if self.world.terminal[scene.journey[1]] and scene.glide == 1 and self.cells.detail > Detail.HEAT:
-                kind = self.world.kinds[self.world.symbols.flat[self.world.cell_of[scene.journey[1]]]]
-                middle, reach = landmarks.emblem(self.cells.side, kind)
-                centre = self.figure.centre(self.area, scene.journey[1]) + middle
+            if self.world.terminal[scene.agent_move[1]] and scene.glide == 1 and self.cells.detail > Detail.HEAT:
+                kind = self.world.kinds[self.world.symbols.flat[self.world.cell_of[scene.agent_move[1]]]]
+                middle, reach = landmarks.symbol_circle(self.cells.side, kind)
+                centre = self.figure.centre(self.area, scene.agent_move[1]) + middle
                 radius = reach * 1.2
             draw.agent(self.painter, centre, radius)
 
     def label(self, state: int, symbol: str) -> None:
+        """Draw the numbers, symbol and corner texts of one cell."""
         landmark = self.figure.landmarks.get(symbol)
         cells = self.cells
         if landmark is None:
@@ -185,47 +199,69 @@ class GridPainting:
         elif symbol in self.world.kinds:
             landmarks.draw_landmark(self.painter, cells.box, landmark, self.world.kinds[symbol])
         if (kind := self.world.kinds.get(symbol)) and (symbol != FLOOR or self.figure.numbered):
-            own = self.world.states[state] if kind.name or (self.figure.numbered and state >= 0) else ""
-            name = own or (START if kind.start else symbol * (symbol in self.figure.targets))
+            if kind.name or (self.figure.numbered and state >= 0):
+                name = self.world.states[state]
+            elif kind.start:
+                name = START
+            elif symbol in self.figure.targets:
+                name = symbol
+            else:
+                name = ""
             landmarks.draw_corners(self.painter, cells.box, kind, name, crowded=cells.detail == Detail.ACTIONS)
 
     def flags(self) -> None:
         """The last reward, and a switch of the policy table, each in a corner of the cell that the agent reached."""
         scene = self.scene
         box = self.cells.box
-        update = self.scene.snapshot.last_step
+        step = self.scene.snapshot.last_step
         size = max(draw.min_font_size(), min(self.cells.side * 0.1, theme.em(1.4)))
         moved = scene.marks and scene.stage >= Stage.MOVE
-        if update and scene.journey and moved and self.cells.detail == Detail.ACTIONS:
-            with self.at(scene.journey[1] if scene.snapshot.trail else update.state):
-                text = "r " + draw.signed(update.reward)
-                if not self.world.terminal[scene.journey[1]]:
-                    row, column = self.figure.square_of(scene.journey[1])
-                    y = box.bottom() - size * 0.4 * (row == self.figure.rows - 1)
-                    align = 1 if column == self.figure.columns - 1 else 0.5
-                    draw.pill(self.painter, box.right(), y, text, size, self.look.roles["reward"], align)
+        if step and scene.agent_move and moved and self.cells.detail == Detail.ACTIONS:
+            with self.at(scene.agent_move[1] if scene.snapshot.trail else step.state):
+                text = "r " + draw.signed(step.reward)
+                if not self.world.terminal[scene.agent_move[1]]:
+                    row, column = self.figure.square_of(scene.agent_move[1])
+                    y = box.bottom()
+                    if row == self.figure.rows - 1:
+                        y -= size * 0.4
+                    if column == self.figure.columns - 1:
+                        align = 1
+                    else:
+                        align = 0.5
+                    draw.pill(self.painter, box.right(), y, text, size, self.colours.roles["reward"], align=align)
         if scene.switched is not None:
             with self.at(scene.switched):
-                draw.pill(self.painter, 0, box.top() + size * 0.2, tr("switched"), size, self.look.roles["policy"])
+                draw.pill(self.painter, 0, box.top() + size * 0.2, tr("switched"), size, self.colours.roles["policy"])
 
     def margins(self) -> None:
         """Columns' letters and rows' numbers, as many as fit, and the wind's strength under each column."""
         frame = self.frame
         cells = self.cells
         size = draw.min_font_size()
-        faint = self.look.faint
+        faint = self.colours.faint
         named = any(kind.name for kind in self.world.kinds.values()) or self.figure.numbered
+        name_width = size * 1.4
+        if self.figure.columns > 26:  # two letters
+            name_width = size * 3
         for column in self.columns:
             x = frame.left() + (column + 0.5) * cells.width
-            if column % math.ceil(size * (1.4 if self.figure.columns <= 26 else 3) / cells.width) == 0 and not named:
+            if column % math.ceil(name_width / cells.width) == 0 and not named:
                 draw.text(self.painter, x, frame.top() - size * 0.85, column_name(column), size, faint)
             if self.figure.wind and (push := self.figure.wind[column]) and cells.width >= size * 1.6:
-                arrow = "↑" if push > 0 else "↓"
-                text = arrow * abs(push) if abs(push) < 3 else f"{arrow}{abs(push)}"
-                draw.text(self.painter, x, frame.bottom() + size * 1.1, text, size * 1.5, self.look.accent, bold=True)
+                if push > 0:
+                    arrow = "↑"
+                else:
+                    arrow = "↓"
+                if abs(push) < 3:
+                    text = arrow * abs(push)
+                else:
+                    text = f"{arrow}{abs(push)}"
+                draw.text(
+                    self.painter, x, frame.bottom() + size * 1.1, text, size * 1.5, self.colours.accent, bold=True
+                )
         if self.figure.wind and self.figure.wind[0] == 0:
             draw.text(
-                self.painter, frame.left(), frame.bottom() + size * 1.1, tr("wind"), size, self.look.accent, align=0
+                self.painter, frame.left(), frame.bottom() + size * 1.1, tr("wind"), size, self.colours.accent, align=0
             )
         for row in self.rows:
             if row % math.ceil(size * 1.6 / cells.height) == 0 and not named:

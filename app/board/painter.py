@@ -28,11 +28,14 @@ class Figure(Protocol):
 
     max_zoom: float
 
-    def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None: ...
+    def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+        """Paint the visible part of a scene."""
 
-    def item_at(self, area: QRectF, point: QPointF) -> BoardItem | None: ...
+    def item_at(self, area: QRectF, point: QPointF) -> BoardItem | None:
+        """The state or action under a point, if any."""
 
-    def centre(self, area: QRectF, state: int) -> QPointF: ...
+    def centre(self, area: QRectF, state: int) -> QPointF:
+        """The position of a state."""
 
 
 def _graph_figure(world: GraphWorld) -> Figure:
@@ -50,7 +53,7 @@ FIGURES: dict[type[World], Callable[..., Figure]] = {
 
 
 def figure_of(world: World) -> Figure:
-    """A figure is kept for as long as its world is, and does not keep that alive."""
+    """The figure of a world, cached weakly for as long as the world lives."""
     if world not in (figures := _figures()):
         figures[world] = _new_figure(world)
     return figures[world]
@@ -70,6 +73,7 @@ def _new_figure(world: World) -> Figure:
 
 
 def paint_board(painter: QPainter, visible: QRectF, scene: Scene, area: QRectF | None = None) -> None:
+    """Paint a scene into `visible`. A larger `area` zooms in."""
     painter.save()
     painter.setClipRect(visible)
     painter.fillRect(visible, colour(theme.current().paper))
@@ -78,45 +82,54 @@ def paint_board(painter: QPainter, visible: QRectF, scene: Scene, area: QRectF |
     painter.restore()
 
 
-def paint_legend(painter: QPainter, strip: QRectF, scene: Scene) -> None:
+def paint_legend(painter: QPainter, rect: QRectF, scene: Scene) -> None:
     """The colour scale, and then as much of the key as fits."""
-    look = theme.current()
+    colours = theme.current()
     size = draw.min_font_size()
-    y = strip.center().y()
-    x = strip.left() + theme.em(0.4)
-    counts = scene.mode == "visits"
-    x += size * 0.7 + draw.text(painter, x, y, tr(VIEWS[scene.mode].title), size, look.ink, bold=True, align=0)
+    y = rect.center().y()
+    x = rect.left() + theme.em(0.4)
+    stops: tuple[str, ...]
+    if scene.mode == "visits":
+        low = "0"
+        high = number(scene.scale, 2)
+        stops = (colours.paper, colours.high)
+    else:
+        low = "≤" + number(-scene.scale, 2)
+        high = "≥" + number(scene.scale, 2)
+        stops = (colours.low, colours.paper, colours.high)
+    x += size * 0.7 + draw.text(painter, x, y, tr(VIEWS[scene.mode].title), size, colours.ink, bold=True, align=0)
     x += size * 0.4 + draw.text(
-        painter, x, y, "0" if counts else "≤" + number(-scene.scale, 2), size, look.ink, align=0
+        painter, x, y, low, size, colours.ink, align=0
     )
     bar = QRectF(x, y - size * 0.45, size * 4.5, size * 0.9)
     shades = QLinearGradient(bar.topLeft(), bar.topRight())
-    stops = (look.paper, look.high) if counts else (look.low, look.paper, look.high)
     shades.setStops([(index / (len(stops) - 1), colour(name)) for index, name in enumerate(stops)])
-    painter.setPen(draw.pen(look.line, 1))
+    painter.setPen(draw.pen(colours.line, 1))
     painter.setBrush(shades)
     painter.drawRect(bar)
     x = bar.right() + size * 0.4
-    x += size * 1.2 + draw.text(painter, x, y, "≥" * (not counts) + number(scene.scale, 2), size, look.ink, align=0)
+    x += size * 1.2 + draw.text(painter, x, y, high, size, colours.ink, align=0)
     for text, shade, untried in _key(scene):
-        if x + (width := draw.text_width(text, size)) > strip.right():
+        if x + (width := draw.text_width(text, size)) > rect.right():
             break
         if untried:
             swatch = QRectF(x - size * 0.3, y - size * 0.7, width + size * 0.7, size * 1.4)
-            painter.fillRect(swatch, colour(look.untried))
+            painter.fillRect(swatch, colour(colours.untried))
         x += size * 1.2 + draw.text(painter, x, y, text, size, shade, italic=untried, align=0)
 
 
 def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
     """Each sign's text and colour, and whether it is the one for an untried action; the least obvious first."""
-    look = theme.current()
+    colours = theme.current()
     table = scene.snapshot.table is not None and scene.mode != "truth"
     if scene.truth is not None and scene.mode in ("policy", "error"):
-        yield "✕ " + tr("not optimal"), look.danger, False
+        yield "✕ " + tr("not optimal"), colours.danger, False
     if scene.notes and scene.algorithm_marks:
-        yield scene.algorithm_marks.legend, look.roles["old"], False
+        yield scene.algorithm_marks.legend, colours.roles["old"], False
     if scene.mode not in ("truth", "error"):
-        yield tr("not tried"), look.faint, True
-    yield "➜ " + (tr("table") if table else tr("best")), look.roles["policy"], False
+        yield tr("not tried"), colours.faint, True
     if table:
-        yield "➜ " + tr("greedy"), look.ink, False
+        yield "➜ " + tr("table"), colours.roles["policy"], False
+        yield "➜ " + tr("greedy"), colours.ink, False
+    else:
+        yield "➜ " + tr("best"), colours.roles["policy"], False

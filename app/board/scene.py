@@ -1,4 +1,4 @@
-"""What the board draws: a snapshot, and the way that it is being looked at."""
+"""What the board draws: a snapshot and the options for viewing it."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.algorithms.base.algorithm import Marks
 from engine.algorithms.registry import LEARNERS
@@ -18,25 +19,32 @@ from engine.planning.accuracy import Accuracy
 from engine.planning.truth import Truth
 from engine.process.snapshot import Snapshot, rows_of
 
-_ERROR_PLACES = 6  # the truth is known no better, and what is left beyond is the arithmetic's dust
+_ERROR_PLACES = 6  # the truth is known no better, so further places would show only rounding error
 
 
 class BoardItem(NamedTuple):
+    """A state, or one action of a state: what can be clicked, selected or marked."""
+
     state: int
     action: int | None = None
 
     def action_in(self, snapshot: Snapshot) -> int | None:
         """The action whose value is meant. A rule that only predicts keeps a state's V under its first action."""
         actions = list(snapshot.world.actions_of(self.state).values())
-        return actions[0] if actions and snapshot.settings.rule.learns_v else self.action
+        if actions and snapshot.settings.rule.learns_v:
+            return actions[0]
+        return self.action
 
     def entry_in(self, snapshot: Snapshot) -> int | None:
+        """The item's index in the flattened Q table, or None for a whole state."""
         action = self.action_in(snapshot)
-        return None if action is None else self.state * snapshot.world.n_actions + action
+        if action is None:
+            return None
+        return self.state * snapshot.world.n_actions + action
 
 
 class TrueValues(NamedTuple):
-    """The truth, with the same rows as the snapshot."""
+    """The exact values, with the same rows as the snapshot."""
 
     world: World
     q: Floats
@@ -46,8 +54,12 @@ class TrueValues(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot, truth: Truth, accuracy: Accuracy | None) -> "TrueValues":
+        """Select the snapshot's rows from the exact solution."""
         target = truth.target
-        wrong = accuracy.not_optimal if accuracy else np.zeros(len(snapshot.q), bool)
+        if accuracy:
+            wrong = accuracy.not_optimal
+        else:
+            wrong = np.zeros(len(snapshot.q), bool)
         columns = ((target.q, np.nan), (truth.values_under(snapshot.settings), 0), (target.best_bits, 0))
         q, values, best = (rows_of(snapshot.states, *column) for column in columns)
         return cls(snapshot.world, q, values, best, wrong)
@@ -55,6 +67,8 @@ class TrueValues(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """A snapshot with its view, selection and animation progress, and what the figures derive from them."""
+
     snapshot: Snapshot
     view: str = "q"
     stage: Stage = Stage.UPDATE
@@ -62,18 +76,21 @@ class Scene:
     truth: TrueValues | None = None
     glide: float = 1.0
     path: tuple[int, ...] = ()  # states to join with a line
-    since: int | None = None  # the step shown before this one; a switch after it is news
+    since: int | None = None  # the step shown before this one; a policy switch after it is marked
     with_agent: bool = True  # and with the marks of its last step
     least_scale: float = 0.0  # lets boards that stand side by side share their colours
 
     @property
     def world(self) -> World:
+        """The snapshot's world."""
         return self.snapshot.world
 
     @cached_property
     def mode(self) -> str:
         """The view in force: one that needs the truth falls back while there is none."""
-        return "q" if VIEWS[self.view].needs_truth and self.truth is None else self.view
+        if VIEWS[self.view].needs_truth and self.truth is None:
+            return "q"
+        return self.view
 
     @property
     def by_action(self) -> bool:
@@ -81,27 +98,25 @@ class Scene:
         return self.mode == "visits" or (self.mode not in ("v", "policy") and not self.snapshot.settings.rule.learns_v)
 
     def q_row(self, row: int) -> list[float]:
-        """The numbers of one row's actions."""
+        """The number that the view shows for each action of a row."""
         q = self.snapshot.q[row]
         if self.mode == "visits":
             return np.where(np.isnan(q), np.nan, self.snapshot.visits[row]).tolist()
-        if self.truth is not None and self.mode in ("truth", "error"):
-            return (
-                self.truth.q[row] if self.mode == "truth" else (q - self.truth.q[row]).round(_ERROR_PLACES)
-            ).tolist()
+        if self.truth is not None and self.mode == "truth":
+            return self.truth.q[row].tolist()
+        if self.truth is not None and self.mode == "error":
+            return (q - self.truth.q[row]).round(_ERROR_PLACES).tolist()
         return q.tolist()
 
     @cached_property
     def values(self) -> Floats:
-        """The number of each row as a whole."""
+        """The number that the view shows for each row."""
         if self.mode == "visits":
             return self._visits.astype(float)
-        if self.truth is not None and self.mode in ("truth", "error"):
-            return (
-                self.truth.values
-                if self.mode == "truth"
-                else (self.snapshot.values - self.truth.values).round(_ERROR_PLACES)
-            )
+        if self.truth is not None and self.mode == "truth":
+            return self.truth.values
+        if self.truth is not None and self.mode == "error":
+            return (self.snapshot.values - self.truth.values).round(_ERROR_PLACES)
         return self.snapshot.values
 
     @cached_property
@@ -109,19 +124,26 @@ class Scene:
         return np.einsum("ij->i", self.snapshot.visits)
 
     @cached_property
-    def _blank(self) -> float:
-        """What an entry holds before anything has been learned or given."""
+    def _initial_value(self) -> float:
+        """The initial value of an entry."""
         given = self.snapshot.settings.initial_q
-        return given if given is not None else self.world.initial_q if isinstance(self.world.initial_q, float) else 0.0
+        if given is not None:
+            return given
+        if isinstance(self.world.initial_q, float):
+            return self.world.initial_q
+        return 0.0
 
     def untried(self, row: int) -> list[bool]:
-        """By action: whether its number is only the starting guess."""
-        guess = (self.snapshot.visits[row] == 0) & ((self.snapshot.q[row] == self._blank) | (self.mode == "visits"))
+        """For each action, whether it still has its initial value and has never been taken."""
+        guess = (self.snapshot.visits[row] == 0) & (
+            (self.snapshot.q[row] == self._initial_value) | (self.mode == "visits")
+        )
         return (guess & (self.mode not in ("truth", "error"))).tolist()
 
     @cached_property
     def unvisited(self) -> Bools:
-        guess = (self._visits == 0) & ((self.snapshot.values == self._blank) | (self.mode == "visits"))
+        """For each row, whether it still has its initial value and has never been visited."""
+        guess = (self._visits == 0) & ((self.snapshot.values == self._initial_value) | (self.mode == "visits"))
         return guess & (self.mode not in ("truth", "error"))
 
     @cached_property
@@ -131,9 +153,11 @@ class Scene:
         if largest == 0 and self.by_action and len(self.values) <= 2500:
             largest = float(np.abs(np.nan_to_num([self.q_row(row) for row in range(len(self.values))])).max())
         largest = max(largest, self.least_scale)
-        return round_above(largest) if 1e-9 < largest < math.inf else 1.0
+        if 1e-9 < largest < math.inf:
+            return round_above(largest)
+        return 1.0
 
-    def shade(self, values: Any) -> Any:
+    def normalise(self, values: ArrayLike) -> Floats:
         """Where values lie on the colour scale, from −1 to 1."""
         if self.mode == "visits":
             return np.log1p(values) / math.log1p(self.scale)
@@ -142,18 +166,26 @@ class Scene:
     def arrows(self, row: int) -> tuple[int, int]:
         """As bits: the policy's actions, and the greedy ones where a policy table disagrees with them."""
         snapshot = self.snapshot
-        best = int((self.truth.best if self.truth and self.mode == "truth" else snapshot.best)[row])
-        if snapshot.table is None or self.mode == "truth" or not best:
+        if self.truth and self.mode == "truth":
+            return int(self.truth.best[row]), 0
+        best = int(snapshot.best[row])
+        if snapshot.table is None or not best:
             return best, 0
         choice = int(snapshot.table.choice[row])
-        policy = 1 << choice if choice >= 0 else sum(1 << slot for slot in snapshot.policy_actions(row))
-        return policy, 0 if snapshot.settings.rule.learns_v or not policy & ~best else best
+        if choice >= 0:
+            policy = 1 << choice
+        else:
+            policy = sum(1 << slot for slot in snapshot.policy_actions(row))
+        if snapshot.settings.rule.learns_v or not policy & ~best:
+            return policy, 0
+        return policy, best
 
     def is_wrong(self, row: int) -> bool:
+        """Whether to mark a row's action as not optimal."""
         return self.truth is not None and self.mode in ("policy", "error") and bool(self.truth.wrong[row])
 
     @cached_property
-    def journey(self) -> tuple[int, int] | None:
+    def agent_move(self) -> tuple[int, int] | None:
         """The states that the agent is drawn between."""
         snapshot = self.snapshot
         step = self.snapshot.last_step
@@ -161,18 +193,21 @@ class Scene:
             return None
         if step is None or not snapshot.trail:
             return snapshot.state, snapshot.state
-        stays = self.stage == Stage.CHOOSE or step.next_state == self.world.end
-        return step.state, step.state if stays else step.next_state
+        if self.stage == Stage.CHOOSE or step.next_state == self.world.end:
+            return step.state, step.state
+        return step.state, step.next_state
 
     @property
     def next_start(self) -> int | None:
         """Where the next episode begins, while the agent still stands where the last one ended."""
-        waits = self.journey and self.stage == Stage.UPDATE and self.journey[1] != self.snapshot.state
-        return self.snapshot.state if waits else None
+        waits = self.agent_move and self.stage == Stage.UPDATE and self.agent_move[1] != self.snapshot.state
+        if waits:
+            return self.snapshot.state
+        return None
 
     @cached_property
     def marks(self) -> dict[BoardItem, Role]:
-        """The places of the formula's terms."""
+        """The items that are terms of the last update, each with its role."""
         step = self.snapshot.last_step
         backup = self.snapshot.planning and self.snapshot.planning.backup
         if not self.with_agent or self.mode in ("truth", "visits"):
@@ -195,17 +230,24 @@ class Scene:
         diagram = algorithm.backup(step)
         marks = {}
         if diagram.label and self.stage >= Stage.LOOK_AHEAD and not step.terminal:
-            actions = [None] if algorithm.learns_v else diagram.next_actions
+            if algorithm.learns_v:
+                actions = [None]
+            else:
+                actions = diagram.next_actions
             marks = {BoardItem(step.next_state, action): Role.NEXT_VALUE for action in actions}
         return marks | {BoardItem(step.update.state, step.update.action): Role.OLD}
 
     @property
     def outlines(self) -> list[tuple[BoardItem, Role | None]]:
         """The marks, and then the selection, which has no role."""
-        return [*self.marks.items(), *[(item, None) for item in [self.selected] if item]]
+        outlines: list[tuple[BoardItem, Role | None]] = [*self.marks.items()]
+        if self.selected:
+            outlines.append((self.selected, None))
+        return outlines
 
     @cached_property
     def marked_states(self) -> dict[int, Role]:
+        """The role of each state that has a marked item."""
         return {item.state: role for item, role in self.marks.items()}
 
     @cached_property
@@ -221,7 +263,7 @@ class Scene:
 
     @cached_property
     def notes(self) -> dict[BoardItem, tuple[str, Any]]:
-        """The same by entry, each with its kind."""
+        """The algorithm's marks by item, each as its kind and its numbers."""
         marks = self.algorithm_marks
         if marks is None:
             return {}
@@ -236,9 +278,14 @@ class Scene:
         switch = self.snapshot.switch
         snapshot = self.snapshot
         if (planning := snapshot.planning) and planning.improved_state is not None:
-            return (
-                planning.improved_state if self.marks.get(BoardItem(planning.improved_state)) == Role.POLICY else None
-            )
-        since = snapshot.steps - 1 if self.since is None else min(self.since, snapshot.steps - 1)
+            if self.marks.get(BoardItem(planning.improved_state)) == Role.POLICY:
+                return planning.improved_state
+            return None
+        if self.since is None:
+            since = snapshot.steps - 1
+        else:
+            since = min(self.since, snapshot.steps - 1)
         fresh = switch and snapshot.table is not None and switch.step > since and self.stage >= Stage.SWITCH
-        return switch.state if switch and fresh and self.with_agent else None
+        if switch and fresh and self.with_agent:
+            return switch.state
+        return None

@@ -9,14 +9,17 @@ _ACTIONS = ("↓", "↑", "→", "←", N_("pick up"), N_("drop off"))
 
 
 def is_taxi(world: World) -> bool:
+    """Whether the world is Gymnasium's Taxi."""
     return world.name.startswith("gym:Taxi") and world.slots.shape == (500, len(_ACTIONS))
 
 
 def action_caption(action: int) -> str:
+    """An action's number and meaning."""
     return f"{action} {tr(_ACTIONS[action])}"
 
 
 def state_heading() -> str:
+    """The heading over the states' captions."""
     return tr("row,column  trip")
 
 

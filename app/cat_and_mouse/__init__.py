@@ -1,1 +1,1 @@
-"""Cat & Mouse in the window: its scene, the exam, and playing the cat."""
+"""Cat & Mouse in the window: its board, evaluation games, and playing the cat."""

@@ -1,4 +1,4 @@
-"""The scene on the screen: dragging the three about, and the keys that steer the cat."""
+"""The Cat & Mouse board on the screen: dragging the pieces, and the keys that steer the cat."""
 
 from dataclasses import replace
 
@@ -27,22 +27,25 @@ CAT_KEYS: dict[int, str] = {
 
 
 class CatAndMouseCanvas(Canvas):
-    supposed_changed = Signal()
+    """Shows the run, a hypothetical position that the user has dragged, or games played beside the run."""
+
+    hypothetical_changed = Signal()
     left = Signal()  # by Esc
 
     def __init__(self) -> None:
         super().__init__()
         self.inside = True
-        self.supposed: Places | None = None  # where the three have been dragged to; the run knows nothing of it
+        self.hypothetical: Places | None = None  # where the three have been dragged to; the run knows nothing of it
         self.games: Games | None = None
         self._held: str | None = None
-        self.lingering = QTimer(self, singleShot=True, interval=ENDING_MS)  # on a game's last turn
-        self.lingering.timeout.connect(self.update)
+        self.ending_timer = QTimer(self, singleShot=True, interval=ENDING_MS)  # on a game's last turn
+        self.ending_timer.timeout.connect(self.update)
         self.setObjectName("chase_board")
         set_texts(self, name=N_("Cat & Mouse"))
 
     @property
     def figure(self) -> CatAndMouseFigure:
+        """The figure of the world on show."""
         assert self.scene is not None
         figure = figure_of(self.scene.world)
         assert isinstance(figure, CatAndMouseFigure)
@@ -50,39 +53,56 @@ class CatAndMouseCanvas(Canvas):
 
     @property
     def game_frame(self) -> GameFrame:
+        """The frame to draw."""
         assert self.scene is not None
         if self.games is not None:
             return self.games.game_frame
-        return GameFrame(self.supposed) if self.supposed else game_frame_of(self.scene, self.lingering.isActive())
+        if self.hypothetical:
+            return GameFrame(self.hypothetical)
+        return game_frame_of(self.scene, self.ending_timer.isActive())
 
-    def suppose(self, places: Places | None) -> None:
-        if places != self.supposed:
-            self.supposed = places
-            self.supposed_changed.emit()
+    def set_hypothetical(self, places: Places | None) -> None:
+        """Show a hypothetical position, or with None the run's own."""
+        if places != self.hypothetical:
+            self.hypothetical = places
+            self.hypothetical_changed.emit()
             self.update()
 
     def move_piece(self, piece: str, cell: int | None) -> None:
-        """Suppose that one of the three stood on that cell, unless no game could have it so."""
-        places = self.game_frame.places if cell is None else self.game_frame.places._replace(**{piece: cell})
+        """Move a piece to a cell in the hypothetical position, unless the mouse would share a cell."""
+        if cell is None:
+            places = self.game_frame.places
+        else:
+            places = self.game_frame.places._replace(**{piece: cell})
         if places != self.game_frame.places and places.mouse not in places[1:]:
-            self.suppose(places)
+            self.set_hypothetical(places)
 
     def cell_at(self, point: QPointF) -> int | None:
-        item = self.figure.item_at(self.area, point) if self.scene else None
-        return None if item is None else item.state
+        """The free cell under a point, if any."""
+        item = None
+        if self.scene:
+            item = self.figure.item_at(self.area, point)
+        if item is None:
+            return None
+        return item.state
 
     def item_at(self, point: QPointF) -> BoardItem | None:
+        """The state or action under a point, while the values shown belong to the position shown."""
         item = super().item_at(point)
         scene = self.scene
         if item is None or scene is None or scene.snapshot.states is None or self.games is not None:
             return None
-        return item if focus_of(scene.snapshot) == self.game_frame.places[1:] else None
+        if focus_of(scene.snapshot) == self.game_frame.places[1:]:
+            return item
+        return None
 
     def cell_of(self, state: int) -> int | None:
         """Of several cells that look alike to the mouse, the one that was last pointed at."""
         if self.scene is None or (states := self.scene.snapshot.states) is None:
             return None
-        return self._pointed_at if state in states[self._pointed_at :][:1] else self.scene.snapshot.row_of(state)
+        if state in states[self._pointed_at :][:1]:
+            return self._pointed_at
+        return self.scene.snapshot.row_of(state)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -94,14 +114,18 @@ class CatAndMouseCanvas(Canvas):
     def _picture(self, scene: Scene) -> tuple[GameFrame, Scene | None]:
         if self.games is not None or not self.inside:
             return self.game_frame, None
-        if self.supposed is None:
+        if self.hypothetical is None:
             return self.game_frame, scene
         # Until the values for the new places arrive, the picture keeps to the old ones, and so does not flicker.
-        places = Places(self.supposed.mouse, *focus_of(scene.snapshot))
-        return GameFrame(self.supposed if places.mouse in places[1:] else places), replace(scene, with_agent=False)
+        places = Places(self.hypothetical.mouse, *focus_of(scene.snapshot))
+        if places.mouse in places[1:]:
+            places = self.hypothetical
+        return GameFrame(places), replace(scene, with_agent=False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        cell = self.cell_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
+        cell = None
+        if event.button() == Qt.MouseButton.LeftButton:
+            cell = self.cell_at(event.position())
         super().mousePressEvent(event)
         self._held = None
         self._holds_agent = False
@@ -110,7 +134,7 @@ class CatAndMouseCanvas(Canvas):
             way = (there[0] - here[0], there[1] - here[1])
             self.games.steer(next((name for name, move in MOVES.items() if move == way), ""))
         elif cell is not None and self.games is None:
-            self.lingering.stop()
+            self.ending_timer.stop()
             self._held = next((piece for piece, at in self.game_frame.places._asdict().items() if at == cell), None)
             self.update()
 
@@ -130,7 +154,7 @@ class CatAndMouseCanvas(Canvas):
 
     def _takes(self, key: int) -> bool:
         if key == Qt.Key.Key_Escape:
-            return self.games is not None or self.supposed is not None
+            return self.games is not None or self.hypothetical is not None
         return self.games is not None and key in CAT_KEYS
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -146,9 +170,9 @@ class CatAndMouseCanvas(Canvas):
             self.games.steer(CAT_KEYS[event.key()])
 
     def _nudge(self, piece: str, move: str) -> None:
-        """The keyboard's way to drag."""
-        (row, column) = self.figure.grid_place[getattr(self.game_frame.places, piece)]
-        (down, across) = MOVES[move]
+        """Move a piece by one cell, from the keyboard."""
+        row, column = self.figure.grid_place[getattr(self.game_frame.places, piece)]
+        down, across = MOVES[move]
         self.move_piece(piece, self.figure.free_cell.get((row + down, column + across)))
 
 
@@ -160,10 +184,12 @@ def _piece_for(modifiers: Qt.KeyboardModifier) -> str | None:
 
 
 class CatAndMouseControl(ManualControl):
+    """Manual control of the mouse."""
+
     canvas: CatAndMouseCanvas
 
     def place(self, state: int) -> None:
-        """Really put the mouse on that state's cell, and the cat and the cheese where they are on show."""
+        """Put the run's mouse on that state's cell, and its cat and cheese where they are shown."""
         snapshot = self.view_state.snapshot
         if snapshot is not None and (cell := self.canvas.cell_of(state)) is not None:
             super().place(Places(cell, *focus_of(snapshot)).position)

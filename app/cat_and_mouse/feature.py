@@ -1,8 +1,8 @@
-"""Cat & Mouse's place in the window. Nothing here changes the run, but for the edits of manual control."""
+"""Adds Cat & Mouse to the window. Only manual control changes the run."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+
 
 from PySide6.QtCore import QObject
 
@@ -18,9 +18,8 @@ from engine.process.snapshot import Snapshot
 from engine.worlds.cat_and_mouse.views import Places
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
-if TYPE_CHECKING:
-    from engine.evaluation import Evaluator, GameResults
-    from engine.simulation import Simulation
+from engine.evaluation import Evaluator, GameResults
+from engine.simulation import Simulation
 
 _ACTIONS = {
     "chase_inside": (
@@ -36,14 +35,16 @@ _ACTIONS = {
 
 
 class CatAndMouseFeature(QObject):
+    """Owns the Cat & Mouse actions, board and games, and keeps them in step with the run."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
         self.view_state = context.view_state
         self.canvas = CatAndMouseCanvas()
-        self.stage: CatAndMouseBoard | None = None  # built, with the strip, when it is first needed
-        self._run_at: tuple[Any, ...] = (None, 0, None)
-        self._asked = 0  # numbers the requests for a bout, so that an overtaken one is dropped
+        self.board: CatAndMouseBoard | None = None  # built, with the games panel, when it is first needed
+        self._run_at: tuple[object, int, object] = (None, 0, None)  # world, steps and edits
+        self._asked = 0  # numbers the requests for games, so that an overtaken one is dropped
         switches: dict[str, Callable[..., None]] = {
             "chase_inside": self._set_inside,
             "chase_exam": partial(self._begin, True),
@@ -60,7 +61,7 @@ class CatAndMouseFeature(QObject):
         )
         context.actions["chase_inside"].setChecked(self.canvas.inside)
         self.canvas.left.connect(self.leave)
-        self.canvas.supposed_changed.connect(self._show)
+        self.canvas.hypothetical_changed.connect(self._show)
         self.view_state.changed.connect(self._follow)
         self.view_state.glided.connect(self._redraw)
         context.screens.switched.connect(self.leave)
@@ -70,38 +71,45 @@ class CatAndMouseFeature(QObject):
 
     @property
     def snapshot(self) -> Snapshot | None:
+        """The snapshot on show, if it is of Cat & Mouse."""
         snapshot = self.view_state.snapshot
-        return snapshot if snapshot and isinstance(snapshot.world, CatAndMouseWorld) else None
+        if snapshot and isinstance(snapshot.world, CatAndMouseWorld):
+            return snapshot
+        return None
 
     def leave(self) -> None:
-        """Back to the run, from a bout or from a supposed position."""
+        """Return to the run from games or from a hypothetical position."""
         self._asked += 1
-        self.canvas.suppose(None)
-        self._set_bout(None)
+        self.canvas.set_hypothetical(None)
+        self._set_games(None)
 
     def _build(self) -> None:
         learn = self.context.learn
-        self.stage, self.strip = CatAndMouseBoard(self.canvas, self.context.actions), GamesPanel(self.canvas)
+        self.board = CatAndMouseBoard(self.canvas, self.context.actions)
+        self.games_panel = GamesPanel(self.canvas)
         self.manual_control = CatAndMouseControl(self.context.playback, self.canvas)
         self.canvas.clicked.connect(learn.follow_selection)
-        learn.add_explanation(self.strip, lambda _: self.canvas.games is not None)
-        learn.add_board(self.stage, lambda snapshot: isinstance(snapshot.world, CatAndMouseWorld))
+        learn.add_explanation(self.games_panel, lambda _: self.canvas.games is not None)
+        learn.add_board(self.board, lambda snapshot: isinstance(snapshot.world, CatAndMouseWorld))
 
     def _follow(self) -> None:
-        """A bout is of the mouse as it was, so any change to the run ends it. A jump keeps a supposed position."""
+        """Follow the run. Any change ends the games, which use the old policy. A jump keeps a hypothetical position."""
         snapshot = self.view_state.snapshot
-        (world, steps, edits) = self._run_at
+        world, steps, edits = self._run_at
         assert snapshot is not None
         self._run_at = (snapshot.world, snapshot.steps, snapshot.history.edits)
-        if self.snapshot is not None and self.stage is None:
+        if self.snapshot is not None and self.board is None:
             self._build()
         self._redraw()
         if self._run_at != (world, steps, edits):
             stepped = snapshot.world is world and snapshot.steps == steps + 1
-            self.canvas.lingering.start() if stepped else self.canvas.lingering.stop()
+            if stepped:
+                self.canvas.ending_timer.start()
+            else:
+                self.canvas.ending_timer.stop()
             if snapshot.world is not world or abs(snapshot.steps - steps) == 1 or self._was_placed(snapshot, edits):
-                self.canvas.suppose(None)
-            self._set_bout(None)
+                self.canvas.set_hypothetical(None)
+            self._set_games(None)
         self._show()
 
     def _was_placed(self, snapshot: Snapshot, edits_before: object) -> bool:
@@ -115,24 +123,26 @@ class CatAndMouseFeature(QObject):
         actions = self.context.actions
         games = self.canvas.games
         here = self.snapshot is not None and self.context.screens.is_learning
-        enabled = {"chase_inside": not games, "chase_next": games, "chase_back": self.canvas.supposed}
+        enabled = {"chase_inside": not games, "chase_next": games, "chase_back": self.canvas.hypothetical}
         for name in _ACTIONS:
             actions[name].setEnabled(here and bool(enabled.get(name, True)))
         actions["chase_exam"].setChecked(isinstance(games, EvaluationGames))
         actions["chase_match"].setChecked(isinstance(games, PlayerGames))
-        if self.stage is not None and self.snapshot is not None:
-            self.stage.button_row.setVisible(not self.context.appearance.presenting)
-            self.stage.refresh()
-            self.strip.follow(games)
+        if self.board is not None and self.snapshot is not None:
+            self.board.button_row.setVisible(not self.context.appearance.presenting)
+            self.board.refresh()
+            self.games_panel.follow(games)
             self._keep_focus(self.snapshot)
         self.canvas.update()
 
     def _keep_focus(self, snapshot: Snapshot) -> None:
         """Ask for the values that go with the picture: before a step's move, those that the mouse chose from."""
-        places = self.canvas.supposed
+        places = self.canvas.hypothetical
         if self.view_state.stage == Stage.CHOOSE and snapshot.last_step is not None and snapshot.trail:
             places = places or Places.of(snapshot.last_step.position)
-        wanted = places[1:] if places else None
+        wanted = None
+        if places:
+            wanted = places[1:]
         if wanted != snapshot.focus and self.context.session.up_to_date:
             self.context.session.send(Focus(wanted))
 
@@ -140,19 +150,22 @@ class CatAndMouseFeature(QObject):
         self.canvas.inside = inside
         self._show()
 
-    def _begin(self, exam: bool, checked: bool) -> None:
+    def _begin(self, evaluation: bool, checked: bool) -> None:
         self.leave()
         if checked:
             self.context.playback.stop()
-            self.context.session.ask(partial(_examinee, exam), partial(self._arrive, self._asked))
+            self.context.session.ask(partial(_evaluate, evaluation), partial(self._receive, self._asked))
 
-    def _arrive(self, asked: int, answer: tuple["Evaluator", "GameResults | None"]) -> None:
-        mouse, marks = answer
-        if asked == self._asked and self.snapshot is not None and self.snapshot.world is mouse.world:
-            self._set_bout(PlayerGames(mouse) if marks is None else EvaluationGames(mouse, marks))
+    def _receive(self, asked: int, answer: tuple[Evaluator, GameResults | None]) -> None:
+        evaluator, results = answer
+        if asked == self._asked and self.snapshot is not None and self.snapshot.world is evaluator.world:
+            if results is None:
+                self._set_games(PlayerGames(evaluator))
+            else:
+                self._set_games(EvaluationGames(evaluator, results))
             self.canvas.setFocus()
 
-    def _set_bout(self, games: Games | None) -> None:
+    def _set_games(self, games: Games | None) -> None:
         before = self.canvas.games
         self.canvas.games = games
         if before is not None:
@@ -170,9 +183,9 @@ class CatAndMouseFeature(QObject):
             self.canvas.games.next_game()
 
 
-def _examinee(exam: bool, simulation: "Simulation") -> tuple["Evaluator", "GameResults | None"]:
-    """On the worker."""
-    from engine.evaluation import Evaluator
-
-    mouse = Evaluator(simulation.process)
-    return mouse, mouse.play() if exam else None
+def _evaluate(evaluation: bool, simulation: Simulation) -> tuple[Evaluator, GameResults | None]:
+    """On the worker: an evaluator of the present policy and, if asked for, the results of its games."""
+    evaluator = Evaluator(simulation.process)
+    if evaluation:
+        return evaluator, evaluator.play()
+    return evaluator, None

@@ -1,4 +1,4 @@
-"""The bar above the scene, and what stands in the update panel's place during an exam or a match."""
+"""The Cat & Mouse board with its bar, and the panel that replaces the update panel during games."""
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -17,6 +17,8 @@ from engine.i18n import N_, count, number, tr
 
 
 class CatAndMouseBoard(QWidget):
+    """The canvas, under a status line and buttons."""
+
     def __init__(self, canvas: CatAndMouseCanvas, actions: Actions) -> None:
         super().__init__()
         self.canvas = canvas
@@ -34,9 +36,10 @@ class CatAndMouseBoard(QWidget):
         on_paper(self)
 
     def refresh(self) -> None:
+        """Show the buttons that apply, and the status."""
         for name in ("chase_inside", "chase_next", "chase_back"):
             self.buttons[name].setVisible(self.buttons[name].isEnabled())
-        self.buttons["chase_match"].setVisible(self.canvas.supposed is None)  # for room
+        self.buttons["chase_match"].setVisible(self.canvas.hypothetical is None)  # for room
         self.status.show_text(self._status())
 
     def _status(self) -> str:
@@ -53,6 +56,8 @@ class CatAndMouseBoard(QWidget):
 
 
 class GamesPanel(QStackedWidget):
+    """The results of an evaluation, or the rules for playing the cat."""
+
     def __init__(self, canvas: CatAndMouseCanvas) -> None:
         super().__init__()
         self.canvas = canvas
@@ -69,16 +74,23 @@ class GamesPanel(QStackedWidget):
         on_paper(self)
 
     def follow(self, games: Games | None) -> None:
-        if self._drawn != (drawn := (id(games), games.game) if games else None):
+        """Refresh if another game has begun."""
+        drawn = None
+        if games:
+            drawn = (id(games), games.game)
+        if self._drawn != drawn:
             self._drawn = drawn
             self.refresh()
 
     def refresh(self) -> None:
+        """Show the page for the present games."""
         games = self.canvas.games
-        self.setCurrentIndex(0 if isinstance(games, EvaluationGames) else 1)
         if isinstance(games, EvaluationGames):
+            self.setCurrentIndex(0)
             self._plot(games)
-        elif games is not None:
+            return
+        self.setCurrentIndex(1)
+        if games is not None:
             lines = [
                 tr("You are the cat. The arrow shows where the mouse goes next: land on it."),
                 tr("Use the arrow keys, the number pad or a click. Space waits; Esc leaves."),
@@ -86,12 +98,14 @@ class GamesPanel(QStackedWidget):
             ]
             self.rules.show_text("\n".join(lines))
 
-    def _plot(self, exam: EvaluationGames) -> None:
-        (cheeses, captures, _) = exam.marks
-        look = theme.current()
+    def _plot(self, evaluation: EvaluationGames) -> None:
+        cheeses, captures, _ = evaluation.results
+        colours = theme.current()
         games = np.arange(1, len(cheeses) + 1)
         means = {"cheeses": number(cheeses.mean(), 3), "share": number(100 * captures.mean(), 3)}
         self.summary.show_text(tr("Learning off: {cheeses} cheeses a game, caught in {share}% of games", **means))
-        self.cheeses.draw(tr("Cheese by game"), games, cheeses, look.accent, [exam.game], cheeses.mean(), (0, 1))
+        self.cheeses.draw(
+            tr("Cheese by game"), games, cheeses, colours.accent, marks=[evaluation.game], level=cheeses.mean(), spans=(0, 1)
+        )
         shares = captures.cumsum() / games
-        self.captures.draw(tr("Share of captures so far"), games, shares, look.ink, [exam.game], spans=(0, 1))
+        self.captures.draw(tr("Share of captures so far"), games, shares, colours.ink, marks=[evaluation.game], spans=(0, 1))

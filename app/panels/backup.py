@@ -24,6 +24,8 @@ _MAX_LINKS = 4
 
 
 class BackupDiagram(QWidget):
+    """Draws the backup diagram of the last update, as far as the stage on show."""
+
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
@@ -32,14 +34,14 @@ class BackupDiagram(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         snapshot = self.view_state.snapshot
-        look = theme.current()
+        colours = theme.current()
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colour(look.paper))
+            painter.fillRect(self.rect(), colour(colours.paper))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if snapshot is not None and snapshot.last_step is not None:
                 self._paint(painter, snapshot.last_step, snapshot.world)
             else:
-                painter.setPen(colour(look.faint))
+                painter.setPen(colour(colours.faint))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(
                     self.rect().adjusted(12, 0, -12, 0), flags, tr("Each update is drawn here as a backup diagram.")
@@ -59,17 +61,19 @@ class BackupDiagram(QWidget):
                 self._next_actions(painter, step, backup.next_actions, world, middle, size)
             self._reached(painter, step, backup.label, world, middle, size)
         name = entry_sign(world, backup.state, backup.action, algorithm.learns_v)
-        change = draw.fitted(backup.old, 5.5)
+        change = draw.fit_number(backup.old, 5.5)
         if stage == Stage.UPDATE:
-            change += " → " + draw.fitted(backup.new, 5.5)
+            change += " → " + draw.fit_number(backup.new, 5.5)
         x = top.x()
         y = top.y()
         draw.disc(painter, top, size * 0.42, colour(old))
-        draw.text(painter, x - size * 0.9, y, draw.elided(name, size, x - size, True), size, old, True, align=1)
-        draw.text(painter, x + size * 0.9, y, change, size, old, True, align=0)
+        draw.text(
+            painter, x - size * 0.9, y, draw.elided(name, size, x - size, bold=True), size, old, bold=True, align=1
+        )
+        draw.text(painter, x + size * 0.9, y, change, size, old, bold=True, align=0)
 
     def _rewards(self, painter: QPainter, rewards: Sequence[float], top: QPointF, end: QPointF, size: float) -> None:
-        """The way down to s′, with a dot for each pair that lies on it."""
+        """Draw the line down to s′, with a dot for each state-action pair on it."""
         shade = theme.current().roles["reward"]
         painter.setPen(draw.pen(shade, size / 6))
         painter.drawLine(top, end)
@@ -80,45 +84,57 @@ class BackupDiagram(QWidget):
             draw.disc(painter, QPointF(top.x(), first + length * link / links), size * 0.22, colour(shade))
         x = top.x() + size * 0.9
         text = "r = " + short_list([number(reward, 4) for reward in rewards])
-        text = draw.elided(text, size, self.width() - x, True)
-        draw.text(painter, x, (top.y() + end.y() - size * 0.5) / 2, text, size, shade, True, align=0)
+        text = draw.elided(text, size, self.width() - x, bold=True)
+        draw.text(painter, x, (top.y() + end.y() - size * 0.5) / 2, text, size, shade, bold=True, align=0)
 
     def _reached(
         self, painter: QPainter, step: StepRecord, label: str, world: World, centre: QPointF, size: float
     ) -> None:
-        look = theme.current()
+        colours = theme.current()
         x = centre.x()
         y = centre.y()
         name = state_sign(world, step.next_state, "")
-        outline = draw.pen(look.ink, size / (4 if step.terminal else 9))
-        draw.disc(painter, centre, size * 0.72, colour(look.paper), outline)
+        outline = draw.pen(colours.ink, size / (4 if step.terminal else 9))
+        draw.disc(painter, centre, size * 0.72, colour(colours.paper), outline)
         name = draw.elided(f"s′ = {name}" if name else "s′", size, x - size * 1.4)
-        draw.text(painter, x - size * 1.2, y, name, size, look.ink, align=1)
+        draw.text(painter, x - size * 1.2, y, name, size, colours.ink, align=1)
         if self.view_state.stage >= Stage.LOOK_AHEAD and (step.terminal or label):
-            value = tr("terminal") if step.terminal else f"{label} {draw.fitted(step.next_value, 6)}"
-            draw.text(painter, x + size * 1.2, y, value, size, look.roles["next_value"], True, align=0)
+            if step.terminal:
+                value = tr("terminal")
+            else:
+                value = f"{label} {draw.fit_number(step.next_value, 6)}"
+            draw.text(painter, x + size * 1.2, y, value, size, colours.roles["next_value"], bold=True, align=0)
 
     def _next_actions(
         self, painter: QPainter, step: StepRecord, used: Sequence[int], world: World, root: QPointF, size: float
     ) -> None:
-        look = theme.current()
-        lit = used if self.view_state.stage >= Stage.LOOK_AHEAD else []
+        colours = theme.current()
+        if self.view_state.stage >= Stage.LOOK_AHEAD:
+            highlighted = used
+        else:
+            highlighted = []
         actions = list(world.actions_of(step.next_state).values())
         shown = sorted(sorted(actions, key=lambda slot: (slot not in used, -step.next_q[slot]))[:_MAX_BRANCHES])
         places = len(shown) + (len(shown) < len(actions))
-        pitch = min(self.width() / places, size * 5.5)
+        spacing = min(self.width() / places, size * 5.5)
         y = self.height() - size * 3.2
-        left = min(max(root.x() - pitch * places / 2, 0), self.width() - pitch * places)
+        left = min(max(root.x() - spacing * places / 2, 0), self.width() - spacing * places)
         for index, slot in enumerate(shown):
-            leaf = QPointF(left + (index + 0.5) * pitch, y)
-            shade = look.roles["next_value"] if slot in lit else look.faint
-            painter.setPen(draw.pen(shade, size / (4 if slot in lit else 12)))
+            leaf = QPointF(left + (index + 0.5) * spacing, y)
+            if slot in highlighted:
+                shade = colours.roles["next_value"]
+            else:
+                shade = colours.faint
+            painter.setPen(draw.pen(shade, size / (4 if slot in highlighted else 12)))
             painter.drawLine(root, leaf)
             draw.disc(painter, leaf, size * 0.36, colour(shade))
-            sign = draw.elided(action_sign(world, step.next_state, slot), size, pitch * 0.95)
-            draw.text(painter, leaf.x(), y + size * 1.1, sign, size, shade, slot in lit)
-            value = step.next_value if slot == step.next_action else step.next_q[slot]
-            text = draw.fitted(value, pitch * 0.85 / (size * draw.DIGIT))
-            draw.text(painter, leaf.x(), y + size * 2.3, text, size, shade, slot in lit)
+            sign = draw.elided(action_sign(world, step.next_state, slot), size, spacing * 0.95)
+            draw.text(painter, leaf.x(), y + size * 1.1, sign, size, shade, bold=slot in highlighted)
+            if slot == step.next_action:
+                value = step.next_value
+            else:
+                value = step.next_q[slot]
+            text = draw.fit_number(value, spacing * 0.85 / (size * draw.DIGIT))
+            draw.text(painter, leaf.x(), y + size * 2.3, text, size, shade, bold=slot in highlighted)
         if len(shown) < len(actions):
-            draw.text(painter, left + (places - 0.5) * pitch, y, "…", size, look.faint)
+            draw.text(painter, left + (places - 0.5) * spacing, y, "…", size, colours.faint)

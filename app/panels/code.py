@@ -1,4 +1,4 @@
-"""The algorithm's pseudo-code, with the present stage lit."""
+"""The algorithm's pseudo-code, with the present stage highlighted."""
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -14,6 +14,8 @@ from engine.i18n import N_
 
 
 class PseudoCode(QWidget):
+    """Draws the pseudo-code in a font that fits the widget."""
+
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
@@ -21,7 +23,7 @@ class PseudoCode(QWidget):
         view_state.changed.connect(self.update)
 
     def lines(self) -> list[tuple[CodeLine, bool]]:
-        """Each line, and whether it is lit."""
+        """Each line, and whether it is highlighted."""
         snapshot = self.view_state.snapshot
         if snapshot is None:
             return []
@@ -31,16 +33,16 @@ class PseudoCode(QWidget):
         ]
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look = theme.current()
+        colours = theme.current()
         lines = self.lines()
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.colour(look.paper))
+            painter.fillRect(self.rect(), theme.colour(colours.paper))
             widest = max((draw.text_width(line.text, 20) / 20 + line.depth for line, _ in lines), default=1)
-            pitch = min((self.height() - 6) / max(1, len(lines)), theme.em(1.7))
-            size = min(theme.em(1.05), pitch / 1.2, (self.width() - 14) / widest)
-            for index, (line, lit) in enumerate(lines):
-                box = QRectF(0, 3 + index * pitch, self.width(), pitch)
-                if lit:
-                    painter.fillRect(box, theme.colour(look.agent, 170))
-                    painter.fillRect(QRectF(0, box.top(), 4, pitch), theme.colour(look.ink))
-                draw.text(painter, 6 + line.depth * size, box.center().y(), line.text, size, look.ink, align=0)
+            spacing = min((self.height() - 6) / max(1, len(lines)), theme.em(1.7))
+            size = min(theme.em(1.05), spacing / 1.2, (self.width() - 14) / widest)
+            for index, (line, highlighted) in enumerate(lines):
+                box = QRectF(0, 3 + index * spacing, self.width(), spacing)
+                if highlighted:
+                    painter.fillRect(box, theme.colour(colours.agent, 170))
+                    painter.fillRect(QRectF(0, box.top(), 4, spacing), theme.colour(colours.ink))
+                draw.text(painter, 6 + line.depth * size, box.center().y(), line.text, size, colours.ink, align=0)

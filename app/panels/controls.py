@@ -1,6 +1,6 @@
 """The control panel: counters, rates, the transport, and More."""
 
-from typing import Any
+
 
 from PySide6.QtWidgets import QWidget
 
@@ -19,6 +19,8 @@ from engine.settings import Settings
 
 
 class Controls(QWidget):
+    """The column of controls beside the board."""
+
     def __init__(self, playback: Playback, actions: Actions) -> None:
         super().__init__()
         self.playback = playback
@@ -41,14 +43,16 @@ class Controls(QWidget):
         self._shown: object = None
 
     def show_settings(self, settings: Settings, world: World) -> None:
+        """Show a run's settings, unless they are already shown."""
         if self._shown != (settings, world):
             self._shown = (settings, world)
             self.rates.show_settings(settings)
-            self.transport.suit(world, settings.rule.plans)
+            self.transport.adapt_jump_length(world, settings.rule.plans)
             self.form.show_settings(settings, world)
             self.improve.setVisible(self.further.isVisibleTo(self) and _improves(settings))
 
     def present(self, presenting: bool) -> None:
+        """Hide the buttons while presenting, or show them again."""
         for part in (self.transport, self.further):
             part.setVisible(not presenting)
         self._shown = None
@@ -59,13 +63,13 @@ class Controls(QWidget):
         if session.up_to_date and session.snapshot is not None:
             self.show_settings(session.snapshot.settings, session.snapshot.world)
 
-    def _configure(self, changes: dict[str, Any]) -> None:
+    def _configure(self, changes: dict[str, object]) -> None:
         self._shown = None
         self.playback.configure(changes)
 
 
 def _improves(settings: Settings) -> bool:
-    """Whether Improve policy is a phase of this algorithm's own, and so earns a button."""
+    """Whether policy improvement is a phase of this algorithm, so that its button is shown."""
     rule = settings.rule
     learns_the_tables_q = settings.target_policy == TargetPolicy.BEHAVIOUR and not rule.learns_v
     return learns_the_tables_q and (rule.plans or settings.acting.has_table)

@@ -16,6 +16,8 @@ _NONE = "–"
 
 
 class Counters(QWidget):
+    """The counters of a run. A planner shows sweeps and backups in place of episodes and steps."""
+
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
@@ -49,38 +51,58 @@ class Counters(QWidget):
         self._grid.addWidget(widget, self._grid.rowCount(), 0, 1, 2)
 
     def refresh(self) -> None:
+        """Show the counts of the present snapshot."""
         snapshot = self.view_state.snapshot
         planning = snapshot is not None and snapshot.settings.rule.plans
-        titles = (
-            [tr("Sweep"), tr("Backups"), tr("Last"), tr("Next")]
-            if planning
-            else [tr("Episode"), tr("Step"), tr("Action"), tr("Next action")]
-        )
+        if planning:
+            titles = [tr("Sweep"), tr("Backups"), tr("Last"), tr("Next")]
+        else:
+            titles = [tr("Episode"), tr("Step"), tr("Action"), tr("Next action")]
         for label, title in zip(self.titles, titles, strict=True):
             label.show_text(title)
         if snapshot is None:
             return
         self.episode.show_text(count(snapshot.episode))
         self.step.show_text(count(snapshot.steps))
-        last = snapshot.planning.backup if snapshot.planning else snapshot.last_step
-        state = snapshot.planning.last_state if snapshot.planning else last.state if last else None
-        action = last.action if last else None
-        self.action.show_text(_named(snapshot.world, state, action, planning))
+        if snapshot.planning:
+            last = snapshot.planning.backup
+        else:
+            last = snapshot.last_step
+        if snapshot.planning:
+            state = snapshot.planning.last_state
+        else:
+            state = None
+            if last:
+                state = last.state
+        action = None
+        if last:
+            action = last.action
+        self.action.show_text(_action_text(snapshot.world, state, action, with_state=planning))
         drawn = self.view_state.stage == Stage.UPDATE or (
             self.view_state.stage >= Stage.LOOK_AHEAD and snapshot.settings.rule.needs_next_action
         )
-        self.next_action.show_text(_named(snapshot.world, snapshot.state, snapshot.action if drawn else None, planning))
-        self.unchanged.show_text("" if planning else _unchanged(snapshot))
+        next_action = None
+        if drawn:
+            next_action = snapshot.action
+        self.next_action.show_text(_action_text(snapshot.world, snapshot.state, next_action, with_state=planning))
+        if planning:
+            self.unchanged.show_text("")
+        else:
+            self.unchanged.show_text(_unchanged(snapshot))
 
 
-def _named(world: World, state: int | None, action: int | None, with_state: bool) -> str:
+def _action_text(world: World, state: int | None, action: int | None, with_state: bool) -> str:
     if state is None or action is None:
-        return world.state_label(state) if with_state and state is not None else _NONE
+        if with_state and state is not None:
+            return world.state_label(state)
+        return _NONE
     word = action_word(world, state, action)
     arrow = ARROWS.get(world.move_name(state, action))
     if with_state:
         return f"{world.state_label(state)} {arrow or word}"
-    return f"{arrow} {word}" if arrow else word
+    if arrow:
+        return f"{arrow} {word}"
+    return word
 
 
 def _unchanged(snapshot: Snapshot) -> str:

@@ -14,6 +14,8 @@ from engine.i18n import N_, tr
 
 
 class Curves(QWidget):
+    """One or two plots of each episode's result."""
+
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
@@ -22,24 +24,28 @@ class Curves(QWidget):
         self.setLayout(column(self.above, self.below, spacing=0))
         set_texts(self, tip=N_("Each episode's result. A dashed line marks a change of settings, policy or world."))
         self._throttle = Throttle(self, self.redraw)
-        view_state.changed.connect(self._throttle.poke)
+        view_state.changed.connect(self._throttle.schedule)
 
     def refresh(self) -> None:
-        self._throttle.poke()
+        """Redraw soon."""
+        self._throttle.schedule()
 
     def redraw(self) -> None:
+        """Plot the present snapshot's learning curves."""
         snapshot = self.view_state.snapshot
-        look = theme.current()
+        colours = theme.current()
         if snapshot is None:
             return
         series = learning_series(snapshot)
         marks = change_marks(snapshot)
         self.below.setVisible(len(series) > 1)
-        for plot, shade, each in zip((self.above, self.below), (look.accent, look.ink), series, strict=False):
+        for plot, shade, each in zip((self.above, self.below), (colours.accent, colours.ink), series, strict=False):
             plot.draw(each.title, each.x, each.y, shade, marks, spans=each.spans)
 
 
 class ValueHistory(QStackedWidget):
+    """A plot of the selected value by step, or a hint if none is selected."""
+
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
@@ -50,16 +56,22 @@ class ValueHistory(QStackedWidget):
         self.addWidget(self.plot)
         on_paper(self)
         self._throttle = Throttle(self, self.redraw)
-        view_state.changed.connect(self._throttle.poke)
+        view_state.changed.connect(self._throttle.schedule)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.redraw()
 
     def redraw(self) -> None:
+        """Plot the selected value's history."""
         scene = self.view_state.scene
-        series = value_series(scene, self.view_state.asking) if scene else None
+        series = None
+        if scene:
+            series = value_series(scene, self.view_state.asking)
         self.setCurrentWidget(self.plot if series else self.hint)
         if series is not None and self.isVisible():
             name, level = series.level or ("", None)
-            title = tr("{title} (dashed: {name})", title=series.title, name=name) if name else series.title
+            if name:
+                title = tr("{title} (dashed: {name})", title=series.title, name=name)
+            else:
+                title = series.title
             self.plot.draw(title, series.x, series.y, theme.current().roles["old"], level=level)

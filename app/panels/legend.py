@@ -1,4 +1,4 @@
-"""The strip under the board: the key to its colours, and the choice of view."""
+"""The bar under the board: the key to its colours, and the choice of view."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -18,7 +18,7 @@ from engine.explain.views import VIEWS
 
 
 class ColourKey(QWidget):
-    """For one board, or for several that share their colours."""
+    """The colour scale and key of one board, or of several that share a scale."""
 
     def __init__(self, scenes: Callable[[], Iterable[Scene | None]], view_states: Iterable[ViewState]) -> None:
         super().__init__()
@@ -37,6 +37,8 @@ class ColourKey(QWidget):
 
 
 class Legend(QWidget):
+    """The colour key beside a button for each view."""
+
     def __init__(self, view_state: ViewState, actions: Actions) -> None:
         super().__init__()
         self.view_state = view_state

@@ -25,6 +25,8 @@ _MAX_ROWS = 7
 
 
 class LessonBar(QWidget):
+    """The title and caption of a lesson's page, with buttons to turn it."""
+
     def __init__(self, pager: Pager[Any], actions: Actions) -> None:
         super().__init__()
         self.pager = pager
@@ -43,6 +45,7 @@ class LessonBar(QWidget):
         self.hide()
 
     def refresh(self) -> None:
+        """Show the present page, or hide the bar if there is no lesson."""
         lesson = self.pager.lesson
         page = self.pager.page
         place = self.pager.number + 1
@@ -72,26 +75,28 @@ class LessonTable(QLabel):
         self.refresh()
 
     def refresh(self) -> None:
+        """Rebuild the table in a font that fits."""
         lesson = self.lesson_controller.lesson
         page = self.lesson_controller.page
-        look = theme.current()
+        colours = theme.current()
         if lesson is None or page is None or not lesson.file.table:
             return
         world = lesson.world
-        rows = page.rows[: None if self.lesson_controller.view_state.stage == Stage.UPDATE else -1]
+        rows = page.rows
+        if self.lesson_controller.view_state.stage != Stage.UPDATE:
+            rows = rows[:-1]
         heads = [(world.state_label(s), "V" if a is None else action_sign(world, s, a)) for s, a in lesson.columns]
         lines = [[f"<b>{escape(top)}<br>{escape(bottom)}</b>" for top, bottom in (("Q", tr("ep.")), *heads)]]
         for index, (episode, values) in list(enumerate(rows))[-_MAX_ROWS:]:
-            changed = [
-                value != old
-                for value, old in zip(values, rows[index - 1][1] if index else [0] * len(values), strict=True)
-            ]
-            cells = [
-                f'<b style="color:{look.roles["old"]}">{number(v, 4)}</b>' if new else number(v, 4)
-                for v, new in zip(values, changed, strict=True)
-            ]
-            lines.append([str(episode), *cells])
-        ems = sum(max(2.5, *(draw.text_width(part, 20, True) / 20 for part in head)) + 0.3 for head in heads) + 2.3
+            previous = rows[index - 1][1] if index else [0] * len(values)
+            cells = [str(episode)]
+            for value, old in zip(values, previous, strict=True):
+                text = number(value, 4)
+                if value != old:
+                    text = f'<b style="color:{colours.roles["old"]}">{text}</b>'
+                cells.append(text)
+            lines.append(cells)
+        ems = sum(max(2.5, *(draw.text_width(part, 20, bold=True) / 20 for part in head)) + 0.3 for head in heads) + 2.3
         self.setFont(
             theme.font(max(8, int(min(theme.em(1.3), self.width() / ems, self.height() / (1.32 * (_MAX_ROWS + 2))))))
         )

@@ -15,18 +15,21 @@ from engine.core.round_numbers import ticks
 
 
 class Throttle(QTimer):
-    """Redraws a plot a moment after the board, and a dozen times a second at most, so that it never delays a step."""
+    """Delays and merges requests to redraw a plot, so that plotting never holds up a step."""
 
     def __init__(self, parent: QObject, redraw: Callable[[], None]) -> None:
         super().__init__(parent, singleShot=True, interval=70)
         self.timeout.connect(redraw)
 
-    def poke(self) -> None:
+    def schedule(self) -> None:
+        """Ask for a redraw, unless one is already due."""
         if not self.isActive():
             self.start()
 
 
 class _Axis(pg.AxisItem):
+    """An axis with few, round, localised ticks."""
+
     whole = False  # ticks only at whole numbers
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
@@ -35,7 +38,7 @@ class _Axis(pg.AxisItem):
         return [(high - low, ticks(low, high, wanted, self.whole))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [draw.fitted(value, len(f"{value:.0f}") - 0.5 if abs(value) >= 1000 else 5) for value in values]
+        return [draw.fit_number(value, len(f"{value:.0f}") - 0.5 if abs(value) >= 1000 else 5) for value in values]
 
 
 class Plot(pg.PlotWidget):
@@ -66,18 +69,19 @@ class Plot(pg.PlotWidget):
         return QSize(theme.em(5), theme.em(3))
 
     def refresh(self) -> None:
-        look = theme.current()
+        """Apply the present theme."""
+        colours = theme.current()
         small = theme.font(draw.min_font_size())
-        self.setBackground(look.paper)
+        self.setBackground(colours.paper)
         for side in ("left", "bottom"):
             axis = self.getAxis(side)
-            axis.setPen(look.line)
-            axis.setTextPen(look.faint)
+            axis.setPen(colours.line)
+            axis.setTextPen(colours.faint)
             axis.setStyle(tickFont=small, maxTextLevel=0, hideOverlappingLabels=side == "bottom")
         self.getAxis("left").setWidth(theme.em(3.2))
         self.getAxis("bottom").setHeight(theme.em(1.2))
-        self.marks.setPen(pg.mkPen(look.roles["old"], style=Qt.PenStyle.DashLine))
-        self.level.setPen(pg.mkPen(look.ink, style=Qt.PenStyle.DashLine))
+        self.marks.setPen(pg.mkPen(colours.roles["old"], style=Qt.PenStyle.DashLine))
+        self.level.setPen(pg.mkPen(colours.ink, style=Qt.PenStyle.DashLine))
         self.plotItem.layout.setContentsMargins(1, self.caption.sizeHint().height() + 2, 1, 1)
 
     def draw(
@@ -90,22 +94,40 @@ class Plot(pg.PlotWidget):
         level: float | None = None,
         spans: Sequence[float] = (),
     ) -> None:
-        """The title is plain text. `level` is a value to rule across, such as a target; the axis takes in `spans`."""
+        """Plot y by x, with dashed lines at the x of `marks` and the y of `level`. The y axis includes `spans`."""
         self.caption.show_text(title)
         self.setAccessibleName(title)
         x = np.asarray(x, float)
         y = np.asarray(y, float)
         x = x[np.isfinite(y)]
         y = y[np.isfinite(y)]
-        heights = np.concatenate([y, spans, [] if level is None else [level]])
-        low, high = (heights.min(), heights.max()) if len(heights) else (0.0, 1.0)
-        pad = (high - low) * 0.08 if high - low > 1e-9 * abs(high) else max(1.0, abs(high) * 0.1)
-        right = max(x[-1] if len(x) else 0, 5)
+        heights = np.concatenate([y, spans])
+        if level is not None:
+            heights = np.append(heights, level)
+        if len(heights):
+            low = heights.min()
+            high = heights.max()
+        else:
+            low = 0.0
+            high = 1.0
+        if high - low > 1e-9 * abs(high):
+            pad = (high - low) * 0.08
+        else:
+            pad = max(1.0, abs(high) * 0.1)
+        right = 5.0
+        if len(x):
+            right = max(x[-1], right)
         self.line.setPen(pg.mkPen(shade, width=2 if len(x) <= 200 else 1))
         self.line.setData(x, y, antialias=len(x) <= 200, skipFiniteCheck=True)
-        self.dots.setData(*((x, y) if len(x) <= 30 else ([], [])), size=theme.em(0.45), brush=shade)
+        if len(x) <= 30:
+            self.dots.setData(x, y, size=theme.em(0.45), brush=shade)
+        else:
+            self.dots.setData([], [], size=theme.em(0.45), brush=shade)
         self.marks.setData(np.repeat(np.asarray(marks, float), 2), np.tile([low - pad, high + pad], len(marks)))
-        self.level.setData(*(([], []) if level is None else ([0, right], [level, level])))
+        if level is None:
+            self.level.setData([], [])
+        else:
+            self.level.setData([0, right], [level, level])
         self.setRange(xRange=(0, right * 1.03), yRange=(low - pad, high + pad), padding=0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

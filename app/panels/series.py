@@ -14,6 +14,8 @@ from engine.process.snapshot import Snapshot
 
 
 class Series(NamedTuple):
+    """The data and titles of one plot."""
+
     title: str
     x_title: str
     x: Floats
@@ -23,15 +25,19 @@ class Series(NamedTuple):
 
 
 def learning_series(snapshot: Snapshot) -> list[Series]:
-    """Two for a learner, and one for a planner."""
+    """The learning curves of a run: two for a learner, and one for a planner."""
     if planning := snapshot.planning:
         return [Series(tr("Largest change in each sweep"), tr("Sweep"), planning.sweeps, planning.changes)]
     curve = snapshot.curve
     assert curve is not None
-    mean = " " + tr("(means of {count})", count=count(curve.bucket)) if curve.bucket > 1 else ""
+    mean = ""
+    if curve.bucket > 1:
+        mean = " " + tr("(means of {count})", count=count(curve.bucket))
     series: list[Series] = []
     for measure in snapshot.world.measures:
-        title = tr(measure.title) + ("" if series else mean)
+        title = tr(measure.title)
+        if not series:
+            title += mean
         values = getattr(curve, measure.column)
         series.append(Series(title, tr("Episode"), curve.episode, values, spans=measure.axis_includes))
     return series
@@ -47,18 +53,22 @@ def change_marks(snapshot: Snapshot) -> list[float]:
 
 
 def value_series(scene: Scene, asking: bool = False) -> Series | None:
-    """The history of the value that is being watched, if one is. While the class is `asking`, it has no target."""
+    """The history of the watched value, if any. The target is left out while the class is `asking`."""
     snapshot = scene.snapshot
-    update = snapshot.last_step.update if snapshot.last_step else None
+    update = None
+    if snapshot.last_step:
+        update = snapshot.last_step.update
     if (watched := snapshot.history.watched) is None:
         return None
-    (state, action) = divmod(watched.entry, scene.world.n_actions)
+    state, action = divmod(watched.entry, scene.world.n_actions)
     on_v = snapshot.settings.rule.learns_v
     level = None
     if scene.truth is not None and snapshot.states is None:
         level = tr("truth"), float(scene.truth.values[state] if on_v else scene.truth.q[state, action])
     elif update and (update.state, update.action) == (state, action) and not asking:
         level = tr("target"), update.target
-    shown = np.s_[: None if scene.stage == Stage.UPDATE else -1]  # the last point would give the answer away
+    shown = np.s_[:]
+    if scene.stage != Stage.UPDATE:
+        shown = np.s_[:-1]  # the last point would give the answer away
     title = tr("{name} by step", name=entry_sign(scene.world, state, action, on_v))
     return Series(title, tr("Step"), watched.steps[shown], watched.values[shown], level)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLabel, QWidget
@@ -22,6 +22,8 @@ MORE = tuple(name for name in SETTINGS if name not in RATES and name != "algorit
 
 
 class Rates(QWidget):
+    """A slider and a box for each of α, γ and ε."""
+
     changed = Signal(dict)
 
     def __init__(self) -> None:
@@ -45,10 +47,12 @@ class Rates(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
+        """Apply the present font size."""
         for label in self.labels.values():
             label.setFont(theme.font(theme.em(1.25), bold=True))
 
     def show_settings(self, settings: Settings) -> None:
+        """Show the rates, and disable those that the algorithm does not use."""
         for name, box in self.boxes.items():
             value = getattr(settings, name)
             box.show_value(value, BY_COUNT if settings.get(name) == BY_COUNT else "")
@@ -87,22 +91,26 @@ class SettingsForm(QWidget):
             label.setBuddy(set_texts(field, tip=SETTINGS[name].help, name=SETTINGS[name].label))
             self.form.insertRow(index + (index > 0), label, field)
 
-    def _field(self, name: str) -> Any:
+    def _field(self, name: str) -> Choice | QCheckBox | CountBox | NumberBox:
         setting = SETTINGS[name]
         announce = partial(self._announce, name)
-        field: Any
+        field: Choice | QCheckBox | CountBox | NumberBox
         if setting.choices:
             field = Choice(setting.choices)
             field.picked.connect(announce)
         elif setting.kind is bool:
             field = QCheckBox()
             field.clicked.connect(partial(self._ticked, name))
+        elif setting.kind is int:
+            field = CountBox(setting.low, setting.high, ems=8)
+            field.valueChanged.connect(announce)
         else:
-            field = (CountBox if setting.kind is int else NumberBox)(setting.low, setting.high, ems=8)
+            field = NumberBox(setting.low, setting.high, ems=8)
             field.valueChanged.connect(announce)
         return field
 
     def show_settings(self, settings: Settings, world: World) -> None:
+        """Show the settings, and hide those that the algorithm does not use."""
         self._alpha = settings.alpha
         self.by_count.setChecked(settings.by_count)
         self.form.setRowVisible(self.by_count, settings.uses("alpha"))
@@ -111,7 +119,10 @@ class SettingsForm(QWidget):
             "initial_q": world.initial_q if isinstance(world.initial_q, float) else 0,
         }
         for name, field in self.fields.items():
-            value = unset[name] if settings.get(name) is None else settings.get(name)
+            if settings.get(name) is None:
+                value = unset[name]
+            else:
+                value = settings.get(name)
             if isinstance(field, QCheckBox):
                 field.setChecked(bool(value))
             else:
@@ -125,9 +136,13 @@ class SettingsForm(QWidget):
         self._announce(name, self.fields[name].isChecked())
 
     def _count_visits(self, checked: bool) -> None:
-        self.changed.emit({"alpha": BY_COUNT if checked else self._alpha})
+        if checked:
+            self.changed.emit({"alpha": BY_COUNT})
+        else:
+            self.changed.emit({"alpha": self._alpha})
 
 
 def algorithm_list(names: Iterable[str] = LEARNERS) -> Choice:
+    """A drop-down list of the named algorithms."""
     setting = SETTINGS["algorithm"]
     return set_texts(Choice({name: ALGORITHMS[name].title for name in names}), tip=setting.help, name=setting.label)

@@ -18,6 +18,8 @@ _NOTCHES = 1_000_000  # a slider holds no more than 32 bits, so a long run's is 
 
 
 class TimelineBar(QWidget):
+    """A slider over the run's steps, with the progress of long work."""
+
     def __init__(self, playback: Playback, actions: Actions) -> None:
         super().__init__()
         self.playback = playback
@@ -37,8 +39,8 @@ class TimelineBar(QWidget):
         self.setLayout(
             row((self.slider, 10), (self.status, 10), (self.progress, 3), self.box, (self.total, 3), self.other_branch)
         )
-        self._patience = QTimer(self, interval=200)
-        self._patience.timeout.connect(self._show_work)
+        self._busy_timer = QTimer(self, interval=200)
+        self._busy_timer.timeout.connect(self._show_work)
         self.view_state.changed.connect(self.refresh)
         self.view_state.session.busy_changed.connect(self._busy_changed)
         self._show_work()
@@ -46,6 +48,7 @@ class TimelineBar(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
+        """Show the present step and the length of the run."""
         snapshot = self.view_state.snapshot
         self.progress.setMaximumHeight(theme.em(0.8))
         self.other_branch.setVisible(snapshot is not None and snapshot.history.left is not None)
@@ -66,18 +69,19 @@ class TimelineBar(QWidget):
 
     def _busy_changed(self) -> None:
         if not self.view_state.session.busy:
-            self._patience.stop()
+            self._busy_timer.stop()
             self._show_work()
-        elif not self._patience.isActive():
-            self._patience.start()
+        elif not self._busy_timer.isActive():
+            self._busy_timer.start()
 
     def _show_work(self) -> None:
         session = self.view_state.session
-        waiting = self._patience.isActive()
+        waiting = self._busy_timer.isActive()
         preparing = waiting and (compiling.is_set() or session.snapshot is None)
-        self.status.show_text(
-            tr("Compiling for this computer; only the first time…") if compiling.is_set() else tr("Starting…")
-        )
+        if compiling.is_set():
+            self.status.show_text(tr("Compiling for this computer; only the first time…"))
+        else:
+            self.status.show_text(tr("Starting…"))
         self.status.setVisible(preparing)
         self.slider.setVisible(not preparing)
         self.progress.setVisible(waiting)

@@ -17,6 +17,8 @@ PLANNING_UNITS = {"episodes": N_("sweeps"), "steps": N_("backups")}
 
 
 class Transport(QWidget):
+    """The playback buttons, with the step size, the speed and the length of a jump."""
+
     def __init__(self, playback: Playback, actions: Actions) -> None:
         super().__init__()
         self.playback = playback
@@ -58,17 +60,24 @@ class Transport(QWidget):
         )
 
     def refresh(self) -> None:
+        """Show the units and the length of a jump for the present run."""
         snapshot = self.playback.view_state.snapshot
         plans = snapshot is not None and snapshot.settings.rule.plans
-        if (units := PLANNING_UNITS if plans else JUMP_UNITS) is not self.jump_unit.titles:
+        units = JUMP_UNITS
+        if plans:
+            units = PLANNING_UNITS
+        if units is not self.jump_unit.titles:
             self.jump_unit.titles = units
             self.jump_unit.refresh()
         if snapshot is not None and self.playback.session.up_to_date:
-            self.suit(snapshot.world, plans)
+            self.adapt_jump_length(snapshot.world, plans)
 
-    def suit(self, world: World, plans: bool) -> None:
-        """Cat & Mouse needs a longer jump than a grid, so each keeps its own."""
-        usual = None if plans else world.usual_episodes
+    def adapt_jump_length(self, world: World, plans: bool) -> None:
+        """Keep a separate jump length for worlds that need many episodes, such as Cat & Mouse."""
+        if plans:
+            usual = None
+        else:
+            usual = world.usual_episodes
         if usual != self._usual_jump:
             self._jumps[self._usual_jump] = self.playback.jump_length
             self._usual_jump = usual

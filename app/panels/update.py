@@ -19,12 +19,16 @@ from engine.i18n import N_, read_number, tr
 
 
 class _Answer(QLineEdit):
+    """The box for the class's answer, which lets the window's shortcuts through."""
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A clicker's full stop is the window's too, until a number has been begun."""
+        """Pass shortcuts to the window. A presenter's remote sends ".", which counts as one while the box is empty."""
         return is_window_shortcut(event, "" if self.text() else ".")
 
 
 class UpdatePanel(QWidget):
+    """Explains the last update, or asks the class for its result."""
+
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
@@ -48,6 +52,7 @@ class UpdatePanel(QWidget):
         view_state.changed.connect(self.refresh)
 
     def refresh(self) -> None:
+        """Show the last update as far as the stage on show."""
         snapshot = self.view_state.snapshot
         asking = self.view_state.asking
         self._ask(asking)
@@ -59,7 +64,7 @@ class UpdatePanel(QWidget):
             invitation = tr("Press Step to see an update worked out here, or pick one of the Lessons.")
             self._show((), rule, (Term(invitation),), snapshot.world.description)
         else:
-            self._show(*_staged(explain(snapshot.last_step, snapshot.world), self.view_state.stage, asking))
+            self._show(*_explanation_at(explain(snapshot.last_step, snapshot.world), self.view_state.stage, asking))
 
     def _show(self, rule: Line, total: Line, parts: Line, notes: str) -> None:
         for label, terms in ((self.rule, rule), (self.sum, total), (self.parts, parts)):
@@ -79,7 +84,9 @@ class UpdatePanel(QWidget):
                 self.answer.setFocus()
 
     def _check(self) -> None:
-        step = self.view_state.snapshot.last_step if self.view_state.snapshot else None
+        step = None
+        if self.view_state.snapshot:
+            step = self.view_state.snapshot.last_step
         if step is not None:
             self.verdict.show_text(judged(step, self.answer.text()))
             self.answer.selectAll()
@@ -88,29 +95,44 @@ class UpdatePanel(QWidget):
         self.view_state.change(stage=Stage.UPDATE, asking=False)
 
 
-def _staged(told: Explanation, stage: Stage, asking: bool) -> tuple[Line, Line, Line, str]:
-    """As much of the explanation as the cycle has reached."""
-    unknown = (told.question[0], Term(" ← ?"))
+def _explanation_at(explanation: Explanation, stage: Stage, asking: bool) -> tuple[Line, Line, Line, str]:
+    """The rule, the sum, its parts and the notes, as far as this stage reveals them."""
+    unknown = (explanation.question[0], Term(" ← ?"))
     if asking:
-        return told.rule, unknown, told.question, ""
+        return explanation.rule, unknown, explanation.question, ""
     if stage == Stage.UPDATE:
         return (
-            told.rule,
-            told.sum,
-            told.parts,
-            " ".join(filter(None, (told.choice, told.stayed, told.look_ahead, told.switch, told.others))),
+            explanation.rule,
+            explanation.sum,
+            explanation.parts,
+            " ".join(
+                filter(
+                    None,
+                    (
+                        explanation.choice,
+                        explanation.stayed,
+                        explanation.look_ahead,
+                        explanation.switch,
+                        explanation.others,
+                    ),
+                )
+            ),
         )
     notes = {
-        Stage.CHOOSE: tr("Choose.") + " " + told.choice,
-        Stage.MOVE: tr("Move and reward.") + " " + told.move,
-        Stage.LOOK_AHEAD: tr("Look ahead.") + " " + told.look_ahead,
-        Stage.SWITCH: tr("Switch the policy?") + " " + (told.switch or tr("No action beats the table's, so it stays.")),
+        Stage.CHOOSE: tr("Choose.") + " " + explanation.choice,
+        Stage.MOVE: tr("Move and reward.") + " " + explanation.move,
+        Stage.LOOK_AHEAD: tr("Look ahead.") + " " + explanation.look_ahead,
+        Stage.SWITCH: tr("Switch the policy?")
+        + " "
+        + (explanation.switch or tr("No action beats the table's, so it stays.")),
     }
-    return told.rule, unknown, told.question if stage >= Stage.MOVE else (), notes[stage]
+    if stage < Stage.MOVE:
+        return explanation.rule, unknown, (), notes[stage]
+    return explanation.rule, unknown, explanation.question, notes[stage]
 
 
 def judged(step: StepRecord, typed: str) -> str:
-    """An answer counts if it is right to the figures that were typed, and those are enough to show the change."""
+    """Feedback on a typed answer. It is right if it matches to the figures typed, and those show the change."""
     try:
         answer = read_number(typed)
     except ValueError:

@@ -27,13 +27,15 @@ _SOURCES = {"estimate": N_("Estimate"), "truth": N_("Truth")}
 
 
 class BellmanPanel(QWidget):
+    """Shows a Bellman equation with the estimated or the true values."""
+
     def __init__(self, solver: TruthSolver) -> None:
         super().__init__()
         self.solver = solver
         self.view_state = solver.view_state
         self.equation: Equation | None = None
         self.tree = BackupTree()
-        self.strip = SumPanel("bellman")
+        self.sum_panel = SumPanel("bellman")
         self.forms = set_texts(Choice(FORMS), tip=N_("Which of the four equations to show."), name=N_("Equation"))
         self.sources = set_texts(Choice(_SOURCES), tip=N_("Whose numbers go into the equation."), name=N_("Numbers"))
         self.forms.setObjectName("bellman_form")
@@ -47,6 +49,7 @@ class BellmanPanel(QWidget):
         solver.playback.running_changed.connect(self.refresh)
 
     def show_form(self, form: str) -> None:
+        """Show one of the four equations."""
         self._follow_selection()
         self.forms.show_value(form)
         self.refresh()
@@ -55,13 +58,16 @@ class BellmanPanel(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
+        """Show the equation of the selection, or why there is none."""
         scene = self.view_state.scene
         of_truth = self.view_state.view == "truth"
         if scene is None or not self.isVisible():
             return
         self._follow_selection()
         snapshot = scene.snapshot
-        truth = self.solver.truth if of_truth else None
+        truth = None
+        if of_truth:
+            truth = self.solver.truth
         if snapshot.settings.rule.learns_v and not of_truth:
             self.forms.show_value(V_FROM_V)
         self.forms.setEnabled(of_truth or not snapshot.settings.rule.learns_v)
@@ -70,31 +76,34 @@ class BellmanPanel(QWidget):
         item = self.view_state.selected or BoardItem(snapshot.state or 0, snapshot.action)
         form = self.forms.currentData()
         if of_truth and truth is None:
-            self._excuse(self.solver.excuse)
+            self._show_message(self.solver.message)
         elif truth or (snapshot.states is None and snapshot.q.size <= MAX_AT_ONCE):
             self._show(snapshot, truth, _equation(form, item, snapshot, truth))
         elif self.solver.playback.running:
-            self._excuse(tr("In a world this large, the equation is shown when the run stops."))
+            self._show_message(tr("In a world this large, the equation is shown when the run stops."))
         else:
-            self._work_aside(form, item, snapshot)
+            self._compute_in_background(form, item, snapshot)
 
     def _pick_source(self, source: str) -> None:
         self.view_state.change(view="truth" if source == "truth" else "q")
 
     def _follow_selection(self) -> None:
-        """Going from a state to an action, or back, brings up a form for it."""
+        """Switch between V and Q equations when the selection changes between a state and an action."""
         selected = self.view_state.selected
         if selected is not None and (of_action := selected.action is not None) != self._of_action:
             self._of_action = of_action
             if of_action != (self.forms.currentData() in (Q_FROM_V, Q_FROM_Q)):
                 self.forms.show_value(Q_FROM_V if of_action else V_FROM_Q)
 
-    def _work_aside(self, form: str, item: BoardItem, snapshot: Snapshot) -> None:
+    def _compute_in_background(self, form: str, item: BoardItem, snapshot: Snapshot) -> None:
         key = (form, item, snapshot.world, snapshot.steps, snapshot.settings, snapshot.history.edits, tr("Estimate"))
 
         def show(result: Equation | InputError) -> None:
             if self._asked is key:
-                self._excuse(str(result)) if isinstance(result, InputError) else self._show(snapshot, None, result)
+                if isinstance(result, InputError):
+                    self._show_message(str(result))
+                else:
+                    self._show(snapshot, None, result)
                 self._asked = key
 
         def work(whole: Snapshot) -> None:
@@ -102,39 +111,55 @@ class BellmanPanel(QWidget):
                 self.solver.session.attempt(partial(_equation, form, item, whole, None), show)
 
         if key != self._asked:
-            self._excuse(tr("Working out the equation…"))
+            self._show_message(tr("Working out the equation…"))
             self._asked = key
             if snapshot.states is None:
                 work(snapshot)
             else:
                 self.view_state.session.ask(lambda run: run.snapshot(whole=True), work)
 
-    def _excuse(self, why: str) -> None:
+    def _show_message(self, why: str) -> None:
         self.equation = self._asked = None
         self.tree.show_equation(None)
-        self.strip.show_lines(RULES[self.forms.currentData()], (Term(why),), (), "")
+        self.sum_panel.show_lines(RULES[self.forms.currentData()], (Term(why),), (), "")
 
     def _show(self, snapshot: Snapshot, truth: Truth | None, found: Equation) -> None:
         self.equation = found
         self._asked = None
         shown = written(found)
         name = entry_sign(snapshot.world, found.state, found.action or 0, found.action is None)
-        gap = "✓ " + tr("no gap") if shown.balanced else tr("gap {gap}", gap=shown.gap)
+        if shown.balanced:
+            gap = "✓ " + tr("no gap")
+        else:
+            gap = tr("gap {gap}", gap=shown.gap)
         sides = (Term(f"{name} = {shown.left}", Role.OLD), Term(f"      {tr('sum')} = {shown.right}      {gap}"))
-        total = shown.sum if found.terms else (Term(tr("Nothing follows a terminal state, so its value is 0.")),)
-        note = tr("The truth, at which the two sides always agree.") if truth else _policy_note(snapshot)
-        note += "" if self.view_state.selected else " " + tr("Click a state or an action.")
-        self.strip.show_lines(RULES[found.form], total, sides, note)
+        if found.terms:
+            total = shown.sum
+        else:
+            total = (Term(tr("Nothing follows a terminal state, so its value is 0.")),)
+        if truth:
+            note = tr("The truth, at which the two sides always agree.")
+        else:
+            note = _policy_note(snapshot)
+        if not self.view_state.selected:
+            note += " " + tr("Click a state or an action.")
+        self.sum_panel.show_lines(RULES[found.form], total, sides, note)
         self.tree.show_equation((snapshot.world, found, f"{name} = {shown.left}"))
 
 
 def _equation(form: str, item: BoardItem, snapshot: Snapshot, truth: Truth | None) -> Equation:
-    """A state stands for its likeliest action, and a terminal state has only a V."""
+    """The equation of an item. A state uses its likeliest action, and a terminal state has only a V."""
     world = snapshot.world
-    values = Values.of_solution(truth.target) if truth else Values.of_snapshot(snapshot)
+    if truth:
+        values = Values.of_solution(truth.target)
+    else:
+        values = Values.of_snapshot(snapshot)
     if world.terminal[item.state]:
         form = V_FROM_V
-    action = int(values.probabilities[item.state].argmax()) if item.action is None else item.action
+    if item.action is None:
+        action = int(values.probabilities[item.state].argmax())
+    else:
+        action = item.action
     return equation(form, world, snapshot.settings.gamma, values, item.state, action)
 
 

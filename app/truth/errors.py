@@ -1,7 +1,7 @@
 """The curve of the error: live while the run goes on, and filled in from its past when it stops."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -21,22 +21,23 @@ from engine.process.snapshot import Snapshot
 from engine.timeline.error_curve import error_curve
 from engine.timeline.timeline import Branch
 
-if TYPE_CHECKING:
-    from engine.simulation import Simulation
+from engine.simulation import Simulation
 
 _MAX_POINTS = 1000
 
 
 class ErrorCurve(QStackedWidget):
+    """A plot of the RMS error of the estimate by step."""
+
     def __init__(self, solver: TruthSolver) -> None:
         super().__init__()
         self.solver = solver
         self.view_state = solver.view_state
         self.plot = Plot()
         self.points: Floats = np.empty((0, 2))  # step and error
-        self.excuse = QLabel(wordWrap=True, margin=12, textFormat=Qt.TextFormat.PlainText)
-        self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.addWidget(self.excuse)
+        self.message = QLabel(wordWrap=True, margin=12, textFormat=Qt.TextFormat.PlainText)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.addWidget(self.message)
         self.addWidget(self.plot)
         self.setObjectName("error_curve")
         set_texts(self, tip=N_("The root of the mean squared gap between the estimate and the present truth."))
@@ -45,30 +46,35 @@ class ErrorCurve(QStackedWidget):
         self._replayed: tuple[object, int] = (None, 0)  # the same, and how far it has been replayed
         self._ticket = 0
         self._throttle = Throttle(self, self.redraw)
-        self.view_state.changed.connect(self._throttle.poke)
-        solver.playback.running_changed.connect(self._throttle.poke)
+        self.view_state.changed.connect(self._throttle.schedule)
+        solver.playback.running_changed.connect(self._throttle.schedule)
 
     @property
     def series(self) -> Series | None:
-        """The curve, while it is on show. Out of sight it is not kept up."""
+        """The curve, or None while it is hidden and so out of date."""
         shown = self.plot.isVisible() and len(self.points)
-        return Series(tr("RMS error by step"), tr("Step"), self.points[:, 0], self.points[:, 1]) if shown else None
+        if shown:
+            return Series(tr("RMS error by step"), tr("Step"), self.points[:, 0], self.points[:, 1])
+        return None
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._throttle.poke()
+        self._throttle.schedule()
 
     def redraw(self) -> None:
+        """Add the present error to the curve, and replay the run's past if points are missing."""
         snapshot = self.view_state.snapshot
         truth = self.solver.truth
         if snapshot is None or not self.isVisible():
             return
-        self.excuse.setText(self.solver.excuse)
-        self.setCurrentWidget(self.plot if truth else self.excuse)
+        self.message.setText(self.solver.message)
+        self.setCurrentWidget(self.plot if truth else self.message)
         if truth is None:
             return
         if (run := self._identity(snapshot)) != self._run:
             steered = self.solver.playback.running and self._run[:1] == run[:1]  # an edit leaves the past as it was
-            self._run, self.points = run, self.points if steered else self.points[:0]
+            self._run = run
+            if not steered:
+                self.points = self.points[:0]
         self.points = self.points[self.points[:, 0] <= snapshot.steps]
         live = snapshot.states is None and self.solver.accuracy
         if live:
@@ -78,7 +84,9 @@ class ErrorCurve(QStackedWidget):
             self._replayed = run, snapshot.steps
         elif not self.solver.playback.running:
             self._replay(snapshot)
-        title = tr("RMS error by step") + (f": {number(self.points[-1, 1], 3)}" if len(self.points) else "")
+        title = tr("RMS error by step")
+        if len(self.points):
+            title += f": {number(self.points[-1, 1], 3)}"
         self.plot.draw(title, self.points[:, 0], self.points[:, 1], theme.current().danger, level=0.0)
 
     def _identity(self, snapshot: Snapshot) -> tuple[object, ...]:
@@ -97,13 +105,13 @@ class ErrorCurve(QStackedWidget):
             if run == self._run:
                 self.points = points
                 self._replayed = (run, int(points[-1, 0]))
-            self._throttle.poke()
+            self._throttle.schedule()
 
         if self.view_state.session.busy or self.solver.session.is_open(self._ticket):
-            self._throttle.poke()
+            self._throttle.schedule()
         else:
             self.view_state.session.ask(_past_of, work)
 
 
-def _past_of(simulation: "Simulation") -> tuple[Branch, Checkpoint]:
+def _past_of(simulation: Simulation) -> tuple[Branch, Checkpoint]:
     return simulation.timeline.branch.copy(), simulation.process.save()

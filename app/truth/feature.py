@@ -1,4 +1,4 @@
-"""Plugging the truth, planning and the Bellman panel into the window, with the words that go beside them."""
+"""Adds the true values, planning and the Bellman panel to the window."""
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -16,6 +16,8 @@ from engine.planning.accuracy import verdict
 
 
 class TruthFeature(QObject):
+    """Owns the solver, and the panels and captions that show its results."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.view_state = context.view_state
@@ -25,7 +27,7 @@ class TruthFeature(QObject):
         self.solver = TruthSolver(context.playback, self)
         self.bellman = BellmanPanel(self.solver)
         self.errors = ErrorCurve(self.solver)
-        self.solver.askers.append(self.errors.isVisible)
+        self.solver.demands.append(self.errors.isVisible)
         tip = N_("Run to the end of policy iteration's evaluation, or of its improvement.")
         context.actions.add(
             "run", [ActionSpec("finish_phase", N_("End phase"), context.playback.finish_phase, tip=tip)]
@@ -58,7 +60,7 @@ class TruthFeature(QObject):
         learn.add_explanation(
             PlanningPanel(view_state, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans
         )
-        learn.add_explanation(self.bellman.strip, lambda _: self._on_bellman)
+        learn.add_explanation(self.bellman.sum_panel, lambda _: self._on_bellman)
         # While the class is asked, the equation could give the answer away.
         learn.add_tab(self.bellman, N_("Bellman"), lambda _: not view_state.asking, tall=True)
         learn.add_tab(
@@ -76,17 +78,24 @@ class TruthFeature(QObject):
         accuracy = self.solver.accuracy
         self.caption.setVisible(view_state.view in ("truth", "error") and not view_state.truth_hidden)
         if truth is None:
-            self.caption.show_text(self.solver.excuse)
+            self.caption.show_text(self.solver.message)
         elif view_state.view == "error":
             self.caption.show_text(tr("The estimate minus {name}.", name=truth.name))
         else:
             self.caption.show_text(tr("The truth: {name}.", name=truth.name))
-        self.caption.setToolTip("" if truth else plain_tip(self.caption.plain_text))
-        self.note.show_text(" ".join(truth.target.notes(truth.query.world)) if truth else "")
+        if truth:
+            self.caption.setToolTip("")
+            self.note.show_text(" ".join(truth.target.notes(truth.query.world)))
+        else:
+            self.caption.setToolTip(plain_tip(self.caption.plain_text))
+            self.note.show_text("")
         self.note.setVisible(bool(self.note.plain_text) and not self.caption.isHidden())
         scene = view_state.scene
         self.finish_phase.setEnabled(bool(scene and scene.snapshot.planning and scene.snapshot.planning.phase))
-        self.verdict.show_text(verdict(scene.snapshot, truth, accuracy) if scene and truth and accuracy else "")
+        if scene and truth and accuracy:
+            self.verdict.show_text(verdict(scene.snapshot, truth, accuracy))
+        else:
+            self.verdict.show_text("")
 
     def _change_tab(self) -> None:
         QTimer.singleShot(0, self, self.view_state.refresh)  # not now: a tab may be hidden in the middle of a refresh

@@ -1,4 +1,4 @@
-"""Working out the truth on a thread of its own, and judging each snapshot by it."""
+"""Computing the true values on a background thread, and comparing each snapshot with them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,45 +20,49 @@ from engine.process.snapshot import Snapshot
 
 MAX_UNASKED = 100_000  # entries of Q; a larger world's truth costs time and memory, so it waits to be asked for
 MAX_AT_ONCE = 4000  # entries that the window's own thread judges in each frame
-_REST_MS = 400  # between judgements of a larger table, while the run goes on
+_COOLDOWN_MS = 400  # between judgements of a larger table, while the run goes on
 # for which the aim must hold still before work begins
-_CALM_MS = 60
-_CALM_RUNNING_MS = 300
+_DEBOUNCE_MS = 60
+_DEBOUNCE_RUNNING_MS = 300
 
 
 class TruthSolver(QObject):
+    """Keeps `truth` and `judgement` up to date for the snapshot on show."""
+
     def __init__(self, playback: Playback, parent: QObject) -> None:
         super().__init__(parent)
         self.playback = playback
         self.view_state = playback.view_state
         self.session = Session(self)
-        self.askers: list[Callable[[], bool]] = [lambda: self.view_state.view in ("policy", "truth", "error")]
+        self.demands: list[Callable[[], bool]] = [lambda: self.view_state.view in ("policy", "truth", "error")]
         self.truth: Truth | None = None  # only while it holds for the snapshot on show, and may be shown
         self.accuracy: Accuracy | None = None
         self._query: TruthQuery | None = None
         self._found: Truth | None = None  # the latest, which may lend its optimum to the next
         self._problem = ""
-        self._ticket = self._judging = 0
+        self._ticket = 0
+        self._judging = 0
         self._judged: Snapshot | None = None
         self._table: tuple[object, PolicyTable | None] = (
             None,
             None,
         )  # Cat & Mouse's whole table, and what it depends on
-        self._calm = QTimer(self, singleShot=True)
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self._catch_up)
-        self._calm.timeout.connect(self._begin)
+        self._debounce = QTimer(self, singleShot=True)
+        self._cooldown = QTimer(self, singleShot=True, interval=_COOLDOWN_MS)
+        self._cooldown.timeout.connect(self._catch_up)
+        self._debounce.timeout.connect(self._begin)
         self.session.crashed.connect(self.view_state.session.crashed)
         self.view_state.preparing.connect(self._prepare)
 
     @property
-    def excuse(self) -> str:
+    def message(self) -> str:
         """Why there is no truth on show."""
         if self.view_state.truth_hidden:
             return tr("This lesson keeps the truth hidden.")
         return self._problem or tr("Working out the exact values…")
 
     def refresh(self) -> None:
+        """Forget the last error message, which may be in another language, and try again."""
         self._problem = ""  # it was put in the language of its time
         self.view_state.refresh()
 
@@ -69,22 +73,29 @@ class TruthSolver(QObject):
             self._problem = ""
             self._ticket = 0
             self.session.stop()
-            self._calm.stop()
+            self._debounce.stop()
             if self._found and self._found.query.world is not snapshot.world:
                 self._found = None
-        known = self._found if self._found and self._found.query == query else None
-        under_way = self._calm.isActive() or self.session.is_open(self._ticket)
+        known = None
+        if self._found and self._found.query == query:
+            known = self._found
+        under_way = self._debounce.isActive() or self.session.is_open(self._ticket)
         if query and not (known or self._problem or under_way) and self._wanted(snapshot):
-            self._calm.start(_CALM_RUNNING_MS if self.playback.running else _CALM_MS)
-        if (truth := None if self.view_state.truth_hidden else known) is not self.truth:
+            self._debounce.start(_DEBOUNCE_RUNNING_MS if self.playback.running else _DEBOUNCE_MS)
+        truth = known
+        if self.view_state.truth_hidden:
+            truth = None
+        if truth is not self.truth:
             self.truth = truth
             self.accuracy = None
             self._judged = None
-        self.view_state.truth = self._exact(shown, truth) if truth else None
+        self.view_state.truth = None
+        if truth:
+            self.view_state.truth = self._exact(shown, truth)
 
     def _wanted(self, snapshot: Snapshot) -> bool:
         unasked = snapshot.episodes > 0 and snapshot.world.slots.size <= MAX_UNASKED
-        return not self.view_state.truth_hidden and (unasked or any(asks() for asks in self.askers))
+        return not self.view_state.truth_hidden and (unasked or any(demand() for demand in self.demands))
 
     def _truth_query(self, snapshot: Snapshot) -> TruthQuery | None:
         """None while the whole of a policy table is waited for."""
@@ -104,15 +115,18 @@ class TruthSolver(QObject):
 
     def _take_table(self, key: object, world: World, whole: Snapshot) -> None:
         if self._table[0] is key:
-            self._table = (key, whole.table) if whole.world is world else (None, None)
+            if whole.world is world:
+                self._table = (key, whole.table)
+            else:
+                self._table = (None, None)
             self.view_state.refresh()
 
     def _begin(self) -> None:
         if self._query is not None:
             finding = partial(_find, self._query, self._found)
-            self._ticket = self.session.attempt(finding, partial(self._arrive, self._query), stoppable=True)
+            self._ticket = self.session.attempt(finding, partial(self._receive, self._query), stoppable=True)
 
-    def _arrive(self, query: TruthQuery, result: Truth | InputError) -> None:
+    def _receive(self, query: TruthQuery, result: Truth | InputError) -> None:
         if query == self._query:
             if isinstance(result, InputError):
                 self._problem = str(result)
@@ -125,25 +139,25 @@ class TruthSolver(QObject):
             self._judged = shown
             self.accuracy = measure_accuracy(shown, truth)
         elif self._judged is not (snapshot := self.view_state.snapshot) and shown.q.size > MAX_AT_ONCE:
-            self._judge_aside(snapshot or shown, truth)
+            self._judge_in_background(snapshot or shown, truth)
         return TrueValues.of(shown, truth, self.accuracy)
 
     def _catch_up(self) -> None:
         if self.truth and self._judged is not self.view_state.snapshot and not self.view_state.session.busy:
             self.view_state.refresh()
 
-    def _judge_aside(self, snapshot: Snapshot, truth: Truth) -> None:
-        """A large table's marks follow a moment behind it."""
+    def _judge_in_background(self, snapshot: Snapshot, truth: Truth) -> None:
+        """Judge a large table in the background, so that its marks appear a moment later."""
 
         def take(accuracy: Accuracy) -> None:
             if truth is self.truth:
                 self.accuracy = accuracy
                 self.view_state.refresh()
 
-        if self.playback.running and not any(asks() for asks in self.askers):
+        if self.playback.running and not any(demand() for demand in self.demands):
             self.accuracy = None
-        elif not (self.session.is_open(self._judging) or (self.playback.running and self._rest.isActive())):
-            self._rest.start()
+        elif not (self.session.is_open(self._judging) or (self.playback.running and self._cooldown.isActive())):
+            self._cooldown.start()
             self._judged, self._judging = (
                 snapshot,
                 self.session.attempt(partial(measure_accuracy, snapshot, truth), take),

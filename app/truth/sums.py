@@ -1,4 +1,4 @@
-"""The wide strip under the board, for sums that are longer than a learner's update."""
+"""The panels under the board for sums that are longer than a learner's update."""
 
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -12,7 +12,7 @@ from engine.formula.terms import Line
 
 
 class SumPanel(QWidget):
-    """A rule in symbols, the same in numbers, what comes of it, and a note."""
+    """A rule in symbols, the same in numbers, its result, and a note."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -27,12 +27,15 @@ class SumPanel(QWidget):
         on_paper(self)
 
     def show_lines(self, rule: Line, total: Line, result: Line, note: str) -> None:
+        """Show the four lines."""
         for label, terms in ((self.rule, rule), (self.sum, total), (self.result, result)):
             label.show_terms(terms)
         self.note.show_text(note)
 
 
 class PlanningPanel(SumPanel):
+    """Explains a planner's last backup."""
+
     def __init__(self, view_state: ViewState, finish_phase: QAction) -> None:
         super().__init__("planning")
         self.view_state = view_state
@@ -44,6 +47,7 @@ class PlanningPanel(SumPanel):
         self.refresh()
 
     def refresh(self) -> None:
+        """Show the last backup of the present snapshot."""
         if (snapshot := self.view_state.snapshot) is not None and snapshot.planning is not None:
             self.finish_phase.setVisible(snapshot.planning.phase is not None)
             self.show_lines(*narrate(snapshot, snapshot.planning))

@@ -35,6 +35,8 @@ _LONGEST_NAME = 7
 
 
 class Node(NamedTuple):
+    """A state or an action in the tree, with its texts and its branches."""
+
     cells: list[Term]  # its chance, which goes before its dot; then its name and its numbers
     children: list["Node"]
     is_state: bool = False
@@ -43,38 +45,55 @@ class Node(NamedTuple):
 
     @property
     def rows(self) -> int:
+        """The number of rows that the node's leaves take."""
         return sum(child.rows for child in self.children) or 1
 
 
 def nodes(world: World, branches: Branches, rows: int, deep: bool) -> list[Node]:
     """At most so many rows of branches. Where some must be left out, the likeliest stay."""
-    kept = sorted(branches, key=lambda branch: -_chance(branch))[: rows if len(branches) <= rows else rows - 1]
-    each = max(1, (rows - sum(not _chance(b) for b in kept)) // max(1, sum(_chance(b) > 0 for b in kept)))
+    kept = sorted(branches, key=lambda branch: -_probability(branch))
+    if len(branches) > rows:
+        kept = kept[: rows - 1]  # the last row is for an ellipsis
+    each = max(1, (rows - sum(not _probability(b) for b in kept)) // max(1, sum(_probability(b) > 0 for b in kept)))
     made = [_node(world, branch, each, deep) for branch in branches if branch in kept]
-    return made + [Node([Term("…")], [], idle=True)] * (len(kept) < len(branches))
+    if len(kept) < len(branches):
+        made.append(Node([Term("…")], [], idle=True))
+    return made
 
 
-def _chance(branch: ActionTerm | OutcomeTerm) -> float:
-    return branch.chance if isinstance(branch, ActionTerm) else branch.probability
+def _probability(branch: ActionTerm | OutcomeTerm) -> float:
+    if isinstance(branch, ActionTerm):
+        return branch.chance
+    return branch.probability
 
 
 def _node(world: World, branch: ActionTerm | OutcomeTerm, rows: int, deep: bool) -> Node:
-    value = [] if deep else [Term(draw.fitted(branch.value, 7), Role.NEXT_VALUE)]
-    chance = weight(_chance(branch))[0]
+    if deep:
+        value = []
+    else:
+        value = [Term(draw.fit_number(branch.value, 7), Role.NEXT_VALUE)]
+    chance = weight(_probability(branch))[0]
     if isinstance(branch, ActionTerm):
         cells = [Term(chance, Role.POLICY), Term(_short(action_sign(world, branch.state, branch.action))), *value]
-        return Node(cells, nodes(world, branch.outcomes if branch.chance else (), rows, False), idle=not branch.chance)
-    name = tr("end") if branch.next_state == world.end else _short(state_sign(world, branch.next_state, "…"))
-    cells = [Term(chance, Role.PROBABILITY), Term(name), Term(draw.fitted(branch.reward, 6), Role.REWARD), *value]
-    return Node(cells, nodes(world, branch.actions, rows, False), True, branch.terminal)
+        if not _probability(branch):
+            return Node(cells, [], idle=True)
+        return Node(cells, nodes(world, branch.outcomes, rows, deep=False))
+    if branch.next_state == world.end:
+        name = tr("end")
+    else:
+        name = _short(state_sign(world, branch.next_state, "…"))
+    cells = [Term(chance, Role.PROBABILITY), Term(name), Term(draw.fit_number(branch.reward, 6), Role.REWARD), *value]
+    return Node(cells, nodes(world, branch.actions, rows, deep=False), is_state=True, terminal=branch.terminal)
 
 
 def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    if len(name) <= _LONGEST_NAME:
+        return name
+    return name[: _LONGEST_NAME - 1] + "…"
 
 
 class BackupTree(QWidget):
-    """States are open circles and actions are dots, as in the textbook."""
+    """Draws an equation's tree. States are open circles and actions are dots, as in Sutton and Barto."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -82,6 +101,7 @@ class BackupTree(QWidget):
         set_texts(self, name=N_("Backup tree"))
 
     def show_equation(self, shown: tuple[World, Equation, str] | None) -> None:
+        """Show a world's equation under a title, or nothing."""
         self.shown = shown
         self.update()
 
@@ -94,37 +114,47 @@ class BackupTree(QWidget):
 
 
 class _Drawing:
+    """Lays out and paints one tree at one size."""
+
     def __init__(self, painter: QPainter, width: int, height: int, world: World, equation: Equation, title: str):
         self.painter = painter
-        self.look = theme.current()
+        self.colours = theme.current()
         self.title = title
         self.width = width
         self.heads = _HEADS[equation.form]
         smallest = min(draw.min_font_size(), width / 27)
         branches = nodes(world, equation.terms, max(2, int(height / (smallest * _ROW) - 1.5)), len(self.heads) > 1)
-        self.root = Node([], branches, equation.action is None, not branches)
+        self.root = Node([], branches, is_state=equation.action is None, terminal=not branches)
         self.columns = [list(self._widths(depth)) for depth in range(len(self.heads))]
         across = 1.5 + sum(_LINK + _NODE + sum(widths) for widths in self.columns)
-        self.above = 3.0 if (self.root.rows + 3) * _ROW * smallest * 1.1 < height else 1.5  # rows, with a title or not
+        # rows, with a title or not
+        if (self.root.rows + 3) * _ROW * smallest * 1.1 < height:
+            self.above = 3.0
+        else:
+            self.above = 1.5
         self.size = max(6.0, min(theme.em(1.4), width / across, height / ((self.root.rows + self.above) * _ROW)))
         self.link = min(_LINK + (width / self.size - across) / len(self.heads), 4) * self.size
-        self.pitch = min((height - self.above * _ROW * self.size) / self.root.rows, self.size * 3)
+        self.spacing = min((height - self.above * _ROW * self.size) / self.root.rows, self.size * 3)
 
     def _widths(self, depth: int) -> Iterator[float]:
-        level = [child for node in self.root.children for child in node.children] if depth else self.root.children
+        if depth:
+            level = [child for node in self.root.children for child in node.children]
+        else:
+            level = self.root.children
         for index, head in enumerate(self.heads[depth]):
             texts = [head.text, *(node.cells[index].text for node in level if index < len(node.cells))]
             yield max(draw.text_width(text, 100) for text in texts) / 100 + _GAP
 
     def paint(self) -> None:
+        """Paint the title, the headings and the tree."""
         size = self.size
         painter = self.painter
         if self.above > 2:
-            title = draw.elided(self.title, size, self.width - size, True)
-            draw.text(painter, size * 0.4, size * 0.8, title, size, self.look.roles["old"], True, align=0)
+            title = draw.elided(self.title, size, self.width - size, bold=True)
+            draw.text(painter, size * 0.4, size * 0.8, title, size, self.colours.roles["old"], bold=True, align=0)
         x = size * 0.9
         top = (self.above - 0.2) * _ROW * size
-        root = QPointF(x, top + self.root.rows * self.pitch / 2)
+        root = QPointF(x, top + self.root.rows * self.spacing / 2)
         left = x
         for depth, heads in enumerate(self.heads):
             left = self._cells(Node(heads, []), depth, left + self.link, top - 0.6 * _ROW * size)
@@ -133,9 +163,12 @@ class _Drawing:
 
     def _branches(self, parent: Node, depth: int, start: QPointF, top: float) -> None:
         for node in parent.children:
-            y = top + node.rows * self.pitch / 2
+            y = top + node.rows * self.spacing / 2
             x = start.x() + self.link
-            shade = self.look.line if node.idle else self.look.roles[node.cells[0].role]
+            if node.idle:
+                shade = self.colours.line
+            else:
+                shade = self.colours.roles[node.cells[0].role]
             self.painter.setPen(draw.pen(shade, self.size / (14 if node.idle else 8)))
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
             self.painter.drawLine(start, QPointF(x - self.size * 0.15, y))
@@ -143,20 +176,25 @@ class _Drawing:
             if len(node.cells) > 1:
                 self._dot(node, QPointF(x + (self.columns[depth][0] + _NODE * 0.4) * self.size, y))
             self._branches(node, depth + 1, QPointF(right, y), top)
-            top += node.rows * self.pitch
+            top += node.rows * self.spacing
 
     def _cells(self, node: Node, depth: int, x: float, y: float) -> float:
         for index, (cell, width) in enumerate(zip(node.cells, self.columns[depth], strict=False)):
-            shade = self.look.faint if node.idle else self.look.roles[cell.role]
+            if node.idle:
+                shade = self.colours.faint
+            else:
+                shade = self.colours.roles[cell.role]
             draw.text(self.painter, x + width * self.size / 2, y, cell.text, self.size, shade)
-            x += (width + _NODE * (index == 0)) * self.size
+            if index == 0:  # the node's dot follows its probability
+                width += _NODE
+            x += width * self.size
         return x
 
     def _dot(self, node: Node, centre: QPointF) -> None:
-        look = self.look
+        colours = self.colours
         size = self.size
         if node.is_state:
-            rim = draw.pen(look.ink, size / (4 if node.terminal else 10))
-            draw.disc(self.painter, centre, size * 0.42, colour(look.paper), rim)
+            rim = draw.pen(colours.ink, size / (4 if node.terminal else 10))
+            draw.disc(self.painter, centre, size * 0.42, colour(colours.paper), rim)
         else:
-            draw.disc(self.painter, centre, size * 0.28, colour(look.line if node.idle else look.ink))
+            draw.disc(self.painter, centre, size * 0.28, colour(colours.line if node.idle else colours.ink))

@@ -170,7 +170,7 @@ class Driver:
     @property
     def exam_plot(self):
         """Cat & Mouse's plot of the cheese in each game of an exam."""
-        return self.window.cat_and_mouse.strip.cheeses
+        return self.window.cat_and_mouse.games_panel.cheeses
 
     # Reading.
 

@@ -61,7 +61,7 @@ def test_the_lesson_balances_each_form_and_then_shows_a_gap(lecturer):
         lecturer.lesson_controller.go_to(page)
         lecturer.wait(lambda: panel.equation)
         forms.append((panel.equation.form, "no gap" in lecturer.text("bellman_result")))
-        assert panel.strip.isVisible()
+        assert panel.sum_panel.isVisible()
     assert sorted(forms[:4]) == sorted((form, True) for form in FORMS)
     assert forms[4:] == [("q-from-q", False), ("q-from-q", True)]
 

@@ -146,7 +146,7 @@ def test_a_click_finds_what_is_drawn_there(name):
     [(73.8, 6, "73.8"), (-12.34, 4, "−12"), (0.0004, 5, "4e−4"), (0.004, 3, "≈0"), (12345, 4.5, "12.3k"), (0, 2, "0")],
 )
 def test_a_number_keeps_the_figures_that_fit(value, room, text):
-    assert draw.fitted(value, room) == text
+    assert draw.fit_number(value, room) == text
 
 
 WORDY = """

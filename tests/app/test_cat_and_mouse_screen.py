@@ -49,7 +49,7 @@ def test_one_click_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, can
     before = run_of(lecturer)
     lecturer.click(lecturer.button("chase_exam"))
     lecturer.until(lambda: canvas.games and canvas.games.last)
-    cheeses = canvas.games.marks.cheeses
+    cheeses = canvas.games.results.cheeses
     summary = lecturer.find("exam_summary")
     assert cheeses.mean() > 25 and summary.isVisible() and f"{cheeses.mean():.3g} cheeses" in summary.text()
     assert np.array_equal(lecturer.exam_plot.line.getData()[1], cheeses)
@@ -116,8 +116,8 @@ def test_a_student_plays_the_cat_and_catches_an_untrained_mouse(lecturer, canvas
     match = canvas.games
     neighbours = lecturer.snapshot.world.neighbours(["north", "east", "south", "west"])
     for _ in range(150):
-        mouse, cat, _ = match.mouse.places
-        down, across = np.subtract(divmod(int(neighbours[mouse, match.mouse.next_action]), 8), divmod(cat, 8))
+        mouse, cat, _ = match.evaluator.places
+        down, across = np.subtract(divmod(int(neighbours[mouse, match.evaluator.next_action]), 8), divmod(cat, 8))
         keys = (Qt.Key.Key_Up, Qt.Key.Key_Down) if down else (Qt.Key.Key_Left, Qt.Key.Key_Right)
         lecturer.press(keys[int((down or across) > 0)] if down or across else Qt.Key.Key_Space)
         if match.over:
@@ -134,7 +134,7 @@ def test_a_planner_has_a_scene_to_drag_and_an_exam(lecturer, canvas):
     drag(lecturer, canvas, 0, 7)
     assert lecturer.snapshot.focus == (7, 1) and not canvas.grab().isNull()
     lecturer.do("chase_exam")
-    assert canvas.games.marks.cheeses.mean() > 28
+    assert canvas.games.results.cheeses.mean() > 28
 
 
 def scene_after(places, **looks):

@@ -34,7 +34,7 @@ def test_the_finer_step_walks_the_cycle_and_lights_the_code(lecturer):
         lecturer.press(Key.Key_PageDown)
         shown = lecturer.scene
         lit = [line.text for line, lit in lecturer.panel("code").lines() if lit]
-        seen.append((shown.journey[1], policy_by_name(shown.snapshot)["s2"], shown.snapshot.q[S1, EAST], lit[0][:6]))
+        seen.append((shown.agent_move[1], policy_by_name(shown.snapshot)["s2"], shown.snapshot.q[S1, EAST], lit[0][:6]))
     assert seen == [
         (S1, ["south"], 72, "a ← π("),
         (S2, ["south"], 72, "take a"),

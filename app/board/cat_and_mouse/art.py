@@ -34,13 +34,13 @@ def tile(painter: QPainter, name: str, box: QRectF) -> None:
     """Fill a box with a drawing. There may be hundreds, so on a screen it is drawn once and stamped."""
     if painter.paintEngine().type() == QPaintEngine.Type.Raster:
         pixels = painter.deviceTransform().mapRect(box)
-        painter.drawImage(box, _stamp(name, math.ceil(pixels.width()), math.ceil(pixels.height())))
+        painter.drawImage(box, _cached_picture(name, math.ceil(pixels.width()), math.ceil(pixels.height())))
     else:
         QSvgRenderer(_source(name)).render(painter, box)
 
 
 @functools.lru_cache(maxsize=4)
-def _stamp(name: str, width: int, height: int) -> QImage:
+def _cached_picture(name: str, width: int, height: int) -> QImage:
     image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(0)
     with QPainter(image) as painter:

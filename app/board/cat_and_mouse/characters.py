@@ -1,4 +1,4 @@
-"""The cat, the mouse and the cheese, acting out a turn: the mouse hops, then the cat, and then a bite or a capture."""
+"""The animation of a turn: the mouse hops, then the cat, and then comes a bite or a capture."""
 
 import math
 
@@ -22,8 +22,8 @@ _YELLOW = "#ffcf3f"
 _CRUST = "#7a4a08"
 
 
-class Cast:
-    """`cells` is given when the floor carries numbers, which the three then keep clear of."""
+class CharacterPainting:
+    """Paints the cat, the mouse and the cheese. `cells` is given when the floor shows values to keep clear of."""
 
     def __init__(
         self,
@@ -39,12 +39,13 @@ class Cast:
         self.game_frame = game_frame
         self.cells = cells
         self.side = min(boxes[0].width(), boxes[0].height())
-        self.look = theme.current()
+        self.colours = theme.current()
         self.among_numbers = cells is not None and cells.detail == Detail.ACTIONS
         self.mouse_part = min(1.0, game_frame.glide / MOUSE_LANDS)
         self.cat_part = max(0.0, (game_frame.glide - _CAT_LEAPS) / (1 - _CAT_LEAPS))
 
     def paint(self) -> None:
+        """Paint the characters, the arrow of the next move and the reward."""
         game_frame = self.game_frame
         self._cheese()
         if game_frame.caught and game_frame.glide > 0.9:
@@ -54,7 +55,7 @@ class Cast:
             self._mouse()
         if game_frame.heading is not None and not self.among_numbers:  # where the move's number is marked
             self._heading(game_frame.heading)
-        if game_frame.update is not None and game_frame.glide > 0.9:
+        if game_frame.step is not None and game_frame.glide > 0.9:
             self._caption()
 
     def _at(self, cell: int) -> QPointF:
@@ -63,8 +64,12 @@ class Cast:
     def _hop(self, start: int, end: int, part: float) -> tuple[QPointF, float]:
         """Where a hop has got to, and how far the animal leans."""
         way = self._at(end) - self._at(start)
-        rise = math.sin(part * math.pi) * (start != end)
-        lean = 14 * rise * ((way.x() > 0) - (way.x() < 0))
+        rise = 0.0
+        if start != end:
+            rise = math.sin(part * math.pi)
+        lean = 0.0
+        if way.x() != 0:
+            lean = math.copysign(14 * rise, way.x())
         return self._at(start) + way * part - QPointF(0, rise * self.side * 0.16), lean
 
     def _figure(self, name: str, centre: QPointF, size: float, face: str, lean: float, towards: int) -> None:
@@ -74,7 +79,7 @@ class Cast:
         art.draw(self.painter, name, centre, size, face, lean, mirrored=self._at(towards).x() < centre.x() - 1)
 
     def _cheese(self) -> None:
-        """One that is eaten stays until the mouse lands on it, and then the next one swells up."""
+        """Draw the cheese. An eaten one stays until the mouse lands, and then the next one grows."""
         game_frame = self.game_frame
         size = self.side * 0.82
         if game_frame.ate and self.mouse_part < 1:
@@ -82,21 +87,24 @@ class Cast:
         elif game_frame.places.cheese == game_frame.places.cat:  # it peeps out from behind the cat
             art.draw(self.painter, "cheese", self._at(game_frame.places.cat) + QPointF(0.36, 0.3) * size, size / 2)
         else:
-            grown = (game_frame.glide - MOUSE_LANDS) / (1 - MOUSE_LANDS) if game_frame.ate else 1
+            if game_frame.ate:
+                grown = (game_frame.glide - MOUSE_LANDS) / (1 - MOUSE_LANDS)
+            else:
+                grown = 1
             art.draw(self.painter, "cheese", self._at(game_frame.places.cheese), size * max(0.05, grown))
 
     def _cat(self) -> None:
         places = self.game_frame.places
         centre, lean = self._hop(self.game_frame.before.cat, places.cat, self.cat_part)
-        self._figure("cat", centre, self.side * 0.94, "hunting", lean, places.mouse)
+        self._figure("cat", centre, self.side * 0.94, face="hunting", lean=lean, towards=places.mouse)
 
     def _mouse(self) -> None:
         game_frame = self.game_frame
         places = self.game_frame.places
         cells = self.cells
         centre, lean = self._hop(game_frame.before.mouse, places.mouse, self.mouse_part)
-        if game_frame.update is not None and game_frame.before.mouse == places.mouse:  # a bump: out and back
-            down, across = MOVES[self.world.actions[game_frame.update.action]]
+        if game_frame.step is not None and game_frame.before.mouse == places.mouse:  # a bump: out and back
+            down, across = MOVES[self.world.actions[game_frame.step.action]]
             centre += QPointF(across, down) * (math.sin(self.mouse_part * math.pi) * self.side * 0.22)
         size = self.side * 0.84
         if cells is not None and cells.detail == Detail.VALUES:
@@ -110,7 +118,13 @@ class Cast:
         gap = self._at(places.cat) - self._at(places.mouse)
         near = math.hypot(gap.x() / self.boxes[0].width(), gap.y() / self.boxes[0].height()) < 1.5
         eating = game_frame.ate and self.mouse_part == 1
-        self._figure("mouse", centre, size, "eating" if eating else "scared" if near else "calm", lean, places.cheese)
+        if eating:
+            face = "eating"
+        elif near:
+            face = "scared"
+        else:
+            face = "calm"
+        self._figure("mouse", centre, size, face=face, lean=lean, towards=places.cheese)
         if eating and not self.among_numbers:
             self._crumbs(centre, size)
 
@@ -123,13 +137,13 @@ class Cast:
     def _heading(self, action: int) -> None:
         """An arrow out of the mouse's cell, for the move that it is about to make."""
         box = self.boxes[self.game_frame.places.mouse]
-        (down, across) = MOVES[self.world.actions[action]]
-        ends = (
-            (box.center().x() + across * box.width() * far, box.center().y() + down * box.height() * far)
-            for far in ((0.44, 0.62) if self.cells else (0.4, 0.85))
-        )
-        arrow = draw.arrow(next(ends), next(ends), self.side * 0.06, self.side * 0.15)
-        self.painter.fillPath(arrow, colour(self.look.roles["policy"]))
+        down, across = MOVES[self.world.actions[action]]
+        distances = (0.4, 0.85)  # of the tail and the tip from the centre, in cells
+        if self.cells:
+            distances = (0.44, 0.62)
+        tail, tip = ((box.center().x() + across * box.width() * far, box.center().y() + down * box.height() * far) for far in distances)
+        arrow = draw.arrow(tail, tip, self.side * 0.06, self.side * 0.15)
+        self.painter.fillPath(arrow, colour(self.colours.roles["policy"]))
 
     def _capture(self) -> None:
         centre = self._at(self.game_frame.places.cat)
@@ -137,22 +151,31 @@ class Cast:
         self.painter.setPen(draw.pen("#b3261e", side / 36))
         self.painter.setBrush(colour("#ffe688"))
         self.painter.drawPath(draw.star(centre, 11, side * 0.72, side * 0.52))
-        art.draw(self.painter, "cat", centre + QPointF(-0.08, -0.04) * side, side, "pleased", -6)
-        art.draw(self.painter, "mouse", centre + QPointF(0.3, 0.27) * side, side * 0.52, "scared", 20)
+        art.draw(self.painter, "cat", centre + QPointF(-0.08, -0.04) * side, side, face="pleased", lean=-6)
+        art.draw(self.painter, "mouse", centre + QPointF(0.3, 0.27) * side, side * 0.52, face="scared", lean=20)
 
     def _caption(self) -> None:
         """Above the mouse: what a bite or a capture paid, or that time is up."""
         game_frame = self.game_frame
-        update = self.game_frame.update
-        assert update is not None
-        words = [tr("Caught!")] * game_frame.caught + [draw.signed(update.reward)] * (
-            game_frame.caught or game_frame.ate
-        )
-        if words := words + [tr("Time is up")] * update.cut_off:
+        step = self.game_frame.step
+        assert step is not None
+        words = []
+        if game_frame.caught:
+            words.append(tr("Caught!"))
+        if game_frame.caught or game_frame.ate:
+            words.append(draw.signed(step.reward))
+        if step.cut_off:
+            words.append(tr("Time is up"))
+        if words:
             box = self.boxes[game_frame.places.mouse]
             text = "  ".join(words)
             size = max(draw.min_font_size(), self.side * (0.14 if self.cells else 0.21))
-            half = draw.text_width(text, size, True) / 2 + size / 2
+            half = draw.text_width(text, size, bold=True) / 2 + size / 2
             edge = max(box.right() for box in self.boxes)
-            x, y = (box.right(), box.top()) if self.cells else (box.center().x(), box.top() - size * 0.2)
-            draw.pill(self.painter, min(x, edge - half), y, text, size, self.look.roles["reward"])
+            if self.cells:
+                x = box.right()
+                y = box.top()
+            else:
+                x = box.center().x()
+                y = box.top() - size * 0.2
+            draw.pill(self.painter, min(x, edge - half), y, text, size, self.colours.roles["reward"])

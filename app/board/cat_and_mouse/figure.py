@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.cat_and_mouse import art
-from app.board.cat_and_mouse.characters import MOUSE_LANDS, Cast
+from app.board.cat_and_mouse.characters import MOUSE_LANDS, CharacterPainting
 from app.board.cat_and_mouse.game_frame import GameFrame, focus_of, game_frame_of
-from app.board.cat_and_mouse.overlay import Inside
+from app.board.cat_and_mouse.overlay import ValueOverlay
 from app.board.cells import cell_box, frame_in, move_at
 from app.board.scene import BoardItem, Scene
 from app.style import theme
@@ -26,11 +26,11 @@ _FLOORS = {theme.LIGHT: ("#fdf6e3", "#dcecdf"), theme.DARK: ("#55606e", "#47515e
 
 
 class CatAndMouseFigure:
-    """A cell's state depends on the cat and the cheese, so `item_at` and `centre` deal in a scene's rows."""
+    """The Cat & Mouse board. `item_at` and `centre` use cells, since a state also depends on the cat and the cheese."""
 
     def __init__(self, world: CatAndMouseWorld) -> None:
         self.world = world
-        (self.rows, self.columns) = world.walls.shape
+        self.rows, self.columns = world.walls.shape
         self.free_cell = {divmod(cell, self.columns): free for free, cell in enumerate(world.cell_of.tolist())}
         self.grid_place = list(self.free_cell)
         self.moves = tuple(MOVES[name] for name in world.actions)
@@ -42,25 +42,31 @@ class CatAndMouseFigure:
         return frame_in(room, self.rows, self.columns, _STRETCH)
 
     def box(self, frame: QRectF, row: int, column: int) -> QRectF:
+        """The rectangle of one cell."""
         return cell_box(frame, self.rows, self.columns, row, column)
 
     def centre(self, area: QRectF, state: int) -> QPointF:
+        """The centre of a free cell."""
         return self.box(self.frame(area), *self.grid_place[state]).center()
 
     def item_at(self, area: QRectF, point: QPointF) -> BoardItem | None:
+        """The free cell, and the action within it, under a point."""
         frame = self.frame(area)
         row, down = divmod((point.y() - frame.top()) / frame.height() * self.rows, 1)
         column, across = divmod((point.x() - frame.left()) / frame.width() * self.columns, 1)
         cell = self.free_cell.get((int(row), int(column)))
-        return None if cell is None else BoardItem(cell, move_at(self.moves, across - 0.5, down - 0.5))
+        if cell is None:
+            return None
+        return BoardItem(cell, move_at(self.moves, across - 0.5, down - 0.5))
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+        """Paint a scene with its values on the floor."""
         self.show(painter, area, visible, game_frame_of(scene), scene)
 
     def show(
         self, painter: QPainter, area: QRectF, visible: QRectF, game_frame: GameFrame, scene: Scene | None
     ) -> None:
-        """With a scene that holds the values for this cat and this cheese, they are laid on the floor."""
+        """Paint a game frame, with the scene's values on the floor if they are for this cat and this cheese."""
         frame = self.frame(area)
         boxes = [self.box(frame, *place) for place in self.grid_place]
         self._room(painter, frame, visible, boxes)
@@ -69,14 +75,14 @@ class CatAndMouseFigure:
             and scene.snapshot.states is not None
             and focus_of(scene.snapshot) == game_frame.places[1:]
         )
-        inside = (
-            Inside(self.world, painter, boxes, visible, scene) if scene and fits and not game_frame.caught else None
-        )
-        if inside is not None:
-            inside.paint(game_frame)
+        cells = None
+        if scene and fits and not game_frame.caught:
+            overlay = ValueOverlay(self.world, painter, boxes, visible, scene)
+            overlay.paint(game_frame)
+            cells = overlay.cells
         self._names(painter, frame)
         _score(painter, QPointF(frame.left() - theme.em(1.6), frame.top()), _score_width(area), game_frame)
-        Cast(self.world, painter, boxes, game_frame, inside.cells if inside else None).paint()
+        CharacterPainting(self.world, painter, boxes, game_frame, cells).paint()
 
     def _room(self, painter: QPainter, frame: QRectF, visible: QRectF, boxes: list[QRectF]) -> None:
         rim = theme.em(0.3)
@@ -119,8 +125,13 @@ def _score(painter: QPainter, top_right: QPointF, width: float, game_frame: Game
         x = top_right.x() - width / 2
         top = top_right.y()
         shade = theme.current().ink
-        text = count(game_frame.score - (game_frame.ate and game_frame.glide < MOUSE_LANDS))
+        score = game_frame.score
+        if game_frame.ate and game_frame.glide < MOUSE_LANDS:
+            score -= 1
+        text = count(score)
         art.draw(painter, "cheese", QPointF(x, top + width * 0.35), width * 0.8)
         draw.text(painter, x, top + width * 1.05, text, width * min(0.62, 1.3 / len(text)), shade, bold=True)
-        if draw.text_width(word := tr("score"), size := max(draw.min_font_size(), width * 0.2)) <= width * 1.15:
+        word = tr("score")
+        size = max(draw.min_font_size(), width * 0.2)
+        if draw.text_width(word, size) <= width * 1.15:
             draw.text(painter, x, top + width * 1.4 + size * 0.4, word, size, shade)

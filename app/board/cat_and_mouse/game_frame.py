@@ -1,4 +1,4 @@
-"""Where the three are drawn, and what has just happened to them."""
+"""One frame of a game: where the mouse, the cat and the cheese are, and what has just happened."""
 
 from dataclasses import dataclass
 
@@ -12,53 +12,73 @@ from engine.worlds.cat_and_mouse.world import FIRST_FOCUS
 
 @dataclass(frozen=True)
 class GameFrame:
+    """The positions to draw, and the step that is being animated."""
+
     places: Places
     score: int | None = None  # cheeses in this game; None where no game is being played
-    update: StepRecord | None = None  # the turn that led here
+    step: StepRecord | None = None  # the turn that led here
     glide: float = 1.0  # how much of that turn has been shown
     heading: int | None = None  # the mouse's coming move, where that is given away
 
     @classmethod
-    def after(cls, update: StepRecord, glide: float = 1.0) -> "GameFrame":
-        return cls(Places.of(update.next_position), update.score, update, glide)
+    def after(cls, step: StepRecord, glide: float = 1.0) -> "GameFrame":
+        """The frame of a step, `glide` of the way through its animation."""
+        return cls(Places.of(step.next_position), step.score, step, glide)
 
     @property
     def before(self) -> Places:
-        return Places.of(self.update.position) if self.update else self.places
+        """The positions before the step."""
+        if self.step:
+            return Places.of(self.step.position)
+        return self.places
 
     @property
     def caught(self) -> bool:
+        """Whether the cat is on the mouse's cell."""
         return self.places.mouse == self.places.cat
 
     @property
     def ate(self) -> bool:
+        """Whether the mouse ate the cheese in this step."""
         return self.places.cheese != self.before.cheese
 
 
-def game_frame_of(scene: Scene, lingering: bool = False) -> GameFrame:
-    """A game's last turn is shown while it is animated, explained or `lingering`; then comes the next game's start."""
+def game_frame_of(scene: Scene, hold_ending: bool = False) -> GameFrame:
+    """The frame for a scene. A game's last step stays while it is animated or explained, or if `hold_ending`."""
     snapshot = scene.snapshot
-    update = scene.snapshot.last_step if scene.snapshot.trail else None
-    if update is not None and scene.stage == Stage.CHOOSE:
-        chosen = GameFrame.after(update)
-        return GameFrame(chosen.before, update.score - chosen.ate, heading=update.action)
+    step = None
+    if scene.snapshot.trail:
+        step = scene.snapshot.last_step
+    if step is not None and scene.stage == Stage.CHOOSE:
+        chosen = GameFrame.after(step)
+        return GameFrame(chosen.before, step.score - chosen.ate, heading=step.action)
     if snapshot.position is None or snapshot.focus is not None:
-        return GameFrame(_supposed(snapshot))
+        return GameFrame(_focus_places(snapshot))
     last = snapshot.last_step
     over = last is None or last.ends
-    if update is not None and (not over or lingering or scene.glide < 1 or scene.stage < Stage.UPDATE):
-        return GameFrame.after(update, scene.glide)
-    return GameFrame(Places.of(snapshot.position), 0 if over or last is None else last.score)
+    if step is not None and (not over or hold_ending or scene.glide < 1 or scene.stage < Stage.UPDATE):
+        return GameFrame.after(step, scene.glide)
+    score = 0
+    if last is not None and not over:
+        score = last.score
+    return GameFrame(Places.of(snapshot.position), score)
 
 
 def focus_of(snapshot: Snapshot) -> tuple[int, int]:
     """The cat's and the cheese's cells, for which the snapshot holds the mouse's values."""
-    return snapshot.focus or (FIRST_FOCUS if snapshot.position is None else Places.of(snapshot.position)[1:])
+    if snapshot.focus:
+        return snapshot.focus
+    if snapshot.position is None:
+        return FIRST_FOCUS
+    return Places.of(snapshot.position)[1:]
 
 
-def _supposed(snapshot: Snapshot) -> Places:
-    """The mouse stays where it is, unless it is nowhere or its cell is taken."""
+def _focus_places(snapshot: Snapshot) -> Places:
+    """Positions for the snapshot's focus. The mouse keeps its cell if it has one and that is free."""
     others = focus_of(snapshot)
     last = len(snapshot.values) - 1
-    real = [] if snapshot.position is None else [Places.of(snapshot.position).mouse]
+    if snapshot.position is None:
+        real = []
+    else:
+        real = [Places.of(snapshot.position).mouse]
     return Places(next(cell for cell in (*real, last, last - 1, last - 2) if cell not in others), *others)

@@ -1,4 +1,4 @@
-"""Inside the mouse: on each cell, what it would do there and what it thinks that each move is worth."""
+"""The view "Inside the mouse": the policy and the values on each cell of the floor."""
 
 import math
 from contextlib import AbstractContextManager
@@ -15,7 +15,9 @@ from app.style.theme import colour
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 
-class Inside:
+class ValueOverlay:
+    """Paints the mouse's values and policy for one position of the cat and the cheese."""
+
     def __init__(
         self, world: CatAndMouseWorld, painter: QPainter, boxes: list[QRectF], visible: QRectF, scene: Scene
     ) -> None:
@@ -23,9 +25,9 @@ class Inside:
         self.painter = painter
         self.boxes = boxes
         self.scene = scene
-        self.look = theme.current()
+        self.colours = theme.current()
         self.cells = Cells(scene, world.actions, boxes[0].width(), boxes[0].height())
-        self.shades = draw.shade_index(scene.shade(scene.values)).tolist()
+        self.shades = draw.palette_index(scene.normalise(scene.values)).tolist()
         self.states: dict[int, int] = {}  # by row
         self.rows: dict[int, list[int]] = {}  # by state: to a short-sighted mouse, many cells look alike
         for row, state in enumerate(scene.snapshot.states.tolist()):
@@ -34,9 +36,11 @@ class Inside:
                 self.rows.setdefault(state, []).append(row)
 
     def at(self, row: int) -> AbstractContextManager[None]:
+        """Move the painter's origin to a cell for the length of the block."""
         return draw.origin_at(self.painter, self.boxes[row].center())
 
     def paint(self, game_frame: GameFrame) -> None:
+        """Paint the fills, the marks and the numbers."""
         for row in self.states:
             with self.at(row):
                 self._fill(row)
@@ -46,18 +50,21 @@ class Inside:
                 self.cells.label(self.painter, row, state)
         arrows_alone = Detail.HEAT < self.cells.detail < Detail.ACTIONS  # among the numbers, the best is bold
         if arrows_alone and game_frame.heading is None and game_frame.places.mouse in self.states:
-            self._point_the_way(game_frame.places.mouse)
+            self._draw_best_move(game_frame.places.mouse)
 
     def _fill(self, row: int) -> None:
         scene = self.scene
         cells = self.cells
+        border = self.colours.line
         if cells.detail == Detail.ACTIONS:
             cells.fill(self.painter, row)
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
+            border = self.colours.faint
+        elif scene.unvisited[row]:
+            self.painter.setBrush(colour(self.colours.untried))
         else:
-            shade = draw.fills(self.look)[self.shades[row]]
-            self.painter.setBrush(colour(self.look.untried) if scene.unvisited[row] else shade)
-        self.painter.setPen(draw.pen(self.look.faint if cells.detail == Detail.ACTIONS else self.look.line, 1))
+            self.painter.setBrush(draw.fills(self.colours)[self.shades[row]])
+        self.painter.setPen(draw.pen(border, 1))
         self.painter.drawRect(cells.box)
 
     def _marks(self) -> None:
@@ -74,7 +81,7 @@ class Inside:
                 with self.at(row):
                     cells.mark(self.painter, slot, role)
 
-    def _point_the_way(self, row: int) -> None:
+    def _draw_best_move(self, row: int) -> None:
         """The mouse sits on its own cell's arrow, so a single best move is shown again at the cell's edge."""
         policy = self.scene.arrows(row)[0]
         if policy.bit_count() == 1 and any(move := self.cells.moves[policy.bit_length() - 1]):
@@ -85,5 +92,5 @@ class Inside:
             tip = (x * (1 + out), y * (1 + out))
             with self.at(row):
                 self.painter.fillPath(
-                    draw.arrow(tail, tip, 0, self.cells.side * 0.11), colour(self.look.roles["policy"])
+                    draw.arrow(tail, tip, 0, self.cells.side * 0.11), colour(self.colours.roles["policy"])
                 )
