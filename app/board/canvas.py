@@ -112,10 +112,9 @@ class Canvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() in ZOOM_KEYS and self.scene is not None:
+            about = self.scene.snapshot.state
             if self.scene.selected:
                 about = self.scene.selected.state
-            else:
-                about = self.scene.snapshot.state
             self.zoom_by(ZOOM_KEYS[event.text()], None if about is None else self.centre_of(about))
         else:
             super().keyPressEvent(event)

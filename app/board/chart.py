@@ -32,9 +32,9 @@ class ChartLine:
     """One line of a chart. Points that are not finite are left out, and a line with no name is not in the legend."""
 
     name: str
-    x: ArrayLike
-    y: ArrayLike
-    band: tuple[ArrayLike, ArrayLike] | None = None  # low and high, at each x
+    x: Floats
+    y: Floats
+    band: tuple[Floats, Floats] | None = None  # low and high, at each x
     shade: str | None = None
 
 
@@ -91,7 +91,7 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:
     painter.setClipRect(frame.box.adjusted(-size / 2, 0, size / 2, 0), Qt.ClipOperation.IntersectClip)
     for index, line in enumerate(chart.lines):
         if line.band is not None:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not chart.quick or np.size(line.x) <= FEW_POINTS)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not chart.quick or len(line.x) <= FEW_POINTS)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour(_shade(line, index), 45))
             low, high = (frame.points(line.x, edge) for edge in line.band)
@@ -135,7 +135,7 @@ def _paint_axes(painter: QPainter, room: QRectF, chart: Chart) -> _Frame:
         y_range = _span([*heights, [y for _, y in chart.levels]], 0.05)
     x_range = _span([[0], *(line.x for line in chart.lines)], 0)
     y_ticks = ticks(*y_range, room.height() / size / 4)
-    left = size
+    left: float = size
     if chart.y_title:
         left = size * 2.6
     left += max((draw.text_width(_label(y), small) for y in y_ticks), default=0)
@@ -220,7 +220,7 @@ def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Seq
     else:
         width = 1.8
     pen_width = width
-    offsets = _HAIRLINE_OFFSETS[:1]
+    offsets: Sequence[QPointF] = _HAIRLINE_OFFSETS[:1]
     if long and quick:
         pen_width = 0
         offsets = _HAIRLINE_OFFSETS

@@ -225,7 +225,7 @@ class GridPainting:
                     if row == self.figure.rows - 1:
                         y -= size * 0.4
                     if column == self.figure.columns - 1:
-                        align = 1
+                        align = 1.0
                     else:
                         align = 0.5
                     draw.pill(self.painter, box.right(), y, text, size, self.colours.roles["reward"], align=align)

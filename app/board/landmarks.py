@@ -148,9 +148,8 @@ def draw_corners(painter: QPainter, box: QRectF, kind: CellType, name: str, crow
         room = box.width() * 0.9
         if name:
             room = box.width() * 0.45
-    if kind.reward is not None:
-        reward = kind.reward
-    else:
+    reward = kind.reward
+    if reward is None:
         reward = kind.step_reward
     words = [(name, 0, box.top() + margin + size * 0.55, colours.ink)]
     if not kind.terminal and kind.send_to is None:

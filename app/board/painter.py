@@ -98,9 +98,7 @@ def paint_legend(painter: QPainter, rect: QRectF, scene: Scene) -> None:
         high = "≥" + number(scene.scale, 2)
         stops = (colours.low, colours.paper, colours.high)
     x += size * 0.7 + draw.text(painter, x, y, tr(VIEWS[scene.mode].title), size, colours.ink, bold=True, align=0)
-    x += size * 0.4 + draw.text(
-        painter, x, y, low, size, colours.ink, align=0
-    )
+    x += size * 0.4 + draw.text(painter, x, y, low, size, colours.ink, align=0)
     bar = QRectF(x, y - size * 0.45, size * 4.5, size * 0.9)
     shades = QLinearGradient(bar.topLeft(), bar.topRight())
     shades.setStops([(index / (len(stops) - 1), colour(name)) for index, name in enumerate(stops)])

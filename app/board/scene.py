@@ -231,10 +231,9 @@ class Scene:
         marks = {}
         if diagram.label and self.stage >= Stage.LOOK_AHEAD and not step.terminal:
             if algorithm.learns_v:
-                actions = [None]
+                marks = {BoardItem(step.next_state): Role.NEXT_VALUE}
             else:
-                actions = diagram.next_actions
-            marks = {BoardItem(step.next_state, action): Role.NEXT_VALUE for action in actions}
+                marks = {BoardItem(step.next_state, action): Role.NEXT_VALUE for action in diagram.next_actions}
         return marks | {BoardItem(step.update.state, step.update.action): Role.OLD}
 
     @property

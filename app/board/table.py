@@ -52,7 +52,7 @@ class TableFigure:
         if len(self.states) < self.world.size:
             return theme.em(_MAP_WIDTH)
         return 0
-    
+
     def _map(self, area: QRectF) -> QRectF:
         width = self._map_width()
         top = self._box(area, 0, None).top()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-
 from PySide6.QtCore import QObject
 
 from app.cat_and_mouse.canvas import CatAndMouseCanvas, CatAndMouseControl
@@ -12,14 +11,13 @@ from app.cat_and_mouse.panels import CatAndMouseBoard, GamesPanel
 from app.context import AppContext
 from app.widgets.actions import ActionSpec
 from engine.commands import Focus, Place
+from engine.evaluation import Evaluator, GameResults
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
 from engine.process.snapshot import Snapshot
+from engine.simulation import Simulation
 from engine.worlds.cat_and_mouse.views import Places
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
-
-from engine.evaluation import Evaluator, GameResults
-from engine.simulation import Simulation
 
 _ACTIONS = {
     "chase_inside": (

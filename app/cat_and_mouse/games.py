@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 
-
 from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
 from app.board.cat_and_mouse.game_frame import GameFrame
 from engine.core.records import StepRecord
-from engine.i18n import count, tr
-
 from engine.evaluation import Evaluator, GameResults
+from engine.i18n import count, tr
 
 GLIDE_MS = 220
 TURN_MS = 300

@@ -105,7 +105,15 @@ class GamesPanel(QStackedWidget):
         means = {"cheeses": number(cheeses.mean(), 3), "share": number(100 * captures.mean(), 3)}
         self.summary.show_text(tr("Learning off: {cheeses} cheeses a game, caught in {share}% of games", **means))
         self.cheeses.draw(
-            tr("Cheese by game"), games, cheeses, colours.accent, marks=[evaluation.game], level=cheeses.mean(), spans=(0, 1)
+            tr("Cheese by game"),
+            games,
+            cheeses,
+            colours.accent,
+            marks=[evaluation.game],
+            level=cheeses.mean(),
+            spans=(0, 1),
         )
         shares = captures.cumsum() / games
-        self.captures.draw(tr("Share of captures so far"), games, shares, colours.ink, marks=[evaluation.game], spans=(0, 1))
+        self.captures.draw(
+            tr("Share of captures so far"), games, shares, colours.ink, marks=[evaluation.game], spans=(0, 1)
+        )

@@ -1,7 +1,5 @@
 """The control panel: counters, rates, the transport, and More."""
 
-
-
 from PySide6.QtWidgets import QWidget
 
 from app.control.playback import Playback

@@ -64,19 +64,15 @@ class Counters(QWidget):
             return
         self.episode.show_text(count(snapshot.episode))
         self.step.show_text(count(snapshot.steps))
-        if snapshot.planning:
-            last = snapshot.planning.backup
-        else:
-            last = snapshot.last_step
+        state = None
+        action = None
         if snapshot.planning:
             state = snapshot.planning.last_state
-        else:
-            state = None
-            if last:
-                state = last.state
-        action = None
-        if last:
-            action = last.action
+            if snapshot.planning.backup:
+                action = snapshot.planning.backup.action
+        elif snapshot.last_step:
+            state = snapshot.last_step.state
+            action = snapshot.last_step.action
         self.action.show_text(_action_text(snapshot.world, state, action, with_state=planning))
         drawn = self.view_state.stage == Stage.UPDATE or (
             self.view_state.stage >= Stage.LOOK_AHEAD and snapshot.settings.rule.needs_next_action

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from app.board.scene import Scene
 from engine.commands import ChangeWorld, Configure, Improve
 from engine.core.mdp import Floats
@@ -67,8 +65,8 @@ def value_series(scene: Scene, asking: bool = False) -> Series | None:
         level = tr("truth"), float(scene.truth.values[state] if on_v else scene.truth.q[state, action])
     elif update and (update.state, update.action) == (state, action) and not asking:
         level = tr("target"), update.target
-    shown = np.s_[:]
+    shown = slice(None)
     if scene.stage != Stage.UPDATE:
-        shown = np.s_[:-1]  # the last point would give the answer away
+        shown = slice(-1)  # the last point would give the answer away
     title = tr("{name} by step", name=entry_sign(scene.world, state, action, on_v))
     return Series(title, tr("Step"), watched.steps[shown], watched.values[shown], level)

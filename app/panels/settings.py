@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLabel, QWidget
 
@@ -125,6 +124,8 @@ class SettingsForm(QWidget):
                 value = settings.get(name)
             if isinstance(field, QCheckBox):
                 field.setChecked(bool(value))
+            elif isinstance(field, Choice):
+                field.show_value(str(value))
             else:
                 field.show_value(value)
             self.form.setRowVisible(field, settings.uses(name))
@@ -133,7 +134,9 @@ class SettingsForm(QWidget):
         self.changed.emit({name: value})
 
     def _ticked(self, name: str, *_: object) -> None:
-        self._announce(name, self.fields[name].isChecked())
+        box = self.fields[name]
+        assert isinstance(box, QCheckBox)
+        self._announce(name, box.isChecked())
 
     def _count_visits(self, checked: bool) -> None:
         if checked:

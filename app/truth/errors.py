@@ -2,7 +2,6 @@
 
 from functools import partial
 
-
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -18,10 +17,9 @@ from engine.core.mdp import Floats
 from engine.i18n import N_, number, tr
 from engine.process.base import Checkpoint
 from engine.process.snapshot import Snapshot
+from engine.simulation import Simulation
 from engine.timeline.error_curve import error_curve
 from engine.timeline.timeline import Branch
-
-from engine.simulation import Simulation
 
 _MAX_POINTS = 1000
 
@@ -44,7 +42,7 @@ class ErrorCurve(QStackedWidget):
         on_paper(self)
         self._run: tuple[object, ...] = ()  # what the points are of
         self._replayed: tuple[object, int] = (None, 0)  # the same, and how far it has been replayed
-        self._ticket = 0
+        self._job = 0
         self._throttle = Throttle(self, self.redraw)
         self.view_state.changed.connect(self._throttle.schedule)
         solver.playback.running_changed.connect(self._throttle.schedule)
@@ -99,7 +97,7 @@ class ErrorCurve(QStackedWidget):
 
         def work(past: tuple[Branch, Checkpoint]) -> None:
             if truth is not None and run == self._run and past[1].world is snapshot.world:
-                self._ticket = self.solver.session.attempt(partial(error_curve, *past, truth), take, stoppable=True)
+                self._job = self.solver.session.attempt(partial(error_curve, *past, truth), take, stoppable=True)
 
         def take(points: Floats) -> None:
             if run == self._run:
@@ -107,7 +105,7 @@ class ErrorCurve(QStackedWidget):
                 self._replayed = (run, int(points[-1, 0]))
             self._throttle.schedule()
 
-        if self.view_state.session.busy or self.solver.session.is_open(self._ticket):
+        if self.view_state.session.busy or self.solver.session.is_open(self._job):
             self._throttle.schedule()
         else:
             self.view_state.session.ask(_past_of, work)

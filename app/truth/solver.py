@@ -27,7 +27,7 @@ _DEBOUNCE_RUNNING_MS = 300
 
 
 class TruthSolver(QObject):
-    """Keeps `truth` and `judgement` up to date for the snapshot on show."""
+    """Keeps `truth` and `accuracy` up to date for the snapshot on show."""
 
     def __init__(self, playback: Playback, parent: QObject) -> None:
         super().__init__(parent)
@@ -38,15 +38,13 @@ class TruthSolver(QObject):
         self.truth: Truth | None = None  # only while it holds for the snapshot on show, and may be shown
         self.accuracy: Accuracy | None = None
         self._query: TruthQuery | None = None
-        self._found: Truth | None = None  # the latest, which may lend its optimum to the next
+        self._found: Truth | None = None  # the latest solution, whose optimal values the next may reuse
         self._problem = ""
-        self._ticket = 0
-        self._judging = 0
-        self._judged: Snapshot | None = None
-        self._table: tuple[object, PolicyTable | None] = (
-            None,
-            None,
-        )  # Cat & Mouse's whole table, and what it depends on
+        self._job = 0
+        self._accuracy_job = 0
+        self._measured: Snapshot | None = None
+        # what Cat & Mouse's whole policy table depends on, and the table
+        self._table: tuple[object, PolicyTable | None] = (None, None)
         self._debounce = QTimer(self, singleShot=True)
         self._cooldown = QTimer(self, singleShot=True, interval=_COOLDOWN_MS)
         self._cooldown.timeout.connect(self._catch_up)
@@ -63,7 +61,7 @@ class TruthSolver(QObject):
 
     def refresh(self) -> None:
         """Forget the last error message, which may be in another language, and try again."""
-        self._problem = ""  # it was put in the language of its time
+        self._problem = ""
         self.view_state.refresh()
 
     def _prepare(self, shown: Snapshot) -> None:
@@ -71,7 +69,7 @@ class TruthSolver(QObject):
         if (query := self._truth_query(snapshot)) != self._query:
             self._query = query
             self._problem = ""
-            self._ticket = 0
+            self._job = 0
             self.session.stop()
             self._debounce.stop()
             if self._found and self._found.query.world is not snapshot.world:
@@ -79,7 +77,7 @@ class TruthSolver(QObject):
         known = None
         if self._found and self._found.query == query:
             known = self._found
-        under_way = self._debounce.isActive() or self.session.is_open(self._ticket)
+        under_way = self._debounce.isActive() or self.session.is_open(self._job)
         if query and not (known or self._problem or under_way) and self._wanted(snapshot):
             self._debounce.start(_DEBOUNCE_RUNNING_MS if self.playback.running else _DEBOUNCE_MS)
         truth = known
@@ -88,10 +86,10 @@ class TruthSolver(QObject):
         if truth is not self.truth:
             self.truth = truth
             self.accuracy = None
-            self._judged = None
+            self._measured = None
         self.view_state.truth = None
         if truth:
-            self.view_state.truth = self._exact(shown, truth)
+            self.view_state.truth = self._true_values(shown, truth)
 
     def _wanted(self, snapshot: Snapshot) -> bool:
         unasked = snapshot.episodes > 0 and snapshot.world.slots.size <= MAX_UNASKED
@@ -124,7 +122,7 @@ class TruthSolver(QObject):
     def _begin(self) -> None:
         if self._query is not None:
             finding = partial(_find, self._query, self._found)
-            self._ticket = self.session.attempt(finding, partial(self._receive, self._query), stoppable=True)
+            self._job = self.session.attempt(finding, partial(self._receive, self._query), stoppable=True)
 
     def _receive(self, query: TruthQuery, result: Truth | InputError) -> None:
         if query == self._query:
@@ -134,20 +132,20 @@ class TruthSolver(QObject):
                 self._found = result
             self.view_state.refresh()
 
-    def _exact(self, shown: Snapshot, truth: Truth) -> TrueValues:
-        if shown is not self._judged and shown.q.size <= MAX_AT_ONCE:
-            self._judged = shown
+    def _true_values(self, shown: Snapshot, truth: Truth) -> TrueValues:
+        if shown is not self._measured and shown.q.size <= MAX_AT_ONCE:
+            self._measured = shown
             self.accuracy = measure_accuracy(shown, truth)
-        elif self._judged is not (snapshot := self.view_state.snapshot) and shown.q.size > MAX_AT_ONCE:
-            self._judge_in_background(snapshot or shown, truth)
+        elif self._measured is not (snapshot := self.view_state.snapshot) and shown.q.size > MAX_AT_ONCE:
+            self._measure_in_background(snapshot or shown, truth)
         return TrueValues.of(shown, truth, self.accuracy)
 
     def _catch_up(self) -> None:
-        if self.truth and self._judged is not self.view_state.snapshot and not self.view_state.session.busy:
+        if self.truth and self._measured is not self.view_state.snapshot and not self.view_state.session.busy:
             self.view_state.refresh()
 
-    def _judge_in_background(self, snapshot: Snapshot, truth: Truth) -> None:
-        """Judge a large table in the background, so that its marks appear a moment later."""
+    def _measure_in_background(self, snapshot: Snapshot, truth: Truth) -> None:
+        """Measure the accuracy of a large table in the background, so that its marks appear a moment later."""
 
         def take(accuracy: Accuracy) -> None:
             if truth is self.truth:
@@ -156,12 +154,10 @@ class TruthSolver(QObject):
 
         if self.playback.running and not any(demand() for demand in self.demands):
             self.accuracy = None
-        elif not (self.session.is_open(self._judging) or (self.playback.running and self._cooldown.isActive())):
+        elif not (self.session.is_open(self._accuracy_job) or (self.playback.running and self._cooldown.isActive())):
             self._cooldown.start()
-            self._judged, self._judging = (
-                snapshot,
-                self.session.attempt(partial(measure_accuracy, snapshot, truth), take),
-            )
+            self._measured = snapshot
+            self._accuracy_job = self.session.attempt(partial(measure_accuracy, snapshot, truth), take)
 
 
 def _find(query: TruthQuery, earlier: Truth | None) -> Work[Truth]:

@@ -141,7 +141,10 @@ class CharacterPainting:
         distances = (0.4, 0.85)  # of the tail and the tip from the centre, in cells
         if self.cells:
             distances = (0.44, 0.62)
-        tail, tip = ((box.center().x() + across * box.width() * far, box.center().y() + down * box.height() * far) for far in distances)
+        tail, tip = (
+            (box.center().x() + across * box.width() * far, box.center().y() + down * box.height() * far)
+            for far in distances
+        )
         arrow = draw.arrow(tail, tip, self.side * 0.06, self.side * 0.15)
         self.painter.fillPath(arrow, colour(self.colours.roles["policy"]))
 
