@@ -35,7 +35,7 @@ class CatAndMouseCanvas(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.inside = True
-        self.hypothetical: Places | None = None  # where the three have been dragged to; the run knows nothing of it
+        self.hypothetical: Places | None = None  # where the pieces have been dragged; the run is unchanged
         self.games: Games | None = None
         self._held: str | None = None
         self.ending_timer = QTimer(self, singleShot=True, interval=ENDING_MS)  # on a game's last turn

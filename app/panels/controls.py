@@ -33,8 +33,8 @@ class Controls(QWidget):
         self.more.clicked.connect(lambda: self.popup.open_by(self.more))
         self.improve = button(actions["improve"])
         self.finish = button(actions["finish_episode"])
-        self.further = container(row(self.finish, button(actions["until_stable"]), self.more))
-        self.setLayout(column(self.counters, self.rates, self.transport, self.further, self.improve))
+        self.extra_buttons = container(row(self.finish, button(actions["until_stable"]), self.more))
+        self.setLayout(column(self.counters, self.rates, self.transport, self.extra_buttons, self.improve))
         for part in (self.rates, self.form):
             part.changed.connect(self._configure)
         self.view_state.session.busy_changed.connect(self._follow)
@@ -47,11 +47,11 @@ class Controls(QWidget):
             self.rates.show_settings(settings)
             self.transport.adapt_jump_length(world, settings.rule.plans)
             self.form.show_settings(settings, world)
-            self.improve.setVisible(self.further.isVisibleTo(self) and _improves(settings))
+            self.improve.setVisible(self.extra_buttons.isVisibleTo(self) and _improves(settings))
 
     def present(self, presenting: bool) -> None:
         """Hide the buttons while presenting, or show them again."""
-        for part in (self.transport, self.further):
+        for part in (self.transport, self.extra_buttons):
             part.setVisible(not presenting)
         self._shown = None
         self._follow()

@@ -88,7 +88,7 @@ class UpdatePanel(QWidget):
         if self.view_state.snapshot:
             step = self.view_state.snapshot.last_step
         if step is not None:
-            self.verdict.show_text(judged(step, self.answer.text()))
+            self.verdict.show_text(check_answer(step, self.answer.text()))
             self.answer.selectAll()
 
     def _reveal(self) -> None:
@@ -131,7 +131,7 @@ def _explanation_at(explanation: Explanation, stage: Stage, asking: bool) -> tup
     return explanation.rule, unknown, explanation.question, notes[stage]
 
 
-def judged(step: StepRecord, typed: str) -> str:
+def check_answer(step: StepRecord, typed: str) -> str:
     """Feedback on a typed answer. It is right if it matches to the figures typed, and those show the change."""
     try:
         answer = read_number(typed)

@@ -21,7 +21,7 @@ from engine.process.snapshot import Snapshot
 MAX_UNASKED = 100_000  # entries of Q; a larger world's truth costs time and memory, so it waits to be asked for
 MAX_AT_ONCE = 4000  # entries that the window's own thread judges in each frame
 _COOLDOWN_MS = 400  # between judgements of a larger table, while the run goes on
-# for which the aim must hold still before work begins
+# how long the query must stay the same before work begins
 _DEBOUNCE_MS = 60
 _DEBOUNCE_RUNNING_MS = 300
 

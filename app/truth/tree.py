@@ -37,7 +37,7 @@ _LONGEST_NAME = 7
 class Node(NamedTuple):
     """A state or an action in the tree, with its texts and its branches."""
 
-    cells: list[Term]  # its chance, which goes before its dot; then its name and its numbers
+    cells: list[Term]  # its probability, which goes before its dot; then its name and its numbers
     children: list["Node"]
     is_state: bool = False
     terminal: bool = False
@@ -72,9 +72,9 @@ def _node(world: World, branch: ActionTerm | OutcomeTerm, rows: int, deep: bool)
         value = []
     else:
         value = [Term(draw.fit_number(branch.value, 7), Role.NEXT_VALUE)]
-    chance = weight(_probability(branch))[0]
+    probability = weight(_probability(branch))[0]
     if isinstance(branch, ActionTerm):
-        cells = [Term(chance, Role.POLICY), Term(_short(action_sign(world, branch.state, branch.action))), *value]
+        cells = [Term(probability, Role.POLICY), Term(_short(action_sign(world, branch.state, branch.action))), *value]
         if not _probability(branch):
             return Node(cells, [], idle=True)
         return Node(cells, nodes(world, branch.outcomes, rows, deep=False))
@@ -82,7 +82,12 @@ def _node(world: World, branch: ActionTerm | OutcomeTerm, rows: int, deep: bool)
         name = tr("end")
     else:
         name = _short(state_sign(world, branch.next_state, "…"))
-    cells = [Term(chance, Role.PROBABILITY), Term(name), Term(draw.fit_number(branch.reward, 6), Role.REWARD), *value]
+    cells = [
+        Term(probability, Role.PROBABILITY),
+        Term(name),
+        Term(draw.fit_number(branch.reward, 6), Role.REWARD),
+        *value,
+    ]
     return Node(cells, nodes(world, branch.actions, rows, deep=False), is_state=True, terminal=branch.terminal)
 
 
