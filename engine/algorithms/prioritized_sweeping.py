@@ -45,8 +45,10 @@ class PriorityQueue(NamedTuple):
             place = self.length[0]
             self.length[0] += 1
         self.priority[entry] = priority
-        while place > 0 and self.precedes(entry, signed(self.heap[(place - 1) // 2])):
-            parent = (place - 1) // 2
+        while place > 0:
+            parent = (place - 1) >> 1
+            if not self.precedes(entry, signed(self.heap[parent])):
+                break
             self.put(signed(self.heap[parent]), place)
             place = parent
         self.put(entry, place)
@@ -73,12 +75,14 @@ class PriorityQueue(NamedTuple):
 
     @inlined
     def precedes(self, one: int, other: int) -> bool:
-        return self.priority[one] > self.priority[other] or (self.priority[one] == self.priority[other] and one < other)
+        priority = self.priority[Index(one)]
+        other_priority = self.priority[Index(other)]
+        return priority > other_priority or (priority == other_priority and one < other)
 
     @inlined
     def put(self, entry: int, place: int) -> None:
-        self.heap[place] = entry
-        self.place[entry] = place
+        self.heap[Index(place)] = entry
+        self.place[Index(entry)] = place
 
 
 class Predecessors(NamedTuple):
@@ -148,11 +152,11 @@ def prioritized_sweeping(agent: Agent, memory: SweepingMemory, step: Step) -> Ow
     model.remember(Index(entry), step)
 
     for remaining in range(model.planning_steps, -1, -1):
-        queue_if_wrong(agent, model, queue, entry)
+        queue_if_wrong(agent, model, queue, Index(entry))
         link = predecessors.head[agent.state_and_action(Index(entry))[0]]
         while link:
-            queue_if_wrong(agent, model, queue, signed(link - 1))
-            link = predecessors.later[link - 1]
+            queue_if_wrong(agent, model, queue, Index(link - 1))
+            link = predecessors.later[Index(link - 1)]
         if remaining == 0 or queue.length[0] == 0:
             break
         entry = queue.pop()
@@ -161,13 +165,13 @@ def prioritized_sweeping(agent: Agent, memory: SweepingMemory, step: Step) -> Ow
 
 
 @inlined
-def queue_if_wrong(agent: Agent, model: LearnedModel, queue: PriorityQueue, entry: int) -> None:
+def queue_if_wrong(agent: Agent, model: LearnedModel, queue: PriorityQueue, entry: Index) -> None:
     """Queue an entry whose error under the model is above θ, and above the priority that it has."""
-    state, action = agent.state_and_action(Index(entry))
+    state, action = agent.state_and_action(entry)
     target = model.rewards[entry] + agent.run.gamma * agent.values.max_q(Index(model.next_states[entry]))
     error = abs(target - agent.values.q(state, action))
     if error > max(THETA, queue.priority[entry]):
-        queue.raise_priority(entry, error)
+        queue.raise_priority(signed(entry), error)
 
 
 class PrioritizedSweeping(DynaQ):

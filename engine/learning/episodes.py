@@ -36,17 +36,17 @@ class Episode(NamedTuple):
     position: Index  # where things really stand; a state is what the agent sees of that
     last_position: Index
     terminated: bool
-    steps: int  # of the whole run, as are the two counts at which it is left
+    steps: int  # of the whole run, as is the step after which the loop has to leave it
     total_reward: float
-    cut_off_at: int
     leave_at: int
+    cuts_off: bool  # whether that step is the episode's last, and not a pause
 
 
 @pasted
-def with_constants(agent: Agent, n_actions: int, by_count: bool) -> Agent:
-    """The same agent, with numbers that the compiler knows in place of those that it would read at each step."""
+def with_constants(agent: Agent, goal: Goal, n_actions: int, by_count: bool) -> Agent:
+    """The agent with this call's goal, and with numbers that the compiler knows in place of some that it would read."""
     values = agent.values.with_n_actions(Index(n_actions) if n_actions else agent.values.n_actions)
-    return Agent(agent.run, values, agent.policy, agent.log, by_count)
+    return Agent(agent.run, values, agent.policy, agent.log, by_count, goal.episodes, goal.stable)
 
 
 @inlined
@@ -82,7 +82,8 @@ def enter_episode(agent: Agent, goal: Goal) -> Episode:
     run.n_path = 0
     cut_off_at = run.steps + max(1, run.max_steps - run.episode_steps)
     leave_at = min(cut_off_at, goal.steps)
-    return Episode(run.position, run.position, False, run.steps, run.episode_return, cut_off_at, leave_at)
+    cuts_off = leave_at == cut_off_at
+    return Episode(run.position, run.position, False, run.steps, run.episode_return, leave_at, cuts_off)
 
 
 @inlined
@@ -101,7 +102,15 @@ def take_action(
             agent.log.next_q[slot] = values.q(next_state, Index(slot))
     terminated = rarely(values.is_terminal(next_state))
     total_reward = episode.total_reward + reward
-    later = Episode(position, episode.position, terminated, steps, total_reward, episode.cut_off_at, episode.leave_at)
+    later = Episode(
+        position,
+        episode.position,
+        terminated,
+        steps,
+        total_reward,
+        episode.leave_at,
+        episode.cuts_off,
+    )
     return reward, next_state, later
 
 
@@ -123,14 +132,15 @@ def step_of(
     episode: Episode, state: Index, action: Action, reward: float, next_state: Index, next_action: Action
 ) -> Step:
     """The step as a rule sees it."""
-    ends = episode.terminated or episode.steps == episode.cut_off_at
-    return Step(state, action.slot, reward, next_state, next_action.slot, ends, must_leave(episode))
+    is_last = episode.steps == episode.leave_at
+    ends = episode.terminated or (is_last and episode.cuts_off)
+    return Step(state, action.slot, reward, next_state, next_action.slot, ends, is_last)
 
 
 @inlined
-def must_leave(episode: Episode) -> bool:
-    """Whether the episode has ended, or has come to a pause."""
-    return rarely(episode.terminated or episode.steps == episode.leave_at)
+def is_last_step(episode: Episode) -> bool:
+    """Whether the step just taken is the last that was asked for, or the last before the cut-off."""
+    return rarely(episode.steps == episode.leave_at)
 
 
 @inlined
@@ -142,7 +152,8 @@ def leave_episode(
     run.episode_steps += episode.steps - run.steps
     run.steps = episode.steps
     run.episode_return = episode.total_reward
-    _record_step(agent, episode, step, action, update)
+    if agent.records(step):
+        _record_step(agent, episode, step, action, update)
     if step.ends:
         _end_episode(agent, episode.terminated)
         return

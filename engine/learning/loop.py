@@ -17,13 +17,14 @@ from engine.learning.episodes import (
     enter_episode,
     is_reached,
     leave_episode,
-    must_leave,
+    is_last_step,
     start_state_and_action,
     step_of,
     switch_table,
     take_action,
     with_constants,
 )
+from engine.native.instructions import rarely
 from engine.native.jit import compiled
 from engine.process.base import Goal
 
@@ -45,7 +46,7 @@ def loop_for(learn: Rule, options: LoopOptions) -> Loop:
     needs_next_action, switches_table, by_count, n_actions = options
 
     def loop(learner: Agent, memory: Memory, world: Dynamics, goal: Goal) -> None:
-        agent = with_constants(learner, n_actions, by_count)
+        agent = with_constants(learner, goal, n_actions, by_count)
 
         # For each episode:
         while True:
@@ -75,7 +76,7 @@ def loop_for(learn: Rule, options: LoopOptions) -> Loop:
                 update = learn(agent, memory, step)
 
                 # Until s′ is terminal, or the user has asked for no more steps.
-                if must_leave(episode):
+                if rarely(episode.terminated) or is_last_step(episode):
                     break
 
                 # s ← s′;  a ← a′, which all but SARSA choose only now

@@ -51,6 +51,10 @@ class QTable(NamedTuple):
         )
 
     @inlined
+    def entry(self, state: Index, action: Index) -> Index:
+        return state * self.n_actions + action
+
+    @inlined
     def available(self, state: Index) -> Index:
         return Index(self.available_bits[state])
 
@@ -60,7 +64,7 @@ class QTable(NamedTuple):
 
     @inlined
     def q(self, state: Index, action: Index) -> float:
-        return self.action_values[state * self.n_actions + action]
+        return self.action_values[self.entry(state, action)]
 
     @inlined
     def max_q(self, state: Index) -> float:
@@ -96,11 +100,11 @@ class QTable(NamedTuple):
 
     @inlined
     def count_visit(self, state: Index, action: Index) -> None:
-        self.visit_counts[state * self.n_actions + action] += 1
+        self.visit_counts[self.entry(state, action)] += 1
 
     @inlined
     def visits(self, state: Index, action: Index) -> int:
-        return self.visit_counts[state * self.n_actions + action]
+        return self.visit_counts[self.entry(state, action)]
 
 
 class TabularValues(ValueFunction):

@@ -23,7 +23,7 @@ class Step(NamedTuple):
     next_state: Index
     next_action: Index
     ends: bool  # whether the episode does, at a terminal state or at the cut-off
-    recorded: bool  # whether anyone may look at this step; the loop keeps notes of no other
+    pauses: bool  # whether the loop was asked for no more steps
 
 
 class OwnUpdate(NamedTuple):
@@ -58,6 +58,8 @@ class Agent(NamedTuple):
     policy: Policy
     log: Log
     by_count: bool  # whether α is 1/n
+    last_episode: int = 0  # the counts at which the loop will return
+    enough_stable: int = 0
 
     @inlined
     def entry(self, state: Index, action: Index) -> Index:
@@ -90,6 +92,15 @@ class Agent(NamedTuple):
             self.run.stable = False
 
     @inlined
+    def records(self, step: Step) -> bool:
+        """Whether anyone may look at this step. The loop keeps notes of no other."""
+        run = self.run
+        if not step.ends:
+            return step.pauses
+        may_return = run.episodes + 1 >= self.last_episode or run.stable_for + 1 >= self.enough_stable
+        return step.pauses or may_return or run.diverged != 0
+
+    @inlined
     def record_update(
         self,
         step: Step,
@@ -103,7 +114,7 @@ class Agent(NamedTuple):
         next_state: int,
     ) -> None:
         """Add to the step's list of updates. `delay` and `next_state` may be UNKNOWN; see `records.Update`."""
-        if rarely(step.recorded):
+        if rarely(self.records(step)):
             if self.run.n_updates < len(self.log.updates):
                 record = self.log.updates[self.run.n_updates]
                 record.entry = entry
@@ -119,7 +130,7 @@ class Agent(NamedTuple):
     @inlined
     def record_path(self, step: Step, entry: Index, reward: float) -> None:
         """Add to the steps whose rewards make up this step's targets, oldest first."""
-        if rarely(step.recorded) and self.run.n_path < len(self.log.path):
+        if rarely(self.records(step)) and self.run.n_path < len(self.log.path):
             record = self.log.path[self.run.n_path]
             record.entry = entry
             record.reward = reward
