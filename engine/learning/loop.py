@@ -15,9 +15,9 @@ from engine.core.mdp import Dynamics
 from engine.learning.episodes import (
     choose_action,
     enter_episode,
+    is_last_step,
     is_reached,
     leave_episode,
-    is_last_step,
     start_state_and_action,
     step_of,
     switch_table,
