@@ -9,6 +9,7 @@ NAMES = (
     "sarsa",
     "expected-sarsa",
     "double-q",
+    "n-step-sarsa",
     "sarsa-lambda",
     "q-lambda",
     "monte-carlo",

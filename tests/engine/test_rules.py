@@ -16,7 +16,7 @@ from engine.settings import settings_for
 from engine.worlds import parse_world
 from tests.engine.textbook import TANGLE, TANGLE_TEXT, Textbook, learner_in, steps_of
 
-COUNTING = ("q-learning", "double-q", "sarsa-lambda", "monte-carlo", "td0", "monte-carlo-v")
+COUNTING = ("q-learning", "double-q", "n-step-sarsa", "sarsa-lambda", "monte-carlo", "td0", "monte-carlo-v")
 CASES = [
     *({"algorithm": algorithm} for algorithm in LEARNERS),
     *({"algorithm": algorithm, "alpha": "1/n"} for algorithm in COUNTING),
@@ -24,6 +24,8 @@ CASES = [
     {"algorithm": "q-lambda", "traces": "accumulating"},
     {"algorithm": "prioritized-sweeping", "planning_steps": 1},
     {"algorithm": "monte-carlo", "gamma": 1},
+    {"algorithm": "n-step-sarsa", "n": 2},
+    {"algorithm": "n-step-sarsa", "n": 1000},
     {"algorithm": "expected-sarsa", "alpha_decay": 0.97, "epsilon_decay": 0.95},
     {"algorithm": "expected-sarsa", "behaviour": "table"},
     {"algorithm": "expected-sarsa", "behaviour": "softmax", "temperature": 2},
@@ -59,6 +61,7 @@ def test_sarsa_takes_the_action_that_it_looked_ahead_to(algorithm):
 @pytest.mark.parametrize(
     ("algorithm", "changes", "plain"),
     [
+        ("n-step-sarsa", {"n": 1}, "sarsa"),
         ("sarsa-lambda", {"lambda": 0}, "sarsa"),
         ("sarsa-lambda", {"lambda": 0, "traces": "accumulating"}, "sarsa"),
         ("q-lambda", {"lambda": 0}, "q-learning"),

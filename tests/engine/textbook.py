@@ -131,6 +131,18 @@ class Textbook:
         one[pair] += self.rate((step.table, pair)) * (step.reward + self.gamma * ahead - one[pair])
         self.q[pair] = (one[pair] + other[pair]) / 2
 
+    def n_step_sarsa(self, step):
+        """At time t the pair of time τ = t − n + 1 is updated, and at the end all that are left."""
+        n = self.settings.get("n")
+        now = len(self.episode)
+        next_q = self.next_q(step)
+        for tau in range(max(0, now - n), now if step.ends else now - n + 1):
+            rewards = [past.reward for past in self.episode[tau:]]
+            target = sum(self.gamma**i * reward for i, reward in enumerate([*rewards, next_q]))
+            pair = self.episode[tau].state, self.episode[tau].action
+            self.counts["returns", pair] += 1
+            self.q[pair] += self.rate(("returns", pair)) * (target - self.q[pair])
+
     def trace(self, step, ahead):
         own = step.state, step.action
         td_error = step.reward + self.gamma * ahead - self.q[own]
