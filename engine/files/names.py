@@ -62,9 +62,9 @@ ARRAYS = {
     "proposal": "proposal",
     "switched": "switched",
     "endless": "endless",
-    "newest": "newest",
-    "swept": "swept",
-    "read": "read",
+    "newest": "latest_v",
+    "swept": "last_sweep_v",
+    "read": "next_values",
 }
 
 RECORDS = {

@@ -14,13 +14,13 @@ from engine.solver.model import Model
 from engine.solver.solution import Solution
 from engine.solver.undiscounted import stalled_states
 
-_STABLE_EPISODES = 3  # fewer are common by luck, early in a run
+_STABLE_EPISODES = 3  # fewer are common by accident, early in a run
 _STABLE_GAMES = 50  # of Cat & Mouse, where one game meets few of the states
 
 
 @dataclass(frozen=True, eq=False)
 class Accuracy:
-    """The arrays have the snapshot's rows."""
+    """How a snapshot's values and policy compare with the exact ones. The arrays have the snapshot's rows."""
 
     gaps: Floats  # estimate less target, [row, slot]; one column under a rule that learns only V
     rms: float  # over all the entries
@@ -35,10 +35,12 @@ class Accuracy:
 
     @property
     def largest(self) -> float:
+        """The largest error of any entry."""
         return float(self.errors.max())
 
 
 def measure_accuracy(snapshot: Snapshot, truth: Truth) -> Accuracy:
+    """Compare a snapshot's values and policy with the truth."""
     world = snapshot.world
     states = snapshot.states
     target = truth.target
@@ -47,20 +49,28 @@ def measure_accuracy(snapshot: Snapshot, truth: Truth) -> Accuracy:
         gaps = np.where(available.any(axis=1), snapshot.values - rows_of(states, target.values, 0), np.nan)[:, None]
     else:
         gaps = snapshot.q - rows_of(states, target.q, np.nan)
-    taken = (
-        as_flags(snapshot.best, world.n_actions)
-        if snapshot.table is None
-        else snapshot.table.probabilities(available) > 0
-    )
-    taken = taken & available
+    if snapshot.table is None:
+        taken = as_flags(snapshot.best, world.n_actions) & available
+    else:
+        taken = (snapshot.table.probabilities(available) > 0) & available
 
-    def beaten(solution: Solution | None) -> Bools:
-        worse = taken & ~rows_of(states, solution.tied, True) if solution else np.zeros_like(taken)
+    def takes_worse_action(solution: Solution | None) -> Bools:
+        if solution is None:
+            return np.zeros(len(taken), bool)
+        worse = taken & ~rows_of(states, solution.tied, True)
         return np.asarray(worse.any(axis=1))
 
-    not_optimal = beaten(truth.optimum) | _stalled(snapshot, truth.optimum, taken)
-    faults = not_optimal & _in_use(snapshot, taken) if not_optimal.any() else not_optimal
-    return Accuracy(gaps, root_mean_square(gaps), not_optimal, beaten(target), faults)
+    not_optimal = takes_worse_action(truth.optimum) | _stalled(snapshot, truth.optimum, taken)
+    faults = not_optimal
+    if not_optimal.any():
+        faults = not_optimal & _in_use(snapshot, taken)
+    return Accuracy(
+        gaps=gaps,
+        rms=root_mean_square(gaps),
+        not_optimal=not_optimal,
+        off_target=takes_worse_action(target),
+        faults=faults,
+    )
 
 
 def _stalled(snapshot: Snapshot, optimum: Solution | None, taken: Bools) -> Bools:
@@ -75,23 +85,34 @@ def _stalled(snapshot: Snapshot, optimum: Solution | None, taken: Bools) -> Bool
 
 
 def root_mean_square(gaps: Floats) -> float:
+    """The RMS of the gaps that are not NaN; 0 if there are none."""
     known = gaps[~np.isnan(gaps)]
-    return float(np.sqrt(np.mean(known**2))) if known.size else 0.0
+    if not known.size:
+        return 0.0
+    return float(np.sqrt(np.mean(known**2)))
 
 
 def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
     """What to say of a policy that has stopped changing; nothing until it has."""
-    enough = _STABLE_EPISODES if snapshot.states is None else _STABLE_GAMES
-    if truth.optimum is None or snapshot.stable_for < (1 if snapshot.settings.rule.plans else enough):
+    if snapshot.settings.rule.plans:
+        enough = 1
+    elif snapshot.states is None:
+        enough = _STABLE_EPISODES
+    else:
+        enough = _STABLE_GAMES
+    if truth.optimum is None or snapshot.stable_for < enough:
         return ""
     faults = np.flatnonzero(accuracy.faults)
-    if not len(faults):  # in Cat & Mouse, the states that are not on show may still be wrong
-        return "✓ " + tr("Stable, and optimal wherever it goes") if snapshot.states is None else ""
+    if not len(faults):
+        if snapshot.states is not None:  # in Cat & Mouse, the states that are not on show may still be wrong
+            return ""
+        return "✓ " + tr("Stable, and optimal wherever it goes")
     if (truth.query.epsilon or truth.query.temperature) and not accuracy.off_target[faults].any():
         return tr("Not optimal, but best while it explores")
     if snapshot.states is not None:
         return "✕ " + tr("Stable, and not optimal")
-    if len(names := listing(map(snapshot.world.state_label, faults[:4].tolist()), 3)) <= 14 or len(faults) == 1:
+    names = listing(map(snapshot.world.state_label, faults[:4].tolist()), 3)
+    if len(names) <= 14 or len(faults) == 1:
         return "✕ " + tr("Stable, and not optimal in {states}", states=names)
     return "✕ " + trn(
         "Stable, and not optimal in {count} state", "Stable, and not optimal in {count} states", len(faults)
@@ -99,9 +120,9 @@ def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
 
 
 def _in_use(snapshot: Snapshot, taken: Bools) -> Bools:
-    """A learner answers for the states that its policy can reach from a start, and a planner for all.
+    """The states whose policy matters: for a learner, those that it can reach from a start; for a planner, all.
 
-    In Cat & Mouse, where any state may be a start, the mouse answers for those in which it has acted.
+    In Cat & Mouse, where any state may be a start, they are those in which the mouse has acted.
     """
     if snapshot.settings.rule.plans:
         return np.ones(len(taken), bool)
@@ -115,7 +136,8 @@ def reachable(world: World, taken: Bools) -> Bools:
     outcomes = world.outcomes
     reached = np.zeros(len(taken) + 1, bool)
     queue = np.empty(len(taken) + 1, np.int64)
-    reached[outcomes.starts] = reached[-1] = True
+    reached[outcomes.starts] = True
+    reached[-1] = True  # the end, from which the search must not go on
     queue[: len(outcomes.starts)] = outcomes.starts
     reach(outcomes.first, outcomes.next_state, np.ascontiguousarray(taken), reached, queue, len(outcomes.starts))
     return reached[:-1]

@@ -33,7 +33,7 @@ FORMS = {
 
 
 class Values(NamedTuple):
-    """What an equation reads, with a row for every state of the world."""
+    """The values and the policy that an equation reads, with a row for every state of the world."""
 
     q: Floats | None  # None under a rule that learns only V
     v: Floats
@@ -41,11 +41,20 @@ class Values(NamedTuple):
 
     @classmethod
     def of_solution(cls, solution: Solution) -> "Values":
+        """The exact values of a solution, under its own policy."""
         return cls(solution.q, solution.values, solution.probabilities)
 
     @classmethod
     def of_snapshot(cls, snapshot: Snapshot, kind: str = "target") -> "Values":
-        """The estimate under the policy `kind` of `probabilities_of`. V is the mean of Q, where Q is learned."""
+        """A run's estimate. Where Q is learned, V is its mean under the policy.
+
+        Args:
+            snapshot: A moment of the run, with all the states.
+            kind: Which policy, as for `probabilities_of`.
+
+        Raises:
+            InputError: The snapshot holds only some of the states.
+        """
         if snapshot.states is not None:
             raise InputError(tr("The equations need the values of all the states."))
         probabilities = probabilities_of(snapshot, kind)
@@ -66,6 +75,7 @@ class ActionTerm:
 
     @property
     def share(self) -> float:
+        """What this action adds to the sum: π(a|s) · value."""
         return self.chance * self.value
 
 
@@ -83,15 +93,19 @@ class OutcomeTerm:
 
     @property
     def target(self) -> float:
+        """R + γ · value."""
         return self.reward + self.gamma * self.value
 
     @property
     def share(self) -> float:
+        """What this outcome adds to the sum: P(s′|s,a) · target."""
         return self.probability * self.target
 
 
 @dataclass(frozen=True)
 class Equation:
+    """A Bellman equation for one state or action: the stored value on the left, and the terms of the right side."""
+
     form: str
     state: int
     action: int | None  # None in the two forms for V
@@ -101,22 +115,44 @@ class Equation:
 
     @property
     def right(self) -> float:
+        """The right side: the sum of the terms' shares."""
         return _total(self.terms)
 
     @property
     def gap(self) -> float:
-        """Right less left: what a backup would add."""
+        """The right side minus the left, which is what a backup would add."""
         return self.right - self.left
 
 
 def forms_for(values: Values, of_action: bool) -> tuple[str, ...]:
-    """The forms that these values can fill, for an action or for a state."""
+    """The forms that these values can fill: those for Q if `of_action`, and otherwise those for V."""
+    if values.q is None and of_action:
+        return ()
     if values.q is None:
-        return () if of_action else (V_FROM_V,)
-    return (Q_FROM_V, Q_FROM_Q) if of_action else (V_FROM_Q, V_FROM_V)
+        return (V_FROM_V,)
+    if of_action:
+        return (Q_FROM_V, Q_FROM_Q)
+    return (V_FROM_Q, V_FROM_V)
 
 
 def equation(form: str, world: World, gamma: float, values: Values, state: int, action: int | None = None) -> Equation:
+    """One Bellman equation, with the numbers of these values.
+
+    Args:
+        form: A key of `FORMS`.
+        world: The world whose outcomes are summed over.
+        gamma: The discount.
+        values: The Q, V and policy that both sides read.
+        state: The state's number.
+        action: The action's slot, in the two forms for Q. The forms for V ignore it.
+
+    Returns:
+        The left side, and the right side as a tree of terms.
+
+    Raises:
+        InputError: The form needs Q and the values have none, the state or the action does not exist, or the
+            world cannot list its outcomes.
+    """
     of_action = form in (Q_FROM_V, Q_FROM_Q)
     tree = _Tree(world, gamma, values)
     if form not in forms_for(values, of_action):
@@ -124,34 +160,62 @@ def equation(form: str, world: World, gamma: float, values: Values, state: int, 
     if not 0 <= state < world.size or (of_action and action not in world.actions_of(state).values()):
         raise InputError(tr("That action is not available in that state."))
     if action is None or not of_action:
-        return Equation(form, state, None, gamma, float(values.v[state]), tree.actions(state, form == V_FROM_V))
-    return Equation(form, state, action, gamma, tree.q(state, action), tree.outcomes(state, action, form == Q_FROM_Q))
+        actions = tree.actions(state, expand=form == V_FROM_V)
+        return Equation(form, state, action=None, gamma=gamma, left=float(values.v[state]), terms=actions)
+    outcomes = tree.outcomes(state, action, expand=form == Q_FROM_Q)
+    return Equation(form, state, action=action, gamma=gamma, left=tree.q(state, action), terms=outcomes)
 
 
 class _Tree(NamedTuple):
+    """Builds the terms of an equation's right side."""
+
     world: World
     gamma: float
     values: Values
 
     def q(self, state: int, action: int) -> float:
+        """Q(state, action)."""
         return float(np.asarray(self.values.q)[state, action])
 
-    def actions(self, state: int, deeper: bool) -> tuple[ActionTerm, ...]:
+    def actions(self, state: int, expand: bool) -> tuple[ActionTerm, ...]:
+        """A term for each of a state's actions. With `expand`, each is the sum of its outcomes."""
         terms = []
         for action in self.world.actions_of(state).values():
-            outcomes = self.outcomes(state, action, False) if deeper else ()
-            value = _total(outcomes) if deeper else self.q(state, action)
-            terms.append(ActionTerm(state, action, float(self.values.probabilities[state, action]), value, outcomes))
+            outcomes: tuple[OutcomeTerm, ...] = ()
+            if expand:
+                outcomes = self.outcomes(state, action, expand=False)
+                value = _total(outcomes)
+            else:
+                value = self.q(state, action)
+            probability = float(self.values.probabilities[state, action])
+            terms.append(ActionTerm(state, action, chance=probability, value=value, outcomes=outcomes))
         return tuple(terms)
 
-    def outcomes(self, state: int, action: int, deeper: bool) -> tuple[OutcomeTerm, ...]:
+    def outcomes(self, state: int, action: int, expand: bool) -> tuple[OutcomeTerm, ...]:
+        """A term for each of an action's outcomes. With `expand`, each is the sum of the next state's actions."""
         world = self.world
         terms = []
         for probability, next_state, reward in world.outcomes.of(state * world.n_actions + action):
             terminal = next_state == world.end or bool(world.terminal[next_state])
-            actions = self.actions(next_state, False) if deeper else ()
-            value = _total(actions) if deeper or terminal else float(self.values.v[next_state])
-            terms.append(OutcomeTerm(next_state, probability, reward, self.gamma, value, terminal, actions))
+            actions: tuple[ActionTerm, ...] = ()
+            if expand:
+                actions = self.actions(next_state, expand=False)
+                value = _total(actions)
+            elif terminal:
+                value = 0.0
+            else:
+                value = float(self.values.v[next_state])
+            terms.append(
+                OutcomeTerm(
+                    next_state=next_state,
+                    probability=probability,
+                    reward=reward,
+                    gamma=self.gamma,
+                    value=value,
+                    terminal=terminal,
+                    actions=actions,
+                )
+            )
         return tuple(terms)
 
 
@@ -160,8 +224,16 @@ def _total(terms: tuple[ActionTerm, ...] | tuple[OutcomeTerm, ...]) -> float:
 
 
 def probabilities_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
-    """π(a|s) for a snapshot's rows: its `behaviour` with the exploring, the `greedy` policy, or its `target`,
-    which is the policy whose values its rule learns."""
+    """A policy's probabilities, π(a|s).
+
+    Args:
+        snapshot: A moment of a run.
+        kind: `"behaviour"` for the policy that acts, exploration included; `"greedy"`; or `"target"` for the
+            policy whose values the algorithm learns.
+
+    Returns:
+        An array by [row of the snapshot, slot].
+    """
     settings = snapshot.settings
     available = rows_of(snapshot.states, snapshot.world.available, False)
     if kind == "target" and settings.target_policy == TargetPolicy.SOFTMAX:
@@ -171,5 +243,8 @@ def probabilities_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
         return greedy
     if settings.acts_by == "softmax" and not settings.rule.plans:
         return softmax(snapshot.q, settings.temperature)
-    intended = greedy if snapshot.table is None else snapshot.table.probabilities(available)
-    return exploring(intended, available, 0.0 if settings.rule.plans else settings.epsilon)
+    intended = greedy
+    if snapshot.table is not None:
+        intended = snapshot.table.probabilities(available)
+    epsilon = 0.0 if settings.rule.plans else settings.epsilon
+    return exploring(intended, available, epsilon)

@@ -23,10 +23,10 @@ def check_planner(checkpoint: Checkpoint) -> None:
     available = world.available.ravel()
     first = first_table(world).choice
     require("q", (np.abs(arrays["q"][available]) < _LARGEST).all() and np.isnan(arrays["q"][~available]).all())
-    for name in ("newest", "swept"):
+    for name in ("latest_v", "last_sweep_v"):
         require(name, (np.abs(arrays[name]) < _LARGEST).all())
         require(name, not arrays[name][np.append(world.terminal, True)].any())
-    require("read", (np.abs(arrays["read"]) < _LARGEST).all())
+    require("next_values", (np.abs(arrays["next_values"]) < _LARGEST).all())
     require("curve", not ((arrays["curve"] < 0) | (arrays["curve"] > _LARGEST)).any())
     for name in ("choice", "proposal"):
         choice = arrays[name]
@@ -49,9 +49,9 @@ def _check_layout(checkpoint: Checkpoint) -> None:
         "proposal": ("i4", states),
         "switched": ("?", states),
         "endless": ("?", states),
-        "newest": ("f8", states + 1),
-        "swept": ("f8", states + 1),
-        "read": ("f8", None),
+        "latest_v": ("f8", states + 1),
+        "last_sweep_v": ("f8", states + 1),
+        "next_values": ("f8", None),
         "curve": ("f8", MAX_POINTS),
     }
     for name in checkpoint.arrays:
@@ -64,13 +64,16 @@ def _check_layout(checkpoint: Checkpoint) -> None:
 def _check_plan(checkpoint: Checkpoint) -> None:
     world = checkpoint.world
     run = checkpoint.arrays["plan"][0]
-    sweep = np.count_nonzero(~world.terminal if run["improving"] else world.available)
+    if run["improving"]:
+        sweep_size = np.count_nonzero(~world.terminal)
+    else:
+        sweep_size = np.count_nonzero(world.available)
     ranges = {
         "steps": (max(0, checkpoint.step), min(FOREVER, checkpoint.step)),
         "sweeps": (0, checkpoint.step),
         "stable_for": (0, run["sweeps"]),
         "round": (1, checkpoint.step + 1),
-        "cursor": (0, sweep - 1),
+        "cursor": (0, sweep_size - 1),
         "curve_shift": (0, 53),
         "entry": (-1, world.slots.size - 1),
         "improved_state": (-1, world.size - 1),
@@ -88,4 +91,4 @@ def _check_plan(checkpoint: Checkpoint) -> None:
     require("curve_shift", int(run["sweeps"]) <= MAX_POINTS << int(run["curve_shift"]))
     if (entry := int(run["entry"])) >= 0:
         first = world.outcomes.first
-        require("read", 0 < len(checkpoint.arrays["read"]) == first[entry + 1] - first[entry])
+        require("next_values", 0 < len(checkpoint.arrays["next_values"]) == first[entry + 1] - first[entry])

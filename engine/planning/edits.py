@@ -5,13 +5,14 @@ from engine.core.given_numbers import check_value
 from engine.core.matching import carry_choices, matching
 from engine.errors import InputError
 from engine.i18n import tr
-from engine.planning.state import PlannerState
+from engine.planning.state import PlannerState, StateSelection
 from engine.settings import Settings
 from engine.solver.improvement import improved
 from engine.solver.model import Model
 
 
 def apply(edit: Edit, planner: PlannerState) -> None:
+    """Apply an edit to a planner, or raise InputError and change nothing."""
     match edit:
         case Configure(changes):
             _configure(planner, planner.settings.changed(changes))
@@ -19,19 +20,19 @@ def apply(edit: Edit, planner: PlannerState) -> None:
             planner.world.check_entry(state, action)
             check_value(value)
             planner.q_rows[state, action] = value
-            _unsettle(planner, [state])
+            _mark_unconverged(planner, [state])
         case SetPolicy() | Improve() if planner.greedy:
             raise InputError(tr("Value iteration has no policy table."))
         case SetPolicy(state, action):
             planner.world.check_entry(state, action)
             planner.choice[state] = action
-            _unsettle(planner, [state])
+            _mark_unconverged(planner, [state])
         case Improve():
             choice = improved(planner.model, planner.settings.gamma, planner.epsilon, planner.table, planner.q_rows)
             planner.switched[:] = choice != planner.choice
             planner.choice[:] = choice
             if planner.switched.any():
-                _unsettle(planner, planner.switched)
+                _mark_unconverged(planner, planner.switched)
         case ChangeWorld(world):
             _change_world(planner, Model(world))
         case _:
@@ -44,9 +45,9 @@ def _configure(planner: PlannerState, settings: Settings) -> None:
     before = planner.settings
     planner.settings = settings
     if settings.algorithm != before.algorithm:
-        _unsettle(planner, slice(None))
+        _mark_unconverged(planner, slice(None))
     elif settings.gamma != before.gamma:
-        _unsettle(planner, [])
+        _mark_unconverged(planner, [])
 
 
 def _change_world(planner: PlannerState, model: Model) -> None:
@@ -67,11 +68,13 @@ def _change_world(planner: PlannerState, model: Model) -> None:
     run["change"] = 0.0
     run["entry"] = -1
     run["improved_state"] = -1
-    _unsettle(planner, slice(None))
+    _mark_unconverged(planner, slice(None))
 
 
-def _unsettle(planner: PlannerState, rows: object) -> None:
+def _mark_unconverged(planner: PlannerState, rows: StateSelection) -> None:
+    """Mark the run as not converged, and recompute V for these states."""
     run = planner.run
-    run["stable_for"] = run["was_improved"] = 0
+    run["stable_for"] = 0
+    run["was_improved"] = False
     planner.take_policy(rows)
     run["edited"] = run["cursor"] > 0

@@ -4,13 +4,12 @@ Policy iteration sweeps until Q has settled, then makes a pass of improvement, i
 """
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from engine.algorithms.registry import PLANNERS
 from engine.core.layout import FOREVER
-from engine.core.mdp import Floats, Ints, World
+from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.policy_arrays import exploring, max_q, mean_under
 from engine.core.policy_table import PolicyTable
 from engine.core.work import Work
@@ -22,14 +21,16 @@ from engine.solver import kernels, undiscounted
 from engine.solver.exact import optimal_values
 from engine.solver.improvement import first_table, improved, repaired
 from engine.solver.model import Model
+from engine.solver.solution import Solution
 
 SETTLED = 1e-9  # the error that a settled sweep may leave; at γ = 1, a hundred times its change
+StateSelection = slice | list[int] | Ints | Bools
 
 
 class PlannerState(Process):
-    """The part of `Planner` that edits and reports work on.
+    """A planner's arrays and its sweeps: the part of `Planner` that edits and reports work on.
 
-    With `epsilon`, the policy that is evaluated or sought explores so often.
+    With `epsilon`, the policy that is evaluated or sought is ε-greedy.
     """
 
     def __init__(self, world: World, settings: Settings, epsilon: float = 0.0) -> None:
@@ -40,7 +41,11 @@ class PlannerState(Process):
         self.restart(world, settings)
 
     def restart(self, world: World, settings: Settings) -> None:
-        self.enter_world(self.model if world is self.model.world else Model(world), settings)
+        """Go to step 0 of a new run."""
+        model = self.model
+        if world is not model.world:
+            model = Model(world)
+        self.enter_world(model, settings)
         self.plan[:] = np.zeros(1, PLAN)
         self.curve = np.full(MAX_POINTS, np.nan)
         self.run["round"] = 1
@@ -55,120 +60,160 @@ class PlannerState(Process):
         self.settings = settings
         world = model.world
         self.entries = np.flatnonzero(world.available).astype(np.uint64)
-        self.acting = np.flatnonzero(~world.terminal)
+        self.nonterminal_states = np.flatnonzero(~world.terminal)
         self.q = world.starting_q(settings.initial_q).ravel()
         self.visits = np.zeros(world.slots.size, bool)
         self.choice, self.mixtures = first_table(world)
         self.proposal = self.choice.copy()  # what the pass of improvement under way is writing
-        self.switched, self.endless = np.zeros((2, world.size), bool)
-        self.newest, self.swept = np.zeros((2, world.size + 1))  # V as it stands, and as the last sweep left it
-        self.read = np.empty(0)  # the values that the last backup read
+        self.switched = np.zeros(world.size, bool)  # by the latest improvement
+        self.endless = np.zeros(world.size, bool)  # at γ = 1, the states from which the policy never ends
+        self.latest_v = np.zeros(world.size + 1)  # V as it stands
+        self.last_sweep_v = np.zeros(world.size + 1)  # V as the last sweep left it
+        self.next_values = np.empty(0)  # the values that the last backup read
 
     @property
     def episodes(self) -> int:
+        """The number of finished sweeps."""
         return int(self.run["sweeps"])
 
     @property
     def table(self) -> PolicyTable:
+        """The policy table."""
         return PolicyTable(self.choice, self.mixtures)
 
     @property
     def greedy(self) -> bool:
+        """Whether a backup takes the largest Q, as in value iteration."""
         return PLANNERS[self.settings.algorithm].maximises
 
     @property
     def iterates(self) -> bool:
+        """Whether evaluation alternates with improvement, as in policy iteration."""
         return PLANNERS[self.settings.algorithm].improves
 
     @property
     def phase(self) -> str | None:
-        return (IMPROVE if self.run["improving"] else EVALUATE) if self.iterates else None
+        """The phase of the next step in policy iteration; None under the other methods."""
+        if not self.iterates:
+            return None
+        if self.run["improving"]:
+            return IMPROVE
+        return EVALUATE
 
     @property
     def q_rows(self) -> Floats:
+        """Q by [state, slot], as a view of `q`."""
         return self.q.reshape(self.world.slots.shape)
 
     @cached_property
     def weights(self) -> tuple[Floats, float]:
-        """V(s) = Σ chance · Q + greed · max Q, which covers all three methods. Returns the chances and the greed."""
+        """The `probabilities` and `max_weight` in V(s) = Σ probability · Q + max_weight · max Q.
+
+        That one formula covers all three methods.
+        """
         available = self.world.available
-        probabilities = np.zeros(available.shape) if self.greedy else self.table.probabilities(available)
-        return exploring(probabilities, available, self.epsilon), self.greedy * (1.0 - self.epsilon)
+        if self.greedy:
+            probabilities = np.zeros(available.shape)
+            max_weight = 1.0 - self.epsilon
+        else:
+            probabilities = self.table.probabilities(available)
+            max_weight = 0.0
+        return exploring(probabilities, available, self.epsilon), max_weight
 
-    def values(self, rows: Any = slice(None)) -> Floats:
-        probabilities, greed = self.weights
-        return mean_under(probabilities[rows], self.q_rows[rows]) + greed * max_q(self.q_rows[rows])
+    @property
+    def sweep_size(self) -> int:
+        """The number of steps in the sweep under way: states in an improvement, and otherwise entries."""
+        if self.run["improving"]:
+            return len(self.nonterminal_states)
+        return len(self.entries)
 
-    def take_policy(self, rows: Any = slice(None)) -> None:
+    def values(self, rows: StateSelection = slice(None)) -> Floats:
+        """V of these states, computed from Q."""
+        probabilities, max_weight = self.weights
+        return mean_under(probabilities[rows], self.q_rows[rows]) + max_weight * max_q(self.q_rows[rows])
+
+    def take_policy(self, rows: StateSelection = slice(None)) -> None:
         """Start evaluating the table as it now is; the values of these states are read afresh from Q."""
-        self._forget()
+        self._clear_cached()
         run = self.run
         model = self.model
         if run["improving"]:
             run["improving"] = False
             run["cursor"] = 0
-        self.newest[:-1][rows] = self.swept[:-1][rows] = self.values(rows)
+        values = self.values(rows)
+        self.latest_v[:-1][rows] = values
+        self.last_sweep_v[:-1][rows] = values
         self.endless[:] = False
         if self.settings.gamma == 1 and not self.greedy:
             taken = self.weights[0] > 0
             self.endless = undiscounted.trapped_states(model, taken)
             quiet = undiscounted.quiet_states(model, taken)  # a free loop would hand any old value round for ever
-            self.newest[quiet] = self.swept[quiet] = 0.0
+            self.latest_v[quiet] = 0.0
+            self.last_sweep_v[quiet] = 0.0
             if self.iterates and self.endless.any():
                 run["improving"] = True
                 run["cursor"] = 0
                 run["change"] = 0.0
 
-    def _forget(self) -> None:
-        for name in ("weights", "_finiteness"):
+    def _clear_cached(self) -> None:
+        for name in ("weights", "_divergence_check"):
             self.__dict__.pop(name, None)
 
     def advance(self, goal: Goal) -> None:
+        """Back up entries, or improve states, until the goal is reached."""
         while not self.reached(goal):
             if goal.stable < FOREVER and self.settings.gamma == 1:
                 self._look_for_divergence()
             run = self.run
             low = int(self.run["cursor"])
-            size = len(self.acting if run["improving"] else self.entries)
+            size = self.sweep_size
             high = min(size, low + goal.steps - self.steps)
-            (self._improve if run["improving"] else self._back_up)(low, high)
-            run["round"] += bool(run["was_improving"]) and low == 0
-            run["steps"], run["cursor"], run["was_improving"] = self.steps + high - low, high, run["improving"]
+            if run["improving"]:
+                self._improve(low, high)
+            else:
+                self._back_up(low, high)
+            if run["was_improving"] and low == 0:
+                run["round"] += 1
+            run["steps"] += high - low
+            run["cursor"] = high
+            run["was_improving"] = run["improving"]
             if high == size:
                 self._end_sweep()
 
     @cached_property
-    def _finiteness(self) -> Work[Any]:
+    def _divergence_check(self) -> Work[Solution]:
         return optimal_values(self.world, 1.0, self.epsilon)
 
     def _look_for_divergence(self) -> None:
-        """Sweeps that diverge never settle, so the exact solver works beside them, a chunk to each, to say so."""
+        """Raise InputError if the values diverge. The exact solver finds that out, by one chunk for each call."""
         if not (self.greedy or self.iterates):
             return undiscounted.refuse(self.model, self.endless, undiscounted.POLICY_NEVER_ENDS)
         try:
-            return next(self._finiteness, None)
+            return next(self._divergence_check, None)
         except InputError:
-            self._forget()
+            self._clear_cached()
             raise
 
     def _back_up(self, low: int, high: int) -> None:
         run = self.run
         outcomes = self.world.outcomes
-        (probabilities, greed) = self.weights
-        source = self.newest if self.settings.options["in_place"] else self.swept
+        probabilities, max_weight = self.weights
+        source = self.latest_v if self.settings.options["in_place"] else self.last_sweep_v
         last = int(self.entries[high - 1])
 
         def back_up(entries: Ints) -> float:
             arrays = self.model.arrays
             gamma = float(self.settings.gamma)
-            return kernels.back_up(arrays, gamma, entries, source, self.q, self.newest, probabilities.ravel(), greed)
+            return kernels.back_up(
+                arrays, gamma, entries, source, self.q, self.latest_v, probabilities.ravel(), max_weight
+            )
 
         change = back_up(self.entries[low : high - 1])
         run["entry"] = last
         run["old"] = self.q[last]
         run["gamma"] = self.settings.gamma
         run["improved_state"] = -1
-        self.read = source[outcomes.next_state[outcomes.first[last] : outcomes.first[last + 1]]]
+        self.next_values = source[outcomes.next_state[outcomes.first[last] : outcomes.first[last + 1]]]
         run["change"] = max(run["change"], change, back_up(self.entries[high - 1 : high]))
         run["new"] = self.q[last]
         self.visits[self.entries[low:high]] = True
@@ -176,7 +221,7 @@ class PlannerState(Process):
     def _improve(self, low: int, high: int) -> None:
         model = self.model
         run = self.run
-        states = self.acting[low:high]
+        states = self.nonterminal_states[low:high]
         if low == 0:
             if not self.endless.any():
                 self.proposal[:] = improved(model, self.settings.gamma, self.epsilon, self.table, self.q_rows)
@@ -188,7 +233,7 @@ class PlannerState(Process):
         self.choice[states] = self.proposal[states]
         run["entry"] = -1
         run["improved_state"] = states[-1]
-        self.read = np.empty(0)
+        self.next_values = np.empty(0)
         self.__dict__.pop("weights", None)
 
     def _end_sweep(self) -> None:
@@ -197,7 +242,9 @@ class PlannerState(Process):
         change = float(run["change"])
         run["change"] = 0.0
         run["cursor"] = 0
-        self._plot(np.nan if run["improving"] else change)
+        if run["improving"]:
+            change = np.nan  # an improvement changes no value, and leaves a gap in the curve
+        self._add_to_curve(change)
         run["sweeps"] += 1
         if run["improving"]:
             stable = not self.switched.any()
@@ -206,16 +253,20 @@ class PlannerState(Process):
             if not stable:
                 self.take_policy()
         else:
-            self.swept[:] = self.newest
-            size = float(np.abs(self.newest).max())
+            self.last_sweep_v[:] = self.latest_v
+            size = float(np.abs(self.latest_v).max())
             stable = change <= max(SETTLED * min(1.0, size) * (1 - gamma or 0.01), 4 * kernels.ROUNDING * size)
             stable = stable and not run["edited"]  # the backups before an edit did not see it
             if self.iterates:
-                run["improving"], stable = stable, stable and run["stable_for"] > 0
-        run["stable_for"] = (run["stable_for"] + 1) * stable
+                run["improving"] = stable  # the evaluation has converged
+                stable = stable and run["stable_for"] > 0
+        if stable:
+            run["stable_for"] += 1
+        else:
+            run["stable_for"] = 0
         run["edited"] = False
 
-    def _plot(self, change: float) -> None:
+    def _add_to_curve(self, change: float) -> None:
         run = self.run
         curve = self.curve
         if run["sweeps"] >> run["curve_shift"] == len(curve):

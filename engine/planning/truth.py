@@ -32,7 +32,7 @@ _NAMES = {
 
 
 class TruthQuery(NamedTuple):
-    """All that the truth depends on. It is hashable, and the truth holds for as long as it stays equal."""
+    """Which exact values are wanted. It is hashable, and equal queries have the same truth."""
 
     world: World
     kind: str
@@ -43,40 +43,45 @@ class TruthQuery(NamedTuple):
 
     @property
     def name(self) -> str:
-        explores = self.kind == TABLE and self.epsilon
-        text = N_("the values of the policy table, with ε = {epsilon}") if explores else _NAMES[self.kind]
+        """These values in words, for the user."""
+        text = _NAMES[self.kind]
+        if self.kind == TABLE and self.epsilon:
+            text = N_("the values of the policy table, with ε = {epsilon}")
         return tr(text, epsilon=number(self.epsilon, 3), temperature=number(self.temperature, 3))
 
 
 def truth_query(world: World, settings: Settings, table: PolicyTable | None = None) -> TruthQuery:
-    """`table` must have a row for every state; without one, the world's initial policy stands in."""
+    """The exact values that a run with these settings converges to.
+
+    `table` must have a row for every state. Without one, the world's initial policy is used.
+    """
     gamma = settings.gamma
     target = settings.target_policy
     on_policy = target == TargetPolicy.BEHAVIOUR and not settings.rule.plans
-    # A decaying ε would ask for a new truth in every episode; two figures of it are enough to follow.
-    epsilon = settings.epsilon if settings.epsilon_decay == 1 else round(float(f"{settings.epsilon:.2g}"), 4)
+    epsilon = settings.epsilon
+    if settings.epsilon_decay != 1:
+        # A decaying ε would ask for a new truth in every episode; two figures of it are enough to follow.
+        epsilon = round(float(f"{epsilon:.2g}"), 4)
+    if not on_policy:
+        epsilon = 0.0
     if target == TargetPolicy.BEHAVIOUR and (settings.rule.plans or settings.acting.has_table):
         choice, mixtures = table or PolicyTable.of(world.initial_policy, world.size, world.n_actions)
         if len(choice) < world.size:
             raise InputError(tr("The policy table is needed for all the states."))
         key = choice[: world.size].astype(np.int32).tobytes(), mixtures.tobytes()
-        return TruthQuery(world, TABLE, gamma, epsilon * on_policy, table=key)
+        return TruthQuery(world, TABLE, gamma, epsilon, table=key)
     if (on_policy and settings.acts_by == "softmax") or target == TargetPolicy.SOFTMAX:
-        temperature = settings.temperature
-        return (
-            TruthQuery(world, SOFTMAX, gamma, temperature=temperature)
-            if temperature
-            else TruthQuery(world, OPTIMUM, gamma)
-        )
-    return (
-        TruthQuery(world, EPSILON_GREEDY, gamma, epsilon)
-        if on_policy and epsilon
-        else TruthQuery(world, OPTIMUM, gamma)
-    )
+        if settings.temperature:
+            return TruthQuery(world, SOFTMAX, gamma, temperature=settings.temperature)
+    elif epsilon:
+        return TruthQuery(world, EPSILON_GREEDY, gamma, epsilon)
+    return TruthQuery(world, OPTIMUM, gamma)
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
+    """The exact values that a run converges to, and the optimal ones."""
+
     query: TruthQuery
     target: Solution  # where the run is heading
     optimum: Solution | None  # None where it diverges, though the target does not
@@ -90,14 +95,19 @@ class Truth:
 
     @property
     def name(self) -> str:
-        return self.query.name if self.found else tr("the optimal values, Q*, since the softmax values do not settle")
+        """These values in words, for the user."""
+        if self.found:
+            return self.query.name
+        return tr("the optimal values, Q*, since the softmax values do not settle")
 
 
 def find_truth(query: TruthQuery, earlier: Truth | None = None) -> Work[Truth]:
-    """Raises InputError where there is none. An earlier truth lends its optimum, if that still holds."""
+    """Solve a query, reusing the optimum of an earlier truth if it holds. Raises InputError if there is no solution."""
     world = query.world
     gamma = query.gamma
-    optimum = earlier.optimum if earlier and (earlier.query.world, earlier.query.gamma) == (world, gamma) else None
+    optimum = None
+    if earlier and earlier.query.world == world and earlier.query.gamma == gamma:
+        optimum = earlier.optimum
     try:
         optimum = optimum or (yield from optimal_values(world, gamma))
     except InputError:
@@ -111,12 +121,14 @@ def find_truth(query: TruthQuery, earlier: Truth | None = None) -> Work[Truth]:
         return Truth(query, (yield from policy_values(world, gamma, probabilities)), optimum)
     if query.kind == EPSILON_GREEDY or optimum is None:
         return Truth(query, (yield from optimal_values(world, gamma, query.epsilon)), optimum)
-    target = (yield from _softmax_values(query, optimum)) if query.kind == SOFTMAX else optimum
-    return Truth(query, target or optimum, optimum, target is not None)
+    if query.kind != SOFTMAX:
+        return Truth(query, target=optimum, optimum=optimum)
+    target = yield from _softmax_values(query, optimum)
+    return Truth(query, target=target or optimum, optimum=optimum, found=target is not None)
 
 
 def solved(world: World, settings: Settings, epsilon: float) -> Work[Solution]:
-    """The exact values that a planner's method leads to from the world's initial policy, exploring so often."""
+    """The exact values that a planner's method leads to from the world's initial policy, made ε-greedy."""
     if settings.target_policy == TargetPolicy.GREEDY:
         return optimal_values(world, settings.gamma, epsilon)
     probabilities = exploring(first_table(world).probabilities(world.available), world.available, epsilon)
@@ -136,8 +148,8 @@ def _softmax_values(query: TruthQuery, optimum: Solution) -> Work[Solution | Non
         gap = np.nanmax(np.abs(solution.q - q))
         if gap <= 1e-8 + 1e-12 * np.nanmax(np.abs(q)):
             return solution
-        # full steps can swing for ever
-        step = max(step / 2, 1 / 16) if gap > 0.9 * before else step
+        if gap > 0.9 * before:  # full steps can oscillate for ever
+            step = max(step / 2, 1 / 16)
         before = gap
         q = q + step * (solution.q - q)
         yield

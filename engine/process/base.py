@@ -17,7 +17,7 @@ from engine.settings import Settings
 
 
 class Goal(NamedTuple):
-    """Stop at the first of these counts."""
+    """The counts at which an advance stops, whichever comes first."""
 
     steps: int = FOREVER
     episodes: int = FOREVER
@@ -53,6 +53,7 @@ class Checkpoint:
 
     @cached_property
     def size(self) -> int:
+        """The bytes that its arrays take."""
         return sum(array.nbytes for array in self.arrays.values())
 
 
@@ -65,11 +66,13 @@ class Process(ABC):
 
     @property
     def steps(self) -> int:
+        """The number of steps taken, or of backups when planning."""
         return int(self.run["steps"])
 
     @property
     @abstractmethod
-    def episodes(self) -> int: ...
+    def episodes(self) -> int:
+        """The number of finished episodes, or of sweeps when planning."""
 
     @property
     def position(self) -> int | None:
@@ -78,14 +81,16 @@ class Process(ABC):
 
     @property
     def phase(self) -> str | None:
-        """Of the next step. Only policy iteration has any."""
+        """The phase of the next step. Only policy iteration has phases."""
         return None
 
     def reached(self, goal: Goal) -> bool:
+        """Whether any of the goal's counts has been reached."""
         return self.steps >= goal.steps or self.episodes >= goal.episodes or self.run["stable_for"] >= goal.stable
 
     @abstractmethod
-    def restart(self, world: World, settings: Settings) -> None: ...
+    def restart(self, world: World, settings: Settings) -> None:
+        """Go to step 0 of a new run."""
 
     @abstractmethod
     def advance(self, goal: Goal) -> None:
@@ -96,14 +101,17 @@ class Process(ABC):
         """Apply an edit whole, or raise InputError and change nothing."""
 
     @abstractmethod
-    def save(self) -> Checkpoint: ...
+    def save(self) -> Checkpoint:
+        """A copy of all that the process needs to go on from here."""
 
     @abstractmethod
     def load(self, checkpoint: Checkpoint) -> None:
         """Go on from a checkpoint. One that comes from a file must pass its kind's `checks` first."""
 
     @abstractmethod
-    def value(self, entry: int) -> float: ...
+    def value(self, entry: int) -> float:
+        """An entry's Q, or its state's V where that is what is learned."""
 
     @abstractmethod
-    def snapshot(self, states: Ints | None = None) -> Snapshot: ...
+    def snapshot(self, states: Ints | None = None) -> Snapshot:
+        """The process as it stands, for these states or for all."""

@@ -12,11 +12,23 @@ IMPROVE = "improve"
 MAX_POINTS = 1024  # of the curve of changes
 PLAN = np.dtype(
     [
-        (name, "i8")
-        for name in ("steps", "sweeps", "cursor", "stable_for", "round", "curve_shift", "entry", "improved_state")
+        ("steps", "i8"),
+        ("sweeps", "i8"),
+        ("cursor", "i8"),  # steps done in the sweep under way
+        ("stable_for", "i8"),  # sweeps
+        ("round", "i8"),  # of policy iteration, from 1
+        ("curve_shift", "i8"),  # a point of the curve stands for 2 ** curve_shift sweeps
+        ("entry", "i8"),  # that the last step backed up, or −1
+        ("improved_state", "i8"),  # that the last step improved, or −1
+        ("improving", "i8"),  # whether the next step is one of improvement
+        ("was_improving", "i8"),  # whether the last step was
+        ("was_improved", "i8"),  # whether the table comes from a greedy improvement
+        ("edited", "i8"),  # whether there was an edit during the sweep under way
+        ("change", "f8"),  # the largest so far in the sweep under way
+        ("old", "f8"),  # Q before the last backup
+        ("new", "f8"),  # and after it
+        ("gamma", "f8"),  # of the last backup
     ]
-    + [(name, "i8") for name in ("improving", "was_improving", "was_improved", "edited")]
-    + [(name, "f8") for name in ("change", "old", "new", "gamma")]
 )
 
 
@@ -31,6 +43,8 @@ class BackupTerm(NamedTuple):
 
 @dataclass(frozen=True)
 class Backup:
+    """One expected update of an entry of Q."""
+
     entry: int
     state: int
     action: int
@@ -42,6 +56,8 @@ class Backup:
 
 @dataclass(frozen=True, eq=False)
 class Planning:
+    """Where a planner is in its sweeps, and what its last step did."""
+
     backup: Backup | None  # the last step, if it was a backup
     improved_state: int | None  # the state of the last step, if it was one of improvement
     phase: str | None  # of the last step in policy iteration: EVALUATE or IMPROVE
@@ -58,4 +74,7 @@ class Planning:
 
     @property
     def last_state(self) -> int | None:
-        return self.backup.state if self.backup else self.improved_state
+        """The state that the last step backed up or improved."""
+        if self.backup:
+            return self.backup.state
+        return self.improved_state

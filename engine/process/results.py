@@ -5,9 +5,10 @@ from itertools import chain, compress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.algorithms.registry import LEARNERS
-from engine.core.mdp import World
+from engine.core.mdp import Bools, Floats, World
 from engine.core.policy_arrays import as_flags
 from engine.core.records import StepRecord, Update
 from engine.process.snapshot import Snapshot
@@ -17,21 +18,22 @@ _BLOCK = 256  # rows
 
 
 def values_by_name(snapshot: Snapshot) -> dict[str, float]:
+    """{state: value}, terminal states included."""
     return dict(_values(snapshot))
 
 
 def q_by_name(snapshot: Snapshot) -> dict[str, dict[str, float]]:
-    """Available actions only; empty under a rule that learns no Q."""
+    """{state: {action: value}} for the available actions; empty under a rule that learns no Q."""
     return dict(_q(snapshot))
 
 
 def policy_by_name(snapshot: Snapshot) -> dict[str, list[str]]:
-    """The table's actions where the policy is a table, and otherwise all the best."""
+    """{state: actions}: the table's where the policy is a table, and otherwise all the best."""
     return dict(_policy(snapshot))
 
 
 def results(snapshot: Snapshot) -> dict[str, Any]:
-    """All three, each as an iterator of its items: as dicts, a million states would take over a gigabyte."""
+    """The values, Q and the policy, each as an iterator of items. As dicts, they could take over a gigabyte."""
     return {"values": _values(snapshot), "q": _q(snapshot), "policy": _policy(snapshot)}
 
 
@@ -50,7 +52,7 @@ def row_by_name(row: StepRow, world: World) -> dict[str, Any]:
 
 
 def step_by_name(step: StepRecord, world: World) -> dict[str, Any]:
-    """The same for a step by itself. The updates that it made for earlier steps are under `delayed`."""
+    """A step with its own update. The updates that it made for earlier steps are under `delayed`."""
     own = next((update for update in step.updates if update.delay == 0), None)
     fields = row_by_name(StepRow(step, own, made_at=0, others=()), world)
     if own is None:
@@ -83,16 +85,16 @@ def _q(snapshot: Snapshot) -> Iterator[tuple[str, dict[str, float]]]:
 
 def _policy(snapshot: Snapshot) -> Iterator[tuple[str, list[str]]]:
     world = snapshot.world
-    chosen = (
-        as_flags(snapshot.best, world.n_actions)
-        if snapshot.table is None
-        else snapshot.table.probabilities(world.available)
-    )
+    chosen: Bools | Floats
+    if snapshot.table is None:
+        chosen = as_flags(snapshot.best, world.n_actions)
+    else:
+        chosen = snapshot.table.probabilities(world.available)
     for state, row in _rows(world, chosen):
         yield state, list(compress(row, row.values()))
 
 
-def _rows(world: World, table: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+def _rows(world: World, table: Bools | Floats) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each state that has actions, with their cells of the table by name."""
     names = np.array([*world.actions, None], object)[world.slots]
     for state, actions, cells in zip(world.states, listed(names), listed(table), strict=True):
@@ -102,6 +104,6 @@ def _rows(world: World, table: Any) -> Iterator[tuple[str, dict[str, Any]]]:
             yield state, row
 
 
-def listed(array: Any) -> Iterator[Any]:
+def listed(array: NDArray[np.generic]) -> Iterator[Any]:
     """Its rows in Python's own types, made a few at a time."""
     return chain.from_iterable(array[first : first + _BLOCK].tolist() for first in range(0, len(array), _BLOCK))

@@ -1,9 +1,10 @@
 """A moment of a run, as the window draws it. Its arrays are copies, so it never changes."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.commands import Edit
 from engine.core.mdp import Floats, Ints, World
@@ -12,6 +13,8 @@ from engine.core.records import Curve, Reason, StepRecord, Switch
 from engine.core.saved_arrays import Arrays
 from engine.process.planning_progress import Planning
 from engine.settings import Settings
+
+Array = TypeVar("Array", bound=NDArray[np.generic])
 
 
 class LoggedEdit(NamedTuple):
@@ -23,12 +26,16 @@ class LoggedEdit(NamedTuple):
 
 
 class WatchedEntry(NamedTuple):
+    """One entry's value at some of the run's steps."""
+
     entry: int
     steps: Floats
     values: Floats
 
 
 class History(NamedTuple):
+    """What a snapshot says of the timeline around it."""
+
     end: int = 0  # the furthest step of this branch
     edits: tuple[LoggedEdit, ...] = ()
     left: int | None = None  # the furthest step of the branch that was left, if there is one
@@ -37,7 +44,7 @@ class History(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Snapshot:
-    """The arrays have a row for each state, or in Cat & Mouse for each of `states`."""
+    """A moment of a run. The arrays have a row for each state, or in Cat & Mouse for each of `states`."""
 
     world: World
     settings: Settings  # with α and ε as they have decayed
@@ -66,29 +73,32 @@ class Snapshot:
     history: History = field(default_factory=History)
 
     def rows_for(self, state: int) -> list[int]:
-        """In Cat & Mouse a state may be on show in several rows, or in none."""
-        return [state] if self.states is None else np.flatnonzero(self.states == state).tolist()
+        """The rows that show a state. In Cat & Mouse there may be several, or none."""
+        if self.states is None:
+            return [state]
+        return np.flatnonzero(self.states == state).tolist()
 
     def row_of(self, state: int) -> int | None:
-        """None for a state that is not on show."""
+        """The first row that shows a state; None if it is not on show."""
         return next(iter(self.rows_for(state)), None)
 
     def best_actions(self, row: int) -> list[int]:
+        """The slots of a row's greedy actions."""
         return [slot for slot in range(self.world.n_actions) if int(self.best[row]) >> slot & 1]
 
     def policy_actions(self, row: int) -> list[int]:
         """The table's actions where there is a table, and otherwise the best."""
         if self.table is None:
             return self.best_actions(row)
-        available = self.world.available[row if self.states is None else self.states[row]]
-        chances = PolicyTable(self.table.choice[[row]], self.table.mixtures).probabilities(available[None])
-        return np.flatnonzero(chances).tolist()
+        state = row if self.states is None else self.states[row]
+        one_row = PolicyTable(self.table.choice[[row]], self.table.mixtures)
+        return np.flatnonzero(one_row.probabilities(self.world.available[state][None])).tolist()
 
 
-def rows_of(states: Ints | None, array: Any, filler: object) -> Any:
+def rows_of(states: Ints | None, array: Array, filler: float) -> Array:
     """The rows of an array for a snapshot's `states`. Those that stand for the end get the filler."""
     if states is None:
         return array
     rows = array[np.minimum(states, len(array) - 1)]
     rows[states >= len(array)] = filler
-    return rows
+    return cast(Array, rows)

@@ -17,11 +17,17 @@ class StepRow(NamedTuple):
 
     @property
     def old(self) -> float:
-        return self.update.old if self.update else self.step.old
+        """The entry's value before the update."""
+        if self.update is None:
+            return self.step.old
+        return self.update.old
 
     @property
     def new(self) -> float:
-        return self.update.new if self.update else self.step.old
+        """The entry's value after the update; the old one if there was none."""
+        if self.update is None:
+            return self.step.old
+        return self.update.new
 
 
 def step_rows(steps: Sequence[StepRecord]) -> list[StepRow]:

@@ -10,17 +10,19 @@ from engine.process.base import Checkpoint
 from engine.timeline.history import past
 from engine.timeline.timeline import Branch
 
-_PATIENCE = 0.5  # seconds of replay
+_REPLAY_SECONDS = 0.5  # seconds of replay
 _POINTS = 150
 _MAX_REPLAYED_ENTRIES = 400_000  # a replay holds a second copy of the run
 
 
 def error_curve(branch: Branch, now: Checkpoint, truth: Truth) -> Work[Floats]:
-    """Rows of a step and its RMS error, up to `now`. The past is judged by the present truth."""
+    """Rows of a step and its RMS error, up to `now`. The past is measured against the present truth."""
     points = []
     stride = max(1, now.step // _POINTS)
-    patience = _PATIENCE if now.world.slots.size <= _MAX_REPLAYED_ENTRIES else None
-    for moment in past(branch, now.world, now.step, lambda step: min(stride, 1 + step // 2), patience):
+    replay_seconds = None
+    if now.world.slots.size <= _MAX_REPLAYED_ENTRIES:
+        replay_seconds = _REPLAY_SECONDS
+    for moment in past(branch, now.world, now.step, lambda step: min(stride, 1 + step // 2), replay_seconds):
         if moment is not None:
             saved = moment if isinstance(moment, Checkpoint) else moment.save()
             points.append((saved.step, _error(saved, truth, now.settings.rule.learns_v)))
@@ -29,7 +31,7 @@ def error_curve(branch: Branch, now: Checkpoint, truth: Truth) -> Work[Floats]:
 
 
 def _error(saved: Checkpoint, truth: Truth, on_v: bool) -> float:
-    """The run may have learned Q then, though it learns V now."""
+    """A checkpoint's RMS error: of V if `on_v`, even if the run was learning Q then."""
     if on_v:
         return root_mean_square((saved.values() - truth.target.values)[~saved.world.terminal])
     return root_mean_square(saved.q() - truth.target.q)

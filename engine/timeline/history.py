@@ -10,41 +10,46 @@ from engine.process.base import Checkpoint, Goal, Process
 from engine.process.snapshot import WatchedEntry
 from engine.timeline.timeline import Branch, Timeline
 
-_PATIENCE = 0.04  # seconds of replay; the rest of a long run is read from its checkpoints
+_REPLAY_SECONDS = 0.04  # seconds of replay; the rest of a long run is read from its checkpoints
 _MAX_REPLAYED_STATES = 100_000
 _MAX_POINTS = 2000
 
 
 def past(
-    branch: Branch, world: World, end: int, stride: Callable[[int], int], patience: float | None
+    branch: Branch, world: World, end: int, stride: Callable[[int], int], replay_seconds: float | None
 ) -> Iterator[Process | Checkpoint | None]:
     """A run's moments in this world before a step: replayed for so many seconds, if any, and then its checkpoints.
 
-    A process is good only until the next is asked for. None is a chance to stop.
+    A process is good only until the next is asked for. None is yielded where the caller may stop.
     """
     last = -1
-    if patience is not None and not branch.exact_from:
-        again = Timeline(Branch(branch.world, branch.settings, branch.edits))
-        again.keeps_checkpoints = False
-        deadline = time.perf_counter() + patience
-        while (step := again.process.steps) < end and (step < 200 or time.perf_counter() < deadline):
-            if again.process.world is world:
+    if replay_seconds is not None and not branch.exact_from:
+        replay = Timeline(Branch(branch.world, branch.settings, branch.edits))
+        replay.keeps_checkpoints = False
+        deadline = time.perf_counter() + replay_seconds
+        while (step := replay.process.steps) < end and (step < 200 or time.perf_counter() < deadline):
+            if replay.process.world is world:
                 last = step
-                yield again.process
-            yield from again.advance(Goal(steps=min(end, step + stride(step))))
+                yield replay.process
+            yield from replay.advance(Goal(steps=min(end, step + stride(step))))
     yield from (saved for saved in branch.checkpoints if last < saved.step < end and saved.world is world)
 
 
 def history_of(timeline: Timeline, entry: int) -> WatchedEntry:
+    """An entry's value from the start of the run up to the present step."""
     now = timeline.process
     points = []
-    patience = _PATIENCE if now.world.size <= _MAX_REPLAYED_STATES else None
-    for moment in past(timeline.branch, now.world, now.steps, lambda step: 1 + step // 100, patience):
+    replay_seconds = None
+    if now.world.size <= _MAX_REPLAYED_STATES:
+        replay_seconds = _REPLAY_SECONDS
+    for moment in past(timeline.branch, now.world, now.steps, lambda step: 1 + step // 100, replay_seconds):
         if isinstance(moment, Checkpoint):
             points.append((moment.step, moment.value(entry)))
         elif moment is not None:
             points.append((moment.steps, moment.value(entry)))
-    return WatchedEntry(entry, *np.array([*points, (now.steps, now.value(entry))], float).T)
+    points.append((now.steps, now.value(entry)))
+    steps, values = np.array(points, float).T
+    return WatchedEntry(entry, steps, values)
 
 
 def extended(watched: WatchedEntry, timeline: Timeline) -> WatchedEntry:

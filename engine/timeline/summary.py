@@ -5,15 +5,13 @@ A run is deterministic, so two branches with the same world, settings and edits 
 
 from collections.abc import Iterable
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from engine.commands import ChangeWorld, ChooseAfter, Configure
 from engine.core.mdp import World
 from engine.process.snapshot import LoggedEdit
 from engine.settings import Settings
-
-if TYPE_CHECKING:
-    from engine.timeline.timeline import Branch
+from engine.timeline.timeline import Branch
 
 
 class BranchSummary(NamedTuple):
@@ -26,7 +24,7 @@ class BranchSummary(NamedTuple):
     edits: tuple[LoggedEdit, ...]
 
     @classmethod
-    def of(cls, branch: "Branch") -> "BranchSummary":
+    def of(cls, branch: Branch) -> "BranchSummary":
         """The summary of a branch as it is now."""
         return cls(branch.world, branch.settings, branch.exact_from, branch.end, tuple(branch.edits))
 
@@ -80,7 +78,7 @@ class BranchSummary(NamedTuple):
 RunSummary = tuple[BranchSummary, ...]  # the present branch, then the one that was left, if any
 
 
-def summarise(branch: "Branch", left: "Branch | None") -> RunSummary:
+def summarise(branch: Branch, left: Branch | None) -> RunSummary:
     """The summary of a run with these branches."""
     return tuple(BranchSummary.of(each) for each in (branch, left) if each is not None)
 

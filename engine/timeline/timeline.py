@@ -20,15 +20,18 @@ from engine.settings import BY_COUNT, SETTINGS, Settings
 
 BUDGET = 40 * 2**20  # bytes of checkpoints; the branch that was left may keep a quarter of it
 MAX_CHECKPOINTS = 192
-SECONDS_A_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
+SECONDS_PER_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
 LONGEST_GAP = 1.0  # seconds of work between checkpoints, however large they are
 _FIRST_CHUNK = 64
-_FOOTHOLD = 10_000  # steps: a long seek leaves a checkpoint so far before its end, since Back is often pressed again
+# A long seek leaves a checkpoint this many steps before its end, since Back is often pressed again.
+_CHECKPOINT_MARGIN = 10_000
 _step = attrgetter("step")
 
 
 @dataclass(eq=False)
 class Branch:
+    """One line of a run's history: how it began, its edits, and its checkpoints."""
+
     world: World  # at step 0, as are the settings
     settings: Settings
     edits: list[LoggedEdit] = field(default_factory=list)
@@ -39,9 +42,11 @@ class Branch:
 
     @property
     def size(self) -> int:
+        """The bytes that its checkpoints take."""
         return sum(checkpoint.size for checkpoint in self.checkpoints)
 
     def copy(self) -> "Branch":
+        """A copy with lists of its own. The edits and checkpoints in them never change, and are shared."""
         return replace(self, edits=list(self.edits), checkpoints=list(self.checkpoints))
 
     def thin(self, budget: int, spared: list[Checkpoint]) -> None:
@@ -49,13 +54,15 @@ class Branch:
         kept = self.checkpoints
         while len(kept) > MAX_CHECKPOINTS or self.size > budget:
             steps = [0, *map(_step, kept), self.end]
-            gaps = [
-                (kept[index].step == self.exact_from, kept[index] in spared, steps[index + 2] - steps[index], index)
-                for index in range(len(kept))
+            candidates = [
+                (checkpoint in spared, steps[index + 2] - steps[index], index)
+                for index, checkpoint in enumerate(kept)
+                if checkpoint.step != self.exact_from  # that one cannot be computed again
             ]
-            if min(gaps)[0]:
+            if not candidates:
                 return
-            del kept[min(gaps)[-1]]
+            _, _, index = min(candidates)
+            del kept[index]
 
 
 def new_process(world: World, settings: Settings) -> Process:
@@ -66,7 +73,10 @@ def new_process(world: World, settings: Settings) -> Process:
 
 
 class Timeline:
-    """Long moves are generators, which yield between chunks of work. Dropping one stops it at a sound step."""
+    """A learner or a planner, the branch that it is on, and the branch that was left.
+
+    Long moves are generators, which yield between chunks of work. Dropping one stops it between two steps.
+    """
 
     def __init__(self, branch: Branch, process: Process | None = None) -> None:
         """Stand at step 0, or wherever the given process stands on this branch, with that step's edits applied."""
@@ -74,16 +84,20 @@ class Timeline:
         self.left: Branch | None = None
         self.on_dropped: Callable[[Branch], None] | None = None  # gets the branch that a newer `left` pushed out
         self.process = process or new_process(branch.world, branch.settings)
-        self._applied = bisect_right(branch.edits, process.steps, key=_step) if process else 0
-        if self._applied and branch.edits[self._applied - 1].step == self.process.steps:
-            self._applied -= self._waits(self._applied - 1)
+        self._applied = 0  # how many of the branch's edits the process has had
+        if process:
+            self._applied = bisect_right(branch.edits, process.steps, key=_step)
+        last = self._applied - 1
+        if last >= 0 and branch.edits[last].step == self.process.steps and self._waits(last):
+            self._applied = last
         self._recent: list[Checkpoint] = []
         self._chunk = _FIRST_CHUNK
-        self._unsaved = 0.0
+        self._unsaved_seconds = 0.0  # of work since the last checkpoint
         self.keeps_checkpoints = True
         self._apply_due_edits()
 
     def advance(self, goal: Goal) -> Work[None]:
+        """Go forward to the goal, applying the logged edits on the way."""
         if self.process.steps < self.branch.exact_from:
             self._fork()
         self._chunk = _FIRST_CHUNK
@@ -92,9 +106,11 @@ class Timeline:
             edits = self.branch.edits
             before = self.process.steps
             began = time.perf_counter()
-            next_edit = edits[self._applied].step if self._applied < len(edits) else goal.steps
+            last_step = min(goal.steps, before + self._chunk)
+            if self._applied < len(edits):
+                last_step = min(last_step, edits[self._applied].step)
             try:
-                self.process.advance(goal._replace(steps=min(goal.steps, next_edit, before + self._chunk)))
+                self.process.advance(goal._replace(steps=last_step))
             finally:
                 self.branch.end = max(self.branch.end, self.process.steps)
             self._pace(self.process.steps - before, time.perf_counter() - began)
@@ -103,11 +119,12 @@ class Timeline:
                 yield
 
     def seek(self, step: int) -> Work[None]:
+        """Go to a step of this branch, from the nearest checkpoint before it."""
         step = max(0, min(step, self.branch.end))
         self._go_near(step)
         if step >= self.branch.exact_from:
-            yield from self.advance(Goal(steps=step - _FOOTHOLD))
-            if self.keeps_checkpoints and self._unsaved > CHUNK_SECONDS and self._unedited:
+            yield from self.advance(Goal(steps=step - _CHECKPOINT_MARGIN))
+            if self.keeps_checkpoints and self._unsaved_seconds > CHUNK_SECONDS and self._unedited:
                 self._keep_checkpoint()
             yield from self.advance(Goal(steps=step))
 
@@ -129,9 +146,12 @@ class Timeline:
 
     def present(self) -> Checkpoint:
         """The run as it stands. In a large world it doubles as the latest checkpoint, which spares a copy."""
-        return self._keep_checkpoint() if self._unedited and self._size >= BUDGET // 8 else self.process.save()
+        if self._unedited and self._size >= BUDGET // 8:
+            return self._keep_checkpoint()
+        return self.process.save()
 
     def restart(self, world: World, settings: Settings) -> None:
+        """Begin a new branch at step 0. The present one becomes the branch that was left, if it has any work."""
         previous = self.branch
         at = self.process.steps
         self._start(world, settings)
@@ -150,22 +170,28 @@ class Timeline:
             yield from self.seek(self.branch.at)
 
     def _go_near(self, step: int) -> None:
-        """To the last checkpoint before a step, unless the run already stands between the two."""
-        nearest = self.branch.checkpoints[: bisect_right(self.branch.checkpoints, step, key=_step)][-1:]
-        if not (nearest[0].step if nearest else 0) <= self.process.steps <= step:
-            self._restore(nearest[0] if nearest else None)
+        """Go to the last checkpoint before a step, unless the run already stands between the two."""
+        earlier = bisect_right(self.branch.checkpoints, step, key=_step)
+        nearest = None
+        nearest_step = 0
+        if earlier:
+            nearest = self.branch.checkpoints[earlier - 1]
+            nearest_step = nearest.step
+        if not nearest_step <= self.process.steps <= step:
+            self._restore(nearest)
 
     def _fork(self, keep_future: bool = True) -> None:
+        """Begin a new branch that shares this one's past up to the present step."""
         step = self.process.steps
         previous = self.branch
         self.branch = Branch(
-            previous.world,
-            previous.settings,
-            previous.edits[: self._applied],
-            [checkpoint for checkpoint in previous.checkpoints if checkpoint.step <= step],
-            step,
-            step,
-            min(step, previous.exact_from),
+            world=previous.world,
+            settings=previous.settings,
+            edits=previous.edits[: self._applied],
+            checkpoints=[checkpoint for checkpoint in previous.checkpoints if checkpoint.step <= step],
+            end=step,
+            at=step,
+            exact_from=min(step, previous.exact_from),
         )
         self._recent = []
         if keep_future:
@@ -192,12 +218,15 @@ class Timeline:
         else:
             self.process.load(checkpoint)
         self._applied = bisect_left(self.branch.edits, self.process.steps, key=_step)
-        self._unsaved = 0.0
+        self._unsaved_seconds = 0.0
         self._apply_due_edits()
 
     def _waits(self, index: int) -> bool:
-        """An a′ that was chosen belongs to the step that draws it, so a branch made before that step is free of it."""
-        (step, _, edit) = self.branch.edits[index]
+        """Whether this edit is held back until the next step begins.
+
+        An a′ that was chosen belongs to the step that draws it, so a branch made before that step is free of it.
+        """
+        step, _, edit = self.branch.edits[index]
         later = self.branch.edits[index + 1 : index + 2]
         return isinstance(edit, ChooseAfter) and step < self.branch.end and not (later and later[0].step == step)
 
@@ -207,17 +236,16 @@ class Timeline:
             if self._waits(self._applied) and not leaving:
                 return
             self.process.edit(edits[self._applied].edit)
-            self._applied = self._applied + 1
+            self._applied += 1
             self._chunk = _FIRST_CHUNK
 
     def _pace(self, steps: int, seconds: float) -> None:
         """Size the next chunk, and take a checkpoint when that costs about a hundredth of the work that it spares."""
         if steps == self._chunk:
             self._chunk = max(1, min(4 * steps, int(steps * CHUNK_SECONDS / max(seconds, 1e-9))))
-        self._unsaved += seconds
-        if self.keeps_checkpoints and self._unsaved >= min(
-            LONGEST_GAP, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_A_BYTE)
-        ):
+        self._unsaved_seconds += seconds
+        interval = min(LONGEST_GAP, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_PER_BYTE))
+        if self.keeps_checkpoints and self._unsaved_seconds >= interval:
             self._keep_checkpoint()
 
     @property
@@ -229,15 +257,20 @@ class Timeline:
 
     @property
     def _size(self) -> int:
-        """Roughly, of a checkpoint."""
+        """The rough size of a checkpoint, in bytes."""
         return self.process.world.size * self.process.world.n_actions * 12
 
     def _keep_checkpoint(self) -> Checkpoint:
-        self._unsaved = 0.0
+        self._unsaved_seconds = 0.0
         if here := [checkpoint for checkpoint in self.branch.checkpoints if checkpoint.step == self.process.steps]:
             return here[0]
-        self._recent = self._recent[-2:] if self._size < BUDGET // 8 else []
-        room = BUDGET - self._size - (self.left.size if self.left else 0)
+        if self._size < BUDGET // 8:
+            self._recent = self._recent[-2:]
+        else:
+            self._recent = []
+        room = BUDGET - self._size
+        if self.left:
+            room -= self.left.size
         self.branch.thin(max(0, room), self._recent)  # first, so that a large one never stands twice
         self._recent.append(self.process.save())
         insort(self.branch.checkpoints, self._recent[-1], key=_step)
@@ -245,7 +278,7 @@ class Timeline:
 
 
 def _supersedes(edit: Edit, earlier: Edit) -> bool:
-    """A slider that is dragged sends many values, of which only the last matters."""
+    """Whether an edit makes the one before it needless, as when a dragged slider sends many values."""
     return (
         isinstance(edit, Configure)
         and isinstance(earlier, Configure)

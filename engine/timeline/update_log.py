@@ -15,7 +15,7 @@ LOG_LENGTH = 1000
 
 
 def recent_steps(timeline: Timeline, most: int = LOG_LENGTH) -> list[StepRecord]:
-    """`gather_steps`, carried to its end."""
+    """The last `most` steps up to the present step. See `gather_steps`."""
     steps: list[StepRecord] = []
     finish(gather_steps(timeline, steps, most))
     return steps
@@ -40,13 +40,13 @@ def gather_steps(timeline: Timeline, steps: list[StepRecord], most: int = LOG_LE
     for logged in branch.edits:
         if logged.step == 0:
             learner.edit(logged.edit)
-    again = Timeline(branch, learner)
-    again.keeps_checkpoints = False
-    yield from again.seek(first)
+    replay = Timeline(branch, learner)
+    replay.keeps_checkpoints = False
+    yield from replay.seek(first)
 
     def step_by_step() -> Progress:
         for step in range(first + 1, now + 1):
-            yield from again.advance(Goal(steps=step))
+            yield from replay.advance(Goal(steps=step))
             if record := learner.last_step():
                 steps.append(record)
             yield (step - first) / (now - first)

@@ -33,9 +33,9 @@ def crowded(monkeypatch):
     """A checkpoint after every chunk, and room for only a few."""
     monkeypatch.setattr(timeline, "CHUNK_SECONDS", 0.0)
     monkeypatch.setattr(timeline, "_FIRST_CHUNK", 7)
-    monkeypatch.setattr(timeline, "_FOOTHOLD", 3)
+    monkeypatch.setattr(timeline, "_CHECKPOINT_MARGIN", 3)
     monkeypatch.setattr(timeline, "MAX_CHECKPOINTS", 5)
-    monkeypatch.setattr(timeline, "SECONDS_A_BYTE", 0.0)
+    monkeypatch.setattr(timeline, "SECONDS_PER_BYTE", 0.0)
 
 
 @pytest.mark.parametrize(
@@ -204,7 +204,7 @@ def test_a_jump_can_be_stopped_and_edited_between_chunks():
 
 
 def test_checkpoints_keep_to_their_budget_and_spread_over_the_run(crowded, monkeypatch):
-    monkeypatch.setattr(timeline, "_FOOTHOLD", 3)
+    monkeypatch.setattr(timeline, "_CHECKPOINT_MARGIN", 3)
     monkeypatch.setattr(timeline, "MAX_CHECKPOINTS", 1000)
     monkeypatch.setattr(timeline, "BUDGET", 100_000)
     simulation = after([Advance(1500)], grid("\n".join(["S" + "." * 9, *["." * 10] * 8, "." * 9 + "G"])))
@@ -245,18 +245,18 @@ def test_watching_ends_with_the_world_and_refuses_what_is_no_entry():
 
 
 @pytest.mark.parametrize("edited", [False, True])
-def test_a_long_seek_leaves_a_foothold_unless_an_edit_stands_there(monkeypatch, edited):
+def test_a_long_seek_leaves_a_checkpoint_unless_an_edit_stands_there(monkeypatch, edited):
     simulation = Simulation.of("cliff", alpha_decay=0.999)
-    foothold = 30_000 - timeline._FOOTHOLD
+    checkpoint_step = 30_000 - timeline._CHECKPOINT_MARGIN
     simulation.timeline.keeps_checkpoints = False
-    for command in (Advance(steps=foothold), *[Improve()] * edited, Advance(steps=20_000)):
+    for command in (Advance(steps=checkpoint_step), *[Improve()] * edited, Advance(steps=20_000)):
         simulation.do(command)
     simulation.timeline.keeps_checkpoints = True
-    monkeypatch.setattr(timeline, "SECONDS_A_BYTE", 1.0)  # so that no other is due
+    monkeypatch.setattr(timeline, "SECONDS_PER_BYTE", 1.0)  # so that no other is due
     monkeypatch.setattr(timeline, "LONGEST_GAP", 1e9)
     monkeypatch.setattr(timeline, "CHUNK_SECONDS", 1e-7)
     simulation.do(Seek(30_000))
-    assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [foothold] * (not edited)
+    assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [checkpoint_step] * (not edited)
 
 
 def test_both_branches_share_the_budget(crowded, monkeypatch):
