@@ -35,13 +35,13 @@ _log = logging.getLogger("qboard")  # unless logging is set up otherwise, its wa
 
 
 class Result:
-    """Values by name. Each read builds a new dict, which is the caller's to keep."""
+    """Values by name. Each read builds a new dict, which the caller may keep or change."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
     def snapshot(self) -> Snapshot:
-        """The same and more as arrays, by the world's numbers for states and actions."""
+        """The values, the policy and more as arrays, by the world's numbers for states and actions."""
         return self._snapshot
 
     @property
@@ -66,26 +66,37 @@ class Result:
 
 
 class Run(Result):
-    """An agent that learns in a world, or a saved run where it was left: `Run("cliff", alpha=0.5).train(500)`."""
+    """An agent that learns in a world, or a saved run where it was left: `Run("cliff", alpha=0.5).train(500)`.
+
+    Args:
+        source: A built-in name, a world file, `gym:ID`, a `World`, or a saved `.qboard` run.
+        **settings: The algorithm and its settings, such as `algorithm="sarsa"`. The rest are the world's, or the
+            saved run's.
+
+    Raises:
+        InputError: The source cannot be opened, or a setting is unknown or out of range.
+    """
 
     def __init__(self, source: Source, **settings: Any) -> None:
         self.simulation = open_run(source, **settings)
 
     def snapshot(self) -> Snapshot:
+        """The run as it stands, as arrays with a row for every state."""
         return self.simulation.snapshot(whole=True)
 
     @property
     def steps(self) -> int:
+        """The number of steps taken, or of a planner's backups."""
         return self.simulation.process.steps
 
     @property
     def episodes(self) -> int:
-        """Those that have finished."""
+        """The number of finished episodes, or of a planner's sweeps."""
         return self.simulation.process.episodes
 
     @property
     def settings(self) -> dict[str, Any]:
-        """With α and ε as they have decayed."""
+        """The settings by name, with α and ε as they have decayed."""
         return self.simulation.snapshot().settings.as_dict()
 
     @property
@@ -94,27 +105,63 @@ class Run(Result):
         return self.simulation.snapshot().curve
 
     def train(self, episodes: int | None = None, steps: int | None = None) -> Self:
-        """Learn for so many more episodes or steps, whichever comes first. It always ends."""
+        """Learn for more episodes or steps, whichever count is reached first. It always ends.
+
+        With neither count, it chooses one and logs a warning that says which.
+
+        Args:
+            episodes: How many more episodes to finish.
+            steps: How many more steps to take.
+
+        Returns:
+            This run.
+
+        Raises:
+            InputError: A count is not a whole number of 0 or more, or the algorithm is a planner.
+        """
         training = Training(self.simulation, episodes, steps)
         finish(training.work())
-        _tell(training.notes)
+        _warn(training.notes)
         return self
 
     def step(self, action: str | None = None) -> dict[str, Any] | None:
-        """Take one step, by this action if one is named, and return its update. A planner's backup gives None."""
+        """Take one step.
+
+        Args:
+            action: The name of the action to take. With none, the agent chooses.
+
+        Returns:
+            The step's `state`, `action`, `reward` and `next_state`, and its update's `old`, `target` and `new`.
+            Updates that it made for earlier steps are under `delayed`. A planner's backup gives None.
+
+        Raises:
+            InputError: The action is not available where the agent stands, or a planner is given one.
+        """
         process = self.simulation.process
         if action is not None:
-            state = process.state if isinstance(process, Learner) else 0
+            state = 0  # a planner is in no state, and refuses the command
+            if isinstance(process, Learner):
+                state = process.state
             self._do(commands.Choose(process.world.find_action(state, str(action))))
         self._do(commands.Advance(steps=1))
-        step = process.last_step() if isinstance(process, Learner) else None
-        return step_by_name(step, process.world) if step else None
+        if isinstance(process, Learner) and (step := process.last_step()):
+            return step_by_name(step, process.world)
+        return None
 
     def back(self, steps: int = 1) -> Self:
+        """Go back by a number of steps, at most to step 0, and return this run.
+
+        Raises:
+            InputError: `steps` is not a whole number of 0 or more.
+        """
         return self._do(commands.Back(whole_number("steps", steps) or 0))
 
     def seek(self, step: int) -> Self:
-        """Go to a step that the run has already taken."""
+        """Go to a step that the run has already taken, and return this run.
+
+        Raises:
+            InputError: `step` is not a whole number from 0 to the run's furthest step.
+        """
         step = whole_number("step", step) or 0
         end = self.simulation.timeline.branch.end
         if step > end:
@@ -122,23 +169,42 @@ class Run(Result):
         return self._do(commands.Seek(step))
 
     def set(self, **settings: Any) -> Self:
-        """Change settings from here on. A new seed or starting Q needs `reset`."""
+        """Change settings from here on, such as `epsilon=0`, and return this run.
+
+        Raises:
+            InputError: A setting is unknown or out of range, or needs `reset`, as a new seed or starting Q does.
+        """
         change_settings(self.simulation, settings)
         return self
 
     def improve(self) -> Self:
-        """Make the policy table greedy."""
+        """Make the policy table greedy, and return this run.
+
+        Raises:
+            InputError: The algorithm learns no Q, or is value iteration, which has no table.
+        """
         return self._do(commands.Improve())
 
     def reset(self, **settings: Any) -> Self:
-        """Start again, with the present settings but for those given."""
+        """Start again, with the present settings but for those given, and return this run.
+
+        Raises:
+            InputError: A setting is unknown or out of range.
+        """
         changes = checked(settings)
         return self._do(commands.Reset())._do(commands.Configure(changes))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the run to a `.qboard` file. Another run that is there is moved to the kept runs, with a warning."""
+        """Write the run to a file. Another run that is there is moved to the kept runs, with a warning.
+
+        Args:
+            path: Where to write. The name must end in `.qboard`.
+
+        Raises:
+            InputError: The file cannot be written, or the run's world has no file.
+        """
         check_destination(path)
-        _tell(save_run(self.simulation, path))
+        _warn(save_run(self.simulation, path))
 
     def _do(self, command: commands.Command) -> Self:
         self.simulation.do(command)
@@ -152,7 +218,7 @@ class Run(Result):
 
 
 class Replayed(Result):
-    """What given steps taught, and each of their `updates`."""
+    """The values that a table of steps led to. `updates` has a dict for each step, as `Run.step` gives."""
 
     def __init__(self, snapshot: Snapshot, updates: list[dict[str, Any]]) -> None:
         super().__init__(snapshot)
@@ -160,27 +226,58 @@ class Replayed(Result):
 
 
 def solve(world: Source, method: str = "value-iteration", gamma: float | None = None, epsilon: float = 0) -> Result:
-    """The optimal values, or with `policy-evaluation` those of the world's initial policy. ε makes either explore."""
+    """Compute a world's exact values.
+
+    Args:
+        world: A built-in name, a world file, `gym:ID` or a `World`.
+        method: `value-iteration` or `policy-iteration` for the optimal values, or `policy-evaluation` for those of
+            the world's initial policy.
+        gamma: The discount. With none, it is the world's.
+        epsilon: The probability with which the policy explores.
+
+    Returns:
+        The exact `q`, `values` and `policy`.
+
+    Raises:
+        InputError: An argument is not valid, the world cannot list its outcomes, or the values diverge at γ = 1.
+    """
     method = one_of("method", method, PLANNERS)
     world = as_world(world)
     epsilon = SETTINGS["epsilon"].read("epsilon", epsilon)
-    settings = settings_for(world, {"algorithm": method} | ({} if gamma is None else {"gamma": gamma}))
+    changes: dict[str, object] = {"algorithm": method}
+    if gamma is not None:
+        changes["gamma"] = gamma
+    settings = settings_for(world, changes)
     solution = finish(solved(world, settings, epsilon))
     if not solution.bound <= 1e-6:
-        _tell([f"Rounding leaves the values uncertain by {solution.bound:.2g}."])
-    _tell(solution.notes(world))
+        _warn([f"Rounding leaves the values uncertain by {solution.bound:.2g}."])
+    _warn(solution.notes(world))
     return Result(solution_snapshot(solution, world, settings))
 
 
 def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **settings: Any) -> list[dict[str, Any]]:
-    """Learning curves over many seeds. A setting that is given as a list makes a set-up for each of its values."""
+    """Compute learning curves, averaged over many seeds.
+
+    Args:
+        world: A built-in name, a world file, `gym:ID` or a `World`.
+        episodes: How many episodes each seed learns for.
+        seeds: How many seeds each set-up is run with.
+        **settings: The algorithm and its settings. One given as a list makes a set-up for each of its values.
+
+    Returns:
+        A dict for each set-up, as in the `runs` of `qboard compare --json`: its `label` and `settings`, and by
+        episode `mean_return` and `mean_steps` with their 95% bands. `problem` says why one was given up.
+
+    Raises:
+        InputError: A setting is not valid, an algorithm is a planner, no episode can end, or a limit is passed.
+    """
     world = as_world(world)
     varied = {name: list(values) for name, values in settings.items() if _is_several(values)}
     setups = variations(world, {name: value for name, value in settings.items() if name not in varied}, varied)
     seeds = whole_number("seeds", seeds) or 0
     episodes = whole_number("episodes", episodes) or 0
     runs = by_episode(compared(Experiment(world, setups, seeds, episodes)))
-    _tell([f"{run['label']} was given up. {run['problem']}" for run in runs if run["problem"]])
+    _warn([f"{run['label']} was given up. {run['problem']}" for run in runs if run["problem"]])
     return runs
 
 
@@ -199,6 +296,12 @@ def replay_steps(
         q: The starting Q, as a file or as text.
         actions: With no world, a state has `"all"` the actions that are named, or only those `"seen"` in it.
         **settings: The algorithm and its settings, such as `alpha=0.5`.
+
+    Returns:
+        The values after the last step, and each step's update.
+
+    Raises:
+        InputError: A table cannot be read, names what the world lacks, or a setting is not valid.
     """
     done = replay(
         _table(steps),
@@ -207,7 +310,7 @@ def replay_steps(
         q=None if q is None else _table(q),
         actions=actions,
     )
-    _tell(done.notes)
+    _warn(done.notes)
     return Replayed(done.snapshot(), [row_by_name(row, done.world) for row in step_rows(done.records)])
 
 
@@ -225,9 +328,11 @@ def _is_several(value: object) -> bool:
 
 
 def _short(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return str(value)
 
 
-def _tell(notes: Sequence[str]) -> None:
+def _warn(notes: Sequence[str]) -> None:
     for note in notes:
         _log.warning(note)

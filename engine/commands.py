@@ -1,4 +1,7 @@
-"""Everything that can be asked of a simulation. States are numbers and actions are slots, as in `engine.core.mdp`."""
+"""Everything that can be asked of a simulation. States are numbers and actions are slots, as in `engine.core.mdp`.
+
+Give a command to `engine.simulation.Simulation.apply`, which raises InputError if it is not possible.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +15,12 @@ from engine.settings import Settings
 
 @dataclass(frozen=True)
 class Configure:
-    """Change settings, by the names in `engine.settings.SETTINGS`."""
+    """Change settings. A change that cannot be made during a run, such as a new seed, begins a new run.
+
+    Attributes:
+        changes: The new values, by the names in `engine.settings.SETTINGS`. An unknown name, or a value out of
+            range, is refused.
+    """
 
     changes: Mapping[str, Any]
 
@@ -24,26 +32,46 @@ class Improve:
 
 @dataclass(frozen=True)
 class Choose:
-    """Replace the agent's next action."""
+    """Replace the agent's next action. A planner refuses it.
+
+    Attributes:
+        action: The slot of an action that is available where the agent stands.
+    """
 
     action: int
 
 
 @dataclass(frozen=True)
 class ChooseAfter:
-    """Fix the action that the coming step will draw for the state that it reaches: SARSA's a′."""
+    """Fix the action that the coming step will draw for the state that it reaches: SARSA's a′.
+
+    Attributes:
+        action: The action's slot.
+    """
 
     action: int
 
 
 @dataclass(frozen=True)
 class Place:
+    """Move the agent by hand, without learning from the move. A planner refuses it.
+
+    Attributes:
+        position: Where to, as `World.position_of` gives it. The agent must be able to act there.
+    """
+
     position: int
 
 
 @dataclass(frozen=True)
 class SetValue:
-    """Set Q(state, action), or V(state) under a rule that learns no Q."""
+    """Set Q(state, action), or V(state) under a rule that learns no Q.
+
+    Attributes:
+        state: The state's number.
+        action: The slot of an action that is available in it.
+        value: A finite number.
+    """
 
     state: int
     action: int
@@ -52,13 +80,24 @@ class SetValue:
 
 @dataclass(frozen=True)
 class SetPolicy:
+    """Make the policy table take one action in a state. Value iteration, which has no table, refuses it.
+
+    Attributes:
+        state: The state's number.
+        action: The slot of an action that is available in it.
+    """
+
     state: int
     action: int
 
 
 @dataclass(frozen=True)
 class ChangeWorld:
-    """Put another world under the learner, which keeps what it knows of the states that remain."""
+    """Go on in another world, keeping the values of the states and actions that keep their names.
+
+    Attributes:
+        world: The new world.
+    """
 
     world: World
 
@@ -70,14 +109,20 @@ Edit = Configure | Improve | Choose | ChooseAfter | Place | SetValue | SetPolicy
 
 @dataclass(frozen=True)
 class Advance:
-    """Go forward until the first of these is reached; with none, until stopped. The episode under way counts."""
+    """Go forward until the first of these counts is reached; with none, until stopped.
+
+    Attributes:
+        steps: More steps, or a planner's backups.
+        episodes: More episodes, or a planner's sweeps. The one under way counts.
+        stable: Episodes in a row, from now, in which the policy does not change.
+    """
 
     steps: int | None = None
     episodes: int | None = None
-    stable: int | None = None  # episodes in a row, from now, in which the policy does not change
+    stable: int | None = None
 
     def share_done(self, steps: int, episodes: int) -> float | None:
-        """How far so many steps and episodes have got with it; None if it has no count to reach."""
+        """The share that is done after so many steps and episodes; None if there is no count to reach."""
         counts = (steps, self.steps), (episodes, self.episodes)
         return max((done / wanted for done, wanted in counts if wanted), default=None)
 
@@ -89,11 +134,15 @@ class FinishPhase:
 
 @dataclass(frozen=True)
 class Back:
+    """Go back by a number of `steps`, at most to step 0."""
+
     steps: int = 1
 
 
 @dataclass(frozen=True)
 class Seek:
+    """Go to a `step` of the present branch. One past either end goes to that end."""
+
     step: int
 
 
@@ -122,7 +171,11 @@ Move = Advance | FinishPhase | Back | Seek | Reset | Begin | Return
 
 @dataclass(frozen=True)
 class Watch:
-    """Follow one value through the run; None follows none."""
+    """Make the snapshots carry the history of one value.
+
+    Attributes:
+        entry: `state * world.n_actions + action` for an available action, or None to watch nothing.
+    """
 
     entry: int | None
 

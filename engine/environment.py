@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.core.layout import RUN
 from engine.errors import InputError
@@ -25,14 +26,20 @@ Info = dict[str, Any]
 
 
 class WorldEnv(gymnasium.Env[int, int]):
-    """An observation is a state's number, or `world.end`; an action is a slot.
+    """A world as a Gymnasium environment. An observation is a state's number or `world.end`; an action is a slot.
 
     `info["action_mask"]` marks the available actions. Any other acts as the first available one, so an agent that
     ignores the mask meets the same optimal values.
+
+    Args:
+        world: A built-in name, a world file, `gym:ID` or a `World`.
+        render_mode: Any is accepted, since libraries pass one unasked, but nothing is drawn.
+
+    Raises:
+        InputError: The world cannot be opened.
     """
 
     def __init__(self, world: Source, render_mode: str | None = None) -> None:
-        """Any `render_mode` is accepted, since libraries pass one unasked, but nothing is drawn."""
         self.world = as_world(world)
         self.observation_space: Any = gymnasium.spaces.Discrete(self.world.size + 1)
         self.action_space: Any = gymnasium.spaces.Discrete(self.world.n_actions)
@@ -44,6 +51,15 @@ class WorldEnv(gymnasium.Env[int, int]):
         self._running = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
+        """Begin an episode.
+
+        Args:
+            seed: Seeds the environment's random numbers. With none, they go on from where they were.
+            options: Ignored.
+
+        Returns:
+            The first observation, and an info with its `action_mask` and the name of its `state`.
+        """
         super().reset(seed=seed)
         self._run["rng_state"] = self.np_random.integers(2**64, dtype=np.uint64)
         self._state = int(_start(self.world.dynamics, self._run))
@@ -52,12 +68,27 @@ class WorldEnv(gymnasium.Env[int, int]):
         return self._state, self._info()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
+        """Take an action.
+
+        Args:
+            action: A slot, from 0 to `world.n_actions - 1`.
+
+        Returns:
+            The observation, the reward, whether the episode terminated, whether it was cut off, and an info as from
+            `reset` that also has the `action` really taken.
+
+        Raises:
+            InputError: The action is outside the action space.
+            gymnasium.error.ResetNeeded: No episode is under way.
+        """
         if not self._running:
             raise gymnasium.error.ResetNeeded("Call reset() to begin an episode.")
         if not self.action_space.contains(action):
             raise InputError(f"An action is a whole number from 0 to {self.world.n_actions - 1}, not {action!r}.")
         mask = self.action_masks()
-        taken = int(action) if mask[int(action)] else int(mask.argmax())
+        taken = int(action)
+        if not mask[taken]:
+            taken = int(mask.argmax())
         state, reward = _move(self.world.dynamics, self._run, taken, self.world.n_actions)
         self._state = int(state)
         self._steps += 1
@@ -69,7 +100,8 @@ class WorldEnv(gymnasium.Env[int, int]):
     def render(self) -> None:
         """Draw nothing, as Gymnasium expects where `render_mode` is None."""
 
-    def action_masks(self) -> Any:
+    def action_masks(self) -> NDArray[np.int8]:
+        """By slot, 1 for each action that is available now and 0 for the others."""
         if self._state == self.world.end:
             return np.zeros(self.world.n_actions, np.int8)
         return self.world.available[self._state].astype(np.int8)

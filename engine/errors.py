@@ -41,7 +41,9 @@ def hint(word: str, known: Iterable[str]) -> str:
     choices = list(islice(known, 2000))
     if near := difflib.get_close_matches(word[:100], choices, n=1, cutoff=0.75):
         return tr("Did you mean '{word}'?", word=near[0])
-    return tr("The choices are: {words}.", words=listing(choices)) if choices else ""
+    if not choices:
+        return ""
+    return tr("The choices are: {words}.", words=listing(choices))
 
 
 def system_cause(error: OSError) -> str:

@@ -47,9 +47,11 @@ class _BestActionsOnly(TabularValues):
         return as_strided(np.zeros(1, kind), (size,), (0,))
 
     def reset(self, initial_q: float | None) -> None:
+        """Count every available action as best, until the real best actions are copied in."""
         self.compiled.best_bits[:] = self.compiled.available_bits
 
     def learn_v(self, on_v: bool) -> None:
+        """Note whether V is learned, and leave the best actions as they are."""
         self.on_v = on_v
 
 
@@ -65,7 +67,10 @@ class Evaluator(Learner):
         best, table = _policy_of(process)
         # Another seed than the run's, or it would play the very games that were practised.
         seed = (process.settings.seed + 1) % (int(SETTINGS["seed"].high) + 1)
-        settings = Settings("q-learning" if table is None else "td0", alpha=0, epsilon=0, seed=seed)
+        algorithm = "q-learning"  # which takes the best actions
+        if table is not None:
+            algorithm = "td0"  # which follows a table
+        settings = Settings(algorithm, alpha=0, epsilon=0, seed=seed)
         self._steer = np.array([HUNTING])
         super().__init__(process.world, settings, value_function=_BestActionsOnly)
         self.values.compiled.best_bits[: len(best)] = best
@@ -74,6 +79,7 @@ class Evaluator(Learner):
         self.rewind()
 
     def tune(self, settings: Settings) -> None:
+        """Apply the settings, with a limit on a game's length and a cat that can be steered."""
         super().tune(settings)
         self.run["max_steps"] = min(self.run["max_steps"], LONGEST_GAME)
         self.dynamics = self.world.dynamics._replace(steer=self._steer)
@@ -96,10 +102,12 @@ class Evaluator(Learner):
 
     @property
     def places(self) -> Places:
+        """Where the mouse, the cat and the cheese are."""
         return Places.of(self.position)
 
     @property
     def next_action(self) -> int:
+        """The slot of the mouse's next move."""
         return int(self.run["action"])
 
     def turn(self, cat_move: str | None = None) -> StepRecord:
@@ -107,10 +115,14 @@ class Evaluator(Learner):
         moves = [*self.world.cat_moves, "stay"]
         if cat_move is not None and cat_move not in moves:
             raise InputError(tr("The cat has no such move."))
-        self._steer[0] = HUNTING if cat_move is None else moves.index(cat_move)
+        if cat_move is None:
+            self._steer[0] = HUNTING
+        else:
+            self._steer[0] = moves.index(cat_move)
         return self._play(Goal(steps=self.steps + 1))
 
     def finish_game(self) -> StepRecord:
+        """Play to the end of the game, with the cat moving by itself, and return the last step."""
         self._steer[0] = HUNTING
         return self._play(Goal(episodes=self.episodes + 1))
 
@@ -124,6 +136,9 @@ class Evaluator(Learner):
 def _policy_of(process: Process) -> tuple[Ints, PolicyTable | None]:
     """The best actions, and the policy table if that is what counts. A learner's Q is not copied for it."""
     if isinstance(process, Learner) and isinstance(process.values, TabularValues):
-        return process.values.compiled.best_bits, process.table if process.settings.acting.has_table else None
+        table = None
+        if process.settings.acting.has_table:
+            table = process.table
+        return process.values.compiled.best_bits, table
     snapshot = process.snapshot()
     return snapshot.best, snapshot.table

@@ -19,7 +19,11 @@ from engine.worlds import Source, as_world
 
 
 class Simulation:
-    """A timeline, and what its snapshots are asked to carry."""
+    """A run of a learner or a planner. It takes the commands of `engine.commands`, and gives snapshots.
+
+    Args:
+        timeline: The run's history. `Simulation.of` begins a new one.
+    """
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
@@ -29,37 +33,61 @@ class Simulation:
 
     @classmethod
     def of(cls, world: Source, **settings: Any) -> "Simulation":
-        """A new run in a world, with its own settings but for those given."""
+        """Begin a new run.
+
+        Args:
+            world: A built-in name, a world file, `gym:ID` or a `World`.
+            **settings: The algorithm and its settings, such as `alpha=0.5`. The rest are the world's.
+
+        Raises:
+            InputError: The world cannot be opened, or a setting is unknown or out of range.
+        """
         world = as_world(world)
         return cls.begun(world, settings_for(world, settings))
 
     @classmethod
     def begun(cls, world: World, settings: Settings) -> "Simulation":
+        """A new run in a world that is already open, with exactly these settings."""
         return cls(Timeline(Branch(world, settings)))
 
     @property
     def process(self) -> Process:
+        """The learner or the planner."""
         return self.timeline.process
 
     @property
     def world(self) -> World:
+        """The world at the present step."""
         return self.process.world
 
     @property
     def settings(self) -> Settings:
+        """The settings at the present step, as they were set, before any decay."""
         return self.process.settings
 
     def apply(self, command: Command) -> Snapshot:
+        """Carry out a command to its end, and return the snapshot after it.
+
+        Raises:
+            InputError: The command is not possible here. An edit that is refused changes nothing.
+        """
         self.do(command)
         return self.snapshot()
 
     def do(self, command: Command) -> None:
+        """Carry out a command as `apply` does, without making a snapshot."""
         finish(self.work(command))
 
     def work(self, command: Command) -> Progress:
-        """Carry out a command in short chunks, yielding the share that is done where that is known.
+        """Carry out a command in short chunks.
 
         Between chunks the simulation may be read and edited. To stop it, drop the iterator.
+
+        Yields:
+            The share that is done, from 0 to 1, or None where that is not known.
+
+        Raises:
+            InputError: The command is not possible here.
         """
         before = self.process.steps
         timeline = self.timeline
@@ -89,16 +117,31 @@ class Simulation:
             case _:
                 timeline.edit(command)
         if self._watched and (self.process.steps > before + 1 or isinstance(command, commands.Return)):
-            self._watch(self._watched.entry if self.world is self._watched_world else None)
+            if self.world is self._watched_world:
+                self._watch(self._watched.entry)
+            else:
+                self._watch(None)
 
     def snapshot(self, whole: bool = False) -> Snapshot:
-        """The run as it stands. It holds the states that the world's picture shows, unless asked for the whole."""
+        """The run as it stands. The snapshot never changes afterwards.
+
+        Args:
+            whole: Hold every state. Otherwise it holds those that the world's picture shows, which in Cat & Mouse
+                are only some.
+        """
         branch = self.timeline.branch
         left = self.timeline.left
-        still_there = self._watched and self.world is self._watched_world
-        self._watched = history.extended(self._watched, self.timeline) if self._watched and still_there else None
-        past = History(branch.end, tuple(branch.edits), left.end if left else None, self._watched)
-        snapshot = self.process.snapshot(None if whole else self._states_on_show())
+        if self._watched and self.world is self._watched_world:
+            self._watched = history.extended(self._watched, self.timeline)
+        else:
+            self._watched = None
+        past = History(
+            end=branch.end, edits=tuple(branch.edits), left=left.end if left else None, watched=self._watched
+        )
+        states = None
+        if not whole:
+            states = self._states_on_show()
+        snapshot = self.process.snapshot(states)
         return replace(snapshot, history=past, focus=self._focus)
 
     def _states_on_show(self) -> Ints | None:
@@ -117,7 +160,7 @@ class Simulation:
         return [first, goal._replace(stable=command.stable)]
 
     def restarting(self, changes: Mapping[str, Any]) -> list[str]:
-        """Those of these checked changes that would begin a new run."""
+        """The names of those changes that would begin a new run. The changes must have passed `checked`."""
         settings = self.settings.changed(changes)
         before = self.settings
         planned = settings.rule.plans or before.rule.plans
@@ -140,7 +183,8 @@ class Simulation:
     def _seek(self, step: int) -> Progress:
         start = None
         for _ in self.timeline.seek(step):
-            start = self.process.steps if start is None else start
+            if start is None:
+                start = self.process.steps
             yield (self.process.steps - start) / max(1, step - start)
 
     def _configure(self, changes: dict[str, Any]) -> None:
@@ -168,11 +212,15 @@ class Simulation:
                     timeline.edit(edit)
 
     def _watch(self, entry: int | None) -> None:
-        if entry is not None:
+        if entry is None:
+            self._watched = None
+        else:
             self.world.check_entry(*divmod(entry, self.world.n_actions))
-        self._watched = None if entry is None else history.history_of(self.timeline, entry)
+            self._watched = history.history_of(self.timeline, entry)
         self._watched_world = self.world
 
 
 def _after(count: int, more: int | None) -> int:
-    return FOREVER if more is None else min(FOREVER, count + more)
+    if more is None:
+        return FOREVER
+    return min(FOREVER, count + more)

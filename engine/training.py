@@ -1,7 +1,7 @@
 """Learning with nobody at the controls, as `qboard train` and notebooks do it. It always comes to an end."""
 
 from numbers import Real
-from typing import Any
+from typing import cast
 
 from engine.commands import Advance
 from engine.core.work import Progress
@@ -15,7 +15,7 @@ USUAL_EPISODES = 1_000  # when no count is given
 USUAL_STEPS = 100_000  # in their place, in a world that has no episodes
 MAX_UNSTABLE_EPISODES = 100_000  # of waiting for a stable policy, when no count is given
 LONGEST_EPISODE = 10_000_000  # in updates: one that takes more is held to be endless
-WANDERING = 200  # steps for each entry, which a first episode may need to find its way through a large world
+STEPS_PER_ENTRY = 200  # steps for each entry, which a first episode may need to find its way through a large world
 MAX_COUNTED = 10**15
 
 
@@ -30,7 +30,8 @@ class Training:
         self.learner = simulation.process
         self.notes: list[str] = []
         self.command = self._command(whole_number("episodes", episodes), whole_number("steps", steps))
-        self._before = self.learner.steps, self.learner.episodes
+        self._steps_before = self.learner.steps
+        self._episodes_before = self.learner.episodes
 
     def work(self) -> Progress:
         """Learn in short chunks, yielding the share that is done."""
@@ -57,10 +58,11 @@ class Training:
             self.notes.append(tr(note, count=count(USUAL_STEPS)))
             return Advance(steps=USUAL_STEPS)
         if steps is None and episodes is None:
-            episodes = USUAL_EPISODES if stable is None else MAX_UNSTABLE_EPISODES + stable
             if stable is None:
+                episodes = USUAL_EPISODES
                 note = N_("With no number of episodes or steps, it learns for {count} episodes.")
             else:
+                episodes = MAX_UNSTABLE_EPISODES + stable
                 note = N_(
                     "With no number of episodes or steps, it learns until the policy is stable, "
                     "and at most for {count} episodes."
@@ -69,26 +71,30 @@ class Training:
         return Advance(steps, episodes, stable)
 
     def _last_step(self, goal: Goal) -> int:
-        """Where to look whether the episode under way is endless. Counting steps, not time, keeps runs repeatable."""
+        """The step at which to check whether the episode is endless. Counting steps keeps runs repeatable."""
         if self.command.steps is not None:
             return goal.steps
         world = self.learner.world
         settings = self.learner.settings
         updates = self.learner.algorithm.updates_per_step(settings.options)
-        patience = max(
+        allowed_steps = max(
             LONGEST_EPISODE // updates,
-            WANDERING * world.slots.size,
+            STEPS_PER_ENTRY * world.slots.size,
             min(settings.max_steps(world) or 0, 10 * LONGEST_EPISODE),
         )
         # The time that an episode took before this training began is not held against it.
-        return max(self._before[0], self.learner.steps - int(self.learner.run["episode_steps"])) + patience
+        return max(self._steps_before, self.learner.steps - int(self.learner.run["episode_steps"])) + allowed_steps
 
     def _share_done(self) -> float | None:
-        return self.command.share_done(self.learner.steps - self._before[0], self.learner.episodes - self._before[1])
+        return self.command.share_done(
+            self.learner.steps - self._steps_before, self.learner.episodes - self._episodes_before
+        )
 
     def _stability(self, wanted: int) -> str:
-        unchanged = int(self.learner.run["stable_for"] * self.learner.run["stable"])
-        if min(unchanged, self.learner.episodes - self._before[1]) >= wanted:
+        unchanged = 0
+        if self.learner.run["stable"]:
+            unchanged = int(self.learner.run["stable_for"])
+        if min(unchanged, self.learner.episodes - self._episodes_before) >= wanted:
             return trn(
                 "Stopped: the policy has been unchanged for {count} episode. It need not be optimal.",
                 "Stopped: the policy has been unchanged for {count} episodes. It need not be optimal.",
@@ -110,10 +116,11 @@ class Training:
 
 
 def whole_number(name: str, given: object) -> int | None:
-    """A count that a user gave, or None. `1e6` will do."""
+    """A count that a user gave, or None for None. A whole float such as `1e6` is accepted."""
     if given is None:
         return None
-    value: Any = given if isinstance(given, Real) and not isinstance(given, bool) else -1
-    if not (0 <= value <= MAX_COUNTED and value == int(value)):
+    is_number = isinstance(given, Real) and not isinstance(given, bool)
+    value = cast(float, given)
+    if not (is_number and 0 <= value <= MAX_COUNTED and value == int(value)):
         raise InputError(f"{name} must be a whole number from 0 to {count(MAX_COUNTED)}, not {given!r}.")
     return int(value)

@@ -24,17 +24,27 @@ _BYTES_FOR_AN_ENTRY = 128  # of Q, with the largest memory of any rule, and the 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """Each set-up learns for `episodes`, once for each of `seeds` seeds counted from its own `seed`.
+    """What a comparison runs. One that could not be run is refused here, before anything is allocated.
 
-    One that could not be run is refused here, before anything is allocated.
+    Attributes:
+        world: Where every set-up learns.
+        setups: The settings to compare, each of a learner.
+        seeds: How many times each set-up is run, with seeds counted from its own `seed`.
+        episodes: How many episodes each run has.
+        truth: The true V by state, or by [set-up, state]. With it, the RMS error is measured.
+        longest_episode: A set-up is given up when an episode goes on past this many steps.
+
+    Raises:
+        InputError: A count or the memory needed is past its limit, a set-up is a planner, no episode can end in
+            the world, or `truth` is not one finite number for each state.
     """
 
     world: World
     setups: Sequence[Settings]
     seeds: int = 100
     episodes: int = 500
-    truth: Floats | None = None  # the true V by state, or by [set-up, state]; with it, the RMS error is measured
-    longest_episode: int = LONGEST_EPISODE  # a set-up is given up when an episode goes on past so many steps
+    truth: Floats | None = None
+    longest_episode: int = LONGEST_EPISODE
 
     def __post_init__(self) -> None:
         _check_count(tr("set-ups"), len(self.setups), MAX_SETUPS)
@@ -45,7 +55,7 @@ class Experiment:
             if setup.rule.plans:
                 raise InputError(tr("{name} has no episodes to compare.", name=tr(setup.rule.title)))
             SETTINGS["seed"].read(tr("The last seed"), setup.seed + self.seeds - 1)
-        if self.most_threads < 1:
+        if self.max_threads < 1:
             message = N_("This comparison needs more than {most} MB of memory. Use fewer episodes, set-ups or states.")
             raise InputError(tr(message, most=count(MAX_BYTES >> 20)))
         if not self.world.can_end:
@@ -55,7 +65,7 @@ class Experiment:
             raise InputError(tr("The true values must be one finite number for each state."))
 
     @property
-    def most_threads(self) -> int:
+    def max_threads(self) -> int:
         """How many learners fit in memory beside the results."""
         results = len(self.setups) * self.episodes * _BYTES_FOR_A_POINT
         learner = self.world.slots.size * _BYTES_FOR_AN_ENTRY + self.episodes * _BYTES_IN_FLIGHT
@@ -65,7 +75,9 @@ class Experiment:
         """A set-up's true values; empty if none were given."""
         if self.truth is None:
             return np.empty(0)
-        return np.array(self.truth[setup] if np.ndim(self.truth) == 2 else self.truth, float)
+        if np.ndim(self.truth) == 2:
+            return np.array(self.truth[setup], float)
+        return np.array(self.truth, float)
 
 
 def _check_count(things: str, given: int, most: int) -> None:
@@ -75,7 +87,19 @@ def _check_count(things: str, given: int, most: int) -> None:
 
 
 def variations(world: World, changes: Mapping[str, object], varied: Mapping[str, Sequence[object]]) -> list[Settings]:
-    """A set-up for each combination of the varied settings, but for those that would only repeat another."""
+    """A set-up for each combination of the varied settings.
+
+    Args:
+        world: The world, whose own settings are the defaults.
+        changes: The settings that all the set-ups share, by name.
+        varied: The values to try, by the setting's name.
+
+    Returns:
+        The set-ups, without those that differ from another only in a setting that their algorithm does not use.
+
+    Raises:
+        InputError: A setting is not valid, or there are no combinations or more than `MAX_SETUPS`.
+    """
     _check_count(tr("set-ups"), math.prod(map(len, varied.values())), MAX_SETUPS)
     setups: dict[object, Settings] = {}
     for values in itertools.product(*varied.values()):
@@ -85,18 +109,23 @@ def variations(world: World, changes: Mapping[str, object], varied: Mapping[str,
 
 
 def along(setups: Sequence[Settings], name: str, values: Sequence[object]) -> list[Settings]:
-    """The set-ups of a parameter study: each of these, at each value of one setting."""
+    """The set-ups of a parameter study: each of `setups`, with the setting `name` at each of `values`.
+
+    Raises:
+        InputError: The setting or a value is not valid, or there are no combinations or more than `MAX_SETUPS`.
+    """
     _check_count(tr("set-ups"), len(setups) * len(values), MAX_SETUPS)
     return [setup.changed({name: value}) for setup in setups for value in values]
 
 
 def labels(setups: Sequence[Settings], leaving_out: str = "") -> list[str]:
-    """A name for each set-up: its algorithm, and the settings in which it differs from the others."""
+    """A name for each set-up: its algorithm, and its `differences` but for the setting `leaving_out`."""
     pairs = zip(setups, differences(setups, leaving_out), strict=True)
     return [", ".join([tr(setup.rule.title), *own]) for setup, own in pairs]
 
 
 def differences(setups: Sequence[Settings], leaving_out: str = "") -> list[list[str]]:
+    """For each set-up, its settings that the others do not all share, in words. `leaving_out` is not listed."""
     names = [name for name in SETTINGS if name not in ("algorithm", leaving_out)]
     differing = [name for name in names if len({setup.get(name) for setup in setups if setup.uses(name)}) > 1]
     return [[_described(setup, name) for name in differing if setup.uses(name)] for setup in setups]
@@ -108,5 +137,11 @@ def _described(setup: Settings, name: str) -> str:
     if setting.choices:
         return tr(setting.choices[value])
     if setting.kind is bool:
-        value = tr("yes") if value else tr("no")
-    return f"{tr(setting.label)} = {number(value) if isinstance(value, float) else '—' if value is None else value}"
+        text = tr("yes") if value else tr("no")
+    elif isinstance(value, float):
+        text = number(value)
+    elif value is None:
+        text = "—"
+    else:
+        text = str(value)
+    return f"{tr(setting.label)} = {text}"

@@ -10,13 +10,15 @@ LONGEST_PATH = 500  # steps that are followed
 
 
 class GreedyPath(NamedTuple):
+    """The states that the greedy policy goes through from the start."""
+
     states: tuple[int, ...] = ()
     ends: bool = False  # at a terminal state; otherwise it meets a tie, turns back on itself or is too long
     steps: int = 0
 
 
 def greedy_path(snapshot: Snapshot) -> GreedyPath:
-    """From the likeliest start, by each best action's likeliest outcome. It stops where all actions tie."""
+    """The path from the likeliest start, by each best action's likeliest outcome. It stops where all actions tie."""
     world = snapshot.world
     if snapshot.states is not None or snapshot.settings.rule.learns_v:
         return GreedyPath()
@@ -26,12 +28,11 @@ def greedy_path(snapshot: Snapshot) -> GreedyPath:
         best = snapshot.best_actions(state)
         if len(best) == len(world.actions_of(state)) > 1:
             break
-        following = max(
-            outcomes.of(state * world.n_actions + best[0]), key=lambda outcome: outcome.probability
-        ).next_state
-        if following in path:
+        possible = outcomes.of(state * world.n_actions + best[0])
+        next_state = max(possible, key=lambda outcome: outcome.probability).next_state
+        if next_state in path:
             break
-        if following == world.end:
-            return GreedyPath(tuple(path), True, len(path))
-        path.append(following)
-    return GreedyPath(tuple(path), bool(world.terminal[path[-1]]), len(path) - 1)
+        if next_state == world.end:
+            return GreedyPath(tuple(path), ends=True, steps=len(path))
+        path.append(next_state)
+    return GreedyPath(tuple(path), ends=bool(world.terminal[path[-1]]), steps=len(path) - 1)

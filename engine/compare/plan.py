@@ -33,11 +33,11 @@ class Plan:
     values: tuple[object, ...] = ()  # of the studied setting
 
     def experiment(self) -> Experiment:
-        """Without the true values, so it is quick; it refuses what could not be run."""
-        setups = along(self.setups, self.studied, self.values) if self.studied else self.setups
-        return Experiment(
-            self.world, list(dict.fromkeys(setups)) if self.studied else setups, self.seeds, self.episodes
-        )
+        """The experiment without its true values, which is quick. It refuses what could not be run."""
+        setups: Sequence[Settings] = self.setups
+        if self.studied:
+            setups = list(dict.fromkeys(along(self.setups, self.studied, self.values)))
+        return Experiment(self.world, setups, seeds=self.seeds, episodes=self.episodes)
 
     def prepare(self) -> Work[Experiment]:
         """The experiment, with the true values if the measure needs them."""
@@ -48,6 +48,7 @@ class Plan:
 
 
 def check_axis(name: str, values: Sequence[object]) -> None:
+    """Raise InputError unless a plot can have this setting, with these values, along its axis."""
     if name not in AXES or not all(isinstance(value, int | float) for value in values):
         raise InputError(tr("A plot's axis takes numbers for one of: {names}.", names=listing(AXES)))
 
@@ -56,7 +57,9 @@ def with_an_end(world: World, max_steps: int | None = None) -> World:
     """The world with its episodes cut off at `max_steps`, or at CUT_OFF if they would never end."""
     if max_steps is None and not world.can_end:
         max_steps = CUT_OFF
-    return world if max_steps is None else replace(world, max_steps=max_steps)
+    if max_steps is None:
+        return world
+    return replace(world, max_steps=max_steps)
 
 
 def true_values(world: World, setups: Sequence[Settings]) -> Work[Floats]:

@@ -16,17 +16,19 @@ from engine.compare.results import Comparison, Measure, Runs
 from engine.compare.runner import Runner, add_up
 from engine.core.mdp import Floats
 
-BEAT = 0.01  # seconds between two partial results, and the length that a batch of seeds aims at
-MAX_IN_A_BATCH = 100_000  # episodes, unless one seed has more
+REPORT_SECONDS = 0.01  # seconds between two partial results, and the length that a batch of seeds aims at
+MAX_BATCH_EPISODES = 100_000  # episodes, unless one seed has more
 
 
 class Batch(NamedTuple):
+    """The measures of some consecutive seeds of one set-up, and the time that they took."""
+
     measures: Floats
     problem: str
     seconds: float
 
 
-class Tally:
+class SetupProgress:
     """One set-up's seeds: those handed out, those waiting for their turn to be added, and the sums."""
 
     def __init__(self, experiment: Experiment, setup: int) -> None:
@@ -44,22 +46,29 @@ class Tally:
 
     @property
     def left(self) -> int:
-        return 0 if self.problem else self.experiment.seeds - self.handed_out
+        """How many seeds have not yet been handed to a thread."""
+        if self.problem:
+            return 0
+        return self.experiment.seeds - self.handed_out
 
     @property
     def unfinished(self) -> bool:
+        """Whether any seed is still to be run or added."""
         return bool(self.left or self.batches)
 
     @property
     def compiling(self) -> bool:
+        """Whether a thread is waiting for this set-up's loop to be compiled."""
         return not self.begun[0] and any(batch.running() for batch in self.batches)
 
     def next_seeds(self, threads: int) -> range:
+        """Hand out the next batch of seeds."""
         size = min(self.batch_size, -(-self.left // threads))  # smaller at the end, so that the threads end together
         self.handed_out += size
         return range(self.handed_out - size, self.handed_out)
 
     def collect(self) -> None:
+        """Add the finished batches to the sums, in order, and size the next batch by their speed."""
         while self.batches and self.batches[0].done():
             measures, self.problem, seconds = self.batches.popleft().result()
             if self.problem:
@@ -68,10 +77,11 @@ class Tally:
                 return
             add_up(self.sums, self.added, measures)
             self.added += len(measures)
-            in_a_beat = int(len(measures) * BEAT / max(seconds, 1e-6))
-            self.batch_size = max(1, min(in_a_beat, MAX_IN_A_BATCH // self.experiment.episodes))
+            per_report = int(len(measures) * REPORT_SECONDS / max(seconds, 1e-6))
+            self.batch_size = max(1, min(per_report, MAX_BATCH_EPISODES // self.experiment.episodes))
 
     def runs(self) -> Runs:
+        """The result for the seeds that have been added."""
         if self.problem:  # the seeds that went well are no fair sample
             return Runs(self._runs.settings, 0, self._runs.sums, self.problem)
         if self._runs.seeds != self.added:
@@ -80,47 +90,55 @@ class Tally:
 
 
 def compare(experiment: Experiment, threads: int | None = None) -> Generator[Comparison, None, None]:
-    """Run an experiment, yielding what is known about every 10 ms, news or not. The last result is `finished`.
+    """Run an experiment, with partial results on the way. To stop it, close or drop the iterator.
 
-    To stop it, close or drop the iterator. No result depends on the number of threads.
+    Args:
+        experiment: What to run.
+        threads: At most this many are used; by default, one for each core. No result depends on it.
+
+    Yields:
+        The result so far, about every 10 ms, even if it has not changed. The last one is `finished`. A set-up that
+        diverges or never ends an episode raises nothing: its `Runs` has a `problem`.
     """
-    threads = min(threads or _cores(), experiment.most_threads)
-    setups = [Tally(experiment, setup) for setup in range(len(experiment.setups))]
+    threads = min(threads or _cores(), experiment.max_threads)
+    setups = [SetupProgress(experiment, setup) for setup in range(len(experiment.setups))]
     own = threading.local()
     pool = ThreadPoolExecutor(threads, "compare")
 
-    def run(tally: Tally, seeds: range) -> Batch:
+    def run(progress: SetupProgress, seeds: range) -> Batch:
         if not hasattr(own, "runner"):
             own.runner = Runner(experiment)
         began = time.perf_counter()
-        measures, problem = own.runner.run_seeds(tally.setup, seeds, tally.stop, tally.begun)
+        measures, problem = own.runner.run_seeds(progress.setup, seeds, progress.stop, progress.begun)
         return Batch(measures, problem, time.perf_counter() - began)
 
     try:
-        due = time.perf_counter() + BEAT
+        due = time.perf_counter() + REPORT_SECONDS
         while any(each.unfinished for each in setups):
             for _ in range(3 * threads - sum(len(each.batches) for each in setups)):
                 if (behind := max(setups, key=attrgetter("left"))).left:
                     behind.batches.append(pool.submit(run, behind, behind.next_seeds(threads)))
             oldest = [each.batches[0] for each in setups if each.batches]
             wait(oldest, max(0, due - time.perf_counter()), FIRST_COMPLETED)
-            for tally in setups:
-                tally.collect()
+            for progress in setups:
+                progress.collect()
             if time.perf_counter() >= due and any(each.unfinished for each in setups):
-                compiling = any(tally.compiling for tally in setups)
-                yield Comparison(experiment, tuple(tally.runs() for tally in setups), compiling)
-                due = time.perf_counter() + BEAT
+                compiling = any(progress.compiling for progress in setups)
+                yield Comparison(experiment, tuple(progress.runs() for progress in setups), compiling)
+                due = time.perf_counter() + REPORT_SECONDS
     finally:
-        for tally in setups:
-            tally.stop[0] = True
+        for progress in setups:
+            progress.stop[0] = True
         pool.shutdown(wait=False, cancel_futures=True)  # a thread that is compiling cannot be hurried
-    yield Comparison(experiment, tuple(tally.runs() for tally in setups))
+    yield Comparison(experiment, tuple(progress.runs() for progress in setups))
 
 
 def compared(experiment: Experiment, threads: int | None = None) -> Comparison:
-    """The finished comparison."""
+    """Run an experiment to its end, and return the finished comparison. The arguments are those of `compare`."""
     return deque(compare(experiment, threads), maxlen=1)[0]
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

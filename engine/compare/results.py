@@ -18,6 +18,8 @@ FIRST, GAPS, SQUARES = range(3)  # the first seed's value, and the sums of each 
 
 
 class Measure(IntEnum):
+    """What is measured in each episode."""
+
     RETURN = 0  # not discounted
     STEPS = 1
     ERROR = 2  # RMS, over the states that are not terminal, as the episode ends; 0 where no truth was given
@@ -27,7 +29,7 @@ MEASURES = {measure.name.lower(): measure for measure in Measure}
 
 
 class Band(NamedTuple):
-    """Means by episode, or along a study's axis."""
+    """Means with the ends of their 95% confidence intervals, by episode or along a study's axis."""
 
     mean: Floats
     low: Floats
@@ -35,6 +37,8 @@ class Band(NamedTuple):
 
 
 class Estimate(NamedTuple):
+    """One mean over seeds, with the ends of its 95% confidence interval."""
+
     mean: float
     low: float
     high: float
@@ -50,14 +54,15 @@ class Runs:
     problem: str = ""  # why it was given up
 
     def curve(self, measure: Measure, stride: int = 1) -> Band:
+        """The mean of a measure in each episode, or in every `stride`-th from the first."""
         return _band(self.sums[:, :ALL:stride, measure], self.seeds)
 
     def overall(self, measure: Measure) -> Estimate:
-        """The mean over all episodes."""
+        """The mean of a measure over all episodes."""
         return Estimate(*map(float, _band(self.sums[:, ALL, measure], self.seeds)))
 
     def late(self, measure: Measure) -> Estimate:
-        """The mean over the last tenth of the episodes."""
+        """The mean of a measure over the last tenth of the episodes."""
         return Estimate(*map(float, _band(self.sums[:, LATE, measure], self.seeds)))
 
 
@@ -71,6 +76,8 @@ class StudyLine(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """The result of an experiment, finished or so far."""
+
     experiment: Experiment
     runs: tuple[Runs, ...]  # by set-up
     compiling: bool = False  # a set-up is waiting for its loop, which is built on first use
@@ -83,30 +90,45 @@ class Comparison:
 
     @property
     def finished(self) -> bool:
+        """Whether every set-up has run all its seeds, or has been given up."""
         return self.share == 1
 
     @property
     def labels(self) -> list[str]:
+        """A name for each set-up, in the order of `runs`."""
         return labels(self.experiment.setups)
 
     def study(self, name: str, measure: Measure, late: bool = False) -> list[StudyLine]:
-        """Mean performance against one setting, with a line for each group of set-ups that differ only in that."""
+        """Mean performance against one setting.
+
+        Args:
+            name: The setting along the axis.
+            measure: What is averaged.
+            late: Average over the last tenth of the episodes, and not over all.
+
+        Returns:
+            A line for each group of set-ups that differ only in that setting.
+        """
         groups: dict[Settings, list[Runs]] = {}
         for runs in self.runs:
             groups.setdefault(_without(runs.settings, name), []).append(runs)
         lines = []
         for label, group in zip(labels(list(groups), leaving_out=name), groups.values(), strict=True):
-            points = np.array([runs.late(measure) if late else runs.overall(measure) for runs in group])
+            estimate = Runs.late if late else Runs.overall
+            points = np.array([estimate(runs, measure) for runs in group])
             lines.append(StudyLine(label, [runs.settings.get(name) for runs in group], Band(*points.T)))
         return lines
 
 
 def _without(settings: Settings, name: str) -> Settings:
     plain = settings.changed({name: Settings().get(name)})
-    return replace(plain, alpha=Settings.alpha) if plain.by_count else plain
+    if plain.by_count:
+        return replace(plain, alpha=Settings.alpha)
+    return plain
 
 
 def late_episodes(episodes: int) -> int:
+    """How many episodes make the last tenth, rounded up."""
     return -(-episodes // 10)
 
 

@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.algorithms.base.agent import Agent
 from engine.compare.experiment import Experiment
 from engine.compare.results import ALL, FIRST, GAPS, LATE, SQUARES, Measure, late_episodes
 from engine.core.layout import FOREVER, NONE
-from engine.core.mdp import Floats
+from engine.core.mdp import Dynamics, Floats
 from engine.i18n import N_, count, tr
 from engine.learning.learner import Learner
 from engine.learning.loop import Loop
@@ -26,7 +27,10 @@ from engine.native.jit import compiled, inlined
 from engine.native.rng import seeded
 from engine.process.base import Goal
 
-RETURN, STEPS, ERROR = map(int, Measure)
+RETURN = int(Measure.RETURN)
+STEPS = int(Measure.STEPS)
+ERROR = int(Measure.ERROR)
+Bytes = NDArray[np.uint8]
 _PREPARING = threading.Lock()  # two threads that ask for a new loop at once would each compile their own
 
 
@@ -38,7 +42,7 @@ class Runner(Learner):
         with _PREPARING:
             super().__init__(experiment.world, experiment.setups[0], LogSize(buckets=2, updates=0, path=0))
 
-    def run_seeds(self, setup: int, seeds: range, stop: Any, begun: Any) -> tuple[Floats, str]:
+    def run_seeds(self, setup: int, seeds: range, stop: Bytes, begun: Bytes) -> tuple[Floats, str]:
         """The seeds' measures by [seed, episode | ALL | LATE, measure], and the problem that ended them, if any.
 
         Another thread may set `stop[0]`, after which the result means nothing. `begun[0]` is set once the
@@ -52,9 +56,9 @@ class Runner(Learner):
         arrays = tuple(array.reshape(-1).view(np.uint8) for array in _arrays((self.run_array, self.agent, self.memory)))
         rng_states = np.array([seeded(settings.seed + seed) for seed in seeds], np.uint64)
         measures = np.zeros((len(seeds), experiment.episodes + 2, len(Measure)))
-        stride = (
-            4096 if self.algorithm.updates_per_step(settings.options) == 1 else 64
-        )  # steps between two looks at `stop`
+        stride = 64  # steps between two looks at `stop`
+        if self.algorithm.updates_per_step(settings.options) == 1:
+            stride = 4096
         done = run_batch(
             self.agent,
             self.memory,
@@ -69,7 +73,9 @@ class Runner(Learner):
             begun,
             measures,
         )
-        return measures, "" if done == len(seeds) else self._problem(settings.seed + seeds[done])
+        if done < len(seeds):
+            return measures, self._problem(settings.seed + seeds[done])
+        return measures, ""
 
     def _problem(self, seed: int) -> str:
         if self.run["diverged"]:
@@ -78,7 +84,7 @@ class Runner(Learner):
         return tr(message, seed=seed, episode=count(self.episodes + 1), steps=count(self.experiment.longest_episode))
 
 
-def _arrays(parts: tuple[Any, ...]) -> Iterator[Any]:
+def _arrays(parts: tuple[object, ...]) -> Iterator[NDArray[np.generic]]:
     for part in parts:
         if isinstance(part, tuple):
             yield from _arrays(part)
@@ -91,16 +97,16 @@ def _batch_for(loop: Loop) -> Callable[..., int]:
     def batch(
         agent: Agent,
         memory: Any,
-        world: Any,
-        arrays: Any,
-        at_start: Any,
-        rng_states: Any,
-        truth: Any,
+        world: Dynamics,
+        arrays: tuple[Bytes, ...],
+        at_start: Bytes,
+        rng_states: NDArray[np.uint64],
+        truth: Floats,
         longest: int,
         stride: int,
-        stop: Any,
-        begun: Any,
-        measures: Any,
+        stop: Bytes,
+        begun: Bytes,
+        measures: Floats,
     ) -> int:
         """Returns how many seeds it finished."""
         run = agent.run
@@ -125,7 +131,8 @@ def _batch_for(loop: Loop) -> Callable[..., int]:
 
 
 @inlined
-def restore(arrays: Any, at_start: Any) -> None:
+def restore(arrays: tuple[Bytes, ...], at_start: Bytes) -> None:
+    """Copy the bytes that the arrays had at the start back into them."""
     offset = 0
     for index in range(len(arrays)):
         array = arrays[index]
@@ -136,13 +143,14 @@ def restore(arrays: Any, at_start: Any) -> None:
 
 
 @inlined
-def rms_error(agent: Agent, truth: Any) -> float:
+def rms_error(agent: Agent, truth: Floats) -> float:
+    """The RMS error of V, over the states that are not terminal."""
     total = 0.0
     states = 0
     for state in range(len(truth)):
         if not agent.values.is_terminal(Index(state)):
-            total = total + (agent.values.v(Index(state)) - truth[state]) ** 2
-            states = states + 1
+            total += (agent.values.v(Index(state)) - truth[state]) ** 2
+            states += 1
     return math.sqrt(total / states)
 
 
@@ -152,7 +160,7 @@ def add_up(sums: Floats, seeds: int, measures: Floats) -> None:
 
 
 @compiled
-def _add_up(sums: Any, seeds: int, measures: Any, late: int) -> None:
+def _add_up(sums: Floats, seeds: int, measures: Floats, late: int) -> None:
     episodes = measures.shape[1] - 2
     for seed in range(len(measures)):
         for measure in range(measures.shape[2]):
@@ -160,7 +168,8 @@ def _add_up(sums: Any, seeds: int, measures: Any, late: int) -> None:
             end = 0.0
             for episode in range(episodes):
                 whole += measures[seed, episode, measure]
-                end += measures[seed, episode, measure] if episode >= episodes - late else 0.0
+                if episode >= episodes - late:
+                    end += measures[seed, episode, measure]
             measures[seed, ALL, measure] = whole / episodes
             measures[seed, LATE, measure] = end / late
             for row in range(episodes + 2):

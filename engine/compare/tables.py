@@ -14,16 +14,21 @@ COLUMNS = {
 
 
 def measures_of(comparison: Comparison) -> list[Measure]:
+    """The measures that were taken. The error is among them only if true values were given."""
     return [measure for measure in Measure if measure != Measure.ERROR or comparison.experiment.truth is not None]
 
 
 def as_fields(comparison: Comparison, studied: str = "") -> dict[str, Any]:
+    """The fields of `qboard compare --json`."""
     experiment = comparison.experiment
     fields = {"seeds": experiment.seeds, "episodes": experiment.episodes, "runs": by_episode(comparison)}
-    return fields | ({"study": {"setting": studied, "lines": by_value(comparison, studied)}} if studied else {})
+    if studied:
+        fields["study"] = {"setting": studied, "lines": by_value(comparison, studied)}
+    return fields
 
 
 def by_episode(comparison: Comparison) -> list[dict[str, Any]]:
+    """A dict for each set-up, with its settings and its curves."""
     return [
         {"algorithm": runs.settings.algorithm, "label": label, "settings": runs.settings.as_dict()}
         | {"seeds": runs.seeds, "problem": runs.problem or None}
@@ -46,7 +51,11 @@ def rows(comparison: Comparison, studied: str = "") -> Iterator[list[Any]]:
     """A header, then a row for each set-up and episode, or for each line and value of a study."""
     columns = [column for measure in measures_of(comparison) for column in COLUMNS[measure]]
     yield ["setup", studied or "episode", *columns]
-    for line in by_value(comparison, studied) if studied else by_episode(comparison):
+    if studied:
+        lines = by_value(comparison, studied)
+    else:
+        lines = by_episode(comparison)
+    for line in lines:
         axis = line["values"] if studied else range(1, comparison.experiment.episodes + 1)
         for cells in zip(axis, *(line[column] for column in columns), strict=True):
             yield [line["label"], *cells]

@@ -15,25 +15,33 @@ _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")  # a doubled brace stands for its
 
 
 def numbers_for(caption: Text, snapshot: Snapshot) -> dict[str, float]:
-    """By field, in all the caption's languages."""
+    """The number for each field of a caption, in all its languages."""
     texts = [caption] if isinstance(caption, str) else caption.values()
     return {name: _number(name, snapshot) for text in texts for name in _FIELD.findall(text) if name}
 
 
 def filled(caption: Text, numbers: Mapping[str, float]) -> str:
+    """The caption in the user's language, with its fields replaced by their numbers."""
+
     def fill(match: re.Match[str]) -> str:
         if match[1] is None:
             return match[0][0]
         value = numbers[match[1]]
-        return count(value) if isinstance(value, int) else number(value, 8 if is_short(value) else 4)
+        if isinstance(value, int):
+            return count(value)
+        figures = 8 if is_short(value) else 4
+        return number(value, figures)
 
     return _FIELD.sub(fill, in_language(caption))
 
 
 def value_in(snapshot: Snapshot, state: int, action: int | None) -> float:
-    if action is not None and snapshot.settings.rule.learns_v:
+    """Q(state, action), or V(state) where there is no action."""
+    if action is None:
+        return float(snapshot.values[state])
+    if snapshot.settings.rule.learns_v:
         raise InputError(tr("{rule} learns V, so there is no Q to show.", rule=tr(snapshot.settings.rule.title)))
-    return float(snapshot.values[state] if action is None else snapshot.q[state, action])
+    return float(snapshot.q[state, action])
 
 
 def _number(name: str, snapshot: Snapshot) -> float:
@@ -55,7 +63,9 @@ def _named_numbers(snapshot: Snapshot) -> dict[str, float | None]:
     """By field; None where this page has no such number."""
     settings = snapshot.settings
     step = snapshot.last_step
-    update = step.update if step and LEARNERS[step.algorithm].can_ask(step) else None
+    update = None
+    if step and LEARNERS[step.algorithm].can_ask(step):
+        update = step.update
     numbers: dict[str, float | None] = {
         "steps": snapshot.steps,
         "episodes": snapshot.episodes,
@@ -75,5 +85,5 @@ def _named_numbers(snapshot: Snapshot) -> dict[str, float | None]:
     if step and update:
         numbers["old"] = update.old
         numbers["next_value"] = step.next_value
-    numbers["ahead"] = numbers["next_value"]
+    numbers["ahead"] = numbers["next_value"]  # lessons may use either name
     return numbers

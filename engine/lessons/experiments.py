@@ -21,6 +21,8 @@ Changes = dict[str, Any]
 
 
 class CompareTable(Schema):
+    """The keys under `[compare]`."""
+
     setups: Annotated[list[Changes], Field(min_length=2, max_length=MAX_ON_SCREEN)]
     seeds: int = 100
     episodes: int = 500
@@ -28,7 +30,7 @@ class CompareTable(Schema):
 
 
 class ExperimentStep(Schema):
-    """Each stands alone: it changes the file's experiment, not that of the step before."""
+    """The keys of one `[[step]]`. It changes the file's experiment, not that of the step before."""
 
     caption: Text
     settings: Changes = Field(default_factory=dict)  # for every set-up
@@ -39,6 +41,8 @@ class ExperimentStep(Schema):
 
 
 class ExperimentFile(Schema):
+    """The file of an experiment lesson."""
+
     title: Text
     world: str
     settings: Changes = Field(default_factory=dict)
@@ -47,6 +51,8 @@ class ExperimentFile(Schema):
 
 
 class ExperimentPage(NamedTuple):
+    """One page: a caption, the comparison to plot, and what the two boards show."""
+
     captions: Text
     plan: Plan
     episodes: int
@@ -54,20 +60,25 @@ class ExperimentPage(NamedTuple):
 
     @property
     def caption(self) -> str:
+        """The caption in the user's language."""
         return in_language(self.captions)
 
 
 @dataclass(frozen=True)
 class ExperimentLesson:
+    """An experiment lesson that has been read and checked."""
+
     titles: Text
     pages: tuple[ExperimentPage, ...]
 
     @property
     def title(self) -> str:
+        """The title in the user's language."""
         return in_language(self.titles)
 
 
 def is_experiment(source: str | Path) -> bool:
+    """Whether a lesson's file has a `[compare]` table."""
     with located(source):
         return "compare" in map(str.lower, read_lesson_table(source)[1])
 
@@ -102,6 +113,7 @@ def _plan(world: World, table: CompareTable, shared: Changes, changes: Changes) 
 
 
 def _asked(plan: Plan, step: ExperimentStep) -> Plan:
+    """The plan with the measure and the study that a step asks for."""
     if step.measure is not None:
         plan = replace(plan, measure=MEASURES[one_of("measure", step.measure, MEASURES)])
     for key, given in step.study.items():

@@ -44,6 +44,8 @@ class LessonStep(Schema):
 
 
 class LessonFile(Schema):
+    """The file of a lesson."""
+
     title: Text
     world: str
     settings: dict[str, Any] = Field(default_factory=dict)
@@ -58,8 +60,11 @@ def built_in_lessons() -> dict[str, Path]:
 
 
 def read_lesson_table(source: str | Path) -> tuple[Path, dict[str, Any]]:
+    """The path and the TOML of a lesson, given by its built-in name or its file."""
     built_in = built_in_lessons()
-    path = built_in.get(source.lower(), Path(source)) if isinstance(source, str) else source
+    path = Path(source)
+    if isinstance(source, str):
+        path = built_in.get(source.lower(), path)
     if not path.suffix and len(path.name) < 200 and not path.exists():
         raise InputError(tr("There is no such file or built-in lesson.") + " " + hint(path.name, built_in))
     return path, read_toml(read_text(path))
@@ -68,11 +73,13 @@ def read_lesson_table(source: str | Path) -> tuple[Path, dict[str, Any]]:
 def world_beside(path: Path, name: str) -> World:
     """A lesson's world: a built-in one, or a file that is looked for beside the lesson's."""
     with located("world"):
-        known = name.lower() in built_in_worlds() or name.lower().startswith(GYM) or not Path(name).suffix
-        return load_world(name if known else path.parent / name)
+        if name.lower() in built_in_worlds() or name.lower().startswith(GYM) or not Path(name).suffix:
+            return load_world(name)
+        return load_world(path.parent / name)
 
 
 def with_known_words(step: LessonStep) -> LessonStep:
+    """The step with its `stage`, `view` and `bellman` checked, and spelled as the code has them."""
     if step.bellman is not None and step.select is None:
         raise InputError("bellman: " + tr("The key '{key}' is missing.", key="select"))
     keys: dict[str, Collection[str]] = {"stage": STAGES, "view": VIEWS, "bellman": FORMS}
@@ -81,5 +88,8 @@ def with_known_words(step: LessonStep) -> LessonStep:
 
 
 def find_pair(world: World, pair: list[str]) -> tuple[int, int | None]:
+    """The numbers for a state's name and, if there is one, an action's."""
     state = world.find_state(pair[0])
-    return state, world.find_action(state, pair[1]) if len(pair) > 1 else None
+    if len(pair) == 1:
+        return state, None
+    return state, world.find_action(state, pair[1])

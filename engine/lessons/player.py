@@ -47,15 +47,19 @@ class Page:
 
     @property
     def caption(self) -> str:
+        """The caption in the user's language, with its numbers."""
         return filled(self.step.caption, self.numbers)
 
     @property
     def stage(self) -> Stage:
+        """The stage of the update that the page shows."""
         return STAGES[self.step.stage]
 
 
 @dataclass(eq=False)
 class Lesson:
+    """A lesson's file, with the pages that playing it gave."""
+
     name: str
     file: LessonFile
     world: World
@@ -63,14 +67,16 @@ class Lesson:
 
     @property
     def title(self) -> str:
+        """The title in the user's language."""
         return in_language(self.file.title)
 
     @property
     def columns(self) -> list[tuple[int, int | None]]:
+        """The state, and perhaps the action, of each column of the lesson's table."""
         return [find_pair(self.world, pair) for pair in self.file.table]
 
     def commands_to(self, page: int) -> list[Command]:
-        """What takes any simulation to that page."""
+        """The commands that take any simulation to a page."""
         begun = max(index for index in range(page + 1) if index == 0 or self.pages[index].step.reset)
         return [command for played in self.pages[begun : page + 1] for command in played.commands]
 
@@ -92,10 +98,13 @@ def play_lesson(source: str | Path) -> Work[Lesson]:
 
 
 def load_lesson(source: str | Path) -> Lesson:
+    """Read a lesson and play it through at once."""
     return finish(play_lesson(source))
 
 
 class _Player:
+    """Plays a lesson's steps on a simulation of its own."""
+
     def __init__(self, lesson: Lesson, simulation: Simulation) -> None:
         self.lesson = lesson
         self.simulation = simulation
@@ -104,6 +113,7 @@ class _Player:
         self.rows: dict[int, tuple[float, ...]] = {}
 
     def play(self, step: LessonStep) -> Iterator[None]:
+        """Play one step, in chunks, and add its page to the lesson."""
         step = with_known_words(step)
         sent: list[Command] = []
         for command in self._edits(step):
@@ -121,12 +131,20 @@ class _Player:
             raise InputError(tr("There has been no update yet to show or to ask about."))
         with located("caption"):
             numbers = numbers_for(step.caption, snapshot)
-        selected = find_pair(self.world, step.select) if step.select else None
-        rows = tuple(self.rows.items())
-        branch = BranchSummary.of(self.simulation.timeline.branch)
-        self.lesson.pages.append(
-            Page(step, tuple(sent), numbers, tuple(updates), snapshot.steps - before, rows, selected, branch)
+        selected = None
+        if step.select:
+            selected = find_pair(self.world, step.select)
+        page = Page(
+            step=step,
+            commands=tuple(sent),
+            numbers=numbers,
+            updates=tuple(updates),
+            steps=snapshot.steps - before,
+            rows=tuple(self.rows.items()),
+            selected=selected,
+            branch=BranchSummary.of(self.simulation.timeline.branch),
         )
+        self.lesson.pages.append(page)
 
     def _edits(self, step: LessonStep) -> Iterator[Command]:
         """Each is made before the next is worked out, since an action's name depends on where the agent stands."""
@@ -138,9 +156,11 @@ class _Player:
             yield commands.Configure(step.settings)
         for name, row in step.q.items():
             for action, value in row.items():
-                yield commands.SetValue(state := world.find_state(name), world.find_action(state, action), value)
+                state = world.find_state(name)
+                yield commands.SetValue(state, world.find_action(state, action), value)
         for name, action in step.policy.items():
-            yield commands.SetPolicy(state := world.find_state(name), world.find_action(state, action))
+            state = world.find_state(name)
+            yield commands.SetPolicy(state, world.find_action(state, action))
         if step.improve:
             yield commands.Improve()
         if step.place is not None:
@@ -152,18 +172,20 @@ class _Player:
         """Find where the step ends; then go over its beginning again slowly, for the updates and the table."""
         simulation = self.simulation
         first = self.simulation.process.steps
-        yield from (
-            None for _ in simulation.work(commands.Advance(step.steps or MAX_STEPS, step.episodes, step.until_stable))
-        )
+        advance = commands.Advance(steps=step.steps or MAX_STEPS, episodes=step.episodes, stable=step.until_stable)
+        for _ in simulation.work(advance):
+            yield
         last = simulation.process.steps
         if last - first == MAX_STEPS and not step.steps:
             raise InputError(tr("It has not ended after {steps} steps.", steps=count(MAX_STEPS)))
         simulation.do(commands.Seek(first))
         for _ in range(min(last - first, MAX_LISTED)):
             snapshot = simulation.apply(commands.Advance(steps=1))
-            updates += [snapshot.last_step] if snapshot.last_step else []
+            if snapshot.last_step:
+                updates.append(snapshot.last_step)
             self._note_row(snapshot)
-        yield from (None for _ in simulation.work(commands.Seek(last)))
+        for _ in simulation.work(commands.Seek(last)):
+            yield
         self._note_row(simulation.snapshot(whole=True))
 
     def _note_row(self, snapshot: Snapshot) -> None:

@@ -85,7 +85,7 @@ def test_looking_for_endless_episodes_does_not_change_when_the_policy_is_stable(
     line = "cliff --alpha 0.5 --until-stable 300"
     expected = learned(line)
     monkeypatch.setattr(training, "LONGEST_EPISODE", 1)
-    monkeypatch.setattr(training, "WANDERING", 15)
+    monkeypatch.setattr(training, "STEPS_PER_ENTRY", 15)
     assert expected["steps"] > 3 * 15 * 38 * 4
     assert learned(line) == expected
 

@@ -256,7 +256,9 @@ def test_a_long_seek_leaves_a_checkpoint_unless_an_edit_stands_there(monkeypatch
     monkeypatch.setattr(timeline, "LONGEST_GAP", 1e9)
     monkeypatch.setattr(timeline, "CHUNK_SECONDS", 1e-7)
     simulation.do(Seek(30_000))
-    assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [checkpoint_step] * (not edited)
+    assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [checkpoint_step] * (
+        not edited
+    )
 
 
 def test_both_branches_share_the_budget(crowded, monkeypatch):
