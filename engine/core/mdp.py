@@ -114,7 +114,7 @@ class World:
     max_steps: int | None = None
     learning: Mapping[str, Any] = field(default_factory=dict)
     initial_q: float | Mapping[int, float] = 0.0  # one number for all, or by entry with the rest 0
-    initial_policy: Mapping[int, Floats] = field(default_factory=dict)  # state → each slot's chance; the rest uniform
+    initial_policy: Mapping[int, Floats] = field(default_factory=dict)  # state → π by slot; the rest uniform
 
     @property
     def outcomes(self) -> Outcomes:
@@ -133,30 +133,37 @@ class World:
 
     @property
     def title(self) -> str:
+        """The title in the user's language, or else the name."""
         return in_language(self.titles) or self.name
 
     @property
     def description(self) -> str:
+        """The description in the user's language."""
         return in_language(self.descriptions)
 
     @property
     def size(self) -> int:
+        """The number of states, not counting `end`."""
         return len(self.states)
 
     @property
     def end(self) -> int:
+        """The number of the extra state where an episode goes when it ends at no state in particular."""
         return len(self.states)
 
     @property
     def n_actions(self) -> int:
+        """The number of slots, which is the most actions that any state has."""
         return self.slots.shape[1]
 
     @cached_property
     def available(self) -> Bools:
+        """By [state, slot], whether there is an action."""
         return self.slots >= 0
 
     @cached_property
     def terminal(self) -> Bools:
+        """By state, whether it has no actions."""
         return np.asarray(~self.available.any(axis=1))
 
     @cached_property
@@ -182,7 +189,9 @@ class World:
 
     def state_seen(self, position: int) -> int:
         """The state that the agent sees at a position, or `end` if it cannot be there."""
-        return position if 0 <= position < self.size else self.end
+        if 0 <= position < self.size:
+            return position
+        return self.end
 
     def states_on_show(self, position: int | None, focus: tuple[int, int] | None) -> Ints | None:
         """The states that the picture shows, or None for all. A planner has no position.
@@ -192,6 +201,7 @@ class World:
         return None
 
     def has_focus(self, focus: tuple[int, int]) -> bool:
+        """Whether the picture can show this focus. See `states_on_show`."""
         return False
 
     def position_of(self, state: int) -> int:
@@ -199,18 +209,24 @@ class World:
         return state
 
     def can_act(self, position: int) -> bool:
+        """Whether the agent has an action at a position."""
         state = self.state_seen(position)
         return state != self.end and not self.terminal[state]
 
     def can_take(self, state: int, action: int) -> bool:
+        """Whether the state exists and has an action in this slot."""
         return 0 <= state < self.size and 0 <= action < self.n_actions and bool(self.available[state, action])
 
     def check_entry(self, state: int, action: int) -> None:
+        """Raise InputError unless the state has an action in this slot."""
         if not self.can_take(state, action):
             raise InputError(tr("That action is not available in that state."))
 
     def state_name(self, state: int) -> str:
-        return tr("end") if state == self.end else self.states[state]
+        """A state's name, as files and commands use it."""
+        if state == self.end:
+            return tr("end")
+        return self.states[state]
 
     def label(self, name: str) -> str:
         """What the window shows for a state's or an action's name. Files and commands use the name itself."""
@@ -224,6 +240,7 @@ class World:
         return self.label(self.state_name(state))
 
     def action_name(self, state: int, action: int) -> str:
+        """The name of the action in a state's slot."""
         return self.actions[self.slots[state, action]]
 
     def move_name(self, state: int, action: int) -> str:
@@ -236,11 +253,14 @@ class World:
 
     def actions_of(self, state: int) -> dict[str, int]:
         """A state's actions: name → slot."""
-        slots = [] if state == self.end else self.slots[state].tolist()
+        if state == self.end:
+            return {}
+        slots = self.slots[state].tolist()
         return {self.actions[index]: slot for slot, index in enumerate(slots) if index >= 0}
 
     @cached_property
     def state_numbers(self) -> dict[str, int]:
+        """Each state's number, by its name."""
         return {name: state for state, name in enumerate(self.states)}
 
     @cached_property
@@ -250,7 +270,8 @@ class World:
     def find_state(self, name: str) -> int:
         """The state so called; letter case matters only between names that differ in nothing else."""
         state = self.state_numbers.get(name)
-        state = self._caseless_numbers.get(name.strip().casefold()) if state is None else state
+        if state is None:
+            state = self._caseless_numbers.get(name.strip().casefold())
         if state is None:
             raise InputError(tr("There is no state '{name}'.", name=name) + " " + hint(name, self.states))
         return state
@@ -274,5 +295,8 @@ class World:
 def _caseless(numbers: Mapping[str, int]) -> dict[str, int]:
     found: dict[str, int] = {}
     for name, index in numbers.items():
-        found[name.casefold()] = -1 if name.casefold() in found else index
+        if name.casefold() in found:
+            found[name.casefold()] = -1  # two names differ only in letter case
+        else:
+            found[name.casefold()] = index
     return {name: index for name, index in found.items() if index >= 0}

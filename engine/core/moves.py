@@ -37,6 +37,7 @@ _MOVE_CALLED = {
 
 
 def move_called(word: str) -> str | None:
+    """The move that a word names, such as `up`, `N` or `su`; None if it names none."""
     return _MOVE_CALLED.get(word.casefold().translate(str.maketrans("", "", " -_")))
 
 
@@ -51,4 +52,8 @@ def cell_name(row: int, column: int) -> str:
 
 
 def column_name(column: int) -> str:
-    return ("" if column < 26 else column_name(column // 26 - 1)) + chr(ord("A") + column % 26)
+    """A column's letters, as in a spreadsheet: 0 is A, and 26 is AA."""
+    letter = chr(ord("A") + column % 26)
+    if column < 26:
+        return letter
+    return column_name(column // 26 - 1) + letter

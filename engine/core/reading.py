@@ -1,4 +1,4 @@
-"""Reading a file that a person wrote: its text, then its TOML, then its shape."""
+"""Reading a file that a person wrote: its text, then its TOML, then its schema."""
 
 import math
 import re
@@ -54,6 +54,7 @@ def decode(content: bytes) -> str:
 
 
 def read_toml(text: str) -> dict[str, Any]:
+    """Parse TOML. Raises InputError, with the place and the cause, if it is not valid."""
     if re.search(r"\b0[xob][\da-fA-F_]{3000}", text):  # Python would read it, and then refuse to print it
         raise InputError(tr("A number is too long."))
     try:
@@ -65,7 +66,9 @@ def read_toml(text: str) -> dict[str, Any]:
 
 
 def _typed_number(given: object) -> object:
-    return given if not isinstance(given, str) or (value := typed_number(given)) is None else value
+    if isinstance(given, str) and (value := typed_number(given)) is not None:
+        return value
+    return given
 
 
 Value = Annotated[float, BeforeValidator(_typed_number), Field(ge=-LARGEST_VALUE, le=LARGEST_VALUE)]
@@ -108,18 +111,23 @@ _WANTED = {
 }
 
 
-def validated(shape: type[SchemaT], table: Mapping[str, Any]) -> SchemaT:
+def validated(schema: type[SchemaT], table: Mapping[str, Any]) -> SchemaT:
+    """A table as an instance of its schema. Raises InputError, naming the key, if it does not fit."""
     try:
-        return shape.model_validate(table)
+        return schema.model_validate(table)
     except ValidationError as errors:
         # Of a union's complaints, the deepest is about the form that the writer meant.
         every = errors.errors()
-        error = max((error for error in every if error["loc"][:1] == every[0]["loc"][:1]), key=lambda e: len(e["loc"]))
+        of_first_key = [error for error in every if error["loc"][:1] == every[0]["loc"][:1]]
+        error = max(of_first_key, key=lambda error: len(error["loc"]))
         place = _place(error, table)
-        raise InputError(f"{place}: {_cause(error)}" if place else _cause(error)) from None
+        message = _cause(error)
+        if place:
+            message = f"{place}: {message}"
+        raise InputError(message) from None
 
 
-def _place(error: ErrorDetails, table: Any) -> str:
+def _place(error: ErrorDetails, table: object) -> str:
     """The keys that lead to an error, without the names of types that pydantic mixes in."""
     place = ""
     for key in error["loc"]:

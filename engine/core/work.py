@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator
 from typing import TypeVar
 
-CHUNK_SECONDS = 0.009  # of work between chances to stop
+CHUNK_SECONDS = 0.009  # of work between two yields
 Result = TypeVar("Result")
 Share = TypeVar("Share")
 Work = Generator[None, None, Result]
@@ -12,6 +12,7 @@ Progress = Generator[float | None, None, None]  # work that yields the share tha
 
 
 def finish(work: Generator[object, None, Result]) -> Result:
+    """Do the work to its end, and return its result."""
     try:
         while True:
             next(work)

@@ -14,6 +14,8 @@ _MAX_NAMED = 8
 
 
 class Narration(NamedTuple):
+    """What the update panel shows for a planner: the rule, its sum with numbers, the progress and a note."""
+
     rule: Line
     sum: Line
     progress: Line
@@ -21,11 +23,20 @@ class Narration(NamedTuple):
 
 
 def narrate(snapshot: Snapshot, planning: Planning) -> Narration:
-    rule = RULES["maximise" if snapshot.table is None else planning.phase or EVALUATE]
+    """A planner's last step in words and numbers."""
+    if snapshot.table is None:
+        rule = RULES["maximise"]
+    else:
+        rule = RULES[planning.phase or EVALUATE]
     if planning.phase:
-        phase = tr("evaluation") if planning.phase == EVALUATE else tr("improvement")
+        if planning.phase == EVALUATE:
+            phase = tr("evaluation")
+            role = Role.PLAIN
+        else:
+            phase = tr("improvement")
+            role = Role.POLICY
         heading = tr("Round {round}, {phase}:", round=planning.round, phase=phase)
-        rule = (Term(heading + "   ", Role.POLICY if planning.phase == IMPROVE else Role.PLAIN), *rule)
+        rule = (Term(heading + "   ", role), *rule)
     if planning.backup is not None:
         total, old = backup_line(planning.backup, snapshot.world)
         before = (Term(tr("was") + " "), Term(old, Role.OLD), Term("      "))
@@ -81,10 +92,13 @@ def _improvement(snapshot: Snapshot, planning: Planning, state: int) -> Line:
 
 def _switches(snapshot: Snapshot, planning: Planning) -> str:
     names = listing(map(snapshot.world.state_label, planning.switched[: _MAX_NAMED + 1].tolist()), _MAX_NAMED)
-    told = tr("Switched ({count}): {states}", count=count(len(planning.switched)), states=names)
-    told = told if names else tr("Nothing has switched")
-    place = tr("state {done} of {size}", done=count(planning.done), size=count(planning.sweep_size))
-    return f"{told}      {place}" if planning.done else told
+    if names:
+        text = tr("Switched ({count}): {states}", count=count(len(planning.switched)), states=names)
+    else:
+        text = tr("Nothing has switched")
+    if planning.done:
+        text += "      " + tr("state {done} of {size}", done=count(planning.done), size=count(planning.sweep_size))
+    return text
 
 
 def _note(snapshot: Snapshot, planning: Planning) -> str:

@@ -10,9 +10,11 @@ def formula_lines(snapshot: Snapshot) -> list[Line]:
     """The rule; and under it, once there has been a step, the same with that step's numbers."""
     settings = snapshot.settings
     if snapshot.planning is not None:
-        rule, total, _, _ = narrate(snapshot, snapshot.planning)
-        return [rule, total] if snapshot.steps else [rule]
+        narration = narrate(snapshot, snapshot.planning)
+        if snapshot.steps:
+            return [narration.rule, narration.sum]
+        return [narration.rule]
     if snapshot.last_step is None:
         return [rule_line(settings)]
-    told = explain(snapshot.last_step, snapshot.world)
-    return [told.rule, told.sum]
+    explanation = explain(snapshot.last_step, snapshot.world)
+    return [explanation.rule, explanation.sum]

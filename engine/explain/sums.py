@@ -45,6 +45,8 @@ Branches = Sequence[ActionTerm | OutcomeTerm]
 
 
 class Written(NamedTuple):
+    """An equation as it is shown: the sum of terms, and its two sides as rounded text."""
+
     sum: Line
     left: str
     right: str
@@ -53,32 +55,47 @@ class Written(NamedTuple):
 
 
 def written(equation: Equation) -> Written:
-    """To the fewest figures for which the right side follows from the rounded terms, and a gap can be seen."""
+    """An equation to the fewest figures at which the rounded terms give the right side, and any gap shows."""
     largest = max(abs(equation.left), abs(equation.right), *(abs(term.share) for term in equation.terms))
     balanced = abs(equation.gap) <= BALANCED * min(1.0, largest) + 1e-12 * largest
-    size = math.floor(math.log10(largest)) + 1 if largest > 1e-290 else 1
+    digits = 1  # before the decimal point
+    if largest > 1e-290:
+        digits = math.floor(math.log10(largest)) + 1
+    fewest_places = 2 if digits <= 4 else 0
     for figures in range(FEWEST_FIGURES, MAX_FIGURES + 1):
-        places = max(figures - size, 2 * (size <= 4))
+        places = max(figures - digits, fewest_places)
         terms, total = _Writer(places, figures).sum(equation.terms, outermost=True)
         right = round(Fraction(equation.right), places)
-        left = right if balanced else round(Fraction(equation.left), places)
+        left = right
+        if not balanced:
+            left = round(Fraction(equation.left), places)
         if abs(total - right) < Fraction(1, 2 * 10**places) and (balanced or left != right):
             break
     left_text, right_text, gap = (number(float(value), MAX_FIGURES) for value in (left, right, right - left))
-    return Written(terms, left_text, right_text, gap, balanced)
+    return Written(terms, left=left_text, right=right_text, gap=gap, balanced=balanced)
 
 
 def written_backup(backup: Backup) -> Written:
-    """The old value is on the left, and the new one on the right."""
-    terms = tuple(OutcomeTerm(state, p, reward, backup.gamma, value, False) for p, state, reward, value in backup.terms)
-    return written(Equation(Q_FROM_V, backup.state, backup.action, backup.gamma, backup.old, terms))
+    """A backup as an equation, with the old value on the left and the new one on the right."""
+    terms = tuple(
+        OutcomeTerm(
+            next_state=term.next_state,
+            probability=term.probability,
+            reward=term.reward,
+            gamma=backup.gamma,
+            value=term.value,
+            terminal=False,
+        )
+        for term in backup.terms
+    )
+    return written(Equation(Q_FROM_V, backup.state, backup.action, gamma=backup.gamma, left=backup.old, terms=terms))
 
 
-def weight(chance: float, figures: int = FEWEST_FIGURES) -> tuple[str, Fraction]:
+def weight(probability: float, figures: int = FEWEST_FIGURES) -> tuple[str, Fraction]:
     """A probability as it is shown, and what that stands for. A third is 1/3."""
-    decimal = Fraction(f"{chance:.{figures}g}")
-    simple = Fraction(chance).limit_denominator(12)
-    if simple and simple != decimal and abs(simple - chance) < 1e-12:
+    decimal = Fraction(f"{probability:.{figures}g}")
+    simple = Fraction(probability).limit_denominator(12)
+    if simple and simple != decimal and abs(simple - probability) < 1e-12:
         return str(simple), simple
     return number(float(decimal), MAX_FIGURES), decimal
 
@@ -89,47 +106,57 @@ def _tight(terms: Line) -> Line:
 
 
 class _Writer(NamedTuple):
-    """Each method gives some terms, and the exact value of what they say."""
+    """Writes terms to a fixed precision. Each method gives some terms, and the exact value of what they say."""
 
     places: int
     figures: int
 
     def sum(self, branches: Branches, outermost: bool = False) -> tuple[Line, Fraction]:
+        """The sum of the branches. Those past `MAX_TERMS` are given as their total."""
         counted = [branch for branch in branches if isinstance(branch, OutcomeTerm) or branch.chance]
-        rest = counted[MAX_TERMS - 1 :] if len(counted) > MAX_TERMS else []
+        rest: Branches = []
+        if len(counted) > MAX_TERMS:
+            rest = counted[MAX_TERMS - 1 :]
         parts = [self.product(branch) for branch in counted[: len(counted) - len(rest)]]
         if rest or not parts:
             shown, value = self.value(math.fsum(branch.share for branch in rest), Role.PLAIN)
-            others = tr("(the other {count})", count=len(rest)).replace(" ", "\u00a0")
-            parts.append(((*shown, Term(f"\u00a0{others}")) if rest else shown, value))
+            if rest:
+                others = tr("(the other {count})", count=len(rest)).replace(" ", "\u00a0")
+                shown += (Term(f"\u00a0{others}"),)
+            parts.append((shown, value))
         deep = any(branch.actions if isinstance(branch, OutcomeTerm) else branch.outcomes for branch in counted)
         lines = [terms for terms, _ in parts]
         plus = Term(" +\u00a0")
         if outermost and deep and len(parts) > 1:
             lines = [_tight(terms) for terms in lines]
             plus = Term("\n+\u00a0")
-        return tuple(term for terms in lines for term in (plus, *terms))[1:], sum((v for _, v in parts), Fraction())
+        joined = tuple(term for terms in lines for term in (plus, *terms))[1:]
+        total = sum((value for _, value in parts), Fraction())
+        return joined, total
 
     def product(self, branch: ActionTerm | OutcomeTerm) -> tuple[Line, Fraction]:
+        """One branch: its value or its target, times its probability."""
         if isinstance(branch, ActionTerm):
-            terms, value = self.ahead(branch.value, branch.outcomes)
-            text, chance = weight(branch.chance, self.figures)
-            return (*terms, Term(_TIMES), Term(text, Role.POLICY)), value * chance
-        terms, value = self.ahead(branch.value, branch.actions)
-        text, chance = weight(branch.probability, self.figures)
+            terms, value = self.next_value(branch.value, branch.outcomes)
+            text, probability = weight(branch.chance, self.figures)
+            return (*terms, Term(_TIMES), Term(text, Role.POLICY)), value * probability
+        terms, value = self.next_value(branch.value, branch.actions)
+        text, probability = weight(branch.probability, self.figures)
         reward = round(Fraction(branch.reward), self.places)
         gamma = Fraction(repr(float(branch.gamma)))
         paid = Term(rounded(float(reward), self.places), Role.REWARD)
         discount = Term(_PLUS + number(branch.gamma, MAX_FIGURES) + _TIMES)
         whole = (Term("["), paid, discount, *terms, Term("]" + _TIMES), Term(text, Role.PROBABILITY))
-        return whole, (reward + gamma * value) * chance
+        return whole, (reward + gamma * value) * probability
 
-    def ahead(self, value: float, branches: Branches) -> tuple[Line, Fraction]:
+    def next_value(self, value: float, branches: Branches) -> tuple[Line, Fraction]:
+        """The value that a branch leads to: a number, or the sum of its own branches in brackets."""
         if not branches:
             return self.value(value, Role.NEXT_VALUE)
         terms, total = self.sum(branches)
         return (Term("("), *terms, Term(")")), total
 
     def value(self, value: float, role: Role) -> tuple[Line, Fraction]:
+        """One rounded number."""
         shown = round(Fraction(value), self.places)
         return (Term(bracketed(number(float(shown), MAX_FIGURES)), role),), shown

@@ -42,10 +42,12 @@ _NONSENSE = (
 
 
 def damaged(part: object) -> InputError:
+    """The refusal of a saved run, of which this part is not valid."""
     return InputError(tr("This saved run is damaged: '{part}' is not valid.", part=str(part)[:100]))
 
 
 def oversized() -> InputError:
+    """The refusal of a run that is past a limit of size."""
     return InputError(tr("This run is larger than a saved run may be."))
 
 
@@ -78,6 +80,7 @@ def _write_member(archive: ZipFile, name: str, pieces: list[memoryview], header:
 
 @contextmanager
 def read_archive(path: Path) -> Iterator["Archive"]:
+    """Open a saved run's zip. Raises InputError if it is none, or is too large."""
     try:
         file = path.open("rb")
     except OSError as error:
@@ -97,10 +100,13 @@ def read_archive(path: Path) -> Iterator["Archive"]:
 
 
 class Archive:
+    """The members of a saved run that is open for reading."""
+
     def __init__(self, zipped: ZipFile) -> None:
         self._zipped = zipped
 
     def text(self, name: str, largest: int) -> str:
+        """A member's text, which may have at most `largest` bytes."""
         with self._member(name) as (member, size):
             if size > largest:
                 raise oversized()
@@ -111,7 +117,9 @@ class Archive:
         with self._member(name) as (member, size), warnings.catch_warnings(action="ignore"):
             npy.read_magic(member)
             whole, _, kind = npy.read_array_header_1_0(member)
-            fields = [kind[field] for field in kind.names] if kind.names else [kind]
+            fields = [kind]
+            if kind.names:
+                fields = [kind[field] for field in kind.names]
             lengths = [math.prod(shape) for shape in shapes]
             fits = whole == (sum(lengths),) and member.tell() + whole[0] * kind.itemsize == size
             if not fits or any(field.kind not in "biuf" for field in fields):

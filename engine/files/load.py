@@ -29,18 +29,26 @@ _SPARE_ITEMS = 2**16  # that an array may have beyond its world's entries, as th
 
 
 def read_timeline(archive: Archive) -> Timeline:
+    """The run that an archive holds, standing where it was saved."""
     saved = manifest.read_manifest(archive.text(manifest.NAME, manifest.LARGEST))
     if saved.format == 1:
         saved = format_1.upgraded_manifest(saved)
     reader = _Reader(archive, saved)
     present = _item(reader.checkpoints, saved.present, "present")
     branch = reader.branch(saved.branch)
-    left = reader.branch(saved.left) if saved.left else None
+    left = None
+    if saved.left:
+        left = reader.branch(saved.left)
     if present.step > branch.end or present.settings.rule.plans != branch.settings.rule.plans:
         raise damaged("present")
     if saved.stream != STREAM_VERSION:
-        branch = _at_checkpoints_only(_with_present(branch, present) if present.step else branch)
-        left = _at_checkpoints_only(left) if left and left.checkpoints else None
+        if present.step:
+            branch = _with_present(branch, present)
+        branch = _at_checkpoints_only(branch)
+        if left and left.checkpoints:
+            left = _at_checkpoints_only(left)
+        else:
+            left = None
     if saved.stream != STREAM_VERSION and present.step == 0:
         timeline = Timeline(branch)
     else:
@@ -59,7 +67,7 @@ def _with_present(branch: Branch, present: Checkpoint) -> Branch:
 
 
 def _at_checkpoints_only(branch: Branch) -> Branch:
-    """Under another random stream no step can be computed again, and step 0 may be dealt another start."""
+    """Under another random stream no step can be computed again, and step 0 may draw another start."""
     end = branch.checkpoints[-1].step if branch.checkpoints else 0
     edits = [made for made in branch.edits if made.step <= end and (made.step or not isinstance(made.edit, Choose))]
     return dataclasses.replace(branch, edits=edits, end=end, at=min(branch.at, end), exact_from=end)
@@ -78,22 +86,26 @@ class _Reader:
         self.checkpoints = [self._checkpoint(*pair) for pair in zip(saved.checkpoints, arrays, strict=True)]
 
     def branch(self, saved: manifest.SavedBranch) -> Branch:
+        """A branch, once its parts have been checked against one another."""
         world = _item(self._worlds, saved.world, "world")
         settings = _item(self._settings, saved.settings, "settings")
         edits = [LoggedEdit(edit.step, edit.episodes, self._edit(edit.kind, edit.fields)) for edit in saved.edits]
         kept = [_item(self.checkpoints, index, "checkpoints") for index in saved.checkpoints]
         edited = [logged.step for logged in edits]
         checkpointed = [checkpoint.step for checkpoint in kept]
-        for part, sound in {
+        checks = {
             "edits": edited == sorted(edited),
             "checkpoints": checkpointed == sorted(set(checkpointed)),
             "settings": all(checkpoint.settings.rule.plans == settings.rule.plans for checkpoint in kept),
             "end": max([saved.at, *edited, *checkpointed]) <= saved.end,
             "exact_from": saved.exact_from in (0, *checkpointed),
-        }.items():
+        }
+        for part, sound in checks.items():
             if not sound:
                 raise damaged(part)
-        return Branch(world, settings, edits, kept, saved.end, saved.at, saved.exact_from)
+        return Branch(
+            world, settings, edits=edits, checkpoints=kept, end=saved.end, at=saved.at, exact_from=saved.exact_from
+        )
 
     def _read_worlds(self, names: list[str]) -> list[World]:
         worlds = []
@@ -122,14 +134,21 @@ class _Reader:
         return [{name: next(members[array.member]) for name, array in kept.arrays.items()} for kept in checkpoints]
 
     def _checkpoint(self, saved: manifest.SavedCheckpoint, arrays: Arrays) -> Checkpoint:
-        settings, before = (_item(self._settings, index, "settings") for index in (saved.settings, saved.stepped_with))
+        settings = _item(self._settings, saved.settings, "settings")
+        before = _item(self._settings, saved.stepped_with, "settings")
         if settings.rule.plans != before.rule.plans:
             raise damaged("stepped_with")
         check = check_planner if settings.rule.plans else check_learner
         try:
             if self._format == 1 and not settings.rule.plans:
                 arrays = format_1.upgraded_learner(arrays, before.algorithm, before.by_count)
-            checkpoint = Checkpoint(saved.step, self._worlds[saved.world], settings, before, with_code_names(arrays))
+            checkpoint = Checkpoint(
+                step=saved.step,
+                world=self._worlds[saved.world],
+                settings=settings,
+                stepped_with=before,
+                arrays=with_code_names(arrays),
+            )
             check(checkpoint)
         except UnsoundError as error:
             raise damaged(error) from None

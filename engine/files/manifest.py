@@ -75,10 +75,12 @@ class Manifest(Schema):
 
 
 def world_member(index: int) -> str:
+    """The name of the member that holds a world's file."""
     return f"worlds/{index}.toml"
 
 
 def read_manifest(text: str) -> Manifest:
+    """Parse and check `run.json`. Raises InputError if it is damaged, or of a newer format."""
     try:
         table = json.loads(text)
         version = table["format"]
@@ -96,11 +98,12 @@ def read_manifest(text: str) -> Manifest:
 
 
 def settings_table(settings: Settings) -> dict[str, Any]:
+    """Settings as `run.json` holds them."""
     return settings.as_dict() | {"alpha": settings.alpha, "by_count": settings.by_count}
 
 
 def read_settings(table: dict[str, Any]) -> Settings:
-    """Only the settings of another algorithm may be missing, since a later version may add an algorithm."""
+    """The reverse of `settings_table`. Only another algorithm's settings may be missing, as it may be newer."""
     named = {name: value for name, value in table.items() if name != "by_count"}
     settings = Settings().changed(named)
     for name in (*SETTINGS, "by_count"):

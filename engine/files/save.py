@@ -38,9 +38,10 @@ class CapturedRun:
     left: Branch | None
 
     def save(self, path: str | PathLike[str]) -> bool:
-        """Returns False if the run's past and future are more than a file may hold, and were left out."""
+        """Write the file. Returns False if the run's past and future were left out, as more than a file may hold."""
         contents = _Contents(self)
-        if not (whole := contents.fit_limits()):
+        whole = contents.fits_limits()
+        if not whole:
             contents = _Contents(self._without_past())
         texts = {manifest.NAME: json.dumps(contents.manifest, default=lambda number: number.item())}
         for world, index in contents.worlds.items():
@@ -52,14 +53,20 @@ class CapturedRun:
 
     def _without_past(self) -> "CapturedRun":
         now = self.present
-        branch = Branch(now.world, now.settings, [], [now], end=now.step, at=now.step, exact_from=now.step)
+        branch = Branch(
+            now.world, now.settings, edits=[], checkpoints=[now], end=now.step, at=now.step, exact_from=now.step
+        )
         return CapturedRun(now, branch, None)
 
 
 def capture_run(simulation: Simulation) -> CapturedRun:
-    """This costs one copy of the learner's tables. It may be called between any two chunks of work."""
+    """Copy a run for saving. It costs one copy of the tables, and may be done between any two chunks of work."""
     timeline = simulation.timeline
-    return CapturedRun(timeline.present(), timeline.branch.copy(), timeline.left.copy() if timeline.left else None)
+    present = timeline.present()
+    left = None
+    if timeline.left:
+        left = timeline.left.copy()
+    return CapturedRun(present, timeline.branch.copy(), left)
 
 
 class _Contents:
@@ -70,8 +77,8 @@ class _Contents:
         self.members: dict[str, list[NDArray[Any]]] = {}
         self._settings: dict[Settings, int] = {}
         self._checkpoints = {run.present: 0}
-        self._kinds: dict[Any, int] = {}
-        self._most_edits = max(len(branch.edits) for branch in (run.branch, run.left) if branch)
+        self._kinds: dict[Hashable, int] = {}
+        self._n_edits = max(len(branch.edits) for branch in (run.branch, run.left) if branch)
         branches = {"branch": self._branch(run.branch), "left": self._branch(run.left) if run.left else None}
         checkpoints = [self._checkpoint(checkpoint) for checkpoint in self._checkpoints]
         self.manifest = {
@@ -84,8 +91,9 @@ class _Contents:
             "checkpoints": checkpoints,
         }
 
-    def fit_limits(self) -> bool:
-        few = self._most_edits <= manifest.MAX_EDITS and len(self.worlds) <= manifest.MAX_WORLDS
+    def fits_limits(self) -> bool:
+        """Whether one file may hold all these edits and worlds."""
+        few = self._n_edits <= manifest.MAX_EDITS and len(self.worlds) <= manifest.MAX_WORLDS
         return few and sum(world.slots.size for world in self.worlds) <= MAX_WORLD_ENTRIES
 
     def _branch(self, branch: Branch) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Role(StrEnum):
+    """What a term stands for, which decides its colour."""
+
     PLAIN = "plain"
     OLD = "old"  # Q(s,a), before and after
     REWARD = "reward"
@@ -14,6 +16,8 @@ class Role(StrEnum):
 
 
 class Term(NamedTuple):
+    """A piece of a formula's text, with its role."""
+
     text: str
     role: Role = Role.PLAIN
 
@@ -23,10 +27,16 @@ Line = tuple[Term, ...]
 
 def line(pattern: str, **terms: Term | str) -> Line:
     """Terms from a pattern in which `<name>` stands for one of those given."""
-    parts = pattern.replace(">", "<").split("<")
-    given = (terms[part] if index % 2 else part for index, part in enumerate(parts))
-    return tuple(term if isinstance(term, Term) else Term(term) for term in given if term)
+    result = []
+    for index, part in enumerate(pattern.replace(">", "<").split("<")):
+        term = terms[part] if index % 2 else part  # text and names alternate
+        if isinstance(term, Term):
+            result.append(term)
+        elif term:
+            result.append(Term(term))
+    return tuple(result)
 
 
 def plain(terms: Line) -> str:
+    """A line's text, without its roles."""
     return "".join(term.text for term in terms)

@@ -22,23 +22,40 @@ Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or 
 
 
 def built_in_worlds() -> dict[str, Path]:
+    """The file of each built-in world, by name."""
     return {path.stem: path for path in sorted((ROOT / "worlds").glob("*.toml"), key=lambda path: path.stem)}
 
 
 def load_world(source: str | PathLike[str]) -> World:
-    """Open a world. A built-in name always means the built-in world; write `./cliff` for a file so called."""
+    """Open a world.
+
+    Args:
+        source: A built-in name, `gym:ID`, or the path of a world file. A built-in name always means the built-in
+            world; write `./cliff` for a file so called.
+
+    Returns:
+        The world, which does not change afterwards.
+
+    Raises:
+        InputError: There is no such world, or it is not valid or too large. The message names the place and cause.
+    """
     with located(source):
         if isinstance(source, str) and source.lower().startswith(GYM):
             return gym_world(source[len(GYM) :])
         built_in = built_in_worlds()
-        path = built_in.get(source.lower(), Path(source)) if isinstance(source, str) else Path(source)
+        path = Path(source)
+        if isinstance(source, str):
+            path = built_in.get(source.lower(), path)
         if not path.suffix and len(path.parts) == 1 and len(path.name) < 200 and not path.exists():
             raise InputError(tr("There is no such file or built-in world.") + " " + hint(path.name, built_in))
         return parse_world(read_text(path), fsencode(path.stem).decode(errors="replace"))  # a name may be any bytes
 
 
 def as_world(source: Source) -> World:
-    return source if isinstance(source, World) else load_world(source)
+    """The world itself if it is one already, and otherwise what `load_world` opens."""
+    if isinstance(source, World):
+        return source
+    return load_world(source)
 
 
 def parse_world(text: str, name: str = "world") -> World:
@@ -48,6 +65,7 @@ def parse_world(text: str, name: str = "world") -> World:
 
 
 def kind_of(table: Iterable[str]) -> type[WorldFile]:
+    """The kind of world file that has these top-level keys."""
     keys = {key.lower() for key in table}
     for key, kind in KINDS.items():
         if key in keys:
@@ -59,4 +77,6 @@ def kind_of(table: Iterable[str]) -> type[WorldFile]:
 
 def rebuild_world(name: str, text: str) -> World:
     """The world that has this `name` and `text`, as a saved run stores them."""
-    return load_world(name) if not text and name.startswith(GYM) else parse_world(text, name)
+    if not text and name.startswith(GYM):
+        return load_world(name)
+    return parse_world(text, name)

@@ -15,11 +15,15 @@ from engine.settings import checked
 
 
 class Initial(Schema):
+    """The keys under `[initial]`."""
+
     q: Value | dict[str, dict[str, Value]] = 0.0
     policy: dict[str, str | dict[str, Probability]] = Field(default_factory=dict)
 
 
 class WorldFile(Schema):
+    """The keys that every kind of world file has."""
+
     title: Text = ""
     description: Text = ""
     labels: dict[str, Text] = Field(default_factory=dict)
@@ -33,26 +37,31 @@ class WorldFile(Schema):
         raise NotImplementedError
 
     def world(self, name: str, text: str) -> World:
+        """The world that this file describes, with the name it was opened as and the file's text."""
         world = self.build()
         world.name = name
         world.text = text
         world.titles = self.title
         world.descriptions = self.description
         world.labels = self.labels
-        world.gamma, world.max_steps = self.gamma, self.max_steps or world.max_steps
+        world.gamma = self.gamma
+        world.max_steps = self.max_steps or world.max_steps
         with located("[learning]"):
             world.learning = checked(self.learning)
         with located("[initial] q"):
-            world.initial_q = _entries(world, self.initial.q) if isinstance(self.initial.q, dict) else self.initial.q
+            if isinstance(self.initial.q, dict):
+                world.initial_q = _entries(world, self.initial.q)
+            else:
+                world.initial_q = self.initial.q
         with located("[initial] policy"):
             rows = ((world.find_state(state), row) for state, row in self.initial.policy.items())
-            world.initial_policy = {state: _chances(world, state, row) for state, row in rows}
+            world.initial_policy = {state: _probabilities(world, state, row) for state, row in rows}
         return world
 
 
-def check_sum(chances: Iterable[float]) -> float:
-    """Refuse chances that do not add up to 1. Returns their sum, which rounding may have left a hair away."""
-    total = math.fsum(chances)
+def check_sum(probabilities: Iterable[float]) -> float:
+    """Refuse probabilities that do not add up to 1. Returns their sum, which rounding may leave slightly off."""
+    total = math.fsum(probabilities)
     if abs(total - 1) > 1e-6 + 1e-12:
         message = N_('The chances add up to {total}, not to 1. A fraction may be written as "1/3".')
         raise InputError(tr(message, total=number(total, 8)))
@@ -71,9 +80,11 @@ def _entries(world: World, q: dict[str, dict[str, float]]) -> dict[int, float]:
     return entries
 
 
-def _chances(world: World, state: int, row: str | dict[str, float]) -> Floats:
-    chances = np.zeros(world.n_actions)
-    for action, chance in ({row: 1.0} if isinstance(row, str) else row).items():
-        chances[world.find_action(state, action)] += chance
+def _probabilities(world: World, state: int, row: str | dict[str, float]) -> Floats:
+    if isinstance(row, str):
+        row = {row: 1.0}
+    probabilities = np.zeros(world.n_actions)
+    for action, probability in row.items():
+        probabilities[world.find_action(state, action)] += probability
     with located(world.states[state]):
-        return chances / check_sum(chances)
+        return probabilities / check_sum(probabilities)

@@ -16,6 +16,8 @@ from engine.worlds.tabular import TabularWorld
 
 
 class Transition(Schema):
+    """One item of `transitions`."""
+
     from_: str = Field(alias="from")
     action: str
     to: str
@@ -25,21 +27,28 @@ class Transition(Schema):
 
 
 class State(Schema):
+    """The keys of one state under `[states]`."""
+
     at: list[Annotated[float, Field(ge=-10_000, le=10_000)]] | None = None
     terminal: bool = False
 
 
 class GraphFile(WorldFile):
+    """The file of a graph world."""
+
     transitions: list[Transition]
     states: dict[str, State]
     start: str | list[str] = Field(default_factory=list)
 
     def build(self) -> World:
+        """The world, with its transitions checked and tabulated."""
         numbers = {name: state for state, name in enumerate(self.states)}
         caseless = {name.casefold(): state for name, state in numbers.items()}
 
         def find(name: str) -> int:
-            state = numbers.get(name, caseless.get(name.casefold()) if len(caseless) == len(numbers) else None)
+            state = numbers.get(name)
+            if state is None and len(caseless) == len(numbers):
+                state = caseless.get(name.casefold())
             if state is None:
                 raise InputError(
                     tr("There is no state '{name}' under [states].", name=name) + " " + hint(name, numbers)
@@ -53,9 +62,19 @@ class GraphFile(WorldFile):
                     raise InputError(tr("The action has no name."))
                 state = find(given.from_)
                 next_state = find(given.to)
-                arcs.append(Arc(state, given.action, next_state, given.probability, given.reward, given.reward_sd))
+                arcs.append(
+                    Arc(
+                        state=state,
+                        action=given.action,
+                        next_state=next_state,
+                        probability=given.probability,
+                        reward=given.reward,
+                        reward_sd=given.reward_sd,
+                    )
+                )
         with located("start"):
-            starts = {find(name) for name in ([self.start] if isinstance(self.start, str) else self.start)}
+            names = [self.start] if isinstance(self.start, str) else self.start
+            starts = {find(name) for name in names}
         self._check_states({arc.state for arc in arcs}, starts)
         starts = starts or {arc.state for arc in arcs}
         actions, slots, table = tabulate(list(numbers), arcs, dict.fromkeys(sorted(starts), 1.0))
@@ -79,10 +98,14 @@ class GraphFile(WorldFile):
 
 @dataclass(eq=False, kw_only=True)
 class GraphWorld(TabularWorld):
+    """A world that is drawn as states and arrows."""
+
     file: GraphFile
 
 
 class Arc(NamedTuple):
+    """A transition, with its states as numbers."""
+
     state: int
     action: str
     next_state: int
@@ -110,18 +133,15 @@ def tabulate(states: Sequence[str], arcs: Iterable[Arc], starts: dict[int, float
             slots[state, slot] = actions.setdefault(action, len(actions))
             counts[state, slot] = len(real)
             rows += [(arc.probability / total, arc.next_state, arc.reward, arc.reward_sd) for arc in real]
-    chance, next_state, reward, noise = np.array(rows).T.copy()
+    probability, next_state, reward, noise = np.array(rows).T.copy()
     weights = np.array(list(starts.values()), dtype=float)
-    return (
-        list(actions),
-        slots,
-        Outcomes(
-            np.concatenate([[0], np.cumsum(counts)]),
-            chance,
-            next_state.astype(np.int32),
-            reward,
-            noise if noise.any() else None,
-            np.array(list(starts)),
-            weights / weights.sum(),
-        ),
+    outcomes = Outcomes(
+        first=np.concatenate([[0], np.cumsum(counts)]),
+        probability=probability,
+        next_state=next_state.astype(np.int32),
+        reward=reward,
+        reward_sd=noise if noise.any() else None,
+        starts=np.array(list(starts)),
+        start_probability=weights / weights.sum(),
     )
+    return list(actions), slots, outcomes

@@ -23,6 +23,7 @@ _TRIED_RESETS = 50
 
 
 def import_gymnasium() -> ModuleType:
+    """The Gymnasium module, which is optional. Raises InputError, with advice, if it is not installed."""
     try:
         import gymnasium
     except ImportError:
@@ -61,7 +62,9 @@ def gym_world(name: str) -> World:
         "max_steps": spec.max_episode_steps,
     }
     board = _board(env.unwrapped)
-    return GridWorld(**fields, **board) if board else TabularWorld(**fields)
+    if board:
+        return GridWorld(**fields, **board)
+    return TabularWorld(**fields)
 
 
 def _make(name: str) -> tuple[Any, Any]:
@@ -103,7 +106,7 @@ def _read(wrapped: Any) -> tuple[int, list[GymOutcome], list[float]]:
 
 
 def _start_weights(env: Any, size: int) -> list[float]:
-    """The chances that the environment lists, unless its resets start elsewhere. Then they are found by trying."""
+    """The start probabilities that the environment lists. If its resets disagree, they are estimated by trying."""
     weights = getattr(env.unwrapped, "initial_state_distrib", None)
     trusted = weights is not None
     if weights is not None and _can_be_played(env):
@@ -126,9 +129,14 @@ def _arcs(rows: list[GymOutcome], end: int, starts: set[int]) -> list[Arc]:
     merged: dict[tuple[int, int, int, float], float] = {}
     for state, action, probability, next_state, reward, ends in rows:
         if state not in terminal:
-            key = state, action, end if ends and next_state not in terminal else next_state, reward
+            if ends and next_state not in terminal:
+                next_state = end
+            key = state, action, next_state, reward
             merged[key] = merged.get(key, 0.0) + probability
-    return [Arc(state, str(action), to, chance, reward) for (state, action, to, reward), chance in merged.items()]
+    return [
+        Arc(state, str(action), to, probability=probability, reward=reward)
+        for (state, action, to, reward), probability in merged.items()
+    ]
 
 
 def _board(env: Any) -> dict[str, Any] | None:
@@ -138,7 +146,8 @@ def _board(env: Any) -> dict[str, Any] | None:
     if isinstance(env, FrozenLakeEnv):
         symbols = np.char.replace(np.asarray(env.desc, dtype=str), "F", FLOOR)
         moves = ["west", "south", "east", "north"]
-        paid = {str(symbols.flat[to]): float(r) for s in env.P.values() for a in s.values() for _, to, r, _ in a if r}
+        outcomes = [outcome for by_action in env.P.values() for listed in by_action.values() for outcome in listed]
+        paid = {str(symbols.flat[next_state]): float(reward) for _, next_state, reward, _ in outcomes if reward}
         kinds = {symbol: CellType(terminal=True, reward=paid.get(symbol)) for symbol in "HG"}
         step_reward = paid.get(FLOOR, 0.0)
     elif isinstance(env, CliffWalkingEnv):
@@ -149,8 +158,10 @@ def _board(env: Any) -> dict[str, Any] | None:
         kinds = {"C": CellType(reward=-100.0, send_to=START), "G": CellType(terminal=True)}
     else:
         return None
-    chances = [outcome[0] for outcome in env.P[int(np.argmax(symbols == START))][0]]
-    slip = Slip(left=chances[0], forward=chances[1], right=chances[2]) if len(chances) == 3 else Slip(forward=1.0)
+    probabilities = [outcome[0] for outcome in env.P[int(np.argmax(symbols == START))][0]]
+    slip = Slip(forward=1.0)
+    if len(probabilities) == 3:
+        slip = Slip(left=probabilities[0], forward=probabilities[1], right=probabilities[2])
     file = GridFile(
         map="\n".join(map(" ".join, symbols)), cells=kinds, actions=moves, step_reward=step_reward, slip=slip
     )

@@ -12,7 +12,7 @@ from engine.i18n import N_, number, tr
 STEPS = 6000
 _LONGEST_EPISODE = 300
 _EPSILON = 0.15  # in the episodes that head for reward
-_SURPRISE = 25  # a share that true chances would give less often than exp(−25) is not luck
+_SURPRISE = 25  # a share that the listed probability gives less often than exp(−25) is no accident
 _SWEEPS = 200
 _GAMMA = 0.97
 _REFUSAL = N_("This environment's step does more than its table P says, so solving P would solve another problem.")
@@ -30,25 +30,25 @@ class GymOutcome(NamedTuple):
 
 
 Entry = tuple[int, int]  # a state and an action
-Result = tuple[int, float, bool]  # the next state, the reward, and whether the episode terminated
+StepResult = tuple[int, float, bool]  # the next state, the reward, and whether the episode terminated
 
 
 def check_steps(env: Any, rows: list[GymOutcome], n_states: int) -> None:
     """Refuse an environment, with its wrappers, that makes a step which the rows lack, or makes one too often."""
-    chances: dict[Entry, dict[Result, float]] = defaultdict(lambda: defaultdict(float))
+    probabilities: dict[Entry, dict[StepResult, float]] = defaultdict(lambda: defaultdict(float))
     actions: dict[int, list[int]] = defaultdict(list)
     for row in rows:
-        if (row.state, row.action) not in chances:
+        if (row.state, row.action) not in probabilities:
             actions[row.state].append(row.action)
-        chances[row.state, row.action][row.next_state, row.reward, row.terminated] += row.probability
-    seen = _play(env, chances, actions, _greedy_actions(rows, n_states))
+        probabilities[row.state, row.action][row.next_state, row.reward, row.terminated] += row.probability
+    seen = _play(env, probabilities, actions, _greedy_actions(rows, n_states))
     for entry, counts in seen.items():
         tries = counts.total()
-        for result, chance in chances[entry].items():
+        for result, probability in probabilities[entry].items():
             share = counts[result] / tries
-            if tries * _divergence(share, chance) > _SURPRISE:
+            if tries * _divergence(share, probability) > _SURPRISE:
                 message = N_("Action {action} led from {state} to {to} in a share {share} of tries, not {chance}.")
-                shares = {"share": number(share, 2), "chance": number(chance, 2)}
+                shares = {"share": number(share, 2), "chance": number(probability, 2)}
                 raise _refusal(tr(message, state=entry[0], action=entry[1], to=result[0], **shares))
 
 
@@ -61,11 +61,11 @@ def first_state(env: Any, n_states: int, seed: int | None = None) -> int:
 
 
 def _play(
-    env: Any, chances: dict[Entry, dict[Result, float]], actions: dict[int, list[int]], greedy: list[int]
-) -> dict[Entry, Counter[Result]]:
+    env: Any, probabilities: dict[Entry, dict[StepResult, float]], actions: dict[int, list[int]], greedy: list[int]
+) -> dict[Entry, Counter[StepResult]]:
     """How often each outcome came. Half of the steps head for reward, and the rest take the least tried action."""
     rng = np.random.default_rng(0)
-    seen: dict[Entry, Counter[Result]] = defaultdict(Counter)
+    seen: dict[Entry, Counter[StepResult]] = defaultdict(Counter)
     tries: Counter[Entry] = Counter()
     state = first_state(env, len(greedy), seed=0)
     episode_steps = 0
@@ -77,7 +77,7 @@ def _play(
         else:
             action = min((tries[state, action] + rng.random(), action) for action in actions[state])[1]
         observation, reward, terminated, truncated, _ = env.step(action)
-        result = _listed(chances[state, action], observation, reward, terminated, len(greedy))
+        result = _listed(probabilities[state, action], observation, reward, terminated, len(greedy))
         if result is None:
             message = N_("Action {action} led from {state} to {to} and paid {reward}, which P does not list.")
             if terminated:
@@ -94,13 +94,15 @@ def _play(
 
 
 def _is_state(observation: object, n_states: int) -> bool:
-    value = np.asarray(observation if np.isscalar(observation) or hasattr(observation, "shape") else None)
+    if not (np.isscalar(observation) or hasattr(observation, "shape")):
+        return False
+    value = np.asarray(observation)
     return value.shape == () and value.dtype.kind in "iu" and 0 <= int(value) < n_states
 
 
 def _listed(
-    outcomes: dict[Result, float], observation: Any, reward: float, terminated: bool, n_states: int
-) -> Result | None:
+    outcomes: dict[StepResult, float], observation: Any, reward: float, terminated: bool, n_states: int
+) -> StepResult | None:
     """The outcome that a step was. Its reward may have gone through a 32-bit float."""
     if not _is_state(observation, n_states):
         return None
@@ -126,9 +128,9 @@ def _greedy_actions(rows: list[GymOutcome], n_states: int) -> list[int]:
     return [int(best) for best in q.argmax(axis=1)]
 
 
-def _divergence(share: float, chance: float) -> float:
-    """Kullback and Leibler's divergence of a seen share from a chance, which is the rate in Chernoff's bound."""
-    pairs = ((share, chance), (1 - share, 1 - chance))
+def _divergence(share: float, probability: float) -> float:
+    """Kullback and Leibler's divergence of a seen share from a probability: the rate in Chernoff's bound."""
+    pairs = ((share, probability), (1 - share, 1 - probability))
     return sum(seen * math.log(seen / max(expected, 1e-300)) for seen, expected in pairs if seen > 0)
 
 

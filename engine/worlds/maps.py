@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -139,10 +138,12 @@ def _rows_with_floor(lines: list[str], drawn: list[str]) -> list[str] | None:
 
 
 def symbols_of(rows: Sequence[str]) -> Symbols:
+    """The rows' characters as an array by [row, column]."""
     return np.array(rows).view("U1").reshape(len(rows), -1)
 
 
 def read_moves(words: Sequence[str]) -> list[str]:
+    """The moves that a file's `actions` name. Raises InputError for an unknown or a repeated one."""
     moves: list[str] = []
     for word in words:
         move = move_called(word)
@@ -156,13 +157,13 @@ def read_moves(words: Sequence[str]) -> list[str]:
     return moves
 
 
-def moved(walls: Bools, cells: Ints, down: Any, across: Any) -> tuple[Ints, Bools]:
+def moved(walls: Bools, cells: Ints, down: int, across: int) -> tuple[Ints, Bools]:
     """Where a move takes each of the cells (numbered in reading order), and whether it was blocked."""
-    height, width = walls.shape
-    row = cells // width + down
-    column = cells % width + across
-    inside = (row >= 0) & (row < height) & (column >= 0) & (column < width)
-    target = np.where(inside, row * width + column, cells)
+    n_rows, n_columns = walls.shape
+    row = cells // n_columns + down
+    column = cells % n_columns + across
+    inside = (row >= 0) & (row < n_rows) & (column >= 0) & (column < n_columns)
+    target = np.where(inside, row * n_columns + column, cells)
     blocked = ~inside | walls.ravel()[target]
     return np.where(blocked, cells, target), blocked
 

@@ -121,7 +121,7 @@ def test_the_relative_view_has_a_state_for_each_sight(shape, sight):
         if mouse not in (cat, cheese)
     }
     walls = np.zeros(shape, bool)
-    assert len(RelativeView(walls, sight)) == RelativeView.most_states(walls, sight) == len(sights)
+    assert len(RelativeView(walls, sight)) == RelativeView.max_states(walls, sight) == len(sights)
 
 
 def test_a_state_gives_its_position_only_if_the_mouse_sees_everything():

@@ -18,10 +18,12 @@ class Places(NamedTuple):
 
     @property
     def position(self) -> int:
+        """The three cells packed into one number, 16 bits each."""
         return self.mouse | self.cat << 16 | self.cheese << 32
 
     @classmethod
     def of(cls, position: int) -> "Places":
+        """The places that a position stands for."""
         return cls(position & 0xFFFF, position >> 16 & 0xFFFF, position >> 32)
 
 
@@ -35,6 +37,7 @@ class WholeView(Sequence[str]):
         return len(self.names) * (len(self.names) - 1) ** 2
 
     def places(self, state: Any) -> Places:
+        """The places in a state; or, for an array of states, an array for each of the three."""
         others = len(self.names) - 1
         mouse = state // others**2
         cat = state // others % others
@@ -66,7 +69,7 @@ class RelativeView(Sequence[str]):
         self.pairs = np.flatnonzero(possible)
 
     @staticmethod
-    def most_states(walls: Bools, sight: int | None) -> int:
+    def max_states(walls: Bools, sight: int | None) -> int:
         """Exact on a board with no walls: the pairs of offsets that fit each way, but for those on the mouse."""
         pairs = 1
         offsets = 1
@@ -87,4 +90,6 @@ class RelativeView(Sequence[str]):
 
 def _spans(walls: Bools, sight: int | None) -> list[int]:
     """How many distances, 0 among them, the mouse can tell apart: down the board and across it."""
-    return [length if sight is None else min(length, sight + 1) for length in walls.shape]
+    if sight is None:
+        return list(walls.shape)
+    return [min(length, sight + 1) for length in walls.shape]

@@ -58,13 +58,16 @@ class CatAndMouseFile(WorldFile):
     mouse: Mouse = Field(default_factory=Mouse)
 
     def build(self) -> World:
+        """The world, with a state for each thing that the mouse can see."""
         walls = read_map(self.map, (FLOOR, WALL)) == WALL
         cells = np.flatnonzero(~walls)
         if len(cells) < 3:
             raise InputError(tr("The board needs at least three free cells."))
         moves = read_moves(self.actions)
         with located("cat"):
-            cat_moves = moves if self.cat.actions is None else read_moves(self.cat.actions)
+            cat_moves = moves
+            if self.cat.actions is not None:
+                cat_moves = read_moves(self.cat.actions)
         states = self._view(walls, len(cells), len(moves))
         return CatAndMouseWorld(
             states=states,
@@ -85,7 +88,7 @@ class CatAndMouseFile(WorldFile):
                 raise InputError("mouse, sight: " + tr('This needs sees = "relative".'))
             check_size(cells * (cells - 1) ** 2, moves)
             return WholeView(walls)
-        check_size(RelativeView.most_states(walls, sight), moves)
+        check_size(RelativeView.max_states(walls, sight), moves)
         if cells > MAX_FREE_CELLS:
             message = N_("The board has {size} free cells; the limit is {most}.")
             raise InputError(tr(message, size=count(cells), most=count(MAX_FREE_CELLS)))
@@ -108,6 +111,7 @@ class CatAndMouseWorld(World):
     cat_moves: list[str]
 
     def state_label(self, state: int) -> str:
+        """A state's name, with the three characters in the user's language."""
         characters = {"mouse": tr("mouse"), "cat": tr("cat"), "cheese": tr("cheese")}
         return " ".join(characters.get(word, word) for word in self.state_name(state).split())
 
@@ -118,6 +122,7 @@ class CatAndMouseWorld(World):
 
     @cached_property
     def can_end(self) -> bool:
+        """Always true, since a game is cut off."""
         return True
 
     def neighbours(self, moves: Sequence[str]) -> Ints:
@@ -127,6 +132,7 @@ class CatAndMouseWorld(World):
 
     @cached_property
     def dynamics(self) -> CatAndMouseRules:
+        """The compiled rules of a turn, with their tables for this board."""
         cat_to = self.neighbours([*self.cat_moves, "stay"])  # with one move more, for a cat that is walled in
         legal, closing = cat_options(cat_to, self.cat_moves, *np.divmod(self.cell_of, self.walls.shape[1]))
         offsets: Ints = np.empty((0, 0), int)
@@ -165,21 +171,26 @@ class CatAndMouseWorld(World):
         return self.states_around(cat, cheese)
 
     def has_focus(self, focus: tuple[int, int]) -> bool:
+        """Whether both are free cells."""
         return all(0 <= cell < len(self.cell_of) for cell in focus)
 
     def is_position(self, position: int) -> bool:
+        """Whether all three stand on free cells."""
         return position >= 0 and max(Places.of(position)) < len(self.cell_of)
 
     def state_seen(self, position: int) -> int:
+        """The state that the mouse sees at a position, or `end` if it cannot be there."""
         if not self.is_position(position):
             return self.end
         mouse, cat, cheese = Places.of(position)
         return int(self.states_around(cat, cheese)[mouse])
 
     def action_title(self, name: str) -> str:
+        """A move's name in a table that is written."""
         return move_title(name)
 
     def position_of(self, state: int) -> int:
+        """Where the three stand in a state. Raises InputError unless the mouse sees everything."""
         if not isinstance(self.states, WholeView):
             raise InputError(
                 tr("To this mouse many positions look alike, so a state does not say where the three stand.")
@@ -188,6 +199,7 @@ class CatAndMouseWorld(World):
 
     @cached_property
     def outcomes(self) -> Outcomes:
+        """The whole model. Raises InputError unless the mouse sees everything and the board is small enough."""
         if not isinstance(self.states, WholeView):
             raise InputError(tr("This mouse does not see the whole state, so its states have no exact values."))
         if self.size * self.n_actions > MAX_LISTED_ENTRIES:

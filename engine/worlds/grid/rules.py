@@ -38,6 +38,7 @@ class Legend:
         return np.array([self._target(symbol, key) for symbol in self._used], np.int32)[self._used_at]
 
     def only_cell(self, symbol: str) -> int:
+        """The one cell that has a symbol. Raises InputError if there is none, or several."""
         cell, times = self._occurs.get(symbol, (0, 0))
         if times != 1:
             message = N_("'{symbol}' must occur once in the map, but occurs {times} times.")
@@ -54,15 +55,17 @@ class Legend:
             return self.only_cell(target)
 
 
-class Way(NamedTuple):
+class SlotOutcome(NamedTuple):
     """One way that an action can turn out, by state."""
 
-    chance: Floats  # 0 where it cannot
+    probability: Floats  # 0 where it cannot
     next_state: Ints
     reward: Floats
 
 
 class Physics:
+    """The rules of a step on one grid. Making it refuses rules that make no sense."""
+
     def __init__(self, world: GridLayout, legend: Legend) -> None:
         self.world = world
         self.file = world.file
@@ -84,36 +87,50 @@ class Physics:
         self.certain_reward = np.where(jumps >= 0, self.step_reward[self.certain], exits)
 
     def outcomes(self) -> Outcomes:
-        counts = sum(chance > 0 for chance, _, _ in self._turns())
+        """Every outcome of every action."""
+        counts = sum(probability > 0 for probability, _, _ in self._turns())
         first = np.zeros(self.world.slots.size + 1, np.int64)
         np.cumsum(np.asarray(counts)[:, None] * self.world.available, out=first[1:])
         tables: list[Any] = [np.empty(first[-1], kind) for kind in (float, np.int32, float)]
         for slot in range(self.world.n_actions):
             places = first[slot : -1 : self.world.n_actions].copy()
             for way in self._ways(slot):
-                real = way.chance > 0
+                real = way.probability > 0
                 for table, column in zip(tables, way, strict=True):
                     table[places[real]] = column[real]
                 places += real
-        chance, next_state, reward = tables
-        start_chances = np.full(len(self.starts), 1 / len(self.starts))
-        return Outcomes(first, chance, next_state, reward, None, self.starts, start_chances)
+        probability, next_state, reward = tables
+        start_probabilities = np.full(len(self.starts), 1 / len(self.starts))
+        return Outcomes(
+            first=first,
+            probability=probability,
+            next_state=next_state,
+            reward=reward,
+            reward_sd=None,
+            starts=self.starts,
+            start_probability=start_probabilities,
+        )
 
     def can_end(self) -> bool:
+        """Whether any outcome ends an episode."""
         ends = np.append(self.world.terminal, True)
+        if not ends[:-1].any() and not len(self.certain):
+            return False
         ways = (way for slot in range(self.world.n_actions) for way in self._ways(slot))
-        return bool(ends[:-1].any() or len(self.certain)) and any(ends[w.next_state[w.chance > 0]].any() for w in ways)
+        return any(ends[way.next_state[way.probability > 0]].any() for way in ways)
 
     def _turns(self) -> Iterator[tuple[Floats, int, Ints]]:
-        """Each slip with each strength of the wind: its chance, its quarter turns to the right, and its push."""
+        """Each slip with each strength of the wind: its probability, its quarter turns to the right, and its push."""
         for index, ((slip, turns), (wind, push)) in enumerate(product(self.slips, self.winds)):
-            chance = slip * wind
-            chance[self.certain] = index == 0
-            yield chance, turns, push
+            probability = slip * wind
+            probability[self.certain] = index == 0
+            yield probability, turns, push
 
-    def _ways(self, slot: int) -> Iterator[Way]:
-        bump_reward = self.step_reward if self.file.bump_reward is None else self.file.bump_reward
-        for chance, turns, push in self._turns():
+    def _ways(self, slot: int) -> Iterator[SlotOutcome]:
+        bump_reward: Floats | float = self.step_reward
+        if self.file.bump_reward is not None:
+            bump_reward = self.file.bump_reward
+        for probability, turns, push in self._turns():
             down, across = MOVES[self.world.moves[slot]]
             for _ in range(turns):
                 down, across = across, -down
@@ -124,41 +141,45 @@ class Physics:
             next_state = self.world.state_at.ravel()[np.where(self.sent_to[ended] < 0, ended, self.sent_to[ended])]
             next_state[self.certain] = self.certain_state
             reward[self.certain] = self.certain_reward
-            yield Way(chance * self.world.available[:, slot], next_state, reward)
+            yield SlotOutcome(probability * self.world.available[:, slot], next_state, reward)
 
     def _blown(self, cells: Ints, push: Ints) -> Ints:
         """Where the wind leaves each cell: `push` cells north, or against the first wall or edge."""
         if not push.any():
             return cells
         walls = self.legend.walls
-        height, width = walls.shape
-        rows = np.arange(height)[:, None]
+        n_rows, n_columns = walls.shape
+        rows = np.arange(n_rows)[:, None]
         top = np.maximum.accumulate(np.where(walls, rows + 1, 0), axis=0).ravel()
-        bottom = np.minimum.accumulate(np.where(walls, rows - 1, height - 1)[::-1], axis=0)[::-1].ravel()
-        return np.clip(cells // width - push, top[cells], bottom[cells]) * width + cells % width
+        bottom = np.minimum.accumulate(np.where(walls, rows - 1, n_rows - 1)[::-1], axis=0)[::-1].ravel()
+        return np.clip(cells // n_columns - push, top[cells], bottom[cells]) * n_columns + cells % n_columns
 
     def _starts(self) -> Ints:
         starts = self.legend.by_cell("start")[self.cells] == 1
-        starts = starts if starts.any() else ~self.world.terminal
+        if not starts.any():
+            starts = ~self.world.terminal
         if not starts.any():
             raise InputError(tr("There is no state where an episode could start."))
         return np.flatnonzero(starts)
 
     def _slips(self) -> list[tuple[float, int]]:
-        """Each way that a move can turn: its chance, and its quarter turns to the right."""
+        """Each way that a move can turn: its probability, and its quarter turns to the right."""
         slip = self.file.slip
-        chances = (slip.forward, slip.right, slip.back, slip.left)
+        probabilities = (slip.forward, slip.right, slip.back, slip.left)
         with located("slip"):
-            total = check_sum(chances)
-        return [(chance / total, turns) for turns, chance in enumerate(chances) if chance]
+            total = check_sum(probabilities)
+        return [(probability / total, turns) for turns, probability in enumerate(probabilities) if probability]
 
     def _winds(self) -> list[tuple[Floats, Ints]]:
-        """Each strength that the wind can have: by state, its chance and the cells that it pushes north."""
-        width = self.legend.symbols.shape[1]
+        """Each strength that the wind can have: by state, its probability and the cells that it pushes north."""
+        n_columns = self.legend.symbols.shape[1]
         gusts = self.file.gusts
-        wind = [0] * width if self.file.wind is None else self.file.wind
-        if len(wind) != width:
-            raise InputError("wind: " + wind_mismatch(len(wind), width))
-        push = np.array(wind)[self.cells % width]
+        wind = [0] * n_columns if self.file.wind is None else self.file.wind
+        if len(wind) != n_columns:
+            raise InputError("wind: " + wind_mismatch(len(wind), n_columns))
+        push = np.array(wind)[self.cells % n_columns]
         gust = np.where(push != 0, gusts, 0.0)
-        return [(1 - 2 * gust, push)] + [(gust, push + more) for more in (1, -1) if gust.any()]
+        winds = [(1 - 2 * gust, push)]
+        if gust.any():
+            winds += [(gust, push + 1), (gust, push - 1)]
+        return winds

@@ -23,6 +23,7 @@ class GridFile(GridKeys):
     """The file of a grid world."""
 
     def build(self) -> World:
+        """The world, with a state for each cell where the agent can stand."""
         kinds = _kinds(self.cells)
         legend = Legend(read_map(self.map, [*kinds, WALL]), kinds)
         moves = read_moves(self.actions)
@@ -40,7 +41,8 @@ class GridFile(GridKeys):
             moves=moves,
             state_at=state_at.astype(np.int32).reshape(legend.symbols.shape),
         )
-        if (stuck := world.terminal & (legend.by_cell("terminal")[cells] != 1)).any():
+        stuck = world.terminal & (legend.by_cell("terminal")[cells] != 1)
+        if stuck.any():
             raise InputError(
                 tr("{state} has no available action, and is not terminal.", state=world.states[stuck.argmax()])
             )
@@ -64,6 +66,7 @@ class GridWorld(GridLayout):
 
     @property
     def outcomes(self) -> Outcomes:
+        """The whole model, listed on first use."""
         self.table = self.table or self._physics().outcomes()
         return self.table
 
@@ -74,13 +77,20 @@ class GridWorld(GridLayout):
 
     @cached_property
     def can_end(self) -> bool:
-        return super().can_end if self.table or self.max_steps else self._physics().can_end()
+        """Whether an episode can end, found without listing the outcomes."""
+        if self.table or self.max_steps:
+            return super().can_end
+        return self._physics().can_end()
 
     def move_name(self, state: int, action: int) -> str:
+        """The compass move that an action makes."""
         name = self.action_name(state, action)
-        return self.moves[action] if name.isdigit() else name  # Gymnasium numbers its actions
+        if name.isdigit():  # Gymnasium numbers its actions
+            return self.moves[action]
+        return name
 
     def action_title(self, name: str) -> str:
+        """A move's name in a table that is written."""
         return move_title(name)
 
     def _physics(self) -> Physics:
@@ -88,7 +98,7 @@ class GridWorld(GridLayout):
 
 
 class CellNames(Sequence[str]):
-    """Each is spelled when it is asked for, since a large map's names would take more memory than its Q."""
+    """The states' names, spelled on demand, since a large map's would take more memory than its Q."""
 
     def __init__(self, cells: Ints, columns: int, given: Mapping[int, str]) -> None:
         self.cells = cells
@@ -107,8 +117,10 @@ class CellNames(Sequence[str]):
         return starmap(self._spelled, enumerate(self.cells.tolist()))
 
     def _spelled(self, state: int, cell: int) -> str:
+        if state in self.given:
+            return self.given[state]
         row, column = divmod(cell, len(self.letters))
-        return self.given[state] if state in self.given else f"{self.letters[column]}{row + 1}"
+        return f"{self.letters[column]}{row + 1}"
 
 
 def _names(legend: Legend, cells: Ints, state_at: Ints) -> CellNames:
@@ -119,7 +131,9 @@ def _names(legend: Legend, cells: Ints, state_at: Ints) -> CellNames:
             with located(f"cells, {symbol}, name"):
                 given[int(state_at[legend.only_cell(symbol)])] = kind.name
     names = CellNames(cells, columns, given)
-    uses = Counter(names if given else ())
+    if not given:
+        return names
+    uses = Counter(names)
     for state, name in given.items():
         if not name.strip() or uses[name] > 1:
             cell = cell_name(*divmod(int(cells[state]), columns))
