@@ -25,6 +25,8 @@ _ON_THE_BOARD = [
 
 
 class Help(QObject):
+    """Adds the Help menu's actions, which share one dialog."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
@@ -33,6 +35,7 @@ class Help(QObject):
         context.actions.add("help", [keys, ActionSpec("about", N_("About qboard"), self.show_about)])
 
     def show_keys(self) -> None:
+        """Show the board's controls and every keyboard shortcut."""
         rows = [(tr(how), tr(what)) for how, what in _ON_THE_BOARD]
         keyed = [
             (action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.text().replace("&&", "&"))
@@ -42,6 +45,7 @@ class Help(QObject):
         self._show(tr("Keys and clicks"), _table(tr("On the board"), rows) + _table(tr("Anywhere"), keyed))
 
     def show_about(self) -> None:
+        """Show the version and the credits."""
         paragraphs = [
             tr("A simulator for teaching Q-learning."),
             tr("It follows A. Borghese's lecture at the University of Milan, and Sutton and Barto's book."),

@@ -14,11 +14,15 @@ INTERRUPTED = 130  # the exit code after Ctrl-C
 
 
 class Commands(click.Group):
+    """A click group that imports each command on demand, and turns errors into messages and exit codes."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"app.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return importlib.import_module(f"app.cli.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -48,6 +52,7 @@ def qboard(context: click.Context) -> None:
 
 
 def main() -> None:
+    """The entry point of the `qboard` program."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             # α and → must survive a pipe on Windows, and so must a file's name in another encoding.

@@ -1,6 +1,7 @@
+"""`qboard check`: test a student's update functions."""
+
 import textwrap
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -43,19 +44,22 @@ def _write_template(context: click.Context, _: click.Parameter, path: Path | Non
 @json_option
 @click.pass_context
 def command(
-    context: click.Context, source: str, file: Path, algorithm: str | None, changes: dict[str, Any], as_json: bool
+    context: click.Context, source: str, file: Path, algorithm: str | None, changes: dict[str, object], as_json: bool
 ) -> None:
     """Find the first update where a student's own function is wrong.
 
     This runs the code in FILE.py, with your rights.
     """
-    report = check_student(file, load_world(source), changes | ({"algorithm": algorithm} if algorithm else {}))
+    if algorithm:
+        changes = changes | {"algorithm": algorithm}
+    report = check_student(file, load_world(source), changes)
     if as_json:
         checks = [_by_name(verdict) for verdict in report.verdicts]
         print_json({"checks": checks, "unwritten": report.unwritten, "not_reached": report.not_reached})
     else:
         click.echo("\n\n".join([*map(_report, report.verdicts), *_unchecked(report)]))
-    context.exit(WRONG if any(verdict.wrong for verdict in report.verdicts) else 0)
+    if any(verdict.wrong for verdict in report.verdicts):
+        context.exit(WRONG)
 
 
 def _unchecked(report: Report) -> list[str]:
@@ -63,7 +67,7 @@ def _unchecked(report: Report) -> list[str]:
     return lines + [f"{name}: not checked, since the run stopped before it." for name in report.not_reached]
 
 
-def _by_name(verdict: Verdict) -> dict[str, Any]:
+def _by_name(verdict: Verdict) -> dict[str, object]:
     case = verdict.case
     answer = verdict.answer
     first = None
@@ -92,8 +96,9 @@ def _report(verdict: Verdict) -> str:
         _section("The right update", explain(case.record, case.world).lines()),
         _section("Your function", [_outcome(case, answer)]),
         _section("It printed", answer.printed.splitlines()),
-        _section("The likely mistake", [verdict.mistake] if verdict.mistake else []),
     ]
+    if verdict.mistake:
+        lines.append(_section("The likely mistake", [verdict.mistake]))
     return "\n".join(filter(None, lines))
 
 
@@ -110,4 +115,6 @@ def _outcome(case: Case, answer: Answer) -> str:
 
 
 def _section(title: str, lines: list[str]) -> str:
-    return f"\n  {title}\n" + textwrap.indent("\n".join(lines), "    ") if lines else ""
+    if not lines:
+        return ""
+    return f"\n  {title}\n" + textwrap.indent("\n".join(lines), "    ")

@@ -1,9 +1,10 @@
+"""`qboard compare`: compare set-ups over many seeds."""
+
 import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -65,7 +66,7 @@ def command(
     study: str | None,
     with_error: bool,
     max_steps: int | None,
-    changes: dict[str, Any],
+    changes: dict[str, object],
     table_file: str | None,
     plot_file: str | None,
     measure: str | None,
@@ -77,8 +78,8 @@ def command(
     """
     _check_outputs(source, table_file, plot_file)
     world = _with_an_end(load_world(source), max_steps)
-    setups, axis = setups_from(world, changes, algorithms, vary, study)
-    plotted = _plotted(measure, with_error, plot_file, setups, axis)
+    setups, axis = setups_from(world, changes, algorithms=algorithms, vary=vary, study=study)
+    plotted = _plotted_measure(measure, with_error=with_error, file=plot_file, setups=setups, axis=axis)
     with located(source):
         experiment = Experiment(world, setups, seeds, episodes)
         if with_error or plotted == Measure.ERROR:
@@ -90,7 +91,10 @@ def command(
         if plot_file:
             _write_plot(plot_file, comparison, plotted, axis)
     finally:
-        print_json(as_fields(comparison, axis)) if as_json else print_summary(comparison)
+        if as_json:
+            print_json(as_fields(comparison, axis))
+        else:
+            print_summary(comparison)
     exit_if_interrupted(comparison)
 
 
@@ -119,19 +123,27 @@ def _with_an_end(world: World, max_steps: int | None) -> World:
     return with_an_end(world, max_steps)
 
 
-def _plotted(measure: str | None, with_error: bool, file: str | None, setups: Sequence[Settings], axis: str) -> Measure:
+def _plotted_measure(
+    measure: str | None, *, with_error: bool, file: str | None, setups: Sequence[Settings], axis: str
+) -> Measure:
     """What the plot shows. One that could not be drawn is refused before the work."""
     if file is not None:
         suffix_of(file, FIGURE_SUFFIXES)
+        setups_per_line = 1
         if axis:
+            setups_per_line = len({setup.get(axis) for setup in setups})
             with located("--plot"):
                 check_axis(axis, [setup.get(axis) for setup in setups])
-        if len(setups) > MAX_LINES * len({setup.get(axis) for setup in setups} if axis else [1]):
+        if len(setups) > MAX_LINES * setups_per_line:
             raise InputError(f"--plot draws at most {MAX_LINES} lines. Use fewer set-ups.")
         headless_application()
     elif measure in ("return", "steps"):
         note("--measure has no effect without --plot.")
-    return MEASURES[measure or ("error" if with_error else "return")]
+    if measure:
+        return MEASURES[measure]
+    if with_error:
+        return Measure.ERROR
+    return Measure.RETURN
 
 
 def _write_plot(file: str, comparison: Comparison, measure: Measure, axis: str) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import click
 
 from app.cli import INTERRUPTED
-from app.cli.output import follow, note, print_table
+from app.cli.output import note, print_table, run_with_progress
 from engine.compare.experiment import Experiment
+from engine.compare.pool import compare
 from engine.compare.results import Comparison, Estimate, Measure, Runs, late_episodes
 from engine.compare.tables import measures_of
 from engine.errors import InputError
@@ -17,8 +18,7 @@ HEADINGS = {Measure.RETURN: "return", Measure.STEPS: "steps", Measure.ERROR: "RM
 
 
 def run_experiment(experiment: Experiment) -> Comparison:
-    from engine.compare.pool import compare
-
+    """Run an experiment with a progress bar. After Ctrl-C, the result holds the seeds that were done."""
     latest: list[Comparison] = []
 
     def work() -> Iterator[float]:
@@ -26,13 +26,13 @@ def run_experiment(experiment: Experiment) -> Comparison:
             latest[:] = [comparison]
             yield comparison.share
 
-    follow(work(), "Comparing")
-    _tell_problems(latest[0])
+    run_with_progress(work(), "Comparing")
+    _report_problems(latest[0])
     return latest[0]
 
 
-def _tell_problems(comparison: Comparison) -> None:
-    """A set-up that was given up does not take the others' results with it."""
+def _report_problems(comparison: Comparison) -> None:
+    """Print a note for each set-up that was given up, or raise `InputError` if all were."""
     named = zip(comparison.labels, comparison.runs, strict=True)
     problems = [f"{label} was given up. {runs.problem}" for label, runs in named if runs.problem]
     if len(problems) == len(comparison.runs):
@@ -42,18 +42,20 @@ def _tell_problems(comparison: Comparison) -> None:
 
 
 def exit_if_interrupted(comparison: Comparison) -> None:
+    """Exit with `INTERRUPTED` if the comparison did not finish."""
     if not comparison.finished:
         note("Interrupted. These are the seeds that were done.")
         click.get_current_context().exit(INTERRUPTED)
 
 
 def print_summary(comparison: Comparison) -> None:
+    """Print each set-up's means, over all the episodes and over the last ones."""
     experiment = comparison.experiment
     measures = measures_of(comparison)
     late = f"last {count(late_episodes(experiment.episodes))}"
 
     def row(label: str, runs: Runs) -> list[object]:
-        return [label, runs.seeds, *(_written(mean(m)) for m in measures for mean in (runs.overall, runs.late))]
+        return [label, runs.seeds, *(_estimate_text(mean(m)) for m in measures for mean in (runs.overall, runs.late))]
 
     print_table(
         ["set-up", "seeds", *(f"{HEADINGS[measure]}, {span}" for measure in measures for span in ("all", late))],
@@ -63,10 +65,12 @@ def print_summary(comparison: Comparison) -> None:
     click.echo("\n± is the 95% confidence interval of the mean over seeds. Returns are not discounted.")
 
 
-def _written(estimate: Estimate) -> str:
-    """To the two figures that the interval supports."""
+def _estimate_text(estimate: Estimate) -> str:
+    """A mean and its interval, rounded to two significant figures of the interval."""
     half = estimate.high - estimate.mean
-    if not half > 1e-9:
-        return "-" if math.isnan(half) else f"{estimate.mean:.6g}"
+    if math.isnan(half):
+        return "-"
+    if half <= 1e-9:
+        return f"{estimate.mean:.6g}"
     decimals = max(0, 1 - math.floor(math.log10(half)))
     return f"{estimate.mean:.{decimals}f} ± {half:.{decimals}f}"

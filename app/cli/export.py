@@ -1,13 +1,14 @@
+"""`qboard export`: write a figure, a table or an animation."""
+
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from app.board.scene import Scene, TrueValues
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, language_option
-from app.cli.output import follow, note, print_json
+from app.cli.output import note, print_json, run_with_progress
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from engine import i18n
 from engine.core.atomic import check_output, write_atomically
@@ -15,23 +16,22 @@ from engine.core.records import StepRecord
 from engine.core.suffixes import suffix_of
 from engine.errors import InputError
 from engine.explain.views import VIEWS
+from engine.files.runs import open_run
 from engine.planning.accuracy import measure_accuracy
 from engine.planning.truth import find_truth, truth_query
+from engine.simulation import Simulation
 from engine.tables.export import SUFFIXES, update_rows, write_table
 from engine.tables.q_table import q_rows
 from engine.timeline.update_log import LOG_LENGTH, gather_steps
 
-if TYPE_CHECKING:
-    from engine.simulation import Simulation
-
-_WORDS = {
+_DESCRIPTIONS = {
     "board": "the board",
     "curve": "the learning curve",
     "table": "the table of values",
     "log": "the log of updates",
     "animation": "the animation",
 }
-_LONGEST_LOG = 100_000
+_MAX_LOG_LENGTH = 100_000
 
 
 @click.command("export")
@@ -43,7 +43,7 @@ _LONGEST_LOG = 100_000
 @click.option("--log", is_flag=True, help="Write the log of updates, in place of the Q table.")
 @click.option(
     "--last",
-    type=Count(1, _LONGEST_LOG),
+    type=Count(1, _MAX_LOG_LENGTH),
     default=LOG_LENGTH,
     metavar="N",
     help=f"How many of the latest updates the log holds ({LOG_LENGTH}).",
@@ -62,71 +62,79 @@ def command(
 
     With --language it, a CSV has the semicolons and decimal commas of an Italian spreadsheet.
     """
-    kind = _kind(out, curve, log)
+    kind = _kind(out, curve=curve, log=log)
     check_output(out, inputs=[source])
     if kind == "animation" and view in ("truth", "error"):
         raise InputError(f"An animation cannot have --view {view}. Choose q, v, policy or visits.")
     if kind not in ("table", "log"):
         headless_application()
-    from engine.files.runs import open_run
 
     i18n.set_language(language)
     simulation = open_run(source)
     path = Path(out)
     work = {
-        "board": lambda: _board(simulation, path, view, agent),
+        "board": lambda: _board(simulation, path, view, agent=agent),
         "curve": lambda: _curve(simulation, path),
         "table": lambda: write_table(path, q_rows(simulation.snapshot(whole=True))),
         "log": lambda: _log(simulation, path, last),
         "animation": lambda: _animation(simulation, path, view),
     }[kind]()
-    if work is not None and not follow(work, "Exporting"):
+    if work is not None and not run_with_progress(work, "Exporting"):
         click.get_current_context().exit(INTERRUPTED)
     if as_json:
         print_json({"file": out, "content": kind, "steps": simulation.process.steps})
     else:
-        click.echo(f"Wrote {_WORDS[kind]} to {out}.")
+        click.echo(f"Wrote {_DESCRIPTIONS[kind]} to {out}.")
 
 
-def _kind(out: str, curve: bool, log: bool) -> str:
+def _kind(out: str, *, curve: bool, log: bool) -> str:
+    """What to write, as a key of `_DESCRIPTIONS`. A suffix that does not suit the options is refused."""
     if curve and log:
         raise click.UsageError("Give --curve or --log, not both.")
-    suffix = suffix_of(out, FIGURE_SUFFIXES if curve else SUFFIXES if log else (*FIGURE_SUFFIXES, *SUFFIXES, ".gif"))
+    if curve:
+        suffix_of(out, FIGURE_SUFFIXES)
+        return "curve"
+    if log:
+        suffix_of(out, SUFFIXES)
+        return "log"
+    suffix = suffix_of(out, (*FIGURE_SUFFIXES, *SUFFIXES, ".gif"))
     if suffix in SUFFIXES:
-        return "log" if log else "table"
-    return "animation" if suffix == ".gif" else "curve" if curve else "board"
+        return "table"
+    if suffix == ".gif":
+        return "animation"
+    return "board"
 
 
-def _board(simulation: "Simulation", path: Path, view: str, agent: bool) -> Iterator[float | None]:
+def _board(simulation: Simulation, path: Path, view: str, *, agent: bool) -> Iterator[float | None]:
     from app.export.drawings import board_drawing
 
     snapshot = simulation.snapshot()
-    exact = None
+    true_values = None
     if view in ("truth", "error"):
         truth = yield from find_truth(
             truth_query(snapshot.world, snapshot.settings, simulation.snapshot(whole=True).table)
         )
         for text in truth.target.notes(snapshot.world):
             note(text)
-        exact = TrueValues.of(snapshot, truth, measure_accuracy(snapshot, truth))
-    write_figure(path, *board_drawing(Scene(snapshot, view, truth=exact, with_agent=agent)))
+        true_values = TrueValues.of(snapshot, truth, measure_accuracy(snapshot, truth))
+    write_figure(path, *board_drawing(Scene(snapshot, view, truth=true_values, with_agent=agent)))
 
 
-def _curve(simulation: "Simulation", path: Path) -> None:
+def _curve(simulation: Simulation, path: Path) -> None:
     from app.export.drawings import curve_drawing
 
     write_figure(path, *curve_drawing(simulation.snapshot()))
 
 
-def _log(simulation: "Simulation", path: Path, most: int) -> Iterator[float | None]:
-    updates: list[StepRecord] = []
-    yield from gather_steps(simulation.timeline, updates, most)
-    write_table(path, update_rows(updates, simulation.world))
+def _log(simulation: Simulation, path: Path, max_steps: int) -> Iterator[float | None]:
+    steps: list[StepRecord] = []
+    yield from gather_steps(simulation.timeline, steps, max_steps)
+    write_table(path, update_rows(steps, simulation.world))
 
 
-def _animation(simulation: "Simulation", path: Path, view: str) -> Iterator[float | None]:
+def _animation(simulation: Simulation, path: Path, view: str) -> Iterator[float | None]:
     from app.export.animation import Animation
 
     animation = Animation(simulation, view)
-    yield from animation.film()
+    yield from animation.render_frames()
     write_atomically(path, animation.gif())

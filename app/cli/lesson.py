@@ -1,3 +1,5 @@
+"""`qboard lesson`: print a lesson, or list the lessons."""
+
 import click
 
 from app.cli.experiments import exit_if_interrupted, print_summary, run_experiment
@@ -25,13 +27,16 @@ def command(name: str | None, as_json: bool) -> None:
     """Print a lesson, built in or from a file, with its updates or its experiments. With no NAME, list the lessons."""
     if name is None:
         titles = {name: in_language(read_lesson_table(name)[1]["title"]) for name in built_in_lessons()}
-        print_json({"lessons": titles}) if as_json else print_table(["name", "title"], titles.items())
+        if as_json:
+            print_json({"lessons": titles})
+        else:
+            print_table(["name", "title"], titles.items())
         return
     name = name.removeprefix("lesson:")  # as `qboard open` has it
     if is_experiment(name):
         experiment = read_experiment(name)
         with located(name):
-            _give_experiment(experiment, as_json)
+            _run_experiment_lesson(experiment, as_json=as_json)
         return
     lesson = load_lesson(name)
     if as_json:
@@ -41,7 +46,7 @@ def command(name: str | None, as_json: bool) -> None:
         _print_lesson(lesson)
 
 
-def _give_experiment(lesson: ExperimentLesson, as_json: bool) -> None:
+def _run_experiment_lesson(lesson: ExperimentLesson, *, as_json: bool) -> None:
     """Pages that share a plan share its result, which is printed under the first of them."""
     results: dict[Plan, Comparison] = {}
     if not as_json:
@@ -50,7 +55,8 @@ def _give_experiment(lesson: ExperimentLesson, as_json: bool) -> None:
         if not as_json:
             click.echo(f"\n{index}. {page.caption}")
         if page.plan not in results:
-            results[page.plan] = comparison = run_experiment(finish(page.plan.prepare()))
+            comparison = run_experiment(finish(page.plan.prepare()))
+            results[page.plan] = comparison
             if not as_json:
                 click.echo()
                 print_summary(comparison)
@@ -68,12 +74,19 @@ def _print_lesson(lesson: Lesson) -> None:
     click.echo(lesson.title)
     for index, page in enumerate(lesson.pages, 1):
         click.echo(f"\n{index}. {page.caption}")
-        shown = page.updates[: len(page.updates) if page.steps <= 16 else 3]
-        for update in shown:
-            click.echo("     " + plain(explain(update, world).sum))
+        shown = page.updates
+        if page.steps > 16:
+            shown = shown[:3]
+        for step in shown:
+            click.echo("     " + plain(explain(step, world).sum))
         if page.steps > len(shown):
             click.echo(f"     … {count(page.steps)} steps in all")
     if rows := lesson.pages[-1].rows:
-        header = [f"V({state_sign(world, s)})" if a is None else entry_sign(world, s, a) for s, a in lesson.columns]
+        header = []
+        for state, action in lesson.columns:
+            if action is None:
+                header.append(f"V({state_sign(world, state)})")
+            else:
+                header.append(entry_sign(world, state, action))
         click.echo()
         print_table(["episode", *header], ([episode, *values] for episode, values in rows))

@@ -1,3 +1,5 @@
+"""`qboard open`: open the window."""
+
 import click
 
 

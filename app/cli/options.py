@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import click
 
@@ -12,7 +11,8 @@ from engine.core.given_numbers import typed_number
 from engine.i18n import count, languages
 from engine.settings import SETTINGS, Settings, checked
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+Command = Callable[..., object]
+Decorator = Callable[[Command], Command]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
 language_option = click.option(
@@ -32,7 +32,7 @@ class Count(click.ParamType[int]):
         self.low = low
         self.high = high
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> int:
         number = typed_number(value, whole=True)
         if number is None or number != int(number) or not self.low <= number <= self.high:
             self.fail(f"'{value}' is not a whole number from {count(self.low)} to {count(self.high)}.", param, ctx)
@@ -40,6 +40,7 @@ class Count(click.ParamType[int]):
 
 
 def note_unused(names: Iterable[str], settings: Settings) -> None:
+    """Print a note for each of these options that has no effect with the settings."""
     for name in names:
         if not settings.uses(name):
             note(f"--{name.replace('_', '-')} has no effect with these settings.")
@@ -48,13 +49,13 @@ def note_unused(names: Iterable[str], settings: Settings) -> None:
 def setting_options(*names: str) -> Decorator:
     """An option for each setting. The command gets those that the user gave, checked, as `changes`."""
 
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+    def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def collect(**given: Any) -> Any:
+        def collect(**given: object) -> object:
             values = {name: given.pop(f"setting_{name}") for name in names}
             return command(changes=checked({name: v for name, v in values.items() if v is not None}), **given)
 
-        decorated: Callable[..., Any] = collect
+        decorated: Command = collect
         for name in reversed(names):
             decorated = _option(name)(decorated)
         return decorated
@@ -68,6 +69,12 @@ def _option(name: str) -> Decorator:
     if setting.kind is bool:
         return click.option(f"--{flag}/--no-{flag}", f"setting_{name}", default=None, help=setting.help)
     choices = LEARNERS if name == "algorithm" else setting.choices
-    metavar = "NAME" if choices else "N" if setting.kind is int else "X"
-    explained = f"{setting.help} One of: {', '.join(choices)}." if choices else setting.help
+    explained = setting.help
+    if choices:
+        metavar = "NAME"
+        explained += f" One of: {', '.join(choices)}."
+    elif setting.kind is int:
+        metavar = "N"
+    else:
+        metavar = "X"
     return click.option(f"--{flag}", f"setting_{name}", metavar=metavar, help=explained)

@@ -3,11 +3,11 @@
 import json
 import signal
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 import numpy as np
@@ -15,36 +15,41 @@ import numpy as np
 from engine.i18n import count, number
 from engine.process.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
 MAX_ROWS = 200  # of a table for people
 _ITEMS_AT_ONCE = 256
 
 
-def print_json(fields: dict[str, Any]) -> None:
-    """An iterator stands for the object that has its items. As a field, it is printed a part at a time."""
-    spell = json.JSONEncoder(allow_nan=False, default=dict).encode
+def print_json(fields: Mapping[str, object]) -> None:
+    """Print one JSON object. A field that is an iterator of (key, value) pairs is streamed as an object."""
+    encode = json.JSONEncoder(allow_nan=False, default=dict).encode
     write = partial(click.echo, nl=False)
     write("{")
     for index, (name, value) in enumerate(fields.items()):
-        write(f"{', ' if index else ''}{spell(name)}: ")
+        if index:
+            write(", ")
+        write(f"{encode(name)}: ")
         if isinstance(value, Iterator):
             write("{")
             separator = ""
             while part := dict(islice(value, _ITEMS_AT_ONCE)):
-                write(separator + spell(part)[1:-1])
+                write(separator + encode(part)[1:-1])
                 separator = ", "
             write("}")
         else:
-            write(spell(value))
+            write(encode(value))
     write("}\n")
 
 
 def note(text: str) -> None:
-    """Say something beside the result. It goes to standard error, so that JSON stays alone."""
+    """Print a remark to standard error, so that standard output holds only the result."""
     click.echo(text, err=True)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    """Numbers are rounded and set to the right. Text is never read as markup, and never cut short."""
+    """Print a table, with numbers rounded and aligned right. Text is never read as markup, nor cut short."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -63,15 +68,20 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
 
 
 def _cell(cell: object) -> str:
-    return number(cell, 8).replace("−", "-") if isinstance(cell, float) else "" if cell is None else str(cell)
+    if cell is None:
+        return ""
+    if isinstance(cell, float):
+        return number(cell, 8).replace("−", "-")
+    return str(cell)
 
 
 def print_values(snapshot: Snapshot) -> None:
-    """Each state's Q, value and policy, for the first MOST_ROWS states."""
+    """Each state's Q, value and policy, for the first `MAX_ROWS` states."""
     world = snapshot.world
-    has_q = not snapshot.settings.rule.learns_v
     states = range(min(world.size, MAX_ROWS))
-    used = [world.actions[index] for index in np.unique(world.slots[: len(states)]) if index >= 0] if has_q else []
+    used = []
+    if not snapshot.settings.rule.learns_v:
+        used = [world.actions[index] for index in np.unique(world.slots[: len(states)]) if index >= 0]
 
     def row(state: int) -> list[object]:
         actions = world.actions_of(state)
@@ -84,16 +94,15 @@ def print_values(snapshot: Snapshot) -> None:
         click.echo(f"… and {count(world.size - len(states))} more states; --json gives them all.")
 
 
-def follow(work: Iterator[float | None], doing: str) -> bool:
+def run_with_progress(work: Iterator[float | None], doing: str) -> bool:
     """Run chunked work, with a progress bar once it has taken a while. Returns False if Ctrl-C stopped it.
 
     Ctrl-C is heard between chunks, so whatever was learned is whole.
     """
     pressed: list[object] = []
     with ExitStack() as stack:
-        stack.callback(
-            signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, lambda *signum: pressed.append(signum))
-        )
+        previous_handler = signal.signal(signal.SIGINT, lambda signum, frame: pressed.append(signum))
+        stack.callback(signal.signal, signal.SIGINT, previous_handler)
         began = time.perf_counter()
         bar = None
         for share in work:
@@ -107,7 +116,7 @@ def follow(work: Iterator[float | None], doing: str) -> bool:
     return True
 
 
-def _progress_bar() -> Any:
+def _progress_bar() -> "Progress":
     from rich.console import Console
     from rich.progress import Progress
 

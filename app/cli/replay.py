@@ -1,12 +1,13 @@
+"""`qboard replay`: apply a table of given steps."""
+
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 
 from app.cli import INTERRUPTED
 from app.cli.options import json_option, note_unused, setting_options
-from app.cli.output import MAX_ROWS, follow, note, print_json, print_table, print_values
+from app.cli.output import MAX_ROWS, note, print_json, print_table, print_values, run_with_progress
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.explain.updates import rule_line
@@ -39,7 +40,7 @@ def command(
     sources: tuple[str, ...],
     q_file: Path | None,
     actions: str,
-    changes: dict[str, Any],
+    changes: dict[str, object],
     as_json: bool,
 ) -> None:
     """Apply a table of given steps, and show each update.
@@ -52,7 +53,7 @@ def command(
     world = load_world(sources[0]) if len(sources) == 2 else None
     replay = Replay.of(Path(sources[-1]), world=world, changes=changes, q=q_file, actions=actions)
     note_unused(changes, replay.settings)
-    finished = follow(replay.work(), "Replaying")
+    finished = run_with_progress(replay.work(), "Replaying")
     for text in replay.notes:
         note(text)
     solution = WorkedSolution(replay.records, replay.world)
@@ -68,7 +69,7 @@ def command(
         context.exit(INTERRUPTED)
 
 
-def _by_name(row: StepRow, world: World) -> dict[str, Any]:
+def _by_name(row: StepRow, world: World) -> dict[str, object]:
     fields = row_by_name(row, world)
     if row.others:
         fields["echoes"] = [update_by_name(update, world) for update in row.others]

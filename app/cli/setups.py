@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from app.cli.output import note
 from engine.compare.experiment import along, variations
@@ -15,26 +14,32 @@ SHARED = tuple(name for name in COMPARABLE if name != "algorithm")
 
 
 def setups_from(
-    world: World, changes: dict[str, Any], algorithms: Sequence[str], vary: Sequence[str], study: str | None
+    world: World, changes: dict[str, object], *, algorithms: Sequence[str], vary: Sequence[str], study: str | None
 ) -> tuple[list[Settings], str]:
     """The set-ups that the options ask for, and the name of the setting that is studied, if one is."""
-    varied = [("algorithm", list(algorithms))] if algorithms else []
+    varied: list[tuple[str, list[object]]] = []
+    if algorithms:
+        varied.append(("algorithm", list(algorithms)))
     varied += [_values("--vary", text) for text in vary]
-    studied = [] if study is None else [_values("--study", study)]
+    studied = []
+    if study is not None:
+        studied.append(_values("--study", study))
     names = [*changes, *(name for name, _ in varied + studied)]
     # The study's first value is given at once, as it may bear on the defaults of other settings.
     setups = variations(world, changes | {name: values[0] for name, values in studied}, dict(varied))
+    axis = ""
     for name, values in studied:
+        axis = name
         setups = along(setups, name, values)
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"{name.replace('_', '-')} is given more than once. Set it, vary it or study it.")
         if not any(setup.uses(name) for setup in setups):
             note(f"{name.replace('_', '-')} has no effect with these settings.")
-    return setups, studied[0][0] if studied else ""
+    return setups, axis
 
 
-def _values(option: str, text: str) -> tuple[str, list[Any]]:
+def _values(option: str, text: str) -> tuple[str, list[object]]:
     """Read `alpha=0.1,0.5`, or `alpha=0,1;0,5` from those who write decimal commas."""
     key, _, listed = text.partition("=")
     words = [word.strip() for word in listed.split(";" if ";" in listed else ",") if word.strip()]
@@ -49,6 +54,8 @@ def _values(option: str, text: str) -> tuple[str, list[Any]]:
         if name not in (*SHARED, "algorithm"):
             raise InputError("This setting plays no part in a comparison.")
         if len(set(values)) < len(values):
-            advice = " With decimal commas, put semicolons between the values." * (SETTINGS[name].kind is float)
-            raise InputError("A value is there twice." + advice)
+            message = "A value is there twice."
+            if SETTINGS[name].kind is float:
+                message += " With decimal commas, put semicolons between the values."
+            raise InputError(message)
     return name, values

@@ -1,13 +1,15 @@
+"""`qboard solve`: compute a world's values by dynamic programming."""
+
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 import numpy as np
 
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, setting_options
-from app.cli.output import MAX_ROWS, follow, note, print_json, print_values
+from app.cli.output import MAX_ROWS, note, print_json, print_values, run_with_progress
 from engine.algorithms.base.algorithm import TargetPolicy
 from engine.algorithms.registry import PLANNERS
 from engine.core.mdp import Bools, World
@@ -50,80 +52,106 @@ MAX_WORKED = 64  # entries of a world whose every backup is written out
 @setting_options("gamma", "in_place", "initial_q")
 @json_option
 def command(
-    source: str, method: str, epsilon: str, sweeps: int | None, trace: bool, changes: dict[str, Any], as_json: bool
+    source: str, method: str, epsilon: str, sweeps: int | None, trace: bool, changes: dict[str, object], as_json: bool
 ) -> None:
     """Work out a world's values from its outcomes: exactly, or sweep by sweep."""
     world = load_world(source)
     settings = settings_for(world, {**changes, "algorithm": method})
-    job = _Job(world, settings, SETTINGS["epsilon"].read("epsilon", epsilon), trace, as_json)
+    solver = _Solver(world, settings, SETTINGS["epsilon"].read("epsilon", epsilon), traces=trace, as_json=as_json)
     if sweeps is None and not (trace and method != "policy-iteration"):
         for name in sorted(changes.keys() - {"gamma"}):
             note(f"--{name.replace('_', '-')} has no effect on the exact values. Add --sweeps.")
     with located(source):
-        finished = follow(job.exactly() if sweeps is None else job.by_sweeps(sweeps), "Solving")
-    if job.result is not None:
-        job.report(job.result)
+        if sweeps is None:
+            finished = run_with_progress(solver.exactly(), "Solving")
+        else:
+            finished = run_with_progress(solver.by_sweeps(sweeps), "Solving")
+    if solver.result is not None:
+        solver.report(solver.result)
     if not finished:
-        note("Stopped before the answer was found." if job.result is None else "Stopped; these are the values so far.")
+        if solver.result is None:
+            note("Stopped before the answer was found.")
+        else:
+            note("Stopped; these are the values so far.")
         click.get_current_context().exit(INTERRUPTED)
 
 
-class _Stage(NamedTuple):
+class _TraceEntry(NamedTuple):
     """A sweep or a round of a trace."""
 
     title: str
-    fields: dict[str, Any]
+    fields: dict[str, object]
     snapshot: Snapshot | None
 
+    def json_fields(self) -> dict[str, object]:
+        """Its own fields, and its values if it has any."""
+        if self.snapshot is None:
+            return self.fields
+        return self.fields | results(self.snapshot)
 
-class _Job:
-    def __init__(self, world: World, settings: Settings, epsilon: float, traces: bool, as_json: bool) -> None:
+
+class _Solver:
+    """Solves one world, gathers the trace, and prints the result."""
+
+    def __init__(self, world: World, settings: Settings, epsilon: float, *, traces: bool, as_json: bool) -> None:
         self.world = world
         self.settings = settings
         self.epsilon = epsilon
         self.traces = traces
         self.as_json = as_json
-        self.trace: list[_Stage] = []
-        self.fields: dict[str, Any] = {"method": settings.algorithm, "gamma": settings.gamma, "epsilon": epsilon}
+        self.trace: list[_TraceEntry] = []
+        self.fields: dict[str, object] = {"method": settings.algorithm, "gamma": settings.gamma, "epsilon": epsilon}
         self.solution: Solution | None = None
         self.planner: Planner | None = None
-        self.most_traced = max(1, MAX_TRACED_ENTRIES // world.slots.size)
+        self.max_traced = max(1, MAX_TRACED_ENTRIES // world.slots.size)
 
     @property
     def result(self) -> Snapshot | None:
+        """The exact values, or the sweeps' values so far. None before there are any."""
         if self.solution is not None:
             return solution_snapshot(self.solution, self.world, self.settings)
-        return replace(self.planner.snapshot(), table=None) if self.planner else None
+        if self.planner:
+            return replace(self.planner.snapshot(), table=None)
+        return None
 
     def exactly(self) -> Iterator[None]:
+        """Find the exact values, and then the trace if one is wanted."""
         self.solution = yield from solved(self.world, self.settings, self.epsilon)
-        self.fields["bound"] = bound = self.solution.bound
+        bound = self.solution.bound
+        self.fields["bound"] = bound
         if not bound <= PRECISION * max(1, 1e-6 * np.abs(self.solution.values).max()):
             raise InputError(f"Rounding leaves the values uncertain by {bound:.2g}. Use a smaller γ.")
         for text in self.solution.notes(self.world):
             note(text)
-        if self.traces:
-            yield from (self._rounds() if PLANNERS[self.settings.algorithm].improves else self._approach(self.solution))
+        if not self.traces:
+            return
+        if PLANNERS[self.settings.algorithm].improves:
+            yield from self._rounds()
+        else:
+            yield from self._sweep_to_solution(self.solution)
 
     def by_sweeps(self, sweeps: int) -> Iterator[float]:
-        if self.traces and sweeps > self.most_traced:
-            raise InputError(f"A trace of this world can hold at most {count(self.most_traced)} sweeps.")
-        self.planner = planner = Planner(self.world, self.settings, self.epsilon)
+        """Make this many sweeps from the initial Q, yielding the share that is done."""
+        if self.traces and sweeps > self.max_traced:
+            raise InputError(f"A trace of this world can hold at most {count(self.max_traced)} sweeps.")
+        planner = Planner(self.world, self.settings, self.epsilon)
+        self.planner = planner
         timeline = Timeline(Branch(self.world, self.settings), planner)
         timeline.keeps_checkpoints = False
         while planner.episodes < sweeps:
-            for _ in self._traced_sweep(planner) if self.traces else timeline.advance(Goal(episodes=sweeps)):
+            work = self._traced_sweep(planner) if self.traces else timeline.advance(Goal(episodes=sweeps))
+            for _ in work:
                 yield planner.episodes / sweeps
 
-    def _approach(self, solution: Solution) -> Iterator[None]:
+    def _sweep_to_solution(self, solution: Solution) -> Iterator[None]:
         """Sweep until the exact values are met, or until it is plain that they will not be."""
         planner = Planner(self.world, self.settings, self.epsilon)
         while (gap := np.nanmax(np.abs(planner.q_rows - solution.q))) > PRECISION or not planner.episodes:
-            if planner.reached(Goal(episodes=min(MAX_TRACED, self.most_traced), stable=1)):
+            if planner.reached(Goal(episodes=min(MAX_TRACED, self.max_traced), stable=1)):
                 why = "have settled" if planner.run["stable_for"] else "are not shown further; they stand"
-                return note(f"The sweeps {why} {gap:.3g} from the exact values, which come last.")
+                note(f"The sweeps {why} {gap:.3g} from the exact values, which come last.")
+                return
             yield from self._traced_sweep(planner)
-        return None
 
     def _traced_sweep(self, planner: Planner) -> Iterator[None]:
         number = planner.episodes + 1
@@ -138,13 +166,13 @@ class _Job:
         change = float(np.nanmax(np.abs(planner.q - before)))
         phase = progress(planner).phase
         what = "policy improvement" if phase == IMPROVE else f"largest change {change:.8g}"
-        fields = {"sweep": number, "change": change, "phase": phase}
-        self.trace.append(_Stage("\n".join([f"Sweep {number}: {what}", *working]), fields, snapshot))
+        fields: dict[str, object] = {"sweep": number, "change": change, "phase": phase}
+        self.trace.append(_TraceEntry("\n".join([f"Sweep {number}: {what}", *working]), fields, snapshot))
         yield
 
     def _rounds(self) -> Iterator[None]:
         found: list[improvement.Round] = []
-        yield from improvement.rounds(self.world, self.settings.gamma, self.epsilon, found, self.most_traced)
+        yield from improvement.rounds(self.world, self.settings.gamma, self.epsilon, found, self.max_traced)
         if found[-1].switched.any():
             note(f"The trace stops after round {len(found)}. The exact values come last.")
         for number, each in enumerate(found, 1):
@@ -153,31 +181,52 @@ class _Job:
 
     def _round(
         self, number: int, table: PolicyTable, solution: Solution | None, endless: Bools, switched: Bools
-    ) -> _Stage:
+    ) -> _TraceEntry:
         names = [self.world.states[state] for state in np.flatnonzero(switched).tolist()]
-        fields = {"round": number, "switched": names}
+        fields: dict[str, object] = {"round": number, "switched": names}
         shown = listing(names, MAX_ROWS)
         if solution is None:
             state = self.world.states[int(endless.argmax())]
             title = f"Round {number}: the values diverge, as the policy never ends from {state}. Redirected: {shown}."
-            return _Stage(title, fields | {"endless": state}, None)
+            return _TraceEntry(title, fields | {"endless": state}, None)
         title = f"Round {number}: the policy's values. Improvement switches {shown or 'nothing'}."
-        return _Stage(title, fields, replace(solution_snapshot(solution, self.world, self.settings), table=table))
+        return _TraceEntry(title, fields, replace(solution_snapshot(solution, self.world, self.settings), table=table))
 
     def report(self, result: Snapshot) -> None:
+        """Print the trace and the result, as text or as JSON."""
         if self.as_json:
-            sweeps = {"sweeps": result.episodes} if self.planner else {}
-            trace = [fields | (results(snapshot) if snapshot else {}) for _, fields, snapshot in self.trace]
-            return print_json(results(result) | self.fields | sweeps | ({"trace": trace} if self.traces else {}))
+            print_json(self._json_fields(result))
+            return
         for title, _, snapshot in self.trace:
             click.echo(title)
             if snapshot:
                 print_values(snapshot)
             click.echo()
+        click.echo(self._heading(result))
+        print_values(result)
+
+    def _json_fields(self, result: Snapshot) -> dict[str, object]:
+        fields = results(result) | self.fields
+        if self.planner:
+            fields["sweeps"] = result.episodes
+        if self.traces:
+            fields["trace"] = [entry.json_fields() for entry in self.trace]
+        return fields
+
+    def _heading(self, result: Snapshot) -> str:
         evaluates = self.settings.target_policy == TargetPolicy.BEHAVIOUR
-        what = "The initial policy's values" if evaluates else "The optimal values"
-        what = "The best ε-greedy policy's values" if self.epsilon and not evaluates else what
-        what = f"{self.settings.rule.title} after sweep {count(result.episodes)}" if self.planner else what
-        given = f"γ = {self.settings.gamma:.15g}" + (f" and ε = {self.epsilon:g}" if self.epsilon else "")
-        click.echo(f"{self.world.title}. {what}, with {given}." + evaluates * " The policy shown is greedy about them.")
-        return print_values(result)
+        if self.planner:
+            what = f"{self.settings.rule.title} after sweep {count(result.episodes)}"
+        elif evaluates:
+            what = "The initial policy's values"
+        elif self.epsilon:
+            what = "The best ε-greedy policy's values"
+        else:
+            what = "The optimal values"
+        given = f"γ = {self.settings.gamma:.15g}"
+        if self.epsilon:
+            given += f" and ε = {self.epsilon:g}"
+        heading = f"{self.world.title}. {what}, with {given}."
+        if evaluates:
+            heading += " The policy shown is greedy about them."
+        return heading

@@ -1,4 +1,4 @@
-from typing import Any
+"""`qboard worksheet`: write an exercise with its answer key."""
 
 import click
 
@@ -25,7 +25,7 @@ from engine.worlds import load_world
 @setting_options(*LEARNERS_SETTINGS)
 @language_option
 @json_option
-def command(source: str, out: str, steps: int, changes: dict[str, Any], language: str, as_json: bool) -> None:
+def command(source: str, out: str, steps: int, changes: dict[str, object], language: str, as_json: bool) -> None:
     """Write an exercise to be done by hand, with its answer key on a separate page.
 
     Each --seed gives another exercise. Unless they are given, α is 0.5 and γ is the world's, cut to one decimal.

@@ -1,3 +1,5 @@
+"""`qboard worlds`: list the built-in worlds."""
+
 import click
 
 from app.cli.options import json_option

@@ -3,7 +3,6 @@
 import io
 from collections import deque
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -24,25 +23,24 @@ from engine.explain.formula import formula_lines
 from engine.formula.terms import Line, plain
 from engine.i18n import count, number, tr
 from engine.process.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from engine.simulation import Simulation
+from engine.simulation import Simulation
+from engine.timeline.timeline import Timeline
 
 MAX_FRAMES = 60  # of about a megabyte each, until the file is written
 STEP_MS = 1500
 SAMPLE_MS = 400
 LAST_MS = 4000
-_LARGEST_BOARD = QSizeF(1280, 720)
-_LEAST_WIDTH = 800
-# heights
-_HEADING = 44
-_FORMULA = 76
+_MAX_BOARD_SIZE = QSizeF(1280, 720)
+_MIN_WIDTH = 800
+_HEADING_HEIGHT = 44
+_FORMULA_HEIGHT = 76
 
 
 def frame_steps(last: int, entries: int) -> list[int]:
-    """Every step of a short run. Of a long one, steps ever further apart, because learning is fastest at first.
+    """The steps to show of a run of `last` steps, whose Q table has `entries` entries.
 
-    Little shows before each of the Q table's entries has had a step, so until then the gaps hardly grow.
+    A short run shows every step. In a long one the gaps grow, because learning is fastest at first. They grow
+    little during the first `entries` steps, when most values have not changed yet.
     """
     if last < MAX_FRAMES:
         return list(range(last + 1))
@@ -51,70 +49,78 @@ def frame_steps(last: int, entries: int) -> list[int]:
 
 
 class Animation:
-    """It is made where the run is; then any thread may `film` it."""
+    """The frames of a run. Create it on the run's thread; any thread may then render it."""
 
-    def __init__(self, simulation: "Simulation", view: str = "q") -> None:
-        from engine.simulation import Simulation
-        from engine.timeline.timeline import Timeline
+    def __init__(self, simulation: Simulation, view: str = "q") -> None:
 
         if not simulation.process.steps:
             raise InputError(tr("There is nothing to animate yet: the run has taken no steps."))
         self.steps = frame_steps(simulation.process.steps, simulation.world.slots.size)
         self._last = Scene(simulation.snapshot(), view)
-        self._again = Simulation(Timeline(simulation.timeline.branch.copy()))
-        self._again.timeline.keeps_checkpoints = False
+        self._replay = Simulation(Timeline(simulation.timeline.branch.copy()))
+        self._replay.timeline.keeps_checkpoints = False
         self._frames: deque[Image.Image] = deque()
-        self.painted = 0
+        self.frames_done = 0
 
-    def film(self) -> Progress:
+    def render_frames(self) -> Progress:
+        """Replay the run and paint each frame, yielding the share that is done."""
         palette = Palette(self._frame(self._last.snapshot))
         for step in self.steps:
-            for _ in self._again.work(Seek(step)):
-                yield self.painted / len(self.steps)
-            self._frames.append(palette.indexed(self._frame(self._again.snapshot())))
-            self.painted += 1
-            yield self.painted / len(self.steps)
+            for _ in self._replay.work(Seek(step)):
+                yield self.frames_done / len(self.steps)
+            self._frames.append(palette.indexed(self._frame(self._replay.snapshot())))
+            self.frames_done += 1
+            yield self.frames_done / len(self.steps)
 
     def gif(self) -> bytes:
-        """Once, after `film`. Pillow keeps a copy of each frame, so each is let go as it is handed over."""
+        """The GIF file. Call it once, after `render_frames`: each frame is freed as Pillow copies it."""
         pause = STEP_MS if self.steps[-1] < MAX_FRAMES else SAMPLE_MS
-        durations = [pause] * (self.painted - 1) + [LAST_MS]
+        durations = [pause] * (self.frames_done - 1) + [LAST_MS]
         file = io.BytesIO()
-        going = (self._frames.popleft() for _ in durations)
-        next(going).save(file, "GIF", save_all=True, append_images=going, duration=durations, loop=0, optimize=False)
+        frames = (self._frames.popleft() for _ in durations)
+        next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0, optimize=False)
         return file.getvalue()
 
     def _frame(self, snapshot: Snapshot) -> QImage:
         board = board_size(self._last)
         scene = replace(self._last, snapshot=snapshot)
-        board = board.scaled(_LARGEST_BOARD.boundedTo(board * 1.6), Qt.AspectRatioMode.KeepAspectRatio)
-        size = QSizeF(max(board.width(), _LEAST_WIDTH), board.height() + _HEADING + LEGEND_HEIGHT + _FORMULA)
-        return formats.image(size, lambda painter, rect: _paint_frame(painter, rect, scene), 1)
+        board = board.scaled(_MAX_BOARD_SIZE.boundedTo(board * 1.6), Qt.AspectRatioMode.KeepAspectRatio)
+        size = QSizeF(
+            max(board.width(), _MIN_WIDTH), board.height() + _HEADING_HEIGHT + LEGEND_HEIGHT + _FORMULA_HEIGHT
+        )
+        return formats.image(size, lambda painter, rect: _paint_frame(painter, rect, scene), scale=1)
 
 
 def _paint_frame(painter: QPainter, rect: QRectF, scene: Scene) -> None:
-    board = rect.adjusted(0, _HEADING, 0, -LEGEND_HEIGHT - _FORMULA)
-    _paint_heading(painter, rect.adjusted(14, 0, -14, _HEADING - rect.height()), scene.snapshot)
+    board = rect.adjusted(0, _HEADING_HEIGHT, 0, -LEGEND_HEIGHT - _FORMULA_HEIGHT)
+    _paint_heading(painter, rect.adjusted(14, 0, -14, _HEADING_HEIGHT - rect.height()), scene.snapshot)
     paint_board(painter, board, scene)
     paint_legend(painter, QRectF(board.left(), board.bottom(), board.width(), LEGEND_HEIGHT), scene)
     for index, terms in enumerate(formula_lines(scene.snapshot)):
-        y = rect.bottom() - _FORMULA + 16 + 34 * index
-        _paint_terms(painter, QRectF(14, y, rect.width() - 28, 0), terms, 24 if index else 18, bool(index))
+        y = rect.bottom() - _FORMULA_HEIGHT + 16 + 34 * index
+        line = QRectF(14, y, rect.width() - 28, 0)
+        if index == 0:
+            _paint_terms(painter, line, terms, size=18, bold=False)
+        else:
+            _paint_terms(painter, line, terms, size=24, bold=True)
 
 
 def _paint_heading(painter: QPainter, strip: QRectF, snapshot: Snapshot) -> None:
-    look = theme.current()
+    colours = theme.current()
     settings = snapshot.settings
     y = strip.center().y()
-    names = (tr("Sweep"), tr("Backups")) if settings.rule.plans else (tr("Episode"), tr("Step"))
-    counters = f"{names[0]} {count(snapshot.episode)}    {names[1]} {count(snapshot.steps)}"
-    room = strip.width() - draw.text(painter, strip.left(), y, counters, 20, look.ink, bold=True, align=0) - 20
-    explores = settings.uses("epsilon") and not settings.rule.plans
-    title = tr(settings.rule.title) + f"    ε = {number(settings.epsilon, 2)}" * explores
-    draw.text(painter, strip.right(), y, draw.elided(title, 18, room), 18, look.faint, align=1)
+    if settings.rule.plans:
+        counters = f"{tr('Sweep')} {count(snapshot.episode)}    {tr('Backups')} {count(snapshot.steps)}"
+    else:
+        counters = f"{tr('Episode')} {count(snapshot.episode)}    {tr('Step')} {count(snapshot.steps)}"
+    room = strip.width() - draw.text(painter, strip.left(), y, counters, 20, colours.ink, bold=True, align=0) - 20
+    title = tr(settings.rule.title)
+    if settings.uses("epsilon") and not settings.rule.plans:
+        title += f"    ε = {number(settings.epsilon, 2)}"
+    draw.text(painter, strip.right(), y, draw.elided(title, 18, room), 18, colours.faint, align=1)
 
 
-def _paint_terms(painter: QPainter, room: QRectF, terms: Line, size: float, bold: bool) -> None:
+def _paint_terms(painter: QPainter, room: QRectF, terms: Line, *, size: float, bold: bool) -> None:
     size = min(size, 0.97 * size * room.width() / max(1, draw.text_width(plain(terms), size, bold)))
     x = room.left()
     for text, role in terms:  # a plain space at the end of a text would have no width

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
@@ -22,42 +22,50 @@ if TYPE_CHECKING:
     from engine.homework.worksheet import Exercise
     from engine.tables.spreadsheet import Cell
 
+Result = TypeVar("Result")
 Rows = Iterable[Sequence["Cell"]]
 
 
 class Exporter(QObject):
+    """Writes exports in the background, and reports on them in the banner."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
-        self._films: dict[Path, Animation] = {}  # by file and in order, until written or stopped
-        self._progress = ""  # the banner's last word on them
+        self._animations: dict[Path, Animation] = {}  # by file and in order, until written or stopped
+        self._progress = ""  # the last progress text put in the banner
         self._announced = threading.Event()
-        self._pulse = QTimer(self, interval=100)
-        self._pulse.timeout.connect(self._follow)
-        # so that no file waits for an animation
-        self._disk = Writer(self)
-        self._studio = Writer(self)
-        for writer in (self._disk, self._studio):
+        self._progress_timer = QTimer(self, interval=100)
+        self._progress_timer.timeout.connect(self._update_progress)
+        # Two writers, so that no other file waits for an animation
+        self._file_writer = Writer(self)
+        self._animation_writer = Writer(self)
+        for writer in (self._file_writer, self._animation_writer):
             writer.told.connect(self._announce)
             writer.refused.connect(context.banner.refuse)
             writer.crashed.connect(context.session.crashed)
             context.closed.connect(writer.finish)
-        self._studio.told.connect(self._tell_progress)
+        self._animation_writer.told.connect(self._show_progress)
 
     @cached_property
     def session(self) -> Session:
+        """The worker for `run_in_background`, started on first use."""
         session = Session(self)
         session.refused.connect(self.context.banner.refuse)
         session.crashed.connect(self.context.session.crashed)
         return session
 
-    def aside(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
+    def run_in_background(self, work: Callable[[], Result], then: Callable[[Result], None]) -> None:
+        """Call `work` on a worker thread, and pass its result to `then` on the window's thread."""
         self.session.run(work, then)
 
     def figure(self, drawing: "Drawing", path: Path) -> None:
+        """Write a drawing as PDF, SVG or PNG, by the path's suffix."""
         self._write(path, partial(write_figure, path, *drawing))
 
     def table(self, rows: Rows, language: str, path: Path) -> None:
+        """Write rows as CSV or LaTeX, with a language's decimal mark."""
+
         def write() -> None:
             from engine.tables.export import write_table
 
@@ -66,6 +74,8 @@ class Exporter(QObject):
         self._write(path, write)
 
     def worksheet(self, exercise: "Exercise", path: Path) -> None:
+        """Write an exercise and its key as a PDF."""
+
         def write() -> None:
             from app.export.worksheet import worksheet_pdf
 
@@ -74,38 +84,42 @@ class Exporter(QObject):
         self._write(path, write)
 
     def animation(self, animation: "Animation", path: Path) -> None:
-        def film() -> str | None:
+        """Render an animation and write it as a GIF. The banner shows its progress and offers Stop."""
+
+        def render_frames() -> str | None:
             try:
-                for _ in animation.film():
-                    if self._films.get(path) is not animation:
+                for _ in animation.render_frames():
+                    if self._animations.get(path) is not animation:
                         return None
                 write_atomically(path, animation.gif())
                 return str(path)
             finally:
-                if self._films.get(path) is animation:
-                    self._films.pop(path, None)
+                if self._animations.get(path) is animation:
+                    self._animations.pop(path, None)
 
-        self._films[path] = animation
-        self._tell_progress()
-        self._studio.submit(film)
+        self._animations[path] = animation
+        self._show_progress()
+        self._animation_writer.submit(render_frames)
 
-    def _follow(self) -> None:
-        """Unless the banner has gone on to something else."""
+    def _update_progress(self) -> None:
+        """Refresh the progress text, unless another message has replaced it."""
         if self.context.banner.is_showing(self._progress):
-            self._tell_progress()
+            self._show_progress()
         else:
-            self._pulse.stop()
+            self._progress_timer.stop()
 
-    def _tell_progress(self) -> None:
-        for path, animation in list(self._films.items())[:1]:
-            done = {"frame": min(animation.painted + 1, len(animation.steps)), "frames": len(animation.steps)}
+    def _show_progress(self) -> None:
+        pending = list(self._animations.items())  # a copy, since the writer's thread removes items
+        if pending:
+            path, animation = pending[0]
+            done = {"frame": min(animation.frames_done + 1, len(animation.steps)), "frames": len(animation.steps)}
             self._progress = tr("Making {file}: frame {frame} of {frames}…", file=path.name, **done)
             self.context.banner.inform(self._progress, tr("Stop"), partial(self._stop, path))
-            self._pulse.start()
+            self._progress_timer.start()
 
     def _stop(self, path: Path) -> None:
-        self._films.pop(path, None)
-        self._tell_progress()
+        self._animations.pop(path, None)
+        self._show_progress()
 
     def _write(self, path: Path, write: Callable[[], None]) -> None:
         def write_and_name() -> str:
@@ -115,10 +129,10 @@ class Exporter(QObject):
 
         self.context.banner.inform(tr("Writing {file}…", file=path.name))
         self._announced.clear()
-        QTimer.singleShot(5, self, self._let_through)
-        self._disk.submit(write_and_name)
+        QTimer.singleShot(5, self, self._release_writer)
+        self._file_writer.submit(write_and_name)
 
-    def _let_through(self) -> None:
+    def _release_writer(self) -> None:
         self._announced.set()
 
     def _announce(self, path: str) -> None:

@@ -13,13 +13,13 @@ from app.board.drawing import Paint
 from app.style import theme
 
 DOTS_PER_INCH = 96
-LONGEST_SIDE = 3000  # of an image that has been enlarged
+MAX_SIDE = 3000  # of an image that has been enlarged
 _NOT_IN_XML = bytes(set(range(32)) - set(b"\t\n\r"))  # Qt would let a name's control characters through
 
 
 def image(size: QSizeF, paint: Paint, scale: int | None = None) -> QImage:
-    """By default it has up to three dots to a pixel, which is enough for print."""
-    scale = scale or max(1, min(3, int(LONGEST_SIDE / max(size.width(), size.height()))))
+    """A drawing as an image with `scale` dots to a pixel. The default is up to three, which is enough for print."""
+    scale = scale or max(1, min(3, int(MAX_SIDE / max(size.width(), size.height()))))
     picture = QImage(size.toSize() * float(scale), QImage.Format.Format_RGB32)
     np.frombuffer(picture.bits(), np.uint8).fill(0)  # the first touch of so much memory is slow, and Qt holds the GIL
     picture.setDevicePixelRatio(scale)
@@ -33,12 +33,14 @@ def image(size: QSizeF, paint: Paint, scale: int | None = None) -> QImage:
 
 
 def png(size: QSizeF, paint: Paint) -> bytes:
+    """A drawing as a PNG file."""
     buffer = _buffer()
     image(size, paint).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
 def svg(size: QSizeF, paint: Paint) -> bytes:
+    """A drawing as an SVG file."""
     buffer = _buffer()
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     generator.setOutputDevice(buffer)
@@ -54,6 +56,7 @@ def svg(size: QSizeF, paint: Paint) -> bytes:
 
 
 def pdf(size: QSizeF, *pages: Paint) -> bytes:
+    """A PDF file with a page of this size for each drawing."""
     buffer = _buffer()
     writer = QPdfWriter(buffer)
     writer.setCreator("qboard")

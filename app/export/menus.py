@@ -44,8 +44,8 @@ _KEYS = {"export_board": "Ctrl+Shift+E", "copy_board": "Ctrl+Shift+C"}
 _FIGURE_TIP = N_("Write it as PDF, SVG or PNG.")
 _TABLE_TIP = N_("Write it as CSV or LaTeX.")
 _LOG_TIP = N_("The last 1,000 updates, as CSV or LaTeX.")
-_FILM_TIP = N_("The run from its start to this step, for slides.")
-_SHEET_TIP = N_("An exercise in this world, with its key. Another seed gives another.")
+_ANIMATION_TIP = N_("The run from its start to this step, for slides.")
+_WORKSHEET_TIP = N_("An exercise in this world, with its key. Another seed gives another.")
 _COMMAS_TIP = N_("Write and copy tables for an Italian spreadsheet, with semicolons between the cells of a CSV.")
 _FORMATS = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "CSV": ".csv", "LaTeX": ".tex", "GIF": ".gif"}
 _IMAGE_TIP = N_("Copy it as an image.")
@@ -53,63 +53,73 @@ _TEXT_TIP = N_("Copy it as text.")
 
 
 class ExportMenus(QObject):
+    """Fills the Export and Copy menus, and carries out their actions."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
         self.exporter = Exporter(context)
-        self._own: dict[QAction, str] = {}  # those for the learner's screen, with what each is of
-        self._offered: list[QAction] = []  # those for another screen's figures
+        self._learner_actions: dict[QAction, str] = {}  # each with its key in _TITLES
+        self._screen_actions: list[QAction] = []  # for another screen's figures
         for parent, menu, title in (("file", "export", N_("Export")), ("edit", "copy", N_("Copy"))):
-            context.actions.submenu(parent, menu, title).aboutToShow.connect(self._offer_screen)
+            context.actions.submenu(parent, menu, title).aboutToShow.connect(self._list_screen_figures)
         self._add("export", dict.fromkeys(_FIGURES, (self._export_figure, _FIGURE_TIP)))
         self._add("export", {"q": (self._export_table, _TABLE_TIP), "log": (self._export_table, _LOG_TIP)})
-        self._add("export", {"animation": (self._animate, _FILM_TIP), "worksheet": (self._set_exercise, _SHEET_TIP)})
-        commas = ActionSpec(COMMAS, N_("Decimal commas in tables"), set_commas, "", _COMMAS_TIP, False)
+        self._add(
+            "export",
+            {
+                "animation": (self._export_animation, _ANIMATION_TIP),
+                "worksheet": (self._export_worksheet, _WORKSHEET_TIP),
+            },
+        )
+        commas = ActionSpec(COMMAS, N_("Decimal commas in tables"), set_commas, tip=_COMMAS_TIP, checked=False)
         context.actions.add("export", [commas])
         self._add("copy", dict.fromkeys(_FIGURES, (self._copy_figure, _IMAGE_TIP)))
         texts = dict.fromkeys(_TABLES, (self._copy_table, _TEXT_TIP))
         self._add("copy", texts | {"formula": (self._copy_formula, _TEXT_TIP)})
         context.view_state.changed.connect(self._enable)
-        context.screens.switched.connect(self._offer_screen)
+        context.screens.switched.connect(self._list_screen_figures)
         self._enable()
         self.refresh()
 
     def refresh(self) -> None:
+        """Update the check mark of decimal commas, which follows the language until the user sets it."""
         self.context.actions[COMMAS].setChecked(uses_commas())
 
     def _add(self, menu: str, items: dict[str, tuple[Callable[[str, Scene], None], str]]) -> None:
-        entries = {
-            what: ActionSpec(
-                name := f"{menu}_{what}", _TITLES[what], partial(self._do, do, what), _KEYS.get(name, ""), tip
-            )
-            for what, (do, tip) in items.items()
-        }
-        self.context.actions.add(menu, entries.values())
-        self._own |= {self.context.actions[entry.name]: what for what, entry in entries.items()}
+        specs = {}
+        for item, (handler, tip) in items.items():
+            name = f"{menu}_{item}"
+            callback = partial(self._run_handler, handler, item)
+            specs[item] = ActionSpec(name, _TITLES[item], callback, keys=_KEYS.get(name, ""), tip=tip)
+        self.context.actions.add(menu, specs.values())
+        self._learner_actions |= {self.context.actions[spec.name]: item for item, spec in specs.items()}
 
     def _enable(self) -> None:
         snapshot = self.context.view_state.snapshot if self.context.screens.is_learning else None
-        for action, what in self._own.items():
-            action.setEnabled(snapshot is not None and (what != "history" or snapshot.history.watched is not None))
+        for action, item in self._learner_actions.items():
+            action.setEnabled(snapshot is not None and (item != "history" or snapshot.history.watched is not None))
 
-    def _offer_screen(self) -> None:
+    def _list_screen_figures(self) -> None:
         """A screen that has figures of its own offers them in place of the learner's."""
-        while self._offered:
-            (action := self._offered.pop()).setVisible(False)
+        while self._screen_actions:
+            action = self._screen_actions.pop()
+            action.setVisible(False)
             action.deleteLater()
         figures = self.context.screens.current.figures()
-        for action in self._own:
+        for action in self._learner_actions:
             action.setVisible(not figures)
         self._enable()
-        for name, do in (("export", self._export_drawing), ("copy", self._copy_drawing)):
+        for name, handler in (("export", self._export_drawing), ("copy", self._copy_drawing)):
             for title, draw in figures.items():
-                self._offered.append(self.context.actions.menus[name].addAction(menu_text(title)))
-                self._offered[-1].triggered.connect(partial(_hand_over, do, title, draw))
+                action = self.context.actions.menus[name].addAction(menu_text(title))
+                action.triggered.connect(partial(_draw_and_send, handler, title, draw))
+                self._screen_actions.append(action)
 
-    def _do(self, do: Callable[[str, Scene], None], what: str) -> None:
+    def _run_handler(self, handler: Callable[[str, Scene], None], item: str) -> None:
         try:
             if (scene := self.context.view_state.scene) is not None:
-                do(what, scene)
+                handler(item, scene)
         except InputError as error:
             self.context.banner.refuse(str(error))
 
@@ -118,31 +128,31 @@ class ExportMenus(QObject):
         suggested = Path(re.sub(r"\W+", "-", name.lower()).strip("-") + kinds[formats[0]])
         choose_destination(self.context.banner, tr("Export"), kinds, suggested, write)
 
-    def _export_figure(self, what: str, scene: Scene) -> None:
-        self._export_drawing(_name(what, scene), self._drawing(what, scene))
+    def _export_figure(self, item: str, scene: Scene) -> None:
+        self._export_drawing(_name(item, scene), self._drawing(item, scene))
 
     def _export_drawing(self, name: str, drawing: "Drawing") -> None:
         self._ask_where(name, ("PDF", "SVG", "PNG"), partial(self.exporter.figure, drawing))
 
-    def _export_table(self, what: str, scene: Scene) -> None:
+    def _export_table(self, item: str, scene: Scene) -> None:
         def ask(rows: Rows) -> None:
             write = partial(self.exporter.table, rows, table_language())
-            self._ask_where(_name(what, scene), ("CSV", "LaTeX"), write)
+            self._ask_where(_name(item, scene), ("CSV", "LaTeX"), write)
 
-        self.context.session.ask(partial(_rows, what), ask)
+        self.context.session.ask(partial(_rows, item), ask)
 
-    def _animate(self, what: str, scene: Scene) -> None:
+    def _export_animation(self, item: str, scene: Scene) -> None:
         def prepare(simulation: "Simulation") -> "Animation":
             from app.export.animation import Animation
 
             return Animation(simulation, scene.view)
 
         def ask(animation: "Animation") -> None:
-            self._ask_where(_name(what, scene), ("GIF",), partial(self.exporter.animation, animation))
+            self._ask_where(_name(item, scene), ("GIF",), partial(self.exporter.animation, animation))
 
         self.context.session.ask(prepare, ask)
 
-    def _set_exercise(self, what: str, scene: Scene) -> None:
+    def _export_worksheet(self, item: str, scene: Scene) -> None:
         settings = scene.snapshot.settings
 
         def make() -> "Exercise":
@@ -152,70 +162,72 @@ class ExportMenus(QObject):
 
         def ask(exercise: "Exercise") -> None:
             self._ask_where(
-                f"{_name(what, scene)} {settings.seed}", ("PDF",), partial(self.exporter.worksheet, exercise)
+                f"{_name(item, scene)} {settings.seed}", ("PDF",), partial(self.exporter.worksheet, exercise)
             )
 
-        self.exporter.aside(make, ask)
+        self.exporter.run_in_background(make, ask)
 
-    def _copy_figure(self, what: str, scene: Scene) -> None:
-        self._copy_drawing(tr(_TITLES[what]), self._drawing(what, scene))
+    def _copy_figure(self, item: str, scene: Scene) -> None:
+        self._copy_drawing(tr(_TITLES[item]), self._drawing(item, scene))
 
     def _copy_drawing(self, title: str, drawing: "Drawing") -> None:
         from app.export.formats import image
 
-        def paste_up(picture: QImage) -> None:
+        def to_clipboard(picture: QImage) -> None:
             QGuiApplication.clipboard().setImage(picture)
             self.context.banner.inform_briefly(tr("Copied as an image: {what}.", what=title))
 
-        self.exporter.aside(partial(image, *drawing), paste_up)
+        self.exporter.run_in_background(partial(image, *drawing), to_clipboard)
 
-    def _copy_table(self, what: str, _: Scene) -> None:
-        def spell(rows: Rows) -> None:
+    def _copy_table(self, item: str, _: Scene) -> None:
+        def to_text(rows: Rows) -> None:
             from engine.tables.spreadsheet import csv_text
 
-            self.exporter.aside(partial(csv_text, rows, table_language(), tabs=True), partial(self._copy_text, what))
+            self.exporter.run_in_background(
+                partial(csv_text, rows, table_language(), tabs=True), partial(self._copy_text, item)
+            )
 
-        self.context.session.ask(partial(_rows, what), spell)
+        self.context.session.ask(partial(_rows, item), to_text)
 
-    def _copy_formula(self, what: str, scene: Scene) -> None:
-        self._copy_text(what, "\n".join(map(plain, formula_lines(scene.snapshot))))
+    def _copy_formula(self, item: str, scene: Scene) -> None:
+        self._copy_text(item, "\n".join(map(plain, formula_lines(scene.snapshot))))
 
-    def _copy_text(self, what: str, text: str) -> None:
+    def _copy_text(self, item: str, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
-        self.context.banner.inform_briefly(tr("Copied as text: {what}.", what=tr(_TITLES[what])))
+        self.context.banner.inform_briefly(tr("Copied as text: {what}.", what=tr(_TITLES[item])))
 
-    def _drawing(self, what: str, scene: Scene) -> "Drawing":
+    def _drawing(self, item: str, scene: Scene) -> "Drawing":
         from app.export.drawings import board_drawing, curve_drawing, plots_drawing
 
-        if what == "curve":
+        if item == "curve":
             return curve_drawing(scene.snapshot)
-        if what == "error":
+        if item == "error":
             if (errors := self.context.learn.series("error")) is None:
                 raise InputError(tr("Open the Error tab beside the board first: its curve is worked out there."))
             return plots_drawing([errors])
-        if what == "history" and (series := value_series(scene, self.context.view_state.asking)):
+        if item == "history" and (series := value_series(scene, self.context.view_state.asking)):
             return plots_drawing([series])
-        return board_drawing(replace(scene, selected=None, with_agent=what == "board"))
+        return board_drawing(replace(scene, selected=None, with_agent=item == "board"))
 
 
-def _hand_over(do: Callable[[str, "Drawing"], None], title: str, draw: Callable[[], "Drawing"]) -> None:
-    do(title, draw())
+def _draw_and_send(handler: Callable[[str, "Drawing"], None], title: str, draw: Callable[[], "Drawing"]) -> None:
+    handler(title, draw())
 
 
-def _rows(what: str, simulation: "Simulation") -> Generator[float | None, None, Rows]:
-    """On the run's own thread. The rows are spelled out later, from copies."""
+def _rows(item: str, simulation: "Simulation") -> Generator[float | None, None, Rows]:
+    """The rows of the Q table or of the log. It runs on the run's thread; the rows are lazy, and read copies."""
     from engine.tables.export import update_rows
     from engine.tables.q_table import q_rows
     from engine.timeline.update_log import gather_steps
 
-    if what == "q":
+    if item == "q":
         return q_rows(simulation.snapshot(whole=True))
-    updates: list[StepRecord] = []
-    yield from gather_steps(simulation.timeline, updates)
-    if not updates:
+    steps: list[StepRecord] = []
+    yield from gather_steps(simulation.timeline, steps)
+    if not steps:
         raise InputError(tr("There are no updates yet. The log starts again when the world is changed."))
-    return update_rows(updates, simulation.world)
+    return update_rows(steps, simulation.world)
 
 
-def _name(what: str, scene: Scene) -> str:
-    return f"{scene.world.title[:40]} {tr(_TITLES[what])}"
+def _name(item: str, scene: Scene) -> str:
+    return f"{scene.world.title[:40]} {tr(_TITLES[item])}"

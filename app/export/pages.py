@@ -17,8 +17,8 @@ TYPE_SIZE = 13
 GAP = 10
 
 
-def text_block(html: str, shrink_wrap: bool = False) -> Drawing:
-    """As wide as the page; or, with `shrink_wrap`, only as wide as it needs to be."""
+def text_block(html: str, *, shrink_wrap: bool = False) -> Drawing:
+    """A block of rich text, as wide as the page or, with `shrink_wrap`, only as wide as it needs."""
     document = QTextDocument()
     document.setDefaultFont(theme.font(TYPE_SIZE))
     document.setDocumentMargin(0)
@@ -38,6 +38,8 @@ def text_block(html: str, shrink_wrap: bool = False) -> Drawing:
 
 
 def side_by_side(left: Drawing, right: Drawing) -> Drawing:
+    """Two blocks at the left and right margins, centred vertically."""
+
     def paint(painter: QPainter, rect: QRectF) -> None:
         for block, x in ((left, rect.left()), (right, rect.right() - right.size.width())):
             block.paint(painter, QRectF(QPointF(x, rect.center().y() - block.size.height() / 2), block.size))
@@ -46,7 +48,7 @@ def side_by_side(left: Drawing, right: Drawing) -> Drawing:
 
 
 def document_pdf(parts: Iterable[Sequence[Drawing]], footer: str) -> bytes:
-    """Each part begins on a new page."""
+    """A PDF of the blocks, with numbered pages. Each part begins on a new page."""
     pages = [page for blocks in parts for page in _pages(blocks)]
     painters = (partial(_paint_page, page, footer, f"{index + 1} / {len(pages)}") for index, page in enumerate(pages))
     return formats.pdf(A4, *painters)
@@ -71,15 +73,16 @@ def _pages(blocks: Sequence[Drawing]) -> Iterator[list[Drawing]]:
     yield page
 
 
-def _paint_page(blocks: Sequence[Drawing], footer: str, folio: str, painter: QPainter, _: QRectF) -> None:
+def _paint_page(blocks: Sequence[Drawing], footer: str, page_number: str, painter: QPainter, _: QRectF) -> None:
     top = BODY.top()
     faint = theme.current().faint
     for block in blocks:
         painter.save()
         painter.translate(BODY.left(), top)
-        painter.scale(scale := _scale(block), scale)
+        scale = _scale(block)
+        painter.scale(scale, scale)
         block.paint(painter, QRectF(QPointF(), block.size))
         painter.restore()
         top += block.size.height() * scale + GAP
     draw.text(painter, BODY.left(), BODY.bottom() + 26, draw.elided(footer, 10, BODY.width() - 60), 10, faint, align=0)
-    draw.text(painter, BODY.right(), BODY.bottom() + 26, folio, 10, faint, align=1)
+    draw.text(painter, BODY.right(), BODY.bottom() + 26, page_number, 10, faint, align=1)

@@ -24,6 +24,7 @@ class Palette:
         self._nearest = np.full(2**24, _UNKNOWN, np.uint8)  # by colour, filled in as they are met
 
     def indexed(self, picture: QImage) -> Image.Image:
+        """The picture as a paletted image, each pixel taking the nearest colour."""
         colours = _colours(picture)
         new = np.unique(colours[self._nearest[colours] == _UNKNOWN])
         for part in np.array_split(new, 1 + len(new) // 1000):

@@ -1,6 +1,7 @@
 """An exercise as a printable sheet, with its key on a page of its own."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from html import escape
 
 import numpy as np
@@ -35,6 +36,7 @@ _DECAYS = ("alpha_decay", "epsilon_decay")
 
 
 def worksheet_pdf(exercise: Exercise) -> bytes:
+    """The PDF of an exercise: its questions, and then its answer key on a new page."""
     settings = exercise.settings
     if "behaviour" in _settings_that_count(settings) and settings.acting.has_table:
         raise InputError(tr("A worksheet does not show the policy table. Choose another behaviour."))
@@ -71,7 +73,9 @@ def _key(exercise: Exercise) -> Iterator[Drawing]:
     if not exercise.settings.rule.learns_v:
         answers = []
         for state in _acted_in(exercise):
-            best = np.flatnonzero(np.isclose(exercise.final_q[state], np.nanmax(exercise.final_q[state]), 1e-12, 1e-12))
+            best = np.flatnonzero(
+                np.isclose(exercise.final_q[state], np.nanmax(exercise.final_q[state]), rtol=1e-12, atol=1e-12)
+            )
             actions = " = ".join(_action(exercise, state, slot) for slot in best.tolist())
             answers.append(f"{_unbroken(world.state_label(state))}:&nbsp;<b>{_unbroken(actions)}</b>")
         yield text_block(f"<br>{tr('The greedy actions:')}<br>{' &nbsp; &nbsp; '.join(answers)}")
@@ -101,20 +105,24 @@ def _heading(kind: str, exercise: Exercise) -> Drawing:
 
 def _rule(settings: Settings) -> Drawing:
     """The rule in a shaded box, with all that a student must know to apply it."""
-    look = theme.current()
+    colours = theme.current()
     rule = rule_line(settings)
     names = _settings_that_count(settings)
     given = (f"{tr(SETTINGS[name].label)} = {_setting(settings, name)}" for name in names)
     notes = list(LEARNERS[settings.algorithm].instructions(settings.options))
     notes += [SETTINGS[name].help for name in names if name in _DECAYS or name in OF_ALGORITHMS]
-    notes += [N_("n counts the updates of that value, this one included.")] * settings.by_count
-    notes += [N_("A random action may be the best one too.")] * ("epsilon" in names)
-    small = escape(" ".join(tr(note) for note in notes))
+    if settings.by_count:
+        notes.append(N_("n counts the updates of that value, this one included."))
+    if "epsilon" in names:
+        notes.append(N_("A random action may be the best one too."))
+    small_print = ""
+    if notes:
+        text = escape(" ".join(tr(note) for note in notes))
+        small_print = f'<p style="font-size:11px">{text}</p>'
     return text_block(
-        f'<table width="100%" cellpadding="10" bgcolor="{look.window}"><tr><td align="center">'
+        f'<table width="100%" cellpadding="10" bgcolor="{colours.window}"><tr><td align="center">'
         f'<span style="font-size:17px">{html(rule)}</span><p>{" &nbsp; &nbsp; &nbsp; ".join(map(_unbroken, given))}</p>'
-        + (f'<p style="font-size:11px">{small}</p>' if small else "")
-        + "</td></tr></table>"
+        f"{small_print}</td></tr></table>"
     )
 
 
@@ -129,7 +137,9 @@ def _setting(settings: Settings, name: str) -> str:
     choices = SETTINGS[name].choices
     if isinstance(value, str):
         return tr(choices[value]) if choices else value
-    return tr("yes") if value is True else number(value, 12)
+    if value is True:
+        return tr("yes")
+    return number(value, 12)
 
 
 def _with_board(exercise: Exercise, table: Drawing) -> list[Drawing]:
@@ -139,13 +149,12 @@ def _with_board(exercise: Exercise, table: Drawing) -> list[Drawing]:
     small_grid = isinstance(figure, GridFigure) and max(figure.rows, figure.columns) <= _MAX_DRAWN
     if not small_grid and not (isinstance(figure, GraphFigure) and world.size <= _MAX_DRAWN / 2):
         return [table]
-    nothing = np.zeros(world.size, int)
     bare = Snapshot(
         world=world,
         settings=exercise.settings,
         q=exercise.q,
-        values=nothing * 0.0,
-        best=nothing,
+        values=np.zeros(world.size),
+        best=np.zeros(world.size, int),
         visits=np.ones_like(world.slots),
     )
     scene = Scene(bare, "policy")  # with no best actions, this view is the map alone
@@ -153,9 +162,10 @@ def _with_board(exercise: Exercise, table: Drawing) -> list[Drawing]:
     keep = Qt.AspectRatioMode.KeepAspectRatio
     beside = QSizeF(BODY.width() - table.size.width() - 20, _BOARD_HEIGHT)
     fits = natural.scaled(beside, keep).width() >= 0.62 * natural.scaled(BODY.width(), _BOARD_HEIGHT, keep).width()
-    size = beside if fits else QSizeF(BODY.width(), _BOARD_HEIGHT * 0.7)
-    board = Drawing(size, lambda painter, rect: paint_board(painter, rect, scene))
-    return [side_by_side(table, board)] if fits else [board, table]
+    paint = partial(paint_board, scene=scene)
+    if fits:
+        return [side_by_side(table, Drawing(beside, paint))]
+    return [Drawing(QSizeF(BODY.width(), _BOARD_HEIGHT * 0.7), paint), table]
 
 
 def _values_table(exercise: Exercise, q: Floats) -> str:
@@ -163,8 +173,12 @@ def _values_table(exercise: Exercise, q: Floats) -> str:
     states = exercise.states
 
     def value(state: int, slot: int | None) -> str:
-        text = "–" if slot is None else number(q[state, slot], 8)
-        return f"<b>{text}</b>" if slot is not None and q[state, slot] != exercise.q[state, slot] else text
+        if slot is None:
+            return "–"
+        text = number(q[state, slot], 8)
+        if q[state, slot] != exercise.q[state, slot]:
+            return f"<b>{text}</b>"
+        return text
 
     names = {state: _unbroken(world.state_label(state)) for state in states}
     actions = world.actions_of
@@ -209,23 +223,26 @@ def _steps_table(exercise: Exercise) -> str:
         elif algorithm.needs_next_action:
             cells.append("–")
         rows.append([*map(_compact, cells), "", ""])
-    return _table([*given, *answers], rows, len(answers))
+    return _table([*given, *answers], rows, blanks=len(answers))
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], blanks: int = 0) -> str:
     """The headings are plain text, and the cells markup. The last `blanks` columns get room to write in."""
-    look = theme.current()
+    colours = theme.current()
     first_blank = len(headings) - blanks
-    widths = ["" if index < first_blank else 'width="16%"' for index in range(len(headings))]
-    padding = "8px 4px" if blanks else "3px 13px"
-    style = f'align="center" valign="middle" style="border:1px solid {look.line}; padding:{padding}"'
+    widths = [""] * first_blank + ['width="16%"'] * blanks
+    padding = "3px 13px"
+    table_width = ""
+    if blanks:
+        padding = "8px 4px"
+        table_width = 'width="100%"'
+    style = f'align="center" valign="middle" style="border:1px solid {colours.line}; padding:{padding}"'
     head = "".join(
-        f'<td {style} {width} bgcolor="{look.window}"><b>{_unbroken(text)}</b></td>'
+        f'<td {style} {width} bgcolor="{colours.window}"><b>{_unbroken(text)}</b></td>'
         for text, width in zip(headings, widths, strict=True)
     )
     body = "".join("<tr>" + "".join(f"<td {style}>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    width = 'width="100%"' if blanks else ""
-    return f'<table {width} style="border-collapse:collapse; margin-top:8px"><tr>{head}</tr>{body}</table>'
+    return f'<table {table_width} style="border-collapse:collapse; margin-top:8px"><tr>{head}</tr>{body}</table>'
 
 
 def _action(exercise: Exercise, state: int, slot: int) -> str:
@@ -239,7 +256,9 @@ def _acted_in(exercise: Exercise) -> list[int]:
 
 
 def _compact(text: str) -> str:
-    return f'<span style="font-size:10px">{escape(text)}</span>' if len(text) > _LONG_NAME else _unbroken(text)
+    if len(text) > _LONG_NAME:
+        return f'<span style="font-size:10px">{escape(text)}</span>'
+    return _unbroken(text)
 
 
 def _unbroken(text: str) -> str:

@@ -115,9 +115,9 @@ def test_tables_in_both_languages(folder):
 
 def test_a_short_run_is_animated_step_by_step():
     run("export odd.qboard run.gif")
-    with Image.open("run.gif") as film:
-        assert (film.n_frames, film.info["loop"]) == (5, 0)
-        assert min(film.convert("RGB").getpixel((0, 0))) >= 254
+    with Image.open("run.gif") as render_frames:
+        assert (render_frames.n_frames, render_frames.info["loop"]) == (5, 0)
+        assert min(render_frames.convert("RGB").getpixel((0, 0))) >= 254
 
 
 @pytest.mark.parametrize("last", [59, 60, 61, 75, 1000, 10**15])
@@ -132,9 +132,9 @@ def test_an_animations_fills_are_the_scales_own(folder):
     run("train cliff --episodes 20 --save cliff.qboard")
     run("export cliff.qboard cliff.gif --view v")
     scale = {QColor(argb).getRgb()[:3] for argb in draw.palette(theme.LIGHT).tolist()}
-    with Image.open(folder / "cliff.gif") as film:
-        film.seek(film.n_frames - 1)
-        last = film.convert("RGB")
+    with Image.open(folder / "cliff.gif") as render_frames:
+        render_frames.seek(render_frames.n_frames - 1)
+        last = render_frames.convert("RGB")
     fills = {last.getpixel((last.width * (2 * column + 1) // 24, 69)) for column in range(12)}  # the first row
     assert len(fills) > 3 and fills <= scale
 
@@ -153,7 +153,7 @@ def test_an_animation_repeats_the_run_and_leaves_it_alone():
 
     paint = animation._frame
     animation._frame = note
-    list(animation.film())
+    list(animation.render_frames())
     assert (max(seen), seen[10], seen[35]) == (35, early.q.tobytes(), late.q.tobytes())
     assert (simulation.process.steps, simulation.timeline.branch.end) == (35, 40)
 

@@ -55,8 +55,8 @@ def test_each_export_is_written_and_announced(taught, tmp_path):
 def test_an_animation_leaves_the_run_where_it_is(taught, tmp_path):
     taught.step(2)
     export(taught, "animation", tmp_path / "run.gif")
-    with Image.open(tmp_path / "run.gif") as film:
-        assert film.n_frames == 4
+    with Image.open(tmp_path / "run.gif") as render_frames:
+        assert render_frames.n_frames == 4
     assert taught.count("step_count") == 3
 
 
@@ -64,14 +64,14 @@ def test_an_animation_leaves_the_run_where_it_is(taught, tmp_path):
 def filming(taught, tmp_path, monkeypatch):
     """Two animations are asked for, and each frame waits until the test lets it through."""
 
-    def film(animation):
+    def render_frames(animation):
         for share in real(animation):
             yield share
             frames.acquire(timeout=20)
 
-    real = Animation.film
+    real = Animation.render_frames
     frames = threading.Semaphore(0)
-    monkeypatch.setattr(Animation, "film", film)
+    monkeypatch.setattr(Animation, "render_frames", render_frames)
     taught.step(2)
     for name in ("one.gif", "two.gif"):
         choose(taught, taught.action("export_animation"), tmp_path / name)
