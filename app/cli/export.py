@@ -16,7 +16,6 @@ from engine.core.records import StepRecord
 from engine.core.suffixes import suffix_of
 from engine.errors import InputError
 from engine.explain.views import VIEWS
-from engine.files.runs import open_run
 from engine.planning.accuracy import measure_accuracy
 from engine.planning.truth import find_truth, truth_query
 from engine.simulation import Simulation
@@ -68,6 +67,9 @@ def command(
         raise InputError(f"An animation cannot have --view {view}. Choose q, v, policy or visits.")
     if kind not in ("table", "log"):
         headless_application()
+
+    # Imported here, since it would slow `qboard --help`.
+    from engine.files.runs import open_run
 
     i18n.set_language(language)
     simulation = open_run(source)

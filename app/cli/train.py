@@ -8,8 +8,6 @@ from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, note_unused, setting_options
 from app.cli.output import note, print_json, print_values, run_with_progress
 from engine.core.atomic import same_file
-from engine.files.overwriting import check_can_be_moved
-from engine.files.runs import check_destination, open_run, save_run
 from engine.i18n import count, counted, number
 from engine.process.results import results
 from engine.process.snapshot import Snapshot
@@ -31,6 +29,10 @@ def command(
 
     With both counts, it stops at the first that is reached. Ctrl-C stops it early, and it still prints and saves.
     """
+
+    # Imported here, since it would slow `qboard --help`.
+    from engine.files.overwriting import check_can_be_moved
+    from engine.files.runs import check_destination, open_run, save_run
 
     if save is not None:
         check_destination(save)
