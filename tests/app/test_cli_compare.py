@@ -130,7 +130,7 @@ def test_ctrl_c_prints_the_seeds_that_were_done(monkeypatch):
                 signal.raise_signal(signal.SIGINT)
             yield comparison
 
-    monkeypatch.setattr(pool, "compare", interrupted)
+    monkeypatch.setattr("app.cli.experiments.compare", interrupted)
     result = invoke("compare cliff --seeds 1000000 --json")
     assert result.exit_code == 130 and "Interrupted" in result.stderr
     assert 0 < json.loads(result.stdout)["runs"][0]["seeds"] < 1_000_000
