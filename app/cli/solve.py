@@ -58,7 +58,7 @@ def command(
     world = load_world(source)
     settings = settings_for(world, {**changes, "algorithm": method})
     solver = _Solver(world, settings, SETTINGS["epsilon"].read("epsilon", epsilon), traces=trace, as_json=as_json)
-    if sweeps is None and not (trace and method != "policy-iteration"):
+    if sweeps is None and not (trace and not PLANNERS[method].improves):
         for name in sorted(changes.keys() - {"gamma"}):
             note(f"--{name.replace('_', '-')} has no effect on the exact values. Add --sweeps.")
     with located(source):
