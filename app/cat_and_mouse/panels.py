@@ -10,7 +10,7 @@ from app.panels.plot import Plot
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
-from app.widgets.inputs import button
+from app.widgets.buttons import button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
 from engine.i18n import N_, count, number, tr

@@ -15,7 +15,8 @@ from app.screens.switcher import title_in
 from app.style import theme
 from app.style.retranslation import menu_text, set_texts
 from app.widgets.actions import Actions
-from app.widgets.inputs import Choice, Popup, button, menu_button
+from app.widgets.buttons import button, menu_button
+from app.widgets.inputs import Choice, Popup
 from app.widgets.layout import column, container, row
 from engine.compare.plan import COMPARABLE
 from engine.core.mdp import World

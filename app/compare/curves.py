@@ -14,7 +14,8 @@ from app.compare.controller import CompareController
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.boxes import CountBox
-from app.widgets.inputs import Choice, button
+from app.widgets.buttons import button
+from app.widgets.inputs import Choice
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, row
 from engine.compare.experiment import MAX_SEEDS

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 from app.preferences import chosen_language, preferences
 from app.style import theme
 from app.style.retranslation import refresh_all
+from app.style.sheet import style_sheet
 from app.widgets.actions import Actions, ActionSpec
 from engine import i18n
 from engine.i18n import N_
@@ -140,6 +141,7 @@ class Appearance(QObject):
 
     def _apply_theme(self) -> None:
         theme.apply(theme.DARK if self.dark else theme.LIGHT, self._pixels())
+        self.window.setStyleSheet(style_sheet())
 
     def _restyle(self) -> None:
         self._apply_theme()

@@ -12,7 +12,8 @@ from app.editor.fields import ALL, CAT_AND_MOUSE, CHOICE_FIELDS, GRID, MAPS, NUM
 from app.style import theme
 from app.style.retranslation import Target, set_texts
 from app.widgets.boxes import CountBox, NumberBox
-from app.widgets.inputs import Choice, button
+from app.widgets.buttons import button
+from app.widgets.inputs import Choice
 from app.widgets.layout import container, row
 from engine.core.moves import ARROWS, move_called
 from engine.editing import painting

@@ -20,8 +20,8 @@ from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
+from app.widgets.buttons import button, menu_button
 from app.widgets.focus import finish_typing
-from app.widgets.inputs import button, menu_button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, row
 from engine.core.moves import cell_name
@@ -78,7 +78,7 @@ class EditScreen(ScreenWidget):
 
     def _top_row(self, actions: Actions) -> QLayout:
         new = menu_button(actions.menus["new_world"])
-        set_texts(new, N_("New ▾"), N_("Begin another world. Undo brings this one back."))
+        set_texts(new, N_("New"), N_("Begin another world. Undo brings this one back."))
         new.setObjectName("edit_new")
         save = set_texts(button(stretches=False), N_("Save"), N_("Save this world as a file."))
         save.setObjectName("edit_save")

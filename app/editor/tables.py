@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from app.editor.controller import EditController
 from app.style import theme
 from app.style.retranslation import set_texts
-from app.widgets.inputs import button
+from app.widgets.buttons import button
 from app.widgets.layout import column, row
 from engine.editing import graphs
 from engine.editing.document import Document

@@ -50,9 +50,9 @@ def svg(size: QSizeF, paint: Paint) -> bytes:
     generator.setTitle("qboard")
     with _painter_on(generator) as painter:
         _draw(painter, size, paint)
-    family = f'font-family="{theme.font(1).family()}'.encode()  # Verdana has nearly the same widths
+    family = f'font-family="{theme.font(1).family()}'.encode()  # Arial has nearly the same widths
     content = bytes(buffer.data().data()).translate(None, _NOT_IN_XML)
-    return content.replace(family, family + b", Verdana, sans-serif")
+    return content.replace(family, family + b", Arial, sans-serif")
 
 
 def pdf(size: QSizeF, *pages: Paint) -> bytes:

@@ -12,7 +12,8 @@ from app.homework.draft import Draft, TableDraft
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.style import theme
 from app.style.retranslation import set_texts
-from app.widgets.inputs import Choice, button
+from app.widgets.buttons import button
+from app.widgets.inputs import Choice
 from app.widgets.layout import column, container, row
 from engine.core.mdp import World
 from engine.core.suffixes import TABLE_SUFFIXES

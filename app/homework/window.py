@@ -20,8 +20,8 @@ from app.homework.tables import CellsView, WorkingsView
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.banner import Banner
+from app.widgets.buttons import button
 from app.widgets.focus import finish_typing
-from app.widgets.inputs import button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, row
 from engine.core.atomic import check_output

@@ -8,7 +8,8 @@ from app.panels.settings import Rates, SettingsForm
 from app.panels.transport import Transport
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
-from app.widgets.inputs import Popup, button
+from app.widgets.buttons import button
+from app.widgets.inputs import Popup
 from app.widgets.layout import column, container, row
 from engine.algorithms.base.algorithm import TargetPolicy
 from engine.core.mdp import World

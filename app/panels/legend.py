@@ -12,7 +12,7 @@ from app.board.scene import Scene
 from app.control.view_state import ViewState
 from app.style import theme
 from app.widgets.actions import Actions, ActionSpec
-from app.widgets.inputs import button
+from app.widgets.buttons import button
 from app.widgets.layout import container, on_paper, row
 from engine.explain.views import VIEWS
 

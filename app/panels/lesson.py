@@ -14,7 +14,7 @@ from app.control.pager import Pager
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
-from app.widgets.inputs import button
+from app.widgets.buttons import button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
 from engine.formula.pseudo_code import Stage

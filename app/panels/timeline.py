@@ -8,7 +8,8 @@ from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.boxes import CountBox
-from app.widgets.inputs import Slider, button
+from app.widgets.buttons import button
+from app.widgets.inputs import Slider
 from app.widgets.labels import FitLabel
 from app.widgets.layout import row
 from engine.i18n import N_, count, tr

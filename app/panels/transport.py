@@ -6,7 +6,8 @@ from app.control.playback import FULL_SPEED, Playback
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.boxes import CountBox
-from app.widgets.inputs import Choice, Slider, button
+from app.widgets.buttons import button
+from app.widgets.inputs import Choice, Slider
 from app.widgets.layout import column, row
 from engine.core.mdp import World
 from engine.i18n import N_

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts
+from app.widgets.buttons import button
 from app.widgets.focus import is_window_shortcut, release_focus
-from app.widgets.inputs import button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
 from engine.core.records import StepRecord

@@ -14,7 +14,7 @@ from app.screens.learn import LearnScreen
 from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.style.retranslation import menu_text, plain_tip, set_texts
-from app.widgets.inputs import menu_button
+from app.widgets.buttons import menu_button
 from app.widgets.layout import container, row
 from engine.algorithms.registry import ALGORITHMS
 from engine.core.mdp import World
@@ -60,7 +60,7 @@ class Switcher(QWidget):
         for name in ("FrozenLake", "CliffWalking", "Taxi"):
             self.gym_menu.addAction(name, partial(opener.open, GYM + name))
         self.worlds = menu_button(self.world_menu)
-        self.lessons = set_texts(menu_button(lessons), N_("Lessons ▾"), N_("Guided tours, a page at a time."))
+        self.lessons = set_texts(menu_button(lessons), N_("Lessons"), N_("Guided tours, a page at a time."))
         self.worlds.setObjectName("world")
         self.world_menu.aboutToShow.connect(self._list_worlds)
         self.algorithms = algorithm_list(ALGORITHMS)
@@ -104,7 +104,7 @@ class Switcher(QWidget):
         else:
             title = self._world.title
             description = self._world.description
-        self.worlds.setText(menu_text(draw.elided(title, theme.em(), theme.em(17))) + " ▾")
+        self.worlds.setText(menu_text(draw.elided(title, theme.em(), theme.em(17))))
         self.worlds.setToolTip(plain_tip(description))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -31,11 +32,14 @@ class Theme:
     danger: str
     roles: Mapping[str, str]  # by engine.explain.Role
     tints: Mapping[str, str]  # behind the two roles whose dark shades a projector would confuse
-    button: str
+    button: str  # a quiet fill, as behind a segmented choice
+    hairline: str  # the edge of a card
+    accent_tint: str  # behind what is chosen
+    disabled: str
 
 
 LIGHT = Theme(
-    window="#eef1f4",
+    window="#f1f3f7",
     paper="#ffffff",
     ink="#14181d",
     faint="#4d5661",
@@ -45,7 +49,7 @@ LIGHT = Theme(
     high="#f7a54a",
     untried="#e9ebee",
     agent="#ffd426",
-    accent="#1a5fb4",
+    accent="#4338ca",
     danger="#b3261e",
     roles={
         "plain": "#14181d",
@@ -56,10 +60,13 @@ LIGHT = Theme(
         "probability": "#276f00",
     },
     tints={"policy": "#c4f4ff", "probability": "#d9f7c0"},
-    button="#eef1f4",
+    button="#f1f3f7",
+    hairline="#dfe3ea",
+    accent_tint="#e9e9fd",
+    disabled="#939ba7",
 )
 DARK = Theme(
-    window="#23282f",
+    window="#0b0e12",
     paper="#14181d",
     ink="#f4f6f8",
     faint="#b4bcc6",
@@ -69,7 +76,7 @@ DARK = Theme(
     high="#86430a",
     untried="#262b32",
     agent="#7d6500",
-    accent="#8ab9f7",
+    accent="#a9b1ff",
     danger="#ff9a90",
     roles={
         "plain": "#f4f6f8",
@@ -80,9 +87,26 @@ DARK = Theme(
         "probability": "#7fe08a",
     },
     tints={"policy": "#0b3a45", "probability": "#1d3a12"},
-    button="#48525e",
+    button="#232932",
+    hairline="#2e3540",
+    accent_tint="#2b2f5c",
+    disabled="#6b7582",
 )
 BASE_PIXELS = 14
+
+# The scale of type, in ems: `font(em(TITLE), bold=True)`.
+SMALL = 0.9
+BODY = 1.0
+LARGE = 1.15
+TITLE = 1.45
+DISPLAY = 2.0
+
+# The scale of spacing, in pixels.
+TIGHT = 4  # between the parts of one control
+GAP = 8  # between controls, and between cards
+PADDING = 12  # inside a card
+SECTION = 20  # between groups
+RADIUS = 8
 
 
 class _ThreadStyle(threading.local):
@@ -106,19 +130,21 @@ def em(times: float = 1) -> int:
 
 
 @functools.cache
-def _family() -> str:
-    """The bundled font, so that every sign is there on every system."""
-    faces = [QFontDatabase.addApplicationFont(str(path)) for path in sorted((ROOT / "fonts").glob("*.ttf"))]
-    return QFontDatabase.applicationFontFamilies(faces[0])[0]
+def _families() -> list[str]:
+    """The bundled fonts: Inter, and DejaVu Sans for the signs that it lacks, so that every system has them all."""
+    for path in sorted((ROOT / "fonts").glob("*.?tf")):
+        QFontDatabase.addApplicationFont(str(path))
+    return ["Inter", "DejaVu Sans"]
 
 
 @cached_by_thread(1024)
 def font(pixels: int, bold: bool = False, italic: bool = False) -> QFont:
     """The bundled font, at a size in pixels."""
-    face = QFont(_family())
+    face = QFont(_families())
     face.setPixelSize(max(1, pixels))
     face.setBold(bold)
     face.setItalic(italic)
+    face.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     face.setFeature(QFont.Tag("liga"), 0)  # or a search for "cliff" in an exported PDF would find nothing
     return face
 
@@ -151,6 +177,7 @@ def apply(theme: Theme, pixels: int) -> None:
     _style.pixels = pixels
     if QApplication.style().objectName() != "fusion":
         QApplication.setStyle("Fusion")
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
     palette = QPalette(colour(theme.button), colour(theme.window))
     role = QPalette.ColorRole
     for name, roles in (
@@ -163,6 +190,6 @@ def apply(theme: Theme, pixels: int) -> None:
         for each in roles:
             palette.setColor(each, colour(name))
     for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, colour(theme.faint, 150))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, colour(theme.disabled))
     QApplication.setPalette(palette)
     QApplication.setFont(font(pixels))

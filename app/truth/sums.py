@@ -4,7 +4,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.control.view_state import ViewState
-from app.widgets.inputs import button
+from app.widgets.buttons import button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, on_paper, row
 from engine.explain.backups import narrate

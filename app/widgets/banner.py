@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from app.style import theme
 from app.style.retranslation import set_texts
-from app.widgets.inputs import button
+from app.widgets.buttons import button
 from app.widgets.layout import row
 from engine.i18n import N_, tr
 

@@ -2,21 +2,17 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QLayout,
-    QMenu,
-    QSizePolicy,
     QSlider,
     QStyle,
-    QToolButton,
     QWidget,
 )
 
-from app.style import theme
 from engine.i18n import tr
 
 
@@ -72,44 +68,6 @@ class Choice(QComboBox):
 
     def _emit_picked(self) -> None:
         self.picked.emit(self.currentData())
-
-
-class _Button(QToolButton):
-    """A tool button that keeps Space while it has the focus, and is underlined while it is checked."""
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Someone who has tabbed to a button means Space for it, and not for Step."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            event.setAccepted(event.key() == Qt.Key.Key_Space)
-        return False
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """The style's own sign of a checked button is lost on a projector."""
-        super().paintEvent(event)
-        if self.isChecked():
-            with QPainter(self) as painter:
-                painter.fillRect(2, self.height() - 4, self.width() - 4, 3, theme.colour(theme.current().accent))
-
-
-def button(action: QAction | None = None, stretches: bool = True) -> QToolButton:
-    """A button, for an action if one is given. One that `stretches` takes a share of its row's spare width."""
-    tool_button = _Button()
-    tool_button.installEventFilter(tool_button)
-    tool_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    if stretches:
-        tool_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-    else:
-        tool_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-    if action is not None:
-        tool_button.setDefaultAction(action)
-    return tool_button
-
-
-def menu_button(menu: QMenu) -> QToolButton:
-    """A button that drops a menu. Its text should end in ▾, which reads better than the style's tiny arrow."""
-    tool_button = button(stretches=False)
-    tool_button.clicked.connect(lambda: menu.popup(tool_button.mapToGlobal(tool_button.rect().bottomLeft())))
-    return tool_button
 
 
 class Popup(QFrame):

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Marks, Rule, Working
+from engine.algorithms.base.families import MODEL_BASED
 from engine.algorithms.base.memory import ENTRIES, Column, Memory, Rows, by_entry, counter, padded
 from engine.algorithms.base.td import update_q
 from engine.algorithms.q_learning import BootstrapsOnMax
@@ -93,6 +94,7 @@ class DynaQ(BootstrapsOnMax):
     """Sutton's Dyna, with Q-learning."""
 
     title = N_("Dyna-Q")
+    family = MODEL_BASED
     settings = MappingProxyType({"planning_steps": PLANNING_STEPS})
     by_hand = False
     memory_columns = MappingProxyType({"next_states": Column(holds_states=True), "rewards": Column()})

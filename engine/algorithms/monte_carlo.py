@@ -4,6 +4,7 @@ from types import MappingProxyType
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step, no_own_update
 from engine.algorithms.base.algorithm import Rule
+from engine.algorithms.base.families import MONTE_CARLO
 from engine.algorithms.base.returns import FirstVisitMonteCarlo, FirstVisits
 from engine.core.layout import UNKNOWN
 from engine.core.mdp import World
@@ -46,6 +47,7 @@ class MonteCarlo(FirstVisitMonteCarlo):
     """Its policy is fixed for a whole episode, and a poor one may never reach the end. Hence the cut-off."""
 
     title = N_("Monte Carlo control")
+    family = MONTE_CARLO
     settings = MappingProxyType({"cut_off": CUT_OFF})
 
     def rule(self, options: Options) -> Rule:

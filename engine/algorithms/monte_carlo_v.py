@@ -2,6 +2,7 @@
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step, no_own_update
 from engine.algorithms.base.algorithm import Rule
+from engine.algorithms.base.families import MONTE_CARLO
 from engine.algorithms.base.returns import FirstVisitMonteCarlo, FirstVisits
 from engine.core.layout import UNKNOWN
 from engine.core.setting import Options
@@ -35,6 +36,7 @@ class MonteCarloV(FirstVisitMonteCarlo):
     """First-visit Monte Carlo on V."""
 
     title = N_("Monte Carlo on V")
+    family = MONTE_CARLO
     learns_v = True
 
     def rule(self, options: Options) -> Rule:

@@ -14,6 +14,7 @@ import numpy as np
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step, no_own_update
 from engine.algorithms.base.algorithm import Marks, Rule, SampleBackup, Working
+from engine.algorithms.base.families import MULTI_STEP
 from engine.algorithms.base.memory import ENTRIES, Column, Rows, counter, padded
 from engine.algorithms.base.mistakes import Mistakes, ShownRow, arithmetic_mistakes, toward
 from engine.algorithms.sarsa import Sarsa
@@ -122,6 +123,7 @@ class NStepSarsa(Sarsa):
     """Sutton and Barto's section 7.2."""
 
     title = N_("n-step SARSA")
+    family = MULTI_STEP
     settings = MappingProxyType({"n": N})
     delays_updates = True
     target_heading = "G"

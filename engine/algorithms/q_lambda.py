@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Rule
+from engine.algorithms.base.families import MULTI_STEP
 from engine.algorithms.base.traces import Traces, WithTraces, update_traced
 from engine.algorithms.q_learning import BootstrapsOnMax
 from engine.core.setting import Options
@@ -26,6 +27,7 @@ class QLambda(WithTraces, BootstrapsOnMax):
     """Off-policy control with eligibility traces."""
 
     title = N_("Watkins's Q(λ)")
+    family = MULTI_STEP
 
     def rule(self, options: Options) -> Rule:
         return q_lambda

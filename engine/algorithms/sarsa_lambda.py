@@ -2,6 +2,7 @@
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Rule
+from engine.algorithms.base.families import MULTI_STEP
 from engine.algorithms.base.traces import Traces, WithTraces, update_traced
 from engine.algorithms.sarsa import Sarsa
 from engine.core.setting import Options
@@ -20,6 +21,7 @@ class SarsaLambda(WithTraces, Sarsa):
     """On-policy control with eligibility traces."""
 
     title = N_("SARSA(λ)")
+    family = MULTI_STEP
 
     def rule(self, options: Options) -> Rule:
         return sarsa_lambda

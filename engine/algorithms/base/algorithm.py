@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
+from engine.algorithms.base.families import DYNAMIC_PROGRAMMING, TEMPORAL_DIFFERENCE
 from engine.algorithms.base.memory import ENTRIES, Column, Memory, NoMemory, Rows
 from engine.algorithms.base.mistakes import Mistakes, ShownRow
 from engine.core.mdp import World
@@ -69,6 +70,7 @@ class Algorithm:
     """What a learning algorithm and a planning algorithm both declare."""
 
     title: ClassVar[str]
+    family: ClassVar[str] = TEMPORAL_DIFFERENCE  # its heading in a list, marked by `N_`
     settings: ClassVar[Mapping[str, Setting]] = MappingProxyType({})  # its own; methods get their values as `options`
     plans: ClassVar[bool] = False  # it reads the world's outcomes instead of acting
     learns_v: ClassVar[bool] = False  # it learns the policy table's V, and no Q
@@ -91,6 +93,7 @@ class PlanningAlgorithm(Algorithm):
     """Sweeps of expected updates on Q, which `engine.planning` carries out."""
 
     settings = MappingProxyType({"in_place": IN_PLACE})
+    family = DYNAMIC_PROGRAMMING
     plans = True
     maximises: ClassVar[bool] = False  # a backup reads max Q(s′,·), and not its mean under the policy table
     improves: ClassVar[bool] = False  # once Q has settled, the policy table is made greedy
