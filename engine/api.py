@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from engine import commands
-from engine.algorithms.registry import PLANNERS
+from engine.algorithms.registry import LEARNERS, PLANNERS
 from engine.compare.experiment import Experiment, variations
 from engine.compare.pool import compared
 from engine.compare.tables import by_episode
@@ -21,7 +21,7 @@ from engine.homework.replay import replay
 from engine.i18n import counted
 from engine.learning.learner import Learner
 from engine.planning.truth import solution_snapshot, solved
-from engine.process.results import policy_by_name, q_by_name, row_by_name, step_by_name, values_by_name
+from engine.process.results import own_results, policy_by_name, q_by_name, row_by_name, step_by_name, values_by_name
 from engine.process.snapshot import Snapshot
 from engine.process.step_rows import step_rows
 from engine.settings import SETTINGS, checked, settings_for
@@ -58,6 +58,14 @@ class Result:
     def policy(self) -> dict[str, list[str]]:
         """{state: actions}: the table's where the policy is one, and otherwise all the best."""
         return policy_by_name(self.snapshot())
+
+    def __getattr__(self, name: str) -> Any:
+        """What only some algorithms learn, under the name that `--json` gives it, such as `preferences`."""
+        if any(name in algorithm.result_names for algorithm in LEARNERS.values()):
+            results = own_results(self.snapshot())
+            if name in results:
+                return results[name]
+        raise AttributeError(f"This {type(self).__name__} has no '{name}'.")
 
     def __repr__(self) -> str:
         now = self.snapshot()

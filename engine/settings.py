@@ -1,5 +1,6 @@
 """A run's settings. Options, controls and files are made from SETTINGS, to which each algorithm adds its own."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,9 +14,19 @@ from engine.core.given_numbers import LARGEST_VALUE
 from engine.core.mdp import World
 from engine.core.setting import Options, Setting
 from engine.errors import InputError, hint
-from engine.i18n import N_, tr
+from engine.i18n import N_, listing, tr
 
 BY_COUNT = "1/n"
+BY_COUNT_FROM_TWO = "1/(1+n)"
+BY_STEP = "1/t"
+BY_EPISODE = "1/k"
+SCHEDULES = {"alpha": (BY_COUNT, BY_COUNT_FROM_TWO, BY_STEP), "epsilon": (BY_EPISODE,)}  # in place of a number
+SCHEDULE_HELP = {
+    BY_COUNT: N_("n counts the updates of that value, this one included."),
+    BY_COUNT_FROM_TWO: N_("n counts the updates of that value, this one included."),
+    BY_STEP: N_("t counts all the steps, this one included."),
+    BY_EPISODE: N_("k counts the episodes, this one included."),
+}
 
 _OF_LEARNING = {
     "algorithm": Setting(
@@ -112,6 +123,7 @@ LEARNERS_SETTINGS = tuple(
     if name not in OF_ALGORITHMS or any(name in algorithm.settings for algorithm in LEARNERS.values())
 )
 _OF_BEHAVIOURS = {name for behaviour in BEHAVIOURS.values() for name in behaviour.settings}
+OPTIONAL_SETTINGS = {*OF_ALGORITHMS, *_OF_BEHAVIOURS}
 
 
 def _default(name: str) -> Any:
@@ -125,9 +137,10 @@ class Settings:
     algorithm: str = _default("algorithm")
     behaviour: str = _default("behaviour")
     alpha: float = _default("alpha")
-    by_count: bool = False  # α = 1/n, in place of `alpha`
+    alpha_schedule: str | None = None  # in place of `alpha`
     gamma: float = _default("gamma")
     epsilon: float = _default("epsilon")
+    epsilon_schedule: str | None = None
     alpha_decay: float = _default("alpha_decay")
     epsilon_decay: float = _default("epsilon_decay")
     temperature: float = _default("temperature")
@@ -141,24 +154,31 @@ class Settings:
         fields: dict[str, Any] = {}
         of_algorithms = dict(self.of_algorithms)
         for name, value in checked(changes).items():
-            if name == "alpha":
-                fields["by_count"] = value == BY_COUNT
             if name in of_algorithms:
                 of_algorithms[name] = value
-            elif value != BY_COUNT:
+            elif value in SCHEDULES.get(name, ()):
+                fields[f"{name}_schedule"] = value
+            elif name in SCHEDULES:
+                fields |= {name: value, f"{name}_schedule": None}
+            else:
                 fields[name] = value
         return replace(self, **fields, of_algorithms=tuple(of_algorithms.items()))
 
     def get(self, name: str) -> Any:
         """A setting's value, as the user would give it."""
-        if name == "alpha" and self.by_count:
-            return BY_COUNT
+        if name in SCHEDULES:
+            return getattr(self, f"{name}_schedule") or getattr(self, name)
         if name in OF_ALGORITHMS:
             return dict(self.of_algorithms)[name]
         return getattr(self, name)
 
     def as_dict(self) -> dict[str, Any]:
         return {name: self.get(name) for name in SETTINGS}
+
+    @property
+    def by_count(self) -> bool:
+        """Whether α follows a schedule, and so is one over a count."""
+        return self.alpha_schedule is not None
 
     @property
     def rule(self) -> Algorithm:
@@ -192,11 +212,13 @@ class Settings:
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect, given the others."""
         if name in OF_ALGORITHMS:
-            return name in self.rule.settings
+            return name in self.rule.settings and self.rule.uses(name, self.options)
         if self.rule.plans:
             return name in ("algorithm", "gamma", "initial_q")
         if name == "temperature" and self.target_policy == TargetPolicy.SOFTMAX:
             return True
+        if name == "epsilon_decay" and self.epsilon_schedule:
+            return False
         if name in _OF_BEHAVIOURS:
             return name in self.acting.settings
         if name == "behaviour":
@@ -232,8 +254,12 @@ def checked(changes: Mapping[str, object]) -> dict[str, Any]:
         name = key.lower().replace("-", "_").rstrip("_")
         if name not in SETTINGS:
             raise InputError(tr("There is no setting '{name}'.", name=key) + " " + hint(name, SETTINGS))
-        if name == "alpha" and str(given).replace(" ", "").lower() == BY_COUNT:
-            result[name] = BY_COUNT
+        schedule = str(given).replace(" ", "").lower().replace("n+1", "1+n")
+        if schedule in SCHEDULES.get(name, ()):
+            result[name] = schedule
+        elif name in SCHEDULES and re.fullmatch(r"1/.*[a-z].*", schedule):
+            message = N_("{name} cannot follow '{given}'. Its schedules are: {schedules}.")
+            raise InputError(tr(message, name=name, given=given, schedules=listing(SCHEDULES[name])))
         else:
             result[name] = SETTINGS[name].read(name, given)
     return result

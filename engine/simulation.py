@@ -142,6 +142,8 @@ class Simulation:
         if not whole:
             states = self._states_on_show()
         snapshot = self.process.snapshot(states)
+        if whole and isinstance(self.process, Learner) and self.process.algorithm.result_names:
+            snapshot = replace(snapshot, memory=snapshot.memory or self.process.memory.rows())
         return replace(snapshot, history=past, focus=self._focus)
 
     def _states_on_show(self) -> Ints | None:

@@ -26,7 +26,7 @@ from engine.formula.symbols import action_sign, action_word
 from engine.homework.worksheet import Exercise
 from engine.i18n import N_, number, tr
 from engine.process.snapshot import Snapshot
-from engine.settings import OF_ALGORITHMS, SETTINGS, Settings
+from engine.settings import OF_ALGORITHMS, SCHEDULE_HELP, SETTINGS, Settings
 
 _MAX_COLUMNS = 12  # of actions; with more, the table has a row for each entry
 _MAX_DRAWN = 16  # cells along a side, or half as many states of a graph
@@ -111,8 +111,7 @@ def _rule(settings: Settings) -> Drawing:
     given = (f"{tr(SETTINGS[name].label)} = {_setting(settings, name)}" for name in names)
     notes = list(LEARNERS[settings.algorithm].instructions(settings.options))
     notes += [SETTINGS[name].help for name in names if name in _DECAYS or name in OF_ALGORITHMS]
-    if settings.by_count:
-        notes.append(N_("n counts the updates of that value, this one included."))
+    notes += [SCHEDULE_HELP[settings.get(name)] for name in names if settings.get(name) in SCHEDULE_HELP]
     if "epsilon" in names:
         notes.append(N_("A random action may be the best one too."))
     small_print = ""

@@ -67,7 +67,7 @@ class StepRecord:
     algorithm: str
     options: Options  # the algorithm's own settings
     behaviour: str
-    by_count: bool  # whether α is 1/n
+    by_count: bool  # whether α follows a schedule, and so is one over a count
     alpha: float
     gamma: float
     epsilon: float

@@ -29,12 +29,22 @@ _WITH_ECHOES = (*_TRACED, "monte-carlo", "monte-carlo-v", "dyna-q", "prioritized
 
 
 def upgraded_manifest(saved: Manifest) -> Manifest:
-    """Monte Carlo had no cut-off, and a run that used it has to go on without one to give the same steps."""
+    """The same run, with the settings that it lacks."""
+    saved = saved.model_copy(update={"settings": [_with_schedules(table) for table in saved.settings]})
+    # Monte Carlo had no cut-off, and a run that used it has to go on without one to give the same steps.
     branches = [branch for branch in (saved.branch, saved.left) if branch]
     changes = [edit.fields for branch in branches for edit in branch.edits]
     if all(table.get("algorithm") != "monte-carlo" for table in (*saved.settings, *changes)):
         return saved
     return saved.model_copy(update={"settings": [table | {"cut_off": 0} for table in saved.settings]})
+
+
+def _with_schedules(table: dict[str, Any]) -> dict[str, Any]:
+    upgraded = {name: value for name, value in table.items() if name != "by_count"}
+    upgraded |= {f"constant_{name}": table[name] for name in ("alpha", "epsilon") if name in table}
+    if table.get("by_count") is True:
+        upgraded["alpha"] = "1/n"
+    return upgraded
 
 
 def upgraded_learner(arrays: Arrays, algorithm: str, by_count: bool) -> Arrays:

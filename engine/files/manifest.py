@@ -1,6 +1,5 @@
 """`run.json`, which says what a saved run holds. Worlds, settings and checkpoints are listed once, and go by number."""
 
-import dataclasses
 import json
 from typing import Annotated, Any
 
@@ -10,7 +9,7 @@ from engine.core.reading import Schema, validated
 from engine.errors import InputError
 from engine.files.archive import damaged
 from engine.i18n import N_, tr
-from engine.settings import OF_ALGORITHMS, SETTINGS, Settings
+from engine.settings import OPTIONAL_SETTINGS, SCHEDULES, SETTINGS, Settings
 from engine.timeline.timeline import MAX_CHECKPOINTS
 
 NAME = "run.json"
@@ -99,14 +98,15 @@ def read_manifest(text: str) -> Manifest:
 
 def settings_table(settings: Settings) -> dict[str, Any]:
     """Settings as `run.json` holds them."""
-    return settings.as_dict() | {"alpha": settings.alpha, "by_count": settings.by_count}
+    return settings.as_dict() | {f"constant_{name}": getattr(settings, name) for name in SCHEDULES}
 
 
 def read_settings(table: dict[str, Any]) -> Settings:
     """The reverse of `settings_table`. Only another algorithm's settings may be missing, as it may be newer."""
-    named = {name: value for name, value in table.items() if name != "by_count"}
-    settings = Settings().changed(named)
-    for name in (*SETTINGS, "by_count"):
-        if name not in table and (name not in OF_ALGORITHMS or settings.uses(name)):
+    constants = {f"constant_{name}": name for name in SCHEDULES}  # what a rate goes back to without its schedule
+    settings = Settings().changed({constants[key]: value for key, value in table.items() if key in constants})
+    settings = settings.changed({name: value for name, value in table.items() if name not in constants})
+    for name in (*SETTINGS, *constants):
+        if name not in table and (name not in OPTIONAL_SETTINGS or settings.uses(name)):
             raise damaged(name)
-    return dataclasses.replace(settings, by_count=table["by_count"] is True)
+    return settings

@@ -90,7 +90,8 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
     trace = Fraction(f"{update.trace:.{rate_figures}g}")
     gamma = Fraction(f"{numbers.gamma:.{max(rate_figures, 6)}g}")
     alpha = Fraction(f"{update.alpha:.{rate_figures}g}")
-    if numbers.by_count and update.alpha:
+    as_fraction = numbers.by_count and update.alpha > 0 and update.alpha == 1 / round(1 / update.alpha)
+    if as_fraction:
         alpha = Fraction(1, round(1 / update.alpha))
     summed = reward + gamma * next_value
     errors = [summed - target, *(old + alpha * trace * (either - old) - new for either in (summed, target))]
@@ -98,7 +99,7 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
         old=_whole(old),
         reward=_whole(reward),
         next_value=_whole(next_value),
-        alpha=str(alpha) if numbers.by_count else _whole(alpha),
+        alpha=str(alpha) if as_fraction else _whole(alpha),
         gamma=_whole(gamma),
         trace=_whole(trace),
         target=_whole(target),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.base.agent import Agent, OwnUpdate, Step
+from engine.algorithms.base.agent import Agent, OwnUpdate, Schedules, Step
 from engine.behaviours.base import Action, choose, no_action
 from engine.behaviours.table import TablePolicy
 from engine.core.layout import (
@@ -43,10 +43,10 @@ class Episode(NamedTuple):
 
 
 @pasted
-def with_constants(agent: Agent, goal: Goal, n_actions: int, by_count: bool) -> Agent:
+def with_constants(agent: Agent, goal: Goal, n_actions: int, schedules: Schedules) -> Agent:
     """The agent with this call's goal, and with numbers that the compiler knows in place of some that it would read."""
     values = agent.values.with_n_actions(Index(n_actions) if n_actions else agent.values.n_actions)
-    return Agent(agent.run, values, agent.policy, agent.log, by_count, goal.episodes, goal.stable)
+    return Agent(agent.run, values, agent.policy, agent.log, schedules, goal.episodes, goal.stable)
 
 
 @inlined
@@ -95,6 +95,8 @@ def take_action(
     position, reward = world.move(agent.run, episode.position, action.slot, values.n_actions)
     next_state = world.observe(position)
     steps = episode.steps + 1
+    if agent.schedules.by_step:
+        agent.run.alpha = 1 / steps
     values.count_visit(state, action.slot)
     agent.log.trail[Index(steps) % Index(TRAIL_LENGTH)] = agent.entry(state, action.slot)
     if rarely(steps == episode.leave_at):
@@ -200,7 +202,10 @@ def _end_episode(agent: Agent, terminated: bool) -> None:
     curve[bucket, SCORE] += run.score
     run.episodes += 1
     run.stable_for = (run.stable_for + 1) * run.stable
-    if rarely(run.epsilon_decay != 1):
+    if agent.schedules.by_episode:
+        run.epsilon = 1 / (run.episodes + 1)
+        run.explore_below = threshold(run.epsilon)
+    elif rarely(run.epsilon_decay != 1):
         run.epsilon = run.epsilon * run.epsilon_decay if run.epsilon > VANISHED else 0.0
         run.explore_below = threshold(run.epsilon)
     run.position = NONE

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from engine.algorithms.base.agent import Agent
+from engine.algorithms.base.agent import Agent, Schedules
 from engine.algorithms.base.algorithm import Rule
 from engine.algorithms.base.memory import Memory
 from engine.behaviours.base import no_action
@@ -36,17 +36,17 @@ class LoopOptions(NamedTuple):
 
     needs_next_action: bool
     switches_table: bool
-    by_count: bool
+    schedules: Schedules
     n_actions: int  # 0 to read it at run time
 
 
 @functools.cache
 def loop_for(learn: Rule, options: LoopOptions) -> Loop:
     """The loop for one rule. numba compiles it once more for each kind of values, policy and world that it is given."""
-    needs_next_action, switches_table, by_count, n_actions = options
+    needs_next_action, switches_table, schedules, n_actions = options
 
     def loop(learner: Agent, memory: Memory, world: Dynamics, goal: Goal) -> None:
-        agent = with_constants(learner, goal, n_actions, by_count)
+        agent = with_constants(learner, goal, n_actions, schedules)
 
         # For each episode:
         while True:
@@ -87,4 +87,4 @@ def loop_for(learn: Rule, options: LoopOptions) -> Loop:
 
             leave_episode(agent, episode, step, action, update, next_action, needs_next_action)
 
-    return compiled(loop, variant="_".join([learn.__name__, *map(str, options)]))
+    return compiled(loop, variant=f"{learn.__name__} {options}")

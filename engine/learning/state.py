@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.base.agent import Agent, Log
+from engine.algorithms.base.agent import Agent, Log, Schedules
 from engine.algorithms.base.algorithm import LearningAlgorithm
 from engine.algorithms.base.memory import Rows
 from engine.algorithms.registry import LEARNERS
@@ -18,7 +18,7 @@ from engine.i18n import tr
 from engine.learning.loop import LoopOptions, loop_for
 from engine.native.rng import CERTAIN, seeded, threshold
 from engine.process.base import Goal, Process
-from engine.settings import Settings
+from engine.settings import BY_COUNT, BY_COUNT_FROM_TWO, BY_STEP, Settings
 from engine.values.base import ValueFunction
 from engine.values.table import TabularValues
 
@@ -112,6 +112,14 @@ class LearnerState(Process):
         self.settings = settings
         run = self.run
         explores = settings.uses("epsilon")
+        schedules = Schedules(
+            by_count=settings.alpha_schedule in (BY_COUNT, BY_COUNT_FROM_TWO),
+            offset=int(settings.alpha_schedule == BY_COUNT_FROM_TWO),
+            by_step=settings.alpha_schedule == BY_STEP,
+            by_episode=explores and settings.epsilon_schedule is not None,
+        )
+        if schedules.by_episode:
+            run["epsilon"] = 1 / (self.episodes + 1)
         run["gamma"] = settings.gamma
         run["temperature"] = settings.temperature
         run["alpha_decay"] = settings.alpha_decay
@@ -119,12 +127,12 @@ class LearnerState(Process):
         run["explore_below"] = threshold(run["epsilon"]) if explores else 0
         run["max_steps"] = settings.max_steps(self.world) or NO_CUT_OFF
         policy = settings.acting.policy(self.table)
-        self.agent = Agent(run, self.values.compiled, policy, self.log, settings.by_count)
+        self.agent = Agent(run, self.values.compiled, policy, self.log, schedules)
         self.dynamics = self.world.dynamics
         options = LoopOptions(
             needs_next_action=settings.rule.needs_next_action,
             switches_table=settings.switches_table,
-            by_count=settings.by_count,
+            schedules=schedules,
             n_actions=self.world.n_actions if self.world.n_actions in _UNROLLED else 0,
         )
         self.loop = loop_for(self.algorithm.rule(settings.options), options)

@@ -6,6 +6,7 @@ run as plain Python and give the same bits, which suits a debugger.
 
 import functools
 import types
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -31,7 +32,7 @@ def compiled(function: Function, variant: str = "") -> Function:
     The closures of one function must each have their own `variant`, which names them in the cache.
     """
     if variant:
-        function.__qualname__ = f"{function.__name__}_{variant}"
+        function.__qualname__ = f"{function.__name__}_{zlib.crc32(variant.encode()):08x}"
     return cast(Function, _Lazy(function, "outermost"))
 
 

@@ -59,10 +59,10 @@ def truth_query(world: World, settings: Settings, table: PolicyTable | None = No
     target = settings.target_policy
     on_policy = target == TargetPolicy.BEHAVIOUR and not settings.rule.plans
     epsilon = settings.epsilon
-    if settings.epsilon_decay != 1:
+    if settings.epsilon_decay != 1 or settings.epsilon_schedule:
         # A decaying ε would ask for a new truth in every episode; two figures of it are enough to follow.
         epsilon = round(float(f"{epsilon:.2g}"), 4)
-    if not on_policy:
+    if not (on_policy and settings.uses("epsilon")):
         epsilon = 0.0
     if target == TargetPolicy.BEHAVIOUR and (settings.rule.plans or settings.acting.has_table):
         choice, mixtures = table or PolicyTable.of(world.initial_policy, world.size, world.n_actions)

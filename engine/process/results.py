@@ -1,6 +1,6 @@
 """A snapshot or an update by name, as notebooks and `--json` give them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain, compress
 from typing import Any
 
@@ -34,7 +34,14 @@ def policy_by_name(snapshot: Snapshot) -> dict[str, list[str]]:
 
 def results(snapshot: Snapshot) -> dict[str, Any]:
     """The values, Q and the policy, each as an iterator of items. As dicts, they could take over a gigabyte."""
-    return {"values": _values(snapshot), "q": _q(snapshot), "policy": _policy(snapshot)}
+    return {"values": _values(snapshot), "q": _q(snapshot), "policy": _policy(snapshot), **own_results(snapshot)}
+
+
+def own_results(snapshot: Snapshot) -> Mapping[str, object]:
+    """What the algorithm learns beyond values, such as a model."""
+    if snapshot.settings.rule.plans or not snapshot.memory:
+        return {}
+    return LEARNERS[snapshot.settings.algorithm].results(snapshot.memory, snapshot.world)
 
 
 def row_by_name(row: StepRow, world: World) -> dict[str, Any]:

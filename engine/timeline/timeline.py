@@ -16,7 +16,7 @@ from engine.learning.learner import Learner
 from engine.planning.planner import Planner
 from engine.process.base import Checkpoint, Goal, Process
 from engine.process.snapshot import LoggedEdit
-from engine.settings import BY_COUNT, SETTINGS, Settings
+from engine.settings import SETTINGS, Settings
 
 BUDGET = 40 * 2**20  # bytes of checkpoints; the branch that was left may keep a quarter of it
 MAX_CHECKPOINTS = 192
@@ -284,5 +284,5 @@ def _supersedes(edit: Edit, earlier: Edit) -> bool:
         and isinstance(earlier, Configure)
         and edit.changes.keys() == earlier.changes.keys()
         and all(SETTINGS[name].kind in (float, int) for name in edit.changes)
-        and BY_COUNT not in edit.changes.values()
+        and not any(isinstance(value, str) for value in edit.changes.values())
     )

@@ -216,7 +216,7 @@ def test_a_missing_field_is_refused_by_name(path, file, array):
 
 def test_a_missing_setting_is_refused_unless_it_is_another_algorithms(path):
     whole = members(path)
-    for name, harmless in {"gamma": False, "soft_max": False, "by_count": False, "lambda": True}.items():
+    for name, harmless in {"gamma": False, "soft_max": False, "constant_alpha": False, "lambda": True}.items():
         table = json.loads(whole["run.json"])
         del table["settings"][0][name]
         rezip(path, whole | {"run.json": json.dumps(table)})

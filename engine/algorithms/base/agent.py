@@ -50,6 +50,15 @@ class Log(NamedTuple):
     curve: Floats  # [bucket, column]: sums over the bucket's episodes
 
 
+class Schedules(NamedTuple):
+    """Which rates follow a count. The loop is compiled for each combination, so that testing one costs nothing."""
+
+    by_count: bool  # α = 1 / (offset + n)
+    offset: int
+    by_step: bool  # α = 1/t
+    by_episode: bool  # ε = 1/k
+
+
 class Agent(NamedTuple):
     """A learner in compiled code. α, γ and ε are in `run`."""
 
@@ -57,7 +66,7 @@ class Agent(NamedTuple):
     values: Values
     policy: Policy
     log: Log
-    by_count: bool  # whether α is 1/n
+    schedules: Schedules
     last_episode: int = 0  # the counts at which the loop will return
     enough_stable: int = 0
 
@@ -74,8 +83,8 @@ class Agent(NamedTuple):
     @inlined
     def alpha(self, count: float) -> float:
         """The step size for a value's update number `count`."""
-        if self.by_count:
-            return 1 / max(count, 1)
+        if self.schedules.by_count:
+            return 1 / (self.schedules.offset + max(count, 1))
         return self.run.alpha
 
     @inlined

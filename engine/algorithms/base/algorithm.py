@@ -77,6 +77,10 @@ class Algorithm:
     off_policy: ClassVar[bool] = False  # it learns about the greedy policy, and so switches a policy table
     needs_next_action: ClassVar[bool] = False  # a′ is chosen before the update
 
+    def uses(self, name: str, options: Options) -> bool:
+        """Whether one of its own settings has any effect, given the others."""
+        return True
+
     def target_policy(self, options: Options) -> TargetPolicy:
         return TargetPolicy.GREEDY if self.off_policy else TargetPolicy.BEHAVIOUR
 
@@ -109,6 +113,7 @@ class LearningAlgorithm(Algorithm, ABC):
     waits_for_episode_end: ClassVar[bool] = False  # it learns nothing from an episode that has not ended
     by_hand: ClassVar[bool] = True  # a table of steps tells a student which entries it updates
     target_heading: ClassVar[str] = N_("target")  # of a worksheet's column
+    result_names: ClassVar[tuple[str, ...]] = ()  # what it learns beyond values, as fields of its results
     memory_columns: ClassVar[Mapping[str, Column]] = MappingProxyType({})  # those of its rows, beside `entries`
 
     @property
@@ -145,6 +150,10 @@ class LearningAlgorithm(Algorithm, ABC):
     def updates_per_step(self, options: Options) -> int:
         """Roughly what a step costs."""
         return 1
+
+    def results(self, rows: Rows, world: World) -> Mapping[str, object]:
+        """The `result_names`, by the names of states and actions, for `--json` and for Python."""
+        return {}
 
     # Explaining
 
