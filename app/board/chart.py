@@ -1,41 +1,42 @@
-"""A line chart for a paper: vectors and real text, and lines that differ in dash and marker as well as colour."""
+"""A line chart that reads from the back row, on any painter: for the window, a lesson's page and every export.
+
+Lines differ in their markers as well as their colours, and are named at their ends where that fits.
+"""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
 
-from app.board import draw
+from app.board import draw, smoothing
+from app.board.chart_axes import Axes, paint_axes, span
+from app.board.chart_key import LineStyle, end_label_width, paint_end_labels, paint_legend
 from app.style import theme
 from app.style.theme import colour
 from engine.core.mdp import Floats
-from engine.core.round_numbers import ticks
-from engine.i18n import localised, number
-
-_Values = TypeVar("_Values", float, Floats)
+from engine.i18n import count, tr
 
 CHART_SIZE = QSizeF(640, 400)
-SHADES = ("#1a5fb4", "#c4500a", "#17701f", "#8618a8", "#14181d", "#00808f", "#b3261e")
-DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.3, 1, 1.3), (8, 2.5))  # in line widths
-MARKERS = ((24, 0), (4, 45), (3, -90), (4, 0), (3, 90), (5, -90))  # regular polygons: corners, and degrees to the first
 FEW_POINTS = 30  # up to which every point has a marker
-_HAIRLINE_OFFSETS = (QPointF(0, 0), QPointF(0, 1), QPointF(0, -1), QPointF(0.8, 0))
+_LIGHT_SHADES = ("#1a5fb4", "#b84a08", "#17701f", "#8618a8", "#14181d", "#007482", "#b3261e")
+_DARK_SHADES = ("#8ab9f7", "#ffab66", "#7fe08a", "#eaa8ff", "#f4f6f8", "#4fe3f2", "#ff9a90")
+_SMOOTH_POINTS = 250  # that are drawn of a smoothed line
+_RAW_POINTS = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class ChartLine:
-    """One line of a chart. Points that are not finite are left out, and a line with no name is not in the legend."""
+    """One line of a chart. Points that are not finite are left out, and so is an empty name."""
 
     name: str
     x: Floats
     y: Floats
     band: tuple[Floats, Floats] | None = None  # low and high, at each x
-    shade: str | None = None
+    shade: str | None = None  # by default, `line_colour` of its place
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,204 +49,181 @@ class Chart:
     title: str = ""
     marks: Sequence[float] = ()  # places along x for a dashed line
     levels: Sequence[tuple[str, float]] = ()  # named heights for a dashed line
-    y_range: tuple[float, float] | None = None  # by default, all of the data
-    quick: bool = False  # for a screen: a long line is built of hairlines, and a band has no smoothing, for speed
+    y_range: tuple[float, float] | None = None  # by default, that of the lines, the levels and `spans`
+    spans: Sequence[float] = ()  # values that the y axis takes in, whatever the data
+    smooth: bool = False  # x counts episodes: noisy lines are averaged, and early outliers may run off the chart
+    quick: bool = False  # for a screen: a line is drawn in pieces, which is many times faster
 
 
-class _Frame(NamedTuple):
-    """The box of the axes, and the values at its edges."""
-
-    box: QRectF
-    x_range: tuple[float, float]
-    y_range: tuple[float, float]
-
-    def across(self, x: _Values) -> _Values:
-        """The horizontal pixel of a value."""
-        return self.box.left() + self.box.width() * (x - self.x_range[0]) / (self.x_range[1] - self.x_range[0])
-
-    def down(self, y: _Values) -> _Values:
-        """The vertical pixel of a value."""
-        return self.box.bottom() - self.box.height() * (y - self.y_range[0]) / (self.y_range[1] - self.y_range[0])
-
-    def points(self, x: ArrayLike, y: ArrayLike) -> list[QPointF]:
-        """The pixels of the finite points."""
-        x = np.asarray(x, float)
-        y = np.asarray(y, float)
-        finite = np.isfinite(x) & np.isfinite(y)
-        return list(map(QPointF, self.across(x[finite]).tolist(), self.down(y[finite]).tolist()))
+def line_colour(index: int) -> str:
+    """The colour of a chart's first, second, … line in the current theme."""
+    shades = _DARK_SHADES if theme.current() is theme.DARK else _LIGHT_SHADES
+    return shades[index % len(shades)]
 
 
-def paint_chart(painter: QPainter, rect: QRectF, chart: Chart) -> None:
-    """Paint a chart, with its title and legend, into a rectangle."""
-    size = theme.em()
-    top = rect.top() + theme.em(0.6)
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    if chart.title:
-        title = draw.elided(chart.title, size, rect.width() - size, bold=True)
-        draw.text(painter, rect.center().x(), top + size * 0.6, title, size, theme.current().ink, bold=True)
-        top += size * 1.7
-    top = _paint_legend(painter, rect.adjusted(size, top - rect.top(), -size, 0), chart.lines)
-    frame = _paint_axes(painter, rect.adjusted(0, top - rect.top() + size * 0.3, 0, 0), chart)
-    _paint_rules(painter, frame, chart)
-    painter.setClipRect(frame.box.adjusted(-size / 2, 0, size / 2, 0), Qt.ClipOperation.IntersectClip)
-    for index, line in enumerate(chart.lines):
-        if line.band is not None:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not chart.quick or len(line.x) <= FEW_POINTS)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour(_shade(line, index), 45))
-            low, high = (frame.points(line.x, edge) for edge in line.band)
-            painter.drawPolygon(QPolygonF(low + high[::-1]))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for index, line in enumerate(chart.lines):
-        _paint_line(painter, frame.points(line.x, line.y), index, chart.lines, chart.quick)
-    painter.restore()
+def smoothed(chart: Chart) -> tuple[list[ChartLine], int]:
+    """A chart's lines as they are drawn, and over how many episodes they are averaged: 0 if they are not."""
+    window = smoothing.window_for([line.y for line in chart.lines])
+    if not chart.smooth or window == 1:
+        return list(chart.lines), 0
+    lines = []
+    for line in chart.lines:
+        breaks = np.searchsorted(line.x, chart.marks).tolist()
+        band = line.band
+        if band is not None:
+            low, high = (smoothing.moving_average(edge, window, breaks) for edge in band)
+            band = (low, high)
+        lines.append(replace(line, y=smoothing.moving_average(line.y, window, breaks), band=band))
+    longest = max((line.x for line in lines), key=len)
+    return lines, round(window * float(np.median(np.diff(longest))))
 
 
-def _span(arrays: Sequence[ArrayLike], margin: float) -> tuple[float, float]:
-    values = np.concatenate([np.empty(0), *(np.asarray(array, float) for array in arrays)])
-    values = values[np.isfinite(values)]
-    if len(values):
-        low = float(values.min())
-        high = float(values.max())
-    else:
-        low = 0.0
-        high = 1.0
-    if high - low > max(abs(high) * 1e-9, 1e-200):
-        pad = (high - low) * margin
-    else:
-        pad = max(abs(high) * 0.05, 0.5)
-    return low - pad, high + pad
-
-
-def _label(value: float) -> str:
-    if 1e4 <= abs(value) < 1e9 and value == round(value):
-        return localised(f"{value:,.0f}")
-    return number(value, 10)
-
-
-def _paint_axes(painter: QPainter, room: QRectF, chart: Chart) -> _Frame:
-    colours = theme.current()
-    size = theme.em()
-    small = theme.em(0.9)
-    heights = [edge for line in chart.lines for edge in (line.y, *(line.band or ()))]
+def y_range_of(chart: Chart) -> tuple[float, float]:
+    """The values at the bottom and the top of a chart. Bands do not count: the first seeds' would make it jump."""
     if chart.y_range:
-        y_range = _span([chart.y_range], 0)
-    else:
-        y_range = _span([*heights, [y for _, y in chart.levels]], 0.05)
-    x_range = _span([[0], *(line.x for line in chart.lines)], 0)
-    y_ticks = ticks(*y_range, room.height() / size / 4)
-    left: float = size
-    if chart.y_title:
-        left = size * 2.6
-    left += max((draw.text_width(_label(y), small) for y in y_ticks), default=0)
-    widest = draw.text_width(_label(round(x_range[1])), small)
-    box = room.adjusted(left, 0, -max(size, widest * 0.6), -size * (3.4 if chart.x_title else 2))
-    frame = _Frame(box, x_range, y_range)
-    for value in y_ticks:
-        y = frame.down(value)
-        painter.setPen(draw.pen(colours.untried, 1))
-        painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-        draw.text(painter, box.left() - size * 0.5, y, _label(value), small, colours.ink, align=1)
-    whole = not any(np.any(np.nan_to_num(line.x) % 1) for line in chart.lines)
-    for value in ticks(*x_range, box.width() / (widest + size * 3.5), whole):
-        x = frame.across(value)
-        draw.text(painter, x, box.bottom() + size, _label(value), small, colours.ink)
-        painter.drawLine(QPointF(x, box.bottom()), QPointF(x, box.bottom() + size * 0.3))
-    painter.setPen(draw.pen(colours.ink, 1))
-    painter.drawPolyline([box.topLeft(), box.bottomLeft(), box.bottomRight()])
-    draw.text(painter, box.center().x(), box.bottom() + size * 2.4, chart.x_title, size, colours.ink)
+        return span([chart.y_range])
+    heights: list[Floats | Sequence[float]] = [chart.spans, [y for _, y in chart.levels]]
+    curves = [line.y for line in smoothed(chart)[0]]
+    if not chart.smooth:
+        return span([*heights, *curves], margin=0.08)
+    heights.append(smoothing.range_without_outliers(curves))
+    for line in chart.lines:
+        late = smoothing.finite_values([line.y[len(line.y) // 2 :]])
+        if late.size:
+            heights.append(np.quantile(late, [0.1, 0.9]))
+    return span(heights, margin=0.08)
+
+
+def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, size: float | None = None) -> None:
+    """Paint a chart into a rectangle. All its text is `size` pixels high: by default, the window's type size."""
+    size = size or theme.em()
+    lines, episodes = smoothed(chart)
     painter.save()
-    painter.translate(room.left() + size, box.center().y())
-    painter.rotate(-90)
-    draw.text(painter, 0, 0, draw.elided(chart.y_title, size, room.height()), size, colours.ink)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    room = _paint_titles(painter, rect, chart, episodes, size)
+    names = [line.name for line in lines]
+    label_width = end_label_width(names, room, size)
+    dashed = not label_width or len(lines) > 3
+    styles = [LineStyle(index, line.shade or line_colour(index), size, dashed) for index, line in enumerate(lines)]
+    if not label_width:
+        room.setTop(paint_legend(painter, room, names, styles))
+    room.adjust(0, size * 0.5, -label_width, 0)
+    x_range = span([[0], *(line.x for line in lines)])
+    if not any(len(line.x) for line in lines):
+        x_range = (0, 5)
+    whole_x = chart.smooth or not any(np.any(np.nan_to_num(line.x) % 1) for line in lines)
+    axes = paint_axes(painter, room, x_range, y_range_of(chart), size, whole_x)
+    _paint_rules(painter, axes, chart, size)
+    if label_width:
+        ends = [axes.points(line.x, line.y)[-1:] for line in (_thinned(line, FEW_POINTS) for line in lines)]
+        paint_end_labels(painter, axes.box, names, ends, styles)
+    painter.setClipRect(axes.box.adjusted(-size / 2, 0, size / 2, 0), Qt.ClipOperation.IntersectClip)
+    if episodes:
+        for raw, style in zip(chart.lines, styles, strict=True):
+            _paint_raw(painter, axes, _thinned(raw, _RAW_POINTS), style, chart.quick)
+        lines = [_thinned(line, _SMOOTH_POINTS) for line in lines]
+    for line, style in zip(lines, styles, strict=True):
+        _paint_band(painter, axes, _thinned(line, _SMOOTH_POINTS), style)
+    for line, style in zip(lines, styles, strict=True):
+        points = axes.points(line.x, line.y)
+        _paint_line(painter, points, style, chart.quick)
+        style.paint_markers(painter, _marked(points, style.index, len(lines)))
     painter.restore()
-    return frame
 
 
-def _paint_rules(painter: QPainter, frame: _Frame, chart: Chart) -> None:
-    box = frame.box
+def _paint_titles(painter: QPainter, rect: QRectF, chart: Chart, episodes: int, size: float) -> QRectF:
+    """Paint the titles around the edges, and return the room inside them."""
+    colours = theme.current()
+    room = rect.adjusted(size * 0.5, size * 0.3, -size * 0.5, -size * 0.2)
+    if chart.title:
+        title = draw.elided(chart.title, size, room.width(), bold=True)
+        draw.text(painter, room.left(), room.top() + size * 0.6, title, size, colours.ink, bold=True, align=0)
+        room.adjust(0, size * 1.4, 0, 0)
+    note = ""
+    if episodes:
+        note = tr("smoothed over {count} episodes", count=count(episodes))
+    if chart.x_title or note:
+        y = room.bottom() - size * 0.6
+        note = draw.elided(note, size, room.width())
+        free = room.width() - draw.text(painter, room.right(), y, note, size, colours.faint, align=1) - size
+        width = draw.text_width(chart.x_title, size)
+        if width <= free:
+            x = room.left() + min((room.width() - width) / 2, free - width)
+            draw.text(painter, x, y, chart.x_title, size, colours.ink, align=0)
+        room.adjust(0, 0, 0, -size * 1.3)
+    if chart.y_title:
+        painter.save()
+        painter.translate(room.left() + size * 0.6, room.center().y() - size / 2)
+        painter.rotate(-90)
+        draw.text(painter, 0, 0, draw.elided(chart.y_title, size, room.height()), size, colours.ink)
+        painter.restore()
+        room.adjust(size * 1.7, 0, 0, 0)
+    return room
+
+
+def _paint_rules(painter: QPainter, axes: Axes, chart: Chart, size: float) -> None:
+    box = axes.box
     faint = theme.current().faint
-    small = theme.em(0.9)
-    painter.setPen(draw.pen(faint, 1, dashed=True))
-    for x in map(frame.across, chart.marks):
+    pen = draw.pen(faint, max(1, size / 12), dashed=True)
+    painter.setPen(pen)
+    for x in map(axes.across, chart.marks):
         if box.left() <= x <= box.right():
             painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
     for name, value in chart.levels:
-        if box.top() <= (y := frame.down(value)) <= box.bottom():
-            painter.setPen(draw.pen(faint, 1, dashed=True))
+        if box.top() <= (y := axes.down(value)) <= box.bottom():
+            painter.setPen(pen)
             painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-            draw.text(painter, box.left() + small / 2, y - small * 0.6, name, small, faint, align=0)
+            y -= size * 0.65
+            if y < box.top():
+                y += size * 1.3
+            draw.text(painter, box.left() + size / 2, y, name, size, faint, align=0)
 
 
-def _paint_legend(painter: QPainter, room: QRectF, lines: Sequence[ChartLine]) -> float:
-    """Paint the legend in as many rows as it needs, and return the y of its bottom."""
-    size = theme.em(0.9)
-    x = math.inf
-    bottom = room.top()
-    for index, line in enumerate(lines):
-        if not line.name:
-            continue
-        name = draw.elided(line.name, size, room.width() - size * 3.5)
-        width = size * 3.5 + draw.text_width(name, size)
-        if x + width > room.right():
-            x = room.left()
-            bottom = bottom + size * 1.5
-        y = bottom - size * 0.75
-        painter.setPen(_pen(line, index, 1.8))
-        painter.drawLine(QPointF(x, y), QPointF(x + size * 3, y))
-        if len(lines) > 1:
-            _paint_markers(painter, [QPointF(x + size * 1.5, y)], line, index)
-        draw.text(painter, x + size * 3.5, y, name, size, theme.current().ink, align=0)
-        x += width + size * 1.5
-    return bottom
+def _thinned(line: ChartLine, most: int) -> ChartLine:
+    """The line with at most so many of its points, the first and the last among them."""
+    if len(line.x) <= most:
+        return line
+    kept = np.linspace(0, len(line.x) - 1, most).round().astype(int)
+    band = line.band
+    if band is not None:
+        band = (band[0][kept], band[1][kept])
+    return replace(line, x=line.x[kept], y=line.y[kept], band=band)
 
 
-def _shade(line: ChartLine, index: int) -> str:
-    return line.shade or SHADES[index % len(SHADES)]
+def _paint_raw(painter: QPainter, axes: Axes, line: ChartLine, style: LineStyle, quick: bool) -> None:
+    width = 0.0 if quick else style.size / 18
+    painter.setPen(draw.pen(style.shade, width, alpha=50))
+    painter.drawPolyline(QPolygonF(axes.points(line.x, line.y)))
 
 
-def _pen(line: ChartLine, index: int, width: float) -> QPen:
-    pen = draw.pen(_shade(line, index), width)
-    if dashes := DASHES[index % len(DASHES)]:
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        pen.setDashPattern(dashes)
-    return pen
+def _paint_band(painter: QPainter, axes: Axes, line: ChartLine, style: LineStyle) -> None:
+    if line.band is None:
+        return
+    low, high = (axes.points(line.x, edge) for edge in line.band)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(style.shade, 40))
+    painter.drawPolygon(QPolygonF(low + high[::-1]))
 
 
-def _paint_line(painter: QPainter, points: list[QPointF], index: int, lines: Sequence[ChartLine], quick: bool) -> None:
-    long = len(points) > 200
-    if quick:
-        width = theme.em() / 7
+def _paint_line(painter: QPainter, points: list[QPointF], style: LineStyle, quick: bool) -> None:
+    pen = style.pen()
+    if len(points) > _SMOOTH_POINTS:
+        pen.setWidthF(pen.widthF() * 0.7)
+    painter.setPen(pen)
+    if quick and pen.style() == Qt.PenStyle.SolidLine:
+        if len(points) > _SMOOTH_POINTS:  # round caps are slow, and these pieces are too short to show theirs
+            pen.setCapStyle(Qt.PenCapStyle.SquareCap)
+            painter.setPen(pen)
+        painter.drawLines([QLineF(start, end) for start, end in pairwise(points)])
     else:
-        width = 1.8
-    pen_width = width
-    offsets: Sequence[QPointF] = _HAIRLINE_OFFSETS[:1]
-    if long and quick:
-        pen_width = 0
-        offsets = _HAIRLINE_OFFSETS
-    elif long:
-        pen_width = 1.2
-    painter.setPen(_pen(lines[index], index, pen_width))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    # A wide pen is slow on a jagged line, and one hairline is lost on a projector.
-    for shift in offsets:
-        painter.drawPolyline(QPolygonF(points).translated(shift * width / 3))
-    if len(points) > FEW_POINTS:  # a few markers, staggered, name a line even where noise hides its dashes
-        gap = len(points) // 6
-        if len(lines) > 1:
-            points = points[gap * (index + 1) // (len(lines) + 1) :: gap]
-        else:
-            points = []
-    _paint_markers(painter, points, lines[index], index)
+        painter.drawPolyline(QPolygonF(points))
 
 
-def _paint_markers(painter: QPainter, points: list[QPointF], line: ChartLine, index: int) -> None:
-    corners, first = MARKERS[index % len(MARKERS)]
-    radius = theme.em() * (0.22 + 0.5 / corners)
-    angles = np.radians(first + np.arange(corners) * 360 / corners)
-    shape = QPolygonF([QPointF(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles])
-    painter.setPen(draw.pen(theme.current().paper, 0.8))
-    painter.setBrush(colour(_shade(line, index)))
-    for point in points:
-        painter.drawPolygon(shape.translated(point))
+def _marked(points: list[QPointF], index: int, lines: int) -> list[QPointF]:
+    """The points that get a marker: all of a few; else the last, and some more that tell several lines apart."""
+    if len(points) <= FEW_POINTS:
+        return points
+    if lines == 1:
+        return points[-1:]
+    gap = math.ceil(len(points) / 4)
+    return [*points[gap * (index + 1) // (lines + 1) :: gap], points[-1]]

@@ -6,9 +6,10 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
 from app.board.canvas import Canvas
+from app.board.chart import line_colour
 from app.board.scene import Scene
 from app.compare.controller import BOARD_SETUPS, CompareController
-from app.compare.figure import letter, setup_colour
+from app.compare.figure import letter
 from app.panels.settings import algorithm_list
 from app.style import theme
 from app.style.retranslation import set_texts
@@ -72,7 +73,7 @@ class Board(QWidget):
         """Show the set-up's letter, its algorithm, and how it differs from the others."""
         setups = self.controller.plan.setups
         palette = QPalette()
-        palette.setColor(QPalette.ColorRole.Text, theme.colour(setup_colour(self.setup)))
+        palette.setColor(QPalette.ColorRole.Text, theme.colour(line_colour(self.setup)))
         self.letter.setPalette(palette)
         self.letter.setText(letter(self.setup))
         self.algorithm.show_value(setups[self.setup].algorithm)

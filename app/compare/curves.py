@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from app.board.chart import Chart
+from app.board.chart import Chart, paint_chart
 from app.board.drawing import Paint
 from app.compare import figure
 from app.compare.controller import CompareController
@@ -43,7 +43,7 @@ class ChartView(QWidget):
         """A function that paints the current chart. `quick` trades quality for speed."""
         if self.chart is None:
             return lambda painter, rect: None
-        return partial(figure.paint, replace(self.chart, quick=quick))
+        return partial(paint_chart, chart=replace(self.chart, quick=quick))
 
 
 class Curves(QWidget):

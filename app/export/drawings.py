@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
-from app.board.chart import CHART_SIZE, Chart, ChartLine, paint_chart
+from app.board.chart import CHART_SIZE, paint_chart
 from app.board.drawing import Drawing
 from app.board.graph import GraphFigure
 from app.board.grid import GridFigure
@@ -112,10 +112,7 @@ def curve_drawing(snapshot: Snapshot) -> Drawing:
 
 def plots_drawing(series: Sequence[Series], marks: Sequence[float] = ()) -> Drawing:
     """A chart for each series, one above the other."""
-    charts = [
-        Chart([ChartLine("", x, y)], x_title, title=title, marks=marks, levels=[level] if level else [])
-        for title, x_title, x, y, level, _ in series
-    ]
+    charts = [each.chart(marks) for each in series]
 
     def paint(painter: QPainter, rect: QRectF) -> None:
         height = rect.height() / len(charts)

@@ -10,7 +10,7 @@ from app.panels.series import change_marks, learning_series, value_series
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.layout import column, on_paper
-from engine.i18n import N_, tr
+from engine.i18n import N_
 
 
 class Curves(QWidget):
@@ -40,7 +40,7 @@ class Curves(QWidget):
         marks = change_marks(snapshot)
         self.below.setVisible(len(series) > 1)
         for plot, shade, each in zip((self.above, self.below), (colours.accent, colours.ink), series, strict=False):
-            plot.draw(each.title, each.x, each.y, shade, marks, spans=each.spans)
+            plot.show_chart(each._replace(x_title="").chart(marks, shade))
 
 
 class ValueHistory(QStackedWidget):
@@ -69,9 +69,4 @@ class ValueHistory(QStackedWidget):
             series = value_series(scene, self.view_state.asking)
         self.setCurrentWidget(self.plot if series else self.hint)
         if series is not None and self.isVisible():
-            name, level = series.level or ("", None)
-            if name:
-                title = tr("{title} (dashed: {name})", title=series.title, name=name)
-            else:
-                title = series.title
-            self.plot.draw(title, series.x, series.y, theme.current().roles["old"], level=level)
+            self.plot.show_chart(series._replace(x_title="").chart(shade=theme.current().roles["old"]))

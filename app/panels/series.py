@@ -1,7 +1,11 @@
 """What the plots show, for the window and for exports alike."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from app.board.chart import Chart, ChartLine
 from app.board.scene import Scene
 from engine.commands import ChangeWorld, Configure, Improve
 from engine.core.mdp import Floats
@@ -20,6 +24,17 @@ class Series(NamedTuple):
     y: Floats
     level: tuple[str, float] | None = None  # a named value to rule across
     spans: tuple[float, ...] = ()  # values that the axis takes in, whatever the data
+    smooth: bool = False  # it is by episode, and is averaged where it is noisy
+
+    def chart(self, marks: Sequence[float] = (), shade: str | None = None) -> Chart:
+        """The series as a chart, with dashed lines at the x of `marks`."""
+        line = ChartLine("", np.asarray(self.x, float), np.asarray(self.y, float), shade=shade)
+        levels = []
+        if self.level:
+            levels.append(self.level)
+        return Chart(
+            [line], self.x_title, title=self.title, marks=marks, levels=levels, spans=self.spans, smooth=self.smooth
+        )
 
 
 def learning_series(snapshot: Snapshot) -> list[Series]:
@@ -37,7 +52,7 @@ def learning_series(snapshot: Snapshot) -> list[Series]:
         if not series:
             title += mean
         values = getattr(curve, measure.column)
-        series.append(Series(title, tr("Episode"), curve.episode, values, spans=measure.axis_includes))
+        series.append(Series(title, tr("Episode"), curve.episode, values, spans=measure.axis_includes, smooth=True))
     return series
 
 

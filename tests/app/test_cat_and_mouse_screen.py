@@ -6,6 +6,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from app.board.cat_and_mouse.game_frame import game_frame_of
+from app.board.chart import y_range_of
 from app.board.painter import paint_board
 from app.board.scene import BoardItem, Scene
 from app.cli import qboard
@@ -52,7 +53,7 @@ def test_one_click_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, can
     cheeses = canvas.games.results.cheeses
     summary = lecturer.find("exam_summary")
     assert cheeses.mean() > 25 and summary.isVisible() and f"{cheeses.mean():.3g} cheeses" in summary.text()
-    assert np.array_equal(lecturer.exam_plot.line.getData()[1], cheeses)
+    assert np.array_equal(lecturer.exam_plot.chart.lines[0].y, cheeses)
     lecturer.do("chase_next")
     assert lecturer.find("chase_status").text() == "Exam: game 2 of 100"
     lecturer.press(Qt.Key.Key_Escape)
@@ -181,5 +182,5 @@ def test_a_share_of_captures_that_never_changes_is_still_plotted_from_0_to_1(lec
     lecturer.send(Advance(episodes=5))
     curves = lecturer.panel("curves")
     curves.redraw()
-    assert curves.below.line.getData()[1].tolist() == [1] * 5
-    assert curves.below.viewRange()[1] == pytest.approx([0, 1], abs=0.1)
+    assert curves.below.chart.lines[0].y.tolist() == [1] * 5
+    assert y_range_of(curves.below.chart) == pytest.approx([0, 1], abs=0.1)

@@ -127,9 +127,9 @@ def test_clicking_a_value_plots_its_climb(lecturer):
     lecturer.step(3)
     lecturer.click_cell(S1, east=0.35)
     lecturer.step()
-    line = lecturer.panel("history").plot.line
-    lecturer.until(lambda: line.yData is not None and len(line.yData) == 5)
-    assert line.yData == pytest.approx([72, 73.8, 75.42, 76.878, 78.1902])
+    plot = lecturer.panel("history").plot
+    lecturer.until(lambda: [len(line.y) for line in plot.chart.lines] == [5])
+    assert plot.chart.lines[0].y == pytest.approx([72, 73.8, 75.42, 76.878, 78.1902])
     assert "Q = 78.1902" in state_tooltip(lecturer.scene, S1, S1)
 
 
@@ -144,7 +144,7 @@ def test_scrubbing_branching_and_getting_the_branch_back(lecturer):
     lecturer.type("epsilon", "1")
     assert lecturer.snapshot.history.end == 40
     lecturer.do("jump")
-    lecturer.until(lambda: len(lecturer.panel("curves").above.marks.xData) == 2)
+    lecturer.until(lambda: len(lecturer.panel("curves").above.chart.marks) == 1)
     lecturer.do("other_branch")
     assert (lecturer.snapshot.q.tobytes(), lecturer.find("epsilon").value()) == (end.q.tobytes(), 0.1)
 
