@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from shiboken6 import Shiboken
 
+from app.board import formula_layout
 from app.board.drawing import Paint
 from app.style import theme
 
@@ -52,7 +53,9 @@ def svg(size: QSizeF, paint: Paint) -> bytes:
         _draw(painter, size, paint)
     family = f'font-family="{theme.font(1).family()}'.encode()  # Arial has nearly the same widths
     content = bytes(buffer.data().data()).translate(None, _NOT_IN_XML)
-    return content.replace(family, family + b", Arial, sans-serif")
+    content = content.replace(family, family + b", Arial, sans-serif")
+    maths = f'font-family="{formula_layout.family()}'.encode()
+    return content.replace(maths, maths + b", Times New Roman, serif")
 
 
 def pdf(size: QSizeF, *pages: Paint) -> bytes:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.board import draw
+from app.board.pseudo_code import paint_pseudo_code
 from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts
@@ -37,12 +37,5 @@ class PseudoCode(QWidget):
         lines = self.lines()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour(colours.paper))
-            widest = max((draw.text_width(line.text, 20) / 20 + line.depth for line, _ in lines), default=1)
-            spacing = min((self.height() - 6) / max(1, len(lines)), theme.em(1.7))
-            size = min(theme.em(1.05), spacing / 1.2, (self.width() - 14) / widest)
-            for index, (line, highlighted) in enumerate(lines):
-                box = QRectF(0, 3 + index * spacing, self.width(), spacing)
-                if highlighted:
-                    painter.fillRect(box, theme.colour(colours.agent, 170))
-                    painter.fillRect(QRectF(0, box.top(), 4, spacing), theme.colour(colours.ink))
-                draw.text(painter, 6 + line.depth * size, box.center().y(), line.text, size, colours.ink, align=0)
+            stage = self.view_state.stage if any(lit for _, lit in lines) else None
+            paint_pseudo_code(painter, QRectF(self.rect()).adjusted(2, 3, -2, -3), [line for line, _ in lines], stage)

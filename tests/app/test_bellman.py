@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 from pytest import approx
 
+from app.board.bellman_tree import nodes
 from app.board.scene import BoardItem
-from app.truth.tree import nodes
 from engine import commands
 from engine.explain.sums import weight, written
 from engine.formula.terms import Role, plain

@@ -1,0 +1,157 @@
+"""A step's backup diagram on any painter: the pair (s,a), the reward, the state reached, and the actions from there."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QPainter
+
+from app.board import draw, formula
+from app.style import theme
+from app.style.theme import colour
+from engine.algorithms.registry import LEARNERS
+from engine.core.mdp import World
+from engine.core.records import StepRecord
+from engine.formula.pseudo_code import Stage
+from engine.formula.rounding import short_list
+from engine.formula.symbols import action_sign, entry_sign, state_sign
+from engine.formula.terms import Role, Term
+from engine.i18n import number, tr
+
+_MAX_BRANCHES = 6
+_MAX_LINKS = 4
+_LEFT_TO_RIGHT = {"←": -2, "↖": -1.5, "↙": -1.2, "↑": -1, "↓": 1, "↘": 1.2, "↗": 1.5, "→": 2}
+
+
+def paint_backup_diagram(
+    painter: QPainter,
+    rect: QRectF,
+    step: StepRecord,
+    world: World,
+    stage: Stage = Stage.UPDATE,
+    *,
+    pixels: int = 0,
+    least: int = 0,
+) -> None:
+    """Paint the diagram as far as a stage, in the largest type that fits, from `pixels` down to `least`."""
+    fitting = min(pixels or theme.em(1.5), rect.height() / 9, rect.width() / 15)
+    size = int(max(least or draw.min_font_size(), fitting))
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    _Diagram(painter, rect, step, world, stage, size).paint()
+    painter.restore()
+
+
+def in_spatial_order(world: World, state: int, actions: Sequence[int]) -> list[int]:
+    """Actions from left to right as they lie on the board. Those that are not compass moves keep their order."""
+    return sorted(actions, key=lambda action: (_LEFT_TO_RIGHT.get(action_sign(world, state, action), 0), action))
+
+
+class _Diagram:
+    """One diagram at one size."""
+
+    def __init__(self, painter: QPainter, rect: QRectF, step: StepRecord, world: World, stage: Stage, size: int):
+        self.painter = painter
+        self.step = step
+        self.world = world
+        self.stage = stage
+        self.size = size
+        self.colours = theme.current()
+        self.algorithm = LEARNERS[step.algorithm]
+        self.backup = self.algorithm.backup(step)
+        spare = max(0, rect.height() - 12 * size) / 2
+        self.rect = rect.adjusted(size * 0.3, spare, -size * 0.3, -spare)
+        x = self.rect.left() + self.rect.width() * 0.44
+        self.top = QPointF(x, self.rect.top() + size * 0.9)
+        self.leaves_y = self.rect.bottom() - size * 2.9
+        self.middle = QPointF(x, (self.top.y() + self.leaves_y) / 2 + size * 0.2)
+
+    def paint(self) -> None:
+        """Paint the links, and the nodes over them."""
+        backup = self.backup
+        if self.stage >= Stage.MOVE:
+            self._rewards()
+            if backup.next_actions:
+                self._next_actions()
+            self._reached()
+        name = entry_sign(self.world, backup.state, backup.action, self.algorithm.learns_v)
+        change = draw.fit_number(backup.old, 5.5)
+        if self.stage == Stage.UPDATE:
+            change += " → " + draw.fit_number(backup.new, 5.5)
+        draw.disc(self.painter, self.top, self.size * 0.36, colour(self.colours.roles["old"]))
+        self._beside(self.top, Term(name, Role.OLD), on_left=True)
+        self._beside(self.top, Term(change, Role.OLD))
+
+    def _beside(self, node: QPointF, term: Term, on_left: bool = False) -> None:
+        box = QRectF(self.rect.left(), node.y() - self.size * 0.7, self.rect.width(), self.size * 1.4)
+        align = Qt.AlignmentFlag.AlignVCenter
+        if on_left:
+            box.setRight(node.x() - self.size * 0.95)
+            align |= Qt.AlignmentFlag.AlignRight
+        else:
+            box.setLeft(node.x() + self.size * 0.95)
+        formula.paint_formula(self.painter, box, (term,), self.size, align=align)
+
+    def _rewards(self) -> None:
+        """Draw the line down to s′, with a dot for each state-action pair on it."""
+        size = self.size
+        rewards = self.backup.rewards
+        shade = self.colours.roles["reward"]
+        self.painter.setPen(draw.pen(shade, size / 7))
+        self.painter.drawLine(self.top, self.middle)
+        first = self.top.y() + size * 0.36
+        length = self.middle.y() - size * 0.6 - first
+        links = min(len(rewards), _MAX_LINKS)
+        for link in range(1, links):
+            draw.disc(self.painter, QPointF(self.top.x(), first + length * link / links), size * 0.2, colour(shade))
+        text = "r = " + short_list([number(reward, 4) for reward in rewards])
+        self._beside((self.top + self.middle) / 2, Term(text, Role.REWARD))
+
+    def _reached(self) -> None:
+        step = self.step
+        name = state_sign(self.world, step.next_state, "")
+        outline = draw.pen(self.colours.ink, self.size / (4 if step.terminal else 10))
+        draw.disc(self.painter, self.middle, self.size * 0.6, colour(self.colours.paper), outline)
+        self._beside(self.middle, Term(f"s′ = {name}" if name else "s′"), on_left=True)
+        if self.stage < Stage.LOOK_AHEAD:
+            return
+        if step.terminal:
+            self._beside(self.middle, Term(tr("terminal"), Role.NEXT_VALUE))
+        elif self.backup.label:
+            value = draw.fit_number(step.next_value, 6)
+            self._beside(self.middle, Term(f"{self.backup.label} {value}", Role.NEXT_VALUE))
+
+    def _next_actions(self) -> None:
+        step = self.step
+        used = self.backup.next_actions
+        actions = list(self.world.actions_of(step.next_state).values())
+        foremost = sorted(actions, key=lambda action: (action not in used, -step.next_q[action]))[:_MAX_BRANCHES]
+        shown = in_spatial_order(self.world, step.next_state, foremost)
+        places = len(shown) + (len(shown) < len(actions))
+        spacing = min(self.rect.width() / places, self.size * 5.5)
+        left = min(max(self.middle.x() - spacing * places / 2, self.rect.left()), self.rect.right() - spacing * places)
+        for index, action in enumerate(shown):
+            lit = self.stage >= Stage.LOOK_AHEAD and action in used
+            self._leaf(action, QPointF(left + (index + 0.5) * spacing, self.leaves_y), spacing, lit)
+        if len(shown) < len(actions):
+            draw.text(self.painter, left + (places - 0.5) * spacing, self.leaves_y, "…", self.size, self.colours.faint)
+
+    def _leaf(self, action: int, leaf: QPointF, width: float, lit: bool) -> None:
+        painter = self.painter
+        step = self.step
+        size = self.size
+        if lit:
+            shade = self.colours.roles["next_value"]
+            painter.setPen(draw.pen(shade, size / 6))
+        else:
+            shade = self.colours.faint
+            painter.setPen(draw.pen(self.colours.line, size / 12))
+        painter.drawLine(self.middle, leaf)
+        draw.disc(painter, leaf, size * 0.3, colour(shade))
+        sign = draw.elided(action_sign(self.world, step.next_state, action), size * 0.9, width * 0.95, bold=lit)
+        draw.text(painter, leaf.x(), leaf.y() + size * 0.95, sign, size * 0.9, shade, bold=lit)
+        value = step.next_q[action]
+        if action == step.next_action:
+            value = step.next_value
+        text = draw.fit_number(value, width * 0.85 / (size * 0.55))
+        box = QRectF(QPointF(leaf.x() - width / 2, leaf.y() + size * 1.5), QSizeF(width, size * 1.3))
+        formula.paint_formula(painter, box, (Term(text),), size, align=formula.CENTRE, ink=shade)
