@@ -99,7 +99,7 @@ def _read(text: str, term: int) -> Iterator[Token]:
 
 def _argument_ends(text: str, start: int) -> list[int]:
     """Where each argument of the call that opens at `start` ends. There are none if it is never closed."""
-    ends = []
+    ends: list[int] = []
     depth = 0
     for place in range(start, len(text)):
         sign = text[place]
