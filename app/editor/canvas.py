@@ -39,7 +39,7 @@ class DocumentCanvas(Canvas):
     def area(self) -> QRectF:
         """The rectangle of the drawing. A graph has a margin, into which its states can be dragged."""
         area = super().area
-        if self.controller.document.rows:
+        if not self.controller.document.is_graph:
             return area
         x = area.width() * 0.05
         y = area.height() * 0.12

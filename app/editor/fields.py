@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from engine.core.given_numbers import LARGEST_VALUE
+from engine.core.mdp import MAX_ACTIONS
 from engine.i18n import N_
+from engine.worlds import blackjack, corridor, gambler, walk
 from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
 from engine.worlds.grid.world import GridFile
@@ -12,8 +14,13 @@ ALL = (WorldFile,)
 GRID = (GridFile,)
 CAT_AND_MOUSE = (CatAndMouseFile,)
 MAPS = (GridFile, CatAndMouseFile)
+BLACKJACK = (blackjack.BlackjackFile,)
+CORRIDOR = (corridor.CorridorFile,)
+GAMBLER = (gambler.GamblerFile,)
+WALK = (walk.WalkFile,)
 Kinds = tuple[type[WorldFile], ...]
 _PROBABILITY = (0.0, 1.0)
+_TOTAL = (12, 21)
 _REWARD = (-LARGEST_VALUE, LARGEST_VALUE)
 
 
@@ -38,6 +45,7 @@ class ChoiceField(NamedTuple):
 
 
 _TURNS = N_("The chance that a move turns this way.")
+_LEAVING = N_("Paid for stepping off this end.")
 NUMBER_FIELDS = [
     NumberField("gamma", ALL, _PROBABILITY, N_("Discount γ"), N_("The discount that this world is meant for.")),
     NumberField(
@@ -68,6 +76,28 @@ NUMBER_FIELDS = [
         N_("Gusts"),
         N_("In a windy column, the chance of one cell more, and also of one less."),
     ),
+    NumberField(
+        "gambler.p", GAMBLER, _PROBABILITY, N_("Chance of winning"), N_("The chance that a toss wins the stake.")
+    ),
+    NumberField("gambler.goal", GAMBLER, (2, 2 * MAX_ACTIONS), N_("Goal"), N_("The capital that wins the game.")),
+    NumberField(
+        "blackjack.dealer_sticks",
+        BLACKJACK,
+        _TOTAL,
+        N_("The dealer sticks on"),
+        N_("The dealer draws up to this total."),
+    ),
+    NumberField(
+        "blackjack.player_sticks",
+        BLACKJACK,
+        _TOTAL,
+        N_("The player sticks on"),
+        N_("The initial policy draws up to this total."),
+    ),
+    NumberField("walk.states", WALK, (2, walk.MAX_STATES), N_("States"), N_("How many lie between the two ends.")),
+    NumberField("walk.west_reward", WALK, _REWARD, N_("Reward in the west"), _LEAVING),
+    NumberField("walk.east_reward", WALK, _REWARD, N_("Reward in the east"), _LEAVING),
+    NumberField("corridor.cells", CORRIDOR, (1, corridor.MAX_CELLS), N_("Cells"), N_("How many lie before the goal.")),
 ]
 CHOICE_FIELDS = [
     ChoiceField(

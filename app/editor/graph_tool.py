@@ -31,7 +31,7 @@ class GraphTool:
 
     def select(self, state: int | None) -> None:
         """Select a state, or none."""
-        if (scene := self.canvas.scene) is not None and not self.controller.document.rows:
+        if (scene := self.canvas.scene) is not None and self.controller.document.is_graph:
             self.state = None
             selected = None
             if state is not None and 0 <= state < scene.world.size:

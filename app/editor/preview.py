@@ -8,6 +8,7 @@ from engine.core.mdp import Floats, Outcomes, World
 from engine.editing import graphs
 from engine.editing.document import Document
 from engine.editing.painting import kinds
+from engine.errors import InputError
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 from engine.worlds.graph import GraphWorld
@@ -25,7 +26,26 @@ def preview_scene(document: Document) -> Scene | None:
     """The scene of a document, or None for a graph that is empty or too large to draw."""
     if document.rows:
         return _grid(document)
-    return _graph(document)
+    if document.is_graph:
+        return _graph(document)
+    return _from_parameters(document)
+
+
+def _from_parameters(document: Document) -> Scene | None:
+    """The world before any learning, or None while its parameters are refused."""
+    try:
+        world = document.world()
+    except InputError:
+        return None
+    snapshot = Snapshot(
+        world=world,
+        settings=Settings(gamma=world.gamma),
+        q=world.starting_q(0.0),
+        values=np.zeros(world.size),
+        best=np.zeros(world.size, int),
+        visits=np.zeros(world.slots.shape, int),
+    )
+    return Scene(snapshot, "v", with_agent=False)
 
 
 def _grid(document: Document) -> Scene:

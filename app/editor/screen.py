@@ -105,12 +105,12 @@ class EditScreen(ScreenWidget):
         is_map = bool(self.controller.document.rows)
         for index, title in enumerate(_TABS):
             self.side.setTabText(index, tr(title))
-        was_map = not self.brushes.isHidden()
-        if is_map:
+        is_graph = self.controller.document.is_graph
+        if not is_graph:
             self.side.setCurrentIndex(_RULES_TAB)
-        elif was_map:
+        elif self.side.tabBar().isHidden():
             self.side.setCurrentIndex(_TRANSITIONS_TAB)
-        self.side.tabBar().setVisible(not is_map)
+        self.side.tabBar().setVisible(is_graph)
         self.side.setFixedWidth(theme.em(23.5 if is_map else 27))
         self.brushes.setVisible(is_map)
         name = buffer.path.name if buffer.path else buffer.name
@@ -176,7 +176,7 @@ class EditScreen(ScreenWidget):
 
     def _on_cursor_moved(self) -> None:
         self._saved = None
-        if not self.controller.document.rows and self.canvas.graph_tool.state is not None:
+        if self.controller.document.is_graph and self.canvas.graph_tool.state is not None:
             self.states.view.selectRow(self.canvas.graph_tool.state)
         self._update_status()
 
@@ -200,6 +200,8 @@ class EditScreen(ScreenWidget):
         elif controller.document.rows:
             hint = tr("Drag to paint, or use the arrows and Space. The wheel zooms, and the right button pans.")
             self.status.show_text(f"{cell_name(*self.canvas.map_tool.square)} · {hint}")
+        elif not controller.document.is_graph:
+            self.status.show_text(tr("This world is made from the numbers beside it."))
         else:
             self.status.show_text(
                 tr("Drag a state to move it. Double-click to add one. Shift-click joins the selected state to another.")

@@ -54,7 +54,7 @@ class DocumentTableModel(QAbstractTableModel):
     def refresh(self) -> None:
         """Read the rows again from the current document."""
         rows = []
-        if not self.controller.document.rows:  # a map has no tables
+        if self.controller.document.is_graph:
             rows = self.read(self.controller.document)
         if len(rows) != len(self.rows):
             self.beginResetModel()

@@ -41,6 +41,12 @@ class EditCanvas(DocumentCanvas):
             return self.map_tool
         return self.graph_tool
 
+    @property
+    def _takes_input(self) -> bool:
+        """Whether there is a map or a graph to work on. Any other picture only shows what the parameters give."""
+        document = self.controller.document
+        return self.scene is not None and (bool(document.rows) or document.is_graph)
+
     def redraw(self) -> None:
         """Rebuild the scene, and bring the tool up to date with it."""
         super().redraw()
@@ -59,10 +65,10 @@ class EditCanvas(DocumentCanvas):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self) as painter:
-            if self.scene is None:
+            if self.scene is None and self.controller.document.is_graph:
                 text = tr("This graph is empty, or too large to draw.")
                 draw.text(painter, self.width() / 2, self.height() / 2, text, theme.em(), theme.current().faint)
-            else:
+            elif self._takes_input:
                 self.tool.paint(painter)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -74,11 +80,11 @@ class EditCanvas(DocumentCanvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
             self._panning = event.position()
-        elif self.scene is not None:
+        elif self._takes_input:
             self.tool.press(event.position(), shift=_has_shift(event))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.scene is not None:
+        if event.button() == Qt.MouseButton.LeftButton and self._takes_input:
             self.tool.double_click(event.position(), shift=_has_shift(event))
         else:
             self.mousePressEvent(event)
@@ -87,18 +93,18 @@ class EditCanvas(DocumentCanvas):
         if self._panning is not None:
             self.pan_by(event.position() - self._panning)
             self._panning = event.position()
-        elif self.scene is not None:
+        elif self._takes_input:
             self.tool.move(event.position())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._panning = None
-        if self.scene is not None:
+        if self._takes_input:
             self.tool.release(event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() in ZOOM_KEYS:
             self.zoom_by(ZOOM_KEYS[event.text()], self.tool.centre())
-        elif event.key() in ARROW_KEYS and self.scene is not None:
+        elif event.key() in ARROW_KEYS and self._takes_input:
             self.tool.press_arrow(*MOVES[ARROW_KEYS[Qt.Key(event.key())]], shift=_has_shift(event))
         elif not self.tool.handle_key(event.key()):
             super().keyPressEvent(event)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.process.snapshot import Snapshot
+from engine.worlds.tabular import TabularWorld
 
 LONGEST_PATH = 500  # steps that are followed
 
@@ -20,7 +21,7 @@ class GreedyPath(NamedTuple):
 def greedy_path(snapshot: Snapshot) -> GreedyPath:
     """The path from the likeliest start, by each best action's likeliest outcome. It stops where all actions tie."""
     world = snapshot.world
-    if snapshot.states is not None or snapshot.settings.rule.learns_v:
+    if not isinstance(world, TabularWorld) or snapshot.settings.rule.learns_v:
         return GreedyPath()
     outcomes = world.outcomes
     path = [int(outcomes.starts[np.argmax(outcomes.start_probability)])]

@@ -18,6 +18,7 @@ from engine.errors import InputError
 from engine.i18n import language, tr
 from engine.worlds import kind_of
 from engine.worlds.common import WorldFile
+from engine.worlds.graph import GraphFile
 from engine.worlds.maps import read_rows
 
 Place = Sequence[str | int]  # the keys that lead to a value
@@ -50,8 +51,13 @@ class Document:
 
     @property
     def file(self) -> Any:
-        """Its keys, as a GridFile, a ChaseFile or a GraphFile. The map is in `rows`."""
+        """Its keys, as one of the kinds of `WorldFile`. The map is in `rows`."""
         return _read(self.frame)
+
+    @property
+    def is_graph(self) -> bool:
+        """Whether it lists its transitions. A file with neither those nor a map has only parameters to edit."""
+        return isinstance(self.file, GraphFile)
 
     @cached_property
     def symbols(self) -> frozenset[str]:

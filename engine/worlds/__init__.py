@@ -9,14 +9,26 @@ from engine.core.reading import read_text, read_toml, validated
 from engine.errors import InputError, hint, located
 from engine.i18n import tr
 from engine.resources import ROOT
+from engine.worlds.blackjack import BlackjackFile
 from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
+from engine.worlds.corridor import CorridorFile
+from engine.worlds.gambler import GamblerFile
 from engine.worlds.graph import GraphFile
 from engine.worlds.grid.world import GridFile
 from engine.worlds.gym import gym_world
+from engine.worlds.walk import WalkFile
 
 # The key that marks each kind of file. Cat & Mouse has a map too, so it comes first.
-KINDS: dict[str, type[WorldFile]] = {"cat": CatAndMouseFile, "map": GridFile, "transitions": GraphFile}
+KINDS: dict[str, type[WorldFile]] = {
+    "cat": CatAndMouseFile,
+    "map": GridFile,
+    "transitions": GraphFile,
+    "blackjack": BlackjackFile,
+    "corridor": CorridorFile,
+    "gambler": GamblerFile,
+    "walk": WalkFile,
+}
 GYM = "gym:"
 Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or a file
 

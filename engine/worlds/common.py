@@ -55,7 +55,8 @@ class WorldFile(Schema):
                 world.initial_q = self.initial.q
         with located("[initial] policy"):
             rows = ((world.find_state(state), row) for state, row in self.initial.policy.items())
-            world.initial_policy = {state: _probabilities(world, state, row) for state, row in rows}
+            given = {state: _probabilities(world, state, row) for state, row in rows}
+            world.initial_policy = {**world.initial_policy, **given}
         return world
 
 
