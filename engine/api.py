@@ -13,9 +13,10 @@ from engine.algorithms.registry import LEARNERS, PLANNERS
 from engine.compare.experiment import Experiment, variations
 from engine.compare.pool import compared
 from engine.compare.tables import by_episode
-from engine.core.records import Curve
+from engine.core.records import Curve, Evaluation
 from engine.core.work import finish
 from engine.errors import InputError, one_of
+from engine.evaluation import EPISODES, cut_off_notes, evaluate
 from engine.files.runs import change_settings, check_destination, open_run, save_run
 from engine.homework.replay import replay
 from engine.i18n import counted
@@ -131,6 +132,30 @@ class Run(Result):
         finish(training.work())
         _warn(training.notes)
         return self
+
+    def evaluate(self, episodes: int = EPISODES, max_steps: int | None = None, seed: int | None = None) -> Evaluation:
+        """Play greedily, with no learning and no exploring. The run stays as it is, and it always ends.
+
+        Args:
+            episodes: How many episodes to play.
+            max_steps: The step at which an episode is cut off. With none, it is chosen to suit the world.
+            seed: Fixes the episodes. With none, it is the run's.
+
+        Returns:
+            `mean_return`, `mean_steps` and `mean_score`, and how many of the `episodes` were `cut_off` at `max_steps`.
+
+        Raises:
+            InputError: A count is not a whole number of 1 or more, or the seed is out of range.
+        """
+        episodes = whole_number("episodes", episodes) or 0
+        max_steps = whole_number("max_steps", max_steps)
+        if episodes == 0 or max_steps == 0:
+            raise InputError("An evaluation needs at least one episode, of at least one step.")
+        if seed is not None:
+            seed = SETTINGS["seed"].read("seed", seed)
+        evaluation = evaluate(self.simulation.process, episodes, max_steps, seed)
+        _warn(cut_off_notes(evaluation, self.simulation.world))
+        return evaluation
 
     def step(self, action: str | None = None) -> dict[str, Any] | None:
         """Take one step.

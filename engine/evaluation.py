@@ -1,47 +1,74 @@
-"""Games of Cat & Mouse with learning off: an evaluation, or a match against a cat that a player steers.
+"""Playing with no learning and no exploring, which shows what an agent can do.
 
-They run the one loop, on a second learner with α = ε = 0 that holds only a copy of the policy. So the run is never
-touched, and a large board's Q is not held twice.
+The episodes run the one loop, on a second learner with α = ε = 0 that holds a copy of the policy. So the run is never
+touched, and a large table of Q is not held twice.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from engine.core.layout import RETURN, SCORE, TERMINATIONS
-from engine.core.mdp import Floats, Ints
-from engine.core.policy_table import PolicyTable
-from engine.core.records import StepRecord
+from engine.core.layout import RETURN, SCORE, STEPS, TERMINATIONS
+from engine.core.mdp import Floats, World
+from engine.core.records import Evaluation, StepRecord
+from engine.core.work import Progress, finish
 from engine.errors import InputError
-from engine.i18n import tr
+from engine.i18n import count, tr, trn
 from engine.learning.learner import Learner
+from engine.learning.state import LogSize
 from engine.process.base import Goal, Process
 from engine.settings import SETTINGS, Settings
+from engine.values.base import ValueFunction
 from engine.values.table import TabularValues
 from engine.worlds.cat_and_mouse.rules import HUNTING
 from engine.worlds.cat_and_mouse.views import Places
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
-GAMES = 100
-LONGEST_GAME = 10_000  # steps, whatever the world's cut-off, since a good mouse may never be caught
+EPISODES = 100  # of an evaluation, when no number is given
+LONGEST_GAME = 10_000  # steps, however late the world's own cut-off is, since a good mouse may never be caught
+_LEAST_STEP_LIMIT = 1_000  # in a world that has no cut-off
+_STEPS_PER_CHUNK = 200_000
+_RECORDED_TURNS = 200
 _MAX_STATES_WITH_TABLES = 300_000  # past this, sparing the memory is worth compiling the loop once more
 
 
-class GameResults(NamedTuple):
-    """How an evaluation went, by game."""
+def step_limit(world: World) -> int:
+    """The step at which an episode of an evaluation is cut off, since a greedy policy may go round for ever."""
+    if world.max_steps is None:
+        return max(_LEAST_STEP_LIMIT, 2 * world.size)
+    return min(world.max_steps, LONGEST_GAME)
 
-    cheeses: Floats
-    captures: Floats  # 1 or 0
-    returns: Floats
+
+def evaluate(
+    process: Process, episodes: int = EPISODES, max_steps: int | None = None, seed: int | None = None
+) -> Evaluation:
+    """Play so many episodes by a learner's or a planner's present policy. See `Evaluator`."""
+    evaluator = Evaluator(process, max_steps, seed)
+    finish(evaluator.work(episodes))
+    return evaluator.result()
+
+
+def cut_off_notes(evaluation: Evaluation, world: World) -> list[str]:
+    """What the user should be told if episodes were cut off before the world's own rules would have ended them."""
+    if not evaluation.cut_off or evaluation.max_steps == world.max_steps:
+        return []
+    note = trn(
+        "{count} episode was cut off after {steps} steps, and perhaps would never end. The means count those steps.",
+        "{count} episodes were cut off after {steps} steps, and perhaps would never end. The means count those steps.",
+        evaluation.cut_off,
+        steps=count(evaluation.max_steps),
+    )
+    return [note]
 
 
 class _BestActionsOnly(TabularValues):
     """With α = 0, Q stays all zeros and is never written, and so the best actions that it is given stand."""
 
     def _zeros(self, size: int, kind: type) -> NDArray[Any]:
-        """On a large board, all entries are one number in memory."""
+        """In a large world, all entries are one number in memory."""
         if self.world.size <= _MAX_STATES_WITH_TABLES:
             return super()._zeros(size, kind)
         return as_strided(np.zeros(1, kind), (size,), (0,))
@@ -56,49 +83,123 @@ class _BestActionsOnly(TabularValues):
 
 
 class Evaluator(Learner):
-    """The mouse as it is now: it follows its policy table if it has one, and otherwise takes its best actions."""
+    """An agent as it is now. It follows its policy table if it has one, and otherwise draws among its best actions.
 
-    world: CatAndMouseWorld
-    values: _BestActionsOnly
+    Args:
+        process: The learner or the planner whose policy is copied.
+        max_steps: The step at which an episode is cut off, in place of `step_limit`. The world's own cut-off holds.
+        seed: Fixes the episodes, in place of the run's seed.
+    """
 
-    def __init__(self, process: Process) -> None:
-        if not isinstance(process.world, CatAndMouseWorld):
-            raise InputError(tr("Only Cat & Mouse has an exam."))
-        best, table = _policy_of(process)
-        # Another seed than the run's, or it would play the very games that were practised.
-        seed = (process.settings.seed + 1) % (int(SETTINGS["seed"].high) + 1)
+    def __init__(self, process: Process, max_steps: int | None = None, seed: int | None = None) -> None:
+        world = process.world
+        self._seed = seed
+        self.max_steps = step_limit(world)
+        if max_steps is not None:
+            self.max_steps = min(max_steps, world.max_steps or max_steps)
+        value_function: Callable[[World], ValueFunction] = _BestActionsOnly
+        if isinstance(process, Learner) and not isinstance(process.values, TabularValues):
+            value_function = process.value_function
+        super().__init__(world, Settings("q-learning", alpha=0, epsilon=0), LogSize(buckets=2), value_function)
+        self.follow(process)
+
+    def follow(self, process: Process) -> None:
+        """Copy the present policy of a process in the same world, and rewind."""
+        has_table = self._copy_policy(process)
         algorithm = "q-learning"  # which takes the best actions
-        if table is not None:
+        if has_table:
             algorithm = "td0"  # which follows a table
-        settings = Settings(algorithm, alpha=0, epsilon=0, seed=seed)
-        self._steer = np.array([HUNTING])
-        super().__init__(process.world, settings, value_function=_BestActionsOnly)
-        self.values.compiled.best_bits[: len(best)] = best
-        if table is not None:
-            self.table.choice[: len(table.choice)] = table.choice
+        seed = process.settings.seed
+        if self._seed is not None:
+            seed = self._seed
+        # Never the run's own random numbers, or it would play the very episodes that were practised.
+        seed = (seed + 1) % (int(SETTINGS["seed"].high) + 1)
+        self.adopt(Settings(algorithm, alpha=0, epsilon=0, seed=seed))
         self.rewind()
 
+    def _copy_policy(self, process: Process) -> bool:
+        """Returns whether the policy is a table."""
+        if isinstance(process, Learner):
+            if isinstance(self.values, _BestActionsOnly) and isinstance(process.values, TabularValues):
+                self.values.compiled.best_bits[:] = process.values.compiled.best_bits
+            else:
+                self.values.load(process.values.save(), on_v=process.values.on_v)
+            table = None
+            if process.settings.acting.has_table:
+                table = process.table
+        else:
+            assert isinstance(self.values, _BestActionsOnly)
+            snapshot = process.snapshot()
+            self.values.compiled.best_bits[: len(snapshot.best)] = snapshot.best
+            table = snapshot.table
+        if table is not None:
+            self.table.choice[: len(table.choice)] = table.choice
+        return table is not None
+
     def tune(self, settings: Settings) -> None:
-        """Apply the settings, with a limit on a game's length and a cat that can be steered."""
+        """Apply the settings, with the limit on an episode's length."""
         super().tune(settings)
-        self.run["max_steps"] = min(self.run["max_steps"], LONGEST_GAME)
-        self.dynamics = self.world.dynamics._replace(steer=self._steer)
+        self.run["max_steps"] = self.max_steps
 
     def rewind(self) -> None:
-        """Go back to before the first game. The same games then come again."""
+        """Go back to before the first episode. The same episodes then come again."""
         self.clear_history()
         self.tune(self.settings)
         self.draw_first_step()
 
-    def play(self, games: int = GAMES) -> GameResults:
+    def work(self, episodes: int) -> Progress:
+        """Play until so many episodes are over, in short chunks, yielding the share that is done."""
+        while self.episodes < episodes:
+            self.advance(Goal(steps=self.steps + _STEPS_PER_CHUNK, episodes=episodes))
+            yield self.episodes / episodes
+
+    def result(self) -> Evaluation:
+        """The means of the episodes that are over. There has to be one."""
+        sums = self.curve_sums().sum(axis=0).tolist()
+        return Evaluation(
+            episodes=self.episodes,
+            mean_return=sums[RETURN] / self.episodes,
+            mean_steps=sums[STEPS] / self.episodes,
+            mean_score=sums[SCORE] / self.episodes,
+            cut_off=self.episodes - round(sums[TERMINATIONS]),
+            max_steps=self.max_steps,
+        )
+
+
+class GameResults(NamedTuple):
+    """How an evaluation of a mouse went, by game."""
+
+    cheeses: Floats
+    captures: Floats  # 1 or 0
+    returns: Floats
+
+
+class MouseEvaluator(Evaluator):
+    """A mouse as it is now, whose games can be played turn by turn, and against a cat that a player steers."""
+
+    world: CatAndMouseWorld
+
+    def __init__(self, process: Process, seed: int | None = None) -> None:
+        if not isinstance(process.world, CatAndMouseWorld):
+            raise InputError(tr("Only Cat & Mouse has an exam."))
+        self._steer = np.array([HUNTING])
+        super().__init__(process, seed=seed)
+
+    def tune(self, settings: Settings) -> None:
+        """Apply the settings, with a cat that can be steered."""
+        super().tune(settings)
+        self.dynamics = self.world.dynamics._replace(steer=self._steer)
+
+    def play(self, games: int = EPISODES) -> GameResults:
         """Play so many games at full speed, and rewind so that they can be watched."""
         self.rewind()
-        results = np.zeros((games, 4))
-        for game in results:
-            last = self.finish_game()
-            game[[SCORE, TERMINATIONS, RETURN]] = last.score, last.terminal, last.episode_return
+        endings = [self.finish_game() for _ in range(games)]
         self.rewind()
-        return GameResults(results[:, SCORE], results[:, TERMINATIONS], results[:, RETURN])
+        return GameResults(
+            cheeses=np.array([last.score for last in endings], float),
+            captures=np.array([last.terminal for last in endings], float),
+            returns=np.array([last.episode_return for last in endings], float),
+        )
 
     @property
     def places(self) -> Places:
@@ -133,12 +234,28 @@ class Evaluator(Learner):
         return step
 
 
-def _policy_of(process: Process) -> tuple[Ints, PolicyTable | None]:
-    """The best actions, and the policy table if that is what counts. A learner's Q is not copied for it."""
-    if isinstance(process, Learner) and isinstance(process.values, TabularValues):
-        table = None
-        if process.settings.acting.has_table:
-            table = process.table
-        return process.values.compiled.best_bits, table
-    snapshot = process.snapshot()
-    return snapshot.best, snapshot.table
+class RecordedGames(NamedTuple):
+    """A mouse's evaluation, and some of its games turn by turn. It never changes, so any thread may paint it."""
+
+    world: CatAndMouseWorld
+    trained_for: int  # games, or a planner's sweeps
+    evaluation: Evaluation
+    turns: tuple[StepRecord, ...]  # of whole games, one after the other
+
+
+def record_games(process: Process) -> RecordedGames:
+    """Evaluate a mouse, and record typical games: those of the evaluation whose cheeses are nearest to the median."""
+    mouse = MouseEvaluator(process)
+    cheeses = mouse.play().cheeses
+    finish(mouse.work(EPISODES))
+    evaluation = mouse.result()
+    turns: list[StepRecord] = []
+    for game in np.argsort(np.abs(cheeses - np.median(cheeses)), kind="stable").tolist():
+        if game < mouse.episodes:
+            mouse.rewind()
+        mouse.advance(Goal(episodes=game))
+        while mouse.episodes == game:
+            turns.append(mouse.turn())
+        if len(turns) >= _RECORDED_TURNS:
+            break
+    return RecordedGames(mouse.world, process.episodes, evaluation, tuple(turns))

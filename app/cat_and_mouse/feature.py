@@ -11,7 +11,7 @@ from app.cat_and_mouse.panels import CatAndMouseBoard, GamesPanel
 from app.context import AppContext
 from app.widgets.actions import ActionSpec
 from engine.commands import Focus, Place
-from engine.evaluation import Evaluator, GameResults
+from engine.evaluation import GameResults, MouseEvaluator
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
 from engine.process.snapshot import Snapshot
@@ -154,7 +154,7 @@ class CatAndMouseFeature(QObject):
             self.context.playback.stop()
             self.context.session.ask(partial(_evaluate, evaluation), partial(self._receive, self._asked))
 
-    def _receive(self, asked: int, answer: tuple[Evaluator, GameResults | None]) -> None:
+    def _receive(self, asked: int, answer: tuple[MouseEvaluator, GameResults | None]) -> None:
         evaluator, results = answer
         if asked == self._asked and self.snapshot is not None and self.snapshot.world is evaluator.world:
             if results is None:
@@ -181,9 +181,9 @@ class CatAndMouseFeature(QObject):
             self.canvas.games.next_game()
 
 
-def _evaluate(evaluation: bool, simulation: Simulation) -> tuple[Evaluator, GameResults | None]:
+def _evaluate(evaluation: bool, simulation: Simulation) -> tuple[MouseEvaluator, GameResults | None]:
     """On the worker: an evaluator of the present policy and, if asked for, the results of its games."""
-    evaluator = Evaluator(simulation.process)
+    evaluator = MouseEvaluator(simulation.process)
     if evaluation:
         return evaluator, evaluator.play()
     return evaluator, None

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
 from app.board.cat_and_mouse.game_frame import GameFrame
 from engine.core.records import StepRecord
-from engine.evaluation import Evaluator, GameResults
+from engine.evaluation import GameResults, MouseEvaluator
 from engine.i18n import count, tr
 
 GLIDE_MS = 220
@@ -20,7 +20,7 @@ class Games(QObject):
     changed = Signal()
     glided = Signal()
 
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: MouseEvaluator) -> None:
         super().__init__()
         self.evaluator = evaluator
         self.game = 1
@@ -72,7 +72,7 @@ class Games(QObject):
 class EvaluationGames(Games):
     """Replays slowly the games of an evaluation."""
 
-    def __init__(self, evaluator: Evaluator, results: GameResults) -> None:
+    def __init__(self, evaluator: MouseEvaluator, results: GameResults) -> None:
         super().__init__(evaluator)
         self.results = results
         self.timer.timeout.connect(self.advance)
@@ -106,7 +106,7 @@ class EvaluationGames(Games):
 class PlayerGames(Games):
     """A player steers the cat. The world's own cat moves after the mouse, so the player is shown the mouse's move."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: MouseEvaluator) -> None:
         super().__init__(evaluator)
         self.captures = 0
         self.cheeses = 0

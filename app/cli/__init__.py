@@ -9,7 +9,19 @@ import click
 
 from engine.errors import InputError
 
-COMMANDS = ("open", "worlds", "train", "solve", "replay", "lesson", "compare", "export", "worksheet", "check")
+COMMANDS = (
+    "open",
+    "worlds",
+    "train",
+    "evaluate",
+    "solve",
+    "replay",
+    "lesson",
+    "compare",
+    "export",
+    "worksheet",
+    "check",
+)
 INTERRUPTED = 130  # the exit code after Ctrl-C
 
 

@@ -97,6 +97,7 @@ class World:
     """
 
     family: ClassVar[str] = "gridworld"  # worlds of one family share a tab in the window, and one run there
+    score_name: ClassVar[str] = ""  # what `run.score` counts here, if anything, as the command line calls it
     measures: ClassVar[tuple[SuccessMeasure, ...]] = (
         SuccessMeasure("returns", N_("Return by episode")),
         SuccessMeasure("steps", N_("Steps by episode")),

@@ -114,3 +114,14 @@ class Curve(NamedTuple):
     steps: Floats
     terminations: Floats  # the share that ended in a terminal state, and not at the cut-off
     score: Floats
+
+
+class Evaluation(NamedTuple):
+    """How some episodes went that were played with no learning and no exploring."""
+
+    episodes: int
+    mean_return: float  # not discounted
+    mean_steps: float
+    mean_score: float  # of what the world counts, such as cheeses; 0 if it counts nothing
+    cut_off: int  # how many of the episodes had not ended after `max_steps` steps
+    max_steps: int

@@ -48,7 +48,7 @@ class LearnerState(Process):
         value_function: Callable[[World], ValueFunction] = TabularValues,
     ) -> None:
         self._log_size = log_size
-        self._value_function = value_function
+        self.value_function = value_function
         self.run_array = np.zeros(1, RUN)
         self.last_step_array = np.zeros(1, LAST_STEP)
         self.run = self.run_array[0]
@@ -59,7 +59,7 @@ class LearnerState(Process):
     def enter_world(self, world: World) -> None:
         """Make room for a world's values and policy table, and leave them to be filled."""
         self.world = world
-        self.values = self._value_function(world)
+        self.values = self.value_function(world)
         self.first_table = PolicyTable.of(world.initial_policy, world.size + 1, world.n_actions)
         self.table = PolicyTable(self.first_table.choice.copy(), self.first_table.mixtures)
         self.log = Log(

@@ -1,107 +1,86 @@
-import numpy as np
-import pytest
+"""Greedy play in any world, from Python and from the command line."""
 
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import engine
+from app.cli import qboard
 from engine.commands import Advance
 from engine.errors import InputError
-from engine.evaluation import LONGEST_GAME, Evaluator
+from engine.evaluation import evaluate
+from engine.learning.learner import Learner
+from engine.process.base import Goal
+from engine.settings import settings_for
 from engine.simulation import Simulation
-from engine.worlds import built_in_worlds, parse_world
-from engine.worlds.cat_and_mouse.views import Places
+from tests.engine.histories import ROOM
+from tests.engine.test_value_function import OneHot
 
 
-def trained(episodes, world="cat-and-mouse", **settings):
-    simulation = Simulation.of(world, **settings)
-    simulation.do(Advance(episodes=episodes))
-    return simulation
+def test_q_learning_walks_the_edge_of_the_cliff_once_it_stops_exploring():
+    run = engine.Run("cliff", alpha=0.5).train(500)
+    assert run.curve.returns[-100:].mean() < -25
+    assert run.evaluate(7) == (7, -13, 13, 0, 0, 1000)
 
 
-def cheeses(simulation):
-    return Evaluator(simulation.process).play().cheeses.mean()
+def test_an_evaluation_leaves_the_run_as_it_was():
+    evaluated = engine.Run("cliff").train(steps=777)
+    evaluated.evaluate()
+    assert evaluated.train(50).q == engine.Run("cliff").train(steps=777).train(50).q
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_trained_mouse_far_outscores_the_untrained(seed):
-    before, after = (Evaluator(trained(games, seed=seed).process).play() for games in (0, 10_000))
-    assert before.cheeses.mean() < 0.5 and before.captures.mean() == 1
-    assert after.cheeses.mean() > 25 and after.captures.mean() < 0.2
+def test_a_planner_is_evaluated_by_its_policy():
+    simulation = Simulation.of("cliff", algorithm="value-iteration")
+    simulation.do(Advance(episodes=30))
+    assert evaluate(simulation.process).mean_return == -13
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_relative_mouse_learns_far_sooner(seed):
-    assert cheeses(trained(1000, "cat-8x8-relative", seed=seed)) > 12
-    assert cheeses(trained(20_000, "cat-8x8", seed=seed)) < 1
+def test_a_policy_that_goes_round_for_ever_is_cut_off_with_a_warning(caplog):
+    run = engine.Run("cliff", alpha=0.5).train(20)
+    result = run.evaluate(3, max_steps=50)
+    assert (result.cut_off, result.mean_steps, result.mean_return) == (3, 50, -50)
+    assert "3 episodes were cut off after 50 steps" in caplog.text
+    assert run.evaluate(3).mean_steps == 1000
 
 
-def test_the_mouse_that_sees_everything_ends_up_safer():
-    whole, relative = (Evaluator(trained(500_000, name).process).play() for name in ("cat-8x8", "cat-8x8-relative"))
-    assert whole.captures.mean() < 0.05 and relative.captures.mean() > 0.2
+def test_the_seed_fixes_the_episodes():
+    run = engine.Run("cat-and-mouse").train(5000)
+    assert run.evaluate() == run.evaluate(seed=0) != run.evaluate(seed=1)
 
 
-def test_games_leave_the_run_as_it_was():
-    examined = trained(3000)
-    untouched = trained(3000)
-    mouse = Evaluator(examined.process)
-    mouse.play()
-    mouse.turn("north")
-    for simulation in (examined, untouched):
-        simulation.do(Advance(episodes=100))
-    one = examined.process.save().arrays
-    other = untouched.process.save().arrays
-    assert all(one[name].tobytes() == other[name].tobytes() for name in one)
+@pytest.mark.parametrize("given", [{"episodes": 0}, {"episodes": 1.5}, {"max_steps": 0}, {"seed": -1}])
+def test_bad_counts_are_refused(given):
+    with pytest.raises(InputError):
+        engine.Run("cliff").evaluate(**given)
 
 
-def test_the_games_that_are_watched_are_those_that_were_marked_and_are_greedy():
-    simulation = trained(5000)
-    q = simulation.snapshot(whole=True).q
-    mouse = Evaluator(simulation.process)
-    marks = mouse.play(5)
-    for game in range(5):
-        turns = [mouse.turn()]
-        while not (turns[-1].terminal or turns[-1].cut_off):
-            turns.append(mouse.turn())
-        assert all(q[turn.state, turn.action] == q[turn.state].max() for turn in turns)
-        assert marks.cheeses[game] == sum(turn.reward == 50 for turn in turns)
-        assert marks.returns[game] == sum(turn.reward for turn in turns)
-        assert marks.captures[game] == (turns[-1].reward == -100)
+def test_another_value_function_is_evaluated_as_the_table_is(tmp_path, monkeypatch):
+    monkeypatch.setenv("QBOARD_CACHE", str(tmp_path))  # the cache's hash does not cover the tests
+    settings = settings_for(ROOM)
+    linear = Learner(ROOM, settings, value_function=OneHot)
+    table = Learner(ROOM, settings)
+    untrained = evaluate(table)
+    for learner in (linear, table):
+        learner.advance(Goal(steps=3000))
+    assert evaluate(linear) == evaluate(table) != untrained
 
 
-def test_a_steered_cat_goes_where_it_is_told():
-    mouse = Evaluator(trained(200_000, "cat-8x8").process)
-    for move, (down, across) in {"north": (-1, 0), "east": (0, 1), "stay": (0, 0), "west": (0, -1)}.items():
-        row, column = divmod(mouse.places.cat, 8)
-        assert divmod(Places.of(mouse.turn(move).next_position).cat, 8) == tuple(
-            np.clip((row + down, column + across), 0, 7)
-        )
-    with pytest.raises(InputError, match="no such move"):
-        mouse.turn("north-east")
+def test_the_command_evaluates_a_saved_run_and_leaves_its_file(tmp_path):
+    path = tmp_path / "mouse.qboard"
+    run = engine.Run("cat-and-mouse").train(10_000)
+    run.save(path)
+    saved = path.read_bytes()
+    result = CliRunner().invoke(qboard, ["evaluate", str(path), "--episodes", "200", "--json"])
+    fields = json.loads(result.stdout)
+    assert fields == run.evaluate(200)._asdict()
+    assert fields["mean_score"] > 25 and result.stderr == ""
+    assert "mean cheeses" in CliRunner().invoke(qboard, ["evaluate", str(path)]).stdout
+    assert path.read_bytes() == saved
 
 
-def test_an_exam_on_a_large_board_holds_no_q_and_is_still_greedy():
-    simulation = trained(100_000, parse_world('map = """\n' + ".........\n" * 9 + '"""\n[cat]'))
-    mouse = Evaluator(simulation.process)
-    q = simulation.process.values.q
-    assert mouse.values.compiled.action_values.strides == mouse.values.compiled.visit_counts.strides == (0,)
-    assert all(q[turn.state, turn.action] == q[turn.state].max() for turn in (mouse.turn() for _ in range(300)))
-
-
-def test_a_planned_mouse_sits_the_exam():
-    assert cheeses(trained(60, algorithm="value-iteration")) > 28
-
-
-def test_a_mouse_with_a_policy_table_follows_it():
-    simulation = trained(3000, behaviour="table")
-    table = simulation.snapshot(whole=True).table.choice
-    mouse = Evaluator(simulation.process)
-    turns = [turn for turn in (mouse.turn() for _ in range(300)) if table[turn.state] >= 0]
-    assert len(turns) > 50 and all(turn.action == table[turn.state] for turn in turns)
-
-
-def test_an_exam_ends_even_if_its_games_would_not():
-    text = built_in_worlds()["cat-and-mouse"].read_text("utf-8").replace("max_steps = 200", "max_steps = 1000000000000")
-    mouse = Evaluator(trained(60, parse_world(text), algorithm="value-iteration").process)
-    assert max(mouse.finish_game().episode_steps for _ in range(5)) == LONGEST_GAME
-
-
-def test_only_cat_and_mouse_has_an_exam():
-    with pytest.raises(InputError, match="Only Cat"):
-        Evaluator(Simulation.of("cliff").process)
+def test_the_command_says_that_a_world_has_learned_nothing():
+    result = CliRunner().invoke(qboard, ["evaluate", "cliff"])
+    assert result.exit_code == 0
+    assert "Nothing has been learned yet" in result.stderr and "cut off after 1,000 steps" in result.stderr
+    assert CliRunner().invoke(qboard, ["evaluate", "cliff", "--episodes", "0"]).exit_code == 2

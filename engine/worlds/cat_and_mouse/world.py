@@ -100,6 +100,7 @@ class CatAndMouseWorld(World):
     """A position is the three's `Places`. Of its many states, the picture shows one for each cell of the mouse."""
 
     family: ClassVar[str] = "cat-and-mouse"
+    score_name: ClassVar[str] = "cheeses"
     measures: ClassVar[tuple[SuccessMeasure, ...]] = (
         SuccessMeasure("score", N_("Cheese by game"), axis_includes=(0, 1)),
         SuccessMeasure("terminations", N_("Share of captures, in training"), axis_includes=(0, 1)),
