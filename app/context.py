@@ -1,6 +1,6 @@
 """All that a feature may use. A feature is a QObject that is given the `AppContext` and plugs itself in.
 
-It sees the window's tabs and the learning screen only through the protocols here, so their layout is free to change.
+It sees the window's screens and the learning screen only through the protocols here, so their layout is free to change.
 """
 
 from collections.abc import Callable
@@ -46,11 +46,20 @@ class Screens(Protocol):
     def is_learning(self) -> bool:
         """Whether the current screen is the learning screen."""
 
-    def add(self, name: str, title: str, build: Callable[[], ScreenWidget]) -> None:
-        """Add a screen, which is built when it is first shown. The title is marked by `N_`."""
+    def add(self, name: str, title: str, build: Callable[[], ScreenWidget], *, icon: str = "", tip: str = "") -> None:
+        """Add a screen, which is built when it is first shown. One with an icon has a button in the top bar.
+
+        The title and the tip are marked by `N_`.
+        """
 
     def go_to(self, name: str) -> Screen:
         """Show a screen, and return it."""
+
+    def go_to_board(self) -> None:
+        """Show the learning screen, with the run that it had."""
+
+    def open_world(self, name: str) -> None:
+        """Start a run in a built-in world. If the run of another family was left in it, go back to that instead."""
 
 
 class LearningPanels(Protocol):
@@ -79,7 +88,10 @@ class LearningPanels(Protocol):
         """Add a line under the board and its legend."""
 
     def add_counter(self, widget: QWidget) -> None:
-        """Add a line under the counts of episodes and steps."""
+        """Add a line under the learning curve."""
+
+    def add_settings(self, widget: QWidget, switch: QWidget) -> None:
+        """Add a widget under α, γ and ε, and beside More the button that shows it."""
 
     def add_series(self, name: str, series: Callable[[], Series | None]) -> None:
         """Make a plot's data available to other features."""

@@ -21,7 +21,8 @@ from app.help import Help
 from app.homework.menu import Homework
 from app.screens.learn import LearnScreen
 from app.screens.run_menu import RunMenu
-from app.screens.switcher import Switcher
+from app.screens.switcher import GALLERY, Switcher
+from app.style import theme
 from app.truth.feature import TruthFeature
 from app.widgets.actions import Actions, ActionSpec
 from app.widgets.banner import Banner
@@ -50,7 +51,7 @@ class MainWindow(QMainWindow):
         opener = Opener(playback, lesson_controller)
         self.run_menu = RunMenu(actions, opener)
         self.learn = LearnScreen(playback, lesson_controller, actions)
-        self.switcher = Switcher(self.learn, opener, actions.menus["lessons"])
+        self.switcher = Switcher(self.learn, opener, self)
         self.context = AppContext(
             window=self,
             closed=self.closed,
@@ -65,7 +66,8 @@ class MainWindow(QMainWindow):
             screens=self.switcher,
             learn=self.learn,
         )
-        layout = column(self.switcher, banner, (self.switcher.stack, 1), margin=6)
+        layout = column(self.switcher.bar, banner, (self.switcher.stack, 1), spacing=6)
+        layout.setContentsMargins(theme.GAP, 0, theme.GAP, theme.GAP)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # large type must not keep the window large
         self.setCentralWidget(container(layout))
         self._plug_in_features()
@@ -75,7 +77,6 @@ class MainWindow(QMainWindow):
         escape = ActionSpec("escape", N_("Stop, close a message, or leave presentation mode"), self._escape, keys="Esc")
         actions.add(None, [escape])
         self._connect()
-        self.switcher.refresh()
         self.learn.setFocus()
 
     def _connect(self) -> None:
@@ -84,6 +85,9 @@ class MainWindow(QMainWindow):
         context.session.crashed.connect(context.banner.crash)
         context.opener.opened.connect(context.banner.clear_refusal)
         self.switcher.switched.connect(self._drive_current_screen)
+        self.switcher.bar.present.clicked.connect(context.actions["present"].trigger)
+        if GALLERY in context.actions.by_name:
+            self.switcher.bar.show_gallery_button(context.actions[GALLERY])
         context.appearance.presenting_changed.connect(self._present)
         self.closed.connect(GarbageCollector(self, lambda: context.session.busy).finish)
         self._drive_current_screen()
@@ -113,7 +117,7 @@ class MainWindow(QMainWindow):
         self.run_menu.drive(self.switcher.current)
 
     def _present(self, presenting: bool) -> None:
-        self.switcher.setVisible(not presenting)
+        self.switcher.bar.setVisible(not presenting)
         for screen in set(self.switcher.screens.values()):
             screen.present(presenting)
 

@@ -24,7 +24,8 @@ class CompareFeature(QObject):
         self.context = context
         self.screen: CompareScreen | None = None
         self._gridworld: World | None = None  # the Gridworld tab's
-        context.screens.add("compare", N_("Compare"), self._build)
+        tip = N_("Race algorithms or settings against one another, over many seeds.")
+        context.screens.add("compare", N_("Compare"), self._build, icon="columns-2", tip=tip)
         context.session.shown.connect(self._remember_world)
         context.opener.experiment.connect(self._open)
 

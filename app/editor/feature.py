@@ -40,7 +40,7 @@ class Editor(QObject):
         self._synced_world: World | None = None  # the learner's world when the editor last looked
         self._offer = ""  # the banner's text, which is withdrawn when the tab changes
         self.watches.changed.connect(self._offer_reload)
-        context.screens.add(EDIT, N_("Edit"), self._build)
+        context.screens.add(EDIT, N_("Edit"), self._build, icon="pencil", tip=N_("Change this world, or draw another."))
         add_edit_menu(context.actions, self)
         context.screens.switched.connect(self._switched)
         context.opener.opened.connect(self._opened)

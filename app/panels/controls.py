@@ -1,14 +1,14 @@
-"""The control panel: counters, rates, the transport, and More."""
+"""The card of settings beside the board: α, γ and ε, and More for the rest."""
 
 from PySide6.QtWidgets import QWidget
 
 from app.control.playback import Playback
-from app.panels.counters import Counters
 from app.panels.settings import Rates, SettingsForm
-from app.panels.transport import Transport
+from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
-from app.widgets.buttons import button
+from app.widgets.buttons import button, quiet_button
+from app.widgets.card import Card
 from app.widgets.inputs import Popup
 from app.widgets.layout import column, container, row
 from engine.algorithms.base.algorithm import TargetPolicy
@@ -17,45 +17,51 @@ from engine.i18n import N_
 from engine.settings import Settings
 
 
-class Controls(QWidget):
-    """The column of controls beside the board."""
+class Controls(Card):
+    """The settings that the run's algorithm uses."""
 
     def __init__(self, playback: Playback, actions: Actions) -> None:
-        super().__init__()
+        self._column = column(spacing=theme.TIGHT)
+        super().__init__(self._column)
         self.playback = playback
         self.view_state = playback.view_state
-        self.counters = Counters(self.view_state)
         self.rates = Rates()
         self.form = SettingsForm()
-        self.transport = Transport(playback, actions)
-        self.more = set_texts(button(), N_("More ▾"), N_("The other settings that this algorithm uses."))
+        self.more = set_texts(quiet_button(), N_("More"), N_("The other settings that this algorithm uses."))
         self.more.setObjectName("more")
-        self.popup = Popup(self, column(self.form))
+        self.more.drops = True
+        self.more.ems = theme.SMALL
+        self.popup = Popup(self, column(self.form, margin=theme.TIGHT))
         self.more.clicked.connect(lambda: self.popup.open_by(self.more))
         self.improve = button(actions["improve"])
-        self.finish = button(actions["finish_episode"])
-        self.extra_buttons = container(row(self.finish, button(actions["until_stable"]), self.more))
-        self.setLayout(column(self.counters, self.rates, self.transport, self.extra_buttons, self.improve))
+        self._foot_row = row(None, self.more)
+        self.foot = container(self._foot_row)
+        for widget in (self.rates, self.improve, self.foot):
+            self._column.addWidget(widget)
         for part in (self.rates, self.form):
             part.changed.connect(self._configure)
         self.view_state.session.busy_changed.connect(self._follow)
         self._shown: object = None
+        self.present(False)
+
+    def add_section(self, widget: QWidget, switch: QWidget) -> None:
+        """Add a widget under the rates, and beside More the button that shows it."""
+        self._column.insertWidget(self._column.indexOf(self.improve), widget)
+        self._foot_row.insertWidget(0, switch)
 
     def show_settings(self, settings: Settings, world: World) -> None:
         """Show a run's settings, unless they are already shown."""
         if self._shown != (settings, world):
             self._shown = (settings, world)
             self.rates.show_settings(settings)
-            self.transport.adapt_jump_length(world, settings.rule.plans)
             self.form.show_settings(settings, world)
-            self.improve.setVisible(self.extra_buttons.isVisibleTo(self) and _improves(settings))
+            self.improve.setVisible(_improves(settings))
 
     def present(self, presenting: bool) -> None:
-        """Hide the buttons while presenting, or show them again."""
-        for part in (self.transport, self.extra_buttons):
-            part.setVisible(not presenting)
-        self._shown = None
-        self._follow()
+        """Hide More while presenting, or show it again."""
+        self.foot.setVisible(not presenting)
+        bottom = theme.PADDING if presenting else theme.TIGHT
+        self._column.setContentsMargins(theme.PADDING, theme.GAP, theme.PADDING, bottom)
 
     def _follow(self) -> None:
         session = self.view_state.session

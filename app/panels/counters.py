@@ -1,8 +1,9 @@
 """Episode and Step, Action and Next action, and how long the policy has been unchanged."""
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from app.control.view_state import ViewState
+from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.labels import FitLabel
 from engine.core.mdp import World
@@ -13,6 +14,7 @@ from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot
 
 _NONE = "–"
+_WIDTHS = (9, 11, 10, 14)  # of the four counters, relative to one another
 
 
 class Counters(QWidget):
@@ -21,15 +23,17 @@ class Counters(QWidget):
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
-        self.titles = [FitLabel(0.85, faint=True) for _ in range(4)]
-        self.episode = FitLabel(1.6, bold=True)
-        self.step = FitLabel(1.6, bold=True)
-        self.action = FitLabel(1.1, bold=True)
-        self.next_action = FitLabel(1.1, bold=True)
-        self.unchanged = set_texts(FitLabel(0.9), tip=N_("A policy that no longer changes need not be the best one."))
-        self._grid = grid = QGridLayout(self)
+        self.titles = [FitLabel(theme.SMALL, faint=True) for _ in range(4)]
+        self.episode = FitLabel(theme.TITLE, bold=True)
+        self.step = FitLabel(theme.TITLE, bold=True)
+        self.action = FitLabel(theme.LARGE, bold=True)
+        self.next_action = FitLabel(theme.LARGE, bold=True)
+        grid = QGridLayout(self)
+        self._grid = grid
         grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(theme.GAP)
         grid.setVerticalSpacing(0)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         values = {
             "episode_count": self.episode,
             "step_count": self.step,
@@ -39,16 +43,23 @@ class Counters(QWidget):
         for index, (name, value) in enumerate(values.items()):
             value.setObjectName(name)
             value.show_text("0" if index < 2 else _NONE)
-            grid.addWidget(self.titles[index], index // 2 * 2, index % 2)
-            grid.addWidget(value, index // 2 * 2 + 1, index % 2)
-        self.unchanged.setObjectName("unchanged")
-        self.add_line(self.unchanged)
+        self.arrange(large=False)
         view_state.changed.connect(self.refresh)
         self.refresh()
 
-    def add_line(self, widget: QWidget) -> None:
-        """Add a widget of full width at the bottom."""
-        self._grid.addWidget(widget, self._grid.rowCount(), 0, 1, 2)
+    def arrange(self, large: bool) -> None:
+        """Set the four in one row, or larger in two."""
+        widths = (1, 1) if large else _WIDTHS
+        values = (self.episode, self.step, self.action, self.next_action)
+        for index, (title, value) in enumerate(zip(self.titles, values, strict=True)):
+            line, place = divmod(index, len(widths))
+            self._grid.addWidget(title, 3 * line, place)
+            self._grid.addWidget(value, 3 * line + 1, place)
+            self._grid.setColumnStretch(index, widths[index] if index < len(widths) else 0)
+        self._grid.setRowMinimumHeight(2, theme.GAP if large else 0)
+        for label in (self.episode, self.step):
+            label.ems = theme.DISPLAY if large else theme.TITLE
+            label.refresh()
 
     def refresh(self) -> None:
         """Show the counts of the present snapshot."""
@@ -81,10 +92,28 @@ class Counters(QWidget):
         if drawn:
             next_action = snapshot.action
         self.next_action.show_text(_action_text(snapshot.world, snapshot.state, next_action, with_state=planning))
-        if planning:
-            self.unchanged.show_text("")
+
+
+class Unchanged(FitLabel):
+    """For how many episodes a learner's policy has been the same."""
+
+    def __init__(self, view_state: ViewState) -> None:
+        self.view_state = view_state
+        super().__init__(theme.SMALL, faint=True)
+        self.setObjectName("unchanged")
+        set_texts(self, tip=N_("A policy that no longer changes need not be the best one."))
+        view_state.changed.connect(self._follow)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._follow()
+
+    def _follow(self) -> None:
+        snapshot = self.view_state.snapshot
+        if snapshot is None or snapshot.settings.rule.plans or snapshot.episodes == 0:
+            self.show_text("")
         else:
-            self.unchanged.show_text(_unchanged(snapshot))
+            self.show_text(_unchanged(snapshot))
 
 
 def _action_text(world: World, state: int | None, action: int | None, with_state: bool) -> str:

@@ -5,16 +5,18 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from app.board.painter import paint_legend
 from app.board.scene import Scene
 from app.control.view_state import ViewState
 from app.style import theme
+from app.style.retranslation import set_texts
 from app.widgets.actions import Actions, ActionSpec
-from app.widgets.buttons import button
-from app.widgets.layout import container, on_paper, row
+from app.widgets.buttons import menu_button
+from app.widgets.layout import on_paper, row
 from engine.explain.views import VIEWS
+from engine.i18n import N_, tr
 
 
 class ColourKey(QWidget):
@@ -37,7 +39,7 @@ class ColourKey(QWidget):
 
 
 class Legend(QWidget):
-    """The colour key beside a button for each view."""
+    """The colour key beside the menu of views."""
 
     def __init__(self, view_state: ViewState, actions: Actions) -> None:
         super().__init__()
@@ -55,15 +57,19 @@ class Legend(QWidget):
         ]
         actions.add("view", entries, exclusive=True)
         self.views = {view: actions[f"view_{view}"] for view in VIEWS}
-        self.buttons = container(row(*(button(action, stretches=False) for action in self.views.values()), spacing=0))
-        self.setLayout(row((ColourKey(lambda: [view_state.scene], [view_state]), 1), self.buttons, margin=2))
-        on_paper(self)
-        view_state.changed.connect(self._follow)
+        self.view_menu = QMenu(self)
+        self.view_menu.addActions(list(self.views.values()))
+        self.chooser = set_texts(menu_button(self.view_menu), tip=N_("What the board shows."))
+        self.chooser.setObjectName("view")
+        self.setLayout(row((ColourKey(lambda: [view_state.scene], [view_state]), 1), self.chooser))
+        self.refresh()
+        view_state.changed.connect(self.refresh)
 
     def _pick(self, view: str, checked: bool) -> None:
         self.view_state.change(view=view)
 
-    def _follow(self) -> None:
+    def refresh(self) -> None:
+        self.chooser.setText(tr("View: {view}", view=tr(VIEWS[self.view_state.view].title)))
         self.views[self.view_state.view].setChecked(True)
         for view in ("truth", "error"):
             self.views[view].setEnabled(not self.view_state.truth_hidden)

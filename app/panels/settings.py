@@ -4,20 +4,44 @@ from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QWidget
 
 from app.control.playback import STABLE_EPISODES
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.boxes import CountBox, NumberBox
+from app.widgets.choosers import GroupedChoice
 from app.widgets.inputs import Choice, Slider
+from app.widgets.labels import FitLabel
+from app.widgets.layout import column, row
+from engine.algorithms.base.families import FAMILIES
 from engine.algorithms.registry import ALGORITHMS, LEARNERS
 from engine.core.mdp import World
-from engine.i18n import N_
+from engine.i18n import N_, tr
 from engine.settings import BY_COUNT, SETTINGS, Settings
 
 RATES = {"alpha": N_("Learning rate"), "gamma": N_("Discount"), "epsilon": N_("Exploration")}
 MORE = tuple(name for name in SETTINGS if name not in RATES and name != "algorithm")
+
+
+class SliderRow(QWidget):
+    """A symbol, a slider under its title, and a box for the exact number. The texts are marked by `N_`."""
+
+    def __init__(self, symbol: str, title: str, tip: str, slider: Slider, box: NumberBox) -> None:
+        super().__init__()
+        self.symbol = QLabel(symbol)
+        self.title = title
+        self.caption = FitLabel(theme.SMALL, faint=True)
+        for widget in (slider, box):
+            set_texts(widget, tip=tip, name=title)
+        set_texts(self, tip=tip)
+        self.setLayout(row(self.symbol, (column(self.caption, slider, spacing=0), 1), box, spacing=theme.GAP))
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.symbol.setFont(theme.font(theme.em(theme.TITLE), bold=True))
+        self.symbol.setFixedWidth(theme.em(1.2))
+        self.caption.show_text(tr(self.title))
 
 
 class Rates(QWidget):
@@ -27,37 +51,28 @@ class Rates(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.labels: dict[str, QLabel] = {}
+        self.rows: dict[str, SliderRow] = {}
         self.sliders: dict[str, Slider] = {}
         self.boxes: dict[str, NumberBox] = {}
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(2)
-        for index, (name, title) in enumerate(RATES.items()):
-            tip = SETTINGS[name].help
-            self.labels[name] = set_texts(QLabel(SETTINGS[name].label), tip=tip)
-            self.sliders[name] = slider = set_texts(Slider(100), tip=tip, name=title)
-            self.boxes[name] = box = set_texts(NumberBox(0, 1, ems=5), tip=tip, name=title)
+        for name, title in RATES.items():
+            slider = Slider(100)
+            box = NumberBox(0, 1, ems=4.6)
             box.setObjectName(name)
             slider.valueChanged.connect(partial(self._slid, name))
             box.valueChanged.connect(partial(self._typed, name))
-            for place, widget in enumerate((self.labels[name], slider, box)):
-                grid.addWidget(widget, index, place)
-        self.refresh()
-
-    def refresh(self) -> None:
-        """Apply the present font size."""
-        for label in self.labels.values():
-            label.setFont(theme.font(theme.em(1.25), bold=True))
+            self.sliders[name] = slider
+            self.boxes[name] = box
+            self.rows[name] = SliderRow(SETTINGS[name].label, title, SETTINGS[name].help, slider, box)
+        self.setLayout(column(*self.rows.values()))
 
     def show_settings(self, settings: Settings) -> None:
-        """Show the rates, and disable those that the algorithm does not use."""
+        """Show the rates that the algorithm uses."""
         for name, box in self.boxes.items():
             value = getattr(settings, name)
             box.show_value(value, BY_COUNT if settings.get(name) == BY_COUNT else "")
             self.sliders[name].show_value(round(value * 100))
-            for widget in (self.labels[name], self.sliders[name], box):
-                widget.setEnabled(settings.uses(name))
+            self.rows[name].setEnabled(settings.uses(name))
+            self.rows[name].setVisible(settings.uses(name))
 
     def _slid(self, name: str, value: int) -> None:
         self.boxes[name].show_value(value / 100)
@@ -145,7 +160,11 @@ class SettingsForm(QWidget):
             self.changed.emit({"alpha": self._alpha})
 
 
-def algorithm_list(names: Iterable[str] = LEARNERS) -> Choice:
-    """A drop-down list of the named algorithms."""
-    setting = SETTINGS["algorithm"]
-    return set_texts(Choice({name: ALGORITHMS[name].title for name in names}), tip=setting.help, name=setting.label)
+def algorithm_list(names: Iterable[str] = LEARNERS) -> GroupedChoice:
+    """A list of the named algorithms, by family."""
+    groups: dict[str, dict[str, str]] = {family: {} for family in FAMILIES}
+    for name in names:
+        algorithm = ALGORITHMS[name]
+        groups.setdefault(algorithm.family, {})[name] = algorithm.title
+    choice = GroupedChoice({family: titles for family, titles in groups.items() if titles})
+    return set_texts(choice, tip=SETTINGS["algorithm"].help, name=SETTINGS["algorithm"].label)

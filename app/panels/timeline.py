@@ -1,17 +1,17 @@
 """The timeline: scrub to any step, go back to the branch that was left, and see long work's progress."""
 
 from PySide6.QtCore import QSignalBlocker, QTimer
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QWidget
 
 from app.control.playback import Playback
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.boxes import CountBox
-from app.widgets.buttons import button
+from app.widgets.buttons import Button, Look
 from app.widgets.inputs import Slider
 from app.widgets.labels import FitLabel
-from app.widgets.layout import row
+from app.widgets.layout import container, row
 from engine.i18n import N_, count, tr
 from engine.native.activity import compiling
 
@@ -33,13 +33,18 @@ class TimelineBar(QWidget):
         self.box = set_texts(CountBox(0, 0, ems=8.5), tip=N_("Type a step to go to it."), name=N_("Go to step"))
         self.box.setObjectName("go_to_step")
         self.box.valueChanged.connect(self._go)
-        self.total = FitLabel(0.9, faint=True)
-        self.status = FitLabel(0.95)
-        self.progress = QProgressBar(textVisible=False)
-        self.other_branch = button(actions["other_branch"], stretches=False)
-        self.setLayout(
-            row((self.slider, 10), (self.status, 10), (self.progress, 3), self.box, (self.total, 3), self.other_branch)
-        )
+        self.total = QLabel()
+        self.total.setProperty("faint", True)
+        self.go_to_label = set_texts(QLabel(), N_("Go to step"))
+        self.go_to = container(row((self.box, 1), self.total))  # for the transport's popup
+        self.status = FitLabel(theme.SMALL, faint=True)
+        self.progress = set_texts(QProgressBar(textVisible=False), name=N_("Progress"))
+        self.other_branch = Button(actions["other_branch"], Look.ITEM, icon="undo-2")
+        self.other_branch.ems = theme.SMALL
+        layout = row((self.slider, 10), (self.status, 10), (self.progress, 3), self.other_branch, spacing=theme.GAP)
+        layout.setContentsMargins(theme.GAP, 0, theme.GAP, 0)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # as wide as the buttons over it
         self._busy_timer = QTimer(self, interval=200)
         self._busy_timer.timeout.connect(self._show_work)
         self.view_state.changed.connect(self.refresh)
@@ -51,7 +56,7 @@ class TimelineBar(QWidget):
     def refresh(self) -> None:
         """Show the present step and the length of the run."""
         snapshot = self.view_state.snapshot
-        self.progress.setMaximumHeight(theme.em(0.8))
+        self.setFixedHeight(self.other_branch.sizeHint().height())
         self.other_branch.setVisible(snapshot is not None and snapshot.history.left is not None)
         if snapshot is not None and self.view_state.session.up_to_date:
             self._end = end = snapshot.history.end
@@ -60,7 +65,8 @@ class TimelineBar(QWidget):
             with QSignalBlocker(self.box):
                 self.box.setMaximum(end)
                 self.box.show_value(snapshot.steps)
-            self.total.show_text("/ " + count(end))
+            self.slider.setEnabled(end > 0)
+            self.total.setText("/ " + count(end))
 
     def _scrub(self, notch: int) -> None:
         self.playback.seek(notch * self._end // max(1, self.slider.maximum()))

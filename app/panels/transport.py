@@ -1,24 +1,27 @@
 """The buttons that move a run: Back, Step, Play, Stop, Jump and Reset."""
 
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QWidget
 
+from app.board import draw
 from app.control.playback import FULL_SPEED, Playback
+from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.boxes import CountBox
-from app.widgets.buttons import button
-from app.widgets.inputs import Choice, Slider
+from app.widgets.buttons import button, icon_button, primary_button
+from app.widgets.inputs import Choice, Popup, Slider
 from app.widgets.layout import column, row
 from engine.core.mdp import World
-from engine.i18n import N_
+from engine.i18n import N_, tr
 
 STEP_SIZES = {"stage": N_("one stage"), "step": N_("one step"), "episode": N_("one episode")}
 JUMP_UNITS = {"episodes": N_("episodes"), "steps": N_("steps")}
 PLANNING_UNITS = {"episodes": N_("sweeps"), "steps": N_("backups")}
+_PLAY_TEXTS = (N_("Play"), N_("Pause"), N_("Stop"))
 
 
 class Transport(QWidget):
-    """The playback buttons, with the step size, the speed and the length of a jump."""
+    """The playback buttons, with the speed and the length of a jump. The rest is in a popup."""
 
     def __init__(self, playback: Playback, actions: Actions) -> None:
         super().__init__()
@@ -32,7 +35,7 @@ class Transport(QWidget):
         self.speed.setValue(playback.speed)
         self.speed.valueChanged.connect(playback.set_speed)
         tip = N_("How many episodes, or steps, a jump learns from.")
-        self.jump_episodes = set_texts(CountBox(1, 10**9, ems=5), tip=tip, name=N_("Length of a jump"))
+        self.jump_episodes = set_texts(CountBox(1, 10**9, ems=5.2), tip=tip, name=N_("Length of a jump"))
         self.jump_episodes.setValue(playback.jump_length)
         self.jump_episodes.valueChanged.connect(self._set_jump)
         tip = N_("Whether a jump is counted in episodes or in steps.")
@@ -43,24 +46,86 @@ class Transport(QWidget):
         for name in ("step_size", "speed", "jump_episodes", "jump_unit"):
             getattr(self, name).setObjectName(name)
         self._lay_out(actions)
-        playback.view_state.changed.connect(self.refresh)
+        playback.view_state.changed.connect(self._follow)
+        playback.running_changed.connect(self._show_running)
+        self._show_running()
         self.refresh()
 
     def _lay_out(self, actions: Actions) -> None:
-        self.buttons = made = {
-            name: button(actions[name]) for name in ("back", "step", "play", "stop", "jump", "reset")
+        made = {
+            "reset": icon_button("rotate-ccw", actions["reset"]),
+            "back": icon_button("step-back", actions["back"]),
+            "step": primary_button(actions["step"], icon="step-forward"),
+            "play": button(actions["play"], stretches=False, icon="play"),
+            "stop": button(actions["stop"], stretches=False, icon="square"),
+            "jump": button(actions["jump"], stretches=False, icon="fast-forward"),
         }
-        slow = set_texts(QLabel(), N_("slow"))
-        fast = set_texts(QLabel(), N_("fast"))
-        self.setLayout(
-            column(
-                row((made["back"], 2), (made["step"], 3), self.step_size),
-                row((made["play"], 2), (made["stop"], 2), slow, (self.speed, 3), fast),
-                row((made["jump"], 2), (self.jump_episodes, 4), self.jump_unit, (made["reset"], 2)),
-            )
-        )
+        self.buttons = made
+        made["step"].ems = theme.LARGE
+        self.unit = QLabel()
+        self.unit.setProperty("faint", True)
+        tip = N_("Other ways to run, and how far Step and Jump go.")
+        self.more = set_texts(icon_button("ellipsis"), tip=tip, name=N_("More ways to run"))
+        self.more.setObjectName("run_options")
+        self._build_popup(actions)
+        stepping = row(made["reset"], made["back"], made["step"])
+        playing = row(made["play"], made["stop"], self.speed, spacing=theme.GAP)
+        jumping = row(made["jump"], self.jump_episodes, self.unit, self.more, spacing=6)
+        self.jump_episodes.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.setLayout(row(stepping, playing, jumping, spacing=theme.PADDING))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def _build_popup(self, actions: Actions) -> None:
+        self._options = QFormLayout()
+        self._options.setSpacing(theme.GAP)
+        self.add_option(set_texts(QLabel(), N_("Size of a step")), self.step_size)
+        self.add_option(set_texts(QLabel(), N_("Unit of a jump")), self.jump_unit)
+        runs = [button(actions[name]) for name in ("finish_episode", "until_stable")]
+        self.popup = Popup(self, column(self._options, row(*runs), margin=theme.PADDING, spacing=theme.PADDING))
+        for run in runs:
+            run.clicked.connect(self.popup.close)
+        self.more.clicked.connect(lambda: self.popup.open_by(self.more, above=True))
+
+    def add_option(self, label: QLabel, field: QWidget) -> None:
+        """Add a row to the popup."""
+        self._options.addRow(label, field)
+
+    def present(self, presenting: bool) -> None:
+        """Hide Reset and the popup's button while presenting, or show them again."""
+        for part in (self.buttons["reset"], self.more):
+            part.setVisible(not presenting)
+
+    def fit(self, width: int) -> None:
+        """Leave Play and Stop their words only if the row is then no wider than this."""
+        self._size_play(with_text=True)
+        if self.sizeHint().width() > width:
+            self._size_play(with_text=False)
 
     def refresh(self) -> None:
+        self.speed.setFixedWidth(theme.em(5))
+        self.jump_episodes.setFixedHeight(theme.em(2.15))
+        units = (*JUMP_UNITS.values(), *PLANNING_UNITS.values())
+        self.unit.setFixedWidth(round(max(draw.text_width(tr(unit), theme.em()) for unit in units)) + 2)
+        self._follow()
+
+    def _size_play(self, with_text: bool) -> None:
+        """Play, Pause and Stop take turns in one place, so they have one width."""
+        width = theme.em(2.6)
+        if with_text:
+            width = theme.em(2.9) + round(max(draw.text_width(tr(text), theme.em()) for text in _PLAY_TEXTS))
+        for name in ("play", "stop"):
+            self.buttons[name].show_text(with_text)
+            self.buttons[name].setFixedWidth(width)
+
+    def _show_running(self) -> None:
+        working = self.playback.running and not self.playback.playing
+        play = self.buttons["play"]
+        play.icon_name = "pause" if self.playback.playing else "play"
+        play.update()
+        play.setVisible(not working)
+        self.buttons["stop"].setVisible(working)
+
+    def _follow(self) -> None:
         """Show the units and the length of a jump for the present run."""
         snapshot = self.playback.view_state.snapshot
         plans = snapshot is not None and snapshot.settings.rule.plans
@@ -70,6 +135,7 @@ class Transport(QWidget):
         if units is not self.jump_unit.titles:
             self.jump_unit.titles = units
             self.jump_unit.refresh()
+        self.unit.setText(tr(units[self.playback.jump_unit]))
         if snapshot is not None and self.playback.session.up_to_date:
             self.adapt_jump_length(snapshot.world, plans)
 
@@ -86,6 +152,7 @@ class Transport(QWidget):
 
     def _set_jump_unit(self, unit: str) -> None:
         self.playback.jump_unit = unit
+        self._follow()
 
     def _set_step_size(self, size: str) -> None:
         self.playback.step_size = size

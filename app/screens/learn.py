@@ -1,11 +1,11 @@
-"""The screen for one learner: the board and its explanation on the left, controls and plots on the right.
+"""The screen for one learner: the board and its explanation on the left, settings and plots on the right.
 
 Cat & Mouse is this screen with another board.
 """
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
@@ -15,22 +15,27 @@ from app.control.playback import Playback
 from app.panels.backup import BackupDiagram
 from app.panels.code import PseudoCode
 from app.panels.controls import Controls
+from app.panels.counters import Counters, Unchanged
 from app.panels.curves import Curves, ValueHistory
 from app.panels.legend import Legend
 from app.panels.lesson import LessonBar, LessonTable
 from app.panels.series import Series
-from app.panels.timeline import TimelineBar
+from app.panels.transport_bar import TransportBar
 from app.panels.update import UpdatePanel
 from app.screens.manual_control import ManualControl
 from app.screens.screen import ScreenWidget
 from app.style import theme
+from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
+from app.widgets.card import Card
+from app.widgets.choosers import TabMenu
 from app.widgets.layout import column, container, row
+from engine.core.mdp import World
 from engine.i18n import N_, tr
 from engine.process.snapshot import Snapshot
+from engine.settings import Settings
 
 Condition = Callable[[Snapshot], bool]
-_MIN_SIDE_WIDTH = 300  # pixels; the style pads tabs and buttons by the same however small the type
 _SHORT_HEIGHT = 500  # pixels, below which there is room for the tabs or the curves but not both
 
 
@@ -58,7 +63,7 @@ class LearnScreen(ScreenWidget):
         self.update_panel = UpdatePanel(self.view_state)
         self.manual_control = ManualControl(playback, self.canvas)
         self.legend = Legend(self.view_state, actions)
-        self.timeline = TimelineBar(playback, actions)
+        self.transport_bar = TransportBar(playback, actions)
         self.controls = Controls(playback, actions)
         self.curves = Curves(self.view_state)
         self.lesson_bar = LessonBar(lesson_controller, actions)
@@ -67,10 +72,7 @@ class LearnScreen(ScreenWidget):
         self.code = PseudoCode(self.view_state)
         self.history = ValueHistory(self.view_state)
         self._add_panels()
-        self.side = container(column(self.controls, (self.tabs, 10), (self.curves, 10), None))
-        self._board_column = column((self.boards, 1), self.legend, spacing=0)
-        left = column((self._board_column, 1), self.explanations, self.timeline)
-        self.setLayout(column(self.lesson_bar, (row((left, 1), self.side, spacing=8), 1)))
+        self._lay_out()
         self.setFocusProxy(self.canvas)
         self.view_state.changed.connect(self._show_snapshot)
         self.view_state.glided.connect(self._redraw)
@@ -83,12 +85,30 @@ class LearnScreen(ScreenWidget):
         self._add_to(self.boards, self.canvas, _always)
         self.add_explanation(self.update_panel, _always)
         self.add_tab(self.lesson_table, N_("Table"), lambda _: self.pager.has_table, tall=True)
-        self.add_tab(self.backup, N_("Backup"), _learns)
-        self.add_tab(self.code, N_("Code"), lambda snapshot: _learns(snapshot) and not self.pager.has_table)
+        self.add_tab(self.backup, N_("Backup diagram"), _learns)
+        self.add_tab(self.code, N_("Pseudo-code"), lambda snapshot: _learns(snapshot) and not self.pager.has_table)
         self.add_tab(self.history, N_("History"), _always)
         self.tabs.setTabVisible(0, False)
         self.tabs.setDocumentMode(True)
-        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def _lay_out(self) -> None:
+        self.tab_menu = set_texts(TabMenu(self.tabs), tip=N_("What this panel shows."))
+        self.tab_menu.setObjectName("panel")
+        self.tab_card = Card(column(self.tab_menu, (self.tabs, 1), spacing=0), padding=theme.TIGHT)
+        self._progress_lines = column(Unchanged(self.view_state), spacing=0)
+        self._progress_lines.setContentsMargins(theme.GAP, 0, theme.GAP, theme.TIGHT)
+        self.curve_card = Card(column((self.curves, 1), self._progress_lines, spacing=0), padding=theme.TIGHT)
+        self.counters_card = Card(column())  # it holds the counters while presenting
+        self.counters_card.hide()
+        cards = column(self.controls, self.counters_card, (self.tab_card, 1), (self.curve_card, 1), spacing=theme.GAP)
+        cards.addStretch(0)
+        self.side = container(cards)
+        self._board_column = column((self.boards, 1), self.legend, spacing=0)
+        board_card = Card(self._board_column, padding=theme.TIGHT)
+        explanation_card = Card(column(self.explanations), padding=theme.TIGHT)
+        left = column((board_card, 1), explanation_card, spacing=theme.GAP)
+        middle = row((left, 1), self.side, spacing=theme.GAP)
+        self.setLayout(column(self.lesson_bar, (middle, 1), self.transport_bar, spacing=theme.GAP))
 
     def _add_to(self, stack: QStackedWidget, widget: QWidget, shown_when: Condition) -> None:
         self._conditions[widget] = shown_when
@@ -117,7 +137,10 @@ class LearnScreen(ScreenWidget):
         self._board_column.addWidget(widget)
 
     def add_counter(self, widget: QWidget) -> None:
-        self.controls.counters.add_line(widget)
+        self._progress_lines.addWidget(widget)
+
+    def add_settings(self, widget: QWidget, switch: QWidget) -> None:
+        self.controls.add_section(widget, switch)
 
     def add_series(self, name: str, series: Callable[[], Series | None]) -> None:
         self._series[name] = series
@@ -148,10 +171,17 @@ class LearnScreen(ScreenWidget):
 
     # For the window.
 
+    def show_settings(self, settings: Settings, world: World) -> None:
+        """Show the settings of a run whose first snapshot is still on its way."""
+        self.controls.show_settings(settings, world)
+        self.transport_bar.transport.adapt_jump_length(world, settings.rule.plans)
+
     def present(self, presenting: bool) -> None:
         super().present(presenting)
         self.controls.present(presenting)
-        for part in (self.timeline, self.curves, self.legend.buttons, self.lesson_bar.buttons, self.tabs.tabBar()):
+        self.transport_bar.present(presenting)
+        self._place_counters()
+        for part in (self.legend.chooser, self.lesson_bar.buttons, self.tab_menu):
             part.setVisible(not presenting)
         self.refresh()
 
@@ -159,11 +189,11 @@ class LearnScreen(ScreenWidget):
         if self.presenting:
             self.side.setFixedWidth(theme.em(16.5))
         else:
-            self.side.setFixedWidth(max(theme.em(23.5), _MIN_SIDE_WIDTH))
+            self.side.setFixedWidth(theme.em(22))
         self.explanations.setFixedHeight(theme.em(9.7) + 6)
-        self.tabs.tabBar().setFont(theme.font(theme.em(0.88)))
         for widget, title in self._tab_titles.items():
             self.tabs.setTabText(self.tabs.indexOf(widget), tr(title))
+        self.tab_menu.refresh()
         self._show_snapshot()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -172,6 +202,17 @@ class LearnScreen(ScreenWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange_side()
+
+    def _place_counters(self) -> None:
+        """A presentation has them beside the board, where they can be larger."""
+        counters = self.transport_bar.beside
+        assert isinstance(counters, Counters)
+        counters.arrange(large=self.presenting)
+        self.counters_card.setVisible(self.presenting)
+        if self.presenting:
+            self.counters_card.add(counters)
+        else:
+            self.transport_bar.add(counters, stretch=1)
 
     def _show_snapshot(self) -> None:
         snapshot = self.view_state.snapshot
@@ -202,8 +243,9 @@ class LearnScreen(ScreenWidget):
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
         in_lesson = self.pager.lesson is not None and tab in (self.backup, self.lesson_table)
-        self.curves.setVisible(not (self.presenting or tab in self._tall_tabs or self.height() < _SHORT_HEIGHT))
-        self.tabs.setVisible(not self.presenting or bool(self.view_state.selected) or tab is self.code or in_lesson)
+        self.curve_card.setVisible(not (self.presenting or tab in self._tall_tabs or self.height() < _SHORT_HEIGHT))
+        self.transport_bar.setVisible(not (self.presenting and self.pager.lesson))
+        self.tab_card.setVisible(not self.presenting or bool(self.view_state.selected) or tab is self.code or in_lesson)
 
     def _redraw(self) -> None:
         if self.boards.currentWidget() is self.canvas:

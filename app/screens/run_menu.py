@@ -19,9 +19,9 @@ from engine.lessons.file import built_in_lessons
 
 # Each callback is a method of Playback, which is called on the current screen's.
 _RUN_ACTIONS = [
-    ActionSpec("step", N_("Step ▶"), Playback.step, keys="Space", tip=N_("Take one step, and learn from it.")),
+    ActionSpec("step", N_("Step"), Playback.step, keys="Space", tip=N_("Take one step, and learn from it.")),
     ActionSpec(
-        "back", N_("◀ Back"), Playback.back, keys="Backspace", tip=N_("Undo the last step. Going on again repeats it.")
+        "back", N_("Back"), Playback.back, keys="Backspace", tip=N_("Undo the last step. Going on again repeats it.")
     ),
     ActionSpec(
         "finish_episode",
@@ -51,7 +51,7 @@ _RUN_ACTIONS = [
     ),
     ActionSpec(
         "other_branch",
-        N_("↶ Other branch"),
+        N_("Other branch"),
         Playback.other_branch,
         keys="Ctrl+B",
         tip=N_("Undo a reset, or a change made in the past."),

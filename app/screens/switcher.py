@@ -1,31 +1,26 @@
-"""The tabs along the top, the screens behind them, and the lists of worlds and algorithms."""
+"""The window's screens, and what the top bar does: changing the screen, the world and the algorithm."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from app.board import draw
 from app.control.opening import FIRST_WORLDS, Opener
-from app.panels.settings import algorithm_list
 from app.screens.learn import LearnScreen
 from app.screens.screen import ScreenWidget
+from app.screens.top_bar import TopBar
 from app.style import theme
-from app.style.retranslation import menu_text, plain_tip, set_texts
-from app.widgets.buttons import menu_button
-from app.widgets.layout import container, row
-from engine.algorithms.registry import ALGORITHMS
+from app.style.retranslation import menu_text
 from engine.core.mdp import World
 from engine.core.reading import read_text, read_toml
-from engine.i18n import N_, in_language, tr
+from engine.i18n import in_language, tr
 from engine.settings import settings_for
 from engine.worlds import GYM, built_in_worlds
-from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
-GRIDWORLD = World.family
-CAT_AND_MOUSE = CatAndMouseWorld.family
+GALLERY = "gallery"  # the name of its screen and of its action
 
 
 def title_in(path: Path) -> str:
@@ -33,55 +28,39 @@ def title_in(path: Path) -> str:
     return in_language(read_toml(read_text(path)).get("title", path.stem))
 
 
-class Switcher(QWidget):
-    """The top row of the window, and the stack of screens under it. `Screens` documents what features may call."""
+class Switcher(QObject):
+    """The top bar, and the stack of screens under it. `Screens` documents what features may call."""
 
     switched = Signal()
     title_changed = Signal()
 
-    def __init__(self, learn: LearnScreen, opener: Opener, lessons: QMenu) -> None:
-        super().__init__()
+    def __init__(self, learn: LearnScreen, opener: Opener, parent: QObject) -> None:
+        super().__init__(parent)
         self.learn = learn
         self.opener = opener
         self.session = opener.session
+        self.bar = TopBar()
         self.stack = QStackedWidget()
-        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.screens: dict[str, ScreenWidget] = {GRIDWORLD: learn, CAT_AND_MOUSE: learn}  # those that have been built
-        self._titles: dict[str, str] = {}
+        self.screens: dict[str, ScreenWidget] = dict.fromkeys(FIRST_WORLDS, learn)  # those that have been built
+        self.current_name = World.family
         self._builders: dict[str, Callable[[], ScreenWidget]] = {}
-        self._family = GRIDWORLD
-        self._world: World | None = None
+        self._family = World.family  # of the run that the learning screen has
+        self._worlds: dict[str, World] = {}  # that of each family's run
         self.stack.addWidget(learn)
-        self.add(GRIDWORLD, N_("Gridworld"), lambda: learn)
-        self.add(CAT_AND_MOUSE, N_("Cat & Mouse"), lambda: learn)
-        self.world_menu = QMenu(self)
-        self.gym_menu = QMenu("Gymnasium", self)
+        self._gym_menu = QMenu("Gymnasium", self.bar)
         for name in ("FrozenLake", "CliffWalking", "Taxi"):
-            self.gym_menu.addAction(name, partial(opener.open, GYM + name))
-        self.worlds = menu_button(self.world_menu)
-        self.lessons = set_texts(menu_button(lessons), N_("Lessons"), N_("Guided tours, a page at a time."))
-        self.worlds.setObjectName("world")
-        self.world_menu.aboutToShow.connect(self._list_worlds)
-        self.algorithms = algorithm_list(ALGORITHMS)
-        self.algorithms.setObjectName("algorithm")
-        self.algorithms.picked.connect(self._pick_algorithm)
-        self.selectors = container(row(set_texts(self.worlds, name=N_("World")), self.algorithms))
-        self.setLayout(row(set_texts(self.tabs, name=N_("Screens")), None, self.lessons, self.selectors))
-        self.tabs.currentChanged.connect(self._switch)
+            self._gym_menu.addAction(name, partial(opener.open, GYM + name))
+        self.bar.world_menu.aboutToShow.connect(self._list_worlds)
+        self.bar.algorithms.picked.connect(self._pick_algorithm)
+        self.bar.to_board.clicked.connect(self.go_to_board)
         self.session.busy_changed.connect(self._show_snapshot)
         opener.coming.connect(self._show_coming_world)
         opener.opened.connect(self._show_learner)
 
-    def add(self, name: str, title: str, build: Callable[[], ScreenWidget]) -> None:
-        """A screen is built when it is first shown."""
-        self._titles[name] = title
+    def add(self, name: str, title: str, build: Callable[[], ScreenWidget], *, icon: str = "", tip: str = "") -> None:
         self._builders[name] = build
-        self.tabs.addTab(menu_text(tr(title)))
-
-    @property
-    def current_name(self) -> str:
-        return list(self._titles)[self.tabs.currentIndex()]
+        if icon:
+            self.bar.add_screen(name, title, icon, tip).clicked.connect(partial(self._toggle, name))
 
     @property
     def current(self) -> ScreenWidget:
@@ -92,45 +71,52 @@ class Switcher(QWidget):
         return self.current is self.learn
 
     def go_to(self, name: str) -> ScreenWidget:
-        self.tabs.setCurrentIndex(list(self._titles).index(name))
+        if name != self.current_name:
+            self._switch(name)
         return self.current
 
-    def refresh(self) -> None:
-        for index, title in enumerate(self._titles.values()):
-            self.tabs.setTabText(index, menu_text(tr(title)))
-        if self._world is None:
-            title = tr("World")
-            description = ""
-        else:
-            title = self._world.title
-            description = self._world.description
-        self.worlds.setText(menu_text(draw.elided(title, theme.em(), theme.em(17))))
-        self.worlds.setToolTip(plain_tip(description))
+    def go_to_board(self) -> None:
+        self.go_to(self._family)
+
+    def open_world(self, name: str) -> None:
+        for family, world in self._worlds.items():
+            if family != self._family and world.name == name and world.text == read_text(built_in_worlds()[name]):
+                self.go_to(family)
+                return
+        self.opener.open(name)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.WindowTitleChange, QEvent.Type.ModifiedChange) and watched is self.current:
             self.title_changed.emit()
         return False
 
-    def _switch(self) -> None:
-        if self.current_name not in self.screens:
-            self.screens[self.current_name] = self._builders[self.current_name]()
-            self.stack.addWidget(self.current)
-            self.current.installEventFilter(self)
-        if self.is_learning and self._family != self.current_name:
-            self._family = self.current_name
-            self.opener.resume(self._family)
-        previous = self.stack.currentWidget()
-        if previous is not self.current and isinstance(previous, ScreenWidget) and previous.playback:
+    def _toggle(self, name: str, *_: bool) -> None:
+        if name == self.current_name:
+            self.go_to_board()
+        else:
+            self.go_to(name)
+
+    def _switch(self, name: str) -> None:
+        if name not in self.screens:
+            screen = self._builders[name]()
+            self.screens[name] = screen
+            self.stack.addWidget(screen)
+            screen.installEventFilter(self)
+        previous = self.current
+        self.current_name = name
+        if self.is_learning and self._family != name:
+            self._family = name
+            self.opener.resume(name)
+        if previous is not self.current and previous.playback:
             previous.playback.stop()
         self.stack.setCurrentWidget(self.current)
-        self.selectors.setVisible(self.is_learning)
+        self.bar.show_screen(name, is_learning=self.is_learning)
         self.current.setFocus()
         self.switched.emit()
 
     def _show_coming_world(self, world: World) -> None:
         self._enter(world)
-        self.learn.controls.show_settings(settings_for(world), world)
+        self.learn.show_settings(settings_for(world), world)
 
     def _show_learner(self) -> None:
         if self.session.snapshot is not None and (self.session.up_to_date or self.opener.lesson_controller.lesson):
@@ -143,10 +129,10 @@ class Switcher(QWidget):
     def _show_snapshot(self) -> None:
         snapshot = self.session.snapshot
         if snapshot is not None and self.session.up_to_date:
-            self.algorithms.show_value(snapshot.settings.algorithm)
-            if snapshot.world is not self._world:
-                self._world = snapshot.world
-                self.refresh()
+            self.bar.algorithms.show_value(snapshot.settings.algorithm)
+            if snapshot.world is not self.bar.world:
+                self._worlds[snapshot.world.family] = snapshot.world
+                self.bar.show_world(snapshot.world)
                 if self.is_learning:
                     self._enter(snapshot.world)
 
@@ -154,11 +140,15 @@ class Switcher(QWidget):
         self.learn.playback.configure({"algorithm": name})
 
     def _list_worlds(self) -> None:
-        self.world_menu.clear()
+        menu = self.bar.world_menu
+        menu.clear()
+        for family, world in self._worlds.items():
+            if family != self._family:
+                title = draw.elided(world.title, theme.em(), theme.em(20))
+                menu.addAction(menu_text(tr("Back to your run in {world}", world=title)), partial(self.go_to, family))
+                menu.addSeparator()
         worlds = built_in_worlds()
         for name in sorted(worlds, key=lambda name: (name not in FIRST_WORLDS.values(), "lecture" not in name)):
-            if ("cat" in read_toml(read_text(worlds[name]))) == (self._family == CAT_AND_MOUSE):
-                self.world_menu.addAction(menu_text(title_in(worlds[name])), partial(self.opener.open, name))
-        if self._family == GRIDWORLD:
-            self.world_menu.addSeparator()
-            self.world_menu.addMenu(self.gym_menu)
+            menu.addAction(menu_text(title_in(worlds[name])), partial(self.open_world, name))
+        menu.addSeparator()
+        menu.addMenu(self._gym_menu)

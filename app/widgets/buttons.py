@@ -25,6 +25,7 @@ class Look(Enum):
     OUTLINED = auto()
     QUIET = auto()  # bare until the pointer is on it
     SEGMENT = auto()  # one of a `SegmentedChoice`
+    ITEM = auto()  # a row of a list
 
 
 class Button(QToolButton):
@@ -36,6 +37,7 @@ class Button(QToolButton):
         self.icon_name = icon
         self.shows_text = True
         self.drops = False  # it opens a menu or a popup, and shows a chevron
+        self.elides = False  # it may be narrower than its text
         self.ems = theme.BODY  # the size of its type
         self.bold = look is Look.PRIMARY
         self.installEventFilter(self)
@@ -56,8 +58,8 @@ class Button(QToolButton):
         self.update()
 
     def sizeHint(self) -> QSize:
-        if self.look is Look.SEGMENT:
-            return QSize(self._content_width() + self._em(1.1), self._em(1.8))
+        if self.look in (Look.SEGMENT, Look.ITEM):
+            return QSize(self._content_width() + self._em(1.2), self._em(1.8))
         height = self._em(2.15)
         if not self._label():
             return QSize(max(height, self._content_width() + self._em(0.8)), height)
@@ -65,7 +67,19 @@ class Button(QToolButton):
         return QSize(self._content_width() + self._em(padding), height)
 
     def minimumSizeHint(self) -> QSize:
+        if self.elides:
+            return QSize(self._em(6), self.sizeHint().height())
         return self.sizeHint()
+
+    def drop(self, menu: QMenu, *_: bool) -> None:
+        """Open a menu under the button."""
+        menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Someone who has tabbed to a button means Space for it, and not for Step."""
@@ -147,6 +161,8 @@ class Button(QToolButton):
     def _paint_content(self, painter: QPainter) -> None:
         shade = self._shade()
         left = max(2, (self.width() - self._content_width()) // 2)
+        if self.look is Look.ITEM:
+            left = theme.GAP
         right = self.width() - left
         if self.icon_name:
             side = self._em(_ICON_EMS)
@@ -193,7 +209,7 @@ def menu_button(menu: QMenu, look: Look = Look.QUIET, icon: str = "") -> Button:
     """A button that drops a menu."""
     made = Button(look=look, icon=icon)
     made.drops = True
-    made.clicked.connect(lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())))
+    made.clicked.connect(partial(made.drop, menu))
     return made
 
 

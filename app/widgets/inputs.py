@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.style import theme
 from engine.i18n import tr
 
 
@@ -79,13 +80,21 @@ class Popup(QFrame):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # it shrinks as rows are hidden
         self.setLayout(layout)
 
-    def open_by(self, widget: QWidget, *, above: bool = False) -> None:
-        """Show it under a widget, or above it, with their right edges in line."""
+    def open_by(
+        self, widget: QWidget, *, above: bool = False, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignRight
+    ) -> None:
+        """Show it under a widget, or above it, with their right or left edges in line, and within the window."""
         self.adjustSize()
+        anchor = QRect(widget.mapToGlobal(QPoint()), widget.size())
+        window = widget.window().geometry()
+        left = anchor.left()
+        if align == Qt.AlignmentFlag.AlignRight:
+            left = anchor.right() + 1 - self.width()
+        top = anchor.bottom() + theme.TIGHT
         if above:
-            corner = widget.mapToGlobal(widget.rect().topRight())
-            self.move(corner.x() - self.width(), corner.y() - self.height())
-        else:
-            corner = widget.mapToGlobal(widget.rect().bottomRight())
-            self.move(corner.x() - self.width(), corner.y())
+            top = anchor.top() - theme.TIGHT - self.height()
+        if not isinstance(widget.window(), Popup):
+            left = max(window.left(), min(left, window.right() - self.width()))
+            top = max(window.top(), min(top, window.bottom() - self.height()))
+        self.move(left, top)
         self.show()

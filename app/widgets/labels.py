@@ -1,4 +1,4 @@
-"""A label whose type shrinks to fit, so that nothing is clipped and a new text never moves the layout."""
+"""Labels. A `FitLabel` shrinks its type, so that nothing is clipped and a new text never moves the layout."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,23 @@ from PySide6.QtGui import QFont, QFontMetrics, QPalette, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from app.style import theme
-from app.style.retranslation import html
+from app.style.retranslation import html, set_texts
 from engine.formula.terms import Term, plain
+
+
+class Heading(QLabel):
+    """A small, faint title over a group of controls. Its text is marked by `N_`."""
+
+    def __init__(self, text: str, indent: int = 0) -> None:
+        super().__init__()
+        self.setProperty("faint", True)
+        self.setIndent(indent)
+        self.setContentsMargins(0, 0, 0, theme.TIGHT)
+        set_texts(self, text)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.setFont(theme.font(theme.em(theme.SMALL), bold=True))
 
 
 class FitLabel(QLabel):

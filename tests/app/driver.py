@@ -98,8 +98,8 @@ class Driver:
         learn = self.window.learn
         panels = {
             "update": learn.update_panel,
-            "transport": learn.controls.transport,
-            "timeline": learn.timeline,
+            "transport": learn.transport_bar.transport,
+            "timeline": learn.transport_bar.timeline,
             "curves": learn.curves,
             "code": learn.code,
             "history": learn.history,
@@ -122,7 +122,7 @@ class Driver:
     def world_menu(self):
         if self.screen_name == "compare":
             return self.screen.controls.world_menu
-        return self.window.switcher.world_menu
+        return self.window.switcher.bar.world_menu
 
     def world_items(self):
         """The actions of the current screen's list of worlds."""
@@ -139,15 +139,15 @@ class Driver:
         return self.window.switcher.current_name
 
     @property
-    def screen_tabs(self):
-        return self.window.switcher.tabs
+    def top_bar(self):
+        return self.window.switcher.bar
 
     def go_to(self, name):
         """Show a screen, and return it. It does not wait."""
         return self.context.screens.go_to(name)
 
-    def click_screen_tab(self, index):
-        self.click(self.screen_tabs, self.screen_tabs.tabRect(index).center())
+    def click_screen_button(self, name):
+        self.click(self.top_bar.screen_buttons[name])
 
     @property
     def files(self):

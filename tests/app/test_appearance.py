@@ -69,7 +69,7 @@ def test_the_language_changes_live_and_the_run_goes_on(lecturer):
     lecturer.open("lecture-1")
     lecturer.step()
     lecturer.do("language_it")
-    assert (lecturer.action("step").text(), lecturer.find("action").text()) == ("Passo ▶", "→ est")
+    assert (lecturer.action("step").text(), lecturer.find("action").text()) == ("Passo", "→ est")
     assert (lecturer.find("alpha").text(), lecturer.formula[-6:]) == ("0,1", "= 73,8")
     lecturer.open("nowhere")
     assert "Non esiste" in lecturer.message
@@ -99,7 +99,7 @@ def test_presenting_with_a_clicker(lecturer):
     lecturer.press(Key.Key_F5)
     lecturer.until(lambda: lecturer.window.isFullScreen() and theme.em() > size)
     kept = [lecturer.find(name) for name in ("update_sum", "step_count", "alpha", "caption", "lesson_table")]
-    gone = [lecturer.panel("transport"), lecturer.panel("timeline"), lecturer.screen_tabs, lecturer.window.menuBar()]
+    gone = [lecturer.panel("transport"), lecturer.panel("timeline"), lecturer.top_bar, lecturer.window.menuBar()]
     assert all(part.isVisible() for part in (*kept, lecturer.board)) and not any(part.isVisible() for part in gone)
     assert not lecturer.panel("curves").isVisible()
     lecturer.press(Key.Key_PageDown)

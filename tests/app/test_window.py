@@ -288,13 +288,17 @@ def test_garbage_is_collected_on_the_windows_thread_alone(lecturer):
     assert gc.isenabled()
 
 
-def test_each_tab_keeps_its_own_run(lecturer):
+def test_a_grid_and_the_mouse_each_keep_their_own_run(lecturer):
     lecturer.step(3)
     lecturer.window.open("cat-and-mouse")
     assert lecturer.screen_name == "cat-and-mouse"
     lecturer.step()
-    lecturer.click_screen_tab(0)
+    lecturer.world_items()[0].trigger()
+    lecturer.wait()
     assert (lecturer.snapshot.world.name, lecturer.count("step_count")) == ("gridworld", 3)
+    next(item for item in lecturer.world_items() if item.text() == "Cat && Mouse").trigger()
+    lecturer.wait()
+    assert (lecturer.snapshot.world.name, lecturer.count("step_count")) == ("cat-and-mouse", 1)
 
 
 def test_what_is_set_straight_after_opening_is_kept(lecturer):
@@ -338,7 +342,7 @@ def test_every_control_has_a_tip_a_name_and_a_way_in(lecturer):
     kinds = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox)
     controls = [control for kind in kinds for control in lecturer.window.centralWidget().findChildren(kind)]
     ours = [control for control in controls if control.isVisible() and not isinstance(control.parent(), QTabBar)]
-    assert len(ours) > 25
+    assert 20 < len(ours) <= 25  # the first sight stays calm
     for control in ours:
         name = control.accessibleName() or control.text()
         assert name and control.toolTip() and control.focusPolicy() & Qt.FocusPolicy.TabFocus, name
