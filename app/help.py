@@ -9,8 +9,11 @@ from PySide6.QtWidgets import QDialog, QTextBrowser
 
 from app.context import AppContext
 from app.style import theme
+from app.style.retranslation import set_texts
 from app.widgets.actions import ActionSpec
-from app.widgets.layout import column
+from app.widgets.buttons import primary_button
+from app.widgets.card import Card
+from app.widgets.layout import column, row
 from engine.i18n import N_, tr
 
 _ON_THE_BOARD = [
@@ -53,21 +56,33 @@ class Help(QObject):
             tr("Built with Qt (LGPL), numba and pyqtgraph; the type is Inter, and the icons are Lucide's."),
         ]
         text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs)
-        self._show(tr("About qboard"), f"<h2>qboard {version('qboard')}</h2>{text}")
+        self._show(tr("About qboard"), f"<h1>qboard {version('qboard')}</h1>{text}", ems=(34, 22))
 
-    def _show(self, title: str, text: str) -> None:
+    def _frame(self, page: QTextBrowser) -> None:
+        dialog = QDialog(self.context.window, Qt.WindowType.Dialog)
+        close = set_texts(primary_button(), N_("Close"), N_("Close this window."))
+        close.clicked.connect(dialog.accept)
+        dialog.setLayout(column((Card(column(page)), 1), row(None, close), margin=theme.PADDING, spacing=theme.PADDING))
+
+    def _show(self, title: str, text: str, ems: tuple[int, int] = (52, 46)) -> None:
         if self.page is None:
             self.page = QTextBrowser()
             self.page.setObjectName("help_page")
-            QDialog(self.context.window, Qt.WindowType.Dialog).setLayout(column(self.page))
+            self._frame(self.page)
         dialog = self.page.window()
         self.page.setHtml(text)
         self.page.setAccessibleName(title)
         dialog.setWindowTitle(title)
-        dialog.resize(theme.em(50), min(theme.em(46), self.context.window.height() - theme.em(4)))
+        width, height = ems
+        dialog.resize(theme.em(width), min(theme.em(height), self.context.window.height() - theme.em(4)))
         dialog.show()
 
 
 def _table(title: str, rows: list[tuple[str, str]]) -> str:
-    body = "".join(f'<tr><td width="36%"><b>{escape(how)}</b></td><td>{escape(what)}</td></tr>' for how, what in rows)
-    return f'<h3>{escape(title)}</h3><table width="100%" cellpadding="2">{body}</table>'
+    colours = theme.current()
+    cell = f'style="border-bottom:1px solid {colours.hairline}"'
+    body = "".join(
+        f'<tr><td width="36%" {cell}><b>{escape(how)}</b></td><td {cell}>{escape(what)}</td></tr>' for how, what in rows
+    )
+    heading = f'<h3 style="color:{colours.accent}">{escape(title)}</h3>'
+    return f'{heading}<table width="100%" cellpadding="5" style="border-collapse:collapse">{body}</table>'

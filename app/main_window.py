@@ -8,6 +8,7 @@ from app.cat_and_mouse.feature import CatAndMouseFeature
 from app.compare.feature import CompareFeature
 from app.context import AppContext
 from app.control.appearance import Appearance
+from app.control.clicker import Clicker
 from app.control.garbage_collector import GarbageCollector
 from app.control.lesson_controller import LessonController
 from app.control.opening import Opener
@@ -90,6 +91,7 @@ class MainWindow(QMainWindow):
             self.switcher.bar.show_gallery_button(context.actions[GALLERY])
         context.appearance.presenting_changed.connect(self._present)
         self.closed.connect(GarbageCollector(self, lambda: context.session.busy).finish)
+        self.clicker = Clicker(context.actions, context.appearance)
         self._drive_current_screen()
 
     def _plug_in_features(self) -> None:
@@ -115,6 +117,7 @@ class MainWindow(QMainWindow):
 
     def _drive_current_screen(self) -> None:
         self.run_menu.drive(self.switcher.current)
+        self.clicker.watch_popups()
 
     def _present(self, presenting: bool) -> None:
         self.switcher.bar.setVisible(not presenting)

@@ -97,12 +97,20 @@ class ChangeWorld:
 
     Attributes:
         world: The new world.
+        same_states: Only its probabilities and rewards differ, so the change is undone by another, as a setting's is.
     """
 
     world: World
+    same_states: bool = False
 
 
 Edit = Configure | Improve | Choose | ChooseAfter | Place | SetValue | SetPolicy | ChangeWorld
+
+
+def is_adjustment(edit: Edit) -> bool:
+    """Whether an edit only turns a dial, of the settings or of the world, and so is no work to be kept."""
+    return isinstance(edit, Configure) or (isinstance(edit, ChangeWorld) and edit.same_states)
+
 
 # Moves go along the timeline. They may take long, and can be stopped.
 

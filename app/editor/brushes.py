@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QButtonGroup, QLabel, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QMargins, QSize
+from PySide6.QtWidgets import QButtonGroup, QLabel, QSizePolicy, QWidget
 
 from app.editor.controller import EditController
 from app.editor.drafts import Buffer
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.boxes import NumberBox
+from app.widgets.buttons import Button, Look
 from app.widgets.layout import row
 from engine.core.given_numbers import LARGEST_VALUE
 from engine.editing.painting import REWARDS, reward_of
@@ -27,24 +27,28 @@ BRUSHES = {
     "cliff": (N_("Cliff"), N_("Costs its reward, and sends the agent back to the start. (7)")),
     "teleport": (N_("Teleport"), N_("Click its entrance, and then its end. (8)")),
 }
+_ICONS = {
+    "wall": "brick-wall",
+    "floor": "eraser",
+    "start": "flag",
+    "goal": "star",
+    "pit": "circle-x",
+    "reward": "coins",
+    "cliff": "mountain",
+    "teleport": "orbit",
+}
 
 
-class Toggle(QToolButton):
-    """A checkable button that is strongly coloured while it is checked."""
+class Toggle(Button):
+    """A checkable button that takes a share of its row's spare width."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, look: Look = Look.OUTLINED, icon: str = "") -> None:
+        super().__init__(look=look, icon=icon)
         self.setCheckable(True)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.toggled.connect(self.refresh)
 
-    def refresh(self) -> None:
-        """Colour the button by its state and the current theme."""
-        palette = QPalette()
-        if self.isChecked():
-            palette.setColor(QPalette.ColorRole.Button, theme.colour(theme.current().low))
-        self.setPalette(palette)
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().shrunkBy(QMargins(theme.em(0.35), 0, theme.em(0.35), 0))
 
 
 class Brushes(QWidget):
@@ -56,7 +60,9 @@ class Brushes(QWidget):
         self.name = "wall"
         self._buffer: Buffer | None = None
         self._rewards: dict[str, float] = {}
-        self.buttons = {name: set_texts(Toggle(), text, tip) for name, (text, tip) in BRUSHES.items()}
+        self.buttons = {
+            name: set_texts(Toggle(Look.QUIET, _ICONS[name]), text, tip) for name, (text, tip) in BRUSHES.items()
+        }
         group = QButtonGroup(self)
         for name, button in self.buttons.items():
             button.setObjectName(f"brush_{name}")
@@ -67,7 +73,7 @@ class Brushes(QWidget):
         self.reward.setObjectName("brush_pays")
         self.reward.valueChanged.connect(self._remember)
         self.label = QLabel(" r =")
-        self.setLayout(row(*self.buttons.values(), self.label, self.reward, spacing=2))
+        self.setLayout(row(*self.buttons.values(), self.label, self.reward, spacing=theme.TIGHT))
         controller.changed.connect(self._sync)
         self._sync()
 

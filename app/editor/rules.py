@@ -32,7 +32,7 @@ class RulesForm(QWidget):
         self.controller = controller
         self.form = QFormLayout(self)
         self.form.setContentsMargins(4, 4, 4, 4)
-        self.form.setVerticalSpacing(3)
+        self.form.setVerticalSpacing(5)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._rows: list[tuple[Kinds, Callable[[Document], None]]] = []
         tip = N_("The name that the window shows.")

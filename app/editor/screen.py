@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLayout, QLineEdit, QScrollArea, QTabWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QTabWidget
 
 from app.context import AppContext
 from app.editor.brushes import Brushes
@@ -20,10 +20,11 @@ from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
-from app.widgets.buttons import button, menu_button
+from app.widgets.buttons import button, icon_button, menu_button, primary_button, quiet_button
+from app.widgets.card import Card
 from app.widgets.focus import finish_typing
 from app.widgets.labels import FitLabel
-from app.widgets.layout import column, row
+from app.widgets.layout import column, on_paper, row
 from engine.core.moves import cell_name
 from engine.core.suffixes import WORLD_SUFFIX
 from engine.editing.document import Document
@@ -54,7 +55,7 @@ class EditScreen(ScreenWidget):
         self.states = TablePage(StatesModel(controller), "states", _TABS[1])
         self.side = self._side()
         self.name = FitLabel(bold=True)
-        self.status = FitLabel(lines=2)
+        self.status = FitLabel(lines=2, faint=True)
         self.status.setObjectName("edit_status")
         self.remove_initial = set_texts(
             button(stretches=False),
@@ -65,8 +66,11 @@ class EditScreen(ScreenWidget):
         self.remove_initial.clicked.connect(
             lambda: controller.edit(lambda document: document.with_value(("initial",), None))
         )
-        board = column((self.canvas, 1), row((self.status, 1), self.remove_initial))
-        self.setLayout(column(self._top_row(context.actions), self.brushes, (row((board, 1), self.side, spacing=8), 1)))
+        status = row((self.status, 1), self.remove_initial, margin=theme.TIGHT)
+        board = Card(column((self.canvas, 1), status), padding=theme.TIGHT)
+        self.brush_card = Card(row(self.brushes), padding=theme.TIGHT)
+        middle = row((board, 1), Card(column(self.side), padding=theme.GAP), spacing=theme.GAP)
+        self.setLayout(column(self.brush_card, (middle, 1), self._action_bar(context.actions), spacing=theme.GAP))
         self.setFocusProxy(self.canvas)
         controller.changed.connect(self.refresh)
         controller.validated.connect(self._update_status)
@@ -76,22 +80,25 @@ class EditScreen(ScreenWidget):
         )
         self.refresh()
 
-    def _top_row(self, actions: Actions) -> QLayout:
-        new = menu_button(actions.menus["new_world"])
+    def _action_bar(self, actions: Actions) -> Card:
+        new = menu_button(actions.menus["new_world"], icon="plus")
         set_texts(new, N_("New"), N_("Begin another world. Undo brings this one back."))
         new.setObjectName("edit_new")
-        save = set_texts(button(stretches=False), N_("Save"), N_("Save this world as a file."))
+        save = set_texts(quiet_button(icon="save"), N_("Save"), N_("Save this world as a file."))
         save.setObjectName("edit_save")
         save.clicked.connect(self.save)
-        undo = button(actions["undo"], stretches=False)
-        redo = button(actions["redo"], stretches=False)
+        undo = icon_button("undo-2", actions["undo"])
+        redo = icon_button("redo-2", actions["redo"])
         apply = button(actions["apply_world"], stretches=False)
-        learn = button(actions["learn_here"], stretches=False)
-        return row(new, save, undo, redo, (self.name, 1), apply, learn)
+        learn = primary_button(actions["learn_here"], icon="play")
+        learn.ems = theme.LARGE
+        return Card(row(new, save, undo, redo, (self.name, 1), apply, learn, spacing=theme.GAP), padding=theme.GAP)
 
     def _side(self) -> QTabWidget:
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(self.rules)
+        on_paper(scroll.viewport())
+        on_paper(self.rules)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         tabs = QTabWidget(documentMode=True)
@@ -112,7 +119,7 @@ class EditScreen(ScreenWidget):
             self.side.setCurrentIndex(_TRANSITIONS_TAB)
         self.side.tabBar().setVisible(is_graph)
         self.side.setFixedWidth(theme.em(23.5 if is_map else 27))
-        self.brushes.setVisible(is_map)
+        self.brush_card.setVisible(is_map)
         name = buffer.path.name if buffer.path else buffer.name
         if buffer.unsaved:
             self.name.show_text("  " + tr("{name} (not saved)", name=name))

@@ -20,10 +20,12 @@ from app.homework.tables import CellsView, WorkingsView
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.banner import Banner
-from app.widgets.buttons import button
+from app.widgets.buttons import button, primary_button
+from app.widgets.card import Card
+from app.widgets.empty import EmptyState
 from app.widgets.focus import finish_typing
 from app.widgets.labels import FitLabel
-from app.widgets.layout import column, container, row
+from app.widgets.layout import column, row
 from engine.core.atomic import check_output
 from engine.errors import InputError
 from engine.i18n import N_, language, tr
@@ -54,10 +56,11 @@ class HomeworkWindow(QDialog):
         self.question = Question(self._kept)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         halves = QSplitter(childrenCollapsible=False)
-        halves.addWidget(self.question)
+        halves.setHandleWidth(theme.GAP)
+        halves.addWidget(Card(column(self.question)))
         halves.addWidget(self._answer_side())
         halves.setStretchFactor(1, 1)
-        self.setLayout(column(self.banner, (halves, 1), margin=6))
+        self.setLayout(column(self.banner, (halves, 1), margin=theme.GAP, spacing=theme.GAP))
         room = context.window.geometry() if context.window.isVisible() else self.screen().availableGeometry()
         # Lower than the main window, or its title bar could be off the screen.
         self.setGeometry(room.adjusted(theme.em(), theme.em(4), -theme.em(), -theme.em()))
@@ -82,15 +85,15 @@ class HomeworkWindow(QDialog):
         for view, title, tip in zip((self.workings, self.final), _TABS, tips, strict=True):
             self.tabs.addTab(set_texts(view, tip=tip, name=title), "")
         tip = N_("Copy the whole solution as text or, from its own tab, the final table as cells.")
-        self.copy = set_texts(button(stretches=False), N_("Copy"), tip, N_("Copy"))
+        self.copy = set_texts(primary_button(icon="copy"), N_("Copy"), tip, N_("Copy"))
         tip = N_("Save the table on show as CSV or LaTeX.")
-        self.save = set_texts(button(stretches=False), N_("Save as…"), tip, N_("Save as…"))
+        self.save = set_texts(button(stretches=False, icon="save"), N_("Save as…"), tip, N_("Save as…"))
         names = {"rule": self.rule, "notes": self.notes, "updates": self.workings, "final": self.final}
         for name, widget in (names | {"answer": self.tabs, "copy": self.copy, "save": self.save}).items():
             widget.setObjectName(f"homework_{name}")
-        return container(
-            column(self.rule, self.notes, (self.tabs, 1), row((self.progress, 1), None, self.copy, self.save))
-        )
+        self.empty = EmptyState("table", N_("Paste or open a table of steps, and each update is worked out here."))
+        foot = row((self.progress, 1), None, self.save, self.copy, spacing=theme.GAP)
+        return Card(column(self.rule, self.notes, (self.tabs, 1), (self.empty, 1), foot, spacing=theme.GAP))
 
     def _connect(self) -> None:
         self.question.changed.connect(self._pause.start)
@@ -169,6 +172,8 @@ class HomeworkWindow(QDialog):
             notes = [f"⚠ {str(result)[:600]}"]
         self.notes.setText("\n".join(notes))
         self.notes.setVisible(bool(notes))
+        self.tabs.setVisible(result is not None)
+        self.empty.setVisible(result is None)
         self._show_progress()
 
     def _show_progress(self) -> None:

@@ -8,6 +8,7 @@ from app.truth.bellman import BellmanPanel
 from app.truth.errors import ErrorCurve
 from app.truth.solver import TruthSolver
 from app.truth.sums import PlanningPanel
+from app.truth.world_sliders import WorldSliders
 from app.widgets.actions import ActionSpec
 from app.widgets.labels import FitLabel
 from app.widgets.layout import on_paper
@@ -27,6 +28,7 @@ class TruthFeature(QObject):
         self.solver = TruthSolver(context.playback, self)
         self.bellman = BellmanPanel(self.solver)
         self.errors = ErrorCurve(self.solver)
+        self.world_sliders = WorldSliders(context, self.solver)
         self.solver.demands.append(self.errors.isVisible)
         tip = N_("Run to the end of policy iteration's evaluation, or of its improvement.")
         context.actions.add(

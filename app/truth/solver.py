@@ -64,6 +64,12 @@ class TruthSolver(QObject):
         self._problem = ""
         self.view_state.refresh()
 
+    def offer(self, truth: Truth) -> None:
+        """Take a solution that was found elsewhere, if it is the one that is wanted."""
+        if truth.query == self._query:
+            self._debounce.stop()
+            self._receive(truth.query, truth)
+
     def _prepare(self, shown: Snapshot) -> None:
         snapshot = self.view_state.snapshot or shown
         if (query := self._truth_query(snapshot)) != self._query:

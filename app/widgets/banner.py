@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QPalette
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel
 
 from app.style import theme
+from app.style.icons import paint_icon
 from app.style.retranslation import set_texts
-from app.widgets.buttons import button
+from app.widgets.buttons import button, icon_button
 from app.widgets.layout import row
 from engine.i18n import N_, tr
 
@@ -29,10 +30,9 @@ class Banner(QFrame):
         self.label.setMinimumWidth(1)
         self.offer = button(stretches=False)
         self.offer.clicked.connect(self._accept)
-        self.dismiss = set_texts(button(stretches=False), "✕", tip=N_("Close this message."), name=N_("Close"))
+        self.dismiss = set_texts(icon_button("x"), tip=N_("Close this message."), name=N_("Close"))
         self.dismiss.clicked.connect(self.hide)
-        self.setLayout(row((self.label, 1), self.offer, self.dismiss, margin=6))
-        self.setAutoFillBackground(True)
+        self.setLayout(row((self.label, 1), self.offer, self.dismiss, spacing=theme.GAP))
         self.refusing = False
         self._on_accept: Callable[[], object] | None = None
         self.hide()
@@ -58,7 +58,7 @@ class Banner(QFrame):
 
     def refuse(self, text: str) -> None:
         """Show why some input was refused."""
-        self._show("⚠ " + text, refusing=True)
+        self._show(text, refusing=True)
 
     def clear_refusal(self) -> None:
         """Hide the message if it is a refusal or a crash."""
@@ -70,13 +70,22 @@ class Banner(QFrame):
         cause = details.strip().splitlines()[-1]
         text = tr("Something went wrong inside qboard: {cause}", cause=cause)
         copy = partial(QGuiApplication.clipboard().setText, details)
-        self._show("⚠ " + text, refusing=True, offer=tr("Copy details"), on_accept=copy)
+        self._show(text, refusing=True, offer=tr("Copy details"), on_accept=copy)
 
     def refresh(self) -> None:
+        self.setContentsMargins(theme.em(1.3) + 2 * theme.PADDING, theme.TIGHT, theme.TIGHT, theme.TIGHT)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
-        palette = QPalette()
-        palette.setColor(QPalette.ColorRole.Window, theme.colour(colours.high if self.refusing else colours.low))
-        self.setPalette(palette)
+        shade = colours.danger if self.refusing else colours.accent
+        side = theme.em(1.3)
+        square = QRectF(theme.PADDING, (self.height() - side) / 2, side, side)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.colour(shade))
+            painter.setBrush(theme.colour(shade, 28))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), theme.RADIUS, theme.RADIUS)
+            paint_icon(painter, square, "triangle-alert" if self.refusing else "info", shade)
 
     def _show(
         self, text: str, *, refusing: bool = False, offer: str = "", on_accept: Callable[[], object] | None = None
@@ -89,6 +98,7 @@ class Banner(QFrame):
         self.offer.setText(offer)
         self.offer.setVisible(on_accept is not None)
         self.refresh()
+        self.update()
         self.show()
 
     def _accept(self) -> None:

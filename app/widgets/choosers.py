@@ -46,6 +46,7 @@ class GroupedChoice(Choice):
         for name, item in self.items.items():
             item.setChecked(name == self.currentData())
         self.popup.open_by(self, align=Qt.AlignmentFlag.AlignLeft)
+        self.items[self.currentData()].setFocus()
 
     def _build_popup(self) -> Popup:
         rows = self.count() + len(self.groups)
@@ -62,7 +63,7 @@ class GroupedChoice(Choice):
             placed += len(titles) + 1
         for layout in columns:
             layout.addStretch(1)
-        return Popup(self, row(*columns, margin=theme.PADDING, spacing=theme.PADDING))
+        return Popup(self.window(), row(*columns, margin=theme.PADDING, spacing=theme.PADDING))
 
     def _item(self, name: str, title: str) -> Button:
         item = set_texts(Button(look=Look.ITEM), title)

@@ -160,7 +160,8 @@ class _Reader:
             raise damaged(name)
         kind, names = EDITS[name]
         if kind is ChangeWorld:
-            return ChangeWorld(_item(self._worlds, fields.get("world"), name))
+            world = _item(self._worlds, fields.get("world"), name)
+            return ChangeWorld(world, same_states=fields.get("same_states") is True)
         if kind is Configure:
             try:
                 return Configure(checked(fields))

@@ -111,8 +111,10 @@ class _Contents:
         edit = logged.edit
         name = _EDIT_NAMES[type(edit)]
         match edit:
-            case ChangeWorld(world):
+            case ChangeWorld(world, same_states):
                 fields: dict[str, Any] = {"world": _number(self.worlds, world)}
+                if same_states:
+                    fields["same_states"] = True
             case Configure(changes):
                 fields = dict(changes)
             case _:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from typing import NamedTuple
 
-from engine.commands import ChangeWorld, ChooseAfter, Configure
+from engine.commands import ChangeWorld, ChooseAfter, is_adjustment
 from engine.core.mdp import World
 from engine.process.snapshot import LoggedEdit
 from engine.settings import Settings
@@ -31,7 +31,7 @@ class BranchSummary(NamedTuple):
     @property
     def work(self) -> int:
         """The number of steps and of edits by hand. Changing a setting is not work."""
-        return self.end + sum(not isinstance(logged.edit, Configure) for logged in self.edits)
+        return self.end + sum(not is_adjustment(logged.edit) for logged in self.edits)
 
     def shared_steps(self, other: "BranchSummary") -> int:
         """How many steps the two branches took alike before they parted."""
@@ -70,7 +70,7 @@ class BranchSummary(NamedTuple):
         return [
             logged
             for logged in edits
-            if not (isinstance(logged.edit, Configure) and logged.step >= self.end)
+            if not (is_adjustment(logged.edit) and logged.step >= self.end)
             and not (isinstance(logged.edit, ChooseAfter) and logged.step >= self.end - 1)
         ]
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
-from engine.commands import ChooseAfter, Configure, Edit
+from engine.commands import ChangeWorld, ChooseAfter, Configure, Edit, is_adjustment
 from engine.core.mdp import World
 from engine.core.work import CHUNK_SECONDS, Work
 from engine.learning.learner import Learner
@@ -157,7 +157,7 @@ class Timeline:
         self._start(world, settings)
         self.branch = Branch(world, settings)
         self._applied = 0
-        if previous.end or any(not isinstance(logged.edit, Configure) for logged in previous.edits):
+        if previous.end or any(not is_adjustment(logged.edit) for logged in previous.edits):
             self._leave(previous, at)
 
     def swap(self) -> Work[None]:
@@ -279,6 +279,8 @@ class Timeline:
 
 def _supersedes(edit: Edit, earlier: Edit) -> bool:
     """Whether an edit makes the one before it needless, as when a dragged slider sends many values."""
+    if isinstance(edit, ChangeWorld) and isinstance(earlier, ChangeWorld):
+        return edit.same_states and earlier.same_states
     return (
         isinstance(edit, Configure)
         and isinstance(earlier, Configure)

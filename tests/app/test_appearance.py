@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QTabBar, QWidg
 
 from app.preferences import preferences
 from app.style import theme
+from app.widgets.buttons import Button
 from app.widgets.labels import FitLabel
 from engine import i18n
 from engine.lessons.file import built_in_lessons
@@ -23,6 +24,9 @@ def faults(window):
         if isinstance(widget, FitLabel):
             if widget.plain_text and widget.font().pixelSize() < SMALLEST_TYPE:
                 yield "tiny", widget.plain_text
+        elif isinstance(widget, Button):
+            if widget.minimumSizeHint().width() > widget.width() + 4:
+                yield "clipped", widget.text()
         elif isinstance(widget, QAbstractButton) or (isinstance(widget, QLabel) and not widget.wordWrap()):
             plain = isinstance(widget, QAbstractButton) or widget.textFormat() != Qt.TextFormat.RichText
             if plain and QFontMetrics(widget.font()).horizontalAdvance(widget.text()) > widget.width():
