@@ -18,6 +18,7 @@ from engine.errors import InputError, located
 from engine.explain.backups import backup_line
 from engine.formula.terms import plain
 from engine.i18n import count, listing
+from engine.planning.accuracy import may_overestimate, overestimate_note
 from engine.planning.planner import Planner
 from engine.planning.reports import last_backup, progress
 from engine.planning.truth import solution_snapshot, solved
@@ -142,6 +143,18 @@ class _Solver:
             work = self._traced_sweep(planner) if self.traces else timeline.advance(Goal(episodes=sweeps))
             for _ in work:
                 yield planner.episodes / sweeps
+        for _ in self._note_overestimate(planner.snapshot()):
+            yield 1.0
+
+    def _note_overestimate(self, snapshot: Snapshot) -> Iterator[None]:
+        if not may_overestimate(snapshot):
+            return
+        try:
+            solution = yield from solved(self.world, self.settings, self.epsilon)
+        except InputError:  # there are no exact values to compare with
+            return
+        if text := overestimate_note(snapshot, solution):
+            note(text)
 
     def _sweep_to_solution(self, solution: Solution) -> Iterator[None]:
         """Sweep until the exact values are met, or until it is plain that they will not be."""
@@ -150,6 +163,8 @@ class _Solver:
             if planner.reached(Goal(episodes=min(MAX_TRACED, self.max_traced), stable=1)):
                 why = "have settled" if planner.run["stable_for"] else "are not shown further; they stand"
                 note(f"The sweeps {why} {gap:.3g} from the exact values, which come last.")
+                if text := overestimate_note(planner.snapshot(), solution):
+                    note(text)
                 return
             yield from self._traced_sweep(planner)
 

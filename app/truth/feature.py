@@ -13,7 +13,7 @@ from app.widgets.actions import ActionSpec
 from app.widgets.labels import FitLabel
 from app.widgets.layout import on_paper
 from engine.i18n import N_, tr
-from engine.planning.accuracy import verdict
+from engine.planning.accuracy import overestimate_note, verdict
 
 
 class TruthFeature(QObject):
@@ -87,7 +87,10 @@ class TruthFeature(QObject):
             self.caption.show_text(tr("The truth: {name}.", name=truth.name))
         if truth:
             self.caption.setToolTip("")
-            self.note.show_text(" ".join(truth.target.notes(truth.query.world)))
+            notes = list(truth.target.notes(truth.query.world))
+            if view_state.scene and accuracy:
+                notes.append(overestimate_note(view_state.scene.snapshot, truth.target))
+            self.note.show_text(" ".join(filter(None, notes)))
         else:
             self.caption.setToolTip(plain_tip(self.caption.plain_text))
             self.note.show_text("")

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.mdp import Bools, Floats, World
 from engine.core.policy_arrays import as_flags, max_q
-from engine.i18n import listing, tr, trn
+from engine.i18n import listing, number, tr, trn
 from engine.planning.truth import Truth
 from engine.process.snapshot import Snapshot, rows_of
 from engine.solver.kernels import reach
@@ -15,6 +15,7 @@ from engine.solver.solution import Solution
 from engine.solver.undiscounted import stalled_states
 
 _STABLE_EPISODES = 3  # fewer are common by accident, early in a run
+_SETTLED_GAP = 1e-4  # as a share of the largest value; slow sweeps may stop this far from their limit
 _STABLE_GAMES = 50  # of Cat & Mouse, where one game meets few of the states
 
 
@@ -102,6 +103,8 @@ def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
         enough = _STABLE_GAMES
     if truth.optimum is None or snapshot.stable_for < enough:
         return ""
+    if overestimate_note(snapshot, truth.target):
+        return "✕ " + tr("Settled above the truth")
     faults = np.flatnonzero(accuracy.faults)
     if not len(faults):
         if snapshot.states is not None:  # in Cat & Mouse, the states that are not on show may still be wrong
@@ -116,6 +119,28 @@ def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
         return "✕ " + tr("Stable, and not optimal in {states}", states=names)
     return "✕ " + trn(
         "Stable, and not optimal in {count} state", "Stable, and not optimal in {count} states", len(faults)
+    )
+
+
+def may_overestimate(snapshot: Snapshot) -> bool:
+    """Whether these are sweeps that have settled at γ = 1, where settling does not show that they are right."""
+    return snapshot.settings.rule.plans and snapshot.settings.gamma == 1 and snapshot.stable_for > 0
+
+
+def overestimate_note(snapshot: Snapshot, solution: Solution) -> str:
+    """What to say of sweeps that have settled above the exact values; nothing if they have not."""
+    if not may_overestimate(snapshot) or snapshot.states is not None:
+        return ""
+    excess = snapshot.values - solution.values
+    state = int(excess.argmax())
+    if excess[state] <= _SETTLED_GAP * max(1.0, float(np.abs(solution.values).max())):
+        return ""
+    return tr(
+        "The sweeps have settled above the truth: V({state}) is {value}, but its true value is {truth}. "
+        "At γ = 1 a loop that costs nothing hands an early overestimate round for ever. A γ below 1 lets it fade.",
+        state=snapshot.world.state_label(state),
+        value=number(float(snapshot.values[state]), 6),
+        truth=number(float(solution.values[state]), 6),
     )
 
 

@@ -9,8 +9,10 @@ import engine
 from engine.commands import Advance
 from engine.core.policy_arrays import as_bits
 from engine.core.work import finish
-from engine.planning.accuracy import measure_accuracy
+from engine.planning.accuracy import measure_accuracy, overestimate_note, verdict
+from engine.planning.planner import Planner
 from engine.planning.truth import find_truth, solution_snapshot, truth_query
+from engine.process.base import Goal
 from engine.process.results import policy_by_name
 from engine.settings import settings_for
 from engine.simulation import Simulation
@@ -85,3 +87,15 @@ def test_the_looping_actions_are_those_that_some_policy_repeats_for_ever():
 def test_a_loop_whose_rewards_cancel_is_noted(caplog, back, gamma, noted):
     engine.solve(graph(("a", "on", "b", 1), ("b", "back", "a", back), ("a", "out", "end", -5)), gamma=gamma)
     assert ("a loop through 'a' cancel" in caplog.text) == noted
+
+
+@pytest.mark.parametrize(("cost", "is_above"), [(-2.0, True), (0.0, False)])
+def test_sweeps_that_settle_above_the_truth_say_so(cost, is_above):
+    world = graph(("A", "wait", "A", 0.0, 1), ("A", "take", "B", 1.0, 1), ("B", "pay", "C", cost, 1))
+    settings = settings_for(world, {"algorithm": "value-iteration", "gamma": 1})
+    planner = Planner(world, settings)
+    planner.advance(Goal(episodes=10))
+    snapshot = planner.snapshot()
+    truth = finish(find_truth(truth_query(world, settings)))
+    assert ("V(A) is 1, but its true value is 0." in overestimate_note(snapshot, truth.target)) == is_above
+    assert ("above the truth" in verdict(snapshot, truth, measure_accuracy(snapshot, truth))) == is_above
