@@ -42,7 +42,9 @@ class Case:
     @property
     def as_given(self) -> StepRecord:
         """The step with the row that the student saw of a terminal state, for the mistakes to be tried on."""
-        return replace(self.record, next_q=np.array([LEFT_OVER])) if self.record.terminal else self.record
+        if self.record.terminal:
+            return replace(self.record, next_q=np.array([LEFT_OVER]))
+        return self.record
 
     @property
     def next_row(self) -> ShownRow:
@@ -77,13 +79,22 @@ def _case(world: World, in_use: list[str], record: StepRecord, row: Floats, draw
 
     next_actions = list(world.actions_of(record.next_state))
     every_action = [*in_use, *world.actions_of(record.state), *next_actions]
-    slot = drawn if record.next_action is None else record.next_action
+    if record.next_action is None:
+        slot = drawn
+    else:
+        slot = record.next_action
     if record.terminal:
-        next_state = "(end)" if record.next_state == world.end else world.states[record.next_state]
+        if record.next_state == world.end:
+            next_state = "(end)"
+        else:
+            next_state = world.states[record.next_state]
         next_action = None
     else:
         next_state = world.states[record.next_state]
-        next_action = next_actions[0] if slot is None else world.action_name(record.next_state, slot)
+        if slot is None:
+            next_action = next_actions[0]
+        else:
+            next_action = world.action_name(record.next_state, slot)
     state = world.states[record.state]
     step = {
         "state": state,

@@ -74,7 +74,10 @@ def check_student(
 ) -> Report:
     """Run the file, and judge each function that it has written, or only that of the algorithm among `changes`."""
     changes = checked(changes or {})
-    algorithms = [str(changes["algorithm"])] if "algorithm" in changes else list(FUNCTIONS)
+    if "algorithm" in changes:
+        algorithms = [str(changes["algorithm"])]
+    else:
+        algorithms = list(FUNCTIONS)
     if algorithms[0] not in FUNCTIONS:
         raise InputError(f"algorithm: {algorithms[0]} cannot be checked. The choices are: {', '.join(FUNCTIONS)}.")
     with located(file):
@@ -102,7 +105,10 @@ def check_student(
 def _ask(file: Path, cases: dict[str, list[Case]], patience: float) -> list[Answers]:
     """The answers of each function that the file has. If the process stops short, the last answer says why."""
     lines, why_stopped = _run(file, cases, patience)
-    loading = Answer(**lines[0]) if lines else Answer(fault=why_stopped)
+    if lines:
+        loading = Answer(**lines[0])
+    else:
+        loading = Answer(fault=why_stopped)
     if loading.fault:
         raise InputError(f"{file}: While the file is loaded, {loading.fault}.")
     found: list[Answers] = []

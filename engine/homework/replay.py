@@ -20,7 +20,7 @@ from engine.process.base import Goal
 from engine.process.results import step_by_name
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
-from engine.tables.exercise import TableSource, read_exercise
+from engine.tables.exercise import TableSource, read_replay_input
 from engine.tables.steps import Experience
 from engine.worlds.tabular import PaddedOutcomes, TabularWorld, dynamics_of
 
@@ -54,7 +54,7 @@ class Replay:
         actions: str = "all",
     ) -> "Replay":
         """Read and check a table of steps, and perhaps a starting Q. A `str` is a table's text, not a file's name."""
-        exercise = read_exercise(table, world=world, changes=changes, q=q, actions=actions)
+        exercise = read_replay_input(table, world=world, changes=changes, q=q, actions=actions)
         replay = cls(exercise.world, exercise.settings, exercise.steps, exercise.q)
         replay.notes += exercise.notes
         replay._seen_world = exercise.seen_world

@@ -33,7 +33,7 @@ class Printed(io.StringIO):
         return len(text)
 
 
-class QTable(dict[Any, Any]):
+class StudentTable(dict[Any, Any]):
     """The table that a function is given. It notes whether it was used as `q[state, action]`."""
 
     tuple_key = False
@@ -133,7 +133,7 @@ def find(module: types.ModuleType, wanted: str, every_name: list[str], rates: Js
     return list(sure.values()), list(likely.values())
 
 
-def call(module: types.ModuleType, name: str, table: QTable, given: Json) -> Json:
+def call(module: types.ModuleType, name: str, table: StudentTable, given: Json) -> Json:
     """Call one function on a table, which it may change, and give the new value."""
     function = getattr(module, name)
     step = types.SimpleNamespace(**given["step"])
@@ -166,7 +166,7 @@ def answer_all(file: str, asked: Json) -> Iterator[Json]:
             for name in names:
                 yield {"function": wanted, "defined_as": name}
                 for given in calls:
-                    table = QTable({state: dict(row) for state, row in given["q"].items()})
+                    table = StudentTable({state: dict(row) for state, row in given["q"].items()})
                     answer = attempt(partial(call, module, name, table, given), file)
                     written = written or "unwritten" not in answer
                     yield answer | {"tuple_key": table.tuple_key}

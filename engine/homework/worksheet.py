@@ -58,7 +58,10 @@ def make_exercise(world: World, changes: Mapping[str, object] | None = None, len
         q[states] += _friendly_values(len(states), world.n_actions, settings, steps, rng)
     key = Replay(world, settings, steps, q).finish()
     learned = key.snapshot()
-    final_q = q * 0 + learned.values[:, None] if settings.rule.learns_v else learned.q
+    if settings.rule.learns_v:
+        final_q = q * 0 + learned.values[:, None]
+    else:
+        final_q = learned.q
     return Exercise(world, settings, states, q, key.records, final_q)
 
 
@@ -69,7 +72,9 @@ def _friendly_values(
     lowest = -8 if any(step.reward < 0 for step in steps) else 0
     evens = lowest + 2.0 * np.arange(max(7, n_actions))
     values = np.array([rng.permutation(evens)[:n_actions] for _ in range(rows)])
-    return values[:, :1] if settings.rule.learns_v else values
+    if settings.rule.learns_v:
+        return values[:, :1]
+    return values
 
 
 def _steps(world: World, seed: int, length: int, rng: np.random.Generator) -> list[Experience]:

@@ -49,7 +49,9 @@ Node = Group | str
 
 def text_of(node: Node) -> str:
     """A node as the content of one cell."""
-    return node if isinstance(node, str) else node.text
+    if isinstance(node, str):
+        return node
+    return node.text
 
 
 def is_bracketed(text: str) -> bool:
@@ -85,7 +87,10 @@ def parse_groups(text: str, max_rows: int) -> list[Group]:
         parser.line += label.count("\n")
         parser.position = opener.end()
         node = parser.group(opener[0], depth=1)
-        group = node if isinstance(node, Group) else Group(parser.line, "(", [node], text=node)
+        if isinstance(node, Group):
+            group = node
+        else:
+            group = Group(parser.line, "(", [node], text=node)
         group.label = label
         groups.append(group)
         if len(groups) > max_rows + MAX_TITLE_ROWS:

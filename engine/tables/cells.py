@@ -123,7 +123,10 @@ def _cell_pattern(separator: str) -> re.Pattern[str]:
         return re.compile(rf"[^\S\n]*+(?:{_QUOTED}|((?:{_BRACKETS}|\S)*+))(?:[^\S\n]*+(\n|\Z)|[^\S\n]++)")
     mark = re.escape(separator)
     blanks = rf"[^\S\n{mark}]*+"
-    bare = rf"(?:{_BRACKETS}|[^\n,])*+" if separator == "," else rf"[^\n{mark}]*+"
+    if separator == ",":
+        bare = rf"(?:{_BRACKETS}|[^\n,])*+"
+    else:
+        bare = rf"[^\n{mark}]*+"
     return re.compile(rf"{blanks}(?:(?:{_QUOTED}){blanks}|({bare}))(?:{mark}|(\n|\Z))")
 
 
@@ -155,13 +158,18 @@ def _without_apostrophes(cell: str) -> str:
     is_quoted = len(cell) > 1 and cell[0] == cell[-1] == "'"
     if is_quoted and not cell[1:-1].startswith(("=", "@", "'")):
         return cell[1:-1]
-    return cell[1:] if is_guarded(cell) else cell.strip()
+    if is_guarded(cell):
+        return cell[1:]
+    return cell.strip()
 
 
 def _markdown_cells(line: str, cells: list[str]) -> list[str]:
     """Without the bars at the two ends, and without emphasis."""
     if line.lstrip().startswith("|"):
-        cells = cells[1:-1] if line.rstrip().endswith("|") else cells[1:]
+        if line.rstrip().endswith("|"):
+            cells = cells[1:-1]
+        else:
+            cells = cells[1:]
     return [match[2] if (match := _EMPHASIS.fullmatch(cell)) else cell for cell in cells]
 
 

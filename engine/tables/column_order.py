@@ -2,7 +2,7 @@
 
 from engine.errors import InputError
 from engine.i18n import N_, tr
-from engine.tables.headings import Column
+from engine.tables.headings import Role
 from engine.tables.names import END_WORDS, NULLS, name_key
 from engine.tables.numbers import is_flag, is_number
 
@@ -15,7 +15,7 @@ def are_numbers(cells: list[str]) -> bool:
     return 2 * sum(map(is_number, filled)) >= len(filled) > 0
 
 
-def kinds_by_content(columns: list[list[str]], has_world: bool) -> list[Column]:
+def kinds_by_content(columns: list[list[str]], has_world: bool) -> list[Role]:
     """The columns of (s, a, r, s′), (s, a, s′, r), (s, r, s′) and their like, with what may follow them."""
     numeric = [are_numbers(cells) for cells in columns]
     states = set(map(name_key, columns[0]))
@@ -25,23 +25,23 @@ def kinds_by_content(columns: list[list[str]], has_world: bool) -> list[Column]:
         raise InputError(tr(NEEDS_HEADINGS))
     if len(columns) == 3:
         if not numeric[1] and numeric[2] and not numeric[0] and states.intersection(map(name_key, columns[1])):
-            return [Column.STATE, Column.NEXT_STATE, Column.REWARD]
+            return [Role.STATE, Role.NEXT_STATE, Role.REWARD]
         if not numeric[1] and numeric[0] == numeric[2]:
-            return [Column.STATE, Column.ACTION, Column.NEXT_STATE]
+            return [Role.STATE, Role.ACTION, Role.NEXT_STATE]
         if numeric[1] and not has_world and (numeric[0] or not numeric[2]):
-            return [Column.STATE, Column.REWARD, Column.NEXT_STATE]
+            return [Role.STATE, Role.REWARD, Role.NEXT_STATE]
         raise InputError(tr(NEEDS_HEADINGS))
     if len(columns) == 5 and numeric[2] and _are_words_for_flags(columns[3]) and not _are_words_for_flags(columns[4]):
-        return [Column.STATE, Column.ACTION, Column.REWARD, Column.DONE, Column.NEXT_STATE]
+        return [Role.STATE, Role.ACTION, Role.REWARD, Role.DONE, Role.NEXT_STATE]
     if numeric[2] and numeric[3] and len(columns) == 4 and _has_endings(columns[2]) and all(map(is_number, columns[3])):
-        return [Column.STATE, Column.ACTION, Column.NEXT_STATE, Column.REWARD]
+        return [Role.STATE, Role.ACTION, Role.NEXT_STATE, Role.REWARD]
     if numeric[2] and (numeric[0] or not numeric[3]):
-        kinds = [Column.STATE, Column.ACTION, Column.REWARD, Column.NEXT_STATE]
+        kinds = [Role.STATE, Role.ACTION, Role.REWARD, Role.NEXT_STATE]
     elif numeric[3] and not numeric[2] and not (numeric[0] and len(columns) > 4):
-        kinds = [Column.STATE, Column.ACTION, Column.NEXT_STATE, Column.REWARD]
+        kinds = [Role.STATE, Role.ACTION, Role.NEXT_STATE, Role.REWARD]
     else:
         raise InputError(tr(NEEDS_HEADINGS))
-    return kinds + _trailing_kinds(columns, next_states=columns[kinds.index(Column.NEXT_STATE)])
+    return kinds + _trailing_kinds(columns, next_states=columns[kinds.index(Role.NEXT_STATE)])
 
 
 def _may_start_with_an_index(columns: list[list[str]]) -> bool:
@@ -62,11 +62,11 @@ def _are_words_for_flags(cells: list[str]) -> bool:
     return all(name_key(cell) in ("true", "false", "np.true_", "np.false_", "vero", "falso") for cell in set(cells))
 
 
-def _trailing_kinds(columns: list[list[str]], next_states: list[str]) -> list[Column]:
+def _trailing_kinds(columns: list[list[str]], next_states: list[str]) -> list[Role]:
     """What follows the first four columns: `done`, SARSA's a′, or `terminated` and `truncated`; then perhaps `info`."""
     rest = columns[4:]
     if rest and all(cell.startswith("{") and "trunc" not in cell for cell in rest[-1]):
-        return [*_trailing_kinds(columns[:-1], next_states), Column.REMARK]
+        return [*_trailing_kinds(columns[:-1], next_states), Role.REMARK]
     if not rest:
         return []
     actions = list(map(name_key, columns[1]))
@@ -80,9 +80,9 @@ def _trailing_kinds(columns: list[list[str]], next_states: list[str]) -> list[Co
     if len(rest) == 1 and may_be_flags and may_be_actions:
         raise InputError(tr("The fifth column may be done or next_action. Add a row of headings to say which."))
     if len(rest) == 1:
-        return [Column.DONE if may_be_flags else Column.NEXT_ACTION]
+        return [Role.DONE if may_be_flags else Role.NEXT_ACTION]
     if len(rest) == 2 and not may_be_actions and _are_words_for_flags(rest[0]) == _are_words_for_flags(rest[1]):
-        return [Column.TERMINATED, Column.TRUNCATED]
+        return [Role.TERMINATED, Role.TRUNCATED]
     if len(rest) == 2 and may_be_actions and _are_words_for_flags(rest[1]):
-        return [Column.NEXT_ACTION, Column.DONE]
+        return [Role.NEXT_ACTION, Role.DONE]
     raise InputError(tr(NEEDS_HEADINGS))

@@ -15,7 +15,7 @@ from engine.i18n import N_, tr
 from engine.settings import Settings, settings_for
 from engine.tables.experience import ExperienceReader
 from engine.tables.files import table_text
-from engine.tables.headings import Column, column_called
+from engine.tables.headings import Role, column_called
 from engine.tables.implied_world import ACTION_READINGS, implied_worlds, match_q_to_steps
 from engine.tables.lookup import NameLookup
 from engine.tables.misspelt import spelling_notes
@@ -30,7 +30,7 @@ TableSource = str | Path  # a table's text, or its file
 
 
 @dataclass(frozen=True)
-class Exercise:
+class ReplayInput:
     """Given steps, with the world, the settings and the starting Q under which to apply them."""
 
     world: World
@@ -60,7 +60,7 @@ def holds_q(path: Path, largest: int) -> bool:
         q = read_q(text, Vocabulary(states=set(), actions=set(), is_state=is_index, is_action=_is_move))
     except InputError:
         return False
-    if any(column_called(entry.action) in (Column.REWARD, Column.NEXT_STATE) for entry in q.entries):
+    if any(column_called(entry.action) in (Role.REWARD, Role.NEXT_STATE) for entry in q.entries):
         return False
     if q.numbers_actions and q.numbers_states:  # four or five columns of numbers may be steps, if most are whole
         width = len({entry.action for entry in q.entries})
@@ -73,14 +73,14 @@ def _is_move(name: str) -> bool:
     return move_called(name) is not None
 
 
-def read_exercise(
+def read_replay_input(
     steps: TableSource,
     *,
     world: World | None = None,
     changes: Mapping[str, object] | None = None,
     q: TableSource | None = None,
     actions: str = "all",
-) -> Exercise:
+) -> ReplayInput:
     """Read and check the tables. `actions` says which actions a state has where there is no world."""
     actions = one_of("actions", actions, ACTION_READINGS)
     if world is not None and actions != "all":
@@ -118,7 +118,7 @@ def read_exercise(
     seen_world = None if seen_model is None else without_marked_actions(seen_model, given)
     if seen_world is not None and np.array_equal(seen_world.slots, marked_world.slots):
         seen_world = None
-    return Exercise(
+    return ReplayInput(
         world=marked_world,
         settings=settings,
         steps=experience,
@@ -154,7 +154,7 @@ def _vocabulary(table: StepTable, world: World | None) -> Vocabulary:
 def _check_against_settings(table: StepTable, settings: Settings) -> None:
     """Refuse a column that would change these settings' numbers if it were followed."""
     if table.possible_next_action is not None and settings.rule.needs_next_action:
-        raise might_be(table.possible_next_action, Column.NEXT_ACTION)
+        raise might_be(table.possible_next_action, Role.NEXT_ACTION)
     for name, values in table.rates.items():
         if values != {settings.get(name)}:
             message = N_("The column '{name}' differs from the setting. Make the setting agree, or delete the column.")
@@ -162,8 +162,12 @@ def _check_against_settings(table: StepTable, settings: Settings) -> None:
 
 
 def _text(source: TableSource, read: Callable[[Path], str]) -> str:
-    return read(source) if isinstance(source, Path) else source
+    if isinstance(source, Path):
+        return read(source)
+    return source
 
 
 def _naming(source: TableSource | None) -> AbstractContextManager[None]:
-    return located(source) if isinstance(source, Path) else nullcontext()
+    if isinstance(source, Path):
+        return located(source)
+    return nullcontext()

@@ -6,11 +6,11 @@ from itertools import pairwise
 from engine.core.mdp import World
 from engine.errors import InputError, located
 from engine.i18n import N_, listing, tr
-from engine.tables.headings import Column
+from engine.tables.headings import Role
 from engine.tables.lookup import NameLookup
 from engine.tables.names import NULLS, name_key
 from engine.tables.outcomes import disagreement, fixed_reward, leading_to
-from engine.tables.steps import Experience, StepRow
+from engine.tables.steps import Experience, GivenStep
 from engine.worlds.grid.world import GridWorld
 
 
@@ -27,7 +27,7 @@ class ExperienceReader:
         self.learns_v = learns_v
         self.notes: list[str] = []
 
-    def read(self, rows: Sequence[StepRow], needs_next_action: bool) -> list[Experience]:
+    def read(self, rows: Sequence[GivenStep], needs_next_action: bool) -> list[Experience]:
         """One experience for each row. Raises InputError for a row that the world cannot take."""
         world = self.lookup.world
         distinct: dict[tuple[object, ...], Experience] = {}
@@ -58,12 +58,15 @@ class ExperienceReader:
                     raise InputError(f"{row.place}: " + tr(message, state=world.states[step.next_state]))
         return steps
 
-    def _experience(self, row: StepRow) -> Experience:
+    def _experience(self, row: GivenStep) -> Experience:
         lookup = self.lookup
         world = lookup.world
         state = lookup.state(row.state)
         next_state = self._next_state(row)
-        actions = [lookup.action(state, row.action)] if row.action else self._unnamed_actions(state, next_state)
+        if row.action:
+            actions = [lookup.action(state, row.action)]
+        else:
+            actions = self._unnamed_actions(state, next_state)
         reward = row.reward
         if reward is None:
             reward = fixed_reward(self.model, state, actions, next_state)
@@ -80,7 +83,7 @@ class ExperienceReader:
                 next_action = lookup.action(next_state, row.next_action)
         return Experience(state, actions[0], reward, next_state, next_action)
 
-    def _next_state(self, row: StepRow) -> int:
+    def _next_state(self, row: GivenStep) -> int:
         lookup = self.lookup
         if row.terminated and not lookup.has_state(row.next_state):
             return lookup.world.end
@@ -99,9 +102,9 @@ class ExperienceReader:
             raise InputError(tr("No column is called 'action'. Add one, or choose an algorithm that learns V."))
         return [slot for slot in slots if leading_to(self.model, state, slot, next_state)] or slots
 
-    def _check_numbering(self, first_row: StepRow, first: Experience) -> None:
+    def _check_numbering(self, first_row: GivenStep, first: Experience) -> None:
         """Cells counted from 1 can make possible steps too, but not from the board's own start."""
-        if Column.STATE in self.lookup.numbered and first.state not in self.model.outcomes.starts:
+        if Role.STATE in self.lookup.numbered and first.state not in self.model.outcomes.starts:
             raise InputError(f"{first_row.place}: {self._numbering_refused()}")
         if self.lookup.numbered:
             self.notes.append(self._numbering())

@@ -12,13 +12,13 @@ from engine.i18n import N_, tr
 from engine.tables.lookup import is_ending
 from engine.tables.names import DASHES, NULLS, is_index, name_key, spellings
 from engine.tables.q_forms import NO_ACTION, QEntry, StartingQ
-from engine.tables.steps import StepRow
+from engine.tables.steps import GivenStep
 
 ACTION_READINGS = ("all", "seen")
 ONLY_ACTION = "go"  # of a table that has no actions
 
 
-def implied_worlds(steps: Sequence[StepRow], q: Sequence[QEntry]) -> dict[str, World]:
+def implied_worlds(steps: Sequence[GivenStep], q: Sequence[QEntry]) -> dict[str, World]:
     """The world under each reading: a state has `all` the actions that are named, or only those `seen` in it."""
     left = {name_key(step.state) for step in steps}
     valued = {name_key(entry.state) for entry in q if entry.value is not None}
@@ -65,7 +65,7 @@ def _is_real(key: str, left: set[str], valued: set[str]) -> bool:
     return key not in DASHES and (key not in NULLS or key in left or key in valued)
 
 
-def _endings(steps: Sequence[StepRow]) -> set[str]:
+def _endings(steps: Sequence[GivenStep]) -> set[str]:
     """The next states that are reached only as an episode ends."""
     arrivals = {(step.next_state, step.action, step.terminated) for step in steps}
     ending = set()
@@ -78,7 +78,7 @@ def _endings(steps: Sequence[StepRow]) -> set[str]:
     return ending - going_on
 
 
-def match_q_to_steps(q: StartingQ, steps: Sequence[StepRow]) -> None:
+def match_q_to_steps(q: StartingQ, steps: Sequence[GivenStep]) -> None:
     """Spell the moves of a starting Q as the steps do, and refuse a Q whose values the steps would never find."""
     if not q.entries:
         raise InputError(tr("The starting Q has no row of numbers. Write a row for each state, under headings."))

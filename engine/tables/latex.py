@@ -51,9 +51,14 @@ def _tabular(headings: Sequence[Cell], page: Sequence[Sequence[Cell]], mark: str
 def _cell(cell: Cell, mark: str) -> str:
     if cell is None or isinstance(cell, str):
         return escaped(cell or "")
-    digits = str(cell) if isinstance(cell, int) else f"{cell + 0.0:.6g}".replace(".", mark)
+    if isinstance(cell, int):
+        digits = str(cell)
+    else:
+        digits = f"{cell + 0.0:.6g}".replace(".", mark)
     digits, _, power = digits.partition("e")
-    return rf"${digits}\cdot 10^{{{int(power)}}}$" if power else f"${digits}$"
+    if power:
+        return rf"${digits}\cdot 10^{{{int(power)}}}$"
+    return f"${digits}$"
 
 
 def escaped(text: str) -> str:

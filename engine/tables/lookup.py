@@ -5,7 +5,7 @@ from functools import cached_property
 
 from engine.core.mdp import World
 from engine.errors import InputError
-from engine.tables.headings import Column
+from engine.tables.headings import Role
 from engine.tables.names import END_WORDS, NULLS, is_index, name_key, plain_name
 from engine.worlds.grid.world import GridWorld
 
@@ -25,7 +25,7 @@ class NameLookup:
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self.numbered: set[Column] = set()
+        self.numbered: set[Role] = set()
         self._states: dict[str, int] = {}
         self._actions: dict[tuple[int, str], int] = {}
 
@@ -80,7 +80,7 @@ class NameLookup:
         if state is None and self.is_cell_number(name):
             assert isinstance(self.world, GridWorld)
             state = int(self.world.state_at.flat[int(name_key(name))])
-            self.numbered.add(Column.STATE)
+            self.numbered.add(Role.STATE)
         if state is None:
             state = self._states_by_key.get(name_key(name))
         if state is None or state < 0:
@@ -93,7 +93,7 @@ class NameLookup:
         except InputError:
             if self.is_move_number(name):
                 assert isinstance(self.world, GridWorld)
-                self.numbered.add(Column.ACTION)
+                self.numbered.add(Role.ACTION)
                 return self.world.find_action(state, self.world.moves[int(name_key(name))])
             slot = _by_key(self.world.actions_of(state).items()).get(name_key(name))
             if slot is None:

@@ -9,7 +9,7 @@ from engine.core.moves import move_called
 from engine.i18n import N_, tr
 from engine.tables.names import NULLS, name_key, spellings
 from engine.tables.q_forms import QEntry
-from engine.tables.steps import StepRow
+from engine.tables.steps import GivenStep
 
 _MAX_NOTES = 3
 _MAX_COMPARED = 2000  # names of each kind
@@ -17,7 +17,7 @@ _TWO_STATES = N_("'{name}' and '{other}' are taken as two states. If they are on
 _TWO_ACTIONS = N_("'{name}' and '{other}' are taken as two actions. If they are one, spell them alike.")
 
 
-def spelling_notes(steps: Sequence[StepRow], q: Sequence[QEntry]) -> list[str]:
+def spelling_notes(steps: Sequence[GivenStep], q: Sequence[QEntry]) -> list[str]:
     """A note for each of the first few names that is nearly another."""
     states = Counter(dict.fromkeys((entry.state for entry in q), 1))
     states.update(name for step in steps for name in (step.state, step.next_state))

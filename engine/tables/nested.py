@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.i18n import tr
 from engine.tables.brackets import Group, Node, not_understood, text_of
 from engine.tables.cells import Row, line_place
-from engine.tables.headings import Column, column_called, columns_called
+from engine.tables.headings import Role, column_called, columns_called
 from engine.tables.numbers import is_number
 
 EPISODE_TITLE = re.compile(r"\W*(?:episode|episodio|ep\.?|trial|trajectory)[\s_#]*(?:n[.°]\s*)?\d+\W*", re.IGNORECASE)
@@ -34,7 +34,7 @@ def step_rows(groups: list[Group]) -> list[Row]:
         if index and not _FILLER.fullmatch(label):
             raise not_understood(group.line, group.label)
         group = _content(group)
-        if len(groups) == 1 and (table := _pandas_rows(group)):
+        if len(groups) == 1 and (table := _pandas_rows(group, holds_steps=True)):
             return table
         steps += _steps_in(group)
     records = [step for step in steps if step is not None and step.keys]
@@ -55,7 +55,7 @@ def _title_rows(first: Group) -> list[Row]:
     """Headings that stand before the first bracket, as in `s, a, s', r`. Any other text there is a title."""
     for line in first.label.split("\n"):
         cells = [cell.strip() for cell in re.split(r"[,;\t]", line.rpartition(":")[2] or line.rstrip(": "))]
-        if {Column.STATE, Column.NEXT_STATE} <= set(columns_called(cells)):
+        if {Role.STATE, Role.NEXT_STATE} <= set(columns_called(cells)):
             return [Row(first.line, cells)]
         if len(cells) > 3 and any(map(is_number, cells)):  # a step that has lost its brackets
             raise not_understood(1, line)
@@ -65,7 +65,7 @@ def _title_rows(first: Group) -> list[Row]:
 def _steps_in(group: Group) -> Iterator[Group | None]:
     """The steps in a group, which is one step, a list of steps, or a list or dict of episodes."""
     inner = [item for item in group.items if isinstance(item, Group)]
-    if len(inner) < len(group.items) or Column.STATE in columns_called(group.keys):
+    if len(inner) < len(group.items) or Role.STATE in columns_called(group.keys):
         yield group
         return
     yield None
@@ -85,6 +85,8 @@ def _cell(node: Node) -> str:
     """A list of one number, as PyTorch logs have, is that number."""
     while isinstance(node, Group) and node.opener == "[" and len(node.items) == 1:
         node = node.items[0]
+    if isinstance(node, Group) and "\n" in node.text:  # a state such as (12, 3, 0) in indented JSON
+        return " ".join(node.text.split())
     return text_of(node)
 
 
@@ -113,7 +115,7 @@ def _groups(node: Node, line: int) -> list[Group]:
     return [item for item in node.items if isinstance(item, Group)]
 
 
-def _pandas_rows(group: Group) -> list[Row]:
+def _pandas_rows(group: Group, holds_steps: bool) -> list[Row]:
     """The rows of a dict that holds a table by columns, or as pandas' `split` and `table` forms do; else none."""
     if not group.keys or any(isinstance(item, str) for item in group.items):
         return []
@@ -128,8 +130,10 @@ def _pandas_rows(group: Group) -> list[Row]:
                 row.cells.insert(0, _cell(label))
         return table
     kinds = columns_called(group.keys)
-    if Column.STATE not in kinds or (len(group.keys[kinds.index(Column.STATE)]) < 3 and Column.NEXT_STATE not in kinds):
-        return []  # `S` alone may well be the name of a state
+    if Role.STATE not in kinds:
+        return []
+    if len(group.keys[kinds.index(Role.STATE)]) < 3 and not (holds_steps and Role.NEXT_STATE in kinds):
+        return []  # `S`, or `s1` and `s2`, may well be the names of states
     columns = list(parts.values())
     if any(len(column.items) != len(columns[0].items) or column.keys != columns[0].keys for column in columns):
         raise InputError(tr("The columns do not all have the same rows."))
@@ -158,12 +162,19 @@ def q_rows_in(groups: list[Group]) -> tuple[list[Row], Shape]:
         table = _one_group(groups)
     if {"q", "values", "policy"} <= set(table.keys):  # what `--json` prints
         parts = _by_key(table)
-        content = parts["values"] if text_of(parts["q"]) == "{}" else parts["q"]
-        table = content if isinstance(content, Group) else table
-    if rows := _pandas_rows(table):
+        if text_of(parts["q"]) == "{}":
+            content = parts["values"]
+        else:
+            content = parts["q"]
+        if isinstance(content, Group):
+            table = content
+    if rows := _pandas_rows(table, holds_steps=False):
         return rows, Shape.HEADED
     if all(isinstance(item, str) for item in table.items):
-        labels = list(_by_key(table)) if table.keys else list(map(str, range(len(table.items))))
+        if table.keys:
+            labels = list(_by_key(table))
+        else:
+            labels = list(map(str, range(len(table.items))))
         values = (Row(table.line, [label, _cell(item)]) for label, item in zip(labels, table.items, strict=True))
         return [Row(table.line, ["state", "value"]), *values], Shape.HEADED
     inner = _groups(table, table.line)
@@ -180,7 +191,7 @@ def q_rows_in(groups: list[Group]) -> tuple[list[Row], Shape]:
     if inner[0].items and all(isinstance(item, Group) for item in inner[0].items):
         return list(_array_rows(table, ())), Shape.LABELLED
     rows = [Row(row.line, [_cell(item) for item in row.items]) for row in inner]
-    if any(column_called(cell) is Column.STATE and len(cell) > 2 for cell in rows[0].cells):
+    if any(column_called(cell) is Role.STATE and len(cell) > 2 for cell in rows[0].cells):
         return rows, Shape.HEADED
     return rows, Shape.ARRAY
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from engine.core.mdp import MAX_STATES
 from engine.errors import InputError
-from engine.i18n import tr
+from engine.i18n import N_, tr
 from engine.tables.brackets import is_bracketed, parse_groups
 from engine.tables.cells import Row, line_place, split_table
-from engine.tables.headings import Column, column_called
+from engine.tables.headings import Role, column_called
 from engine.tables.names import is_index, name_key
 from engine.tables.nested import Shape, q_rows_in
 from engine.tables.numbers import NumberReader, is_number
@@ -22,8 +22,12 @@ LARGEST_Q_FILE = 128 * 2**20
 NO_ACTION = -math.inf  # the value of an action that does not exist
 
 _EQUATION = re.compile(r"\b([QV])\s*[(\[]((?:[^()\[\]\n]|\([^()\n]*\))+)[)\]]\s*=\s*(\S+?)(?=[,;]?(?:\s|$))")
-_DICT_OF_DICTS = re.compile(r"""\s*\{\s*["']?\d+["']?(:\s*)\{""")
+_NUMBERED_DICT = re.compile(r"""\s*\{\s*(?P<quote>["']?)\d+["']?(?P<colon>:\s*)(?P<inner>[{\[])""")
 _Q_OF_ACTION = re.compile(r"Q\s*[(\[](?:\s*(?:s|·|state)\s*,)?\s*([^,]+?)\s*[)\]]|Q[_ ](.+)", re.IGNORECASE)
+_TWO_READINGS_OF_DICT = N_(
+    "The starting Q can be read in two ways: its outer keys may be states, or actions as pandas writes them. "
+    "Save a DataFrame with to_csv(index_label='state'), or a dict with keys (state, action)."
+)
 _SUMMARY = re.compile(
     r"(?:totals?|tot|totale|totali|sum|somma|mean|average|avg|media|max|maximum|massimo|min|minimo|max[_ ]?q.*|v|v\(s\)"
     r"|value|valore|best|best[_ ]action|greedy|argmax|policy|politica|π|π\(s\)|notes?|nota|comments?|remarks?|visits):?"
@@ -66,9 +70,8 @@ def read_q(text: str, vocabulary: Vocabulary) -> StartingQ:
         rows, shape = q_rows_in(parse_groups(text, MAX_STATES))
     else:
         rows, separator = split_table(text, MAX_STATES)
-    dict_of_dicts = _DICT_OF_DICTS.match(text)
     layout = QLayout(rows, separator, shape, vocabulary)
-    return _QReader(layout, first_colon=dict_of_dicts[1] if dict_of_dicts else "").read()
+    return _QReader(layout, _NUMBERED_DICT.match(text)).read()
 
 
 def _equation_rows(text: str) -> Iterator[Row]:
@@ -78,7 +81,10 @@ def _equation_rows(text: str) -> Iterator[Row]:
         if rest := _EQUATION.sub("", line).strip(",; \t"):
             raise InputError(f"{line_place(number)}: " + tr("'{text}' is not understood here.", text=rest[:60]))
         for symbol, inside, value in _EQUATION.findall(line):
-            state, action = _split_pair(inside) if symbol == "Q" else (inside.strip(), "")
+            if symbol == "Q":
+                state, action = _split_pair(inside)
+            else:
+                state, action = (inside.strip(), "")
             yield Row(number, [state, action, value])
 
 
@@ -91,14 +97,13 @@ def _split_pair(pair: str) -> tuple[str, str]:
 class _QReader:
     """Works out the form of one table, and fills `q`."""
 
-    def __init__(self, layout: QLayout, first_colon: str) -> None:
-        """`first_colon` is what stands between the first key and its dict, in a dict of dicts."""
+    def __init__(self, layout: QLayout, numbered_dict: re.Match[str] | None) -> None:
+        """`numbered_dict` is how the text starts, if it is a dict whose first key is a number."""
         self.layout = layout
         self.rows = layout.rows
         self.vocabulary = layout.vocabulary
         self.numbers = NumberReader(layout.rows, layout.separator)
-        self.is_dict_of_dicts = bool(first_colon)
-        self.is_from_pandas = first_colon == ":"  # json.dump puts a blank after the colon
+        self.numbered_dict = numbered_dict
         self.q = StartingQ()
 
     @property
@@ -114,21 +119,25 @@ class _QReader:
             self._read_wide_form(self.layout.label_column())
         return self.q
 
-    def _long_form_columns(self, kinds: list[Column | None]) -> tuple[int, int, int] | None:
+    def _long_form_columns(self, kinds: list[Role | None]) -> tuple[int, int, int] | None:
         """Where the state, the action and the value are, if the table has a row for each entry."""
-        if kinds.count(Column.STATE) != 1 or kinds.count(Column.ACTION) != 1:
+        if len(kinds) == 3 and not any(self.headings[:2]):  # as pandas' `stack` leaves it
+            return 0, 1, 2
+        if kinds.count(Role.STATE) != 1 or kinds.count(Role.ACTION) != 1:
             return None
-        state = kinds.index(Column.STATE)
-        action = kinds.index(Column.ACTION)
+        state = kinds.index(Role.STATE)
+        action = kinds.index(Role.ACTION)
         others = [
             position
             for position, kind in enumerate(kinds)
-            if self.headings[position] and kind not in (Column.STATE, Column.ACTION, Column.INDEX, Column.REMARK)
+            if self.headings[position] and kind not in (Role.STATE, Role.ACTION, Role.INDEX, Role.REMARK)
         ]
-        values = [position for position in others if kinds[position] is Column.VALUE]
+        values = [position for position in others if kinds[position] is Role.VALUE]
         if len(self.headings[action]) == 1:  # `a` may be the name of an action, and `S` and `A` of states
             is_long = len(values) == len(others) == 1 and is_value(self.rows[0].cells[values[0]])
-            return (state, action, values[0]) if is_long else None
+            if is_long:
+                return (state, action, values[0])
+            return None
         if len(values or others) != 1:
             raise InputError(tr("The table has a row for each entry, so exactly one column must be called 'value'."))
         return state, action, (values or others)[0]
@@ -141,7 +150,7 @@ class _QReader:
         corner = self.headings[label]
         labels = self.layout.column(label)
         positions = [position for position in range(len(self.headings)) if position != label]
-        if label > 0 and (not self.headings[0] or column_called(self.headings[0]) is Column.INDEX):
+        if label > 0 and (not self.headings[0] or column_called(self.headings[0]) is Role.INDEX):
             positions.remove(0)  # pandas' index
         if len(positions) == 1 and self._is_value_heading(self.headings[positions[0]]):
             self.q.numbers_states = self.layout.numbers_rows
@@ -149,8 +158,12 @@ class _QReader:
             return
         names = {position: _action_in(self.headings[position]) for position in positions}
         is_across = self._has_states_across(corner, labels, list(names.values()))
-        self.q.numbers_states = self.layout.numbers_columns if is_across else self.layout.numbers_rows
-        self.q.numbers_actions = self.layout.numbers_rows if is_across else self.layout.numbers_columns
+        if is_across:
+            self.q.numbers_states = self.layout.numbers_columns
+            self.q.numbers_actions = self.layout.numbers_rows
+        else:
+            self.q.numbers_states = self.layout.numbers_rows
+            self.q.numbers_actions = self.layout.numbers_columns
         if is_across and len(self.rows) == 1 and self._is_value_heading(labels[0]):
             for position, name in names.items():
                 self._add(self.rows[0], name, "", self.rows[0].cells[position])
@@ -171,7 +184,7 @@ class _QReader:
                     self._add(row, row_name, name, row.cells[position])
 
     def _is_value_heading(self, heading: str) -> bool:
-        return column_called(heading) is Column.VALUE and not self.vocabulary.is_action(heading)
+        return column_called(heading) is Role.VALUE and not self.vocabulary.is_action(heading)
 
     def _is_own_extreme(self, name: str, position: int, positions: list[int]) -> bool:
         """Whether a column called `max` or `min` has values of its own, as the two ends of a throttle would."""
@@ -205,13 +218,13 @@ class _QReader:
         """Whether the columns are the states and the rows the actions."""
         vocabulary = self.vocabulary
         side = column_called(re.split(r"[\\/]", corner)[0])
-        if all(map(is_index, down)) and all(map(is_index, across)) and side not in (Column.STATE, Column.ACTION):
+        if all(map(is_index, down)) and all(map(is_index, across)) and side not in (Role.STATE, Role.ACTION):
             return self._has_numbered_states_across(set(map(name_key, down)), set(map(name_key, across)))
         for_rows = any(map(vocabulary.is_state, down)) + any(map(vocabulary.is_action, across))
         for_columns = any(map(vocabulary.is_state, across)) + any(map(vocabulary.is_action, down))
-        if side is Column.STATE:
+        if side is Role.STATE:
             return for_rows == 0 and for_columns > 0
-        if side is Column.ACTION:
+        if side is Role.ACTION:
             return for_columns > 0 or for_rows == 0
         if for_rows == for_columns == 0:
             raise InputError(tr("No row or column of the starting Q is named as a state or an action of the steps."))
@@ -223,23 +236,40 @@ class _QReader:
         return for_columns > for_rows
 
     def _has_numbered_states_across(self, down: set[str], across: set[str]) -> bool:
-        """With numbers on both sides the rows are the states, except that pandas writes its JSON column by column."""
-        states = self.vocabulary.states
-        actions = self.vocabulary.actions - {""}
-        rows_fit = states <= down and actions <= across
-        columns_fit = states <= across and actions <= down
-        are_actions_down = all(map(self.vocabulary.is_action, down))
-        if self.vocabulary.is_complete and are_actions_down != all(map(self.vocabulary.is_action, across)):
+        """With numbers on both sides, the steps decide if they fit only one way. Otherwise the rows are the states."""
+        vocabulary = self.vocabulary
+        actions = vocabulary.actions - {""}
+        rows_fit = vocabulary.states <= down and actions <= across
+        columns_fit = vocabulary.states <= across and actions <= down
+        are_actions_down = all(map(vocabulary.is_action, down))
+        if vocabulary.is_complete and are_actions_down != all(map(vocabulary.is_action, across)):
             return are_actions_down
-        if self.is_from_pandas and self._is_symmetric():
+        if not columns_fit or self._is_symmetric():
             return False
-        if self.is_from_pandas and columns_fit and not rows_fit:
+        if not rows_fit:
+            if self.layout.numbers_rows and self.layout.numbers_columns:  # an array always has a row for each state
+                raise InputError(tr(TWO_READINGS))
             return True
-        if columns_fit and (self.is_from_pandas or not rows_fit):
-            raise InputError(tr(TWO_READINGS))
-        if self.is_dict_of_dicts and columns_fit:
+        if self._may_be_by_columns(n_outer=len(down), n_inner=len(across)):
+            raise InputError(tr(_TWO_READINGS_OF_DICT))
+        if self.numbered_dict:
             self.q.notes.append(tr("The outer keys of the starting Q are taken as states, and the inner as actions."))
+        elif not self.layout.numbers_columns and not self.layout.numbers_rows:
+            self.q.notes.append(tr("The rows of the starting Q are taken as states, and the columns as actions."))
         return False
+
+    def _may_be_by_columns(self, n_outer: int, n_inner: int) -> bool:
+        """Whether a dict may be a DataFrame's, which pandas writes column by column, with the actions outside."""
+        start = self.numbered_dict
+        if start is None or not all(cell for row in self.rows for cell in row.cells):
+            return False
+        if start["inner"] == "[":
+            return n_outer < n_inner
+        if start["colon"] == ":":  # to_json; json.dump puts a blank after the colon
+            return True
+        if start["quote"]:  # a square table in JSON is by state, as the manual has it
+            return n_outer < n_inner
+        return n_outer <= n_inner
 
     def _is_symmetric(self) -> bool:
         cells = [self.headings, *(row.cells for row in self.rows)]
@@ -266,4 +296,6 @@ class _QReader:
 def _action_in(heading: str) -> str:
     """The action in a heading such as `Q(s, left)`; any other heading is a name as it stands."""
     match = _Q_OF_ACTION.fullmatch(heading)
-    return (match[1] or match[2]) if match else heading
+    if match:
+        return match[1] or match[2]
+    return heading

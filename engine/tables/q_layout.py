@@ -8,7 +8,7 @@ from engine.core.moves import move_called
 from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.tables.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width
-from engine.tables.headings import Column, column_called
+from engine.tables.headings import Role, column_called
 from engine.tables.names import NULLS, is_index, unwrapped
 from engine.tables.nested import Shape
 from engine.tables.numbers import is_number
@@ -96,8 +96,8 @@ class QLayout:
             return False
         kinds = set(map(column_called, above.cells))
         if self.separator == BLANKS:
-            return {Column.STATE, Column.ACTION} <= kinds
-        has_corner = Column.STATE in kinds or not above.cells[0]
+            return {Role.STATE, Role.ACTION} <= kinds
+        has_corner = Role.STATE in kinds or not above.cells[0]
         return has_corner and sum(map(bool, above.cells)) > 1 and any(row.cells[:2]) and bool(above.cells[-1])
 
     def _take_index_name(self, name: str) -> None:
@@ -107,7 +107,7 @@ class QLayout:
 
     def _holds_values(self, row: Row) -> bool:
         cells = [cell for cell in row.cells if cell]
-        if row.is_comment or (column_called(row.cells[0]) is Column.STATE and len(row.cells[0]) > 2):
+        if row.is_comment or (column_called(row.cells[0]) is Role.STATE and len(row.cells[0]) > 2):
             return False
         if len(cells) == 1:
             return is_number(cells[0]) or self.vocabulary.is_state(cells[0])
@@ -126,7 +126,7 @@ class QLayout:
         if not is_value(corner):
             if self.vocabulary.is_action(corner) or len(set(cells)) < len(cells):
                 return False
-            is_known = column_called(corner) in (Column.STATE, Column.ACTION, Column.VALUE, Column.INDEX)
+            is_known = column_called(corner) in (Role.STATE, Role.ACTION, Role.VALUE, Role.INDEX)
             over_numbers = is_index(self.rows[1].cells[0]) and all(map(is_index, cells[1:]))
             return not self.vocabulary.is_state(corner) and (is_known or over_numbers)
         if self.separator == BLANKS and len(cells) == len(self.rows[-1].cells) - 1:
@@ -149,7 +149,7 @@ class QLayout:
     def _has_names(self, row: Row) -> bool:
         """Whether a row has the name of a state or an action, or the heading `state`."""
         return any(
-            self.vocabulary.is_action(cell) or self.vocabulary.is_state(cell) or column_called(cell) is Column.STATE
+            self.vocabulary.is_action(cell) or self.vocabulary.is_state(cell) or column_called(cell) is Role.STATE
             for cell in row.cells
         )
 
@@ -157,7 +157,7 @@ class QLayout:
         """Give every row one cell for each column, and drop the columns that are wholly empty."""
         width = len(self.headings) or len(self.rows[0].cells)
         if self.headings and all(len(row.cells) == width + 1 and row.cells[-1] for row in self.rows):
-            lacks_corner = column_called(self.headings[0]) is not Column.STATE or len(self.headings[0]) == 1
+            lacks_corner = column_called(self.headings[0]) is not Role.STATE or len(self.headings[0]) == 1
             if self.separator == BLANKS or (lacks_corner and not is_value(self.rows[0].cells[0])):
                 self.headings = ["", *self.headings]
                 width += 1
@@ -215,7 +215,7 @@ class QLayout:
         kinds = [column_called(heading) for heading in self.headings]
         for position, heading in enumerate(self.headings):
             is_letter = len(heading) == 1 and (position > 0 or self.vocabulary.is_action(heading))
-            if kinds[position] is Column.STATE and not is_letter:
+            if kinds[position] is Role.STATE and not is_letter:
                 return position
         corner = self.headings[0]
         cells = self.column(0)
@@ -223,7 +223,7 @@ class QLayout:
             return 0
         is_name = self.vocabulary.is_action(corner) or self.vocabulary.is_state(corner) or is_index(corner)
         if not is_name and len(kinds) > 1 and all(map(is_index, cells)):
-            if kinds[0] in (Column.INDEX, Column.VALUE, Column.ACTION) or all(map(is_index, self.headings[1:])):
+            if kinds[0] in (Role.INDEX, Role.VALUE, Role.ACTION) or all(map(is_index, self.headings[1:])):
                 return 0
             if len(set(cells)) == len(cells) and not move_called(corner):
                 raise InputError(tr(TWO_READINGS))

@@ -8,7 +8,7 @@ from engine.core.mdp import MAX_ACTIONS
 from engine.i18n import tr
 from engine.process.results import listed
 from engine.process.snapshot import Snapshot
-from engine.tables.headings import Column, column_called
+from engine.tables.headings import Role, column_called
 from engine.tables.spreadsheet import Cell
 
 
@@ -18,14 +18,17 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     Where the states share too few actions for that, there is a row for each entry instead.
     """
     world = snapshot.world
-    names = world.states if snapshot.states is None else [world.states[state] for state in snapshot.states.tolist()]
-    slots = world.slots if snapshot.states is None else world.slots[snapshot.states]
+    names = world.states
+    slots = world.slots
+    if snapshot.states is not None:
+        names = [world.states[state] for state in snapshot.states.tolist()]
+        slots = world.slots[snapshot.states]
     used = [index for index in np.unique(slots).tolist() if index >= 0]
     by_state = zip(names, listed(slots), listed(snapshot.q), strict=True)
     if snapshot.settings.rule.learns_v:
         yield [tr("state"), tr("value")]
         yield from map(list, zip(names, listed(snapshot.values), strict=True))
-    elif len(used) > MAX_ACTIONS or any(column_called(world.actions[index]) is Column.VALUE for index in used):
+    elif len(used) > MAX_ACTIONS or any(column_called(world.actions[index]) is Role.VALUE for index in used):
         yield [tr("state"), tr("action"), tr("value")]
         for name, actions, q in by_state:
             yield from ([name, world.actions[a], value] for a, value in zip(actions, q, strict=True) if a >= 0)

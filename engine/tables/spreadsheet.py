@@ -20,7 +20,9 @@ def csv_text(rows: Iterable[Sequence[Cell]], language: str | None = None, tabs: 
     def written(cell: Cell) -> object:
         if isinstance(cell, float):
             return repr(float(cell) + 0.0).removesuffix(".0").replace(".", DECIMAL_MARKS[separator])
-        return _guarded(cell) if isinstance(cell, str) else cell
+        if isinstance(cell, str):
+            return _guarded(cell)
+        return cell
 
     text = io.StringIO()
     csv.writer(text, delimiter="\t" if tabs else separator).writerows(map(written, row) for row in rows)
@@ -29,7 +31,9 @@ def csv_text(rows: Iterable[Sequence[Cell]], language: str | None = None, tabs: 
 
 def _guarded(text: str) -> str:
     """An apostrophe keeps a spreadsheet from taking a name for a formula, a number or a date."""
-    return "'" + text if _NOT_TEXT.fullmatch(text) else text
+    if _NOT_TEXT.fullmatch(text):
+        return "'" + text
+    return text
 
 
 def is_guarded(cell: str) -> bool:

@@ -8,13 +8,13 @@ from engine.errors import InputError
 from engine.i18n import N_, listing, tr
 from engine.tables.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width, joined_headings
 from engine.tables.column_order import NEEDS_HEADINGS, are_numbers, kinds_by_content
-from engine.tables.headings import Column, column_called, columns_called
+from engine.tables.headings import Role, column_called, columns_called
 from engine.tables.names import NULLS, is_index, name_key
 from engine.tables.nested import EPISODE_TITLE
 from engine.tables.numbers import is_flag, is_number, read_flag
 
 _LINE_LABEL = re.compile(r"(?:\d+[.)]|[-*•])\s+(?=\S)|[^:]*\d\s*:\s+(?=\S)")
-_SKIPPED = (Column.INDEX, Column.VALUE, Column.REMARK, Column.WEIGHT)
+_SKIPPED = (Role.INDEX, Role.VALUE, Role.REMARK, Role.WEIGHT)
 
 
 @dataclass
@@ -23,16 +23,16 @@ class StepColumns:
 
     rows: list[Row]  # all of the same width
     episode_starts: set[int]  # the rows that come after a title such as `Episode 2`
-    known: dict[Column, list[str]] = field(default_factory=dict)
+    known: dict[Role, list[str]] = field(default_factory=dict)
     unknown: dict[str, list[str]] = field(default_factory=dict)  # by heading
     notes: list[str] = field(default_factory=list)
 
-    def cells(self, column: Column) -> list[str]:
+    def cells(self, column: Role) -> list[str]:
         """A column's cells, which are all empty if the table lacks it."""
         return self.known.get(column) or [""] * len(self.rows)
 
 
-def might_be(heading: str, column: Column) -> InputError:
+def might_be(heading: str, column: Role) -> InputError:
     """The refusal of an unknown column that may hold something which the table otherwise lacks."""
     message = N_("The column '{heading}' is not understood. If it is '{name}', call it so; if not, delete it.")
     return InputError(tr(message, heading=heading, name=column.value))
@@ -41,9 +41,12 @@ def might_be(heading: str, column: Column) -> InputError:
 def heading_row(rows: list[Row], separator: str) -> int | None:
     """The index of the row that names the state and the next state, if there is one."""
     for index, row in enumerate(rows[: MAX_TITLE_ROWS + 1]):
-        headings = joined_headings(row.cells) if separator == BLANKS else row.cells
+        if separator == BLANKS:
+            headings = joined_headings(row.cells)
+        else:
+            headings = row.cells
         columns = set(columns_called(headings[:200]))
-        if {Column.STATE, Column.NEXT_STATE} <= columns and (Column.REWARD in columns or not _has_number(row)):
+        if {Role.STATE, Role.NEXT_STATE} <= columns and (Role.REWARD in columns or not _has_number(row)):
             return index
     return None
 
@@ -71,15 +74,15 @@ def step_columns(rows: list[Row], separator: str, has_world: bool) -> StepColumn
     return table
 
 
-def _fit(row: Row, kinds: list[Column | None], written_width: int, separator: str) -> None:
+def _fit(row: Row, kinds: list[Role | None], written_width: int, separator: str) -> None:
     """Give a row one cell for each heading. Between blanks, only the last cell can be told to be the missing one."""
     width = len(kinds)
     if any(row.cells[width:]) or len(row.cells) > written_width:
         check_width(row, width, separator)
     missing = kinds[len(row.cells) :]
-    if Column.NEXT_STATE in missing and Column.REWARD in missing:
+    if Role.NEXT_STATE in missing and Role.REWARD in missing:
         raise _too_few_cells(row)
-    if separator == BLANKS and missing and missing[0] not in (Column.NEXT_STATE, Column.NEXT_ACTION):
+    if separator == BLANKS and missing and missing[0] not in (Role.NEXT_STATE, Role.NEXT_ACTION):
         raise _too_few_cells(row)
     row.cells[:] = row.cells[:width] + [""] * len(missing)
 
@@ -108,44 +111,42 @@ def _body(rows: list[Row], header: Row | None) -> tuple[list[Row], set[int]]:
     return body, episode_starts
 
 
-def _sort_columns(table: StepColumns, headings: list[str], kinds: list[Column | None]) -> None:
+def _sort_columns(table: StepColumns, headings: list[str], kinds: list[Role | None]) -> None:
     skipped = {}
     for position, (heading, kind) in enumerate(zip(headings, kinds, strict=True)):
         cells = [row.cells[position] for row in table.rows]
         name = heading or tr("column {number}", number=position + 1)
-        if kind is Column.STEP and not all(map(is_index, set(cells))):
+        if kind is Role.STEP and not all(map(is_index, set(cells))):
             kind = None
-        if kind is Column.STEP and kind in table.known:
+        if kind is Role.STEP and kind in table.known:
             table.known[kind] = min(table.known[kind], cells, key=lambda counts: len(set(counts)))
             continue  # of two counts, the one that starts again tells the episodes
         if kind in table.known:
             raise InputError(tr("The column '{name}' is given twice.", name=kind))
         if kind is not None and kind not in _SKIPPED:
             table.known[kind] = cells
-        elif not any(cells) or ((kind is Column.INDEX or not heading) and _counts_rows(cells)):
+        elif not any(cells) or ((kind is Role.INDEX or not heading) and _counts_rows(cells)):
             continue
-        elif kind is Column.WEIGHT:
+        elif kind is Role.WEIGHT:
             _check_weights(name, cells, kinds)
-        elif kind in (Column.VALUE, Column.REMARK):
+        elif kind in (Role.VALUE, Role.REMARK):
             skipped[name] = cells
         else:
             table.unknown[name] = cells
     for name, cells in (table.unknown | skipped).items():
-        if Column.REWARD not in table.known and any(map(is_number, cells)):
-            raise might_be(name, Column.REWARD)
-        if Column.TRUNCATED not in table.known and any("truncated': True" in cell for cell in cells):
-            raise might_be(name, Column.TRUNCATED)  # the `info` of the old Gym
+        if Role.REWARD not in table.known and any(map(is_number, cells)):
+            raise might_be(name, Role.REWARD)
+        if Role.TRUNCATED not in table.known and any("truncated': True" in cell for cell in cells):
+            raise might_be(name, Role.TRUNCATED)  # the `info` of the old Gym
     for name, cells in table.unknown.items():
-        if Column.ACTION not in table.known:
-            raise might_be(name, Column.ACTION)
-        if (_are_flags(cells) or _names_endings(cells)) and not (
-            Column.TRUNCATED in table.known and _has_ending(table)
-        ):
-            raise might_be(name, Column.TRUNCATED if _has_ending(table) else Column.DONE)
+        if Role.ACTION not in table.known:
+            raise might_be(name, Role.ACTION)
+        if (_are_flags(cells) or _names_endings(cells)) and not (Role.TRUNCATED in table.known and _has_ending(table)):
+            raise might_be(name, Role.TRUNCATED if _has_ending(table) else Role.DONE)
 
 
 def _has_ending(table: StepColumns) -> bool:
-    return Column.DONE in table.known or Column.TERMINATED in table.known
+    return Role.DONE in table.known or Role.TERMINATED in table.known
 
 
 def _counts_rows(cells: list[str]) -> bool:
@@ -161,12 +162,12 @@ def _are_flags(cells: list[str]) -> bool:
 def _names_endings(cells: list[str]) -> bool:
     """Whether a column, such as a status, says somewhere that an episode is over."""
     words = {cell for cell in cells if cell[:1].isalpha()}
-    return any(column_called(cell) in (Column.DONE, Column.TERMINATED, Column.TRUNCATED) for cell in words)
+    return any(column_called(cell) in (Role.DONE, Role.TERMINATED, Role.TRUNCATED) for cell in words)
 
 
-def _check_weights(name: str, cells: list[str], kinds: list[Column | None]) -> None:
+def _check_weights(name: str, cells: list[str], kinds: list[Role | None]) -> None:
     """A log may record each step's probability. Anywhere else, such a column makes a row more or less than a step."""
-    is_log = {Column.STEP, Column.EPISODE, Column.DONE, Column.TERMINATED}.intersection(kinds)
+    is_log = {Role.STEP, Role.EPISODE, Role.DONE, Role.TERMINATED}.intersection(kinds)
     if set(map(name_key, cells)) != {"1"} and not (is_log and name.casefold().startswith("p")):
         message = N_("The column '{name}' cannot be used: each row is one step that happened once.")
         raise InputError(tr(message, name=name))
@@ -199,8 +200,8 @@ def _unheaded(rows: list[Row], separator: str, has_world: bool) -> StepColumns:
         row.cells[:] = [*row.cells, ""][:width]
     columns = [[row.cells[position] for row in table.rows] for position in range(width)]
     kinds = kinds_by_content(columns, has_world)
-    table.known = {kind: cells for kind, cells in zip(kinds, columns, strict=True) if kind is not Column.REMARK}
-    if Column.REWARD in kinds and are_numbers(table.known[Column.NEXT_STATE]):
+    table.known = {kind: cells for kind, cells in zip(kinds, columns, strict=True) if kind is not Role.REMARK}
+    if Role.REWARD in kinds and are_numbers(table.known[Role.NEXT_STATE]):
         message = N_("The table has no headings, so its columns are read as: {columns}. Add headings if that is wrong.")
         table.notes.append(tr(message, columns=listing(kinds)))
     return table
@@ -239,7 +240,10 @@ def _refuse_partial_headings(rows: list[Row]) -> None:
         is_plain = len(named) > 2 or any(len(cell) > 4 for cell in named)
         if len(named) < 2 or not is_plain or _has_number(row):
             continue
-        missing = Column.NEXT_STATE if Column.STATE in kinds else Column.STATE
+        if Role.STATE in kinds:
+            missing = Role.NEXT_STATE
+        else:
+            missing = Role.STATE
         message = N_("The table needs a row of headings with {required}. No column is called '{name}'.")
         text = tr(message, required="state, action, reward, next_state", name=missing)
         if unknown := [cell for cell, kind in zip(row.cells, kinds, strict=False) if cell and not kind]:

@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.tables.brackets import is_bracketed, parse_groups
 from engine.tables.cells import MAX_TITLE_ROWS, Row, line_place, open_quote, split_table, too_many_rows
-from engine.tables.headings import Column
+from engine.tables.headings import Role, columns_called
 from engine.tables.names import NULLS, name_key
 from engine.tables.nested import step_rows
 from engine.tables.numbers import NumberReader, read_flag
@@ -22,10 +22,12 @@ Content = TypeVar("Content")
 
 _ANGLED_TUPLE = re.compile(r"<((?:[^<>,\n]*+,){2,}+[^<>,\n]*+)>")  # as in <s, a, r, s′>
 _STARTS_WITH_ANGLE = re.compile(r"(?:^|[:.)] )<[^<>\n]+,[^<>\n]+>[,;.]?(?: *<.*)? *$", re.MULTILINE)
+_LABEL = r"[^\W\d][\w '′]{0,30}+[=:]"
+_LABELLED_LINE = re.compile(rf"^{_LABEL}[^\n=:]*, *{_LABEL}.*", re.MULTILINE)  # as in `s=0, a=1, r=0.5, s'=4`
 _NO_NAME = re.compile(r"\.\.\.|…|#(?:N/[AD]|[A-Z]+[!?]|DIV/0!)")  # an ellipsis, or a spreadsheet's error
 
 
-class StepRow(NamedTuple):
+class GivenStep(NamedTuple):
     """One step, with its names as they stand in the table."""
 
     line: int
@@ -59,7 +61,7 @@ class Experience(NamedTuple):
 class StepTable:
     """The steps of a table, and what else in it may matter once the settings are known."""
 
-    rows: list[StepRow]
+    rows: list[GivenStep]
     notes: list[str]
     rates: dict[str, set[float]]  # the values in the columns `alpha` and `gamma`
     possible_next_action: str | None  # the heading of an unknown column that holds names of actions
@@ -76,11 +78,22 @@ def has_step_headings(text: str) -> bool:
     return heading_row(*split_table(start, MAX_STEPS)) is not None
 
 
+def _has_labelled_cells(text: str) -> bool:
+    """Whether each cell has its heading before it, as where a program prints `state: 0, action: 1, …`."""
+    line = _LABELLED_LINE.search(text[:10_000])
+    if line is None or re.search(r"[(\[{]", text[: line.start()]):
+        return False
+    labels = [label[:-1].strip() for label in re.findall(_LABEL, line[0])]
+    return {Role.STATE, Role.NEXT_STATE} <= set(columns_called(labels))
+
+
 def read_steps(text: str, has_world: bool = False) -> StepTable:
     """Read a table of steps in any accepted form. Raises InputError for a cell that may matter and is not clear."""
     text = normalized(text)
     if _STARTS_WITH_ANGLE.search(text[:10_000]):
         text = _ANGLED_TUPLE.sub(r"(\1)", text)
+    if _has_labelled_cells(text):
+        text = _LABELLED_LINE.sub(r"{\g<0>}", text)
     if is_bracketed(text):
         rows = step_rows(parse_groups(text, MAX_STEPS))
         separator = ","
@@ -92,32 +105,34 @@ def read_steps(text: str, has_world: bool = False) -> StepTable:
     numbers = NumberReader(table.rows, separator)
 
     def read_reward(cell: str) -> float | None:
-        return numbers.read(cell) if cell else None
+        if cell:
+            return numbers.read(cell)
+        return None
 
     terminated, truncated = _endings(table)
     columns = zip(
         [row.line for row in table.rows],
-        _names(table, Column.STATE),
-        _names(table, Column.ACTION),
-        _read_column(table, Column.REWARD, read_reward),
-        _names(table, Column.NEXT_STATE),
-        _names(table, Column.NEXT_ACTION),
+        _names(table, Role.STATE),
+        _names(table, Role.ACTION),
+        _read_column(table, Role.REWARD, read_reward),
+        _names(table, Role.NEXT_STATE),
+        _names(table, Role.NEXT_ACTION),
         terminated,
         truncated,
         _episode_starts(table),
         strict=True,
     )
-    steps = list(map(StepRow._make, columns))
+    steps = list(map(GivenStep._make, columns))
     _refuse_unknown_episodes(table, steps)
     rates = {
         column.value: set(_read_column(table, column, numbers.read))
-        for column in (Column.ALPHA, Column.GAMMA)
+        for column in (Role.ALPHA, Role.GAMMA)
         if column in table.known
     }
     return StepTable(rows=steps, notes=table.notes, rates=rates, possible_next_action=_possible_next_action(table))
 
 
-def _read_column(table: StepColumns, column: Column, read: Callable[[str], Content]) -> list[Content]:
+def _read_column(table: StepColumns, column: Role, read: Callable[[str], Content]) -> list[Content]:
     """A column's content. Each distinct cell is read once."""
     cells = table.cells(column)
     content = {}
@@ -129,9 +144,9 @@ def _read_column(table: StepColumns, column: Column, read: Callable[[str], Conte
     return [content[cell] for cell in cells]
 
 
-def _names(table: StepColumns, column: Column) -> list[str]:
+def _names(table: StepColumns, column: Role) -> list[str]:
     cells = table.cells(column)
-    is_needed = column in (Column.STATE, Column.ACTION) and column in table.known
+    is_needed = column in (Role.STATE, Role.ACTION) and column in table.known
     for name in dict.fromkeys(cells):
         if is_needed and not name:
             raise InputError(
@@ -156,10 +171,10 @@ def check_name(name: str, rows: list[Row], cells: list[str]) -> None:
 
 def _endings(table: StepColumns) -> tuple[list[bool | None], list[bool]]:
     """For each row, whether it ends its episode, and whether it cuts it off."""
-    done = _read_column(table, Column.DONE, read_flag)
-    terminated = _read_column(table, Column.TERMINATED, read_flag)
-    truncated = list(map(bool, _read_column(table, Column.TRUNCATED, read_flag)))
-    if Column.TERMINATED in table.known:
+    done = _read_column(table, Role.DONE, read_flag)
+    terminated = _read_column(table, Role.TERMINATED, read_flag)
+    truncated = list(map(bool, _read_column(table, Role.TRUNCATED, read_flag)))
+    if Role.TERMINATED in table.known:
         return terminated, [is_cut or bool(is_done) for is_cut, is_done in zip(truncated, done, strict=True)]
     done_when_truncated = [is_done for is_done, is_cut in zip(done, truncated, strict=True) if is_cut]
     if done_when_truncated and all(done_when_truncated):  # the log has `done = terminated or truncated`
@@ -172,11 +187,11 @@ def _episode_starts(table: StepColumns) -> list[bool]:
     starts = [False] * len(table.rows)
     for index in table.episode_starts & set(range(len(starts))):
         starts[index] = True
-    if Column.EPISODE in table.known:
-        for index in _label_changes(table.known[Column.EPISODE]):
+    if Role.EPISODE in table.known:
+        for index in _label_changes(table.known[Role.EPISODE]):
             starts[index] = True
-    elif Column.STEP in table.known:
-        counts = [int(name_key(cell)) for cell in table.known[Column.STEP]]
+    elif Role.STEP in table.known:
+        counts = [int(name_key(cell)) for cell in table.known[Role.STEP]]
         for index, (before, now) in enumerate(pairwise(counts), start=1):
             if now <= min(before, 1):
                 starts[index] = True
@@ -195,9 +210,9 @@ def _label_changes(labels: list[str]) -> list[int]:
     return changes
 
 
-def _refuse_unknown_episodes(table: StepColumns, steps: list[StepRow]) -> None:
+def _refuse_unknown_episodes(table: StepColumns, steps: list[GivenStep]) -> None:
     """Refuse an unknown column that labels runs of rows, if those runs would part steps that otherwise go on."""
-    if Column.EPISODE in table.known:
+    if Role.EPISODE in table.known:
         return
     for name, labels in table.unknown.items():
         changes = _label_changes(labels)
@@ -208,10 +223,10 @@ def _refuse_unknown_episodes(table: StepColumns, steps: list[StepRow]) -> None:
         parted = sum(goes_on(steps[index - 1], steps[index]) for index in changes if index)
         only_counts_steps = len(changes) == len(labels) and parted > 1
         if parted and not only_counts_steps:
-            raise might_be(name, Column.EPISODE)
+            raise might_be(name, Role.EPISODE)
 
 
-def goes_on(step: StepRow, following: StepRow) -> bool:
+def goes_on(step: GivenStep, following: GivenStep) -> bool:
     """Whether a row continues the episode of the row above it."""
     if step.terminated or step.truncated or following.starts_episode:
         return False
@@ -219,7 +234,7 @@ def goes_on(step: StepRow, following: StepRow) -> bool:
 
 
 def _possible_next_action(table: StepColumns) -> str | None:
-    if Column.NEXT_ACTION in table.known:
+    if Role.NEXT_ACTION in table.known:
         return None
-    actions = set(map(name_key, set(table.cells(Column.ACTION)))) - {""}
+    actions = set(map(name_key, set(table.cells(Role.ACTION)))) - {""}
     return next((name for name, cells in table.unknown.items() if actions & set(map(name_key, cells))), None)

@@ -525,3 +525,43 @@ def test_a_mutated_table_of_any_form_gives_a_result_or_a_refusal(tmp_path):
         except InputError:
             outcomes.add(None)
     assert outcomes == {True, None}
+
+
+@pytest.mark.parametrize(
+    "q",
+    [
+        "{0: {0: 1.0, 1: 2.0, 2: 3.0}, 1: {0: 4.0, 1: 5.0, 2: 6.0}}",
+        '{"0": {"0": 1.0, "1": 2.0, "2": 3.0}, "1": {"0": 4.0, "1": 5.0, "2": 6.0}}',
+        "{0: [1.0, 2.0, 3.0], 1: [4.0, 5.0, 6.0]}",
+    ],
+)
+def test_a_data_frames_dict_is_read_by_columns_or_refused(q):
+    assert news(HEAD + "2,0,0,1\n0,1,0,2", q=q) == [5, 6]
+    with pytest.raises(InputError, match="actions as pandas writes them"):
+        news(HEAD + "0,1,0,1", q=q)
+
+
+def test_numbered_states_across_the_top_are_told_by_the_steps():
+    q = ",0,1,2\n0,1.0,2.0,3.0\n1,4.0,5.0,6.0"
+    assert news(HEAD + "2,0,0,1\n0,1,0,2", q=q) == [5, 6]
+    assert "rows of the starting Q are taken as states" in replay(HEAD + "0,1,0,1", q=q).notes[0]
+
+
+@pytest.mark.parametrize(
+    "q", ["{'s1': {'a1': 1, 'a2': 2}, 's2': {'a1': 3, 'a2': 7}}", ",,0\ns1,a1,1\ns1,a2,2\ns2,a1,3\ns2,a2,7"]
+)
+def test_a_dict_by_s1_and_s2_and_a_stacked_frame(q):
+    assert news(HEAD + "s1,a1,1,s2", q=q) == [8]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "s=0, a=1, r=2.0, s'=4, done=True\ns=3, a=1, r=1.0, s'=0, done=False",
+        "Episode 1\nState: (0, 1), Action: 1, Reward: 2, Next State: (4, 1)\n"
+        "Episode 2\nState: (3, 1), Action: 1, Reward: 1, Next State: (0, 1)\n",
+        json.dumps([[[12, 3], 1, 2.0, [22, 3], True], [[4, 3], 1, 1.0, [12, 3], False]], indent=2),
+    ],
+)
+def test_logs_with_labelled_cells_or_indented_states(table):
+    assert news(table) == [2, 3]
