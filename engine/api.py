@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +14,7 @@ from engine.algorithms.registry import LEARNERS, PLANNERS
 from engine.compare.experiment import Experiment, variations
 from engine.compare.pool import compared
 from engine.compare.tables import by_episode
-from engine.core.records import Curve, Evaluation
+from engine.core.records import Curve, Evaluation, StepRecord
 from engine.core.work import finish
 from engine.errors import InputError, one_of
 from engine.evaluation import EPISODES, cut_off_notes, evaluate
@@ -253,9 +254,15 @@ class Run(Result):
 class Replayed(Result):
     """The values that a table of steps led to. `updates` has a dict for each step, as `Run.step` gives."""
 
-    def __init__(self, snapshot: Snapshot, updates: list[dict[str, Any]]) -> None:
+    def __init__(self, snapshot: Snapshot, records: Sequence[StepRecord]) -> None:
         super().__init__(snapshot)
-        self.updates = updates
+        self._records = records
+        self._replayed_in = snapshot.world
+
+    @cached_property
+    def updates(self) -> list[dict[str, Any]]:
+        """A dict for each step."""
+        return [row_by_name(row, self._replayed_in) for row in step_rows(self._records)]
 
 
 def solve(world: Source, method: str = "value-iteration", gamma: float | None = None, epsilon: float = 0) -> Result:
@@ -344,7 +351,7 @@ def replay_steps(
         actions=actions,
     )
     _warn(done.notes)
-    return Replayed(done.snapshot(), [row_by_name(row, done.world) for row in step_rows(done.records)])
+    return Replayed(done.snapshot(), done.records)
 
 
 def _table(source: str | PathLike[str]) -> str | Path:

@@ -16,7 +16,7 @@ from engine.formula.terms import plain
 from engine.homework.replay import Replay
 from engine.i18n import count
 from engine.process.results import results, row_by_name, update_by_name
-from engine.process.step_rows import StepRow
+from engine.process.step_rows import StepRow, step_rows
 from engine.settings import LEARNERS_SETTINGS
 from engine.tables.implied_world import ACTION_READINGS
 from engine.worlds import load_world
@@ -56,17 +56,27 @@ def command(
     finished = run_with_progress(replay.work(), "Replaying")
     for text in replay.notes:
         note(text)
-    solution = WorkedSolution(replay.records, replay.world)
-    rows = solution.rows
     if as_json:
-        print_json(results(replay.snapshot()) | {"updates": [_by_name(row, replay.world) for row in rows]})
+        updates = [_by_name(row, replay.world) for row in step_rows(replay.records)]
+        print_json(results(replay.snapshot()) | {"updates": updates})
     else:
-        _print_updates(replay, rows)
+        solution = WorkedSolution(replay.records[: _steps_needed(replay)], replay.world)
+        _print_updates(replay, solution.rows)
         _print_sums(replay, solution)
         print_values(replay.snapshot())
     if not finished:
-        note(f"Stopped after {count(len(rows))} of {count(len(replay.steps))} steps.")
+        note(f"Stopped after {count(len(replay.records))} of {count(len(replay.steps))} steps.")
         context.exit(INTERRUPTED)
+
+
+def _steps_needed(replay: Replay) -> int:
+    """How many steps it takes to fill the rows that are printed. An update may wait for its episode's end."""
+    if not LEARNERS[replay.settings.algorithm].delays_updates:
+        return MAX_ROWS
+    for index in range(MAX_ROWS - 1, len(replay.records)):
+        if replay.records[index].ends:
+            return index + 1
+    return len(replay.records)
 
 
 def _by_name(row: StepRow, world: World) -> dict[str, object]:
@@ -81,15 +91,17 @@ def _print_updates(replay: Replay, rows: list[StepRow]) -> None:
     title = f"{settings.rule.title}, α = {settings.get('alpha')}, γ = {settings.gamma}"
     header = ["step", "episode", "state", "action", "reward", "next state", "old", "target", "new", ""]
     print_table(header, (cells for row in rows[:MAX_ROWS] for cells in _cells(row, replay.world)), title)
-    if len(rows) > MAX_ROWS:
-        click.echo(f"… and {count(len(rows) - MAX_ROWS)} more steps; --json gives them all.")
+    if len(replay.records) > MAX_ROWS:
+        click.echo(f"… and {count(len(replay.records) - MAX_ROWS)} more steps; --json gives them all.")
 
 
 def _print_sums(replay: Replay, solution: WorkedSolution) -> None:
     click.echo(f"\n{plain(rule_line(replay.settings))}\n")
     for line in range(min(len(solution), MAX_ROWS)):
         click.echo(solution[line].text())
-    if len(solution) > MAX_ROWS:
+    if len(solution.steps) < len(replay.records):
+        click.echo("… and the sums of the later steps.")
+    elif len(solution) > MAX_ROWS:
         click.echo(f"… and {count(len(solution) - MAX_ROWS)} more sums.")
     click.echo()
 

@@ -38,8 +38,9 @@ def work_out(draft: Draft, world: World | None) -> Chunked[Answer]:
     )
     yield from replay.work()
     q = yield from _gathered(q_rows(replay.snapshot()), 2000)
+    records = yield from _gathered(iter(replay.records), 200)
     rule = rule_line(replay.settings)
-    return Answer(rule, WorkedSolution(replay.records, replay.world), q, replay.notes)
+    return Answer(rule, WorkedSolution(records, replay.world), q, replay.notes)
 
 
 def cell_text(cell: Cell) -> str:

@@ -7,17 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from engine.algorithms.registry import LEARNERS
-from engine.commands import Choose, ChooseAfter, Place
-from engine.core.layout import FOREVER
 from engine.core.mdp import Floats, Outcomes, World
-from engine.core.records import StepRecord
 from engine.core.work import Progress, finish, paced
 from engine.errors import InputError
+from engine.homework.records import StepRecords
+from engine.homework.script import Script, StepLog, feeder_for
 from engine.i18n import tr, trn
 from engine.learning.learner import Learner
-from engine.learning.state import NO_CUT_OFF, LogSize
+from engine.learning.state import LogSize
 from engine.process.base import Goal
-from engine.process.results import step_by_name
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 from engine.tables.exercise import TableSource, read_replay_input
@@ -25,7 +23,8 @@ from engine.tables.steps import Experience
 from engine.worlds.tabular import PaddedOutcomes, TabularWorld, dynamics_of
 
 _MAX_UPDATES = 1_000_000  # that are kept of all the steps together
-_MAX_COMPARED = 2000  # steps in a table that is worked a second time, with only the actions seen
+_MAX_UNCOMPILED = 10_000  # steps; a shorter table is fed to the loop sooner than its feeder would be compiled
+_CHUNK_UPDATES = 2000  # between two chances to stop
 
 
 class Replay:
@@ -38,11 +37,12 @@ class Replay:
         self.settings = settings
         self.steps = steps
         self.starting_q = world.starting_q(settings.initial_q) if q is None else q
-        self.records: list[StepRecord] = []
         self.notes: list[str] = []
         self._seen_world: World | None = None  # the other reading of a table with no world
         self._scripted = _ScriptedWorld.of(world, self.starting_q, steps[0].state)
-        self._learner = Learner(self._scripted, settings, _log_size(settings, len(steps)))
+        log_size = _log_size(settings, len(steps))
+        self._learner = Learner(self._scripted, settings, log_size)
+        self.records = StepRecords(Learner(self._scripted, settings, log_size))
 
     @classmethod
     def of(
@@ -71,17 +71,14 @@ class Replay:
             self._seen_world = None
 
     def _note_other_reading(self, seen_world: World) -> Progress:
-        """Tell the user if `--actions seen` gives other numbers. A long table is not worked twice."""
-        if len(self.steps) > _MAX_COMPARED:
-            finding = tr("Each state is given every action named. With only those seen in it, the numbers may differ.")
-        else:
-            q = np.where(seen_world.available, self.starting_q, np.nan)
-            other = Replay(seen_world, self.settings, self.steps, q)
-            for _ in other._step_by_step():
-                yield 1.0
-            if _have_same_numbers(self, other):
-                return
-            finding = tr("Each state is given every action named. With only those seen in it, the numbers differ.")
+        """Tell the user if `--actions seen` gives other numbers."""
+        q = np.where(seen_world.available, self.starting_q, np.nan)
+        other = Replay(seen_world, self.settings, self.steps, q)
+        for _ in other._step_by_step():
+            yield 1.0
+        if _have_same_numbers(self, other):
+            return
+        finding = tr("Each state is given every action named. With only those seen in it, the numbers differ.")
         advice = tr(
             'For that reading, give --actions seen (in Python, actions="seen"; in the window, "{choice}").',
             choice=tr("No world: only the actions seen"),
@@ -89,8 +86,13 @@ class Replay:
         self.notes.append(f"{finding} {advice}")
 
     def _step_by_step(self) -> Progress:
-        for step in self.steps[len(self.records) :]:
-            if self._learner.run["stable_for"] >= (self.settings.until_stable or FOREVER):
+        learner = self._learner
+        script = Script.of(self.steps, self.world, learner)
+        feed = feeder_for(learner.loop, is_compiled=len(self.steps) > _MAX_UNCOMPILED)
+        cost = learner.algorithm.updates_per_step(self.settings.options)
+        log = StepLog.empty(learner, n_steps=max(1, min(_CHUNK_UPDATES // cost, len(self.steps) // 20)))
+        while learner.steps < len(self.steps):
+            if learner.run["stable_for"] >= script.until_stable:
                 note = trn(
                     "The policy is stable after {count} step, so the rest were left out.",
                     "The policy is stable after {count} steps, so the rest were left out.",
@@ -98,7 +100,10 @@ class Replay:
                 )
                 self.notes.append(note)
                 return
-            self._take(step)
+            if learner.run["diverged"]:
+                learner.advance(Goal(steps=learner.steps + 1))  # which refuses, and says why
+            taken = feed(learner.agent, learner.memory, self._scripted.dynamics, script, log)
+            self.records.add(log.head(taken))
             yield len(self.records) / len(self.steps)
 
     def finish(self) -> "Replay":
@@ -108,26 +113,6 @@ class Replay:
     def snapshot(self) -> Snapshot:
         """What has been learned so far. No next step is drawn, so the agent stands nowhere."""
         return replace(self._learner.snapshot(), world=self.world, position=None, state=None, action=None, reason=None)
-
-    def _take(self, step: Experience) -> None:
-        learner = self._learner
-        run = self._learner.run
-        entry = step.state * self.world.n_actions + step.action
-        self._scripted.dynamics.next_states[entry] = step.next_state
-        self._scripted.dynamics.rewards[entry] = step.reward
-        if run["episode_steps"] == 0:
-            learner.edit(Place(step.state))
-        learner.edit(Choose(step.action))
-        if step.next_action is not None and self.settings.rule.needs_next_action:
-            learner.edit(ChooseAfter(step.next_action))
-        # The last row leaves its episode unfinished, but Monte Carlo would then learn nothing from that episode.
-        unfinished = learner.steps + 1 == len(self.steps) and not learner.algorithm.waits_for_episode_end
-        breaks_off = not (step.goes_on or unfinished)
-        run["max_steps"] = run["episode_steps"] + 1 if breaks_off else self.world.max_steps or NO_CUT_OFF
-        learner.advance(Goal(steps=learner.steps + 1))
-        record = learner.last_step()
-        assert record is not None
-        self.records.append(record)
 
 
 def replay(
@@ -143,13 +128,11 @@ def replay(
 
 def _have_same_numbers(first: Replay, second: Replay) -> bool:
     """Whether two replays agree in every update, in V, and in Q wherever both have the action."""
-    first_updates = [step_by_name(update, first.world) for update in first.records]
-    second_updates = [step_by_name(update, first.world) for update in second.records]
     ours = first.snapshot()
     theirs = second.snapshot()
     shared = first.world.available & second.world.available
     same_table = np.array_equal(ours.values, theirs.values) and np.array_equal(ours.q[shared], theirs.q[shared])
-    return same_table and first_updates == second_updates
+    return same_table and np.array_equal(first.records.numbers(), second.records.numbers(), equal_nan=True)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -62,7 +62,7 @@ def make_exercise(world: World, changes: Mapping[str, object] | None = None, len
         final_q = q * 0 + learned.values[:, None]
     else:
         final_q = learned.q
-    return Exercise(world, settings, states, q, key.records, final_q)
+    return Exercise(world, settings, states, q, list(key.records), final_q)
 
 
 def _friendly_values(

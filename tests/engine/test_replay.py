@@ -254,3 +254,22 @@ def test_a_mutated_table_gives_a_result_or_a_refusal():
         except InputError:
             outcomes.add(None)
     assert outcomes == {True, None}
+
+
+@pytest.mark.parametrize("algorithm", ["q-learning", "n-step-sarsa"])
+def test_a_long_table_is_worked_as_a_short_one_is(algorithm, monkeypatch):
+    rows = [f"A,go,{n % 7},B\nB,{'ab'[n % 2]},-1,C\nC,go,{n % 3}," for n in range(50)]
+    table = HEAD + "\n".join(rows)
+    changes = HALVES | {"algorithm": algorithm}
+    short = replay(table, None, changes)
+    monkeypatch.setattr("engine.homework.replay._MAX_UNCOMPILED", 0)
+    long = replay(table, None, changes)
+    assert list(map(repr, long.records)) == list(map(repr, short.records))
+    assert len(long.records) == 150
+
+
+@pytest.mark.parametrize(("reward", "differs"), [(1, False), (-1, True)])
+def test_the_other_reading_of_a_long_table_is_worked_out(reward, differs):
+    notes = replay(HEAD + f"A,go,0,B\nB,stop,{reward},\n" * 1500, None, HALVES).notes
+    assert len(notes) == differs
+    assert all("the numbers differ" in note for note in notes)
