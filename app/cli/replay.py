@@ -1,6 +1,8 @@
 """`qboard replay`: apply a table of given steps."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -51,7 +53,8 @@ def command(
     if len(sources) > 2:
         raise click.UsageError("Give one table of steps, after a world if there is one.")
     world = load_world(sources[0]) if len(sources) == 2 else None
-    replay = Replay.of(Path(sources[-1]), world=world, changes=changes, q=q_file, actions=actions)
+    with _collector_paused():
+        replay = Replay.of(Path(sources[-1]), world=world, changes=changes, q=q_file, actions=actions)
     note_unused(changes, replay.settings)
     finished = run_with_progress(replay.work(), "Replaying")
     for text in replay.notes:
@@ -67,6 +70,18 @@ def command(
     if not finished:
         note(f"Stopped after {count(len(replay.records))} of {count(len(replay.steps))} steps.")
         context.exit(INTERRUPTED)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading a long table makes many objects and no garbage, and looking for some takes a third of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _steps_needed(replay: Replay) -> int:
