@@ -18,6 +18,7 @@ from app.control.view_state import ViewState
 from app.editor.feature import Editor
 from app.export.menus import ExportMenus
 from app.files.menu import FileMenu
+from app.gallery.feature import GalleryFeature
 from app.help import Help
 from app.homework.menu import Homework
 from app.screens.learn import LearnScreen
@@ -103,6 +104,7 @@ class MainWindow(QMainWindow):
         self.cat_and_mouse = CatAndMouseFeature(self.context)
         self.comparing = CompareFeature(self.context)
         self.editor = Editor(self.context)
+        self.gallery = GalleryFeature(self.context)
 
     def open(self, source: Source) -> None:
         """Show a world, a saved run or a lesson. It never asks a question; a refusal appears in the banner."""

@@ -160,10 +160,17 @@ def colour(name: str, alpha: int = 255) -> QColor:
 @contextmanager
 def for_print() -> Iterator[None]:
     """Paint in the light theme and a fixed type size, whatever the window has."""
+    with painting_in(LIGHT, BASE_PIXELS):
+        yield
+
+
+@contextmanager
+def painting_in(colours: Theme, type_pixels: int) -> Iterator[None]:
+    """Give the calling thread a theme and a type size for the length of the block."""
     theme = _style.theme
     pixels = _style.pixels
-    _style.theme = LIGHT
-    _style.pixels = BASE_PIXELS
+    _style.theme = colours
+    _style.pixels = type_pixels
     try:
         yield
     finally:

@@ -26,6 +26,8 @@ class WorldFile(Schema):
 
     title: Text = ""
     description: Text = ""
+    topic: Text = ""  # with `place`, where the gallery lists a built-in world
+    place: int | None = None
     labels: dict[str, Text] = Field(default_factory=dict)
     gamma: Probability = 0.9
     max_steps: Annotated[int, Field(ge=1, le=10**15)] | None = None
