@@ -123,6 +123,7 @@ class MainWindow(QMainWindow):
 
     def _present(self, presenting: bool) -> None:
         self.switcher.bar.setVisible(not presenting)
+        self.centralWidget().setContentsMargins(0, theme.GAP if presenting else 0, 0, 0)
         for screen in set(self.switcher.screens.values()):
             screen.present(presenting)
 

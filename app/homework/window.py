@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QHideEvent, QKeySequence, QPalette, QShortcut, QShowEvent
+from PySide6.QtGui import QGuiApplication, QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QSplitter, QTabWidget, QWidget
 
 from app.context import AppContext
@@ -79,6 +79,7 @@ class HomeworkWindow(QDialog):
         self.final = CellsView()
         self.notes = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.notes.setMinimumWidth(1)
+        self.notes.setProperty("danger", True)
         self.progress = set_texts(QProgressBar(textVisible=False), name=N_("Progress"))
         self.tabs = set_texts(QTabWidget(), name=N_("Worked solution"))
         tips = (N_("Each step's sum, and the reason for it."), N_("The values after the last step."))
@@ -117,9 +118,6 @@ class HomeworkWindow(QDialog):
         for index, title in enumerate(_TABS):
             self.tabs.setTabText(index, tr(title))
         self.question.setMinimumWidth(theme.em(24))
-        palette = QPalette()
-        palette.setColor(QPalette.ColorRole.WindowText, theme.colour(theme.current().danger))
-        self.notes.setPalette(palette)
         self.rule.show_terms(self.answer.rule if self.answer else ())
         if self._language != language():  # the notes and the headings were written in the other one
             self._language = language()

@@ -1,6 +1,6 @@
 """The backup diagram: the pair (s,a), the reward, the state reached, and the actions from there."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -9,6 +9,7 @@ from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.style.theme import colour
+from app.widgets.empty import paint_empty_state
 from engine.i18n import N_, tr
 
 
@@ -31,8 +32,5 @@ class BackupDiagram(QWidget):
                     painter, QRectF(self.rect()), snapshot.last_step, snapshot.world, self.view_state.stage
                 )
             else:
-                painter.setPen(colour(colours.faint))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(
-                    self.rect().adjusted(12, 0, -12, 0), flags, tr("Each update is drawn here as a backup diagram.")
-                )
+                hint = tr("Each update is drawn here as a backup diagram.")
+                paint_empty_state(painter, QRectF(self.rect()), "git-fork", hint)

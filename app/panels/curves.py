@@ -1,27 +1,40 @@
 """The live learning curve, and the history of one value."""
 
-from PySide6.QtCore import Qt
+from functools import partial
+
+import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from app.control.view_state import ViewState
 from app.panels.plot import Plot, Throttle
 from app.panels.series import change_marks, learning_series, value_series
 from app.style import theme
-from app.style.retranslation import set_texts
+from app.style.retranslation import menu_text, set_texts
+from app.widgets.buttons import menu_button
+from app.widgets.empty import EmptyState
 from app.widgets.layout import column, on_paper
 from engine.i18n import N_
 
 
 class Curves(QWidget):
-    """One or two plots of each episode's result."""
+    """One of the run's learning curves, under a menu of them all."""
 
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
-        self.above = Plot()
-        self.below = Plot()
-        self.setLayout(column(self.above, self.below, spacing=0))
+        self.plot = Plot()
+        self.empty = EmptyState("chart-line", N_("The curve begins when the first episode or sweep ends."))
+        self.curve_list = QMenu(self)
+        self.curve_list.aboutToShow.connect(self._list_curves)
+        self.chooser = set_texts(menu_button(self.curve_list), tip=N_("Which curve to show."), name=N_("Curve"))
+        self.chooser.setObjectName("curve")
+        self.chooser.bold = True
+        self.chooser.let_elide()
+        self._titles: list[str] = []
+        self._chosen = 0
+        self.setLayout(column(self.chooser, (self.plot, 1), (self.empty, 1), spacing=0))
+        self.plot.hide()
         set_texts(self, tip=N_("Each episode's result. A dashed line marks a change of settings, policy or world."))
         self._throttle = Throttle(self, self.redraw)
         view_state.changed.connect(self._throttle.schedule)
@@ -30,17 +43,37 @@ class Curves(QWidget):
         """Redraw soon."""
         self._throttle.schedule()
 
+    def choose(self, index: int) -> None:
+        """Show the first, second, … of the run's curves."""
+        self._chosen = index
+        self.redraw()
+
     def redraw(self) -> None:
-        """Plot the present snapshot's learning curves."""
+        """Plot the chosen curve of the present snapshot."""
         snapshot = self.view_state.snapshot
-        colours = theme.current()
         if snapshot is None:
             return
-        series = learning_series(snapshot)
-        marks = change_marks(snapshot)
-        self.below.setVisible(len(series) > 1)
-        for plot, shade, each in zip((self.above, self.below), (colours.accent, colours.ink), series, strict=False):
-            plot.show_chart(each._replace(x_title="").chart(marks, shade))
+        every = learning_series(snapshot)
+        if len(every) != len(self._titles):
+            self._chosen = 0
+        self._titles = [series.title for series in every]
+        series = every[self._chosen]
+        self.chooser.setText(menu_text(series.title))
+        self.chooser.drops = len(every) > 1
+        self.plot.setAccessibleName(series.title)
+        self.plot.show_chart(
+            series._replace(title="", x_title="").chart(change_marks(snapshot), theme.current().accent)
+        )
+        is_empty = np.size(series.x) == 0
+        self.plot.setVisible(not is_empty)
+        self.empty.setVisible(is_empty)
+
+    def _list_curves(self) -> None:
+        self.curve_list.clear()
+        for index, title in enumerate(self._titles):
+            item = self.curve_list.addAction(menu_text(title), partial(self.choose, index))
+            item.setCheckable(True)
+            item.setChecked(index == self._chosen)
 
 
 class ValueHistory(QStackedWidget):
@@ -50,8 +83,7 @@ class ValueHistory(QStackedWidget):
         super().__init__()
         self.view_state = view_state
         self.plot = Plot()
-        self.hint = set_texts(QLabel(wordWrap=True, margin=12), N_("Click a value on the board to plot its history."))
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint = EmptyState("mouse-pointer-click", N_("Click a value on the board to plot its history."))
         self.addWidget(self.hint)
         self.addWidget(self.plot)
         on_paper(self)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QWidget
 
+from app.board import formula_layout
 from app.control.playback import STABLE_EPISODES
 from app.style import theme
 from app.style.retranslation import set_texts
@@ -39,7 +40,7 @@ class SliderRow(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        self.symbol.setFont(theme.font(theme.em(theme.TITLE), bold=True))
+        self.symbol.setFont(formula_layout.font(theme.em(1.7), italic=True))
         self.symbol.setFixedWidth(theme.em(1.2))
         self.caption.show_text(tr(self.title))
 

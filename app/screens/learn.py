@@ -100,15 +100,14 @@ class LearnScreen(ScreenWidget):
         self.curve_card = Card(column((self.curves, 1), self._progress_lines, spacing=0), padding=theme.TIGHT)
         self.counters_card = Card(column())  # it holds the counters while presenting
         self.counters_card.hide()
-        cards = column(self.controls, self.counters_card, (self.tab_card, 1), (self.curve_card, 1), spacing=theme.GAP)
-        cards.addStretch(0)
-        self.side = container(cards)
+        cards = (self.controls, (self.counters_card, 1), (self.tab_card, 10), (self.curve_card, 12))
+        self.side = container(column(*cards, spacing=theme.GAP))
         self._board_column = column((self.boards, 1), self.legend, spacing=0)
         board_card = Card(self._board_column, padding=theme.TIGHT)
-        explanation_card = Card(column(self.explanations), padding=theme.TIGHT)
-        left = column((board_card, 1), explanation_card, spacing=theme.GAP)
-        middle = row((left, 1), self.side, spacing=theme.GAP)
-        self.setLayout(column(self.lesson_bar, (middle, 1), self.transport_bar, spacing=theme.GAP))
+        self._explanation_card = Card(column(self.explanations), padding=theme.TIGHT)
+        self._left = column((board_card, 1), self._explanation_card, spacing=theme.GAP)
+        self._middle = column((row((self._left, 1), self.side, spacing=theme.GAP), 1), spacing=theme.GAP)
+        self.setLayout(column(self.lesson_bar, (self._middle, 1), self.transport_bar, spacing=theme.GAP))
 
     def _add_to(self, stack: QStackedWidget, widget: QWidget, shown_when: Condition) -> None:
         self._conditions[widget] = shown_when
@@ -187,7 +186,7 @@ class LearnScreen(ScreenWidget):
 
     def refresh(self) -> None:
         if self.presenting:
-            self.side.setFixedWidth(theme.em(16.5))
+            self.side.setFixedWidth(theme.em(17))
         else:
             self.side.setFixedWidth(theme.em(22))
         self.explanations.setFixedHeight(theme.em(9.7) + 6)
@@ -246,6 +245,15 @@ class LearnScreen(ScreenWidget):
         self.curve_card.setVisible(not (self.presenting or tab in self._tall_tabs or self.height() < _SHORT_HEIGHT))
         self.transport_bar.setVisible(not (self.presenting and self.pager.lesson))
         self.tab_card.setVisible(not self.presenting or bool(self.view_state.selected) or tab is self.code or in_lesson)
+        self._place_explanation(full_width=self.presenting and self.tab_card.isHidden())
+
+    def _place_explanation(self, *, full_width: bool) -> None:
+        """Put the explanation under the board, or under the cards beside it too."""
+        wanted = self._middle if full_width else self._left
+        if wanted.indexOf(self._explanation_card) < 0:
+            for layout in (self._middle, self._left):
+                layout.removeWidget(self._explanation_card)
+            wanted.addWidget(self._explanation_card)
 
     def _redraw(self) -> None:
         if self.boards.currentWidget() is self.canvas:

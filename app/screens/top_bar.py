@@ -28,8 +28,7 @@ class TopBar(QWidget):
         self.worlds.setObjectName("world")
         self.worlds.bold = True
         self.worlds.ems = theme.LARGE
-        self.worlds.elides = True
-        self.worlds.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.worlds.let_elide()
         self.algorithms = algorithm_list(ALGORITHMS)
         self.algorithms.setObjectName("algorithm")
         self.algorithms.setProperty("quiet", True)

@@ -37,7 +37,7 @@ class Button(QToolButton):
         self.icon_name = icon
         self.shows_text = True
         self.drops = False  # it opens a menu or a popup, and shows a chevron
-        self.elides = False  # it may be narrower than its text
+        self._elides = False
         self.ems = theme.BODY  # the size of its type
         self.bold = look is Look.PRIMARY
         self.installEventFilter(self)
@@ -53,6 +53,11 @@ class Button(QToolButton):
             self.shows_text = shown
             self.refresh()
 
+    def let_elide(self) -> None:
+        """Let it be narrower than its text, which then ends in an ellipsis."""
+        self._elides = True
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+
     def refresh(self) -> None:
         self.updateGeometry()
         self.update()
@@ -67,7 +72,7 @@ class Button(QToolButton):
         return QSize(self._content_width() + self._em(padding), height)
 
     def minimumSizeHint(self) -> QSize:
-        if self.elides:
+        if self._elides:
             return QSize(self._em(6), self.sizeHint().height())
         return self.sizeHint()
 
@@ -148,7 +153,7 @@ class Button(QToolButton):
         inset = 0.5
         if self.hasFocus():
             inset = 1
-            painter.setPen(QPen(theme.colour(colours.ink), 2))
+            painter.setPen(QPen(theme.colour(colours.ink if self.look is Look.PRIMARY else colours.accent), 2))
         elif self.isChecked():
             painter.setPen(theme.colour(colours.accent))  # a tint alone is lost on a projector
         elif self.look is Look.OUTLINED:
@@ -160,7 +165,7 @@ class Button(QToolButton):
 
     def _paint_content(self, painter: QPainter) -> None:
         shade = self._shade()
-        left = max(2, (self.width() - self._content_width()) // 2)
+        left = max(self._em(0.3), (self.width() - self._content_width()) // 2)
         if self.look is Look.ITEM:
             left = theme.GAP
         right = self.width() - left

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPalette, QResizeEvent
+from PySide6.QtGui import QFont, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from app.style import theme
@@ -34,7 +34,7 @@ class FitLabel(QLabel):
         self.ems = ems
         self.lines = lines
         self.bold = bold
-        self.faint = faint
+        self.setProperty("faint", faint)  # for the style sheet
         self.plain_text = ""  # the text, without markup
         self.setWordWrap(lines > 1)
         self.setTextFormat(Qt.TextFormat.PlainText)
@@ -66,11 +66,6 @@ class FitLabel(QLabel):
             self._fit()
 
     def refresh(self) -> None:
-        colours = theme.current()
-        shade = colours.faint if self.faint else colours.ink
-        palette = QPalette()
-        palette.setColor(QPalette.ColorRole.WindowText, theme.colour(shade))
-        self.setPalette(palette)
         self.updateGeometry()
         self._fit()
 

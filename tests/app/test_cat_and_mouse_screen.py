@@ -182,5 +182,7 @@ def test_a_share_of_captures_that_never_changes_is_still_plotted_from_0_to_1(lec
     lecturer.send(Advance(episodes=5))
     curves = lecturer.panel("curves")
     curves.redraw()
-    assert curves.below.chart.lines[0].y.tolist() == [1] * 5
-    assert y_range_of(curves.below.chart) == pytest.approx([0, 1], abs=0.1)
+    curves.choose(1)
+    curves.redraw()
+    assert curves.plot.chart.lines[0].y.tolist() == [1] * 5
+    assert y_range_of(curves.plot.chart) == pytest.approx([0, 1], abs=0.1)

@@ -144,7 +144,7 @@ def test_scrubbing_branching_and_getting_the_branch_back(lecturer):
     lecturer.type("epsilon", "1")
     assert lecturer.snapshot.history.end == 40
     lecturer.do("jump")
-    lecturer.until(lambda: len(lecturer.panel("curves").above.chart.marks) == 1)
+    lecturer.until(lambda: len(lecturer.panel("curves").plot.chart.marks) == 1)
     lecturer.do("other_branch")
     assert (lecturer.snapshot.q.tobytes(), lecturer.find("epsilon").value()) == (end.q.tobytes(), 0.1)
 

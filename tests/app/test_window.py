@@ -112,7 +112,7 @@ def test_the_cliffs_arrows_settle(lecturer):
     lecturer.do("jump")
     assert lecturer.count("episode_count") == 100_000
     assert q_by_name(lecturer.snapshot)["A4"]["north"] == pytest.approx(-13)
-    lecturer.until(lambda: 500 < sum(len(line.x) for line in lecturer.panel("curves").above.chart.lines) <= 1024)
+    lecturer.until(lambda: 500 < sum(len(line.x) for line in lecturer.panel("curves").plot.chart.lines) <= 1024)
 
 
 def test_sliders_act_in_mid_jump_and_stop_keeps_what_was_learned(lecturer):
