@@ -20,3 +20,4 @@ class Card(QFrame):
         """Put a widget at the end, taking it from wherever it was."""
         assert isinstance(self._layout, QBoxLayout)
         self._layout.addWidget(widget, stretch)
+        widget.show()

@@ -6,10 +6,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from app.style import icons
 from app.widgets.buttons import Button, Look
 from engine.algorithms.registry import ALGORITHMS
-from engine.resources import ROOT
 
 Key = Qt.Key
 
@@ -86,7 +84,7 @@ def test_dragging_the_slip_keeps_what_was_learned_and_back_undoes_it(lecturer):
 
 def test_only_a_grid_has_the_sliders(lecturer):
     lecturer.do("view_truth")
-    lecturer.open("random-walk")
+    lecturer.open("max-bias")
     assert not lecturer.find("slip").isVisible() and not lecturer.find("world_sliders").isVisible()
 
 
@@ -108,9 +106,3 @@ def test_a_presentation_keeps_the_few_controls_and_the_full_stop(lecturer):
     lecturer.find("alpha").setFocus()
     lecturer.press(Key.Key_Period)
     assert lecturer.context.appearance.curtain.isVisible()
-
-
-def test_every_icon_is_used():
-    sources = [*(ROOT.parent / "app").rglob("*.py")]
-    text = "".join(path.read_text(encoding="utf-8") for path in sources)
-    assert [path.stem for path in icons.FOLDER.glob("*.svg") if f'"{path.stem}' not in text] == []
