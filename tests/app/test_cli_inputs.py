@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 import engine
 from app.cli import qboard
+from app.cli.solve import command as solve_command
 from engine.errors import InputError
 from engine.worlds import parse_world
 
@@ -122,3 +123,19 @@ def test_a_files_name_need_not_be_utf_8():
     assert done.returncode == 0, done.stderr
     assert done.stdout.decode().startswith("caf\ufffd: Q-learning")
     assert engine.Run(f"{name}.qboard").values == {"A1": 0, "B1": 0}
+
+
+def test_solve_says_when_its_sweeps_have_settled_above_the_truth(tmp_path):
+    world = tmp_path / "loop.toml"
+    world.write_text(
+        """gamma = 1
+        transitions = [
+          { from = "A", action = "wait", to = "A" },
+          { from = "A", action = "take", to = "B", reward = 1 },
+          { from = "B", action = "pay", to = "C", reward = -2 },
+        ]
+        states = { A = {}, B = {}, C = { terminal = true } }"""
+    )
+    result = CliRunner().invoke(solve_command, [str(world), "--sweeps", "10"])
+    assert result.exit_code == 0
+    assert "V(A) is 1, but its true value is 0." in result.stderr
