@@ -87,14 +87,16 @@ class TruthFeature(QObject):
             self.caption.show_text(tr("The truth: {name}.", name=truth.name))
         if truth:
             self.caption.setToolTip("")
-            notes = list(truth.target.notes(truth.query.world))
-            if view_state.scene and accuracy:
+            notes = []
+            if not self.caption.isHidden():
+                notes += truth.target.notes(truth.query.world)
+            if view_state.scene and accuracy and not view_state.truth_hidden:
                 notes.append(overestimate_note(view_state.scene.snapshot, truth.target))
             self.note.show_text(" ".join(filter(None, notes)))
         else:
             self.caption.setToolTip(plain_tip(self.caption.plain_text))
             self.note.show_text("")
-        self.note.setVisible(bool(self.note.plain_text) and not self.caption.isHidden())
+        self.note.setVisible(bool(self.note.plain_text))
         scene = view_state.scene
         self.finish_phase.setEnabled(bool(scene and scene.snapshot.planning and scene.snapshot.planning.phase))
         if scene and truth and accuracy:
