@@ -23,7 +23,8 @@ from app.help import Help
 from app.homework.menu import Homework
 from app.screens.learn import LearnScreen
 from app.screens.run_menu import RunMenu
-from app.screens.switcher import GALLERY, Switcher
+from app.screens.switcher import Switcher
+from app.screens.top_bar import GALLERY
 from app.style import theme
 from app.truth.feature import TruthFeature
 from app.widgets.actions import Actions, ActionSpec
@@ -71,7 +72,8 @@ class MainWindow(QMainWindow):
         layout = column(self.switcher.bar, banner, (self.switcher.stack, 1), spacing=6)
         layout.setContentsMargins(theme.GAP, 0, theme.GAP, theme.GAP)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)  # large type must not keep the window large
-        self.setCentralWidget(container(layout))
+        self._page = container(layout)
+        self.setCentralWidget(self._page)
         self._plug_in_features()
         appearance.add_actions(actions)
         Help(self.context)
@@ -88,8 +90,7 @@ class MainWindow(QMainWindow):
         context.opener.opened.connect(context.banner.clear_refusal)
         self.switcher.switched.connect(self._drive_current_screen)
         self.switcher.bar.present.clicked.connect(context.actions["present"].trigger)
-        if GALLERY in context.actions.by_name:
-            self.switcher.bar.show_gallery_button(context.actions[GALLERY])
+        self.switcher.bar.connect_gallery(context.actions[GALLERY])
         context.appearance.presenting_changed.connect(self._present)
         self.closed.connect(GarbageCollector(self, lambda: context.session.busy).finish)
         self.clicker = Clicker(context.actions, context.appearance)
@@ -123,7 +124,7 @@ class MainWindow(QMainWindow):
 
     def _present(self, presenting: bool) -> None:
         self.switcher.bar.setVisible(not presenting)
-        self.centralWidget().setContentsMargins(0, theme.GAP if presenting else 0, 0, 0)
+        self._page.setContentsMargins(0, theme.GAP if presenting else 0, 0, 0)
         for screen in set(self.switcher.screens.values()):
             screen.present(presenting)
 

@@ -118,7 +118,7 @@ class EditScreen(ScreenWidget):
         elif self.side.tabBar().isHidden():
             self.side.setCurrentIndex(_TRANSITIONS_TAB)
         self.side.tabBar().setVisible(is_graph)
-        self.side.setFixedWidth(theme.em(23.5 if is_map else 27))
+        self.side.setFixedWidth(theme.em(24.5 if is_map else 27))
         self.brush_card.setVisible(is_map)
         name = buffer.path.name if buffer.path else buffer.name
         if buffer.unsaved:

@@ -203,7 +203,7 @@ class ExportMenus(QObject):
             return curve_drawing(scene.snapshot)
         if item == "error":
             if (errors := self.context.learn.series("error")) is None:
-                raise InputError(tr("Open the Error tab beside the board first: its curve is worked out there."))
+                raise InputError(tr("Open the Error panel beside the board first: its curve is worked out there."))
             return plots_drawing([errors])
         if item == "history" and (series := value_series(scene, self.context.view_state.asking)):
             return plots_drawing([series])

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from app.control.opening import LESSON
+from app.screens.topics import TOPICS
 from engine.core.reading import Text, read_text, read_toml
 from engine.core.suffixes import RUN_SUFFIX, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError
@@ -20,17 +21,6 @@ from engine.lessons.file import built_in_lessons
 from engine.worlds import GYM, built_in_worlds
 
 WHOLE_LECTURE = "lecture"  # the lesson that comes before all others
-TOPICS = {  # in the order of a course; any other topic is its own heading, after these
-    "q-learning": N_("Q-learning, step by step"),
-    "exploration": N_("Exploration and delayed reward"),
-    "cat-and-mouse": N_("Cat & Mouse"),
-    "planning": N_("Values and planning"),
-    "prediction": N_("Predicting from experience"),
-    "control": N_("On-policy and off-policy control"),
-    "multi-step": N_("Traces and learned models"),
-    "policy-gradient": N_("Policy gradients"),
-    "approximation": N_("Beyond the table"),
-}
 MAX_IN_FOLDER = 60
 LARGEST_TOML = 300_000  # bytes; a larger file is listed by its name, with no picture
 _MAX_TEXT = 300  # characters of a title or a description

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from app.context import AppContext
-from app.screens.switcher import GALLERY
+from app.screens.top_bar import GALLERY
 from app.widgets.actions import ActionSpec
 from engine.i18n import N_
 

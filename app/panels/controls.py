@@ -1,5 +1,6 @@
 """The card of settings beside the board: α, γ and ε, and More for the rest."""
 
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QWidget
 
 from app.control.playback import Playback
@@ -19,6 +20,8 @@ from engine.settings import Settings
 
 class Controls(Card):
     """The settings that the run's algorithm uses."""
+
+    needs_changed = Signal()  # a row has come or gone, so it may need another height
 
     def __init__(self, playback: Playback, actions: Actions) -> None:
         self._column = column(spacing=theme.TIGHT)
@@ -62,6 +65,11 @@ class Controls(Card):
         self.foot.setVisible(not presenting)
         bottom = theme.PADDING if presenting else theme.TIGHT
         self._column.setContentsMargins(theme.PADDING, theme.GAP, theme.PADDING, bottom)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.needs_changed.emit()
+        return super().event(event)
 
     def _follow(self) -> None:
         session = self.view_state.session

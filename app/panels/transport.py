@@ -18,6 +18,7 @@ STEP_SIZES = {"stage": N_("one stage"), "step": N_("one step"), "episode": N_("o
 JUMP_UNITS = {"episodes": N_("episodes"), "steps": N_("steps")}
 PLANNING_UNITS = {"episodes": N_("sweeps"), "steps": N_("backups")}
 _PLAY_TEXTS = (N_("Play"), N_("Pause"), N_("Stop"))
+_PLAY_EMS = 6  # roughly, with its word
 
 
 class Transport(QWidget):
@@ -97,9 +98,10 @@ class Transport(QWidget):
 
     def fit(self, width: int) -> None:
         """Leave Play and Stop their words only if the row is then no wider than this."""
-        self._size_play(with_text=True)
-        if self.sizeHint().width() > width:
-            self._size_play(with_text=False)
+        parts = [self.speed, self.jump_episodes, self.unit, self.more]
+        parts += [self.buttons[name] for name in ("reset", "back", "step", "jump")]
+        widths = (min(part.maximumWidth(), max(part.minimumWidth(), part.sizeHint().width())) for part in parts)
+        self._size_play(with_text=sum(widths) + theme.em(_PLAY_EMS) + len(parts) * theme.GAP <= width)
 
     def refresh(self) -> None:
         self.speed.setFixedWidth(theme.em(5))

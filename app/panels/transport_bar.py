@@ -1,5 +1,6 @@
 """The bar along the bottom of a screen that runs something."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -12,7 +13,8 @@ from app.widgets.actions import Actions
 from app.widgets.card import Card
 from app.widgets.layout import column, row
 
-_COUNTERS_EMS = 23  # the least width that leaves the counters legible
+_COUNTERS_EMS = 24  # the least width that leaves the counters legible
+_WIDEST_COUNTERS_EMS = 30
 
 
 class TransportBar(Card):
@@ -27,13 +29,15 @@ class TransportBar(Card):
         self.transport = Transport(playback, actions)
         self.timeline: TimelineBar | None = None
         controls = column(self.transport, spacing=2)
+        controls.setAlignment(self.transport, Qt.AlignmentFlag.AlignLeft)
+        self._controls = controls
         if beside is None:
             beside = Counters(playback.view_state)
             self.timeline = TimelineBar(playback, actions)
             self.transport.add_option(self.timeline.go_to_label, self.timeline.go_to)
             controls.addWidget(self.timeline)
         self.beside = beside
-        layout.addLayout(controls)
+        layout.addLayout(controls, 0 if self.timeline is None else 1)
         layout.addWidget(beside, 1)
 
     def present(self, presenting: bool) -> None:
@@ -41,12 +45,16 @@ class TransportBar(Card):
         self.transport.present(presenting)
         if self.timeline is not None:
             self.timeline.setVisible(not presenting)
+            side = Qt.AlignmentFlag.AlignHCenter if presenting else Qt.AlignmentFlag.AlignLeft
+            self._controls.setAlignment(self.transport, side)
         self.refresh()
 
     def refresh(self) -> None:
         room = self.window().width() - 3 * theme.SECTION
         if self.beside.parent() is self:
             room -= theme.em(_COUNTERS_EMS)
+        if self.timeline is not None:
+            self.beside.setMaximumWidth(theme.em(_WIDEST_COUNTERS_EMS))  # the timeline has the rest
         self.transport.fit(room)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

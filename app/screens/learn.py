@@ -36,7 +36,7 @@ from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 
 Condition = Callable[[Snapshot], bool]
-_SHORT_HEIGHT = 500  # pixels, below which there is room for the tabs or the curves but not both
+_PANEL_AND_CURVE_EMS = 24  # the height below which there is room for a tab or the curve but not both
 
 
 class LearnScreen(ScreenWidget):
@@ -77,6 +77,7 @@ class LearnScreen(ScreenWidget):
         self.view_state.changed.connect(self._show_snapshot)
         self.view_state.glided.connect(self._redraw)
         self.canvas.clicked.connect(self.follow_selection)
+        self.controls.needs_changed.connect(self._arrange_side)
         self.tabs.currentChanged.connect(self.tab_changed)
         lesson_controller.turned.connect(self._show_page)
         self.refresh()
@@ -101,7 +102,8 @@ class LearnScreen(ScreenWidget):
         self.counters_card = Card(column())  # it holds the counters while presenting
         self.counters_card.hide()
         cards = (self.controls, (self.counters_card, 1), (self.tab_card, 10), (self.curve_card, 12))
-        self.side = container(column(*cards, spacing=theme.GAP))
+        self._cards = column(*cards, spacing=theme.GAP)
+        self.side = container(self._cards)
         self._board_column = column((self.boards, 1), self.legend, spacing=0)
         board_card = Card(self._board_column, padding=theme.TIGHT)
         self._explanation_card = Card(column(self.explanations), padding=theme.TIGHT)
@@ -242,10 +244,20 @@ class LearnScreen(ScreenWidget):
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
         in_lesson = self.pager.lesson is not None and tab in (self.backup, self.lesson_table)
-        self.curve_card.setVisible(not (self.presenting or tab in self._tall_tabs or self.height() < _SHORT_HEIGHT))
+        room = self.height() - self.transport_bar.sizeHint().height() - self.controls.sizeHint().height()
+        self._show_curves(not (tab in self._tall_tabs or room < theme.em(_PANEL_AND_CURVE_EMS)))
         self.transport_bar.setVisible(not (self.presenting and self.pager.lesson))
         self.tab_card.setVisible(not self.presenting or bool(self.view_state.selected) or tab is self.code or in_lesson)
-        self._place_explanation(full_width=self.presenting and self.tab_card.isHidden())
+        needed = self.counters_card.sizeHint().height() + self.explanations.height() + 5 * theme.GAP
+        self._place_explanation(full_width=self.presenting and self.tab_card.isHidden() and room >= needed)
+
+    def _show_curves(self, shown: bool) -> None:
+        """The lines under the curve stay without it, once there is an episode for them to speak of."""
+        snapshot = self.view_state.snapshot
+        has_lines = snapshot is not None and snapshot.episodes > 0
+        self.curves.setVisible(shown)
+        self.curve_card.setVisible(not self.presenting and (shown or has_lines))
+        self._cards.setStretchFactor(self.curve_card, 12 if shown else 0)
 
     def _place_explanation(self, *, full_width: bool) -> None:
         """Put the explanation under the board, or under the cards beside it too."""

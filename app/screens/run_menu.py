@@ -84,7 +84,8 @@ class RunMenu(QObject):
         )
         self._lessons = built_in_lessons()
         lessons = [ActionSpec(f"lesson_{name}", "", partial(opener.open, LESSON + name)) for name in self._lessons]
-        actions.add("lessons", lessons)
+        actions.submenu("lessons", "all_lessons", N_("All lessons"))
+        actions.add("all_lessons", lessons)
         actions.add(
             "lessons",
             [

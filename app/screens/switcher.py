@@ -12,6 +12,7 @@ from app.control.opening import FIRST_WORLDS, Opener
 from app.screens.learn import LearnScreen
 from app.screens.screen import ScreenWidget
 from app.screens.top_bar import TopBar
+from app.screens.topics import worlds_by_topic
 from app.style import theme
 from app.style.retranslation import menu_text
 from engine.core.mdp import World
@@ -19,8 +20,6 @@ from engine.core.reading import read_text, read_toml
 from engine.i18n import in_language, tr
 from engine.settings import settings_for
 from engine.worlds import GYM, built_in_worlds
-
-GALLERY = "gallery"  # the name of its screen and of its action
 
 
 def title_in(path: Path) -> str:
@@ -147,8 +146,8 @@ class Switcher(QObject):
                 title = draw.elided(world.title, theme.em(), theme.em(20))
                 menu.addAction(menu_text(tr("Back to your run in {world}", world=title)), partial(self.go_to, family))
                 menu.addSeparator()
-        worlds = built_in_worlds()
-        for name in sorted(worlds, key=lambda name: (name not in FIRST_WORLDS.values(), "lecture" not in name)):
-            menu.addAction(menu_text(title_in(worlds[name])), partial(self.open_world, name))
-        menu.addSeparator()
+        for titles in worlds_by_topic():
+            for name, title in titles.items():
+                menu.addAction(menu_text(title), partial(self.open_world, name))
+            menu.addSeparator()
         menu.addMenu(self._gym_menu)

@@ -5,12 +5,14 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from app.panels.settings import algorithm_list
 from app.style import theme
-from app.style.retranslation import menu_text, plain_tip, set_texts
+from app.style.retranslation import copy_texts, menu_text, plain_tip, set_texts
 from app.widgets.buttons import Button, menu_button, quiet_button
 from app.widgets.layout import container, row
 from engine.algorithms.registry import ALGORITHMS
 from engine.core.mdp import World
 from engine.i18n import N_, tr
+
+GALLERY = "gallery"  # the name of its screen and of its action
 
 
 class TopBar(QWidget):
@@ -22,7 +24,8 @@ class TopBar(QWidget):
         self.screen_buttons: dict[str, Button] = {}
         self.gallery = quiet_button(icon="layout-grid")
         self.gallery.setObjectName("gallery_button")
-        self.gallery.hide()
+        self.gallery.setCheckable(True)
+        self.screen_buttons[GALLERY] = self.gallery
         self.world_menu = QMenu(self)
         self.worlds = set_texts(menu_button(self.world_menu), name=N_("World"))
         self.worlds.setObjectName("world")
@@ -55,10 +58,10 @@ class TopBar(QWidget):
         self._screens_row.addWidget(screen_button)
         return screen_button
 
-    def show_gallery_button(self, action: QAction) -> None:
-        """Show the button at the far left, for the action that opens the gallery."""
-        self.gallery.setDefaultAction(action)
-        self.gallery.show()
+    def connect_gallery(self, action: QAction) -> None:
+        """Give the button at the far left the action that opens the gallery."""
+        copy_texts(action, self.gallery)
+        self.gallery.clicked.connect(action.trigger)
 
     def show_screen(self, name: str, *, is_learning: bool) -> None:
         """Mark the screen that is showing. Away from the board, a way back takes the lists' place."""

@@ -38,6 +38,11 @@ def set_texts(target: Target, text: str = "", tip: str = "", name: str = "") -> 
     return target
 
 
+def copy_texts(action: QAction, button: QAbstractButton) -> None:
+    """Give a button an action's text and tooltip, where it cannot have the action as its default."""
+    set_texts(button, *action.property(_SOURCE_TEXTS))
+
+
 def change_text(action: QAction, text: str) -> None:
     """Give an action another text, marked by `N_`, and keep its tooltip."""
     old_text, tip, _ = action.property(_SOURCE_TEXTS)

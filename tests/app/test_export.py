@@ -154,7 +154,7 @@ def test_a_screen_offers_its_own_figures(lecturer, tmp_path):
 
 def test_the_error_curve_is_exported_from_its_tab(taught, tmp_path):
     taught.do("export_error")
-    assert "Open the Error tab" in taught.message
+    assert "Open the Error panel" in taught.message
     curve = taught.show_panel("error")
     taught.until(lambda: curve.series)
     assert b"RMS error by step" in export(taught, "error", tmp_path / "error.svg")

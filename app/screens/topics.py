@@ -1,0 +1,28 @@
+"""The topics of a course, by which the gallery and the list of worlds are ordered."""
+
+import math
+
+from engine.core.reading import read_text, read_toml
+from engine.i18n import N_, in_language
+from engine.worlds import built_in_worlds
+
+TOPICS = {  # in the order of a course; any other topic is its own heading, after these
+    "q-learning": N_("Q-learning, step by step"),
+    "exploration": N_("Exploration and delayed reward"),
+    "cat-and-mouse": N_("Cat & Mouse"),
+    "planning": N_("Values and planning"),
+    "prediction": N_("Predicting from experience"),
+    "control": N_("On-policy and off-policy control"),
+    "multi-step": N_("Traces and learned models"),
+    "policy-gradient": N_("Policy gradients"),
+    "approximation": N_("Beyond the table"),
+}
+
+
+def worlds_by_topic() -> list[dict[str, str]]:
+    """The titles of the built-in worlds by name, a topic at a time, in the order of a course."""
+    tables = {name: read_toml(read_text(path)) for name, path in built_in_worlds().items()}
+    by_topic: dict[str, dict[str, str]] = {topic: {} for topic in TOPICS}
+    for name, table in sorted(tables.items(), key=lambda item: item[1].get("place", math.inf)):
+        by_topic.setdefault(table.get("topic", ""), {})[name] = in_language(table.get("title", name))
+    return [titles for titles in by_topic.values() if titles]
