@@ -44,9 +44,7 @@ class TimelineBar(QWidget):
         layout = row((self.slider, 10), (self.status, 10), (self.progress, 3), self.other_branch, spacing=theme.GAP)
         layout.setContentsMargins(theme.GAP, 0, theme.GAP, 0)
         self.setLayout(layout)
-        self.setSizePolicy(
-            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed
-        )  # the buttons over it decide the least width
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # the buttons set the least width
         self._busy_timer = QTimer(self, interval=200)
         self._busy_timer.timeout.connect(self._show_work)
         self.view_state.changed.connect(self.refresh)
