@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from PySide6.QtCore import SignalInstance
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QWidget
 
 from app.control.appearance import Appearance
 from app.control.lesson_controller import LessonController
@@ -90,8 +90,8 @@ class LearningPanels(Protocol):
     def add_counter(self, widget: QWidget) -> None:
         """Add a line under the learning curve."""
 
-    def add_settings(self, widget: QWidget, switch: QWidget) -> None:
-        """Add a widget under α, γ and ε, and beside More the button that shows it."""
+    def add_settings(self, widget: QWidget, switch: QAbstractButton) -> None:
+        """Add a widget under α, γ and ε, and under More the button that shows it."""
 
     def add_series(self, name: str, series: Callable[[], Series | None]) -> None:
         """Make a plot's data available to other features."""

@@ -1,7 +1,7 @@
 """The card of settings beside the board: α, γ and ε, and More for the rest."""
 
 from PySide6.QtCore import QEvent, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from app.control.playback import Playback
 from app.panels.settings import Rates, SettingsForm
@@ -30,15 +30,16 @@ class Controls(Card):
         self.view_state = playback.view_state
         self.rates = Rates()
         self.form = SettingsForm()
+        self.form.form.setContentsMargins(0, 0, 0, 0)
         self.more = set_texts(quiet_button(), N_("More"), N_("The other settings that this algorithm uses."))
         self.more.setObjectName("more")
         self.more.drops = True
         self.more.ems = theme.SMALL
-        self.popup = Popup(self, column(self.form, margin=theme.TIGHT))
+        self._switches = column()
+        self.popup = Popup(self, column(self.form, self._switches, margin=theme.PADDING, spacing=theme.GAP))
         self.more.clicked.connect(lambda: self.popup.open_by(self.more))
         self.improve = button(actions["improve"])
-        self._foot_row = row(None, self.more)
-        self.foot = container(self._foot_row)
+        self.foot = container(row(None, self.more))
         for widget in (self.rates, self.improve, self.foot):
             self._column.addWidget(widget)
         for part in (self.rates, self.form):
@@ -47,10 +48,11 @@ class Controls(Card):
         self._shown: object = None
         self.present(False)
 
-    def add_section(self, widget: QWidget, switch: QWidget) -> None:
-        """Add a widget under the rates, and beside More the button that shows it."""
+    def add_section(self, widget: QWidget, switch: QAbstractButton) -> None:
+        """Add a widget under the rates, and under More the button that shows it."""
         self._column.insertWidget(self._column.indexOf(self.improve), widget)
-        self._foot_row.insertWidget(0, switch)
+        self._switches.addWidget(switch)
+        switch.clicked.connect(self.popup.close)
 
     def show_settings(self, settings: Settings, world: World) -> None:
         """Show a run's settings, unless they are already shown."""

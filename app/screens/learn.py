@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QTabWidget, QWidget
 
 from app.board.canvas import Canvas
 from app.control.lesson_controller import LessonController
@@ -140,7 +140,7 @@ class LearnScreen(ScreenWidget):
     def add_counter(self, widget: QWidget) -> None:
         self._progress_lines.addWidget(widget)
 
-    def add_settings(self, widget: QWidget, switch: QWidget) -> None:
+    def add_settings(self, widget: QWidget, switch: QAbstractButton) -> None:
         self.controls.add_section(widget, switch)
 
     def add_series(self, name: str, series: Callable[[], Series | None]) -> None:

@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from app.context import AppContext
 from app.panels.settings import SliderRow
-from app.style import theme
 from app.style.retranslation import set_texts
 from app.truth.solver import MAX_AT_ONCE, TruthSolver
 from app.widgets.boxes import NumberBox
-from app.widgets.buttons import quiet_button
+from app.widgets.buttons import button
 from app.widgets.inputs import Slider
 from app.widgets.layout import column
 from engine import commands
@@ -47,10 +46,9 @@ class WorldSliders(QWidget):
         self.solver = solver
         self.sliders = {name: Slider(_NOTCHES) for name in _TEXTS}
         self.boxes = {"slip": NumberBox(0, 1), "step_reward": NumberBox(-LARGEST_VALUE, LARGEST_VALUE)}
-        self.switch = set_texts(quiet_button(), N_("Slip and reward"), N_("Change this world while the run goes on."))
+        self.switch = set_texts(button(), N_("Slip and reward"), N_("Change this world while the run goes on."))
         self.switch.setObjectName("world_sliders")
         self.switch.setCheckable(True)
-        self.switch.ems = theme.SMALL
         self._wanted: dict[str, float] = {}  # the changes that have not been sent yet
         self._ticket = 0
         self._world: GridWorld | None = None

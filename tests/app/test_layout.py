@@ -70,6 +70,7 @@ def test_dragging_the_slip_keeps_what_was_learned_and_back_undoes_it(lecturer):
     lecturer.open("four-by-three")
     lecturer.jump(20)
     learned = lecturer.snapshot.q
+    lecturer.click(lecturer.find("more"))
     lecturer.click(lecturer.find("world_sliders"))
     slider = lecturer.find("slip_slider")
     for share in (0.4, 0.6, 0.9):
@@ -85,7 +86,7 @@ def test_dragging_the_slip_keeps_what_was_learned_and_back_undoes_it(lecturer):
 def test_only_a_grid_has_the_sliders(lecturer):
     lecturer.do("view_truth")
     lecturer.open("max-bias")
-    assert not lecturer.find("slip").isVisible() and not lecturer.find("world_sliders").isVisible()
+    assert not lecturer.find("slip").isVisible() and lecturer.find("world_sliders").isHidden()
 
 
 @pytest.mark.parametrize("name", ["alpha", "jump_episodes", "speed", "algorithm", "more", "world", "run_options"])
