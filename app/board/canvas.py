@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
+from app.board.backdrop import Backdrop
 from app.board.painter import figure_of, paint_board
 from app.board.scene import BoardItem, Scene
 from app.style.retranslation import plain_tip, set_texts
@@ -28,6 +29,7 @@ class Canvas(QWidget):
         # the pan is in widths and heights of the widget
         self.zoom = 1.0
         self._pan = QPointF()
+        self._backdrop = Backdrop()
         self._pressed: QPointF | None = None
         self._dragging = False
         self._holds_agent = False
@@ -104,6 +106,8 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             if self.scene is None:
                 painter.fillRect(self.rect(), colour(current().paper))
+            elif self.scene.animated:
+                self._backdrop.paint(painter, QRectF(self.rect()), self.scene, self.area)
             else:
                 paint_board(painter, QRectF(self.rect()), self.scene, self.area)
 

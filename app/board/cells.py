@@ -1,20 +1,18 @@
 """Painting one cell of a grid: its Q values or its V, and the policy's arrows. Larger cells show more."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPixmap
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
 
 from app.board import draw
+from app.board.cell_arrows import AROUND, Arrows, Moves, paint_arrowheads, paint_arrows
 from app.board.scene import BoardItem, Scene
 from app.style import theme
-from app.style.caching import cached_by_thread
-from app.style.theme import Theme, colour
+from app.style.theme import colour
 from engine.core.moves import MOVES
-
-Moves = tuple[tuple[int, int], ...]
 
 
 class Detail(IntEnum):
@@ -73,7 +71,7 @@ def cell_box(frame: QRectF, rows: int, columns: int, row: int, column: int) -> Q
 
 
 class Cells:
-    """Draws cells of one size, each about the painter's origin: first `fill`, then the agent, then `label`."""
+    """Draws cells of one size, each about the painter's origin: first `fill`, then `label`."""
 
     def __init__(self, scene: Scene, names: Sequence[str], width: float, height: float) -> None:
         self.scene = scene
@@ -105,61 +103,129 @@ class Cells:
             else:
                 self.detail = Detail.HEAT
             self.font_size = min_size
+        self.box = QRectF(-width / 2, -height / 2, width, height)
+        self.parts = [self._part(*move) for move in self.moves]
+        self.seams = self._seams()
+        self.value_y = height * 0.29
+        self.stays = self.detail == Detail.ACTIONS and (0, 0) in self.moves  # then the middle holds a number
+        self._place_arrows()
+
+    def _place_arrows(self) -> None:
         self.middle = 0.0  # the y of the arrows and the agent
-        if self.detail == Detail.ACTIONS and self.triangles:
-            self.reach = 0.135 * width  # the radius of the arrows and the agent
-        elif self.detail == Detail.ACTIONS:
-            self.reach = 0.135 * self.side
+        if self.detail == Detail.ACTIONS:
+            self.reach = 0.135 * (self.width if self.triangles else self.side)  # the radius of the arrows
+            self.agent_radius = min(0.14 * self.width, 0.155 * self.height)
         elif self.detail == Detail.VALUES:
-            self.reach = 0.25 * self.side
-            self.middle = -0.15 * height
+            self.reach = min(0.32 * self.width, 0.25 * self.height)
+            self.middle = -0.16 * self.height
+            self.agent_radius = min(0.48 * self.width, 0.32 * self.height) / AROUND
         else:
             self.reach = 0.36 * self.side
-        self.parts = [self._part(*move) for move in self.moves]
-        self.box = QRectF(-width / 2, -height / 2, width, height)
+            self.agent_radius = 0.5 * self.side / AROUND
+        if self.detail == Detail.HEAT:
+            self.agent_radius = theme.em(0.4)
+        self.agent_place = QPointF(0, self.middle)
+        if self.stays:
+            self.agent_place = QPointF(-self.width / 6, -self.height / 6)
+            self.agent_radius = self.side * 0.07
 
-    def _part(self, down: int, across: int) -> QPainterPath:
+    def _part(self, down: int, across: int) -> QPolygonF:
         w = self.width / 2
         h = self.height / 2
         if self.bands:
-            return draw.outline((-w, 0), (w, 0), (w, across * h), (-w, across * h))
+            return QPolygonF(QRectF(-w, 0, 2 * w, across * h))
         if self.triangles:
-            corners = [((across + down * side) * w, (down + across * side) * h) for side in (-1, 1)]
-            return draw.outline((0, 0), *corners)
-        path = QPainterPath()
-        path.addRect((across - 0.5) * 2 * w / 3, (down - 0.5) * 2 * h / 3, 2 * w / 3, 2 * h / 3)
-        return path
+            corners = [QPointF((across + down * side) * w, (down + across * side) * h) for side in (-1, 1)]
+            return QPolygonF([QPointF(), *corners])
+        return QPolygonF(QRectF((across - 0.5) * 2 * w / 3, (down - 0.5) * 2 * h / 3, 2 * w / 3, 2 * h / 3))
 
-    def place(self, slot: int) -> tuple[float, float]:
-        """The middle of an action's number."""
+    def _seams(self) -> list[QLineF]:
+        """The lines between a cell's parts."""
+        w = self.width / 2
+        h = self.height / 2
+        if self.bands:
+            return [QLineF(-w, 0, w, 0)]
+        if self.triangles:
+            return [QLineF(-w, -h, w, h), QLineF(-w, h, w, -h)]
+        across = [QLineF(-w, y, w, y) for y in (-h / 3, h / 3)]
+        return across + [QLineF(x, -h, x, h) for x in (-w / 3, w / 3)]
+
+    def _span(self, slot: int, occupied: bool) -> tuple[float, float]:
+        """The middle and the width of the room for an action's number, which keeps clear of a bar and the agent."""
         down, across = self.moves[slot]
         if self.bands:
-            return -across * self.width * 0.1, across * self.height * 0.27
-        if self.triangles:
-            return across * (self.width * 0.485 - self.action_room / 2), down * self.height * 0.34
-        return across * self.width / 3, down * self.height / 3
+            return -across * self.width * 0.1, self.action_room
+        if not across:
+            return 0, self.action_room
+        outer = self.width * (0.45 if self.scene.has_bars else 0.485)
+        inner = self.width * 0.485 - self.action_room
+        if occupied and not down and not self.stays:
+            inner = max(inner, self.agent_radius * AROUND)
+        return across * (inner + outer) / 2, outer - inner
+
+    def place(self, slot: int, occupied: bool = False) -> tuple[float, float]:
+        """The middle of an action's number."""
+        down, across = self.moves[slot]
+        x = self._span(slot, occupied)[0]
+        if self.bands:
+            return x, across * self.height * 0.27
+        return x, down * self.height * 0.34
+
+    def contents(self, row: int, occupied: bool) -> Iterator[QRectF]:
+        """The boxes that a cell's arrows, agent and numbers take up."""
+        if occupied:  # the agent, and a cross of arrowheads
+            radius = self.agent_radius
+            reaches = [(radius, radius), (radius * AROUND, radius * 0.4), (radius * 0.4, radius * AROUND)]
+        else:
+            reaches = [(self.reach * 0.86, self.reach * 0.86)]
+        yield from (QRectF(-x, self.middle - y, 2 * x, 2 * y) for x, y in reaches)
+        if self.detail == Detail.ACTIONS:
+            height = self.font_size * 1.3
+            for slot, value in enumerate(self.scene.q_row(row)):
+                if not math.isnan(value):
+                    x, y = self.place(slot, occupied)
+                    text, size = draw.fit_number_and_size(value, self._span(slot, occupied)[1], self.font_size)
+                    width = draw.text_width(text, size, bold=True) + size * 0.6
+                    yield QRectF(x - width / 2, y - height / 2, width, height)
+        elif self.detail == Detail.VALUES:
+            text, size = draw.fit_number_and_size(self.scene.values[row], self.width * 0.84, self.font_size)
+            width = draw.text_width(text, size, bold=True)
+            yield QRectF(-width / 2, self.value_y - size * 0.45, width, size * 0.9)
 
     def fill(self, painter: QPainter, row: int) -> None:
         """Colour each action's part of the cell by its value."""
         q = self.scene.q_row(row)
         fills = draw.fills(self.colours)
-        painter.fillRect(self.box, colour(self.colours.paper))
-        painter.setPen(draw.pen(self.colours.line, 1, alpha=110))
         shades = draw.palette_index(self.scene.normalise(q)).tolist()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # which is slow; the seams hide the steps
+        if not (self.bands or (self.triangles and len(q) == 4)):
+            painter.fillRect(self.box, colour(self.colours.paper))
+        painter.setPen(Qt.PenStyle.NoPen)
         for part, value, shade, untried in zip(self.parts, q, shades, self.scene.untried(row), strict=True):
-            if not math.isnan(value):
+            if math.isnan(value):
+                painter.setBrush(colour(self.colours.paper))
+            else:
                 painter.setBrush(colour(self.colours.untried) if untried else fills[shade])
-                painter.drawPath(part)
+            painter.drawConvexPolygon(part)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(draw.hairline(self.colours.line, 110))
+        painter.drawLines(self.seams)
 
-    def label(self, painter: QPainter, row: int, state: int) -> None:
-        """Draw the cell's arrows and numbers, and a cross if its action is not optimal."""
+    def label(self, painter: QPainter, row: int, state: int, occupied: bool = False) -> None:
+        """Draw the cell's arrows and numbers, and a cross if its action is not optimal.
+
+        In a cell that is `occupied`, they leave the middle to the agent.
+        """
         scene = self.scene
-        policy, greedy = scene.arrows(row)
-        stays = self.detail == Detail.ACTIONS and (0, 0) in self.moves  # then the middle holds a number
-        if self.detail > Detail.HEAT and not stays:
-            self.arrows(painter, policy, greedy, faint=bool(scene.unvisited[row]) and scene.snapshot.table is None)
+        faint = bool(scene.unvisited[row]) and scene.snapshot.table is None
+        arrows = Arrows(self.moves, *scene.arrows(row), faint)
+        if self.detail > Detail.HEAT and not self.stays:
+            if occupied:
+                paint_arrowheads(painter, arrows, self.middle, self.agent_radius)
+            else:
+                paint_arrows(painter, arrows, self.middle, round(self.reach * 0.86))
         if self.detail == Detail.ACTIONS:
-            self._actions(painter, row, state, policy)
+            self._actions(painter, row, state, arrows.policy, occupied)
         elif self.detail == Detail.VALUES:
             self.value(painter, row, state)
         if scene.is_wrong(row) and self.detail > Detail.HEAT:
@@ -173,7 +239,7 @@ class Cells:
         untried = bool(self.scene.unvisited[row])
         role = self.scene.marked_states.get(state)
         value = self.scene.values[row]
-        y = self.height * 0.29
+        y = self.value_y
         if role is not None and self.scene.snapshot.settings.rule.learns_v and self.scene.mode != "visits":
             draw.pill(
                 painter,
@@ -196,15 +262,15 @@ class Cells:
                 italic=untried,
             )
 
-    def _actions(self, painter: QPainter, row: int, state: int, policy: int) -> None:
+    def _actions(self, painter: QPainter, row: int, state: int, policy: int, occupied: bool) -> None:
         scene = self.scene
         colours = self.colours
         for slot, (value, untried) in enumerate(zip(scene.q_row(row), scene.untried(row), strict=True)):
             if math.isnan(value):
                 continue
-            x, y = self.place(slot)
+            x, y = self.place(slot, occupied)
             item = BoardItem(state, slot)
-            room = self.action_room
+            room = self._span(slot, occupied)[1]
             across = self.moves[slot][1]
             if self.bands:
                 draw.text(
@@ -222,7 +288,8 @@ class Cells:
                     draw.text(painter, x, y + offset * small, *draw.fit_number_and_size(half, room, small), shade)
             elif role := scene.marks.get(item):
                 text, size = draw.fit_number_and_size(value, room, self.font_size)
-                draw.pill(painter, x, y, text, size * 0.86, colours.roles[role])
+                width = draw.text_width(text, size, bold=True) + size * 0.6
+                draw.pill(painter, x, y, text, size * min(0.95, max(0.8, room / width)), colours.roles[role])
             else:  # bold is wider, so it is set smaller rather than given fewer figures
                 bold = bool(policy >> slot & 1) and not untried and policy.bit_count() < len(self.moves)
                 text, size = draw.fit_number_and_size(value, room, self.font_size)
@@ -232,27 +299,14 @@ class Cells:
                     shade = colours.ink
                 draw.text(painter, x, y, text, size * (0.93 if bold else 1), shade, bold=bold, italic=untried)
 
-    def arrows(self, painter: QPainter, policy: int, greedy: int, faint: bool) -> None:
-        """Draw the arrows of the actions in the bit masks `policy` and `greedy`."""
-        reach = round(self.reach * 0.86)
-        if painter.paintEngine().type() == QPaintEngine.Type.Raster and reach < 24:  # many small cells: stamp them
-            stamp = _cached_picture(
-                self.moves, policy, greedy, faint, reach, self.colours, painter.device().devicePixelRatioF()
-            )
-            painter.drawPixmap(QPointF(-reach - 2, self.middle - reach - 2), stamp)
-        else:
-            painter.translate(0, self.middle)
-            _draw_arrows(painter, self.moves, policy, greedy, faint, reach, self.colours)
-            painter.translate(0, -self.middle)
-
     def mark(self, painter: QPainter, slot: int | None, role: str | None) -> None:
         """Outline an action's part of the cell, or the whole cell where there are no parts."""
-        painter.setPen(draw.pen(self.colours.roles[role or "plain"], max(2.0, self.side / 34), dashed=role is None))
+        painter.setPen(draw.pen(self.colours.roles[role or "plain"], max(2.0, self.side / 50), dashed=role is None))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if slot is None or self.detail < Detail.ACTIONS:
             painter.drawRect(self.box)
         else:
-            painter.drawPath(self.parts[slot])
+            painter.drawPolygon(self.parts[slot])
 
     def note(self, painter: QPainter, slot: int, kind: str, amount: float) -> None:
         """Draw a bar on the action's side: its length shows an eligibility trace, and dashes show an extra update."""
@@ -262,52 +316,13 @@ class Cells:
         else:
             strength = 0.8
         if kind != "tables" and strength > 0.01:
-            x = across * self.width * 0.465
-            y = down * self.height * 0.465
+            x = across * self.width * 0.475
+            y = down * self.height * 0.472
             half = self.side * 0.36 * strength
-            thick = max(2.0, self.side / 22)
+            thick = max(2.0, self.side / 26)
             painter.setPen(
                 draw.pen(self.colours.roles["old"], thick, alpha=int(110 + 145 * strength), dashed=kind == "updated")
             )
             if down and across:
                 half = half / 4
             painter.drawLine(QPointF(x - down * half, y + across * half), QPointF(x + down * half, y - across * half))
-
-
-@cached_by_thread(512)
-def _cached_picture(
-    moves: Moves, policy: int, greedy: int, faint: bool, reach: int, colours: Theme, ratio: float
-) -> QPixmap:
-    """The arrows as a cached pixmap. Drawing a QImage would release the GIL once for every cell."""
-    side = math.ceil((2 * reach + 4) * ratio)
-    pixmap = QPixmap(side, side)
-    pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(reach + 2, reach + 2)
-        _draw_arrows(painter, moves, policy, greedy, faint, reach, colours)
-    return pixmap
-
-
-def _draw_arrows(
-    painter: QPainter, moves: Moves, policy: int, greedy: int, faint: bool, reach: float, colours: Theme
-) -> None:
-    """One action is one bold arrow. Ties, and a table beside the greedy action, are arrows out from the middle."""
-    alone = policy.bit_count() == 1 and not greedy
-    for bits, shade in ((policy, colours.line if faint else colours.roles["policy"]), (greedy, colours.ink)):
-        for down, across in (move for slot, move in enumerate(moves) if bits >> slot & 1):
-            length = math.hypot(down, across)
-            if not length:
-                draw.disc(painter, QPointF(), reach * 0.4, colour(shade))
-                continue
-            tip = (across / length * reach, down / length * reach)
-            if alone:
-                tail = (-tip[0], -tip[1])
-                shaft = 0.24
-                head = 0.72
-            else:
-                tail = (0.0, 0.0)
-                shaft = 0.1
-                head = 0.36
-            painter.fillPath(draw.arrow(tail, tip, shaft * reach, head * reach), colour(shade))

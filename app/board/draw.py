@@ -74,6 +74,12 @@ def fit_number(value: float, room: float, figures: int = 4) -> str:
 
 def fit_number_and_size(value: float, width: float, pixels: float) -> tuple[str, float]:
     """The text and font size that fit a number in a width. The font shrinks a little to keep two figures."""
+    return _fitted(value, width, pixels, (theme.em(), localised("0.5")))
+
+
+@functools.lru_cache(maxsize=8192)
+def _fitted(value: float, width: float, pixels: float, style: tuple[int, str]) -> tuple[str, float]:
+    """`style` is the window's type size and a sample of its numbers, on which the result also depends."""
     room = width / (pixels * DIGIT)
     short = next(_number_formats(value, 2))
     if room < _digits(short) and (smaller := pixels * room / _digits(short)) >= min_font_size() * 0.9:
@@ -155,6 +161,11 @@ def pen(colour_name: str, width: float, alpha: int = 255, dashed: bool = False) 
     return QPen(colour(colour_name, alpha), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
+def hairline(colour_name: str, alpha: int = 255) -> QPen:
+    """A pen one pixel of the device wide, which is much the quickest to draw with."""
+    return QPen(colour(colour_name, alpha), 0)
+
+
 def outline(*points: tuple[float, float], closed: bool = True) -> QPainterPath:
     """The path through the points."""
     path = QPainterPath(QPointF(*points[0]))
@@ -201,7 +212,7 @@ def pill(
     """Draw bold text in a rounded box, so that it can be read on any background."""
     width = text_width(label, pixels, bold=True) + pixels * 0.6
     box = QRectF(x - width * align, y - pixels * 0.65, width, pixels * 1.3)
-    painter.setPen(pen(colour_name, max(1.5, pixels / 10)))
+    painter.setPen(pen(colour_name, max(1.5, pixels / 12)))
     painter.setBrush(colour(theme.current().paper))
     painter.drawRoundedRect(box, pixels * 0.35, pixels * 0.35)
     text(painter, box.center().x(), y, label, pixels, colour_name, bold=True)

@@ -1,12 +1,14 @@
 """The picture of a graph world."""
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from app.board.graph_agent import GraphAgent
 from app.board.graph_geometry import GraphGeometry
 from app.board.graph_painting import GraphPainting
-from app.board.scene import Scene
+from app.board.scene import BoardItem, Scene
 from engine.core.mdp import World
+from engine.core.records import PathStep
 from engine.worlds.graph import GraphWorld
 
 # a larger graph is clearer as a table
@@ -25,4 +27,29 @@ class GraphFigure(GraphGeometry):
 
     def paint(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
         """Paint a scene into an area."""
+        self.paint_still(painter, area, visible, scene)
+        self.paint_agent(painter, area, scene)
+
+    def paint_still(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+        """Paint all but the agent."""
         GraphPainting(self, painter, area, scene).paint()
+
+    def paint_agent(self, painter: QPainter, area: QRectF, scene: Scene) -> None:
+        """Paint the agent."""
+        GraphAgent(self, area, scene).paint(painter)
+
+    def value_point(self, area: QRectF, scene: Scene, item: BoardItem) -> QPointF:
+        """Where the value of a state or an action is written."""
+        if scene.by_action:
+            for column, place in self.layout(area).columns:
+                for index, label in enumerate(column.lines):
+                    if label and label.main and BoardItem(column.state, label.action) == item:
+                        return column.line_centre(place, index)
+        return self.centre(area, item.state)
+
+    def reward_point(self, area: QRectF, scene: Scene, step: PathStep, next_state: int) -> QPointF:
+        """Where a move was paid its reward."""
+        for link in self.layout(area).links:
+            if link[:2] == (step.state, next_state):
+                return link.curve.pointAtPercent(0.5)
+        return self.centre(area, step.state)

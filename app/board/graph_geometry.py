@@ -31,6 +31,7 @@ class Layout(NamedTuple):
 
     links: list[Link]
     columns: list[tuple[LabelColumn, Placement]]  # none where the states are too small for labels
+    perches: dict[int, QPointF]  # where the agent stands beside a state; filled as they are asked for
 
 
 def places_of(world: GraphWorld) -> list[tuple[float, float]]:
@@ -113,7 +114,9 @@ class GraphGeometry:
         key = (area.getRect(), theme.em(), number(0.5))
         if key not in self._layouts:
             links = list(self.links(area))
-            self._layouts = dict(list(self._layouts.items())[-3:]) | {key: Layout(links, self._columns(area, links))}
+            self._layouts = dict(list(self._layouts.items())[-3:]) | {
+                key: Layout(links, self._columns(area, links), {})
+            }
         return self._layouts[key]
 
     def _columns(self, area: QRectF, links: list[Link]) -> list[tuple[LabelColumn, Placement]]:

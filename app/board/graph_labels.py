@@ -69,12 +69,16 @@ class LabelColumn:
         label = self.lines[min(len(self.lines) - 1, int((point.y() - place.box.top()) / self.leading))]
         return label and BoardItem(self.state, label.action)
 
+    def line_centre(self, place: Placement, index: int) -> QPointF:
+        """The middle of one of the labels."""
+        y = place.box.top() + self.leading * index + min(self.leading, self.size * 1.15) / 2
+        return QPointF(place.box.center().x(), y)
+
     def paint(self, painter: QPainter, place: Placement, area: QRectF, scene: Scene) -> None:
         """Paint the labels at their placement."""
         x = place.box.left() + place.box.width() * place.align
-        top = place.box.top()
         for index, label in enumerate(self.lines):
-            y = top + self.leading * index + min(self.leading, self.size * 1.15) / 2
+            y = self.line_centre(place, index).y()
             if label is None:  # zooming in shows the rest
                 draw.text(painter, x, y, "…", self.size, theme.current().ink, align=place.align)
             else:

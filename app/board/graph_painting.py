@@ -1,4 +1,4 @@
-"""Painting a graph, layer by layer: arrows, states, the agent, and then the names and labels on top."""
+"""Painting a graph, layer by layer: arrows, states, and then the names and labels on top."""
 
 from itertools import pairwise
 
@@ -30,18 +30,19 @@ class GraphPainting:
 
     def paint(self) -> None:
         """Paint all the layers."""
-        links, columns = self.figure.layout(self.area)
-        for link in links:
+        layout = self.figure.layout(self.area)
+        if (move := self.scene.agent_move) is not None:
+            draw.disc(self.painter, self.centres[move[1]], self.radius * 1.18, colour(self.colours.agent, 200))
+        for link in layout.links:
             self.arrow(link)
         for loop in self.figure.terminal_loops(self.area):
             self.curve(loop, self.colours.faint, self.thin)
         for state in range(self.world.size):
             self.disc(state)
-        self.agent()
         for state in range(self.world.size):
             self.name(state)
             self.flags(state)
-        for column, place in columns:
+        for column, place in layout.columns:
             column.paint(self.painter, place, self.area, self.scene)
 
     def arrow(self, link: Link) -> None:
@@ -88,15 +89,6 @@ class GraphPainting:
         if scene.unvisited[state] and not self.world.terminal[state]:
             fill = colour(colours.untried)
         draw.disc(self.painter, self.centres[state], self.radius, fill, rim)
-
-    def agent(self) -> None:
-        """Draw the agent, and where its next episode starts."""
-        scene = self.scene
-        if scene.next_start is not None:
-            draw.agent(self.painter, self.centres[scene.next_start], self.radius * 0.8, waiting=True)
-        if scene.agent_move is not None:
-            start, end = (self.centres[state] for state in scene.agent_move)
-            draw.agent(self.painter, start + (end - start) * scene.glide, self.radius * 0.8)
 
     def name(self, state: int) -> None:
         """Draw a state's name, with its value beneath if the arrows show no values."""

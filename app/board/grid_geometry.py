@@ -4,13 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from app.board import landmarks
-from app.board.cells import frame_in, move_at
-from app.board.scene import BoardItem
+from app.board.cells import Cells, frame_in, move_at
+from app.board.scene import BoardItem, Scene
 from app.style import theme
 from engine.core.moves import MOVES
 from engine.worlds.grid.world import GridWorld
 
 _STRETCH = 1.5  # how far a cell may be from square, so that the board fills more of its room
+_WIDE_STRETCH = 2.1  # the same for a long, low board such as the cliff
 
 
 class GridGeometry:
@@ -36,7 +37,20 @@ class GridGeometry:
         room = area.adjusted(
             theme.em(0.8 + 0.6 * len(str(self.rows))), theme.em(1.4), -4, -theme.em(1.7 if self.wind else 0.3)
         )
-        return frame_in(room, self.rows, self.columns, _STRETCH if self.rows * self.columns <= 400 else 1)
+        if self.rows * self.columns > 400:
+            return frame_in(room, self.rows, self.columns, 1)
+        if self.rows > 1 and self.columns >= 2.5 * self.rows:
+            return frame_in(room, self.rows, self.columns, _WIDE_STRETCH)
+        return frame_in(room, self.rows, self.columns, _STRETCH)
+
+    def cells(self, area: QRectF, scene: Scene) -> Cells:
+        """What draws a scene's cells, at their size in an area."""
+        frame = self.frame(area)
+        return Cells(scene, self.world.moves, frame.width() / self.columns, frame.height() / self.rows)
+
+    def landmark_of(self, state: int) -> str | None:
+        """What a state's cell is, unless it is an ordinary one."""
+        return self.landmarks.get(self.world.symbols.flat[self.world.cell_of[state]])
 
     def cell_at(self, area: QRectF, point: QPointF) -> tuple[float, float] | None:
         """A point as a row and a column, with their fractions."""

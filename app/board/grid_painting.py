@@ -1,4 +1,4 @@
-"""Painting a grid, layer by layer: fills, lines, tracks, marks, the agent, and then the numbers on top."""
+"""Painting a grid, layer by layer: fills, lines, tracks, marks, and then the numbers on top."""
 
 import math
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter
 
 from app.board import draw, landmarks
-from app.board.cells import Cells, Detail
+from app.board.cells import Detail
+from app.board.grid_agent import GridAgent
 from app.board.grid_geometry import GridGeometry
 from app.board.scene import Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.core.moves import column_name
-from engine.formula.pseudo_code import Stage
 from engine.i18n import tr
 from engine.worlds.maps import FLOOR, START
 
@@ -31,7 +31,7 @@ class GridPainting:
         self.area = area
         self.scene = scene
         self.frame = frame = figure.frame(area)
-        self.cells = Cells(scene, self.world.moves, frame.width() / figure.columns, frame.height() / figure.rows)
+        self.cells = figure.cells(area, scene)
         self.colours = theme.current()
         self.visible = visible
         self.rows = _span(visible.top() - frame.top(), visible.height(), self.cells.height, figure.rows)
@@ -51,7 +51,6 @@ class GridPainting:
         self.lines()
         self.tracks()
         self.marks()
-        self.agent()
         if cells.detail > Detail.HEAT:
             for state, symbol in self.each_cell():
                 self.label(state, symbol)
@@ -107,10 +106,9 @@ class GridPainting:
         frame = self.frame
         cells = self.cells
         seen = frame.intersected(self.visible)
-        shade = self.colours.line
-        if cells.detail == Detail.ACTIONS:
-            shade = self.colours.faint
-        self.painter.setPen(draw.pen(shade, max(1.0, cells.side / 70)))
+        pen = draw.pen(self.colours.line, max(1, round(cells.side / 90)))
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        self.painter.setPen(pen)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if cells.detail > Detail.HEAT:
             xs = (frame.left() + column * cells.width for column in self.columns)
@@ -119,10 +117,11 @@ class GridPainting:
                 [QLineF(x, seen.top(), x, seen.bottom()) for x in xs]
                 + [QLineF(seen.left(), y, seen.right(), y) for y in ys]
             )
-        self.painter.setPen(draw.pen(self.colours.wall, 2))
-        self.painter.setBrush(Qt.BrushStyle.NoBrush)
-        self.painter.drawRect(frame)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        rim = max(2, min(round(cells.side / 25), 4))
+        self.painter.setPen(draw.pen(self.colours.wall, rim))
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.drawRect(frame.adjusted(-rim / 2, -rim / 2, rim / 2, rim / 2))
 
     def middle(self, state: int) -> QPointF:
         """The point in a state's cell where the agent and the arrows go."""
@@ -131,7 +130,7 @@ class GridPainting:
     def tracks(self) -> None:
         """Bands under the numbers: the agent's trail, which fades with age, and a path that the scene asks for."""
         scene = self.scene
-        width = max(3.0, self.cells.reach * 0.9)
+        width = max(3.0, self.cells.reach * 0.7)
         trail = [entry // self.world.n_actions for entry in scene.snapshot.trail[-8:]]
         if scene.agent_move:
             moves = list(pairwise([*trail, scene.agent_move[1]]))
@@ -141,7 +140,7 @@ class GridPainting:
             far = math.dist(self.figure.square_of(one), self.figure.square_of(other)) > 2.9
             if one != other and not (far and age):
                 self.painter.setPen(
-                    draw.pen(self.colours.agent, width / (2.5 if far else 1), alpha=max(25, 190 - 45 * age), dashed=far)
+                    draw.pen(self.colours.agent, width / (2.5 if far else 1), alpha=max(25, 150 - 35 * age), dashed=far)
                 )
                 self.painter.drawLine(self.middle(one), self.middle(other))
         if len(scene.path) > 1:
@@ -160,38 +159,14 @@ class GridPainting:
                         cells.note(self.painter, slot, kind, amount)
         for (state, slot), role in scene.outlines:
             with self.at(state):
-                cells.mark(self.painter, None if self.is_landmark(state) else slot, role)
-
-    def is_landmark(self, state: int) -> bool:
-        """Whether a state is on a special cell."""
-        return self.world.symbols.flat[self.world.cell_of[state]] in self.figure.landmarks
-
-    def agent(self) -> None:
-        """Draw the agent, and where its next episode starts."""
-        scene = self.scene
-        radius = max(self.cells.reach * 1.08, theme.em(0.4))
-        if scene.next_start is not None:
-            draw.agent(self.painter, self.middle(scene.next_start), radius, waiting=True)
-        if scene.agent_move is not None:
-            start, end = map(self.middle, scene.agent_move)
-            centre = start + (end - start) * scene.glide
-            step = scene.snapshot.last_step
-            if step and start == end and scene.stage > Stage.CHOOSE:  # a bump: out and back
-                down, across = self.cells.moves[step.action]
-                centre += QPointF(across, down) * (math.sin(scene.glide * math.pi) * self.cells.side * 0.25)
-            if self.world.terminal[scene.agent_move[1]] and scene.glide == 1 and self.cells.detail > Detail.HEAT:
-                kind = self.world.kinds[self.world.symbols.flat[self.world.cell_of[scene.agent_move[1]]]]
-                middle, reach = landmarks.symbol_circle(self.cells.side, kind)
-                centre = self.figure.centre(self.area, scene.agent_move[1]) + middle
-                radius = reach * 1.2
-            draw.agent(self.painter, centre, radius)
+                cells.mark(self.painter, None if self.figure.landmark_of(state) else slot, role)
 
     def label(self, state: int, symbol: str) -> None:
         """Draw the numbers, symbol and corner texts of one cell."""
         landmark = self.figure.landmarks.get(symbol)
         cells = self.cells
         if landmark is None:
-            cells.label(self.painter, state, state)
+            cells.label(self.painter, state, state, occupied=state in self.scene.occupied)
         elif landmark == landmarks.EXIT:
             landmarks.draw_exit(self.painter, cells.box, self.world.kinds[symbol])
             if cells.detail >= Detail.VALUES:
@@ -210,25 +185,11 @@ class GridPainting:
             landmarks.draw_corners(self.painter, cells.box, kind, name, crowded=cells.detail == Detail.ACTIONS)
 
     def flags(self) -> None:
-        """The last reward, and a switch of the policy table, each in a corner of the cell that the agent reached."""
+        """The last reward, and a switch of the policy table."""
         scene = self.scene
         box = self.cells.box
-        step = self.scene.snapshot.last_step
         size = max(draw.min_font_size(), min(self.cells.side * 0.1, theme.em(1.4)))
-        moved = scene.marks and scene.stage >= Stage.MOVE
-        if step and scene.agent_move and moved and self.cells.detail == Detail.ACTIONS:
-            with self.at(scene.agent_move[1] if scene.snapshot.trail else step.state):
-                text = "r " + draw.signed(step.reward)
-                if not self.world.terminal[scene.agent_move[1]]:
-                    row, column = self.figure.square_of(scene.agent_move[1])
-                    y = box.bottom()
-                    if row == self.figure.rows - 1:
-                        y -= size * 0.4
-                    if column == self.figure.columns - 1:
-                        align = 1.0
-                    else:
-                        align = 0.5
-                    draw.pill(self.painter, box.right(), y, text, size, self.colours.roles["reward"], align=align)
+        GridAgent(self.figure, self.area, scene, self.cells).paint_reward(self.painter)
         if scene.switched is not None:
             with self.at(scene.switched):
                 draw.pill(self.painter, 0, box.top() + size * 0.2, tr("switched"), size, self.colours.roles["policy"])

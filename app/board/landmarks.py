@@ -69,9 +69,10 @@ def draw_landmark(painter: QPainter, box: QRectF, landmark: str, kind: CellType)
     size, shows_reward = _reward_font(side, kind)
     centre, reach = symbol_circle(side, kind)
     if landmark == GOAL:
-        painter.setPen(draw.pen(colours.ink, max(1.0, side / 50)))
+        draw.disc(painter, centre, reach * 1.18, colour(GOLD, 55))
+        painter.setPen(draw.pen("#a86400", max(1.0, side / 45)))
         painter.setBrush(colour(GOLD))
-        painter.drawPath(draw.star(centre, 5, reach * 1.1, reach * 0.48))
+        painter.drawPath(draw.star(centre, 5, reach * 1.08, reach * 0.52))
     elif landmark == PIT:
         draw.disc(painter, centre, reach, colour("#14181d"), draw.pen(colours.danger, max(1.0, side / 26)))
         draw.text(painter, 0, centre.y(), "✕", reach * 1.3, "#ffffff", bold=True)

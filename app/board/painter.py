@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QLinearGradient, QPainter
@@ -36,6 +36,17 @@ class Figure(Protocol):
 
     def centre(self, area: QRectF, state: int) -> QPointF:
         """The position of a state."""
+
+
+@runtime_checkable
+class LayeredFigure(Protocol):
+    """A figure in which only the agent moves during a step, so that the rest is painted once for all its frames."""
+
+    def paint_still(self, painter: QPainter, area: QRectF, visible: QRectF, scene: Scene) -> None:
+        """Paint all that does not depend on `scene.glide`."""
+
+    def paint_agent(self, painter: QPainter, area: QRectF, scene: Scene) -> None:
+        """Paint the rest."""
 
 
 def _graph_figure(world: GraphWorld) -> Figure:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from engine.algorithms.base.algorithm import Marks
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import Bools, Floats, Ints, World
+from engine.core.records import StepRecord
 from engine.core.round_numbers import round_above
 from engine.explain.views import VIEWS
 from engine.formula.pseudo_code import Stage
@@ -75,6 +76,7 @@ class Scene:
     selected: BoardItem | None = None
     truth: TrueValues | None = None
     glide: float = 1.0
+    animated: bool = False  # it will be painted many times, as the agent or something over the board moves
     path: tuple[int, ...] = ()  # states to join with a line
     since: int | None = None  # the step shown before this one; a policy switch after it is marked
     with_agent: bool = True  # and with the marks of its last step
@@ -198,6 +200,30 @@ class Scene:
         return step.state, step.next_state
 
     @property
+    def move_on_show(self) -> StepRecord | None:
+        """The last step, if the agent is shown to have made its move."""
+        if self.agent_move is None or not self.snapshot.trail or self.stage == Stage.CHOOSE:
+            return None
+        return self.snapshot.last_step
+
+    @property
+    def facing(self) -> int | None:
+        """The action that the agent looks toward: that of the step on show until it is over, and then the next."""
+        step = self.snapshot.last_step
+        if step is not None and (self.stage < Stage.UPDATE or self.next_start is not None):
+            return step.action
+        return self.snapshot.action
+
+    @cached_property
+    def occupied(self) -> set[int]:
+        """The states in which the agent stands, or waits to start its next episode."""
+        if self.agent_move is None:
+            return set()
+        if self.next_start is None:
+            return {self.agent_move[1]}
+        return {self.agent_move[1], self.next_start}
+
+    @property
     def next_start(self) -> int | None:
         """Where the next episode begins, while the agent still stands where the last one ended."""
         waits = self.agent_move and self.stage == Stage.UPDATE and self.agent_move[1] != self.snapshot.state
@@ -270,6 +296,11 @@ class Scene:
             BoardItem(*divmod(entry, self.world.n_actions)): (marks.kind, note)
             for entry, note in marks.by_entry.items()
         }
+
+    @cached_property
+    def has_bars(self) -> bool:
+        """Whether the algorithm marks actions with bars, which need room beside their numbers."""
+        return self.algorithm_marks is not None and self.algorithm_marks.kind != "tables"
 
     @property
     def switched(self) -> int | None:

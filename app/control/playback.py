@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from app.control.view_state import GLIDE_MS, ViewState
+from app.control.view_state import GLIDE_MS, TRAVEL_MS, ViewState
 from engine import commands
 from engine.algorithms.registry import ALGORITHMS, LEARNERS
 from engine.commands import Advance, Command
@@ -185,7 +185,8 @@ class Playback(QObject):
                 for session in self.sessions:
                     session.stop()
             self._play_timer.start(max(25, round(1000 / self._steps_per_second())))
-            self._set_glide_ms(min(400, self._play_timer.interval() * 3 // 4))
+            interval = self._play_timer.interval()
+            self._set_pace(glide_ms=min(400, interval * 3 // 4), travel_ms=interval * 9 // 10)
 
     def _steps_per_second(self) -> float:
         return 0.7 * 10 ** (self._speed / 16)
@@ -229,12 +230,13 @@ class Playback(QObject):
         if self.playing:
             self.playing = False
             self._play_timer.stop()
-            self._set_glide_ms(GLIDE_MS)
+            self._set_pace(glide_ms=GLIDE_MS, travel_ms=TRAVEL_MS)
         self._check_running()
 
-    def _set_glide_ms(self, milliseconds: int) -> None:
+    def _set_pace(self, *, glide_ms: int, travel_ms: int) -> None:
         for view_state in self.view_states:
-            view_state.glide_ms = milliseconds
+            view_state.glide_ms = glide_ms
+            view_state.travel_ms = travel_ms
 
     def _check_running(self) -> None:
         state = (self.running, self.playing)

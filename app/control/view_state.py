@@ -13,6 +13,7 @@ from engine.formula.pseudo_code import Stage
 from engine.process.snapshot import Snapshot
 
 GLIDE_MS = 180  # the agent's animated move from one state to the next
+TRAVEL_MS = 1500  # for the numbers to go from the board into the sum, and the result back
 _MIN_GLIDE_MS = 40  # a shorter one would not be seen
 
 
@@ -44,6 +45,9 @@ class ViewState(QObject):
         self.truth: TrueValues | None = None
         self.truth_hidden = False  # by a lesson
         self.glide_ms = GLIDE_MS
+        self.travel_ms = TRAVEL_MS
+        self._travelling = False
+        self._before_update: Scene | None = None
         self._since: int | None = None
         self._glide = QVariantAnimation(self)
         self._glide.setStartValue(0.0)
@@ -88,13 +92,24 @@ class ViewState(QObject):
                 truth=self._visible_truth(self.snapshot),
                 since=self._since,
             )
+            self._before_update = None
             self.changed.emit()
 
     def moving_scene(self) -> Scene | None:
-        """The scene, with the agent as far along its move as the animation has come."""
-        if self.scene is None or self.glide == 1:
-            return self.scene
-        return replace(self.scene, glide=self.glide)
+        """The scene as far as the animations have come: the agent on its way, and perhaps the update too."""
+        scene = self._before_update or self.scene
+        if scene is None or (self.glide == 1 and not self._travelling):
+            return scene
+        return replace(scene, glide=self.glide, animated=True)
+
+    def show_travel(self, travelling: bool, *, before_update: bool = False) -> None:
+        """Say whether numbers are travelling over the board, and whether it is to wait for the update's result."""
+        self._travelling = travelling
+        self._before_update = None
+        if before_update and self.scene is not None and self.snapshot is not None:
+            earlier = part_way(self.snapshot, Stage.SWITCH)
+            self._before_update = replace(self.scene, snapshot=earlier, stage=Stage.SWITCH)
+        self.glided.emit()
 
     def _visible_truth(self, snapshot: Snapshot) -> TrueValues | None:
         if self.truth is None or self.truth_hidden or self.truth.world is not snapshot.world:

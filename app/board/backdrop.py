@@ -1,0 +1,53 @@
+"""Keeps what does not move on a board as a picture, so that a frame of an animation costs little."""
+
+from dataclasses import fields
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter, QPixmap
+
+from app.board.painter import LayeredFigure, figure_of, paint_board
+from app.board.scene import Scene
+from app.style import theme
+from engine.i18n import tr
+
+
+class Backdrop:
+    """Paints like `paint_board`, but only the agent again while the rest of the scene stays the same."""
+
+    def __init__(self) -> None:
+        self._picture = QPixmap()
+        self._scene: Scene | None = None
+        self._look: object = None
+
+    def paint(self, painter: QPainter, visible: QRectF, scene: Scene, area: QRectF) -> None:
+        """Paint a scene into a widget whose rectangle is `visible`."""
+        figure = figure_of(scene.world)
+        layered = isinstance(figure, LayeredFigure)
+        ratio = painter.device().devicePixelRatioF()
+        look = (visible, area, ratio, theme.current(), theme.em(), tr("Board"), layered or scene.glide)
+        if look != self._look or not _same_but_for_glide(scene, self._scene):
+            self._look = look
+            self._scene = scene
+            self._redraw(visible, scene, area, ratio)
+        painter.drawPixmap(QPointF(), self._picture)
+        if isinstance(figure, LayeredFigure):
+            figure.paint_agent(painter, area, scene)
+
+    def _redraw(self, visible: QRectF, scene: Scene, area: QRectF, ratio: float) -> None:
+        size = (visible.size() * ratio).toSize()
+        if self._picture.size() != size:
+            self._picture = QPixmap(size)
+        self._picture.setDevicePixelRatio(ratio)
+        self._picture.fill(theme.colour(theme.current().paper))
+        figure = figure_of(scene.world)
+        with QPainter(self._picture) as painter:
+            if isinstance(figure, LayeredFigure):
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                figure.paint_still(painter, area, visible, scene)
+            else:
+                paint_board(painter, visible, scene, area)
+
+
+def _same_but_for_glide(one: Scene, other: Scene | None) -> bool:
+    names = (field.name for field in fields(Scene) if field.name != "glide")
+    return other is not None and all(getattr(one, name) is getattr(other, name) for name in names)

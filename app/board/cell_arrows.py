@@ -1,0 +1,91 @@
+"""The arrows of a grid's cell, each drawn about the painter's origin."""
+
+import math
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPaintEngine, QPainter, QPixmap
+
+from app.board import draw
+from app.style import theme
+from app.style.caching import cached_by_thread
+from app.style.theme import Theme, colour
+
+Moves = tuple[tuple[int, int], ...]  # each as rows down and columns across
+AROUND = 1.55  # how far the arrowheads around the agent reach, in its radii
+_LARGEST_STAMP = 48  # pixels of reach
+
+
+class Arrows(NamedTuple):
+    """The actions that a cell points at, as bit masks over its moves."""
+
+    moves: Moves
+    policy: int
+    greedy: int  # where a policy table disagrees with them
+    faint: bool  # nothing has been learned here yet
+
+    @property
+    def undecided(self) -> bool:
+        """Whether they are a tie of all the actions, none of which has been tried."""
+        return self.faint and self.policy.bit_count() == len(self.moves) > 1
+
+    def shaded(self, colours: Theme) -> list[tuple[tuple[int, int], str]]:
+        """The move and the colour of each arrow."""
+        groups = ((self.policy, colours.line if self.faint else colours.roles["policy"]), (self.greedy, colours.ink))
+        return [(move, shade) for bits, shade in groups for slot, move in enumerate(self.moves) if bits >> slot & 1]
+
+
+def paint_arrows(painter: QPainter, arrows: Arrows, y: float, reach: int) -> None:
+    """Paint the arrows within `reach` of the point `y` below the origin."""
+    colours = theme.current()
+    if painter.paintEngine().type() == QPaintEngine.Type.Raster and reach <= _LARGEST_STAMP:
+        stamp = _stamp(arrows, reach, colours, painter.device().devicePixelRatioF())
+        painter.drawPixmap(QPointF(-reach - 2, y - reach - 2), stamp)
+    else:
+        with draw.origin_at(painter, QPointF(0, y)):
+            _draw(painter, arrows, reach, colours)
+
+
+def paint_arrowheads(painter: QPainter, arrows: Arrows, y: float, radius: float) -> None:
+    """Paint the arrows as heads around an agent of this radius, which stands where they would be."""
+    if arrows.undecided:
+        return
+    for (down, across), shade in arrows.shaded(theme.current()):
+        if length := math.hypot(down, across):
+            way = QPointF(across, down) * (radius / length)
+            tail = (way.x() * 1.08, y + way.y() * 1.08)
+            tip = (way.x() * AROUND, y + way.y() * AROUND)
+            painter.fillPath(draw.arrow(tail, tip, 0, radius * 0.42), colour(shade))
+
+
+@cached_by_thread(512)
+def _stamp(arrows: Arrows, reach: int, colours: Theme, ratio: float) -> QPixmap:
+    """The arrows as a cached pixmap. Drawing a QImage would release the GIL once for every cell."""
+    side = math.ceil((2 * reach + 4) * ratio)
+    pixmap = QPixmap(side, side)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(reach + 2, reach + 2)
+        _draw(painter, arrows, reach, colours)
+    return pixmap
+
+
+def _draw(painter: QPainter, arrows: Arrows, reach: float, colours: Theme) -> None:
+    """One action is one bold arrow. Ties, and a table beside the greedy action, are arrows out from the middle."""
+    if arrows.undecided:
+        draw.disc(painter, QPointF(), reach * 0.16, colour(colours.line))
+        return
+    alone = arrows.policy.bit_count() == 1 and not arrows.greedy
+    for (down, across), shade in arrows.shaded(colours):
+        length = math.hypot(down, across)
+        if not length:
+            draw.disc(painter, QPointF(), reach * 0.4, colour(shade))
+            continue
+        tip = (across / length * reach, down / length * reach)
+        if alone:
+            path = draw.arrow((-tip[0], -tip[1]), tip, 0.24 * reach, 0.72 * reach)
+        else:
+            path = draw.arrow((0, 0), tip, 0.1 * reach, 0.36 * reach)
+        painter.fillPath(path, colour(shade))
