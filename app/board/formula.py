@@ -15,6 +15,7 @@ from engine.formula.terms import Line
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 _LEAST_PIXELS = 8
+_FADED = 60  # of 255
 
 
 class Formula:
@@ -50,10 +51,19 @@ class Formula:
             rects[run.term] |= QRectF(origin + box.topLeft() * self.pixels, box.size() * self.pixels)
         return rects
 
-    def paint(self, painter: QPainter, origin: QPointF, *, ink: str = "", hidden: Container[int] = ()) -> None:
+    def paint(
+        self,
+        painter: QPainter,
+        origin: QPointF,
+        *,
+        ink: str = "",
+        hidden: Container[int] = (),
+        faded: Container[int] = (),
+    ) -> None:
         """Paint each term in its role's colour, from a top left corner.
 
-        `ink` is the colour of the terms that have no role. Those whose indices are `hidden` leave a gap.
+        `ink` is the colour of the terms that have no role. Those whose indices are `hidden` leave a gap, and
+        those that are `faded` are pale.
         """
         colours = theme.current()
         shades = {**colours.roles, "plain": ink or colours.roles["plain"]}
@@ -66,7 +76,7 @@ class Formula:
         for run in self._layout.runs:
             if run.term not in hidden:
                 painter.setFont(font(round(run.size * pixels), run.italic))
-                painter.setPen(colour(shades[self.terms[run.term].role]))
+                painter.setPen(colour(shades[self.terms[run.term].role], _FADED if run.term in faded else 255))
                 painter.drawText(QPointF(left + run.x * pixels, top + run.y * pixels), run.text)
         painter.restore()
 

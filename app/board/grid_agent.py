@@ -158,11 +158,11 @@ class GridAgent:
     def _taken_around(self, state: int) -> Iterator[QRectF]:
         """Where numbers, arrows and the agent are, in a state's cell and those beside it."""
         row, column = self.figure.square_of(state)
-        for other in self.world.state_at[max(0, row - 1) : row + 2, max(0, column - 1) : column + 2].flat:
+        for other in self.world.state_at[max(0, row - 1) : row + 2, max(0, column - 1) : column + 2].ravel().tolist():
             if other >= 0:
                 centre = self.figure.centre(self.area, other)
                 if self.figure.landmark_of(other) is None:
-                    boxes = self.cells.contents(other, occupied=other in self.scene.occupied)
+                    boxes = list(self.cells.contents(other, occupied=other in self.scene.occupied))
                 else:
                     boxes = [QRectF(QPointF(-0.3, -0.4) * self.cells.side, QPointF(0.3, 0.46) * self.cells.side)]
                 yield from (box.translated(centre) for box in boxes)

@@ -20,7 +20,7 @@ class FormulaLabel(QLabel):
         self.lines = lines
         self.faint = faint
         self.terms: Line = ()
-        self.hidden_terms: Collection[int] = ()
+        self.faded_terms: Collection[int] = ()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -41,10 +41,10 @@ class FormulaLabel(QLabel):
         self.setText(self.plain_text)
         self.update()
 
-    def hide_terms(self, indices: Collection[int]) -> None:
-        """Leave gaps for these terms, which are on their way to them."""
-        if indices != self.hidden_terms:
-            self.hidden_terms = indices
+    def fade_terms(self, indices: Collection[int]) -> None:
+        """Make these terms pale, while they are on their way to their places."""
+        if indices != self.faded_terms:
+            self.faded_terms = indices
             self.update()
 
     def refresh(self) -> None:
@@ -66,7 +66,7 @@ class FormulaLabel(QLabel):
         shown = self.typeset()
         origin = shown.origin_in(self._room(), self.alignment())
         with QPainter(self) as painter:
-            shown.paint(painter, origin, ink=colours.faint if self.faint else colours.ink, hidden=self.hidden_terms)
+            shown.paint(painter, origin, ink=colours.faint if self.faint else colours.ink, faded=self.faded_terms)
 
     def _room(self) -> QRectF:
         return QRectF(self.rect()).adjusted(2, 0, -2, 0)

@@ -4,16 +4,17 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.control.view_state import ViewState
+from app.panels.formula import FormulaLabel
 from app.style import theme
-from app.style.retranslation import set_texts
+from app.style.retranslation import plain_tip, set_texts
 from app.widgets.buttons import button
 from app.widgets.focus import is_window_shortcut, release_focus
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
-from engine.core.records import StepRecord
+from engine.core.records import Reason, StepRecord
 from engine.explain.updates import Explanation, explain, rule_line
 from engine.formula.pseudo_code import Stage
-from engine.formula.terms import Line, Term
+from engine.formula.terms import Line, Role, Term
 from engine.homework.mistakes import diagnose
 from engine.i18n import N_, read_number, tr
 
@@ -32,11 +33,13 @@ class UpdatePanel(QWidget):
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
-        self.rule = FitLabel(1.15)
-        self.sum = FitLabel(1.7, bold=True)
-        self.parts = FitLabel(1.05)
-        self.notes = FitLabel(1, lines=3)
-        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.rule = FormulaLabel(1.3, lines=1.36, faint=True)
+        self.sum = FormulaLabel(2.4)
+        self.parts = FormulaLabel(1.2, faint=True)
+        self.notes = FitLabel(1, lines=2, faint=True)
+        for label in (self.rule, self.sum, self.parts):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.answer = set_texts(_Answer(), tip=N_("Type the new value, and press Enter."), name=N_("Your answer"))
         self.answer.installEventFilter(self.answer)
         self.answer.returnPressed.connect(self._check)
@@ -46,7 +49,7 @@ class UpdatePanel(QWidget):
         self.quiz = container(row(self.answer, self.reveal, (self.verdict, 1), spacing=8))
         for name in ("rule", "sum", "parts", "notes", "answer", "reveal", "verdict"):
             getattr(self, name).setObjectName(f"update_{name}")
-        self.setLayout(column(self.rule, self.sum, self.parts, self.notes, self.quiz, None, margin=8, spacing=2))
+        self.setLayout(column(None, self.rule, self.sum, self.parts, self.notes, self.quiz, None, margin=2, spacing=0))
         self.quiz.hide()
         on_paper(self)
         view_state.changed.connect(self.refresh)
@@ -64,12 +67,17 @@ class UpdatePanel(QWidget):
             invitation = tr("Press Step to see an update worked out here, or pick one of the Lessons.")
             self._show((), rule, (Term(invitation),), snapshot.world.description)
         else:
-            self._show(*_explanation_at(explain(snapshot.last_step, snapshot.world), self.view_state.stage, asking))
+            step = snapshot.last_step
+            explanation = explain(step, snapshot.world)
+            self._show(*_explanation_at(explanation, step, self.view_state.stage, asking))
+            if self.view_state.stage == Stage.UPDATE:
+                self.notes.setToolTip(plain_tip("\n".join(explanation.sentences())))
 
     def _show(self, rule: Line, total: Line, parts: Line, notes: str) -> None:
         for label, terms in ((self.rule, rule), (self.sum, total), (self.parts, parts)):
             label.show_terms(terms)
         self.notes.show_text(notes)
+        self.notes.setToolTip("")
 
     def _ask(self, asking: bool) -> None:
         self.answer.setFixedWidth(theme.em(8))
@@ -95,29 +103,36 @@ class UpdatePanel(QWidget):
         self.view_state.change(stage=Stage.UPDATE, asking=False)
 
 
-def _explanation_at(explanation: Explanation, stage: Stage, asking: bool) -> tuple[Line, Line, Line, str]:
+def _reason(explanation: Explanation, step: StepRecord) -> str:
+    """Where the target comes from, and the one other thing about the step that is most worth saying."""
+    if explanation.switch:
+        return f"{explanation.look_ahead} {explanation.switch}"
+    if step.reason in (Reason.EXPLORED, Reason.MANUAL):
+        return f"{explanation.choice} {explanation.look_ahead}"
+    return " ".join(filter(None, (explanation.look_ahead, explanation.others or explanation.stayed)))
+
+
+def _sum_so_far(explanation: Explanation, step: StepRecord, stage: Stage) -> Line:
+    """The sum, with a question mark for each number that a later stage brings."""
+    total = explanation.sum
+    roles = [term.role for term in total]
+    one_step = roles.count(Role.REWARD) == 1 and (Role.NEXT_VALUE in roles or (step.terminal and not step.path))
+    if not one_step or roles[-1] != Role.OLD:
+        return (explanation.question[0], Term(" ← ?"))
+    known_from = {Role.REWARD: Stage.MOVE, Role.NEXT_VALUE: Stage.LOOK_AHEAD}
+    terms = [term if stage >= known_from.get(term.role, stage) else Term("?", term.role) for term in total[:-1]]
+    return (*terms, Term("?", Role.OLD))
+
+
+def _explanation_at(
+    explanation: Explanation, step: StepRecord, stage: Stage, asking: bool
+) -> tuple[Line, Line, Line, str]:
     """The rule, the sum, its parts and the notes, as far as this stage reveals them."""
-    unknown = (explanation.question[0], Term(" ← ?"))
     if asking:
-        return explanation.rule, unknown, explanation.question, ""
+        return explanation.rule, (explanation.question[0], Term(" ← ?")), explanation.question, ""
     if stage == Stage.UPDATE:
-        return (
-            explanation.rule,
-            explanation.sum,
-            explanation.parts,
-            " ".join(
-                filter(
-                    None,
-                    (
-                        explanation.choice,
-                        explanation.stayed,
-                        explanation.look_ahead,
-                        explanation.switch,
-                        explanation.others,
-                    ),
-                )
-            ),
-        )
+        return explanation.rule, explanation.sum, explanation.parts, _reason(explanation, step)
+    unknown = _sum_so_far(explanation, step, stage)
     notes = {
         Stage.CHOOSE: tr("Choose.") + " " + explanation.choice,
         Stage.MOVE: tr("Move and reward.") + " " + explanation.move,

@@ -20,6 +20,7 @@ from app.panels.curves import Curves, ValueHistory
 from app.panels.legend import Legend
 from app.panels.lesson import LessonBar, LessonTable
 from app.panels.series import Series
+from app.panels.step_travel import StepTravel
 from app.panels.transport_bar import TransportBar
 from app.panels.update import UpdatePanel
 from app.screens.manual_control import ManualControl
@@ -76,6 +77,8 @@ class LearnScreen(ScreenWidget):
         self.setFocusProxy(self.canvas)
         self.view_state.changed.connect(self._show_snapshot)
         self.view_state.glided.connect(self._redraw)
+        sums = (self.update_panel.sum, self.update_panel.parts)
+        self.travel = StepTravel(self, self.view_state, sums, self.boards.currentWidget)
         self.canvas.clicked.connect(self.follow_selection)
         self.controls.needs_changed.connect(self._arrange_side)
         self.tabs.currentChanged.connect(self.tab_changed)

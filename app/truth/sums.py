@@ -1,5 +1,6 @@
 """The panels under the board for sums that are longer than a learner's update."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -16,14 +17,16 @@ class SumPanel(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.rule = FitLabel(1.1)
-        self.sum = FitLabel(1.35, lines=3.05)
-        self.result = FitLabel(1.15, bold=True)
-        self.note = FitLabel(0.95)
+        self.rule = FormulaLabel(1.3, lines=1.52, faint=True)
+        self.sum = FormulaLabel(1.9, lines=1.85)
+        self.result = FormulaLabel(1.35)
+        self.note = FitLabel(0.95, faint=True)
         for part in ("rule", "sum", "result", "note"):
             getattr(self, part).setObjectName(f"{name}_{part}")
+        for label in (self.rule, self.sum, self.result, self.note):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.foot = row((column(self.result, self.note, spacing=0), 1))
-        self.setLayout(column(self.rule, self.sum, self.foot, margin=6, spacing=0))
+        self.setLayout(column(self.rule, self.sum, self.foot, margin=2, spacing=0))
         on_paper(self)
 
     def show_lines(self, rule: Line, total: Line, result: Line, note: str) -> None:

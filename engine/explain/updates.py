@@ -36,6 +36,10 @@ class Explanation:
     switch: str  # what the policy table did
     others: str  # what else the step updated
 
+    def sentences(self) -> list[str]:
+        """All that there is to say of the step in words, in the order in which it happened."""
+        return list(filter(None, (self.choice, self.move, self.stayed, self.look_ahead, self.switch, self.others)))
+
     def lines(self) -> list[str]:
         """As plain text."""
         notes = (self.choice, self.look_ahead, self.switch, self.others)
