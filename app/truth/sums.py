@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.control.view_state import ViewState
+from app.panels.formula import FormulaLabel
 from app.widgets.buttons import button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, on_paper, row
