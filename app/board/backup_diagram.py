@@ -104,21 +104,22 @@ class _Diagram:
         for link in range(1, links):
             draw.disc(self.painter, QPointF(self.top.x(), first + length * link / links), size * 0.2, colour(shade))
         text = "r = " + short_list([number(reward, 4) for reward in rewards])
-        self._beside((self.top + self.middle) / 2, Term(text, Role.REWARD))
+        self._beside((self.top + self.middle) / 2 - QPointF(0, self.size * 0.12), Term(text, Role.REWARD))
 
     def _reached(self) -> None:
         step = self.step
         name = state_sign(self.world, step.next_state, "")
+        above_branches = self.middle - QPointF(0, self.size * 0.25)
         outline = draw.pen(self.colours.ink, self.size / (4 if step.terminal else 10))
         draw.disc(self.painter, self.middle, self.size * 0.6, colour(self.colours.paper), outline)
-        self._beside(self.middle, Term(f"s′ = {name}" if name else "s′"), on_left=True)
+        self._beside(above_branches, Term(f"s′ = {name}" if name else "s′"), on_left=True)
         if self.stage < Stage.LOOK_AHEAD:
             return
         if step.terminal:
-            self._beside(self.middle, Term(tr("terminal"), Role.NEXT_VALUE))
+            self._beside(above_branches, Term(tr("terminal"), Role.NEXT_VALUE))
         elif self.backup.label:
             value = draw.fit_number(step.next_value, 6)
-            self._beside(self.middle, Term(f"{self.backup.label} {value}", Role.NEXT_VALUE))
+            self._beside(above_branches, Term(f"{self.backup.label} {value}", Role.NEXT_VALUE))
 
     def _next_actions(self) -> None:
         step = self.step

@@ -10,6 +10,7 @@ from app.board.chart import line_colour
 from app.board.scene import Scene
 from app.compare.controller import BOARD_SETUPS, CompareController
 from app.compare.figure import letter
+from app.panels.formula import FormulaLabel
 from app.panels.settings import algorithm_list
 from app.style import theme
 from app.style.retranslation import set_texts
@@ -38,7 +39,7 @@ class Board(QWidget):
         self.episode = FitLabel(1.15, bold=True)
         self.step = FitLabel(1.15, bold=True)
         self.canvas = Canvas()
-        self.formula = FitLabel(1)
+        self.formula = FormulaLabel(1.5)
         tip = N_("Where the agent would go from the start if it stopped exploring, by the likeliest outcomes.")
         self.path_label = set_texts(FitLabel(1.05, bold=True), tip=tip)
         prefix = "other_" if side else ""

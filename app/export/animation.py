@@ -10,6 +10,7 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from app.board import draw
+from app.board.formula import CENTRE, paint_formula
 from app.board.painter import paint_board, paint_legend
 from app.board.scene import Scene
 from app.export import formats
@@ -20,7 +21,6 @@ from engine.commands import Seek
 from engine.core.work import Progress
 from engine.errors import InputError
 from engine.explain.formula import formula_lines
-from engine.formula.terms import Line, plain
 from engine.i18n import count, number, tr
 from engine.process.snapshot import Snapshot
 from engine.simulation import Simulation
@@ -96,13 +96,10 @@ def _paint_frame(painter: QPainter, rect: QRectF, scene: Scene) -> None:
     _paint_heading(painter, rect.adjusted(14, 0, -14, _HEADING_HEIGHT - rect.height()), scene.snapshot)
     paint_board(painter, board, scene)
     paint_legend(painter, QRectF(board.left(), board.bottom(), board.width(), LEGEND_HEIGHT), scene)
-    for index, terms in enumerate(formula_lines(scene.snapshot)):
-        y = rect.bottom() - _FORMULA_HEIGHT + 16 + 34 * index
-        line = QRectF(14, y, rect.width() - 28, 0)
-        if index == 0:
-            _paint_terms(painter, line, terms, size=18, bold=False)
-        else:
-            _paint_terms(painter, line, terms, size=24, bold=True)
+    strip = QRectF(14, rect.bottom() - _FORMULA_HEIGHT, rect.width() - 28, _FORMULA_HEIGHT / 2)
+    for terms, pixels in zip(formula_lines(scene.snapshot), (20, 28), strict=False):
+        paint_formula(painter, strip, terms, pixels, align=CENTRE)
+        strip.translate(0, strip.height())
 
 
 def _paint_heading(painter: QPainter, strip: QRectF, snapshot: Snapshot) -> None:
@@ -118,12 +115,3 @@ def _paint_heading(painter: QPainter, strip: QRectF, snapshot: Snapshot) -> None
     if settings.uses("epsilon") and not settings.rule.plans:
         title += f"    ε = {number(settings.epsilon, 2)}"
     draw.text(painter, strip.right(), y, draw.elided(title, 18, room), 18, colours.faint, align=1)
-
-
-def _paint_terms(painter: QPainter, room: QRectF, terms: Line, *, size: float, bold: bool) -> None:
-    size = min(size, 0.97 * size * room.width() / max(1, draw.text_width(plain(terms), size, bold)))
-    x = room.left()
-    for text, role in terms:  # a plain space at the end of a text would have no width
-        x += draw.text(
-            painter, x, room.top(), text.replace(" ", "\xa0"), size, theme.current().roles[role], bold, align=0
-        )

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from html import escape
 from typing import cast
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from app.board.formula import paint_formula
 from app.homework.answer import cell_text
 from app.style import theme
 from app.widgets.labels import fitting_font
@@ -65,11 +66,7 @@ class _WorkingPainter(QStyledItemDelegate):
         top = QRect(room.left(), room.top(), room.width(), theme.em(1.7))
         painter.save()
         painter.setClipRect(option.rect)
-        painter.setFont(fitting_font(plain(working.sum), top, 1.25, Qt.TextFlag.TextSingleLine, spare=4))
-        for text, role in working.sum:
-            painter.setPen(theme.colour(look.roles[role]))
-            painter.drawText(top, Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
-            top.setLeft(top.left() + painter.fontMetrics().horizontalAdvance(text))
+        paint_formula(painter, QRectF(top), working.sum, theme.em(1.4))
         room.setTop(top.bottom())
         painter.setFont(fitting_font(working.reason, room, 0.95, Qt.TextFlag.TextWordWrap, spare=4))
         painter.setPen(theme.colour(look.faint))

@@ -17,6 +17,7 @@ from app.homework.answer import Answer, q_text, solution_text, work_out
 from app.homework.draft import Draft, claim_draft, read_draft, write_draft
 from app.homework.question import Question
 from app.homework.tables import CellsView, WorkingsView
+from app.panels.formula import FormulaLabel
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.banner import Banner
@@ -24,7 +25,6 @@ from app.widgets.buttons import button, primary_button
 from app.widgets.card import Card
 from app.widgets.empty import EmptyState
 from app.widgets.focus import finish_typing
-from app.widgets.labels import FitLabel
 from app.widgets.layout import column, row
 from engine.core.atomic import check_output
 from engine.errors import InputError
@@ -74,7 +74,7 @@ class HomeworkWindow(QDialog):
         return self._pause.isActive() or self.session.busy
 
     def _answer_side(self) -> QWidget:
-        self.rule = FitLabel(1.25)
+        self.rule = FormulaLabel(1.5, lines=1.36)
         self.workings = WorkingsView()
         self.final = CellsView()
         self.notes = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)

@@ -47,6 +47,12 @@ class FormulaLabel(QLabel):
             self.faded_terms = indices
             self.update()
 
+    def set_lines(self, lines: float) -> None:
+        """Give the box another height."""
+        if lines != self.lines:
+            self.lines = lines
+            self.updateGeometry()
+
     def refresh(self) -> None:
         """Follow a change of theme or of type size."""
         self.updateGeometry()

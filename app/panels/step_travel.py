@@ -1,7 +1,7 @@
 """In a slow step, the reward and the next value fly from the board into the sum, and the result flies back."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QPointF
 from PySide6.QtWidgets import QWidget
@@ -12,6 +12,7 @@ from app.board.travel import Traveller, travellers
 from app.control.view_state import ViewState
 from app.panels.flights import FlightOverlay
 from app.panels.formula import FormulaLabel
+from app.style import theme
 from engine.formula.pseudo_code import Stage
 
 _MIN_TRAVEL_MS = 500  # in less time, the eye could not follow
@@ -24,14 +25,11 @@ _ONE_STAGE = (0.1, 1.0)
 class StepTravel(QObject):
     """Watches a view's steps, and flies their terms between the board on show and the labels of the update."""
 
-    def __init__(
-        self, screen: QWidget, view_state: ViewState, labels: Sequence[FormulaLabel], board: Callable[[], object]
-    ) -> None:
+    def __init__(self, screen: QWidget, view_state: ViewState, labels: Sequence[FormulaLabel]) -> None:
         super().__init__(screen)
         self.screen = screen
         self.view_state = view_state
         self.labels = labels
-        self.board = board
         self.overlay = FlightOverlay(screen)
         self._travellers: list[Traveller] = []  # one for each flight
         self._shown: tuple[object, int, Stage] = (None, 0, Stage.UPDATE)  # the world, the step and the stage
@@ -64,8 +62,8 @@ class StepTravel(QObject):
     def _start(self, after: Stage) -> None:
         """Fly the terms of the stages that have come on show since this one."""
         view_state = self.view_state
-        board = self.board()
-        if not isinstance(board, Canvas) or view_state.scene is None or not self.labels[0].isVisible():
+        board = next((canvas for canvas in self.screen.findChildren(Canvas) if canvas.isVisible()), None)
+        if board is None or view_state.scene is None or not self.labels[0].isVisible():
             return
         found = travellers(view_state.scene, board.area, [label.terms for label in self.labels])
         self._travellers = [each for each in found if after < each.stage <= view_state.stage]
@@ -83,7 +81,7 @@ class StepTravel(QObject):
     def _flight(self, traveller: Traveller, board: Canvas, times: tuple[float, float]) -> Flight:
         label = self.labels[traveller.line]
         term = label.terms[traveller.term]
-        pixels = label.typeset().pixels
+        pixels = max(label.typeset().pixels, theme.em(1.6))
         in_sum = label.mapTo(self.screen, label.term_rects()[traveller.term].center())
         x = min(max(traveller.point.x(), 0), board.width())  # a zoomed board may have it out of sight
         y = min(max(traveller.point.y(), 0), board.height())

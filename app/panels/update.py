@@ -34,7 +34,7 @@ class UpdatePanel(QWidget):
         super().__init__()
         self.view_state = view_state
         self.rule = FormulaLabel(1.3, lines=1.36, faint=True)
-        self.sum = FormulaLabel(2.4)
+        self.sum = FormulaLabel(2.25, lines=1.05)
         self.parts = FormulaLabel(1.2, faint=True)
         self.notes = FitLabel(1, lines=2, faint=True)
         for label in (self.rule, self.sum, self.parts):
@@ -74,9 +74,11 @@ class UpdatePanel(QWidget):
                 self.notes.setToolTip(plain_tip("\n".join(explanation.sentences())))
 
     def _show(self, rule: Line, total: Line, parts: Line, notes: str) -> None:
+        self.sum.set_lines(1.05 if rule else 1.5)  # by itself it shows the rule, with an index under its max
         for label, terms in ((self.rule, rule), (self.sum, total), (self.parts, parts)):
             label.show_terms(terms)
         self.notes.show_text(notes)
+        self.rule.setVisible(bool(rule))
         self.notes.setToolTip("")
 
     def _ask(self, asking: bool) -> None:

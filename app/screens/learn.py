@@ -78,7 +78,7 @@ class LearnScreen(ScreenWidget):
         self.view_state.changed.connect(self._show_snapshot)
         self.view_state.glided.connect(self._redraw)
         sums = (self.update_panel.sum, self.update_panel.parts)
-        self.travel = StepTravel(self, self.view_state, sums, self.boards.currentWidget)
+        self.travel = StepTravel(self, self.view_state, sums)
         self.canvas.clicked.connect(self.follow_selection)
         self.controls.needs_changed.connect(self._arrange_side)
         self.tabs.currentChanged.connect(self.tab_changed)
