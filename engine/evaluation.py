@@ -82,6 +82,13 @@ class _BestActionsOnly(TabularValues):
         self.on_v = on_v
 
 
+def _value_function_for(process: Process) -> Callable[[World], ValueFunction]:
+    """Of a table only the best actions are copied. Any other value function is copied whole."""
+    if isinstance(process, Learner) and not isinstance(process.values, TabularValues):
+        return process.value_function
+    return _BestActionsOnly
+
+
 class Evaluator(Learner):
     """An agent as it is now. It follows its policy table if it has one, and otherwise draws among its best actions.
 
@@ -97,14 +104,16 @@ class Evaluator(Learner):
         self.max_steps = step_limit(world)
         if max_steps is not None:
             self.max_steps = min(max_steps, world.max_steps or max_steps)
-        value_function: Callable[[World], ValueFunction] = _BestActionsOnly
-        if isinstance(process, Learner) and not isinstance(process.values, TabularValues):
-            value_function = process.value_function
+        value_function = _value_function_for(process)
         super().__init__(world, Settings("q-learning", alpha=0, epsilon=0), LogSize(buckets=2), value_function)
         self.follow(process)
 
+    def can_follow(self, process: Process) -> bool:
+        """Whether the process has the same world, and the same kind of values."""
+        return process.world is self.world and _value_function_for(process) == self.value_function
+
     def follow(self, process: Process) -> None:
-        """Copy the present policy of a process in the same world, and rewind."""
+        """Copy the present policy of a process that it `can_follow`, and rewind."""
         has_table = self._copy_policy(process)
         algorithm = "q-learning"  # which takes the best actions
         if has_table:

@@ -14,6 +14,7 @@ from engine.process.base import Goal, Process
 from engine.process.snapshot import History, Snapshot, WatchedEntry
 from engine.settings import SETTINGS, Settings, checked, settings_for
 from engine.timeline import history
+from engine.timeline.skill import SkillMeter
 from engine.timeline.timeline import Branch, Timeline
 from engine.worlds import Source, as_world
 
@@ -64,6 +65,16 @@ class Simulation:
     def settings(self) -> Settings:
         """The settings at the present step, as they were set, before any decay."""
         return self.process.settings
+
+    def measure_skill(self) -> None:
+        """From now on, evaluate the agent as it learns, for the snapshots' `history.skill`. The run is the same.
+
+        A run that has learned without being measured gets the points of its past too.
+        """
+        self.timeline.skill_meter = SkillMeter()
+        for branch in (self.timeline.branch, self.timeline.left):
+            if branch is not None and branch.end and not branch.skill:
+                branch.skill = history.skill_of(branch, self.process if branch is self.timeline.branch else None)
 
     def apply(self, command: Command) -> Snapshot:
         """Carry out a command to its end, and return the snapshot after it.
@@ -136,7 +147,11 @@ class Simulation:
         else:
             self._watched = None
         past = History(
-            end=branch.end, edits=tuple(branch.edits), left=left.end if left else None, watched=self._watched
+            end=branch.end,
+            edits=tuple(branch.edits),
+            left=left.end if left else None,
+            watched=self._watched,
+            skill=tuple(point for point in branch.skill if point.step <= self.process.steps),
         )
         states = None
         if not whole:

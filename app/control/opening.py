@@ -144,6 +144,7 @@ class Opener(QObject):
         from engine.files.runs import open_run
 
         simulation = open_run(source)
+        simulation.measure_skill()
         family = simulation.world.family
         if family in self.runs:
             self.on_leaving(self.runs[family])

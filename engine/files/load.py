@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from engine.commands import ChangeWorld, Choose, Configure, Edit
 from engine.core.mdp import World
 from engine.core.reading import LARGEST_FILE
+from engine.core.records import Evaluation
 from engine.core.saved_arrays import Arrays, UnsoundError
 from engine.errors import InputError, located
 from engine.files import format_1, manifest
@@ -19,7 +20,7 @@ from engine.learning.checks import check_learner
 from engine.native.rng import STREAM_VERSION
 from engine.planning.checks import check_planner
 from engine.process.base import Checkpoint
-from engine.process.snapshot import LoggedEdit
+from engine.process.snapshot import LoggedEdit, SkillPoint
 from engine.settings import checked
 from engine.timeline.timeline import Branch, Timeline, new_process
 from engine.worlds import rebuild_world
@@ -70,7 +71,8 @@ def _at_checkpoints_only(branch: Branch) -> Branch:
     """Under another random stream no step can be computed again, and step 0 may draw another start."""
     end = branch.checkpoints[-1].step if branch.checkpoints else 0
     edits = [made for made in branch.edits if made.step <= end and (made.step or not isinstance(made.edit, Choose))]
-    return dataclasses.replace(branch, edits=edits, end=end, at=min(branch.at, end), exact_from=end)
+    skill = [point for point in branch.skill if point.step <= end]
+    return dataclasses.replace(branch, edits=edits, skill=skill, end=end, at=min(branch.at, end), exact_from=end)
 
 
 class _Reader:
@@ -93,18 +95,27 @@ class _Reader:
         kept = [_item(self.checkpoints, index, "checkpoints") for index in saved.checkpoints]
         edited = [logged.step for logged in edits]
         checkpointed = [checkpoint.step for checkpoint in kept]
+        measured = [point.step for point in saved.skill]
         checks = {
             "edits": edited == sorted(edited),
             "checkpoints": checkpointed == sorted(set(checkpointed)),
+            "skill": measured == sorted(set(measured)),
             "settings": all(checkpoint.settings.rule.plans == settings.rule.plans for checkpoint in kept),
-            "end": max([saved.at, *edited, *checkpointed]) <= saved.end,
+            "end": max([saved.at, *edited, *checkpointed, *measured]) <= saved.end,
             "exact_from": saved.exact_from in (0, *checkpointed),
         }
         for part, sound in checks.items():
             if not sound:
                 raise damaged(part)
         return Branch(
-            world, settings, edits=edits, checkpoints=kept, end=saved.end, at=saved.at, exact_from=saved.exact_from
+            world,
+            settings,
+            edits=edits,
+            checkpoints=kept,
+            end=saved.end,
+            at=saved.at,
+            exact_from=saved.exact_from,
+            skill=[_skill_point(point) for point in saved.skill],
         )
 
     def _read_worlds(self, names: list[str]) -> list[World]:
@@ -174,6 +185,18 @@ class _Reader:
         if not all(type(value) in (int, types[key]) and abs(value) < 2**63 for key, value in given.items()):
             raise damaged(name)
         return kind(**given)
+
+
+def _skill_point(saved: manifest.SavedSkill) -> SkillPoint:
+    evaluation = Evaluation(
+        episodes=saved.played,
+        mean_return=saved.mean_return,
+        mean_steps=saved.mean_steps,
+        mean_score=saved.mean_score,
+        cut_off=saved.cut_off,
+        max_steps=saved.max_steps,
+    )
+    return SkillPoint(saved.step, saved.episodes, evaluation)
 
 
 def _item(items: Sequence[Item], index: object, part: str) -> Item:

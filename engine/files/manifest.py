@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
 from engine.core.reading import Schema, validated
 from engine.errors import InputError
@@ -18,6 +18,7 @@ LARGEST = 32 * 2**20
 MAX_EDITS = 50_000  # in one branch
 MAX_WORLDS = 10_000
 _MAX_KEPT = 2 * (MAX_CHECKPOINTS + 2)  # by two branches, with the present
+_MAX_SKILL_POINTS = 1_000
 
 Count = Annotated[int, Field(ge=0, le=2**53)]
 
@@ -48,6 +49,19 @@ class SavedEdit(Schema):
     fields: dict[str, Any]
 
 
+class SavedSkill(Schema):
+    """An evaluation that was made as the run learned."""
+
+    step: Count
+    episodes: Count
+    played: Count
+    mean_return: FiniteFloat
+    mean_steps: FiniteFloat
+    mean_score: FiniteFloat
+    cut_off: Count
+    max_steps: Count
+
+
 class SavedBranch(Schema):
     """A branch of the timeline."""
 
@@ -58,6 +72,7 @@ class SavedBranch(Schema):
     end: Count
     at: Count
     exact_from: Count
+    skill: Annotated[list[SavedSkill], Field(default_factory=list, max_length=_MAX_SKILL_POINTS)]
 
 
 class Manifest(Schema):

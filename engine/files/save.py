@@ -18,7 +18,7 @@ from engine.files.names import EDITS, with_saved_names
 from engine.i18n import tr
 from engine.native.rng import STREAM_VERSION
 from engine.process.base import Checkpoint
-from engine.process.snapshot import LoggedEdit
+from engine.process.snapshot import LoggedEdit, SkillPoint
 from engine.settings import Settings
 from engine.simulation import Simulation
 from engine.timeline.timeline import Branch
@@ -105,6 +105,7 @@ class _Contents:
             "end": branch.end,
             "at": branch.at,
             "exact_from": branch.exact_from,
+            "skill": [_skill(point) for point in branch.skill],
         }
 
     def _edit(self, logged: LoggedEdit) -> dict[str, Any]:
@@ -134,6 +135,20 @@ class _Contents:
             "stepped_with": _number(self._settings, checkpoint.stepped_with),
             "arrays": arrays,
         }
+
+
+def _skill(point: SkillPoint) -> dict[str, Any]:
+    evaluation = point.evaluation
+    return {
+        "step": point.step,
+        "episodes": point.episodes,
+        "played": evaluation.episodes,
+        "mean_return": evaluation.mean_return,
+        "mean_steps": evaluation.mean_steps,
+        "mean_score": evaluation.mean_score,
+        "cut_off": evaluation.cut_off,
+        "max_steps": evaluation.max_steps,
+    }
 
 
 def _number(numbers: dict[Key, int], item: Key) -> int:

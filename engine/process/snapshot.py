@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.commands import Edit
 from engine.core.mdp import Floats, Ints, World
 from engine.core.policy_table import PolicyTable
-from engine.core.records import Curve, Reason, StepRecord, Switch
+from engine.core.records import Curve, Evaluation, Reason, StepRecord, Switch
 from engine.core.saved_arrays import Arrays
 from engine.process.planning_progress import Planning
 from engine.settings import Settings
@@ -33,6 +33,14 @@ class WatchedEntry(NamedTuple):
     values: Floats
 
 
+class SkillPoint(NamedTuple):
+    """An evaluation of the agent, and when it was made."""
+
+    step: int
+    episodes: int
+    evaluation: Evaluation
+
+
 class History(NamedTuple):
     """What a snapshot says of the timeline around it."""
 
@@ -40,6 +48,7 @@ class History(NamedTuple):
     edits: tuple[LoggedEdit, ...] = ()
     left: int | None = None  # the furthest step of the branch that was left, if there is one
     watched: WatchedEntry | None = None
+    skill: tuple[SkillPoint, ...] = ()  # up to the snapshot's step; empty unless the run measures it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

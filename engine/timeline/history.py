@@ -2,17 +2,24 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import numpy as np
 
+from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
+from engine.core.work import finish
+from engine.errors import InputError
 from engine.process.base import Checkpoint, Goal, Process
-from engine.process.snapshot import WatchedEntry
+from engine.process.snapshot import SkillPoint, WatchedEntry
+from engine.timeline.skill import SkillMeter, next_measured
 from engine.timeline.timeline import Branch, Timeline
 
 _REPLAY_SECONDS = 0.04  # seconds of replay; the rest of a long run is read from its checkpoints
 _MAX_REPLAYED_STATES = 100_000
 _MAX_POINTS = 2000
+_SKILL_UPDATES = 20_000_000  # of replay, for a run whose skill was not measured as it learned
+_MAX_SKILL_ENTRIES = 1_100_000  # a replay holds a second copy of the run
 
 
 def past(
@@ -60,3 +67,31 @@ def extended(watched: WatchedEntry, timeline: Timeline) -> WatchedEntry:
     steps = np.append(watched.steps[kept], now.steps)
     values = np.append(watched.values[kept], now.value(watched.entry))
     return WatchedEntry(watched.entry, steps, values)
+
+
+def skill_of(branch: Branch, present: Process | None) -> list[SkillPoint]:
+    """Measure a branch's past: its start by running it again, and the rest at its checkpoints and at the present."""
+    if branch.settings.rule.plans:
+        return []
+    meter = SkillMeter()
+    points = []
+    if branch.world.slots.size <= _MAX_SKILL_ENTRIES:
+        replay = Timeline(Branch(branch.world, branch.settings, branch.edits))
+        replay.keeps_checkpoints = False
+        replay.skill_meter = meter
+        process = replay.process
+        if not branch.exact_from:
+            cost = LEARNERS[branch.settings.algorithm].updates_per_step(branch.settings.options)
+            with suppress(InputError):  # its values diverged there
+                finish(replay.advance(Goal(steps=min(branch.end, _SKILL_UPDATES // cost))))
+        points = replay.branch.skill
+        for checkpoint in branch.checkpoints:
+            if checkpoint.step > process.steps:
+                due = next_measured(process.episodes)
+                process.load(checkpoint)
+                if process.episodes >= due and meter.applies_to(process):
+                    points.append(meter.measure(process))
+    measured = max((point.episodes for point in points), default=0)
+    if present is not None and meter.applies_to(present) and present.episodes >= next_measured(measured):
+        points.append(meter.measure(present))
+    return points

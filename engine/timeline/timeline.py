@@ -10,13 +10,15 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from engine.commands import ChangeWorld, ChooseAfter, Configure, Edit, is_adjustment
+from engine.core.layout import FOREVER
 from engine.core.mdp import World
 from engine.core.work import CHUNK_SECONDS, Work
 from engine.learning.learner import Learner
 from engine.planning.planner import Planner
 from engine.process.base import Checkpoint, Goal, Process
-from engine.process.snapshot import LoggedEdit
+from engine.process.snapshot import LoggedEdit, SkillPoint
 from engine.settings import SETTINGS, Settings
+from engine.timeline.skill import SkillMeter, next_measured
 
 BUDGET = 40 * 2**20  # bytes of checkpoints; the branch that was left may keep a quarter of it
 MAX_CHECKPOINTS = 192
@@ -39,6 +41,7 @@ class Branch:
     end: int = 0
     at: int = 0  # the step where it was left
     exact_from: int = 0  # earlier steps came of another version's random stream, and open only at the checkpoints
+    skill: list[SkillPoint] = field(default_factory=list)  # by step; like a checkpoint, taken before the step's edits
 
     @property
     def size(self) -> int:
@@ -47,7 +50,7 @@ class Branch:
 
     def copy(self) -> "Branch":
         """A copy with lists of its own. The edits and checkpoints in them never change, and are shared."""
-        return replace(self, edits=list(self.edits), checkpoints=list(self.checkpoints))
+        return replace(self, edits=list(self.edits), checkpoints=list(self.checkpoints), skill=list(self.skill))
 
     def thin(self, budget: int, spared: list[Checkpoint]) -> None:
         """Drop the checkpoints that leave the smallest gaps, until the rest fit."""
@@ -94,6 +97,7 @@ class Timeline:
         self._chunk = _FIRST_CHUNK
         self._unsaved_seconds = 0.0  # of work since the last checkpoint
         self.keeps_checkpoints = True
+        self.skill_meter: SkillMeter | None = None  # with one, the branch gets its points of skill on the way
         self._apply_due_edits()
 
     def advance(self, goal: Goal) -> Work[None]:
@@ -109,11 +113,14 @@ class Timeline:
             last_step = min(goal.steps, before + self._chunk)
             if self._applied < len(edits):
                 last_step = min(last_step, edits[self._applied].step)
+            measure_at = self._next_measured()
             try:
-                self.process.advance(goal._replace(steps=last_step))
+                self.process.advance(goal._replace(steps=last_step, episodes=min(goal.episodes, measure_at)))
             finally:
                 self.branch.end = max(self.branch.end, self.process.steps)
             self._pace(self.process.steps - before, time.perf_counter() - began)
+            if self.process.episodes == measure_at:
+                self._measure_skill()
             self._apply_due_edits()
             if not self.process.reached(goal):
                 yield
@@ -192,6 +199,7 @@ class Timeline:
             end=step,
             at=step,
             exact_from=min(step, previous.exact_from),
+            skill=[point for point in previous.skill if point.step <= step],
         )
         self._recent = []
         if keep_future:
@@ -238,6 +246,16 @@ class Timeline:
             self.process.edit(edits[self._applied].edit)
             self._applied += 1
             self._chunk = _FIRST_CHUNK
+
+    def _next_measured(self) -> int:
+        if self.skill_meter is None or not self.skill_meter.applies_to(self.process):
+            return FOREVER
+        return next_measured(self.process.episodes)
+
+    def _measure_skill(self) -> None:
+        assert self.skill_meter is not None
+        if self.process.steps not in map(_step, self.branch.skill):
+            insort(self.branch.skill, self.skill_meter.measure(self.process), key=_step)
 
     def _pace(self, steps: int, seconds: float) -> None:
         """Size the next chunk, and take a checkpoint when that costs about a hundredth of the work that it spares."""
