@@ -7,10 +7,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
 from app.board.canvas import Canvas
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
-from app.board.cat_and_mouse.game_frame import GameFrame, focus_of, game_frame_of
+from app.board.cat_and_mouse.game_frame import ENDING_MS, GameFrame, focus_of, game_frame_of
 from app.board.painter import figure_of
 from app.board.scene import BoardItem, Scene
-from app.cat_and_mouse.games import ENDING_MS, Games, PlayerGames
+from app.cat_and_mouse.games import Games, PlayerGames
 from app.screens.manual_control import ARROW_KEYS, ManualControl
 from app.style.retranslation import set_texts
 from app.style.theme import colour, current

@@ -4,14 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
-from app.board.cat_and_mouse.game_frame import GameFrame
+from app.board.cat_and_mouse.game_frame import ENDING_MS, GLIDE_MS, TURN_MS, GameFrame
 from engine.core.records import StepRecord
 from engine.evaluation import GameResults, MouseEvaluator
 from engine.i18n import count, tr
-
-GLIDE_MS = 220
-TURN_MS = 300
-ENDING_MS = 1300
 
 
 class Games(QObject):

@@ -30,19 +30,21 @@ def draw(
     painter.restore()
 
 
-def tile(painter: QPainter, name: str, box: QRectF) -> None:
-    """Fill a box with a drawing. There may be hundreds, so on a screen it is drawn once and stamped."""
+def stamp(painter: QPainter, name: str, centre: QPointF, size: float) -> None:
+    """Like `draw`, for one of many copies: on a screen it is drawn once and stamped."""
     if painter.paintEngine().type() == QPaintEngine.Type.Raster:
-        pixels = painter.deviceTransform().mapRect(box)
-        painter.drawImage(box, _cached_picture(name, math.ceil(pixels.width()), math.ceil(pixels.height())))
+        box = QRectF(centre.x() - size / 2, centre.y() - size / 2, size, size)
+        pixels = math.ceil(painter.deviceTransform().mapRect(box).width())
+        painter.drawImage(box, _cached_picture(name, pixels))
     else:
-        QSvgRenderer(_source(name)).render(painter, box)
+        draw(painter, name, centre, size)
 
 
 @functools.lru_cache(maxsize=4)
-def _cached_picture(name: str, width: int, height: int) -> QImage:
-    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+def _cached_picture(name: str, side: int) -> QImage:
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(0)
     with QPainter(image) as painter:
-        QSvgRenderer(_source(name)).render(painter)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw(painter, name, QPointF(side / 2, side / 2), side)
     return image

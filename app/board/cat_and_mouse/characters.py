@@ -1,5 +1,6 @@
 """The animation of a turn: the mouse hops, then the cat, and then comes a bite or a capture."""
 
+import functools
 import math
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -7,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.cat_and_mouse import art
-from app.board.cat_and_mouse.game_frame import GameFrame
+from app.board.cat_and_mouse.game_frame import MOUSE_LANDS, GameFrame
 from app.board.cells import Cells, Detail
 from app.style import theme
 from app.style.theme import colour
@@ -15,9 +16,7 @@ from engine.core.moves import MOVES
 from engine.i18n import tr
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
-# shares of the turn
-MOUSE_LANDS = 0.6
-_CAT_LEAPS = 0.4
+_CAT_LEAPS = 0.4  # a share of the animation
 _YELLOW = "#ffcf3f"
 _CRUST = "#7a4a08"
 
@@ -32,7 +31,9 @@ class CharacterPainting:
         boxes: list[QRectF],
         game_frame: GameFrame,
         cells: Cells | None,
+        least_size: float = 0,
     ) -> None:
+        self.least_size = max(least_size, draw.min_font_size())  # of the type
         self.world = world
         self.painter = painter
         self.boxes = boxes
@@ -172,13 +173,15 @@ class CharacterPainting:
         if words:
             box = self.boxes[game_frame.places.mouse]
             text = "  ".join(words)
-            size = max(draw.min_font_size(), self.side * (0.14 if self.cells else 0.21))
+            size = max(self.least_size, self.side * (0.14 if self.cells else 0.21))
             half = draw.text_width(text, size, bold=True) / 2 + size / 2
-            edge = max(box.right() for box in self.boxes)
             if self.cells:
                 x = box.right()
                 y = box.top()
             else:
                 x = box.center().x()
                 y = box.top() - size * 0.2
-            draw.pill(self.painter, min(x, edge - half), y, text, size, self.colours.roles["reward"])
+            floor = functools.reduce(QRectF.united, self.boxes)
+            x = max(floor.left() + half, min(x, floor.right() - half))
+            y = max(y, floor.top() + size * 0.3)
+            draw.pill(self.painter, x, y, text, size, self.colours.roles["reward"])

@@ -2,13 +2,12 @@
 
 import math
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.cat_and_mouse import art
-from app.board.cat_and_mouse.characters import MOUSE_LANDS, CharacterPainting
+from app.board.cat_and_mouse.characters import CharacterPainting
 from app.board.cat_and_mouse.game_frame import GameFrame, focus_of, game_frame_of
 from app.board.cat_and_mouse.overlay import ValueOverlay
 from app.board.cells import cell_box, frame_in, move_at
@@ -20,9 +19,7 @@ from engine.i18n import count, tr
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 _STRETCH = 1.25  # how far a cell may be from square
-_SMALLEST_BRICKS = 14  # pixels; a smaller wall is plain
-_WOOD = "#5d3a32"
-_FLOORS = {theme.LIGHT: ("#fdf6e3", "#dcecdf"), theme.DARK: ("#55606e", "#47515e")}
+_FLOORS = {theme.LIGHT: ("#fffaf0", "#f7eedb"), theme.DARK: ("#39424e", "#313944")}
 
 
 class CatAndMouseFigure:
@@ -69,7 +66,7 @@ class CatAndMouseFigure:
         """Paint a game frame, with the scene's values on the floor if they are for this cat and this cheese."""
         frame = self.frame(area)
         boxes = [self.box(frame, *place) for place in self.grid_place]
-        self._room(painter, frame, visible, boxes)
+        self._room(painter, frame, boxes)
         fits = (
             scene is not None
             and scene.snapshot.states is not None
@@ -84,23 +81,22 @@ class CatAndMouseFigure:
         _score(painter, QPointF(frame.left() - theme.em(1.6), frame.top()), _score_width(area), game_frame)
         CharacterPainting(self.world, painter, boxes, game_frame, cells).paint()
 
-    def _room(self, painter: QPainter, frame: QRectF, visible: QRectF, boxes: list[QRectF]) -> None:
+    def paint_game(self, painter: QPainter, frame: QRectF, game_frame: GameFrame, least_size: float = 0) -> None:
+        """Paint only the room and the three, with the floor filling `frame`. No type is under `least_size` pixels."""
+        boxes = [self.box(frame, *place) for place in self.grid_place]
+        self._room(painter, frame, boxes)
+        CharacterPainting(self.world, painter, boxes, game_frame, None, least_size).paint()
+
+    def _room(self, painter: QPainter, frame: QRectF, boxes: list[QRectF]) -> None:
+        """The floor is laid on a slab of wall, which shows as the rim and wherever a cell is not free."""
         rim = theme.em(0.3)
         floors = _FLOORS[theme.current()]
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(_WOOD))
-        painter.drawRoundedRect(frame.adjusted(-rim, -rim, rim, rim), rim * 1.5, rim * 1.5)
+        painter.setBrush(colour(theme.current().wall))
+        painter.drawRoundedRect(frame.adjusted(-rim, -rim, rim, rim), theme.RADIUS, theme.RADIUS)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # or the joins would show
         for (row, column), box in zip(self.grid_place, boxes, strict=True):
             painter.fillRect(box, colour(floors[(row + column) % 2]))
-        if min(boxes[0].width(), boxes[0].height()) >= _SMALLEST_BRICKS:
-            rows, columns = np.nonzero(self.world.walls)
-            xs = frame.left() + columns * boxes[0].width()
-            ys = frame.top() + rows * boxes[0].height()
-            seen = visible.adjusted(-boxes[0].width(), -boxes[0].height(), 0, 0)
-            in_sight = (xs > seen.left()) & (xs < seen.right()) & (ys > seen.top()) & (ys < seen.bottom())
-            for x, y in zip(xs[in_sight].tolist(), ys[in_sight].tolist(), strict=True):
-                art.tile(painter, "wall", QRectF(QPointF(x, y), boxes[0].size()))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _names(self, painter: QPainter, frame: QRectF) -> None:
@@ -121,13 +117,10 @@ def _score_width(area: QRectF) -> float:
 
 def _score(painter: QPainter, top_right: QPointF, width: float, game_frame: GameFrame) -> None:
     """The cheeses of this game. The count goes up as the mouse bites."""
-    if game_frame.score is not None:
+    if (score := game_frame.score_on_show) is not None:
         x = top_right.x() - width / 2
         top = top_right.y()
         shade = theme.current().ink
-        score = game_frame.score
-        if game_frame.ate and game_frame.glide < MOUSE_LANDS:
-            score -= 1
         text = count(score)
         art.draw(painter, "cheese", QPointF(x, top + width * 0.35), width * 0.8)
         draw.text(painter, x, top + width * 1.05, text, width * min(0.62, 1.3 / len(text)), shade, bold=True)

@@ -9,6 +9,11 @@ from engine.process.snapshot import Snapshot
 from engine.worlds.cat_and_mouse.views import Places
 from engine.worlds.cat_and_mouse.world import FIRST_FOCUS
 
+GLIDE_MS = 220  # of a turn's animation
+TURN_MS = 300
+ENDING_MS = 1300  # for which a game's last turn stays
+MOUSE_LANDS = 0.6  # a share of the animation
+
 
 @dataclass(frozen=True)
 class GameFrame:
@@ -42,6 +47,13 @@ class GameFrame:
         """Whether the mouse ate the cheese in this step."""
         return self.places.cheese != self.before.cheese
 
+    @property
+    def score_on_show(self) -> int | None:
+        """The score, which goes up only as the mouse bites."""
+        if self.score is not None and self.ate and self.glide < MOUSE_LANDS:
+            return self.score - 1
+        return self.score
+
 
 def game_frame_of(scene: Scene, hold_ending: bool = False) -> GameFrame:
     """The frame for a scene. A game's last step stays while it is animated or explained, or if `hold_ending`."""
@@ -58,7 +70,7 @@ def game_frame_of(scene: Scene, hold_ending: bool = False) -> GameFrame:
     over = last is None or last.ends
     if step is not None and (not over or hold_ending or scene.glide < 1 or scene.stage < Stage.UPDATE):
         return GameFrame.after(step, scene.glide)
-    score = 0
+    score = None  # until the game's first step, since a 0 after a jump would look like failure
     if last is not None and not over:
         score = last.score
     return GameFrame(Places.of(snapshot.position), score)
