@@ -66,6 +66,7 @@ class LearningPanels(Protocol):
     """What a feature may add to the learning screen, or ask of it. `shown_when` is tested on every snapshot."""
 
     saver: Saves | None
+    clicker: Callable[[int], None] | None  # takes Page Down as 1 and Page Up as −1, in place of Step and Back
 
     @property
     def tab_changed(self) -> SignalInstance:
@@ -110,6 +111,12 @@ class LearningPanels(Protocol):
 
     def set_legend_visible(self, visible: bool) -> None:
         """Show or hide the legend under the board."""
+
+    def set_tabs_visible(self, visible: bool) -> None:
+        """Show the tabs beside the board, or give their room to the learning curves."""
+
+    def set_step_primary(self, primary: bool) -> None:
+        """Make Step the screen's filled button, or leave that to one of the board's."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -53,7 +53,7 @@ def evaluate(
 
 def cut_off_notes(evaluation: Evaluation, world: World) -> list[str]:
     """What the user should be told if episodes were cut off before the world's own rules would have ended them."""
-    if not evaluation.cut_off or evaluation.max_steps == world.max_steps:
+    if not evaluation.may_be_endless(world):
         return []
     note = trn(
         "{count} episode was cut off after {steps} steps, and perhaps would never end. The means count those steps.",
@@ -123,7 +123,8 @@ class Evaluator(Learner):
             seed = self._seed
         # Never the run's own random numbers, or it would play the very episodes that were practised.
         seed = (seed + 1) % (int(SETTINGS["seed"].high) + 1)
-        self.adopt(Settings(algorithm, alpha=0, epsilon=0, seed=seed))
+        if (algorithm, seed) != (self.settings.algorithm, self.settings.seed):
+            self.adopt(Settings(algorithm, alpha=0, epsilon=0, seed=seed))
         self.rewind()
 
     def _copy_policy(self, process: Process) -> bool:
@@ -209,6 +210,11 @@ class MouseEvaluator(Evaluator):
             captures=np.array([last.terminal for last in endings], float),
             returns=np.array([last.episode_return for last in endings], float),
         )
+
+    def explore(self, epsilon: float) -> None:
+        """Until the next rewind, move at random with this probability."""
+        self.run["epsilon"] = epsilon
+        self.tune(self.settings)
 
     @property
     def places(self) -> Places:

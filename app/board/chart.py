@@ -37,6 +37,7 @@ class ChartLine:
     y: Floats
     band: tuple[Floats, Floats] | None = None  # low and high, at each x
     shade: str | None = None  # by default, `line_colour` of its place
+    sparse: bool = False  # measured now and then: it is not smoothed, and the y axis need take in only its last point
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,18 +64,21 @@ def line_colour(index: int) -> str:
 
 def smoothed(chart: Chart) -> tuple[list[ChartLine], int]:
     """A chart's lines as they are drawn, and over how many episodes they are averaged: 0 if they are not."""
-    window = smoothing.window_for([line.y for line in chart.lines])
+    window = smoothing.window_for([line.y for line in chart.lines if not line.sparse])
     if not chart.smooth or window == 1:
         return list(chart.lines), 0
     lines = []
     for line in chart.lines:
+        if line.sparse:
+            lines.append(line)
+            continue
         breaks = np.searchsorted(line.x, chart.marks).tolist()
         band = line.band
         if band is not None:
             low, high = (smoothing.moving_average(edge, window, breaks) for edge in band)
             band = (low, high)
         lines.append(replace(line, y=smoothing.moving_average(line.y, window, breaks), band=band))
-    longest = max((line.x for line in lines), key=len)
+    longest = max((line.x for line in lines if not line.sparse), key=len)
     return lines, round(window * float(np.median(np.diff(longest))))
 
 
@@ -83,13 +87,14 @@ def y_range_of(chart: Chart) -> tuple[float, float]:
     if chart.y_range:
         return span([chart.y_range])
     heights: list[Floats | Sequence[float]] = [chart.spans, [y for _, y in chart.levels]]
-    curves = [line.y for line in smoothed(chart)[0]]
+    heights += [line.y[-1:] for line in chart.lines if line.sparse]
+    curves = [line.y for line in smoothed(chart)[0] if not line.sparse]
     if not chart.smooth:
         return span([*heights, *curves], margin=0.08)
     heights.append(smoothing.range_without_outliers(curves))
     for line in chart.lines:
         late = smoothing.finite_values([line.y[len(line.y) // 2 :]])
-        if late.size:
+        if late.size and not line.sparse:
             heights.append(np.quantile(late, [0.1, 0.9]))
     return span(heights, margin=0.08)
 

@@ -10,7 +10,8 @@ from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.cat_and_mouse.game_frame import ENDING_MS, GameFrame, focus_of, game_frame_of
 from app.board.painter import figure_of
 from app.board.scene import BoardItem, Scene
-from app.cat_and_mouse.games import Games, PlayerGames
+from app.cat_and_mouse.games import BeforeAndAfter, Games, LiveGames
+from app.cat_and_mouse.match import PlayerGames
 from app.screens.manual_control import ARROW_KEYS, ManualControl
 from app.style.retranslation import set_texts
 from app.style.theme import colour, current
@@ -30,7 +31,7 @@ class CatAndMouseCanvas(Canvas):
     """Shows the run, a hypothetical position that the user has dragged, or games played beside the run."""
 
     hypothetical_changed = Signal()
-    left = Signal()  # by Esc
+    left = Signal()  # by Esc, or by a click on the mice side by side
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,7 +56,7 @@ class CatAndMouseCanvas(Canvas):
     def game_frame(self) -> GameFrame:
         """The frame to draw."""
         assert self.scene is not None
-        if self.games is not None:
+        if isinstance(self.games, LiveGames):
             return self.games.game_frame
         if self.hypothetical:
             return GameFrame(self.hypothetical)
@@ -107,9 +108,13 @@ class CatAndMouseCanvas(Canvas):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour(current().paper))
-            if (scene := self.scene) is not None:
+            if isinstance(self.games, BeforeAndAfter):
+                self.games.paint(painter, QRectF(self.rect()))
+            elif (scene := self.scene) is not None:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self.figure.show(painter, self.area, QRectF(self.rect()), *self._picture(scene))
+                if isinstance(self.games, PlayerGames):
+                    self.games.paint_over(painter, self.figure, self.area)
 
     def _picture(self, scene: Scene) -> tuple[GameFrame, Scene | None]:
         if self.games is not None or not self.inside:
@@ -129,7 +134,12 @@ class CatAndMouseCanvas(Canvas):
         super().mousePressEvent(event)
         self._held = None
         self._holds_agent = False
-        if cell is not None and isinstance(self.games, PlayerGames):
+        if isinstance(self.games, BeforeAndAfter):
+            self._dragging = True  # so that the release selects nothing on the board that takes their place
+            self.left.emit()
+        elif isinstance(self.games, PlayerGames) and self.games.over:
+            self.games.play_again()
+        elif cell is not None and isinstance(self.games, PlayerGames):
             here, there = (self.figure.grid_place[each] for each in (self.game_frame.places.cat, cell))
             way = (there[0] - here[0], there[1] - here[1])
             self.games.steer(next((name for name, move in MOVES.items() if move == way), ""))
@@ -155,17 +165,20 @@ class CatAndMouseCanvas(Canvas):
     def _takes(self, key: int) -> bool:
         if key == Qt.Key.Key_Escape:
             return self.games is not None or self.hypothetical is not None
-        return self.games is not None and key in CAT_KEYS
+        return isinstance(self.games, LiveGames) and key in CAT_KEYS
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         piece = _piece_for(event.modifiers())
         if not self._takes(event.key()):
-            if piece and self.scene and event.key() in ARROW_KEYS:
+            if piece and self.scene and self.games is None and event.key() in ARROW_KEYS:
                 self._nudge(piece, ARROW_KEYS[Qt.Key(event.key())])
             else:
                 super().keyPressEvent(event)
         elif event.key() == Qt.Key.Key_Escape:
             self.left.emit()
+        elif isinstance(self.games, PlayerGames) and self.games.over:
+            if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+                self.games.play_again()
         elif isinstance(self.games, PlayerGames):
             self.games.steer(CAT_KEYS[event.key()])
 

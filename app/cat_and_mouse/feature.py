@@ -1,17 +1,20 @@
-"""Adds Cat & Mouse to the window. Only manual control changes the run."""
+"""Adds Cat & Mouse to the window. Only Train and manual control change the run."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVarTuple
 
 from PySide6.QtCore import QObject
 
+from app.cat_and_mouse import work
 from app.cat_and_mouse.canvas import CatAndMouseCanvas, CatAndMouseControl
-from app.cat_and_mouse.games import EvaluationGames, Games, PlayerGames
-from app.cat_and_mouse.panels import CatAndMouseBoard, GamesPanel
+from app.cat_and_mouse.games import BeforeAndAfter, EvaluationGames, Games, LiveGames
+from app.cat_and_mouse.match import PlayerGames
+from app.cat_and_mouse.panels import CatAndMouseBoard, GamesPanel, StatesSeen
 from app.context import AppContext
+from app.control.worker import Job
 from app.widgets.actions import ActionSpec
-from engine.commands import Focus, Place
-from engine.evaluation import GameResults, MouseEvaluator
+from engine.commands import Advance, Focus, Place
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
 from engine.process.snapshot import Snapshot
@@ -19,11 +22,23 @@ from engine.simulation import Simulation
 from engine.worlds.cat_and_mouse.views import Places
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
+Parts = TypeVarTuple("Parts")
+_LONG_JUMP = 1000  # games; a jump of so many ends as Train does
 _ACTIONS = {
+    "chase_train": (
+        N_("Train"),
+        "R",
+        N_("Learn from enough games to play well, and then show the mouse before and after."),
+    ),
     "chase_inside": (
         N_("Inside the mouse"),
         "M",
         N_("Show on every cell what the mouse would do there, with the cat and the cheese where they are."),
+    ),
+    "chase_before_after": (
+        N_("Before and after"),
+        "",
+        N_("Watch an untrained mouse beside this one, with learning and exploring off."),
     ),
     "chase_exam": (N_("Exam"), "X", N_("Watch games with learning and exploring off. The run stays as it is.")),
     "chase_match": (N_("Play the cat"), "C", N_("Steer the cat against this mouse. The run stays as it is.")),
@@ -43,12 +58,15 @@ class CatAndMouseFeature(QObject):
         self.board: CatAndMouseBoard | None = None  # built, with the games panel, when it is first needed
         self._run_at: tuple[object, int, object] = (None, 0, None)  # world, steps and edits
         self._asked = 0  # numbers the requests for games, so that an overtaken one is dropped
+        self._training: int | None = None  # the ticket of Train's job
+        self._just_trained = False  # the last step is then some game's last, which is no news
         switches: dict[str, Callable[..., None]] = {
             "chase_inside": self._set_inside,
-            "chase_exam": partial(self._begin, True),
-            "chase_match": partial(self._begin, False),
+            "chase_exam": partial(self._switch_to, work.examined_mouse, EvaluationGames),
+            "chase_match": partial(self._switch_to, work.opponent, PlayerGames),
+            "chase_before_after": partial(self._switch_to, work.two_mice, BeforeAndAfter),
         }
-        buttons = {"chase_next": self._next_game, "chase_back": self.leave}
+        buttons = {"chase_train": self._train, "chase_next": self._next_game, "chase_back": self.leave}
         context.actions.submenu("run", "chase", N_("Cat && Mouse"))
         context.actions.add(
             "chase",
@@ -62,6 +80,8 @@ class CatAndMouseFeature(QObject):
         self.canvas.hypothetical_changed.connect(self._show)
         self.view_state.changed.connect(self._follow)
         self.view_state.glided.connect(self._redraw)
+        context.playback.jumped.connect(self._jumped)
+        context.playback.running_changed.connect(self._show_panels)
         context.screens.switched.connect(self.leave)
         context.closed.connect(self.leave)
         context.appearance.presenting_changed.connect(self._show)
@@ -75,6 +95,15 @@ class CatAndMouseFeature(QObject):
             return snapshot
         return None
 
+    @property
+    def _is_training(self) -> bool:
+        return self._training is not None and self.context.session.is_open(self._training)
+
+    @property
+    def _replaces_update(self) -> bool:
+        """Whether the last update gives way, in its panel and in the tabs, to what the board is showing."""
+        return self.canvas.games is not None or self._is_training or self._just_trained
+
     def leave(self) -> None:
         """Return to the run from games or from a hypothetical position."""
         self._asked += 1
@@ -85,9 +114,11 @@ class CatAndMouseFeature(QObject):
         learn = self.context.learn
         self.board = CatAndMouseBoard(self.canvas, self.context.actions)
         self.games_panel = GamesPanel(self.canvas)
+        self.states_seen = StatesSeen()
+        learn.add_counter(self.states_seen)
         self.manual_control = CatAndMouseControl(self.context.playback, self.canvas)
         self.canvas.clicked.connect(learn.follow_selection)
-        learn.add_explanation(self.games_panel, lambda _: self.canvas.games is not None)
+        learn.add_explanation(self.games_panel, lambda _: self._replaces_update)
         learn.add_board(self.board, lambda snapshot: isinstance(snapshot.world, CatAndMouseWorld))
 
     def _follow(self) -> None:
@@ -99,16 +130,22 @@ class CatAndMouseFeature(QObject):
         if self.snapshot is not None and self.board is None:
             self._build()
         self._redraw()
+        replaced_update = self._replaces_update
         if self._run_at != (world, steps, edits):
+            self._just_trained = False
             stepped = snapshot.world is world and snapshot.steps == steps + 1
             if stepped:
                 self.canvas.ending_timer.start()
             else:
                 self.canvas.ending_timer.stop()
+            if snapshot.world is not world:
+                self._asked += 1
             if snapshot.world is not world or abs(snapshot.steps - steps) == 1 or self._was_placed(snapshot, edits):
                 self.canvas.set_hypothetical(None)
             self._set_games(None)
         self._show()
+        if replaced_update != self._replaces_update:
+            self.view_state.refresh()
 
     def _was_placed(self, snapshot: Snapshot, edits_before: object) -> bool:
         edits = snapshot.history.edits
@@ -121,15 +158,27 @@ class CatAndMouseFeature(QObject):
         actions = self.context.actions
         games = self.canvas.games
         here = self.snapshot is not None and self.context.screens.is_learning
-        enabled = {"chase_inside": not games, "chase_next": games, "chase_back": self.canvas.hypothetical}
+        enabled = {
+            "chase_train": not self._is_training,
+            "chase_next": isinstance(games, LiveGames),
+            "chase_back": self.canvas.hypothetical is not None,
+        }
         for name in _ACTIONS:
-            actions[name].setEnabled(here and bool(enabled.get(name, True)))
+            actions[name].setEnabled(here and enabled.get(name, True))
+        actions["chase_inside"].setChecked(self.canvas.inside and games is None)
+        actions["chase_before_after"].setChecked(isinstance(games, BeforeAndAfter))
         actions["chase_exam"].setChecked(isinstance(games, EvaluationGames))
         actions["chase_match"].setChecked(isinstance(games, PlayerGames))
+        if self.board is not None:
+            learn = self.context.learn
+            in_lesson = self.context.lesson_controller.lesson is not None
+            self.board.button_row.setVisible(not (self.context.appearance.presenting and in_lesson))
+            self.states_seen.follow(self.snapshot)
+            learn.set_step_primary(self.snapshot is None)
+            learn.set_tabs_visible(not self._replaces_update or bool(self.view_state.selected))
         if self.board is not None and self.snapshot is not None:
-            self.board.button_row.setVisible(not self.context.appearance.presenting)
             self.board.refresh()
-            self.games_panel.follow(games)
+            self.games_panel.follow(self.snapshot, self._is_training)
             self._keep_focus(self.snapshot)
         self.canvas.update()
 
@@ -144,23 +193,47 @@ class CatAndMouseFeature(QObject):
         if wanted != snapshot.focus and self.context.session.up_to_date:
             self.context.session.send(Focus(wanted))
 
+    def _show_panels(self) -> None:
+        """Once training has ended or been stopped, have the screen choose its panels again."""
+        if self._training is not None and not self._is_training:
+            self._training = None
+            self.view_state.refresh()
+
     def _set_inside(self, inside: bool) -> None:
         self.canvas.inside = inside
+        if self.canvas.games is not None:
+            self.leave()
         self._show()
 
-    def _begin(self, evaluation: bool, checked: bool) -> None:
+    def _train(self) -> None:
+        self.leave()
+        job = Job(lambda worker: work.train(worker.simulation), partial(self._trained, self._asked), stoppable=True)
+        self.context.playback.run_job(job)
+        self._training = job.ticket
+        self.view_state.refresh()
+
+    def _trained(self, asked: int, mice: work.TwoMice) -> None:
+        self._just_trained = self.snapshot is not None
+        self._receive(BeforeAndAfter, asked, mice)
+
+    def _jumped(self, jump: Advance) -> None:
+        """A long jump ends as Train does, unless the user is following a position, a value or a lesson."""
+        following = self.canvas.hypothetical or self.view_state.selected or self.context.lesson_controller.lesson
+        if self.snapshot and (jump.episodes or 0) >= _LONG_JUMP and not following and not self.context.session.busy:
+            self.context.session.ask(work.two_mice, partial(self._trained, self._asked))
+
+    def _switch_to(
+        self, prepare: Callable[[Simulation], tuple[*Parts]], kind: Callable[[*Parts], Games], checked: bool
+    ) -> None:
+        """Have the worker prepare what a kind of games is made from, and then show them."""
         self.leave()
         if checked:
             self.context.playback.stop()
-            self.context.session.ask(partial(_evaluate, evaluation), partial(self._receive, self._asked))
+            self.context.session.ask(prepare, partial(self._receive, kind, self._asked))
 
-    def _receive(self, asked: int, answer: tuple[MouseEvaluator, GameResults | None]) -> None:
-        evaluator, results = answer
-        if asked == self._asked and self.snapshot is not None and self.snapshot.world is evaluator.world:
-            if results is None:
-                self._set_games(PlayerGames(evaluator))
-            else:
-                self._set_games(EvaluationGames(evaluator, results))
+    def _receive(self, kind: Callable[[*Parts], Games], asked: int, parts: tuple[*Parts]) -> None:
+        if asked == self._asked and self.snapshot is not None:
+            self._set_games(kind(*parts))
             self.canvas.setFocus()
 
     def _set_games(self, games: Games | None) -> None:
@@ -172,18 +245,11 @@ class CatAndMouseFeature(QObject):
             games.changed.connect(self._show)
             games.glided.connect(self.canvas.update)
         if games is not before:
+            self.context.learn.clicker = games.click if isinstance(games, LiveGames) else None
             self.context.learn.set_legend_visible(games is None)
             self.view_state.refresh()
         self._show()
 
     def _next_game(self) -> None:
-        if self.canvas.games is not None:
+        if isinstance(self.canvas.games, LiveGames):
             self.canvas.games.next_game()
-
-
-def _evaluate(evaluation: bool, simulation: Simulation) -> tuple[MouseEvaluator, GameResults | None]:
-    """On the worker: an evaluator of the present policy and, if asked for, the results of its games."""
-    evaluator = MouseEvaluator(simulation.process)
-    if evaluation:
-        return evaluator, evaluator.play()
-    return evaluator, None

@@ -1,119 +1,179 @@
-"""The Cat & Mouse board with its bar, and the panel that replaces the update panel during games."""
+"""The Cat & Mouse board with its buttons, and the panel that replaces the update panel during games."""
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from app.board.cat_and_mouse.side_by_side import cheeses_a_game
+from app.board.chart import Chart, ChartLine
+from app.cat_and_mouse import match
 from app.cat_and_mouse.canvas import CatAndMouseCanvas
-from app.cat_and_mouse.games import EvaluationGames, Games
+from app.cat_and_mouse.games import BeforeAndAfter, EvaluationGames, LiveGames
+from app.cat_and_mouse.match import PlayerGames
 from app.panels.plot import Plot
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
-from app.widgets.buttons import button
+from app.widgets.buttons import icon_button, primary_button, quiet_button
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
-from engine.i18n import N_, count, number, tr
+from engine.i18n import N_, count, tr, trn
+from engine.process.snapshot import Snapshot
+
+_VIEWS = ("chase_inside", "chase_before_after", "chase_exam", "chase_match")
+_TRAIN_EMS = 1.25
 
 
 class CatAndMouseBoard(QWidget):
-    """The canvas, under a status line and buttons."""
+    """The canvas, under a row of buttons. Games have a status line below it, where the legend would be."""
 
     def __init__(self, canvas: CatAndMouseCanvas, actions: Actions) -> None:
         super().__init__()
         self.canvas = canvas
-        self.status = FitLabel(1.05, bold=True)
+        self.status = FitLabel(theme.LARGE, bold=True)
         self.status.setObjectName("chase_status")
-        tip = N_("A state is seen once the mouse has acted in it. Drag any of the three to look at other states.")
-        set_texts(self.status, tip=tip)
-        names = ("chase_inside", "chase_next", "chase_back", "chase_exam", "chase_match")
-        self.buttons = {name: button(actions[name], stretches=False) for name in names}
+        self.buttons = {name: quiet_button(actions[name]) for name in _VIEWS}
+        views = list(self.buttons.values())
+        train = primary_button(actions["chase_train"], icon="dumbbell")
+        train.ems = _TRAIN_EMS
+        back = icon_button("undo-2", actions["chase_back"])
+        skip = quiet_button(actions["chase_next"], "chevron-right")
+        self.buttons |= {"chase_train": train, "chase_back": back, "chase_next": skip}
         for name, made in self.buttons.items():
             made.setObjectName(name)
-        self.button_row = container(row(*self.buttons.values(), spacing=2))
-        self.setLayout(column(row((self.status, 1), self.button_row, margin=3), (canvas, 1), spacing=0))
+        self.button_row = container(row(train, None, back, *views, margin=theme.TIGHT, spacing=2))
+        status_row = row((self.status, 1), skip)
+        status_row.setContentsMargins(theme.GAP, 0, 0, 0)
+        self.status_row = container(status_row)
+        self.setLayout(column(self.button_row, (canvas, 1), self.status_row, spacing=0))
         self.setFocusProxy(canvas)
         on_paper(self)
 
     def refresh(self) -> None:
         """Show the buttons that apply, and the status."""
-        for name in ("chase_inside", "chase_next", "chase_back"):
-            self.buttons[name].setVisible(self.buttons[name].isEnabled())
-        self.buttons["chase_match"].setVisible(self.canvas.hypothetical is None)  # for room
-        self.status.show_text(self._status())
+        games = self.canvas.games
+        self.buttons["chase_back"].setVisible(self.canvas.hypothetical is not None)
+        self.status_row.setVisible(isinstance(games, LiveGames))
+        if isinstance(games, LiveGames):
+            self.status.show_text(games.status)
 
-    def _status(self) -> str:
-        canvas = self.canvas
-        if canvas.games is not None:
-            return canvas.games.status
-        if canvas.scene is None:
-            return ""
-        snapshot = canvas.scene.snapshot
-        states = count(canvas.scene.world.size)
+
+class StatesSeen(FitLabel):
+    """A line that says in how many of its states the mouse has acted."""
+
+    def __init__(self) -> None:
+        super().__init__(theme.SMALL, faint=True)
+        self.setObjectName("states_seen")
+        tip = N_("A state is seen once the mouse has acted in it. Drag any of the three to look at other states.")
+        set_texts(self, tip=tip)
+
+    def follow(self, snapshot: Snapshot | None) -> None:
+        """Show a snapshot's count. With none, the line is hidden."""
+        self.setVisible(snapshot is not None)
+        if snapshot is None:
+            return
+        states = count(snapshot.world.size)
         if snapshot.position is None:
-            return tr("States: {states}", states=states)
-        return tr("States seen: {seen} of {states}", seen=count(snapshot.seen), states=states)
+            self.show_text(tr("States: {states}", states=states))
+        else:
+            self.show_text(tr("States seen: {seen} of {states}", seen=count(snapshot.seen), states=states))
 
 
 class GamesPanel(QStackedWidget):
-    """The results of an evaluation, or the rules for playing the cat."""
+    """The results of an exam, or a headline and a few words on what the board shows."""
 
     def __init__(self, canvas: CatAndMouseCanvas) -> None:
         super().__init__()
         self.canvas = canvas
         self.cheeses = Plot()
-        self.captures = Plot()
-        self.summary = FitLabel(1.1, bold=True)
-        self.rules = FitLabel(1.25, lines=3.1)
+        self.summary = FitLabel(theme.LARGE, bold=True)
         self.summary.setObjectName("exam_summary")
-        for label in (self.summary, self.rules):
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.addWidget(container(column(self.summary, (row(self.cheeses, self.captures), 1), margin=3, spacing=0)))
-        self.addWidget(container(column(self.rules, margin=8)))
-        self._drawn: tuple[int, int] | None = None
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.headline = FitLabel(theme.TITLE, bold=True)
+        self.headline.setObjectName("chase_headline")
+        self.words = FitLabel(theme.LARGE, lines=4.2)
+        self.words.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.addWidget(container(column(self.summary, (self.cheeses, 1), margin=theme.TIGHT, spacing=0)))
+        self.addWidget(container(column(self.headline, self.words, None, margin=theme.GAP, spacing=theme.GAP)))
+        self._snapshot: Snapshot | None = None
+        self._training = False
+        self._plotted: tuple[EvaluationGames, int] | None = None
         on_paper(self)
 
-    def follow(self, games: Games | None) -> None:
-        """Refresh if another game has begun."""
-        drawn = None
-        if games:
-            drawn = (id(games), games.game)
-        if self._drawn != drawn:
-            self._drawn = drawn
-            self.refresh()
+    def follow(self, snapshot: Snapshot, training: bool) -> None:
+        """Show the page for the present games, or for a run that is being trained or has just been."""
+        self._snapshot = snapshot
+        self._training = training
+        self._show()
 
     def refresh(self) -> None:
-        """Show the page for the present games."""
+        """Show the page again, in the present theme and language."""
+        self._plotted = None
+        self._show()
+
+    def _show(self) -> None:
         games = self.canvas.games
         if isinstance(games, EvaluationGames):
             self.setCurrentIndex(0)
             self._plot(games)
             return
         self.setCurrentIndex(1)
-        if games is not None:
-            lines = [
-                tr("You are the cat. The arrow shows where the mouse goes next: land on it."),
-                tr("Use the arrow keys, the number pad or a click. Space waits; Esc leaves."),
-                tr("A capture scores for you, and a cheese for the mouse."),
-            ]
-            self.rules.show_text("\n".join(lines))
+        self._plotted = None
+        if isinstance(games, PlayerGames):
+            headline, words = _rules(games)
+        elif isinstance(games, BeforeAndAfter):
+            headline, words = _about_two_mice(games)
+        elif self._training and self._snapshot is not None:
+            headline, words = _about_training(self._snapshot)
+        else:
+            headline = tr("Drag the cat or the cheese")
+            words = tr("Each cell shows what the mouse would do there. Step shows its next update.")
+        self.headline.show_text(headline)
+        self.words.show_text(words)
 
-    def _plot(self, evaluation: EvaluationGames) -> None:
-        cheeses, captures, _ = evaluation.results
-        colours = theme.current()
-        games = np.arange(1, len(cheeses) + 1)
-        means = {"cheeses": number(cheeses.mean(), 3), "share": number(100 * captures.mean(), 3)}
-        self.summary.show_text(tr("Learning off: {cheeses} cheeses a game, caught in {share}% of games", **means))
-        self.cheeses.draw(
-            tr("Cheese by game"),
-            games,
-            cheeses,
-            colours.accent,
-            marks=[evaluation.game],
-            level=cheeses.mean(),
-            spans=(0, 1),
-        )
-        shares = captures.cumsum() / games
-        self.captures.draw(
-            tr("Share of captures so far"), games, shares, colours.ink, marks=[evaluation.game], spans=(0, 1)
-        )
+    def _plot(self, exam: EvaluationGames) -> None:
+        if self._plotted == (exam, exam.game):
+            return
+        self._plotted = (exam, exam.game)
+        cheeses, captures, _ = exam.results
+        mean = float(cheeses.mean())
+        caught = tr("caught in {caught} of {games} games", caught=count(int(captures.sum())), games=count(len(cheeses)))
+        self.summary.show_text(f"{cheeses_a_game(mean)} · {caught}")
+        line = ChartLine("", np.arange(1.0, len(cheeses) + 1), cheeses, shade=theme.current().accent)
+        self.cheeses.show_chart(Chart([line], marks=[exam.game], levels=[("", mean)], spans=(0, 1)))
+
+
+def _rules(games: PlayerGames) -> tuple[str, str]:
+    goal = tr("Catch the mouse before it eats {cheeses} cheeses", cheeses=count(match.CHEESES))
+    lines = [
+        tr("The arrow is its next move: land on it. One move in ten is random, so stay close."),
+        trn(
+            "This mouse is worth {count} point for each move that you have left.",
+            "This mouse is worth {count} points for each move that you have left.",
+            games.worth,
+        ),
+        tr("Use the arrow keys or click; Space waits. Page Up aims, and Page Down moves."),
+    ]
+    return goal, "\n".join(lines)
+
+
+def _about_two_mice(games: BeforeAndAfter) -> tuple[str, str]:
+    if not games.after.trained_for:
+        return tr("The mouse has learned nothing yet"), tr("Press Train, and see the difference.")
+    lines = [
+        tr("Both play typical games, with no learning and no exploring."),
+        tr("Look inside the mouse to see what it has learned, or play the cat against it."),
+    ]
+    if games.planned:
+        return tr("It worked this out from the rules of the game"), "\n".join(lines)
+    return tr("Nobody told it to run: it learned from rewards alone"), "\n".join(lines)
+
+
+def _about_training(snapshot: Snapshot) -> tuple[str, str]:
+    if snapshot.planning:
+        return tr("Planning…"), ""
+    headline = tr("Training: game {game}", game=count(snapshot.episodes))
+    if not snapshot.history.skill:
+        return headline, ""
+    skill = cheeses_a_game(snapshot.history.skill[-1].evaluation.mean_score)
+    return headline, tr("Without exploring, it now eats {cheeses_a_game}.", cheeses_a_game=skill)

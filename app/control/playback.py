@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from app.control.view_state import GLIDE_MS, TRAVEL_MS, ViewState
+from app.control.worker import Job
 from engine import commands
 from engine.algorithms.registry import ALGORITHMS, LEARNERS
 from engine.commands import Advance, Command
@@ -23,6 +24,7 @@ class Playback(QObject):
     """Turns the Run menu's actions into commands for its sessions."""
 
     running_changed = Signal()
+    jumped = Signal(object)  # the Advance of a jump that has run to its end
 
     def __init__(self, view_states: Sequence[ViewState], parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -125,7 +127,15 @@ class Playback(QObject):
 
     def jump(self) -> None:
         """Run for `jump_length` episodes or steps, at full speed."""
-        self._run(Advance(**{self.jump_unit: self.jump_length}))
+        advance = Advance(**{self.jump_unit: self.jump_length})
+        self._run(advance, then=partial(self.jumped.emit, advance))
+
+    def run_job(self, job: Job) -> None:
+        """Run a job that moves the first session's run, as a jump does: it shows as running, and Stop ends it."""
+        self._interrupt()
+        self._long_tickets = [self.session.submit(job)]
+        self._seeking = False
+        self._check_running()
 
     def finish_phase(self) -> None:
         """Run to the end of policy iteration's present phase."""
@@ -202,10 +212,10 @@ class Playback(QObject):
             steps = None  # until it is stopped
         self._long_tickets = self.send(Advance(steps=steps))
 
-    def _run(self, command: Command) -> None:
+    def _run(self, command: Command, then: Callable[[], None] | None = None) -> None:
         if self.playing or self._seeking:
             self.stop()
-        self._long_tickets = self.send(command)
+        self._long_tickets = self.send(command, then=then)
         self._seeking = False
         self._check_running()
 

@@ -16,6 +16,11 @@ from app.widgets.empty import EmptyState
 from app.widgets.layout import column, on_paper
 from engine.i18n import N_
 
+_TIP = N_(
+    "Each episode's result, and what the agent can do without exploring, which is tested as it learns. "
+    "A dashed line marks a change of settings, policy or world."
+)
+
 
 class Curves(QWidget):
     """One of the run's learning curves, under a menu of them all."""
@@ -35,7 +40,7 @@ class Curves(QWidget):
         self._chosen = 0
         self.setLayout(column(self.chooser, (self.plot, 1), (self.empty, 1), spacing=0))
         self.plot.hide()
-        set_texts(self, tip=N_("Each episode's result. A dashed line marks a change of settings, policy or world."))
+        set_texts(self, tip=_TIP)
         self._throttle = Throttle(self, self.redraw)
         view_state.changed.connect(self._throttle.schedule)
 

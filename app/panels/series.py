@@ -1,18 +1,28 @@
 """What the plots show, for the window and for exports alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from app.board.chart import Chart, ChartLine
 from app.board.scene import Scene
+from app.style import theme
 from engine.commands import ChangeWorld, Configure, Improve
 from engine.core.mdp import Floats
+from engine.core.records import Evaluation
 from engine.formula.pseudo_code import Stage
 from engine.formula.symbols import entry_sign
 from engine.i18n import count, tr
 from engine.process.snapshot import Snapshot
+
+_SKILL_BY_COLUMN: dict[str, Callable[[Evaluation], float]] = {
+    "returns": lambda evaluation: evaluation.mean_return,
+    "steps": lambda evaluation: evaluation.mean_steps,
+    "score": lambda evaluation: evaluation.mean_score,
+    "terminations": lambda evaluation: 1 - evaluation.cut_off / evaluation.episodes,
+}
 
 
 class Series(NamedTuple):
@@ -25,15 +35,22 @@ class Series(NamedTuple):
     level: tuple[str, float] | None = None  # a named value to rule across
     spans: tuple[float, ...] = ()  # values that the axis takes in, whatever the data
     smooth: bool = False  # it is by episode, and is averaged where it is noisy
+    skill: tuple[Floats, Floats] | None = None  # x and y of the same measure without exploring
 
     def chart(self, marks: Sequence[float] = (), shade: str | None = None) -> Chart:
         """The series as a chart, with dashed lines at the x of `marks`."""
         line = ChartLine("", np.asarray(self.x, float), np.asarray(self.y, float), shade=shade)
+        lines = [line]
+        if self.skill is not None:
+            lines = [
+                ChartLine(tr("without exploring"), *self.skill, shade=shade or theme.current().accent, sparse=True),
+                replace(line, name=tr("while learning"), shade=theme.current().faint),
+            ]
         levels = []
         if self.level:
             levels.append(self.level)
         return Chart(
-            [line], self.x_title, title=self.title, marks=marks, levels=levels, spans=self.spans, smooth=self.smooth
+            lines, self.x_title, title=self.title, marks=marks, levels=levels, spans=self.spans, smooth=self.smooth
         )
 
 
@@ -44,7 +61,7 @@ def learning_series(snapshot: Snapshot) -> list[Series]:
     curve = snapshot.curve
     assert curve is not None
     mean = ""
-    if curve.bucket > 1:
+    if curve.bucket > 1 and not snapshot.history.skill:
         mean = " " + tr("(means of {count})", count=count(curve.bucket))
     series: list[Series] = []
     for measure in snapshot.world.measures:
@@ -52,8 +69,24 @@ def learning_series(snapshot: Snapshot) -> list[Series]:
         if not series:
             title += mean
         values = getattr(curve, measure.column)
-        series.append(Series(title, tr("Episode"), curve.episode, values, spans=measure.axis_includes, smooth=True))
+        made = Series(title, tr("Episode"), curve.episode, values, spans=measure.axis_includes, smooth=True)
+        series.append(_with_skill(made, snapshot, measure.column))
     return series
+
+
+def _with_skill(series: Series, snapshot: Snapshot, column: str) -> Series:
+    """Add the measure without exploring, if the run has it. The axis takes in what it reached when it did not loop."""
+    points = snapshot.history.skill
+    if not points or column not in _SKILL_BY_COLUMN:
+        return series
+    episodes = np.array([point.episodes for point in points], float)
+    values = np.array([_SKILL_BY_COLUMN[column](point.evaluation) for point in points])
+    telling = [
+        value
+        for point, value in zip(points, values.tolist(), strict=True)
+        if point.episodes > snapshot.episodes / 10 and not point.evaluation.may_be_endless(snapshot.world)
+    ]
+    return series._replace(skill=(episodes, values), spans=(*series.spans, *telling))
 
 
 def change_marks(snapshot: Snapshot) -> list[float]:

@@ -8,7 +8,7 @@ from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.boxes import CountBox
-from app.widgets.buttons import button, icon_button, primary_button
+from app.widgets.buttons import Look, button, icon_button, primary_button
 from app.widgets.inputs import Choice, Popup, Slider
 from app.widgets.layout import column, row
 from engine.core.mdp import World
@@ -86,6 +86,14 @@ class Transport(QWidget):
         for run in runs:
             run.clicked.connect(self.popup.close)
         self.more.clicked.connect(lambda: self.popup.open_by(self.more, above=True))
+
+    def set_step_primary(self, primary: bool) -> None:
+        """Fill the Step button, or only outline it."""
+        step = self.buttons["step"]
+        look = Look.PRIMARY if primary else Look.OUTLINED
+        if look is not step.look:
+            step.look = look
+            step.refresh()
 
     def add_option(self, label: QLabel, field: QWidget) -> None:
         """Add a row to the popup."""

@@ -60,6 +60,7 @@ class LearnScreen(ScreenWidget):
         self._tall_tabs: set[QWidget] = set()
         self._tab_titles: dict[QWidget, str] = {}
         self._series: dict[str, Callable[[], Series | None]] = {}
+        self._tabs_visible = True
         self.canvas = Canvas()
         self.update_panel = UpdatePanel(self.view_state)
         self.manual_control = ManualControl(playback, self.canvas)
@@ -173,6 +174,14 @@ class LearnScreen(ScreenWidget):
     def set_legend_visible(self, visible: bool) -> None:
         self.legend.setVisible(visible)
 
+    def set_tabs_visible(self, visible: bool) -> None:
+        if visible != self._tabs_visible:
+            self._tabs_visible = visible
+            self._arrange_side()
+
+    def set_step_primary(self, primary: bool) -> None:
+        self.transport_bar.transport.set_step_primary(primary)
+
     # For the window.
 
     def show_settings(self, settings: Settings, world: World) -> None:
@@ -248,18 +257,21 @@ class LearnScreen(ScreenWidget):
         tab = self.tabs.currentWidget()
         in_lesson = self.pager.lesson is not None and tab in (self.backup, self.lesson_table)
         room = self.height() - self.transport_bar.sizeHint().height() - self.controls.sizeHint().height()
-        self._show_curves(not (tab in self._tall_tabs or room < theme.em(_PANEL_AND_CURVE_EMS)))
+        self._show_curves(
+            not self._tabs_visible or not (tab in self._tall_tabs or room < theme.em(_PANEL_AND_CURVE_EMS))
+        )
         self.transport_bar.setVisible(not (self.presenting and self.pager.lesson))
-        self.tab_card.setVisible(not self.presenting or bool(self.view_state.selected) or tab is self.code or in_lesson)
+        tab_wanted = not self.presenting or bool(self.view_state.selected) or tab is self.code or in_lesson
+        self.tab_card.setVisible(tab_wanted and self._tabs_visible)
         needed = self.counters_card.sizeHint().height() + self.explanations.height() + 5 * theme.GAP
-        self._place_explanation(full_width=self.presenting and self.tab_card.isHidden() and room >= needed)
+        self._place_explanation(full_width=self.presenting and not tab_wanted and self._tabs_visible and room >= needed)
 
     def _show_curves(self, shown: bool) -> None:
         """The lines under the curve stay without it, once there is an episode for them to speak of."""
         snapshot = self.view_state.snapshot
         has_lines = snapshot is not None and snapshot.episodes > 0
         self.curves.setVisible(shown)
-        self.curve_card.setVisible(not self.presenting and (shown or has_lines))
+        self.curve_card.setVisible(not self._tabs_visible or (not self.presenting and (shown or has_lines)))
         self._cards.setStretchFactor(self.curve_card, 12 if shown else 0)
 
     def _place_explanation(self, *, full_width: bool) -> None:

@@ -77,6 +77,7 @@ class RunMenu(QObject):
         self.opener = opener
         self.playback: Playback | None = None
         self.pager: Pager[Any] | None = None
+        self._screen: Screen | None = None
         self._followed: set[Screen] = set()
         actions.add("run", [spec._replace(callback=partial(self._call, spec.callback)) for spec in _RUN_ACTIONS])
         actions.add(
@@ -100,6 +101,7 @@ class RunMenu(QObject):
         """Make the actions work on this screen."""
         self.playback = screen.playback
         self.pager = screen.pager
+        self._screen = screen
         if screen.playback and screen.pager and screen not in self._followed:
             self._followed.add(screen)
             for signal in (screen.playback.running_changed, screen.playback.view_state.changed, screen.pager.turned):
@@ -134,6 +136,8 @@ class RunMenu(QObject):
     def _page(self, pages: int) -> None:
         if self.pager and self.pager.lesson:
             self.pager.turn(pages)
+        elif self._screen is not None and self._screen.clicker is not None:
+            self._screen.clicker(pages)
         elif pages > 0:
             self._call(Playback.step)
         else:

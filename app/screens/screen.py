@@ -34,6 +34,10 @@ class Screen(Protocol):
     def saver(self) -> Saves | None:
         """What the File menu saves."""
 
+    @property
+    def clicker(self) -> Callable[[int], None] | None:
+        """What takes Page Down as 1 and Page Up as −1 for now, in place of Step and Back."""
+
     def windowTitle(self) -> str:
         """The name of its document, for the window's title."""
 
@@ -56,6 +60,7 @@ class ScreenWidget(QWidget):
     playback: Playback | None = None
     pager: Pager[Any] | None = None
     saver: Saves | None = None
+    clicker: Callable[[int], None] | None = None
     presenting = False
 
     def present(self, presenting: bool) -> None:

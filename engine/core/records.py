@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from engine.core.mdp import Floats
+from engine.core.mdp import Floats, World
 from engine.core.setting import Options
 
 
@@ -125,3 +125,7 @@ class Evaluation(NamedTuple):
     mean_score: float  # of what the world counts, such as cheeses; 0 if it counts nothing
     cut_off: int  # how many of the episodes had not ended after `max_steps` steps
     max_steps: int
+
+    def may_be_endless(self, world: World) -> bool:
+        """Whether some episode was cut off before the world's own rules would have ended it."""
+        return self.cut_off > 0 and self.max_steps != world.max_steps

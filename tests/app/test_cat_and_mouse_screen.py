@@ -5,14 +5,22 @@ from PySide6.QtCore import QBuffer, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
+import engine
 from app.board.cat_and_mouse.game_frame import game_frame_of
-from app.board.chart import y_range_of
+from app.board.cat_and_mouse.side_by_side import cheeses_a_game, frame_at
+from app.board.chart import smoothed, y_range_of
 from app.board.painter import paint_board
 from app.board.scene import BoardItem, Scene
+from app.cat_and_mouse.canvas import CAT_KEYS
+from app.cat_and_mouse.games import BeforeAndAfter
+from app.cat_and_mouse.match import best_score
 from app.cli import qboard
+from app.widgets.buttons import Button, Look
 from engine.commands import Advance, Choose, Place
+from engine.evaluation import record_games
 from engine.formula.pseudo_code import Stage
 from engine.simulation import Simulation
+from engine.worlds import load_world
 from engine.worlds.cat_and_mouse.views import Places
 
 EAST = 1
@@ -43,10 +51,46 @@ def run_of(lecturer):
     return snapshot.steps, snapshot.position, snapshot.action, snapshot.history.edits
 
 
-def test_one_click_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, canvas):
+def test_train_is_seen_to_happen_and_ends_on_the_mouse_before_and_after(lecturer, canvas):
+    shown = set()
+    lecturer.view_state.changed.connect(lambda: shown.add(lecturer.snapshot.episodes))
+    lecturer.click(lecturer.button("chase_train"))
+    assert len(shown) > 10 and lecturer.snapshot.episodes == 100_000
+    plain = engine.Run("cat-and-mouse").train(100_000)
+    assert lecturer.snapshot.steps == plain.steps
+    mice = canvas.games
+    assert mice.before.evaluation.mean_score < 0.5 and mice.after.evaluation.mean_score > 30
+    assert mice.after.evaluation == plain.evaluate() == lecturer.snapshot.history.skill[-1].evaluation
+    assert lecturer.find("chase_headline").isVisible() and not lecturer.panel("update_panel").isVisible()
+    lecturer.click(canvas)
+    assert canvas.games is None and lecturer.view_state.selected is None and canvas.game_frame.score is None
+    assert lecturer.find("chase_headline").text() == "Drag the cat or the cheese"
+    lecturer.step()
+    assert lecturer.panel("update_panel").isVisible() and lecturer.panel("backup").isVisible()
+
+
+def test_stop_ends_training_and_keeps_what_was_learned(lecturer, canvas):
+    lecturer.window.context.actions["chase_train"].trigger()
+    lecturer.until(lambda: lecturer.snapshot.episodes > 0)
+    lecturer.do("stop")
+    assert 0 < lecturer.snapshot.episodes < 100_000 and canvas.games is None
+    assert lecturer.button("chase_train").isEnabled() and lecturer.panel("update_panel").isVisible()
+
+
+def test_train_is_the_one_filled_button_until_another_world_is_opened(lecturer, canvas):
+    def filled():
+        buttons = lecturer.window.findChildren(Button)
+        return [each.text() for each in buttons if each.isVisible() and each.look is Look.PRIMARY]
+
+    assert filled() == ["Train"]
+    lecturer.open("cliff")
+    assert filled() == ["Step"]
+
+
+def test_a_long_jump_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, canvas):
     lecturer.do("jump")
-    assert lecturer.snapshot.episodes == 10_000
-    assert lecturer.find("chase_status").text() == f"States seen: {lecturer.snapshot.seen:,} of 9,702"
+    assert lecturer.snapshot.episodes == 100_000 and isinstance(canvas.games, BeforeAndAfter)
+    assert lecturer.find("states_seen").text() == f"States seen: {lecturer.snapshot.seen:,} of 9,702"
     before = run_of(lecturer)
     lecturer.click(lecturer.button("chase_exam"))
     lecturer.until(lambda: canvas.games and canvas.games.last)
@@ -65,7 +109,7 @@ def test_a_jump_may_be_counted_in_steps_and_each_tab_keeps_its_length(lecturer, 
     lecturer.choose("jump_unit", "steps")
     lecturer.do("jump")
     assert lecturer.snapshot.steps == 37
-    for world, length in (("cliff", 100), ("cat-and-mouse", 37), ("cat-8x8", 500_000)):
+    for world, length in (("cliff", 100), ("cat-and-mouse", 37), ("cat-8x8", 2_000_000)):
         lecturer.open(world)
         assert lecturer.playback.jump_length == length
 
@@ -110,23 +154,84 @@ def test_the_first_stage_of_a_step_shows_the_values_that_the_mouse_chose_from(le
     assert lecturer.snapshot.last_step.next_state in lecturer.snapshot.states
 
 
-def test_a_student_plays_the_cat_and_catches_an_untrained_mouse(lecturer, canvas):
-    lecturer.open("cat-8x8-relative")
-    before = run_of(lecturer)
+def best_move(match):
+    """The cat's move that ends nearest to where the mouse is going."""
+    world = match.evaluator.world
+    going_to = world.neighbours(world.actions)[match.evaluator.places.mouse, match.evaluator.next_action]
+    places = np.argwhere(~world.walls)
+    moves = match.reachable()
+    return min(moves, key=lambda move: np.abs(places[moves[move]] - places[going_to]).sum())
+
+
+@pytest.fixture
+def match(lecturer, canvas, monkeypatch):
+    monkeypatch.setattr("app.cat_and_mouse.work.secrets.randbits", lambda bits: 3)
+    lecturer.do("jump")
     lecturer.do("chase_match")
-    match = canvas.games
-    neighbours = lecturer.snapshot.world.neighbours(["north", "east", "south", "west"])
-    for _ in range(150):
-        mouse, cat, _ = match.evaluator.places
-        down, across = np.subtract(divmod(int(neighbours[mouse, match.evaluator.next_action]), 8), divmod(cat, 8))
-        keys = (Qt.Key.Key_Up, Qt.Key.Key_Down) if down else (Qt.Key.Key_Left, Qt.Key.Key_Right)
-        lecturer.press(keys[int((down or across) > 0)] if down or across else Qt.Key.Key_Space)
+    return canvas.games
+
+
+def test_a_student_catches_a_trained_mouse_and_the_board_keeps_the_best_score(lecturer, canvas, match):
+    before = run_of(lecturer)
+    keys = {move: Qt.Key(key) for key, move in reversed(CAT_KEYS.items())}
+    while not match.won and match.game < 10:
         if match.over:
-            break
-    assert canvas.game_frame.caught and lecturer.find("chase_status").text().startswith("Cat 1 – ")
-    assert run_of(lecturer) == before
+            lecturer.do("chase_next")
+        lecturer.press(keys[best_move(match)])
+    assert canvas.game_frame.caught and match.worth == 34
+    points = 34 * (41 - match.moves_made)
+    assert match.result[1] == f"{points:,} points: a new best!"
+    assert lecturer.find("chase_status").text().endswith(f"Best score: {points:,}")
+    assert best_score(load_world("cat-and-mouse")) == points and best_score(load_world("cat-unsw")) == 0
+    lecturer.until(lambda: not match.timer.isActive())
+    assert not canvas.grab().isNull()
+    lecturer.press(Qt.Key.Key_Space)
+    assert match.moves_made == 0 and run_of(lecturer) == before
     lecturer.step()
     assert canvas.games is None
+
+
+def test_a_cat_that_only_waits_loses_sooner_or_later(lecturer, match):
+    while match.game < 10 and (match.won or not match.over):
+        if match.over:
+            match.next_game()
+        match.steer("stay")
+    assert match.result[0] == "The mouse wins" and match.points == 0
+    assert match.moves_made == 40 or match.last.score == 5
+    last = match.last
+    match.steer("stay")
+    assert match.last is last
+
+
+def test_the_cat_is_steered_by_a_click_and_by_a_clicker(lecturer, canvas, match):
+    before = run_of(lecturer)
+    lecturer.press(Qt.Key.Key_PageUp)
+    lecturer.press(Qt.Key.Key_PageUp)
+    aimed_at = list(match.reachable().values())[1]
+    lecturer.press(Qt.Key.Key_PageDown)
+    assert canvas.game_frame.places.cat == aimed_at
+    clicked = next(iter(match.reachable().values()))
+    lecturer.click(canvas, point(canvas, clicked))
+    assert canvas.game_frame.places.cat == clicked and match.moves_made == 2 and run_of(lecturer) == before
+    lecturer.press(Qt.Key.Key_Escape)
+    lecturer.press(Qt.Key.Key_PageDown)
+    assert lecturer.snapshot.steps == before[0] + 1
+
+
+@pytest.mark.parametrize(
+    ("mean", "words"), [(1, "1 cheese"), (0.998, "1 cheese"), (0.15, "0.15 cheeses"), (33.61, "33.6 cheeses")]
+)
+def test_cheeses_are_counted_in_good_english(mean, words):
+    assert cheeses_a_game(mean) == f"{words} a game"
+
+
+def test_recorded_games_are_typical_and_go_round(qapp):
+    games = record_games(engine.Run("cat-and-mouse").train(10_000).simulation.process)
+    assert games.turns[0].episode_steps == 1 and games.turns[-1].ends
+    assert abs(games.turns[-1].score - games.evaluation.mean_score) < 4
+    assert frame_at(games, None).ate
+    assert frame_at(games, 0.31).step is games.turns[1]
+    assert frame_at(games, 0.3 * (len(games.turns) - 1) + 1.31).step is games.turns[0]
 
 
 def test_a_planner_has_a_scene_to_drag_and_an_exam(lecturer, canvas):
@@ -184,5 +289,15 @@ def test_a_share_of_captures_that_never_changes_is_still_plotted_from_0_to_1(lec
     curves.redraw()
     curves.choose(1)
     curves.redraw()
-    assert curves.plot.chart.lines[0].y.tolist() == [1] * 5
+    assert curves.plot.chart.lines[1].y.tolist() == [1] * 5
     assert y_range_of(curves.plot.chart) == pytest.approx([0, 1], abs=0.1)
+
+
+def test_the_curve_shows_skill_without_exploring_unsmoothed_and_a_loop_does_not_flatten_it(lecturer):
+    lecturer.open("cliff")
+    lecturer.send(Advance(episodes=500))
+    curves = lecturer.panel("curves")
+    curves.redraw()
+    skill, training = smoothed(curves.plot.chart)[0]
+    assert skill.name == "without exploring" and (skill.x[-1], skill.y[-1]) == (500, -13) and training.y[-1] < -25
+    assert skill.y.min() <= -1000 and y_range_of(curves.plot.chart)[0] > -500

@@ -1,11 +1,14 @@
+import itertools
+
 import numpy as np
 import pytest
 
 from engine.commands import Advance
+from engine.core.policy_arrays import as_flags
 from engine.errors import InputError
 from engine.evaluation import LONGEST_GAME, MouseEvaluator
 from engine.simulation import Simulation
-from engine.worlds import built_in_worlds, parse_world
+from engine.worlds import built_in_worlds, load_world, parse_world
 from engine.worlds.cat_and_mouse.views import Places
 
 
@@ -107,3 +110,19 @@ def test_an_exam_ends_even_if_its_games_would_not():
 def test_only_cat_and_mouse_has_an_exam():
     with pytest.raises(InputError, match="Only Cat"):
         MouseEvaluator(Simulation.of("cliff").process)
+
+
+@pytest.mark.parametrize("name", ["cat-and-mouse", "cat-unsw", "cat-8x8-relative"])
+def test_after_the_usual_games_hardly_a_position_is_blank_or_walks_into_the_cat(name):
+    world = load_world(name)
+    snapshot = trained(world.usual_episodes, name).snapshot(whole=True)
+    leads_to = world.neighbours(world.actions)
+    blank = []
+    walks_into_cat = []
+    for cat, cheese in itertools.permutations(range(len(leads_to)), 2):
+        states = world.states_around(cat, cheese)
+        free = states != world.end
+        blank.extend(snapshot.visits[states[free]].sum(axis=1) == 0)
+        best = as_flags(snapshot.best[states[free]], world.n_actions)
+        walks_into_cat.extend((best & (leads_to[free] == cat)).any(axis=1))
+    assert np.mean(blank) < 1e-4 and np.mean(walks_into_cat) < 1e-4

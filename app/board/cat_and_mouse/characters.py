@@ -154,12 +154,12 @@ class CharacterPainting:
         side = self.side
         self.painter.setPen(draw.pen("#b3261e", side / 36))
         self.painter.setBrush(colour("#ffe688"))
-        self.painter.drawPath(draw.star(centre, 11, side * 0.72, side * 0.52))
+        self.painter.drawPath(draw.star(centre, 11, side * 0.6, side * 0.45))
         art.draw(self.painter, "cat", centre + QPointF(-0.08, -0.04) * side, side, face="pleased", lean=-6)
         art.draw(self.painter, "mouse", centre + QPointF(0.3, 0.27) * side, side * 0.52, face="scared", lean=20)
 
     def _caption(self) -> None:
-        """Above the mouse: what a bite or a capture paid, or that time is up."""
+        """Beside the mouse: what a bite or a capture paid, or that time is up."""
         game_frame = self.game_frame
         step = self.game_frame.step
         assert step is not None
@@ -183,5 +183,6 @@ class CharacterPainting:
                 y = box.top() - size * 0.2
             floor = functools.reduce(QRectF.united, self.boxes)
             x = max(floor.left() + half, min(x, floor.right() - half))
-            y = max(y, floor.top() + size * 0.3)
+            if y < floor.top():
+                y = box.bottom() + size * 0.4
             draw.pill(self.painter, x, y, text, size, self.colours.roles["reward"])

@@ -15,7 +15,7 @@ from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.core.moves import MOVES, column_name
-from engine.i18n import count, tr
+from engine.i18n import count, trn
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 _STRETCH = 1.25  # how far a cell may be from square
@@ -124,7 +124,7 @@ def _score(painter: QPainter, top_right: QPointF, width: float, game_frame: Game
         text = count(score)
         art.draw(painter, "cheese", QPointF(x, top + width * 0.35), width * 0.8)
         draw.text(painter, x, top + width * 1.05, text, width * min(0.62, 1.3 / len(text)), shade, bold=True)
-        word = tr("score")
+        word = trn("eaten", "eaten", score)
         size = max(draw.min_font_size(), width * 0.2)
         if draw.text_width(word, size) <= width * 1.15:
             draw.text(painter, x, top + width * 1.4 + size * 0.4, word, size, shade)

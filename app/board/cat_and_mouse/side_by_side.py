@@ -52,7 +52,7 @@ def frame_at(games: RecordedGames, seconds: float | None) -> GameFrame:
     if seconds is None:
         end = next(index for index, turn in enumerate(games.turns) if turn.ends)
         frames = [GameFrame.after(turn) for turn in games.turns[: end + 1]]
-        return next((frame for frame in reversed(frames) if frame.ate), frames[-1])
+        return next((frame for frame in reversed(frames[:-1]) if frame.ate), frames[-1])
     starts = [0, *accumulate(ENDING_MS if turn.ends else TURN_MS for turn in games.turns)]
     now = seconds * 1000 % starts[-1]
     index = bisect_right(starts, now) - 1

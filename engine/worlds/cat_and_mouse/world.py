@@ -103,7 +103,7 @@ class CatAndMouseWorld(World):
     score_name: ClassVar[str] = "cheeses"
     measures: ClassVar[tuple[SuccessMeasure, ...]] = (
         SuccessMeasure("score", N_("Cheese by game"), axis_includes=(0, 1)),
-        SuccessMeasure("terminations", N_("Share of captures, in training"), axis_includes=(0, 1)),
+        SuccessMeasure("terminations", N_("Share of captures"), axis_includes=(0, 1)),
     )
 
     file: CatAndMouseFile
@@ -118,8 +118,8 @@ class CatAndMouseWorld(World):
 
     @property
     def usual_episodes(self) -> int:
-        """A round number of games after which Q-learning plays well: a rule of thumb that fits the presets."""
-        return round(round_above(max(2000, self.size * self.n_actions**2 // 16)))
+        """A round number of games after which Q-learning has tried nearly every state: a fit to the presets."""
+        return round(round_above(max(5000, self.size * self.n_actions**2 * 0.45)))
 
     @cached_property
     def can_end(self) -> bool:

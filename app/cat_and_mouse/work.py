@@ -1,0 +1,63 @@
+"""What Cat & Mouse asks of the worker's thread: training at a pace that can be watched, and copies of the mouse."""
+
+import secrets
+import time
+from collections.abc import Generator
+from typing import NamedTuple
+
+from engine.commands import Advance
+from engine.evaluation import GameResults, MouseEvaluator, RecordedGames, evaluate, record_games
+from engine.learning.learner import Learner
+from engine.settings import Settings
+from engine.simulation import Simulation
+
+TRAINING_SECONDS = 2.5  # at least
+_SLICES = 100
+_NAP_SECONDS = 0.005
+
+
+class TwoMice(NamedTuple):
+    """The games of an untrained mouse, and those of the run's."""
+
+    before: RecordedGames
+    after: RecordedGames
+    planned: bool
+
+
+def train(simulation: Simulation) -> Generator[float | None, None, TwoMice]:
+    """Learn for the world's usual number of games, or plan until the values settle. The pace changes no number."""
+    if simulation.settings.rule.plans:
+        yield from simulation.work(Advance(stable=1))
+        return two_mice(simulation)
+    games = simulation.world.usual_episodes
+    assert games is not None
+    began = time.perf_counter()
+    done = 0
+    for part in range(1, _SLICES + 1):
+        share = part / _SLICES
+        due = round(games * share**3)  # slowly at first, where the mouse improves the most
+        for _ in simulation.work(Advance(episodes=due - done)):
+            yield share
+        done = due
+        while time.perf_counter() < began + share * TRAINING_SECONDS:
+            time.sleep(_NAP_SECONDS)
+            yield share
+    return two_mice(simulation)
+
+
+def two_mice(simulation: Simulation) -> TwoMice:
+    """Record the games of a mouse that has learned nothing, and those of the run's mouse as it is."""
+    untrained = Learner(simulation.world, Settings(seed=simulation.settings.seed))
+    return TwoMice(record_games(untrained), record_games(simulation.process), simulation.settings.rule.plans)
+
+
+def examined_mouse(simulation: Simulation) -> tuple[MouseEvaluator, GameResults]:
+    """A copy of the mouse, and the results of its exam."""
+    mouse = MouseEvaluator(simulation.process)
+    return mouse, mouse.play()
+
+
+def opponent(simulation: Simulation) -> tuple[MouseEvaluator, float]:
+    """A copy of the mouse whose games a player cannot have learned by heart, and its cheeses a game."""
+    mouse = MouseEvaluator(simulation.process, seed=secrets.randbits(32))
+    return mouse, evaluate(simulation.process).mean_score
