@@ -22,7 +22,7 @@ from engine.files.runs import change_settings, check_destination, open_run, save
 from engine.homework.replay import replay
 from engine.i18n import counted
 from engine.learning.learner import Learner
-from engine.planning.truth import solution_snapshot, solved
+from engine.planning.truth import horizon_setting, solution_snapshot, solved
 from engine.process.results import own_results, policy_by_name, q_by_name, row_by_name, step_by_name, values_by_name
 from engine.process.snapshot import Snapshot
 from engine.process.step_rows import step_rows
@@ -265,7 +265,13 @@ class Replayed(Result):
         return [row_by_name(row, self._replayed_in) for row in step_rows(self._records)]
 
 
-def solve(world: Source, method: str = "value-iteration", gamma: float | None = None, epsilon: float = 0) -> Result:
+def solve(
+    world: Source,
+    method: str = "value-iteration",
+    gamma: float | None = None,
+    epsilon: float = 0,
+    horizon: int | None = None,
+) -> Result:
     """Compute a world's exact values.
 
     Args:
@@ -274,6 +280,7 @@ def solve(world: Source, method: str = "value-iteration", gamma: float | None = 
             the world's initial policy.
         gamma: The discount. With none, it is the world's.
         epsilon: The probability with which the policy explores.
+        horizon: The number of steps to go, from 1. With none, there is no limit. Policy iteration takes none.
 
     Returns:
         The exact `q`, `values` and `policy`.
@@ -287,6 +294,8 @@ def solve(world: Source, method: str = "value-iteration", gamma: float | None = 
     changes: dict[str, object] = {"algorithm": method}
     if gamma is not None:
         changes["gamma"] = gamma
+    if horizon is not None:
+        changes |= horizon_setting(method, horizon)
     settings = settings_for(world, changes)
     solution = finish(solved(world, settings, epsilon))
     if not solution.bound <= 1e-6:

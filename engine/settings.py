@@ -191,6 +191,16 @@ class Settings:
         return {name: value for name, value in self.of_algorithms if name in self.rule.settings}
 
     @property
+    def shows_v(self) -> bool:
+        """Whether a step updates a state's V, and not an entry of Q."""
+        return self.rule.learns_v or bool(self.options.get("on_v"))
+
+    @property
+    def horizon(self) -> int:
+        """The number of steps to go that a planner works toward, or 0 for no limit."""
+        return int(self.options.get("horizon", 0))
+
+    @property
     def acts_by(self) -> str:
         """The name of the behaviour in force. With no Q to be greedy about, only the table is left."""
         return "table" if self.rule.learns_v else self.behaviour
@@ -211,6 +221,8 @@ class Settings:
 
     def uses(self, name: str) -> bool:
         """Whether a setting has any effect, given the others."""
+        if self.horizon and name in ("in_place", "initial_q"):
+            return False
         if name in OF_ALGORITHMS:
             return name in self.rule.settings and self.rule.uses(name, self.options)
         if self.rule.plans:

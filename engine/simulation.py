@@ -115,6 +115,8 @@ class Simulation:
                 timeline.restart(self.world, self.settings)
             case commands.Begin(world, settings):
                 timeline.restart(world, settings)
+            case commands.ChangeWorld(world) if self.settings.horizon:
+                timeline.restart(world, self.settings)
             case commands.Return():
                 yield from timeline.swap()
             case commands.Watch(entry):
@@ -182,7 +184,12 @@ class Simulation:
         before = self.settings
         planned = settings.rule.plans or before.rule.plans
         changed = (name for name in changes if settings.get(name) != before.get(name))
-        return [name for name in changed if SETTINGS[name].restarts or (name == "algorithm" and planned)]
+        also = set()
+        if planned:
+            also.add("algorithm")
+        if settings.horizon:  # the values with fewer steps to go would be those of another γ
+            also.add("gamma")
+        return [name for name in changed if SETTINGS[name].restarts or name in also]
 
     def _advance(self, command: commands.Advance) -> Progress:
         steps = self.process.steps

@@ -32,7 +32,7 @@ class BoardItem(NamedTuple):
     def action_in(self, snapshot: Snapshot) -> int | None:
         """The action whose value is meant. A rule that only predicts keeps a state's V under its first action."""
         actions = list(snapshot.world.actions_of(self.state).values())
-        if actions and snapshot.settings.rule.learns_v:
+        if actions and snapshot.settings.shows_v:
             return actions[0]
         return self.action
 
@@ -97,7 +97,9 @@ class Scene:
     @property
     def by_action(self) -> bool:
         """Whether each action has a number of its own."""
-        return self.mode == "visits" or (self.mode not in ("v", "policy") and not self.snapshot.settings.rule.learns_v)
+        if not self.world.has_actions:
+            return False
+        return self.mode == "visits" or (self.mode not in ("v", "policy") and not self.snapshot.settings.shows_v)
 
     def q_row(self, row: int) -> list[float]:
         """The number that the view shows for each action of a row."""
@@ -168,6 +170,8 @@ class Scene:
     def arrows(self, row: int) -> tuple[int, int]:
         """As bits: the policy's actions, and the greedy ones where a policy table disagrees with them."""
         snapshot = self.snapshot
+        if not self.world.has_actions:
+            return 0, 0
         if self.truth and self.mode == "truth":
             return int(self.truth.best[row]), 0
         best = int(snapshot.best[row])

@@ -76,20 +76,30 @@ def _cell(cell: object) -> str:
 
 
 def print_values(snapshot: Snapshot) -> None:
-    """Each state's Q, value and policy, for the first `MAX_ROWS` states."""
+    """Each state's Q, value and policy, for the first `MAX_ROWS` states.
+
+    Work on V shows no Q. A rule that only predicts shows no policy, and nor does a world with no actions.
+    """
     world = snapshot.world
     states = range(min(world.size, MAX_ROWS))
     used = []
-    if not snapshot.settings.rule.learns_v:
+    shows_policy = world.has_actions and not snapshot.settings.rule.learns_v
+    if shows_policy and not (snapshot.settings.shows_v and snapshot.planning):
         used = [world.actions[index] for index in np.unique(world.slots[: len(states)]) if index >= 0]
 
     def row(state: int) -> list[object]:
         actions = world.actions_of(state)
         q = [float(snapshot.q[state, actions[name]]) if name in actions else None for name in used]
         policy = ", ".join(world.action_name(state, slot) for slot in snapshot.policy_actions(state))
-        return [world.states[state], *q, float(snapshot.values[state]), policy or "(terminal)"]
+        cells: list[object] = [world.states[state], *q, float(snapshot.values[state])]
+        if shows_policy:
+            cells.append(policy or "(terminal)")
+        return cells
 
-    print_table(["state", *used, "value", "policy"], map(row, states))
+    header = ["state", *used, "value"]
+    if shows_policy:
+        header.append("policy")
+    print_table(header, map(row, states))
     if world.size > len(states):
         click.echo(f"… and {count(world.size - len(states))} more states; --json gives them all.")
 

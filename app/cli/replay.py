@@ -105,7 +105,13 @@ def _print_updates(replay: Replay, rows: list[StepRow]) -> None:
     settings = replay.settings
     title = f"{settings.rule.title}, α = {settings.get('alpha')}, γ = {settings.gamma}"
     header = ["step", "episode", "state", "action", "reward", "next state", "old", "target", "new", ""]
-    print_table(header, (cells for row in rows[:MAX_ROWS] for cells in _cells(row, replay.world)), title)
+    table = [cells for row in rows[:MAX_ROWS] for cells in _cells(row, replay.world)]
+    if not replay.world.has_actions:
+        column = header.index("action")
+        del header[column]
+        for cells in table:
+            del cells[column]
+    print_table(header, table, title)
     if len(replay.records) > MAX_ROWS:
         click.echo(f"… and {count(len(replay.records) - MAX_ROWS)} more steps; --json gives them all.")
 

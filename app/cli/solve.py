@@ -16,14 +16,15 @@ from engine.core.mdp import Bools, World
 from engine.core.policy_table import PolicyTable
 from engine.errors import InputError, located
 from engine.explain.backups import backup_line
+from engine.explain.state_backups import action_sum_line
 from engine.formula.terms import plain
 from engine.i18n import count, listing
 from engine.planning.accuracy import may_overestimate, overestimate_note
 from engine.planning.planner import Planner
 from engine.planning.reports import last_backup, progress
-from engine.planning.truth import solution_snapshot, solved
+from engine.planning.truth import horizon_setting, solution_snapshot, solved
 from engine.process.base import Goal
-from engine.process.planning_progress import IMPROVE
+from engine.process.planning_progress import IMPROVE, Backup
 from engine.process.results import results
 from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, Settings, settings_for
@@ -48,19 +49,36 @@ MAX_WORKED = 64  # entries of a world whose every backup is written out
     help="Policy evaluation gives the values of the world's initial policy; the others give the optimum.",
 )
 @click.option("--epsilon", metavar="X", default="0", help="The policy takes a random action with this chance.")
-@click.option("--sweeps", type=Count(0, 10**9), metavar="K", help="Stop after K sweeps from the initial Q.")
+@click.option("--sweeps", type=Count(0, 10**9), metavar="K", help="Stop after K sweeps from the initial Q or V.")
+@click.option("--horizon", metavar="N", help="Give the values and the policy with N steps to go.")
 @click.option("--trace", is_flag=True, help="Print each sweep, or each round of policy iteration.")
-@setting_options("gamma", "in_place", "initial_q")
+@setting_options("gamma", "in_place", "on_v", "initial_q")
 @json_option
 def command(
-    source: str, method: str, epsilon: str, sweeps: int | None, trace: bool, changes: dict[str, object], as_json: bool
+    source: str,
+    method: str,
+    epsilon: str,
+    sweeps: int | None,
+    horizon: str | None,
+    trace: bool,
+    changes: dict[str, object],
+    as_json: bool,
 ) -> None:
     """Work out a world's values from its outcomes: exactly, or sweep by sweep."""
     world = load_world(source)
-    settings = settings_for(world, {**changes, "algorithm": method})
+    chosen = {**changes, "algorithm": method}
+    if horizon is not None:
+        if sweeps is not None or changes.get("in_place") or "initial_q" in changes:
+            raise InputError(
+                "--horizon makes its own sweeps from 0, so it takes no --sweeps, --in-place or --initial-q."
+            )
+        chosen |= horizon_setting(method, horizon)
+    settings = settings_for(world, chosen)
+    if settings.horizon and world.initial_q:
+        note("With no steps to go every value is 0, so [initial] is not used. To start from it, give --sweeps.")
     solver = _Solver(world, settings, SETTINGS["epsilon"].read("epsilon", epsilon), traces=trace, as_json=as_json)
     if sweeps is None and not (trace and not PLANNERS[method].improves):
-        for name in sorted(changes.keys() - {"gamma"}):
+        for name in sorted(changes.keys() - {"gamma", "on_v"}):
             note(f"--{name.replace('_', '-')} has no effect on the exact values. Add --sweeps.")
     with located(source):
         if sweeps is None:
@@ -75,6 +93,20 @@ def command(
         else:
             note("Stopped; these are the values so far.")
         click.get_current_context().exit(INTERRUPTED)
+
+
+def _steps_to_go(steps: int) -> str:
+    if steps == 1:
+        return "1 step to go"
+    return f"{count(steps)} steps to go"
+
+
+def _written_out(backup: Backup, world: World) -> list[str]:
+    """A backup's line of a trace. Under that of a state with several actions comes each action's sum."""
+    lines = ["  " + plain(backup_line(backup, world)[0])]
+    if len(backup.sums) > 1:
+        lines += ["      " + plain(action_sum_line(backup, each, world)) for each in backup.sums]
+    return [line.replace("\u00a0", " ") for line in lines]
 
 
 class _TraceEntry(NamedTuple):
@@ -102,6 +134,8 @@ class _Solver:
         self.as_json = as_json
         self.trace: list[_TraceEntry] = []
         self.fields: dict[str, object] = {"method": settings.algorithm, "gamma": settings.gamma, "epsilon": epsilon}
+        if settings.horizon:
+            self.fields["horizon"] = settings.horizon
         self.solution: Solution | None = None
         self.planner: Planner | None = None
         self.max_traced = max(1, MAX_TRACED_ENTRIES // world.slots.size)
@@ -128,6 +162,8 @@ class _Solver:
             return
         if PLANNERS[self.settings.algorithm].improves:
             yield from self._rounds()
+        elif self.settings.horizon:
+            yield from self._sweep_to_horizon()
         else:
             yield from self._sweep_to_solution(self.solution)
 
@@ -156,6 +192,13 @@ class _Solver:
         if text := overestimate_note(snapshot, solution):
             note(text)
 
+    def _sweep_to_horizon(self) -> Iterator[None]:
+        planner = Planner(self.world, self.settings, self.epsilon)
+        while planner.episodes < min(self.settings.horizon, MAX_TRACED, self.max_traced):
+            yield from self._traced_sweep(planner)
+        if planner.episodes < self.settings.horizon:
+            note(f"The trace stops at {_steps_to_go(planner.episodes)}. The values at the horizon come last.")
+
     def _sweep_to_solution(self, solution: Solution) -> Iterator[None]:
         """Sweep until the exact values are met, or until it is plain that they will not be."""
         planner = Planner(self.world, self.settings, self.epsilon)
@@ -170,19 +213,23 @@ class _Solver:
 
     def _traced_sweep(self, planner: Planner) -> Iterator[None]:
         number = planner.episodes + 1
-        before = planner.q.copy()
+        updated = planner.latest_v if planner.on_v else planner.q
+        before = updated.copy()
         working = []
         while planner.episodes < number and len(planner.entries) <= MAX_WORKED and not self.as_json:
             planner.advance(Goal(steps=planner.steps + 1))
             if backup := last_backup(planner):
-                working.append("  " + plain(backup_line(backup, self.world)[0]).replace("\u00a0", " "))
+                working += _written_out(backup, self.world)
         planner.advance(Goal(episodes=number))
         snapshot = planner.snapshot()
-        change = float(np.nanmax(np.abs(planner.q - before)))
+        change = float(np.nanmax(np.abs(updated - before)))
         phase = progress(planner).phase
         what = "policy improvement" if phase == IMPROVE else f"largest change {change:.8g}"
         fields: dict[str, object] = {"sweep": number, "change": change, "phase": phase}
-        self.trace.append(_TraceEntry("\n".join([f"Sweep {number}: {what}", *working]), fields, snapshot))
+        title = f"Sweep {number}: {what}"
+        if number <= self.settings.horizon:
+            title = f"With {_steps_to_go(number)}"
+        self.trace.append(_TraceEntry("\n".join([title, *working]), fields, snapshot))
         yield
 
     def _rounds(self) -> Iterator[None]:
@@ -232,6 +279,8 @@ class _Solver:
         evaluates = self.settings.target_policy == TargetPolicy.BEHAVIOUR
         if self.planner:
             what = f"{self.settings.rule.title} after sweep {count(result.episodes)}"
+        elif not self.world.has_actions:
+            what = "The values"
         elif evaluates:
             what = "The initial policy's values"
         elif self.epsilon:
@@ -241,7 +290,9 @@ class _Solver:
         given = f"γ = {self.settings.gamma:.15g}"
         if self.epsilon:
             given += f" and ε = {self.epsilon:g}"
+        if self.settings.horizon and not self.planner:
+            given += f" and {_steps_to_go(self.settings.horizon)}"
         heading = f"{self.world.title}. {what}, with {given}."
-        if evaluates:
+        if evaluates and self.world.has_actions:
             heading += " The policy shown is greedy about them."
         return heading

@@ -4,7 +4,7 @@ import numpy as np
 
 from app.board import graph
 from app.board.scene import Scene
-from engine.core.mdp import Floats, Outcomes, World
+from engine.core.mdp import ONLY_ACTION, Floats, Outcomes, World
 from engine.editing import graphs
 from engine.editing.document import Document
 from engine.editing.painting import kinds
@@ -13,7 +13,7 @@ from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 from engine.worlds.graph import GraphWorld
 from engine.worlds.grid.layout import CellType
-from engine.worlds.grid.world import GridFile, GridWorld
+from engine.worlds.grid.world import GridFile, GridWorld, with_plain_walls
 from engine.worlds.maps import FLOOR, START, WALL, symbols_of
 
 # The board colours a state by its value, so these stand in for values.
@@ -50,8 +50,8 @@ def _from_parameters(document: Document) -> Scene | None:
 
 def _grid(document: Document) -> Scene:
     """There is one state for each symbol, not for each cell, so a large map costs little."""
-    symbols = symbols_of(document.rows)
-    used = sorted(document.symbols)
+    symbols = with_plain_walls(symbols_of(document.rows), kinds(document))
+    used = sorted(document.symbols | {WALL})
     meanings = {symbol: CellType() for symbol in used if symbol != WALL} | kinds(document)
     meanings[START] = meanings.get(START, CellType()).model_copy(update={"start": True})
     file = document.file if isinstance(document.file, GridFile) else GridFile(map="")
@@ -89,8 +89,8 @@ def _graph(document: Document) -> Scene | None:
         source = graphs.state_called(document, given.from_)
         target = graphs.state_called(document, given.to)
         if source is not None and target is not None:
-            outcome = (given.probability, names.index(target), given.reward)
-            by_state[source].setdefault(given.action, []).append(outcome)
+            outcome = (given.probability, names.index(target), given.reward + file.states[source].reward)
+            by_state[source].setdefault(given.action or ONLY_ACTION, []).append(outcome)
     actions = list(dict.fromkeys(action for leaving in by_state.values() for action in leaving))
     slots = np.full((len(names), max(1, *map(len, by_state.values()))), -1)
     counts = np.zeros(slots.shape, int)
@@ -117,6 +117,7 @@ def _graph(document: Document) -> Scene | None:
     world = GraphWorld(
         states=names, actions=actions, slots=slots, table=table, file=file.model_copy(update={"states": placed})
     )
+    world.has_actions = any(given.action is not None for given in file.transitions)
     world.terminal = np.array([state.terminal for state in file.states.values()])
     starts = graphs.starts(document)
     return _scene(world, np.array([_START if name in starts else _PLAIN for name in names]))

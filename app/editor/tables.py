@@ -130,7 +130,10 @@ class TransitionsModel(DocumentTableModel):
     )
 
     def read(self, document: Document) -> list[Row]:
-        return [tuple(value for _, value in transition) for transition in document.file.transitions]
+        return [
+            (each.from_, each.action or "", each.to, each.probability, each.reward, each.reward_sd)
+            for each in document.file.transitions
+        ]
 
     def with_cell(self, document: Document, index: int, key: str, value: Any) -> Document:
         return graphs.with_transition(document, index, key, value)
@@ -151,15 +154,16 @@ class StatesModel(DocumentTableModel):
         ("name", N_("State"), N_("Its name. Renaming it changes its transitions too.")),
         ("start", N_("Starting"), N_("Whether an episode may begin here.")),
         ("terminal", N_("Terminal"), N_("Whether arriving here ends the episode.")),
+        ("reward", "r", N_("Paid by every step that leaves it, on top of the transition's own reward.")),
     )
 
     def read(self, document: Document) -> list[Row]:
         starts = set(graphs.starts(document))
-        return [(name, name in starts, state.terminal) for name, state in document.file.states.items()]
+        return [(name, name in starts, state.terminal, state.reward) for name, state in document.file.states.items()]
 
     def with_cell(self, document: Document, index: int, key: str, value: Any) -> Document:
         name = self.rows[index][0]
-        if key == "terminal":
+        if key in ("terminal", "reward"):
             return document.with_value(("states", name, key), value or None)
         if key == "name":
             return graphs.renamed(document, name, value)

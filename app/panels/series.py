@@ -107,7 +107,7 @@ def value_series(scene: Scene, asking: bool = False) -> Series | None:
     if (watched := snapshot.history.watched) is None:
         return None
     state, action = divmod(watched.entry, scene.world.n_actions)
-    on_v = snapshot.settings.rule.learns_v
+    on_v = snapshot.settings.shows_v
     level = None
     if scene.truth is not None and snapshot.states is None:
         level = tr("truth"), float(scene.truth.values[state] if on_v else scene.truth.q[state, action])

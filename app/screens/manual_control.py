@@ -83,7 +83,7 @@ class ManualControl(QObject):
             return
         if (shown := snapshot.row_of(item.state)) is None:
             return
-        learns_v = snapshot.settings.rule.learns_v
+        learns_v = snapshot.settings.shows_v
         self._edited = BoardItem(item.state, action)
         value = snapshot.values[shown] if learns_v else snapshot.q[shown, action]
         where = self.canvas.mapToGlobal(self.canvas.centre_of(item.state).toPoint())
@@ -130,7 +130,7 @@ class ManualControl(QObject):
         elif snapshot.position is not None:
             menu.addAction(tr("Place the agent here"), partial(self.place, state))
         menu.addSeparator()
-        learns_v = snapshot.settings.rule.learns_v
+        learns_v = snapshot.settings.shows_v
         slots = list(names)
         if learns_v:  # the state's one value is kept under its first action
             slots = slots[:1]

@@ -3,7 +3,9 @@
 π(s) ← argmax Q(s,·)
 """
 
-from engine.algorithms.base.algorithm import PlanningAlgorithm
+from types import MappingProxyType
+
+from engine.algorithms.base.algorithm import IN_PLACE, ON_V, PlanningAlgorithm
 from engine.i18n import N_
 
 
@@ -11,6 +13,7 @@ class PolicyIteration(PlanningAlgorithm):
     """Rounds of evaluation and improvement, until a round switches nothing."""
 
     title = N_("Policy iteration")
+    settings = MappingProxyType({"in_place": IN_PLACE, "on_v": ON_V})  # one table cannot serve every step to go
     improves = True
 
 

@@ -26,6 +26,7 @@ Bools = NDArray[np.bool_]
 MAX_STATES = 2_000_000
 MAX_ACTIONS = 64  # in one state
 MAX_ENTRIES = 16_000_000
+ONLY_ACTION = "go"  # what JSON and Python call the one slot of a world that has no actions
 
 
 def check_size(states: int, n_actions: int) -> None:
@@ -115,6 +116,7 @@ class World:
     max_steps: int | None = None
     learning: Mapping[str, Any] = field(default_factory=dict)
     initial_q: float | Mapping[int, float] = 0.0  # one number for all, or by entry with the rest 0
+    has_actions: bool = True  # a Markov reward process has none: each state's one slot is never named to people
     initial_policy: Mapping[int, Floats] = field(default_factory=dict)  # state → π by slot; the rest uniform
 
     @property

@@ -9,7 +9,7 @@ from engine.editing.document import Document, Tree, editing, item, put, spelled
 from engine.errors import InputError
 from engine.i18n import tr
 
-_DEFAULTS = {"probability": 1, "reward": 0, "reward_sd": 0}
+_DEFAULTS = {"action": "", "probability": 1, "reward": 0, "reward_sd": 0}
 
 
 def state_called(document: Document, name: str) -> str | None:
@@ -42,13 +42,15 @@ def with_transition(document: Document, index: int, key: str, value: str | float
 
 
 def with_new_transition(document: Document, source: str | None = None, target: str | None = None) -> Document:
-    """Add a transition with an action of its own, so that the chances still add up."""
+    """Add a transition with an action of its own, so that the chances still add up; or with none, if none has one."""
     if not document.file.states:
         document = with_new_state(document)
     states = document.file.states
     source = source or next((name for name, state in states.items() if not state.terminal), next(iter(states)))
     taken = {given.action for given in document.file.transitions if state_called(document, given.from_) == source}
     transition = {"from": source, "action": _unused("a", taken), "to": target or list(states)[-1]}
+    if document.file.transitions and all(given.action is None for given in document.file.transitions):
+        del transition["action"]
     with editing(document) as tree:
         transitions = tree[spelled(tree, "transitions")]
         if isinstance(transitions, Array):

@@ -138,7 +138,8 @@ def with_maze(document: Document, maze: tuple[str, ...]) -> Document:
 def with_wall(world: World, square: Square, wall: bool) -> World:
     """The same world with one wall more or fewer. Only plain floor may become a wall."""
     document = Document.of(world.text)
-    if document.rows[square[0]][square[1]] not in (FLOOR, WALL):
+    symbol = document.rows[square[0]][square[1]]
+    if symbol not in (FLOOR, WALL) and not kinds(document).get(symbol, CellType()).wall:
         message = N_("{cell} is not plain floor. Change it in the editor.")
         raise InputError(tr(message, cell=cell_name(*square)))
     return _drawn(document, [square], WALL if wall else FLOOR).world(world.name)

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from engine.core.mdp import World
+from engine.explain.state_backups import action_sum_line, leading_sums, state_backup_line
 from engine.explain.sums import RULES, written_backup
 from engine.formula.symbols import action_word, entry_sign, state_sign
 from engine.formula.terms import Line, Role, Term
-from engine.i18n import count, listing, number, tr
+from engine.i18n import count, listing, number, tr, trn
 from engine.process.planning_progress import EVALUATE, IMPROVE, Backup, Planning
 from engine.process.snapshot import Snapshot
 
@@ -24,10 +25,7 @@ class Narration(NamedTuple):
 
 def narrate(snapshot: Snapshot, planning: Planning) -> Narration:
     """A planner's last step in words and numbers."""
-    if snapshot.table is None:
-        rule = RULES["maximise"]
-    else:
-        rule = RULES[planning.phase or EVALUATE]
+    rule = RULES[_rule_name(snapshot, planning)]
     if planning.phase:
         if planning.phase == EVALUATE:
             phase = tr("evaluation")
@@ -39,6 +37,8 @@ def narrate(snapshot: Snapshot, planning: Planning) -> Narration:
         rule = (Term(heading + "   ", role), *rule)
     if planning.backup is not None:
         total, old = backup_line(planning.backup, snapshot.world)
+        for each in leading_sums(planning.backup):
+            total += (Term("\n"), *action_sum_line(planning.backup, each, snapshot.world))
         before = (Term(tr("was") + " "), Term(old, Role.OLD), Term("      "))
         return Narration(rule, total, (*before, Term(_sweep(snapshot, planning))), _note(snapshot, planning))
     if planning.improved_state is not None:
@@ -52,8 +52,21 @@ def narrate(snapshot: Snapshot, planning: Planning) -> Narration:
     return Narration(rule, (Term(invitation),), (), _note(snapshot, planning))
 
 
+def _rule_name(snapshot: Snapshot, planning: Planning) -> str:
+    if planning.phase == IMPROVE:
+        return IMPROVE
+    if not snapshot.world.has_actions:
+        return "reward process"
+    name = "maximise" if snapshot.table is None else EVALUATE
+    if snapshot.settings.shows_v:
+        return name + " V"
+    return name
+
+
 def backup_line(backup: Backup, world: World) -> tuple[Line, str]:
     """The sum with its result; and the old value, to the same figures."""
+    if backup.action is None:
+        return state_backup_line(backup, world)
     shown = written_backup(backup)
     name = entry_sign(world, backup.state, backup.action)
     return (Term(name, Role.OLD), Term(" ← "), *shown.sum, Term(" =\u00a0"), Term(shown.right, Role.OLD)), shown.left
@@ -102,6 +115,18 @@ def _switches(snapshot: Snapshot, planning: Planning) -> str:
 
 
 def _note(snapshot: Snapshot, planning: Planning) -> str:
+    if horizon := snapshot.settings.horizon:
+        if snapshot.episodes >= horizon:
+            return trn(
+                "These are the values with {count} step to go. More sweeps only repeat the last.",
+                "These are the values with {count} steps to go. More sweeps only repeat the last.",
+                horizon,
+            )
+        return trn(
+            "This sweep gives the values with {count} step to go.",
+            "This sweep gives the values with {count} steps to go.",
+            max(1, snapshot.episode),
+        )
     if planning.endless is not None:
         state = snapshot.world.state_label(planning.endless)
         if planning.phase:
@@ -111,6 +136,8 @@ def _note(snapshot: Snapshot, planning: Planning) -> str:
         if planning.phase:
             return tr("Improvement has switched nothing, so policy iteration is finished.")
         return tr("The values have settled: a sweep changes next to nothing.")
+    if planning.next_phase == IMPROVE and snapshot.settings.shows_v:
+        return tr("V has settled. Improvement now points each state at its best action.")
     if planning.next_phase == IMPROVE:
         return tr("Q has settled. Improvement now points each state at its best action.")
     if planning.phase == IMPROVE:

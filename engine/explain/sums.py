@@ -27,6 +27,7 @@ _SYMBOLS = {
     "pi": Term("π(a|s)", Role.POLICY),
     "pi2": Term("π(a′|s′)", Role.POLICY),
     "P": Term("P(s′|s,a)", Role.PROBABILITY),
+    "P0": Term("P(s′|s)", Role.PROBABILITY),
     "policy": Term("π(s)", Role.POLICY),
 }
 RULES = {
@@ -38,6 +39,9 @@ RULES = {
         Q_FROM_Q: "<Q> = Σₛ′ [ <R> + γ Σₐ′ <q2> <pi2> ] <P>",
         "maximise": "<Q> ← Σₛ′ [ <R> + γ <max> ] <P>",
         "evaluate": "<Q> ← Σₛ′ [ <R> + γ Σₐ′ <q2> <pi2> ] <P>",
+        "maximise V": "<V> ← maxₐ Σₛ′ [ <R> + γ <v2> ] <P>",
+        "evaluate V": "<V> ← Σₐ Σₛ′ [ <R> + γ <v2> ] <P> <pi>",
+        "reward process": "<V> ← Σₛ′ [ <R> + γ <v2> ] <P0>",
         "improve": "<policy> ← argmaxₐ <q>",
     }.items()
 }

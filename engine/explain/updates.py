@@ -56,12 +56,15 @@ def explain(step: StepRecord, world: World) -> Explanation:
     algorithm = LEARNERS[step.algorithm]
     working = algorithm.explain_step(step, world)
     stayed = step.next_position == step.position and world.n_actions > 1
+    choice = ""
+    if world.has_actions:
+        choice = tr(REASONS[step.reason], action=action_word(world, step.state, step.action))
     return Explanation(
         rule=algorithm.formula(step.options, step),
         question=algorithm.question(step, world),
         sum=working.sum,
         parts=working.parts,
-        choice=tr(REASONS[step.reason], action=action_word(world, step.state, step.action)),
+        choice=choice,
         move=move_sentence(step, world),
         stayed=tr("The move left it where it was.") if stayed else "",
         look_ahead=working.reason,
@@ -73,8 +76,11 @@ def explain(step: StepRecord, world: World) -> Explanation:
 def move_sentence(step: StepRecord, world: World) -> str:
     """Where the action led, and what it paid."""
     delayed = LEARNERS[step.algorithm].delays_updates
+    sentence = N_("From {state}, {action} led to {next_state} and paid {reward}.")
+    if not world.has_actions:
+        sentence = N_("From {state}, chance led to {next_state} and paid {reward}.")
     return tr(
-        "From {state}, {action} led to {next_state} and paid {reward}.",
+        sentence,
         state=state_sign(world, step.state),
         action=action_word(world, step.state, step.action),
         next_state=state_sign(world, step.next_state, "s′"),

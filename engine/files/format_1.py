@@ -24,13 +24,14 @@ _UPDATE = np.dtype(
 )
 _PATH = np.dtype([("entry", "i8"), ("reward", "f8")])
 _KEPT_UPDATES = 64
+_SWEEPS = {"on_v": False, "horizon": 0}  # as every planner swept
 _TRACED = ("sarsa-lambda", "q-lambda")
 _WITH_ECHOES = (*_TRACED, "monte-carlo", "monte-carlo-v", "dyna-q", "prioritized-sweeping")
 
 
 def upgraded_manifest(saved: Manifest) -> Manifest:
     """The same run, with the settings that it lacks."""
-    saved = saved.model_copy(update={"settings": [_with_schedules(table) for table in saved.settings]})
+    saved = saved.model_copy(update={"settings": [_SWEEPS | _with_schedules(table) for table in saved.settings]})
     # Monte Carlo had no cut-off, and a run that used it has to go on without one to give the same steps.
     branches = [branch for branch in (saved.branch, saved.left) if branch]
     changes = [edit.fields for branch in branches for edit in branch.edits]

@@ -8,7 +8,9 @@ _LONGEST_NAME = 14  # characters
 
 
 def action_word(world: World, state: int, action: int) -> str:
-    """A compass move in the user's language; any other action as its world labels it."""
+    """A compass move in the user's language; any other action as its world labels it. Empty in a reward process."""
+    if not world.has_actions:
+        return ""
     name = world.move_name(state, action)
     if name in ARROWS or name == EXIT:
         return tr(name)
@@ -29,7 +31,7 @@ def state_sign(world: World, state: int, symbol: str = "s") -> str:
 def entry_sign(world: World, state: int, action: int, on_v: bool = False, table: str = "") -> str:
     """Such as `Q(s1,→)` or `V(s1)`. `table` is a subscript for Q."""
     name = state_sign(world, state)
-    if on_v:
+    if on_v or not world.has_actions:
         return f"V({name})"
     sign = action_sign(world, state, action)
     if sign.isdigit():  # with decimal commas, 16,5 would be one number

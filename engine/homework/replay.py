@@ -157,6 +157,7 @@ class _ScriptedWorld(TabularWorld):
             states=world.states,
             actions=world.actions,
             slots=world.slots,
+            has_actions=world.has_actions,
             initial_policy=world.initial_policy,
             table=table,
             q=q,

@@ -101,7 +101,7 @@ def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
         enough = _STABLE_EPISODES
     else:
         enough = _STABLE_GAMES
-    if truth.optimum is None or snapshot.stable_for < enough:
+    if truth.optimum is None or snapshot.stable_for < enough or not snapshot.world.has_actions:
         return ""
     if overestimate_note(snapshot, truth.target):
         return "✕ " + tr("Settled above the truth")

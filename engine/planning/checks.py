@@ -6,6 +6,7 @@ from engine.algorithms.registry import PLANNERS
 from engine.core.layout import FOREVER
 from engine.core.policy_table import UNIFORM
 from engine.core.saved_arrays import require
+from engine.planning.state import items_read
 from engine.process.base import Checkpoint
 from engine.process.planning_progress import MAX_POINTS, PLAN
 from engine.solver.improvement import first_table
@@ -64,7 +65,8 @@ def _check_layout(checkpoint: Checkpoint) -> None:
 def _check_plan(checkpoint: Checkpoint) -> None:
     world = checkpoint.world
     run = checkpoint.arrays["plan"][0]
-    if run["improving"]:
+    on_v = checkpoint.settings.shows_v
+    if run["improving"] or on_v:
         sweep_size = np.count_nonzero(~world.terminal)
     else:
         sweep_size = np.count_nonzero(world.available)
@@ -90,5 +92,5 @@ def _check_plan(checkpoint: Checkpoint) -> None:
         require(name, low <= run[name] <= high)
     require("curve_shift", int(run["sweeps"]) <= MAX_POINTS << int(run["curve_shift"]))
     if (entry := int(run["entry"])) >= 0:
-        first = world.outcomes.first
-        require("next_values", 0 < len(checkpoint.arrays["next_values"]) == first[entry + 1] - first[entry])
+        read = items_read(world, entry, on_v)
+        require("next_values", 0 < len(checkpoint.arrays["next_values"]) == read.stop - read.start)

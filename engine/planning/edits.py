@@ -16,10 +16,15 @@ def apply(edit: Edit, planner: PlannerState) -> None:
     match edit:
         case Configure(changes):
             _configure(planner, planner.settings.changed(changes))
+        case SetValue() | SetPolicy() | Improve() if planner.settings.horizon:
+            raise InputError(tr("With a horizon, each sweep follows from the last. Set the horizon to 0 to edit."))
         case SetValue(state, action, value):
             planner.world.check_entry(state, action)
             check_value(value)
-            planner.q_rows[state, action] = value
+            if planner.on_v:
+                planner.q_rows[state, planner.world.available[state]] = value
+            else:
+                planner.q_rows[state, action] = value
             _mark_unconverged(planner, [state])
         case SetPolicy() | Improve() if planner.greedy:
             raise InputError(tr("Value iteration has no policy table."))
@@ -76,5 +81,7 @@ def _mark_unconverged(planner: PlannerState, rows: StateSelection) -> None:
     run = planner.run
     run["stable_for"] = 0
     run["was_improved"] = False
+    if planner.on_v:  # the last backup's max or mean may no longer hold
+        run["entry"] = -1
     planner.take_policy(rows)
     run["edited"] = run["cursor"] > 0

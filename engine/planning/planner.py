@@ -29,10 +29,6 @@ class Planner(PlannerState):
         """Apply an edit whole, or raise InputError and change nothing."""
         edits.apply(edit, self)
 
-    def value(self, entry: int) -> float:
-        """An entry's Q."""
-        return float(self.q[entry])
-
     def snapshot(self, states: Ints | None = None) -> Snapshot:
         """The planner as it stands, for these states or for all."""
         return reports.snapshot(self, states)

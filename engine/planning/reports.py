@@ -1,12 +1,14 @@
 """A planner's snapshots."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.core.mdp import Ints
 from engine.core.policy_arrays import as_bits, max_q, ties
 from engine.core.policy_table import UNIFORM, PolicyTable
-from engine.planning.state import PlannerState
-from engine.process.planning_progress import EVALUATE, IMPROVE, Backup, BackupTerm, Planning
+from engine.planning.state import PlannerState, items_read
+from engine.process.planning_progress import EVALUATE, IMPROVE, ActionSum, Backup, BackupTerm, Planning
 from engine.process.snapshot import Array, Snapshot, rows_of
 from engine.solver import undiscounted
 from engine.solver.improvement import TIE, near_best
@@ -15,23 +17,39 @@ from engine.solver.improvement import TIE, near_best
 def last_backup(planner: PlannerState) -> Backup | None:
     """The last step, if it was a backup."""
     run = planner.run
-    outcomes = planner.world.outcomes
-    entry = int(planner.run["entry"])
+    world = planner.world
+    entry = int(run["entry"])
     if entry < 0:
         return None
-    next_states = outcomes.next_state[outcomes.first[entry] :][: len(planner.next_values)]
-    next_values = dict(zip(next_states, planner.next_values, strict=True))
-    terms = tuple(BackupTerm(*outcome, float(next_values[outcome.next_state])) for outcome in outcomes.of(entry))
-    state, action = divmod(entry, planner.world.n_actions)
-    return Backup(
+    read = world.outcomes.next_state[items_read(world, entry, planner.on_v)]
+    next_values = dict(zip(read.tolist(), planner.next_values.tolist(), strict=True))
+
+    def terms_of(entry: int) -> tuple[BackupTerm, ...]:
+        return tuple(BackupTerm(*outcome, next_values[outcome.next_state]) for outcome in world.outcomes.of(entry))
+
+    state, action = divmod(entry, world.n_actions)
+    backup = Backup(
         entry=entry,
         state=state,
         action=action,
         old=float(run["old"]),
         new=float(run["new"]),
         gamma=float(run["gamma"]),
-        terms=terms,
+        terms=terms_of(entry),
     )
+    if not planner.on_v:
+        return backup
+    weights, max_weight = planner.weights
+    totals = planner.q_rows[state]
+    probabilities = weights[state].copy()
+    if max_weight < 1:  # the best ε-greedy policy is a mean too
+        probabilities[np.nanargmax(totals)] += max_weight
+    sums = tuple(
+        ActionSum(slot, float(probabilities[slot]), float(totals[slot]), terms_of(state * world.n_actions + slot))
+        for slot in world.actions_of(state).values()
+    )
+    terms = tuple(term for each in sums for term in each.terms)
+    return replace(backup, action=None, terms=terms, sums=sums, maximises=max_weight == 1)
 
 
 def progress(planner: PlannerState) -> Planning:
@@ -83,13 +101,13 @@ def snapshot(planner: PlannerState, states: Ints | None) -> Snapshot:
     table = None
     if not planner.greedy:
         table = PolicyTable(rows(planner.choice, UNIFORM), planner.mixtures)
-    if run["stable_for"]:
+    if run["stable_for"] or planner.settings.horizon:
         best = near_best(q)
     else:
         best = ties(q, 1e-13 * np.abs(max_q(q)))
-    if run["stable_for"] and planner.settings.gamma == 1 and states is None:
+    if run["stable_for"] and planner.may_diverge and states is None:
         best = undiscounted.arriving(planner.model, best, np.abs(max_q(q)) <= TIE)
-    if run["improving"]:
+    if run["improving"] or planner.on_v:
         state = int(planner.nonterminal_states[run["cursor"]])
         action = None
     else:

@@ -1,5 +1,6 @@
 """The textbook's three methods on Q, one backup at a time. A step is a backup, and an episode is a sweep.
 
+On V, a step backs up all the actions of one state. With a horizon, sweep k gives the values with k steps to go.
 Policy iteration sweeps until Q has settled, then makes a pass of improvement, in which a step is one state.
 """
 
@@ -25,6 +26,15 @@ from engine.solver.solution import Solution
 
 SETTLED = 1e-9  # the error that a settled sweep may leave; at γ = 1, a hundred times its change
 StateSelection = slice | list[int] | Ints | Bools
+
+
+def items_read(world: World, entry: int, on_v: bool) -> slice:
+    """The outcomes that a backup of this entry reads. On V, they are those of all its state's actions."""
+    first = world.outcomes.first
+    if not on_v:
+        return slice(first[entry], first[entry + 1])
+    entry -= entry % world.n_actions
+    return slice(first[entry], first[entry + world.n_actions])
 
 
 class PlannerState(Process):
@@ -61,7 +71,8 @@ class PlannerState(Process):
         world = model.world
         self.entries = np.flatnonzero(world.available).astype(np.uint64)
         self.nonterminal_states = np.flatnonzero(~world.terminal)
-        self.q = world.starting_q(settings.initial_q).ravel()
+        self.state_starts = np.append(0, world.available.sum(axis=1)[self.nonterminal_states].cumsum())  # in `entries`
+        self.q = world.starting_q(0.0 if settings.horizon else settings.initial_q).ravel()
         self.visits = np.zeros(world.slots.size, bool)
         self.choice, self.mixtures = first_table(world)
         self.proposal = self.choice.copy()  # what the pass of improvement under way is writing
@@ -90,6 +101,16 @@ class PlannerState(Process):
     def iterates(self) -> bool:
         """Whether evaluation alternates with improvement, as in policy iteration."""
         return PLANNERS[self.settings.algorithm].improves
+
+    @property
+    def on_v(self) -> bool:
+        """Whether a step backs up a whole state."""
+        return self.settings.shows_v
+
+    @property
+    def may_diverge(self) -> bool:
+        """Whether nothing bounds the return: neither a discount nor a horizon."""
+        return self.settings.gamma == 1 and not self.settings.horizon
 
     @property
     def phase(self) -> str | None:
@@ -122,8 +143,8 @@ class PlannerState(Process):
 
     @property
     def sweep_size(self) -> int:
-        """The number of steps in the sweep under way: states in an improvement, and otherwise entries."""
-        if self.run["improving"]:
+        """The number of steps in the sweep under way: states in an improvement or on V, and otherwise entries."""
+        if self.run["improving"] or self.on_v:
             return len(self.nonterminal_states)
         return len(self.entries)
 
@@ -144,7 +165,7 @@ class PlannerState(Process):
         self.latest_v[:-1][rows] = values
         self.last_sweep_v[:-1][rows] = values
         self.endless[:] = False
-        if self.settings.gamma == 1 and not self.greedy:
+        if self.may_diverge and not self.greedy:
             taken = self.weights[0] > 0
             self.endless = undiscounted.trapped_states(model, taken)
             quiet = undiscounted.quiet_states(model, taken)  # a free loop would hand any old value round for ever
@@ -162,7 +183,7 @@ class PlannerState(Process):
     def advance(self, goal: Goal) -> None:
         """Back up entries, or improve states, until the goal is reached."""
         while not self.reached(goal):
-            if goal.stable < FOREVER and self.settings.gamma == 1:
+            if goal.stable < FOREVER and self.may_diverge:
                 self._look_for_divergence()
             run = self.run
             low = int(self.run["cursor"])
@@ -195,28 +216,56 @@ class PlannerState(Process):
             raise
 
     def _back_up(self, low: int, high: int) -> None:
+        """Make the steps from `low` up to `high` of the sweep, and record the last."""
         run = self.run
-        outcomes = self.world.outcomes
-        probabilities, max_weight = self.weights
-        source = self.latest_v if self.settings.options["in_place"] else self.last_sweep_v
-        last = int(self.entries[high - 1])
-
-        def back_up(entries: Ints) -> float:
-            arrays = self.model.arrays
-            gamma = float(self.settings.gamma)
-            return kernels.back_up(
-                arrays, gamma, entries, source, self.q, self.latest_v, probabilities.ravel(), max_weight
-            )
-
-        change = back_up(self.entries[low : high - 1])
-        run["entry"] = last
-        run["old"] = self.q[last]
+        change = self._largest_change(low, high - 1)
+        entry = int(self._entries_of(high - 1, high)[-1])
+        run["entry"] = entry
+        run["old"] = self.value(entry)
         run["gamma"] = self.settings.gamma
         run["improved_state"] = -1
-        self.next_values = source[outcomes.next_state[outcomes.first[last] : outcomes.first[last + 1]]]
-        run["change"] = max(run["change"], change, back_up(self.entries[high - 1 : high]))
-        run["new"] = self.q[last]
-        self.visits[self.entries[low:high]] = True
+        self.next_values = self._source[self.world.outcomes.next_state[items_read(self.world, entry, self.on_v)]]
+        run["change"] = max(run["change"], change, self._largest_change(high - 1, high))
+        run["new"] = self.value(entry)
+        self.visits[self._entries_of(low, high)] = True
+
+    def value(self, entry: int) -> float:
+        """An entry's Q, or in sweeps on V its state's value."""
+        if self.on_v:
+            return float(self.latest_v[entry // self.world.n_actions])
+        return float(self.q[entry])
+
+    @property
+    def _source(self) -> Floats:
+        """The values that a backup reads."""
+        if self.settings.options["in_place"] and not self.settings.horizon:
+            return self.latest_v
+        return self.last_sweep_v
+
+    def _entries_of(self, low: int, high: int) -> Ints:
+        """The entries that these steps of a sweep back up."""
+        if self.on_v:
+            return self.entries[self.state_starts[low] : self.state_starts[high]]
+        return self.entries[low:high]
+
+    def _largest_change(self, low: int, high: int) -> float:
+        """Make these steps of a sweep, and return the largest change of Q, or on V of V."""
+        probabilities, max_weight = self.weights
+        states = self.nonterminal_states[low:high] if self.on_v else self.nonterminal_states[:0]
+        before = self.latest_v[states]
+        change = kernels.back_up(
+            self.model.arrays,
+            float(self.settings.gamma),
+            self._entries_of(low, high),
+            self._source,
+            self.q,
+            self.latest_v,
+            probabilities.ravel(),
+            max_weight,
+        )
+        if self.on_v:
+            return float(np.abs(self.latest_v[states] - before).max(initial=0))
+        return change
 
     def _improve(self, low: int, high: int) -> None:
         model = self.model
@@ -253,7 +302,8 @@ class PlannerState(Process):
             if not stable:
                 self.take_policy()
         else:
-            self.last_sweep_v[:] = self.latest_v
+            if not 0 < self.settings.horizon <= run["sweeps"]:  # from the horizon on, a sweep repeats the last
+                self.last_sweep_v[:] = self.latest_v
             size = float(np.abs(self.latest_v).max())
             stable = change <= max(SETTLED * min(1.0, size) * (1 - gamma or 0.01), 4 * kernels.ROUNDING * size)
             stable = stable and not run["edited"]  # the backups before an edit did not see it

@@ -1,20 +1,22 @@
 """Where a learner or a planner is heading: the exact values that it should arrive at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.base.algorithm import TargetPolicy
+from engine.algorithms.base.algorithm import HORIZON, TargetPolicy
+from engine.algorithms.registry import PLANNERS
 from engine.core.mdp import Floats, World
 from engine.core.policy_arrays import exploring, max_q, softmax
 from engine.core.policy_table import PolicyTable
 from engine.core.work import Work
 from engine.errors import InputError
-from engine.i18n import N_, number, tr
+from engine.i18n import N_, number, tr, trn
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 from engine.solver.exact import optimal_values, policy_values
+from engine.solver.horizon import horizon_values
 from engine.solver.improvement import first_table
 from engine.solver.solution import Solution
 
@@ -40,6 +42,7 @@ class TruthQuery(NamedTuple):
     epsilon: float = 0.0
     temperature: float = 0.0
     table: tuple[bytes, bytes] | None = None
+    horizon: int = 0
 
     @property
     def name(self) -> str:
@@ -47,7 +50,10 @@ class TruthQuery(NamedTuple):
         text = _NAMES[self.kind]
         if self.kind == TABLE and self.epsilon:
             text = N_("the values of the policy table, with ε = {epsilon}")
-        return tr(text, epsilon=number(self.epsilon, 3), temperature=number(self.temperature, 3))
+        name = tr(text, epsilon=number(self.epsilon, 3), temperature=number(self.temperature, 3))
+        if self.horizon:
+            return trn("{name}, with {count} step to go", "{name}, with {count} steps to go", self.horizon, name=name)
+        return name
 
 
 def truth_query(world: World, settings: Settings, table: PolicyTable | None = None) -> TruthQuery:
@@ -69,13 +75,13 @@ def truth_query(world: World, settings: Settings, table: PolicyTable | None = No
         if len(choice) < world.size:
             raise InputError(tr("The policy table is needed for all the states."))
         key = choice[: world.size].astype(np.int32).tobytes(), mixtures.tobytes()
-        return TruthQuery(world, TABLE, gamma, epsilon, table=key)
+        return TruthQuery(world, TABLE, gamma, epsilon, table=key, horizon=settings.horizon)
     if (on_policy and settings.acts_by == "softmax") or target == TargetPolicy.SOFTMAX:
         if settings.temperature:
             return TruthQuery(world, SOFTMAX, gamma, temperature=settings.temperature)
     elif epsilon:
         return TruthQuery(world, EPSILON_GREEDY, gamma, epsilon)
-    return TruthQuery(world, OPTIMUM, gamma)
+    return TruthQuery(world, OPTIMUM, gamma, horizon=settings.horizon)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +111,10 @@ def find_truth(query: TruthQuery, earlier: Truth | None = None) -> Work[Truth]:
     """Solve a query, reusing the optimum of an earlier truth if it holds. Raises InputError if there is no solution."""
     world = query.world
     gamma = query.gamma
+    if query.horizon:
+        return (yield from _horizon_truth(query))
     optimum = None
-    if earlier and earlier.query.world == world and earlier.query.gamma == gamma:
+    if earlier and earlier.query.world == world and earlier.query.gamma == gamma and not earlier.query.horizon:
         optimum = earlier.optimum
     try:
         optimum = optimum or (yield from optimal_values(world, gamma))
@@ -114,10 +122,7 @@ def find_truth(query: TruthQuery, earlier: Truth | None = None) -> Work[Truth]:
         if query.kind in (OPTIMUM, SOFTMAX):
             raise
     if query.table:
-        table = PolicyTable(
-            np.frombuffer(query.table[0], np.int32), np.frombuffer(query.table[1]).reshape(-1, world.n_actions)
-        )
-        probabilities = exploring(table.probabilities(world.available), world.available, query.epsilon)
+        probabilities = exploring(_table_probabilities(world, query.table), world.available, query.epsilon)
         return Truth(query, (yield from policy_values(world, gamma, probabilities)), optimum)
     if query.kind == EPSILON_GREEDY or optimum is None:
         return Truth(query, (yield from optimal_values(world, gamma, query.epsilon)), optimum)
@@ -127,8 +132,35 @@ def find_truth(query: TruthQuery, earlier: Truth | None = None) -> Work[Truth]:
     return Truth(query, target=target or optimum, optimum=optimum, found=target is not None)
 
 
+def _table_probabilities(world: World, table: tuple[bytes, bytes]) -> Floats:
+    choice = np.frombuffer(table[0], np.int32)
+    mixtures = np.frombuffer(table[1]).reshape(-1, world.n_actions)
+    return PolicyTable(choice, mixtures).probabilities(world.available)
+
+
+def _horizon_truth(query: TruthQuery) -> Work[Truth]:
+    optimum = yield from horizon_values(query.world, query.gamma, query.horizon)
+    target = optimum
+    if query.table:
+        policy = _table_probabilities(query.world, query.table)
+        target = yield from horizon_values(query.world, query.gamma, query.horizon, policy=policy)
+    return Truth(query, target=target, optimum=optimum)
+
+
+def horizon_setting(method: str, horizon: object) -> dict[str, object]:
+    """The change of settings that asks for so many steps to go. Raises InputError if the method cannot give them."""
+    if "horizon" not in PLANNERS[method].settings:
+        raise InputError(tr("With a horizon the best policy changes at each step, so use value-iteration."))
+    return {"horizon": replace(HORIZON, low=1).read("horizon", horizon)}
+
+
 def solved(world: World, settings: Settings, epsilon: float) -> Work[Solution]:
     """The exact values that a planner's method leads to from the world's initial policy, made ε-greedy."""
+    if settings.horizon:
+        policy = None
+        if settings.target_policy != TargetPolicy.GREEDY:
+            policy = first_table(world).probabilities(world.available)
+        return horizon_values(world, settings.gamma, settings.horizon, policy=policy, epsilon=epsilon)
     if settings.target_policy == TargetPolicy.GREEDY:
         return optimal_values(world, settings.gamma, epsilon)
     probabilities = exploring(first_table(world).probabilities(world.available), world.available, epsilon)

@@ -36,6 +36,8 @@ class Checkpoint:
 
     def value(self, entry: int) -> float:
         """An entry's Q, or its state's V where that is what is learned."""
+        if self.settings.rule.plans and self.settings.shows_v:
+            return float(self.arrays["latest_v"][entry // self.world.n_actions])
         if self.settings.rule.learns_v:
             return float(self.arrays["values"][entry // self.world.n_actions])
         return float(self.arrays["q"][entry])

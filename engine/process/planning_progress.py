@@ -25,7 +25,7 @@ PLAN = np.dtype(
         ("was_improved", "i8"),  # whether the table comes from a greedy improvement
         ("edited", "i8"),  # whether there was an edit during the sweep under way
         ("change", "f8"),  # the largest so far in the sweep under way
-        ("old", "f8"),  # Q before the last backup
+        ("old", "f8"),  # Q, or in sweeps on V the state's value, before the last backup
         ("new", "f8"),  # and after it
         ("gamma", "f8"),  # of the last backup
     ]
@@ -41,17 +41,28 @@ class BackupTerm(NamedTuple):
     value: float  # as the backup read it: the max of Q(s′,·), or its mean under the table
 
 
+class ActionSum(NamedTuple):
+    """One action's part in the backup of a state."""
+
+    action: int
+    probability: float  # π(a|s); 0 where the backup takes the max
+    total: float
+    terms: tuple[BackupTerm, ...]
+
+
 @dataclass(frozen=True)
 class Backup:
-    """One expected update of an entry of Q."""
+    """One expected update of an entry of Q, or of a state's V. The latter has no `action`, and has `sums`."""
 
     entry: int
     state: int
-    action: int
+    action: int | None
     old: float
     new: float
     gamma: float
-    terms: tuple[BackupTerm, ...]
+    terms: tuple[BackupTerm, ...]  # all that it read
+    sums: tuple[ActionSum, ...] = ()
+    maximises: bool = False  # V is the largest of the sums, and not their mean
 
 
 @dataclass(frozen=True, eq=False)

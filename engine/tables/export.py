@@ -15,11 +15,19 @@ from engine.tables.latex import latex_text
 from engine.tables.spreadsheet import Cell, csv_text
 
 SUFFIXES = (".csv", ".tex")
+_ACTION_COLUMN = 3
 
 
 def update_rows(steps: Sequence[StepRecord], world: World) -> Iterator[list[Cell]]:
     """The headings, then a row for each step's update. It is a table of steps too, so `qboard replay` reads it."""
-    has_next_action = any(LEARNERS[step.algorithm].needs_next_action for step in steps)
+    for row in _update_rows(steps, world):
+        if not world.has_actions:
+            del row[_ACTION_COLUMN]
+        yield row
+
+
+def _update_rows(steps: Sequence[StepRecord], world: World) -> Iterator[list[Cell]]:
+    has_next_action = world.has_actions and any(LEARNERS[step.algorithm].needs_next_action for step in steps)
     headings: list[Cell] = [tr("step"), tr("episode"), tr("state"), tr("action"), tr("reward"), tr("next state")]
     if has_next_action:
         headings.append(tr("next action"))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.mdp import World, check_size
+from engine.core.mdp import ONLY_ACTION, World, check_size
 from engine.core.moves import move_called
 from engine.errors import InputError
 from engine.i18n import N_, tr
@@ -15,7 +15,6 @@ from engine.tables.q_forms import NO_ACTION, QEntry, StartingQ
 from engine.tables.steps import GivenStep
 
 ACTION_READINGS = ("all", "seen")
-ONLY_ACTION = "go"  # of a table that has no actions
 
 
 def implied_worlds(steps: Sequence[GivenStep], q: Sequence[QEntry]) -> dict[str, World]:
@@ -32,6 +31,7 @@ def implied_worlds(steps: Sequence[GivenStep], q: Sequence[QEntry]) -> dict[str,
     actions = {key: name for key, name in spellings(action_names).items() if key in taken or key not in NULLS}
     if not states:
         raise InputError(tr("The table names no state or no action."))
+    has_actions = bool(actions)
     actions = actions or {"": ONLY_ACTION}
     check_size(len(states), len(actions))
     state_numbers = {key: number for number, key in enumerate(states)}
@@ -56,7 +56,9 @@ def implied_worlds(steps: Sequence[GivenStep], q: Sequence[QEntry]) -> dict[str,
             seen[state] = True  # it has a V, or is left by an action that the table does not name
 
     slots = np.where(exists, np.arange(len(actions)), -1).astype(np.int8)
-    world = World(states=list(states.values()), actions=list(actions.values()), slots=slots, name="steps")
+    world = World(
+        states=list(states.values()), actions=list(actions.values()), slots=slots, name="steps", has_actions=has_actions
+    )
     return {"all": world, "seen": replace(world, slots=np.where(seen, slots, -1).astype(np.int8))}
 
 

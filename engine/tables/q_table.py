@@ -25,7 +25,7 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
         slots = world.slots[snapshot.states]
     used = [index for index in np.unique(slots).tolist() if index >= 0]
     by_state = zip(names, listed(slots), listed(snapshot.q), strict=True)
-    if snapshot.settings.rule.learns_v:
+    if snapshot.settings.rule.learns_v or not world.has_actions:
         yield [tr("state"), tr("value")]
         yield from map(list, zip(names, listed(snapshot.values), strict=True))
     elif len(used) > MAX_ACTIONS or any(column_called(world.actions[index]) is Role.VALUE for index in used):

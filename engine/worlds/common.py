@@ -18,6 +18,7 @@ class Initial(Schema):
     """The keys under `[initial]`."""
 
     q: Value | dict[str, dict[str, Value]] = 0.0
+    v: Value | dict[str, Value] | None = None
     policy: dict[str, str | dict[str, Probability]] = Field(default_factory=dict)
 
 
@@ -49,17 +50,31 @@ class WorldFile(Schema):
         world.gamma = self.gamma
         world.max_steps = self.max_steps or world.max_steps
         with located("[learning]"):
-            world.learning = checked(self.learning)
+            world.learning = self._implied_settings(world) | checked(self.learning)
         with located("[initial] q"):
             if isinstance(self.initial.q, dict):
                 world.initial_q = _entries(world, self.initial.q)
             else:
                 world.initial_q = self.initial.q
+        if self.initial.v is not None:
+            with located("[initial] v"):
+                if "q" in self.initial.model_fields_set:
+                    raise InputError(tr("Give either v or q, not both."))
+                world.initial_q = _q_from_v(world, self.initial.v)
         with located("[initial] policy"):
             rows = ((world.find_state(state), row) for state, row in self.initial.policy.items())
             given = {state: _probabilities(world, state, row) for state, row in rows}
             world.initial_policy = {**world.initial_policy, **given}
         return world
+
+    def _implied_settings(self, world: World) -> dict[str, object]:
+        """A world that is given in terms of V starts with the methods that work on V."""
+        implied: dict[str, object] = {}
+        if self.initial.v is not None or not world.has_actions:
+            implied["on_v"] = True
+        if not world.has_actions:
+            implied["algorithm"] = "td0"
+        return implied
 
 
 def check_sum(probabilities: Iterable[float]) -> float:
@@ -80,6 +95,25 @@ def _entries(world: World, q: dict[str, dict[str, float]]) -> dict[int, float]:
             if entry in entries:
                 raise InputError(f"{name}: " + tr("'{word}' is given twice.", word=action))
             entries[entry] = value
+    return entries
+
+
+def _q_from_v(world: World, v: float | dict[str, float]) -> float | dict[int, float]:
+    """Every action starts with its state's V, which is then both their max and their mean."""
+    if not isinstance(v, dict):
+        return v
+    entries = {}
+    seen = set()
+    for name, value in v.items():
+        state = world.find_state(name)
+        if state in seen:
+            raise InputError(tr("'{word}' is given twice.", word=name))
+        if value and world.terminal[state]:
+            message = N_("{state} is terminal, so its value is 0. Put its reward on the steps that reach it.")
+            raise InputError(tr(message, state=name))
+        seen.add(state)
+        for slot in world.actions_of(state).values():
+            entries[state * world.n_actions + slot] = value
     return entries
 
 

@@ -7,10 +7,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from engine.core.mdp import Ints, Outcomes, World, check_size
+from engine.core.mdp import ONLY_ACTION, Ints, Outcomes, World, check_size
 from engine.core.reading import Probability, Schema, Value
 from engine.errors import InputError, hint, located
-from engine.i18n import tr
+from engine.i18n import N_, tr
 from engine.worlds.common import WorldFile, check_sum
 from engine.worlds.tabular import TabularWorld
 
@@ -19,7 +19,7 @@ class Transition(Schema):
     """One item of `transitions`."""
 
     from_: str = Field(alias="from")
-    action: str
+    action: str | None = None
     to: str
     probability: Probability = 1.0
     reward: Value = 0.0
@@ -31,6 +31,7 @@ class State(Schema):
 
     at: list[Annotated[float, Field(ge=-10_000, le=10_000)]] | None = None
     terminal: bool = False
+    reward: Value = 0.0  # added to that of every transition that leaves it
 
 
 class GraphFile(WorldFile):
@@ -55,20 +56,24 @@ class GraphFile(WorldFile):
                 )
             return state
 
+        has_actions = any(given.action is not None for given in self.transitions)
+        state_rewards = [state.reward for state in self.states.values()]
         arcs = []
         for index, given in enumerate(self.transitions, 1):
             with located("transitions, " + tr("item {number}", number=index)):
-                if not given.action.strip():
+                if has_actions and given.action is None:
+                    raise InputError(tr("This has no action. Name one in every transition, or in none."))
+                if given.action is not None and not given.action.strip():
                     raise InputError(tr("The action has no name."))
                 state = find(given.from_)
                 next_state = find(given.to)
                 arcs.append(
                     Arc(
                         state=state,
-                        action=given.action,
+                        action=given.action or ONLY_ACTION,
                         next_state=next_state,
                         probability=given.probability,
-                        reward=given.reward,
+                        reward=given.reward + state_rewards[state],
                         reward_sd=given.reward_sd,
                     )
                 )
@@ -77,8 +82,12 @@ class GraphFile(WorldFile):
             starts = {find(name) for name in names}
         self._check_states({arc.state for arc in arcs}, starts)
         starts = starts or {arc.state for arc in arcs}
-        actions, slots, table = tabulate(list(numbers), arcs, dict.fromkeys(sorted(starts), 1.0))
-        return GraphWorld(states=list(numbers), actions=actions, slots=slots, table=table, file=self)
+        actions, slots, table = tabulate(
+            list(numbers), arcs, dict.fromkeys(sorted(starts), 1.0), has_actions=has_actions
+        )
+        return GraphWorld(
+            states=list(numbers), actions=actions, slots=slots, table=table, has_actions=has_actions, file=self
+        )
 
     def _check_states(self, acting: set[int], starts: set[int]) -> None:
         for index, (name, state) in enumerate(self.states.items()):
@@ -90,6 +99,9 @@ class GraphFile(WorldFile):
                 raise InputError(tr("{state} is terminal, so no transition may leave it.", state=name))
             if state.terminal and index in starts:
                 raise InputError(tr("{state} is terminal, so it cannot be a start.", state=name))
+            if state.terminal and state.reward:
+                message = N_("{state} is terminal, so its value is 0. Put its reward on the steps that reach it.")
+                raise InputError(tr(message, state=name))
             if not state.terminal and index not in acting:
                 raise InputError(tr("{state} has no available action, and is not terminal.", state=name))
         if not acting:
@@ -114,7 +126,9 @@ class Arc(NamedTuple):
     reward_sd: float = 0.0
 
 
-def tabulate(states: Sequence[str], arcs: Iterable[Arc], starts: dict[int, float]) -> tuple[list[str], Ints, Outcomes]:
+def tabulate(
+    states: Sequence[str], arcs: Iterable[Arc], starts: dict[int, float], has_actions: bool = True
+) -> tuple[list[str], Ints, Outcomes]:
     """A world's `actions`, `slots` and outcomes, from its arcs and the weight of each start."""
     by_state: dict[int, dict[str, list[Arc]]] = {}
     for arc in arcs:
@@ -127,7 +141,10 @@ def tabulate(states: Sequence[str], arcs: Iterable[Arc], starts: dict[int, float
     rows: list[tuple[float, int, float, float]] = []
     for state, by_action in sorted(by_state.items()):
         for slot, (action, group) in enumerate(by_action.items()):
-            with located(f"{states[state]}, {action}"):
+            place = states[state]
+            if has_actions:
+                place += f", {action}"
+            with located(place):
                 total = check_sum(arc.probability for arc in group)
             real = [arc for arc in group if arc.probability > 0]
             slots[state, slot] = actions.setdefault(action, len(actions))

@@ -62,7 +62,7 @@ def outcomes(document, state, action):
 def test_a_tidy_file_comes_back_as_it_was(text):
     document = Document.of(text)
     assert document.text == text
-    assert [document.world().states[i] for i in (0, 1)] == [parse_world(text).states[i] for i in (0, 1)]
+    assert [document.world().states[i] for i in (0, -1)] == [parse_world(text).states[i] for i in (0, -1)]
 
 
 @pytest.mark.parametrize("drawing", ['"S.G\\n..."', "'''\nS.G\n\n  ...'''", '"""S  .  G\n. . ."""'])
@@ -174,6 +174,8 @@ def random_edit(document, luck):
             return painting.resized(document, luck.randint(1, 5), luck.randint(1, 5))
         brushes = ["wall", "floor"] + ["start", *painting.REWARDS] * hasattr(document.file, "cells")
         return painting.painted(document, [square], luck.choice(brushes), luck.choice([-1, 0.5]))
+    if not document.is_graph:
+        return document.with_value(("gamma",), luck.random())
     name = luck.choice([*document.file.states] or [None])
     edits = [graphs.with_new_state, graphs.with_new_transition] + [
         lambda document: graphs.without_state(document, name),

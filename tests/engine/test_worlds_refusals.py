@@ -75,7 +75,7 @@ def graph(transition='from = "a", action = "go", to = "a"', states="a = {}", hea
         ("transitions = []", "'states' is missing"),
         ("transitions = []\n[states]", "no state where an episode could start"),
         (graph('from = "a", action = "go", to = "nowhere"'), "transitions, item 1: There is no state 'nowhere'"),
-        (graph('from = "a", to = "a"'), "transitions, item 1: The key 'action' is missing"),
+        (graph('from = "a", action = "go"'), "transitions, item 1: The key 'to' is missing"),
         (graph('from = "a", action = " ", to = "a"'), "action has no name"),
         (graph('from = "a", action = "go", to = "a", probability = 0.5'), "a, go: The chances add up to 0.5"),
         (graph('from = "a", action = "go", to = "a", reward_sd = -1'), "reward_sd: -1 is below"),

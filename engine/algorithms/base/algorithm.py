@@ -91,12 +91,29 @@ IN_PLACE = Setting(
     help=N_("Each backup reads the newest values, not those of the last sweep."),
     default=False,
 )
+ON_V = Setting(
+    kind=bool,
+    label=N_("Sweep on V"),
+    help=N_("A step backs up a whole state: V is the max or the mean of its actions' sums."),
+    default=False,
+    restarts=True,
+)
+HORIZON = Setting(
+    kind=int,
+    label=N_("Horizon"),
+    help=N_("The values and the policy with this many steps to go. With 0 there is no limit."),
+    default=0,
+    high=10**6,
+    restarts=True,
+)
 
 
 class PlanningAlgorithm(Algorithm):
     """Sweeps of expected updates on Q, which `engine.planning` carries out."""
 
-    settings = MappingProxyType({"in_place": IN_PLACE})
+    settings: ClassVar[Mapping[str, Setting]] = MappingProxyType(
+        {"in_place": IN_PLACE, "on_v": ON_V, "horizon": HORIZON}
+    )
     family = DYNAMIC_PROGRAMMING
     plans = True
     maximises: ClassVar[bool] = False  # a backup reads max Q(s′,·), and not its mean under the policy table

@@ -18,6 +18,7 @@ class CellType(Schema):
     """What one character of the map means."""
 
     name: str | None = None
+    wall: bool = False
     start: bool = False
     reward: Value | None = None
     terminal: bool = False

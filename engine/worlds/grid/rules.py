@@ -50,7 +50,8 @@ class Legend:
         if target is None:
             return -1
         with located(f"cells, {symbol}, {key}"):
-            if target == WALL or (target in self.kinds and self.kinds[target].send_to is not None):
+            kind = self.kinds.get(target, CellType())
+            if target == WALL or kind.wall or kind.send_to is not None:
                 raise InputError(tr("The agent cannot stand on '{symbol}'.", symbol=target))
             return self.only_cell(target)
 

@@ -15,7 +15,7 @@ from engine.errors import InputError, located, one_of
 from engine.i18n import tr
 from engine.worlds.grid.layout import CellType, GridKeys, GridLayout
 from engine.worlds.grid.rules import Legend, Physics
-from engine.worlds.maps import FLOOR, START, WALL, moved, read_map, read_moves
+from engine.worlds.maps import FLOOR, START, WALL, Symbols, moved, read_map, read_moves
 from engine.worlds.tabular import dynamics_of
 
 
@@ -25,7 +25,7 @@ class GridFile(GridKeys):
     def build(self) -> World:
         """The world, with a state for each cell where the agent can stand."""
         kinds = _kinds(self.cells)
-        legend = Legend(read_map(self.map, [*kinds, WALL]), kinds)
+        legend = Legend(with_plain_walls(read_map(self.map, [*kinds, WALL]), kinds), kinds)
         moves = read_moves(self.actions)
         is_state = ~legend.walls.ravel() & (legend.targets("send_to") < 0)
         cells = np.flatnonzero(is_state).astype(np.int32)
@@ -97,6 +97,14 @@ class GridWorld(GridLayout):
         return Physics(self, Legend(self.symbols, self.kinds))
 
 
+def with_plain_walls(symbols: Symbols, kinds: Mapping[str, CellType]) -> Symbols:
+    """The map with `#` in place of every character that has `wall = true`."""
+    walls = [symbol for symbol, kind in kinds.items() if kind.wall]
+    if not walls:
+        return symbols
+    return np.where(np.isin(symbols, walls), WALL, symbols)
+
+
 class CellNames(Sequence[str]):
     """The states' names, spelled on demand, since a large map's would take more memory than its Q."""
 
@@ -150,7 +158,9 @@ def _kinds(cells: Mapping[str, CellType]) -> dict[str, CellType]:
                 raise InputError(tr("A cell's symbol must be one character, and not a blank or '#'."))
             given = {key for key, value in cell if value is not None and value is not False}
             roles = sorted(given & {"terminal", "send_to", "exit_reward", "jump_to"})
-            if cell.start and given & {"terminal", "send_to"}:
+            if cell.wall and len(given) > 1:
+                roles = ["wall", min(given - {"wall"})]
+            elif cell.start and given & {"terminal", "send_to"}:
                 roles.append("start")
             if len(roles) > 1:
                 raise InputError(tr("A cell cannot have both '{one}' and '{other}'.", one=roles[0], other=roles[-1]))
