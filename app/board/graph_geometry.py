@@ -58,7 +58,9 @@ class GraphGeometry:
             for action in world.actions_of(state).values():
                 outcomes = world.outcomes.of(state * world.n_actions + action)
                 for outcome in outcomes:
-                    label = Label(action, outcome, outcome is max(outcomes, key=lambda each: each.probability))
+                    main = world.has_actions and outcome is max(outcomes, key=lambda each: each.probability)
+                    own_reward = round(outcome.reward - world.state_rewards.get(state, 0.0), 10)
+                    label = Label(action, outcome._replace(reward=own_reward), main)
                     self.pairs.setdefault((state, outcome.next_state), []).append(label)
         gaps = np.hypot(*(self.places[:, None] - self.places).T)
         if gaps.any():
@@ -97,6 +99,8 @@ class GraphGeometry:
 
     def radius(self, area: QRectF) -> float:
         """The radius of a state in pixels."""
+        if not self.world.has_actions:  # the states hold the numbers, and the arrows only a probability
+            return min(min(self.pitch(area)) * self.gap * 0.3, theme.em(6))
         return min(min(self.pitch(area)) * self.gap * 0.19, theme.em(4))
 
     def centre(self, area: QRectF, state: int) -> QPointF:
@@ -126,6 +130,8 @@ class GraphGeometry:
         if radius <= theme.em(1.1):
             return []
         largest = max(min_size, min(radius * 0.58, self.pitch(area)[1] * self.gap * 0.6 / self.max_labels))
+        if not self.world.has_actions:
+            largest = max(min_size, largest * 0.7)
         sizes = sorted({max(min_size, largest * share) for share in (1, 0.85, 0.72, 0.6, 0.5)}, reverse=True)
         half = QPointF(radius, radius) * (1.15 if self.max_labels >= MIN_LIST_LENGTH else 0.9)
         centres = (self.centre(area, state) for state in range(self.world.size))

@@ -85,6 +85,8 @@ class LabelColumn:
                 self._line(painter, label, QPointF(x, y), place.align, area, scene)
 
     def _name(self, label: Label) -> str:
+        if not self.world.has_actions:
+            return number(label.outcome.probability, 3)
         return draw.elided(action_sign(self.world, self.state, label.action), self.size, self.size * 6)
 
     def _extras(self, label: Label) -> list[tuple[str, str]]:
@@ -93,7 +95,7 @@ class LabelColumn:
         if self.compact:
             return []
         extras = []
-        if outcome.probability < 1:
+        if outcome.probability < 1 and self.world.has_actions:
             extras.append((number(outcome.probability, 3), "probability"))
         if outcome.reward != 0:
             extras.append(("r " + draw.signed(outcome.reward), "reward"))
@@ -122,7 +124,7 @@ class LabelColumn:
         item = BoardItem(self.state, label.action)
         size = self.size
         small = self.small
-        untried = scene.untried(self.state)[label.action]
+        untried = scene.untried(self.state)[label.action] and self.world.has_actions
         role = scene.marks.get(item)
         text, extras = self._texts(label, scene)
         width = draw.text_width(text, size, bold=bool(role)) + size * 0.6
@@ -135,7 +137,9 @@ class LabelColumn:
         if label.main and (role or scene.selected == item):
             draw.pill(painter, x, at.y(), text, size, colours.roles[role or "plain"], align=0)
         else:
-            if untried:
+            if not self.world.has_actions:
+                shade = colours.roles["probability"]
+            elif untried:
                 shade = colours.faint
             else:
                 shade = colours.ink

@@ -104,6 +104,9 @@ class GraphPainting:
         y = centre.y()
         size = max(min_size, min(radius * 0.62, radius * 1.45 * 20 / max(1, draw.text_width(name[:40], 20, bold=True))))
         valued = not scene.by_action and scene.mode != "policy" and radius * 0.4 >= min_size
+        if not self.world.has_actions:
+            size = max(min_size, min(radius * 0.45, size * 1.3))
+            y -= radius * 0.06
         if size <= radius:
             text = draw.elided(name, size, radius * 1.8, bold=True)
             if valued:
@@ -118,10 +121,14 @@ class GraphPainting:
             )
 
     def flags(self, state: int) -> None:
-        """Mark a state whose action is not optimal, or has just been switched."""
+        """Write a state's own reward, and mark one whose action is not optimal, or has just been switched."""
         radius = self.radius
         x = self.centres[state].x()
         y = self.centres[state].y() - self.radius
+        if reward := self.world.state_rewards.get(state):
+            size = max(draw.min_font_size(), radius * 0.37)
+            label = "r " + draw.signed(reward)
+            draw.pill(self.painter, x, y + radius * 1.9, label, size, self.colours.roles["reward"])
         if self.scene.is_wrong(state):
             draw.text(self.painter, x - radius, y, "✕", radius * 0.6, self.colours.danger, bold=True)
         if self.scene.switched == state:

@@ -8,19 +8,27 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QLinearGradient, QPainter
 
 from app.board import draw, graph
+from app.board.blackjack import BlackjackFigure
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
+from app.board.corridor import CorridorFigure
+from app.board.gambler import GamblerFigure
 from app.board.grid import GridFigure
 from app.board.scene import BoardItem, Scene
 from app.board.table import TableFigure
+from app.board.walk import WalkFigure
 from app.style import theme
 from app.style.caching import cached_by_thread
 from app.style.theme import colour
 from engine.core.mdp import World
 from engine.explain.views import VIEWS
 from engine.i18n import number, tr
+from engine.worlds.blackjack import BlackjackWorld
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
+from engine.worlds.corridor import CorridorWorld
+from engine.worlds.gambler import GamblerWorld
 from engine.worlds.graph import GraphWorld
 from engine.worlds.grid.world import GridWorld
+from engine.worlds.walk import WalkWorld
 
 
 class Figure(Protocol):
@@ -60,6 +68,10 @@ FIGURES: dict[type[World], Callable[..., Figure]] = {
     GridWorld: GridFigure,
     GraphWorld: _graph_figure,
     CatAndMouseWorld: CatAndMouseFigure,
+    BlackjackWorld: BlackjackFigure,
+    CorridorWorld: CorridorFigure,
+    GamblerWorld: GamblerFigure,
+    WalkWorld: WalkFigure,
 }
 
 

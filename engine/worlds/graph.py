@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -113,6 +114,11 @@ class GraphWorld(TabularWorld):
     """A world that is drawn as states and arrows."""
 
     file: GraphFile
+
+    @cached_property
+    def state_rewards(self) -> dict[int, float]:
+        """The states that have a reward of their own, which is part of that of each outcome that leaves them."""
+        return {state: given.reward for state, given in enumerate(self.file.states.values()) if given.reward}
 
 
 class Arc(NamedTuple):
