@@ -11,10 +11,12 @@ from app.board.plotting import KeyItem, Plot
 from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour
+from engine.formula.terms import Role
 from engine.i18n import listing, tr
 from engine.worlds.gambler import GamblerWorld
 
 _MAX_LISTED = 3  # stakes in the caption
+_MAX_PAINTED = 8  # marks; with more, the values that a backup read are underlined and not painted over
 
 
 class GamblerFigure:
@@ -179,13 +181,17 @@ class _GamblerPainting:
             radius = size * 0.22 * math.sqrt(abs(strength))
             draw.disc(self.painter, self.figure.centre(self.area, capital), radius, colour(self.colours.roles["old"]))
         outlined = set()
+        reads_many = len(self.scene.marks) > _MAX_PAINTED
         for (capital, slot), role in self.scene.outlines:
             shade = self.colours.roles[role or "plain"]
             if role is None:
                 self.painter.setPen(draw.pen(shade, max(1.0, size / 14), dashed=True))
                 x = self.values.x(capital)
                 self.painter.drawLine(QLineF(x, self.values.rect.top(), x, self.stakes.rect.bottom()))
-            if (capital, role) not in outlined:
+            if reads_many and role == Role.NEXT_VALUE and slot is None:
+                foot = self.values.point(capital - 0.5, 0)
+                self.painter.fillRect(QRectF(foot.x(), foot.y(), self.values.pitch, size * 0.25), colour(shade))
+            elif (capital, role) not in outlined:
                 outlined.add((capital, role))
                 self.painter.fillRect(self._bar(capital).adjusted(0, -1, 0, 1), colour(shade))
                 if slot is not None and not self.scene.snapshot.settings.shows_v:

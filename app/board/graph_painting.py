@@ -105,10 +105,10 @@ class GraphPainting:
         size = max(min_size, min(radius * 0.62, radius * 1.45 * 20 / max(1, draw.text_width(name[:40], 20, bold=True))))
         valued = not scene.by_action and scene.mode != "policy" and radius * 0.4 >= min_size
         if not self.world.has_actions:
-            size = max(min_size, min(radius * 0.45, size * 1.3))
+            size = max(min_size, min(radius * 0.44, size * 1.34))
             y -= radius * 0.06
         if size <= radius:
-            text = draw.elided(name, size, radius * 1.8, bold=True)
+            text = draw.elided(name, size * (0.85 if valued else 1), radius * 1.8, bold=True)
             if valued:
                 draw.text(self.painter, x, y - radius * 0.3, text, size * 0.85, colours.ink, bold=True)
             else:

@@ -66,7 +66,7 @@ class Plot(NamedTuple):
             y = self.y(level)
             painter.setPen(draw.pen(colours.hairline if level else colours.line, max(1.0, size / 16)))
             painter.drawLine(QLineF(self.rect.left(), y, self.rect.right(), y))
-            label = draw.fit_number(level, room=3.8)
+            label = draw.fit_number(level, room=4.4 if level < 0 else 3.8)
             draw.text(painter, self.rect.left() - size * 0.4, y, label, size, colours.faint, align=1)
 
     def paint_ticks(self, painter: QPainter, ticks: Iterable[float], size: float) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.core.mdp import World
-from engine.core.reading import Schema
+from engine.core.reading import Probability, Schema
 from engine.errors import one_of
 from engine.i18n import N_, tr
 from engine.worlds.common import WorldFile
@@ -97,6 +97,7 @@ class Blackjack(Schema):
 class BlackjackFile(WorldFile):
     """The file of a game of blackjack."""
 
+    gamma: Probability = 1.0
     blackjack: Blackjack
 
     def build(self) -> World:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from engine.core.layout import RunFields
 from engine.core.mdp import Floats, Ints, Outcomes, World
-from engine.core.reading import Schema, Value
+from engine.core.reading import Probability, Schema, Value
 from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.native.instructions import Index
@@ -32,6 +32,7 @@ class Corridor(Schema):
 class CorridorFile(WorldFile):
     """The file of a corridor."""
 
+    gamma: Probability = 1.0
     corridor: Corridor
 
     def build(self) -> World:

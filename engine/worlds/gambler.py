@@ -25,6 +25,7 @@ class Gambler(Schema):
 class GamblerFile(WorldFile):
     """The file of a gambler's problem."""
 
+    gamma: Probability = 1.0
     gambler: Gambler
 
     def build(self) -> World:

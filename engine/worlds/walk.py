@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from engine.core.mdp import World
-from engine.core.reading import Schema, Value
+from engine.core.reading import Probability, Schema, Value
 from engine.worlds.common import WorldFile
 from engine.worlds.graph import Arc, tabulate
 from engine.worlds.tabular import TabularWorld
@@ -27,6 +27,7 @@ class Walk(Schema):
 class WalkFile(WorldFile):
     """The file of a random walk."""
 
+    gamma: Probability = 1.0
     walk: Walk
 
     def build(self) -> World:
