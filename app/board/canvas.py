@@ -5,7 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent,
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from app.board.backdrop import Backdrop
-from app.board.painter import figure_of, paint_board
+from app.board.painter import SlicedFigure, figure_of, paint_board
 from app.board.scene import BoardItem, Scene
 from app.style.retranslation import plain_tip, set_texts
 from app.style.theme import colour, current
@@ -58,7 +58,10 @@ class Canvas(QWidget):
         """The state or action under a point, if any."""
         item = None
         if self.scene:
-            item = figure_of(self.scene.world).item_at(self.area, point)
+            figure = figure_of(self.scene.world)
+            if isinstance(figure, SlicedFigure):
+                return figure.item_in(self.scene, self.area, point)
+            item = figure.item_at(self.area, point)
         if item is None or self.scene is None or (states := self.scene.snapshot.states) is None:
             return item
         # in Cat & Mouse, a figure names a cell

@@ -197,7 +197,8 @@ def _thinned(line: ChartLine, most: int) -> ChartLine:
 
 def _paint_raw(painter: QPainter, axes: Axes, line: ChartLine, style: LineStyle, quick: bool) -> None:
     width = 0.0 if quick else style.size / 18
-    painter.setPen(draw.pen(style.shade, width, alpha=50))
+    alpha = 60 if line.band is None else 24  # over a band, more would be noise
+    painter.setPen(draw.pen(style.shade, width, alpha))
     painter.drawPolyline(QPolygonF(axes.points(line.x, line.y)))
 
 
@@ -206,7 +207,7 @@ def _paint_band(painter: QPainter, axes: Axes, line: ChartLine, style: LineStyle
         return
     low, high = (axes.points(line.x, edge) for edge in line.band)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(style.shade, 40))
+    painter.setBrush(colour(style.shade, 34))
     painter.drawPolygon(QPolygonF(low + high[::-1]))
 
 

@@ -15,6 +15,7 @@ from app.board.gambler import GamblerFigure
 from app.board.grid import GridFigure
 from app.board.scene import BoardItem, Scene
 from app.board.table import TableFigure
+from app.board.taxi.figure import TaxiFigure
 from app.board.walk import WalkFigure
 from app.style import theme
 from app.style.caching import cached_by_thread
@@ -28,6 +29,7 @@ from engine.worlds.corridor import CorridorWorld
 from engine.worlds.gambler import GamblerWorld
 from engine.worlds.graph import GraphWorld
 from engine.worlds.grid.world import GridWorld
+from engine.worlds.taxi import TaxiWorld
 from engine.worlds.walk import WalkWorld
 
 
@@ -57,6 +59,14 @@ class LayeredFigure(Protocol):
         """Paint the rest."""
 
 
+@runtime_checkable
+class SlicedFigure(Protocol):
+    """A figure that shows only some states at a time, so that what lies under a point depends on the scene."""
+
+    def item_in(self, scene: Scene, area: QRectF, point: QPointF) -> BoardItem | None:
+        """The state or action under a point, if any."""
+
+
 def _graph_figure(world: GraphWorld) -> Figure:
     if graph.can_draw(world):
         return graph.GraphFigure(world)
@@ -72,6 +82,7 @@ FIGURES: dict[type[World], Callable[..., Figure]] = {
     CorridorWorld: CorridorFigure,
     GamblerWorld: GamblerFigure,
     WalkWorld: WalkFigure,
+    TaxiWorld: TaxiFigure,
 }
 
 

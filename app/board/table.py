@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from app.board import draw, taxi
+from app.board import draw
 from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour
@@ -27,14 +27,10 @@ class TableFigure:
     """Shows a world as a table, with a row for each state and a column for each action."""
 
     max_zoom = 1.0
+    name_columns = 1.6  # the width of the states' names, in columns
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self.is_taxi = taxi.is_taxi(world)
-        if self.is_taxi:
-            self.name_columns = 2.3
-        else:
-            self.name_columns = 1.6
         self.headed = bool(
             (world.slots.max(axis=0) == np.where(world.available, world.slots, 1 << 30).min(axis=0)).all()
         )
@@ -120,15 +116,10 @@ class TableFigure:
 
     def _headings(self, painter: QPainter, area: QRectF) -> None:
         titles: dict[int | None, str] = {None: tr("state")}
-        if self.is_taxi:
-            titles[None] += "  " + taxi.state_heading()
         if self.headed:
             for slot in range(self.world.n_actions):
-                if self.is_taxi:
-                    titles[slot] = taxi.action_caption(slot)
-                else:
-                    first_state = int(self.world.available[:, slot].argmax())
-                    titles[slot] = action_sign(self.world, first_state, slot)
+                first_state = int(self.world.available[:, slot].argmax())
+                titles[slot] = action_sign(self.world, first_state, slot)
         for column, title in titles.items():
             box = self._box(area, -1, column)
             size = max(draw.min_font_size(), min(box.height() * 0.62, box.width() * 95 / draw.text_width(title, 100)))
@@ -146,10 +137,6 @@ class TableFigure:
         elif scene.is_wrong(state):
             draw.text(painter, box.left() + box.height() * 0.52, y, "✕", size, colours.danger, bold=True)
         name = self.world.state_label(state)
-        if self.is_taxi:
-            size = min(size, room / 9)
-            indent = size * 2.5
-            draw.text(painter, x + indent, y, taxi.state_caption(state), size, colours.faint, align=0)
         size = max(draw.min_font_size(), min(size, room * 95 / max(1.0, draw.text_width(name[:200], 100, bold=True))))
         if scene.is_wrong(state):
             shade = colours.danger

@@ -25,7 +25,8 @@ BOARD_SETUPS = (0, -1)  # the set-up that each board shows: the first and the la
 class CompareController(Playback):
     """Holds the plan, runs its seeds, and plays its first and last set-ups on two boards.
 
-    A change replays both boards from the start, so each board always shows the first seed of its curve.
+    A change replays both boards from the start, so each board always shows the first seed of its curve. In a new
+    world they learn for as many episodes as the curves have.
     """
 
     plan_changed = Signal()  # the controls should show the plan again
@@ -35,7 +36,7 @@ class CompareController(Playback):
         self.plan = plan
         self.seeds = SeedRunner(self)
         self.jump_length = plan.episodes
-        self._goal = Advance(steps=0)
+        self._goal = Advance(episodes=plan.episodes)
         self._replay_tickets = [0, 0]
         self.seeds.changed.connect(self._check_running)
         self._restart_boards(self._goal)
@@ -96,7 +97,7 @@ class CompareController(Playback):
             plan = replace(plan, seeds=Plan.seeds, episodes=world.usual_episodes)
         elif self.plan.world.usual_episodes:
             plan = replace(plan, seeds=Plan.seeds, episodes=Plan.episodes)
-        self.set_plan(plan, episodes=0)
+        self.set_plan(plan, episodes=plan.episodes)
 
     def _current_position(self) -> Advance:
         """The boards' common position: their step if it is the same, or else their episode."""

@@ -1,21 +1,20 @@
-"""The Compare screen's controls: the world, the set-ups and their settings, and the transport."""
+"""The Compare screen's card of settings: the world, α, γ and ε, and More for the rest and for the set-ups."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QLayout, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QMenu
 
 from app.board import draw
 from app.compare.controller import CompareController
 from app.compare.figure import letter
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
-from app.panels.transport import Transport
 from app.screens.switcher import title_in
 from app.style import theme
 from app.style.retranslation import menu_text, set_texts
-from app.widgets.actions import Actions
-from app.widgets.buttons import button, menu_button
+from app.widgets.buttons import button, menu_button, quiet_button
+from app.widgets.card import Card
 from app.widgets.inputs import Choice, Popup
 from app.widgets.layout import column, container, row
 from engine.compare.plan import COMPARABLE
@@ -26,57 +25,64 @@ from engine.lessons.experiments import MAX_ON_SCREEN
 from engine.worlds import built_in_worlds, load_world
 
 
-class Controls(QWidget):
-    """The panel beside the curves. `gridworld` returns the world of the Gridworld tab, if it has one."""
+class Controls(Card):
+    """The card beside the curves. `gridworld` returns the world of the learning screen's run, if it has one."""
 
-    def __init__(self, controller: CompareController, actions: Actions, gridworld: Callable[[], World | None]) -> None:
-        super().__init__()
+    def __init__(self, controller: CompareController, gridworld: Callable[[], World | None]) -> None:
+        layout = column(spacing=theme.TIGHT)
+        super().__init__(layout)
         self.controller = controller
         self.gridworld = gridworld
-        self.rates = Rates()
-        self.transport = Transport(controller, actions)
-        self.form = SettingsForm(name for name in MORE if name in COMPARABLE)
-        self.algorithm = algorithm_list()
-        self.popup = Popup(self, column(self.algorithm, self.form, margin=4))
-        self.choices = container(self._world_row())
-        self.setLayout(column(self.choices, self._setup_row(), self.rates, self.transport))
-        self.rates.changed.connect(self._configure)
-        self.form.changed.connect(self._configure)
-        self.algorithm.picked.connect(self._pick_algorithm)
-        self.worlds.setObjectName("compare_worlds")
-        self.view.setObjectName("compare_view")
-        self.setup_box.setObjectName("compare_edited")
-        self.add_setup.setObjectName("compare_add_setup")
-        self.remove_setup.setObjectName("compare_remove_setup")
-        self.more.setObjectName("compare_more")
-        self.refresh()
-
-    def _world_row(self) -> QLayout:
         self.world_menu = QMenu(self)
         tip = N_("The world in which every set-up learns.")
         self.worlds = set_texts(menu_button(self.world_menu), tip=tip, name=N_("World"))
-        self.world_menu.aboutToShow.connect(self._list_worlds)
-        tip = N_("What the two boards show.")
-        self.view = set_texts(
-            Choice({name: view.title for name, view in VIEWS_WITHOUT_TRUTH.items()}), tip=tip, name=tip
-        )
-        self.view.picked.connect(self.show_view)
-        return row(self.worlds, None, self.view)
-
-    def _setup_row(self) -> QLayout:
-        tip = N_("Which set-up the settings below change. The boards show the first and the last.")
+        self.worlds.bold = True
+        self.worlds.ems = theme.LARGE
+        self.worlds.let_elide()
+        self.rates = Rates()
+        self.rates.setContentsMargins(0, theme.GAP, 0, theme.GAP)
+        tip = N_("Which set-up these settings change. The boards show the first and the last.")
         self.setup_box = set_texts(QComboBox(), tip=tip, name=N_("Set-up to change"))
+        self.setup_box.setProperty("quiet", True)
         self.setup_box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setup_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.more = set_texts(quiet_button(), N_("More"), N_("The other settings, more set-ups, and the boards' view."))
+        self.more.drops = True
+        self.more.ems = theme.SMALL
+        self._build_popup()
+        self.foot = container(row(self.setup_box, None, self.more))
+        layout.addLayout(column(row(self.worlds, None), self.rates, self.foot, None))
+        layout.setContentsMargins(theme.PADDING, theme.TIGHT, theme.PADDING, theme.GAP)
+        self.worlds.setObjectName("compare_worlds")
+        self.setup_box.setObjectName("compare_edited")
+        self.more.setObjectName("compare_more")
+        self.world_menu.aboutToShow.connect(self._list_worlds)
+        self.rates.changed.connect(self._configure)
         self.setup_box.currentIndexChanged.connect(self._show_settings)
-        add = N_("Add a copy of this set-up.")
-        remove = N_("Remove this set-up.")
-        self.add_setup = set_texts(button(stretches=False), "+", tip=add, name=add)
-        self.remove_setup = set_texts(button(stretches=False), "−", tip=remove, name=remove)
-        self.more = set_texts(button(stretches=False), N_("More ▾"), N_("The other settings that this algorithm uses."))
+        self.more.clicked.connect(lambda: self.popup.open_by(self.more, above=True))
+        self.refresh()
+
+    def _build_popup(self) -> None:
+        self.form = SettingsForm(name for name in MORE if name in COMPARABLE)
+        self.algorithm = algorithm_list()
+        tip = N_("What the two boards show.")
+        titles = {name: view.title for name, view in VIEWS_WITHOUT_TRUTH.items()}
+        self.view = set_texts(Choice(titles), tip=tip, name=tip)
+        self.add_setup = set_texts(button(icon="plus"), N_("Add a set-up"), N_("Add a copy of this set-up."))
+        self.remove_setup = set_texts(button(icon="x"), N_("Remove"), N_("Remove this set-up."))
+        view = row(set_texts(QLabel(), N_("The boards show")), (self.view, 1), spacing=theme.GAP)
+        setups = row(self.add_setup, self.remove_setup)
+        self.form.form.setContentsMargins(0, 0, 0, 0)
+        parts = column(self.algorithm, self.form, view, setups, margin=theme.PADDING, spacing=theme.PADDING)
+        self.popup = Popup(self, parts)
+        self.view.setObjectName("compare_view")
+        self.add_setup.setObjectName("compare_add_setup")
+        self.remove_setup.setObjectName("compare_remove_setup")
+        self.form.changed.connect(self._configure)
+        self.algorithm.picked.connect(self._pick_algorithm)
+        self.view.picked.connect(self.show_view)
         self.add_setup.clicked.connect(self._add)
         self.remove_setup.clicked.connect(self._remove)
-        self.more.clicked.connect(lambda: self.popup.open_by(self.more, above=True))
-        return row(set_texts(QLabel(), N_("Change")), (self.setup_box, 1), self.add_setup, self.remove_setup, self.more)
 
     @property
     def selected_setup(self) -> int | None:
@@ -96,8 +102,12 @@ class Controls(QWidget):
         """Show the current plan, in the current theme and language."""
         plan = self.controller.plan
         index = self.setup_box.currentIndex()
-        self.worlds.setText(menu_text(draw.elided(plan.world.title, theme.em(), theme.em(14))) + " ▾")
-        names = [tr("all"), *(tr("only {letter}", letter=letter(i)) for i in range(len(plan.setups)))]
+        self.worlds.setText(menu_text(plan.world.title))
+        self.setup_box.setFont(theme.font(theme.em(theme.SMALL)))
+        names = [
+            tr("For all set-ups"),
+            *(tr("For {letter} only", letter=letter(setup)) for setup in range(len(plan.setups))),
+        ]
         if names != [self.setup_box.itemText(place) for place in range(self.setup_box.count())]:
             self.setup_box.clear()
             self.setup_box.addItems(names)
@@ -146,7 +156,7 @@ class Controls(QWidget):
         self.world_menu.clear()
         if (world := self.gridworld()) is not None:
             title = draw.elided(world.title, theme.em(), theme.em(20))
-            text = tr("From the Gridworld tab: {title}", title=title)
+            text = tr("From the board: {title}", title=title)
             self.world_menu.addAction(menu_text(text), partial(self.controller.set_world, world))
             self.world_menu.addSeparator()
         for name, path in built_in_worlds().items():

@@ -1,95 +1,90 @@
 """The curves of many seeds, or a parameter study, with the choice of what to plot and a status line."""
 
-from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel
 
 from app.board.chart import Chart, paint_chart
 from app.board.drawing import Paint
 from app.compare import figure
 from app.compare.controller import CompareController
+from app.panels.plot import Plot
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.boxes import CountBox
-from app.widgets.buttons import button
-from app.widgets.inputs import Choice
+from app.widgets.buttons import button, quiet_button
+from app.widgets.card import Card
+from app.widgets.choosers import GroupedChoice
+from app.widgets.inputs import Choice, Popup
 from app.widgets.labels import FitLabel
-from app.widgets.layout import column, container, row
+from app.widgets.layout import column, row
 from engine.compare.experiment import MAX_SEEDS
 from engine.compare.plan import AXES
 from engine.compare.results import MEASURES
-from engine.i18n import N_, count, tr
+from engine.i18n import N_, count, tr, trn
 from engine.settings import SETTINGS
 
 
-class ChartView(QWidget):
-    """A widget that paints a `Chart`."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.chart: Chart | None = None
-        self.setObjectName("compare_chart")
-        set_texts(self, name=N_("Curves of many seeds"))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme.colour(theme.current().paper))
-            self.picture(quick=True)(painter, QRectF(self.rect()))
-
-    def picture(self, quick: bool = False) -> Paint:
-        """A function that paints the current chart. `quick` trades quality for speed."""
-        if self.chart is None:
-            return lambda painter, rect: None
-        return partial(paint_chart, chart=replace(self.chart, quick=quick))
-
-
-class Curves(QWidget):
-    """The chart, the controls above it, and the status of the seeds."""
+class Curves(Card):
+    """The chart under the choice of its measure. The experiment's size and axis are one click away."""
 
     def __init__(self, controller: CompareController) -> None:
-        super().__init__()
+        layout = column(spacing=0)
+        super().__init__(layout, padding=theme.TIGHT)
         self.controller = controller
         self.seeds = controller.seeds
         self._drawn: object = None
-        self.view = ChartView()
-        self.status = FitLabel(0.95, lines=3)
+        self._chart = Chart([])
+        self.view = set_texts(Plot(), name=N_("Curves of many seeds"))
+        tip = N_("What is measured in each episode, and then averaged over the seeds.")
+        titles = {name: figure.TITLES[measure] for name, measure in MEASURES.items()}
+        self.measure = set_texts(GroupedChoice({N_("Measure"): titles}), tip=tip, name=N_("Measure"))
+        self.measure.setProperty("quiet", True)
+        tip = N_("How many seeds and episodes are run, and what lies along the axis.")
+        self.experiment = set_texts(quiet_button(), tip=tip, name=N_("Experiment"))
+        self.experiment.drops = True
+        self.experiment.ems = theme.SMALL
+        self._build_popup()
+        self.status = FitLabel(theme.SMALL, lines=2, faint=True)
         tip = N_("Run the seeds again, to the end.")
         self.run_again = set_texts(button(stretches=False), N_("Run again"), tip)
-        self.run_again.clicked.connect(self._run_again)
-        self.choices = self._choices()
-        self.status_row = container(row((self.status, 1), self.run_again))  # for the screen to place
-        self.setLayout(column(self.choices, (self.view, 1), spacing=2))
+        header = row(self.measure, (self.status, 1), self.run_again, self.experiment, spacing=theme.GAP)
+        layout.addLayout(column(header, (self.view, 1), spacing=0))
+        self.view.setObjectName("compare_chart")
         self.measure.setObjectName("compare_measure")
-        self.axis.setObjectName("compare_axis")
-        self.seed_count.setObjectName("compare_seed_count")
-        self.episodes.setObjectName("compare_episodes")
+        self.experiment.setObjectName("compare_experiment")
         self.status.setObjectName("compare_status")
         self.run_again.setObjectName("compare_again")
+        self.measure.picked.connect(self._pick_measure)
+        self.experiment.clicked.connect(lambda: self.popup.open_by(self.experiment))
+        self.run_again.clicked.connect(self._run_again)
         self.seeds.changed.connect(self._update_view)
         self.refresh()
 
-    def _choices(self) -> QWidget:
-        tip = N_("An episode's return (not discounted), its length, or how far the values are from the true ones.")
-        titles = {name: figure.TITLES[measure] for name, measure in MEASURES.items()}
-        self.measure = set_texts(Choice(titles), tip=tip, name=N_("Measure"))
-        self.measure.picked.connect(self._pick_measure)
+    def _build_popup(self) -> None:
         tip = N_("Plot by episode; or study a setting, with the mean of all the episodes at each of its values.")
         titles = {"": N_("Episode")} | {name: setting.label for name, setting in SETTINGS.items() if name in AXES}
         self.axis = set_texts(Choice(titles), tip=tip, name=N_("Along the axis"))
-        self.axis.picked.connect(self._pick_axis)
         tip = N_("How many runs of each set-up the means are taken over.")
-        self.seed_count = set_texts(CountBox(1, MAX_SEEDS, ems=4.6), tip=tip, name=N_("seeds"))
+        self.seed_count = set_texts(CountBox(1, MAX_SEEDS, ems=7), tip=tip, name=N_("Seeds"))
         tip = N_("How many episodes each of those runs has.")
-        self.episodes = set_texts(CountBox(1, 10**9, ems=4.6), tip=tip, name=N_("episodes"))
+        self.episodes = set_texts(CountBox(1, 10**9, ems=7), tip=tip, name=N_("Episodes"))
+        form = QFormLayout()
+        form.setSpacing(theme.GAP)
+        form.addRow(set_texts(QLabel(), N_("Seeds")), self.seed_count)
+        form.addRow(set_texts(QLabel(), N_("Episodes")), self.episodes)
+        form.addRow(set_texts(QLabel(), N_("Along the axis")), self.axis)
+        self.popup = Popup(self, column(form, margin=theme.PADDING))
+        self.axis.setObjectName("compare_axis")
+        self.seed_count.setObjectName("compare_seed_count")
+        self.episodes.setObjectName("compare_episodes")
+        self.axis.picked.connect(self._pick_axis)
         for box in (self.seed_count, self.episodes):
             box.valueChanged.connect(self._set_counts)
-        by = set_texts(QLabel(), N_("by"))
-        seeds = set_texts(QLabel(), N_("seeds"))
-        episodes = set_texts(QLabel(), N_("episodes"))
-        return container(row(self.measure, by, self.axis, None, self.seed_count, seeds, self.episodes, episodes))
+
+    def picture(self) -> Paint:
+        """A function that paints the present chart, with all its titles, for an export."""
+        return partial(paint_chart, chart=self._chart)
 
     def show_plan(self) -> None:
         """Set the controls from the current plan."""
@@ -98,10 +93,14 @@ class Curves(QWidget):
         self.axis.show_value(plan.studied)
         self.seed_count.show_value(plan.seeds)
         self.episodes.show_value(plan.episodes)
+        seeds = trn("{count} seed", "{count} seeds", plan.seeds)
+        episodes = trn("{count} episode", "{count} episodes", plan.episodes)
+        self.experiment.setText(f"{seeds} × {episodes}")
 
     def refresh(self) -> None:
         """Redraw in the current theme and language."""
-        self._drawn = None
+        self._drawn = ()
+        self.measure.setFont(theme.font(theme.em(theme.LARGE), bold=True))
         self.show_plan()
         self._update_view()
 
@@ -110,11 +109,11 @@ class Curves(QWidget):
         drawn = shown and (shown.plan, [(runs.seeds, runs.problem) for runs in shown.comparison.runs])
         if drawn != self._drawn:
             self._drawn = drawn
-            self.view.chart = None
+            self._chart = Chart([])
             if shown:
                 plan = shown.plan
-                self.view.chart = figure.chart_of(shown.comparison, plan.measure, plan.studied, lettered=True)
-            self.view.update()
+                self._chart = figure.chart_of(shown.comparison, plan.measure, plan.studied, lettered=True)
+            self.view.show_chart(self._chart)
         self.status.show_text(self._status())
         self.run_again.setVisible(self.seeds.plan is not None and not (self.seeds.working or self.seeds.finished))
 

@@ -13,7 +13,7 @@ from engine.i18n import N_, count, tr
 from engine.settings import SETTINGS
 
 TITLES = {Measure.RETURN: N_("Return"), Measure.STEPS: N_("Steps"), Measure.ERROR: N_("RMS error")}
-MAX_POINTS = 5000  # of a curve; a longer one shows every nth episode, so that its band stays a true one
+MAX_POINTS = 5000  # of a curve; a longer one shows every nth episode, since more could not be seen
 
 
 def letter(setup: int) -> str:

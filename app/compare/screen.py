@@ -1,4 +1,4 @@
-"""The Compare screen: the boards above, and under them the curves and the controls."""
+"""The Compare screen: the boards above, under them the curves and the settings, and the transport bar."""
 
 from collections.abc import Callable
 
@@ -15,9 +15,10 @@ from app.control.pager import Pager
 from app.export.drawings import boards_drawing
 from app.panels.legend import ColourKey
 from app.panels.lesson import LessonBar
+from app.panels.transport_bar import TransportBar
 from app.screens.screen import ScreenWidget
 from app.style import theme
-from app.widgets.layout import column, container, row
+from app.widgets.layout import column, row
 from engine.compare.experiment import variations
 from engine.compare.plan import Plan
 from engine.core.mdp import World
@@ -47,13 +48,13 @@ class CompareScreen(ScreenWidget):
         self.pager = Pager(self)
         self.boards = [Board(controller, side) for side in range(2)]
         self.curves = Curves(controller)
-        self.controls = Controls(controller, context.actions, gridworld)
+        self.controls = Controls(controller, gridworld)
         self.lesson_bar = LessonBar(self.pager, context.actions)
-        boards = row(*((board, 1) for board in self.boards), spacing=8)
         self.key = ColourKey(lambda: [board.canvas.scene for board in self.boards], controller.view_states)
-        self.side = container(column(self.controls, self.key, self.curves.status_row, None))
-        below = row((self.curves, 1), self.side, spacing=8)
-        self.setLayout(column(self.lesson_bar, (boards, 11), (below, 10), spacing=6))
+        self.transport_bar = TransportBar(controller, context.actions, beside=self.key)
+        boards = row(*((board, 1) for board in self.boards), spacing=theme.GAP)
+        below = row((self.curves, 1), self.controls, spacing=theme.GAP)
+        self.setLayout(column(self.lesson_bar, (boards, 1), (below, 1), self.transport_bar, spacing=theme.GAP))
         self.setFocusProxy(self.boards[0].canvas)
         context.session.relay(*controller.sessions, controller.seeds.session)
         context.actions["stop"].triggered.connect(controller.seeds.stop)  # Step and Reset stop only the boards
@@ -66,20 +67,21 @@ class CompareScreen(ScreenWidget):
     def figures(self) -> dict[str, Callable[[], Drawing]]:
         """The figures that the Export and Copy menus offer, by title."""
         return {
-            tr("Curves of many seeds"): lambda: Drawing(_CHART_SIZE, self.curves.view.picture()),
+            tr("Curves of many seeds"): lambda: Drawing(_CHART_SIZE, self.curves.picture()),
             tr("The two boards"): lambda: boards_drawing([board.titled_scene() for board in self.boards]),
         }
 
     def present(self, presenting: bool) -> None:
         """Hide the controls for presentation mode, or show them again."""
-        for part in (self.curves.choices, self.controls.choices, self.controls.transport, self.lesson_bar.buttons):
+        for part in (self.curves.experiment, self.controls.foot, self.lesson_bar.buttons):
             part.setVisible(not presenting)
+        self.transport_bar.present(presenting)
         super().present(presenting)
         self.refresh()
 
     def refresh(self) -> None:
         """Fit the side panel to the current font size."""
-        self.side.setFixedWidth(theme.em(19 if self.presenting else 23.5))
+        self.controls.setFixedWidth(theme.em(16.5 if self.presenting else 21))
 
     def showEvent(self, event: QShowEvent) -> None:
         if not (event.spontaneous() or self.playback.seeds.finished):
@@ -102,5 +104,5 @@ class CompareScreen(ScreenWidget):
     def _show_page(self) -> None:
         if (page := self.pager.page) is not None:
             self.controls.show_view(page.view)
-            self.controls.transport.jump_episodes.setValue(page.plan.episodes)
+            self.transport_bar.transport.jump_episodes.setValue(page.plan.episodes)
             self.playback.set_plan(page.plan, page.episodes)

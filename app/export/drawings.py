@@ -14,6 +14,7 @@ from app.board.grid import GridFigure
 from app.board.painter import figure_of, paint_board, paint_legend
 from app.board.scene import Scene
 from app.board.table import TableFigure
+from app.board.taxi.figure import TaxiFigure
 from app.panels.series import Series, change_marks, learning_series
 from app.style import theme
 from engine.core.moves import ARROWS
@@ -30,6 +31,7 @@ MAX_CELLS_WITH_V = 3600
 MAX_TABLE_ROWS = 600
 _TITLE_HEIGHT = 40
 _OVERVIEW = QSizeF(1100, 700)
+_TAXI = QSizeF(900, 600)
 _CAT_AND_MOUSE_MARGINS = QSizeF(190, 32)  # for the score, and the names of rows and columns
 
 
@@ -85,6 +87,8 @@ def board_size(scene: Scene) -> QSizeF:
             labels = min(300, 24 * max(map(len, names), default=0))  # room for those that stand at the sides
             size = QSizeF(across * 280 + labels, max(down, 1.4) * 170)
             return size * min(1, MAX_SIDE / max(size.width(), size.height()))
+        case TaxiFigure():
+            return _TAXI
         case TableFigure() if scene.world.size <= MAX_TABLE_ROWS:
             return QSizeF(220 + 85 * scene.world.n_actions, max(200, 25 * (scene.world.size + 2)))
     return _OVERVIEW

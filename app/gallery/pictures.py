@@ -1,7 +1,7 @@
 """The picture on a gallery card, and its cache on disk. All of this runs off the window's thread."""
 
 import hashlib
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -22,7 +22,7 @@ from engine.errors import InputError
 from engine.files.runs import load_run
 from engine.lessons.file import world_beside
 from engine.native import cache
-from engine.planning.truth import solution_snapshot
+from engine.planning.truth import solution_snapshot, solved
 from engine.process.snapshot import Snapshot, rows_of
 from engine.settings import settings_for
 from engine.solver.exact import optimal_values
@@ -103,19 +103,27 @@ def _bare_scene(world: World) -> Scene:
     best = np.zeros(world.size, np.int64)
     visits = np.ones(q.shape, np.int8)  # or it would be grey all over, as untried
     snapshot = Snapshot(world=world, settings=settings_for(world), q=q, values=values, best=best, visits=visits)
+    if isinstance(world.initial_q, Mapping):  # a Q that is given is the world's point
+        return Scene(_on_show(snapshot), "q")
     return Scene(_on_show(snapshot), "policy")
 
 
 def _solved_scene(world: World) -> Work[Scene]:
-    """The optimal policy and its path; or the bare board of a world that has no solution, or no quick one."""
+    """The optimal policy and its path, or the values that the world is for predicting; else the bare board."""
+    settings = settings_for(world)
     solution = None
     if world.size <= _MAX_SOLVED_STATES:
         with suppress(InputError):
-            solution = yield from _within_limit(optimal_values(world, world.gamma))
-    if solution is None:
+            solving = optimal_values(world, world.gamma)
+            if settings.rule.learns_v:
+                solving = solved(world, settings, epsilon=0)
+            solution = yield from _within_limit(solving)
+    if solution is None or not solution.values.any():
         return _bare_scene(world)
-    snapshot = solution_snapshot(solution, world, settings_for(world))
+    snapshot = solution_snapshot(solution, world, settings)
     snapshot = _on_show(replace(snapshot, visits=np.ones_like(snapshot.visits)))
+    if settings.rule.learns_v:
+        return Scene(snapshot, "v")
     path = greedy_path(snapshot)
     return Scene(snapshot, "policy", path=path.states if path.ends else ())
 

@@ -69,6 +69,7 @@ class GalleryScreen(ScreenWidget):
         self.grid.picked.connect(self._open)
         self.scroller.verticalScrollBar().valueChanged.connect(self.thumbnails.go_on)
         context.session.refused.connect(self._stop_waiting)
+        context.appearance.presenting_changed.connect(self._present_chosen)
         for widget in (self, self.search):
             widget.installEventFilter(self)
         self.refresh()
@@ -117,7 +118,6 @@ class GalleryScreen(ScreenWidget):
             Key.Key_Return: self._open_chosen,
             Key.Key_Enter: self._open_chosen,
             Key.Key_Space: self._open_chosen,
-            Key.Key_F5: self._present_chosen,
             Key.Key_Escape: self._escape,
         }
         if searching and event.key() in _KEYS_OF_THE_SEARCH:
@@ -186,10 +186,10 @@ class GalleryScreen(ScreenWidget):
         if card := self._current():
             self._open(card)
 
-    def _present_chosen(self) -> None:
-        """A clicker has no Enter, so its F5 opens."""
-        self._open_chosen()
-        self.context.appearance.present(True)
+    def _present_chosen(self, presenting: bool) -> None:
+        """A clicker has no Enter, so its F5 opens too."""
+        if presenting and self.isVisible():
+            self._open_chosen()
 
     def _open(self, card: EntryCard) -> None:
         self._stop_waiting()

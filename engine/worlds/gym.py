@@ -18,6 +18,7 @@ from engine.worlds.grid.world import GridFile, GridWorld
 from engine.worlds.gym_check import GymOutcome, check_steps, first_state
 from engine.worlds.maps import FLOOR, START
 from engine.worlds.tabular import TabularWorld
+from engine.worlds.taxi import SHAPE, TaxiWorld, taxi_map
 
 _TRIED_RESETS = 50
 
@@ -61,6 +62,8 @@ def gym_world(name: str) -> World:
         "titles": spec.id,
         "max_steps": spec.max_episode_steps,
     }
+    if _is_taxi(env.unwrapped) and slots.shape == SHAPE:
+        return TaxiWorld(**fields, **taxi_map(env.unwrapped))
     board = _board(env.unwrapped)
     if board:
         return GridWorld(**fields, **board)
@@ -137,6 +140,12 @@ def _arcs(rows: list[GymOutcome], end: int, starts: set[int]) -> list[Arc]:
         Arc(state, str(action), to, probability=probability, reward=reward)
         for (state, action, to, reward), probability in merged.items()
     ]
+
+
+def _is_taxi(env: Any) -> bool:
+    from gymnasium.envs.toy_text import TaxiEnv
+
+    return isinstance(env, TaxiEnv)
 
 
 def _board(env: Any) -> dict[str, Any] | None:

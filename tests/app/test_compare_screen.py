@@ -6,7 +6,7 @@ from app.export.figure import write_figure
 from engine.commands import Advance
 from engine.compare.experiment import Experiment
 from engine.compare.pool import compared
-from engine.compare.results import Measure
+from engine.compare.results import MEASURES, Measure
 from engine.simulation import Simulation
 from engine.worlds import load_world
 
@@ -46,7 +46,32 @@ def test_it_opens_on_the_cliff_with_the_curves_that_the_engine_gives(lecturer, s
         np.testing.assert_array_equal([line.y, *line.band], runs.curve(Measure.RETURN))
 
 
+def test_the_boards_have_learned_when_it_opens_and_in_a_new_world(lecturer, screen):
+    assert (lecturer.count("episode_count"), lecturer.count("other_episode_count")) == (500, 500)
+    assert lecturer.count("other_greedy_path") == 13 < lecturer.count("greedy_path")
+    screen.playback.set_world(load_world("windy"))
+    lecturer.wait_for_comparison()
+    assert [snapshot.episodes for snapshot in snapshots(screen)] == [500, 500]
+    assert screen.boards[1].path.ends
+
+
+def test_a_board_shows_its_update_after_a_step_and_not_after_a_jump(lecturer, screen):
+    assert screen.boards[0].formula.plain_text == ""
+    do(lecturer, screen, "step")
+    assert screen.boards[0].formula.plain_text.startswith("Q(")
+
+
+@pytest.mark.parametrize("name", MEASURES)
+def test_every_measure_can_be_plotted(lecturer, screen, name):
+    screen.playback.change_plan(seeds=2, episodes=20)
+    lecturer.choose("compare_measure", name)
+    lecturer.wait_for_comparison()
+    assert lecturer.comparison_chart.y_title == lecturer.find("compare_measure").currentText()
+    assert np.isfinite(lecturer.comparison_chart.lines[0].y).all()
+
+
 def test_the_run_actions_drive_both_boards_and_not_the_gridworld(lecturer, screen):
+    do(lecturer, screen, "reset")
     do(lecturer, screen, "step", 3)
     do(lecturer, screen, "back")
     assert (lecturer.count("step_count"), lecturer.count("other_step_count"), lecturer.snapshot.steps) == (2, 2, 0)
@@ -58,7 +83,6 @@ def test_the_run_actions_drive_both_boards_and_not_the_gridworld(lecturer, scree
 
 
 def test_a_drag_ends_on_its_last_value_and_replays_the_boards(lecturer, screen):
-    do(lecturer, screen, "jump")
     for value in range(10, 31):
         lecturer.rate_slider("alpha").setValue(value)
     lecturer.wait_for_comparison()
@@ -151,13 +175,11 @@ def test_free_play_leaves_the_lesson_of_the_screen_on_show(lecturer):
 
 
 def test_a_colour_means_the_same_on_both_boards(lecturer, screen):
-    do(lecturer, screen, "jump")
     assert [view_state.scene.scale for view_state in screen.playback.view_states] == [50, 20]
     assert [board.canvas.scene.scale for board in screen.boards] == [50, 50]
 
 
 def test_a_board_never_shows_the_world_that_was_left(lecturer, screen):
-    do(lecturer, screen, "jump")
     screen.playback.set_world(load_world("maze"))
     assert [(board.canvas.scene, board.path_label.text()) for board in screen.boards] == [(None, "")] * 2
     lecturer.wait_for_comparison()

@@ -1,5 +1,4 @@
 import pytest
-from PySide6.QtCore import QPointF
 
 from app.board.painter import figure_of
 from app.board.scene import BoardItem
@@ -58,8 +57,12 @@ def test_two_of_gymnasiums_worlds_are_grids(lecturer, name, size):
     assert not lecturer.board.grab().isNull()
 
 
-def test_taxis_table_follows_the_agent_and_holds_still_for_a_click(lecturer):
-    open_from_the_menu(lecturer, "Taxi")
+def test_a_long_table_follows_the_agent_and_holds_still_for_a_click(lecturer, tmp_path):
+    arcs = [f'{{ from = "s{state}", action = "go", to = "s{(state + 77) % 500}" }}' for state in range(500)]
+    states = [f"s{state} = {{}}" for state in range(500)]
+    text = f'start = ["s0"]\nstates = {{ {", ".join(states)} }}\ntransitions = [{", ".join(arcs)}]'
+    (tmp_path / "ring.toml").write_text(text, encoding="utf-8")
+    lecturer.open(tmp_path / "ring.toml")
     canvas = lecturer.board
     figure = figure_of(lecturer.snapshot.world)
     for _ in range(8):
@@ -67,15 +70,7 @@ def test_taxis_table_follows_the_agent_and_holds_still_for_a_click(lecturer):
         canvas.grab()
         assert {lecturer.snapshot.last_step.state, lecturer.snapshot.last_step.next_state} <= set(figure.states)
     before = list(figure.states)
-    place = canvas.centre_of(figure.states[0]) + QPointF(canvas.width() / 2, 0)
+    place = canvas.centre_of(figure.states[0])
     lecturer.view_state.select(spot := canvas.item_at(place))
     canvas.grab()
     assert spot.state == before[0] and figure.states == before
-
-
-def test_taxis_captions_agree_with_gymnasium():
-    from app.board.taxi import state_caption
-
-    taxi = pytest.importorskip("gymnasium.envs.toy_text").TaxiEnv()
-    assert state_caption(taxi.encode(3, 1, 2, 0)) == "3,1  Y→R"
-    assert state_caption(taxi.encode(0, 4, 4, 3)) == "0,4  taxi→B"

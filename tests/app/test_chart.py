@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QSizeF
+
+from app.board.chart import Chart, ChartLine, paint_chart, smoothed, y_range_of
+from app.board.chart_key import spread
+from app.board.smoothing import moving_average
+from app.export.figure import write_figure
+
+EPISODES = np.arange(1.0, 501)
+NOISE = np.random.default_rng(0).normal(-50, 10, 500)
+
+
+def chart_of(*curves, **options):
+    return Chart([ChartLine(f"line {index}", EPISODES[: len(y)], y) for index, y in enumerate(curves)], **options)
+
+
+def svg_of(chart, folder, size=None):
+    write_figure(folder / "chart.svg", QSizeF(640, 400), lambda painter, rect: paint_chart(painter, rect, chart, size))
+    return (folder / "chart.svg").read_text(encoding="utf-8")
+
+
+def test_a_point_is_the_mean_of_as_many_episodes_as_the_chart_says(qapp, tmp_path):
+    chart = chart_of(NOISE, smooth=True)
+    (line,), episodes = smoothed(chart)
+    assert episodes == 20
+    assert line.y[100] == pytest.approx(NOISE[91:111].mean())
+    assert ">smoothed over 20 episodes</text>" in svg_of(chart, tmp_path)
+
+
+def test_points_that_are_means_already_count_as_all_their_episodes():
+    assert smoothed(Chart([ChartLine("", EPISODES * 8, NOISE)], smooth=True))[1] == 160
+
+
+@pytest.mark.parametrize(
+    "chart",
+    [chart_of(NOISE), chart_of(NOISE[:39], smooth=True), chart_of(np.exp(-EPISODES / 100), smooth=True)],
+    ids=["not by episode", "short", "smooth already"],
+)
+def test_what_needs_no_smoothing_is_drawn_as_it_is(chart):
+    assert smoothed(chart) == (list(chart.lines), 0)
+
+
+def test_no_mean_reaches_across_a_change_of_settings():
+    curve = NOISE + 1000 * (EPISODES > 250)
+    (line,), _ = smoothed(chart_of(curve, smooth=True, marks=[250.5]))
+    assert line.y[:250].max() < 0 < 900 < line.y[250:].min()
+
+
+def test_a_gap_stays_a_gap_and_spoils_no_mean():
+    means = moving_average(np.array([2.0, 2, np.nan, 2, np.inf, 2]), 3)
+    np.testing.assert_array_equal(means, [2, 2, np.nan, 2, np.nan, 2])
+
+
+def test_a_bad_first_episode_does_not_flatten_the_rest():
+    low, high = y_range_of(chart_of(np.append(-100_000, NOISE[1:]), smooth=True))
+    assert -100 < low < -60 < -40 < high < 0
+
+
+def test_names_at_the_lines_ends_neither_overlap_nor_leave_the_chart():
+    assert spread([95, 95, 96], [10, 10, 10], top=0, bottom=100) == [70, 80, 90]
+    assert spread([-50, 0, 50], [10, 20, 10], top=0, bottom=100) == [0, 10, 50]
+
+
+def test_all_the_type_has_the_size_that_was_asked_for(qapp, tmp_path):
+    svg = svg_of(chart_of(NOISE, NOISE + 30, x_title="x", y_title="y", title="t", smooth=True), tmp_path, size=22)
+    texts = svg.split("<text")[1:]
+    assert len(texts) > 8
+    assert all('font-size="22"' in text.partition(">")[0] for text in texts)
+
+
+@pytest.mark.parametrize("curve", [[], [3.0], [np.nan] * 50, [1e300, -1e300] * 25, [0.0] * 50])
+def test_any_data_can_be_drawn(qapp, tmp_path, curve):
+    assert "</svg>" in svg_of(chart_of(np.array(curve), smooth=True), tmp_path)
