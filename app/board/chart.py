@@ -26,6 +26,7 @@ _LIGHT_SHADES = ("#1a5fb4", "#b84a08", "#17701f", "#8618a8", "#14181d", "#007482
 _DARK_SHADES = ("#8ab9f7", "#ffab66", "#7fe08a", "#eaa8ff", "#f4f6f8", "#4fe3f2", "#ff9a90")
 _SMOOTH_POINTS = 250  # that are drawn of a smoothed line
 _RAW_POINTS = 1000
+_MAX_SOLID_LINES = 3  # more are told apart by dashes too
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +109,7 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, size: float | Non
     room = _paint_titles(painter, rect, chart, episodes, size)
     names = [line.name for line in lines]
     label_width = end_label_width(names, room, size)
-    dashed = not label_width or len(lines) > 3
+    dashed = len(lines) > _MAX_SOLID_LINES
     styles = [LineStyle(index, line.shade or line_colour(index), size, dashed) for index, line in enumerate(lines)]
     if not label_width:
         room.setTop(paint_legend(painter, room, names, styles))
@@ -129,7 +130,7 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, size: float | Non
         lines = [_thinned(line, _SMOOTH_POINTS) for line in lines]
     for line, style in zip(lines, styles, strict=True):
         _paint_band(painter, axes, _thinned(line, _SMOOTH_POINTS), style)
-    for line, style in zip(lines, styles, strict=True):
+    for line, style in reversed(list(zip(lines, styles, strict=True))):  # the first is on top
         points = axes.points(line.x, line.y)
         _paint_line(painter, points, style, chart.quick)
         style.paint_markers(painter, _marked(points, style.index, len(lines)))
@@ -139,7 +140,7 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, size: float | Non
 def _paint_titles(painter: QPainter, rect: QRectF, chart: Chart, episodes: int, size: float) -> QRectF:
     """Paint the titles around the edges, and return the room inside them."""
     colours = theme.current()
-    room = rect.adjusted(size * 0.5, size * 0.3, -size * 0.5, -size * 0.2)
+    room = rect.adjusted(size * 0.5, size * 0.3, -size * 0.8, -size * 0.2)
     if chart.title:
         title = draw.elided(chart.title, size, room.width(), bold=True)
         draw.text(painter, room.left(), room.top() + size * 0.6, title, size, colours.ink, bold=True, align=0)

@@ -15,6 +15,7 @@ DASHES = ((), (3, 1.2), (1, 1), (4, 1, 1, 1), (6, 2))  # in line widths
 MARKERS = ((24, 0), (4, 45), (3, -90), (4, 0), (3, 90), (5, -90))  # regular polygons: corners, and degrees to the first
 _ROW = 1.25  # the height of a row of text, in type sizes
 _LEADER = 1.5  # the gap between a line's end and its name
+_FONT_SLACK = 1.12  # an SVG's viewer may set the names in a wider font
 _MAX_LABEL_SHARE = 0.3  # of the chart's width
 
 
@@ -55,7 +56,7 @@ def end_label_width(names: Sequence[str], room: QRectF, size: float) -> float:
     width = max(draw.text_width(row, size, bold=True) for row in rows)
     if width > room.width() * _MAX_LABEL_SHARE:
         return 0
-    return width + size * (_LEADER - 0.3)
+    return width * _FONT_SLACK + size * (_LEADER - 0.3)
 
 
 def paint_end_labels(
@@ -102,17 +103,18 @@ def paint_legend(painter: QPainter, room: QRectF, names: Sequence[str], styles: 
         if not name:
             continue
         size = style.size
-        text = draw.elided(name, size, room.width() - size * 3)
-        width = size * 3 + draw.text_width(text, size)
+        sample = size * (2.5 if style.dashed else 1.2)
+        text = draw.elided(name, size, room.width() - sample - size * 0.4)
+        width = sample + size * 0.4 + draw.text_width(text, size)
         if x + width > room.right():
             x = room.left()
             bottom += size * 1.4
         y = bottom - size * 0.7
         painter.setPen(style.pen())
-        painter.drawLine(QPointF(x, y), QPointF(x + size * 2.5, y))
-        style.paint_markers(painter, [QPointF(x + size * 1.25, y)])
-        draw.text(painter, x + size * 3, y, text, size, theme.current().ink, align=0)
-        x += width + size * 1.2
+        painter.drawLine(QPointF(x, y), QPointF(x + sample, y))
+        style.paint_markers(painter, [QPointF(x + sample / 2, y)])
+        draw.text(painter, x + sample + size * 0.4, y, text, size, theme.current().ink, align=0)
+        x += width + size * 0.9
     return bottom
 
 

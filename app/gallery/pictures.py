@@ -122,7 +122,7 @@ def _solved_scene(world: World) -> Work[Scene]:
         return _bare_scene(world)
     snapshot = solution_snapshot(solution, world, settings)
     snapshot = _on_show(replace(snapshot, visits=np.ones_like(snapshot.visits)))
-    if settings.rule.learns_v:
+    if settings.shows_v:
         return Scene(snapshot, "v")
     path = greedy_path(snapshot)
     return Scene(snapshot, "policy", path=path.states if path.ends else ())

@@ -66,7 +66,7 @@ class Plot(QWidget):
         self.show_chart(Chart([line], title=title, marks=marks, levels=levels, spans=spans, smooth=smooth))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        fitting = min(self.width() / 22, self.height() / 12)
+        fitting = min(self.width() / 24, self.height() / 12)
         if fitting > theme.em():
             fitting = max(theme.em(), fitting * 0.6)
         size = round(min(max(fitting, draw.min_font_size()), theme.em(1.35)))

@@ -26,7 +26,7 @@ class TaxiCell:
         self.box = QRectF(-width / 2, -height / 2, width, height)
         self.road = self.box  # the part for the taxi and the arrows
         least = draw.min_font_size()
-        self.font_size = min(width * 0.13, height * 0.16, theme.em(1.6))
+        self.font_size = min(width * 0.135, height * 0.175, theme.em(1.6))
         self.by_action = scene.by_action and self.font_size >= least * 0.9
         self.has_value = not self.by_action and scene.mode != "policy" and min(width / 3, height / 2.6) >= least
         if self.by_action:
