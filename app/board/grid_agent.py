@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
 from app.board import draw, landmarks
@@ -14,6 +14,7 @@ from app.board.scene import Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.core.records import PathStep, StepRecord
+from engine.worlds.maps import FLOOR
 
 _FALLEN = 0.65  # the share of a step by which it has vanished over a cliff
 _ALONG_EDGE = (0.0, 0.27, -0.27, 0.1, 0.2, 0.33, -0.36, 0.4)  # a tag's places, from the middle of a cell's side
@@ -165,7 +166,16 @@ class GridAgent:
                     boxes = list(self.cells.contents(other, occupied=other in self.scene.occupied))
                 else:
                     boxes = [QRectF(QPointF(-0.3, -0.4) * self.cells.side, QPointF(0.3, 0.46) * self.cells.side)]
+                boxes += self._corner_words(other)
                 yield from (box.translated(centre) for box in boxes)
+
+    def _corner_words(self, state: int) -> list[QRectF]:
+        """The upper corners of a cell, if it may have its name or its reward written there."""
+        box = self.cells.box
+        if self.world.symbols.flat[self.world.cell_of[state]] == FLOOR and not self.figure.numbered:
+            return []
+        corner = QRectF(box.topLeft(), QSizeF(box.width() * 0.3, landmarks.corner_font_size(box) * 1.3))
+        return [corner, corner.translated(box.width() * 0.7, 0)]
 
     def paint_reward(self, painter: QPainter) -> None:
         """Paint the last reward on the side that the agent crossed, as a tag that points the way it went."""

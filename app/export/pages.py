@@ -8,8 +8,10 @@ from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPalette, QText
 
 from app.board import draw
 from app.board.drawing import Drawing
+from app.board.formula import CENTRE, LEFT, typeset
 from app.export import formats
 from app.style import theme
+from engine.formula.terms import Line
 
 A4 = QSizeF(210, 297) * (formats.DOTS_PER_INCH / 25.4)
 BODY = QRectF(QPointF(), A4).adjusted(60, 52, -60, -68)
@@ -35,6 +37,31 @@ def text_block(html: str, *, shrink_wrap: bool = False) -> Drawing:
         painter.restore()
 
     return Drawing(document.size(), paint)
+
+
+def formula_block(terms: Line, pixels: int, *, indent: float = 0, centred: bool = False) -> Drawing:
+    """A formula as wide as the page, on as many lines as it needs."""
+    formula = typeset(terms, pixels, BODY.width() - indent)
+    align = CENTRE if centred else LEFT
+
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        formula.paint(painter, formula.origin_in(rect.adjusted(indent, 0, 0, 0), align))
+
+    return Drawing(QSizeF(BODY.width(), formula.height), paint)
+
+
+def stacked(blocks: Sequence[Drawing], *, padding: float = 0, fill: str = "") -> Drawing:
+    """Blocks one under the other, as one that no page break divides."""
+
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        if fill:
+            painter.fillRect(rect, theme.colour(fill))
+        top = rect.top() + padding
+        for block in blocks:
+            block.paint(painter, QRectF(QPointF(rect.left(), top), block.size))
+            top += block.size.height()
+
+    return Drawing(QSizeF(BODY.width(), sum(block.size.height() for block in blocks) + 2 * padding), paint)
 
 
 def side_by_side(left: Drawing, right: Drawing) -> Drawing:

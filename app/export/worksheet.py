@@ -13,9 +13,8 @@ from app.board.grid import GridFigure
 from app.board.painter import figure_of, paint_board
 from app.board.scene import Scene
 from app.export.drawings import board_size
-from app.export.pages import BODY, document_pdf, side_by_side, text_block
+from app.export.pages import BODY, document_pdf, formula_block, side_by_side, stacked, text_block
 from app.style import theme
-from app.style.retranslation import html
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import Floats
 from engine.core.moves import ARROWS
@@ -31,6 +30,7 @@ from engine.settings import OF_ALGORITHMS, SCHEDULE_HELP, SETTINGS, Settings
 _MAX_COLUMNS = 12  # of actions; with more, the table has a row for each entry
 _MAX_DRAWN = 16  # cells along a side, or half as many states of a graph
 _BOARD_HEIGHT = 250
+_KEY_INDENT = 76  # of the sums, beside the steps' numbers
 _LONG_NAME = 18  # characters
 _DECAYS = ("alpha_decay", "epsilon_decay")
 
@@ -65,9 +65,11 @@ def _key(exercise: Exercise) -> Iterator[Drawing]:
     yield _rule(exercise.settings)
     solution = WorkedSolution(exercise.steps, world)
     for index in range(len(exercise.steps)):
-        lines = "<br>".join(_working(solution, index))
-        step = f'<td width="76" style="color:{theme.current().faint}">{tr("Step")} {index + 1}</td><td>{lines}</td>'
-        yield text_block(f'<table width="100%"><tr>{step}</tr></table>')
+        step = text_block(
+            f'<span style="color:{theme.current().faint}">{tr("Step")} {index + 1}</span>', shrink_wrap=True
+        )
+        first, *others = _working(solution, index)
+        yield stacked([side_by_side(step, first), *others])
     caption = tr("The values at the end, with those that changed in bold:")
     yield text_block(f"<br>{caption}{_values_table(exercise, exercise.final_q)}", shrink_wrap=True)
     if not exercise.settings.rule.learns_v:
@@ -81,18 +83,18 @@ def _key(exercise: Exercise) -> Iterator[Drawing]:
         yield text_block(f"<br>{tr('The greedy actions:')}<br>{' &nbsp; &nbsp; '.join(answers)}")
 
 
-def _working(solution: WorkedSolution, index: int) -> Iterator[str]:
+def _working(solution: WorkedSolution, index: int) -> Iterator[Drawing]:
     """The lines of the key for one step."""
     row = solution.rows[index]
     working = solution.working(index)
+    yield formula_block(working.sum, 16, indent=_KEY_INDENT)
     if row.update is None:
-        yield html(working.sum)
         return
-    yield f"<b>{html(working.sum)}</b>"
-    yield f'<span style="font-size:11px">{html(working.parts)}</span>'
-    yield f'<span style="font-size:11px; color:{theme.current().faint}">{escape(working.reason)}</span>'
+    yield formula_block(working.parts, 12, indent=_KEY_INDENT)
+    style = f"margin-left:{_KEY_INDENT}px; font-size:11px; color:{theme.current().faint}"
+    yield text_block(f'<p style="{style}">{escape(working.reason)}</p>')
     for update in row.others:
-        yield html(solution.other_working(index, update).sum)
+        yield formula_block(solution.other_working(index, update).sum, 14, indent=_KEY_INDENT)
 
 
 def _heading(kind: str, exercise: Exercise) -> Drawing:
@@ -118,11 +120,11 @@ def _rule(settings: Settings) -> Drawing:
     if notes:
         text = escape(" ".join(tr(note) for note in notes))
         small_print = f'<p style="font-size:11px">{text}</p>'
-    return text_block(
-        f'<table width="100%" cellpadding="10" bgcolor="{colours.window}"><tr><td align="center">'
-        f'<span style="font-size:17px">{html(rule)}</span><p>{" &nbsp; &nbsp; &nbsp; ".join(map(_unbroken, given))}</p>'
-        f"{small_print}</td></tr></table>"
+    below = text_block(
+        '<table width="100%" cellpadding="6"><tr><td align="center">'
+        f"<p>{' &nbsp; &nbsp; &nbsp; '.join(map(_unbroken, given))}</p>{small_print}</td></tr></table>"
     )
+    return stacked([formula_block(rule, 20, centred=True), below], padding=8, fill=colours.window)
 
 
 def _settings_that_count(settings: Settings) -> list[str]:
