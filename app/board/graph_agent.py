@@ -89,7 +89,7 @@ class GraphAgent:
         usual = float(np.median(self.figure.world.outcomes.reward))
         if step.reward > 0:
             return Mood.HAPPY
-        if step.reward < min(0, usual):
+        if step.reward < min(0, 2 * usual):
             return Mood.HURT
         return Mood.CALM
 
