@@ -53,7 +53,7 @@ class Help(QObject):
             tr("A simulator for teaching Q-learning."),
             tr("It follows A. Borghese's lecture at the University of Milan, and Sutton and Barto's book."),
             tr("The Italian is a model-made translation."),
-            tr("Built with Qt (LGPL) and numba; the type is Inter, and the icons are Lucide's."),
+            tr("Built with Qt (LGPL) and numba; the type is Inter and STIX Two, and the icons are Lucide's."),
         ]
         text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs)
         self._show(tr("About qboard"), f"<h1>qboard {version('qboard')}</h1>{text}", ems=(34, 22))

@@ -159,6 +159,11 @@ class GridAgent:
     def _taken_around(self, state: int) -> Iterator[QRectF]:
         """Where numbers, arrows and the agent are, in a state's cell and those beside it."""
         row, column = self.figure.square_of(state)
+        frame = self.figure.frame(self.area)
+        middle = self.figure.centre(self.area, state)
+        size = draw.min_font_size()
+        yield QRectF(frame.left() - 2 * size, middle.y() - size / 2, 1.6 * size, size)  # the row's name
+        yield QRectF(middle.x() - size / 2, frame.top() - 1.4 * size, size, size)  # and the column's
         for other in self.world.state_at[max(0, row - 1) : row + 2, max(0, column - 1) : column + 2].ravel().tolist():
             if other >= 0:
                 centre = self.figure.centre(self.area, other)
