@@ -114,7 +114,8 @@ class Cells:
         self.middle = 0.0  # the y of the arrows and the agent
         if self.detail == Detail.ACTIONS:
             self.reach = 0.135 * (self.width if self.triangles else self.side)  # the radius of the arrows
-            self.agent_radius = min(0.14 * self.width, 0.155 * self.height)
+            beside_numbers = (0.46 * self.width - 3.2 * draw.DIGIT * draw.min_font_size()) / AROUND
+            self.agent_radius = min(0.14 * self.width, 0.155 * self.height, max(beside_numbers, 0.11 * self.width))
         elif self.detail == Detail.VALUES:
             self.reach = min(0.32 * self.width, 0.25 * self.height)
             self.middle = -0.16 * self.height

@@ -42,13 +42,13 @@ class GridAgent:
         scene = self.scene
         if scene.agent_move is None:
             return None
-        pose = self._standing(scene.agent_move[1])._replace(gaze=self._way(scene.facing))
+        pose = self._standing(scene.agent_move[1])._replace(gaze=self._way(scene.agent_move[1], scene.facing))
         if (step := scene.move_on_show) is None:
             return pose
         pose = pose._replace(mood=self._mood(step))
         if scene.glide == 1:
             return pose
-        start = self._standing(step.state)._replace(gaze=self._way(step.action))
+        start = self._standing(step.state)._replace(gaze=self._way(step.state, step.action))
         way = QPointF(*start.gaze)
         if self._falls(step):
             return self._falling(start, pose)
@@ -86,15 +86,16 @@ class GridAgent:
             return Pose(centre + middle, max(theme.em(0.3), reach * 0.62))
         return Pose(centre + cells.agent_place, cells.agent_radius)
 
-    def _way(self, action: int | None) -> tuple[float, float]:
-        if action is None or action >= len(self.cells.moves):
+    def _way(self, state: int, action: int | None) -> tuple[float, float]:
+        """An action's direction, across and down. Leaving by an exit has none."""
+        if action is None or self.figure.landmark_of(state) == landmarks.EXIT:
             return (0, 0)
         down, across = self.cells.moves[action]
         return (across, down)
 
     def _falls(self, step: StepRecord | PathStep) -> bool:
         """Whether the move was into a cliff, and did not slip past it."""
-        across, down = self._way(step.action)
+        across, down = self._way(step.state, step.action)
         row, column = self.figure.square_of(step.state)
         row += int(down)
         column += int(across)
@@ -110,7 +111,7 @@ class GridAgent:
         usual = self.world.file.step_reward
         if landmark == landmarks.GOAL or step.reward > max(0, usual):
             return Mood.HAPPY
-        if step.next_state == step.state and any(self._way(step.action)) and not self._falls(step):
+        if step.next_state == step.state and any(self._way(step.state, step.action)) and not self._falls(step):
             return Mood.BUMPED
         if landmark == landmarks.PIT or step.reward < min(0, usual):
             return Mood.HURT
@@ -120,7 +121,7 @@ class GridAgent:
 
     def crossing(self, step: PathStep, next_state: int) -> tuple[QPointF, QPointF]:
         """The middle of the side by which a move left its cell, and the move's direction."""
-        way = QPointF(*self._way(step.action))
+        way = QPointF(*self._way(step.state, step.action))
         if next_state not in (self.world.end, step.state) and not self._falls(step):
             row, column = self.figure.square_of(step.state)
             next_row, next_column = self.figure.square_of(next_state)

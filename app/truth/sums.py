@@ -19,8 +19,8 @@ class SumPanel(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.rule = FormulaLabel(1.3, lines=1.52, faint=True)
-        self.sum = FormulaLabel(1.9, lines=1.85)
-        self.result = FormulaLabel(1.35)
+        self.sum = FormulaLabel(1.9, lines=2)
+        self.result = FormulaLabel(1.15)
         self.note = FitLabel(0.95, faint=True)
         for part in ("rule", "sum", "result", "note"):
             getattr(self, part).setObjectName(f"{name}_{part}")

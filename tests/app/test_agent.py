@@ -61,6 +61,11 @@ def test_the_robot_looks_where_it_goes_and_bounces_off_a_wall():
     assert halfway.centre.x() < agent_of(scene).pose().centre.x()
 
 
+def test_leaving_by_an_exit_is_no_move_to_any_side():
+    scene = Scene(Simulation.of("four-by-three").apply(Advance(episodes=1)))
+    assert (agent_of(scene).pose().gaze, agent_of(scene).reward_tag()) == ((0, 0), None)
+
+
 def test_a_reward_sits_on_the_side_that_was_crossed():
     scene = Scene(Simulation.of("lecture-1").apply(Advance(steps=1)))
     figure = figure_of(scene.world)
