@@ -131,7 +131,10 @@ def paint_legend(painter: QPainter, rect: QRectF, scene: Scene) -> None:
         low = "≤" + number(-scene.scale, 2)
         high = "≥" + number(scene.scale, 2)
         stops = (colours.low, colours.paper, colours.high)
-    x += size * 0.7 + draw.text(painter, x, y, tr(VIEWS[scene.mode].title), size, colours.ink, bold=True, align=0)
+    view = scene.mode
+    if view == "q" and not scene.by_action:
+        view = "v"
+    x += size * 0.7 + draw.text(painter, x, y, tr(VIEWS[view].title), size, colours.ink, bold=True, align=0)
     x += size * 0.4 + draw.text(painter, x, y, low, size, colours.ink, align=0)
     bar = QRectF(x, y - size * 0.45, size * 4.5, size * 0.9)
     shades = QLinearGradient(bar.topLeft(), bar.topRight())
@@ -158,6 +161,8 @@ def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
         yield "✕ " + tr("not optimal"), colours.danger, False
     if scene.notes and scene.algorithm_marks:
         yield scene.algorithm_marks.legend, colours.roles["old"], False
+    if not scene.world.has_actions:
+        return
     if scene.mode not in ("truth", "error"):
         yield tr("not tried"), colours.faint, True
     if table:

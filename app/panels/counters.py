@@ -69,6 +69,10 @@ class Counters(QWidget):
             titles = [tr("Sweep"), tr("Backups"), tr("Last"), tr("Next")]
         else:
             titles = [tr("Episode"), tr("Step"), tr("Action"), tr("Next action")]
+        by_state = planning
+        if snapshot is not None and not snapshot.world.has_actions:
+            titles[2:] = [tr("Last"), tr("Next")]
+            by_state = True
         for label, title in zip(self.titles, titles, strict=True):
             label.show_text(title)
         if snapshot is None:
@@ -84,14 +88,14 @@ class Counters(QWidget):
         elif snapshot.last_step:
             state = snapshot.last_step.state
             action = snapshot.last_step.action
-        self.action.show_text(_action_text(snapshot.world, state, action, with_state=planning))
+        self.action.show_text(_action_text(snapshot.world, state, action, with_state=by_state))
         drawn = self.view_state.stage == Stage.UPDATE or (
             self.view_state.stage >= Stage.LOOK_AHEAD and snapshot.settings.rule.needs_next_action
         )
         next_action = None
         if drawn:
             next_action = snapshot.action
-        self.next_action.show_text(_action_text(snapshot.world, snapshot.state, next_action, with_state=planning))
+        self.next_action.show_text(_action_text(snapshot.world, snapshot.state, next_action, with_state=by_state))
 
 
 class Unchanged(FitLabel):
@@ -110,14 +114,14 @@ class Unchanged(FitLabel):
 
     def _follow(self) -> None:
         snapshot = self.view_state.snapshot
-        if snapshot is None or snapshot.settings.rule.plans or snapshot.episodes == 0:
+        if snapshot is None or snapshot.settings.rule.plans or snapshot.episodes == 0 or not snapshot.world.has_actions:
             self.show_text("")
         else:
             self.show_text(_unchanged(snapshot))
 
 
 def _action_text(world: World, state: int | None, action: int | None, with_state: bool) -> str:
-    if state is None or action is None:
+    if state is None or action is None or not world.has_actions:
         if with_state and state is not None:
             return world.state_label(state)
         return _NONE

@@ -14,7 +14,7 @@ from app.widgets.inputs import Choice
 from app.widgets.layout import column, row
 from engine.algorithms.base.algorithm import TargetPolicy
 from engine.errors import InputError
-from engine.explain.sums import RULES, written
+from engine.explain.sums import NO_ACTIONS, RULES, written
 from engine.formula.symbols import entry_sign
 from engine.formula.terms import Role, Term
 from engine.i18n import N_, tr
@@ -68,9 +68,10 @@ class BellmanPanel(QWidget):
         truth = None
         if of_truth:
             truth = self.solver.truth
-        if snapshot.settings.rule.learns_v and not of_truth:
+        has_q = snapshot.world.has_actions and (of_truth or not snapshot.settings.rule.learns_v)
+        if not has_q:
             self.forms.show_value(V_FROM_V)
-        self.forms.setEnabled(of_truth or not snapshot.settings.rule.learns_v)
+        self.forms.setEnabled(has_q)
         self.sources.show_value("truth" if of_truth else "estimate")
         self.sources.setEnabled(not self.view_state.truth_hidden)
         item = self.view_state.selected or BoardItem(snapshot.state or 0, snapshot.action)
@@ -78,7 +79,10 @@ class BellmanPanel(QWidget):
         if of_truth and truth is None:
             self._show_message(self.solver.message)
         elif truth or (snapshot.states is None and snapshot.q.size <= MAX_AT_ONCE):
-            self._show(snapshot, truth, _equation(form, item, snapshot, truth))
+            try:
+                self._show(snapshot, truth, _equation(form, item, snapshot, truth))
+            except InputError as error:  # the world cannot list its outcomes
+                self._show_message(str(error))
         elif self.solver.playback.running:
             self._show_message(tr("In a world this large, the equation is shown when the run stops."))
         else:
@@ -137,13 +141,20 @@ class BellmanPanel(QWidget):
             total = shown.sum
         else:
             total = (Term(tr("Nothing follows a terminal state, so its value is 0.")),)
-        if truth:
+        rule = RULES[found.form]
+        if snapshot.settings.horizon:
+            note = tr("With a horizon the sum looks one step further than the value, so a gap may remain.")
+        elif truth:
             note = tr("The truth, at which the two sides always agree.")
-        else:
+        elif snapshot.world.has_actions:
             note = _policy_note(snapshot)
-        if not self.view_state.selected:
+        else:
+            note = ""
+        if not snapshot.world.has_actions:
+            rule = RULES[NO_ACTIONS]
+        if not self.view_state.selected and snapshot.world.has_actions:
             note += " " + tr("Click a state or an action.")
-        self.sum_panel.show_lines(RULES[found.form], total, sides, note)
+        self.sum_panel.show_lines(rule, total, sides, note)
         self.tree.show_equation((snapshot.world, found, f"{name} = {shown.left}"))
 
 

@@ -13,6 +13,7 @@ from engine.process.planning_progress import Backup
 
 MAX_TERMS = 4  # of one sum; the rest are given as their total
 BALANCED = 1e-7  # a smaller gap is the solver's own error, or rounding
+NO_ACTIONS = "no actions"  # in RULES: the one Bellman equation of a reward process
 # a line may break between terms only
 _TIMES = "\u00a0·\u00a0"
 _PLUS = "\u00a0+\u00a0"
@@ -42,6 +43,7 @@ RULES = {
         "maximise V": "<V> ← maxₐ Σₛ′ [ <R> + γ <v2> ] <P>",
         "evaluate V": "<V> ← Σₐ Σₛ′ [ <R> + γ <v2> ] <P> <pi>",
         "reward process": "<V> ← Σₛ′ [ <R> + γ <v2> ] <P0>",
+        NO_ACTIONS: "<V> = Σₛ′ [ <R> + γ <v2> ] <P0>",
         "improve": "<policy> ← argmaxₐ <q>",
     }.items()
 }

@@ -159,6 +159,9 @@ def equation(form: str, world: World, gamma: float, values: Values, state: int, 
         raise InputError(tr("This rule learns no Q, so only V from V′ applies."))
     if not 0 <= state < world.size or (of_action and action not in world.actions_of(state).values()):
         raise InputError(tr("That action is not available in that state."))
+    if not (world.has_actions or of_action or world.terminal[state]):
+        outcomes = tree.outcomes(state, 0, expand=False)
+        return Equation(form, state, action=None, gamma=gamma, left=float(values.v[state]), terms=outcomes)
     if action is None or not of_action:
         actions = tree.actions(state, expand=form == V_FROM_V)
         return Equation(form, state, action=None, gamma=gamma, left=float(values.v[state]), terms=actions)

@@ -144,3 +144,17 @@ def test_the_editor_changes_a_worlds_parameters(lecturer, name, key, typed, size
     lecturer.do("learn_here")
     lecturer.wait(lambda: f"{key.split('_')[1]} = {typed}\n" in lecturer.snapshot.world.text)
     assert lecturer.snapshot.world.size == size
+
+
+def test_the_bellman_panel_says_why_the_corridor_has_no_equation(lecturer):
+    lecturer.open("corridor")
+    panel = lecturer.show_panel("bellman")
+    lecturer.step()
+    assert (panel.equation, lecturer.crashes) == (None, [])
+
+
+def test_the_bellman_equation_of_a_reward_process_sums_over_next_states(lecturer):
+    lecturer.open("student")
+    panel = lecturer.show_panel("bellman")
+    lecturer.wait(lambda: panel.equation is not None)
+    assert [(term.probability, term.reward) for term in panel.equation.terms] == [(0.5, -2), (0.5, -2)]
