@@ -130,7 +130,7 @@ class _Drawing:
         self.colours = theme.current()
         self.title = title
         self.width = width
-        self.heads = _HEADS[equation.form]
+        self.heads = _HEADS[equation.form if world.has_actions else Q_FROM_V]
         branches = nodes(world, equation.terms, max(2, int(height / (smallest * _ROW) - 1.5)), len(self.heads) > 1)
         self.root = Node([], branches, is_state=equation.action is None, terminal=not branches)
         self.columns = [list(self._widths(depth)) for depth in range(len(self.heads))]

@@ -82,6 +82,8 @@ class GraphGeometry:
     def room(self, area: QRectF) -> QRectF:
         """The part of the area for the states. A very tall list of labels gets a margin of its own."""
         size = draw.min_font_size()
+        if not self.world.has_actions:  # its states are larger, and so are the loops above them
+            return area.adjusted(0, area.height() * 0.1, 0, 0)
         if self.max_labels < MIN_LIST_LENGTH or self.max_labels * size * 1.3 < area.height() * 0.55:
             return area
         margin = min(size * 9, area.width() * 0.27)

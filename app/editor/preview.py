@@ -45,7 +45,7 @@ def _from_parameters(document: Document) -> Scene | None:
         best=np.zeros(world.size, int),
         visits=np.zeros(world.slots.shape, int),
     )
-    return Scene(snapshot, "v", with_agent=False)
+    return Scene(snapshot, with_agent=False)
 
 
 def _grid(document: Document) -> Scene:
