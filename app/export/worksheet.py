@@ -223,7 +223,11 @@ def _steps_table(exercise: Exercise) -> str:
             cells.append(_action(exercise, step.next_state, step.next_action))
         elif algorithm.needs_next_action:
             cells.append("–")
+        if not world.has_actions:
+            del cells[given.index("a")]
         rows.append([*map(_compact, cells), "", ""])
+    if not world.has_actions:
+        given.remove("a")
     return _table([*given, *answers], rows, blanks=len(answers))
 
 

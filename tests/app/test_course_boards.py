@@ -148,6 +148,7 @@ def test_the_editor_changes_a_worlds_parameters(lecturer, name, key, typed, size
 
 def test_the_bellman_panel_says_why_the_corridor_has_no_equation(lecturer):
     lecturer.open("corridor")
+    lecturer.configure(algorithm="td0")
     panel = lecturer.show_panel("bellman")
     lecturer.step()
     assert (panel.equation, lecturer.crashes) == (None, [])
