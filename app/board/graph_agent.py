@@ -25,7 +25,8 @@ class GraphAgent:
         self.area = area
         self.scene = scene
         self.layout = figure.layout(area)
-        self.radius = max(theme.em(0.35), figure.radius(area) * _SIZE)
+        share = _SIZE if figure.world.has_actions else _SIZE * 0.66  # a reward process has larger states
+        self.radius = max(theme.em(0.35), figure.radius(area) * share)
 
     def paint(self, painter: QPainter) -> None:
         """Paint the agent, and where its next episode starts."""
