@@ -93,9 +93,14 @@ class GridPainting:
             len(self.columns) * cells.width,
             len(self.rows) * cells.height,
         )
-        if self.painter.paintEngine().type() != QPaintEngine.Type.Raster and not tiny:  # a viewer would blur a picture
-            for _, argb in zip(self.each_cell(), [*pixels.ravel().tolist(), 0], strict=False):
-                self.painter.fillRect(cells.box, colour(f"#{argb:08x}"))
+        vector = self.painter.paintEngine().type() != QPaintEngine.Type.Raster  # a viewer would blur a picture
+        by_action = cells.detail == Detail.ACTIONS  # then an ordinary cell is filled part by part
+        if by_action or (vector and not tiny):
+            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            for (_, symbol), argb in zip(self.each_cell(), [*pixels.ravel().tolist(), 0], strict=False):
+                if not by_action or symbol in figure.landmarks:
+                    self.painter.fillRect(cells.box, colour(f"#{argb:08x}"))
+            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             return
         self.painter.drawImage(
             target, QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)

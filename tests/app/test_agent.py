@@ -63,7 +63,7 @@ def test_the_robot_looks_where_it_goes_and_bounces_off_a_wall():
 
 def test_leaving_by_an_exit_is_no_move_to_any_side():
     scene = Scene(Simulation.of("four-by-three").apply(Advance(episodes=1)))
-    assert (agent_of(scene).pose().gaze, agent_of(scene).reward_tag()) == ((0, 0), None)
+    assert (agent_of(scene).pose().gaze, agent_of(scene).reward_tag()[1]) == ((0, 0), QPointF())
 
 
 def test_a_reward_sits_on_the_side_that_was_crossed():
