@@ -45,7 +45,7 @@ class EntryCard(QAbstractButton):
     def problem(self) -> str:
         """Why the entry cannot be opened, as far as is known."""
         if self.picture and self.picture.problem:
-            return self.picture.problem
+            return self.picture.problem.removeprefix(f"{self.entry.path}: ")
         return self.entry.problem
 
     def heightForWidth(self, width: int) -> int:

@@ -35,7 +35,7 @@ def trip_on_show(scene: Scene) -> Trip:
         states += reversed(scene.agent_move)
     if snapshot.planning and snapshot.planning.last_state is not None and scene.with_agent:
         states.append(snapshot.planning.last_state)
-    states += scene.path[:1]
+    states += reversed(scene.path)
     ongoing = (trip for trip in map(Trip.of, states) if not trip.is_over)
     return next(ongoing, Trip.of(int(scene.world.outcomes.starts[0])))
 
@@ -140,9 +140,10 @@ class _TaxiPainting:
         self.scene = scene
         self.trip = trip_on_show(scene)
         self.cell = TaxiCell(scene, frame.width() / SIDE, frame.height() / SIDE)
+        self.path = [state for state in scene.path if Trip.of(state) == self.trip]  # the rest follows other arrows
         self.move = scene.agent_move
-        if self.move is None and scene.path:
-            self.move = (scene.path[0], scene.path[0])
+        if self.move is None and self.path:
+            self.move = (self.path[0], self.path[0])
         self.follows_taxi = self.move is not None and self.trip in map(Trip.of, self.move)
 
     def paint_map(self) -> None:
@@ -167,7 +168,7 @@ class _TaxiPainting:
         return draw.origin_at(self.painter, self._centre(state))
 
     def _paint_path(self) -> None:
-        points = [(self._centre(state) + self.cell.road.center()).toTuple() for state in self.scene.path]
+        points = [(self._centre(state) + self.cell.road.center()).toTuple() for state in self.path]
         if len(points) > 1:
             self.painter.setPen(draw.pen(theme.current().roles["policy"], self.cell.reach, alpha=70))
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
