@@ -61,12 +61,12 @@ def test_train_is_seen_to_happen_and_ends_on_the_mouse_before_and_after(lecturer
     mice = canvas.games
     assert mice.before.evaluation.mean_score < 0.5 and mice.after.evaluation.mean_score > 30
     assert mice.after.evaluation == plain.evaluate() == lecturer.snapshot.history.skill[-1].evaluation
-    assert lecturer.find("chase_headline").isVisible() and not lecturer.panel("update_panel").isVisible()
+    assert lecturer.find("chase_headline").isVisible() and not lecturer.panel("update").isVisible()
     lecturer.click(canvas)
     assert canvas.games is None and lecturer.view_state.selected is None and canvas.game_frame.score is None
     assert lecturer.find("chase_headline").text() == "Drag the cat or the cheese"
     lecturer.step()
-    assert lecturer.panel("update_panel").isVisible() and lecturer.panel("backup").isVisible()
+    assert lecturer.panel("update").isVisible() and lecturer.window.learn.backup.isVisible()
 
 
 def test_stop_ends_training_and_keeps_what_was_learned(lecturer, canvas):
@@ -74,7 +74,7 @@ def test_stop_ends_training_and_keeps_what_was_learned(lecturer, canvas):
     lecturer.until(lambda: lecturer.snapshot.episodes > 0)
     lecturer.do("stop")
     assert 0 < lecturer.snapshot.episodes < 100_000 and canvas.games is None
-    assert lecturer.button("chase_train").isEnabled() and lecturer.panel("update_panel").isVisible()
+    assert lecturer.button("chase_train").isEnabled() and lecturer.panel("update").isVisible()
 
 
 def test_train_is_the_one_filled_button_until_another_world_is_opened(lecturer, canvas):
@@ -299,5 +299,9 @@ def test_the_curve_shows_skill_without_exploring_unsmoothed_and_a_loop_does_not_
     curves = lecturer.panel("curves")
     curves.redraw()
     skill, training = smoothed(curves.plot.chart)[0]
-    assert skill.name == "without exploring" and (skill.x[-1], skill.y[-1]) == (500, -13) and training.y[-1] < -25
+    assert (
+        skill.name == "without exploring"
+        and (skill.x[-1], skill.y[-1]) == (500, -13)
+        and training.y[-100:].mean() < -25
+    )
     assert skill.y.min() <= -1000 and y_range_of(curves.plot.chart)[0] > -500
