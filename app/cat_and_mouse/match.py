@@ -63,6 +63,13 @@ class PlayerGames(LiveGames):
         return self.last.episode_steps if self.last else 0
 
     @property
+    def moves_left(self) -> int:
+        """The move that catches the mouse is not used up, so even the last one scores."""
+        if self.won:
+            return self.allowed_moves - self.moves_made + 1
+        return self.allowed_moves - self.moves_made
+
+    @property
     def won(self) -> bool:
         """Whether the cat has caught the mouse."""
         return self.last is not None and self.last.terminal
@@ -75,14 +82,14 @@ class PlayerGames(LiveGames):
 
     @property
     def points(self) -> int:
-        """The mouse's worth for each move that was left before the one that caught it."""
+        """The mouse's worth for each move that is left, if it was caught."""
         if not self.won:
             return 0
-        return (self.allowed_moves - self.moves_made + 1) * self.worth
+        return self.moves_left * self.worth
 
     @property
     def status(self) -> str:
-        moves = tr("Moves left: {moves}", moves=count(self.allowed_moves - self.moves_made))
+        moves = tr("Moves left: {moves}", moves=count(self.moves_left))
         if not self.best:
             return moves
         return moves + "    " + tr("Best score: {points}", points=count(self.best))

@@ -92,9 +92,10 @@ class GamesPanel(QStackedWidget):
         self.headline = FitLabel(theme.TITLE, bold=True)
         self.headline.setObjectName("chase_headline")
         self.words = FitLabel(theme.LARGE, lines=4.2)
-        self.words.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.headline.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.words.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
         self.addWidget(container(column(self.summary, (self.cheeses, 1), margin=theme.TIGHT, spacing=0)))
-        self.addWidget(container(column(self.headline, self.words, None, margin=theme.GAP, spacing=theme.GAP)))
+        self.addWidget(container(column(None, self.headline, self.words, None, margin=theme.GAP, spacing=theme.GAP)))
         self._snapshot: Snapshot | None = None
         self._training = False
         self._plotted: tuple[EvaluationGames, int] | None = None
