@@ -11,13 +11,17 @@ from engine.compare.tables import as_fields
 from engine.core.work import finish
 from engine.errors import located
 from engine.explain.updates import explain
-from engine.formula.symbols import entry_sign, state_sign
+from engine.formula.symbols import entry_sign
 from engine.formula.terms import plain
 from engine.i18n import count, in_language
-from engine.lessons.experiments import ExperimentLesson, is_experiment, read_experiment
 from engine.lessons.file import built_in_lessons, read_lesson_table
+from engine.lessons.page import Page
 from engine.lessons.player import Lesson, load_lesson
+from engine.lessons.runs import Moment
+from engine.lessons.subjects.words import Rules
 from engine.process.results import step_by_name
+
+_MAX_PRINTED = 16  # steps of one page; of more, only the first three are printed
 
 
 @click.command("lesson")
@@ -32,61 +36,92 @@ def command(name: str | None, as_json: bool) -> None:
         else:
             print_table(["name", "title"], titles.items())
         return
-    name = name.removeprefix("lesson:")  # as `qboard open` has it
-    if is_experiment(name):
-        experiment = read_experiment(name)
-        with located(name):
-            _run_experiment_lesson(experiment, as_json=as_json)
-        return
-    lesson = load_lesson(name)
+    lesson = load_lesson(name.removeprefix("lesson:"))  # as `qboard open` has it
     if as_json:
-        updates = [step_by_name(step, lesson.world) for page in lesson.pages for step in page.updates]
-        print_json({"title": lesson.title, "captions": [page.caption for page in lesson.pages], "updates": updates})
+        _print_fields(lesson)
     else:
         _print_lesson(lesson)
 
 
-def _run_experiment_lesson(lesson: ExperimentLesson, *, as_json: bool) -> None:
-    """Pages that share a plan share its result, which is printed under the first of them."""
-    results: dict[Plan, Comparison] = {}
-    if not as_json:
-        click.echo(lesson.title)
-    for index, page in enumerate(lesson.pages, 1):
-        if not as_json:
-            click.echo(f"\n{index}. {page.caption}")
-        if page.plan not in results:
-            comparison = run_experiment(finish(page.plan.prepare()))
-            results[page.plan] = comparison
-            if not as_json:
-                click.echo()
-                print_summary(comparison)
+def _comparison(lesson: Lesson, number: int) -> Comparison | None:
+    """The result of a page's comparison, if it has one. It is run here, with a progress bar, and the page keeps it."""
+    plan = lesson.plan(number)
+    if plan is None:
+        return None
+    results = lesson.origins[number].chapter.comparisons
+    if plan not in results:
+        with located(lesson.name):
+            results[plan] = run_experiment(finish(plan.prepare()))
+    return results[plan]
+
+
+def _print_fields(lesson: Lesson) -> None:
+    results = []
+    for number in range(len(lesson)):
+        plan = lesson.plan(number)
+        if plan and (comparison := _comparison(lesson, number)):
             exit_if_interrupted(comparison)
-    if as_json:
-        pages = [as_fields(results[page.plan], page.plan.studied) for page in lesson.pages]
-        captions = [page.caption for page in lesson.pages]
-        print_json(
-            {"title": lesson.title, "captions": captions, "updates": [], "runs": pages[0]["runs"], "pages": pages}
-        )
+            results.append(as_fields(comparison, plan.studied))
+        else:
+            results.append({})
+    pages = lesson.pages
+    fields: dict[str, object] = {
+        "title": lesson.title,
+        "captions": [page.caption for page in pages],
+        "updates": [
+            step_by_name(step, page.moment.snapshot.world) for page in pages if page.moment for step in page.updates
+        ],
+    }
+    if compared := [result for result in results if result]:
+        fields["runs"] = compared[0]["runs"]
+        fields["pages"] = results
+    print_json(fields)
 
 
 def _print_lesson(lesson: Lesson) -> None:
-    world = lesson.world
+    """Pages that share a plan share its result, which is printed under the first of them."""
     click.echo(lesson.title)
-    for index, page in enumerate(lesson.pages, 1):
-        click.echo(f"\n{index}. {page.caption}")
-        shown = page.updates
-        if page.steps > 16:
-            shown = shown[:3]
-        for step in shown:
-            click.echo("     " + plain(explain(step, world).sum))
-        if page.steps > len(shown):
-            click.echo(f"     … {count(page.steps)} steps in all")
-    if rows := lesson.pages[-1].rows:
-        header = []
-        for state, action in lesson.columns:
-            if action is None:
-                header.append(f"V({state_sign(world, state)})")
-            else:
-                header.append(entry_sign(world, state, action))
-        click.echo()
-        print_table(["episode", *header], ([episode, *values] for episode, values in rows))
+    printed: set[Plan] = set()
+    with_table = None
+    for number in range(len(lesson)):
+        comparison = _comparison(lesson, number)
+        if comparison and not comparison.finished:
+            print_summary(comparison)
+            exit_if_interrupted(comparison)
+        page = lesson.page(number)
+        _print_page(page)
+        if comparison and page.plan and page.plan not in printed:
+            printed.add(page.plan)
+            click.echo()
+            print_summary(comparison)
+        if page.moment and page.moment.columns:
+            with_table = page.moment
+    if with_table and with_table.rows:
+        _print_rows(with_table)
+
+
+def _print_page(page: Page) -> None:
+    click.echo(f"\n{page.number + 1}. {page.caption}")
+    for text in page.step.text:
+        click.echo(f"     {page.fill(text)}")
+    if isinstance(page.subject, Rules):
+        for title, rule in page.subject.titled():
+            click.echo(f"     {title}: {plain(rule)}")
+    for choice in page.step.choices:
+        click.echo(f"     [{'x' if choice.right else ' '}] {page.fill(choice.text)}   {page.fill(choice.why)}".rstrip())
+    if page.moment is None:
+        return
+    shown = page.updates
+    if page.moment.steps > _MAX_PRINTED:
+        shown = shown[:3]
+    for step in shown:
+        click.echo("     " + plain(explain(step, page.moment.snapshot.world).sum))
+    if page.moment.steps > len(shown):
+        click.echo(f"     … {count(page.moment.steps)} steps in all")
+
+
+def _print_rows(moment: Moment) -> None:
+    world = moment.snapshot.world
+    header = [entry_sign(world, state, action or 0, on_v=action is None) for state, action in moment.columns]
+    click.echo()
+    print_table(["episode", *header], ([episode, *values] for episode, values in moment.rows))

@@ -1,1 +1,1 @@
-"""Lessons: a world, settings and captioned steps in a file. The engine plays them, and so computes every number."""
+"""Lessons: captioned pages in a file. The engine plays each into data that never changes, and so gives every number."""

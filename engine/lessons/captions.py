@@ -1,89 +1,156 @@
-"""A caption's fields, such as `{Q(s1,east)}` or `{target}`, and the numbers that they stand for."""
+"""A caption's fields, such as `{Q(s1,east)}`, `{target}` or `{B.late:1}`, and the numbers that they stand for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum, auto
+from functools import partial
+from typing import NamedTuple
 
 from engine.algorithms.registry import LEARNERS
 from engine.core.reading import Text
 from engine.errors import InputError, hint
 from engine.formula.rounding import is_short
-from engine.i18n import count, in_language, number, tr
+from engine.formula.symbols import entry_sign
+from engine.i18n import N_, count, in_language, localised, number, tr
 from engine.lessons.file import find_pair
+from engine.lessons.runs import Entry, value_in
 from engine.process.snapshot import Snapshot
+from engine.settings import SETTINGS
+from engine.simulation import Simulation
 
 _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")  # a doubled brace stands for itself
+_PARTS = re.compile(r"\s*(?:(?P<run>[A-F])\.)?(?P<name>.*?)(?::(?P<places>\d|%))?\s*", re.IGNORECASE | re.DOTALL)
+_ENTRY = re.compile(r"Q\((.+),(.+)\)|V\((.+)\)", re.IGNORECASE)
+_OF_THE_UPDATE = {
+    "old": N_("old value"),
+    "reward": N_("reward"),
+    "ahead": N_("next value"),
+    "next_value": N_("next value"),
+    "target": N_("target"),
+    "td_error": N_("TD error"),
+    "new": N_("new value"),
+}
 
 
-def numbers_for(caption: Text, snapshot: Snapshot) -> dict[str, float]:
-    """The number for each field of a caption, in all its languages."""
-    texts = [caption] if isinstance(caption, str) else caption.values()
-    return {name: _number(name, snapshot) for text in texts for name in _FIELD.findall(text) if name}
+class Kind(Enum):
+    """What a field's number is, which tells a page whether it already shows it."""
+
+    SETTING = auto()
+    COUNT = auto()
+    ENTRY = auto()
+    UPDATE = auto()  # a term of the last update
+    SUBJECT = auto()  # the page's subject gives it, and shows it
 
 
-def filled(caption: Text, numbers: Mapping[str, float]) -> str:
-    """The caption in the user's language, with its fields replaced by their numbers."""
+class Fact(NamedTuple):
+    """The number for a field, and what a page calls it."""
+
+    value: float
+    kind: Kind
+    label: Callable[[], str] = str  # in the user's language
+    run: int | None = None  # which of the page's runs it is of, if the field says
+    entry: Entry | None = None
+    places: str = ""  # how it is written: so many decimals, or `%`
+
+    @property
+    def text(self) -> str:
+        """The number, as the caption and the page both write it."""
+        if self.places == "%":
+            return f"{self.value:.0%}"
+        if self.places:
+            return localised(f"{round(self.value, int(self.places)) + 0.0:,.{self.places}f}")
+        if isinstance(self.value, int):
+            return count(self.value)
+        if is_short(self.value):
+            return number(self.value, 8)
+        return number(self.value, 4)
+
+
+def fields_of(texts: Iterable[Text]) -> list[str]:
+    """The fields of some texts, in all their languages, each once."""
+    versions = [version for text in texts for version in ([text] if isinstance(text, str) else text.values())]
+    return list(dict.fromkeys(name for version in versions for name in _FIELD.findall(version) if name))
+
+
+def filled(text: Text, facts: Mapping[str, Fact]) -> str:
+    """A text in the user's language, with its fields replaced by their numbers."""
 
     def fill(match: re.Match[str]) -> str:
         if match[1] is None:
             return match[0][0]
-        value = numbers[match[1]]
-        if isinstance(value, int):
-            return count(value)
-        figures = 8 if is_short(value) else 4
-        return number(value, figures)
+        return facts[match[1]].text
 
-    return _FIELD.sub(fill, in_language(caption))
+    return _FIELD.sub(fill, in_language(text))
 
 
-def value_in(snapshot: Snapshot, state: int, action: int | None) -> float:
-    """Q(state, action), or V(state) where there is no action."""
-    if action is None:
-        return float(snapshot.values[state])
-    if snapshot.settings.rule.learns_v:
-        raise InputError(tr("{rule} learns V, so there is no Q to show.", rule=tr(snapshot.settings.rule.title)))
-    return float(snapshot.q[state, action])
-
-
-def _number(name: str, snapshot: Snapshot) -> float:
-    """What a caption's field stands for: `{Q(s1,east)}`, `{V(s1)}`, or a name such as `{target}`."""
-    if match := re.fullmatch(r"\s*(?:Q\((.+),(.+)\)|V\((.+)\))\s*", name, re.IGNORECASE):
-        return value_in(snapshot, *find_pair(snapshot.world, list(filter(None, match.groups()))))
-    key = name.strip().lower().replace("-", "_")
-    known = _named_numbers(snapshot)
+def fact_for(field: str, simulations: list[Simulation], of_subject: Mapping[str, float]) -> Fact:
+    """What a field stands for. The subject's own numbers are named as in `left` or `b.late`."""
+    parts = _PARTS.fullmatch(field)
+    assert parts is not None
+    key = parts["name"].strip().lower().replace("-", "_")
+    places = parts["places"] or ""
+    run = None
+    full_key = key
+    if parts["run"]:
+        run = ord(parts["run"].lower()) - ord("a")
+        full_key = f"{parts['run'].lower()}.{key}"
+    if full_key in of_subject:
+        return Fact(of_subject[full_key], Kind.SUBJECT, run=run, places=places)
+    known: dict[str, Fact | None] = {}
+    if (run or 0) < len(simulations):
+        simulation = simulations[run or 0]
+        if match := _ENTRY.fullmatch(parts["name"].strip()):
+            fact = _entry_fact(simulation.snapshot(whole=True), list(filter(None, match.groups())))
+            return fact._replace(run=run, places=places)
+        known = _named_facts(simulation.snapshot())
     if key not in known:
         advice = tr("To show a brace, write it twice.")
-        raise InputError(tr("'{word}' is unknown.", word=name) + f" {hint(key, known)} {advice}")
-    value = known[key]
-    if value is None:
-        raise InputError(tr("No update gives '{word}' at this step.", word=name))
-    return value
+        raise InputError(tr("'{word}' is unknown.", word=field) + f" {hint(full_key, [*of_subject, *known])} {advice}")
+    if (found := known[key]) is None:
+        raise InputError(tr("No update gives '{word}' at this step.", word=field))
+    return found._replace(run=run, places=places)
 
 
-def _named_numbers(snapshot: Snapshot) -> dict[str, float | None]:
+def _entry_fact(snapshot: Snapshot, pair: list[str]) -> Fact:
+    state, action = find_pair(snapshot.world, pair)
+    label = partial(entry_sign, snapshot.world, state, action or 0, on_v=action is None)
+    return Fact(value_in(snapshot, state, action), Kind.ENTRY, label, entry=(state, action))
+
+
+def _named_facts(snapshot: Snapshot) -> dict[str, Fact | None]:
     """By field; None where this page has no such number."""
     settings = snapshot.settings
     step = snapshot.last_step
     update = None
     if step and LEARNERS[step.algorithm].can_ask(step):
         update = step.update
-    numbers: dict[str, float | None] = {
-        "steps": snapshot.steps,
-        "episodes": snapshot.episodes,
-        "unchanged": snapshot.stable_for,
-        "alpha": settings.alpha,
-        "gamma": settings.gamma,
-        "epsilon": settings.epsilon,
-        "temperature": settings.temperature,
-    }
-    for field in ("old", "reward", "episode_steps", "episode_return"):
-        numbers[field] = getattr(step, field, None)
-    for field in ("target", "td_error", "new"):
-        numbers[field] = getattr(update, field, None)
-    numbers["next_value"] = None
+    facts: dict[str, Fact | None] = {}
+
+    def add(field: str, value: float | None, kind: Kind, label: str) -> None:
+        facts[field] = None
+        if value is not None:
+            facts[field] = Fact(value, kind, partial(tr, label))
+
+    plans = settings.rule.plans
+    add("steps", snapshot.steps, Kind.COUNT, N_("backups") if plans else N_("steps"))
+    add("episodes", snapshot.episodes, Kind.COUNT, N_("sweeps") if plans else N_("episodes"))
+    add("episode", snapshot.episode, Kind.COUNT, N_("sweep") if plans else N_("episode"))
+    add("unchanged", snapshot.stable_for, Kind.COUNT, N_("episodes with no change of policy"))
+    add("states", snapshot.world.size, Kind.COUNT, N_("states"))
+    add("episode_steps", getattr(step, "episode_steps", None), Kind.COUNT, N_("steps of this episode"))
+    add("episode_return", getattr(step, "episode_return", None), Kind.COUNT, N_("return of this episode"))
+    for name, setting in SETTINGS.items():
+        if isinstance(value := settings.get(name), int | float) and not isinstance(value, bool):
+            add(name, value, Kind.SETTING, setting.label)
     if settings.by_count:
-        numbers["alpha"] = update.alpha if update else None
-    if step and update:
-        numbers["old"] = update.old
-        numbers["next_value"] = step.next_value
-    numbers["ahead"] = numbers["next_value"]  # lessons may use either name
-    return numbers
+        add("alpha", getattr(update, "alpha", None), Kind.SETTING, "α")
+    for field, label in _OF_THE_UPDATE.items():
+        value = getattr(update, field, None)
+        if step and value is None and field in ("old", "reward"):
+            value = getattr(step, field)
+        if step and update and field in ("ahead", "next_value"):
+            value = step.next_value
+        if snapshot.planning and field in ("old", "new"):
+            value = getattr(snapshot.planning.backup, field, None)
+        add(field, value, Kind.UPDATE, label)
+    return facts

@@ -17,46 +17,124 @@ from engine.resources import ROOT
 from engine.worlds import GYM, built_in_worlds, load_world
 
 MAX_STEPS = 50_000_000  # in one step of a lesson
+MAX_PAGES = 500
+MAX_ON_SCREEN = 6  # set-ups; more lines could not be told apart
 STAGES = {stage.name.lower().replace("_", "-"): stage for stage in Stage}
+Changes = dict[str, Any]
 Count = Annotated[int, Field(ge=1, le=MAX_STEPS)]
+Episodes = Annotated[int, Field(ge=0, le=10**9)]
 Pair = Annotated[list[str], Field(min_length=1, max_length=2)]  # a state, and one of its actions
 
 
-class LessonStep(Schema):
-    """What one press of the clicker does, in the order of these keys, and then what it shows."""
+class CompareTable(Schema):
+    """The keys under `[compare]`."""
 
+    setups: Annotated[list[Changes], Field(min_length=2, max_length=MAX_ON_SCREEN)]
+    seeds: int = 100
+    episodes: int = 500
+    measure: str = "return"
+
+
+class RunTable(Schema):
+    """One of a step's `runs`. What it leaves out is the step's."""
+
+    label: Text | None = None
+    world: str | None = None
+    settings: Changes = Field(default_factory=dict)
+    episodes: Episodes | None = None
+
+
+class ChoiceTable(Schema):
+    """One of a question's `choices`."""
+
+    text: Text
+    right: bool = False
+    why: Text = ""
+
+
+class LessonStep(Schema):
+    """One `[[step]]`: what a press of the clicker does, in the order of these keys, and then what it shows."""
+
+    include: str | None = None
+    pages: Annotated[list[int], Field(min_length=1, max_length=MAX_PAGES)] | None = None
+
+    world: str | None = None
     reset: bool = False
-    settings: dict[str, Any] = Field(default_factory=dict)
+    settings: Changes = Field(default_factory=dict)
     q: dict[str, dict[str, Value]] = Field(default_factory=dict)
     policy: dict[str, str] = Field(default_factory=dict)
     improve: bool = False
     place: str | None = None
     action: str | None = None
     steps: Count | None = None
-    episodes: Count | None = None
+    episodes: Episodes | None = None
     until_stable: Count | None = None
-    caption: Text
+    drag: dict[str, str] = Field(default_factory=dict)
+
+    compare: CompareTable | None = None
+    runs: Annotated[list[RunTable], Field(max_length=2)] = Field(default_factory=list)
+    measure: str | None = None
+    study: Annotated[dict[str, Annotated[list[Any], Field(min_length=2)]], Field(max_length=1)] = Field(
+        default_factory=dict
+    )
+
+    caption: Text = ""
+    show: str | None = None
+    about: Pair | None = None
     stage: str = "update"
     ask: bool = False
-    view: str = "q"
+    view: str | None = None
+    path: bool = False
     select: Pair | None = None
     bellman: str | None = None
+    text: Annotated[list[Text], Field(max_length=8)] = Field(default_factory=list)
+    rules: Annotated[list[str], Field(max_length=4)] = Field(default_factory=list)
+    phase: str | None = None
+    lines: list[int] = Field(default_factory=list)
+    choices: Annotated[list[ChoiceTable], Field(max_length=5)] = Field(default_factory=list)
+
+    @property
+    def advances(self) -> bool:
+        """Whether the run goes forward."""
+        return bool(self.steps or self.episodes or self.until_stable)
+
+    @property
+    def restarts(self) -> bool:
+        """Whether the run begins again."""
+        return self.reset or self.world is not None
+
+    @property
+    def acts(self) -> bool:
+        """Whether anything is done to the run."""
+        edits = (self.settings, self.q, self.policy, self.improve, self.place, self.action, self.drag)
+        return self.restarts or self.advances or any(edits)
 
 
 class LessonFile(Schema):
     """The file of a lesson."""
 
     title: Text
+    summary: Text = ""
+    topic: str = ""
     world: str
-    settings: dict[str, Any] = Field(default_factory=dict)
+    settings: Changes = Field(default_factory=dict)
     truth: bool = True
     table: list[Pair] = Field(default_factory=list)
-    step: Annotated[list[LessonStep], Field(min_length=1, max_length=500)]
+    compare: CompareTable | None = None
+    step: Annotated[list[LessonStep], Field(max_length=MAX_PAGES)] = Field(default_factory=list)
 
 
 def built_in_lessons() -> dict[str, Path]:
     """In teaching order, which the number that begins each file's name gives."""
     return {path.stem.partition("-")[2]: path for path in sorted((ROOT / "lessons").glob("*.toml"))}
+
+
+def lesson_after(name: str) -> str | None:
+    """The built-in lesson that follows this one, if it is built in and not the last."""
+    names = list(built_in_lessons())
+    if name.lower() not in names[:-1]:
+        return None
+    return names[names.index(name.lower()) + 1]
 
 
 def read_lesson_table(source: str | Path) -> tuple[Path, dict[str, Any]]:
@@ -81,10 +159,15 @@ def world_beside(path: Path, name: str) -> World:
 def with_known_words(step: LessonStep) -> LessonStep:
     """The step with its `stage`, `view` and `bellman` checked, and spelled as the code has them."""
     if step.bellman is not None and step.select is None:
-        raise InputError("bellman: " + tr("The key '{key}' is missing.", key="select"))
+        raise InputError("bellman: " + str(missing("select")))
     keys: dict[str, Collection[str]] = {"stage": STAGES, "view": VIEWS, "bellman": FORMS}
     given = {key: word for key in keys if (word := getattr(step, key)) is not None}
     return step.model_copy(update={key: one_of(key, word, keys[key]) for key, word in given.items()})
+
+
+def missing(key: str) -> InputError:
+    """The refusal of a step that lacks a key."""
+    return InputError(tr("The key '{key}' is missing.", key=key))
 
 
 def find_pair(world: World, pair: list[str]) -> tuple[int, int | None]:

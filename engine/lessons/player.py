@@ -1,69 +1,53 @@
-"""Playing a lesson's file through, which gives each page its commands and its numbers."""
+"""A lesson: the steps of its file and of those that it includes, as one list of pages."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from engine import commands
-from engine.commands import Command
-from engine.core.mdp import World
-from engine.core.reading import validated
-from engine.core.records import StepRecord
+from engine.compare.plan import Plan
+from engine.core.reading import Text, validated
 from engine.core.work import Work, finish
 from engine.errors import InputError, located
-from engine.formula.pseudo_code import Stage
-from engine.i18n import count, in_language, tr
-from engine.lessons.captions import filled, numbers_for, value_in
+from engine.i18n import in_language, tr
+from engine.lessons.chapter import Chapter
 from engine.lessons.file import (
-    MAX_STEPS,
-    STAGES,
+    MAX_PAGES,
     LessonFile,
     LessonStep,
-    find_pair,
+    built_in_lessons,
+    lesson_after,
+    missing,
     read_lesson_table,
-    with_known_words,
-    world_beside,
 )
-from engine.process.snapshot import Snapshot
-from engine.settings import checked, settings_for
-from engine.simulation import Simulation
-from engine.timeline.summary import BranchSummary
+from engine.lessons.page import Page
 
-MAX_LISTED = 40  # updates that one step of a lesson lists, and rows that it adds to the table
+MAX_DEPTH = 8  # of lessons that include one another
 
 
-@dataclass(frozen=True)
-class Page:
-    """A step of the lesson, played."""
+class Origin(NamedTuple):
+    """Where a page is written."""
 
-    step: LessonStep
-    commands: tuple[Command, ...]  # that lead here from the page before
-    numbers: Mapping[str, float]  # for the caption's fields
-    updates: tuple[StepRecord, ...]
-    steps: int  # taken on this page; only the first are in `updates`
-    rows: tuple[tuple[int, tuple[float, ...]], ...]  # the table so far: an episode, and the values as it left them
-    selected: tuple[int, int | None] | None
-    branch: BranchSummary  # the run as this page leaves it
-
-    @property
-    def caption(self) -> str:
-        """The caption in the user's language, with its numbers."""
-        return filled(self.step.caption, self.numbers)
-
-    @property
-    def stage(self) -> Stage:
-        """The stage of the update that the page shows."""
-        return STAGES[self.step.stage]
+    chapter: Chapter
+    step: int  # its index in that chapter's file
+    place: str = ""  # for a refusal: the includes that lead to the chapter
 
 
-@dataclass(eq=False)
 class Lesson:
-    """A lesson's file, with the pages that playing it gave."""
+    """A lesson that has been read. Each page is played when it is first wanted, and then kept.
 
-    name: str
-    file: LessonFile
-    world: World
-    pages: list[Page] = field(default_factory=list)
+    One thread at a time may play it. The pages themselves never change, and any thread may read them.
+    """
+
+    def __init__(self, name: str, path: Path, file: LessonFile, origins: list[Origin]) -> None:
+        self.name = name
+        self.path = path
+        self.file = file
+        self.origins = origins
+        self.following = lesson_after(name)  # the built-in lesson that the last page offers
+        self._pages: dict[int, Page] = {}
+
+    def __len__(self) -> int:
+        return len(self.origins)
 
     @property
     def title(self) -> str:
@@ -71,123 +55,96 @@ class Lesson:
         return in_language(self.file.title)
 
     @property
-    def columns(self) -> list[tuple[int, int | None]]:
-        """The state, and perhaps the action, of each column of the lesson's table."""
-        return [find_pair(self.world, pair) for pair in self.file.table]
+    def pages(self) -> list[Page]:
+        """Every page. Those that have not been played yet are played now, at once."""
+        return [self.page(number) for number in range(len(self))]
 
-    def commands_to(self, page: int) -> list[Command]:
-        """The commands that take any simulation to a page."""
-        begun = max(index for index in range(page + 1) if index == 0 or self.pages[index].step.reset)
-        return [command for played in self.pages[begun : page + 1] for command in played.commands]
+    def page(self, number: int) -> Page:
+        """A page, counted from 0. If it has not been played yet it is played now, at once."""
+        return finish(self.play(number))
+
+    def played(self, number: int) -> Page | None:
+        """A page, if it has been played."""
+        return self._pages.get(number)
+
+    def plan(self, number: int) -> Plan | None:
+        """The comparison that a page is about, if any. Nothing is run."""
+        origin = self.origins[number]
+        return origin.chapter.plans.get(origin.step)
+
+    def play(self, number: int) -> Work[Page]:
+        """Play a page, in chunks. An impossible step is refused by its file and its number."""
+        if number not in self._pages:
+            origin = self.origins[number]
+            with located(self.name + origin.place):
+                page = yield from origin.chapter.play(origin.step)
+            following: Text | None = None
+            if number == len(self) - 1 and self.following:
+                following = read_lesson_table(self.following)[1]["title"]
+            self._pages[number] = replace(page, number=number, count=len(self), following=following)
+        return self._pages[number]
+
+    def check(self) -> Work[None]:
+        """Play all but the comparisons, which reading has checked, so that any impossible step is refused."""
+        for number in range(len(self)):
+            if self.plan(number) is None:
+                yield from self.play(number)
 
 
-def play_lesson(source: str | Path) -> Work[Lesson]:
-    """Read a lesson and play it through, in chunks. An impossible step is refused by its number."""
+def read_lesson(source: str | Path) -> Lesson:
+    """Read a lesson, by its built-in name or its file. Nothing is run."""
     with located(source):
         path, table = read_lesson_table(source)
-        file = validated(LessonFile, table)
-        lesson = Lesson(str(source), file, world_beside(path, file.world))
-        with located("settings"):
-            simulation = Simulation.of(lesson.world, **file.settings)
-        with located("table"):
-            player = _Player(lesson, simulation)
-        for index, step in enumerate(file.step, 1):
-            with located(tr("step {number}", number=index)):
-                yield from player.play(step)
-    return lesson
+        return lesson_of(str(source), path, validated(LessonFile, table))
+
+
+def lesson_of(name: str, path: Path, file: LessonFile) -> Lesson:
+    """The lesson of a file's content. Its worlds, and the lessons that it includes, are looked for beside `path`."""
+    return Lesson(name, path, file, _origins(path, file, {}, depth=0))
 
 
 def load_lesson(source: str | Path) -> Lesson:
-    """Read a lesson and play it through at once."""
-    return finish(play_lesson(source))
+    """Read a lesson and check it at once."""
+    lesson = read_lesson(source)
+    finish(lesson.check())
+    return lesson
 
 
-class _Player:
-    """Plays a lesson's steps on a simulation of its own."""
+def _origins(path: Path, file: LessonFile, known: dict[Path, list[Origin]], depth: int) -> list[Origin]:
+    """A file's pages. `known` holds those of the files that have been included already."""
+    if not file.step and file.compare is None:
+        raise missing("step")
+    if not file.step:
+        file = file.model_copy(update={"step": [LessonStep(caption=file.title)]})
+    chapter = Chapter(path, file)
+    origins: list[Origin] = []
+    for index, step in enumerate(file.step):
+        if step.include is None:
+            origins.append(Origin(chapter, index))
+        else:
+            place = f"{tr('step {number}', number=index + 1)}: {step.include}"
+            with located(place):
+                included = _included(path, step, known, depth + 1)
+            origins += [origin._replace(place=f": {place}{origin.place}") for origin in included]
+        if len(origins) > MAX_PAGES:
+            raise InputError(tr("A lesson may have {count} pages.", count=MAX_PAGES))
+    return origins
 
-    def __init__(self, lesson: Lesson, simulation: Simulation) -> None:
-        self.lesson = lesson
-        self.simulation = simulation
-        self.world = lesson.world
-        self.columns = lesson.columns
-        self.rows: dict[int, tuple[float, ...]] = {}
 
-    def play(self, step: LessonStep) -> Iterator[None]:
-        """Play one step, in chunks, and add its page to the lesson."""
-        step = with_known_words(step)
-        sent: list[Command] = []
-        for command in self._edits(step):
-            if isinstance(command, commands.Configure) and self.simulation.restarting(checked(command.changes)):
-                self.rows = {}
-            self.simulation.do(command)
-            sent.append(command)
-        updates: list[StepRecord] = []
-        before = self.simulation.process.steps
-        if step.steps or step.episodes or step.until_stable:
-            yield from self._advance(step, updates)
-            sent.append(commands.Advance(steps=self.simulation.process.steps - before))
-        snapshot = self.simulation.snapshot(whole=True)
-        if snapshot.last_step is None and (step.ask or step.stage != "update"):
-            raise InputError(tr("There has been no update yet to show or to ask about."))
-        with located("caption"):
-            numbers = numbers_for(step.caption, snapshot)
-        selected = None
-        if step.select:
-            selected = find_pair(self.world, step.select)
-        page = Page(
-            step=step,
-            commands=tuple(sent),
-            numbers=numbers,
-            updates=tuple(updates),
-            steps=snapshot.steps - before,
-            rows=tuple(self.rows.items()),
-            selected=selected,
-            branch=BranchSummary.of(self.simulation.timeline.branch),
-        )
-        self.lesson.pages.append(page)
-
-    def _edits(self, step: LessonStep) -> Iterator[Command]:
-        """Each is made before the next is worked out, since an action's name depends on where the agent stands."""
-        world = self.world
-        if step.reset or not self.lesson.pages:
-            self.rows = {}
-            yield commands.Begin(world, settings_for(world, {**self.lesson.file.settings, **step.settings}))
-        elif step.settings:
-            yield commands.Configure(step.settings)
-        for name, row in step.q.items():
-            for action, value in row.items():
-                state = world.find_state(name)
-                yield commands.SetValue(state, world.find_action(state, action), value)
-        for name, action in step.policy.items():
-            state = world.find_state(name)
-            yield commands.SetPolicy(state, world.find_action(state, action))
-        if step.improve:
-            yield commands.Improve()
-        if step.place is not None:
-            yield commands.Place(world.position_of(world.find_state(step.place)))
-        if step.action is not None:
-            yield commands.Choose(world.find_action(self.simulation.snapshot().state or 0, step.action))
-
-    def _advance(self, step: LessonStep, updates: list[StepRecord]) -> Iterator[None]:
-        """Find where the step ends; then go over its beginning again slowly, for the updates and the table."""
-        simulation = self.simulation
-        first = self.simulation.process.steps
-        advance = commands.Advance(steps=step.steps or MAX_STEPS, episodes=step.episodes, stable=step.until_stable)
-        for _ in simulation.work(advance):
-            yield
-        last = simulation.process.steps
-        if last - first == MAX_STEPS and not step.steps:
-            raise InputError(tr("It has not ended after {steps} steps.", steps=count(MAX_STEPS)))
-        simulation.do(commands.Seek(first))
-        for _ in range(min(last - first, MAX_LISTED)):
-            snapshot = simulation.apply(commands.Advance(steps=1))
-            if snapshot.last_step:
-                updates.append(snapshot.last_step)
-            self._note_row(snapshot)
-        for _ in simulation.work(commands.Seek(last)):
-            yield
-        self._note_row(simulation.snapshot(whole=True))
-
-    def _note_row(self, snapshot: Snapshot) -> None:
-        if self.columns and snapshot.states is None:
-            self.rows[snapshot.episode] = tuple(value_in(snapshot, *column) for column in self.columns)
+def _included(beside: Path, step: LessonStep, known: dict[Path, list[Origin]], depth: int) -> list[Origin]:
+    if others := sorted(step.model_fields_set - {"include", "pages"}):
+        raise InputError(tr("The key '{key}' plays no part in this kind of page.", key=others[0]))
+    if depth > MAX_DEPTH:
+        raise InputError(tr("The lessons include one another without end."))
+    source: str | Path = str(step.include)
+    if Path(source).suffix and str(source).lower() not in built_in_lessons():
+        source = beside.parent / source
+    path, table = read_lesson_table(source)
+    if path not in known:
+        known[path] = _origins(path, validated(LessonFile, table), known, depth)
+    origins = known[path]
+    if step.pages is None:
+        return origins
+    if not all(1 <= number <= len(origins) for number in step.pages):
+        raise InputError("pages: " + tr("That lesson has pages 1 to {count}.", count=len(origins)))
+    return [origins[number - 1] for number in step.pages]

@@ -1,0 +1,227 @@
+"""The steps of one lesson's file, each played when it is first wanted."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from engine import commands
+from engine.compare.experiment import labels
+from engine.compare.plan import Plan, with_an_end
+from engine.compare.results import Comparison
+from engine.core.mdp import World
+from engine.core.reading import Text
+from engine.core.work import Work
+from engine.errors import InputError, located, one_of
+from engine.explain.views import VIEWS_WITHOUT_TRUTH
+from engine.i18n import count, in_language, tr
+from engine.lessons.captions import fact_for, fields_of
+from engine.lessons.file import MAX_STEPS, LessonFile, LessonStep, missing, with_known_words, world_beside
+from engine.lessons.page import Page
+from engine.lessons.plans import as_asked, comparable, plan_of
+from engine.lessons.runs import Moment, RunPlayer, columns_in, perform
+from engine.lessons.subjects.base import Needs, Run, Situation, Subject
+from engine.lessons.subjects.registry import SUBJECTS, subject_name
+from engine.settings import Settings, checked, settings_for
+from engine.simulation import Simulation
+from engine.timeline.summary import BranchSummary
+
+
+class Chapter:
+    """One file's own steps. Making it checks all that can be checked without running anything.
+
+    A step that is about `runs` or a comparison stands alone. The others share one run, which goes on from each to the
+    next, so playing one first plays those before it, back to where the run began.
+    """
+
+    def __init__(self, path: Path, file: LessonFile) -> None:
+        self.path = path
+        self.file = file
+        self.steps: dict[int, LessonStep] = {}  # by their index in the file, without those that include
+        self.plans: dict[int, Plan] = {}
+        self._worlds: dict[str, World] = {}
+        self._cut_off_worlds: dict[str, World] = {}
+        self.comparisons: dict[Plan, Comparison] = {}
+        self._pages: dict[int, Page] = {}
+        self._in_run: list[int] = []
+        self._player: tuple[int, RunPlayer] | None = None  # and the last step that it played
+        self.world = self._world(file.world)
+        with located("settings"):
+            settings_for(self.world, file.settings)
+        self._columns = columns_in(self.world, file.table)
+        if file.compare is not None:
+            with located("settings"):
+                shared = comparable(file.settings)
+            with located("[compare]"):
+                plan_of(self._world_with_an_end(file.world), file.compare, shared, {})
+        for index, step in enumerate(file.step):
+            if step.include is None:
+                with located(tr("step {number}", number=index + 1)):
+                    self._add(index, step)
+
+    def play(self, index: int) -> Work[Page]:
+        """The page of a step, numbered as in this file. An impossible step is refused by its number."""
+        if index not in self._pages:
+            for needed in self._way_to(index):
+                with located(tr("step {number}", number=needed + 1)):
+                    page = yield from self._play(needed)
+                self._pages.setdefault(needed, page)
+        return self._pages[index]
+
+    def _add(self, index: int, step: LessonStep) -> None:
+        if "caption" not in step.model_fields_set:
+            raise missing("caption")
+        if step.pages is not None:
+            raise InputError("pages: " + str(missing("include")))
+        step = with_known_words(step).model_copy(update={"show": subject_name(step, self.file)})
+        self.steps[index] = step
+        needs = _subject(step).needs
+        table = step.compare or self.file.compare
+        if step.world is not None:
+            self._world(step.world)
+        if needs is Needs.COMPARISON and table is None:
+            raise missing("compare")
+        if needs is Needs.RUNS and step.runs:
+            _refuse_keys(step, *_ONLY_FOR_THE_RUN, "compare", "study", "measure")
+            for number, run in enumerate(step.runs, 1):
+                with located("runs, " + tr("item {number}", number=number)):
+                    self._world(run.world or step.world or self.file.world)
+                    checked(run.settings)
+        elif needs in (Needs.RUNS, Needs.COMPARISON) and table is not None:
+            _refuse_keys(step, *_ONLY_FOR_THE_RUN, "runs")
+            one_of("view", step.view or "policy", VIEWS_WITHOUT_TRUTH)
+            world = self._world_with_an_end(step.world or self.file.world)
+            plan = plan_of(world, table, comparable(self.file.settings), comparable(step.settings))
+            self.plans[index] = as_asked(plan, step)
+        else:
+            _refuse_keys(step, "runs", "compare", "study", "measure")
+            if needs is not Needs.NOTHING or step.acts or fields_of(_texts(step)):
+                self._in_run.append(index)
+
+    def _world(self, name: str) -> World:
+        if name not in self._worlds:
+            self._worlds[name] = world_beside(self.path, name)
+        return self._worlds[name]
+
+    def _world_with_an_end(self, name: str) -> World:
+        if name not in self._cut_off_worlds:
+            self._cut_off_worlds[name] = with_an_end(self._world(name))
+        return self._cut_off_worlds[name]
+
+    def _way_to(self, index: int) -> list[int]:
+        """The steps to play, in order: this one, after those of its run that the player has yet to play."""
+        if index not in self._in_run:
+            return [index]
+        way: list[int] = []
+        for earlier in reversed(self._in_run[: self._in_run.index(index) + 1]):
+            if self._player and self._player[0] == earlier and way:
+                return way
+            way.insert(0, earlier)
+            if self.steps[earlier].restarts:
+                break
+        return way
+
+    def _play(self, index: int) -> Work[Page]:
+        step = self.steps[index]
+        plan = self.plans.get(index)
+        runs: list[Run] = []
+        if index in self._in_run:
+            runs = [(yield from self._go_on(index))]
+        elif plan is not None:
+            runs = yield from _runs_of_plan(plan, step.episodes or 0)
+        elif step.runs:
+            runs = yield from self._runs_of_step(step)
+        situation = Situation(step, runs, plan, self.file.truth, self.comparisons)
+        subject = yield from _subject(step).play(situation)
+        simulations = [run.simulation for run in runs]
+        with located("caption"):
+            facts = {field: fact_for(field, simulations, subject.numbers()) for field in fields_of(_texts(step))}
+        return Page(
+            step=step,
+            subject=subject,
+            facts=facts,
+            moment=runs[-1].moment if runs else None,
+            plan=plan,
+            shows_truth=self.file.truth,
+            titles=self.file.title,
+            number=index,
+            count=len(self.file.step),
+        )
+
+    def _go_on(self, index: int) -> Work[Run]:
+        """Play a step of the shared run."""
+        step = self.steps[index]
+        if step.restarts or index == self._in_run[0]:
+            player = self._new_player(index)
+            step = step.model_copy(update={"settings": {}})  # the run has begun with them
+        else:
+            assert self._player is not None
+            player = self._player[1]
+        self._player = None  # if this work is dropped or refused, the player is of no more use
+        moment = yield from player.play(step)
+        self._player = index, player
+        return Run(player.simulation, moment)
+
+    def _new_player(self, index: int) -> RunPlayer:
+        names = [self.steps[earlier].world for earlier in self._in_run if earlier <= index]
+        world = self._world([self.file.world, *filter(None, names)][-1])
+        settings = settings_for(world, checked(self.file.settings) | checked(self.steps[index].settings))
+        if world is self.world:
+            return RunPlayer(commands.Begin(world, settings), self._columns)
+        return RunPlayer(commands.Begin(world, settings))
+
+    def _runs_of_step(self, step: LessonStep) -> Work[list[Run]]:
+        worlds = [self._world(table.world or step.world or self.file.world) for table in step.runs]
+        shared = checked(self.file.settings) | checked(step.settings)
+        setups = [settings_for(world, shared | checked(t.settings)) for world, t in zip(worlds, step.runs, strict=True)]
+        runs = []
+        for index, table in enumerate(step.runs):
+            label: Callable[[], str] = partial(_label, setups, index)
+            if table.label is not None:
+                label = partial(in_language, table.label)
+            episodes = step.episodes if table.episodes is None else table.episodes
+            runs.append((yield from _trained(worlds[index], setups[index], episodes or 0, label)))
+        return runs
+
+
+_ONLY_FOR_THE_RUN = ("reset", "q", "policy", "improve", "place", "action", "steps", "until_stable", "drag", "about")
+
+
+def _subject(step: LessonStep) -> type[Subject]:
+    return SUBJECTS[str(step.show)]
+
+
+def _texts(step: LessonStep) -> list[Text]:
+    """All of a step's texts that may have fields."""
+    return [step.caption, *step.text, *(text for choice in step.choices for text in (choice.text, choice.why))]
+
+
+def _refuse_keys(step: LessonStep, *keys: str) -> None:
+    for key in keys:
+        if getattr(step, key):
+            raise InputError(tr("The key '{key}' plays no part in this kind of page.", key=key))
+
+
+def _label(setups: Sequence[Settings], index: int) -> str:
+    return labels(setups)[index]
+
+
+def _runs_of_plan(plan: Plan, episodes: int) -> Work[list[Run]]:
+    """The first seed of the first and of the last set-up."""
+    runs = []
+    for index in (0, -1):
+        runs.append((yield from _trained(plan.world, plan.setups[index], episodes, partial(_label, plan.setups, index))))
+    return runs
+
+
+def _trained(world: World, settings: Settings, episodes: int, label: Callable[[], str]) -> Work[Run]:
+    simulation = Simulation.begun(world, settings)
+    if episodes:
+        yield from perform(simulation, commands.Advance(steps=MAX_STEPS, episodes=episodes))
+        if simulation.process.episodes < episodes:
+            raise InputError(tr("It has not ended after {steps} steps.", steps=count(MAX_STEPS)))
+    moment = Moment(
+        snapshot=simulation.snapshot(),
+        commands=(commands.Begin(world, settings), commands.Advance(steps=simulation.process.steps)),
+        branch=BranchSummary.of(simulation.timeline.branch),
+    )
+    return Run(simulation, moment, label)

@@ -1,0 +1,147 @@
+"""Runs side by side: their boards, their estimates against the exact values, or their mice playing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from string import ascii_lowercase
+from typing import ClassVar, NamedTuple, Self
+
+from engine.core.mdp import World
+from engine.core.records import StepRecord
+from engine.core.work import Work
+from engine.errors import InputError
+from engine.evaluation import Evaluator
+from engine.i18n import tr
+from engine.lessons.runs import Entry, value_in
+from engine.lessons.subjects.base import Needs, Run, Situation, Subject
+from engine.lessons.subjects.board import BoardView
+from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
+
+MAX_BARS = 21
+GAMES = 100  # of an evaluation
+TURNS_SHOWN = 45
+
+
+class LabelledBoard(NamedTuple):
+    """A board under the name of its run."""
+
+    label: Callable[[], str]
+    board: BoardView
+
+
+def labelled_boards(situation: Situation) -> Work[tuple[LabelledBoard, ...]]:
+    """The board of each run. In the policy view, it has its greedy path."""
+    path = situation.step.view in (None, "policy")
+    boards = []
+    for run in situation.runs:
+        board = yield from BoardView.of(situation, run, "policy", path=path)
+        boards.append(LabelledBoard(run.label, board))
+    return tuple(boards)
+
+
+@dataclass(frozen=True, eq=False)
+class Boards(Subject):
+    """The boards of two runs."""
+
+    needs: ClassVar[Needs] = Needs.RUNS
+
+    boards: tuple[LabelledBoard, ...]
+
+    @classmethod
+    def play(cls, situation: Situation) -> Work[Self]:
+        return cls((yield from labelled_boards(situation)))
+
+    def numbers(self) -> dict[str, float]:
+        lettered = zip(ascii_lowercase, self.boards, strict=False)
+        return {f"{letter}.path": board.path.steps for letter, (_, board) in lettered if board.path and board.path.ends}
+
+
+class Bars(NamedTuple):
+    """One run's estimates of some entries, and their exact values if they are known."""
+
+    label: Callable[[], str]
+    world: World
+    entries: tuple[Entry, ...]
+    estimates: tuple[float, ...]
+    exact: tuple[float, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates(Subject):
+    """V of every state or, with `select`, Q of each action of one state, as bars against the exact values."""
+
+    needs: ClassVar[Needs] = Needs.RUNS
+
+    runs: tuple[Bars, ...]
+
+    @classmethod
+    def play(cls, situation: Situation) -> Work[Self]:
+        runs = []
+        for run in situation.runs:
+            runs.append((yield from _bars(situation, run)))
+        return cls(tuple(runs))
+
+
+def _bars(situation: Situation, run: Run) -> Work[Bars]:
+    world = run.simulation.world
+    entries: list[Entry]
+    if selected := situation.selected(world):
+        entries = [(selected[0], action) for action in world.actions_of(selected[0]).values()]
+    else:
+        entries = [(state, None) for state in range(min(world.size, 10 * MAX_BARS)) if not world.terminal[state]]
+    if not 1 <= len(entries) <= MAX_BARS:
+        raise InputError(tr("A page has room for 1 to {count} estimates.", count=MAX_BARS))
+    snapshot = run.simulation.snapshot(whole=True)
+    estimates = tuple(value_in(snapshot, *entry) for entry in entries)
+    exact = None
+    if truth := (yield from situation.truth(run)):
+        values = truth.values_under(snapshot.settings)
+        exact = tuple(float(values[s] if a is None else truth.target.q[s, a]) for s, a in entries)
+    return Bars(run.label, world, tuple(entries), estimates, exact)
+
+
+class Player(NamedTuple):
+    """A mouse with learning and exploring off: its first turns, and its results over `GAMES` games."""
+
+    label: Callable[[], str]
+    world: World
+    turns: tuple[StepRecord, ...]
+    cheeses: float  # in a game, on average
+    captures: int
+
+
+@dataclass(frozen=True, eq=False)
+class Games(Subject):
+    """The mouse of each run, playing."""
+
+    needs: ClassVar[Needs] = Needs.RUNS
+
+    players: tuple[Player, ...]
+
+    @classmethod
+    def play(cls, situation: Situation) -> Work[Self]:
+        players = []
+        for run in situation.runs:
+            if not isinstance(run.simulation.world, CatAndMouseWorld):
+                raise InputError(tr("Only Cat & Mouse has games to show."))
+            evaluator = Evaluator(run.simulation.process)
+            endings = []
+            for _ in range(GAMES):
+                endings.append(evaluator.finish_game())
+                yield
+            evaluator.rewind()
+            player = Player(
+                label=run.label,
+                world=run.simulation.world,
+                turns=tuple(evaluator.turn() for _ in range(TURNS_SHOWN)),
+                cheeses=round(sum(last.score for last in endings) / GAMES, 1),
+                captures=sum(last.terminal for last in endings),
+            )
+            players.append(player)
+        return cls(tuple(players))
+
+    def numbers(self) -> dict[str, float]:
+        numbers: dict[str, float] = {"games": GAMES}
+        for prefix, player in (("", self.players[0]), *zip(("a.", "b."), self.players, strict=False)):
+            numbers[f"{prefix}cheeses"] = player.cheeses
+            numbers[f"{prefix}captures"] = player.captures
+        return numbers
