@@ -1,120 +1,211 @@
-"""Giving a lesson to a learner: what turning a page asks of the simulation."""
+"""Giving a lesson: which of its pages is on show, and playing those to come on a worker of their own."""
 
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, Signal
 
-from app.board.scene import BoardItem
-from app.control.pager import Pager
-from app.control.playback import Playback
-from engine.formula.pseudo_code import Stage
-from engine.lessons.player import Lesson
+from app.control.session import Session
+from engine.core.work import Work, paced
+from engine.errors import InputError
 
+if TYPE_CHECKING:
+    from engine.lessons.page import Page
+    from engine.lessons.player import Lesson
 
-class _Suspended(NamedTuple):
-    """A lesson whose run is on another tab, and how it was being shown."""
-
-    lesson: Lesson
-    number: int
-    page_state: object
-    view: str
-    stage: Stage
-    asking: bool
-    selected: BoardItem | None
+_PAGES_AHEAD = 6  # that are played before they are asked for
 
 
-class LessonController(Pager[Lesson]):
-    """The lesson of the run on show. That of another tab's run waits until the user comes back."""
+class LessonController(QObject):
+    """The lesson that is being given, if any. It has runs of its own, so it never touches the user's."""
 
-    turning = Signal(object, int)  # the Lesson and a page's number, before the commands that lead there are sent
+    turned = Signal()  # the lesson, its page or `waiting` has changed
+    wants_screen = Signal()  # the lesson should be on show
+    trying_run = Signal(object)  # a Moment, as it is sent to the learning screen
+    trying_comparison = Signal(object)  # a Page with a plan, for the Compare screen to open
+    showing_selection = Signal(object)  # a Page whose selection the learning screen now has
 
-    def __init__(self, playback: Playback) -> None:
-        super().__init__(playback)
-        self.playback = playback
-        self.view_state = playback.view_state
-        self._page_state: object = None  # the run as the page left it; None while a page is on its way
-        self._suspended: dict[str, _Suspended] = {}  # by the family of the lesson's world
+    def __init__(self, main_session: Session) -> None:
+        super().__init__(main_session)
+        self.lesson: Lesson | None = None
+        self.page: Page | None = None  # on show
+        self.wanted = 0  # the page's number, or ahead of it while the clicker is faster than the worker
+        self.on_show = False  # the lesson screen is the current one
+        self.on_trial = False  # the user is trying a page on another screen
+        self._main_session = main_session
+        self._session: Session | None = None
+        self._opening: object = None  # the token of the lesson that was asked for last
+        self._playing: tuple[Lesson, int] | None = None  # the page that the worker is on
+        self._refused: dict[int, InputError] = {}  # by page
+        self._wants_answer = False
 
     @property
-    def has_table(self) -> bool:
-        """Whether the lesson shows a table with a row for each episode."""
-        return bool(self.lesson and self.lesson.file.table)
+    def session(self) -> Session:
+        """Its thread is started for the first lesson."""
+        if self._session is None:
+            self._session = Session(self)
+            self._main_session.relay(self._session)
+        return self._session
+
+    @property
+    def busy(self) -> bool:
+        """Whether a lesson is being opened, or the page that was asked for is still being played."""
+        return self._opening is not None or self.waiting
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the page that was asked for is still being played."""
+        return self.lesson is not None and (self.page is None or self.page.number != self.wanted)
+
+    @property
+    def number(self) -> int:
+        """That of the page on show, from 0."""
+        if self.page is None:
+            return 0
+        return self.page.number
+
+    @property
+    def takes_clicker(self) -> bool:
+        """Whether Page Down and Page Up belong to the lesson."""
+        return self.lesson is not None and (self.on_show or self.on_trial)
+
+    def open(self, source: str | Path) -> None:
+        """Begin a lesson, by its built-in name or its file. If it is refused, the present one goes on."""
+        token = object()
+        self._opening = token
+        self._playing = None
+        self.session.stop()
+        self.session.attempt(partial(_read, source), partial(self._opened, token))
+
+    def begin(self, lesson: "Lesson", number: int = 0) -> None:
+        """Give a lesson that has been read, from one of its pages."""
+        self.lesson = lesson
+        self.page = None
+        self._refused = {}
+        self.go_to(number)
+        self.wants_screen.emit()
+
+    def cancel_opening(self) -> None:
+        """Forget a lesson that is still being opened, since the user has asked for something else."""
+        self._opening = None
 
     def leave(self) -> None:
-        """Free play, from wherever the lesson stands."""
+        """End the lesson."""
         if self.lesson is not None:
             self.lesson = None
-            self.view_state.change(truth_hidden=False, stage=Stage.UPDATE, asking=False)
-            super().leave()
+            self.page = None
+            self.on_trial = False
+            self._playing = None
+            self.session.stop()
+            self.turned.emit()
 
-    def suspend(self) -> None:
-        """Another run is coming, which the lesson's view was not meant for. `resume` brings the lesson back."""
-        if self.lesson is not None:
-            self._suspended[self.lesson.world.family] = _Suspended(
-                lesson=self.lesson,
-                number=self.wanted,
-                page_state=self._page_state,
-                view=self.view_state.view,
-                stage=self.view_state.stage,
-                asking=self.view_state.asking,
-                selected=self.view_state.selected,
-            )
-            self.view_state.change(view="q")
-            self.leave()
+    def set_on_show(self, on_show: bool) -> None:
+        """Note whether the lesson screen is the current one."""
+        self.on_show = on_show
+        if on_show:
+            self.on_trial = False
 
-    def end_for(self, family: str) -> None:
-        """A new run replaces that of this family, and ends its lesson. Another family's is only suspended."""
-        self.suspend()
-        self._suspended.pop(family, None)
+    def can_turn(self, pages: int) -> bool:
+        """Whether a press of the clicker, forward (1) or back (−1), would do anything."""
+        if self.lesson is None or self.page is None:
+            return False
+        if pages < 0:
+            return self.wanted > 0 or self.page.revealed
+        return self.wanted + 1 < len(self.lesson) or self.page.has_answer or self.lesson.following is not None
 
-    def resume(self, family: str) -> None:
-        """Show this family's lesson as it was, now that its run is on show again."""
-        suspended = self._suspended.pop(family, None)
-        if suspended is None:
+    def turn(self, pages: int) -> None:
+        """Take a press of the clicker: forward (1) or back (−1). During a trial, it returns to the page."""
+        lesson = self.lesson
+        page = self.page
+        if lesson is None:
             return
-        self.lesson = suspended.lesson
-        self.number = suspended.number
-        self.wanted = suspended.number
-        self._page_state = suspended.page_state
-        if suspended.page_state is None:
-            self.go_to(suspended.number)
-        else:
-            self._show(suspended.lesson, suspended.view, suspended.stage, suspended.asking, suspended.selected)
+        if self.on_trial:
+            self.wants_screen.emit()
+        elif page and not self.waiting and pages > 0 and page.has_answer:
+            self._show(page.with_answer())
+        elif page and not self.waiting and pages < 0 and page.revealed:
+            self.go_to(page.number)
+        elif 0 <= self.wanted + pages < len(lesson):
+            self.go_to(self.wanted + pages, with_answer=pages < 0)
+        elif pages > 0 and lesson.following and not self.busy:
+            self.open(lesson.following)
 
-    def go_to(self, number: int) -> None:
-        """The next page goes on from this one. After free play, or backward, the lesson is played again up to it."""
+    def go_to(self, number: int, *, with_answer: bool = False) -> None:
+        """Show a page, counted from 0, as soon as it has been played."""
         assert self.lesson is not None
-        undisturbed = not self.view_state.session.busy and self._page_state == self._run_state()
-        if number == self.number + 1 and undisturbed:
-            commands = list(self.lesson.pages[number].commands)
-        else:
-            commands = self.lesson.commands_to(number)
         self.wanted = number
-        self._page_state = None
-        self.turning.emit(self.lesson, number)
-        self.playback.stop()
-        self.playback.send(*commands, then=partial(self._arrive, self.lesson, number))
+        self._wants_answer = with_answer
+        if self.lesson.played(number) is None and self._playing not in (None, (self.lesson, number)):
+            self.session.stop()
+            self._playing = None
+        self._catch_up()
+        if self.waiting:
+            self.turned.emit()
 
-    def _run_state(self) -> object:
-        snapshot = self.view_state.snapshot
-        return snapshot and (self.lesson, snapshot.world, snapshot.steps, snapshot.history.edits, snapshot.settings)
-
-    def _arrive(self, lesson: Lesson, number: int) -> None:
-        if lesson is not self.lesson:
+    def _opened(self, token: object, result: "Lesson | InputError") -> None:
+        if token is not self._opening:
             return
-        self.number = number
-        self._page_state = self._run_state()
-        page = lesson.pages[number]
-        stage = page.stage
-        if page.step.ask:
-            stage = Stage.MOVE
-        selected = None
-        if page.selected:
-            selected = BoardItem(*page.selected)
-        self._show(lesson, page.step.view, stage, page.step.ask, selected)
+        self._opening = None
+        if isinstance(result, InputError):
+            self.session.refused.emit(str(result))
+            self._play_ahead()
+        else:
+            self.begin(result)
 
-    def _show(self, lesson: Lesson, view: str, stage: Stage, asking: bool, selected: BoardItem | None) -> None:
-        self.view_state.change(view=view, stage=stage, asking=asking, truth_hidden=not lesson.file.truth)
-        self.view_state.select(selected)
+    def _catch_up(self) -> None:
+        assert self.lesson is not None
+        if page := self.lesson.played(self.wanted):
+            if self._wants_answer and page.has_answer:
+                page = page.with_answer()
+            self._show(page)
+        elif error := self._refused.get(self.wanted):
+            self.session.refused.emit(str(error))
+            if self.page is None:
+                self.leave()
+            else:
+                self.wanted = self.page.number
+                self.turned.emit()
+        self._play_ahead()
+
+    def _show(self, page: "Page") -> None:
+        self.page = page
         self.turned.emit()
+
+    def _play_ahead(self) -> None:
+        lesson = self.lesson
+        if lesson is None or self._playing is not None:
+            return
+        for number in range(self.wanted, min(len(lesson), self.wanted + 1 + _PAGES_AHEAD)):
+            if lesson.played(number) is None and number not in self._refused:
+                self._playing = lesson, number
+                work = partial(_play, lesson, number)
+                self.session.attempt(work, partial(self._played, lesson, number), stoppable=True)
+                return
+
+    def _played(self, lesson: "Lesson", number: int, result: object) -> None:
+        if self._playing == (lesson, number):
+            self._playing = None
+        if lesson is not self.lesson:
+            self._play_ahead()
+            return
+        if isinstance(result, InputError):
+            self._refused[number] = result
+        if self.waiting:
+            self._catch_up()
+        else:
+            self._play_ahead()
+
+
+def _read(source: str | Path) -> "Work[Lesson]":
+    """A file is checked from end to end. A built-in lesson is known to play, so it opens at once."""
+    from engine.lessons.player import read_lesson
+
+    lesson = read_lesson(source)
+    if isinstance(source, Path):
+        yield from paced(lesson.check())
+    return lesson
+
+
+def _play(lesson: "Lesson", number: int) -> "Work[Page]":
+    return paced(lesson.play(number))

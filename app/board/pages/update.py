@@ -1,0 +1,135 @@
+"""A step and its update: the board or the backup diagram, over the rule and its sum."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF
+
+from app.board import draw
+from app.board.backup_diagram import paint_backup_diagram
+from app.board.formula import CENTRE, paint_formula
+from app.board.pages.boards import paint_keyed_board, scene_of, walk_seconds, walking_scene
+from app.board.pages.layout import FORMULA, LEAST, Slide, between, cut_bottom, cut_left, cut_top, panel
+from app.board.painter import figure_of
+from app.style import theme
+from engine.explain.formula import formula_lines
+from engine.explain.updates import explain
+from engine.formula.pseudo_code import Stage
+from engine.formula.terms import Line, Role, Term
+from engine.lessons.subjects.board import Board, BoardView
+
+_TRAVEL_SECONDS = 1.5
+
+
+class Sum(NamedTuple):
+    """The rule in symbols, and the line under it."""
+
+    rule: Line
+    numbers: Line  # empty before the first step
+    worked: bool  # whether `numbers` is a learner's sum, which ends in its result
+
+
+def sum_of(board: BoardView) -> Sum:
+    """As far as the stage: what is given, then the sum without its result, and then all of it."""
+    snapshot = board.moment.snapshot
+    step = snapshot.last_step
+    rule, *numbers = formula_lines(snapshot)
+    if step is None:
+        return Sum(rule, numbers[0] if numbers else (), worked=False)
+    if board.stage <= Stage.MOVE:
+        return Sum(rule, explain(step, snapshot.world).question, worked=False)
+    worked = bool(numbers[0]) and numbers[0][-1].role == Role.OLD
+    if board.stage < Stage.UPDATE and worked:
+        return Sum(rule, (*numbers[0][:-1], Term("?", Role.OLD)), worked=False)
+    return Sum(rule, numbers[0], worked)
+
+
+def cut_for_sum(room: QRectF, board: BoardView) -> tuple[QRectF, QRectF]:
+    """The room for a picture, and under it that for the sum."""
+    snapshot = board.moment.snapshot
+    ems = 5.4
+    if snapshot.planning:
+        ems = 7.6
+    return cut_bottom(room, theme.em(ems), theme.em(0.4))
+
+
+def paint_sum(slide: Slide, rect: QRectF, written: Sum, hidden: set[int] | None = None) -> list[QRectF]:
+    """Paint the rule over its numbers on a panel, and return the rectangle of each term of the numbers."""
+    panel(slide.painter, rect, theme.current().window)
+    inside = rect.adjusted(theme.em(0.7), theme.em(0.25), -theme.em(0.7), -theme.em(0.25))
+    least = theme.em(LEAST)
+    if not written.numbers:
+        paint_formula(slide.painter, inside, written.rule, theme.em(FORMULA), least=least, align=CENTRE)
+        return []
+    above, below = cut_top(inside, inside.height() * 0.45)
+    paint_formula(slide.painter, above, written.rule, theme.em(1.2), least=least, align=CENTRE)
+    size = theme.em(FORMULA)
+    return paint_formula(slide.painter, below, written.numbers, size, least=least, align=CENTRE, hidden=hidden or ())
+
+
+def update_seconds(subject: Board) -> float:
+    """The agent's walk, and then the terms' travels."""
+    board = subject.board
+    if board.stage == Stage.UPDATE and board.moment.snapshot.last_step:
+        return walk_seconds(board) + _TRAVEL_SECONDS
+    return walk_seconds(board)
+
+
+def paint_step(slide: Slide, board: BoardView, picture: QRectF, strip: QRectF) -> None:
+    """The agent walks; the reward and the next value travel into the sum; and the result goes back to the board."""
+    written = sum_of(board)
+    step = board.moment.snapshot.last_step
+    if slide.progress >= 1 or step is None:
+        paint_keyed_board(slide.painter, picture, scene_of(board))
+        paint_sum(slide, strip, written)
+        return
+    if not written.worked:
+        paint_keyed_board(slide.painter, picture, walking_scene(board, slide.progress))
+        paint_sum(slide, strip, written)
+        return
+    arrived = walk_seconds(board) / (walk_seconds(board) + _TRAVEL_SECONDS)
+    summed = arrived + (1 - arrived) * 0.5
+    walked = slide.progress / arrived if arrived else 1.0
+    area = paint_keyed_board(slide.painter, picture, walking_scene(board, walked, Stage.SWITCH))
+    terms = written.numbers
+    result = len(terms) - 1
+    coming = [index for index, term in enumerate(terms) if term.role in (Role.REWARD, Role.NEXT_VALUE)]
+    hidden = {*coming, result} if slide.progress < summed else set()
+    rects = paint_sum(slide, strip, written, hidden)
+    snapshot = board.moment.snapshot
+    if slide.progress < arrived or snapshot.states is not None:
+        return
+    figure = figure_of(snapshot.world)
+    here = figure.centre(area, step.state)
+    there = here
+    if step.next_state != snapshot.world.end:
+        there = figure.centre(area, step.next_state)
+    if slide.progress < summed:
+        for index in coming:
+            start = there if terms[index].role == Role.NEXT_VALUE else between(here, there, 0.5)
+            _paint_traveller(slide, terms[index], between(start, rects[index].center(), slide.during(arrived, summed)))
+    else:
+        _paint_traveller(slide, terms[result], between(rects[result].center(), here, slide.during(summed + 0.08, 1)))
+
+
+def _paint_traveller(slide: Slide, term: Term, at: QPointF) -> None:
+    draw.pill(slide.painter, at.x(), at.y(), term.text, theme.em(1.2), theme.current().roles[term.role])
+
+
+def paint_update(slide: Slide, subject: Board) -> None:
+    """The board over the sum."""
+    paint_step(slide, subject.board, *cut_for_sum(slide.room, subject.board))
+
+
+def paint_backup(slide: Slide, subject: Board) -> None:
+    """The backup diagram beside the board, over the sum. It grows stage by stage."""
+    board = subject.board
+    snapshot = board.moment.snapshot
+    assert snapshot.last_step is not None
+    picture, strip = cut_for_sum(slide.room, board)
+    left, right = cut_left(picture, 0.5, theme.em(0.5))
+    stage = min(board.stage, Stage(round(slide.progress * Stage.UPDATE)))
+    paint_keyed_board(slide.painter, left, scene_of(board, stage=stage))
+    paint_backup_diagram(
+        slide.painter, right, snapshot.last_step, snapshot.world, stage, pixels=theme.em(1.3), least=theme.em(LEAST)
+    )
+    paint_sum(slide, strip, sum_of(board))

@@ -1,0 +1,64 @@
+"""Pages of words and symbols: a title, a list, and rules."""
+
+from PySide6.QtCore import QPointF, QRectF
+
+from app.board import draw
+from app.board.formula import LEFT, fit
+from app.board.pages.frame import unbroken
+from app.board.pages.layout import BODY, LEAST, Slide, centred, cut_top, fitted, panel, rows
+from app.style import theme
+from engine.lessons.subjects.words import Rules, Words
+
+
+def _texts(slide: Slide) -> list[str]:
+    return [unbroken(slide.page.fill(text)) for text in slide.page.step.text]
+
+
+def paint_title(slide: Slide, subject: Words) -> None:
+    """The caption, very large, over a bar in the accent colour and the page's text."""
+    colours = theme.current()
+    room = slide.room.adjusted(theme.em(1.5), 0, -theme.em(1.5), 0)
+    (title,) = fitted([slide.page.caption], cut_top(room, room.height() * 0.45)[0], 3.1, bold=True)
+    lines = fitted(_texts(slide) or [""], cut_top(room, room.height() * 0.3)[0], 1.3)
+    gap = theme.em(0.4)
+    block = centred(room, room.width(), title.height + theme.em(2.2) + sum(line.height + gap for line in lines))
+    box, block = cut_top(block, title.height)
+    title.paint(slide.painter, box, colours.ink)
+    box, block = cut_top(block, theme.em(2.2))
+    bar = QRectF(box.left(), box.center().y() - theme.em(0.25), theme.em(4), theme.em(0.3))
+    slide.painter.fillRect(bar, theme.colour(colours.accent))
+    for line in lines:
+        box, block = cut_top(block, line.height, gap)
+        line.paint(slide.painter, box, colours.faint)
+
+
+def paint_list(slide: Slide, subject: Words) -> None:
+    """The page's text, as a list."""
+    texts = _texts(slide)
+    if not texts:
+        return
+    colours = theme.current()
+    gap = theme.em(1.1)
+    room = slide.room.adjusted(theme.em(1.8), 0, 0, -gap * len(texts))
+    for item in fitted(texts, room, 1.36):
+        box, room = cut_top(room, item.height, gap)
+        dot = QPointF(box.left() - theme.em(1.2), box.top() + item.pixels * 0.64)
+        draw.disc(slide.painter, dot, theme.em(0.26), theme.colour(colours.accent))
+        item.paint(slide.painter, box, colours.ink)
+
+
+def paint_rules(slide: Slide, subject: Rules) -> None:
+    """Each rule on a panel under its title, all in one type size."""
+    colours = theme.current()
+    titled = subject.titled()
+    room = centred(slide.room, theme.em(48), theme.em(8.5) * len(titled))
+    boxes = rows(room, len(titled), theme.em(0.5))
+    margin = theme.em(0.9)
+    parts = [cut_top(box.adjusted(margin, theme.em(0.4), -margin, -theme.em(0.3)), theme.em(1.6)) for box in boxes]
+    size = min(fit(rule, parts[0][1].size(), theme.em(1.8), theme.em(LEAST)).pixels for _, rule in titled)
+    for (title, rule), box, (heading, rect) in zip(titled, boxes, parts, strict=True):
+        panel(slide.painter, box, colours.window)
+        y = heading.center().y()
+        draw.text(slide.painter, heading.left(), y, title, theme.em(BODY), colours.accent, bold=True, align=0)
+        formula = fit(rule, rect.size(), size, theme.em(LEAST))
+        formula.paint(slide.painter, formula.origin_in(rect, LEFT))
