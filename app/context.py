@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from PySide6.QtCore import SignalInstance
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QMainWindow, QWidget
 
 from app.control.appearance import Appearance
@@ -51,6 +52,9 @@ class Screens(Protocol):
 
         The title and the tip are marked by `N_`.
         """
+
+    def offer(self, action: QAction, icon: str) -> None:
+        """Put a button in the top bar, for as long as its action is visible."""
 
     def go_to(self, name: str) -> Screen:
         """Show a screen, and return it."""

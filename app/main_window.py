@@ -21,6 +21,7 @@ from app.files.menu import FileMenu
 from app.gallery.feature import GalleryFeature
 from app.help import Help
 from app.homework.menu import Homework
+from app.lessons.feature import LessonFeature
 from app.screens.learn import LearnScreen
 from app.screens.run_menu import RunMenu
 from app.screens.switcher import Switcher
@@ -50,10 +51,10 @@ class MainWindow(QMainWindow):
         session = Session(self)
         view_state = ViewState(session)
         playback = Playback([view_state], self)
-        lesson_controller = LessonController(playback)
+        lesson_controller = LessonController(session)
         opener = Opener(playback, lesson_controller)
         self.run_menu = RunMenu(actions, opener)
-        self.learn = LearnScreen(playback, lesson_controller, actions)
+        self.learn = LearnScreen(playback, actions)
         self.switcher = Switcher(self.learn, opener, self)
         self.context = AppContext(
             window=self,
@@ -105,6 +106,7 @@ class MainWindow(QMainWindow):
         self.cat_and_mouse = CatAndMouseFeature(self.context)
         self.comparing = CompareFeature(self.context)
         self.editor = Editor(self.context)
+        self.lessons = LessonFeature(self.context)
         self.gallery = GalleryFeature(self.context)
 
     def open(self, source: Source) -> None:

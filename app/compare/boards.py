@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QLabel, QWidget
 from app.board import draw
 from app.board.canvas import Canvas
 from app.board.chart import line_colour
+from app.board.comparison_chart import letter
 from app.board.scene import Scene
 from app.compare.controller import BOARD_SETUPS, CompareController
-from app.compare.figure import letter
 from app.panels.formula import FormulaLabel
 from app.panels.settings import algorithm_list
 from app.style import theme

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QMenu
 
 from app.board import draw
+from app.board.comparison_chart import letter
 from app.compare.controller import CompareController
-from app.compare.figure import letter
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.screens.switcher import title_in
 from app.style import theme
@@ -21,7 +21,7 @@ from engine.compare.plan import COMPARABLE
 from engine.core.mdp import World
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.i18n import N_, tr
-from engine.lessons.experiments import MAX_ON_SCREEN
+from engine.lessons.file import MAX_ON_SCREEN
 from engine.worlds import built_in_worlds, load_world
 
 

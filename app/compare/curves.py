@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QLabel
 
+from app.board import comparison_chart
 from app.board.chart import Chart, paint_chart
 from app.board.drawing import Paint
-from app.compare import figure
 from app.compare.controller import CompareController
 from app.panels.plot import Plot
 from app.style import theme
@@ -37,7 +37,7 @@ class Curves(Card):
         self._chart = Chart([])
         self.view = set_texts(Plot(), name=N_("Curves of many seeds"))
         tip = N_("What is measured in each episode, and then averaged over the seeds.")
-        titles = {name: figure.TITLES[measure] for name, measure in MEASURES.items()}
+        titles = {name: comparison_chart.TITLES[measure] for name, measure in MEASURES.items()}
         self.measure = set_texts(GroupedChoice({N_("Measure"): titles}), tip=tip, name=N_("Measure"))
         self.measure.setProperty("quiet", True)
         tip = N_("How many seeds and episodes are run, and what lies along the axis.")
@@ -112,7 +112,7 @@ class Curves(Card):
             self._chart = Chart([])
             if shown:
                 plan = shown.plan
-                self._chart = figure.chart_of(shown.comparison, plan.measure, plan.studied, lettered=True)
+                self._chart = comparison_chart.chart_of(shown.comparison, plan.measure, plan.studied, lettered=True)
             self.view.show_chart(self._chart)
         self.status.show_text(self._status())
         self.run_again.setVisible(self.seeds.plan is not None and not (self.seeds.working or self.seeds.finished))

@@ -1,7 +1,5 @@
-"""Adds the Compare screen and its lessons to the window."""
+"""Adds the Compare screen to the window."""
 
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -9,11 +7,11 @@ from PySide6.QtCore import QObject
 from app.context import AppContext
 from engine.core.mdp import World
 from engine.i18n import N_
-from engine.lessons.experiments import ExperimentLesson, read_experiment
 from engine.process.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from app.compare.screen import CompareScreen
+    from engine.lessons.page import Page
 
 
 class CompareFeature(QObject):
@@ -27,7 +25,7 @@ class CompareFeature(QObject):
         tip = N_("Race algorithms or settings against one another, over many seeds.")
         context.screens.add("compare", N_("Compare"), self._build, icon="columns-2", tip=tip)
         context.session.shown.connect(self._remember_world)
-        context.opener.experiment.connect(self._open)
+        context.lesson_controller.trying_comparison.connect(self._try_page)
 
     def _build(self) -> "CompareScreen":
         from app.compare.screen import CompareScreen
@@ -39,11 +37,7 @@ class CompareFeature(QObject):
         if snapshot.world.family == World.family:
             self._gridworld = snapshot.world
 
-    def _open(self, source: str | Path) -> None:
-        self.context.session.run(partial(read_experiment, source), self._begin_lesson, interleaved=True)
-
-    def _begin_lesson(self, lesson: ExperimentLesson) -> None:
-        self.context.banner.clear_refusal()
+    def _try_page(self, page: "Page") -> None:
         self.context.screens.go_to("compare")
-        assert self.screen is not None
-        self.screen.pager.begin(lesson)
+        assert self.screen is not None and page.plan is not None
+        self.screen.open_plan(page.plan, page.step.episodes or page.plan.episodes, page.step.view or "policy")

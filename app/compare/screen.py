@@ -11,10 +11,8 @@ from app.compare.controller import CompareController
 from app.compare.controls import Controls
 from app.compare.curves import Curves
 from app.context import AppContext
-from app.control.pager import Pager
 from app.export.drawings import boards_drawing
 from app.panels.legend import ColourKey
-from app.panels.lesson import LessonBar
 from app.panels.transport_bar import TransportBar
 from app.screens.screen import ScreenWidget
 from app.style import theme
@@ -23,7 +21,6 @@ from engine.compare.experiment import variations
 from engine.compare.plan import Plan
 from engine.core.mdp import World
 from engine.i18n import tr
-from engine.lessons.experiments import ExperimentLesson
 from engine.worlds import load_world
 
 _CHART_SIZE = QSizeF(800, 500)
@@ -36,30 +33,26 @@ def first_plan() -> Plan:
 
 
 class CompareScreen(ScreenWidget):
-    """Lays out the two boards, the curves, the controls and the lesson bar."""
+    """Lays out the two boards, the curves and the controls."""
 
     playback: CompareController
-    pager: Pager[ExperimentLesson]
 
     def __init__(self, context: AppContext, gridworld: Callable[[], World | None]) -> None:
         super().__init__()
         controller = CompareController(first_plan(), self)
         self.playback = controller
-        self.pager = Pager(self)
         self.boards = [Board(controller, side) for side in range(2)]
         self.curves = Curves(controller)
         self.controls = Controls(controller, gridworld)
-        self.lesson_bar = LessonBar(self.pager, context.actions)
         self.key = ColourKey(lambda: [board.canvas.scene for board in self.boards], controller.view_states)
         self.transport_bar = TransportBar(controller, context.actions, beside=self.key)
         boards = row(*((board, 1) for board in self.boards), spacing=theme.GAP)
         below = row((self.curves, 1), self.controls, spacing=theme.GAP)
-        self.setLayout(column(self.lesson_bar, (boards, 1), (below, 1), self.transport_bar, spacing=theme.GAP))
+        self.setLayout(column((boards, 1), (below, 1), self.transport_bar, spacing=theme.GAP))
         self.setFocusProxy(self.boards[0].canvas)
         context.session.relay(*controller.sessions, controller.seeds.session)
         context.actions["stop"].triggered.connect(controller.seeds.stop)  # Step and Reset stop only the boards
         controller.plan_changed.connect(self._show_plan)
-        self.pager.turned.connect(self._show_page)
         self.controls.show_view("policy")
         self._show_plan()
         self.present(context.appearance.presenting)
@@ -71,9 +64,15 @@ class CompareScreen(ScreenWidget):
             tr("The two boards"): lambda: boards_drawing([board.titled_scene() for board in self.boards]),
         }
 
+    def open_plan(self, plan: Plan, episodes: int, view: str) -> None:
+        """Show a plan, with boards that have learned from so many episodes."""
+        self.controls.show_view(view)
+        self.transport_bar.transport.jump_episodes.setValue(plan.episodes)
+        self.playback.set_plan(plan, episodes)
+
     def present(self, presenting: bool) -> None:
         """Hide the controls for presentation mode, or show them again."""
-        for part in (self.curves.experiment, self.controls.foot, self.lesson_bar.buttons):
+        for part in (self.curves.experiment, self.controls.foot):
             part.setVisible(not presenting)
         self.transport_bar.present(presenting)
         super().present(presenting)
@@ -98,11 +97,3 @@ class CompareScreen(ScreenWidget):
         self.curves.show_plan()
         for board in self.boards:
             board.show_plan()
-        if (page := self.pager.page) is not None and page.plan.world is not self.playback.plan.world:
-            self.pager.leave()
-
-    def _show_page(self) -> None:
-        if (page := self.pager.page) is not None:
-            self.controls.show_view(page.view)
-            self.transport_bar.transport.jump_episodes.setValue(page.plan.episodes)
-            self.playback.set_plan(page.plan, page.episodes)

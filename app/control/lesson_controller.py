@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from app.control.session import Session
 from engine.core.work import Work, paced
 from engine.errors import InputError
+from engine.lessons.file import built_in_lessons
 
 if TYPE_CHECKING:
     from engine.lessons.page import Page
@@ -21,6 +22,7 @@ class LessonController(QObject):
     """The lesson that is being given, if any. It has runs of its own, so it never touches the user's."""
 
     turned = Signal()  # the lesson, its page or `waiting` has changed
+    opened = Signal(object)  # the Path of a lesson of the user's own that has begun
     wants_screen = Signal()  # the lesson should be on show
     trying_run = Signal(object)  # a Moment, as it is sent to the learning screen
     trying_comparison = Signal(object)  # a Page with a plan, for the Compare screen to open
@@ -46,6 +48,7 @@ class LessonController(QObject):
         if self._session is None:
             self._session = Session(self)
             self._main_session.relay(self._session)
+            self._session.crashed.connect(self._give_up)
         return self._session
 
     @property
@@ -143,6 +146,14 @@ class LessonController(QObject):
         if self.waiting:
             self.turned.emit()
 
+    def _give_up(self) -> None:
+        """After a crash, stay on the page on show."""
+        self._opening = None
+        self._playing = None
+        self.wanted = self.number
+        if self.page is None:
+            self.leave()
+
     def _opened(self, token: object, result: "Lesson | InputError") -> None:
         if token is not self._opening:
             return
@@ -152,6 +163,8 @@ class LessonController(QObject):
             self._play_ahead()
         else:
             self.begin(result)
+            if result.name.lower() not in built_in_lessons():
+                self.opened.emit(result.path)
 
     def _catch_up(self) -> None:
         assert self.lesson is not None
@@ -202,7 +215,7 @@ def _read(source: str | Path) -> "Work[Lesson]":
     from engine.lessons.player import read_lesson
 
     lesson = read_lesson(source)
-    if isinstance(source, Path):
+    if str(source).lower() not in built_in_lessons():
         yield from paced(lesson.check())
     return lesson
 

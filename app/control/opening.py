@@ -1,7 +1,7 @@
 """Opening a world, a saved run or a lesson. Each family of worlds has a tab, and a run of its own there."""
 
 import re
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
@@ -16,12 +16,11 @@ from engine.core.mdp import World
 from engine.core.reading import read_text, read_toml
 from engine.core.suffixes import PICKLE_SUFFIXES, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError, located
-from engine.lessons.experiments import is_experiment
-from engine.lessons.player import Lesson, play_lesson
 from engine.worlds import Source, built_in_worlds, load_world
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 if TYPE_CHECKING:
+    from engine.lessons.runs import Moment
     from engine.simulation import Simulation
 
 LESSON = "lesson:"  # before the name of a built-in lesson
@@ -35,7 +34,6 @@ class _Content(Enum):
 
     WORLD_OR_RUN = auto()
     LESSON = auto()
-    EXPERIMENT = auto()
 
 
 class Opener(QObject):
@@ -43,7 +41,6 @@ class Opener(QObject):
 
     coming = Signal(object)  # a World whose first snapshot is on its way
     opened = Signal(object)  # the source, once its first snapshot is on show
-    experiment = Signal(object)  # the source of a lesson that belongs to the Compare screen
     table = Signal(object)  # the Path of a table of steps, which belongs to the worked solution
 
     def __init__(self, playback: Playback, lesson_controller: LessonController) -> None:
@@ -55,7 +52,6 @@ class Opener(QObject):
         self.runs: dict[str, Simulation] = {}
         self.on_leaving: Callable[[Simulation], None] = lambda simulation: None
         self.on_arriving: Callable[[Simulation, Source], None] = lambda simulation, source: None
-        self._awaited_family: str | None = None  # of the tab that was picked last, until its run is on show
         self.session.submit(Job(partial(self._resume, World.family)))
 
     def open(self, source: Source) -> None:
@@ -66,74 +62,46 @@ class Opener(QObject):
             elif has_suffix(source, *TABLE_SUFFIXES, *PICKLE_SUFFIXES):
                 self.table.emit(Path(source))
             elif str(source).lower().startswith(LESSON):
-                self.open_lesson(str(source)[len(LESSON) :])
+                self.lesson_controller.open(str(source)[len(LESSON) :])
             elif not _is_small(source):
                 self.session.submit(Job(partial(self._load, source), partial(self._loaded, source), interleaved=True))
-            elif (content := _content_of(source)) is _Content.WORLD_OR_RUN:
+            elif _content_of(source) is _Content.WORLD_OR_RUN:
                 self._open_world(load_world(source), source)
             else:
-                self._open_lesson(Path(source), content)
+                self.lesson_controller.open(Path(source))
         except InputError as error:
             self.session.refused.emit(str(error))
 
-    def open_lesson(self, source: str | Path) -> None:
-        """Begin a lesson, given by its built-in name or its file."""
-        if is_experiment(source):
-            self._open_lesson(source, _Content.EXPERIMENT)
-        else:
-            self._open_lesson(source, _Content.LESSON)
-
     def resume(self, family: str) -> None:
-        """Go to the run of that family as it was left, with its lesson if it had one."""
+        """Go to the run of that family as it was left."""
         self.playback.stop()
-        self.lesson_controller.suspend()
-        self._awaited_family = family
-        self.session.submit(Job(partial(self._resume, family), partial(self._resumed, family)))
+        self.session.submit(Job(partial(self._resume, family)))
+
+    def open_moment(self, moment: "Moment", then: Callable[[], None]) -> None:
+        """Open the run of a lesson's page as any world is opened, so that the run it replaces is kept."""
+        world = moment.snapshot.world
+        self._open_world(world, world)
+        self.playback.send(*moment.commands_to_snapshot, then=then)
 
     def _open_world(self, world: World, source: Source) -> None:
         self.playback.stop()
-        self._end_lesson(world.family)
+        self.lesson_controller.cancel_opening()
         self.session.submit(Job(partial(self._open, world), lambda _: self.opened.emit(source), interleaved=True))
         self.coming.emit(world)
-
-    def _open_lesson(self, source: str | Path, content: _Content) -> None:
-        if content is _Content.EXPERIMENT:
-            self.experiment.emit(source)
-        else:
-            job = Job(partial(self._load_lesson, source), partial(self._begin_lesson, source), interleaved=True)
-            self.session.submit(job)
-
-    def _end_lesson(self, family: str) -> None:
-        self._awaited_family = None
-        self.lesson_controller.end_for(family)
 
     # These get the worker's results.
 
     def _loaded(self, source: Source, result: World | _Content) -> None:
         if isinstance(result, World):
             self.playback.stop_playing()
-            self._end_lesson(result.family)
             self.opened.emit(source)
         else:
-            self._open_lesson(Path(str(source)), result)
-
-    def _begin_lesson(self, source: str | Path, lesson: Lesson) -> None:
-        self._end_lesson(lesson.world.family)
-        self.session.submit(Job(partial(self._resume, lesson.world.family)))  # another tab may have been picked since
-        self.lesson_controller.begin(lesson)
-        if isinstance(source, Path):
-            self.opened.emit(source)
-        else:
-            self.opened.emit(LESSON + source)
-
-    def _resumed(self, family: str, _: object) -> None:
-        if family == self._awaited_family:
-            self.lesson_controller.resume(family)
+            self.lesson_controller.open(Path(str(source)))
 
     # These run on the worker.
 
     def _load(self, source: Source, worker: Worker) -> World | _Content:
-        """Open a world or a run, and return its world. For a lesson, only say which kind it is."""
+        """Open a world or a run, and return its world. For a lesson, only say that it is one."""
         content = _content_of(source)
         if content is not _Content.WORLD_OR_RUN:
             return content
@@ -151,11 +119,6 @@ class Opener(QObject):
         self.runs[family] = simulation
         worker.adopt(simulation)
         self.on_arriving(simulation, source)
-
-    def _load_lesson(self, source: str | Path, worker: Worker) -> Generator[None, None, Lesson]:
-        lesson = yield from play_lesson(source)
-        self._open(lesson.world, worker)
-        return lesson
 
     def _resume(self, family: str, worker: Worker) -> None:
         if family in self.runs:
@@ -185,6 +148,4 @@ def _content_of(source: Source) -> _Content:
         keys = {key.lower() for key in read_toml(text)}
     if "world" not in keys:
         return _Content.WORLD_OR_RUN
-    if "compare" in keys:
-        return _Content.EXPERIMENT
     return _Content.LESSON

@@ -38,7 +38,6 @@ class WorldApplier(QObject):
         to_send: list[commands.Command] = [commands.ChangeWorld(world)]
         if world.gamma != snapshot.world.gamma:
             to_send.append(commands.Configure({"gamma": world.gamma}))
-        context.lesson_controller.leave()
         context.playback.send(*to_send)
         context.screens.go_to(world.family)
         if resume and not context.playback.playing:

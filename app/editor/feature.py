@@ -222,9 +222,8 @@ class Editor(QObject):
         if source is self._synced_world and self.screen is not None:
             self.watches.current_run.follow(self.watches.edited.path, self.watches.edited.text)
         elif (world := self._learner_world) is not None:
-            is_file = has_suffix(source, WORLD_SUFFIX) and not self.context.lesson_controller.lesson
             path = None
-            if is_file:
+            if has_suffix(source, WORLD_SUFFIX):
                 path = Path(str(source)).absolute()
             self.watches.current_run.follow(path, world.text)
         self._update_actions()

@@ -12,13 +12,13 @@ from app.context import AppContext
 from engine.core.mdp import World
 from engine.core.suffixes import RUN_SUFFIX, has_suffix
 from engine.files.kept_runs import KeptRuns
-from engine.lessons.player import Lesson
 from engine.timeline.summary import BranchSummary, RunSummary, continues, holds, summarise
 from engine.worlds import Source
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from engine.lessons.runs import Moment
     from engine.simulation import Simulation
     from engine.timeline.timeline import Branch
 
@@ -52,7 +52,7 @@ class OpenRun:
     autosave_path: Path | None = None  # among the kept runs
     autosaved: RunSummary = ()  # what that file holds
     kept_name: str = ""  # its name among the kept runs, if it came from there
-    lesson_pages: list[BranchSummary] = field(default_factory=list)  # those shown, which can be played again
+    lesson_pages: list[BranchSummary] = field(default_factory=list)  # its page, which can be played again
 
     @property
     def summary(self) -> RunSummary:
@@ -111,8 +111,9 @@ class OpenRuns(QObject):
         self.store = store
         self.runs: dict[str, OpenRun] = {}  # by family, like the opener's
         self.on_dropped: Callable[[OpenRun, Branch], None] = lambda run, branch: None  # called on the worker
+        self._lesson_moments: dict[World, BranchSummary] = {}  # that are on their way to the worker
         context.opener.on_arriving = self._add
-        context.lesson_controller.turning.connect(self._note_pages)
+        context.lesson_controller.trying_run.connect(self._note_moment)
 
     @property
     def current(self) -> OpenRun | None:
@@ -125,6 +126,8 @@ class OpenRuns(QObject):
     def _add(self, simulation: "Simulation", source: Source) -> None:
         """On the worker, before the run can change."""
         run = OpenRun(simulation)
+        if branch := self._lesson_moments.pop(simulation.world, None):
+            run.lesson_pages = [branch]
         if not isinstance(source, World) and has_suffix(source, RUN_SUFFIX):
             path = Path(source).absolute()
             if kept := self.store.find(path):
@@ -143,7 +146,5 @@ class OpenRuns(QObject):
     def _report_dropped(self, run: OpenRun, branch: "Branch") -> None:
         self.on_dropped(run, branch)
 
-    def _note_pages(self, lesson: Lesson, number: int) -> None:
-        run = self.runs.get(lesson.world.family)
-        if run is not None and number >= len(run.lesson_pages):
-            run.lesson_pages = [page.branch for page in lesson.pages[: number + 1]]
+    def _note_moment(self, moment: "Moment") -> None:
+        self._lesson_moments[moment.snapshot.world] = moment.branch

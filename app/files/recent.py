@@ -42,7 +42,7 @@ class RecentMenu(QObject):
         self.menu = context.actions.submenu("file", "recent", N_("Open recent"))
         self.menu.setToolTipsVisible(True)
         self.menu.aboutToShow.connect(self._list)
-        for signal in (context.opener.opened, context.opener.experiment, context.opener.table):
+        for signal in (context.opener.opened, context.lesson_controller.opened, context.opener.table):
             signal.connect(self.remember)
 
     def remember(self, source: Source) -> None:

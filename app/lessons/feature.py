@@ -9,11 +9,10 @@ from app.context import AppContext
 from app.widgets.actions import ActionSpec
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
-from engine.lessons.page import Page
-from engine.lessons.subjects.registry import board_of
 
 if TYPE_CHECKING:
     from app.lessons.screen import LessonScreen
+    from engine.lessons.page import Page
 
 SCREEN = "lesson"
 _TRY_TIP = N_("Open this page's moment with every control. The lesson waits on its page.")
@@ -88,8 +87,10 @@ class LessonFeature(QObject):
             self.context.opener.open_moment(page.moment, lambda: self._look_as(page))
         self.controller.on_trial = True
 
-    def _look_as(self, page: Page) -> None:
+    def _look_as(self, page: "Page") -> None:
         """Look at the run as the page does."""
+        from engine.lessons.subjects.registry import board_of
+
         view_state = self.context.view_state
         board = board_of(page.subject)
         stage = Stage.UPDATE
@@ -103,6 +104,7 @@ class LessonFeature(QObject):
         )
         if board and board.selected:
             view_state.select(BoardItem(*board.selected))
+            self.context.learn.show_history()
             self.controller.showing_selection.emit(page)
 
     def _forget_trial(self) -> None:

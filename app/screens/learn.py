@@ -10,7 +10,6 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QTabWidget, QWidget
 
 from app.board.canvas import Canvas
-from app.control.lesson_controller import LessonController
 from app.control.playback import Playback
 from app.panels.backup import BackupDiagram
 from app.panels.code import PseudoCode
@@ -18,7 +17,6 @@ from app.panels.controls import Controls
 from app.panels.counters import Counters, Unchanged
 from app.panels.curves import Curves, ValueHistory
 from app.panels.legend import Legend
-from app.panels.lesson import LessonBar, LessonTable
 from app.panels.series import Series
 from app.panels.step_travel import StepTravel
 from app.panels.transport_bar import TransportBar
@@ -46,12 +44,10 @@ class LearnScreen(ScreenWidget):
     tab_changed = Signal()
 
     playback: Playback
-    pager: LessonController
 
-    def __init__(self, playback: Playback, lesson_controller: LessonController, actions: Actions) -> None:
+    def __init__(self, playback: Playback, actions: Actions) -> None:
         super().__init__()
         self.playback = playback
-        self.pager = lesson_controller
         self.view_state = playback.view_state
         self.boards = QStackedWidget()
         self.explanations = QStackedWidget()
@@ -68,8 +64,6 @@ class LearnScreen(ScreenWidget):
         self.transport_bar = TransportBar(playback, actions)
         self.controls = Controls(playback, actions)
         self.curves = Curves(self.view_state)
-        self.lesson_bar = LessonBar(lesson_controller, actions)
-        self.lesson_table = LessonTable(lesson_controller)
         self.backup = BackupDiagram(self.view_state)
         self.code = PseudoCode(self.view_state)
         self.history = ValueHistory(self.view_state)
@@ -83,17 +77,14 @@ class LearnScreen(ScreenWidget):
         self.canvas.clicked.connect(self.follow_selection)
         self.controls.needs_changed.connect(self._arrange_side)
         self.tabs.currentChanged.connect(self.tab_changed)
-        lesson_controller.turned.connect(self._show_page)
         self.refresh()
 
     def _add_panels(self) -> None:
         self._add_to(self.boards, self.canvas, _always)
         self.add_explanation(self.update_panel, _always)
-        self.add_tab(self.lesson_table, N_("Table"), lambda _: self.pager.has_table, tall=True)
         self.add_tab(self.backup, N_("Backup diagram"), _learns)
-        self.add_tab(self.code, N_("Pseudo-code"), lambda snapshot: _learns(snapshot) and not self.pager.has_table)
+        self.add_tab(self.code, N_("Pseudo-code"), _learns)
         self.add_tab(self.history, N_("History"), _always)
-        self.tabs.setTabVisible(0, False)
         self.tabs.setDocumentMode(True)
 
     def _lay_out(self) -> None:
@@ -113,7 +104,7 @@ class LearnScreen(ScreenWidget):
         self._explanation_card = Card(column(self.explanations), padding=theme.TIGHT)
         self._left = column((board_card, 1), self._explanation_card, spacing=theme.GAP)
         self._middle = column((row((self._left, 1), self.side, spacing=theme.GAP), 1), spacing=theme.GAP)
-        self.setLayout(column(self.lesson_bar, (self._middle, 1), self.transport_bar, spacing=theme.GAP))
+        self.setLayout(column((self._middle, 1), self.transport_bar, spacing=theme.GAP))
 
     def _add_to(self, stack: QStackedWidget, widget: QWidget, shown_when: Condition) -> None:
         self._conditions[widget] = shown_when
@@ -168,7 +159,7 @@ class LearnScreen(ScreenWidget):
         self.show_tab(self.history)
 
     def follow_selection(self) -> None:
-        if self.view_state.selected and self.tabs.currentWidget() in (self.backup, self.code, self.lesson_table):
+        if self.view_state.selected and self.tabs.currentWidget() in (self.backup, self.code):
             self.show_history()
 
     def set_legend_visible(self, visible: bool) -> None:
@@ -194,7 +185,7 @@ class LearnScreen(ScreenWidget):
         self.controls.present(presenting)
         self.transport_bar.present(presenting)
         self._place_counters()
-        for part in (self.legend.chooser, self.lesson_bar.buttons, self.tab_menu):
+        for part in (self.legend.chooser, self.tab_menu):
             part.setVisible(not presenting)
         self.refresh()
 
@@ -255,13 +246,11 @@ class LearnScreen(ScreenWidget):
     def _arrange_side(self) -> None:
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
-        in_lesson = self.pager.lesson is not None and tab in (self.backup, self.lesson_table)
         room = self.height() - self.transport_bar.sizeHint().height() - self.controls.sizeHint().height()
         self._show_curves(
             not self._tabs_visible or not (tab in self._tall_tabs or room < theme.em(_PANEL_AND_CURVE_EMS))
         )
-        self.transport_bar.setVisible(not (self.presenting and self.pager.lesson))
-        tab_wanted = not self.presenting or bool(self.view_state.selected) or tab is self.code or in_lesson
+        tab_wanted = not self.presenting or bool(self.view_state.selected) or tab is self.code
         self.tab_card.setVisible(tab_wanted and self._tabs_visible)
         needed = self.counters_card.sizeHint().height() + self.explanations.height() + 5 * theme.GAP
         self._place_explanation(full_width=self.presenting and not tab_wanted and self._tabs_visible and room >= needed)
@@ -287,18 +276,6 @@ class LearnScreen(ScreenWidget):
             self.canvas.show_scene(self.view_state.moving_scene())
         else:
             self.canvas.show_scene(None)
-
-    def _show_page(self) -> None:
-        self._show_snapshot()
-        page = self.pager.page
-        if page is None or page.step.bellman is not None:
-            return
-        if page.selected:
-            self.show_history()
-        elif self.pager.has_table:
-            self.show_tab(self.lesson_table)
-        else:
-            self.show_tab(self.backup)
 
 
 def _always(snapshot: Snapshot) -> bool:

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QObject
 
 from app.control.opening import LESSON, Opener
-from app.control.pager import Pager
 from app.control.playback import Playback
 from app.screens.screen import Screen
 from app.screens.switcher import title_in
@@ -65,7 +63,6 @@ _RUN_ACTIONS = [
     ),
 ]
 _QUIZ_TIP = N_("Hide each step's result until it is answered or revealed.")
-_LEAVE_TIP = N_("Leave the lesson, and go on from here by yourself.")
 
 
 class RunMenu(QObject):
@@ -76,7 +73,6 @@ class RunMenu(QObject):
         self.actions = actions
         self.opener = opener
         self.playback: Playback | None = None
-        self.pager: Pager[Any] | None = None
         self._screen: Screen | None = None
         self._followed: set[Screen] = set()
         actions.add("run", [spec._replace(callback=partial(self._call, spec.callback)) for spec in _RUN_ACTIONS])
@@ -92,7 +88,6 @@ class RunMenu(QObject):
             [
                 ActionSpec("page_down", N_("Next page, or Step"), partial(self._page, 1), keys="PgDown"),
                 ActionSpec("page_up", N_("Previous page, or Back"), partial(self._page, -1), keys="PgUp"),
-                ActionSpec("leave_lesson", N_("Free play"), self._leave_lesson, tip=_LEAVE_TIP),
             ],
         )
         self.refresh()
@@ -100,11 +95,10 @@ class RunMenu(QObject):
     def drive(self, screen: Screen) -> None:
         """Make the actions work on this screen."""
         self.playback = screen.playback
-        self.pager = screen.pager
         self._screen = screen
-        if screen.playback and screen.pager and screen not in self._followed:
+        if screen.playback and screen not in self._followed:
             self._followed.add(screen)
-            for signal in (screen.playback.running_changed, screen.playback.view_state.changed, screen.pager.turned):
+            for signal in (screen.playback.running_changed, screen.playback.view_state.changed):
                 signal.connect(self._enable)
         self._enable()
 
@@ -121,9 +115,8 @@ class RunMenu(QObject):
             "other_branch": bool(snapshot and snapshot.history.left is not None),
             "improve": bool(snapshot and snapshot.table is not None and not snapshot.settings.rule.learns_v),
             "quiz": playback is self.opener.playback,
-            "leave_lesson": bool(self.pager and self.pager.lesson),
         }
-        for name in (*(spec.name for spec in _RUN_ACTIONS), "page_down", "page_up", *special):
+        for name in (*(spec.name for spec in _RUN_ACTIONS), *special):
             self.actions[name].setEnabled(special.get(name, playback is not None))
         change_text(self.actions["play"], N_("Pause") if playback and playback.playing else N_("Play"))
         plans = snapshot and snapshot.settings.rule.plans
@@ -134,8 +127,8 @@ class RunMenu(QObject):
             method(self.playback)
 
     def _page(self, pages: int) -> None:
-        if self.pager and self.pager.lesson:
-            self.pager.turn(pages)
+        if self.opener.lesson_controller.takes_clicker:
+            self.opener.lesson_controller.turn(pages)
         elif self._screen is not None and self._screen.clicker is not None:
             self._screen.clicker(pages)
         elif pages > 0:
@@ -143,11 +136,7 @@ class RunMenu(QObject):
         else:
             self._call(Playback.back)
 
-    def _leave_lesson(self) -> None:
-        if self.pager:
-            self.pager.leave()
-
     def _set_quiz(self, quiz: bool) -> None:
         self.opener.playback.quiz = quiz
         if not quiz:
-            self.opener.lesson_controller.view_state.change(stage=Stage.UPDATE, asking=False)
+            self.opener.playback.view_state.change(stage=Stage.UPDATE, asking=False)

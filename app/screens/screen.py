@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from PySide6.QtWidgets import QWidget
 
 from app.board.drawing import Drawing
-from app.control.pager import Pager
 from app.control.playback import Playback
 
 
@@ -25,10 +24,6 @@ class Screen(Protocol):
     @property
     def playback(self) -> Playback | None:
         """What the Run menu drives."""
-
-    @property
-    def pager(self) -> Pager[Any] | None:
-        """What the Lessons menu and a clicker turn."""
 
     @property
     def saver(self) -> Saves | None:
@@ -58,7 +53,6 @@ class ScreenWidget(QWidget):
     """The base of every screen: a `Screen` with nothing to run, save, export or open."""
 
     playback: Playback | None = None
-    pager: Pager[Any] | None = None
     saver: Saves | None = None
     clicker: Callable[[int], None] | None = None
     presenting = False

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from app.board import draw
@@ -60,6 +61,9 @@ class Switcher(QObject):
         self._builders[name] = build
         if icon:
             self.bar.add_screen(name, title, icon, tip).clicked.connect(partial(self._toggle, name))
+
+    def offer(self, action: QAction, icon: str) -> None:
+        self.bar.add_offer(action, icon)
 
     @property
     def current(self) -> ScreenWidget:
@@ -118,7 +122,7 @@ class Switcher(QObject):
         self.learn.show_settings(settings_for(world), world)
 
     def _show_learner(self) -> None:
-        if self.session.snapshot is not None and (self.session.up_to_date or self.opener.lesson_controller.lesson):
+        if self.session.snapshot is not None and self.session.up_to_date:
             self._enter(self.session.snapshot.world)
 
     def _enter(self, world: World) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 from app.panels.settings import algorithm_list
 from app.style import theme
 from app.style.retranslation import copy_texts, menu_text, plain_tip, set_texts
-from app.widgets.buttons import Button, menu_button, quiet_button
+from app.widgets.buttons import Button, button, menu_button, quiet_button
 from app.widgets.layout import container, row
 from engine.algorithms.registry import ALGORITHMS
 from engine.core.mdp import World
@@ -57,6 +57,13 @@ class TopBar(QWidget):
         self.screen_buttons[name] = screen_button
         self._screens_row.addWidget(screen_button)
         return screen_button
+
+    def add_offer(self, action: QAction, icon: str) -> None:
+        """Add a button that is there for as long as its action is visible."""
+        offer = button(action, stretches=False, icon=icon)
+        self._screens_row.insertWidget(0, offer)
+        offer.setVisible(action.isVisible())
+        action.visibleChanged.connect(lambda: offer.setVisible(action.isVisible()))
 
     def connect_gallery(self, action: QAction) -> None:
         """Give the button at the far left the action that opens the gallery."""

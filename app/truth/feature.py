@@ -1,5 +1,7 @@
 """Adds the true values, planning and the Bellman panel to the window."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, QTimer
 
 from app.context import AppContext
@@ -15,6 +17,9 @@ from app.widgets.layout import on_paper
 from engine.i18n import N_, tr
 from engine.planning.accuracy import overestimate_note, verdict
 
+if TYPE_CHECKING:
+    from engine.lessons.page import Page
+
 
 class TruthFeature(QObject):
     """Owns the solver, and the panels and captions that show its results."""
@@ -24,7 +29,6 @@ class TruthFeature(QObject):
         self.view_state = context.view_state
         self.learn = context.learn
         self.appearance = context.appearance
-        self.lesson_controller = context.lesson_controller
         self.solver = TruthSolver(context.playback, self)
         self.bellman = BellmanPanel(self.solver)
         self.errors = ErrorCurve(self.solver)
@@ -53,7 +57,7 @@ class TruthFeature(QObject):
         self.learn.add_counter(self.verdict)
         self.view_state.changed.connect(self._follow)
         self.learn.tab_changed.connect(self._change_tab)
-        self.lesson_controller.turned.connect(self._turned)
+        context.lesson_controller.showing_selection.connect(self._show_equation)
 
     def _add_panels(self) -> None:
         learn = self.learn
@@ -65,9 +69,7 @@ class TruthFeature(QObject):
         learn.add_explanation(self.bellman.sum_panel, lambda _: self._on_bellman)
         # While the class is asked, the equation could give the answer away.
         learn.add_tab(self.bellman, N_("Bellman"), lambda _: not view_state.asking, tall=True)
-        learn.add_tab(
-            self.errors, N_("Error"), lambda _: not (view_state.truth_hidden or self.lesson_controller.has_table)
-        )
+        learn.add_tab(self.errors, N_("Error"), lambda _: not view_state.truth_hidden)
 
     @property
     def _on_bellman(self) -> bool:
@@ -107,12 +109,7 @@ class TruthFeature(QObject):
     def _change_tab(self) -> None:
         QTimer.singleShot(0, self, self.view_state.refresh)  # not now: a tab may be hidden in the middle of a refresh
 
-    def _turned(self) -> None:
-        if (page := self.lesson_controller.page) is not None and page.step.bellman is not None:
+    def _show_equation(self, page: "Page") -> None:
+        if page.step.bellman is not None:
             self.learn.show_tab(self.bellman)
             self.bellman.show_form(page.step.bellman)
-        elif self.learn.current_tab is None:  # a planner has no Backup tab
-            if self.view_state.truth_hidden:
-                self.learn.show_history()
-            else:
-                self.learn.show_tab(self.errors)

@@ -13,10 +13,9 @@ from engine.formula.rounding import is_short
 from engine.formula.symbols import entry_sign
 from engine.i18n import N_, count, in_language, localised, number, tr
 from engine.lessons.file import find_pair
-from engine.lessons.runs import Entry, value_in
+from engine.lessons.runs import Entry, Run, value_in
 from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS
-from engine.simulation import Simulation
 
 _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")  # a doubled brace stands for itself
 _PARTS = re.compile(r"\s*(?:(?P<run>[A-F])\.)?(?P<name>.*?)(?::(?P<places>\d|%))?\s*", re.IGNORECASE | re.DOTALL)
@@ -48,7 +47,9 @@ class Fact(NamedTuple):
     value: float
     kind: Kind
     label: Callable[[], str] = str  # in the user's language
+    name: str = ""  # the field in lower case, without its run and its places
     run: int | None = None  # which of the page's runs it is of, if the field says
+    run_label: Callable[[], str] = str
     entry: Entry | None = None
     places: str = ""  # how it is written: so many decimals, or `%`
 
@@ -83,7 +84,7 @@ def filled(text: Text, facts: Mapping[str, Fact]) -> str:
     return _FIELD.sub(fill, in_language(text))
 
 
-def fact_for(field: str, simulations: list[Simulation], of_subject: Mapping[str, float]) -> Fact:
+def fact_for(field: str, runs: list[Run], of_subject: Mapping[str, float]) -> Fact:
     """What a field stands for. The subject's own numbers are named as in `left` or `b.late`."""
     parts = _PARTS.fullmatch(field)
     assert parts is not None
@@ -95,20 +96,21 @@ def fact_for(field: str, simulations: list[Simulation], of_subject: Mapping[str,
         run = ord(parts["run"].lower()) - ord("a")
         full_key = f"{parts['run'].lower()}.{key}"
     if full_key in of_subject:
-        return Fact(of_subject[full_key], Kind.SUBJECT, run=run, places=places)
+        return Fact(of_subject[full_key], Kind.SUBJECT, name=key, run=run, places=places)
     known: dict[str, Fact | None] = {}
-    if (run or 0) < len(simulations):
-        simulation = simulations[run or 0]
+    run_label: Callable[[], str] = str
+    if (run or 0) < len(runs):
+        simulation, _, run_label = runs[run or 0]
         if match := _ENTRY.fullmatch(parts["name"].strip()):
             fact = _entry_fact(simulation.snapshot(whole=True), list(filter(None, match.groups())))
-            return fact._replace(run=run, places=places)
+            return fact._replace(name=key, run=run, run_label=run_label, places=places)
         known = _named_facts(simulation.snapshot())
     if key not in known:
         advice = tr("To show a brace, write it twice.")
         raise InputError(tr("'{word}' is unknown.", word=field) + f" {hint(full_key, [*of_subject, *known])} {advice}")
     if (found := known[key]) is None:
         raise InputError(tr("No update gives '{word}' at this step.", word=field))
-    return found._replace(run=run, places=places)
+    return found._replace(name=key, run=run, run_label=run_label, places=places)
 
 
 def _entry_fact(snapshot: Snapshot, pair: list[str]) -> Fact:

@@ -18,8 +18,8 @@ from engine.lessons.captions import fact_for, fields_of
 from engine.lessons.file import MAX_STEPS, LessonFile, LessonStep, missing, with_known_words, world_beside
 from engine.lessons.page import Page
 from engine.lessons.plans import as_asked, comparable, plan_of
-from engine.lessons.runs import Moment, RunPlayer, columns_in, perform
-from engine.lessons.subjects.base import Needs, Run, Situation, Subject
+from engine.lessons.runs import Moment, Run, RunPlayer, columns_in, perform
+from engine.lessons.subjects.base import Needs, Situation, Subject
 from engine.lessons.subjects.registry import SUBJECTS, subject_name
 from engine.settings import Settings, checked, settings_for
 from engine.simulation import Simulation
@@ -81,7 +81,7 @@ class Chapter:
         if needs is Needs.COMPARISON and table is None:
             raise missing("compare")
         if needs is Needs.RUNS and step.runs:
-            _refuse_keys(step, *_ONLY_FOR_THE_RUN, "compare", "study", "measure")
+            _refuse_keys(step, *_ONLY_FOR_THE_RUN, "compare", "study", "measure", "axis")
             for number, run in enumerate(step.runs, 1):
                 with located("runs, " + tr("item {number}", number=number)):
                     self._world(run.world or step.world or self.file.world)
@@ -93,7 +93,7 @@ class Chapter:
             plan = plan_of(world, table, comparable(self.file.settings), comparable(step.settings))
             self.plans[index] = as_asked(plan, step)
         else:
-            _refuse_keys(step, "runs", "compare", "study", "measure")
+            _refuse_keys(step, "runs", "compare", "study", "measure", "axis")
             if needs is not Needs.NOTHING or step.acts or fields_of(_texts(step)):
                 self._in_run.append(index)
 
@@ -132,9 +132,8 @@ class Chapter:
             runs = yield from self._runs_of_step(step)
         situation = Situation(step, runs, plan, self.file.truth, self.comparisons)
         subject = yield from _subject(step).play(situation)
-        simulations = [run.simulation for run in runs]
         with located("caption"):
-            facts = {field: fact_for(field, simulations, subject.numbers()) for field in fields_of(_texts(step))}
+            facts = {field: fact_for(field, runs, subject.numbers()) for field in fields_of(_texts(step))}
         return Page(
             step=step,
             subject=subject,
@@ -209,15 +208,17 @@ def _runs_of_plan(plan: Plan, episodes: int) -> Work[list[Run]]:
     """The first seed of the first and of the last set-up."""
     runs = []
     for index in (0, -1):
-        runs.append((yield from _trained(plan.world, plan.setups[index], episodes, partial(_label, plan.setups, index))))
+        runs.append(
+            (yield from _trained(plan.world, plan.setups[index], episodes, partial(_label, plan.setups, index)))
+        )
     return runs
 
 
 def _trained(world: World, settings: Settings, episodes: int, label: Callable[[], str]) -> Work[Run]:
     simulation = Simulation.begun(world, settings)
-    if episodes:
-        yield from perform(simulation, commands.Advance(steps=MAX_STEPS, episodes=episodes))
-        if simulation.process.episodes < episodes:
+    while (done := simulation.process.episodes) < episodes:
+        yield from perform(simulation, commands.Advance(steps=MAX_STEPS, episodes=episodes - done))
+        if simulation.process.episodes == done:
             raise InputError(tr("It has not ended after {steps} steps.", steps=count(MAX_STEPS)))
     moment = Moment(
         snapshot=simulation.snapshot(),

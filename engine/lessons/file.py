@@ -44,6 +44,14 @@ class RunTable(Schema):
     episodes: Episodes | None = None
 
 
+class AxisTable(Schema):
+    """A step's `axis`: a comparison plots factor · (measure − zero), under a title that says what that is."""
+
+    title: Text
+    zero: Value = 0.0
+    factor: Annotated[float, Field(ge=1e-9, le=1e9)] = 1.0
+
+
 class ChoiceTable(Schema):
     """One of a question's `choices`."""
 
@@ -74,6 +82,7 @@ class LessonStep(Schema):
     compare: CompareTable | None = None
     runs: Annotated[list[RunTable], Field(max_length=2)] = Field(default_factory=list)
     measure: str | None = None
+    axis: AxisTable | None = None
     study: Annotated[dict[str, Annotated[list[Any], Field(min_length=2)]], Field(max_length=1)] = Field(
         default_factory=dict
     )
@@ -130,11 +139,11 @@ def built_in_lessons() -> dict[str, Path]:
 
 
 def lesson_after(name: str) -> str | None:
-    """The built-in lesson that follows this one, if it is built in and not the last."""
+    """The built-in lesson that follows this one, if it is built in. After the last comes the first."""
     names = list(built_in_lessons())
-    if name.lower() not in names[:-1]:
+    if name.lower() not in names:
         return None
-    return names[names.index(name.lower()) + 1]
+    return names[(names.index(name.lower()) + 1) % len(names)]
 
 
 def read_lesson_table(source: str | Path) -> tuple[Path, dict[str, Any]]:

@@ -35,6 +35,11 @@ class Page:
         return self.fill(self.step.caption)
 
     @property
+    def show(self) -> str:
+        """The name of its subject, whether the step gives it or implies it."""
+        return str(self.step.show)
+
+    @property
     def title(self) -> str:
         """The title of the lesson that the page was written for."""
         return in_language(self.titles)

@@ -1,6 +1,6 @@
 """Playing one step of a lesson on a run, and the moment that it leaves for the page to show."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -51,6 +51,14 @@ class Moment:
         if self.snapshot.steps == self.branch.end:
             return self.commands
         return (*self.commands, commands.Seek(self.snapshot.steps))
+
+
+class Run(NamedTuple):
+    """One of a page's runs, while the page is being played."""
+
+    simulation: Simulation  # which stands at the moment
+    moment: Moment
+    label: Callable[[], str] = str  # in the user's language
 
 
 def value_in(snapshot: Snapshot, state: int, action: int | None) -> float:

@@ -56,7 +56,7 @@ class Driver:
 
     def wait(self, condition=lambda: True):
         """Wait until the run's worker is idle and a condition holds."""
-        self.until(lambda: not self.session.busy and condition())
+        self.until(lambda: not (self.session.busy or self.lesson_controller.busy) and condition())
 
     def settle(self):
         """Wait until the workers of every screen and feature are idle."""
@@ -177,6 +177,11 @@ class Driver:
     @property
     def snapshot(self):
         return self.session.snapshot
+
+    @property
+    def page(self):
+        """The lesson's page on show."""
+        return self.lesson_controller.page
 
     @property
     def scene(self):

@@ -4,11 +4,11 @@ import random
 
 import numpy as np
 import pytest
+from engine.lessons.experiments import is_experiment
 
 from engine.commands import Advance, ChangeWorld, Return, Seek
 from engine.files.kept_runs import KeptRuns
 from engine.files.runs import load_run, save_run
-from engine.lessons.experiments import is_experiment
 from engine.lessons.file import built_in_lessons
 from engine.simulation import Simulation
 from engine.worlds import load_world

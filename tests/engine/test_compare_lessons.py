@@ -4,13 +4,13 @@ import functools
 
 import numpy as np
 import pytest
+from engine.lessons.experiments import read_experiment
 
 from engine.commands import Advance
 from engine.compare.paths import greedy_path
 from engine.compare.pool import compared
 from engine.core.work import finish
 from engine.errors import InputError
-from engine.lessons.experiments import read_experiment
 from engine.simulation import Simulation
 
 LESSON = """

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from app.board import draw
+from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.chart import line_colour
+from app.board.grid import GridFigure
 from app.board.pages.layout import BODY, LEAST, Slide, columns, cut_bottom, cut_top, rows
-from app.board.painter import paint_board
+from app.board.painter import figure_of, paint_board
 from app.board.scene import BoardItem, Scene, TrueValues
 from app.style import theme
 from engine.core.mdp import World
@@ -19,7 +22,6 @@ from engine.lessons.subjects.board import Board, BoardView
 from engine.lessons.subjects.pairs import Boards, LabelledBoard
 from engine.planning.accuracy import measure_accuracy
 from engine.process.snapshot import Snapshot
-from engine.worlds.grid.world import GridWorld
 
 _KEYS = {
     "v": N_("Numbers: V, the value of each state"),
@@ -37,6 +39,8 @@ def scene_of(board: BoardView, snapshot: Snapshot | None = None, stage: Stage | 
     truth = None
     if board.truth:
         truth = TrueValues.of(shown, board.truth, measure_accuracy(shown, board.truth))
+        if board.truth.query.table is not None:  # the best actions would pass for that policy's own
+            truth = truth._replace(best=np.zeros_like(truth.best))
     return Scene(
         shown,
         view=board.view,
@@ -51,7 +55,7 @@ def still_scene(board: BoardView, snapshot: Snapshot | None = None) -> Scene:
     """The board with no marks of its last step, and the agent where it will act next."""
     scene = scene_of(board, snapshot)
     planning = scene.snapshot.planning
-    marks_improvement = planning is not None and planning.improved_state is not None
+    marks_improvement = planning is not None and planning.improved_state is not None and len(planning.switched) > 0
     return replace(
         scene,
         snapshot=replace(scene.snapshot, last_step=None, trail=()),
@@ -78,11 +82,9 @@ def walk_seconds(board: BoardView) -> float:
 
 def aspect_of(world: World) -> float:
     """About how many times wider than high a world's picture is."""
-    if isinstance(world, GridWorld):
-        height, width = world.walls.shape
-        return width / height
-    if world.family != World.family:
-        return 1.1
+    figure = figure_of(world)
+    if isinstance(figure, GridFigure | CatAndMouseFigure):
+        return figure.columns / figure.rows
     return 1.5
 
 

@@ -14,7 +14,7 @@ from app.board.pages.update import cut_for_sum, paint_sum, sum_of
 from app.style import theme
 from engine.compare.results import late_episodes
 from engine.formula.symbols import entry_sign
-from engine.i18n import count, number, tr
+from engine.i18n import count, in_language, number, tr
 from engine.lessons.captions import Fact, Kind
 from engine.lessons.runs import updated_entry
 from engine.lessons.subjects.comparison import Curves
@@ -90,7 +90,18 @@ def paint_comparison(slide: Slide, subject: Curves) -> None:
         room, strip = cut_bottom(room, theme.em(3.6), theme.em(0.3))
         for fact, box in zip(quoted, columns(strip, len(quoted), theme.em(0.5)), strict=True):
             _paint_figure(slide, box, subject, fact)
-    paint_chart(slide.painter, room, chart_of(subject.comparison, plan.measure, plan.studied), theme.em(_CHART))
+    paint_chart(slide.painter, room, _comparison_chart(subject), theme.em(_CHART))
+
+
+def _comparison_chart(subject: Curves) -> Chart:
+    chart = chart_of(subject.comparison, subject.plan.measure, subject.plan.studied)
+    if subject.axis is None:
+        return chart
+    lines = []
+    for line in chart.lines:
+        band = line.band and (subject.on_axis(line.band[0]), subject.on_axis(line.band[1]))
+        lines.append(replace(line, y=subject.on_axis(line.y), band=band))
+    return replace(chart, lines=lines, y_title=in_language(subject.axis.title), spans=(0,))
 
 
 def _paint_figure(slide: Slide, box: QRectF, subject: Curves, fact: Fact) -> None:

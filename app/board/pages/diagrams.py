@@ -39,14 +39,18 @@ def paint_loop(slide: Slide, subject: Board) -> None:
     sees = tr("sees s = {state}", state=state_sign(world, step.state))
     paint_text(painter, seen, sees, BODY, colours.ink, across=0.5)
     panel(painter, environment, colours.paper, colours.line)
-    name, picture = cut_top(environment.adjusted(theme.em(0.4), theme.em(0.3), -theme.em(0.4), -theme.em(0.4)), theme.em(2))
+    name, picture = cut_top(
+        environment.adjusted(theme.em(0.4), theme.em(0.3), -theme.em(0.4), -theme.em(0.4)), theme.em(2)
+    )
     paint_text(painter, name, tr("Environment"), 1.36, colours.ink, bold=True, across=0.5)
     scene = scene_of(board, stage=Stage.CHOOSE)
     if answered and slide.progress > sent:
         scene = replace(scene_of(board, stage=Stage.MOVE), glide=slide.during(sent, moved))
     paint_board(painter, picture, scene)
     side = (environment.left() - room.left()) * 0.52
-    out = _bracket(agent.right(), agent.center().y(), room.right() - side, environment.center().y(), environment.right())
+    out = _bracket(
+        agent.right(), agent.center().y(), room.right() - side, environment.center().y(), environment.right()
+    )
     back = _bracket(environment.left(), environment.center().y(), room.left() + side, agent.center().y(), agent.left())
     _paint_arrow(painter, out, colours.roles["policy"])
     _paint_arrow(painter, back, colours.ink if answered else colours.hairline)
@@ -56,7 +60,9 @@ def paint_loop(slide: Slide, subject: Board) -> None:
         come = slide.during(moved, 1)
         reached = f"s′ = {state_sign(world, step.next_state, '…')}"
         _paint_message(painter, back, come * 0.54, tr("next state"), reached, colours.roles["next_value"])
-        _paint_message(painter, back, come * 0.3, tr("reward"), f"r = {number(step.reward, 4)}", colours.roles["reward"])
+        _paint_message(
+            painter, back, come * 0.3, tr("reward"), f"r = {number(step.reward, 4)}", colours.roles["reward"]
+        )
 
 
 def _bracket(start_x: float, start_y: float, side_x: float, end_y: float, end_x: float) -> QPainterPath:
@@ -90,7 +96,9 @@ def _paint_message(painter: QPainter, way: QPainterPath, share: float, name: str
     box = QRectF(0, 0, theme.em(8), theme.em(3.4))
     box.moveCenter(way.pointAtPercent(share))
     panel(painter, box, theme.current().paper, shade)
-    above, below = cut_bottom(box.adjusted(theme.em(0.1), theme.em(0.25), -theme.em(0.1), -theme.em(0.2)), theme.em(1.7))
+    above, below = cut_bottom(
+        box.adjusted(theme.em(0.1), theme.em(0.25), -theme.em(0.1), -theme.em(0.2)), theme.em(1.7)
+    )
     paint_text(painter, above, name, 0.82, shade, across=0.5)
     paint_text(painter, below, text, 1.25, shade, bold=True, across=0.5)
 

@@ -38,5 +38,9 @@ def paint_equation(slide: Slide, subject: Bellman) -> None:
     verdict = "✓"
     if not shown.balanced:
         verdict = tr("gap {gap}", gap=shown.gap)
-    line = (Term(f"{tr('sum')} = {shown.right}      "), Term(f"{name} = {shown.left}", Role.OLD), Term(f"      {verdict}"))
+    line = (
+        Term(f"{tr('sum')} = {shown.right}      "),
+        Term(f"{name} = {shown.left}", Role.OLD),
+        Term(f"      {verdict}"),
+    )
     paint_formula(painter, sides, line, theme.em(1.2), least=least, align=CENTRE)

@@ -41,7 +41,7 @@ def paint_caption(painter: QPainter, rect: QRectF, page: Page) -> QRectF:
 def paint_footer(painter: QPainter, rect: QRectF, page: Page, *, has_sum: bool) -> QRectF:
     """Paint the footer at the bottom of a rectangle, and return the room above it.
 
-    It names each number of the caption that the subject does not. `has_sum` says that the subject writes out the update.
+    It names each number of the caption that the subject does not. `has_sum` says that it writes out the update.
     """
     colours = theme.current()
     size = theme.em(LEAST)

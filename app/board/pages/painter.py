@@ -102,7 +102,7 @@ def _laid_out(painter: QPainter, rect: QRectF) -> Iterator[QRectF]:
     painter.save()
     painter.translate(rect.topLeft())
     painter.scale(shrink, shrink)
-    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     try:
         with theme.painting_in(theme.current(), int(_EM * max(1.0, scale))):
             yield QRectF(0, 0, rect.width() / shrink, rect.height() / shrink)

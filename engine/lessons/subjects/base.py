@@ -1,9 +1,8 @@
 """What every subject is, and what it is made from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Self
 
 from engine.compare.plan import Plan
 from engine.compare.results import Comparison
@@ -13,10 +12,9 @@ from engine.errors import InputError, located
 from engine.explain.views import VIEWS
 from engine.i18n import tr
 from engine.lessons.file import LessonStep, find_pair, missing
-from engine.lessons.runs import Entry, Moment
+from engine.lessons.runs import Entry, Moment, Run
 from engine.planning.truth import Truth, find_truth, truth_query
 from engine.process.snapshot import Snapshot
-from engine.simulation import Simulation
 
 MAX_SOLVED_UNASKED = 20_000  # entries of Q up to which the truth is found for a page that only marks it
 
@@ -28,14 +26,6 @@ class Needs(Enum):
     RUN = auto()  # the lesson's run, which goes on from page to page
     RUNS = auto()  # the step's `runs`; or else the first and the last set-up of a comparison; or else the lesson's run
     COMPARISON = auto()
-
-
-class Run(NamedTuple):
-    """One of a page's runs, while the page is being played."""
-
-    simulation: Simulation  # which stands at the moment
-    moment: Moment
-    label: Callable[[], str] = str  # in the user's language
 
 
 @dataclass(frozen=True, eq=False)

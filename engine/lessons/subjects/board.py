@@ -1,14 +1,14 @@
 """The board of a run, by itself or with its last step; most other subjects have one beside them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from engine.compare.paths import GreedyPath, greedy_path
 from engine.core.work import Work
 from engine.formula.pseudo_code import Stage
 from engine.lessons.file import STAGES, missing
-from engine.lessons.runs import Entry, Moment
-from engine.lessons.subjects.base import Run, Situation, Subject
+from engine.lessons.runs import Entry, Moment, Run
+from engine.lessons.subjects.base import Situation, Subject
 from engine.planning.truth import Truth
 
 
@@ -42,6 +42,10 @@ class BoardView:
             truth=(yield from situation.truth_for_view(run, view)),
             path=greedy_path(snapshot) if path or step.path else None,
         )
+
+    def at(self, stage: Stage) -> Self:
+        """The same board at another stage of its last step."""
+        return replace(self, stage=stage)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,9 @@ import numpy as np
 from engine.compare.plan import Plan
 from engine.compare.pool import compare
 from engine.compare.results import Comparison
+from engine.core.mdp import Floats
 from engine.core.work import Work
+from engine.lessons.file import AxisTable
 from engine.lessons.subjects.base import Needs, Situation, Subject
 from engine.lessons.subjects.pairs import LabelledBoard, labelled_boards
 
@@ -23,6 +25,7 @@ class Curves(Subject):
     plan: Plan
     comparison: Comparison
     boards: tuple[LabelledBoard, ...]
+    axis: AxisTable | None
 
     @classmethod
     def play(cls, situation: Situation) -> Work[Self]:
@@ -37,7 +40,13 @@ class Curves(Subject):
         boards: tuple[LabelledBoard, ...] = ()
         if situation.step.episodes:
             boards = yield from labelled_boards(situation)
-        return cls(plan, situation.comparisons[plan], boards)
+        return cls(plan, situation.comparisons[plan], boards, situation.step.axis)
+
+    def on_axis(self, values: Floats) -> Floats:
+        """Values of the measure as the page plots them."""
+        if self.axis is None:
+            return values
+        return (values - self.axis.zero) * self.axis.factor
 
     def numbers(self) -> dict[str, float]:
         """For each set-up, its mean over all the episodes and over the last tenth, and its extremes."""
@@ -47,8 +56,7 @@ class Curves(Subject):
         measure = self.plan.measure
         for letter, runs in zip(ascii_lowercase, self.comparison.runs, strict=False):
             curve = runs.curve(measure).mean
-            numbers[f"{letter}.mean"] = runs.overall(measure).mean
-            numbers[f"{letter}.late"] = runs.late(measure).mean
-            numbers[f"{letter}.highest"] = float(np.max(curve))
-            numbers[f"{letter}.lowest"] = float(np.min(curve))
+            figures = np.array([runs.overall(measure).mean, runs.late(measure).mean, curve.max(), curve.min()])
+            for name, value in zip(("mean", "late", "highest", "lowest"), self.on_axis(figures).tolist(), strict=True):
+                numbers[f"{letter}.{name}"] = value
         return numbers

@@ -6,19 +6,16 @@ from string import ascii_lowercase
 from typing import ClassVar, NamedTuple, Self
 
 from engine.core.mdp import World
-from engine.core.records import StepRecord
 from engine.core.work import Work
 from engine.errors import InputError
-from engine.evaluation import Evaluator
+from engine.evaluation import RecordedGames, record_games
 from engine.i18n import tr
-from engine.lessons.runs import Entry, value_in
-from engine.lessons.subjects.base import Needs, Run, Situation, Subject
+from engine.lessons.runs import Entry, Run, value_in
+from engine.lessons.subjects.base import Needs, Situation, Subject
 from engine.lessons.subjects.board import BoardView
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 MAX_BARS = 21
-GAMES = 100  # of an evaluation
-TURNS_SHOWN = 45
 
 
 class LabelledBoard(NamedTuple):
@@ -99,49 +96,30 @@ def _bars(situation: Situation, run: Run) -> Work[Bars]:
     return Bars(run.label, world, tuple(entries), estimates, exact)
 
 
-class Player(NamedTuple):
-    """A mouse with learning and exploring off: its first turns, and its results over `GAMES` games."""
-
-    label: Callable[[], str]
-    world: World
-    turns: tuple[StepRecord, ...]
-    cheeses: float  # in a game, on average
-    captures: int
-
-
 @dataclass(frozen=True, eq=False)
 class Games(Subject):
-    """The mouse of each run, playing."""
+    """The mouse of each run, evaluated with learning and exploring off, and playing some of those games."""
 
     needs: ClassVar[Needs] = Needs.RUNS
 
-    players: tuple[Player, ...]
+    mice: tuple[tuple[Callable[[], str], RecordedGames], ...]  # each after its label
 
     @classmethod
     def play(cls, situation: Situation) -> Work[Self]:
-        players = []
+        mice = []
         for run in situation.runs:
             if not isinstance(run.simulation.world, CatAndMouseWorld):
                 raise InputError(tr("Only Cat & Mouse has games to show."))
-            evaluator = Evaluator(run.simulation.process)
-            endings = []
-            for _ in range(GAMES):
-                endings.append(evaluator.finish_game())
-                yield
-            evaluator.rewind()
-            player = Player(
-                label=run.label,
-                world=run.simulation.world,
-                turns=tuple(evaluator.turn() for _ in range(TURNS_SHOWN)),
-                cheeses=round(sum(last.score for last in endings) / GAMES, 1),
-                captures=sum(last.terminal for last in endings),
-            )
-            players.append(player)
-        return cls(tuple(players))
+            mice.append((run.label, record_games(run.simulation.process)))
+            yield
+        return cls(tuple(mice))
 
     def numbers(self) -> dict[str, float]:
-        numbers: dict[str, float] = {"games": GAMES}
-        for prefix, player in (("", self.players[0]), *zip(("a.", "b."), self.players, strict=False)):
-            numbers[f"{prefix}cheeses"] = player.cheeses
-            numbers[f"{prefix}captures"] = player.captures
+        """The cheeses are the mean for a game, rounded as the page writes them."""
+        numbers: dict[str, float] = {}
+        evaluations = [games.evaluation for _, games in self.mice]
+        for prefix, evaluation in (("", evaluations[0]), *zip(("a.", "b."), evaluations, strict=False)):
+            numbers["games"] = evaluation.episodes
+            numbers[f"{prefix}cheeses"] = round(evaluation.mean_score, 1 if evaluation.mean_score >= 1 else 2)
+            numbers[f"{prefix}captures"] = evaluation.episodes - evaluation.cut_off
         return numbers

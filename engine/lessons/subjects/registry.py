@@ -3,7 +3,7 @@
 from engine.errors import one_of
 from engine.lessons.file import LessonFile, LessonStep
 from engine.lessons.subjects.base import Subject
-from engine.lessons.subjects.board import Ask, Backup, Board, Loop, Table, Update
+from engine.lessons.subjects.board import Ask, Backup, Board, BoardView, Loop, Table, Update
 from engine.lessons.subjects.code import Code
 from engine.lessons.subjects.comparison import Curves
 from engine.lessons.subjects.curve import Curve
@@ -44,6 +44,13 @@ _IMPLIED = {  # a step with one of these keys and no `show` has that subject; th
     "ask": "ask",
     "bellman": "equation",
 }
+
+
+def board_of(subject: Subject) -> BoardView | None:
+    """The board that a subject shows, if any; of two, the second."""
+    if isinstance(subject, Boards):
+        return subject.boards[-1].board
+    return getattr(subject, "board", None)
 
 
 def subject_name(step: LessonStep, file: LessonFile) -> str:
