@@ -33,7 +33,12 @@ def test_the_readme_lists_every_page():
 def test_the_example_lesson_plays(tmp_path):
     (tmp_path / "short.toml").write_text(blocks("lessons.md", "toml")[0], encoding="utf-8")
     captions = [page.caption for page in load_lesson(tmp_path / "short.toml").pages]
-    assert (captions[0], captions[2]) == ("After 4 episodes, Q(s1,east) = 5.12.", "It becomes 10.")
+    assert (captions[0], captions[2]) == ("In episode 4, Q(s1,→) becomes 5.12.", "It becomes 10.")
+
+
+def test_the_example_experiment_plays(tmp_path):
+    (tmp_path / "alpha.toml").write_text(blocks("lessons.md", "toml")[1], encoding="utf-8")
+    assert load_lesson(tmp_path / "alpha.toml").pages[2].caption == "Q-learning ends on a path of 13 steps."
 
 
 @pytest.mark.parametrize(

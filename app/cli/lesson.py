@@ -43,9 +43,8 @@ def command(name: str | None, as_json: bool) -> None:
         _print_lesson(lesson)
 
 
-def _comparison(lesson: Lesson, number: int) -> Comparison | None:
+def _comparison(lesson: Lesson, number: int, plan: Plan | None) -> Comparison | None:
     """The result of a page's comparison, if it has one. It is run here, with a progress bar, and the page keeps it."""
-    plan = lesson.plan(number)
     if plan is None:
         return None
     results = lesson.origins[number].chapter.comparisons
@@ -58,8 +57,8 @@ def _comparison(lesson: Lesson, number: int) -> Comparison | None:
 def _print_fields(lesson: Lesson) -> None:
     results = []
     for number in range(len(lesson)):
-        plan = lesson.plan(number)
-        if plan and (comparison := _comparison(lesson, number)):
+        plan = lesson.plan(number) or lesson.origins[number].chapter.own_plan
+        if plan and (comparison := _comparison(lesson, number, plan)):
             exit_if_interrupted(comparison)
             results.append(as_fields(comparison, plan.studied))
         else:
@@ -84,7 +83,7 @@ def _print_lesson(lesson: Lesson) -> None:
     printed: set[Plan] = set()
     with_table = None
     for number in range(len(lesson)):
-        comparison = _comparison(lesson, number)
+        comparison = _comparison(lesson, number, lesson.plan(number))
         if comparison and not comparison.finished:
             print_summary(comparison)
             exit_if_interrupted(comparison)

@@ -145,7 +145,7 @@ def _entry(path: Path, source: str | Path) -> Entry:
         kind=Kind.LESSON if "world" in table else Kind.WORLD,
         source=source,
         title=_text(table, "title") or path.stem,
-        description=_text(table, "description"),
+        description=_text(table, "description") or _text(table, "summary"),
         path=path,
         topic=_text(table, "topic"),
         place=place if isinstance(place, int | float) else math.inf,

@@ -38,6 +38,7 @@ class Chapter:
         self.file = file
         self.steps: dict[int, LessonStep] = {}  # by their index in the file, without those that include
         self.plans: dict[int, Plan] = {}
+        self.own_plan: Plan | None = None  # that of the file's `[compare]`
         self._worlds: dict[str, World] = {}
         self._cut_off_worlds: dict[str, World] = {}
         self.comparisons: dict[Plan, Comparison] = {}
@@ -52,7 +53,7 @@ class Chapter:
             with located("settings"):
                 shared = comparable(file.settings)
             with located("[compare]"):
-                plan_of(self._world_with_an_end(file.world), file.compare, shared, {})
+                self.own_plan = plan_of(self._world_with_an_end(file.world), file.compare, shared, {})
         for index, step in enumerate(file.step):
             if step.include is None:
                 with located(tr("step {number}", number=index + 1)):

@@ -124,7 +124,7 @@ class LessonFile(Schema):
 
     title: Text
     summary: Text = ""
-    topic: str = ""
+    topic: Text = ""
     world: str
     settings: Changes = Field(default_factory=dict)
     truth: bool = True

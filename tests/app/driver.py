@@ -216,6 +216,17 @@ class Driver:
         self.window.open(source)
         self.wait()
 
+    def go_to_page(self, number):
+        """Turn the lesson to a page, counted from 0."""
+        self.lesson_controller.go_to(number)
+        self.wait()
+
+    def try_page(self, lesson, number):
+        """Open a page of a built-in lesson live."""
+        self.open(f"lesson:{lesson}")
+        self.go_to_page(number)
+        self.do("try_page")
+
     def trigger(self, action):
         """It does not wait."""
         self.action(action).trigger()

@@ -10,7 +10,6 @@ from app.style import theme
 from app.widgets.buttons import Button
 from app.widgets.labels import FitLabel
 from engine import i18n
-from engine.lessons.file import built_in_lessons
 
 Key = Qt.Key
 SMALLEST_TYPE = 11  # pixels
@@ -60,13 +59,13 @@ def test_every_screen_fits_a_small_projector(lecturer, language):
         assert settled(lecturer) == [], screen
 
 
-def test_every_lesson_fits_in_italian(lecturer):
+def test_a_lesson_and_its_pages_tried_live_fit_in_italian(lecturer):
     lecturer.do("language_it")
-    for name in list(built_in_lessons())[:9]:
-        lecturer.do(f"lesson_{name}")
-        for page in range(len(lecturer.lesson_controller.lesson.pages)):
-            assert settled(lecturer) == [], (name, page + 1)
-            lecturer.do("page_down")
+    for name, page in (("lecture-1", 5), ("lecture-2", 9), ("bellman", 3), ("planning", 2), ("soft-max", 1)):
+        lecturer.try_page(name, page)
+        assert settled(lecturer) == [], name
+        lecturer.do("resume_lesson")
+        assert settled(lecturer) == [], name
 
 
 def test_the_language_changes_live_and_the_run_goes_on(lecturer):
@@ -99,15 +98,15 @@ def test_size_language_and_theme_are_remembered(launch):
 
 def test_presenting_with_a_clicker(lecturer):
     size = theme.em()
-    lecturer.do("lesson_lecture-2")
+    lecturer.open("lecture-2")
     lecturer.press(Key.Key_F5)
     lecturer.until(lambda: lecturer.window.isFullScreen() and theme.em() > size)
-    kept = [lecturer.find(name) for name in ("update_sum", "step_count", "alpha", "caption", "lesson_table")]
+    kept = [lecturer.find(name) for name in ("update_sum", "step_count", "alpha")]
     gone = [lecturer.panel("transport"), lecturer.panel("timeline"), lecturer.top_bar, lecturer.window.menuBar()]
     assert all(part.isVisible() for part in (*kept, lecturer.board)) and not any(part.isVisible() for part in gone)
     assert not lecturer.panel("curves").isVisible()
     lecturer.press(Key.Key_PageDown)
-    assert lecturer.count("step_count") == 3
+    assert lecturer.count("step_count") == 1
     lecturer.press(Key.Key_Period)
     assert lecturer.window.grab().toImage().pixelColor(300, 300) == Qt.GlobalColor.black
     lecturer.press(Key.Key_Period)

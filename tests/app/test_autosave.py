@@ -112,6 +112,7 @@ def test_what_can_be_had_again_is_not_kept(lecturer, kept, tmp_path):
     lecturer.open("lesson:lecture-1")
     lecturer.do("page_down", 9)
     lecturer.do("page_up", 2)
+    lecturer.do("try_page")
     assert lecturer.snapshot.steps
     assert not lecturer.window.isWindowModified()
     lecturer.window.close()

@@ -54,16 +54,15 @@ def test_a_third_is_written_as_one():
 
 
 def test_the_lesson_balances_each_form_and_then_shows_a_gap(lecturer):
-    lecturer.open("lesson:bellman")
     panel = lecturer.panel("bellman")
     forms = []
     for page in range(1, 7):
-        lecturer.lesson_controller.go_to(page)
+        lecturer.try_page("bellman", page)
         lecturer.wait(lambda: panel.equation)
         forms.append((panel.equation.form, "no gap" in lecturer.text("bellman_result")))
         assert panel.sum_panel.isVisible()
     assert sorted(forms[:4]) == sorted((form, True) for form in FORMS)
-    assert forms[4:] == [("q-from-q", False), ("q-from-q", True)]
+    assert forms[4:] == [("q-from-v", False), ("q-from-v", True)]
 
 
 def test_an_action_of_the_slippery_world_has_the_textbook_numbers(lecturer, panel):

@@ -145,13 +145,13 @@ def test_stop_ends_an_endless_experiment_in_the_gridworld_tabs_world(lecturer, t
     assert not lecturer.is_enabled("stop")
 
 
-def test_the_clicker_turns_an_experiment_lesson_until_it_is_left(lecturer):
-    lecturer.do("lesson_cliff-walking")
+def test_a_page_of_an_experiment_opens_here_and_free_play_takes_the_clicker(lecturer):
+    lecturer.try_page("cliff-walking", 3)
     screen = lecturer.screen
-    do(lecturer, screen, "page_down", 2)
-    assert lecturer.find("caption").text().startswith("Let ε fade")
+    lecturer.wait_for_comparison()
     assert [(s.episodes, s.settings.epsilon_decay) for s in snapshots(screen)] == [(500, 0.98)] * 2
-    screen.pager.leave()
+    do(lecturer, screen, "leave_lesson")
+    assert not lecturer.is_enabled("leave_lesson")
     steps = lecturer.count("step_count")
     do(lecturer, screen, "page_down")
     assert lecturer.count("step_count") == steps + 1
@@ -163,15 +163,9 @@ def test_what_it_exports_has_real_text(screen, tmp_path):
         assert "SARSA</text>" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
 
 
-def test_free_play_leaves_the_lesson_of_the_screen_on_show(lecturer):
-    free_play = lecturer.action("leave_lesson")
-    lecturer.do("lesson_lecture-2")
-    lecturer.do("lesson_windy-gridworld")
-    screen = lecturer.screen
-    assert screen.playback.jump_length == 170
-    do(lecturer, screen, "leave_lesson")
-    assert (screen.pager.lesson, free_play.isEnabled()) == (None, False)
-    assert lecturer.lesson_controller.lesson is not None
+def test_a_page_of_an_experiment_sets_the_length_of_a_jump(lecturer):
+    lecturer.try_page("windy-gridworld", 2)
+    assert lecturer.screen.playback.jump_length == 170
 
 
 def test_a_colour_means_the_same_on_both_boards(lecturer, screen):

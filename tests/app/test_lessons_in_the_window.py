@@ -1,31 +1,24 @@
-import re
+"""Giving a lesson: the clicker, trying a page live, and lessons of one's own."""
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextDocumentFragment
-from PySide6.QtWidgets import QLabel
 
 from engine.process.results import policy_by_name
+from tests.app.test_lesson_pages import squeezed, written_on
 
 Key = Qt.Key
 
 
-def on_screen(lecturer):
-    labels = [label for label in lecturer.window.findChildren(QLabel) if label.isVisible()]
-    return " ".join(
-        getattr(label, "plain_text", None) or QTextDocumentFragment.fromHtml(label.text()).toPlainText()
-        for label in labels
-    )
-
-
 def give(lecturer, name):
-    """What each page shows, by Page Down alone."""
+    """What the canvas shows at each press, by Page Down alone, without blanks."""
     lecturer.do(f"lesson_{name}")
-    pages = [on_screen(lecturer)]
-    for _ in lecturer.lesson_controller.lesson.pages[1:]:
+    canvas = lecturer.find("page")
+    pages = [canvas.page]
+    while pages[-1].has_answer or pages[-1].number + 1 < pages[-1].count:
         lecturer.press(Key.Key_PageDown)
-        pages.append(on_screen(lecturer))
-    return pages
+        assert canvas.isVisible() and canvas.page is not pages[-1]
+        pages.append(canvas.page)
+    return [squeezed("".join(item.text for item in written_on(page))) for page in pages]
 
 
 @pytest.mark.parametrize(("language", "point"), [("en", "."), ("it", ",")])
@@ -35,7 +28,8 @@ def test_example_1_by_page_down(lecturer, language, point):
     results = [f"] = {value}" for value in ("75.42", "76.878", "78.1902", "79.37118", "80.434062")]
     first = "72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = 73.8"
     for wanted in (first, *results, "72 + 1 · [ 0 + 0.9 · 100 − 72 ] = 90", "[ 0 + 0.9 · 80 − 72 ] = 72"):
-        assert any(wanted.replace(".", point) in page for page in pages), wanted
+        assert any(squeezed(wanted.replace(".", point)) in page for page in pages), wanted
+    lecturer.do("try_page")
     assert lecturer.scene.truth is None
 
 
@@ -49,35 +43,68 @@ def test_example_2_by_page_down(lecturer):
         "5 5.12 6.4 10 8 10",
         "6 8 6.4 10 8 10",
     ]
-    tables = [re.sub(r"\s+", " ", page) for page in pages]
-    first_shown = [next(index for index, page in enumerate(tables) if row in page) for row in rows]
+    rows = [squeezed(row) for row in rows]
+    first_shown = [next(index for index, page in enumerate(pages) if row in page) for row in rows]
     assert first_shown == sorted(set(first_shown))
-    assert " ".join(rows) in tables[-1]
-    assert "the policy table switches" in pages[first_shown[-1]]
-    assert policy_by_name(lecturer.snapshot)["s2"] == ["south"]
+    assert "".join(rows) in pages[-1]
+    assert "thepolicyswitches" in pages[first_shown[-1]]
+    assert policy_by_name(lecturer.page.moment.snapshot)["s2"] == ["south"]
 
 
-def test_a_lesson_goes_on_after_free_play_and_turns_back(lecturer):
+def test_the_last_page_offers_the_next_lesson(lecturer):
+    assert "Next:Example2" in give(lecturer, "lecture-1")[-1]
+    lecturer.press(Key.Key_PageDown)
+    assert (lecturer.lesson_controller.lesson.name, lecturer.page.number) == ("lecture-2", 0)
+
+
+def test_a_question_takes_one_more_press_each_way(lecturer):
+    lecturer.open("lesson:lecture-2")
+    lecturer.go_to_page(6)
+    seen = []
+    for key in [Key.Key_PageDown] * 2 + [Key.Key_PageUp] * 3:
+        lecturer.press(key)
+        seen.append((lecturer.page.number, lecturer.page.revealed))
+    assert seen == [(6, True), (7, False), (6, True), (6, False), (5, False)]
+
+
+def test_a_presentation_is_the_page_alone(lecturer):
+    lecturer.open("lesson:lecture-2")
+    lecturer.press(Key.Key_F5)
+    lecturer.until(lambda: lecturer.find("page").width() > 0.97 * lecturer.window.width())
+    assert not lecturer.screen.controls.isVisible() and not lecturer.top_bar.isVisible()
+    lecturer.press(Key.Key_PageDown)
+    assert lecturer.page.number == 1
+
+
+def test_a_lesson_waits_while_its_page_is_tried(lecturer):
     lecturer.do("lesson_lecture-2")
     for _ in range(3):  # faster than the worker
         lecturer.trigger("page_down")
-    lecturer.wait(lambda: lecturer.count("step_count") == 7)
+    lecturer.wait()
+    lecturer.click(lecturer.screen.try_it)
+    assert lecturer.count("step_count") == 7
     lecturer.do("jump")
     lecturer.press(Key.Key_PageDown)
-    assert lecturer.count("step_count") == 10
-    lecturer.press(Key.Key_PageUp)
-    assert lecturer.count("step_count") == 7
+    assert (lecturer.screen_name, lecturer.page.number) == ("lesson", 3)
+    lecturer.press(Key.Key_PageDown)
     lecturer.do("leave_lesson")
     lecturer.press(Key.Key_PageDown)
-    assert (lecturer.count("step_count"), lecturer.find("caption").isVisible()) == (8, False)
+    assert (lecturer.count("step_count"), lecturer.find("page").isVisible()) == (11, False)
+
+
+def test_a_page_is_tried_at_the_update_that_it_is_about(lecturer):
+    lecturer.try_page("sarsa-improve", 1)
+    assert lecturer.formula.startswith("Q(s1,→)")
+    assert lecturer.snapshot.q.tobytes() == lecturer.page.moment.snapshot.q.tobytes()
 
 
 def test_a_lessons_view_does_not_follow_into_another_world(lecturer):
-    lecturer.do("lesson_why-explore")
-    lecturer.do("page_down", 2)
+    lecturer.try_page("why-explore", 2)
     assert lecturer.view_state.view == "visits"
     lecturer.open("gridworld")
     assert lecturer.view_state.view == "q"
+    lecturer.press(Key.Key_PageDown)
+    assert lecturer.count("step_count") == 1
 
 
 def test_a_lecturers_own_lesson_opens_and_an_impossible_one_is_refused(lecturer, tmp_path):
@@ -85,7 +112,7 @@ def test_a_lecturers_own_lesson_opens_and_an_impossible_one_is_refused(lecturer,
     (tmp_path / "mine.toml").write_text(lesson)
     (tmp_path / "bad.toml").write_text(lesson + '[[step]]\ncaption = "Up"\naction = "north"\n')
     lecturer.open(tmp_path / "mine.toml")
-    assert (lecturer.find("caption").text(), lecturer.find("caption").textFormat()) == ("<b>0", Qt.TextFormat.PlainText)
+    assert "<b>0" in [item.text for item in written_on(lecturer.find("page").page)]
     lecturer.open(tmp_path / "bad.toml")
     assert all(word in lecturer.message for word in ("bad.toml", "step 2", "north"))
     assert lecturer.lesson_controller.lesson.title == "Mine"

@@ -4,12 +4,10 @@ import random
 
 import numpy as np
 import pytest
-from engine.lessons.experiments import is_experiment
 
 from engine.commands import Advance, ChangeWorld, Return, Seek
 from engine.files.kept_runs import KeptRuns
 from engine.files.runs import load_run, save_run
-from engine.lessons.file import built_in_lessons
 from engine.simulation import Simulation
 from engine.worlds import load_world
 
@@ -146,7 +144,7 @@ def test_trained_work_survives_any_clicks(lecturer, tmp_path, seed):
             user.open(path)
 
     def lesson():
-        user.open("lesson:lecture-2")
+        user.try_page("lecture-2", 2)
         learn()
         user.do("page_down")
         user.do("page_up")
@@ -186,49 +184,31 @@ def test_paging_through_a_lesson_at_speed_keeps_nothing(lecturer):
 
 @pytest.mark.parametrize("tabs", [["cat-and-mouse"], ["compare"], ["edit"], ["edit", "cat-and-mouse", "compare"]])
 def test_a_lesson_waits_on_its_page_while_another_tab_is_visited(lecturer, tabs):
-    lessons = lecturer.lesson_controller
-    view_state = lecturer.view_state
-
-    def shown():
-        look = (view_state.view, view_state.stage, view_state.asking, view_state.truth_hidden, view_state.selected)
-        return lessons.lesson, lessons.number, lecturer.snapshot.steps, look
-
     lecturer.open("lesson:lecture-1")
     for _ in range(4):
         lecturer.do("page_down")
-        before = shown()
+        before = lecturer.page
         for tab in tabs:
             visit(lecturer, tab)
-            assert not lecturer.find("caption").isVisible()
-        visit(lecturer, "gridworld")
-        assert shown() == before
-        assert lecturer.find("caption").isVisible()
-    assert lessons.number == 4
+            assert not lecturer.find("page").isVisible()
+        lecturer.do("resume_lesson")
+        assert lecturer.find("page").page is before
+        assert lecturer.find("page").isVisible()
+    assert lecturer.page.number == 4
 
 
-def test_only_a_run_on_its_own_tab_ends_a_lesson(lecturer):
-    lessons = lecturer.lesson_controller
-    lecturer.open("lesson:lecture-2")
-    lecturer.trigger("page_down")
-    lecturer.open("cat-and-mouse")
-    assert lessons.lesson is None
-    visit(lecturer, "gridworld")
-    assert (lessons.lesson.name, lessons.number) == ("lecture-2", 1)
-    visit(lecturer, "cat-and-mouse")
+def test_a_lesson_leaves_the_users_run_alone_and_trying_a_page_keeps_it(lecturer):
     lecturer.open("cliff")
-    visit(lecturer, "cat-and-mouse")
-    visit(lecturer, "gridworld")
-    assert lessons.lesson is None
-
-
-def test_an_experiment_waits_on_its_page_too(lecturer):
-    lecturer.open("lesson:" + next(name for name in built_in_lessons() if is_experiment(name)))
-    lecturer.wait(lambda: lecturer.screen_name == "compare")
-    lecturer.do("page_down")
-    for tab in ("cat-and-mouse", "gridworld", "compare"):
-        visit(lecturer, tab)
-    assert lecturer.screen.pager.lesson is not None
-    assert lecturer.screen.pager.number == 1
+    lecturer.jump(20)
+    trained = lecturer.snapshot
+    lecturer.open("lesson:lecture-2")
+    lecturer.do("page_down", 3)
+    assert (lecturer.snapshot.steps, lecturer.snapshot.world) == (trained.steps, trained.world)
+    lecturer.do("try_page")
+    assert lecturer.snapshot.steps == 7
+    lecturer.window.close()
+    (kept,) = kept_files()
+    assert recoverable(trained, [kept])
 
 
 def test_a_long_lesson_opens_as_a_lesson(lecturer, tmp_path):
@@ -238,4 +218,4 @@ def test_a_long_lesson_opens_as_a_lesson(lecturer, tmp_path):
     assert path.stat().st_size > 300_000
     lecturer.open(path)
     assert lecturer.message == ""
-    assert len(lecturer.lesson_controller.lesson.pages) == 200
+    assert len(lecturer.lesson_controller.lesson) == 200

@@ -68,8 +68,7 @@ def test_divergence_is_explained_beside_the_board(lecturer):
 
 
 def test_the_second_example_is_stable_and_not_optimal(lecturer):
-    lecturer.open("lesson:lecture-2")
-    lecturer.lesson_controller.go_to(6)
+    lecturer.try_page("lecture-2", 6)
     wrong = truth_of(lecturer).wrong
     assert "not optimal in s2" in lecturer.text("verdict")
     assert wrong[lecturer.snapshot.world.find_state("s2")]
@@ -86,8 +85,7 @@ def test_a_safe_path_is_worded_differently():
 
 
 def test_a_hidden_truth_shows_nowhere(lecturer):
-    lecturer.open("lesson:lecture-2")
-    lecturer.lesson_controller.go_to(6)
+    lecturer.try_page("lecture-2", 6)
     truth_of(lecturer)
     lecturer.view_state.change(truth_hidden=True)
     assert lecturer.scene.truth is None and not lecturer.text("verdict")
@@ -130,8 +128,7 @@ def test_a_mouse_that_sees_only_offsets_is_told_why_it_has_no_truth(lecturer, tm
 def test_a_large_world_waits_to_be_asked(lecturer, monkeypatch):
     monkeypatch.setattr("app.truth.solver.MAX_UNASKED", 10)
     monkeypatch.setattr("app.truth.solver.MAX_AT_ONCE", 10)
-    lecturer.open("lesson:lecture-2")
-    lecturer.lesson_controller.go_to(6)
+    lecturer.try_page("lecture-2", 6)
     lecturer.wait()
     lecturer.pause(0.2)
     assert lecturer.scene.truth is None

@@ -4,13 +4,10 @@ import functools
 
 import numpy as np
 import pytest
-from engine.lessons.experiments import read_experiment
 
-from engine.commands import Advance
 from engine.compare.paths import greedy_path
-from engine.compare.pool import compared
-from engine.core.work import finish
 from engine.errors import InputError
+from engine.lessons.player import read_lesson
 from engine.simulation import Simulation
 
 LESSON = """
@@ -27,22 +24,20 @@ settings = { epsilon = 0.3 }
 caption = "Two"
 study.alpha = [0.1, 0.2]
 """
-lesson = functools.cache(read_experiment)
+lesson = functools.cache(read_lesson)
 
 
 def plotted(name, page):
     """The means that a page's chart shows, by line."""
-    plan = lesson(name).pages[page].plan
-    comparison = compared(finish(plan.prepare()))
+    subject = lesson(name).page(page).subject
+    plan = subject.plan
     if plan.studied:
-        return [line.band.mean for line in comparison.study(plan.studied, plan.measure)]
-    return [runs.curve(plan.measure).mean for runs in comparison.runs]
+        return [line.band.mean for line in subject.comparison.study(plan.studied, plan.measure)]
+    return [subject.on_axis(runs.curve(plan.measure).mean) for runs in subject.comparison.runs]
 
 
 def boards(name, page):
-    page = lesson(name).pages[page]
-    runs = (Simulation.of(page.plan.world, **page.plan.setups[index].as_dict()) for index in (0, -1))
-    return [run.apply(Advance(episodes=page.episodes)) for run in runs]
+    return [board.moment.snapshot for _, board in lesson(name).page(page).subject.boards]
 
 
 def paths(name, page):
@@ -52,18 +47,20 @@ def paths(name, page):
 def test_cliff():
     safe, short = paths("cliff-walking", 0)
     assert safe.ends and short.ends and safe.steps > short.steps == 13
-    sarsa, q_learning = plotted("cliff-walking", 0)
-    assert sarsa[100:].mean() > q_learning[100:].mean() + 15
     sarsa, q_learning = plotted("cliff-walking", 2)
+    assert sarsa[100:].mean() > q_learning[100:].mean() + 15
+    sarsa, q_learning = plotted("cliff-walking", 3)
     assert sarsa[-1] < q_learning[-1] == -13
-    assert (np.diff(np.subtract(*plotted("cliff-walking", 3))) > 0).all()
+    assert (np.diff(np.subtract(*plotted("cliff-walking", 4))) > 0).all()
 
 
 def test_maximization_bias():
-    single, double = (steps - 1 for steps in plotted("maximization-bias", 0))
+    single, double = (percent / 100 for percent in plotted("maximization-bias", 2))
     assert single.max() > 0.9 and double.max() < 0.55
     assert single[-1] > 0.1 > double[-1] > 0.05
-    assert [path.steps for path in paths("maximization-bias", 1)] == [2, 1]
+    (bars,) = lesson("maximization-bias").page(1).subject.runs
+    assert min(bars.estimates) < -0.1 and max(bars.estimates) > 0
+    assert bars.exact == pytest.approx([-0.1] * 10)
 
 
 def test_dyna_maze():
@@ -76,16 +73,16 @@ def test_dyna_maze():
 
 
 def test_windy_gridworld():
-    assert [(path.ends, path.steps) for path in paths("windy-gridworld", 1)] == [(True, 15)] * 2
-    assert all(steps[0] > 500 and 15 < steps[-1] < 25 for steps in plotted("windy-gridworld", 1))
+    assert lesson("windy-gridworld").page(1).numbers["path"] == 15
+    assert all(steps[0] > 500 and 15 < steps[-1] < 25 for steps in plotted("windy-gridworld", 2))
 
 
 def test_random_walk():
     td, monte_carlo = (snapshot.values[1:-1] != 0.5 for snapshot in boards("random-walk", 0))
     assert td.sum() == 1 < monte_carlo.sum()
-    errors = [line[25] for line in plotted("random-walk", 1)]
+    errors = [line[25] for line in plotted("random-walk", 2)]
     assert max(errors[:2]) < min(errors[2:])
-    td, monte_carlo = plotted("random-walk", 2)
+    td, monte_carlo = plotted("random-walk", 3)
     assert td.min() < monte_carlo.min() and td.min() < min(td[0], td[-1])
 
 
@@ -103,7 +100,7 @@ def test_an_untrained_board_has_no_path():
 
 def test_a_step_overrides_a_set_up_which_overrides_the_file_and_each_step_stands_alone(tmp_path):
     (tmp_path / "mine.toml").write_bytes(LESSON.replace("\n", "\r\n").replace("seeds", "Seeds").encode("utf-8-sig"))
-    first, second = (page.plan for page in read_experiment(tmp_path / "mine.toml").pages)
+    first, second = (page.plan for page in read_lesson(tmp_path / "mine.toml").pages)
     assert [(setup.alpha, setup.epsilon) for setup in first.setups] == [(0.5, 0.3), (0.25, 0.3)]
     assert (second.setups[0].epsilon, second.studied, second.values, second.seeds) == (0.2, "alpha", (0.1, 0.2), 4)
 
@@ -123,4 +120,4 @@ def test_a_step_overrides_a_set_up_which_overrides_the_file_and_each_step_stands
 def test_a_fault_is_refused_by_its_place(tmp_path, old, new, message):
     (tmp_path / "mine.toml").write_text(LESSON.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError, match=r"mine\.toml: .*" + message):
-        read_experiment(tmp_path / "mine.toml")
+        read_lesson(tmp_path / "mine.toml")

@@ -1,17 +1,16 @@
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from app.cli import qboard
 from engine.errors import InputError
-from engine.lessons.file import built_in_lessons, read_lesson_table
-from engine.lessons.player import load_lesson
+from engine.lessons.file import built_in_lessons
+from engine.lessons.player import load_lesson, read_lesson
 from engine.simulation import Simulation
 
-PLAYED = [
-    name for name in built_in_lessons() if "world" in (table := read_lesson_table(name)[1]) and "compare" not in table
-]
+RELEASED = Path(__file__).parents[1] / "data" / "released_lessons"
 HEAD = 'title = "T"\nworld = "lecture-2"\n[[step]]\ncaption = "One"\n[[step]]\n'
 
 
@@ -35,13 +34,13 @@ def test_it_prints_for_people():
 @pytest.mark.parametrize(
     ("name", "page", "numbers"),
     [
-        ("sarsa-improve", 3, {"Q(s1,east)": 10 * 0.8**3}),
+        ("sarsa-improve", 3, {"new": 10 * 0.8**3}),
         ("sarsa-improve", 5, {"new": 8}),
-        ("soft-max", 1, {"ahead": 96.87873}),  # (100 + 80 e⁻² + 63 e⁻³·⁷) / (1 + e⁻² + e⁻³·⁷)
-        ("delayed-reward", 1, {"Q(B1,east)": 10 * 0.9**4, "Q(B1,west)": 2}),
-        ("delayed-reward", 2, {"Q(B1,east)": 10 * 0.5**4}),
-        ("why-explore", 3, {"Q(B1,east)": 10 * 0.9**4}),
-        ("why-explore", 4, {"Q(B1,east)": 10 * 0.9**4}),
+        ("soft-max", 1, {"ahead:2": 96.87873}),  # (100 + 80 e⁻² + 63 e⁻³·⁷) / (1 + e⁻² + e⁻³·⁷)
+        ("delayed-reward", 1, {"Q(B1,east):2": 10 * 0.9**4, "Q(B1,west)": 2}),
+        ("delayed-reward", 3, {"Q(B1,east)": 10 * 0.5**4}),
+        ("why-explore", 3, {"Q(B1,east):2": 10 * 0.9**4}),
+        ("why-explore", 4, {"Q(B1,east):2": 10 * 0.9**4}),
     ],
 )
 def test_captions_say_what_is_true(name, page, numbers):
@@ -49,17 +48,65 @@ def test_captions_say_what_is_true(name, page, numbers):
     assert {key: found[key] for key in numbers} == pytest.approx(numbers, abs=1e-3)
 
 
-@pytest.mark.parametrize("name", PLAYED)
-def test_a_page_is_the_same_reached_in_turn_or_directly(name):
-    lesson = load_lesson(name)
-    in_turn = Simulation.of(lesson.world)
-    directly = Simulation.of(lesson.world)
-    for number, page in enumerate(lesson.pages):
-        assert set(page.step.caption) == {"en", "it"}
-        for simulation, commands in ((in_turn, page.commands), (directly, lesson.commands_to(number))):
-            for command in commands:
+@pytest.mark.parametrize("name", ["lecture-1", "sarsa-improve", "delayed-reward", "planning"])
+def test_a_page_is_the_same_reached_in_turn_or_directly_or_by_its_commands(name):
+    for page in read_lesson(name).pages:
+        if page.moment:
+            simulation = Simulation.of("cliff")
+            for command in page.moment.commands_to_snapshot:
                 simulation.do(command)
-        assert in_turn.snapshot().q.tobytes() == directly.snapshot().q.tobytes()
+            directly = read_lesson(name).page(page.number).moment.snapshot
+            assert page.moment.snapshot.q.tobytes() == directly.q.tobytes() == simulation.snapshot().q.tobytes()
+
+
+def test_a_page_that_was_dropped_half_way_is_played_again():
+    lesson = read_lesson("lecture-1")
+    lesson.page(10)
+    work = lesson.play(11)
+    for _ in range(10):
+        next(work)
+    work.close()
+    assert lesson.page(11).caption == read_lesson("lecture-1").page(11).caption
+
+
+@pytest.mark.parametrize("name", built_in_lessons())
+def test_a_built_in_lesson_is_in_both_languages_with_a_topic_and_a_summary(name):
+    file = read_lesson(name).file
+    assert file.topic and set(file.summary) == {"en", "it"}
+    for step in file.step:
+        assert step.include or step.show == "title" or set(step.caption) == {"en", "it"}
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.toml")), ids=lambda path: path.stem)
+def test_a_released_lesson_gives_the_captions_and_the_updates_that_it_gave(path):
+    released = json.loads((RELEASED / "results.json").read_text(encoding="utf-8"))[path.stem]
+    found = json.loads(CliRunner().invoke(qboard, ["lesson", str(path), "--json"]).stdout)
+    assert list(found) == released["fields"]
+    assert found["captions"] == released["captions"]
+    assert sum(update["new"] for update in found["updates"]) == pytest.approx(released["sum_of_new_values"])
+    assert [len(page["runs"]) for page in found.get("pages", [])] == released["runs_by_page"]
+
+
+def test_a_page_is_played_only_when_it_is_wanted():
+    lesson = read_lesson("lecture")
+    assert lesson.page(2).show == "loop"
+    assert [number for number in range(len(lesson)) if lesson.played(number)] == [2]
+
+
+def test_included_pages_keep_their_numbers_and_leave_the_lessons_own_run_alone(tmp_path):
+    steps = 'steps = 1\ncaption = "{steps}"\n[[step]]\ninclude = "lecture-1"\npages = [8]\n[[step]]\n'
+    (tmp_path / "mine.toml").write_text(HEAD + steps + 'steps = 1\ncaption = "{steps}"')
+    captions = [page.caption for page in load_lesson(tmp_path / "mine.toml").pages]
+    assert captions == ["One", "1", "A third time: 76.878.", "2"]
+
+
+def test_a_page_may_change_the_world_which_a_reset_then_keeps(tmp_path):
+    page = last_page(tmp_path, 'world = "cliff"\nsteps = 3\ncaption = ""\n[[step]]\nreset = true\ncaption = "{states}"')
+    assert (page.moment.snapshot.world.name, page.moment.snapshot.steps, page.caption) == ("cliff", 0, "48")
+
+
+def test_the_projects_flag_falls_at_the_switch_and_rises_with_the_next_episode():
+    assert [page.subject.stable for page in read_lesson("project").pages] == [True, True, True, True, False, True]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +126,22 @@ def test_a_page_is_the_same_reached_in_turn_or_directly(name):
         ('caption = "{Q(s1)}"\nsteps = 1', ["step 2", "Q(s1)"]),
         ('caption = "{Q(s1,east)}"\nsettings = { algorithm = "td0" }', ["step 2", "no Q"]),
         ('caption = "x"\nbellman = "v-from-q"', ["step 2", "select"]),
-        ("steps = 1", ["step, item 2", "caption"]),
+        ("steps = 1", ["step 2", "caption"]),
+        ('caption = "x"\nshow = "tabel"', ["step 2", "show", "Did you mean 'table'"]),
+        ('caption = "x"\nshow = "table"', ["step 2", "'table' is missing"]),
+        ('caption = "x"\nshow = "loop"', ["step 2", "no update"]),
+        ('caption = "x"\nshow = "comparison"', ["step 2", "'compare' is missing"]),
+        ('caption = "x"\nshow = "games"', ["step 2", "Cat & Mouse"]),
+        ('caption = "x"\nsteps = 2\nabout = ["s4", "west"]', ["step 2", "about", "last 2 steps"]),
+        ('caption = "x"\nworld = "nowhere"', ["step 2", "world"]),
+        ('caption = "x"\ndrag = { cat = "A1" }', ["step 2", "drag", "Cat & Mouse"]),
+        ('caption = "x"\nworld = "cat-and-mouse"\ndrag = { cat = "B3" }', ["step 2", "drag", "B3"]),
+        ('caption = "x"\nlines = [12]', ["step 2", "lines 1 to 11"]),
+        ('caption = "x"\nchoices = [{ text = "a" }, { text = "b" }]', ["step 2", "choices", "exactly one"]),
+        ('caption = "x"\nruns = [{}]\nsteps = 1', ["step 2", "'steps' plays no part"]),
+        ('include = "mine.toml"', ["step 2", "without end"]),
+        ('include = "lecture-1"\npages = [15]', ["step 2", "lecture-1", "pages 1 to 14"]),
+        ('include = "lecture-1"\ncaption = "x"', ["step 2", "'caption' plays no part"]),
     ],
 )
 def test_an_impossible_step_is_refused_by_its_number(tmp_path, step, words):
@@ -121,7 +183,9 @@ def test_a_captions_fields(tmp_path, step, caption):
 
 def test_a_new_seed_clears_the_table_with_the_run(tmp_path):
     head = 'title = "T"\nworld = "lecture-2"\ntable = [["s4"]]\n[[step]]\nepisodes = 3\ncaption = "One"\n[[step]]\n'
-    assert last_page(tmp_path, 'settings = { seed = 1 }\nepisodes = 1\ncaption = "Two"', head).rows == ((1, (10,)),)
+    assert last_page(tmp_path, 'settings = { seed = 1 }\nepisodes = 1\ncaption = "Two"', head).moment.rows == (
+        (1, (10,)),
+    )
 
 
 def test_the_command_takes_the_name_that_open_does():
