@@ -70,7 +70,7 @@ def value_in(snapshot: Snapshot, state: int, action: int | None) -> float:
     return float(snapshot.q[state, action])
 
 
-def updated_entry(snapshot: Snapshot) -> tuple[int, int] | None:
+def updated_entry(snapshot: Snapshot) -> Entry | None:
     """The state and the action that the last step updated or backed up, if it did."""
     if snapshot.planning and (backup := snapshot.planning.backup):
         return backup.state, backup.action

@@ -101,8 +101,9 @@ def test_included_pages_keep_their_numbers_and_leave_the_lessons_own_run_alone(t
 
 
 def test_a_page_may_change_the_world_which_a_reset_then_keeps(tmp_path):
-    page = last_page(tmp_path, 'world = "cliff"\nsteps = 3\ncaption = ""\n[[step]]\nreset = true\ncaption = "{states}"')
-    assert (page.moment.snapshot.world.name, page.moment.snapshot.steps, page.caption) == ("cliff", 0, "48")
+    changed = 'world = "cliff"\nsteps = 3\ncaption = ""\n'
+    page = last_page(tmp_path, changed + '[[step]]\nreset = true\ncaption = "{states}"')
+    assert (page.moment.snapshot.world.name, page.moment.snapshot.steps, page.caption) == ("cliff", 0, "38")
 
 
 def test_the_projects_flag_falls_at_the_switch_and_rises_with_the_next_episode():

@@ -126,7 +126,7 @@ def paint_backup(slide: Slide, subject: Board) -> None:
     snapshot = board.moment.snapshot
     assert snapshot.last_step is not None
     picture, strip = cut_for_sum(slide.room, board)
-    left, right = cut_left(picture, 0.62, theme.em(0.3))
+    left, right = cut_left(picture, 0.655, theme.em(0.3))
     stage = min(board.stage, Stage(round(slide.progress * Stage.UPDATE)))
     paint_keyed_board(slide.painter, left, scene_of(board, stage=stage))
     paint_backup_diagram(
