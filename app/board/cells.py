@@ -290,7 +290,8 @@ class Cells:
             elif role := scene.marks.get(item):
                 text, size = draw.fit_number_and_size(value, room, self.font_size)
                 width = draw.text_width(text, size, bold=True) + size * 0.6
-                draw.pill(painter, x, y, text, size * min(0.95, max(0.8, room / width)), colours.roles[role])
+                size = max(size * min(0.95, max(0.8, room / width)), min(size, draw.min_font_size()))
+                draw.pill(painter, x, y, text, size, colours.roles[role])
             else:  # bold is wider, so it is set smaller rather than given fewer figures
                 bold = bool(policy >> slot & 1) and not untried and policy.bit_count() < len(self.moves)
                 text, size = draw.fit_number_and_size(value, room, self.font_size)

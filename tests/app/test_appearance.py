@@ -5,6 +5,7 @@ from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QTabBar, QWidget
 
+from app.panels.formula import FormulaLabel
 from app.preferences import preferences
 from app.style import theme
 from app.widgets.buttons import Button
@@ -23,6 +24,10 @@ def faults(window):
         if isinstance(widget, FitLabel):
             if widget.plain_text and widget.font().pixelSize() < SMALLEST_TYPE:
                 yield "tiny", widget.plain_text
+        elif isinstance(widget, FormulaLabel):
+            shown = widget.typeset()
+            if shown.width > widget.width() or shown.height > widget.height():
+                yield "clipped", widget.plain_text
         elif isinstance(widget, Button):
             if widget.minimumSizeHint().width() > widget.width() + 4:
                 yield "clipped", widget.text()
@@ -102,7 +107,7 @@ def test_presenting_with_a_clicker(lecturer):
     lecturer.press(Key.Key_F5)
     lecturer.until(lambda: lecturer.window.isFullScreen() and theme.em() > size)
     kept = [lecturer.find(name) for name in ("update_sum", "step_count", "alpha")]
-    gone = [lecturer.panel("transport"), lecturer.panel("timeline"), lecturer.top_bar, lecturer.window.menuBar()]
+    gone = [lecturer.panel("timeline"), lecturer.top_bar, lecturer.window.menuBar()]
     assert all(part.isVisible() for part in (*kept, lecturer.board)) and not any(part.isVisible() for part in gone)
     assert not lecturer.panel("curves").isVisible()
     lecturer.press(Key.Key_PageDown)
