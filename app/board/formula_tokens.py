@@ -65,10 +65,11 @@ _TOKEN = re.compile(
     )
 )
 _MAX_OVER_DOT = re.compile(rf"(max|min) ([^\W\d][{_SUBSCRIPTS}{_SUPERSCRIPTS}]*\(s(′?),)·")
+_SUM_OVER_POLICY = re.compile(r"Σ (π\(a(′?)\|)")
 _SYMBOLIC = re.compile(rf" ?(?:[sa·wθ][′{_SUBSCRIPTS}]*|(?:arg)?max{_INDEX} .*\)|π\(s′?\))")
 _FUNCTION = re.compile(rf"(?<!{_LETTER})[A-Za-zπ][*̂{_SUBSCRIPTS}{_SUPERSCRIPTS}]*\(")
-_SHORT_WORDS = "aeioèéAEIÈ"  # in a sentence, these are words and not variables
-_WORD_FOLLOWS = re.compile(f" (?!(?:arg)?max){_LETTER}{{2}}")
+# One letter that is a word of a sentence and not a variable: "a coin", or the Italian "r e s′".
+_SHORT_WORD = re.compile(f"[aiAEI] (?!(?:arg)?max){_LETTER}{{2}}|[eoèéÈ] {_LETTER}")
 
 
 def tokens(terms: Line) -> list[Token]:
@@ -76,6 +77,7 @@ def tokens(terms: Line) -> list[Token]:
     found: list[Token] = []
     for index, term in enumerate(terms):
         text = _MAX_OVER_DOT.sub(r"\1ₐ\3 \2a\3", term.text)  # max Q(s′,·) is the max over a′
+        text = _SUM_OVER_POLICY.sub(r"Σₐ\2 \1", text)
         found += _read(text, index)
     return found
 
@@ -123,7 +125,7 @@ def _symbols(text: str, term: int) -> Iterator[Token]:
             yield Token(kind, name, term, below=_on_the_line(piece[len(name) :]))
         elif kind in (Kind.SUBSCRIPT, Kind.SUPERSCRIPT):
             yield Token(kind, _on_the_line(piece), term)
-        elif kind == Kind.VARIABLE and piece in _SHORT_WORDS and _WORD_FOLLOWS.match(text, match.end()):
+        elif kind == Kind.VARIABLE and _SHORT_WORD.match(text, match.start()):
             yield Token(Kind.TEXT, piece, term)
         else:
             yield Token(kind, piece, term)

@@ -34,6 +34,7 @@ def italics(text):
         ("Q(s,a) + α · 0.5", ["Q", "s", "a", "α"]),
         ("V(A) ← V(b)", ["V", "V"]),
         ("target 90 and a coin", []),
+        ("osserva r e s′", ["r", "s"]),
         ("γⁿ r₁", ["γ", "n", "r"]),
         ("max Q(s′,·)", ["a", "Q", "s", "a"]),
     ],
@@ -54,6 +55,10 @@ def test_an_index_is_centred_beneath(text):
     sign, index = runs_of(text)
     assert index.y > sign.y + 0.5
     assert index.x + index.width / 2 == pytest.approx(sign.x + sign.width / 2, abs=0.03)
+
+
+def test_a_sum_weighted_by_the_policy_is_over_its_actions():
+    assert tokens((Term("Σ π(a′|s′) Q(s′,a′)"),))[0].below == "a′"
 
 
 @pytest.mark.parametrize("name", ["<b>x</b>", "Σₐ", "a + b", "max", "x²", "(1,2)"])
