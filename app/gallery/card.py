@@ -8,18 +8,17 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QPen, QTextLayout
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from app.board import draw
-from app.gallery import pictures
 from app.gallery.catalogue import Entry, Kind
-from app.gallery.pictures import Picture
+from app.gallery.picture import SIZE, Picture
 from app.style import theme
 from app.style.icons import paint_icon
 from app.style.retranslation import plain_tip
 from engine.i18n import tr, trn
 
 _ICONS = {Kind.LESSON: "presentation", Kind.WORLD: "layout-grid", Kind.RUN: "folder-open"}
-_ASPECT = pictures.SIZE.height() / pictures.SIZE.width()
+_ASPECT = SIZE.height() / SIZE.width()
 _LINE = 1.3  # the height of a line of text, in type sizes
-_TEXT_EMS = 6.3  # under the picture
+_TEXT_EMS = 7.4  # under the picture
 _BANNER_EMS = 13
 _TIP_COLUMNS = 70
 
@@ -122,13 +121,13 @@ class EntryCard(QAbstractButton):
             paint_icon(painter, square, _ICONS[self.entry.kind], colours.disabled)
 
     def _paint_text(self, painter: QPainter, room: QRectF) -> None:
-        """The kind, and then three lines, of which the description has those that the title leaves."""
+        """The kind, and then four lines, of which the description has those that the title leaves."""
         colours = theme.current()
         top = self._paint_kind(painter, room, theme.em(theme.SMALL))
         title = _wrapped(self.entry.title, theme.em(), room.width(), lines=2, bold=True)
         top = _paint_lines(painter, room.left(), top, title, theme.em(), colours.ink, bold=True)
         size = theme.em(theme.SMALL)
-        about = _wrapped(self.problem or self.entry.description, size, room.width(), lines=3 - len(title))
+        about = _wrapped(self.problem or self.entry.description, size, room.width(), lines=4 - len(title))
         _paint_lines(painter, room.left(), top + 2, about, size, colours.faint)
 
     def _paint_banner_text(self, painter: QPainter, room: QRectF) -> None:
@@ -137,8 +136,7 @@ class EntryCard(QAbstractButton):
         size = theme.em(theme.DISPLAY)
         title = _wrapped(self.entry.title, size, room.width(), lines=1, bold=True)
         top = _paint_lines(painter, room.left(), top, title, size, colours.ink, bold=True)
-        about = self.entry.description or tr("Every slide in its order, on the clicker alone.")
-        lines = _wrapped(about, theme.em(), room.width(), lines=2)
+        lines = _wrapped(self.entry.description, theme.em(), room.width(), lines=2)
         _paint_lines(painter, room.left(), top + theme.TIGHT, lines, theme.em(), colours.faint)
         label = tr("Start the lecture")
         size = theme.em(theme.LARGE)

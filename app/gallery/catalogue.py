@@ -140,7 +140,6 @@ def _entry(path: Path, source: str | Path) -> Entry:
     except InputError as error:
         return Entry(Kind.WORLD, source, path.stem, path=path, problem=str(error))
     place = table.get("place")
-    steps = table.get("step")
     return Entry(
         kind=Kind.LESSON if "world" in table else Kind.WORLD,
         source=source,
@@ -150,8 +149,16 @@ def _entry(path: Path, source: str | Path) -> Entry:
         topic=_text(table, "topic"),
         place=place if isinstance(place, int | float) else math.inf,
         world=_text(table, "world"),
-        pages=len(steps) if isinstance(steps, list) else 0,
+        pages=_pages_in(table),
     )
+
+
+def _pages_in(table: Mapping[str, Any]) -> int:
+    """The number of a lesson's pages; 0 if it includes other lessons, which would have to be read too."""
+    steps = table.get("step")
+    if not isinstance(steps, list) or any(isinstance(step, dict) and "include" in step for step in steps):
+        return 0
+    return len(steps)
 
 
 def _text(table: Mapping[str, Any], key: str) -> str:

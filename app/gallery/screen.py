@@ -68,6 +68,7 @@ class GalleryScreen(ScreenWidget):
         self.kinds.picked.connect(self._filter)
         self.grid.picked.connect(self._open)
         self.scroller.verticalScrollBar().valueChanged.connect(self.thumbnails.go_on)
+        self.scroller.verticalScrollBar().rangeChanged.connect(self.thumbnails.go_on)
         context.session.refused.connect(self._stop_waiting)
         context.appearance.presenting_changed.connect(self._present_chosen)
         for widget in (self, self.search):

@@ -7,15 +7,16 @@ from PySide6.QtCore import QObject
 
 from app.control.session import Session
 from app.gallery.card import EntryCard
-from app.gallery.catalogue import Entry
+from app.gallery.catalogue import Entry, Kind
 from app.gallery.grid import CardGrid
-from app.gallery.pictures import Look, Picture, final_picture, first_picture
+from app.gallery.picture import Look, Picture
 from app.style import theme
+from engine.core.work import Work
 from engine.i18n import language
 
 
 class Thumbnails(QObject):
-    """Gives each card in sight its first picture, and then its final one, before any card that is out of sight."""
+    """Gives each card in sight its first picture, and then its final one. Cards that are out of sight wait."""
 
     def __init__(self, grid: CardGrid, session: Session) -> None:
         super().__init__(grid)
@@ -39,17 +40,15 @@ class Thumbnails(QObject):
         if self.session.busy or not self.grid.isVisible():
             return
         look = Look(theme.current() is theme.DARK, language())
-        cards = self.grid.cards
-        in_sight = [card for card in cards if not card.visibleRegion().isEmpty()]
-        for group in (in_sight, cards):
-            for card in group:
-                if card not in self._asked or self._asked[card][0] != look:
-                    self._ask(card, look, final=False)
-                    return
-            for card in in_sight:
-                if card.picture and not card.picture.final and not self._asked[card][1]:
-                    self._ask(card, look, final=True)
-                    return
+        in_sight = [card for card in self.grid.cards if not card.visibleRegion().isEmpty()]
+        for card in in_sight:
+            if card not in self._asked or self._asked[card][0] != look:
+                self._ask(card, look, final=False)
+                return
+        for card in sorted(in_sight, key=lambda card: card.entry.kind is not Kind.WORLD):  # the quickest first
+            if card.picture and not card.picture.final and not self._asked[card][1]:
+                self._ask(card, look, final=True)
+                return
 
     def refresh(self) -> None:
         """Follow the theme and the language."""
@@ -58,11 +57,19 @@ class Thumbnails(QObject):
     def _ask(self, card: EntryCard, look: Look, final: bool) -> None:
         """A card counts as asked from the start, so that a picture that fails is not tried for ever."""
         self._asked[card] = (look, final)
-        make = final_picture if final else first_picture
-        self.session.run(partial(make, card.entry, look), partial(self._show, card.entry), stoppable=final)
+        self.session.run(partial(_paint, card.entry, look, final), partial(self._show, card.entry), stoppable=final)
 
     def _show(self, entry: Entry, picture: Picture) -> None:
         for _, cards in self.grid.sections:
             for card in cards:
                 if card.entry == entry:
                     card.show_picture(picture)
+
+
+def _paint(entry: Entry, look: Look, final: bool) -> Work[Picture]:
+    """The painters are imported here, on the worker, so that the gallery's first sight does not wait for them."""
+    from app.gallery.painting import final_picture, first_picture
+
+    if final:
+        return (yield from final_picture(entry, look))
+    return first_picture(entry, look)

@@ -3,8 +3,9 @@ from PySide6.QtCore import Qt
 
 from app.files.recent import note_recent
 from app.gallery import catalogue as listing
-from app.gallery import pictures
+from app.gallery import painting
 from app.gallery.catalogue import TOPICS, Kind, catalogue, own_folder
+from app.gallery.picture import Look
 from engine.commands import Advance
 from engine.core.work import finish
 from engine.files.runs import save_run
@@ -13,7 +14,7 @@ from engine.simulation import Simulation
 from engine.worlds import built_in_worlds
 
 ROOM = 'title = "My <b>room"\nmap = "S . G"\n[cells]\nG = { reward = 1, terminal = true }\n'
-LIGHT = pictures.Look(dark=False, language="en")
+LIGHT = Look(dark=False, language="en")
 
 
 @pytest.fixture
@@ -76,20 +77,33 @@ def test_every_built_in_world_has_a_picture(qapp, own_cache):
     for section in catalogue([]):
         for entry in section.entries:
             if entry.kind is Kind.WORLD:
-                assert pictures.first_picture(entry, LIGHT).image, entry.source
+                assert painting.first_picture(entry, LIGHT).image, entry.source
 
 
 def test_a_picture_is_kept_until_its_file_or_its_look_changes(qapp, folder, own_cache):
     (folder / "room.toml").write_text(ROOM, encoding="utf-8")
     (entry,) = entries_under("Your folder")
-    bare = pictures.first_picture(entry, LIGHT)
-    solved = finish(pictures.final_picture(entry, LIGHT))
+    bare = painting.first_picture(entry, LIGHT)
+    solved = finish(painting.final_picture(entry, LIGHT))
     assert not bare.final and bare.image != solved.image
-    assert pictures.first_picture(entry, LIGHT) == solved
-    assert not pictures.first_picture(entry, LIGHT._replace(dark=True)).final
-    assert not pictures.first_picture(entry, LIGHT._replace(language="it")).final
+    assert painting.first_picture(entry, LIGHT) == solved
+    assert not painting.first_picture(entry, LIGHT._replace(dark=True)).final
+    assert not painting.first_picture(entry, LIGHT._replace(language="it")).final
     (folder / "room.toml").write_text(ROOM.replace("S .", "S . ."), encoding="utf-8")
-    assert not pictures.first_picture(entry, LIGHT).final
+    assert not painting.first_picture(entry, LIGHT).final
+
+
+def test_a_lesson_is_pictured_by_a_page_which_follows_the_files_that_it_includes(qapp, folder, own_cache):
+    part = 'title = "Part"\nworld = "gridworld"\n[[step]]\nsteps = 3\ncaption = "Three steps."\n'
+    (folder / "part.toml").write_text(part, encoding="utf-8")
+    whole = 'title = "Whole"\nworld = "gridworld"\n[[step]]\ninclude = "part.toml"\n'
+    (folder / "whole.toml").write_text(whole, encoding="utf-8")
+    entry = entries_under("Your folder")[1]
+    before = finish(painting.final_picture(entry, LIGHT))
+    assert painting.first_picture(entry, LIGHT) == before
+    (folder / "part.toml").write_text(part.replace("3", "30"), encoding="utf-8")
+    assert not painting.first_picture(entry, LIGHT).final
+    assert finish(painting.final_picture(entry, LIGHT)).image != before.image
 
 
 def test_esc_goes_back_to_the_screen_before_with_its_run(lecturer):

@@ -15,6 +15,7 @@ from engine.lessons.page import Page
 from engine.lessons.subjects.pairs import Games
 
 PAGE_SIZE = QSizeF(1024, 768)  # the least that a page is laid out in; a smaller one is that, scaled down
+_SUBJECT_SIZE = QSizeF(850, 510)  # the same, for a subject alone
 _EM = 22  # pixels, at that size
 _GAME_SECONDS = 90
 
@@ -83,6 +84,14 @@ def paint_page(painter: QPainter, rect: QRectF, page: Page, progress: float = 1.
         kind.paint(Slide(painter, _paint_frame(painter, whole, page), page, progress), page.subject)
 
 
+def paint_subject(painter: QPainter, rect: QRectF, page: Page) -> None:
+    """Paint a page's subject alone, with no caption or footer, as for a thumbnail."""
+    with _laid_out(painter, rect, _SUBJECT_SIZE) as whole:
+        margin = theme.em(0.3)
+        room = whole.adjusted(margin, margin, -margin, -margin)
+        PAINTERS[page.show].paint(Slide(painter, room, page, progress=1.0), page.subject)
+
+
 def _paint_frame(painter: QPainter, whole: QRectF, page: Page) -> QRectF:
     """Paint the caption and the footer, and return the subject's room."""
     kind = PAINTERS[page.show]
@@ -95,9 +104,9 @@ def _paint_frame(painter: QPainter, whole: QRectF, page: Page) -> QRectF:
 
 
 @contextmanager
-def _laid_out(painter: QPainter, rect: QRectF) -> Iterator[QRectF]:
+def _laid_out(painter: QPainter, rect: QRectF, least: QSizeF = PAGE_SIZE) -> Iterator[QRectF]:
     """Give the painter the page's own coordinates and type size, and yield the page's rectangle in them."""
-    scale = min(rect.width() / PAGE_SIZE.width(), rect.height() / PAGE_SIZE.height())
+    scale = min(rect.width() / least.width(), rect.height() / least.height())
     shrink = max(0.01, min(1.0, scale))
     painter.save()
     painter.translate(rect.topLeft())

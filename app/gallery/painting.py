@@ -1,56 +1,64 @@
-"""The picture on a gallery card, and its cache on disk. All of this runs off the window's thread."""
+"""Painting the picture on a gallery card, and its cache on disk. All of this runs off the window's thread."""
 
+import functools
 import hashlib
 from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QRectF, QSize
+from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 
+from app.board.pages.painter import paint_subject
 from app.board.painter import paint_board
 from app.board.scene import Scene
 from app.gallery.catalogue import LARGEST_TOML, Entry, Kind
+from app.gallery.picture import SIZE, Look, Picture
 from app.style import theme
 from engine.compare.paths import greedy_path
 from engine.core.mdp import World
 from engine.core.reading import read_bytes
-from engine.core.work import Work
+from engine.core.work import Work, paced
 from engine.errors import InputError
 from engine.files.runs import load_run
 from engine.lessons.file import world_beside
+from engine.lessons.page import Page
+from engine.lessons.player import Lesson, read_lesson
 from engine.native import cache
 from engine.planning.truth import solution_snapshot, solved
 from engine.process.snapshot import Snapshot, rows_of
+from engine.resources import ROOT
 from engine.settings import settings_for
 from engine.solver.exact import optimal_values
 from engine.worlds import load_world
 
 Result = TypeVar("Result")
 
-SIZE = QSize(400, 240)  # as it is laid out; it has `_DENSITY` times as many pixels each way
-_DENSITY = 2
+_DENSITY = 2  # an image has so many times as many pixels each way as `SIZE`
 _TYPE_PIXELS = 14
 _LARGEST_RUN = 5_000_000  # bytes
 _MAX_SOLVED_STATES = 20_000
 _MAX_CHUNKS = 2000  # of work on one picture
-
-
-class Picture(NamedTuple):
-    """A card's image, if it can have one, and whether a better one can be made."""
-
-    image: QImage | None
-    final: bool = True
-    problem: str = ""  # why the entry cannot be opened
-
-
-class Look(NamedTuple):
-    """All that a picture depends on beside its entry."""
-
-    dark: bool
-    language: str
+_FIRST = 0
+_LAST = -1
+_TELLING_SUBJECTS = {  # from the one that says most in a small picture; and which of a lesson's pages about it to take
+    "games": _FIRST,
+    "loop": _LAST,
+    "boards": _LAST,
+    "estimates": _LAST,
+    "comparison": _LAST,
+    "equation": _LAST,
+    "cycle": _LAST,
+    "table": _LAST,
+    "code": _FIRST,
+    "backup": _FIRST,
+    "board": _LAST,
+    "update": _LAST,
+    "curve": _LAST,
+}
 
 
 def first_picture(entry: Entry, look: Look) -> Picture:
@@ -68,14 +76,15 @@ def first_picture(entry: Entry, look: Look) -> Picture:
 
 
 def final_picture(entry: Entry, look: Look) -> Work[Picture]:
-    """A world with its optimal policy, or a run as it was saved. It goes into the cache."""
+    """A solved world, a lesson's most telling page, or a run as it was saved. It goes into the cache."""
     try:
         stamp = _stamp(entry)
         if entry.kind is Kind.RUN:
-            scene = Scene(load_run(entry.source).snapshot(), "policy")
+            image = _board_image(Scene(load_run(entry.source).snapshot(), "policy"), look)
+        elif entry.kind is Kind.LESSON and (page := (yield from _telling_page(_lesson_of(entry)))):
+            image = _image(functools.partial(paint_subject, page=page), look)
         else:
-            scene = yield from _solved_scene(_world_of(entry))
-        image = _board_image(scene, look)
+            image = _board_image((yield from _solved_scene(_world_of(entry))), look)
     except InputError as error:
         return Picture(None, problem=str(error))
     buffer = QBuffer()
@@ -95,6 +104,21 @@ def _world_of(entry: Entry) -> World:
     if entry.kind is Kind.LESSON and entry.path:
         return world_beside(entry.path, entry.world)
     return load_world(entry.source)
+
+
+def _lesson_of(entry: Entry) -> Lesson:
+    assert entry.path is not None
+    return read_lesson(entry.path)
+
+
+def _telling_page(lesson: Lesson) -> Work[Page | None]:
+    """A page about the most telling subject that the lesson has, unless it has none or is long to play."""
+    subjects = [origin.chapter.steps[origin.step].show for origin in lesson.origins]
+    for wanted, which in _TELLING_SUBJECTS.items():
+        numbers = [number for number, subject in enumerate(subjects) if subject == wanted]
+        if numbers:
+            return (yield from _within_limit(lesson.play(numbers[which])))
+    return None
 
 
 def _bare_scene(world: World) -> Scene:
@@ -143,9 +167,10 @@ def _on_show(snapshot: Snapshot) -> Snapshot:
 
 def _within_limit(work: Generator[object, None, Result]) -> Work[Result | None]:
     """The result of some work, or None if it takes too long for a picture."""
+    chunks = paced(work)
     try:
         for _ in range(_MAX_CHUNKS):
-            next(work)
+            next(chunks)
             yield
     except StopIteration as done:
         return done.value
@@ -172,13 +197,21 @@ def _cache_name(entry: Entry, look: Look) -> str:
     return f"picture-{hashlib.sha256(ascii((str(entry.source), look)).encode()).hexdigest()[:24]}"
 
 
+@functools.cache
+def _painters_hash() -> bytes:
+    """A hash of the window's code and the translations. The cache's folder changes with the engine's code."""
+    paths = [*Path(__file__).parents[1].rglob("*.py"), *(ROOT / "translations").glob("*.po")]
+    return hashlib.sha256(b"".join(map(read_bytes, sorted(paths)))).digest()
+
+
 def _stamp(entry: Entry) -> bytes:
     """A hash of all that the picture is made from."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(_painters_hash())
     if entry.path:
         digest.update(read_bytes(entry.path))
     if entry.kind is Kind.LESSON:
-        digest.update(_world_of(entry).text.encode())
+        for chapter in dict.fromkeys(origin.chapter for origin in _lesson_of(entry).origins):
+            digest.update(read_bytes(chapter.path) + chapter.world.text.encode())
     return digest.digest()
 
 
