@@ -20,6 +20,8 @@ from engine.settings import Settings, settings_for
 from engine.simulation import Simulation
 
 BOARD_SETUPS = (0, -1)  # the set-up that each board shows: the first and the last
+_USUAL_WORK = 1_000_000  # seeds × episodes: a world that takes long to learn starts with fewer seeds
+_FEWEST_SEEDS = 5
 
 
 class CompareController(Playback):
@@ -94,7 +96,8 @@ class CompareController(Playback):
         setups = tuple(setup.changed(changes) for setup in self.plan.setups)
         plan = replace(self.plan, world=with_an_end(world), setups=setups)
         if world.usual_episodes:
-            plan = replace(plan, seeds=Plan.seeds, episodes=world.usual_episodes)
+            seeds = min(max(_USUAL_WORK // world.usual_episodes, _FEWEST_SEEDS), Plan.seeds)
+            plan = replace(plan, seeds=seeds, episodes=world.usual_episodes)
         elif self.plan.world.usual_episodes:
             plan = replace(plan, seeds=Plan.seeds, episodes=Plan.episodes)
         self.set_plan(plan, episodes=plan.episodes)

@@ -42,6 +42,7 @@ class GalleryScreen(ScreenWidget):
         self.grid = CardGrid()
         self.thumbnails = Thumbnails(self.grid, self.session)
         self.chosen: EntryCard | None = None  # the card that the keys move from
+        self.clicker = partial(self._move, self.grid.beside)
         self._listed_in = ""  # a language
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
@@ -109,9 +110,7 @@ class GalleryScreen(ScreenWidget):
             return None
         responses: dict[int, Callable[[], object]] = {
             Key.Key_Right: partial(self._move, grid.beside, 1),
-            Key.Key_PageDown: partial(self._move, grid.beside, 1),
             Key.Key_Left: partial(self._move, grid.beside, -1),
-            Key.Key_PageUp: partial(self._move, grid.beside, -1),
             Key.Key_Down: partial(self._move, grid.below, 0 if searching else 1),
             Key.Key_Up: partial(self._move, grid.below, -1),
             Key.Key_Home: partial(self._move, grid.beside, -_ALL_THE_WAY),

@@ -200,4 +200,4 @@ def test_cat_and_mouse_brings_runs_long_enough_to_learn_and_takes_them_away(scre
     for name in ("cat-and-mouse", "cliff"):
         controller.set_world(load_world(name))
         sizes.append((controller.plan.seeds, controller.plan.episodes))
-    assert sizes == [(100, 10_000), (100, 500)]
+    assert sizes == [(10, 100_000), (100, 500)]
