@@ -173,6 +173,7 @@ class CatAndMouseFeature(QObject):
             learn = self.context.learn
             in_lesson = self.context.lesson_controller.lesson is not None
             self.board.button_row.setVisible(not (self.context.appearance.presenting and in_lesson))
+            self.board.present(self.context.appearance.presenting)
             self.states_seen.follow(self.snapshot)
             learn.set_step_primary(self.snapshot is None)
             learn.set_tabs_visible(not self._replaces_update or bool(self.view_state.selected))

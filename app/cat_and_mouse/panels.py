@@ -49,6 +49,14 @@ class CatAndMouseBoard(QWidget):
         self.setFocusProxy(canvas)
         on_paper(self)
 
+    def present(self, presenting: bool) -> None:
+        """A presentation's type is large, so the buttons beside Train take smaller type there."""
+        ems = theme.SMALL if presenting else theme.BODY
+        for name in _VIEWS:
+            if self.buttons[name].ems != ems:
+                self.buttons[name].ems = ems
+                self.buttons[name].refresh()
+
     def refresh(self) -> None:
         """Show the buttons that apply, and the status."""
         games = self.canvas.games
