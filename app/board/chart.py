@@ -198,7 +198,7 @@ def _thinned(line: ChartLine, most: int) -> ChartLine:
 
 def _paint_raw(painter: QPainter, axes: Axes, line: ChartLine, style: LineStyle, quick: bool) -> None:
     width = 0.0 if quick else style.size / 18
-    alpha = 60 if line.band is None else 24  # over a band, more would be noise
+    alpha = 42 if line.band is None else 24  # over a band, more would be noise
     painter.setPen(draw.pen(style.shade, width, alpha))
     painter.drawPolyline(QPolygonF(axes.points(line.x, line.y)))
 

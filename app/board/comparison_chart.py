@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from string import ascii_uppercase
 
 import numpy as np
 
-from app.board.chart import Chart, ChartLine
+from app.board.chart import Chart, ChartLine, smoothed, y_range_of
+from app.board.smoothing import finite_values
 from engine.compare.results import Band, Comparison, Measure
-from engine.core.mdp import Ints
+from engine.core.mdp import Floats, Ints
 from engine.i18n import N_, count, tr
 from engine.settings import SETTINGS
 
 TITLES = {Measure.RETURN: N_("Return"), Measure.STEPS: N_("Steps"), Measure.ERROR: N_("RMS error")}
-MAX_POINTS = 5000  # of a curve; a longer one shows every nth episode, since more could not be seen
+MAX_POINTS = 1000  # of a curve; in a longer one, each is the mean of a block of episodes
+MAX_EPISODES = 100_000  # that are read; of more, every nth, so that the window stays quick
+_WIDEST_BAND = 0.6  # as a share of the chart's height
 
 
 def letter(setup: int) -> str:
@@ -35,13 +39,33 @@ def chart_of(comparison: Comparison, measure: Measure, studied: str = "", *, let
         lines = [_line(line.label, line.values, line.band) for line in comparison.study(studied, measure)]
         y_title = tr("{measure}, ep. 1–{count}", measure=name, count=count(episodes))
         return Chart(lines, tr(SETTINGS[studied].label), y_title, title)
-    stride = math.ceil(episodes / MAX_POINTS)
+    stride = math.ceil(episodes / MAX_EPISODES)
     lines = []
     for index, (label, runs) in enumerate(zip(comparison.labels, comparison.runs, strict=True)):
         if lettered:
             label = f"{letter(index)}: {label}"
-        lines.append(_line(label, np.arange(1, episodes + 1, stride), runs.curve(measure, stride)))
-    return Chart(lines, tr("Episode"), name, title, smooth=True)
+        x, mean, low, high = map(_block_means, (np.arange(1.0, episodes + 1, stride), *runs.curve(measure, stride)))
+        lines.append(ChartLine(label, x, mean, (low, high)))
+    chart = Chart(lines, tr("Episode"), name, title, smooth=True)
+    if _bands_would_flood(chart):
+        title = tr("Mean of {count} seeds, too few for confidence bands", count=count(seeds))
+        return replace(chart, title=title, lines=[replace(line, band=None) for line in lines])
+    return chart
+
+
+def _block_means(values: Floats) -> Floats:
+    starts = np.arange(0, len(values), math.ceil(len(values) / MAX_POINTS))
+    return np.add.reduceat(values, starts) / np.diff(starts, append=len(values))
+
+
+def _bands_would_flood(chart: Chart) -> bool:
+    """Whether a noisy chart's bands would cover most of it, and so say nothing."""
+    lines, episodes = smoothed(chart)
+    if not episodes:
+        return False
+    low, high = y_range_of(chart)
+    widths = [finite_values([line.band[1] - line.band[0]]) for line in lines if line.band]
+    return any(np.median(width) > _WIDEST_BAND * (high - low) for width in widths if width.size)
 
 
 def _line(label: str, x: Sequence[object] | Ints, band: Band) -> ChartLine:

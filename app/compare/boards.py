@@ -82,7 +82,7 @@ class Board(Card):
         titles = [set_texts(QLabel(), title) for title in (N_("Episode"), N_("Step"))]
         for title in titles:
             title.setProperty("faint", True)
-        counts = row(titles[0], (self.episode, 2), titles[1], (self.step, 3), (self.path_label, 9), spacing=6)
+        counts = row(titles[0], (self.episode, 3), titles[1], (self.step, 4), (self.path_label, 9), spacing=6)
         header = row(self.letter, self.algorithm, (self.differences, 1))
         layout.addLayout(column(header, (self.canvas, 1), self.formula, counts, spacing=2))
         self.algorithm.picked.connect(self._pick)

@@ -4,8 +4,13 @@ from PySide6.QtCore import QSizeF
 
 from app.board.chart import Chart, ChartLine, paint_chart, smoothed, y_range_of
 from app.board.chart_key import spread
+from app.board.comparison_chart import chart_of as comparison_chart
 from app.board.smoothing import moving_average
 from app.export.figure import write_figure
+from engine.compare.experiment import Experiment, variations
+from engine.compare.pool import compared
+from engine.compare.results import Measure
+from engine.worlds import load_world
 
 EPISODES = np.arange(1.0, 501)
 NOISE = np.random.default_rng(0).normal(-50, 10, 500)
@@ -72,3 +77,20 @@ def test_all_the_type_has_the_size_that_was_asked_for(qapp, tmp_path):
 @pytest.mark.parametrize("curve", [[], [3.0], [np.nan] * 50, [1e300, -1e300] * 25, [0.0] * 50])
 def test_any_data_can_be_drawn(qapp, tmp_path, curve):
     assert "</svg>" in svg_of(chart_of(np.array(curve), smooth=True), tmp_path)
+
+
+def cliff_comparison(seeds, episodes):
+    world = load_world("cliff")
+    return compared(Experiment(world, variations(world, {"alpha": 0.5}, {}), seeds=seeds, episodes=episodes))
+
+
+def test_a_long_comparison_is_drawn_from_all_its_episodes():
+    comparison = cliff_comparison(seeds=2, episodes=3000)
+    (line,) = comparison_chart(comparison, Measure.RETURN).lines
+    np.testing.assert_allclose(line.y, comparison.runs[0].curve(Measure.RETURN).mean.reshape(-1, 3).mean(axis=1))
+
+
+@pytest.mark.parametrize(("seeds", "has_band"), [(2, False), (300, True)])
+def test_bands_that_would_flood_the_chart_are_left_out_and_it_says_so(seeds, has_band):
+    chart = comparison_chart(cliff_comparison(seeds, episodes=500), Measure.RETURN)
+    assert (chart.lines[0].band is not None) == has_band == ("too few" not in chart.title)
