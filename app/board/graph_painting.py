@@ -133,4 +133,7 @@ class GraphPainting:
             draw.text(self.painter, x - radius, y, "✕", radius * 0.6, self.colours.danger, bold=True)
         if self.scene.switched == state:
             size = max(draw.min_font_size(), radius * 0.38)
-            draw.pill(self.painter, x, y - size * 0.75, tr("switched"), size, self.colours.roles["policy"])
+            below = y + radius * 1.6 + size * 0.65  # the agent stands above
+            if reward:
+                below += size * 1.4
+            draw.pill(self.painter, x, below, tr("switched"), size, self.colours.roles["policy"])

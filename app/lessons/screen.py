@@ -37,7 +37,9 @@ class LessonScreen(ScreenWidget):
         self._patience.timeout.connect(self.waiting.show)
         self.previous = icon_button("chevron-left")
         set_texts(self.previous, N_("Previous page"), N_("The page before (Page Up)."), N_("Previous page"))
-        self.following = set_texts(primary_button(icon="chevron-right"), N_("Next"), N_("The next page (Page Down)."))
+        self.following = set_texts(
+            primary_button(icon="chevron-right"), N_("Next page"), N_("The next page (Page Down).")
+        )
         self.previous.clicked.connect(context.actions["page_up"].trigger)
         self.following.clicked.connect(context.actions["page_down"].trigger)
         self.try_it = quiet_button(context.actions["try_page"], "mouse-pointer-click")

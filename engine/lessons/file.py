@@ -138,9 +138,9 @@ def built_in_lessons() -> dict[str, Path]:
     return {path.stem.partition("-")[2]: path for path in sorted((ROOT / "lessons").glob("*.toml"))}
 
 
-def lesson_after(name: str) -> str | None:
-    """The built-in lesson that follows this one, if it is built in. After the last comes the first."""
-    names = list(built_in_lessons())
+def lesson_after(name: str, given: Collection[Path]) -> str | None:
+    """For a built-in lesson, the next whose file is not among those just `given`. After the last comes the first."""
+    names = [other for other, path in built_in_lessons().items() if other == name.lower() or path not in given]
     if name.lower() not in names:
         return None
     return names[(names.index(name.lower()) + 1) % len(names)]

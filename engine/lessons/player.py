@@ -43,7 +43,7 @@ class Lesson:
         self.path = path
         self.file = file
         self.origins = origins
-        self.following = lesson_after(name)  # the built-in lesson that the last page offers
+        self.following = lesson_after(name, {origin.chapter.path for origin in origins})  # the last page offers it
         self._pages: dict[int, Page] = {}
 
     def __len__(self) -> int:

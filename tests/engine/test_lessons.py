@@ -9,6 +9,7 @@ from engine.errors import InputError
 from engine.lessons.file import built_in_lessons
 from engine.lessons.player import load_lesson, read_lesson
 from engine.simulation import Simulation
+from engine.worlds.cat_and_mouse.views import Places
 
 RELEASED = Path(__file__).parents[1] / "data" / "released_lessons"
 HEAD = 'title = "T"\nworld = "lecture-2"\n[[step]]\ncaption = "One"\n[[step]]\n'
@@ -104,6 +105,31 @@ def test_a_page_may_change_the_world_which_a_reset_then_keeps(tmp_path):
     changed = 'world = "cliff"\nsteps = 3\ncaption = ""\n'
     page = last_page(tmp_path, changed + '[[step]]\nreset = true\ncaption = "{states}"')
     assert (page.moment.snapshot.world.name, page.moment.snapshot.steps, page.caption) == ("cliff", 0, "38")
+
+
+def moves_into(page, character):
+    """For each cell beside the cat or the cheese, whether its arrow leads onto it."""
+    snapshot = page.moment.snapshot
+    target = getattr(Places.of(snapshot.position), character)
+    leads_to = snapshot.world.neighbours(snapshot.world.actions)
+    others = set(range(len(leads_to))) - set(Places.of(snapshot.position)[1:])
+    return [target in leads_to[cell][snapshot.best_actions(cell)] for cell in others if target in leads_to[cell]]
+
+
+def test_the_mices_arrows_are_as_the_captions_say():
+    learns = read_lesson("mouse-learns")
+    assert moves_into(learns.page(2), "cheese") == [True] * 3
+    assert moves_into(learns.page(3), "cat") == [False] * 2
+    sees = read_lesson("what-the-mouse-sees")
+    assert moves_into(sees.page(1), "cat") == moves_into(sees.page(2), "cat") == [False] * 4
+    early = sees.page(3).numbers
+    late = sees.page(4).numbers
+    assert early["B.cheeses"] > 10 > 1 > sees.page(3).subject.numbers()["a.cheeses"]
+    assert late["A.cheeses"] > late["B.cheeses"]
+
+
+def test_the_lecture_offers_a_lesson_that_it_has_not_given():
+    assert read_lesson("lecture").following == "delayed-reward"
 
 
 def test_the_projects_flag_falls_at_the_switch_and_rises_with_the_next_episode():

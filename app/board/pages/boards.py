@@ -10,7 +10,7 @@ from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.chart import line_colour
 from app.board.grid import GridFigure
-from app.board.pages.layout import BODY, LEAST, Slide, columns, cut_bottom, cut_top, rows
+from app.board.pages.layout import BODY, LEAST, Slide, centred, columns, cut_bottom, cut_top, rows
 from app.board.painter import figure_of, paint_board
 from app.board.scene import BoardItem, Scene, TrueValues
 from app.style import theme
@@ -23,6 +23,7 @@ from engine.lessons.subjects.pairs import Boards, LabelledBoard
 from engine.planning.accuracy import measure_accuracy
 from engine.process.snapshot import Snapshot
 
+_MAX_KEYED = 200  # states that are searched for two kinds of arrow
 _KEYS = {
     "v": N_("Numbers: V, the value of each state"),
     "visits": N_("Numbers: how often each action was tried"),
@@ -92,6 +93,7 @@ def paint_keyed_board(painter: QPainter, rect: QRectF, scene: Scene) -> QRectF:
     """Paint a board over a key to whatever on it would not explain itself. Returns the board's own rectangle."""
     key = _key(scene)
     if key:
+        rect = centred(rect, rect.width(), rect.width() / aspect_of(scene.world) * 1.5 + theme.em(3))
         rect, strip = cut_bottom(rect, theme.em(1.2))
         size = theme.em(LEAST)
         while len(key) > 1 and sum(draw.text_width(text, size) + size for text, _ in key) > strip.width():
@@ -109,6 +111,8 @@ def _key(scene: Scene) -> list[tuple[str, str]]:
     key = []
     if scene.mode in _KEYS:
         key.append((tr(_KEYS[scene.mode]), colours.faint))
+    if scene.mode == "v" and any(scene.arrows(row)[1] for row in range(min(len(scene.values), _MAX_KEYED))):
+        key += [("➜ " + tr("policy"), colours.roles["policy"]), ("➜ " + tr("greedy"), colours.ink)]
     if scene.truth is not None and scene.mode in ("policy", "error") and scene.truth.wrong.any():
         key.append(("✕ " + tr("not optimal"), colours.danger))
     return key
@@ -148,20 +152,24 @@ def paint_labelled_boards(painter: QPainter, room: QRectF, boards: tuple[Labelle
     scale = max((scene.scale for scene in scenes if scene.values.any()), default=0.0)
     aspect = aspect_of(scenes[0].world)
     parts = side_by_side(room, len(boards), aspect)
-    for index, ((label, board), scene, part) in enumerate(zip(boards, scenes, parts, strict=True)):
+    titles = [_title(labelled) for labelled in boards]
+    size = theme.em(BODY)
+    if max(draw.text_width(title, size, bold=True) for title in titles) > parts[0].width():
+        size = theme.em(LEAST)
+    for index, (scene, part) in enumerate(zip(scenes, parts, strict=True)):
         spare = max(0.0, part.height() - theme.em(1.6) - part.width() / aspect * 1.3)
         heading, rect = cut_top(part.adjusted(0, spare / 2, 0, -spare / 2), theme.em(1.6))
-        texts = [label()]
-        if board.path and board.path.ends:
-            texts.append(trn("{count} step", "{count} steps", board.path.steps))
-        size = theme.em(BODY)
-        title = "  ·  ".join(filter(None, texts))
-        if draw.text_width(title, size, bold=True) > heading.width():
-            size = theme.em(LEAST)
-        title = draw.elided(title, size, heading.width(), bold=True)
+        title = draw.elided(titles[index], size, heading.width(), bold=True)
         shade = line_colour(last if index else 0)
         draw.text(painter, heading.center().x(), heading.center().y(), title, size, shade, bold=True)
         paint_board(painter, rect, replace(scene, least_scale=scale, with_agent=scene.snapshot.states is not None))
+
+
+def _title(labelled: LabelledBoard) -> str:
+    texts = [labelled.label()]
+    if (path := labelled.board.path) and path.ends:
+        texts.append(trn("{count} step", "{count} steps", path.steps))
+    return "  ·  ".join(filter(None, texts))
 
 
 def paint_boards(slide: Slide, subject: Boards) -> None:

@@ -11,7 +11,9 @@ from engine.formula.terms import Term
 from engine.i18n import tr
 from engine.lessons.subjects.code import Code, ShownLine
 
-_INDENT = 0.9  # in type sizes
+# in type sizes
+_INDENT = 0.9
+_VALUE = 6  # the room for a line's value, the same on every page so that the type is too
 
 
 def paint_code(slide: Slide, subject: Code) -> None:
@@ -28,9 +30,7 @@ def paint_code(slide: Slide, subject: Code) -> None:
 def _paint_lines(slide: Slide, rect: QRectF, lines: list[ShownLine]) -> None:
     colours = theme.current()
     least = theme.em(LEAST)
-    widest = max(
-        typeset((Term(line.text),), 100).width / 100 + line.depth * _INDENT + 1.6 + _value_width(line) for line in lines
-    )
+    widest = max(typeset((Term(line.text),), 100).width / 100 + line.depth * _INDENT + _VALUE for line in lines)
     size = max(least, min(theme.em(1.2), int(rect.width() / widest)))
     boxes = rows(centred(rect, rect.width(), size * 2.6 * len(lines)), len(lines))
     for line, box in zip(lines, boxes, strict=True):

@@ -88,6 +88,7 @@ def paint_comparison(slide: Slide, subject: Curves) -> None:
     quoted = [fact for fact in slide.page.facts.values() if fact.kind is Kind.SUBJECT and fact.run is not None]
     if quoted:
         room, strip = cut_bottom(room, theme.em(3.6), theme.em(0.3))
+        strip = centred(strip, theme.em(22) * len(quoted), strip.height())
         for fact, box in zip(quoted, columns(strip, len(quoted), theme.em(0.5)), strict=True):
             _paint_figure(slide, box, subject, fact)
     paint_chart(slide.painter, room, _comparison_chart(subject), theme.em(_CHART))

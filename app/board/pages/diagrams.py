@@ -30,7 +30,7 @@ def paint_loop(slide: Slide, subject: Board) -> None:
     room = centred(slide.room, theme.em(46), slide.room.height())
     top, bottom = cut_top(room, theme.em(4.6), theme.em(1.6))
     agent = centred(top, theme.em(15), top.height())
-    environment = centred(bottom, room.width() * 0.6, bottom.height())
+    environment = centred(bottom, room.width() * 0.56, bottom.height())
     answered = board.stage > Stage.CHOOSE
     sent, moved = (0.3, 0.6) if answered else (1.0, 1.0)
     panel(painter, agent, colours.accent_tint, colours.accent)
@@ -107,9 +107,9 @@ def paint_cycle(slide: Slide, subject: Cycle) -> None:
     """The three phases on a ring, beside the board."""
     painter = slide.painter
     colours = theme.current()
-    left, right = cut_left(slide.room, 0.5, theme.em(0.8))
+    left, right = cut_left(slide.room, 0.43, theme.em(0.3))
     ring = centred(left, theme.em(22), theme.em(22))
-    radius = min(ring.width(), ring.height()) * 0.33
+    radius = min(ring.width(), ring.height()) * 0.34
     centre = ring.center() + QPointF(0, radius * 0.2)
     circle = QRectF(centre - QPointF(radius, radius), centre + QPointF(radius, radius))
     for index, (phase, title) in enumerate(PHASES.items()):
@@ -121,8 +121,8 @@ def paint_cycle(slide: Slide, subject: Cycle) -> None:
         at = centre + QPointF(math.cos(math.radians(degrees)), -math.sin(math.radians(degrees))) * radius
         lit = subject.phase == phase
         fill = colours.accent if lit else colours.accent_tint
-        draw.disc(painter, at, radius * 0.56, theme.colour(fill))
-        box = QRectF(0, 0, radius, radius * 0.7)
+        draw.disc(painter, at, radius * 0.58, theme.colour(fill))
+        box = QRectF(0, 0, radius * 1.02, radius * 0.7)
         box.moveCenter(at)
         paint_text(painter, box, tr(title), BODY, colours.paper if lit else colours.ink, bold=True, across=0.5)
     board = subject.board

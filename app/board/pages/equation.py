@@ -2,17 +2,32 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from app.board.bellman_tree import paint_bellman_tree
 from app.board.formula import CENTRE, paint_formula
-from app.board.pages.boards import still_scene
-from app.board.pages.layout import FORMULA, LEAST, Slide, centred, cut_bottom, cut_left, cut_top, panel
+from app.board.pages.layout import LEAST, Slide, centred, cut_bottom, cut_left, cut_top, panel
 from app.board.painter import paint_board
+from app.board.scene import BoardItem, Scene
 from app.style import theme
 from engine.explain.sums import RULES, written
 from engine.formula.symbols import entry_sign
 from engine.formula.terms import Role, Term, plain
 from engine.i18n import tr
 from engine.lessons.subjects.equation import Bellman
+from engine.process.snapshot import rows_of
+
+
+def _scene_of_values(subject: Bellman) -> Scene:
+    """A board with the V that the equation reads and no arrows, since the policy is in the tree."""
+    snapshot = subject.board.moment.snapshot
+    shown = replace(
+        snapshot,
+        values=rows_of(snapshot.states, subject.values, 0),
+        best=np.zeros_like(snapshot.best),
+        visits=np.ones_like(snapshot.visits),
+    )
+    return Scene(shown, view="v", selected=BoardItem(subject.equation.state), with_agent=False)
 
 
 def paint_equation(slide: Slide, subject: Bellman) -> None:
@@ -25,12 +40,13 @@ def paint_equation(slide: Slide, subject: Bellman) -> None:
     name = entry_sign(world, equation.state, equation.action or 0, on_v=equation.action is None)
     lines = plain(shown.sum).count("\n") + 1
     heading, room = cut_top(slide.room, theme.em(2.7))
-    room, strip = cut_bottom(room, theme.em(2.3 + max(2.2, lines * 1.25)), theme.em(0.2))
-    paint_formula(painter, heading, RULES[equation.form], theme.em(FORMULA), least=least, align=CENTRE)
+    room, strip = cut_bottom(room, theme.em(2.3 + max(2.2, lines * 1.35)), theme.em(0.2))
+    paint_formula(painter, heading, RULES[equation.form], theme.em(1.5), least=least, align=CENTRE)
     left, right = cut_left(room, 0.42, theme.em(0.6))
-    scene = replace(still_scene(subject.board), with_agent=False)
-    paint_board(painter, centred(left, left.width(), left.width()), scene)
-    paint_bellman_tree(painter, right, world, equation, pixels=theme.em(1.2), least=least)
+    paint_board(painter, centred(left, left.width(), left.width()), _scene_of_values(subject))
+    if lines == 1:
+        right = centred(right, right.width(), theme.em(3.6) * (len(equation.terms) + 1))
+    paint_bellman_tree(painter, right, world, equation, pixels=theme.em(1.35), least=least)
     panel(painter, strip, theme.current().window)
     inside = strip.adjusted(theme.em(0.5), theme.em(0.2), -theme.em(0.5), -theme.em(0.2))
     terms, sides = cut_bottom(inside, theme.em(1.7))

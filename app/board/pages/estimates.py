@@ -40,12 +40,12 @@ def _paint_group(
 ) -> None:
     colours = theme.current()
     size = theme.em(LEAST)
-    heading, rect = cut_top(rect, theme.em(1.7))
+    heading, rect = cut_top(rect, theme.em(1.7), theme.em(0.6))
     title = draw.elided(bars.label(), theme.em(BODY), heading.width(), bold=True)
     draw.text(painter, heading.center().x(), heading.center().y(), title, theme.em(BODY), shade, bold=True)
     lines = 3 if bars.exact else 2
     plot, numbers = cut_bottom(rect, size * 1.35 * lines, size * 0.4)
-    names = ["", tr("estimate"), tr("exact")][:lines]
+    names = ["", tr("estimate"), "━ " + tr("exact")][:lines]
     left = max(draw.text_width(name, size) for name in names) + size * 0.4
     width = (plot.width() - left) / len(bars.entries)
     down = [line.center().y() for line in rows(numbers, lines)]

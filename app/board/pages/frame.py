@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.chart import line_colour
-from app.board.pages.layout import CAPTION, LEAST, cut_bottom, cut_top, fitted, panel
+from app.board.pages.layout import CAPTION, LEAST, Paragraph, cut_bottom, cut_top, fitted, panel, wrapped
 from app.style import theme
 from engine.i18n import in_language, tr
 from engine.lessons.captions import Fact, Kind, fields_of
@@ -16,6 +16,8 @@ from engine.lessons.page import Page
 
 _CAPTION_EMS = 5.1  # three lines, so that the subject stays where it is from page to page
 _LONG_CAPTION_EMS = 11
+_CAPTION_WIDTH_EMS = 44  # past which the type grows with the page's width,
+_WIDE_CAPTION = 1.2  # by up to so many times
 _CHIP = 0.91
 _ROW = 1.7
 _IN_A_SUM = ("old", "reward", "ahead", "next_value", "new")
@@ -30,12 +32,23 @@ def paint_caption(painter: QPainter, rect: QRectF, page: Page) -> QRectF:
     """Paint the caption at the top of a rectangle, and return the room under it."""
     text = unbroken(page.caption)
     box, room = cut_top(rect, theme.em(_CAPTION_EMS), theme.em(0.3))
-    (caption,) = fitted([text], box, CAPTION, bold=True)
+    wider = min(_WIDE_CAPTION, max(1.0, box.width() / theme.em(_CAPTION_WIDTH_EMS)))
+    (caption,) = fitted([text], box, CAPTION * wider, bold=True)
     if caption.pixels == theme.em(LEAST):
         (caption,) = fitted([text], cut_top(rect, theme.em(_LONG_CAPTION_EMS))[0], LEAST, bold=True)
         box, room = cut_top(rect, max(box.height(), caption.height), theme.em(0.3))
-    caption.paint(painter, box, theme.current().ink, down=0.2)
+    _balanced(text, caption, box.width()).paint(painter, box, theme.current().ink, down=0.2)
     return room
+
+
+def _balanced(text: str, caption: Paragraph, width: float) -> Paragraph:
+    """The caption with narrower lines, if its last would hold only a word or two."""
+    for share in (0.9, 0.8, 0.7):
+        narrower = wrapped(text, caption.pixels, width * share, bold=True)
+        if len(caption.lines) < 2 or len(caption.lines[-1]) > 15 or len(narrower.lines) != len(caption.lines):
+            break
+        caption = narrower
+    return caption
 
 
 def paint_footer(painter: QPainter, rect: QRectF, page: Page, *, has_sum: bool) -> QRectF:
@@ -102,7 +115,7 @@ def _chip(fact: Fact) -> tuple[str, str]:
     if fact.kind is Kind.COUNT:
         text = f"{fact.label()}: {fact.text}"
     if fact.run is not None:
-        return f"{fact.run_label() or ascii_uppercase[fact.run]}: {text}", line_colour(fact.run)
+        return f"{fact.run_label() or ascii_uppercase[fact.run]} · {text}", line_colour(fact.run)
     return text, colours.ink
 
 

@@ -14,7 +14,7 @@ from engine.lessons.page import Page
 # Type sizes, in ems. On a page of 1024 × 768 an em is 22 pixels, and so the least is 18.
 LEAST = 0.82
 BODY = 1.1
-FORMULA = 1.45
+FORMULA = 1.75
 CAPTION = 1.36
 _LEADING = 1.24
 
@@ -110,7 +110,8 @@ def wrapped(text: str, pixels: int, width: float, bold: bool = False) -> Paragra
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     lines = []
     for part in text.splitlines():
-        layout = QTextLayout(part, theme.font(pixels, bold))
+        whole_names = part.replace("Q-", "Q\u2011")  # no break in "Q-learning"
+        layout = QTextLayout(whole_names, theme.font(pixels, bold))
         layout.setTextOption(option)
         units = part.encode("utf-16-le")  # which Qt counts in
         layout.beginLayout()

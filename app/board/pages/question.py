@@ -1,11 +1,12 @@
 """A multiple-choice question, and its answer with the reasons."""
 
 from string import ascii_uppercase
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
 
 from app.board import draw
-from app.board.pages.boards import paint_keyed_board, scene_of, still_scene
+from app.board.pages.boards import aspect_of, paint_keyed_board, scene_of, still_scene
 from app.board.pages.frame import unbroken
 from app.board.pages.layout import Slide, centred, cut_left, cut_top, fitted, panel, rows
 from app.board.pages.update import cut_for_sum, paint_sum, sum_of
@@ -13,31 +14,48 @@ from app.style import theme
 from engine.formula.pseudo_code import Stage
 from engine.lessons.subjects.question import Question
 
+_WIDE_BOARD = 2.5  # times its height, from which a board goes above the choices
+
+
+class _Parts(NamedTuple):
+    """Where the parts of a question are. Those that it lacks are null."""
+
+    choices: list[QRectF]
+    board: QRectF
+    sum: QRectF
+
+
+def _parts(room: QRectF, subject: Question) -> _Parts:
+    picture = QRectF()
+    strip = QRectF()
+    if board := subject.board:
+        if board.stage != Stage.UPDATE:
+            room, strip = cut_for_sum(room, board)
+        if aspect_of(board.moment.snapshot.world) >= _WIDE_BOARD and len(subject.choices) <= 3:
+            picture, room = cut_top(room, room.height() * 0.48, theme.em(0.6))
+        else:
+            picture, room = cut_left(room, 0.56, theme.em(0.6))
+    size = len(subject.choices)
+    return _Parts(rows(centred(room, theme.em(48), theme.em(6.4) * size), size, theme.em(0.4)), picture, strip)
+
 
 def choice_boxes(room: QRectF, subject: Question) -> list[QRectF]:
     """Where the choices are, in the room of a page's subject."""
-    if subject.board:
-        if subject.board.stage != Stage.UPDATE:
-            room = cut_for_sum(room, subject.board)[0]
-        room = cut_left(room, 0.48, theme.em(0.6))[1]
-    size = len(subject.choices)
-    return rows(centred(room, theme.em(42), theme.em(6.4) * size), size, theme.em(0.4))
+    return _parts(room, subject).choices
 
 
 def paint_question(slide: Slide, subject: Question) -> None:
-    """The choices, beside the board and over what is given if the question has those."""
+    """The choices, with the board and what is given if the question has those."""
+    parts = _parts(slide.room, subject)
     if board := subject.board:
-        room = slide.room
         scene = still_scene(board)
         if board.stage != Stage.UPDATE:
-            room, strip = cut_for_sum(room, board)
             if slide.page.revealed:
                 board = board.at(Stage.UPDATE)
-            paint_sum(slide, strip, sum_of(board))
+            paint_sum(slide, parts.sum, sum_of(board))
             scene = scene_of(board)
-        left = cut_left(room, 0.48, theme.em(0.6))[0]
-        paint_keyed_board(slide.painter, centred(left, left.width(), left.width()), scene)
-    for index, box in enumerate(choice_boxes(slide.room, subject)):
+        paint_keyed_board(slide.painter, centred(parts.board, parts.board.width(), parts.board.width()), scene)
+    for index, box in enumerate(parts.choices):
         _paint_choice(slide, box, subject, index)
 
 

@@ -46,7 +46,7 @@ def sum_of(board: BoardView) -> Sum:
 def cut_for_sum(room: QRectF, board: BoardView) -> tuple[QRectF, QRectF]:
     """The room for a picture, and under it that for the sum."""
     snapshot = board.moment.snapshot
-    ems = 5.4
+    ems = 5.7
     if snapshot.planning:
         ems = 7.6
     return cut_bottom(room, theme.em(ems), theme.em(0.4))
@@ -60,8 +60,8 @@ def paint_sum(slide: Slide, rect: QRectF, written: Sum, hidden: set[int] | None 
     if not written.numbers:
         paint_formula(slide.painter, inside, written.rule, theme.em(FORMULA), least=least, align=CENTRE)
         return []
-    above, below = cut_top(inside, inside.height() * 0.45)
-    paint_formula(slide.painter, above, written.rule, theme.em(1.2), least=least, align=CENTRE)
+    above, below = cut_top(inside, theme.em(2.5))
+    paint_formula(slide.painter, above, written.rule, theme.em(1.3), least=least, align=CENTRE)
     size = theme.em(FORMULA)
     return paint_formula(slide.painter, below, written.numbers, size, least=least, align=CENTRE, hidden=hidden or ())
 

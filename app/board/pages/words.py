@@ -1,13 +1,16 @@
 """Pages of words and symbols: a title, a list, and rules."""
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 
 from app.board import draw
 from app.board.formula import LEFT, fit
 from app.board.pages.frame import unbroken
-from app.board.pages.layout import BODY, LEAST, Slide, centred, cut_top, fitted, panel, rows
+from app.board.pages.layout import BODY, LEAST, Slide, centred, cut_top, fitted, paint_text, panel, rows
+from app.board.robot import Pose, paint_robot
 from app.style import theme
 from engine.lessons.subjects.words import Rules, Words
+
+_TRAIL = 6  # cells
 
 
 def _texts(slide: Slide) -> list[str]:
@@ -18,10 +21,12 @@ def paint_title(slide: Slide, subject: Words) -> None:
     """The caption, very large, over a bar in the accent colour and the page's text."""
     colours = theme.current()
     room = slide.room.adjusted(theme.em(1.5), 0, -theme.em(1.5), 0)
-    (title,) = fitted([slide.page.caption], cut_top(room, room.height() * 0.45)[0], 3.1, bold=True)
+    (title,) = fitted([slide.page.caption], cut_top(room, room.height() * 0.38)[0], 3.1, bold=True)
     lines = fitted(_texts(slide) or [""], cut_top(room, room.height() * 0.3)[0], 1.3)
     gap = theme.em(0.4)
-    block = centred(room, room.width(), title.height + theme.em(2.2) + sum(line.height + gap for line in lines))
+    block = centred(room, room.width(), title.height + theme.em(7.7) + sum(line.height + gap for line in lines))
+    box, block = cut_top(block, theme.em(4), theme.em(1.5))
+    _paint_trail(slide, box)
     box, block = cut_top(block, title.height)
     title.paint(slide.painter, box, colours.ink)
     box, block = cut_top(block, theme.em(2.2))
@@ -32,19 +37,35 @@ def paint_title(slide: Slide, subject: Words) -> None:
         line.paint(slide.painter, box, colours.faint)
 
 
+def _paint_trail(slide: Slide, rect: QRectF) -> None:
+    """The emblem of a title page: the agent at the start of a row of cells, whose values grow toward a reward."""
+    side = rect.height()
+    fills = draw.fills(theme.current())
+    slide.painter.setPen(Qt.PenStyle.NoPen)
+    for index in range(_TRAIL):
+        cell = QRectF(rect.left() + index * side * 1.1, rect.top(), side, side)
+        slide.painter.setBrush(fills[int(draw.palette_index(0.7 ** (_TRAIL - 1 - index)))])
+        slide.painter.drawRoundedRect(cell, side / 7, side / 7)
+    slide.painter.fillPath(draw.star(cell.center(), 5, side * 0.34, side * 0.16), theme.colour(theme.current().paper))
+    paint_robot(slide.painter, Pose(QPointF(rect.left() + side / 2, rect.top() + side * 0.56), side * 0.3))
+
+
 def paint_list(slide: Slide, subject: Words) -> None:
-    """The page's text, as a list."""
+    """The page's text, each line on a panel of its own."""
     texts = _texts(slide)
     if not texts:
         return
     colours = theme.current()
-    gap = theme.em(1.1)
-    room = slide.room.adjusted(theme.em(1.8), 0, 0, -gap * len(texts))
-    for item in fitted(texts, room, 1.36):
-        box, room = cut_top(room, item.height, gap)
-        dot = QPointF(box.left() - theme.em(1.2), box.top() + item.pixels * 0.64)
-        draw.disc(slide.painter, dot, theme.em(0.26), theme.colour(colours.accent))
-        item.paint(slide.painter, box, colours.ink)
+    gap = theme.em(0.45)
+    room = centred(slide.room, slide.room.width(), theme.em(8) * len(texts))
+    boxes = rows(room, len(texts), gap)
+    insides = [box.adjusted(theme.em(2.4), theme.em(0.2), -theme.em(0.8), -theme.em(0.2)) for box in boxes]
+    size = min(fitted([text], insides[0], 1.36)[0].pixels for text in texts)
+    for text, box, inside in zip(texts, boxes, insides, strict=True):
+        panel(slide.painter, box, colours.window)
+        dot = QPointF(box.left() + theme.em(1.25), box.center().y())
+        draw.disc(slide.painter, dot, theme.em(0.3), theme.colour(colours.accent))
+        paint_text(slide.painter, inside, text, size / theme.em(), colours.ink)
 
 
 def paint_rules(slide: Slide, subject: Rules) -> None:

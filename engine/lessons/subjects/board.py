@@ -34,13 +34,17 @@ class BoardView:
         if stage != Stage.UPDATE:
             situation.require_update()
         view = step.view or view
+        path = path or step.path
+        truth = None
+        if view != "policy" or not path:  # a path's page is about the path, and not about each arrow
+            truth = yield from situation.truth_for_view(run, view)
         return cls(
             moment=run.moment,
             view=view,
             stage=stage,
             selected=situation.selected(snapshot.world),
-            truth=(yield from situation.truth_for_view(run, view)),
-            path=greedy_path(snapshot) if path or step.path else None,
+            truth=truth,
+            path=greedy_path(snapshot) if path else None,
         )
 
     def at(self, stage: Stage) -> Self:

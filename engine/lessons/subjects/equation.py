@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from engine.core.mdp import Floats
 from engine.core.work import Work
 from engine.explain.sums import written
 from engine.i18n import read_number
@@ -17,6 +18,7 @@ class Bellman(Subject):
 
     board: BoardView
     equation: Equation
+    values: Floats  # V by state, as the equation reads it
 
     @classmethod
     def play(cls, situation: Situation) -> Work[Self]:
@@ -35,7 +37,7 @@ class Bellman(Subject):
             form = V_FROM_V
         if action is None:
             action = int(values.probabilities[state].argmax())
-        return cls(board, equation(form, world, run.simulation.settings.gamma, values, state, action))
+        return cls(board, equation(form, world, run.simulation.settings.gamma, values, state, action), values.v)
 
     def numbers(self) -> dict[str, float]:
         """The two sides and their gap, rounded as the page writes them."""
