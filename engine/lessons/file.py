@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from engine.core.mdp import World
 from engine.core.reading import Schema, Text, Value, read_text, read_toml
 from engine.errors import InputError, hint, located, one_of
 from engine.explain.views import VIEWS
 from engine.formula.pseudo_code import Stage
-from engine.i18n import tr
+from engine.i18n import tr, trn
 from engine.planning.bellman import FORMS
 from engine.resources import ROOT
 from engine.worlds import GYM, built_in_worlds, load_world
@@ -131,6 +131,15 @@ class LessonFile(Schema):
     table: list[Pair] = Field(default_factory=list)
     compare: CompareTable | None = None
     step: Annotated[list[LessonStep], Field(max_length=MAX_PAGES)] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _has_a_page(self) -> Self:
+        """A comparison needs no steps: it makes a page by itself."""
+        if self.step or self.compare is not None:
+            return self
+        if "step" not in self.model_fields_set:
+            raise missing("step")
+        raise InputError("step: " + trn("This needs at least {count} item.", "This needs at least {count} items.", 1))
 
 
 def built_in_lessons() -> dict[str, Path]:

@@ -16,7 +16,6 @@ from engine.lessons.file import (
     LessonStep,
     built_in_lessons,
     lesson_after,
-    missing,
     read_lesson_table,
 )
 from engine.lessons.page import Page
@@ -112,8 +111,6 @@ def load_lesson(source: str | Path) -> Lesson:
 
 def _origins(path: Path, file: LessonFile, known: dict[Path, list[Origin]], depth: int) -> list[Origin]:
     """A file's pages. `known` holds those of the files that have been included already."""
-    if not file.step and file.compare is None:
-        raise missing("step")
     if not file.step:
         file = file.model_copy(update={"step": [LessonStep(caption=file.title)]})
     chapter = Chapter(path, file)

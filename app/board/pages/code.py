@@ -13,12 +13,12 @@ from engine.lessons.subjects.code import Code, ShownLine
 
 # in type sizes
 _INDENT = 0.9
-_VALUE = 6  # the room for a line's value, the same on every page so that the type is too
+_VALUE = 5  # the room for a line's value, the same on every page so that the type is too
 
 
 def paint_code(slide: Slide, subject: Code) -> None:
     """The code gets the width that it needs, and the board the rest."""
-    left, right = cut_left(slide.room, 0.59, theme.em(0.4))
+    left, right = cut_left(slide.room, 0.62, theme.em(0.4))
     _paint_lines(slide, left, subject.lines())
     right = centred(right, right.width(), right.width() * 0.9 + theme.em(3.4))
     if subject.stable is not None:

@@ -16,6 +16,7 @@ from engine.explain.updates import explain
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Role, Term
 from engine.lessons.subjects.board import Board, BoardView
+from engine.worlds.grid.world import GridWorld
 
 _TRAVEL_SECONDS = 1.5
 
@@ -126,7 +127,10 @@ def paint_backup(slide: Slide, subject: Board) -> None:
     snapshot = board.moment.snapshot
     assert snapshot.last_step is not None
     picture, strip = cut_for_sum(slide.room, board)
-    left, right = cut_left(picture, 0.655, theme.em(0.3))
+    share = 0.56
+    if isinstance(snapshot.world, GridWorld):  # whose cells need the width for their numbers
+        share = 0.655
+    left, right = cut_left(picture, share, theme.em(0.3))
     stage = min(board.stage, Stage(round(slide.progress * Stage.UPDATE)))
     paint_keyed_board(slide.painter, left, scene_of(board, stage=stage))
     paint_backup_diagram(
