@@ -227,6 +227,8 @@ class Settings:
             return name in self.rule.settings and self.rule.uses(name, self.options)
         if self.rule.plans:
             return name in ("algorithm", "gamma", "initial_q")
+        if name in ("alpha", "alpha_decay") and not self.rule.uses("alpha", self.options):
+            return False
         if name == "temperature" and self.target_policy == TargetPolicy.SOFTMAX:
             return True
         if name == "epsilon_decay" and self.epsilon_schedule:
@@ -254,7 +256,8 @@ def settings_for(world: World, changes: Mapping[str, object] | None = None) -> S
     """The settings that a world starts with, and the user's changes on top."""
     given = {"gamma": world.gamma, **world.learning, **checked(changes or {})}
     settings = Settings().changed(given)
-    if settings.rule.learns_v and "epsilon" not in given:  # exploring would make the values those of another policy
+    on_policy_v = settings.rule.learns_v and settings.target_policy == TargetPolicy.BEHAVIOUR
+    if on_policy_v and "epsilon" not in given:  # exploring would make the values those of another policy
         return settings.changed({"epsilon": 0})
     return settings
 

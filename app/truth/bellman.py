@@ -178,8 +178,9 @@ def _policy_note(snapshot: Snapshot) -> str:
     settings = snapshot.settings
     if settings.target_policy == TargetPolicy.SOFTMAX:
         return tr("The estimate, with π the softmax of Q.")
-    if settings.rule.off_policy or (settings.rule.plans and snapshot.table is None):
+    heads_for_greedy = settings.target_policy == TargetPolicy.GREEDY and not settings.rule.plans
+    if heads_for_greedy or (settings.rule.plans and snapshot.table is None):
         return tr("The estimate, with π greedy about Q.")
-    if settings.rule.plans:
+    if settings.rule.plans or settings.target_policy == TargetPolicy.TABLE:
         return tr("The estimate, with π the policy table.")
     return tr("The estimate, with π the agent's own policy, exploring included.")

@@ -1,11 +1,13 @@
-"""Monte Carlo control: first-visit and on-policy."""
+"""Monte Carlo control. The rule here is first-visit and on-policy; the others are in `base/whole_episodes.py`."""
 
 from types import MappingProxyType
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step, no_own_update
 from engine.algorithms.base.algorithm import Rule
 from engine.algorithms.base.families import MONTE_CARLO
-from engine.algorithms.base.returns import FirstVisitMonteCarlo, FirstVisits
+from engine.algorithms.base.monte_carlo_variants import MonteCarloVariants, keeps_episode
+from engine.algorithms.base.returns import FirstVisits
+from engine.algorithms.base.whole_episodes import whole_episode_q
 from engine.core.layout import UNKNOWN
 from engine.core.mdp import World
 from engine.core.setting import Options, Setting
@@ -43,15 +45,15 @@ def monte_carlo(agent: Agent, visits: FirstVisits, step: Step) -> OwnUpdate:
     return no_own_update(agent, step, before, agent.values.q(step.state, step.action), rest)
 
 
-class MonteCarlo(FirstVisitMonteCarlo):
+class MonteCarlo(MonteCarloVariants):
     """Its policy is fixed for a whole episode, and a poor one may never reach the end. Hence the cut-off."""
 
     title = N_("Monte Carlo control")
     family = MONTE_CARLO
-    settings = MappingProxyType({"cut_off": CUT_OFF})
+    settings = MappingProxyType({**MonteCarloVariants.settings, "cut_off": CUT_OFF})
 
     def rule(self, options: Options) -> Rule:
-        return monte_carlo
+        return whole_episode_q if keeps_episode(options) else monte_carlo
 
     def max_steps(self, options: Options, world: World) -> int | None:
         return world.max_steps or options["cut_off"] or None

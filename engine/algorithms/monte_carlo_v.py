@@ -3,7 +3,9 @@
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step, no_own_update
 from engine.algorithms.base.algorithm import Rule
 from engine.algorithms.base.families import MONTE_CARLO
-from engine.algorithms.base.returns import FirstVisitMonteCarlo, FirstVisits
+from engine.algorithms.base.monte_carlo_variants import MonteCarloVariants, keeps_episode
+from engine.algorithms.base.returns import FirstVisits
+from engine.algorithms.base.whole_episodes import whole_episode_v
 from engine.core.layout import UNKNOWN
 from engine.core.setting import Options
 from engine.i18n import N_
@@ -32,15 +34,15 @@ def monte_carlo_v(agent: Agent, visits: FirstVisits, step: Step) -> OwnUpdate:
     return no_own_update(agent, step, before, agent.values.v(step.state), rest)
 
 
-class MonteCarloV(FirstVisitMonteCarlo):
-    """First-visit Monte Carlo on V."""
+class MonteCarloV(MonteCarloVariants):
+    """Every-visit updates and importance sampling have their rule in `base/whole_episodes.py`."""
 
     title = N_("Monte Carlo on V")
     family = MONTE_CARLO
     learns_v = True
 
     def rule(self, options: Options) -> Rule:
-        return monte_carlo_v
+        return whole_episode_v if keeps_episode(options) else monte_carlo_v
 
 
 ALGORITHM = MonteCarloV()

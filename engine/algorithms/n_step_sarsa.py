@@ -1,159 +1,37 @@
 """n-step SARSA: a pair waits for n rewards, and then bootstraps on the pair that the agent has reached.
 
-    G = r₁ + γ r₂ + … + γⁿ⁻¹ rₙ + γⁿ Q(s′,a′)
-    Q(s,a) ← Q(s,a) + α · [ G − Q(s,a) ]
-
-When the episode ends, the pairs that still wait are updated too, oldest first, each with the rewards that it has.
+G = r₁ + γ r₂ + … + γⁿ⁻¹ rₙ + γⁿ Q(s′,a′)
+Q(s,a) ← Q(s,a) + α · [ G − Q(s,a) ]
 """
 
 from collections.abc import Sequence
-from types import MappingProxyType
-from typing import NamedTuple
 
-import numpy as np
-
-from engine.algorithms.base.agent import Agent, OwnUpdate, Step, no_own_update
-from engine.algorithms.base.algorithm import Marks, Rule, SampleBackup, Working
-from engine.algorithms.base.families import MULTI_STEP
-from engine.algorithms.base.memory import ENTRIES, Column, Rows, counter, padded
-from engine.algorithms.base.mistakes import Mistakes, ShownRow, arithmetic_mistakes, toward
+from engine.algorithms.base.agent import Agent, OwnUpdate, Step
+from engine.algorithms.base.algorithm import Rule
+from engine.algorithms.base.n_step import WaitingSteps, WithNSteps, update_waiting
 from engine.algorithms.sarsa import Sarsa
-from engine.core.layout import MAX_PATH, UNKNOWN
-from engine.core.mdp import Floats, Ints, World
-from engine.core.records import StepRecord, Update
-from engine.core.saved_arrays import require
-from engine.core.setting import Options, Setting
+from engine.core.mdp import World
+from engine.core.records import StepRecord
+from engine.core.setting import Options
 from engine.formula.pseudo_code import CodeLine, Stage
-from engine.formula.rounding import equals_sign, figures_toward, short_list
-from engine.formula.symbols import action_word, entry_sign, state_sign
-from engine.formula.terms import Line, Role, Term, plain
-from engine.formula.updates import (
-    MAX_REWARDS,
-    discounted_sum,
-    given_line,
-    power_of,
-    return_formula,
-    return_parts,
-    toward_line,
-)
-from engine.i18n import N_, count, number, tr, trn
-from engine.native.instructions import Index
+from engine.formula.symbols import action_word, state_sign
+from engine.i18n import N_, count, tr, trn
 from engine.native.jit import inlined
-from engine.values.base import ValueFunction
-
-N = Setting(
-    kind=int,
-    label="n",
-    help=N_("How many rewards a target adds up before it bootstraps. With 1, this is SARSA."),
-    default=4,
-    low=1,
-    high=MAX_PATH,
-    study_values=(1, 2, 4, 8, 16, 32, 64),
-)
-
-
-class WaitingSteps(NamedTuple):
-    """The steps whose pairs have not been updated yet, oldest first."""
-
-    entries: Ints
-    rewards: Floats
-    length: Ints
-    n: int
-
-    def rows(self) -> Rows:
-        return {ENTRIES: self.entries[: self.length[0]].copy(), "rewards": self.rewards[: self.length[0]].copy()}
-
-    @inlined
-    def append(self, entry: Index, reward: float) -> None:
-        self.entries[self.length[0]] = entry
-        self.rewards[self.length[0]] = reward
-        self.length[0] += 1
-
-    @inlined
-    def drop_oldest(self, how_many: int) -> None:
-        self.length[0] -= how_many
-        for index in range(self.length[0]):
-            self.entries[index] = self.entries[index + how_many]
-            self.rewards[index] = self.rewards[index + how_many]
-
-    @inlined
-    def return_from(self, first: int, gamma: float, next_value: float) -> float:
-        """The discounted rewards from one of the steps on, and then the next value."""
-        total = next_value
-        for index in range(self.length[0] - 1, first - 1, -1):
-            total = self.rewards[index] + gamma * total
-        return total
-
-    @inlined
-    def later_visits(self, first: int) -> int:
-        """How many of the later steps have the same pair. They do not count yet for α = 1/n."""
-        visits = 0
-        for index in range(first + 1, self.length[0]):
-            visits += self.entries[index] == self.entries[first]
-        return visits
 
 
 @inlined
 def n_step_sarsa(agent: Agent, waiting: WaitingSteps, step: Step) -> OwnUpdate:
-    """Update the pair that has its n rewards; or, as the episode ends, all that wait."""
-    if agent.run.new_path:
-        waiting.length[0] = 0
-        agent.run.new_path = False
-    waiting.append(agent.entry(step.state, step.action), step.reward)
-    length = waiting.length[0]
-    n_due = length if step.ends else max(0, length - waiting.n + 1)
-    before = agent.values.q(step.state, step.action)
-    next_value = agent.values.q(step.next_state, step.next_action)
-    for index in range(n_due):
-        entry = Index(waiting.entries[index])
-        state, action = agent.state_and_action(entry)
-        old = agent.values.q(state, action)
-        target = waiting.return_from(index, agent.run.gamma, next_value)
-        td_error = target - old
-        alpha = agent.alpha(agent.values.visits(state, action) - waiting.later_visits(index))
-        new = agent.add_to_q(state, action, alpha * td_error)
-        agent.record_update(step, entry, old, target, new, alpha, 1.0, length - 1 - index, UNKNOWN)
-    for index in range(length):
-        agent.record_path(step, Index(waiting.entries[index]), waiting.rewards[index])
-    waiting.drop_oldest(n_due)
-    return no_own_update(agent, step, before, agent.values.q(step.state, step.action), next_value)
+    """The n-step update on Q."""
+    return update_waiting(agent, waiting, step, False)
 
 
-class NStepSarsa(Sarsa):
+class NStepSarsa(WithNSteps, Sarsa):
     """Sutton and Barto's section 7.2."""
 
     title = N_("n-step SARSA")
-    family = MULTI_STEP
-    settings = MappingProxyType({"n": N})
-    delays_updates = True
-    target_heading = "G"
-    memory_columns = MappingProxyType({"rewards": Column()})
 
     def rule(self, options: Options) -> Rule:
         return n_step_sarsa
-
-    def memory(self, rows: Rows, values: ValueFunction, options: Options) -> WaitingSteps:
-        length = len(rows[ENTRIES])
-        room = max(options["n"], length + 1)  # more may be waiting, if n has just been lowered
-        entries = padded(rows[ENTRIES], room, np.uint32)
-        return WaitingSteps(entries, padded(rows["rewards"], room, float), counter(length), options["n"])
-
-    def check_rows(self, rows: Rows) -> None:
-        require(ENTRIES, len(rows[ENTRIES]) < MAX_PATH)
-
-    def updates_per_step(self, options: Options) -> int:
-        return 1 + options["n"] // 4
-
-    def formula(self, options: Options, step: StepRecord | None = None) -> Line:
-        n = options["n"]
-        rewards = {1: "r", 2: "r₁ + γ r₂", 3: "r₁ + γ r₂ + γ² r₃"}.get(n, "r₁ + γ r₂ + …")
-        return (
-            *return_formula("Q(s,a)"),
-            Term("     G = "),
-            Term(rewards, Role.REWARD),
-            Term(f" + {power_of('γ', n)} "),
-            Term("Q(s′,a′)", Role.NEXT_VALUE),
-        )
 
     def pseudo_code(self, options: Options) -> list[CodeLine]:
         return [
@@ -162,35 +40,13 @@ class NStepSarsa(Sarsa):
             CodeLine(tr("at the end: the same for the pairs left"), Stage.UPDATE),
         ]
 
-    def question(self, step: StepRecord, world: World) -> Line:
-        if step.update is None:
-            return super().question(step, world)
-        name = Term(entry_sign(world, step.update.state, step.update.action), Role.OLD)
-        rewards = short_list([number(reward) for reward in _rewards(step, step.update)])
-        return given_line(name, figures_toward(step, step.update), rewards)
-
-    def can_ask(self, step: StepRecord) -> bool:
-        return step.update is not None and len(_rewards(step, step.update)) <= MAX_REWARDS
-
-    def explain_step(self, step: StepRecord, world: World) -> Working:
-        if step.update is None:
-            waiting = tr("No update yet: {count} of {n} rewards.", count=count(len(step.path)), n=step.options["n"])
-            return Working((Term(waiting),), (), tr("The reward is kept for the return G."))
-        total = toward_line(step, step.update, world)
-        return Working(total, _written_return(step, step.update), _reason(step, step.update, world))
-
-    def explain_update(self, step: StepRecord, update: Update, world: World, since: Sequence[StepRecord]) -> Working:
-        reason = f"{_reason(step, update, world)} {plain(_written_return(step, update))}."
-        return Working(toward_line(step, update, world), return_parts(step, update), reason)
-
-    def backup(self, step: StepRecord) -> SampleBackup:
-        one_step = super().backup(step)
-        update = step.update
-        if update is None:
-            return one_step._replace(label="", next_actions=())
-        rewards = _rewards(step, update)
-        return one_step._replace(
-            state=update.state, action=update.action, old=update.old, new=update.new, rewards=rewards
+    def return_sentence(self, step: StepRecord, n_rewards: int, world: World) -> str:
+        return trn(
+            "G has {count} reward, and then Q of the pair reached: {action} in {state}.",
+            "G has {count} rewards, and then Q of the pair reached: {action} in {state}.",
+            n_rewards,
+            action=action_word(world, step.next_state, step.next_action or 0),
+            state=state_sign(world, step.next_state, "s′"),
         )
 
     def other_updates(self, step: StepRecord) -> str:
@@ -199,75 +55,11 @@ class NStepSarsa(Sarsa):
     def why_no_update(self) -> str:
         return tr("No update yet: the steps stop before this pair has its n rewards.")
 
-    def remark(self, step: StepRecord, update: Update | None) -> str:
-        if update is None:
-            return "still waiting"
-        return f"updated at step {step.number + update.delay}" if update.delay else ""
-
-    def marks(self, rows: Rows, step: StepRecord | None, world: World) -> Marks | None:
-        if not rows:
-            return None
-        return Marks("updated", tr("┅ waiting for its return"), dict.fromkeys(rows[ENTRIES].tolist()))
-
-    def mistakes(self, step: StepRecord, shown: ShownRow | None) -> Mistakes:
-        update = step.updates[0]
-        rewards = _rewards(step, update)
-        discounted = sum(step.gamma**power * reward for power, reward in enumerate(rewards))
-        discount = step.gamma ** len(rewards)
-        undiscounted = toward(update, sum(rewards) + discount * step.next_value)
-        yield N_("The rewards are not discounted: the second counts γ, the third γ², and so on."), undiscounted
-        wrong_power = N_("γ has the wrong power: after n rewards, the next value is multiplied by γⁿ.")
-        for power in (1, len(rewards) - 1, len(rewards) + 1):
-            yield wrong_power, toward(update, discounted + step.gamma**power * step.next_value)
-        for reward in (rewards[0], rewards[-1]):
-            one_step = toward(update, reward + step.gamma * step.next_value)
-            yield N_("This is a one-step target. G adds up all the rewards since the pair was taken."), one_step
-        yield from arithmetic_mistakes(
-            update,
-            reward=discounted,
-            gamma=discount,
-            next_value=step.next_value,
-            wrong_next_values=self.wrong_next_values(step, shown),
-        )
-
     def instructions(self, options: Options) -> Sequence[str]:
         return [
             N_("A pair is updated once it has n rewards, with the s′ and a′ reached by then."),
             N_("When an episode ends, the pairs left are updated in order, each with the rewards that it has."),
         ]
-
-
-def _rewards(step: StepRecord, update: Update) -> tuple[float, ...]:
-    """The rewards since the update's pair was taken."""
-    return tuple(earlier.reward for earlier in step.path[-1 - (update.delay or 0) :]) or (step.reward,)
-
-
-def _written_return(step: StepRecord, update: Update) -> Line:
-    rewards = _rewards(step, update)
-    terms = discounted_sum(rewards, step.gamma, None if step.terminal else step.next_value)
-    if len(terms) == 1:
-        return Term("G = "), *terms
-    total = figures_toward(step, update).target
-    is_whole = total == number(update.target, 13)
-    sign = equals_sign(*rewards, step.next_value) if is_whole else "≈"
-    return Term("G = "), *terms, Term(f" {sign} "), Term(total, Role.REWARD)
-
-
-def _reason(step: StepRecord, update: Update, world: World) -> str:
-    n_rewards = len(_rewards(step, update))
-    if step.terminal:
-        return trn(
-            "The episode is over, so G has {count} reward and no estimate.",
-            "The episode is over, so G has {count} rewards and no estimate.",
-            n_rewards,
-        )
-    return trn(
-        "G has {count} reward, and then Q of the pair reached: {action} in {state}.",
-        "G has {count} rewards, and then Q of the pair reached: {action} in {state}.",
-        n_rewards,
-        action=action_word(world, step.next_state, step.next_action or 0),
-        state=state_sign(world, step.next_state, "s′"),
-    )
 
 
 ALGORITHM = NStepSarsa()

@@ -20,7 +20,7 @@ def q_lambda(agent: Agent, traces: Traces, step: Step) -> OwnUpdate:
     if not was_best:  # what follows then says nothing of the greedy policy's earlier steps
         agent.run.new_path = True
     next_value = agent.values.max_q(step.next_state)
-    return update_traced(agent, traces, step, next_value)
+    return update_traced(agent, traces, step, next_value, False)
 
 
 class QLambda(WithTraces, BootstrapsOnMax):

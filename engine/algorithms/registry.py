@@ -16,6 +16,8 @@ NAMES = (
     "dyna-q",
     "prioritized-sweeping",
     "td0",
+    "n-step-td",
+    "td-lambda",
     "monte-carlo-v",
     "value-iteration",
     "policy-iteration",

@@ -14,7 +14,7 @@ from engine.native.jit import inlined
 def sarsa_lambda(agent: Agent, traces: Traces, step: Step) -> OwnUpdate:
     """δ = r + γ · Q(s′,a′) − Q(s,a)"""
     next_value = agent.values.q(step.next_state, step.next_action)
-    return update_traced(agent, traces, step, next_value)
+    return update_traced(agent, traces, step, next_value, False)
 
 
 class SarsaLambda(WithTraces, Sarsa):

@@ -35,6 +35,9 @@ class Policy(Protocol):
     def expected_q(self, values: Values, run: RunFields, state: Index) -> float:
         """Σ π(a|s) · Q(s,a), exploring included."""
 
+    def probability(self, values: Values, run: RunFields, state: Index, action: Index) -> float:
+        """π(a|s), exploring included, for an action that has just been taken."""
+
     def follows_q(self) -> bool:
         """Whether the policy changes when a state's best actions do."""
 
@@ -74,6 +77,20 @@ def random_action(values: Values, state: Index, bits: Index) -> Index:
     if rarely(count_bits(values.available(state)) != values.n_actions):
         return pick(values.available(state), bits)
     return uniform_below(values.n_actions, bits)
+
+
+@inlined
+def share_of(actions: Index, action: Index) -> float:
+    """The probability of an action when one of a set, given as bits, is drawn uniformly."""
+    if actions >> action & Index(1):
+        return 1 / count_bits(actions)
+    return 0.0
+
+
+@inlined
+def with_exploring(probability: float, values: Values, run: RunFields, state: Index) -> float:
+    """An available action's probability, once ε has had its share."""
+    return (1 - run.epsilon) * probability + run.epsilon / count_bits(values.available(state))
 
 
 @inlined

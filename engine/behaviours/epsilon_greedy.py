@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from engine.behaviours.base import BEST, TIE, Action, Behaviour, average_q
+from engine.behaviours.base import BEST, TIE, Action, Behaviour, average_q, share_of, with_exploring
 from engine.core.layout import RunFields
 from engine.i18n import N_
 from engine.native.instructions import Index, lowest_bit, rarely
@@ -33,6 +33,10 @@ class EpsilonGreedyPolicy(NamedTuple):
     def expected_q(self, values: Values, run: RunFields, state: Index) -> float:
         max_q = values.max_q(state)
         return max_q + run.epsilon * (average_q(values, state) - max_q)
+
+    @inlined
+    def probability(self, values: Values, run: RunFields, state: Index, action: Index) -> float:
+        return with_exploring(share_of(values.best_actions(state), action), values, run, state)
 
     @inlined
     def follows_q(self) -> bool:

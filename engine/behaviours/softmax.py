@@ -49,6 +49,14 @@ class SoftmaxPolicy(NamedTuple):
         return soft_max_q(values, state, run.temperature)
 
     @inlined
+    def probability(self, values: Values, run: RunFields, state: Index, action: Index) -> float:
+        max_q = values.max_q(state)
+        total = 0.0
+        for other in range(np.int64(values.n_actions)):
+            total += softmax_weight(values.q(state, Index(other)) - max_q, run.temperature)
+        return softmax_weight(values.q(state, action) - max_q, run.temperature) / total
+
+    @inlined
     def follows_q(self) -> bool:
         return True
 

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.behaviours.base import FROM_TABLE, UNDECIDED, Action, Behaviour, average_q, random_action
+from engine.behaviours.base import (
+    FROM_TABLE,
+    UNDECIDED,
+    Action,
+    Behaviour,
+    average_q,
+    random_action,
+    share_of,
+    with_exploring,
+)
 from engine.core.layout import RunFields
 from engine.core.mdp import Floats, Ints
 from engine.core.policy_table import UNIFORM
@@ -68,6 +77,20 @@ class TablePolicy(NamedTuple):
                 if probability > 0:
                     intended += probability * values.q(state, Index(action))
         return intended + run.epsilon * (average - intended)
+
+    @inlined
+    def probability(self, values: Values, run: RunFields, state: Index, action: Index) -> float:
+        return with_exploring(self.own_probability(values, state, action), values, run, state)
+
+    @inlined
+    def own_probability(self, values: Values, state: Index, action: Index) -> float:
+        """The table's π(a|s), without exploring."""
+        choice = self.choice[state]
+        if choice >= 0:
+            return 1.0 if Index(choice) == action else 0.0
+        if choice == UNIFORM:
+            return share_of(values.available(state), action)
+        return self.mixtures[Index(-2 - choice) * values.n_actions + action]
 
     @inlined
     def follows_q(self) -> bool:

@@ -79,7 +79,7 @@ class Runner(Learner):
 
     def _problem(self, seed: int) -> str:
         if self.run["diverged"]:
-            return tr("With seed {seed}, the values diverge. Try replacing traces or a smaller α or λ.", seed=seed)
+            return tr("With seed {seed}: {problem}", seed=seed, problem=tr(self.algorithm.stop_message))
         message = N_("With seed {seed}, episode {episode} had not ended after {steps} steps.")
         return tr(message, seed=seed, episode=count(self.episodes + 1), steps=count(self.experiment.longest_episode))
 

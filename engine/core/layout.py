@@ -57,6 +57,7 @@ class RunFields(Record):
     curve_shift: int  # a point of the learning curve holds 2 ** curve_shift episodes
     n_updates: int  # that the last step made to other entries than its own
     n_path: int  # steps in the last step's path
+    n_details: int
     diverged: int
     switch_step: int  # the policy table's latest switch, or 0
     switch_state: int
@@ -111,6 +112,15 @@ class PathFields(Record):
     reward: float
 
 
+class DetailFields(Record):
+    """Numbers about a state, which a rule wrote down for its own explanation of the last step."""
+
+    state: int
+    first: float
+    second: float
+    third: float
+
+
 def record_type(fields: type[Record]) -> np.dtype[np.void]:
     """The numpy type with these fields, which are attributes in plain Python too."""
     kinds = {Index: "u8", int: "i8", float: "f8"}
@@ -122,3 +132,4 @@ RUN = record_type(RunFields)
 LAST_STEP = record_type(LastStepFields)
 UPDATE = record_type(UpdateFields)
 PATH = record_type(PathFields)
+DETAIL = record_type(DetailFields)

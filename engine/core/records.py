@@ -45,6 +45,13 @@ class PathStep(NamedTuple):
     reward: float
 
 
+class Detail(NamedTuple):
+    """Numbers about a state, which a rule wrote down for its own explanation. Its algorithm says what they mean."""
+
+    state: int
+    numbers: tuple[float, float, float]
+
+
 class Switch(NamedTuple):
     """The policy table changed its action in a state."""
 
@@ -92,6 +99,7 @@ class StepRecord:
     updates: tuple[Update, ...]  # the first is the one on show; a long list is cut short
     n_updates: int
     path: tuple[PathStep, ...]  # oldest first, and ending with this step; empty unless a target has several rewards
+    details: tuple[Detail, ...]
     switch: Switch | None
 
     @property

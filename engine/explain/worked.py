@@ -1,6 +1,6 @@
 """Given steps as a worked solution: a sum for each step, and for each other entry that the step changed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engine.algorithms.base.algorithm import Working
@@ -32,10 +32,15 @@ class WorkedSolution:
         self.world = world
         self.steps = steps
         self.rows = step_rows(steps)
-        self._lines: list[tuple[int, Update | None]] = []
+        self._lines: list[tuple[int, Update | Callable[[], Working] | None]] = []
+        first = 0  # of the episode
         for index, row in enumerate(self.rows):
             self._lines.append((index, None))
             self._lines += [(index, other) for other in row.others if other.new != other.old]
+            if row.step.ends or index + 1 == len(steps):
+                more = LEARNERS[row.step.algorithm].after_episode(steps[first : index + 1], world)
+                self._lines += [(index, working) for working in more]
+                first = index + 1
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -44,7 +49,7 @@ class WorkedSolution:
         index, other = self._lines[line]
         step = self.steps[index]
         if other is not None:
-            working = self.other_working(index, other)
+            working = other() if callable(other) else self.other_working(index, other)
             return SolutionLine(None, working.sum, working.reason)
         working = self.working(index)
         sentences = (move_sentence(step, self.world), working.reason, switch_sentence(step, self.world))

@@ -23,6 +23,8 @@ _UPDATE = np.dtype(
     + [(name, "f8") for name in ("old", "target", "new", "alpha", "trace")]
 )
 _PATH = np.dtype([("entry", "i8"), ("reward", "f8")])
+_DETAIL = np.dtype([("state", "i8"), ("first", "f8"), ("second", "f8"), ("third", "f8")])
+_MONTE_CARLO_SETTINGS = {"visits": "first", "importance": "none"}
 _KEPT_UPDATES = 64
 _SWEEPS = {"on_v": False, "horizon": 0}  # as every planner swept
 _TRACED = ("sarsa-lambda", "q-lambda")
@@ -31,7 +33,8 @@ _WITH_ECHOES = (*_TRACED, "monte-carlo", "monte-carlo-v", "dyna-q", "prioritized
 
 def upgraded_manifest(saved: Manifest) -> Manifest:
     """The same run, with the settings that it lacks."""
-    saved = saved.model_copy(update={"settings": [_SWEEPS | _with_schedules(table) for table in saved.settings]})
+    tables = [_SWEEPS | _MONTE_CARLO_SETTINGS | _with_schedules(table) for table in saved.settings]
+    saved = saved.model_copy(update={"settings": tables})
     # Monte Carlo had no cut-off, and a run that used it has to go on without one to give the same steps.
     branches = [branch for branch in (saved.branch, saved.left) if branch]
     changes = [edit.fields for branch in branches for edit in branch.edits]
@@ -54,7 +57,7 @@ def upgraded_learner(arrays: Arrays, algorithm: str, by_count: bool) -> Arrays:
     last = _records(arrays, "last", (*_LAST_STEP_FIELDS, "next_action", "old", "target", "alpha"), length=1)
     echoes = _records(arrays, "echoes", _ECHO_FIELDS, length=None)
     require("echoes", len(echoes) == min(run["echoes"][0], _KEPT_UPDATES))
-    run = _extended(rename_fields(run, _RUN_FIELDS), n_path=0)
+    run = _extended(rename_fields(run, _RUN_FIELDS), n_path=0, n_details=0)
     last = _extended(rename_fields(last, _LAST_STEP_FIELDS), trace=1.0, table=0)
     if algorithm == "double-q":
         last["next_action"] = run["used_action"]
@@ -80,6 +83,10 @@ def upgraded_learner(arrays: Arrays, algorithm: str, by_count: bool) -> Arrays:
 
     renamed = {"next_q" if name == "fan" else name: array for name, array in arrays.items()}
     del renamed["last"], renamed["echoes"]
+    renamed["details"] = np.zeros(0, _DETAIL)
+    if "memory.discounts" in arrays:  # Monte Carlo's, which kept only first visits
+        for column in ("memory.in_episode", "memory.probabilities"):
+            renamed[column] = np.zeros(arrays["memory.discounts"].shape)
     return renamed | {"run": run, "last_step": last, "updates": updates, "path": np.zeros(0, _PATH)}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import commands
-from engine.core.layout import LAST_STEP, PATH, RUN, UPDATE
+from engine.core.layout import DETAIL, LAST_STEP, PATH, RUN, UPDATE
 from engine.core.saved_arrays import Arrays, UnsoundError, require
 from engine.learning.checks import MEMORY
 from engine.process.planning_progress import PLAN
@@ -50,6 +50,7 @@ ARRAYS = {
     "next_q": "next_q",
     "updates": "updates",
     "path": "path",
+    "details": "details",
     "trail": "trail",
     "table": "table",
     "curve": "curve",
@@ -97,6 +98,7 @@ RECORDS = {
             "curve_shift": "curve_shift",
             "n_updates": "n_updates",
             "n_path": "n_path",
+            "n_details": "n_details",
             "diverged": "diverged",
             "switch_step": "switch_step",
             "switch_state": "switch_state",
@@ -149,6 +151,15 @@ RECORDS = {
         {
             "entry": "entry",
             "reward": "reward",
+        },
+    ),
+    "details": SavedRecord(
+        DETAIL,
+        {
+            "state": "state",
+            "first": "first",
+            "second": "second",
+            "third": "third",
         },
     ),
     "plan": SavedRecord(

@@ -10,6 +10,7 @@ from engine.formula.terms import Line, Role, Term, line
 from engine.i18n import number, tr
 
 MAX_REWARDS = 6  # that are written out in a return
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -72,6 +73,21 @@ def discounted_sum(rewards: Sequence[float], gamma: float, rest: float | None) -
             continue
         terms += [Term(f" + {power_of(gamma, power)} · "), Term(bracketed(value.text), value.role)]
     return tuple(terms)
+
+
+def summed(parts: Sequence[Line], sign: str = "+", most: int = MAX_REWARDS) -> Line:
+    """The parts with a sign between them. Of too many, the middle ones are left out."""
+    if len(parts) > most:
+        parts = [*parts[: most - 2], (Term("…"),), parts[-1]]
+    terms = list(parts[0])
+    for part in parts[1:]:
+        terms += [Term(f" {sign} "), *part]
+    return tuple(terms)
+
+
+def subscript(index: int) -> str:
+    """Such as `₁₂`."""
+    return str(index).translate(_SUBSCRIPTS)
 
 
 def power_of(base: float | str, exponent: int) -> str:

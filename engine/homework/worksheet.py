@@ -48,7 +48,7 @@ def make_exercise(world: World, changes: Mapping[str, object] | None = None, len
     friendly = {"algorithm": own.algorithm, "alpha": 0.5, "gamma": gamma, "seed": own.seed}
     settings = Settings().changed(friendly | checked(changes or {}) | {"until_stable": None})
     rule = settings.rule
-    if rule.plans or not LEARNERS[settings.algorithm].by_hand:
+    if rule.plans or not LEARNERS[settings.algorithm].has_worksheet(settings.options):
         raise InputError(tr("{algorithm} cannot be worked by hand from a table of steps.", algorithm=tr(rule.title)))
     rng = np.random.default_rng(settings.seed)
     steps = _steps(world, settings.seed, length, rng)

@@ -7,7 +7,19 @@ from numpy.typing import NDArray
 
 from engine.algorithms.base.memory import ENTRIES
 from engine.algorithms.registry import LEARNERS
-from engine.core.layout import CUT_OFF, FOREVER, LAST_STEP, NONE, PATH, RUN, TERMINATED, TRAIL_LENGTH, UNKNOWN, UPDATE
+from engine.core.layout import (
+    CUT_OFF,
+    DETAIL,
+    FOREVER,
+    LAST_STEP,
+    NONE,
+    PATH,
+    RUN,
+    TERMINATED,
+    TRAIL_LENGTH,
+    UNKNOWN,
+    UPDATE,
+)
 from engine.core.policy_table import UNIFORM, PolicyTable
 from engine.core.records import Reason
 from engine.core.saved_arrays import (
@@ -66,6 +78,7 @@ class _Check:
             "curve_shift": 53,
             "n_updates": MAX_COUNT,
             "n_path": USUAL_LOG.path,
+            "n_details": USUAL_LOG.path,
         }
         for name, bound in bounds.items():
             require(name, 0 <= run[name] <= bound)
@@ -125,7 +138,10 @@ class _Check:
         updates = self.records("updates", UPDATE, min(self.run["n_updates"], USUAL_LOG.updates))
         require("updates", are_in_acting_states(world, updates["entry"]))
         require("updates", all_within(updates["next_state"], UNKNOWN, world.end))
-        require("updates", all_within(updates["delay"], UNKNOWN, len(path) - 1))
+        require("updates", all_within(updates["delay"], UNKNOWN, self.checkpoint.step))
+        details = self.records("details", DETAIL, self.run["n_details"])
+        require("details", all_within(details["state"], 0, world.end))
+        require("details", all(all_within(details[name]) for name in ("first", "second", "third")))
         require("updates", all(all_within(updates[name]) for name in ("old", "target", "new", "alpha", "trace")))
 
     def trail_and_curve(self) -> None:

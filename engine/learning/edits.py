@@ -174,6 +174,7 @@ def _forget_last_step(learner: LearnerState) -> None:
     run["switch_step"] = 0
     run["n_updates"] = 0
     run["n_path"] = 0
+    run["n_details"] = 0
 
 
 def _mark_unstable(learner: LearnerState) -> None:

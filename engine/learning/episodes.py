@@ -80,6 +80,7 @@ def enter_episode(agent: Agent, goal: Goal) -> Episode:
         run.new_path = True
     run.n_updates = 0
     run.n_path = 0
+    run.n_details = 0
     cut_off_at = run.steps + max(1, run.max_steps - run.episode_steps)
     leave_at = min(cut_off_at, goal.steps)
     cuts_off = leave_at == cut_off_at

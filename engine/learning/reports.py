@@ -8,7 +8,7 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.layout import CUT_OFF, LAST_STEP, TERMINATED, TRAIL_LENGTH, UNKNOWN
 from engine.core.mdp import Ints
 from engine.core.policy_table import PolicyTable
-from engine.core.records import Curve, PathStep, Reason, StepRecord, Switch, Update
+from engine.core.records import Curve, Detail, PathStep, Reason, StepRecord, Switch, Update
 from engine.learning.state import LearnerState
 from engine.process.snapshot import Snapshot
 
@@ -65,6 +65,7 @@ def last_step(learner: LearnerState) -> StepRecord | None:
         updates=(*own, *_other_updates(learner)),
         n_updates=len(own) + int(learner.run["n_updates"]),
         path=_path(learner),
+        details=_details(learner),
         switch=switch if switch and switch.step == learner.steps else None,
     )
 
@@ -88,6 +89,11 @@ def _path(learner: LearnerState) -> tuple[PathStep, ...]:
         state, action = divmod(entry, learner.world.n_actions)
         path.append(PathStep(state, action, reward))
     return tuple(path)
+
+
+def _details(learner: LearnerState) -> tuple[Detail, ...]:
+    records = learner.log.details[: learner.run["n_details"]].tolist()
+    return tuple(Detail(record[0], record[1:]) for record in records)
 
 
 def _episode_of_last_step(learner: LearnerState) -> int:

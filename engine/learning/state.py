@@ -10,7 +10,7 @@ from engine.algorithms.base.agent import Agent, Log, Schedules
 from engine.algorithms.base.algorithm import LearningAlgorithm
 from engine.algorithms.base.memory import Rows
 from engine.algorithms.registry import LEARNERS
-from engine.core.layout import FOREVER, LAST_STEP, MAX_PATH, NONE, PATH, RUN, TRAIL_LENGTH, UPDATE
+from engine.core.layout import DETAIL, FOREVER, LAST_STEP, MAX_PATH, NONE, PATH, RUN, TRAIL_LENGTH, UPDATE
 from engine.core.mdp import Floats, World
 from engine.core.policy_table import PolicyTable
 from engine.errors import InputError
@@ -67,6 +67,7 @@ class LearnerState(Process):
             next_q=np.zeros(world.n_actions),
             updates=np.zeros(self._log_size.updates, UPDATE),
             path=np.zeros(self._log_size.path, PATH),
+            details=np.zeros(self._log_size.path, DETAIL),
             trail=np.zeros(TRAIL_LENGTH, np.uint32),
             curve=self._curve,
         )
@@ -179,7 +180,7 @@ class LearnerState(Process):
         if not self.reached(goal):
             self._run_loop(goal)
         if self.run["diverged"] and not self.reached(goal):
-            raise InputError(tr("The values diverge. Reset, and try replacing traces or a smaller α or λ."))
+            raise InputError(f"{tr(self.algorithm.stop_message)} {tr('Reset, or go back.')}")
 
     def _take_forced_step(self) -> None:
         """The loop looks for a forced action only when it explores, so this step has to."""

@@ -242,12 +242,14 @@ def probabilities_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
     if kind == "target" and settings.target_policy == TargetPolicy.SOFTMAX:
         return softmax(snapshot.q, settings.temperature)
     greedy = evenly(as_flags(snapshot.best, snapshot.world.n_actions) & available)
-    if kind == "greedy" or (kind == "target" and settings.rule.off_policy):
+    heads_for_greedy = settings.target_policy == TargetPolicy.GREEDY and not settings.rule.plans
+    if kind == "greedy" or (kind == "target" and heads_for_greedy):
         return greedy
     if settings.acts_by == "softmax" and not settings.rule.plans:
         return softmax(snapshot.q, settings.temperature)
     intended = greedy
     if snapshot.table is not None:
         intended = snapshot.table.probabilities(available)
-    epsilon = 0.0 if settings.rule.plans else settings.epsilon
-    return exploring(intended, available, epsilon)
+    if settings.rule.plans or (kind == "target" and settings.target_policy == TargetPolicy.TABLE):
+        return intended
+    return exploring(intended, available, settings.epsilon)

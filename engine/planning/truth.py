@@ -70,7 +70,8 @@ def truth_query(world: World, settings: Settings, table: PolicyTable | None = No
         epsilon = round(float(f"{epsilon:.2g}"), 4)
     if not (on_policy and settings.uses("epsilon")):
         epsilon = 0.0
-    if target == TargetPolicy.BEHAVIOUR and (settings.rule.plans or settings.acting.has_table):
+    of_table = target == TargetPolicy.BEHAVIOUR and (settings.rule.plans or settings.acting.has_table)
+    if of_table or target == TargetPolicy.TABLE:
         choice, mixtures = table or PolicyTable.of(world.initial_policy, world.size, world.n_actions)
         if len(choice) < world.size:
             raise InputError(tr("The policy table is needed for all the states."))

@@ -24,7 +24,15 @@ CASES = [
     {"algorithm": "q-lambda", "traces": "accumulating"},
     {"algorithm": "prioritized-sweeping", "planning_steps": 1},
     {"algorithm": "monte-carlo", "gamma": 1},
+    *(
+        {"algorithm": algorithm, "visits": visits, "importance": importance}
+        for algorithm in ("monte-carlo", "monte-carlo-v")
+        for visits, importance in (("every", "none"), ("first", "ordinary"), ("every", "weighted"))
+    ),
+    {"algorithm": "monte-carlo", "importance": "weighted", "behaviour": "softmax", "temperature": 2},
     {"algorithm": "n-step-sarsa", "n": 2},
+    {"algorithm": "n-step-td", "n": 3, "alpha": "1/n"},
+    {"algorithm": "td-lambda", "traces": "accumulating", "alpha": "1/n"},
     {"algorithm": "n-step-sarsa", "n": 1000},
     {"algorithm": "expected-sarsa", "alpha_decay": 0.97, "epsilon_decay": 0.95},
     {"algorithm": "expected-sarsa", "behaviour": "table"},
@@ -64,6 +72,8 @@ def test_sarsa_takes_the_action_that_it_looked_ahead_to(algorithm):
         ("n-step-sarsa", {"n": 1}, "sarsa"),
         ("sarsa-lambda", {"lambda": 0}, "sarsa"),
         ("sarsa-lambda", {"lambda": 0, "traces": "accumulating"}, "sarsa"),
+        ("n-step-td", {"n": 1}, "td0"),
+        ("td-lambda", {"lambda": 0}, "td0"),
         ("q-lambda", {"lambda": 0}, "q-learning"),
         ("dyna-q", {"planning_steps": 0}, "q-learning"),
         ("prioritized-sweeping", {"planning_steps": 0}, "q-learning"),
@@ -76,6 +86,7 @@ def test_a_limiting_case_is_the_plain_rule_bit_for_bit(algorithm, changes, plain
     for learner in (one, other):
         learner.advance(Goal(steps=3000))
     assert one.episodes == other.episodes and np.array_equal(one.values.q, other.values.q)
+    assert np.array_equal(one.snapshot().values, other.snapshot().values)
 
 
 def test_double_q_tosses_a_fair_coin():

@@ -159,27 +159,78 @@ class Textbook:
             self.traces = dict.fromkeys(self.q, 0.0)
         self.trace(step, self.top(step.next_state))
 
-    def first_visits(self, values, keys, rest):
-        for time, key in enumerate(keys):
-            if key not in keys[:time]:
-                rewards = [step.reward for step in self.episode[time:]] + [rest]
-                gain = sum(self.gamma**later * reward for later, reward in enumerate(rewards))
-                self.counts["returns", key] += 1
-                values[key] += self.rate(("returns", key)) * (gain - values[key])
+    def learn_from_return(self, values, keys, time, rest, ratio):
+        key = keys[time]
+        if self.settings.get("visits") == "first" and key in keys[:time]:
+            return
+        rewards = [step.reward for step in self.episode[time:]] + [rest]
+        gain = sum(self.gamma**later * reward for later, reward in enumerate(rewards))
+        if self.settings.get("importance") != "weighted":
+            self.counts["returns", key] += 1
+            values[key] += self.rate(("returns", key)) * (ratio * gain - values[key])
+        elif ratio:
+            self.counts["weights", key] += ratio
+            values[key] += ratio / self.counts["weights", key] * (gain - values[key])
 
     def monte_carlo(self, step):
-        if step.terminal or step.cut_off:
+        """Off-policy, it is the box of section 5.7, with ties sharing the greedy policy."""
+        if not step.ends:
+            return
+        pairs = [(past.state, past.action) for past in self.episode]
+        if self.settings.get("importance") == "none":
             rest = self.mean(step.next_state, self.policy(step.next_state))
-            self.first_visits(self.q, [(past.state, past.action) for past in self.episode], rest)
+            for time in range(len(pairs)):
+                self.learn_from_return(self.q, pairs, time, rest, 1)
+            return
+        behaviour = [self.policy(state)[action] for state, action in pairs]
+        rest = self.top(step.next_state)
+        ratio = 1
+        for time, (state, action) in reversed(list(enumerate(pairs))):
+            self.learn_from_return(self.q, pairs, time, rest, ratio)
+            best = [other for other in self.actions[state] if self.q[state, other] == self.top(state)]
+            ratio *= (action in best) / len(best) / behaviour[time]
 
     def monte_carlo_v(self, step):
-        if step.terminal or step.cut_off:
-            self.first_visits(self.v, [past.state for past in self.episode], self.v[step.next_state])
+        if not step.ends:
+            return
+        states = [past.state for past in self.episode]
+        rest = self.v[step.next_state]
+        for time in range(len(states)):
+            ratio = 1
+            if self.settings.get("importance") != "none":
+                for past in self.episode[time:]:
+                    row = self.world.initial_policy.get(past.state)
+                    n_actions = len(self.actions[past.state])
+                    target = 1 / n_actions if row is None else row[past.action]
+                    ratio *= target / ((1 - self.epsilon) * target + self.epsilon / n_actions)
+            self.learn_from_return(self.v, states, time, rest, ratio)
 
     def td0(self, step):
         self.counts[step.state] += 1
         td_error = step.reward + self.gamma * self.v[step.next_state] - self.v[step.state]
         self.v[step.state] += self.rate(step.state) * td_error
+
+    def n_step_td(self, step):
+        n = self.settings.get("n")
+        now = len(self.episode)
+        next_v = self.v[step.next_state]
+        for tau in range(max(0, now - n), now if step.ends else now - n + 1):
+            rewards = [past.reward for past in self.episode[tau:]]
+            target = sum(self.gamma**i * reward for i, reward in enumerate([*rewards, next_v]))
+            state = self.episode[tau].state
+            self.counts[state] += 1
+            self.v[state] += self.rate(state) * (target - self.v[state])
+
+    def td_lambda(self, step):
+        if len(self.episode) == 1:
+            self.state_traces = dict.fromkeys(self.v, 0.0)
+        traces = self.state_traces
+        self.counts[step.state] += 1
+        td_error = step.reward + self.gamma * self.v[step.next_state] - self.v[step.state]
+        traces[step.state] = 1 + (traces[step.state] if self.settings.get("traces") == "accumulating" else 0)
+        for state, trace in traces.items():
+            self.v[state] += self.rate(state) * td_error * trace
+            traces[state] *= self.gamma * self.settings.get("lambda")
 
     def live(self, step):
         self.q_learning(step)

@@ -13,6 +13,8 @@ from engine.native.instructions import Index, rarely
 from engine.native.jit import inlined
 from engine.values.base import Values
 
+RUNAWAY = 1e100  # a number this large stops the run, before anything overflows
+
 
 class Step(NamedTuple):
     """One piece of experience: s, a, r, s′ and, if the algorithm `needs_next_action`, a′."""
@@ -46,6 +48,7 @@ class Log(NamedTuple):
     next_q: Floats  # Q(s′,·) before the last step's updates
     updates: NDArray[np.void]  # UPDATE records: the first of the last step's other updates
     path: NDArray[np.void]  # PATH records
+    details: NDArray[np.void]  # DETAIL records, with as much room as the path
     trail: Ints  # the entries of the last moves, in a ring by step
     curve: Floats  # [bucket, column]: sums over the bucket's episodes
 
@@ -144,6 +147,17 @@ class Agent(NamedTuple):
             record.entry = entry
             record.reward = reward
             self.run.n_path += 1
+
+    @inlined
+    def record_detail(self, step: Step, state: int, first: float, second: float, third: float) -> None:
+        """Write down anything else that the explanation of this step needs. See `records.Detail`."""
+        if rarely(self.records(step)) and self.run.n_details < len(self.log.details):
+            record = self.log.details[self.run.n_details]
+            record.state = state
+            record.first = first
+            record.second = second
+            record.third = third
+            self.run.n_details += 1
 
 
 @inlined

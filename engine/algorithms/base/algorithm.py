@@ -29,6 +29,7 @@ class TargetPolicy(Enum):
 
     GREEDY = "greedy"
     SOFTMAX = "softmax"
+    TABLE = "table"  # the policy table, without exploring
     BEHAVIOUR = "behaviour"  # the one that it acts by
 
 
@@ -78,7 +79,7 @@ class Algorithm:
     needs_next_action: ClassVar[bool] = False  # a′ is chosen before the update
 
     def uses(self, name: str, options: Options) -> bool:
-        """Whether one of its own settings has any effect, given the others."""
+        """Whether α, or one of its own settings, has any effect, given the others."""
         return True
 
     def target_policy(self, options: Options) -> TargetPolicy:
@@ -130,6 +131,7 @@ class LearningAlgorithm(Algorithm, ABC):
     waits_for_episode_end: ClassVar[bool] = False  # it learns nothing from an episode that has not ended
     by_hand: ClassVar[bool] = True  # a table of steps tells a student which entries it updates
     target_heading: ClassVar[str] = N_("target")  # of a worksheet's column
+    stop_message: ClassVar[str] = N_("The values diverge. Try replacing traces or a smaller α or λ.")  # `run.diverged`
     result_names: ClassVar[tuple[str, ...]] = ()  # what it learns beyond values, as fields of its results
     memory_columns: ClassVar[Mapping[str, Column]] = MappingProxyType({})  # those of its rows, beside `entries`
 
@@ -215,6 +217,10 @@ class LearningAlgorithm(Algorithm, ABC):
             if update.delay is not None and update.delay <= index:
                 yield index - update.delay, update
 
+    def after_episode(self, episode: Sequence[StepRecord], world: World) -> Iterator[Callable[[], Working]]:
+        """More lines for a worked solution, after an episode's last step. Each is called only if it is looked at."""
+        return iter(())
+
     def marks(self, rows: Rows, step: StepRecord | None, world: World) -> Marks | None:
         """What the board shows beside Q. A large world gives no rows, and `step` is None until it has updated."""
         return None
@@ -232,6 +238,10 @@ class LearningAlgorithm(Algorithm, ABC):
     def mistakes(self, step: StepRecord, shown: ShownRow | None) -> Mistakes:
         """The usual mistakes in the update on show, the likeliest first."""
         return iter(())
+
+    def has_worksheet(self, options: Options) -> bool:
+        """Whether a sheet with the starting values and the steps gives a student all that the updates need."""
+        return self.by_hand
 
     def given_settings(self, options: Options) -> Sequence[str]:
         """The settings that a worksheet has to state, beside α and γ."""

@@ -12,11 +12,10 @@ import numpy as np
 
 from engine.algorithms.base.agent import Agent
 from engine.algorithms.base.algorithm import LearningAlgorithm, Marks, SampleBackup, Working
-from engine.algorithms.base.memory import ENTRIES, Column, Rows, by_entry, counter, padded
+from engine.algorithms.base.memory import ENTRIES, Column, Memory, Rows, by_entry, counter, padded
 from engine.core.layout import VANISHED
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.records import StepRecord, Update
-from engine.core.saved_arrays import MAX_COUNT
 from engine.core.setting import Options
 from engine.formula.pseudo_code import CodeLine, Stage
 from engine.formula.rounding import equals_sign, figures_of_step
@@ -50,6 +49,8 @@ class FirstVisits(NamedTuple):
             "on_path": padded(np.ones(length), len(entries), float),
             "rewards": padded(self.rewards[:length], len(entries), float),
             "discounts": padded(self.discounts[:length], len(entries), float),
+            "in_episode": np.zeros(len(entries)),
+            "probabilities": np.zeros(len(entries)),
         }
 
     @inlined
@@ -90,10 +91,17 @@ class FirstVisitMonteCarlo(LearningAlgorithm):
     waits_for_episode_end = True
     target_heading = "G"
     memory_columns = MappingProxyType(
-        {"returns": Column(0, MAX_COUNT), "on_path": Column(0, 1), "rewards": Column(), "discounts": Column(0, 1)}
+        {
+            "returns": Column(0),
+            "on_path": Column(0, 1),
+            "rewards": Column(),
+            "discounts": Column(0, 1),
+            "in_episode": Column(0, 1),  # this and the next are for `whole_episodes.py`
+            "probabilities": Column(0, 2),  # rounding may take one a little past 1
+        }
     )
 
-    def memory(self, rows: Rows, values: ValueFunction, options: Options) -> FirstVisits:
+    def memory(self, rows: Rows, values: ValueFunction, options: Options) -> Memory:
         size = values.world.slots.size
         on_path = rows["on_path"] != 0
         path = rows[ENTRIES][on_path]
@@ -103,7 +111,7 @@ class FirstVisitMonteCarlo(LearningAlgorithm):
             discounts=padded(rows["discounts"][on_path], size, float),
             length=counter(len(path)),
             on_path=by_entry(path, True, size, np.bool_),
-            counts=by_entry(rows[ENTRIES], rows["returns"], size, float),
+            counts=by_entry(rows[ENTRIES], np.ceil(rows["returns"]), size, float),
         )
 
     def formula(self, options: Options, step: StepRecord | None = None) -> Line:

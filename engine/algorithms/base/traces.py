@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.base.agent import Agent, OwnUpdate, Step
+from engine.algorithms.base.agent import RUNAWAY, Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Marks, Working
+from engine.algorithms.base.estimates import add_to_estimate, estimate, key_of, visits_to
 from engine.algorithms.base.memory import ENTRIES, Column, Rows, counter, padded
 from engine.algorithms.base.td import TemporalDifference
 from engine.core.layout import UNKNOWN
@@ -24,7 +25,6 @@ from engine.native.jit import inlined
 from engine.values.base import ValueFunction
 
 FAINTEST = 1e-9  # a trace below this is dropped, so that a step's cost follows the live traces
-RUNAWAY = 1e100  # accumulating traces can diverge; an error this large stops the run before anything overflows
 _MAX_MARKED = 5000
 
 LAMBDA = Setting(
@@ -57,7 +57,7 @@ class Traces(NamedTuple):
 
 
 @inlined
-def fade_and_mark(agent: Agent, traces: Traces, entry: Index) -> float:
+def fade_and_mark(agent: Agent, traces: Traces, entry: Index, on_v: bool) -> float:
     """Fade every trace by γλ, then mark the entry just visited. Returns its trace."""
     if agent.run.new_path:
         traces.length[0] = 0
@@ -67,7 +67,7 @@ def fade_and_mark(agent: Agent, traces: Traces, entry: Index) -> float:
     kept = 0
     for index in range(traces.length[0]):
         trace = traces.weights[index] * fade
-        if traces.entries[index] == entry:
+        if key_of(agent, on_v, traces.entries[index]) == key_of(agent, on_v, entry):
             if traces.accumulating:
                 own_trace += trace
         elif trace >= FAINTEST:
@@ -81,27 +81,27 @@ def fade_and_mark(agent: Agent, traces: Traces, entry: Index) -> float:
 
 
 @inlined
-def update_traced(agent: Agent, traces: Traces, step: Step, next_value: float) -> OwnUpdate:
-    """Q(x) ← Q(x) + α · δ · e(x) for every entry x that has a trace"""
-    old = agent.values.q(step.state, step.action)
+def update_traced(agent: Agent, traces: Traces, step: Step, next_value: float, on_v: bool) -> OwnUpdate:
+    """Q(x) ← Q(x) + α · δ · e(x) for every entry x that has a trace, or the same on V"""
+    old = estimate(agent, on_v, step.state, step.action)
     target = step.reward + agent.run.gamma * next_value
     td_error = target - old
-    if abs(td_error) > RUNAWAY:
+    if abs(td_error) > RUNAWAY:  # accumulating traces can diverge
         agent.run.diverged = True
         td_error = 0.0
-    own_trace = fade_and_mark(agent, traces, agent.entry(step.state, step.action))
+    own_trace = fade_and_mark(agent, traces, agent.entry(step.state, step.action), on_v)
     newest = traces.length[0] - 1
     for index in range(newest, -1, -1):
         entry = Index(traces.entries[index])
         trace = traces.weights[index]
         state, action = agent.state_and_action(entry)
-        alpha = agent.alpha(agent.values.visits(state, action))
-        before = agent.values.q(state, action)
-        after = agent.add_to_q(state, action, alpha * td_error * trace)
+        alpha = agent.alpha(visits_to(agent, on_v, state, action))
+        before = estimate(agent, on_v, state, action)
+        after = add_to_estimate(agent, on_v, state, action, alpha * td_error * trace)
         if index != newest:
             agent.record_update(step, entry, before, target, after, alpha, trace, UNKNOWN, UNKNOWN)
-    alpha = agent.alpha(agent.values.visits(step.state, step.action))
-    new = agent.values.q(step.state, step.action)
+    alpha = agent.alpha(visits_to(agent, on_v, step.state, step.action))
+    new = estimate(agent, on_v, step.state, step.action)
     return OwnUpdate(old, next_value, target, alpha, new, own_trace, step.next_action, 0)
 
 
@@ -125,7 +125,7 @@ class WithTraces(TemporalDifference):
         return 21
 
     def formula(self, options: Options, step: StepRecord | None = None) -> Line:
-        return (*super().formula(options, step), Term(" · e(s,a)"))
+        return (*super().formula(options, step), Term(" · e(s)" if self.learns_v else " · e(s,a)"))
 
     def factor(self, shown: Figures) -> str:
         return f" · {shown.trace}"
@@ -137,11 +137,15 @@ class WithTraces(TemporalDifference):
         product = " · ".join(bracketed(number(factor)) for factor in factors)
         total = line(
             f"<name> ← <old> + {product} {equals_sign(update.old, *factors, update.new)} <new>",
-            name=Term(entry_sign(world, update.state, update.action), Role.OLD),
+            name=Term(entry_sign(world, update.state, update.action, self.learns_v), Role.OLD),
             old=Term(number(update.old), Role.OLD),
             new=Term(number(update.new), Role.OLD),
         )
-        return Working(total, (), tr("An earlier pair shares the error: α · TD error · its trace."))
+        return Working(total, (), self.shared_error_sentence())
+
+    def shared_error_sentence(self) -> str:
+        """Why an estimate other than the step's own has moved."""
+        return tr("An earlier pair shares the error: α · TD error · its trace.")
 
     def other_updates(self, step: StepRecord) -> str:
         message = N_("Earlier pairs that share this error through their traces: {count}.")

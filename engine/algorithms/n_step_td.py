@@ -1,0 +1,64 @@
+"""n-step TD: a state waits for n rewards, and then bootstraps on the state that the agent has reached.
+
+G = r₁ + γ r₂ + … + γⁿ⁻¹ rₙ + γⁿ V(s′)
+V(s) ← V(s) + α · [ G − V(s) ]
+"""
+
+from collections.abc import Sequence
+
+from engine.algorithms.base.agent import Agent, OwnUpdate, Step
+from engine.algorithms.base.algorithm import Rule
+from engine.algorithms.base.n_step import WaitingSteps, WithNSteps, update_waiting
+from engine.algorithms.td0 import BootstrapsOnV
+from engine.core.mdp import World
+from engine.core.records import StepRecord
+from engine.core.setting import Options
+from engine.formula.pseudo_code import CodeLine, Stage
+from engine.formula.symbols import state_sign
+from engine.i18n import N_, count, tr, trn
+from engine.native.jit import inlined
+
+
+@inlined
+def n_step_td(agent: Agent, waiting: WaitingSteps, step: Step) -> OwnUpdate:
+    """The n-step update on V."""
+    return update_waiting(agent, waiting, step, True)
+
+
+class NStepTd(WithNSteps, BootstrapsOnV):
+    """Sutton and Barto's section 7.1."""
+
+    title = N_("n-step TD on V")
+
+    def rule(self, options: Options) -> Rule:
+        return n_step_td
+
+    def pseudo_code(self, options: Options) -> list[CodeLine]:
+        return [
+            CodeLine(tr("G ← the last n rewards + γⁿ V(s′)"), Stage.LOOK_AHEAD),
+            CodeLine(tr("their first state: V += α [G − V]"), Stage.UPDATE),
+            CodeLine(tr("at the end: the same for the states left"), Stage.UPDATE),
+        ]
+
+    def return_sentence(self, step: StepRecord, n_rewards: int, world: World) -> str:
+        return trn(
+            "G has {count} reward, and then V of the state reached, {state}.",
+            "G has {count} rewards, and then V of the state reached, {state}.",
+            n_rewards,
+            state=state_sign(world, step.next_state, "s′"),
+        )
+
+    def other_updates(self, step: StepRecord) -> str:
+        return tr("Later states, updated toward their own shorter returns: {count}.", count=count(step.n_updates - 1))
+
+    def why_no_update(self) -> str:
+        return tr("No update yet: the steps stop before this state has its n rewards.")
+
+    def instructions(self, options: Options) -> Sequence[str]:
+        return [
+            N_("A state is updated once it has n rewards, with the s′ reached by then."),
+            N_("When an episode ends, the states left are updated in order, each with the rewards that it has."),
+        ]
+
+
+ALGORITHM = NStepTd()
