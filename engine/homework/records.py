@@ -67,6 +67,9 @@ class StepRecords(Sequence[StepRecord]):
         if reader.run["n_path"]:
             path = log.path[log.first_path_step[row] : log.first_path_step[row + 1]]
             reader.log.path[: len(path)] = path
+        if reader.run["n_details"]:
+            details = log.details[log.first_detail[row] : log.first_detail[row + 1]]
+            reader.log.details[: len(details)] = details
         record = reader.last_step()
         assert record is not None
         return record

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from engine.algorithms.base.agent import Agent
 from engine.algorithms.base.memory import Memory
-from engine.core.layout import FOREVER, LAST_STEP, NONE, PATH, RUN, UPDATE
+from engine.core.layout import DETAIL, FOREVER, LAST_STEP, NONE, PATH, RUN, UPDATE
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.records import Reason
 from engine.errors import InputError
@@ -80,6 +80,8 @@ class StepLog(NamedTuple):
     first_update: Ints  # by step, and one more for the end
     path: NDArray[np.void]
     first_path_step: Ints
+    details: NDArray[np.void]
+    first_detail: Ints
 
     @classmethod
     def empty(cls, learner: Learner, n_steps: int) -> "StepLog":
@@ -92,6 +94,8 @@ class StepLog(NamedTuple):
             first_update=np.zeros(n_steps + 1, np.int64),
             path=np.zeros(len(learner.log.path) + _SPARE_ROOM, PATH),
             first_path_step=np.zeros(n_steps + 1, np.int64),
+            details=np.zeros(len(learner.log.details) + _SPARE_ROOM, DETAIL),
+            first_detail=np.zeros(n_steps + 1, np.int64),
         )
 
     def head(self, n_steps: int) -> "StepLog":
@@ -104,6 +108,8 @@ class StepLog(NamedTuple):
             first_update=self.first_update[: n_steps + 1].copy(),
             path=self.path[: self.first_path_step[n_steps]].copy(),
             first_path_step=self.first_path_step[: n_steps + 1].copy(),
+            details=self.details[: self.first_detail[n_steps]].copy(),
+            first_detail=self.first_detail[: n_steps + 1].copy(),
         )
 
 
@@ -121,6 +127,9 @@ def feeder_for(loop: Loop, is_compiled: bool) -> Feeder:
             n_updates = log.first_update[taken]
             n_path = log.first_path_step[taken]
             if n_updates + len(agent.log.updates) > len(log.updates) or n_path + len(agent.log.path) > len(log.path):
+                break
+            n_details = log.first_detail[taken]
+            if n_details + len(agent.log.details) > len(log.details):
                 break
             if run["stable_for"] >= script.until_stable or run["diverged"]:
                 break
@@ -164,9 +173,13 @@ def feeder_for(loop: Loop, is_compiled: bool) -> Feeder:
             for path_step in range(run["n_path"]):
                 log.path[n_path] = agent.log.path[path_step]
                 n_path += 1
+            for detail in range(run["n_details"]):
+                log.details[n_details] = agent.log.details[detail]
+                n_details += 1
             taken += 1
             log.first_update[taken] = n_updates
             log.first_path_step[taken] = n_path
+            log.first_detail[taken] = n_details
         return taken
 
     if is_compiled:
