@@ -96,6 +96,9 @@ class GraphGeometry:
         """Pixels for one column and for one row."""
         area = self.room(area)
         across = area.width() / (self.span[0] + 0.95 * self.gap)
+        if self.world.has_actions and self.span.all():  # an outermost arrow has its label beyond it
+            margin = min(draw.min_font_size() * 5.4, area.width() * 0.19)
+            across = min(across, (area.width() - 2 * margin) / self.span[0])
         down = area.height() / (self.span[1] + 0.8 * self.gap)
         return max(1e-6, min(across, down * 1.7)), max(1e-6, min(down, across * 1.25))
 

@@ -46,7 +46,9 @@ def _paint_lines(slide: Slide, rect: QRectF, lines: list[ShownLine]) -> None:
 
 
 def _value_width(line: ShownLine) -> float:
-    """In type sizes."""
+    """In type sizes. Only a lit line shows its value."""
+    if not line.lit:
+        return 0
     return draw.text_width(line.value, 100, bold=True) / 100
 
 

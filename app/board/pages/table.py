@@ -29,7 +29,7 @@ def paint_table(slide: Slide, subject: Board) -> None:
     room, strip = cut_for_sum(slide.room, board)
     if not table_has_sum(slide.page):
         room = slide.room
-    left, right = cut_left(room, 0.54, theme.em(0.6))
+    left, right = cut_left(room, 0.56, theme.em(0.6))
     if table_has_sum(slide.page):
         paint_step(slide, board, left, strip)
     else:

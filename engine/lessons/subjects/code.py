@@ -1,5 +1,6 @@
 """A learner's pseudo-code, with the lines of this moment lit and their values beside them."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -109,6 +110,9 @@ def _values_of(step: StepRecord, snapshot: Snapshot) -> dict[str, str]:
         "test": tr("no"),
         "update": f"Q = {number(step.new, 4)}",
     }
+    next_values = {number(value, 4) for value in step.next_q.tolist() if not math.isnan(value)}
+    if len(next_values) == 1 and not step.terminal:
+        values["test"] = tr("no: all {value}", value=next_values.pop())
     if switch := step.switch:
         values["test"] = f"{number(step.next_q[switch.new], 4)} > {number(step.next_q[switch.old], 4)}"
         values["switch"] = f"π({reached}) = {action_sign(world, switch.state, switch.new)}"
