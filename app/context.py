@@ -56,6 +56,9 @@ class Screens(Protocol):
     def offer(self, action: QAction, icon: str) -> None:
         """Put a button in the top bar, for as long as its action is visible."""
 
+    def add_to_world_list(self, action: QAction) -> None:
+        """Put an action above the worlds in the top bar's list."""
+
     def go_to(self, name: str) -> Screen:
         """Show a screen, and return it."""
 
@@ -83,8 +86,8 @@ class LearningPanels(Protocol):
     def add_board(self, widget: QWidget, shown_when: Condition) -> None:
         """Add a widget to show in the board's place. Of those whose condition holds, the last added is shown."""
 
-    def add_explanation(self, widget: QWidget, shown_when: Condition) -> None:
-        """Add a widget to show in the update panel's place, chosen as a board is."""
+    def add_explanation(self, widget: QWidget, shown_when: Condition, *, tall: bool = False) -> None:
+        """Add a widget to show in the update panel's place, chosen as a board is. A tall one takes more room."""
 
     def add_tab(self, widget: QWidget, title: str, shown_when: Condition, *, tall: bool = False) -> None:
         """Add a tab beside the board. A tall one takes the learning curves' room too."""

@@ -19,6 +19,7 @@ from engine.i18n import number, tr
 
 _MAX_BRANCHES = 6
 _MAX_LINKS = 4
+_ROOMIEST = 2.2  # times the room that the branches want
 _LEFT_TO_RIGHT = {"←": -2, "↖": -1.5, "↙": -1.2, "↑": -1, "↓": 1, "↘": 1.2, "↗": 1.5, "→": 2}
 
 
@@ -38,6 +39,39 @@ def paint_backup_diagram(
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     _Diagram(painter, rect, step, world, stage, size).paint()
+    painter.restore()
+
+
+def paint_symbolic_diagram(painter: QPainter, rect: QRectF, *, with_actions: bool) -> None:
+    """Paint the diagram in symbols, as it stands before there is a step to fill it in."""
+    colours = theme.current()
+    size = int(min(theme.em(1.5), rect.height() / 8))
+    x = rect.center().x()
+    top = QPointF(x, rect.center().y() - size * (3 if with_actions else 1.5))
+    reached = top + QPointF(0, size * 3)
+    labels = [
+        (top, Term("Q(s,a)" if with_actions else "V(s)", Role.OLD)),
+        ((top + reached) / 2, Term("r", Role.REWARD)),
+        (reached, Term("s′") if with_actions else Term("V(s′)", Role.NEXT_VALUE)),
+    ]
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if with_actions:
+        leaves = [reached + QPointF(across * size * 2, size * 2.6) for across in (-1, 0, 1)]
+        for leaf in leaves:
+            painter.setPen(draw.pen(colours.line, size / 12))
+            painter.drawLine(reached, leaf)
+            draw.disc(painter, leaf, size * 0.3, colour(colours.roles["next_value"]))
+        labels.append((leaves[-1] - QPointF(size * 0.3, 0), Term("Q(s′,a′)", Role.NEXT_VALUE)))
+    painter.setPen(draw.pen(colours.roles["reward"], size / 7))
+    painter.drawLine(top, reached)
+    draw.disc(painter, top, size * 0.36, colour(colours.roles["old"]))
+    draw.disc(painter, reached, size * 0.6, colour(colours.paper), draw.pen(colours.ink, size / 10))
+    for node, term in labels:
+        box = QRectF(
+            QPointF(node.x() + size * 0.95, node.y() - size * 0.8), QPointF(rect.right(), node.y() + size * 0.6)
+        )
+        formula.paint_formula(painter, box, (term,), size)
     painter.restore()
 
 
@@ -64,6 +98,9 @@ class _Diagram:
         self.top = QPointF(x, self.rect.top() + size * 0.9)
         self.leaves_y = self.rect.bottom() - size * 2.9
         self.middle = QPointF(x, (self.top.y() + self.leaves_y) / 2 + size * 0.2)
+        if self.algorithm.learns_v:  # no branches ever follow
+            self.top.setY(self.top.y() + size)
+            self.middle.setY(self.rect.bottom() - size * 2)
 
     def paint(self) -> None:
         """Paint the links, and the nodes over them."""
@@ -127,14 +164,24 @@ class _Diagram:
         actions = list(self.world.actions_of(step.next_state).values())
         foremost = sorted(actions, key=lambda action: (action not in used, -step.next_q[action]))[:_MAX_BRANCHES]
         shown = in_spatial_order(self.world, step.next_state, foremost)
-        places = len(shown) + (len(shown) < len(actions))
-        spacing = min(self.rect.width() / places, self.size * 5.5)
-        left = min(max(self.middle.x() - spacing * places / 2, self.rect.left()), self.rect.right() - spacing * places)
-        for index, action in enumerate(shown):
-            lit = self.stage >= Stage.LOOK_AHEAD and action in used
-            self._leaf(action, QPointF(left + (index + 0.5) * spacing, self.leaves_y), spacing, lit)
+        widths = [self._leaf_width(action) for action in shown]
         if len(shown) < len(actions):
-            draw.text(self.painter, left + (places - 0.5) * spacing, self.leaves_y, "…", self.size, self.colours.faint)
+            widths.append(self.size * 2)
+        scale = min(self.rect.width() / sum(widths), _ROOMIEST)
+        total = sum(widths) * scale
+        left = min(max(self.middle.x() - total / 2, self.rect.left()), self.rect.right() - total)
+        for action, width in zip(shown, widths, strict=False):
+            lit = self.stage >= Stage.LOOK_AHEAD and action in used
+            self._leaf(action, QPointF(left + width * scale / 2, self.leaves_y), width * scale, lit)
+            left += width * scale
+        if len(shown) < len(actions):
+            draw.text(self.painter, left + widths[-1] * scale / 2, self.leaves_y, "…", self.size, self.colours.faint)
+
+    def _leaf_width(self, action: int) -> float:
+        """The room that an action wants: for a short number, or for its name if that is longer."""
+        sign = action_sign(self.world, self.step.next_state, action)
+        name = draw.text_width(sign, self.size * 0.9, bold=True) + self.size * 0.5
+        return min(max(self.size * 2.5, name), self.size * 6)
 
     def _leaf(self, action: int, leaf: QPointF, width: float, lit: bool) -> None:
         painter = self.painter
@@ -148,8 +195,9 @@ class _Diagram:
             painter.setPen(draw.pen(self.colours.line, size / 12))
         painter.drawLine(self.middle, leaf)
         draw.disc(painter, leaf, size * 0.3, colour(shade))
-        sign = draw.elided(action_sign(self.world, step.next_state, action), size * 0.9, width * 0.95, bold=lit)
-        draw.text(painter, leaf.x(), leaf.y() + size * 0.95, sign, size * 0.9, shade, bold=lit)
+        small = max(size * 0.9 * min(1, width / self._leaf_width(action)), min(size * 0.9, draw.min_font_size()))
+        sign = draw.elided(action_sign(self.world, step.next_state, action), small, width * 0.98, bold=lit)
+        draw.text(painter, leaf.x(), leaf.y() + size * 0.95, sign, small, shade, bold=lit)
         value = step.next_q[action]
         if action == step.next_action:
             value = step.next_value

@@ -6,7 +6,7 @@ Lines differ in their markers as well as their colours, and are named at their e
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
@@ -132,7 +132,10 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, size: float | Non
         _paint_band(painter, axes, _thinned(line, _SMOOTH_POINTS), style)
     for line, style in reversed(list(zip(lines, styles, strict=True))):  # the first is on top
         points = axes.points(line.x, line.y)
-        _paint_line(painter, points, style, chart.quick)
+        if line.sparse:
+            points = _paint_sparse(painter, axes.box, points, style, chart.quick)
+        else:
+            _paint_line(painter, points, style, chart.quick)
         style.paint_markers(painter, _marked(points, style.index, len(lines)))
     painter.restore()
 
@@ -224,6 +227,27 @@ def _paint_line(painter: QPainter, points: list[QPointF], style: LineStyle, quic
         painter.drawLines([QLineF(start, end) for start, end in pairwise(points)])
     else:
         painter.drawPolyline(QPolygonF(points))
+
+
+def _paint_sparse(
+    painter: QPainter, box: QRectF, points: list[QPointF], style: LineStyle, quick: bool
+) -> list[QPointF]:
+    """Join the points that are on the chart, and return them. Each of the others is an arrowhead at the edge."""
+    shown: list[QPointF] = []
+    for inside, group in groupby(points, key=lambda point: box.top() <= point.y() <= box.bottom()):
+        stretch = list(group)
+        if inside:
+            _paint_line(painter, stretch, style, quick)
+            shown += stretch
+            if len(stretch) == 1:
+                style.paint_markers(painter, stretch)
+        else:
+            for point in stretch:
+                edge = min(max(point.y(), box.top()), box.bottom())
+                length = math.copysign(style.size * 0.5, point.y() - edge)
+                head = draw.arrow((point.x(), edge - length), (point.x(), edge), 0, abs(length))
+                painter.fillPath(head, colour(style.shade))
+    return shown
 
 
 def _marked(points: list[QPointF], index: int, lines: int) -> list[QPointF]:

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 
 class CompareFeature(QObject):
-    """Registers the Compare tab. Its screen is imported and built on first use, to keep the start quick."""
+    """Registers the Compare screen, which is imported and built on first use, to keep the start quick."""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
         self.screen: CompareScreen | None = None
-        self._gridworld: World | None = None  # the Gridworld tab's
+        self._gridworld: World | None = None  # that of the board's last run outside Cat & Mouse
         tip = N_("Race algorithms or settings against one another, over many seeds.")
         context.screens.add("compare", N_("Compare"), self._build, icon="columns-2", tip=tip)
         context.session.shown.connect(self._remember_world)

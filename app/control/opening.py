@@ -1,4 +1,4 @@
-"""Opening a world, a saved run or a lesson. Each family of worlds has a tab, and a run of its own there."""
+"""Opening a world, a saved run or a lesson. Each family of worlds has a run of its own."""
 
 import re
 from collections.abc import Callable
@@ -37,7 +37,7 @@ class _Content(Enum):
 
 
 class Opener(QObject):
-    """Opens whatever the user names, and holds the run of each tab."""
+    """Opens whatever the user names, and holds the run of each family."""
 
     coming = Signal(object)  # a World whose first snapshot is on its way
     opened = Signal(object)  # the source, once its first snapshot is on show

@@ -11,7 +11,7 @@ EDIT = "edit"  # the name of the editor's screen
 
 
 class WorldApplier(QObject):
-    """Changes the run's world. If opening the Edit tab paused the run, it plays again afterwards."""
+    """Changes the run's world. If opening the Edit screen paused the run, it plays again afterwards."""
 
     def __init__(self, context: AppContext, parent: QObject) -> None:
         super().__init__(parent)

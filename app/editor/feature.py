@@ -1,4 +1,4 @@
-"""Adds the editor to the window: its tab, its commands, and the exchange of worlds with the learner."""
+"""Adds the editor to the window: its screen, its commands, and the exchange of worlds with the learner."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,6 +15,7 @@ from app.editor.watching import FileWatches
 from app.files.dialogs import choose_file
 from app.files.recent import note_recent
 from app.style.retranslation import menu_text
+from app.widgets.actions import ActionSpec
 from engine.core.mdp import World
 from engine.core.reading import read_text
 from engine.core.suffixes import WORLD_SUFFIX, has_suffix
@@ -38,9 +39,12 @@ class Editor(QObject):
         self.watches = FileWatches(context.session, self)
         self.applier = WorldApplier(context, self)
         self._synced_world: World | None = None  # the learner's world when the editor last looked
-        self._offer = ""  # the banner's text, which is withdrawn when the tab changes
+        self._offer = ""  # the banner's text, which is withdrawn when the screen changes
         self.watches.changed.connect(self._offer_reload)
-        context.screens.add(EDIT, N_("Edit"), self._build, icon="pencil", tip=N_("Change this world, or draw another."))
+        context.screens.add(EDIT, N_("Edit"), self._build)
+        tip = N_("Change this world, or draw another.")
+        context.actions.add("edit", [ActionSpec("edit_world", N_("Edit this world"), self.show_screen, tip=tip)])
+        context.screens.add_to_world_list(context.actions["edit_world"])
         add_edit_menu(context.actions, self)
         context.screens.switched.connect(self._switched)
         context.opener.opened.connect(self._opened)
@@ -67,7 +71,7 @@ class Editor(QObject):
         return self.screen
 
     def show_screen(self) -> "EditScreen":
-        """Switch to the Edit tab, and return its screen."""
+        """Switch to the Edit screen, and return it."""
         self.context.screens.go_to(EDIT)
         assert self.screen is not None
         return self.screen

@@ -16,7 +16,7 @@ class EditCommands(Protocol):
     """What the Edit menu asks of the editor."""
 
     def show_screen(self) -> "EditScreen":
-        """Switch to the Edit tab, and return its screen."""
+        """Switch to the Edit screen, and return it."""
 
     def new(self, kind: str) -> None:
         """Open a blank world."""

@@ -1,8 +1,9 @@
 """Adds the gallery to the window."""
 
+import importlib
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from app.context import AppContext
 from app.screens.top_bar import GALLERY
@@ -12,9 +13,11 @@ from engine.i18n import N_
 if TYPE_CHECKING:
     from app.gallery.screen import GalleryScreen
 
+_IMPORT_AFTER_MS = 900  # once the window is up, and before anyone has reached the button
+
 
 class GalleryFeature(QObject):
-    """Registers the gallery's screen and action. The screen is imported and built on first use."""
+    """Registers the gallery's screen and action. The screen is built on first use."""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
@@ -25,6 +28,7 @@ class GalleryFeature(QObject):
         tip = N_("Choose a lesson or a world from its picture.")
         context.actions.add("lessons", [ActionSpec(GALLERY, N_("Gallery"), self._toggle, keys="G", tip=tip)])
         context.screens.switched.connect(self._remember_screen)
+        QTimer.singleShot(_IMPORT_AFTER_MS, self, lambda: importlib.import_module("app.gallery.screen"))
 
     def _build(self) -> "GalleryScreen":
         from app.gallery.screen import GalleryScreen

@@ -133,6 +133,7 @@ class GalleryScreen(ScreenWidget):
     def _show_sections(self, sections: list[Section]) -> None:
         source = self.chosen and self.chosen.entry.source
         self.chosen = None
+        self.thumbnails.hold()
         self.grid.show_sections(sections)
         every = [card for _, cards in self.grid.sections for card in cards]
         self.thumbnails.forget([card for card in every if isinstance(card.entry.source, Path)])

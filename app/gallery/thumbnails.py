@@ -3,7 +3,7 @@
 import weakref
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from app.control.session import Session
 from app.gallery.card import EntryCard
@@ -14,6 +14,8 @@ from app.style import theme
 from engine.core.work import Work
 from engine.i18n import language
 
+_FIRST_PAINT_MS = 60
+
 
 class Thumbnails(QObject):
     """Gives each card in sight its first picture, and then its final one. Cards that are out of sight wait."""
@@ -23,12 +25,18 @@ class Thumbnails(QObject):
         self.grid = grid
         self.session = session
         self._asked: weakref.WeakKeyDictionary[EntryCard, tuple[Look, bool]] = weakref.WeakKeyDictionary()
+        self._held = QTimer(self, singleShot=True, interval=_FIRST_PAINT_MS)
+        self._held.timeout.connect(self.go_on)
         session.busy_changed.connect(self.go_on)
 
     def forget(self, cards: list[EntryCard]) -> None:
         """Have these cards' pictures looked up again, since their files may have changed."""
         for card in cards:
             self._asked.pop(card, None)
+
+    def hold(self) -> None:
+        """Let the window paint new cards before the worker competes with it for the interpreter."""
+        self._held.start()
 
     def pause(self) -> None:
         """Drop the picture that is being made, so that it takes no time from learning."""
@@ -37,7 +45,7 @@ class Thumbnails(QObject):
 
     def go_on(self) -> None:
         """Begin the most urgent picture, unless one is being made."""
-        if self.session.busy or not self.grid.isVisible():
+        if self.session.busy or self._held.isActive() or not self.grid.isVisible():
             return
         look = Look(theme.current() is theme.DARK, language())
         in_sight = [card for card in self.grid.cards if not card.visibleRegion().isEmpty()]

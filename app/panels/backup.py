@@ -4,13 +4,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.board.backup_diagram import paint_backup_diagram
+from app.board.backup_diagram import paint_backup_diagram, paint_symbolic_diagram
 from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.style.theme import colour
-from app.widgets.empty import paint_empty_state
-from engine.i18n import N_, tr
+from engine.i18n import N_
 
 
 class BackupDiagram(QWidget):
@@ -19,7 +18,7 @@ class BackupDiagram(QWidget):
     def __init__(self, view_state: ViewState) -> None:
         super().__init__()
         self.view_state = view_state
-        set_texts(self, name=N_("Backup diagram"))
+        set_texts(self, name=N_("Backup diagram"), tip=N_("Each update is drawn here as a backup diagram."))
         view_state.changed.connect(self.update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -31,6 +30,6 @@ class BackupDiagram(QWidget):
                 paint_backup_diagram(
                     painter, QRectF(self.rect()), snapshot.last_step, snapshot.world, self.view_state.stage
                 )
-            else:
-                hint = tr("Each update is drawn here as a backup diagram.")
-                paint_empty_state(painter, QRectF(self.rect()), "git-fork", hint)
+            elif snapshot is not None:
+                with_actions = snapshot.world.has_actions and not snapshot.settings.shows_v
+                paint_symbolic_diagram(painter, QRectF(self.rect()), with_actions=with_actions)

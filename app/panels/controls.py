@@ -1,6 +1,6 @@
 """The card of settings beside the board: α, γ and ε, and More for the rest."""
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from app.control.playback import Playback
@@ -46,6 +46,7 @@ class Controls(Card):
             part.changed.connect(self._configure)
         self.view_state.session.busy_changed.connect(self._follow)
         self._shown: object = None
+        self.installEventFilter(self)
         self.present(False)
 
     def add_section(self, widget: QWidget, switch: QAbstractButton) -> None:
@@ -58,7 +59,7 @@ class Controls(Card):
         """Show a run's settings, unless they are already shown."""
         if self._shown != (settings, world):
             self._shown = (settings, world)
-            self.rates.show_settings(settings)
+            self.rates.show_settings(settings, world)
             self.form.show_settings(settings, world)
             self.improve.setVisible(_improves(settings))
 
@@ -68,15 +69,16 @@ class Controls(Card):
         bottom = theme.PADDING if presenting else theme.TIGHT
         self._column.setContentsMargins(theme.PADDING, theme.GAP, theme.PADDING, bottom)
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
             self.needs_changed.emit()
-        return super().event(event)
+        return False
 
     def _follow(self) -> None:
         session = self.view_state.session
         if session.up_to_date and session.snapshot is not None:
             self.show_settings(session.snapshot.settings, session.snapshot.world)
+            self.rates.show_scheduled(session.snapshot.settings, session.snapshot.last_step)
 
     def _configure(self, changes: dict[str, object]) -> None:
         self._shown = None

@@ -114,10 +114,15 @@ class Unchanged(FitLabel):
 
     def _follow(self) -> None:
         snapshot = self.view_state.snapshot
-        if snapshot is None or snapshot.settings.rule.plans or snapshot.episodes == 0 or not snapshot.world.has_actions:
-            self.show_text("")
-        else:
+        if snapshot is not None and snapshot.episodes > 0 and _learns_a_policy(snapshot):
             self.show_text(_unchanged(snapshot))
+        else:
+            self.show_text("")
+
+
+def _learns_a_policy(snapshot: Snapshot) -> bool:
+    rule = snapshot.settings.rule
+    return snapshot.world.has_actions and not rule.plans and not rule.learns_v
 
 
 def _action_text(world: World, state: int | None, action: int | None, with_state: bool) -> str:

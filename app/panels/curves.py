@@ -40,6 +40,7 @@ class Curves(QWidget):
         self._chosen = 0
         self.setLayout(column(self.chooser, (self.plot, 1), (self.empty, 1), spacing=0))
         self.plot.hide()
+        self.chooser.hide()
         set_texts(self, tip=_TIP)
         self._throttle = Throttle(self, self.redraw)
         view_state.changed.connect(self._throttle.schedule)
@@ -70,6 +71,7 @@ class Curves(QWidget):
             series._replace(title="", x_title="").chart(change_marks(snapshot), theme.current().accent)
         )
         is_empty = np.size(series.x) == 0
+        self.chooser.setVisible(not is_empty)
         self.plot.setVisible(not is_empty)
         self.empty.setVisible(is_empty)
 

@@ -69,7 +69,13 @@ class Legend(QWidget):
         self.view_state.change(view=view)
 
     def refresh(self) -> None:
-        self.chooser.setText(tr("View: {view}", view=tr(VIEWS[self.view_state.view].title)))
-        self.views[self.view_state.view].setChecked(True)
+        snapshot = self.view_state.snapshot
+        has_q = snapshot is None or (snapshot.world.has_actions and not snapshot.settings.shows_v)
+        shown = self.view_state.view
+        if shown == "q" and not has_q:
+            shown = "v"
+        self.chooser.setText(tr("View: {view}", view=tr(VIEWS[shown].title)))
+        self.views[shown].setChecked(True)
+        self.views["q"].setEnabled(has_q)
         for view in ("truth", "error"):
             self.views[view].setEnabled(not self.view_state.truth_hidden)

@@ -18,11 +18,24 @@ from app.widgets.layout import column, row
 from engine.algorithms.base.families import FAMILIES
 from engine.algorithms.registry import ALGORITHMS, LEARNERS
 from engine.core.mdp import World
-from engine.i18n import N_, tr
-from engine.settings import BY_COUNT, SETTINGS, Settings
+from engine.core.records import StepRecord
+from engine.i18n import N_, number, tr
+from engine.settings import SCHEDULE_HELP, SCHEDULES, SETTINGS, Settings
 
 RATES = {"alpha": N_("Learning rate"), "gamma": N_("Discount"), "epsilon": N_("Exploration")}
 MORE = tuple(name for name in SETTINGS if name not in RATES and name != "algorithm")
+_CONSTANT = "constant"
+_SCHEDULE_LABELS = {"alpha": N_("α schedule"), "epsilon": N_("ε schedule")}
+_SCHEDULE_TIP = N_("Keep the slider's number, or let it fall as learning goes on.")
+_ABOUT_CHOOSING = ("behaviour", "epsilon", "epsilon_decay", "temperature", "until_stable")
+_BOX_EMS = 4.6
+
+
+def in_use(name: str, settings: Settings, world: World | None) -> bool:
+    """Whether a setting has any effect, given the others and the world."""
+    if world is not None and not world.has_actions and name in _ABOUT_CHOOSING:
+        return False
+    return settings.uses(name)
 
 
 class SliderRow(QWidget):
@@ -32,6 +45,7 @@ class SliderRow(QWidget):
         super().__init__()
         self.symbol = QLabel(symbol)
         self.title = title
+        self._last: float | None = None
         self.caption = FitLabel(theme.SMALL, faint=True)
         for widget in (slider, box):
             set_texts(widget, tip=tip, name=title)
@@ -42,7 +56,15 @@ class SliderRow(QWidget):
     def refresh(self) -> None:
         self.symbol.setFont(formula_layout.font(theme.em(1.7), italic=True))
         self.symbol.setFixedWidth(theme.em(1.2))
-        self.caption.show_text(tr(self.title))
+        self.show_last(self._last)
+
+    def show_last(self, value: float | None) -> None:
+        """Write the value that a schedule gave the last step in the title's place; or with None, the title."""
+        self._last = value
+        if value is None:
+            self.caption.show_text(tr(self.title))
+        else:
+            self.caption.show_text(tr("Last step: {value}", value=number(value, 2)))
 
 
 class Rates(QWidget):
@@ -57,7 +79,7 @@ class Rates(QWidget):
         self.boxes: dict[str, NumberBox] = {}
         for name, title in RATES.items():
             slider = Slider(100)
-            box = NumberBox(0, 1, ems=4.6)
+            box = NumberBox(0, 1, ems=_BOX_EMS)
             box.setObjectName(name)
             slider.valueChanged.connect(partial(self._slid, name))
             box.valueChanged.connect(partial(self._typed, name))
@@ -66,14 +88,30 @@ class Rates(QWidget):
             self.rows[name] = SliderRow(SETTINGS[name].label, title, SETTINGS[name].help, slider, box)
         self.setLayout(column(*self.rows.values()))
 
-    def show_settings(self, settings: Settings) -> None:
-        """Show the rates that the algorithm uses."""
+    def show_settings(self, settings: Settings, world: World | None = None) -> None:
+        """Show the rates that the algorithm uses. The box of one that follows a schedule names it."""
+        schedules = {name: _schedule(name, settings) for name in self.boxes}
         for name, box in self.boxes.items():
             value = getattr(settings, name)
-            box.show_value(value, BY_COUNT if settings.get(name) == BY_COUNT else "")
+            box.ems = max(_BOX_EMS, 0.7 * max(map(len, schedules.values())))
+            box.updateGeometry()
+            box.show_value(value, schedules[name])
             self.sliders[name].show_value(round(value * 100))
-            self.rows[name].setEnabled(settings.uses(name))
-            self.rows[name].setVisible(settings.uses(name))
+            self.rows[name].show_last(None)
+            self.rows[name].setEnabled(in_use(name, settings, world))
+            self.rows[name].setVisible(in_use(name, settings, world))
+
+    def show_scheduled(self, settings: Settings, step: StepRecord | None) -> None:
+        """Move the slider of each rate that follows a schedule to its value in a step."""
+        for name in SCHEDULES:
+            if not _schedule(name, settings):
+                continue
+            if step is None:
+                self.rows[name].show_last(None)
+                self.sliders[name].show_value(100)
+            else:
+                self.rows[name].show_last(getattr(step, name))
+                self.sliders[name].show_value(round(getattr(step, name) * 100))
 
     def _slid(self, name: str, value: int) -> None:
         self.boxes[name].show_value(value / 100)
@@ -93,18 +131,36 @@ class SettingsForm(QWidget):
         super().__init__()
         self.form = QFormLayout(self)
         self.form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
-        self._alpha = Settings().alpha
-        self.by_count = set_texts(
-            QCheckBox(), tip=N_("Each entry becomes the plain mean of its targets."), name="α = 1/n"
-        )
-        self.by_count.clicked.connect(self._count_visits)
-        self.form.addRow(QLabel("α = 1/n"), self.by_count)
+        self._settings = Settings()
+        self.schedules = {name: self._schedule_list(name) for name in SCHEDULES}
         self.fields = {name: self._field(name) for name in names}
-        for index, (name, field) in enumerate(self.fields.items()):
+        waiting = dict(self.schedules)
+        for name, field in self.fields.items():
+            rate = name.removesuffix("_decay")
+            if rate in waiting:
+                self._add_row(_SCHEDULE_LABELS[rate], waiting.pop(rate), _SCHEDULE_TIP)
             field.setObjectName(name)
-            label = set_texts(QLabel(), SETTINGS[name].label)
-            label.setBuddy(set_texts(field, tip=SETTINGS[name].help, name=SETTINGS[name].label))
-            self.form.insertRow(index + (index > 0), label, field)
+            self._add_row(SETTINGS[name].label, field, SETTINGS[name].help)
+        for rate, choice in waiting.items():
+            self._add_row(_SCHEDULE_LABELS[rate], choice, _SCHEDULE_TIP)
+        self.refresh()
+
+    def _add_row(self, title: str, field: QWidget, tip: str) -> None:
+        label = set_texts(QLabel(), title)
+        label.setBuddy(set_texts(field, tip=tip, name=title))
+        self.form.addRow(label, field)
+
+    def _schedule_list(self, name: str) -> Choice:
+        choice = Choice({_CONSTANT: N_("constant"), **{schedule: schedule for schedule in SCHEDULES[name]}})
+        choice.setObjectName(f"{name}_schedule")
+        choice.picked.connect(partial(self._pick_schedule, name))
+        return choice
+
+    def refresh(self) -> None:
+        """Say what each schedule counts, in the present language."""
+        for name, choice in self.schedules.items():
+            for schedule in SCHEDULES[name]:
+                choice.setItemData(choice.findData(schedule), tr(SCHEDULE_HELP[schedule]), Qt.ItemDataRole.ToolTipRole)
 
     def _field(self, name: str) -> Choice | QCheckBox | CountBox | NumberBox:
         setting = SETTINGS[name]
@@ -126,9 +182,10 @@ class SettingsForm(QWidget):
 
     def show_settings(self, settings: Settings, world: World) -> None:
         """Show the settings, and hide those that the algorithm does not use."""
-        self._alpha = settings.alpha
-        self.by_count.setChecked(settings.by_count)
-        self.form.setRowVisible(self.by_count, settings.uses("alpha"))
+        self._settings = settings
+        for name, choice in self.schedules.items():
+            choice.show_value(_schedule(name, settings) or _CONSTANT)
+            self.form.setRowVisible(choice, in_use(name, settings, world))
         unset = {
             "until_stable": STABLE_EPISODES,
             "initial_q": world.initial_q if isinstance(world.initial_q, float) else 0,
@@ -144,7 +201,7 @@ class SettingsForm(QWidget):
                 field.show_value(str(value))
             else:
                 field.show_value(value)
-            self.form.setRowVisible(field, settings.uses(name))
+            self.form.setRowVisible(field, in_use(name, settings, world))
 
     def _announce(self, name: str, value: object) -> None:
         self.changed.emit({name: value})
@@ -154,11 +211,18 @@ class SettingsForm(QWidget):
         assert isinstance(box, QCheckBox)
         self._announce(name, box.isChecked())
 
-    def _count_visits(self, checked: bool) -> None:
-        if checked:
-            self.changed.emit({"alpha": BY_COUNT})
+    def _pick_schedule(self, name: str, schedule: str) -> None:
+        if schedule == _CONSTANT:
+            self._announce(name, getattr(self._settings, name))
         else:
-            self.changed.emit({"alpha": self._alpha})
+            self._announce(name, schedule)
+
+
+def _schedule(name: str, settings: Settings) -> str:
+    """The schedule that a rate follows; empty if it has none."""
+    if settings.get(name) in SCHEDULES.get(name, ()):
+        return str(settings.get(name))
+    return ""
 
 
 def algorithm_list(names: Iterable[str] = LEARNERS) -> GroupedChoice:

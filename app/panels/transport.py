@@ -10,7 +10,7 @@ from app.widgets.actions import Actions
 from app.widgets.boxes import CountBox
 from app.widgets.buttons import Look, button, icon_button, primary_button
 from app.widgets.inputs import Choice, Popup, Slider
-from app.widgets.layout import column, row
+from app.widgets.layout import column, container, row
 from engine.core.mdp import World
 from engine.i18n import N_, tr
 
@@ -18,6 +18,7 @@ STEP_SIZES = {"stage": N_("one stage"), "step": N_("one step"), "episode": N_("o
 JUMP_UNITS = {"episodes": N_("episodes"), "steps": N_("steps")}
 PLANNING_UNITS = {"episodes": N_("sweeps"), "steps": N_("backups")}
 _PLAY_TEXTS = (N_("Play"), N_("Pause"), N_("Stop"))
+_JUMP_EMS = 6.8  # enough for millions
 _PLAY_EMS = 6  # roughly, with its word
 
 
@@ -36,7 +37,7 @@ class Transport(QWidget):
         self.speed.setValue(playback.speed)
         self.speed.valueChanged.connect(playback.set_speed)
         tip = N_("How many episodes, or steps, a jump learns from.")
-        self.jump_episodes = set_texts(CountBox(1, 10**9, ems=5.2), tip=tip, name=N_("Length of a jump"))
+        self.jump_episodes = set_texts(CountBox(1, 10**9, ems=_JUMP_EMS), tip=tip, name=N_("Length of a jump"))
         self.jump_episodes.setValue(playback.jump_length)
         self.jump_episodes.valueChanged.connect(self._set_jump)
         tip = N_("Whether a jump is counted in episodes or in steps.")
@@ -63,17 +64,20 @@ class Transport(QWidget):
         }
         self.buttons = made
         made["step"].ems = theme.LARGE
+        for name in ("reset", "back"):
+            made[name].setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)  # as high as their row
         self.unit = QLabel()
         self.unit.setProperty("faint", True)
         tip = N_("Other ways to run, and how far Step and Jump go.")
         self.more = set_texts(icon_button("ellipsis"), tip=tip, name=N_("More ways to run"))
         self.more.setObjectName("run_options")
         self._build_popup(actions)
-        stepping = row(made["reset"], made["back"], made["step"])
+        self.going_back = container(row(made["reset"], made["back"], spacing=0))
+        self._stepping = row(self.going_back, made["step"])
         playing = row(made["play"], made["stop"], self.speed, spacing=theme.GAP)
         jumping = row(made["jump"], self.jump_episodes, self.unit, self.more, spacing=6)
         self.jump_episodes.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.setLayout(row(stepping, playing, jumping, spacing=theme.PADDING))
+        self.setLayout(row(self._stepping, playing, jumping, spacing=theme.PADDING))
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
     def _build_popup(self, actions: Actions) -> None:
@@ -95,6 +99,11 @@ class Transport(QWidget):
             step.look = look
             step.refresh()
 
+    def hold_going_back(self) -> None:
+        """Put Reset and Back before Step again, after the timeline has had them."""
+        self._stepping.insertWidget(0, self.going_back)
+        self.going_back.show()
+
     def add_option(self, label: QLabel, field: QWidget) -> None:
         """Add a row to the popup."""
         self._options.addRow(label, field)
@@ -107,7 +116,9 @@ class Transport(QWidget):
     def fit(self, width: int) -> None:
         """Leave Play and Stop their words only if the row is then no wider than this."""
         parts = [self.speed, self.jump_episodes, self.unit, self.more]
-        parts += [self.buttons[name] for name in ("reset", "back", "step", "jump")]
+        parts += [self.buttons["step"], self.buttons["jump"]]
+        if self.going_back.parent() is self:
+            parts.append(self.going_back)
         widths = (min(part.maximumWidth(), max(part.minimumWidth(), part.sizeHint().width())) for part in parts)
         self._size_play(with_text=sum(widths) + theme.em(_PLAY_EMS) + len(parts) * theme.GAP <= width)
 

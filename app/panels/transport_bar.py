@@ -33,7 +33,7 @@ class TransportBar(Card):
         self._controls = controls
         if beside is None:
             beside = Counters(playback.view_state)
-            self.timeline = TimelineBar(playback, actions)
+            self.timeline = TimelineBar(playback, actions, self.transport.going_back)
             self.transport.add_option(self.timeline.go_to_label, self.timeline.go_to)
             controls.addWidget(self.timeline)
         self.beside = beside
@@ -45,6 +45,10 @@ class TransportBar(Card):
         self.transport.present(presenting)
         if self.timeline is not None:
             self.timeline.setVisible(not presenting)
+            if presenting:
+                self.transport.hold_going_back()
+            else:
+                self.timeline.hold_going_back()
             side = Qt.AlignmentFlag.AlignHCenter if presenting else Qt.AlignmentFlag.AlignLeft
             self._controls.setAlignment(self.transport, side)
         self.refresh()

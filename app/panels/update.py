@@ -63,7 +63,7 @@ class UpdatePanel(QWidget):
             return
         if snapshot.last_step is None:
             settings = snapshot.settings
-            rule = rule_line(settings)
+            rule = rule_line(settings, snapshot.world)
             invitation = tr("Press Step to see an update worked out here, or pick one of the Lessons.")
             self._show((), rule, (Term(invitation),), snapshot.world.description)
         else:

@@ -1,1 +1,1 @@
-"""What each tab of the window shows."""
+"""The window's screens, and the bar that leads to them."""

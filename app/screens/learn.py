@@ -35,6 +35,8 @@ from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 
 Condition = Callable[[Snapshot], bool]
+_EXPLANATION_EMS = 10.1
+_TALL_EXPLANATION_EMS = 13
 _PANEL_AND_CURVE_EMS = 24  # the height below which there is room for a tab or the curve but not both
 
 
@@ -53,6 +55,7 @@ class LearnScreen(ScreenWidget):
         self.explanations = QStackedWidget()
         self.tabs = QTabWidget()
         self._conditions: dict[QWidget, Condition] = {}
+        self._explanation_ems: dict[QWidget, float] = {}
         self._tall_tabs: set[QWidget] = set()
         self._tab_titles: dict[QWidget, str] = {}
         self._series: dict[str, Callable[[], Series | None]] = {}
@@ -119,7 +122,8 @@ class LearnScreen(ScreenWidget):
         if had_focus:
             self.setFocus()
 
-    def add_explanation(self, widget: QWidget, shown_when: Condition) -> None:
+    def add_explanation(self, widget: QWidget, shown_when: Condition, *, tall: bool = False) -> None:
+        self._explanation_ems[widget] = _TALL_EXPLANATION_EMS if tall else _EXPLANATION_EMS
         self._add_to(self.explanations, widget, shown_when)
 
     def add_tab(self, widget: QWidget, title: str, shown_when: Condition, *, tall: bool = False) -> None:
@@ -194,7 +198,7 @@ class LearnScreen(ScreenWidget):
             self.side.setFixedWidth(theme.em(17))
         else:
             self.side.setFixedWidth(theme.em(22))
-        self.explanations.setFixedHeight(theme.em(9.7) + 6)
+        self.explanations.setFixedHeight(theme.em(_EXPLANATION_EMS))
         for widget, title in self._tab_titles.items():
             self.tabs.setTabText(self.tabs.indexOf(widget), tr(title))
         self.tab_menu.refresh()
@@ -222,7 +226,8 @@ class LearnScreen(ScreenWidget):
         snapshot = self.view_state.snapshot
         if snapshot is None:
             return
-        self._choose_in(self.explanations, snapshot)
+        explanation = self._choose_in(self.explanations, snapshot)
+        self.explanations.setFixedHeight(theme.em(self._explanation_ems[explanation]))
         board = self._choose_in(self.boards, snapshot)
         if self.focusProxy() is not board:
             self.setFocusProxy(board)

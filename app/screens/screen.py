@@ -19,7 +19,7 @@ class Saves(Protocol):
 
 
 class Screen(Protocol):
-    """What one of the window's tabs shows, as the rest of the window sees it."""
+    """One of the window's screens, as the rest of the window sees it."""
 
     @property
     def playback(self) -> Playback | None:

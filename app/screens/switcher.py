@@ -46,6 +46,7 @@ class Switcher(QObject):
         self._builders: dict[str, Callable[[], ScreenWidget]] = {}
         self._family = World.family  # of the run that the learning screen has
         self._worlds: dict[str, World] = {}  # that of each family's run
+        self._world_actions: list[QAction] = []
         self.stack.addWidget(learn)
         self._gym_menu = QMenu("Gymnasium", self.bar)
         for name in ("FrozenLake", "CliffWalking", "Taxi"):
@@ -64,6 +65,9 @@ class Switcher(QObject):
 
     def offer(self, action: QAction, icon: str) -> None:
         self.bar.add_offer(action, icon)
+
+    def add_to_world_list(self, action: QAction) -> None:
+        self._world_actions.append(action)
 
     @property
     def current(self) -> ScreenWidget:
@@ -150,6 +154,8 @@ class Switcher(QObject):
                 title = draw.elided(world.title, theme.em(), theme.em(20))
                 menu.addAction(menu_text(tr("Back to your run in {world}", world=title)), partial(self.go_to, family))
                 menu.addSeparator()
+        menu.addActions(self._world_actions)
+        menu.addSeparator()
         for titles in worlds_by_topic():
             for name, title in titles.items():
                 menu.addAction(menu_text(title), partial(self.open_world, name))

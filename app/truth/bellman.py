@@ -35,7 +35,7 @@ class BellmanPanel(QWidget):
         self.view_state = solver.view_state
         self.equation: Equation | None = None
         self.tree = BackupTree()
-        self.sum_panel = SumPanel("bellman")
+        self.sum_panel = SumPanel("bellman", lines=3.3)
         self.forms = set_texts(Choice(FORMS), tip=N_("Which of the four equations to show."), name=N_("Equation"))
         self.sources = set_texts(Choice(_SOURCES), tip=N_("Whose numbers go into the equation."), name=N_("Numbers"))
         self.forms.setObjectName("bellman_form")

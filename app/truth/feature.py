@@ -66,7 +66,7 @@ class TruthFeature(QObject):
         learn.add_explanation(
             PlanningPanel(view_state, self.finish_phase), lambda snapshot: snapshot.settings.rule.plans
         )
-        learn.add_explanation(self.bellman.sum_panel, lambda _: self._on_bellman)
+        learn.add_explanation(self.bellman.sum_panel, lambda _: self._on_bellman, tall=True)
         # While the class is asked, the equation could give the answer away.
         learn.add_tab(self.bellman, N_("Bellman"), lambda _: not view_state.asking, tall=True)
         learn.add_tab(self.errors, N_("Error"), lambda _: not view_state.truth_hidden)

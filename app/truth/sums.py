@@ -16,10 +16,10 @@ from engine.formula.terms import Line
 class SumPanel(QWidget):
     """A rule in symbols, the same in numbers, its result, and a note."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, lines: float = 2) -> None:
         super().__init__()
         self.rule = FormulaLabel(1.3, lines=1.52, faint=True)
-        self.sum = FormulaLabel(1.9, lines=2)
+        self.sum = FormulaLabel(1.9, lines=lines)
         self.result = FormulaLabel(1.15)
         self.note = FitLabel(0.95, faint=True)
         for part in ("rule", "sum", "result", "note"):

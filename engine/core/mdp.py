@@ -97,7 +97,7 @@ class World:
     A *position* is where things really stand, and a state is what the agent sees of that. Mostly the two are one.
     """
 
-    family: ClassVar[str] = "gridworld"  # worlds of one family share a tab in the window, and one run there
+    family: ClassVar[str] = "gridworld"  # worlds of one family share one run in the window
     score_name: ClassVar[str] = ""  # what `run.score` counts here, if anything, as the command line calls it
     measures: ClassVar[tuple[SuccessMeasure, ...]] = (
         SuccessMeasure("returns", N_("Return by episode")),

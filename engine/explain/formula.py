@@ -15,6 +15,6 @@ def formula_lines(snapshot: Snapshot) -> list[Line]:
             return [narration.rule, narration.sum]
         return [narration.rule]
     if snapshot.last_step is None:
-        return [rule_line(settings)]
+        return [rule_line(settings, snapshot.world)]
     explanation = explain(snapshot.last_step, snapshot.world)
     return [explanation.rule, explanation.sum]

@@ -1,5 +1,6 @@
 """A learner's step in words and numbers. Its algorithm explains the update, and the rest is the same for all."""
 
+import re
 from dataclasses import dataclass
 
 from engine.algorithms.registry import LEARNERS
@@ -18,6 +19,11 @@ REASONS = {
     Reason.TABLE: N_("It did not explore: the policy table said {action}."),
     Reason.SOFTMAX: N_("Softmax drew {action}: the larger an action's Q, the likelier it is."),
     Reason.MANUAL: N_("The action {action} was picked by hand: to the agent, an exploring move."),
+}
+_WITHOUT_ACTIONS = {
+    r"(max |Σ π\(a′\|s′\) )?Q[₁₂]?\(s′,.*\)": "V(s′)",
+    r"Q[₁₂]?\(s,a\)": "V(s)",
+    r"e\(s,a\)": "e(s)",
 }
 
 
@@ -46,9 +52,18 @@ class Explanation:
         return [text for text in (plain(self.rule), plain(self.sum), plain(self.parts), *notes) if text]
 
 
-def rule_line(settings: Settings) -> Line:
-    """A learner's rule in symbols."""
-    return LEARNERS[settings.algorithm].formula(settings.options)
+def rule_line(settings: Settings, world: World | None = None) -> Line:
+    """A learner's rule in symbols, as it reads in a world if one is given."""
+    return _as_read_in(world, LEARNERS[settings.algorithm].formula(settings.options))
+
+
+def _as_read_in(world: World | None, rule: Line) -> Line:
+    """With no actions to choose among, a rule about Q is one about V."""
+    if world is None or world.has_actions:
+        return rule
+    for pattern, replacement in _WITHOUT_ACTIONS.items():
+        rule = tuple(term._replace(text=re.sub(pattern, replacement, term.text)) for term in rule)
+    return rule
 
 
 def explain(step: StepRecord, world: World) -> Explanation:
@@ -60,7 +75,7 @@ def explain(step: StepRecord, world: World) -> Explanation:
     if world.has_actions:
         choice = tr(REASONS[step.reason], action=action_word(world, step.state, step.action))
     return Explanation(
-        rule=algorithm.formula(step.options, step),
+        rule=_as_read_in(world, algorithm.formula(step.options, step)),
         question=algorithm.question(step, world),
         sum=working.sum,
         parts=working.parts,

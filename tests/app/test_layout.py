@@ -49,7 +49,10 @@ def test_the_algorithms_are_picked_by_family(lecturer):
 
 def test_the_top_bar_leads_to_a_screen_and_back(lecturer):
     lecturer.open("cat-and-mouse")
-    lecturer.click_screen_button("edit")
+    lecturer.click_screen_button("compare")
+    assert lecturer.screen_name == "compare"
+    lecturer.click(lecturer.find("to_board"))
+    next(item for item in lecturer.world_items() if item.text() == "Edit this world").trigger()
     assert lecturer.screen_name == "edit"
     lecturer.click(lecturer.find("to_board"))
     assert lecturer.screen_name == "cat-and-mouse"

@@ -184,12 +184,48 @@ def test_more_shows_only_the_settings_in_use(lecturer):
     assert {"behaviour", "soft_max", "seed", "initial_q"} <= shown()
     assert not {"temperature", "lambda", "planning_steps"} & shown()
     form.fields["soft_max"].click()
-    form.by_count.click()
+    lecturer.choose("alpha_schedule", "1/n")
     lecturer.wait(lambda: "temperature" in shown())
     assert (lecturer.find("alpha").text(), "alpha_decay" in shown()) == ("1/n", False)
     form.fields["behaviour"].setCurrentIndex(1)
     lecturer.wait(lambda: not lecturer.find("epsilon").isEnabled())
     assert lecturer.snapshot.settings.behaviour == "softmax"
+
+
+def test_a_slider_follows_its_schedule_until_it_is_moved(lecturer):
+    lecturer.choose("epsilon_schedule", "1/k")
+    lecturer.jump(4)
+    assert (lecturer.find("epsilon").text(), lecturer.rate_slider("epsilon").value()) == ("1/k", 25)
+    lecturer.rate_slider("epsilon").setValue(40)
+    lecturer.wait()
+    assert (lecturer.snapshot.settings.get("epsilon"), lecturer.find("epsilon_schedule").currentText()) == (
+        0.4,
+        "constant",
+    )
+    lecturer.choose("alpha_schedule", "1/t")
+    lecturer.choose("alpha_schedule", "constant")
+    assert (lecturer.snapshot.settings.get("alpha"), lecturer.find("alpha").text()) == (0.5, "0.5")
+
+
+def test_prediction_has_no_q_no_verdict_and_no_exploring_without_actions(lecturer):
+    lecturer.open("random-walk-19")
+    lecturer.configure(algorithm="td0")
+    lecturer.jump(200)
+    lecturer.settle()
+    assert (lecturer.find("view").text(), lecturer.text("verdict"), lecturer.text("unchanged")) == ("View: V", "", "")
+    lecturer.open("student")
+    assert not lecturer.find("epsilon").isVisible()
+    for algorithm in ("q-learning", "expected-sarsa", "double-q"):
+        lecturer.configure(algorithm=algorithm)
+        lecturer.step()
+        assert lecturer.text("update_rule") == "V(s) ← V(s) + α · [ r + γ · V(s′) − V(s) ]"
+
+
+def test_the_jump_box_shows_a_long_number_whole(lecturer):
+    box = lecturer.find("jump_episodes")
+    box.setValue(2_000_000)
+    lecturer.pause(0.05)
+    assert box.lineEdit().width() >= box.fontMetrics().horizontalAdvance("2,000,000") + 4
 
 
 def test_a_new_seed_or_starting_q_begins_a_new_run(lecturer):
@@ -342,7 +378,11 @@ def test_every_control_has_a_tip_a_name_and_a_way_in(lecturer):
     kinds = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox)
     controls = [control for kind in kinds for control in lecturer.window.centralWidget().findChildren(kind)]
     ours = [control for control in controls if control.isVisible() and not isinstance(control.parent(), QTabBar)]
-    assert 20 < len(ours) <= 25  # the first sight stays calm
+    assert 15 < len(ours) <= 20  # the first sight stays calm
+    lecturer.jump(3)
+    lecturer.wait(lecturer.find("curve").isVisible)
+    ours = [control for control in controls if control.isVisible() and not isinstance(control.parent(), QTabBar)]
+    assert {lecturer.button("back"), lecturer.button("reset"), lecturer.find("timeline")} <= set(ours)
     for control in ours:
         name = control.accessibleName() or control.text()
         assert name and control.toolTip() and control.focusPolicy() & Qt.FocusPolicy.TabFocus, name

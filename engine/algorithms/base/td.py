@@ -120,8 +120,11 @@ class TemporalDifference(LearningAlgorithm):
             return tr("The episode is over: nothing follows, so there is no γ term.")
         if step.terminal:
             return tr("{state} is terminal: nothing follows, so there is no γ term.", state=state)
+        sentence = self.next_value_sentence(step)
+        if not world.has_actions:
+            sentence = N_("γ multiplies what {state} is thought to be worth, {value}.")
         reason = tr(
-            self.next_value_sentence(step),
+            sentence,
             state=state,
             action="" if step.next_action is None else action_word(world, step.next_state, step.next_action),
             values=listed_figures(next_values(step), step.next_value, shown),
