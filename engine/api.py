@@ -12,6 +12,7 @@ import numpy as np
 from engine import commands
 from engine.algorithms.registry import LEARNERS, PLANNERS
 from engine.compare.experiment import Experiment, variations
+from engine.compare.plan import with_optimal_share
 from engine.compare.pool import compared
 from engine.compare.tables import by_episode
 from engine.core.records import Curve, Evaluation, StepRecord
@@ -315,7 +316,8 @@ def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **setti
 
     Returns:
         A dict for each set-up, as in the `runs` of `qboard compare --json`: its `label` and `settings`, and by
-        episode `mean_return` and `mean_steps` with their 95% bands. `problem` says why one was given up.
+        episode `mean_return`, `mean_steps` and `optimal_share` with their 95% bands. `problem`
+        says why one was given up.
 
     Raises:
         InputError: A setting is not valid, an algorithm is a planner, no episode can end, or a limit is passed.
@@ -325,7 +327,7 @@ def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **setti
     setups = variations(world, {name: value for name, value in settings.items() if name not in varied}, varied)
     seeds = whole_number("seeds", seeds) or 0
     episodes = whole_number("episodes", episodes) or 0
-    runs = by_episode(compared(Experiment(world, setups, seeds, episodes)))
+    runs = by_episode(compared(with_optimal_share(Experiment(world, setups, seeds, episodes))))
     _warn([f"{run['label']} was given up. {run['problem']}" for run in runs if run["problem"]])
     return runs
 

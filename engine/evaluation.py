@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from engine.core.layout import RETURN, SCORE, STEPS, TERMINATIONS
 from engine.core.mdp import Floats, World
+from engine.core.policy_arrays import softmax
+from engine.core.policy_table import PolicyTable
 from engine.core.records import Evaluation, StepRecord
 from engine.core.work import Progress, finish
 from engine.errors import InputError
@@ -137,12 +139,16 @@ class Evaluator(Learner):
             table = None
             if process.settings.acting.has_table:
                 table = process.table
+            elif (preferences := process.preferences()) is not None:  # its randomness is part of what it learned
+                self.table = PolicyTable.of_probabilities(softmax(preferences, 1.0))
+                return True
         else:
             assert isinstance(self.values, _BestActionsOnly)
             snapshot = process.snapshot()
             self.values.compiled.best_bits[: len(snapshot.best)] = snapshot.best
             table = snapshot.table
         if table is not None:
+            self.table = PolicyTable(self.table.choice, table.mixtures)
             self.table.choice[: len(table.choice)] = table.choice
         return table is not None
 

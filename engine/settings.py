@@ -86,6 +86,14 @@ _OF_LEARNING = {
         high=1e6,
         study_values=(0.1, 0.25, 0.5, 1, 2, 4),
     ),
+    "c": Setting(
+        kind=float,
+        label="c",
+        help=N_("The size of the bonus c · √(ln N(s) / N(s,a)), which favours the actions that were tried least."),
+        default=2.0,
+        high=1e6,
+        study_values=(0.125, 0.25, 0.5, 1, 2, 4),
+    ),
 }
 _OF_THE_RUN = {
     "until_stable": Setting(
@@ -144,6 +152,7 @@ class Settings:
     alpha_decay: float = _default("alpha_decay")
     epsilon_decay: float = _default("epsilon_decay")
     temperature: float = _default("temperature")
+    c: float = _default("c")
     until_stable: int | None = _default("until_stable")
     initial_q: float | None = _default("initial_q")
     seed: int = _default("seed")
@@ -202,13 +211,20 @@ class Settings:
 
     @property
     def acts_by(self) -> str:
-        """The name of the behaviour in force. With no Q to be greedy about, only the table is left."""
-        return "table" if self.rule.learns_v else self.behaviour
+        """The name of the behaviour in force."""
+        return self.acting.name
 
     @property
     def acting(self) -> Behaviour:
-        """The behaviour in force."""
-        return BEHAVIOURS[self.acts_by]
+        """The behaviour in force. With no Q to go by, only the table is left, unless the algorithm has its own."""
+        if self.rule.behaviour:
+            return self.rule.behaviour
+        return BEHAVIOURS["table" if self.rule.learns_v else self.behaviour]
+
+    @property
+    def predicts(self) -> bool:
+        """Whether it learns the values of a given policy, and no policy of its own."""
+        return self.rule.learns_v and self.rule.behaviour is None
 
     @property
     def switches_table(self) -> bool:

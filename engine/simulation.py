@@ -49,7 +49,7 @@ class Simulation:
     @classmethod
     def begun(cls, world: World, settings: Settings) -> "Simulation":
         """A new run in a world that is already open, with exactly these settings."""
-        return cls(Timeline(Branch(world, settings)))
+        return cls(Timeline(Branch(world.for_seed(settings.seed), settings)))
 
     @property
     def process(self) -> Process:

@@ -14,7 +14,13 @@ from engine.core.mdp import Floats, Ints
 from engine.i18n import N_, count, tr
 from engine.settings import SETTINGS
 
-TITLES = {Measure.RETURN: N_("Return"), Measure.STEPS: N_("Steps"), Measure.ERROR: N_("RMS error")}
+TITLES = {
+    Measure.RETURN: N_("Return"),
+    Measure.STEPS: N_("Steps"),
+    Measure.ERROR: N_("RMS error"),
+    Measure.OPTIMAL: N_("Share of optimal actions"),
+    Measure.REGRET: N_("Regret"),
+}
 MAX_POINTS = 1000  # of a curve; in a longer one, each is the mean of a block of episodes
 MAX_EPISODES = 100_000  # that are read; of more, every nth, so that the window stays quick
 _WIDEST_BAND = 0.6  # as a share of the chart's height

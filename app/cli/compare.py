@@ -15,7 +15,7 @@ from app.cli.setups import SHARED, setups_from
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from engine.algorithms.registry import LEARNERS
 from engine.compare.experiment import Experiment
-from engine.compare.plan import CUT_OFF, check_axis, true_values, with_an_end
+from engine.compare.plan import CUT_OFF, check_axis, measuring, true_values, with_an_end, with_optimal_share
 from engine.compare.results import MEASURES, Comparison, Measure
 from engine.compare.tables import as_fields, rows
 from engine.core.atomic import check_output, holds_data, other_kind
@@ -54,7 +54,9 @@ _TABLE_START = "setup,".encode("utf-8-sig")
     "--plot", "plot_file", metavar="FILE", help="Draw the curves, or the study, in a .png, .svg or .pdf file."
 )
 @click.option(
-    "--measure", type=click.Choice(list(MEASURES), case_sensitive=False), help="What the plot shows; return by default."
+    "--measure",
+    type=click.Choice(list(MEASURES), case_sensitive=False),
+    help="What the plot shows; return by default. error, optimal and regret also join the table.",
 )
 @json_option
 def command(
@@ -84,6 +86,10 @@ def command(
         experiment = Experiment(world, setups, seeds, episodes)
         if with_error or plotted == Measure.ERROR:
             experiment = replace(experiment, truth=_true_values(world, setups))
+        if plotted in (Measure.OPTIMAL, Measure.REGRET):
+            experiment = finish(measuring(experiment, [plotted]))
+        if as_json:
+            experiment = with_optimal_share(experiment)
         comparison = run_experiment(experiment)
     try:  # the files come first, as a closed pipe ends the printing
         if table_file:

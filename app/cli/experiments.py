@@ -14,7 +14,13 @@ from engine.compare.tables import measures_of
 from engine.errors import InputError
 from engine.i18n import count
 
-HEADINGS = {Measure.RETURN: "return", Measure.STEPS: "steps", Measure.ERROR: "RMS error"}
+HEADINGS = {
+    Measure.RETURN: "return",
+    Measure.STEPS: "steps",
+    Measure.ERROR: "RMS error",
+    Measure.OPTIMAL: "optimal share",
+    Measure.REGRET: "regret",
+}
 
 
 def run_experiment(experiment: Experiment) -> Comparison:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 import numpy as np
 
+from engine.core.policy_arrays import softmax
 from engine.i18n import count, number
 from engine.process.snapshot import Snapshot
 
@@ -78,25 +79,31 @@ def _cell(cell: object) -> str:
 def print_values(snapshot: Snapshot) -> None:
     """Each state's Q, value and policy, for the first `MAX_ROWS` states.
 
-    Work on V shows no Q. A rule that only predicts shows no policy, and nor does a world with no actions.
+    Work on V shows no Q, and a policy gradient shows its probabilities in Q's place.
+    A rule that only predicts shows no policy, and nor does a world with no actions.
     """
     world = snapshot.world
     states = range(min(world.size, MAX_ROWS))
     used = []
-    shows_policy = world.has_actions and not snapshot.settings.rule.learns_v
+    by_action = snapshot.q
+    heading = "{}"
+    if snapshot.preferences is not None:
+        by_action = softmax(snapshot.preferences, 1.0)
+        heading = "π({})"
+    shows_policy = world.has_actions and not snapshot.settings.predicts
     if shows_policy and not (snapshot.settings.shows_v and snapshot.planning):
         used = [world.actions[index] for index in np.unique(world.slots[: len(states)]) if index >= 0]
 
     def row(state: int) -> list[object]:
         actions = world.actions_of(state)
-        q = [float(snapshot.q[state, actions[name]]) if name in actions else None for name in used]
+        q = [float(by_action[state, actions[name]]) if name in actions else None for name in used]
         policy = ", ".join(world.action_name(state, slot) for slot in snapshot.policy_actions(state))
         cells: list[object] = [world.states[state], *q, float(snapshot.values[state])]
         if shows_policy:
             cells.append(policy or "(terminal)")
         return cells
 
-    header = ["state", *used, "value"]
+    header = ["state", *map(heading.format, used), "value"]
     if shows_policy:
         header.append("policy")
     print_table(header, map(row, states))

@@ -9,6 +9,7 @@ from engine.worlds import built_in_worlds
 TOPICS = {  # in the order of a course; any other topic is its own heading, after these
     "q-learning": N_("Q-learning, step by step"),
     "exploration": N_("Exploration and delayed reward"),
+    "bandits": N_("Bandits"),
     "cat-and-mouse": N_("Cat & Mouse"),
     "planning": N_("Values and planning"),
     "prediction": N_("Predicting from experience"),

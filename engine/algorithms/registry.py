@@ -19,6 +19,8 @@ NAMES = (
     "n-step-td",
     "td-lambda",
     "monte-carlo-v",
+    "reinforce",
+    "actor-critic",
     "value-iteration",
     "policy-iteration",
     "policy-evaluation",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from engine.native.jit import inlined
 from engine.native.rng import draw_two, pick, uniform_below
 from engine.values.base import Values
 
-BEST, TIE, EXPLORED, FROM_TABLE, FROM_SOFTMAX, MANUAL = map(int, Reason)
+BEST, TIE, EXPLORED, FROM_TABLE, FROM_SOFTMAX, MANUAL, UNTRIED, UPPER_BOUND, FROM_PREFERENCES = map(int, Reason)
 UNDECIDED = -1  # the reason of an action that has not been chosen yet
 
 
@@ -42,14 +42,23 @@ class Policy(Protocol):
         """Whether the policy changes when a state's best actions do."""
 
 
+class PolicyInputs(NamedTuple):
+    """What a learner has, from which a behaviour makes its `Policy`."""
+
+    table: PolicyTable
+    c: float
+    memory: Any  # the algorithm's
+
+
 @dataclass(frozen=True, kw_only=True)
 class Behaviour:
     """What Python knows of a behaviour."""
 
+    name: str
     title: str
     settings: tuple[str, ...]  # those that it uses
     pseudo_code: str  # the line that chooses {a} in {s}
-    policy: Callable[[PolicyTable], Policy]
+    policy: Callable[[PolicyInputs], Policy]
     has_table: bool = False  # it acts by the policy table, and has a method `switch` for off-policy algorithms
 
 

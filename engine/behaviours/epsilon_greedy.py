@@ -44,8 +44,9 @@ class EpsilonGreedyPolicy(NamedTuple):
 
 
 EPSILON_GREEDY = Behaviour(
+    name="epsilon-greedy",
     title=N_("ε-greedy"),
     settings=("epsilon", "epsilon_decay"),
     pseudo_code=N_("{a} ← best in {s}; at random with chance ε"),
-    policy=lambda table: EpsilonGreedyPolicy(),
+    policy=lambda given: EpsilonGreedyPolicy(),
 )

@@ -62,8 +62,9 @@ class SoftmaxPolicy(NamedTuple):
 
 
 SOFTMAX = Behaviour(
+    name="softmax",
     title=N_("Softmax"),
     settings=("temperature",),
     pseudo_code=N_("{a} ← drawn by softmax in {s}"),
-    policy=lambda table: SoftmaxPolicy(np.zeros(table.mixtures.shape[1])),
+    policy=lambda given: SoftmaxPolicy(np.zeros(given.table.mixtures.shape[1])),
 )

@@ -98,9 +98,10 @@ class TablePolicy(NamedTuple):
 
 
 TABLE = Behaviour(
+    name="table",
     title=N_("Policy table"),
     settings=("epsilon", "epsilon_decay"),
     pseudo_code=N_("{a} ← π({s}); at random with chance ε"),
-    policy=lambda table: TablePolicy(table.choice, table.mixtures.ravel()),
+    policy=lambda given: TablePolicy(given.table.choice, given.table.mixtures.ravel()),
     has_table=True,
 )

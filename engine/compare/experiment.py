@@ -17,8 +17,8 @@ MAX_SEEDS = 1_000_000
 MAX_BYTES = 2**30
 LONGEST_EPISODE = 100_000_000  # steps; a first episode on the largest map takes about a tenth of this
 
-_BYTES_FOR_A_POINT = 240  # a set-up's sums for one episode, the copy that is handed out, and its bands
-_BYTES_IN_FLIGHT = 72  # for each episode, in the batches that a thread has under way
+_BYTES_FOR_A_MEASURE = 80  # a set-up's sums for one episode, the copy that is handed out, and its bands
+_BYTES_IN_FLIGHT = 24  # for each episode and measure, in the batches that a thread has under way
 _BYTES_FOR_AN_ENTRY = 128  # of Q, with the largest memory of any rule, and the copy that each seed starts from
 
 
@@ -32,6 +32,8 @@ class Experiment:
         seeds: How many times each set-up is run, with seeds counted from its own `seed`.
         episodes: How many episodes each run has.
         truth: The true V by state, or by [set-up, state]. With it, the RMS error is measured.
+        action_gaps: For each γ, V*(s) − Q*(s,a) by entry. With them, the share of optimal actions is measured.
+        with_regret: Whether the regret is measured too, which takes a pass over the table after each episode.
         longest_episode: A set-up is given up when an episode goes on past this many steps.
 
     Raises:
@@ -45,6 +47,8 @@ class Experiment:
     episodes: int = 500
     truth: Floats | None = None
     longest_episode: int = LONGEST_EPISODE
+    action_gaps: Mapping[float, Floats] | None = None
+    with_regret: bool = False
 
     def __post_init__(self) -> None:
         _check_count(tr("set-ups"), len(self.setups), MAX_SETUPS)
@@ -65,10 +69,17 @@ class Experiment:
             raise InputError(tr("The true values must be one finite number for each state."))
 
     @property
+    def n_measures(self) -> int:
+        """How many of the measures, from the first, have room in the results."""
+        if self.action_gaps is None:
+            return 3
+        return 5 if self.with_regret else 4
+
+    @property
     def max_threads(self) -> int:
         """How many learners fit in memory beside the results."""
-        results = len(self.setups) * self.episodes * _BYTES_FOR_A_POINT
-        learner = self.world.slots.size * _BYTES_FOR_AN_ENTRY + self.episodes * _BYTES_IN_FLIGHT
+        results = len(self.setups) * self.episodes * self.n_measures * _BYTES_FOR_A_MEASURE
+        learner = self.world.slots.size * _BYTES_FOR_AN_ENTRY + self.episodes * self.n_measures * _BYTES_IN_FLIGHT
         return (MAX_BYTES - results) // learner
 
     def truth_of(self, setup: int) -> Floats:

@@ -1,6 +1,7 @@
 """A question for a comparison to answer, as the command line, a lesson or the window puts it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,14 +9,17 @@ import numpy as np
 from engine.compare.experiment import Experiment, along
 from engine.compare.results import Measure
 from engine.core.mdp import Floats, World
-from engine.core.work import Work
+from engine.core.work import Work, finish
 from engine.errors import InputError
 from engine.i18n import N_, count, listing, tr
 from engine.planning.truth import find_truth, truth_query
 from engine.settings import LEARNERS_SETTINGS, SETTINGS, Settings
+from engine.solver.exact import optimal_values
 
 CUT_OFF = 1000  # steps, in a world whose episodes cannot end
 MAX_TRUE_VALUES = 10_000_000
+MAX_REGRET_STATES = 2500
+MAX_SOLVED_UNASKED = 20_000  # states
 COMPARABLE = tuple(name for name in LEARNERS_SETTINGS if name != "until_stable")
 AXES = {name: setting.study_values for name, setting in SETTINGS.items() if setting.study_values}
 
@@ -42,9 +46,34 @@ class Plan:
     def prepare(self) -> Work[Experiment]:
         """The experiment, with the true values if the measure needs them."""
         experiment = self.experiment()
-        if self.measure != Measure.ERROR:
-            return experiment
-        return replace(experiment, truth=(yield from true_values(self.world, experiment.setups)))
+        return (yield from measuring(experiment, [self.measure]))
+
+
+def measuring(experiment: Experiment, measures: Collection[Measure]) -> Work[Experiment]:
+    """The experiment, with the true figures that these measures need."""
+    world = experiment.world
+    if Measure.ERROR in measures:
+        experiment = replace(experiment, truth=(yield from true_values(world, experiment.setups)))
+    if Measure.REGRET in measures and world.size > MAX_REGRET_STATES:
+        raise InputError(
+            tr("The regret is measured in worlds of at most {most} states.", most=count(MAX_REGRET_STATES))
+        )
+    if Measure.OPTIMAL in measures or Measure.REGRET in measures:
+        gaps = {}
+        for gamma in dict.fromkeys(setup.gamma for setup in experiment.setups):
+            optimum = yield from optimal_values(world, gamma)
+            below = optimum.values[: world.size, None] - optimum.q
+            gaps[gamma] = np.where(optimum.tied | ~world.available, 0.0, below).ravel()
+        experiment = replace(experiment, action_gaps=gaps, with_regret=Measure.REGRET in measures)
+    return experiment
+
+
+def with_optimal_share(experiment: Experiment) -> Experiment:
+    """The experiment with the share of optimal actions measured, if the world is quick to solve and has a solution."""
+    if experiment.action_gaps is None and experiment.world.size <= MAX_SOLVED_UNASKED:
+        with suppress(InputError):
+            return finish(measuring(experiment, [Measure.OPTIMAL]))
+    return experiment
 
 
 def check_axis(name: str, values: Sequence[object]) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.compare.experiment import Experiment
-from engine.compare.results import Comparison, Measure, Runs
+from engine.compare.results import Comparison, Runs
 from engine.compare.runner import Runner, add_up
 from engine.core.mdp import Floats
 
@@ -34,7 +34,7 @@ class SetupProgress:
     def __init__(self, experiment: Experiment, setup: int) -> None:
         self.experiment = experiment
         self.setup = setup
-        self.sums = np.zeros((3, experiment.episodes + 2, len(Measure)))
+        self.sums = np.zeros((3, experiment.episodes + 2, experiment.n_measures))
         self.handed_out = 0
         self.added = 0
         self.batch_size = 1

@@ -23,6 +23,8 @@ class Measure(IntEnum):
     RETURN = 0  # not discounted
     STEPS = 1
     ERROR = 2  # RMS, over the states that are not terminal, as the episode ends; 0 where no truth was given
+    OPTIMAL = 3  # 1 if the episode's first action was a truly best one
+    REGRET = 4  # the sum of V*(s) − Q*(s,a) over all the steps so far
 
 
 MEASURES = {measure.name.lower(): measure for measure in Measure}

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from engine.algorithms.base.agent import Agent
 from engine.compare.experiment import Experiment
 from engine.compare.results import ALL, FIRST, GAPS, LATE, SQUARES, Measure, late_episodes
+from engine.compare.true_figures import TrueFigures, true_figures
 from engine.core.layout import FOREVER, NONE
 from engine.core.mdp import Dynamics, Floats
 from engine.i18n import N_, count, tr
@@ -30,6 +31,8 @@ from engine.process.base import Goal
 RETURN = int(Measure.RETURN)
 STEPS = int(Measure.STEPS)
 ERROR = int(Measure.ERROR)
+OPTIMAL = int(Measure.OPTIMAL)
+REGRET = int(Measure.REGRET)
 Bytes = NDArray[np.uint8]
 _PREPARING = threading.Lock()  # two threads that ask for a new loop at once would each compile their own
 
@@ -55,18 +58,24 @@ class Runner(Learner):
             run_batch = _batch_for(self.loop)
         arrays = tuple(array.reshape(-1).view(np.uint8) for array in _arrays((self.run_array, self.agent, self.memory)))
         rng_states = np.array([seeded(settings.seed + seed) for seed in seeds], np.uint64)
-        measures = np.zeros((len(seeds), experiment.episodes + 2, len(Measure)))
+        measures = np.zeros((len(seeds), experiment.episodes + 2, experiment.n_measures))
         stride = 64  # steps between two looks at `stop`
         if self.algorithm.updates_per_step(settings.options) == 1:
             stride = 4096
+        truth = true_figures(experiment, setup, range(settings.seed + seeds.start, settings.seed + seeds.stop))
+        dynamics: Any = self.dynamics
+        rewards = np.empty(truth.rewards.shape[1])
+        if len(rewards):  # each thread fills in its own
+            dynamics = dynamics._replace(rewards=rewards)
         done = run_batch(
             self.agent,
             self.memory,
-            self.dynamics,
+            dynamics,
+            rewards,
             arrays,
             np.concatenate(arrays),
             rng_states,
-            experiment.truth_of(setup),
+            truth,
             min(experiment.longest_episode, FOREVER),
             stride,
             stop,
@@ -98,10 +107,11 @@ def _batch_for(loop: Loop) -> Callable[..., int]:
         agent: Agent,
         memory: Any,
         world: Dynamics,
+        rewards: Floats,
         arrays: tuple[Bytes, ...],
         at_start: Bytes,
         rng_states: NDArray[np.uint64],
-        truth: Floats,
+        truth: TrueFigures,
         longest: int,
         stride: int,
         stop: Bytes,
@@ -116,7 +126,14 @@ def _batch_for(loop: Loop) -> Callable[..., int]:
             run.rng_state = rng_states[seed]
             run.position = NONE
             run.action = NONE
+            for entry in range(len(rewards)):
+                rewards[entry] = truth.rewards[seed, entry]
+            true_values = truth.values[min(seed, len(truth.values) - 1)]
+            gaps = truth.action_gaps[min(seed, len(truth.action_gaps) - 1)]
+            loop(agent, memory, world, Goal(0, FOREVER, FOREVER))  # which draws the first start and action
             for episode in range(measures.shape[1] - 2):
+                if measures.shape[2] > OPTIMAL:
+                    measures[seed, episode, OPTIMAL] = gaps[agent.entry(world.observe(run.position), run.action)] == 0
                 while run.episodes == episode:
                     pause = run.steps + min(stride, longest - run.episode_steps)
                     if stop[0] or run.diverged or pause <= run.steps:
@@ -124,7 +141,9 @@ def _batch_for(loop: Loop) -> Callable[..., int]:
                     loop(agent, memory, world, Goal(pause, episode + 1, FOREVER))
                 measures[seed, episode, RETURN] = agent.log.last_step.episode_return
                 measures[seed, episode, STEPS] = agent.log.last_step.episode_steps
-                measures[seed, episode, ERROR] = rms_error(agent, truth) if len(truth) else 0.0
+                measures[seed, episode, ERROR] = rms_error(agent, true_values) if len(true_values) else 0.0
+                if measures.shape[2] > REGRET:
+                    measures[seed, episode, REGRET] = regret(agent, gaps)
         return len(rng_states)
 
     return compiled(batch, loop.__qualname__)
@@ -154,6 +173,17 @@ def rms_error(agent: Agent, truth: Floats) -> float:
     return math.sqrt(total / states)
 
 
+@inlined
+def regret(agent: Agent, gaps: Floats) -> float:
+    """The sum of V*(s) − Q*(s,a) over all the steps so far."""
+    total = 0.0
+    n_actions = np.int64(agent.values.n_actions)
+    for state in range(len(gaps) // n_actions):
+        for action in range(n_actions):
+            total += gaps[state * n_actions + action] * agent.values.visits(Index(state), Index(action))
+    return total
+
+
 def add_up(sums: Floats, seeds: int, measures: Floats) -> None:
     """Add a batch to the sums of the `seeds` before it. Seed by seed, so that where batches were cut cannot show."""
     _add_up(sums, seeds, measures, late_episodes(measures.shape[1] - 2))
@@ -162,19 +192,24 @@ def add_up(sums: Floats, seeds: int, measures: Floats) -> None:
 @compiled
 def _add_up(sums: Floats, seeds: int, measures: Floats, late: int) -> None:
     episodes = measures.shape[1] - 2
+    first = sums[FIRST].reshape(-1)
+    gaps = sums[GAPS].reshape(-1)
+    squares = sums[SQUARES].reshape(-1)
     for seed in range(len(measures)):
         for measure in range(measures.shape[2]):
             whole = 0.0
-            end = 0.0
             for episode in range(episodes):
                 whole += measures[seed, episode, measure]
-                if episode >= episodes - late:
-                    end += measures[seed, episode, measure]
+            end = 0.0
+            for episode in range(episodes - late, episodes):
+                end += measures[seed, episode, measure]
             measures[seed, ALL, measure] = whole / episodes
             measures[seed, LATE, measure] = end / late
-            for row in range(episodes + 2):
-                if seeds + seed == 0:
-                    sums[FIRST, row, measure] = measures[seed, row, measure]
-                gap = measures[seed, row, measure] - sums[FIRST, row, measure]
-                sums[GAPS, row, measure] += gap
-                sums[SQUARES, row, measure] += gap * gap
+        figures = measures[seed].reshape(-1)
+        if seeds + seed == 0:
+            for place in range(len(figures)):
+                first[place] = figures[place]
+        for place in range(len(figures)):
+            gap = figures[place] - first[place]
+            gaps[place] += gap
+            squares[place] += gap * gap

@@ -10,12 +10,16 @@ COLUMNS = {
     Measure.RETURN: ("mean_return", "low", "high"),
     Measure.STEPS: ("mean_steps", "steps_low", "steps_high"),
     Measure.ERROR: ("mean_error", "error_low", "error_high"),
+    Measure.OPTIMAL: ("optimal_share", "optimal_low", "optimal_high"),
+    Measure.REGRET: ("mean_regret", "regret_low", "regret_high"),
 }
 
 
 def measures_of(comparison: Comparison) -> list[Measure]:
     """The measures that were taken. The error is among them only if true values were given."""
-    return [measure for measure in Measure if measure != Measure.ERROR or comparison.experiment.truth is not None]
+    experiment = comparison.experiment
+    with_room = list(Measure)[: experiment.n_measures]
+    return [measure for measure in with_room if measure != Measure.ERROR or experiment.truth is not None]
 
 
 def as_fields(comparison: Comparison, studied: str = "") -> dict[str, Any]:
@@ -31,7 +35,7 @@ def by_episode(comparison: Comparison) -> list[dict[str, Any]]:
     """A dict for each set-up, with its settings and its curves."""
     return [
         {"algorithm": runs.settings.algorithm, "label": label, "settings": runs.settings.as_dict()}
-        | {"seeds": runs.seeds, "problem": runs.problem or None}
+        | {"seeds": runs.seeds, "problem": runs.problem or None, "optimal_share": None}
         | _columns({measure: runs.curve(measure) for measure in measures_of(comparison)})
         for label, runs in zip(comparison.labels, comparison.runs, strict=True)
     ]

@@ -103,6 +103,7 @@ class UpdateFields(Record):
     new: float
     alpha: float
     trace: float
+    gradient: float  # NaN unless a preference was updated
 
 
 class PathFields(Record):

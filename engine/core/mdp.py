@@ -186,6 +186,14 @@ class World:
             np.copyto(q, float(given), where=self.available)
         return q
 
+    def for_seed(self, seed: int) -> "World":
+        """The world as a run with this seed meets it. Most are the same for all, but a bandit's arms are drawn."""
+        return self
+
+    def rewards_for_seeds(self, seeds: Sequence[int]) -> Floats | None:
+        """By [seed, entry], each entry's one mean reward, if the seed draws them. Then every episode is one step."""
+        return None
+
     def is_position(self, position: int) -> bool:
         """Whether things can stand so, if only as an episode ends."""
         return 0 <= position <= self.end

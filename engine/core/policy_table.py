@@ -30,6 +30,12 @@ class PolicyTable(NamedTuple):
                 mixtures.append(probabilities)
         return cls(choice, np.array(mixtures, float).reshape(-1, n_actions))
 
+    @classmethod
+    def of_probabilities(cls, probabilities: Floats) -> "PolicyTable":
+        """The table in which every row is stochastic, with a last row for the world's `end`."""
+        choice = np.append(-2 - np.arange(len(probabilities)), UNIFORM).astype(np.int32)
+        return cls(choice, np.ascontiguousarray(probabilities))
+
     def probabilities(self, available: Bools) -> Floats:
         """π(a|s) by [state, slot], given which actions are available."""
         certain = self.choice >= 0

@@ -17,6 +17,9 @@ class Reason(IntEnum):
     TABLE = 3
     SOFTMAX = 4
     MANUAL = 5
+    UNTRIED = 6
+    UPPER_BOUND = 7
+    PREFERENCES = 8
 
 
 class Update(NamedTuple):
@@ -31,6 +34,7 @@ class Update(NamedTuple):
     trace: float = 1.0
     delay: int | None = 0  # steps since the visit that it learns from; None if the loop does not know of one
     next_state: int | None = None  # where a simulated step led
+    gradient: float | None = None  # of ln π. With one, this is a preference: new = old + α · trace · target · gradient
 
     @property
     def td_error(self) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.algorithms.registry import LEARNERS
 from engine.behaviours.registry import BEHAVIOURS
+from engine.core.policy_arrays import as_bits, ties
 from engine.core.policy_table import PolicyTable
 from engine.core.records import StepRecord
 from engine.formula.pseudo_code import Stage
@@ -14,7 +15,7 @@ from engine.process.snapshot import Snapshot
 
 def stages_of(step: StepRecord) -> list[Stage]:
     """The stages that this step went through."""
-    may_switch = BEHAVIOURS[step.behaviour].has_table and LEARNERS[step.algorithm].off_policy and not step.terminal
+    may_switch = LEARNERS[step.algorithm].off_policy and BEHAVIOURS[step.behaviour].has_table and not step.terminal
     return [stage for stage in Stage if stage != Stage.SWITCH or may_switch]
 
 
@@ -27,18 +28,22 @@ def part_way(snapshot: Snapshot, stage: Stage) -> Snapshot:
     q = snapshot.q.copy()
     values = snapshot.values.copy()
     best = snapshot.best.copy()
+    preferences = None if snapshot.preferences is None else snapshot.preferences.copy()
     for update in reversed(step.updates):
         for row in snapshot.rows_for(update.state):
-            if algorithm.learns_v:
+            if preferences is not None and update.gradient is not None:
+                preferences[row, update.action] = update.old
+                best[row] = as_bits(ties(preferences[[row]]))[0]
+            elif algorithm.learns_v:
                 values[row] = update.old
             else:
                 q[row, update.action] = algorithm.q_before(update, q[row, update.action])
                 values[row] = np.nanmax(q[row])
-                best[row] = sum(1 << slot for slot in np.flatnonzero(q[row] == values[row]).tolist())
+                best[row] = as_bits(ties(q[[row]]))[0]
     visits = snapshot.visits.copy()
     visits[snapshot.rows_for(step.state), step.action] -= 1
     table = snapshot.table
     if table is not None and step.switch is not None and stage < Stage.SWITCH:
         table = PolicyTable(table.choice.copy(), table.mixtures)
         table.choice[snapshot.rows_for(step.switch.state)] = step.switch.old
-    return replace(snapshot, q=q, values=values, best=best, visits=visits, table=table)
+    return replace(snapshot, q=q, values=values, best=best, preferences=preferences, visits=visits, table=table)

@@ -19,6 +19,9 @@ REASONS = {
     Reason.TABLE: N_("It did not explore: the policy table said {action}."),
     Reason.SOFTMAX: N_("Softmax drew {action}: the larger an action's Q, the likelier it is."),
     Reason.MANUAL: N_("The action {action} was picked by hand: to the agent, an exploring move."),
+    Reason.UNTRIED: N_("It had never tried {action} here, and an untried action comes first."),
+    Reason.UPPER_BOUND: N_("Of all the actions, {action} had the largest Q + bonus."),
+    Reason.PREFERENCES: N_("The policy drew {action}: the larger an action's preference, the likelier it is."),
 }
 _WITHOUT_ACTIONS = {
     r"(max |Σ π\(a′\|s′\) )?Q[₁₂]?\(s′,.*\)": "V(s′)",

@@ -20,7 +20,7 @@ _LAST_STEP_FIELDS = {"ahead": "next_value", "ended": "ending"}
 _ECHO_FIELDS = ("entry", "next_state", "old", "target", "new", "weight")
 _UPDATE = np.dtype(
     [(name, "i8") for name in ("entry", "next_state", "delay")]
-    + [(name, "f8") for name in ("old", "target", "new", "alpha", "trace")]
+    + [(name, "f8") for name in ("old", "target", "new", "alpha", "trace", "gradient")]
 )
 _PATH = np.dtype([("entry", "i8"), ("reward", "f8")])
 _DETAIL = np.dtype([("state", "i8"), ("first", "f8"), ("second", "f8"), ("third", "f8")])
@@ -70,6 +70,7 @@ def upgraded_learner(arrays: Arrays, algorithm: str, by_count: bool) -> Arrays:
     for field in ("entry", "next_state", "old", "target", "new"):
         updates[field] = echoes[field]
     updates["delay"] = -1
+    updates["gradient"] = np.nan
     if algorithm in _TRACED and len(echoes):
         updates["trace"] = echoes["weight"]
         updates["alpha"] = _traced_alphas(echoes, last) if by_count else last["alpha"]

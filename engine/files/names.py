@@ -144,6 +144,7 @@ RECORDS = {
             "new": "new",
             "alpha": "alpha",
             "trace": "trace",
+            "gradient": "gradient",
         },
     ),
     "path": SavedRecord(

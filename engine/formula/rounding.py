@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -109,6 +109,23 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
         places=places + more,
     )
     return shown, max(map(abs, errors)) < Fraction(1, 2 * 10**places)
+
+
+def product_figures(
+    values: Sequence[float], result: float, formula: Callable[..., Fraction]
+) -> tuple[list[str], str, str]:
+    """The shortest figures of the values from which the formula gives the result as shown; that; and `=` or `≈`."""
+    whole_digits = math.floor(math.log10(abs(result) or 1)) + 1
+    for figures in range(FEWEST_FIGURES, MAX_FIGURES):
+        shown = [Fraction(f"{value:.{_EXACT_FIGURES if is_short(value) else figures}g}") for value in values]
+        worked = formula(*shown)
+        if is_short(result) and worked == Fraction(f"{result:.13g}"):
+            return list(map(_whole, shown)), _whole(worked), "="
+        places = max(FEWEST_FIGURES + (figures - FEWEST_FIGURES) // 2 - whole_digits, 0)
+        new = round(Fraction(result), places)
+        if abs(worked - new) < Fraction(1, 2 * 10**places) and (new != round(shown[0], places) or figures >= 10):
+            break
+    return list(map(_whole, shown)), _whole(new), "≈"
 
 
 def _whole(value: Fraction) -> str:

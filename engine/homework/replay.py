@@ -40,7 +40,7 @@ class Replay:
         self.notes: list[str] = []
         self._seen_world: World | None = None  # the other reading of a table with no world
         self._scripted = _ScriptedWorld.of(world, self.starting_q, steps[0].state)
-        log_size = _log_size(settings, len(steps))
+        log_size = _log_size(settings, len(steps), world.n_actions)
         self._learner = Learner(self._scripted, settings, log_size)
         self.records = StepRecords(Learner(self._scripted, settings, log_size))
 
@@ -173,9 +173,12 @@ class _ScriptedWorld(TabularWorld):
         return np.positive(self.q, out=out)  # a copy
 
 
-def _log_size(settings: Settings, n_steps: int) -> LogSize:
+def _log_size(settings: Settings, n_steps: int, n_actions: int) -> LogSize:
     """Room for every delayed update; and for every other one, unless the table is very long."""
     algorithm = LEARNERS[settings.algorithm]
+    per_visit = algorithm.updates_per_visit(n_actions)
     if algorithm.delays_updates:
-        return LogSize(updates=n_steps)
-    return LogSize(updates=min(n_steps + algorithm.updates_per_step(settings.options), _MAX_UPDATES // n_steps))
+        return LogSize(updates=n_steps * per_visit)
+    return LogSize(
+        updates=min(n_steps + per_visit + algorithm.updates_per_step(settings.options), _MAX_UPDATES // n_steps)
+    )

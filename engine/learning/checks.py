@@ -143,6 +143,7 @@ class _Check:
         require("details", all_within(details["state"], 0, world.end))
         require("details", all(all_within(details[name]) for name in ("first", "second", "third")))
         require("updates", all(all_within(updates[name]) for name in ("old", "target", "new", "alpha", "trace")))
+        require("updates", all_within(updates["gradient"][~np.isnan(updates["gradient"])], -1, 1))
 
     def trail_and_curve(self) -> None:
         run = self.run

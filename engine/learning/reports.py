@@ -7,6 +7,7 @@ import numpy as np
 from engine.algorithms.registry import LEARNERS
 from engine.core.layout import CUT_OFF, LAST_STEP, TERMINATED, TRAIL_LENGTH, UNKNOWN
 from engine.core.mdp import Ints
+from engine.core.policy_arrays import as_bits, ties
 from engine.core.policy_table import PolicyTable
 from engine.core.records import Curve, Detail, PathStep, Reason, StepRecord, Switch, Update
 from engine.learning.state import LearnerState
@@ -74,8 +75,10 @@ def _other_updates(learner: LearnerState) -> list[Update]:
     updates = []
     for entry, next_state, delay, *numbers in learner.log.updates[: learner.run["n_updates"]].tolist():
         state, action = divmod(entry, learner.world.n_actions)
-        old, target, new, alpha, trace = numbers
-        updates.append(Update(state, action, old, target, new, alpha, trace, _known(delay), _known(next_state)))
+        old, target, new, alpha, trace, gradient = numbers
+        gradient = None if math.isnan(gradient) else gradient
+        update = Update(state, action, old, target, new, alpha, trace, _known(delay), _known(next_state), gradient)
+        updates.append(update)
     return updates
 
 
@@ -124,6 +127,7 @@ def snapshot(learner: LearnerState, states: Ints | None) -> Snapshot:
     run = learner.run
     step = last_step(learner)
     sample = learner.values.sample(states, learner.steps)
+    preferences = learner.preferences(states)
     table = None
     if learner.settings.acting.has_table:
         rows = slice(world.size) if states is None else states
@@ -137,7 +141,8 @@ def snapshot(learner: LearnerState, states: Ints | None) -> Snapshot:
         stable_for=int(run["stable_for"]) if run["stable"] else 0,
         q=sample.q,
         values=sample.values,
-        best=sample.best,
+        best=sample.best if preferences is None else as_bits(ties(preferences)),
+        preferences=preferences,
         visits=sample.visits,
         table=table,
         states=states,

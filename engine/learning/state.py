@@ -10,8 +10,9 @@ from engine.algorithms.base.agent import Agent, Log, Schedules
 from engine.algorithms.base.algorithm import LearningAlgorithm
 from engine.algorithms.base.memory import Rows
 from engine.algorithms.registry import LEARNERS
+from engine.behaviours.base import PolicyInputs
 from engine.core.layout import DETAIL, FOREVER, LAST_STEP, MAX_PATH, NONE, PATH, RUN, TRAIL_LENGTH, UPDATE
-from engine.core.mdp import Floats, World
+from engine.core.mdp import Floats, Ints, World
 from engine.core.policy_table import PolicyTable
 from engine.errors import InputError
 from engine.i18n import tr
@@ -105,7 +106,7 @@ class LearnerState(Process):
         """Take on settings, with a memory for their algorithm that holds these rows, or none."""
         algorithm = LEARNERS[settings.algorithm]
         self.values.learn_v(algorithm.learns_v)
-        self.memory = algorithm.memory(rows or algorithm.no_rows(), self.values, settings.options)
+        self.memory = algorithm.memory(rows or algorithm.first_rows(self.world), self.values, settings.options)
         self.tune(settings)
 
     def tune(self, settings: Settings) -> None:
@@ -127,7 +128,7 @@ class LearnerState(Process):
         run["epsilon_decay"] = settings.epsilon_decay if explores else 1.0
         run["explore_below"] = threshold(run["epsilon"]) if explores else 0
         run["max_steps"] = settings.max_steps(self.world) or NO_CUT_OFF
-        policy = settings.acting.policy(self.table)
+        policy = settings.acting.policy(PolicyInputs(self.table, settings.c, self.memory))
         self.agent = Agent(run, self.values.compiled, policy, self.log, schedules)
         self.dynamics = self.world.dynamics
         options = LoopOptions(
@@ -165,6 +166,10 @@ class LearnerState(Process):
         """Whether the last update has already counted on the next action, as SARSA's does."""
         walked_here = self.run["episode_steps"] > 0 and self.run["trail_from"] < self.steps
         return bool(walked_here) and self.stepped_with.rule.needs_next_action
+
+    def preferences(self, states: Ints | None = None) -> Floats | None:
+        """The policy's preferences in these states, or in all, if the algorithm learns any."""
+        return self.algorithm.preferences(self.memory, self.world, states)
 
     def curve_sums(self) -> Floats:
         """The curve's buckets that are in use: [bucket, RETURN | STEPS | TERMINATIONS | SCORE]."""

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.algorithms.base.algorithm import TargetPolicy
+from engine.behaviours.ucb import bonuses
 from engine.core.mdp import Floats, World
-from engine.core.policy_arrays import as_flags, evenly, exploring, mean_under, softmax
+from engine.core.policy_arrays import as_flags, evenly, exploring, mean_under, softmax, ties
 from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.process.snapshot import Snapshot, rows_of
@@ -239,6 +240,8 @@ def probabilities_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
     """
     settings = snapshot.settings
     available = rows_of(snapshot.states, snapshot.world.available, False)
+    if snapshot.preferences is not None and kind != "greedy":
+        return softmax(snapshot.preferences, 1.0)
     if kind == "target" and settings.target_policy == TargetPolicy.SOFTMAX:
         return softmax(snapshot.q, settings.temperature)
     greedy = evenly(as_flags(snapshot.best, snapshot.world.n_actions) & available)
@@ -247,6 +250,9 @@ def probabilities_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
         return greedy
     if settings.acts_by == "softmax" and not settings.rule.plans:
         return softmax(snapshot.q, settings.temperature)
+    if settings.acts_by == "ucb" and not settings.rule.plans:
+        bounds = snapshot.q + bonuses(snapshot.visits, available, settings.c)
+        return evenly(ties(np.minimum(bounds, np.finfo(float).max)))
     intended = greedy
     if snapshot.table is not None:
         intended = snapshot.table.probabilities(available)

@@ -1,20 +1,16 @@
 """A snapshot or an update by name, as notebooks and `--json` give them."""
 
 from collections.abc import Iterator, Mapping
-from itertools import chain, compress
+from itertools import compress
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from engine.algorithms.registry import LEARNERS
+from engine.core.by_name import listed, rows_by_name
 from engine.core.mdp import Bools, Floats, World
 from engine.core.policy_arrays import as_flags
 from engine.core.records import StepRecord, Update
 from engine.process.snapshot import Snapshot
 from engine.process.step_rows import StepRow
-
-_BLOCK = 256  # rows
 
 
 def values_by_name(snapshot: Snapshot) -> dict[str, float]:
@@ -72,13 +68,16 @@ def step_by_name(step: StepRecord, world: World) -> dict[str, Any]:
 
 def update_by_name(update: Update, world: World) -> dict[str, Any]:
     """An update by itself."""
-    return {
+    fields = {
         "state": world.states[update.state],
         "action": world.action_name(update.state, update.action),
         "old": update.old,
         "target": update.target,
         "new": update.new,
     }
+    if update.gradient is not None:
+        fields["gradient"] = update.gradient
+    return fields
 
 
 def _values(snapshot: Snapshot) -> Iterator[tuple[str, float]]:
@@ -87,7 +86,7 @@ def _values(snapshot: Snapshot) -> Iterator[tuple[str, float]]:
 
 def _q(snapshot: Snapshot) -> Iterator[tuple[str, dict[str, float]]]:
     if not snapshot.settings.rule.learns_v:
-        yield from _rows(snapshot.world, snapshot.q + 0.0)
+        yield from rows_by_name(snapshot.world, snapshot.q + 0.0)
 
 
 def _policy(snapshot: Snapshot) -> Iterator[tuple[str, list[str]]]:
@@ -97,20 +96,5 @@ def _policy(snapshot: Snapshot) -> Iterator[tuple[str, list[str]]]:
         chosen = as_flags(snapshot.best, world.n_actions)
     else:
         chosen = snapshot.table.probabilities(world.available)
-    for state, row in _rows(world, chosen):
+    for state, row in rows_by_name(world, chosen):
         yield state, list(compress(row, row.values()))
-
-
-def _rows(world: World, table: Bools | Floats) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each state that has actions, with their cells of the table by name."""
-    names = np.array([*world.actions, None], object)[world.slots]
-    for state, actions, cells in zip(world.states, listed(names), listed(table), strict=True):
-        row = dict(zip(actions, cells, strict=True))
-        row.pop(None, None)  # the empty slots
-        if row:
-            yield state, row
-
-
-def listed(array: NDArray[np.generic]) -> Iterator[Any]:
-    """Its rows in Python's own types, made a few at a time."""
-    return chain.from_iterable(array[first : first + _BLOCK].tolist() for first in range(0, len(array), _BLOCK))

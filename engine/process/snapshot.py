@@ -63,7 +63,8 @@ class Snapshot:
     stable_for: int = 0
     q: Floats  # [row, slot], NaN where there is no action
     values: Floats  # the largest Q, or V
-    best: Ints  # the actions with the largest Q, as bits
+    best: Ints  # the actions with the largest Q, or the largest preference, as bits
+    preferences: Floats | None = None  # [row, slot], where the policy is a softmax over them
     visits: Ints  # [row, slot]
     table: PolicyTable | None = None  # where the policy is one
     states: Ints | None = None

@@ -13,7 +13,7 @@ class StepRow(NamedTuple):
     step: StepRecord
     update: Update | None  # None if there was none, as for a later visit under Monte Carlo
     made_at: int  # the index of the step that made it
-    others: tuple[Update, ...]  # those that this step made, and that belong to no visit
+    others: tuple[Update, ...]  # the visit's further updates; or those that this step made, and that belong to no visit
 
     @property
     def old(self) -> float:
@@ -40,5 +40,9 @@ def step_rows(steps: Sequence[StepRecord]) -> list[StepRow]:
             continue
         rows.append(StepRow(step, None, index, ()))
         for visit, update in algorithm.visits_updated(steps, index):
-            rows[visit] = rows[visit]._replace(update=update, made_at=index)
+            row = rows[visit]
+            if row.update is None:
+                rows[visit] = row._replace(update=update, made_at=index)
+            else:
+                rows[visit] = row._replace(others=(*row.others, update))
     return rows

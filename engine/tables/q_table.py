@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.core.by_name import listed
 from engine.core.mdp import MAX_ACTIONS
 from engine.i18n import tr
-from engine.process.results import listed
 from engine.process.snapshot import Snapshot
 from engine.tables.headings import Role, column_called
 from engine.tables.spreadsheet import Cell

@@ -161,6 +161,7 @@ class Timeline:
         """Begin a new branch at step 0. The present one becomes the branch that was left, if it has any work."""
         previous = self.branch
         at = self.process.steps
+        world = world.for_seed(settings.seed)
         self._start(world, settings)
         self.branch = Branch(world, settings)
         self._applied = 0

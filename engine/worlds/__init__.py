@@ -9,6 +9,7 @@ from engine.core.reading import read_text, read_toml, validated
 from engine.errors import InputError, hint, located
 from engine.i18n import tr
 from engine.resources import ROOT
+from engine.worlds.bandit import BanditFile
 from engine.worlds.blackjack import BlackjackFile
 from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
@@ -24,6 +25,7 @@ KINDS: dict[str, type[WorldFile]] = {
     "cat": CatAndMouseFile,
     "map": GridFile,
     "transitions": GraphFile,
+    "arms": BanditFile,
     "blackjack": BlackjackFile,
     "corridor": CorridorFile,
     "gambler": GamblerFile,

@@ -137,7 +137,14 @@ class Agent(NamedTuple):
                 record.trace = trace
                 record.delay = delay
                 record.next_state = next_state
+                record.gradient = math.nan
             self.run.n_updates += 1
+
+    @inlined
+    def record_gradient(self, step: Step, gradient: float) -> None:
+        """Mark the update that was just recorded as one of a preference, with this gradient of ln π."""
+        if rarely(self.records(step)) and self.run.n_updates <= len(self.log.updates):
+            self.log.updates[self.run.n_updates - 1].gradient = gradient
 
     @inlined
     def record_path(self, step: Step, entry: Index, reward: float) -> None:

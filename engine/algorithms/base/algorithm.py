@@ -12,7 +12,8 @@ from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.families import DYNAMIC_PROGRAMMING, TEMPORAL_DIFFERENCE
 from engine.algorithms.base.memory import ENTRIES, Column, Memory, NoMemory, Rows
 from engine.algorithms.base.mistakes import Mistakes, ShownRow
-from engine.core.mdp import World
+from engine.behaviours.base import Behaviour
+from engine.core.mdp import Floats, Ints, World
 from engine.core.records import StepRecord, Update
 from engine.core.saved_arrays import require
 from engine.core.setting import Options, Setting
@@ -77,6 +78,7 @@ class Algorithm:
     learns_v: ClassVar[bool] = False  # it learns the policy table's V, and no Q
     off_policy: ClassVar[bool] = False  # it learns about the greedy policy, and so switches a policy table
     needs_next_action: ClassVar[bool] = False  # a′ is chosen before the update
+    behaviour: ClassVar[Behaviour | None] = None  # its own way to act, in place of the setting
 
     def uses(self, name: str, options: Options) -> bool:
         """Whether α, or one of its own settings, has any effect, given the others."""
@@ -151,9 +153,13 @@ class LearningAlgorithm(Algorithm, ABC):
         return NoMemory()
 
     def no_rows(self) -> Rows:
-        """The rows that a run starts with."""
+        """The columns, all empty."""
         kinds = {name: int if column.holds_states else float for name, column in self.memory_columns.items()}
         return {name: np.empty(0, kind) for name, kind in {ENTRIES: int, **kinds}.items()}
+
+    def first_rows(self, world: World) -> Rows:
+        """The rows that a run starts with."""
+        return self.no_rows()
 
     def check_rows(self, rows: Rows) -> None:
         """Raise UnsoundError unless `memory` may be given these rows from a file. Each column is in its range."""
@@ -169,6 +175,14 @@ class LearningAlgorithm(Algorithm, ABC):
     def updates_per_step(self, options: Options) -> int:
         """Roughly what a step costs."""
         return 1
+
+    def updates_per_visit(self, n_actions: int) -> int:
+        """How many numbers, at most, learn from one visit."""
+        return 1
+
+    def preferences(self, memory: Any, world: World, states: Ints | None) -> Floats | None:
+        """By [row, slot], with NaN where there is no action, if its policy is a softmax over preferences."""
+        return None
 
     def results(self, rows: Rows, world: World) -> Mapping[str, object]:
         """The `result_names`, by the names of states and actions, for `--json` and for Python."""

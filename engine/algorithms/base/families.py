@@ -6,6 +6,8 @@ TEMPORAL_DIFFERENCE = N_("Temporal difference")
 MONTE_CARLO = N_("Monte Carlo")
 MULTI_STEP = N_("n steps and traces")
 MODEL_BASED = N_("Learning a model")
+POLICY_GRADIENT = N_("Policy gradients")
 DYNAMIC_PROGRAMMING = N_("Dynamic programming")
 
-FAMILIES = (TEMPORAL_DIFFERENCE, MONTE_CARLO, MULTI_STEP, MODEL_BASED, DYNAMIC_PROGRAMMING)  # any others follow these
+# Any others follow these.
+FAMILIES = (TEMPORAL_DIFFERENCE, MONTE_CARLO, MULTI_STEP, MODEL_BASED, POLICY_GRADIENT, DYNAMIC_PROGRAMMING)

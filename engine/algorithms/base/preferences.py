@@ -1,0 +1,249 @@
+"""Policy gradients: the policy is a softmax over preferences h, which move up the gradient of ln π(a|s).
+
+    h(s,b) ← h(s,b) + α · γᵗ · signal · (1[b = a] − π(b|s))      for every action b of s
+
+The methods differ in the signal. A critic or a baseline is a V, and is kept where prediction keeps its V.
+"""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.algorithms.base.agent import Agent, Step
+from engine.algorithms.base.algorithm import LearningAlgorithm, TargetPolicy, Working
+from engine.algorithms.base.families import POLICY_GRADIENT
+from engine.algorithms.base.memory import ENTRIES, Column, Rows, counter, padded
+from engine.behaviours.base import FROM_PREFERENCES, Action, Behaviour
+from engine.core.by_name import rows_by_name
+from engine.core.layout import UNKNOWN, RunFields
+from engine.core.mdp import Floats, Ints, World
+from engine.core.policy_arrays import softmax, softmax_weight
+from engine.core.records import StepRecord, Update
+from engine.core.saved_arrays import require
+from engine.core.setting import Options, Setting
+from engine.formula.rounding import bracketed, product_figures
+from engine.formula.symbols import action_sign, action_word, state_sign
+from engine.formula.terms import Line, Role, Term, line
+from engine.i18n import N_, tr
+from engine.native.instructions import Index
+from engine.native.jit import inlined
+from engine.native.rng import pick_weighted
+from engine.values.base import ValueFunction, Values
+from engine.values.table import max_and_argmax
+
+LEAST_PROBABILITY = 0.01  # for an action that the world's initial policy never takes, which could else never be learned
+
+ALPHA_V = Setting(
+    kind=float,
+    label=N_("α for V"),
+    help=N_("The learning rate of the critic or the baseline, V."),
+    default=0.1,
+    study_values=(0.01, 0.02, 0.05, 0.1, 0.2, 0.5),
+)
+
+
+class PreferencePolicy(NamedTuple):
+    """The softmax over preferences. See `engine.behaviours.base.Policy`."""
+
+    preferences: Floats  # by entry; −∞ where there is no action
+    weights: Floats  # by slot: room to work in
+
+    @inlined
+    def weigh(self, state: Index, n_actions: Index) -> float:
+        """Put each action's weight into `weights`, and return their sum."""
+        first = state * n_actions
+        largest = max_and_argmax(self.preferences, first, n_actions)[0]
+        total = 0.0
+        for action in range(np.int64(n_actions)):
+            self.weights[action] = softmax_weight(self.preferences[first + Index(action)] - largest, 1.0)
+            total += self.weights[action]
+        return total
+
+    @inlined
+    def choose(self, values: Values, run: RunFields, state: Index, bits: Index, drawn: Action) -> Action:
+        total = self.weigh(state, values.n_actions)
+        return Action(pick_weighted(self.weights, Index(0), values.n_actions, total, bits), FROM_PREFERENCES)
+
+    def expected_q(self, values: Values, run: RunFields, state: Index) -> float:
+        raise NotImplementedError("It learns no Q.")
+
+    @inlined
+    def follows_q(self) -> bool:
+        return False
+
+
+class Actor(NamedTuple):
+    """The policy, and what it keeps of the episode under way."""
+
+    policy: PreferencePolicy
+    entries: Ints  # the steps that are kept
+    numbers: Floats  # one for each
+    length: Ints
+    alpha_v: float
+
+    def rows(self) -> Rows:
+        """The steps that are kept, and then every preference that is not 0."""
+        preferences = self.policy.preferences
+        learned = np.flatnonzero(np.isfinite(preferences) & (preferences != 0))
+        length = self.length[0]
+        return {
+            ENTRIES: np.concatenate([self.entries[:length], learned]),
+            "is_step": padded(np.ones(length), length + len(learned), float),
+            "numbers": np.concatenate([self.numbers[:length], preferences[learned]]),
+        }
+
+
+@inlined
+def ascend(agent: Agent, actor: Actor, step: Step, entry: Index, signal: float, discount: float, delay: int) -> None:
+    """Move the preferences of one state, given the entry that was taken there. That entry is recorded first."""
+    state, taken = agent.state_and_action(entry)
+    n_actions = agent.values.n_actions
+    preferences = actor.policy.preferences
+    best_before = max_and_argmax(preferences, state * n_actions, n_actions)[1]
+    total = actor.policy.weigh(state, n_actions)
+    alpha = agent.alpha(agent.values.visits(state, taken))
+    for rank in range(np.int64(n_actions)):
+        action = taken if rank == 0 else Index(rank) - Index(Index(rank) <= taken)
+        if agent.values.available(state) >> action & Index(1):
+            gradient = (action == taken) - actor.policy.weights[action] / total
+            other = agent.entry(state, action)
+            old = preferences[other]
+            preferences[other] = old + alpha * discount * signal * gradient
+            agent.record_update(step, other, old, signal, preferences[other], alpha, discount, delay, UNKNOWN)
+            agent.record_gradient(step, gradient)
+    if max_and_argmax(preferences, state * n_actions, n_actions)[1] != best_before:
+        agent.run.stable = False
+
+
+BY_PREFERENCES = Behaviour(
+    name="preferences",
+    title=N_("Softmax"),
+    settings=(),
+    pseudo_code=N_("{a} ← drawn from π(·|{s}), the softmax of h"),
+    policy=lambda given: given.memory.policy,
+)
+
+
+class PolicyGradient(LearningAlgorithm):
+    """What REINFORCE and actor-critic share."""
+
+    family = POLICY_GRADIENT
+    learns_v = True
+    behaviour = BY_PREFERENCES
+    by_hand = False
+    result_names = ("preferences", "probabilities")
+    memory_columns = MappingProxyType({"is_step": Column(0, 1), "numbers": Column()})
+    max_steps_kept = 1
+
+    def target_policy(self, options: Options) -> TargetPolicy:
+        return TargetPolicy.GREEDY
+
+    def first_rows(self, world: World) -> Rows:
+        """Preferences whose softmax is the world's initial policy."""
+        preferences = np.zeros(world.slots.shape)
+        for state, probabilities in world.initial_policy.items():
+            available = world.available[state]
+            logs = np.log(np.where(probabilities > 0, probabilities, LEAST_PROBABILITY)[available])
+            preferences[state, available] = logs - logs.mean()
+        entries = np.flatnonzero(preferences)
+        return {ENTRIES: entries, "is_step": np.zeros(len(entries)), "numbers": preferences.flat[entries]}
+
+    def memory(self, rows: Rows, values: ValueFunction, options: Options) -> Actor:
+        world = values.world
+        is_step = rows["is_step"] != 0
+        preferences = np.nan_to_num(_preferences(rows, world), nan=-np.inf).ravel()
+        return Actor(
+            policy=PreferencePolicy(preferences, np.zeros(world.n_actions)),
+            entries=padded(rows[ENTRIES][is_step], self.max_steps_kept, np.uint32),
+            numbers=padded(rows["numbers"][is_step], self.max_steps_kept, float),
+            length=counter(int(is_step.sum())),
+            alpha_v=options["alpha_v"],
+        )
+
+    def check_rows(self, rows: Rows) -> None:
+        require("is_step", np.count_nonzero(rows["is_step"]) <= self.max_steps_kept)
+
+    def updates_per_visit(self, n_actions: int) -> int:
+        return n_actions + 1
+
+    def preferences(self, memory: Actor, world: World, states: Ints | None) -> Floats:
+        rows = memory.policy.preferences.reshape(world.slots.shape)
+        if states is not None:
+            rows = np.where((states < world.size)[:, None], rows[np.minimum(states, world.size - 1)], -np.inf)
+        return np.where(np.isfinite(rows), rows, np.nan)
+
+    def results(self, rows: Rows, world: World) -> Mapping[str, object]:
+        preferences = _preferences(rows, world)
+        return {
+            "preferences": dict(rows_by_name(world, preferences + 0.0)),
+            "probabilities": dict(rows_by_name(world, softmax(preferences, 1.0))),
+        }
+
+    def explain_preference(self, step: StepRecord, update: Update, world: World, signal: str) -> Working:
+        """The sum for one preference. `signal` is what the formula calls the number that scales the gradient."""
+        assert update.gradient is not None
+        was_taken = update.gradient > 0
+        probability = was_taken - update.gradient
+        (old, alpha, discount, scale, share), new, sign = product_figures(
+            (update.old, update.alpha, update.trace, update.target, probability),
+            update.new,
+            lambda old, alpha, discount, scale, share: old + alpha * discount * scale * (was_taken - share),
+        )
+        total = line(
+            f"<name> ← <old> + {alpha} · {discount} · <scale> · ({was_taken:d} − <share>) {sign} <new>",
+            name=preference_term(world, update),
+            old=Term(old, Role.OLD),
+            scale=Term(bracketed(scale), Role.REWARD),
+            share=Term(share, Role.POLICY),
+            new=Term(new, Role.OLD),
+        )
+        parts = line(
+            f"{signal} = <scale>      γᵗ = {discount}      <pi>",
+            scale=Term(scale, Role.REWARD),
+            pi=Term(f"{probability_sign(world, update)} = {share}", Role.POLICY),
+        )
+        return Working(total, parts, _direction(update, world, was_taken))
+
+    def remark(self, step: StepRecord, update: Update | None) -> str:
+        if update is None:
+            return ""
+        return "V" if update.gradient is None else "preference"
+
+
+def preference_formula(signal: Line) -> Line:
+    """The rule for a preference, in symbols."""
+    name = Term("h(s,b)", Role.OLD)
+    gradient = (Term(" · (1[b = a] − "), Term("π(b|s)", Role.POLICY), Term(")"))
+    return name, Term(" ← "), name, Term(" + α · γᵗ · "), *signal, *gradient
+
+
+def preference_term(world: World, update: Update) -> Term:
+    """Such as `h(s1,→)`."""
+    return Term(f"h({state_sign(world, update.state)},{action_sign(world, update.state, update.action)})", Role.OLD)
+
+
+def probability_sign(world: World, update: Update) -> str:
+    """Such as `π(→|s1)`."""
+    return f"π({action_sign(world, update.state, update.action)}|{state_sign(world, update.state)})"
+
+
+def _direction(update: Update, world: World, was_taken: bool) -> str:
+    if update.new == update.old:
+        message = N_("Nothing speaks for or against {action}, so its preference stays.")
+    elif not was_taken:
+        message = N_("{action} was not taken, so it moves the other way, by its probability.")
+    elif update.target > 0:
+        message = N_("The signal is positive, so {action} becomes more likely.")
+    else:
+        message = N_("The signal is negative, so {action} becomes less likely.")
+    return tr(message, action=action_word(world, update.state, update.action))
+
+
+def _preferences(rows: Rows, world: World) -> Floats:
+    """By [state, slot], with NaN where there is no action."""
+    preferences = np.zeros(world.slots.shape)
+    learned = rows["is_step"] == 0
+    preferences.flat[rows[ENTRIES][learned].astype(np.int64)] = rows["numbers"][learned]
+    return np.where(world.available, preferences, np.nan)
