@@ -123,6 +123,8 @@ def test_a_steps_updates_are_all_that_it_changed_and_the_first_is_explained(algo
         assert set(stages_of(step)) <= {line.stage for line in pseudo_code(now.settings)}
         if step.update:
             name = entry_sign(TANGLE, step.update.state, step.update.action, now.settings.rule.learns_v)
+            if step.update.gradient is not None:
+                name = entry_sign(TANGLE, step.update.state, step.update.action).replace("Q", "h")
             assert plain(explain(step, TANGLE).sum).translate({ord("₁"): "", ord("₂"): ""}).startswith(f"{name} ← ")
             explained += 1
         if LEARNERS[algorithm].can_ask(step):

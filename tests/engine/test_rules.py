@@ -33,6 +33,7 @@ CASES = [
     {"algorithm": "n-step-sarsa", "n": 2},
     {"algorithm": "n-step-td", "n": 3, "alpha": "1/n"},
     {"algorithm": "td-lambda", "traces": "accumulating", "alpha": "1/n"},
+    {"algorithm": "reinforce", "baseline": True},
     {"algorithm": "n-step-sarsa", "n": 1000},
     {"algorithm": "expected-sarsa", "alpha_decay": 0.97, "epsilon_decay": 0.95},
     {"algorithm": "expected-sarsa", "behaviour": "table"},
@@ -57,6 +58,9 @@ def test_every_step_is_the_textbooks(case):
             assert learner.snapshot().values.tolist() == pytest.approx(list(book.v.values()), abs=1e-9)
         else:
             assert {pair: learner.values.q[pair] for pair in book.q} == pytest.approx(book.q, abs=1e-9)
+        for state, preferences in book.h.items():
+            learned = learner.preferences()[state]
+            assert {action: learned[action] for action in preferences} == pytest.approx(preferences, abs=1e-9)
     assert endings[True, False] > 2 and endings[False, True] > 2
 
 

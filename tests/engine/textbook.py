@@ -62,6 +62,7 @@ class Textbook:
         self.alpha = settings.alpha
         self.epsilon = settings.epsilon
         self.counts = Counter()
+        self.h = {}
         self.model = {}
         self.queue = {}
         self.episode = []
@@ -106,6 +107,37 @@ class Textbook:
 
     def next_q(self, step):
         return 0.0 if step.terminal else self.q[step.next_state, step.next_action]
+
+    def preferences_in(self, state):
+        """At the start, their softmax is the world's initial policy, with 0.01 for an action that it never takes."""
+        if state not in self.h:
+            row = self.world.initial_policy.get(state)
+            logs = {a: 0.0 if row is None else math.log(row[a] or 0.01) for a in self.actions[state]}
+            self.h[state] = {action: log - sum(logs.values()) / len(logs) for action, log in logs.items()}
+        return self.h[state]
+
+    def ascend(self, step, time, signal):
+        h = self.preferences_in(step.state)
+        total = sum(map(math.exp, h.values()))
+        policy = {action: math.exp(preference) / total for action, preference in h.items()}
+        for action in h:
+            gradient = (action == step.action) - policy[action]
+            h[action] += self.rate((step.state, step.action)) * self.gamma**time * signal * gradient
+
+    def reinforce(self, step):
+        if not (step.terminal or step.cut_off):
+            return
+        for time, visit in enumerate(self.episode):
+            error = sum(self.gamma**k * later.reward for k, later in enumerate(self.episode[time:]))
+            if self.settings.options["baseline"]:
+                error -= self.v[visit.state]
+                self.v[visit.state] += self.settings.options["alpha_v"] * error
+            self.ascend(visit, time, error)
+
+    def actor_critic(self, step):
+        td_error = step.reward + self.gamma * self.v[step.next_state] - self.v[step.state]
+        self.v[step.state] += self.settings.options["alpha_v"] * td_error
+        self.ascend(step, len(self.episode) - 1, td_error)
 
     def q_learning(self, step):
         after = step.next_state
