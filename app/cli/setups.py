@@ -48,7 +48,7 @@ def _values(option: str, text: str) -> tuple[str, list[object]]:
             raise InputError("Give a setting and its values, as in planning-steps=0,5,50.")
         if any(re.fullmatch(r"0\d+", word) for word in words):
             raise InputError("A comma has cut a number in two. Write it without one, as in 1000 or 0.05.")
-        pairs = [checked({key.strip(): {"true": True, "false": False}.get(word.lower(), word)}) for word in words]
+        pairs = [checked({key.strip(): word}) for word in words]
         (name,) = pairs[0]
         values = [pair[name] for pair in pairs]
         if name not in (*SHARED, "algorithm"):

@@ -72,6 +72,10 @@ class UcbPolicy(NamedTuple):
         return total / count_bits(best)
 
     @inlined
+    def probability(self, values: Values, run: RunFields, state: Index, action: Index) -> float:
+        return 1.0  # it is deterministic, but for ties
+
+    @inlined
     def follows_q(self) -> bool:
         return True
 

@@ -12,6 +12,8 @@ from engine.i18n import N_, count, tr
 
 Options = Mapping[str, Any]  # the values of an algorithm's own settings, by name
 
+_TRUTH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Setting:
@@ -34,6 +36,8 @@ class Setting:
         if self.choices is not None:
             return one_of(name, given, self.choices)
         if self.kind is bool:
+            if isinstance(given, str):
+                given = _TRUTH_WORDS.get(given.strip().lower(), given)
             if not isinstance(given, bool | np.bool_):
                 raise InputError(tr("{name} must be true or false, not '{given}'.", name=name, given=given))
             return bool(given)

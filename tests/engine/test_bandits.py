@@ -53,7 +53,7 @@ def test_a_run_meets_the_arms_of_its_seed_and_keeps_them_when_saved(tmp_path):
     run = engine.Run("bandit", seed=8)
     run.train(30)
     run.save(tmp_path / "pulls.qboard")
-    opened = engine.load(tmp_path / "pulls.qboard")
+    opened = engine.Run(tmp_path / "pulls.qboard")
     run.train(30)
     opened.train(30)
     assert opened.q == run.q
@@ -63,7 +63,10 @@ def test_a_run_meets_the_arms_of_its_seed_and_keeps_them_when_saved(tmp_path):
     ("arms", "means"),
     [
         ("arms = [1, 2.5, -1]", {"1": 1, "2": 2.5, "3": -1}),
-        ("[arms]\nred = 1\nblue = { mean = 2, sd = 3 }\ncoin = { probability = 0.25 }", {"red": 1, "blue": 2, "coin": 0.25}),
+        (
+            "[arms]\nred = 1\nblue = { mean = 2, sd = 3 }\ncoin = { probability = 0.25 }",
+            {"red": 1, "blue": 2, "coin": 0.25},
+        ),
     ],
 )
 def test_arms_can_be_set_in_a_file(arms, means):

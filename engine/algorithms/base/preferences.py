@@ -70,6 +70,11 @@ class PreferencePolicy(NamedTuple):
         raise NotImplementedError("It learns no Q.")
 
     @inlined
+    def probability(self, values: Values, run: RunFields, state: Index, action: Index) -> float:
+        total = self.weigh(state, values.n_actions)
+        return float(self.weights[action] / total)
+
+    @inlined
     def follows_q(self) -> bool:
         return False
 
