@@ -19,6 +19,7 @@ from engine.i18n import number, tr
 
 _MAX_BRANCHES = 6
 _MAX_LINKS = 4
+_LEAST_FIGURES = 4  # of a branch's value, which is set smaller rather than rounded further
 _ROOMIEST = 2.2  # times the room that the branches want
 _LEFT_TO_RIGHT = {"←": -2, "↖": -1.5, "↙": -1.2, "↑": -1, "↓": 1, "↘": 1.2, "↗": 1.5, "→": 2}
 
@@ -201,6 +202,6 @@ class _Diagram:
         value = step.next_q[action]
         if action == step.next_action:
             value = step.next_value
-        text = draw.fit_number(value, width * 0.85 / (size * 0.55))
-        box = QRectF(QPointF(leaf.x() - width / 2, leaf.y() + size * 1.5), QSizeF(width, size * 1.3))
+        text = draw.fit_number(value, max(_LEAST_FIGURES, width * 0.85 / (size * 0.55)))
+        box = QRectF(QPointF(leaf.x() - width * 0.44, leaf.y() + size * 1.5), QSizeF(width * 0.88, size * 1.3))
         formula.paint_formula(painter, box, (Term(text),), size, align=formula.CENTRE, ink=shade)

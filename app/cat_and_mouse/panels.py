@@ -99,7 +99,7 @@ class GamesPanel(QStackedWidget):
         self.summary.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.headline = FitLabel(theme.TITLE, bold=True)
         self.headline.setObjectName("chase_headline")
-        self.words = FitLabel(theme.LARGE, lines=4.2)
+        self.words = FitLabel(theme.LARGE, lines=3.4)
         self.headline.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
         self.addWidget(container(column(self.summary, (self.cheeses, 1), margin=theme.TIGHT, spacing=0)))

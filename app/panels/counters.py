@@ -14,7 +14,7 @@ from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot
 
 _NONE = "–"
-_WIDTHS = (9, 11, 10, 14)  # of the four counters, relative to one another
+_WIDTHS = (10, 12, 9, 14)  # of the four counters, relative to one another
 
 
 class Counters(QWidget):
@@ -31,7 +31,7 @@ class Counters(QWidget):
         grid = QGridLayout(self)
         self._grid = grid
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.setHorizontalSpacing(theme.GAP)
+        grid.setHorizontalSpacing(theme.PADDING)
         grid.setVerticalSpacing(0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         values = {

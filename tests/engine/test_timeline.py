@@ -120,6 +120,8 @@ def test_any_mix_of_steps_jumps_edits_and_rewinds_equals_the_straight_run(crowde
         check_learner(simulation.process.save())  # whatever a run comes to, it could be saved and opened
         if turn % 6 == 5:
             assert bits(simulation) == bits(straight(script, simulation.process.steps, settings))
+    simulation.do(Advance(100))  # the walk may have ended with an edit at step 0, which leaves no checkpoint
+    assert bits(simulation) == bits(straight(script, simulation.process.steps, settings))
     assert 0 < len(simulation.timeline.branch.checkpoints) <= 6
 
 

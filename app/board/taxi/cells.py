@@ -27,7 +27,7 @@ class TaxiCell:
         self.road = self.box  # the part for the taxi and the arrows
         least = draw.min_font_size()
         self.font_size = min(width * 0.135, height * 0.175, theme.em(1.6))
-        self.by_action = scene.by_action and self.font_size >= least * 1.1
+        self.by_action = scene.by_action and self.font_size >= least * 0.9
         self.has_value = not self.by_action and scene.mode != "policy" and min(width / 3, height / 2.6) >= least
         if self.by_action:
             self.font_size = max(self.font_size, least)
