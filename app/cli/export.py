@@ -1,21 +1,25 @@
-"""`qboard export`: write a figure, a table or an animation."""
+"""`qboard export`: write a figure, a table, an animation, slides or a web page."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from app.board.scene import Scene, TrueValues
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, language_option
 from app.cli.output import note, print_json, run_with_progress
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
+from app.export.handouts import SLIDES, WEB_PAGE, write_lesson, write_stretch
 from engine import i18n
 from engine.core.atomic import check_output, write_atomically
 from engine.core.records import StepRecord
 from engine.core.suffixes import suffix_of
 from engine.errors import InputError
 from engine.explain.views import VIEWS
+from engine.lessons.file import is_lesson_file
+from engine.lessons.stretch import MAX_STEPS, USUAL_STEPS, Stretch
 from engine.planning.accuracy import measure_accuracy
 from engine.planning.truth import find_truth, truth_query
 from engine.simulation import Simulation
@@ -29,12 +33,31 @@ _DESCRIPTIONS = {
     "table": "the table of values",
     "log": "the log of updates",
     "animation": "the animation",
+    "slides": "the slides",
+    "web page": "the web page",
 }
 _MAX_LOG_LENGTH = 100_000
+_LESSON = "lesson:"
+_ONLY_FOR_A_RUN = ("view", "agent", "curve", "log", "last", "steps")
+
+
+class _Steps(click.ParamType[tuple[int, int]]):
+    """The first and the last step of a stretch, such as `1-30`."""
+
+    name = "steps"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> tuple[int, int]:
+        ends = str(value).split("-")
+        if len(ends) != 2:
+            self.fail(f"'{value}' is not a first and a last step, such as 1-30.", param, ctx)
+        first, last = (Count(1).convert(end, param, ctx) for end in ends)
+        if first > last:
+            self.fail(f"'{value}' ends before it begins.", param, ctx)
+        return first, last
 
 
 @click.command("export")
-@click.argument("source", metavar="WORLD_OR_RUN")
+@click.argument("source", metavar="WORLD_RUN_OR_LESSON")
 @click.argument("out", metavar="OUT")
 @click.option("--view", type=click.Choice(list(VIEWS), case_sensitive=False), default="q", help="What the board shows.")
 @click.option("--agent/--no-agent", default=True, help="Draw the agent and the marks of its last step on the board.")
@@ -43,28 +66,50 @@ _MAX_LOG_LENGTH = 100_000
 @click.option(
     "--last",
     type=Count(1, _MAX_LOG_LENGTH),
-    default=LOG_LENGTH,
     metavar="N",
-    help=f"How many of the latest updates the log holds ({LOG_LENGTH}).",
+    help=f"How many of the latest updates the log holds ({LOG_LENGTH}), or a web page ({USUAL_STEPS}).",
 )
+@click.option("--steps", type=_Steps(), metavar="FIRST-LAST", help=f"The steps for a web page, {MAX_STEPS} at most.")
 @language_option
 @json_option
 def command(
-    source: str, out: str, view: str, agent: bool, curve: bool, log: bool, last: int, language: str, as_json: bool
+    source: str,
+    out: str,
+    view: str,
+    agent: bool,
+    curve: bool,
+    log: bool,
+    last: int | None,
+    steps: tuple[int, int] | None,
+    language: str,
+    as_json: bool,
 ) -> None:
-    """Write a figure, a table or an animation of a world or a saved run. OUT's suffix says which.
+    """Write a figure, a table, an animation, slides or a web page. OUT's suffix says which.
 
     \b
+    Of a world or a saved run:
     .svg .pdf .png   the board, or with --curve the learning curve
     .csv .tex        the Q table, or with --log the log of updates
     .gif             the run, from its start
+    .html            a web page that steps through the latest updates, or those of --steps
+
+    \b
+    Of a lesson, given as lesson:NAME or by its file:
+    .pdf             slides
+    .html            one web page, which needs no network
 
     With --language it, a CSV has the semicolons and decimal commas of an Italian spreadsheet.
     """
+    if source.lower().startswith(_LESSON) or is_lesson_file(source):
+        _export_lesson(source, out, language, as_json=as_json)
+        return
     kind = _kind(out, curve=curve, log=log)
+    if steps and (last or kind != "web page"):
+        raise click.UsageError("--steps is for a web page (.html), in place of --last.")
     check_output(out, inputs=[source])
-    if kind == "animation" and view in ("truth", "error"):
-        raise InputError(f"An animation cannot have --view {view}. Choose q, v, policy or visits.")
+    if kind in ("animation", "web page") and view in ("truth", "error"):
+        what = "An animation" if kind == "animation" else "A web page"
+        raise InputError(f"{what} cannot have --view {view}. Choose q, v, policy or visits.")
     if kind not in ("table", "log"):
         headless_application()
 
@@ -78,8 +123,9 @@ def command(
         "board": lambda: _board(simulation, path, view, agent=agent),
         "curve": lambda: _curve(simulation, path),
         "table": lambda: write_table(path, q_rows(simulation.snapshot(whole=True))),
-        "log": lambda: _log(simulation, path, last),
+        "log": lambda: _log(simulation, path, last or LOG_LENGTH),
         "animation": lambda: _animation(simulation, path, view),
+        "web page": lambda: write_stretch(_stretch(simulation, steps, last, view), path),
     }[kind]()
     if work is not None and not run_with_progress(work, "Exporting"):
         click.get_current_context().exit(INTERRUPTED)
@@ -87,6 +133,34 @@ def command(
         print_json({"file": out, "content": kind, "steps": simulation.process.steps})
     else:
         click.echo(f"Wrote {_DESCRIPTIONS[kind]} to {out}.")
+
+
+def _export_lesson(source: str, out: str, language: str, *, as_json: bool) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in _ONLY_FOR_A_RUN and context.get_parameter_source(option.name) != ParameterSource.DEFAULT:
+            raise click.UsageError(f"{option.opts[0]} is for a world or a run. A lesson's pages say what they show.")
+    kind = "slides" if suffix_of(out, (SLIDES, WEB_PAGE)) == SLIDES else "web page"
+    headless_application()
+
+    from engine.lessons.player import read_lesson
+
+    i18n.set_language(language)
+    if source.lower().startswith(_LESSON):
+        source = source[len(_LESSON) :]
+    lesson = read_lesson(source)
+    if not run_with_progress(write_lesson(lesson, Path(out)), "Exporting"):
+        context.exit(INTERRUPTED)
+    if as_json:
+        print_json({"file": out, "content": kind, "pages": len(lesson)})
+    else:
+        click.echo(f"Wrote {_DESCRIPTIONS[kind]} to {out}.")
+
+
+def _stretch(simulation: Simulation, steps: tuple[int, int] | None, last: int | None, view: str) -> Stretch:
+    if steps:
+        return Stretch(simulation, *steps, view)
+    return Stretch.latest(simulation, last or USUAL_STEPS, view)
 
 
 def _kind(out: str, *, curve: bool, log: bool) -> str:
@@ -99,11 +173,13 @@ def _kind(out: str, *, curve: bool, log: bool) -> str:
     if log:
         suffix_of(out, SUFFIXES)
         return "log"
-    suffix = suffix_of(out, (*FIGURE_SUFFIXES, *SUFFIXES, ".gif"))
+    suffix = suffix_of(out, (*FIGURE_SUFFIXES, *SUFFIXES, ".gif", WEB_PAGE))
     if suffix in SUFFIXES:
         return "table"
     if suffix == ".gif":
         return "animation"
+    if suffix == WEB_PAGE:
+        return "web page"
     return "board"
 
 

@@ -1,6 +1,5 @@
 """Opening a world, a saved run or a lesson. Each family of worlds has a run of its own."""
 
-import re
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
@@ -13,9 +12,9 @@ from app.control.lesson_controller import LessonController
 from app.control.playback import Playback
 from app.control.worker import Job, Worker
 from engine.core.mdp import World
-from engine.core.reading import read_text, read_toml
 from engine.core.suffixes import PICKLE_SUFFIXES, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
-from engine.errors import InputError, located
+from engine.errors import InputError
+from engine.lessons.file import is_lesson_file
 from engine.worlds import Source, built_in_worlds, load_world
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
 LESSON = "lesson:"  # before the name of a built-in lesson
 FIRST_WORLDS = {World.family: "gridworld", CatAndMouseWorld.family: "cat-and-mouse"}
 _SMALL_FILE = 20_000  # bytes that are read at once, without the worker
-_WORLD_KEY = re.compile(r"""^[ \t]*["']?world["']?[ \t]*=""", re.IGNORECASE | re.MULTILINE)
 
 
 class _Content(Enum):
@@ -138,14 +136,6 @@ def _is_small(source: Source) -> bool:
 
 
 def _content_of(source: Source) -> _Content:
-    """A lesson's file names its world, which a world's never does."""
-    if not has_suffix(source, WORLD_SUFFIX):
-        return _Content.WORLD_OR_RUN
-    with located(source):
-        text = read_text(Path(str(source)))
-        if not _WORLD_KEY.search(text):  # which spares a large world being parsed twice
-            return _Content.WORLD_OR_RUN
-        keys = {key.lower() for key in read_toml(text)}
-    if "world" not in keys:
-        return _Content.WORLD_OR_RUN
-    return _Content.LESSON
+    if is_lesson_file(source):
+        return _Content.LESSON
+    return _Content.WORLD_OR_RUN

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -14,6 +15,7 @@ from app.control.session import Session
 from app.export.figure import write_figure
 from app.files.writer import Writer
 from engine.core.atomic import write_atomically
+from engine.core.work import Progress
 from engine.i18n import tr
 
 if TYPE_CHECKING:
@@ -32,20 +34,21 @@ class Exporter(QObject):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window)
         self.context = context
-        self._animations: dict[Path, Animation] = {}  # by file and in order, until written or stopped
+        # What each long export says of its progress: by file and in order, until written or stopped
+        self._long_exports: dict[Path, Callable[[], str]] = {}
         self._progress = ""  # the last progress text put in the banner
         self._announced = threading.Event()
         self._progress_timer = QTimer(self, interval=100)
         self._progress_timer.timeout.connect(self._update_progress)
-        # Two writers, so that no other file waits for an animation
+        # Two writers, so that no other file waits for a long export
         self._file_writer = Writer(self)
-        self._animation_writer = Writer(self)
-        for writer in (self._file_writer, self._animation_writer):
+        self._long_writer = Writer(self)
+        for writer in (self._file_writer, self._long_writer):
             writer.told.connect(self._announce)
             writer.refused.connect(context.banner.refuse)
             writer.crashed.connect(context.session.crashed)
             context.closed.connect(writer.finish)
-        self._animation_writer.told.connect(self._show_progress)
+        self._long_writer.told.connect(self._show_progress)
 
     @cached_property
     def session(self) -> Session:
@@ -86,20 +89,46 @@ class Exporter(QObject):
     def animation(self, animation: "Animation", path: Path) -> None:
         """Render an animation and write it as a GIF. The banner shows its progress and offers Stop."""
 
-        def render_frames() -> str | None:
+        def write() -> Progress:
+            yield from animation.render_frames()
+            write_atomically(path, animation.gif())
+
+        def describe() -> str:
+            done = {"frame": min(animation.frames_done + 1, len(animation.steps)), "frames": len(animation.steps)}
+            return tr("Making {file}: frame {frame} of {frames}…", file=path.name, **done)
+
+        self._write_long(path, write(), describe)
+
+    def handout(self, writing: Progress, path: Path) -> None:
+        """Carry out the writing of slides or a web page. The banner shows its progress and offers Stop."""
+        done = 0.0
+
+        def write() -> Progress:
+            nonlocal done
+            with closing(writing):
+                for share in writing:
+                    done = share or done
+                    yield share
+
+        self._write_long(
+            path, write(), lambda: tr("Making {file}: {percent}%…", file=path.name, percent=int(100 * done))
+        )
+
+    def _write_long(self, path: Path, writing: Progress, describe: Callable[[], str]) -> None:
+        def write_unless_stopped() -> str | None:
             try:
-                for _ in animation.render_frames():
-                    if self._animations.get(path) is not animation:
+                for _ in writing:
+                    if self._long_exports.get(path) is not describe:
                         return None
-                write_atomically(path, animation.gif())
                 return str(path)
             finally:
-                if self._animations.get(path) is animation:
-                    self._animations.pop(path, None)
+                writing.close()  # on this thread, whose painters it may hold
+                if self._long_exports.get(path) is describe:
+                    self._long_exports.pop(path, None)
 
-        self._animations[path] = animation
+        self._long_exports[path] = describe
         self._show_progress()
-        self._animation_writer.submit(render_frames)
+        self._long_writer.submit(write_unless_stopped)
 
     def _update_progress(self) -> None:
         """Refresh the progress text, unless another message has replaced it."""
@@ -109,16 +138,15 @@ class Exporter(QObject):
             self._progress_timer.stop()
 
     def _show_progress(self) -> None:
-        pending = list(self._animations.items())  # a copy, since the writer's thread removes items
+        pending = list(self._long_exports.items())  # a copy, since the writer's thread removes items
         if pending:
-            path, animation = pending[0]
-            done = {"frame": min(animation.frames_done + 1, len(animation.steps)), "frames": len(animation.steps)}
-            self._progress = tr("Making {file}: frame {frame} of {frames}…", file=path.name, **done)
+            path, describe = pending[0]
+            self._progress = describe()
             self.context.banner.inform(self._progress, tr("Stop"), partial(self._stop, path))
             self._progress_timer.start()
 
     def _stop(self, path: Path) -> None:
-        self._animations.pop(path, None)
+        self._long_exports.pop(path, None)
         self._show_progress()
 
     def _write(self, path: Path, write: Callable[[], None]) -> None:

@@ -1,7 +1,8 @@
 """A drawing as an image, or as the bytes of a PNG, SVG or PDF file."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import Self
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF
@@ -58,21 +59,47 @@ def svg(size: QSizeF, paint: Paint) -> bytes:
     return content.replace(maths, maths + b", Times New Roman, serif")
 
 
+class PdfFile:
+    """A PDF file that is painted a page at a time, in a `with` block. All its pages have one size."""
+
+    def __init__(self, size: QSizeF, title: str = "") -> None:
+        self._size = size
+        self._pages = 0
+        self._buffer = _buffer()
+        self._writer = QPdfWriter(self._buffer)
+        self._writer.setCreator("qboard")
+        self._writer.setTitle(title)
+        self._writer.setResolution(DOTS_PER_INCH)
+        self._writer.setPageSize(QPageSize(size / DOTS_PER_INCH, QPageSize.Unit.Inch))
+        self._writer.setPageMargins(QMarginsF())
+        self._painting = ExitStack()
+
+    def __enter__(self) -> Self:
+        self._painter = self._painting.enter_context(_painter_on(self._writer))
+        self._painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._painting.close()
+
+    def add_page(self, paint: Paint) -> None:
+        """Paint the next page."""
+        if self._pages:
+            self._writer.newPage()
+        self._pages += 1
+        _draw(self._painter, self._size, paint)
+
+    def content(self) -> bytes:
+        """The file, once the block has ended."""
+        return bytes(self._buffer.data().data())
+
+
 def pdf(size: QSizeF, *pages: Paint) -> bytes:
     """A PDF file with a page of this size for each drawing."""
-    buffer = _buffer()
-    writer = QPdfWriter(buffer)
-    writer.setCreator("qboard")
-    writer.setResolution(DOTS_PER_INCH)
-    writer.setPageSize(QPageSize(size / DOTS_PER_INCH, QPageSize.Unit.Inch))
-    writer.setPageMargins(QMarginsF())
-    with _painter_on(writer) as painter:
-        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        for index, paint in enumerate(pages):
-            if index:
-                writer.newPage()
-            _draw(painter, size, paint)
-    return bytes(buffer.data().data())
+    with PdfFile(size) as file:
+        for paint in pages:
+            file.add_page(paint)
+    return file.content()
 
 
 BY_SUFFIX: dict[str, Callable[[QSizeF, Paint], bytes]] = {".pdf": pdf, ".svg": svg, ".png": png}

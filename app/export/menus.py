@@ -14,6 +14,7 @@ from app.board.scene import Scene
 from app.context import AppContext
 from app.export.commas import COMMAS, set_commas, table_language, uses_commas
 from app.export.exporter import Exporter, Rows
+from app.export.handouts import LESSON_EXPORTS, write_lesson, write_stretch
 from app.files.dialogs import choose_destination
 from app.panels.series import value_series
 from app.style.retranslation import menu_text
@@ -21,6 +22,7 @@ from app.widgets.actions import ActionSpec
 from engine.core.records import StepRecord
 from engine.errors import InputError
 from engine.explain.formula import formula_lines
+from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.formula.terms import plain
 from engine.i18n import N_, tr
 
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from app.board.drawing import Drawing
     from app.export.animation import Animation
     from engine.homework.worksheet import Exercise
+    from engine.lessons.stretch import Stretch
     from engine.simulation import Simulation
 
 _FIGURES = {
@@ -38,16 +41,24 @@ _FIGURES = {
     "error": N_("Error curve"),
 }
 _TABLES = {"q": N_("Q table"), "log": N_("Log of updates")}
-_OTHERS = {"animation": N_("Animated GIF"), "worksheet": N_("Worksheet"), "formula": N_("Formula")}
+_OTHERS = {
+    "animation": N_("Animated GIF"),
+    "steps": N_("Latest steps as a web page"),
+    "worksheet": N_("Worksheet"),
+    "formula": N_("Formula"),
+}
 _TITLES = _FIGURES | _TABLES | _OTHERS
 _KEYS = {"export_board": "Ctrl+Shift+E", "copy_board": "Ctrl+Shift+C"}
 _FIGURE_TIP = N_("Write it as PDF, SVG or PNG.")
 _TABLE_TIP = N_("Write it as CSV or LaTeX.")
 _LOG_TIP = N_("The last 1,000 updates, as CSV or LaTeX.")
 _ANIMATION_TIP = N_("The run from its start to this step, for slides.")
+_STEPS_TIP = N_("The 50 steps up to this one, for students to step through and work out on a phone or a laptop.")
+_SLIDES_TIP = N_("The whole lesson as a PDF, with a slide for each press of the clicker.")
+_WEB_PAGE_TIP = N_("The whole lesson and its questions as one file, which opens in any browser with no network.")
 _WORKSHEET_TIP = N_("An exercise in this world, with its key. Another seed gives another.")
 _COMMAS_TIP = N_("Write and copy tables for an Italian spreadsheet, with semicolons between the cells of a CSV.")
-_FORMATS = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "CSV": ".csv", "LaTeX": ".tex", "GIF": ".gif"}
+_FORMATS = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "CSV": ".csv", "LaTeX": ".tex", "GIF": ".gif", "HTML": ".html"}
 _IMAGE_TIP = N_("Copy it as an image.")
 _TEXT_TIP = N_("Copy it as text.")
 
@@ -69,8 +80,18 @@ class ExportMenus(QObject):
             "export",
             {
                 "animation": (self._export_animation, _ANIMATION_TIP),
+                "steps": (self._export_steps, _STEPS_TIP),
                 "worksheet": (self._export_worksheet, _WORKSHEET_TIP),
             },
+        )
+        slides = partial(self._export_lesson, "PDF")
+        web_page = partial(self._export_lesson, "HTML")
+        context.actions.add(
+            "export",
+            [
+                ActionSpec("export_slides", N_("Lesson as PDF slides"), slides, tip=_SLIDES_TIP),
+                ActionSpec("export_web_page", N_("Lesson as a web page"), web_page, tip=_WEB_PAGE_TIP),
+            ],
         )
         commas = ActionSpec(COMMAS, N_("Decimal commas in tables"), set_commas, tip=_COMMAS_TIP, checked=False)
         context.actions.add("export", [commas])
@@ -78,6 +99,7 @@ class ExportMenus(QObject):
         texts = dict.fromkeys(_TABLES, (self._copy_table, _TEXT_TIP))
         self._add("copy", texts | {"formula": (self._copy_formula, _TEXT_TIP)})
         context.view_state.changed.connect(self._enable)
+        context.lesson_controller.turned.connect(self._enable)
         context.screens.switched.connect(self._list_screen_figures)
         self._enable()
         self.refresh()
@@ -99,6 +121,8 @@ class ExportMenus(QObject):
         snapshot = self.context.view_state.snapshot if self.context.screens.is_learning else None
         for action, item in self._learner_actions.items():
             action.setEnabled(snapshot is not None and (item != "history" or snapshot.history.watched is not None))
+        for name in LESSON_EXPORTS:
+            self.context.actions[name].setEnabled(self.context.lesson_controller.lesson is not None)
 
     def _list_screen_figures(self) -> None:
         """A screen that has figures of its own offers them in place of the learner's."""
@@ -151,6 +175,24 @@ class ExportMenus(QObject):
             self._ask_where(_name(item, scene), ("GIF",), partial(self.exporter.animation, animation))
 
         self.context.session.ask(prepare, ask)
+
+    def _export_steps(self, item: str, scene: Scene) -> None:
+        def prepare(simulation: "Simulation") -> "Stretch":
+            from engine.lessons.stretch import Stretch
+
+            return Stretch.latest(simulation, view=scene.view if scene.view in VIEWS_WITHOUT_TRUTH else "q")
+
+        def ask(stretch: "Stretch") -> None:
+            name = f"{scene.world.title[:40]} {stretch.steps[0]} {stretch.steps[-1]}"
+            self._ask_where(name, ("HTML",), lambda path: self.exporter.handout(write_stretch(stretch, path), path))
+
+        self.context.session.ask(prepare, ask)
+
+    def _export_lesson(self, kind: str) -> None:
+        lesson = self.context.lesson_controller.lesson
+        if lesson is not None:
+            name = lesson.title[:60]
+            self._ask_where(name, (kind,), lambda path: self.exporter.handout(write_lesson(lesson, path), path))
 
     def _export_worksheet(self, item: str, scene: Scene) -> None:
         settings = scene.snapshot.settings

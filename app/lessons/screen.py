@@ -5,21 +5,23 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QMenu, QProgressBar
 
 from app.board.drawing import Drawing
 from app.board.pages.painter import PAGE_SIZE, paint_page
 from app.context import AppContext
+from app.export.handouts import LESSON_EXPORTS
 from app.lessons.canvas import PageCanvas
 from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.style.retranslation import set_texts
-from app.widgets.buttons import icon_button, primary_button, quiet_button
+from app.widgets.buttons import icon_button, menu_button, primary_button, quiet_button
 from app.widgets.layout import column, container, row
 from engine.i18n import N_, tr
 from engine.lessons.page import Page
 
 _PATIENCE_MS = 300  # after which a page that is still being played says so
+_HAND_OUT_TIP = N_("Write the lesson as a web page for the students, or as PDF slides.")
 _TURNS = {Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Space: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1}
 
 
@@ -43,7 +45,12 @@ class LessonScreen(ScreenWidget):
         self.previous.clicked.connect(context.actions["page_up"].trigger)
         self.following.clicked.connect(context.actions["page_down"].trigger)
         self.try_it = quiet_button(context.actions["try_page"], "mouse-pointer-click")
-        self.controls = container(row(self.try_it, None, self.previous, self.following, spacing=theme.GAP))
+        handouts = QMenu(self)
+        handouts.addActions([context.actions[name] for name in LESSON_EXPORTS])
+        self.hand_out = set_texts(menu_button(handouts, icon="save"), N_("Hand out"), _HAND_OUT_TIP)
+        self.controls = container(
+            row(self.try_it, self.hand_out, None, self.previous, self.following, spacing=theme.GAP)
+        )
         self.setLayout(column((self.canvas, 1), self.controls, spacing=theme.GAP))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.controller.turned.connect(self._show_page)

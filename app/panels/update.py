@@ -15,7 +15,7 @@ from engine.core.records import Reason, StepRecord
 from engine.explain.updates import Explanation, explain, rule_line
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Role, Term
-from engine.homework.mistakes import diagnose
+from engine.homework.mistakes import answer_tolerance, diagnose
 from engine.i18n import N_, read_number, tr
 
 
@@ -158,8 +158,7 @@ def check_answer(step: StepRecord, typed: str) -> str:
     if update is None:
         return ""
     places = len(typed.strip().replace(",", ".").partition(".")[2])
-    moved = abs(update.new - update.old) or 1.0
-    tolerance = max(min(0.5 * 10.0**-places, 0.05 * moved), 1e-9 * abs(update.new)) * 1.001
+    tolerance = answer_tolerance(update, places)
     if abs(answer - update.new) <= tolerance:
         return "✓ " + tr("Right!")
     mistake = diagnose(step, answer, tolerance)

@@ -2,8 +2,14 @@
 
 from engine.algorithms.base.mistakes import ShownRow
 from engine.algorithms.registry import LEARNERS
-from engine.core.records import StepRecord
+from engine.core.records import StepRecord, Update
 from engine.i18n import tr
+
+
+def answer_tolerance(update: Update, decimals: int) -> float:
+    """How far from the new value an answer may be: it must match to the decimals typed, and those show the change."""
+    moved = abs(update.new - update.old) or 1.0
+    return max(min(0.5 * 10.0**-decimals, 0.05 * moved), 1e-9 * abs(update.new)) * 1.001
 
 
 def diagnose(step: StepRecord, answer: float, tolerance: float) -> str | None:

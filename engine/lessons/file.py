@@ -1,5 +1,6 @@
 """A lesson's file: where it is found, and its keys."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -8,6 +9,7 @@ from pydantic import Field, model_validator
 
 from engine.core.mdp import World
 from engine.core.reading import Schema, Text, Value, read_text, read_toml
+from engine.core.suffixes import WORLD_SUFFIX, has_suffix
 from engine.errors import InputError, hint, located, one_of
 from engine.explain.views import VIEWS
 from engine.formula.pseudo_code import Stage
@@ -20,6 +22,7 @@ MAX_STEPS = 50_000_000  # in one step of a lesson
 MAX_PAGES = 500
 MAX_ON_SCREEN = 6  # set-ups; more lines could not be told apart
 STAGES = {stage.name.lower().replace("_", "-"): stage for stage in Stage}
+_WORLD_KEY = re.compile(r"""^[ \t]*["']?world["']?[ \t]*=""", re.IGNORECASE | re.MULTILINE)
 Changes = dict[str, Any]
 Count = Annotated[int, Field(ge=1, le=MAX_STEPS)]
 Episodes = Annotated[int, Field(ge=0, le=10**9)]
@@ -153,6 +156,17 @@ def lesson_after(name: str, given: Collection[Path]) -> str | None:
     if name.lower() not in names:
         return None
     return names[(names.index(name.lower()) + 1) % len(names)]
+
+
+def is_lesson_file(source: object) -> bool:
+    """A lesson's file names its world, which a world's never does."""
+    if not has_suffix(source, WORLD_SUFFIX):
+        return False
+    with located(source):
+        text = read_text(Path(str(source)))
+        if not _WORLD_KEY.search(text):  # which spares a large world being parsed twice
+            return False
+        return "world" in {key.lower() for key in read_toml(text)}
 
 
 def read_lesson_table(source: str | Path) -> tuple[Path, dict[str, Any]]:

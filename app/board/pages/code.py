@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF
 from app.board import draw
 from app.board.formula import typeset
 from app.board.pages.boards import paint_keyed_board, walking_scene
-from app.board.pages.layout import BODY, LEAST, Slide, centred, cut_bottom, cut_left, panel, rows
+from app.board.pages.layout import BODY, LEAST, Slide, centred, cut_bottom, panel, rows, split
 from app.style import theme
 from engine.formula.terms import Term
 from engine.i18n import tr
@@ -18,7 +18,7 @@ _VALUE = 5  # the room for a line's value, the same on every page so that the ty
 
 def paint_code(slide: Slide, subject: Code) -> None:
     """The code gets the width that it needs, and the board the rest."""
-    left, right = cut_left(slide.room, 0.62, theme.em(0.4))
+    left, right = split(slide.room, 0.62, theme.em(0.4))
     _paint_lines(slide, left, subject.lines())
     right = centred(right, right.width(), right.width() * 0.9 + theme.em(3.4))
     if subject.stable is not None:

@@ -9,7 +9,7 @@ from app.board import draw
 from app.board.chart import Chart, ChartLine, line_colour, paint_chart
 from app.board.comparison_chart import chart_of
 from app.board.pages.boards import paint_keyed_board, paint_labelled_boards, scene_of, still_scene
-from app.board.pages.layout import LEAST, Slide, centred, columns, cut_bottom, cut_left, cut_top, panel
+from app.board.pages.layout import LEAST, Slide, centred, columns, cut_bottom, cut_top, panel, split
 from app.board.pages.update import cut_for_sum, paint_sum, sum_of
 from app.style import theme
 from engine.compare.results import late_episodes
@@ -43,7 +43,7 @@ def paint_curve(slide: Slide, subject: Curve) -> None:
         paint_sum(slide, strip, sum_of(board))
         scene = replace(scene_of(board), selected=None)
     if slide.page.step.view:
-        left, room = cut_left(room, 0.5, theme.em(0.6))
+        left, room = split(room, 0.5, theme.em(0.6))
         paint_keyed_board(slide.painter, centred(left, left.width(), left.width()), scene)
     chart = _learning_chart(board.moment.snapshot)
     if subject.history is not None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPainterPath
 
 from app.board import draw
 from app.board.pages.boards import paint_keyed_board, scene_of, still_scene, walking_scene
-from app.board.pages.layout import BODY, Slide, centred, cut_bottom, cut_left, cut_top, paint_text, panel
+from app.board.pages.layout import BODY, Slide, centred, cut_bottom, cut_top, paint_text, panel, split
 from app.board.painter import paint_board
 from app.style import theme
 from engine.formula.pseudo_code import Stage
@@ -107,7 +107,7 @@ def paint_cycle(slide: Slide, subject: Cycle) -> None:
     """The three phases on a ring, beside the board."""
     painter = slide.painter
     colours = theme.current()
-    left, right = cut_left(slide.room, 0.43, theme.em(0.3))
+    left, right = split(slide.room, 0.43, theme.em(0.3))
     ring = centred(left, theme.em(22), theme.em(22))
     radius = min(ring.width(), ring.height()) * 0.34
     centre = ring.center() + QPointF(0, radius * 0.2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.board.bellman_tree import paint_bellman_tree
 from app.board.formula import CENTRE, paint_formula
-from app.board.pages.layout import LEAST, Slide, centred, cut_bottom, cut_left, cut_top, panel
+from app.board.pages.layout import LEAST, Slide, centred, cut_bottom, cut_top, panel, split
 from app.board.painter import paint_board
 from app.board.scene import BoardItem, Scene
 from app.style import theme
@@ -42,7 +42,7 @@ def paint_equation(slide: Slide, subject: Bellman) -> None:
     heading, room = cut_top(slide.room, theme.em(2.7))
     room, strip = cut_bottom(room, theme.em(2.3 + max(2.2, lines * 1.35)), theme.em(0.2))
     paint_formula(painter, heading, RULES[equation.form], theme.em(1.5), least=least, align=CENTRE)
-    left, right = cut_left(room, 0.42, theme.em(0.6))
+    left, right = split(room, 0.42, theme.em(0.6))
     paint_board(painter, centred(left, left.width(), left.width()), _scene_of_values(subject))
     if lines == 1:
         right = centred(right, right.width(), theme.em(3.6) * (len(equation.terms) + 1))

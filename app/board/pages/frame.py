@@ -65,7 +65,7 @@ def paint_footer(painter: QPainter, rect: QRectF, page: Page, *, has_sum: bool) 
         note = tr("Next: {title}", title=in_language(page.following)) + "  →"
     kept = draw.text_width(place, size) + size
     note = draw.elided(note, size, rect.width() * 0.7, bold=offers_next)
-    chips = _chips(page, has_sum)
+    chips = footer_chips(page, has_sum=has_sum)
     lines = _in_lines(chips, rect.width() - kept)
     spare = rect.width() - kept - sum(_width(text) for text, _ in lines[-1]) - size
     fits = draw.text_width(note, size, bold=offers_next) <= spare
@@ -96,8 +96,8 @@ def paint_progress(painter: QPainter, rect: QRectF, page: Page) -> None:
     painter.fillRect(line, theme.colour(theme.current().accent))
 
 
-def _chips(page: Page, has_sum: bool) -> list[tuple[str, str]]:
-    """The text and the colour of each. Those of a question's answer wait for it."""
+def footer_chips(page: Page, *, has_sum: bool) -> list[tuple[str, str]]:
+    """The text and the colour of each number in the footer. Those of a question's answer wait for it."""
     texts = [page.step.caption, *page.step.text]
     if page.revealed:
         texts += [choice.why for choice in page.step.choices]

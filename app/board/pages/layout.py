@@ -17,6 +17,7 @@ BODY = 1.1
 FORMULA = 1.75
 CAPTION = 1.36
 _LEADING = 1.24
+_NARROW = 30  # ems
 
 
 class Slide(NamedTuple):
@@ -47,6 +48,13 @@ def cut_left(rect: QRectF, share: float, gap: float = 0) -> tuple[QRectF, QRectF
     """A share of a rectangle's width on the left, and the rest."""
     width = (rect.width() - gap) * share
     return QRectF(rect.left(), rect.top(), width, rect.height()), rect.adjusted(width + gap, 0, 0, 0)
+
+
+def split(rect: QRectF, share: float, gap: float = 0) -> tuple[QRectF, QRectF]:
+    """Room for two pictures: side by side, or the first above the second where it is as narrow as a phone."""
+    if rect.width() < theme.em(_NARROW):
+        return cut_top(rect, (rect.height() - gap) * share, gap)
+    return cut_left(rect, share, gap)
 
 
 def columns(rect: QRectF, count: int, gap: float = 0) -> list[QRectF]:

@@ -84,9 +84,9 @@ def paint_page(painter: QPainter, rect: QRectF, page: Page, progress: float = 1.
         kind.paint(Slide(painter, _paint_frame(painter, whole, page), page, progress), page.subject)
 
 
-def paint_subject(painter: QPainter, rect: QRectF, page: Page) -> None:
-    """Paint a page's subject alone, with no caption or footer, as for a thumbnail."""
-    with _laid_out(painter, rect, _SUBJECT_SIZE) as whole:
+def paint_subject(painter: QPainter, rect: QRectF, page: Page, least: QSizeF = _SUBJECT_SIZE) -> None:
+    """Paint a page's subject alone, with no caption or footer. In less room than `least`, it is scaled down."""
+    with _laid_out(painter, rect, least) as whole:
         margin = theme.em(0.3)
         room = whole.adjusted(margin, margin, -margin, -margin)
         PAINTERS[page.show].paint(Slide(painter, room, page, progress=1.0), page.subject)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from app.board import draw
 from app.board.pages.boards import paint_keyed_board, still_scene
-from app.board.pages.layout import BODY, LEAST, Slide, centred, cut_left, panel
+from app.board.pages.layout import BODY, LEAST, Slide, centred, panel, split
 from app.board.pages.update import cut_for_sum, paint_step
 from app.style import theme
 from engine.formula.pseudo_code import Stage
@@ -29,7 +29,7 @@ def paint_table(slide: Slide, subject: Board) -> None:
     room, strip = cut_for_sum(slide.room, board)
     if not table_has_sum(slide.page):
         room = slide.room
-    left, right = cut_left(room, 0.56, theme.em(0.6))
+    left, right = split(room, 0.56, theme.em(0.6))
     if table_has_sum(slide.page):
         paint_step(slide, board, left, strip)
     else:

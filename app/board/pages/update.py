@@ -8,7 +8,7 @@ from app.board import draw
 from app.board.backup_diagram import paint_backup_diagram
 from app.board.formula import CENTRE, paint_formula
 from app.board.pages.boards import paint_keyed_board, scene_of, walk_seconds, walking_scene
-from app.board.pages.layout import FORMULA, LEAST, Slide, between, cut_bottom, cut_left, cut_top, panel
+from app.board.pages.layout import FORMULA, LEAST, Slide, between, cut_bottom, cut_top, panel, split
 from app.board.painter import figure_of
 from app.style import theme
 from engine.explain.formula import formula_lines
@@ -130,7 +130,7 @@ def paint_backup(slide: Slide, subject: Board) -> None:
     share = 0.56
     if isinstance(snapshot.world, GridWorld):  # whose cells need the width for their numbers
         share = 0.655
-    left, right = cut_left(picture, share, theme.em(0.3))
+    left, right = split(picture, share, theme.em(0.3))
     stage = min(board.stage, Stage(round(slide.progress * Stage.UPDATE)))
     paint_keyed_board(slide.painter, left, scene_of(board, stage=stage))
     paint_backup_diagram(
