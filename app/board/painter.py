@@ -8,11 +8,13 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QLinearGradient, QPainter
 
 from app.board import draw, graph
+from app.board.bandit import BanditFigure
 from app.board.blackjack import BlackjackFigure
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.corridor import CorridorFigure
 from app.board.gambler import GamblerFigure
 from app.board.grid import GridFigure
+from app.board.plotting import KeyItem, paint_words
 from app.board.scene import BoardItem, Scene
 from app.board.table import TableFigure
 from app.board.taxi.figure import TaxiFigure
@@ -23,6 +25,7 @@ from app.style.theme import colour
 from engine.core.mdp import World
 from engine.explain.views import VIEWS
 from engine.i18n import number, tr
+from engine.worlds.bandit import BanditWorld
 from engine.worlds.blackjack import BlackjackWorld
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 from engine.worlds.corridor import CorridorWorld
@@ -67,6 +70,14 @@ class SlicedFigure(Protocol):
         """The state or action under a point, if any."""
 
 
+@runtime_checkable
+class KeyedFigure(Protocol):
+    """A figure that has no use for the colour scale, and gives a key of its own."""
+
+    def key(self, scene: Scene) -> list[KeyItem]:
+        """What its signs mean, the least obvious first."""
+
+
 def _graph_figure(world: GraphWorld) -> Figure:
     if graph.can_draw(world):
         return graph.GraphFigure(world)
@@ -78,6 +89,7 @@ FIGURES: dict[type[World], Callable[..., Figure]] = {
     GridWorld: GridFigure,
     GraphWorld: _graph_figure,
     CatAndMouseWorld: CatAndMouseFigure,
+    BanditWorld: BanditFigure,
     BlackjackWorld: BlackjackFigure,
     CorridorWorld: CorridorFigure,
     GamblerWorld: GamblerFigure,
@@ -122,6 +134,9 @@ def paint_legend(painter: QPainter, rect: QRectF, scene: Scene) -> None:
     size = draw.min_font_size()
     y = rect.center().y()
     x = rect.left() + theme.em(0.4)
+    if isinstance(figure := figure_of(scene.world), KeyedFigure):
+        paint_words(painter, QPointF(x, y), figure.key(scene), size, rect.right() - x)
+        return
     stops: tuple[str, ...]
     if scene.mode == "visits":
         low = "0"

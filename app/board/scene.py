@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from engine.algorithms.base.algorithm import Marks
 from engine.algorithms.registry import LEARNERS
+from engine.behaviours.ucb import bonuses
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.records import StepRecord
 from engine.core.round_numbers import round_above
@@ -300,6 +301,14 @@ class Scene:
             BoardItem(*divmod(entry, self.world.n_actions)): (marks.kind, note)
             for entry, note in marks.by_entry.items()
         }
+
+    @cached_property
+    def bonuses(self) -> Floats | None:
+        """Under UCB, what is added to each Q at its state's next visit, by [row, slot]: ∞ for an untried action."""
+        snapshot = self.snapshot
+        if self.mode in ("truth", "error", "visits") or not snapshot.settings.uses("c"):
+            return None
+        return bonuses(snapshot.visits, ~np.isnan(snapshot.q), snapshot.settings.c)
 
     @cached_property
     def has_bars(self) -> bool:

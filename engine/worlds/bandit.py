@@ -91,6 +91,15 @@ class BanditWorld(TabularWorld):
         outcomes = self.outcomes
         return np.add.reduceat(outcomes.probability * outcomes.reward, outcomes.first[:-1])
 
+    @property
+    def usual_rewards(self) -> tuple[float, float]:
+        """The range in which most rewards fall. For drawn arms it gives nothing away about their means."""
+        if isinstance(self.file.arms, int):
+            return -2 - self.file.sd, 2 + self.file.sd
+        outcomes = self.outcomes
+        noise = 0.0 if outcomes.reward_sd is None else 2 * outcomes.reward_sd
+        return float((outcomes.reward - noise).min()), float((outcomes.reward + noise).max())
+
     def for_seed(self, seed: int) -> World:
         if not isinstance(self.file.arms, int) or seed == self.file.drawn_from_seed:
             return self
