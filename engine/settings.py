@@ -227,6 +227,11 @@ class Settings:
         return self.rule.learns_v and self.rule.behaviour is None
 
     @property
+    def learns_values(self) -> bool:
+        """Whether there is a Q or a V at all. A policy gradient may learn its policy alone."""
+        return self.rule.learns_values(self.options)
+
+    @property
     def switches_table(self) -> bool:
         """Whether the policy table changes as the agent goes."""
         return self.rule.off_policy and self.acting.has_table

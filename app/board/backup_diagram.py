@@ -1,5 +1,6 @@
 """A step's backup diagram on any painter: the pair (s,a), the reward, the state reached, and the actions from there."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -112,12 +113,15 @@ class _Diagram:
                 self._next_actions()
             self._reached()
         name = entry_sign(self.world, backup.state, backup.action, self.algorithm.learns_v)
+        if backup.symbol:
+            name = backup.symbol + entry_sign(self.world, backup.state, backup.action).removeprefix("Q")
         change = draw.fit_number(backup.old, 5.5)
         if self.stage == Stage.UPDATE:
             change += " → " + draw.fit_number(backup.new, 5.5)
         draw.disc(self.painter, self.top, self.size * 0.36, colour(self.colours.roles["old"]))
         self._beside(self.top, Term(name, Role.OLD), on_left=True)
-        self._beside(self.top, Term(change, Role.OLD))
+        if not math.isnan(backup.old):
+            self._beside(self.top, Term(change, Role.OLD))
 
     def _beside(self, node: QPointF, term: Term, on_left: bool = False) -> None:
         box = QRectF(self.rect.left(), node.y() - self.size * 0.7, self.rect.width(), self.size * 1.4)
@@ -141,7 +145,10 @@ class _Diagram:
         links = min(len(rewards), _MAX_LINKS)
         for link in range(1, links):
             draw.disc(self.painter, QPointF(self.top.x(), first + length * link / links), size * 0.2, colour(shade))
-        text = "r = " + short_list([number(reward, 4) for reward in rewards])
+        listed = [number(reward, 4) for reward in rewards]
+        if len(listed) > _MAX_LINKS:
+            listed = [listed[0], "…", listed[-1]]
+        text = "r = " + short_list(listed)
         self._beside((self.top + self.middle) / 2 - QPointF(0, self.size * 0.12), Term(text, Role.REWARD))
 
     def _reached(self) -> None:

@@ -13,6 +13,7 @@ from app.style.theme import Theme, colour
 
 Moves = tuple[tuple[int, int], ...]  # each as rows down and columns across
 AROUND = 1.55  # how far the arrowheads around the agent reach, in its radii
+_HUB = 0.25  # of the reach
 _LARGEST_STAMP = 48  # pixels of reach
 
 
@@ -23,6 +24,7 @@ class Arrows(NamedTuple):
     policy: int
     greedy: int  # where a policy table disagrees with them
     faint: bool  # nothing has been learned here yet
+    probabilities: tuple[float, ...] = ()  # if given, each move has an arrow as long as its probability
 
     @property
     def undecided(self) -> bool:
@@ -74,6 +76,9 @@ def _stamp(arrows: Arrows, reach: int, colours: Theme, ratio: float) -> QPixmap:
 
 def _draw(painter: QPainter, arrows: Arrows, reach: float, colours: Theme) -> None:
     """One action is one bold arrow. Ties, and a table beside the greedy action, are arrows out from the middle."""
+    if arrows.probabilities:
+        _draw_probabilities(painter, arrows, reach, colours)
+        return
     if arrows.undecided:
         draw.disc(painter, QPointF(), reach * 0.16, colour(colours.line))
         return
@@ -89,3 +94,15 @@ def _draw(painter: QPainter, arrows: Arrows, reach: float, colours: Theme) -> No
         else:
             path = draw.arrow((0, 0), tip, 0.1 * reach, 0.36 * reach)
         painter.fillPath(path, colour(shade))
+
+
+def _draw_probabilities(painter: QPainter, arrows: Arrows, reach: float, colours: Theme) -> None:
+    """Each arrow stands on a hub, and its length beyond the hub is in proportion to its probability."""
+    shade = colour(colours.line if arrows.faint else colours.roles["policy"])
+    hub = _HUB * reach
+    draw.disc(painter, QPointF(), hub * 0.3, shade)
+    for (down, across), probability in zip(arrows.moves, arrows.probabilities, strict=True):
+        if probability and (length := math.hypot(down, across)):
+            way = (hub + (reach - hub) * probability) / length
+            head = min(0.26, 0.07 + 0.3 * probability) * reach
+            painter.fillPath(draw.arrow((0, 0), (across * way, down * way), head * 0.32, head), shade)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
@@ -109,6 +110,11 @@ class Cells:
         self.value_y = height * 0.29
         self.stays = self.detail == Detail.ACTIONS and (0, 0) in self.moves  # then the middle holds a number
         self._place_arrows()
+        has_room = min(self.action_room / (3.4 * draw.DIGIT), height * 0.16) >= min_size and not self.stays
+        self.has_percentages = scene.probabilities is not None and scene.mode == "policy" and has_room
+        if self.has_percentages:
+            self.font_size = max(min_size, min(self.side * 0.12, theme.em(2)))
+            self.agent_radius = self.side * 0.15
 
     def _place_arrows(self) -> None:
         self.middle = 0.0  # the y of the arrows and the agent
@@ -220,11 +226,18 @@ class Cells:
         scene = self.scene
         faint = bool(scene.unvisited[row]) and scene.snapshot.table is None
         arrows = Arrows(self.moves, *scene.arrows(row), faint)
+        reach = self.reach * 0.86
+        if scene.probabilities is not None and self.detail > Detail.HEAT:
+            arrows = arrows._replace(probabilities=tuple((np.rint(scene.probabilities[row] * 40) / 40).tolist()))
+            reach = self.reach * 1.25
+        if self.has_percentages:
+            reach = self.side * 0.3
+            self._percentages(painter, row)
         if self.detail > Detail.HEAT and not self.stays:
             if occupied:
                 paint_arrowheads(painter, arrows, self.middle, self.agent_radius)
             else:
-                paint_arrows(painter, arrows, self.middle, round(self.reach * 0.86))
+                paint_arrows(painter, arrows, self.middle, round(reach))
         if self.detail == Detail.ACTIONS:
             self._actions(painter, row, state, arrows.policy, occupied)
         elif self.detail == Detail.VALUES:
@@ -234,6 +247,18 @@ class Cells:
             x = self.box.right() - size * 0.55
             y = self.box.top() + size * 0.6
             draw.text(painter, x, y, "✕", size, self.colours.danger, bold=True)
+
+    def _percentages(self, painter: QPainter, row: int) -> None:
+        """Write each action's probability at the end of its arrow."""
+        assert self.scene.probabilities is not None
+        shade = self.colours.faint if self.scene.unvisited[row] else self.colours.ink
+        for (down, across), probability in zip(self.moves, self.scene.probabilities[row], strict=False):
+            if probability:
+                x = across * (self.width / 2 - self.font_size * 1.6)
+                y = down * (self.height / 2 - self.font_size * 0.8)
+                if not down:  # above the arrow, which may be long
+                    y -= self.font_size * 1.1
+                draw.text(painter, x, y, f"{probability:.0%}", self.font_size, shade)
 
     def value(self, painter: QPainter, row: int, state: int) -> None:
         """Draw the state's value."""

@@ -130,12 +130,12 @@ class _CorridorPainting:
         )
 
     def _marks(self) -> None:
-        """The step's terms are outlined in the cells where they happened, and the selection in all."""
+        """The step's terms are outlined where they happened; an earlier visit and the selection, in every cell."""
         step = self.scene.snapshot.last_step
         inset = self.size * 0.12
         for (_, action), role in self.scene.outlines:
             positions = range(self.world.goal)
-            if role and step:
+            if role and step and not (role == Role.OLD and step.update and step.update.delay):
                 position = step.next_position if role == Role.NEXT_VALUE else step.position
                 positions = positions[position : position + 1]
             for position in positions:

@@ -66,7 +66,7 @@ _TOKEN = re.compile(
 )
 _MAX_OVER_DOT = re.compile(rf"(max|min) ([^\W\d][{_SUBSCRIPTS}{_SUPERSCRIPTS}]*\(s(′?),)·")
 _SUM_OVER_POLICY = re.compile(r"Σ (π\(a(′?)\|)")
-_SYMBOLIC = re.compile(rf" ?(?:[sa·wθ][′{_SUBSCRIPTS}]*|(?:arg)?max{_INDEX} .*\)|π\(s′?\))")
+_SYMBOLIC = re.compile(rf" ?(?:[sab·wθ][′{_SUBSCRIPTS}]*|(?:arg)?max{_INDEX} .*\)|π\(s′?\))")
 _FUNCTION = re.compile(rf"(?<!{_LETTER})[A-Za-zπ][*̂{_SUBSCRIPTS}{_SUPERSCRIPTS}]*\(")
 # One letter that is a word of a sentence and not a variable: "a coin", or the Italian "r e s′".
 _SHORT_WORD = re.compile(f"[aiAEI] (?!(?:arg)?max){_LETTER}{{2}}|[eoèéÈ] {_LETTER}")

@@ -108,7 +108,9 @@ class LabelColumn:
         text = self._name(label)
         extras = self._extras(label)
         kind, note = scene.notes.get(BoardItem(self.state, label.action), ("", None))
-        if label.main and scene.by_action:
+        if label.main and scene.probabilities is not None and not scene.by_action:
+            text += f" {scene.probabilities[self.state, label.action]:.0%}"
+        elif label.main and scene.by_action:
             if kind == "tables":
                 text += " " + " | ".join(draw.fit_number(value, room=5, figures=2) for value in note)
             else:

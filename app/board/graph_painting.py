@@ -58,7 +58,12 @@ class GraphPainting:
         actions = sum({1 << label.action for label in self.figure.pairs[link[:2]]})
         undecided = scene.unvisited[link.state] and scene.snapshot.table is None
         followed = policy & actions and not undecided
-        if followed and policy.bit_count() == 1:
+        if scene.probabilities is not None:
+            slots = list({label.action for label in self.figure.pairs[link[:2]]})
+            probability = scene.probabilities[link.state, slots].sum()
+            shade = colours.line if undecided else colours.roles["policy"]
+            self.curve(link.curve, shade, self.thin * (0.6 + 3.4 * probability))
+        elif followed and policy.bit_count() == 1:
             self.curve(link.curve, colours.roles["policy"], self.thin * 3)
         elif followed:
             self.curve(link.curve, colours.roles["policy"], self.thin * 1.8)

@@ -137,6 +137,25 @@ def paint_legend(painter: QPainter, rect: QRectF, scene: Scene) -> None:
     if isinstance(figure := figure_of(scene.world), KeyedFigure):
         paint_words(painter, QPointF(x, y), figure.key(scene), size, rect.right() - x)
         return
+    view = scene.mode
+    if view == "q" and not scene.by_action:
+        view = "v"
+    x += size * 0.7 + draw.text(painter, x, y, tr(VIEWS[view].title), size, colours.ink, bold=True, align=0)
+    if scene.mode != "policy" or scene.snapshot.settings.learns_values:
+        x = _paint_scale(painter, x, y, scene)
+    for text, shade, untried in _key(scene):
+        if x + (width := draw.text_width(text, size)) > rect.right():
+            break
+        if untried:
+            swatch = QRectF(x - size * 0.3, y - size * 0.7, width + size * 0.7, size * 1.4)
+            painter.fillRect(swatch, colour(colours.untried))
+        x += size * 1.2 + draw.text(painter, x, y, text, size, shade, italic=untried, align=0)
+
+
+def _paint_scale(painter: QPainter, x: float, y: float, scene: Scene) -> float:
+    """Paint the colour scale from x, and return where it ends."""
+    colours = theme.current()
+    size = draw.min_font_size()
     stops: tuple[str, ...]
     if scene.mode == "visits":
         low = "0"
@@ -146,10 +165,6 @@ def paint_legend(painter: QPainter, rect: QRectF, scene: Scene) -> None:
         low = "≤" + number(-scene.scale, 2)
         high = "≥" + number(scene.scale, 2)
         stops = (colours.low, colours.paper, colours.high)
-    view = scene.mode
-    if view == "q" and not scene.by_action:
-        view = "v"
-    x += size * 0.7 + draw.text(painter, x, y, tr(VIEWS[view].title), size, colours.ink, bold=True, align=0)
     x += size * 0.4 + draw.text(painter, x, y, low, size, colours.ink, align=0)
     bar = QRectF(x, y - size * 0.45, size * 4.5, size * 0.9)
     shades = QLinearGradient(bar.topLeft(), bar.topRight())
@@ -158,14 +173,7 @@ def paint_legend(painter: QPainter, rect: QRectF, scene: Scene) -> None:
     painter.setBrush(shades)
     painter.drawRect(bar)
     x = bar.right() + size * 0.4
-    x += size * 1.2 + draw.text(painter, x, y, high, size, colours.ink, align=0)
-    for text, shade, untried in _key(scene):
-        if x + (width := draw.text_width(text, size)) > rect.right():
-            break
-        if untried:
-            swatch = QRectF(x - size * 0.3, y - size * 0.7, width + size * 0.7, size * 1.4)
-            painter.fillRect(swatch, colour(colours.untried))
-        x += size * 1.2 + draw.text(painter, x, y, text, size, shade, italic=untried, align=0)
+    return x + size * 1.2 + draw.text(painter, x, y, high, size, colours.ink, align=0)
 
 
 def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
@@ -180,7 +188,9 @@ def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
         return
     if scene.mode not in ("truth", "error"):
         yield tr("not tried"), colours.faint, True
-    if table:
+    if scene.probabilities is not None:
+        yield "➜ " + tr("as long as it is likely"), colours.roles["policy"], False
+    elif table:
         yield "➜ " + tr("table"), colours.roles["policy"], False
         yield "➜ " + tr("greedy"), colours.ink, False
     else:

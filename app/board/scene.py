@@ -12,6 +12,7 @@ from engine.algorithms.base.algorithm import Marks
 from engine.algorithms.registry import LEARNERS
 from engine.behaviours.ucb import bonuses
 from engine.core.mdp import Bools, Floats, Ints, World
+from engine.core.policy_arrays import softmax
 from engine.core.records import StepRecord
 from engine.core.round_numbers import round_above
 from engine.explain.views import VIEWS
@@ -90,10 +91,20 @@ class Scene:
 
     @cached_property
     def mode(self) -> str:
-        """The view in force: one that needs the truth falls back while there is none."""
+        """The view in force: one that needs the truth falls back while there is none, as do values."""
+        view = self.view
         if VIEWS[self.view].needs_truth and self.truth is None:
-            return "q"
-        return self.view
+            view = "q"
+        if view in ("q", "v") and not self.snapshot.settings.learns_values:
+            return "policy"
+        return view
+
+    @cached_property
+    def probabilities(self) -> Floats | None:
+        """π(a|s) by [row, slot], where the policy on show is a softmax over preferences."""
+        if self.snapshot.preferences is None or self.mode == "truth" or not self.world.has_actions:
+            return None
+        return softmax(self.snapshot.preferences, 1.0)
 
     @property
     def by_action(self) -> bool:

@@ -74,6 +74,8 @@ class Legend(QWidget):
         shown = self.view_state.view
         if shown == "q" and not has_q:
             shown = "v"
+        if shown == "v" and snapshot and not snapshot.settings.learns_values:
+            shown = "policy"
         self.chooser.setText(tr("View: {view}", view=tr(VIEWS[shown].title)))
         self.views[shown].setChecked(True)
         self.views["q"].setEnabled(has_q)

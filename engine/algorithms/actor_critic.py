@@ -61,6 +61,9 @@ class ActorCritic(PolicyGradient, TdZero):
             CodeLine("h(s,b) += α γᵗ δ (1[b = a] − π(b|s))", Stage.UPDATE),
         ]
 
+    def question(self, step: StepRecord, world: World) -> Line:
+        return tuple(term._replace(text=term.text.replace("α = ", "αᵥ = ")) for term in super().question(step, world))
+
     def explain_step(self, step: StepRecord, world: World) -> Working:
         critic = super().explain_step(step, world)
         for update in step.updates[1:2]:

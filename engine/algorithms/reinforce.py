@@ -5,6 +5,7 @@
 With a baseline, G − V(s) takes the place of G, and V(s) moves toward G.
 """
 
+import math
 from collections.abc import Sequence
 from types import MappingProxyType
 
@@ -54,6 +55,9 @@ def learn_at_the_end(agent: Agent, actor: Actor, step: Step, with_baseline: bool
     actor.length[0] = length
     before = agent.values.v(step.state)
     if step.ends or length == len(actor.entries):
+        if length <= len(agent.log.path):
+            for time in range(length):
+                agent.record_path(step, Index(actor.entries[time]), actor.numbers[time])
         returns = actor.numbers
         for time in range(length - 2, -1, -1):
             returns[time] += agent.run.gamma * returns[time + 1]
@@ -98,6 +102,9 @@ class Reinforce(PolicyGradient):
     def uses(self, name: str, options: Options) -> bool:
         return name != "alpha_v" or options["baseline"]
 
+    def learns_values(self, options: Options) -> bool:
+        return bool(options["baseline"])
+
     def rule(self, options: Options) -> Rule:
         return reinforce_with_baseline if options["baseline"] else reinforce
 
@@ -140,7 +147,11 @@ class Reinforce(PolicyGradient):
         return working._replace(reason=f"{_written_signal(step, update, since)} {working.reason}")
 
     def backup(self, step: StepRecord) -> SampleBackup:
-        return SampleBackup(step.state, step.action, step.old, step.new, (step.reward,), label="", next_actions=())
+        update = step.update
+        if update is None or not step.path:
+            return SampleBackup(step.state, step.action, math.nan, math.nan, (step.reward,), "", (), symbol="h")
+        rewards = tuple(earlier.reward for earlier in step.path)
+        return SampleBackup(update.state, update.action, update.old, update.new, rewards, "", (), symbol="h")
 
     def other_updates(self, step: StepRecord) -> str:
         later = step.updates[0].delay or 0
@@ -155,6 +166,7 @@ class Reinforce(PolicyGradient):
         yield N_("This goes down the gradient. The return is to be made larger."), update.old - scale * gradient
         yield N_("α is missing."), update.old + update.trace * update.target * gradient
         yield N_("The old value is not added back: this is only the change."), scale * gradient
+        yield N_("This is the signal. It only scales the step that the preference takes."), update.target
         yield N_("The value has not changed: this is the old one."), update.old
 
 

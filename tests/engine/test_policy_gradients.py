@@ -5,7 +5,11 @@ import pytest
 
 import engine
 from engine.explain.cycle import part_way
+from engine.explain.updates import explain
 from engine.formula.pseudo_code import Stage
+from engine.formula.terms import plain
+from engine.process.base import Goal
+from engine.worlds import load_world
 from tests.engine.textbook import TANGLE, learner_in, steps_of
 
 FORK = "state,action,reward,next_state\nA,left,1,B\nB,right,2,\n"
@@ -49,3 +53,11 @@ def test_before_the_update_the_board_has_the_old_preferences(algorithm):
         assert np.array_equal(shown.preferences, before.preferences, equal_nan=True)
         assert np.array_equal(shown.values, before.values)
         before = after
+
+
+def test_a_policy_that_has_become_certain_says_so_and_the_run_goes_on():
+    learner = learner_in(load_world("cliff"), algorithm="reinforce", alpha=1)
+    learner.advance(Goal(episodes=20))
+    explanation = explain(learner.last_step(), learner.world)
+    assert "(1 − 1)" in plain(explanation.sum) and "smaller α" in explanation.look_ahead
+    assert np.isfinite(learner.preferences()[learner.world.available]).all()

@@ -41,6 +41,8 @@ def sum_of(board: BoardView) -> Sum:
     worked = bool(numbers[0]) and numbers[0][-1].role == Role.OLD
     if board.stage < Stage.UPDATE and worked:
         return Sum(rule, (*numbers[0][:-1], Term("?", Role.OLD)), worked=False)
+    if len(step.updates) > 1 and step.updates[0].gradient is None and step.updates[1].gradient is not None:
+        return Sum(numbers[0], explain(step, snapshot.world).parts, worked=False)  # a critic's sum, over its actor's
     return Sum(rule, numbers[0], worked)
 
 

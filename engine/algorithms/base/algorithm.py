@@ -52,6 +52,7 @@ class SampleBackup(NamedTuple):
     rewards: tuple[float, ...]
     label: str  # of the next value, such as "max ="; empty if no estimate was used
     next_actions: Sequence[int]  # those of s′ that make up the next value
+    symbol: str = ""  # of what was updated, if that is neither Q nor V. Then `old` is NaN until there is an update
 
 
 class Marks(NamedTuple):
@@ -82,6 +83,9 @@ class Algorithm:
 
     def uses(self, name: str, options: Options) -> bool:
         """Whether α, or one of its own settings, has any effect, given the others."""
+        return True
+
+    def learns_values(self, options: Options) -> bool:
         return True
 
     def target_policy(self, options: Options) -> TargetPolicy:

@@ -5,6 +5,7 @@
 The methods differ in the signal. A critic or a baseline is a V, and is kept where prediction keeps its V.
 """
 
+import math
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
@@ -34,6 +35,7 @@ from engine.values.base import ValueFunction, Values
 from engine.values.table import max_and_argmax
 
 LEAST_PROBABILITY = 0.01  # for an action that the world's initial policy never takes, which could else never be learned
+_CERTAIN = 1e-9  # an action that is this near to probability 1 has no gradient left to speak of
 
 ALPHA_V = Setting(
     kind=float,
@@ -112,7 +114,8 @@ def ascend(agent: Agent, actor: Actor, step: Step, entry: Index, signal: float, 
     for rank in range(np.int64(n_actions)):
         action = taken if rank == 0 else Index(rank) - Index(Index(rank) <= taken)
         if agent.values.available(state) >> action & Index(1):
-            gradient = (action == taken) - actor.policy.weights[action] / total
+            probability = actor.policy.weights[action] / total
+            gradient = 1 - probability if action == taken else -probability  # so even a 0 has a sign that tells which
             other = agent.entry(state, action)
             old = preferences[other]
             preferences[other] = old + alpha * discount * signal * gradient
@@ -189,7 +192,9 @@ class PolicyGradient(LearningAlgorithm):
     def explain_preference(self, step: StepRecord, update: Update, world: World, signal: str) -> Working:
         """The sum for one preference. `signal` is what the formula calls the number that scales the gradient."""
         assert update.gradient is not None
-        was_taken = update.gradient > 0
+        if not world.has_actions:
+            return Working((Term(tr("There is no action to choose here, so there is no policy to learn.")),), (), "")
+        was_taken = math.copysign(1, update.gradient) > 0
         probability = was_taken - update.gradient
         (old, alpha, discount, scale, share), new, sign = product_figures(
             (update.old, update.alpha, update.trace, update.target, probability),
@@ -235,7 +240,10 @@ def probability_sign(world: World, update: Update) -> str:
 
 
 def _direction(update: Update, world: World, was_taken: bool) -> str:
-    if update.new == update.old:
+    has_choice = len(world.actions_of(update.state)) > 1
+    if was_taken and has_choice and abs(update.gradient or 0) < _CERTAIN:
+        message = N_("The policy is already certain of {action}, so it can hardly change. A smaller α avoids that.")
+    elif update.new == update.old:
         message = N_("Nothing speaks for or against {action}, so its preference stays.")
     elif not was_taken:
         message = N_("{action} was not taken, so it moves the other way, by its probability.")
