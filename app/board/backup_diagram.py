@@ -20,6 +20,7 @@ from engine.i18n import number, tr
 
 _MAX_BRANCHES = 6
 _MAX_LINKS = 4
+_SMALLEST_NAME = 0.7  # of the type size; a longer name gives way to its symbol
 _LEAST_FIGURES = 4  # of a branch's value, which is set smaller rather than rounded further
 _ROOMIEST = 2.2  # times the room that the branches want
 _LEFT_TO_RIGHT = {"←": -2, "↖": -1.5, "↙": -1.2, "↑": -1, "↓": 1, "↘": 1.2, "↗": 1.5, "→": 2}
@@ -115,6 +116,9 @@ class _Diagram:
         name = entry_sign(self.world, backup.state, backup.action, self.algorithm.learns_v)
         if backup.symbol:
             name = backup.symbol + entry_sign(self.world, backup.state, backup.action).removeprefix("Q")
+        room = self.top.x() - self.rect.left() - self.size
+        if formula.typeset((Term(name),), self.size).width * _SMALLEST_NAME > room:
+            name = "V(s)" if name.startswith("V") else (backup.symbol or "Q") + "(s,a)"
         change = draw.fit_number(backup.old, 5.5)
         if self.stage == Stage.UPDATE:
             change += " → " + draw.fit_number(backup.new, 5.5)

@@ -38,7 +38,7 @@ class ChartLine:
     y: Floats
     band: tuple[Floats, Floats] | None = None  # low and high, at each x
     shade: str | None = None  # by default, `line_colour` of its place
-    sparse: bool = False  # measured now and then: it is not smoothed, and the y axis need take in only its last point
+    sparse: bool = False  # measured now and then: it is not smoothed, and the y axis takes it in only through `spans`
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,6 @@ def y_range_of(chart: Chart) -> tuple[float, float]:
     if chart.y_range:
         return span([chart.y_range])
     heights: list[Floats | Sequence[float]] = [chart.spans, [y for _, y in chart.levels]]
-    heights += [line.y[-1:] for line in chart.lines if line.sparse]
     curves = [line.y for line in smoothed(chart)[0] if not line.sparse]
     if not chart.smooth:
         return span([*heights, *curves], margin=0.08)

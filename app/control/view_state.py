@@ -8,6 +8,7 @@ from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation, Signal
 from app.board.scene import BoardItem, Scene, TrueValues
 from app.control.session import Session
 from engine import commands
+from engine.core.mdp import World
 from engine.explain.cycle import part_way
 from engine.formula.pseudo_code import Stage
 from engine.process.snapshot import Snapshot
@@ -121,6 +122,8 @@ class ViewState(QObject):
         self.snapshot = snapshot
         if before is None or before.world is not snapshot.world:
             self.selected = None
+            if self.view == (before.world.usual_view if before else World.usual_view):
+                self.view = snapshot.world.usual_view
             self._show_new_step(since=None)
         elif before.steps != snapshot.steps:
             self._show_new_step(since=before.steps)

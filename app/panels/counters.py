@@ -121,8 +121,8 @@ class Unchanged(FitLabel):
 
 
 def _learns_a_policy(snapshot: Snapshot) -> bool:
-    rule = snapshot.settings.rule
-    return snapshot.world.has_actions and not rule.plans and not rule.learns_v
+    settings = snapshot.settings
+    return snapshot.world.has_actions and not settings.rule.plans and not settings.predicts
 
 
 def _action_text(world: World, state: int | None, action: int | None, with_state: bool) -> str:
@@ -140,4 +140,6 @@ def _action_text(world: World, state: int | None, action: int | None, with_state
 
 
 def _unchanged(snapshot: Snapshot) -> str:
+    if snapshot.stable_for == 0:
+        return tr("The policy is still changing")
     return trn("Policy unchanged for {count} episode", "Policy unchanged for {count} episodes", snapshot.stable_for)

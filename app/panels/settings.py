@@ -59,12 +59,12 @@ class SliderRow(QWidget):
         self.show_last(self._last)
 
     def show_last(self, value: float | None) -> None:
-        """Write the value that a schedule gave the last step in the title's place; or with None, the title."""
+        """Write the value that a schedule last gave in the title's place; or with None, the title."""
         self._last = value
         if value is None:
             self.caption.show_text(tr(self.title))
         else:
-            self.caption.show_text(tr("Last step: {value}", value=number(value, 2)))
+            self.caption.show_text(tr("Last used: {value}", value=number(value, 2)))
 
 
 class Rates(QWidget):
@@ -103,15 +103,18 @@ class Rates(QWidget):
 
     def show_scheduled(self, settings: Settings, step: StepRecord | None) -> None:
         """Move the slider of each rate that follows a schedule to its value in a step."""
+        used: dict[str, float] = {}
+        if step is not None:
+            used["epsilon"] = step.epsilon
+            if step.update is not None:  # a rule that waits for a return has none in most steps
+                used["alpha"] = step.update.alpha
         for name in SCHEDULES:
-            if not _schedule(name, settings):
-                continue
-            if step is None:
+            if _schedule(name, settings) and name in used:
+                self.rows[name].show_last(used[name])
+                self.sliders[name].show_value(round(used[name] * 100))
+            elif _schedule(name, settings) and step is None:
                 self.rows[name].show_last(None)
                 self.sliders[name].show_value(100)
-            else:
-                self.rows[name].show_last(getattr(step, name))
-                self.sliders[name].show_value(round(getattr(step, name) * 100))
 
     def _slid(self, name: str, value: int) -> None:
         self.boxes[name].show_value(value / 100)

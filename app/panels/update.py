@@ -64,7 +64,7 @@ class UpdatePanel(QWidget):
         if snapshot.last_step is None:
             settings = snapshot.settings
             rule = rule_line(settings, snapshot.world)
-            invitation = tr("Press Step to see an update worked out here, or pick one of the Lessons.")
+            invitation = tr("Press Step to see an update worked out here, or pick a lesson in the Gallery.")
             self._show((), rule, (Term(invitation),), snapshot.world.description)
         else:
             step = snapshot.last_step

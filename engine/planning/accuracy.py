@@ -103,7 +103,7 @@ def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
         enough = _STABLE_GAMES
     if truth.optimum is None or snapshot.stable_for < enough or not snapshot.world.has_actions:
         return ""
-    if snapshot.settings.rule.learns_v and not snapshot.settings.rule.plans:  # prediction leaves the policy alone
+    if snapshot.settings.predicts:  # the policy is given, and not learned
         return ""
     if overestimate_note(snapshot, truth.target):
         return "✕ " + tr("Settled above the truth")

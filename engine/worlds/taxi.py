@@ -1,7 +1,7 @@
 """Gymnasium's Taxi: what the numbers of its states and actions stand for, and its map."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from engine.i18n import N_, tr
 from engine.worlds.tabular import TabularWorld
@@ -47,6 +47,8 @@ def cell_of(state: int) -> Cell:
 @dataclass(eq=False, kw_only=True)
 class TaxiWorld(TabularWorld):
     """Taxi with its map. Files and commands name its states and actions by their numbers, as Gymnasium does."""
+
+    usual_view: ClassVar[str] = "v"  # six numbers in every cell would hide the map
 
     stands: tuple[Cell, ...]  # in the order of `STANDS`
     walls: tuple[Cell, ...]  # the cells that have a wall on their east side, within the map

@@ -54,11 +54,18 @@ def test_the_keys_drive_and_the_map_follows_the_passenger_to_the_end(driver):
     ("across", "down", "action"), [(0.4, -0.1, 2), (0, -0.42, 1), (-0.25, 0.4, PICK_UP), (0.25, 0.4, DROP_OFF)]
 )
 def test_a_click_selects_an_action_of_the_trip_on_show(driver, across, down, action):
+    driver.do("view_q")
     state = AT_RED_FOR_GREEN.state_at(2, 3)
     frame = figure_of(driver.snapshot.world).frame(driver.board.area)
     point = driver.board.centre_of(state) + QPointF(across * frame.width(), down * frame.height()) / SIDE
     driver.click(driver.board, point.toPoint())
     assert driver.view_state.selected == BoardItem(state, action)
+
+
+def test_taxi_opens_as_a_map_and_the_next_world_on_q(driver):
+    assert driver.scene.mode == "v"
+    driver.open("gridworld")
+    assert driver.scene.mode == "q"
 
 
 def test_a_small_map_shows_its_trip_until_it_is_clicked_again(driver):

@@ -19,7 +19,9 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
+from app.board.chart import y_range_of
 from app.control.playback import FULL_SPEED
+from app.panels.series import learning_series
 from engine.commands import Advance
 from engine.process.results import q_by_name
 from engine.simulation import Simulation
@@ -207,6 +209,12 @@ def test_a_slider_follows_its_schedule_until_it_is_moved(lecturer):
     assert (lecturer.snapshot.settings.get("alpha"), lecturer.find("alpha").text()) == (0.5, "0.5")
 
 
+def test_a_scheduled_alpha_is_that_of_the_update_on_show(lecturer):
+    lecturer.configure(algorithm="monte-carlo", alpha="1/t")
+    lecturer.jump(30)
+    assert lecturer.rate_slider("alpha").value() == round(100 * lecturer.snapshot.last_step.update.alpha) < 5
+
+
 def test_prediction_has_no_q_no_verdict_and_no_exploring_without_actions(lecturer):
     lecturer.open("random-walk-19")
     lecturer.configure(algorithm="td0")
@@ -392,3 +400,10 @@ def test_help_lists_the_keys(lecturer):
     lecturer.press(Key.Key_F1)
     text = lecturer.find("help_page").toPlainText()
     assert all(word in text for word in ("PgDown", "F5", "Space", "Arrow keys"))
+
+
+def test_a_greedy_policy_that_loops_does_not_flatten_the_curve(lecturer):
+    lecturer.jump(14)
+    assert lecturer.snapshot.history.skill[-1].evaluation.mean_return == -1000
+    low, high = y_range_of(learning_series(lecturer.snapshot)[0].chart())
+    assert -100 < low < high < 20
