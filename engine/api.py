@@ -20,7 +20,8 @@ from engine.core.work import finish
 from engine.errors import InputError, one_of
 from engine.evaluation import EPISODES, cut_off_notes, evaluate
 from engine.files.runs import change_settings, check_destination, open_run, save_run
-from engine.homework.replay import replay
+from engine.homework.batch import BatchReplay
+from engine.homework.replay import Replay
 from engine.i18n import counted
 from engine.learning.learner import Learner
 from engine.planning.truth import horizon_setting, solution_snapshot, solved
@@ -337,6 +338,7 @@ def replay_steps(
     world: Source | None = None,
     q: str | PathLike[str] | None = None,
     actions: str = "all",
+    batch: bool = False,
     **settings: Any,
 ) -> Replayed:
     """Learn from a table of given steps, as `qboard replay` does.
@@ -346,21 +348,25 @@ def replay_steps(
         world: The world in which the steps were taken. With none, the states and actions are those named.
         q: The starting Q, as a file or as text.
         actions: With no world, a state has `"all"` the actions that are named, or only those `"seen"` in it.
+        batch: Repeat the steps until V settles, under `td0` or `monte-carlo-v`. The updates are then those of one
+            more pass, in which nothing moves.
         **settings: The algorithm and its settings, such as `alpha=0.5`.
 
     Returns:
         The values after the last step, and each step's update.
 
     Raises:
-        InputError: A table cannot be read, names what the world lacks, or a setting is not valid.
+        InputError: A table cannot be read, names what the world lacks, a setting is not valid, or a batch cannot
+            settle.
     """
-    done = replay(
+    kind = BatchReplay if batch else Replay
+    done = kind.of(
         _table(steps),
         world=None if world is None else as_world(world),
         changes=settings,
         q=None if q is None else _table(q),
         actions=actions,
-    )
+    ).finish()
     _warn(done.notes)
     return Replayed(done.snapshot(), done.records)
 

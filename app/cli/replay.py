@@ -15,6 +15,7 @@ from engine.core.mdp import World
 from engine.explain.updates import rule_line
 from engine.explain.worked import WorkedSolution
 from engine.formula.terms import plain
+from engine.homework.batch import BatchReplay
 from engine.homework.replay import Replay
 from engine.i18n import count
 from engine.process.results import results, row_by_name, update_by_name
@@ -34,6 +35,7 @@ from engine.worlds import load_world
     show_default=True,
     help="With no WORLD, a state has all the actions that are named, or only those seen in it.",
 )
+@click.option("--batch", is_flag=True, help="Repeat the steps until V settles, and say what it settles on.")
 @setting_options(*LEARNERS_SETTINGS)
 @json_option
 @click.pass_context
@@ -42,26 +44,34 @@ def command(
     sources: tuple[str, ...],
     q_file: Path | None,
     actions: str,
+    batch: bool,
     changes: dict[str, object],
     as_json: bool,
 ) -> None:
     """Apply a table of given steps, and show each update.
 
-    The table has the columns state, action, reward and next_state, and may have next_action, episode, done and
-    truncated. An empty next_state ends the episode. The file may be CSV, Markdown, tuples, JSON, .xlsx or .npy.
+    The table has the columns state, action, reward and next_state, and may have next_action, episode, done,
+    truncated and alpha. An empty next_state ends the episode. The file may be CSV, Markdown, tuples, JSON, .xlsx or
+    .npy.
     """
     if len(sources) > 2:
         raise click.UsageError("Give one table of steps, after a world if there is one.")
     world = load_world(sources[0]) if len(sources) == 2 else None
+    kind = BatchReplay if batch else Replay
     with _collector_paused():
-        replay = Replay.of(Path(sources[-1]), world=world, changes=changes, q=q_file, actions=actions)
+        replay = kind.of(Path(sources[-1]), world=world, changes=changes, q=q_file, actions=actions)
     note_unused(changes, replay.settings)
+    if batch and "alpha" in changes:
+        note("--alpha has no effect with --batch: every α that is small enough settles on the same values.")
     finished = run_with_progress(replay.work(), "Replaying")
     for text in replay.notes:
         note(text)
     if as_json:
         updates = [_by_name(row, replay.world) for row in step_rows(replay.records)]
         print_json(results(replay.snapshot()) | {"updates": updates})
+    elif isinstance(replay, BatchReplay):
+        if finished:
+            _print_batch(replay)
     else:
         solution = WorkedSolution(replay.records[: _steps_needed(replay)], replay.world)
         _print_updates(replay, solution.rows)
@@ -103,7 +113,10 @@ def _by_name(row: StepRow, world: World) -> dict[str, object]:
 
 def _print_updates(replay: Replay, rows: list[StepRow]) -> None:
     settings = replay.settings
-    title = f"{settings.rule.title}, α = {settings.get('alpha')}, γ = {settings.gamma}"
+    alpha = f"α = {settings.get('alpha')}"
+    if replay.steps[0].alpha is not None:
+        alpha = "α from the table"
+    title = f"{settings.rule.title}, {alpha}, γ = {settings.gamma}"
     header = ["step", "episode", "state", "action", "reward", "next state", "old", "target", "new", ""]
     table = [cells for row in rows[:MAX_ROWS] for cells in _cells(row, replay.world)]
     if not replay.world.has_actions:
@@ -114,6 +127,16 @@ def _print_updates(replay: Replay, rows: list[StepRow]) -> None:
     print_table(header, table, title)
     if len(replay.records) > MAX_ROWS:
         click.echo(f"… and {count(len(replay.records) - MAX_ROWS)} more steps; --json gives them all.")
+
+
+def _print_batch(replay: BatchReplay) -> None:
+    solution = replay.solution()
+    click.echo(f"{replay.settings.rule.title}, as a batch until V settles, γ = {replay.settings.gamma}")
+    click.echo(f"\n{plain(solution.rule)}\n")
+    for line in range(len(solution)):
+        click.echo(solution[line].text())
+    click.echo()
+    print_values(replay.snapshot())
 
 
 def _print_sums(replay: Replay, solution: WorkedSolution) -> None:

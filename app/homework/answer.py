@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from app.homework.draft import Draft
 from engine.core.mdp import World
+from engine.explain.batch import BatchSolution
 from engine.explain.updates import rule_line
 from engine.explain.worked import WorkedSolution
 from engine.formula.terms import Line, plain
@@ -24,21 +25,26 @@ class Answer:
     """All that the window shows of a worked question."""
 
     rule: Line
-    solution: WorkedSolution
+    solution: WorkedSolution | BatchSolution
     q: list[list[Cell]]  # the headings first
     notes: Sequence[str]
 
 
 def work_out(draft: Draft, world: World | None) -> Chunked[Answer]:
     """Replay the question's steps, in `world` if there is one."""
+    from engine.homework.batch import BatchReplay
     from engine.homework.replay import Replay
 
-    replay = Replay.of(
+    kind = BatchReplay if draft.batch else Replay
+    replay = kind.of(
         draft.steps.source or "", world=world, changes=draft.changes, q=draft.q.source, actions=draft.actions
     )
     yield from replay.work()
     q = yield from _gathered(q_rows(replay.snapshot()), 2000)
     records = yield from _gathered(iter(replay.records), 200)
+    if isinstance(replay, BatchReplay):
+        solution = BatchSolution(replay.settled, records, replay.world)
+        return Answer(solution.rule, solution, q, replay.notes)
     rule = rule_line(replay.settings)
     return Answer(rule, WorkedSolution(records, replay.world), q, replay.notes)
 

@@ -37,6 +37,7 @@ class Draft(BaseModel):
     q: TableDraft = TableDraft()
     in_world: bool = False
     actions: Literal["all", "seen"] = "all"
+    batch: bool = False
     changes: dict[str, object] = {}
 
     _checked = field_validator("changes")(lambda changes: checked(changes))

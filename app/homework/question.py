@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QMimeData, Signal
-from PySide6.QtWidgets import QPlainTextEdit, QScrollArea, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QScrollArea, QTabWidget, QWidget
 
 from app.files.dialogs import choose_file, files_in
 from app.homework.draft import Draft, TableDraft
@@ -19,6 +19,7 @@ from engine.core.mdp import World
 from engine.core.suffixes import TABLE_SUFFIXES
 from engine.errors import InputError, located
 from engine.i18n import N_, tr
+from engine.learning.batch import has_batch_form
 from engine.settings import settings_for
 from engine.tables.exercise import holds_q, q_text, steps_text
 
@@ -139,6 +140,10 @@ class Question(QWidget):
         elif draft.actions == "seen":
             self.worlds.show_value("seen")
         self.algorithms = algorithm_list()
+        tip = N_("Repeat the steps, adding up the updates of each pass, until V settles. α then plays no part.")
+        self.batch = set_texts(QCheckBox(), N_("Batch: repeat until V settles"), tip, N_("Batch"))
+        self.batch.setChecked(draft.batch)
+        self._has_batch_form = False
         self.rates = Rates()
         self.form = SettingsForm(name for name in MORE if name not in ("in_place", "until_stable"))
         more = QScrollArea(widgetResizable=True)
@@ -146,12 +151,13 @@ class Question(QWidget):
         self.tabs = set_texts(QTabWidget(usesScrollButtons=False), name=N_("What is given"))
         for page in (self._page(self.steps), self._page(self.q), more):
             self.tabs.addTab(page, "")
-        named = {"world": self.worlds, "algorithm": self.algorithms, "given": self.tabs}
+        named = {"world": self.worlds, "algorithm": self.algorithms, "given": self.tabs, "batch": self.batch}
         for name, widget in (named | self.rates.boxes | self.form.fields).items():
             widget.setObjectName(f"homework_{name}")  # the plain names are the main window's
-        self.setLayout(column((self.tabs, 1), self.worlds, self.algorithms, self.rates))
+        self.setLayout(column((self.tabs, 1), self.worlds, self.algorithms, self.batch, self.rates))
         self.worlds.picked.connect(lambda _: self._configure({}))
         self.algorithms.picked.connect(lambda name: self._configure({"algorithm": name}))
+        self.batch.toggled.connect(lambda _: self._configure({}))
         self.rates.changed.connect(self._configure)
         self.form.changed.connect(self._configure)
         self.refresh()
@@ -172,6 +178,7 @@ class Question(QWidget):
             q=self.q.table,
             in_world=choice == "present",
             actions="seen" if choice == "seen" else "all",
+            batch=self._has_batch_form and self.batch.isChecked(),
             changes=self.changes,
         )
 
@@ -202,7 +209,11 @@ class Question(QWidget):
         world = self.world or _NO_WORLD
         settings = settings_for(world, self.changes)
         self.algorithms.show_value(settings.algorithm)
+        self._has_batch_form = has_batch_form(settings)
+        self.batch.setVisible(self._has_batch_form)
         self.rates.show_settings(settings)
+        if self._has_batch_form and self.batch.isChecked():
+            self.rates.rows["alpha"].hide()
         self.form.show_settings(settings, world)
 
     def _page(self, box: TableBox) -> QWidget:

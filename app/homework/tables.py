@@ -12,6 +12,7 @@ from app.board.formula import paint_formula
 from app.homework.answer import cell_text
 from app.style import theme
 from app.widgets.labels import fitting_font
+from engine.explain.batch import BatchSolution
 from engine.explain.worked import SolutionLine, WorkedSolution
 from engine.formula.terms import plain
 from engine.i18n import count
@@ -25,7 +26,7 @@ Align = Qt.AlignmentFlag
 class _Workings(QAbstractTableModel):
     """One row for each sum of a worked solution."""
 
-    solution: WorkedSolution | None = None
+    solution: WorkedSolution | BatchSolution | None = None
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.solution or ())
@@ -89,7 +90,7 @@ class WorkingsView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.refresh()
 
-    def show_solution(self, solution: WorkedSolution | None) -> None:
+    def show_solution(self, solution: WorkedSolution | BatchSolution | None) -> None:
         place = self.verticalScrollBar().value()
         self.workings.beginResetModel()
         self.workings.solution = solution

@@ -40,6 +40,11 @@ class MonteCarloV(MonteCarloVariants):
     title = N_("Monte Carlo on V")
     family = MONTE_CARLO
     learns_v = True
+    batch_target = "G"
+    batch_sentence = N_("It settles on the mean of the returns that were seen, which fits these episodes best.")
+
+    def has_batch_form(self, options: Options) -> bool:
+        return bool(options["importance"] == "none")
 
     def rule(self, options: Options) -> Rule:
         return whole_episode_v if keeps_episode(options) else monte_carlo_v

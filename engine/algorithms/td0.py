@@ -47,6 +47,11 @@ class TdZero(BootstrapsOnV):
     """One-step TD prediction."""
 
     title = N_("TD(0) on V")
+    batch_target = "r + γ · V(s′)"
+    batch_sentence = N_("It settles on the exact values of the Markov process that the counts of these steps describe.")
+
+    def has_batch_form(self, options: Options) -> bool:
+        return True
 
     def rule(self, options: Options) -> Rule:
         return td0

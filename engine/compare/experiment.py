@@ -10,10 +10,12 @@ import numpy as np
 from engine.core.mdp import Floats, World
 from engine.errors import InputError
 from engine.i18n import N_, count, number, tr
+from engine.learning.batch import held_still
 from engine.settings import SETTINGS, Settings, settings_for
 
 MAX_SETUPS = 1000
 MAX_SEEDS = 1_000_000
+MAX_BATCH_SYSTEM = 4_000_000  # episodes × states²
 MAX_BYTES = 2**30
 LONGEST_EPISODE = 100_000_000  # steps; a first episode on the largest map takes about a tenth of this
 
@@ -35,6 +37,7 @@ class Experiment:
         action_gaps: For each γ, V*(s) − Q*(s,a) by entry. With them, the share of optimal actions is measured.
         with_regret: Whether the regret is measured too, which takes a pass over the table after each episode.
         longest_episode: A set-up is given up when an episode goes on past this many steps.
+        batch: After each episode, V is where a batch of all the episodes so far settles.
 
     Raises:
         InputError: A count or the memory needed is past its limit, a set-up is a planner, no episode can end in
@@ -49,6 +52,7 @@ class Experiment:
     longest_episode: int = LONGEST_EPISODE
     action_gaps: Mapping[float, Floats] | None = None
     with_regret: bool = False
+    batch: bool = False
 
     def __post_init__(self) -> None:
         _check_count(tr("set-ups"), len(self.setups), MAX_SETUPS)
@@ -58,10 +62,16 @@ class Experiment:
         for setup in self.setups:
             if setup.rule.plans:
                 raise InputError(tr("{name} has no episodes to compare.", name=tr(setup.rule.title)))
+            if self.batch:
+                held_still(setup)
             SETTINGS["seed"].read(tr("The last seed"), setup.seed + self.seeds - 1)
         if self.max_threads < 1:
             message = N_("This comparison needs more than {most} MB of memory. Use fewer episodes, set-ups or states.")
             raise InputError(tr(message, most=count(MAX_BYTES >> 20)))
+        if self.batch and self.episodes * (self.world.size + 1) ** 2 > MAX_BATCH_SYSTEM:
+            raise InputError(tr("This is too large for a batch after each episode. Use fewer episodes or states."))
+        if self.batch and self.action_gaps is not None:
+            raise InputError(tr("A batch learns no policy, so it has no optimal actions or regret to measure."))
         if not self.world.can_end:
             raise InputError(tr("No episode ever ends in this world. Give it a terminal state or max_steps."))
         shapes = (self.world.size,), (len(self.setups), self.world.size)

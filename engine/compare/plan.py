@@ -35,13 +35,14 @@ class Plan:
     measure: Measure = Measure.RETURN
     studied: str = ""
     values: tuple[object, ...] = ()  # of the studied setting
+    batch: bool = False
 
     def experiment(self) -> Experiment:
         """The experiment without its true values, which is quick. It refuses what could not be run."""
         setups: Sequence[Settings] = self.setups
         if self.studied:
             setups = list(dict.fromkeys(along(self.setups, self.studied, self.values)))
-        return Experiment(self.world, setups, seeds=self.seeds, episodes=self.episodes)
+        return Experiment(self.world, setups, seeds=self.seeds, episodes=self.episodes, batch=self.batch)
 
     def prepare(self) -> Work[Experiment]:
         """The experiment, with the true values if the measure needs them."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.compare.batch import BatchRunner
 from engine.compare.experiment import Experiment
 from engine.compare.results import Comparison, Runs
 from engine.compare.runner import Runner, add_up
@@ -107,7 +108,7 @@ def compare(experiment: Experiment, threads: int | None = None) -> Generator[Com
 
     def run(progress: SetupProgress, seeds: range) -> Batch:
         if not hasattr(own, "runner"):
-            own.runner = Runner(experiment)
+            own.runner = BatchRunner(experiment) if experiment.batch else Runner(experiment)
         began = time.perf_counter()
         measures, problem = own.runner.run_seeds(progress.setup, seeds, progress.stop, progress.begun)
         return Batch(measures, problem, time.perf_counter() - began)

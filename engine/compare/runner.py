@@ -34,7 +34,7 @@ ERROR = int(Measure.ERROR)
 OPTIMAL = int(Measure.OPTIMAL)
 REGRET = int(Measure.REGRET)
 Bytes = NDArray[np.uint8]
-_PREPARING = threading.Lock()  # two threads that ask for a new loop at once would each compile their own
+PREPARING = threading.Lock()  # two threads that ask for a new loop at once would each compile their own
 
 
 class Runner(Learner):
@@ -42,7 +42,7 @@ class Runner(Learner):
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
-        with _PREPARING:
+        with PREPARING:
             super().__init__(experiment.world, experiment.setups[0], LogSize(buckets=2, updates=0, path=0))
 
     def run_seeds(self, setup: int, seeds: range, stop: Bytes, begun: Bytes) -> tuple[Floats, str]:
@@ -53,7 +53,7 @@ class Runner(Learner):
         """
         experiment = self.experiment
         settings = self.experiment.setups[setup]
-        with _PREPARING:
+        with PREPARING:
             self.restart(self.world, settings)
             run_batch = _batch_for(self.loop)
         arrays = tuple(array.reshape(-1).view(np.uint8) for array in _arrays((self.run_array, self.agent, self.memory)))

@@ -6,7 +6,7 @@ from typing import overload
 
 import numpy as np
 
-from engine.core.mdp import Floats
+from engine.core.mdp import Floats, Ints
 from engine.core.records import StepRecord
 from engine.homework.script import StepLog
 from engine.learning.learner import Learner
@@ -34,6 +34,17 @@ class StepRecords(Sequence[StepRecord]):
         if self._reader.algorithm.delays_updates:
             tables += [log.updates for log in self._logs]
         return np.concatenate([table[name] for name in ("old", "target", "new") for table in tables])
+
+    def targets(self) -> tuple[Ints, Floats, Ints]:
+        """Of every update: its state, its target, and the state that the step which made it led to."""
+        steps = np.concatenate([log.last_steps for log in self._logs])
+        next_states = steps["next_state"].astype(np.int64)
+        if not self._reader.algorithm.delays_updates:
+            return steps["state"].astype(np.int64), steps["target"], next_states
+        updates = np.concatenate([log.updates for log in self._logs])
+        by_step = np.concatenate([np.diff(log.first_update) for log in self._logs])
+        states = updates["entry"].astype(np.int64) // self._reader.world.n_actions
+        return states, updates["target"], np.repeat(next_states, by_step)
 
     def __len__(self) -> int:
         return len(self._records)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Replay:
         changes: Mapping[str, object] | None = None,
         q: TableSource | None = None,
         actions: str = "all",
-    ) -> "Replay":
+    ) -> Self:
         """Read and check a table of steps, and perhaps a starting Q. A `str` is a table's text, not a file's name."""
         exercise = read_replay_input(table, world=world, changes=changes, q=q, actions=actions)
         replay = cls(exercise.world, exercise.settings, exercise.steps, exercise.q)
@@ -73,7 +74,7 @@ class Replay:
     def _note_other_reading(self, seen_world: World) -> Progress:
         """Tell the user if `--actions seen` gives other numbers."""
         q = np.where(seen_world.available, self.starting_q, np.nan)
-        other = Replay(seen_world, self.settings, self.steps, q)
+        other = type(self)(seen_world, self.settings, self.steps, q)
         for _ in other._step_by_step():
             yield 1.0
         if _have_same_numbers(self, other):
@@ -84,6 +85,11 @@ class Replay:
             choice=tr("No world: only the actions seen"),
         )
         self.notes.append(f"{finding} {advice}")
+
+    def _set_values(self, values: Floats) -> None:
+        """Set V in every state that is not terminal."""
+        for state in np.flatnonzero(self.world.available.any(axis=1)).tolist():
+            self._learner.values.set_value(state, 0, values[state])
 
     def _step_by_step(self) -> Progress:
         learner = self._learner
@@ -106,7 +112,7 @@ class Replay:
             self.records.add(log.head(taken))
             yield len(self.records) / len(self.steps)
 
-    def finish(self) -> "Replay":
+    def finish(self) -> Self:
         finish(self.work())
         return self
 

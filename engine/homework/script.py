@@ -39,6 +39,7 @@ class Script(NamedTuple):
     rewards: Floats
     next_states: Ints
     next_actions: Ints
+    alphas: Floats  # negative where the settings decide
     breaks_off: Bools
     max_steps: int  # of an episode that does not break off
     until_stable: int
@@ -60,6 +61,7 @@ class Script(NamedTuple):
             rewards=np.array([step.reward for step in steps], np.float64),
             next_states=np.array([step.next_state for step in steps], np.int64),
             next_actions=next_actions,
+            alphas=np.array([_NOT_GIVEN if step.alpha is None else step.alpha for step in steps], np.float64),
             breaks_off=breaks_off,
             max_steps=world.max_steps or NO_CUT_OFF,
             until_stable=settings.until_stable or FOREVER,
@@ -152,6 +154,8 @@ def feeder_for(loop: Loop, is_compiled: bool) -> Feeder:
             run["action"] = script.actions[index]
             run["reason"] = _MANUAL
             run["moved_by_hand"] = 1
+            if script.alphas[index] != _NOT_GIVEN:
+                run["alpha"] = script.alphas[index]
             is_forced = script.next_actions[index] != _NOT_GIVEN
             if is_forced:
                 run["forced_action"] = script.next_actions[index]

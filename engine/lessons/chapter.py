@@ -89,6 +89,9 @@ class Chapter:
                     checked(run.settings)
         elif needs in (Needs.RUNS, Needs.COMPARISON) and table is not None:
             _refuse_keys(step, *_ONLY_FOR_THE_RUN, "runs")
+            if table.batch:  # it has curves, and no run to show
+                _refuse_keys(step, "episodes", "study")
+                one_of("show", str(step.show), ["comparison"])
             one_of("view", step.view or "policy", VIEWS_WITHOUT_TRUTH)
             world = self._world_with_an_end(step.world or self.file.world)
             plan = plan_of(world, table, comparable(self.file.settings), comparable(step.settings))
@@ -127,7 +130,7 @@ class Chapter:
         runs: list[Run] = []
         if index in self._in_run:
             runs = [(yield from self._go_on(index))]
-        elif plan is not None:
+        elif plan is not None and not plan.batch:
             runs = yield from _runs_of_plan(plan, step.episodes or 0)
         elif step.runs:
             runs = yield from self._runs_of_step(step)

@@ -36,6 +36,7 @@ class CompareTable(Schema):
     seeds: int = 100
     episodes: int = 500
     measure: str = "return"
+    batch: bool = False
 
 
 class RunTable(Schema):

@@ -18,6 +18,7 @@ def plan_of(world: World, table: CompareTable, shared: Changes, changes: Changes
         with located("setups, " + tr("item {number}", number=index)):
             setups.append(settings_for(world, shared | comparable(own) | changes))
     plan = Plan(world, tuple(setups), table.seeds, table.episodes, MEASURES[one_of("measure", table.measure, MEASURES)])
+    plan = replace(plan, batch=table.batch)
     plan.experiment()
     return plan
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import Floats, World
 from engine.core.moves import move_called
 from engine.core.reading import LARGEST_FILE
 from engine.errors import InputError, located, one_of
 from engine.i18n import N_, tr
-from engine.settings import Settings, settings_for
+from engine.settings import Settings, checked, settings_for
 from engine.tables.experience import ExperienceReader
 from engine.tables.files import table_text
 from engine.tables.headings import Role, column_called
@@ -24,7 +25,7 @@ from engine.tables.q_forms import LARGEST_Q_FILE, StartingQ, may_be_q, read_q
 from engine.tables.q_layout import Vocabulary
 from engine.tables.starting_q import filled, given_values, without_marked_actions
 from engine.tables.step_columns import might_be
-from engine.tables.steps import Experience, StepTable, has_step_headings, read_steps
+from engine.tables.steps import Experience, GivenStep, StepTable, has_step_headings, read_steps
 
 TableSource = str | Path  # a table's text, or its file
 
@@ -111,6 +112,9 @@ def read_replay_input(
     with _naming(steps):
         _check_against_settings(table, settings)
         experience = reader.read(table.rows, settings.rule.needs_next_action)
+        if experience[0].alpha is not None:
+            notes += _alpha_notes(settings, changes or {}, table.rows)
+            settings = _with_alpha_column(settings, table.rows, experience)
     if q_lookup.numbered - reader.lookup.numbered:
         with _naming(q):
             raise InputError(tr("The steps use this world's names, so the starting Q must use them too, not numbers."))
@@ -155,10 +159,29 @@ def _check_against_settings(table: StepTable, settings: Settings) -> None:
     """Refuse a column that would change these settings' numbers if it were followed."""
     if table.possible_next_action is not None and settings.rule.needs_next_action:
         raise might_be(table.possible_next_action, Role.NEXT_ACTION)
-    for name, values in table.rates.items():
-        if values != {settings.get(name)}:
-            message = N_("The column '{name}' differs from the setting. Make the setting agree, or delete the column.")
-            raise InputError(tr(message, name=name))
+    if table.gammas - {settings.gamma}:
+        message = N_("The column '{name}' differs from the setting. Make the setting agree, or delete the column.")
+        raise InputError(tr(message, name=Role.GAMMA))
+
+
+def _with_alpha_column(settings: Settings, rows: list[GivenStep], steps: list[Experience]) -> Settings:
+    """The settings under which each row brings its own α, which no schedule or decay may then change."""
+    if not settings.rule.plans and LEARNERS[settings.algorithm].delays_updates:
+        for step, following in zip(steps, rows[1:], strict=False):
+            if step.goes_on and step.alpha != following.alpha:
+                message = N_("{algorithm} updates some steps later, so α must be the same all through an episode.")
+                raise InputError(f"{following.place}: " + tr(message, algorithm=tr(settings.rule.title)))
+    return settings.changed({"alpha": rows[0].alpha, "alpha_decay": 1})
+
+
+def _alpha_notes(settings: Settings, changes: Mapping[str, object], rows: list[GivenStep]) -> list[str]:
+    """What to say where the table's α and the settings would not give the same numbers."""
+    if not settings.uses("alpha"):
+        return [tr("These settings use no α, so that column has no effect.")]
+    differs = {row.alpha for row in rows} != {settings.get("alpha")} or settings.alpha_decay != 1
+    if differs and {"alpha", "alpha_decay"} & set(checked(changes)):
+        return [tr("Each row's own α is used, in place of the settings for α.")]
+    return []
 
 
 def _text(source: TableSource, read: Callable[[Path], str]) -> str:

@@ -47,7 +47,7 @@ class ExperienceReader:
             is_parted = row.terminated or row.truncated or following_row.starts_episode
             if following.state == step.next_state and not is_parted:
                 next_action = following.action if step.next_action is None else step.next_action
-                steps[index] = Experience(step.state, step.action, step.reward, step.next_state, next_action, True)
+                steps[index] = step._replace(next_action=next_action, goes_on=True)
         if needs_next_action:
             for row, step in zip(rows, steps, strict=True):
                 if step.next_action is None and world.actions_of(step.next_state):
@@ -81,7 +81,7 @@ class ExperienceReader:
         if not is_blank and next_state != world.end and not world.terminal[next_state]:
             with located("next_action"):
                 next_action = lookup.action(next_state, row.next_action)
-        return Experience(state, actions[0], reward, next_state, next_action)
+        return Experience(state, actions[0], reward, next_state, next_action, alpha=row.alpha)
 
     def _next_state(self, row: GivenStep) -> int:
         lookup = self.lookup

@@ -69,7 +69,7 @@ _HEADINGS = {
         "i k row riga iter iteration sample transition unnamed0 unnamed01 level0 globalstep",
     ),
     Role.VALUE: ("value q v val valore valori qvalue qval qsa valoreq statevalue actionvalue q0 v0",),
-    Role.ALPHA: ("alpha alfa α lr learningrate stepsize",),
+    Role.ALPHA: ("alpha alfa α lr learningrate stepsize tassodiapprendimento",),
     Role.GAMMA: ("gamma γ discount discountfactor sconto",),
     Role.WEIGHT: ("probability prob p probabilità count times frequency weight volte peso",),
     Role.REMARK: (

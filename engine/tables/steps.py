@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from engine.errors import InputError
+from engine.errors import InputError, located
 from engine.i18n import N_, tr
 from engine.tables.brackets import is_bracketed, parse_groups
 from engine.tables.cells import MAX_TITLE_ROWS, Row, line_place, open_quote, split_table, too_many_rows
@@ -39,6 +39,7 @@ class GivenStep(NamedTuple):
     terminated: bool | None  # None where the table does not say
     truncated: bool
     starts_episode: bool  # by its label, a title above it, or a step count that starts again
+    alpha: float | None = None  # None where the table has no such column
 
     @property
     def place(self) -> str:
@@ -55,6 +56,7 @@ class Experience(NamedTuple):
     next_state: int
     next_action: int | None = None
     goes_on: bool = False  # the next row belongs to the same episode, and starts where this one ends
+    alpha: float | None = None  # its own step size, in place of the setting
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class StepTable:
 
     rows: list[GivenStep]
     notes: list[str]
-    rates: dict[str, set[float]]  # the values in the columns `alpha` and `gamma`
+    gammas: set[float]  # the values in the column `gamma`
     possible_next_action: str | None  # the heading of an unknown column that holds names of actions
 
 
@@ -109,6 +111,17 @@ def read_steps(text: str, has_world: bool = False) -> StepTable:
             return numbers.read(cell)
         return None
 
+    def read_alpha(cell: str) -> float | None:
+        if Role.ALPHA not in table.known:
+            return None
+        if not cell:
+            raise InputError(tr("The column '{name}' is empty.", name=Role.ALPHA))
+        with located(Role.ALPHA):
+            alpha = numbers.read(cell)
+            if not 0 <= alpha <= 1:
+                raise InputError(tr("'{text}' is not a step size from 0 to 1.", text=cell[:60]))
+        return alpha
+
     terminated, truncated = _endings(table)
     columns = zip(
         [row.line for row in table.rows],
@@ -120,16 +133,15 @@ def read_steps(text: str, has_world: bool = False) -> StepTable:
         terminated,
         truncated,
         _episode_starts(table),
+        _read_column(table, Role.ALPHA, read_alpha),
         strict=True,
     )
     steps = list(map(GivenStep._make, columns))
     _refuse_unknown_episodes(table, steps)
-    rates = {
-        column.value: set(_read_column(table, column, numbers.read))
-        for column in (Role.ALPHA, Role.GAMMA)
-        if column in table.known
-    }
-    return StepTable(rows=steps, notes=table.notes, rates=rates, possible_next_action=_possible_next_action(table))
+    gammas = set()
+    if Role.GAMMA in table.known:
+        gammas = set(_read_column(table, Role.GAMMA, numbers.read))
+    return StepTable(rows=steps, notes=table.notes, gammas=gammas, possible_next_action=_possible_next_action(table))
 
 
 def _read_column(table: StepColumns, column: Role, read: Callable[[str], Content]) -> list[Content]:

@@ -245,3 +245,17 @@ def test_the_final_table_follows_the_choice_of_decimal_commas(lecturer):
     window.copy.click()
     lecturer.until(lambda: QGuiApplication.clipboard().text().startswith("state\tgo\nA\t1"))
     assert QGuiApplication.clipboard().text() == "state\tgo\nA\t1,5"
+
+
+def test_a_batch_is_offered_only_where_the_algorithm_has_one(lecturer):
+    window = homework(lecturer, EXAM)
+    box = window.question.batch
+    assert not box.isVisible()
+    window.question.algorithms.picked.emit("td0")
+    box.click()
+    lecturer.until(lambda: not window.busy)
+    assert box.isVisible()
+    assert sums(window)[:2] == ["V(A) = [ 2 × (2 + 0.5 · 6) ] / 2 = 5", "V(B) = [ 4 + 8 ] / 2 = 6"]
+    window.question.algorithms.picked.emit("q-learning")
+    lecturer.until(lambda: not window.busy)
+    assert sums(window) == SUMS

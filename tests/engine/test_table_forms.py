@@ -196,7 +196,7 @@ def test_numbers_stand_for_a_boards_cells_and_moves():
         ("hand,s,a,r,s'\n7,A,go,1,A\n8,A,go,1,A", {}, "'hand'.*'episode'"),
         ("s,a,r,s',then\nA,go,1,A,go\nA,go,1,,", {"algorithm": "sarsa"}, "'then'.*'next_action'"),
         ("s,a,r,s',count\nA,go,1,B,3", {}, "'count' cannot be used"),
-        ("s,a,r,s',alpha\nA,go,1,B,0.5", {}, "'alpha' differs"),
+        ("s,a,r,s',gamma\nA,go,1,B,0.123", {}, "'gamma' differs"),
         ("s,a,r,s',done\nA,go,1,B,maybe", {}, "line 2: 'maybe' is neither"),
         ("s,a,r,s',truncated\nA,go,1,,True", {}, "needs a next state"),
         (HEAD + 'A,go,2,"B\nB,stop,4,', {}, "line 2: A quote is left open"),

@@ -138,6 +138,8 @@ class LearningAlgorithm(Algorithm, ABC):
     by_hand: ClassVar[bool] = True  # a table of steps tells a student which entries it updates
     target_heading: ClassVar[str] = N_("target")  # of a worksheet's column
     stop_message: ClassVar[str] = N_("The values diverge. Try replacing traces or a smaller α or λ.")  # `run.diverged`
+    batch_target: ClassVar[str] = ""  # in symbols, if it `has_batch_form`
+    batch_sentence: ClassVar[str] = ""  # what its batch settles on, marked by `N_`
     result_names: ClassVar[tuple[str, ...]] = ()  # what it learns beyond values, as fields of its results
     memory_columns: ClassVar[Mapping[str, Column]] = MappingProxyType({})  # those of its rows, beside `entries`
 
@@ -175,6 +177,13 @@ class LearningAlgorithm(Algorithm, ABC):
     def max_steps(self, options: Options, world: World) -> int | None:
         """The step at which an episode is cut off, if at any."""
         return world.max_steps
+
+    def has_batch_form(self, options: Options) -> bool:
+        """Whether given steps may be repeated until V settles. See `engine.learning.batch`.
+
+        Each target must be rewards plus a discounted V of the state that the updating step led to.
+        """
+        return False
 
     def updates_per_step(self, options: Options) -> int:
         """Roughly what a step costs."""
