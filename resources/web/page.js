@@ -52,6 +52,7 @@ function show() {
   byId("caption").textContent = slide.caption;
   byId("lines").hidden = !view.lines;
   byId("lines").replaceChildren(...(view.lines ?? []).map((line) => element("li", line)));
+  byId("note").textContent = view.note ?? "";
   byId("chips").replaceChildren(...view.chips.map(chip));
   showChoices(slide);
   showExercise(slide);

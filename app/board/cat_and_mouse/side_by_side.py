@@ -65,6 +65,8 @@ def paint_mice(
     mice: Sequence[tuple[str, RecordedGames]],
     seconds: float | None = None,
     size: float | None = None,
+    *,
+    stacked: bool = False,
 ) -> None:
     """Paint a column for each mouse: its title, its cheeses a game, how often it is caught, and a game being played.
 
@@ -74,6 +76,7 @@ def paint_mice(
         mice: A title, already translated, and the recorded games of each mouse.
         seconds: How long the games have been running; None for a still.
         size: The least type size in pixels. By default it follows the size of the columns.
+        stacked: Whether the mice are one above another instead.
     """
     width = rect.width() / len(mice)
     size = size or max(theme.em(), min(width / 26, rect.height() / 30))
@@ -82,6 +85,9 @@ def paint_mice(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for index, (title, games) in enumerate(mice):
         column = QRectF(rect.left() + index * width, rect.top(), width, rect.height())
+        if stacked:
+            height = rect.height() / len(mice)
+            column = QRectF(rect.left(), rect.top() + index * height, rect.width(), height)
         column.adjust(size * 0.7, 0, -size * 0.7, 0)
         figure = CatAndMouseFigure(games.world)
         room = column.adjusted(0, size * (_HEADING_LINES + 0.5), 0, -size * _TALLY_LINES)

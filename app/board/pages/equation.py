@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from app.board.bellman_tree import paint_bellman_tree
-from app.board.formula import CENTRE, paint_formula
-from app.board.pages.layout import LEAST, Slide, centred, cut_bottom, cut_top, panel, split
+from app.board.formula import CENTRE, paint_formula, typeset
+from app.board.pages.layout import LEAST, Slide, centred, cut_bottom, cut_top, is_narrow, panel, split
 from app.board.painter import paint_board
 from app.board.scene import BoardItem, Scene
 from app.style import theme
@@ -39,6 +39,8 @@ def paint_equation(slide: Slide, subject: Bellman) -> None:
     least = theme.em(LEAST)
     name = entry_sign(world, equation.state, equation.action or 0, on_v=equation.action is None)
     lines = plain(shown.sum).count("\n") + 1
+    if is_narrow(slide.room):
+        lines = typeset(shown.sum, least, slide.room.width() - theme.em()).lines
     heading, room = cut_top(slide.room, theme.em(2.7))
     room, strip = cut_bottom(room, theme.em(2.3 + max(2.2, lines * 1.35)), theme.em(0.2))
     paint_formula(painter, heading, RULES[equation.form], theme.em(1.5), least=least, align=CENTRE)

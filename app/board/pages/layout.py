@@ -50,9 +50,14 @@ def cut_left(rect: QRectF, share: float, gap: float = 0) -> tuple[QRectF, QRectF
     return QRectF(rect.left(), rect.top(), width, rect.height()), rect.adjusted(width + gap, 0, 0, 0)
 
 
+def is_narrow(rect: QRectF) -> bool:
+    """Whether a rectangle is as narrow as a phone held upright."""
+    return rect.width() < theme.em(_NARROW)
+
+
 def split(rect: QRectF, share: float, gap: float = 0) -> tuple[QRectF, QRectF]:
-    """Room for two pictures: side by side, or the first above the second where it is as narrow as a phone."""
-    if rect.width() < theme.em(_NARROW):
+    """Room for two pictures: side by side, or the first above the second where it is narrow."""
+    if is_narrow(rect):
         return cut_top(rect, (rect.height() - gap) * share, gap)
     return cut_left(rect, share, gap)
 

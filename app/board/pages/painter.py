@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from app.board.cat_and_mouse.side_by_side import paint_mice
 from app.board.pages import boards, code, curves, diagrams, equation, estimates, frame, question, table, update, words
-from app.board.pages.layout import Slide
+from app.board.pages.layout import Slide, is_narrow
 from app.style import theme
 from engine.lessons.page import Page
 from engine.lessons.subjects.pairs import Games
@@ -25,7 +25,7 @@ def _paint_games(slide: Slide, subject: Games) -> None:
     if slide.progress < 1:
         seconds = slide.progress * _GAME_SECONDS
     mice = [(label(), games) for label, games in subject.mice]
-    paint_mice(slide.painter, slide.room, mice, seconds, theme.em(0.95))
+    paint_mice(slide.painter, slide.room, mice, seconds, theme.em(0.95), stacked=is_narrow(slide.room))
 
 
 def _walk_seconds(subject: Any) -> float:

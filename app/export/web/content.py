@@ -48,7 +48,8 @@ class View(TypedDict, total=False):
     """What is under a caption."""
 
     picture: Picture
-    lines: list[str]
+    lines: list[str]  # of a title or a list
+    note: str  # under the picture
     chips: list[tuple[str, str]]  # each a text and its colour
 
 
@@ -105,11 +106,11 @@ def update_slide(page: Page, pictures: Pictures) -> WebSlide:
         narration = narrate(snapshot, snapshot.planning)
         slide["heading"] = f"{tr('Sweep')} {count(snapshot.episode)} · {tr('Backups')} {count(snapshot.steps)}"
         slide["caption"] = plain(narration.progress)
-        slide["view"]["lines"] = [narration.note]
+        slide["view"]["note"] = narration.note
     elif snapshot.last_step is not None:
         explanation = explain(snapshot.last_step, snapshot.world)
         slide["caption"] = explanation.move
-        slide["view"]["lines"] = [" ".join(text for text in explanation.sentences() if text != explanation.move)]
+        slide["view"]["note"] = " ".join(text for text in explanation.sentences() if text != explanation.move)
         if exercise := _exercise(board):
             slide["exercise"] = exercise
             slide["unanswered"] = _view(as_update(page, board.at(Stage.MOVE)), pictures)

@@ -93,7 +93,7 @@ def _labels() -> dict[str, str]:
 def _texts() -> dict[str, str]:
     """Those that the script shows."""
     return {
-        "next": tr("Next"),
+        "next": tr("Continue"),
         "reveal": tr("Show the answer"),
         "right": tr("Right!"),
         "wrong": tr("Not quite. Work out the target first, then the error."),

@@ -17,13 +17,13 @@ from engine.lessons.subjects.registry import board_of
 WIDE_SIZE = QSizeF(1100, 540)
 _TALL_SIZE = QSizeF(520, 700)  # on a phone, the least type is then 13 pixels
 _TALL_SIZES = {
-    "loop": QSizeF(720, 640),
-    "rules": QSizeF(520, 640),
+    "loop": QSizeF(820, 640),
+    "cycle": QSizeF(560, 840),
+    "rules": QSizeF(660, 640),
     "code": QSizeF(580, 900),
-    "equation": QSizeF(600, 1100),
-    "backup": QSizeF(520, 860),
-    "table": QSizeF(520, 900),
-    "curve": QSizeF(520, 780),
+    "equation": QSizeF(600, 1150),
+    "backup": QSizeF(560, 780),
+    "table": QSizeF(560, 780),
     "games": QSizeF(520, 860),
 }
 _ONE_BOARD = ("board", "update", "ask")
