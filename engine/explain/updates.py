@@ -7,7 +7,7 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.records import Reason, StepRecord
 from engine.formula.rounding import figures_of_step
-from engine.formula.symbols import action_word, state_sign
+from engine.formula.symbols import action_sign, action_word, entry_sign, state_sign
 from engine.formula.terms import Line, plain
 from engine.i18n import N_, number, tr
 from engine.settings import Settings
@@ -89,6 +89,25 @@ def explain(step: StepRecord, world: World) -> Explanation:
         switch=switch_sentence(step, world),
         others=algorithm.other_updates(step) if step.n_updates > 1 else "",
     )
+
+
+def values_ahead(step: StepRecord, world: World) -> list[str]:
+    """What a student needs of s′ to work out the update, for where the board is too small to show it."""
+    algorithm = LEARNERS[step.algorithm]
+    backup = algorithm.backup(step)
+    if step.terminal or not backup.label:
+        return []
+    from_another_table = step.next_action is not None and step.next_q[step.next_action] != step.next_value
+    if not backup.next_actions or from_another_table:
+        return [f"{backup.label} {number(step.next_value)}"]
+    state = step.next_state
+    given = [
+        f"{entry_sign(world, state, action)} = {number(step.next_q[action])}"
+        for action in world.actions_of(state).values()
+    ]
+    if algorithm.needs_next_action and step.next_action is not None:
+        given.append(f"a′ = {action_sign(world, state, step.next_action)}")
+    return given
 
 
 def move_sentence(step: StepRecord, world: World) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from fontTools.ttLib import TTFont
+from PySide6.QtWidgets import QApplication
 
 from app.cli import qboard
 from app.export import slides
@@ -114,6 +115,7 @@ def test_a_web_page_has_the_engines_numbers_in_its_language(folder, no_fonts):
     for shape in ("wide", "tall"):
         assert any("1,125" in text for text in texts_in(asked["view"], shape))
         assert not any("1,125" in text for text in texts_in(asked["unanswered"], shape))
+    assert [text for text, _ in asked["unanswered"]["chips"]] == ["Q(b,go) = 2,5", "ε = 0,1"]
     assert [choice["right"] for choice in question["choices"]] == [False, True]
     page = (folder / "page.html").read_text(encoding="utf-8")
     assert '<html lang="it">' in page
@@ -191,7 +193,10 @@ def test_the_window_hands_out_a_lesson_and_a_run(lecturer, folder, no_fonts):
     assert slides_in("run.html")[0]["exercise"]["value"] == pytest.approx(73.8)
     assert lecturer.count("step_count") == 2
     lecturer.open(folder / "lesson.toml")
-    assert lecturer.screen.hand_out.menu().actions() == [lecturer.action(f"export_{a}") for a in ("web_page", "slides")]
+    lecturer.screen.hand_out.click()
+    menu = QApplication.activePopupWidget()
+    assert menu.actions() == [lecturer.action("export_web_page"), lecturer.action("export_slides")]
+    menu.close()
     hand_out(lecturer, "export_slides", folder / "slides.pdf")
     hand_out(lecturer, "export_web_page", folder / "page.html")
     assert (folder / "slides.pdf").read_bytes().startswith(b"%PDF")

@@ -39,8 +39,10 @@ def paint_equation(slide: Slide, subject: Bellman) -> None:
     least = theme.em(LEAST)
     name = entry_sign(world, equation.state, equation.action or 0, on_v=equation.action is None)
     lines = plain(shown.sum).count("\n") + 1
-    if is_narrow(slide.room):
-        lines = typeset(shown.sum, least, slide.room.width() - theme.em()).lines
+    total = shown.sum
+    if is_narrow(slide.room):  # a branch no longer fits on a line, so its blanks may break
+        total = tuple(Term(text.replace("\u202f", " "), role) for text, role in total)
+        lines = typeset(total, least, slide.room.width() - theme.em()).lines
     heading, room = cut_top(slide.room, theme.em(2.7))
     room, strip = cut_bottom(room, theme.em(2.3 + max(2.2, lines * 1.35)), theme.em(0.2))
     paint_formula(painter, heading, RULES[equation.form], theme.em(1.5), least=least, align=CENTRE)
@@ -52,7 +54,7 @@ def paint_equation(slide: Slide, subject: Bellman) -> None:
     panel(painter, strip, theme.current().window)
     inside = strip.adjusted(theme.em(0.5), theme.em(0.2), -theme.em(0.5), -theme.em(0.2))
     terms, sides = cut_bottom(inside, theme.em(1.7))
-    paint_formula(painter, terms, shown.sum, theme.em(1.2), least=least, align=CENTRE)
+    paint_formula(painter, terms, total, theme.em(1.2), least=least, align=CENTRE)
     verdict = "✓"
     if not shown.balanced:
         verdict = tr("gap {gap}", gap=shown.gap)

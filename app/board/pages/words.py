@@ -1,6 +1,7 @@
 """Pages of words and symbols: a title, a list, and rules."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.formula import LEFT, fit
@@ -26,7 +27,7 @@ def paint_title(slide: Slide, subject: Words) -> None:
     gap = theme.em(0.4)
     block = centred(room, room.width(), title.height + theme.em(7.7) + sum(line.height + gap for line in lines))
     box, block = cut_top(block, theme.em(4), theme.em(1.5))
-    _paint_trail(slide, box)
+    paint_emblem(slide.painter, box)
     box, block = cut_top(block, title.height)
     title.paint(slide.painter, box, colours.ink)
     box, block = cut_top(block, theme.em(2.2))
@@ -37,17 +38,17 @@ def paint_title(slide: Slide, subject: Words) -> None:
         line.paint(slide.painter, box, colours.faint)
 
 
-def _paint_trail(slide: Slide, rect: QRectF) -> None:
+def paint_emblem(painter: QPainter, rect: QRectF) -> None:
     """The emblem of a title page: the agent at the start of a row of cells, whose values grow toward a reward."""
     side = rect.height()
     fills = draw.fills(theme.current())
-    slide.painter.setPen(Qt.PenStyle.NoPen)
+    painter.setPen(Qt.PenStyle.NoPen)
     for index in range(_TRAIL):
         cell = QRectF(rect.left() + index * side * 1.1, rect.top(), side, side)
-        slide.painter.setBrush(fills[int(draw.palette_index(0.7 ** (_TRAIL - 1 - index)))])
-        slide.painter.drawRoundedRect(cell, side / 7, side / 7)
-    slide.painter.fillPath(draw.star(cell.center(), 5, side * 0.34, side * 0.16), theme.colour(theme.current().paper))
-    paint_robot(slide.painter, Pose(QPointF(rect.left() + side / 2, rect.top() + side * 0.56), side * 0.3))
+        painter.setBrush(fills[int(draw.palette_index(0.7 ** (_TRAIL - 1 - index)))])
+        painter.drawRoundedRect(cell, side / 7, side / 7)
+    painter.fillPath(draw.star(cell.center(), 5, side * 0.34, side * 0.16), theme.colour(theme.current().paper))
+    paint_robot(painter, Pose(QPointF(rect.left() + side / 2, rect.top() + side * 0.56), side * 0.3))
 
 
 def paint_list(slide: Slide, subject: Words) -> None:

@@ -8,14 +8,16 @@ from typing import TypedDict
 from app.board.pages.frame import footer_chips, unbroken
 from app.board.pages.painter import PAINTERS
 from app.export.web.pictures import Picture, Pictures
+from app.style import theme
 from engine.algorithms.registry import LEARNERS
 from engine.core.work import Work
 from engine.explain.backups import narrate
-from engine.explain.updates import explain
+from engine.explain.updates import explain, values_ahead
 from engine.formula.pseudo_code import Stage
+from engine.formula.symbols import entry_sign
 from engine.formula.terms import plain
 from engine.homework.mistakes import answer_tolerance
-from engine.i18n import count, tr, trn
+from engine.i18n import count, number, tr, trn
 from engine.lessons.page import Page
 from engine.lessons.stretch import as_update, updates_leading_to
 from engine.lessons.subjects.board import Ask, Board, BoardView
@@ -73,6 +75,8 @@ def lesson_slide(page: Page, pictures: Pictures) -> Work[WebSlide]:
     slide = WebSlide(kind=page.show, heading=page.title, caption=unbroken(page.caption))
     if isinstance(subject, Title | Words):
         slide["view"] = View(lines=[unbroken(page.fill(text)) for text in page.step.text], chips=_chips(page))
+        if isinstance(subject, Title):
+            slide["view"]["picture"] = pictures.emblem()
     elif isinstance(subject, Question):
         slide["unanswered"] = _question_view(page, subject, pictures)
         slide["view"] = _question_view(page.with_answer(), subject, pictures)
@@ -82,7 +86,7 @@ def lesson_slide(page: Page, pictures: Pictures) -> Work[WebSlide]:
         ]
     elif isinstance(subject, Ask) and (exercise := _exercise(subject.board)):
         slide["exercise"] = exercise
-        slide["unanswered"] = _view(page, pictures)
+        slide["unanswered"] = _asking_view(page, subject.board, pictures)
         slide["view"] = _view(as_update(page, subject.board.at(Stage.UPDATE)), pictures)
     else:
         slide["view"] = _view(page, pictures)
@@ -106,6 +110,10 @@ def update_slide(page: Page, pictures: Pictures) -> WebSlide:
         narration = narrate(snapshot, snapshot.planning)
         slide["heading"] = f"{tr('Sweep')} {count(snapshot.episode)} · {tr('Backups')} {count(snapshot.steps)}"
         slide["caption"] = plain(narration.progress)
+        if backup := snapshot.planning.backup:
+            entry = entry_sign(snapshot.world, backup.state, backup.action or 0, on_v=backup.action is None)
+            change = {"entry": entry, "old": number(backup.old), "new": number(backup.new)}
+            slide["caption"] = tr("{entry} was {old}, and is now {new}.", **change)
         slide["view"]["note"] = narration.note
     elif snapshot.last_step is not None:
         explanation = explain(snapshot.last_step, snapshot.world)
@@ -113,12 +121,27 @@ def update_slide(page: Page, pictures: Pictures) -> WebSlide:
         slide["view"]["note"] = " ".join(text for text in explanation.sentences() if text != explanation.move)
         if exercise := _exercise(board):
             slide["exercise"] = exercise
-            slide["unanswered"] = _view(as_update(page, board.at(Stage.MOVE)), pictures)
+            slide["unanswered"] = _asking_view(as_update(page, board.at(Stage.MOVE)), board, pictures)
     return slide
 
 
 def _view(page: Page, pictures: Pictures) -> View:
     return View(picture=pictures.of(page), chips=_chips(page))
+
+
+def _asking_view(page: Page, board: BoardView, pictures: Pictures) -> View:
+    """An update with its result hidden, over all that it takes to work it out."""
+    snapshot = board.moment.snapshot
+    step = snapshot.last_step
+    assert step is not None
+    given = values_ahead(step, snapshot.world)
+    if given and snapshot.settings.uses("epsilon"):
+        given.append(f"ε = {number(step.epsilon)}")
+    if given and snapshot.settings.uses("temperature"):
+        given.append(f"τ = {number(step.temperature)}")
+    view = _view(page, pictures)
+    view["chips"] = list(dict.fromkeys([*((text, theme.LIGHT.ink) for text in given), *view["chips"]]))
+    return view
 
 
 def _chips(page: Page) -> list[tuple[str, str]]:
@@ -154,7 +177,10 @@ def _exercise(board: BoardView) -> Exercise | None:
     step = snapshot.last_step
     if step is None or step.update is None or not math.isfinite(step.update.new):
         return None
-    mistakes = LEARNERS[step.algorithm].mistakes(step, None)
+    algorithm = LEARNERS[step.algorithm]
+    if not algorithm.can_ask(step):
+        return None
+    mistakes = algorithm.mistakes(step, None)
     return Exercise(
         label=explain(step, snapshot.world).question[0].text + " ←",
         value=float(step.update.new),

@@ -8,13 +8,17 @@ from typing import TypedDict
 from PySide6.QtCore import QSizeF
 
 from app.board import draw
-from app.board.pages.boards import aspect_of
+from app.board.drawing import Paint
+from app.board.grid import GridFigure
+from app.board.pages.boards import aspect_of, scene_of
 from app.board.pages.painter import PAINTERS, paint_subject
+from app.board.pages.words import paint_emblem
+from app.board.painter import figure_of
 from app.export import formats
 from engine.lessons.page import Page
 from engine.lessons.subjects.registry import board_of
 
-WIDE_SIZE = QSizeF(1100, 540)
+_WIDE_SIZE = QSizeF(1100, 540)
 _TALL_SIZE = QSizeF(520, 700)  # on a phone, the least type is then 13 pixels
 _TALL_SIZES = {
     "loop": QSizeF(820, 640),
@@ -28,6 +32,10 @@ _TALL_SIZES = {
 }
 _ONE_BOARD = ("board", "update", "ask")
 _SUM_HEIGHT = 150
+_CELL_WITH_Q = 116  # the least side of a grid's cell that has room for the value of each action
+_GRID_MARGIN = 44
+_MOST_GROWTH = 1.3  # of a picture, for its cells to have that room; its type shrinks as much on the screen
+_EMBLEM_SIZE = QSizeF(650, 100)
 
 
 class Picture(TypedDict):
@@ -45,10 +53,19 @@ class Pictures:
 
     def of(self, page: Page) -> Picture:
         """A page's subject, without its caption."""
-        return Picture(wide=self._packed(page, WIDE_SIZE), tall=self._packed(page, _tall_size(page)))
+        return Picture(wide=self._subject(page, _WIDE_SIZE), tall=self._subject(page, _tall_size(page)))
 
-    def _packed(self, page: Page, size: QSizeF) -> str:
-        drawing = formats.svg(size, partial(paint_subject, page=page, least=size))
+    def emblem(self) -> Picture:
+        """What stands above a title."""
+        packed = self._packed(_EMBLEM_SIZE, paint_emblem)
+        return Picture(wide=packed, tall=packed)
+
+    def _subject(self, page: Page, size: QSizeF) -> str:
+        size = _with_room_for_q(page, size)
+        return self._packed(size, partial(paint_subject, page=page, least=size))
+
+    def _packed(self, size: QSizeF, paint: Paint) -> str:
+        drawing = formats.svg(size, paint)
         self.characters.update(drawing.decode())
         draw.release_gil()
         return base64.b64encode(gzip.compress(drawing, mtime=0)).decode()
@@ -61,6 +78,24 @@ def _tall_size(page: Page) -> QSizeF:
         return _TALL_SIZES.get(page.show, _TALL_SIZE)
     width = _TALL_SIZE.width()
     height = min(width, width / aspect_of(board.moment.snapshot.world)) + 60
+    return QSizeF(width, round(height) + _sum_height(page))
+
+
+def _with_room_for_q(page: Page, size: QSizeF) -> QSizeF:
+    """A slightly larger size, if that lets a grid show each action's value and not only the best."""
+    board = board_of(page.subject)
+    if board is None or page.show not in _ONE_BOARD or not scene_of(board).by_action:
+        return size
+    figure = figure_of(board.moment.snapshot.world)
+    if not isinstance(figure, GridFigure):
+        return size
+    needed = QSizeF(figure.columns, figure.rows) * _CELL_WITH_Q + QSizeF(_GRID_MARGIN, _GRID_MARGIN + _sum_height(page))
+    if needed.boundedTo(size * _MOST_GROWTH) != needed:
+        return size
+    return size.expandedTo(needed)
+
+
+def _sum_height(page: Page) -> int:
     if PAINTERS[page.show].has_sum(page):
-        height += _SUM_HEIGHT
-    return QSizeF(width, round(height))
+        return _SUM_HEIGHT
+    return 0
