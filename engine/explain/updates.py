@@ -97,12 +97,14 @@ def values_ahead(step: StepRecord, world: World) -> list[str]:
     backup = algorithm.backup(step)
     if step.terminal or not backup.label:
         return []
+    state = step.next_state
+    if algorithm.learns_v or not world.has_actions:
+        return [f"{entry_sign(world, state, 0, on_v=True, symbol='s′')} = {number(step.next_value)}"]
     from_another_table = step.next_action is not None and step.next_q[step.next_action] != step.next_value
     if not backup.next_actions or from_another_table:
         return [f"{backup.label} {number(step.next_value)}"]
-    state = step.next_state
     given = [
-        f"{entry_sign(world, state, action)} = {number(step.next_q[action])}"
+        f"{entry_sign(world, state, action, symbol='s′')} = {number(step.next_q[action])}"
         for action in world.actions_of(state).values()
     ]
     if algorithm.needs_next_action and step.next_action is not None:

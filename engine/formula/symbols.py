@@ -28,9 +28,9 @@ def state_sign(world: World, state: int, symbol: str = "s") -> str:
     return name if len(name) <= _LONGEST_NAME else symbol
 
 
-def entry_sign(world: World, state: int, action: int, on_v: bool = False, table: str = "") -> str:
-    """Such as `Q(s1,→)` or `V(s1)`. `table` is a subscript for Q."""
-    name = state_sign(world, state)
+def entry_sign(world: World, state: int, action: int, on_v: bool = False, table: str = "", symbol: str = "s") -> str:
+    """Such as `Q(s1,→)` or `V(s1)`. `table` is a subscript for Q, and `symbol` stands for a long name."""
+    name = state_sign(world, state, symbol)
     if on_v or not world.has_actions:
         return f"V({name})"
     sign = action_sign(world, state, action)

@@ -17,6 +17,13 @@ from PySide6.QtWidgets import QApplication
 from app.cli import qboard
 from app.export import slides
 from app.export.web import document
+from app.export.web.content import update_slide
+from app.export.web.pictures import Pictures
+from engine.commands import Advance
+from engine.core.work import finish
+from engine.formula.symbols import action_sign
+from engine.lessons.stretch import Stretch
+from engine.simulation import Simulation
 
 ODD = "</script><b>&amp;\"'<!--"
 WORLD = f"""
@@ -115,7 +122,7 @@ def test_a_web_page_has_the_engines_numbers_in_its_language(folder, no_fonts):
     for shape in ("wide", "tall"):
         assert any("1,125" in text for text in texts_in(asked["view"], shape))
         assert not any("1,125" in text for text in texts_in(asked["unanswered"], shape))
-    assert [text for text, _ in asked["unanswered"]["chips"]] == ["Q(b,go) = 2,5", "ε = 0,1"]
+    assert [text for text, _ in asked["unanswered"]["chips"]] == ["Q(b,go) = 2,5"]
     assert [choice["right"] for choice in question["choices"]] == [False, True]
     page = (folder / "page.html").read_text(encoding="utf-8")
     assert '<html lang="it">' in page
@@ -146,6 +153,21 @@ def test_a_stretch_of_a_run(folder, no_fonts):
     run("export", "run.qboard", "last.html", "--last", 2)
     assert [slide["heading"] for slide in slides_in("last.html")] == ["Episode 40 · Step 79", "Episode 40 · Step 80"]
     assert "steps 1 to 80" in run("export", "run.qboard", "no.html", "--steps", "70-81", status=2)
+
+
+@pytest.mark.parametrize("algorithm", ["sarsa", "td0", "monte-carlo"])
+def test_an_update_is_asked_with_all_that_it_needs_or_not_at_all(qapp, algorithm):
+    simulation = Simulation.of("lecture-1", algorithm=algorithm)
+    step = simulation.apply(Advance(steps=1)).last_step
+    slide = update_slide(finish(Stretch.latest(simulation).play(1)), Pictures())
+    given = [text for text, _ in slide.get("unanswered", {}).get("chips", [])]
+    if algorithm == "sarsa":
+        next_action = action_sign(simulation.world, step.next_state, step.next_action)
+        assert {"Q(s2,→) = 100", "Q(s2,↓) = 80", "Q(s2,←) = 63", f"a′ = {next_action}"} <= set(given)
+    elif algorithm == "td0":
+        assert given == [f"V(s2) = {step.next_value:g}"]
+    else:
+        assert "exercise" not in slide
 
 
 @pytest.mark.parametrize(

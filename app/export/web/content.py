@@ -24,6 +24,7 @@ from engine.lessons.subjects.board import Ask, Board, BoardView
 from engine.lessons.subjects.question import Question
 from engine.lessons.subjects.registry import board_of
 from engine.lessons.subjects.words import Title, Words
+from engine.settings import SETTINGS
 
 MAX_UPDATES = 20  # of one page, for them to be stepped through
 _MAX_DECIMALS = 15
@@ -135,10 +136,10 @@ def _asking_view(page: Page, board: BoardView, pictures: Pictures) -> View:
     step = snapshot.last_step
     assert step is not None
     given = values_ahead(step, snapshot.world)
-    if given and snapshot.settings.uses("epsilon"):
+    if len(given) > 1 and snapshot.settings.uses("epsilon"):
         given.append(f"ε = {number(step.epsilon)}")
-    if given and snapshot.settings.uses("temperature"):
-        given.append(f"τ = {number(step.temperature)}")
+    if len(given) > 1 and snapshot.settings.uses("temperature"):
+        given.append(f"{tr(SETTINGS['temperature'].title)} = {number(step.temperature)}")
     view = _view(page, pictures)
     view["chips"] = list(dict.fromkeys([*((text, theme.LIGHT.ink) for text in given), *view["chips"]]))
     return view
