@@ -139,7 +139,7 @@ def _asking_view(page: Page, board: BoardView, pictures: Pictures) -> View:
     if len(given) > 1 and snapshot.settings.uses("epsilon"):
         given.append(f"ε = {number(step.epsilon)}")
     if len(given) > 1 and snapshot.settings.uses("temperature"):
-        given.append(f"{tr(SETTINGS['temperature'].title)} = {number(step.temperature)}")
+        given.append(f"{tr(SETTINGS['temperature'].label)} = {number(step.temperature)}")
     view = _view(page, pictures)
     view["chips"] = list(dict.fromkeys([*((text, theme.LIGHT.ink) for text in given), *view["chips"]]))
     return view
