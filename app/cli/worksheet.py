@@ -1,45 +1,83 @@
-"""`qboard worksheet`: write an exercise with its answer key."""
+"""`qboard worksheet`: write exercises for a class, with their keys apart."""
+
+from pathlib import Path
 
 import click
 
 from app.cli.options import Count, json_option, language_option, note_unused, setting_options
 from app.cli.output import print_json
 from app.export.figure import headless_application
+from app.export.worksheet.files import WorksheetFiles
 from engine import i18n
-from engine.core.atomic import check_output, write_atomically
+from engine.algorithms.registry import PLANNERS
 from engine.core.suffixes import suffix_of
-from engine.homework.worksheet import MAX_STEPS, make_exercise
+from engine.homework.worksheet import MAX_COPIES, MAX_STEPS, USUAL_STEPS, make_class_set
+from engine.homework.worksheet.exercise import Exercise
+from engine.homework.worksheet.steps import StepExercise
 from engine.i18n import counted
 from engine.process.results import row_by_name
-from engine.process.step_rows import step_rows
 from engine.settings import LEARNERS_SETTINGS
 from engine.worlds import load_world
 
 
-@click.command("worksheet")
+@click.command("worksheet", epilog=f"--algorithm also takes the planners: {', '.join(PLANNERS)}.")
 @click.argument("source", metavar="WORLD")
 @click.argument("out", metavar="OUT.pdf")
 @click.option(
-    "--steps", type=Count(1, MAX_STEPS), default=6, metavar="N", help=f"How many updates: 6, and up to {MAX_STEPS}."
+    "--copies",
+    type=Count(1, MAX_COPIES),
+    default=1,
+    metavar="N",
+    help=f"How many different sheets: 1, and up to {MAX_COPIES}.",
 )
-@setting_options(*LEARNERS_SETTINGS)
+@click.option(
+    "--steps",
+    type=Count(1, MAX_STEPS),
+    metavar="N",
+    help=f"How many updates: {USUAL_STEPS}, and up to {MAX_STEPS}. For a planner, how many states at most.",
+)
+@click.option("--two-sided", is_flag=True, help="Give every sheet an even number of pages, for printing on both sides.")
+@click.option("--with-key", is_flag=True, help="Also put each key after its sheet in OUT.pdf, for studying alone.")
+@setting_options(*LEARNERS_SETTINGS, "in_place")
 @language_option
 @json_option
-def command(source: str, out: str, steps: int, changes: dict[str, object], language: str, as_json: bool) -> None:
-    """Write an exercise to be done by hand, with its answer key on a separate page.
+def command(
+    *,
+    source: str,
+    out: str,
+    copies: int,
+    steps: int | None,
+    two_sided: bool,
+    with_key: bool,
+    changes: dict[str, object],
+    language: str,
+    as_json: bool,
+) -> None:
+    """Write exercises to be done by hand, a different one for each student.
 
-    Each --seed gives another exercise. Unless they are given, α is 0.5 and γ is the world's, cut to one decimal.
+    The keys go to OUT-key.pdf, and the answers for marking to OUT-key.csv. Unless they are given, α is 0.5, γ is the
+    world's, cut to one decimal, and the seed is a new one that only the keys show.
     """
     suffix_of(out, (".pdf",))
-    check_output(out, inputs=[source])
+    files = WorksheetFiles.beside(Path(out))
+    files.check(inputs=[source])
     headless_application()
-    from app.export.worksheet import worksheet_pdf
-
     i18n.set_language(language)
-    exercise = make_exercise(load_world(source), changes, steps)
-    note_unused(changes, exercise.settings)
-    write_atomically(out, worksheet_pdf(exercise))
+    class_set = make_class_set(load_world(source), changes, steps, copies)
+    note_unused((name for name in changes if name != "seed"), class_set.settings)
+    files.write(class_set, two_sided=two_sided, with_key=with_key)
+    seed = class_set.settings.seed
     if as_json:
-        print_json({"file": out, "updates": [row_by_name(row, exercise.world) for row in step_rows(exercise.steps)]})
+        sheets = [_by_name(sheet) for sheet in class_set.sheets]
+        written = {"file": out, "key": str(files.keys), "answers": str(files.answers)}
+        print_json({**written, "seed": seed, "updates": sheets[0]["updates"], "sheets": sheets})
     else:
-        click.echo(f"Wrote {out}: {counted(steps, 'step')} from seed {exercise.settings.seed}, and the answer key.")
+        click.echo(f"Wrote {out}: {counted(copies, 'sheet')} to hand out.")
+        click.echo(f"Keep to yourself {files.keys}, {files.answers} and the seed, {seed}.")
+
+
+def _by_name(sheet: Exercise) -> dict[str, object]:
+    updates = []
+    if isinstance(sheet, StepExercise):
+        updates = [row_by_name(row, sheet.world) for row in sheet.rows]
+    return {"code": sheet.code, "updates": updates, "answers": [answer._asdict() for answer in sheet.answers()]}

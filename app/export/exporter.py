@@ -14,14 +14,15 @@ from app.context import AppContext
 from app.control.session import Session
 from app.export.figure import write_figure
 from app.files.writer import Writer
-from engine.core.atomic import write_atomically
+from engine.core.atomic import holds_data, write_atomically
 from engine.core.work import Progress
 from engine.i18n import tr
 
 if TYPE_CHECKING:
     from app.board.drawing import Drawing
     from app.export.animation import Animation
-    from engine.homework.worksheet import Exercise
+    from app.export.worksheet.dialog import Order
+    from engine.homework.worksheet import ClassSet
     from engine.tables.spreadsheet import Cell
 
 Result = TypeVar("Result")
@@ -37,6 +38,7 @@ class Exporter(QObject):
         # What each long export says of its progress: by file and in order, until written or stopped
         self._long_exports: dict[Path, Callable[[], str]] = {}
         self._progress = ""  # the last progress text put in the banner
+        self._remarks: dict[str, str] = {}  # by file: what else to say once it is written
         self._announced = threading.Event()
         self._progress_timer = QTimer(self, interval=100)
         self._progress_timer.timeout.connect(self._update_progress)
@@ -76,15 +78,27 @@ class Exporter(QObject):
 
         self._write(path, write)
 
-    def worksheet(self, exercise: "Exercise", path: Path) -> None:
-        """Write an exercise and its key as a PDF."""
+    def worksheets(self, class_set: "ClassSet", order: "Order", path: Path) -> None:
+        """Write a class's sheets, and beside them the keys and the answers. It asks before it replaces earlier keys."""
+        from app.export.worksheet.files import WorksheetFiles
 
-        def write() -> None:
-            from app.export.worksheet import worksheet_pdf
+        def write() -> str:
+            files.check()
+            files.write(class_set, two_sided=order.two_sided, with_key=order.with_key)
+            return str(path)
 
-            write_atomically(path, worksheet_pdf(exercise))
+        def begin() -> None:
+            self.context.banner.inform(tr("Writing {file}…", file=path.name))
+            self._remarks[str(path)] = tr("The answers are in {keys} and {answers}.", **names)
+            self._long_writer.submit(write)
 
-        self._write(path, write)
+        files = WorksheetFiles.beside(path)
+        names = {"keys": files.keys.name, "answers": files.answers.name}
+        if holds_data(files.keys) or holds_data(files.answers):
+            warning = tr("Nothing was saved: {keys} or {answers} holds the answers to earlier sheets.", **names)
+            self.context.banner.inform(warning, tr("Replace them"), begin)
+        else:
+            begin()
 
     def animation(self, animation: "Animation", path: Path) -> None:
         """Render an animation and write it as a GIF. The banner shows its progress and offers Stop."""
@@ -165,4 +179,5 @@ class Exporter(QObject):
 
     def _announce(self, path: str) -> None:
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(Path(path).absolute()))
-        self.context.banner.inform(tr("Wrote {file}.", file=path), tr("Open it"), show)
+        sentences = (tr("Wrote {file}.", file=path), self._remarks.pop(path, ""))
+        self.context.banner.inform(" ".join(filter(None, sentences)), tr("Open it"), show)

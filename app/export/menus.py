@@ -29,7 +29,6 @@ from engine.i18n import N_, tr
 if TYPE_CHECKING:
     from app.board.drawing import Drawing
     from app.export.animation import Animation
-    from engine.homework.worksheet import Exercise
     from engine.lessons.stretch import Stretch
     from engine.simulation import Simulation
 
@@ -56,7 +55,7 @@ _ANIMATION_TIP = N_("The run from its start to this step, for slides.")
 _STEPS_TIP = N_("The 50 steps up to this one, for students to step through and work out on a phone or a laptop.")
 _SLIDES_TIP = N_("The whole lesson as a PDF, with a slide for each press of the clicker.")
 _WEB_PAGE_TIP = N_("The whole lesson and its questions as one file, which opens in any browser with no network.")
-_WORKSHEET_TIP = N_("An exercise in this world, with its key. Another seed gives another.")
+_WORKSHEET_TIP = N_("Exercises in this world, a different one for each student, with their keys apart.")
 _COMMAS_TIP = N_("Write and copy tables for an Italian spreadsheet, with semicolons between the cells of a CSV.")
 _FORMATS = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "CSV": ".csv", "LaTeX": ".tex", "GIF": ".gif", "HTML": ".html"}
 _IMAGE_TIP = N_("Copy it as an image.")
@@ -195,19 +194,20 @@ class ExportMenus(QObject):
             self._ask_where(name, (kind,), lambda path: self.exporter.handout(write_lesson(lesson, path), path))
 
     def _export_worksheet(self, item: str, scene: Scene) -> None:
-        settings = scene.snapshot.settings
+        from app.export.worksheet.dialog import Order, WorksheetDialog
+        from engine.homework.worksheet import ClassSet, make_class_set
 
-        def make() -> "Exercise":
-            from engine.homework.worksheet import make_exercise
+        def make(order: Order) -> None:
+            work = partial(make_class_set, scene.world, order.changes, order.length, order.copies)
+            self.context.banner.inform(progress)
+            self.exporter.run_in_background(work, partial(ask, order))
 
-            return make_exercise(scene.world, {"algorithm": settings.algorithm, "seed": settings.seed})
+        def ask(order: Order, class_set: ClassSet) -> None:
+            self.context.banner.withdraw(progress)
+            self._ask_where(_name(item, scene), ("PDF",), partial(self.exporter.worksheets, class_set, order))
 
-        def ask(exercise: "Exercise") -> None:
-            self._ask_where(
-                f"{_name(item, scene)} {settings.seed}", ("PDF",), partial(self.exporter.worksheet, exercise)
-            )
-
-        self.exporter.run_in_background(make, ask)
+        progress = tr("Making the exercises…")
+        WorksheetDialog(self.context.window, scene.world, scene.snapshot.settings, make).open()
 
     def _copy_figure(self, item: str, scene: Scene) -> None:
         self._copy_drawing(tr(_TITLES[item]), self._drawing(item, scene))

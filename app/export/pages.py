@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QAbstractTextDocumentLayout, QPainter, QPalette, QTextDocument
@@ -74,10 +75,25 @@ def side_by_side(left: Drawing, right: Drawing) -> Drawing:
     return Drawing(QSizeF(BODY.width(), max(left.size.height(), right.size.height())), paint)
 
 
-def document_pdf(parts: Iterable[Sequence[Drawing]], footer: str) -> bytes:
-    """A PDF of the blocks, with numbered pages. Each part begins on a new page."""
-    pages = [page for blocks in parts for page in _pages(blocks)]
-    painters = (partial(_paint_page, page, footer, f"{index + 1} / {len(pages)}") for index, page in enumerate(pages))
+class Part(NamedTuple):
+    """Pages that share a footer and are numbered together."""
+
+    pages: list[list[Drawing]]
+    footer: str
+
+    @classmethod
+    def of(cls, sections: Iterable[Sequence[Drawing]], footer: str) -> "Part":
+        """Set blocks on pages. Each section begins on a new one."""
+        return cls([page for blocks in sections for page in _pages(blocks)], footer)
+
+
+def document_pdf(parts: Iterable[Part]) -> bytes:
+    """A PDF of the parts, one after another."""
+    painters = (
+        partial(_paint_page, page, part.footer, f"{place} / {len(part.pages)}")
+        for part in parts
+        for place, page in enumerate(part.pages, 1)
+    )
     return formats.pdf(A4, *painters)
 
 

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor
 
 from app.board import draw
 from app.cli import qboard
-from app.export import figure, worksheet
+from app.export import figure
 from app.export.animation import MAX_FRAMES, Animation, frame_steps
 from app.style import theme
 from engine.commands import Advance, Back, Configure
@@ -185,44 +185,3 @@ def test_a_missing_library_is_named_before_qt_is_loaded(monkeypatch):
     figure.headless_application.cache_clear()
     assert "libGL is missing" in run("export cliff b.png", 2).stderr
     run("export cliff q.csv")
-
-
-@pytest.fixture
-def sheet(monkeypatch):
-    """Makes a worksheet, and gives the markup of its questions and of its key."""
-    blocks = []
-    text_block = worksheet.text_block
-    monkeypatch.setattr(worksheet, "text_block", lambda html, **how: blocks.append(html) or text_block(html, **how))
-
-    def make(arguments):
-        blocks.clear()
-        run(f"worksheet {arguments}")
-        return re.split("Answer key|Soluzioni", "".join(blocks))
-
-    return make
-
-
-def test_the_key_has_the_answers_and_the_sheet_does_not(folder, sheet):
-    questions, key = sheet("odd.toml s.pdf --steps 4 --initial-q 0")
-    assert pages(folder / "s.pdf") == 2
-    assert all(answer in key and answer not in questions for answer in ("2.5", "1.875", "3.75"))
-    assert all("&lt;b&gt;" in part and "<i>" not in part for part in (questions, key))
-    assert "1,875" in sheet("odd.toml s.pdf --steps 4 --initial-q 0 --language it")[1]
-
-
-def test_each_seed_has_its_own_sheet(sheet):
-    assert sheet("lecture-2 s.pdf --seed 1") == sheet("lecture-2 s.pdf --seed 1") != sheet("lecture-2 s.pdf --seed 2")
-
-
-@pytest.mark.parametrize(
-    ("options", "given"),
-    [("--algorithm sarsa-lambda --lambda 0.25", "0.25"), ("--algorithm monte-carlo-v --alpha 1/n", "1/n")],
-)
-def test_a_sheet_gives_all_that_its_rule_needs(sheet, options, given):
-    assert given in sheet(f"odd.toml s.pdf {options}")[0]
-
-
-def test_a_long_sheet_runs_on_to_more_pages(folder):
-    result = run("worksheet cliff s.pdf --steps 20 --json")
-    assert len(json.loads(result.stdout)["updates"]) == 20
-    assert pages(folder / "s.pdf") >= 4

@@ -10,6 +10,7 @@ from app.board.drawing import Drawing
 from app.board.scene import BoardItem
 from app.export import formats
 from app.export.animation import Animation
+from app.export.worksheet.dialog import WorksheetDialog
 from engine.homework.replay import Replay
 
 
@@ -23,12 +24,14 @@ def taught(lecturer):
 
 def choose(lecturer, action, path):
     action.trigger()
+    if action.objectName() == "export_worksheet":
+        lecturer.window.findChild(WorksheetDialog).save.click()
     lecturer.pick(path)
 
 
 def export(lecturer, what, path):
     choose(lecturer, lecturer.action(f"export_{what}"), path)
-    lecturer.until(lambda: lecturer.message == f"Wrote {path}.")
+    lecturer.until(lambda: lecturer.message.startswith(f"Wrote {path}."))
     return path.read_bytes()
 
 

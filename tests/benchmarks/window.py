@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from app.export.worksheet.dialog import WorksheetDialog
 from engine.commands import Advance, Begin
 from engine.explain.views import VIEWS
 from engine.settings import settings_for
@@ -143,6 +144,8 @@ def measure_files(driver):
         """The time in which the dialog is open is left out."""
         began = time.perf_counter()
         driver.trigger(action)
+        if action == "export_worksheet":
+            driver.window.findChild(WorksheetDialog).save.click()
         dialog = driver.file_dialog()
         asking = time.perf_counter() - began
         driver.name_file(path)

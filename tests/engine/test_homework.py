@@ -9,7 +9,6 @@ from engine.homework.cases import cases_for
 from engine.homework.check import TEMPLATE, check_student
 from engine.homework.mistakes import diagnose
 from engine.homework.replay import replay
-from engine.homework.worksheet import make_exercise
 from engine.worlds import load_world, parse_world
 
 BARE = parse_world('map = "S."\nstep_reward = 1')  # no end, no cut-off, no unavailable action, nothing below 0
@@ -211,61 +210,3 @@ def test_a_file_that_cannot_be_checked(check, code, said, tmp_path, monkeypatch)
 def test_an_endless_loop_is_stopped(check):
     with pytest.raises(InputError, match="may be endless"):
         check("while True: pass", patience=0.3, algorithm="sarsa")
-
-
-@pytest.mark.parametrize("name", ["cliff", "lecture-2", "four-by-three", "cat-and-mouse"])
-@pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
-def test_an_exercise_and_its_key(name, algorithm):
-    exercise = make_exercise(load_world(name), {"seed": 3, "algorithm": algorithm})
-    q = exercise.q.copy()
-    gamma = exercise.settings.gamma
-    assert len(exercise.steps) == 6
-    assert any(update.terminal for update in exercise.steps)
-    assert not np.nansum(q % 2)
-    for u in exercise.steps:
-        ahead = (
-            0 if u.terminal else q[u.next_state, u.next_action] if algorithm == "sarsa" else np.nanmax(q[u.next_state])
-        )
-        q[u.state, u.action] += 0.5 * (u.reward + gamma * ahead - q[u.state, u.action])
-        assert u.reward == round(u.reward, 2)
-        assert u.state in exercise.states
-    assert np.allclose(q, exercise.final_q, equal_nan=True)
-
-
-def test_an_exercise_keeps_the_worlds_rewards_and_a_small_gamma():
-    exercise = make_exercise(parse_world('map = "S."\nstep_reward = 0.125\ngamma = 0.05'))
-    assert {update.reward for update in exercise.steps} == {0.125}
-    assert exercise.settings.gamma == 0.05
-
-
-def test_only_a_noisy_reward_is_rounded():
-    world = parse_world("""
-        transitions = [
-          { from = "A", action = "go", to = "B", reward = 0.125 },
-          { from = "B", action = "go", to = "C", reward = 0.3, reward_sd = 0.02 },
-        ]
-        states = { A = {}, B = {}, C = { terminal = true } }
-    """)
-    updates = make_exercise(world).steps
-    assert {update.reward for update in updates if not update.terminal} == {0.125}
-    noisy = [update.reward for update in updates if update.terminal]
-    assert noisy == pytest.approx([0.3] * 3, abs=0.1)
-    assert noisy == [round(reward, 2) for reward in noisy]
-
-
-def test_each_seed_has_its_own_exercise_even_where_nothing_ends():
-    tables = [make_exercise(BARE, {"seed": seed}).q.tobytes() for seed in (0, 1, 2, 3, 0)]
-    assert len(set(tables)) == 4
-    assert tables[0] == tables[-1]
-
-
-def test_an_exercise_varies_where_an_episode_is_one_step():
-    world = load_world("lecture-1")
-    for seed in range(5):
-        assert len({(update.state, update.action) for update in make_exercise(world, {"seed": seed}).steps}) > 2
-    assert world.max_steps == 1
-
-
-def test_a_rule_that_draws_its_updates_has_no_exercise():
-    with pytest.raises(InputError, match="Dyna-Q cannot be worked by hand"):
-        make_exercise(BARE, {"algorithm": "dyna-q"})

@@ -1,0 +1,1 @@
+"""Worksheets on paper: the students' sheets, their keys, and the window's dialog for them."""

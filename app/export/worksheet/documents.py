@@ -1,0 +1,63 @@
+"""A class set as two PDFs: the sheets, which never show the seed, and the keys."""
+
+from collections.abc import Iterator
+
+from app.board.drawing import Drawing
+from app.export.pages import Part, document_pdf, text_block
+from app.export.worksheet import blocks, steps, sweeps
+from app.style import theme
+from engine.homework.worksheet import ClassSet
+from engine.homework.worksheet.exercise import Exercise
+from engine.homework.worksheet.steps import StepExercise
+from engine.homework.worksheet.sweeps import SweepExercise
+from engine.i18n import tr
+
+
+def sheets_pdf(class_set: ClassSet, *, two_sided: bool, with_key: bool) -> bytes:
+    """The students' file. If any sheet is longer than a page, or with `two_sided`, each has an even number of pages."""
+    with theme.for_print():
+        parts = []
+        for sheet in class_set.sheets:
+            sections = [list(_questions(sheet))]
+            if with_key:
+                sections.append(list(_key(sheet)))
+            parts.append(Part.of(sections, _footer(sheet)))
+        if len(parts) > 1 and (two_sided or any(len(part.pages) > 1 for part in parts)):
+            spare = text_block(f'<span style="color:{theme.current().faint}">{tr("Room for your working")}</span>')
+            for part in parts:
+                if len(part.pages) % 2:
+                    part.pages.append([spare])
+        return document_pdf(parts)
+
+
+def keys_pdf(class_set: ClassSet) -> bytes:
+    """The lecturer's file, in the order of the sheets."""
+    with theme.for_print():
+        parts = []
+        for place, sheet in enumerate(class_set.sheets, 1):
+            origin = tr("Seed {seed}, sheet {place}", seed=class_set.settings.seed, place=place)
+            parts.append(Part.of([list(_key(sheet))], f"{origin} · {_footer(sheet)}"))
+        return document_pdf(parts)
+
+
+def _footer(sheet: Exercise) -> str:
+    return f"{sheet.code} · {tr(sheet.settings.rule.title)} · {sheet.world.whole.title}"
+
+
+def _questions(sheet: Exercise) -> Iterator[Drawing]:
+    yield blocks.heading(tr("Exercise"), sheet)
+    yield blocks.name_line()
+    match sheet:
+        case StepExercise():
+            yield from steps.questions(sheet)
+        case SweepExercise():
+            yield from sweeps.questions(sheet)
+
+
+def _key(sheet: Exercise) -> Iterator[Drawing]:
+    yield blocks.heading(tr("Answer key"), sheet)
+    match sheet:
+        case StepExercise():
+            yield from steps.key(sheet)
+        case SweepExercise():
+            yield from sweeps.key(sheet)

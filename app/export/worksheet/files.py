@@ -1,0 +1,70 @@
+"""The three files of a class set: the sheets, the keys and the table for marking. Qt is loaded only to write them."""
+
+import csv
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.core.atomic import atomic_file, check_output, holds_data, other_kind, same_file
+from engine.homework.worksheet import ClassSet
+from engine.homework.worksheet.exercise import CODE, Answer
+from engine.tables.spreadsheet import DECIMAL_MARKS, csv_text
+
+_HEAD_BYTES = 4096
+_CREATOR = "qboard".encode("utf-16-be")  # as Qt writes it at the head of a PDF
+_N_COLUMNS = len(Answer._fields) + 3  # with the code, the sheet's number and the seed
+
+
+class WorksheetFiles(NamedTuple):
+    """`OUT.pdf`, `OUT-key.pdf` and `OUT-key.csv`."""
+
+    sheets: Path
+    keys: Path
+    answers: Path
+
+    @classmethod
+    def beside(cls, sheets: Path) -> "WorksheetFiles":
+        """The files that go with the students' PDF."""
+        return cls(sheets, sheets.with_name(f"{sheets.stem}-key.pdf"), sheets.with_name(f"{sheets.stem}-key.csv"))
+
+    def check(self, inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
+        """Refuse to replace an input. The user did not name the keys' files, so they replace only earlier keys."""
+        inputs = list(inputs)
+        for path in self:
+            check_output(path, inputs)
+        if same_file(self.keys, self.sheets) or (holds_data(self.keys) and _CREATOR not in _head(self.keys)):
+            raise other_kind(self.keys)
+        if holds_data(self.answers) and not _is_table_of_answers(_head(self.answers)):
+            raise other_kind(self.answers)
+
+    def write(self, class_set: ClassSet, *, two_sided: bool = False, with_key: bool = False) -> None:
+        """Write all three, in the language in use. None is replaced until all are drafted."""
+        from app.export.worksheet.documents import keys_pdf, sheets_pdf
+
+        contents = (
+            sheets_pdf(class_set, two_sided=two_sided, with_key=with_key),
+            keys_pdf(class_set),
+            csv_text(class_set.answer_rows()).encode("utf-8-sig"),  # without the mark, Excel misreads accents
+        )
+        with ExitStack() as drafts:
+            for path, content in zip(self, contents, strict=True):
+                file = drafts.enter_context(atomic_file(path))
+                file.write(content)
+                file.flush()
+
+
+def _head(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(_HEAD_BYTES)
+    except OSError:
+        return b""
+
+
+def _is_table_of_answers(head: bytes) -> bool:
+    """Whether it begins as qboard wrote it. One to which a lecturer has added a column of marks does not."""
+    first_answer = head.decode("utf-8", "replace").splitlines()[1:2]
+    rows = (row for separator in DECIMAL_MARKS for row in csv.reader(first_answer, delimiter=separator))
+    return any(len(row) == _N_COLUMNS and CODE.fullmatch(row[0]) for row in rows)
