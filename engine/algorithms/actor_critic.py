@@ -11,7 +11,7 @@ from types import MappingProxyType
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Rule, Working
 from engine.algorithms.base.preferences import ALPHA_V, Actor, PolicyGradient, ascend, preference_formula
-from engine.algorithms.td0 import TdZero
+from engine.algorithms.td0 import BootstrapsOnV
 from engine.core.layout import VANISHED
 from engine.core.mdp import World
 from engine.core.records import StepRecord, Update
@@ -41,7 +41,7 @@ def actor_critic(agent: Agent, actor: Actor, step: Step) -> OwnUpdate:
     return OwnUpdate(old, next_value, target, actor.alpha_v, agent.values.v(step.state), 1.0, step.next_action, 0)
 
 
-class ActorCritic(PolicyGradient, TdZero):
+class ActorCritic(PolicyGradient, BootstrapsOnV):
     """Sutton and Barto's section 13.5. The update on show is the critic's, with the actor's under it."""
 
     title = N_("Actor-critic")

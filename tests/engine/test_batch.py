@@ -64,7 +64,8 @@ def test_the_solution_says_why_the_two_disagree():
 @pytest.mark.parametrize(
     ("table", "algorithm", "settings", "said"),
     [
-        (LOOPS, "n-step-td", {}, "no batch form.*td0, monte-carlo-v"),
+        (LOOPS, "n-step-td", {}, r"no batch form.*: td0, monte-carlo-v\.$"),
+        (LOOPS, "actor-critic", {}, "no batch form"),
         (LOOPS, "q-learning", {}, "no batch form"),
         (LOOPS, "monte-carlo-v", {"importance": "weighted"}, "no batch form"),
         (HEAD + "C,1,\nA,1,B\nB,1,A\n", "td0", {}, "cannot settle: from A"),
