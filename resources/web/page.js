@@ -122,6 +122,7 @@ function choiceButton(choice, index) {
 function showExercise(slide) {
   const { typed, verdict } = attempt();
   byId("exercise").hidden = !(slide.exercise && asks(slide));
+  byId("given").replaceChildren(...(slide.exercise?.given ?? []).map((text) => element("li", text)));
   byId("exercise-label").textContent = slide.exercise?.label ?? "";
   byId("answer").value = typed;
   byId("verdict").textContent = verdict?.text ?? "";

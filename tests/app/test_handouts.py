@@ -122,7 +122,7 @@ def test_a_web_page_has_the_engines_numbers_in_its_language(folder, no_fonts):
     for shape in ("wide", "tall"):
         assert any("1,125" in text for text in texts_in(asked["view"], shape))
         assert not any("1,125" in text for text in texts_in(asked["unanswered"], shape))
-    assert [text for text, _ in asked["unanswered"]["chips"]] == ["Q(b,go) = 2,5"]
+    assert asked["exercise"]["given"] == ["Q(b,go) = 2,5"]
     assert [choice["right"] for choice in question["choices"]] == [False, True]
     page = (folder / "page.html").read_text(encoding="utf-8")
     assert '<html lang="it">' in page
@@ -160,7 +160,7 @@ def test_an_update_is_asked_with_all_that_it_needs_or_not_at_all(qapp, algorithm
     simulation = Simulation.of("lecture-1", algorithm=algorithm)
     step = simulation.apply(Advance(steps=1)).last_step
     slide = update_slide(finish(Stretch.latest(simulation).play(1)), Pictures())
-    given = [text for text, _ in slide.get("unanswered", {}).get("chips", [])]
+    given = slide.get("exercise", {}).get("given")
     if algorithm == "sarsa":
         next_action = action_sign(simulation.world, step.next_state, step.next_action)
         assert {"Q(s2,→) = 100", "Q(s2,↓) = 80", "Q(s2,←) = 63", f"a′ = {next_action}"} <= set(given)

@@ -8,8 +8,8 @@ from typing import TypedDict
 from app.board.pages.frame import footer_chips, unbroken
 from app.board.pages.painter import PAINTERS
 from app.export.web.pictures import Picture, Pictures
-from app.style import theme
 from engine.algorithms.registry import LEARNERS
+from engine.core.records import StepRecord
 from engine.core.work import Work
 from engine.explain.backups import narrate
 from engine.explain.updates import explain, values_ahead
@@ -24,6 +24,7 @@ from engine.lessons.subjects.board import Ask, Board, BoardView
 from engine.lessons.subjects.question import Question
 from engine.lessons.subjects.registry import board_of
 from engine.lessons.subjects.words import Title, Words
+from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS
 
 MAX_UPDATES = 20  # of one page, for them to be stepped through
@@ -42,6 +43,7 @@ class Exercise(TypedDict):
     """An update whose new value the student may type."""
 
     label: str
+    given: list[str]  # what it takes besides the picture
     value: float
     tolerances: list[float]  # by the number of decimals that were typed
     mistakes: list[tuple[str, float]]  # each with the number that it gives, the likeliest first
@@ -87,7 +89,7 @@ def lesson_slide(page: Page, pictures: Pictures) -> Work[WebSlide]:
         ]
     elif isinstance(subject, Ask) and (exercise := _exercise(subject.board)):
         slide["exercise"] = exercise
-        slide["unanswered"] = _asking_view(page, subject.board, pictures)
+        slide["unanswered"] = _view(page, pictures)
         slide["view"] = _view(as_update(page, subject.board.at(Stage.UPDATE)), pictures)
     else:
         slide["view"] = _view(page, pictures)
@@ -122,27 +124,12 @@ def update_slide(page: Page, pictures: Pictures) -> WebSlide:
         slide["view"]["note"] = " ".join(text for text in explanation.sentences() if text != explanation.move)
         if exercise := _exercise(board):
             slide["exercise"] = exercise
-            slide["unanswered"] = _asking_view(as_update(page, board.at(Stage.MOVE)), board, pictures)
+            slide["unanswered"] = _view(as_update(page, board.at(Stage.MOVE)), pictures)
     return slide
 
 
 def _view(page: Page, pictures: Pictures) -> View:
     return View(picture=pictures.of(page), chips=_chips(page))
-
-
-def _asking_view(page: Page, board: BoardView, pictures: Pictures) -> View:
-    """An update with its result hidden, over all that it takes to work it out."""
-    snapshot = board.moment.snapshot
-    step = snapshot.last_step
-    assert step is not None
-    given = values_ahead(step, snapshot.world)
-    if len(given) > 1 and snapshot.settings.uses("epsilon"):
-        given.append(f"ε = {number(step.epsilon)}")
-    if len(given) > 1 and snapshot.settings.uses("temperature"):
-        given.append(f"{tr(SETTINGS['temperature'].label)} = {number(step.temperature)}")
-    view = _view(page, pictures)
-    view["chips"] = list(dict.fromkeys([*((text, theme.LIGHT.ink) for text in given), *view["chips"]]))
-    return view
 
 
 def _chips(page: Page) -> list[tuple[str, str]]:
@@ -184,7 +171,18 @@ def _exercise(board: BoardView) -> Exercise | None:
     mistakes = algorithm.mistakes(step, None)
     return Exercise(
         label=explain(step, snapshot.world).question[0].text + " ←",
+        given=_given(step, snapshot),
         value=float(step.update.new),
         tolerances=[answer_tolerance(step.update, decimals) for decimals in range(_MAX_DECIMALS + 1)],
         mistakes=[(tr(mistake), float(value)) for mistake, value in mistakes if math.isfinite(value)],
     )
+
+
+def _given(step: StepRecord, snapshot: Snapshot) -> list[str]:
+    """The values ahead; and where there are several, the setting by which a policy would weigh them."""
+    given = values_ahead(step, snapshot.world)
+    if len(given) > 1 and snapshot.settings.uses("epsilon"):
+        given.append(f"ε = {number(step.epsilon)}")
+    if len(given) > 1 and snapshot.settings.uses("temperature"):
+        given.append(f"{tr(SETTINGS['temperature'].label)} = {number(step.temperature)}")
+    return given
