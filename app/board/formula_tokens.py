@@ -66,7 +66,8 @@ _TOKEN = re.compile(
 )
 _MAX_OVER_DOT = re.compile(rf"(max|min) ([^\W\d][{_SUBSCRIPTS}{_SUPERSCRIPTS}]*\(s(′?),)·")
 _SUM_OVER_POLICY = re.compile(r"Σ (π\(a(′?)\|)")
-_SYMBOLIC = re.compile(rf" ?(?:[sab·wθ][′{_SUBSCRIPTS}]*|(?:arg)?max{_INDEX} .*\)|π\(s′?\))")
+_SYMBOLIC = re.compile(rf" ?(?:[sa·wθ][′{_SUBSCRIPTS}]*|(?:arg)?max{_INDEX} .*\)|π\(s′?\))")
+_ANY_ACTION = ("s,b)", "b|s)")  # elsewhere, b is a name
 _FUNCTION = re.compile(rf"(?<!{_LETTER})[A-Za-zπ][*̂{_SUBSCRIPTS}{_SUPERSCRIPTS}]*\(")
 # One letter that is a word of a sentence and not a variable: "a coin", or the Italian "r e s′".
 _SHORT_WORD = re.compile(f"[aiAEI] (?!(?:arg)?max){_LETTER}{{2}}|[eoèéÈ] {_LETTER}")
@@ -90,7 +91,7 @@ def _read(text: str, term: int) -> Iterator[Token]:
         place = call.end()
         for end in ends:
             argument = text[place:end]
-            if _SYMBOLIC.fullmatch(argument):
+            if _SYMBOLIC.fullmatch(argument) or text.startswith(_ANY_ACTION, call.end()):
                 yield from _read(argument, term)
             else:
                 yield Token(Kind.TEXT, argument.strip(), term)

@@ -33,6 +33,7 @@ def italics(text):
     [
         ("Q(s,a) + α · 0.5", ["Q", "s", "a", "α"]),
         ("V(A) ← V(b)", ["V", "V"]),
+        ("h(s,b) π(b|s)", ["h", "s", "b", "π", "b", "s"]),
         ("target 90 and a coin", []),
         ("osserva r e s′", ["r", "s"]),
         ("γⁿ r₁", ["γ", "n", "r"]),
