@@ -57,7 +57,7 @@ function show() {
   showChoices(slide);
   showExercise(slide);
   showControls(slide);
-  showPicture(slide, view.picture);
+  showPicture(view.picture);
 }
 
 function chip([text, colour]) {
@@ -66,7 +66,7 @@ function chip([text, colour]) {
   return item;
 }
 
-async function showPicture(slide, picture) {
+async function showPicture(picture) {
   const box = byId("picture");
   const request = ++latestPicture;
   box.hidden = !picture;
@@ -75,8 +75,7 @@ async function showPicture(slide, picture) {
   if (picture && !window.DecompressionStream) {
     content.push(texts.oldBrowser);
   } else if (picture) {
-    const besideChoices = slide.choices && slide.choices.length > 0;
-    content.push(await unpacked(upright.matches || besideChoices ? picture.tall : picture.wide));
+    content.push(await unpacked(upright.matches ? picture.tall : picture.wide));
   }
   if (request === latestPicture) {
     box.replaceChildren(...content);

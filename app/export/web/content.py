@@ -148,7 +148,7 @@ def _question_view(page: Page, question: Question, pictures: Pictures) -> View:
         shown = as_update(page, board.at(Stage.UPDATE))
     else:
         shown = as_update(page, board)
-    view["picture"] = pictures.of(shown)
+    view["picture"] = pictures.of(shown, beside_choices=True)
     return view
 
 

@@ -19,6 +19,7 @@ from engine.lessons.page import Page
 from engine.lessons.subjects.registry import board_of
 
 _WIDE_SIZE = QSizeF(1100, 540)
+_BESIDE_CHOICES_SIZE = QSizeF(780, 540)
 _TALL_SIZE = QSizeF(520, 700)  # on a phone, the least type is then 13 pixels
 _TALL_SIZES = {
     "loop": QSizeF(820, 640),
@@ -28,6 +29,9 @@ _TALL_SIZES = {
     "equation": QSizeF(600, 1150),
     "backup": QSizeF(560, 780),
     "table": QSizeF(560, 780),
+    "curve": QSizeF(520, 620),
+    "comparison": QSizeF(580, 680),
+    "estimates": QSizeF(650, 780),
     "games": QSizeF(520, 860),
 }
 _ONE_BOARD = ("board", "update", "ask")
@@ -51,9 +55,10 @@ class Pictures:
     def __init__(self) -> None:
         self.characters: set[str] = set()
 
-    def of(self, page: Page) -> Picture:
+    def of(self, page: Page, *, beside_choices: bool = False) -> Picture:
         """A page's subject, without its caption."""
-        return Picture(wide=self._subject(page, _WIDE_SIZE), tall=self._subject(page, _tall_size(page)))
+        wide = _BESIDE_CHOICES_SIZE if beside_choices else _WIDE_SIZE
+        return Picture(wide=self._subject(page, wide), tall=self._subject(page, _tall_size(page)))
 
     def emblem(self) -> Picture:
         """What stands above a title."""
