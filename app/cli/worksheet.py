@@ -11,6 +11,7 @@ from app.export.worksheet.files import WorksheetFiles
 from engine import i18n
 from engine.algorithms.registry import PLANNERS
 from engine.core.suffixes import suffix_of
+from engine.core.work import finish
 from engine.homework.worksheet import MAX_COPIES, MAX_STEPS, USUAL_STEPS, make_class_set
 from engine.homework.worksheet.exercise import Exercise
 from engine.homework.worksheet.steps import StepExercise
@@ -65,7 +66,7 @@ def command(
     i18n.set_language(language)
     class_set = make_class_set(load_world(source), changes, steps, copies)
     note_unused((name for name in changes if name != "seed"), class_set.settings)
-    files.write(class_set, two_sided=two_sided, with_key=with_key)
+    finish(files.write(class_set, two_sided=two_sided, with_key=with_key))
     seed = class_set.settings.seed
     if as_json:
         sheets = [_by_name(sheet) for sheet in class_set.sheets]

@@ -15,14 +15,14 @@ from app.control.session import Session
 from app.export.figure import write_figure
 from app.files.writer import Writer
 from engine.core.atomic import holds_data, write_atomically
-from engine.core.work import Progress
+from engine.core.mdp import World
+from engine.core.work import Progress, as_part
 from engine.i18n import tr
 
 if TYPE_CHECKING:
     from app.board.drawing import Drawing
     from app.export.animation import Animation
     from app.export.worksheet.dialog import Order
-    from engine.homework.worksheet import ClassSet
     from engine.tables.spreadsheet import Cell
 
 Result = TypeVar("Result")
@@ -78,19 +78,19 @@ class Exporter(QObject):
 
         self._write(path, write)
 
-    def worksheets(self, class_set: "ClassSet", order: "Order", path: Path) -> None:
+    def worksheets(self, world: World, order: "Order", path: Path) -> None:
         """Write a class's sheets, and beside them the keys and the answers. It asks before it replaces earlier keys."""
         from app.export.worksheet.files import WorksheetFiles
+        from engine.homework.worksheet import draw_class_set
 
-        def write() -> str:
+        def write() -> Progress:
             files.check()
-            files.write(class_set, two_sided=order.two_sided, with_key=order.with_key)
-            return str(path)
+            class_set = yield from as_part(draw_class_set(world, order.changes, order.length, order.copies), 0, 0.3)
+            yield from as_part(files.write(class_set, two_sided=order.two_sided, with_key=order.with_key), 0.3, 1)
+            self._remarks[str(path)] = tr("The answers are in {keys} and {answers}.", **names)
 
         def begin() -> None:
-            self.context.banner.inform(tr("Writing {file}…", file=path.name))
-            self._remarks[str(path)] = tr("The answers are in {keys} and {answers}.", **names)
-            self._long_writer.submit(write)
+            self.handout(write(), path)
 
         files = WorksheetFiles.beside(path)
         names = {"keys": files.keys.name, "answers": files.answers.name}
@@ -114,7 +114,7 @@ class Exporter(QObject):
         self._write_long(path, write(), describe)
 
     def handout(self, writing: Progress, path: Path) -> None:
-        """Carry out the writing of slides or a web page. The banner shows its progress and offers Stop."""
+        """Carry out the writing of slides, a web page or worksheets. The banner shows its progress and offers Stop."""
         done = 0.0
 
         def write() -> Progress:

@@ -197,17 +197,18 @@ class ExportMenus(QObject):
         from app.export.worksheet.dialog import Order, WorksheetDialog
         from engine.homework.worksheet import ClassSet, make_class_set
 
-        def make(order: Order) -> None:
-            work = partial(make_class_set, scene.world, order.changes, order.length, order.copies)
+        def try_one(order: Order) -> None:
+            """Whatever would be refused is refused before the user has to choose a file."""
+            work = partial(make_class_set, scene.world, order.changes, order.length)
             self.context.banner.inform(progress)
             self.exporter.run_in_background(work, partial(ask, order))
 
-        def ask(order: Order, class_set: ClassSet) -> None:
+        def ask(order: Order, _: ClassSet) -> None:
             self.context.banner.withdraw(progress)
-            self._ask_where(_name(item, scene), ("PDF",), partial(self.exporter.worksheets, class_set, order))
+            self._ask_where(_name(item, scene), ("PDF",), partial(self.exporter.worksheets, scene.world, order))
 
         progress = tr("Making the exercises…")
-        WorksheetDialog(self.context.window, scene.world, scene.snapshot.settings, make).open()
+        WorksheetDialog(self.context.window, scene.world, scene.snapshot.settings, try_one).open()
 
     def _copy_figure(self, item: str, scene: Scene) -> None:
         self._copy_drawing(tr(_TITLES[item]), self._drawing(item, scene))

@@ -1,6 +1,6 @@
 """Blocks of rich text and drawings, set one under the other on A4 pages."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -87,14 +87,14 @@ class Part(NamedTuple):
         return cls([page for blocks in sections for page in _pages(blocks)], footer)
 
 
-def document_pdf(parts: Iterable[Part]) -> bytes:
-    """A PDF of the parts, one after another."""
-    painters = (
-        partial(_paint_page, page, part.footer, f"{place} / {len(part.pages)}")
-        for part in parts
-        for place, page in enumerate(part.pages, 1)
-    )
-    return formats.pdf(A4, *painters)
+def document_pdf(parts: Sequence[Part]) -> Generator[float, None, bytes]:
+    """A PDF of the parts, one after another. It yields the share that is done."""
+    with formats.PdfFile(A4) as file:
+        for index, part in enumerate(parts):
+            yield index / len(parts)
+            for place, page in enumerate(part.pages, 1):
+                file.add_page(partial(_paint_page, page, part.footer, f"{place} / {len(part.pages)}"))
+    return file.content()
 
 
 def _scale(block: Drawing) -> float:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Generator
+from contextlib import closing
 from typing import TypeVar
 
 CHUNK_SECONDS = 0.009  # of work between two yields
@@ -18,6 +19,16 @@ def finish(work: Generator[object, None, Result]) -> Result:
             next(work)
     except StopIteration as done:
         return done.value
+
+
+def as_part(work: Generator[float, None, Result], start: float, end: float) -> Generator[float, None, Result]:
+    """The same work as one part of a longer task, whose share done goes from `start` to `end` meanwhile."""
+    with closing(work):
+        try:
+            while True:
+                yield start + (end - start) * next(work)
+        except StopIteration as done:
+            return done.value
 
 
 def paced(work: Generator[Share, None, Result]) -> Generator[Share, None, Result]:

@@ -13,6 +13,7 @@ from PySide6.QtTest import QTest
 
 from app.cli import qboard
 from app.export import pages
+from app.export.exporter import Exporter
 from app.export.worksheet.dialog import WorksheetDialog
 from engine.algorithms.registry import ALGORITHMS, PLANNERS
 from tests.app.student import Page
@@ -32,7 +33,7 @@ def folder(tmp_path, monkeypatch, qapp):
 def printed(monkeypatch):
     """The markup and the footers that go into each PDF: first the students', then the keys'."""
     files = [[]]
-    pdf = pages.formats.pdf
+    content_of = pages.formats.PdfFile.content
     text = pages.draw.text
 
     class Document(QTextDocument):
@@ -44,14 +45,13 @@ def printed(monkeypatch):
         files[-1].append(f"<i>{words}</i>" if y > pages.BODY.bottom() else "")
         return text(painter, x, y, words, *arguments, **keywords)
 
-    def note_file(*arguments):
-        content = pdf(*arguments)
+    def note_file(file):
         files.append([])
-        return content
+        return content_of(file)
 
     monkeypatch.setattr(pages, "QTextDocument", Document)
     monkeypatch.setattr(pages.draw, "text", note_text)
-    monkeypatch.setattr(pages.formats, "pdf", note_file)
+    monkeypatch.setattr(pages.formats.PdfFile, "content", note_file)
     return lambda: ["".join(markup) for markup in files[-3:-1]]
 
 
@@ -213,6 +213,18 @@ def test_the_window_writes_a_class_set_and_asks_before_it_replaces_the_keys(lect
     lecturer.window.context.banner.offer.click()
     lecturer.until(lambda: lecturer.message.startswith("Wrote"))
     assert marking_table() != first
+
+
+def test_a_large_set_can_be_stopped_and_then_leaves_no_file(lecturer, tmp_path):
+    lecturer.open("cliff")
+    dialog = open_dialog(lecturer)
+    dialog.copies.setValue(500)
+    dialog.save.click()
+    lecturer.pick(tmp_path / "s.pdf")
+    lecturer.until(lambda: lecturer.message.startswith("Making s.pdf"))
+    lecturer.window.context.banner.offer.click()
+    lecturer.window.findChild(Exporter)._long_writer.finish()
+    assert not list(tmp_path.glob("*s*.pdf*"))
 
 
 def test_the_dialog_says_why_there_is_no_sheet(lecturer):

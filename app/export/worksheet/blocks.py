@@ -75,7 +75,7 @@ def rule_box(formulas: Sequence[Line], exercise: Exercise, *, with_notes: bool) 
 
 def question(number: int, task: str, body: str) -> Drawing:
     """A numbered task in plain text, above its markup."""
-    return text_block(f"<b>{number}.</b> {escape(task)}{body}")
+    return stacked([text_block(f"<b>{number}.</b> {escape(task)}{body}")], padding=3)
 
 
 def blanks(labels: Iterable[str]) -> str:

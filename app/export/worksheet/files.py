@@ -2,12 +2,13 @@
 
 import csv
 import os
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from engine.core.atomic import atomic_file, check_output, holds_data, other_kind, same_file
+from engine.core.work import as_part
 from engine.homework.worksheet import ClassSet
 from engine.homework.worksheet.exercise import CODE, Answer
 from engine.tables.spreadsheet import DECIMAL_MARKS, csv_text
@@ -39,17 +40,15 @@ class WorksheetFiles(NamedTuple):
         if holds_data(self.answers) and not _is_table_of_answers(_head(self.answers)):
             raise other_kind(self.answers)
 
-    def write(self, class_set: ClassSet, *, two_sided: bool = False, with_key: bool = False) -> None:
-        """Write all three, in the language in use. None is replaced until all are drafted."""
+    def write(self, class_set: ClassSet, *, two_sided: bool, with_key: bool) -> Generator[float, None, None]:
+        """Write all three in the language in use, yielding the share done. None is replaced until all are drafted."""
         from app.export.worksheet.documents import keys_pdf, sheets_pdf
 
-        contents = (
-            sheets_pdf(class_set, two_sided=two_sided, with_key=with_key),
-            keys_pdf(class_set),
-            csv_text(class_set.answer_rows()).encode("utf-8-sig"),  # without the mark, Excel misreads accents
-        )
+        sheets = yield from as_part(sheets_pdf(class_set, two_sided=two_sided, with_key=with_key), 0, 0.5)
+        keys = yield from as_part(keys_pdf(class_set), 0.5, 1)
+        answers = csv_text(class_set.answer_rows()).encode("utf-8-sig")  # without the mark, Excel misreads accents
         with ExitStack() as drafts:
-            for path, content in zip(self, contents, strict=True):
+            for path, content in zip(self, (sheets, keys, answers), strict=True):
                 file = drafts.enter_context(atomic_file(path))
                 file.write(content)
                 file.flush()

@@ -1,12 +1,13 @@
 """Exercises to be done by hand, with their keys: one, or a different one for each student of a class."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.core.mdp import World
+from engine.core.work import finish
 from engine.errors import InputError
 from engine.homework.worksheet.exercise import Exercise
 from engine.homework.worksheet.rules import why_no_sheet
@@ -60,7 +61,14 @@ def sheet_settings(world: World, changes: Mapping[str, object] | None = None) ->
 def make_class_set(
     world: World, changes: Mapping[str, object] | None = None, length: int | None = None, copies: int = 1
 ) -> ClassSet:
-    """Make different sheets. With the same seed, a larger set begins with the sheets of a smaller one.
+    """`draw_class_set`, carried to its end."""
+    return finish(draw_class_set(world, changes, length, copies))
+
+
+def draw_class_set(
+    world: World, changes: Mapping[str, object] | None, length: int | None, copies: int
+) -> Generator[float, None, ClassSet]:
+    """Make different sheets, yielding the share that is done. With one seed, a larger set begins like a smaller one.
 
     Args:
         world: Where the exercises are set.
@@ -86,6 +94,7 @@ def make_class_set(
         source = StepExercises(world, settings, length or USUAL_STEPS, rng)
     sheets: dict[str, Exercise] = {}
     while len(sheets) < copies:
+        yield len(sheets) / copies
         for _ in range(_MAX_REPEATS):
             sheet = source.draw()
             if sheet.code not in sheets:

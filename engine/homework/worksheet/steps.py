@@ -182,13 +182,18 @@ class StepExercises:
         yield last
 
 
-def _misfit(stretch: Sequence[Experience], others: Sequence[Experience]) -> tuple[float, bool]:
-    """The share of its steps whose reward and s′ are not new; and whether it stays clear of the other steps."""
+def _misfit(stretch: Sequence[Experience], others: Sequence[Experience]) -> tuple[float, bool, bool]:
+    """How ill a stretch suits the other steps, the gravest first.
+
+    That is the share of its steps whose reward and s′ are not new; whether it stays clear of their states; and
+    whether the sheet would still update no entry twice.
+    """
     new_outcomes = {(step.reward, step.next_state) for step in stretch}
     new_outcomes -= {(step.reward, step.next_state) for step in others}
     visited = {step.state for step in others}
     meets = any(step.state in visited or step.next_state in visited for step in stretch)
-    return 1 - len(new_outcomes) / len(stretch), not meets
+    entries = [(step.state, step.action) for step in (*stretch, *others)]
+    return 1 - len(new_outcomes) / len(stretch), not meets, len(set(entries)) == len(entries)
 
 
 def _flaws(exercise: StepExercise) -> tuple[int, int]:
