@@ -29,6 +29,11 @@ class Formula:
         self.height = self._layout.height * pixels
         self.lines = self._layout.lines
 
+    @property
+    def baseline(self) -> float:
+        """How far below its top the first line's baseline is."""
+        return next((run.y for run in self._layout.runs if run.size == 1), ASCENT) * self.pixels
+
     def origin_in(self, rect: QRectF, align: Qt.AlignmentFlag = LEFT) -> QPointF:
         """Where the top left corner goes, for the formula to be aligned in a rectangle."""
         x = rect.left()

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from engine.formula.terms import Line
+from engine.formula.tex import SCRIPT_END, SUBSCRIPT, SUPERSCRIPT
 
 
 class Kind(Enum):
@@ -53,8 +54,8 @@ _TOKEN = re.compile(
             f"(?P<SPACE>{_BLANK}+)",
             f"(?P<SUM>[ΣΠ∑](?:{_INDEX})?)",
             f"(?P<EXTREMUM>(?:arg)?(?:max|min){_INDEX})",
-            f"(?P<SUBSCRIPT>[{_SUBSCRIPTS}]+)",
-            f"(?P<SUPERSCRIPT>[{_SUPERSCRIPTS}]+)",
+            f"(?P<SUBSCRIPT>[{_SUBSCRIPTS}]+|{SUBSCRIPT}[^{SCRIPT_END}]+{SCRIPT_END})",
+            f"(?P<SUPERSCRIPT>[{_SUPERSCRIPTS}]+|{SUPERSCRIPT}[^{SCRIPT_END}]+{SCRIPT_END})",
             r"(?P<RELATION>[+−]=|[←→=≈≠≤≥<>∝∈])",
             r"(?P<OPERATOR>[+−·×])",
             r"(?P<OPEN>[(\[{])",
@@ -134,4 +135,4 @@ def _symbols(text: str, term: int) -> Iterator[Token]:
 
 def _on_the_line(script: str) -> str:
     """The ordinary characters for those of a subscript or a superscript."""
-    return unicodedata.normalize("NFKC", script)
+    return unicodedata.normalize("NFKC", script.strip(SUBSCRIPT + SUPERSCRIPT + SCRIPT_END))

@@ -11,6 +11,7 @@ from engine.core.reading import Text
 from engine.errors import InputError, hint
 from engine.formula.rounding import is_short
 from engine.formula.symbols import entry_sign
+from engine.formula.tex import marked
 from engine.i18n import N_, count, in_language, localised, number, tr
 from engine.lessons.file import find_pair
 from engine.lessons.runs import Entry, Run, value_in
@@ -70,18 +71,18 @@ class Fact(NamedTuple):
 def fields_of(texts: Iterable[Text]) -> list[str]:
     """The fields of some texts, in all their languages, each once."""
     versions = [version for text in texts for version in ([text] if isinstance(text, str) else text.values())]
-    return list(dict.fromkeys(name for version in versions for name in _FIELD.findall(version) if name))
+    return list(dict.fromkeys(name for version in versions for name in _FIELD.findall(marked(version)) if name))
 
 
 def filled(text: Text, facts: Mapping[str, Fact]) -> str:
-    """A text in the user's language, with its fields replaced by their numbers."""
+    """A text in the user's language, with its fields replaced by their numbers and its mathematics marked."""
 
     def fill(match: re.Match[str]) -> str:
         if match[1] is None:
             return match[0][0]
         return facts[match[1]].text
 
-    return _FIELD.sub(fill, in_language(text))
+    return _FIELD.sub(fill, marked(in_language(text)))
 
 
 def fact_for(field: str, runs: list[Run], of_subject: Mapping[str, float]) -> Fact:

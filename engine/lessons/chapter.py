@@ -1,6 +1,6 @@
 """The steps of one lesson's file, each played when it is first wanted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from engine.lessons.subjects.registry import SUBJECTS, subject_name
 from engine.settings import Settings, checked, settings_for
 from engine.simulation import Simulation
 from engine.timeline.summary import BranchSummary
+from engine.worlds import parse_world
 
 
 class Chapter:
@@ -33,7 +34,9 @@ class Chapter:
     next, so playing one first plays those before it, back to where the run began.
     """
 
-    def __init__(self, path: Path, file: LessonFile) -> None:
+    def __init__(self, path: Path, file: LessonFile, worlds: Mapping[str, str] | None = None) -> None:
+        """`worlds` has the texts of those that are in no file yet, by name."""
+        self._unsaved_worlds = worlds or {}
         self.path = path
         self.file = file
         self.steps: dict[int, LessonStep] = {}  # by their index in the file, without those that include
@@ -68,6 +71,16 @@ class Chapter:
                 self._pages.setdefault(needed, page)
         return self._pages[index]
 
+    def runs_for(self, index: int) -> Work[list[Run]]:
+        """The runs of a step, for `page_of`. They stand at its moment until another step is played."""
+        for earlier in self._way_to(index)[:-1]:
+            yield from self._go_on(earlier)
+        return (yield from self._runs(index))
+
+    def world_texts(self) -> dict[str, str]:
+        """The text of each of its worlds, by name."""
+        return {name: world.text for name, world in self._worlds.items()}
+
     def _add(self, index: int, step: LessonStep) -> None:
         if "caption" not in step.model_fields_set:
             raise missing("caption")
@@ -79,6 +92,9 @@ class Chapter:
         table = step.compare or self.file.compare
         if step.world is not None:
             self._world(step.world)
+        for earlier in step.history:
+            if earlier.change_world is not None:
+                self._world(earlier.change_world)
         if needs is Needs.COMPARISON and table is None:
             raise missing("compare")
         if needs is Needs.RUNS and step.runs:
@@ -98,11 +114,13 @@ class Chapter:
             self.plans[index] = as_asked(plan, step)
         else:
             _refuse_keys(step, "runs", "compare", "study", "measure", "axis")
-            if needs is not Needs.NOTHING or step.acts or fields_of(_texts(step)):
+            if shares_run(step, self.file):
                 self._in_run.append(index)
 
     def _world(self, name: str) -> World:
-        if name not in self._worlds:
+        if name not in self._worlds and name in self._unsaved_worlds:
+            self._worlds[name] = parse_world(self._unsaved_worlds[name], Path(name).stem)
+        elif name not in self._worlds:
             self._worlds[name] = world_beside(self.path, name)
         return self._worlds[name]
 
@@ -125,6 +143,10 @@ class Chapter:
         return way
 
     def _play(self, index: int) -> Work[Page]:
+        runs = yield from self._runs(index)
+        return (yield from self.page_of(index, self.steps[index], runs))
+
+    def _runs(self, index: int) -> Work[list[Run]]:
         step = self.steps[index]
         plan = self.plans.get(index)
         runs: list[Run] = []
@@ -134,6 +156,11 @@ class Chapter:
             runs = yield from _runs_of_plan(plan, step.episodes or 0)
         elif step.runs:
             runs = yield from self._runs_of_step(step)
+        return runs
+
+    def page_of(self, index: int, step: LessonStep, runs: list[Run]) -> Work[Page]:
+        """The page that a step's runs make. `step` may differ from the file's in its words and in what it shows."""
+        plan = self.plans.get(index)
         situation = Situation(step, runs, plan, self.file.truth, self.comparisons)
         subject = yield from _subject(step).play(situation)
         with located("caption"):
@@ -160,6 +187,9 @@ class Chapter:
             assert self._player is not None
             player = self._player[1]
         self._player = None  # if this work is dropped or refused, the player is of no more use
+        for number, earlier in enumerate(step.history, 1):
+            with located("history, " + tr("item {number}", number=number)):
+                yield from player.play_earlier(earlier, self._worlds.get(earlier.change_world or ""))
         moment = yield from player.play(step)
         self._player = index, player
         return Run(player.simulation, moment)
@@ -186,7 +216,29 @@ class Chapter:
         return runs
 
 
-_ONLY_FOR_THE_RUN = ("reset", "q", "policy", "improve", "place", "action", "steps", "until_stable", "drag", "about")
+_ONLY_FOR_THE_RUN = (
+    "reset",
+    "q",
+    "policy",
+    "improve",
+    "place",
+    "action",
+    "steps",
+    "until_stable",
+    "drag",
+    "about",
+    "history",
+)
+
+
+def shares_run(step: LessonStep, file: LessonFile) -> bool:
+    """Whether a step has a part in the run that goes on from page to page."""
+    if step.include is not None:
+        return False
+    needs = SUBJECTS[subject_name(step, file)].needs
+    if needs in (Needs.RUNS, Needs.COMPARISON):
+        return not (step.runs or step.compare or file.compare)
+    return needs is Needs.RUN or step.acts or bool(fields_of(_texts(step)))
 
 
 def _subject(step: LessonStep) -> type[Subject]:

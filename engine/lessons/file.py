@@ -20,6 +20,7 @@ from engine.worlds import GYM, built_in_worlds, load_world
 
 MAX_STEPS = 50_000_000  # in one step of a lesson
 MAX_PAGES = 500
+MAX_HISTORY = 5000  # items in one step's
 MAX_ON_SCREEN = 6  # set-ups; more lines could not be told apart
 STAGES = {stage.name.lower().replace("_", "-"): stage for stage in Stage}
 _WORLD_KEY = re.compile(r"""^[ \t]*["']?world["']?[ \t]*=""", re.IGNORECASE | re.MULTILINE)
@@ -64,14 +65,9 @@ class ChoiceTable(Schema):
     why: Text = ""
 
 
-class LessonStep(Schema):
-    """One `[[step]]`: what a press of the clicker does, in the order of these keys, and then what it shows."""
+class Doing(Schema):
+    """What is done to the lesson's run, in the order of these keys."""
 
-    include: str | None = None
-    pages: Annotated[list[int], Field(min_length=1, max_length=MAX_PAGES)] | None = None
-
-    world: str | None = None
-    reset: bool = False
     settings: Changes = Field(default_factory=dict)
     q: dict[str, dict[str, Value]] = Field(default_factory=dict)
     policy: dict[str, str] = Field(default_factory=dict)
@@ -82,6 +78,29 @@ class LessonStep(Schema):
     episodes: Episodes | None = None
     until_stable: Count | None = None
     drag: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def advances(self) -> bool:
+        """Whether the run goes forward."""
+        return bool(self.steps or self.episodes or self.until_stable)
+
+
+class HistoryTable(Doing):
+    """One item of a step's `history`. These two keys come before the others."""
+
+    change_world: str | None = None
+    position: Annotated[int, Field(ge=0, lt=2**62)] | None = None  # where a state's name does not say it all
+
+
+class LessonStep(Doing):
+    """One `[[step]]`: what a press of the clicker does, and then what it shows."""
+
+    include: str | None = None
+    pages: Annotated[list[int], Field(min_length=1, max_length=MAX_PAGES)] | None = None
+
+    world: str | None = None
+    reset: bool = False
+    history: Annotated[list[HistoryTable], Field(max_length=MAX_HISTORY)] = Field(default_factory=list)
 
     compare: CompareTable | None = None
     runs: Annotated[list[RunTable], Field(max_length=2)] = Field(default_factory=list)
@@ -107,11 +126,6 @@ class LessonStep(Schema):
     choices: Annotated[list[ChoiceTable], Field(max_length=5)] = Field(default_factory=list)
 
     @property
-    def advances(self) -> bool:
-        """Whether the run goes forward."""
-        return bool(self.steps or self.episodes or self.until_stable)
-
-    @property
     def restarts(self) -> bool:
         """Whether the run begins again."""
         return self.reset or self.world is not None
@@ -119,7 +133,7 @@ class LessonStep(Schema):
     @property
     def acts(self) -> bool:
         """Whether anything is done to the run."""
-        edits = (self.settings, self.q, self.policy, self.improve, self.place, self.action, self.drag)
+        edits = (self.settings, self.q, self.policy, self.improve, self.place, self.action, self.drag, self.history)
         return self.restarts or self.advances or any(edits)
 
 
@@ -184,9 +198,14 @@ def read_lesson_table(source: str | Path) -> tuple[Path, dict[str, Any]]:
 def world_beside(path: Path, name: str) -> World:
     """A lesson's world: a built-in one, or a file that is looked for beside the lesson's."""
     with located("world"):
-        if name.lower() in built_in_worlds() or name.lower().startswith(GYM) or not Path(name).suffix:
-            return load_world(name)
-        return load_world(path.parent / name)
+        if is_world_file(name):
+            return load_world(path.parent / name)
+        return load_world(name)
+
+
+def is_world_file(name: str) -> bool:
+    """Whether a lesson's name for a world is that of a file."""
+    return name.lower() not in built_in_worlds() and not name.lower().startswith(GYM) and bool(Path(name).suffix)
 
 
 def with_known_words(step: LessonStep) -> LessonStep:

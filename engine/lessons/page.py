@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from engine.compare.plan import Plan
 from engine.core.reading import Text
 from engine.core.records import StepRecord
+from engine.formula.tex import unmarked
 from engine.i18n import in_language
 from engine.lessons.captions import Fact, filled
 from engine.lessons.file import LessonStep
@@ -63,6 +64,10 @@ class Page:
 
     def fill(self, text: Text) -> str:
         """One of the step's texts, with its numbers."""
+        return unmarked(self.marked(text))
+
+    def marked(self, text: Text) -> str:
+        """The same for a painter, with its mathematics marked as in `engine.formula.tex`."""
         return filled(text, self.facts)
 
     def with_answer(self) -> "Page":

@@ -1,5 +1,6 @@
 """A lesson: the steps of its file and of those that it includes, as one list of pages."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,15 @@ from engine.lessons.file import (
 from engine.lessons.page import Page
 
 MAX_DEPTH = 8  # of lessons that include one another
+REWORDING = {
+    "caption",
+    "text",
+    "choices",
+    "show",
+    "ask",
+    "view",
+    "select",
+}  # the keys that one included page may be given
 
 
 class Origin(NamedTuple):
@@ -97,9 +107,12 @@ def read_lesson(source: str | Path) -> Lesson:
         return lesson_of(str(source), path, validated(LessonFile, table))
 
 
-def lesson_of(name: str, path: Path, file: LessonFile) -> Lesson:
-    """The lesson of a file's content. Its worlds, and the lessons that it includes, are looked for beside `path`."""
-    return Lesson(name, path, file, _origins(path, file, {}, depth=0))
+def lesson_of(name: str, path: Path, file: LessonFile, worlds: Mapping[str, str] | None = None) -> Lesson:
+    """The lesson of a file's content. Its worlds, and the lessons that it includes, are looked for beside `path`.
+
+    `worlds` has the texts of those that are in no file yet, by name.
+    """
+    return Lesson(name, path, file, _origins(path, file, {}, depth=0, worlds=worlds))
 
 
 def load_lesson(source: str | Path) -> Lesson:
@@ -109,11 +122,13 @@ def load_lesson(source: str | Path) -> Lesson:
     return lesson
 
 
-def _origins(path: Path, file: LessonFile, known: dict[Path, list[Origin]], depth: int) -> list[Origin]:
+def _origins(
+    path: Path, file: LessonFile, known: dict[Path, list[Origin]], depth: int, worlds: Mapping[str, str] | None = None
+) -> list[Origin]:
     """A file's pages. `known` holds those of the files that have been included already."""
     if not file.step:
         file = file.model_copy(update={"step": [LessonStep(caption=file.title)]})
-    chapter = Chapter(path, file)
+    chapter = Chapter(path, file, worlds)
     origins: list[Origin] = []
     for index, step in enumerate(file.step):
         if step.include is None:
@@ -129,7 +144,10 @@ def _origins(path: Path, file: LessonFile, known: dict[Path, list[Origin]], dept
 
 
 def _included(beside: Path, step: LessonStep, known: dict[Path, list[Origin]], depth: int) -> list[Origin]:
-    if others := sorted(step.model_fields_set - {"include", "pages"}):
+    rewording = set()
+    if step.pages and len(step.pages) == 1:
+        rewording = step.model_fields_set & REWORDING
+    if others := sorted(step.model_fields_set - {"include", "pages"} - rewording):
         raise InputError(tr("The key '{key}' plays no part in this kind of page.", key=others[0]))
     if depth > MAX_DEPTH:
         raise InputError(tr("The lessons include one another without end."))
@@ -144,4 +162,13 @@ def _included(beside: Path, step: LessonStep, known: dict[Path, list[Origin]], d
         return origins
     if not all(1 <= number <= len(origins) for number in step.pages):
         raise InputError("pages: " + tr("That lesson has pages 1 to {count}.", count=len(origins)))
+    if rewording:
+        return [_reworded(origins[step.pages[0] - 1], {key: getattr(step, key) for key in rewording})]
     return [origins[number - 1] for number in step.pages]
+
+
+def _reworded(origin: Origin, changes: Mapping[str, object]) -> Origin:
+    chapter = origin.chapter
+    steps = list(chapter.file.step)
+    steps[origin.step] = steps[origin.step].model_copy(update=changes)
+    return origin._replace(chapter=Chapter(chapter.path, chapter.file.model_copy(update={"step": steps})))

@@ -11,7 +11,7 @@ from engine.core.records import StepRecord
 from engine.core.work import Work
 from engine.errors import InputError, located, one_of
 from engine.i18n import count, tr
-from engine.lessons.file import MAX_STEPS, LessonStep, find_pair
+from engine.lessons.file import MAX_STEPS, Doing, HistoryTable, LessonStep, find_pair
 from engine.process.snapshot import Snapshot
 from engine.settings import checked
 from engine.simulation import Simulation
@@ -98,6 +98,22 @@ class RunPlayer:
         self._updates: list[StepRecord] = []
         self._frames: list[Snapshot] = []
 
+    def play_earlier(self, earlier: HistoryTable, new_world: World | None) -> Work[None]:
+        """Do an item of a step's `history`, of which the page shows nothing but where it leads."""
+        yield from perform(self.simulation, commands.Seek(self.simulation.timeline.branch.end))
+        if new_world is not None:
+            self._do(commands.ChangeWorld(new_world))
+            self.world = new_world
+            self.columns = ()
+        if earlier.position is not None:
+            self._do(commands.Place(earlier.position))
+        for command in self._edits(earlier):
+            self._do(command)
+        if earlier.advances:
+            yield from self._advance(earlier)
+        if earlier.drag:
+            self._drag(earlier.drag)
+
     def play(self, step: LessonStep) -> Work[Moment]:
         """Do what a step says. The simulation is left at the moment that is returned."""
         simulation = self.simulation
@@ -134,7 +150,7 @@ class RunPlayer:
         self.simulation.do(command)
         self._sent.append(command)
 
-    def _edits(self, step: LessonStep) -> Iterator[Command]:
+    def _edits(self, step: Doing) -> Iterator[Command]:
         """Each is made before the next is worked out, since an action's name depends on where the agent stands."""
         world = self.world
         if step.settings:
@@ -153,7 +169,7 @@ class RunPlayer:
         if step.action is not None:
             yield commands.Choose(world.find_action(self.simulation.snapshot().state or 0, step.action))
 
-    def _advance(self, step: LessonStep) -> Work[None]:
+    def _advance(self, step: Doing) -> Work[None]:
         """Find where the step ends; then go over its beginning again slowly, for the updates and the table."""
         simulation = self.simulation
         first = simulation.process.steps

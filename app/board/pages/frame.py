@@ -30,7 +30,7 @@ def unbroken(text: str) -> str:
 
 def paint_caption(painter: QPainter, rect: QRectF, page: Page) -> QRectF:
     """Paint the caption at the top of a rectangle, and return the room under it."""
-    text = unbroken(page.caption)
+    text = unbroken(page.marked(page.step.caption))
     box, room = cut_top(rect, theme.em(_CAPTION_EMS), theme.em(0.3))
     wider = min(_WIDE_CAPTION, max(1.0, box.width() / theme.em(_CAPTION_WIDTH_EMS)))
     (caption,) = fitted([text], box, CAPTION * wider, bold=True)

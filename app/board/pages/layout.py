@@ -7,8 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QTextLayout, QTextOption
 
 from app.board import draw
+from app.board.pages import maths
 from app.style import theme
 from app.style.caching import cached_by_thread
+from engine.formula.tex import MATHS_BEGIN, unmarked
 from engine.lessons.page import Page
 
 # Type sizes, in ems. On a page of 1024 × 768 an em is 22 pixels, and so the least is 18.
@@ -96,7 +98,7 @@ def panel(painter: QPainter, rect: QRectF, fill: str, rim: str | None = None) ->
 
 
 class Paragraph(NamedTuple):
-    """Plain text, broken into lines."""
+    """Text, broken into lines. It may have marked mathematics."""
 
     lines: tuple[str, ...]
     pixels: int
@@ -105,15 +107,22 @@ class Paragraph(NamedTuple):
     @property
     def height(self) -> float:
         """That of all its lines."""
-        return len(self.lines) * self.pixels * _LEADING
+        return sum(map(self._height_of, self.lines))
+
+    def _height_of(self, line: str) -> float:
+        return max(self.pixels * _LEADING, maths.tallest(line, self.pixels))
 
     def paint(self, painter: QPainter, rect: QRectF, shade: str, *, across: float = 0, down: float = 0.5) -> None:
         """Paint it in a rectangle. `across` and `down` place it there, from 0 to 1."""
         x = rect.left() + rect.width() * across
         top = rect.top() + (rect.height() - self.height) * down
-        for index, line in enumerate(self.lines):
-            y = top + (index + 0.5) * self.pixels * _LEADING
-            draw.text(painter, x, y, line, self.pixels, shade, bold=self.bold, align=across)
+        for line in self.lines:
+            y = top + 0.5 * self.pixels * _LEADING
+            if MATHS_BEGIN in line:
+                maths.paint_line(painter, QPointF(x, y), line, self.pixels, shade, self.bold, across)
+            else:
+                draw.text(painter, x, y, line, self.pixels, shade, bold=self.bold, align=across)
+            top += self._height_of(line)
 
 
 @cached_by_thread(256)
@@ -123,6 +132,9 @@ def wrapped(text: str, pixels: int, width: float, bold: bool = False) -> Paragra
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     lines = []
     for part in text.splitlines():
+        if MATHS_BEGIN in part:
+            lines += maths.broken(part, pixels, width, bold)
+            continue
         whole_names = part.replace("Q-", "Q\u2011")  # no break in "Q-learning"
         layout = QTextLayout(whole_names, theme.font(pixels, bold))
         layout.setTextOption(option)
@@ -152,7 +164,7 @@ def fitted(texts: Sequence[str], room: QRectF, ems: float, *, bold: bool = False
 def _cut(paragraph: Paragraph, most: int) -> Paragraph:
     if len(paragraph.lines) <= most:
         return paragraph
-    return paragraph._replace(lines=(*paragraph.lines[: most - 1], paragraph.lines[most - 1][:-2] + "…"))
+    return paragraph._replace(lines=(*paragraph.lines[: most - 1], unmarked(paragraph.lines[most - 1])[:-2] + "…"))
 
 
 def paint_text(

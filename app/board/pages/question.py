@@ -78,11 +78,11 @@ def _paint_choice(slide: Slide, box: QRectF, subject: Question, index: int) -> N
     draw.disc(painter, centre, theme.em(0.85), theme.colour(shade))
     draw.text(painter, centre.x(), centre.y(), badge, theme.em(), colours.paper, bold=True)
     room = box.adjusted(theme.em(2.8), theme.em(0.2), -theme.em(0.4), -theme.em(0.2))
-    (text,) = fitted([unbroken(page.fill(choice.text))], cut_top(room, room.height() * 0.5)[0], 1.25, bold=True)
+    (text,) = fitted([unbroken(page.marked(choice.text))], cut_top(room, room.height() * 0.5)[0], 1.25, bold=True)
     if not (page.revealed and choice.why):
         text.paint(painter, room, colours.ink)
         return
-    (why,) = fitted([unbroken(page.fill(choice.why))], cut_top(room, text.height)[1], 1)
+    (why,) = fitted([unbroken(page.marked(choice.why))], cut_top(room, text.height)[1], 1)
     above, below = cut_top(centred(room, room.width(), text.height + why.height), text.height)
     text.paint(painter, above, colours.ink)
     why.paint(painter, below, colours.ink if choice.right else colours.faint)

@@ -15,14 +15,16 @@ _TRAIL = 6  # cells
 
 
 def _texts(slide: Slide) -> list[str]:
-    return [unbroken(slide.page.fill(text)) for text in slide.page.step.text]
+    return [unbroken(slide.page.marked(text)) for text in slide.page.step.text]
 
 
 def paint_title(slide: Slide, subject: Words) -> None:
     """The caption, very large, over a bar in the accent colour and the page's text."""
     colours = theme.current()
     room = slide.room.adjusted(theme.em(1.5), 0, -theme.em(1.5), 0)
-    (title,) = fitted([slide.page.caption], cut_top(room, room.height() * 0.38)[0], 3.1, bold=True)
+    (title,) = fitted(
+        [slide.page.marked(slide.page.step.caption)], cut_top(room, room.height() * 0.38)[0], 3.1, bold=True
+    )
     lines = fitted(_texts(slide) or [""], cut_top(room, room.height() * 0.3)[0], 1.3)
     gap = theme.em(0.4)
     block = centred(room, room.width(), title.height + theme.em(7.7) + sum(line.height + gap for line in lines))

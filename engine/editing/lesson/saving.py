@@ -1,0 +1,65 @@
+"""Saving a lesson with the worlds that it needs. No world's file is ever written over."""
+
+import itertools
+from contextlib import suppress
+from pathlib import Path
+
+from engine.core.atomic import holds_data, other_kind, write_atomically
+from engine.core.reading import read_text, read_toml
+from engine.editing.lesson.blocks import proper
+from engine.editing.lesson.document import LessonDocument
+from engine.editing.lesson.moments import WORLDS_FOLDER, file_name
+from engine.errors import InputError, located
+from engine.lessons.file import built_in_lessons, is_world_file
+
+
+def save_lesson(document: LessonDocument, read_from: Path, path: Path) -> LessonDocument:
+    """Write a lesson whose files were looked for beside `read_from`. Returns it as the new file has it."""
+    if holds_data(path) and not _is_lesson(path):
+        raise other_kind(path)
+    moves = read_from.parent.resolve() != path.parent.resolve()
+    names = {}
+    for name in dict.fromkeys(document.world_names()):
+        if name in document.worlds:
+            names[name] = _place_world(document.worlds[name], Path(name).stem, path.parent)
+        elif moves and is_world_file(name):
+            with located(name):
+                text = read_text(read_from.parent / name)
+            names[name] = _place_world(text, Path(name).stem, path.parent)
+    for index in range(len(document.pages)):
+        included = document.step(index).include
+        if moves and included and included.lower() not in built_in_lessons():
+            names[included] = (read_from.parent / included).resolve().as_posix()
+    saved = document.renamed({old: new for old, new in names.items() if old != new})
+    write_atomically(path, saved.text.encode())
+    return saved
+
+
+def free_path(folder: Path, title: str) -> Path:
+    """A path in a folder, named after a title, where there is no file yet."""
+    paths = (folder / file_name(title, number) for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _place_world(text: str, stem: str, folder: Path) -> str:
+    """Write a world unless it is there already, and return its name as seen from the lesson's folder."""
+    for number in itertools.count(1):
+        name = f"{WORLDS_FOLDER}/{file_name(stem, number)}"
+        path = folder / name
+        if not path.exists():
+            with suppress(OSError):  # writing will say why
+                path.parent.mkdir(exist_ok=True)
+            write_atomically(path, text.encode())
+            break
+        with suppress(InputError):
+            if read_text(path) == text:
+                break
+    return name
+
+
+def _is_lesson(path: Path) -> bool:
+    """One that cannot be read counts, since it may be this lesson with a slip in it."""
+    try:
+        return "world" in proper(read_toml(read_text(path)))
+    except InputError:
+        return True
