@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from app.control.session import Session
 from engine.core.work import Work, paced
 from engine.errors import InputError
+from engine.i18n import tr
 from engine.lessons.file import built_in_lessons
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class LessonController(QObject):
 
     turned = Signal()  # the lesson, its page or `waiting` has changed
     opened = Signal(object)  # the Path of a lesson of the user's own that has begun
+    reloaded = Signal()  # the lesson has been read again from its file
     wants_screen = Signal()  # the lesson should be on show
     trying_run = Signal(object)  # a Moment, as it is sent to the learning screen
     trying_comparison = Signal(object)  # a Page with a plan, for the Compare screen to open
@@ -88,6 +90,24 @@ class LessonController(QObject):
         self._refused = {}
         self.go_to(number)
         self.wants_screen.emit()
+
+    def reload(self) -> None:
+        """Read the lesson's file again, and stay on the same page. If it is refused, the present version goes on."""
+        if self.lesson is not None:
+            work = partial(_read_again, self.lesson.path, self.wanted)
+            self.session.attempt(work, partial(self._reloaded, self.lesson.path))
+
+    def _reloaded(self, path: Path, result: "Lesson | InputError") -> None:
+        if self.lesson is None or self.lesson.path != path:
+            return
+        if isinstance(result, InputError):
+            self.session.refused.emit(f"{result} " + tr("The last good version stays on show."))
+            return
+        revealed = self.page is not None and self.page.revealed
+        self.lesson = result
+        self._refused = {}
+        self.go_to(min(self.wanted, len(result) - 1), with_answer=revealed)
+        self.reloaded.emit()
 
     def cancel_opening(self) -> None:
         """Forget a lesson that is still being opened, since the user has asked for something else."""
@@ -217,6 +237,12 @@ def _read(source: str | Path) -> "Work[Lesson]":
     lesson = read_lesson(source)
     if str(source).lower() not in built_in_lessons():
         yield from paced(lesson.check())
+    return lesson
+
+
+def _read_again(path: Path, number: int) -> "Work[Lesson]":
+    lesson = yield from _read(path)
+    yield from _play(lesson, min(number, len(lesson) - 1))
     return lesson
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QUndoStack
 
 from app.context import AppContext
 from app.editor.apply import EDIT, WorldApplier
@@ -76,6 +77,13 @@ class Editor(QObject):
         assert self.screen is not None
         return self.screen
 
+    def undo_stack(self) -> QUndoStack:
+        """That of the screen on show, or else the edited world's."""
+        stack = self.context.screens.current.undo_stack
+        if stack is None:
+            return self.show_screen().controller.stack
+        return stack
+
     @property
     def _learner_world(self) -> World | None:
         snapshot = self.context.session.snapshot
@@ -103,8 +111,11 @@ class Editor(QObject):
             actions["apply_world"].setEnabled(True)
             actions["learn_here"].setEnabled(True)
         else:
-            for name in ("undo", "redo", "maze", "discard", "apply_world", "learn_here"):
+            for name in ("maze", "discard", "apply_world", "learn_here"):
                 actions[name].setEnabled(False)
+            if self.context.screens.current.undo_stack is None:
+                actions["undo"].setEnabled(False)
+                actions["redo"].setEnabled(False)
             actions["reload"].setEnabled(self.watches.current_run.path is not None)
         if self.screen:
             buffer = self.screen.controller.buffer

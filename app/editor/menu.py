@@ -3,6 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
+from PySide6.QtGui import QUndoStack
+
 from app.widgets.actions import Actions, ActionSpec
 from engine.i18n import N_
 
@@ -17,6 +19,9 @@ class EditCommands(Protocol):
 
     def show_screen(self) -> "EditScreen":
         """Switch to the Edit screen, and return it."""
+
+    def undo_stack(self) -> QUndoStack:
+        """That of the screen on show, or else the edited world's."""
 
     def new(self, kind: str) -> None:
         """Open a blank world."""
@@ -51,14 +56,14 @@ def add_edit_menu(actions: Actions, editor: EditCommands) -> None:
             ActionSpec(
                 "undo",
                 N_("Undo"),
-                lambda: editor.show_screen().controller.stack.undo(),
+                lambda: editor.undo_stack().undo(),
                 keys="Ctrl+Z",
                 tip=N_("Undo the last edit."),
             ),
             ActionSpec(
                 "redo",
                 N_("Redo"),
-                lambda: editor.show_screen().controller.stack.redo(),
+                lambda: editor.undo_stack().redo(),
                 keys="Ctrl+Shift+Z Ctrl+Y",
                 tip=N_("Make the undone edit again."),
             ),

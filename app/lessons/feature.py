@@ -6,6 +6,8 @@ from PySide6.QtCore import QObject
 
 from app.board.scene import BoardItem
 from app.context import AppContext
+from app.lessons.editor.feature import LessonEditorFeature
+from app.lessons.reloading import Reloading
 from app.widgets.actions import ActionSpec
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
@@ -37,6 +39,8 @@ class LessonFeature(QObject):
                 ActionSpec("leave_lesson", N_("Free play"), self._leave, tip=_LEAVE_TIP),
             ],
         )
+        self.editor = LessonEditorFeature(context, self.open_page)
+        self.reloading = Reloading(context)
         context.screens.offer(context.actions["resume_lesson"], "presentation")
         context.screens.switched.connect(self._follow_screen)
         context.opener.opened.connect(self._forget_trial)
@@ -77,15 +81,19 @@ class LessonFeature(QObject):
 
     def _try_page(self) -> None:
         page = self.controller.page
-        if page is None or page.moment is None:
-            return
+        if page is not None and page.moment is not None:
+            self.open_page(page)
+            self.controller.on_trial = True
+
+    def open_page(self, page: "Page") -> None:
+        """Open a page's moment with every control."""
+        assert page.moment is not None
         if page.plan is not None:
             self.controller.trying_comparison.emit(page)
         else:
             self._opening = True
             self.controller.trying_run.emit(page.moment)
             self.context.opener.open_moment(page.moment, lambda: self._look_as(page))
-        self.controller.on_trial = True
 
     def _look_as(self, page: "Page") -> None:
         """Look at the run as the page does."""

@@ -45,11 +45,12 @@ class LessonScreen(ScreenWidget):
         self.previous.clicked.connect(context.actions["page_up"].trigger)
         self.following.clicked.connect(context.actions["page_down"].trigger)
         self.try_it = quiet_button(context.actions["try_page"], "mouse-pointer-click")
+        self.edit = quiet_button(context.actions["edit_lesson"], "pencil")
         handouts = QMenu(self)
         handouts.addActions([context.actions[name] for name in LESSON_EXPORTS])
         self.hand_out = set_texts(menu_button(handouts, icon="save"), N_("Hand out"), _HAND_OUT_TIP)
         self.controls = container(
-            row(self.try_it, self.hand_out, None, self.previous, self.following, spacing=theme.GAP)
+            row(self.try_it, self.edit, self.hand_out, None, self.previous, self.following, spacing=theme.GAP)
         )
         self.setLayout(column((self.canvas, 1), self.controls, spacing=theme.GAP))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

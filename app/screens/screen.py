@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
+from PySide6.QtGui import QUndoStack
 from PySide6.QtWidgets import QWidget
 
 from app.board.drawing import Drawing
@@ -33,6 +34,10 @@ class Screen(Protocol):
     def clicker(self) -> Callable[[int], None] | None:
         """What takes Page Down as 1 and Page Up as −1 for now, in place of Step and Back."""
 
+    @property
+    def undo_stack(self) -> QUndoStack | None:
+        """What Undo and Redo work on, in place of the edited world. The screen enables them."""
+
     def windowTitle(self) -> str:
         """The name of its document, for the window's title."""
 
@@ -55,6 +60,7 @@ class ScreenWidget(QWidget):
     playback: Playback | None = None
     saver: Saves | None = None
     clicker: Callable[[int], None] | None = None
+    undo_stack: QUndoStack | None = None
     presenting = False
 
     def present(self, presenting: bool) -> None:

@@ -27,7 +27,7 @@ title = "Mine"  # to be improved
 world = "lecture-2"
 
 # Go slowly here
-[[Step]]
+[[step]]
 Episodes = 4  # enough
 caption.en = "One: {steps}"
 caption.it = "Uno: {steps}"
@@ -155,7 +155,7 @@ def test_pages_keep_their_numbers_and_comments_however_they_are_arranged(order, 
 def test_an_edit_changes_only_its_own_line(tmp_path):
     document = LessonDocument.read(COMMENTED, tmp_path / "a.toml")
     edited = document.with_head(title="Ours").with_keys(0, {"caption": {"en": "One: {steps}", "it": 'È "1"'}})
-    expected = COMMENTED.replace("Mine", "Ours").replace("Uno: {steps}", 'È \\"1\\"').replace("[[Step]]", "[[step]]")
+    expected = COMMENTED.replace("Mine", "Ours").replace("Uno: {steps}", 'È \\"1\\"')
     assert edited.text == expected
 
 

@@ -11,6 +11,7 @@ from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.chart import line_colour
 from app.board.grid import GridFigure
 from app.board.pages.layout import BODY, LEAST, Slide, centred, columns, cut_bottom, cut_top, rows
+from app.board.pages.spotting import note_board
 from app.board.painter import figure_of, paint_board
 from app.board.scene import BoardItem, Scene, TrueValues
 from app.style import theme
@@ -103,6 +104,7 @@ def paint_keyed_board(painter: QPainter, rect: QRectF, scene: Scene) -> QRectF:
             text = draw.elided(text, size, strip.width())
             x += size + draw.text(painter, max(x, strip.left()), strip.center().y(), text, size, shade, align=0)
     paint_board(painter, rect, scene)
+    note_board(painter, rect, scene)
     return rect
 
 
@@ -163,6 +165,7 @@ def paint_labelled_boards(painter: QPainter, room: QRectF, boards: tuple[Labelle
         shade = line_colour(last if index else 0)
         draw.text(painter, heading.center().x(), heading.center().y(), title, size, shade, bold=True)
         paint_board(painter, rect, replace(scene, least_scale=scale, with_agent=scene.snapshot.states is not None))
+        note_board(painter, rect, scene, run=index)
 
 
 def _title(labelled: LabelledBoard) -> str:

@@ -9,6 +9,7 @@ from app.board.backup_diagram import paint_backup_diagram
 from app.board.formula import CENTRE, paint_formula
 from app.board.pages.boards import paint_keyed_board, scene_of, walk_seconds, walking_scene
 from app.board.pages.layout import FORMULA, LEAST, Slide, between, cut_bottom, cut_top, panel, split
+from app.board.pages.spotting import note_terms
 from app.board.painter import figure_of
 from app.style import theme
 from engine.explain.formula import formula_lines
@@ -66,7 +67,9 @@ def paint_sum(slide: Slide, rect: QRectF, written: Sum, hidden: set[int] | None 
     above, below = cut_top(inside, theme.em(2.5))
     paint_formula(slide.painter, above, written.rule, theme.em(1.3), least=least, align=CENTRE)
     size = theme.em(FORMULA)
-    return paint_formula(slide.painter, below, written.numbers, size, least=least, align=CENTRE, hidden=hidden or ())
+    rects = paint_formula(slide.painter, below, written.numbers, size, least=least, align=CENTRE, hidden=hidden or ())
+    note_terms(slide.painter, written.numbers, rects)
+    return rects
 
 
 def update_seconds(subject: Board) -> float:

@@ -1,6 +1,7 @@
 """A lesson that is being edited. It never changes: each edit gives another, so undo only has to keep the old one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -13,7 +14,8 @@ from engine.errors import InputError
 from engine.i18n import tr
 from engine.lessons.chapter import shares_run
 from engine.lessons.file import MAX_PAGES, LessonFile, LessonStep
-from engine.lessons.player import Lesson, lesson_of
+from engine.lessons.player import REWORDING, Lesson, lesson_of
+from engine.lessons.subjects.registry import subject_name
 
 _ACTIONS = ("q", "policy", "improve", "place", "action", "steps", "episodes", "until_stable", "drag")
 
@@ -69,6 +71,17 @@ class LessonDocument:
     def step(self, index: int) -> LessonStep:
         """A page's step, as it is written here."""
         return _step_of(self.pages[index])
+
+    def step_in_full(self, index: int, path: Path) -> LessonStep:
+        """The same with its `show`. An included page is as its own lesson has it, with any rewording."""
+        step = self.step(index)
+        file = self.header
+        if step.include is not None:
+            rewording = {key: getattr(step, key) for key in step.model_fields_set & REWORDING}
+            with suppress(InputError):  # playing the page will say why
+                file, included = _included(path, step.include, (step.pages or [1])[0])
+                step = included.model_copy(update=rewording)
+        return step.model_copy(update={"show": subject_name(step, file)})
 
     def lesson(self, path: Path) -> Lesson:
         """The lesson that it would be at this path. Nothing is run."""
@@ -176,6 +189,13 @@ class LessonDocument:
 
 def _actions_in(table: Mapping[str, Any]) -> Table:
     return {key: table[key] for key in _ACTIONS if table.get(key)}
+
+
+@lru_cache(maxsize=64)
+def _included(path: Path, name: str, page: int) -> tuple[LessonFile, LessonStep]:
+    file = validated(LessonFile, {"title": "", "world": "gridworld", "step": [{"include": name, "pages": [page]}]})
+    origin = lesson_of(str(path), path, file).origins[0]
+    return origin.chapter.file, origin.chapter.file.step[origin.step]
 
 
 @lru_cache(maxsize=2048)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engine.core.work import Work
 from engine.errors import InputError
+from engine.i18n import tr
 from engine.lessons.captions import Fact, fact_for
 from engine.lessons.chapter import Chapter
 from engine.lessons.file import LessonFile, LessonStep
@@ -43,7 +44,10 @@ class Previewer:
 
     def play(self, path: Path, file: LessonFile, worlds: Mapping[str, str], *, keep: bool = True) -> Work[Preview]:
         """Play a lesson of one page. Without `keep`, the runs that were kept before stay."""
-        origin = lesson_of(str(path), path, file, worlds).origins[0]
+        try:
+            origin = lesson_of(str(path), path, file, worlds).origins[0]
+        except InputError as error:  # it is the first step only of this lesson of one page
+            raise InputError(str(error).removeprefix(tr("step {number}", number=1) + ": ")) from None
         step = origin.chapter.steps[origin.step]
         depends_on = _depends_on(origin)
         played = self._played

@@ -2,6 +2,7 @@
 
 import itertools
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from engine.core.atomic import holds_data, other_kind, write_atomically
@@ -32,7 +33,7 @@ def save_lesson(document: LessonDocument, read_from: Path, path: Path) -> Lesson
             names[included] = (read_from.parent / included).resolve().as_posix()
     saved = document.renamed({old: new for old, new in names.items() if old != new})
     write_atomically(path, saved.text.encode())
-    return saved
+    return replace(saved, worlds={})
 
 
 def free_path(folder: Path, title: str) -> Path:
