@@ -50,7 +50,7 @@ class Choices(QWidget):
             each.remove.clicked.connect(partial(self._remove, index))
         self.add = set_texts(quiet_button(icon="plus"), N_("Another answer"), N_("A question may have five answers."))
         self.add.clicked.connect(self._add)
-        self.setLayout(column(*self.rows, spacing=theme.TIGHT))
+        self.setLayout(column(*self.rows, row(self.add, None), spacing=theme.TIGHT))
 
     def show_choices(self, choices: list[ChoiceTable]) -> None:
         """Show these answers. With none, it is hidden."""

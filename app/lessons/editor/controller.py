@@ -1,9 +1,9 @@
 """The lesson that is being edited: its document, the page in hand, its undo stack and its draft."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -19,7 +19,8 @@ from engine.lessons.file import LessonStep, built_in_lessons
 _DRAFT_MS = 400  # after an edit, until the draft is written
 
 
-class State(NamedTuple):
+@dataclass(frozen=True)
+class State:
     """What Undo goes back to."""
 
     document: LessonDocument
@@ -215,7 +216,7 @@ class LessonEditController(QObject):
     def select(self, index: int) -> None:
         """Take a page in hand."""
         if 0 <= index < len(self.document.pages) and index != self.index:
-            self.show(self.state._replace(index=index))
+            self.show(replace(self.state, index=index))
 
     def push(self, state: State, subject: object = None) -> None:
         """Go to a state, as a step that can be undone."""
@@ -229,20 +230,20 @@ class LessonEditController(QObject):
         document = self.document.with_head(title=title)
         if document.pages and document.step(0).show == "title" and document.step(0).caption == old:
             document = document.with_keys(0, {"caption": title})
-        self.push(self.state._replace(document=document), "title")
+        self.push(replace(self.state, document=document), "title")
 
     def set_keys(self, changes: Mapping[str, Any], *, typing: object = None) -> None:
         """Change the page in hand. `typing` names the box, if the change is one of many that are made in it."""
         subject = None
         if typing is not None:
             subject = (self.index, typing)
-        self.push(self.state._replace(document=self.document.with_keys(self.index, changes)), subject)
+        self.push(replace(self.state, document=self.document.with_keys(self.index, changes)), subject)
 
     def add_page(self, table: Mapping[str, Any], worlds: Mapping[str, str] | None = None) -> None:
         """Add a page after the one in hand, with any worlds that it brings."""
         index = min(self.index + 1, len(self.document.pages))
         document = replace(self.document, worlds={**self.document.worlds, **(worlds or {})})
-        self.push(self.state._replace(document=document.inserted(index, table), index=index))
+        self.push(replace(self.state, document=document.inserted(index, table), index=index))
 
     def move_page(self, to: int) -> None:
         """Move the page in hand to this index."""
@@ -261,5 +262,5 @@ class LessonEditController(QObject):
             self._arrange(order, min(self.index, len(order) - 1))
 
     def _arrange(self, order: list[int], index: int) -> None:
-        self.attempt(lambda: self.push(self.state._replace(document=self.document.arranged(order), index=index)))
+        self.attempt(lambda: self.push(replace(self.state, document=self.document.arranged(order), index=index)))
         self.select(index)

@@ -59,7 +59,7 @@ class PageForm(QWidget):
         self.problem.setProperty("danger", True)
         self.problem.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         options = row(self.subject, self.view, self.hides, self.asks, None, self.number, spacing=theme.PADDING)
-        parts = (options, self.caption, self.lines, self.choices, row(self.choices.add, (self.problem, 1)))
+        parts = (options, self.caption, self.lines, self.choices, self.problem)
         self.setLayout(column(*parts, spacing=theme.GAP))
         previews.changed.connect(self.refresh)
 

@@ -104,7 +104,7 @@ class Previews(QObject):
     def _follow(self) -> None:
         before = self._state
         self._state = self.controller.state
-        if before[:2] != self._state[:2] or not self._shown:
+        if (before.document, before.base) != (self._state.document, self._state.base) or not self._shown:
             self._keys = [_key_of(self._state, index) for index in range(len(self._state.document.pages))]
             if len(self._shown) != len(self._keys):
                 self._shown = [Outcome() for _ in self._keys]
