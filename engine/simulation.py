@@ -159,8 +159,11 @@ class Simulation:
         if not whole:
             states = self._states_on_show()
         snapshot = self.process.snapshot(states)
-        if whole and isinstance(self.process, Learner) and self.process.algorithm.result_names:
-            snapshot = replace(snapshot, memory=snapshot.memory or self.process.memory.rows())
+        if isinstance(learner := self.process, Learner) and learner.algorithm.result_names:
+            if whole:
+                snapshot = replace(snapshot, memory=learner.memory.rows())
+            elif self._watched and snapshot.memory:
+                snapshot = replace(snapshot, memory=learner.algorithm.rows_to_show(learner.memory, self._watched.entry))
         return replace(snapshot, history=past, focus=self._focus)
 
     def _states_on_show(self) -> Ints | None:

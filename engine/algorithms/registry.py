@@ -15,6 +15,8 @@ NAMES = (
     "monte-carlo",
     "dyna-q",
     "prioritized-sweeping",
+    "model-based",
+    "successor",
     "td0",
     "n-step-td",
     "td-lambda",

@@ -14,7 +14,7 @@ from engine.errors import InputError, located
 from engine.files import format_1, manifest
 from engine.files.archive import Archive, damaged, oversized
 from engine.files.format_1_maps import with_format_1_cells
-from engine.files.names import EDITS, with_code_names
+from engine.files.names import EDITS, SAVED_MEMORY, with_code_names
 from engine.files.save import MAX_WORLD_ENTRIES
 from engine.learning.checks import check_learner
 from engine.native.rng import STREAM_VERSION
@@ -138,7 +138,8 @@ class _Reader:
         for checkpoint in checkpoints:
             most = 4 * _item(self._worlds, checkpoint.world, "world").slots.size + _SPARE_ITEMS
             for name, array in checkpoint.arrays.items():
-                if math.prod(array.shape) > most:
+                is_memory = name.startswith(SAVED_MEMORY)  # which may be a matrix; the archive's size bounds it
+                if math.prod(array.shape) > most and not is_memory:
                     raise damaged(name)
                 shapes.setdefault(array.member, []).append(array.shape)
         members = {member: iter(self._archive.arrays(member, pieces)) for member, pieces in shapes.items()}

@@ -15,7 +15,7 @@ from engine.core.saved_arrays import Arrays, UnsoundError, require
 from engine.learning.checks import MEMORY
 from engine.process.planning_progress import PLAN
 
-_SAVED_MEMORY = "memory."
+SAVED_MEMORY = "memory."
 
 
 class SavedRecord(NamedTuple):
@@ -198,7 +198,7 @@ def with_saved_names(arrays: Arrays) -> Arrays:
     saved = {}
     for in_code, array in arrays.items():
         if in_code.startswith(MEMORY):
-            saved[_SAVED_MEMORY + in_code.removeprefix(MEMORY)] = array
+            saved[SAVED_MEMORY + in_code.removeprefix(MEMORY)] = array
             continue
         name = _SAVED_ARRAYS[in_code]
         if name in RECORDS:
@@ -211,8 +211,8 @@ def with_code_names(saved: Arrays) -> Arrays:
     """The reverse. Raises UnsoundError for an unknown array, or a record that lacks a field."""
     arrays = {}
     for name, array in saved.items():
-        if name.startswith(_SAVED_MEMORY):
-            arrays[MEMORY + name.removeprefix(_SAVED_MEMORY)] = array
+        if name.startswith(SAVED_MEMORY):
+            arrays[MEMORY + name.removeprefix(SAVED_MEMORY)] = array
         elif name in RECORDS:
             arrays[ARRAYS[name]] = _read_records(name, array)
         elif name in ARRAYS:

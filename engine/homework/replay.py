@@ -118,7 +118,8 @@ class Replay:
 
     def snapshot(self) -> Snapshot:
         """What has been learned so far. No next step is drawn, so the agent stands nowhere."""
-        return replace(self._learner.snapshot(), world=self.world, position=None, state=None, action=None, reason=None)
+        snapshot = replace(self._learner.snapshot(), memory=self._learner.memory.rows())
+        return replace(snapshot, world=self.world, position=None, state=None, action=None, reason=None)
 
 
 def replay(

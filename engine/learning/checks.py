@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.algorithms.base.memory import ENTRIES
+from engine.algorithms.base.memory import ENTRIES, ROW
 from engine.algorithms.registry import LEARNERS
 from engine.core.layout import (
     CUT_OFF,
@@ -160,13 +160,17 @@ class _Check:
         are_valid = are_in_acting_states if algorithm.learns_v else are_entries
         require(ENTRIES, are_valid(world, entries))
         rows = {ENTRIES: entries}
+        lengths = {ROW: len(entries)}
         for name, column in algorithm.memory_columns.items():
+            shape = [lengths.get(axis) for axis in column.axes]
             if column.holds_states:
-                rows[name] = array_of(self.arrays, MEMORY + name, "iu", len(entries))
+                rows[name] = array_of(self.arrays, MEMORY + name, "iu", *shape)
                 require(name, all_within(rows[name], 0, world.end))
             else:
-                rows[name] = array_of(self.arrays, MEMORY + name, "f", len(entries))
+                rows[name] = array_of(self.arrays, MEMORY + name, "f", *shape)
                 require(name, all_within(rows[name], column.low, column.high))
+            lengths.update(zip(column.axes, rows[name].shape, strict=True))
+        algorithm.check_world(world)
         algorithm.check_rows(rows)
 
     def records(self, name: str, kind: np.dtype[np.void], length: int) -> NDArray[np.void]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine.algorithms.base.memory import ENTRIES, Rows
+from engine.algorithms.base.memory import ENTRIES, ROW, Column, Rows
+from engine.algorithms.registry import LEARNERS
 from engine.commands import ChangeWorld, Choose, ChooseAfter, Configure, Edit, Improve, Place, SetPolicy, SetValue
 from engine.core.given_numbers import check_value
 from engine.core.layout import NONE
@@ -45,6 +46,7 @@ def _configure(learner: LearnerState, changes: Mapping[str, object]) -> None:
     settings = before.changed(changes)
     if settings.rule.plans:
         raise InputError(tr("A planner cannot take over a learner's run."))
+    LEARNERS[settings.algorithm].check_world(learner.world)
     for name in ("alpha", "epsilon"):
         if name in changes:
             learner.run[name] = getattr(settings, name)
@@ -125,6 +127,7 @@ def _set_policy(learner: LearnerState, state: int, action: int) -> None:
 
 def _change_world(learner: LearnerState, new: World) -> None:
     """Keep what is known of the states and actions that keep their names."""
+    learner.algorithm.check_world(new)
     old = learner.world
     old_values = learner.values
     old_table = learner.table
@@ -141,6 +144,7 @@ def _change_world(learner: LearnerState, new: World) -> None:
     if new.max_steps:
         run["episode_steps"] = min(run["episode_steps"], new.max_steps - 1)
     learner.adopt(learner.settings, rows)
+    learner.algorithm.world_was_changed(learner.memory, learner.values)
 
     run["position"] = NONE
     run["action"] = NONE
@@ -159,12 +163,14 @@ def _renumbered(learner: LearnerState, states: Ints, entries: Ints) -> Rows:
     """The memory's rows with the new world's numbers, less those that name something that it lacks."""
     rows = dict(learner.memory.rows())
     rows[ENTRIES] = entries[rows[ENTRIES]]
-    kept = rows[ENTRIES] >= 0
-    for name, column in learner.algorithm.memory_columns.items():
+    columns = {ENTRIES: Column(), **learner.algorithm.memory_columns}
+    kept = {ROW: rows[ENTRIES] >= 0}
+    for name, column in columns.items():
         if column.holds_states:
+            (axis,) = column.axes
             rows[name] = states[rows[name]]
-            kept &= rows[name] >= 0
-    return {name: column[kept] for name, column in rows.items()}
+            kept[axis] = kept.get(axis, True) & (rows[name] >= 0)
+    return {name: rows[name][np.ix_(*(kept[axis] for axis in column.axes))] for name, column in columns.items()}
 
 
 def _forget_last_step(learner: LearnerState) -> None:

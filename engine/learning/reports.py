@@ -154,7 +154,7 @@ def snapshot(learner: LearnerState, states: Ints | None) -> Snapshot:
         switch=last_switch(learner),
         trail=_trail(learner, step),
         curve=curve(learner),
-        memory=learner.memory.rows() if world.size <= MAX_STATES_WITH_MEMORY else {},
+        memory=learner.algorithm.rows_to_show(learner.memory, None) if world.size <= MAX_STATES_WITH_MEMORY else {},
         seen=0 if states is None else learner.values.states_visited(),
     )
 

@@ -74,6 +74,7 @@ class LearnerState(Process):
         )
 
     def restart(self, world: World, settings: Settings) -> None:
+        LEARNERS[settings.algorithm].check_world(world)
         if world is not self.world:
             self.enter_world(world)
         self.clear_history()

@@ -129,7 +129,9 @@ def test_a_steps_updates_are_all_that_it_changed_and_the_first_is_explained(algo
             explained += 1
         if LEARNERS[algorithm].can_ask(step):
             assert diagnose(step, step.update.new, 1e-12) is None
-            assert abs(step.update.td_error) < 1e-9 or diagnose(step, step.update.target, 1e-12)
+            lands_on_target = abs(step.update.target - step.update.new) < 1e-9
+            wrong = step.update.old if lands_on_target else step.update.target
+            assert abs(step.update.td_error) < 1e-9 or diagnose(step, wrong, 1e-12)
         before = now
     assert explained > 10
 

@@ -5,7 +5,7 @@ It keeps whole episodes and a trace for every entry, and shares no code with the
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 
 from engine.learning.learner import Learner
 from engine.process.base import Goal
@@ -65,6 +65,9 @@ class Textbook:
         self.h = {}
         self.model = {}
         self.queue = {}
+        self.seen = defaultdict(list)
+        self.successors = {pair: Counter() for pair in self.q}
+        self.guesses = dict(self.q)
         self.episode = []
 
     def learn(self, step):
@@ -277,6 +280,33 @@ class Textbook:
         assert len(step.updates) == 1 + self.settings.get("planning_steps")
         for update in step.updates[1:]:
             self.imagine((update.state, update.action))
+
+    def model_based(self, step):
+        """Value iteration on the mean of all that has followed each pair."""
+        self.seen[step.state, step.action].append((step.reward, step.next_state))
+        before = None
+        while before is None or max(abs(before[pair] - self.q[pair]) for pair in self.q) > 1e-13:
+            before = dict(self.q)
+            ahead = {state: self.gamma * self.top(state) for state in self.actions}
+            for pair, followed in self.seen.items():
+                self.q[pair] = sum(reward + ahead[after] for reward, after in followed) / len(followed)
+
+    def successor(self, step):
+        """Q is M · w, summed afresh, plus what is left of the starting Q."""
+        pair = step.state, step.action
+        after = step.next_state
+        best = [(after, action) for action in self.actions[after] if self.q[after, action] == self.top(after)]
+        rate = self.rate(pair)
+        row = self.successors[pair]
+        for state in self.actions:
+            ahead = sum(self.successors[other][state] / len(best) for other in best)
+            row[state] += rate * ((state == after) + self.gamma * ahead - row[state])
+        ahead = sum(self.guesses[other] / len(best) for other in best)
+        self.guesses[pair] += rate * (self.gamma * ahead - self.guesses[pair])
+        self.seen[after].append(step.reward)
+        w = {state: sum(rewards) / len(rewards) for state, rewards in self.seen.items()}
+        for other, visits in self.successors.items():
+            self.q[other] = self.guesses[other] + sum(visits[state] * w[state] for state in w)
 
     def queue_around(self, changed):
         for pair, (reward, after) in self.model.items():

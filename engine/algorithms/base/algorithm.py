@@ -42,6 +42,15 @@ class Working(NamedTuple):
     reason: str  # where the target comes from
 
 
+class SeenOutcome(NamedTuple):
+    """One branch of an expected backup in a learned model."""
+
+    next_state: int
+    times: int
+    reward: float  # the mean
+    next_value: float
+
+
 class SampleBackup(NamedTuple):
     """What a step's backup diagram shows, from the top down."""
 
@@ -53,6 +62,23 @@ class SampleBackup(NamedTuple):
     label: str  # of the next value, such as "max ="; empty if no estimate was used
     next_actions: Sequence[int]  # those of s′ that make up the next value
     symbol: str = ""  # of what was updated, if that is neither Q nor V. Then `old` is NaN until there is an update
+    outcomes: Sequence[SeenOutcome] = ()  # if there are any, the diagram branches into these instead
+
+
+class Counts(NamedTuple):
+    """A learned model, with an item in each array for every outcome that has been seen."""
+
+    entries: Ints
+    next_states: Ints
+    times: Floats
+    rewards: Floats  # the mean
+
+
+class StateMap(NamedTuple):
+    """A number for each state, which the board shows while an entry is selected."""
+
+    name: str  # such as "M(s1,→,·)"
+    values: Floats
 
 
 class Marks(NamedTuple):
@@ -154,14 +180,19 @@ class LearningAlgorithm(Algorithm, ABC):
     def rule(self, options: Options) -> Rule:
         """The `inlined` function that learns from one step."""
 
+    def check_world(self, world: World) -> None:
+        """Raise InputError if the world is too large for its memory."""
+
     def memory(self, rows: Rows, values: ValueFunction, options: Options) -> Memory:
         """The memory that holds these rows. There are none at the start of a run."""
         return NoMemory()
 
     def no_rows(self) -> Rows:
         """The columns, all empty."""
-        kinds = {name: int if column.holds_states else float for name, column in self.memory_columns.items()}
-        return {name: np.empty(0, kind) for name, kind in {ENTRIES: int, **kinds}.items()}
+        rows: dict[str, Ints | Floats] = {ENTRIES: np.empty(0, int)}
+        for name, column in self.memory_columns.items():
+            rows[name] = np.empty((0,) * len(column.axes), int if column.holds_states else float)
+        return rows
 
     def first_rows(self, world: World) -> Rows:
         """The rows that a run starts with."""
@@ -173,6 +204,14 @@ class LearningAlgorithm(Algorithm, ABC):
 
     def value_was_set(self, memory: Any, state: int, action: int, value: float) -> None:
         """Bring the memory into line with a value that the user typed in."""
+
+    def world_was_changed(self, memory: Any, values: ValueFunction) -> None:
+        """Bring the memory and the values into line with an edited world, once both have its numbering."""
+
+    def rows_to_show(self, memory: Any, selected: int | None) -> Rows:
+        """What a snapshot keeps of the memory. One that is too large to copy may give only the selected entry's."""
+        rows: Rows = memory.rows()
+        return rows
 
     def max_steps(self, options: Options, world: World) -> int | None:
         """The step at which an episode is cut off, if at any."""
@@ -250,6 +289,14 @@ class LearningAlgorithm(Algorithm, ABC):
 
     def marks(self, rows: Rows, step: StepRecord | None, world: World) -> Marks | None:
         """What the board shows beside Q. A large world gives no rows, and `step` is None until it has updated."""
+        return None
+
+    def counts(self, rows: Rows) -> Counts | None:
+        """The model to draw beside the board, if it counts outcomes."""
+        return None
+
+    def state_map(self, rows: Rows, entry: int, world: World) -> StateMap | None:
+        """What the board shows in place of Q while this entry is selected, if anything."""
         return None
 
     def q_before(self, update: Update, q: float) -> float:

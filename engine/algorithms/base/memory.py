@@ -15,6 +15,8 @@ from engine.core.saved_arrays import LARGEST, Arrays
 
 Rows = Arrays
 ENTRIES = "entries"
+ROW = "row"
+ITEM = "item"  # a second axis, for a memory that is a matrix
 
 
 class Memory(Protocol):
@@ -30,6 +32,7 @@ class Column(NamedTuple):
     low: float = -LARGEST
     high: float = LARGEST
     holds_states: bool = False  # then it holds whole numbers, which follow the states when the world is edited
+    axes: tuple[str, ...] = (ROW,)  # or (ITEM,) or (ROW, ITEM). One that holds states has one axis
 
 
 class NoMemory(NamedTuple):
