@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
 from app.board import draw, formula
+from app.board.expected_backup import paint_expected_backup
 from app.style import theme
 from app.style.theme import colour
 from engine.algorithms.registry import LEARNERS
@@ -41,7 +42,11 @@ def paint_backup_diagram(
     size = int(max(least or draw.min_font_size(), fitting))
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    _Diagram(painter, rect, step, world, stage, size).paint()
+    backup = LEARNERS[step.algorithm].backup(step)
+    if backup.outcomes:
+        paint_expected_backup(painter, rect, backup, world, stage, size)
+    else:
+        _Diagram(painter, rect, step, world, stage, size).paint()
     painter.restore()
 
 

@@ -179,6 +179,10 @@ def _paint_scale(painter: QPainter, x: float, y: float, scene: Scene) -> float:
 def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
     """Each sign's text and colour, and whether it is the one for an untried action; the least obvious first."""
     colours = theme.current()
+    if scene.state_map is not None:
+        yield scene.state_map.meaning, colours.ink, False
+        yield tr("Esc: back to Q"), colours.faint, False
+        return
     table = scene.snapshot.table is not None and scene.mode != "truth"
     if scene.truth is not None and scene.mode in ("policy", "error"):
         yield "✕ " + tr("not optimal"), colours.danger, False

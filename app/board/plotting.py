@@ -127,6 +127,8 @@ def shown_number(scene: Scene, value: float) -> str:
 
 def state_heading(scene: Scene) -> str:
     """What the view's number for a whole state is called."""
+    if scene.state_map is not None:
+        return scene.state_map.name
     headings = {"visits": tr("Visits"), "error": tr("Error")}
     return headings.get(scene.mode, "V")
 

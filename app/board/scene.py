@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.algorithms.base.algorithm import Marks
+from engine.algorithms.base.algorithm import Marks, StateMap
 from engine.algorithms.registry import LEARNERS
 from engine.behaviours.ucb import bonuses
 from engine.core.mdp import Bools, Floats, Ints, World
@@ -97,6 +97,8 @@ class Scene:
             view = "q"
         if view in ("q", "v") and not self.snapshot.settings.learns_values:
             return "policy"
+        if self.state_map is not None:
+            return "map"
         return view
 
     @cached_property
@@ -106,12 +108,27 @@ class Scene:
             return None
         return softmax(self.snapshot.preferences, 1.0)
 
+    @cached_property
+    def state_map(self) -> StateMap | None:
+        """What the algorithm shows of the selected entry, in place of Q."""
+        snapshot = self.snapshot
+        if self.view != "q" or self.selected is None or snapshot.settings.rule.plans or not snapshot.memory:
+            return None
+        state, action = self.selected
+        if action is None:  # a whole state stands for its first best action
+            row = snapshot.row_of(state)
+            action = None if row is None else next(iter(snapshot.best_actions(row)), None)
+        if action is None:
+            return None
+        entry = state * self.world.n_actions + action
+        return LEARNERS[snapshot.settings.algorithm].state_map(snapshot.memory, entry, self.world)
+
     @property
     def by_action(self) -> bool:
         """Whether each action has a number of its own."""
         if not self.world.has_actions:
             return False
-        return self.mode == "visits" or (self.mode not in ("v", "policy") and not self.snapshot.settings.shows_v)
+        return self.mode == "visits" or (self.mode not in ("v", "policy", "map") and not self.snapshot.settings.shows_v)
 
     def q_row(self, row: int) -> list[float]:
         """The number that the view shows for each action of a row."""
@@ -127,6 +144,8 @@ class Scene:
     @cached_property
     def values(self) -> Floats:
         """The number that the view shows for each row."""
+        if self.state_map is not None:
+            return rows_of(self.snapshot.states, self.state_map.values, 0)
         if self.mode == "visits":
             return self._visits.astype(float)
         if self.truth is not None and self.mode == "truth":
@@ -160,7 +179,7 @@ class Scene:
     def unvisited(self) -> Bools:
         """For each row, whether it still has its initial value and has never been visited."""
         guess = (self._visits == 0) & ((self.snapshot.values == self._initial_value) | (self.mode == "visits"))
-        return guess & (self.mode not in ("truth", "error"))
+        return guess & (self.mode not in ("truth", "error", "map"))
 
     @cached_property
     def scale(self) -> float:
@@ -182,7 +201,7 @@ class Scene:
     def arrows(self, row: int) -> tuple[int, int]:
         """As bits: the policy's actions, and the greedy ones where a policy table disagrees with them."""
         snapshot = self.snapshot
-        if not self.world.has_actions:
+        if not self.world.has_actions or self.mode == "map":
             return 0, 0
         if self.truth and self.mode == "truth":
             return int(self.truth.best[row]), 0
@@ -252,7 +271,7 @@ class Scene:
         """The items that are terms of the last update, each with its role."""
         step = self.snapshot.last_step
         backup = self.snapshot.planning and self.snapshot.planning.backup
-        if not self.with_agent or self.mode in ("truth", "visits"):
+        if not self.with_agent or self.mode in ("truth", "visits", "map"):
             return {}
         if backup and self.selected:  # the panel is then about the selection
             return {}
@@ -295,7 +314,7 @@ class Scene:
     def algorithm_marks(self) -> Marks | None:
         """What the algorithm shows of its memory, or of its other updates."""
         snapshot = self.snapshot
-        if snapshot.settings.rule.plans or not self.with_agent or self.mode in ("truth", "error", "visits"):
+        if snapshot.settings.rule.plans or not self.with_agent or self.mode in ("truth", "error", "visits", "map"):
             return None
         step = snapshot.last_step
         if step and (self.stage != Stage.UPDATE or step.algorithm != snapshot.settings.algorithm):

@@ -48,6 +48,8 @@ def travellers(scene: Scene, area: QRectF, lines: Sequence[Line]) -> list[Travel
     found = []
     line = max(range(len(lines)), key=lambda index: _count_of_sources(lines[index]))
     moves = list(step.path[-len(backup.rewards) :]) or [PathStep(step.state, step.action, step.reward)]
+    if len(backup.outcomes) > 1:  # the sum's rewards are then the model's, and not this move's
+        moves = []
     ends = [*(move.state for move in moves[1:]), step.next_state]
     for term, move, end in zip(_numbers(lines[line], Role.REWARD), moves, ends, strict=False):
         found.append(Traveller(line, term, board.reward(move, end), Stage.MOVE))

@@ -17,6 +17,7 @@ from app.panels.controls import Controls
 from app.panels.counters import Counters, Unchanged
 from app.panels.curves import Curves, ValueHistory
 from app.panels.legend import Legend
+from app.panels.model import ModelPanel, has_model
 from app.panels.series import Series
 from app.panels.step_travel import StepTravel
 from app.panels.transport_bar import TransportBar
@@ -69,6 +70,7 @@ class LearnScreen(ScreenWidget):
         self.curves = Curves(self.view_state)
         self.backup = BackupDiagram(self.view_state)
         self.code = PseudoCode(self.view_state)
+        self.model = ModelPanel(self.view_state)
         self.history = ValueHistory(self.view_state)
         self._add_panels()
         self._lay_out()
@@ -87,6 +89,7 @@ class LearnScreen(ScreenWidget):
         self.add_explanation(self.update_panel, _always)
         self.add_tab(self.backup, N_("Backup diagram"), _learns)
         self.add_tab(self.code, N_("Pseudo-code"), _learns)
+        self.add_tab(self.model, N_("Model"), has_model, tall=True)
         self.add_tab(self.history, N_("History"), _always)
         self.tabs.setDocumentMode(True)
 
@@ -236,7 +239,7 @@ class LearnScreen(ScreenWidget):
             visible = self._conditions[widget](snapshot)
             if visible != self.tabs.isTabVisible(index):
                 self.tabs.setTabVisible(index, visible)
-                if visible and widget is self.backup:
+                if visible and widget in (self.backup, self.model):
                     self.show_tab(widget)
         self._arrange_side()
         self._redraw()

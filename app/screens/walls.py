@@ -1,4 +1,4 @@
-"""Adding and removing a wall under the learner, from the board's own menu."""
+"""Adding and removing a wall, or moving the goal, under the learner, from the board's own menu."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -16,14 +16,14 @@ from engine import commands
 from engine.core.moves import FOUR_MOVES, MOVES, cell_name
 from engine.i18n import tr
 from engine.worlds.grid.world import GridWorld
-from engine.worlds.maps import WALL
+from engine.worlds.maps import FLOOR, WALL
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
 
 
 class WallMenu(QObject):
-    """Adds the items for walls to a grid's context menu."""
+    """Adds the items for walls and the goal to a grid's context menu."""
 
     def __init__(self, playback: Playback, canvas: Canvas, menu: QMenu) -> None:
         super().__init__(canvas)
@@ -45,6 +45,15 @@ class WallMenu(QObject):
                 square = (row + down, column + across)
                 if 0 <= square[0] < rows and 0 <= square[1] < columns and world.symbols[square] == WALL:
                     self._offer_removal(square)
+            from engine.editing.painting import goal_symbol
+
+            if goal_symbol(world) is not None and world.symbols[row, column] == FLOOR:
+                self.menu.addAction(tr("Move the goal here"), partial(self.move_goal, (row, column)))
+
+    def move_goal(self, square: tuple[int, int]) -> None:
+        """Move the goal to a square, given by row and column."""
+        for session in self.playback.sessions:
+            session.ask(partial(_move_goal, square))
 
     def set(self, square: tuple[int, int], wall: bool) -> None:
         """Put a wall on a square, given by row and column, or remove it."""
@@ -76,3 +85,11 @@ def _change(square: tuple[int, int], wall: bool, simulation: "Simulation") -> It
     world = simulation.world  # which may have changed since the menu opened
     if isinstance(world, GridWorld) and all(at < size for at, size in zip(square, world.symbols.shape, strict=True)):
         yield from simulation.work(commands.ChangeWorld(with_wall(world, square, wall)))
+
+
+def _move_goal(square: tuple[int, int], simulation: "Simulation") -> Iterator[float | None]:
+    from engine.editing.painting import with_goal
+
+    world = simulation.world
+    if isinstance(world, GridWorld) and all(at < size for at, size in zip(square, world.symbols.shape, strict=True)):
+        yield from simulation.work(commands.ChangeWorld(with_goal(world, square)))

@@ -266,7 +266,8 @@ class Successor(BootstrapsOnMax):
         reached = rows["endings"] == 0
         for row in rows["visits"][rows[ENTRIES] == entry]:
             visits[rows["states"][reached]] = row[reached]
-        return StateMap(_visits_sign(world, *divmod(entry, world.n_actions), "·"), visits[:-1])
+        name = _visits_sign(world, *divmod(entry, world.n_actions), "·")
+        return StateMap(name, tr("discounted visits to come"), visits[:-1])
 
     def formula(self, options: Options, step: StepRecord | None = None) -> Line:
         return line(

@@ -12,7 +12,7 @@ from engine.editing.document import Document, editing, spelled
 from engine.errors import InputError
 from engine.i18n import N_, count, read_number, tr
 from engine.worlds.grid.layout import CellType
-from engine.worlds.grid.world import GridFile
+from engine.worlds.grid.world import GridFile, GridWorld
 from engine.worlds.maps import FLOOR, MAX_CELLS, START, WALL, wind_mismatch
 
 Square = tuple[int, int]  # row, column
@@ -143,6 +143,30 @@ def with_wall(world: World, square: Square, wall: bool) -> World:
         message = N_("{cell} is not plain floor. Change it in the editor.")
         raise InputError(tr(message, cell=cell_name(*square)))
     return _drawn(document, [square], WALL if wall else FLOOR).world(world.name)
+
+
+def goal_symbol(world: World) -> str | None:
+    """The symbol of a grid's goal: the cell that pays most, if it is the only one of its kind and not a start."""
+    if not isinstance(world, GridWorld) or not world.text:
+        return None
+    cells = world.file.cells
+    paying = {symbol: kind.exit_reward or kind.reward or 0 for symbol, kind in cells.items()}
+    for symbol in sorted(paying, key=lambda symbol: -paying[symbol]):
+        is_goal = paying[symbol] > 0 or (cells[symbol].terminal and paying[symbol] >= world.file.step_reward)
+        if is_goal and symbol != START and (world.symbols == symbol).sum() == 1:
+            return symbol
+    return None
+
+
+def with_goal(world: World, square: Square) -> World:
+    """The same world with its goal moved to a square of plain floor."""
+    document = Document.of(world.text)
+    symbol = goal_symbol(world)
+    if symbol is None or document.rows[square[0]][square[1]] != FLOOR:
+        message = N_("{cell} is not plain floor. Change it in the editor.")
+        raise InputError(tr(message, cell=cell_name(*square)))
+    cleared = replace(document, rows=_swapped(document.rows, symbol, FLOOR))
+    return _drawn(cleared, [square], symbol).world(world.name)
 
 
 def _drawn(document: Document, squares: Iterable[Square], symbol: str) -> Document:

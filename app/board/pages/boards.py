@@ -111,6 +111,8 @@ def paint_keyed_board(painter: QPainter, rect: QRectF, scene: Scene) -> QRectF:
 def _key(scene: Scene) -> list[tuple[str, str]]:
     colours = theme.current()
     key = []
+    if scene.state_map is not None:
+        key.append((f"{scene.state_map.name}: {scene.state_map.meaning}", colours.faint))
     if scene.mode in _KEYS:
         key.append((tr(_KEYS[scene.mode]), colours.faint))
     if scene.mode == "v" and any(scene.arrows(row)[1] for row in range(min(len(scene.values), _MAX_KEYED))):

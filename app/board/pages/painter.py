@@ -8,7 +8,20 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from app.board.cat_and_mouse.side_by_side import paint_mice
-from app.board.pages import boards, code, curves, diagrams, equation, estimates, frame, question, table, update, words
+from app.board.pages import (
+    boards,
+    code,
+    curves,
+    diagrams,
+    equation,
+    estimates,
+    frame,
+    model,
+    question,
+    table,
+    update,
+    words,
+)
 from app.board.pages.layout import Slide, is_narrow
 from app.style import theme
 from engine.lessons.page import Page
@@ -59,6 +72,7 @@ PAINTERS = {  # by the names of engine.lessons.subjects.registry
     "loop": SubjectPainter(diagrams.paint_loop, lambda subject: 2.6, _always),
     "cycle": SubjectPainter(diagrams.paint_cycle, _walk_seconds),
     "code": SubjectPainter(code.paint_code, _walk_seconds),
+    "model": SubjectPainter(model.paint_model),
     "question": SubjectPainter(question.paint_question, has_sum=lambda page: page.step.ask),
     "boards": SubjectPainter(boards.paint_boards),
     "estimates": SubjectPainter(estimates.paint_estimates, lambda subject: 0.6),

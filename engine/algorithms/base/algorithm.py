@@ -78,6 +78,7 @@ class StateMap(NamedTuple):
     """A number for each state, which the board shows while an entry is selected."""
 
     name: str  # such as "M(s1,→,·)"
+    meaning: str
     values: Floats
 
 

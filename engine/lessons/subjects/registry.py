@@ -9,6 +9,7 @@ from engine.lessons.subjects.comparison import Curves
 from engine.lessons.subjects.curve import Curve
 from engine.lessons.subjects.cycle import Cycle
 from engine.lessons.subjects.equation import Bellman
+from engine.lessons.subjects.model import Model
 from engine.lessons.subjects.pairs import Boards, Estimates, Games
 from engine.lessons.subjects.question import Question
 from engine.lessons.subjects.words import Rules, Title, Words
@@ -27,6 +28,7 @@ SUBJECTS: dict[str, type[Subject]] = {
     "loop": Loop,
     "cycle": Cycle,
     "code": Code,
+    "model": Model,
     "question": Question,
     "boards": Boards,
     "estimates": Estimates,
