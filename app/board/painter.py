@@ -181,7 +181,7 @@ def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
     colours = theme.current()
     if scene.state_map is not None:
         yield scene.state_map.meaning, colours.ink, False
-        yield tr("Esc: back to Q"), colours.faint, False
+        yield tr("click it again for Q"), colours.faint, False
         return
     table = scene.snapshot.table is not None and scene.mode != "truth"
     if scene.truth is not None and scene.mode in ("policy", "error"):

@@ -15,6 +15,7 @@ from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.policy_arrays import softmax
 from engine.core.records import StepRecord
 from engine.core.round_numbers import round_above
+from engine.explain.model import entry_on_show
 from engine.explain.views import VIEWS
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Role
@@ -112,16 +113,18 @@ class Scene:
     def state_map(self) -> StateMap | None:
         """What the algorithm shows of the selected entry, in place of Q."""
         snapshot = self.snapshot
-        if self.view != "q" or self.selected is None or snapshot.settings.rule.plans or not snapshot.memory:
+        if self.view != "q" or snapshot.settings.rule.plans or not snapshot.memory or self._selected_entry is None:
             return None
-        state, action = self.selected
-        if action is None:  # a whole state stands for its first best action
-            row = snapshot.row_of(state)
-            action = None if row is None else next(iter(snapshot.best_actions(row)), None)
-        if action is None:
-            return None
+        state, action = self._selected_entry
         entry = state * self.world.n_actions + action
         return LEARNERS[snapshot.settings.algorithm].state_map(snapshot.memory, entry, self.world)
+
+    @cached_property
+    def _selected_entry(self) -> tuple[int, int] | None:
+        """A whole state stands for the action most often tried in it."""
+        if self.selected is None:
+            return None
+        return entry_on_show(self.snapshot, self.selected)
 
     @property
     def by_action(self) -> bool:
@@ -201,8 +204,11 @@ class Scene:
     def arrows(self, row: int) -> tuple[int, int]:
         """As bits: the policy's actions, and the greedy ones where a policy table disagrees with them."""
         snapshot = self.snapshot
-        if not self.world.has_actions or self.mode == "map":
+        if not self.world.has_actions:
             return 0, 0
+        if self.state_map is not None and (entry := self._selected_entry):
+            is_selected = row in snapshot.rows_for(entry[0])
+            return (1 << entry[1] if is_selected else 0), 0
         if self.truth and self.mode == "truth":
             return int(self.truth.best[row]), 0
         best = int(snapshot.best[row])

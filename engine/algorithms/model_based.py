@@ -80,7 +80,7 @@ class CountedModel(NamedTuple):
         }
 
     @inlined
-    def count(self, agent: Agent, entry: Index, step: Step) -> None:
+    def add(self, agent: Agent, entry: Index, step: Step) -> None:
         """Add a step to the model, or stop the run if there is no room for it."""
         link = signed(self.last_of_entry[entry])
         while link and self.next_states[link - 1] != step.next_state:
@@ -163,7 +163,7 @@ def model_based(agent: Agent, model: CountedModel, step: Step) -> OwnUpdate:
     entry = agent.entry(step.state, step.action)
     old = agent.values.q(step.state, step.action)
     is_solved = model.length[0] == 0 or model.solved_for[0] == agent.run.gamma
-    model.count(agent, entry, step)
+    model.add(agent, entry, step)
     expected = model.expected(agent, entry)
     if not is_solved or differs(old, expected):
         # Without a discount, a free loop would keep up any value that it once had. Then start again from 0.
@@ -355,7 +355,9 @@ class ModelBased(LearningAlgorithm):
         )
 
     def can_ask(self, step: StepRecord) -> bool:
-        return _is_solved(step) and len(_outcomes(step)) <= _MAX_WRITTEN
+        outcomes = _outcomes(step)
+        gives_it_away = any(outcome.next_state == step.state and outcome.next_value == step.new for outcome in outcomes)
+        return _is_solved(step) and len(outcomes) <= _MAX_WRITTEN and not gives_it_away
 
     def explain_step(self, step: StepRecord, world: World) -> Working:
         outcomes = _outcomes(step)
@@ -393,7 +395,9 @@ class ModelBased(LearningAlgorithm):
         return Working(total, (), tr("It was {old}, and follows from solving the model again.", old=number(update.old)))
 
     def backup(self, step: StepRecord) -> SampleBackup:
-        return SampleBackup(step.state, step.action, step.old, step.new, (step.reward,), "", (), _outcomes(step))
+        return SampleBackup(
+            step.state, step.action, step.old, step.new, (step.reward,), "", (), outcomes=_outcomes(step)
+        )
 
     def other_updates(self, step: StepRecord) -> str:
         return tr(

@@ -262,6 +262,8 @@ class Successor(BootstrapsOnMax):
         return {"successors": successors, "rewards": dict(zip(names, rows["rewards"].tolist(), strict=True))}
 
     def state_map(self, rows: Rows, entry: int, world: World) -> StateMap | None:
+        if len(rows[ENTRIES]) <= 1 and entry not in rows[ENTRIES]:  # of a large M, only another row may have come
+            return None
         visits = np.zeros(world.size + 1)
         reached = rows["endings"] == 0
         for row in rows["visits"][rows[ENTRIES] == entry]:
