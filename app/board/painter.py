@@ -137,10 +137,13 @@ def paint_legend(painter: QPainter, rect: QRectF, scene: Scene) -> None:
     if isinstance(figure := figure_of(scene.world), KeyedFigure):
         paint_words(painter, QPointF(x, y), figure.key(scene), size, rect.right() - x)
         return
-    view = scene.mode
-    if view == "q" and not scene.by_action:
-        view = "v"
-    x += size * 0.7 + draw.text(painter, x, y, tr(VIEWS[view].title), size, colours.ink, bold=True, align=0)
+    if scene.state_map is not None:
+        title = scene.state_map.name
+    elif scene.mode == "q" and not scene.by_action:
+        title = tr(VIEWS["v"].title)
+    else:
+        title = tr(VIEWS[scene.mode].title)
+    x += size * 0.7 + draw.text(painter, x, y, title, size, colours.ink, bold=True, align=0)
     if scene.mode != "policy" or scene.snapshot.settings.learns_values:
         x = _paint_scale(painter, x, y, scene)
     for text, shade, untried in _key(scene):
