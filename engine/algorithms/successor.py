@@ -237,8 +237,11 @@ class Successor(BootstrapsOnMax):
         """The agent is told the new rewards, and Q follows at once. Where one varies, its mean starts again."""
         width = memory.width[0]
         told = _sure_rewards(values.world)[memory.endings[:width].astype(int), memory.states[:width]]
-        memory.rewards[:width] = np.where(np.isnan(told), memory.rewards[:width], told)
+        is_new = ~np.isnan(told) & (told != memory.rewards[:width])
         memory.counts.fill(0)
+        if not is_new.any():
+            return
+        memory.rewards[:width][is_new] = told[is_new]
         for entry in np.flatnonzero(memory.taken).tolist():
             product = (memory.visits[entry, :width] * memory.rewards[:width]).sum()
             values.set_value(*divmod(entry, values.world.n_actions), float(product))
@@ -366,6 +369,9 @@ def _sure_rewards(world: World) -> Floats:
         noise = 0 if outcomes.reward_sd is None else outcomes.reward_sd
         np.minimum.at(low, columns, outcomes.reward - noise)
         np.maximum.at(high, columns, outcomes.reward + noise)
+        out_of_reach = low > high
+        low[out_of_reach] = 0
+        high[out_of_reach] = 0
     return np.where(low == high, low, np.nan)
 
 

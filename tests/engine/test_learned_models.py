@@ -94,6 +94,14 @@ def test_q_follows_a_moved_goal_with_no_step(tmp_path):
     assert bits(reopened) == bits(simulation)
 
 
+def test_an_exit_that_has_moved_pays_no_more():
+    simulation = Simulation.of("four-by-three", algorithm="successor")
+    assert own_results(simulation.apply(Advance(episodes=50)))["rewards"]["D1 exit → end"] == 1
+    now = simulation.apply(ChangeWorld(with_goal(simulation.world, (0, 0))))
+    assert max(own_results(now)["rewards"].values()) == 0
+    assert now.values.max() <= 0
+
+
 def test_only_a_single_goal_moves_and_only_to_plain_floor():
     assert goal_symbol(load_world("four-by-three")) == "+"
     assert goal_symbol(load_world("corners")) is None
