@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QLayout, QMainWindow
 
+from app.bandit.feature import BanditFeature
 from app.cat_and_mouse.feature import CatAndMouseFeature
 from app.compare.feature import CompareFeature
 from app.context import AppContext
@@ -104,6 +105,7 @@ class MainWindow(QMainWindow):
         self.homework = Homework(self.context)
         self.truth = TruthFeature(self.context)
         self.cat_and_mouse = CatAndMouseFeature(self.context)
+        self.bandit = BanditFeature(self.context)
         self.comparing = CompareFeature(self.context)
         self.editor = Editor(self.context)
         self.lessons = LessonFeature(self.context)

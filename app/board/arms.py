@@ -92,6 +92,8 @@ class ArmsChart:
         self.rows = arms.rows
         if self.number_size < min(self.size, draw.min_font_size()):
             self.rows = ()
+        elif area.height() < self.size * 15 and len(self.rows) > 2:
+            self.rows = (self.rows[0], self.rows[-1])
         self.levels = self._levels()
         self.plot = columns(area, world.n_actions, len(self.rows))._replace(low=self.levels[0], high=self.levels[-1])
         self.half_bar = min(pitch * 0.3, self.size * _WIDEST_BAR / 2)
@@ -113,11 +115,14 @@ class ArmsChart:
         high = float(numbers.max())
         if high - low < 1e-9:
             high = 1.0
-        n_steps = 4
-        if self.area.height() < self.size * 15:
-            n_steps = 2
-        step = round_above((high - low) / n_steps * (1 - 1e-9))
+        step = round_above((high - low) / 6)
         return [step * index for index in range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)]
+
+    def _written_levels(self) -> list[float]:
+        """As many of the levels as have room, with 0 among them."""
+        gap = self.plot.rect.height() / (len(self.levels) - 1)
+        every = math.ceil(self.size * 1.5 / max(gap, 1))
+        return self.levels[self.levels.index(0) % every :: every]
 
     def number_point(self, arm: int, row: int = 0) -> QPointF:
         """Where an arm's number is written, or its name if the numbers have no room."""
@@ -133,10 +138,12 @@ class ArmsChart:
     def paint(self, painter: QPainter) -> None:
         """Paint the whole chart."""
         self._pulled_column(painter)
-        self.plot.paint_levels(painter, self.levels, self.size)
+        self.plot.paint_levels(painter, self._written_levels(), self.size)
         for arm in self.all_arms:
             if self.arms.revealed:
                 self._spread(painter, arm)
+            elif self.arms.untried[arm] and self.arms.bonuses is None and not self.arms.heights[arm]:
+                self._unknown(painter, arm)
             self._bar(painter, arm)
             self._bonus(painter, arm)
             if self.arms.revealed:
@@ -156,6 +163,17 @@ class ArmsChart:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour(self.colours.agent, 60))
             painter.drawRoundedRect(self._column(self.arms.pulled), self.size * 0.3, self.size * 0.3)
+
+    def _unknown(self, painter: QPainter, arm: int) -> None:
+        """A question mark, on the range in which an untried arm's mean may lie."""
+        low, high = self.world.usual_rewards
+        x = self.plot.x(arm)
+        box = QRectF(QPointF(x - self.half_bar, self.plot.y(high)), QPointF(x + self.half_bar, self.plot.y(low)))
+        painter.setPen(draw.pen(self.colours.line, max(1.0, self.size / 16), dashed=True))
+        painter.setBrush(colour(self.colours.untried))
+        painter.drawRoundedRect(box, self.half_bar, self.half_bar)
+        if self.half_bar >= self.size * 0.45:
+            draw.text(painter, x, box.center().y(), "?", self.size * 1.2, self.colours.faint, bold=True)
 
     def _bar(self, painter: QPainter, arm: int) -> None:
         height = self.arms.heights[arm]
@@ -249,14 +267,22 @@ class ArmsChart:
 
     def _written(self, row: Row) -> list[str]:
         """A row's numbers, all with the most decimals that fit."""
-        room = self.plot.pitch * 0.9
         numbers = row.numbers.tolist()
+        if 0 < np.abs(row.numbers).max() < 0.05:  # fixed decimals would all be 0
+            return [draw.fit_number(value, self._digits, 2) for value in numbers]
         for places in range(row.places, min(row.places, 1) - 1, -1):
+            room = self.plot.pitch * (0.9 if places > 1 else 0.98)
             texts = [_fixed(value, places) for value in numbers]
             if all(draw.text_width(text, self.number_size) <= room for text in texts):
                 return texts
-        digits = room / (self.number_size * draw.DIGIT)
-        return [draw.fit_number(value, digits, 3) if math.isfinite(value) else _fixed(value, 0) for value in numbers]
+        return [
+            draw.fit_number(value, self._digits, 3) if math.isfinite(value) else _fixed(value, 0) for value in numbers
+        ]
+
+    @property
+    def _digits(self) -> float:
+        """How many fit in a column."""
+        return self.plot.pitch * 0.9 / (self.number_size * draw.DIGIT)
 
     def _outlines(self, painter: QPainter) -> None:
         for arm, role in self.arms.outlines.items():
@@ -285,8 +311,6 @@ class ArmsChart:
 def _fixed(value: float, places: int) -> str:
     if math.isnan(value):
         return ""
-    if math.isinf(value):
-        return "∞"
     if value == 0 or abs(value) >= 1e6:
         return number(value, 2)
     return localised(f"{round(value, places) + 0.0:.{places}f}")

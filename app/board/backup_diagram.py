@@ -50,21 +50,24 @@ def paint_backup_diagram(
     painter.restore()
 
 
-def paint_symbolic_diagram(painter: QPainter, rect: QRectF, *, with_actions: bool) -> None:
+def paint_symbolic_diagram(painter: QPainter, rect: QRectF, *, with_actions: bool, of_bandit: bool = False) -> None:
     """Paint the diagram in symbols, as it stands before there is a step to fill it in."""
     colours = theme.current()
     size = int(min(theme.em(1.5), rect.height() / 8))
     x = rect.center().x()
-    top = QPointF(x, rect.center().y() - size * (3 if with_actions else 1.5))
+    branches = with_actions and not of_bandit
+    top = QPointF(x, rect.center().y() - size * (3 if branches else 1.5))
     reached = top + QPointF(0, size * 3)
     labels = [
         (top, Term("Q(s,a)" if with_actions else "V(s)", Role.OLD)),
         ((top + reached) / 2, Term("r", Role.REWARD)),
         (reached, Term("s′") if with_actions else Term("V(s′)", Role.NEXT_VALUE)),
     ]
+    if of_bandit:
+        labels = [(top, Term("Q(a)" if with_actions else "V", Role.OLD)), labels[1]]
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    if with_actions:
+    if branches:
         leaves = [reached + QPointF(across * size * 2, size * 2.6) for across in (-1, 0, 1)]
         for leaf in leaves:
             painter.setPen(draw.pen(colours.line, size / 12))
@@ -106,7 +109,7 @@ class _Diagram:
         self.top = QPointF(x, self.rect.top() + size * 0.9)
         self.leaves_y = self.rect.bottom() - size * 2.9
         self.middle = QPointF(x, (self.top.y() + self.leaves_y) / 2 + size * 0.2)
-        if self.algorithm.learns_v:  # no branches ever follow
+        if self.algorithm.learns_v or world.is_bandit:  # no branches ever follow
             self.top.setY(self.top.y() + size)
             self.middle.setY(self.rect.bottom() - size * 2)
 
@@ -166,6 +169,8 @@ class _Diagram:
         above_branches = self.middle - QPointF(0, self.size * 0.25)
         outline = draw.pen(self.colours.ink, self.size / (4 if step.terminal else 10))
         draw.disc(self.painter, self.middle, self.size * 0.6, colour(self.colours.paper), outline)
+        if self.world.is_bandit:
+            return
         self._beside(above_branches, Term(f"s′ = {name}" if name else "s′"), on_left=True)
         if self.stage < Stage.LOOK_AHEAD:
             return

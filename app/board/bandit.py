@@ -53,13 +53,13 @@ class BanditFigure:
         """What the rows' symbols stand for."""
         colours = theme.current()
         arms = arms_of(scene)
-        items = [KeyItem(f"{row.symbol} {meaning_of(row)}", row.shade) for row in arms.rows]
-        if scene.mode == "v" or (scene.snapshot.settings.shows_v and scene.snapshot.values[0]):
+        items = [KeyItem(f"{row.symbol}: {meaning_of(row)}", row.shade) for row in arms.rows]
+        if scene.mode == "v" or scene.snapshot.settings.predicts:
             items.insert(0, KeyItem(f"V = {number(scene.values[0], 3)}", colours.ink, bold=True))
         if arms.wrong:
             items.append(KeyItem("⬚ " + tr("not optimal"), colours.danger))
         elif arms.best:
-            items.append(KeyItem("▢ " + tr("best"), colours.roles["policy"]))
+            items.append(KeyItem("▢ " + (tr("best") if arms.revealed else tr("greedy")), colours.roles["policy"]))
         return items
 
 

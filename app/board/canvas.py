@@ -198,6 +198,8 @@ def state_tooltip(scene: Scene, row: int, state: int) -> str:
             text += f"Q₁ = {number(note[0])}   Q₂ = {number(note[1])}   "
         if kind == "trace":
             text += f"e = {number(note)}   "
+        if scene.bonuses is not None:
+            text += f"{tr('bonus')} {number(scene.bonuses[row, slot])}   "
         if truth:
             text += f"{tr('truth')} {number(truth.q[row, slot], 8)}   "
         lines.append(text + tr("tries: {count}", count=count(int(snapshot.visits[row, slot]))))

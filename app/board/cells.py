@@ -242,6 +242,8 @@ class Cells:
             self._actions(painter, row, state, arrows.policy, occupied)
         elif self.detail == Detail.VALUES:
             self.value(painter, row, state)
+        if self.detail > Detail.HEAT:
+            self._bonuses(painter, row, occupied)
         if scene.is_wrong(row) and self.detail > Detail.HEAT:
             size = max(self.side * 0.2, min(self.side * 0.6, theme.em(1.1)))
             x = self.box.right() - size * 0.55
@@ -259,6 +261,20 @@ class Cells:
                 if not down:  # above the arrow, which may be long
                     y -= self.font_size * 1.1
                 draw.text(painter, x, y, f"{probability:.0%}", self.font_size, shade)
+
+    def _bonuses(self, painter: QPainter, row: int, occupied: bool) -> None:
+        """UCB's bonuses: each under its action's number or, where there is none, along its side of the cell."""
+        for slot, share in self.scene.bonus_shares(row).items():
+            down, across = self.moves[slot]
+            if self.detail == Detail.ACTIONS:
+                middle = QPointF(*self.place(slot, occupied)) + QPointF(0, self.font_size * 0.78)
+                half = QPointF(self.action_room * 0.32, 0)
+            elif down or across:
+                middle = QPointF(across * self.width, down * self.height) * 0.44
+                half = QPointF(-down, across) * self.side * (0.07 if down and across else 0.28)
+            else:
+                continue
+            draw.bonus_bar(painter, QLineF(middle - half, middle + half), share, max(2.0, self.side / 36))
 
     def value(self, painter: QPainter, row: int, state: int) -> None:
         """Draw the state's value."""

@@ -54,6 +54,7 @@ class Chart:
     y_range: tuple[float, float] | None = None  # by default, that of the lines, the levels and `spans`
     spans: Sequence[float] = ()  # values that the y axis takes in, whatever the data
     smooth: bool = False  # x counts episodes: noisy lines are averaged, and early outliers may run off the chart
+    percent: bool = False  # y is a share, and its ticks are percentages
     quick: bool = False  # for a screen: a line is drawn in pieces, which is many times faster
 
 
@@ -87,6 +88,8 @@ def y_range_of(chart: Chart) -> tuple[float, float]:
     """The values at the bottom and the top of a chart. Bands do not count: the first seeds' would make it jump."""
     if chart.y_range:
         return span([chart.y_range])
+    if chart.percent:
+        return 0.0, 1.0
     heights: list[Floats | Sequence[float]] = [chart.spans, [y for _, y in chart.levels]]
     curves = [line.y for line in smoothed(chart)[0] if not line.sparse]
     if not chart.smooth:
@@ -117,7 +120,7 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, size: float | Non
     if not any(len(line.x) for line in lines):
         x_range = (0, 5)
     whole_x = chart.smooth or not any(np.any(np.nan_to_num(line.x) % 1) for line in lines)
-    axes = paint_axes(painter, room, x_range, y_range_of(chart), size, whole_x)
+    axes = paint_axes(painter, room, x_range, y_range_of(chart), size, whole_x, percent=chart.percent)
     _paint_rules(painter, axes, chart, size)
     if label_width:
         ends = [axes.points(line.x, line.y)[-1:] for line in (_thinned(line, FEW_POINTS) for line in lines)]

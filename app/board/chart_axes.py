@@ -63,11 +63,13 @@ def paint_axes(
     y_range: tuple[float, float],
     size: float,
     whole_x: bool,
+    percent: bool = False,
 ) -> Axes:
     """Paint the ticks and the grid inside `room`, in type of `size` pixels. `whole_x` keeps x's ticks to integers."""
     colours = theme.current()
     y_ticks = _ticks(y_range, room.height() / size / 3.2, whole=False)
-    left = max((draw.text_width(_label(y), size) for y in y_ticks), default=0) + size * 0.5
+    y_label = _percentage if percent else _label
+    left = max((draw.text_width(y_label(y), size) for y in y_ticks), default=0) + size * 0.5
     widest = draw.text_width(_label(round(x_range[1])), size)
     box = room.adjusted(left, 0, -widest / 2, -size * 1.5)
     axes = Axes(box, x_range, y_range)
@@ -75,7 +77,7 @@ def paint_axes(
         y = axes.down(value)
         painter.setPen(draw.pen(colours.line, 1, alpha=110))
         painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-        draw.text(painter, box.left() - size * 0.4, y, _label(value), size, colours.faint, align=1)
+        draw.text(painter, box.left() - size * 0.4, y, y_label(value), size, colours.faint, align=1)
     for value in _ticks(x_range, box.width() / (widest + size * 3), whole_x):
         x = axes.across(value)
         draw.text(painter, x, box.bottom() + size * 0.9, _label(value), size, colours.faint)
@@ -91,6 +93,10 @@ def _ticks(limits: tuple[float, float], wanted: float, whole: bool) -> list[floa
     if len(found) < 2:
         return ticks(*limits, 4, whole)
     return found
+
+
+def _percentage(share: float) -> str:
+    return number(100 * share, 6) + "%"
 
 
 def _label(value: float) -> str:

@@ -23,6 +23,7 @@ TITLES = {
 }
 MAX_POINTS = 1000  # of a curve; in a longer one, each is the mean of a block of episodes
 MAX_EPISODES = 100_000  # that are read; of more, every nth, so that the window stays quick
+_SEEDS_FOR_SINGLE_PULLS = 1000  # from so many, a bandit's curve is not smoothed: its spikes are real
 _WIDEST_BAND = 0.6  # as a share of the chart's height
 
 
@@ -41,10 +42,13 @@ def chart_of(comparison: Comparison, measure: Measure, studied: str = "", *, let
         title = tr("Mean of {count} seeds, with 95% confidence bands", count=count(seeds))
     episodes = comparison.experiment.episodes
     name = tr(TITLES[measure])
+    if measure is Measure.RETURN and comparison.experiment.world.is_bandit:
+        name = tr("Reward")
+    percent = measure is Measure.OPTIMAL
     if studied:
         lines = [_line(line.label, line.values, line.band) for line in comparison.study(studied, measure)]
         y_title = tr("{measure}, ep. 1–{count}", measure=name, count=count(episodes))
-        return Chart(lines, tr(SETTINGS[studied].label), y_title, title)
+        return Chart(lines, tr(SETTINGS[studied].label), y_title, title, percent=percent)
     stride = math.ceil(episodes / MAX_EPISODES)
     lines = []
     for index, (label, runs) in enumerate(zip(comparison.labels, comparison.runs, strict=True)):
@@ -52,7 +56,9 @@ def chart_of(comparison: Comparison, measure: Measure, studied: str = "", *, let
             label = f"{letter(index)}: {label}"
         x, mean, low, high = map(_block_means, (np.arange(1.0, episodes + 1, stride), *runs.curve(measure, stride)))
         lines.append(ChartLine(label, x, mean, (low, high)))
-    chart = Chart(lines, tr("Episode"), name, title, smooth=True)
+    is_bandit = comparison.experiment.world.is_bandit
+    smooth = measure is not Measure.REGRET and not (is_bandit and seeds >= _SEEDS_FOR_SINGLE_PULLS)
+    chart = Chart(lines, tr("Pull") if is_bandit else tr("Episode"), name, title, smooth=smooth, percent=percent)
     if _bands_would_flood(chart):
         title = tr("Mean of {count} seeds, too few for confidence bands", count=count(seeds))
         return replace(chart, title=title, lines=[replace(line, band=None) for line in lines])

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QStaticText, QTransform
 
 from app.style import theme
@@ -216,6 +216,19 @@ def pill(
     painter.setBrush(colour(theme.current().paper))
     painter.drawRoundedRect(box, pixels * 0.35, pixels * 0.35)
     text(painter, box.center().x(), y, label, pixels, colour_name, bold=True)
+
+
+def bonus_bar(painter: QPainter, room: QLineF, share: float, thickness: float) -> None:
+    """Draw UCB's bonus along a share of a line. An infinite one is dotted, along all of it."""
+    colours = theme.current()
+    if math.isinf(share):
+        dotted = pen(colours.accent, thickness * 0.8)
+        dotted.setDashPattern([0.01, 2])
+        painter.setPen(dotted)
+        painter.drawLine(room)
+    elif share > 0:
+        painter.setPen(pen(colours.accent, thickness))
+        painter.drawLine(room.pointAt(0.5 - share / 2), room.pointAt(0.5 + share / 2))
 
 
 def star(centre: QPointF, points: int, outer: float, inner: float) -> QPainterPath:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from app.board import draw
@@ -146,6 +146,9 @@ class LabelColumn:
             else:
                 shade = colours.ink
             draw.text(painter, x + size * 0.3, at.y(), text, size, shade, italic=untried, align=0)
+        if label.main and (share := scene.bonus_shares(self.state).get(label.action)) is not None:
+            room = QLineF(-size, 0, size, 0).translated(x + width / 2, at.y() + size * 0.62)
+            draw.bonus_bar(painter, room, share, max(2.0, size / 7))
         if below:
             x = at.x() - align * more
             y = at.y() + size * 1.15

@@ -96,6 +96,7 @@ FIGURES: dict[type[World], Callable[..., Figure]] = {
     WalkWorld: WalkFigure,
     TaxiWorld: TaxiFigure,
 }
+_WITH_BONUSES = (GridFigure, graph.GraphFigure, CatAndMouseFigure)  # the figures that draw UCB's as bars
 
 
 def figure_of(world: World) -> Figure:
@@ -193,6 +194,8 @@ def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
         yield scene.algorithm_marks.legend, colours.roles["old"], False
     if not scene.world.has_actions:
         return
+    if scene.bonuses is not None and isinstance(figure_of(scene.world), _WITH_BONUSES):
+        yield "━ " + tr("bonus") + "  ┅ ∞", colours.accent, False
     if scene.mode not in ("truth", "error"):
         yield tr("not tried"), colours.faint, True
     if scene.probabilities is not None:

@@ -347,6 +347,18 @@ class Scene:
         return bonuses(snapshot.visits, ~np.isnan(snapshot.q), snapshot.settings.c)
 
     @cached_property
+    def _largest_bonus(self) -> float:
+        assert self.bonuses is not None
+        return float(self.bonuses.max(initial=0, where=np.isfinite(self.bonuses))) or 1.0
+
+    def bonus_shares(self, row: int) -> dict[int, float]:
+        """By slot, each bonus as a share of the board's largest finite one. A state never visited shows none."""
+        if self.bonuses is None or not self._visits[row] or not self.world.has_actions:
+            return {}
+        shares = (self.bonuses[row] / self._largest_bonus).tolist()
+        return {slot: share for slot, share in enumerate(shares) if not math.isnan(share)}
+
+    @cached_property
     def has_bars(self) -> bool:
         """Whether the algorithm marks actions with bars, which need room beside their numbers."""
         return self.algorithm_marks is not None and self.algorithm_marks.kind != "tables"

@@ -102,7 +102,7 @@ class Board(Card):
         self.letter.show_setup(self.setup)
         self.algorithm.show_value(setups[self.setup].algorithm)
         self.differences.show_text(", ".join(differences(setups)[self.setup]))
-        if self.canvas.scene and self.canvas.scene.world is not self.controller.plan.world:
+        if self.canvas.scene and self.canvas.scene.world is not self.controller.board_world:
             self._update_view()
 
     def refresh(self) -> None:
@@ -126,7 +126,7 @@ class Board(Card):
         snapshot = self.view_state.snapshot
         shown = self.canvas.scene
         # A new world's first snapshot may have to wait for the compiler.
-        if snapshot is None or snapshot.world is not self.controller.plan.world:
+        if snapshot is None or snapshot.world is not self.controller.board_world:
             self.episode.show_text("0")
             self.step.show_text("0")
             self.path_label.show_text("")
@@ -150,9 +150,10 @@ class Board(Card):
 
     def _redraw(self) -> None:
         scene = self.view_state.moving_scene()
-        if scene and scene.world is self.controller.plan.world:
+        if scene and scene.world is self.controller.board_world:
             step = scene.snapshot.last_step
-            at_rest = step and step.terminal and self.path.states and not self._stepped  # then the path is the point
+            has_result = self.path.states or scene.world.is_bandit  # which is then the point, and not the last step
+            at_rest = step and step.terminal and has_result and not self._stepped
             scene = replace(scene, path=self.path.states, least_scale=self._scale(), with_agent=not at_rest)
             self.canvas.show_scene(scene)
 

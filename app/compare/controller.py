@@ -12,8 +12,10 @@ from app.control.session import Session
 from app.control.view_state import ViewState
 from app.control.worker import Job, Worker
 from engine.commands import Advance
+from engine.compare.experiment import variations
 from engine.compare.paths import greedy_path
 from engine.compare.plan import Plan, with_an_end
+from engine.compare.results import Measure
 from engine.core.mdp import World
 from engine.errors import InputError
 from engine.settings import Settings, settings_for
@@ -36,6 +38,8 @@ class CompareController(Playback):
     def __init__(self, plan: Plan, parent: QObject) -> None:
         super().__init__([ViewState(Session(parent)) for _ in BOARD_SETUPS], parent)
         self.plan = plan
+        self.board_world = plan.world  # as the first seed draws it
+        self._before_bandit = plan
         self.seeds = SeedRunner(self)
         self.jump_length = plan.episodes
         self._goal = Advance(episodes=plan.episodes)
@@ -88,18 +92,15 @@ class CompareController(Playback):
         self.change_plan(setups=tuple(setups))
 
     def set_world(self, world: World) -> None:
-        """Switch to another world and take its default settings, except those in which the set-ups differ."""
-        set_by_worlds = {"gamma", "initial_q", *self.plan.world.learning, *world.learning}
-        defaults = settings_for(world)
-        shared = (name for name in set_by_worlds - {"algorithm"} if len({s.get(name) for s in self.plan.setups}) == 1)
-        changes = {name: defaults.get(name) for name in shared}
-        setups = tuple(setup.changed(changes) for setup in self.plan.setups)
-        plan = replace(self.plan, world=with_an_end(world), setups=setups)
-        if world.usual_episodes:
-            seeds = min(max(_USUAL_WORK // world.usual_episodes, _FEWEST_SEEDS), Plan.seeds)
-            plan = replace(plan, seeds=seeds, episodes=world.usual_episodes)
-        elif self.plan.world.usual_episodes:
-            plan = replace(plan, seeds=Plan.seeds, episodes=Plan.episodes)
+        """Switch to another world. A bandit has set-ups of its own, and leaving it brings back the earlier ones."""
+        plan = self.plan
+        if world.is_bandit and not plan.world.is_bandit:
+            self._before_bandit = plan
+            plan = _bandit_plan(world)
+        elif plan.world.is_bandit and not world.is_bandit:
+            plan = _in_world(self._before_bandit, world)
+        else:
+            plan = _in_world(plan, world)
         self.set_plan(plan, episodes=plan.episodes)
 
     def _current_position(self) -> Advance:
@@ -111,13 +112,37 @@ class CompareController(Playback):
         return Advance(steps=max(steps, default=0))
 
     def _restart_boards(self, goal: Advance) -> None:
+        self.board_world = self.plan.world.for_seed(self.plan.setups[0].seed)
         for session, index in zip(self.sessions, BOARD_SETUPS, strict=True):
             session.stop()
-            session.submit(_start_job(self.plan.world, self.plan.setups[index]))
+            session.submit(_start_job(self.board_world, self.plan.setups[index]))
         self._goal = goal
         self._replay_tickets = self.send(goal)
         self._long_tickets = self._replay_tickets
         self._check_running()
+
+
+def _in_world(plan: Plan, world: World) -> Plan:
+    """The plan in another world, with that world's default settings, except those in which the set-ups differ."""
+    set_by_worlds = {"gamma", "initial_q", *plan.world.learning, *world.learning}
+    defaults = settings_for(world)
+    shared = (name for name in set_by_worlds - {"algorithm"} if len({s.get(name) for s in plan.setups}) == 1)
+    changes = {name: defaults.get(name) for name in shared}
+    moved = replace(plan, world=with_an_end(world), setups=tuple(setup.changed(changes) for setup in plan.setups))
+    if world.is_bandit:
+        return moved
+    if world.usual_episodes:
+        seeds = min(max(_USUAL_WORK // world.usual_episodes, _FEWEST_SEEDS), Plan.seeds)
+        return replace(moved, seeds=seeds, episodes=world.usual_episodes)
+    if plan.world.usual_episodes:
+        return replace(moved, seeds=Plan.seeds, episodes=Plan.episodes)
+    return moved
+
+
+def _bandit_plan(world: World) -> Plan:
+    """ε-greedy against UCB, on a testbed of the book's size."""
+    setups = variations(world, {"algorithm": "q-learning"}, {"behaviour": ["epsilon-greedy", "ucb"]})
+    return Plan(world, tuple(setups), seeds=2000, episodes=1000, measure=Measure.OPTIMAL)
 
 
 def _start_job(world: World, settings: Settings) -> Job:

@@ -22,9 +22,11 @@ class CompareFeature(QObject):
         self.context = context
         self.screen: CompareScreen | None = None
         self._gridworld: World | None = None  # that of the board's last run outside Cat & Mouse
+        self._visited = False
         tip = N_("Race algorithms or settings against one another, over many seeds.")
         context.screens.add("compare", N_("Compare"), self._build, icon="columns-2", tip=tip)
         context.session.shown.connect(self._remember_world)
+        context.screens.switched.connect(self._bring_bandit)
         context.lesson_controller.trying_comparison.connect(self._try_page)
 
     def _build(self) -> "CompareScreen":
@@ -37,7 +39,17 @@ class CompareFeature(QObject):
         if snapshot.world.family == World.family:
             self._gridworld = snapshot.world
 
+    def _bring_bandit(self) -> None:
+        """The first visit from a bandit compares on it, since the usual race says nothing about one."""
+        world = self._gridworld
+        if self.screen is None or self.context.screens.current is not self.screen:
+            return
+        if world is not None and world.is_bandit and not self._visited:
+            self.screen.playback.set_world(world)
+        self._visited = True
+
     def _try_page(self, page: "Page") -> None:
+        self._visited = True
         self.context.screens.go_to("compare")
         assert self.screen is not None and page.plan is not None
         self.screen.open_plan(page.plan, page.step.episodes or page.plan.episodes, page.step.view or "policy")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from engine.core.given_numbers import LARGEST_VALUE
 from engine.core.mdp import MAX_ACTIONS
 from engine.i18n import N_
-from engine.worlds import blackjack, corridor, gambler, walk
+from engine.worlds import bandit, blackjack, corridor, gambler, walk
 from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
 from engine.worlds.grid.world import GridFile
@@ -14,6 +14,7 @@ ALL = (WorldFile,)
 GRID = (GridFile,)
 CAT_AND_MOUSE = (CatAndMouseFile,)
 MAPS = (GridFile, CatAndMouseFile)
+BANDIT = (bandit.BanditFile,)
 BLACKJACK = (blackjack.BlackjackFile,)
 CORRIDOR = (corridor.CorridorFile,)
 GAMBLER = (gambler.GamblerFile,)
@@ -93,6 +94,9 @@ NUMBER_FIELDS = [
         _TOTAL,
         N_("The player sticks on"),
         N_("The initial policy draws up to this total."),
+    ),
+    NumberField(
+        "sd", BANDIT, (0, LARGEST_VALUE), N_("Noise"), N_("The standard deviation of an arm's rewards about its mean.")
     ),
     NumberField("walk.states", WALK, (2, walk.MAX_STATES), N_("States"), N_("How many lie between the two ends.")),
     NumberField("walk.west_reward", WALK, _REWARD, N_("Reward in the west"), _LEAVING),

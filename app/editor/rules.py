@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QWidget
 
 from app.editor.brushes import Toggle
 from app.editor.controller import EditController
-from app.editor.fields import ALL, CAT_AND_MOUSE, CHOICE_FIELDS, GRID, MAPS, NUMBER_FIELDS, Kinds, NumberField
+from app.editor.fields import ALL, BANDIT, CAT_AND_MOUSE, CHOICE_FIELDS, GRID, MAPS, NUMBER_FIELDS, Kinds, NumberField
 from app.style import theme
 from app.style.retranslation import Target, set_texts
 from app.widgets.boxes import CountBox, NumberBox
@@ -17,6 +17,7 @@ from app.widgets.inputs import Choice
 from app.widgets.layout import container, row
 from engine.core.moves import ARROWS, move_called
 from engine.editing import painting
+from engine.editing.arms import arms_text, with_arms
 from engine.editing.document import Document
 from engine.editing.mazes import maze
 from engine.i18n import N_, in_language
@@ -48,6 +49,8 @@ class RulesForm(QWidget):
         self._add_maze()
         self._add_moves("actions", MAPS, N_("Moves"))
         self._add_moves("cat.actions", CAT_AND_MOUSE, N_("The cat's moves"))
+        tip = N_("How many arms the seed draws: 10. Or their means: 1 2.5 -1. Or with names, as in a world file.")
+        self._add_text("arms", BANDIT, N_("Arms"), tip, read=arms_text, write=with_arms)
         for choice in CHOICE_FIELDS:
             self._add_choice(*choice)
         for number in NUMBER_FIELDS:

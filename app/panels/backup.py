@@ -32,4 +32,6 @@ class BackupDiagram(QWidget):
                 )
             elif snapshot is not None:
                 with_actions = snapshot.world.has_actions and not snapshot.settings.shows_v
-                paint_symbolic_diagram(painter, QRectF(self.rect()), with_actions=with_actions)
+                paint_symbolic_diagram(
+                    painter, QRectF(self.rect()), with_actions=with_actions, of_bandit=snapshot.world.is_bandit
+                )

@@ -29,7 +29,7 @@ class PseudoCode(QWidget):
             return []
         return [
             (line, snapshot.steps > 0 and line.stage == self.view_state.stage)
-            for line in pseudo_code(snapshot.settings)
+            for line in pseudo_code(snapshot.settings, snapshot.world)
         ]
 
     def paintEvent(self, event: QPaintEvent) -> None:

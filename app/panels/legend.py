@@ -35,7 +35,11 @@ class ColourKey(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if scenes := list(filter(None, self.scenes())):
             with QPainter(self) as painter:
-                paint_legend(painter, QRectF(self.rect()), max(scenes, key=lambda scene: bool(scene.notes)))
+                paint_legend(
+                    painter,
+                    QRectF(self.rect()),
+                    max(scenes, key=lambda scene: bool(scene.notes) or scene.bonuses is not None),
+                )
 
 
 class Legend(QWidget):

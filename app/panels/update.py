@@ -12,7 +12,7 @@ from app.widgets.focus import is_window_shortcut, release_focus
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
 from engine.core.records import Reason, StepRecord
-from engine.explain.updates import Explanation, explain, rule_line
+from engine.explain.updates import Explanation, explain_last_step, rule_line
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Role, Term
 from engine.homework.mistakes import answer_tolerance, diagnose
@@ -68,7 +68,7 @@ class UpdatePanel(QWidget):
             self._show((), rule, (Term(invitation),), snapshot.world.description)
         else:
             step = snapshot.last_step
-            explanation = explain(step, snapshot.world)
+            explanation = explain_last_step(snapshot)
             self._show(*_explanation_at(explanation, step, self.view_state.stage, asking))
             if self.view_state.stage == Stage.UPDATE:
                 self.notes.setToolTip(plain_tip("\n".join(explanation.sentences())))
@@ -109,7 +109,7 @@ def _reason(explanation: Explanation, step: StepRecord) -> str:
     """Where the target comes from, and the one other thing about the step that is most worth saying."""
     if explanation.switch:
         return f"{explanation.look_ahead} {explanation.switch}"
-    if step.reason in (Reason.EXPLORED, Reason.MANUAL):
+    if step.reason in (Reason.EXPLORED, Reason.MANUAL, Reason.UNTRIED, Reason.UPPER_BOUND):
         return f"{explanation.choice} {explanation.look_ahead}"
     return " ".join(filter(None, (explanation.look_ahead, explanation.others or explanation.stayed)))
 

@@ -134,6 +134,8 @@ class Reinforce(PolicyGradient):
             waiting = Term(tr("No update until the episode ends."))
             return Working((waiting,), (), tr("The reward is kept for the return G."))
         working = self.explain_preference(step, step.update, world, _signal(step))
+        if world.is_bandit:
+            return working
         first = tr("The episode is over, and this is its first action.")
         return working._replace(reason=f"{first} {working.reason}")
 

@@ -99,6 +99,7 @@ class World:
 
     family: ClassVar[str] = "gridworld"  # worlds of one family share one run in the window
     usual_view: ClassVar[str] = "q"  # of the board, unless the user has chosen another
+    is_bandit: ClassVar[bool] = False  # one state, and an episode is one action: formulas then have no s, s′ or γ
     score_name: ClassVar[str] = ""  # what `run.score` counts here, if anything, as the command line calls it
     measures: ClassVar[tuple[SuccessMeasure, ...]] = (
         SuccessMeasure("returns", N_("Return by episode")),

@@ -1,15 +1,26 @@
 """A learner's pseudo-code: the loop that all share, around the algorithm's own lines."""
 
 from engine.algorithms.registry import LEARNERS
+from engine.core.mdp import World
+from engine.explain.updates import rule_line
 from engine.formula.pseudo_code import CodeLine, Stage
+from engine.formula.terms import plain
 from engine.i18n import tr
 from engine.settings import Settings
 
 
-def pseudo_code(settings: Settings) -> list[CodeLine]:
-    """The lines for these settings."""
+def pseudo_code(settings: Settings, world: World | None = None) -> list[CodeLine]:
+    """The lines for these settings, as they read in a world if one is given."""
     algorithm = LEARNERS[settings.algorithm]
     choose = settings.acting.pseudo_code
+    only_one_update = len(algorithm.pseudo_code(settings.options)) <= 2  # a target, and a move toward it
+    if world is not None and world.is_bandit and only_one_update:
+        return [
+            CodeLine(tr("each pull:"), depth=0),
+            CodeLine(tr(choose, a="a", s="s"), Stage.CHOOSE),
+            CodeLine(tr("pull a; observe r"), Stage.MOVE),
+            CodeLine(plain(rule_line(settings, world)), Stage.UPDATE),
+        ]
     if algorithm.needs_next_action:
         step = [
             CodeLine(tr("a ← the action already chosen"), Stage.CHOOSE),

@@ -1,15 +1,18 @@
 """A learner's step in words and numbers. Its algorithm explains the update, and the rest is the same for all."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.records import Reason, StepRecord
+from engine.explain.upper_bound import upper_bound_sentence
 from engine.formula.rounding import figures_of_step
 from engine.formula.symbols import action_sign, action_word, entry_sign, state_sign
-from engine.formula.terms import Line, plain
+from engine.formula.terms import Line, Role, plain
 from engine.i18n import N_, number, tr
+from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 
 REASONS = {
@@ -27,6 +30,14 @@ _WITHOUT_ACTIONS = {
     r"(max |Σ π\(a′\|s′\) )?Q[₁₂]?\(s′,.*\)": "V(s′)",
     r"Q[₁₂]?\(s,a\)": "V(s)",
     r"e\(s,a\)": "e(s)",
+}
+
+_IN_A_BANDIT = {
+    r"\(s,([ab])\)": r"(\1)",
+    r"\|s\)": ")",
+    r"V\(s\)": "V",
+    r"γᵗ · ": "",
+    r" +γᵗ? = \S+": "",
 }
 
 
@@ -61,12 +72,33 @@ def rule_line(settings: Settings, world: World | None = None) -> Line:
 
 
 def _as_read_in(world: World | None, rule: Line) -> Line:
-    """With no actions to choose among, a rule about Q is one about V."""
+    """With no actions to choose among, a rule about Q is one about V. A bandit has no state, and nothing ahead."""
+    if world is not None and world.is_bandit:
+        return _rewritten(_without_next_value(rule), _IN_A_BANDIT)
     if world is None or world.has_actions:
         return rule
-    for pattern, replacement in _WITHOUT_ACTIONS.items():
-        rule = tuple(term._replace(text=re.sub(pattern, replacement, term.text)) for term in rule)
+    return _rewritten(rule, _WITHOUT_ACTIONS)
+
+
+def _rewritten(terms: Line, replacements: Mapping[str, str]) -> Line:
+    for pattern, replacement in replacements.items():
+        terms = tuple(term._replace(text=re.sub(pattern, replacement, term.text)) for term in terms)
+    return terms
+
+
+def _without_next_value(rule: Line) -> Line:
+    """The rule without its `+ γ · next value`."""
+    for index, term in enumerate(rule):
+        if term.role == Role.NEXT_VALUE and rule[index - 1].text.strip() == "+ γ ·":
+            return rule[: index - 1] + rule[index + 1 :]
     return rule
+
+
+def explain_last_step(snapshot: Snapshot) -> Explanation:
+    """`explain`, with the numbers behind the choice of action that only the whole snapshot has."""
+    assert snapshot.last_step is not None
+    explanation = explain(snapshot.last_step, snapshot.world)
+    return replace(explanation, choice=upper_bound_sentence(snapshot) or explanation.choice)
 
 
 def explain(step: StepRecord, world: World) -> Explanation:
@@ -77,11 +109,12 @@ def explain(step: StepRecord, world: World) -> Explanation:
     choice = ""
     if world.has_actions:
         choice = tr(REASONS[step.reason], action=action_word(world, step.state, step.action))
+    in_this_world = _IN_A_BANDIT if world.is_bandit else {}
     return Explanation(
         rule=_as_read_in(world, algorithm.formula(step.options, step)),
-        question=algorithm.question(step, world),
+        question=_rewritten(algorithm.question(step, world), in_this_world),
         sum=working.sum,
-        parts=working.parts,
+        parts=_rewritten(working.parts, in_this_world),
         choice=choice,
         move=move_sentence(step, world),
         stayed=tr("The move left it where it was.") if stayed else "",
@@ -118,6 +151,8 @@ def move_sentence(step: StepRecord, world: World) -> str:
     sentence = N_("From {state}, {action} led to {next_state} and paid {reward}.")
     if not world.has_actions:
         sentence = N_("From {state}, chance led to {next_state} and paid {reward}.")
+    if world.is_bandit:
+        sentence = N_("Arm {action} paid {reward}.")
     return tr(
         sentence,
         state=state_sign(world, step.state),

@@ -30,6 +30,8 @@ def state_sign(world: World, state: int, symbol: str = "s") -> str:
 
 def entry_sign(world: World, state: int, action: int, on_v: bool = False, table: str = "", symbol: str = "s") -> str:
     """Such as `Q(s1,→)` or `V(s1)`. `table` is a subscript for Q, and `symbol` stands for a long name."""
+    if world.is_bandit:
+        return "V" if on_v else f"Q{table}({action_sign(world, state, action)})"
     name = state_sign(world, state, symbol)
     if on_v or not world.has_actions:
         return f"V({name})"

@@ -77,6 +77,7 @@ class BanditFile(WorldFile):
 class BanditWorld(TabularWorld):
     """A k-armed bandit."""
 
+    is_bandit: ClassVar[bool] = True
     measures: ClassVar[tuple[SuccessMeasure, ...]] = (SuccessMeasure("returns", N_("Reward by pull")),)
 
     file: BanditFile

@@ -12,7 +12,7 @@ from app.board.chart import line_colour
 from app.board.grid import GridFigure
 from app.board.pages.layout import BODY, LEAST, Slide, centred, columns, cut_bottom, cut_top, rows
 from app.board.pages.spotting import note_board
-from app.board.painter import figure_of, paint_board
+from app.board.painter import KeyedFigure, figure_of, paint_board
 from app.board.scene import BoardItem, Scene, TrueValues
 from app.style import theme
 from engine.core.mdp import World
@@ -110,6 +110,8 @@ def paint_keyed_board(painter: QPainter, rect: QRectF, scene: Scene) -> QRectF:
 
 def _key(scene: Scene) -> list[tuple[str, str]]:
     colours = theme.current()
+    if isinstance(figure := figure_of(scene.world), KeyedFigure):
+        return [(item.text, item.shade) for item in figure.key(scene)]
     key = []
     if scene.state_map is not None:
         key.append((f"{scene.state_map.name}: {scene.state_map.meaning}", colours.faint))

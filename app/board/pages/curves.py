@@ -102,7 +102,7 @@ def _comparison_chart(subject: Curves) -> Chart:
     for line in chart.lines:
         band = line.band and (subject.on_axis(line.band[0]), subject.on_axis(line.band[1]))
         lines.append(replace(line, y=subject.on_axis(line.y), band=band))
-    return replace(chart, lines=lines, y_title=in_language(subject.axis.title), spans=(0,))
+    return replace(chart, lines=lines, y_title=in_language(subject.axis.title), spans=(0,), percent=False)
 
 
 def _paint_figure(slide: Slide, box: QRectF, subject: Curves, fact: Fact) -> None:

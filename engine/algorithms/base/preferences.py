@@ -201,8 +201,9 @@ class PolicyGradient(LearningAlgorithm):
             update.new,
             lambda old, alpha, discount, scale, share: old + alpha * discount * scale * (was_taken - share),
         )
+        factors = alpha if world.is_bandit else f"{alpha} · {discount}"
         total = line(
-            f"<name> ← <old> + {alpha} · {discount} · <scale> · ({was_taken:d} − <share>) {sign} <new>",
+            f"<name> ← <old> + {factors} · <scale> · ({was_taken:d} − <share>) {sign} <new>",
             name=preference_term(world, update),
             old=Term(old, Role.OLD),
             scale=Term(bracketed(scale), Role.REWARD),
@@ -231,11 +232,15 @@ def preference_formula(signal: Line) -> Line:
 
 def preference_term(world: World, update: Update) -> Term:
     """Such as `h(s1,→)`."""
+    if world.is_bandit:
+        return Term(f"h({action_sign(world, update.state, update.action)})", Role.OLD)
     return Term(f"h({state_sign(world, update.state)},{action_sign(world, update.state, update.action)})", Role.OLD)
 
 
 def probability_sign(world: World, update: Update) -> str:
     """Such as `π(→|s1)`."""
+    if world.is_bandit:
+        return f"π({action_sign(world, update.state, update.action)})"
     return f"π({action_sign(world, update.state, update.action)}|{state_sign(world, update.state)})"
 
 

@@ -103,7 +103,8 @@ class TemporalDifference(LearningAlgorithm):
             again=Term(bracketed(shown.old), Role.OLD),
             new=Term(shown.new, Role.OLD),
         )
-        parts = parts_line(tr("target"), Term(shown.target), tr("TD error"), shown)
+        error = tr("error") if world.is_bandit else tr("TD error")
+        parts = parts_line(tr("target"), Term(shown.target), error, shown)
         return Working(total, parts, self.bootstrap_reason(step, world, shown))
 
     def factor(self, shown: Figures) -> str:
@@ -115,6 +116,8 @@ class TemporalDifference(LearningAlgorithm):
 
     def bootstrap_reason(self, step: StepRecord, world: World, shown: Figures) -> str:
         """What γ multiplies, or why there is no such term."""
+        if world.is_bandit:
+            return tr("The estimate moves toward the reward, by a share α of the gap.")
         state = state_sign(world, step.next_state, "s′")
         if step.terminal and step.next_state == world.end:
             return tr("The episode is over: nothing follows, so there is no γ term.")

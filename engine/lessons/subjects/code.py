@@ -64,7 +64,7 @@ class Code(Subject):
         if _is_project(snapshot):
             lines = _project(snapshot)
         else:
-            lines = [(line, "") for line in pseudo_code(snapshot.settings)]
+            lines = [(line, "") for line in pseudo_code(snapshot.settings, snapshot.world)]
         shown = []
         for index, (line, value) in enumerate(lines, 1):
             lit = index in self.lit or (not self.lit and snapshot.last_step is not None and line.stage == stage)

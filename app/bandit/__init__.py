@@ -1,0 +1,1 @@
+"""Pulling a bandit's arms by hand, against the learner."""
