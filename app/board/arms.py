@@ -65,7 +65,7 @@ def type_size(area: QRectF) -> float:
 def columns(area: QRectF, n_arms: int, n_rows: int = 0) -> Plot:
     """The chart's place in an area, above the arms' names and so many rows of numbers."""
     size = type_size(area)
-    rect = area.adjusted(size * 2.5, size * 1.9, -size * 0.4, -size * (2.3 + _LINE * n_rows))
+    rect = area.adjusted(size * 3, size * 1.9, -size * 0.2, -size * (2.3 + _LINE * n_rows))
     return Plot(rect, left=-0.5, right=n_arms - 0.5, low=0, high=1)
 
 
@@ -108,14 +108,14 @@ class ArmsChart:
         if arms.of_rewards:
             shown.append(np.array(self.world.usual_rewards))
         if arms.revealed:
-            shown.append(self.world.means)
+            shown.append(np.array(self.world.true_rewards))
         numbers = np.concatenate(shown)
         numbers = numbers[np.isfinite(numbers)].clip(-1e300, 1e300)
         low = float(numbers.min())
         high = float(numbers.max())
         if high - low < 1e-9:
             high = 1.0
-        step = round_above((high - low) / 6)
+        step = round_above((high - low) / 9)
         return [step * index for index in range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)]
 
     def _written_levels(self) -> list[float]:

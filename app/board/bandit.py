@@ -8,12 +8,14 @@ from PySide6.QtGui import QPainter
 
 from app.board.arms import Arms, ArmsChart, Row, arm_at
 from app.board.plotting import KeyItem
-from app.board.scene import BoardItem, Scene
+from app.board.scene import BoardItem, Scene, TrueValues
 from app.style import theme
-from engine.core.policy_arrays import softmax
+from engine.core.policy_arrays import as_bits, softmax, ties
 from engine.core.records import PathStep
 from engine.formula.terms import Role
 from engine.i18n import number, tr
+from engine.process.snapshot import Snapshot
+from engine.settings import Settings
 from engine.worlds.bandit import BanditWorld
 
 
@@ -83,10 +85,20 @@ def revealed(arms: Arms, world: BanditWorld) -> Arms:
     heights = arms.heights
     if not arms.of_rewards:
         heights = np.full(len(means), np.nan)
-    rows = [row for row in arms.rows if row.symbol not in ("+", "h")]
+    rows = [row for row in arms.rows if row.symbol not in ("+", "h") and row.numbers.any()]
     rows.insert(1, Row("q*", means, theme.current().roles["probability"]))
-    best = sum(1 << arm for arm in np.flatnonzero(means == means.max()).tolist())
+    best = int(as_bits(ties(means[None]))[0])
     return replace(arms, heights=heights, rows=rows, of_rewards=True, revealed=True, bonuses=None, best=best, reach=0.0)
+
+
+def true_scene(world: BanditWorld) -> Scene:
+    """What the arms really pay, with no learner."""
+    means = world.means[None]
+    best = as_bits(ties(means))
+    zeros = np.zeros(means.shape, np.int64)
+    snapshot = Snapshot(world=world, settings=Settings(), q=zeros * 0.0, values=np.zeros(1), best=best, visits=zeros)
+    truth = TrueValues(world, means, means.max(axis=1), best, wrong=np.zeros(1, bool))
+    return Scene(snapshot, "truth", truth=truth, with_agent=False)
 
 
 def arms_of(scene: Scene) -> Arms:

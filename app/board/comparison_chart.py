@@ -9,6 +9,7 @@ import numpy as np
 
 from app.board.chart import Chart, ChartLine, smoothed, y_range_of
 from app.board.smoothing import finite_values
+from engine.compare.experiment import differences
 from engine.compare.results import Band, Comparison, Measure
 from engine.core.mdp import Floats, Ints
 from engine.i18n import N_, count, tr
@@ -32,6 +33,14 @@ def letter(setup: int) -> str:
     return ascii_uppercase[setup]
 
 
+def short_labels(comparison: Comparison) -> list[str]:
+    """The set-ups' labels. On a bandit, the point is how they choose, so an algorithm that all share goes unsaid."""
+    setups = comparison.experiment.setups
+    if comparison.experiment.world.is_bandit and len({setup.algorithm for setup in setups}) == 1:
+        return [", ".join(own) or label for own, label in zip(differences(setups), comparison.labels, strict=True)]
+    return comparison.labels
+
+
 def chart_of(comparison: Comparison, measure: Measure, studied: str = "", *, lettered: bool = False) -> Chart:
     """A chart of a measure by episode, or by the setting `studied`. `lettered` puts A, B, … before the labels."""
     seeds = min((runs.seeds for runs in comparison.runs if not runs.problem), default=0)
@@ -51,7 +60,7 @@ def chart_of(comparison: Comparison, measure: Measure, studied: str = "", *, let
         return Chart(lines, tr(SETTINGS[studied].label), y_title, title, percent=percent)
     stride = math.ceil(episodes / MAX_EPISODES)
     lines = []
-    for index, (label, runs) in enumerate(zip(comparison.labels, comparison.runs, strict=True)):
+    for index, (label, runs) in enumerate(zip(short_labels(comparison), comparison.runs, strict=True)):
         if lettered:
             label = f"{letter(index)}: {label}"
         x, mean, low, high = map(_block_means, (np.arange(1.0, episodes + 1, stride), *runs.curve(measure, stride)))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from app.board import graph
+from app.board.bandit import true_scene
 from app.board.scene import Scene
 from engine.core.mdp import ONLY_ACTION, Floats, Outcomes, World
 from engine.editing import graphs
@@ -11,6 +12,7 @@ from engine.editing.painting import kinds
 from engine.errors import InputError
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
+from engine.worlds.bandit import BanditWorld
 from engine.worlds.graph import GraphWorld
 from engine.worlds.grid.layout import CellType
 from engine.worlds.grid.world import GridFile, GridWorld, with_plain_walls
@@ -37,6 +39,8 @@ def _from_parameters(document: Document) -> Scene | None:
         world = document.world()
     except InputError:
         return None
+    if isinstance(world, BanditWorld):  # whoever sets the means should see them
+        return true_scene(world)
     snapshot = Snapshot(
         world=world,
         settings=Settings(gamma=world.gamma),

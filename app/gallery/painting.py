@@ -12,6 +12,7 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 
+from app.board.bandit import true_scene
 from app.board.pages.painter import paint_subject
 from app.board.painter import paint_board
 from app.board.scene import Scene
@@ -34,6 +35,7 @@ from engine.resources import ROOT
 from engine.settings import settings_for
 from engine.solver.exact import optimal_values
 from engine.worlds import load_world
+from engine.worlds.bandit import BanditWorld
 
 Result = TypeVar("Result")
 
@@ -122,6 +124,8 @@ def _telling_page(lesson: Lesson) -> Work[Page | None]:
 
 
 def _bare_scene(world: World) -> Scene:
+    if isinstance(world, BanditWorld):
+        return true_scene(world)
     q = world.starting_q()
     values = np.zeros(world.size)
     best = np.zeros(world.size, np.int64)
@@ -136,7 +140,7 @@ def _solved_scene(world: World) -> Work[Scene]:
     """The optimal policy and its path, or the values that the world is for predicting; else the bare board."""
     settings = settings_for(world)
     solution = None
-    if world.size <= _MAX_SOLVED_STATES:
+    if world.size <= _MAX_SOLVED_STATES and not world.is_bandit:
         with suppress(InputError):
             solving = optimal_values(world, world.gamma)
             if settings.rule.learns_v:

@@ -35,6 +35,8 @@ def in_use(name: str, settings: Settings, world: World | None) -> bool:
     """Whether a setting has any effect, given the others and the world."""
     if world is not None and not world.has_actions and name in _ABOUT_CHOOSING:
         return False
+    if world is not None and world.is_bandit and name == "gamma":
+        return False
     return settings.uses(name)
 
 

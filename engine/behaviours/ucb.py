@@ -82,7 +82,7 @@ class UcbPolicy(NamedTuple):
 
 UCB = Behaviour(
     name="ucb",
-    title=N_("Upper confidence bound"),
+    title=N_("UCB"),
     settings=("c",),
     pseudo_code=N_("{a} ← the largest Q + bonus in {s}"),
     policy=lambda given: UcbPolicy(given.c),

@@ -97,6 +97,11 @@ class BanditWorld(TabularWorld):
         """The range in which most rewards fall. For drawn arms it gives nothing away about their means."""
         if isinstance(self.file.arms, int):
             return -2 - self.file.sd, 2 + self.file.sd
+        return self.true_rewards
+
+    @property
+    def true_rewards(self) -> tuple[float, float]:
+        """The range of the arms' rewards, out to two standard deviations."""
         outcomes = self.outcomes
         noise = 0.0 if outcomes.reward_sd is None else 2 * outcomes.reward_sd
         return float((outcomes.reward - noise).min()), float((outcomes.reward + noise).max())

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 
 from app.board import draw
 from app.board.chart import Chart, ChartLine, line_colour, paint_chart
-from app.board.comparison_chart import chart_of
+from app.board.comparison_chart import chart_of, short_labels
 from app.board.pages.boards import paint_keyed_board, paint_labelled_boards, scene_of, still_scene
 from app.board.pages.layout import LEAST, Slide, centred, columns, cut_bottom, cut_top, panel, split
 from app.board.pages.update import cut_for_sum, paint_sum, sum_of
@@ -118,7 +118,7 @@ def _paint_figure(slide: Slide, box: QRectF, subject: Curves, fact: Fact) -> Non
     x = box.center().x()
     size = theme.em(LEAST)
     draw.text(slide.painter, x, box.top() + theme.em(1.1), fact.text, theme.em(1.5), line_colour(run), bold=True)
-    meaning = f"{subject.comparison.labels[run]}: {meanings[fact.name]}"
+    meaning = f"{short_labels(subject.comparison)[run]}: {meanings[fact.name]}"
     if draw.text_width(meaning, size) > box.width() - size:
         meaning = draw.elided(meanings[fact.name], size, box.width() - size)
     draw.text(slide.painter, x, box.top() + theme.em(2.7), meaning, size, colours.ink)

@@ -6,12 +6,15 @@ from PySide6.QtCore import QPointF, QRectF
 
 from app.board import draw
 from app.board.backup_diagram import paint_backup_diagram
+from app.board.bandit import BanditFigure
 from app.board.formula import CENTRE, paint_formula
 from app.board.pages.boards import paint_keyed_board, scene_of, walk_seconds, walking_scene
 from app.board.pages.layout import FORMULA, LEAST, Slide, between, cut_bottom, cut_top, panel, split
 from app.board.pages.spotting import note_terms
 from app.board.painter import figure_of
+from app.board.scene import BoardItem
 from app.style import theme
+from engine.core.records import PathStep
 from engine.explain.formula import formula_lines
 from engine.explain.updates import explain
 from engine.formula.pseudo_code import Stage
@@ -109,9 +112,13 @@ def paint_step(slide: Slide, board: BoardView, picture: QRectF, strip: QRectF) -
     there = here
     if step.next_state != snapshot.world.end:
         there = figure.centre(area, step.next_state)
+    paid_at = between(here, there, 0.5)
+    if isinstance(figure, BanditFigure):  # whose one state has no place
+        here = figure.value_point(area, scene_of(board), BoardItem(step.state, step.action))
+        paid_at = figure.reward_point(area, scene_of(board), PathStep(step.state, step.action, step.reward), 0)
     if slide.progress < summed:
         for index in coming:
-            start = there if terms[index].role == Role.NEXT_VALUE else between(here, there, 0.5)
+            start = there if terms[index].role == Role.NEXT_VALUE else paid_at
             _paint_traveller(slide, terms[index], between(start, rects[index].center(), slide.during(arrived, summed)))
     else:
         _paint_traveller(slide, terms[result], between(rects[result].center(), here, slide.during(summed + 0.08, 1)))
