@@ -96,7 +96,9 @@ def true_scene(world: BanditWorld) -> Scene:
     means = world.means[None]
     best = as_bits(ties(means))
     zeros = np.zeros(means.shape, np.int64)
-    snapshot = Snapshot(world=world, settings=Settings(), q=zeros * 0.0, values=np.zeros(1), best=best, visits=zeros)
+    snapshot = Snapshot(
+        world=world, settings=Settings(), q=np.zeros(means.shape), values=np.zeros(1), best=best, visits=zeros
+    )
     truth = TrueValues(world, means, means.max(axis=1), best, wrong=np.zeros(1, bool))
     return Scene(snapshot, "truth", truth=truth, with_agent=False)
 
