@@ -8,7 +8,13 @@ from pathlib import Path
 from tests.benchmarks import worlds
 from tests.benchmarks.measuring import record, record_peak_memory, seconds
 
-COMPILING = ("train world.toml --steps 1", "solve world.toml", "compare world.toml --episodes 1 --seeds 1")
+COMPILING = (
+    "replay world.toml long.csv",
+    "lesson lecture",
+    "train world.toml --steps 1",
+    "solve world.toml",
+    "compare world.toml --episodes 1 --seeds 1",
+)
 COMMANDS = (
     "train world.toml --steps 1000000 --save run.qboard",
     "train run.qboard --steps 1 --json",
@@ -23,12 +29,22 @@ def q_learning(q, step, alpha, gamma):
     old, ahead = q[step.state][step.action], max((q[step.next_state][a] for a in step.next_actions), default=0)
     return old + alpha * (step.reward + gamma * ahead - old)
 """
-FOR_A_CLASS = ("worlds", "lesson lecture-1", "worksheet world.toml out.pdf", "export run.qboard out.svg --curve")
+FOR_A_CLASS = (
+    "worlds",
+    "lesson lecture-1",
+    "worksheet world.toml out.pdf",
+    "worksheet world.toml class.pdf --copies 30",
+    "replay world.toml long.csv",
+    "export lesson:lecture slides.pdf",
+    "export lesson:lecture page.html",
+    "export run.qboard out.svg --curve",
+)
 
 
 def measure(side):
     worlds.written(worlds.walled_grid(side))
     Path("steps.csv").write_text(worlds.STEPS, encoding="utf-8")
+    Path("long.csv").write_text(worlds.STEPS + "A1,east,B1\nB1,west,A1\n" * 49_500, encoding="utf-8")
     Path("student.py").write_text(STUDENT, encoding="utf-8")
     smallest = side == min(worlds.SIZES.values())
     for command in COMPILING * smallest:

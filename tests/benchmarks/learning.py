@@ -18,6 +18,7 @@ GYMNASIUM_STEPS = 4000
 ROUNDS = 5
 ALPHA = EPSILON = 0.1  # as in limit.c
 OTHERS = ("sarsa", "expected-sarsa", "double-q", "td0", "table behaviour")
+BY_SOFTMAX = ("softmax behaviour", "actor-critic")
 WORLDS = {
     "cliff": partial(worlds.built_in, "cliff"),
     "lake": lambda: worlds.FROZEN_LAKE,
@@ -27,7 +28,9 @@ WORLDS = {
 
 def measure(name):
     world = parse_world(WORLDS[name]())
-    contenders = {rule: partial(qboard_rate, world, worlds.LEARNERS[rule]) for rule in ("q-learning", *OTHERS)}
+    contenders = {
+        rule: partial(qboard_rate, world, worlds.LEARNERS[rule]) for rule in ("q-learning", *OTHERS, *BY_SOFTMAX)
+    }
     contenders["a Gymnasium and numpy loop"] = partial(gymnasium_rate, world)
     if compiler := shutil.which("cc"):
         source = Path(__file__).with_name("limit.c")
@@ -38,6 +41,7 @@ def measure(name):
         record(contender, rate / 1e6, "M steps/s")
     record("q-learning ÷ limit.c", rates["q-learning"] / rates["limit.c"] if compiler else "no C compiler", "×")
     record("the slowest other ÷ q-learning", min(rates[rule] for rule in OTHERS) / rates["q-learning"], "×")
+    record("actor-critic ÷ softmax", rates["actor-critic"] / rates["softmax behaviour"], "×")
 
 
 def qboard_rate(world, settings):

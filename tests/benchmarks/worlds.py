@@ -10,6 +10,7 @@ GAMMA = 0.99
 SIZES = {"10 × 10": 10, "100 × 100": 100, "316 × 316": 316}  # small, large, and ten times larger
 LEARNERS = {name: {"algorithm": name} for name, rule in ALGORITHMS.items() if not rule.plans} | {
     "softmax behaviour": {"behaviour": "softmax"},
+    "ucb behaviour": {"behaviour": "ucb"},
     "table behaviour": {"behaviour": "table"},
     "soft max": {"soft_max": True},
 }
