@@ -1,5 +1,6 @@
 """Rounding an update's numbers so that the sum on show comes out right when a student checks it."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -7,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from engine.core.records import StepRecord, Update
-from engine.i18n import list_separator, number
+from engine.i18n import language, list_separator, number
 
 FEWEST_FIGURES = 4
 MAX_FIGURES = 15
@@ -49,16 +50,20 @@ def figures_of_step(step: StepRecord) -> Figures:
     """The figures of a step's own update. If it made none at once, only what was given means anything."""
     update = step.update
     if update is None or update.delay != 0:
-        update = Update(step.state, step.action, step.old, target=step.old, new=step.new, alpha=step.alpha)
-    return _figures(_Sum(update, step.reward, step.next_value, step.gamma, step.by_count))
+        target = step.reward + step.gamma * step.next_value
+        update = Update(
+            step.state, step.action, step.old, target, step.old + step.alpha * (target - step.old), step.alpha
+        )
+    return _figures(_Sum(update, step.reward, step.next_value, step.gamma, step.by_count), language())
 
 
 def figures_toward(step: StepRecord, update: Update) -> Figures:
     """The figures of one of a step's updates, with its target taken as one number."""
-    return _figures(_Sum(update, update.target, 0.0, step.gamma, step.by_count))
+    return _figures(_Sum(update, update.target, 0.0, step.gamma, step.by_count), language())
 
 
-def _figures(numbers: _Sum) -> Figures:
+@functools.lru_cache(16)  # one explanation asks several times
+def _figures(numbers: _Sum, in_language: str) -> Figures:
     """The shortest figures for which target, TD error and new value all follow from the rounded inputs."""
     update = numbers.update
     values = (update.old, numbers.reward, numbers.next_value, update.target, update.new)
