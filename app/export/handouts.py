@@ -19,11 +19,9 @@ LESSON_EXPORTS = ("export_web_page", "export_slides")  # the window's actions
 
 def write_lesson(lesson: "Lesson", path: Path) -> Progress:
     """Write a lesson as slides or as a web page, by the path's suffix. It plays a copy, so any thread may call it."""
-    from engine.lessons.player import lesson_of
-
     suffix = suffix_of(path, (SLIDES, WEB_PAGE))
     check_output(path, inputs=_files_of(lesson))
-    copy = lesson_of(lesson.name, lesson.path, lesson.file)
+    copy = lesson.unplayed()
     work: Generator[float, None, bytes]
     if suffix == SLIDES:
         from app.export.slides import lesson_slides

@@ -47,12 +47,15 @@ class Lesson:
     One thread at a time may play it. The pages themselves never change, and any thread may read them.
     """
 
-    def __init__(self, name: str, path: Path, file: LessonFile, origins: list[Origin]) -> None:
+    def __init__(
+        self, name: str, path: Path, file: LessonFile, origins: list[Origin], worlds: Mapping[str, str] | None = None
+    ) -> None:
         self.name = name
         self.path = path
         self.file = file
         self.origins = origins
         self.following = lesson_after(name, {origin.chapter.path for origin in origins})  # the last page offers it
+        self._worlds = worlds
         self._pages: dict[int, Page] = {}
 
     def __len__(self) -> int:
@@ -67,6 +70,10 @@ class Lesson:
     def pages(self) -> list[Page]:
         """Every page. Those that have not been played yet are played now, at once."""
         return [self.page(number) for number in range(len(self))]
+
+    def unplayed(self) -> "Lesson":
+        """The same lesson with runs of its own, for another thread to play."""
+        return lesson_of(self.name, self.path, self.file, self._worlds)
 
     def page(self, number: int) -> Page:
         """A page, counted from 0. If it has not been played yet it is played now, at once."""
@@ -112,7 +119,7 @@ def lesson_of(name: str, path: Path, file: LessonFile, worlds: Mapping[str, str]
 
     `worlds` has the texts of those that are in no file yet, by name.
     """
-    return Lesson(name, path, file, _origins(path, file, {}, depth=0, worlds=worlds))
+    return Lesson(name, path, file, _origins(path, file, {}, depth=0, worlds=worlds), worlds)
 
 
 def load_lesson(source: str | Path) -> Lesson:

@@ -1,11 +1,12 @@
 // Turns the pages and takes the answers. Every picture, text and number comes ready from app/export/web/content.py,
-// which describes a slide. Texts go into the page by textContent alone, so none is ever read as HTML.
+// which describes a slide. Texts go into the page as text nodes alone, so none is ever read as HTML.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const { slides, texts } = JSON.parse(byId("data").textContent);
+const { slides, formulas, texts } = JSON.parse(byId("data").textContent);
 const upright = matchMedia("(max-width: 700px) and (orientation: portrait)");
 const TURNS = { ArrowRight: 1, PageDown: 1, " ": 1, ArrowLeft: -1, PageUp: -1 };
+const MARKED_MATHS = /\ue000([^\ue001]*)\ue001/; // as in engine/formula/tex.py
 const SWIPE_PIXELS = 50;
 
 let page = 0;
@@ -37,9 +38,36 @@ function awaitsAnswer() {
 
 // Showing
 
+// A text in parts: its words as strings, and its mathematics as entries of `formulas`.
+function partsOf(text) {
+  const parts = text.split(MARKED_MATHS); // every second one stood between the marks
+  return parts.map((part, index) => (index % 2 && Object.hasOwn(formulas, part) ? formulas[part] : part));
+}
+
+function nodesOf(text) {
+  return partsOf(text).map((part) => (typeof part === "string" ? part : inlineFormula(part)));
+}
+
+function inlineFormula(formula) {
+  const drawing = parsedSvg(formula.svg);
+  drawing.querySelector("rect").remove(); // the paper
+  drawing.classList.add("formula");
+  drawing.setAttribute("role", "img");
+  drawing.setAttribute("aria-label", formula.text);
+  drawing.style.width = `${formula.width}em`;
+  drawing.style.verticalAlign = `${-formula.depth}em`;
+  return drawing;
+}
+
+function parsedSvg(source) {
+  const drawing = new DOMParser().parseFromString(source, "image/svg+xml");
+  drawing.querySelectorAll("title, desc").forEach((note) => note.remove());
+  return drawing.documentElement;
+}
+
 function element(tag, text, className = "") {
   const made = document.createElement(tag);
-  made.textContent = text;
+  made.append(...nodesOf(text));
   made.className = className;
   return made;
 }
@@ -49,7 +77,7 @@ function show() {
   const view = awaitsAnswer() ? slide.unanswered : slide.view;
   byId("slide").dataset.kind = slide.kind;
   byId("heading").textContent = slide.heading;
-  byId("caption").textContent = slide.caption;
+  byId("caption").replaceChildren(...nodesOf(slide.caption));
   byId("lines").hidden = !view.lines;
   byId("lines").replaceChildren(...(view.lines ?? []).map((line) => element("li", line)));
   byId("note").textContent = view.note ?? "";
@@ -86,9 +114,7 @@ async function showPicture(picture) {
 async function unpacked(packed) {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const drawing = new DOMParser().parseFromString(await new Response(stream).text(), "image/svg+xml");
-  drawing.querySelectorAll("title, desc").forEach((note) => note.remove());
-  return drawing.documentElement;
+  return parsedSvg(await new Response(stream).text());
 }
 
 function showChoices(slide) {
@@ -297,7 +323,8 @@ function onClick(id, act) {
 
 function listContents() {
   for (const [index, slide] of slides.entries()) {
-    const text = slide.kind === "step" ? slide.heading : slide.caption;
+    const parts = partsOf(slide.kind === "step" ? slide.heading : slide.caption);
+    const text = parts.map((part) => part.text ?? part).join("");
     const indent = slide.kind === "title" ? "" : "\u2003";
     byId("contents").add(new Option(`${indent}${index + 1}. ${text.length > 60 ? `${text.slice(0, 60)}…` : text}`));
   }

@@ -15,13 +15,14 @@ from fontTools.ttLib import TTFont
 from PySide6.QtWidgets import QApplication
 
 from app.cli import qboard
-from app.export import slides
+from app.export import handouts, slides
 from app.export.web import document
 from app.export.web.content import update_slide
 from app.export.web.pictures import Pictures
 from engine.commands import Advance
 from engine.core.work import finish
 from engine.formula.symbols import action_sign
+from engine.lessons.player import lesson_of, read_lesson
 from engine.lessons.stretch import Stretch
 from engine.simulation import Simulation
 
@@ -58,7 +59,7 @@ ask = true
 caption = "What now?"
 
 [[step]]
-caption = "Which?"
+caption = 'Which is $\\gamma^2$?'
 choices = [{{ text = '''{ODD}''', why = "Not so." }}, {{ text = "This one", right = true }}]
 """
 
@@ -224,6 +225,13 @@ def test_the_window_hands_out_a_lesson_and_a_run(lecturer, folder, no_fonts):
     assert (folder / "slides.pdf").read_bytes().startswith(b"%PDF")
     assert len(slides_in("page.html")) == 4
     assert lecturer.page.number == 0
+
+
+def test_a_draft_is_handed_out_with_its_unsaved_world(folder, no_fonts):
+    saved = read_lesson("lesson.toml")
+    draft = lesson_of("draft", saved.path, saved.file, {"world.toml": WORLD.replace("reward = 5", "reward = 8")})
+    finish(handouts.write_lesson(draft, folder / "draft.html"))
+    assert slides_in("draft.html")[1]["caption"] == "It becomes 4."
 
 
 def test_the_window_shows_progress_and_stops(lecturer, folder, monkeypatch):

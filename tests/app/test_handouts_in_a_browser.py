@@ -82,6 +82,8 @@ def test_a_laptop_pages_steps_and_chooses(visit):
         page.keyboard.press("Space")
     assert page.inner_text("#caption") == "It becomes 2.5."
     page.keyboard.press("End")
+    assert page.get_attribute("#caption svg", "aria-label") == "γ²"
+    assert page.inner_text("#contents option >> nth=3").strip() == "4. Which is γ²?"
     page.click("#choices button >> nth=0")
     assert page.inner_text("#choices .wrong").split("\n") == ["✕", ODD, "Not so."]
     assert page.locator("#choices .right").count() == 0

@@ -52,6 +52,11 @@ def paint_line(painter: QPainter, at: QPointF, line: str, pixels: int, shade: st
         x += width
 
 
+def formulas_in(text: str, pixels: int) -> dict[str, Formula]:
+    """Each formula of a marked text, by what stands between its marks."""
+    return {span: _formula(span, pixels) for span in _SPAN.findall(text) if span.strip()}
+
+
 def _formula(text: str, pixels: int) -> Formula:
     return typeset((Term(text),), round(pixels * _SCALE))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypedDict
 
-from app.board.pages.frame import footer_chips, unbroken
+from app.board.pages.frame import footer_chips
 from app.board.pages.painter import PAINTERS
 from app.export.web.pictures import Picture, Pictures
 from engine.algorithms.registry import LEARNERS
@@ -75,16 +75,16 @@ class WebSlide(TypedDict, total=False):
 def lesson_slide(page: Page, pictures: Pictures) -> Work[WebSlide]:
     """A lesson's page, with its question and the updates that lead to it."""
     subject = page.subject
-    slide = WebSlide(kind=page.show, heading=page.title, caption=unbroken(page.caption))
+    slide = WebSlide(kind=page.show, heading=page.title, caption=pictures.text(page, page.step.caption))
     if isinstance(subject, Title | Words):
-        slide["view"] = View(lines=[unbroken(page.fill(text)) for text in page.step.text], chips=_chips(page))
+        slide["view"] = View(lines=[pictures.text(page, text) for text in page.step.text], chips=_chips(page))
         if isinstance(subject, Title):
             slide["view"]["picture"] = pictures.emblem()
     elif isinstance(subject, Question):
         slide["unanswered"] = _question_view(page, subject, pictures)
         slide["view"] = _question_view(page.with_answer(), subject, pictures)
         slide["choices"] = [
-            Choice(text=unbroken(page.fill(choice.text)), why=unbroken(page.fill(choice.why)), right=choice.right)
+            Choice(text=pictures.text(page, choice.text), why=pictures.text(page, choice.why), right=choice.right)
             for choice in subject.choices
         ]
     elif isinstance(subject, Ask) and (exercise := _exercise(subject.board)):

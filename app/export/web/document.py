@@ -55,7 +55,8 @@ def _at(share: float, work: Work[Result]) -> Generator[float, None, Result]:
 
 def _document(title: str, slides: list[WebSlide], pictures: Pictures) -> Work[bytes]:
     labels = _labels()
-    data = json.dumps({"slides": slides, "texts": _texts()}, ensure_ascii=False, allow_nan=False)
+    content = {"slides": slides, "formulas": pictures.formulas, "texts": _texts()}
+    data = json.dumps(content, ensure_ascii=False, allow_nan=False)
     script = _resource("page.js")
     template = _resource("page.html")
     fonts = yield from font_faces(pictures.characters.union(data, title, script, template, *labels.values()))

@@ -5,16 +5,22 @@ import gzip
 from functools import partial
 from typing import TypedDict
 
-from PySide6.QtCore import QSizeF
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.drawing import Paint
+from app.board.formula import Formula
 from app.board.grid import GridFigure
 from app.board.pages.boards import aspect_of, scene_of
+from app.board.pages.frame import unbroken
+from app.board.pages.maths import formulas_in
 from app.board.pages.painter import PAINTERS, paint_subject
 from app.board.pages.words import paint_emblem
 from app.board.painter import figure_of
 from app.export import formats
+from engine.core.reading import Text
+from engine.formula.tex import unmarked
 from engine.lessons.page import Page
 from engine.lessons.subjects.registry import board_of
 
@@ -39,6 +45,7 @@ _SUM_HEIGHT = 150
 _CELL_WITH_Q = 116  # the least side of a grid's cell that has room for the value of each action
 _GRID_MARGIN = 44
 _MOST_GROWTH = 1.3  # of a picture, for its cells to have that room; its type shrinks as much on the screen
+_TEXT_PIXELS = 100
 _EMBLEM_SIZE = QSizeF(650, 100)
 
 
@@ -49,11 +56,34 @@ class Picture(TypedDict):
     tall: str
 
 
+class InlineFormula(TypedDict):
+    """Mathematics among words. Its lengths are in units of their type size."""
+
+    svg: str
+    text: str  # for a screen reader, and the list of pages
+    width: float
+    depth: float  # below the baseline
+
+
 class Pictures:
     """Paints the pictures of one web page, and notes the characters that its fonts must have."""
 
     def __init__(self) -> None:
         self.characters: set[str] = set()
+        self.formulas: dict[str, InlineFormula] = {}  # by what stands between a text's marks
+
+    def text(self, page: Page, text: Text) -> str:
+        """One of a page's texts, with its numbers and its marked mathematics, which joins `formulas`."""
+        marked = unbroken(page.marked(text))
+        for span, formula in formulas_in(marked, _TEXT_PIXELS).items():
+            drawing = formats.svg(QSizeF(formula.width, formula.height), partial(_paint_formula, formula))
+            self.formulas[span] = InlineFormula(
+                svg=drawing.decode(),
+                text=unmarked(span),
+                width=formula.width / _TEXT_PIXELS,
+                depth=(formula.height - formula.baseline) / _TEXT_PIXELS,
+            )
+        return marked
 
     def of(self, page: Page, *, beside_choices: bool = False) -> Picture:
         """A page's subject, without its caption."""
@@ -74,6 +104,10 @@ class Pictures:
         self.characters.update(drawing.decode())
         draw.release_gil()
         return base64.b64encode(gzip.compress(drawing, mtime=0)).decode()
+
+
+def _paint_formula(formula: Formula, painter: QPainter, rect: QRectF) -> None:
+    formula.paint(painter, rect.topLeft())
 
 
 def _tall_size(page: Page) -> QSizeF:
