@@ -120,8 +120,10 @@ class ExportMenus(QObject):
         snapshot = self.context.view_state.snapshot if self.context.screens.is_learning else None
         for action, item in self._learner_actions.items():
             action.setEnabled(snapshot is not None and (item != "history" or snapshot.history.watched is not None))
+        # Elsewhere, as in the lesson editor, it would be unclear which lesson is meant.
+        giving = self.context.screens.current_name == "lesson" and self.context.lesson_controller.lesson is not None
         for name in LESSON_EXPORTS:
-            self.context.actions[name].setEnabled(self.context.lesson_controller.lesson is not None)
+            self.context.actions[name].setEnabled(giving)
 
     def _list_screen_figures(self) -> None:
         """A screen that has figures of its own offers them in place of the learner's."""

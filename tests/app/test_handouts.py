@@ -225,6 +225,8 @@ def test_the_window_hands_out_a_lesson_and_a_run(lecturer, folder, no_fonts):
     assert (folder / "slides.pdf").read_bytes().startswith(b"%PDF")
     assert len(slides_in("page.html")) == 4
     assert lecturer.page.number == 0
+    lecturer.go_to("compare")
+    assert not lecturer.is_enabled("export_web_page")
 
 
 def test_a_draft_is_handed_out_with_its_unsaved_world(folder, no_fonts):
