@@ -351,9 +351,12 @@ class Cells:
         else:
             painter.drawPolygon(self.parts[slot])
 
-    def note(self, painter: QPainter, slot: int, kind: str, amount: float) -> None:
-        """Draw a bar on the action's side: its length shows an eligibility trace, and dashes show an extra update."""
-        down, across = self.moves[slot]
+    def note(self, painter: QPainter, slot: int | None, kind: str, amount: float) -> None:
+        """Draw a bar on the action's side: its length shows an eligibility trace, and dashes show an extra update.
+
+        With no slot it is about the whole state, and lies along the foot of the cell.
+        """
+        down, across = (1, 0) if slot is None else self.moves[slot]
         if kind == "trace":
             strength = min(1.0, amount)
         else:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPaintEngine, QPainter
+from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath
 
 from app.board import draw, landmarks
 from app.board.cells import Detail
@@ -137,7 +137,10 @@ class GridPainting:
         scene = self.scene
         width = max(3.0, self.cells.reach * 0.7)
         trail = [entry // self.world.n_actions for entry in scene.snapshot.trail[-8:]]
-        if scene.agent_move:
+        if scene.return_path:
+            moves = []
+            self.return_band(width)
+        elif scene.agent_move:
             moves = list(pairwise([*trail, scene.agent_move[1]]))
         else:
             moves = []
@@ -153,15 +156,25 @@ class GridPainting:
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
             self.painter.drawPath(draw.outline(*((p.x(), p.y()) for p in map(self.middle, scene.path)), closed=False))
 
+    def return_band(self, width: float) -> None:
+        """A band in the colour of rewards, along the steps whose rewards are in the target."""
+        band = QPainterPath()
+        for one, other in pairwise(self.scene.return_path):
+            if other != self.world.end and math.dist(self.figure.square_of(one), self.figure.square_of(other)) <= 2.9:
+                band.moveTo(self.middle(one))
+                band.lineTo(self.middle(other))
+        self.painter.strokePath(band, draw.pen(self.colours.roles["reward"], width, alpha=70))
+
     def marks(self) -> None:
         """Draw eligibility traces, and outline the update's terms and the selection."""
         scene = self.scene
         cells = self.cells
         if cells.detail > Detail.HEAT:
+            on_v = scene.snapshot.settings.rule.learns_v
             for (state, slot), (kind, amount) in scene.notes.items():
                 if kind != "tables" and slot is not None:
                     with self.at(state):
-                        cells.note(self.painter, slot, kind, amount)
+                        cells.note(self.painter, None if on_v else slot, kind, amount)
         for (state, slot), role in scene.outlines:
             with self.at(state):
                 cells.mark(self.painter, None if self.figure.landmark_of(state) else slot, role)

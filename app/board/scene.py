@@ -317,6 +317,17 @@ class Scene:
         return {item.state: role for item, role in self.marks.items()}
 
     @cached_property
+    def return_path(self) -> list[int]:
+        """The states from the updated visit to s′, where the target has the rewards of several steps."""
+        step = self.snapshot.last_step
+        if step is None or step.update is None or not self.marks:
+            return []
+        delay = step.update.delay
+        if not delay or delay >= len(step.path):
+            return []
+        return [*(earlier.state for earlier in step.path[-1 - delay :]), step.next_state]
+
+    @cached_property
     def algorithm_marks(self) -> Marks | None:
         """What the algorithm shows of its memory, or of its other updates."""
         snapshot = self.snapshot

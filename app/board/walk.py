@@ -88,6 +88,7 @@ class _WalkPainting:
         self._bars()
         self._truth()
         self._caption()
+        self._return_band()
         self._chain()
         self._agent()
         self._names()
@@ -138,6 +139,17 @@ class _WalkPainting:
         if state == self.world.size:
             return QPointF(self.plot.rect.right() + self.size * 1.1, self.chain_y)
         return QPointF(self.plot.x(state), self.chain_y)
+
+    def _return_band(self) -> None:
+        """A band in the colour of rewards, behind the steps whose rewards are in the target."""
+        path = self.scene.return_path
+        step = self.scene.snapshot.last_step
+        if not path or step is None:
+            return
+        if path[-1] == self.world.end and step.action == WEST:
+            path = [*path[:-1], -1]
+        self.painter.setPen(draw.pen(self.colours.roles["reward"], 2 * self.radius + self.size * 0.7, alpha=70))
+        self.painter.drawLine(self._place(min(path)), self._place(max(path)))
 
     def _chain(self) -> None:
         painter = self.painter

@@ -15,6 +15,8 @@ from engine.core.records import StepRecord
 from engine.core.setting import Options
 from engine.formula.pseudo_code import CodeLine, Stage
 from engine.formula.symbols import state_sign
+from engine.formula.terms import Line
+from engine.formula.updates import given_next_value
 from engine.i18n import N_, count, tr, trn
 from engine.native.jit import inlined
 
@@ -39,6 +41,11 @@ class NStepTd(WithNSteps, BootstrapsOnV):
             CodeLine(tr("their first state: V += α [G − V]"), Stage.UPDATE),
             CodeLine(tr("at the end: the same for the states left"), Stage.UPDATE),
         ]
+
+    def question(self, step: StepRecord, world: World) -> Line:
+        if step.update is None:
+            return super().question(step, world)
+        return (*super().question(step, world), *given_next_value(step, world))
 
     def return_sentence(self, step: StepRecord, n_rewards: int, world: World) -> str:
         return trn(

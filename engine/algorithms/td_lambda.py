@@ -17,8 +17,8 @@ from engine.core.records import StepRecord
 from engine.core.setting import Options
 from engine.formula.rounding import bracketed, equals_sign, short_list
 from engine.formula.symbols import state_sign
-from engine.formula.terms import Role, Term
-from engine.formula.updates import MAX_REWARDS, discounted_sum, subscript, summed
+from engine.formula.terms import Line, Role, Term
+from engine.formula.updates import MAX_REWARDS, discounted_sum, given_next_value, subscript, summed
 from engine.i18n import N_, count, number, tr
 from engine.native.jit import inlined
 
@@ -37,6 +37,9 @@ class TdLambda(WithTraces, BootstrapsOnV):
 
     def rule(self, options: Options) -> Rule:
         return td_lambda
+
+    def question(self, step: StepRecord, world: World) -> Line:
+        return (*super().question(step, world), *given_next_value(step, world))
 
     def update_code(self) -> list[str]:
         return [tr("e ← γλ e; mark e(s)"), "V += α [target − V(s)] e"]

@@ -24,6 +24,14 @@ def given_line(name: Term, shown: Figures, rewards: str) -> Line:
     )
 
 
+def given_next_value(step: StepRecord, world: World) -> Line:
+    """V(s′), to follow a `given_line`, since a board may round it. Nothing where s′ is terminal."""
+    if step.terminal:
+        return ()
+    name = entry_sign(world, step.next_state, 0, on_v=True)
+    return (Term("     "), Term(f"{name} = {number(step.next_value)}", Role.NEXT_VALUE))
+
+
 def parts_line(target_word: str, target: Term, error_word: str, shown: Figures) -> Line:
     """The target, the error and the new value, each after its name."""
     return line(

@@ -210,7 +210,7 @@ class RunPlayer:
         for step in range(end, max(0, end - MAX_LOOKED_BACK), -1):
             yield from perform(simulation, commands.Seek(step))
             entry = updated_entry(simulation.snapshot())
-            if entry and entry[0] == state and (entry[1] in actions or simulation.settings.rule.learns_v):
+            if entry and entry[0] == state and (entry[1] in (None, *actions) or simulation.settings.rule.learns_v):
                 return
         raise InputError(tr("None of the last {count} steps updated it.", count=count(min(end, MAX_LOOKED_BACK))))
 

@@ -11,6 +11,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPaintDevice, QPaintEngine, QPainter
 
 from app.board.pages.painter import PAGE_SIZE, PAINTERS, paint_page, seconds_of
+from app.board.scene import Scene
 from engine import i18n
 from engine.formula.symbols import entry_sign
 from engine.lessons.captions import Kind
@@ -193,3 +194,9 @@ def test_a_question_keeps_its_answer_until_it_is_revealed(qapp):
 def test_a_released_lesson_is_painted_with_all_of_each_caption(qapp, path):
     for page in read_lesson(path).pages:
         assert squeezed(page.caption) in squeezed("".join(item.text for item in written_on(page)))
+
+
+def test_a_return_is_written_out_under_its_update(qapp):
+    page = read_lesson("blackjack").page(3)
+    assert squeezed("".join(item.text for item in written_on(page))).count("1/0.5") == 4
+    assert Scene(read_lesson("n-step").page(2).moment.snapshot).return_path == [1, 2, 3, 4]

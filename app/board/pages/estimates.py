@@ -44,9 +44,15 @@ def _paint_group(
     title = draw.elided(bars.label(), theme.em(BODY), heading.width(), bold=True)
     draw.text(painter, heading.center().x(), heading.center().y(), title, theme.em(BODY), shade, bold=True)
     lines = 3 if bars.exact else 2
+    pitch = (rect.width() - draw.text_width(tr("estimate"), size)) / len(bars.entries)
+    widest = max(draw.text_width(_written(value, span), size, bold=True) for value in span)
+    if widest >= pitch:  # no row of numbers is better than one with gaps
+        lines = 1
     plot, numbers = cut_bottom(rect, size * 1.35 * lines, size * 0.4)
     names = ["", tr("estimate"), "━ " + tr("exact")][:lines]
-    left = max(draw.text_width(name, size) for name in names) + size * 0.4
+    left = max(draw.text_width(name, size) for name in ("0", *names)) + size * 0.4
+    if lines == 1 and bars.exact:
+        draw.text(painter, rect.right(), heading.center().y(), "━ " + tr("exact"), size, colours.ink, align=1)
     width = (plot.width() - left) / len(bars.entries)
     down = [line.center().y() for line in rows(numbers, lines)]
     for name, y, ink in zip(names, down, (colours.ink, shade, colours.ink), strict=False):
@@ -67,7 +73,7 @@ def _paint_group(
             painter.setPen(draw.pen(colours.ink, theme.em(0.18)))
             painter.drawLine(QPointF(x - width * 0.4, y), QPointF(x + width * 0.4, y))
             texts.append((_written(bars.exact[index], span), colours.ink))
-        for (text, ink), y in zip(texts, down[1:], strict=True):
+        for (text, ink), y in zip(texts, down[1:], strict=False):
             if draw.text_width(text, size, bold=True) < width:
                 draw.text(painter, x, y, text, size, ink, bold=ink == shade)
     painter.setPen(draw.pen(colours.line, theme.em(0.07)))

@@ -14,7 +14,7 @@ from app.board.pages.spotting import note_terms
 from app.board.painter import figure_of
 from app.board.scene import BoardItem
 from app.style import theme
-from engine.core.records import PathStep
+from engine.core.records import PathStep, StepRecord
 from engine.explain.formula import formula_lines
 from engine.explain.updates import explain
 from engine.formula.pseudo_code import Stage
@@ -23,6 +23,7 @@ from engine.lessons.subjects.board import Board, BoardView
 from engine.worlds.grid.world import GridWorld
 
 _TRAVEL_SECONDS = 1.5
+_PARTS_EMS = 1.9
 
 
 class Sum(NamedTuple):
@@ -31,6 +32,7 @@ class Sum(NamedTuple):
     rule: Line
     numbers: Line  # empty before the first step
     worked: bool  # whether `numbers` is a learner's sum, which ends in its result
+    parts: Line = ()  # a return, written out under the sum
 
 
 def sum_of(board: BoardView) -> Sum:
@@ -47,7 +49,14 @@ def sum_of(board: BoardView) -> Sum:
         return Sum(rule, (*numbers[0][:-1], Term("?", Role.OLD)), worked=False)
     if len(step.updates) > 1 and step.updates[0].gradient is None and step.updates[1].gradient is not None:
         return Sum(numbers[0], explain(step, snapshot.world).parts, worked=False)  # a critic's sum, over its actor's
+    if _has_return(step):
+        return Sum(rule, numbers[0], worked, explain(step, snapshot.world).parts)
     return Sum(rule, numbers[0], worked)
+
+
+def _has_return(step: StepRecord | None) -> bool:
+    """Whether the update on show moves a value toward a return whose rewards are on record."""
+    return bool(step and step.path and step.update and step.update.gradient is None)
 
 
 def cut_for_sum(room: QRectF, board: BoardView) -> tuple[QRectF, QRectF]:
@@ -56,6 +65,8 @@ def cut_for_sum(room: QRectF, board: BoardView) -> tuple[QRectF, QRectF]:
     ems = 5.7
     if snapshot.planning:
         ems = 7.6
+    elif _has_return(snapshot.last_step):
+        ems += _PARTS_EMS
     return cut_bottom(room, theme.em(ems), theme.em(0.4))
 
 
@@ -67,6 +78,9 @@ def paint_sum(slide: Slide, rect: QRectF, written: Sum, hidden: set[int] | None 
     if not written.numbers:
         paint_formula(slide.painter, inside, written.rule, theme.em(FORMULA), least=least, align=CENTRE)
         return []
+    if written.parts:
+        inside, foot = cut_bottom(inside, theme.em(_PARTS_EMS))
+        paint_formula(slide.painter, foot, written.parts, theme.em(1.3), least=least, align=CENTRE)
     above, below = cut_top(inside, theme.em(2.5))
     paint_formula(slide.painter, above, written.rule, theme.em(1.3), least=least, align=CENTRE)
     size = theme.em(FORMULA)

@@ -142,7 +142,16 @@ class MonteCarloVariants(FirstVisitMonteCarlo):
     def other_updates(self, step: StepRecord) -> str:
         if step.options["visits"] == "first":
             return super().other_updates(step)
-        return tr("Other visits updated toward their own returns: {count}.", count=count(step.n_updates - 1))
+        sentence = tr("Other visits updated toward their own returns: {count}.", count=count(step.n_updates - 1))
+        shown = step.updates[0]
+        again = [
+            update
+            for update in step.updates[1:]
+            if update.state == shown.state and (self.learns_v or update.action == shown.action)
+        ]
+        if again and len(step.updates) == step.n_updates:
+            sentence += " " + tr("They take this value on to {value}.", value=number(again[-1].new, 3))
+        return sentence
 
     def remark(self, step: StepRecord, update: Update | None) -> str:
         if update is not None and _samples(step.options):
