@@ -9,9 +9,12 @@ from PySide6.QtTest import QTest
 
 from app.board.painter import figure_of
 from app.gallery.catalogue import catalogue
+from engine.compare.plan import Plan
 from engine.files.home import home
 from engine.formula.terms import Role
 from engine.lessons.player import load_lesson
+from engine.settings import settings_for
+from engine.worlds import load_world
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -62,11 +65,11 @@ class Author:
         rect = [rect for term, rect in self.screen.preview.terms if term.role == role][-1]
         self.driver.click(self.screen.preview, rect.center().toPoint())
 
-    def click_state(self, state):
+    def click_state(self, state, east=0):
         self.screen.preview.repaint()
         (board,) = self.screen.preview.boards
         point = board.to_page.inverted()[0].map(figure_of(board.scene.world).centre(board.rect, state))
-        self.driver.click(self.screen.preview, point.toPoint())
+        self.driver.click(self.screen.preview, point.toPoint() + QPoint(east, 0))
 
     def tick(self, box):
         self.driver.click(box, QPoint(8, box.height() // 2))
@@ -75,6 +78,10 @@ class Author:
     def save(self):
         self.driver.press(Qt.Key.Key_S, CONTROL)
         self.driver.settle()
+
+    def give(self):
+        self.driver.click(self.screen.give)
+        self.driver.wait(lambda: self.driver.screen_name == "lesson")
 
     def captions(self):
         controller = self.screen.controller
@@ -98,7 +105,7 @@ def own_file(author, tmp_path):
     return path
 
 
-def test_a_new_user_makes_six_pages_on_a_world_of_their_own_and_gives_them(author):
+def test_a_new_user_makes_six_pages_on_a_world_of_their_own_and_gives_them(author, tmp_path):
     driver = author.driver
     assert not driver.window.lessons.editor.offer.isVisible()
     driver.do("new_grid")
@@ -149,13 +156,17 @@ def test_a_new_user_makes_six_pages_on_a_world_of_their_own_and_gives_them(autho
 
     driver.drag(author.screen.strip.viewport(), author.thumbnail(5), author.thumbnail(4) - QPoint(0, 20))
     seen.insert(3, seen.pop())
+    author.give()
+    driver.trigger("export_slides")
+    driver.pick(tmp_path / "unsaved.pdf")
+    driver.until((tmp_path / "unsaved.pdf").exists)
+    driver.click(driver.button("edit_lesson"))
     author.save()
     path = home() / "gallery" / "round-the-wall.toml"
     assert path in [entry.source for section in catalogue([]) for entry in section.entries]
     assert not driver.window.isWindowModified()
 
-    driver.click(author.screen.give)
-    driver.wait(lambda: driver.screen_name == "lesson")
+    author.give()
     assert driver.page.caption == "Round the wall"
     for moment, saved in zip(seen, load_lesson(path).pages[1:], strict=True):
         driver.press(Qt.Key.Key_PageDown)
@@ -244,12 +255,20 @@ def test_a_lesson_being_given_reloads_on_its_page_and_an_error_keeps_the_last_go
     assert not lecturer.message
 
 
-def test_a_comparison_becomes_a_page(author):
+def test_a_click_in_a_cell_with_one_number_gives_that_number(author):
+    author.driver.open("cliff")
+    author.driver.step(30)
+    author.add_page()
+    author.click_state(12, east=12)
+    assert author.screen.form.caption.toPlainText() == "{V(A2)}"
+
+
+def test_a_comparison_becomes_a_page(author, monkeypatch):
     driver = author.driver
+    world = load_world("cliff")
+    setups = tuple(settings_for(world, {"alpha": alpha}) for alpha in (0.2, 0.7))
+    monkeypatch.setattr("app.compare.screen.first_plan", lambda: Plan(world, setups, seeds=2, episodes=12))
     compare = driver.go_to("compare").playback
-    plan = compare.plan
-    setups = tuple(plan.setups[0].changed({"algorithm": "q-learning", "alpha": alpha}) for alpha in (0.2, 0.7))
-    compare.set_plan(type(plan)(plan.world, setups, seeds=2, episodes=12), episodes=12)
     driver.wait_for_comparison()
     author.add_page("{B.late}")
     assert author.page.plan.setups == setups

@@ -9,6 +9,7 @@ import pytest
 from engine import commands
 from engine.compare.plan import Plan
 from engine.core.work import finish
+from engine.editing.dynamics import with_dynamics
 from engine.editing.lesson.document import LessonDocument
 from engine.editing.lesson.moments import Recording, StepWriter
 from engine.editing.lesson.previews import Previewer
@@ -74,7 +75,15 @@ def dragged_cheese(simulation):
     return commands.Place(Simulation.of("cat-and-mouse", seed=7).process.position)
 
 
+def costlier_steps(simulation):
+    world = simulation.world
+    return commands.ChangeWorld(with_dynamics(world, step_reward=-0.5, like=world.file.slip), same_states=True)
+
+
+SLIDER_MOVED = [commands.Advance(steps=50), costlier_steps, commands.Advance(steps=9)]
 RUNS = {
+    "a learner and the world's slider": ("gridworld", SLIDER_MOVED, {}),
+    "a planner and the world's slider": ("gridworld", SLIDER_MOVED, {"algorithm": "value-iteration"}),
     "nothing yet": ("gridworld", [], {}),
     "back": ("gridworld", [commands.Advance(episodes=9), commands.Back(5)], {"seed": 3, "epsilon": 0.4}),
     "by hand": (

@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPaintDevice, QPainter, QTransform
 
-from app.board.scene import Scene
+from app.board.cat_and_mouse.figure import CatAndMouseFigure
+from app.board.cells import Cells, Detail
+from app.board.grid import GridFigure
+from app.board.painter import SlicedFigure, figure_of
+from app.board.scene import BoardItem, Scene
+from app.style import theme
 from engine.formula.terms import Line, Term
 
 
@@ -17,6 +22,34 @@ class PaintedBoard(NamedTuple):
     to_page: QTransform  # from those of what it was painted on
     scene: Scene
     run: int | None  # which of the page's runs it shows, if it has several
+    type_pixels: int  # which its layout depends on
+
+    def item_at(self, point: QPointF) -> BoardItem | None:
+        """What the number at a point is of. In a cell too small for a number for each action, it is the state's."""
+        point = self.to_page.map(point)
+        if not self.rect.contains(point):
+            return None
+        figure = figure_of(self.scene.world)
+        states = self.scene.snapshot.states
+        with theme.painting_in(theme.current(), self.type_pixels):
+            if isinstance(figure, SlicedFigure):
+                item = figure.item_in(self.scene, self.rect, point)
+            elif (item := figure.item_at(self.rect, point)) and states is not None:  # it names a cell
+                item = item._replace(state=int(states[item.state]))
+            if item is None or self._has_number_for_each_action():
+                return item
+        return item._replace(action=None)
+
+    def _has_number_for_each_action(self) -> bool:
+        scene = self.scene
+        figure = figure_of(scene.world)
+        if isinstance(figure, GridFigure):
+            return figure.cells(self.rect, scene).detail == Detail.ACTIONS
+        if isinstance(figure, CatAndMouseFigure):
+            frame = figure.frame(self.rect)
+            cells = Cells(scene, scene.world.actions, frame.width() / figure.columns, frame.height() / figure.rows)
+            return cells.detail == Detail.ACTIONS
+        return scene.by_action
 
 
 class SpottingPainter(QPainter):
@@ -31,7 +64,7 @@ class SpottingPainter(QPainter):
 def note_board(painter: QPainter, rect: QRectF, scene: Scene, run: int | None = None) -> None:
     """Tell a `SpottingPainter` of a board. Any other painter is left alone."""
     if isinstance(painter, SpottingPainter):
-        painter.boards.append(PaintedBoard(QRectF(rect), painter.transform().inverted()[0], scene, run))
+        painter.boards.append(PaintedBoard(QRectF(rect), painter.transform().inverted()[0], scene, run, theme.em()))
 
 
 def note_terms(painter: QPainter, terms: Line, rects: Sequence[QRectF]) -> None:

@@ -82,7 +82,12 @@ class Adding(QObject):
         self._busy = True
         self.context.banner.inform(tr("Playing this moment again, for its page…"))
         self.previews.session.stop()
-        self.previews.session.attempt(work, partial(self._insert, self._lesson))
+        self.previews.session.attempt(work, partial(self._played, self._lesson, recording))
+
+    def _played(self, lesson: int, recording: Recording, result: Written | InputError) -> None:
+        self._insert(lesson, result)
+        if isinstance(result, Written) and recording.snapshot.focus is not None:
+            self.context.banner.inform(tr("The page shows the values for where the cat and the cheese really are."))
 
     def _insert(self, lesson: int, result: Written | InputError) -> None:
         self._give_up()

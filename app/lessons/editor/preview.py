@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from app.board import draw
 from app.board.pages.painter import paint_page
 from app.board.pages.spotting import PaintedBoard, SpottingPainter
-from app.board.painter import SlicedFigure, figure_of
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.empty import paint_empty_state
@@ -76,7 +75,7 @@ class PagePreview(QWidget):
             if field in self.offers and rect.contains(point) and any(map(str.isdigit, term.text)):
                 return Spot(str(field), rect)
         for board in self.boards:
-            if field := _field_on(board, board.to_page.map(point)):
+            if field := _field_on(board, point):
                 return Spot(field, QRectF())
         return None
 
@@ -142,20 +141,14 @@ def _field_on(board: PaintedBoard, point: QPointF) -> str:
     """The field of the value at a point of a board. Visits, errors and the truth have none."""
     scene = board.scene
     world = scene.world
-    if not board.rect.contains(point) or scene.mode not in ("q", "v", "policy"):
+    if scene.mode not in ("q", "v", "policy"):
         return ""
-    figure = figure_of(world)
-    if isinstance(figure, SlicedFigure):
-        item = figure.item_in(scene, board.rect, point)
-    else:
-        item = figure.item_at(board.rect, point)
-        if item and scene.snapshot.states is not None:  # in Cat & Mouse, a figure names a cell
-            item = item._replace(state=int(scene.snapshot.states[item.state]))
+    item = board.item_at(point)
     if item is None or item.state == world.end or world.terminal[item.state]:
         return ""
     run = ""
     if board.run is not None:
         run = f"{ascii_uppercase[board.run]}."
-    if item.action is None or not scene.by_action or not world.can_take(item.state, item.action):
+    if item.action is None or not world.can_take(item.state, item.action):
         return f"{run}V({world.state_name(item.state)})"
     return f"{run}Q({world.state_name(item.state)},{world.action_name(item.state, item.action)})"

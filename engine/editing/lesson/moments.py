@@ -182,11 +182,11 @@ def _keys_of(edit: commands.Edit, world: World) -> Table:
             return {"policy": {world.state_name(state): world.action_name(state, action)}}
         case commands.Improve():
             return {"improve": True}
-        case commands.Place(position) if world.states_on_show(position, None) is None and world.size > position:
-            if world.position_of(world.state_seen(position)) == position:
-                return {"place": world.state_name(world.state_seen(position))}
-    if isinstance(edit, commands.Place):
-        return {"position": int(edit.position)}
+        case commands.Place(position):
+            state = world.state_seen(position)
+            if world.states_on_show(position, None) is None and world.position_of(state) == position:
+                return {"place": world.state_name(state)}
+            return {"position": int(position)}
     return {}
 
 
