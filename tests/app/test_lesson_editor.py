@@ -160,6 +160,8 @@ def test_a_new_user_makes_six_pages_on_a_world_of_their_own_and_gives_them(autho
     driver.trigger("export_slides")
     driver.pick(tmp_path / "unsaved.pdf")
     driver.until((tmp_path / "unsaved.pdf").exists)
+    driver.window.activateWindow()  # no window manager gives it back after the dialog
+    driver.until(driver.window.isActiveWindow)
     driver.click(driver.button("edit_lesson"))
     author.save()
     path = home() / "gallery" / "round-the-wall.toml"
