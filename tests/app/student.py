@@ -5,8 +5,6 @@ from fractions import Fraction
 from html import unescape
 from types import SimpleNamespace
 
-import numpy as np
-
 from engine.algorithms.registry import ALGORITHMS
 from engine.core.moves import ARROWS
 from engine.settings import SETTINGS, Settings
@@ -17,7 +15,7 @@ UNSTATED = {"alpha": 0.123, "gamma": 0.123, "epsilon": 0.987, "temperature": 98.
 
 
 def text_of(markup):
-    return unescape(re.sub("<[^>]*>", "", markup)).replace("\xa0", " ").strip()
+    return unescape(re.sub("<[^>]*>", "", markup.replace("<br>", " "))).replace("\xa0", " ").strip()
 
 
 def number(text):
@@ -122,7 +120,7 @@ class Page:
                     actions = model[row.pop(0)] = {}
                 action = "" if headings[1].startswith("outcomes") else action_of(row.pop(0))
                 actions[action] = [
-                    (number(p), None if to.endswith("[terminal]") else to, number(r))
+                    (number(p), None if to.endswith("†") else to, number(r))
                     for p, to, r in re.findall(r"\((\S+); (.*?); (\S+)\)", row[0])
                 ]
         return model
@@ -139,12 +137,17 @@ class PageTextbook(Textbook):
         headings, *lines = values
         self.on_v = headings[1] == "V"
         self.rows = rows
-        names = [""] if headings[0] == "state" else list(map(action_of, headings[1:]))
         self.numbers = {line[0]: state for state, line in enumerate(lines)}
-        q = np.array([[np.nan if cell == "–" else number(cell) for cell in line[1:]] for line in lines])
-        self.slots = {
-            line[0]: {name: slot for slot, name in enumerate(names) if line[1 + slot] != "–"} for line in lines
-        }
+        if headings[1] == "action: Q":
+            given = {line[0]: dict(re.findall(r"(\S+): (\S+)", line[1])) for line in lines}
+        else:
+            names = [""] if headings[0] == "state" else list(map(action_of, headings[1:]))
+            given = {line[0]: dict(zip(names, line[1:], strict=True)) for line in lines}
+        self.slots = {}
+        q = {}
+        for state, cells in given.items():
+            self.slots[state] = {name: slot for slot, name in enumerate(cells) if cells[name] != "–"}
+            q |= {(self.numbers[state], slot): number(cells[name]) for name, slot in self.slots[state].items()}
         actions = [*self.slots.values(), {}]
         world = SimpleNamespace(size=len(actions), actions_of=actions.__getitem__, starting_q=lambda: q)
         super().__init__(world, settings)

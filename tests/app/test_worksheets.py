@@ -113,6 +113,7 @@ def test_every_algorithm_is_worked_from_the_page_alone_or_refused(printed, algor
         "endless.toml --algorithm monte-carlo",
         "endless.toml --algorithm n-step-td",
         "lecture-1 --algorithm td0",
+        "gambler",
         "four-by-three --algorithm sarsa",
         "four-by-three --algorithm value-iteration --in-place --steps 11",
         "four-by-three --algorithm policy-iteration",

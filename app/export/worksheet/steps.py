@@ -8,7 +8,7 @@ import numpy as np
 from app.board.drawing import Drawing
 from app.export.pages import formula_block, text_block
 from app.export.worksheet import blocks
-from app.export.worksheet.blocks import KEY_INDENT, action_text, compact, table, unbroken
+from app.export.worksheet.blocks import KEY_INDENT, SPACER, action_text, compact, table, unbroken
 from app.style import theme
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import Floats
@@ -18,7 +18,8 @@ from engine.formula.symbols import action_sign
 from engine.homework.worksheet.steps import StepExercise
 from engine.i18n import number, tr
 
-_MAX_COLUMNS = 12  # of actions; with more, the table has a row for each entry
+_MAX_COLUMNS = 12  # of actions; with more, each state has a list of its actions
+_PER_LINE = 10  # actions in such a list
 _MAP_HEIGHT = 240
 
 
@@ -94,12 +95,15 @@ def _values_table(exercise: StepExercise, q: Floats) -> str:
         return table([tr("state"), symbol], ([names[s], value(s, min(actions(s).values()))] for s in states))
     used = [world.actions[index] for index in np.unique(world.slots[states]).tolist() if index >= 0]
     if len(used) > _MAX_COLUMNS:
-        entries = (
-            [names[state], unbroken(action_text(world, state, slot)), value(state, slot)]
-            for state in states
-            for slot in actions(state).values()
-        )
-        return table([tr("state"), tr("action"), "Q"], entries)
+        lists = []
+        for state in states:
+            items = [
+                f"<i>{unbroken(action_text(world, state, slot))}</i>:&nbsp;{value(state, slot)}"
+                for slot in actions(state).values()
+            ]
+            lines = (SPACER.join(items[first : first + _PER_LINE]) for first in range(0, len(items), _PER_LINE))
+            lists.append([names[state], f'<span style="font-size:11px">{"<br>".join(lines)}</span>'])
+        return table([tr("state"), f"{tr('action')}: Q"], lists)
     signs = {name: action_sign(world, state, slot) for state in states for name, slot in actions(state).items()}
     rows = ([names[state], *(value(state, actions(state).get(name)) for name in used)] for state in states)
     return table(["Q", *(signs[name] for name in used)], rows)

@@ -11,21 +11,24 @@ from engine.explain.state_backups import action_sum_line, state_backup_line
 from engine.explain.sums import RULES, weight
 from engine.formula.rounding import bracketed
 from engine.formula.terms import Line, Role, Term, line
-from engine.homework.worksheet.sweeps import GIVEN_FIGURES, SweepExercise
+from engine.homework.worksheet.sweeps import GIVEN_FIGURES, SHORT_NAME, SweepExercise
 from engine.i18n import number, tr
 from engine.planning.bellman import Q_FROM_V
 from engine.process.planning_progress import Backup
 
 _MAP_HEIGHT = 200
+_LOW_MAP_HEIGHT = 150
+_FEW_ROWS = 13  # of outcomes; with more, the map is low, so that the sheet still fits a page
 _MAX_ROWS = 20  # of one table; a longer one is divided between two states, so that it can go on to another page
-_SHORT_NAME = 8  # characters; with longer names, the outcomes are set smaller
 _V = Term("V(s)", Role.OLD)
 
 
 def questions(exercise: SweepExercise) -> Iterator[Drawing]:
     """The student's sheet, below its heading."""
     yield blocks.rule_box(_formulas(exercise), exercise, with_notes=True)
-    yield from blocks.with_map(exercise, text_block(_given_tables(exercise), shrink_wrap=True), _MAP_HEIGHT)
+    n_rows = sum(map(len, exercise.model.values()))
+    map_height = _MAP_HEIGHT if n_rows <= _FEW_ROWS else _LOW_MAP_HEIGHT
+    yield from blocks.with_map(exercise, text_block(_given_tables(exercise), shrink_wrap=True), map_height)
     label = exercise.world.state_label
     next_question = 1
     if exercise.is_round:
@@ -90,6 +93,8 @@ def _task(exercise: SweepExercise) -> str:
     else:
         sentences = [tr("Make one sweep over these states. Every sum uses the values at the start, never a new one.")]
     sentences.append(tr("Each outcome gives its probability P, the next state s′ and the expected reward R."))
+    if any(not exercise.world.actions_of(term.next_state) for each in exercise.backups for term in each.terms):
+        sentences.append(tr("† marks a terminal state."))
     return " ".join(sentences)
 
 
@@ -151,9 +156,9 @@ def _outcomes(world: World, outcomes: Sequence[Outcome]) -> str:
     for probability, next_state, reward in outcomes:
         name = world.state_label(next_state)
         if not world.actions_of(next_state):
-            name += f" [{tr('terminal')}]"
+            name += "†"
         texts.append(unbroken(f"({weight(probability)[0]}; {name}; {number(reward, GIVEN_FIGURES)})"))
-    is_long = any(len(world.state_label(outcome.next_state)) > _SHORT_NAME for outcome in outcomes)
+    is_long = any(len(world.state_label(outcome.next_state)) > SHORT_NAME for outcome in outcomes)
     return f'<span style="font-size:{10 if is_long else 12}px">{" &nbsp; ".join(texts)}</span>'
 
 

@@ -20,6 +20,7 @@ from engine.process.planning_progress import ActionSum, Backup, BackupTerm
 from engine.settings import Settings
 
 GIVEN_FIGURES = 8  # of a reward or a value on a sheet
+SHORT_NAME = 8  # characters; an outcome with a longer name takes the room of two
 _MAX_TERMS = 48  # in the sums of one state; and in those of a whole sheet, unless its length is given
 _USUAL_SUMS = 16
 _USUAL_STATES = 6
@@ -112,7 +113,8 @@ class SweepExercises:
         endings = np.flatnonzero(np.append(world.terminal, True)[outcomes.next_state])
         can_end = np.zeros(world.size, bool)
         can_end[np.searchsorted(firsts, endings, side="right") - 1] = True
-        kinds = (offers_choice & can_end, offers_choice, self._is_short & can_end, self._is_short)
+        fits = offers_choice & (world.available.sum(axis=1) <= _USUAL_SUMS // 2)
+        kinds = (fits & can_end, fits, offers_choice & can_end, offers_choice, self._is_short & can_end, self._is_short)
         self._first_states = np.flatnonzero(next(kind for kind in kinds if kind.any()))
 
     def draw(self) -> SweepExercise:
@@ -182,7 +184,11 @@ class SweepExercises:
         sums = [len(outcomes) for actions in states for outcomes in actions.values()]
         if not (self.planner.maximises or self.planner.improves):  # only the policy's action is summed
             sums = [max(map(len, actions.values())) for actions in states]
-        return len(sums) > _USUAL_SUMS or sum(sums) > _MAX_TERMS
+        reached = (each.next_state for actions in states for outcomes in actions.values() for each in outcomes)
+        room = _MAX_TERMS
+        if any(state != self.world.end and len(self.world.states[state]) > SHORT_NAME for state in reached):
+            room //= 2
+        return len(sums) > _USUAL_SUMS or sum(sums) > room
 
     def _sweep(self, world: World, model: Model, policy: Mapping[int, int], values: Floats) -> Iterator[Backup]:
         """Back up each state in turn. In place, that changes `values`."""
