@@ -1,4 +1,4 @@
-"""The web page as a student uses it, in a real Chromium with no network. Skipped where none is installed."""
+"""The web page as a student uses it, in a real Chromium with no network. It needs Chromium and Playwright."""
 
 import shutil
 
