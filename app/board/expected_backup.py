@@ -47,6 +47,8 @@ def _paint_branches(
     y = rect.bottom() - size * 4.2
     if places < len(outcomes):
         outcomes = sorted(outcomes, key=lambda outcome: -outcome.times)[: places - 1]
+        painter.setPen(draw.pen(colours.line, size / 12))
+        painter.drawLine(top, QPointF(left + (places - 1) * spacing, y - size * 0.4))
         draw.text(painter, left + (places - 1) * spacing, y, "…", size, colours.faint)
     room = spacing / (size * draw.DIGIT) - 2.2
     for index, outcome in enumerate(outcomes):

@@ -126,14 +126,17 @@ def paint_counts(
 
     has_truth = any(row.true_probability is not None for row in rows)
     shades = [colours.ink, colours.ink, colours.roles["probability"], colours.roles["reward"]]
-    groups = [(tr("Model"), 2.5)]
+    groups = [(tr("Model"), 2)]
     if has_truth:
         shades += shades[2:]
-        groups.append((tr("World"), 4.5))
-    width = rect.width() / len(shades)
-    places = [rect.left() + (index + 0.5) * width for index in range(len(shades))]
+        groups.append((tr("World"), 4))
+    names = [draw.text_width(world.state_label(row.next_state)[:40], pixels) + pixels / 2 for row in rows]
+    name_width = min(max([rect.width() / len(shades), *names]), rect.width() * 0.34)
+    width = (rect.width() - name_width) / (len(shades) - 1)
+    left = rect.left() + name_width
+    places = [left - name_width / 2, *(left + (index + 0.5) * width for index in range(len(shades) - 1))]
     for text, index in groups:
-        x = rect.left() + (index + 0.5) * width
+        x = left + index * width
         draw.text(painter, x, y + spacing, text, pixels, colours.ink)
         painter.setPen(draw.pen(colours.line, 1))
         painter.drawLine(QPointF(x - width * 0.85, y + spacing * 1.5), QPointF(x + width * 0.85, y + spacing * 1.5))
@@ -142,7 +145,7 @@ def paint_counts(
         draw.text(painter, x, y, head, pixels, shade, italic=True)
 
     most = max(1, int(rect.height() / spacing + 0.01) - _HEAD_ROWS)
-    table = [_cells(world, row, width, pixels) for row in rows[:most]]
+    table = [_cells(world, row, name_width, width, pixels) for row in rows[:most]]
     if len(rows) > most:
         table[-1] = ["…"]
     for cells in table:
@@ -151,12 +154,12 @@ def paint_counts(
             draw.text(painter, x, y, cell, pixels, shade)
 
 
-def _cells(world: World, row: ModelRow, width: float, pixels: float) -> list[str]:
+def _cells(world: World, row: ModelRow, name_width: float, width: float, pixels: float) -> list[str]:
     room = width * 0.95 / (pixels * draw.DIGIT)
     times = count(row.times)
     if len(times) > room:
         times = draw.fit_number(row.times, room)
-    cells = [draw.elided(world.state_label(row.next_state), pixels, width * 1.1), times]
+    cells = [draw.elided(world.state_label(row.next_state), pixels, name_width), times]
     for probability, reward in ((row.probability, row.reward), (row.true_probability, row.true_reward)):
         cells.append(number(round(probability or 0.0, 2)))
         cells.append("—" if reward is None else draw.fit_number(reward, room, 3))

@@ -117,6 +117,8 @@ def _print_updates(replay: Replay, rows: list[StepRow]) -> None:
     if replay.steps[0].alpha is not None:
         alpha = "α from the table"
     title = f"{settings.rule.title}, {alpha}, γ = {settings.gamma}"
+    if not settings.uses("alpha"):
+        title = f"{settings.rule.title}, γ = {settings.gamma}"
     header = ["step", "episode", "state", "action", "reward", "next state", "old", "target", "new", ""]
     table = [cells for row in rows[:MAX_ROWS] for cells in _cells(row, replay.world)]
     if not replay.world.has_actions:

@@ -29,7 +29,7 @@ from engine.core.saved_arrays import MAX_COUNT, require
 from engine.core.setting import Options
 from engine.errors import InputError
 from engine.formula.pseudo_code import CodeLine, Stage
-from engine.formula.rounding import bracketed, equals_sign, figures_of_step
+from engine.formula.rounding import bracketed, equals_sign
 from engine.formula.symbols import entry_sign, state_sign
 from engine.formula.terms import Line, Role, Term, line, plain
 from engine.i18n import N_, count, number, tr
@@ -306,15 +306,14 @@ class Successor(BootstrapsOnMax):
         if self.can_ask(step):
             reason = tr("w({state}) stays {reward}, so Q moves as M does.", **fields)
         else:
-            shown = figures_of_step(_as_q_learning(step))
-            future = "" if step.terminal else f" + {shown.gamma} · <next>"
+            future = "" if step.terminal else f" + {number(step.gamma)} · <next>"
             total = line(
-                f"<name> ← <old> + {shown.alpha} · [ <w>{future} − <again> ] + <visits> · <change> <sign> <new>",
+                f"<name> ← <old> + {number(step.alpha)} · [ <w>{future} − <again> ] + <visits> · <change> <sign> <new>",
                 name=total[0],
-                old=Term(shown.old, Role.OLD),
-                w=Term(shown.reward, Role.REWARD),
-                next=Term(bracketed(shown.next_value), Role.NEXT_VALUE),
-                again=Term(bracketed(shown.old), Role.OLD),
+                old=Term(number(step.old), Role.OLD),
+                w=Term(number(numbers.old_reward), Role.REWARD),
+                next=Term(bracketed(number(step.next_value)), Role.NEXT_VALUE),
+                again=Term(bracketed(number(step.old)), Role.OLD),
                 visits=number(numbers.new_visits),
                 change=Term(numbers.change, Role.REWARD),
                 sign=equals_sign(step.old, step.next_value, step.new, *numbers),
