@@ -137,6 +137,7 @@ class ArmsChart:
 
     def paint(self, painter: QPainter) -> None:
         """Paint the whole chart."""
+        self._stripes(painter)
         self._pulled_column(painter)
         self.plot.paint_levels(painter, self._written_levels(), self.size)
         for arm in self.all_arms:
@@ -157,6 +158,14 @@ class ArmsChart:
     def _column(self, arm: int) -> QRectF:
         bottom = self.area.bottom() - self.size * 0.15
         return QRectF(QPointF(self.plot.x(arm - 0.5), self.plot.rect.top()), QPointF(self.plot.x(arm + 0.5), bottom))
+
+    def _stripes(self, painter: QPainter) -> None:
+        """Where neighbours' numbers nearly touch, a shade behind every other arm's keeps them apart."""
+        if self.rows and self.plot.pitch < self.number_size * 3:
+            for arm in self.all_arms[::2]:
+                box = self._column(arm)
+                box.setTop(self.names_y + self.size * 0.8)
+                painter.fillRect(box, colour(self.colours.hairline, 150))
 
     def _pulled_column(self, painter: QPainter) -> None:
         if self.arms.pulled is not None:
@@ -243,7 +252,11 @@ class ArmsChart:
             x = self.plot.x(arm)
             text = draw.elided(name, self.size, room, bold=True)
             shade = self.colours.ink
-            if self.arms.best >> arm & 1:
+            is_best = self.arms.best >> arm & 1
+            if is_best and every > 1:  # a box would cover its neighbours' names
+                dot = QPointF(x, self.names_y - self.size * 0.8)
+                draw.disc(painter, dot, min(pitch * 0.4, self.size * 0.25), colour(self.colours.roles["policy"]))
+            elif is_best:
                 shade = self.colours.danger if self.arms.wrong else self.colours.roles["policy"]
                 width = min(pitch * 0.92, max(self.size * 2, draw.text_width(text, self.size, True) + self.size))
                 painter.setPen(draw.pen(shade, max(1.0, self.size / 12), dashed=self.arms.wrong))
