@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from app.cli.options import Count, json_option, language_option, note_unused, setting_options
-from app.cli.output import print_json
+from app.cli.output import note, print_json
 from app.export.figure import headless_application
 from app.export.worksheet.files import WorksheetFiles
 from engine import i18n
@@ -66,6 +66,8 @@ def command(
     i18n.set_language(language)
     class_set = make_class_set(load_world(source), changes, steps, copies)
     note_unused((name for name in changes if name != "seed"), class_set.settings)
+    for kept in files.keep_earlier_keys(class_set):
+        note(f"The key of the earlier sheets is kept as {kept}.")
     finish(files.write(class_set, two_sided=two_sided, with_key=with_key))
     seed = class_set.settings.seed
     if as_json:

@@ -189,6 +189,17 @@ def test_a_refusal_leaves_every_file_as_it_was(name, content, line, cause):
     assert Path(name).read_text(encoding="utf-8") == content
 
 
+def test_the_keys_of_earlier_sheets_are_kept_unless_they_are_the_same():
+    run("cliff s.pdf --seed 1")
+    first = Path("s-key.csv").read_bytes()
+    run("cliff s.pdf --seed 1")
+    assert not list(Path().glob("*earlier*"))
+    assert "s-key-earlier-1.pdf" in run("cliff s.pdf --seed 2").stderr
+    run("cliff s.pdf --seed 3")
+    assert Path("s-key-earlier-1.csv").read_bytes() == first
+    assert len(list(Path().glob("*earlier*"))) == 4
+
+
 def open_dialog(lecturer):
     lecturer.action("export_worksheet").trigger()
     return next(dialog for dialog in lecturer.window.findChildren(WorksheetDialog) if dialog.isVisible())

@@ -1,6 +1,7 @@
 """The three files of a class set: the sheets, the keys and the table for marking. Qt is loaded only to write them."""
 
 import csv
+import itertools
 import os
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack
@@ -40,18 +41,32 @@ class WorksheetFiles(NamedTuple):
         if holds_data(self.answers) and not _is_table_of_answers(_head(self.answers)):
             raise other_kind(self.answers)
 
+    def keep_earlier_keys(self, class_set: ClassSet) -> list[Path]:
+        """Rename the keys of other sheets, which a class may already hold, and return their new paths."""
+        earlier = [path for path in (self.keys, self.answers) if holds_data(path)]
+        if self.answers in earlier and self.answers.read_bytes() == _answers(class_set):
+            return []
+        for number in itertools.count(1):
+            kept = [path.with_stem(f"{path.stem}-earlier-{number}") for path in earlier]
+            if not any(path.exists() for path in kept):
+                break
+        return [path.rename(new) for path, new in zip(earlier, kept, strict=True)]
+
     def write(self, class_set: ClassSet, *, two_sided: bool, with_key: bool) -> Generator[float, None, None]:
         """Write all three in the language in use, yielding the share done. None is replaced until all are drafted."""
         from app.export.worksheet.documents import keys_pdf, sheets_pdf
 
         sheets = yield from as_part(sheets_pdf(class_set, two_sided=two_sided, with_key=with_key), 0, 0.5)
         keys = yield from as_part(keys_pdf(class_set), 0.5, 1)
-        answers = csv_text(class_set.answer_rows()).encode("utf-8-sig")  # without the mark, Excel misreads accents
         with ExitStack() as drafts:
-            for path, content in zip(self, (sheets, keys, answers), strict=True):
+            for path, content in zip(self, (sheets, keys, _answers(class_set)), strict=True):
                 file = drafts.enter_context(atomic_file(path))
                 file.write(content)
                 file.flush()
+
+
+def _answers(class_set: ClassSet) -> bytes:
+    return csv_text(class_set.answer_rows()).encode("utf-8-sig")  # without the mark, Excel misreads accents
 
 
 def _head(path: Path) -> bytes:
