@@ -329,7 +329,7 @@ class Cells:
                     shade = colours.roles[scene.marks.get(item, "plain")]
                     draw.text(painter, x, y + offset * small, *draw.fit_number_and_size(half, room, small), shade)
             elif role := scene.marks.get(item):
-                text, size = draw.fit_number_and_size(value, room, self.font_size)
+                text, size = draw.fit_number_and_size(value, room, self.font_size, keep=3 if abs(value) >= 1 else 2)
                 width = draw.text_width(text, size, bold=True) + size * 0.6
                 size = max(size * min(0.95, max(0.8, room / width)), min(size, draw.min_font_size()))
                 draw.pill(painter, x, y, text, size, colours.roles[role])

@@ -72,18 +72,19 @@ def fit_number(value: float, room: float, figures: int = 4) -> str:
     return "…"
 
 
-def fit_number_and_size(value: float, width: float, pixels: float) -> tuple[str, float]:
-    """The text and font size that fit a number in a width. The font shrinks a little to keep two figures."""
-    return _fitted(value, width, pixels, (theme.em(), localised("0.5")))
+def fit_number_and_size(value: float, width: float, pixels: float, keep: int = 2) -> tuple[str, float]:
+    """The text and font size that fit a number in a width. The font shrinks, if it can, to `keep` so many figures."""
+    return _fitted(value, width, pixels, keep, (theme.em(), localised("0.5")))
 
 
 @functools.lru_cache(maxsize=8192)
-def _fitted(value: float, width: float, pixels: float, style: tuple[int, str]) -> tuple[str, float]:
+def _fitted(value: float, width: float, pixels: float, keep: int, style: tuple[int, str]) -> tuple[str, float]:
     """`style` is the window's type size and a sample of its numbers, on which the result also depends."""
     room = width / (pixels * DIGIT)
-    short = next(_number_formats(value, 2))
-    if room < _digits(short) and (smaller := pixels * room / _digits(short)) >= min_font_size() * 0.9:
-        return localised(short), smaller
+    for kept in range(keep, 1, -1):
+        short = next(_number_formats(value, kept))
+        if room < _digits(short) and (smaller := pixels * room / _digits(short)) >= min_font_size() * 0.9:
+            return localised(short), smaller
     figures = 3
     if pixels >= theme.em(1.2):
         figures = 4
