@@ -153,7 +153,7 @@ def test_mutated_members_give_a_run_or_a_refusal(path, kind):
         ("q-learning", "run", "episode_steps", 25),
         ("q-learning", "run", "n_updates", -1),
         ("q-learning", "run", "epsilon", 2),
-        ("q-learning", "run", "reason", 6),
+        ("q-learning", "run", "reason", 9),
         ("q-learning", "q", None, np.nan),
         ("q-learning", "last_step", "next_state", 12),
         ("q-learning", "last_step", "action", 4),
