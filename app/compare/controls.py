@@ -118,7 +118,7 @@ class Controls(Card):
         """Show the selected set-up's settings. With "all", each comes from the first set-up that uses it."""
         plan = self.controller.plan
         settings = plan.setups[self.selected_setup or 0]
-        self.rates.show_settings(settings)
+        self.rates.show_settings(settings, plan.world)
         self.form.show_settings(settings, plan.world)
         self.algorithm.show_value(settings.algorithm)
         self.algorithm.setVisible(self.selected_setup is not None)

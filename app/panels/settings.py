@@ -22,13 +22,14 @@ from engine.core.records import StepRecord
 from engine.i18n import N_, number, tr
 from engine.settings import SCHEDULE_HELP, SCHEDULES, SETTINGS, Settings
 
-RATES = {"alpha": N_("Learning rate"), "gamma": N_("Discount"), "epsilon": N_("Exploration")}
+RATES = {"alpha": N_("Learning rate"), "gamma": N_("Discount"), "epsilon": N_("Exploration"), "c": N_("Bonus")}
 MORE = tuple(name for name in SETTINGS if name not in RATES and name != "algorithm")
 _CONSTANT = "constant"
 _SCHEDULE_LABELS = {"alpha": N_("α schedule"), "epsilon": N_("ε schedule")}
 _SCHEDULE_TIP = N_("Keep the slider's number, or let it fall as learning goes on.")
-_ABOUT_CHOOSING = ("behaviour", "epsilon", "epsilon_decay", "temperature", "until_stable")
+_ABOUT_CHOOSING = ("behaviour", "epsilon", "epsilon_decay", "temperature", "c", "until_stable")
 _BOX_EMS = 4.6
+_SLIDER_END = 4  # for a setting that may be larger; its box takes any value
 
 
 def in_use(name: str, settings: Settings, world: World | None) -> bool:
@@ -70,7 +71,7 @@ class SliderRow(QWidget):
 
 
 class Rates(QWidget):
-    """A slider and a box for each of α, γ and ε."""
+    """A slider and a box for each of α, γ, ε and UCB's c."""
 
     changed = Signal(dict)
 
@@ -80,8 +81,9 @@ class Rates(QWidget):
         self.sliders: dict[str, Slider] = {}
         self.boxes: dict[str, NumberBox] = {}
         for name, title in RATES.items():
-            slider = Slider(100)
-            box = NumberBox(0, 1, ems=_BOX_EMS)
+            high = SETTINGS[name].high
+            slider = Slider(round(100 * min(high, _SLIDER_END)))
+            box = NumberBox(0, high, ems=_BOX_EMS)
             box.setObjectName(name)
             slider.valueChanged.connect(partial(self._slid, name))
             box.valueChanged.connect(partial(self._typed, name))

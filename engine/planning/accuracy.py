@@ -105,6 +105,8 @@ def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
         return ""
     if snapshot.settings.predicts:  # the policy is given, and not learned
         return ""
+    if snapshot.world.is_bandit:  # a verdict would give away the hidden means
+        return ""
     if overestimate_note(snapshot, truth.target):
         return "✕ " + tr("Settled above the truth")
     faults = np.flatnonzero(accuracy.faults)
