@@ -82,6 +82,8 @@ class SetValue:
 class SetPolicy:
     """Make the policy table take one action in a state. Value iteration, which has no table, refuses it.
 
+    A policy gradient's preferences there are set to make the action nearly certain.
+
     Attributes:
         state: The state's number.
         action: The slot of an action that is available in it.

@@ -46,12 +46,14 @@ class GraphPainting:
             column.paint(self.painter, place, self.area, self.scene)
 
     def arrow(self, link: Link) -> None:
-        """Draw a link, highlighted if the policy takes it or the agent has just done so."""
+        """Draw a link, highlighted if the policy or the last step takes it, or if its reward is in the target."""
         scene = self.scene
         colours = self.colours
         step = self.scene.snapshot.last_step
         if link[:2] in pairwise(scene.path):
             self.painter.strokePath(link.curve, draw.pen(colours.roles["policy"], self.radius * 0.6, alpha=80))
+        if link[:2] in pairwise(scene.return_path):
+            self.painter.strokePath(link.curve, draw.pen(colours.roles["reward"], self.radius * 0.6, alpha=70))
         if step and scene.marks and scene.stage >= Stage.MOVE and (step.state, step.next_state) == link[:2]:
             self.painter.strokePath(link.curve, draw.pen(colours.agent, self.radius * 0.45, alpha=200))
         policy, greedy = scene.arrows(link.state)

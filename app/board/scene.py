@@ -33,8 +33,13 @@ class BoardItem(NamedTuple):
     action: int | None = None
 
     def action_in(self, snapshot: Snapshot) -> int | None:
-        """The action whose value is meant. A rule that only predicts keeps a state's V under its first action."""
+        """The action whose value is meant. A rule that only predicts keeps a state's V under its first action.
+
+        Where only a policy is learned, a state stands for its likeliest action.
+        """
         actions = list(snapshot.world.actions_of(self.state).values())
+        if actions and not snapshot.settings.learns_values and (row := snapshot.row_of(self.state)) is not None:
+            return snapshot.best_actions(row)[0] if self.action is None else self.action
         if actions and snapshot.settings.shows_v:
             return actions[0]
         return self.action
@@ -96,7 +101,7 @@ class Scene:
         view = self.view
         if VIEWS[self.view].needs_truth and self.truth is None:
             view = "q"
-        if view in ("q", "v") and not self.snapshot.settings.learns_values:
+        if view in ("q", "v", "error") and not self.snapshot.settings.learns_values:
             return "policy"
         if self.state_map is not None:
             return "map"
@@ -155,6 +160,8 @@ class Scene:
             return self.truth.values
         if self.truth is not None and self.mode == "error":
             return (self.snapshot.values - self.truth.values).round(_ERROR_PLACES)
+        if not self.snapshot.settings.learns_values:  # those of the start, or of an earlier algorithm, mean nothing
+            return np.zeros_like(self.snapshot.values)
         return self.snapshot.values
 
     @cached_property

@@ -98,12 +98,16 @@ def print_values(snapshot: Snapshot) -> None:
         actions = world.actions_of(state)
         q = [float(by_action[state, actions[name]]) if name in actions else None for name in used]
         policy = ", ".join(world.action_name(state, slot) for slot in snapshot.policy_actions(state))
-        cells: list[object] = [world.states[state], *q, float(snapshot.values[state])]
+        cells: list[object] = [world.states[state], *q]
+        if snapshot.settings.learns_values:
+            cells.append(float(snapshot.values[state]))
         if shows_policy:
             cells.append(policy or "(terminal)")
         return cells
 
-    header = ["state", *map(heading.format, used), "value"]
+    header = ["state", *map(heading.format, used)]
+    if snapshot.settings.learns_values:
+        header.append("value")
     if shows_policy:
         header.append("policy")
     print_table(header, map(row, states))

@@ -24,6 +24,8 @@ from engine.settings import LEARNERS_SETTINGS
 from engine.tables.implied_world import ACTION_READINGS
 from engine.worlds import load_world
 
+_SYMBOLS = {"n": "n", "lambda": "λ", "alpha_v": "αᵥ"}  # of the settings that a title states, beside α and γ
+
 
 @click.command("replay")
 @click.argument("sources", metavar="[WORLD] STEPS.csv", nargs=-1, required=True)
@@ -119,7 +121,13 @@ def _print_updates(replay: Replay, rows: list[StepRow]) -> None:
     title = f"{settings.rule.title}, {alpha}, γ = {settings.gamma}"
     if not settings.uses("alpha"):
         title = f"{settings.rule.title}, γ = {settings.gamma}"
-    header = ["step", "episode", "state", "action", "reward", "next state", "old", "target", "new", ""]
+    for name, symbol in _SYMBOLS.items():
+        if settings.uses(name):
+            title += f", {symbol} = {settings.get(name)}"
+    target = "target"
+    if any(update.gradient is not None for row in rows for update in row.updates):
+        target = "target or signal"
+    header = ["step", "episode", "state", "action", "reward", "next state", "old", target, "new", ""]
     table = [cells for row in rows[:MAX_ROWS] for cells in _cells(row, replay.world)]
     if not replay.world.has_actions:
         column = header.index("action")
@@ -142,7 +150,7 @@ def _print_batch(replay: BatchReplay) -> None:
 
 
 def _print_sums(replay: Replay, solution: WorkedSolution) -> None:
-    click.echo(f"\n{plain(rule_line(replay.settings))}\n")
+    click.echo(f"\n{plain(rule_line(replay.settings, replay.world))}\n")
     for line in range(min(len(solution), MAX_ROWS)):
         click.echo(solution[line].text())
     if len(solution.steps) < len(replay.records):
@@ -167,9 +175,13 @@ def _cells(row: StepRow, world: World) -> Iterator[list[object]]:
     for update in row.others:
         if update.new == update.old:
             continue
-        names = [world.states[update.state], world.action_name(update.state, update.action)]
+        names: list[object] = [world.states[update.state], world.action_name(update.state, update.action)]
         next_state = None
         target = None
+        if algorithm.learns_v and update.gradient is None:
+            names[1] = None
+        if any(other.gradient is not None for other in row.updates):
+            target = update.target
         if update.next_state is not None:  # it comes of a step of its own, and so has a target of its own
             next_state = world.state_name(update.next_state)
             target = update.target

@@ -10,7 +10,7 @@ from app.board import draw
 from app.board.comparison_chart import letter
 from app.compare.controller import CompareController
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
-from app.screens.switcher import title_in
+from app.screens.topics import add_worlds
 from app.style import theme
 from app.style.retranslation import menu_text, set_texts
 from app.widgets.buttons import button, menu_button, quiet_button
@@ -22,7 +22,7 @@ from engine.core.mdp import World
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.i18n import N_, tr
 from engine.lessons.file import MAX_ON_SCREEN
-from engine.worlds import built_in_worlds, load_world
+from engine.worlds import load_world
 
 
 class Controls(Card):
@@ -159,8 +159,7 @@ class Controls(Card):
             text = tr("From the board: {title}", title=title)
             self.world_menu.addAction(menu_text(text), partial(self.controller.set_world, world))
             self.world_menu.addSeparator()
-        for name, path in built_in_worlds().items():
-            self.world_menu.addAction(menu_text(title_in(path)), partial(self._open_world, name))
+        add_worlds(self.world_menu, self._open_world)
 
     def _open_world(self, name: str) -> None:
         self.controller.set_world(load_world(name))

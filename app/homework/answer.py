@@ -45,7 +45,7 @@ def work_out(draft: Draft, world: World | None) -> Chunked[Answer]:
     if isinstance(replay, BatchReplay):
         solution = BatchSolution(replay.settled, records, replay.world)
         return Answer(solution.rule, solution, q, replay.notes)
-    rule = rule_line(replay.settings)
+    rule = rule_line(replay.settings, replay.world)
     return Answer(rule, WorkedSolution(records, replay.world), q, replay.notes)
 
 

@@ -75,13 +75,15 @@ class Legend(QWidget):
     def refresh(self) -> None:
         snapshot = self.view_state.snapshot
         has_q = snapshot is None or (snapshot.world.has_actions and not snapshot.settings.shows_v)
+        has_values = snapshot is None or snapshot.settings.learns_values
         shown = self.view_state.view
         if shown == "q" and not has_q:
             shown = "v"
-        if shown == "v" and snapshot and not snapshot.settings.learns_values:
+        if shown in ("v", "error") and not has_values:
             shown = "policy"
         self.chooser.setText(tr("View: {view}", view=tr(VIEWS[shown].title)))
         self.views[shown].setChecked(True)
         self.views["q"].setEnabled(has_q)
-        for view in ("truth", "error"):
-            self.views[view].setEnabled(not self.view_state.truth_hidden)
+        self.views["v"].setEnabled(has_values)
+        self.views["truth"].setEnabled(not self.view_state.truth_hidden)
+        self.views["error"].setEnabled(has_values and not self.view_state.truth_hidden)

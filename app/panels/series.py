@@ -13,7 +13,7 @@ from engine.commands import ChangeWorld, Configure, Improve
 from engine.core.mdp import Floats
 from engine.core.records import Evaluation
 from engine.formula.pseudo_code import Stage
-from engine.formula.symbols import entry_sign
+from engine.formula.symbols import entry_sign, probability_sign
 from engine.i18n import count, tr
 from engine.process.snapshot import Snapshot
 
@@ -116,5 +116,8 @@ def value_series(scene: Scene, asking: bool = False) -> Series | None:
     shown = slice(None)
     if scene.stage != Stage.UPDATE:
         shown = slice(-1)  # the last point would give the answer away
+    if watched.of_policy:
+        title = tr("{name} by step", name=probability_sign(scene.world, state, action))
+        return Series(title, tr("Step"), watched.steps[shown], watched.values[shown], spans=(0.0, 1.0))
     title = tr("{name} by step", name=entry_sign(scene.world, state, action, on_v))
     return Series(title, tr("Step"), watched.steps[shown], watched.values[shown], level)

@@ -111,7 +111,8 @@ class Rates(QWidget):
         if step is not None:
             used["epsilon"] = step.epsilon
             if step.update is not None:  # a rule that waits for a return has none in most steps
-                used["alpha"] = step.update.alpha
+                of_actor = (update for update in step.updates if update.gradient is not None)
+                used["alpha"] = next(of_actor, step.update).alpha  # a critic has a rate of its own
         for name in SCHEDULES:
             if _schedule(name, settings) and name in used:
                 self.rows[name].show_last(used[name])

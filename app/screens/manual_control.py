@@ -81,7 +81,7 @@ class ManualControl(QObject):
         snapshot = self.view_state.snapshot
         if snapshot is None or (action := item.action_in(snapshot)) is None:
             return
-        if (shown := snapshot.row_of(item.state)) is None:
+        if (shown := snapshot.row_of(item.state)) is None or not snapshot.settings.learns_values:
             return
         learns_v = snapshot.settings.shows_v
         self._edited = BoardItem(item.state, action)
@@ -132,7 +132,9 @@ class ManualControl(QObject):
         menu.addSeparator()
         learns_v = snapshot.settings.shows_v
         slots = list(names)
-        if learns_v:  # the state's one value is kept under its first action
+        if not snapshot.settings.learns_values:
+            slots = []
+        elif learns_v:  # the state's one value is kept under its first action
             slots = slots[:1]
         for slot in slots:
             menu.addAction(
@@ -140,7 +142,7 @@ class ManualControl(QObject):
                 partial(self.edit_value, BoardItem(state, slot)),
             )
         menu.addSeparator()
-        if snapshot.table is not None:
+        if snapshot.table is not None or (snapshot.preferences is not None and world.has_actions):
             for slot, name in names.items():
                 text = tr("Point the policy: {action}", action=name)
                 menu.addAction(text, partial(self._edit, commands.SetPolicy(state, slot)))

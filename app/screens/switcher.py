@@ -13,7 +13,7 @@ from app.control.opening import FIRST_WORLDS, Opener
 from app.screens.learn import LearnScreen
 from app.screens.screen import ScreenWidget
 from app.screens.top_bar import TopBar
-from app.screens.topics import worlds_by_topic
+from app.screens.topics import add_worlds
 from app.style import theme
 from app.style.retranslation import menu_text
 from engine.core.mdp import World
@@ -156,8 +156,6 @@ class Switcher(QObject):
                 menu.addSeparator()
         menu.addActions(self._world_actions)
         menu.addSeparator()
-        for titles in worlds_by_topic():
-            for name, title in titles.items():
-                menu.addAction(menu_text(title), partial(self.open_world, name))
-            menu.addSeparator()
+        add_worlds(menu, self.open_world)
+        menu.addSeparator()
         menu.addMenu(self._gym_menu)

@@ -15,6 +15,7 @@ from app.widgets.layout import column, row
 from engine.algorithms.base.algorithm import TargetPolicy
 from engine.errors import InputError
 from engine.explain.sums import NO_ACTIONS, RULES, written
+from engine.explain.views import NO_ESTIMATE
 from engine.formula.symbols import entry_sign
 from engine.formula.terms import Role, Term
 from engine.i18n import N_, tr
@@ -78,6 +79,8 @@ class BellmanPanel(QWidget):
         form = self.forms.currentData()
         if of_truth and truth is None:
             self._show_message(self.solver.message)
+        elif not of_truth and not snapshot.settings.learns_values:
+            self._show_message(tr(NO_ESTIMATE))
         elif truth or (snapshot.states is None and snapshot.q.size <= MAX_AT_ONCE):
             try:
                 self._show(snapshot, truth, _equation(form, item, snapshot, truth))
@@ -176,6 +179,8 @@ def _equation(form: str, item: BoardItem, snapshot: Snapshot, truth: Truth | Non
 
 def _policy_note(snapshot: Snapshot) -> str:
     settings = snapshot.settings
+    if snapshot.preferences is not None:
+        return tr("The estimate, with π the softmax of h.")
     if settings.target_policy == TargetPolicy.SOFTMAX:
         return tr("The estimate, with π the softmax of Q.")
     heads_for_greedy = settings.target_policy == TargetPolicy.GREEDY and not settings.rule.plans

@@ -14,6 +14,7 @@ from app.style.retranslation import set_texts
 from app.truth.solver import TruthSolver
 from app.widgets.layout import on_paper
 from engine.core.mdp import Floats
+from engine.explain.views import NO_ESTIMATE
 from engine.i18n import N_, number, tr
 from engine.process.base import Checkpoint
 from engine.process.snapshot import Snapshot
@@ -65,6 +66,9 @@ class ErrorCurve(QStackedWidget):
         if snapshot is None or not self.isVisible():
             return
         self.message.setText(self.solver.message)
+        if not snapshot.settings.learns_values:
+            self.message.setText(tr(NO_ESTIMATE))
+            truth = None
         self.setCurrentWidget(self.plot if truth else self.message)
         if truth is None:
             return

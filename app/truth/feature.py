@@ -14,6 +14,7 @@ from app.truth.world_sliders import WorldSliders
 from app.widgets.actions import ActionSpec
 from app.widgets.labels import FitLabel
 from app.widgets.layout import on_paper
+from engine.explain.views import NO_ESTIMATE
 from engine.i18n import N_, tr
 from engine.planning.accuracy import overestimate_note, verdict
 
@@ -83,6 +84,8 @@ class TruthFeature(QObject):
         self.caption.setVisible(view_state.view in ("truth", "error") and not view_state.truth_hidden)
         if truth is None:
             self.caption.show_text(self.solver.message)
+        elif view_state.view == "error" and view_state.snapshot and not view_state.snapshot.settings.learns_values:
+            self.caption.show_text(tr(NO_ESTIMATE))
         elif view_state.view == "error":
             self.caption.show_text(tr("The estimate minus {name}.", name=truth.name))
         else:

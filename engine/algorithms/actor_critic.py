@@ -6,6 +6,7 @@ h(s,b) ← h(s,b) + α · γᵗ · δ · (1[b = a] − π(b|s))
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from types import MappingProxyType
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
@@ -58,14 +59,17 @@ class ActorCritic(PolicyGradient, BootstrapsOnV):
         return [
             CodeLine("δ ← r + γ V(s′) − V(s)", Stage.LOOK_AHEAD),
             CodeLine("V(s) += αᵥ δ", Stage.UPDATE),
-            CodeLine("h(s,b) += α γᵗ δ (1[b = a] − π(b|s))", Stage.UPDATE),
+            CodeLine("h(s,b) += α γᵗ δ (1[b = a] − π(b|s))", Stage.UPDATE, needs_actions=True),
         ]
 
     def question(self, step: StepRecord, world: World) -> Line:
-        return tuple(term._replace(text=term.text.replace("α = ", "αᵥ = ")) for term in super().question(step, world))
+        given = super().question(_of_the_critic(step), world)
+        return tuple(term._replace(text=term.text.replace("α = ", "αᵥ = ")) for term in given)
 
     def explain_step(self, step: StepRecord, world: World) -> Working:
-        critic = super().explain_step(step, world)
+        critic = super().explain_step(_of_the_critic(step), world)
+        if not world.has_actions:
+            return critic
         for update in step.updates[1:2]:
             actor = self.explain_preference(step, update, world, "δ")
             td_error = tr("The bracket is the TD error δ, which is also the actor's signal.")
@@ -74,8 +78,13 @@ class ActorCritic(PolicyGradient, BootstrapsOnV):
 
     def explain_update(self, step: StepRecord, update: Update, world: World, since: Sequence[StepRecord]) -> Working:
         if update.gradient is None:
-            return super().explain_step(step, world)
+            return super().explain_step(_of_the_critic(step), world)
         return self.explain_preference(step, update, world, "δ")
+
+
+def _of_the_critic(step: StepRecord) -> StepRecord:
+    """αᵥ follows no schedule, so it is never written as 1/n."""
+    return replace(step, by_count=False)
 
 
 ALGORITHM = ActorCritic()

@@ -36,8 +36,8 @@ class NStepSarsa(WithNSteps, Sarsa):
     def pseudo_code(self, options: Options) -> list[CodeLine]:
         return [
             CodeLine(tr("G ← the last n rewards + γⁿ Q(s′,a′)"), Stage.LOOK_AHEAD),
-            CodeLine(tr("their first pair: Q += α [G − Q]"), Stage.UPDATE),
-            CodeLine(tr("at the end: the same for the pairs left"), Stage.UPDATE),
+            CodeLine(tr("their first step: Q += α [G − Q]"), Stage.UPDATE),
+            CodeLine(tr("at the end: the same for the steps left"), Stage.UPDATE),
         ]
 
     def return_sentence(self, step: StepRecord, n_rewards: int, world: World) -> str:

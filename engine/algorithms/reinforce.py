@@ -26,7 +26,7 @@ from engine.core.mdp import World
 from engine.core.records import StepRecord, Update
 from engine.core.setting import Options, Setting
 from engine.formula.pseudo_code import CodeLine, Stage
-from engine.formula.rounding import equals_sign
+from engine.formula.rounding import bracketed, equals_sign
 from engine.formula.symbols import entry_sign
 from engine.formula.terms import Line, Role, Term, plain
 from engine.formula.updates import discounted_sum, return_parts, toward_line
@@ -115,10 +115,15 @@ class Reinforce(PolicyGradient):
         return preference_formula((Term("(G − V(s))" if options["baseline"] else "G", Role.REWARD),))
 
     def pseudo_code(self, options: Options) -> list[CodeLine]:
-        lines = [tr("at the end, for each step t in order:"), "h(s,b) += α γᵗ G (1[b = a] − π(b|s))"]
+        lines = [
+            CodeLine(tr("keep this step and its r"), Stage.LOOK_AHEAD),
+            CodeLine(tr("at the end, for each step t in order:"), Stage.UPDATE),
+        ]
+        signal = "G"
         if options["baseline"]:
-            lines[1:] = ["δ ← G − V(s);  V(s) += αᵥ δ", "h(s,b) += α γᵗ δ (1[b = a] − π(b|s))"]
-        return [CodeLine(tr("keep s, a and r"), Stage.LOOK_AHEAD), *(CodeLine(text, Stage.UPDATE) for text in lines)]
+            signal = "δ"
+            lines.append(CodeLine("δ ← G − V(s);  V(s) += αᵥ δ", Stage.UPDATE))
+        return [*lines, CodeLine(f"h(s,b) += α γᵗ {signal} (1[b = a] − π(b|s))", Stage.UPDATE, needs_actions=True)]
 
     def question(self, step: StepRecord, world: World) -> Line:
         update = step.update
@@ -184,7 +189,7 @@ def _written_signal(step: StepRecord, update: Update, since: Sequence[StepRecord
         text += " + …"
     for other in step.updates:
         if other.gradient is None and other.delay == update.delay:
-            text = f"({text}) − ({number(other.old)})"
+            text += f" − {bracketed(number(other.old))}"
     if text != number(update.target):
         text += f" {equals_sign(update.target, *rewards)} {number(update.target)}"
     return f"{_signal(step)} = {text}."

@@ -2,7 +2,7 @@
 
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
-from engine.explain.updates import rule_line
+from engine.explain.updates import rule_line, without_actions
 from engine.formula.pseudo_code import CodeLine, Stage
 from engine.formula.terms import plain
 from engine.i18n import tr
@@ -21,6 +21,10 @@ def pseudo_code(settings: Settings, world: World | None = None) -> list[CodeLine
             CodeLine(tr("pull a; observe r"), Stage.MOVE),
             CodeLine(plain(rule_line(settings, world)), Stage.UPDATE),
         ]
+    if world is not None and not world.has_actions:
+        own = algorithm.pseudo_code(settings.options)
+        on_values = [line._replace(text=without_actions(line.text)) for line in own if not line.needs_actions]
+        return _in_the_loop([CodeLine(tr("observe r and s′"), Stage.MOVE), *on_values])
     if algorithm.needs_next_action:
         step = [
             CodeLine(tr("a ← the action already chosen"), Stage.CHOOSE),
@@ -31,7 +35,10 @@ def pseudo_code(settings: Settings, world: World | None = None) -> list[CodeLine
     step.append(CodeLine(tr("take a; observe r and s′"), Stage.MOVE))
     if settings.switches_table:
         step.append(CodeLine(tr("if an action beats π(s′): π(s′) ← it"), Stage.SWITCH))
-    step += algorithm.pseudo_code(settings.options)
+    return _in_the_loop(step + algorithm.pseudo_code(settings.options))
+
+
+def _in_the_loop(step: list[CodeLine]) -> list[CodeLine]:
     return [
         CodeLine(tr("each episode: reduce α; s ← a start"), depth=0),
         CodeLine(tr("until it ends:"), depth=0),

@@ -10,7 +10,7 @@ from engine.core.records import Reason, StepRecord
 from engine.explain.upper_bound import upper_bound_sentence
 from engine.formula.rounding import figures_of_step
 from engine.formula.symbols import action_sign, action_word, entry_sign, state_sign
-from engine.formula.terms import Line, Role, plain
+from engine.formula.terms import Line, Role, Term, plain
 from engine.i18n import N_, number, tr
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
@@ -29,7 +29,10 @@ REASONS = {
 _WITHOUT_ACTIONS = {
     r"(max |Σ π\(a′\|s′\) )?Q[₁₂]?\(s′,.*\)": "V(s′)",
     r"Q[₁₂]?\(s,a\)": "V(s)",
-    r"e\(s,a\)": "e(s)",
+    r"\b([eNM])\(s,a\b": r"\1(s",
+    r"M\(s′,a\*": "M(s′",
+    r"\|s,a\)": "|s)",
+    r"Q[₁₂]?": "V",
 }
 
 _IN_A_BANDIT = {
@@ -78,6 +81,11 @@ def _as_read_in(world: World | None, rule: Line) -> Line:
     if world is None or world.has_actions:
         return rule
     return _rewritten(rule, _WITHOUT_ACTIONS)
+
+
+def without_actions(text: str) -> str:
+    """Symbols about Q and actions, as they read in a world with no actions."""
+    return plain(_rewritten((Term(text),), _WITHOUT_ACTIONS))
 
 
 def _rewritten(terms: Line, replacements: Mapping[str, str]) -> Line:

@@ -19,6 +19,8 @@ def upper_bound_sentence(snapshot: Snapshot) -> str:
     step = snapshot.last_step
     if step is None or step.reason != Reason.UPPER_BOUND or (row := snapshot.row_of(step.state)) is None:
         return ""
+    if not snapshot.world.has_actions:
+        return ""
     chosen_before_an_update = LEARNERS[step.algorithm].needs_next_action and step.episode_steps > 1
     edited = any(logged.step >= step.number - 1 for logged in snapshot.history.edits)
     if chosen_before_an_update or edited or step.n_updates > len(step.updates):

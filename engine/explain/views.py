@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from engine.i18n import N_
 
+NO_ESTIMATE = N_("This method learns a policy and no values. With a baseline it learns V too.")
+
 
 class View(NamedTuple):
     """One choice of what the board shows."""

@@ -20,3 +20,4 @@ class CodeLine(NamedTuple):
     text: str
     stage: Stage | None = None
     depth: int = 1
+    needs_actions: bool = False  # it is left out in a world with none

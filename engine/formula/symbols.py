@@ -39,3 +39,10 @@ def entry_sign(world: World, state: int, action: int, on_v: bool = False, table:
     if sign.isdigit():  # with decimal commas, 16,5 would be one number
         sign = " " + sign
     return f"Q{table}({name},{sign})"
+
+
+def probability_sign(world: World, state: int, action: int) -> str:
+    """Such as `π(→|s1)`."""
+    if world.is_bandit:
+        return f"π({action_sign(world, state, action)})"
+    return f"π({action_sign(world, state, action)}|{state_sign(world, state)})"

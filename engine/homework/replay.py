@@ -13,7 +13,7 @@ from engine.core.work import Progress, finish, paced
 from engine.errors import InputError
 from engine.homework.records import StepRecords
 from engine.homework.script import Script, StepLog, feeder_for
-from engine.i18n import tr, trn
+from engine.i18n import N_, tr, trn
 from engine.learning.learner import Learner
 from engine.learning.state import LogSize
 from engine.process.base import Goal
@@ -58,6 +58,9 @@ class Replay:
         exercise = read_replay_input(table, world=world, changes=changes, q=q, actions=actions)
         replay = cls(exercise.world, exercise.settings, exercise.steps, exercise.q)
         replay.notes += exercise.notes
+        if q is not None and LEARNERS[exercise.settings.algorithm].has_preferences:
+            note = N_("The starting table sets only V. The preferences start from the world's policy, or else at 0.")
+            replay.notes.append(tr(note))
         replay._seen_world = exercise.seen_world
         return replay
 

@@ -51,7 +51,7 @@ def _configure(learner: LearnerState, changes: Mapping[str, object]) -> None:
         if name in changes:
             learner.run[name] = getattr(settings, name)
     if settings.algorithm != before.algorithm:
-        learner.adopt(settings)
+        learner.adopt(settings, LEARNERS[settings.algorithm].rows_taken_over(learner.algorithm, learner.memory))
     elif settings.options != before.options:
         learner.adopt(settings, learner.memory.rows())
     else:
@@ -120,8 +120,9 @@ def _best_actions(learner: LearnerState, state: int) -> int:
 def _set_policy(learner: LearnerState, state: int, action: int) -> None:
     learner.world.check_entry(state, action)
     learner.table.choice[state] = action
+    learner.algorithm.policy_was_set(learner.memory, learner.world, state, action)
     _mark_unstable(learner)
-    if state == learner.state and learner.settings.acting.has_table:
+    if state == learner.state and (learner.settings.acting.has_table or learner.algorithm.has_preferences):
         _choose_again(learner)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.algorithms.base.memory import Rows
 from engine.commands import Edit
 from engine.core.layout import TERMINATED
 from engine.core.mdp import Ints
@@ -68,5 +69,9 @@ class Learner(LearnerState):
             home[: len(saved[name])] = saved[name]
         self.values.load(saved, on_v=checkpoint.settings.rule.learns_v)
         self.stepped_with = checkpoint.stepped_with
-        rows = {name.removeprefix(MEMORY): column for name, column in saved.items() if name.startswith(MEMORY)}
-        self.adopt(checkpoint.settings, rows)
+        self.adopt(checkpoint.settings, memory_rows(checkpoint))
+
+
+def memory_rows(checkpoint: Checkpoint) -> Rows:
+    """The algorithm's own memory in a learner's checkpoint."""
+    return {name.removeprefix(MEMORY): column for name, column in checkpoint.arrays.items() if name.startswith(MEMORY)}

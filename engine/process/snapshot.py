@@ -31,6 +31,7 @@ class WatchedEntry(NamedTuple):
     entry: int
     steps: Floats
     values: Floats
+    of_policy: bool = False  # they are π(a|s), since the algorithm learns no values
 
 
 class SkillPoint(NamedTuple):

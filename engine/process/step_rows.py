@@ -16,6 +16,13 @@ class StepRow(NamedTuple):
     others: tuple[Update, ...]  # the visit's further updates; or those that this step made, and that belong to no visit
 
     @property
+    def updates(self) -> tuple[Update, ...]:
+        """The entry's update, if there was one, and the others."""
+        if self.update is None:
+            return self.others
+        return self.update, *self.others
+
+    @property
     def old(self) -> float:
         """The entry's value before the update."""
         if self.update is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from engine.algorithms.registry import LEARNERS
 from engine.core.atomic import write_atomically
 from engine.core.mdp import World
-from engine.core.records import StepRecord
+from engine.core.records import StepRecord, Update
 from engine.core.suffixes import suffix_of
 from engine.i18n import tr
 from engine.process.results import row_by_name
@@ -31,7 +31,13 @@ def _update_rows(steps: Sequence[StepRecord], world: World) -> Iterator[list[Cel
     headings: list[Cell] = [tr("step"), tr("episode"), tr("state"), tr("action"), tr("reward"), tr("next state")]
     if has_next_action:
         headings.append(tr("next action"))
-    yield [*headings, tr("old"), tr("target"), tr("new")]
+    has_values = any(LEARNERS[step.algorithm].learns_values(step.options) for step in steps) or not steps
+    has_preferences = world.has_actions and any(LEARNERS[step.algorithm].has_preferences for step in steps)
+    if has_values:
+        headings += [tr("old"), tr("target"), tr("new")]
+    if has_preferences:
+        headings += [tr("old h"), tr("signal"), tr("new h")]
+    yield headings
     for row in step_rows(steps):
         step = row.step
         named = row_by_name(row, world)
@@ -41,7 +47,22 @@ def _update_rows(steps: Sequence[StepRecord], world: World) -> Iterator[list[Cel
             cells.append(world.action_title(world.action_name(step.next_state, step.next_action)))
         elif has_next_action:
             cells.append(None)
-        yield [*cells, named["old"], named["target"], named["new"]]
+        if LEARNERS[step.algorithm].has_preferences:
+            of_value = _numbers(update for update in row.updates if update.gradient is None)
+        else:
+            of_value = [named["old"], named["target"], named["new"]]
+        if has_values:
+            cells += of_value
+        if has_preferences:
+            cells += _numbers(update for update in row.updates if update.gradient is not None)
+        yield cells
+
+
+def _numbers(updates: Iterator[Update]) -> list[Cell]:
+    """The old value, the target and the new value of the first update. Of preferences, that is the action taken's."""
+    for update in updates:
+        return [update.old, update.target, update.new]
+    return [None, None, None]
 
 
 def write_table(path: Path, rows: Iterable[Sequence[Cell]], language: str | None = None) -> None:

@@ -74,6 +74,7 @@ _HEADINGS = {
     Role.WEIGHT: ("probability prob p probabilità count times frequency weight volte peso",),
     Role.REMARK: (
         "note nota comment commento remark info timestamp date data seed epsilon ε old new target vecchio nuovo",
+        "signal oldh newh segnale hvecchio hnuovo",
         "tderror delta δ return g ritorno visits visite oldq newq qold qnew greedy explore explored exploration",
         "totalreward cumulativereward cumreward episodereward episodereturn rewardtotal rewardcumulative",
     ),

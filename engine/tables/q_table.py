@@ -1,11 +1,12 @@
 """The Q table as rows of cells, to show or to write."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from engine.core.by_name import listed
-from engine.core.mdp import MAX_ACTIONS
+from engine.core.mdp import MAX_ACTIONS, Floats, Ints
+from engine.core.policy_arrays import softmax
 from engine.i18n import tr
 from engine.process.snapshot import Snapshot
 from engine.tables.headings import Role, column_called
@@ -15,7 +16,8 @@ from engine.tables.spreadsheet import Cell
 def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     """The headings, then a row for each state with a column for each action; or V, under a rule that learns no Q.
 
-    Where the states share too few actions for that, there is a row for each entry instead.
+    Where the states share too few actions for that, or the policy is learned as preferences,
+    there is a row for each entry instead.
     """
     world = snapshot.world
     names = world.states
@@ -25,7 +27,9 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
         slots = world.slots[snapshot.states]
     used = [index for index in np.unique(slots).tolist() if index >= 0]
     by_state = zip(names, listed(slots), listed(snapshot.q), strict=True)
-    if snapshot.settings.rule.learns_v or not world.has_actions:
+    if snapshot.preferences is not None and world.has_actions:
+        yield from _policy_rows(snapshot, snapshot.preferences, names, slots)
+    elif snapshot.settings.rule.learns_v or not world.has_actions:
         yield [tr("state"), tr("value")]
         yield from map(list, zip(names, listed(snapshot.values), strict=True))
     elif len(used) > MAX_ACTIONS or any(column_called(world.actions[index]) is Role.VALUE for index in used):
@@ -36,3 +40,16 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
         yield [tr("state"), *(world.action_title(world.actions[index]) for index in used)]
         for name, actions, q in by_state:
             yield [name, *map(dict(zip(actions, q, strict=True)).get, used)]
+
+
+def _policy_rows(snapshot: Snapshot, preferences: Floats, names: Sequence[str], slots: Ints) -> Iterator[list[Cell]]:
+    """A row for each entry, with its preference and its probability, and its state's V if one is learned."""
+    world = snapshot.world
+    width = 5 if snapshot.settings.learns_values else 4
+    headings: list[Cell] = [tr("state"), tr("action"), tr("preference"), tr("probability"), "V(s)"]
+    yield headings[:width]
+    columns = map(listed, (slots, preferences + 0.0, softmax(preferences, 1.0), snapshot.values))
+    for name, actions, of_state, probabilities, value in zip(names, *columns, strict=True):
+        for action, preference, probability in zip(actions, of_state, probabilities, strict=True):
+            if action >= 0:
+                yield [name, world.action_title(world.actions[action]), preference, probability, value][:width]

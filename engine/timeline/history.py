@@ -10,6 +10,7 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.work import finish
 from engine.errors import InputError
+from engine.learning.learner import Learner, memory_rows
 from engine.process.base import Checkpoint, Goal, Process
 from engine.process.snapshot import SkillPoint, WatchedEntry
 from engine.timeline.skill import SkillMeter, next_measured
@@ -43,30 +44,43 @@ def past(
 
 
 def history_of(timeline: Timeline, entry: int) -> WatchedEntry:
-    """An entry's value from the start of the run up to the present step."""
+    """An entry's value from the start of the run up to the present step; or its probability, if none is learned."""
     now = timeline.process
+    of_policy = not now.settings.learns_values
     points = []
     replay_seconds = None
     if now.world.size <= _MAX_REPLAYED_STATES:
         replay_seconds = _REPLAY_SECONDS
     for moment in past(timeline.branch, now.world, now.steps, lambda step: 1 + step // 100, replay_seconds):
-        if isinstance(moment, Checkpoint):
-            points.append((moment.step, moment.value(entry)))
-        elif moment is not None:
-            points.append((moment.steps, moment.value(entry)))
-    points.append((now.steps, now.value(entry)))
+        if moment is not None:
+            step = moment.step if isinstance(moment, Checkpoint) else moment.steps
+            points.append((step, _reading(moment, entry, of_policy)))
+    points.append((now.steps, _reading(now, entry, of_policy)))
     steps, values = np.array(points, float).T
-    return WatchedEntry(entry, steps, values)
+    known = ~np.isnan(values)
+    return WatchedEntry(entry, steps[known], values[known], of_policy)
+
+
+def _reading(moment: Process | Checkpoint, entry: int, of_policy: bool) -> float:
+    """The entry's value, or its probability. That is NaN where the algorithm of the time had no preferences."""
+    if not of_policy:
+        return moment.value(entry)
+    if isinstance(moment, Learner):
+        return moment.algorithm.probability(moment.memory.rows(), moment.world, entry)
+    assert isinstance(moment, Checkpoint)
+    return LEARNERS[moment.settings.algorithm].probability(memory_rows(moment), moment.world, entry)
 
 
 def extended(watched: WatchedEntry, timeline: Timeline) -> WatchedEntry:
     """The same history, brought up to the step where the run now stands."""
     now = timeline.process
+    if watched.of_policy == now.settings.learns_values:
+        return history_of(timeline, watched.entry)
     kept = np.flatnonzero(watched.steps < timeline.process.steps)
     kept = kept[:: 1 + len(kept) // _MAX_POINTS]
     steps = np.append(watched.steps[kept], now.steps)
-    values = np.append(watched.values[kept], now.value(watched.entry))
-    return WatchedEntry(watched.entry, steps, values)
+    values = np.append(watched.values[kept], _reading(now, watched.entry, watched.of_policy))
+    return watched._replace(steps=steps, values=values)
 
 
 def skill_of(branch: Branch, present: Process | None) -> list[SkillPoint]:

@@ -8,7 +8,7 @@ import time
 
 from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QToolButton, QWidget
 
 from app.control.session import Session
 
@@ -127,6 +127,12 @@ class Driver:
     def world_items(self):
         """The actions of the current screen's list of worlds."""
         return _items_of(self.world_menu)
+
+    def world_item(self, text):
+        """One of them, or of its submenus', by its text."""
+        self.world_items()
+        submenus = self.world_menu.findChildren(QMenu)
+        return next(item for menu in (*submenus, self.world_menu) for item in menu.actions() if item.text() == text)
 
     # Screens and features.
 

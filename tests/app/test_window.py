@@ -340,7 +340,7 @@ def test_a_grid_and_the_mouse_each_keep_their_own_run(lecturer):
     lecturer.world_items()[0].trigger()
     lecturer.wait()
     assert (lecturer.snapshot.world.name, lecturer.count("step_count")) == ("gridworld", 3)
-    next(item for item in lecturer.world_items() if item.text() == "Cat && Mouse").trigger()
+    lecturer.world_item("Cat && Mouse").trigger()
     lecturer.wait()
     assert (lecturer.snapshot.world.name, lecturer.count("step_count")) == ("cat-and-mouse", 1)
 
@@ -377,7 +377,7 @@ wait(200)
 def test_the_world_list_opens_a_world(lecturer):
     lecturer.click(lecturer.find("world"))
     menu = lecturer.world_menu
-    next(action for action in menu.actions() if action.text() == "Maze").trigger()
+    lecturer.world_item("Maze").trigger()
     menu.close()
     lecturer.wait(lambda: lecturer.find("world").text().startswith("Maze"))
 

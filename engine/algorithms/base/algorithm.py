@@ -1,5 +1,6 @@
 """The interface of an algorithm. The rest of qboard knows nothing else of any."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum
@@ -162,6 +163,7 @@ class LearningAlgorithm(Algorithm, ABC):
 
     delays_updates: ClassVar[bool] = False  # a step's own entry may be updated some steps later
     waits_for_episode_end: ClassVar[bool] = False  # it learns nothing from an episode that has not ended
+    has_preferences: ClassVar[bool] = False  # its policy is a softmax over `preferences`
     by_hand: ClassVar[bool] = True  # a table of steps tells a student which entries it updates
     target_heading: ClassVar[str] = N_("target")  # of a worksheet's column
     stop_message: ClassVar[str] = N_("The values diverge. Try replacing traces or a smaller α or λ.")  # `run.diverged`
@@ -199,12 +201,19 @@ class LearningAlgorithm(Algorithm, ABC):
         """The rows that a run starts with."""
         return self.no_rows()
 
+    def rows_taken_over(self, previous: "LearningAlgorithm", memory: Any) -> Rows | None:
+        """What it keeps of another algorithm's memory, when it takes that one's place in mid-run."""
+        return None
+
     def check_rows(self, rows: Rows) -> None:
         """Raise UnsoundError unless `memory` may be given these rows from a file. Each column is in its range."""
         require(ENTRIES, len(np.unique(rows[ENTRIES])) == len(rows[ENTRIES]))
 
     def value_was_set(self, memory: Any, state: int, action: int, value: float) -> None:
         """Bring the memory into line with a value that the user typed in."""
+
+    def policy_was_set(self, memory: Any, world: World, state: int, action: int) -> None:
+        """Bring the memory into line with an action that the user pointed the policy at."""
 
     def world_was_changed(self, memory: Any, values: ValueFunction) -> None:
         """Bring the memory and the values into line with an edited world, once both have its numbering."""
@@ -236,6 +245,10 @@ class LearningAlgorithm(Algorithm, ABC):
     def preferences(self, memory: Any, world: World, states: Ints | None) -> Floats | None:
         """By [row, slot], with NaN where there is no action, if its policy is a softmax over preferences."""
         return None
+
+    def probability(self, rows: Rows, world: World, entry: int) -> float:
+        """π(a|s) by these rows, if it `has_preferences`."""
+        return math.nan
 
     def results(self, rows: Rows, world: World) -> Mapping[str, object]:
         """The `result_names`, by the names of states and actions, for `--json` and for Python."""

@@ -25,7 +25,7 @@ from engine.core.records import StepRecord, Update
 from engine.core.saved_arrays import require
 from engine.core.setting import Options, Setting
 from engine.formula.rounding import bracketed, product_figures
-from engine.formula.symbols import action_sign, action_word, state_sign
+from engine.formula.symbols import action_sign, action_word, probability_sign, state_sign
 from engine.formula.terms import Line, Role, Term, line
 from engine.i18n import N_, tr
 from engine.native.instructions import Index
@@ -140,6 +140,7 @@ class PolicyGradient(LearningAlgorithm):
     family = POLICY_GRADIENT
     learns_v = True
     behaviour = BY_PREFERENCES
+    has_preferences = True
     by_hand = False
     result_names = ("preferences", "probabilities")
     memory_columns = MappingProxyType({"is_step": Column(0, 1), "numbers": Column()})
@@ -153,10 +154,22 @@ class PolicyGradient(LearningAlgorithm):
         preferences = np.zeros(world.slots.shape)
         for state, probabilities in world.initial_policy.items():
             available = world.available[state]
-            logs = np.log(np.where(probabilities > 0, probabilities, LEAST_PROBABILITY)[available])
-            preferences[state, available] = logs - logs.mean()
+            preferences[state, available] = _preferences_for(probabilities[available])
         entries = np.flatnonzero(preferences)
         return {ENTRIES: entries, "is_step": np.zeros(len(entries)), "numbers": preferences.flat[entries]}
+
+    def rows_taken_over(self, previous: LearningAlgorithm, memory: Actor) -> Rows | None:
+        """The policy of another policy gradient, without its episode so far."""
+        if not previous.has_preferences:
+            return None
+        rows = memory.rows()
+        return {name: column[rows["is_step"] == 0] for name, column in rows.items()}
+
+    def policy_was_set(self, memory: Actor, world: World, state: int, action: int) -> None:
+        available = world.available[state]
+        is_chosen = np.arange(world.n_actions) == action
+        preferences = memory.policy.preferences.reshape(world.slots.shape)
+        preferences[state, available] = _preferences_for(is_chosen[available].astype(float))
 
     def memory(self, rows: Rows, values: ValueFunction, options: Options) -> Actor:
         world = values.world
@@ -181,6 +194,13 @@ class PolicyGradient(LearningAlgorithm):
         if states is not None:
             rows = np.where((states < world.size)[:, None], rows[np.minimum(states, world.size - 1)], -np.inf)
         return np.where(np.isfinite(rows), rows, np.nan)
+
+    def probability(self, rows: Rows, world: World, entry: int) -> float:
+        state, action = divmod(entry, world.n_actions)
+        in_state = (rows[ENTRIES] // world.n_actions == state) & (rows["is_step"] == 0)
+        preferences = np.where(world.available[state], 0.0, np.nan)
+        preferences[rows[ENTRIES][in_state].astype(np.int64) % world.n_actions] = rows["numbers"][in_state]
+        return float(softmax(preferences[None], 1.0)[0, action])
 
     def results(self, rows: Rows, world: World) -> Mapping[str, object]:
         preferences = _preferences(rows, world)
@@ -213,7 +233,7 @@ class PolicyGradient(LearningAlgorithm):
         parts = line(
             f"{signal} = <scale>      γᵗ = {discount}      <pi>",
             scale=Term(scale, Role.REWARD),
-            pi=Term(f"{probability_sign(world, update)} = {share}", Role.POLICY),
+            pi=Term(f"{probability_sign(world, update.state, update.action)} = {share}", Role.POLICY),
         )
         return Working(total, parts, _direction(update, world, was_taken))
 
@@ -237,13 +257,6 @@ def preference_term(world: World, update: Update) -> Term:
     return Term(f"h({state_sign(world, update.state)},{action_sign(world, update.state, update.action)})", Role.OLD)
 
 
-def probability_sign(world: World, update: Update) -> str:
-    """Such as `π(→|s1)`."""
-    if world.is_bandit:
-        return f"π({action_sign(world, update.state, update.action)})"
-    return f"π({action_sign(world, update.state, update.action)}|{state_sign(world, update.state)})"
-
-
 def _direction(update: Update, world: World, was_taken: bool) -> str:
     has_choice = len(world.actions_of(update.state)) > 1
     if was_taken and has_choice and abs(update.gradient or 0) < _CERTAIN:
@@ -257,6 +270,13 @@ def _direction(update: Update, world: World, was_taken: bool) -> str:
     else:
         message = N_("The signal is negative, so {action} becomes less likely.")
     return tr(message, action=action_word(world, update.state, update.action))
+
+
+def _preferences_for(probabilities: Floats) -> Floats:
+    """Preferences with a mean of 0, whose softmax is this policy but for a small chance of every action."""
+    logs = np.log(np.where(probabilities > 0, probabilities, LEAST_PROBABILITY))
+    centred: Floats = logs - logs.mean()
+    return centred
 
 
 def _preferences(rows: Rows, world: World) -> Floats:
