@@ -57,6 +57,9 @@ def _card(painter: QPainter, left: QPointF, face: str | None, size: float) -> fl
 
 def _numbers(scene: Scene, state: int) -> list[KeyItem]:
     roles = theme.current().roles
+    if scene.mode == "policy" and scene.probabilities is not None:
+        shares = enumerate(scene.probabilities[state])
+        return [KeyItem(f"{SIGNS[action]} {share:.0%}", roles["policy"]) for action, share in shares]
     if not scene.by_action:
         text = f"{plotting.state_heading(scene)} = {plotting.shown_number(scene, scene.values[state])}"
         return [KeyItem(text, roles["plain"])]

@@ -186,13 +186,18 @@ def state_tooltip(scene: Scene, row: int, state: int) -> str:
     snapshot = scene.snapshot
     world = scene.world
     truth = scene.truth
-    lines = [f"{world.state_label(state)}   V = {number(snapshot.values[row], 12)}"]
+    lines = [world.state_label(state)]
+    if snapshot.settings.learns_values:
+        lines[0] += f"   V = {number(snapshot.values[row], 12)}"
     if truth:
         lines[0] += f"   {tr('truth')} {number(truth.values[row], 8)}"
     for slot in world.actions_of(state).values():
         text = action_word(world, state, slot) + ":  "
         if not snapshot.settings.rule.learns_v:
             text += f"Q = {number(snapshot.q[row, slot], 12)}   "
+        if snapshot.preferences is not None and scene.probabilities is not None:
+            text += f"h = {number(snapshot.preferences[row, slot], 12)}   "
+            text += f"π = {number(scene.probabilities[row, slot], 8)}   "
         kind, note = scene.notes.get(BoardItem(state, slot), ("", None))
         if kind == "tables":
             text += f"Q₁ = {number(note[0])}   Q₂ = {number(note[1])}   "

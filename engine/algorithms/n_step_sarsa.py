@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Rule
-from engine.algorithms.base.n_step import WaitingSteps, WithNSteps, update_waiting
+from engine.algorithms.base.n_step import WaitingSteps, WithNSteps, update_waiting, value_return_sentence
 from engine.algorithms.sarsa import Sarsa
 from engine.core.mdp import World
 from engine.core.records import StepRecord
@@ -41,6 +41,8 @@ class NStepSarsa(WithNSteps, Sarsa):
         ]
 
     def return_sentence(self, step: StepRecord, n_rewards: int, world: World) -> str:
+        if not world.has_actions:
+            return value_return_sentence(step, n_rewards, world)
         return trn(
             "G has {count} reward, and then Q of the pair reached: {action} in {state}.",
             "G has {count} rewards, and then Q of the pair reached: {action} in {state}.",

@@ -8,16 +8,15 @@ from collections.abc import Sequence
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Rule
-from engine.algorithms.base.n_step import WaitingSteps, WithNSteps, update_waiting
+from engine.algorithms.base.n_step import WaitingSteps, WithNSteps, update_waiting, value_return_sentence
 from engine.algorithms.td0 import BootstrapsOnV
 from engine.core.mdp import World
 from engine.core.records import StepRecord
 from engine.core.setting import Options
 from engine.formula.pseudo_code import CodeLine, Stage
-from engine.formula.symbols import state_sign
 from engine.formula.terms import Line
 from engine.formula.updates import given_next_value
-from engine.i18n import N_, count, tr, trn
+from engine.i18n import N_, count, tr
 from engine.native.jit import inlined
 
 
@@ -48,12 +47,7 @@ class NStepTd(WithNSteps, BootstrapsOnV):
         return (*super().question(step, world), *given_next_value(step, world))
 
     def return_sentence(self, step: StepRecord, n_rewards: int, world: World) -> str:
-        return trn(
-            "G has {count} reward, and then V of the state reached, {state}.",
-            "G has {count} rewards, and then V of the state reached, {state}.",
-            n_rewards,
-            state=state_sign(world, step.next_state, "s′"),
-        )
+        return value_return_sentence(step, n_rewards, world)
 
     def other_updates(self, step: StepRecord) -> str:
         return tr("Later states, updated toward their own shorter returns: {count}.", count=count(step.n_updates - 1))

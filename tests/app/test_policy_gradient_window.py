@@ -1,5 +1,6 @@
 import pytest
 
+from app.board.canvas import state_tooltip
 from app.board.scene import BoardItem
 from app.panels.series import value_series
 
@@ -10,6 +11,8 @@ def test_reinforce_shows_no_values_that_it_has_not_learned(lecturer):
     lecturer.jump(20)
     state = lecturer.snapshot.state
     assert not lecturer.scene.values.any()
+    tip = state_tooltip(lecturer.scene, state, state)
+    assert tip.count("π = ") == 4 and "V = " not in tip
     lecturer.view_state.select(BoardItem(state))
     lecturer.wait()
     series = value_series(lecturer.scene)

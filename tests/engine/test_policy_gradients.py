@@ -158,3 +158,10 @@ def test_with_no_actions_the_pseudo_code_has_neither_q_nor_a_choice(algorithm):
 def test_with_no_actions_ucb_explains_no_choice():
     now = Simulation.of("student", algorithm="q-learning", behaviour="ucb").apply(commands.Advance(steps=100))
     assert explain_last_step(now).choice == ""
+
+
+def test_with_no_actions_an_n_step_return_ends_with_v():
+    simulation = Simulation.of("student", algorithm="n-step-sarsa", n=2)
+    reasons = [explain_last_step(simulation.apply(commands.Advance(steps=1))).look_ahead for _ in range(10)]
+    assert "V of the state reached" in " ".join(reasons)
+    assert "Q" not in " ".join(reasons)

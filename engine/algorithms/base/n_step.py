@@ -23,7 +23,7 @@ from engine.core.records import StepRecord, Update
 from engine.core.saved_arrays import require
 from engine.core.setting import Options, Setting
 from engine.formula.rounding import equals_sign, figures_toward, short_list
-from engine.formula.symbols import entry_sign
+from engine.formula.symbols import entry_sign, state_sign
 from engine.formula.terms import Line, Role, Term, plain
 from engine.formula.updates import (
     MAX_REWARDS,
@@ -241,3 +241,13 @@ def _written_return(step: StepRecord, update: Update) -> Line:
     is_whole = total == number(update.target, 13)
     sign = equals_sign(*rewards, step.next_value) if is_whole else "≈"
     return Term("G = "), *terms, Term(f" {sign} "), Term(total, Role.REWARD)
+
+
+def value_return_sentence(step: StepRecord, n_rewards: int, world: World) -> str:
+    """What a return that bootstraps on V is made of."""
+    return trn(
+        "G has {count} reward, and then V of the state reached, {state}.",
+        "G has {count} rewards, and then V of the state reached, {state}.",
+        n_rewards,
+        state=state_sign(world, step.next_state, "s′"),
+    )
