@@ -34,7 +34,7 @@ class LessonFeature(QObject):
         context.actions.add(
             "lessons",
             [
-                ActionSpec("try_page", N_("Try it here"), self._try_page, keys="Ctrl+T", tip=_TRY_TIP),
+                ActionSpec("try_page", N_("Try it here"), self._try_page, keys="Ctrl+Shift+T", tip=_TRY_TIP),
                 ActionSpec("resume_lesson", N_("Back to the lesson"), self._show, keys="Ctrl+L", tip=_BACK_TIP),
                 ActionSpec("leave_lesson", N_("Free play"), self._leave, tip=_LEAVE_TIP),
             ],

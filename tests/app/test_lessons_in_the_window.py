@@ -1,5 +1,7 @@
 """Giving a lesson: the clicker, trying a page live, and lessons of one's own."""
 
+from collections import Counter
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -116,3 +118,13 @@ def test_a_lecturers_own_lesson_opens_and_an_impossible_one_is_refused(lecturer,
     lecturer.open(tmp_path / "bad.toml")
     assert all(word in lecturer.message for word in ("bad.toml", "step 2", "north"))
     assert lecturer.lesson_controller.lesson.title == "Mine"
+
+
+def test_no_key_has_two_meanings_in_a_lesson(lecturer):
+    lecturer.do("lesson_lecture-1")
+    lecturer.until(lambda: lecturer.is_enabled("try_page"))
+    enabled = [action for action in lecturer.actions.values() if action.isEnabled()]
+    keys = Counter(key.toString() for action in enabled for key in action.shortcuts())
+    assert [key for key, uses in keys.items() if uses > 1] == []
+    lecturer.press(Key.Key_T, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
+    lecturer.until(lambda: lecturer.context.screens.is_learning)
