@@ -145,6 +145,22 @@ def test_the_whole_lecture_is_under_5_mb_with_every_sign_in_its_fonts(folder):
     assert {"α", "→", "è"} <= shown <= known
 
 
+@pytest.mark.parametrize("keys", ['show = "update"\nask = true', 'show = "backup"\nask = true'])
+def test_a_result_hidden_in_the_editor_can_be_typed(folder, no_fonts, keys):
+    (folder / "lesson.toml").write_text(LESSON.replace("ask = true", keys), encoding="utf-8")
+    run("export", "lesson.toml", "page.html")
+    assert slides_in("page.html")[2]["exercise"]["value"] == pytest.approx(-1.125)
+
+
+def test_the_loop_is_as_narrow_as_a_phone(qapp):
+    lesson = read_lesson("cycle")
+    page = [page for page in map(lesson.page, range(len(lesson))) if page.show == "loop"][-1]
+    drawing = ET.fromstring(gzip.decompress(base64.b64decode(Pictures().of(page)["tall"])))
+    width = float(drawing.get("viewBox").split()[2])
+    sizes = {text.text: float(text.get("font-size")) for text in drawing.findall(".//{*}text")}
+    assert min(sizes[label] for label in ("action", "reward", "next state")) * 360 / width >= 12
+
+
 def test_a_stretch_of_a_run(folder, no_fonts):
     run("train", "world.toml", "--episodes", 40, "--alpha", 0.5, "--gamma", 0.9, "--save", "run.qboard")
     run("export", "run.qboard", "first.html", "--steps", "2-3")

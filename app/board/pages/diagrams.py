@@ -3,13 +3,14 @@
 import math
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from app.board import draw
 from app.board.pages.boards import paint_keyed_board, scene_of, still_scene, walking_scene
-from app.board.pages.layout import BODY, Slide, centred, cut_bottom, cut_top, paint_text, panel, split
+from app.board.pages.layout import BODY, Slide, centred, cut_bottom, cut_top, is_narrow, paint_text, panel, split
 from app.board.painter import paint_board
 from app.style import theme
 from engine.formula.pseudo_code import Stage
@@ -17,6 +18,17 @@ from engine.formula.symbols import action_word, state_sign
 from engine.i18n import number, tr
 from engine.lessons.subjects.board import Board
 from engine.lessons.subjects.cycle import PHASES, Cycle
+
+
+class _Loop(NamedTuple):
+    """Where the two boxes are, and the ways between them."""
+
+    agent: QRectF
+    environment: QRectF
+    out: QPainterPath
+    back: QPainterPath
+    reward_stop: float  # the share of the way back at which the message comes to rest
+    state_stop: float
 
 
 def paint_loop(slide: Slide, subject: Board) -> None:
@@ -27,42 +39,68 @@ def paint_loop(slide: Slide, subject: Board) -> None:
     world = board.moment.snapshot.world
     step = board.moment.snapshot.last_step
     assert step is not None
-    room = centred(slide.room, theme.em(46), slide.room.height())
-    top, bottom = cut_top(room, theme.em(4.6), theme.em(1.6))
-    agent = centred(top, theme.em(15), top.height())
-    environment = centred(bottom, room.width() * 0.56, bottom.height())
+    loop = _upright_loop(slide.room) if is_narrow(slide.room) else _wide_loop(slide.room)
     answered = board.stage > Stage.CHOOSE
     sent, moved = (0.3, 0.6) if answered else (1.0, 1.0)
-    panel(painter, agent, colours.accent_tint, colours.accent)
-    name, seen = cut_top(agent.adjusted(0, theme.em(0.4), 0, -theme.em(0.4)), theme.em(2))
+    panel(painter, loop.agent, colours.accent_tint, colours.accent)
+    name, seen = cut_top(loop.agent.adjusted(0, theme.em(0.4), 0, -theme.em(0.4)), theme.em(2))
     paint_text(painter, name, tr("Agent"), 1.36, colours.ink, bold=True, across=0.5)
     sees = tr("sees s = {state}", state=state_sign(world, step.state))
     paint_text(painter, seen, sees, BODY, colours.ink, across=0.5)
-    panel(painter, environment, colours.paper, colours.line)
+    panel(painter, loop.environment, colours.paper, colours.line)
     name, picture = cut_top(
-        environment.adjusted(theme.em(0.4), theme.em(0.3), -theme.em(0.4), -theme.em(0.4)), theme.em(2)
+        loop.environment.adjusted(theme.em(0.4), theme.em(0.3), -theme.em(0.4), -theme.em(0.4)), theme.em(2)
     )
     paint_text(painter, name, tr("Environment"), 1.36, colours.ink, bold=True, across=0.5)
     scene = scene_of(board, stage=Stage.CHOOSE)
     if answered and slide.progress > sent:
         scene = replace(scene_of(board, stage=Stage.MOVE), glide=slide.during(sent, moved))
     paint_board(painter, picture, scene)
+    _paint_arrow(painter, loop.out, colours.roles["policy"])
+    _paint_arrow(painter, loop.back, colours.ink if answered else colours.hairline)
+    action = f"a = {action_word(world, step.state, step.action)}"
+    _paint_message(painter, loop.out, slide.during(0, sent) * 0.55, tr("action"), action, colours.roles["policy"])
+    if answered and slide.progress > moved:
+        come = slide.during(moved, 1)
+        reached = f"s′ = {state_sign(world, step.next_state, '…')}"
+        _paint_message(
+            painter, loop.back, come * loop.state_stop, tr("next state"), reached, colours.roles["next_value"]
+        )
+        _paint_message(
+            painter,
+            loop.back,
+            come * loop.reward_stop,
+            tr("reward"),
+            f"r = {number(step.reward, 4)}",
+            colours.roles["reward"],
+        )
+
+
+def _wide_loop(room: QRectF) -> _Loop:
+    """The ways go round the sides."""
+    room = centred(room, theme.em(46), room.height())
+    top, bottom = cut_top(room, theme.em(4.6), theme.em(1.6))
+    agent = centred(top, theme.em(15), top.height())
+    environment = centred(bottom, room.width() * 0.56, bottom.height())
     side = (environment.left() - room.left()) * 0.52
     out = _bracket(
         agent.right(), agent.center().y(), room.right() - side, environment.center().y(), environment.right()
     )
     back = _bracket(environment.left(), environment.center().y(), room.left() + side, agent.center().y(), agent.left())
-    _paint_arrow(painter, out, colours.roles["policy"])
-    _paint_arrow(painter, back, colours.ink if answered else colours.hairline)
-    action = f"a = {action_word(world, step.state, step.action)}"
-    _paint_message(painter, out, slide.during(0, sent) * 0.55, tr("action"), action, colours.roles["policy"])
-    if answered and slide.progress > moved:
-        come = slide.during(moved, 1)
-        reached = f"s′ = {state_sign(world, step.next_state, '…')}"
-        _paint_message(painter, back, come * 0.54, tr("next state"), reached, colours.roles["next_value"])
-        _paint_message(
-            painter, back, come * 0.3, tr("reward"), f"r = {number(step.reward, 4)}", colours.roles["reward"]
-        )
+    return _Loop(agent, environment, out, back, reward_stop=0.3, state_stop=0.54)
+
+
+def _upright_loop(room: QRectF) -> _Loop:
+    """The ways go straight down and up between the two, for a phone."""
+    top, environment = cut_top(room, theme.em(4.6), theme.em(9.5))
+    agent = centred(top, theme.em(15), top.height())
+    right = agent.center().x() + theme.em(5)
+    left = agent.center().x() - theme.em(5)
+    out = QPainterPath(QPointF(right, agent.bottom()))
+    out.lineTo(right, environment.top())
+    back = QPainterPath(QPointF(left, environment.top()))
+    back.lineTo(left, agent.bottom())
+    return _Loop(agent, environment, out, back, reward_stop=0.24, state_stop=0.65)
 
 
 def _bracket(start_x: float, start_y: float, side_x: float, end_y: float, end_x: float) -> QPainterPath:

@@ -87,7 +87,11 @@ def lesson_slide(page: Page, pictures: Pictures) -> Work[WebSlide]:
             Choice(text=pictures.text(page, choice.text), why=pictures.text(page, choice.why), right=choice.right)
             for choice in subject.choices
         ]
-    elif isinstance(subject, Ask) and (exercise := _exercise(subject.board)):
+    elif (
+        isinstance(subject, Board)
+        and (page.step.ask or isinstance(subject, Ask))
+        and (exercise := _exercise(subject.board))
+    ):
         slide["exercise"] = exercise
         slide["unanswered"] = _view(page, pictures)
         slide["view"] = _view(as_update(page, subject.board.at(Stage.UPDATE)), pictures)

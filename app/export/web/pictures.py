@@ -28,7 +28,6 @@ _WIDE_SIZE = QSizeF(1100, 540)
 _BESIDE_CHOICES_SIZE = QSizeF(780, 540)
 _TALL_SIZE = QSizeF(520, 700)  # on a phone, the least type is then 13 pixels
 _TALL_SIZES = {
-    "loop": QSizeF(820, 640),
     "cycle": QSizeF(560, 840),
     "rules": QSizeF(660, 640),
     "code": QSizeF(580, 900),
