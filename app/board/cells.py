@@ -92,7 +92,7 @@ class Cells:
             self.action_room = width * 0.31
         action_font_size = self.action_room / (3.4 * draw.DIGIT)
         value_font_size = min(width * 0.9 / (4 * draw.DIGIT), height * 0.35)
-        if scene.by_action and min(action_font_size, height * 0.16) >= min_size:
+        if scene.by_action and min(action_font_size, height * 0.18) >= min_size:
             self.detail = Detail.ACTIONS
             self.font_size = max(min_size, min(action_font_size * 0.82, height * 0.15, theme.em(2.2)))
         elif scene.mode != "policy" and value_font_size >= min_size:

@@ -163,8 +163,10 @@ class Chapter:
         plan = self.plans.get(index)
         situation = Situation(step, runs, plan, self.file.truth, self.comparisons)
         subject = yield from _subject(step).play(situation)
-        with located("caption"):
-            facts = {field: fact_for(field, runs, subject.numbers()) for field in fields_of(_texts(step))}
+        facts = {}
+        for key, texts in _texts(step).items():
+            with located(key):
+                facts |= {field: fact_for(field, runs, subject.numbers()) for field in fields_of(texts)}
         return Page(
             step=step,
             subject=subject,
@@ -245,9 +247,10 @@ def _subject(step: LessonStep) -> type[Subject]:
     return SUBJECTS[str(step.show)]
 
 
-def _texts(step: LessonStep) -> list[Text]:
-    """All of a step's texts that may have fields."""
-    return [step.caption, *step.text, *(text for choice in step.choices for text in (choice.text, choice.why))]
+def _texts(step: LessonStep) -> dict[str, list[Text]]:
+    """All of a step's texts that may have fields, by key."""
+    of_choices = [text for choice in step.choices for text in (choice.text, choice.why)]
+    return {"caption": [step.caption], "text": step.text, "choices": of_choices}
 
 
 def _refuse_keys(step: LessonStep, *keys: str) -> None:

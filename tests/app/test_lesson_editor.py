@@ -15,6 +15,7 @@ from engine.formula.terms import Role
 from engine.lessons.player import load_lesson
 from engine.settings import settings_for
 from engine.worlds import load_world
+from tests.app.test_lesson_pages import written_on
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -227,10 +228,27 @@ def test_a_draft_survives_a_crash_and_another_lesson(author, launch, tmp_path, m
 
     monkeypatch.setenv("QBOARD_HOME", str(tmp_path / "after"))
     again = Author(launch())
+    again.driver.context.banner.inform("An unsaved run was kept.", "Reopen it", lambda: None)
     again.driver.until(lambda: "Unsaved lessons" in again.driver.message)
+    (entry,) = again.driver.menu_items("lesson_drafts")
+    assert entry.text().startswith("My lesson · 1 page · 20")
     again.driver.accept_offer()
     assert again.page.caption == "Precious"
     assert again.page.moment.snapshot.steps == 3
+
+
+def test_a_page_that_never_played_says_so(author):
+    author.driver.do("new_lesson")
+    author.screen.controller.add_page({"show": "text", "caption": "Sets", "text": ["{s1}"]})
+    author.driver.until(lambda: "cannot be shown" in author.screen.preview.placeholder[1])
+    assert author.screen.form.problem.text().startswith("text: 's1' is unknown.")
+
+
+def test_the_first_world_has_the_value_of_each_action_on_a_page(author):
+    author.driver.open("gridworld")
+    author.driver.step(1)
+    author.add_page()
+    assert sum("0.45" in item.text for item in written_on(author.page)) == 2  # on the board, and in the sum
 
 
 def test_the_editor_follows_its_file_and_never_saves_over_an_outside_edit(author, own_file):

@@ -2,16 +2,17 @@
 
 import secrets
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from app.preferences import lock_of
 from engine.core.atomic import write_atomically
 from engine.core.reading import LARGEST_FILE, read_text
 from engine.errors import InputError, located
 from engine.files.home import home
-from engine.i18n import tr
+from engine.i18n import tr, trn
 
 
 class Draft(BaseModel, defer_build=True):
@@ -25,6 +26,13 @@ class Draft(BaseModel, defer_build=True):
     pages: tuple[str, ...]
     worlds: dict[str, str]
     index: int  # of the page that was being edited
+    time: datetime = Field(default_factory=datetime.now)
+
+    @property
+    def description(self) -> str:
+        """What tells it from other drafts in a menu."""
+        pages = trn("{count} page", "{count} pages", len(self.pages))
+        return f"{self.title[:60]} · {pages} · {self.time:%Y-%m-%d %H:%M}"
 
 
 class DraftFile:
@@ -69,13 +77,13 @@ class DraftFile:
 
 def abandoned() -> dict[Path, Draft]:
     """The drafts that no open window holds, newest first."""
-    found = []
+    found = {}
     for path in _folder().glob("*.json"):
         if (lock := lock_of(path)).tryLock(0):
-            with suppress(OSError, InputError):
-                found.append((path.stat().st_mtime, path, DraftFile(path).read()))
+            with suppress(InputError):
+                found[path] = DraftFile(path).read()
             lock.unlock()
-    return {path: draft for _, path, draft in sorted(found, key=lambda each: each[0], reverse=True)}
+    return dict(sorted(found.items(), key=lambda each: each[1].time, reverse=True))
 
 
 def _folder() -> Path:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction
 
 from app.context import AppContext
 from app.lessons.editor.drafts import abandoned
+from app.preferences import preferences
 from app.screens.switcher import title_in
 from app.style.retranslation import menu_text, set_texts
 from app.widgets.actions import ActionSpec
@@ -136,7 +137,7 @@ class LessonEditorFeature(QObject):
         menu = self.context.actions.menus["lesson_drafts"]
         menu.clear()
         for path, draft in abandoned().items():
-            menu.addAction(menu_text(f"{draft.title[:60]} ({len(draft.pages)})"), partial(self._restore, path))
+            menu.addAction(menu_text(draft.description), partial(self._restore, path))
         if menu.isEmpty():
             menu.addAction(tr("Nothing yet")).setEnabled(False)
 
@@ -145,10 +146,15 @@ class LessonEditorFeature(QObject):
         self.context.banner.inform(text, tr("Go back to them"), partial(self._restore, draft))
 
     def _offer_draft(self) -> None:
-        if self._screen is None and self.context.banner.isHidden():
-            for path, draft in abandoned().items():
+        """The newest is offered once. It goes before a kept run, which whoever makes a lesson leaves behind too."""
+        banner = self.context.banner
+        only_offers = not banner.refusing and not banner.offer.isHidden()
+        if self._screen is not None or not (banner.isHidden() or only_offers):
+            return
+        for path, draft in list(abandoned().items())[:1]:
+            if draft.time.isoformat() != preferences().value("offered_lesson"):
+                preferences().setValue("offered_lesson", draft.time.isoformat())
                 self._tell_where(draft.title, path)
-                return
 
     def _close(self) -> None:
         if self._screen is not None:

@@ -36,6 +36,7 @@ class PagePreview(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.page: Page | None = None
+        self.has_problem = False
         self.offers: dict[str, Fact] = {}
         self.terms: list[tuple[Term, QRectF]] = []
         self.boards: list[PaintedBoard] = []
@@ -55,8 +56,16 @@ class PagePreview(QWidget):
         slide.moveCenter(room.center())
         return QRectF(slide.toRect())
 
-    def show_page(self, page: Page | None, offers: dict[str, Fact]) -> None:
-        """Show a page, or that it is being played."""
+    @property
+    def placeholder(self) -> tuple[str, str]:
+        """The icon and the words that stand in for a page."""
+        if self.has_problem:
+            return "triangle-alert", tr("This page cannot be shown. The reason is below.")
+        return "presentation", tr("Preparing the page")
+
+    def show_page(self, page: Page | None, offers: dict[str, Fact], *, has_problem: bool) -> None:
+        """Show a page; or, with none, that it is being played or has a problem."""
+        self.has_problem = has_problem
         self.page = page
         self.offers = offers
         self.refresh()
@@ -110,7 +119,7 @@ class PagePreview(QWidget):
         with SpottingPainter(picture) as painter:
             if self.page is None:
                 painter.fillRect(self.slide, theme.colour(colours.paper))
-                paint_empty_state(painter, self.slide, "presentation", tr("Preparing the page"))
+                paint_empty_state(painter, self.slide, *self.placeholder)
             else:
                 paint_page(painter, self.slide, self.page)
             painter.setPen(theme.colour(colours.line))

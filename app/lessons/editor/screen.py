@@ -117,10 +117,11 @@ class LessonEditScreen(ScreenWidget):
         if not controller.document.pages:
             return
         page = self.previews.page(controller.index)
-        shown = page and (page.subject, page.number, page.count, page.title)
+        has_problem = bool(self.previews.outcome(controller.index).problem)
+        shown = (has_problem, page and (page.subject, page.number, page.count, page.title))
         if shown != self._shown:
             self._shown = shown
-            self.preview.show_page(page, dict(self.form.offers))
+            self.preview.show_page(page, dict(self.form.offers), has_problem=has_problem)
         self.delete.setEnabled(len(controller.document.pages) > 1)
         self.play_on.setEnabled(page is not None and page.moment is not None)
 

@@ -9,6 +9,7 @@ from app.lessons.editor.previews import Previews
 from app.style import theme
 from app.style.icons import paint_icon
 from app.style.retranslation import set_texts
+from app.widgets.empty import paint_empty_state
 from engine.i18n import N_, tr
 
 Index = QModelIndex | QPersistentModelIndex
@@ -127,12 +128,21 @@ class Strip(QListWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
+        if self.count() == 1:
+            self._paint_hint()
         if self._gap is not None:
             first = self.visualItemRect(self.item(0))
             y = max(2, first.top() + self._gap * first.height())
             with QPainter(self.viewport()) as painter:
                 painter.setPen(draw.pen(theme.current().accent, 3))
                 painter.drawLine(QPointF(theme.em(_NUMBER_EMS), y), QPointF(first.right() - _MARGIN, y))
+
+    def _paint_hint(self) -> None:
+        first = self.visualItemRect(self.item(0))
+        area = QRectF(0, first.bottom(), self.viewport().width(), theme.em(13))
+        hint = tr("For the next page, go back to the board, play up to a moment, and press Add as a page.")
+        with QPainter(self.viewport()) as painter:
+            paint_empty_state(painter, area, "plus", hint)
 
     def _in_sight(self) -> list[int]:
         if not self.isVisible():

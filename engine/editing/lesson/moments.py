@@ -98,10 +98,13 @@ class StepWriter:
         built_in = built_in_worlds().get(world.name)
         if (built_in and read_text(built_in) == world.text) or (world.name.startswith(GYM) and not world.text):
             return world.name
+        stem = world.name
+        if built_in:  # which the user has drawn over, and may have given another title
+            stem = world.title
         worlds = self.document.worlds
         taken = set(self.document.world_names())
         for number in itertools.count(1):
-            name = f"{WORLDS_FOLDER}/{file_name(world.name, number)}"
+            name = f"{WORLDS_FOLDER}/{file_name(stem, number)}"
             if worlds.get(name) == world.text or name not in taken | worlds.keys():
                 break
         self.document = replace(self.document, worlds={**worlds, name: world.text})
