@@ -14,7 +14,7 @@ from engine.core.work import Work
 from engine.errors import InputError, located, one_of
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.i18n import count, in_language, tr
-from engine.lessons.captions import fact_for, fields_of
+from engine.lessons.captions import Fact, fact_for, fields_of
 from engine.lessons.file import MAX_STEPS, LessonFile, LessonStep, missing, with_known_words, world_beside
 from engine.lessons.page import Page
 from engine.lessons.plans import as_asked, comparable, plan_of
@@ -163,7 +163,7 @@ class Chapter:
         plan = self.plans.get(index)
         situation = Situation(step, runs, plan, self.file.truth, self.comparisons)
         subject = yield from _subject(step).play(situation)
-        facts = {}
+        facts: dict[str, Fact] = {}
         for key, texts in _texts(step).items():
             with located(key):
                 facts |= {field: fact_for(field, runs, subject.numbers()) for field in fields_of(texts)}

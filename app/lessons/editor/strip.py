@@ -142,7 +142,7 @@ class Strip(QListWidget):
         area = QRectF(0, first.bottom(), self.viewport().width(), theme.em(13))
         hint = tr("For the next page, go back to the board, play up to a moment, and press Add as a page.")
         with QPainter(self.viewport()) as painter:
-            paint_empty_state(painter, area, "plus", hint)
+            paint_empty_state(painter, area, "info", hint)
 
     def _in_sight(self) -> list[int]:
         if not self.isVisible():
