@@ -226,3 +226,9 @@ def test_saving_elsewhere_takes_the_worlds_along_and_writes_over_none(tmp_path):
 )
 def test_mathematics_between_dollar_signs(text, shown):
     assert unmarked(marked(text)) == shown
+
+
+def test_a_built_in_world_that_was_drawn_over_is_named_after_its_own_title():
+    world = parse_world(OWN, "gridworld")
+    document = with_moment(Simulation.begun(world, settings_for(world)))
+    assert list(document.worlds) == ["worlds/mine.toml"]
