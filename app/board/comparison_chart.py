@@ -61,6 +61,8 @@ def chart_of(comparison: Comparison, measure: Measure, studied: str = "", *, let
     stride = math.ceil(episodes / MAX_EPISODES)
     lines = []
     for index, (label, runs) in enumerate(zip(short_labels(comparison), comparison.runs, strict=True)):
+        if measure is Measure.ERROR and not comparison.experiment.setups[index].learns_values:
+            label = tr("{setup} (learns no V)", setup=label)
         if lettered:
             label = f"{letter(index)}: {label}"
         x, mean, low, high = map(_block_means, (np.arange(1.0, episodes + 1, stride), *runs.curve(measure, stride)))

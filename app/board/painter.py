@@ -96,6 +96,7 @@ FIGURES: dict[type[World], Callable[..., Figure]] = {
     WalkWorld: WalkFigure,
     TaxiWorld: TaxiFigure,
 }
+_WITH_ONE_ACTION_A_STATE = (BlackjackFigure, GamblerFigure, TableFigure, TaxiFigure)
 _WITH_BONUSES = (GridFigure, graph.GraphFigure, CatAndMouseFigure)  # the figures that draw UCB's as bars
 
 
@@ -198,7 +199,9 @@ def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
         yield "━ " + tr("bonus") + "  ┅ ∞", colours.accent, False
     if scene.mode not in ("truth", "error"):
         yield tr("not tried"), colours.faint, True
-    if scene.probabilities is not None:
+    if scene.probabilities is not None and isinstance(figure_of(scene.world), _WITH_ONE_ACTION_A_STATE):
+        yield tr("the likeliest action"), colours.roles["policy"], False
+    elif scene.probabilities is not None:
         yield "➜ " + tr("as long as it is likely"), colours.roles["policy"], False
     elif table:
         yield "➜ " + tr("table"), colours.roles["policy"], False

@@ -165,3 +165,10 @@ def test_with_no_actions_an_n_step_return_ends_with_v():
     reasons = [explain_last_step(simulation.apply(commands.Advance(steps=1))).look_ahead for _ in range(10)]
     assert "V of the state reached" in " ".join(reasons)
     assert "Q" not in " ".join(reasons)
+
+
+def test_an_update_that_the_discount_has_faded_says_so():
+    steps = "state,action,reward,next_state\n" + "A,left,1,A\nA,right,1,A\n" * 3
+    done = Replay.of(steps, changes={"algorithm": "actor-critic", "gamma": 0.1}).finish()
+    assert "γᵗ is tiny" not in explain(done.records[1], done.world).look_ahead
+    assert "γᵗ is tiny" in explain(done.records[5], done.world).look_ahead

@@ -36,6 +36,7 @@ from engine.values.table import max_and_argmax
 
 LEAST_PROBABILITY = 0.01  # for an action that the world's initial policy never takes, which could else never be learned
 _CERTAIN = 1e-9  # an action that is this near to probability 1 has no gradient left to speak of
+_FADED = 1e-4  # a γᵗ below this leaves an update too small to see
 
 ALPHA_V = Setting(
     kind=float,
@@ -261,6 +262,8 @@ def _direction(update: Update, world: World, was_taken: bool) -> str:
     has_choice = len(world.actions_of(update.state)) > 1
     if was_taken and has_choice and abs(update.gradient or 0) < _CERTAIN:
         message = N_("The policy is already certain of {action}, so it can hardly change. A smaller α avoids that.")
+    elif update.trace < _FADED:
+        message = N_("γᵗ is tiny this late in the episode, so the preference for {action} hardly moves.")
     elif update.new == update.old:
         message = N_("Nothing speaks for or against {action}, so its preference stays.")
     elif not was_taken:
