@@ -7,11 +7,11 @@ from PySide6.QtGui import QPainter
 
 from app.bandit.match import Match, Pull
 from app.board import draw, plotting
-from app.board.arms import Arms, ArmsChart, Row
-from app.board.bandit import revealed
-from app.board.chart import line_colour
+from app.board.charts.chart import line_colour
 from app.board.pages.layout import columns, cut_bottom, cut_top, panel
 from app.board.plotting import KeyItem
+from app.board.textbook.arms import Arms, ArmsChart, Row
+from app.board.textbook.bandit import revealed
 from app.style import theme
 from engine.formula.symbols import action_word
 from engine.i18n import count, localised, number, tr

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QWidget
 from app.bandit.match import Match, new_match
 from app.bandit.painting import MatchPicture, headings
 from app.board import draw
-from app.board.arms import arm_at
 from app.board.drawing import Drawing
+from app.board.textbook.arms import arm_at
 from app.context import AppContext
 from app.screens.screen import ScreenWidget
 from app.style import theme

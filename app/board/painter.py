@@ -7,18 +7,19 @@ from typing import Protocol, runtime_checkable
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QLinearGradient, QPainter
 
-from app.board import draw, graph
-from app.board.bandit import BanditFigure
-from app.board.blackjack import BlackjackFigure
+from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
-from app.board.corridor import CorridorFigure
-from app.board.gambler import GamblerFigure
-from app.board.grid import GridFigure
+from app.board.graphs import figure as graph
+from app.board.grids.figure import GridFigure
 from app.board.plotting import KeyItem, paint_words
 from app.board.scene import BoardItem, Scene
 from app.board.table import TableFigure
 from app.board.taxi.figure import TaxiFigure
-from app.board.walk import WalkFigure
+from app.board.textbook.bandit import BanditFigure
+from app.board.textbook.blackjack import BlackjackFigure
+from app.board.textbook.corridor import CorridorFigure
+from app.board.textbook.gambler import GamblerFigure
+from app.board.textbook.walk import WalkFigure
 from app.style import theme
 from app.style.caching import cached_by_thread
 from app.style.theme import colour

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.board.cat_and_mouse.side_by_side import cheeses_a_game
-from app.board.chart import Chart, ChartLine
+from app.board.charts.chart import Chart, ChartLine
 from app.cat_and_mouse import match
 from app.cat_and_mouse.canvas import CatAndMouseCanvas
 from app.cat_and_mouse.games import BeforeAndAfter, EvaluationGames, LiveGames

@@ -153,8 +153,8 @@ def _plotted_measure(
 
 
 def _write_plot(file: str, comparison: Comparison, measure: Measure, axis: str) -> None:
-    from app.board.chart import CHART_SIZE, paint_chart
-    from app.board.comparison_chart import chart_of
+    from app.board.charts.chart import CHART_SIZE, paint_chart
+    from app.board.charts.comparison_chart import chart_of
 
     write_figure(file, CHART_SIZE, partial(paint_chart, chart=chart_of(comparison, measure, axis)))
 

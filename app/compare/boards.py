@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from app.board import draw
 from app.board.canvas import Canvas
-from app.board.chart import line_colour
-from app.board.comparison_chart import letter
+from app.board.charts.chart import line_colour
+from app.board.charts.comparison_chart import letter
 from app.board.scene import Scene
 from app.compare.controller import BOARD_SETUPS, CompareController
 from app.panels.formula import FormulaLabel

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QMenu
 
 from app.board import draw
-from app.board.comparison_chart import letter
+from app.board.charts.comparison_chart import letter
 from app.compare.controller import CompareController
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.screens.topics import add_worlds

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QLabel
 
-from app.board import comparison_chart
-from app.board.chart import Chart, paint_chart
+from app.board.charts import comparison_chart
+from app.board.charts.chart import Chart, paint_chart
 from app.board.drawing import Paint
 from app.compare.controller import CompareController
 from app.panels.plot import Plot

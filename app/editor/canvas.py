@@ -3,8 +3,8 @@
 from PySide6.QtCore import QRectF, Signal
 
 from app.board.canvas import Canvas
-from app.board.graph import GraphFigure
-from app.board.grid import GridFigure
+from app.board.graphs.figure import GraphFigure
+from app.board.grids.figure import GridFigure
 from app.board.painter import figure_of
 from app.editor.controller import EditController
 from app.editor.preview import preview_scene

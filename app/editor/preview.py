@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from app.board import graph
-from app.board.bandit import true_scene
+from app.board.graphs import figure as graph
 from app.board.scene import Scene
+from app.board.textbook.bandit import true_scene
 from engine.core.mdp import ONLY_ACTION, Floats, Outcomes, World
 from engine.editing import graphs
 from engine.editing.document import Document

@@ -7,10 +7,10 @@ from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
-from app.board.chart import CHART_SIZE, paint_chart
+from app.board.charts.chart import CHART_SIZE, paint_chart
 from app.board.drawing import Drawing
-from app.board.graph import GraphFigure
-from app.board.grid import GridFigure
+from app.board.graphs.figure import GraphFigure
+from app.board.grids.figure import GridFigure
 from app.board.painter import figure_of, paint_board, paint_legend
 from app.board.scene import Scene
 from app.board.table import TableFigure

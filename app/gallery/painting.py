@@ -12,10 +12,10 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 
-from app.board.bandit import true_scene
 from app.board.pages.painter import paint_subject
 from app.board.painter import paint_board
 from app.board.scene import Scene
+from app.board.textbook.bandit import true_scene
 from app.gallery.catalogue import LARGEST_TOML, Entry, Kind
 from app.gallery.picture import SIZE, Look, Picture
 from app.style import theme

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.board.backup_diagram import paint_backup_diagram, paint_symbolic_diagram
+from app.board.diagrams.backup_diagram import paint_backup_diagram, paint_symbolic_diagram
 from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts

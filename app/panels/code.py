@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.board.pseudo_code import paint_pseudo_code
+from app.board.diagrams.pseudo_code import paint_pseudo_code
 from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts

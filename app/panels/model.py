@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from app.board import draw
-from app.board.learned_model import counts_height, has_graph, paint_counts, paint_model_graph
+from app.board.diagrams.learned_model import counts_height, has_graph, paint_counts, paint_model_graph
 from app.control.view_state import ViewState
 from app.style import theme
 from app.style.retranslation import set_texts

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from app.board import draw
-from app.board.chart import Chart, ChartLine, paint_chart
+from app.board.charts.chart import Chart, ChartLine, paint_chart
 from app.style import theme
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.board.chart import Chart, ChartLine
+from app.board.charts.chart import Chart, ChartLine
 from app.board.scene import Scene
 from app.style import theme
 from engine.commands import ChangeWorld, Configure, Improve

@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QMenu
 
 from app.board.canvas import Canvas
-from app.board.grid import GridFigure
+from app.board.grids.figure import GridFigure
 from app.board.painter import figure_of
 from app.control.playback import Playback
 from engine import commands

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.board.bellman_tree import paint_bellman_tree
+from app.board.diagrams.bellman_tree import paint_bellman_tree
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.style.theme import colour

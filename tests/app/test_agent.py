@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from app.board import draw
 from app.board.backdrop import Backdrop
-from app.board.graph_agent import GraphAgent
+from app.board.graphs.agent import GraphAgent
 from app.board.painter import figure_of, paint_board
 from app.board.robot import Mood
 from app.board.scene import BoardItem, Scene

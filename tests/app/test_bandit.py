@@ -10,11 +10,11 @@ from PySide6.QtGui import QPainter
 from app.bandit import screen as match_screen
 from app.bandit.match import new_match
 from app.bandit.painting import MatchPicture, headings
-from app.board.arms import columns
-from app.board.bandit import arms_of, true_scene
-from app.board.chart import smoothed, y_range_of
+from app.board.charts.chart import smoothed, y_range_of
 from app.board.painter import paint_board
 from app.board.scene import Scene
+from app.board.textbook.arms import columns
+from app.board.textbook.bandit import arms_of, true_scene
 from engine.commands import Advance, Configure
 from engine.core.work import finish
 from engine.editing.arms import arms_text, with_arms

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 from pytest import approx
 
-from app.board.bellman_tree import nodes
+from app.board.diagrams.bellman_tree import nodes
 from app.board.scene import BoardItem
 from engine import commands
 from engine.explain.sums import weight, written

@@ -10,8 +10,8 @@ from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from app.board import draw
-from app.board.cells import Cells, Detail
-from app.board.grid import GridFigure
+from app.board.grids.cells import Cells, Detail
+from app.board.grids.figure import GridFigure
 from app.board.painter import FIGURES, figure_of, paint_board
 from app.board.scene import BoardItem, Scene
 from app.board.table import TableFigure

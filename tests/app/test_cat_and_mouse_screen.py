@@ -8,7 +8,7 @@ from PySide6.QtSvg import QSvgGenerator
 import engine
 from app.board.cat_and_mouse.game_frame import game_frame_of
 from app.board.cat_and_mouse.side_by_side import cheeses_a_game, frame_at
-from app.board.chart import smoothed, y_range_of
+from app.board.charts.chart import smoothed, y_range_of
 from app.board.painter import paint_board
 from app.board.scene import BoardItem, Scene
 from app.cat_and_mouse.canvas import CAT_KEYS

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QSizeF
 
-from app.board.chart import Chart, ChartLine, paint_chart, smoothed, y_range_of
-from app.board.chart_key import spread
-from app.board.comparison_chart import chart_of as comparison_chart
-from app.board.smoothing import moving_average
+from app.board.charts.chart import Chart, ChartLine, paint_chart, smoothed, y_range_of
+from app.board.charts.comparison_chart import chart_of as comparison_chart
+from app.board.charts.key import spread
+from app.board.charts.smoothing import moving_average
 from app.export.figure import write_figure
 from engine.compare.experiment import Experiment, variations
 from engine.compare.pool import compared

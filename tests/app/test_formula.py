@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
-from app.board.backup_diagram import in_spatial_order
+from app.board.diagrams.backup_diagram import in_spatial_order
 from app.board.formula import fit, paint_formula, typeset
 from app.board.formula_layout import lay_out
 from app.board.formula_tokens import Kind, tokens

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from app.board.chart import y_range_of
+from app.board.charts.chart import y_range_of
 from app.control.playback import FULL_SPEED
 from app.panels.series import learning_series
 from engine.commands import Advance

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from app.board import draw
 from app.board.cat_and_mouse import art
 from app.board.cat_and_mouse.game_frame import MOUSE_LANDS, GameFrame
-from app.board.cells import Cells, Detail
+from app.board.grids.cells import Cells, Detail
 from app.style import theme
 from app.style.theme import colour
 from engine.core.moves import MOVES

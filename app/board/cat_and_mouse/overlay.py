@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.cat_and_mouse.game_frame import GameFrame
-from app.board.cells import Cells, Detail
+from app.board.grids.cells import Cells, Detail
 from app.board.scene import Scene
 from app.style import theme
 from app.style.theme import colour

@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
-from app.board.chart import line_colour
-from app.board.grid import GridFigure
+from app.board.charts.chart import line_colour
+from app.board.grids.figure import GridFigure
 from app.board.pages.layout import BODY, LEAST, Slide, centred, columns, cut_bottom, cut_top, rows
 from app.board.pages.spotting import note_board
 from app.board.painter import KeyedFigure, figure_of, paint_board

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from app.board import draw
-from app.board.chart import Chart, ChartLine, line_colour, paint_chart
-from app.board.comparison_chart import chart_of, short_labels
+from app.board.charts.chart import Chart, ChartLine, line_colour, paint_chart
+from app.board.charts.comparison_chart import chart_of, short_labels
 from app.board.pages.boards import paint_keyed_board, paint_labelled_boards, scene_of, still_scene
 from app.board.pages.layout import LEAST, Slide, centred, columns, cut_bottom, cut_top, panel, split
 from app.board.pages.update import cut_for_sum, paint_sum, sum_of

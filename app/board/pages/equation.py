@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.board.bellman_tree import paint_bellman_tree
+from app.board.diagrams.bellman_tree import paint_bellman_tree
 from app.board.formula import CENTRE, paint_formula, typeset
 from app.board.pages.layout import LEAST, Slide, centred, cut_bottom, cut_top, is_narrow, panel, split
 from app.board.painter import paint_board

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from app.board import draw
-from app.board.chart import line_colour
+from app.board.charts.chart import line_colour
 from app.board.pages.layout import BODY, LEAST, Slide, columns, cut_bottom, cut_top, rows
 from app.style import theme
 from engine.formula.symbols import action_sign

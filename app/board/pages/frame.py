@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from app.board import draw
-from app.board.chart import line_colour
+from app.board.charts.chart import line_colour
 from app.board.pages.layout import CAPTION, LEAST, Paragraph, cut_bottom, cut_top, fitted, panel, wrapped
 from app.style import theme
 from engine.i18n import in_language, tr

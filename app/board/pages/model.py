@@ -1,6 +1,6 @@
 """A learned model on a page: its graph, beside one entry's counts."""
 
-from app.board.learned_model import counts_height, has_graph, paint_counts, paint_model_graph
+from app.board.diagrams.learned_model import counts_height, has_graph, paint_counts, paint_model_graph
 from app.board.pages.layout import LEAST, Slide, centred, split
 from app.style import theme
 from engine.lessons.subjects.model import Model

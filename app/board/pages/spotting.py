@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPaintDevice, QPainter, QTransform
 
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
-from app.board.cells import Cells, Detail
-from app.board.grid import GridFigure
+from app.board.grids.cells import Cells, Detail
+from app.board.grids.figure import GridFigure
 from app.board.painter import SlicedFigure, figure_of
 from app.board.scene import BoardItem, Scene
 from app.style import theme

@@ -5,14 +5,14 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 
 from app.board import draw
-from app.board.backup_diagram import paint_backup_diagram
-from app.board.bandit import BanditFigure
+from app.board.diagrams.backup_diagram import paint_backup_diagram
 from app.board.formula import CENTRE, paint_formula
 from app.board.pages.boards import paint_keyed_board, scene_of, walk_seconds, walking_scene
 from app.board.pages.layout import FORMULA, LEAST, Slide, between, cut_bottom, cut_top, panel, split
 from app.board.pages.spotting import note_terms
 from app.board.painter import figure_of
 from app.board.scene import BoardItem
+from app.board.textbook.bandit import BanditFigure
 from app.style import theme
 from engine.core.records import PathStep, StepRecord
 from engine.explain.formula import formula_lines

@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter
 from app.board import draw
 from app.board.drawing import Paint
 from app.board.formula import Formula
-from app.board.grid import GridFigure
+from app.board.grids.figure import GridFigure
 from app.board.pages.boards import aspect_of, scene_of
 from app.board.pages.frame import unbroken
 from app.board.pages.maths import formulas_in

@@ -10,8 +10,8 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
 from app.board.drawing import Drawing
-from app.board.graph import GraphFigure
-from app.board.grid import GridFigure
+from app.board.graphs.figure import GraphFigure
+from app.board.grids.figure import GridFigure
 from app.board.painter import figure_of, paint_board
 from app.board.scene import Scene
 from app.export.drawings import board_size

@@ -9,10 +9,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath
 
-from app.board import draw, landmarks
-from app.board.cells import Detail
-from app.board.grid_agent import GridAgent
-from app.board.grid_geometry import GridGeometry
+from app.board import draw
+from app.board.grids import landmarks
+from app.board.grids.agent import GridAgent
+from app.board.grids.cells import Detail
+from app.board.grids.geometry import GridGeometry
 from app.board.scene import Scene
 from app.style import theme
 from app.style.theme import colour

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from app.board import landmarks
-from app.board.cells import Detail
-from app.board.grid_agent import GridAgent
-from app.board.grid_geometry import GridGeometry
-from app.board.grid_painting import GridPainting
+from app.board.grids import landmarks
+from app.board.grids.agent import GridAgent
+from app.board.grids.cells import Detail
+from app.board.grids.geometry import GridGeometry
+from app.board.grids.painting import GridPainting
 from app.board.scene import BoardItem, Scene
 from engine.core.records import PathStep
 

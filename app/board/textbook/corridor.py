@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from app.board import draw, plotting
-from app.board.landmarks import GOLD
+from app.board.grids.landmarks import GOLD
 from app.board.plotting import KeyItem, Plot
 from app.board.robot import Pose, paint_robot
 from app.board.scene import BoardItem, Scene

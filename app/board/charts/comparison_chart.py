@@ -7,8 +7,8 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from app.board.chart import Chart, ChartLine, smoothed, y_range_of
-from app.board.smoothing import finite_values
+from app.board.charts.chart import Chart, ChartLine, smoothed, y_range_of
+from app.board.charts.smoothing import finite_values
 from engine.compare.experiment import differences
 from engine.compare.results import Band, Comparison, Measure
 from engine.core.mdp import Floats, Ints

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from app.board.graph_agent import GraphAgent
-from app.board.graph_geometry import GraphGeometry
-from app.board.graph_painting import GraphPainting
+from app.board.graphs.agent import GraphAgent
+from app.board.graphs.geometry import GraphGeometry
+from app.board.graphs.painting import GraphPainting
 from app.board.scene import BoardItem, Scene
 from engine.core.mdp import World
 from engine.core.records import PathStep

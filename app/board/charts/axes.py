@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from app.board import draw
-from app.board.smoothing import finite_values
+from app.board.charts.smoothing import finite_values
 from app.style import theme
 from engine.core.mdp import Floats
 from engine.core.round_numbers import ticks

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from app.board import draw
-from app.board.graph import GraphFigure
-from app.board.grid import GridFigure
+from app.board.graphs.figure import GraphFigure
+from app.board.grids.figure import GridFigure
 from app.board.painter import figure_of
 from app.style import theme
 from app.style.theme import colour

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from app.board.arms import Arms, ArmsChart, Row, arm_at
 from app.board.plotting import KeyItem
 from app.board.scene import BoardItem, Scene, TrueValues
+from app.board.textbook.arms import Arms, ArmsChart, Row, arm_at
 from app.style import theme
 from engine.core.policy_arrays import as_bits, softmax, ties
 from engine.core.records import PathStep

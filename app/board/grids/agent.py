@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
-from app.board import draw, landmarks
-from app.board.cells import Cells, Detail
-from app.board.grid_geometry import GridGeometry
+from app.board import draw
+from app.board.grids import landmarks
+from app.board.grids.cells import Cells, Detail
+from app.board.grids.geometry import GridGeometry
 from app.board.robot import Mood, Pose, paint_robot
 from app.board.scene import Scene
 from app.style import theme

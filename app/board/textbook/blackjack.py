@@ -7,9 +7,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
 from app.board import draw, plotting
-from app.board.blackjack_hand import SIGNS, paint_hand
 from app.board.plotting import KeyItem
 from app.board.scene import BoardItem, Scene
+from app.board.textbook.blackjack_hand import SIGNS, paint_hand
 from app.style import theme
 from app.style.theme import colour
 from engine.formula.symbols import action_word

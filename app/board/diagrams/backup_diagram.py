@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
 from app.board import draw, formula
-from app.board.expected_backup import paint_expected_backup
+from app.board.diagrams.expected_backup import paint_expected_backup
 from app.style import theme
 from app.style.theme import colour
 from engine.algorithms.registry import LEARNERS

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
 from app.board import draw
-from app.board.graph_labels import MIN_LIST_LENGTH, Label, LabelColumn
-from app.board.label_placement import LabelRequest, Placement, place_all
+from app.board.graphs.label_placement import LabelRequest, Placement, place_all
+from app.board.graphs.labels import MIN_LIST_LENGTH, Label, LabelColumn
 from app.board.scene import BoardItem
 from app.style import theme
 from engine.i18n import number

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
 from app.board import draw
-from app.board.cell_arrows import AROUND, Arrows, Moves, paint_arrowheads, paint_arrows
+from app.board.grids.arrows import AROUND, Arrows, Moves, paint_arrowheads, paint_arrows
 from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from app.board import draw
-from app.board.label_placement import Placement
+from app.board.graphs.label_placement import Placement
 from app.board.scene import BoardItem, Scene
 from app.style import theme
 from engine.core.mdp import Outcome, World

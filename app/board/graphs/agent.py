@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from app.board.graph_geometry import GraphGeometry
+from app.board.graphs.geometry import GraphGeometry
 from app.board.robot import Mood, Pose, paint_robot
 from app.board.scene import Scene
 from app.style import theme

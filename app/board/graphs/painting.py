@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from app.board import draw
-from app.board.graph_geometry import GraphGeometry, Link
+from app.board.graphs.geometry import GraphGeometry, Link
 from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour

@@ -12,9 +12,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
-from app.board import draw, smoothing
-from app.board.chart_axes import Axes, paint_axes, span
-from app.board.chart_key import LineStyle, end_label_width, paint_end_labels, paint_legend
+from app.board import draw
+from app.board.charts import smoothing
+from app.board.charts.axes import Axes, paint_axes, span
+from app.board.charts.key import LineStyle, end_label_width, paint_end_labels, paint_legend
 from app.style import theme
 from app.style.theme import colour
 from engine.core.mdp import Floats

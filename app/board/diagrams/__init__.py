@@ -1,0 +1,1 @@
+"""Backup diagrams, Bellman trees, the learned model and the pseudo-code."""

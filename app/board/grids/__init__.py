@@ -1,0 +1,1 @@
+"""The picture of a grid, and the cells that other boards borrow."""
