@@ -5,7 +5,7 @@ import click
 from app.cli.experiments import exit_if_interrupted, print_summary, run_experiment
 from app.cli.options import json_option
 from app.cli.output import print_json, print_table
-from engine.compare.plan import Plan
+from engine.compare.plan import Plan, with_optimal_share
 from engine.compare.results import Comparison
 from engine.compare.tables import as_fields
 from engine.core.work import finish
@@ -43,14 +43,15 @@ def command(name: str | None, as_json: bool) -> None:
         _print_lesson(lesson)
 
 
-def _comparison(lesson: Lesson, number: int, plan: Plan | None) -> Comparison | None:
+def _comparison(lesson: Lesson, number: int, plan: Plan | None, as_json: bool = False) -> Comparison | None:
     """The result of a page's comparison, if it has one. It is run here, with a progress bar, and the page keeps it."""
     if plan is None:
         return None
     results = lesson.origins[number].chapter.comparisons
     if plan not in results:
         with located(lesson.name):
-            results[plan] = run_experiment(finish(plan.prepare()))
+            experiment = finish(plan.prepare())
+            results[plan] = run_experiment(with_optimal_share(experiment) if as_json else experiment)
     return results[plan]
 
 
@@ -58,7 +59,7 @@ def _print_fields(lesson: Lesson) -> None:
     results = []
     for number in range(len(lesson)):
         plan = lesson.plan(number) or lesson.origins[number].chapter.own_plan
-        if plan and (comparison := _comparison(lesson, number, plan)):
+        if plan and (comparison := _comparison(lesson, number, plan, as_json=True)):
             exit_if_interrupted(comparison)
             results.append(as_fields(comparison, plan.studied))
         else:

@@ -98,6 +98,9 @@ class QLearning(BootstrapsOnMax):
     title = N_("Q-learning")
     settings = MappingProxyType({"soft_max": SOFT_MAX})
 
+    def is_lectures_rule(self, options: Options) -> bool:
+        return not options["soft_max"]
+
     def rule(self, options: Options) -> Rule:
         return soft_q_learning if options["soft_max"] else q_learning
 

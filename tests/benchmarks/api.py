@@ -6,6 +6,7 @@ from functools import partial
 
 from engine import Run, compare_setups, replay_steps, solve
 from engine.commands import Advance
+from engine.errors import InputError
 from engine.worlds import load_world, parse_world
 from tests.benchmarks import worlds
 from tests.benchmarks.measuring import record, record_peak_memory, seconds, typical
@@ -25,7 +26,10 @@ def measure(side):
     world = load_world(path)
     tiny = parse_world(worlds.slippery_grid(21))
     for name, settings in worlds.LEARNERS.items():
-        record(name, steps_a_second(Run(world, **settings).simulation, 0.15) / 1e6, "M steps/s")
+        try:
+            record(name, steps_a_second(Run(world, **settings).simulation, 0.15) / 1e6, "M steps/s")
+        except InputError:
+            record(name, "too many states", "")
     for name, options in PLANS.items():
         solve(tiny, **options)  # compiles
         record(name, typical(partial(solve, world, **options)))

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 
 from app.export.worksheet.dialog import WorksheetDialog
 from engine.commands import Advance, Begin
+from engine.errors import InputError
 from engine.explain.views import VIEWS
 from engine.settings import settings_for
 from engine.simulation import Simulation
@@ -167,6 +168,11 @@ def measure_rules(driver):
     world = driver.snapshot.world
     planners = ("value-iteration", "policy-iteration")
     for name, settings in (worlds.LEARNERS | {name: {"algorithm": name} for name in planners}).items():
+        try:
+            Simulation.of(world, **settings)
+        except InputError:
+            record(name, "too many states", "")
+            continue
         driver.until_shown(partial(driver.playback.send, Begin(world, settings_for(world, settings)), Advance(steps=1)))
         record(name, jump(driver, 0.15)[0] / 1e6, "M backups/s" if name in planners else "M steps/s")
 

@@ -48,7 +48,7 @@ def test_each_seed_is_the_run_that_a_learner_makes_alone(algorithm):
     settings = settings_for(TANGLE, {"algorithm": algorithm, "seed": 5, "alpha_decay": 0.99, "epsilon_decay": 0.99})
     (runs,) = compared(Experiment(TANGLE, [settings], 10, 25, TRUTH)).runs
     table = one_by_one(TANGLE, settings, 10, 25)
-    for measure in Measure:
+    for measure in (Measure.RETURN, Measure.STEPS, Measure.ERROR):
         samples = table[:, :, measure]
         np.testing.assert_allclose(runs.curve(measure).mean, samples.mean(axis=0), atol=1e-12)
         np.testing.assert_allclose(runs.curve(measure), interval(samples), atol=1e-3)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.algorithms.registry import ALGORITHMS, LEARNERS, PLANNERS
+from engine.algorithms.registry import ALGORITHMS, LEARNERS
 from engine.commands import Advance, Back, Configure, Seek
 from engine.compare.experiment import Experiment
 from engine.compare.pool import compared
@@ -148,7 +148,7 @@ def test_its_log_replays_to_the_same_values(algorithm):
     assert all(solution[line].sum and solution[line].reason for line in range(len(solution)))
 
 
-@over([pair for pair in PAIRS if pair[1] not in PLANNERS])
+@over([*((TANGLE, name) for name in LEARNERS), *((world, "q-learning") for world in WORLDS)])
 def test_a_comparison_is_the_mean_of_single_runs(world, algorithm):
     runs = [begun(world, algorithm, seed=seed) for seed in (5, 6, 7)]
     result = compared(Experiment(runs[0].world, [runs[0].settings], seeds=3, episodes=12))

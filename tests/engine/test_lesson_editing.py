@@ -232,3 +232,11 @@ def test_a_built_in_world_that_was_drawn_over_is_named_after_its_own_title():
     world = parse_world(OWN, "gridworld")
     document = with_moment(Simulation.begun(world, settings_for(world)))
     assert list(document.worlds) == ["worlds/mine.toml"]
+
+
+def test_saved_elsewhere_a_lesson_includes_its_neighbour_by_a_relative_path(tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "part.toml").write_text('title = "P"\nworld = "cliff"\n[[step]]\ncaption = "x"\n')
+    path = tmp_path / "whole.toml"
+    document = LessonDocument.read('title = "T"\nworld = "cliff"\n[[step]]\ninclude = "part.toml"\n', path)
+    assert 'include = "../part.toml"' in save_lesson(document, path, tmp_path / "other" / "whole.toml").text

@@ -50,6 +50,14 @@ class Weights(NamedTuple):
         return largest
 
     @inlined
+    def v(self, state):
+        return self.max_q(state)
+
+    @inlined
+    def add_to_v(self, state, amount):
+        pass
+
+    @inlined
     def best_actions(self, state):
         best = Index(0)
         for action in range(self.n_actions):

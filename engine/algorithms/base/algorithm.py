@@ -113,6 +113,10 @@ class Algorithm:
         """Whether α, or one of its own settings, has any effect, given the others."""
         return True
 
+    def is_lectures_rule(self, options: Options) -> bool:
+        """Whether it is the rule of the lecture's project, whose pseudo-code a lesson can then show."""
+        return False
+
     def learns_values(self, options: Options) -> bool:
         return True
 

@@ -1,6 +1,7 @@
 """Saving a lesson with the worlds that it needs. No world's file is ever written over."""
 
 import itertools
+import os
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -30,7 +31,7 @@ def save_lesson(document: LessonDocument, read_from: Path, path: Path) -> Lesson
     for index in range(len(document.pages)):
         included = document.step(index).include
         if moves and included and included.lower() not in built_in_lessons():
-            names[included] = (read_from.parent / included).resolve().as_posix()
+            names[included] = _seen_from(path.parent, read_from.parent / included)
     saved = document.renamed({old: new for old, new in names.items() if old != new})
     write_atomically(path, saved.text.encode())
     return replace(saved, worlds={})
@@ -40,6 +41,14 @@ def free_path(folder: Path, title: str) -> Path:
     """A path in a folder, named after a title, where there is no file yet."""
     paths = (folder / file_name(title, number) for number in itertools.count(1))
     return next(path for path in paths if not path.exists())
+
+
+def _seen_from(folder: Path, file: Path) -> str:
+    """A relative path, which names no user and still holds when both are moved together."""
+    try:
+        return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # they are on two drives
+        return file.resolve().as_posix()
 
 
 def _place_world(text: str, stem: str, folder: Path) -> str:

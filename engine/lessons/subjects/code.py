@@ -76,7 +76,7 @@ class Code(Subject):
 
 def _is_project(snapshot: Snapshot) -> bool:
     settings = snapshot.settings
-    return settings.switches_table and settings.algorithm == "q-learning" and not settings.get("soft_max")
+    return settings.switches_table and settings.rule.is_lectures_rule(settings.options)
 
 
 def _project(snapshot: Snapshot) -> list[tuple[CodeLine, str]]:
