@@ -128,7 +128,7 @@ class Reinforce(PolicyGradient):
     def question(self, step: StepRecord, world: World) -> Line:
         update = step.update
         if update is None:
-            name = entry_sign(world, step.state, step.action).replace("Q", "h", 1)
+            name = entry_sign(world, step.state, step.action, letter="h")
             return Term(name, Role.OLD), Term("     "), Term(f"r = {number(step.reward)}", Role.REWARD)
         given = self.explain_preference(step, update, world, _signal(step)).parts
         old = Term(number(update.old), Role.OLD)

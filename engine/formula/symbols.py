@@ -28,17 +28,22 @@ def state_sign(world: World, state: int, symbol: str = "s") -> str:
     return name if len(name) <= _LONGEST_NAME else symbol
 
 
-def entry_sign(world: World, state: int, action: int, on_v: bool = False, table: str = "", symbol: str = "s") -> str:
-    """Such as `Q(s1,→)` or `V(s1)`. `table` is a subscript for Q, and `symbol` stands for a long name."""
+def entry_sign(
+    world: World, state: int, action: int, on_v: bool = False, table: str = "", symbol: str = "s", letter: str = "Q"
+) -> str:
+    """Such as `Q(s1,→)` or `V(s1)`. `table` is a subscript for Q, and `symbol` stands for a long name.
+
+    `letter` takes the place of Q, as h does for a preference.
+    """
     if world.is_bandit:
-        return "V" if on_v else f"Q{table}({action_sign(world, state, action)})"
+        return "V" if on_v else f"{letter}{table}({action_sign(world, state, action)})"
     name = state_sign(world, state, symbol)
     if on_v or not world.has_actions:
         return f"V({name})"
     sign = action_sign(world, state, action)
     if sign.isdigit():  # with decimal commas, 16,5 would be one number
         sign = " " + sign
-    return f"Q{table}({name},{sign})"
+    return f"{letter}{table}({name},{sign})"
 
 
 def probability_sign(world: World, state: int, action: int) -> str:

@@ -123,7 +123,7 @@ class _Diagram:
             self._reached()
         name = entry_sign(self.world, backup.state, backup.action, self.algorithm.learns_v)
         if backup.symbol:
-            name = backup.symbol + entry_sign(self.world, backup.state, backup.action).removeprefix("Q")
+            name = entry_sign(self.world, backup.state, backup.action, letter=backup.symbol)
         room = self.top.x() - self.rect.left() - self.size
         if formula.typeset((Term(name),), self.size).width * _SMALLEST_NAME > room:
             name = "V(s)" if name.startswith("V") else (backup.symbol or "Q") + "(s,a)"

@@ -25,7 +25,7 @@ from engine.core.records import StepRecord, Update
 from engine.core.saved_arrays import require
 from engine.core.setting import Options, Setting
 from engine.formula.rounding import bracketed, product_figures
-from engine.formula.symbols import action_sign, action_word, probability_sign, state_sign
+from engine.formula.symbols import action_word, entry_sign, probability_sign
 from engine.formula.terms import Line, Role, Term, line
 from engine.i18n import N_, tr
 from engine.native.instructions import Index
@@ -253,9 +253,7 @@ def preference_formula(signal: Line) -> Line:
 
 def preference_term(world: World, update: Update) -> Term:
     """Such as `h(s1,→)`."""
-    if world.is_bandit:
-        return Term(f"h({action_sign(world, update.state, update.action)})", Role.OLD)
-    return Term(f"h({state_sign(world, update.state)},{action_sign(world, update.state, update.action)})", Role.OLD)
+    return Term(entry_sign(world, update.state, update.action, letter="h"), Role.OLD)
 
 
 def _direction(update: Update, world: World, was_taken: bool) -> str:
