@@ -39,11 +39,6 @@ def _parts(room: QRectF, subject: Question) -> _Parts:
     return _Parts(rows(centred(room, theme.em(48), theme.em(6.4) * size), size, theme.em(0.4)), picture, strip)
 
 
-def choice_boxes(room: QRectF, subject: Question) -> list[QRectF]:
-    """Where the choices are, in the room of a page's subject."""
-    return _parts(room, subject).choices
-
-
 def paint_question(slide: Slide, subject: Question) -> None:
     """The choices, with the board and what is given if the question has those."""
     parts = _parts(slide.room, subject)
