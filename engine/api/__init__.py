@@ -1,0 +1,10 @@
+"""qboard for notebooks and scripts. States and actions go by their names. See docs/python.md."""
+
+from engine.api.comparison import compare_setups
+from engine.api.planning import solve
+from engine.api.replay import Replayed, replay_steps
+from engine.api.result import Result
+from engine.api.run import Run
+from engine.errors import InputError
+
+__all__ = ["InputError", "Replayed", "Result", "Run", "compare_setups", "replay_steps", "solve"]

@@ -1,0 +1,204 @@
+"""A run that a notebook trains, steps, rewinds and saves."""
+
+from os import PathLike
+from typing import Any, Self
+
+from engine import commands
+from engine.api.notes import warn
+from engine.api.result import Result
+from engine.core.records import Curve, Evaluation
+from engine.core.work import finish
+from engine.errors import InputError
+from engine.evaluation import EPISODES, cut_off_notes, evaluate
+from engine.files.runs import change_settings, check_destination, open_run, save_run
+from engine.i18n import counted
+from engine.learning.learner import Learner
+from engine.process.results import step_by_name
+from engine.process.snapshot import Snapshot
+from engine.settings import SETTINGS, checked
+from engine.training import Training, whole_number
+from engine.worlds import Source
+
+_SHOWN = ("alpha", "gamma", "epsilon")  # in a run's repr
+
+
+class Run(Result):
+    """An agent that learns in a world, or a saved run where it was left: `Run("cliff", alpha=0.5).train(500)`.
+
+    Args:
+        source: A built-in name, a world file, `gym:ID`, a `World`, or a saved `.qboard` run.
+        **settings: The algorithm and its settings, such as `algorithm="sarsa"`. The rest are the world's, or the
+            saved run's.
+
+    Raises:
+        InputError: The source cannot be opened, or a setting is unknown or out of range.
+    """
+
+    def __init__(self, source: Source, **settings: Any) -> None:
+        self.simulation = open_run(source, **settings)
+
+    def snapshot(self) -> Snapshot:
+        """The run as it stands, as arrays with a row for every state."""
+        return self.simulation.snapshot(whole=True)
+
+    @property
+    def steps(self) -> int:
+        """The number of steps taken, or of a planner's backups."""
+        return self.simulation.process.steps
+
+    @property
+    def episodes(self) -> int:
+        """The number of finished episodes, or of a planner's sweeps."""
+        return self.simulation.process.episodes
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings by name, with α and ε as they have decayed."""
+        return self.simulation.snapshot().settings.as_dict()
+
+    @property
+    def curve(self) -> Curve | None:
+        """Return and steps by episode, as arrays. A planner has no episodes, and gives None."""
+        return self.simulation.snapshot().curve
+
+    def train(self, episodes: int | None = None, steps: int | None = None) -> Self:
+        """Learn for more episodes or steps, whichever count is reached first. It always ends.
+
+        With neither count, it chooses one and logs a warning that says which.
+
+        Args:
+            episodes: How many more episodes to finish.
+            steps: How many more steps to take.
+
+        Returns:
+            This run.
+
+        Raises:
+            InputError: A count is not a whole number of 0 or more, or the algorithm is a planner.
+        """
+        training = Training(self.simulation, episodes, steps)
+        finish(training.work())
+        warn(training.notes)
+        return self
+
+    def evaluate(self, episodes: int = EPISODES, max_steps: int | None = None, seed: int | None = None) -> Evaluation:
+        """Play greedily, with no learning and no exploring. The run stays as it is, and it always ends.
+
+        Args:
+            episodes: How many episodes to play.
+            max_steps: The step at which an episode is cut off. With none, it is chosen to suit the world.
+            seed: Fixes the episodes. With none, it is the run's.
+
+        Returns:
+            `mean_return`, `mean_steps` and `mean_score`, and how many of the `episodes` were `cut_off` at `max_steps`.
+
+        Raises:
+            InputError: A count is not a whole number of 1 or more, or the seed is out of range.
+        """
+        episodes = whole_number("episodes", episodes) or 0
+        max_steps = whole_number("max_steps", max_steps)
+        if episodes == 0 or max_steps == 0:
+            raise InputError("An evaluation needs at least one episode, of at least one step.")
+        if seed is not None:
+            seed = SETTINGS["seed"].read("seed", seed)
+        evaluation = evaluate(self.simulation.process, episodes, max_steps, seed)
+        warn(cut_off_notes(evaluation, self.simulation.world))
+        return evaluation
+
+    def step(self, action: str | None = None) -> dict[str, Any] | None:
+        """Take one step.
+
+        Args:
+            action: The name of the action to take. With none, the agent chooses.
+
+        Returns:
+            The step's `state`, `action`, `reward` and `next_state`, and its update's `old`, `target` and `new`.
+            Updates that it made for earlier steps are under `delayed`. A planner's backup gives None.
+
+        Raises:
+            InputError: The action is not available where the agent stands, or a planner is given one.
+        """
+        process = self.simulation.process
+        if action is not None:
+            state = 0  # a planner is in no state, and refuses the command
+            if isinstance(process, Learner):
+                state = process.state
+            self._do(commands.Choose(process.world.find_action(state, str(action))))
+        self._do(commands.Advance(steps=1))
+        if isinstance(process, Learner) and (step := process.last_step()):
+            return step_by_name(step, process.world)
+        return None
+
+    def back(self, steps: int = 1) -> Self:
+        """Go back by a number of steps, at most to step 0, and return this run.
+
+        Raises:
+            InputError: `steps` is not a whole number of 0 or more.
+        """
+        return self._do(commands.Back(whole_number("steps", steps) or 0))
+
+    def seek(self, step: int) -> Self:
+        """Go to a step that the run has already taken, and return this run.
+
+        Raises:
+            InputError: `step` is not a whole number from 0 to the run's furthest step.
+        """
+        step = whole_number("step", step) or 0
+        end = self.simulation.timeline.branch.end
+        if step > end:
+            raise InputError(f"This run has only {counted(end, 'step')}. Use `train` to go further.")
+        return self._do(commands.Seek(step))
+
+    def set(self, **settings: Any) -> Self:
+        """Change settings from here on, such as `epsilon=0`, and return this run.
+
+        Raises:
+            InputError: A setting is unknown or out of range, or needs `reset`, as a new seed or starting Q does.
+        """
+        change_settings(self.simulation, settings)
+        return self
+
+    def improve(self) -> Self:
+        """Make the policy table greedy, and return this run.
+
+        Raises:
+            InputError: The algorithm learns no Q, or is value iteration, which has no table.
+        """
+        return self._do(commands.Improve())
+
+    def reset(self, **settings: Any) -> Self:
+        """Start again, with the present settings but for those given, and return this run.
+
+        Raises:
+            InputError: A setting is unknown or out of range.
+        """
+        changes = checked(settings)
+        return self._do(commands.Reset())._do(commands.Configure(changes))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the run to a file. Another run that is there is moved to the kept runs, with a warning.
+
+        Args:
+            path: Where to write. The name must end in `.qboard`.
+
+        Raises:
+            InputError: The file cannot be written, or the run's world has no file.
+        """
+        check_destination(path)
+        warn(save_run(self.simulation, path))
+
+    def _do(self, command: commands.Command) -> Self:
+        self.simulation.do(command)
+        return self
+
+    def __repr__(self) -> str:
+        now = self.simulation.snapshot()
+        rates = [f"{name}={_short(now.settings.get(name))}" for name in _SHOWN if now.settings.uses(name)]
+        done = f"{counted(now.episodes, 'episode')}, {counted(now.steps, 'step')}"
+        return f"<Run {now.world.name!r}: {', '.join([now.settings.algorithm, *rates])}; {done}>"
+
+
+def _short(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return str(value)
