@@ -18,7 +18,7 @@ def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **setti
     """Compute learning curves, averaged over many seeds.
 
     Args:
-        world: A built-in name, a world file, `gym:ID` or a `World`.
+        world: A built-in name, a world file, `gym:ID`, a `World` or a Gymnasium environment.
         episodes: How many episodes each seed learns for.
         seeds: How many seeds each set-up is run with.
         **settings: The algorithm and its settings. One given as a list makes a set-up for each of its values.

@@ -20,7 +20,7 @@ def solve(
     """Compute a world's exact values.
 
     Args:
-        world: A built-in name, a world file, `gym:ID` or a `World`.
+        world: A built-in name, a world file, `gym:ID`, a `World` or a Gymnasium environment.
         method: `value-iteration` or `policy-iteration` for the optimal values, or `policy-evaluation` for those of
             the world's initial policy.
         gamma: The discount. With none, it is the world's.

@@ -17,16 +17,22 @@ from engine.process.results import step_by_name
 from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, checked
 from engine.training import Training, whole_number
-from engine.worlds import Source
+from engine.worlds import GYM, Source
+from engine.worlds.arrays import MAX_WRITTEN_OUTCOMES
 
 _SHOWN = ("alpha", "gamma", "epsilon")  # in a run's repr
+_NO_FILE = (
+    "This run cannot be saved, because its world has no file and no `gym:` name that would make it again. That is so "
+    "for an environment that is not registered or was changed after `gymnasium.make`, and for arrays with more than "
+    f"{MAX_WRITTEN_OUTCOMES:,} outcomes. `q` and `values` can be saved as JSON."
+)
 
 
 class Run(Result):
     """An agent that learns in a world, or a saved run where it was left: `Run("cliff", alpha=0.5).train(500)`.
 
     Args:
-        source: A built-in name, a world file, `gym:ID`, a `World`, or a saved `.qboard` run.
+        source: A built-in name, a world file, `gym:ID`, a `World`, a Gymnasium environment, or a saved run.
         **settings: The algorithm and its settings, such as `algorithm="sarsa"`. The rest are the world's, or the
             saved run's.
 
@@ -185,6 +191,9 @@ class Run(Result):
             InputError: The file cannot be written, or the run's world has no file.
         """
         check_destination(path)
+        world = self.simulation.world
+        if not world.text and not world.name.startswith(GYM):
+            raise InputError(_NO_FILE)
         warn(save_run(self.simulation, path))
 
     def _do(self, command: commands.Command) -> Self:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from engine.commands import Configure
 from engine.core.atomic import check_output
-from engine.core.mdp import World
 from engine.core.suffixes import RUN_SUFFIX, has_suffix
 from engine.errors import InputError, located
 from engine.files.archive import read_archive
@@ -48,7 +47,7 @@ def load_run(path: str | os.PathLike[str]) -> Simulation:
 
 def open_run(source: Source, **settings: object) -> Simulation:
     """A new run in a world, or a saved run where it was left. The settings given replace its own from there."""
-    if isinstance(source, World) or not has_suffix(source, RUN_SUFFIX):
+    if not isinstance(source, str | os.PathLike) or not has_suffix(source, RUN_SUFFIX):
         return Simulation.of(source, **settings)
     simulation = load_run(source)
     with located(source):

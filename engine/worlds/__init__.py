@@ -18,6 +18,7 @@ from engine.worlds.gambler import GamblerFile
 from engine.worlds.graph import GraphFile
 from engine.worlds.grid.world import GridFile
 from engine.worlds.gym import gym_world
+from engine.worlds.gym_object import Environment, environment_world
 from engine.worlds.walk import WalkFile
 
 # The key that marks each kind of file. Cat & Mouse has a map too, so it comes first.
@@ -32,7 +33,7 @@ KINDS: dict[str, type[WorldFile]] = {
     "walk": WalkFile,
 }
 GYM = "gym:"
-Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or a file
+Source = World | Environment | str | PathLike[str]  # a text is a built-in name, `gym:NAME` or a file
 
 
 def built_in_worlds() -> dict[str, Path]:
@@ -66,9 +67,11 @@ def load_world(source: str | PathLike[str]) -> World:
 
 
 def as_world(source: Source) -> World:
-    """The world itself if it is one already, and otherwise what `load_world` opens."""
+    """The world itself if it is one already, that of a Gymnasium environment, or else what `load_world` opens."""
     if isinstance(source, World):
         return source
+    if isinstance(source, Environment):
+        return environment_world(source, open_by_id=gym_world)
     return load_world(source)
 
 

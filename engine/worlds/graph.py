@@ -41,6 +41,7 @@ class GraphFile(WorldFile):
     transitions: list[Transition]
     states: dict[str, State]
     start: str | list[str] = Field(default_factory=list)
+    actions: list[str] = Field(default_factory=list)  # each then has the same slot in every state
 
     def build(self) -> World:
         """The world, with its transitions checked and tabulated."""
@@ -84,7 +85,7 @@ class GraphFile(WorldFile):
         self._check_states({arc.state for arc in arcs}, starts)
         starts = starts or {arc.state for arc in arcs}
         actions, slots, table = tabulate(
-            list(numbers), arcs, dict.fromkeys(sorted(starts), 1.0), has_actions=has_actions
+            list(numbers), arcs, dict.fromkeys(sorted(starts), 1.0), has_actions=has_actions, order=self.actions
         )
         return GraphWorld(
             states=list(numbers), actions=actions, slots=slots, table=table, has_actions=has_actions, file=self
@@ -133,20 +134,34 @@ class Arc(NamedTuple):
 
 
 def tabulate(
-    states: Sequence[str], arcs: Iterable[Arc], starts: dict[int, float], has_actions: bool = True
+    states: Sequence[str],
+    arcs: Iterable[Arc],
+    starts: dict[int, float],
+    has_actions: bool = True,
+    order: Sequence[str] = (),
 ) -> tuple[list[str], Ints, Outcomes]:
-    """A world's `actions`, `slots` and outcomes, from its arcs and the weight of each start."""
+    """A world's `actions`, `slots` and outcomes, from its arcs and the weight of each start.
+
+    A state's actions fill its slots in the order of its arcs. With an `order`, each action has its place in that as
+    its slot in every state, and any others follow.
+    """
     by_state: dict[int, dict[str, list[Arc]]] = {}
     for arc in arcs:
         by_state.setdefault(arc.state, {}).setdefault(arc.action, []).append(arc)
-    n_actions = max(map(len, by_state.values()))
+    fixed: dict[str, int] = {}
+    if order:
+        names = dict.fromkeys([*order, *(action for by_action in by_state.values() for action in by_action)])
+        fixed = {action: slot for slot, action in enumerate(names)}
+    n_actions = len(fixed) or max(map(len, by_state.values()))
     check_size(len(states), n_actions)
-    actions: dict[str, int] = {}
+    actions = dict(fixed)
     slots = np.full((len(states), n_actions), -1, np.int32)
     counts = np.zeros((len(states), n_actions), np.int64)
     rows: list[tuple[float, int, float, float]] = []
     for state, by_action in sorted(by_state.items()):
-        for slot, (action, group) in enumerate(by_action.items()):
+        slotted = sorted((fixed.get(action, index), action) for index, action in enumerate(by_action))
+        for slot, action in slotted:
+            group = by_action[action]
             place = states[state]
             if has_actions:
                 place += f", {action}"

@@ -36,7 +36,13 @@ def import_gymnasium() -> ModuleType:
 def gym_world(name: str) -> World:
     """The environment with this registered id. Its states and actions are named by their numbers."""
     spec, env = _make(name.strip())
-    with closing(env), warnings.catch_warnings(action="ignore"):
+    with closing(env):
+        return table_world(env, name=f"gym:{spec.id}", title=spec.id, max_steps=spec.max_episode_steps)
+
+
+def table_world(env: Any, *, name: str, title: str, max_steps: int | None) -> World:
+    """The world of an environment's table `P`. The environment is played, to see that it keeps to that table."""
+    with warnings.catch_warnings(action="ignore"):
         try:
             size, rows, weights = _read(env)
         except InputError:
@@ -58,9 +64,9 @@ def gym_world(name: str) -> World:
         "actions": actions,
         "slots": slots,
         "table": table,
-        "name": f"gym:{spec.id}",
-        "titles": spec.id,
-        "max_steps": spec.max_episode_steps,
+        "name": name,
+        "titles": title,
+        "max_steps": max_steps,
     }
     if _is_taxi(env.unwrapped) and slots.shape == SHAPE:
         return TaxiWorld(**fields, **taxi_map(env.unwrapped))
