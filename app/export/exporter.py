@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from app.board.drawing import Drawing
     from app.export.animation import Animation
     from app.export.worksheet.dialog import Order
-    from engine.tables.spreadsheet import Cell
+    from engine.parsing.spreadsheet import Cell
 
 Result = TypeVar("Result")
 Rows = Iterable[Sequence["Cell"]]

@@ -226,7 +226,7 @@ class ExportMenus(QObject):
 
     def _copy_table(self, item: str, _: Scene) -> None:
         def to_text(rows: Rows) -> None:
-            from engine.tables.spreadsheet import csv_text
+            from engine.parsing.spreadsheet import csv_text
 
             self.exporter.run_in_background(
                 partial(csv_text, rows, table_language(), tabs=True), partial(self._copy_text, item)

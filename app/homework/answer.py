@@ -11,8 +11,8 @@ from engine.explain.updates import rule_line
 from engine.explain.worked import WorkedSolution
 from engine.formula.terms import Line, plain
 from engine.i18n import number, tr
+from engine.parsing.spreadsheet import Cell, csv_text
 from engine.tables.q_table import q_rows
-from engine.tables.spreadsheet import Cell, csv_text
 
 Item = TypeVar("Item")
 Chunked = Generator[float | None, None, Item]

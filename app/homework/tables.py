@@ -16,7 +16,7 @@ from engine.explain.batch import BatchSolution
 from engine.explain.worked import SolutionLine, WorkedSolution
 from engine.formula.terms import plain
 from engine.i18n import count
-from engine.tables.spreadsheet import Cell
+from engine.parsing.spreadsheet import Cell
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

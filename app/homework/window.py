@@ -29,8 +29,8 @@ from app.widgets.layout import column, row
 from engine.core.atomic import check_output
 from engine.errors import InputError
 from engine.i18n import N_, language, tr
+from engine.parsing.spreadsheet import Cell
 from engine.tables.export import update_rows, write_table
-from engine.tables.spreadsheet import Cell
 
 PAUSE_MS = 250  # in the typing, after which the table is worked out
 _TABS = (N_("Updates"), N_("Final table"))

@@ -2,9 +2,9 @@
 
 from engine.errors import InputError
 from engine.i18n import N_, tr
-from engine.tables.headings import Role
-from engine.tables.names import END_WORDS, NULLS, name_key
-from engine.tables.numbers import is_flag, is_number
+from engine.parsing.headings import Role
+from engine.parsing.names import END_WORDS, NULLS, name_key
+from engine.parsing.numbers import is_flag, is_number
 
 NEEDS_HEADINGS = N_("The table needs a row of headings, such as: state, action, reward, next_state.")
 

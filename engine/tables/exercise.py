@@ -13,14 +13,14 @@ from engine.core.moves import move_called
 from engine.core.reading import LARGEST_FILE
 from engine.errors import InputError, located, one_of
 from engine.i18n import N_, tr
+from engine.parsing.files import table_text
+from engine.parsing.headings import Role, column_called
+from engine.parsing.names import is_index, name_key
 from engine.settings import Settings, checked, settings_for
 from engine.tables.experience import ExperienceReader
-from engine.tables.files import table_text
-from engine.tables.headings import Role, column_called
 from engine.tables.implied_world import ACTION_READINGS, implied_worlds, match_q_to_steps
 from engine.tables.lookup import NameLookup
 from engine.tables.misspelt import spelling_notes
-from engine.tables.names import is_index, name_key
 from engine.tables.q_forms import LARGEST_Q_FILE, StartingQ, may_be_q, read_q
 from engine.tables.q_layout import Vocabulary
 from engine.tables.starting_q import filled, given_values, without_marked_actions

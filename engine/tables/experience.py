@@ -6,9 +6,9 @@ from itertools import pairwise
 from engine.core.mdp import World
 from engine.errors import InputError, located
 from engine.i18n import N_, listing, tr
-from engine.tables.headings import Role
+from engine.parsing.headings import Role
+from engine.parsing.names import NULLS, name_key
 from engine.tables.lookup import NameLookup
-from engine.tables.names import NULLS, name_key
 from engine.tables.outcomes import disagreement, fixed_reward, leading_to
 from engine.tables.steps import Experience, GivenStep
 from engine.worlds.grid.world import GridWorld

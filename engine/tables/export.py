@@ -9,10 +9,10 @@ from engine.core.mdp import World
 from engine.core.records import StepRecord, Update
 from engine.core.suffixes import suffix_of
 from engine.i18n import tr
+from engine.parsing.spreadsheet import Cell, csv_text
 from engine.process.results import row_by_name
 from engine.process.step_rows import step_rows
 from engine.tables.latex import latex_text
-from engine.tables.spreadsheet import Cell, csv_text
 
 SUFFIXES = (".csv", ".tex")
 _ACTION_COLUMN = 3

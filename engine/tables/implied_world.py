@@ -9,8 +9,8 @@ from engine.core.mdp import ONLY_ACTION, World, check_size
 from engine.core.moves import move_called
 from engine.errors import InputError
 from engine.i18n import N_, tr
+from engine.parsing.names import DASHES, NULLS, is_index, name_key, spellings
 from engine.tables.lookup import is_ending
-from engine.tables.names import DASHES, NULLS, is_index, name_key, spellings
 from engine.tables.q_forms import NO_ACTION, QEntry, StartingQ
 from engine.tables.steps import GivenStep
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from engine import i18n
-from engine.tables.spreadsheet import Cell
+from engine.parsing.spreadsheet import Cell
 
 _ROWS_ON_A_PAGE = 40
 _OPENING = r"""\documentclass{article}

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from engine.core.mdp import World
 from engine.errors import InputError
-from engine.tables.headings import Role
-from engine.tables.names import END_WORDS, NULLS, is_index, name_key, plain_name
+from engine.parsing.headings import Role
+from engine.parsing.names import END_WORDS, NULLS, is_index, name_key, plain_name
 from engine.worlds.grid.world import GridWorld
 
 

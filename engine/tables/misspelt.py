@@ -7,7 +7,7 @@ from itertools import islice
 
 from engine.core.moves import move_called
 from engine.i18n import N_, tr
-from engine.tables.names import NULLS, name_key, spellings
+from engine.parsing.names import NULLS, name_key, spellings
 from engine.tables.q_forms import QEntry
 from engine.tables.steps import GivenStep
 

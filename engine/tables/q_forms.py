@@ -9,12 +9,12 @@ from typing import NamedTuple
 from engine.core.mdp import MAX_STATES
 from engine.errors import InputError
 from engine.i18n import N_, tr
-from engine.tables.brackets import is_bracketed, parse_groups
-from engine.tables.cells import Row, line_place, split_table
-from engine.tables.headings import Role, column_called
-from engine.tables.names import is_index, name_key
-from engine.tables.nested import Shape, q_rows_in
-from engine.tables.numbers import NumberReader, is_number
+from engine.parsing.brackets import is_bracketed, parse_groups
+from engine.parsing.cells import Row, line_place, split_table
+from engine.parsing.headings import Role, column_called
+from engine.parsing.names import is_index, name_key
+from engine.parsing.nested import Shape, q_rows_in
+from engine.parsing.numbers import NumberReader, is_number
 from engine.tables.q_layout import TWO_READINGS, QLayout, Vocabulary, is_mark, is_value
 from engine.tables.steps import check_name, has_step_headings, normalized
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from engine.core.moves import move_called
 from engine.errors import InputError
 from engine.i18n import N_, tr
-from engine.tables.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width
-from engine.tables.headings import Role, column_called
-from engine.tables.names import NULLS, is_index, unwrapped
-from engine.tables.nested import Shape
-from engine.tables.numbers import is_number
+from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width
+from engine.parsing.headings import Role, column_called
+from engine.parsing.names import NULLS, is_index, unwrapped
+from engine.parsing.nested import Shape
+from engine.parsing.numbers import is_number
 
 _NO_ACTION_MARKS = NULLS | {"x", "×", "✗", "-inf", "-infinity", "-∞", "-np.inf"}
 TWO_READINGS = N_("The starting Q can be read in two ways. Give it the headings 'state' and the actions' names.")

@@ -8,9 +8,9 @@ from engine.core.by_name import listed
 from engine.core.mdp import MAX_ACTIONS, Floats, Ints
 from engine.core.policy_arrays import softmax
 from engine.i18n import tr
+from engine.parsing.headings import Role, column_called
+from engine.parsing.spreadsheet import Cell
 from engine.process.snapshot import Snapshot
-from engine.tables.headings import Role, column_called
-from engine.tables.spreadsheet import Cell
 
 
 def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:

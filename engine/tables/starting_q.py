@@ -9,7 +9,7 @@ import numpy as np
 from engine.core.mdp import Floats, World
 from engine.errors import InputError
 from engine.i18n import N_, tr
-from engine.tables.cells import line_place
+from engine.parsing.cells import line_place
 from engine.tables.lookup import NameLookup
 from engine.tables.q_forms import NO_ACTION, QEntry
 

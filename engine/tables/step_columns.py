@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from engine.errors import InputError
 from engine.i18n import N_, listing, tr
-from engine.tables.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width, joined_headings
+from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width, joined_headings
+from engine.parsing.headings import Role, column_called, columns_called
+from engine.parsing.names import NULLS, is_index, name_key
+from engine.parsing.nested import EPISODE_TITLE
+from engine.parsing.numbers import is_flag, is_number, read_flag
 from engine.tables.column_order import NEEDS_HEADINGS, are_numbers, kinds_by_content
-from engine.tables.headings import Role, column_called, columns_called
-from engine.tables.names import NULLS, is_index, name_key
-from engine.tables.nested import EPISODE_TITLE
-from engine.tables.numbers import is_flag, is_number, read_flag
 
 _LINE_LABEL = re.compile(r"(?:\d+[.)]|[-*•])\s+(?=\S)|[^:]*\d\s*:\s+(?=\S)")
 _SKIPPED = (Role.INDEX, Role.VALUE, Role.REMARK, Role.WEIGHT)

@@ -9,12 +9,12 @@ from typing import NamedTuple, TypeVar
 
 from engine.errors import InputError, located
 from engine.i18n import N_, tr
-from engine.tables.brackets import is_bracketed, parse_groups
-from engine.tables.cells import MAX_TITLE_ROWS, Row, line_place, open_quote, split_table, too_many_rows
-from engine.tables.headings import Role, columns_called
-from engine.tables.names import NULLS, name_key
-from engine.tables.nested import step_rows
-from engine.tables.numbers import NumberReader, read_flag
+from engine.parsing.brackets import is_bracketed, parse_groups
+from engine.parsing.cells import MAX_TITLE_ROWS, Row, line_place, open_quote, split_table, too_many_rows
+from engine.parsing.headings import Role, columns_called
+from engine.parsing.names import NULLS, name_key
+from engine.parsing.nested import step_rows
+from engine.parsing.numbers import NumberReader, read_flag
 from engine.tables.step_columns import StepColumns, heading_row, might_be, step_columns
 
 MAX_STEPS = 100_000

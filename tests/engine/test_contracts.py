@@ -23,10 +23,10 @@ from engine.formula.symbols import entry_sign
 from engine.formula.terms import plain
 from engine.homework.mistakes import diagnose
 from engine.homework.replay import replay
+from engine.parsing.spreadsheet import csv_text
 from engine.settings import OF_ALGORITHMS
 from engine.simulation import Simulation
 from engine.tables.export import update_rows
-from engine.tables.spreadsheet import csv_text
 from engine.timeline.update_log import recent_steps
 from engine.worlds import KINDS, built_in_worlds, load_world
 from tests.engine.histories import ROOM, bits

@@ -12,12 +12,12 @@ from engine.explain.updates import explain, explain_last_step
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import plain
 from engine.homework.replay import Replay
+from engine.parsing.spreadsheet import csv_text
 from engine.process.base import Goal
 from engine.settings import Settings
 from engine.simulation import Simulation
 from engine.tables.export import update_rows
 from engine.tables.q_table import q_rows
-from engine.tables.spreadsheet import csv_text
 from engine.worlds import load_world
 from tests.engine.textbook import TANGLE, learner_in, steps_of
 

@@ -7,11 +7,11 @@ from engine import i18n
 from engine.commands import Advance, Back, ChangeWorld, Configure
 from engine.errors import InputError
 from engine.homework.replay import Replay, replay
+from engine.parsing.spreadsheet import csv_text
 from engine.simulation import Simulation
 from engine.tables.export import update_rows, write_table
 from engine.tables.latex import latex_text
 from engine.tables.q_table import q_rows
-from engine.tables.spreadsheet import csv_text
 from engine.timeline.update_log import recent_steps
 from engine.worlds import load_world, parse_world
 

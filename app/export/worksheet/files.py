@@ -12,7 +12,7 @@ from engine.core.atomic import atomic_file, check_output, holds_data, other_kind
 from engine.core.work import as_part
 from engine.homework.worksheet import ClassSet
 from engine.homework.worksheet.exercise import CODE, Answer
-from engine.tables.spreadsheet import DECIMAL_MARKS, csv_text
+from engine.parsing.spreadsheet import DECIMAL_MARKS, csv_text
 
 _HEAD_BYTES = 4096
 _CREATOR = "qboard".encode("utf-16-be")  # as Qt writes it at the head of a PDF

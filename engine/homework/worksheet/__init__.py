@@ -14,8 +14,8 @@ from engine.homework.worksheet.rules import why_no_sheet
 from engine.homework.worksheet.steps import StepExercises
 from engine.homework.worksheet.sweeps import SweepExercises
 from engine.i18n import count, tr
+from engine.parsing.spreadsheet import Cell
 from engine.settings import SETTINGS, Settings, checked, settings_for
-from engine.tables.spreadsheet import Cell
 
 MAX_STEPS = 20
 MAX_COPIES = 500

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from engine.errors import InputError
 from engine.i18n import tr
-from engine.tables.cells import MAX_TITLE_ROWS, line_place, open_quote, too_many_rows
+from engine.parsing.cells import MAX_TITLE_ROWS, line_place, open_quote, too_many_rows
 
 _MAX_DEPTH = 12
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩"}

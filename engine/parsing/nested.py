@@ -7,10 +7,10 @@ from itertools import chain
 
 from engine.errors import InputError
 from engine.i18n import tr
-from engine.tables.brackets import Group, Node, not_understood, text_of
-from engine.tables.cells import Row, line_place
-from engine.tables.headings import Role, column_called, columns_called
-from engine.tables.numbers import is_number
+from engine.parsing.brackets import Group, Node, not_understood, text_of
+from engine.parsing.cells import Row, line_place
+from engine.parsing.headings import Role, column_called, columns_called
+from engine.parsing.numbers import is_number
 
 EPISODE_TITLE = re.compile(r"\W*(?:episode|episodio|ep\.?|trial|trajectory)[\s_#]*(?:n[.°]\s*)?\d+\W*", re.IGNORECASE)
 _FILLER = re.compile(r"[\s,;:.→>*•`-]*(?:(?:(?:step|passo|t)\s*=?\s*)?\d+\s*[.):]?\s*)?", re.IGNORECASE)

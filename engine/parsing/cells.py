@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.i18n import count, tr
-from engine.tables.headings import column_called
-from engine.tables.spreadsheet import is_guarded
+from engine.parsing.headings import column_called
+from engine.parsing.spreadsheet import is_guarded
 
 BLANKS = " "  # as a separator
 MAX_TITLE_ROWS = 50

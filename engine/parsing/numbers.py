@@ -7,9 +7,9 @@ from functools import cached_property
 from engine.core.given_numbers import check_value
 from engine.errors import InputError, ambiguous
 from engine.i18n import read_number, tr
-from engine.tables.cells import Row
-from engine.tables.names import NULLS, name_key, unwrapped
-from engine.tables.spreadsheet import DECIMAL_MARKS
+from engine.parsing.cells import Row
+from engine.parsing.names import NULLS, name_key, unwrapped
+from engine.parsing.spreadsheet import DECIMAL_MARKS
 
 _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([.,' \u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _DECIMAL = re.compile(r"[-+−]?\d*([.,])\d+")
