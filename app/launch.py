@@ -28,9 +28,11 @@ def launch(source: str | None, prepare: Callable[["MainWindow"], object] | None 
 
     application = Application()
     sys.setswitchinterval(0.0001)  # while the worker compiles or reads a file, the window must not queue for the GIL
+    from app.compiling.feature import Compiling
     from app.main_window import MainWindow
 
     window = MainWindow()
+    Compiling(window.context)
     gc.freeze()
     application.file_opened.connect(window.open)
     _show_errors_in(window)

@@ -4,6 +4,7 @@ The episodes run the one loop, on a second learner with α = ε = 0 that holds a
 touched, and a large table of Q is not held twice.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from engine.core.mdp import Floats, World
 from engine.core.policy_arrays import softmax
 from engine.core.policy_table import PolicyTable
 from engine.core.records import Evaluation, StepRecord
-from engine.core.work import Progress, finish
+from engine.core.work import Progress, Work, finish, next_chunk
 from engine.errors import InputError
 from engine.i18n import count, tr, trn
 from engine.learning.learner import Learner
@@ -32,7 +33,7 @@ from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 EPISODES = 100  # of an evaluation, when no number is given
 LONGEST_GAME = 10_000  # steps, however late the world's own cut-off is, since a good mouse may never be caught
 _LEAST_STEP_LIMIT = 1_000  # in a world that has no cut-off
-_STEPS_PER_CHUNK = 200_000
+_FIRST_CHUNK = 64  # steps
 _RECORDED_TURNS = 200
 _MAX_STATES_WITH_TABLES = 300_000  # past this, sparing the memory is worth compiling the loop once more
 
@@ -103,12 +104,14 @@ class Evaluator(Learner):
     def __init__(self, process: Process, max_steps: int | None = None, seed: int | None = None) -> None:
         world = process.world
         self._seed = seed
+        self._chunk = _FIRST_CHUNK
         self.max_steps = step_limit(world)
         if max_steps is not None:
             self.max_steps = min(max_steps, world.max_steps or max_steps)
         value_function = _value_function_for(process)
         super().__init__(world, Settings("q-learning", alpha=0, epsilon=0), LogSize(buckets=2), value_function)
         self.follow(process)
+        self.load_loop()  # now, since the window's own thread may play its turns
 
     def can_follow(self, process: Process) -> bool:
         """Whether the process has the same world, and the same kind of values."""
@@ -165,9 +168,18 @@ class Evaluator(Learner):
 
     def work(self, episodes: int) -> Progress:
         """Play until so many episodes are over, in short chunks, yielding the share that is done."""
-        while self.episodes < episodes:
-            self.advance(Goal(steps=self.steps + _STEPS_PER_CHUNK, episodes=episodes))
+        for _ in self.play_until(Goal(episodes=episodes)):
             yield self.episodes / episodes
+
+    def play_until(self, goal: Goal) -> Work[None]:
+        """Play up to a goal, in chunks that are sized by the time that they take."""
+        while not self.reached(goal):
+            chunk_end = self.steps + self._chunk
+            began = time.perf_counter()
+            self.advance(goal._replace(steps=min(goal.steps, chunk_end)))
+            if self.steps == chunk_end:
+                self._chunk = next_chunk(self._chunk, time.perf_counter() - began)
+            yield
 
     def result(self) -> Evaluation:
         """The means of the episodes that are over. There has to be one."""
@@ -208,8 +220,15 @@ class MouseEvaluator(Evaluator):
 
     def play(self, games: int = EPISODES) -> GameResults:
         """Play so many games at full speed, and rewind so that they can be watched."""
+        return finish(self.play_in_chunks(games))
+
+    def play_in_chunks(self, games: int = EPISODES) -> Work[GameResults]:
+        """The same as `play`, with a chance to stop after each game."""
         self.rewind()
-        endings = [self.finish_game() for _ in range(games)]
+        endings = []
+        for _ in range(games):
+            endings.append(self.finish_game())
+            yield
         self.rewind()
         return GameResults(
             cheeses=np.array([last.score for last in endings], float),
@@ -266,17 +285,23 @@ class RecordedGames(NamedTuple):
 
 def record_games(process: Process) -> RecordedGames:
     """Evaluate a mouse, and record typical games: those of the evaluation whose cheeses are nearest to the median."""
+    return finish(record_games_in_chunks(process))
+
+
+def record_games_in_chunks(process: Process) -> Work[RecordedGames]:
+    """The same as `record_games`. The policy is copied in the first chunk, and the process may change after that."""
     mouse = MouseEvaluator(process)
-    cheeses = mouse.play().cheeses
-    finish(mouse.work(EPISODES))
+    trained_for = process.episodes
+    cheeses = (yield from mouse.play_in_chunks()).cheeses
+    yield from mouse.play_until(Goal(episodes=EPISODES))
     evaluation = mouse.result()
     turns: list[StepRecord] = []
     for game in np.argsort(np.abs(cheeses - np.median(cheeses)), kind="stable").tolist():
         if game < mouse.episodes:
             mouse.rewind()
-        mouse.advance(Goal(episodes=game))
+        yield from mouse.play_until(Goal(episodes=game))
         while mouse.episodes == game:
             turns.append(mouse.turn())
         if len(turns) >= _RECORDED_TURNS:
             break
-    return RecordedGames(mouse.world, process.episodes, evaluation, tuple(turns))
+    return RecordedGames(mouse.world, trained_for, evaluation, tuple(turns))

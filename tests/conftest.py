@@ -5,6 +5,7 @@ import pytest
 from engine import i18n
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["QBOARD_WARM"] = "0"  # no window of a test starts compiling the lessons
 
 
 @pytest.fixture(autouse=True, scope="session")

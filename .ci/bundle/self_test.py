@@ -22,6 +22,7 @@ def main(file: str) -> None:
     report = {"errors": []}
     home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)  # to spare the user's preferences and kept work
     os.environ["QBOARD_HOME"] = home.name
+    os.environ["QBOARD_WARM"] = "0"
     try:
         status = launch(None, lambda window: drive(window, report, Path(file).with_suffix(".png")))
         import_everything()

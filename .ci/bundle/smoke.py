@@ -111,6 +111,8 @@ def main(folder: Path) -> None:
         compiled = bundle.compiled()
         try_window(bundle, "second")
         expect(compiled and bundle.compiled() == compiled, "the compiled code is reused from another folder")
+        warming = bundle.run("qboard-gui", "--warm-cache", "sarsa-improve")
+        expect(warming.returncode == 0 and bundle.compiled() != compiled, "a lesson is compiled ahead of its use")
         try_commands(bundle)
 
 

@@ -19,6 +19,10 @@ def main(arguments: list[str]) -> None:
         from engine.homework import runner
 
         runner.main(*arguments[1:])
+    elif arguments[:1] == ["--warm-cache"]:  # a child process of the window
+        from app.compiling import child
+
+        child.main(arguments[1:])
     elif arguments[:1] == ["--self-test"]:
         import self_test
 

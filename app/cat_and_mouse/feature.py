@@ -15,6 +15,7 @@ from app.context import AppContext
 from app.control.worker import Job
 from app.widgets.actions import ActionSpec
 from engine.commands import Advance, Focus, Place
+from engine.core.work import Work
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
 from engine.process.snapshot import Snapshot
@@ -224,7 +225,7 @@ class CatAndMouseFeature(QObject):
             self.context.session.ask(work.two_mice, partial(self._trained, self._asked))
 
     def _switch_to(
-        self, prepare: Callable[[Simulation], tuple[*Parts]], kind: Callable[[*Parts], Games], checked: bool
+        self, prepare: Callable[[Simulation], Work[tuple[*Parts]]], kind: Callable[[*Parts], Games], checked: bool
     ) -> None:
         """Have the worker prepare what a kind of games is made from, and then show them."""
         self.leave()

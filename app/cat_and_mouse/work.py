@@ -6,8 +6,10 @@ from collections.abc import Generator
 from typing import NamedTuple
 
 from engine.commands import Advance
-from engine.evaluation import GameResults, MouseEvaluator, RecordedGames, evaluate, record_games
+from engine.core.work import Work, paced
+from engine.evaluation import EPISODES, Evaluator, GameResults, MouseEvaluator, RecordedGames, record_games_in_chunks
 from engine.learning.learner import Learner
+from engine.process.base import Goal
 from engine.settings import Settings
 from engine.simulation import Simulation
 
@@ -28,7 +30,7 @@ def train(simulation: Simulation) -> Generator[float | None, None, TwoMice]:
     """Learn for the world's usual number of games, or plan until the values settle. The pace changes no number."""
     if simulation.settings.rule.plans:
         yield from simulation.work(Advance(stable=1))
-        return two_mice(simulation)
+        return (yield from two_mice(simulation))
     games = simulation.world.usual_episodes
     assert games is not None
     began = time.perf_counter()
@@ -42,22 +44,27 @@ def train(simulation: Simulation) -> Generator[float | None, None, TwoMice]:
         while time.perf_counter() < began + share * TRAINING_SECONDS:
             time.sleep(_NAP_SECONDS)
             yield share
-    return two_mice(simulation)
+    return (yield from two_mice(simulation))
 
 
-def two_mice(simulation: Simulation) -> TwoMice:
+def two_mice(simulation: Simulation) -> Work[TwoMice]:
     """Record the games of a mouse that has learned nothing, and those of the run's mouse as it is."""
     untrained = Learner(simulation.world, Settings(seed=simulation.settings.seed))
-    return TwoMice(record_games(untrained), record_games(simulation.process), simulation.settings.rule.plans)
+    planned = simulation.settings.rule.plans
+    after = yield from paced(record_games_in_chunks(simulation.process))
+    before = yield from paced(record_games_in_chunks(untrained))
+    return TwoMice(before, after, planned)
 
 
-def examined_mouse(simulation: Simulation) -> tuple[MouseEvaluator, GameResults]:
+def examined_mouse(simulation: Simulation) -> Work[tuple[MouseEvaluator, GameResults]]:
     """A copy of the mouse, and the results of its exam."""
     mouse = MouseEvaluator(simulation.process)
-    return mouse, mouse.play()
+    return mouse, (yield from paced(mouse.play_in_chunks()))
 
 
-def opponent(simulation: Simulation) -> tuple[MouseEvaluator, float]:
+def opponent(simulation: Simulation) -> Work[tuple[MouseEvaluator, float]]:
     """A copy of the mouse whose games a player cannot have learned by heart, and its cheeses a game."""
     mouse = MouseEvaluator(simulation.process, seed=secrets.randbits(32))
-    return mouse, evaluate(simulation.process).mean_score
+    evaluator = Evaluator(simulation.process)
+    yield from paced(evaluator.play_until(Goal(episodes=EPISODES)))
+    return mouse, evaluator.result().mean_score

@@ -3,11 +3,13 @@
 import errno
 import importlib
 import sys
+import threading
 from io import TextIOWrapper
 
 import click
 
 from engine.errors import InputError
+from engine.native import IS_COMPILED, NOT_COMPILED_NOTE
 
 COMMANDS = (
     "open",
@@ -23,6 +25,7 @@ COMMANDS = (
     "check",
 )
 INTERRUPTED = 130  # the exit code after Ctrl-C
+_SLOW_SECONDS = 2.0  # after which a command that runs as plain Python says so
 
 
 class Commands(click.Group):
@@ -61,6 +64,10 @@ def qboard(context: click.Context) -> None:
         from app.launch import launch
 
         context.exit(launch(None))
+    if not IS_COMPILED and context.invoked_subcommand != "open":
+        timer = threading.Timer(_SLOW_SECONDS, click.echo, [NOT_COMPILED_NOTE], {"err": True})
+        timer.start()
+        context.call_on_close(timer.cancel)
 
 
 def main() -> None:

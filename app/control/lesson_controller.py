@@ -1,5 +1,6 @@
 """Giving a lesson: which of its pages is on show, and playing those to come on a worker of their own."""
 
+import time
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,12 +12,14 @@ from engine.core.work import Work, paced
 from engine.errors import InputError
 from engine.i18n import tr
 from engine.lessons.file import built_in_lessons
+from engine.native import IS_COMPILED
 
 if TYPE_CHECKING:
     from engine.lessons.page import Page
     from engine.lessons.player import Lesson
 
 _PAGES_AHEAD = 6  # that are played before they are asked for
+_PLAIN_CHECK_SECONDS = 1.0
 
 
 class LessonController(QObject):
@@ -231,12 +234,19 @@ class LessonController(QObject):
 
 
 def _read(source: str | Path) -> "Work[Lesson]":
-    """A file is checked from end to end. A built-in lesson is known to play, so it opens at once."""
+    """A file is checked from end to end. A built-in lesson is known to play, so it opens at once.
+
+    As plain Python the check of a heavy lesson is cut short, and a later page is refused only when it is reached.
+    """
     from engine.lessons.player import read_lesson
 
     lesson = read_lesson(source)
     if str(source).lower() not in built_in_lessons():
-        yield from paced(lesson.check())
+        deadline = time.perf_counter() + _PLAIN_CHECK_SECONDS
+        for _ in paced(lesson.check()):
+            if not IS_COMPILED and time.perf_counter() > deadline:
+                break
+            yield
     return lesson
 
 

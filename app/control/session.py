@@ -112,6 +112,11 @@ class Session(QObject):
         """Run a brief function on the worker after its present chunk, ahead of waiting jobs. It is not `busy`."""
         self._worker.jobs.put(function)
 
+    def load_loop(self) -> None:
+        """Have the run's loop compiled, or read from the cache, before a step needs it. It is not `busy`."""
+        worker = self._worker
+        self.run_between_chunks(lambda: worker.simulation.process.load_loop())
+
     def stop(self) -> None:
         """Stop every move sent so far, keeping what was learned."""
         self._worker.stop_up_to = self._last_sent

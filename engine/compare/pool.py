@@ -16,6 +16,7 @@ from engine.compare.experiment import Experiment
 from engine.compare.results import Comparison, Runs
 from engine.compare.runner import Runner, add_up
 from engine.core.mdp import Floats
+from engine.native import IS_COMPILED
 
 REPORT_SECONDS = 0.01  # seconds between two partial results, and the length that a batch of seeds aims at
 MAX_BATCH_EPISODES = 100_000  # episodes, unless one seed has more
@@ -102,6 +103,8 @@ def compare(experiment: Experiment, threads: int | None = None) -> Generator[Com
         diverges or never ends an episode raises nothing: its `Runs` has a `problem`.
     """
     threads = min(threads or _cores(), experiment.max_threads)
+    if not IS_COMPILED:  # plain Python holds the GIL, so more threads would only take turns from the window
+        threads = 1
     setups = [SetupProgress(experiment, setup) for setup in range(len(experiment.setups))]
     own = threading.local()
     pool = ThreadPoolExecutor(threads, "compare")

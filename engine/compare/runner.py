@@ -23,6 +23,7 @@ from engine.i18n import N_, count, tr
 from engine.learning.learner import Learner
 from engine.learning.loop import Loop
 from engine.learning.state import LogSize
+from engine.native import IS_COMPILED
 from engine.native.instructions import Index
 from engine.native.jit import compiled, inlined
 from engine.native.rng import seeded
@@ -60,7 +61,7 @@ class Runner(Learner):
         rng_states = np.array([seeded(settings.seed + seed) for seed in seeds], np.uint64)
         measures = np.zeros((len(seeds), experiment.episodes + 2, experiment.n_measures))
         stride = 64  # steps between two looks at `stop`
-        if self.algorithm.updates_per_step(settings.options) == 1:
+        if IS_COMPILED and self.algorithm.updates_per_step(settings.options) == 1:
             stride = 4096
         truth = true_figures(experiment, setup, range(settings.seed + seeds.start, settings.seed + seeds.stop))
         dynamics: Any = self.dynamics

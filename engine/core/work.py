@@ -31,6 +31,11 @@ def as_part(work: Generator[float, None, Result], start: float, end: float) -> G
             return done.value
 
 
+def next_chunk(steps: int, seconds: float) -> int:
+    """How many steps the next chunk should have, if so many have just taken so long."""
+    return max(1, min(4 * steps, int(steps * CHUNK_SECONDS / max(seconds, 1e-9))))
+
+
 def paced(work: Generator[Share, None, Result]) -> Generator[Share, None, Result]:
     """The same work, yielding only once a chunk's time has passed."""
     try:

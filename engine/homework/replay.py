@@ -16,6 +16,7 @@ from engine.homework.script import Script, StepLog, feeder_for
 from engine.i18n import N_, tr, trn
 from engine.learning.learner import Learner
 from engine.learning.state import LogSize
+from engine.native import IS_COMPILED
 from engine.process.base import Goal
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
@@ -25,7 +26,7 @@ from engine.worlds.tabular import PaddedOutcomes, TabularWorld, dynamics_of
 
 _MAX_UPDATES = 1_000_000  # that are kept of all the steps together
 _MAX_UNCOMPILED = 10_000  # steps; a shorter table is fed to the loop sooner than its feeder would be compiled
-_CHUNK_UPDATES = 2000  # between two chances to stop
+_CHUNK_UPDATES = 2000 if IS_COMPILED else 100  # between two chances to stop
 
 
 class Replay:

@@ -17,6 +17,7 @@ from engine.core.policy_table import PolicyTable
 from engine.errors import InputError
 from engine.i18n import tr
 from engine.learning.loop import LoopOptions, loop_for
+from engine.native.jit import call_uncompiled
 from engine.native.rng import CERTAIN, seeded, threshold
 from engine.process.base import Goal, Process
 from engine.settings import BY_COUNT, BY_COUNT_FROM_TWO, BY_STEP, Settings
@@ -100,7 +101,13 @@ class LearnerState(Process):
         self.draw_missing()
 
     def draw_missing(self) -> None:
-        """Draw the next step's start and its action, if either is missing."""
+        """Draw the next step's start and its action, if either is missing. With a table, it needs no compiler."""
+        if isinstance(self.values, TabularValues):
+            call_uncompiled(self.loop, self.agent, self.memory, self.dynamics, Goal(steps=0))
+        else:
+            self._run_loop(Goal(steps=0))
+
+    def load_loop(self) -> None:
         self._run_loop(Goal(steps=0))
 
     def adopt(self, settings: Settings, rows: Rows | None = None) -> None:

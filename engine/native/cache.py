@@ -5,12 +5,16 @@ import hashlib
 import os
 import secrets
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 _CHECKSUM_BYTES = 32
+_ABANDONED_SECONDS = 3600  # after which a draft is taken to be that of a process that was killed
+
+names_in_use: set[str] = set()  # of the compiled code that this process has read or written
 
 
 @functools.cache
@@ -41,7 +45,10 @@ def read(name: str) -> bytes | None:
 
 
 def write(name: str, payload: bytes) -> None:
-    """Keep the payload. A full or read-only disk costs a compilation at the next launch, and nothing now."""
+    """Keep the payload. A full or read-only disk costs a compilation at the next launch, and nothing now.
+
+    The file appears whole or not at all, so any number of processes may write it, and any may be killed.
+    """
     folder = cache_folder()
     draft = folder / f"{name}.{secrets.token_hex(4)}.tmp"
     with suppress(OSError):
@@ -50,3 +57,21 @@ def write(name: str, payload: bytes) -> None:
         draft.replace(folder / name)
     with suppress(OSError):
         draft.unlink()
+
+
+def is_writable() -> bool:
+    """Whether what is compiled now would be kept."""
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        (cache_folder() / "probe").write_bytes(b"written")
+    except OSError:
+        return False
+    return True
+
+
+def remove_abandoned_drafts() -> None:
+    """Delete what processes were writing when they were killed."""
+    for draft in cache_folder().glob("*.tmp"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()

@@ -8,7 +8,7 @@ from typing import Any
 
 import numba
 from llvmlite import ir
-from numba.core import caching, compiler, imputils, serialize
+from numba.core import caching, compiler, imputils, registry, serialize
 from numba.core.types import Any as AnyType
 from numba.core.types.containers import BaseNamedTuple
 from numba.core.types.functions import BoundFunction
@@ -25,8 +25,6 @@ _OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrap
 
 def dispatcher_for(function: Callable[..., Any], kind: str) -> Any:
     """numba's form of a function that `engine.native.jit` has marked as "outermost", "inlined" or "pasted"."""
-    if numba.config.DISABLE_JIT:
-        return function
     if kind == "pasted":
         return numba.njit(function, inline="always", **_OPTIONS)
     if kind == "inlined":
@@ -37,6 +35,11 @@ def dispatcher_for(function: Callable[..., Any], kind: str) -> Any:
     # Inlined functions are cached too, so that a new variant of a loop compiles only the parts that are new.
     dispatcher._cache = _Cache(function, outermost=kind == "outermost")
     return dispatcher
+
+
+def machine() -> str:
+    """What compiled code depends on beside the sources: numba's version and the processor."""
+    return f"{numba.__version__} {registry.cpu_target.target_context.codegen().magic_tuple()}"
 
 
 class _OptimisedByTheCaller(compiler.Compiler):
@@ -57,8 +60,10 @@ class _Cache(caching.NullCache):
         self._outermost = outermost  # only then is the compiling over when this function is
 
     def load_overload(self, signature: object, context: Any) -> object:
-        payload = cache.read(self._file_name(signature, context.codegen()))
+        name = self._file_name(signature, context.codegen())
+        payload = cache.read(name)
         if payload is not None:
+            cache.names_in_use.add(name)
             try:
                 return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
             except Exception:  # whatever the cause, compiling again mends it
@@ -70,7 +75,9 @@ class _Cache(caching.NullCache):
         if self._outermost:
             compiling.clear()
         if not result.library.has_dynamic_globals:
-            cache.write(self._file_name(signature, result.codegen), serialize.dumps(result._reduce()))
+            name = self._file_name(signature, result.codegen)
+            cache.names_in_use.add(name)
+            cache.write(name, serialize.dumps(result._reduce()))
 
     def _file_name(self, signature: object, codegen: Any) -> str:
         key = (self._function.__module__, self._function.__qualname__, signature, codegen.magic_tuple())

@@ -1,7 +1,7 @@
 """Decorators for compiled code. numba is loaded only when compiled code is first needed.
 
-So any module may hold compiled functions, and still be cheap to import. With NUMBA_DISABLE_JIT=1 the same functions
-run as plain Python and give the same bits, which suits a debugger.
+So any module may hold compiled functions, and still be cheap to import. Without numba, or with NUMBA_DISABLE_JIT=1,
+which suits a debugger, the same functions run as plain Python and give the same bits.
 """
 
 import functools
@@ -9,6 +9,10 @@ import types
 import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from engine.native import IS_COMPILED
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,11 +22,15 @@ def inlined(function: Function) -> Function:
 
     It may not allocate, raise or take keywords. Called from Python, it runs as plain Python.
     """
+    if not IS_COMPILED:
+        return function
     return cast(Function, _Lazy(function, "inlined"))
 
 
 def pasted(function: Function) -> Function:
     """Like `inlined`, for a function whose result holds a record, which numba cannot return."""
+    if not IS_COMPILED:
+        return function
     return cast(Function, _Lazy(function, "pasted"))
 
 
@@ -34,6 +42,12 @@ def compiled(function: Function, variant: str = "") -> Function:
     if variant:
         function.__qualname__ = f"{function.__name__}_{zlib.crc32(variant.encode()):08x}"
     return cast(Function, _Lazy(function, "outermost"))
+
+
+def call_uncompiled(function: Callable[..., object], *arguments: object) -> object:
+    """Call a `compiled` function as plain Python, for work so small that it should not wait for the compiler."""
+    with np.errstate(all="ignore"):  # as in compiled code, integers wrap round and floats overflow in silence
+        return cast(_Lazy, function).py_func(*arguments)
 
 
 class _Lazy:
@@ -51,9 +65,11 @@ class _Lazy:
         return compiler.dispatcher_for(self.py_func, self.kind)
 
     def __call__(self, *arguments: object) -> object:
-        if self.kind == "outermost":
+        if self.kind != "outermost":
+            return self.py_func(*arguments)
+        if IS_COMPILED:
             return self.dispatcher(*arguments)
-        return self.py_func(*arguments)
+        return call_uncompiled(self, *arguments)
 
     def __get__(self, instance: object, owner: type | None = None) -> object:
         if instance is None:

@@ -90,6 +90,9 @@ class Process(ABC):
         """Whether any of the goal's counts has been reached."""
         return self.steps >= goal.steps or self.episodes >= goal.episodes or self.run["stable_for"] >= goal.stable
 
+    def load_loop(self) -> None:  # noqa: B027
+        """Compile what a step runs, or read it from the cache, unless that has been done. The run stays as it is."""
+
     @abstractmethod
     def restart(self, world: World, settings: Settings) -> None:
         """Go to step 0 of a new run."""

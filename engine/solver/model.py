@@ -8,10 +8,11 @@ import numpy as np
 
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.work import Work
+from engine.native import IS_COMPILED
 from engine.native.instructions import Index
 from engine.solver import kernels
 
-_PART = 1_000_000  # outcomes between chances to stop
+_PART = 1_000_000 if IS_COMPILED else 4_000  # outcomes between chances to stop
 
 
 class Model:

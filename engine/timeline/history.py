@@ -11,6 +11,7 @@ from engine.core.mdp import World
 from engine.core.work import finish
 from engine.errors import InputError
 from engine.learning.learner import Learner, memory_rows
+from engine.native import IS_COMPILED
 from engine.process.base import Checkpoint, Goal, Process
 from engine.process.snapshot import SkillPoint, WatchedEntry
 from engine.timeline.skill import SkillMeter, next_measured
@@ -84,12 +85,15 @@ def extended(watched: WatchedEntry, timeline: Timeline) -> WatchedEntry:
 
 
 def skill_of(branch: Branch, present: Process | None) -> list[SkillPoint]:
-    """Measure a branch's past: its start by running it again, and the rest at its checkpoints and at the present."""
+    """Measure a branch's past: its start by running it again, and the rest at its checkpoints and at the present.
+
+    As plain Python that would take minutes, so only the present is measured.
+    """
     if branch.settings.rule.plans:
         return []
     meter = SkillMeter()
     points = []
-    if branch.world.slots.size <= _MAX_SKILL_ENTRIES:
+    if IS_COMPILED and branch.world.slots.size <= _MAX_SKILL_ENTRIES:
         replay = Timeline(Branch(branch.world, branch.settings, branch.edits))
         replay.keeps_checkpoints = False
         replay.skill_meter = meter

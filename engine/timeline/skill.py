@@ -5,8 +5,10 @@ depends on counts alone, so a run has the same curve on any machine. There are 2
 length, and so a long jump hardly notices them.
 """
 
+from engine.core.work import Work, finish, paced
 from engine.evaluation import EPISODES, Evaluator
 from engine.learning.learner import Learner
+from engine.native import IS_COMPILED
 from engine.process.base import Goal, Process
 from engine.process.snapshot import SkillPoint
 
@@ -14,7 +16,13 @@ STEPS_PER_POINT = 20_000  # once a point has taken so many, no more of its episo
 
 
 def next_measured(episodes: int) -> int:
-    """The next count of episodes at which skill is measured: 1, 2, … 10, 12, … 30, 35, … 100, 120, and so on."""
+    """The next count of episodes at which skill is measured: 1, 2, … 10, 12, … 30, 35, … 100, 120, and so on.
+
+    As plain Python a point may take a second, so only some of them are measured: 1, 3, 10, 30, 100, and so on.
+    """
+    if not IS_COMPILED:
+        power = 10 ** (len(str(episodes)) - 1)
+        return min(count for count in (power, 3 * power, 10 * power) if count > episodes)
     spacing = 1
     if episodes >= 10:
         unit = 10 ** (len(str(episodes)) - 2)
@@ -35,12 +43,19 @@ class SkillMeter:
 
     def measure(self, process: Process) -> SkillPoint:
         """Evaluate the process as it stands."""
+        return finish(self.work(process))
+
+    def work(self, process: Process) -> Work[SkillPoint]:
+        """The same in chunks. The policy is copied at once, so the process may change before the work is done."""
         if self._evaluator is not None and self._evaluator.can_follow(process):
             self._evaluator.follow(process)
         else:
             self._evaluator = Evaluator(process)
-        evaluator = self._evaluator
-        evaluator.advance(Goal(steps=STEPS_PER_POINT, episodes=EPISODES))
-        if evaluator.run["episode_steps"]:
-            evaluator.advance(Goal(episodes=evaluator.episodes + 1))
-        return SkillPoint(process.steps, process.episodes, evaluator.result())
+        return paced(_point(self._evaluator, process.steps, process.episodes))
+
+
+def _point(evaluator: Evaluator, step: int, episodes: int) -> Work[SkillPoint]:
+    yield from evaluator.play_until(Goal(steps=STEPS_PER_POINT, episodes=EPISODES))
+    if evaluator.run["episode_steps"]:
+        yield from evaluator.play_until(Goal(episodes=evaluator.episodes + 1))
+    return SkillPoint(step, episodes, evaluator.result())

@@ -12,8 +12,9 @@ from operator import attrgetter
 from engine.commands import ChangeWorld, ChooseAfter, Configure, Edit, is_adjustment
 from engine.core.layout import FOREVER
 from engine.core.mdp import World
-from engine.core.work import CHUNK_SECONDS, Work
+from engine.core.work import CHUNK_SECONDS, Work, next_chunk
 from engine.learning.learner import Learner
+from engine.native import IS_COMPILED
 from engine.planning.planner import Planner
 from engine.process.base import Checkpoint, Goal, Process
 from engine.process.snapshot import LoggedEdit, SkillPoint
@@ -24,7 +25,7 @@ BUDGET = 40 * 2**20  # bytes of checkpoints; the branch that was left may keep a
 MAX_CHECKPOINTS = 192
 SECONDS_PER_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
 LONGEST_GAP = 1.0  # seconds of work between checkpoints, however large they are
-_FIRST_CHUNK = 64
+_FIRST_CHUNK = 64 if IS_COMPILED else 1
 # A long seek leaves a checkpoint this many steps before its end, since Back is often pressed again.
 _CHECKPOINT_MARGIN = 10_000
 _step = attrgetter("step")
@@ -120,7 +121,7 @@ class Timeline:
                 self.branch.end = max(self.branch.end, self.process.steps)
             self._pace(self.process.steps - before, time.perf_counter() - began)
             if self.process.episodes == measure_at:
-                self._measure_skill()
+                yield from self._measure_skill()
             self._apply_due_edits()
             if not self.process.reached(goal):
                 yield
@@ -253,15 +254,19 @@ class Timeline:
             return FOREVER
         return next_measured(self.process.episodes)
 
-    def _measure_skill(self) -> None:
+    def _measure_skill(self) -> Work[None]:
+        """The policy is copied before this step's edits, and played after them, when the run may be stopped."""
         assert self.skill_meter is not None
-        if self.process.steps not in map(_step, self.branch.skill):
-            insort(self.branch.skill, self.skill_meter.measure(self.process), key=_step)
+        points = self.branch.skill
+        if self.process.steps not in map(_step, points):
+            measuring = self.skill_meter.work(self.process)
+            self._apply_due_edits()
+            insort(points, (yield from measuring), key=_step)
 
     def _pace(self, steps: int, seconds: float) -> None:
         """Size the next chunk, and take a checkpoint when that costs about a hundredth of the work that it spares."""
         if steps == self._chunk:
-            self._chunk = max(1, min(4 * steps, int(steps * CHUNK_SECONDS / max(seconds, 1e-9))))
+            self._chunk = next_chunk(steps, seconds)
         self._unsaved_seconds += seconds
         interval = min(LONGEST_GAP, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_PER_BYTE))
         if self.keeps_checkpoints and self._unsaved_seconds >= interval:

@@ -1,5 +1,6 @@
 """Working the real window as a lecturer would, with an eye on its paints and its stalls."""
 
+import os
 import sys
 import time
 import traceback
@@ -27,6 +28,7 @@ def drive(script, source=None):
         drivers.append(driver := TimingDriver(window))
         QTimer.singleShot(0, lambda: run(driver))
 
+    os.environ.setdefault("QBOARD_WARM", "0")
     drivers = []
     if launch(source, prepare) or drivers[0].failures:
         sys.exit("\n".join(drivers[0].failures) if drivers else "The window cannot open.")
@@ -44,6 +46,7 @@ class TimingDriver(Driver):
         super().__init__(window)
         self.failures = []
         self.paints = []  # the end of each paint of a board
+        self.first_board = None  # the end of the first that had something to show
         self.session.crashed.connect(self.failures.append)
         self.session.refused.connect(self.failures.append)
         for canvas in (Canvas, CatAndMouseCanvas):
@@ -53,6 +56,8 @@ class TimingDriver(Driver):
         def paint_and_note(canvas, event):
             paint(canvas, event)
             self.paints.append(time.perf_counter())
+            if self.first_board is None and canvas.scene is not None:
+                self.first_board = self.paints[-1]
 
         return paint_and_note
 

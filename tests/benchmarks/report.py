@@ -1,5 +1,6 @@
 """The figures as Markdown. They come as {section: {feature: {case: Figure}}}."""
 
+import math
 import os
 import platform
 import re
@@ -30,7 +31,8 @@ def target_row(target, features):
     found = features.get(target.feature, {})
     cases = [case for case in target.cases or SECTIONS[target.section].cases if case in found]
     numbers = {case: found[case].value for case in cases if not isinstance(found[case].value, str)}
-    missed = [case for case, value in numbers.items() if not (target.least or 0) <= value <= (target.most or value)]
+    most = math.inf if target.most is None else target.most
+    missed = [case for case, value in numbers.items() if not (target.least or 0) <= value <= most]
     bound = Figure(target.least or target.most, target.unit)
     measured = ", ".join(f"**{found[case]}**" if case in missed else str(found[case]) for case in cases)
     if missed:

@@ -37,6 +37,7 @@ SECTIONS = {
     "built-in": Section("The built-in worlds and the lecture", "built_in:measure", _ONE),
     "compare": Section("The Compare screen", "window:measure_comparing", _ONE),
     "start": Section("Starting", "start:measure", _ONE),
+    "warming": Section("The first use of the built-in lessons", "warming:measure", _ONE),
 }
 
 TARGETS = (
@@ -63,6 +64,10 @@ TARGETS = (
     Target("Stop", "window", "Stop", most=0.1),
     Target("Step, from key to pixels", "window", "Step, from key to pixels", most=0.03),
     Target("first paint", "start", "first paint", most=1),
+    Target("the board drawn, at the very first launch", "start", "the board drawn, at the very first launch", most=1),
+    Target("idle time that warms every built-in lesson", "warming", "from launch until all is warm", most=60),
+    Target("first use of a built-in lesson after that", "warming", "first page, of the worst lesson", most=0.3),
+    Target("functions that the lessons then compile", "warming", "compiled in paging through them", most=0, unit=""),
     Target("ready to step", "start", "ready to step", most=2),
     Target("ready to step, at the very first launch", "start", "ready to step, at the very first launch", most=6),
     Target("first use of another algorithm", "start", "another algorithm, the first time", most=2),

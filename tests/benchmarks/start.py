@@ -18,7 +18,7 @@ NEW = "another algorithm", "another world"
 def measure(_):
     os.environ["QBOARD_CACHE"] = str(Path("cache").absolute())
     cold, first, *warm = [launch(*uses) for uses in ((), NEW, NEW, NEW, ())]
-    for feature in ("first paint", "ready to step"):
+    for feature in ("first paint", "the board drawn", "ready to step"):
         record(f"{feature}, at the very first launch", cold[feature])
         record(feature, statistics.median(times[feature] for times in (first, *warm)))
     for use in NEW:
@@ -37,6 +37,8 @@ def launch(*uses):
 def use_the_window(launched, uses, driver):
     driver.until(lambda: driver.window.windowHandle().isExposed() and driver.paints)
     times = {"first paint": time.time() - (time.perf_counter() - driver.paints[0]) - launched}
+    driver.until(lambda: driver.first_board)
+    times["the board drawn"] = time.time() - (time.perf_counter() - driver.first_board) - launched
     driver.until_shown(driver.action("step").trigger)
     times["ready to step"] = time.time() - launched
     sarsa = partial(driver.playback.send, Configure({"algorithm": "sarsa"}), Advance(steps=1))
