@@ -32,6 +32,7 @@ DECAYING = {"epsilon": 0.3, "epsilon_decay": 0.99, "alpha": 0.5, "alpha_decay": 
 def crowded(monkeypatch):
     """A checkpoint after every chunk, and room for only a few."""
     monkeypatch.setattr(timeline, "CHUNK_SECONDS", 0.0)
+    monkeypatch.setattr("engine.core.work.CHUNK_SECONDS", 0.0)
     monkeypatch.setattr(timeline, "_FIRST_CHUNK", 7)
     monkeypatch.setattr(timeline, "_CHECKPOINT_MARGIN", 3)
     monkeypatch.setattr(timeline, "MAX_CHECKPOINTS", 5)
@@ -257,6 +258,7 @@ def test_a_long_seek_leaves_a_checkpoint_unless_an_edit_stands_there(monkeypatch
     monkeypatch.setattr(timeline, "SECONDS_PER_BYTE", 1.0)  # so that no other is due
     monkeypatch.setattr(timeline, "LONGEST_GAP", 1e9)
     monkeypatch.setattr(timeline, "CHUNK_SECONDS", 1e-7)
+    monkeypatch.setattr("engine.core.work.CHUNK_SECONDS", 1e-7)
     simulation.do(Seek(30_000))
     assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [checkpoint_step] * (
         not edited
