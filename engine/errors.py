@@ -2,11 +2,14 @@
 
 import difflib
 import errno
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
 from engine.i18n import N_, listing, tr
+
+_LONGEST_WINDOWS_PATH = 259
 
 
 class InputError(ValueError):
@@ -48,6 +51,11 @@ def hint(word: str, known: Iterable[str]) -> str:
 
 def system_cause(error: OSError) -> str:
     """Why the system refused a file. Python gives it in English, so the usual causes are translated here."""
+    if sys.platform == "win32":  # whose own causes would mislead
+        if error.errno == errno.EACCES:
+            return tr("Permission denied; if a program such as Excel has the file open, close it there")
+        if error.errno == errno.ENOENT and len(str(error.filename)) > _LONGEST_WINDOWS_PATH:
+            return tr("The path is too long for Windows; use a shorter name or folder")
     causes = {
         errno.EACCES: N_("Permission denied"),
         errno.EISDIR: N_("Is a directory"),

@@ -2,6 +2,7 @@
 
 import errno
 import importlib
+import os
 import sys
 import threading
 from io import TextIOWrapper
@@ -28,6 +29,13 @@ INTERRUPTED = 130  # the exit code after Ctrl-C
 _SLOW_SECONDS = 2.0  # after which a command that runs as plain Python says so
 
 
+def _is_closed_pipe(error: OSError) -> bool:
+    """Whether the reader of the output has gone, as `head` does. Windows calls that an invalid argument."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        return error.filename is None
+    return error.errno == errno.EPIPE
+
+
 class Commands(click.Group):
     """A click group that imports each command on demand, and turns errors into messages and exit codes."""
 
@@ -46,7 +54,7 @@ class Commands(click.Group):
             click.echo(f"qboard: {error}", err=True)
             ctx.exit(2)
         except OSError as error:  # such as a full disk under the output
-            if error.errno == errno.EPIPE:  # click ends quietly, as `| head` expects
+            if _is_closed_pipe(error):
                 raise
             click.echo(f"qboard: {error.filename or 'output'}: {error.strerror or error}.", err=True)
             ctx.exit(2)
@@ -76,4 +84,10 @@ def main() -> None:
         if isinstance(stream, TextIOWrapper):
             # α and → must survive a pipe on Windows, and so must a file's name in another encoding.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    qboard(prog_name="qboard")
+    try:
+        qboard(prog_name="qboard")
+    except OSError as error:  # click ends quietly after a closed pipe, but does not know Windows's
+        if not _is_closed_pipe(error):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush would fail too
+        sys.exit(1)

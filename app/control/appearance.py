@@ -1,5 +1,6 @@
 """Language, theme and type size, which are remembered; and presentation mode."""
 
+import sys
 from functools import partial
 
 from PySide6.QtCore import QEvent, QLibraryInfo, QObject, Qt, QTimer, QTranslator, Signal
@@ -17,6 +18,13 @@ from engine.i18n import N_
 SIZES = {"small": (N_("Small"), 0.88), "normal": (N_("Normal"), 1.0), "large": (N_("Large"), 1.15)}
 _PRESENTATION_SCALE = 1.3  # times the type size
 _SMALLEST_WINDOW = (1024, 720)  # in which the layout holds the base type
+
+
+def _presentation_keys() -> str:
+    """The first is the one that the menu shows. A clicker sends F5, but on a Mac laptop that key starts dictation."""
+    if sys.platform == "darwin":
+        return "Ctrl+Shift+P F5 Shift+F5"
+    return "F5 Shift+F5 Ctrl+Shift+P"
 
 
 class Appearance(QObject):
@@ -50,7 +58,7 @@ class Appearance(QObject):
             "view",
             [
                 ActionSpec(
-                    "present", N_("Presentation mode"), self.present, keys="F5 Shift+F5", tip=tip, checked=False
+                    "present", N_("Presentation mode"), self.present, keys=_presentation_keys(), tip=tip, checked=False
                 ),
                 ActionSpec("dark", N_("Dark theme"), self.set_dark, checked=self.dark),
             ],

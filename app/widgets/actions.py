@@ -20,6 +20,9 @@ MENUS = {
     "help": N_("&Help"),
 }
 
+# macOS moves these to the application's menu. For an action with no role, Qt would guess one from its text.
+_MENU_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
+
 
 class ActionSpec(NamedTuple):
     """All that is needed to make one QAction."""
@@ -54,6 +57,7 @@ class Actions(QObject):
         menu = QMenu(self.window)
         self.menus[name] = menu
         self.menus[parent].addMenu(menu)
+        menu.menuAction().setMenuRole(QAction.MenuRole.NoRole)
         set_texts(menu.menuAction(), title)
         return menu
 
@@ -81,6 +85,7 @@ class Actions(QObject):
 
         action = QAction(self.window)
         action.setObjectName(spec.name)
+        action.setMenuRole(_MENU_ROLES.get(spec.name, QAction.MenuRole.NoRole))
         action.setShortcuts([QKeySequence(key) for key in spec.keys.split()])
         action.setCheckable(spec.checked is not None)
         action.setChecked(bool(spec.checked))

@@ -4,6 +4,7 @@ import errno
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -32,8 +33,7 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        cause = tr("The file cannot be written ({cause}).", cause=system_cause(error))
-        raise InputError(f"{path}: {cause}") from None
+        raise _not_written(path, error) from None
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -46,6 +46,15 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         raise InputError(f"{path}: " + tr("This is a folder or a device, not a file."))
     if not (os.access(folder, os.W_OK) and folder.is_dir()):
         raise InputError(f"{path}: " + tr("The folder does not exist, or cannot be written to."))
+    if sys.platform == "win32" and holds_data(path):  # where a file that Excel has open cannot be replaced
+        try:
+            Path(path).open("r+b").close()
+        except OSError as error:
+            raise _not_written(path, error) from None
+
+
+def _not_written(path: str | os.PathLike[str], error: OSError) -> InputError:
+    return InputError(f"{path}: " + tr("The file cannot be written ({cause}).", cause=system_cause(error)))
 
 
 def check_output(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]] = ()) -> None:

@@ -24,6 +24,7 @@ LARGEST_RUN = 2**31  # bytes on the disk
 MAX_INFLATION = 2**27  # bytes that unpacking may add to that
 _LARGEST_DEFLATED = 2**18  # a long table of Q hardly shrinks, and deflating it would make saving ten times slower
 _MAX_DEFLATED_MEMBERS = MAX_INFLATION // _LARGEST_DEFLATED
+_UNIX = 3  # the zip format's number for it
 # What zipfile and numpy raise on bytes that make no sense.
 _NONSENSE = (
     BadZipFile,
@@ -68,6 +69,7 @@ def write_archive(path: Path, texts: Mapping[str, str], arrays: Mapping[str, Seq
 
 def _write_member(archive: ZipFile, name: str, pieces: list[memoryview], header: dict[str, Any] | None = None) -> None:
     info = ZipInfo(name)  # with no date, so that the same run gives the same bytes
+    info.create_system = _UNIX  # on Windows too, for the same reason
     info.file_size = sum(piece.nbytes for piece in pieces)
     small = info.file_size < _LARGEST_DEFLATED and len(archive.filelist) < _MAX_DEFLATED_MEMBERS
     info.compress_type = ZIP_DEFLATED if small else ZIP_STORED

@@ -1,5 +1,7 @@
 """No command writes over its input, over a file of another kind, or over the only copy of a run."""
 
+from contextlib import suppress
+
 import pytest
 from click.testing import CliRunner
 
@@ -64,9 +66,10 @@ def test_a_file_is_left_as_it_is(folder, line, cause):
     ],
 )
 def test_a_link_hides_nothing(folder, line, target, cause):
-    try:
-        (folder / line.split()[-1]).symlink_to(target)
-    except OSError:
+    link = folder / line.split()[-1]
+    with suppress(OSError):
+        link.symlink_to(target)
+    if not link.is_symlink():  # Windows refuses, and Wine only pretends
         pytest.skip("this user may not make links")
     assert_refused(folder, line, cause)
 
