@@ -4,6 +4,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from PIL import Image
 from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
@@ -35,11 +36,12 @@ def licences():
 
 
 def draw_icon():
-    """PyInstaller makes Windows's and macOS's formats from a PNG."""
+    """PyInstaller makes Windows's and macOS's formats from a PNG. The Windows installer takes the .ico beside it."""
     reader, file = QImageReader(str(ROOT / "resources" / "icon.svg")), str(Path(workpath, "icon.png"))
     reader.setScaledSize(QSize(1024, 1024))
     if not reader.read().save(file):
         sys.exit(f"The icon could not be drawn: {reader.errorString()}")
+    Image.open(file).save(Path(workpath, "icon.ico"))
     return file
 
 
@@ -76,6 +78,7 @@ elif sys.platform == "darwin":
     plist = {
         "CFBundleExecutable": "qboard-gui",
         "LSBackgroundOnly": False,  # which PyInstaller would set, on seeing a program with a console
+        "LSMinimumSystemVersion": "14.0",  # Qt's
         "NSHighResolutionCapable": True,
         "CFBundleLocalizations": list(trim.languages()),
         "CFBundleDocumentTypes": [document | {"LSItemContentTypes": [RUN_TYPE]}],

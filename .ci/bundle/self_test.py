@@ -1,6 +1,7 @@
-"""`qboard-gui --self-test REPORT.json`: open the window, step through Example 2, and write down what happened.
+"""`qboard-gui --self-test REPORT.json [LESSON]`: work the window, and write down what happened.
 
-The report is a file because a windowed program has no output. A picture of the window goes beside it.
+It steps through Example 2, or presents every page of a lesson. The report is a file because a windowed program has no
+output. Pictures of the window go beside it.
 """
 
 import importlib
@@ -18,13 +19,13 @@ from app.launch import launch
 STEPS = 16  # the first four episodes
 
 
-def main(file: str) -> None:
-    report = {"errors": []}
+def main(file: str, lesson: str | None = None) -> None:
+    report = {"errors": [], "console": sys.stdout is not None}
     home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)  # to spare the user's preferences and kept work
     os.environ["QBOARD_HOME"] = home.name
     os.environ["QBOARD_WARM"] = "0"
     try:
-        status = launch(None, lambda window: drive(window, report, Path(file).with_suffix(".png")))
+        status = launch(None, lambda window: drive(window, report, Path(file).with_suffix(".png"), lesson))
         import_everything()
     except Exception:
         status = 1
@@ -34,7 +35,7 @@ def main(file: str) -> None:
     sys.exit(status)
 
 
-def drive(window, report, picture):
+def drive(window, report, picture, lesson):
     from PySide6.QtCore import QEvent, QObject, QTimer
 
     from tests.app.driver import Driver
@@ -46,11 +47,15 @@ def drive(window, report, picture):
             return False
 
     def go_on():
-        if report["errors"] or ("painted" in report and not driver.session.busy and next(script, True)):
+        busy = driver.session.busy or driver.lesson_controller.busy
+        if report["errors"] or ("painted" in report and not busy and next(script, True)):
             window.close()
 
     driver = Driver(window)
-    script = lecture(driver, report, picture)
+    if lesson is None:
+        script = step_through_example(driver, report, picture)
+    else:
+        script = present(driver, report, picture, lesson)
     timer = QTimer(window, interval=10)
     window.installEventFilter(PaintWatcher(window))
     driver.session.crashed.connect(report["errors"].append)
@@ -59,7 +64,7 @@ def drive(window, report, picture):
     timer.start()
 
 
-def lecture(driver, report, picture):
+def step_through_example(driver, report, picture):
     """Each `yield` waits for the worker."""
     from PySide6.QtCore import QCoreApplication
 
@@ -79,6 +84,30 @@ def lecture(driver, report, picture):
     report["cancel"] = QCoreApplication.translate("QPlatformTheme", "Cancel")
     report["icon"] = not window.windowIcon().pixmap(32).isNull()
     window.grab().save(str(picture))
+
+
+def present(driver, report, picture, lesson):
+    """Press the clicker until the last page has shown its answer. Each `yield` waits for the workers."""
+    controller = driver.lesson_controller
+    driver.window.open(f"lesson:{lesson}")
+    yield
+    driver.trigger("present")
+    yield
+    report["n_pages"] = len(controller.lesson)
+    report["scale"] = driver.window.devicePixelRatio()
+    report["pages"] = []
+    while True:
+        page = controller.page
+        name = f"{picture.stem}-{page.number + 1:03}"
+        if page.revealed:
+            name += "-answer"
+        file = picture.with_stem(name)
+        driver.window.grab().save(str(file))
+        report["pages"].append({"number": page.number, "picture": file.name})
+        if page.number == len(controller.lesson) - 1 and not page.has_answer:
+            return
+        driver.trigger("page_down")
+        yield
 
 
 def import_everything() -> None:

@@ -11,12 +11,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 BUILT = Path("dist/qboard.app/Contents/MacOS" if sys.platform == "darwin" else "dist/qboard")
 PICTURES = Path("build/smoke")
 EXAMPLE_2 = [10 * 0.8**3, 10 * 0.8**2, 10 * 0.8, 10]  # the lecture's values after four episodes
-PATIENCE = 180  # seconds
+PATIENCE = 1200  # seconds; the lecture compiles every algorithm that it shows
 STUDENT = """import statistics
 import numpy
 
@@ -52,14 +53,17 @@ class Bundle:
         """Each run has a new working folder."""
         folder = tempfile.mkdtemp(dir=self.scratch)
         command = [shutil.which(program, path=self.folder) or sys.exit(f"{self.folder} has no {program}"), *arguments]
+        streams = {"stdout": subprocess.PIPE}
+        if sys.platform == "win32" and program == "qboard-gui":
+            streams = {"creationflags": subprocess.DETACHED_PROCESS}  # none at all, as after a double click
         return subprocess.run(
             list(map(str, command)),
             cwd=folder,
             env=self.environment | {"QBOARD_HOME": folder},
-            stdout=subprocess.PIPE,
             encoding="utf-8",
             timeout=PATIENCE,
             check=False,
+            **streams,
         )
 
     def output(self, *arguments: object) -> str:
@@ -72,16 +76,34 @@ class Bundle:
         return {path: path.stat().st_mtime_ns for path in self.cache.rglob("loop.*")}
 
 
-def try_window(bundle: Bundle, name: str) -> None:
+def self_test(bundle: Bundle, name: str, *arguments: str) -> dict:
+    """The report of a launch of the window, which must have met no error."""
     file = (PICTURES / f"{name}.json").resolve()
-    began = time.time()
-    file.unlink(missing_ok=True)
-    status = bundle.run("qboard-gui", "--self-test", file).returncode
+    status = bundle.run("qboard-gui", "--self-test", file, *arguments).returncode
     report = json.loads(file.read_text(encoding="utf-8")) if file.exists() else {"errors": ["There is no report."]}
     expect(status == 0 and not report["errors"], "\n".join([f"the window, at the {name} launch", *report["errors"]]))
+    if sys.platform == "win32":
+        expect(not report["console"], "it had no console")
+    return report
+
+
+def try_window(bundle: Bundle, name: str) -> None:
+    began = time.time()
+    report = self_test(bundle, name)
     print("   ", ", ".join(f"{key} after {report[key] - began:.2f} s" for key in ("painted", "opened", "stepped")))
     expect(is_example_2(report["values"]), "Step gives the lecture's numbers")
     expect(report["cancel"] == "Annulla" and report["icon"], "Qt speaks Italian, and the window has its icon")
+
+
+def try_lecture(bundle: Bundle) -> None:
+    began = time.time()
+    report = self_test(bundle, "lecture", "lecture")
+    pages = report["pages"]
+    print(f"    {len(pages)} pages and answers in {time.time() - began:.0f} s, at a scale of {report['scale']:.0%}")
+    n_pages = report["n_pages"]
+    expect({page["number"] for page in pages} == set(range(n_pages)), f"the clicker reaches all {n_pages} pages")
+    pictures = [(PICTURES / page["picture"]).read_bytes() for page in pages]
+    expect(all(before != after for before, after in pairwise(pictures)), "each press changes the picture")
 
 
 def try_commands(bundle: Bundle) -> None:
@@ -102,7 +124,8 @@ def try_commands(bundle: Bundle) -> None:
 
 
 def main(folder: Path) -> None:
-    PICTURES.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(PICTURES, ignore_errors=True)
+    PICTURES.mkdir(parents=True)
     inside = folder / ("../Frameworks" if sys.platform == "darwin" else "_internal")
     expect((inside / "engine" / "native" / "jit.py").exists(), "the sources that name the cache are there")
     with tempfile.TemporaryDirectory() as scratch:
@@ -114,6 +137,7 @@ def main(folder: Path) -> None:
         warming = bundle.run("qboard-gui", "--warm-cache", "sarsa-improve")
         expect(warming.returncode == 0 and bundle.compiled() != compiled, "a lesson is compiled ahead of its use")
         try_commands(bundle)
+        try_lecture(bundle)
 
 
 if __name__ == "__main__":

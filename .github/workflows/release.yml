@@ -14,14 +14,32 @@ defaults:
     shell: bash
 
 jobs:
+  # The README's command, with the oldest and the newest Python. The Intel Mac has no numba.
+  source:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-22.04, windows-latest, macos-latest, macos-15-intel]
+        python: ["3.11", "3.15"]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python run.py train lecture-2 --episodes 4 | grep --fixed-strings 5.12
+
   bundle:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle runs only where glibc is as new as the builder's, so that one is not "latest".
-        os: [ubuntu-24.04, windows-latest, macos-latest]
+        # A Linux bundle runs only where glibc is as new as the builder's, so that one is the oldest on offer.
+        os: [ubuntu-22.04, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     env:
       ARCHIVE: qboard-${{ github.ref_type == 'tag' && github.ref_name || 'snapshot' }}
     steps:
@@ -43,18 +61,35 @@ jobs:
         run: python run.py bundle
 
       - name: Smoke-test
+        if: runner.os != 'Windows'
         run: ${{ runner.os == 'Linux' && 'xvfb-run -a' || '' }} python .ci/bundle/smoke.py
+
+      - name: Install NSIS
+        if: runner.os == 'Windows'
+        run: choco install nsis --yes --no-progress
 
       - name: Pack
         run: |
           mkdir archives
           name="$PWD/archives/$ARCHIVE-$RUNNER_OS-$RUNNER_ARCH"
-          cd dist
           case "$RUNNER_OS" in
-            Linux) tar --create --xz --file "$name.tar.xz" qboard ;;
-            macOS) ditto -c -k --keepParent qboard.app "$name.zip" ;;
-            Windows) 7z a "$name.zip" qboard ;;
+            Linux)
+              tar --create --xz --file "$name.tar.xz" --directory dist qboard
+              ;;
+            macOS)
+              ditto dist/qboard.app build/image/qboard.app
+              ln -s /Applications build/image/Applications
+              hdiutil create -volname qboard -srcfolder build/image -format ULMO "$name.dmg"
+              ;;
+            Windows)
+              "/c/Program Files (x86)/NSIS/makensis" -V2 .ci/bundle/installer.nsi
+              cp dist/qboard-setup.exe "$name-setup.exe"
+              ;;
           esac
+
+      - name: Install, smoke-test and uninstall
+        if: runner.os == 'Windows'
+        run: python .ci/bundle/smoke_installer.py
 
       - uses: actions/upload-artifact@v6
         with:
