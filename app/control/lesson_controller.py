@@ -134,8 +134,10 @@ class LessonController(QObject):
 
     def can_turn(self, pages: int) -> bool:
         """Whether a press of the clicker, forward (1) or back (−1), would do anything."""
-        if self.lesson is None or self.page is None:
+        if self.lesson is None:
             return False
+        if self.page is None:  # a first page that takes long may be skipped, as any other may
+            return 0 <= self.wanted + pages < len(self.lesson)
         if pages < 0:
             return self.wanted > 0 or self.page.revealed
         return self.wanted + 1 < len(self.lesson) or self.page.has_answer or self.lesson.following is not None

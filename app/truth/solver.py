@@ -14,11 +14,13 @@ from engine.core.policy_table import PolicyTable
 from engine.core.work import Work
 from engine.errors import InputError
 from engine.i18n import tr
+from engine.native import IS_COMPILED
 from engine.planning.accuracy import Accuracy, measure_accuracy, reachable
 from engine.planning.truth import Truth, TruthQuery, find_truth, truth_query
 from engine.process.snapshot import Snapshot
 
-MAX_UNASKED = 100_000  # entries of Q; a larger world's truth costs time and memory, so it waits to be asked for
+# entries of Q; a larger world's truth costs time and memory, so it waits to be asked for
+MAX_UNASKED = 100_000 if IS_COMPILED else 1000
 MAX_AT_ONCE = 4000  # entries that the window's own thread judges in each frame
 _COOLDOWN_MS = 400  # between judgements of a larger table, while the run goes on
 # how long the query must stay the same before work begins

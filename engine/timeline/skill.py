@@ -18,10 +18,10 @@ STEPS_PER_POINT = 20_000  # once a point has taken so many, no more of its episo
 def next_measured(episodes: int) -> int:
     """The next count of episodes at which skill is measured: 1, 2, … 10, 12, … 30, 35, … 100, 120, and so on.
 
-    As plain Python a point may take a second, so only some of them are measured: 1, 3, 10, 30, 100, and so on.
+    As plain Python a point may take a second, so only some of them are measured: 10, 30, 100, 300, and so on.
     """
     if not IS_COMPILED:
-        power = 10 ** (len(str(episodes)) - 1)
+        power = max(10, 10 ** (len(str(episodes)) - 1))
         return min(count for count in (power, 3 * power, 10 * power) if count > episodes)
     spacing = 1
     if episodes >= 10:

@@ -61,12 +61,12 @@ def skill():
 
 
 def longest_chunk():
-    """In processor time. The first episode on the cliff is followed by 20,000 steps that measure skill."""
+    """In processor time. The tenth episode on the cliff is followed by thousands of steps that measure skill."""
     simulation = Simulation.of("cliff")
     simulation.measure_skill()
     longest = 0.0
     before = time.thread_time()
-    for _ in simulation.work(Advance(episodes=2)):
+    for _ in simulation.work(Advance(episodes=10)):
         longest = max(longest, time.thread_time() - before)
         before = time.thread_time()
     assert simulation.snapshot().history.skill
@@ -82,15 +82,26 @@ def remarks():
     return [quick.stderr, slow.stderr]
 
 
+def too_large_to_solve():
+    return CliRunner().invoke(qboard, ["solve", "cat-8x8"]).stderr
+
+
 def use_the_engine():
-    return {"results": results(), "skill": skill(), "longest chunk": longest_chunk(), "remarks": remarks()}
+    return {
+        "refusal": too_large_to_solve(),
+        "results": results(),
+        "skill": skill(),
+        "longest chunk": longest_chunk(),
+        "remarks": remarks(),
+    }
 
 
 def test_the_engine_and_the_commands_give_the_same_numbers_in_short_chunks():
     plain, errors = without_numba(use_the_engine)
     assert errors == ""
     assert plain["results"] == results()
-    assert plain["skill"] == {episodes: skill()[episodes] for episodes in ("1", "3", "10", "30")}
+    assert plain["skill"] == {episodes: skill()[episodes] for episodes in ("10", "30")}
+    assert "exact values are worked out for up to 100,000" in plain["refusal"]
     assert plain["longest chunk"] < 0.1
     assert plain["remarks"] == ["", NOT_COMPILED_NOTE + "\n"]
 
@@ -121,6 +132,8 @@ def use_the_window(lesson):
         driver.lesson_controller.turn(1)
         driver.pause(0.05)
         seen["waits for the heavy page"] = driver.lesson_controller.waiting
+        driver.lesson_controller.begin(driver.lesson_controller.lesson, 1)
+        seen["can leave it, with no page on show"] = driver.lesson_controller.can_turn(-1)
         driver.lesson_controller.leave()
         driver.settle()
 
@@ -139,4 +152,5 @@ def test_the_window_says_so_once_and_stays_live(tmp_path):
         "next message": "",
         "caption": "At once.",
         "waits for the heavy page": True,
+        "can leave it, with no page on show": True,
     }

@@ -14,6 +14,7 @@ from engine.core.reading import Probability, Schema, Value
 from engine.core.round_numbers import round_above
 from engine.errors import InputError, located, one_of
 from engine.i18n import N_, count, tr
+from engine.native import IS_COMPILED
 from engine.native.instructions import Index
 from engine.worlds.cat_and_mouse.rules import HUNTING, CatAndMouseRules, cat_options, list_outcomes, observe_all
 from engine.worlds.cat_and_mouse.views import Places, RelativeView, WholeView
@@ -21,6 +22,8 @@ from engine.worlds.common import WorldFile
 from engine.worlds.maps import FLOOR, WALL, moved, read_map, read_moves
 
 MAX_LISTED_ENTRIES = 1_100_000  # 8 × 8 with four moves; its outcomes take about 110 MB
+if not IS_COMPILED:  # listing them cannot be stopped, and as plain Python takes seconds for a 5 × 5 board
+    MAX_LISTED_ENTRIES = 100_000
 MAX_FREE_CELLS = 900  # the rules keep tables by pairs of cells
 GAME_STEPS = 200  # unless the file has its own `max_steps`
 FIRST_FOCUS = (0, 1)  # the cat and the cheese on show for a planner, which plays no game
