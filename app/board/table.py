@@ -116,7 +116,9 @@ class TableFigure:
 
     def _headings(self, painter: QPainter, area: QRectF) -> None:
         titles: dict[int | None, str] = {None: tr("state")}
-        if self.headed:
+        if not self.world.has_actions:
+            titles[0] = "V"
+        elif self.headed:
             for slot in range(self.world.n_actions):
                 first_state = int(self.world.available[:, slot].argmax())
                 titles[slot] = action_sign(self.world, first_state, slot)

@@ -16,7 +16,7 @@ from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figur
 from engine.algorithms.registry import LEARNERS
 from engine.compare.experiment import Experiment
 from engine.compare.plan import CUT_OFF, check_axis, measuring, true_values, with_an_end, with_optimal_share
-from engine.compare.results import MEASURES, Comparison, Measure
+from engine.compare.results import MAX_LINES, MEASURES, Comparison, Measure
 from engine.compare.tables import as_fields, rows
 from engine.core.atomic import check_output, holds_data, other_kind
 from engine.core.mdp import Floats, World
@@ -29,7 +29,6 @@ from engine.settings import Settings
 from engine.tables.export import write_csv
 from engine.worlds import load_world
 
-MAX_LINES = 12  # in a plot
 _TABLE_START = "setup,".encode("utf-8-sig")
 
 

@@ -34,10 +34,10 @@ def image(size: QSizeF, paint: Paint, scale: int | None = None) -> QImage:
     return picture
 
 
-def png(size: QSizeF, paint: Paint) -> bytes:
-    """A drawing as a PNG file."""
+def png(size: QSizeF, paint: Paint, scale: int | None = None) -> bytes:
+    """A drawing as a PNG file, with `scale` dots to a pixel."""
     buffer = _buffer()
-    image(size, paint).save(buffer, "PNG")  # type: ignore[call-overload]
+    image(size, paint, scale).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 

@@ -9,12 +9,45 @@ from engine.api.notes import warn
 from engine.compare.experiment import Experiment, variations
 from engine.compare.plan import with_optimal_share
 from engine.compare.pool import compared
-from engine.compare.tables import by_episode
+from engine.compare.results import MEASURES, Comparison
+from engine.compare.tables import by_episode, measures_of
+from engine.core.pictures import Picture, Pictured
+from engine.errors import one_of
+from engine.i18n import counted
 from engine.training import whole_number
 from engine.worlds import Source, as_world
 
 
-def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **settings: Any) -> list[dict[str, Any]]:
+class Compared(Pictured, list[dict[str, Any]]):
+    """A dict for each set-up of a comparison."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        super().__init__(by_episode(comparison))
+        self._comparison = comparison
+
+    def picture(self, measure: str = "return") -> Picture:
+        """The curves of `return`, `steps` or, where the truth is known, `optimal`, with their bands.
+
+        Raises:
+            InputError: There is no such measure.
+        """
+        taken = [name for name, each in MEASURES.items() if each in measures_of(self._comparison)]
+        shown = MEASURES[one_of("measure", measure, taken)]
+        experiment = self._comparison.experiment
+        size = f"{counted(experiment.seeds, 'seed')} of {counted(experiment.episodes, 'episode')}"
+        text = f"<Compared {experiment.world.name!r}: {'; '.join(self._comparison.labels)}; {size}>"
+        return Picture((self._comparison, shown), text)
+
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        """IPython would otherwise put every number into the notebook's file, a line for each."""
+        printer.text(repr(self.picture()))
+
+    def __reduce__(self) -> tuple[type[list[dict[str, Any]]], tuple[list[dict[str, Any]]]]:
+        """A copy or a pickle is a plain list, which does not drag the world along."""
+        return list, (list(self),)
+
+
+def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **settings: Any) -> Compared:
     """Compute learning curves, averaged over many seeds.
 
     Args:
@@ -36,7 +69,7 @@ def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **setti
     setups = variations(world, {name: value for name, value in settings.items() if name not in varied}, varied)
     seeds = whole_number("seeds", seeds) or 0
     episodes = whole_number("episodes", episodes) or 0
-    runs = by_episode(compared(with_optimal_share(Experiment(world, setups, seeds, episodes))))
+    runs = Compared(compared(with_optimal_share(Experiment(world, setups, seeds, episodes))))
     warn([f"{run['label']} was given up. {run['problem']}" for run in runs if run["problem"]])
     return runs
 

@@ -1,41 +1,61 @@
 """Learning from given steps."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from os import PathLike
-from pathlib import Path
+from collections.abc import Mapping
+from functools import cached_property, partial
 from typing import Any
 
+from engine.api.given_tables import Table, table_source
 from engine.api.notes import warn
 from engine.api.result import Result
-from engine.core.records import StepRecord
-from engine.errors import InputError
+from engine.api.updates import Update
+from engine.explain.subjects import Board, Sum
+from engine.explain.worked import WorkedSolution
 from engine.homework.batch import BatchReplay
 from engine.homework.replay import Replay
+from engine.i18n import counted
 from engine.process.results import row_by_name
-from engine.process.snapshot import Snapshot
-from engine.process.step_rows import step_rows
 from engine.worlds import Source, as_world
+
+_MAX_SUMS = 12  # under a replay's board
 
 
 class Replayed(Result):
     """The values that a table of steps led to. `updates` has a dict for each step, as `Run.step` gives."""
 
-    def __init__(self, snapshot: Snapshot, records: Sequence[StepRecord]) -> None:
-        super().__init__(snapshot)
-        self._records = records
-        self._replayed_in = snapshot.world
+    def __init__(self, replay: Replay) -> None:
+        super().__init__(replay.snapshot())
+        self._records = replay.records
+        self._batch = replay.solution() if isinstance(replay, BatchReplay) else None
 
     @cached_property
-    def updates(self) -> list[dict[str, Any]]:
+    def updates(self) -> list[Update]:
         """A dict for each step."""
-        return [row_by_name(row, self._replayed_in) for row in step_rows(self._records)]
+        world = self._worked.world
+        rows = enumerate(self._worked.rows)
+        return [Update(row_by_name(row, world), partial(self._sums_of, index)) for index, row in rows]
+
+    @cached_property
+    def _worked(self) -> WorkedSolution:
+        return WorkedSolution(self._records, self.snapshot().world)
+
+    def _sums_of(self, index: int) -> list[Sum]:
+        working = self._worked.working(index)
+        return [Sum(working.sum, working.reason)]
+
+    def _overview(self) -> Board:
+        """Under the board is the start of the worked solution."""
+        solution = self._batch or self._worked
+        lines = [solution[index] for index in range(min(len(solution), _MAX_SUMS))]
+        sums = [Sum(line.sum, line.reason, label=f"{line.step}." if line.step else "") for line in lines]
+        if more := len(solution) - len(lines):
+            sums.append(Sum((), f"… and {counted(more, 'more line')}."))
+        return super()._overview()._replace(sums=tuple(sums))
 
 
 def replay_steps(
-    steps: str | PathLike[str],
+    steps: Table,
     world: Source | None = None,
-    q: str | PathLike[str] | None = None,
+    q: Table | None = None,
     actions: str = "all",
     batch: bool = False,
     **settings: Any,
@@ -43,9 +63,9 @@ def replay_steps(
     """Learn from a table of given steps, as `qboard replay` does.
 
     Args:
-        steps: The table's file, or its text.
+        steps: A list of tuples or of dicts, an array, a DataFrame, or a table's file or text.
         world: The world in which the steps were taken. With none, the states and actions are those named.
-        q: The starting Q, as a file or as text.
+        q: The starting Q, as a dict, an array, a DataFrame, a file or a text.
         actions: With no world, a state has `"all"` the actions that are named, or only those `"seen"` in it.
         batch: Repeat the steps until V settles, under `td0` or `monte-carlo-v`. The updates are then those of one
             more pass, in which nothing moves.
@@ -60,20 +80,16 @@ def replay_steps(
     """
     kind = BatchReplay if batch else Replay
     done = kind.of(
-        _table(steps),
+        table_source("steps", steps),
         world=None if world is None else as_world(world),
         changes=settings,
-        q=None if q is None else _table(q),
+        q=None if q is None or _is_empty_dict(q) else table_source("q", q),
         actions=actions,
     ).finish()
     warn(done.notes)
-    return Replayed(done.snapshot(), done.records)
+    return Replayed(done)
 
 
-def _table(source: str | PathLike[str]) -> str | Path:
-    """A table's text as it is, and anything else as a path. Text has several lines, or stands in brackets."""
-    if not isinstance(source, str | PathLike):
-        raise InputError("Give a table as a file's name or as text, such as str(steps) or frame.to_csv().")
-    if isinstance(source, str) and ("\n" in source or source.rstrip().endswith((")", "]", "}"))):
-        return source
-    return Path(source)
+def _is_empty_dict(q: Table) -> bool:
+    """A loop's dict starts with no entries, which leaves every value at its default."""
+    return isinstance(q, Mapping) and not q

@@ -2,13 +2,21 @@
 
 from typing import Any
 
+import numpy as np
+
 from engine.algorithms.registry import LEARNERS
+from engine.core.mdp import Floats
+from engine.core.pictures import Picture, Pictured
+from engine.errors import InputError, one_of
+from engine.explain.subjects import Board
+from engine.explain.views import VIEWS
 from engine.i18n import counted
 from engine.process.results import own_results, policy_by_name, q_by_name, values_by_name
 from engine.process.snapshot import Snapshot
+from engine.worlds.grid.world import GridWorld
 
 
-class Result:
+class Result(Pictured):
     """Values by name. Each read builds a new dict, which the caller may keep or change."""
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -32,6 +40,37 @@ class Result:
     def policy(self) -> dict[str, list[str]]:
         """{state: actions}: the table's where the policy is one, and otherwise all the best."""
         return policy_by_name(self.snapshot())
+
+    @property
+    def value_grid(self) -> Floats:
+        """A grid's values by [row, column], with NaN in a cell that is no state, such as a wall.
+
+        Raises:
+            InputError: The world is not a grid.
+        """
+        now = self.snapshot()
+        if not isinstance(now.world, GridWorld):
+            raise InputError(f"'{now.world.name}' is not a grid. Its values by state are in `values`.")
+        return np.where(now.world.state_at >= 0, now.values[now.world.state_at] + 0.0, np.nan)
+
+    def picture(self, view: str | None = None) -> Picture:
+        """The picture that a notebook shows; or, with a view, the board alone.
+
+        Args:
+            view: `q`, `v`, `policy`, `visits`, `truth` or `error`.
+
+        Raises:
+            InputError: There is no such view.
+        """
+        if view is None:
+            return Picture(self._overview(), repr(self))
+        return Picture(self._board(one_of("view", view, VIEWS)), repr(self))
+
+    def _board(self, view: str) -> Board:
+        return Board(self.snapshot(), view)
+
+    def _overview(self) -> Board:
+        return self._board(self.snapshot().world.usual_view)
 
     def __getattr__(self, name: str) -> Any:
         """What only some algorithms learn, under the name that `--json` gives it, such as `preferences`."""

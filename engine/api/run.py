@@ -1,15 +1,21 @@
 """A run that a notebook trains, steps, rewinds and saves."""
 
+from functools import partial
 from os import PathLike
 from typing import Any, Self
 
 from engine import commands
 from engine.api.notes import warn
 from engine.api.result import Result
+from engine.api.updates import Update, step_sums
+from engine.core.pictures import Picture
 from engine.core.records import Curve, Evaluation
 from engine.core.work import finish
-from engine.errors import InputError
+from engine.errors import InputError, one_of
 from engine.evaluation import EPISODES, cut_off_notes, evaluate
+from engine.explain.formula import formula_lines
+from engine.explain.subjects import Board, Curves, Sum
+from engine.explain.views import VIEWS
 from engine.files.runs import change_settings, check_destination, open_run, save_run
 from engine.i18n import counted
 from engine.learning.learner import Learner
@@ -21,6 +27,7 @@ from engine.worlds import GYM, Source
 from engine.worlds.arrays import MAX_WRITTEN_OUTCOMES
 
 _SHOWN = ("alpha", "gamma", "epsilon")  # in a run's repr
+_EPISODES_FOR_A_CURVE = 10
 _NO_FILE = (
     "This run cannot be saved, because its world has no file and no `gym:` name that would make it again. That is so "
     "for an environment that is not registered or was changed after `gymnasium.make`, and for arrays with more than "
@@ -111,7 +118,7 @@ class Run(Result):
         warn(cut_off_notes(evaluation, self.simulation.world))
         return evaluation
 
-    def step(self, action: str | None = None) -> dict[str, Any] | None:
+    def step(self, action: str | None = None) -> Update | None:
         """Take one step.
 
         Args:
@@ -132,7 +139,7 @@ class Run(Result):
             self._do(commands.Choose(process.world.find_action(state, str(action))))
         self._do(commands.Advance(steps=1))
         if isinstance(process, Learner) and (step := process.last_step()):
-            return step_by_name(step, process.world)
+            return Update(step_by_name(step, process.world), partial(step_sums, step, process.world))
         return None
 
     def back(self, steps: int = 1) -> Self:
@@ -195,6 +202,29 @@ class Run(Result):
         if not world.text and not world.name.startswith(GYM):
             raise InputError(_NO_FILE)
         warn(save_run(self.simulation, path))
+
+    def picture(self, view: str | None = None) -> Picture:
+        """The picture that a notebook shows; or, with a view, the board alone or the learning curves.
+
+        Args:
+            view: `q`, `v`, `policy`, `visits`, `truth`, `error` or `curve`.
+
+        Raises:
+            InputError: There is no such view.
+        """
+        if view is not None and one_of("view", view, [*VIEWS, "curve"]) == "curve":
+            return Picture(Curves(self.simulation.snapshot()), repr(self))
+        return super().picture(view)
+
+    def _board(self, view: str) -> Board:
+        return Board(self.snapshot(), view, with_agent=True)
+
+    def _overview(self) -> Board:
+        """Under the board is the last update while the run is young, and later its curve."""
+        now = self.simulation.snapshot()
+        if now.episodes >= _EPISODES_FOR_A_CURVE:
+            return Board(now, now.world.usual_view, with_curve=True)
+        return Board(now, now.world.usual_view, with_agent=True, sums=tuple(map(Sum, formula_lines(now))))
 
     def _do(self, command: commands.Command) -> Self:
         self.simulation.do(command)

@@ -11,6 +11,7 @@ from engine.compare.experiment import Experiment, labels
 from engine.core.mdp import Floats
 from engine.settings import Settings
 
+MAX_LINES = 12  # in a plot
 # after a seed's episodes come two more rows: its mean over all of them, and over the last tenth
 ALL = -2
 LATE = -1

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from engine.core.layout import RunFields
 from engine.core.moves import move_called
+from engine.core.pictures import Picture, Pictured
 from engine.errors import InputError, hint
-from engine.i18n import N_, count, in_language, language, listing, tr
+from engine.i18n import N_, count, counted, in_language, language, listing, tr
 from engine.native.instructions import Index
 
 Floats = NDArray[np.float64]
@@ -91,7 +92,7 @@ class SuccessMeasure(NamedTuple):
 
 
 @dataclass(eq=False, kw_only=True)
-class World:
+class World(Pictured):
     """What all worlds share, and all that the rest of qboard asks of a kind of world. It does not change once read.
 
     A *position* is where things really stand, and a state is what the agent sees of that. Mostly the two are one.
@@ -175,6 +176,10 @@ class World:
     def can_end(self) -> bool:
         """False when it is plain that no episode ever ends: no cut-off, and no outcome that is terminal."""
         return self.max_steps is not None or bool(np.append(self.terminal, True)[self.outcomes.next_state].any())
+
+    def picture(self) -> Picture:
+        """The board before any learning, for a notebook."""
+        return Picture(self, f"<World {self.name!r}: {counted(self.size, 'state')}, gamma={self.gamma}>")
 
     def starting_q(self, everywhere: float | None = None, out: Floats | None = None) -> Floats:
         """Q at the start, by [state, slot], with NaN where there is no action."""

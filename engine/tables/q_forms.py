@@ -28,6 +28,10 @@ _TWO_READINGS_OF_DICT = N_(
     "The starting Q can be read in two ways: its outer keys may be states, or actions as pandas writes them. "
     "Save a DataFrame with to_csv(index_label='state'), or a dict with keys (state, action)."
 )
+_LOST_INDEX = N_(
+    "The starting Q has a list for each action, which does not say whether the states count from 0 or from 1. "
+    "Save a DataFrame with to_csv(index_label='state'), which keeps its index."
+)
 _SUMMARY = re.compile(
     r"(?:totals?|tot|totale|totali|sum|somma|mean|average|avg|media|max|maximum|massimo|min|minimo|max[_ ]?q.*|v|v\(s\)"
     r"|value|valore|best|best[_ ]action|greedy|argmax|policy|politica|π|π\(s\)|notes?|nota|comments?|remarks?|visits):?"
@@ -71,7 +75,7 @@ def read_q(text: str, vocabulary: Vocabulary) -> StartingQ:
     else:
         rows, separator = split_table(text, MAX_STATES)
     layout = QLayout(rows, separator, shape, vocabulary)
-    return _QReader(layout, _NUMBERED_DICT.match(text)).read()
+    return _QReader(layout, text).read()
 
 
 def _equation_rows(text: str) -> Iterator[Row]:
@@ -97,13 +101,13 @@ def _split_pair(pair: str) -> tuple[str, str]:
 class _QReader:
     """Works out the form of one table, and fills `q`."""
 
-    def __init__(self, layout: QLayout, numbered_dict: re.Match[str] | None) -> None:
-        """`numbered_dict` is how the text starts, if it is a dict whose first key is a number."""
+    def __init__(self, layout: QLayout, text: str) -> None:
         self.layout = layout
         self.rows = layout.rows
         self.vocabulary = layout.vocabulary
         self.numbers = NumberReader(layout.rows, layout.separator)
-        self.numbered_dict = numbered_dict
+        self.numbered_dict = _NUMBERED_DICT.match(text)  # how the text starts, if it is a dict with numbers as keys
+        self.is_defaultdict = text.lstrip().startswith("defaultdict(")
         self.q = StartingQ()
 
     @property
@@ -159,6 +163,8 @@ class _QReader:
         names = {position: _action_in(self.headings[position]) for position in positions}
         is_across = self._has_states_across(corner, labels, list(names.values()))
         if is_across:
+            if self.layout.is_dict_of_lists and not self._states_count_from_zero(len(names)):
+                raise InputError(tr(_LOST_INDEX))
             self.q.numbers_states = self.layout.numbers_columns
             self.q.numbers_actions = self.layout.numbers_rows
         else:
@@ -182,6 +188,12 @@ class _QReader:
                     self._add(row, name, row_name, row.cells[position])
                 else:
                     self._add(row, row_name, name, row.cells[position])
+
+    def _states_count_from_zero(self, n_states: int) -> bool:
+        """Whether the world or the steps show that a list's places are the states. pandas' lists lose the index."""
+        if self.vocabulary.is_complete:
+            return self.vocabulary.is_state("0") and not self.vocabulary.is_state(str(n_states))
+        return "0" in self.vocabulary.states
 
     def _is_value_heading(self, heading: str) -> bool:
         return column_called(heading) is Role.VALUE and not self.vocabulary.is_action(heading)
@@ -244,6 +256,10 @@ class _QReader:
         are_actions_down = all(map(vocabulary.is_action, down))
         if vocabulary.is_complete and are_actions_down != all(map(vocabulary.is_action, across)):
             return are_actions_down
+        if self.is_defaultdict and not rows_fit:  # a loop's table lacks the states that it has not met
+            return False
+        if self._may_be_lists_from_one(down, n_inner=len(across), rows_fit=rows_fit):
+            raise InputError(tr(_TWO_READINGS_OF_DICT))
         if not columns_fit or self._is_symmetric():
             return False
         if not rows_fit:
@@ -257,6 +273,15 @@ class _QReader:
         elif not self.layout.numbers_columns and not self.layout.numbers_rows:
             self.q.notes.append(tr("The rows of the starting Q are taken as states, and the columns as actions."))
         return False
+
+    def _may_be_lists_from_one(self, outer: set[str], n_inner: int, rows_fit: bool) -> bool:
+        """Whether a dict of lists may be the columns of a DataFrame whose index counted from 1."""
+        if self.numbered_dict is None or not self.layout.is_dict_of_lists:
+            return False
+        actions = self.vocabulary.actions - {""}
+        if not actions <= outer or not all(is_index(s) and 1 <= int(s) <= n_inner for s in self.vocabulary.states):
+            return False
+        return not rows_fit or len(outer) < n_inner or "0" not in outer
 
     def _may_be_by_columns(self, n_outer: int, n_inner: int) -> bool:
         """Whether a dict may be a DataFrame's, which pandas writes column by column, with the actions outside."""

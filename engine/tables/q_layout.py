@@ -51,6 +51,7 @@ class QLayout:
         self.headings: list[str] = []
         self.numbers_rows = False  # the rows had no names, so they are 0, 1, 2…
         self.numbers_columns = False
+        self.is_dict_of_lists = shape is Shape.LABELLED
         if shape is Shape.UNKNOWN:
             self._find_headings()
         elif shape is Shape.HEADED:

@@ -1,7 +1,10 @@
 import doctest
+import pickle
 import re
 import subprocess
 import sys
+from collections import defaultdict, deque, namedtuple
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -102,3 +105,87 @@ def test_one_seed_of_a_comparison_is_the_run_with_that_seed():
 def test_steps_are_replayed_from_a_file(tmp_path):
     (tmp_path / "steps.csv").write_text("state,action,next_state\ns1,east,s2\n")
     assert engine.replay_steps(str(tmp_path / "steps.csv"), "lecture-1").q["s1"]["east"] == pytest.approx(73.8)
+
+
+def test_solve_stops_after_some_sweeps():
+    assert [engine.solve("corners", "policy-evaluation", sweeps=k).values["B1"] for k in (0, 1, 2)] == [0, -1, -1.75]
+    assert engine.solve("corners", "policy-evaluation", sweeps=1, on_v=True, in_place=True).values["C1"] == -1.25
+    for wrong in ({"sweeps": 2, "horizon": 2}, {"in_place": True}, {"sweeps": -1}):
+        with pytest.raises(engine.InputError, match="sweeps"):
+            engine.solve("corners", **wrong)
+
+
+def test_a_grids_values_come_in_the_shape_of_its_map():
+    book = [[0.812, 0.868, 0.918, 1], [0.762, np.nan, 0.66, -1], [0.705, 0.655, 0.611, 0.388]]
+    assert engine.solve("four-by-three").value_grid == pytest.approx(np.array(book), abs=1e-3, nan_ok=True)
+    with pytest.raises(engine.InputError, match="not a grid"):
+        engine.Run("lecture-2").value_grid  # noqa: B018
+
+
+def test_an_update_is_a_dict_with_its_working():
+    update = engine.Run("lecture-1").step()
+    assert update.working.splitlines()[1] == "Q(s1,→) ← 72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = 73.8"
+    assert pickle.loads(pickle.dumps(update)) == update
+    assert engine.replay_steps([("a", "go", 4, None)], alpha=0.5).updates[0].working.splitlines()[0].endswith("= 2")
+
+
+class Frame:
+    """All that qboard asks of pandas."""
+
+    def __init__(self, text):
+        self.to_csv = lambda: text
+
+
+STEPS = [(0, 1, 1 / 3, 1, False), (1, 0, 2.0, 2, True)]
+FIELDS = ["state", "action", "next_state", "reward", "done"]
+REORDERED = [(s, a, to, r, done) for s, a, r, to, done in STEPS]
+Q = np.array([[0, 5], [1 / 7, 0.1], [0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("steps", "q"),
+    [
+        (STEPS, Q),
+        (np.array(STEPS)[:, :4], Q.tolist()),
+        (deque((np.int64(s), a, np.float64(r), to, np.bool_(done)) for s, a, r, to, done in STEPS), dict(enumerate(Q))),
+        ([namedtuple("Transition", FIELDS)(*step) for step in REORDERED], defaultdict(list, enumerate(Q[:2]))),
+        ([make_dataclass("Transition", FIELDS)(*step) for step in REORDERED], dict(np.ndenumerate(Q[:2]))),
+        ([dict(zip(FIELDS, step, strict=True)) for step in REORDERED], {0: {1: 5}, 1: {0: 1 / 7}}),
+        (np.rec.fromrecords(REORDERED, names=FIELDS), Q),
+        ([[((0, s), a, r, (0, to), done) for s, a, r, to, done in STEPS]], Q[None]),
+        (
+            Frame(f",state,action,reward,next_state,done\n0,1,go,{1 / 3},2,False\n1,2,stop,2.0,3,True\n"),
+            Frame(f",go,stop\n1,5,0\n2,0.1,{1 / 7}\n"),
+        ),
+    ],
+)
+def test_steps_and_q_may_be_pythons_own_objects(steps, q):
+    updates = engine.replay_steps(steps, q=q, alpha=0.5, gamma=1).updates
+    assert [update["new"] for update in updates] == pytest.approx([(5 + 1 / 3 + 1 / 7) / 2, (1 / 7 + 2) / 2], rel=1e-14)
+
+
+def test_a_loops_dict_may_lack_states():
+    q = defaultdict(list, {0: [1, 2, 3], 1: [4, 5, 6]})
+    steps = [(0, 1, 0, 1), (2, 0, 0, 1)]
+    assert [update["new"] for update in engine.replay_steps(steps, q=q, alpha=0.5, gamma=1).updates] == [4, 3]
+    assert engine.replay_steps(STEPS, q={}, alpha=1).q["1"]["0"] == 2
+
+
+def test_names_in_a_list_stay_as_they_are():
+    name = 'l\'aula "più", a: [b'
+    assert engine.replay_steps([(name, "go", 1, None)], alpha=1).values == {name: 1}
+
+
+@pytest.mark.parametrize(
+    ("steps", "said"),
+    [
+        (5, "a list"),
+        (set(STEPS), "a list"),
+        ([(object(), 0, 0, 1)], "not `object`"),
+        ([], "is empty"),
+        ([*STEPS, (1, 0, "x", 2, True)], "line 3"),
+    ],
+)
+def test_other_objects_are_refused_as_steps(steps, said):
+    with pytest.raises(engine.InputError, match=said):
+        engine.replay_steps(steps)

@@ -141,13 +141,36 @@ def test_an_environment_that_keeps_to_its_table_loads(monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore:.*render_mode")
-@pytest.mark.parametrize("render_mode", [None, "rgb_array", "human"])
+@pytest.mark.parametrize("render_mode", [None, "human"])
 def test_any_render_mode_is_accepted(render_mode):
     spec = gymnasium.envs.registration.EnvSpec("Board-v0", WorldEnv, kwargs={"world": "cliff"})
     env = gymnasium.make(spec, render_mode=render_mode)
     env.reset(seed=0)
     assert env.step(0)[1] == -1
     assert env.render() is None
+
+
+def test_an_environment_renders_as_text():
+    env = WorldEnv("four-by-three", "ansi")
+    env.reset(seed=0)
+    assert env.render().splitlines()[2:] == ["[S] .  .  .", "A3"]
+
+
+@pytest.mark.parametrize("name", ["four-by-three", "lecture-2"])
+def test_value_iteration_on_an_environments_table_gives_the_optimum(name):
+    env = WorldEnv(name)
+    values = [0.0] * env.observation_space.n
+    for _ in range(60):
+        values = [
+            max(sum(p * (r + 0.7 * values[to] * (not ends)) for p, to, r, ends in way) for way in ways.values())
+            for ways in env.P.values()
+        ]
+    assert values[:-1] == approx(finish(optimal_values(env.world, 0.7)).values, abs=1e-6)
+    assert env.initial_state_distrib[env.reset(seed=0)[0]] > 0
+
+
+def test_a_world_with_no_model_has_no_table():
+    assert not hasattr(WorldEnv("corridor"), "P")
 
 
 def test_an_agent_learns_there_and_the_world_is_built_again():

@@ -353,6 +353,31 @@ def test_a_q_table_that_is_not_clear_is_refused(steps, q, said):
         news(steps, q=q)
 
 
+@pytest.mark.parametrize(
+    ("steps", "q"),
+    [
+        ("1,go,1,2", {"go": [5, 2, 0], "stop": [0, 7, 0]}),
+        ("1,go,1,0", {"go": [5, 2, 0], "stop": [0, 7, 0]}),
+        ("1,0,1,2", {0: [5, 2, 0], 1: [0, 7, 0]}),
+        ("3,0,1,2", {0: [0, 2, 5], 1: [0, 7, 0]}),
+        ("2,1,1,1", {1: [2, 5, 0], 2: [7, 0, 0]}),
+        ("2,1,1,1", {1: [2, 5], 2: [7, 0]}),
+    ],
+)
+@pytest.mark.parametrize("write", [repr, json.dumps])
+def test_pandas_lists_are_refused_where_their_index_may_have_counted_from_one(steps, q, write):
+    with pytest.raises(InputError, match="to_csv"):
+        news(HEAD + steps, q=write(q))
+
+
+def test_pandas_lists_are_read_where_the_states_plainly_count_from_zero():
+    assert news(HEAD + "0,go,1,1", q=repr({"go": [5, 2, 0], "stop": [0, 7, 0]})) == [8]
+    q = {action: [0, 4 + action] + [0] * 14 for action in range(4)}
+    assert news(HEAD + "2,0,0,1", "gym:FrozenLake-v1", q=repr(q)) == [7]
+    with pytest.raises(InputError, match="from 0 or from 1"):
+        news(HEAD + "2,0,0,1", "gym:FrozenLake-v1", q=repr({action: row[1:] for action, row in q.items()}))
+
+
 def test_a_gymnasium_world_tells_pandas_columns_from_its_rows():
     q = {action: {state: 4 * state + action if state < 2 else 0 for state in range(16)} for action in range(4)}
     table = "[(0, 2, 0.0, 1, False, False, {'prob': 0.33}), (14, 2, 1.0, 15, True, False, {'prob': 0.33})]"

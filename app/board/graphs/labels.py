@@ -87,7 +87,10 @@ class LabelColumn:
     def _name(self, label: Label) -> str:
         if not self.world.has_actions:
             return number(label.outcome.probability, 3)
-        return draw.elided(action_sign(self.world, self.state, label.action), self.size, self.size * 6)
+        name = action_sign(self.world, self.state, label.action)
+        if name.isdigit():  # or it would run into the value that follows it
+            name += ":"
+        return draw.elided(name, self.size, self.size * 6)
 
     def _extras(self, label: Label) -> list[tuple[str, str]]:
         """Each text, with the role that colours it."""
