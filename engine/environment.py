@@ -18,6 +18,7 @@ from engine.native.jit import compiled
 from engine.worlds import Source, as_world
 from engine.worlds.grid.world import GridWorld
 from engine.worlds.gym import import_gymnasium
+from engine.worlds.gym_object import Environment
 from engine.worlds.tabular import TabularWorld
 
 try:
@@ -51,7 +52,7 @@ class WorldEnv(Pictured, gymnasium.Env[int, int]):
     # Without `human` here, `gymnasium.make` would serve that mode by a wrapper that needs pygame.
     metadata = {"render_modes": ["rgb_array", "ansi", "human"], "render_fps": 4}  # noqa: RUF012  # as Gymnasium declares it
 
-    def __init__(self, world: Source, render_mode: str | None = None) -> None:
+    def __init__(self, world: Source | Environment, render_mode: str | None = None) -> None:
         self.world = as_world(world)
         if render_mode in self.metadata["render_modes"]:
             self.render_mode = render_mode

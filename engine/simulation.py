@@ -17,6 +17,7 @@ from engine.timeline import history
 from engine.timeline.skill import SkillMeter
 from engine.timeline.timeline import Branch, Timeline
 from engine.worlds import Source, as_world
+from engine.worlds.gym_object import Environment
 
 
 class Simulation:
@@ -33,7 +34,7 @@ class Simulation:
         self._focus: tuple[int, int] | None = None
 
     @classmethod
-    def of(cls, world: Source, **settings: Any) -> "Simulation":
+    def of(cls, world: Source | Environment, **settings: Any) -> "Simulation":
         """Begin a new run.
 
         Args:

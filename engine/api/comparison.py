@@ -16,6 +16,7 @@ from engine.errors import one_of
 from engine.i18n import counted
 from engine.training import whole_number
 from engine.worlds import Source, as_world
+from engine.worlds.gym_object import Environment
 
 
 class Compared(Pictured, list[dict[str, Any]]):
@@ -47,7 +48,7 @@ class Compared(Pictured, list[dict[str, Any]]):
         return list, (list(self),)
 
 
-def compare_setups(world: Source, episodes: int = 500, seeds: int = 100, **settings: Any) -> Compared:
+def compare_setups(world: Source | Environment, episodes: int = 500, seeds: int = 100, **settings: Any) -> Compared:
     """Compute learning curves, averaged over many seeds.
 
     Args:

@@ -19,6 +19,7 @@ from engine.settings import SETTINGS, Settings, settings_for
 from engine.timeline.timeline import Branch, Timeline
 from engine.training import whole_number
 from engine.worlds import Source, as_world
+from engine.worlds.gym_object import Environment
 
 
 class Solved(Result):
@@ -29,7 +30,7 @@ class Solved(Result):
 
 
 def solve(
-    world: Source,
+    world: Source | Environment,
     method: str = "value-iteration",
     gamma: float | None = None,
     epsilon: float = 0,

@@ -15,6 +15,7 @@ from engine.homework.replay import Replay
 from engine.i18n import counted
 from engine.process.results import row_by_name
 from engine.worlds import Source, as_world
+from engine.worlds.gym_object import Environment
 
 _MAX_SUMS = 12  # under a replay's board
 
@@ -54,7 +55,7 @@ class Replayed(Result):
 
 def replay_steps(
     steps: Table,
-    world: Source | None = None,
+    world: Source | Environment | None = None,
     q: Table | None = None,
     actions: str = "all",
     batch: bool = False,

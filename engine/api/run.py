@@ -25,6 +25,7 @@ from engine.settings import SETTINGS, checked
 from engine.training import Training, whole_number
 from engine.worlds import GYM, Source
 from engine.worlds.arrays import MAX_WRITTEN_OUTCOMES
+from engine.worlds.gym_object import Environment
 
 _SHOWN = ("alpha", "gamma", "epsilon")  # in a run's repr
 _EPISODES_FOR_A_CURVE = 10
@@ -47,7 +48,7 @@ class Run(Result):
         InputError: The source cannot be opened, or a setting is unknown or out of range.
     """
 
-    def __init__(self, source: Source, **settings: Any) -> None:
+    def __init__(self, source: Source | Environment, **settings: Any) -> None:
         self.simulation = open_run(source, **settings)
 
     def snapshot(self) -> Snapshot:

@@ -19,6 +19,7 @@ from engine.settings import SETTINGS, checked
 from engine.simulation import Simulation
 from engine.timeline.timeline import Branch, Timeline
 from engine.worlds import Source
+from engine.worlds.gym_object import Environment
 
 _REPLAY_SECONDS = 5  # of processor time; checkpoints are a second apart, except in the largest worlds
 
@@ -45,7 +46,7 @@ def load_run(path: str | os.PathLike[str]) -> Simulation:
         return Simulation(read_timeline(archive))
 
 
-def open_run(source: Source, **settings: object) -> Simulation:
+def open_run(source: Source | Environment, **settings: object) -> Simulation:
     """A new run in a world, or a saved run where it was left. The settings given replace its own from there."""
     if not isinstance(source, str | os.PathLike) or not has_suffix(source, RUN_SUFFIX):
         return Simulation.of(source, **settings)

@@ -33,7 +33,7 @@ KINDS: dict[str, type[WorldFile]] = {
     "walk": WalkFile,
 }
 GYM = "gym:"
-Source = World | Environment | str | PathLike[str]  # a text is a built-in name, `gym:NAME` or a file
+Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or a file
 
 
 def built_in_worlds() -> dict[str, Path]:
@@ -66,7 +66,7 @@ def load_world(source: str | PathLike[str]) -> World:
         return parse_world(read_text(path), fsencode(path.stem).decode(errors="replace"))  # a name may be any bytes
 
 
-def as_world(source: Source) -> World:
+def as_world(source: Source | Environment) -> World:
     """The world itself if it is one already, that of a Gymnasium environment, or else what `load_world` opens."""
     if isinstance(source, World):
         return source
