@@ -53,6 +53,21 @@ class ChooseAfter:
 
 
 @dataclass(frozen=True)
+class FixOutcome:
+    """Fix what the coming step leads to, as when a recorded episode is played again. A planner refuses it.
+
+    Attributes:
+        reward: What the step pays.
+        next_state: The state that it reaches, or `world.end`.
+        cut_off: Whether the episode is cut off there.
+    """
+
+    reward: float
+    next_state: int
+    cut_off: bool = False
+
+
+@dataclass(frozen=True)
 class Place:
     """Move the agent by hand, without learning from the move. A planner refuses it.
 
@@ -106,7 +121,7 @@ class ChangeWorld:
     same_states: bool = False
 
 
-Edit = Configure | Improve | Choose | ChooseAfter | Place | SetValue | SetPolicy | ChangeWorld
+Edit = Configure | Improve | Choose | ChooseAfter | FixOutcome | Place | SetValue | SetPolicy | ChangeWorld
 
 
 def is_adjustment(edit: Edit) -> bool:

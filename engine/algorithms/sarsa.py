@@ -10,6 +10,8 @@ from engine.core.setting import Options
 from engine.i18n import N_
 from engine.native.jit import inlined
 
+TAKES_ANOTHER_ACTION = N_("This looks ahead to another action than the one taken next.")
+
 
 @inlined
 def sarsa(agent: Agent, memory: NoMemory, step: Step) -> OwnUpdate:
@@ -41,7 +43,7 @@ class Sarsa(TemporalDifference):
         as_q_learning = N_("This takes the max, as Q-learning does. SARSA uses the action that is really taken next.")
         yield as_q_learning, max(values)
         for value in values:
-            yield N_("This looks ahead to another action than the one taken next."), value
+            yield TAKES_ANOTHER_ACTION, value
 
     def wrong_argmaxes(self, step: StepRecord, shown: ShownRow | None) -> Mistakes:
         for _, index in argmax_mistakes(step, shown):

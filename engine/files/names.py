@@ -38,6 +38,9 @@ EDITS = {
     "Improve": SavedCommand(commands.Improve, {}),
     "Choose": SavedCommand(commands.Choose, {"action": "action"}),
     "ChooseAfter": SavedCommand(commands.ChooseAfter, {"action": "action"}),
+    "FixOutcome": SavedCommand(
+        commands.FixOutcome, {"reward": "reward", "next_state": "next_state", "cut_off": "cut_off"}
+    ),
     "Place": SavedCommand(commands.Place, {"position": "position"}),
     "SetValue": SavedCommand(commands.SetValue, {"state": "state", "action": "action", "value": "value"}),
     "SetPolicy": SavedCommand(commands.SetPolicy, {"state": "state", "action": "action"}),

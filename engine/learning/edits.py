@@ -6,7 +6,18 @@ import numpy as np
 
 from engine.algorithms.base.memory import ENTRIES, ROW, Column, Rows
 from engine.algorithms.registry import LEARNERS
-from engine.commands import ChangeWorld, Choose, ChooseAfter, Configure, Edit, Improve, Place, SetPolicy, SetValue
+from engine.commands import (
+    ChangeWorld,
+    Choose,
+    ChooseAfter,
+    Configure,
+    Edit,
+    FixOutcome,
+    Improve,
+    Place,
+    SetPolicy,
+    SetValue,
+)
 from engine.core.given_numbers import check_value
 from engine.core.layout import NONE
 from engine.core.matching import carry_choices, matching
@@ -18,6 +29,7 @@ from engine.errors import InputError
 from engine.i18n import tr
 from engine.learning.state import LearnerState
 from engine.settings import checked
+from engine.worlds.tabular import TabularWorld
 
 
 def apply(edit: Edit, learner: LearnerState) -> None:
@@ -31,6 +43,8 @@ def apply(edit: Edit, learner: LearnerState) -> None:
             _choose(learner, action)
         case ChooseAfter(action):
             _choose_after(learner, action)
+        case FixOutcome():
+            _fix_outcome(learner, edit)
         case Place(position):
             _place(learner, position)
         case SetValue(state, action, value):
@@ -87,6 +101,14 @@ def _choose_after(learner: LearnerState, action: int) -> None:
     if not 0 <= action < learner.world.n_actions:
         raise InputError(tr("There is no such action."))
     learner.run["forced_action"] = action
+
+
+def _fix_outcome(learner: LearnerState, outcome: FixOutcome) -> None:
+    world = learner.world
+    check_value(outcome.reward)
+    if not (isinstance(world, TabularWorld) and 0 <= outcome.next_state <= world.end):
+        raise InputError(tr("The agent cannot be placed there."))
+    learner.fixed_outcome = outcome
 
 
 def _place(learner: LearnerState, position: int) -> None:

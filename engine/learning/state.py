@@ -11,6 +11,7 @@ from engine.algorithms.base.algorithm import LearningAlgorithm
 from engine.algorithms.base.memory import Rows
 from engine.algorithms.registry import LEARNERS
 from engine.behaviours.base import PolicyInputs
+from engine.commands import FixOutcome
 from engine.core.layout import DETAIL, FOREVER, LAST_STEP, MAX_PATH, NONE, PATH, RUN, TRAIL_LENGTH, UPDATE
 from engine.core.mdp import Floats, Ints, World
 from engine.core.policy_table import PolicyTable
@@ -23,6 +24,7 @@ from engine.process.base import Goal, Process
 from engine.settings import BY_COUNT, BY_COUNT_FROM_TWO, BY_STEP, Settings
 from engine.values.base import ValueFunction
 from engine.values.table import TabularValues
+from engine.worlds.tabular import one_outcome
 
 NO_CUT_OFF = FOREVER // 2
 _UNROLLED = (4, 8)  # numbers of actions that get a loop of their own
@@ -139,6 +141,7 @@ class LearnerState(Process):
         policy = settings.acting.policy(PolicyInputs(self.table, settings.c, self.memory))
         self.agent = Agent(run, self.values.compiled, policy, self.log, schedules)
         self.dynamics = self.world.dynamics
+        self.fixed_outcome: FixOutcome | None = None  # no checkpoint has it: the timeline gives it as its step begins
         options = LoopOptions(
             needs_next_action=settings.rule.needs_next_action,
             switches_table=settings.switches_table,
@@ -188,12 +191,29 @@ class LearnerState(Process):
             return
         if not self.run["diverged"]:
             self.stepped_with = self.settings
-        if self.run["forced_action"] != NONE:
+        if self.fixed_outcome is not None:
+            self._take_fixed_step(self.fixed_outcome)
+        elif self.run["forced_action"] != NONE:
             self._take_forced_step()
         if not self.reached(goal):
             self._run_loop(goal)
         if self.run["diverged"] and not self.reached(goal):
             raise InputError(f"{tr(self.algorithm.stop_message)} {tr('Reset, or go back.')}")
+
+    def _take_fixed_step(self, outcome: FixOutcome) -> None:
+        """One step, with dynamics that have no other outcome."""
+        run = self.run
+        max_steps = run["max_steps"]
+        if outcome.cut_off:
+            run["max_steps"] = run["episode_steps"] + 1
+        self.dynamics = one_outcome(self.world, self.state, int(run["action"]), outcome.next_state, outcome.reward)
+        if run["forced_action"] != NONE:
+            self._take_forced_step()
+        else:
+            self._run_loop(Goal(steps=self.steps + 1))
+        self.dynamics = self.world.dynamics
+        self.fixed_outcome = None
+        run["max_steps"] = max_steps
 
     def _take_forced_step(self) -> None:
         """The loop looks for a forced action only when it explores, so this step has to."""

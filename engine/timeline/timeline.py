@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
-from engine.commands import ChangeWorld, ChooseAfter, Configure, Edit, is_adjustment
+from engine.commands import ChangeWorld, ChooseAfter, Configure, Edit, FixOutcome, is_adjustment
 from engine.core.layout import FOREVER
 from engine.core.mdp import World
 from engine.core.work import CHUNK_SECONDS, Work, next_chunk
@@ -234,11 +234,13 @@ class Timeline:
     def _waits(self, index: int) -> bool:
         """Whether this edit is held back until the next step begins.
 
-        An a′ that was chosen belongs to the step that draws it, so a branch made before that step is free of it.
+        An a′ that was chosen, or an outcome that was fixed, belongs to the coming step. So a branch made before
+        that step is free of it.
         """
         step, _, edit = self.branch.edits[index]
         later = self.branch.edits[index + 1 : index + 2]
-        return isinstance(edit, ChooseAfter) and step < self.branch.end and not (later and later[0].step == step)
+        is_last = not (later and later[0].step == step)
+        return isinstance(edit, ChooseAfter | FixOutcome) and step < self.branch.end and is_last
 
     def _apply_due_edits(self, leaving: bool = False) -> None:
         edits = self.branch.edits

@@ -150,10 +150,7 @@ class SharedOutcomes(NamedTuple):
 
 def dynamics_of(outcomes: Outcomes) -> Dynamics:
     """The fastest layout that fits these outcomes."""
-    starts = Starts(
-        states=outcomes.starts.astype(np.uint32),
-        thresholds=_thresholds(outcomes.start_probability, np.array([0, len(outcomes.starts)])),
-    )
+    starts = _starts(outcomes)
     counts = np.diff(outcomes.first)
     if counts.max() > max(_UNROLLED) or outcomes.reward_sd is not None:
         return VariedOutcomes(
@@ -188,6 +185,29 @@ def dynamics_of(outcomes: Outcomes) -> Dynamics:
         next_states=padded(outcomes.next_state, np.uint32),
         rewards=outcomes.reward[:room].astype(np.float64) if pays_alike else padded(outcomes.reward, np.float64),
         reward_mask=Index(0) if pays_alike else ~Index(0),
+    )
+
+
+def one_outcome(world: World, state: int, action: int, next_state: int, reward: float) -> PaddedOutcomes:
+    """Dynamics for a single step, from this state by this action. Episodes start as they do in the world."""
+    entry = state * world.n_actions + action
+    next_states = np.zeros(world.slots.size, np.uint32)
+    next_states[entry] = next_state
+    rewards = np.zeros(world.slots.size)
+    rewards[entry] = reward
+    return PaddedOutcomes(
+        starts=_starts(world.outcomes),
+        room=(0,),
+        thresholds=np.zeros(1, np.uint32),
+        next_states=next_states,
+        rewards=rewards,
+    )
+
+
+def _starts(outcomes: Outcomes) -> Starts:
+    return Starts(
+        states=outcomes.starts.astype(np.uint32),
+        thresholds=_thresholds(outcomes.start_probability, np.array([0, len(outcomes.starts)])),
     )
 
 
