@@ -168,7 +168,8 @@ class TableFigure:
                 fill = draw.fills(colours)[draw.palette_index(scene.normalise(values[slot]))]
             painter.fillRect(box.adjusted(0.5, 0.5, -0.5, -0.5), fill)
             size = max(draw.min_font_size(), min(box.height() * 0.62, box.width() / 4.8))
-            if scene.by_action or best:  # a state's one number stands under the actions that it takes
+            # A state's one number stands under the actions that it takes.
+            if scene.by_action or best or not self.world.has_actions:
                 text = draw.fit_number(values[slot], box.width() / (size * draw.DIGIT * 1.1) - 1)
                 if best:
                     text = "▸" + text

@@ -63,6 +63,8 @@ def _written(name: str, value: Any, depth: int) -> str:
         return str(value)
     if depth > _MAX_DEPTH:
         raise InputError(f"{name}: The table is nested too deeply.")
+    if hasattr(value, "to_dict"):  # a Series, whose list would lose its index
+        value = value.to_dict()
     if fields := _fields(value):
         value = fields
     if isinstance(value, Mapping):

@@ -29,7 +29,7 @@ _TWO_READINGS_OF_DICT = N_(
     "Save a DataFrame with to_csv(index_label='state'), or a dict with keys (state, action)."
 )
 _LOST_INDEX = N_(
-    "The starting Q has a list for each action, which does not say whether the states count from 0 or from 1. "
+    "The starting Q names its actions but not its states, so it does not say whether they count from 0 or from 1. "
     "Save a DataFrame with to_csv(index_label='state'), which keeps its index."
 )
 _SUMMARY = re.compile(
@@ -163,13 +163,14 @@ class _QReader:
         names = {position: _action_in(self.headings[position]) for position in positions}
         is_across = self._has_states_across(corner, labels, list(names.values()))
         if is_across:
-            if self.layout.is_dict_of_lists and not self._states_count_from_zero(len(names)):
-                raise InputError(tr(_LOST_INDEX))
             self.q.numbers_states = self.layout.numbers_columns
             self.q.numbers_actions = self.layout.numbers_rows
         else:
             self.q.numbers_states = self.layout.numbers_rows
             self.q.numbers_actions = self.layout.numbers_columns
+        may_have_lost_index = self.q.numbers_states and not self.q.numbers_actions
+        if may_have_lost_index and not self._states_count_from_zero(len(names if is_across else labels)):
+            raise InputError(tr(_LOST_INDEX))
         if is_across and len(self.rows) == 1 and self._is_value_heading(labels[0]):
             for position, name in names.items():
                 self._add(self.rows[0], name, "", self.rows[0].cells[position])
@@ -190,7 +191,7 @@ class _QReader:
                     self._add(row, row_name, name, row.cells[position])
 
     def _states_count_from_zero(self, n_states: int) -> bool:
-        """Whether the world or the steps show that a list's places are the states. pandas' lists lose the index."""
+        """Whether the world or the steps show that places in the table are the states. pandas may drop its index."""
         if self.vocabulary.is_complete:
             return self.vocabulary.is_state("0") and not self.vocabulary.is_state(str(n_states))
         return "0" in self.vocabulary.states

@@ -370,6 +370,13 @@ def test_pandas_lists_are_refused_where_their_index_may_have_counted_from_one(st
         news(HEAD + steps, q=write(q))
 
 
+@pytest.mark.parametrize("q", ["go,stop\n5,0\n2,7\n0,0", repr([{"go": 5, "stop": 0}, {"go": 2, "stop": 7}, {"go": 0}])])
+def test_rows_with_no_index_need_a_step_from_state_zero(q):
+    assert news(HEAD + "0,go,1,1", q=q) == [8]
+    with pytest.raises(InputError, match="from 0 or from 1"):
+        news(HEAD + "1,go,1,2", q=q)
+
+
 def test_pandas_lists_are_read_where_the_states_plainly_count_from_zero():
     assert news(HEAD + "0,go,1,1", q=repr({"go": [5, 2, 0], "stop": [0, 7, 0]})) == [8]
     q = {action: [0, 4 + action] + [0] * 14 for action in range(4)}
