@@ -54,7 +54,7 @@ class Bundle:
         folder = tempfile.mkdtemp(dir=self.scratch)
         command = [shutil.which(program, path=self.folder) or sys.exit(f"{self.folder} has no {program}"), *arguments]
         streams = {"stdout": subprocess.PIPE}
-        if sys.platform == "win32" and program == "qboard-gui":
+        if sys.platform == "win32" and arguments[0] == "--self-test":
             streams = {"creationflags": subprocess.DETACHED_PROCESS}  # none at all, as after a double click
         return subprocess.run(
             list(map(str, command)),
