@@ -2,12 +2,12 @@
 
 import math
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import charset_normalizer
+import tomli
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
@@ -58,7 +58,7 @@ def read_toml(text: str) -> dict[str, Any]:
     if re.search(r"\b0[xob][\da-fA-F_]{3000}", text):  # Python would read it, and then refuse to print it
         raise InputError(tr("A number is too long."))
     try:
-        return tomllib.loads(text)
+        return tomli.loads(text)
     except RecursionError:
         raise InputError(tr("The brackets are nested too deeply.")) from None
     except ValueError as error:

@@ -11,7 +11,7 @@ _STATEMENT = N_(
 _TWICE = N_("This key or section is given twice.")
 _BACKSLASH = N_("A backslash in double quotes must be doubled. In single quotes it may stand alone.")
 _UNCLOSED_TEXT = N_('The text has no closing quote. Text of several lines goes between """ and """.')
-# By how tomllib's message begins. The first that fits is taken.
+# By how tomli's message begins. The first that fits is taken.
 _CAUSES = {
     "Invalid statement": _STATEMENT,
     "Invalid initial character": N_(
@@ -40,7 +40,7 @@ _TRUTHS |= dict.fromkeys(("false", "no", "off", "falso"), "false")
 
 
 def explain(error: ValueError, text: str) -> str:
-    """The place and the cause of tomllib's error in this text."""
+    """The place and the cause of tomli's error in this text."""
     message = str(error)
     if "(at " not in message:  # Python's own limit on the digits of a whole number
         return tr("A number is too long.")

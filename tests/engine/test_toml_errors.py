@@ -1,9 +1,9 @@
 """A file's faults of syntax and of shape are told in plain words."""
 
 import random
-import tomllib
 
 import pytest
+import tomli
 
 from engine import i18n
 from engine.core.reading import read_toml, validated
@@ -75,8 +75,8 @@ def test_no_damage_to_a_file_gets_english_in_italian():
         at = rng.randrange(len(text))
         text = text[:at] + rng.choice("\"'[]{}=,.\n\\ −x\0") + text[at + rng.choice([0, 1, len(text)]) :]
         try:
-            tomllib.loads(text)
-        except tomllib.TOMLDecodeError:
+            tomli.loads(text)
+        except tomli.TOMLDecodeError:
             assert refusal(text).startswith("Questo non è TOML valido alla riga")
 
 

@@ -1,11 +1,11 @@
 """A lesson's text as blocks: the head, and one for each `[[step]]` with the comments above it."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+import tomli
 import tomlkit
 
 from engine.editing.document import Tree, item, written
@@ -22,7 +22,7 @@ def split(text: str) -> tuple[str, list[str]]:
     head, *sections = _sections(text)
     steps: list[str] = []
     for section in sections:
-        if "step" not in proper(tomllib.loads(section)):
+        if "step" not in proper(tomli.loads(section)):
             head += section
             continue
         section = _OF_A_STEP.sub(r"\1step", section, count=1)
@@ -30,7 +30,7 @@ def split(text: str) -> tuple[str, list[str]]:
             steps.append(section)
         else:
             steps[-1] += section
-    if listed := proper(tomllib.loads(head)).get("step"):  # written as `step = [{ … }]`
+    if listed := proper(tomli.loads(head)).get("step"):  # written as `step = [{ … }]`
         steps = [block_of(table) for table in listed]
     return _trimmed(changed(head, {"step": None})), [_trimmed(step) for step in steps]
 
@@ -51,8 +51,8 @@ def _sections(text: str) -> Iterator[str]:
 
 def _is_whole(text: str) -> bool:
     try:
-        tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
+        tomli.loads(text)
+    except tomli.TOMLDecodeError:
         return False
     return True
 
@@ -73,7 +73,7 @@ def proper(table: Mapping[str, Any]) -> Table:
 @lru_cache(maxsize=2048)
 def table_of(block: str) -> Mapping[str, Any]:
     """The keys of a step, or of the head."""
-    table = proper(tomllib.loads(block))
+    table = proper(tomli.loads(block))
     if "step" in table:
         return proper(table["step"][0])
     return table
