@@ -17,6 +17,7 @@ from pathlib import Path
 from app.launch import launch
 
 STEPS = 16  # the first four episodes
+LAYOUT_TURNS = 10  # of the event loop, for nested layouts to settle before a picture
 
 
 def main(file: str, lesson: str | None = None) -> None:
@@ -79,7 +80,8 @@ def step_through_example(driver, report, picture):
         driver.trigger("step")
     yield
     driver.trigger("language_it")
-    yield
+    for _ in range(LAYOUT_TURNS):
+        yield
     report["values"] = sorted(float(value) for value in driver.snapshot.q.flat if value > 0)
     report["cancel"] = QCoreApplication.translate("QPlatformTheme", "Cancel")
     report["icon"] = not window.windowIcon().pixmap(32).isNull()
@@ -87,7 +89,7 @@ def step_through_example(driver, report, picture):
 
 
 def present(driver, report, picture, lesson):
-    """Press the clicker until the last page has shown its answer. Each `yield` waits for the workers."""
+    """Press the clicker until the last page has shown its answer. Each `yield` waits for the workers, or a moment."""
     controller = driver.lesson_controller
     driver.window.open(f"lesson:{lesson}")
     yield
@@ -97,6 +99,8 @@ def present(driver, report, picture, lesson):
     report["scale"] = driver.window.devicePixelRatio()
     report["pages"] = []
     while True:
+        while driver.screen.canvas.progress < 1:
+            yield
         page = controller.page
         name = f"{picture.stem}-{page.number + 1:03}"
         if page.revealed:
