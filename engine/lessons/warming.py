@@ -19,7 +19,7 @@ from engine.resources import ROOT
 from engine.simulation import Simulation
 from engine.timeline.skill import SkillMeter
 
-_MAX_SOLVED = 20_000  # entries of Q; a larger world's truth is slow to find, and runs the same compiled code
+_MAX_SOLVED = 100_000  # entries of Q; the window too leaves a larger world unsolved until it is asked
 
 
 def cold_lessons() -> list[str]:

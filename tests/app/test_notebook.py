@@ -105,7 +105,10 @@ def test_a_child_that_ends_or_hangs_costs_only_its_picture(monkeypatch, program,
         (lambda: engine.Run("lecture-2").picture("truth"), "6.4"),
         (lambda: engine.solve("cat-and-mouse").picture(), "Truth"),
         (lambda: engine.replay_steps([("a", "go", 1, "a")] * 15).picture(), "and 3 more lines"),
-        (lambda: engine.replay_steps([("a", 7, None), ("a", 0, None)], algorithm="td0", batch=True).picture("v"), "3.5"),
+        (
+            lambda: engine.replay_steps([("a", 7, None), ("a", 0, None)], algorithm="td0", batch=True).picture("v"),
+            "3.5",
+        ),
     ],
 )
 def test_a_picture_holds_its_numbers(qapp, make, words):
