@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from app.cli.experiments import exit_if_interrupted, print_summary, run_experiment
-from app.cli.options import Count, json_option, setting_options
+from app.cli.options import Count, json_option, q_option, setting_options, with_q
 from app.cli.output import note, print_json
 from app.cli.setups import SHARED, setups_from
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
@@ -27,7 +27,7 @@ from engine.i18n import count
 from engine.planning.truth import truth_query
 from engine.settings import Settings
 from engine.tables.export import write_csv
-from engine.worlds import load_world
+from engine.worlds import as_world
 
 _TABLE_START = "setup,".encode("utf-8-sig")
 
@@ -57,6 +57,7 @@ _TABLE_START = "setup,".encode("utf-8-sig")
     type=click.Choice(list(MEASURES), case_sensitive=False),
     help="What the plot shows; return by default. error, optimal and regret also join the table.",
 )
+@q_option
 @json_option
 def command(
     source: str,
@@ -71,6 +72,7 @@ def command(
     table_file: str | None,
     plot_file: str | None,
     measure: str | None,
+    q_file: Path | None,
     as_json: bool,
 ) -> None:
     """Repeat several set-ups over many seeds, and print their means with 95% confidence bands.
@@ -78,7 +80,9 @@ def command(
     Ctrl-C stops it early, and it still prints the seeds that were done.
     """
     _check_outputs(source, table_file, plot_file)
-    world = _with_an_end(load_world(source), max_steps)
+    if q_file is not None and table_file is not None:
+        check_output(table_file, inputs=[q_file])
+    world = _with_an_end(as_world(with_q(source, q_file, changes)), max_steps)
     setups, axis = setups_from(world, changes, algorithms=algorithms, vary=vary, study=study)
     plotted = _plotted_measure(measure, with_error=with_error, file=plot_file, setups=setups, axis=axis)
     with located(source):

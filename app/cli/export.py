@@ -8,14 +8,14 @@ from click.core import ParameterSource
 
 from app.board.scene import Scene, TrueValues
 from app.cli import INTERRUPTED
-from app.cli.options import Count, json_option, language_option
+from app.cli.options import Count, json_option, language_option, q_option, with_q
 from app.cli.output import note, print_json, run_with_progress
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from app.export.handouts import SLIDES, WEB_PAGE, write_lesson, write_stretch
 from engine import i18n
-from engine.core.atomic import check_output, write_atomically
+from engine.core.atomic import check_output, other_kind, write_atomically
 from engine.core.records import StepRecord
-from engine.core.suffixes import suffix_of
+from engine.core.suffixes import WORLD_SUFFIX, suffix_of
 from engine.errors import InputError
 from engine.explain.views import VIEWS
 from engine.lessons.file import is_lesson_file
@@ -26,6 +26,7 @@ from engine.simulation import Simulation
 from engine.tables.export import SUFFIXES, update_rows, write_table
 from engine.tables.q_table import q_rows
 from engine.timeline.update_log import LOG_LENGTH, gather_steps
+from engine.worlds import write_world
 
 _DESCRIPTIONS = {
     "board": "the board",
@@ -33,12 +34,13 @@ _DESCRIPTIONS = {
     "table": "the table of values",
     "log": "the log of updates",
     "animation": "the animation",
+    "world": "the world",
     "slides": "the slides",
     "web page": "the web page",
 }
 _MAX_LOG_LENGTH = 100_000
 _LESSON = "lesson:"
-_ONLY_FOR_A_RUN = ("view", "agent", "curve", "log", "last", "steps")
+_ONLY_FOR_A_RUN = ("view", "agent", "curve", "log", "last", "steps", "q_file")
 
 
 class _Steps(click.ParamType[tuple[int, int]]):
@@ -70,6 +72,7 @@ class _Steps(click.ParamType[tuple[int, int]]):
     help=f"How many of the latest updates the log holds ({LOG_LENGTH}), or a web page ({USUAL_STEPS}).",
 )
 @click.option("--steps", type=_Steps(), metavar="FIRST-LAST", help=f"The steps for a web page, {MAX_STEPS} at most.")
+@q_option
 @language_option
 @json_option
 def command(
@@ -81,6 +84,7 @@ def command(
     log: bool,
     last: int | None,
     steps: tuple[int, int] | None,
+    q_file: Path | None,
     language: str,
     as_json: bool,
 ) -> None:
@@ -90,6 +94,7 @@ def command(
     Of a world or a saved run:
     .svg .pdf .png   the board, or with --curve the learning curve
     .csv .tex        the Q table, or with --log the log of updates
+    .toml            the world's file, such as of a bare map or a table of transitions
     .gif             the run, from its start
     .html            a web page that steps through the latest updates, or those of --steps
 
@@ -106,24 +111,25 @@ def command(
     kind = _kind(out, curve=curve, log=log)
     if steps and (last or kind != "web page"):
         raise click.UsageError("--steps is for a web page (.html), in place of --last.")
-    check_output(out, inputs=[source])
+    check_output(out, inputs=[source, *filter(None, [q_file])])
     if kind in ("animation", "web page") and view in ("truth", "error"):
         what = "An animation" if kind == "animation" else "A web page"
         raise InputError(f"{what} cannot have --view {view}. Choose q, v, policy or visits.")
-    if kind not in ("table", "log"):
+    if kind not in ("table", "log", "world"):
         headless_application()
 
     # Imported here, since it would slow `qboard --help`.
     from engine.files.runs import open_run
 
     i18n.set_language(language)
-    simulation = open_run(source)
+    simulation = open_run(with_q(source, q_file))
     path = Path(out)
     work = {
         "board": lambda: _board(simulation, path, view, agent=agent),
         "curve": lambda: _curve(simulation, path),
         "table": lambda: write_table(path, q_rows(simulation.snapshot(whole=True))),
         "log": lambda: _log(simulation, path, last or LOG_LENGTH),
+        "world": lambda: write_world(simulation.world, path),
         "animation": lambda: _animation(simulation, path, view),
         "web page": lambda: write_stretch(_stretch(simulation, steps, last, view), path),
     }[kind]()
@@ -173,7 +179,11 @@ def _kind(out: str, *, curve: bool, log: bool) -> str:
     if log:
         suffix_of(out, SUFFIXES)
         return "log"
-    suffix = suffix_of(out, (*FIGURE_SUFFIXES, *SUFFIXES, ".gif", WEB_PAGE))
+    suffix = suffix_of(out, (*FIGURE_SUFFIXES, *SUFFIXES, ".gif", WEB_PAGE, WORLD_SUFFIX))
+    if suffix == WORLD_SUFFIX:
+        if is_lesson_file(out):
+            raise other_kind(out)
+        return "world"
     if suffix in SUFFIXES:
         return "table"
     if suffix == ".gif":

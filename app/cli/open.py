@@ -1,13 +1,18 @@
 """`qboard open`: open the window."""
 
+from pathlib import Path
+
 import click
 
 
 @click.command("open")
 @click.argument("source", metavar="WORLD_OR_RUN")
+@click.option("--q", "q_file", metavar="Q.csv", type=Path, help="Show a saved Q table on the board, beside the truth.")
 @click.pass_context
-def command(context: click.Context, source: str) -> None:
+def command(context: click.Context, source: str, q_file: Path | None) -> None:
     """Open the window on a world, a lesson or a saved run."""
     from app.launch import launch
 
-    context.exit(launch(source))
+    if q_file is None:
+        context.exit(launch(source))
+    context.exit(launch(None, prepare=lambda window: window.context.opener.open_q(q_file, source)))

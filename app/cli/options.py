@@ -2,18 +2,27 @@
 
 import functools
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import click
 
 from app.cli.output import note
 from engine.algorithms.registry import LEARNERS
 from engine.core.given_numbers import typed_number
+from engine.core.mdp import World
 from engine.i18n import count, languages
 from engine.settings import SETTINGS, Settings, checked
 
 Command = Callable[..., object]
 Decorator = Callable[[Command], Command]
 
+q_option = click.option(
+    "--q",
+    "q_file",
+    metavar="Q.csv",
+    type=Path,
+    help="Start from a saved Q table: CSV, text, .xlsx, .npy or JSON.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
 language_option = click.option(
     "--language",
@@ -37,6 +46,17 @@ class Count(click.ParamType[int]):
         if number is None or number != int(number) or not self.low <= number <= self.high:
             self.fail(f"'{value}' is not a whole number from {count(self.low)} to {count(self.high)}.", param, ctx)
         return int(number)
+
+
+def with_q(source: str, q_file: Path | None, changes: Iterable[str] = ()) -> str | World:
+    """The source as it is; or, with `--q`, its world with that table as the starting Q."""
+    if q_file is None:
+        return source
+    if "initial_q" in changes:
+        raise click.UsageError("Give --q or --initial-q, not both.")
+    from engine.tables.saved_q import open_with_q  # imported here, since it would slow `qboard --help`
+
+    return open_with_q(source, q_file)
 
 
 def note_unused(names: Iterable[str], settings: Settings) -> None:

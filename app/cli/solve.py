@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import click
 import numpy as np
 
 from app.cli import INTERRUPTED
-from app.cli.options import Count, json_option, setting_options
+from app.cli.options import Count, json_option, q_option, setting_options, with_q
 from app.cli.output import MAX_ROWS, note, print_json, print_values, run_with_progress
 from engine.algorithms.base.algorithm import TargetPolicy
 from engine.algorithms.registry import PLANNERS
@@ -31,7 +32,7 @@ from engine.settings import SETTINGS, Settings, settings_for
 from engine.solver import improvement
 from engine.solver.solution import Solution
 from engine.timeline.timeline import Branch, Timeline
-from engine.worlds import load_world
+from engine.worlds import as_world
 
 PRECISION = 1e-6
 MAX_TRACED = 1000  # sweeps, where their number is not given
@@ -53,6 +54,7 @@ MAX_WORKED = 64  # entries of a world whose every backup is written out
 @click.option("--horizon", metavar="N", help="Give the values and the policy with N steps to go.")
 @click.option("--trace", is_flag=True, help="Print each sweep, or each round of policy iteration.")
 @setting_options("gamma", "in_place", "on_v", "initial_q")
+@q_option
 @json_option
 def command(
     source: str,
@@ -62,10 +64,11 @@ def command(
     horizon: str | None,
     trace: bool,
     changes: dict[str, object],
+    q_file: Path | None,
     as_json: bool,
 ) -> None:
     """Work out a world's values from its outcomes: exactly, or sweep by sweep."""
-    world = load_world(source)
+    world = as_world(with_q(source, q_file, changes))
     chosen = {**changes, "algorithm": method}
     if horizon is not None:
         if sweeps is not None or changes.get("in_place") or "initial_q" in changes:
@@ -80,6 +83,10 @@ def command(
     if sweeps is None and not (trace and not PLANNERS[method].improves):
         for name in sorted(changes.keys() - {"gamma", "on_v"}):
             note(f"--{name.replace('_', '-')} has no effect on the exact values. Add --sweeps.")
+        if q_file is not None:
+            note(
+                "--q has no effect on the exact values. Add --sweeps, or see the difference with `export --view error`."
+            )
     with located(source):
         if sweeps is None:
             finished = run_with_progress(solver.exactly(), "Solving")

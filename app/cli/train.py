@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from app.cli import INTERRUPTED
-from app.cli.options import Count, json_option, note_unused, setting_options
+from app.cli.options import Count, json_option, note_unused, q_option, setting_options, with_q
 from app.cli.output import note, print_json, print_values, run_with_progress
 from engine.core.atomic import same_file
 from engine.i18n import count, counted, number
@@ -21,9 +21,16 @@ from engine.training import Training
 @click.option("--steps", type=Count(), metavar="N", help="Learn for this many more steps.")
 @setting_options(*LEARNERS_SETTINGS)
 @click.option("--save", metavar="FILE.qboard", help="Save the run, to go on with it or open it in the window.")
+@q_option
 @json_option
 def command(
-    source: str, episodes: int | None, steps: int | None, changes: dict[str, object], save: str | None, as_json: bool
+    source: str,
+    episodes: int | None,
+    steps: int | None,
+    changes: dict[str, object],
+    save: str | None,
+    q_file: Path | None,
+    as_json: bool,
 ) -> None:
     """Learn in a world, or go on with a saved run, and print what was learned.
 
@@ -38,9 +45,11 @@ def command(
         check_destination(save)
         if not same_file(save, source):
             check_can_be_moved(Path(save))
-    simulation = open_run(source, **changes)
+    simulation = open_run(with_q(source, q_file, changes), **changes)
     training = Training(simulation, episodes, steps)
     note_unused(changes, simulation.settings)
+    if q_file is not None and not simulation.settings.uses("initial_q"):
+        note("--q has no effect with these settings.")
     _print_notes(training.notes)
     finished = run_with_progress(training.work(), "Learning")
     if finished:

@@ -134,6 +134,12 @@ class EditController(QObject):
                 path = None
             self._switch_to(self._new_buffer(text, name, path))
 
+    def open_pasted(self, text: str) -> None:
+        """Open a text that is in no file, and so counts as unsaved work."""
+        buffer = self._new_buffer(BLANKS["grid"], tr("untitled"), None)
+        buffer.document = Document.of(text)
+        self._switch_to(buffer)
+
     def open_file(self, path: Path) -> None:
         """Open a world file in a new buffer."""
         with located(path):

@@ -1,29 +1,33 @@
 """Adds the editor to the window: its screen, its commands, and the exchange of worlds with the learner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QUndoStack
+from PySide6.QtCore import QMimeData, QObject, QTimer
+from PySide6.QtGui import QGuiApplication, QUndoStack
 
 from app.context import AppContext
+from app.control.opening import MapQuestion
+from app.control.other_files import unclear_map
 from app.editor.apply import EDIT, WorldApplier
 from app.editor.drafts import Drafts, name_of
 from app.editor.menu import add_edit_menu
 from app.editor.watching import FileWatches
-from app.files.dialogs import choose_file
+from app.files.dialogs import choose_file, files_in
 from app.files.recent import note_recent
 from app.style.retranslation import menu_text
 from app.widgets.actions import ActionSpec
 from engine.core.mdp import World
 from engine.core.reading import read_text
-from engine.core.suffixes import WORLD_SUFFIX, has_suffix
+from engine.core.suffixes import MAP_SUFFIXES, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
 from engine.editing.blanks import BLANKS
-from engine.errors import InputError
+from engine.errors import InputError, located
 from engine.i18n import N_, tr
-from engine.worlds import Source
+from engine.parsing.cells import normalized
+from engine.worlds import Source, convert, is_world_file, source_text, world_name
+from engine.worlds.imported.forms import holds_world
 
 if TYPE_CHECKING:
     from app.editor.screen import EditScreen
@@ -41,6 +45,7 @@ class Editor(QObject):
         self.applier = WorldApplier(context, self)
         self._synced_world: World | None = None  # the learner's world when the editor last looked
         self._offer = ""  # the banner's text, which is withdrawn when the screen changes
+        self._assumed = ""  # the banner's text about a world that was converted
         self.watches.changed.connect(self._offer_reload)
         context.screens.add(EDIT, N_("Edit"), self._build)
         tip = N_("Change this world, or draw another.")
@@ -108,10 +113,11 @@ class Editor(QObject):
             actions["maze"].setEnabled(bool(controller.document.rows))
             actions["discard"].setEnabled(controller.buffer.unsaved)
             actions["reload"].setEnabled(controller.buffer.path is not None)
+            actions["paste_world"].setEnabled(True)
             actions["apply_world"].setEnabled(True)
             actions["learn_here"].setEnabled(True)
         else:
-            for name in ("maze", "discard", "apply_world", "learn_here"):
+            for name in ("maze", "discard", "paste_world", "apply_world", "learn_here"):
                 actions[name].setEnabled(False)
             if self.context.screens.current.undo_stack is None:
                 actions["undo"].setEnabled(False)
@@ -140,15 +146,23 @@ class Editor(QObject):
 
     # Which world is being edited.
 
-    def _switch_buffer(self, action: Callable[[], object]) -> None:
-        """Call `action`, which opens another buffer, and tell the user where any unsaved edits are kept."""
+    def _switch_buffer(self, action: Callable[[], object], assumptions: Sequence[str] = ()) -> None:
+        """Call `action`, which opens another buffer. Say what was assumed, and where any unsaved edits are kept."""
         screen = self.show_screen()
         screen.finish_typing()
         previous = screen.controller.buffer
         self.context.banner.withdraw(self._offer)
-        if self._try(action) and previous.unsaved and previous is not screen.controller.buffer:
+        self.context.banner.withdraw(self._assumed)
+        if not self._try(action):
+            return
+        if previous.unsaved and previous is not screen.controller.buffer:
             text = tr("Your edits of {name} are kept under Edit ▸ Unsaved worlds.", name=previous.name)
-            self.context.banner.inform(text, tr("Go back to them"), partial(self._restore, previous.draft))
+            self.context.banner.inform(
+                " ".join([*assumptions, text]), tr("Go back to them"), partial(self._restore, previous.draft)
+            )
+        elif assumptions:
+            self._assumed = " ".join(assumptions)
+            self.context.banner.inform(self._assumed)
 
     def new(self, kind: str) -> None:
         """Open a blank world of a kind in `BLANKS`."""
@@ -177,25 +191,63 @@ class Editor(QObject):
 
     def ask_for_file(self) -> None:
         """Ask for a world file, and open it."""
-        kinds = {tr("Worlds"): [WORLD_SUFFIX]}
-        choose_file(
-            self.context.window, tr("Edit a world"), kinds, lambda path: self._switch_buffer(partial(self._read, path))
-        )
+        kinds = {tr("Worlds"): [WORLD_SUFFIX, *dict.fromkeys(MAP_SUFFIXES + TABLE_SUFFIXES)]}
+        choose_file(self.context.window, tr("Edit a world"), kinds, lambda path: self._try(partial(self._read, path)))
+
+    def paste(self) -> None:
+        """Open the clipboard's text, or the file that was copied, as a world of its own."""
+        clipboard = QGuiApplication.clipboard()
+        if files := files_in(clipboard.mimeData() or QMimeData()):
+            self._try(partial(self._read, files[0]))
+        elif clipboard.text().strip():
+            self._try(partial(self._convert, normalized(clipboard.text()), None))
+        else:
+            self.context.banner.refuse(tr("The clipboard holds no text."))
 
     def _read(self, path: Path) -> None:
-        self.show_screen().controller.open_file(path)
-        note_recent(path)
+        def open_file() -> None:
+            self.show_screen().controller.open_file(path)
+            note_recent(path)
+
+        with located(path):
+            text = source_text(path)
+            if not has_suffix(path, WORLD_SUFFIX) and not is_world_file(text):
+                self._convert(text, path)
+                return
+        self._switch_buffer(open_file)
+
+    def _convert(self, text: str, path: Path | None) -> None:
+        """Open a world in any form, after asking about a map's unknown characters."""
+        then = partial(self._open_converted, text, path)
+        if unclear := unclear_map(text):
+            name = path.name if path else tr("Paste a world")
+            self.context.opener.unclear_map.emit(MapQuestion(name, unclear.bare_map, then))
+        else:
+            then({})
+
+    def _open_converted(self, text: str, path: Path | None, answers: Mapping[str, str]) -> None:
+        """The buffer has no file, so that Save never writes TOML over the map or the table."""
+        conversion = convert(text, answers)
+        controller = self.show_screen().controller
+        if path is None:
+            self._switch_buffer(partial(controller.open_pasted, conversion.text), conversion.assumptions)
+        else:
+            self._switch_buffer(partial(controller.open, conversion.text, world_name(path)), conversion.assumptions)
+            note_recent(path)
 
     def _takes(self, path: Path) -> bool:
         """Open a path for editing if it is a readable world file. Returns False to leave it to the opener."""
         from engine.editing.document import Document
 
         try:
-            is_world = has_suffix(path, WORLD_SUFFIX) and bool(Document.of(read_text(path)))
+            if has_suffix(path, WORLD_SUFFIX):
+                is_world = bool(Document.of(read_text(path)))
+            else:
+                is_world = holds_world(source_text(path))
         except InputError:
             return False
         if is_world:
-            self._switch_buffer(partial(self._read, path))
+            self._try(partial(self._read, path))
         return is_world
 
     def discard(self) -> None:

@@ -32,6 +32,9 @@ class EditCommands(Protocol):
     def ask_for_file(self) -> None:
         """Ask for a world file, and open it."""
 
+    def paste(self) -> None:
+        """Open the world that is on the clipboard."""
+
     def list_drafts(self) -> None:
         """Fill the menu of unsaved worlds."""
 
@@ -66,6 +69,13 @@ def add_edit_menu(actions: Actions, editor: EditCommands) -> None:
                 lambda: editor.undo_stack().redo(),
                 keys="Ctrl+Shift+Z Ctrl+Y",
                 tip=N_("Make the undone edit again."),
+            ),
+            ActionSpec(
+                "paste_world",
+                N_("Paste a world"),
+                editor.paste,
+                keys="Ctrl+V",
+                tip=N_("Edit the map, the table of transitions or the world file that is on the clipboard."),
             ),
         ],
     )

@@ -1,5 +1,6 @@
 """The File menu, files dropped on the window, and the window's title."""
 
+from itertools import chain
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -8,12 +9,13 @@ from PySide6.QtGui import QDropEvent
 from app.context import AppContext
 from app.files.autosave import Autosave
 from app.files.dialogs import choose_file, files_in
+from app.files.importing import Importer
 from app.files.open_runs import OpenRuns
 from app.files.recent import RecentMenu
 from app.files.saving import Saver
 from app.files.writer import Writer
 from app.widgets.actions import ActionSpec
-from engine.core.suffixes import RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX
+from engine.core.suffixes import MAP_SUFFIXES, RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX
 from engine.files.kept_runs import KeptRuns
 from engine.i18n import N_, tr
 
@@ -26,8 +28,16 @@ class FileMenu(QObject):
         self.context = context
         store = KeptRuns()
         writer = Writer(self)
-        tip = N_("Open a world, a saved run, a lesson or a table of steps.")
-        context.actions.add("file", [ActionSpec("open", N_("Open…"), self._choose, "Ctrl+O", tip)])
+        tip = N_("Open a world, a saved run, a lesson, a bare map or a table.")
+        q_tip = N_("Show a Q table that a program saved on this world's board, beside the truth.")
+        self.importer = Importer(context)
+        context.actions.add(
+            "file",
+            [
+                ActionSpec("open", N_("Open…"), self._choose, "Ctrl+O", tip),
+                ActionSpec("open_q", N_("Open a Q table…"), self.importer.choose_q_table, tip=q_tip),
+            ],
+        )
         self.open_runs = OpenRuns(context, store)
         self.recent = RecentMenu(context, store, self.open)
         self.autosave = Autosave(context, self.open_runs, writer)
@@ -54,7 +64,7 @@ class FileMenu(QObject):
     def open(self, path: Path) -> None:
         """Open a file, on the present screen if that has a use for it."""
         if not self.context.screens.current.takes(path):
-            self.context.opener.open(path)
+            self.context.opener.open(path, may_ask=True)
 
     def refresh(self) -> None:
         """Update the window's title and the Save actions."""
@@ -87,9 +97,10 @@ class FileMenu(QObject):
         kinds = {
             tr("Saved runs"): [RUN_SUFFIX],
             tr("Worlds and lessons"): [WORLD_SUFFIX],
-            tr("Tables of steps"): list(TABLE_SUFFIXES),
+            tr("Maps"): list(MAP_SUFFIXES),
+            tr("Tables"): list(TABLE_SUFFIXES),
         }
-        every = {tr("All that qboard opens"): [suffix for suffixes in kinds.values() for suffix in suffixes]}
+        every = {tr("All that qboard opens"): list(dict.fromkeys(chain.from_iterable(kinds.values())))}
         choose_file(self.context.window, tr("Open"), every | kinds, self.open)
 
     def _save(self) -> None:

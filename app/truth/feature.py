@@ -1,5 +1,6 @@
 """Adds the true values, planning and the Bellman panel to the window."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
@@ -7,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 from app.context import AppContext
 from app.style.retranslation import plain_tip, set_texts
 from app.truth.bellman import BellmanPanel
+from app.truth.beside import BesideTheTruth
 from app.truth.errors import ErrorCurve
 from app.truth.solver import TruthSolver
 from app.truth.sums import PlanningPanel
@@ -14,6 +16,7 @@ from app.truth.world_sliders import WorldSliders
 from app.widgets.actions import ActionSpec
 from app.widgets.labels import FitLabel
 from app.widgets.layout import on_paper
+from engine.core.mdp import World
 from engine.explain.views import NO_ESTIMATE
 from engine.i18n import N_, tr
 from engine.planning.accuracy import overestimate_note, verdict
@@ -40,6 +43,8 @@ class TruthFeature(QObject):
             "run", [ActionSpec("finish_phase", N_("End phase"), context.playback.finish_phase, tip=tip)]
         )
         self.finish_phase = context.actions["finish_phase"]
+        self.beside: BesideTheTruth | None = None  # built when a Q table is first opened
+        context.opener.q_opened.connect(self._show_beside)
         self._add_panels()
         self.caption = FitLabel(1, lines=1)
         self.caption.setObjectName("truth_caption")
@@ -108,6 +113,19 @@ class TruthFeature(QObject):
             self.verdict.show_text(verdict(scene.snapshot, truth, accuracy))
         else:
             self.verdict.show_text("")
+
+    def _show_beside(self, world: World, path: Path) -> None:
+        if self.beside is None:
+            beside = BesideTheTruth(self.view_state, self.solver)
+            self.beside = beside
+            self.solver.demands.append(lambda: beside.is_wanted(self.view_state.snapshot))
+            self.learn.add_board(beside, beside.is_wanted)
+        self.beside.world = world
+        self.beside.name = path.name
+        if self.beside.is_wanted(self.view_state.snapshot):
+            self.view_state.refresh()
+        else:
+            self.view_state.change(view=world.usual_view)
 
     def _change_tab(self) -> None:
         QTimer.singleShot(0, self, self.view_state.refresh)  # not now: a tab may be hidden in the middle of a refresh

@@ -56,9 +56,9 @@ class Banner(QFrame):
         if self.is_showing(text):
             self.hide()
 
-    def refuse(self, text: str) -> None:
-        """Show why some input was refused."""
-        self._show(text, refusing=True)
+    def refuse(self, text: str, offer: str = "", on_accept: Callable[[], object] | None = None) -> None:
+        """Show why some input was refused, perhaps with a button as `inform` has."""
+        self._show(text, refusing=True, offer=offer, on_accept=on_accept)
 
     def clear_refusal(self) -> None:
         """Hide the message if it is a refusal or a crash."""

@@ -112,6 +112,7 @@ class World(Pictured):
     slots: Ints  # [state, slot] → an index into `actions`, or −1 where there is no action
     name: str = "world"  # what it was opened as: a built-in name, a file's stem or `gym:…`
     text: str = ""  # the file that builds it again; empty for a `gym:` world
+    assumptions: Sequence[str] = ()  # what was assumed to read it from a bare map or a table
     titles: str | Mapping[str, str] = ""
     descriptions: str | Mapping[str, str] = ""
     labels: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)  # a name → what the window shows
@@ -303,11 +304,22 @@ class World(Pictured):
         for word in (name.strip().casefold(), move_called(name)):
             if word in caseless:
                 return caseless[word]
+        for slot in actions.values():  # Gymnasium's moves have numbers as their names
+            if self._is_move_called(state, slot, name):
+                return slot
         where = self.state_name(state)
         if not actions:
             raise InputError(tr("{state} is terminal, so it has no action '{name}'.", state=where, name=name))
         message = N_("'{name}' is not available in {state}, whose actions are: {actions}.")
         raise InputError(tr(message, name=name, state=where, actions=listing(actions)))
+
+    def _is_move_called(self, state: int, action: int, name: str) -> bool:
+        move = self.move_name(state, action)
+        return move != self.action_name(state, action) and _letters(move) == _letters(move_called(name) or name)
+
+
+def _letters(name: str) -> str:
+    return name.casefold().translate(str.maketrans("", "", " -_"))
 
 
 def _caseless(numbers: Mapping[str, int]) -> dict[str, int]:

@@ -9,6 +9,7 @@ from engine.i18n import listing, tr
 RUN_SUFFIX = ".qboard"
 WORLD_SUFFIX = ".toml"
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".json", ".jsonl", ".npy")  # that are read
+MAP_SUFFIXES = (".txt", ".lay", ".map")  # that dialogs list; a bare map may have any
 PICKLE_SUFFIXES = (".pkl", ".pickle")  # that are refused with advice
 
 

@@ -1,8 +1,7 @@
 """A world file that is being edited. It always has the right keys and types, but need not yet make a world."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -14,6 +13,7 @@ from tomlkit.items import InlineTable, Item
 
 from engine.core.mdp import World
 from engine.core.reading import read_toml, validated
+from engine.core.writing import written
 from engine.errors import InputError
 from engine.i18n import language, tr
 from engine.worlds import kind_of
@@ -75,8 +75,8 @@ class Document:
     def text(self) -> str:
         """The whole file, with its map evenly spaced."""
         if len(self.rows) == 1:
-            return self.frame.replace(f'"{_MARK}"', _quoted(" ".join(self.rows[0])), 1)
-        drawing = "".join(_quoted(" ".join(row))[1:-1] + "\n" for row in self.rows)
+            return self.frame.replace(f'"{_MARK}"', written(" ".join(self.rows[0])), 1)
+        drawing = "".join(written(" ".join(row))[1:-1] + "\n" for row in self.rows)
         return self.frame.replace(f'"{_MARK}"', f'"""\n{drawing}"""', 1)
 
     def world(self, name: str = "world") -> World:
@@ -170,26 +170,6 @@ def put(tree: Tree, place: Place, value: object) -> None:
 def item(value: object) -> Item:
     """A value as a tomlkit item, written on one line."""
     return tomlkit.value(written(value))
-
-
-def written(value: object) -> str:
-    """A value on one line, as the built-in worlds write it."""
-    if isinstance(value, MutableMapping):
-        pairs = ", ".join(f"{tomlkit.key(key).as_string()} = {written(each)}" for key, each in value.items())
-        if not pairs:
-            return "{}"
-        return f"{{ {pairs} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(written, value))}]"
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, str):
-        return _quoted(value)
-    return tomlkit.item(value).as_string()
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")  # JSON's escapes are TOML's too
 
 
 def _beside_long_value(frame: str, lines: str) -> str:

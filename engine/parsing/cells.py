@@ -1,6 +1,7 @@
 """A table's text as rows of cells. The separator is a comma, a semicolon, a tab, a bar or a run of blanks."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice, pairwise
@@ -206,3 +207,8 @@ def check_width(row: Row, width: int, separator: str) -> None:
 def _has_split_number(cells: list[str]) -> bool:
     """Whether a decimal comma may have cut a number in two."""
     return any(whole.lstrip("+-−").isdigit() and part.isdigit() for whole, part in pairwise(cells))
+
+
+def normalized(text: str) -> str:
+    """A text with one way to write a line end and an accent, or one name typed in two ways would be two."""
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))

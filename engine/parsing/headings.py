@@ -42,9 +42,9 @@ _HEADINGS = {
         _STATE,
         _joined(_STATE, "t 0 id idx index name old before attuale corrente iniziale dipartenza"),
         _joined(_BEFORE, _STATE),
-        "from da stati states",
+        "from da stati states idstatefrom statefrom idstate",
     ),
-    Role.ACTION: (_ACTION, _joined(_ACTION, "t 0 id idx index name taken chosen scelta"), "azioni move mossa"),
+    Role.ACTION: (_ACTION, _joined(_ACTION, "t 0 id idx index name taken chosen scelta"), "azioni move mossa idaction"),
     Role.REWARD: (
         "reward r rew rwd ricompensa ricompense premio rinforzo immediatereward ricompensaimmediata",
         _joined("r reward", "t t+1 ' received observed"),
@@ -52,7 +52,7 @@ _HEADINGS = {
     Role.NEXT_STATE: (
         _joined(_STATE, _LATER),
         _joined(_AFTER, _STATE),
-        "to next ns statodiarrivo statofinale statisuccessivi",
+        "to next ns idstateto stateto statodiarrivo statofinale statisuccessivi",
     ),
     Role.NEXT_ACTION: (_joined(_ACTION, _LATER), _joined("next new nxt prossima nuova", _ACTION)),
     Role.EPISODE: (

@@ -5,6 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from engine.errors import InputError
+from engine.i18n import N_, tr
+from engine.parsing.cells import Row, open_quote
+
 DASHES = frozenset(("-", "--", "---", "–", "—", "−", "/"))
 NULLS = DASHES | {"none", "null", "nan", "n/a", "na", "<na>", "n.a.", "n/d", "n.d.", "∅"}  # in lower case
 END_WORDS = frozenset(
@@ -18,6 +22,7 @@ _WHOLE_WITH_COMMA = re.compile(r"-?\d+,0")
 _TUPLE_NOISE = re.compile(_WRAPPER + r"""(?=\()|dtype=[\w.]+|\{[^{}]*\}|['"]""")
 _TUPLE_ITEM = re.compile(r"[^\s,;()\[\]]+")
 _LOOKALIKES = str.maketrans("′’−", "''-", "\u200b\u200e\u200f\u2060\ufeff\u00ad")  # the last are invisible
+_NO_NAME = re.compile(r"\.\.\.|…|#(?:N/[AD]|[A-Z]+[!?]|DIV/0!)")  # an ellipsis, or a spreadsheet's error
 _TRUTH_VALUES = {"true": "1", "false": "0", "np.true_": "1", "np.false_": "0"}
 
 
@@ -72,3 +77,15 @@ def spellings(names: Iterable[str]) -> dict[str, str]:
             shown[key] = plain_name(name)
     shown.pop("", None)
     return shown
+
+
+def check_name(name: str, rows: list[Row], cells: list[str]) -> None:
+    """Refuse a cell of a column that is no name: half of a quotation, an ellipsis or a spreadsheet's error."""
+    has_odd_quote = name.endswith(('"', "”")) and sum(map(name.count, '"“”')) % 2 == 1
+    if has_odd_quote or name.startswith("‘") or "\n" in name:
+        raise open_quote(rows[cells.index(name)].line)
+    if name.startswith(("(", "[")) and not re.search(r"[)\]]", name):
+        raise InputError(f"{rows[cells.index(name)].place}: " + tr("A bracket is left open."))
+    if _NO_NAME.fullmatch(name):
+        message = N_("'{text}' is no name. Is the table cut short, or has a formula failed?")
+        raise InputError(f"{rows[cells.index(name)].place}: " + tr(message, text=name))

@@ -138,6 +138,9 @@ def _vocabulary(table: StepTable, world: World | None) -> Vocabulary:
     all_states = (states | {name_key(row.next_state) for row in table.rows}) - {""}
     all_actions = actions | {name_key(row.next_action) for row in table.rows}
     all_actions.update(map(name_key, world.actions if world else ()))
+    if world is not None and all(map(is_index, world.actions)):  # Gymnasium's moves have names too
+        state = int(world.available.sum(axis=1).argmax())
+        all_actions.update(name_key(world.move_name(state, slot)) for slot in world.actions_of(state).values())
     all_actions.discard("")
     moves = set(map(move_called, all_actions)) - {None}
     lookup = None if world is None else NameLookup(world)

@@ -10,13 +10,13 @@ from engine.core.mdp import MAX_STATES
 from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.parsing.brackets import is_bracketed, parse_groups
-from engine.parsing.cells import Row, line_place, split_table
+from engine.parsing.cells import Row, line_place, normalized, split_table
 from engine.parsing.headings import Role, column_called
-from engine.parsing.names import is_index, name_key
+from engine.parsing.names import check_name, is_index, name_key
 from engine.parsing.nested import Shape, q_rows_in
 from engine.parsing.numbers import NumberReader, is_number
 from engine.tables.q_layout import TWO_READINGS, QLayout, Vocabulary, is_mark, is_value
-from engine.tables.steps import check_name, has_step_headings, normalized
+from engine.tables.steps import has_step_headings
 
 LARGEST_Q_FILE = 128 * 2**20
 NO_ACTION = -math.inf  # the value of an action that does not exist

@@ -1,18 +1,17 @@
 """A table of steps, as an exam sets it or a program logs it."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from engine.errors import InputError, located
-from engine.i18n import N_, tr
+from engine.i18n import tr
 from engine.parsing.brackets import is_bracketed, parse_groups
-from engine.parsing.cells import MAX_TITLE_ROWS, Row, line_place, open_quote, split_table, too_many_rows
+from engine.parsing.cells import MAX_TITLE_ROWS, line_place, normalized, split_table, too_many_rows
 from engine.parsing.headings import Role, columns_called
-from engine.parsing.names import NULLS, name_key
+from engine.parsing.names import NULLS, check_name, name_key
 from engine.parsing.nested import step_rows
 from engine.parsing.numbers import NumberReader, read_flag
 from engine.tables.step_columns import StepColumns, heading_row, might_be, step_columns
@@ -24,7 +23,6 @@ _ANGLED_TUPLE = re.compile(r"<((?:[^<>,\n]*+,){2,}+[^<>,\n]*+)>")  # as in <s, a
 _STARTS_WITH_ANGLE = re.compile(r"(?:^|[:.)] )<[^<>\n]+,[^<>\n]+>[,;.]?(?: *<.*)? *$", re.MULTILINE)
 _LABEL = r"[^\W\d][\w '′]{0,30}+[=:]"
 _LABELLED_LINE = re.compile(rf"^{_LABEL}[^\n=:]*, *{_LABEL}.*", re.MULTILINE)  # as in `s=0, a=1, r=0.5, s'=4`
-_NO_NAME = re.compile(r"\.\.\.|…|#(?:N/[AD]|[A-Z]+[!?]|DIV/0!)")  # an ellipsis, or a spreadsheet's error
 
 
 class GivenStep(NamedTuple):
@@ -67,11 +65,6 @@ class StepTable:
     notes: list[str]
     gammas: set[float]  # the values in the column `gamma`
     possible_next_action: str | None  # the heading of an unknown column that holds names of actions
-
-
-def normalized(text: str) -> str:
-    """A text with one way to write a line end and an accent, or one name typed in two ways would be two."""
-    return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def has_step_headings(text: str) -> bool:
@@ -167,18 +160,6 @@ def _names(table: StepColumns, column: Role) -> list[str]:
         if name:
             check_name(name, table.rows, cells)
     return cells
-
-
-def check_name(name: str, rows: list[Row], cells: list[str]) -> None:
-    """Refuse a cell of a column that is no name: half of a quotation, an ellipsis or a spreadsheet's error."""
-    has_odd_quote = name.endswith(('"', "”")) and sum(map(name.count, '"“”')) % 2 == 1
-    if has_odd_quote or name.startswith("‘") or "\n" in name:
-        raise open_quote(rows[cells.index(name)].line)
-    if name.startswith(("(", "[")) and not re.search(r"[)\]]", name):
-        raise InputError(f"{rows[cells.index(name)].place}: " + tr("A bracket is left open."))
-    if _NO_NAME.fullmatch(name):
-        message = N_("'{text}' is no name. Is the table cut short, or has a formula failed?")
-        raise InputError(f"{rows[cells.index(name)].place}: " + tr(message, text=name))
 
 
 def _endings(table: StepColumns) -> tuple[list[bool | None], list[bool]]:

@@ -1,17 +1,20 @@
 """The keys that every kind of world file has."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from engine.core.mdp import Floats, World
-from engine.core.reading import Probability, Schema, Text, Value
+from engine.core.reading import Probability, Schema, Text, Value, read_toml, validated
+from engine.core.writing import assignment
 from engine.errors import InputError, located
 from engine.i18n import N_, number, tr
 from engine.settings import checked
+
+INITIAL_Q = "[initial.q]"
 
 
 class Initial(Schema):
@@ -84,6 +87,22 @@ def check_sum(probabilities: Iterable[float]) -> float:
         message = N_('The chances add up to {total}, not to 1. A fraction may be written as "1/3".')
         raise InputError(tr(message, total=number(total, 8)))
     return total
+
+
+def initial_q_section(world: World, q: Mapping[int, float]) -> str:
+    """The section of a world file that gives these values, which are by entry."""
+    rows: dict[str, dict[str, float]] = {}
+    for entry, value in q.items():
+        state, action = divmod(entry, world.n_actions)
+        rows.setdefault(world.states[state], {})[world.action_name(state, action)] = value
+    return "\n".join([INITIAL_Q, *(assignment(state, row) for state, row in rows.items()), ""])
+
+
+def read_initial_q(world: World, section: str) -> dict[int, float]:
+    """The values, by entry, in a text that `initial_q_section` wrote."""
+    q = validated(WorldFile, read_toml(section)).initial.q
+    assert isinstance(q, dict)
+    return _entries(world, q)
 
 
 def _entries(world: World, q: dict[str, dict[str, float]]) -> dict[int, float]:

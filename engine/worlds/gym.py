@@ -1,6 +1,7 @@
 """Gymnasium's environments as worlds: any that lists its outcomes in `P`, as the toy-text ones do."""
 
 import math
+import sys
 import warnings
 from contextlib import closing
 from types import ModuleType
@@ -16,6 +17,7 @@ from engine.worlds.graph import Arc, tabulate
 from engine.worlds.grid.layout import CellType, Slip
 from engine.worlds.grid.world import GridFile, GridWorld
 from engine.worlds.gym_check import GymOutcome, check_steps, first_state
+from engine.worlds.gym_options import read_options
 from engine.worlds.maps import FLOOR, START
 from engine.worlds.tabular import TabularWorld
 from engine.worlds.taxi import SHAPE, TaxiWorld, taxi_map
@@ -28,16 +30,26 @@ def import_gymnasium() -> ModuleType:
     try:
         import gymnasium
     except ImportError:
-        message = tr('This needs Gymnasium. To install it, run this in qboard\'s folder: pip install ".[gym]"')
+        command = f'"{sys.executable}" -m pip install gymnasium'
+        message = tr("This needs Gymnasium. To install it, run: {command}", command=command)
         raise InputError(message) from None
     return gymnasium
 
 
 def gym_world(name: str) -> World:
-    """The environment with this registered id. Its states and actions are named by their numbers."""
-    spec, env = _make(name.strip())
-    with closing(env):
-        return table_world(env, name=f"gym:{spec.id}", title=spec.id, max_steps=spec.max_episode_steps)
+    """The environment `ID` or `ID,key=value,...`. Its states and actions are named by their numbers."""
+    identifier, _, given = name.partition(",")
+    spec = _registered(identifier.strip())
+    title = spec.id
+    options = {}
+    if given := given.strip(", "):
+        title = f"{spec.id},{given}"
+        options = read_options(given, _constructor(spec))
+    with closing(_make(spec, options)) as env:
+        if options:
+            _check_is_repeatable(env, spec, options)
+        max_steps = env.spec.max_episode_steps
+        return table_world(env, name=f"gym:{title}", title=title, max_steps=max_steps)
 
 
 def table_world(env: Any, *, name: str, title: str, max_steps: int | None) -> World:
@@ -76,7 +88,7 @@ def table_world(env: Any, *, name: str, title: str, max_steps: int | None) -> Wo
     return TabularWorld(**fields)
 
 
-def _make(name: str) -> tuple[Any, Any]:
+def _registered(name: str) -> Any:
     """Only what is in the registry: `gymnasium.make` would import any module that a name begins with."""
     gymnasium = import_gymnasium()
     specs = sorted(gymnasium.registry.values(), key=lambda spec: spec.version or 0)  # a bare name is the latest
@@ -84,12 +96,36 @@ def _make(name: str) -> tuple[Any, Any]:
     if spec is None:
         tables = [known for known in gymnasium.registry if known.startswith(("FrozenLake", "CliffWalking", "Taxi"))]
         raise InputError(tr("Gymnasium has no environment '{name}'.", name=name) + " " + hint(name, tables))
-    unseen = {"render_mode": None} if "render_mode" in spec.kwargs else {}
+    return spec
+
+
+def _constructor(spec: Any) -> Any:
+    if callable(spec.entry_point):
+        return spec.entry_point
+    try:
+        return import_gymnasium().envs.registration.load_env_creator(spec.entry_point)
+    except Exception as error:  # its module may need a package that is not installed
+        raise InputError(tr("Gymnasium cannot make this environment: {cause}", cause=error)) from None
+
+
+def _make(spec: Any, options: dict[str, object]) -> Any:
+    if "render_mode" in spec.kwargs or "render_mode" in options:
+        options = options | {"render_mode": None}
     try:
         with warnings.catch_warnings(action="ignore"):
-            return spec, gymnasium.make(spec, disable_env_checker=True, **unseen)
+            return import_gymnasium().make(spec, disable_env_checker=True, **options)
     except Exception as error:  # an environment's constructor may raise anything
-        raise InputError(tr("Gymnasium cannot make this environment: {cause}", cause=error)) from None
+        cause = str(error) or type(error).__name__
+        if isinstance(error, KeyError):
+            cause = tr("'{word}' is unknown.", word=cause.strip("'"))
+        raise InputError(tr("Gymnasium cannot make this environment: {cause}", cause=cause)) from None
+
+
+def _check_is_repeatable(env: Any, spec: Any, options: dict[str, object]) -> None:
+    """Refuse options such as FrozenLake's `map_name=None`: a saved run would open again on another map."""
+    with closing(_make(spec, options)) as again:
+        if getattr(again.unwrapped, "P", None) != getattr(env.unwrapped, "P", None):
+            raise InputError(tr("With these options, the environment is drawn at random each time. Give a fixed one."))
 
 
 def _read(wrapped: Any) -> tuple[int, list[GymOutcome], list[float]]:
@@ -160,6 +196,8 @@ def _board(env: Any) -> dict[str, Any] | None:
 
     if isinstance(env, FrozenLakeEnv):
         symbols = np.char.replace(np.asarray(env.desc, dtype=str), "F", FLOOR)
+        if not set(symbols.flat) <= {FLOOR, *"SHG"}:
+            return None
         moves = ["west", "south", "east", "north"]
         outcomes = [outcome for by_action in env.P.values() for listed in by_action.values() for outcome in listed]
         paid = {str(symbols.flat[next_state]): float(reward) for _, next_state, reward, _ in outcomes if reward}

@@ -8,7 +8,8 @@ from typing import Any
 import tomli
 import tomlkit
 
-from engine.editing.document import Tree, item, written
+from engine.core.writing import written
+from engine.editing.document import Tree, item
 
 Table = dict[str, Any]
 HEADER = "[[step]]"

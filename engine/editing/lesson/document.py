@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.core.reading import read_toml, validated
-from engine.editing.document import written
+from engine.core.writing import written
 from engine.editing.lesson.blocks import Table, block_of, changed, proper, split, table_of
 from engine.errors import InputError
 from engine.i18n import tr

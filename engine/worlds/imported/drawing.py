@@ -1,0 +1,145 @@
+"""Finding a map's rows in a text: drawn line by line, as a Python list, or in the cells of a table."""
+
+import re
+from typing import NamedTuple
+
+from engine.errors import InputError
+from engine.i18n import tr
+from engine.parsing.brackets import Group, Node, parse_groups
+from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, line_place, split_table
+from engine.parsing.names import plain_name
+from engine.worlds.maps import MAX_CELLS
+
+_BYTES_PREFIX = re.compile(r"""\bb(?=['"])""")
+_TRIPLE_QUOTED = re.compile(r"""(?:\w+ *= *)?r?("{3}|'{3})\\?(.*?)\1[\w.() ]*""", re.DOTALL)
+_STARTS_A_LIST = re.compile(r"""\s*(?:["']?\w+["']? *[=:] *)?(?:[\w.]+\(\s*)?[\[(]\s*[\[("']""")
+_QUOTED_ROW = re.compile(r"""\s*(["'])([^"']+)\1\s*,?\s*""")
+_COMMENT_AFTER_CODE = re.compile(r"""(?<=[\[\]"',])[ \t]+# [^"'\n]*$""", re.MULTILINE)
+_WORD = re.compile(r"[^\W\d_]{3,}")
+
+
+class Drawing(NamedTuple):
+    """A map's lines, and the lines of prose around them."""
+
+    lines: list[str]
+    has_exact_cells: bool  # each character is a cell, so no blank is spacing
+    skipped: list[str]
+
+
+def find_drawing(text: str) -> Drawing:
+    """The map in a text. Raises InputError where a cell is longer than one character."""
+    if quoted := _TRIPLE_QUOTED.fullmatch(text.strip()):
+        text = quoted[2]
+    lines, skipped = _without_prose([line for line in text.split("\n") if not line.startswith("```")])
+    text = "\n".join(lines)
+    code = _BYTES_PREFIX.sub("", _COMMENT_AFTER_CODE.sub("", text))
+    if _STARTS_A_LIST.match(code):
+        return _from_list(parse_groups(code, MAX_CELLS), skipped)
+    quoted_rows = [_QUOTED_ROW.fullmatch(line) for line in code.split("\n") if line.strip()]
+    if quoted_rows and all(quoted_rows):
+        return Drawing([row[2] for row in quoted_rows if row], has_exact_cells=False, skipped=skipped)
+    if _has_separators(lines):
+        return _from_cells(_table_cells(text), skipped)
+    if re.search(r"\d\.0", text):  # as np.savetxt writes it
+        return _from_cells([(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()], skipped)
+    return Drawing(lines, has_exact_cells=False, skipped=skipped)
+
+
+def _is_prose(line: str) -> bool:
+    """Whether a line has a word, which a row of a map, such as `SFFH` or `xoox`, has not."""
+    if _STARTS_A_LIST.match(line) or re.search(r"[\[(]\s*$|^\s*[\[\]\"']|\][,)]", line):
+        return False
+    return any(len(set(filter(str.islower, word))) >= 3 for word in _WORD.findall(line[:500]))
+
+
+def _without_prose(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The lines with the titles above the map and the remarks under it made empty, and what those said."""
+    lines = list(lines)
+    skipped = []
+    for order in (range(len(lines)), reversed(range(len(lines)))):
+        for index in order:
+            line = lines[index]
+            if _is_prose(line) or line.startswith("sep="):
+                skipped.append(line.strip(" \t,;"))
+                lines[index] = ""
+            elif line.strip():
+                break
+    if len(skipped) > MAX_TITLE_ROWS:
+        return [], skipped
+    return lines, skipped
+
+
+def _has_separators(lines: list[str]) -> bool:
+    drawn = [line for line in lines if line.strip()]
+    if not drawn:
+        return False
+    if all(line.lstrip().startswith("|") for line in drawn):  # Markdown, unless the bars are walls
+        return all(len(cell.strip()) <= 1 for cell in drawn[-1].split("|"))
+    return any(all(mark in line for line in drawn) for mark in ",;\t") and not _is_only_indented(drawn)
+
+
+def _is_only_indented(drawn: list[str]) -> bool:
+    return not any(re.search(r"[,;\t]", line.strip()) for line in drawn) and any(
+        len(line.strip()) > 1 for line in drawn
+    )
+
+
+def _table_cells(text: str) -> list[tuple[int, list[str]]]:
+    """Each row's line and cells. A row of empty cells between others is floor, so it is kept."""
+    separator = next((mark for mark in "\t;," if mark in text), BLANKS)
+    if text.lstrip().startswith("|"):
+        return [(row.line, row.cells) for row in split_table(text, MAX_CELLS)[0]]
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if separator in line]
+    rows = [(number, [_unquoted(cell.strip()) for cell in line.split(separator)]) for number, line in lines]
+    if _is_numbered(rows[0][1][1:]) and not rows[0][1][0] and _is_numbered([cells[0] for _, cells in rows[1:]]):
+        return [(number, cells[1:]) for number, cells in rows[1:]]  # pandas' headings and index
+    if len(rows) > 1 and len(rows[0][1]) > 2 and _is_numbered(rows[0][1]):
+        return rows[1:]
+    return rows
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    return cells == [str(index) for index in range(len(cells))]
+
+
+def _unquoted(cell: str) -> str:
+    if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"":
+        return cell[1:-1]
+    return cell
+
+
+def _from_list(groups: list[Group], skipped: list[str]) -> Drawing:
+    """A list of strings, or a list of lists of characters."""
+    rows: list[Node] = list(groups)
+    if len(groups) == 1:
+        rows = groups[0].items
+    while len(rows) == 1 and isinstance(rows[0], Group) and all(_is_row(item) for item in rows[0].items):
+        rows = rows[0].items
+    if all(isinstance(row, str) for row in rows):
+        return Drawing([str(row) for row in rows], has_exact_cells=False, skipped=skipped)
+    cells = []
+    for row in rows:
+        if isinstance(row, str):
+            cells.append((groups[0].line, list(row)))
+        elif len(row.items) == 1 and isinstance(row.items[0], str):  # as in `list("S.G")`
+            cells.append((row.line, list(row.items[0])))
+        else:
+            cells.append((row.line, [item if isinstance(item, str) else item.text for item in row.items]))
+    return _from_cells(cells, skipped)
+
+
+def _is_row(node: Node) -> bool:
+    return isinstance(node, Group) or len(node) > 1
+
+
+def _from_cells(rows: list[tuple[int, list[str]]], skipped: list[str]) -> Drawing:
+    """An empty cell becomes a blank."""
+    lines = []
+    for number, cells in rows:
+        symbols = [plain_name(cell.strip()) or " " for cell in cells]
+        for symbol in symbols:
+            if len(symbol) > 1:
+                message = tr("'{text}' is no cell of a map, which has one character for each.", text=symbol[:60])
+                raise InputError(f"{line_place(number)}: {message}")
+        lines.append("".join(symbols))
+    return Drawing(lines, has_exact_cells=True, skipped=skipped)
