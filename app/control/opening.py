@@ -17,7 +17,7 @@ from engine.core.mdp import World
 from engine.core.suffixes import PICKLE_SUFFIXES, RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError
 from engine.lessons.file import is_lesson_file
-from engine.worlds import GYM, Source, built_in_worlds, convert, converted_world, load_world, world_name
+from engine.worlds import GYM, Source, as_world, built_in_worlds, convert, converted_world, world_name
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 from engine.worlds.imported.bare_map import BareMap
 
@@ -81,9 +81,9 @@ class Opener(QObject):
             elif not _is_small(source):
                 self.session.submit(Job(partial(self._load, source), partial(self._loaded, source), interleaved=True))
             elif _content_of(source) is _Content.WORLD_OR_RUN:
-                self._open_world(load_world(source), source)
+                self._open_world(as_world(source), source)
             else:
-                self.lesson_controller.open(Path(source))
+                self.lesson_controller.open(Path(str(source)))
         except InputError as error:
             self.session.refused.emit(str(error))
 

@@ -192,17 +192,20 @@ class Editor(QObject):
     def ask_for_file(self) -> None:
         """Ask for a world file, and open it."""
         kinds = {tr("Worlds"): [WORLD_SUFFIX, *dict.fromkeys(MAP_SUFFIXES + TABLE_SUFFIXES)]}
-        choose_file(self.context.window, tr("Edit a world"), kinds, lambda path: self._try(partial(self._read, path)))
+        choose_file(self.context.window, tr("Edit a world"), kinds, self._open_file)
 
     def paste(self) -> None:
         """Open the clipboard's text, or the file that was copied, as a world of its own."""
         clipboard = QGuiApplication.clipboard()
         if files := files_in(clipboard.mimeData() or QMimeData()):
-            self._try(partial(self._read, files[0]))
+            self._open_file(files[0])
         elif clipboard.text().strip():
             self._try(partial(self._convert, normalized(clipboard.text()), None))
         else:
             self.context.banner.refuse(tr("The clipboard holds no text."))
+
+    def _open_file(self, path: Path) -> None:
+        self._try(partial(self._read, path))
 
     def _read(self, path: Path) -> None:
         def open_file() -> None:
@@ -247,7 +250,7 @@ class Editor(QObject):
         except InputError:
             return False
         if is_world:
-            self._try(partial(self._read, path))
+            self._open_file(path)
         return is_world
 
     def discard(self) -> None:

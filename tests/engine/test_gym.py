@@ -229,3 +229,49 @@ def test_the_mask_the_end_and_the_cut_off():
     with pytest.raises(InputError):
         env.step(4)
     assert [env.step(0)[2:4] for _ in range(100)] == [(False, False)] * 99 + [(False, True)]
+
+
+@pytest.mark.parametrize(
+    ("options", "value", "max_steps"),
+    [
+        ("is_slippery=false", 0.9**5, 100),
+        (" is-slippery = no , max_episode_steps=7", 0.9**5, 7),
+        ("map_name='8x8',is_slippery=False,render_mode=human", 0.9**13, 100),
+        ("desc=[SF,HG],success_rate=1,reward_schedule=(2,0,0),max_episode_steps=-1", 1.8, None),
+    ],
+)
+def test_options_go_to_the_environment_and_into_its_name(options, value, max_steps):
+    world = load_world(load_world(f"gym:FrozenLake-v1,{options}").name)
+    assert solve(world).values["0"] == pytest.approx(value)
+    assert world.max_steps == max_steps
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("slippery=false", "Did you mean 'is_slippery'"),
+        ("is_slippery=flase", "is_slippery: This must be true or false"),
+        ("is_slippery", "Write the options as in"),
+        ("desc=[SF,HG", "Write the options as in"),
+        ("map_name=5x5", "'5x5' is unknown"),
+        ("map_name=none", "drawn at random"),
+        ("map_name=maps/mine.txt", "cannot be used here"),
+        ("desc=generate_random_map(8)", "cannot be used here"),
+        ("max_episode_steps=0", "cannot be used here"),
+        ("is_slippery=1,is_slippery=0", "given twice"),
+    ],
+)
+def test_bad_options_are_refused(options, words):
+    with pytest.raises(InputError, match=words):
+        load_world(f"gym:FrozenLake-v1,{options}")
+
+
+def test_moves_are_called_by_name_or_by_number():
+    lake = load_world("gym:FrozenLake-v1")
+    assert [lake.find_action(0, name) for name in ("left", "Down", "→", "north", "2")] == [0, 1, 2, 3, 2]
+    assert load_world("gym:CliffWalking-v1").find_action(36, "up") == 0
+    taxi = load_world("gym:Taxi")
+    assert [taxi.find_action(1, name) for name in ("south", "up", "pickup", "drop_off")] == [0, 1, 4, 5]
+    steps = "state,action,reward,next_state\n13,right,0,14"
+    replayed = replay_steps(steps, world=lake, q="state,left,down,right,up\n14,0,0,1,0", alpha=1)
+    assert replayed.q["13"]["2"] == 0.9

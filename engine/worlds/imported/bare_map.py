@@ -131,7 +131,8 @@ class BareMap:
         if cut_off := _LAKE_CUT_OFFS.get(len(self.rows) * len(self.rows[0])):
             keys["max_steps"] = cut_off
             assumptions.append(tr("An episode is cut off after {steps} steps.", steps=cut_off))
-        cells = {"H": {"terminal": True}, GOAL: {"terminal": True, "reward": 1}} | self._cells
+        cells: dict[str, Keys] = {"H": {"terminal": True}, GOAL: {"terminal": True, "reward": 1}}
+        cells |= self._cells
         rows = [row.replace("F", FLOOR) for row in self.rows]
         return grid_file(rows, cells, keys, assumptions + self._start_note(cells))
 

@@ -42,15 +42,15 @@ def reader_of(text: str, answers: Mapping[str, str] | None = None) -> Reader:
     """
     text = normalized(text)
     start = "\n".join(text[:100_000].split("\n")[: 2 * MAX_TITLE_ROWS])
+    rows: list[Row] = []
+    separator = ","
     if is_bracketed(text):
-        rows = []
         with suppress(InputError):
             rows = step_rows(parse_groups(text, MAX_TRANSITIONS))
-        if table := _transition_table(rows, ","):
-            return table
     elif _transition_table(*_first_rows(start)):  # so that a long table of steps is not split here
-        if table := _transition_table(*split_table(text, MAX_TRANSITIONS)):
-            return table
+        rows, separator = split_table(text, MAX_TRANSITIONS)
+    if table := _transition_table(rows, separator):
+        return table
     with suppress(InputError):
         if matrix := find_reward_matrix(*_matrix_rows(text)):
             return matrix

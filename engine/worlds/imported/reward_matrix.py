@@ -26,7 +26,7 @@ class RewardMatrix(NamedTuple):
     def conversion(self) -> Conversion:
         """The file of a graph whose actions are named after the rooms that they lead to."""
         doors = ~np.isnan(self.rewards)
-        has_exit = doors.any(axis=1)
+        has_exit = np.asarray(doors.any(axis=1))
         transitions = []
         for state, next_state in np.argwhere(doors):
             room = self.rooms[next_state]
