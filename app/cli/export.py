@@ -13,7 +13,7 @@ from app.cli.output import note, print_json, run_with_progress
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from app.export.handouts import SLIDES, WEB_PAGE, write_lesson, write_stretch
 from engine import i18n
-from engine.core.atomic import check_output, other_kind, write_atomically
+from engine.core.atomic import check_output, holds_data, other_kind, write_atomically
 from engine.core.records import StepRecord
 from engine.core.suffixes import WORLD_SUFFIX, suffix_of
 from engine.errors import InputError
@@ -181,7 +181,7 @@ def _kind(out: str, *, curve: bool, log: bool) -> str:
         return "log"
     suffix = suffix_of(out, (*FIGURE_SUFFIXES, *SUFFIXES, ".gif", WEB_PAGE, WORLD_SUFFIX))
     if suffix == WORLD_SUFFIX:
-        if is_lesson_file(out):
+        if holds_data(out) and is_lesson_file(out):
             raise other_kind(out)
         return "world"
     if suffix in SUFFIXES:

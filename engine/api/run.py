@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any, Self
 
 from engine import commands
+from engine.api.given_tables import Table, table_source
 from engine.api.notes import warn
 from engine.api.result import Result
 from engine.api.updates import Update, step_sums
@@ -22,6 +23,7 @@ from engine.learning.learner import Learner
 from engine.process.results import step_by_name
 from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, checked
+from engine.tables.saved_q import open_with_q
 from engine.training import Training, whole_number
 from engine.worlds import GYM, Source
 from engine.worlds.arrays import MAX_WRITTEN_OUTCOMES
@@ -41,6 +43,7 @@ class Run(Result):
 
     Args:
         source: A built-in name, a world file, `gym:ID`, a `World`, a Gymnasium environment, or a saved run.
+        q: A saved Q table of that world to start from, in any form that `replay_steps` takes.
         **settings: The algorithm and its settings, such as `algorithm="sarsa"`. The rest are the world's, or the
             saved run's.
 
@@ -48,7 +51,9 @@ class Run(Result):
         InputError: The source cannot be opened, or a setting is unknown or out of range.
     """
 
-    def __init__(self, source: Source | Environment, **settings: Any) -> None:
+    def __init__(self, source: Source | Environment, *, q: Table | None = None, **settings: Any) -> None:
+        if q is not None:
+            source = open_with_q(source, table_source("q", q))
         self.simulation = open_run(source, **settings)
 
     def snapshot(self) -> Snapshot:

@@ -23,20 +23,21 @@ from engine.tables.q_layout import Vocabulary
 from engine.worlds import Source, as_world, log_assumptions, parse_world
 from engine.worlds.common import initial_q_section
 from engine.worlds.grid.world import GridWorld
+from engine.worlds.gym_object import Environment
 from engine.worlds.imported.conversion import check_length
 
 _PAIR = re.compile(r"\((\d{1,9}),(\d{1,9})\)")
 _NO_STATE = -1  # a wall, a cell that sends elsewhere, or the row that `WorldEnv` has for the end
 
 
-def open_with_q(source: Source, table: TableSource) -> World:
+def open_with_q(source: Source | Environment, table: TableSource) -> World:
     """As `with_saved_q`, and what was assumed is logged as a warning."""
     world = with_saved_q(source, table)
     log_assumptions(world, table if isinstance(table, Path) else "Q")
     return world
 
 
-def with_saved_q(source: Source, table: TableSource, *, whole: bool = False) -> World:
+def with_saved_q(source: Source | Environment, table: TableSource, *, whole: bool = False) -> World:
     """The world with a table's values as its `[initial] q`. What was assumed is in the result's `assumptions`.
 
     Args:
@@ -213,7 +214,7 @@ class _SavedQReader:
             raise InputError(tr(message, columns=len(actions), actions=world.n_actions))
         if all(map(is_index, actions)) and not all(map(is_index, world.actions)):
             message = N_("Its actions 0, 1, … are taken as: {actions}. For another order, name them in headings.")
-            self.notes.append(tr(message, actions=listing(order)))
+            self.notes.append(tr(message, actions=listing(map(world.action_title, order))))
             if not isinstance(world, GridWorld) and len(order) != world.n_actions:
                 self.notes[-1] = tr("Its actions 0, 1, … are taken as each state's own, in their order.")
         for action in actions:

@@ -8,6 +8,7 @@ from gymnasium.envs.toy_text import FrozenLakeEnv, TaxiEnv
 from gymnasium.utils.env_checker import check_env
 from pytest import approx
 
+from engine import replay_steps, solve
 from engine.commands import Advance
 from engine.core.work import finish
 from engine.environment import WorldEnv
@@ -197,7 +198,7 @@ def test_a_name_never_imports_a_module(tmp_path, monkeypatch):
 
 def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    with pytest.raises(InputError, match=r'pip install "\.\[gym\]"'):
+    with pytest.raises(InputError, match="-m pip install gymnasium"):
         load_world("gym:FrozenLake-v1")
 
 

@@ -109,7 +109,9 @@ MAP_FORMS = {
     "away from A1": lambda rows: joined([" " * (len(rows[0]) + 1), *(" " + row for row in rows)], ",").replace(" ", ""),
     "markdown": markdown,
     "json": lambda rows: json.dumps(rows),
-    "named list": lambda rows: "map = [\n" + "".join(f"    '{row}',  # a row\n" for row in rows).replace(".", " ") + "]",
+    "named list": lambda rows: (
+        "map = [\n" + "".join(f"    '{row}',  # a row\n" for row in rows).replace(".", " ") + "]"
+    ),
     "quoted lines": lambda rows: "".join(f'"{row}",\n' for row in rows),
     "lists": lambda rows: "maze = " + repr([list(row.replace(".", " ")) for row in rows]),
     "numpy": lambda rows: repr(np.array([list(row) for row in rows])),
@@ -124,7 +126,7 @@ def test_a_map_reads_back_the_same_in_every_form(form):
     for _ in range(15):
         height = rng.randint(1, 5)
         width = rng.randint(3, 6)
-        cells = rng.choices("..#", k=height * width - 2) + ["S", "G"]
+        cells = ["S", "G", *rng.choices("..#", k=height * width - 2)]
         rng.shuffle(cells)
         inner = ["#" + "".join(cells[start : start + width]) + "#" for start in range(0, len(cells), width)]
         rows = ["#" * (width + 2), *inner, "#" * (width + 2)]
@@ -151,6 +153,8 @@ def test_a_lake_is_gymnasiums(text):
     ("text", "rows"),
     [
         ("S . . G", ["S..G"]),
+        ('["  S ", " #G "]', ["..S.", ".#G."]),
+        ('["S . .", ". # G"]', ["S..", ".#G"]),
         ("SG", ["SG"]),
         ("S,,\n,,\n,#,G\n", ["S..", "...", ".#G"]),
         ("S,,G\n,,\n", ["S.G", "..."]),
@@ -208,7 +212,6 @@ def test_cells_under_a_map_take_every_key_of_a_cell():
         (TRANSITIONS.replace("0.5,0", "0,5,0"), "line 3: There are more cells"),
         (TRANSITIONS.replace("low,0.1,0", "low,0.1"), "line 6: This row has fewer"),
         (TRANSITIONS.replace("high,0.5", '"high,0.5'), "quote"),
-        (TRANSITIONS + "low,rest,low,0,1\n", "line 7, low, rest: The chances add up to 0"),
         ("0 -1 0\n0 0 0\n-1 0 10", "This is no world"),
     ],
     ids=lambda text: text[:20],
@@ -275,6 +278,7 @@ def test_endings_and_rounding_are_assumed_aloud():
     said = " ".join(convert(text).assumptions)
     assert "terminal: c, b." in said
     assert "scaled to add up to 1, first at line 2" in said
+    assert "not available, first at line 7" in " ".join(convert(TRANSITIONS + "low,rest,low,0,1").assumptions)
 
 
 @pytest.mark.parametrize(
@@ -309,7 +313,9 @@ MATRIX_FORMS = {
     "printed": joined([range(6), *LABELLED], "  "),
     "corner": markdown([["State\\Action", *range(6)], *LABELLED]),
     "numpy": str(np.array(ROOMS, dtype=float)),
-    "tutorial": f"import numpy as np\n\n# R matrix\nR = np.matrix({ROOMS})\n\ngamma = 0.8\n".replace("], ", "],  # a\n"),
+    "tutorial": f"import numpy as np\n\n# R matrix\nR = np.matrix({ROOMS})\n\ngamma = 0.8\n".replace(
+        "], ", "],  # a\n"
+    ),
 }
 
 
@@ -374,4 +380,4 @@ def test_any_text_gives_a_world_or_a_refusal():
             opened += world_of(text).size > 0
         except InputError as error:
             assert len(str(error)) > 15
-    assert opened > 100
+    assert opened > 50

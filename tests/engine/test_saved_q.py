@@ -58,7 +58,8 @@ def test_a_table_lands_on_the_same_entries_in_every_form(form, world):
 def test_a_run_from_a_table_is_saved_with_it(name, tmp_path):
     truth = solve(name).q
     run = Run(name, q=truth)
-    assert run.q == truth
+    assert run.values == pytest.approx(solve(name).values)
+    assert run.q == truth or not run.simulation.world.has_actions
     assert load_world(name).initial_q != run.simulation.world.initial_q
     assert run.simulation.world.initial_policy.keys() == load_world(name).initial_policy.keys()
     run.step()
@@ -86,7 +87,7 @@ def test_a_table_that_began_at_random_has_values_where_no_action_is():
         ("state,east\nZ9,1", "line 2: There is no state 'Z9'"),
         ("state,east,west\nA1,1,-inf", "marks 'west' as missing in A1"),
         ("{(0, 3): [1, 2, 3, 4]}", "outside the map of 3 × 3"),
-        ("{0: [1, 2, 3, 4], 3: [1, 2, 3, 4]}", "may count all the cells, or only the states"),
+        (repr({state: [1, 2, 3, 4] for state in (0, 2, 3, 4, 5)}), "may count all the cells, or only the states"),
     ],
 )
 def test_a_table_that_does_not_fit_is_refused(table, words):

@@ -10,7 +10,7 @@ from engine.core.writing import assignment, written
 from engine.errors import InputError
 from engine.i18n import N_, listing, tr
 from engine.worlds.imported.conversion import Conversion, Keys, grid_file
-from engine.worlds.imported.drawing import Drawing, find_drawing
+from engine.worlds.imported.drawing import WALLS, Drawing, find_drawing
 from engine.worlds.maps import FLOOR, START, WALL, read_rows
 
 GOAL = "G"
@@ -22,7 +22,6 @@ MEANINGS: dict[str, Keys] = {
     "goal": {"terminal": True},
     "pit": {"terminal": True, "reward": -100},
 }
-_WALLS = "#%X"
 _USUAL_MEANINGS = {
     **dict.fromkeys("1xwW=+-|█■▓⬛", "wall"),
     **dict.fromkeys("sPA@R", "start"),
@@ -67,6 +66,8 @@ class BareMap:
         cells = "".join(self.rows)
         if 2 * sum(map(cells.count, self.unknown)) < len(cells):
             return True
+        if len(self.rows) > 1 and cells.count(START) == cells.count(GOAL) == 1:
+            return True
         return len(self.rows) > 1 and len(self._symbols) <= 5 and len(cells) >= 2 * len(self._symbols)
 
     @property
@@ -89,7 +90,7 @@ class BareMap:
         if self.is_lake:
             return {}
         symbols = self._symbols
-        known = {*_WALLS, FLOOR, _BLANK, START, GOAL}
+        known = {*WALLS, FLOOR, _BLANK, START, GOAL}
         likely = dict(_USUAL_MEANINGS)
         if "X" in symbols and GOAL not in symbols and ("#" in symbols or "%" in symbols):  # X may mark the spot
             known.remove("X")
@@ -140,7 +141,7 @@ class BareMap:
         cells = dict(self._cells)
         if GOAL in self._symbols:
             cells.setdefault(GOAL, MEANINGS["goal"])
-        walls = [symbol for symbol in _WALLS if symbol in self._symbols and symbol not in cells]
+        walls = [symbol for symbol in WALLS if symbol in self._symbols and symbol not in cells]
         assumptions.append(tr("This is read as a maze, in which every step pays −1 and no move slips."))
         if walls:
             assumptions.append(tr("Walls: {symbols}.", symbols=listing(walls)))
@@ -190,9 +191,9 @@ def _rows_of(drawing: Drawing) -> list[str]:
     """The rows, by the rules for the blanks in a world file's map; but dots and blanks may both be floor."""
     lines = drawing.lines
     if drawing.has_exact_cells:
-        lines = [line.replace(" ", _BLANK) for line in _without_margins(lines)]
+        lines = [line.replace(" ", _BLANK) for line in lines]
     text = "\n".join(lines)
-    wall = next((symbol for symbol in _WALLS if symbol in text), WALL)
+    wall = next((symbol for symbol in WALLS if symbol in text), WALL)
     swapped = str.maketrans(wall + WALL, WALL + wall)  # `read_rows` knows only `#` as a wall
     text = text.translate(swapped)
     if FLOOR in text:
@@ -207,18 +208,3 @@ def _rows_of(drawing: Drawing) -> list[str]:
     except InputError as error:
         raise refusal or error from None
     return [row.replace(FLOOR, _BLANK).replace(_DOT, FLOOR).translate(swapped) for row in rows]
-
-
-def _without_margins(lines: list[str]) -> list[str]:
-    """A table's cells without the empty rows and columns around a map that draws its floor or has a wall all round."""
-    drawn = [index for index, line in enumerate(lines) if line.strip()]
-    if not drawn:
-        return []
-    inner = lines[drawn[0] : drawn[-1] + 1]
-    left = min(len(line) - len(line.lstrip()) for line in inner if line.strip())
-    right = max(len(line.rstrip()) for line in inner)
-    inner = [line[left:right] for line in inner]
-    is_walled = set(inner[0] + inner[-1]) <= set(_WALLS)
-    if is_walled or (not any(" " in line for line in inner if line.strip()) and len(inner[0]) > 1 < len(inner)):
-        return inner
-    return lines

@@ -10,6 +10,8 @@ from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, line_place, split_table
 from engine.parsing.names import plain_name
 from engine.worlds.maps import MAX_CELLS
 
+WALLS = "#%X"
+
 _BYTES_PREFIX = re.compile(r"""\bb(?=['"])""")
 _TRIPLE_QUOTED = re.compile(r"""(?:\w+ *= *)?r?("{3}|'{3})\\?(.*?)\1[\w.() ]*""", re.DOTALL)
 _STARTS_A_LIST = re.compile(r"""\s*(?:["']?\w+["']? *[=:] *)?(?:[\w.]+\(\s*)?[\[(]\s*[\[("']""")
@@ -37,9 +39,10 @@ def find_drawing(text: str) -> Drawing:
         return _from_list(parse_groups(code, MAX_CELLS), skipped)
     quoted_rows = [_QUOTED_ROW.fullmatch(line) for line in code.split("\n") if line.strip()]
     if quoted_rows and all(quoted_rows):
-        return Drawing([row[2] for row in quoted_rows if row], has_exact_cells=False, skipped=skipped)
+        return _from_strings([row[2] for row in quoted_rows if row], skipped)
     if _has_separators(lines):
-        return _from_cells(_table_cells(text), skipped)
+        drawing = _from_cells(_table_cells(text), skipped)
+        return drawing._replace(lines=_without_margins(drawing.lines))
     if re.search(r"\d\.0", text):  # as np.savetxt writes it
         return _from_cells([(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()], skipped)
     return Drawing(lines, has_exact_cells=False, skipped=skipped)
@@ -116,7 +119,7 @@ def _from_list(groups: list[Group], skipped: list[str]) -> Drawing:
     while len(rows) == 1 and isinstance(rows[0], Group) and all(_is_row(item) for item in rows[0].items):
         rows = rows[0].items
     if all(isinstance(row, str) for row in rows):
-        return Drawing([str(row) for row in rows], has_exact_cells=False, skipped=skipped)
+        return _from_strings([str(row) for row in rows], skipped)
     cells = []
     for row in rows:
         if isinstance(row, str):
@@ -126,6 +129,26 @@ def _from_list(groups: list[Group], skipped: list[str]) -> Drawing:
         else:
             cells.append((row.line, [item if isinstance(item, str) else item.text for item in row.items]))
     return _from_cells(cells, skipped)
+
+
+def _from_strings(rows: list[str], skipped: list[str]) -> Drawing:
+    """Between quotes, every blank is floor, unless the cells are evenly spaced."""
+    is_spaced = all(not row[1::2].strip() for row in rows) and all(" " not in row[::2] for row in rows[:1] + rows[-1:])
+    return Drawing(rows, has_exact_cells=not is_spaced, skipped=skipped)
+
+
+def _without_margins(lines: list[str]) -> list[str]:
+    """A sheet without the empty cells around its map, if that is walled or has no empty cell of its own."""
+    drawn = [index for index, line in enumerate(lines) if line.strip()]
+    if not drawn:
+        return []
+    inner = lines[drawn[0] : drawn[-1] + 1]
+    left = min(len(line) - len(line.lstrip()) for line in inner if line.strip())
+    right = max(len(line.rstrip()) for line in inner)
+    inner = [line[left:right] for line in inner]
+    if set(inner[0] + inner[-1]) <= set(WALLS) or not any(" " in line for line in inner):
+        return inner
+    return lines
 
 
 def _is_row(node: Node) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import pairwise
 
 from engine.errors import InputError
 from engine.i18n import N_, tr
@@ -73,12 +74,23 @@ def holds_world(text: str) -> bool:
         return False
     except InputError:
         return True
+    if isinstance(reader, BareMap):
+        return not _may_be_steps(reader.rows)
     if isinstance(reader, TransitionTable) and reader.may_be_a_log:
         try:
             reader.conversion()
         except InputError:
             return False
     return True
+
+
+def _may_be_steps(rows: list[str]) -> bool:
+    """Whether rows of digits are steps with no headings: most of them start in the state where the last ended."""
+    symbols = set("".join(rows))
+    if not all(map(str.isdigit, symbols)) or len(symbols) < 3 or len(rows[0]) not in (4, 5):
+        return False
+    chained = (sum(row[column] == following[0] for row, following in pairwise(rows)) for column in (2, 3))
+    return 2 * max(chained) >= len(rows)
 
 
 def _first_rows(start: str) -> tuple[list[Row], str]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.mdp import Floats
+from engine.core.mdp import MAX_ACTIONS, Floats
 from engine.errors import InputError
 from engine.i18n import N_, listing, tr
 from engine.parsing.cells import Row
@@ -36,6 +36,8 @@ class RewardMatrix(NamedTuple):
             transitions.append(transition)
         states = {room: {} if has_exit[state] else {"terminal": True} for state, room in enumerate(self.rooms)}
         keys: dict[str, object] = {"gamma": _GAMMA, "max_steps": max(20, 2 * len(self.rooms))}
+        if len(self.rooms) <= MAX_ACTIONS:  # the columns of a saved Q are then the actions, in their order
+            keys["actions"] = self.rooms
         assumptions = [
             tr(
                 "This is read as a reward matrix: a row is a room, a column is the action that goes to a room, "

@@ -78,7 +78,7 @@ class TransitionTable:
 
     def __init__(self, rows: list[Row], separator: str, headings: Headings) -> None:
         heading_cells = rows[headings.position].cells
-        self._rows = [row for row in rows[headings.position + 1 :] if not row.is_comment and row.cells != heading_cells]
+        self._rows = [row for row in rows[headings.position + 1 :] if _is_data(row, heading_cells)]
         self._separator = separator
         self._headings = headings
         self._numbers = NumberReader(self._rows, separator)
@@ -195,6 +195,9 @@ class TransitionTable:
         for outcome in outcomes:
             if outcome.probability:
                 by_entry[outcome.state, outcome.action].append(outcome)
+        if never := next((each for each in outcomes if (each.state, each.action) not in by_entry), None):
+            message = N_("An action whose probabilities are all 0 is not available, first at {place}.")
+            self._assumptions.append(tr(message, place=never.row.place))
         normalised = []
         scaled = []
         for group in by_entry.values():
@@ -216,6 +219,11 @@ class TransitionTable:
         shift = int(self._separator == BLANKS and len(row.cells) > len(roles))
         names = [row.cells[roles.index(role) + shift] for role in (Role.STATE, Role.ACTION) if role in roles]
         return ", ".join([row.place, *names])
+
+
+def _is_data(row: Row, headings: list[str]) -> bool:
+    """False for a comment, for repeated headings, and for the mark on no line that `step_rows` puts between lists."""
+    return row.line > 0 and not row.is_comment and row.cells != headings
 
 
 def _with_its_ending(outcome: _Outcome, acting: set[str]) -> _Outcome:
