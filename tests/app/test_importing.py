@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog
 
 from app.cli import qboard
+from app.preferences import preferences
 from engine import solve
 from engine.worlds import load_world
 from tests.engine.test_imported_worlds import MAZE, PACMAN, TRANSITIONS
@@ -18,6 +19,7 @@ LAKE = "gym:FrozenLake-v1,is_slippery=false"
 
 @pytest.fixture
 def files(tmp_path):
+    preferences().setValue("folder", str(tmp_path))  # or Qt begins where an earlier test has files of these names
     for name, text in (("maze.txt", MAZE), ("tiny.lay", PACMAN), ("model.csv", TRANSITIONS)):
         (tmp_path / name).write_text(text)
     q = np.zeros((16, 4))
