@@ -1,5 +1,6 @@
 """Where the data that ships with qboard is: worlds, lessons, translations, the font and the art."""
 
+import sys
 from pathlib import Path
 
 _ENGINE = Path(__file__).parent
@@ -7,3 +8,4 @@ _IN_A_WHEEL = _ENGINE / "data"  # pyproject.toml puts `resources` here
 _IN_A_CHECKOUT_OR_BUNDLE = _ENGINE.parent / "resources"
 
 ROOT = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _IN_A_CHECKOUT_OR_BUNDLE
+IS_BUNDLE: bool = getattr(sys, "frozen", False)  # whether this is the double-click app, where nothing can be installed

@@ -16,7 +16,7 @@ def spare_other_programs() -> None:
 
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["--homework-runner"]:  # the child process of `qboard check`
-        from engine.homework import runner
+        from engine.homework.check.runner import main as runner
 
         runner.main(*arguments[1:])
     elif arguments[:1] == ["--warm-cache"]:  # a child process of the window

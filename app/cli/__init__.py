@@ -2,9 +2,11 @@
 
 import errno
 import importlib
+import json
 import os
 import sys
 import threading
+from collections import Counter
 from io import TextIOWrapper
 
 import click
@@ -26,6 +28,7 @@ COMMANDS = (
     "check",
 )
 INTERRUPTED = 130  # the exit code after Ctrl-C
+_ERRORS_AS_JSON = "qboard.errors_as_json"  # a key of the context's `meta`
 _SLOW_SECONDS = 2.0  # after which a command that runs as plain Python says so
 
 
@@ -47,20 +50,57 @@ class Commands(click.Group):
             return None
         return importlib.import_module(f"app.cli.{cmd_name}").command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        ctx.meta[_ERRORS_AS_JSON] = name == "check" and "--json" in arguments  # a marking script reads every answer
+        if command is not None and not ctx.resilient_parsing:
+            _refuse_repeated_options(click.Context(command, parent=ctx, info_name=name), arguments)
+        return name, command, arguments
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            _print_json_error(ctx, error.format_message())
+            raise
         except InputError as error:
+            _print_json_error(ctx, str(error))
             click.echo(f"qboard: {error}", err=True)
             ctx.exit(2)
         except OSError as error:  # such as a full disk under the output
             if _is_closed_pipe(error):
                 raise
-            click.echo(f"qboard: {error.filename or 'output'}: {error.strerror or error}.", err=True)
+            message = f"{error.filename or 'output'}: {error.strerror or error}."
+            click.echo(f"qboard: {message}", err=True)
+            if error.filename:
+                _print_json_error(ctx, message)
             ctx.exit(2)
         except KeyboardInterrupt:  # click would exit with 1, which means a wrong update
+            _print_json_error(ctx, "Interrupted.")
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)
+
+
+def _print_json_error(context: click.Context, message: str) -> None:
+    if context.meta.get(_ERRORS_AS_JSON):
+        click.echo(json.dumps({"error": message}))
+
+
+def _refuse_repeated_options(context: click.Context, arguments: list[str]) -> None:
+    """Click would keep the last value of an option that takes one, and drop the others in silence."""
+    _, _, given = context.command.make_parser(context).parse_args(list(arguments))
+    for option, times in Counter(given).items():
+        if times == 1 or not isinstance(option, click.Option) or option.multiple:
+            continue
+        if option.is_flag and not option.secondary_opts:  # twice is the same as once
+            continue
+        names = " or ".join([*option.opts, *option.secondary_opts])
+        advice = "Give it once."
+        if context.info_name == "compare" and str(option.name).startswith("setting_"):
+            advice = f"To compare its values, write --vary {option.opts[0].removeprefix('--')}=A,B."
+        raise InputError(f"{names} is given {times} times. {advice}")
 
 
 @click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

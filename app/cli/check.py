@@ -1,20 +1,27 @@
-"""`qboard check`: test a student's update functions."""
+"""`qboard check`: test a student's update functions, or those of a whole class."""
 
 import textwrap
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import click
 
-from app.cli.options import json_option, setting_options
-from app.cli.output import print_json
-from engine.core.atomic import write_atomically
+from app.cli import INTERRUPTED
+from app.cli.check_report import COLUMNS, report_fields, report_text, result_of, table_row
+from app.cli.options import Count, json_option, setting_options
+from app.cli.output import note, print_json, print_table, run_with_progress
+from engine.core.atomic import check_output, write_atomically
+from engine.core.suffixes import has_suffix
 from engine.errors import InputError
-from engine.explain.updates import explain
-from engine.homework.cases import Case
-from engine.homework.check import TEMPLATE, Answer, Report, Verdict, check_student
-from engine.i18n import count, number
+from engine.homework.check.student import PATIENCE, TEMPLATE, Checker, check_student
+from engine.homework.check.submissions import Row, check_all, find_submissions
+from engine.i18n import count
+from engine.parsing.spreadsheet import csv_text
 from engine.worlds import load_world
 
+_FINDING_WIDTH = 90  # characters, in the table for people
+_MAX_LISTED = 10
 WRONG = 1  # the exit code when an update differs
 
 
@@ -29,7 +36,7 @@ def _write_template(context: click.Context, _: click.Parameter, path: Path | Non
 
 @click.command("check")
 @click.argument("source", metavar="WORLD")
-@click.argument("file", metavar="FILE.py", type=Path)
+@click.argument("paths", metavar="FILE_OR_FOLDER...", type=Path, nargs=-1, required=True)
 @click.option(
     "--template",
     metavar="FILE.py",
@@ -41,80 +48,89 @@ def _write_template(context: click.Context, _: click.Parameter, path: Path | Non
 )
 @click.option("--algorithm", metavar="NAME", help="Check only q-learning, sarsa or expected-sarsa.")
 @setting_options("alpha", "gamma", "epsilon", "seed")
+@click.option("--csv", "table_file", metavar="FILE.csv", type=Path, help="Write a row for each file to this table.")
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=Count(1, 3600),
+    default=int(PATIENCE),
+    show_default=True,
+    help="The time that each file has.",
+)
 @json_option
 @click.pass_context
 def command(
-    context: click.Context, source: str, file: Path, algorithm: str | None, changes: dict[str, object], as_json: bool
+    context: click.Context,
+    source: str,
+    paths: tuple[Path, ...],
+    algorithm: str | None,
+    changes: dict[str, object],
+    table_file: Path | None,
+    timeout: int,
+    as_json: bool,
 ) -> None:
     """Find the first update where a student's own function is wrong.
 
-    This runs the code in FILE.py, with your rights.
+    Give a .py file or a notebook; or several, or a folder, for a table of the whole class.
+
+    This runs the code in those files, with your rights.
     """
     if algorithm:
         changes = changes | {"algorithm": algorithm}
-    report = check_student(file, load_world(source), changes)
+    world = load_world(source)
+    if len(paths) > 1 or paths[0].is_dir() or table_file:
+        if table_file:
+            check_output(table_file, inputs=[source, *paths])
+            if not has_suffix(table_file, ".csv"):
+                raise InputError(f"{table_file}: The table's name must end in .csv.")
+        context.exit(_check_class(Checker(world, changes, timeout), paths, table_file, as_json))
+    note(f"Running the code in {paths[0]}, with your rights.")
+    report = check_student(paths[0], world, changes, timeout)
     if as_json:
-        checks = [_by_name(verdict) for verdict in report.verdicts]
-        print_json({"checks": checks, "unwritten": report.unwritten, "not_reached": report.not_reached})
+        print_json(report_fields(report))
     else:
-        click.echo("\n\n".join([*map(_report, report.verdicts), *_unchecked(report)]))
-    if any(verdict.wrong for verdict in report.verdicts):
+        click.echo(report_text(report))
+    if not report.is_right:
         context.exit(WRONG)
 
 
-def _unchecked(report: Report) -> list[str]:
-    lines = [f"{name}: not written yet, so not checked." for name in report.unwritten]
-    return lines + [f"{name}: not checked, since the run stopped before it." for name in report.not_reached]
+def _check_class(checker: Checker, paths: tuple[Path, ...], table_file: Path | None, as_json: bool) -> int:
+    """Check every submission, and give the table. Returns the exit code."""
+    submissions, left_out = find_submissions(paths)
+    left_out = [file for file in left_out if not has_suffix(file, ".csv")]
+    if left_out:
+        names = [repr(file.name) for file in left_out[:_MAX_LISTED]]
+        if len(left_out) > _MAX_LISTED:
+            names.append(f"{count(len(left_out) - _MAX_LISTED)} more")
+        note(f"Left out, as not Python or only imported by another file: {', '.join(names)}.")
+    note(f"Running the code of each submission, with your rights: {count(len(submissions))} in all.")
+    rows: list[Row] = []
+    with closing(check_all(checker, submissions, rows)) as work:
+        is_whole = run_with_progress(work, "Checking")
+    if table_file and is_whole:
+        write_atomically(table_file, csv_text([COLUMNS, *map(table_row, rows)]).encode("utf-8-sig"))
+    if as_json:
+        print_json({"files": list(map(_row_fields, rows))})
+    else:
+        _print_rows(rows)
+    if not is_whole:
+        note("Interrupted. These are the files that were done, and no CSV is written.")
+        return INTERRUPTED
+    if all(row.report.is_right for row in rows):
+        return 0
+    return WRONG
 
 
-def _by_name(verdict: Verdict) -> dict[str, object]:
-    case = verdict.case
-    answer = verdict.answer
-    first = None
-    if case and answer:
-        first = {"world": case.world.name, "update": case.record.number, "q": case.q, **case.step, **case.rates}
-        first |= {"expected": case.record.new, "answer": answer.value, "fault": answer.fault}
-        first |= {"mistake": verdict.mistake, "slip": verdict.mistake}  # marking scripts may read either name
-    names = {"function": verdict.function}
-    if verdict.defined_as != verdict.function:
-        names["defined_as"] = verdict.defined_as
-    return {**names, "cases": verdict.cases, "wrong": verdict.wrong, "first_wrong": first}
+def _row_fields(row: Row) -> dict[str, object]:
+    return {"student": row.student, "file": str(row.file), "result": result_of(row.report), **report_fields(row.report)}
 
 
-def _report(verdict: Verdict) -> str:
-    case = verdict.case
-    answer = verdict.answer
-    name = verdict.function
-    if verdict.defined_as != name:
-        name = f"{verdict.defined_as} (checked as {name})"
-    if not (case and answer):
-        return f"{name}: all {count(verdict.cases)} updates are right."
-    lines = [
-        f"{name}: {count(verdict.wrong)} of {count(verdict.cases)} updates are wrong. "
-        f"The first is update {case.record.number} in {case.world.title}.",
-        _section("Given", _given(case)),
-        _section("The right update", explain(case.record, case.world).lines()),
-        _section("Your function", [_outcome(case, answer)]),
-        _section("It printed", answer.printed.splitlines()),
-    ]
-    if verdict.mistake:
-        lines.append(_section("The likely mistake", [verdict.mistake]))
-    return "\n".join(filter(None, lines))
-
-
-def _given(case: Case) -> list[str]:
-    rows = [f"q[{state!r}] = {row}" for state, row in case.q.items()]
-    step = ", ".join(f"{name}={value!r}" for name, value in case.step.items())
-    return [*rows, f"step: {step}", ", ".join(f"{name} = {value}" for name, value in case.rates.items())]
-
-
-def _outcome(case: Case, answer: Answer) -> str:
-    if answer.value is None:
-        return f"Here {answer.fault or 'it raises NotImplementedError'}."
-    return f"It gives {number(answer.value, 9)}, not {number(case.record.new, 9)}."
-
-
-def _section(title: str, lines: list[str]) -> str:
-    if not lines:
-        return ""
-    return f"\n  {title}\n" + textwrap.indent("\n".join(lines), "    ")
+def _print_rows(rows: list[Row]) -> None:
+    table = []
+    for row in rows:
+        _, file, result, checked, _, _, finding = table_row(row)
+        table.append([file, result, checked, textwrap.shorten(str(finding), _FINDING_WIDTH, placeholder=" …")])
+    print_table(["file", "result", "checked", "finding"], table)
+    totals = Counter(result_of(row.report) for row in rows)
+    summary = ", ".join(f"{count(totals[result])} {result}" for result in ("right", "wrong", "not checked"))
+    click.echo(f"\n{summary}. Check one file by itself for its whole report.")

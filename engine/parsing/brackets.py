@@ -23,6 +23,8 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_COMMENT = re.compile(r"#[^\n]{0,1000}")
+_LEADING_COMMENTS = re.compile(r"(?:\s*+#[^\n]*+\n)++(?=\s*+(?:\w++\s*=\s*)?[\[{][^\S\n]*[\n#(\[{\"'])")
 _OPENER = re.compile(r"(?:\b[A-Za-z_][\w.]*+)?[(\[{⟨]")
 _DEFAULT_FACTORY = re.compile(r"(?<=defaultdict\()(?:<[^\n{]*>|None),\s*")
 _INNERMOST = re.compile(r"(?:\b[A-Za-z_][\w.]*+)?[(\[{⟨]([^()\[\]{}⟨⟩]*)[)\]}⟩]")
@@ -56,6 +58,7 @@ def text_of(node: Node) -> str:
 
 def is_bracketed(text: str) -> bool:
     """Whether a table is written as tuples, lists or dicts, rather than as cells between separators."""
+    text = _without_leading_comments(text)
     lines = [line[:1000] for line in text.strip().split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS] if line.strip()]
     if not lines:
         return False
@@ -64,6 +67,13 @@ def is_bracketed(text: str) -> bool:
         return len(lines[0]) == 1000 or _UNCLOSED_START.match(lines[0]) is not None or "defaultdict(" in lines[0]
     in_brackets = [_LINE_OF_GROUPS.fullmatch(_outline(line)) is not None and _has_items(line) for line in lines]
     return in_brackets[-1] or 2 * sum(in_brackets) > len(lines)
+
+
+def _without_leading_comments(text: str) -> str:
+    """The text with empty lines for the comments above a Python list or dict."""
+    if comments := _LEADING_COMMENTS.match(text):
+        return "\n" * comments[0].count("\n") + text[comments.end() :]
+    return text
 
 
 def _outline(line: str) -> str:
@@ -79,7 +89,7 @@ def _has_items(line: str) -> bool:
 
 def parse_groups(text: str, max_rows: int) -> list[Group]:
     """The outermost groups, each with the text before it as its `label`."""
-    text = _DEFAULT_FACTORY.sub("", text)
+    text = _DEFAULT_FACTORY.sub("", _without_leading_comments(text))
     parser = _Parser(text, max_rows)
     groups: list[Group] = []
     while opener := _OPENER.search(text, parser.position):
@@ -95,7 +105,7 @@ def parse_groups(text: str, max_rows: int) -> list[Group]:
         groups.append(group)
         if len(groups) > max_rows + MAX_TITLE_ROWS:
             raise too_many_rows(max_rows)
-    if rest := text[parser.position :].strip(",;.` \t\n"):
+    if rest := _COMMENT.sub("", text[parser.position :]).strip(",;.` \t\n"):
         raise not_understood(parser.line, rest)
     return groups
 
@@ -127,6 +137,11 @@ class _Parser:
             self.position = token.end()
             kind = token.lastgroup or ""
             word = token[kind]
+            if kind == "bare" and (comment := self._comment_in(token, group, has_quotes)):
+                word = self.text[token.start(kind) : comment.start()]
+                self.position = comment.end()
+                if not word:
+                    continue
             if kind == "newline":
                 self.line += 1
             elif kind == "comma":
@@ -151,6 +166,19 @@ class _Parser:
                 if len(group.items) > self.max_rows + 1:
                     raise too_many_rows(self.max_rows)
         raise InputError(f"{line_place(group.line)}: " + tr("A bracket is left open."))
+
+    def _comment_in(self, token: re.Match[str], group: Group, has_quotes: bool) -> re.Match[str] | None:
+        """The comment that starts in a bare word. A `#` is part of a name if the name's bracket closes on that line."""
+        sign = re.search(r"(?:^|(?<=\s))#", token["bare"])
+        if sign is None:
+            return None
+        comment = _COMMENT.match(self.text, token.start("bare") + sign.start())
+        assert comment is not None
+        closes = sum(map(comment[0].count, ")]}⟩")) > sum(map(comment[0].count, "([{⟨"))
+        among_names = not has_quotes and (sign.start() > 0 or any(isinstance(item, str) for item in group.items))
+        if closes and (among_names or not comment[0].startswith("# ")):
+            return None
+        return comment
 
     def _take_key(self, group: Group, sign: str) -> None:
         """The last item turns out to be the key of the next."""

@@ -99,10 +99,10 @@ def test_a_file_that_comes_as_an_event_is_passed_on():
 
 def test_the_bundle_runs_a_students_file(tmp_path):
     student, calls, answers = (tmp_path / name for name in ("student.py", "calls.json", "answers.json"))
-    student.write_text("print(6 * 7)")
-    calls.write_text('{"functions": [], "calls": {}}')
+    calls.write_text(json.dumps({"cells": [["", "def sarsa(q): pass"]], "cases": {}, "patience": 60}))
     assert python(BUNDLE / "start.py", "--homework-runner", student, calls, answers) == 0
-    assert json.loads(answers.read_text()) == {"printed": "42\n"}
+    lines = [json.loads(line) for line in answers.read_text().splitlines()]
+    assert lines == [{"printed": ""}, {"definitions": ["sarsa(q)"], "faults": []}]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It is Linux's desktop.")

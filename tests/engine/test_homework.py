@@ -5,8 +5,8 @@ import pytest
 
 from engine import i18n
 from engine.errors import InputError
-from engine.homework.cases import cases_for
-from engine.homework.check import TEMPLATE, check_student
+from engine.homework.check.cases import cases_for
+from engine.homework.check.student import TEMPLATE, check_student
 from engine.homework.mistakes import diagnose
 from engine.homework.replay import replay
 from engine.worlds import load_world, parse_world
@@ -197,16 +197,21 @@ def test_code_that_misbehaves(check, body, said):
     [
         ("\ndef f(:", "line 2 raises SyntaxError"),
         ("x = 1", "No function sarsa is written"),
-        ("import beside", "'beside'"),
+        ("import missing", "'missing'"),
     ],
 )
-def test_a_file_that_cannot_be_checked(check, code, said, tmp_path, monkeypatch):
-    (tmp_path / "beside.py").write_text(ON_POLICY)
-    monkeypatch.chdir(tmp_path)
+def test_a_file_that_cannot_be_checked(check, code, said):
     with pytest.raises(InputError, match=f"mine.py: .*{said}"):
         check(code, algorithm="sarsa")
 
 
+def test_a_function_may_be_imported_from_beside_the_file(check, tmp_path):
+    (tmp_path / "beside.py").write_text(ON_POLICY)
+    (verdict,) = check("from beside import *", algorithm="sarsa")
+    assert (verdict.cases, verdict.wrong) == (600, 0)
+    assert not (tmp_path / "__pycache__").exists()
+
+
 def test_an_endless_loop_is_stopped(check):
     with pytest.raises(InputError, match="may be endless"):
-        check("while True: pass", patience=0.3, algorithm="sarsa")
+        check("def make():\n    while True: pass\nsarsa = make()", patience=0.3, algorithm="sarsa")

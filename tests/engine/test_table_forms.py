@@ -597,3 +597,23 @@ def test_a_dict_by_s1_and_s2_and_a_stacked_frame(q):
 )
 def test_logs_with_labelled_cells_or_indented_states(table):
     assert news(table) == [2, 3]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '[\n  ("A", "go", 2, "B"),  # it\'s the first, of two\n  ("B", "stop", 4, None)  # 2) the last\n]',
+        'steps = [  # (s, a, r, s\')\n  ("A", "go", 2, "B"),\n  #("A", "go", 9, "B"),\n'
+        '  ("B", "stop", 4, None),\n]  # end',
+        '# my steps (two)\nsteps = [\n  # episode 1\n  ["A", "go", 2, "B"],\n  ["B", "stop", 4, None],\n]',
+        '[{"s": "A", "a": "go", "r": 2  # paid\n, "next_state": "B"},\n'
+        ' {"s": "B", "a": "stop", "r": 4, "next_state": null}]',
+    ],
+)
+def test_comments_in_a_python_list(table):
+    assert news(table) == news("s,a,r,s'\nA,go,2,B\nB,stop,4,")
+
+
+@pytest.mark.parametrize("table", ['[("#1", "go", 2, "room # 2")]', "[(#1, go, 2, room # 2)]"])
+def test_a_name_may_have_a_hash(table):
+    assert set(learned(table)["values"]) == {"#1", "room # 2"}

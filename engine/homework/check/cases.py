@@ -30,6 +30,8 @@ class Case:
     record: StepRecord
     q: dict[str, dict[str, float]]
     step: dict[str, Any]
+    with_actions: bool = True  # whether it is for a function that is told which actions are available
+    without_actions: bool = False  # whether it is for one that is not
 
     @property
     def rates(self) -> dict[str, float]:
@@ -54,10 +56,17 @@ class Case:
 
 
 def cases_for(algorithm: str, world: World, changes: Mapping[str, object]) -> list[Case]:
-    """First the user's world with the user's settings, then one that has every trap that the first may lack."""
+    """First the user's world with the user's settings, then those with every trap that the first may lack."""
     rule = {"algorithm": algorithm, "epsilon": 0.4} | _PLAIN_RULE
     traps = load_world(ROOT / "templates" / "traps.toml")
-    return [*_run(world, {**rule, **changes, "algorithm": algorithm}), *_run(traps, rule)]
+    open_traps = load_world(ROOT / "templates" / "open-traps.toml")
+    cases = []
+    for case in _run(world, {**rule, **changes, "algorithm": algorithm}):
+        has_every_action = len(case.step["next_actions"]) == len(case.next_row.values)
+        cases.append(replace(case, without_actions=has_every_action or case.record.terminal))
+    cases += _run(traps, rule)
+    cases += [replace(case, with_actions=False, without_actions=True) for case in _run(open_traps, rule)]
+    return cases
 
 
 def _run(world: World, changes: Mapping[str, object]) -> Iterator[Case]:

@@ -1,0 +1,1 @@
+"""`qboard check`: a student's own update, compared with the engine. It has no window, so it is in English."""

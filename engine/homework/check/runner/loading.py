@@ -1,0 +1,117 @@
+"""Loading a student's file, and the neighbours that it imports, as far as the update needs them."""
+
+import __future__
+
+import ast
+import sys
+from collections.abc import Sequence
+from functools import partial
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+
+from engine.homework.check.runner.faults import PLACES, Json, attempt, describe
+from engine.homework.check.runner.names import Role, shared_roles
+from engine.homework.check.runner.statements import Statement, bound_names, needed, parse
+from engine.homework.check.runner.tables import Environment
+
+
+class Program:
+    """A student's file and its neighbours. It is also the finder by which Python imports those."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self.main = ModuleType("student")
+        self.main.__file__ = str(file)
+        self.statements: list[Statement] = []  # of the file itself
+        self.modules: list[ModuleType] = []
+        self.faults: dict[str, str] = {}  # why a name has no value
+        self.lost_updates: list[str] = []  # the faults of statements that would have defined an update
+        self._wanted: set[str] = set()  # the names that may be asked of a neighbour
+
+    def load(self, cells: list[tuple[str, str]]) -> Json:
+        """Run the file from its cells, each a place and a text. Raises SyntaxError if that spoils a definition."""
+        for place, source in cells:
+            name = f"{place}{self.file}"
+            PLACES[name] = place
+            try:
+                self.statements += parse(source, name)
+            except SyntaxError:
+                if not place or "def " in source:
+                    raise
+        sys.modules[self.main.__name__] = self.main
+        sys.path.insert(0, str(self.file.parent))
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        self.run(self.main, self.statements)
+        return {}
+
+    def is_neighbour(self, name: str) -> bool:
+        """Whether a top-level module is beside the file. With no name, it is a relative import."""
+        return (self.file.parent / f"{name}.py").is_file() or (self.file.parent / name).is_dir()
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        """A neighbour's specification, with a loader that runs only what is needed."""
+        if not self.is_neighbour(name.partition(".")[0]):
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or not isinstance(spec.loader, SourceFileLoader):
+            return None
+        if not Path(spec.loader.path).is_relative_to(self.file.parent):
+            return None
+        spec.loader = _NeighbourLoader(name, spec.loader.path, self)
+        return spec
+
+    def run(self, module: ModuleType, statements: list[Statement]) -> None:
+        """Run the needed statements. One that fails costs only the names that it would have bound."""
+        self.modules.append(module)
+        chosen = needed(statements, self._wanted, self.is_neighbour)
+        for statement in chosen:
+            self._wanted |= statement.reads | statement.attributes
+            if isinstance(statement.node, ast.ImportFrom):
+                self._wanted |= {alias.name for alias in statement.node.names}
+        shared = shared_roles(bound_names(statements))
+        for name, role in shared.items():
+            if role == Role.ENV:
+                setattr(module, name, Environment(n_actions=4))
+        for statement in chosen:
+            answer, error = attempt(partial(_execute, statement, module))
+            if error is not None:
+                fault = self.cause_of(error) or describe(error)
+                self.faults |= dict.fromkeys(statement.binds, fault)
+                if statement.defines_update and "fault" in answer:
+                    self.lost_updates.append(fault)
+        for name in shared:
+            vars(module).setdefault(name, None)
+
+    def cause_of(self, error: BaseException | None) -> str | None:
+        """The fault in loading that left a name undefined, if that is what the error is about."""
+        if isinstance(error, NameError | ImportError | AttributeError):
+            missing = getattr(error, "name", None)
+            if isinstance(error, NameError):
+                return self.faults.get(missing or "") or self.faults.get("*")
+            if isinstance(error, ImportError) or isinstance(error.obj, ModuleType):
+                return next((fault for name, fault in self.faults.items() if f"'{name}'" in str(error)), None)
+        return None
+
+    def owns(self, thing: object) -> bool:
+        """Whether a function or a class was defined in the student's code."""
+        return getattr(thing, "__module__", None) in [module.__name__ for module in self.modules]
+
+
+class _NeighbourLoader(SourceFileLoader):
+    """Loads a module that lies beside the student's file."""
+
+    def __init__(self, name: str, path: str, program: Program) -> None:
+        super().__init__(name, path)
+        self.program = program
+
+    def exec_module(self, module: ModuleType) -> None:
+        PLACES[self.path] = f"{Path(self.path).name}, "
+        self.program.run(module, parse(decode_source(self.get_data(self.path)), self.path))
+
+
+def _execute(statement: Statement, module: ModuleType) -> Json:
+    tree = ast.Module([statement.node], type_ignores=[])
+    exec(compile(tree, statement.file, "exec", flags=__future__.annotations.compiler_flag), vars(module))
+    return {}

@@ -1,0 +1,124 @@
+"""`qboard check` on code as students write it."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from engine.errors import InputError
+from engine.homework.check.runner.names import algorithm_in, argument_roles
+from engine.homework.check.student import Checker, check_student
+from engine.worlds import load_world
+
+SOLUTIONS = tomllib.loads((Path(__file__).parents[1] / "data" / "solutions.toml").read_text(encoding="utf-8"))
+BUGS = [pytest.param(name, *bug, id=f"{name}: {bug[2]}") for name in SOLUTIONS for bug in SOLUTIONS[name]["bugs"]]
+IN_PLACE = SOLUTIONS["in-place"]["files"]["mine.py"]
+
+
+@pytest.fixture(scope="module")
+def checker():
+    return Checker(load_world("cliff"), patience=60)
+
+
+def write(folder, files, right="", wrong=""):
+    """Returns the first file. In a notebook, `# %%` parts the cells."""
+    for name, text in files.items():
+        text = text.replace(right, wrong)
+        if name.endswith(".ipynb"):
+            cells = [{"cell_type": "code", "source": cell.splitlines(True)} for cell in text.split("# %%\n")]
+            text = json.dumps({"cells": [{"cell_type": "markdown", "source": "# My homework"}, *cells]})
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder / next(iter(files))
+
+
+@pytest.mark.parametrize("name", SOLUTIONS)
+def test_a_right_solution_passes_as_it_is(checker, tmp_path, name):
+    files = SOLUTIONS[name]["files"]
+    report = checker.check(write(tmp_path, files))
+    assert report.is_right, report
+    assert {verdict.function: verdict.defined_as for verdict in report.verdicts} == SOLUTIONS[name]["checked"]
+    assert all(verdict.cases == 600 for verdict in report.verdicts)
+    assert {path.name for path in tmp_path.iterdir()} == set(files)
+
+
+@pytest.mark.parametrize(("name", "right", "wrong", "diagnosis"), BUGS)
+def test_a_bug_gets_its_diagnosis(checker, tmp_path, name, right, wrong, diagnosis):
+    report = checker.check(write(tmp_path, SOLUTIONS[name]["files"], right, wrong))
+    assert report.verdicts, report
+    assert all(diagnosis in str(verdict.mistake) for verdict in report.verdicts), report
+
+
+def test_a_function_that_is_not_told_the_actions_gets_only_states_that_have_all(tmp_path):
+    file = write(tmp_path, {"mine.py": IN_PLACE})
+    (verdict,) = check_student(file, load_world("lecture-2"), {"algorithm": "q-learning"}).verdicts
+    assert verdict.wrong == 0
+    assert 300 <= verdict.cases < 600
+
+
+@pytest.mark.parametrize(
+    ("names", "roles"),
+    [
+        ("s a r sp ap", "state action reward next_state next_action"),
+        ("s_t a_t r_tp1 s_tp1", "state action reward next_state"),
+        ("s0 a0 r1 s1 a1", "state action reward next_state next_action"),
+        ("s a r ns na", "state action reward next_state next_action"),
+        ("new_obs old_obs act rew", "next_state state action reward"),
+        ("s a r s2 nA", "state action reward next_state n_actions"),
+        ("S A R S_prime α γ", "state action reward next_state alpha gamma"),
+    ],
+)
+def test_arguments_are_known_by_name(names, roles):
+    found = argument_roles(names.split())
+    assert [found[name] for name in names.split()] == roles.split()
+
+
+@pytest.mark.parametrize("name", ["learn", "learning", "Learner", "learning_rate", "update", "q"])
+def test_a_plain_name_is_no_algorithms(name):
+    assert algorithm_in(name) is None
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("def q_learning(env, episodes, alpha, gamma): pass", r"q_learning\(env, episodes, .*runs whole episodes"),
+        ("def train(env, n): pass", r"defines train\(env, n\)"),
+        ("def update(Q, s, a, r, s2): Q[s, a] += 0.1 * r", "called alpha or lr"),
+        ("def sarsa(Q, s, a, r, s2, alpha, gamma): pass", "to be the next action"),
+        ("def update(Q, s, a, r, s2, lr, gamma, visits): pass", "what to give it for visits"),
+        ("def update(Q, s, a, r, s2, lr, gamma): return s.x", "at every step line 1 raises AttributeError"),
+        ("def update(Q, s, a, r, s2, lr, gamma, env): env.is_goal(s2)", "uses env.is_goal"),
+        ("import absent\ndef update(Q, s, a, r, s2, lr, gamma): absent.f()", "line 1 .*'absent'.*install it"),
+        ("def update(Q, s, a, r, s2, lr, gamma): return Q.get((s2, 'up'), 0)", "looks up .*'up'"),
+    ],
+)
+def test_another_shape_is_told_what_was_found_and_what_is_needed(tmp_path, code, said):
+    algorithm = "sarsa" if "sarsa" in code else "q-learning"
+    with pytest.raises(InputError, match=rf"(?s){said}.*What is needed.*engine\.watch"):
+        check_student(write(tmp_path, {"mine.py": code}), load_world("cliff"), {"algorithm": algorithm})
+
+
+def test_a_function_that_cannot_be_checked_does_not_pass_beside_a_right_one(checker, tmp_path):
+    report = checker.check(write(tmp_path, {"mine.py": IN_PLACE + "def sarsa(env, episodes): pass"}))
+    assert [verdict.wrong for verdict in report.verdicts] == [0]
+    assert [one.function for one in report.unchecked] == ["sarsa"]
+    assert not report.is_right
+
+
+def test_a_write_to_another_entry_is_not_excused_by_another_form_of_table(checker, tmp_path):
+    (verdict,) = checker.check(write(tmp_path, {"mine.py": IN_PLACE}, "Q[s, a] +=", "Q[a, s] +=")).verdicts
+    assert "not this step's entry" in verdict.answer.fault
+
+
+def test_a_fault_in_a_notebook_is_placed_by_its_cell(checker, tmp_path):
+    report = checker.check(write(tmp_path, {"mine.ipynb": "oops(\n# %%\n\ndef sarsa(:"}))
+    assert "code cell 2, line 2 raises SyntaxError" in report.error
+
+
+def test_the_app_gives_no_advice_that_needs_a_python(tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.homework.check.student.IS_BUNDLE", True)
+    file = write(tmp_path, {"mine.py": "import absent\ndef update(Q, s, a, r, s2, lr, gamma): absent.f()"})
+    with pytest.raises(InputError, match="no library can be added") as refusal:
+        check_student(file, load_world("cliff"), {"algorithm": "q-learning"})
+    assert "install" not in str(refusal.value)
+    assert "engine.watch" not in str(refusal.value)
