@@ -79,6 +79,17 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Push:
+    """Give the car, or the pole, a push by hand, from which the agent learns nothing. Other worlds refuse it.
+
+    Attributes:
+        direction: 1 for the right, and −1 for the left.
+    """
+
+    direction: int
+
+
+@dataclass(frozen=True)
 class SetValue:
     """Set Q(state, action), or V(state) under a rule that learns no Q.
 
@@ -121,7 +132,7 @@ class ChangeWorld:
     same_states: bool = False
 
 
-Edit = Configure | Improve | Choose | ChooseAfter | FixOutcome | Place | SetValue | SetPolicy | ChangeWorld
+Edit = Configure | Improve | Choose | ChooseAfter | FixOutcome | Place | Push | SetValue | SetPolicy | ChangeWorld
 
 
 def is_adjustment(edit: Edit) -> bool:

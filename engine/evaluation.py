@@ -5,7 +5,6 @@ touched, and a large table of Q is not held twice.
 """
 
 import time
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from engine.core.layout import RETURN, SCORE, STEPS, TERMINATIONS
 from engine.core.mdp import Floats, World
+from engine.core.motion import Motion
 from engine.core.policy_arrays import softmax
 from engine.core.policy_table import PolicyTable
 from engine.core.records import Evaluation, StepRecord
@@ -24,7 +24,9 @@ from engine.learning.learner import Learner
 from engine.learning.state import LogSize
 from engine.process.base import Goal, Process
 from engine.settings import SETTINGS, Settings
+from engine.values.approximation import ApproximateValues
 from engine.values.base import ValueFunction
+from engine.values.representation import Representation
 from engine.values.table import TabularValues
 from engine.worlds.cat_and_mouse.rules import HUNTING
 from engine.worlds.cat_and_mouse.views import Places
@@ -76,7 +78,7 @@ class _BestActionsOnly(TabularValues):
             return super()._zeros(size, kind)
         return as_strided(np.zeros(1, kind), (size,), (0,))
 
-    def reset(self, initial_q: float | None) -> None:
+    def reset(self, initial_q: float | None, seed: int) -> None:
         """Count every available action as best, until the real best actions are copied in."""
         self.compiled.best_bits[:] = self.compiled.available_bits
 
@@ -85,11 +87,9 @@ class _BestActionsOnly(TabularValues):
         self.on_v = on_v
 
 
-def _value_function_for(process: Process) -> Callable[[World], ValueFunction]:
-    """Of a table only the best actions are copied. Any other value function is copied whole."""
-    if isinstance(process, Learner) and not isinstance(process.values, TabularValues):
-        return process.value_function
-    return _BestActionsOnly
+def _representation_of(process: Process) -> Representation:
+    """A planner's is a table."""
+    return process.representation if isinstance(process, Learner) else Representation()
 
 
 class Evaluator(Learner):
@@ -108,14 +108,20 @@ class Evaluator(Learner):
         self.max_steps = step_limit(world)
         if max_steps is not None:
             self.max_steps = min(max_steps, world.max_steps or max_steps)
-        value_function = _value_function_for(process)
-        super().__init__(world, Settings("q-learning", alpha=0, epsilon=0), LogSize(buckets=2), value_function)
+        self._followed = _representation_of(process)
+        super().__init__(world, Settings("q-learning", alpha=0, epsilon=0), LogSize(buckets=2, weights=0))
         self.follow(process)
         self.load_loop()  # now, since the window's own thread may play its turns
 
+    def new_values(self, world: World, settings: Settings, motion: Motion) -> ValueFunction:
+        """Of a table only the best actions are copied. Any other value function is copied whole."""
+        if self._followed.is_table:
+            return _BestActionsOnly(world)
+        return self._followed(world, motion)
+
     def can_follow(self, process: Process) -> bool:
         """Whether the process has the same world, and the same kind of values."""
-        return process.world is self.world and _value_function_for(process) == self.value_function
+        return process.world is self.world and _representation_of(process) == self._followed
 
     def follow(self, process: Process) -> None:
         """Copy the present policy of a process that it `can_follow`, and rewind."""
@@ -138,7 +144,8 @@ class Evaluator(Learner):
             if isinstance(self.values, _BestActionsOnly) and isinstance(process.values, TabularValues):
                 self.values.compiled.best_bits[:] = process.values.compiled.best_bits
             else:
-                self.values.load(process.values.save(), on_v=process.values.on_v)
+                assert isinstance(self.values, ApproximateValues) and isinstance(process.values, ApproximateValues)
+                self.values.copy_estimates(process.values)
             table = None
             if process.settings.acting.has_table:
                 table = process.table

@@ -1,9 +1,12 @@
 """A run's settings. Options, controls and files are made from SETTINGS, to which each algorithm adds its own."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from engine.algorithms.base.algorithm import Algorithm, TargetPolicy
@@ -15,6 +18,9 @@ from engine.core.mdp import World
 from engine.core.setting import Options, Setting
 from engine.errors import InputError, hint
 from engine.i18n import N_, listing, tr
+from engine.values.feature_table import as_table_text, read_file
+from engine.values.given_weights import listed_names, names_text, weights_text
+from engine.values.representation import BLOCKS, FEATURES, NO_FEATURES, ONE_HOT, TILES, Representation
 
 BY_COUNT = "1/n"
 BY_COUNT_FROM_TWO = "1/(1+n)"
@@ -95,6 +101,57 @@ _OF_LEARNING = {
         study_values=(0.125, 0.25, 0.5, 1, 2, 4),
     ),
 }
+OF_FEATURES = {
+    "features": Setting(
+        kind=str,
+        label=N_("Features"),
+        help=N_("Q is a weighted sum of these, in place of a table. A file of features may be given too."),
+        default=NO_FEATURES,
+        choices=FEATURES,
+        as_text=as_table_text,
+    ),
+    "weights": Setting(
+        kind=str,
+        label=N_("Starting weights"),
+        help=N_("A number for each feature, as in 1 3; or some by name, as in near=1 cost=3. The others start at 0."),
+        default="",
+        as_text=weights_text,
+    ),
+    "without": Setting(
+        kind=str,
+        label=N_("Features off"),
+        help=N_("The names of features that count as 0, with commas between them. Their weights are kept."),
+        default="",
+        as_text=names_text,
+    ),
+    "tilings": Setting(
+        kind=int,
+        label=N_("Tilings"),
+        help=N_("How many tilings lie over one another, each a little shifted. They share α."),
+        default=8,
+        low=1,
+        high=64,
+        study_values=(1, 2, 4, 8, 16),
+    ),
+    "tiles": Setting(
+        kind=int,
+        label=N_("Tiles a side"),
+        help=N_("How many tiles of one tiling span each axis. Fewer are larger, and generalise further."),
+        default=8,
+        low=1,
+        high=100,
+        study_values=(2, 4, 8, 16, 32),
+    ),
+    "block_size": Setting(
+        kind=int,
+        label=N_("Block size"),
+        help=N_("The side of a block, in cells. All its cells share their values."),
+        default=2,
+        low=1,
+        high=1000,
+        study_values=(1, 2, 3, 4, 6),
+    ),
+}
 _OF_THE_RUN = {
     "until_stable": Setting(
         kind=int,
@@ -124,14 +181,14 @@ _OF_THE_RUN = {
     ),
 }
 OF_ALGORITHMS = {name: setting for algorithm in ALGORITHMS.values() for name, setting in algorithm.settings.items()}
-SETTINGS = _OF_LEARNING | OF_ALGORITHMS | _OF_THE_RUN
+SETTINGS = _OF_LEARNING | OF_FEATURES | OF_ALGORITHMS | _OF_THE_RUN
 LEARNERS_SETTINGS = tuple(
     name
     for name in SETTINGS
     if name not in OF_ALGORITHMS or any(name in algorithm.settings for algorithm in LEARNERS.values())
 )
 _OF_BEHAVIOURS = {name for behaviour in BEHAVIOURS.values() for name in behaviour.settings}
-OPTIONAL_SETTINGS = {*OF_ALGORITHMS, *_OF_BEHAVIOURS}
+OPTIONAL_SETTINGS = {*OF_ALGORITHMS, *_OF_BEHAVIOURS, *OF_FEATURES}
 
 
 def _default(name: str) -> Any:
@@ -153,6 +210,12 @@ class Settings:
     epsilon_decay: float = _default("epsilon_decay")
     temperature: float = _default("temperature")
     c: float = _default("c")
+    features: str = _default("features")  # a name, or the text of a table
+    weights: str = _default("weights")
+    without: str = _default("without")
+    tilings: int = _default("tilings")
+    tiles: int = _default("tiles")
+    block_size: int = _default("block_size")
     until_stable: int | None = _default("until_stable")
     initial_q: float | None = _default("initial_q")
     seed: int = _default("seed")
@@ -198,6 +261,35 @@ class Settings:
     def options(self) -> Options:
         """The values of the algorithm's own settings."""
         return {name: value for name, value in self.of_algorithms if name in self.rule.settings}
+
+    @property
+    def uses_features(self) -> bool:
+        """Whether the values are a weighted sum of features."""
+        return self.rule.takes_features and self.features != NO_FEATURES
+
+    @property
+    def features_off(self) -> list[str]:
+        """The names of the features that are switched off."""
+        return listed_names(self.without) if self.uses_features else []
+
+    @cached_property
+    def representation(self) -> Representation:
+        """What the values are made of. A run cannot go on with another."""
+        if not self.uses_features:
+            return Representation(n_hidden=self.rule.n_hidden_units(self.options))
+        return Representation(
+            features=self.features,
+            on_v=self.rule.learns_v,
+            weights=self.weights,
+            n_tilings=self.tilings if self.features == TILES else 0,
+            n_tiles=self.tiles if self.features == TILES else 0,
+            block_size=self.block_size if self.features == BLOCKS else 0,
+        )
+
+    @property
+    def usual_rates(self) -> Mapping[str, float]:
+        """The α and ε that the algorithm or the features need, where a table's would not do."""
+        return self.rule.usual_rates or self.representation.usual_rates
 
     @property
     def shows_v(self) -> bool:
@@ -248,6 +340,10 @@ class Settings:
             return name in self.rule.settings and self.rule.uses(name, self.options)
         if self.rule.plans:
             return name in ("algorithm", "gamma", "initial_q")
+        if name in OF_FEATURES:
+            return self._uses_for_features(name)
+        if name == "initial_q" and not self.representation.is_table:
+            return self.representation.features in (ONE_HOT, BLOCKS, TILES) and not self.weights
         if name in ("alpha", "alpha_decay") and not self.rule.uses("alpha", self.options):
             return False
         if name == "temperature" and self.target_policy == TargetPolicy.SOFTMAX:
@@ -262,6 +358,12 @@ class Settings:
             return not self.by_count
         return True
 
+    def _uses_for_features(self, name: str) -> bool:
+        if name == "features":
+            return self.rule.takes_features
+        needed = {"tilings": TILES, "tiles": TILES, "block_size": BLOCKS}.get(name, self.features)
+        return self.uses_features and self.features == needed
+
     def max_steps(self, world: World) -> int | None:
         """The step at which a learner's episode in that world is cut off, if at any."""
         if self.rule.plans:
@@ -275,12 +377,45 @@ class Settings:
 
 def settings_for(world: World, changes: Mapping[str, object] | None = None) -> Settings:
     """The settings that a world starts with, and the user's changes on top."""
-    given = {"gamma": world.gamma, **world.learning, **checked(changes or {})}
-    settings = Settings().changed(given)
+    changes = checked(changes or {})
+    own = {"gamma": world.gamma, **world.learning}
+    usual = Settings().changed(own)
+    usual = usual.changed({**usual.usual_rates, **own})
+    settings = usual.changed({**entailed(world, usual, changes), **changes})
+    if changes.get("features", NO_FEATURES) != NO_FEATURES and not settings.rule.takes_features:
+        names = listing(name for name, algorithm in LEARNERS.items() if algorithm.takes_features)
+        message = N_("{algorithm} takes no features. Those that do are: {names}.")
+        raise InputError(tr(message, algorithm=tr(settings.rule.title), names=names))
+    given = own | changes
     on_policy_v = settings.rule.learns_v and settings.target_policy == TargetPolicy.BEHAVIOUR
     if on_policy_v and "epsilon" not in given:  # exploring would make the values those of another policy
         return settings.changed({"epsilon": 0})
     return settings
+
+
+def entailed(world: World, before: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """What else has to change, unless it is given too: weights go with their features, and so do some rates."""
+    after = before.changed(changes)
+    more: dict[str, Any] = {}
+    if after.features != before.features:
+        are_the_worlds = after.features == world.learning.get("features")
+        more = {name: world.learning.get(name, "") if are_the_worlds else "" for name in ("weights", "without")}
+    if after.usual_rates != before.usual_rates:
+        own_rates = Settings().changed(world.learning).usual_rates
+        for name in {*before.usual_rates, *after.usual_rates}:
+            more[name] = after.usual_rates.get(name, _default(name))
+            if after.usual_rates.get(name) == own_rates.get(name):
+                more[name] = world.learning.get(name, more[name])
+    return more
+
+
+def with_features_read(changes: Mapping[str, object]) -> dict[str, object]:
+    """The changes, with the text of a file of features in place of its name. A saved file may not name another."""
+    given = changes.get("features")
+    is_file = isinstance(given, str) and as_table_text(given) is None and (Path(given).suffix or os.sep in given)
+    if is_file or isinstance(given, PathLike):
+        return {**changes, "features": read_file(Path(str(given)))}
+    return dict(changes)
 
 
 def checked(changes: Mapping[str, object]) -> dict[str, Any]:

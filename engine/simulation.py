@@ -7,12 +7,12 @@ from typing import Any
 from engine import commands
 from engine.commands import Command
 from engine.core.layout import FOREVER
-from engine.core.mdp import Ints, World
+from engine.core.mdp import World
 from engine.core.work import Progress, Work, finish
 from engine.learning.learner import Learner
 from engine.process.base import Goal, Process
 from engine.process.snapshot import History, Snapshot, WatchedEntry
-from engine.settings import SETTINGS, Settings, checked, settings_for
+from engine.settings import SETTINGS, Settings, checked, entailed, settings_for, with_features_read
 from engine.timeline import history
 from engine.timeline.skill import SkillMeter
 from engine.timeline.timeline import Branch, Timeline
@@ -45,7 +45,7 @@ class Simulation:
             InputError: The world cannot be opened, or a setting is unknown or out of range.
         """
         world = as_world(world)
-        return cls.begun(world, settings_for(world, settings))
+        return cls.begun(world, settings_for(world, with_features_read(settings)))
 
     @classmethod
     def begun(cls, world: World, settings: Settings) -> "Simulation":
@@ -156,10 +156,7 @@ class Simulation:
             watched=self._watched,
             skill=tuple(point for point in branch.skill if point.step <= self.process.steps),
         )
-        states = None
-        if not whole:
-            states = self._states_on_show()
-        snapshot = self.process.snapshot(states)
+        snapshot = self.process.snapshot() if whole else self._snapshot_on_show()
         if isinstance(learner := self.process, Learner) and learner.algorithm.result_names:
             if whole:
                 snapshot = replace(snapshot, memory=learner.memory.rows())
@@ -167,10 +164,10 @@ class Simulation:
                 snapshot = replace(snapshot, memory=learner.algorithm.rows_to_show(learner.memory, self._watched.entry))
         return replace(snapshot, history=past, focus=self._focus)
 
-    def _states_on_show(self) -> Ints | None:
+    def _snapshot_on_show(self) -> Snapshot:
         if self._focus and not self.world.has_focus(self._focus):
             self._focus = None
-        return self.world.states_on_show(self.process.position, self._focus)
+        return self.process.snapshot_on_show(self.process.position, self._focus)
 
     def goals(self, command: commands.Advance) -> list[Goal]:
         """The counts that an advance from here has to reach, one after the other."""
@@ -193,6 +190,8 @@ class Simulation:
             also.add("algorithm")
         if settings.horizon:  # the values with fewer steps to go would be those of another γ
             also.add("gamma")
+        if settings.representation != before.representation:
+            also |= {"algorithm", "features", "weights", "tilings", "tiles", "block_size"}
         return [name for name in changed if SETTINGS[name].restarts or name in also]
 
     def _advance(self, command: commands.Advance) -> Progress:
@@ -217,7 +216,9 @@ class Simulation:
 
     def _configure(self, changes: dict[str, Any]) -> None:
         if self.restarting(changes):
-            self.timeline.restart(self.world, self.settings.changed(changes))
+            self.timeline.restart(
+                self.world, self.settings.changed(entailed(self.world, self.settings, changes) | changes)
+            )
         elif changes:
             self.timeline.edit(commands.Configure(changes))
 

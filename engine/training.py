@@ -53,10 +53,15 @@ class Training:
 
     def _command(self, episodes: int | None, steps: int | None) -> Advance:
         stable = self.simulation.settings.until_stable
+        usual_steps = self.learner.world.usual_steps
         if steps is None and episodes != 0 and not self._episodes_end:
             note = N_("No episode ever ends in this world, so it learns for {count} steps.")
-            self.notes.append(tr(note, count=count(USUAL_STEPS)))
-            return Advance(steps=USUAL_STEPS)
+            self.notes.append(tr(note, count=count(usual_steps or USUAL_STEPS)))
+            return Advance(steps=usual_steps or USUAL_STEPS)
+        if steps is None and episodes is None and stable is None and usual_steps:
+            note = N_("With no number of episodes or steps, it learns for {count} steps.")
+            self.notes.append(tr(note, count=count(usual_steps)))
+            return Advance(steps=usual_steps)
         if steps is None and episodes is None:
             if stable is None:
                 episodes = USUAL_EPISODES

@@ -11,7 +11,7 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.given_numbers import typed_number
 from engine.core.mdp import World
 from engine.i18n import count, languages
-from engine.settings import SETTINGS, Settings, checked
+from engine.settings import SETTINGS, Settings, checked, with_features_read
 
 Command = Callable[..., object]
 Decorator = Callable[[Command], Command]
@@ -73,7 +73,8 @@ def setting_options(*names: str) -> Decorator:
         @functools.wraps(command)
         def collect(**given: object) -> object:
             values = {name: given.pop(f"setting_{name}") for name in names}
-            return command(changes=checked({name: v for name, v in values.items() if v is not None}), **given)
+            changes = with_features_read({name: value for name, value in values.items() if value is not None})
+            return command(changes=checked(changes), **given)
 
         decorated: Command = collect
         for name in reversed(names):

@@ -24,6 +24,7 @@ from engine.settings import LEARNERS_SETTINGS
 from engine.tables.implied_world import ACTION_READINGS
 from engine.worlds import load_world
 
+_COLUMNS = ("state", "action", "reward", "next_state", "old", "target", "new")
 _SYMBOLS = {"n": "n", "lambda": "λ", "alpha_v": "αᵥ"}  # of the settings that a title states, beside α and γ
 
 
@@ -171,7 +172,8 @@ def _cells(row: StepRow, world: World) -> Iterator[list[object]]:
         remarks.append(remark)
     if switch := step.switch:
         remarks.append(f"{world.states[switch.state]} switches to {world.action_name(switch.state, switch.new)}")
-    yield [step.number, step.episode, *row_by_name(row, world).values(), ", ".join(remarks)]
+    fields = row_by_name(row, world)
+    yield [step.number, step.episode, *(fields[name] for name in _COLUMNS), ", ".join(remarks)]
     for update in row.others:
         if update.new == update.old:
             continue

@@ -23,7 +23,7 @@ from engine.i18n import N_, number, tr
 from engine.settings import SCHEDULE_HELP, SCHEDULES, SETTINGS, Settings
 
 RATES = {"alpha": N_("Learning rate"), "gamma": N_("Discount"), "epsilon": N_("Exploration"), "c": N_("Bonus")}
-MORE = tuple(name for name in SETTINGS if name not in RATES and name != "algorithm")
+MORE = tuple(name for name in SETTINGS if name not in RATES and name not in ("algorithm", "weights", "without"))
 _CONSTANT = "constant"
 _SCHEDULE_LABELS = {"alpha": N_("α schedule"), "epsilon": N_("ε schedule")}
 _SCHEDULE_TIP = N_("Keep the slider's number, or let it fall as learning goes on.")

@@ -32,6 +32,7 @@ class ExpectedSarsa(TemporalDifference):
     """SARSA without the variance that comes of drawing a′."""
 
     title = N_("Expected SARSA")
+    takes_features = True
 
     def rule(self, options: Options) -> Rule:
         return expected_sarsa

@@ -40,7 +40,7 @@ def monte_carlo(agent: Agent, visits: FirstVisits, step: Step) -> OwnUpdate:
             target = visits.return_from(index, target)
             error = target - old
             alpha = agent.alpha(visits.count_return(entry))
-            new = agent.add_to_q(state, action, alpha * error)
+            new = agent.move_estimate(step, False, state, action, alpha * error)
             agent.record_update(step, entry, old, target, new, alpha, 1.0, UNKNOWN, UNKNOWN)
     return no_own_update(agent, step, before, agent.values.q(step.state, step.action), rest)
 

@@ -29,8 +29,8 @@ def monte_carlo_v(agent: Agent, visits: FirstVisits, step: Step) -> OwnUpdate:
             target = visits.return_from(index, target)
             error = target - old
             alpha = agent.alpha(visits.count_return(entry))
-            agent.values.add_to_v(state, alpha * error)
-            agent.record_update(step, entry, old, target, agent.values.v(state), alpha, 1.0, UNKNOWN, UNKNOWN)
+            new = agent.move_estimate(step, True, state, Index(0), alpha * error)
+            agent.record_update(step, entry, old, target, new, alpha, 1.0, UNKNOWN, UNKNOWN)
     return no_own_update(agent, step, before, agent.values.v(step.state), rest)
 
 

@@ -96,6 +96,7 @@ class QLearning(BootstrapsOnMax):
     """Watkins's Q-learning, with the lecture's choice of a hard or a soft max."""
 
     title = N_("Q-learning")
+    takes_features = True
     settings = MappingProxyType({"soft_max": SOFT_MAX})
 
     def is_lectures_rule(self, options: Options) -> bool:

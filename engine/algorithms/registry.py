@@ -23,6 +23,7 @@ NAMES = (
     "monte-carlo-v",
     "reinforce",
     "actor-critic",
+    "dqn",
     "value-iteration",
     "policy-iteration",
     "policy-evaluation",

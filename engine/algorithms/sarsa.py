@@ -25,6 +25,7 @@ class Sarsa(TemporalDifference):
 
     title = N_("SARSA")
     needs_next_action = True
+    takes_features = True
 
     def rule(self, options: Options) -> Rule:
         return sarsa

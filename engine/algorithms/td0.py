@@ -21,8 +21,8 @@ def td0(agent: Agent, memory: NoMemory, step: Step) -> OwnUpdate:
     target = step.reward + agent.run.gamma * next_value
     td_error = target - old
     alpha = agent.alpha(visits_to(agent, True, step.state, step.action))
-    agent.values.add_to_v(step.state, alpha * td_error)
-    return OwnUpdate(old, next_value, target, alpha, agent.values.v(step.state), 1.0, step.next_action, 0)
+    new = agent.move_estimate(step, True, step.state, step.action, alpha * td_error)
+    return OwnUpdate(old, next_value, target, alpha, new, 1.0, step.next_action, 0)
 
 
 class BootstrapsOnV(TemporalDifference):
@@ -47,6 +47,7 @@ class TdZero(BootstrapsOnV):
     """One-step TD prediction."""
 
     title = N_("TD(0) on V")
+    takes_features = True
     batch_target = "r + γ · V(s′)"
     batch_sentence = N_("It settles on the exact values of the Markov process that the counts of these steps describe.")
 

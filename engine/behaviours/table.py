@@ -42,10 +42,10 @@ class TablePolicy(NamedTuple):
         action = self.draw_action(values, run, state)
         if rarely(values.best_actions(state) >> action & Index(1) == 0):
             best = lowest_bit(values.best_actions(state))
-            self.choice[state] = best
+            self.choice[values.state_of(state)] = best
             run.stable = False
             run.switch_step = step_number
-            run.switch_state = int(state)
+            run.switch_state = int(values.state_of(state))
             run.switch_from = int(action)
             run.switch_to = int(best)
             action = best
@@ -54,7 +54,7 @@ class TablePolicy(NamedTuple):
     @inlined
     def draw_action(self, values: Values, run: RunFields, state: Index) -> Index:
         """The table's action in a state, which is drawn if the row is stochastic."""
-        choice = self.choice[state]
+        choice = self.choice[values.state_of(state)]
         if not rarely(choice < 0):
             return Index(choice)
         bits = draw(run)
@@ -65,7 +65,7 @@ class TablePolicy(NamedTuple):
     @inlined
     def expected_q(self, values: Values, run: RunFields, state: Index) -> float:
         average = average_q(values, state)
-        choice = self.choice[state]
+        choice = self.choice[values.state_of(state)]
         if choice >= 0:
             intended = values.q(state, Index(choice))
         elif choice == UNIFORM:
@@ -85,7 +85,7 @@ class TablePolicy(NamedTuple):
     @inlined
     def own_probability(self, values: Values, state: Index, action: Index) -> float:
         """The table's π(a|s), without exploring."""
-        choice = self.choice[state]
+        choice = self.choice[values.state_of(state)]
         if choice >= 0:
             return 1.0 if Index(choice) == action else 0.0
         if choice == UNIFORM:

@@ -156,7 +156,7 @@ def _described(setup: Settings, name: str) -> str:
     setting = SETTINGS[name]
     value = setup.get(name)
     if setting.choices:
-        return tr(setting.choices[value])
+        return tr(setting.choices.get(value, N_("From a file")))
     if setting.kind is bool:
         text = tr("yes") if value else tr("no")
     elif isinstance(value, float):

@@ -44,7 +44,7 @@ class Runner(Learner):
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
         with PREPARING:
-            super().__init__(experiment.world, experiment.setups[0], LogSize(buckets=2, updates=0, path=0))
+            super().__init__(experiment.world, experiment.setups[0], LogSize(buckets=2, updates=0, path=0, weights=0))
 
     def run_seeds(self, setup: int, seeds: range, stop: Bytes, begun: Bytes) -> tuple[Floats, str]:
         """The seeds' measures by [seed, episode | ALL | LATE, measure], and the problem that ended them, if any.
@@ -57,7 +57,8 @@ class Runner(Learner):
         with PREPARING:
             self.restart(self.world, settings)
             run_batch = _batch_for(self.loop)
-        arrays = tuple(array.reshape(-1).view(np.uint8) for array in _arrays((self.run_array, self.agent, self.memory)))
+        changing = _arrays((self.run_array, self.values.changing(), self.agent.policy, self.log, self.memory))
+        arrays = tuple(array.reshape(-1).view(np.uint8) for array in changing)
         rng_states = np.array([seeded(settings.seed + seed) for seed in seeds], np.uint64)
         measures = np.zeros((len(seeds), experiment.episodes + 2, experiment.n_measures))
         stride = 64  # steps between two looks at `stop`
@@ -89,7 +90,7 @@ class Runner(Learner):
 
     def _problem(self, seed: int) -> str:
         if self.run["diverged"]:
-            return tr("With seed {seed}: {problem}", seed=seed, problem=tr(self.algorithm.stop_message))
+            return tr("With seed {seed}: {problem}", seed=seed, problem=self.stop_message)
         message = N_("With seed {seed}, episode {episode} had not ended after {steps} steps.")
         return tr(message, seed=seed, episode=count(self.episodes + 1), steps=count(self.experiment.longest_episode))
 
@@ -124,6 +125,7 @@ def _batch_for(loop: Loop) -> Callable[..., int]:
         begun[0] = 1
         for seed in range(len(rng_states)):
             restore(arrays, at_start)
+            agent.values.draw_weights(rng_states[seed])
             run.rng_state = rng_states[seed]
             run.position = NONE
             run.action = NONE
@@ -134,7 +136,7 @@ def _batch_for(loop: Loop) -> Callable[..., int]:
             loop(agent, memory, world, Goal(0, FOREVER, FOREVER))  # which draws the first start and action
             for episode in range(measures.shape[1] - 2):
                 if measures.shape[2] > OPTIMAL:
-                    measures[seed, episode, OPTIMAL] = gaps[agent.entry(world.observe(run.position), run.action)] == 0
+                    measures[seed, episode, OPTIMAL] = gaps[first_entry(agent, world)] == 0
                 while run.episodes == episode:
                     pause = run.steps + min(stride, longest - run.episode_steps)
                     if stop[0] or run.diverged or pause <= run.steps:
@@ -163,13 +165,20 @@ def restore(arrays: tuple[Bytes, ...], at_start: Bytes) -> None:
 
 
 @inlined
+def first_entry(agent: Agent, world: Dynamics) -> Index:
+    """The state and the action with which the next step starts."""
+    return world.observe(agent.run.position) * agent.values.n_actions + agent.run.action
+
+
+@inlined
 def rms_error(agent: Agent, truth: Floats) -> float:
     """The RMS error of V, over the states that are not terminal."""
     total = 0.0
     states = 0
     for state in range(len(truth)):
-        if not agent.values.is_terminal(Index(state)):
-            total += (agent.values.v(Index(state)) - truth[state]) ** 2
+        observation = agent.values.observation_of(Index(state))
+        if not agent.values.is_terminal(observation):
+            total += (agent.values.v(observation) - truth[state]) ** 2
             states += 1
     return math.sqrt(total / states)
 
@@ -180,8 +189,9 @@ def regret(agent: Agent, gaps: Floats) -> float:
     total = 0.0
     n_actions = np.int64(agent.values.n_actions)
     for state in range(len(gaps) // n_actions):
+        observation = agent.values.observation_of(Index(state))
         for action in range(n_actions):
-            total += gaps[state * n_actions + action] * agent.values.visits(Index(state), Index(action))
+            total += gaps[state * n_actions + action] * agent.values.visits(observation, Index(action))
     return total
 
 

@@ -58,6 +58,7 @@ class RunFields(Record):
     n_updates: int  # that the last step made to other entries than its own
     n_path: int  # steps in the last step's path
     n_details: int
+    n_weight_updates: int
     diverged: int
     switch_step: int  # the policy table's latest switch, or 0
     switch_state: int
@@ -122,6 +123,16 @@ class DetailFields(Record):
     third: float
 
 
+class WeightUpdateFields(Record):
+    """What one of the last step's updates did to one weight. See `engine.core.records.WeightUpdate`."""
+
+    update: int  # which of them, counting from 0
+    index: int
+    feature: float
+    old: float
+    new: float
+
+
 def record_type(fields: type[Record]) -> np.dtype[np.void]:
     """The numpy type with these fields, which are attributes in plain Python too."""
     kinds = {Index: "u8", int: "i8", float: "f8"}
@@ -134,3 +145,4 @@ LAST_STEP = record_type(LastStepFields)
 UPDATE = record_type(UpdateFields)
 PATH = record_type(PathFields)
 DETAIL = record_type(DetailFields)
+WEIGHT_UPDATE = record_type(WeightUpdateFields)

@@ -13,7 +13,9 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.core.inputs import NamedFeatures, NamedSensor, Reading, StateSensor
 from engine.core.layout import RunFields
+from engine.core.motion import Axis, Motion, Point
 from engine.core.moves import move_called
 from engine.core.pictures import Picture, Pictured
 from engine.errors import InputError, hint
@@ -102,6 +104,8 @@ class World(Pictured):
     usual_view: ClassVar[str] = "q"  # of the board, unless the user has chosen another
     is_bandit: ClassVar[bool] = False  # one state, and an episode is one action: formulas then have no s, s′ or γ
     score_name: ClassVar[str] = ""  # what `run.score` counts here, if anything, as the command line calls it
+    axes: ClassVar[tuple[Axis, ...]] = ()  # if its states are the cells of a space of real numbers
+    usual_steps: ClassVar[int | None] = None  # how long to learn for, where that is not a number of episodes
     measures: ClassVar[tuple[SuccessMeasure, ...]] = (
         SuccessMeasure("returns", N_("Return by episode")),
         SuccessMeasure("steps", N_("Steps by episode")),
@@ -132,6 +136,64 @@ class World(Pictured):
     def dynamics(self) -> Dynamics:
         """How the compiled loop starts and moves in this world."""
         raise NotImplementedError
+
+    def dynamics_with(self, motion: Motion) -> Dynamics:
+        """The dynamics for one learner, whose point they move if the world has `axes`."""
+        return self.dynamics
+
+    def pushed(self, point: Point, direction: int) -> Point:
+        """A point after a push by hand, to the right for 1 and to the left for −1."""
+        raise InputError(tr("Nothing can be pushed in this world."))
+
+    def can_start_at(self, point: Point) -> bool:
+        """Whether a step can start at a point, if the world has `axes`."""
+        raise NotImplementedError
+
+    def cell_of_point(self, point: Point) -> int:
+        """The state that holds a point, if the world has `axes`."""
+        raise NotImplementedError
+
+    # For value functions
+
+    def check_table(self) -> None:
+        """Raise InputError if a table cannot tell its states apart."""
+
+    def coordinates(self) -> Ints | None:
+        """By [state, axis], where each state lies on a board, counting from 0; None if there is no board."""
+        return None
+
+    @property
+    def coordinate_names(self) -> tuple[str, ...]:
+        """The names of those axes."""
+        return ("x", "y")
+
+    def move_features(self, on_v: bool) -> NamedFeatures:
+        """The features `mouse`."""
+        raise InputError(tr("'mouse' describes the moves of Cat & Mouse, and this is another kind of world."))
+
+    def sensor(self, motion: Motion) -> NamedSensor:
+        """What a network is told: the place along each axis of a board, or else which state it is."""
+        table = self.coordinates()
+        names = self.coordinate_names
+        if table is None:
+            table = np.arange(self.size)[:, None]
+            names = (N_("state"),)
+        readings = [Reading(name, int(column.max()) + 1) for name, column in zip(names, table.T, strict=False)]
+        return NamedSensor(StateSensor(np.vstack([table, table[:1]]).astype(np.float32)), readings)
+
+    @property
+    def may_be_met(self) -> Bools:
+        """By state, whether a learner may need its value."""
+        return np.ones(self.size, bool)
+
+    def uniform_starting_q(self, everywhere: float | None) -> float:
+        """The one Q that all entries start with; 0 if the file gives them their own."""
+        given = self.initial_q if everywhere is None else everywhere
+        return 0.0 if isinstance(given, Mapping) else float(given)
+
+    def slot_names(self) -> list[str]:
+        """A name for each slot: that of its action in most states."""
+        return [self.actions[np.bincount(slots[slots >= 0], minlength=1).argmax()] for slots in self.slots.T]
 
     @property
     def usual_episodes(self) -> int | None:
@@ -218,6 +280,18 @@ class World(Pictured):
         `focus` is what the user has asked to see in place of the position's surroundings, if the world `has_focus`.
         """
         return None
+
+    def positions_on_show(self, position: int | None, focus: tuple[int, int] | None) -> Ints | Floats | None:
+        """Where things stand in each of the `states_on_show`, unless `positions_of` says that. A point is a row."""
+        return None
+
+    def positions_of(self, states: Ints) -> Ints | Floats | None:
+        """A position, or a point, for each state; None if none can stand for it."""
+        return states
+
+    def is_position_known(self) -> bool:
+        """Whether a state says all that features or a network can read of a position."""
+        return True
 
     def has_focus(self, focus: tuple[int, int]) -> bool:
         """Whether the picture can show this focus. See `states_on_show`."""

@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from engine.core.mdp import Floats, World
+from engine.core.motion import Point
 from engine.core.setting import Options
 
 
@@ -22,8 +23,18 @@ class Reason(IntEnum):
     PREFERENCES = 8
 
 
+class WeightUpdate(NamedTuple):
+    """One weight's share of an update: new = old + α · TD error · feature."""
+
+    number: int  # among the value function's names
+    name: str
+    feature: float
+    old: float
+    new: float
+
+
 class Update(NamedTuple):
-    """One value moved toward a target: new = old + α · (target − old), unless it shares an error through a trace."""
+    """One value moved toward a target: new = old + α · (target − old), unless it has a trace, or comes of weights."""
 
     state: int
     action: int
@@ -35,6 +46,7 @@ class Update(NamedTuple):
     delay: int | None = 0  # steps since the visit that it learns from; None if the loop does not know of one
     next_state: int | None = None  # where a simulated step led
     gradient: float | None = None  # of ln π. With one, this is a preference: new = old + α · trace · target · gradient
+    weights: tuple[WeightUpdate, ...] = ()  # of the features that can be active here; empty past the end of a long log
 
     @property
     def td_error(self) -> float:
@@ -105,6 +117,11 @@ class StepRecord:
     path: tuple[PathStep, ...]  # oldest first, and ending with this step; empty unless a target has several rewards
     details: tuple[Detail, ...]
     switch: Switch | None
+
+    features: str = ""  # the setting, if the values are a weighted sum of features
+    n_tilings: int = 1  # that share α
+    point: Point = ()  # where the step started and ended, in a world of real numbers
+    next_point: Point = ()
 
     @property
     def ends(self) -> bool:

@@ -30,13 +30,13 @@ def all_within(values: NDArray[Any], low: float = -LARGEST, high: float = LARGES
     return bool(low <= values.min().item() and values.max().item() <= high)
 
 
-def array_of(arrays: Arrays, name: str, kinds: str, *shape: int | None) -> NDArray[Any]:
+def array_of(arrays: Arrays, name: str, kinds: str, *shape: int | None, float_bytes: int = 8) -> NDArray[Any]:
     """The array so called, if it has one of these numpy kinds and this shape, in which None is any length."""
     array = arrays.get(name)
     if array is None or array.dtype.kind not in kinds or array.ndim != len(shape):
         raise UnsoundError(name)
     require(name, all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)))
-    require(name, array.dtype.kind != "f" or array.dtype.itemsize == 8)
+    require(name, array.dtype.kind != "f" or array.dtype.itemsize == float_bytes)
     return array
 
 

@@ -1,6 +1,6 @@
 """The description of one setting, from which its option, its control and its key in a file are made."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,11 +28,14 @@ class Setting:
     choices: Mapping[str, str] | None = None  # name → title
     restarts: bool = False  # it shapes the start of a run, so changing it begins a new one
     study_values: tuple[float, ...] = ()  # a useful spread for a parameter study, if it can be a plot's axis
+    as_text: Callable[[object], str | None] | None = None  # takes a value that is free text, and is None for any other
 
     def read(self, name: str, given: object) -> Any:
         """Check a value, which may still be the text that the user typed. None stands for a default of None."""
         if given is None and self.default is None:
             return None
+        if self.as_text is not None and (text := self.as_text(given)) is not None:
+            return text
         if self.choices is not None:
             return one_of(name, given, self.choices)
         if self.kind is bool:

@@ -29,7 +29,9 @@ def part_way(snapshot: Snapshot, stage: Stage) -> Snapshot:
     values = snapshot.values.copy()
     best = snapshot.best.copy()
     preferences = None if snapshot.preferences is None else snapshot.preferences.copy()
-    for update in reversed(step.updates):
+    if snapshot.before is not None:
+        q, values, best, _ = snapshot.before
+    for update in reversed(step.updates if snapshot.parameters is None else ()):
         for row in snapshot.rows_for(update.state):
             if preferences is not None and update.gradient is not None:
                 preferences[row, update.action] = update.old

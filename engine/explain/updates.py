@@ -8,6 +8,7 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.records import Reason, StepRecord
 from engine.explain.upper_bound import upper_bound_sentence
+from engine.explain.weights import WeightWorking, as_on_a_table, on_weights, weight_working
 from engine.formula.rounding import figures_of_step
 from engine.formula.symbols import action_sign, action_word, entry_sign, state_sign
 from engine.formula.terms import Line, Role, Term, plain
@@ -29,6 +30,7 @@ REASONS = {
 _WITHOUT_ACTIONS = {
     r"(max |Σ π\(a′\|s′\) )?Q[₁₂]?\(s′,.*\)": "V(s′)",
     r"Q[₁₂]?\(s,a\)": "V(s)",
+    r"fᵢ\(s,a\)": "fᵢ(s)",
     r"\b([eNM])\(s,a\b": r"\1(s",
     r"M\(s′,a\*": "M(s′",
     r"\|s,a\)": "|s)",
@@ -58,6 +60,7 @@ class Explanation:
     look_ahead: str  # what γ multiplies, or why there is no such term
     switch: str  # what the policy table did
     others: str  # what else the step updated
+    weights: WeightWorking | None = None  # with features. Then `sum` is its error, and `parts` what the value became
 
     def sentences(self) -> list[str]:
         """All that there is to say of the step in words, in the order in which it happened."""
@@ -66,12 +69,21 @@ class Explanation:
     def lines(self) -> list[str]:
         """As plain text."""
         notes = (self.choice, self.look_ahead, self.switch, self.others)
-        return [text for text in (plain(self.rule), plain(self.sum), plain(self.parts), *notes) if text]
+        return [text for text in (*map(plain, self.formulas()), *notes) if text]
+
+    def formulas(self) -> list[Line]:
+        """The rule, and then all the sums in their order."""
+        if self.weights is None:
+            return [self.rule, self.sum, self.parts]
+        return [self.rule, self.weights.before, self.weights.error, *self.weights.weights, self.weights.after]
 
 
 def rule_line(settings: Settings, world: World | None = None) -> Line:
     """A learner's rule in symbols, as it reads in a world if one is given."""
-    return _as_read_in(world, LEARNERS[settings.algorithm].formula(settings.options))
+    rule = LEARNERS[settings.algorithm].formula(settings.options)
+    if settings.uses_features:
+        rule = on_weights(rule, settings.rule.learns_v, settings.representation.n_tilings or 1)
+    return _as_read_in(world, rule)
 
 
 def _as_read_in(world: World | None, rule: Line) -> Line:
@@ -112,14 +124,22 @@ def explain_last_step(snapshot: Snapshot) -> Explanation:
 def explain(step: StepRecord, world: World) -> Explanation:
     """The step, and the first of its updates."""
     algorithm = LEARNERS[step.algorithm]
+    rule = algorithm.formula(step.options, step)
+    weights = None
+    if step.features:
+        rule = on_weights(rule, algorithm.learns_v, step.n_tilings)
+        weights = step.update and weight_working(step, step.update, world)
+        step = as_on_a_table(step)
     working = algorithm.explain_step(step, world)
-    stayed = step.next_position == step.position and world.n_actions > 1
+    if weights:
+        working = working._replace(sum=weights.error, parts=weights.after)
+    stayed = step.next_position == step.position and world.n_actions > 1 and not step.point
     choice = ""
     if world.has_actions:
         choice = tr(REASONS[step.reason], action=action_word(world, step.state, step.action))
     in_this_world = _IN_A_BANDIT if world.is_bandit else {}
     return Explanation(
-        rule=_as_read_in(world, algorithm.formula(step.options, step)),
+        rule=_as_read_in(world, rule),
         question=_rewritten(algorithm.question(step, world), in_this_world),
         sum=working.sum,
         parts=_rewritten(working.parts, in_this_world),
@@ -129,6 +149,7 @@ def explain(step: StepRecord, world: World) -> Explanation:
         look_ahead=working.reason,
         switch=switch_sentence(step, world),
         others=algorithm.other_updates(step) if step.n_updates > 1 else "",
+        weights=weights,
     )
 
 
@@ -166,7 +187,7 @@ def move_sentence(step: StepRecord, world: World) -> str:
         state=state_sign(world, step.state),
         action=action_word(world, step.state, step.action),
         next_state=state_sign(world, step.next_state, "s′"),
-        reward=number(step.reward) if delayed else figures_of_step(step).reward,
+        reward=number(step.reward) if delayed else figures_of_step(as_on_a_table(step)).reward,
     )
 
 

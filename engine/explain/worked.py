@@ -1,6 +1,7 @@
 """Given steps as a worked solution: a sum for each step, and for each other entry that the step changed."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from engine.algorithms.base.algorithm import Working
@@ -8,9 +9,14 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.records import StepRecord, Update
 from engine.explain.updates import move_sentence, switch_sentence
+from engine.explain.weights import WeightWorking, as_on_a_table, weight_working
 from engine.formula.terms import Line, Term, plain
 from engine.formula.updates import MAX_REWARDS
+from engine.i18n import tr
 from engine.process.step_rows import step_rows
+
+_ERROR = -1
+_AFTER = -2
 
 
 class SolutionLine(NamedTuple):
@@ -22,7 +28,7 @@ class SolutionLine(NamedTuple):
 
     def text(self) -> str:
         label = f"{self.step}." if self.step else ""
-        return f"{label:<5} {plain(self.sum)}\n{'':<5} {self.reason}"
+        return f"{label:<5} {plain(self.sum)}\n{'':<5} {self.reason}".rstrip()
 
 
 class WorkedSolution:
@@ -37,6 +43,9 @@ class WorkedSolution:
         for index, row in enumerate(self.rows):
             self._lines.append((index, None))
             self._lines += [(index, other) for other in row.others if other.new != other.old]
+            if row.step.features and row.update:
+                moved = [rank for rank, weight in enumerate(row.update.weights) if weight.feature]
+                self._lines += [(index, partial(self._weight_line, index, rank)) for rank in (_ERROR, *moved, _AFTER)]
             if row.step.ends or index + 1 == len(steps):
                 more = LEARNERS[row.step.algorithm].after_episode(steps[first : index + 1], world)
                 self._lines += [(index, working) for working in more]
@@ -52,6 +61,8 @@ class WorkedSolution:
             working = other() if callable(other) else self.other_working(index, other)
             return SolutionLine(None, working.sum, working.reason)
         working = self.working(index)
+        if step.features and self.rows[index].update:
+            return SolutionLine(step.number, self._weights(index).before, move_sentence(step, self.world))
         sentences = (move_sentence(step, self.world), working.reason, switch_sentence(step, self.world))
         return SolutionLine(step.number, working.sum, " ".join(filter(None, sentences)))
 
@@ -67,7 +78,28 @@ class WorkedSolution:
         if row.update is None:
             return Working((Term(algorithm.why_no_update()),), (), "")
         since = self.steps[index : min(row.made_at + 1, index + MAX_REWARDS)]
-        return algorithm.explain_update(self.steps[row.made_at], row.update, self.world, since)
+        step = self.steps[row.made_at]
+        if not step.features:
+            return algorithm.explain_update(step, row.update, self.world, since)
+        tabular = as_on_a_table(step)
+        reason = algorithm.explain_update(
+            tabular, tabular.updates[step.updates.index(row.update)], self.world, since
+        ).reason
+        weights = self._weights(index)
+        return Working(weights.error, weights.after, reason)
+
+    def _weights(self, index: int) -> WeightWorking:
+        row = self.rows[index]
+        assert row.update is not None
+        return weight_working(self.steps[row.made_at], row.update, self.world)
+
+    def _weight_line(self, index: int, rank: int) -> Working:
+        """With features, the lines that follow a step's first: the error, each weight that moved, and the new value."""
+        if rank == _ERROR:
+            return self.working(index)
+        if rank == _AFTER:
+            return Working(self._weights(index).after, (), tr("The same sum with the new weights."))
+        return Working(self._weights(index).weights[rank], (), "")
 
     def other_working(self, index: int, update: Update) -> Working:
         """One of the row's `others`."""

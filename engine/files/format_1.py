@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.lib.recfunctions import append_fields, rename_fields
+from numpy.lib.recfunctions import rename_fields
 from numpy.typing import NDArray
 
-from engine.core.saved_arrays import Arrays, array_of, require
+from engine.core.saved_arrays import Arrays, require
 from engine.files.manifest import Manifest
+from engine.files.records import extended, records_of
 
 _RUN_FIELDS = {
     "luck": "rng_state",
@@ -53,12 +54,12 @@ def _with_schedules(table: dict[str, Any]) -> dict[str, Any]:
 
 def upgraded_learner(arrays: Arrays, algorithm: str, by_count: bool) -> Arrays:
     """A learner's checkpoint, given the settings of its last step. A planner's is the same in both formats."""
-    run = _records(arrays, "run", (*_RUN_FIELDS, "used_action", "used_table"), length=1)
-    last = _records(arrays, "last", (*_LAST_STEP_FIELDS, "next_action", "old", "target", "alpha"), length=1)
-    echoes = _records(arrays, "echoes", _ECHO_FIELDS, length=None)
+    run = records_of(arrays, "run", (*_RUN_FIELDS, "used_action", "used_table"), length=1)
+    last = records_of(arrays, "last", (*_LAST_STEP_FIELDS, "next_action", "old", "target", "alpha"), length=1)
+    echoes = records_of(arrays, "echoes", _ECHO_FIELDS, length=None)
     require("echoes", len(echoes) == min(run["echoes"][0], _KEPT_UPDATES))
-    run = _extended(rename_fields(run, _RUN_FIELDS), n_path=0, n_details=0)
-    last = _extended(rename_fields(last, _LAST_STEP_FIELDS), trace=1.0, table=0)
+    run = extended(rename_fields(run, _RUN_FIELDS), n_path=0, n_details=0)
+    last = extended(rename_fields(last, _LAST_STEP_FIELDS), trace=1.0, table=0)
     if algorithm == "double-q":
         last["next_action"] = run["used_action"]
         last["table"] = run["used_table"]
@@ -96,17 +97,3 @@ def _traced_alphas(echoes: NDArray[Any], last: NDArray[Any]) -> NDArray[Any]:
     with np.errstate(all="ignore"):
         alphas = (echoes["new"] - echoes["old"]) / ((last["target"] - last["old"]) * echoes["weight"])
     return np.where(np.isfinite(alphas), alphas, last["alpha"])
-
-
-def _records(arrays: Arrays, name: str, fields: tuple[str, ...], length: int | None) -> NDArray[Any]:
-    records = array_of(arrays, name, "V", length)
-    for field in fields:
-        require(field, field in (records.dtype.names or ()))
-    return records
-
-
-def _extended(records: NDArray[Any], **fields: float) -> NDArray[Any]:
-    """A copy of one record, with more fields."""
-    for field in fields:
-        require(field, field not in (records.dtype.names or ()))
-    return append_fields(records, list(fields), [np.array([value]) for value in fields.values()], usemask=False)

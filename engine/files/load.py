@@ -11,7 +11,7 @@ from engine.core.reading import LARGEST_FILE
 from engine.core.records import Evaluation
 from engine.core.saved_arrays import Arrays, UnsoundError
 from engine.errors import InputError, located
-from engine.files import format_1, manifest
+from engine.files import format_1, format_2, manifest
 from engine.files.archive import Archive, damaged, oversized
 from engine.files.format_1_maps import with_format_1_cells
 from engine.files.names import EDITS, SAVED_MEMORY, with_code_names
@@ -34,6 +34,8 @@ def read_timeline(archive: Archive) -> Timeline:
     saved = manifest.read_manifest(archive.text(manifest.NAME, manifest.LARGEST))
     if saved.format == 1:
         saved = format_1.upgraded_manifest(saved)
+    if saved.format <= 2:
+        saved = format_2.upgraded_manifest(saved)
     reader = _Reader(archive, saved)
     present = _item(reader.checkpoints, saved.present, "present")
     branch = reader.branch(saved.branch)
@@ -138,8 +140,10 @@ class _Reader:
         for checkpoint in checkpoints:
             most = 4 * _item(self._worlds, checkpoint.world, "world").slots.size + _SPARE_ITEMS
             for name, array in checkpoint.arrays.items():
-                is_memory = name.startswith(SAVED_MEMORY)  # which may be a matrix; the archive's size bounds it
-                if math.prod(array.shape) > most and not is_memory:
+                may_be_larger = name.startswith(SAVED_MEMORY) or name.endswith(
+                    "weights"
+                )  # the archive's size bounds it
+                if math.prod(array.shape) > most and not may_be_larger:
                     raise damaged(name)
                 shapes.setdefault(array.member, []).append(array.shape)
         members = {member: iter(self._archive.arrays(member, pieces)) for member, pieces in shapes.items()}
@@ -154,6 +158,8 @@ class _Reader:
         try:
             if self._format == 1 and not settings.rule.plans:
                 arrays = format_1.upgraded_learner(arrays, before.algorithm, before.by_count)
+            if self._format <= 2 and not settings.rule.plans:
+                arrays = format_2.upgraded_learner(arrays)
             checkpoint = Checkpoint(
                 step=saved.step,
                 world=self._worlds[saved.world],

@@ -13,7 +13,7 @@ from engine.settings import OPTIONAL_SETTINGS, SCHEDULES, SETTINGS, Settings
 from engine.timeline.timeline import MAX_CHECKPOINTS
 
 NAME = "run.json"
-FORMAT = 2  # raise it whenever an older qboard would misread a file
+FORMAT = 3  # raise it whenever an older qboard would misread a file
 LARGEST = 32 * 2**20
 MAX_EDITS = 50_000  # in one branch
 MAX_WORLDS = 10_000

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import commands
-from engine.core.layout import DETAIL, LAST_STEP, PATH, RUN, UPDATE
+from engine.core.layout import DETAIL, LAST_STEP, PATH, RUN, UPDATE, WEIGHT_UPDATE
 from engine.core.saved_arrays import Arrays, UnsoundError, require
 from engine.learning.checks import MEMORY
 from engine.process.planning_progress import PLAN
@@ -42,6 +42,7 @@ EDITS = {
         commands.FixOutcome, {"reward": "reward", "next_state": "next_state", "cut_off": "cut_off"}
     ),
     "Place": SavedCommand(commands.Place, {"position": "position"}),
+    "Push": SavedCommand(commands.Push, {"direction": "direction"}),
     "SetValue": SavedCommand(commands.SetValue, {"state": "state", "action": "action", "value": "value"}),
     "SetPolicy": SavedCommand(commands.SetPolicy, {"state": "state", "action": "action"}),
 }
@@ -60,6 +61,13 @@ ARRAYS = {
     "q": "q",
     "values": "values",
     "visits": "visits",
+    "weights": "weights",
+    "previous_weights": "previous_weights",
+    "weight_updates": "weight_updates",
+    "point": "point",
+    "reached_point": "reached_point",
+    "points": "points",
+    "moves": "moves",
     # A planner's.
     "plan": "plan",
     "choice": "choice",
@@ -102,6 +110,7 @@ RECORDS = {
             "n_updates": "n_updates",
             "n_path": "n_path",
             "n_details": "n_details",
+            "n_weight_updates": "n_weight_updates",
             "diverged": "diverged",
             "switch_step": "switch_step",
             "switch_state": "switch_state",
@@ -164,6 +173,16 @@ RECORDS = {
             "first": "first",
             "second": "second",
             "third": "third",
+        },
+    ),
+    "weight_updates": SavedRecord(
+        WEIGHT_UPDATE,
+        {
+            "update": "update",
+            "index": "index",
+            "feature": "feature",
+            "old": "old",
+            "new": "new",
         },
     ),
     "plan": SavedRecord(

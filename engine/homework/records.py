@@ -81,6 +81,9 @@ class StepRecords(Sequence[StepRecord]):
         if reader.run["n_details"]:
             details = log.details[log.first_detail[row] : log.first_detail[row + 1]]
             reader.log.details[: len(details)] = details
+        if reader.run["n_weight_updates"]:
+            weights = log.weight_updates[log.first_weight_update[row] : log.first_weight_update[row + 1]]
+            reader.log.weight_updates[: len(weights)] = weights
         record = reader.last_step()
         assert record is not None
         return record

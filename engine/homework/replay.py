@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from engine.algorithms.registry import LEARNERS
-from engine.core.mdp import Floats, Outcomes, World
+from engine.core.inputs import ByState, NamedFeatures
+from engine.core.mdp import Bools, Floats, Ints, Outcomes, World
 from engine.core.work import Progress, finish, paced
 from engine.errors import InputError
 from engine.homework.records import StepRecords
@@ -22,6 +23,7 @@ from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 from engine.tables.exercise import TableSource, read_replay_input
 from engine.tables.steps import Experience
+from engine.values.feature_table import MAX_COLUMNS
 from engine.worlds.tabular import PaddedOutcomes, TabularWorld, dynamics_of
 
 _MAX_UPDATES = 1_000_000  # that are kept of all the steps together
@@ -35,13 +37,18 @@ class Replay:
     def __init__(self, world: World, settings: Settings, steps: Sequence[Experience], q: Floats | None = None) -> None:
         if settings.rule.plans:
             raise InputError(tr("A planner does not learn from steps. Choose an algorithm that does."))
+        if settings.representation.n_hidden or not (settings.representation.is_table or world.is_position_known()):
+            message = N_(
+                "Given steps cannot be replayed with a network, or with features that see more than the state."
+            )
+            raise InputError(tr(message))
         self.world = world
         self.settings = settings
         self.steps = steps
         self.starting_q = world.starting_q(settings.initial_q) if q is None else q
         self.notes: list[str] = []
         self._seen_world: World | None = None  # the other reading of a table with no world
-        self._scripted = _ScriptedWorld.of(world, self.starting_q, steps[0].state)
+        self._scripted = _ScriptedWorld.of(world, self.starting_q, steps)
         log_size = _log_size(settings, len(steps), world.n_actions)
         self._learner = Learner(self._scripted, settings, log_size)
         self.records = StepRecords(Learner(self._scripted, settings, log_size))
@@ -150,10 +157,12 @@ def _have_same_numbers(first: Replay, second: Replay) -> bool:
 class _ScriptedWorld(TabularWorld):
     """A world's states and actions, with one outcome for each entry, which is rewritten before each step."""
 
+    original: World
     q: Floats
+    met: Bools  # by state
 
     @classmethod
-    def of(cls, world: World, q: Floats, start: int) -> "_ScriptedWorld":
+    def of(cls, world: World, q: Floats, steps: Sequence[Experience]) -> "_ScriptedWorld":
         size = world.slots.size
         table = Outcomes(
             first=np.arange(size + 1),
@@ -161,9 +170,11 @@ class _ScriptedWorld(TabularWorld):
             next_state=np.full(size, world.end),
             reward=np.zeros(size),
             reward_sd=None,
-            starts=np.array([start]),
+            starts=np.array([steps[0].state]),
             start_probability=np.ones(1),
         )
+        met = np.zeros(world.size + 1, bool)
+        met[[state for step in steps for state in (step.state, step.next_state)]] = True
         return cls(
             states=world.states,
             actions=world.actions,
@@ -171,7 +182,10 @@ class _ScriptedWorld(TabularWorld):
             has_actions=world.has_actions,
             initial_policy=world.initial_policy,
             table=table,
+            initial_q=world.initial_q,
+            original=world,
             q=q,
+            met=met[:-1],
         )
 
     @cached_property
@@ -183,13 +197,24 @@ class _ScriptedWorld(TabularWorld):
     def starting_q(self, everywhere: float | None = None, out: Floats | None = None) -> Floats:
         return np.positive(self.q, out=out)  # a copy
 
+    @property
+    def may_be_met(self) -> Bools:
+        return self.met
+
+    def coordinates(self) -> Ints | None:
+        return self.original.coordinates()
+
+    def move_features(self, on_v: bool) -> NamedFeatures:
+        features = self.original.move_features(on_v)
+        return features._replace(compiled=ByState(features.compiled))
+
 
 def _log_size(settings: Settings, n_steps: int, n_actions: int) -> LogSize:
     """Room for every delayed update; and for every other one, unless the table is very long."""
     algorithm = LEARNERS[settings.algorithm]
     per_visit = algorithm.updates_per_visit(n_actions)
     if algorithm.delays_updates:
-        return LogSize(updates=n_steps * per_visit)
+        return LogSize(updates=n_steps * per_visit, weights=min(n_steps * MAX_COLUMNS, _MAX_UPDATES))
     return LogSize(
         updates=min(n_steps + per_visit + algorithm.updates_per_step(settings.options), _MAX_UPDATES // n_steps)
     )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from engine.algorithms.base.agent import Agent
 from engine.algorithms.base.memory import Memory
-from engine.core.layout import DETAIL, FOREVER, LAST_STEP, NONE, PATH, RUN, UPDATE
+from engine.core.layout import DETAIL, FOREVER, LAST_STEP, NONE, PATH, RUN, UPDATE, WEIGHT_UPDATE
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.records import Reason
 from engine.errors import InputError
@@ -84,6 +84,8 @@ class StepLog(NamedTuple):
     first_path_step: Ints
     details: NDArray[np.void]
     first_detail: Ints
+    weight_updates: NDArray[np.void]
+    first_weight_update: Ints
 
     @classmethod
     def empty(cls, learner: Learner, n_steps: int) -> "StepLog":
@@ -98,6 +100,8 @@ class StepLog(NamedTuple):
             first_path_step=np.zeros(n_steps + 1, np.int64),
             details=np.zeros(len(learner.log.details) + _SPARE_ROOM, DETAIL),
             first_detail=np.zeros(n_steps + 1, np.int64),
+            weight_updates=np.zeros(len(learner.log.weight_updates) + _SPARE_ROOM, WEIGHT_UPDATE),
+            first_weight_update=np.zeros(n_steps + 1, np.int64),
         )
 
     def head(self, n_steps: int) -> "StepLog":
@@ -112,6 +116,8 @@ class StepLog(NamedTuple):
             first_path_step=self.first_path_step[: n_steps + 1].copy(),
             details=self.details[: self.first_detail[n_steps]].copy(),
             first_detail=self.first_detail[: n_steps + 1].copy(),
+            weight_updates=self.weight_updates[: self.first_weight_update[n_steps]].copy(),
+            first_weight_update=self.first_weight_update[: n_steps + 1].copy(),
         )
 
 
@@ -132,6 +138,9 @@ def feeder_for(loop: Loop, is_compiled: bool) -> Feeder:
                 break
             n_details = log.first_detail[taken]
             if n_details + len(agent.log.details) > len(log.details):
+                break
+            n_weights = log.first_weight_update[taken]
+            if n_weights + len(agent.log.weight_updates) > len(log.weight_updates):
                 break
             if run["stable_for"] >= script.until_stable or run["diverged"]:
                 break
@@ -180,7 +189,11 @@ def feeder_for(loop: Loop, is_compiled: bool) -> Feeder:
             for detail in range(run["n_details"]):
                 log.details[n_details] = agent.log.details[detail]
                 n_details += 1
+            for weight in range(min(run["n_weight_updates"], len(agent.log.weight_updates))):
+                log.weight_updates[n_weights] = agent.log.weight_updates[weight]
+                n_weights += 1
             taken += 1
+            log.first_weight_update[taken] = n_weights
             log.first_update[taken] = n_updates
             log.first_path_step[taken] = n_path
             log.first_detail[taken] = n_details

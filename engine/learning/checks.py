@@ -19,7 +19,9 @@ from engine.core.layout import (
     TRAIL_LENGTH,
     UNKNOWN,
     UPDATE,
+    WEIGHT_UPDATE,
 )
+from engine.core.motion import PATH_LENGTH
 from engine.core.policy_table import UNIFORM, PolicyTable
 from engine.core.records import Reason
 from engine.core.saved_arrays import (
@@ -33,9 +35,13 @@ from engine.core.saved_arrays import (
 )
 from engine.learning.state import USUAL_LOG, buckets_in_use
 from engine.process.base import Checkpoint
+from engine.process.values import value_function_for
+from engine.values.approximation import ApproximateValues
 from engine.values.table import TabularValues
 
 MEMORY = "memory."  # begins the names of an algorithm's own arrays in a checkpoint
+MOTION = ("point", "reached_point", "points", "moves")  # the names of the arrays of a `Motion`
+_LARGEST_COORDINATE = 1e3
 
 
 def check_learner(checkpoint: Checkpoint) -> None:
@@ -43,7 +49,8 @@ def check_learner(checkpoint: Checkpoint) -> None:
     check = _Check(checkpoint)
     check.counts()
     check.next_step()
-    TabularValues.check(checkpoint.arrays, checkpoint.world, checkpoint.step, checkpoint.settings.rule.learns_v)
+    check.values()
+    check.motion()
     check.policy_table()
     check.last_step()
     check.updates()
@@ -77,6 +84,7 @@ class _Check:
             "reason": max(Reason),
             "curve_shift": 53,
             "n_updates": MAX_COUNT,
+            "n_weight_updates": MAX_COUNT,
             "n_path": USUAL_LOG.path,
             "n_details": USUAL_LOG.path,
         }
@@ -88,6 +96,34 @@ class _Check:
         require("position", run["position"] < NONE and self.world.can_act(run["position"]))
         require("action", self.world.can_take(self.world.state_seen(run["position"]), run["action"]))
         require("forced_action", run["forced_action"] == NONE or run["forced_action"] < self.world.n_actions)
+
+    def values(self) -> None:
+        settings = self.checkpoint.settings
+        require("stepped_with", self.checkpoint.stepped_with.representation == settings.representation)
+        if settings.representation.is_table:
+            TabularValues.check(self.arrays, self.world, self.checkpoint.step, settings.rule.learns_v)
+            require("n_weight_updates", self.run["n_weight_updates"] == 0)
+            self.records("weight_updates", WEIGHT_UPDATE, 0)
+            return
+        values = value_function_for(self.world, settings)
+        assert isinstance(values, ApproximateValues)
+        values.check(self.arrays, self.checkpoint.step)
+        moved = self.records("weight_updates", WEIGHT_UPDATE, min(self.run["n_weight_updates"], USUAL_LOG.weights))
+        require("weight_updates", all_within(moved["index"], 0, len(values.weights) - 1))
+        require("weight_updates", all(values.weight_number(index) < len(values.names) for index in moved["index"]))
+        require("weight_updates", all_within(moved["update"], 0, MAX_COUNT))
+        require("weight_updates", all(all_within(moved[name]) for name in ("feature", "old", "new")))
+
+    def motion(self) -> None:
+        n_axes = len(self.world.axes)
+        if not n_axes:
+            return
+        for name, shape in zip(MOTION, ((n_axes,), (n_axes,), (PATH_LENGTH, n_axes)), strict=False):
+            require(
+                name, all_within(array_of(self.arrays, name, "f", *shape), -_LARGEST_COORDINATE, _LARGEST_COORDINATE)
+            )
+        require("moves", array_of(self.arrays, "moves", "u", 1)[0] <= self.checkpoint.step)
+        require("point", self.world.can_start_at(tuple(self.arrays["point"].tolist())))
 
     def policy_table(self) -> None:
         world = self.world
@@ -167,7 +203,7 @@ class _Check:
                 rows[name] = array_of(self.arrays, MEMORY + name, "iu", *shape)
                 require(name, all_within(rows[name], 0, world.end))
             else:
-                rows[name] = array_of(self.arrays, MEMORY + name, "f", *shape)
+                rows[name] = array_of(self.arrays, MEMORY + name, "f", *shape, float_bytes=4 if column.single else 8)
                 require(name, all_within(rows[name], column.low, column.high))
             lengths.update(zip(column.axes, rows[name].shape, strict=True))
         algorithm.check_world(world)

@@ -15,6 +15,7 @@ from engine.commands import (
     FixOutcome,
     Improve,
     Place,
+    Push,
     SetPolicy,
     SetValue,
 )
@@ -28,6 +29,7 @@ from engine.core.records import Reason
 from engine.errors import InputError
 from engine.i18n import tr
 from engine.learning.state import LearnerState
+from engine.process.values import fit_values
 from engine.settings import checked
 from engine.worlds.tabular import TabularWorld
 
@@ -47,6 +49,8 @@ def apply(edit: Edit, learner: LearnerState) -> None:
             _fix_outcome(learner, edit)
         case Place(position):
             _place(learner, position)
+        case Push(direction):
+            _push(learner, direction)
         case SetValue(state, action, value):
             _set_value(learner, state, action, value)
         case SetPolicy(state, action):
@@ -60,7 +64,10 @@ def _configure(learner: LearnerState, changes: Mapping[str, object]) -> None:
     settings = before.changed(changes)
     if settings.rule.plans:
         raise InputError(tr("A planner cannot take over a learner's run."))
+    if settings.representation != before.representation:
+        raise InputError(tr("Other features, or a network, need a new run."))
     LEARNERS[settings.algorithm].check_world(learner.world)
+    fit_values(learner.values, settings)
     for name in ("alpha", "epsilon"):
         if name in changes:
             learner.run[name] = getattr(settings, name)
@@ -70,6 +77,9 @@ def _configure(learner: LearnerState, changes: Mapping[str, object]) -> None:
         learner.adopt(settings, learner.memory.rows())
     else:
         learner.tune(settings)
+    if settings.features_off != before.features_off:
+        _mark_unstable(learner)
+        _choose_again(learner)
     if settings.acts_by != before.acts_by:
         _mark_unstable(learner)
     if learner.steps == 0 and not learner.run["moved_by_hand"]:
@@ -115,12 +125,25 @@ def _place(learner: LearnerState, position: int) -> None:
     if not learner.world.can_act(position):
         raise InputError(tr("The agent cannot be placed there."))
     run = learner.run
+    if learner.world.axes:
+        learner.motion.now[:] = learner.world.positions_of(np.array([position]))
     run["position"] = position
     run["action"] = NONE
     run["moved_by_hand"] = True
     run["trail_from"] = learner.steps
     run["new_path"] = True
     learner.draw_missing()
+
+
+def _push(learner: LearnerState, direction: int) -> None:
+    if direction not in (-1, 1):
+        raise InputError(tr("A push goes to the left or to the right."))
+    point = learner.world.pushed(tuple(learner.motion.now.tolist()), direction)
+    learner.motion.now[:] = point
+    learner.run["position"] = learner.world.cell_of_point(point)
+    learner.run["moved_by_hand"] = True
+    learner.run["new_path"] = True
+    _choose_again(learner)
 
 
 def _set_value(learner: LearnerState, state: int, action: int, value: float) -> None:
@@ -158,11 +181,12 @@ def _change_world(learner: LearnerState, new: World) -> None:
     states, entries = matching(old, new)
     rows = _renumbered(learner, states, entries)
     next_entry = entries[learner.state * old.n_actions + int(run["action"])]
-    position = int(states[learner.state]) if learner.position == learner.state else -1
+    position = int(states[learner.state]) if learner.position == learner.state and not new.axes else -1
 
-    learner.enter_world(new)
-    learner.values.reset(learner.settings.initial_q)
-    learner.values.carry_over(old_values, states, entries)
+    learner.enter_world(new, learner.settings)
+    learner.values.reset(learner.settings.initial_q, learner.settings.seed)
+    if type(learner.values) is type(old_values):
+        learner.values.carry_over(old_values, states, entries)
     carry_choices(entries, old, old_table.choice, new, learner.table.choice)
     if new.max_steps:
         run["episode_steps"] = min(run["episode_steps"], new.max_steps - 1)
@@ -193,7 +217,11 @@ def _renumbered(learner: LearnerState, states: Ints, entries: Ints) -> Rows:
             (axis,) = column.axes
             rows[name] = states[rows[name]]
             kept[axis] = kept.get(axis, True) & (rows[name] >= 0)
-    return {name: rows[name][np.ix_(*(kept[axis] for axis in column.axes))] for name, column in columns.items()}
+    for name, column in columns.items():
+        for place, axis in enumerate(column.axes):
+            if axis in kept:
+                rows[name] = rows[name].compress(kept[axis], axis=place)
+    return rows
 
 
 def _forget_last_step(learner: LearnerState) -> None:
@@ -204,6 +232,7 @@ def _forget_last_step(learner: LearnerState) -> None:
     run["n_updates"] = 0
     run["n_path"] = 0
     run["n_details"] = 0
+    run["n_weight_updates"] = 0
 
 
 def _mark_unstable(learner: LearnerState) -> None:

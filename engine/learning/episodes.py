@@ -55,7 +55,7 @@ def start_state_and_action(agent: Agent, world: Dynamics) -> tuple[Index, Action
     run = agent.run
     if run.position == NONE:
         run.position = world.start(run)
-    state = world.observe(run.position)
+    state = agent.values.observe(world.observe(run.position), run.position)
     if run.action == NONE:
         run.action, run.reason = choose_action(agent, state, no_action())
     return state, Action(run.action, run.reason)
@@ -81,6 +81,8 @@ def enter_episode(agent: Agent, goal: Goal) -> Episode:
     run.n_updates = 0
     run.n_path = 0
     run.n_details = 0
+    if agent.values.has_weights():
+        run.n_weight_updates = 0
     cut_off_at = run.steps + max(1, run.max_steps - run.episode_steps)
     leave_at = min(cut_off_at, goal.steps)
     cuts_off = leave_at == cut_off_at
@@ -94,15 +96,14 @@ def take_action(
     """The reward, the next state, and the episode one step on."""
     values = agent.values
     position, reward = world.move(agent.run, episode.position, action.slot, values.n_actions)
-    next_state = world.observe(position)
+    next_state = values.observe(world.observe(position), position)
     steps = episode.steps + 1
     if agent.schedules.by_step:
         agent.run.alpha = 1 / steps
     values.count_visit(state, action.slot)
     agent.log.trail[Index(steps) % Index(TRAIL_LENGTH)] = agent.entry(state, action.slot)
     if rarely(steps == episode.leave_at):
-        for slot in range(np.int64(values.n_actions)):
-            agent.log.next_q[slot] = values.q(next_state, Index(slot))
+        _record_next_q(agent, next_state)
     terminated = rarely(values.is_terminal(next_state))
     total_reward = episode.total_reward + reward
     later = Episode(
@@ -155,6 +156,8 @@ def leave_episode(
     run.episode_steps += episode.steps - run.steps
     run.steps = episode.steps
     run.episode_return = episode.total_reward
+    if agent.has_blown_up():  # then the step has moved nothing
+        _record_next_q(agent, step.next_state)
     if agent.records(step):
         _record_step(agent, episode, step, action, update)
     if step.ends:
@@ -167,16 +170,22 @@ def leave_episode(
 
 
 @inlined
+def _record_next_q(agent: Agent, next_state: Index) -> None:
+    for slot in range(np.int64(agent.values.n_actions)):
+        agent.log.next_q[slot] = agent.values.q(next_state, Index(slot))
+
+
+@inlined
 def _record_step(agent: Agent, episode: Episode, step: Step, action: Action, update: OwnUpdate) -> None:
     run = agent.run
     last = agent.log.last_step
     last.position = episode.last_position
     last.next_position = episode.position
-    last.state = step.state
+    last.state = agent.values.state_of(step.state)
     last.action = step.action
     last.reason = action.reason
     last.reward = step.reward
-    last.next_state = step.next_state
+    last.next_state = agent.values.state_of(step.next_state)
     last.old, last.next_value, last.target, last.alpha, last.new, last.trace, last.next_action, last.table = update
     last.gamma = run.gamma
     last.epsilon = run.epsilon

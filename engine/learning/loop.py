@@ -76,7 +76,7 @@ def loop_for(learn: Rule, options: LoopOptions) -> Loop:
                 update = learn(agent, memory, step)
 
                 # Until s′ is terminal, or the user has asked for no more steps.
-                if rarely(episode.terminated) or is_last_step(episode):
+                if rarely(episode.terminated) or is_last_step(episode) or agent.has_blown_up():
                     break
 
                 # s ← s′;  a ← a′, which all but SARSA choose only now

@@ -1,17 +1,21 @@
 """Reading a learner's log into step records, curves and snapshots."""
 
 import math
+from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from engine.algorithms.registry import LEARNERS
 from engine.core.layout import CUT_OFF, LAST_STEP, TERMINATED, TRAIL_LENGTH, UNKNOWN
-from engine.core.mdp import Ints
+from engine.core.mdp import Floats, Ints
 from engine.core.policy_arrays import as_bits, ties
 from engine.core.policy_table import PolicyTable
-from engine.core.records import Curve, Detail, PathStep, Reason, StepRecord, Switch, Update
+from engine.core.records import Curve, Detail, PathStep, Reason, StepRecord, Switch, Update, WeightUpdate
 from engine.learning.state import LearnerState
 from engine.process.snapshot import Snapshot
+from engine.process.values import is_by_state
+from engine.values.approximation import ApproximateValues
 
 MAX_STATES_WITH_MEMORY = 12_000  # past this a cell is too small to show an algorithm's memory, so none is copied
 
@@ -34,6 +38,16 @@ def last_step(learner: LearnerState) -> StepRecord | None:
         next_q = np.where(world.available[last["next_state"]], learner.log.next_q, np.nan)
     has_next_action = LEARNERS[settings.algorithm].bootstraps_on_one_action and not terminal
     switch = last_switch(learner)
+    updates = (*own, *_other_updates(learner))
+    points: list[list[float]] = [[], []]
+    if world.axes:
+        points = learner.motion.last_points(1).tolist()
+    features = ""
+    n_tilings = 1
+    if isinstance(learner.values, ApproximateValues) and settings.uses_features:
+        updates = _with_weights(updates, learner, learner.values)
+        features = settings.features
+        n_tilings = learner.values.n_tilings
     return StepRecord(
         number=learner.steps,
         episode=_episode_of_last_step(learner),
@@ -63,12 +77,29 @@ def last_step(learner: LearnerState) -> StepRecord | None:
         table=last["table"],
         old=last["old"],
         new=last["new"],
-        updates=(*own, *_other_updates(learner)),
+        updates=updates,
         n_updates=len(own) + int(learner.run["n_updates"]),
         path=_path(learner),
         details=_details(learner),
         switch=switch if switch and switch.step == learner.steps else None,
+        features=features,
+        n_tilings=n_tilings,
+        point=tuple(points[0]),
+        next_point=tuple(points[1]),
     )
+
+
+def _with_weights(updates: tuple[Update, ...], learner: LearnerState, values: ApproximateValues) -> tuple[Update, ...]:
+    """Each update with its weights, as far as the log had room for them."""
+    records = learner.log.weight_updates[: learner.run["n_weight_updates"]].tolist()
+    by_update = defaultdict(list)
+    for update, index, feature, old, new in records:
+        if update < len(updates):
+            number = values.weight_number(index)
+            by_update[update].append(WeightUpdate(number, values.names[number], feature, old, new))
+    if records and len(records) < learner.run["n_weight_updates"]:
+        by_update.pop(records[-1][0], None)  # which may lack some
+    return tuple(update._replace(weights=tuple(by_update[index])) for index, update in enumerate(updates))
 
 
 def _other_updates(learner: LearnerState) -> list[Update]:
@@ -121,18 +152,19 @@ def curve(learner: LearnerState) -> Curve:
     return Curve(bucket, before + (counts + 1) / 2, *(sums.T / counts))
 
 
-def snapshot(learner: LearnerState, states: Ints | None) -> Snapshot:
+def snapshot(learner: LearnerState, states: Ints | None, positions: Ints | Floats | None) -> Snapshot:
     """The learner as it stands, with a row for each of these states, or for all."""
     world = learner.world
     run = learner.run
     step = last_step(learner)
-    sample = learner.values.sample(states, learner.steps)
+    sample = learner.values.sample(states, learner.steps, positions)
     preferences = learner.preferences(states)
     table = None
     if learner.settings.acting.has_table:
         rows = slice(world.size) if states is None else states
         table = PolicyTable(learner.table.choice[rows].copy(), learner.table.mixtures)
-    return Snapshot(
+    shows_memory = world.size <= MAX_STATES_WITH_MEMORY or bool(learner.representation.n_hidden)
+    now = Snapshot(
         world=world,
         settings=learner.current_settings,
         steps=learner.steps,
@@ -154,14 +186,42 @@ def snapshot(learner: LearnerState, states: Ints | None) -> Snapshot:
         switch=last_switch(learner),
         trail=_trail(learner, step),
         curve=curve(learner),
-        memory=learner.algorithm.rows_to_show(learner.memory, None) if world.size <= MAX_STATES_WITH_MEMORY else {},
+        memory=learner.algorithm.rows_to_show(learner.memory, None) if shows_memory else {},
         seen=0 if states is None else learner.values.states_visited(),
     )
+    if world.axes:
+        path = learner.motion.last_points(_moves_to_show(learner, step)) if step else None
+        now = replace(now, point=tuple(learner.motion.now.tolist()), path=path)
+    if isinstance(learner.values, ApproximateValues):
+        now = _with_parameters(now, learner, learner.values, positions)
+    return now
+
+
+def _with_parameters(
+    now: Snapshot, learner: LearnerState, values: ApproximateValues, positions: Ints | Floats | None
+) -> Snapshot:
+    """The snapshot with the weights, and with what the last step did to its rows."""
+    before = None
+    n_moved = learner.run["n_weight_updates"]
+    if now.last_step and len(now.q) <= MAX_STATES_WITH_MEMORY and n_moved <= len(learner.log.weight_updates):
+        before = values.sample_with(values.weights_before(learner.log.weight_updates[:n_moved]), now.states, positions)
+    return replace(
+        now,
+        parameters=values.parameters(learner.state, learner.position),
+        before=before,
+        is_by_state=is_by_state(values),
+        tiles=values.tiles_at(now.last_step.point if now.last_step else now.point),
+    )
+
+
+def _moves_to_show(learner: LearnerState, step: StepRecord) -> int:
+    """Those of the last step's episode, since the agent was last moved by hand."""
+    return min(step.episode_steps, learner.steps - int(learner.run["trail_from"]))
 
 
 def _trail(learner: LearnerState, step: StepRecord | None) -> tuple[int, ...]:
     if step is None:
         return ()
-    length = min(step.episode_steps, learner.steps - int(learner.run["trail_from"]), TRAIL_LENGTH)
+    length = min(_moves_to_show(learner, step), TRAIL_LENGTH)
     numbers = range(learner.steps - length + 1, learner.steps + 1)
     return tuple(int(learner.log.trail[number % TRAIL_LENGTH]) for number in numbers)

@@ -1,6 +1,5 @@
 """A learner's arrays, and running the loop on them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,8 +11,20 @@ from engine.algorithms.base.memory import Rows
 from engine.algorithms.registry import LEARNERS
 from engine.behaviours.base import PolicyInputs
 from engine.commands import FixOutcome
-from engine.core.layout import DETAIL, FOREVER, LAST_STEP, MAX_PATH, NONE, PATH, RUN, TRAIL_LENGTH, UPDATE
+from engine.core.layout import (
+    DETAIL,
+    FOREVER,
+    LAST_STEP,
+    MAX_PATH,
+    NONE,
+    PATH,
+    RUN,
+    TRAIL_LENGTH,
+    UPDATE,
+    WEIGHT_UPDATE,
+)
 from engine.core.mdp import Floats, Ints, World
+from engine.core.motion import Motion
 from engine.core.policy_table import PolicyTable
 from engine.errors import InputError
 from engine.i18n import tr
@@ -21,13 +32,13 @@ from engine.learning.loop import LoopOptions, loop_for
 from engine.native.jit import call_uncompiled
 from engine.native.rng import CERTAIN, seeded, threshold
 from engine.process.base import Goal, Process
+from engine.process.values import fit_values, value_function_for
 from engine.settings import BY_COUNT, BY_COUNT_FROM_TWO, BY_STEP, Settings
 from engine.values.base import ValueFunction
-from engine.values.table import TabularValues
 from engine.worlds.tabular import one_outcome
 
 NO_CUT_OFF = FOREVER // 2
-_UNROLLED = (4, 8)  # numbers of actions that get a loop of their own
+_UNROLLED = (4, 8)  # numbers of actions that get a loop of their own, as any does in a world of real numbers
 
 
 class LogSize(NamedTuple):
@@ -36,6 +47,7 @@ class LogSize(NamedTuple):
     buckets: int = 1024  # points of the learning curve; an even number
     updates: int = 63  # of one step, beside that of its own entry
     path: int = MAX_PATH
+    weights: int = 1000  # that the updates of one step moved
 
 
 USUAL_LOG = LogSize()
@@ -44,26 +56,26 @@ USUAL_LOG = LogSize()
 class LearnerState(Process):
     """The part of `Learner` that edits and reports work on."""
 
-    def __init__(
-        self,
-        world: World,
-        settings: Settings,
-        log_size: LogSize = USUAL_LOG,
-        value_function: Callable[[World], ValueFunction] = TabularValues,
-    ) -> None:
+    def __init__(self, world: World, settings: Settings, log_size: LogSize = USUAL_LOG) -> None:
         self._log_size = log_size
-        self.value_function = value_function
         self.run_array = np.zeros(1, RUN)
         self.last_step_array = np.zeros(1, LAST_STEP)
         self.run = self.run_array[0]
         self._curve = np.zeros((log_size.buckets, 4))
-        self.enter_world(world)
+        self.enter_world(world, settings)
         self.restart(world, settings)
 
-    def enter_world(self, world: World) -> None:
-        """Make room for a world's values and policy table, and leave them to be filled."""
+    def new_values(self, world: World, settings: Settings, motion: Motion) -> ValueFunction:
+        """The value function that the settings ask for."""
+        return value_function_for(world, settings, motion)
+
+    def enter_world(self, world: World, settings: Settings) -> None:
+        """Make room for a world's values and policy table, and leave them to be filled. A refusal changes nothing."""
+        motion = Motion.empty(len(world.axes))
+        self.values = self.new_values(world, settings, motion)
+        self.representation = settings.representation
+        self.motion = motion
         self.world = world
-        self.values = self.value_function(world)
         self.first_table = PolicyTable.of(world.initial_policy, world.size + 1, world.n_actions)
         self.table = PolicyTable(self.first_table.choice.copy(), self.first_table.mixtures)
         self.log = Log(
@@ -72,19 +84,26 @@ class LearnerState(Process):
             updates=np.zeros(self._log_size.updates, UPDATE),
             path=np.zeros(self._log_size.path, PATH),
             details=np.zeros(self._log_size.path, DETAIL),
+            weight_updates=np.zeros(self._log_size.weights if self.values.has_weights else 0, WEIGHT_UPDATE),
             trail=np.zeros(TRAIL_LENGTH, np.uint32),
             curve=self._curve,
         )
 
+    def prepare(self, world: World, settings: Settings) -> None:
+        """Have values that suit the world and the settings. A refusal changes nothing."""
+        if world is self.world and settings.representation == self.representation:
+            fit_values(self.values, settings)
+        else:
+            self.enter_world(world, settings)
+
     def restart(self, world: World, settings: Settings) -> None:
         LEARNERS[settings.algorithm].check_world(world)
-        if world is not self.world:
-            self.enter_world(world)
+        self.prepare(world, settings)
         self.clear_history()
         self.run["alpha"] = settings.alpha
         self.run["epsilon"] = settings.epsilon
         self.table.choice[:] = self.first_table.choice
-        self.values.reset(settings.initial_q)
+        self.values.reset(settings.initial_q, settings.seed)
         self.stepped_with = settings
         self.adopt(settings)
         self.draw_first_step()
@@ -93,6 +112,8 @@ class LearnerState(Process):
         """Clear the counters, the log and the curve."""
         for array in (self.run_array, self.last_step_array, self.log.trail, self.log.next_q, self._curve):
             array.view(np.uint8).fill(0)
+        for part in self.motion:
+            part.fill(0)
         self.run["forced_action"] = NONE
 
     def draw_first_step(self) -> None:
@@ -103,11 +124,8 @@ class LearnerState(Process):
         self.draw_missing()
 
     def draw_missing(self) -> None:
-        """Draw the next step's start and its action, if either is missing. With a table, it needs no compiler."""
-        if isinstance(self.values, TabularValues):
-            call_uncompiled(self.loop, self.agent, self.memory, self.dynamics, Goal(steps=0))
-        else:
-            self._run_loop(Goal(steps=0))
+        """Draw the next step's start and its action, if either is missing. It does not wait for the compiler."""
+        call_uncompiled(self.loop, self.agent, self.memory, self.dynamics, Goal(steps=0))
 
     def load_loop(self) -> None:
         self._run_loop(Goal(steps=0))
@@ -140,13 +158,13 @@ class LearnerState(Process):
         run["max_steps"] = settings.max_steps(self.world) or NO_CUT_OFF
         policy = settings.acting.policy(PolicyInputs(self.table, settings.c, self.memory))
         self.agent = Agent(run, self.values.compiled, policy, self.log, schedules)
-        self.dynamics = self.world.dynamics
+        self.dynamics = self.world.dynamics_with(self.motion)
         self.fixed_outcome: FixOutcome | None = None  # no checkpoint has it: the timeline gives it as its step begins
         options = LoopOptions(
             needs_next_action=settings.rule.needs_next_action,
             switches_table=settings.switches_table,
             schedules=schedules,
-            n_actions=self.world.n_actions if self.world.n_actions in _UNROLLED else 0,
+            n_actions=self.world.n_actions if self.world.n_actions in _UNROLLED or self.world.axes else 0,
         )
         self.loop = loop_for(self.algorithm.rule(settings.options), options)
 
@@ -198,7 +216,21 @@ class LearnerState(Process):
         if not self.reached(goal):
             self._run_loop(goal)
         if self.run["diverged"] and not self.reached(goal):
-            raise InputError(f"{tr(self.algorithm.stop_message)} {tr('Reset, or go back.')}")
+            raise InputError(f"{self.stop_message} {tr('Reset, or go back.')}")
+
+    @property
+    def stop_message(self) -> str:
+        """Why a run that has diverged cannot go on."""
+        if self.settings.uses_features:
+            return tr(
+                "The weights have blown up: each update overshoots, or chases a target that it moves itself. "
+                "Try a smaller α, or an on-policy algorithm."
+            )
+        return tr(self.algorithm.stop_message)
+
+    @property
+    def checkpoint_bytes(self) -> int:
+        return self.values.n_bytes + self.algorithm.memory_bytes(self.memory)
 
     def _take_fixed_step(self, outcome: FixOutcome) -> None:
         """One step, with dynamics that have no other outcome."""

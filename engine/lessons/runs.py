@@ -231,7 +231,7 @@ class RunPlayer:
             for cell in _cells_between(world, getattr(before, who), moved[who]):
                 position = after._replace(**{who: cell}).position
                 if world.can_act(position):
-                    frame = process.snapshot(world.states_on_show(position, None))
+                    frame = process.snapshot_on_show(position)
                     self._frames.append(replace(frame, position=position))
 
 

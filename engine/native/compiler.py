@@ -1,4 +1,4 @@
-"""The only import of numba, and the only use of its private parts, which are worth 10 to 45% of the speed."""
+"""With `lanes_compiler`, the only import of numba. Its private parts are worth 10 to 45% of the speed."""
 
 import functools
 import hashlib
@@ -16,7 +16,7 @@ from numba.core.types.misc import VarArg
 from numba.core.typing import templates
 from numba.extending import intrinsic, overload
 
-from engine.native import cache, instructions
+from engine.native import cache, instructions, lanes_compiler  # noqa: F401  (importing the last registers it)
 from engine.native.activity import compiling
 
 # Without reference counts (`_nrt`), a tuple of arrays costs nothing to pass; the price is that nothing may allocate.

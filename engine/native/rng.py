@@ -12,6 +12,7 @@ from engine.native.jit import inlined
 STREAM_VERSION = 1  # raise it whenever a seed would give another run than before; saved runs hold it
 CERTAIN = 2**32  # the threshold that any 32 random bits are below
 
+_INCREMENT = 0xA0761D6478BD642F
 _BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _NTH_SET_BIT = np.argsort(~_BITS_OF_BYTES, stable=True).astype(np.uint8).ravel()  # by 8 · byte + n
 
@@ -31,9 +32,20 @@ def seeded(seed: int) -> int:
 @inlined
 def draw_two(rng: Generator) -> tuple[Index, Index]:
     """Twice 32 random bits, each good for one decision."""
-    rng.rng_state += Index(0xA0761D6478BD642F)
-    bits = folded_product(rng.rng_state, rng.rng_state ^ Index(0xE7037ED1A0B428DB))
+    rng.rng_state += Index(_INCREMENT)
+    bits = _scrambled(rng.rng_state)
     return bits >> Index(32), bits & Index(CERTAIN - 1)
+
+
+@inlined
+def nth_draw(rng_state: Index, n: Index) -> Index:
+    """The 32 random bits that a counter would give so many draws later."""
+    return _scrambled(rng_state + n * Index(_INCREMENT)) >> Index(32)
+
+
+@inlined
+def _scrambled(counter: Index) -> Index:
+    return folded_product(counter, counter ^ Index(0xE7037ED1A0B428DB))
 
 
 @inlined

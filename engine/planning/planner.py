@@ -1,7 +1,7 @@
 """The planner, as the timeline meets it."""
 
 from engine.commands import Edit
-from engine.core.mdp import Ints
+from engine.core.mdp import Floats, Ints
 from engine.planning import edits, reports
 from engine.planning.state import PlannerState
 from engine.process.base import Checkpoint
@@ -29,7 +29,7 @@ class Planner(PlannerState):
         """Apply an edit whole, or raise InputError and change nothing."""
         edits.apply(edit, self)
 
-    def snapshot(self, states: Ints | None = None) -> Snapshot:
+    def snapshot(self, states: Ints | None = None, positions: Ints | Floats | None = None) -> Snapshot:
         """The planner as it stands, for these states or for all."""
         return reports.snapshot(self, states)
 

@@ -13,7 +13,9 @@ from engine.core.mdp import Floats, Ints, World
 from engine.core.policy_arrays import max_q
 from engine.core.saved_arrays import Arrays
 from engine.process.snapshot import Snapshot
+from engine.process.values import value_function_for
 from engine.settings import Settings
+from engine.values.base import ValueFunction
 
 
 class Goal(NamedTuple):
@@ -36,6 +38,8 @@ class Checkpoint:
 
     def value(self, entry: int) -> float:
         """An entry's Q, or its state's V where that is what is learned."""
+        if values := self._approximation():
+            return values.value(*divmod(entry, self.world.n_actions))
         if self.settings.rule.plans and self.settings.shows_v:
             return float(self.arrays["latest_v"][entry // self.world.n_actions])
         if self.settings.rule.learns_v:
@@ -44,14 +48,24 @@ class Checkpoint:
 
     def q(self) -> Floats:
         """Q by [state, slot], with NaN where there is no action."""
+        if values := self._approximation():
+            return values.sample(None, self.step).q
         available = self.world.available
         return np.where(available, self.arrays["q"][: available.size].reshape(available.shape), np.nan)
 
     def values(self) -> Floats:
         """By state: V where that is what is learned, and otherwise the largest Q."""
-        if self.settings.rule.learns_v:
+        if self.settings.rule.learns_v and self.settings.representation.is_table:
             return self.arrays["values"][: self.world.size]
         return max_q(self.q())
+
+    def _approximation(self) -> ValueFunction | None:
+        """The value function with these weights; None for a table, whose arrays can be read as they are."""
+        if self.settings.representation.is_table:
+            return None
+        values = value_function_for(self.world, self.settings)
+        values.load(self.arrays, on_v=self.settings.rule.learns_v)
+        return values
 
     @cached_property
     def size(self) -> int:
@@ -86,6 +100,11 @@ class Process(ABC):
         """The phase of the next step. Only policy iteration has phases."""
         return None
 
+    @property
+    def checkpoint_bytes(self) -> int:
+        """The rough size of a checkpoint."""
+        return 12 * self.world.slots.size
+
     def reached(self, goal: Goal) -> bool:
         """Whether any of the goal's counts has been reached."""
         return self.steps >= goal.steps or self.episodes >= goal.episodes or self.run["stable_for"] >= goal.stable
@@ -118,5 +137,9 @@ class Process(ABC):
         """An entry's Q, or its state's V where that is what is learned."""
 
     @abstractmethod
-    def snapshot(self, states: Ints | None = None) -> Snapshot:
-        """The process as it stands, for these states or for all."""
+    def snapshot(self, states: Ints | None = None, positions: Ints | Floats | None = None) -> Snapshot:
+        """The process as it stands, for these states or for all. See `World.positions_on_show`."""
+
+    def snapshot_on_show(self, position: int | None, focus: tuple[int, int] | None = None) -> Snapshot:
+        """The same for the states that the world's picture shows."""
+        return self.snapshot(self.world.states_on_show(position, focus), self.world.positions_on_show(position, focus))

@@ -34,7 +34,9 @@ def results(snapshot: Snapshot) -> dict[str, Any]:
 
 
 def own_results(snapshot: Snapshot) -> Mapping[str, object]:
-    """What the algorithm learns beyond values, such as a model."""
+    """What the algorithm learns beyond values, such as a model or weights."""
+    if (parameters := snapshot.parameters) and parameters.weights is not None:
+        return {"weights": dict(zip(parameters.names, (parameters.weights + 0.0).tolist(), strict=True))}
     if snapshot.settings.rule.plans or not snapshot.memory:
         return {}
     return LEARNERS[snapshot.settings.algorithm].results(snapshot.memory, snapshot.world)
@@ -43,7 +45,7 @@ def own_results(snapshot: Snapshot) -> Mapping[str, object]:
 def row_by_name(row: StepRow, world: World) -> dict[str, Any]:
     """A step, and the update of its entry. `target` is None if there was none."""
     step = row.step
-    return {
+    fields: dict[str, Any] = {
         "state": world.states[step.state],
         "action": world.action_name(step.state, step.action),
         "reward": step.reward,
@@ -52,6 +54,11 @@ def row_by_name(row: StepRow, world: World) -> dict[str, Any]:
         "target": row.update.target if row.update else None,
         "new": row.new,
     }
+    if step.point:
+        fields |= {"point": list(step.point), "next_point": list(step.next_point)}
+    if row.update and row.update.weights:
+        fields["weights"] = {weight.name: weight.new for weight in row.update.weights if weight.feature}
+    return fields
 
 
 def step_by_name(step: StepRecord, world: World) -> dict[str, Any]:
@@ -81,15 +88,18 @@ def update_by_name(update: Update, world: World) -> dict[str, Any]:
 
 
 def _values(snapshot: Snapshot) -> Iterator[tuple[str, float]]:
-    return zip(snapshot.world.states, listed(snapshot.values + 0.0), strict=True)
+    if snapshot.is_by_state:
+        yield from zip(snapshot.world.states, listed(snapshot.values + 0.0), strict=True)
 
 
 def _q(snapshot: Snapshot) -> Iterator[tuple[str, dict[str, float]]]:
-    if not snapshot.settings.rule.learns_v:
+    if snapshot.is_by_state and not snapshot.settings.rule.learns_v:
         yield from rows_by_name(snapshot.world, snapshot.q + 0.0)
 
 
 def _policy(snapshot: Snapshot) -> Iterator[tuple[str, list[str]]]:
+    if not snapshot.is_by_state:
+        return
     world = snapshot.world
     chosen: Bools | Floats
     if snapshot.table is None:

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from engine.commands import Edit
 from engine.core.mdp import Floats, Ints, World
+from engine.core.motion import Point
 from engine.core.policy_table import PolicyTable
 from engine.core.records import Curve, Evaluation, Reason, StepRecord, Switch
 from engine.core.saved_arrays import Arrays
 from engine.process.planning_progress import Planning
 from engine.settings import Settings
+from engine.values.base import Parameters, Sample
 
 Array = TypeVar("Array", bound=NDArray[np.generic])
 
@@ -80,6 +82,12 @@ class Snapshot:
     curve: Curve | None = None
     memory: Arrays = field(default_factory=dict)  # see engine.algorithms.base.memory
     seen: int = 0  # states that the agent has acted in
+    parameters: Parameters | None = None  # where the estimates come of weights
+    before: Sample | None = None  # then, these rows as they were before the last step, unless that is too much to tell
+    is_by_state: bool = True  # False if the estimates depend on more than the state, so that they cannot be listed
+    point: Point = ()  # where the next step starts, in a world of real numbers
+    path: Floats | None = None  # there, by [point, axis]: the last step's episode, or its last moves
+    tiles: Floats | None = None  # by [tiling, axis, low | high]: those that the last step updated
     planning: Planning | None = None
     history: History = field(default_factory=History)
 

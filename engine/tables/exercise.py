@@ -16,9 +16,9 @@ from engine.i18n import N_, tr
 from engine.parsing.files import table_text
 from engine.parsing.headings import Role, column_called
 from engine.parsing.names import is_index, name_key
-from engine.settings import Settings, checked, settings_for
+from engine.settings import Settings, checked, settings_for, with_features_read
 from engine.tables.experience import ExperienceReader
-from engine.tables.implied_world import ACTION_READINGS, implied_worlds, match_q_to_steps
+from engine.tables.implied_world import ACTION_READINGS, implied_worlds, match_q_to_steps, world_of_features
 from engine.tables.lookup import NameLookup
 from engine.tables.misspelt import spelling_notes
 from engine.tables.q_forms import LARGEST_Q_FILE, StartingQ, may_be_q, read_q
@@ -26,6 +26,8 @@ from engine.tables.q_layout import Vocabulary
 from engine.tables.starting_q import filled, given_values, without_marked_actions
 from engine.tables.step_columns import might_be
 from engine.tables.steps import Experience, GivenStep, StepTable, has_step_headings, read_steps
+from engine.values.feature_table import is_table, read_table
+from engine.values.representation import ONE_HOT
 
 TableSource = str | Path  # a table's text, or its file
 
@@ -95,14 +97,21 @@ def read_replay_input(
             if world is None:
                 match_q_to_steps(starting, table.rows)
     notes = table.notes + starting.notes
+    changes = with_features_read(changes or {})
+    features = str(changes.get("features", ""))
     seen_model = None
-    if world is None:
+    if world is None and is_table(features):
+        with _naming(steps):
+            world = world_of_features(table.rows, read_table(features))
+    elif world is None:
         notes += spelling_notes(table.rows, starting.entries)
         with _naming(steps):
             readings = implied_worlds(table.rows, starting.entries)
         world = readings[actions]
         seen_model = readings["seen"]
     settings = settings_for(world, changes)
+    if q is not None and settings.uses_features and settings.features != ONE_HOT:
+        raise InputError(tr("With features there is no table to start from. Give the starting weights instead."))
 
     q_lookup = NameLookup(world)
     with _naming(q):

@@ -13,6 +13,7 @@ from engine.parsing.names import DASHES, NULLS, is_index, name_key, spellings
 from engine.tables.lookup import is_ending
 from engine.tables.q_forms import NO_ACTION, QEntry, StartingQ
 from engine.tables.steps import GivenStep
+from engine.values.feature_table import FeatureTable
 
 ACTION_READINGS = ("all", "seen")
 
@@ -60,6 +61,16 @@ def implied_worlds(steps: Sequence[GivenStep], q: Sequence[QEntry]) -> dict[str,
         states=list(states.values()), actions=list(actions.values()), slots=slots, name="steps", has_actions=has_actions
     )
     return {"all": world, "seen": replace(world, slots=np.where(seen, slots, -1).astype(np.int8))}
+
+
+def world_of_features(steps: Sequence[GivenStep], features: FeatureTable) -> World:
+    """The world of an exam with a table of features. If that has actions, a state has those that it has rows for."""
+    rows = [QEntry(0, row.state, row.action, 0.0) for row in features.rows]
+    readings = implied_worlds(steps, rows)
+    if not features.has_actions:
+        return readings["all"]
+    lacking = readings["seen"].terminal & ~readings["all"].terminal  # which will be refused for having no rows
+    return replace(readings["all"], slots=np.where(lacking[:, None], readings["all"].slots, readings["seen"].slots))
 
 
 def _is_real(key: str, left: set[str], valued: set[str]) -> bool:

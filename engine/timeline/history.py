@@ -81,7 +81,8 @@ def extended(watched: WatchedEntry, timeline: Timeline) -> WatchedEntry:
     kept = kept[:: 1 + len(kept) // _MAX_POINTS]
     steps = np.append(watched.steps[kept], now.steps)
     values = np.append(watched.values[kept], _reading(now, watched.entry, watched.of_policy))
-    return watched._replace(steps=steps, values=values)
+    known = ~np.isnan(values)
+    return watched._replace(steps=steps[known], values=values[known])
 
 
 def skill_of(branch: Branch, present: Process | None) -> list[SkillPoint]:

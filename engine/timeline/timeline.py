@@ -284,7 +284,7 @@ class Timeline:
     @property
     def _size(self) -> int:
         """The rough size of a checkpoint, in bytes."""
-        return self.process.world.size * self.process.world.n_actions * 12
+        return self.process.checkpoint_bytes
 
     def _keep_checkpoint(self) -> Checkpoint:
         self._unsaved_seconds = 0.0

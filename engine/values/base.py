@@ -1,21 +1,38 @@
 """What the rest of qboard asks of a value function: `Values` in compiled code, and `ValueFunction` in Python."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol, Self
 
-from engine.core.mdp import Floats, Ints, World
+from engine.core.inputs import Reading
+from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.saved_arrays import Arrays
+from engine.errors import InputError
+from engine.i18n import tr
 from engine.native.instructions import Index
 
 
 class Values(Protocol):
-    """A NamedTuple of arrays with these methods, each `inlined`. A set of actions is a number's bits."""
+    """A NamedTuple of arrays with these methods, each `inlined`. A set of actions is a number's bits.
+
+    The methods, and so the rules and the behaviours, know a state by its *observation*: the number that `observe` gives
+    for it. A table's is the state itself. Another may say more, and may be good only until two more have been made.
+    """
 
     @property
     def n_actions(self) -> Index: ...
 
     def with_n_actions(self, n_actions: Index) -> Self:
         """The same, with a number that the compiler knows, so that loops over the actions are unrolled."""
+
+    def observe(self, state: Index, position: Index) -> Index:
+        """The observation of where things now stand."""
+
+    def state_of(self, observation: Index) -> Index: ...
+
+    def observation_of(self, state: Index) -> Index:
+        """The reverse, in a world where the state says all that is observed."""
 
     def available(self, state: Index) -> Index:
         """The actions of a state."""
@@ -41,6 +58,32 @@ class Values(Protocol):
 
     def visits(self, state: Index, action: Index) -> int: ...
 
+    def has_weights(self) -> bool:
+        """Whether the estimates are worked out from weights. Only then are the methods below of any use."""
+
+    def n_active(self) -> int:
+        """How many features, at most, are not 0 for one state and action."""
+
+    def active(self, state: Index, action: Index, rank: int) -> tuple[Index, float]:
+        """The index of the weight of one of those, and the feature's value."""
+
+    def weight(self, index: Index) -> float: ...
+
+    def draw_weights(self, rng_state: Index) -> None:
+        """Draw the starting weights for the seed that gives this state of the generator, if they are random."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Parameters:
+    """Copies of the weights, for a picture. Features have the first three fields, and a network the others."""
+
+    names: Sequence[str] = ()
+    weights: Floats | None = None
+    in_use: Bools | None = None  # None where no feature can be switched off
+    readings: Sequence[Reading] = ()
+    layers: tuple[Floats, ...] = ()  # by [input, unit], with the biases as the last row
+    activations: tuple[Floats, ...] = ()  # where the agent stands: of the inputs, each hidden layer, and the outputs
+
 
 class Sample(NamedTuple):
     """Copies of the estimates for some states, a row for each."""
@@ -56,12 +99,32 @@ class ValueFunction(ABC):
 
     compiled: Values
     on_v = False  # whether V is learned by itself, and not read from Q
+    has_weights = False
+    reads_positions = False  # whether it sees more of where things stand than the state says
 
     def __init__(self, world: World) -> None:
         self.world = world
 
+    @property
+    def n_bytes(self) -> int:
+        """The rough size of what `save` gives."""
+        return 12 * self.world.slots.size
+
+    def changing(self) -> tuple[object, ...]:
+        """The arrays that learning changes, perhaps in tuples."""
+        return (self.compiled,)
+
+    def switch_off(self, names: Collection[str]) -> None:
+        """Count these features, and no others, as 0. Raises InputError, and changes nothing, for an unknown one."""
+        if names:
+            raise InputError(tr("These values have no features that can be switched off."))
+
+    def parameters(self, state: int, position: int) -> Parameters | None:
+        """The weights, if there are any. The agent stands in this state, at this position."""
+        return None
+
     @abstractmethod
-    def reset(self, initial_q: float | None) -> None:
+    def reset(self, initial_q: float | None, seed: int) -> None:
         """Go back to the world's starting values, or to this one everywhere, with nothing visited."""
 
     @abstractmethod
@@ -77,8 +140,11 @@ class ValueFunction(ABC):
         """Set Q(state, action), or V(state) while V is learned."""
 
     @abstractmethod
-    def sample(self, states: Ints | None, steps: int) -> Sample:
-        """The estimates of these states, or of all. No entry has been visited more than `steps` times."""
+    def sample(self, states: Ints | None, steps: int, positions: Ints | Floats | None = None) -> Sample:
+        """The estimates of these states, or of all. No entry has been visited more than `steps` times.
+
+        `positions` are as `World.positions_on_show` gives them.
+        """
 
     @abstractmethod
     def states_visited(self) -> int:
@@ -94,8 +160,3 @@ class ValueFunction(ABC):
 
     @abstractmethod
     def load(self, arrays: Arrays, on_v: bool) -> None: ...
-
-    @classmethod
-    @abstractmethod
-    def check(cls, arrays: Arrays, world: World, steps: int, on_v: bool) -> None:
-        """Raise UnsoundError unless `load` may safely be given these arrays, which came from a file."""

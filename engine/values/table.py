@@ -51,6 +51,18 @@ class QTable(NamedTuple):
         )
 
     @inlined
+    def observe(self, state: Index, position: Index) -> Index:
+        return state
+
+    @inlined
+    def state_of(self, observation: Index) -> Index:
+        return observation
+
+    @inlined
+    def observation_of(self, state: Index) -> Index:
+        return state
+
+    @inlined
     def entry(self, state: Index, action: Index) -> Index:
         return state * self.n_actions + action
 
@@ -106,6 +118,26 @@ class QTable(NamedTuple):
     def visits(self, state: Index, action: Index) -> int:
         return self.visit_counts[self.entry(state, action)]
 
+    @inlined
+    def has_weights(self) -> bool:
+        return False
+
+    @inlined
+    def n_active(self) -> int:
+        return 0
+
+    @inlined
+    def active(self, state: Index, action: Index, rank: int) -> tuple[Index, float]:
+        return Index(0), 0.0
+
+    @inlined
+    def weight(self, index: Index) -> float:
+        return 0.0
+
+    @inlined
+    def draw_weights(self, rng_state: Index) -> None:
+        """A table has none."""
+
 
 class TabularValues(ValueFunction):
     """A number for each entry. The arrays have one more row than the world has states, for the end."""
@@ -131,7 +163,7 @@ class TabularValues(ValueFunction):
     def _zeros(self, size: int, kind: type) -> NDArray[Any]:
         return np.zeros(size, kind)
 
-    def reset(self, initial_q: float | None) -> None:
+    def reset(self, initial_q: float | None, seed: int) -> None:
         self.visits.fill(0)
         self.world.starting_q(initial_q, out=self.q[:-1])
         self._refresh()
@@ -153,7 +185,7 @@ class TabularValues(ValueFunction):
             self.q[state, action] = value
             self._refresh(slice(state, state + 1))
 
-    def sample(self, states: Ints | None, steps: int) -> Sample:
+    def sample(self, states: Ints | None, steps: int, positions: Ints | Floats | None = None) -> Sample:
         rows = slice(self.world.size) if states is None else states
         return Sample(
             q=np.where(self.available[rows], self.q[rows], np.nan),
@@ -197,6 +229,7 @@ class TabularValues(ValueFunction):
 
     @classmethod
     def check(cls, arrays: Arrays, world: World, steps: int, on_v: bool) -> None:
+        """Raise UnsoundError unless `load` may safely be given these arrays, which came from a file."""
         n_entries = (world.size + 1) * world.n_actions
         q = array_of(arrays, "q", "f", n_entries)
         require("q", all_within(q[: world.slots.size][world.available.ravel()]))  # loading fills in the rest

@@ -16,6 +16,7 @@ from engine.parsing.files import table_text
 from engine.resources import ROOT
 from engine.worlds.bandit import BanditFile
 from engine.worlds.blackjack import BlackjackFile
+from engine.worlds.cart_pole import CartPoleFile
 from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import INITIAL_Q, WorldFile, initial_q_section, read_initial_q
 from engine.worlds.corridor import CorridorFile
@@ -26,6 +27,7 @@ from engine.worlds.gym import gym_world
 from engine.worlds.gym_object import Environment, environment_world
 from engine.worlds.imported.conversion import Conversion
 from engine.worlds.imported.forms import holds_world, reader_of
+from engine.worlds.mountain_car import MountainCarFile
 from engine.worlds.walk import WalkFile
 
 # The key that marks each kind of file. Cat & Mouse has a map too, so it comes first.
@@ -38,6 +40,8 @@ KINDS: dict[str, type[WorldFile]] = {
     "corridor": CorridorFile,
     "gambler": GamblerFile,
     "walk": WalkFile,
+    "mountain_car": MountainCarFile,
+    "cart_pole": CartPoleFile,
 }
 GYM = "gym:"
 Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or a file

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
-from engine.core.mdp import World
+from engine.core.mdp import Ints, World
 from engine.core.reading import Probability, Schema, Value
 from engine.worlds.common import WorldFile
 from engine.worlds.graph import Arc, tabulate
@@ -48,3 +49,7 @@ class WalkWorld(TabularWorld):
     """A line of states. Stepping off either end pays that end's reward and ends the episode."""
 
     file: WalkFile
+
+    def coordinates(self) -> Ints:
+        """Each state's place on the line."""
+        return np.arange(self.size)[:, None]

@@ -49,6 +49,7 @@ class Log(NamedTuple):
     updates: NDArray[np.void]  # UPDATE records: the first of the last step's other updates
     path: NDArray[np.void]  # PATH records
     details: NDArray[np.void]  # DETAIL records, with as much room as the path
+    weight_updates: NDArray[np.void]  # WEIGHT_UPDATE records
     trail: Ints  # the entries of the last moves, in a ring by step
     curve: Floats  # [bucket, column]: sums over the bucket's episodes
 
@@ -76,12 +77,13 @@ class Agent(NamedTuple):
     @inlined
     def entry(self, state: Index, action: Index) -> Index:
         """One number for a state and an action, by which a rule's memory is indexed."""
-        return state * self.values.n_actions + action
+        return self.values.state_of(state) * self.values.n_actions + action
 
     @inlined
     def state_and_action(self, entry: Index) -> tuple[Index, Index]:
         """The reverse of `entry`."""
-        return Index(entry) // self.values.n_actions, Index(entry) % self.values.n_actions
+        state = self.values.observation_of(Index(entry) // self.values.n_actions)
+        return state, Index(entry) % self.values.n_actions
 
     @inlined
     def alpha(self, count: float) -> float:
@@ -98,6 +100,42 @@ class Agent(NamedTuple):
         return self.values.q(state, action)
 
     @inlined
+    def move_estimate(self, step: Step, on_v: bool, state: Index, action: Index, amount: float) -> float:
+        """Move V(s) or Q(s,a) by α · TD error, and return its new value. With features, it is the weights that move."""
+        if self.values.has_weights() and rarely(not abs(amount) <= RUNAWAY):
+            self.run.diverged = True
+            amount = 0.0
+        first = self.run.n_weight_updates
+        if self.values.has_weights() and rarely(self.records(step)):
+            self.record_weights(state, Index(0) if on_v else action)
+        if on_v:
+            self.values.add_to_v(state, amount)
+        elif rarely(self.values.add_to_q(state, action, amount)):
+            self.note_new_best_action()
+        if self.values.has_weights() and rarely(self.records(step)):
+            for record in self.log.weight_updates[first : self.run.n_weight_updates]:
+                record.new = self.values.weight(Index(record.index))
+        return self.values.v(state) if on_v else self.values.q(state, action)
+
+    @inlined
+    def record_weights(self, state: Index, action: Index) -> None:
+        """Write down an entry's features and their weights, as far as there is room, before they are moved."""
+        first = self.run.n_weight_updates
+        self.run.n_weight_updates += self.values.n_active()
+        for rank in range(min(self.values.n_active(), len(self.log.weight_updates) - first)):
+            index, feature = self.values.active(state, action, rank)
+            record = self.log.weight_updates[first + rank]
+            record.update = self.run.n_updates
+            record.index = index
+            record.feature = feature
+            record.old = self.values.weight(index)
+
+    @inlined
+    def has_blown_up(self) -> bool:
+        """Whether the weights have. The loop then stops at once, since an episode may never end."""
+        return self.values.has_weights() and rarely(self.run.diverged != 0)
+
+    @inlined
     def note_new_best_action(self) -> None:
         """The policy is no longer stable, unless it is a table, which only a switch changes."""
         if self.policy.follows_q():
@@ -108,7 +146,7 @@ class Agent(NamedTuple):
         """Whether anyone may look at this step. The loop keeps notes of no other."""
         run = self.run
         if not step.ends:
-            return step.pauses
+            return step.pauses or self.has_blown_up()
         may_return = run.episodes + 1 >= self.last_episode or run.stable_for + 1 >= self.enough_stable
         return step.pauses or may_return or run.diverged != 0
 

@@ -108,6 +108,12 @@ class Algorithm:
     off_policy: ClassVar[bool] = False  # it learns about the greedy policy, and so switches a policy table
     needs_next_action: ClassVar[bool] = False  # a′ is chosen before the update
     behaviour: ClassVar[Behaviour | None] = None  # its own way to act, in place of the setting
+    takes_features: ClassVar[bool] = False  # its rule moves estimates by `Agent.move_estimate` alone
+    usual_rates: ClassVar[Mapping[str, float]] = MappingProxyType({})  # α and ε, where a world's own would not do
+
+    def n_hidden_units(self, options: Options) -> int:
+        """The size of its network's hidden layers; 0 if it has no network."""
+        return 0
 
     def uses(self, name: str, options: Options) -> bool:
         """Whether α, or one of its own settings, has any effect, given the others."""
@@ -190,6 +196,13 @@ class LearningAlgorithm(Algorithm, ABC):
     def check_world(self, world: World) -> None:
         """Raise InputError if the world is too large for its memory."""
 
+    def check_features(self, options: Options) -> None:
+        """Raise InputError if it `takes_features`, but not with these settings."""
+
+    def memory_bytes(self, memory: Any) -> int:
+        """The rough size of its rows, if that is far more than the table's."""
+        return 0
+
     def memory(self, rows: Rows, values: ValueFunction, options: Options) -> Memory:
         """The memory that holds these rows. There are none at the start of a run."""
         return NoMemory()
@@ -198,7 +211,7 @@ class LearningAlgorithm(Algorithm, ABC):
         """The columns, all empty."""
         rows: dict[str, Ints | Floats] = {ENTRIES: np.empty(0, int)}
         for name, column in self.memory_columns.items():
-            rows[name] = np.empty((0,) * len(column.axes), int if column.holds_states else float)
+            rows[name] = np.empty((0,) * len(column.axes), column.kind)
         return rows
 
     def first_rows(self, world: World) -> Rows:
@@ -309,6 +322,10 @@ class LearningAlgorithm(Algorithm, ABC):
         """What the board shows beside Q. A large world gives no rows, and `step` is None until it has updated."""
         return None
 
+    def loss_curve(self, rows: Rows) -> tuple[Floats, Floats] | None:
+        """Numbers of updates, and the mean loss around each, if it descends one. The rows are `rows_to_show`."""
+        return None
+
     def counts(self, rows: Rows) -> Counts | None:
         """The model to draw beside the board, if it counts outcomes."""
         return None
@@ -325,7 +342,7 @@ class LearningAlgorithm(Algorithm, ABC):
 
     def can_ask(self, step: StepRecord) -> bool:
         """Whether the class could work out the update on show from its `question` and the board."""
-        return step.update is not None
+        return step.update is not None and not step.features
 
     def mistakes(self, step: StepRecord, shown: ShownRow | None) -> Mistakes:
         """The usual mistakes in the update on show, the likeliest first."""

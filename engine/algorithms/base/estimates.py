@@ -1,4 +1,4 @@
-"""Reading and moving Q(s,a) or V(s) alike, for a rule that has a form on each.
+"""Reading Q(s,a) or V(s) alike, for a rule that has a form on each.
 
 `on_v` is a constant in every rule, so the compiler drops the other branch.
 """
@@ -16,15 +16,6 @@ def estimate(agent: Agent, on_v: bool, state: Index, action: Index) -> float:
     if on_v:
         return agent.values.v(state)
     return agent.values.q(state, action)
-
-
-@inlined
-def add_to_estimate(agent: Agent, on_v: bool, state: Index, action: Index, amount: float) -> float:
-    """Move V(s) or Q(s,a), and return its new value."""
-    if on_v:
-        agent.values.add_to_v(state, amount)
-        return agent.values.v(state)
-    return agent.add_to_q(state, action, amount)
 
 
 @inlined

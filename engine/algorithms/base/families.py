@@ -7,7 +7,16 @@ MONTE_CARLO = N_("Monte Carlo")
 MULTI_STEP = N_("n steps and traces")
 MODEL_BASED = N_("Learning a model")
 POLICY_GRADIENT = N_("Policy gradients")
+NEURAL_NETWORKS = N_("Neural networks")
 DYNAMIC_PROGRAMMING = N_("Dynamic programming")
 
 # Any others follow these.
-FAMILIES = (TEMPORAL_DIFFERENCE, MONTE_CARLO, MULTI_STEP, MODEL_BASED, POLICY_GRADIENT, DYNAMIC_PROGRAMMING)
+FAMILIES = (
+    TEMPORAL_DIFFERENCE,
+    MONTE_CARLO,
+    MULTI_STEP,
+    MODEL_BASED,
+    POLICY_GRADIENT,
+    NEURAL_NETWORKS,
+    DYNAMIC_PROGRAMMING,
+)

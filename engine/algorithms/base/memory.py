@@ -32,7 +32,15 @@ class Column(NamedTuple):
     low: float = -LARGEST
     high: float = LARGEST
     holds_states: bool = False  # then it holds whole numbers, which follow the states when the world is edited
-    axes: tuple[str, ...] = (ROW,)  # or (ITEM,) or (ROW, ITEM). One that holds states has one axis
+    axes: tuple[str, ...] = (ROW,)  # or with others, such as ITEM. One that holds states has one axis
+    single: bool = False  # it holds 32-bit floats
+
+    @property
+    def kind(self) -> type:
+        """The type of its items."""
+        if self.holds_states:
+            return int
+        return np.float32 if self.single else float
 
 
 class NoMemory(NamedTuple):

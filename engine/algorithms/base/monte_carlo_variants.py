@@ -14,6 +14,7 @@ from engine.core.mdp import World
 from engine.core.records import Detail, StepRecord, Update
 from engine.core.saved_arrays import require
 from engine.core.setting import Options, Setting
+from engine.errors import InputError
 from engine.formula.pseudo_code import CodeLine, Stage
 from engine.formula.rounding import bracketed, equals_sign, short_list
 from engine.formula.symbols import entry_sign
@@ -48,6 +49,11 @@ class MonteCarloVariants(FirstVisitMonteCarlo):
 
     settings = MappingProxyType({"visits": VISITS, "importance": IMPORTANCE})
     stop_message = N_("The importance ratios diverge. Try a smaller ε or shorter episodes.")
+    takes_features = True
+
+    def check_features(self, options: Options) -> None:
+        if _samples(options):
+            raise InputError(tr("Importance sampling works on a table here. Turn it off, or use no features."))
 
     def uses(self, name: str, options: Options) -> bool:
         return name != "alpha" or options["importance"] != "weighted"
@@ -113,7 +119,7 @@ class MonteCarloVariants(FirstVisitMonteCarlo):
 
     def can_ask(self, step: StepRecord) -> bool:
         update = step.update
-        if update is None or not step.terminal or update.alpha == 0:
+        if update is None or not step.terminal or update.alpha == 0 or step.features:
             return False
         return 0 < len(_rewards(step, update)) <= MAX_REWARDS
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step, no_own_update
 from engine.algorithms.base.algorithm import Marks, SampleBackup, Working
-from engine.algorithms.base.estimates import add_to_estimate, estimate, key_of, visits_to
+from engine.algorithms.base.estimates import estimate, key_of, visits_to
 from engine.algorithms.base.families import MULTI_STEP
 from engine.algorithms.base.memory import ENTRIES, Column, Rows, counter, padded
 from engine.algorithms.base.mistakes import Mistakes, ShownRow, arithmetic_mistakes, toward
@@ -110,7 +110,7 @@ def update_waiting(agent: Agent, waiting: WaitingSteps, step: Step, on_v: bool) 
         target = waiting.return_from(index, agent.run.gamma, next_value)
         td_error = target - old
         alpha = agent.alpha(visits_to(agent, on_v, state, action) - waiting.later_visits(agent, on_v, index))
-        new = add_to_estimate(agent, on_v, state, action, alpha * td_error)
+        new = agent.move_estimate(step, on_v, state, action, alpha * td_error)
         agent.record_update(step, entry, old, target, new, alpha, 1.0, length - 1 - index, UNKNOWN)
     for index in range(length):
         agent.record_path(step, Index(waiting.entries[index]), waiting.rewards[index])

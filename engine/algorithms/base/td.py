@@ -32,7 +32,7 @@ def update_q(agent: Agent, step: Step, next_value: float) -> OwnUpdate:
     target = step.reward + agent.run.gamma * next_value
     td_error = target - old
     alpha = agent.alpha(agent.values.visits(step.state, step.action))
-    new = agent.add_to_q(step.state, step.action, alpha * td_error)
+    new = agent.move_estimate(step, False, step.state, step.action, alpha * td_error)
     return OwnUpdate(old, next_value, target, alpha, new, 1.0, step.next_action, 0)
 
 

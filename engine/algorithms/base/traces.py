@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.algorithms.base.agent import RUNAWAY, Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Marks, Working
-from engine.algorithms.base.estimates import add_to_estimate, estimate, key_of, visits_to
+from engine.algorithms.base.estimates import estimate, key_of, visits_to
 from engine.algorithms.base.memory import ENTRIES, Column, Rows, counter, padded
 from engine.algorithms.base.td import TemporalDifference
 from engine.core.layout import UNKNOWN
@@ -97,7 +97,7 @@ def update_traced(agent: Agent, traces: Traces, step: Step, next_value: float, o
         state, action = agent.state_and_action(entry)
         alpha = agent.alpha(visits_to(agent, on_v, state, action))
         before = estimate(agent, on_v, state, action)
-        after = add_to_estimate(agent, on_v, state, action, alpha * td_error * trace)
+        after = agent.move_estimate(step, on_v, state, action, alpha * td_error * trace)
         if index != newest:
             agent.record_update(step, entry, before, target, after, alpha, trace, UNKNOWN, UNKNOWN)
     alpha = agent.alpha(visits_to(agent, on_v, step.state, step.action))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.algorithms.base.agent import RUNAWAY, Agent, OwnUpdate, Step, no_own_update
-from engine.algorithms.base.estimates import add_to_estimate, estimate, key_of
+from engine.algorithms.base.estimates import estimate, key_of
 from engine.algorithms.base.memory import ENTRIES, Rows, by_entry, counter, padded
 from engine.behaviours.base import share_of
 from engine.behaviours.table import TablePolicy
@@ -136,7 +136,7 @@ class WholeEpisode(NamedTuple):
             if abs(target) > RUNAWAY:
                 agent.run.diverged = True
                 target = old
-            new = add_to_estimate(agent, on_v, state, action, alpha * (target - old))
+            new = agent.move_estimate(step, on_v, state, action, alpha * (target - old))
             agent.record_update(step, entry, old, target, new, alpha, ratio, self.length[0] - 1 - index, UNKNOWN)
 
     @inlined

@@ -87,6 +87,15 @@ class CatAndMouseRules(NamedTuple):
         return (mouse * others + cat - Index(cat > mouse)) * others + cheese - Index(cheese > mouse)
 
     @inlined
+    def position_of(self, state: Index) -> Index:
+        """The reverse of `observe`, for a mouse that sees everything."""
+        others = Index(len(self.legal) - 1)
+        mouse = state // (others * others)
+        cat = state // others % others
+        cheese = state % others
+        return position_of(mouse, cat + Index(cat >= mouse), cheese + Index(cheese >= mouse))
+
+    @inlined
     def new_cheese(self, run: RunFields, mouse: Index, cat: Index) -> Index:
         return free_cell(uniform_below(Index(len(self.legal) - 2), draw(run)), mouse, cat)
 

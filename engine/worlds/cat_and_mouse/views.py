@@ -88,6 +88,25 @@ class RelativeView(Sequence[str]):
         return f"cat {cat} cheese {cheese}"
 
 
+class CellView(Sequence[str]):
+    """The states of a mouse that goes by features, on a board too large for any table: just the cell that it is on.
+
+    Its two tables are laid out as those of `RelativeView`, so that the rules read both alike.
+    """
+
+    def __init__(self, walls: Bools) -> None:
+        self.names = [f"mouse {cell_name(row, column)}" for row, column in np.argwhere(~walls).tolist()]
+        cells = np.arange(len(self.names))
+        self.offset = np.broadcast_to(cells[:, None], (len(cells), len(cells)))
+        self.state = self.offset
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, state: Any) -> Any:
+        return self.names[state]
+
+
 def _spans(walls: Bools, sight: int | None) -> list[int]:
     """How many distances, 0 among them, the mouse can tell apart: down the board and across it."""
     if sight is None:

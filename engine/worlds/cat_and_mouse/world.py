@@ -8,7 +8,9 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
+from engine.core.inputs import NamedFeatures, NamedSensor
 from engine.core.mdp import Bools, Ints, Outcomes, SuccessMeasure, World, check_size
+from engine.core.motion import Motion
 from engine.core.moves import FOUR_MOVES, MOVES, move_title
 from engine.core.reading import Probability, Schema, Value
 from engine.core.round_numbers import round_above
@@ -16,8 +18,9 @@ from engine.errors import InputError, located, one_of
 from engine.i18n import N_, count, tr
 from engine.native import IS_COMPILED
 from engine.native.instructions import Index
+from engine.worlds.cat_and_mouse import features
 from engine.worlds.cat_and_mouse.rules import HUNTING, CatAndMouseRules, cat_options, list_outcomes, observe_all
-from engine.worlds.cat_and_mouse.views import Places, RelativeView, WholeView
+from engine.worlds.cat_and_mouse.views import CellView, Places, RelativeView, WholeView
 from engine.worlds.common import WorldFile
 from engine.worlds.maps import FLOOR, WALL, moved, read_map, read_moves
 
@@ -26,6 +29,7 @@ if not IS_COMPILED:  # listing them cannot be stopped, and as plain Python takes
     MAX_LISTED_ENTRIES = 100_000
 MAX_FREE_CELLS = 900  # the rules keep tables by pairs of cells
 GAME_STEPS = 200  # unless the file has its own `max_steps`
+GAMES_WITH_FEATURES = 30
 FIRST_FOCUS = (0, 1)  # the cat and the cheese on show for a planner, which plays no game
 
 
@@ -84,18 +88,27 @@ class CatAndMouseFile(WorldFile):
         )
 
     def _view(self, walls: Bools, cells: int, moves: int) -> Sequence[str]:
-        sees = one_of("mouse, sees", self.mouse.sees, ("everything", "relative"))
+        sees = one_of("mouse, sees", self.mouse.sees, ("everything", "relative", "features"))
         sight = self.mouse.sight
+        if sees != "relative" and sight is not None:
+            raise InputError("mouse, sight: " + tr('This needs sees = "relative".'))
         if sees == "everything":
-            if sight is not None:
-                raise InputError("mouse, sight: " + tr('This needs sees = "relative".'))
             check_size(cells * (cells - 1) ** 2, moves)
             return WholeView(walls)
-        check_size(RelativeView.max_states(walls, sight), moves)
+        if sees == "relative":
+            check_size(RelativeView.max_states(walls, sight), moves)
         if cells > MAX_FREE_CELLS:
             message = N_("The board has {size} free cells; the limit is {most}.")
             raise InputError(tr(message, size=count(cells), most=count(MAX_FREE_CELLS)))
+        if sees == "features":
+            return CellView(walls)
         return RelativeView(walls, sight)
+
+    def _implied_settings(self, world: World) -> dict[str, object]:
+        implied = super()._implied_settings(world)
+        if isinstance(world.states, CellView):
+            implied["features"] = "mouse"
+        return implied
 
 
 @dataclass(eq=False, kw_only=True)
@@ -122,6 +135,8 @@ class CatAndMouseWorld(World):
     @property
     def usual_episodes(self) -> int:
         """A round number of games after which Q-learning has tried nearly every state: a fit to the presets."""
+        if isinstance(self.states, CellView):
+            return GAMES_WITH_FEATURES
         return round(round_above(max(5000, self.size * self.n_actions**2 * 0.45)))
 
     @cached_property
@@ -141,7 +156,7 @@ class CatAndMouseWorld(World):
         legal, closing = cat_options(cat_to, self.cat_moves, *np.divmod(self.cell_of, self.walls.shape[1]))
         offsets: Ints = np.empty((0, 0), int)
         states: Ints = offsets
-        if isinstance(self.states, RelativeView):
+        if isinstance(self.states, RelativeView | CellView):
             offsets = self.states.offset
             states = self.states.state
         return CatAndMouseRules(
@@ -149,8 +164,8 @@ class CatAndMouseWorld(World):
             cat_to=cat_to,
             legal=legal,
             closing=closing,
-            offsets=offsets.astype(np.uint32),
-            states=states.astype(np.uint32),
+            offsets=offsets.astype(np.uint32, order="C"),
+            states=states.astype(np.uint32, order="C"),
             steer=np.array([HUNTING]),
             chase=self.file.cat.chase,
             step_reward=self.file.step_reward,
@@ -167,12 +182,46 @@ class CatAndMouseWorld(World):
 
     def states_on_show(self, position: int | None, focus: tuple[int, int] | None) -> Ints:
         """The focus is a free cell for the cat, and one for the cheese."""
-        if focus is not None:
-            return self.states_around(*focus)
-        if position is None:
-            return self.states_around(*FIRST_FOCUS)
-        _, cat, cheese = Places.of(position)
-        return self.states_around(cat, cheese)
+        return self.states_around(*_cat_and_cheese(position, focus))
+
+    def positions_on_show(self, position: int | None, focus: tuple[int, int] | None) -> Ints:
+        """The mouse on each free cell."""
+        return np.arange(len(self.cell_of)) | Places(0, *_cat_and_cheese(position, focus)).position
+
+    def positions_of(self, states: Ints) -> Ints | None:
+        """None unless the mouse sees everything."""
+        if not isinstance(self.states, WholeView):
+            return None
+        return np.asarray(self.states.places(np.minimum(states, self.size - 1).astype(np.int64)).position)
+
+    def is_position_known(self) -> bool:
+        """Whether the mouse sees everything."""
+        return isinstance(self.states, WholeView)
+
+    def check_table(self) -> None:
+        """Raise InputError if the mouse goes by features."""
+        if isinstance(self.states, CellView):
+            cells = len(self.cell_of)
+            message = N_(
+                "This mouse has no table, which would need {size} states. Give it the features 'mouse', or DQN."
+            )
+            raise InputError(tr(message, size=count(cells * (cells - 1) ** 2)))
+
+    def move_features(self, on_v: bool) -> NamedFeatures:
+        """Five facts about a move."""
+        if on_v:
+            raise InputError(tr("'mouse' describes moves, so it needs an algorithm that learns Q."))
+        return NamedFeatures(self._move_features, features.NAMES)
+
+    @cached_property
+    def _move_features(self) -> features.MoveFeatures:
+        rules = self.dynamics
+        return features.MoveFeatures(rules, features.distances(rules.mouse_to), features.distances(rules.cat_to))
+
+    def sensor(self, motion: Motion) -> NamedSensor:
+        """The mouse's cell, and how far from it the cat and the cheese are."""
+        rows, columns = np.divmod(self.cell_of, self.walls.shape[1])
+        return NamedSensor(features.MouseSensor(self.dynamics, columns, rows), features.readings(*self.walls.shape))
 
     def has_focus(self, focus: tuple[int, int]) -> bool:
         """Whether both are free cells."""
@@ -210,3 +259,12 @@ class CatAndMouseWorld(World):
             message = N_("This board has {size} entries of Q; exact values are worked out for up to {most}.")
             raise InputError(tr(message, size=count(self.size * self.n_actions), most=count(MAX_LISTED_ENTRIES)))
         return list_outcomes(self.dynamics, self.states)
+
+
+def _cat_and_cheese(position: int | None, focus: tuple[int, int] | None) -> tuple[int, int]:
+    """The free cells of the two in the picture."""
+    if focus is not None:
+        return focus
+    if position is None:
+        return FIRST_FOCUS
+    return Places.of(position)[1:]

@@ -82,6 +82,11 @@ class GridWorld(GridLayout):
             return super().can_end
         return self._physics().can_end()
 
+    def coordinates(self) -> Ints:
+        """Each state's column, and its row counted from the bottom."""
+        rows, columns = np.divmod(self.cell_of, self.symbols.shape[1])
+        return np.column_stack([columns, len(self.symbols) - 1 - rows])
+
     def move_name(self, state: int, action: int) -> str:
         """The compass move that an action makes."""
         name = self.action_name(state, action)

@@ -1,0 +1,127 @@
+"""An update of weights in its own numbers: Q as a sum, the error, each weight's change, and what Q has become."""
+
+import re
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from engine.algorithms.registry import LEARNERS
+from engine.core.mdp import World
+from engine.core.records import StepRecord, Update, WeightUpdate
+from engine.formula.rounding import bracketed, figures_of_step, figures_toward, product_figures
+from engine.formula.symbols import entry_sign
+from engine.formula.terms import Line, Role, Term, line
+from engine.formula.updates import summed
+from engine.i18n import number, tr
+from engine.values.feature_table import is_table
+
+MAX_TERMS = 8  # that are written out in a sum
+
+
+class WeightWorking(NamedTuple):
+    """One semi-gradient update."""
+
+    before: Line  # Q(s,a) = Σ w · f
+    error: Line  # δ
+    weights: tuple[Line, ...]  # one for each of the update's `weights`
+    after: Line  # the same sum with the new weights
+
+
+def feature_label(name: str, features: str, world: World) -> str:
+    """What the window calls a feature, given the setting `features`. Files and commands use the name itself."""
+    if is_table(features):
+        return world.label(name)
+    if tr(name) != name:
+        return tr(name)
+    return " ".join(
+        tr(word) if world.label(word) == word and word.isalpha() else world.label(word) for word in name.split()
+    )
+
+
+def as_on_a_table(step: StepRecord) -> StepRecord:
+    """The step as if each value had moved by α · δ, which is what its algorithm knows how to round and to word."""
+    if not step.features:
+        return step
+    updates = tuple(update._replace(new=update.old + update.alpha * update.td_error) for update in step.updates)
+    return replace(step, updates=updates)
+
+
+def on_weights(rule: Line, on_v: bool, n_tilings: int) -> Line:
+    """A table's rule, `Q ← Q + α · [ … ]`, as the rule for a weight."""
+    weight = Term("wᵢ", Role.OLD)
+    rest = [term._replace(text=term.text.replace("α", _rate(n_tilings))) for term in rule[3:]]
+    return (weight, rule[1], weight, *rest, Term(" · fᵢ(s)" if on_v else " · fᵢ(s,a)"))
+
+
+def code_on_weights(text: str, n_tilings: int) -> str:
+    """The same for a line of pseudo-code."""
+    return re.sub(r"^[QV](\(.*?\)) \+= α (.*)", rf"w += {_rate(n_tilings)} \2 f\1", text)
+
+
+def _rate(n_tilings: int) -> str:
+    return "α" if n_tilings == 1 else f"α/{n_tilings}"
+
+
+def weight_working(step: StepRecord, update: Update, world: World) -> WeightWorking:
+    """One of the updates of a step that has `features`."""
+    on_v = LEARNERS[step.algorithm].learns_v
+    name = Term(entry_sign(world, update.state, update.action, on_v=on_v), Role.OLD)
+    return WeightWorking(
+        before=_value(name, [(weight.old, weight.feature) for weight in update.weights], update.old),
+        error=_error(step, update),
+        weights=tuple(_weight(step, update, weight, world) for weight in update.weights),
+        after=_value(name, [(weight.new, weight.feature) for weight in update.weights], update.new),
+    )
+
+
+def _value(name: Term, products: list[tuple[float, float]], value: float) -> Line:
+    """Σ weight · feature. Where every feature is 1 or 0, it is the sum of the weights that count."""
+    are_switches = all(feature in (0, 1) for _, feature in products)
+    if are_switches or len(products) > MAX_TERMS:
+        products = [product for product in products if product[1]]
+    if not products or (are_switches and len(products) == 1):
+        return name, Term(" = "), Term(number(value, 4), Role.OLD)
+
+    def total(_: Fraction, *numbers: Fraction) -> Fraction:
+        return sum((weight * feature for weight, feature in zip(numbers[::2], numbers[1::2], strict=True)), Fraction())
+
+    (_, *shown), result, sign = product_figures([0.0, *(part for pair in products for part in pair)], value, total)
+    parts: list[Line] = []
+    for weight, feature in zip(shown[::2], shown[1::2], strict=True):
+        text = bracketed(weight) if parts else weight
+        parts.append((Term(text if are_switches else f"{text} · {bracketed(feature)}"),))
+    return name, Term(" = "), *summed(parts, most=MAX_TERMS), Term(f" {sign} "), Term(result, Role.OLD)
+
+
+def _error(step: StepRecord, update: Update) -> Line:
+    """δ as a sum."""
+    index = next(index for index, each in enumerate(step.updates) if each is update)
+    tabular = as_on_a_table(step)
+    if LEARNERS[step.algorithm].delays_updates:  # the target is a return
+        shown = figures_toward(tabular, tabular.updates[index])
+        target = line("<g>", g=Term(shown.target, Role.REWARD))
+    else:
+        shown = figures_of_step(tabular)
+        target = line(
+            "<r>" if step.terminal else f"<r> + {shown.gamma} · <next>",
+            r=Term(shown.reward, Role.REWARD),
+            next=Term(bracketed(shown.next_value), Role.NEXT_VALUE),
+        )
+    rest = line(f" − <old> {shown.sign} {shown.td_error}", old=Term(bracketed(shown.old), Role.OLD))
+    return Term("δ = "), *target, *rest
+
+
+def _weight(step: StepRecord, update: Update, weight: WeightUpdate, world: World) -> Line:
+    name = Term(feature_label(weight.name, step.features, world))
+    if weight.feature == 0:
+        return name, Term(": " + tr("stays {value}, since its feature is 0", value=number(weight.old, 4)))
+    factors = [update.alpha, update.td_error, weight.feature, update.trace]
+
+    def moved(old: Fraction, alpha: Fraction, error: Fraction, feature: Fraction, ratio: Fraction) -> Fraction:
+        return old + alpha / step.n_tilings * error * feature * ratio
+
+    (old, alpha, error, feature, ratio), new, sign = product_figures([weight.old, *factors], weight.new, moved)
+    rate = alpha if step.n_tilings == 1 else f"{alpha}/{step.n_tilings}"
+    if update.trace != 1:
+        rate += f" · {ratio}"
+    return name, Term(f" ← {old} + {rate} · {bracketed(error)} · {bracketed(feature)} {sign} "), Term(new, Role.OLD)

@@ -1,0 +1,96 @@
+"""Weights and features as a user names them: `1 3`, or `near=1 cost=3`."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from engine.core.given_numbers import check_value, typed_number
+from engine.core.mdp import Floats
+from engine.errors import InputError, hint, located
+from engine.i18n import N_, count, tr
+from engine.parsing.names import name_key
+
+_NAMED_WEIGHT = re.compile(r"\s*([^=]+?)\s*=\s*([^\s;]+?)(?:[,;]?\s+|;|,(?=\D)|[,;]?$)")
+
+
+def weights_text(given: object) -> str:
+    """The setting's text, from a text, a number, a list, an array or a dict."""
+    if isinstance(given, Mapping):
+        return "; ".join(f"{name}={weight}" for name, weight in given.items())
+    if isinstance(given, list | tuple | np.ndarray):
+        return " ".join(str(weight) for weight in np.ravel(np.array(given, object)))
+    return str(given).strip()
+
+
+def starting_weights(text: str, names: Sequence[str], n_copies: int = 1) -> Floats:
+    """A weight for each feature; 0 for one that is not named. Each action may be given the same weights."""
+    with located("weights"):
+        text = text.strip().removeprefix("[").removeprefix("(").removesuffix("]").removesuffix(")")
+        if "=" in text:
+            return _named_weights(text, names)
+        weights = [_weight(word) for word in _words(text, len(names))]
+        if len(weights) * n_copies == len(names):
+            weights *= n_copies
+        if len(weights) != len(names):
+            message = N_("There are {features} features, and so as many weights are needed, not {given}.")
+            raise InputError(tr(message, features=count(len(names)), given=count(len(weights))))
+        return np.array(weights)
+
+
+def _words(text: str, n_features: int) -> list[str]:
+    """A comma between digits is a decimal comma, unless nothing else separates several weights."""
+    words = re.split(r"\s*;\s*|,?\s+", text.strip(" ,;"))
+    if len(words) == 1 and n_features > 1:
+        return words[0].split(",")
+    return words
+
+
+def _named_weights(text: str, names: Sequence[str]) -> Floats:
+    if left_over := _NAMED_WEIGHT.sub("", text).strip():
+        raise InputError(tr("'{text}' is not of the form name=weight.", text=left_over[:60]))
+    pairs = _NAMED_WEIGHT.findall(text)
+    features = feature_numbers([name for name, _ in pairs], names)
+    weights = np.zeros(len(names))
+    seen = set()
+    for feature, (name, word) in zip(features, pairs, strict=True):
+        if feature in seen:
+            raise InputError(tr("'{word}' is given twice.", word=name))
+        seen.add(feature)
+        weights[feature] = _weight(word)
+    return weights
+
+
+def _weight(word: str) -> float:
+    weight = typed_number(word)
+    if weight is None:
+        raise InputError(tr("'{text}' is not a number.", text=word[:60]))
+    check_value(weight)
+    return float(weight)
+
+
+def listed_names(text: str) -> list[str]:
+    """The names in a list. Commas separate them, or semicolons if there are any, since a name may hold a comma."""
+    separator = ";" if ";" in text else ","
+    return [name.strip() for name in text.split(separator) if name.strip()]
+
+
+def names_text(given: object) -> str:
+    """The reverse of `listed_names`. A text stays as it is."""
+    if not isinstance(given, list | tuple | set | frozenset):
+        return str(given).strip()
+    names = [str(name) for name in given]
+    if any("," in name for name in names):
+        return "; ".join(names) + ";"
+    return ", ".join(names)
+
+
+def feature_numbers(wanted: Collection[str], names: Sequence[str]) -> list[int]:
+    """The index of each of these features. Raises InputError for an unknown one."""
+    if not wanted:
+        return []
+    numbers = {name_key(name): index for index, name in enumerate(names)}
+    for name in wanted:
+        if name_key(name) not in numbers:
+            raise InputError(tr("There is no feature '{name}'.", name=name[:60]) + " " + hint(name, names))
+    return [numbers[name_key(name)] for name in wanted]
