@@ -193,7 +193,8 @@ class World(Pictured):
 
     def slot_names(self) -> list[str]:
         """A name for each slot: that of its action in most states."""
-        return [self.actions[np.bincount(slots[slots >= 0], minlength=1).argmax()] for slots in self.slots.T]
+        counts = [np.bincount(slots[slots >= 0], minlength=1) for slots in self.slots.T]
+        return [self.actions[int(count.argmax())] for count in counts]
 
     @property
     def usual_episodes(self) -> int | None:

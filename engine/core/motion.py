@@ -65,4 +65,4 @@ class Motion(NamedTuple):
 @inlined
 def interval_of(value: float, low: float, per_unit: float, n_intervals: int) -> Index:
     """Which of some equal intervals from `low` holds a value. The outermost also hold what lies beyond them."""
-    return Index(min(max(np.int64((value - low) * per_unit), 0), n_intervals - 1))
+    return Index(min(max(int((value - low) * per_unit), 0), n_intervals - 1))

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def last_step(learner: LearnerState) -> StepRecord | None:
     terminal = last["ending"] == TERMINATED
     own = []
     if not math.isnan(last["target"]):
-        numbers = {name: last[name] for name in ("old", "target", "new", "alpha", "trace")}
+        numbers: dict[str, Any] = {name: last[name] for name in ("old", "target", "new", "alpha", "trace")}
         own.append(Update(last["state"], last["action"], **numbers))
     if terminal:
         next_q = np.full(world.n_actions, np.nan)

@@ -287,7 +287,7 @@ class ApproximateValues(ValueFunction):
 
     def carry_over(self, old: Self, states: Ints, entries: Ints) -> None:
         kept = entries >= 0
-        self.visits.flat[entries[kept]] = old.visits.flat[kept]
+        self.visits.flat[entries[kept]] = old.visits.ravel()[kept]
         self.carry_weights(old)
 
     def save(self) -> Arrays:

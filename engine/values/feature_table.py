@@ -148,11 +148,11 @@ def features_in(table: FeatureTable, world: World, on_v: bool) -> NamedFeatures:
         given[state, action] = True
         values[state, action] = features
     _check_complete(world, given, by_action)
-    values = values.reshape(-1, len(table.names))
-    indices = np.tile(np.arange(len(table.names)), (len(values), 1))
+    rows = values.reshape(-1, len(table.names))
+    indices = np.tile(np.arange(len(table.names)), (len(rows), 1))
     if by_action:
-        return of_entries(world, indices, values, table.names)
-    return of_states(world, indices, values, table.names, on_v)
+        return of_entries(world, indices, rows, table.names)
+    return of_states(world, indices, rows, table.names, on_v)
 
 
 def _check_complete(world: World, given: np.ndarray, by_action: bool) -> None:

@@ -75,7 +75,7 @@ class ContinuousWorld(World):
         )
 
     def dynamics_with(self, motion: Motion) -> Dynamics:
-        return self.dynamics._replace(motion=motion)  # type: ignore[attr-defined, no-any-return]
+        return self.dynamics._replace(motion=motion)  # type: ignore[attr-defined]
 
     @property
     def outcomes(self) -> Outcomes:
@@ -119,9 +119,9 @@ class ContinuousWorld(World):
         across, up = (self.axes[index] for index in self.shown_axes)
         points[:, :, self.shown_axes[0]] = across.low + shares * (across.high - across.low)
         points[:, :, self.shown_axes[1]] = (up.high - shares * (up.high - up.low))[:, None]
-        points = points.reshape(-1, len(self.axes))
-        places = ((points - self.cells.lows) * self.cells.per_unit).astype(np.int64)
-        return np.asarray(np.ravel_multi_index(tuple(places.T), (self.cells_per_axis,) * len(self.axes))), points
+        rows = points.reshape(-1, len(self.axes))
+        places = ((rows - self.cells.lows) * self.cells.per_unit).astype(np.int64)
+        return np.asarray(np.ravel_multi_index(tuple(places.T), (self.cells_per_axis,) * len(self.axes))), rows
 
     def states_on_show(self, position: int | None, focus: tuple[int, int] | None) -> Ints:
         """The cell of each point of the picture, in reading order."""

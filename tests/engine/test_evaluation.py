@@ -15,7 +15,6 @@ from engine.process.base import Goal
 from engine.settings import settings_for
 from engine.simulation import Simulation
 from tests.engine.histories import ROOM
-from tests.engine.test_value_function import OneHot
 
 
 def test_q_learning_walks_the_edge_of_the_cliff_once_it_stops_exploring():
@@ -55,11 +54,9 @@ def test_bad_counts_are_refused(given):
         engine.Run("cliff").evaluate(**given)
 
 
-def test_another_value_function_is_evaluated_as_the_table_is(tmp_path, monkeypatch):
-    monkeypatch.setenv("QBOARD_CACHE", str(tmp_path))  # the cache's hash does not cover the tests
-    settings = settings_for(ROOM)
-    linear = Learner(ROOM, settings, value_function=OneHot)
-    table = Learner(ROOM, settings)
+def test_features_are_evaluated_as_the_table_is():
+    table = Learner(ROOM, settings_for(ROOM))
+    linear = Learner(ROOM, settings_for(ROOM, {"features": "one-hot"}))
     untrained = evaluate(table)
     for learner in (linear, table):
         learner.advance(Goal(steps=3000))
