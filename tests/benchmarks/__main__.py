@@ -11,8 +11,8 @@ from pathlib import Path
 import click
 
 from tests.benchmarks.measuring import MARK, Figure
-from tests.benchmarks.report import report, write_into
-from tests.benchmarks.sections import SECTIONS
+from tests.benchmarks.report import report
+from tests.benchmarks.sections import ON_REQUEST, SECTIONS
 
 PROJECT = Path(__file__).resolve().parents[2]
 
@@ -20,17 +20,16 @@ PROJECT = Path(__file__).resolve().parents[2]
 @click.command()
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
 @click.option("--case", "wanted", default="", metavar="TEXT", help="Only the columns whose title has this in it.")
-@click.option("--write", is_flag=True, help="Put the tables into docs/speed.md.")
-def benchmark(sections, wanted, write):
-    """Time qboard and its peers: in these sections, or in all."""
-    if write and (sections or wanted):
-        raise click.UsageError("--write takes the whole run, so that the page's figures belong together.")
+@click.option("--only", multiple=True, metavar="NAME", help="Only this built-in world or lesson. It may be repeated.")
+def benchmark(sections, wanted, only):
+    """Time qboard and its peers: in these sections, or in all but `monkey`."""
+    began = time.perf_counter()
+    os.environ["QBOARD_BENCHMARK_ONLY"] = " ".join(only)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # a user's Python does not read every module afresh at each start
-    figures = {name: measure(name, wanted) for name in sections or SECTIONS}
-    click.echo(text := report(figures))
-    if write:
-        write_into(PROJECT / "docs" / "speed.md", text)
+    figures = {name: measure(name, wanted) for name in sections or SECTIONS if sections or name not in ON_REQUEST}
+    click.echo(report(figures, every_target=not sections))
+    click.echo(f"\nThis took {time.perf_counter() - began:.0f} s.")
     if any("failed" in features for features in figures.values()):
         sys.exit("Some cases failed; their errors are above the tables.")
 

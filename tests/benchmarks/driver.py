@@ -42,21 +42,22 @@ class TimingDriver(Driver):
     def __init__(self, window):
         from app.board.canvas import Canvas
         from app.cat_and_mouse.canvas import CatAndMouseCanvas
+        from app.lessons.canvas import PageCanvas
 
         super().__init__(window)
         self.failures = []
-        self.paints = []  # the end of each paint of a board
+        self.paints = []  # the end of each paint of a board or a lesson's page
         self.first_board = None  # the end of the first that had something to show
         self.session.crashed.connect(self.failures.append)
         self.session.refused.connect(self.failures.append)
-        for canvas in (Canvas, CatAndMouseCanvas):
+        for canvas in (Canvas, CatAndMouseCanvas, PageCanvas):
             canvas.paintEvent = self._noting(canvas.paintEvent)
 
     def _noting(self, paint):
         def paint_and_note(canvas, event):
             paint(canvas, event)
             self.paints.append(time.perf_counter())
-            if self.first_board is None and canvas.scene is not None:
+            if self.first_board is None and getattr(canvas, "scene", None) is not None:
                 self.first_board = self.paints[-1]
 
         return paint_and_note
@@ -76,12 +77,19 @@ class TimingDriver(Driver):
         return time.perf_counter() - began
 
     @contextmanager
-    def watching_stalls(self, gaps):
-        """Add to `gaps` the times for which the window's thread did not answer."""
-        beats = [time.perf_counter()]
+    def watching_stalls(self, gaps, busy=None):
+        """Add to `gaps` the times for which the window's thread did not answer, and to `busy` its processor time."""
+
+        def beat():
+            beats.append((time.perf_counter(), time.thread_time()))
+
+        beats = []
+        beat()
         pulse = QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
-        pulse.timeout.connect(lambda: beats.append(time.perf_counter()))
+        pulse.timeout.connect(beat)
         pulse.start()
         yield
         pulse.stop()
-        gaps += [later - earlier for earlier, later in pairwise([*beats, time.perf_counter()])]
+        beat()
+        for found, times in zip((gaps, [] if busy is None else busy), zip(*beats, strict=True), strict=True):
+            found += [later - earlier for earlier, later in pairwise(times)]

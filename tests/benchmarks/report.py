@@ -11,35 +11,38 @@ from pathlib import Path
 from tests.benchmarks.measuring import Figure, admit_peers
 from tests.benchmarks.sections import SECTIONS, TARGETS
 
-BEGIN = "<!-- The benchmark writes from here -->"
-END = "<!-- to here. -->"
 LIBRARIES = ("numba", "numpy", "PySide6-Essentials", "gymnasium", "quantecon", "bettermdptools")
 
 
-def report(figures):
-    targets = [target_row(target, figures[target.section]) for target in TARGETS if target.section in figures]
-    parts = [machine(), "## Targets", table(["work", "target", "measured", "verdict"], targets)]
+def report(figures, every_target):
+    """The tables of the sections, and last, where the eye falls, the targets."""
+    parts = []
     for name, features in figures.items():
         title, _, cases = SECTIONS[name]
         rows = [[feature, *(by_case.get(case, "") for case in cases)] for feature, by_case in features.items()]
         parts += f"## {title}", table(["", *cases], rows)
-    return "\n\n".join(parts)
+    shown = [target for target in TARGETS if every_target or target.section in figures]
+    targets = [target_row(target, figures.get(target.section)) for target in shown]
+    return "\n\n".join([*parts, "## Targets", machine(), table(["work", "target", "measured", "verdict"], targets)])
 
 
 def target_row(target, features):
     """Each case's figure, in the order of its section's columns; in bold where it misses."""
+    limit = target.most if target.least is None else target.least
+    bound = f"{'≥' if target.least else '≤'} {Figure(limit, target.unit)}"
+    if features is None:
+        return [target.work, bound, "", f"not measured: `python run.py benchmark {target.section}`"]
     found = features.get(target.feature, {})
     cases = [case for case in target.cases or SECTIONS[target.section].cases if case in found]
     numbers = {case: found[case].value for case in cases if not isinstance(found[case].value, str)}
     most = math.inf if target.most is None else target.most
     missed = [case for case, value in numbers.items() if not (target.least or 0) <= value <= most]
-    bound = Figure(target.least or target.most, target.unit)
     measured = ", ".join(f"**{found[case]}**" if case in missed else str(found[case]) for case in cases)
     if missed:
         verdict = "**missed**" + (f" on {', '.join(missed)}" if len(missed) < len(cases) else "")
     else:
         verdict = "met" if numbers and len(numbers) == len(cases) and "failed" not in features else "not measured"
-    return [target.work, f"{'≥' if target.least else '≤'} {bound}", measured, verdict]
+    return [target.work, bound, measured, verdict]
 
 
 def table(header, rows):
@@ -56,11 +59,6 @@ def machine():
         f"Measured on {processor}, {os.cpu_count()} cores, {platform.system()}, with Qt's "
         f"`{os.environ['QT_QPA_PLATFORM']}` platform.\nPython {platform.python_version()}, {libraries}."
     )
-
-
-def write_into(page, text):
-    before, rest = page.read_text(encoding="utf-8").split(BEGIN)
-    page.write_text(f"{before}{BEGIN}\n\n{text}\n\n{END}{rest.split(END)[1]}", encoding="utf-8")
 
 
 def _version(library):

@@ -25,6 +25,8 @@ CHASE = "Cat & Mouse 10 × 10"
 _ONE = {"measured": None}
 _RACES = {"cliff": "cliff", "FrozenLake 8 × 8": "lake", "slippery 100 × 100": "grid"}
 _GRIDS = dict(sorted((SIZES | {"30 × 30": 30, "500 × 500": 500}).items(), key=lambda case: case[1]))
+_SCALINGS = {"100%": 1, "200%": 2}
+_STALL = "longest stall in a jump, on the worst world"
 _UP_TO_10_000 = ("10 × 10", "100 × 100")
 
 SECTIONS = {
@@ -34,11 +36,14 @@ SECTIONS = {
     "api": Section("The Python API", "api:measure", SIZES),
     "commands": Section("The command line", "command_line:measure", SIZES),
     "window": Section("The window", "window:measure", _GRIDS | {CHASE: "cat"}),
-    "built-in": Section("The built-in worlds and the lecture", "built_in:measure", _ONE),
+    "worlds": Section("Every built-in world", "built_in:measure_worlds", _SCALINGS),
+    "lessons": Section("Every page of every built-in lesson", "built_in:measure_lessons", _SCALINGS),
     "compare": Section("The Compare screen", "window:measure_comparing", _ONE),
     "start": Section("Starting", "start:measure", _ONE),
     "warming": Section("The first use of the built-in lessons", "warming:measure", _ONE),
+    "monkey": Section("A very long session", "monkey:measure", {"100,000 actions": 100_000}),
 }
+ON_REQUEST = ("monkey",)  # too slow for a run of everything
 
 TARGETS = (
     Target("Q-learning through the API ÷ `limit.c`", "learning", "q-learning ÷ limit.c", least=0.95, unit="×"),
@@ -58,7 +63,14 @@ TARGETS = (
     Target("planning ÷ QuantEcon's fastest method", "planning", "QuantEcon's best ÷ qboard", least=2, unit="×"),
     Target("frames during a jump", "window", "frames in a jump", least=30, unit="fps"),
     Target("longest stall during a jump", "window", "longest stall in a jump", most=0.05),
-    Target("the same on any built-in world", "built-in", "longest stall in a jump, on the worst world", most=0.033),
+    Target("the same on every built-in world", "worlds", _STALL, most=0.033, cases=("100%",)),
+    Target("the same at 200% scaling", "worlds", _STALL, most=0.05, cases=("200%",)),
+    Target("frames in those jumps", "worlds", "frames in a jump, on the worst world", least=30, unit="fps"),
+    Target("an animated move", "worlds", "frames in an animated move, on the worst world", least=60, unit="fps"),
+    Target("the first Back after those jumps", "worlds", "first Back after it, on the worst world", most=0.15),
+    Target("the same after longer jumps, in large worlds", "window", "Back", most=0.15),
+    Target("turning any lesson's page", "lessons", "longest stall in turning a page, on the worst page", most=0.1),
+    Target("a page's animation", "lessons", "frames in a page's animation, on the worst page", least=30, unit="fps"),
     Target("longest stall while a file is written", "window", "longest stall in writing", most=0.05),
     Target("longest stall while compiling", "start", "longest stall while compiling", most=0.05),
     Target("Stop", "window", "Stop", most=0.1),
@@ -78,6 +90,7 @@ TARGETS = (
         "memory with the window open", "window", "peak memory in learning", most=350, unit="MB", cases=tuple(_GRIDS)
     ),
     Target("memory while a mouse trains", "window", "peak memory in learning", most=400, unit="MB", cases=(CHASE,)),
+    Target("memory after 100,000 random actions", "monkey", "peak memory", most=600, unit="MB"),
     Target("10,000 Cat & Mouse episodes", "batches", "10,000 Cat & Mouse episodes", most=0.1),
     Target("Back after 10⁸ steps", "api", "Back after 10⁸ steps, at worst", most=0.05, cases=_UP_TO_10_000),
     Target("a scrub after 10⁸ steps", "api", "scrub after 10⁸ steps, at worst", most=0.25, cases=_UP_TO_10_000),
