@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser
 from app.context import AppContext
 from app.style import theme
 from app.style.retranslation import set_texts
-from app.widgets.actions import ActionSpec
+from app.widgets.actions import ActionSpec, keep_own_keys
 from app.widgets.buttons import primary_button
 from app.widgets.card import Card
 from app.widgets.layout import column, row
@@ -60,6 +60,7 @@ class Help(QObject):
 
     def _frame(self, page: QTextBrowser) -> None:
         dialog = QDialog(self.context.window, Qt.WindowType.Dialog)
+        keep_own_keys(dialog)
         close = set_texts(primary_button(), N_("Close"), N_("Close this window."))
         close.clicked.connect(dialog.accept)
         dialog.setLayout(column((Card(column(page)), 1), row(None, close), margin=theme.PADDING, spacing=theme.PADDING))

@@ -20,6 +20,7 @@ from app.homework.tables import CellsView, WorkingsView
 from app.panels.formula import FormulaLabel
 from app.style import theme
 from app.style.retranslation import set_texts
+from app.widgets.actions import keep_own_keys
 from app.widgets.banner import Banner
 from app.widgets.buttons import button, primary_button
 from app.widgets.card import Card
@@ -42,6 +43,7 @@ class HomeworkWindow(QDialog):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context.window, Qt.WindowType.Window)
         self.setObjectName("homework_window")
+        keep_own_keys(self)
         self.context = context
         self.session = Session(self)
         self.writer = Writer(self)

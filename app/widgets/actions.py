@@ -1,11 +1,12 @@
 """The window's actions. One record of each feeds its menu, its keys, its buttons and the help."""
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QWidget
 
 from app.style.retranslation import set_texts
 from app.widgets.focus import finish_typing
@@ -22,6 +23,12 @@ MENUS = {
 
 # macOS moves these to the application's menu. For an action with no role, Qt would guess one from its text.
 _MENU_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
+
+
+def keep_own_keys(window: QWidget) -> None:
+    """On macOS a window with no menu bar is left with the main window's, whose shortcuts would take its keys."""
+    if sys.platform == "darwin":
+        QMenuBar(window)
 
 
 class ActionSpec(NamedTuple):

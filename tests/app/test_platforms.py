@@ -4,15 +4,18 @@ import errno
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import pytest
 from click.testing import CliRunner
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDialog, QMenuBar
 
 from app import application
 from app.cli import qboard
+from app.widgets import actions
 from engine.errors import system_cause
 from engine.files.archive import write_archive
 
@@ -82,6 +85,14 @@ def test_macos_moves_only_about_and_quit_to_its_own_menu(lecturer):
             if not action.isSeparator() and action.menuRole() != QAction.MenuRole.NoRole:
                 roles[action.objectName() or action.text()] = action.menuRole()
     assert roles == {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
+
+
+@pytest.mark.parametrize("action", ["homework", "keys"])
+def test_on_macos_a_second_window_does_not_share_the_main_windows_menus(lecturer, monkeypatch, action):
+    monkeypatch.setattr(actions, "sys", SimpleNamespace(platform="darwin"))
+    lecturer.trigger(action)
+    (window,) = [dialog for dialog in lecturer.window.findChildren(QDialog) if dialog.isVisible()]
+    assert window.findChild(QMenuBar).actions() == []
 
 
 def test_presenting_needs_no_function_key(lecturer):
