@@ -5,6 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent,
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from app.board.backdrop import Backdrop
+from app.board.continuous.figure import ContinuousFigure
 from app.board.painter import SlicedFigure, figure_of, paint_board
 from app.board.scene import BoardItem, Scene
 from app.style.retranslation import plain_tip, set_texts
@@ -172,7 +173,9 @@ class Canvas(QWidget):
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             item = self.item_at(QPointF(event.pos()))
             text = ""
-            if item and self.scene:
+            if self.scene and isinstance(figure := figure_of(self.scene.world), ContinuousFigure):
+                text = figure.tip_at(self.scene, self.area, QPointF(event.pos()))
+            elif item and self.scene:
                 row = self.scene.snapshot.row_of(item.state)
                 if row is not None:
                     text = state_tooltip(self.scene, row, item.state)

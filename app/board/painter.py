@@ -9,6 +9,7 @@ from PySide6.QtGui import QLinearGradient, QPainter
 
 from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
+from app.board.continuous.figure import ContinuousFigure
 from app.board.graphs import figure as graph
 from app.board.grids.figure import GridFigure
 from app.board.plotting import KeyItem, paint_words
@@ -29,6 +30,7 @@ from engine.i18n import number, tr
 from engine.worlds.bandit import BanditWorld
 from engine.worlds.blackjack import BlackjackWorld
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
+from engine.worlds.continuous import ContinuousWorld
 from engine.worlds.corridor import CorridorWorld
 from engine.worlds.gambler import GamblerWorld
 from engine.worlds.graph import GraphWorld
@@ -96,6 +98,7 @@ FIGURES: dict[type[World], Callable[..., Figure]] = {
     GamblerWorld: GamblerFigure,
     WalkWorld: WalkFigure,
     TaxiWorld: TaxiFigure,
+    ContinuousWorld: ContinuousFigure,
 }
 _WITH_ONE_ACTION_A_STATE = (BlackjackFigure, GamblerFigure, TableFigure, TaxiFigure)
 _WITH_BONUSES = (GridFigure, graph.GraphFigure, CatAndMouseFigure)  # the figures that draw UCB's as bars

@@ -1,10 +1,11 @@
 """What Step, Back, Jump, Play, Stop and Reset do, to one session or to several in lockstep."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 from app.control.view_state import GLIDE_MS, TRAVEL_MS, ViewState
 from app.control.worker import Job
@@ -18,6 +19,13 @@ from engine.settings import SETTINGS
 FULL_SPEED = 100  # the end of the speed slider; before it, each 16 is ten times as many steps a second
 STABLE_EPISODES = 50  # for "until stable", where the settings name no other number
 _LOCKSTEP_STEPS = 1_000_000  # sent at a time at full speed to several sessions, so that they do not drift apart
+_SLOWEST = 0.7  # steps a second
+_CATCH_UP_MS = 100  # the most lost time that Play makes up for
+
+
+def speed_for(steps_per_second: float) -> int:
+    """The place on the speed slider that is nearest to a pace."""
+    return round(16 * math.log10(steps_per_second / _SLOWEST))
 
 
 class Playback(QObject):
@@ -44,6 +52,8 @@ class Playback(QObject):
         self._play_timer = QTimer(self)
         self._play_timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._play_timer.timeout.connect(self._play_tick)
+        self._since_tick = QElapsedTimer()
+        self._steps_owed = 0.0
         self._was_running = (False, False)
         for session in self.sessions:
             session.busy_changed.connect(self._check_running)
@@ -115,11 +125,12 @@ class Playback(QObject):
         self.stop()
         self._rewind(commands.Seek(step))
 
-    def take(self, action: int) -> None:
+    def take(self, action: int, then: Callable[[], None] | None = None) -> None:
         """Manual control: make this the next action, and take it."""
         self._interrupt()
-        self._show_stage(Stage.UPDATE)
-        self.send(commands.Choose(action), Advance(steps=1), then=self._ask if self.quiz else None)
+        if self.view_state.stage != Stage.UPDATE:
+            self._show_stage(Stage.UPDATE)
+        self.send(commands.Choose(action), Advance(steps=1), then=self._ask if self.quiz else then)
 
     def finish_episode(self) -> None:
         """Run to the end of the episode, or of a planner's sweep."""
@@ -195,22 +206,30 @@ class Playback(QObject):
                 for session in self.sessions:
                     session.stop()
             self._play_timer.start(max(25, round(1000 / self._steps_per_second())))
-            interval = self._play_timer.interval()
-            self._set_pace(glide_ms=min(400, interval * 3 // 4), travel_ms=interval * 9 // 10)
+            self._since_tick.start()
+            self.set_pace(self._play_timer.interval())
 
     def _steps_per_second(self) -> float:
-        return 0.7 * 10 ** (self._speed / 16)
+        return _SLOWEST * 10 ** (self._speed / 16)
 
     def _play_tick(self) -> None:
         if any(session.busy for session in self.sessions):
             return
         if self._speed < FULL_SPEED:
-            steps = max(1, round(self._steps_per_second() * self._play_timer.interval() / 1000))
+            steps = self._steps_due()
         elif len(self.sessions) > 1:
             steps = _LOCKSTEP_STEPS
         else:
             steps = None  # until it is stopped
         self._long_tickets = self.send(Advance(steps=steps))
+
+    def _steps_due(self) -> int:
+        """Those of the time since the last tick, so that Play keeps its pace between ticks and over a slow frame."""
+        milliseconds = min(self._since_tick.restart(), max(_CATCH_UP_MS, self._play_timer.interval()))
+        owed = self._steps_owed + self._steps_per_second() * milliseconds / 1000
+        steps = max(1, int(owed))
+        self._steps_owed = max(0.0, owed - steps)
+        return steps
 
     def _run(self, command: Command, then: Callable[[], None] | None = None) -> None:
         if self.playing or self._seeking:
@@ -240,13 +259,14 @@ class Playback(QObject):
         if self.playing:
             self.playing = False
             self._play_timer.stop()
-            self._set_pace(glide_ms=GLIDE_MS, travel_ms=TRAVEL_MS)
+            self.set_pace(None)
         self._check_running()
 
-    def _set_pace(self, *, glide_ms: int, travel_ms: int) -> None:
+    def set_pace(self, interval: int | None) -> None:
+        """Fit a step's animations into so many milliseconds. With None they take their own time."""
         for view_state in self.view_states:
-            view_state.glide_ms = glide_ms
-            view_state.travel_ms = travel_ms
+            view_state.glide_ms = GLIDE_MS if interval is None else min(400, interval * 3 // 4)
+            view_state.travel_ms = TRAVEL_MS if interval is None else interval * 9 // 10
 
     def _check_running(self) -> None:
         state = (self.running, self.playing)

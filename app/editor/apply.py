@@ -32,7 +32,7 @@ class WorldApplier(QObject):
         context = self.context
         snapshot = self.context.session.snapshot
         resume = self._paused
-        if snapshot is None or snapshot.world.family != world.family:
+        if snapshot is None or snapshot.world.family != world.family or snapshot.world.axes != world.axes:
             context.banner.refuse(tr("The run is in another kind of world. Use Learn here."))
             return
         to_send: list[commands.Command] = [commands.ChangeWorld(world)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from engine.core.given_numbers import LARGEST_VALUE
 from engine.core.mdp import MAX_ACTIONS
 from engine.i18n import N_
-from engine.worlds import bandit, blackjack, corridor, gambler, walk
+from engine.worlds import bandit, blackjack, cart_pole, corridor, gambler, mountain_car, walk
 from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
 from engine.worlds.grid.world import GridFile
@@ -16,8 +16,10 @@ CAT_AND_MOUSE = (CatAndMouseFile,)
 MAPS = (GridFile, CatAndMouseFile)
 BANDIT = (bandit.BanditFile,)
 BLACKJACK = (blackjack.BlackjackFile,)
+CART_POLE = (cart_pole.CartPoleFile,)
 CORRIDOR = (corridor.CorridorFile,)
 GAMBLER = (gambler.GamblerFile,)
+MOUNTAIN_CAR = (mountain_car.MountainCarFile,)
 WALK = (walk.WalkFile,)
 Kinds = tuple[type[WorldFile], ...]
 _PROBABILITY = (0.0, 1.0)
@@ -33,6 +35,7 @@ class NumberField(NamedTuple):
     limits: tuple[float, float]
     label: str
     tip: str
+    step: float | None = None  # of the box's arrows, where the limits do not suggest it
 
 
 class ChoiceField(NamedTuple):
@@ -47,6 +50,10 @@ class ChoiceField(NamedTuple):
 
 _TURNS = N_("The chance that a move turns this way.")
 _LEAVING = N_("Paid for stepping off this end.")
+_CELLS = N_(
+    "A table has a row for each cell of the space, with so many along each axis. Visits are counted by cell too."
+)
+_ACCELERATION = (0, mountain_car.MAX_SPEED)
 NUMBER_FIELDS = [
     NumberField("gamma", ALL, _PROBABILITY, N_("Discount γ"), N_("The discount that this world is meant for.")),
     NumberField(
@@ -102,6 +109,35 @@ NUMBER_FIELDS = [
     NumberField("walk.west_reward", WALK, _REWARD, N_("Reward in the west"), _LEAVING),
     NumberField("walk.east_reward", WALK, _REWARD, N_("Reward in the east"), _LEAVING),
     NumberField("corridor.cells", CORRIDOR, (1, corridor.MAX_CELLS), N_("Cells"), N_("How many lie before the goal.")),
+    NumberField(
+        "mountain_car.force",
+        MOUNTAIN_CAR,
+        _ACCELERATION,
+        N_("Engine"),
+        N_("The velocity that the engine adds in a step."),
+        step=0.0005,
+    ),
+    NumberField(
+        "mountain_car.gravity",
+        MOUNTAIN_CAR,
+        _ACCELERATION,
+        N_("Gravity"),
+        N_("The velocity that the steepest slope adds in a step."),
+        step=0.0005,
+    ),
+    NumberField("mountain_car.cells", MOUNTAIN_CAR, (1, 200), N_("Cells"), _CELLS),
+    NumberField(
+        "cart_pole.force", CART_POLE, (0, 100), N_("Force"), N_("With which an action pushes the cart, in newtons.")
+    ),
+    NumberField(
+        "cart_pole.length",
+        CART_POLE,
+        (0.2, 10),
+        N_("Length of the pole"),
+        N_("In metres. A short pole falls faster."),
+        step=0.1,
+    ),
+    NumberField("cart_pole.cells", CART_POLE, (1, 20), N_("Cells"), _CELLS),
 ]
 CHOICE_FIELDS = [
     ChoiceField(

@@ -10,7 +10,7 @@ from engine.editing import graphs
 from engine.editing.document import Document
 from engine.editing.painting import kinds
 from engine.errors import InputError
-from engine.process.snapshot import Snapshot
+from engine.process.snapshot import Snapshot, on_show
 from engine.settings import Settings
 from engine.worlds.bandit import BanditWorld
 from engine.worlds.graph import GraphWorld
@@ -49,7 +49,7 @@ def _from_parameters(document: Document) -> Scene | None:
         best=np.zeros(world.size, int),
         visits=np.zeros(world.slots.shape, int),
     )
-    return Scene(snapshot, with_agent=False)
+    return Scene(on_show(snapshot), world.usual_view, with_agent=False)
 
 
 def _grid(document: Document) -> Scene:

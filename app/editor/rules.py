@@ -98,7 +98,7 @@ class RulesForm(QWidget):
             box.show_value(value)
 
         low, high = number.limits
-        step = 0.05 if high <= 1 else 1
+        step = number.step or (0.05 if high <= 1 else 1)
         box = _named(NumberBox(low, high, step=step), number.key, number.label, number.tip)
         box.valueChanged.connect(partial(self._set, number.key))
         self._add(number.kinds, number.label, box, show)

@@ -30,7 +30,7 @@ from engine.lessons.page import Page
 from engine.lessons.player import Lesson, read_lesson
 from engine.native import cache
 from engine.planning.truth import solution_snapshot, solved
-from engine.process.snapshot import Snapshot, rows_of
+from engine.process.snapshot import Snapshot, on_show
 from engine.resources import ROOT
 from engine.settings import settings_for
 from engine.solver.exact import optimal_values
@@ -132,8 +132,8 @@ def _bare_scene(world: World) -> Scene:
     visits = np.ones(q.shape, np.int8)  # or it would be grey all over, as untried
     snapshot = Snapshot(world=world, settings=settings_for(world), q=q, values=values, best=best, visits=visits)
     if isinstance(world.initial_q, Mapping):  # a Q that is given is the world's point
-        return Scene(_on_show(snapshot), "q")
-    return Scene(_on_show(snapshot), "policy")
+        return Scene(on_show(snapshot), "q")
+    return Scene(on_show(snapshot), "policy")
 
 
 def _solved_scene(world: World) -> Work[Scene]:
@@ -149,24 +149,11 @@ def _solved_scene(world: World) -> Work[Scene]:
     if solution is None or not solution.values.any():
         return _bare_scene(world)
     snapshot = solution_snapshot(solution, world, settings)
-    snapshot = _on_show(replace(snapshot, visits=np.ones_like(snapshot.visits)))
+    snapshot = on_show(replace(snapshot, visits=np.ones_like(snapshot.visits)))
     if settings.shows_v:
         return Scene(snapshot, "v")
     path = greedy_path(snapshot)
     return Scene(snapshot, "policy", path=path.states if path.ends else ())
-
-
-def _on_show(snapshot: Snapshot) -> Snapshot:
-    """A snapshot of all the states, cut down to those that the world's picture shows."""
-    states = snapshot.world.states_on_show(None, None)
-    return replace(
-        snapshot,
-        states=states,
-        q=rows_of(states, snapshot.q, np.nan),
-        values=rows_of(states, snapshot.values, 0),
-        best=rows_of(states, snapshot.best, 0),
-        visits=rows_of(states, snapshot.visits, 0),
-    )
 
 
 def _within_limit(work: Generator[object, None, Result]) -> Work[Result | None]:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QWidget
 
 from app.board import draw
-from app.control.playback import FULL_SPEED, Playback
+from app.control.playback import FULL_SPEED, Playback, speed_for
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
@@ -13,6 +13,7 @@ from app.widgets.inputs import Choice, Popup, Slider
 from app.widgets.layout import column, container, row
 from engine.core.mdp import World
 from engine.i18n import N_, tr
+from engine.worlds.continuous import ContinuousWorld
 
 STEP_SIZES = {"stage": N_("one stage"), "step": N_("one step"), "episode": N_("one episode")}
 JUMP_UNITS = {"episodes": N_("episodes"), "steps": N_("steps")}
@@ -20,6 +21,7 @@ PLANNING_UNITS = {"episodes": N_("sweeps"), "steps": N_("backups")}
 _PLAY_TEXTS = (N_("Play"), N_("Pause"), N_("Stop"))
 _JUMP_EMS = 6.8  # enough for millions
 _PLAY_EMS = 6  # roughly, with its word
+Jump = tuple[int, str]  # a length, and its unit
 
 
 class Transport(QWidget):
@@ -43,8 +45,10 @@ class Transport(QWidget):
         tip = N_("Whether a jump is counted in episodes or in steps.")
         self.jump_unit = set_texts(Choice(JUMP_UNITS), tip=tip, name=N_("Unit of a jump"))
         self.jump_unit.picked.connect(self._set_jump_unit)
-        self._usual_jump: int | None = None  # of the world on show; None is the playback's own
-        self._jumps: dict[int | None, int] = {}  # what the user made of each usual length
+        self._usual_jump: Jump | None = None  # of the world on show; None is the playback's own
+        self._jumps: dict[Jump | None, Jump] = {}  # what the user made of each usual jump
+        self._usual_speed: int | None = None  # likewise
+        self._speeds: dict[int | None, int] = {}
         for name in ("step_size", "speed", "jump_episodes", "jump_unit"):
             getattr(self, name).setObjectName(name)
         self._lay_out(actions)
@@ -159,17 +163,31 @@ class Transport(QWidget):
         self.unit.setText(tr(units[self.playback.jump_unit]))
         if snapshot is not None and self.playback.session.up_to_date:
             self.adapt_jump_length(snapshot.world, plans)
+            self._adapt_speed(snapshot.world)
 
     def adapt_jump_length(self, world: World, plans: bool) -> None:
-        """Keep a separate jump length for worlds that need many episodes, such as Cat & Mouse."""
-        if plans:
-            usual = None
-        else:
-            usual = world.usual_episodes
+        """Keep a separate jump for worlds that need many episodes, such as Cat & Mouse, or are measured in steps."""
+        usual = None
+        if world.usual_steps and not plans:
+            usual = (world.usual_steps, "steps")
+        elif world.usual_episodes and not plans:
+            usual = (world.usual_episodes, "episodes")
         if usual != self._usual_jump:
-            self._jumps[self._usual_jump] = self.playback.jump_length
+            self._jumps[self._usual_jump] = (self.playback.jump_length, self.playback.jump_unit)
             self._usual_jump = usual
-            self.jump_episodes.setValue(self._jumps.get(usual) or usual or 1)
+            length, unit = self._jumps.get(usual) or usual or (1, "episodes")
+            self.jump_episodes.setValue(length)
+            self.jump_unit.show_value(unit)
+            self.playback.jump_unit = unit
+            self.unit.setText(tr(self.jump_unit.titles[unit]))
+
+    def _adapt_speed(self, world: World) -> None:
+        """Keep a separate speed for a world that moves. At first it is the one at which the motion looks real."""
+        usual = speed_for(world.steps_per_second) if isinstance(world, ContinuousWorld) else None
+        if usual != self._usual_speed:
+            self._speeds[self._usual_speed] = self.playback.speed
+            self._usual_speed = usual
+            self.speed.setValue(self._speeds.get(usual, usual or 0))
 
     def _set_jump_unit(self, unit: str) -> None:
         self.playback.jump_unit = unit

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QWidget
 from app.board.canvas import Canvas
 from app.board.scene import BoardItem
 from app.control.playback import Playback
+from app.screens.driving import Driving
 from app.screens.walls import WallMenu
 from app.style.retranslation import menu_text, set_texts
 from app.widgets.boxes import NumberBox
@@ -36,6 +37,7 @@ class ManualControl(QObject):
         self.canvas = canvas
         self.menu = QMenu(canvas)
         self.walls = WallMenu(playback, canvas, self.menu)
+        self.driving = Driving(playback, canvas)
         self.editor = ValueEditor(canvas)
         self.editor.box.editingFinished.connect(self._set_value)
         self._edited: BoardItem | None = None
@@ -56,6 +58,8 @@ class ManualControl(QObject):
         if snapshot is None or snapshot.position is None or snapshot.state is None:
             return False
         world = snapshot.world
+        if world.axes and self.driving.press(event, snapshot):
+            return True
         actions = snapshot.world.actions_of(snapshot.state)
         by_move = {world.move_name(snapshot.state, slot): slot for slot in actions.values()}
         if key in ARROW_KEYS:
@@ -81,7 +85,7 @@ class ManualControl(QObject):
         snapshot = self.view_state.snapshot
         if snapshot is None or (action := item.action_in(snapshot)) is None:
             return
-        if (shown := snapshot.row_of(item.state)) is None or not snapshot.settings.learns_values:
+        if (shown := snapshot.row_of(item.state)) is None or not _can_set_values(snapshot):
             return
         learns_v = snapshot.settings.shows_v
         self._edited = BoardItem(item.state, action)
@@ -94,6 +98,7 @@ class ManualControl(QObject):
         if snapshot.world is not self._world:
             self._world = snapshot.world
             self._edited = None
+            self.driving.stop()
             self.menu.close()
             self.editor.hide()
 
@@ -129,10 +134,13 @@ class ManualControl(QObject):
                 menu.addAction(tr("Take next: {action}", action=name), partial(self._edit, commands.Choose(slot)))
         elif snapshot.position is not None:
             menu.addAction(tr("Place the agent here"), partial(self.place, state))
+        if world.axes:
+            for direction, text in ((-1, tr("Push to the left")), (1, tr("Push to the right"))):
+                menu.addAction(text, partial(self.driving.push, direction))
         menu.addSeparator()
         learns_v = snapshot.settings.shows_v
         slots = list(names)
-        if not snapshot.settings.learns_values:
+        if not _can_set_values(snapshot):
             slots = []
         elif learns_v:  # the state's one value is kept under its first action
             slots = slots[:1]
@@ -148,6 +156,11 @@ class ManualControl(QObject):
                 menu.addAction(text, partial(self._edit, commands.SetPolicy(state, slot)))
         self.walls.offer(state)
         menu.popup(where)
+
+
+def _can_set_values(snapshot: Snapshot) -> bool:
+    """A value that comes from weights cannot be set by itself."""
+    return snapshot.settings.learns_values and snapshot.parameters is None
 
 
 def _action_texts(world: World, state: int) -> dict[int, str]:

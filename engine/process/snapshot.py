@@ -1,6 +1,6 @@
 """A moment of a run, as the window draws it. Its arrays are copies, so it never changes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -121,3 +121,16 @@ def rows_of(states: Ints | None, array: Array, filler: float) -> Array:
     rows = array[np.minimum(states, len(array) - 1)]
     rows[states >= len(array)] = filler
     return cast(Array, rows)
+
+
+def on_show(snapshot: Snapshot) -> Snapshot:
+    """A snapshot of all the states, cut down to those that the world's picture shows."""
+    states = snapshot.world.states_on_show(None, None)
+    return replace(
+        snapshot,
+        states=states,
+        q=rows_of(states, snapshot.q, np.nan),
+        values=rows_of(states, snapshot.values, 0),
+        best=rows_of(states, snapshot.best, 0),
+        visits=rows_of(states, snapshot.visits, 0),
+    )

@@ -115,9 +115,12 @@ class CartPoleRules(NamedTuple):
 class CartPoleWorld(ContinuousWorld):
     """A point is the cart's position and velocity, and the pole's angle and angular velocity, in radians."""
 
-    family: ClassVar[str] = "cart-pole"
     axes: ClassVar[tuple[Axis, ...]] = AXES
     shown_axes: ClassVar[tuple[int, int]] = (2, 3)
+    directions: ClassVar[tuple[int, ...]] = (-1, 1)
+    resting_point: ClassVar[Point] = (0.0, 0.0, 0.0, 0.0)
+    steps_per_second: ClassVar[float] = 1 / SECONDS
+    driving_pace: ClassVar[float] = 8
     usual_steps: ClassVar[int | None] = 50_000
     measures: ClassVar[tuple[SuccessMeasure, ...]] = (
         SuccessMeasure("returns", N_("Return by episode"), axis_includes=(0,)),

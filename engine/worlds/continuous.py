@@ -60,7 +60,11 @@ class ContinuousWorld(World):
     """A world of points. Its `Dynamics` has a field `motion`, which each learner replaces by its own."""
 
     shown_axes: ClassVar[tuple[int, int]]  # across and up the picture of the values; any others are 0 there
-    usual_view: ClassVar[str] = "values"
+    usual_view: ClassVar[str] = "v"
+    directions: ClassVar[tuple[int, ...]]  # of each action's force: −1 to the left, 0 for none and 1 to the right
+    resting_point: ClassVar[Point]  # about which episodes begin
+    steps_per_second: ClassVar[float]  # at which the motion looks real
+    driving_pace: ClassVar[float]  # steps a second that a person can keep up with
 
     cells_per_axis: int
 

@@ -96,9 +96,12 @@ class MountainCarRules(NamedTuple):
 class MountainCarWorld(ContinuousWorld):
     """A point is the car's position and its velocity. The hill's height is sin(3x)."""
 
-    family: ClassVar[str] = "mountain-car"
     axes: ClassVar[tuple[Axis, ...]] = AXES
     shown_axes: ClassVar[tuple[int, int]] = (0, 1)
+    directions: ClassVar[tuple[int, ...]] = (-1, 0, 1)
+    resting_point: ClassVar[Point] = (-0.5, 0.0)
+    steps_per_second: ClassVar[float] = 30
+    driving_pace: ClassVar[float] = 30
     measures: ClassVar[tuple[SuccessMeasure, ...]] = (SuccessMeasure("steps", N_("Steps by episode")),)
 
     file: MountainCarFile
