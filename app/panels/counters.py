@@ -114,7 +114,7 @@ class Unchanged(FitLabel):
 
     def _follow(self) -> None:
         snapshot = self.view_state.snapshot
-        if snapshot is not None and snapshot.episodes > 0 and _learns_a_policy(snapshot):
+        if snapshot is not None and snapshot.episodes > 0 and _learns_a_policy(snapshot) and snapshot.is_by_state:
             self.show_text(_unchanged(snapshot))
         else:
             self.show_text("")

@@ -79,6 +79,8 @@ def _with_skill(series: Series, snapshot: Snapshot, column: str) -> Series:
     points = snapshot.history.skill
     if not points or column not in _SKILL_BY_COLUMN:
         return series
+    if snapshot.world.axes and snapshot.settings.epsilon == 0 and snapshot.settings.uses("epsilon"):
+        return series  # which is then without exploring already
     episodes = np.array([point.episodes for point in points], float)
     values = np.array([_SKILL_BY_COLUMN[column](point.evaluation) for point in points])
     telling = [

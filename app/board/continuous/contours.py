@@ -7,8 +7,8 @@ import numpy as np
 from engine.core.mdp import Floats
 from engine.core.round_numbers import round_above
 
-_LEVELS = 6  # at most
-_MAX_SEGMENTS = 520  # more would be a tangle
+_LEVELS = 7  # at most
+_MAX_SEGMENTS = 800  # more would be a tangle
 
 
 def contours(grid: Floats) -> dict[float, Floats]:
@@ -20,7 +20,9 @@ def contours(grid: Floats) -> dict[float, Floats]:
     spacing = round_above((high - low) / _LEVELS)
     while True:
         multiples = range(math.floor(low / spacing) + 1, math.ceil(high / spacing))
-        lines = {multiple * spacing: segments_at(grid, multiple * spacing) for multiple in multiples}
+        levels = [multiple * spacing for multiple in multiples]
+        clear = (level for level in levels if low + spacing / 4 < level < high - spacing / 4)  # of a flat end
+        lines = {level: segments_at(grid, level) for level in clear}
         if sum(map(len, lines.values())) <= _MAX_SEGMENTS:
             return lines
         if len(lines) == 1:

@@ -114,7 +114,7 @@ class ContinuousFigure:
         if moment.path_on_show(scene) is not None:
             items.append(KeyItem("━ " + tr("the episode's path"), colours.ink))
         if moment.point_on_show(scene):
-            items.append(KeyItem("◯ " + tr("the state now"), colours.ink))
+            items.append(KeyItem("◉ " + tr("the state now"), colours.ink))
         bits = policy_bits(scene)
         if ("policy", None) in subjects_of(scene) and (bits & (bits - 1)).any():
             items.append(KeyItem("= " + tr("a tie"), colours.faint))

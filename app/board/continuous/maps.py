@@ -1,9 +1,11 @@
 """Maps of a world's space: the values or the policy, with the path, the tiles and the axes."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QLinearGradient, QPaintEngine, QPainter
+from PySide6.QtGui import QColor, QImage, QLinearGradient, QPaintEngine, QPainter
 
 from app.board import draw, plotting
 from app.board.continuous import moment
@@ -20,6 +22,7 @@ from engine.worlds.continuous import PICTURE_SIDE, ContinuousWorld
 
 SIGNS = {-1: "←", 0: "•", 1: "→"}  # by the direction of an action's force
 _AQUA = "#22c3d6"
+_FAINTEST = 0.05  # the least share of the scale whose colour can be seen
 _MAX_RULED_TILINGS = 3  # more would hide the map
 _MAX_RULES = 24  # along an axis
 _VECTOR_ZOOM = 8  # a viewer of SVG or PDF blurs an image's pixels, unless there are many
@@ -82,12 +85,19 @@ class MapPainting:
     # What is mapped.
 
     def _scale(self) -> float:
-        """The value at the ends of the colour scale. It takes in every Q, where Q is on show."""
+        """The value at the ends of the colour scale: a round number that takes in all that is mapped."""
         scene = self.scene
-        if self.layout.maps[0].kind != "q":
+        if scene.mode == "visits":
             return scene.scale
-        largest = float(np.abs(scene.snapshot.q).max())
-        return max(round_above(largest) if 1e-9 < largest < np.inf else 0, scene.least_scale) or 1.0
+        largest = float(np.abs(self._mapped()).max())
+        if not 1e-9 < largest < np.inf:
+            return scene.least_scale or 1.0
+        unit = round_above(largest / 6)
+        return max(math.ceil(largest / unit) * unit, scene.least_scale)
+
+    def _mapped(self) -> Floats:
+        """The numbers of all the maps."""
+        return self.scene.snapshot.q if self.layout.maps[0].kind == "q" else self.scene.values
 
     def _numbers(self, of: Map) -> tuple[Floats, Bools]:
         """Each row's number, and whether nothing has changed it yet."""
@@ -152,12 +162,11 @@ class MapPainting:
             by_bits[1 << slot] = tints[direction]
         self._image(on, by_bits[bits], smooth=False)
         pitch = self.size * 1.9
-        across, down = (
-            ((np.arange(count) + 0.5) / count * PICTURE_SIDE).astype(int)
-            for count in (int(np.clip(side / pitch, 2, 16)) for side in on.rect.size().toTuple())
-        )
-        places = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
-        pixels = on.at_shares((places + 0.5) / PICTURE_SIDE).tolist()
+        across, down = (int(np.clip(side / pitch, 2, 16)) for side in on.rect.size().toTuple())
+        down += down % 2  # so that none stands on the middle line, where episodes begin
+        shares = (np.indices((across, down)).reshape(2, -1).T + 0.5) / (across, down)
+        places = (shares * PICTURE_SIDE).astype(int)
+        pixels = on.at_shares(shares).tolist()
         signs = {1 << slot: SIGNS[direction] for slot, direction in enumerate(directions)}
         for (x, y), chosen in zip(pixels, bits[places[:, 1] * PICTURE_SIDE + places[:, 0]].tolist(), strict=True):
             if chosen in signs:
@@ -260,7 +269,7 @@ class MapPainting:
         if of.kind == "policy":
             self._action_key(room)
         elif of.kind != "q" or of is self.layout.maps[-1]:
-            self._colour_bar(room, of)
+            self._colour_bar(room)
 
     def _action_key(self, room: QRectF) -> None:
         words = [
@@ -272,12 +281,12 @@ class MapPainting:
                 draw.text(self.painter, room.right(), room.center().y(), text, self.size, self.colours.faint, align=1)
                 return
 
-    def _colour_bar(self, room: QRectF, of: Map) -> None:
+    def _colour_bar(self, room: QRectF) -> None:
         """The part of the scale that is in use, if there is room for it."""
         size = self.size
-        numbers = self.scene.snapshot.q if of.kind == "q" else self.scene.values
-        low = -1 if numbers.min() < 0 else 0
-        high = 1 if numbers.max() > 0 else 0
+        shares = self._mapped() / self.scale
+        low = -1 if shares.min() < -_FAINTEST else 0
+        high = 1 if shares.max() > _FAINTEST else 0
         texts = [draw.fit_number(end * self.scale, room=5.5) for end in (low, high)]
         widths = [draw.text_width(text, size) + size * 0.3 for text in texts]
         length = min(size * 5, room.width() - sum(widths))
@@ -342,6 +351,5 @@ def _repeats(edges: Floats, low: float, high: float) -> list[float]:
 
 def _blend(shade: str, share: float) -> int:
     """A colour thinned with that of the paper, as ARGB."""
-    mixed = np.multiply(colour(shade).getRgb(), share) + np.multiply(colour(theme.current().paper).getRgb(), 1 - share)
-    red, green, blue, _ = mixed.round().astype(int).tolist()
-    return 0xFF << 24 | red << 16 | green << 8 | blue
+    ends = np.array([colour(name).getRgb() for name in (shade, theme.current().paper)])
+    return QColor(*np.dot((share, 1 - share), ends).round().astype(int).tolist()).rgba()
