@@ -1,4 +1,4 @@
-"""With `lanes_compiler`, the only import of numba. Its private parts are worth 10 to 45% of the speed."""
+"""With `linking` and `lanes_compiler`, the only import of numba. Its private parts are worth 10 to 45% of the speed."""
 
 import functools
 import hashlib
@@ -12,26 +12,32 @@ from numba.core import caching, compiler, imputils, registry, serialize
 from numba.core.types import Any as AnyType
 from numba.core.types.containers import BaseNamedTuple
 from numba.core.types.functions import BoundFunction
-from numba.core.types.misc import VarArg
+from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import templates
 from numba.extending import intrinsic, overload
 
 from engine.native import cache, instructions, lanes_compiler  # noqa: F401  (importing the last registers it)
 from engine.native.activity import compiling
+from engine.native.linking import PIPELINES
 
 # Without reference counts (`_nrt`), a tuple of arrays costs nothing to pass; the price is that nothing may allocate.
 _OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def dispatcher_for(function: Callable[..., Any], kind: str) -> Any:
-    """numba's form of a function that `engine.native.jit` has marked as "outermost", "inlined" or "pasted"."""
+    """numba's form of a function that `engine.native.jit` has marked."""
     if kind == "pasted":
         return numba.njit(function, inline="always", **_OPTIONS)
-    if kind == "inlined":
-        inlining = {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": _OptimisedByTheCaller}
-        dispatcher = numba.njit(function, **_OPTIONS, **inlining)
-    else:
-        dispatcher = numba.njit(function, **_OPTIONS)
+    dispatcher = numba.njit(
+        function,
+        forceinline=kind == "inlined",
+        no_cpython_wrapper=kind != "outermost",
+        pipeline_class=PIPELINES[kind],
+        **_OPTIONS,
+    )
+    if kind == "outlined":  # a caller that gives it a constant would get a copy of its own
+        template_for = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda given, keywords: template_for(tuple(map(unliteral, given)), keywords)
     # Inlined functions are cached too, so that a new variant of a loop compiles only the parts that are new.
     dispatcher._cache = _Cache(function, outermost=kind == "outermost")
     return dispatcher
@@ -40,16 +46,6 @@ def dispatcher_for(function: Callable[..., Any], kind: str) -> Any:
 def machine() -> str:
     """What compiled code depends on beside the sources: numba's version and the processor."""
     return f"{numba.__version__} {registry.cpu_target.target_context.codegen().magic_tuple()}"
-
-
-class _OptimisedByTheCaller(compiler.Compiler):
-    """Optimised alone, a loop over actions is unrolled for any length, and then no longer for the four that it gets."""
-
-    def define_pipelines(self) -> Any:
-        self.state.library = self.state.targetctx.codegen().create_library(self.state.func_id.func_qualname)
-        self.state.library.enable_object_caching()
-        self.state.library._optimize_final_module = lambda: None
-        return super().define_pipelines()
 
 
 class _Cache(caching.NullCache):

@@ -27,6 +27,13 @@ def inlined(function: Function) -> Function:
     return cast(Function, _Lazy(function, "inlined"))
 
 
+def outlined(function: Function) -> Function:
+    """Like `inlined`, for a long function that is called from several places. One copy of it is quicker to compile."""
+    if not IS_COMPILED:
+        return function
+    return cast(Function, _Lazy(function, "outlined"))
+
+
 def pasted(function: Function) -> Function:
     """Like `inlined`, for a function whose result holds a record, which numba cannot return."""
     if not IS_COMPILED:

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.core.inputs import Singles
 from engine.native.instructions import Index
-from engine.native.jit import compiled, inlined
+from engine.native.jit import inlined, outlined
 from engine.native.lanes import LANES, aligned_zeros, load, padded_to, store
 
 COLUMNS_AT_ONCE = LANES["float32"]
@@ -66,7 +66,7 @@ class Batch(NamedTuple):
         return cls(*(aligned_zeros(n_rows * width + ROWS_AT_ONCE, np.float32) for width in widths))
 
 
-@compiled
+@outlined
 def multiply(
     left: Singles, steps: tuple[int, int], right: Singles, start: Singles, out: Singles, sizes: tuple[int, int, int]
 ) -> None:
@@ -98,7 +98,7 @@ def multiply(
             store(out, place + Index(3) * width, fourth)
 
 
-@compiled
+@outlined
 def forward(layers: Layers, weights: Singles, batch: Batch, n_rows: int) -> None:
     """Work out the activations of the first so many rows from their inputs."""
     first, second, third = layers
@@ -141,7 +141,7 @@ class Backward(NamedTuple):
         )
 
 
-@compiled
+@outlined
 def backward(layers: Layers, weights: Singles, batch: Batch, room: Backward, n_rows: int) -> None:
     """Work out the gradient from the errors of the outputs, by the chain rule."""
     first, second, third = layers

@@ -13,7 +13,7 @@ from engine.core.saved_arrays import Arrays, all_within, array_of, require
 from engine.errors import InputError
 from engine.i18n import N_, count, tr
 from engine.native.instructions import Index
-from engine.native.jit import compiled, inlined
+from engine.native.jit import compiled, inlined, outlined
 from engine.native.lanes import aligned_zeros
 from engine.native.rng import CERTAIN, nth_draw, seeded
 from engine.values.approximation import ApproximateValues
@@ -120,7 +120,7 @@ class Network(NamedTuple):
         _draw_weights(self.layers, weights, rng_state)
 
 
-@compiled
+@outlined
 def _evaluate(encoding: Encoding, layers: Layers, weights: Singles, readings: Singles, row: Batch, q: Floats) -> None:
     encoding.encode(readings, row.inputs, 0)
     forward(layers, weights, row, 1)

@@ -14,7 +14,7 @@ from engine.core.layout import NONE, UNKNOWN
 from engine.core.mdp import Floats, Ints
 from engine.core.setting import Options
 from engine.native.instructions import Index, rarely, signed
-from engine.native.jit import compiled, inlined
+from engine.native.jit import inlined, outlined
 from engine.native.lanes import aligned_zeros
 from engine.native.rng import draw, threshold, uniform_below
 from engine.values.layers import Backward, Batch, Layers, backward, forward
@@ -177,7 +177,7 @@ def _draw_batch(agent: Agent, memory: DeepMemory) -> int:
     return memory.settings.batch_size
 
 
-@compiled
+@outlined
 def learn(
     encoding: Encoding,
     layers: Layers,
