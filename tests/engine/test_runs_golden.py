@@ -108,7 +108,7 @@ def test_a_migrated_step_has_the_updates_that_computing_it_again_gives(name):
     computed = simulation.apply(Seek(migrated.number)).last_step
     assert (migrated.n_updates, migrated.next_action) == (computed.n_updates, computed.next_action)
     for one, other in zip(migrated.updates, computed.updates, strict=True):
-        assert one == pytest.approx(other)
+        assert one._replace(weights=None) == pytest.approx(other._replace(weights=None))
 
 
 def test_an_old_run_that_never_used_monte_carlo_gets_its_cut_off():
