@@ -1,5 +1,6 @@
 """`qboard check`: test a student's update functions, or those of a whole class."""
 
+import shutil
 import textwrap
 from collections import Counter
 from contextlib import closing
@@ -12,15 +13,18 @@ from app.cli.check_report import COLUMNS, report_fields, report_text, result_of,
 from app.cli.options import Count, json_option, setting_options
 from app.cli.output import note, print_json, print_table, run_with_progress
 from engine.core.atomic import check_output, write_atomically
+from engine.core.mdp import World
 from engine.core.suffixes import has_suffix
 from engine.errors import InputError
+from engine.homework.check.source import SUFFIXES
 from engine.homework.check.student import PATIENCE, TEMPLATE, Checker, check_student
 from engine.homework.check.submissions import Row, check_all, find_submissions
 from engine.i18n import count
 from engine.parsing.spreadsheet import csv_text
 from engine.worlds import load_world
 
-_FINDING_WIDTH = 90  # characters, in the table for people
+_MIN_FINDING_WIDTH = 50  # characters, in the table for people
+_MAX_FINDING_LINES = 5
 _MAX_LISTED = 10
 WRONG = 1  # the exit code when an update differs
 
@@ -30,13 +34,13 @@ def _write_template(context: click.Context, _: click.Parameter, path: Path | Non
         if path.exists():
             raise InputError(f"{path}: This exists already, and is left as it is. Give another name.")
         write_atomically(path, TEMPLATE.read_bytes())
-        click.echo(f"Wrote {path}. Fill in a function, then run: qboard check cliff {path}")
+        click.echo(f"Wrote {path}. Fill in a function, then run the command `check cliff {path}`.")
         context.exit()
 
 
 @click.command("check")
 @click.argument("source", metavar="WORLD")
-@click.argument("paths", metavar="FILE_OR_FOLDER...", type=Path, nargs=-1, required=True)
+@click.argument("paths", metavar="FILE_OR_FOLDER...", type=Path, nargs=-1)
 @click.option(
     "--template",
     metavar="FILE.py",
@@ -77,7 +81,7 @@ def command(
     """
     if algorithm:
         changes = changes | {"algorithm": algorithm}
-    world = load_world(source)
+    world = _world(source, paths)
     if len(paths) > 1 or paths[0].is_dir() or table_file:
         if table_file:
             check_output(table_file, inputs=[source, *paths])
@@ -92,6 +96,19 @@ def command(
         click.echo(report_text(report))
     if not report.is_right:
         context.exit(WRONG)
+
+
+def _world(source: str, paths: tuple[Path, ...]) -> World:
+    """The world that is named first, which people often leave out."""
+    is_work = has_suffix(source, *SUFFIXES) or Path(source).is_dir()
+    try:
+        if not paths:
+            raise InputError("Name the file or the folder to check, after the world.")
+        return load_world(source)
+    except InputError:
+        if is_work:
+            raise InputError(f"Name a world before the files, as in `check cliff {source}`.") from None
+        raise
 
 
 def _check_class(checker: Checker, paths: tuple[Path, ...], table_file: Path | None, as_json: bool) -> int:
@@ -126,11 +143,21 @@ def _row_fields(row: Row) -> dict[str, object]:
 
 
 def _print_rows(rows: list[Row]) -> None:
-    table = []
+    """A row has its student's name, or its file's path if that student has several."""
+    headings = ["student", "result", "checked"]
+    n_rows = Counter(row.student for row in rows)
+    lines = []
+    findings = []
     for row in rows:
-        _, file, result, checked, _, _, finding = table_row(row)
-        table.append([file, result, checked, textwrap.shorten(str(finding), _FINDING_WIDTH, placeholder=" …")])
-    print_table(["file", "result", "checked", "finding"], table)
+        student, file, result, checked, _, _, finding = map(str, table_row(row))
+        lines.append([student if n_rows[row.student] == 1 else file, result, checked])
+        findings.append(finding)
+    used = sum(max(map(len, column)) + 3 for column in zip(headings, *lines, strict=True))
+    width = max(_MIN_FINDING_WIDTH, shutil.get_terminal_size().columns - used)
+    table = []
+    for line, finding in zip(lines, findings, strict=True):
+        table.append([*line, textwrap.fill(finding, width, max_lines=_MAX_FINDING_LINES, placeholder=" …")])
+    print_table([*headings, "finding"], table)
     totals = Counter(result_of(row.report) for row in rows)
     summary = ", ".join(f"{count(totals[result])} {result}" for result in ("right", "wrong", "not checked"))
     click.echo(f"\n{summary}. Check one file by itself for its whole report.")

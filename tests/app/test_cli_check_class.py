@@ -71,8 +71,16 @@ def test_several_files_give_a_table():
     hand_in({"[red]ann.py": RIGHT, "bob.py": RIGHT})
     result = run("check cliff class/[red]ann.py class/bob.py --algorithm q-learning")
     assert result.exit_code == 0
-    assert result.stdout.splitlines()[2].split() == [str(Path("class/[red]ann.py")), "right", "q_learning"]
+    assert result.stdout.splitlines()[2].split() == ["[red]ann", "right", "q_learning"]
     assert "2 right, 0 wrong, 0 not checked" in result.stdout
+
+
+@pytest.mark.parametrize("line", ["class", "class/ann.py", "class/ann.py class/bob.py"])
+def test_a_forgotten_world_is_asked_for(line):
+    hand_in({"ann.py": RIGHT, "bob.py": RIGHT})
+    result = run(f"check {line} --json")
+    assert result.exit_code == 2
+    assert "Name a world before the files" in json.loads(result.stdout)["error"]
 
 
 def test_helpers_and_what_tools_leave_are_no_submissions():
@@ -102,7 +110,7 @@ def test_helpers_and_what_tools_leave_are_no_submissions():
         ("cliff absent.py --algorithm sarsa", "cannot be read"),
         ("cliff class/bad.ipynb --algorithm sarsa", "not a notebook"),
         ("nowhere class", "nowhere"),
-        ("cliff", "Missing argument"),
+        ("cliff", "Name the file or the folder"),
         ("cliff class --alpha 7", "alpha"),
         ("cliff class --csv class/bad.ipynb", "must end in .csv"),
     ],

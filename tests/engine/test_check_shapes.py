@@ -88,6 +88,10 @@ def test_a_plain_name_is_no_algorithms(name):
         ("def update(Q, s, a, r, s2, lr, gamma, visits): pass", "what to give it for visits"),
         ("def update(Q, s, a, r, s2, lr, gamma): return s.x", "at every step line 1 raises AttributeError"),
         ("def update(Q, s, a, r, s2, lr, gamma, env): env.is_goal(s2)", "uses env.is_goal"),
+        ("args = None\ndef update(Q, s, a, r, s2): Q[s, a] += args.speed * r", "called alpha or lr"),
+        ("import config\ndef update(Q, s, a, r, s2): Q[s, a] += config.LR * r", "No module named 'config'"),
+        ("for i in range(9):\n    s2 = env.step(a)\n    Q[s, a] += 1", "inside the training loop, at line 3"),
+        ("class A:\n    q = range(3)\n    def learn(self, s, a, r, s2): pass", "its Q is a range"),
         ("import absent\ndef update(Q, s, a, r, s2, lr, gamma): absent.f()", "line 1 .*'absent'.*install it"),
         ("def update(Q, s, a, r, s2, lr, gamma): return Q.get((s2, 'up'), 0)", "looks up .*'up'"),
     ],
@@ -108,6 +112,16 @@ def test_a_function_that_cannot_be_checked_does_not_pass_beside_a_right_one(chec
 def test_a_write_to_another_entry_is_not_excused_by_another_form_of_table(checker, tmp_path):
     (verdict,) = checker.check(write(tmp_path, {"mine.py": IN_PLACE}, "Q[s, a] +=", "Q[a, s] +=")).verdicts
     assert "not this step's entry" in verdict.answer.fault
+
+
+@pytest.mark.parametrize("line", ["import config", "from hw import rates as config", "from . import rates as config"])
+def test_a_file_in_a_package_imports_as_it_does_from_the_folder_above(checker, tmp_path, line):
+    (tmp_path / "hw").mkdir()
+    code = IN_PLACE.replace(", alpha, gamma", "").replace("alpha", "config.ALPHA").replace("gamma", "config.GAMMA")
+    rates = "ALPHA = 0.5\nGAMMA = 0.9"
+    files = {"hw/mine.py": f"{line}\n{code}", "hw/__init__.py": "", "hw/rates.py": rates, "config.py": rates}
+    report = checker.check(write(tmp_path, files))
+    assert report.is_right, report
 
 
 def test_a_fault_in_a_notebook_is_placed_by_its_cell(checker, tmp_path):

@@ -19,6 +19,7 @@ from engine.worlds import load_world
 FUNCTIONS = {"q-learning": "q_learning", "sarsa": "sarsa", "expected-sarsa": "expected_sarsa"}
 STEPS = 300  # in each world
 LEFT_OVER = 5.0  # in a terminal state's row, so that looking past the end shows
+_TOLERANCE = 1e-6  # relative to the numbers in the update, which lets 32-bit floats pass
 _PLAIN_RULE = {"behaviour": "epsilon-greedy", "soft_max": False}
 
 
@@ -40,6 +41,12 @@ class Case:
         if "epsilon" in LEARNERS[self.record.algorithm].given_settings(self.record.options):
             names.append("epsilon")
         return {name: getattr(self.record, name) for name in names}
+
+    @property
+    def tolerance(self) -> float:
+        """How far an answer may be from the new value."""
+        step = self.record
+        return _TOLERANCE * max(abs(step.old), abs(step.reward), abs(step.next_value), 1e-3)
 
     @property
     def as_given(self) -> StepRecord:

@@ -1,5 +1,6 @@
 """Checking one file."""
 
+import sys
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,8 +23,9 @@ _NEEDS = """What is needed is a function or a method that makes one update, such
     def q_learning(Q, state, action, reward, next_state, done, alpha, gamma)
     def sarsa(Q, state, action, reward, next_state, next_action, done, alpha, gamma)
     def update(self, state, action, next_state, reward)
-Q, alpha and gamma may also be global variables or attributes. `qboard check --template FILE.py` makes a start."""
-_WATCH = "An update inside a training loop can stay there: `env = engine.watch(env, Q)` checks the loop as it runs."
+Q, alpha and gamma may also be global variables or attributes. `--template FILE.py` writes a file to start from."""
+_WATCH = """An update inside a training loop can stay there. After `import engine`, `env = engine.watch(env, Q)` checks
+the loop as it runs. Run it with the Python that has qboard: {python}"""
 
 
 class Unchecked(NamedTuple):
@@ -125,7 +127,7 @@ def check_student(
     if report.lacks_update:
         lines.append(_NEEDS)
         if not IS_BUNDLE:  # which a student's own Python cannot import
-            lines.append(_WATCH)
+            lines.append(_WATCH.format(python=sys.executable))
     raise InputError("\n".join(lines))
 
 
@@ -155,6 +157,9 @@ def _nothing_checked(functions: list[str], found: list[_Answered], unchecked: li
     message = f"No function {' or '.join(functions)} is written yet."
     if found:
         return message
+    if last["loop"]:
+        return f"The update is inside the training loop, at {last['loop']}, where it cannot be called."
+    message = message.removesuffix(".") + ", nor another with the arguments of an update."
     if last["definitions"]:
         message += f" The file defines {', '.join(last['definitions'])}."
     else:
@@ -170,4 +175,4 @@ def _advice(fault: str) -> str:
         return ""
     if IS_BUNDLE:
         return " Put that module beside the file. This app has numpy, and no library can be added to it."
-    return " Put that module beside the file, or install it in the Python that runs qboard."
+    return f" Put that module beside the file, or install it in the Python that runs qboard, {sys.executable}."

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine.algorithms.base.mistakes import Mistakes, toward
 from engine.homework.check.cases import Case
-from engine.homework.check.runner.tables import Layout
+from engine.homework.check.code_mistakes import code_mistakes, systematic_mistake
 from engine.homework.mistakes import mistakes_behind
 
-_TOLERANCE = 1e-6  # relative to the numbers in the update, which lets 32-bit floats pass
 _ERRORS_OF_NO_ACTION = ("KeyError: None", "ValueError", "IndexError", "ZeroDivisionError")
 _NO_ACTIONS = "The next state is terminal: it has no actions, and nothing lies ahead."
+_SKIPS_THE_LAST = "The step that ends the episode makes no update. It needs one, with the reward alone as its target."
+_NOT_STORED = "The new value is neither stored in the table nor returned."
+_NOT_RETURNED = "The function returns nothing, and leaves the table as it was. Is a `return` missing?"
 _ERROR_OF_A_NAME = "can't multiply sequence by non-int of type 'float'"
 
 
@@ -68,6 +69,7 @@ def _likely_mistake(wrong: list[tuple[Case, Answer]]) -> str | None:
 
     Terminal steps, cut-offs and the others are taken apart, since code has a branch for each, with its own mistakes.
     """
+    values = [(case, answer.value) for case, answer in wrong if answer.value is not None]
     first = wrong[0][0].record
     candidates = _mistakes(*wrong[0])
     if any(answer.fault == wrong[0][1].fault and not case.record.terminal for case, answer in wrong):
@@ -79,16 +81,13 @@ def _likely_mistake(wrong: list[tuple[Case, Answer]]) -> str | None:
         like_the_first = case.record.terminal == first.terminal and case.record.cut_off == first.cut_off
         if like_the_first and not answer.stopped:
             candidates = [mistake for mistake in candidates if mistake in mistakes]
+    if not candidates and len(values) == len(wrong):
+        return systematic_mistake(values)
     return max(candidates, key=votes.__getitem__, default=None)
 
 
-def _tolerance(case: Case) -> float:
-    step = case.record
-    return _TOLERANCE * max(abs(step.old), abs(step.reward), abs(step.next_value), 1e-3)
-
-
 def _agrees(case: Case, answer: Answer) -> bool:
-    return answer.value is not None and abs(answer.value - case.record.new) <= _tolerance(case)
+    return answer.value is not None and abs(answer.value - case.record.new) <= case.tolerance
 
 
 def _mistakes(case: Case, answer: Answer) -> list[str]:
@@ -97,6 +96,8 @@ def _mistakes(case: Case, answer: Answer) -> list[str]:
         return ["The table is a dict of rows: write q[state][action], not q[state, action]."]
     if answer.value is None:
         fault = str(answer.fault)
+        if "cannot unpack non-iterable types.SimpleNamespace" in fault:
+            return ["The step is no tuple. Take its parts by name, as step.state, or as arguments of their own."]
         if _ERROR_OF_A_NAME in fault:
             return ["An action's name or a whole list is used as a number. The max must be of the actions' values."]
         if case.record.terminal and any(error in fault for error in _ERRORS_OF_NO_ACTION):
@@ -104,20 +105,11 @@ def _mistakes(case: Case, answer: Answer) -> list[str]:
         return []
     mistakes = []
     if not answer.returned and answer.value == case.record.old:  # which another mistake may also give, by chance
-        mistakes.append("The function returns nothing, and leaves the table as it was. Is a `return` missing?")
-    mistakes += mistakes_behind(case.as_given, answer.value, _tolerance(case), case.next_row)
-    step = case.record
-    for mistake, next_value in _wrong_maxima(case, answer):
-        if abs(answer.value - toward(step.updates[0], step.reward + step.gamma * next_value)) <= _tolerance(case):
+        if case.record.terminal:
+            mistakes.append(_SKIPS_THE_LAST)
+        mistakes.append(_NOT_STORED if answer.given else _NOT_RETURNED)
+    mistakes += mistakes_behind(case.as_given, answer.value, case.tolerance, case.next_row)
+    for mistake, value in code_mistakes(case, answer.layout):
+        if abs(answer.value - value) <= case.tolerance:
             mistakes.append(mistake)
     return list(dict.fromkeys(mistakes))
-
-
-def _wrong_maxima(case: Case, answer: Answer) -> Mistakes:
-    """What code can take the max of, where a sum by hand would not."""
-    row = list(case.q[case.step["state"]].values())
-    yield "This looks ahead from the state that was left, not from the next state.", max(row)
-    if answer.layout == Layout.ARRAY:
-        yield "This takes the max of the whole table, not of the next state's row.", max(0, *row, *case.next_row.values)
-    if answer.layout == Layout.DICTS:
-        yield "The max of a dict is that of its keys, the actions. Take the max of its .values().", len(row) - 1

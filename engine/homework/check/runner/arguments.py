@@ -9,7 +9,8 @@ import numpy as np
 from engine.homework.check.runner.faults import Json, Uncheckable
 from engine.homework.check.runner.finding import Candidate, named_parameters
 from engine.homework.check.runner.names import STEP, Role, argument_roles, role_of
-from engine.homework.check.runner.tables import N_STATES, Environment, Form, Space
+from engine.homework.check.runner.stand_ins import Actions, Environment, Settings, any_number
+from engine.homework.check.runner.tables import N_STATES, Form
 
 _STATE = 1
 _ANY_EPSILON = 0.1  # for an algorithm whose update does not depend on it
@@ -36,24 +37,26 @@ class Given:
         self.was_asked = False  # for the legal actions
         self.was_written = False
         self.table = form.build(self.rows, self.missed)
+        self.actions = {name: form.action(number) for number, name in enumerate(self.names)}
         self.values: dict[Role, Any] = {
             Role.TABLE: self.table,
             Role.STATE: form.state(_STATE),
-            Role.ACTION: self.action,
+            Role.ACTION: self.actions[step["action"]],
             Role.REWARD: step["reward"],
             Role.NEXT_STATE: form.state(self.next_state),
-            Role.NEXT_ACTION: self.names.index(step["next_action"] or self.names[0]),
-            Role.NEXT_ACTIONS: [self.names.index(name) for name in step["next_actions"]],
+            Role.NEXT_ACTION: self.actions[step["next_action"] or self.names[0]],
+            Role.NEXT_ACTIONS: [self.actions[name] for name in step["next_actions"]],
             Role.DONE: step["terminal"],
             Role.TRUNCATED: step["cut_off"],
             Role.ALPHA: case["rates"]["alpha"],
             Role.GAMMA: case["rates"]["gamma"],
             Role.EPSILON: case["rates"].get("epsilon", _ANY_EPSILON),
-            Role.ACTIONS: Actions(len(self.names)),
+            Role.ACTIONS: Actions(self.actions.values()),
             Role.N_ACTIONS: len(self.names),
             Role.N_STATES: N_STATES,
-            Role.ENV: Environment(len(self.names)),
+            Role.ENV: Environment(self.actions.values()),
         }
+        self.values[Role.SETTINGS] = Settings(self.values)
 
     def put(self, holder: object, name: str, role: Role) -> None:
         """Set a global variable or an attribute."""
@@ -61,12 +64,12 @@ class Given:
             role = Role.N_ACTIONS
         setattr(holder, name, self.values[role])
 
-    def legal_actions(self, state: object) -> list[int]:
+    def legal_actions(self, state: object) -> list[Any]:
         """The actions that are available in a state; none in a terminal one."""
         self.was_asked = True
         if self.knows_actions and state == self.values[Role.NEXT_STATE]:
             return list(self.values[Role.NEXT_ACTIONS])
-        return list(range(len(self.names)))
+        return list(self.actions.values())
 
     def entry(self, table: object) -> Any:
         """The value of this step's entry."""
@@ -81,9 +84,10 @@ class Given:
                 is_own = number == _STATE and action == self.action
                 ends_here = number == self.next_state and self.values[Role.DONE]  # it may clear a terminal state's row
                 if not is_own and not ends_here and self.form.read(table, number, action) != old:
-                    return (
-                        f"it changes Q for state {self.form.state(number)} and action {action}, not this step's entry"
+                    whose = (
+                        "the next state" if number == self.next_state != _STATE else f"state {self.form.state(number)}"
                     )
+                    return f"it changes Q for {whose} and action {self.form.action(action)}, not this step's entry"
         return None
 
     def lines(self, title: str, roles: Mapping[str, Role]) -> list[str]:
@@ -91,25 +95,21 @@ class Given:
         step = self.case["step"]
         arguments = []
         for name, role in roles.items():
-            if role in (Role.TABLE, Role.ENV):
+            if role in (Role.TABLE, Role.ENV, Role.SETTINGS):
                 arguments.append(name)
             else:
-                arguments.append(f"{name}={self.values[role]}")
+                arguments.append(f"{name}={self.values[role]!r}")
         lines = [f"{title}({', '.join(arguments)})"]
         rates = [f"{name} = {value}" for name, value in self.case["rates"].items() if name not in roles.values()]
         if rates:
             lines.append(", ".join(rates))
-        lines.append(f"Q is {self.form.layout}. The actions are {', '.join(self.names)}, numbered from 0.")
+        called = "numbered from 0"
+        if self.form.actions:
+            called = f"given as {', '.join(map(repr, self.form.actions))}"
+        lines.append(f"Q is {self.form.layout}. The actions are {', '.join(self.names)}, {called}.")
         for number, name in {_STATE: step["state"], self.next_state: step["next_state"]}.items():
             lines.append(f"State {self.form.state(number)} is {name}: {self.rows[number]}")
         return lines
-
-
-class Actions(Space):
-    """Every action. It also stands in for a function that lists a state's actions."""
-
-    def __call__(self, *state: object) -> list[int]:
-        return list(self)
 
 
 def roles_of_update(candidate: Candidate, wanted: str, held: set[Role]) -> dict[str, Role]:
@@ -155,8 +155,7 @@ def constructed(owner: type, given: Given) -> Any:
         if role is not None and role not in STEP:
             arguments[parameter.name] = given.values[role]
         elif parameter.default is parameter.empty:
-            is_rate = any(word in parameter.name.lower() for word in ("eps", "decay", "rate"))
-            arguments[parameter.name] = 0.0 if is_rate else N_STATES
+            arguments[parameter.name] = any_number(parameter.name)
     try:
         return owner(**arguments)
     except TypeError:  # `actions` and `action_space` are as often a number as a list

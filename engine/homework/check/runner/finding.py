@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import Any
 
 from engine.homework.check.runner import template
-from engine.homework.check.runner.faults import Json
+from engine.homework.check.runner.faults import PLACES, Json
 from engine.homework.check.runner.loading import Program
 from engine.homework.check.runner.names import (
     Role,
@@ -176,6 +176,21 @@ def definitions(program: Program) -> list[str]:
     if len(found) > _MAX_LISTED:
         return [*found[:_MAX_LISTED], f"{len(found) - _MAX_LISTED} more"]
     return found
+
+
+def update_in_a_loop(program: Program) -> str | None:
+    """The place where a loop that steps an environment writes into Q, if there is one."""
+    for statement in program.statements:
+        loops = (node for node in ast.walk(statement.node) if isinstance(node, ast.For | ast.While))
+        for parts in (list(ast.walk(loop)) for loop in loops):
+            if not any(isinstance(part, ast.Attribute) and part.attr == "step" for part in parts):
+                continue
+            for part in parts:
+                if isinstance(part, ast.Subscript) and isinstance(part.ctx, ast.Store):
+                    name = ast.unparse(part).partition("[")[0].removeprefix("self.")
+                    if role_of(name) == Role.TABLE:
+                        return f"{PLACES[statement.file]}line {part.lineno}"
+    return None
 
 
 def _heading(function: ast.FunctionDef) -> str:

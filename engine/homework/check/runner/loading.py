@@ -5,6 +5,7 @@ import __future__
 import ast
 import sys
 from collections.abc import Sequence
+from enum import EnumType
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import decode_source
@@ -13,8 +14,8 @@ from types import ModuleType
 
 from engine.homework.check.runner.faults import PLACES, Json, attempt, describe
 from engine.homework.check.runner.names import Role, shared_roles
+from engine.homework.check.runner.stand_ins import Environment
 from engine.homework.check.runner.statements import Statement, bound_names, needed, parse
-from engine.homework.check.runner.tables import Environment
 
 
 class Program:
@@ -22,6 +23,7 @@ class Program:
 
     def __init__(self, file: Path) -> None:
         self.file = file
+        self.folders = [file.parent]  # where its neighbours are
         self.main = ModuleType("student")
         self.main.__file__ = str(file)
         self.statements: list[Statement] = []  # of the file itself
@@ -41,14 +43,28 @@ class Program:
                 if not place or "def " in source:
                     raise
         sys.modules[self.main.__name__] = self.main
-        sys.path.insert(0, str(self.file.parent))
+        if self._is_in_a_package():
+            self.folders.append(self.file.parents[1])
+            self.main.__package__ = self.file.parent.name
+        sys.path[:0] = map(str, self.folders)
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         self.run(self.main, self.statements)
         return {}
 
+    def _is_in_a_package(self) -> bool:
+        """Whether the file is meant to be imported by a program in the folder above."""
+        folder = self.file.parent
+        if not folder.name.isidentifier():
+            return False
+        for statement in self.statements:
+            is_relative = isinstance(statement.node, ast.ImportFrom) and statement.node.level > 0
+            if is_relative or (folder.name in statement.modules and not self.is_neighbour(folder.name)):
+                return True
+        return folder.name == "src" or (folder / "__init__.py").is_file()
+
     def is_neighbour(self, name: str) -> bool:
         """Whether a top-level module is beside the file. With no name, it is a relative import."""
-        return (self.file.parent / f"{name}.py").is_file() or (self.file.parent / name).is_dir()
+        return any((folder / f"{name}.py").is_file() or (folder / name).is_dir() for folder in self.folders)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         """A neighbour's specification, with a loader that runs only what is needed."""
@@ -57,7 +73,7 @@ class Program:
         spec = PathFinder.find_spec(name, path)
         if spec is None or not isinstance(spec.loader, SourceFileLoader):
             return None
-        if not Path(spec.loader.path).is_relative_to(self.file.parent):
+        if not Path(spec.loader.path).is_relative_to(self.folders[-1]):
             return None
         spec.loader = _NeighbourLoader(name, spec.loader.path, self)
         return spec
@@ -73,7 +89,7 @@ class Program:
         shared = shared_roles(bound_names(statements))
         for name, role in shared.items():
             if role == Role.ENV:
-                setattr(module, name, Environment(n_actions=4))
+                setattr(module, name, Environment(range(4)))
         for statement in chosen:
             answer, error = attempt(partial(_execute, statement, module))
             if error is not None:
@@ -93,6 +109,19 @@ class Program:
             if isinstance(error, ImportError) or isinstance(error.obj, ModuleType):
                 return next((fault for name, fault in self.faults.items() if f"'{name}'" in str(error)), None)
         return None
+
+    def lists_of_actions(self) -> list[tuple[object, ...]]:
+        """What may be the student's own actions: the members of an Enum, or a list of words."""
+        found: list[tuple[object, ...]] = []
+        for module in self.modules:
+            found += [tuple(kind) for kind in vars(module).values() if isinstance(kind, EnumType) and self.owns(kind)]
+        for statement in self.statements:
+            for node in ast.walk(statement.node):
+                if isinstance(node, ast.List | ast.Tuple | ast.Set):
+                    words = [item.value for item in node.elts if isinstance(item, ast.Constant)]
+                    if len(words) == len(node.elts) and all(isinstance(word, str) for word in words):
+                        found.append(tuple(words))
+        return [actions for actions in dict.fromkeys(found) if len(set(actions)) == len(actions) > 1]
 
     def owns(self, thing: object) -> bool:
         """Whether a function or a class was defined in the student's code."""

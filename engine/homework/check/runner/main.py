@@ -15,7 +15,7 @@ from pathlib import Path
 
 from engine.homework.check.runner import template
 from engine.homework.check.runner.faults import Json, Uncheckable, attempt
-from engine.homework.check.runner.finding import Candidate, candidates, definitions
+from engine.homework.check.runner.finding import Candidate, candidates, definitions, update_in_a_loop
 from engine.homework.check.runner.loading import Program
 from engine.homework.check.runner.usual import UsualUpdate
 
@@ -47,7 +47,8 @@ def answer_all(file: Path, asked: Json) -> Iterator[Json]:
                     is_answered = True
             if is_answered:
                 break
-    yield {"definitions": definitions(program), "faults": list(dict.fromkeys(program.faults.values()))}
+    faults = list(dict.fromkeys(program.faults.values()))
+    yield {"definitions": definitions(program), "faults": faults, "loop": update_in_a_loop(program)}
 
 
 def _answers(program: Program, candidate: Candidate, wanted: str, cases: list[Json]) -> Iterator[Json]:

@@ -29,25 +29,31 @@ class Role(StrEnum):
     N_ACTIONS = "n_actions"
     N_STATES = "n_states"
     ENV = "env"
+    SETTINGS = "settings"  # an object or a dict that holds the rates
 
 
 STEP = (Role.STATE, Role.ACTION, Role.REWARD, Role.NEXT_STATE)
 RATES = (Role.ALPHA, Role.GAMMA, Role.EPSILON)
-SHARED = (Role.TABLE, *RATES, Role.ACTIONS, Role.N_ACTIONS, Role.ENV)  # which a global or an attribute may hold
+# What a global variable or an attribute may hold.
+SHARED = (Role.TABLE, *RATES, Role.ACTIONS, Role.N_ACTIONS, Role.ENV, Role.SETTINGS)
 
 _NEXT = "next|new|prime|tp1|tplus1|nuovo|prossimo|prossima|successivo|successiva"
 _MARK = rf"(?:{_NEXT}|previous|prev|old|last|current|curr|cur|this|discrete|index|idx|id|dash|[tpn]|\d)*"
 _PATTERNS = {
-    Role.TABLE: r"q|(my)?q(table|tab|values?|vals?|s|sa|matrix|function|func|dict|array)|table|actionvalues|tabella",
+    Role.TABLE: (
+        r"q|(my)?q(tab|values?|vals?|s|sa|matrix|function|func|dict|array)|table|actionvalues|tabellaq?"
+        r"|(my)?qtable(?!hist|size|shape|dim|file|path|name|s$)\w*"  # such as `Qtable_taxi`
+    ),
     Role.ALPHA: r"alpha|alfa|α|lr|learn(ing)?rate|stepsize|eta",
-    Role.GAMMA: r"gamma|γ|discount(ing)?(factor|rate)?|df|rewarddecay",
+    Role.GAMMA: r"(decay|discount)?gamma|γ|(fattoredi)?sconto|discount(ing)?(factor|rate)?|df|rewarddecay",
     Role.EPSILON: r"(initial|start)?(epsilon|eps)(start)?|ε|explor(ation|e)(rate|prob)",
     Role.N_ACTIONS: r"(n|nb|num|numberof|numof)actions?|na|action(space)?(size|count|dim|n|num)",
     Role.N_STATES: r"(n|nb|num|numberof|numof)(states|obs)|(state|obs|observation)(space)?(size|count|dim|n|num)",
     Role.NEXT_ACTIONS: r"next(legal|valid|available|possible)?actions|(legal|valid|available|possible)nextactions",
     Role.ACTIONS: r"(get)?(all|legal|valid|available|possible)?actions|action(list|space|set|names)|moves|azioni",
     Role.ENV: r"env|environment",
-    Role.DONE: r"(is)?(done|terminal|terminated|finished|end|ended|final|gameover)|d|term",
+    Role.SETTINGS: r"cfg|conf|config(uration)?|settings|(hyper|h)?param(eter)?s|hp|args|opts|options",
+    Role.DONE: r"(is)?(done|terminal|terminated|finished|end|ended|final|gameover)|d|term|finito|fine|terminato",
     Role.TRUNCATED: r"(is)?(truncated|trunc|cutoff|timeout)",
     Role.REWARD: rf"{_MARK}(r|rew|rwd|reward|ricompensa){_MARK}",
     Role.STATE: rf"{_MARK}(s|state|obs|observation|pos|position|stato){_MARK}",

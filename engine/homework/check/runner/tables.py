@@ -1,13 +1,10 @@
-"""The forms in which students keep Q, and the stand-in for their environment."""
+"""The forms in which students keep Q."""
 
 from collections import defaultdict
 from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
-
-from engine.homework.check.runner.faults import Uncheckable
-from engine.homework.check.runner.names import Role, role_of
 
 N_STATES = 4  # of which a step uses 1 and 2, since code often takes the first or the last for the goal
 State = int | tuple[int, int] | str
@@ -60,10 +57,17 @@ class WatchedDict(dict[Any, Any]):
 
 
 class Form(NamedTuple):
-    """A table's layout, and what its states are."""
+    """A table's layout, and what its states and actions are."""
 
     layout: Layout
     states: States
+    actions: tuple[object, ...] = ()  # the student's own, such as "up" and "down"; with none, they are numbers
+
+    def action(self, number: int) -> Any:
+        """The action with this number."""
+        if self.actions:
+            return self.actions[number]
+        return number
 
     def state(self, number: int) -> State:
         """The state with this number."""
@@ -89,16 +93,16 @@ class Form(NamedTuple):
             elif self.layout == Layout.LISTS:
                 items[state] = list(row)
             elif self.layout == Layout.DICTS:
-                items[state] = WatchedDict(dict(enumerate(row)), missed)
+                items[state] = WatchedDict({self.action(index): value for index, value in enumerate(row)}, missed)
             else:
-                items |= {(state, action): value for action, value in enumerate(row)}
+                items |= {(state, self.action(index)): value for index, value in enumerate(row)}
         return WatchedDict(items, missed)
 
     def read(self, table: Any, number: int, action: int) -> Any:
         """One entry of a table."""
         if self.layout == Layout.PAIRS:
-            return table[self.state(number), action]
-        return table[self.state(number)][action]
+            return table[self.state(number), self.action(action)]
+        return table[self.state(number)][self.action(action)]
 
 
 def is_table(thing: object) -> bool:
@@ -114,6 +118,12 @@ def forms_like(own_table: object) -> list[Form]:
     """The forms to try, the likeliest first. A table of the student's own rules out the others."""
     forms = [Form(layout, states) for states in States for layout in _layouts(own_table)]
     return [form for form in forms if form != Form(Layout.ARRAY, States.TEXT)]
+
+
+def forms_with_actions(own_table: object, actions: tuple[object, ...]) -> list[Form]:
+    """Those of `forms_like` in which an action need not be a number, with these actions."""
+    forms = forms_like(own_table)
+    return [form._replace(actions=actions) for form in forms if form.layout in (Layout.DICTS, Layout.PAIRS)]
 
 
 def _layouts(table: object) -> list[Layout]:
@@ -138,38 +148,3 @@ def _layouts(table: object) -> list[Layout]:
     if isinstance(item, int | float):
         return [Layout.PAIRS]
     return [layout for layout in Layout if layout != Layout.ARRAY]
-
-
-class Space(list[int]):
-    """The numbers from 0, as a list and as Gymnasium's `Discrete`."""
-
-    def __init__(self, n: int) -> None:
-        super().__init__(range(n))
-        self.n = n
-
-    def sample(self) -> int:
-        """Any one of the numbers."""
-        return 0
-
-
-class UnknownToEnvironment(Uncheckable, AttributeError):
-    """The code asks its environment for more than its sizes."""
-
-
-class Environment:
-    """Stands in for a student's environment. It knows only how many states and actions there are."""
-
-    def __init__(self, n_actions: int) -> None:
-        self.action_space = Space(n_actions)
-        self.observation_space = Space(N_STATES)
-        self.unwrapped = self
-
-    def __getattr__(self, name: str) -> object:
-        role = role_of(name)
-        if role == Role.N_ACTIONS:
-            return self.action_space.n
-        if role == Role.N_STATES or name == "nS":
-            return N_STATES
-        if role == Role.ACTIONS:
-            return self.action_space
-        raise UnknownToEnvironment(f"uses env.{name}, but the steps come from qboard's world. Pass it as an argument")

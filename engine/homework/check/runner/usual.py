@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from functools import partial
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from engine.homework.check.runner.faults import Json, Uncheckable, as_answer, at
 from engine.homework.check.runner.finding import Candidate, named_parameters
 from engine.homework.check.runner.loading import Program
 from engine.homework.check.runner.names import RATES, Role, role_of, shared_roles
-from engine.homework.check.runner.tables import Form, forms_like, is_table
+from engine.homework.check.runner.stand_ins import Settings
+from engine.homework.check.runner.tables import Form, forms_like, forms_with_actions, is_table
 
 _N_TRIALS = 12  # cases on which each form of table is tried
 _OF_A_WRONG_FORM = (TypeError, LookupError, AttributeError, ValueError)
@@ -46,6 +48,7 @@ class UsualUpdate:
             if _can_hold(role, getattr(module, name))
         ]
         self.attributes: dict[str, Role] = {}
+        self.other_table: str | None = None  # the type of a Q that is none of the known forms
         self.constructor_roles: set[Role | None] = set()
         tables = [getattr(module, name) for module, name, role in self.variables if role == Role.TABLE]
         if candidate.owner is not None:
@@ -54,11 +57,21 @@ class UsualUpdate:
         held = {role for _, _, role in self.variables} | set(self.attributes.values())
         held |= {role for role in self.constructor_roles if role}
         self.roles = roles_of_update(candidate, wanted, held)
-        for role in (Role.TABLE, *map(Role, cases[0]["rates"])):
-            if role not in held and role not in self.roles.values():
-                raise Uncheckable(f"it needs an argument, an attribute or a global variable called {_NAMES[role]}")
+        held |= set(self.roles.values())
+        self.lacking = [role for role in (Role.TABLE, *map(Role, cases[0]["rates"])) if role not in held]
+        for role in self.lacking:
+            if role == Role.TABLE or Role.SETTINGS not in held:
+                raise Uncheckable(self._why_it_lacks(role))
         self.knows_actions = Role.NEXT_ACTIONS in self.roles.values()
         self.writes_in_place = False
+
+    def _why_it_lacks(self, role: Role) -> str:
+        if role == Role.TABLE and self.other_table:
+            return f"its Q is a {self.other_table}, and a numpy array, a list or a dict is needed"
+        for name in getattr(getattr(self.candidate.function, "__code__", None), "co_names", ()):
+            if name in self.program.faults:
+                return self.program.faults[name]
+        return f"it needs an argument, an attribute or a global variable called {_NAMES[role]}"
 
     def _study_class(self, owner: type) -> list[object]:
         """Make one agent to see what it holds. Returns its tables."""
@@ -81,6 +94,8 @@ class UsualUpdate:
         for name, role in shared_roles(list(members)).items():
             if _can_hold(role, members[name]):
                 self.attributes[name] = role
+            elif role == Role.TABLE:
+                self.other_table = type(members[name]).__name__
         unnamed = [name for name, value in members.items() if is_table(value) and not name.startswith("__")]
         if Role.TABLE not in self.attributes.values() and len(unnamed) == 1:
             self.attributes[unnamed[0]] = Role.TABLE
@@ -90,7 +105,7 @@ class UsualUpdate:
         """Which cases the update is given, and then its answer to each."""
         form = self._try_forms()
         kind = "with_actions" if self.knows_actions else "without_actions"
-        chosen = [index for index, case in enumerate(self.cases) if case[kind]]
+        chosen = [index for index, case in enumerate(self.cases) if case[kind] and _suits(form, case)]
         yield {"cases": chosen}
         for index in chosen:
             call = self._call(self.cases[index], form)
@@ -99,14 +114,12 @@ class UsualUpdate:
 
     def _try_forms(self) -> Form:
         """The form of table that the update works with. On the way it shows what it asks for, and what it changes."""
-        plain = [case for case in self.cases if case["without_actions"]]
-        trials = plain[:: len(plain) // _N_TRIALS]
-        calls = {}
-        for form in forms_like(self.own_table):
-            calls[form] = [self._call(case, form) for case in trials]
-            if not any(call.misfit for call in calls[form]):
-                break
-        form = min(calls, key=lambda form: sum(call.misfit for call in calls[form]))
+        calls = self._trials(forms_like(self.own_table))
+        if all(call.misfit for tried in calls.values() for call in tried):
+            for actions in self.program.lists_of_actions():
+                with_actions = self._trials(forms_with_actions(self.own_table, actions))
+                calls |= {form: tried for form, tried in with_actions.items() if not all(c.misfit for c in tried)}
+        form = min(calls, key=lambda form: fmean(call.misfit for call in calls[form]))
         if all(call.given.missed for call in calls[form]):
             raise Uncheckable(
                 f"it looks up {calls[form][0].given.missed[0]!r} in Q, whose states and actions are numbers here. "
@@ -118,9 +131,22 @@ class UsualUpdate:
                 f"at every step {calls[form][0].answer['fault']}. "
                 f"Q was {form.layout}, the state {form.state(1)!r} and the action a number"
             )
+        for role in self.lacking:
+            if not any(role in call.given.values[Role.SETTINGS].roles_read for call in calls[form]):
+                raise Uncheckable(self._why_it_lacks(role))
         self.knows_actions = self.knows_actions or any(call.given.was_asked for call in calls[form])
         self.writes_in_place = any(call.given.was_written for call in calls[form])
         return form
+
+    def _trials(self, forms: list[Form]) -> dict[Form, list[Call]]:
+        """A few calls with each form, up to the first that fits them all."""
+        calls = {}
+        for form in forms:
+            plain = [case for case in self.cases if case["without_actions"] and _suits(form, case)]
+            calls[form] = [self._call(case, form) for case in plain[:: len(plain) // _N_TRIALS or 1]]
+            if not any(call.misfit for call in calls[form]):
+                break
+        return calls
 
     def _refuse_if_uncheckable(self, call: Call) -> None:
         if isinstance(call.error, Uncheckable):
@@ -162,9 +188,16 @@ class UsualUpdate:
             return {"fault": fault}
         value = given.entry(table)
         given.was_written = value != given.old
+        if given.was_written and isinstance(self.own_table, np.ndarray) and self.own_table.dtype.kind in "iu":
+            value = int(value)  # as the student's own table would store it
         if given.was_written or self.writes_in_place or returned is None or any(map(is_table, results)):
             return as_answer(value, returned=returned is not None)
         return as_answer(results[0], returned=True)
+
+
+def _suits(form: Form, case: Json) -> bool:
+    """Whether a case has as many actions as the form has names for."""
+    return len(form.actions) in (0, len(case["q"][case["step"]["state"]]))
 
 
 def _can_hold(role: Role, value: object) -> bool:
@@ -173,6 +206,9 @@ def _can_hold(role: Role, value: object) -> bool:
         return True
     if role == Role.TABLE:
         return is_table(value) or (isinstance(value, list) and not value)
+    if role == Role.SETTINGS and not inspect.ismodule(value):
+        names = value if isinstance(value, dict) else dir(value)
+        return isinstance(value, Settings) or any(role_of(str(name)) in RATES for name in names)
     if role in RATES or role == Role.N_ACTIONS:
         return isinstance(value, int | float | np.number)
     return not inspect.ismodule(value) and not inspect.isclass(value) and not isinstance(value, property)
