@@ -33,7 +33,7 @@ class ContinuousFigure:
 
     def layout(self, area: QRectF, scene: Scene) -> Layout:
         """Where the parts of a scene are."""
-        return lay_out(self.world, area, subjects_of(scene))
+        return lay_out(self.world, area, subjects_of(scene), is_blank=not scene.snapshot.point)
 
     def scenery(self, layout: Layout) -> Scenery:
         """The hill or the track."""
@@ -112,7 +112,7 @@ class ContinuousFigure:
             text = trn("{count} active tile", "{count} active tiles", len(tiles))
             items.append(KeyItem("▭ " + text, colours.roles["old"]))
         if moment.path_on_show(scene) is not None:
-            items.append(KeyItem("━ " + tr("the episode's path"), colours.ink))
+            items.append(KeyItem("━ " + moment.path_name(scene), colours.ink))
         if moment.point_on_show(scene):
             items.append(KeyItem("◉ " + tr("the state now"), colours.ink))
         bits = policy_bits(scene)
@@ -131,7 +131,8 @@ class ContinuousFigure:
         """Paint the ground and the maps."""
         layout = self.layout(area, scene)
         self.scenery(layout).paint_ground(painter)
-        MapPainting(self.world, painter, layout, scene).paint()
+        if layout.maps:
+            MapPainting(self.world, painter, layout, scene).paint()
 
     def paint_agent(self, painter: QPainter, area: QRectF, scene: Scene) -> None:
         """Paint the car or the cart, and its point on each map. Without an agent, it stands where episodes begin."""

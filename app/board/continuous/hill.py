@@ -29,7 +29,7 @@ class Hill:
         self.pitch = (rect.width() - self.length * 1.7) / (GOAL - WALL)
         headroom = self.length * 0.85
         depth = self.length * 0.2  # of the ground under the valley
-        self.rise = min(rect.height() - headroom - depth, rect.width() * 0.5)
+        self.rise = min(rect.height() - headroom - depth, rect.width() * 0.36)
         self.top = rect.center().y() - (self.rise + depth - headroom) / 2
         self.bottom = self.top + self.rise + depth
 

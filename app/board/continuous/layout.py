@@ -56,7 +56,7 @@ class Map(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """The parts of a board. One as small as a thumbnail has no words, and one map."""
+    """The parts of a board. One as small as a thumbnail has no words, and one map at most."""
 
     size: float  # of the type
     has_words: bool
@@ -80,14 +80,19 @@ def subjects_of(scene: Scene) -> list[tuple[str, int | None]]:
     return [("v", None), ("policy", None)]
 
 
-def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int | None]]) -> Layout:
-    """The moving picture goes above the maps, or beside them where they would otherwise be too flat."""
+def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int | None]], is_blank: bool = False) -> Layout:
+    """The moving picture goes above the maps, or beside them where they would otherwise be too flat.
+
+    A thumbnail leaves out a map that `is_blank`.
+    """
     size = max(draw.min_font_size(), min(area.width() / 42, area.height() / 25, _LARGEST_TYPE))
     has_words = area.width() >= size * _ROOM_FOR_WORDS[0] and area.height() >= size * _ROOM_FOR_WORDS[1]
     if not has_words:
         subjects = subjects[:1]
         size = min(area.width() / 28, area.height() / 14)
     inner = area.adjusted(size * 0.5, size * 0.3, -size * 0.5, -size * 0.2)
+    if is_blank and not has_words:
+        return Layout(size, has_words, QRectF(), inner, ())
     above = QRectF(inner)
     below = QRectF(inner)
     if area.width() > area.height() * (0.3 + 0.95 * len(subjects)):

@@ -22,6 +22,8 @@ from engine.worlds.continuous import PICTURE_SIDE, ContinuousWorld
 
 SIGNS = {-1: "←", 0: "•", 1: "→"}  # by the direction of an action's force
 _AQUA = "#22c3d6"
+_ROOM_FOR_A_LABEL = 55  # in squares of the type's size
+_LABEL_PLACES = np.array([(0.45, 0.3), (0.1, 0.6), (0.8, 0.25), (0.5, 0.9)])  # shares of a map; each takes the next
 _FAINTEST = 0.05  # the least share of the scale whose colour can be seen
 _MAX_RULED_TILINGS = 3  # more would hide the map
 _MAX_RULES = 24  # along an axis
@@ -130,26 +132,34 @@ class MapPainting:
         return self._labels(on, lines) if self.layout.has_words else []
 
     def _labels(self, on: Map, lines: dict[float, Floats]) -> list[tuple[str, QRectF]]:
-        """Each level's number, on its line and toward the top left, clear of the others, the agent and its tiles."""
+        """Some levels' numbers, on their lines and clear of each other, the path, the agent and its tiles."""
         size = self.size
+        scene = self.scene
         taken = []
-        if point := self.scene.snapshot.point:
-            taken.append(QRectF(on.place(point), on.place(point)).adjusted(-size, -size, size, size))
-        if (tiles := moment.tiles_on_show(self.scene)) is not None:
+        if scene.snapshot.point:
+            place = on.place(scene.snapshot.point)
+            taken.append(QRectF(place, place).adjusted(-size / 2, -size / 2, size / 2, size / 2))
+        if (tiles := moment.tiles_on_show(scene)) is not None and self._is_updated(on):
             taken.append(on.box(np.column_stack([tiles[:, :, 0].min(axis=0), tiles[:, :, 1].max(axis=0)])))
+        path = moment.path_on_show(scene)
+        passed = np.empty((0, 2)) if path is None else on.pixels(path[:: len(path) // 64 + 1])
+        most = max(1, round(on.rect.width() * on.rect.height() / (size * size * _ROOM_FOR_A_LABEL)))
         labels = []
-        for level, segments in lines.items():
+        for index, level in enumerate(list(lines)[:: math.ceil(len(lines) / most) or 1]):
             text = number(level, 6)
             half = np.array([draw.text_width(text, size) / 2 + size * 0.2, size * 0.6])
-            points = segments[:, 0]
+            points = lines[level][::2, 0]
             free = _within(points, on.rect, -half - 2)
             for box in taken:
-                free &= ~_within(points, box, half + size * 0.2)
-            if free.any():
-                points = points[free]
-                nearest = points[np.hypot(*(points - on.at_shares(np.array([0.3, 0.25]))).T).argmin()]
-                taken.append(QRectF(*(nearest - half), *(2 * half)))
-                labels.append((text, taken[-1]))
+                free &= ~_within(points, box, half + size * 0.4)
+            if not free.any():
+                continue
+            points = points[free]
+            hides_path = (np.abs(points[:, None] - passed) < half).all(axis=2).any(axis=1)
+            distances = np.hypot(*(points - on.at_shares(_LABEL_PLACES[index % len(_LABEL_PLACES)])).T)
+            best = points[np.lexsort((distances, hides_path))[0]]
+            taken.append(QRectF(*(best - half), *(2 * half)))
+            labels.append((text, taken[-1]))
         return labels
 
     def _policy(self, on: Map) -> None:
@@ -220,7 +230,9 @@ class MapPainting:
         if tiles is None or not self._is_updated(on):
             return
         shade = self.colours.roles["old"]
-        pen = draw.pen(shade, max(1.0, self.size / (7 if len(tiles) <= _MAX_RULED_TILINGS else 16)))
+        pen = draw.pen(shade, max(1.0, self.size / 20), alpha=200)  # the values have to show through
+        if len(tiles) <= _MAX_RULED_TILINGS:
+            pen = draw.pen(shade, max(1.5, self.size / 7))
         pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
         self.painter.setPen(pen)
         self.painter.setBrush(Qt.BrushStyle.NoBrush)

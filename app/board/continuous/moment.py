@@ -1,13 +1,20 @@
 """What a scene shows of a world in motion: the point, the action, the tiles and a push by hand."""
 
+from dataclasses import replace
+
 from app.board.scene import Scene
 from engine.commands import Push
 from engine.core.mdp import Floats
-from engine.core.motion import Point
+from engine.core.motion import PATH_LENGTH, Point
 from engine.core.records import Reason
 from engine.formula.pseudo_code import Stage
+from engine.i18n import trn, tr
+from engine.process.snapshot import Snapshot
+from engine.worlds.continuous import ContinuousWorld
 
 _PUSH_STEPS = 12  # for which a push stays in sight
+_MOVES_ON_A_SLICE = 40  # a path that leaves the map's slice crosses itself, and is soon a tangle
+_LONGEST_REPLAY = 8  # seconds
 
 
 def point_on_show(scene: Scene) -> Point | None:
@@ -48,7 +55,37 @@ def path_on_show(scene: Scene) -> Floats | None:
         path = path[:-1]
     if path is None or len(path) < 2 or not scene.with_agent:
         return None
-    return path
+    return path[-1 - _most_moves(scene) :]
+
+
+def path_name(scene: Scene) -> str:
+    """What a key calls the path."""
+    path = path_on_show(scene)
+    if path is not None and len(path) > _most_moves(scene):
+        return trn("the last {count} step", "the last {count} steps", len(path) - 1)
+    return tr("the episode's path")
+
+
+def _most_moves(scene: Scene) -> int:
+    return PATH_LENGTH if len(scene.world.axes) == 2 else _MOVES_ON_A_SLICE
+
+
+def replay_seconds(snapshot: Snapshot, steps: int) -> float:
+    """How long it takes to watch the last steps again at their real pace, as far as the snapshot has them."""
+    world = snapshot.world
+    if not isinstance(world, ContinuousWorld) or snapshot.path is None or steps < 2:
+        return 0
+    return min(min(steps, len(snapshot.path) - 1) / world.steps_per_second, _LONGEST_REPLAY)
+
+
+def replayed(snapshot: Snapshot, steps: int, share: float) -> Snapshot:
+    """The snapshot with its point a share of the way through that replay. The values stay those of its end."""
+    seconds = replay_seconds(snapshot, steps)
+    if not seconds or snapshot.path is None:
+        return snapshot
+    assert isinstance(snapshot.world, ContinuousWorld)
+    path = snapshot.path[: len(snapshot.path) - round((1 - share) * seconds * snapshot.world.steps_per_second)]
+    return replace(snapshot, path=path, point=tuple(path[-1].tolist()), action=None)
 
 
 def tiles_on_show(scene: Scene) -> Floats | None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.charts.chart import line_colour
+from app.board.continuous.moment import replay_seconds, replayed
 from app.board.grids.figure import GridFigure
 from app.board.pages.layout import BODY, LEAST, Slide, centred, columns, cut_bottom, cut_top, rows
 from app.board.pages.spotting import note_board
@@ -125,12 +126,13 @@ def _key(scene: Scene) -> list[tuple[str, str]]:
 
 
 def paint_board_page(slide: Slide, subject: Board) -> None:
-    """The board alone. What was dragged moves across it."""
+    """The board alone. What was dragged moves across it, and a car or a cart makes the page's last steps again."""
     board = subject.board
     frames = [board.moment.snapshot]
     if slide.page.step.drag:
         frames = [*board.moment.frames, *frames]
     snapshot = frames[min(int(slide.progress * len(frames)), len(frames) - 1)]
+    snapshot = replayed(snapshot, board.moment.steps, slide.progress)
     room = slide.room
     if board.path and board.path.ends:
         heading, room = cut_top(room, theme.em(1.6))
@@ -140,7 +142,9 @@ def paint_board_page(slide: Slide, subject: Board) -> None:
 
 
 def drag_seconds(subject: Board) -> float:
-    """How long the drag takes, if there is one."""
+    """How long the drag or the replay takes, if there is one."""
+    if subject.board.moment.snapshot.world.axes:
+        return replay_seconds(subject.board.moment.snapshot, subject.board.moment.steps)
     if subject.board.moment.steps > len(subject.board.moment.frames) + 1 or not subject.board.moment.steps:
         return 0.4 * len(subject.board.moment.frames)
     return 0
