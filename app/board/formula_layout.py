@@ -203,7 +203,7 @@ def _set(token: Token, x: float) -> tuple[list[Run], float]:
     before = 0.0
     after = 0.0
     if italic:
-        after = 0.04  # an italic letter leans into what follows
+        after = 0.12 if text == "f" else 0.04  # an italic letter leans into what follows
     elif token.kind == Kind.COMMA and text == ",":
         after = 0.14
     elif token.kind == Kind.COMMA:

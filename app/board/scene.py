@@ -88,6 +88,7 @@ class Scene:
     path: tuple[int, ...] = ()  # states to join with a line
     since: int | None = None  # the step shown before this one; a policy switch after it is marked
     with_agent: bool = True  # and with the marks of its last step
+    with_maps: bool = True  # in a world of real numbers; otherwise only the thing that moves is shown
     least_scale: float = 0.0  # lets boards that stand side by side share their colours
 
     @property

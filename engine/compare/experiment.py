@@ -155,6 +155,8 @@ def differences(setups: Sequence[Settings], leaving_out: str = "") -> list[list[
 def _described(setup: Settings, name: str) -> str:
     setting = SETTINGS[name]
     value = setup.get(name)
+    if name == "features" and not setup.uses_features:
+        return tr("Table")
     if setting.choices:
         return tr(setting.choices.get(value, N_("From a file")))
     if setting.kind is bool:

@@ -8,7 +8,7 @@ from app.board import draw
 from app.board.continuous import moment
 from app.board.continuous.hill import Hill
 from app.board.continuous.layout import Layout, lay_out, subjects_of
-from app.board.continuous.maps import MapPainting, policy_bits
+from app.board.continuous.maps import MapPainting, has_some_ties
 from app.board.continuous.scenery import BODY, OUTLINE, Pose, Scenery
 from app.board.continuous.track import Track
 from app.board.plotting import KeyItem
@@ -104,20 +104,23 @@ class ContinuousFigure:
     def key(self, scene: Scene) -> list[KeyItem]:
         """What lies on the maps, and which slice of the space they are."""
         colours = theme.current()
-        items = []
+        items: list[KeyItem] = []
+        if not scene.with_maps:
+            return items
         others = [axis.symbol for index, axis in enumerate(self.world.axes) if index not in self.world.shown_axes]
         if others:
             items.append(KeyItem(tr("Maps: the slice {equation}", equation=" = ".join([*others, "0"])), colours.ink))
         if (tiles := moment.tiles_on_show(scene)) is not None:
             text = trn("{count} active tile", "{count} active tiles", len(tiles))
             items.append(KeyItem("▭ " + text, colours.roles["old"]))
-        if moment.path_on_show(scene) is not None:
+        if (path := moment.path_on_show(scene)) is not None and len(path) > 2:  # or the point would hide it
             items.append(KeyItem("━ " + moment.path_name(scene), colours.ink))
         if moment.point_on_show(scene):
             items.append(KeyItem("◉ " + tr("the state now"), colours.ink))
-        bits = policy_bits(scene)
-        if ("policy", None) in subjects_of(scene) and (bits & (bits - 1)).any():
+        if ("policy", None) in subjects_of(scene) and has_some_ties(scene):
             items.append(KeyItem("= " + tr("a tie"), colours.faint))
+        if scene.unvisited.any():
+            items.append(KeyItem(tr("green: not tried"), colours.faint))
         return items
 
     # Painting.
@@ -170,7 +173,10 @@ class ContinuousFigure:
         length = trn("{count} step", "{count} steps", step.episode_steps) if step else ""
         widths = [draw.text_width(_reading(axis, -0.08), size, bold=True) + size * 1.2 for axis in axes]
         names = [tr(axis.name) for axis in axes]
-        if sum(widths) + draw.text_width("".join(names), size) + size * 6 > line.width():
+        if (
+            sum(widths) + draw.text_width("".join(names), size) + size * (5 if scene.snapshot.last_step else 0)
+            > line.width()
+        ):
             names = [axis.symbol for axis in axes]
         x = line.left()
         for axis, name, value, width in zip(axes, names, point, widths, strict=True):

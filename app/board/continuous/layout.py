@@ -71,6 +71,8 @@ class Layout(NamedTuple):
 
 def subjects_of(scene: Scene) -> list[tuple[str, int | None]]:
     """The kind and the action of each map that a scene's view has."""
+    if not scene.with_maps:
+        return []
     if scene.mode in ("policy", "visits"):
         return [(scene.mode, None)]
     if scene.by_action:
@@ -80,7 +82,9 @@ def subjects_of(scene: Scene) -> list[tuple[str, int | None]]:
     return [("v", None), ("policy", None)]
 
 
-def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int | None]], is_blank: bool = False) -> Layout:
+def lay_out(
+    world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int | None]], is_blank: bool = False
+) -> Layout:
     """The moving picture goes above the maps, or beside them where they would otherwise be too flat.
 
     A thumbnail leaves out a map that `is_blank`.
@@ -91,7 +95,7 @@ def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int 
         subjects = subjects[:1]
         size = min(area.width() / 28, area.height() / 14)
     inner = area.adjusted(size * 0.5, size * 0.3, -size * 0.5, -size * 0.2)
-    if is_blank and not has_words:
+    if not subjects or (is_blank and not has_words):
         return Layout(size, has_words, QRectF(), inner, ())
     above = QRectF(inner)
     below = QRectF(inner)

@@ -25,7 +25,8 @@ _AQUA = "#22c3d6"
 _ROOM_FOR_A_LABEL = 55  # in squares of the type's size
 _LABEL_PLACES = np.array([(0.45, 0.3), (0.1, 0.6), (0.8, 0.25), (0.5, 0.9)])  # shares of a map; each takes the next
 _FAINTEST = 0.05  # the least share of the scale whose colour can be seen
-_MAX_RULED_TILINGS = 3  # more would hide the map
+_MAX_RULED_TILINGS = 2  # more would hide the map
+_FEW_TILINGS = 4  # each of which can be told from the others
 _MAX_RULES = 24  # along an axis
 _VECTOR_ZOOM = 8  # a viewer of SVG or PDF blurs an image's pixels, unless there are many
 
@@ -37,6 +38,13 @@ def policy_bits(scene: Scene) -> Ints:
         return snapshot.best.astype(np.int64)
     choice = snapshot.table.choice.astype(np.int64)
     return np.where(choice >= 0, 1 << choice.clip(0), (1 << scene.world.n_actions) - 1)
+
+
+def has_some_ties(scene: Scene) -> bool:
+    """Whether actions tie in some rows, though not in all, as they do before any learning."""
+    bits = policy_bits(scene)
+    ties = bits & (bits - 1) != 0
+    return bool(ties.any() and not ties.all())
 
 
 def cell_edges(world: ContinuousWorld, state: int) -> Floats:
@@ -112,7 +120,7 @@ class MapPainting:
         return q, (snapshot.visits[:, of.action] == 0) & (q == start)
 
     def _values(self, on: Map) -> list[tuple[str, QRectF]]:
-        """Paint the colours and the contours. Returns the contours' labels, which go over the path."""
+        """Paint the colours and the contours. Returns their labels, which go over the path."""
         snapshot = self.scene.snapshot
         numbers, untouched = self._numbers(on)
         if on.kind == "visits":
@@ -120,8 +128,10 @@ class MapPainting:
             return []
         is_smooth = snapshot.tiles is None and not snapshot.is_by_state
         self._image(on, draw.heat(np.clip(numbers / self.scale, -1, 1), untouched), is_smooth)
-        if snapshot.parameters is None:  # a table's values jump from cell to cell
-            return []
+        if snapshot.parameters is None:
+            return self._numbers_by_patch(on, numbers, untouched, self.world.cells_per_axis)
+        if snapshot.tiles is not None and len(snapshot.tiles) <= _FEW_TILINGS:
+            return self._numbers_by_patch(on, numbers, untouched, len(snapshot.tiles) * snapshot.settings.tiles)
         lines = {
             level: on.at_shares((segments + 0.5) / PICTURE_SIDE)
             for level, segments in contours(numbers.reshape(PICTURE_SIDE, PICTURE_SIDE)).items()
@@ -130,6 +140,19 @@ class MapPainting:
         for segments in lines.values():
             self._lines(segments.reshape(-1, 4))
         return self._labels(on, lines) if self.layout.has_words else []
+
+    def _numbers_by_patch(self, on: Map, numbers: Floats, untouched: Bools, count: int) -> list[tuple[str, QRectF]]:
+        """Values that are level within each of count × count patches have no contours, but a number where it fits."""
+        patch = on.rect.size() / count
+        if not self.layout.has_words or patch.width() < self.size * 2.9 or patch.height() < self.size * 1.3:
+            return []
+        labels = []
+        for x, y in on.at_shares((np.indices((count, count)).reshape(2, -1).T + 0.5) / count).tolist():
+            if not untouched[row := on.row_at(QPointF(x, y))]:
+                text = draw.fit_number(numbers[row], room=4.3, figures=3)
+                width = draw.text_width(text, self.size) + self.size * 0.3
+                labels.append((text, QRectF(x - width / 2, y - self.size * 0.6, width, self.size * 1.2)))
+        return labels
 
     def _labels(self, on: Map, lines: dict[float, Floats]) -> list[tuple[str, QRectF]]:
         """Some levels' numbers, on their lines and clear of each other, the path, the agent and its tiles."""
@@ -177,11 +200,12 @@ class MapPainting:
         shares = (np.indices((across, down)).reshape(2, -1).T + 0.5) / (across, down)
         places = (shares * PICTURE_SIDE).astype(int)
         pixels = on.at_shares(shares).tolist()
+        marks_ties = has_some_ties(self.scene)
         signs = {1 << slot: SIGNS[direction] for slot, direction in enumerate(directions)}
         for (x, y), chosen in zip(pixels, bits[places[:, 1] * PICTURE_SIDE + places[:, 0]].tolist(), strict=True):
             if chosen in signs:
                 draw.text(self.painter, x, y, signs[chosen], self.size, self.colours.roles["policy"], bold=True)
-            elif chosen:
+            elif marks_ties:
                 draw.text(self.painter, x, y, "=", self.size, self.colours.disabled)
 
     def _image(self, on: Map, pixels: NDArray[np.uint32], smooth: bool) -> None:
@@ -210,8 +234,8 @@ class MapPainting:
         plot = on.plot
         rect = on.rect
         for index, edges in enumerate(examples if self.layout.has_words else []):
-            pen = draw.hairline(self.colours.faint, 70 if len(examples) == 1 else 150)
-            pen.setStyle((Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)[index])
+            pen = draw.hairline(self.colours.faint, 70 if snapshot.parameters is None or on.kind == "visits" else 190)
+            pen.setStyle((Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine)[index])
             self.painter.setPen(pen)
             xs = map(plot.x, _repeats(edges[on.axes[0]], plot.left, plot.right))
             ys = map(plot.y, _repeats(edges[on.axes[1]], plot.low, plot.high))
@@ -231,7 +255,7 @@ class MapPainting:
             return
         shade = self.colours.roles["old"]
         pen = draw.pen(shade, max(1.0, self.size / 20), alpha=200)  # the values have to show through
-        if len(tiles) <= _MAX_RULED_TILINGS:
+        if len(tiles) <= _FEW_TILINGS:
             pen = draw.pen(shade, max(1.5, self.size / 7))
         pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
         self.painter.setPen(pen)

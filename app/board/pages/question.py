@@ -1,6 +1,7 @@
 """A multiple-choice question, and its answer with the reasons."""
 
 from string import ascii_uppercase
+from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
@@ -43,7 +44,7 @@ def paint_question(slide: Slide, subject: Question) -> None:
     """The choices, with the board and what is given if the question has those."""
     parts = _parts(slide.room, subject)
     if board := subject.board:
-        scene = still_scene(board)
+        scene = replace(still_scene(board), with_maps=board.moment.snapshot.steps > 0)  # before that they are blank
         if board.stage != Stage.UPDATE:
             if slide.page.revealed:
                 board = board.at(Stage.UPDATE)
