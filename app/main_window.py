@@ -27,7 +27,7 @@ from app.screens.learn import LearnScreen
 from app.screens.run_menu import RunMenu
 from app.screens.switcher import Switcher
 from app.screens.top_bar import GALLERY
-from app.style import theme
+from app.style import gil, theme
 from app.truth.feature import TruthFeature
 from app.widgets.actions import Actions, ActionSpec
 from app.widgets.banner import Banner
@@ -83,6 +83,7 @@ class MainWindow(QMainWindow):
         escape = ActionSpec("escape", N_("Stop, close a message, or leave presentation mode"), self._escape, keys="Esc")
         actions.add(None, [escape])
         self._connect()
+        gil.claim_for_painting(self)
         self.learn.setFocus()
 
     def _connect(self) -> None:

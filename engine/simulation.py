@@ -8,7 +8,7 @@ from engine import commands
 from engine.commands import Command
 from engine.core.layout import FOREVER
 from engine.core.mdp import World
-from engine.core.work import Progress, Work, finish
+from engine.core.work import Progress, Stopping, Work, finish
 from engine.learning.learner import Learner
 from engine.process.base import Goal, Process
 from engine.process.snapshot import History, Snapshot, WatchedEntry
@@ -93,7 +93,8 @@ class Simulation:
     def work(self, command: Command) -> Progress:
         """Carry out a command in short chunks.
 
-        Between chunks the simulation may be read and edited. To stop it, drop the iterator.
+        Between chunks the simulation may be read and edited. To stop it, drop the iterator. Or throw `Stopping`
+        into it, which may take a few more steps, but keeps the first Back quick in a large world.
 
         Yields:
             The share that is done, from 0 to 1, or None where that is not known.
@@ -198,8 +199,12 @@ class Simulation:
         steps = self.process.steps
         episodes = self.process.episodes
         for part in self.goals(command):
-            for _ in self.timeline.advance(part):
-                yield command.share_done(self.process.steps - steps, self.process.episodes - episodes)
+            for _ in self.timeline.jump(part):
+                try:
+                    yield command.share_done(self.process.steps - steps, self.process.episodes - episodes)
+                except Stopping:
+                    self.timeline.end_jump_early(part)
+                    raise
 
     def _finish_phase(self) -> Work[None]:
         phase = self.process.phase

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QStaticText, QTransform
 
-from app.style import theme
+from app.style import gil, theme
 from app.style.caching import cached_by_thread
 from app.style.theme import Theme, colour
 from engine.i18n import localised, number, short_exponent
@@ -250,3 +250,4 @@ def release_gil() -> None:
     """Sleep briefly on a background thread, whose painting would otherwise starve the GUI thread of the GIL."""
     if threading.current_thread() is not threading.main_thread():
         time.sleep(1e-4)
+        gil.give_way()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.control.worker import STOPPED, Chunks, Frame, Job, OnResult, Worker, as_chunks
+from app.style import gil
 from engine import commands
 from engine.commands import Command
 from engine.errors import InputError
@@ -95,7 +96,9 @@ class Session(QObject):
         interleaved: bool = False,
     ) -> int:
         """Run a function, or a generator, that needs no simulation."""
-        return self.submit(Job(lambda _: work(), then, interleaved=interleaved, stoppable=stoppable))
+        return self.submit(
+            Job(lambda _: work(), then, interleaved=interleaved, stoppable=stoppable, in_background=True)
+        )
 
     def attempt(self, work: Callable[[], object], then: OnResult, *, stoppable: bool = False) -> int:
         """Like `run`, but a refusal is not announced: `then` gets the InputError in place of the result."""
@@ -128,6 +131,7 @@ class Session(QObject):
     def _receive(self, frame: Frame) -> None:
         if self._worker.closing:
             return
+        gil.claim()
         self._last_started = frame.last_started
         self.progress = frame.progress
         for job, _ in frame.finished:

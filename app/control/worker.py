@@ -12,7 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QThread, Signal
 
+from app.style import gil
+from engine.core.work import CHUNK_SECONDS, Stopping
 from engine.errors import InputError
+from engine.native import IS_COMPILED
 from engine.process.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 
 FRAME_SECONDS = 0.025  # at least; a frame also waits for the end of a chunk
 _LONG_JOB_CHUNKS = 25
+_SHORT_CHUNK_SECONDS = CHUNK_SECONDS / 4  # such a chunk is mostly Python, as while skill is measured early in a run
 
 Chunks = Generator[float | None, None, object]  # yields its progress, if that is known, and returns its result
 OnResult = Callable[[Any], None]  # is given what the work returned, or what its generator did
@@ -33,6 +37,7 @@ class Job:
     then: OnResult | None = None  # gets the result on the window's thread, unless stopped or failed
     interleaved: bool = False  # may run between the chunks of the job before it
     stoppable: bool = False
+    in_background: bool = False  # each of its chunks waits while the window paints
     ticket: int = 0
 
 
@@ -75,6 +80,8 @@ class Worker(QThread):
         self._finished: list[tuple[Job, object]] = []
         self._last_started = 0
         self._chunks_done = 0
+        self._began = 0.0  # when the first of the jobs under way did
+        self._needs_gil = False  # the job's last chunk did, for most of its time
         self._next_frame = 0.0
         self._progress: float | None = None
 
@@ -87,6 +94,8 @@ class Worker(QThread):
         """Go on with another simulation; whatever was running in the last one stops."""
         self.current = simulation
         self.stop_up_to = max([self.stop_up_to, *(job.ticket for job, _ in self._under_way[:-1])])
+        for _, chunks in self._under_way[:-1]:
+            chunks.close()  # with no last steps, since the run may be on its way into a file
 
     def start_safely(self) -> None:
         """Start, and finish at exit: Qt aborts if a script that never closes its window destroys a running thread."""
@@ -125,16 +134,20 @@ class Worker(QThread):
             if not self._under_way:
                 self._progress = None
                 self._chunks_done = 0
+                self._began = time.perf_counter()
+            self._needs_gil = False
             self._under_way.append((job, as_chunks(partial(job.work, self))))
         if not self._under_way:
             return
         job, chunks = self._under_way[-1]
         result = STOPPED
         try:
-            if not (job.stoppable and job.ticket <= self.stop_up_to):
-                self._progress = next(chunks)
-                self._chunks_done += 1
+            if not self._is_stopped(job):
+                self._work_on(job, chunks)
                 return
+            chunks.throw(Stopping())
+        except Stopping:
+            pass
         except StopIteration as done:
             result = done.value
         except InputError as error:
@@ -144,11 +157,23 @@ class Worker(QThread):
         self._under_way.pop()
         self._finished.append((job, result))
 
+    def _is_stopped(self, job: Job) -> bool:
+        return job.stoppable and job.ticket <= self.stop_up_to
+
+    def _work_on(self, job: Job, chunks: Chunks) -> None:
+        """Do one chunk. Only the compiled loop, which needs no GIL, runs on while the window paints."""
+        if job.in_background or self._needs_gil:
+            gil.give_way()
+        began = time.perf_counter()
+        self._progress = next(chunks)
+        self._needs_gil = not IS_COMPILED or time.perf_counter() - began < _SHORT_CHUNK_SECONDS
+        self._chunks_done += 1
+
     def _next_job(self) -> Job | None:
         """Jobs begin in order, except that a slider does not wait for moves that are queued behind a long one."""
         if not self._under_way:
             return next(iter(self._waiting), None)
-        if all(job.stoppable for job, _ in self._under_way):
+        if all(job.stoppable and not self._is_stopped(job) for job, _ in self._under_way):
             for job in self._waiting:
                 if job.interleaved:
                     return job
@@ -157,10 +182,14 @@ class Worker(QThread):
         return None
 
     def _send_frame_if_due(self) -> None:
-        """One frame is in flight at a time, but the one that ends the work, or brings an answer, always goes."""
+        """One frame is in flight at a time, but the one that ends the work, or brings an answer, always goes.
+
+        Short work, such as most rewinds, is shown only once it is done.
+        """
         began = time.perf_counter()
         urgent = self._finished and (not (self._waiting or self._under_way) or self._finished[-1][0].then)
-        if urgent or (not self.frame_in_flight and began >= self._next_frame):
+        has_news = self._finished or began >= self._began + FRAME_SECONDS
+        if urgent or (has_news and not self.frame_in_flight and began >= self._next_frame):
             finished = self._finished
             self._finished = []
             snapshot = None

@@ -12,6 +12,10 @@ Work = Generator[None, None, Result]
 Progress = Generator[float | None, None, None]  # work that yields the share that is done, where that is known
 
 
+class Stopping(BaseException):
+    """May be thrown into work in place of dropping it, so that it can first do a last short piece."""
+
+
 def finish(work: Generator[object, None, Result]) -> Result:
     """Do the work to its end, and return its result."""
     try:

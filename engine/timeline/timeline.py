@@ -12,7 +12,7 @@ from operator import attrgetter
 from engine.commands import ChangeWorld, ChooseAfter, Configure, Edit, FixOutcome, is_adjustment
 from engine.core.layout import FOREVER
 from engine.core.mdp import World
-from engine.core.work import CHUNK_SECONDS, Work, next_chunk
+from engine.core.work import CHUNK_SECONDS, Work, finish, next_chunk
 from engine.learning.learner import Learner
 from engine.native import IS_COMPILED
 from engine.planning.planner import Planner
@@ -26,8 +26,9 @@ MAX_CHECKPOINTS = 192
 SECONDS_PER_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
 LONGEST_GAP = 1.0  # seconds of work between checkpoints, however large they are
 _FIRST_CHUNK = 64 if IS_COMPILED else 1
-# A long seek leaves a checkpoint this many steps before its end, since Back is often pressed again.
+# A long jump or seek leaves a checkpoint up to this many steps before its end, since Back often follows.
 _CHECKPOINT_MARGIN = 10_000
+SLOW_BACK_SECONDS = 0.03  # of steps to replay, from which that checkpoint is worth its copy
 _step = attrgetter("step")
 
 
@@ -97,6 +98,7 @@ class Timeline:
         self._recent: list[Checkpoint] = []
         self._chunk = _FIRST_CHUNK
         self._unsaved_seconds = 0.0  # of work since the last checkpoint
+        self._ready_for_back = False  # the last checkpoint lies just before the end of a jump
         self.keeps_checkpoints = True
         self.skill_meter: SkillMeter | None = None  # with one, the branch gets its points of skill on the way
         self._apply_due_edits()
@@ -131,10 +133,20 @@ class Timeline:
         step = max(0, min(step, self.branch.end))
         self._go_near(step)
         if step >= self.branch.exact_from:
-            yield from self.advance(Goal(steps=step - _CHECKPOINT_MARGIN))
-            if self.keeps_checkpoints and self._unsaved_seconds > CHUNK_SECONDS and self._unedited:
-                self._keep_checkpoint()
-            yield from self.advance(Goal(steps=step))
+            yield from self.jump(Goal(steps=step))
+
+    def jump(self, goal: Goal) -> Work[None]:
+        """Advance to the goal, so that going back a little from there is quick."""
+        if self._checkpoint_interval > SLOW_BACK_SECONDS:
+            yield from self.advance(Goal(goal.steps - _CHECKPOINT_MARGIN, goal.episodes - 1, goal.stable - 1))
+            self._keep_checkpoint_for_back()
+        yield from self.advance(goal)
+
+    def end_jump_early(self, goal: Goal) -> None:
+        """Leave the same checkpoint for a jump that is being stopped, by going a few steps beyond it."""
+        if self._keep_checkpoint_for_back():
+            last_step = min(goal.steps, self.process.steps + min(_CHECKPOINT_MARGIN, self._chunk))
+            finish(self.advance(goal._replace(steps=last_step)))
 
     def edit(self, edit: Edit, keep_future: bool = True) -> None:
         """Change the run here. If that is in its past, what followed becomes the branch that was left.
@@ -153,8 +165,12 @@ class Timeline:
         self._applied = len(edits)
 
     def present(self) -> Checkpoint:
-        """The run as it stands. In a large world it doubles as the latest checkpoint, which spares a copy."""
-        if self._unedited and self._size >= BUDGET // 8:
+        """The run as it stands. In a large world it doubles as the latest checkpoint, which spares a copy.
+
+        It does not if that might push out the checkpoint that a jump has left for Back.
+        """
+        spares_one = self._ready_for_back and self._unsaved_seconds <= SLOW_BACK_SECONDS
+        if self._unedited and self._size >= BUDGET // 8 and not spares_one:
             return self._keep_checkpoint()
         return self.process.save()
 
@@ -270,9 +286,20 @@ class Timeline:
         if steps == self._chunk:
             self._chunk = next_chunk(steps, seconds)
         self._unsaved_seconds += seconds
-        interval = min(LONGEST_GAP, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_PER_BYTE))
-        if self.keeps_checkpoints and self._unsaved_seconds >= interval:
+        if self.keeps_checkpoints and self._unsaved_seconds >= self._checkpoint_interval:
             self._keep_checkpoint()
+
+    @property
+    def _checkpoint_interval(self) -> float:
+        return min(LONGEST_GAP, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_PER_BYTE))
+
+    def _keep_checkpoint_for_back(self) -> bool:
+        """Take a checkpoint if much would have to be replayed without it, and say whether it was taken."""
+        wanted = self.keeps_checkpoints and self._unsaved_seconds > SLOW_BACK_SECONDS and self._unedited
+        if wanted:
+            self._keep_checkpoint()
+        self._ready_for_back = True
+        return wanted
 
     @property
     def _unedited(self) -> bool:
@@ -288,6 +315,7 @@ class Timeline:
 
     def _keep_checkpoint(self) -> Checkpoint:
         self._unsaved_seconds = 0.0
+        self._ready_for_back = False
         if here := [checkpoint for checkpoint in self.branch.checkpoints if checkpoint.step == self.process.steps]:
             return here[0]
         if self._size < BUDGET // 8:

@@ -19,6 +19,7 @@ from engine.commands import (
     SetValue,
     Watch,
 )
+from engine.core.work import Stopping
 from engine.errors import InputError
 from engine.learning.checks import check_learner
 from engine.simulation import Simulation
@@ -257,7 +258,7 @@ def test_a_long_seek_leaves_a_checkpoint_unless_an_edit_stands_there(monkeypatch
     simulation.timeline.keeps_checkpoints = True
     monkeypatch.setattr(timeline, "SECONDS_PER_BYTE", 1.0)  # so that no other is due
     monkeypatch.setattr(timeline, "LONGEST_GAP", 1e9)
-    monkeypatch.setattr(timeline, "CHUNK_SECONDS", 1e-7)
+    monkeypatch.setattr(timeline, "SLOW_BACK_SECONDS", 1e-7)
     monkeypatch.setattr("engine.core.work.CHUNK_SECONDS", 1e-7)
     simulation.do(Seek(30_000))
     assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [checkpoint_step] * (
@@ -275,3 +276,42 @@ def test_both_branches_share_the_budget(crowded, monkeypatch):
     branch = simulation.timeline.branch
     assert left.size > 0
     assert 0.8 * budget < left.size + branch.size < 1.05 * budget
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """Any world counts as so large that no checkpoint is due, and that any replay is slow."""
+    monkeypatch.setattr(timeline, "SECONDS_PER_BYTE", 1.0)
+    monkeypatch.setattr(timeline, "LONGEST_GAP", 1e9)
+    monkeypatch.setattr(timeline, "SLOW_BACK_SECONDS", 0.0)
+    monkeypatch.setattr(timeline, "_CHECKPOINT_MARGIN", 30)
+
+
+@pytest.mark.parametrize("jump", [Advance(steps=5000), Advance(episodes=40)])
+def test_a_jump_in_a_large_world_leaves_a_checkpoint_for_back(large, jump):
+    simulation = after([jump], ROOM)
+    end = simulation.process.steps
+    (checkpoint,) = simulation.timeline.branch.checkpoints
+    assert checkpoint.step == (4970 if jump.steps else after([Advance(episodes=39)], ROOM).process.steps)
+    simulation.do(Back())
+    assert bits(simulation) == bits(after([Advance(end - 1)], ROOM))
+
+
+def test_so_does_a_jump_that_is_stopped(large):
+    simulation = after([], ROOM)
+    work = simulation.work(Advance())
+    next(work)
+    heard_at = simulation.process.steps
+    with pytest.raises(Stopping):
+        work.throw(Stopping())
+    assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [heard_at]
+    assert heard_at < simulation.process.steps <= heard_at + 30
+    assert bits(simulation) == bits(after([Advance(simulation.process.steps)], ROOM))
+
+
+def test_saving_a_large_run_does_not_push_out_the_checkpoint_for_back(large, monkeypatch):
+    monkeypatch.setattr(timeline, "BUDGET", 1)
+    simulation = after([Advance(5000)], ROOM)
+    monkeypatch.setattr(timeline, "SLOW_BACK_SECONDS", 1e9)
+    assert simulation.timeline.present().step == 5000
+    assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [4970]
