@@ -232,6 +232,16 @@ def bonus_bar(painter: QPainter, room: QLineF, share: float, thickness: float) -
         painter.drawLine(room.pointAt(0.5 - share / 2), room.pointAt(0.5 + share / 2))
 
 
+def glow(painter: QPainter, box: QRectF, strength: float, width: float) -> None:
+    """Light the inside of a box whose value has moved. `strength` is from 0 to 1, and a rim is at most `width` wide."""
+    width = max(1.5, width * (0.35 + 0.65 * strength))
+    rim = pen(theme.current().roles["old"], width, alpha=60 + 16 * round(8 * strength))
+    painter.setPen(rim)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    inset = width / 2 + 1
+    painter.drawRect(box.adjusted(inset, inset, -inset, -inset))
+
+
 def star(centre: QPointF, points: int, outer: float, inner: float) -> QPainterPath:
     """The outline of a star with so many points, between two radii."""
     corners = [(inner if corner % 2 else outer, corner * math.pi / points) for corner in range(2 * points)]

@@ -16,6 +16,7 @@ from app.board.plotting import KeyItem, paint_words
 from app.board.scene import BoardItem, Scene
 from app.board.table import TableFigure
 from app.board.taxi.figure import TaxiFigure
+from app.board.textbook.baird import BairdFigure
 from app.board.textbook.bandit import BanditFigure
 from app.board.textbook.blackjack import BlackjackFigure
 from app.board.textbook.corridor import CorridorFigure
@@ -27,6 +28,7 @@ from app.style.theme import colour
 from engine.core.mdp import World
 from engine.explain.views import VIEWS
 from engine.i18n import number, tr
+from engine.worlds.baird import BairdWorld
 from engine.worlds.bandit import BanditWorld
 from engine.worlds.blackjack import BlackjackWorld
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
@@ -92,6 +94,7 @@ FIGURES: dict[type[World], Callable[..., Figure]] = {
     GridWorld: GridFigure,
     GraphWorld: _graph_figure,
     CatAndMouseWorld: CatAndMouseFigure,
+    BairdWorld: BairdFigure,
     BanditWorld: BanditFigure,
     BlackjackWorld: BlackjackFigure,
     CorridorWorld: CorridorFigure,

@@ -99,7 +99,7 @@ def paint_words(painter: QPainter, at: QPointF, items: Sequence[KeyItem], size: 
         x += draw.text(painter, x, at.y(), text, size, shade, bold=bold, align=0) + size * 0.9
 
 
-def value_range(*values: Floats) -> tuple[float, float]:
+def value_range(*values: Floats | list[float]) -> tuple[float, float]:
     """Round numbers for the bottom and the top of an axis that takes in 0 and all the values."""
     low = min(float(np.nanmin(each, initial=0)) for each in values)
     high = max(float(np.nanmax(each, initial=0)) for each in values)
@@ -170,7 +170,7 @@ def noted_states(scene: Scene) -> dict[int, float]:
     """The states that the algorithm marks, each with a strength up to 1: its trace, if it has one."""
     strengths: dict[int, float] = {}
     for item, (kind, note) in scene.notes.items():
-        if kind == "trace":
+        if kind in ("trace", "moved"):
             strengths[item.state] = max(strengths.get(item.state, 0.0), min(1.0, note))
         elif kind != "tables":
             strengths[item.state] = 1.0

@@ -17,6 +17,7 @@ from engine.core.records import StepRecord
 from engine.core.round_numbers import round_above
 from engine.explain.model import entry_on_show
 from engine.explain.views import VIEWS
+from engine.explain.weight_list import moved_entries
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Role
 from engine.planning.accuracy import Accuracy
@@ -344,7 +345,14 @@ class Scene:
         step = snapshot.last_step
         if step and (self.stage != Stage.UPDATE or step.algorithm != snapshot.settings.algorithm):
             step = None
+        if step and step.features and self.is_one_step_on:
+            return moved_entries(snapshot)
         return LEARNERS[snapshot.settings.algorithm].marks(snapshot.memory, step, self.world)
+
+    @property
+    def is_one_step_on(self) -> bool:
+        """Whether the last step is all that has changed since the scene before, unless that is not known."""
+        return self.since is None or self.since >= self.snapshot.steps - 1
 
     @cached_property
     def notes(self) -> dict[BoardItem, tuple[str, Any]]:
@@ -380,7 +388,7 @@ class Scene:
     @cached_property
     def has_bars(self) -> bool:
         """Whether the algorithm marks actions with bars, which need room beside their numbers."""
-        return self.algorithm_marks is not None and self.algorithm_marks.kind != "tables"
+        return self.algorithm_marks is not None and self.algorithm_marks.kind not in ("tables", "moved")
 
     @property
     def switched(self) -> int | None:

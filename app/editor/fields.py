@@ -5,7 +5,7 @@ from typing import NamedTuple
 from engine.core.given_numbers import LARGEST_VALUE
 from engine.core.mdp import MAX_ACTIONS
 from engine.i18n import N_
-from engine.worlds import bandit, blackjack, cart_pole, corridor, gambler, mountain_car, walk
+from engine.worlds import baird, bandit, blackjack, cart_pole, corridor, gambler, mountain_car, walk
 from engine.worlds.cat_and_mouse.world import CatAndMouseFile
 from engine.worlds.common import WorldFile
 from engine.worlds.grid.world import GridFile
@@ -14,6 +14,7 @@ ALL = (WorldFile,)
 GRID = (GridFile,)
 CAT_AND_MOUSE = (CatAndMouseFile,)
 MAPS = (GridFile, CatAndMouseFile)
+BAIRD = (baird.BairdFile,)
 BANDIT = (bandit.BanditFile,)
 BLACKJACK = (blackjack.BlackjackFile,)
 CART_POLE = (cart_pole.CartPoleFile,)
@@ -108,6 +109,9 @@ NUMBER_FIELDS = [
     NumberField("walk.states", WALK, (2, walk.MAX_STATES), N_("States"), N_("How many lie between the two ends.")),
     NumberField("walk.west_reward", WALK, _REWARD, N_("Reward in the west"), _LEAVING),
     NumberField("walk.east_reward", WALK, _REWARD, N_("Reward in the east"), _LEAVING),
+    NumberField(
+        "baird.upper_states", BAIRD, (2, baird.MAX_UPPER), N_("Upper states"), N_("How many share the last weight.")
+    ),
     NumberField("corridor.cells", CORRIDOR, (1, corridor.MAX_CELLS), N_("Cells"), N_("How many lie before the goal.")),
     NumberField(
         "mountain_car.force",

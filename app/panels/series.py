@@ -9,6 +9,7 @@ import numpy as np
 from app.board.charts.chart import Chart, ChartLine
 from app.board.scene import Scene
 from app.style import theme
+from engine.algorithms.registry import LEARNERS
 from engine.commands import ChangeWorld, Configure, Improve
 from engine.core.mdp import Floats
 from engine.core.records import Evaluation
@@ -36,6 +37,7 @@ class Series(NamedTuple):
     spans: tuple[float, ...] = ()  # values that the axis takes in, whatever the data
     smooth: bool = False  # it is by episode, and is averaged where it is noisy
     skill: tuple[Floats, Floats] | None = None  # x and y of the same measure without exploring
+    by_episode: bool = True  # otherwise the marks of changes, which count episodes, are left out
 
     def chart(self, marks: Sequence[float] = (), shade: str | None = None) -> Chart:
         """The series as a chart, with dashed lines at the x of `marks`."""
@@ -46,6 +48,8 @@ class Series(NamedTuple):
                 ChartLine(tr("without exploring"), *self.skill, shade=shade or theme.current().accent, sparse=True),
                 replace(line, name=tr("while learning"), shade=theme.current().faint),
             ]
+        if not self.by_episode:
+            marks = ()
         levels = []
         if self.level:
             levels.append(self.level)
@@ -55,7 +59,7 @@ class Series(NamedTuple):
 
 
 def learning_series(snapshot: Snapshot) -> list[Series]:
-    """The learning curves of a run: two for a learner, and one for a planner."""
+    """The learning curves of a run: a planner has one, and a network also its loss."""
     if planning := snapshot.planning:
         return [Series(tr("Largest change in each sweep"), tr("Sweep"), planning.sweeps, planning.changes)]
     curve = snapshot.curve
@@ -71,6 +75,8 @@ def learning_series(snapshot: Snapshot) -> list[Series]:
         values = getattr(curve, measure.column)
         made = Series(title, tr("Episode"), curve.episode, values, spans=measure.axis_includes, smooth=True)
         series.append(_with_skill(made, snapshot, measure.column))
+    if snapshot.memory and (loss := LEARNERS[snapshot.settings.algorithm].loss_curve(snapshot.memory)):
+        series.append(Series(tr("Loss by update"), tr("Update"), *loss, spans=(0,), by_episode=False))
     return series
 
 

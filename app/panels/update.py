@@ -34,10 +34,11 @@ class UpdatePanel(QWidget):
         super().__init__()
         self.view_state = view_state
         self.rule = FormulaLabel(1.3, lines=1.36, faint=True)
+        self.before = FormulaLabel(1.2, faint=True)
         self.sum = FormulaLabel(2.25, lines=1.05)
         self.parts = FormulaLabel(1.2, faint=True)
         self.notes = FitLabel(1, lines=2, faint=True)
-        for label in (self.rule, self.sum, self.parts):
+        for label in (self.rule, self.before, self.sum, self.parts):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.notes.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.answer = set_texts(_Answer(), tip=N_("Type the new value, and press Enter."), name=N_("Your answer"))
@@ -47,9 +48,10 @@ class UpdatePanel(QWidget):
         self.reveal.clicked.connect(self._reveal)
         self.verdict = FitLabel(1, lines=2)
         self.quiz = container(row(self.answer, self.reveal, (self.verdict, 1), spacing=8))
-        for name in ("rule", "sum", "parts", "notes", "answer", "reveal", "verdict"):
+        for name in ("rule", "before", "sum", "parts", "notes", "answer", "reveal", "verdict"):
             getattr(self, name).setObjectName(f"update_{name}")
-        self.setLayout(column(None, self.rule, self.sum, self.parts, self.notes, self.quiz, None, margin=2, spacing=0))
+        lines = (self.rule, self.before, self.sum, self.parts, self.notes, self.quiz)
+        self.setLayout(column(None, *lines, None, margin=2, spacing=0))
         self.quiz.hide()
         on_paper(self)
         view_state.changed.connect(self.refresh)
@@ -66,10 +68,13 @@ class UpdatePanel(QWidget):
             rule = rule_line(settings, snapshot.world)
             invitation = tr("Press Step to see an update worked out here, or pick a lesson in the Gallery.")
             self._show((), rule, (Term(invitation),), snapshot.world.description)
+            self.before.hide()
         else:
             step = snapshot.last_step
             explanation = explain_last_step(snapshot)
             self._show(*_explanation_at(explanation, step, self.view_state.stage, asking))
+            self.before.show_terms(explanation.weights.before if explanation.weights else ())
+            self.before.setVisible(explanation.weights is not None)
             if self.view_state.stage == Stage.UPDATE:
                 self.notes.setToolTip(plain_tip("\n".join(explanation.sentences())))
 
@@ -119,11 +124,11 @@ def _sum_so_far(explanation: Explanation, step: StepRecord, stage: Stage) -> Lin
     total = explanation.sum
     roles = [term.role for term in total]
     one_step = roles.count(Role.REWARD) == 1 and (Role.NEXT_VALUE in roles or (step.terminal and not step.path))
-    if not one_step or roles[-1] != Role.OLD:
+    if explanation.weights is None and (not one_step or roles[-1] != Role.OLD):
         return (explanation.question[0], Term(" ← ?"))
     known_from = {Role.REWARD: Stage.MOVE, Role.NEXT_VALUE: Stage.LOOK_AHEAD}
     terms = [term if stage >= known_from.get(term.role, stage) else Term("?", term.role) for term in total[:-1]]
-    return (*terms, Term("?", Role.OLD))
+    return (*terms, Term("?", roles[-1]))
 
 
 def _explanation_at(
@@ -143,7 +148,7 @@ def _explanation_at(
         + " "
         + (explanation.switch or tr("No action beats the table's, so it stays.")),
     }
-    if stage < Stage.MOVE:
+    if stage < Stage.MOVE or explanation.weights:
         return explanation.rule, unknown, (), notes[stage]
     return explanation.rule, unknown, explanation.question, notes[stage]
 

@@ -18,10 +18,12 @@ from app.panels.counters import Counters, Unchanged
 from app.panels.curves import Curves, ValueHistory
 from app.panels.legend import Legend
 from app.panels.model import ModelPanel, has_model
+from app.panels.network import BatchPanel, NetworkPanel
 from app.panels.series import Series
 from app.panels.step_travel import StepTravel
 from app.panels.transport_bar import TransportBar
 from app.panels.update import UpdatePanel
+from app.panels.weights import WeightsPanel
 from app.screens.manual_control import ManualControl
 from app.screens.screen import ScreenWidget
 from app.style import theme
@@ -31,6 +33,8 @@ from app.widgets.card import Card
 from app.widgets.choosers import TabMenu
 from app.widgets.layout import column, container, row
 from engine.core.mdp import World
+from engine.explain.network import has_network
+from engine.explain.weight_list import has_weights
 from engine.i18n import N_, tr
 from engine.process.snapshot import Snapshot
 from engine.settings import Settings
@@ -38,6 +42,7 @@ from engine.settings import Settings
 Condition = Callable[[Snapshot], bool]
 _EXPLANATION_EMS = 10.1
 _TALL_EXPLANATION_EMS = 13
+_WEIGHTS_EMS = 1.1  # more, for Q as a sum of weights
 _PANEL_AND_CURVE_EMS = 24  # the height below which there is room for a tab or the curve but not both
 
 
@@ -71,7 +76,11 @@ class LearnScreen(ScreenWidget):
         self.backup = BackupDiagram(self.view_state)
         self.code = PseudoCode(self.view_state)
         self.model = ModelPanel(self.view_state)
+        self.weights = WeightsPanel(playback)
+        self.network = NetworkPanel(self.view_state)
+        self.batch = BatchPanel(self.view_state)
         self.history = ValueHistory(self.view_state)
+        self._presented_tabs = (self.code, self.weights, self.network, self.batch)
         self._add_panels()
         self._lay_out()
         self.setFocusProxy(self.canvas)
@@ -90,6 +99,9 @@ class LearnScreen(ScreenWidget):
         self.add_tab(self.backup, N_("Backup diagram"), _learns)
         self.add_tab(self.code, N_("Pseudo-code"), _learns)
         self.add_tab(self.model, N_("Model"), has_model, tall=True)
+        self.add_tab(self.weights, N_("Weights"), has_weights, tall=True)
+        self.add_tab(self.network, N_("Network"), has_network)
+        self.add_tab(self.batch, N_("Batch"), has_network)
         self.add_tab(self.history, N_("History"), _always)
         self.tabs.setDocumentMode(True)
 
@@ -230,7 +242,8 @@ class LearnScreen(ScreenWidget):
         if snapshot is None:
             return
         explanation = self._choose_in(self.explanations, snapshot)
-        self.explanations.setFixedHeight(theme.em(self._explanation_ems[explanation]))
+        more = _WEIGHTS_EMS if has_weights(snapshot) else 0
+        self.explanations.setFixedHeight(theme.em(self._explanation_ems[explanation] + more))
         board = self._choose_in(self.boards, snapshot)
         if self.focusProxy() is not board:
             self.setFocusProxy(board)
@@ -239,7 +252,7 @@ class LearnScreen(ScreenWidget):
             visible = self._conditions[widget](snapshot)
             if visible != self.tabs.isTabVisible(index):
                 self.tabs.setTabVisible(index, visible)
-                if visible and widget in (self.backup, self.model):
+                if visible and widget in (self.backup, self.model, self.weights, self.network):
                     self.show_tab(widget)
         self._arrange_side()
         self._redraw()
@@ -258,7 +271,7 @@ class LearnScreen(ScreenWidget):
         self._show_curves(
             not self._tabs_visible or not (tab in self._tall_tabs or room < theme.em(_PANEL_AND_CURVE_EMS))
         )
-        tab_wanted = not self.presenting or bool(self.view_state.selected) or tab is self.code
+        tab_wanted = not self.presenting or bool(self.view_state.selected) or tab in self._presented_tabs
         self.tab_card.setVisible(tab_wanted and self._tabs_visible)
         needed = self.counters_card.sizeHint().height() + self.explanations.height() + 5 * theme.GAP
         self._place_explanation(full_width=self.presenting and not tab_wanted and self._tabs_visible and room >= needed)

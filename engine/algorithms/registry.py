@@ -18,6 +18,7 @@ NAMES = (
     "model-based",
     "successor",
     "td0",
+    "off-policy-td",
     "n-step-td",
     "td-lambda",
     "monte-carlo-v",

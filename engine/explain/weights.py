@@ -42,7 +42,9 @@ def as_on_a_table(step: StepRecord) -> StepRecord:
     """The step as if each value had moved by α · δ, which is what its algorithm knows how to round and to word."""
     if not step.features:
         return step
-    updates = tuple(update._replace(new=update.old + update.alpha * update.td_error) for update in step.updates)
+    updates = tuple(
+        update._replace(new=update.old + update.alpha * update.td_error * update.trace) for update in step.updates
+    )
     return replace(step, updates=updates)
 
 
@@ -107,8 +109,8 @@ def _error(step: StepRecord, update: Update) -> Line:
             r=Term(shown.reward, Role.REWARD),
             next=Term(bracketed(shown.next_value), Role.NEXT_VALUE),
         )
-    rest = line(f" − <old> {shown.sign} {shown.td_error}", old=Term(bracketed(shown.old), Role.OLD))
-    return Term("δ = "), *target, *rest
+    rest = line(f" − <old> {shown.sign} ", old=Term(bracketed(shown.old), Role.OLD))
+    return Term("δ = "), *target, *rest, Term(shown.td_error)
 
 
 def _weight(step: StepRecord, update: Update, weight: WeightUpdate, world: World) -> Line:
@@ -122,6 +124,5 @@ def _weight(step: StepRecord, update: Update, weight: WeightUpdate, world: World
 
     (old, alpha, error, feature, ratio), new, sign = product_figures([weight.old, *factors], weight.new, moved)
     rate = alpha if step.n_tilings == 1 else f"{alpha}/{step.n_tilings}"
-    if update.trace != 1:
-        rate += f" · {ratio}"
-    return name, Term(f" ← {old} + {rate} · {bracketed(error)} · {bracketed(feature)} {sign} "), Term(new, Role.OLD)
+    product = [rate, bracketed(error), *([ratio] if update.trace != 1 else []), bracketed(feature)]
+    return name, Term(f" ← {old} + {' · '.join(product)} {sign} "), Term(new, Role.OLD)

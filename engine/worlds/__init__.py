@@ -14,6 +14,7 @@ from engine.errors import InputError, hint, located
 from engine.i18n import tr
 from engine.parsing.files import table_text
 from engine.resources import ROOT
+from engine.worlds.baird import BairdFile
 from engine.worlds.bandit import BanditFile
 from engine.worlds.blackjack import BlackjackFile
 from engine.worlds.cart_pole import CartPoleFile
@@ -40,6 +41,7 @@ KINDS: dict[str, type[WorldFile]] = {
     "corridor": CorridorFile,
     "gambler": GamblerFile,
     "walk": WalkFile,
+    "baird": BairdFile,
     "mountain_car": MountainCarFile,
     "cart_pole": CartPoleFile,
 }

@@ -240,6 +240,15 @@ class Textbook:
                     ratio *= target / ((1 - self.epsilon) * target + self.epsilon / n_actions)
             self.learn_from_return(self.v, states, time, rest, ratio)
 
+    def off_policy_td(self, step):
+        actions = self.actions[step.state]
+        row = self.world.initial_policy.get(step.state)
+        meant = 1 / len(actions) if row is None else row[step.action]
+        ratio = meant and meant / ((1 - self.epsilon) * meant + self.epsilon / len(actions))
+        before = self.v[step.state]
+        self.td0(step)
+        self.v[step.state] = before + ratio * (self.v[step.state] - before)
+
     def td0(self, step):
         self.counts[step.state] += 1
         td_error = step.reward + self.gamma * self.v[step.next_state] - self.v[step.state]

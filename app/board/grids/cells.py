@@ -356,6 +356,9 @@ class Cells:
 
         With no slot it is about the whole state, and lies along the foot of the cell.
         """
+        if kind == "moved":
+            self._light(painter, slot, amount)
+            return
         down, across = (1, 0) if slot is None else self.moves[slot]
         if kind == "trace":
             strength = min(1.0, amount)
@@ -372,3 +375,13 @@ class Cells:
             if down and across:
                 half = half / 4
             painter.drawLine(QPointF(x - down * half, y + across * half), QPointF(x + down * half, y - across * half))
+
+    def _light(self, painter: QPainter, slot: int | None, strength: float) -> None:
+        """Show that a value has moved: an action's part of the cell is tinted, and a whole cell gets a rim."""
+        if slot is None or self.detail < Detail.ACTIONS:
+            draw.glow(painter, self.box, strength, self.side / 12)
+            return
+        shade = self.colours.roles["old"]
+        painter.setPen(draw.pen(shade, max(1.5, self.side / 70), alpha=170))
+        painter.setBrush(colour(shade, 24 + 8 * round(6 * strength)))
+        painter.drawPolygon(self.parts[slot])

@@ -84,9 +84,13 @@ class StateMap(NamedTuple):
 
 
 class Marks(NamedTuple):
-    """What the board shows of an algorithm's memory or of its other updates."""
+    """What the board shows of an algorithm's memory or of its other updates.
 
-    kind: str  # "trace": a bar of this length; "tables": these numbers in place of Q; "updated": a dashed bar
+    The kind "trace" is a bar of each entry's length; "updated" a dashed bar; "moved" a light of each entry's strength;
+    and "tables" puts each entry's numbers in place of Q.
+    """
+
+    kind: str
     legend: str
     by_entry: Mapping[int, object]
 
