@@ -20,8 +20,10 @@ from engine.errors import InputError, hint
 from engine.i18n import N_, listing, tr
 from engine.values.feature_table import as_table_text, read_file
 from engine.values.given_weights import listed_names, names_text, weights_text
-from engine.values.representation import BLOCKS, FEATURES, NO_FEATURES, ONE_HOT, TILES, Representation
+from engine.values.representation import BLOCKS, FEATURES, MOUSE, NO_FEATURES, ONE_HOT, TILES, Representation
 
+GAMES_WITH_FEATURES = 30
+_EPISODES_OF_A_NETWORK = 1000
 BY_COUNT = "1/n"
 BY_COUNT_FROM_TWO = "1/(1+n)"
 BY_STEP = "1/t"
@@ -363,6 +365,14 @@ class Settings:
             return self.rule.takes_features
         needed = {"tilings": TILES, "tiles": TILES, "block_size": BLOCKS}.get(name, self.features)
         return self.uses_features and self.features == needed
+
+    def usual_episodes(self, world: World) -> int | None:
+        """How many episodes a learner needs in that world, if that is far from what it needs on a small grid."""
+        if world.usual_episodes and self.uses_features and self.features == MOUSE:
+            return GAMES_WITH_FEATURES
+        if world.usual_episodes and self.representation.n_hidden:
+            return _EPISODES_OF_A_NETWORK
+        return world.usual_episodes
 
     def max_steps(self, world: World) -> int | None:
         """The step at which a learner's episode in that world is cut off, if at any."""

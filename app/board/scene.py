@@ -366,6 +366,15 @@ class Scene:
         }
 
     @cached_property
+    def lit(self) -> dict[int, float]:
+        """The states whose values the last step moved through their weights, each with a strength up to 1."""
+        strengths: dict[int, float] = {}
+        for item, (kind, strength) in self.notes.items():
+            if kind == "moved":
+                strengths[item.state] = max(strengths.get(item.state, 0.0), strength)
+        return strengths
+
+    @cached_property
     def bonuses(self) -> Floats | None:
         """Under UCB, what is added to each Q at its state's next visit, by [row, slot]: ∞ for an untried action."""
         snapshot = self.snapshot

@@ -14,17 +14,22 @@ from app.cat_and_mouse.panels import CatAndMouseBoard, GamesPanel, StatesSeen
 from app.context import AppContext
 from app.control.worker import Job
 from app.widgets.actions import ActionSpec
-from engine.commands import Advance, Focus, Place
+from app.widgets.buttons import button
+from engine.commands import Advance, ChangeWorld, Focus, Place
 from engine.core.work import Work
+from engine.explain.weight_list import has_weights
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
 from engine.process.snapshot import Snapshot
 from engine.simulation import Simulation
+from engine.values.representation import MOUSE
+from engine.worlds import load_world
 from engine.worlds.cat_and_mouse.views import Places
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
 
 Parts = TypeVarTuple("Parts")
 _LONG_JUMP = 1000  # games; a jump of so many ends as Train does
+_LARGE_BOARD = "cat-30x30"
 _ACTIONS = {
     "chase_train": (
         N_("Train"),
@@ -43,6 +48,11 @@ _ACTIONS = {
     ),
     "chase_exam": (N_("Exam"), "X", N_("Watch games with learning and exploring off. The run stays as it is.")),
     "chase_match": (N_("Play the cat"), "C", N_("Steer the cat against this mouse. The run stays as it is.")),
+    "chase_large": (
+        N_("Take it to 30 × 30"),
+        "",
+        N_("Go on with the same five weights on a board that no table could hold."),
+    ),
     "chase_next": (N_("Next game"), "N", N_("Skip the rest of this game.")),
     "chase_back": (N_("Back to the run"), "", N_("Show the three where they really are in the run.")),
 }
@@ -67,7 +77,12 @@ class CatAndMouseFeature(QObject):
             "chase_match": partial(self._switch_to, work.opponent, PlayerGames),
             "chase_before_after": partial(self._switch_to, work.two_mice, BeforeAndAfter),
         }
-        buttons = {"chase_train": self._train, "chase_next": self._next_game, "chase_back": self.leave}
+        buttons = {
+            "chase_train": self._train,
+            "chase_large": self._go_to_large_board,
+            "chase_next": self._next_game,
+            "chase_back": self.leave,
+        }
         context.actions.submenu("run", "chase", N_("Cat && Mouse"))
         context.actions.add(
             "chase",
@@ -105,6 +120,14 @@ class CatAndMouseFeature(QObject):
         """Whether the last update gives way, in its panel and in the tabs, to what the board is showing."""
         return self.canvas.games is not None or self._is_training or self._just_trained
 
+    @property
+    def _can_go_to_large_board(self) -> bool:
+        """Whether the mouse goes by facts about its moves, which mean the same on any board."""
+        snapshot = self.snapshot
+        if snapshot is None or snapshot.world.name == _LARGE_BOARD:
+            return False
+        return snapshot.settings.uses_features and snapshot.settings.features == MOUSE
+
     def leave(self) -> None:
         """Return to the run from games or from a hypothetical position."""
         self._asked += 1
@@ -117,6 +140,8 @@ class CatAndMouseFeature(QObject):
         self.games_panel = GamesPanel(self.canvas)
         self.states_seen = StatesSeen()
         learn.add_counter(self.states_seen)
+        self.large_board = button(self.context.actions["chase_large"])
+        learn.add_counter(self.large_board)
         self.manual_control = CatAndMouseControl(self.context.playback, self.canvas)
         self.canvas.clicked.connect(learn.follow_selection)
         learn.add_explanation(self.games_panel, lambda _: self._replaces_update)
@@ -161,6 +186,7 @@ class CatAndMouseFeature(QObject):
         here = self.snapshot is not None and self.context.screens.is_learning
         enabled = {
             "chase_train": not self._is_training,
+            "chase_large": self._can_go_to_large_board,
             "chase_next": isinstance(games, LiveGames),
             "chase_back": self.canvas.hypothetical is not None,
         }
@@ -176,8 +202,10 @@ class CatAndMouseFeature(QObject):
             self.board.button_row.setVisible(not (self.context.appearance.presenting and in_lesson))
             self.board.present(self.context.appearance.presenting)
             self.states_seen.follow(self.snapshot)
+            self.large_board.setVisible(self._can_go_to_large_board)
             learn.set_step_primary(self.snapshot is None)
-            learn.set_tabs_visible(not self._replaces_update or bool(self.view_state.selected))
+            shows_weights = self.snapshot is not None and has_weights(self.snapshot)
+            learn.set_tabs_visible(not self._replaces_update or bool(self.view_state.selected) or shows_weights)
         if self.board is not None and self.snapshot is not None:
             self.board.refresh()
             self.games_panel.follow(self.snapshot, self._is_training)
@@ -206,6 +234,12 @@ class CatAndMouseFeature(QObject):
         if self.canvas.games is not None:
             self.leave()
         self._show()
+
+    def _go_to_large_board(self) -> None:
+        self.leave()
+        self.context.playback.stop()
+        show_games = partial(self._switch_to, work.examined_mouse, EvaluationGames, True)
+        self.context.playback.send(ChangeWorld(load_world(_LARGE_BOARD)), then=show_games)
 
     def _train(self) -> None:
         self.leave()

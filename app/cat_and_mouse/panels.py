@@ -76,8 +76,8 @@ class StatesSeen(FitLabel):
         set_texts(self, tip=tip)
 
     def follow(self, snapshot: Snapshot | None) -> None:
-        """Show a snapshot's count. With none, the line is hidden."""
-        self.setVisible(snapshot is not None)
+        """Show a snapshot's count. With none, or with no table to fill, the line is hidden."""
+        self.setVisible(snapshot is not None and snapshot.parameters is None)
         if snapshot is None:
             return
         states = count(snapshot.world.size)

@@ -12,6 +12,7 @@ from engine.learning.learner import Learner
 from engine.process.base import Goal
 from engine.settings import Settings
 from engine.simulation import Simulation
+from engine.values.representation import MOUSE
 
 TRAINING_SECONDS = 2.5  # at least
 _SLICES = 100
@@ -31,15 +32,16 @@ def train(simulation: Simulation) -> Generator[float | None, None, TwoMice]:
     if simulation.settings.rule.plans:
         yield from simulation.work(Advance(stable=1))
         return (yield from two_mice(simulation))
-    games = simulation.world.usual_episodes
+    games = simulation.settings.usual_episodes(simulation.world)
     assert games is not None
     began = time.perf_counter()
     done = 0
     for part in range(1, _SLICES + 1):
         share = part / _SLICES
         due = round(games * share**3)  # slowly at first, where the mouse improves the most
-        for _ in simulation.work(Advance(episodes=due - done)):
-            yield share
+        if due > done:
+            for _ in simulation.work(Advance(episodes=due - done)):
+                yield share
         done = due
         while time.perf_counter() < began + share * TRAINING_SECONDS:
             time.sleep(_NAP_SECONDS)
@@ -49,7 +51,10 @@ def train(simulation: Simulation) -> Generator[float | None, None, TwoMice]:
 
 def two_mice(simulation: Simulation) -> Work[TwoMice]:
     """Record the games of a mouse that has learned nothing, and those of the run's mouse as it is."""
-    untrained = Learner(simulation.world, Settings(seed=simulation.settings.seed))
+    settings = Settings(seed=simulation.settings.seed)
+    if not simulation.settings.representation.is_table:  # the board may be too large for one
+        settings = settings.changed({"features": MOUSE})
+    untrained = Learner(simulation.world, settings)
     planned = simulation.settings.rule.plans
     after = yield from paced(record_games_in_chunks(simulation.process))
     before = yield from paced(record_games_in_chunks(untrained))

@@ -15,10 +15,10 @@ from app.editor.apply import EDIT, WorldApplier
 from app.editor.drafts import Drafts, name_of
 from app.editor.menu import add_edit_menu
 from app.editor.watching import FileWatches
-from app.files.dialogs import choose_file, files_in
 from app.files.recent import note_recent
 from app.style.retranslation import menu_text
 from app.widgets.actions import ActionSpec
+from app.widgets.file_dialogs import choose_file, files_in
 from engine.core.mdp import World
 from engine.core.reading import read_text
 from engine.core.suffixes import MAP_SUFFIXES, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix

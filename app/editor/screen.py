@@ -14,7 +14,6 @@ from app.editor.drafts import Buffer
 from app.editor.rules import RulesForm
 from app.editor.tables import StatesModel, TablePage, TransitionsModel
 from app.editor.tool_canvas import EditCanvas
-from app.files.dialogs import choose_destination
 from app.files.recent import note_recent
 from app.screens.screen import ScreenWidget
 from app.style import theme
@@ -22,6 +21,7 @@ from app.style.retranslation import set_texts
 from app.widgets.actions import Actions
 from app.widgets.buttons import button, icon_button, menu_button, primary_button, quiet_button
 from app.widgets.card import Card
+from app.widgets.file_dialogs import choose_destination
 from app.widgets.focus import finish_typing
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, on_paper, row

@@ -15,10 +15,10 @@ from app.context import AppContext
 from app.export.commas import COMMAS, set_commas, table_language, uses_commas
 from app.export.exporter import Exporter, Rows
 from app.export.handouts import LESSON_EXPORTS, write_lesson, write_stretch
-from app.files.dialogs import choose_destination
 from app.panels.series import value_series
 from app.style.retranslation import menu_text
 from app.widgets.actions import ActionSpec
+from app.widgets.file_dialogs import choose_destination
 from engine.core.records import StepRecord
 from engine.errors import InputError
 from engine.explain.formula import formula_lines

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 
 from app.context import AppContext
 from app.control.opening import MapQuestion
-from app.files.dialogs import choose_destination, choose_file
 from app.files.map_dialog import MapDialog
 from app.files.recent import note_recent
+from app.widgets.file_dialogs import choose_destination, choose_file
 from engine.core.mdp import World
 from engine.core.suffixes import TABLE_SUFFIXES, WORLD_SUFFIX
 from engine.errors import InputError

@@ -8,13 +8,13 @@ from PySide6.QtGui import QDropEvent
 
 from app.context import AppContext
 from app.files.autosave import Autosave
-from app.files.dialogs import choose_file, files_in
 from app.files.importing import Importer
 from app.files.open_runs import OpenRuns
 from app.files.recent import RecentMenu
 from app.files.saving import Saver
 from app.files.writer import Writer
 from app.widgets.actions import ActionSpec
+from app.widgets.file_dialogs import choose_file, files_in
 from engine.core.suffixes import MAP_SUFFIXES, RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX
 from engine.files.kept_runs import KeptRuns
 from engine.i18n import N_, tr

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.context import AppContext
-from app.files.dialogs import choose_destination
 from app.files.open_runs import OpenRun, OpenRuns, stamp_of
 from app.files.writer import Writer
+from app.widgets.file_dialogs import choose_destination
 from engine.core.atomic import same_file
 from engine.core.suffixes import RUN_SUFFIX
 from engine.errors import InputError

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtCore import QMimeData, Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QScrollArea, QTabWidget, QWidget
 
-from app.files.dialogs import choose_file, files_in
 from app.homework.draft import Draft, TableDraft
 from app.panels.settings import MORE, Rates, SettingsForm, algorithm_list
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.buttons import button
+from app.widgets.file_dialogs import choose_file, files_in
 from app.widgets.inputs import Choice
 from app.widgets.layout import column, container, row
 from engine.core.mdp import World

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QSplitter, QTabWidg
 from app.context import AppContext
 from app.control.session import Session
 from app.export.commas import table_language
-from app.files.dialogs import choose_destination
 from app.files.writer import Writer
 from app.homework.answer import Answer, q_text, solution_text, work_out
 from app.homework.draft import Draft, claim_draft, read_draft, write_draft
@@ -25,6 +24,7 @@ from app.widgets.banner import Banner
 from app.widgets.buttons import button, primary_button
 from app.widgets.card import Card
 from app.widgets.empty import EmptyState
+from app.widgets.file_dialogs import choose_destination
 from app.widgets.focus import finish_typing
 from app.widgets.layout import column, row
 from engine.core.atomic import check_output

@@ -12,6 +12,7 @@ from engine.formula.pseudo_code import Stage
 from engine.formula.symbols import action_word
 from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot
+from engine.values.representation import ONE_HOT
 
 _NONE = "–"
 _WIDTHS = (10, 12, 9, 14)  # of the four counters, relative to one another
@@ -122,7 +123,8 @@ class Unchanged(FitLabel):
 
 def _learns_a_policy(snapshot: Snapshot) -> bool:
     settings = snapshot.settings
-    return snapshot.world.has_actions and not settings.rule.plans and not settings.predicts
+    can_tell = snapshot.parameters is None or settings.features == ONE_HOT  # any other update may change it somewhere
+    return snapshot.world.has_actions and not settings.rule.plans and not settings.predicts and can_tell
 
 
 def _action_text(world: World, state: int | None, action: int | None, with_state: bool) -> str:

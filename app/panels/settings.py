@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QWidget
 
 from app.board import formula_layout
 from app.control.playback import STABLE_EPISODES
+from app.panels.features_choice import FeaturesChoice
 from app.style import theme
 from app.style.retranslation import set_texts
-from app.widgets.boxes import CountBox, NumberBox
+from app.widgets.boxes import CountBox, NumberBox, TextBox
 from app.widgets.choosers import GroupedChoice
 from app.widgets.inputs import Choice, Slider
 from app.widgets.labels import FitLabel
@@ -23,7 +24,7 @@ from engine.i18n import N_, number, tr
 from engine.settings import SCHEDULE_HELP, SCHEDULES, SETTINGS, Settings
 
 RATES = {"alpha": N_("Learning rate"), "gamma": N_("Discount"), "epsilon": N_("Exploration"), "c": N_("Bonus")}
-MORE = tuple(name for name in SETTINGS if name not in RATES and name not in ("algorithm", "weights", "without"))
+MORE = tuple(name for name in SETTINGS if name not in RATES and name != "algorithm")
 _CONSTANT = "constant"
 _SCHEDULE_LABELS = {"alpha": N_("α schedule"), "epsilon": N_("ε schedule")}
 _SCHEDULE_TIP = N_("Keep the slider's number, or let it fall as learning goes on.")
@@ -80,6 +81,7 @@ class Rates(QWidget):
         self.rows: dict[str, SliderRow] = {}
         self.sliders: dict[str, Slider] = {}
         self.boxes: dict[str, NumberBox] = {}
+        self._notches = dict.fromkeys(RATES, 100)  # of each slider, in one unit
         for name, title in RATES.items():
             high = SETTINGS[name].high
             slider = Slider(round(100 * min(high, _SLIDER_END)))
@@ -95,12 +97,13 @@ class Rates(QWidget):
     def show_settings(self, settings: Settings, world: World | None = None) -> None:
         """Show the rates that the algorithm uses. The box of one that follows a schedule names it."""
         schedules = {name: _schedule(name, settings) for name in self.boxes}
+        self._notches["alpha"] = _notches_of_alpha(settings, world)
         for name, box in self.boxes.items():
             value = getattr(settings, name)
             box.ems = max(_BOX_EMS, 0.7 * max(map(len, schedules.values())))
             box.updateGeometry()
             box.show_value(value, schedules[name])
-            self.sliders[name].show_value(round(value * 100))
+            self.sliders[name].show_value(round(value * self._notches[name]))
             self.rows[name].show_last(None)
             self.rows[name].setEnabled(in_use(name, settings, world))
             self.rows[name].setVisible(in_use(name, settings, world))
@@ -116,17 +119,18 @@ class Rates(QWidget):
         for name in SCHEDULES:
             if _schedule(name, settings) and name in used:
                 self.rows[name].show_last(used[name])
-                self.sliders[name].show_value(round(used[name] * 100))
+                self.sliders[name].show_value(round(used[name] * self._notches[name]))
             elif _schedule(name, settings) and step is None:
                 self.rows[name].show_last(None)
                 self.sliders[name].show_value(100)
 
     def _slid(self, name: str, value: int) -> None:
-        self.boxes[name].show_value(value / 100)
-        self.changed.emit({name: value / 100})
+        rate = value / self._notches[name]
+        self.boxes[name].show_value(rate)
+        self.changed.emit({name: rate})
 
     def _typed(self, name: str, value: float) -> None:
-        self.sliders[name].show_value(round(value * 100))
+        self.sliders[name].show_value(round(value * self._notches[name]))
         self.changed.emit({name: value})
 
 
@@ -170,16 +174,22 @@ class SettingsForm(QWidget):
             for schedule in SCHEDULES[name]:
                 choice.setItemData(choice.findData(schedule), tr(SCHEDULE_HELP[schedule]), Qt.ItemDataRole.ToolTipRole)
 
-    def _field(self, name: str) -> Choice | QCheckBox | CountBox | NumberBox:
+    def _field(self, name: str) -> Choice | QCheckBox | NumberBox | TextBox:
         setting = SETTINGS[name]
         announce = partial(self._announce, name)
-        field: Choice | QCheckBox | CountBox | NumberBox
-        if setting.choices:
+        field: Choice | QCheckBox | NumberBox | TextBox
+        if name == "features":
+            field = FeaturesChoice()
+            field.picked.connect(announce)
+        elif setting.choices:
             field = Choice(setting.choices)
             field.picked.connect(announce)
         elif setting.kind is bool:
             field = QCheckBox()
             field.clicked.connect(partial(self._ticked, name))
+        elif setting.kind is str:
+            field = TextBox()
+            field.entered.connect(announce)
         elif setting.kind is int:
             field = CountBox(setting.low, setting.high, ems=8)
             field.valueChanged.connect(announce)
@@ -205,7 +215,7 @@ class SettingsForm(QWidget):
                 value = settings.get(name)
             if isinstance(field, QCheckBox):
                 field.setChecked(bool(value))
-            elif isinstance(field, Choice):
+            elif isinstance(field, Choice | TextBox):
                 field.show_value(str(value))
             else:
                 field.show_value(value)
@@ -224,6 +234,16 @@ class SettingsForm(QWidget):
             self._announce(name, getattr(self._settings, name))
         else:
             self._announce(name, schedule)
+
+
+def _notches_of_alpha(settings: Settings, world: World | None) -> int:
+    """Weights need a far smaller α than a table, so the slider then ends at 0.1 or 0.01. The box takes any value."""
+    usual = settings.usual_rates.get("alpha")
+    if usual is None and world is not None and settings.uses_features:
+        usual = world.learning.get("alpha")
+    if not isinstance(usual, float) or usual >= 0.05:
+        return 100
+    return 1000 if usual >= 0.005 else 10_000
 
 
 def _schedule(name: str, settings: Settings) -> str:

@@ -73,7 +73,7 @@ class UpdatePanel(QWidget):
             step = snapshot.last_step
             explanation = explain_last_step(snapshot)
             self._show(*_explanation_at(explanation, step, self.view_state.stage, asking))
-            self.before.show_terms(explanation.weights.before if explanation.weights else ())
+            self.before.show_terms(_headed(tr("before"), explanation.weights.before) if explanation.weights else ())
             self.before.setVisible(explanation.weights is not None)
             if self.view_state.stage == Stage.UPDATE:
                 self.notes.setToolTip(plain_tip("\n".join(explanation.sentences())))
@@ -110,6 +110,10 @@ class UpdatePanel(QWidget):
         self.view_state.change(stage=Stage.UPDATE, asking=False)
 
 
+def _headed(word: str, terms: Line) -> Line:
+    return (Term(f"{word}      "), *terms)
+
+
 def _reason(explanation: Explanation, step: StepRecord) -> str:
     """Where the target comes from, and the one other thing about the step that is most worth saying."""
     if explanation.switch:
@@ -137,6 +141,8 @@ def _explanation_at(
     """The rule, the sum, its parts and the notes, as far as this stage reveals them."""
     if asking:
         return explanation.rule, (explanation.question[0], Term(" ← ?")), explanation.question, ""
+    if stage == Stage.UPDATE and explanation.weights:
+        return explanation.rule, explanation.sum, _headed(tr("after"), explanation.parts), _reason(explanation, step)
     if stage == Stage.UPDATE:
         return explanation.rule, explanation.sum, explanation.parts, _reason(explanation, step)
     unknown = _sum_so_far(explanation, step, stage)

@@ -44,6 +44,7 @@ _EXPLANATION_EMS = 10.1
 _TALL_EXPLANATION_EMS = 13
 _WEIGHTS_EMS = 1.1  # more, for Q as a sum of weights
 _PANEL_AND_CURVE_EMS = 24  # the height below which there is room for a tab or the curve but not both
+_TALL_PANEL_AND_CURVE_EMS = 38
 
 
 class LearnScreen(ScreenWidget):
@@ -251,6 +252,8 @@ class LearnScreen(ScreenWidget):
             index = self.tabs.indexOf(widget)
             visible = self._conditions[widget](snapshot)
             if visible != self.tabs.isTabVisible(index):
+                if not visible and self.tabs.currentIndex() == index and _learns(snapshot):
+                    self.show_tab(self.backup)
                 self.tabs.setTabVisible(index, visible)
                 if visible and widget in (self.backup, self.model, self.weights, self.network):
                     self.show_tab(widget)
@@ -268,9 +271,9 @@ class LearnScreen(ScreenWidget):
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
         room = self.height() - self.transport_bar.sizeHint().height() - self.controls.sizeHint().height()
-        self._show_curves(
-            not self._tabs_visible or not (tab in self._tall_tabs or room < theme.em(_PANEL_AND_CURVE_EMS))
-        )
+        both = _TALL_PANEL_AND_CURVE_EMS if tab in self._tall_tabs else _PANEL_AND_CURVE_EMS
+        self._show_curves(not self._tabs_visible or room >= theme.em(both))
+        self._cards.setStretchFactor(self.tab_card, 18 if tab in (*self._tall_tabs, self.network, self.batch) else 10)
         tab_wanted = not self.presenting or bool(self.view_state.selected) or tab in self._presented_tabs
         self.tab_card.setVisible(tab_wanted and self._tabs_visible)
         needed = self.counters_card.sizeHint().height() + self.explanations.height() + 5 * theme.GAP

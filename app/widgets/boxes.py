@@ -1,8 +1,8 @@
-"""Boxes for numbers, which take any decimal sign."""
+"""Boxes for numbers, which take any decimal sign, and for a line of text."""
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QValidator
-from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QToolTip
+from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QLineEdit, QToolTip
 
 from app.style import theme
 from app.widgets.focus import is_window_shortcut, release_focus
@@ -111,3 +111,24 @@ class CountBox(NumberBox):
 
     def format(self, value: float) -> str:
         return count(round(value))
+
+
+class TextBox(QLineEdit):
+    """A line of text that takes effect on Enter, or on leaving it."""
+
+    entered = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.editingFinished.connect(self._finish)
+
+    def show_value(self, text: str) -> None:
+        """Set the text without emitting a signal, unless the user is typing."""
+        if not (self.hasFocus() and self.isModified()):
+            self.setText(text)
+
+    def _finish(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.entered.emit(self.text())

@@ -48,7 +48,7 @@ def network_view(snapshot: Snapshot) -> NetworkView:
     products[-1] = products[-1][:, slots]
     return NetworkView(
         inputs=inputs,
-        outputs=[(action_sign(snapshot.world, snapshot.state, slot), number(q[slot], 4)) for slot in slots],
+        outputs=[(action_sign(snapshot.world, snapshot.state, slot), number(round(q[slot], 2), 4)) for slot in slots],
         best=np.flatnonzero(q[slots] == q[slots].max()).tolist(),
         activations=[encoded[nodes], *hidden, q[slots]],
         products=products,

@@ -38,10 +38,10 @@ class WeightList(NamedTuple):
         if n_shown == self.total:
             return ""
         message = N_("{shown} of {total} weights")
-        if self.total > MAX_ROWS:
-            message = (
-                N_("{shown} of {total}: active here") if self.are_active else N_("{shown} of {total}: the largest")
-            )
+        if self.total > MAX_ROWS and self.are_active:
+            message = N_("{shown} of {total}: active here")
+        elif self.total > MAX_ROWS:
+            message = N_("{shown} of {total}: the largest")
         return tr(message, shown=count(n_shown), total=count(self.total))
 
 

@@ -16,6 +16,7 @@ from engine.i18n import number, tr
 from engine.values.feature_table import is_table
 
 MAX_TERMS = 8  # that are written out in a sum
+_MAX_WITH_ZEROS = 5  # a longer sum leaves out the features that are 0
 
 
 class WeightWorking(NamedTuple):
@@ -79,7 +80,7 @@ def weight_working(step: StepRecord, update: Update, world: World) -> WeightWork
 def _value(name: Term, products: list[tuple[float, float]], value: float) -> Line:
     """Σ weight · feature. Where every feature is 1 or 0, it is the sum of the weights that count."""
     are_switches = all(feature in (0, 1) for _, feature in products)
-    if are_switches or len(products) > MAX_TERMS:
+    if are_switches or len(products) > _MAX_WITH_ZEROS:
         products = [product for product in products if product[1]]
     if not products or (are_switches and len(products) == 1):
         return name, Term(" = "), Term(number(value, 4), Role.OLD)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from engine.algorithms.registry import LEARNERS
 from engine.core.reading import Text
 from engine.errors import InputError, hint
+from engine.explain.network import has_network
 from engine.formula.rounding import is_short
 from engine.formula.symbols import entry_sign
 from engine.formula.tex import marked
@@ -125,7 +126,7 @@ def _named_facts(snapshot: Snapshot) -> dict[str, Fact | None]:
     settings = snapshot.settings
     step = snapshot.last_step
     update = None
-    if step and LEARNERS[step.algorithm].can_ask(step):
+    if step and (snapshot.parameters is not None or LEARNERS[step.algorithm].can_ask(step)):
         update = step.update
     facts: dict[str, Fact | None] = {}
 
@@ -149,9 +150,9 @@ def _named_facts(snapshot: Snapshot) -> dict[str, Fact | None]:
         add("alpha", getattr(update, "alpha", None), Kind.SETTING, "α")
     for field, label in _OF_THE_UPDATE.items():
         value = getattr(update, field, None)
-        if step and value is None and field in ("old", "reward"):
+        if step and value is None and not has_network(snapshot) and field in ("old", "reward"):
             value = getattr(step, field)
-        if step and update and field in ("ahead", "next_value"):
+        if step and update and not has_network(snapshot) and field in ("ahead", "next_value"):
             value = step.next_value
         if snapshot.planning and field in ("old", "new"):
             value = getattr(snapshot.planning.backup, field, None)

@@ -35,8 +35,8 @@ class BairdFile(WorldFile):
         behaviour.
         """
         lower = self.baird.upper_states
-        states = [str(state + 1) for state in range(lower + 1)]
-        names = [*(f"dashed {name}" for name in states[:lower]), SOLID]
+        states = [f"s{state + 1}" for state in range(lower + 1)]
+        names = [*(f"dashed {state + 1}" for state in range(lower)), SOLID]
         arcs = [Arc(state, name, target) for state in range(lower + 1) for target, name in enumerate(names)]
         actions, slots, table = tabulate(states, arcs, starts=dict.fromkeys(range(lower + 1), 1.0))
         policy = dict.fromkeys(range(lower + 1), np.eye(lower + 1)[lower])
@@ -61,7 +61,6 @@ class BairdFile(WorldFile):
 class BairdWorld(TabularWorld):
     """Every reward is 0, and no episode ends. The slot of an action is the state that it leads to."""
 
-    family = "baird"
     usual_view = "v"
     usual_steps = 1000
 

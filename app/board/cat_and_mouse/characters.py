@@ -39,7 +39,8 @@ class CharacterPainting:
         self.boxes = boxes
         self.game_frame = game_frame
         self.cells = cells
-        self.side = min(boxes[0].width(), boxes[0].height())
+        cell = min(boxes[0].width(), boxes[0].height())
+        self.side = max(cell, min(cell * 2.2, theme.em(2)))  # on a large board they outgrow their cells, to be seen
         self.colours = theme.current()
         self.among_numbers = cells is not None and cells.detail == Detail.ACTIONS
         self.mouse_part = min(1.0, game_frame.glide / MOUSE_LANDS)

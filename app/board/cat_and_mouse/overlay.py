@@ -71,8 +71,12 @@ class ValueOverlay:
         """Traces, the formula's terms and the selection, for those of their states that are on show."""
         scene = self.scene
         cells = self.cells
+        for state, strength in scene.lit.items():
+            for row in self.rows.get(state, ()):
+                with self.at(row):
+                    cells.light(self.painter, strength)
         for (state, slot), (kind, amount) in scene.notes.items():
-            if slot is not None and kind != "tables":
+            if slot is not None and kind in ("trace", "updated"):
                 for row in self.rows.get(state, ()):
                     with self.at(row):
                         cells.note(self.painter, slot, kind, amount)

@@ -46,7 +46,7 @@ def paint_network(painter: QPainter, rect: QRectF, network: NetworkView, size: f
 
 def _text_width(named: list[tuple[str, str]], size: float, most: float) -> float:
     """The room for some names and numbers. It does not follow the numbers, so that the picture keeps still."""
-    return min(most, max(size * 3.4, *(draw.text_width(name, size, bold=True) for name, _ in named)))
+    return min(most, max(size * 3.6, *(draw.text_width(name, size, bold=True) for name, _ in named)))
 
 
 def _column(rect: QRectF, x: float, n_nodes: int, size: float) -> _Column:

@@ -120,7 +120,7 @@ class LabelColumn:
                 text += " " + draw.fit_number(scene.q_row(self.state)[label.action], room=6, figures=3)
         if kind == "trace" and label.main:
             extras.append(("e " + number(note, 2), "old"))
-        if kind == "updated":
+        if kind in ("updated", "moved"):
             extras.append(("↻", "old"))
         return text, extras
 

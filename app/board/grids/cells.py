@@ -336,7 +336,9 @@ class Cells:
             else:  # bold is wider, so it is set smaller rather than given fewer figures
                 bold = bool(policy >> slot & 1) and not untried and policy.bit_count() < len(self.moves)
                 text, size = draw.fit_number_and_size(value, room, self.font_size)
-                if untried:
+                if kind == "moved":
+                    shade = colours.roles["old"]
+                elif untried:
                     shade = colours.faint
                 else:
                     shade = colours.ink
@@ -356,15 +358,12 @@ class Cells:
 
         With no slot it is about the whole state, and lies along the foot of the cell.
         """
-        if kind == "moved":
-            self._light(painter, slot, amount)
-            return
         down, across = (1, 0) if slot is None else self.moves[slot]
         if kind == "trace":
             strength = min(1.0, amount)
         else:
             strength = 0.8
-        if kind != "tables" and strength > 0.01:
+        if kind in ("trace", "updated") and strength > 0.01:
             x = across * self.width * 0.475
             y = down * self.height * 0.472
             half = self.side * 0.36 * strength
@@ -376,12 +375,6 @@ class Cells:
                 half = half / 4
             painter.drawLine(QPointF(x - down * half, y + across * half), QPointF(x + down * half, y - across * half))
 
-    def _light(self, painter: QPainter, slot: int | None, strength: float) -> None:
-        """Show that a value has moved: an action's part of the cell is tinted, and a whole cell gets a rim."""
-        if slot is None or self.detail < Detail.ACTIONS:
-            draw.glow(painter, self.box, strength, self.side / 12)
-            return
-        shade = self.colours.roles["old"]
-        painter.setPen(draw.pen(shade, max(1.5, self.side / 70), alpha=170))
-        painter.setBrush(colour(shade, 24 + 8 * round(6 * strength)))
-        painter.drawPolygon(self.parts[slot])
+    def light(self, painter: QPainter, strength: float) -> None:
+        """Show that the cell's values have moved with the weights."""
+        draw.glow(painter, self.box, strength, self.side / (12 if self.detail < Detail.ACTIONS else 22))

@@ -170,7 +170,10 @@ class GridPainting:
         """Draw eligibility traces, and outline the update's terms and the selection."""
         scene = self.scene
         cells = self.cells
-        if cells.detail > Detail.HEAT or not scene.has_bars:
+        for state, strength in scene.lit.items():
+            with self.at(state):
+                cells.light(self.painter, strength)
+        if cells.detail > Detail.HEAT and not scene.lit:
             on_v = scene.snapshot.settings.rule.learns_v
             for (state, slot), (kind, amount) in scene.notes.items():
                 if kind != "tables" and slot is not None:

@@ -116,7 +116,9 @@ def _key(scene: Scene) -> list[tuple[str, str]]:
     key = []
     if scene.state_map is not None:
         key.append((f"{scene.state_map.name}: {scene.state_map.meaning}", colours.faint))
-    if scene.mode in _KEYS:
+    if scene.lit and scene.algorithm_marks:
+        key.append((scene.algorithm_marks.legend, colours.roles["old"]))
+    elif scene.mode in _KEYS:
         key.append((tr(_KEYS[scene.mode]), colours.faint))
     if scene.mode == "v" and any(scene.arrows(row)[1] for row in range(min(len(scene.values), _MAX_KEYED))):
         key += [("➜ " + tr("policy"), colours.roles["policy"]), ("➜ " + tr("greedy"), colours.ink)]

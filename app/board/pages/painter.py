@@ -20,6 +20,7 @@ from app.board.pages import (
     question,
     table,
     update,
+    weights,
     words,
 )
 from app.board.pages.layout import Slide, is_narrow
@@ -73,6 +74,9 @@ PAINTERS = {  # by the names of engine.lessons.subjects.registry
     "cycle": SubjectPainter(diagrams.paint_cycle, _walk_seconds),
     "code": SubjectPainter(code.paint_code, _walk_seconds),
     "model": SubjectPainter(model.paint_model),
+    "weights": SubjectPainter(weights.paint_weights_page),
+    "network": SubjectPainter(weights.paint_network_page),
+    "batch": SubjectPainter(weights.paint_batch_page, has_sum=_always),
     "question": SubjectPainter(question.paint_question, has_sum=lambda page: page.step.ask),
     "boards": SubjectPainter(boards.paint_boards),
     "estimates": SubjectPainter(estimates.paint_estimates, lambda subject: 0.6),

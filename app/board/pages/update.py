@@ -6,9 +6,10 @@ from PySide6.QtCore import QPointF, QRectF
 
 from app.board import draw
 from app.board.diagrams.backup_diagram import paint_backup_diagram
+from app.board.diagrams.weights import lay_out, paint_weights
 from app.board.formula import CENTRE, paint_formula
 from app.board.pages.boards import paint_keyed_board, scene_of, walk_seconds, walking_scene
-from app.board.pages.layout import FORMULA, LEAST, Slide, between, cut_bottom, cut_top, panel, split
+from app.board.pages.layout import FORMULA, LEAST, Slide, between, centred, cut_bottom, cut_top, panel, split
 from app.board.pages.spotting import note_terms
 from app.board.painter import figure_of
 from app.board.scene import BoardItem
@@ -17,6 +18,7 @@ from app.style import theme
 from engine.core.records import PathStep, StepRecord
 from engine.explain.formula import formula_lines
 from engine.explain.updates import explain
+from engine.explain.weight_list import has_weights, weight_list
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Role, Term
 from engine.lessons.subjects.board import Board, BoardView
@@ -33,6 +35,7 @@ class Sum(NamedTuple):
     numbers: Line  # empty before the first step
     worked: bool  # whether `numbers` is a learner's sum, which ends in its result
     parts: Line = ()  # a return, written out under the sum
+    before: Line = ()  # the value as a sum of weights, over the TD error that uses it
 
 
 def sum_of(board: BoardView) -> Sum:
@@ -42,6 +45,8 @@ def sum_of(board: BoardView) -> Sum:
     rule, *numbers = formula_lines(snapshot)
     if step is None:
         return Sum(rule, numbers[0] if numbers else (), worked=False)
+    if weights := explain(step, snapshot.world).weights:
+        return Sum(rule, weights.error, worked=False, before=weights.before)
     if board.stage <= Stage.MOVE:
         return Sum(rule, explain(step, snapshot.world).question, worked=False)
     worked = bool(numbers[0]) and numbers[0][-1].role == Role.OLD
@@ -65,7 +70,7 @@ def cut_for_sum(room: QRectF, board: BoardView) -> tuple[QRectF, QRectF]:
     ems = 5.7
     if snapshot.planning:
         ems = 7.6
-    elif _has_return(snapshot.last_step):
+    elif _has_return(snapshot.last_step) or has_weights(snapshot):
         ems += _PARTS_EMS
     return cut_bottom(room, theme.em(ems), theme.em(0.4))
 
@@ -83,6 +88,9 @@ def paint_sum(slide: Slide, rect: QRectF, written: Sum, hidden: set[int] | None 
         paint_formula(slide.painter, foot, written.parts, theme.em(1.3), least=least, align=CENTRE)
     above, below = cut_top(inside, theme.em(2.5))
     paint_formula(slide.painter, above, written.rule, theme.em(1.3), least=least, align=CENTRE)
+    if written.before:
+        middle, below = cut_top(below, theme.em(_PARTS_EMS))
+        paint_formula(slide.painter, middle, written.before, theme.em(1.3), least=least, align=CENTRE)
     size = theme.em(FORMULA)
     rects = paint_formula(slide.painter, below, written.numbers, size, least=least, align=CENTRE, hidden=hidden or ())
     note_terms(slide.painter, written.numbers, rects)
@@ -92,7 +100,7 @@ def paint_sum(slide: Slide, rect: QRectF, written: Sum, hidden: set[int] | None 
 def update_seconds(subject: Board) -> float:
     """The agent's walk, and then the terms' travels."""
     board = subject.board
-    if board.stage == Stage.UPDATE and board.moment.snapshot.last_step:
+    if board.stage == Stage.UPDATE and board.moment.snapshot.last_step and not has_weights(board.moment.snapshot):
         return walk_seconds(board) + _TRAVEL_SECONDS
     return walk_seconds(board)
 
@@ -143,8 +151,23 @@ def _paint_traveller(slide: Slide, term: Term, at: QPointF) -> None:
 
 
 def paint_update(slide: Slide, subject: Board) -> None:
-    """The board over the sum."""
-    paint_step(slide, subject.board, *cut_for_sum(slide.room, subject.board))
+    """The board over the sum. With features, the weights stand beside it, and move once the agent has."""
+    board = subject.board
+    picture, strip = cut_for_sum(slide.room, board)
+    if has_weights(board.moment.snapshot):
+        picture, bars = split(picture, 0.58, theme.em(0.8))
+        paint_weight_bars(slide, bars, board, board.stage if slide.progress >= 1 else Stage.MOVE)
+    paint_step(slide, board, picture, strip)
+
+
+def paint_weight_bars(slide: Slide, rect: QRectF, board: BoardView, stage: Stage | None) -> None:
+    """The weights as far as a stage of the last step, half-way down a rectangle; with None, as they stand."""
+    weights = weight_list(board.moment.snapshot, stage)
+    layout = lay_out(rect, weights, theme.em(1.25), theme.em(LEAST))
+    if layout.boxes and not weights.note(len(layout.boxes)):
+        rect = centred(rect, rect.width(), layout.boxes[-1].bottom() - rect.top() + layout.size * 0.4)
+        layout = lay_out(rect, weights, layout.size, theme.em(LEAST))
+    paint_weights(slide.painter, rect, weights, layout)
 
 
 def paint_backup(slide: Slide, subject: Board) -> None:

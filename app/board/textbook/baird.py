@@ -53,9 +53,9 @@ class BairdFigure:
         colours = theme.current()
         key = [
             KeyItem("━ " + tr("the policy"), colours.roles["policy"]),
-            KeyItem("┅ " + tr("exploring, from any state"), colours.faint),
+            KeyItem("┅ " + tr("exploring"), colours.faint),
         ]
-        if scene.notes and scene.algorithm_marks:
+        if scene.lit and scene.algorithm_marks:
             key.append(KeyItem(scene.algorithm_marks.legend, colours.roles["old"]))
         return key
 
@@ -65,11 +65,10 @@ class BairdFigure:
         boxes = [self.box(area, state) for state in range(self.world.size)]
         _paint_dashed_actions(painter, boxes[:-1], size)
         _paint_solid_actions(painter, boxes, size)
-        moved = plotting.noted_states(scene)
         for state, box in enumerate(boxes):
             self._paint_state(painter, box, size, scene, state)
-            if state in moved:
-                draw.glow(painter, box, moved[state], size * 0.3)
+            if state in scene.lit:
+                draw.glow(painter, box, scene.lit[state], size * 0.4)
         for (state, _), role in scene.outlines:
             plotting.outline(painter, boxes[state], role, size)
         if scene.agent_move:
@@ -87,7 +86,7 @@ class BairdFigure:
         text = draw.fit_number(value, room=box.width() * 0.88 / (size * 1.25 * draw.DIGIT))
         draw.text(painter, x, box.bottom() - size * 1.05, text, size * 1.25, colours.ink, bold=True)
         name = self.world.state_label(state)
-        draw.text(painter, box.left() + size * 0.4, box.top() - size * 0.7, name, size, colours.faint)
+        draw.text(painter, box.left(), box.top() - size * 0.7, name, size, colours.faint, align=0)
 
     def _sum(self, scene: Scene, state: int) -> str:
         """The state's value in weights, if the run has the book's features."""

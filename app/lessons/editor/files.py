@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from app.control.session import Session
-from app.files.dialogs import choose_destination
 from app.files.recent import note_recent
 from app.files.watch import FileWatch
 from app.lessons.editor.controller import State, gallery_folder
 from app.lessons.editor.previews import Previews
 from app.widgets.banner import Banner
+from app.widgets.file_dialogs import choose_destination
 from engine.core.reading import read_text
 from engine.core.suffixes import WORLD_SUFFIX
 from engine.core.work import Work, paced

@@ -1,6 +1,9 @@
 """Which subjects a page could have in place of its own."""
 
 from engine.editing.lesson.blocks import Table
+from engine.explain.model import counts_of
+from engine.explain.network import has_network
+from engine.explain.weight_list import has_weights
 from engine.i18n import N_
 from engine.lessons.page import Page
 from engine.lessons.runs import updated_entry
@@ -20,6 +23,10 @@ TITLES = {  # by the names of engine.lessons.subjects.registry
     "loop": N_("Agent and environment"),
     "cycle": N_("Cycle"),
     "code": N_("Pseudo-code"),
+    "model": N_("Model"),
+    "weights": N_("Weights"),
+    "network": N_("Network"),
+    "batch": N_("Batch"),
     "question": N_("Question"),
     "boards": N_("Two boards"),
     "estimates": N_("Estimates"),
@@ -47,6 +54,12 @@ def fitting_subjects(page: Page) -> list[str]:
         names.append("curve")
     if snapshot.states is None and (page.step.select or updated_entry(snapshot)):
         names.append("equation")
+    if counts_of(snapshot) is not None and snapshot.last_step is not None:
+        names.append("model")
+    if has_weights(snapshot):
+        names.append("weights")
+    if has_network(snapshot):
+        names += ["network", "batch"] if updated_entry(snapshot) else ["network"]
     return names + games
 
 

@@ -12,6 +12,7 @@ from engine.lessons.subjects.equation import Bellman
 from engine.lessons.subjects.model import Model
 from engine.lessons.subjects.pairs import Boards, Estimates, Games
 from engine.lessons.subjects.question import Question
+from engine.lessons.subjects.weights import Batch, Network, Weights
 from engine.lessons.subjects.words import Rules, Title, Words
 
 SUBJECTS: dict[str, type[Subject]] = {
@@ -29,6 +30,9 @@ SUBJECTS: dict[str, type[Subject]] = {
     "cycle": Cycle,
     "code": Code,
     "model": Model,
+    "weights": Weights,
+    "network": Network,
+    "batch": Batch,
     "question": Question,
     "boards": Boards,
     "estimates": Estimates,

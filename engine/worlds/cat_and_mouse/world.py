@@ -18,6 +18,7 @@ from engine.errors import InputError, located, one_of
 from engine.i18n import N_, count, tr
 from engine.native import IS_COMPILED
 from engine.native.instructions import Index
+from engine.settings import GAMES_WITH_FEATURES
 from engine.worlds.cat_and_mouse import features
 from engine.worlds.cat_and_mouse.rules import HUNTING, CatAndMouseRules, cat_options, list_outcomes, observe_all
 from engine.worlds.cat_and_mouse.views import CellView, Places, RelativeView, WholeView
@@ -29,7 +30,6 @@ if not IS_COMPILED:  # listing them cannot be stopped, and as plain Python takes
     MAX_LISTED_ENTRIES = 100_000
 MAX_FREE_CELLS = 900  # the rules keep tables by pairs of cells
 GAME_STEPS = 200  # unless the file has its own `max_steps`
-GAMES_WITH_FEATURES = 30
 FIRST_FOCUS = (0, 1)  # the cat and the cheese on show for a planner, which plays no game
 
 

@@ -1,0 +1,61 @@
+"""The list of features, from which a file of them can also be opened."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker
+
+from app.widgets.banner import Banner
+from app.widgets.file_dialogs import choose_file
+from app.widgets.inputs import Choice
+from engine.errors import InputError
+from engine.i18n import N_, tr
+from engine.values.feature_table import is_table, read_file
+from engine.values.representation import FEATURES, NO_FEATURES
+
+_TABLE = "table"
+_FILE = "file"
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".ods")
+
+
+class FeaturesChoice(Choice):
+    """`picked` gives a name, or the text of a table. The last table that was shown stays in the list."""
+
+    def __init__(self) -> None:
+        super().__init__({**FEATURES, _TABLE: N_("The given table"), _FILE: N_("From a file…")})
+        self._shown = NO_FEATURES
+        self._table = ""
+        self.show_value(NO_FEATURES)
+
+    def show_value(self, name: str) -> None:
+        self._shown = name
+        if is_table(name):
+            self._table = name
+            name = _TABLE
+        with QSignalBlocker(self):
+            self.view().setRowHidden(self.findData(_TABLE), not self._table)  # type: ignore[attr-defined]
+        super().show_value(name)
+
+    def _emit_picked(self) -> None:
+        picked = self.currentData()
+        if picked == _TABLE and self._table:
+            self.picked.emit(self._table)
+        elif picked in (_TABLE, _FILE):
+            self.show_value(self._shown)
+            choose_file(self._banner().window(), tr("Open a table of features"), {tr("Tables"): _SUFFIXES}, self._read)
+        else:
+            self.picked.emit(picked)
+
+    def _read(self, path: Path) -> None:
+        try:
+            self.picked.emit(read_file(path))
+        except InputError as error:
+            self._banner().refuse(str(error))
+
+    def _banner(self) -> Banner:
+        """That of the window under the list's popup."""
+        owner = self.parentWidget()
+        while owner is not None:
+            if banner := owner.findChild(Banner):
+                return banner
+            owner = owner.parentWidget()
+        raise LookupError("The window has no banner")
