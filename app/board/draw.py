@@ -4,13 +4,23 @@ import functools
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QStaticText, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QStaticText,
+    QTransform,
+)
 
 from app.style import gil, theme
 from app.style.caching import cached_by_thread
@@ -19,6 +29,7 @@ from engine.i18n import localised, number, short_exponent
 
 DIGIT = 0.64  # the width of a digit, as a share of the type size
 SHADES = 64  # on each side of zero
+_PIECE = 4  # segments of a long line that are drawn at once
 
 
 def min_font_size() -> int:
@@ -175,6 +186,29 @@ def outline(*points: tuple[float, float], closed: bool = True) -> QPainterPath:
     if closed:
         path.closeSubpath()
     return path
+
+
+def polyline(painter: QPainter, points: Sequence[QPointF]) -> None:
+    """Draw a long line through the points, with the painter's pen.
+
+    On pixels it is drawn in pieces, since the time that Qt takes over a jagged outline grows as its length squared.
+    """
+    whole = painter.pen()
+    if not is_raster(painter) or whole.style() != Qt.PenStyle.SolidLine:
+        painter.drawPolyline(QPolygonF(points))
+        return
+    piece = QPen(whole)
+    if whole.color().alpha() < 255:  # or the joints would be darker
+        piece.setCapStyle(Qt.PenCapStyle.FlatCap)
+    painter.setPen(piece)
+    for first in range(0, len(points) - 1, _PIECE):
+        painter.drawPolyline(QPolygonF(points[first : first + _PIECE + 1]))
+    painter.setPen(whole)
+
+
+def is_raster(painter: QPainter) -> bool:
+    """Whether it paints pixels, and not the shapes of an SVG or a PDF."""
+    return painter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
 def arrow(tail: tuple[float, float], tip: tuple[float, float], shaft: float, head: float) -> QPainterPath:

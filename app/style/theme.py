@@ -1,6 +1,7 @@
 """Colours and type. Fills are kept pale (or deep, in the dark theme) enough for text to have 4.5:1 on any of them."""
 
 import functools
+import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,10 @@ from PySide6.QtWidgets import QApplication
 
 from app.style.caching import cached_by_thread
 from engine.resources import ROOT
+
+# Qt keeps the pixels of letters up to this size, and fills larger ones afresh each time, which is ten times slower.
+# Its own limit of 64 is below a lesson's captions on a screen with 200% scaling.
+os.environ.setdefault("QT_MAX_CACHED_GLYPH_SIZE", "128")
 
 
 @dataclass(frozen=True, eq=False)

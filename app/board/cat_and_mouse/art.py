@@ -4,9 +4,10 @@ import functools
 import math
 
 from PySide6.QtCore import QByteArray, QPointF, QRectF
-from PySide6.QtGui import QImage, QPaintEngine, QPainter
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
+from app.board.draw import is_raster
 from engine.resources import ROOT
 
 
@@ -32,7 +33,7 @@ def draw(
 
 def stamp(painter: QPainter, name: str, centre: QPointF, size: float) -> None:
     """Like `draw`, for one of many copies: on a screen it is drawn once and stamped."""
-    if painter.paintEngine().type() == QPaintEngine.Type.Raster:
+    if is_raster(painter):
         box = QRectF(centre.x() - size / 2, centre.y() - size / 2, size, size)
         pixels = math.ceil(painter.deviceTransform().mapRect(box).width())
         painter.drawImage(box, _cached_picture(name, pixels))

@@ -206,7 +206,7 @@ def _paint_raw(painter: QPainter, axes: Axes, line: ChartLine, style: LineStyle,
     width = 0.0 if quick else style.size / 18
     alpha = 42 if line.band is None else 24  # over a band, more would be noise
     painter.setPen(draw.pen(style.shade, width, alpha))
-    painter.drawPolyline(QPolygonF(axes.points(line.x, line.y)))
+    draw.polyline(painter, axes.points(line.x, line.y))
 
 
 def _paint_band(painter: QPainter, axes: Axes, line: ChartLine, style: LineStyle) -> None:
@@ -229,7 +229,7 @@ def _paint_line(painter: QPainter, points: list[QPointF], style: LineStyle, quic
             painter.setPen(pen)
         painter.drawLines([QLineF(start, end) for start, end in pairwise(points)])
     else:
-        painter.drawPolyline(QPolygonF(points))
+        draw.polyline(painter, points)
 
 
 def _paint_sparse(

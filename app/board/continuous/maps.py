@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QLinearGradient, QPaintEngine, QPainter
+from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter
 
 from app.board import draw, plotting
 from app.board.continuous import moment
@@ -212,7 +212,7 @@ class MapPainting:
         pixels = np.ascontiguousarray(pixels)
         image = QImage(pixels.data, PICTURE_SIDE, PICTURE_SIDE, QImage.Format.Format_RGB32).copy()
         painter = self.painter
-        if not smooth and painter.paintEngine().type() != QPaintEngine.Type.Raster:
+        if not smooth and not draw.is_raster(painter):
             image = image.scaled(image.size() * _VECTOR_ZOOM)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

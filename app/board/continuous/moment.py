@@ -8,7 +8,7 @@ from engine.core.mdp import Floats
 from engine.core.motion import PATH_LENGTH, Point
 from engine.core.records import Reason
 from engine.formula.pseudo_code import Stage
-from engine.i18n import trn, tr
+from engine.i18n import tr, trn
 from engine.process.snapshot import Snapshot
 from engine.worlds.continuous import ContinuousWorld
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPaintEngine, QPainter, QPixmap
+from PySide6.QtGui import QPainter, QPixmap
 
 from app.board import draw
 from app.style import theme
@@ -40,7 +40,7 @@ class Arrows(NamedTuple):
 def paint_arrows(painter: QPainter, arrows: Arrows, y: float, reach: int) -> None:
     """Paint the arrows within `reach` of the point `y` below the origin."""
     colours = theme.current()
-    if painter.paintEngine().type() == QPaintEngine.Type.Raster and reach <= _LARGEST_STAMP:
+    if draw.is_raster(painter) and reach <= _LARGEST_STAMP:
         stamp = _stamp(arrows, reach, colours, painter.device().devicePixelRatioF())
         painter.drawPixmap(QPointF(-reach - 2, y - reach - 2), stamp)
     else:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPainterPath
+from PySide6.QtGui import QImage, QPainter, QPainterPath
 
 from app.board import draw
 from app.board.grids import landmarks
@@ -94,7 +94,7 @@ class GridPainting:
             len(self.columns) * cells.width,
             len(self.rows) * cells.height,
         )
-        vector = self.painter.paintEngine().type() != QPaintEngine.Type.Raster  # a viewer would blur a picture
+        vector = not draw.is_raster(self.painter)  # a viewer would blur a picture
         by_action = cells.detail == Detail.ACTIONS  # then an ordinary cell is filled part by part
         if by_action or (vector and not tiny):
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

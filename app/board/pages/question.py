@@ -1,7 +1,7 @@
 """A multiple-choice question, and its answer with the reasons."""
 
-from string import ascii_uppercase
 from dataclasses import replace
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
