@@ -23,6 +23,7 @@ def measure_worlds(scaling):
     def script(driver):
         show(driver)
         figures = {name: measure_world(driver, name) for name in chosen(built_in_worlds())}
+        record("for each world", "stall, its processor time, frames, Back, frames in a move", "")
         for name, found in figures.items():
             record(name, ", ".join(map(str, found.values())), "")
         record_worst(figures, "world")
@@ -34,20 +35,19 @@ def measure_world(driver, name):
     driver.open(name)
     driver.send(Advance(steps=2))  # compiles
     driver.settle()
-    with driver.watching_stalls(gaps := [], busy := []):
+    with driver.allowing_refusals() as diverged, driver.watching_stalls(gaps := [], busy := []):
         frame_rate = jump(driver, JUMP_SECONDS)[1]
-    back = press(driver, Qt.Key.Key_Backspace)
+    figures = {"longest stall in a jump": Figure(max(gaps), "s"), "the same in processor time": Figure(max(busy), "s")}
+    if not diverged:  # or the jump was soon over
+        figures["frames in a jump"] = Figure(frame_rate, "fps")
+    figures["first Back after it"] = Figure(press(driver, Qt.Key.Key_Backspace), "s")
+    if diverged:
+        driver.do("reset")
     driver.settle()
     press(driver, Qt.Key.Key_Space)
     first = len(driver.paints) - 1
     driver.pause(GLIDE_MS / 1000)
-    return {
-        "longest stall in a jump": Figure(max(gaps), "s"),
-        "the same in processor time": Figure(max(busy), "s"),
-        "frames in a jump": Figure(frame_rate, "fps"),
-        "first Back after it": Figure(back, "s"),
-        "frames in an animated move": Figure(frame_rate_of(driver.paints[first:]), "fps"),
-    }
+    return figures | {"frames in an animated move": Figure(frame_rate_of(driver.paints[first:]), "fps")}
 
 
 def measure_lessons(scaling):
@@ -101,6 +101,8 @@ def chosen(names):
 
 def frame_rate_of(paints):
     """From the median time between two frames."""
+    if len(paints) < 2:
+        return 0
     return 1 / statistics.median(later - earlier for earlier, later in pairwise(paints))
 
 

@@ -46,10 +46,11 @@ class TimingDriver(Driver):
 
         super().__init__(window)
         self.failures = []
+        self._refusals = self.failures
         self.paints = []  # the end of each paint of a board or a lesson's page
         self.first_board = None  # the end of the first that had something to show
         self.session.crashed.connect(self.failures.append)
-        self.session.refused.connect(self.failures.append)
+        self.session.refused.connect(lambda message: self._refusals.append(message))
         for canvas in (Canvas, CatAndMouseCanvas, PageCanvas):
             canvas.paintEvent = self._noting(canvas.paintEvent)
 
@@ -75,6 +76,13 @@ class TimingDriver(Driver):
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()
         return time.perf_counter() - began
+
+    @contextmanager
+    def allowing_refusals(self):
+        """Yields the list that they go to meanwhile."""
+        self._refusals = []
+        yield self._refusals
+        self._refusals = self.failures
 
     @contextmanager
     def watching_stalls(self, gaps, busy=None):
