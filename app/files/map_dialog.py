@@ -1,9 +1,10 @@
 """Asking what the unknown characters of a bare map are."""
 
+import html
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase, QKeyEvent
+from PySide6.QtGui import QFontDatabase, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QPlainTextEdit, QWidget
 
 from app.style import theme
@@ -21,8 +22,10 @@ _MEANINGS = {
     "start": N_("Start cell"),
     "goal": N_("Goal, which ends the episode"),
     "pit": N_("Pit, which ends it and pays −100"),
+    "cliff": N_("Cliff, which pays −100 and sends back to S"),
 }
 _SHOWN_CELLS = 200  # down and across
+_MAX_MARKED_CELLS = 2500  # more would be slow to lay out
 
 
 class MapDialog(QDialog):
@@ -59,12 +62,13 @@ class MapDialog(QDialog):
         form.setSpacing(theme.GAP)
         cells = "".join(bare_map.rows)
         for symbol, likely in bare_map.unknown.items():
-            choice = Choice(_MEANINGS)
+            choice = Choice({meaning: _MEANINGS[meaning] for meaning in bare_map.meanings})
             choice.show_value(likely)
             self.choices[symbol] = choice
             text = trn("'{symbol}' in {count} cell", "'{symbol}' in {count} cells", cells.count(symbol), symbol=symbol)
             choice.setAccessibleName(text)
-            form.addRow(QLabel(text, textFormat=Qt.TextFormat.PlainText), choice)
+            cell_count = trn("{count} cell", "{count} cells", cells.count(symbol))
+            form.addRow(QLabel(f"{_marked(symbol)}&nbsp; {cell_count}", textFormat=Qt.TextFormat.RichText), choice)
         return form
 
     def _send(self) -> None:
@@ -73,13 +77,27 @@ class MapDialog(QDialog):
         self._then(answers)
 
 
+def _marked(symbol: str) -> str:
+    """A character that is asked about, as it stands out on the map and beside its question."""
+    colours = theme.current()
+    family = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    style = f"font-family: '{family}'; font-weight: bold; color: {colours.paper}; background: {colours.accent}"
+    return f'<span style="{style}">{html.escape(symbol)}</span>'
+
+
 def _picture(bare_map: BareMap) -> QPlainTextEdit:
-    rows = [" ".join(cells[:_SHOWN_CELLS]) for cells in bare_map.shown_rows[:_SHOWN_CELLS]]
-    picture = QPlainTextEdit("\n".join(rows), readOnly=True)
+    marked = {symbol: _marked(symbol) for symbol in bare_map.unknown}
+    rows = [cells[:_SHOWN_CELLS] for cells in bare_map.shown_rows[:_SHOWN_CELLS]]
+    if sum(map(len, rows)) > _MAX_MARKED_CELLS:
+        marked = {}
+    lines = (" ".join(marked.get(symbol) or html.escape(symbol) for symbol in cells) for cells in rows)
+    picture = QPlainTextEdit(readOnly=True)
+    picture.appendHtml("".join(f'<div style="white-space: pre">{line}</div>' for line in lines))
+    picture.moveCursor(QTextCursor.MoveOperation.Start)
     picture.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
     picture.setTabChangesFocus(True)
-    picture.setMinimumWidth(theme.em(20))
+    picture.setMinimumSize(theme.em(20), theme.em(14))
     font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    font.setPixelSize(theme.em(0.9))
+    font.setPixelSize(theme.em(1.3 if max(len(rows), len(rows[0])) <= 8 else 0.9))
     picture.setFont(font)
     return set_texts(picture, name=N_("Map"))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.api.given_worlds import GivenWorld, given_world
 from engine.api.notes import warn
 from engine.compare.experiment import Experiment, variations
 from engine.compare.plan import with_optimal_share
@@ -15,8 +16,6 @@ from engine.core.pictures import Picture, Pictured
 from engine.errors import one_of
 from engine.i18n import counted
 from engine.training import whole_number
-from engine.worlds import Source, as_world
-from engine.worlds.gym_object import Environment
 
 
 class Compared(Pictured, list[dict[str, Any]]):
@@ -48,7 +47,7 @@ class Compared(Pictured, list[dict[str, Any]]):
         return list, (list(self),)
 
 
-def compare_setups(world: Source | Environment, episodes: int = 500, seeds: int = 100, **settings: Any) -> Compared:
+def compare_setups(world: GivenWorld, episodes: int = 500, seeds: int = 100, **settings: Any) -> Compared:
     """Compute learning curves, averaged over many seeds.
 
     Args:
@@ -65,7 +64,7 @@ def compare_setups(world: Source | Environment, episodes: int = 500, seeds: int 
     Raises:
         InputError: A setting is not valid, an algorithm is a planner, no episode can end, or a limit is passed.
     """
-    world = as_world(world)
+    world = given_world(world)
     varied = {name: list(values) for name, values in settings.items() if _is_several(values)}
     setups = variations(world, {name: value for name, value in settings.items() if name not in varied}, varied)
     seeds = whole_number("seeds", seeds) or 0

@@ -55,6 +55,8 @@ def _written(name: str, value: Any, depth: int) -> str:
         value = value.name
     if isinstance(value, str):
         return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, bytes):  # as in FrozenLake's `desc`
+        return _written(name, value.decode(errors="replace"), depth)
     if value is None or isinstance(value, bool):
         return str(value)
     if isinstance(value, int):

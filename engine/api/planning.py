@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engine.algorithms.registry import PLANNERS
+from engine.api.given_worlds import GivenWorld, given_world
 from engine.api.notes import warn
 from engine.api.result import Result
 from engine.core.mdp import World
@@ -18,8 +19,6 @@ from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, Settings, settings_for
 from engine.timeline.timeline import Branch, Timeline
 from engine.training import whole_number
-from engine.worlds import Source, as_world
-from engine.worlds.gym_object import Environment
 
 
 class Solved(Result):
@@ -30,7 +29,7 @@ class Solved(Result):
 
 
 def solve(
-    world: Source | Environment,
+    world: GivenWorld,
     method: str = "value-iteration",
     gamma: float | None = None,
     epsilon: float = 0,
@@ -62,7 +61,7 @@ def solve(
         InputError: An argument is not valid, the world cannot list its outcomes, or the values diverge at γ = 1.
     """
     method = one_of("method", method, PLANNERS)
-    world = as_world(world)
+    world = given_world(world)
     epsilon = SETTINGS["epsilon"].read("epsilon", epsilon)
     changes: dict[str, object] = {"algorithm": method}
     if gamma is not None:

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from engine.api.given_tables import Table, table_source
+from engine.api.given_worlds import GivenWorld, given_world
 from engine.api.notes import warn
 from engine.api.result import Result
 from engine.api.updates import Update
@@ -14,8 +15,6 @@ from engine.homework.batch import BatchReplay
 from engine.homework.replay import Replay
 from engine.i18n import counted
 from engine.process.results import row_by_name
-from engine.worlds import Source, as_world
-from engine.worlds.gym_object import Environment
 
 _MAX_SUMS = 12  # under a replay's board
 
@@ -55,7 +54,7 @@ class Replayed(Result):
 
 def replay_steps(
     steps: Table,
-    world: Source | Environment | None = None,
+    world: GivenWorld | None = None,
     q: Table | None = None,
     actions: str = "all",
     batch: bool = False,
@@ -82,7 +81,7 @@ def replay_steps(
     kind = BatchReplay if batch else Replay
     done = kind.of(
         table_source("steps", steps),
-        world=None if world is None else as_world(world),
+        world=None if world is None else given_world(world),
         changes=settings,
         q=None if q is None or _is_empty_dict(q) else table_source("q", q),
         actions=actions,

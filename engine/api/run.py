@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from engine import commands
 from engine.api.given_tables import Table, table_source
+from engine.api.given_worlds import GivenWorld, world_source
 from engine.api.notes import warn
 from engine.api.result import Result
 from engine.api.updates import Update, step_sums
@@ -25,9 +26,8 @@ from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, checked
 from engine.tables.saved_q import open_with_q
 from engine.training import Training, whole_number
-from engine.worlds import GYM, Source
+from engine.worlds import GYM
 from engine.worlds.arrays import MAX_WRITTEN_OUTCOMES
-from engine.worlds.gym_object import Environment
 
 _SHOWN = ("alpha", "gamma", "epsilon")  # in a run's repr
 _EPISODES_FOR_A_CURVE = 10
@@ -51,7 +51,8 @@ class Run(Result):
         InputError: The source cannot be opened, or a setting is unknown or out of range.
     """
 
-    def __init__(self, source: Source | Environment, *, q: Table | None = None, **settings: Any) -> None:
+    def __init__(self, source: GivenWorld, *, q: Table | None = None, **settings: Any) -> None:
+        source = world_source(source)
         if q is not None:
             source = open_with_q(source, table_source("q", q))
         self.simulation = open_run(source, **settings)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def assignment(key: str, value: object) -> str:
@@ -16,15 +17,13 @@ def assignment(key: str, value: object) -> str:
 
 def written(value: object) -> str:
     """A text, a number, a flag, or a list or table of those."""
+    if isinstance(value, str):
+        return _as_json(value).replace("\x7f", "\\u007f")  # JSON's escapes are TOML's too
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else repr(float(value))
     if isinstance(value, Mapping):
-        pairs = ", ".join(assignment(key, each) for key, each in value.items())
-        if not pairs:
-            return "{}"
-        return f"{{ {pairs} }}"
+        pairs = ", ".join(map(assignment, value, value.values()))
+        return f"{{ {pairs} }}" if pairs else "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(written, value))}]"
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, float):
-        return repr(float(value))
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")  # JSON's escapes are TOML's too
+    return _as_json(value)

@@ -137,7 +137,7 @@ class _Parser:
             self.position = token.end()
             kind = token.lastgroup or ""
             word = token[kind]
-            if kind == "bare" and (comment := self._comment_in(token, group, has_quotes)):
+            if kind == "bare" and "#" in word and (comment := self._comment_in(token, group, has_quotes)):
                 word = self.text[token.start(kind) : comment.start()]
                 self.position = comment.end()
                 if not word:

@@ -62,6 +62,7 @@ def name_key(cell: str) -> str:
     return name
 
 
+@lru_cache(maxsize=2**17)
 def is_index(cell: str) -> bool:
     """Whether a name is one of 0, 1, 2 and so on."""
     key = name_key(cell)

@@ -1,9 +1,12 @@
 """A Q table that some program saved, as the starting Q of the world in which it was learned."""
 
 import copy
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -100,31 +103,50 @@ class _SavedQReader:
         )
         self._table: StartingQ = read_q(text, vocabulary)
         self.notes = list(self._table.notes)
+        self._split_pairs()
+
+    def _split_pairs(self) -> None:
+        """Keys such as `(14, 2)` with one value each are (state, action), unless they are all cells of the map."""
+        world = self._world
+        entries = self._table.entries
+        if not entries or any(entry.action or self._lookup.has_state(entry.state) for entry in entries):
+            return
+        pairs = [pair for entry in entries if (pair := _PAIR.fullmatch(name_key(entry.state)))]
+        if len(pairs) < len(entries):
+            return
+        numbers = np.array([pair.groups() for pair in pairs], dtype=int)
+        if numbers[:, 1].min() > 0:  # cells that are counted from 1
+            return
+        if isinstance(world, GridWorld):
+            extent = numbers.max(axis=0) + 1
+            shape = world.state_at.shape
+            if (extent <= shape).all() or tuple(extent[::-1]) == shape:
+                return
+        self._table.entries = [
+            entry._replace(state=pair[1], action=pair[2]) for entry, pair in zip(entries, pairs, strict=True)
+        ]
+        self.notes.append(tr("The table's keys are taken as (state, action)."))
 
     def values(self) -> Floats:
         """Q by [state, slot], with NaN where the table gives nothing."""
         world = self._world
         find_state = self._state_finder()
         self._check_actions()
+        names = self._action_names()
         q = np.full(world.slots.shape, np.nan)
         unused = 0
-        for entry in self._table.entries:
-            if entry.value is None:
-                continue
-            with located(line_place(entry.line)):
-                slots = []
-                state = find_state(entry.state)
-                if state != _NO_STATE:
-                    slots = self._slots(state, entry)
-                if not slots and entry.value not in (0, NO_ACTION):
-                    unused += 1
-                for slot in slots:
-                    if entry.value == NO_ACTION:
-                        message = N_("The table marks '{action}' as missing in {state}, but the world has it there.")
-                        raise InputError(tr(message, action=entry.action, state=entry.state))
-                    if not np.isnan(q[state, slot]):
-                        raise InputError(tr("A value of {state} is given twice.", state=entry.state))
-                    q[state, slot] = entry.value
+        given = (entry for entry in self._table.entries if entry.value is not None)
+        for (line, name), entries in groupby(given, attrgetter("line", "state")):
+            with located(line_place(line)):
+                state = find_state(name)
+                actions = {} if state == _NO_STATE else world.actions_of(state)
+                for entry in entries:
+                    slot = actions.get(names.get(entry.action, ""))
+                    slots = [slot] if slot is not None else self._slots(state, actions, entry)
+                    if not slots and entry.value not in (0, NO_ACTION):
+                        unused += 1
+                    for slot in slots:
+                        _put(q, state, slot, entry)
         if np.isnan(q).all():
             raise InputError(tr("The table has no value for any action of this world."))
         if unused:
@@ -222,11 +244,21 @@ class _SavedQReader:
                 message = N_("This world has no action '{name}'. Its actions are: {actions}.")
                 raise InputError(tr(message, name=action, actions=listing(order)))
 
-    def _slots(self, state: int, entry: QEntry) -> list[int]:
+    def _action_names(self) -> dict[str, str]:
+        """The world's name for each heading that means one action in every state, which spares a search for each."""
+        world = self._world
+        names = {}
+        for heading in {entry.action for entry in self._table.entries}:
+            if heading in world.actions:
+                names[heading] = heading
+            elif isinstance(world, GridWorld) and self._lookup.is_move_number(heading):
+                names[heading] = world.moves[int(name_key(heading))]
+        return names
+
+    def _slots(self, state: int, actions: Mapping[str, int], entry: QEntry) -> list[int]:
         """Where a value goes. An array has room for actions that a state lacks, and those go nowhere."""
         world = self._world
-        actions = world.actions_of(state)
-        if not entry.action:
+        if not entry.action or not actions:
             return list(actions.values())
         if is_index(entry.action) and not isinstance(world, GridWorld) and not any(map(is_index, world.actions)):
             name = name_key(entry.action)
@@ -237,6 +269,15 @@ class _SavedQReader:
             return [self._lookup.action(state, entry.action)]
         except InputError:
             return []
+
+
+def _put(q: Floats, state: int, slot: int, entry: QEntry) -> None:
+    if entry.value == NO_ACTION:
+        message = N_("The table marks '{action}' as missing in {state}, but the world has it there.")
+        raise InputError(tr(message, action=entry.action, state=entry.state))
+    if not math.isnan(q[state, slot]):
+        raise InputError(tr("A value of {state} is given twice.", state=entry.state))
+    q[state, slot] = entry.value
 
 
 def _word(name: str) -> str:

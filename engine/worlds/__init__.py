@@ -78,7 +78,10 @@ def load_world(source: str | PathLike[str]) -> World:
         if isinstance(source, str):
             path = built_in.get(source.lower(), path)
         if not path.suffix and len(path.parts) == 1 and len(path.name) < 200 and not path.exists():
-            raise InputError(tr("There is no such file or built-in world.") + " " + hint(path.name, built_in))
+            advice = hint(path.name, built_in)
+            if re.match(r"\w+-v\d+(,|$)", path.name):
+                advice = tr("For Gymnasium's, write {name}", name=GYM + path.name)
+            raise InputError(tr("There is no such file or built-in world.") + " " + advice)
         world = converted_world(conversion_of(path), world_name(path))
     log_assumptions(world, source)
     return world

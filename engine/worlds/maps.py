@@ -29,7 +29,7 @@ def read_map(text: str, known: Collection[str]) -> Symbols:
     return symbols_of(rows)
 
 
-def read_rows(text: str) -> list[str]:
+def read_rows(text: str, walls: str = WALL) -> list[str]:
     """The map's rows, a character to a cell. Blanks are spacing or floor, and are refused where they may be either."""
     _check_cells(sum(map(len, text.split())))
     lines = text.splitlines()
@@ -42,7 +42,7 @@ def read_rows(text: str) -> list[str]:
         uneven = _first_stray(drawn)
     else:
         uneven = _first_uneven(lines, drawn)
-        if (uneven or not same_length) and (with_floor := _rows_with_floor(lines, drawn)):
+        if (uneven or not same_length) and (with_floor := _rows_with_floor(lines, drawn, walls)):
             return with_floor
     if uneven:
         message = N_(
@@ -118,7 +118,7 @@ def _first_uneven(lines: list[str], drawn: list[str]) -> str | None:
     return None
 
 
-def _rows_with_floor(lines: list[str], drawn: list[str]) -> list[str] | None:
+def _rows_with_floor(lines: list[str], drawn: list[str], walls: str) -> list[str] | None:
     """The rows with each blank as a cell of floor. None if that reading is in doubt, or gives no rectangle."""
     left = min(map(_indent, drawn))
     right = max(len(line.rstrip()) for line in drawn)
@@ -129,7 +129,7 @@ def _rows_with_floor(lines: list[str], drawn: list[str]) -> list[str] | None:
     rows = [re.sub(r"\s", FLOOR, line[left:right]) for line in lines]
     if all(set(row[1::2]) <= {FLOOR} for row in rows):
         # Every other column is blank, as in a spaced map. Only a wall along the top and the bottom proves it one.
-        if len(rows) > 2 and set(rows[0][::2] + rows[-1][::2]) == {WALL}:
+        if len(rows) > 2 and set(rows[0][::2] + rows[-1][::2]) <= set(walls):
             rows = [row[::2] for row in rows]
         elif any(re.search(r"\S\s\S", line) for line in drawn):
             return None

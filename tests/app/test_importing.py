@@ -8,9 +8,12 @@ from click.testing import CliRunner
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog
 
+from app.board.graphs.figure import GraphFigure
+from app.board.painter import figure_of
+from app.board.table import TableFigure
 from app.cli import qboard
 from app.preferences import preferences
-from engine import solve
+from engine import from_arrays, solve
 from engine.worlds import load_world
 from tests.engine.test_imported_worlds import MAZE, PACMAN, TRANSITIONS
 
@@ -95,6 +98,14 @@ def test_a_q_table_stands_beside_the_truth_until_the_first_step(lecturer, files)
     assert boards.table_title.plain_text == "q.npy: largest error 0.25"
     lecturer.step()
     assert not boards.isVisible()
+
+
+def test_a_model_that_would_crowd_a_ring_of_states_is_shown_as_a_table():
+    def figure(n_states):
+        return figure_of(from_arrays(np.full((2, n_states, n_states), 1 / n_states), np.ones(n_states)))
+
+    assert isinstance(figure(3), GraphFigure)
+    assert isinstance(figure(5), TableFigure)
 
 
 def run(*arguments):

@@ -5,6 +5,7 @@ import json
 import random
 import zipfile
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -116,6 +117,12 @@ MAP_FORMS = {
     "lists": lambda rows: "maze = " + repr([list(row.replace(".", " ")) for row in rows]),
     "numpy": lambda rows: repr(np.array([list(row) for row in rows])),
     "bytes": lambda rows: str(np.array(rows, dtype="c")),
+    "with its size": lambda rows: f"{len(rows)} {len(rows[0])}\n" + joined(rows, ""),
+    "word processor": lambda rows: joined(rows, "").replace("...", "…"),
+    "titled sheet": lambda rows: "Second maze,,\n,,\n" + joined(rows, ",").replace(".", ""),
+    "boxes": lambda rows: "".join(
+        f"{line}\n{'+---' * len(rows[0])}+\n" for line in ["", *(f"| {' | '.join(row)} |" for row in rows)]
+    ).replace(".", " "),
     "triple quotes": lambda rows: 'MAZE = """\n' + joined(rows, "") + '"""\n',
 }
 
@@ -136,7 +143,7 @@ def test_a_map_reads_back_the_same_in_every_form(form):
 def test_a_maze_costs_one_a_step_and_says_so(tmp_path, caplog):
     (tmp_path / "maze.txt").write_text(MAZE)
     assert solve(tmp_path / "maze.txt", gamma=1).values["B2"] == -6
-    assert "maze.txt: This is read as a maze, in which every step pays −1" in caplog.text
+    assert "maze.txt: This is read as a maze of 5 × 7, in which every step pays −1" in caplog.text
 
 
 @pytest.mark.parametrize("text", ["SFFF\nFHFH\nFFFH\nHFFG", 'desc=["SFFF", "FHFH", "FFFH", "HFFG"]'])
@@ -156,6 +163,10 @@ def test_a_lake_is_gymnasiums(text):
         ('["  S ", " #G "]', ["..S.", ".#G."]),
         ('["S . .", ". # G"]', ["S..", ".#G"]),
         ("SG", ["SG"]),
+        ("S  X\n X\n   G\n", ["S..#", ".#..", "...G"]),
+        ("S..    (S: the start)\n.#G    (G: the goal)", ["S..", ".#G"]),
+        ("My maze,,\n,,\nS,,\n,#,G", ["S..", ".#G"]),
+        ("| | |\n|--|--|\n|S|#|\n| | |\n|#|G|", ["S#", "..", "#G"]),
         ("S,,\n,,\n,#,G\n", ["S..", "...", ".#G"]),
         ("S,,G\n,,\n", ["S.G", "..."]),
         ("S X .\n. . G", ["S#.", "..G"]),
@@ -174,6 +185,8 @@ def test_small_and_open_maps(text, rows):
         ("##O##\n#   #\n###X#", {"O": "start", "X": "goal"}, "C1", -3),
         ("[[0, 1, 0],\n [0, 0, 'G']]", {"0": "floor", "1": "wall"}, "A1", -3),
         ("S 1 0\n0 0 G", {"0": "floor", "1": "wall"}, "A1", -3),
+        ("....\nSCCG", {"C": "cliff"}, "A2", -5),
+        ("🐭⬜\ufe0f⬛\n⬜⬜🧀", {"🐭": "start", "⬜": "floor", "⬛": "wall", "🧀": "goal"}, "A1", -3),
         ("█████\n█A  █\n█ █B█\n█████", {"█": "wall", "A": "start", "B": "goal"}, "B2", -3),
     ],
 )
@@ -202,7 +215,9 @@ def test_cells_under_a_map_take_every_key_of_a_cell():
         ("S.G\n[cells]\nG = { terminal = }", "line 3"),
         ("S.G\n[cells]\n[learning]", "only \\[cells\\]"),
         ("Dear class,\nthe exam is on Monday.", "This is no world"),
-        ("", "This is no world"),
+        ("", "nothing in it"),
+        ("  SFFF\n  FHF\n  HFFG", "row 2 has 3 cells"),
+        (". . +1\nS # -1", "(?s)line 1: '\\+1' is no cell.*reward = \\+1"),
         ("." * 501 + ("\n" + "." * 501) * 500, "the limit is 250,000"),
         ("state,action,reward,next_state\nA,go,1,B", "'probability'"),
         (TRANSITIONS.replace("0.9", "0.8"), "line 5, high, wait: The chances add up to 0.9"),
@@ -212,7 +227,7 @@ def test_cells_under_a_map_take_every_key_of_a_cell():
         (TRANSITIONS.replace("0.5,0", "0,5,0"), "line 3: There are more cells"),
         (TRANSITIONS.replace("low,0.1,0", "low,0.1"), "line 6: This row has fewer"),
         (TRANSITIONS.replace("high,0.5", '"high,0.5'), "quote"),
-        ("0 -1 0\n0 0 0\n-1 0 10", "This is no world"),
+        ("0 -1 0\n0 0 0\n-1 0 10", "no reward matrix of rooms"),
     ],
     ids=lambda text: text[:20],
 )
@@ -222,6 +237,20 @@ def test_refusals_name_the_place_and_the_cause(text, words):
 
 
 # Tables of transitions.
+
+
+def without_repeats(rows):
+    for above, row in zip([[None, None], *rows], rows, strict=False):
+        n_same = (above[0] == row[0]) + (above[:2] == row[:2])
+        yield [""] * n_same + row[n_same:]
+
+
+def as_gymnasiums(rows):
+    model = {}
+    for state, action, to, probability, reward in rows:
+        model.setdefault(state, {}).setdefault(action, []).append((probability, to, reward, False))
+    return model
+
 
 HEADINGS = ["from", "action", "to", "probability", "reward"]
 TABLE_FORMS = {
@@ -239,6 +268,14 @@ TABLE_FORMS = {
     "percent": lambda rows: joined([HEADINGS, *([*row[:3], f"{row[3]:.1%}", row[4]] for row in rows)], ","),
     "markdown": lambda rows: markdown([HEADINGS, *rows]),
     "records": lambda rows: json.dumps([dict(zip(HEADINGS, row, strict=True)) for row in rows], indent=1),
+    "edges": lambda rows: joined([["source", "action", "target", "prob", "reward"], *rows], ","),
+    "percent in the heading": lambda rows: joined(
+        [["s", "a", "s'", "P (%)", "r"], *([*row[:3], 100 * row[3], row[4]] for row in rows)], ","
+    ),
+    "merged cells": lambda rows: joined([HEADINGS, *without_repeats(sorted(rows))], ","),
+    "with what cannot happen": lambda rows: joined([HEADINGS, *rows, [*rows[0][:3], 0, "-"]], ","),
+    "gymnasium": lambda rows: repr(as_gymnasiums(rows)),
+    "gymnasium in json": lambda rows: json.dumps(as_gymnasiums(rows), indent=1),
     "tuples": lambda rows: repr([tuple(HEADINGS), *map(tuple, rows)]),
 }
 
@@ -312,6 +349,7 @@ MATRIX_FORMS = {
     "pandas with no index": joined([range(6), *ROOMS], ","),
     "printed": joined([range(6), *LABELLED], "  "),
     "corner": markdown([["State\\Action", *range(6)], *LABELLED]),
+    "matlab": "R=[" + joined(ROOMS, ", ", ";\n").replace("-1", "-inf").rstrip(";\n") + "];",
     "numpy": str(np.array(ROOMS, dtype=float)),
     "tutorial": f"import numpy as np\n\n# R matrix\nR = np.matrix({ROOMS})\n\ngamma = 0.8\n".replace(
         "], ", "],  # a\n"
@@ -352,6 +390,22 @@ def test_a_world_file_may_have_any_suffix(tmp_path):
     world = load_world(tmp_path / "cliff.txt")
     assert world.text == load_world("cliff").text
     assert not world.assumptions
+
+
+def test_python_takes_a_world_in_its_own_objects():
+    lake = gymnasium.make("FrozenLake-v1").unwrapped
+    expected = list(solve("gym:FrozenLake-v1").values.values())
+    for given in (lake.P, lake.desc, ["SFFF", "FHFH", "FFFH", "HFFG"], "\nSFFF\nFHFH\nFFFH\nHFFG\n"):
+        assert list(solve(given).values.values()) == pytest.approx(expected)
+    assert solve(np.array(ROOMS)).q["1"]["5"] == pytest.approx(500)
+    assert Run(MAZE).train(episodes=1).episodes == 1
+    with pytest.raises(InputError, match="world: In the map, row 2"):
+        solve(["S..", ".G"])
+
+
+def test_an_id_without_its_prefix_is_told_what_to_write():
+    with pytest.raises(InputError, match=r"write gym:Taxi-v4$"):
+        load_world("Taxi-v4")
 
 
 def test_a_saved_run_does_not_need_the_map(tmp_path):

@@ -36,6 +36,11 @@ FORMS = {
     "dict of places": lambda world, q: repr(
         {divmod(int(cell), 3): row for cell, row in zip(world.cell_of, q.tolist(), strict=True)}
     ),
+    "dict of pairs": lambda world, q: repr({entry: float(value) for entry, value in np.ndenumerate(q)}),
+    "pairs in json": lambda world, q: json.dumps({str(entry): value for entry, value in np.ndenumerate(q)}),
+    "dict of places and actions": lambda world, q: repr(
+        {(entry[:2], entry[2]): float(value) for entry, value in np.ndenumerate(by_cell(world, q))}
+    ),
     "names": lambda world, q: lines(
         [
             ["state", "left", "down", "right", "up"],
@@ -93,6 +98,12 @@ def test_a_table_that_began_at_random_has_values_where_no_action_is():
 def test_a_table_that_does_not_fit_is_refused(table, words):
     with pytest.raises(InputError, match=words):
         with_saved_q(TWO_WALLS, table)
+
+
+def test_pairs_are_cells_only_where_they_all_lie_on_the_map():
+    assert Run(TWO_WALLS, q={(0, 0): 1, (1, 2): 2}).values["C2"] == 2
+    assert Run("gym:FrozenLake-v1", q={(0, 0): 1, (14, 2): 2}).q["14"] == {"0": 0, "1": 0, "2": 2, "3": 0}
+    assert Run("gym:Taxi", q={(1, 0): 1, (16, 5): 20}).q["16"]["5"] == 20
 
 
 def test_any_table_gives_values_or_a_refusal():

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from app.board.graphs.agent import GraphAgent
-from app.board.graphs.geometry import GraphGeometry
+from app.board.graphs.geometry import GraphGeometry, is_ring
 from app.board.graphs.painting import GraphPainting
 from app.board.scene import BoardItem, Scene
 from engine.core.mdp import World
@@ -14,12 +14,19 @@ from engine.worlds.graph import GraphWorld
 # a larger graph is clearer as a table
 MAX_STATES = 150
 MAX_OUTCOMES = 700
+# and so is one that nobody has laid out, if its arrows would crowd the ring
+_MAX_IN_A_RING = 40
+_MAX_IN_A_RING_BY_STATE = 4
 
 
 def can_draw(world: World) -> bool:
     """Whether the world is a graph that is small enough to draw, with every outcome leading to a state."""
-    drawn = isinstance(world, GraphWorld) and world.size <= MAX_STATES
-    return drawn and len(world.outcomes.reward) <= MAX_OUTCOMES and world.end not in world.outcomes.next_state
+    if not isinstance(world, GraphWorld) or world.size > MAX_STATES:
+        return False
+    most = MAX_OUTCOMES
+    if is_ring(world):
+        most = min(most, max(_MAX_IN_A_RING, _MAX_IN_A_RING_BY_STATE * world.size))
+    return len(world.outcomes.reward) <= most and world.end not in world.outcomes.next_state
 
 
 class GraphFigure(GraphGeometry):

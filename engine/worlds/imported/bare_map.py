@@ -1,6 +1,8 @@
 """A map with no world file around it: a maze, or one of Gymnasium's lakes."""
 
 import re
+import textwrap
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +13,7 @@ from engine.errors import InputError
 from engine.i18n import N_, listing, tr
 from engine.worlds.imported.conversion import Conversion, Keys, grid_file
 from engine.worlds.imported.drawing import WALLS, Drawing, find_drawing
-from engine.worlds.maps import FLOOR, START, WALL, read_rows
+from engine.worlds.maps import FLOOR, MAX_CELLS, START, WALL, read_rows
 
 GOAL = "G"
 MAX_UNKNOWN = 12  # characters that are asked about; a text with more is no map
@@ -21,12 +23,13 @@ MEANINGS: dict[str, Keys] = {
     "start": {"start": True},
     "goal": {"terminal": True},
     "pit": {"terminal": True, "reward": -100},
+    "cliff": {"reward": -100, "send_to": START},
 }
 _USUAL_MEANINGS = {
-    **dict.fromkeys("1xwW=+-|█■▓⬛", "wall"),
-    **dict.fromkeys("sPA@R", "start"),
-    **dict.fromkeys("gEBX$*", "goal"),
-    **dict.fromkeys("HTCL!", "pit"),
+    **dict.fromkeys("1xwW=+-|█■▓⬛🧱", "wall"),
+    **dict.fromkeys("sPA@R🐭🤖", "start"),
+    **dict.fromkeys("gEBX$*🧀🏁⭐", "goal"),
+    **dict.fromkeys("HhTCL!🔥", "pit"),
 }
 _LAKE_MOVES = ["west", "south", "east", "north"]  # in the order of Gymnasium's numbers
 _LAKE_CUT_OFFS = {16: 100, 64: 200}  # by the number of cells, as in FrozenLake-v1 and FrozenLake8x8-v1
@@ -48,7 +51,15 @@ class BareMap:
         text, self._cells = _split_off_cells(text)
         self._cells |= {symbol: MEANINGS[meaning] for symbol, meaning in (answers or {}).items()}
         self._drawing = find_drawing(text)
-        self.rows = _rows_of(self._drawing)
+        self._is_padded = False
+        try:
+            self.rows = _rows_of(self._drawing)
+        except InputError as error:
+            try:
+                self.rows = _rows_of(self._drawing._replace(lines=_padded(self._drawing.lines)))
+            except InputError:
+                raise error from None
+            self._is_padded = True
         self._symbols = dict.fromkeys("".join(self.rows))
         self.unknown = self._unknown()
 
@@ -66,9 +77,17 @@ class BareMap:
         cells = "".join(self.rows)
         if 2 * sum(map(cells.count, self.unknown)) < len(cells):
             return True
+        if all(unicodedata.category(symbol) == "So" for symbol in self.unknown):  # emoji and blocks
+            return True
         if len(self.rows) > 1 and cells.count(START) == cells.count(GOAL) == 1:
             return True
         return len(self.rows) > 1 and len(self._symbols) <= 5 and len(cells) >= 2 * len(self._symbols)
+
+    @property
+    def meanings(self) -> list[str]:
+        """Those of `MEANINGS` that a character may have. A cliff needs one S to send back to."""
+        has_one_start = "".join(self.rows).count(START) == 1
+        return [meaning for meaning in MEANINGS if meaning != "cliff" or has_one_start]
 
     @property
     def shown_rows(self) -> list[str]:
@@ -82,6 +101,8 @@ class BareMap:
         assumptions = [
             tr("'{text}' is not taken as part of the map.", text=line[:60]) for line in self._drawing.skipped
         ]
+        if self._is_padded:
+            assumptions.append(tr("Short rows are filled with floor on the right."))
         if self.is_lake:
             return self._lake(assumptions)
         return self._maze(assumptions)
@@ -92,6 +113,8 @@ class BareMap:
         symbols = self._symbols
         known = {*WALLS, FLOOR, _BLANK, START, GOAL}
         likely = dict(_USUAL_MEANINGS)
+        if "cliff" in self.meanings:
+            likely["C"] = "cliff"
         if "X" in symbols and GOAL not in symbols and ("#" in symbols or "%" in symbols):  # X may mark the spot
             known.remove("X")
             likely["O"] = "start"
@@ -142,7 +165,8 @@ class BareMap:
         if GOAL in self._symbols:
             cells.setdefault(GOAL, MEANINGS["goal"])
         walls = [symbol for symbol in WALLS if symbol in self._symbols and symbol not in cells]
-        assumptions.append(tr("This is read as a maze, in which every step pays −1 and no move slips."))
+        message = N_("This is read as a maze of {rows} × {columns}, in which every step pays −1 and no move slips.")
+        assumptions.append(tr(message, rows=len(self.rows), columns=len(self.rows[0])))
         if walls:
             assumptions.append(tr("Walls: {symbols}.", symbols=listing(walls)))
         replacements = {_BLANK: FLOOR, **dict.fromkeys(walls, WALL)}
@@ -187,24 +211,33 @@ def _split_off_cells(text: str) -> tuple[str, dict[str, Any]]:
     return above, cells
 
 
+def _padded(lines: list[str]) -> list[str]:
+    """The lines with the blanks that an editor strips from their ends, if the floor is blank and has no wall around."""
+    drawn = [line.rstrip() for line in lines if line.strip()]
+    inner = textwrap.dedent("\n".join(drawn))
+    has_blank_floor = " " in inner and FLOOR not in inner
+    is_walled = all(line.lstrip()[0] in WALLS for line in drawn)
+    width = max(map(len, drawn), default=0)
+    if not has_blank_floor or is_walled or width * len(drawn) > MAX_CELLS:
+        return lines
+    return [line.ljust(width) for line in "\n".join(lines).strip("\n").split("\n")]
+
+
 def _rows_of(drawing: Drawing) -> list[str]:
     """The rows, by the rules for the blanks in a world file's map; but dots and blanks may both be floor."""
     lines = drawing.lines
     if drawing.has_exact_cells:
         lines = [line.replace(" ", _BLANK) for line in lines]
     text = "\n".join(lines)
-    wall = next((symbol for symbol in WALLS if symbol in text), WALL)
-    swapped = str.maketrans(wall + WALL, WALL + wall)  # `read_rows` knows only `#` as a wall
-    text = text.translate(swapped)
     if FLOOR in text:
         try:
-            return [row.translate(swapped) for row in read_rows(text)]
+            return read_rows(text, WALLS)
         except InputError as error:
             refusal: InputError | None = error
     else:
         refusal = None
     try:
-        rows = read_rows(text.replace(FLOOR, _DOT))
+        rows = read_rows(text.replace(FLOOR, _DOT), WALLS)
     except InputError as error:
         raise refusal or error from None
-    return [row.replace(FLOOR, _BLANK).replace(_DOT, FLOOR).translate(swapped) for row in rows]
+    return [row.replace(FLOOR, _BLANK).replace(_DOT, FLOOR) for row in rows]

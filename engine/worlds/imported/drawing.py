@@ -17,6 +17,10 @@ _TRIPLE_QUOTED = re.compile(r"""(?:\w+ *= *)?r?("{3}|'{3})\\?(.*?)\1[\w.() ]*"""
 _STARTS_A_LIST = re.compile(r"""\s*(?:["']?\w+["']? *[=:] *)?(?:[\w.]+\(\s*)?[\[(]\s*[\[("']""")
 _QUOTED_ROW = re.compile(r"""\s*(["'])([^"']+)\1\s*,?\s*""")
 _COMMENT_AFTER_CODE = re.compile(r"""(?<=[\[\]"',])[ \t]+# [^"'\n]*$""", re.MULTILINE)
+_REMARK = re.compile(r"(?<=\S)[ \t]{2,}+\(\S: [^()]*\)\s*$")  # as in `SFFF    (S: starting point, safe)`
+_SIZE = re.compile(r"\s*(\d{1,3})(?:\s*[,x×]\s*|\s+)(\d{1,3})[ \t]*\n")
+_RULE = re.compile(r"\s*\+(?:-{3,}+\+)++\s*")
+_SIGNED_NUMBER = re.compile(r"[-+−]\d+(?:\.\d+)?")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -32,7 +36,9 @@ def find_drawing(text: str) -> Drawing:
     """The map in a text. Raises InputError where a cell is longer than one character."""
     if quoted := _TRIPLE_QUOTED.fullmatch(text.strip()):
         text = quoted[2]
-    lines, skipped = _without_prose([line for line in text.split("\n") if not line.startswith("```")])
+    text = text.replace("…", "...").replace("\ufe0f", "")  # a word processor's dots, and the mark after an emoji
+    lines = [_REMARK.sub("", line) for line in text.split("\n") if not line.startswith("```")]
+    lines, skipped = _without_prose(_without_size(_without_rules(lines)))
     text = "\n".join(lines)
     code = _BYTES_PREFIX.sub("", _COMMENT_AFTER_CODE.sub("", text))
     if _STARTS_A_LIST.match(code):
@@ -45,7 +51,48 @@ def find_drawing(text: str) -> Drawing:
         return drawing._replace(lines=_without_margins(drawing.lines))
     if re.search(r"\d\.0", text):  # as np.savetxt writes it
         return _from_cells([(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()], skipped)
+    _refuse_rewards(lines)
     return Drawing(lines, has_exact_cells=False, skipped=skipped)
+
+
+def _without_rules(lines: list[str]) -> list[str]:
+    """A map in boxes, with `+---+---+` between all its rows, as a table with bars. A maze has gaps in such lines."""
+    drawn = [line for line in lines if line.strip()]
+    rules = drawn[::2]
+    if len(drawn) < 3 or not all(map(_RULE.fullmatch, rules)):
+        return lines
+    if any(row.count("|") != rules[0].count("+") for row in drawn[1::2]):
+        return lines
+    return ["" if _RULE.fullmatch(line) else line for line in lines]
+
+
+def _without_size(lines: list[str]) -> list[str]:
+    """The lines without the map's height and width above them."""
+    text = "\n".join(lines)
+    size = _SIZE.match(text)
+    if size is None:
+        return lines
+    rows = text[size.end() :].strip("\n").split("\n")
+    widths = {len(rows[0]), len("".join(rows[0].split()))}
+    if min(widths) > 2 and any(sorted(map(int, size.groups())) == sorted((len(rows), width)) for width in widths):
+        return [""] * size[0].count("\n") + text[size.end() :].split("\n")
+    return lines
+
+
+def _refuse_rewards(lines: list[str]) -> None:
+    """In a spaced map, `-1` is one cell and not two."""
+    for number, line in enumerate(lines, 1):
+        words = line.split()
+        if len(words) > 1 and (reward := next(filter(_SIGNED_NUMBER.fullmatch, words), None)):
+            raise _long_cell(number, reward)
+
+
+def _long_cell(line: int, cell: str) -> InputError:
+    message = tr("'{text}' is no cell of a map, which has one character for each.", text=cell[:60])
+    if _SIGNED_NUMBER.fullmatch(cell):
+        lines = f"[cells]\nA = {{ terminal = true, reward = {cell.replace('−', '-')} }}"
+        message += " " + tr("For a reward, write a letter there, and these lines under the map:") + "\n" + lines
+    return InputError(f"{line_place(line)}: {message}")
 
 
 def _is_prose(line: str) -> bool:
@@ -60,10 +107,14 @@ def _without_prose(lines: list[str]) -> tuple[list[str], list[str]]:
     lines = list(lines)
     skipped = []
     for order in (range(len(lines)), reversed(range(len(lines)))):
+        is_beside_prose = False
         for index in order:
             line = lines[index]
             if _is_prose(line) or line.startswith("sep="):
                 skipped.append(line.strip(" \t,;"))
+                lines[index] = ""
+                is_beside_prose = not line.startswith("sep=")
+            elif is_beside_prose and not line.strip(" \t,;"):  # a sheet's empty row, which parts a title from the map
                 lines[index] = ""
             elif line.strip():
                 break
@@ -91,7 +142,12 @@ def _table_cells(text: str) -> list[tuple[int, list[str]]]:
     """Each row's line and cells. A row of empty cells between others is floor, so it is kept."""
     separator = next((mark for mark in "\t;," if mark in text), BLANKS)
     if text.lstrip().startswith("|"):
-        return [(row.line, row.cells) for row in split_table(text, MAX_CELLS)[0]]
+        filled = [(row.line, row.cells) for row in split_table(text, MAX_CELLS)[0]]
+        numbered = enumerate(text.split("\n"), 1)
+        empty = [(number, line.split("|")[1:-1]) for number, line in numbered if set("".join(line.split())) == {"|"}]
+        if "--" in text:  # Markdown's headings, which a map leaves empty
+            empty = [row for row in empty if row[0] > text[: text.index("--")].count("\n")]
+        return sorted(filled + empty)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if separator in line]
     rows = [(number, [_unquoted(cell.strip()) for cell in line.split(separator)]) for number, line in lines]
     if _is_numbered(rows[0][1][1:]) and not rows[0][1][0] and _is_numbered([cells[0] for _, cells in rows[1:]]):
@@ -162,7 +218,6 @@ def _from_cells(rows: list[tuple[int, list[str]]], skipped: list[str]) -> Drawin
         symbols = [plain_name(cell.strip()) or " " for cell in cells]
         for symbol in symbols:
             if len(symbol) > 1:
-                message = tr("'{text}' is no cell of a map, which has one character for each.", text=symbol[:60])
-                raise InputError(f"{line_place(number)}: {message}")
+                raise _long_cell(number, symbol)
         lines.append("".join(symbols))
     return Drawing(lines, has_exact_cells=True, skipped=skipped)

@@ -11,18 +11,24 @@ from engine.parsing.brackets import Group, is_bracketed, parse_groups, text_of
 from engine.parsing.cells import MAX_TITLE_ROWS, Row, normalized, split_table
 from engine.parsing.headings import Role
 from engine.parsing.nested import step_rows
+from engine.parsing.numbers import is_number
 from engine.worlds.imported.bare_map import BareMap
 from engine.worlds.imported.reward_matrix import MAX_ROOMS, RewardMatrix, find_reward_matrix
-from engine.worlds.imported.transitions import MAX_TRANSITIONS, TransitionTable, find_headings
+from engine.worlds.imported.transitions import MAX_TRANSITIONS, TransitionTable, find_headings, rows_of_model
 
 Reader = BareMap | TransitionTable | RewardMatrix
 
 _COMMENT = re.compile(r"(?<![^\s])#[^\n]*")
 _MATRIX = re.compile(r"\[\s*\[[^\[\]]*+\](?:[\s,]*+\[[^\[\]]*+\])++[\s,]*\]")
+_MATLAB_MATRIX = re.compile(r"\[([^\[\];]++;[^\[\]]++)\]")
 _MAP_CHARACTERS = "#%X.SGFH"
 _NO_WORLD = N_(
     "This is no world. A world is a TOML file, a map with a character for each cell, a table with the headings "
     "from, action, to, probability and reward, or a square matrix of rewards with −1 for no door."
+)
+_NO_ROOMS = N_(
+    "This square of numbers is no reward matrix of rooms. In one, −1 means no door, every door into a goal pays the "
+    "highest reward, and no other room has a door into itself. For a grid, draw a map with a character for each cell."
 )
 _STEPS = N_(
     "This is a table of steps, but a world is needed here. A table of transitions has a column 'probability', "
@@ -42,19 +48,27 @@ def reader_of(text: str, answers: Mapping[str, str] | None = None) -> Reader:
         InputError: It is a map or a table of transitions, but a faulty one.
     """
     text = normalized(text)
+    if not text.strip():
+        raise NoWorldError(tr("There is nothing in it to read."))
     start = "\n".join(text[:100_000].split("\n")[: 2 * MAX_TITLE_ROWS])
     rows: list[Row] = []
     separator = ","
     if is_bracketed(text):
         with suppress(InputError):
-            rows = step_rows(parse_groups(text, MAX_TRANSITIONS))
+            groups = parse_groups(text, MAX_TRANSITIONS)
+            rows = rows_of_model(groups) or step_rows(groups)
     elif _transition_table(*_first_rows(start)):  # so that a long table of steps is not split here
         rows, separator = split_table(text, MAX_TRANSITIONS)
     if table := _transition_table(rows, separator):
         return table
+    is_square = False
     with suppress(InputError):
-        if matrix := find_reward_matrix(*_matrix_rows(text)):
+        rows, separator = _matrix_rows(text)
+        if matrix := find_reward_matrix(rows, separator):
             return matrix
+        is_square = _is_square_of_rewards(rows)
+    if is_square:
+        raise NoWorldError(tr(_NO_ROOMS))
     try:
         bare_map = BareMap(text, answers)
     except InputError:
@@ -117,12 +131,24 @@ def _matrix_rows(text: str) -> tuple[list[Row], str]:
     if found := _MATRIX.search(_COMMENT.sub("", text)):
         rows = [row for row in parse_groups(found[0], MAX_ROOMS)[0].items if isinstance(row, Group)]
         return [Row(row.line, [text_of(item) for item in row.items]) for row in rows], ","
+    if found := _MATLAB_MATRIX.search(text):
+        return split_table(found[1].replace(";", "\n").replace(",", " "), MAX_ROOMS)
     return split_table(text, MAX_ROOMS)
+
+
+def _is_square_of_rewards(rows: list[Row]) -> bool:
+    """Whether it is a square of numbers, some of them negative, which no map's characters are."""
+    if len(rows) < 2 or any(len(row.cells) != len(rows) for row in rows):
+        return False
+    cells = [cell for row in rows for cell in row.cells]
+    return all(map(is_number, cells)) and any(cell.startswith(("-", "−")) for cell in cells)
 
 
 def _looks_drawn(start: str) -> bool:
     """Whether most of a text's characters are those of a map."""
     drawing = re.split(r"\[ *cells *\]", start, flags=re.IGNORECASE)[0]
+    if re.search(r"(?<!\S)\. \.(?!\S)", drawing) and re.search(r"(?<!\S)[SG](?!\S)", drawing):
+        return True  # spaced floor, though other cells may be long
     lines = [re.sub(r"""[\s,;|'"\[\]]""", "", line) for line in drawing.split("\n")]
     lines = [line for line in lines if line]
     drawn = [line for line in lines if 2 * sum(map(line.count, _MAP_CHARACTERS)) > len(line) or set(line) <= set("01")]

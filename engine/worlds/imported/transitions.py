@@ -3,11 +3,13 @@
 import math
 import re
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 from engine.core.mdp import MAX_ACTIONS
 from engine.errors import InputError, located
 from engine.i18n import N_, listing, tr
+from engine.parsing.brackets import Group, Node, text_of
 from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width, joined_headings, too_many_rows
 from engine.parsing.headings import Role, columns_called
 from engine.parsing.names import NULLS, check_name, is_index, name_key, spellings
@@ -22,6 +24,10 @@ _PROBABILITY = re.compile(
 )
 _ROUNDED = re.compile(r"0?[.,](\d{2,})")
 _USED = (Role.STATE, Role.ACTION, Role.NEXT_STATE, Role.REWARD, Role.WEIGHT, Role.DONE)
+_EDGE_HEADINGS = {  # in a table of steps, `target` is the TD target
+    **dict.fromkeys(("source", "src", "origin"), Role.STATE),
+    **dict.fromkeys(("target", "destination", "dest", "dst"), Role.NEXT_STATE),
+}
 _END = ""  # as the key of a next state, the episode is over
 
 
@@ -58,9 +64,39 @@ def find_headings(rows: list[Row], separator: str) -> Headings | None:
         if separator == BLANKS:
             names = joined_headings(names)
         roles = [_role(name, role) for name, role in zip(names, columns_called(names), strict=True)]
+        if Role.WEIGHT in roles:
+            for index, name in enumerate(names):
+                if (end := _EDGE_HEADINGS.get(name.casefold())) and end not in roles:
+                    roles[index] = end
         if {Role.STATE, Role.NEXT_STATE} <= set(roles) and not any(map(is_number, names)):
             return Headings(position, names, roles)
     return None
+
+
+def rows_of_model(groups: list[Group]) -> list[Row]:
+    """Gymnasium's `P` as a table: `{state: {action: [(probability, next state, reward, done)]}}`. Else no rows."""
+    if len(groups) != 1:
+        return []
+    rows = [Row(groups[0].line, ["from", "action", "probability", "to", "reward", "done"])]
+    try:
+        for state, by_action in _by_key(groups[0]):
+            for action, outcomes in _by_key(by_action):
+                if not isinstance(outcomes, Group) or outcomes.keys:
+                    return []
+                for outcome in outcomes.items:
+                    if not isinstance(outcome, Group) or outcome.keys or len(outcome.items) != 4:
+                        return []
+                    rows.append(Row(outcome.line, [state, action, *map(text_of, outcome.items)]))
+    except ValueError:
+        return []
+    return rows if len(rows) > 1 else []
+
+
+def _by_key(node: Node) -> list[tuple[str, Node]]:
+    """The items of a dict. Raises ValueError for anything else."""
+    if isinstance(node, str):
+        raise ValueError(node)
+    return list(zip(node.keys, node.items, strict=True))
 
 
 def _role(heading: str, role: Role | None) -> Role | None:
@@ -98,6 +134,7 @@ class TransitionTable:
             raise too_many_rows(MAX_TRANSITIONS)
         self._assumptions = [tr("This is read as a table of transitions.")]
         self._sort_columns()
+        self._fill_down()
         outcomes = self._normalised([self._outcome(index) for index in range(len(self._rows))])
         names = spellings([*self._columns[Role.STATE], *self._columns[Role.NEXT_STATE]])
         acting = {outcome.state for outcome in outcomes if outcome.next_state != outcome.state or outcome.reward}
@@ -146,6 +183,21 @@ class TransitionTable:
             for name in dict.fromkeys(self._columns.get(role, [])):
                 check_name(name, self._rows, self._columns[role])
 
+    def _fill_down(self) -> None:
+        """A printed table, or a CSV of merged cells, names a state or an action only in the first of its rows."""
+        states = self._columns[Role.STATE]
+        actions = self._columns.get(Role.ACTION)
+        filled = [
+            index for index, to in enumerate(self._columns[Role.NEXT_STATE]) if index and to and not states[index]
+        ]
+        for index in filled:
+            states[index] = states[index - 1]
+            if actions and not actions[index]:
+                actions[index] = actions[index - 1]
+        if filled:
+            message = N_("A row with no state goes on from the row above, first at {place}.")
+            self._assumptions.append(tr(message, place=self._rows[filled[0]].place))
+
     def _skip_column(self, name: str, cells: list[str]) -> None:
         """Refuse an unknown column, unless the table has all that it might hold."""
         said = [cell for cell in cells if cell]
@@ -169,21 +221,29 @@ class TransitionTable:
             for role, name in ((Role.STATE, "from"), (Role.ACTION, "action"), (Role.WEIGHT, "probability")):
                 if role in cells and not name_key(cells[role]):
                     raise InputError(tr("The column '{name}' is empty.", name=name))
+            probability = self._probability(cells[Role.WEIGHT])
+            reward = cells.get(Role.REWARD) or "0"
+            if not probability and reward.casefold() in NULLS:  # what cannot happen has no reward
+                reward = "0"
             rounded = _ROUNDED.fullmatch(cells[Role.WEIGHT])
             return _Outcome(
                 row=row,
                 state=name_key(cells[Role.STATE]),
                 action=name_key(cells.get(Role.ACTION, "")),
                 next_state=name_key(cells[Role.NEXT_STATE]),
-                probability=self._probability(cells[Role.WEIGHT]),
+                probability=probability,
                 rounding=0.5 * 10 ** -len(rounded[1]) if rounded else 0.0,
-                reward=self._numbers.read(cells.get(Role.REWARD) or "0"),
+                reward=self._numbers.read(reward),
                 ends=bool(read_flag(cells.get(Role.DONE, ""))),
             )
 
+    @cached_property
+    def _is_in_percent(self) -> bool:
+        return "%" in self._headings.names[self._headings.roles.index(Role.WEIGHT)]
+
     def _probability(self, cell: str) -> float:
         probability = self._numbers.read(cell.removesuffix("%").strip())
-        if cell.endswith("%"):
+        if cell.endswith("%") or self._is_in_percent:
             probability /= 100
         if not 0 <= probability <= 1:
             raise InputError(tr("'{text}' is not a probability from 0 to 1.", text=cell[:60]))
