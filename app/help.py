@@ -18,6 +18,8 @@ from engine.i18n import N_, tr
 
 _ON_THE_BOARD = [
     (N_("Arrow keys, or 1 to 9"), N_("Take that action; with Shift, only make it the next one.")),
+    (N_("Hold an arrow key"), N_("Drive the car, or the cart.")),
+    (N_("Ctrl and an arrow key"), N_("Push the car or the pole, as a click beside it does.")),
     (N_("Click a value"), N_("Plot its history, and show its Bellman equation.")),
     (N_("Double-click a value"), N_("Set it.")),
     (N_("Right-click a state"), N_("Choose the next action, place the agent, or point the policy.")),

@@ -20,6 +20,7 @@ from engine.core.mdp import World
 from engine.errors import InputError
 from engine.settings import Settings, settings_for
 from engine.simulation import Simulation
+from engine.values.representation import NO_FEATURES, TILES
 
 BOARD_SETUPS = (0, -1)  # the set-up that each board shows: the first and the last
 _USUAL_WORK = 1_000_000  # seeds × episodes: a world that takes long to learn starts with fewer seeds
@@ -39,7 +40,7 @@ class CompareController(Playback):
         super().__init__([ViewState(Session(parent)) for _ in BOARD_SETUPS], parent)
         self.plan = plan
         self.board_world = plan.world  # as the first seed draws it
-        self._before_bandit = plan
+        self._before_own = plan
         self.seeds = SeedRunner(self)
         self.jump_length = plan.episodes
         self._goal = Advance(episodes=plan.episodes)
@@ -92,13 +93,14 @@ class CompareController(Playback):
         self.change_plan(setups=tuple(setups))
 
     def set_world(self, world: World) -> None:
-        """Switch to another world. A bandit has set-ups of its own, and leaving it brings back the earlier ones."""
+        """Switch to another world. Some kinds have set-ups of their own, and leaving brings back the earlier ones."""
         plan = self.plan
-        if world.is_bandit and not plan.world.is_bandit:
-            self._before_bandit = plan
-            plan = _bandit_plan(world)
-        elif plan.world.is_bandit and not world.is_bandit:
-            plan = _in_world(self._before_bandit, world)
+        if has_own_plan(world) and type(world) is not type(plan.world):
+            if not has_own_plan(plan.world):
+                self._before_own = plan
+            plan = _bandit_plan(world) if world.is_bandit else _continuous_plan(world)
+        elif has_own_plan(plan.world) and not has_own_plan(world):
+            plan = _in_world(self._before_own, world)
         else:
             plan = _in_world(plan, world)
         self.set_plan(plan, episodes=plan.episodes)
@@ -122,6 +124,11 @@ class CompareController(Playback):
         self._check_running()
 
 
+def has_own_plan(world: World) -> bool:
+    """Whether the usual race between two tables says nothing about a world."""
+    return world.is_bandit or bool(world.axes)
+
+
 def _in_world(plan: Plan, world: World) -> Plan:
     """The plan in another world, with that world's default settings, except those in which the set-ups differ."""
     set_by_worlds = {"gamma", "initial_q", *plan.world.learning, *world.learning}
@@ -143,6 +150,15 @@ def _bandit_plan(world: World) -> Plan:
     """ε-greedy against UCB, on a testbed of the book's size."""
     setups = variations(world, {"algorithm": "q-learning"}, {"behaviour": ["epsilon-greedy", "ucb"]})
     return Plan(world, tuple(setups), seeds=2000, episodes=1000, measure=Measure.OPTIMAL)
+
+
+def _continuous_plan(world: World) -> Plan:
+    """A network with its target net against one without, on few seeds since it is slow; or tiles against a table."""
+    if settings_for(world).uses("target_net"):
+        setups = variations(world, {}, {"target_net": [True, False]})
+        return Plan(world, tuple(setups), seeds=_FEWEST_SEEDS, episodes=400)
+    setups = variations(world, {"algorithm": "sarsa"}, {"features": [TILES, NO_FEATURES]})
+    return Plan(world, tuple(setups), measure=Measure.STEPS)
 
 
 def _start_job(world: World, settings: Settings) -> Job:

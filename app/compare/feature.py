@@ -26,7 +26,7 @@ class CompareFeature(QObject):
         tip = N_("Race algorithms or settings against one another, over many seeds.")
         context.screens.add("compare", N_("Compare"), self._build, icon="columns-2", tip=tip)
         context.session.shown.connect(self._remember_world)
-        context.screens.switched.connect(self._bring_bandit)
+        context.screens.switched.connect(self._bring_world)
         context.lesson_controller.trying_comparison.connect(self._try_page)
 
     def _build(self) -> "CompareScreen":
@@ -39,12 +39,12 @@ class CompareFeature(QObject):
         if snapshot.world.family == World.family:
             self._gridworld = snapshot.world
 
-    def _bring_bandit(self) -> None:
-        """The first visit from a bandit compares on it, since the usual race says nothing about one."""
+    def _bring_world(self) -> None:
+        """The first visit from a bandit, or a world of real numbers, compares on it, and not on the usual grid."""
         world = self._gridworld
         if self.screen is None or self.context.screens.current is not self.screen:
             return
-        if world is not None and world.is_bandit and not self._visited:
+        if world is not None and (world.is_bandit or world.axes) and not self._visited:
             self.screen.playback.set_world(world)
         self._visited = True
 

@@ -133,7 +133,7 @@ def _bare_scene(world: World) -> Scene:
     snapshot = Snapshot(world=world, settings=settings_for(world), q=q, values=values, best=best, visits=visits)
     if isinstance(world.initial_q, Mapping):  # a Q that is given is the world's point
         return Scene(on_show(snapshot), "q")
-    return Scene(on_show(snapshot), "policy")
+    return Scene(on_show(snapshot), "policy", with_maps=False)
 
 
 def _solved_scene(world: World) -> Work[Scene]:

@@ -282,7 +282,7 @@ class LearnScreen(ScreenWidget):
     def _show_curves(self, shown: bool) -> None:
         """The lines under the curve stay without it, once there is an episode for them to speak of."""
         snapshot = self.view_state.snapshot
-        has_lines = snapshot is not None and snapshot.episodes > 0
+        has_lines = snapshot is not None and snapshot.episodes > 0 and snapshot.is_by_state
         self.curves.setVisible(shown)
         self.curve_card.setVisible(not self._tabs_visible or (not self.presenting and (shown or has_lines)))
         self._cards.setStretchFactor(self.curve_card, 12 if shown else 0)

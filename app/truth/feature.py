@@ -74,8 +74,8 @@ class TruthFeature(QObject):
         )
         learn.add_explanation(self.bellman.sum_panel, lambda _: self._on_bellman, tall=True)
         # While the class is asked, the equation could give the answer away.
-        learn.add_tab(self.bellman, N_("Bellman"), lambda _: not view_state.asking, tall=True)
-        learn.add_tab(self.errors, N_("Error"), lambda _: not view_state.truth_hidden)
+        learn.add_tab(self.bellman, N_("Bellman"), lambda now: not (view_state.asking or now.world.axes), tall=True)
+        learn.add_tab(self.errors, N_("Error"), lambda now: not (view_state.truth_hidden or now.world.axes))
 
     @property
     def _on_bellman(self) -> bool:

@@ -224,6 +224,7 @@ _ONLY_FOR_THE_RUN = (
     "policy",
     "improve",
     "place",
+    "push",
     "action",
     "steps",
     "until_stable",

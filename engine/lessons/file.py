@@ -73,6 +73,7 @@ class Doing(Schema):
     policy: dict[str, str] = Field(default_factory=dict)
     improve: bool = False
     place: str | None = None
+    push: str | None = None
     action: str | None = None
     steps: Count | None = None
     episodes: Episodes | None = None
@@ -133,8 +134,8 @@ class LessonStep(Doing):
     @property
     def acts(self) -> bool:
         """Whether anything is done to the run."""
-        edits = (self.settings, self.q, self.policy, self.improve, self.place, self.action, self.drag, self.history)
-        return self.restarts or self.advances or any(edits)
+        edits = (self.settings, self.q, self.policy, self.improve, self.place, self.push, self.action, self.drag)
+        return self.restarts or self.advances or bool(self.history) or any(edits)
 
 
 class LessonFile(Schema):

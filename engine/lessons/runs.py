@@ -166,6 +166,8 @@ class RunPlayer:
             yield commands.Improve()
         if step.place is not None:
             yield commands.Place(world.position_of(world.find_state(step.place)))
+        if step.push is not None:
+            yield commands.Push(-1 if one_of("push", step.push, ("left", "right")) == "left" else 1)
         if step.action is not None:
             yield commands.Choose(world.find_action(self.simulation.snapshot().state or 0, step.action))
 

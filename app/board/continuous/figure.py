@@ -33,7 +33,7 @@ class ContinuousFigure:
 
     def layout(self, area: QRectF, scene: Scene) -> Layout:
         """Where the parts of a scene are."""
-        return lay_out(self.world, area, subjects_of(scene), is_blank=not scene.snapshot.point)
+        return lay_out(self.world, area, subjects_of(scene))
 
     def scenery(self, layout: Layout) -> Scenery:
         """The hill or the track."""

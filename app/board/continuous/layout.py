@@ -82,20 +82,15 @@ def subjects_of(scene: Scene) -> list[tuple[str, int | None]]:
     return [("v", None), ("policy", None)]
 
 
-def lay_out(
-    world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int | None]], is_blank: bool = False
-) -> Layout:
-    """The moving picture goes above the maps, or beside them where they would otherwise be too flat.
-
-    A thumbnail leaves out a map that `is_blank`.
-    """
+def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int | None]]) -> Layout:
+    """The moving picture goes above the maps, or beside them where they would otherwise be too flat."""
     size = max(draw.min_font_size(), min(area.width() / 42, area.height() / 25, _LARGEST_TYPE))
     has_words = area.width() >= size * _ROOM_FOR_WORDS[0] and area.height() >= size * _ROOM_FOR_WORDS[1]
     if not has_words:
         subjects = subjects[:1]
         size = min(area.width() / 28, area.height() / 14)
     inner = area.adjusted(size * 0.5, size * 0.3, -size * 0.5, -size * 0.2)
-    if not subjects or (is_blank and not has_words):
+    if not subjects:
         return Layout(size, has_words, QRectF(), inner, ())
     above = QRectF(inner)
     below = QRectF(inner)

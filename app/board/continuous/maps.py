@@ -178,7 +178,7 @@ class MapPainting:
             if not free.any():
                 continue
             points = points[free]
-            hides_path = (np.abs(points[:, None] - passed) < half).all(axis=2).any(axis=1)
+            hides_path = (np.abs(points[:, None] - passed) / half).max(axis=2).min(axis=1, initial=1) < 1
             distances = np.hypot(*(points - on.at_shares(_LABEL_PLACES[index % len(_LABEL_PLACES)])).T)
             best = points[np.lexsort((distances, hides_path))[0]]
             taken.append(QRectF(*(best - half), *(2 * half)))
@@ -281,7 +281,7 @@ class MapPainting:
         for item, role in self.scene.outlines:
             is_here = on.kind != "q" or item.action in (None, on.action)
             if is_here and (role is None or is_table) and item.state != self.world.end:
-                plotting.outline(self.painter, on.box(cell_edges(self.world, item.state)), role, self.size)
+                plotting.outline(self.painter, on.box(cell_edges(self.world, item.state)), role, self.size * 0.6)
 
     # The words around it.
 

@@ -17,7 +17,7 @@ from engine.lessons.file import MAX_PAGES, LessonFile, LessonStep
 from engine.lessons.player import REWORDING, Lesson, lesson_of
 from engine.lessons.subjects.registry import subject_name
 
-_ACTIONS = ("q", "policy", "improve", "place", "action", "steps", "episodes", "until_stable", "drag")
+_ACTIONS = ("q", "policy", "improve", "place", "push", "action", "steps", "episodes", "until_stable", "drag")
 
 
 class Past(NamedTuple):

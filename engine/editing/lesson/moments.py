@@ -67,7 +67,7 @@ class StepWriter:
             table["settings"] = settings
         history = yield from self._history(recording)
         last = {}
-        if history and history[-1].keys() <= {"q", "policy", "improve", "place", "action", "steps"}:
+        if history and history[-1].keys() <= {"q", "policy", "improve", "place", "push", "action", "steps"}:
             last = history.pop()
         elif history and "steps" in history[-1]:
             last = {"steps": history[-1].pop("steps")}
@@ -185,6 +185,8 @@ def _keys_of(edit: commands.Edit, world: World) -> Table:
             return {"policy": {world.state_name(state): world.action_name(state, action)}}
         case commands.Improve():
             return {"improve": True}
+        case commands.Push(direction):
+            return {"push": "left" if direction < 0 else "right"}
         case commands.Place(position):
             state = world.state_seen(position)
             if world.states_on_show(position, None) is None and world.position_of(state) == position:
