@@ -102,7 +102,7 @@ def test_a_tap_takes_one_step_and_a_held_key_drives_on_and_then_coasts(car):
     car.until(lambda: car.snapshot.last_step.action == COAST)
     car.board.clearFocus()
     assert not driving.is_under_way
-    assert edits_of(car)[:5] == [Choose(LEFT), *[Choose(RIGHT)] * 4]
+    assert [edit.action for edit in edits_of(car)[:5]] == [LEFT, *[RIGHT] * 4]
 
 
 def test_a_drive_ends_with_the_episode(cart):
@@ -150,7 +150,7 @@ def test_a_stronger_engine_is_applied_to_the_run_which_keeps_its_weights(car):
     car.jump(2)
     learned = car.snapshot.q
     car.go_to("edit")
-    car.type("mountain_car.force", "0.002")
+    car.type("edit_mountain_car_force", "0.002")
     car.wait_for_editor()
     car.window.editor.applier.apply(car.edited_document.world())
     car.wait()
