@@ -3,6 +3,7 @@
 import numpy as np
 
 from app.board.graphs import figure as graph
+from app.board.graphs.geometry import places_of
 from app.board.scene import Scene
 from app.board.textbook.bandit import true_scene
 from engine.core.mdp import ONLY_ACTION, Floats, Outcomes, World
@@ -121,6 +122,9 @@ def _graph(document: Document) -> Scene | None:
     world = GraphWorld(
         states=names, actions=actions, slots=slots, table=table, file=file.model_copy(update={"states": placed})
     )
+    # With every state placed, even a crowded graph is drawn, so that it can be laid out by dragging.
+    for name, place in zip(names, places_of(world), strict=True):
+        world.file.states[name] = placed[name].model_copy(update={"at": list(place)})
     world.has_actions = any(given.action is not None for given in file.transitions)
     world.terminal = np.array([state.terminal for state in file.states.values()])
     starts = graphs.starts(document)

@@ -12,8 +12,10 @@ from app.board.graphs.figure import GraphFigure
 from app.board.painter import figure_of
 from app.board.table import TableFigure
 from app.cli import qboard
+from app.editor.preview import preview_scene
 from app.preferences import preferences
 from engine import from_arrays, solve
+from engine.editing.document import Document
 from engine.worlds import load_world
 from tests.engine.test_imported_worlds import MAZE, PACMAN, TRANSITIONS
 
@@ -100,12 +102,11 @@ def test_a_q_table_stands_beside_the_truth_until_the_first_step(lecturer, files)
     assert not boards.isVisible()
 
 
-def test_a_model_that_would_crowd_a_ring_of_states_is_shown_as_a_table():
-    def figure(n_states):
-        return figure_of(from_arrays(np.full((2, n_states, n_states), 1 / n_states), np.ones(n_states)))
-
-    assert isinstance(figure(3), GraphFigure)
-    assert isinstance(figure(5), TableFigure)
+def test_a_model_that_would_crowd_a_ring_of_states_is_a_table_except_in_the_editor():
+    small, crowded = (from_arrays(np.full((2, size, size), 1 / size), np.ones(size)) for size in (3, 5))
+    assert isinstance(figure_of(small), GraphFigure)
+    assert isinstance(figure_of(crowded), TableFigure)
+    assert isinstance(figure_of(preview_scene(Document(crowded.text)).world), GraphFigure)
 
 
 def run(*arguments):
