@@ -1,5 +1,6 @@
 """Keeps what does not move on a board as a picture, so that a frame of an animation costs little."""
 
+from collections.abc import Callable
 from dataclasses import fields
 
 from PySide6.QtCore import QPointF, QRectF
@@ -22,30 +23,33 @@ class Backdrop:
     def paint(self, painter: QPainter, visible: QRectF, scene: Scene, area: QRectF) -> None:
         """Paint a scene into a widget whose rectangle is `visible`."""
         figure = figure_of(scene.world)
-        layered = isinstance(figure, LayeredFigure)
+        if isinstance(figure, LayeredFigure):
+            self.keep(painter, visible, scene, area, lambda still: figure.paint_still(still, area, visible, scene))
+            figure.paint_agent(painter, area, scene)
+        else:
+            self.keep(painter, visible, scene, (area, scene.glide), lambda on: paint_board(on, visible, scene, area))
+
+    def keep(
+        self, painter: QPainter, visible: QRectF, scene: Scene, key: object, paint: Callable[[QPainter], None]
+    ) -> None:
+        """Show what `paint` paints. It is called again once the key has changed, or the scene but for its glide."""
         ratio = painter.device().devicePixelRatioF()
-        look = (visible, area, ratio, theme.current(), theme.em(), tr("Board"), layered or scene.glide)
+        look = (visible, key, ratio, theme.current(), theme.em(), tr("Board"))
         if look != self._look or not _same_but_for_glide(scene, self._scene):
             self._look = look
             self._scene = scene
-            self._redraw(visible, scene, area, ratio)
+            self._redraw(visible, ratio, paint)
         painter.drawPixmap(QPointF(), self._picture)
-        if isinstance(figure, LayeredFigure):
-            figure.paint_agent(painter, area, scene)
 
-    def _redraw(self, visible: QRectF, scene: Scene, area: QRectF, ratio: float) -> None:
+    def _redraw(self, visible: QRectF, ratio: float, paint: Callable[[QPainter], None]) -> None:
         size = (visible.size() * ratio).toSize()
         if self._picture.size() != size:
             self._picture = QPixmap(size)
         self._picture.setDevicePixelRatio(ratio)
         self._picture.fill(theme.colour(theme.current().paper))
-        figure = figure_of(scene.world)
         with QPainter(self._picture) as painter:
-            if isinstance(figure, LayeredFigure):
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                figure.paint_still(painter, area, visible, scene)
-            else:
-                paint_board(painter, visible, scene, area)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint(painter)
 
 
 def _same_but_for_glide(one: Scene, other: Scene | None) -> bool:

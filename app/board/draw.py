@@ -173,6 +173,11 @@ def pen(colour_name: str, width: float, alpha: int = 255, dashed: bool = False) 
     return QPen(colour(colour_name, alpha), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
+def flat_pen(colour_name: str, width: float, alpha: int = 255) -> QPen:
+    """A pen for straight lines whose ends are not seen. Qt draws them many times faster than those with round caps."""
+    return QPen(colour(colour_name, alpha), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
+
+
 def hairline(colour_name: str, alpha: int = 255) -> QPen:
     """A pen one pixel of the device wide, which is much the quickest to draw with."""
     return QPen(colour(colour_name, alpha), 0)

@@ -1,6 +1,7 @@
 """The Cat & Mouse board on the screen: dragging the pieces, and the keys that steer the cat."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
@@ -112,9 +113,19 @@ class CatAndMouseCanvas(Canvas):
                 self.games.paint(painter, QRectF(self.rect()))
             elif (scene := self.scene) is not None:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self.figure.show(painter, self.area, QRectF(self.rect()), *self._picture(scene))
+                self._paint_board(painter, scene)
                 if isinstance(self.games, PlayerGames):
                     self.games.paint_over(painter, self.figure, self.area)
+
+    def _paint_board(self, painter: QPainter, scene: Scene) -> None:
+        frame, values = self._picture(scene)
+        visible = QRectF(self.rect())
+        paint_floor = partial(self.figure.show_floor, area=self.area, visible=visible, game_frame=frame, scene=values)
+        if values is not None and values.animated:
+            self._backdrop.keep(painter, visible, values, (self.area, frame.places, frame.heading), paint_floor)
+        else:
+            paint_floor(painter)
+        self.figure.show_characters(painter, self.area, frame, values)
 
     def _picture(self, scene: Scene) -> tuple[GameFrame, Scene | None]:
         if self.games is not None or not self.inside:

@@ -10,7 +10,7 @@ from app.board.cat_and_mouse import art
 from app.board.cat_and_mouse.characters import CharacterPainting
 from app.board.cat_and_mouse.game_frame import GameFrame, focus_of, game_frame_of
 from app.board.cat_and_mouse.overlay import ValueOverlay
-from app.board.grids.cells import cell_box, frame_in, move_at
+from app.board.grids.cells import Cells, cell_box, frame_in, move_at
 from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour
@@ -32,6 +32,8 @@ class CatAndMouseFigure:
         self.grid_place = list(self.free_cell)
         self.moves = tuple(MOVES[name] for name in world.actions)
         self.max_zoom = max(1.0, max(self.rows, self.columns) / 3)
+        self._last_frame: QRectF | None = None
+        self._last_boxes: list[QRectF] = []
 
     def frame(self, area: QRectF) -> QRectF:
         """The floor, leaving room for the score on its left and for the names of rows and columns."""
@@ -64,26 +66,40 @@ class CatAndMouseFigure:
         self, painter: QPainter, area: QRectF, visible: QRectF, game_frame: GameFrame, scene: Scene | None
     ) -> None:
         """Paint a game frame, with the scene's values on the floor if they are for this cat and this cheese."""
+        self.show_floor(painter, area, visible, game_frame, scene)
+        self.show_characters(painter, area, game_frame, scene)
+
+    def show_floor(
+        self, painter: QPainter, area: QRectF, visible: QRectF, game_frame: GameFrame, scene: Scene | None
+    ) -> None:
+        """Paint the part of `show` that stays still during a turn."""
         frame = self.frame(area)
-        boxes = [self.box(frame, *place) for place in self.grid_place]
+        boxes = self._boxes(frame)
         self._room(painter, frame, boxes)
-        fits = (
-            scene is not None
-            and scene.snapshot.states is not None
-            and focus_of(scene.snapshot) == game_frame.places[1:]
-        )
-        cells = None
-        if scene and fits and not game_frame.caught:
-            overlay = ValueOverlay(self.world, painter, boxes, visible, scene)
-            overlay.paint(game_frame)
-            cells = overlay.cells
+        if scene and _has_values_for(scene, game_frame):
+            ValueOverlay(self.world, painter, boxes, visible, scene).paint(game_frame)
         self._names(painter, frame)
+
+    def show_characters(self, painter: QPainter, area: QRectF, game_frame: GameFrame, scene: Scene | None) -> None:
+        """Paint the rest of `show`: the score and the three."""
+        frame = self.frame(area)
+        boxes = self._boxes(frame)
+        cells = None
+        if scene and _has_values_for(scene, game_frame):
+            cells = Cells(scene, self.world.actions, boxes[0].width(), boxes[0].height())
         _score(painter, QPointF(frame.left() - theme.em(1.6), frame.top()), _score_width(area), game_frame)
         CharacterPainting(self.world, painter, boxes, game_frame, cells).paint()
 
+    def _boxes(self, frame: QRectF) -> list[QRectF]:
+        """The rectangle of each free cell. Those of the last frame are kept."""
+        if frame != self._last_frame:
+            self._last_frame = QRectF(frame)
+            self._last_boxes = [self.box(frame, *place) for place in self.grid_place]
+        return self._last_boxes
+
     def paint_game(self, painter: QPainter, frame: QRectF, game_frame: GameFrame, least_size: float = 0) -> None:
         """Paint only the room and the three, with the floor filling `frame`. No type is under `least_size` pixels."""
-        boxes = [self.box(frame, *place) for place in self.grid_place]
+        boxes = self._boxes(frame)
         self._room(painter, frame, boxes)
         CharacterPainting(self.world, painter, boxes, game_frame, None, least_size).paint()
 
@@ -109,6 +125,11 @@ class CatAndMouseFigure:
         for row in range(0, self.rows, math.ceil(size * 1.6 / first.height())):
             y = self.box(frame, row, 0).center().y()
             draw.text(painter, frame.left() - size * 0.7, y, str(row + 1), size, faint, align=1)
+
+
+def _has_values_for(scene: Scene, game_frame: GameFrame) -> bool:
+    snapshot = scene.snapshot
+    return snapshot.states is not None and focus_of(snapshot) == game_frame.places[1:] and not game_frame.caught
 
 
 def _score_width(area: QRectF) -> float:

@@ -3,7 +3,7 @@
 import math
 from contextlib import AbstractContextManager
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from app.board import draw
@@ -41,31 +41,41 @@ class ValueOverlay:
 
     def paint(self, game_frame: GameFrame) -> None:
         """Paint the fills, the marks and the numbers."""
-        for row in self.states:
-            with self.at(row):
-                self._fill(row)
+        self._fills()
+        self._borders()
         self._marks()
+        home = self.painter.transform()
+        origin = QPointF()
         for row, state in self.states.items():
-            with self.at(row):
-                self.cells.label(self.painter, row, state)
+            centre = self.boxes[row].center()
+            self.painter.translate(centre - origin)
+            origin = centre
+            self.cells.label(self.painter, row, state)
+        self.painter.setTransform(home)
         arrows_alone = Detail.HEAT < self.cells.detail < Detail.ACTIONS  # among the numbers, the best is bold
         if arrows_alone and game_frame.heading is None and game_frame.places.mouse in self.states:
             self._draw_best_move(game_frame.places.mouse)
 
-    def _fill(self, row: int) -> None:
-        scene = self.scene
-        cells = self.cells
-        border = self.colours.line
-        if cells.detail == Detail.ACTIONS:
-            cells.fill(self.painter, row)
-            self.painter.setBrush(Qt.BrushStyle.NoBrush)
-            border = self.colours.faint
-        elif scene.unvisited[row]:
-            self.painter.setBrush(colour(self.colours.untried))
-        else:
-            self.painter.setBrush(draw.fills(self.colours)[self.shades[row]])
-        self.painter.setPen(draw.pen(border, 1))
-        self.painter.drawRect(cells.box)
+    def _fills(self) -> None:
+        if self.cells.detail == Detail.ACTIONS:
+            for row in self.states:
+                with self.at(row):
+                    self.cells.fill(self.painter, row)
+            return
+        fills = draw.fills(self.colours)
+        untried = colour(self.colours.untried)
+        unvisited = self.scene.unvisited.tolist()
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for row in self.states:
+            self.painter.fillRect(self.boxes[row], untried if unvisited[row] else fills[self.shades[row]])
+
+    def _borders(self) -> None:
+        shade = self.colours.faint if self.cells.detail == Detail.ACTIONS else self.colours.line
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.painter.setPen(draw.flat_pen(shade, 1))
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.drawRects([self.boxes[row] for row in self.states])
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _marks(self) -> None:
         """Traces, the formula's terms and the selection, for those of their states that are on show."""

@@ -70,7 +70,7 @@ def _paint_edges(painter: QPainter, source: _Column, target: _Column, products: 
             lines.setdefault((strength, product > 0), []).append(line)
     for (strength, raises), alike in sorted(lines.items()):
         shade = colours.high if raises else colours.low
-        painter.setPen(draw.pen(shade, max(1.0, size / 14 * strength), alpha=130 + 60 * strength))
+        painter.setPen(draw.flat_pen(shade, max(1.0, size / 14 * strength), alpha=130 + 60 * strength))
         painter.drawLines(alike)
 
 

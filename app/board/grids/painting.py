@@ -112,9 +112,7 @@ class GridPainting:
         frame = self.frame
         cells = self.cells
         seen = frame.intersected(self.visible)
-        pen = draw.pen(self.colours.line, max(1, round(cells.side / 90)))
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        self.painter.setPen(pen)
+        self.painter.setPen(draw.flat_pen(self.colours.line, max(1, round(cells.side / 90))))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if cells.detail > Detail.HEAT:
             xs = (frame.left() + column * cells.width for column in self.columns)
