@@ -173,6 +173,8 @@ class Scene:
     @cached_property
     def _initial_value(self) -> float:
         """The initial value of an entry."""
+        if self.snapshot.settings.uses_features and self.snapshot.settings.weights:
+            return math.nan  # each has its own
         given = self.snapshot.settings.initial_q
         if given is not None:
             return given

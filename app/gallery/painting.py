@@ -48,6 +48,8 @@ _FIRST = 0
 _LAST = -1
 _TELLING_SUBJECTS = {  # from the one that says most in a small picture; and which of a lesson's pages about it to take
     "games": _FIRST,
+    "network": _FIRST,
+    "weights": _FIRST,
     "loop": _LAST,
     "boards": _LAST,
     "estimates": _LAST,

@@ -156,7 +156,8 @@ class Dqn(LearningAlgorithm):
         return lines
 
     def question(self, step: StepRecord, world: World) -> Line:
-        return line(f"<r>     γ = {number(step.gamma)}", r=Term(f"r = {number(step.reward)}", Role.REWARD))
+        reward = batch_rows(step)[0].reward if step.update else step.reward
+        return line(f"<r>     γ = {number(step.gamma)}", r=Term(f"r = {number(reward)}", Role.REWARD))
 
     def can_ask(self, step: StepRecord) -> bool:
         return False

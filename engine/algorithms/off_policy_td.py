@@ -1,6 +1,6 @@
 """Off-policy TD(0): learn the policy table's V from steps that also explore, each weighed by its importance ratio."""
 
-from engine.algorithms.base.agent import Agent, OwnUpdate, Step
+from engine.algorithms.base.agent import RUNAWAY, Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Rule, TargetPolicy
 from engine.algorithms.base.estimates import visits_to
 from engine.algorithms.base.memory import NoMemory
@@ -11,8 +11,6 @@ from engine.formula.rounding import Figures
 from engine.formula.terms import Line, Term
 from engine.i18n import N_, number, tr
 from engine.native.jit import inlined
-
-_RUNAWAY = 1e100  # α · ρ may be above 1, so even a table can diverge
 
 
 @inlined
@@ -26,7 +24,7 @@ def off_policy_td(agent: Agent, memory: NoMemory, step: Step) -> OwnUpdate:
     if ratio > 0:
         ratio /= agent.policy.probability(agent.values, agent.run, step.state, step.action)
     amount = alpha * (target - old) * ratio
-    if not abs(amount) <= _RUNAWAY:
+    if not abs(amount) <= RUNAWAY:  # α · ρ may be above 1, so even a table can diverge
         agent.run.diverged = True
         amount = 0.0
     new = agent.move_estimate(step, True, step.state, step.action, amount)

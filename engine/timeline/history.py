@@ -35,8 +35,8 @@ def past(
     if replay_seconds is not None and not branch.exact_from:
         replay = Timeline(Branch(branch.world, branch.settings, branch.edits))
         replay.keeps_checkpoints = False
-        deadline = time.perf_counter() + replay_seconds
-        while (step := replay.process.steps) < end and (step < 200 or time.perf_counter() < deadline):
+        deadline = time.thread_time() + replay_seconds
+        while (step := replay.process.steps) < end and (step < 200 or time.thread_time() < deadline):
             if replay.process.world is world:
                 last = step
                 yield replay.process
@@ -44,14 +44,14 @@ def past(
     yield from (saved for saved in branch.checkpoints if last < saved.step < end and saved.world is world)
 
 
-def history_of(timeline: Timeline, entry: int) -> WatchedEntry:
+def history_of(timeline: Timeline, entry: int, seconds: float = _REPLAY_SECONDS) -> WatchedEntry:
     """An entry's value from the start of the run up to the present step; or its probability, if none is learned."""
     now = timeline.process
     of_policy = not now.settings.learns_values
     points = []
     replay_seconds = None
     if now.world.size <= _MAX_REPLAYED_STATES:
-        replay_seconds = _REPLAY_SECONDS
+        replay_seconds = seconds
     for moment in past(timeline.branch, now.world, now.steps, lambda step: 1 + step // 100, replay_seconds):
         if moment is not None:
             step = moment.step if isinstance(moment, Checkpoint) else moment.steps

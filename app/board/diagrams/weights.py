@@ -33,7 +33,8 @@ def lay_out(rect: QRectF, weights: WeightList, size: float, least: float, switch
     for with_sums in (True, False):
         for pixels in range(int(max(size, least)), int(least) - 1, -1):
             layout = _layout(rect, weights, pixels, with_sums, switches)
-            if layout.boxes[-1].bottom() <= _bottom(rect, weights, pixels) + 1:
+            fits_across = _label_width(weights, pixels, switches) + pixels * _VALUE <= rect.width()
+            if layout.boxes[-1].bottom() <= _bottom(rect, weights, pixels) + 1 and (fits_across or pixels <= least):
                 return layout
     bottom = rect.bottom() - layout.size * _LINE
     return layout._replace(boxes=[box for box in layout.boxes if box.bottom() <= bottom])
@@ -46,9 +47,12 @@ def _bottom(rect: QRectF, weights: WeightList, size: float) -> float:
     return rect.bottom()
 
 
+def _label_width(weights: WeightList, size: float, switches: bool) -> float:
+    return max(draw.text_width(row.label, size, bold=True) for row in weights.rows) + size * _SWITCH * switches
+
+
 def _layout(rect: QRectF, weights: WeightList, size: float, with_sums: bool, switches: bool) -> WeightsLayout:
-    label_width = max(draw.text_width(row.label, size, bold=True) for row in weights.rows) + size * 0.6
-    label_width += size * _SWITCH * switches
+    label_width = _label_width(weights, size, switches) + size * 0.6
     if label_width + size * (_VALUE + _LEAST_BAR) > rect.width():
         label_width = 0
     lines = [1 + 0.4 * (not label_width) + bool(with_sums and row.sum) for row in weights.rows]

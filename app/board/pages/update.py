@@ -46,6 +46,8 @@ def sum_of(board: BoardView) -> Sum:
     if step is None:
         return Sum(rule, numbers[0] if numbers else (), worked=False)
     if weights := explain(step, snapshot.world).weights:
+        if board.stage <= Stage.MOVE:
+            return Sum(rule, (Term("δ = ?"),), worked=False, before=weights.before)
         return Sum(rule, weights.error, worked=False, before=weights.before)
     if board.stage <= Stage.MOVE:
         return Sum(rule, explain(step, snapshot.world).question, worked=False)
@@ -163,7 +165,7 @@ def paint_update(slide: Slide, subject: Board) -> None:
 def paint_weight_bars(slide: Slide, rect: QRectF, board: BoardView, stage: Stage | None) -> None:
     """The weights as far as a stage of the last step, half-way down a rectangle; with None, as they stand."""
     weights = weight_list(board.moment.snapshot, stage)
-    layout = lay_out(rect, weights, theme.em(1.25), theme.em(LEAST))
+    layout = lay_out(rect, weights, min(rect.width() / 15, theme.em(1.6)), theme.em(LEAST))
     if layout.boxes and not weights.note(len(layout.boxes)):
         rect = centred(rect, rect.width(), layout.boxes[-1].bottom() - rect.top() + layout.size * 0.4)
         layout = lay_out(rect, weights, layout.size, theme.em(LEAST))

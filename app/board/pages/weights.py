@@ -15,7 +15,7 @@ from engine.lessons.subjects.weights import Batch, Network, Weights
 def _beside_board(slide: Slide, subject: Weights | Network, share: float) -> QRectF:
     """Paint the board in a share of the room, if the step asks for it, and return the rest."""
     if not slide.page.step.view:
-        return centred(slide.room, theme.em(36), slide.room.height())
+        return centred(slide.room, theme.em(40), slide.room.height())
     left, right = split(slide.room, share, theme.em(0.8))
     paint_keyed_board(slide.painter, left, still_scene(subject.board))
     return right

@@ -52,7 +52,7 @@ class BairdFigure:
         """The two kinds of action, and what lights a state."""
         colours = theme.current()
         key = [
-            KeyItem("━ " + tr("the policy"), colours.roles["policy"]),
+            KeyItem("━ " + tr("policy"), colours.roles["policy"]),
             KeyItem("┅ " + tr("exploring"), colours.faint),
         ]
         if scene.lit and scene.algorithm_marks:
@@ -68,7 +68,7 @@ class BairdFigure:
         for state, box in enumerate(boxes):
             self._paint_state(painter, box, size, scene, state)
             if state in scene.lit:
-                draw.glow(painter, box, scene.lit[state], size * 0.4)
+                draw.glow(painter, box, scene.lit[state], size * 0.25)
         for (state, _), role in scene.outlines:
             plotting.outline(painter, boxes[state], role, size)
         if scene.agent_move:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from engine import commands
 from engine.core.work import Work
-from engine.lessons.runs import perform
 from engine.lessons.subjects.base import Situation, Subject
 from engine.lessons.subjects.board import BoardView
 from engine.process.snapshot import WatchedEntry
+from engine.timeline.history import history_of
+
+_REPLAY_SECONDS = 1.0  # far more than the window allows itself, since a page is played once
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,5 @@ class Curve(Subject):
             action = actions[0]
             if not simulation.settings.rule.learns_v:
                 action = simulation.snapshot(whole=True).best_actions(state)[0]
-        yield from perform(simulation, commands.Watch(state * world.n_actions + action))
-        history = simulation.snapshot().history.watched
-        simulation.do(commands.Watch(None))
+        history = history_of(simulation.timeline, state * world.n_actions + action, _REPLAY_SECONDS)
         return cls(replace(board, truth=board.truth or (yield from situation.truth(run))), history)
