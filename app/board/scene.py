@@ -307,7 +307,8 @@ class Scene:
         algorithm = LEARNERS[step.algorithm]
         diagram = algorithm.backup(step)
         marks = {}
-        if diagram.label and self.stage >= Stage.LOOK_AHEAD and not step.terminal:
+        has_moved = step.next_state in self.lit  # then its number is no longer the one in the sum
+        if diagram.label and self.stage >= Stage.LOOK_AHEAD and not step.terminal and not has_moved:
             if algorithm.learns_v:
                 marks = {BoardItem(step.next_state): Role.NEXT_VALUE}
             else:
