@@ -1,6 +1,5 @@
 """Making the window's exports and writing them, all off the window's thread."""
 
-import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property, partial
@@ -14,6 +13,7 @@ from app.context import AppContext
 from app.control.session import Session
 from app.export.figure import write_figure
 from app.files.writer import Writer
+from app.style import gil
 from engine.core.atomic import holds_data, write_atomically
 from engine.core.mdp import World
 from engine.core.work import Progress, as_part
@@ -39,7 +39,6 @@ class Exporter(QObject):
         self._long_exports: dict[Path, Callable[[], str]] = {}
         self._progress = ""  # the last progress text put in the banner
         self._remarks: dict[str, str] = {}  # by file: what else to say once it is written
-        self._announced = threading.Event()
         self._progress_timer = QTimer(self, interval=100)
         self._progress_timer.timeout.connect(self._update_progress)
         # Two writers, so that no other file waits for a long export
@@ -134,6 +133,7 @@ class Exporter(QObject):
                 for _ in writing:
                     if self._long_exports.get(path) is not describe:
                         return None
+                    gil.give_way()
                 return str(path)
             finally:
                 writing.close()  # on this thread, whose painters it may hold
@@ -142,6 +142,7 @@ class Exporter(QObject):
 
         self._long_exports[path] = describe
         self._show_progress()
+        gil.claim()
         self._long_writer.submit(write_unless_stopped)
 
     def _update_progress(self) -> None:
@@ -165,17 +166,12 @@ class Exporter(QObject):
 
     def _write(self, path: Path, write: Callable[[], None]) -> None:
         def write_and_name() -> str:
-            self._announced.wait(0.1)  # making room for the banner takes several times as long beside a busy thread
             write()
             return str(path)
 
         self.context.banner.inform(tr("Writing {file}…", file=path.name))
-        self._announced.clear()
-        QTimer.singleShot(5, self, self._release_writer)
+        gil.claim()  # to make room for the banner
         self._file_writer.submit(write_and_name)
-
-    def _release_writer(self) -> None:
-        self._announced.set()
 
     def _announce(self, path: str) -> None:
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(Path(path).absolute()))

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from PySide6.QtCore import QObject, Signal
 
+from app.style import gil
 from engine.errors import InputError
 
 
@@ -31,6 +32,7 @@ class Writer(QObject):
         finishing.shutdown()
 
     def _run(self, write: Callable[[], str | None]) -> None:
+        gil.give_way()
         try:
             if message := write():
                 self.told.emit(message)
