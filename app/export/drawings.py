@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.charts.chart import CHART_SIZE, paint_chart
+from app.board.continuous.figure import ContinuousFigure
 from app.board.drawing import Drawing
 from app.board.graphs.figure import GraphFigure
 from app.board.grids.figure import GridFigure
@@ -31,6 +32,7 @@ MAX_CELLS_WITH_V = 3600
 MAX_TABLE_ROWS = 600
 _TITLE_HEIGHT = 40
 _OVERVIEW = QSizeF(1100, 700)
+_CONTINUOUS = QSizeF(720, 450)
 _TAXI = QSizeF(900, 600)
 _CAT_AND_MOUSE_MARGINS = QSizeF(190, 32)  # for the score, and the names of rows and columns
 
@@ -87,6 +89,8 @@ def board_size(scene: Scene) -> QSizeF:
             labels = min(300, 24 * max(map(len, names), default=0))  # room for those that stand at the sides
             size = QSizeF(across * 280 + labels, max(down, 1.4) * 170)
             return size * min(1, MAX_SIDE / max(size.width(), size.height()))
+        case ContinuousFigure():
+            return _CONTINUOUS
         case TaxiFigure():
             return _TAXI
         case TableFigure() if scene.world.size <= MAX_TABLE_ROWS:

@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
 
 from app.board.continuous import moment
 from app.board.continuous.contours import contours, segments_at
-from app.board.painter import figure_of
+from app.board.painter import figure_of, paint_board
 from app.board.scene import Scene
 from app.control.playback import speed_for
 from engine.commands import Advance, Choose, Push
@@ -19,6 +20,7 @@ from engine.simulation import Simulation
 from engine.worlds import load_world
 from engine.worlds.mountain_car import GOAL
 
+pytestmark = pytest.mark.usefixtures("qapp")
 AREA = QRectF(0, 0, 900, 520)
 LEFT, COAST, RIGHT = range(3)
 Key = Qt.Key
@@ -66,6 +68,23 @@ def test_a_map_finds_the_point_that_it_draws(name):
         pixel = maps[1].place(point)
         assert maps[1].row_at(pixel) == row
         assert figure.item_in(scene, AREA, pixel) == (world.cell_of_point(point), 1)
+
+
+@pytest.mark.parametrize("name", ["mountain-car", "cart-pole"])
+@pytest.mark.parametrize("size", [(0, 0), (40, 900), (900, 30), (240, 140)])
+def test_a_board_too_small_for_words_has_one_map(name, size):
+    scene = Scene(Simulation.of(name).snapshot(), "q")
+    area = QRectF(0, 0, *size)
+    image = QImage(10, 10, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        paint_board(painter, area, scene)
+    assert len(figure_of(scene.world).layout(area, scene).maps) == 1
+
+
+def test_a_push_is_kept_in_a_lesson_page(tmp_path):
+    path = tmp_path / "pushed.toml"
+    path.write_text('title = "T"\nworld = "mountain-car"\n[[step]]\npush = "left"\ncaption = "C"', "utf-8")
+    assert read_lesson(path).page(0).subject.board.moment.snapshot.point[1] == -0.01
 
 
 def test_the_car_glides_along_its_step_and_waits_at_the_flag():

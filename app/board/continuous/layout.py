@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from app.board import draw
 from app.board.plotting import Plot
@@ -77,13 +77,14 @@ def subjects_of(scene: Scene) -> list[tuple[str, int | None]]:
         return [(scene.mode, None)]
     if scene.by_action:
         return [("q", action) for action in range(scene.world.n_actions)]
-    if scene.snapshot.settings.predicts:
+    if scene.snapshot.settings.predicts or scene.state_map is not None:
         return [("v", None)]
     return [("v", None), ("policy", None)]
 
 
 def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int | None]]) -> Layout:
     """The moving picture goes above the maps, or beside them where they would otherwise be too flat."""
+    area = QRectF(area.topLeft(), area.size().expandedTo(QSizeF(1, 1)))  # a widget may have no room at all
     size = max(draw.min_font_size(), min(area.width() / 42, area.height() / 25, _LARGEST_TYPE))
     has_words = area.width() >= size * _ROOM_FOR_WORDS[0] and area.height() >= size * _ROOM_FOR_WORDS[1]
     if not has_words:

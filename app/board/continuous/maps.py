@@ -297,8 +297,10 @@ class MapPainting:
         elif of.kind == "policy":
             title = tr("Policy")
             shade = self.colours.roles["policy"]
+        elif of.kind == "visits" or self.scene.state_map is not None:
+            title = plotting.state_heading(self.scene)
         else:
-            title = tr("Visits") if of.kind == "visits" else tr("Value V")
+            title = tr("Value V")
         title = draw.elided(title, size, rect.width(), bold=True)
         left = rect.left() + size * 0.8 + draw.text(self.painter, rect.left(), y, title, size, shade, True, align=0)
         room = QRectF(left, y - size * 0.35, rect.right() - left, size * 0.7)
