@@ -212,7 +212,8 @@ def bundle() -> None:
     install("bundle")
     os.chdir(ROOT)
     say("Building the app. This takes about a minute.")
-    hand_over("-m", "PyInstaller", "--noconfirm", "--clean", "--log-level", "ERROR", ".ci/bundle/qboard.spec")
+    os.environ["PYI_LOG_LEVEL"] = "ERROR"  # as an option, it would come too late for the first lines
+    hand_over("-m", "PyInstaller", "--noconfirm", "--clean", ".ci/bundle/qboard.spec")
 
 
 def benchmark(arguments: "list[str]") -> None:

@@ -1,7 +1,7 @@
 """PyInstaller's recipe, which `python run.py bundle` runs: one folder, shared by two programs."""
 
 import sys
-from importlib.metadata import version
+from importlib.metadata import distribution, version
 from pathlib import Path
 
 from PIL import Image
@@ -22,6 +22,12 @@ def own_modules():
     """All of them, since commands and screens are imported by name."""
     paths = [path.relative_to(ROOT) for package in ("app", "engine") for path in (ROOT / package).rglob("*.py")]
     return [".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths]
+
+
+def tomli():
+    """Its modules import one another from C, through one that has another name in each release."""
+    compiled = [path.name.partition(".")[0] for path in distribution("tomli").files if "__mypyc" in path.name]
+    return compiled + collect_submodules("tomli")
 
 
 def resources():
@@ -48,7 +54,7 @@ def draw_icon():
 found = Analysis(
     [str(HERE / "start.py")],
     pathex=[str(HERE), str(ROOT)],
-    hiddenimports=[*own_modules(), *collect_submodules("gymnasium.envs.toy_text"), *FOR_STUDENTS, *UNSEEN],
+    hiddenimports=[*own_modules(), *collect_submodules("gymnasium.envs.toy_text"), *tomli(), *FOR_STUDENTS, *UNSEEN],
     datas=resources() + licences(),
     excludes=trim.MODULES,
     module_collection_mode={"engine": "pyz+py"},  # engine/native/cache.py names its cache by a hash of these sources
