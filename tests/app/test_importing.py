@@ -106,6 +106,8 @@ def test_a_model_that_would_crowd_a_ring_of_states_is_a_table_except_in_the_edit
     small, crowded = (from_arrays(np.full((2, size, size), 1 / size), np.ones(size)) for size in (3, 5))
     assert isinstance(figure_of(small), GraphFigure)
     assert isinstance(figure_of(crowded), TableFigure)
+    for jump, kind in ((1, GraphFigure), (20, TableFigure)):
+        assert isinstance(figure_of(from_arrays([np.roll(np.eye(60), jump, axis=1)], np.ones(60))), kind)
     assert isinstance(figure_of(preview_scene(Document(crowded.text)).world), GraphFigure)
 
 

@@ -1,5 +1,6 @@
 """The picture of a graph world."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -23,10 +24,18 @@ def can_draw(world: World) -> bool:
     """Whether the world is a graph that is small enough to draw, with every outcome leading to a state."""
     if not isinstance(world, GraphWorld) or world.size > MAX_STATES:
         return False
-    most = MAX_OUTCOMES
-    if is_ring(world):
-        most = min(most, max(_MAX_IN_A_RING, _MAX_IN_A_RING_BY_STATE * world.size))
-    return len(world.outcomes.reward) <= most and world.end not in world.outcomes.next_state
+    outcomes = world.outcomes
+    if len(outcomes.reward) > MAX_OUTCOMES or world.end in outcomes.next_state:
+        return False
+    return not (is_ring(world) and _crowds_a_ring(world))
+
+
+def _crowds_a_ring(world: GraphWorld) -> bool:
+    """Whether each state would have many labels, or many arrows would cross the middle."""
+    outcomes = world.outcomes
+    states = np.repeat(np.arange(world.slots.size) // world.n_actions, np.diff(outcomes.first))
+    n_crossing = np.count_nonzero(abs(states - outcomes.next_state) > 1)
+    return int(n_crossing) > _MAX_IN_A_RING or len(states) > max(_MAX_IN_A_RING, _MAX_IN_A_RING_BY_STATE * world.size)
 
 
 class GraphFigure(GraphGeometry):

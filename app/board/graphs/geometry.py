@@ -77,10 +77,12 @@ class GraphGeometry:
         self.max_zoom = max(2.0, float(self.span.max()) / self.gap)
         self.busiest_pair = max(self.pairs, key=lambda pair: len(self.pairs[pair]), default=(0, 0))
         self.max_labels = len(self.pairs.get(self.busiest_pair, ())) or 1
-        looping = [self.places[state][1] for state, next_state in self.pairs if state == next_state]
-        self._loops_at_edges = (False, False)  # of a ring: at its top, and at its bottom
-        if is_ring(world) and self.span[1]:
-            self._loops_at_edges = (self.low[1] in looping, self.places[:, 1].max() in looping)
+        self._loop_lines = [0, 0]  # of the labels beyond the loops at a ring's top, and at its bottom
+        for (state, next_state), labels in self.pairs.items():
+            depth = self.places[state][1] - self.low[1]
+            if state == next_state and depth in (0, self.span[1]) and is_ring(world):
+                side = int(depth > 0)
+                self._loop_lines[side] = max(self._loop_lines[side], len(labels) + 1)
         self._layouts: dict[object, Layout] = {}
 
     def move(self, state: int, place: list[float]) -> None:
@@ -93,8 +95,8 @@ class GraphGeometry:
         size = draw.min_font_size()
         if not self.world.has_actions:  # its states are larger, and so are the loops above them
             return area.adjusted(0, area.height() * 0.1, 0, 0)
-        above, below = (min(size * 2.6, area.height() * 0.12) * has_loop for has_loop in self._loops_at_edges)
-        area = area.adjusted(0, above, 0, -below)  # for the loops' labels
+        above, below = (min(size * 1.3 * lines, area.height() * 0.25) for lines in self._loop_lines)
+        area = area.adjusted(0, above, 0, -below)
         if self.max_labels < MIN_LIST_LENGTH or self.max_labels * size * 1.3 < area.height() * 0.55:
             return area
         margin = min(size * 9, area.width() * 0.27)
