@@ -10,6 +10,7 @@ from PIL import Image
 
 from engine.core.drawing_process import draw
 from engine.core.layout import RUN
+from engine.core.motion import Motion
 from engine.core.pictures import Picture, Pictured
 from engine.errors import InputError
 from engine.explain.subjects import Frame
@@ -33,13 +34,18 @@ from engine.core.mdp import Dynamics, Floats, Outcomes
 
 Info = dict[str, Any]
 Transition = tuple[float, int, float, bool]  # probability, next state, reward, terminated
+_ANY = (-np.inf, np.inf)
+_BOUNDS = {  # of each number of a point, as Gymnasium's own worlds have them; a last step goes past the world's axes
+    "mountain-car": [(-1.2, 0.6), (-0.07, 0.07)],
+    "cart-pole": [(-4.8, 4.8), _ANY, (-np.radians(24), np.radians(24)), _ANY],
+}
 
 
-class WorldEnv(Pictured, gymnasium.Env[int, int]):
+class WorldEnv(Pictured, gymnasium.Env[Any, int]):
     """A world as a Gymnasium environment. An observation is a state's number or `world.end`; an action is a slot.
 
     `info["action_mask"]` marks the available actions. Any other acts as the first available one, so an agent that
-    ignores the mask meets the same optimal values.
+    ignores the mask meets the same optimal values. In a world of real numbers an observation is the point itself.
 
     Args:
         world: A built-in name, a world file, `gym:ID` or a `World`.
@@ -57,6 +63,11 @@ class WorldEnv(Pictured, gymnasium.Env[int, int]):
         if render_mode in self.metadata["render_modes"]:
             self.render_mode = render_mode
         self.observation_space: Any = gymnasium.spaces.Discrete(self.world.size + 1)
+        if self.world.axes:
+            low, high = np.array(_BOUNDS[self.world.family], np.float32).T
+            self.observation_space = gymnasium.spaces.Box(low, high)
+        self._motion = Motion.empty(len(self.world.axes))
+        self._dynamics = self.world.dynamics_with(self._motion)
         self.action_space: Any = gymnasium.spaces.Discrete(self.world.n_actions)
         # Gymnasium's checker rejects a cut-off after one step. A later one changes no value.
         self._limit = self.world.max_steps and max(2, self.world.max_steps)
@@ -66,7 +77,7 @@ class WorldEnv(Pictured, gymnasium.Env[int, int]):
         self._steps = 0
         self._running = False
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """Begin an episode.
 
         Args:
@@ -78,13 +89,13 @@ class WorldEnv(Pictured, gymnasium.Env[int, int]):
         """
         super().reset(seed=seed)
         self._run["rng_state"] = self.np_random.integers(2**64, dtype=np.uint64)
-        self._state = int(_start(self.world.dynamics, self._run))
+        self._state = int(_start(self._dynamics, self._run))
         self._shown = int(self._run["position"])
         self._steps = 0
         self._running = True
-        return self._state, self._info()
+        return self._observation(), self._info()
 
-    def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
+    def step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
         """Take an action.
 
         Args:
@@ -103,7 +114,7 @@ class WorldEnv(Pictured, gymnasium.Env[int, int]):
         if not self.action_space.contains(action):
             raise InputError(f"An action is a whole number from 0 to {self.world.n_actions - 1}, not {action!r}.")
         taken = self._taken(self._state, int(action))
-        state, reward = _move(self.world.dynamics, self._run, taken, self.world.n_actions)
+        state, reward = _move(self._dynamics, self._run, taken, self.world.n_actions)
         self._state = int(state)
         if self._state != self.world.end or not isinstance(self.world, TabularWorld):
             self._shown = int(self._run["position"])
@@ -111,7 +122,7 @@ class WorldEnv(Pictured, gymnasium.Env[int, int]):
         terminated = not self.action_masks().any()
         truncated = not terminated and self._steps == self._limit
         self._running = not (terminated or truncated)
-        return self._state, float(reward), terminated, truncated, self._info() | {"action": taken}
+        return self._observation(), float(reward), terminated, truncated, self._info() | {"action": taken}
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[Transition]]]:
@@ -154,17 +165,28 @@ class WorldEnv(Pictured, gymnasium.Env[int, int]):
             raise gymnasium.error.ResetNeeded("Call reset() to begin an episode.")
         if self.render_mode == "ansi":
             return self._as_text(self._shown)
-        drawn = draw(Frame(self.world, self._shown), scale=1)
+        drawn = draw(self._frame(self._shown), scale=1)
         return np.array(Image.open(io.BytesIO(drawn.content)).convert("RGB"))
 
     def picture(self) -> Picture:
         """The board with the agent where it stands, for a notebook."""
         if self._shown is None:
             return self.world.picture()
-        return Picture(Frame(self.world, self._shown), self._as_text(self._shown))
+        return Picture(self._frame(self._shown), self._as_text(self._shown))
+
+    def _observation(self) -> int | NDArray[np.float32]:
+        if not self.world.axes:
+            return self._state
+        return np.clip(self._motion.now.astype(np.float32), self.observation_space.low, self.observation_space.high)
+
+    def _frame(self, position: int) -> Frame:
+        return Frame(self.world, position, tuple(self._motion.now.tolist()))
 
     def _as_text(self, position: int) -> str:
-        """A grid's map with the agent in brackets, and then the name of the state."""
+        """A grid's map with the agent in brackets, and then the name of the state; or a point's numbers."""
+        if self.world.axes:
+            numbers = zip(self.world.coordinate_names, self._motion.now, strict=True)
+            return ", ".join(f"{name} {number:.4g}" for name, number in numbers) + "\n"
         lines = []
         if isinstance(self.world, GridWorld):
             cells = np.char.center(self.world.symbols, 3)

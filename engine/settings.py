@@ -16,10 +16,11 @@ from engine.behaviours.registry import BEHAVIOURS
 from engine.core.given_numbers import LARGEST_VALUE
 from engine.core.mdp import World
 from engine.core.setting import Options, Setting
+from engine.core.suffixes import TABLE_SUFFIXES, has_suffix
 from engine.errors import InputError, hint
 from engine.i18n import N_, listing, tr
-from engine.values.feature_table import as_table_text, read_file
-from engine.values.given_weights import listed_names, names_text, weights_text
+from engine.values.feature_table import as_table_text, is_table, read_file
+from engine.values.given_weights import listed_names, names_text, read_weights, weights_text
 from engine.values.representation import BLOCKS, FEATURES, MOUSE, NO_FEATURES, ONE_HOT, TILES, Representation
 
 GAMES_WITH_FEATURES = 30
@@ -419,13 +420,17 @@ def entailed(world: World, before: Settings, changes: Mapping[str, Any]) -> dict
     return more
 
 
-def with_features_read(changes: Mapping[str, object]) -> dict[str, object]:
-    """The changes, with the text of a file of features in place of its name. A saved file may not name another."""
-    given = changes.get("features")
-    is_file = isinstance(given, str) and as_table_text(given) is None and (Path(given).suffix or os.sep in given)
-    if is_file or isinstance(given, PathLike):
-        return {**changes, "features": read_file(Path(str(given)))}
-    return dict(changes)
+def with_files_read(changes: Mapping[str, object]) -> dict[str, object]:
+    """The changes, with what a file of features or of weights holds in its name's place. A saved run may name none."""
+    read = dict(changes)
+    features = changes.get("features")
+    is_name = isinstance(features, str) and not is_table(features)
+    if isinstance(features, PathLike) or (is_name and (Path(str(features)).suffix or os.sep in str(features))):
+        read["features"] = read_file(Path(str(features)))
+    weights = changes.get("weights")
+    if isinstance(weights, PathLike) or has_suffix(weights, *TABLE_SUFFIXES):
+        read["weights"] = read_weights(Path(str(weights)))
+    return read
 
 
 def checked(changes: Mapping[str, object]) -> dict[str, Any]:

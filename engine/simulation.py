@@ -12,7 +12,7 @@ from engine.core.work import Progress, Stopping, Work, finish
 from engine.learning.learner import Learner
 from engine.process.base import Goal, Process
 from engine.process.snapshot import History, Snapshot, WatchedEntry
-from engine.settings import SETTINGS, Settings, checked, entailed, settings_for, with_features_read
+from engine.settings import SETTINGS, Settings, checked, entailed, settings_for, with_files_read
 from engine.timeline import history
 from engine.timeline.skill import SkillMeter
 from engine.timeline.timeline import Branch, Timeline
@@ -45,7 +45,7 @@ class Simulation:
             InputError: The world cannot be opened, or a setting is unknown or out of range.
         """
         world = as_world(world)
-        return cls.begun(world, settings_for(world, with_features_read(settings)))
+        return cls.begun(world, settings_for(world, with_files_read(settings)))
 
     @classmethod
     def begun(cls, world: World, settings: Settings) -> "Simulation":

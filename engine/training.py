@@ -10,6 +10,7 @@ from engine.i18n import N_, count, tr, trn
 from engine.learning.learner import Learner
 from engine.process.base import Goal
 from engine.simulation import Simulation
+from engine.values.representation import NO_FEATURES
 
 USUAL_EPISODES = 1_000  # when no count is given
 USUAL_STEPS = 100_000  # in their place, in a world that has no episodes
@@ -29,12 +30,25 @@ class Training:
         self.simulation = simulation
         self.learner = simulation.process
         self.notes: list[str] = []
+        settings = simulation.settings
+        if settings.features != NO_FEATURES and settings.representation.is_table:
+            note = N_("{algorithm} takes no features, so it learns a table.")
+            self.notes.append(tr(note, algorithm=tr(settings.rule.title)))
         self.command = self._command(whole_number("episodes", episodes), whole_number("steps", steps))
         self._steps_before = self.learner.steps
         self._episodes_before = self.learner.episodes
 
     def work(self) -> Progress:
-        """Learn in short chunks, yielding the share that is done."""
+        """Learn in short chunks, yielding the share that is done. Raises InputError if the values blow up."""
+        try:
+            yield from self._learn()
+        except InputError:
+            if not self.learner.run["diverged"]:
+                raise
+            where = tr("Stopped at step {step}.", step=count(self.learner.steps))
+            raise InputError(f"{where} {self.learner.stop_message}") from None
+
+    def _learn(self) -> Progress:
         for goal in self.simulation.goals(self.command):
             while not self.learner.reached(goal):
                 last_step = self._last_step(goal)

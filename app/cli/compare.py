@@ -82,8 +82,12 @@ def command(
     _check_outputs(source, table_file, plot_file)
     if q_file is not None and table_file is not None:
         check_output(table_file, inputs=[q_file])
-    world = _with_an_end(as_world(with_q(source, q_file, changes)), max_steps)
+    first = {"algorithm": algorithms[0]} if algorithms else {}
+    world = _with_an_end(as_world(with_q(source, q_file, changes | first)), max_steps)
     setups, axis = setups_from(world, changes, algorithms=algorithms, vary=vary, study=study)
+    if q_file is not None:
+        for setup in setups:
+            setup.representation.check_starting_table()
     plotted = _plotted_measure(measure, with_error=with_error, file=plot_file, setups=setups, axis=axis)
     with located(source):
         experiment = Experiment(world, setups, seeds, episodes)

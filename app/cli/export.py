@@ -25,6 +25,7 @@ from engine.planning.truth import find_truth, truth_query
 from engine.simulation import Simulation
 from engine.tables.export import SUFFIXES, update_rows, write_table
 from engine.tables.q_table import q_rows
+from engine.tables.weights import weight_rows
 from engine.timeline.update_log import LOG_LENGTH, gather_steps
 from engine.worlds import write_world
 
@@ -33,6 +34,7 @@ _DESCRIPTIONS = {
     "curve": "the learning curve",
     "table": "the table of values",
     "log": "the log of updates",
+    "weights": "the weights",
     "animation": "the animation",
     "world": "the world",
     "slides": "the slides",
@@ -40,7 +42,7 @@ _DESCRIPTIONS = {
 }
 _MAX_LOG_LENGTH = 100_000
 _LESSON = "lesson:"
-_ONLY_FOR_A_RUN = ("view", "agent", "curve", "log", "last", "steps", "q_file")
+_ONLY_FOR_A_RUN = ("view", "agent", "curve", "log", "weights", "last", "steps", "q_file")
 
 
 class _Steps(click.ParamType[tuple[int, int]]):
@@ -65,6 +67,7 @@ class _Steps(click.ParamType[tuple[int, int]]):
 @click.option("--agent/--no-agent", default=True, help="Draw the agent and the marks of its last step on the board.")
 @click.option("--curve", is_flag=True, help="Draw the learning curve, in place of the board.")
 @click.option("--log", is_flag=True, help="Write the log of updates, in place of the Q table.")
+@click.option("--weights", is_flag=True, help="Write the weights of the features or the network, in its place.")
 @click.option(
     "--last",
     type=Count(1, _MAX_LOG_LENGTH),
@@ -82,6 +85,7 @@ def command(
     agent: bool,
     curve: bool,
     log: bool,
+    weights: bool,
     last: int | None,
     steps: tuple[int, int] | None,
     q_file: Path | None,
@@ -93,7 +97,7 @@ def command(
     \b
     Of a world or a saved run:
     .svg .pdf .png   the board, or with --curve the learning curve
-    .csv .tex        the Q table, or with --log the log of updates
+    .csv .tex        the Q table; with --log the log of updates, or with --weights the weights
     .toml            the world's file, such as of a bare map or a table of transitions
     .gif             the run, from its start
     .html            a web page that steps through the latest updates, or those of --steps
@@ -108,14 +112,14 @@ def command(
     if source.lower().startswith(_LESSON) or is_lesson_file(source):
         _export_lesson(source, out, language, as_json=as_json)
         return
-    kind = _kind(out, curve=curve, log=log)
+    kind = _kind(out, curve=curve, log=log, weights=weights)
     if steps and (last or kind != "web page"):
         raise click.UsageError("--steps is for a web page (.html), in place of --last.")
     check_output(out, inputs=[source, *filter(None, [q_file])])
     if kind in ("animation", "web page") and view in ("truth", "error"):
         what = "An animation" if kind == "animation" else "A web page"
         raise InputError(f"{what} cannot have --view {view}. Choose q, v, policy or visits.")
-    if kind not in ("table", "log", "world"):
+    if kind not in ("table", "log", "weights", "world"):
         headless_application()
 
     # Imported here, since it would slow `qboard --help`.
@@ -129,6 +133,7 @@ def command(
         "curve": lambda: _curve(simulation, path),
         "table": lambda: write_table(path, q_rows(simulation.snapshot(whole=True))),
         "log": lambda: _log(simulation, path, last or LOG_LENGTH),
+        "weights": lambda: write_table(path, weight_rows(simulation.snapshot())),
         "world": lambda: write_world(simulation.world, path),
         "animation": lambda: _animation(simulation, path, view),
         "web page": lambda: write_stretch(_stretch(simulation, steps, last, view), path),
@@ -169,16 +174,18 @@ def _stretch(simulation: Simulation, steps: tuple[int, int] | None, last: int | 
     return Stretch.latest(simulation, last or USUAL_STEPS, view)
 
 
-def _kind(out: str, *, curve: bool, log: bool) -> str:
+def _kind(out: str, *, curve: bool, log: bool, weights: bool) -> str:
     """What to write, as a key of `_DESCRIPTIONS`. A suffix that does not suit the options is refused."""
     if curve and log:
         raise click.UsageError("Give --curve or --log, not both.")
+    if weights and (curve or log):
+        raise click.UsageError(f"Give --weights or {'--curve' if curve else '--log'}, not both.")
     if curve:
         suffix_of(out, FIGURE_SUFFIXES)
         return "curve"
-    if log:
+    if log or weights:
         suffix_of(out, SUFFIXES)
-        return "log"
+        return "log" if log else "weights"
     suffix = suffix_of(out, (*FIGURE_SUFFIXES, *SUFFIXES, ".gif", WEB_PAGE, WORLD_SUFFIX))
     if suffix == WORLD_SUFFIX:
         if holds_data(out) and is_lesson_file(out):

@@ -1,7 +1,7 @@
 """Options that several commands share. The learning options come from `engine.settings`."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import click
@@ -11,10 +11,12 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.given_numbers import typed_number
 from engine.core.mdp import World
 from engine.i18n import count, languages
-from engine.settings import SETTINGS, Settings, checked, with_features_read
+from engine.settings import SETTINGS, Settings, checked, with_files_read
 
 Command = Callable[..., object]
 Decorator = Callable[[Command], Command]
+
+_METAVARS = {"features": "NAME_OR_FILE", "weights": '"1 3"|FILE', "without": "NAME,…"}
 
 q_option = click.option(
     "--q",
@@ -48,15 +50,15 @@ class Count(click.ParamType[int]):
         return int(number)
 
 
-def with_q(source: str, q_file: Path | None, changes: Iterable[str] = ()) -> str | World:
+def with_q(source: str, q_file: Path | None, changes: Mapping[str, object] | None = None) -> str | World:
     """The source as it is; or, with `--q`, its world with that table as the starting Q."""
     if q_file is None:
         return source
-    if "initial_q" in changes:
+    if changes and "initial_q" in changes:
         raise click.UsageError("Give --q or --initial-q, not both.")
     from engine.tables.saved_q import open_with_q  # imported here, since it would slow `qboard --help`
 
-    return open_with_q(source, q_file)
+    return open_with_q(source, q_file, changes)
 
 
 def note_unused(names: Iterable[str], settings: Settings) -> None:
@@ -73,7 +75,7 @@ def setting_options(*names: str) -> Decorator:
         @functools.wraps(command)
         def collect(**given: object) -> object:
             values = {name: given.pop(f"setting_{name}") for name in names}
-            changes = with_features_read({name: value for name, value in values.items() if value is not None})
+            changes = with_files_read({name: value for name, value in values.items() if value is not None})
             return command(changes=checked(changes), **given)
 
         decorated: Command = collect
@@ -98,4 +100,5 @@ def _option(name: str) -> Decorator:
         metavar = "N"
     else:
         metavar = "X"
+    metavar = _METAVARS.get(name, metavar)
     return click.option(f"--{flag}", f"setting_{name}", metavar=metavar, help=explained)

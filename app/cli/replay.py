@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from app.cli import INTERRUPTED
+from app.cli.learned import print_learned
 from app.cli.options import json_option, note_unused, setting_options
-from app.cli.output import MAX_ROWS, note, print_json, print_table, print_values, run_with_progress
+from app.cli.output import MAX_ROWS, note, print_json, print_table, run_with_progress
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.explain.updates import rule_line
@@ -56,6 +57,9 @@ def command(
     The table has the columns state, action, reward and next_state, and may have next_action, episode, done,
     truncated and alpha. An empty next_state ends the episode. The file may be CSV, Markdown, tuples, JSON, .xlsx or
     .npy.
+
+    With --features FILE, Q is a weighted sum. That table has the columns state and action, and one for each feature;
+    --weights gives the weights to start from.
     """
     if len(sources) > 2:
         raise click.UsageError("Give one table of steps, after a world if there is one.")
@@ -79,7 +83,7 @@ def command(
         solution = WorkedSolution(replay.records[: _steps_needed(replay)], replay.world)
         _print_updates(replay, solution.rows)
         _print_sums(replay, solution)
-        print_values(replay.snapshot())
+        print_learned(replay.snapshot())
     if not finished:
         note(f"Stopped after {count(len(replay.records))} of {count(len(replay.steps))} steps.")
         context.exit(INTERRUPTED)
@@ -147,7 +151,7 @@ def _print_batch(replay: BatchReplay) -> None:
     for line in range(len(solution)):
         click.echo(solution[line].text())
     click.echo()
-    print_values(replay.snapshot())
+    print_learned(replay.snapshot())
 
 
 def _print_sums(replay: Replay, solution: WorkedSolution) -> None:

@@ -8,7 +8,7 @@ from engine.compare.experiment import along, variations
 from engine.compare.plan import COMPARABLE
 from engine.core.mdp import World
 from engine.errors import InputError, located
-from engine.settings import SETTINGS, Settings, checked
+from engine.settings import SETTINGS, Settings, checked, with_files_read
 
 SHARED = tuple(name for name in COMPARABLE if name != "algorithm")
 
@@ -42,13 +42,15 @@ def setups_from(
 def _values(option: str, text: str) -> tuple[str, list[object]]:
     """Read `alpha=0.1,0.5`, or `alpha=0,1;0,5` from those who write decimal commas."""
     key, _, listed = text.partition("=")
-    words = [word.strip() for word in listed.split(";" if ";" in listed else ",") if word.strip()]
+    words = [word.strip() for word in listed.split(";" if ";" in listed else ",")]
+    if key.strip().lower() not in ("weights", "without"):  # for which nothing is a value too
+        words = list(filter(None, words))
     with located(f"{option} {text}"):
-        if not words:
+        if not any(words):
             raise InputError("Give a setting and its values, as in planning-steps=0,5,50.")
         if any(re.fullmatch(r"0\d+", word) for word in words):
             raise InputError("A comma has cut a number in two. Write it without one, as in 1000 or 0.05.")
-        pairs = [checked({key.strip(): word}) for word in words]
+        pairs = [checked(with_files_read({key.strip().lower(): word})) for word in words]
         (name,) = pairs[0]
         values = [pair[name] for pair in pairs]
         if name not in (*SHARED, "algorithm"):

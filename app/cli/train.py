@@ -5,13 +5,15 @@ from pathlib import Path
 import click
 
 from app.cli import INTERRUPTED
+from app.cli.learned import print_learned, print_learned_at_points
 from app.cli.options import Count, json_option, note_unused, q_option, setting_options, with_q
-from app.cli.output import note, print_json, print_values, run_with_progress
+from app.cli.output import note, print_json, run_with_progress
 from engine.core.atomic import same_file
 from engine.i18n import count, counted, number
 from engine.process.results import results
 from engine.process.snapshot import Snapshot
 from engine.settings import LEARNERS_SETTINGS
+from engine.simulation import Simulation
 from engine.training import Training
 
 
@@ -61,7 +63,7 @@ def command(
             notes = save_run(simulation, save)
             _print_notes([f"Saved {save}.", *notes])
     finally:
-        _print(simulation.snapshot(whole=True), as_json=as_json)
+        _print(simulation, as_json=as_json)
     if not finished:
         click.get_current_context().exit(INTERRUPTED)
 
@@ -72,14 +74,18 @@ def _print_notes(notes: list[str]) -> None:
         note(notes.pop(0))
 
 
-def _print(snapshot: Snapshot, *, as_json: bool) -> None:
+def _print(simulation: Simulation, *, as_json: bool) -> None:
+    snapshot = simulation.snapshot(whole=True)
     if as_json:
         counts = {"episodes": snapshot.episodes, "steps": snapshot.steps, "stable_for": snapshot.stable_for}
         print_json(counts | {"settings": snapshot.settings.as_dict()} | results(snapshot))
         return
     done = f"{counted(snapshot.episodes, 'episode')} and {counted(snapshot.steps, 'step')}"
     click.echo(f"{snapshot.world.title}: {snapshot.settings.rule.title}, after {done}\n")
-    print_values(snapshot)
+    if snapshot.world.axes:
+        print_learned_at_points(simulation.process, snapshot)
+    else:
+        print_learned(snapshot)
     if snapshot.curve is not None and snapshot.episodes:
         click.echo("\n" + _latest_episodes(snapshot))
 

@@ -25,6 +25,7 @@ from engine.explain.formula import formula_lines
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.formula.terms import plain
 from engine.i18n import N_, tr
+from engine.process.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from app.board.drawing import Drawing
@@ -39,7 +40,7 @@ _FIGURES = {
     "history": N_("History of the selected value"),
     "error": N_("Error curve"),
 }
-_TABLES = {"q": N_("Q table"), "log": N_("Log of updates")}
+_TABLES = {"q": N_("Q table"), "weights": N_("Weights"), "log": N_("Log of updates")}
 _OTHERS = {
     "animation": N_("Animated GIF"),
     "steps": N_("Latest steps as a web page"),
@@ -74,7 +75,8 @@ class ExportMenus(QObject):
         for parent, menu, title in (("file", "export", N_("Export")), ("edit", "copy", N_("Copy"))):
             context.actions.submenu(parent, menu, title).aboutToShow.connect(self._list_screen_figures)
         self._add("export", dict.fromkeys(_FIGURES, (self._export_figure, _FIGURE_TIP)))
-        self._add("export", {"q": (self._export_table, _TABLE_TIP), "log": (self._export_table, _LOG_TIP)})
+        tables = dict.fromkeys(_TABLES, (self._export_table, _TABLE_TIP))
+        self._add("export", tables | {"log": (self._export_table, _LOG_TIP)})
         self._add(
             "export",
             {
@@ -119,7 +121,7 @@ class ExportMenus(QObject):
     def _enable(self) -> None:
         snapshot = self.context.view_state.snapshot if self.context.screens.is_learning else None
         for action, item in self._learner_actions.items():
-            action.setEnabled(snapshot is not None and (item != "history" or snapshot.history.watched is not None))
+            action.setEnabled(snapshot is not None and _has_item(snapshot, item))
         # Elsewhere, as in the lesson editor, it would be unclear which lesson is meant.
         giving = self.context.screens.current_name == "lesson" and self.context.lesson_controller.lesson is not None
         for name in LESSON_EXPORTS:
@@ -255,18 +257,27 @@ class ExportMenus(QObject):
         return board_drawing(replace(scene, selected=None, with_agent=item == "board"))
 
 
+def _has_item(snapshot: Snapshot, item: str) -> bool:
+    if item == "history":
+        return snapshot.history.watched is not None
+    return item != "weights" or snapshot.parameters is not None
+
+
 def _draw_and_send(handler: Callable[[str, "Drawing"], None], title: str, draw: Callable[[], "Drawing"]) -> None:
     handler(title, draw())
 
 
 def _rows(item: str, simulation: "Simulation") -> Generator[float | None, None, Rows]:
-    """The rows of the Q table or of the log. It runs on the run's thread; the rows are lazy, and read copies."""
+    """The rows of one of the `_TABLES`. It runs on the run's thread; the rows are lazy, and read copies."""
     from engine.tables.export import update_rows
     from engine.tables.q_table import q_rows
+    from engine.tables.weights import weight_rows
     from engine.timeline.update_log import gather_steps
 
     if item == "q":
         return q_rows(simulation.snapshot(whole=True))
+    if item == "weights":
+        return weight_rows(simulation.snapshot())
     steps: list[StepRecord] = []
     yield from gather_steps(simulation.timeline, steps)
     if not steps:

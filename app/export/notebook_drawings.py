@@ -19,6 +19,7 @@ from app.panels.series import change_marks, learning_series
 from app.style import theme
 from engine.compare.results import MAX_LINES, Comparison, Measure
 from engine.core.mdp import World
+from engine.core.motion import Point
 from engine.core.policy_table import PolicyTable
 from engine.core.work import finish
 from engine.errors import InputError
@@ -48,8 +49,8 @@ def drawing_of(subject: object) -> Drawing:
             return _board(subject)
         case Curves(snapshot):
             return curve_drawing(snapshot)
-        case Frame(world, position):
-            return _frame(world, position)
+        case Frame(world, position, point):
+            return _frame(world, position, point)
         case Sums(lines):
             return _stacked([_sum(line, _TEXT_WIDTH) for line in lines])
         case (Comparison() as comparison, Measure() as measure):
@@ -103,7 +104,7 @@ def _on_show(snapshot: Snapshot) -> Snapshot:
     )
 
 
-def _frame(world: World, position: int) -> Drawing:
+def _frame(world: World, position: int, point: Point) -> Drawing:
     """The policy view has no numbers, and where no action is the best it has no arrows either."""
     visits = 0 if world.is_bandit else 1  # a bandit's picture prints the count; the others shade what is not tried
     snapshot = Snapshot(
@@ -115,6 +116,7 @@ def _frame(world: World, position: int) -> Drawing:
         visits=np.full(world.slots.shape, visits, np.int8),
         position=position,
         state=world.state_seen(position),
+        point=point,
     )
     scene = Scene(_on_show(snapshot), "policy")
     return Drawing(board_size(scene), partial(paint_board, scene=scene))

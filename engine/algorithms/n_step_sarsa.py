@@ -29,6 +29,7 @@ class NStepSarsa(WithNSteps, Sarsa):
     """Sutton and Barto's section 7.2."""
 
     title = N_("n-step SARSA")
+    takes_features = False
 
     def rule(self, options: Options) -> Rule:
         return n_step_sarsa

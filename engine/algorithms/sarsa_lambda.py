@@ -22,6 +22,7 @@ class SarsaLambda(WithTraces, Sarsa):
 
     title = N_("SARSA(λ)")
     family = MULTI_STEP
+    takes_features = False
 
     def rule(self, options: Options) -> Rule:
         return sarsa_lambda

@@ -1,10 +1,12 @@
 """Learning curves over many seeds."""
 
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from engine.api.given_features import with_features_written
 from engine.api.given_worlds import GivenWorld, given_world
 from engine.api.notes import warn
 from engine.compare.experiment import Experiment, variations
@@ -65,8 +67,13 @@ def compare_setups(world: GivenWorld, episodes: int = 500, seeds: int = 100, **s
         InputError: A setting is not valid, an algorithm is a planner, no episode can end, or a limit is passed.
     """
     world = given_world(world)
-    varied = {name: list(values) for name, values in settings.items() if _is_several(values)}
-    setups = variations(world, {name: value for name, value in settings.items() if name not in varied}, varied)
+    varied = {
+        name: [with_features_written({name: value}, world)[name] for value in values]
+        for name, values in settings.items()
+        if _is_several(name, values)
+    }
+    shared = with_features_written({name: value for name, value in settings.items() if name not in varied}, world)
+    setups = variations(world, shared, varied)
     seeds = whole_number("seeds", seeds) or 0
     episodes = whole_number("episodes", episodes) or 0
     runs = Compared(compared(with_optimal_share(Experiment(world, setups, seeds, episodes))))
@@ -74,5 +81,10 @@ def compare_setups(world: GivenWorld, episodes: int = 500, seeds: int = 100, **s
     return runs
 
 
-def _is_several(value: object) -> bool:
-    return isinstance(value, Sequence | np.ndarray) and not isinstance(value, str)
+def _is_several(name: str, value: object) -> bool:
+    """An array of features is one value, and so is a list of numbers as weights."""
+    if not isinstance(value, Sequence | np.ndarray) or isinstance(value, str):
+        return False
+    if name == "weights":
+        return not all(isinstance(item, Real) for item in value)
+    return name != "features" or not isinstance(value, np.ndarray)

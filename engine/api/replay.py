@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import Any
 
+from engine.api.given_features import with_features_written
 from engine.api.given_tables import Table, table_source
 from engine.api.given_worlds import GivenWorld, given_world
 from engine.api.notes import warn
@@ -39,6 +40,8 @@ class Replayed(Result):
         return WorkedSolution(self._records, self.snapshot().world)
 
     def _sums_of(self, index: int) -> list[Sum]:
+        if self._records[index].features:
+            return [Sum(line.sum, line.reason) for line in self._worked.lines_of(index)]
         working = self._worked.working(index)
         return [Sum(working.sum, working.reason)]
 
@@ -79,10 +82,11 @@ def replay_steps(
             settle.
     """
     kind = BatchReplay if batch else Replay
+    world = None if world is None else given_world(world)
     done = kind.of(
         table_source("steps", steps),
-        world=None if world is None else given_world(world),
-        changes=settings,
+        world=world,
+        changes=with_features_written(settings, world),
         q=None if q is None or _is_empty_dict(q) else table_source("q", q),
         actions=actions,
     ).finish()

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.registry import LEARNERS
+from engine.api.notes import warn
 from engine.core.mdp import Floats
 from engine.core.pictures import Picture, Pictured
 from engine.errors import InputError, one_of
@@ -14,6 +15,8 @@ from engine.i18n import counted
 from engine.process.results import own_results, policy_by_name, q_by_name, values_by_name
 from engine.process.snapshot import Snapshot
 from engine.worlds.grid.world import GridWorld
+
+_OF_WEIGHTS = ("weights", "network")
 
 
 class Result(Pictured):
@@ -29,17 +32,24 @@ class Result(Pictured):
     @property
     def q(self) -> dict[str, dict[str, float]]:
         """{state: {action: value}}, for the available actions."""
-        return q_by_name(self.snapshot())
+        return q_by_name(self._by_state())
 
     @property
     def values(self) -> dict[str, float]:
         """{state: value}, terminal states included."""
-        return values_by_name(self.snapshot())
+        return values_by_name(self._by_state())
 
     @property
     def policy(self) -> dict[str, list[str]]:
         """{state: actions}: the table's where the policy is one, and otherwise all the best."""
-        return policy_by_name(self.snapshot())
+        return policy_by_name(self._by_state())
+
+    def _by_state(self) -> Snapshot:
+        now = self.snapshot()
+        if not now.is_by_state:
+            instead = "`q_at` gives them at a point" if now.world.axes else "each `step` gives its own"
+            warn([f"These values depend on more than the state, so they cannot be listed; {instead}."])
+        return now
 
     @property
     def value_grid(self) -> Floats:
@@ -73,8 +83,8 @@ class Result(Pictured):
         return self._board(self.snapshot().world.usual_view)
 
     def __getattr__(self, name: str) -> Any:
-        """What only some algorithms learn, under the name that `--json` gives it, such as `preferences`."""
-        if any(name in algorithm.result_names for algorithm in LEARNERS.values()):
+        """What only some algorithms learn, under the name that `--json` gives it, such as `weights`."""
+        if name in _OF_WEIGHTS or any(name in algorithm.result_names for algorithm in LEARNERS.values()):
             results = own_results(self.snapshot())
             if name in results:
                 return results[name]

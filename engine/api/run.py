@@ -4,14 +4,20 @@ from functools import partial
 from os import PathLike
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from engine import commands
+from engine.api.given_features import with_features_written
 from engine.api.given_tables import Table, table_source
 from engine.api.given_worlds import GivenWorld, world_source
 from engine.api.notes import warn
 from engine.api.result import Result
 from engine.api.updates import Update, step_sums
+from engine.core.mdp import Floats
 from engine.core.pictures import Picture
 from engine.core.records import Curve, Evaluation
+from engine.core.suffixes import RUN_SUFFIX, has_suffix
 from engine.core.work import finish
 from engine.errors import InputError, one_of
 from engine.evaluation import EPISODES, cut_off_notes, evaluate
@@ -21,16 +27,18 @@ from engine.explain.views import VIEWS
 from engine.files.runs import change_settings, check_destination, open_run, save_run
 from engine.i18n import counted
 from engine.learning.learner import Learner
+from engine.process.points import snapshot_at
 from engine.process.results import step_by_name
 from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, checked
 from engine.tables.saved_q import open_with_q
 from engine.training import Training, whole_number
-from engine.worlds import GYM
+from engine.worlds import GYM, as_world
 from engine.worlds.arrays import MAX_WRITTEN_OUTCOMES
 
 _SHOWN = ("alpha", "gamma", "epsilon")  # in a run's repr
 _EPISODES_FOR_A_CURVE = 10
+_LARGEST_COORDINATE = 1e9
 _NO_FILE = (
     "This run cannot be saved, because its world has no file and no `gym:` name that would make it again. That is so "
     "for an environment that is not registered or was changed after `gymnasium.make`, and for arrays with more than "
@@ -45,7 +53,7 @@ class Run(Result):
         source: A built-in name, a world file, `gym:ID`, a `World`, a Gymnasium environment, or a saved run.
         q: A saved Q table of that world to start from, in any form that `replay_steps` takes.
         **settings: The algorithm and its settings, such as `algorithm="sarsa"`. The rest are the world's, or the
-            saved run's.
+            saved run's. `features` is a name, a file, a dict, an array or a DataFrame.
 
     Raises:
         InputError: The source cannot be opened, or a setting is unknown or out of range.
@@ -53,8 +61,11 @@ class Run(Result):
 
     def __init__(self, source: GivenWorld, *, q: Table | None = None, **settings: Any) -> None:
         source = world_source(source)
+        world = None if has_suffix(source, RUN_SUFFIX) else as_world(source)
+        source = world or source
+        settings = with_features_written(settings, world)
         if q is not None:
-            source = open_with_q(source, table_source("q", q))
+            source = open_with_q(source, table_source("q", q), settings)
         self.simulation = open_run(source, **settings)
 
     def snapshot(self) -> Snapshot:
@@ -80,6 +91,31 @@ class Run(Result):
     def curve(self) -> Curve | None:
         """Return and steps by episode, as arrays. A planner has no episodes, and gives None."""
         return self.simulation.snapshot().curve
+
+    def q_at(self, point: ArrayLike) -> Floats:
+        """Q in a world of real numbers, by action, at a point or at each of an array of points.
+
+        Args:
+            point: Such as `(position, velocity)`. The last dimension of an array holds each point's numbers.
+
+        Returns:
+            An array whose last dimension is the actions, in the world's order. A rule on V gives V for each of them.
+
+        Raises:
+            InputError: The world's states are not points, or these are not its points.
+        """
+        world = self.simulation.world
+        if not world.axes:
+            raise InputError(f"The states of '{world.name}' are not real numbers. Its Q by state is in `q`.")
+        try:
+            points = np.asarray(point, float)
+        except (TypeError, ValueError):
+            points = np.zeros(0)
+        if points.shape[-1:] != (len(world.axes),) or not (np.abs(points) < _LARGEST_COORDINATE).all():
+            raise InputError(f"A point here is {len(world.axes)} finite numbers: {', '.join(world.coordinate_names)}.")
+        there = snapshot_at(self.simulation.process, points.reshape(-1, len(world.axes)))
+        q = np.repeat(there.values[:, None], world.n_actions, axis=1) if there.settings.rule.learns_v else there.q
+        return q.reshape(*points.shape[:-1], world.n_actions)
 
     def train(self, episodes: int | None = None, steps: int | None = None) -> Self:
         """Learn for more episodes or steps, whichever count is reached first. It always ends.
@@ -175,7 +211,7 @@ class Run(Result):
         Raises:
             InputError: A setting is unknown or out of range, or needs `reset`, as a new seed or starting Q does.
         """
-        change_settings(self.simulation, settings)
+        change_settings(self.simulation, with_features_written(settings, self.simulation.world))
         return self
 
     def improve(self) -> Self:
@@ -192,7 +228,7 @@ class Run(Result):
         Raises:
             InputError: A setting is unknown or out of range.
         """
-        changes = checked(settings)
+        changes = checked(with_features_written(settings, self.simulation.world))
         return self._do(commands.Reset())._do(commands.Configure(changes))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -224,7 +260,8 @@ class Run(Result):
         return super().picture(view)
 
     def _board(self, view: str) -> Board:
-        return Board(self.snapshot(), view, with_agent=True)
+        now = self.simulation.snapshot()
+        return Board(self.snapshot() if now.is_by_state else now, view, with_agent=True)
 
     def _overview(self) -> Board:
         """Under the board is the last update while the run is young, and later its curve."""

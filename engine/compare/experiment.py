@@ -2,16 +2,19 @@
 
 import itertools
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine.algorithms.registry import ALGORITHMS
 from engine.core.mdp import Floats, World
 from engine.errors import InputError
 from engine.i18n import N_, count, number, tr
 from engine.learning.batch import held_still
-from engine.settings import SETTINGS, Settings, settings_for
+from engine.settings import SETTINGS, Settings, checked, settings_for
+from engine.values.feature_table import is_table, read_table
 
 MAX_SETUPS = 1000
 MAX_SEEDS = 1_000_000
@@ -19,6 +22,8 @@ MAX_BATCH_SYSTEM = 4_000_000  # episodes × states²
 MAX_BYTES = 2**30
 LONGEST_EPISODE = 100_000_000  # steps; a first episode on the largest map takes about a tenth of this
 
+_NAMED_FEATURES = 5  # of a file, in a set-up's name
+_LONGEST_VALUE = 60  # characters of a setting, likewise
 _BYTES_FOR_A_MEASURE = 80  # a set-up's sums for one episode, the copy that is handed out, and its bands
 _BYTES_IN_FLIGHT = 24  # for each episode and measure, in the batches that a thread has under way
 _BYTES_FOR_AN_ENTRY = 128  # of Q, with the largest memory of any rule, and the copy that each seed starts from
@@ -122,9 +127,15 @@ def variations(world: World, changes: Mapping[str, object], varied: Mapping[str,
         InputError: A setting is not valid, or there are no combinations or more than `MAX_SETUPS`.
     """
     _check_count(tr("set-ups"), math.prod(map(len, varied.values())), MAX_SETUPS)
+    asked = [
+        checked({**changes, **dict(zip(varied, each, strict=True))}) for each in itertools.product(*varied.values())
+    ]
+    take_features = ["algorithm" in given and ALGORITHMS[given["algorithm"]].takes_features for given in asked]
     setups: dict[object, Settings] = {}
-    for values in itertools.product(*varied.values()):
-        setup = settings_for(world, {**changes, **dict(zip(varied, values, strict=True))})
+    for given, takes_features in zip(asked, take_features, strict=True):
+        if any(take_features) and not takes_features:  # the features are meant for the others
+            given.pop("features", None)
+        setup = settings_for(world, given)
         setups.setdefault(tuple(setup.get(name) for name in SETTINGS if setup.uses(name)), setup)
     return list(setups.values())
 
@@ -149,6 +160,8 @@ def differences(setups: Sequence[Settings], leaving_out: str = "") -> list[list[
     """For each set-up, its settings that the others do not all share, in words. `leaving_out` is not listed."""
     names = [name for name in SETTINGS if name not in ("algorithm", leaving_out)]
     differing = [name for name in names if len({setup.get(name) for setup in setups if setup.uses(name)}) > 1]
+    if leaving_out != "features" and len({setup.representation.features for setup in setups}) > 1:
+        differing = ["features", *(name for name in differing if name != "features")]
     return [[_described(setup, name) for name in differing if setup.uses(name)] for setup in setups]
 
 
@@ -157,14 +170,17 @@ def _described(setup: Settings, name: str) -> str:
     value = setup.get(name)
     if name == "features" and not setup.uses_features:
         return tr("Table")
+    if name == "features" and is_table(value):
+        names = read_table(value).names
+        return " + ".join(names[:_NAMED_FEATURES]) + (" + …" if len(names) > _NAMED_FEATURES else "")
     if setting.choices:
-        return tr(setting.choices.get(value, N_("From a file")))
+        return tr(setting.choices[value])
     if setting.kind is bool:
         text = tr("yes") if value else tr("no")
     elif isinstance(value, float):
         text = number(value)
-    elif value is None:
+    elif value in (None, ""):
         text = "—"
     else:
-        text = str(value)
+        text = textwrap.shorten(str(value), _LONGEST_VALUE, placeholder=" …")
     return f"{tr(setting.label)} = {text}"

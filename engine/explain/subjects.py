@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from engine.core.mdp import World
+from engine.core.motion import Point
 from engine.formula.terms import Line
 from engine.process.snapshot import Snapshot
 
@@ -43,3 +44,4 @@ class Frame(NamedTuple):
 
     world: World
     position: int
+    point: Point = ()  # in a world of real numbers

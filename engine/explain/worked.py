@@ -1,5 +1,6 @@
 """Given steps as a worked solution: a sum for each step, and for each other entry that the step changed."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -65,6 +66,11 @@ class WorkedSolution:
             return SolutionLine(step.number, self._weights(index).before, move_sentence(step, self.world))
         sentences = (move_sentence(step, self.world), working.reason, switch_sentence(step, self.world))
         return SolutionLine(step.number, working.sum, " ".join(filter(None, sentences)))
+
+    def lines_of(self, index: int) -> list[SolutionLine]:
+        """The lines that belong to one step."""
+        first, end = (bisect_left(self._lines, each, key=lambda line: line[0]) for each in (index, index + 1))
+        return [self[line] for line in range(first, end)]
 
     def step_at(self, line: int) -> int | None:
         """The number that a line begins with, without the cost of putting it into words."""

@@ -28,7 +28,9 @@ class Targets(NamedTuple):
 
 def has_batch_form(settings: Settings) -> bool:
     """Whether the algorithm declares one, with these settings."""
-    return not settings.rule.plans and LEARNERS[settings.algorithm].has_batch_form(settings.options)
+    if settings.rule.plans or settings.uses_features:
+        return False
+    return LEARNERS[settings.algorithm].has_batch_form(settings.options)
 
 
 def batch_algorithms() -> list[str]:
@@ -38,6 +40,8 @@ def batch_algorithms() -> list[str]:
 
 def held_still(settings: Settings) -> Settings:
     """The settings of a pass that gives the targets and moves nothing. Refuses an algorithm with no batch form."""
+    if settings.uses_features:
+        raise InputError(tr("A batch settles the values of a table. Use no features, or no batch."))
     if not has_batch_form(settings):
         message = N_(
             "{algorithm} has no batch form with these settings. With their default settings, these do: {names}."

@@ -37,6 +37,9 @@ def own_results(snapshot: Snapshot) -> Mapping[str, object]:
     """What the algorithm learns beyond values, such as a model or weights."""
     if (parameters := snapshot.parameters) and parameters.weights is not None:
         return {"weights": dict(zip(parameters.names, (parameters.weights + 0.0).tolist(), strict=True))}
+    if parameters:
+        layers = [{"weights": layer[:-1].tolist(), "biases": layer[-1].tolist()} for layer in parameters.layers]
+        return {"network": {"inputs": parameters.input_names, "outputs": snapshot.world.slot_names(), "layers": layers}}
     if snapshot.settings.rule.plans or not snapshot.memory:
         return {}
     return LEARNERS[snapshot.settings.algorithm].results(snapshot.memory, snapshot.world)

@@ -31,9 +31,10 @@ class StepRow(NamedTuple):
 
     @property
     def new(self) -> float:
-        """The entry's value after the update; the old one if there was none."""
+        """The entry's value after the update; the old one if there was none. A network's moves with every batch."""
         if self.update is None:
-            return self.step.old
+            has_network = LEARNERS[self.step.algorithm].n_hidden_units(self.step.options)
+            return self.step.new if has_network else self.step.old
         return self.update.new
 
 

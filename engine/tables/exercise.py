@@ -16,7 +16,7 @@ from engine.i18n import N_, tr
 from engine.parsing.files import table_text
 from engine.parsing.headings import Role, column_called
 from engine.parsing.names import is_index, name_key
-from engine.settings import Settings, checked, settings_for, with_features_read
+from engine.settings import Settings, checked, settings_for, with_files_read
 from engine.tables.experience import ExperienceReader
 from engine.tables.implied_world import ACTION_READINGS, implied_worlds, match_q_to_steps, world_of_features
 from engine.tables.lookup import NameLookup
@@ -27,7 +27,6 @@ from engine.tables.starting_q import filled, given_values, without_marked_action
 from engine.tables.step_columns import might_be
 from engine.tables.steps import Experience, GivenStep, StepTable, has_step_headings, read_steps
 from engine.values.feature_table import is_table, read_table
-from engine.values.representation import ONE_HOT
 
 TableSource = str | Path  # a table's text, or its file
 
@@ -97,7 +96,7 @@ def read_replay_input(
             if world is None:
                 match_q_to_steps(starting, table.rows)
     notes = table.notes + starting.notes
-    changes = with_features_read(changes or {})
+    changes = with_files_read(changes or {})
     features = str(changes.get("features", ""))
     seen_model = None
     if world is None and is_table(features):
@@ -110,8 +109,8 @@ def read_replay_input(
         world = readings[actions]
         seen_model = readings["seen"]
     settings = settings_for(world, changes)
-    if q is not None and settings.uses_features and settings.features != ONE_HOT:
-        raise InputError(tr("With features there is no table to start from. Give the starting weights instead."))
+    if q is not None:
+        settings.representation.check_starting_table()
 
     q_lookup = NameLookup(world)
     with _naming(q):

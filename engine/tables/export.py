@@ -11,15 +11,19 @@ from engine.core.suffixes import suffix_of
 from engine.i18n import tr
 from engine.parsing.spreadsheet import Cell, csv_text
 from engine.process.results import row_by_name
-from engine.process.step_rows import step_rows
+from engine.process.step_rows import StepRow, step_rows
 from engine.tables.latex import latex_text
 
 SUFFIXES = (".csv", ".tex")
 _ACTION_COLUMN = 3
+_MAX_WEIGHT_COLUMNS = 12
 
 
 def update_rows(steps: Sequence[StepRecord], world: World) -> Iterator[list[Cell]]:
-    """The headings, then a row for each step's update. It is a table of steps too, so `qboard replay` reads it."""
+    """The headings, then a row for each step's update. It is a table of steps too, so `qboard replay` reads it.
+
+    After the update's numbers come the new weights, and the point where the step starts, if there are such.
+    """
     for row in _update_rows(steps, world):
         if not world.has_actions:
             del row[_ACTION_COLUMN]
@@ -37,8 +41,10 @@ def _update_rows(steps: Sequence[StepRecord], world: World) -> Iterator[list[Cel
         headings += [tr("old"), tr("target"), tr("new")]
     if has_preferences:
         headings += [tr("old h"), tr("signal"), tr("new h")]
-    yield headings
-    for row in step_rows(steps):
+    rows = step_rows(steps)
+    features = _features_to_list(rows)
+    yield [*headings, *(f"w[{name}]" for name in features), *(tr(axis.name) for axis in world.axes)]
+    for row in rows:
         step = row.step
         named = row_by_name(row, world)
         action = world.action_title(named["action"])
@@ -55,7 +61,14 @@ def _update_rows(steps: Sequence[StepRecord], world: World) -> Iterator[list[Cel
             cells += of_value
         if has_preferences:
             cells += _numbers(update for update in row.updates if update.gradient is not None)
-        yield cells
+        weights = {weight.name: weight.new for weight in row.update.weights} if row.update else {}
+        yield [*cells, *map(weights.get, features), *step.point]
+
+
+def _features_to_list(rows: Sequence[StepRow]) -> list[str]:
+    """The features of these updates, in their order; or none, if they are too many for a column each."""
+    names = {weight.number: weight.name for row in rows if row.update for weight in row.update.weights}
+    return [names[number] for number in sorted(names)] if len(names) <= _MAX_WEIGHT_COLUMNS else []
 
 
 def _numbers(updates: Iterator[Update]) -> list[Cell]:

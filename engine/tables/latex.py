@@ -21,6 +21,8 @@ _WRITTEN = (
     | {sign: f"{{{sign}}}" for sign in "[]*-,'"}  # braced, to be neither an argument of \\ nor half a ligature
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"}
     | {"<": "$<$", ">": "$>$", "|": "$|$", '"': r'\texttt{"}', "−": "$-$", "′": "$'$", "’": "{'}", "–": "--"}
+    | {sign: f"$_{digit}$" for digit, sign in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+    | {"≤": r"$\le$", "≥": r"$\ge$", "≠": r"$\ne$", "·": r"$\cdot$", "×": r"$\times$", "²": "$^2$", "ϕ": r"$\phi$"}
     | {"↑": r"$\uparrow$", "→": r"$\rightarrow$", "↓": r"$\downarrow$", "←": r"$\leftarrow$"}
 )
 

@@ -7,6 +7,7 @@ import numpy as np
 from engine.core.by_name import listed
 from engine.core.mdp import MAX_ACTIONS, Floats, Ints
 from engine.core.policy_arrays import softmax
+from engine.errors import InputError
 from engine.i18n import tr
 from engine.parsing.headings import Role, column_called
 from engine.parsing.spreadsheet import Cell
@@ -17,8 +18,28 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     """The headings, then a row for each state with a column for each action; or V, under a rule that learns no Q.
 
     Where the states share too few actions for that, or the policy is learned as preferences,
-    there is a row for each entry instead.
+    there is a row for each entry instead. Values that depend on a point are given at the middle of each cell.
+
+    Raises:
+        InputError: The values depend on more than the state, and not on a point.
     """
+    if snapshot.is_by_state:
+        return _state_rows(snapshot)
+    if not snapshot.world.axes:
+        raise InputError(tr("These values depend on more than the state, so no table holds them. Export the weights."))
+    return _point_rows(snapshot)
+
+
+def _point_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
+    """Of a snapshot with a row for every cell."""
+    world = snapshot.world
+    points = np.round(np.asarray(world.positions_of(np.arange(world.size)), float), 12)
+    on_v = snapshot.settings.rule.learns_v
+    yield [*(tr(axis.name) for axis in world.axes), *([tr("value")] if on_v else world.actions)]
+    yield from map(list, listed(np.column_stack([points, snapshot.values if on_v else snapshot.q])))
+
+
+def _state_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     world = snapshot.world
     names = world.states
     slots = world.slots

@@ -19,6 +19,7 @@ from engine.errors import InputError, located
 from engine.i18n import N_, count, listing, tr
 from engine.parsing.cells import line_place
 from engine.parsing.names import is_index, name_key
+from engine.settings import settings_for
 from engine.tables.exercise import TableSource, q_text
 from engine.tables.lookup import NameLookup
 from engine.tables.q_forms import NO_ACTION, QEntry, StartingQ, read_q
@@ -33,8 +34,11 @@ _PAIR = re.compile(r"\((\d{1,9}),(\d{1,9})\)")
 _NO_STATE = -1  # a wall, a cell that sends elsewhere, or the row that `WorldEnv` has for the end
 
 
-def open_with_q(source: Source | Environment, table: TableSource) -> World:
-    """As `with_saved_q`, and what was assumed is logged as a warning."""
+def open_with_q(source: Source | Environment, table: TableSource, changes: Mapping[str, object] | None = None) -> World:
+    """As `with_saved_q`, for a run with these settings. What was assumed is logged as a warning."""
+    if not has_suffix(source, RUN_SUFFIX):
+        source = as_world(source)
+        settings_for(source, changes).representation.check_starting_table()
     world = with_saved_q(source, table)
     log_assumptions(world, table if isinstance(table, Path) else "Q")
     return world

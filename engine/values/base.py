@@ -84,6 +84,14 @@ class Parameters:
     layers: tuple[Floats, ...] = ()  # by [input, unit], with the biases as the last row
     activations: tuple[Floats, ...] = ()  # where the agent stands: of the inputs, each hidden layer, and the outputs
 
+    @property
+    def input_names(self) -> list[str]:
+        """A network's inputs. A one-hot reading has one for each of its values, counted from 1."""
+        names = []
+        for reading in self.readings:
+            names += [f"{reading.name} {value + 1}" for value in range(reading.n_values)] or [reading.name]
+        return names
+
 
 class Sample(NamedTuple):
     """Copies of the estimates for some states, a row for each."""

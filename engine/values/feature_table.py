@@ -1,6 +1,8 @@
 """Features as an exam gives them: a row for each state and action, or for each state, and a column for each feature."""
 
 import functools
+import re
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,16 +12,23 @@ from engine.core.inputs import NamedFeatures
 from engine.core.mdp import Floats, World
 from engine.errors import InputError, located
 from engine.i18n import N_, count, tr
-from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, split_table
+from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, normalized, split_table
 from engine.parsing.files import table_text
 from engine.parsing.headings import Role, column_called
-from engine.parsing.names import name_key, plain_name
+from engine.parsing.names import DASHES, name_key, plain_name
 from engine.parsing.numbers import NumberReader, is_number
 from engine.values.features import check_count, of_entries, of_states
+from engine.values.given_weights import LARGEST_FILE, MAX_ROWS, weights_text
 
-LARGEST_FILE = 2**20  # bytes; a saved run holds the text with each of its settings
-MAX_ROWS = 20_000
 MAX_COLUMNS = 200
+
+_PAIR_HEADING = re.compile(r"\(?\s*(?:s|state|stato)\s*[,;/]\s*(?:a|action|azione)\s*\)?|pair|coppia", re.IGNORECASE)
+_PAIR = re.compile(r"[Qfφ]?\((.+)[,;]\s*(.+)\)|(.+)[,;/]\s*(.+)|(.+)\s+(\S+)")
+_CORNER = re.compile(r"features?|caratteristic[ah]e?", re.IGNORECASE)  # of a table with a row for each feature
+_NO_FEATURE = re.compile(r"Q|[QV]\s*\(.*\)|(?i:notes?|nota|comments?|commento|remarks?|totals?|totale)")
+_WEIGHTS = ("weight", "weights", "peso", "pesi")
+_TOTALS = ("total", "totals", "totale", "sum", "somma")
+_FLAGS = {"true": 1.0, "vero": 1.0, "yes": 1.0, "sì": 1.0, "false": 0.0, "falso": 0.0, "no": 0.0}
 
 
 class FeatureRow(NamedTuple):
@@ -37,6 +46,7 @@ class FeatureTable(NamedTuple):
     rows: list[FeatureRow]
     values: Floats  # [row, feature]
     has_actions: bool
+    weights: str  # as the setting has them, if a row gives them
 
 
 def is_table(features: str) -> bool:
@@ -56,9 +66,19 @@ def as_table_text(given: object) -> str | None:
 def read_file(path: Path) -> str:
     """The text of a file of features, once it is known to be one."""
     with located(path):
-        text = table_text(path, LARGEST_FILE, lambda sheet: _headings_at(split_table(sheet, MAX_ROWS)[0]) is not None)
+        text = table_text(path, LARGEST_FILE, holds_features)
         read_table(text)
     return text
+
+
+def holds_features(text: str) -> bool:
+    """Whether a text has the headings of a table of features, and not those of steps or of Q."""
+    rows = _upright(split_table(normalized(text), MAX_ROWS)[0])
+    first = _headings_at(rows)
+    if first is None:
+        return False
+    roles = set(map(column_called, rows[first].cells))
+    return not roles & {Role.REWARD, Role.NEXT_STATE} and not (Role.VALUE in roles and len(rows[first].cells) <= 3)
 
 
 @functools.lru_cache(8)
@@ -66,45 +86,107 @@ def read_table(text: str) -> FeatureTable:
     """Read and check a table's text."""
     if len(text) > LARGEST_FILE:
         raise InputError(tr("A table of features may have up to {most} characters.", most=count(LARGEST_FILE)))
-    rows, separator = split_table(text, MAX_ROWS)
+    rows, separator = split_table(normalized(text), MAX_ROWS)
+    rows = _upright(rows)
     first = _headings_at(rows)
     if first is None:
         raise InputError(tr("The table needs headings: state, action, and then a name for each feature."))
     headings = rows[first].cells
+    if Role.NEXT_STATE in map(column_called, headings):
+        raise InputError(tr("This is a table of steps. One of features has a column for each feature."))
+    body = [row for row in rows[first + 1 :] if not row.is_comment and row.cells != headings]
     keys = _key_columns(headings)
-    columns = [column for column, name in enumerate(headings) if column > max(keys) and name]
+    columns = [at for at, name in enumerate(headings) if at > max(keys) and name and not _NO_FEATURE.fullmatch(name)]
     names = _names(rows[first], columns)
-    body = [row for row in rows[first + 1 :] if not row.is_comment]
-    if not body:
-        raise InputError(tr("The table has no rows under its headings."))
     numbers = NumberReader(body, separator)
-    values = np.zeros((len(body), len(columns)))
-    found = []
-    state = ""
-    for index, row in enumerate(body):
-        check_width(row, columns[-1] + 1, separator)
+    found: list[FeatureRow] = []
+    values = []
+    weights = ""
+    for row in body:
+        check_width(row, len(headings), separator)
         cells = [*row.cells, *[""] * len(headings)]
-        state = plain_name(cells[keys[0]]) or state  # a merged cell names a state for several rows
-        found.append(FeatureRow(row.place, state, plain_name(cells[keys[1]]) if len(keys) > 1 else ""))
-        for feature, column in enumerate(columns):
-            with located(f"{row.place}, {headings[column]}"):
-                if not cells[column]:
-                    raise InputError(tr("The cell is empty. Write 0 for a feature that is off."))
-                values[index, feature] = numbers.read(cells[column])
-    return FeatureTable(names, found, values, has_actions=len(keys) > 1)
+        with located(row.place):
+            state, action = _state_and_action(headings, cells, keys)
+        if name_key(state) in _TOTALS and not action and row is body[-1]:
+            continue
+        features = [_feature(cells[column], numbers, f"{row.place}, {headings[column]}") for column in columns]
+        if _names_the_weights(state, action, headings, keys):
+            weights = weights_text(features)
+        else:  # a merged cell names a state for several rows
+            found.append(FeatureRow(row.place, state or (found[-1].state if found else ""), action))
+            values.append(features)
+    if not found:
+        raise InputError(tr("The table has no rows under its headings."))
+    return FeatureTable(names, found, np.array(values), _has_actions(headings, keys), weights)
+
+
+def _upright(rows: list[Row]) -> list[Row]:
+    """A table with a row for each feature, turned so that it has a column for each. Any other stays as it is."""
+    first = next((at for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if _is_corner(row)), None)
+    if first is None:
+        return rows
+    top, *body = (row for row in rows[first:] if not row.is_comment)
+    labels = [label for label in top.cells[1:] if label and not _names_the_weights(label, "", ["pair"], [0])]
+    corner = "pair" if all(_PAIR.fullmatch(label) and not _is_cell(label) for label in labels) else "state"
+    turned = zip_longest([corner, *top.cells[1:]], *(row.cells for row in body), fillvalue="")
+    return [Row(top.line, list(cells)) for cells in turned if any(cells)]
+
+
+def _is_corner(row: Row) -> bool:
+    return _CORNER.fullmatch(row.cells[0]) is not None and any(row.cells[1:]) and not row.is_comment
+
+
+def _is_cell(label: str) -> bool:
+    """Whether a label is a state such as `(1, 2)`, and not a state with an action."""
+    return all(map(is_number, name_key(label).strip("()").split(",")))
 
 
 def _headings_at(rows: list[Row]) -> int | None:
     for index, row in enumerate(rows[: MAX_TITLE_ROWS + 1]):
         keys = _key_columns(row.cells)
-        is_above_numbers = any(map(is_number, rows[index + 1].cells)) if index + 1 < len(rows) else True
+        below = rows[index + 1].cells if index + 1 < len(rows) else ["0"]
+        is_above_numbers = any(is_number(cell) or name_key(cell) in _FLAGS for cell in below)
         if keys and any(row.cells[max(keys) + 1 :]) and is_above_numbers:
             return index
     return None
 
 
+def _has_actions(headings: list[str], keys: list[int]) -> bool:
+    return len(keys) > 1 or _PAIR_HEADING.fullmatch(headings[keys[0]]) is not None
+
+
+def _state_and_action(headings: list[str], cells: list[str], keys: list[int]) -> tuple[str, str]:
+    """From two columns, or from one that holds such as `(S, go)`. A dash is no action."""
+    state = cells[keys[0]]
+    action = cells[keys[1]] if len(keys) > 1 else ""
+    if len(keys) == 1 and _has_actions(headings, keys) and name_key(state) not in ("w", *_WEIGHTS, *_TOTALS):
+        pair = _PAIR.fullmatch(state)
+        if pair is None:
+            raise InputError(tr("'{text}' is not a state and an action, such as (S, go).", text=state[:60]))
+        state, action = (part.strip() for part in pair.groups() if part)
+    return plain_name(state), "" if action in DASHES else plain_name(action)
+
+
+def _names_the_weights(state: str, action: str, headings: list[str], keys: list[int]) -> bool:
+    """Whether a row gives the starting weights. In a table of states, `w` may be a state."""
+    words = ("w", *_WEIGHTS) if _has_actions(headings, keys) else _WEIGHTS
+    return not action and name_key(state) in words
+
+
+def _feature(cell: str, numbers: NumberReader, place: str) -> float:
+    with located(place):
+        if not cell:
+            raise InputError(tr("The cell is empty. Write 0 for a feature that is off."))
+        if name_key(cell) in _FLAGS:
+            return _FLAGS[name_key(cell)]
+        return numbers.read(cell)
+
+
 def _key_columns(headings: list[str]) -> list[int]:
     """The columns of the state and of the action, if any. They stand together, so a later `a` may be a feature."""
+    for column, heading in enumerate(headings[:4]):
+        if _PAIR_HEADING.fullmatch(heading):
+            return [column]
     roles = [column_called(heading) for heading in headings[:4]]
     if Role.STATE not in roles:
         return []
@@ -114,6 +196,8 @@ def _key_columns(headings: list[str]) -> list[int]:
 
 
 def _names(headings: Row, columns: list[int]) -> list[str]:
+    if not columns:
+        raise InputError(tr("The table needs headings: state, action, and then a name for each feature."))
     if len(columns) > MAX_COLUMNS:
         message = N_("The table has {size} features; the limit is {most}.")
         raise InputError(tr(message, size=count(len(columns)), most=count(MAX_COLUMNS)))

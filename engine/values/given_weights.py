@@ -1,7 +1,10 @@
-"""Weights and features as a user names them: `1 3`, or `near=1 cost=3`."""
+"""Weights and features as a user names them: `1 3`, `near=1 cost=3`, or a file."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import dropwhile
+from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
@@ -9,18 +12,49 @@ from engine.core.given_numbers import check_value, typed_number
 from engine.core.mdp import Floats
 from engine.errors import InputError, hint, located
 from engine.i18n import N_, count, tr
+from engine.parsing.cells import check_width, normalized, split_table
+from engine.parsing.files import table_text
 from engine.parsing.names import name_key
+from engine.parsing.numbers import NumberReader, is_number
 
+LARGEST_FILE = 2**20  # bytes; a saved run holds the text with each of its settings
+MAX_ROWS = 20_000
 _NAMED_WEIGHT = re.compile(r"\s*([^=]+?)\s*=\s*([^\s;]+?)(?:[,;]?\s+|;|,(?=\D)|[,;]?$)")
 
 
 def weights_text(given: object) -> str:
     """The setting's text, from a text, a number, a list, an array or a dict."""
+    if hasattr(given, "to_dict") and np.ndim(cast(Any, given)) == 1:  # a Series of pandas
+        given = given.to_dict()
+    if given is None:
+        return ""
     if isinstance(given, Mapping):
-        return "; ".join(f"{name}={weight}" for name, weight in given.items())
+        separator = "\n" if any(re.search("[=;]", str(name)) for name in given) else "; "
+        return separator.join(f"{name}={weight}" for name, weight in given.items())
     if isinstance(given, list | tuple | np.ndarray):
         return " ".join(str(weight) for weight in np.ravel(np.array(given, object)))
     return str(given).strip()
+
+
+def read_weights(path: Path) -> str:
+    """The setting's text, from a file: a row for each feature with its name and its weight, or the numbers alone."""
+    with located(path):
+        text = normalized(table_text(path, LARGEST_FILE, lambda sheet: True))
+        rows, separator = split_table(text, MAX_ROWS)
+        pairs = [row for row in rows if len(row.cells) > 1 and not is_number(row.cells[0]) and not row.is_comment]
+        pairs = list(dropwhile(lambda row: not is_number(row.cells[1]), pairs))  # the title and the headings
+        if text.lstrip().startswith(("[", "(")) or not pairs:
+            return " ".join(text.split())
+        numbers = NumberReader(pairs, separator)
+        width = max([2, *(len(row.cells) for row in rows[: rows.index(pairs[0])])])
+        weights = {}
+        for row in pairs:
+            check_width(row, width, separator)
+            with located(row.place):
+                if row.cells[0] in weights:
+                    raise InputError(tr("'{word}' is given twice.", word=row.cells[0]))
+                weights[row.cells[0]] = numbers.read(row.cells[1])
+    return weights_text(weights)
 
 
 def starting_weights(text: str, names: Sequence[str], n_copies: int = 1) -> Floats:
@@ -47,9 +81,11 @@ def _words(text: str, n_features: int) -> list[str]:
 
 
 def _named_weights(text: str, names: Sequence[str]) -> Floats:
-    if left_over := _NAMED_WEIGHT.sub("", text).strip():
-        raise InputError(tr("'{text}' is not of the form name=weight.", text=left_over[:60]))
-    pairs = _NAMED_WEIGHT.findall(text)
+    pairs = [line.rpartition("=")[::2] for line in text.splitlines()]  # a name may itself hold = or ;
+    if not {name for name, _ in pairs} <= set(names):
+        if left_over := _NAMED_WEIGHT.sub("", text).strip():
+            raise InputError(tr("'{text}' is not of the form name=weight.", text=left_over[:60]))
+        pairs = _NAMED_WEIGHT.findall(text)
     features = feature_numbers([name for name, _ in pairs], names)
     weights = np.zeros(len(names))
     seen = set()

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from engine.core.mdp import World
 from engine.core.motion import Motion
-from engine.errors import located
-from engine.i18n import N_
+from engine.errors import InputError, located
+from engine.i18n import N_, tr
 from engine.values import features
 from engine.values.base import ValueFunction
 from engine.values.feature_table import features_in, is_table, read_table
@@ -53,6 +53,13 @@ class Representation(NamedTuple):
         """The settings that these features need, where a table's would not do."""
         return _USUAL_RATES.get(self.features, {})
 
+    def check_starting_table(self) -> None:
+        """Raise InputError unless the values can start from a table of Q."""
+        if self.n_hidden:
+            raise InputError(tr("A network starts from random weights, and not from a table."))
+        if self.features not in (NO_FEATURES, ONE_HOT):
+            raise InputError(tr("With features there is no table to start from. Give the starting weights instead."))
+
     def __call__(self, world: World, motion: Motion) -> ValueFunction:
         """Make the value function. Raises InputError if it does not suit the world, or is too large."""
         if self.is_table:
@@ -67,9 +74,12 @@ class Representation(NamedTuple):
     def _linear(self, world: World, motion: Motion) -> LinearValues:
         kind = OneHotValues if self.features == ONE_HOT else LinearValues
         n_tilings = None
+        weights = self.weights
         with located("features"):
             if is_table(self.features):
-                named = features_in(read_table(self.features), world, self.on_v)
+                table = read_table(self.features)
+                named = features_in(table, world, self.on_v)
+                weights = weights or table.weights
             elif self.features == ONE_HOT:
                 world.check_table()
                 named = features.one_hot(world, self.on_v)
@@ -83,6 +93,6 @@ class Representation(NamedTuple):
                 n_tilings = self.n_tilings
             else:
                 named = world.move_features(self.on_v)
-        values = kind(world, motion, named, self.on_v, self.weights, n_tilings)
+        values = kind(world, motion, named, self.on_v, weights, n_tilings)
         values.reads_positions = self.features == MOUSE
         return values

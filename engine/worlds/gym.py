@@ -23,6 +23,7 @@ from engine.worlds.tabular import TabularWorld
 from engine.worlds.taxi import SHAPE, TaxiWorld, taxi_map
 
 _TRIED_RESETS = 50
+_BUILT_IN = {"MountainCar": "mountain-car", "CartPole": "cart-pole"}
 
 
 def import_gymnasium() -> ModuleType:
@@ -40,6 +41,8 @@ def gym_world(name: str) -> World:
     """The environment `ID` or `ID,key=value,...`. Its states and actions are named by their numbers."""
     identifier, _, given = name.partition(",")
     spec = _registered(identifier.strip())
+    if own := _BUILT_IN.get(spec.name):
+        raise InputError(tr("This environment's states are real numbers. It is built in, as '{name}'.", name=own))
     title = spec.id
     options = {}
     if given := given.strip(", "):

@@ -20,7 +20,7 @@ FUNCTIONS = {"q-learning": "q_learning", "sarsa": "sarsa", "expected-sarsa": "ex
 STEPS = 300  # in each world
 LEFT_OVER = 5.0  # in a terminal state's row, so that looking past the end shows
 _TOLERANCE = 1e-6  # relative to the numbers in the update, which lets 32-bit floats pass
-_PLAIN_RULE = {"behaviour": "epsilon-greedy", "soft_max": False}
+_PLAIN_RULE = {"behaviour": "epsilon-greedy", "soft_max": False, "features": "none"}
 
 
 @dataclass(frozen=True, eq=False)

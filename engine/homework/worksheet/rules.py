@@ -28,6 +28,8 @@ def why_no_sheet(settings: Settings) -> str:
     """Why a sheet could not give all that these settings need. Empty if it can."""
     if settings.rule.plans:
         return ""
+    if settings.uses_features:
+        return tr("A worksheet is worked on a table, with no features. For those, use the worked solution.")
     if not LEARNERS[settings.algorithm].has_worksheet(settings.options):
         refusal = tr("{algorithm} cannot be worked by hand from a table of steps.", algorithm=tr(settings.rule.title))
         return f"{refusal} {tr('With these settings it needs more than the values and the steps that a sheet shows.')}"
