@@ -48,9 +48,7 @@ def print_learned_at_points(process: Process, snapshot: Snapshot) -> None:
     print_table(header, lines, title + ":")
     click.echo()
     if snapshot.parameters is None:
-        click.echo(
-            f"The values are a table of {count(world.size)} cells, {count(world.cells_per_axis)} along each axis."
-        )
+        click.echo(f"The values are a table of {count(world.size)} cells, {world.cells_per_axis} along each axis.")
     else:
         _print_weights(snapshot)
 

@@ -9,12 +9,15 @@ from app.cli.learned import print_learned, print_learned_at_points
 from app.cli.options import Count, json_option, note_unused, q_option, setting_options, with_q
 from app.cli.output import note, print_json, run_with_progress
 from engine.core.atomic import same_file
+from engine.evaluation import evaluate
 from engine.i18n import count, counted, number
 from engine.process.results import results
 from engine.process.snapshot import Snapshot
 from engine.settings import LEARNERS_SETTINGS
 from engine.simulation import Simulation
 from engine.training import Training
+
+_EVALUATED = 20  # episodes
 
 
 @click.command("train")
@@ -88,6 +91,9 @@ def _print(simulation: Simulation, *, as_json: bool) -> None:
         print_learned(snapshot)
     if snapshot.curve is not None and snapshot.episodes:
         click.echo("\n" + _latest_episodes(snapshot))
+    if snapshot.settings.representation.n_hidden and snapshot.episodes:  # whose ε never falls to 0
+        skill = evaluate(simulation.process, _EVALUATED)
+        click.echo(f"With no exploring, over {_EVALUATED} episodes: mean return {number(skill.mean_return, 4)}.")
 
 
 def _latest_episodes(snapshot: Snapshot) -> str:
