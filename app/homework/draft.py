@@ -35,6 +35,7 @@ class Draft(BaseModel):
 
     steps: TableDraft = TableDraft()
     q: TableDraft = TableDraft()
+    features: TableDraft = TableDraft()
     in_world: bool = False
     actions: Literal["all", "seen"] = "all"
     batch: bool = False

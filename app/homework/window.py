@@ -12,7 +12,7 @@ from app.context import AppContext
 from app.control.session import Session
 from app.export.commas import table_language
 from app.files.writer import Writer
-from app.homework.answer import Answer, q_text, solution_text, work_out
+from app.homework.answer import Answer, solution_text, table_text, work_out
 from app.homework.draft import Draft, claim_draft, read_draft, write_draft
 from app.homework.question import Question
 from app.homework.tables import CellsView, WorkingsView
@@ -34,7 +34,7 @@ from engine.parsing.spreadsheet import Cell
 from engine.tables.export import update_rows, write_table
 
 PAUSE_MS = 250  # in the typing, after which the table is worked out
-_TABS = (N_("Updates"), N_("Final table"))
+_TABS = (N_("Updates"), N_("Final table"), N_("Weights"))
 
 
 class HomeworkWindow(QDialog):
@@ -67,6 +67,7 @@ class HomeworkWindow(QDialog):
         # Lower than the main window, or its title bar could be off the screen.
         self.setGeometry(room.adjusted(theme.em(), theme.em(4), -theme.em(), -theme.em()))
         self._connect()
+        self.tabs.setTabVisible(self.tabs.indexOf(self.weights), False)
         self._show(None)
         self.refresh()
         self.question.steps.setFocus()
@@ -79,19 +80,30 @@ class HomeworkWindow(QDialog):
         self.rule = FormulaLabel(1.5, lines=1.36)
         self.workings = WorkingsView()
         self.final = CellsView()
+        self.weights = CellsView()
         self.notes = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.notes.setMinimumWidth(1)
         self.notes.setProperty("danger", True)
         self.progress = set_texts(QProgressBar(textVisible=False), name=N_("Progress"))
         self.tabs = set_texts(QTabWidget(), name=N_("Worked solution"))
-        tips = (N_("Each step's sum, and the reason for it."), N_("The values after the last step."))
-        for view, title, tip in zip((self.workings, self.final), _TABS, tips, strict=True):
+        tips = (
+            N_("Each step's sum, and the reason for it."),
+            N_("The values after the last step."),
+            N_("The weights after the last step."),
+        )
+        for view, title, tip in zip((self.workings, self.final, self.weights), _TABS, tips, strict=True):
             self.tabs.addTab(set_texts(view, tip=tip, name=title), "")
         tip = N_("Copy the whole solution as text or, from its own tab, the final table as cells.")
         self.copy = set_texts(primary_button(icon="copy"), N_("Copy"), tip, N_("Copy"))
         tip = N_("Save the table on show as CSV or LaTeX.")
         self.save = set_texts(button(stretches=False, icon="save"), N_("Save as…"), tip, N_("Save as…"))
-        names = {"rule": self.rule, "notes": self.notes, "updates": self.workings, "final": self.final}
+        names = {
+            "rule": self.rule,
+            "notes": self.notes,
+            "updates": self.workings,
+            "final": self.final,
+            "final_weights": self.weights,
+        }
         for name, widget in (names | {"answer": self.tabs, "copy": self.copy, "save": self.save}).items():
             widget.setObjectName(f"homework_{name}")
         self.empty = EmptyState("table", N_("Paste or open a table of steps, and each update is worked out here."))
@@ -105,7 +117,7 @@ class HomeworkWindow(QDialog):
         self.save.clicked.connect(self._choose_destination)
         QShortcut(QKeySequence.StandardKey.Save, self, self.save.click)
         QShortcut(QKeySequence.StandardKey.Open, self, self.question.steps.choose)
-        for source in (self.question.steps, self.question.q, self.writer):
+        for source in (*self.question.tables, self.writer):
             source.refused.connect(self.banner.refuse)
         self.writer.told.connect(self.banner.inform_briefly)
         for signal in (self.writer.crashed, self.session.crashed):
@@ -163,11 +175,14 @@ class HomeworkWindow(QDialog):
             self.rule.show_terms(result.rule)
             self.workings.show_solution(result.solution)
             self.final.show_rows(result.q)
+            self.weights.show_rows(result.weights or [[]])
+            self.tabs.setTabVisible(self.tabs.indexOf(self.weights), bool(result.weights))
         else:
             self.answer = None
             self.rule.show_terms(())
             self.workings.show_solution(None)
             self.final.show_rows([[]])
+            self.weights.show_rows([[]])
         if isinstance(result, InputError):
             notes = [f"⚠ {str(result)[:600]}"]
         self.notes.setText("\n".join(notes))
@@ -191,16 +206,19 @@ class HomeworkWindow(QDialog):
             self.banner.inform_briefly(tr("Copied."))
 
         if (answer := self.answer) is not None:
-            final = self.tabs.currentWidget() is self.final
-            write = partial(q_text, language=table_language()) if final else solution_text
-            self.session.run(partial(write, answer), paste_up, stoppable=True)
+            table = self._table_on_show(answer)
+            write = partial(table_text, table, table_language()) if table else partial(solution_text, answer)
+            self.session.run(write, paste_up, stoppable=True)
+
+    def _table_on_show(self, answer: Answer) -> list[list[Cell]]:
+        """Empty while the sums are on show."""
+        return ([], answer.q, answer.weights)[self.tabs.currentIndex()]
 
     def _choose_destination(self) -> None:
         if (answer := self.answer) is not None:
-            final = self.tabs.currentWidget() is self.final
-            rows = answer.q if final else update_rows(answer.solution.steps, answer.solution.world)
+            rows = self._table_on_show(answer) or update_rows(answer.solution.steps, answer.solution.world)
             kinds = {"CSV": ".csv", "LaTeX": ".tex"}
-            name = Path(tr(_TABS[final]))
+            name = Path(tr(_TABS[self.tabs.currentIndex()]))
             choose_destination(self.banner, tr("Save the table"), kinds, name, partial(self._save, rows))
 
     def _save(self, rows: Iterable[Sequence[Cell]], path: Path) -> None:

@@ -26,6 +26,7 @@ _PAIR_HEADING = re.compile(r"\(?\s*(?:s|state|stato)\s*[,;/]\s*(?:a|action|azion
 _PAIR = re.compile(r"[Qfφ]?\((.+)[,;]\s*(.+)\)|(.+)[,;/]\s*(.+)|(.+)\s+(\S+)")
 _CORNER = re.compile(r"features?|caratteristic[ah]e?", re.IGNORECASE)  # of a table with a row for each feature
 _NO_FEATURE = re.compile(r"Q|[QV]\s*\(.*\)|(?i:notes?|nota|comments?|commento|remarks?|totals?|totale)")
+_OF_Q = {Role.STATE, Role.ACTION, Role.VALUE, Role.INDEX, Role.REMARK}  # the columns of a Q table by entry
 _WEIGHTS = ("weight", "weights", "peso", "pesi")
 _TOTALS = ("total", "totals", "totale", "sum", "somma")
 _FLAGS = {"true": 1.0, "vero": 1.0, "yes": 1.0, "sì": 1.0, "false": 0.0, "falso": 0.0, "no": 0.0}
@@ -66,19 +67,33 @@ def as_table_text(given: object) -> str | None:
 def read_file(path: Path) -> str:
     """The text of a file of features, once it is known to be one."""
     with located(path):
-        text = table_text(path, LARGEST_FILE, holds_features)
+        text = features_text(path)
         read_table(text)
     return text
 
 
-def holds_features(text: str) -> bool:
+def features_text(path: Path) -> str:
+    """The text of a file of features, unchecked. A workbook may hold other tables on other sheets."""
+    return table_text(path, LARGEST_FILE, _holds_features)
+
+
+def is_file_of_features(path: Path) -> bool:
+    """Whether a file can only be a table of features. One with no actions could as well be a Q table."""
+    try:
+        text = table_text(path, LARGEST_FILE, lambda sheet: True)
+        return _holds_features(text) and read_table(text).has_actions
+    except InputError:
+        return False
+
+
+def _holds_features(text: str) -> bool:
     """Whether a text has the headings of a table of features, and not those of steps or of Q."""
     rows = _upright(split_table(normalized(text), MAX_ROWS)[0])
     first = _headings_at(rows)
     if first is None:
         return False
-    roles = set(map(column_called, rows[first].cells))
-    return not roles & {Role.REWARD, Role.NEXT_STATE} and not (Role.VALUE in roles and len(rows[first].cells) <= 3)
+    roles = {column_called(heading) for heading in rows[first].cells if heading}
+    return roles.isdisjoint((Role.REWARD, Role.NEXT_STATE)) and not (Role.VALUE in roles and roles <= _OF_Q)
 
 
 @functools.lru_cache(8)

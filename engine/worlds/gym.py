@@ -42,7 +42,8 @@ def gym_world(name: str) -> World:
     identifier, _, given = name.partition(",")
     spec = _registered(identifier.strip())
     if own := _BUILT_IN.get(spec.name):
-        raise InputError(tr("This environment's states are real numbers. It is built in, as '{name}'.", name=own))
+        message = N_("This environment has no table of outcomes, but qboard has it built in, as '{name}'.")
+        raise InputError(tr(message, name=own))
     title = spec.id
     options = {}
     if given := given.strip(", "):
