@@ -260,7 +260,7 @@ class Question(QWidget):
             each.setObjectName(f"{box.objectName()}_{name}")
             each.clicked.connect(do)
         box.changed.connect(self.changed)
-        return container(column((box, 1), *under, row(opens, empties), margin=4))
+        return container(column((box, 1), row(opens, empties), *under, margin=4))
 
     def _configure(self, changes: dict[str, object]) -> None:
         if is_table(table := str(changes.get("features", ""))):  # the list has read a file

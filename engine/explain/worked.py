@@ -1,5 +1,6 @@
 """Given steps as a worked solution: a sum for each step, and for each other entry that the step changed."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,13 +12,15 @@ from engine.core.mdp import World
 from engine.core.records import StepRecord, Update
 from engine.explain.updates import move_sentence, switch_sentence
 from engine.explain.weights import WeightWorking, as_on_a_table, weight_working
-from engine.formula.terms import Line, Term, plain
+from engine.formula.terms import Line, Role, Term, plain
 from engine.formula.updates import MAX_REWARDS
-from engine.i18n import tr
+from engine.i18n import number, tr
 from engine.process.step_rows import step_rows
 
 _ERROR = -1
 _AFTER = -2
+_NUMBERED = re.compile(r"[fwxφϕ]_?\{?([0-9₀-₉]+)\}?(?:\(.*\))?", re.IGNORECASE)  # such as f1 or φ₂(s,a)
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class SolutionLine(NamedTuple):
@@ -105,9 +108,21 @@ class WorkedSolution:
             return self.working(index)
         if rank == _AFTER:
             return Working(self._weights(index).after, (), tr("The same sum with the new weights."))
-        return Working(self._weights(index).weights[rank], (), "")
+        name, *rest = self._weights(index).weights[rank]
+        update = self.rows[index].update
+        assert update is not None
+        value = number(update.weights[rank].feature, 4)
+        reason = tr("Its feature, {feature}, is {value} here.", feature=name.text, value=value)
+        return Working((Term(_weight_sign(name.text), Role.OLD), *rest), (), reason)
 
     def other_working(self, index: int, update: Update) -> Working:
         """One of the row's `others`."""
         step = self.steps[index]
         return LEARNERS[step.algorithm].explain_update(step, update, self.world, ())
+
+
+def _weight_sign(feature: str) -> str:
+    """w₁ for the feature f1, and w(near) for one that has a name."""
+    if numbered := _NUMBERED.fullmatch(feature):
+        return "w" + numbered[1].translate(_SUBSCRIPTS)
+    return f"w({feature})"

@@ -12,7 +12,7 @@ import numpy as np
 from engine.core.given_numbers import LARGEST_VALUE
 from engine.core.mdp import World, check_size
 from engine.errors import InputError, hint
-from engine.i18n import tr
+from engine.i18n import N_, tr
 from engine.worlds.graph import Arc, tabulate
 from engine.worlds.grid.layout import CellType, Slip
 from engine.worlds.grid.world import GridFile, GridWorld

@@ -37,8 +37,8 @@ def test_an_exams_update_is_worked_out_in_its_own_numbers():
     assert [plain(solution[line].sum) for line in range(len(solution))] == [
         "Q(S,go) = 1 · 2 + 3 · (−1) = −1",
         "δ = 5 + 0.5 · 4 − (−1) = 8",
-        "near ← 1 + 0.1 · 8 · 2 = 2.6",
-        "cost ← 3 + 0.1 · 8 · (−1) = 2.2",
+        "w(near) ← 1 + 0.1 · 8 · 2 = 2.6",
+        "w(cost) ← 3 + 0.1 · 8 · (−1) = 2.2",
         "Q(S,go) = 2.6 · 2 + 2.2 · (−1) = 3",
     ]
 
