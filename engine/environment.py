@@ -17,9 +17,11 @@ from engine.explain.subjects import Frame
 from engine.native.instructions import Index
 from engine.native.jit import compiled
 from engine.worlds import Source, as_world
+from engine.worlds.cart_pole import CartPoleWorld
 from engine.worlds.grid.world import GridWorld
 from engine.worlds.gym import import_gymnasium
 from engine.worlds.gym_object import Environment
+from engine.worlds.mountain_car import MountainCarWorld
 from engine.worlds.tabular import TabularWorld
 
 try:
@@ -35,9 +37,10 @@ from engine.core.mdp import Dynamics, Floats, Outcomes
 Info = dict[str, Any]
 Transition = tuple[float, int, float, bool]  # probability, next state, reward, terminated
 _ANY = (-np.inf, np.inf)
-_BOUNDS = {  # of each number of a point, as Gymnasium's own worlds have them; a last step goes past the world's axes
-    "mountain-car": [(-1.2, 0.6), (-0.07, 0.07)],
-    "cart-pole": [(-4.8, 4.8), _ANY, (-np.radians(24), np.radians(24)), _ANY],
+# Of each number of a point, as Gymnasium's own worlds have them. An episode's last step goes past the world's axes.
+_BOUNDS: dict[type, list[tuple[float, float]]] = {
+    MountainCarWorld: [(-1.2, 0.6), (-0.07, 0.07)],
+    CartPoleWorld: [(-4.8, 4.8), _ANY, (-np.radians(24), np.radians(24)), _ANY],
 }
 
 
@@ -64,7 +67,7 @@ class WorldEnv(Pictured, gymnasium.Env[Any, int]):
             self.render_mode = render_mode
         self.observation_space: Any = gymnasium.spaces.Discrete(self.world.size + 1)
         if self.world.axes:
-            low, high = np.array(_BOUNDS[self.world.family], np.float32).T
+            low, high = np.array(_BOUNDS[type(self.world)], np.float32).T
             self.observation_space = gymnasium.spaces.Box(low, high)
         self._motion = Motion.empty(len(self.world.axes))
         self._dynamics = self.world.dynamics_with(self._motion)

@@ -1,6 +1,5 @@
 """Given steps as a worked solution: a sum for each step, and for each other entry that the step changed."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,10 +15,10 @@ from engine.formula.terms import Line, Role, Term, plain
 from engine.formula.updates import MAX_REWARDS
 from engine.i18n import number, tr
 from engine.process.step_rows import step_rows
+from engine.values.feature_table import NUMBERED_FEATURE
 
 _ERROR = -1
 _AFTER = -2
-_NUMBERED = re.compile(r"[fwxφϕ]_?\{?([0-9₀-₉]+)\}?(?:\(.*\))?", re.IGNORECASE)  # such as f1 or φ₂(s,a)
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -123,6 +122,6 @@ class WorkedSolution:
 
 def _weight_sign(feature: str) -> str:
     """w₁ for the feature f1, and w(near) for one that has a name."""
-    if numbered := _NUMBERED.fullmatch(feature):
+    if numbered := NUMBERED_FEATURE.fullmatch(feature):
         return "w" + numbered[1].translate(_SUBSCRIPTS)
     return f"w({feature})"

@@ -21,6 +21,7 @@ from engine.values.features import check_count, of_entries, of_states
 from engine.values.given_weights import LARGEST_FILE, MAX_ROWS, weights_text
 
 MAX_COLUMNS = 200
+NUMBERED_FEATURE = re.compile(r"[fwxφϕ]_?\{?([0-9₀-₉]+)\}?(?:\(.*\))?", re.IGNORECASE)  # such as f1 or φ₂(s,a)
 
 _PAIR_HEADING = re.compile(r"\(?\s*(?:s|state|stato)\s*[,;/]\s*(?:a|action|azione)\s*\)?|pair|coppia", re.IGNORECASE)
 _PAIR = re.compile(r"[Qfφ]?\((.+)[,;]\s*(.+)\)|(.+)[,;/]\s*(.+)|(.+)\s+(\S+)")
@@ -111,7 +112,7 @@ def read_table(text: str) -> FeatureTable:
         raise InputError(tr("This is a table of steps. One of features has a column for each feature."))
     body = [row for row in rows[first + 1 :] if not row.is_comment and row.cells != headings]
     keys = _key_columns(headings)
-    columns = [at for at, name in enumerate(headings) if at > max(keys) and name and not _NO_FEATURE.fullmatch(name)]
+    columns = _feature_columns(headings, keys)
     names = _names(rows[first], columns)
     numbers = NumberReader(body, separator)
     found: list[FeatureRow] = []
@@ -136,34 +137,50 @@ def read_table(text: str) -> FeatureTable:
 
 
 def _upright(rows: list[Row]) -> list[Row]:
-    """A table with a row for each feature, turned so that it has a column for each. Any other stays as it is."""
-    first = next((at for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if _is_corner(row)), None)
-    if first is None:
-        return rows
-    top, *body = (row for row in rows[first:] if not row.is_comment)
-    labels = [label for label in top.cells[1:] if label and not _names_the_weights(label, "", ["pair"], [0])]
-    corner = "pair" if all(_PAIR.fullmatch(label) and not _is_cell(label) for label in labels) else "state"
-    turned = zip_longest([corner, *top.cells[1:]], *(row.cells for row in body), fillvalue="")
-    return [Row(top.line, list(cells)) for cells in turned if any(cells)]
+    """The table with a column for each feature, and headings over its states and actions."""
+    for first, top in enumerate(rows[:MAX_TITLE_ROWS]):
+        if _key_columns(top.cells):
+            break
+        body = [row for row in rows[first + 1 :] if not row.is_comment]
+        if top.is_comment or not any(top.cells[1:]) or not body:
+            continue
+        corner = top.cells[0]
+        if _CORNER.fullmatch(corner) or (not corner and NUMBERED_FEATURE.fullmatch(body[0].cells[0])):
+            headings = [_heading_over(top.cells[1:]), *top.cells[1:]]
+            turned = zip_longest(headings, *(row.cells for row in body), fillvalue="")
+            return [Row(top.line, list(cells)) for cells in turned if any(cells)]
+        if not corner and body[0].cells[0]:  # as pandas writes an index that has no name
+            keys = [_heading_over([row.cells[0] for row in body])] if top.cells[1] else ["state", "action"]
+            return [Row(top.line, [*keys, *top.cells[len(keys) :]]), *body]
+    return rows
 
 
-def _is_corner(row: Row) -> bool:
-    return _CORNER.fullmatch(row.cells[0]) is not None and any(row.cells[1:]) and not row.is_comment
-
-
-def _is_cell(label: str) -> bool:
-    """Whether a label is a state such as `(1, 2)`, and not a state with an action."""
-    return all(map(is_number, name_key(label).strip("()").split(",")))
+def _heading_over(labels: list[str]) -> str:
+    """Labels such as `(S, go)` are pairs. A cell such as `(1, 2)` is a state, and so is `room 2`."""
+    for label in labels:
+        is_cell = all(map(is_number, name_key(label).strip("()").split(",")))
+        if label and name_key(label) not in ("w", *_WEIGHTS) and (is_cell or not re.search("[,;/]", label)):
+            return "state"
+    return "pair"
 
 
 def _headings_at(rows: list[Row]) -> int | None:
     for index, row in enumerate(rows[: MAX_TITLE_ROWS + 1]):
         keys = _key_columns(row.cells)
-        below = rows[index + 1].cells if index + 1 < len(rows) else ["0"]
-        is_above_numbers = any(is_number(cell) or name_key(cell) in _FLAGS for cell in below)
-        if keys and any(row.cells[max(keys) + 1 :]) and is_above_numbers:
+        names = [row.cells[column] for column in _feature_columns(row.cells, keys)] if keys else []
+        if not names or (len(row.cells[keys[0]]) == 1 and any(map(is_number, names))):  # a row of the state `S`
+            continue
+        below = [cell for later in rows[index + 1 : index + 3] for cell in later.cells]
+        if not below or any(is_number(cell) or name_key(cell) in _FLAGS for cell in below):
             return index
     return None
+
+
+def _feature_columns(headings: list[str], keys: list[int]) -> list[int]:
+    """All the others, but for results, remarks, and a count of the rows at the left."""
+    named = [column for column, name in enumerate(headings) if name and not _NO_FEATURE.fullmatch(name)]
+    counts = [column for column in range(min(keys)) if column_called(headings[column]) is Role.INDEX]
+    return [column for column in named if column not in keys + counts]
 
 
 def _has_actions(headings: list[str], keys: list[int]) -> bool:
@@ -198,21 +215,22 @@ def _feature(cell: str, numbers: NumberReader, place: str) -> float:
 
 
 def _key_columns(headings: list[str]) -> list[int]:
-    """The columns of the state and of the action, if any. They stand together, so a later `a` may be a feature."""
-    for column, heading in enumerate(headings[:4]):
+    """The columns of the state and of the action, if any. An `a` that is not beside the state is a feature."""
+    headings = headings[: 2 * MAX_COLUMNS]
+    for column, heading in enumerate(headings):
         if _PAIR_HEADING.fullmatch(heading):
             return [column]
-    roles = [column_called(heading) for heading in headings[:4]]
+    roles = [column_called(heading) for heading in headings]
     if Role.STATE not in roles:
         return []
     state = roles.index(Role.STATE)
-    beside = [column for column in (state + 1, state - 1) if 0 <= column < len(roles) and roles[column] == Role.ACTION]
-    return [state, *beside[:1]]
+    actions = [
+        at for at, role in enumerate(roles) if role is Role.ACTION and (abs(at - state) == 1 or len(headings[at]) > 1)
+    ]
+    return [state, *sorted(actions, key=lambda at: abs(at - state))[:1]]
 
 
 def _names(headings: Row, columns: list[int]) -> list[str]:
-    if not columns:
-        raise InputError(tr("The table needs headings: state, action, and then a name for each feature."))
     if len(columns) > MAX_COLUMNS:
         message = N_("The table has {size} features; the limit is {most}.")
         raise InputError(tr(message, size=count(len(columns)), most=count(MAX_COLUMNS)))

@@ -259,3 +259,22 @@ def test_a_batch_is_offered_only_where_the_algorithm_has_one(lecturer):
     window.question.algorithms.picked.emit("q-learning")
     lecturer.until(lambda: not window.busy)
     assert sums(window) == SUMS
+
+
+def test_a_table_of_features_is_worked_out_with_its_weights(lecturer, tmp_path):
+    window = homework(lecturer, "state,action,reward,next_state\nS,go,5,T\n")
+    (tmp_path / "features.csv").write_text("s,a,f1,f2\nS,go,2,-1\nT,go,1,1\n")
+    window.question.open_table(tmp_path / "features.csv")
+    window.question.weights.entered.emit("1 3")
+    lecturer.until(lambda: not window.busy)
+    assert sums(window)[2:4] == ["w₁ ← 1 + 0.5 · 8 · 2 = 9", "w₂ ← 3 + 0.5 · 8 · (−1) = −1"]
+    assert cells(window.weights) == [["f1", "9"], ["f2", "−1"]]
+    window.tabs.setCurrentWidget(window.weights)
+    window.copy.click()
+    lecturer.until(lambda: QGuiApplication.clipboard().text() == "feature\tweight\nf1\t9\nf2\t-1")
+    window.question.algorithms.picked.emit("dyna-q")
+    lecturer.until(lambda: not window.busy)
+    assert "takes no features" in window.notes.text()
+    window.question.features.empty()
+    lecturer.until(lambda: not window.busy)
+    assert window.answer.weights == [] and window.tabs.currentWidget() is not window.weights

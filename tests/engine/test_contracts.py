@@ -1,13 +1,14 @@
-"""What holds for every algorithm and for every kind of world. A new one is covered without an edit here."""
+"""What holds for every algorithm, kind of world and value function. A new algorithm or kind needs no edit here."""
 
 import ast
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 from engine.algorithms.registry import ALGORITHMS, LEARNERS
-from engine.commands import Advance, Back, Configure, Seek
+from engine.commands import Advance, Back, ChangeWorld, Configure, Place, Push, Seek, Watch
 from engine.compare.experiment import Experiment
 from engine.compare.pool import compared
 from engine.compare.results import Measure
@@ -45,21 +46,59 @@ def smallest_of_each_kind():
 
 
 WORLDS = smallest_of_each_kind()
-PAIRS = [(TANGLE, name) for name in ALGORITHMS] + [(world, "q-learning") for world in WORLDS]
-PAIRS += [(world, name) for world in WORLDS for name in ("n-step-sarsa", "td0")]
+SMALL_NET = {
+    "learning_starts": 5,
+    "replay_size": 25,
+    "target_every": 7,
+    "batch_size": 5,
+    "hidden_units": 8,
+    "alpha": 0.01,
+}
 
 
-def over(pairs):
-    return pytest.mark.parametrize(("world", "algorithm"), pairs, ids=lambda part: getattr(part, "name", part))
+class Case(NamedTuple):
+    """A world, and the settings of a run in it."""
+
+    world: object
+    algorithm: str
+    settings: tuple = ()
+
+    def begun(self, **more):
+        return begun(self.world, self.algorithm, **dict(self.settings) | more)
+
+    def __str__(self):
+        return "-".join(
+            [getattr(self.world, "name", self.world), self.algorithm, *map(str, dict(self.settings).values())]
+        )
 
 
-every_pair = over(PAIRS)
+ON_A_TABLE = (("features", "none"),)
+WITH_WEIGHTS = [
+    Case("cliff", "q-learning", (("features", "coordinates"), ("alpha", 0.02), ("gamma", 0.9))),
+    Case("cliff", "monte-carlo", (("features", "tiles"), ("tiles", 2), ("cut_off", 9))),
+    Case("cat-30x30", "q-learning", (("alpha", 0.02),)),
+    Case("mountain-car", "sarsa"),
+    Case("cart-pole", "dqn"),
+]
+CASES = [Case(TANGLE, name) for name in ALGORITHMS]
+CASES += [Case(world, name, ON_A_TABLE) for name in ("q-learning", "n-step-sarsa", "td0") for world in WORLDS]
+
+
+def over(cases):
+    return pytest.mark.parametrize("case", cases, ids=str)
+
+
+every_case = over([*CASES, *WITH_WEIGHTS, Case("baird", "off-policy-td", (("alpha", 0.01),))])
 every_learner = pytest.mark.parametrize("algorithm", LEARNERS)
 every_world = pytest.mark.parametrize("name", WORLDS)
 
 
 def begun(world, algorithm, **settings):
-    return Simulation.of(world, **{"algorithm": algorithm, "alpha": 0.3, "epsilon": 0.3, "seed": 5} | settings)
+    """A network is small, and learns from its first few steps."""
+    usual = {"algorithm": algorithm, "alpha": 0.3, "epsilon": 0.3, "seed": 5}
+    if "hidden_units" in ALGORITHMS[algorithm].settings:
+        usual |= SMALL_NET
+    return Simulation.of(world, **usual | settings)
 
 
 def said(snapshot):
@@ -71,14 +110,14 @@ def test_every_kind_of_file_has_a_built_in_world():
     assert files == set(KINDS.values())
 
 
-@every_pair
-def test_steps_equal_a_jump_and_going_back_shows_the_same_again(world, algorithm):
-    stepped = begun(world, algorithm)
+@every_case
+def test_steps_equal_a_jump_and_going_back_shows_the_same_again(case):
+    stepped = case.begun()
     moments = []
     for _ in range(60):
         now = stepped.apply(Advance(1))
         moments.append((bits(stepped), said(now)))
-    jumped = begun(world, algorithm)
+    jumped = case.begun()
     jumped.do(Advance(60))
     assert bits(jumped) == moments[-1][0]
     for back in (1, 7, 30):
@@ -86,10 +125,10 @@ def test_steps_equal_a_jump_and_going_back_shows_the_same_again(world, algorithm
         assert (bits(jumped), said(now)) == moments[now.steps - 1]
 
 
-@every_pair
-def test_a_run_that_is_saved_at_any_step_opens_and_goes_on(world, algorithm, tmp_path):
-    simulation = begun(world, algorithm)
-    for _ in range(40 if world is TANGLE else 3):
+@every_case
+def test_a_run_that_is_saved_at_any_step_opens_and_goes_on(case, tmp_path):
+    simulation = case.begun()
+    for _ in range(40 if case.world is TANGLE else 4):
         save_run(simulation, tmp_path / "run.qboard")
         reopened = load_run(tmp_path / "run.qboard")
         assert said(reopened.snapshot()) == said(simulation.snapshot())
@@ -121,7 +160,10 @@ def test_a_steps_updates_are_all_that_it_changed_and_the_first_is_explained(algo
         np.testing.assert_allclose(taken_back.q, before.q, atol=1e-12)
         np.testing.assert_allclose(taken_back.values, before.values, atol=1e-12)
         assert set(stages_of(step)) <= {line.stage for line in pseudo_code(now.settings)}
-        if step.update:
+        if step.update and now.parameters:  # a network's sum is that of its target
+            assert plain(explain(step, TANGLE).sum).startswith("y = ")
+            explained += 1
+        elif step.update:
             name = entry_sign(TANGLE, step.update.state, step.update.action, now.settings.rule.learns_v)
             if step.update.gradient is not None:
                 name = entry_sign(TANGLE, step.update.state, step.update.action).replace("Q", "h")
@@ -148,9 +190,57 @@ def test_its_log_replays_to_the_same_values(algorithm):
     assert all(solution[line].sum and solution[line].reason for line in range(len(solution)))
 
 
-@over([*((TANGLE, name) for name in LEARNERS), *((world, "q-learning") for world in WORLDS)])
-def test_a_comparison_is_the_mean_of_single_runs(world, algorithm):
-    runs = [begun(world, algorithm, seed=seed) for seed in (5, 6, 7)]
+@over([case for case in WITH_WEIGHTS if case.world != "cat-30x30"])  # whose rows follow the cat
+def test_taking_back_an_update_of_weights_gives_the_values_before_it(case):
+    simulation = case.begun()
+    before = simulation.snapshot()
+    for _ in range(30):
+        now = simulation.apply(Advance(1))
+        np.testing.assert_array_equal(part_way(now, Stage.CHOOSE).q, before.q)
+        before = now
+
+
+@over(WITH_WEIGHTS)
+def test_edits_are_made_again_on_the_way_forward(case, tmp_path):
+    simulation = case.begun()
+    edits = [Configure({"alpha": 0.01, "replay_size": 10}), ChangeWorld(load_world(case.world))]
+    if simulation.world.axes:
+        edits += [Push(1), Place(simulation.world.size // 2)]
+    for edit in edits:
+        for command in (Advance(12), edit, Watch(0), Advance(3)):
+            simulation.apply(command)
+    assert_its_file_computes_it_again(simulation, tmp_path)
+
+
+def assert_its_file_computes_it_again(simulation, folder):
+    end = bits(simulation)
+    save_run(simulation, folder / "run.qboard")
+    reopened = load_run(folder / "run.qboard")
+    reopened.do(Seek(0))
+    reopened.do(Seek(end["step"]))
+    assert bits(reopened) == end
+
+
+@over(WITH_WEIGHTS)
+def test_measuring_skill_leaves_the_run_as_it_is(case):
+    measured = case.begun()
+    measured.measure_skill()
+    unmeasured = case.begun()
+    for each in (measured, unmeasured):
+        each.do(Advance(episodes=2))
+    assert bits(measured) == bits(unmeasured)
+    assert len(measured.snapshot().history.skill) == 2
+
+
+@over(
+    [
+        *(Case(TANGLE, name) for name in LEARNERS),
+        *(Case(world, "q-learning", ON_A_TABLE) for world in WORLDS),
+        *(case for case in WITH_WEIGHTS if case.world != "cliff"),
+    ]
+)
+def test_a_comparison_is_the_mean_of_single_runs(case):
+    runs = [case.begun(seed=seed) for seed in (5, 6, 7)]
     result = compared(Experiment(runs[0].world, [runs[0].settings], seeds=3, episodes=12))
     returns = [run.apply(Advance(episodes=12)).curve.returns for run in runs]
     np.testing.assert_allclose(result.runs[0].curve(Measure.RETURN).mean, np.mean(returns, axis=0))
@@ -161,15 +251,10 @@ def test_its_own_settings_can_change_in_mid_episode(algorithm, tmp_path):
     simulation = begun(TANGLE, algorithm)
     for name, setting in LEARNERS[algorithm].settings.items():
         values = setting.choices or {bool: (True, False)}.get(setting.kind, (setting.high, setting.low))
-        for value in values:
+        for value in () if setting.restarts else values:
             for command in (Advance(4), Configure({name: value}), Advance(5)):
                 simulation.do(command)
-    end = bits(simulation)
-    save_run(simulation, tmp_path / "run.qboard")
-    reopened = load_run(tmp_path / "run.qboard")
-    reopened.do(Seek(0))
-    reopened.do(Seek(end["step"]))
-    assert bits(reopened) == end
+    assert_its_file_computes_it_again(simulation, tmp_path)
 
 
 def test_a_setting_that_algorithms_share_is_one_setting():
@@ -178,7 +263,10 @@ def test_a_setting_that_algorithms_share_is_one_setting():
 
 
 def test_nothing_outside_an_algorithms_file_asks_which_algorithm_is_running():
-    """The migration of format 1 does, since it has to know what the first release's algorithms wrote."""
+    """The migration of format 1 does, since it has to know what the first release's algorithms wrote.
+
+    The runner of students' code is left out, since words such as `sarsa` there are names in that code.
+    """
     asking = []
     for path in (*PROJECT.glob("app/**/*.py"), *PROJECT.glob("engine/**/*.py")):
         for node in ast.walk(ast.parse(path.read_bytes())):
@@ -187,7 +275,7 @@ def test_nothing_outside_an_algorithms_file_asks_which_algorithm_is_running():
             )
             module = node.module or "" if isinstance(node, ast.ImportFrom) else ""
             imported = {module.removeprefix("engine.algorithms.").replace("_", "-")}
-            if (names | imported) & ALGORITHMS.keys() and "algorithms" not in path.parts:
+            if (names | imported) & ALGORITHMS.keys() and not {"algorithms", "runner"} & set(path.parts):
                 asking.append(path.name)
     assert set(asking) == {"format_1.py"}
 
@@ -203,13 +291,13 @@ def test_a_worlds_names_lead_back_to_its_states_and_actions(name):
         assert world.find_state(world.states[state]) == state
         for action, slot in world.actions_of(state).items():
             assert world.find_action(state, world.action_title(action)) == slot
-    curve = Simulation.of(world).apply(Advance(episodes=3)).curve
+    curve = Simulation.of(world, algorithm="q-learning", features="none").apply(Advance(episodes=3)).curve
     assert [len(getattr(curve, measure.column)) for measure in world.measures] == [3] * len(world.measures)
 
 
 @every_world
 def test_a_worlds_dynamics_keep_to_its_states(name):
-    simulation = Simulation.of(name, epsilon=1)
+    simulation = Simulation.of(name, algorithm="q-learning", features="none", epsilon=1)
     world = simulation.world
     for _ in range(200):
         step = simulation.apply(Advance(1)).last_step

@@ -49,6 +49,11 @@ def test_an_exams_update_is_worked_out_in_its_own_numbers():
         "Exercise 3\n\nStato;Azione;near;cost\r\nS;go;2,0;−1\r\n;wait;0;1\r\nt;GO;1;1\r\nT;wait;1;0\r\n",
         "| s | a | near | cost |\n|---|---|---|---|\n| S | go | 2 | -1 |\n| S | wait | 0 | 1 |\n| T | go | 1 | 1 |\n",
         ",state,action,near,cost\n0,S,go,2.0,-1.0\n1,S,wait,0.0,1.0\n2,T,go,1.0,1.0\n3,T,wait,1.0,0.0\n",
+        "#,near,action,cost,state,Q(s,a),note\n1,2,go,-1,S,-1,a note\n2,1,go,1,T,4,\n",
+        "(s,a),near,cost\n(S, go),2,-1\n(T, go),TRUE,yes\nTotal,3,0\n",
+        ",,near,cost\nS,go,2,-1\nT,go,1,1\n",
+        "\tnear\tcost\n(S, go)\t2\t-1\n(T, go)\t1\t1\n",
+        "feature,(S, go),(T, go)\nnear,2,1\ncost,-1,1\n",
     ],
 )
 def test_a_table_of_features_reads_the_same_however_it_was_saved(table):
@@ -57,8 +62,26 @@ def test_a_table_of_features_reads_the_same_however_it_was_saved(table):
 
 
 @pytest.mark.parametrize(
+    "table",
+    [
+        "s,a,f1,f2\nS,go,2,-1\nT,go,1,1\nw,-,1,3\n",
+        ";S, go;T, go;weights\nf₁(s,a);2;1;1\nf₂(s,a);-1;1;3\n",
+    ],
+)
+def test_an_exam_may_give_its_weights_in_the_table(table):
+    worked = replay(STEP, changes={"features": table, "alpha": 0.1, "gamma": 0.5})
+    sums = [plain(line.sum) for line in WorkedSolution(worked.records, worked.world).lines_of(0)]
+    assert sums[2:4] == ["w₁ ← 1 + 0.1 · 8 · 2 = 2.6", "w₂ ← 3 + 0.1 · 8 · (−1) = 2.2"]
+
+
+@pytest.mark.parametrize(
     ("changes", "cause"),
     [
+        ({"features": "S,go,2,-1\nT,go,1,1\n"}, "needs headings"),
+        ({"features": STEP}, "a table of steps"),
+        ({"features": "pair,near\nS,1\n"}, "line 2: 'S' is not a state and an action"),
+        ({"algorithm": "sarsa-lambda"}, "takes no features"),
+        ({"algorithm": "n-step-sarsa"}, "takes no features"),
         ({"features": "state,action,near,cost\nS,go,2,-1\n"}, "no row for T, go"),
         ({"features": FEATURES + "T,go,0,0\n"}, "line 6: 'T go' is given twice"),
         ({"features": FEATURES.replace("2,-1", "2,")}, "line 2, cost: The cell is empty"),
