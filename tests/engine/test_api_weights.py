@@ -39,14 +39,14 @@ def test_features_may_be_an_array_by_the_worlds_numbers():
     assert linear.q == Run(NARROW).train(20).q
     assert linear.weights["f2"] == linear.q["A1"]["east"]
     by_state = Run(NARROW, features=np.arange(4).reshape(4, 1), weights=[2])
-    assert by_state.q["A2"] == dict.fromkeys(NARROW.actions, 4)
+    assert by_state.q["A2"] == {"north": 4, "east": 4, "south": 4, "west": 4}
 
 
 @pytest.mark.parametrize(
     ("features", "cause"),
     [
         (np.ones((3, 4, 2)), r"shape \(4, 4, 2\), not \(3, 4, 2\)"),
-        (np.full((4, 2), np.nan), "f1: 'nan' is not a number"),
+        (np.array([[1, np.nan]] * 4), "f2: 'nan' is not a number"),
         ({"A1": [1, 2], "B1": [1]}, "differ in length"),
         ({"A1": [1], ("B1", "east"): [1]}, "not both"),
         ({"A1": [1]}, "no row for B1"),
