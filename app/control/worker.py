@@ -21,7 +21,7 @@ from engine.process.snapshot import Snapshot
 if TYPE_CHECKING:
     from engine.simulation import Simulation
 
-FRAME_SECONDS = 0.025  # at least; a frame also waits for the end of a chunk
+FRAME_SECONDS = 0.027  # on average: a frame waits for the end of a chunk, and the next makes up for that
 _LONG_JOB_CHUNKS = 25
 _SHORT_CHUNK_SECONDS = CHUNK_SECONDS / 4  # such a chunk is mostly Python, as while skill is measured early in a run
 
@@ -199,4 +199,4 @@ class Worker(QThread):
             finally:
                 self.frame_in_flight = True
                 self.frame_ready.emit(Frame(snapshot, self._last_started, finished, self._progress))
-                self._next_frame = began + FRAME_SECONDS
+                self._next_frame = FRAME_SECONDS + min(began, max(self._next_frame, began - CHUNK_SECONDS))
