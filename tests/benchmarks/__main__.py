@@ -10,9 +10,9 @@ from pathlib import Path
 
 import click
 
-from tests.benchmarks.measuring import MARK, Figure
+from tests.benchmarks.measuring import MARK, Figure, in_full
 from tests.benchmarks.report import report
-from tests.benchmarks.sections import ON_REQUEST, SECTIONS
+from tests.benchmarks.sections import ON_REQUEST, ONLY_IN_FULL, SECTIONS
 
 PROJECT = Path(__file__).resolve().parents[2]
 
@@ -21,10 +21,12 @@ PROJECT = Path(__file__).resolve().parents[2]
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
 @click.option("--case", "wanted", default="", metavar="TEXT", help="Only the columns whose title has this in it.")
 @click.option("--only", multiple=True, metavar="NAME", help="Only this built-in world or lesson. It may be repeated.")
-def benchmark(sections, wanted, only):
+@click.option("--all", "everything", is_flag=True, help="Also every rule, command and export that has no target.")
+def benchmark(sections, wanted, only, everything):
     """Time qboard and its peers: in these sections, or in all but `monkey`."""
     began = time.perf_counter()
     os.environ["QBOARD_BENCHMARK_ONLY"] = " ".join(only)
+    os.environ["QBOARD_BENCHMARK_ALL"] = "1" if everything else "0"
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # a user's Python does not read every module afresh at each start
     figures = {name: measure(name, wanted) for name in sections or SECTIONS if sections or name not in ON_REQUEST}
@@ -37,7 +39,8 @@ def benchmark(sections, wanted, only):
 def measure(name, wanted):
     features = {}
     for case, argument in SECTIONS[name].cases.items():
-        if wanted in case:
+        is_usual = in_full() or (name, case) not in ONLY_IN_FULL
+        if wanted in case and (wanted or is_usual):
             began = time.perf_counter()
             for feature, *figure in run_case(SECTIONS[name].function, argument):
                 features.setdefault(feature, {})[case] = Figure(*figure)

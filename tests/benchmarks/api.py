@@ -9,7 +9,7 @@ from engine.commands import Advance
 from engine.errors import InputError
 from engine.worlds import load_world, parse_world
 from tests.benchmarks import worlds
-from tests.benchmarks.measuring import record, record_peak_memory, seconds, typical
+from tests.benchmarks.measuring import in_full, record, record_peak_memory, seconds, typical
 
 LONG_JUMP = 100_000_000  # steps
 PLANS = {
@@ -24,19 +24,8 @@ def measure(side):
     path = worlds.written(worlds.walled_grid(side))
     record("load the world", typical(partial(load_world, path)))
     world = load_world(path)
-    tiny = parse_world(worlds.slippery_grid(21))
-    for name, settings in worlds.LEARNERS.items():
-        try:
-            record(name, steps_a_second(Run(world, **settings).simulation, 0.15) / 1e6, "M steps/s")
-        except InputError:
-            record(name, "too many states", "")
-    for name, options in PLANS.items():
-        solve(tiny, **options)  # compiles
-        record(name, typical(partial(solve, world, **options)))
-    compare_setups(tiny, 1, 1)
-    record("compare 4 seeds × 1 episode", typical(partial(compare_setups, world, 1, 4)))
-    replay_steps(worlds.STEPS, tiny)
-    record("replay 1,000 given steps", typical(partial(replay_steps, worlds.STEPS, world)))
+    if in_full():
+        measure_features(world)
     run = Run(world).train(steps=LONG_JUMP)
     measure_rewinding(run)
     record("step", typical(run.step))
@@ -44,6 +33,24 @@ def measure(side):
     record("save the run", typical(partial(run.save, "run.qboard")))
     record("open the run", typical(partial(Run, "run.qboard")))
     record_peak_memory()
+
+
+def measure_features(world):
+    tiny = parse_world(worlds.slippery_grid(21))
+    for name, settings in worlds.LEARNERS.items():
+        try:
+            simulation = Run(world, **settings).simulation
+            simulation.process.load_loop()
+            record(name, steps_a_second(simulation, 0.15) / 1e6, "M steps/s")
+        except InputError:
+            record(name, "refused", "")
+    for name, options in PLANS.items():
+        solve(tiny, **options)  # compiles
+        record(name, typical(partial(solve, world, **options)))
+    compare_setups(tiny, 1, 1)
+    record("compare 4 seeds × 1 episode", typical(partial(compare_setups, world, 1, 4)))
+    replay_steps(worlds.STEPS, tiny)
+    record("replay 1,000 given steps", typical(partial(replay_steps, worlds.STEPS, world)))
 
 
 def steps_a_second(simulation, duration):

@@ -6,10 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import worlds
-from tests.benchmarks.measuring import record, record_peak_memory, seconds
+from tests.benchmarks.measuring import in_full, record, record_peak_memory, seconds
 
+LONG_REPLAY = "replay world.toml long.csv"
+APPROXIMATE = (
+    "train mountain-car --episodes 500",
+    "train cart-pole --steps 20000",
+    "train cat-30x30 --episodes 1000",
+)
 COMPILING = (
-    "replay world.toml long.csv",
+    *APPROXIMATE,
     "lesson lecture",
     "train world.toml --steps 1",
     "solve world.toml",
@@ -34,7 +40,6 @@ FOR_A_CLASS = (
     "lesson lecture-1",
     "worksheet world.toml out.pdf",
     "worksheet world.toml class.pdf --copies 30",
-    "replay world.toml long.csv",
     "export lesson:lecture slides.pdf",
     "export lesson:lecture page.html",
     "export run.qboard out.svg --curve",
@@ -46,10 +51,15 @@ def measure(side):
     Path("steps.csv").write_text(worlds.STEPS, encoding="utf-8")
     Path("long.csv").write_text(worlds.STEPS + "A1,east,B1\nB1,west,A1\n" * 49_500, encoding="utf-8")
     Path("student.py").write_text(STUDENT, encoding="utf-8")
-    smallest = side == min(worlds.SIZES.values())
-    for command in COMPILING * smallest:
+    compiling, timed = (), COMMANDS
+    if side == min(worlds.SIZES.values()):
+        compiling = timed = (LONG_REPLAY,)
+        if in_full():
+            compiling += COMPILING
+            timed += COMMANDS + FOR_A_CLASS + APPROXIMATE
+    for command in compiling:
         qboard(command)
-    for command in COMMANDS + FOR_A_CLASS * smallest:
+    for command in timed:
         record(f"`{command}`", seconds(partial(qboard, command)))
     record_peak_memory("peak memory of any", "RUSAGE_CHILDREN")
 

@@ -26,6 +26,11 @@ def admit_peers():
     sys.path.extend(filter(None, [os.environ.get("QBOARD_PEERS")]))
 
 
+def in_full():
+    """Whether `--all` was given, so that what has no target is timed too."""
+    return os.environ.get("QBOARD_BENCHMARK_ALL") == "1"
+
+
 def record(feature, value, unit="s"):
     print(MARK + json.dumps([feature, value, unit]), flush=True)
 

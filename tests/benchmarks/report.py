@@ -18,7 +18,8 @@ def report(figures, every_target):
     """The tables of the sections, and last, where the eye falls, the targets."""
     parts = []
     for name, features in figures.items():
-        title, _, cases = SECTIONS[name]
+        title, _, every_case = SECTIONS[name]
+        cases = [case for case in every_case if any(case in by_case for by_case in features.values())]
         rows = [[feature, *(by_case.get(case, "") for case in cases)] for feature, by_case in features.items()]
         parts += f"## {title}", table(["", *cases], rows)
     shown = [target for target in TARGETS if every_target or target.section in figures]

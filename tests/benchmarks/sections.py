@@ -30,6 +30,7 @@ _STALL = "longest stall in a jump, on the worst world"
 _UP_TO_10_000 = ("10 × 10", "100 × 100")
 
 SECTIONS = {
+    "warming": Section("The first use of the built-in lessons", "warming:measure", _ONE),
     "learning": Section("Learning, beside the peers", "learning:measure", _RACES),
     "planning": Section("Planning, beside the peers", "planning:measure", {"100 × 100": 100, "300 × 300": 300}),
     "batches": Section("Many seeds, and Cat & Mouse", "batches:measure", _ONE),
@@ -40,10 +41,10 @@ SECTIONS = {
     "lessons": Section("Every page of every built-in lesson", "built_in:measure_lessons", _SCALINGS),
     "compare": Section("The Compare screen", "window:measure_comparing", _ONE),
     "start": Section("Starting", "start:measure", _ONE),
-    "warming": Section("The first use of the built-in lessons", "warming:measure", _ONE),
     "monkey": Section("A very long session", "monkey:measure", {"100,000 actions": 100_000}),
 }
 ON_REQUEST = ("monkey",)  # too slow for a run of everything
+ONLY_IN_FULL = {("commands", "100 × 100"), ("commands", "316 × 316"), ("api", "316 × 316"), ("window", "316 × 316")}
 
 TARGETS = (
     Target("Q-learning through the API ÷ `limit.c`", "learning", "q-learning ÷ limit.c", least=0.95, unit="×"),

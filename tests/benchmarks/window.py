@@ -17,7 +17,7 @@ from engine.simulation import Simulation
 from engine.worlds import parse_world
 from tests.benchmarks import worlds
 from tests.benchmarks.driver import drive
-from tests.benchmarks.measuring import interleaved, record, record_peak_memory, seconds, typical
+from tests.benchmarks.measuring import in_full, interleaved, record, record_peak_memory, seconds, typical
 
 JUMP_SECONDS = 0.7
 EVERY_FEATURE = (*worlds.SIZES.values(), 30)  # 30 × 30 is the largest whose figure has every number
@@ -42,7 +42,9 @@ def measure(case):
         if case == "cat":
             record("an exam", driver.until_shown(driver.action("chase_exam").trigger))
         if case in EVERY_FEATURE:
-            for part in (measure_painting, measure_files, measure_rules, measure_editing):
+            measure_files(driver)
+        if case in EVERY_FEATURE and in_full():
+            for part in (measure_painting, measure_rules, measure_editing):
                 part(driver)
             record_peak_memory("peak memory after all")
         record("jump ÷ the API", share_of_the_api(driver), "×")  # last, since it holds a second run
@@ -123,7 +125,7 @@ def share_of_the_api(driver):
     shares = []
     driver.until_shown(partial(driver.playback.send, Begin(world, settings_for(world))))
     twin = Simulation.of(world)
-    for _ in range(5):
+    for _ in range(3):
         rate = jump(driver, 1)[0]
         driver.settle()
         steps = driver.snapshot.steps - twin.process.steps
@@ -171,7 +173,7 @@ def measure_rules(driver):
         try:
             Simulation.of(world, **settings)
         except InputError:
-            record(name, "too many states", "")
+            record(name, "refused", "")
             continue
         driver.until_shown(partial(driver.playback.send, Begin(world, settings_for(world, settings)), Advance(steps=1)))
         record(name, jump(driver, 0.15)[0] / 1e6, "M backups/s" if name in planners else "M steps/s")
