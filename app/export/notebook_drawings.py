@@ -20,14 +20,13 @@ from app.style import theme
 from engine.compare.results import MAX_LINES, Comparison, Measure
 from engine.core.mdp import World
 from engine.core.motion import Point
-from engine.core.policy_table import PolicyTable
 from engine.core.work import finish
 from engine.errors import InputError
 from engine.explain.subjects import Board, Curves, Frame, Sum, Sums
 from engine.explain.views import VIEWS
 from engine.planning.accuracy import measure_accuracy
 from engine.planning.truth import find_truth, truth_query
-from engine.process.snapshot import Snapshot, rows_of
+from engine.process.snapshot import Snapshot
 from engine.settings import Settings
 from engine.simulation import Simulation
 
@@ -83,25 +82,6 @@ def _scene(board: Board) -> Scene:
         truth = finish(find_truth(truth_query(whole.world, whole.settings, whole.table)))
         true_values = TrueValues.of(snapshot, truth, measure_accuracy(snapshot, truth))
     return Scene(snapshot, board.view, truth=true_values, with_agent=board.with_agent)
-
-
-def _on_show(snapshot: Snapshot) -> Snapshot:
-    """A snapshot with only the rows that its world's picture shows."""
-    states = snapshot.world.states_on_show(snapshot.position, None)
-    if states is None or snapshot.states is not None:
-        return snapshot
-    table = snapshot.table
-    preferences = snapshot.preferences
-    return replace(
-        snapshot,
-        states=states,
-        q=rows_of(states, snapshot.q, np.nan),
-        values=rows_of(states, snapshot.values, 0),
-        best=rows_of(states, snapshot.best, 0),
-        visits=rows_of(states, snapshot.visits, 0),
-        preferences=None if preferences is None else rows_of(states, preferences, np.nan),
-        table=None if table is None else PolicyTable(rows_of(states, table.choice, 0), table.mixtures),
-    )
 
 
 def _frame(world: World, position: int, point: Point) -> Drawing:

@@ -13,6 +13,7 @@ from app.widgets.inputs import Choice, Popup, Slider
 from app.widgets.layout import column, container, row
 from engine.core.mdp import World
 from engine.i18n import N_, tr
+from engine.settings import Settings
 from engine.worlds.continuous import ContinuousWorld
 
 STEP_SIZES = {"stage": N_("one stage"), "step": N_("one step"), "episode": N_("one episode")}
@@ -162,16 +163,17 @@ class Transport(QWidget):
             self.jump_unit.refresh()
         self.unit.setText(tr(units[self.playback.jump_unit]))
         if snapshot is not None and self.playback.session.up_to_date:
-            self.adapt_jump_length(snapshot.world, plans)
+            self.adapt_jump_length(snapshot.world, snapshot.settings)
             self._adapt_speed(snapshot.world)
 
-    def adapt_jump_length(self, world: World, plans: bool) -> None:
+    def adapt_jump_length(self, world: World, settings: Settings) -> None:
         """Keep a separate jump for worlds that need many episodes, such as Cat & Mouse, or are measured in steps."""
         usual = None
-        if world.usual_steps and not plans:
+        episodes = settings.usual_episodes(world)
+        if world.usual_steps and not settings.rule.plans:
             usual = (world.usual_steps, "steps")
-        elif world.usual_episodes and not plans:
-            usual = (world.usual_episodes, "episodes")
+        elif episodes and not settings.rule.plans:
+            usual = (episodes, "episodes")
         if usual != self._usual_jump:
             self._jumps[self._usual_jump] = (self.playback.jump_length, self.playback.jump_unit)
             self._usual_jump = usual

@@ -198,7 +198,7 @@ class LearnScreen(ScreenWidget):
     def show_settings(self, settings: Settings, world: World) -> None:
         """Show the settings of a run whose first snapshot is still on its way."""
         self.controls.show_settings(settings, world)
-        self.transport_bar.transport.adapt_jump_length(world, settings.rule.plans)
+        self.transport_bar.transport.adapt_jump_length(world, settings)
 
     def present(self, presenting: bool) -> None:
         super().present(presenting)

@@ -124,8 +124,12 @@ def rows_of(states: Ints | None, array: Array, filler: float) -> Array:
 
 
 def on_show(snapshot: Snapshot) -> Snapshot:
-    """A snapshot of all the states, cut down to those that the world's picture shows."""
-    states = snapshot.world.states_on_show(None, None)
+    """A snapshot with only the rows that its world's picture shows."""
+    states = snapshot.world.states_on_show(snapshot.position, None)
+    if states is None or snapshot.states is not None:
+        return snapshot
+    table = snapshot.table
+    preferences = snapshot.preferences
     return replace(
         snapshot,
         states=states,
@@ -133,4 +137,7 @@ def on_show(snapshot: Snapshot) -> Snapshot:
         values=rows_of(states, snapshot.values, 0),
         best=rows_of(states, snapshot.best, 0),
         visits=rows_of(states, snapshot.visits, 0),
+        preferences=None if preferences is None else rows_of(states, preferences, np.nan),
+        table=None if table is None else PolicyTable(rows_of(states, table.choice, 0), table.mixtures),
+        before=None,
     )

@@ -97,7 +97,7 @@ def test_text_has_contrast_on_its_own_fill(look):
 @pytest.mark.parametrize("area", [AREA, QRectF(0, 0, 1440, 700)], ids=["1024", "1920"])
 def test_no_number_is_lost_clipped_or_covered(drawn, name, area):
     theme.apply(theme.LIGHT, 14 if area is AREA else 19)
-    snapshot = Simulation.of(name).apply(Advance(episodes=60))
+    snapshot = Simulation.of(name).apply(Advance(episodes=60, steps=1000 if name == "baird" else None))
     texts = drawn(Scene(snapshot, with_agent=False), area)[1]
     assert [text for text, box, _ in texts if text == "…" or not area.contains(box)] == []
     assert [(a, b) for i, (a, one, _) in enumerate(texts) for b, other, _ in texts[:i] if one.intersects(other)] == []
