@@ -199,7 +199,7 @@ def polyline(painter: QPainter, points: Sequence[QPointF]) -> None:
     On pixels it is drawn in pieces, since the time that Qt takes over a jagged outline grows as its length squared.
     """
     whole = painter.pen()
-    if not is_raster(painter) or whole.style() != Qt.PenStyle.SolidLine:
+    if not is_raster(painter):
         painter.drawPolyline(QPolygonF(points))
         return
     piece = QPen(whole)
@@ -207,7 +207,12 @@ def polyline(painter: QPainter, points: Sequence[QPointF]) -> None:
         piece.setCapStyle(Qt.PenCapStyle.FlatCap)
     painter.setPen(piece)
     for first in range(0, len(points) - 1, _PIECE):
-        painter.drawPolyline(QPolygonF(points[first : first + _PIECE + 1]))
+        part = points[first : first + _PIECE + 1]
+        painter.drawPolyline(QPolygonF(part))
+        if whole.style() != Qt.PenStyle.SolidLine:  # the next piece takes up the pattern
+            length = sum(line.length() for line in map(QLineF, part, part[1:]))
+            piece.setDashOffset(piece.dashOffset() + length / whole.widthF())
+            painter.setPen(piece)
     painter.setPen(whole)
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -305,3 +307,22 @@ def test_the_curve_shows_skill_without_exploring_unsmoothed_and_a_loop_does_not_
         and training.y[-100:].mean() < -25
     )
     assert skill.y.min() <= -1000 and y_range_of(curves.plot.chart)[0] > -500
+
+
+def test_a_turn_paints_the_floor_once_and_looks_the_same(lecturer, canvas, monkeypatch):
+    def frames(animated):
+        pictures = []
+        for glide in (0.2, 0.5):
+            canvas.show_scene(replace(scene, glide=glide, animated=animated))
+            pictures.append(canvas.grab().toImage())
+        return pictures
+
+    lecturer.send(Advance(steps=2))
+    scene = lecturer.scene
+    plain = frames(animated=False)
+    floors = []
+    show_floor = canvas.figure.show_floor
+    monkeypatch.setattr(canvas.figure, "show_floor", lambda *args, **named: floors.append(show_floor(*args, **named)))
+    assert frames(animated=True) == plain
+    assert plain[0] != plain[1]
+    assert len(floors) == 1

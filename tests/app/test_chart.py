@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QSizeF
+from PySide6.QtCore import QPointF, QSizeF
+from PySide6.QtGui import QPolygonF
 
+from app.board import draw
 from app.board.charts.chart import Chart, ChartLine, paint_chart, smoothed, y_range_of
 from app.board.charts.comparison_chart import chart_of as comparison_chart
 from app.board.charts.key import spread
 from app.board.charts.smoothing import moving_average
+from app.export import formats
 from app.export.figure import write_figure
 from engine.compare.experiment import Experiment, variations
 from engine.compare.pool import compared
@@ -94,3 +97,21 @@ def test_a_long_comparison_is_drawn_from_all_its_episodes():
 def test_bands_that_would_flood_the_chart_are_left_out_and_it_says_so(seeds, has_band):
     chart = comparison_chart(cliff_comparison(seeds, episodes=500), Measure.RETURN)
     assert (chart.lines[0].band is not None) == has_band == ("too few" not in chart.title)
+
+
+@pytest.mark.parametrize("dashes", [(), (3, 1.2)])
+def test_a_line_in_pieces_looks_like_the_whole_line(qapp, dashes):
+    def darkness(draw_line):
+        def paint(painter, _):
+            pen = draw.flat_pen("#000000", 4) if dashes else draw.pen("#000000", 4)
+            pen.setDashPattern(dashes)
+            painter.setPen(pen)
+            draw_line(painter)
+
+        image = formats.image(QSizeF(400, 100), paint, scale=1)
+        return 255 - np.frombuffer(image.constBits(), np.uint8)[::4].astype(int)
+
+    points = [QPointF(x, 50 + 40 * np.sin(x / 30)) for x in range(0, 400, 3)]
+    whole = darkness(lambda painter: painter.drawPolyline(QPolygonF(points)))
+    pieces = darkness(lambda painter: draw.polyline(painter, points))
+    assert np.abs(pieces - whole).sum() < 0.05 * whole.sum()

@@ -407,3 +407,12 @@ def test_a_greedy_policy_that_loops_does_not_flatten_the_curve(lecturer):
     assert lecturer.snapshot.history.skill[-1].evaluation.mean_return == -1000
     low, high = y_range_of(learning_series(lecturer.snapshot)[0].chart())
     assert -100 < low < high < 20
+
+
+def test_the_last_steps_of_a_stopped_jump_do_not_spill_into_the_next_run(lecturer, monkeypatch):
+    monkeypatch.setattr("engine.timeline.timeline.SLOW_BACK_SECONDS", -1.0)  # as in a large world
+    for leave in (lambda: lecturer.do("reset"), lambda: lecturer.open("cliff")):
+        lecturer.start_endless_jump()
+        lecturer.until(lambda: lecturer.snapshot.steps > 1000)
+        leave()
+        assert lecturer.snapshot.steps == 0

@@ -1,5 +1,6 @@
 """The window on what people open: every built-in world, and every page of every built-in lesson."""
 
+import gc
 import os
 import statistics
 from itertools import pairwise
@@ -69,7 +70,9 @@ def measure_lesson(driver, name):
     lesson = read_lesson(name)
     controller = driver.lesson_controller
     figures = {}
-    for number, _ in enumerate(lesson.pages):
+    pages = lesson.pages
+    gc.collect(1)  # as the window would have done bit by bit, had they been played on its worker
+    for number in range(len(pages)):
         first = len(driver.paints)
         with driver.watching_stalls(gaps := [], busy := []):
             if number == 0:
