@@ -71,7 +71,7 @@ def _board(board: Board) -> Drawing:
 
 def _scene(board: Board) -> Scene:
     whole = board.snapshot
-    snapshot = _on_show(whole)
+    snapshot = on_show(whole)
     if board.is_exact and board.view == "q":
         own = TrueValues(whole.world, snapshot.q, snapshot.values, snapshot.best, np.zeros(len(snapshot.q), bool))
         return Scene(snapshot, "truth", truth=own, with_agent=False)
@@ -98,7 +98,7 @@ def _frame(world: World, position: int, point: Point) -> Drawing:
         state=world.state_seen(position),
         point=point,
     )
-    scene = Scene(_on_show(snapshot), "policy")
+    scene = Scene(on_show(snapshot), "policy")
     return Drawing(board_size(scene), partial(paint_board, scene=scene))
 
 

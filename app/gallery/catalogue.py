@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from app.control.opening import LESSON
 from app.screens.topics import TOPICS
-from engine.core.reading import Text, read_text, read_toml
+from engine.core.reading import read_text, read_toml
+from engine.core.schemas import Text
 from engine.core.suffixes import RUN_SUFFIX, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError
 from engine.files.home import home

@@ -12,7 +12,8 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable, Item
 
 from engine.core.mdp import World
-from engine.core.reading import read_toml, validated
+from engine.core.reading import read_toml
+from engine.core.schemas import validated
 from engine.core.writing import written
 from engine.errors import InputError
 from engine.i18n import language, tr

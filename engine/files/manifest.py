@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, FiniteFloat
 
-from engine.core.reading import Schema, validated
+from engine.core.schemas import Schema, validated
 from engine.errors import InputError
 from engine.files.archive import damaged
 from engine.i18n import N_, tr

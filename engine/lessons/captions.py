@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from engine.algorithms.registry import LEARNERS
-from engine.core.reading import Text
+from engine.core.schemas import Text
 from engine.errors import InputError, hint
 from engine.explain.network import has_network
 from engine.formula.rounding import is_short

@@ -9,7 +9,7 @@ from engine.compare.experiment import labels
 from engine.compare.plan import Plan, with_an_end
 from engine.compare.results import Comparison
 from engine.core.mdp import World
-from engine.core.reading import Text
+from engine.core.schemas import Text
 from engine.core.work import Work
 from engine.errors import InputError, located, one_of
 from engine.explain.views import VIEWS_WITHOUT_TRUTH

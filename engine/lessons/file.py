@@ -8,7 +8,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from engine.core.mdp import World
-from engine.core.reading import Schema, Text, Value, read_text, read_toml
+from engine.core.reading import read_text, read_toml
+from engine.core.schemas import Schema, Text, Value
 from engine.core.suffixes import WORLD_SUFFIX, has_suffix
 from engine.errors import InputError, hint, located, one_of
 from engine.explain.views import VIEWS

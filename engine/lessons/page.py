@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from engine.compare.plan import Plan
-from engine.core.reading import Text
 from engine.core.records import StepRecord
+from engine.core.schemas import Text
 from engine.formula.tex import unmarked
 from engine.i18n import in_language
 from engine.lessons.captions import Fact, filled

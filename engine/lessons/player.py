@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.compare.plan import Plan
-from engine.core.reading import Text, validated
+from engine.core.schemas import Text, validated
 from engine.core.work import Work, finish
 from engine.errors import InputError, located
 from engine.i18n import in_language, tr

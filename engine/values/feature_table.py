@@ -13,6 +13,7 @@ from engine.core.mdp import Floats, World
 from engine.errors import InputError, located
 from engine.i18n import N_, count, tr
 from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, normalized, split_table
+from engine.parsing.files import table_text
 from engine.parsing.headings import Role, column_called
 from engine.parsing.names import DASHES, name_key, plain_name
 from engine.parsing.numbers import NumberReader, is_number
@@ -66,7 +67,6 @@ def as_table_text(given: object) -> str | None:
 
 def read_file(path: Path) -> str:
     """The text of a file of features, once it is known to be one."""
-
     with located(path):
         text = features_text(path)
         read_table(text)

@@ -1,5 +1,6 @@
 """Features that are listed state by state: one-hot, and those made of a board's columns and rows."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -142,8 +143,12 @@ def tiles_of_cells(world: World, on_v: bool, n_tilings: int, n_tiles: int) -> Na
 
 
 def tile_shifts(axis: int, n_tilings: int) -> Ints:
-    """How many intervals each tiling is shifted along an axis: in steps of 1 along the first, of 3 along the second…"""
-    return (2 * axis + 1) * np.arange(n_tilings) % n_tilings
+    """How many intervals each tiling is shifted along an axis.
+
+    The axes take in turn the steps that give every tiling a shift of its own: with 8 tilings, 1, 3, 5 and 7.
+    """
+    steps = [step for step in range(1, n_tilings + 1) if math.gcd(step, n_tilings) == 1]
+    return steps[axis % len(steps)] * np.arange(n_tilings) % n_tilings
 
 
 def tile_along(axis: int, intervals: Ints, n_tilings: int) -> Ints:

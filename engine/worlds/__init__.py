@@ -8,7 +8,8 @@ from pathlib import Path
 
 from engine.core.atomic import write_atomically
 from engine.core.mdp import World
-from engine.core.reading import LARGEST_FILE, read_text, read_toml, validated
+from engine.core.reading import LARGEST_FILE, read_text, read_toml
+from engine.core.schemas import validated
 from engine.core.suffixes import RUN_SUFFIX, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError, hint, located
 from engine.i18n import tr

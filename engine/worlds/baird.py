@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.core.mdp import Ints, World
-from engine.core.reading import Probability, Schema
+from engine.core.schemas import Probability, Schema
 from engine.worlds.common import WorldFile
 from engine.worlds.graph import Arc, tabulate
 from engine.worlds.tabular import TabularWorld

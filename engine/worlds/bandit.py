@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.core.mdp import MAX_ACTIONS, Floats, Outcomes, SuccessMeasure, World
-from engine.core.reading import Schema, Value
+from engine.core.schemas import Schema, Value
 from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.worlds.common import WorldFile

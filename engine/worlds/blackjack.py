@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.core.mdp import World
-from engine.core.reading import Probability, Schema
+from engine.core.schemas import Probability, Schema
 from engine.errors import one_of
 from engine.i18n import N_, tr
 from engine.worlds.common import WorldFile

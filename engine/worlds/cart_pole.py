@@ -11,7 +11,7 @@ from pydantic import Field
 from engine.core.layout import RunFields
 from engine.core.mdp import SuccessMeasure, World
 from engine.core.motion import Axis, Motion, Point
-from engine.core.reading import Probability, Schema
+from engine.core.schemas import Probability, Schema
 from engine.i18n import N_
 from engine.native.instructions import Index, rarely
 from engine.native.jit import inlined

@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from engine.core.mdp import Floats, World
-from engine.core.reading import Probability, Schema, Text, Value, read_toml, validated
+from engine.core.reading import read_toml
+from engine.core.schemas import Probability, Schema, Text, Value, validated
 from engine.core.writing import assignment
 from engine.errors import InputError, located
 from engine.i18n import N_, number, tr

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from engine.core.layout import RunFields
 from engine.core.mdp import Floats, Ints, Outcomes, World
-from engine.core.reading import Probability, Schema, Value
+from engine.core.schemas import Probability, Schema, Value
 from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.native.instructions import Index

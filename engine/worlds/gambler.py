@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from engine.core.mdp import MAX_ACTIONS, World
-from engine.core.reading import Probability, Schema
+from engine.core.schemas import Probability, Schema
 from engine.errors import InputError
 from engine.i18n import tr
 from engine.worlds.common import WorldFile

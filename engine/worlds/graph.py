@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.core.mdp import ONLY_ACTION, Ints, Outcomes, World, check_size
-from engine.core.reading import Probability, Schema, Value
+from engine.core.schemas import Probability, Schema, Value
 from engine.errors import InputError, hint, located
 from engine.i18n import N_, tr
 from engine.worlds.common import WorldFile, check_sum

@@ -16,6 +16,7 @@ from engine.homework.replay import replay
 from engine.process.results import results
 from engine.settings import settings_for
 from engine.simulation import Simulation
+from engine.values.features import tile_shifts
 from engine.values.given_weights import starting_weights
 from engine.worlds import load_world
 from engine.worlds.cat_and_mouse.views import Places
@@ -259,3 +260,9 @@ def test_mountain_car_takes_117_steps_after_450_episodes():
     steps = result.runs[0].curve(Measure.STEPS).mean
     assert steps[450:].mean() == pytest.approx(117, abs=4)
     assert steps[0] == pytest.approx(1535, abs=300)
+
+
+@pytest.mark.parametrize("n_tilings", [1, 3, 6, 8, 9])
+def test_no_two_tilings_have_the_same_shift(n_tilings):
+    for axis in range(4):
+        assert sorted(tile_shifts(axis, n_tilings)) == list(range(n_tilings))

@@ -6,7 +6,8 @@ import pytest
 import tomli
 
 from engine import i18n
-from engine.core.reading import read_toml, validated
+from engine.core.reading import read_toml
+from engine.core.schemas import validated
 from engine.errors import InputError
 from engine.lessons.file import LessonFile
 from engine.worlds import built_in_worlds

@@ -19,7 +19,7 @@ from app.board.pages.painter import PAINTERS, paint_subject
 from app.board.pages.words import paint_emblem
 from app.board.painter import figure_of
 from app.export import formats
-from engine.core.reading import Text
+from engine.core.schemas import Text
 from engine.formula.tex import unmarked
 from engine.lessons.page import Page
 from engine.lessons.subjects.registry import board_of

@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from app.lessons.editor.drafts import Draft, DraftFile
-from engine.core.reading import Text, read_text
+from engine.core.reading import read_text
+from engine.core.schemas import Text
 from engine.editing.lesson.document import LessonDocument
 from engine.errors import InputError, located
 from engine.files.home import home

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engine.core.reading import read_toml, validated
+from engine.core.reading import read_toml
+from engine.core.schemas import validated
 from engine.core.writing import written
 from engine.editing.lesson.blocks import Table, block_of, changed, proper, split, table_of
 from engine.errors import InputError

@@ -12,8 +12,8 @@ from engine.core.inputs import NamedFeatures, NamedSensor
 from engine.core.mdp import Bools, Ints, Outcomes, SuccessMeasure, World, check_size
 from engine.core.motion import Motion
 from engine.core.moves import FOUR_MOVES, MOVES, move_title
-from engine.core.reading import Probability, Schema, Value
 from engine.core.round_numbers import round_above
+from engine.core.schemas import Probability, Schema, Value
 from engine.errors import InputError, located, one_of
 from engine.i18n import N_, count, tr
 from engine.native import IS_COMPILED

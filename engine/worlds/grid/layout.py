@@ -8,7 +8,7 @@ from pydantic import Field
 
 from engine.core.mdp import Ints
 from engine.core.moves import FOUR_MOVES
-from engine.core.reading import Probability, Schema, Value
+from engine.core.schemas import Probability, Schema, Value
 from engine.worlds.common import WorldFile
 from engine.worlds.maps import Symbols
 from engine.worlds.tabular import TabularWorld
