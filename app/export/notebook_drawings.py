@@ -26,7 +26,7 @@ from engine.explain.subjects import Board, Curves, Frame, Sum, Sums
 from engine.explain.views import VIEWS
 from engine.planning.accuracy import measure_accuracy
 from engine.planning.truth import find_truth, truth_query
-from engine.process.snapshot import Snapshot
+from engine.process.snapshot import Snapshot, on_show
 from engine.settings import Settings
 from engine.simulation import Simulation
 
