@@ -5,8 +5,8 @@
     python run.py test [ARGS]   runs the tests, and hands ARGS to pytest
     python run.py setup         only installs, with the tools for development
     python run.py bundle        builds the double-click app, in `dist`
-    python run.py benchmark     times every feature beside its peers; see docs/speed.md
-    python run.py translations  updates the catalogues from the code; see docs/translating.md
+    python run.py benchmark     times every feature beside its peers; see docs/reference/speed.md
+    python run.py translations  updates the catalogues from the code; see docs/contributing.md
 
 The first use installs the pinned libraries into `.venv`, beside this file. Nothing is written into the system's Python.
 An old Python must be able to read this file far enough to be told so, hence the annotations in quotes.

@@ -1,4 +1,4 @@
-"""Bring every catalogue in resources/translations up to date with the texts in the code. See docs/translating.md.
+"""Bring every catalogue in resources/translations up to date with the texts in the code. See docs/contributing.md.
 
 python .ci/translations.py         updates every language
 python .ci/translations.py de      also starts a catalogue for German
@@ -75,7 +75,7 @@ def new_catalogue(code: str) -> Catalog:
         locale=locale,
         project="qboard",
         version="1",
-        header_comment=f"# qboard in {locale.english_name}. See docs/translating.md.",
+        header_comment=f"# qboard in {locale.english_name}. See docs/contributing.md.",
         msgid_bugs_address="none",
         last_translator="none",
         language_team=locale.english_name,

@@ -1,4 +1,4 @@
-"""qboard's engine. For notebooks it offers the names in `__all__`; see docs/python.md."""
+"""qboard's engine. For notebooks it offers the names in `__all__`; see docs/reference/python.md."""
 
 from typing import TYPE_CHECKING, Any
 

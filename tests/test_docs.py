@@ -12,11 +12,12 @@ from engine.lessons.player import load_lesson
 from engine.settings import SETTINGS
 
 PROJECT = Path(__file__).parent.parent
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+REFERENCE = PROJECT / "docs" / "reference"
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (PROJECT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", (REFERENCE / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -27,7 +28,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"/{page.name}" not in readme] == []
 
 
 def test_the_example_lesson_plays(tmp_path):
@@ -58,7 +59,7 @@ def test_the_python_examples_run(page, claim):
 
 def test_the_commands_page_is_whole_and_its_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = (PROJECT / "docs" / "commands.md").read_text(encoding="utf-8")
+    page = (REFERENCE / "commands.md").read_text(encoding="utf-8")
     names = [f"qboard {name}" for name in COMMANDS] + ["--" + name.replace("_", "-") for name in SETTINGS]
     assert [name for name in names if name not in page] == []
     (tmp_path / "steps.csv").write_text(blocks("commands.md", "csv")[0], encoding="utf-8")

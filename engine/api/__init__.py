@@ -1,4 +1,4 @@
-"""qboard for notebooks and scripts. States and actions go by their names. See docs/python.md."""
+"""qboard for notebooks and scripts. States and actions go by their names. See docs/reference/python.md."""
 
 from engine.api.comparison import compare_setups
 from engine.api.planning import solve

@@ -1,4 +1,7 @@
-"""Saved runs (`.qboard`): a world, its settings, the learner and its whole timeline. See docs/saved-runs.md."""
+"""Saved runs (`.qboard`): a world, its settings, the learner and its whole timeline.
+
+See docs/reference/saved-runs.md.
+"""
 
 import os
 import time

@@ -18,7 +18,9 @@ ROOT = Path(__file__).parents[2]
 
 def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL))
+    examples = "\n".join(
+        re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/reference/python.md").read_text("utf-8"), re.DOTALL)
+    )
     failed, tried = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(examples, {}, "python.md", None, 0))
     assert (failed, tried) == (0, examples.count(">>> "))
 
