@@ -190,6 +190,8 @@ def _kind(out: str, *, curve: bool, log: bool, weights: bool) -> str:
     if suffix == WORLD_SUFFIX:
         if holds_data(out) and is_lesson_file(out):
             raise other_kind(out)
+        if holds_data(out):  # it may have been written by hand, and then nothing could make it again
+            raise InputError(f"{out}: This exists already, and is left as it is. Give another name.")
         return "world"
     if suffix in SUFFIXES:
         return "table"

@@ -45,7 +45,7 @@ def assert_refused(folder, line, cause):
         (f"{COMPARE} cliff --csv map.txt", "another kind"),
         (f"{COMPARE} cliff --csv both.png --plot sub/../both.png", "the same file"),
         ("export world.csv world.csv", "also an input"),
-        ("export cliff other.toml", "must end in"),
+        ("export cliff other.toml", "exists already"),
         ("worksheet world.pdf world.pdf", "also an input"),
         ("train cliff --steps 1 --save notes.qboard", "another kind"),
         ("check --template student.py", "exists already"),

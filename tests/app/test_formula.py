@@ -15,6 +15,7 @@ from engine.explain.updates import explain
 from engine.formula.symbols import action_sign
 from engine.formula.terms import Role, Term
 from engine.simulation import Simulation
+from tests.engine.histories import learning_at_once
 
 SUM = (Term("Q(s1,→)", Role.OLD), Term(" ← 72 + 0.1 · [ 0 + 0.9 · 100 − 72 ] = "), Term("73.8", Role.OLD))
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -88,7 +89,7 @@ def test_each_term_has_its_rectangle_in_order():
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
 def test_no_figure_of_any_algorithms_sum_is_lost(algorithm):
-    snapshot = Simulation.of("gridworld", algorithm=algorithm).apply(Advance(episodes=2))
+    snapshot = Simulation.of("gridworld", **learning_at_once(algorithm)).apply(Advance(episodes=2))
     terms = explain(snapshot.last_step, snapshot.world).sum
     written = "".join(term.text for term in terms)
     set_out = "".join(run.text for run in lay_out(terms, 100).runs)

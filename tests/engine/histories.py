@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from engine.algorithms.registry import LEARNERS
 from engine.commands import (
     Advance,
     ChangeWorld,
@@ -17,7 +18,15 @@ from engine.simulation import Simulation
 from engine.worlds import parse_world
 
 FORMAT_1 = Path(__file__).parent / "saved" / "format-1"  # saved by the first release, and never to be saved again
+FORMAT_2 = FORMAT_1.with_name("format-2")  # likewise, by 0.2.0
 NORTH, EAST, SOUTH, WEST = range(4)
+TABULAR = [name for name, algorithm in LEARNERS.items() if "hidden_units" not in algorithm.settings]
+SMALL_NET = {"learning_starts": 5, "replay_size": 25, "target_every": 7, "batch_size": 5, "hidden_units": 8}
+
+
+def learning_at_once(algorithm):
+    """The settings with which an algorithm learns within a few steps. Only a network needs any."""
+    return {"algorithm": algorithm} | ({} if algorithm in TABULAR else SMALL_NET)
 
 
 def grid(rows, more=""):
@@ -64,7 +73,8 @@ def eventful(**settings):
         simulation.do(Advance(50))
         if index % 3 == 2:
             simulation.timeline.branch.checkpoints.append(simulation.process.save())
-        if not (isinstance(edit, Improve) and simulation.settings.rule.learns_v):
+        is_refused = {Improve: simulation.settings.rule.learns_v, SetValue: simulation.process.values.has_weights}
+        if not is_refused.get(type(edit)):
             simulation.timeline.edit(edit)
     simulation.do(Advance(50))
     return simulation

@@ -30,7 +30,7 @@ from engine.simulation import Simulation
 from engine.tables.export import update_rows
 from engine.timeline.update_log import recent_steps
 from engine.worlds import KINDS, built_in_worlds, load_world
-from tests.engine.histories import ROOM, bits
+from tests.engine.histories import ROOM, TABULAR, bits, learning_at_once
 from tests.engine.textbook import TANGLE
 
 PROJECT = Path(__file__).parents[2]
@@ -46,14 +46,6 @@ def smallest_of_each_kind():
 
 
 WORLDS = smallest_of_each_kind()
-SMALL_NET = {
-    "learning_starts": 5,
-    "replay_size": 25,
-    "target_every": 7,
-    "batch_size": 5,
-    "hidden_units": 8,
-    "alpha": 0.01,
-}
 
 
 class Case(NamedTuple):
@@ -94,11 +86,8 @@ every_world = pytest.mark.parametrize("name", WORLDS)
 
 
 def begun(world, algorithm, **settings):
-    """A network is small, and learns from its first few steps."""
-    usual = {"algorithm": algorithm, "alpha": 0.3, "epsilon": 0.3, "seed": 5}
-    if "hidden_units" in ALGORITHMS[algorithm].settings:
-        usual |= SMALL_NET
-    return Simulation.of(world, **usual | settings)
+    usual = {"alpha": 0.3 if algorithm in TABULAR else 0.01, "epsilon": 0.3, "seed": 5}
+    return Simulation.of(world, **learning_at_once(algorithm) | usual | settings)
 
 
 def said(snapshot):

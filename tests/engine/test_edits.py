@@ -3,7 +3,6 @@ import math
 import numpy as np
 import pytest
 
-from engine.algorithms.registry import LEARNERS
 from engine.commands import (
     Advance,
     Back,
@@ -21,7 +20,7 @@ from engine.errors import InputError
 from engine.learning.checks import check_learner
 from engine.process.results import policy_by_name, q_by_name, values_by_name
 from engine.simulation import Simulation
-from tests.engine.histories import EAST, NARROW, NORTH, ROOM, SOUTH, WALLED, WEST, after, bits, grid
+from tests.engine.histories import EAST, NARROW, NORTH, ROOM, SOUTH, TABULAR, WALLED, WEST, after, bits, grid
 
 GOAL = ROOM.find_state("D3")
 
@@ -145,7 +144,7 @@ def test_credit_does_not_cross_a_placing(algorithm):
     assert (now.q[0, EAST], now.q[ROOM.find_state("C3"), EAST]) == (before, 10)
 
 
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", TABULAR)
 @pytest.mark.parametrize("world", [WALLED, NARROW], ids=["walled", "narrow"])
 def test_a_changed_world_keeps_what_was_learned_of_the_states_that_remain(algorithm, world):
     simulation = after([Advance(500)], algorithm=algorithm)

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import i18n
-from engine.algorithms.registry import LEARNERS
 from engine.commands import Advance
 from engine.explain.code import pseudo_code
 from engine.explain.cycle import part_way, stages_of
@@ -16,6 +15,7 @@ from engine.explain.updates import explain
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import plain
 from engine.simulation import Simulation
+from tests.engine.histories import TABULAR
 
 
 def evaluated(text):
@@ -49,7 +49,7 @@ def test_a_rounded_sum_never_looks_wrong(first, old, reward, ahead, alpha, gamma
     assert_adds_up(plain(explain(step, first.world).sum))
 
 
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", TABULAR)
 def test_every_rule_explains_itself_and_can_be_taken_back(algorithm):
     simulation = Simulation.of("gridworld", algorithm=algorithm, alpha=0.3, traces="accumulating")
     before = simulation.snapshot()

@@ -202,6 +202,7 @@ def test_without_the_extra_the_message_says_how_to_install_it(monkeypatch):
         load_world("gym:FrozenLake-v1")
 
 
+@pytest.mark.filterwarnings("ignore:.*value is -?infinity")  # as in Gymnasium's own CartPole
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", [*built_in_worlds(), "gym:FrozenLake-v1"])
 def test_every_world_is_an_environment(name):

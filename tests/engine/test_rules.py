@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from engine.algorithms.registry import LEARNERS
 from engine.errors import InputError
 from engine.process.base import Goal
 from engine.settings import settings_for
 from engine.worlds import parse_world
+from tests.engine.histories import TABULAR
 from tests.engine.textbook import TANGLE, TANGLE_TEXT, Textbook, learner_in, steps_of
 
 COUNTING = ("q-learning", "double-q", "n-step-sarsa", "sarsa-lambda", "monte-carlo", "td0", "monte-carlo-v")
 CASES = [
-    *({"algorithm": algorithm} for algorithm in LEARNERS),
+    *({"algorithm": algorithm} for algorithm in TABULAR),  # test_dqn.py has the network's plain version
     *({"algorithm": algorithm, "alpha": "1/n"} for algorithm in COUNTING),
     {"algorithm": "sarsa-lambda", "traces": "accumulating"},
     {"algorithm": "q-lambda", "traces": "accumulating"},

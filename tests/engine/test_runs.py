@@ -14,7 +14,7 @@ from engine.files import manifest, save
 from engine.files.runs import check_destination, load_run, open_run, save_run
 from engine.files.save import capture_run
 from engine.native.rng import STREAM_VERSION
-from tests.engine.histories import EAST, ROOM, after, bits, eventful
+from tests.engine.histories import EAST, ROOM, after, bits, eventful, learning_at_once
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def assert_same_from_here(one, other, commands):
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
 def test_a_run_reopens_where_it_was_with_its_past_and_future(path, algorithm):
-    simulation = eventful(algorithm=algorithm, epsilon_decay=0.99)
+    simulation = eventful(**learning_at_once(algorithm), epsilon_decay=0.99)
     simulation.do(Seek(250))  # an edit was made at this very step
     save_run(simulation, path)
     assert_same_from_here(simulation, load_run(path), [Advance(1), Advance(700), Back(), Seek(310), Seek(3), Reset()])

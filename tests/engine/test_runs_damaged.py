@@ -22,11 +22,12 @@ from engine.files import archive
 from engine.files.runs import load_run, save_run
 from engine.learning.checks import check_learner
 from engine.process.results import results
-from tests.engine.histories import FORMAT_1, WALLED, after, bits, eventful
+from tests.engine.histories import FORMAT_1, FORMAT_2, SMALL_NET, WALLED, after, bits, eventful, learning_at_once
 
 ODD_NUMBERS = [-1, 0, 1, 4, 11, 12, 47, 48, 64, 255, 2**31, 2**53, 2**63 - 1, -(2**63)]
 ODD_FLOATS = [np.nan, np.inf, -np.inf, -1.0, 0.0, 1e308, 2.0]
 ODD_VALUES = [*ODD_NUMBERS, *ODD_FLOATS, None, True, "", "sarsa", "value-iteration", "Place", [], {}, [1, 1], 10**30]
+WITH_WEIGHTS = {"baird": {}, "mountain-car": {"tiles": 2}, "cart-pole": SMALL_NET}
 GOAL_ENTRY = WALLED.find_state("D3") * 4
 
 
@@ -118,12 +119,18 @@ def mutate_bytes(luck, content):
     return content[:place] + luck.choice([b"", b"#", b".", b"(", b"9", b"'", b"\xff"]) + content[place + 1 :]
 
 
-@pytest.mark.parametrize("kind", [*LEARNERS, "policy-iteration", "cat-and-mouse", "traces-by-count"])
+@pytest.mark.parametrize(
+    "kind", [*LEARNERS, "policy-iteration", "cat-and-mouse", "traces-by-count", "format-2", *WITH_WEIGHTS]
+)
 def test_mutated_members_give_a_run_or_a_refusal(path, kind):
     luck = random.Random(kind)
     outcomes = set()
     if kind in LEARNERS:
-        save_run(eventful(algorithm=kind), path)
+        save_run(eventful(**learning_at_once(kind)), path)
+    elif kind in WITH_WEIGHTS:
+        save_run(after([Advance(500)], kind, **WITH_WEIGHTS[kind]), path)
+    elif kind == "format-2":
+        path.write_bytes((FORMAT_2 / "n-step-sarsa.qboard").read_bytes())
     elif kind == "traces-by-count":
         path.write_bytes((FORMAT_1 / f"{kind}.qboard").read_bytes())
     else:
@@ -182,6 +189,54 @@ def test_each_index_and_number_is_checked(algorithm, name, field, value):
     (checkpoint.arrays[name][field] if field else checkpoint.arrays[name])[0] = value
     with pytest.raises(UnsoundError):
         check_learner(checkpoint)
+
+
+@pytest.mark.parametrize(
+    ("world", "name", "field", "value"),
+    [
+        ("baird", "weights", None, np.nan),
+        ("baird", "weight_updates", "index", 8),
+        ("baird", "weight_updates", "new", np.inf),
+        ("mountain-car", "weight_updates", "index", -1),
+        ("mountain-car", "point", None, 0.7),
+        ("mountain-car", "points", None, np.nan),
+        ("mountain-car", "moves", None, 501),
+        ("cart-pole", "weights", None, 1e12),
+        ("cart-pole", "previous_weights", None, np.nan),
+        ("cart-pole", "memory.target_weights", None, np.inf),
+        ("cart-pole", "memory.gradient_squares", None, -1),
+        ("cart-pole", "memory.next_states", None, 6**4 + 1),
+        ("cart-pole", "memory.readings", None, np.nan),
+    ],
+)
+def test_each_weight_and_point_is_checked(world, name, field, value):
+    checkpoint = after([Advance(500)], world, **WITH_WEIGHTS[world]).process.save()
+    check_learner(checkpoint)
+    (checkpoint.arrays[name][field] if field else checkpoint.arrays[name])[0] = value
+    with pytest.raises(UnsoundError):
+        check_learner(checkpoint)
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "cause"),
+    [
+        ("features", "features.csv", "features: 'features.csv' is unknown"),  # a saved run names no other file
+        ("features", "state,f\ns1,1\n", "no row for s2"),
+        ("features", "one-hot", "weights"),
+        ("features", "none", "damaged"),
+        ("weights", "weights.csv", "is not a number"),
+        ("without", "w9", "no feature 'w9'"),
+    ],
+)
+def test_features_that_do_not_fit_their_run_are_refused(path, setting, value, cause):
+    save_run(after([Advance(20)], "baird"), path)
+    whole = members(path)
+    manifest = json.loads(whole["run.json"])
+    for settings in manifest["settings"]:
+        settings[setting] = value
+    rezip(path, whole | {"run.json": json.dumps(manifest)})
+    with pytest.raises(InputError, match=cause):
+        load_run(path)
 
 
 def test_an_entry_may_not_be_remembered_twice():

@@ -15,11 +15,15 @@ from engine.files.runs import load_run, save_run
 from engine.formula.terms import plain
 from engine.native.rng import STREAM_VERSION
 from engine.process.results import q_by_name, values_by_name
-from tests.engine.histories import FORMAT_1, ROOM, after
+from tests.engine.histories import FORMAT_1, FORMAT_2, ROOM, after
 
 PINNED_STREAM = 1
 KEPT = FORMAT_1 / "every-edit.qboard"
-MOMENTS = json.loads((FORMAT_1 / "moments.json").read_text(encoding="utf-8"))  # what the first release showed of each
+MOMENTS = {  # what the release that saved each run showed of it
+    folder / f"{name}.qboard": moments
+    for folder in (FORMAT_1, FORMAT_2)
+    for name, moments in json.loads((folder / "moments.json").read_text(encoding="utf-8")).items()
+}
 
 
 def path_taken(simulation):
@@ -86,9 +90,9 @@ def moment(simulation):
 
 
 @pytest.mark.parametrize("saved_again", [False, True])
-@pytest.mark.parametrize("name", MOMENTS)
-def test_a_run_of_the_first_release_shows_its_present_its_past_and_its_future(name, saved_again, tmp_path):
-    simulation = load_run(FORMAT_1 / f"{name}.qboard")
+@pytest.mark.parametrize("file", MOMENTS, ids=lambda file: f"{file.parent.name}-{file.stem}")
+def test_a_run_of_an_earlier_release_shows_its_present_its_past_and_its_future(file, saved_again, tmp_path):
+    simulation = load_run(file)
     if saved_again:
         save_run(simulation, tmp_path / "again.qboard")
         simulation = load_run(tmp_path / "again.qboard")
@@ -97,7 +101,7 @@ def test_a_run_of_the_first_release_shows_its_present_its_past_and_its_future(na
     for command in (Seek(at * 3 // 4), Seek(at // 4), Advance(at + 300), Return()):
         simulation.do(command)
         moments.append(moment(simulation))
-    assert moments == MOMENTS[name]
+    assert moments == MOMENTS[file]
 
 
 @pytest.mark.parametrize("name", ["sarsa-lambda", "double-q", "dyna-q", "monte-carlo-at-an-end", "traces-by-count"])

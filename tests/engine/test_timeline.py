@@ -24,7 +24,7 @@ from engine.errors import InputError
 from engine.learning.checks import check_learner
 from engine.simulation import Simulation
 from engine.timeline import timeline
-from tests.engine.histories import EAST, NARROW, ROOM, WALLED, after, bits, grid
+from tests.engine.histories import EAST, NARROW, ROOM, TABULAR, WALLED, after, bits, grid, learning_at_once
 
 DECAYING = {"epsilon": 0.3, "epsilon_decay": 0.99, "alpha": 0.5, "alpha_decay": 0.99}
 
@@ -43,7 +43,7 @@ def crowded(monkeypatch):
 @pytest.mark.parametrize(
     ("world", "settings"),
     [
-        *((ROOM, {"algorithm": algorithm}) for algorithm in LEARNERS),
+        *((ROOM, learning_at_once(algorithm)) for algorithm in LEARNERS),
         ("lecture-2", {}),
         ("four-by-three", {}),
         ("cat-and-mouse", {}),
@@ -98,7 +98,8 @@ def straight(script, step, settings):
 @pytest.mark.parametrize("seed", range(4))
 def test_any_mix_of_steps_jumps_edits_and_rewinds_equals_the_straight_run(crowded, algorithm, seed):
     luck = random.Random(f"{algorithm} {seed}")
-    settings = {"algorithm": algorithm, "seed": seed, **DECAYING}
+    settings = {**learning_at_once(algorithm), "seed": seed, **DECAYING}
+    others = ["q-learning", "sarsa"] if algorithm in TABULAR else []  # a network cannot go on as a table
     simulation = Simulation.of(ROOM, **settings)
     script = []
     for turn in range(60):
@@ -107,7 +108,7 @@ def test_any_mix_of_steps_jumps_edits_and_rewinds_equals_the_straight_run(crowde
         if luck.random() < 0.6:
             simulation.do(luck.choice(moves))
         else:
-            edit = any_edit(luck, simulation, [algorithm, "q-learning", "sarsa"])
+            edit = any_edit(luck, simulation, [algorithm, *others])
             step = simulation.process.steps
             before = bits(simulation)
             branch = simulation.timeline.branch
