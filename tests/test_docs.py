@@ -63,6 +63,6 @@ def test_the_commands_page_is_whole_and_its_examples_run(tmp_path, monkeypatch):
     names = [f"qboard {name}" for name in COMMANDS] + ["--" + name.replace("_", "-") for name in SETTINGS]
     assert [name for name in names if name not in page] == []
     (tmp_path / "steps.csv").write_text(blocks("commands.md", "csv")[0], encoding="utf-8")
-    for line in blocks("commands.md", "sh")[0].splitlines():
+    for line in (blocks("commands.md", "sh")[0] + blocks("beyond-the-table.md", "sh")[0]).splitlines():
         result = CliRunner().invoke(qboard, shlex.split(line)[1:])
         assert result.exit_code == 0, (line, result.output)
