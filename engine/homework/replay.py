@@ -69,6 +69,9 @@ class Replay:
         if q is not None and LEARNERS[exercise.settings.algorithm].has_preferences:
             note = N_("The starting table sets only V. The preferences start from the world's policy, or else at 0.")
             replay.notes.append(tr(note))
+        if exercise.settings.uses_features and LEARNERS[exercise.settings.algorithm].waits_for_episode_end:
+            note = N_("An episode's updates go from its last step to its first, and each starts from the new weights.")
+            replay.notes.append(tr(note))
         replay._seen_world = exercise.seen_world
         return replay
 

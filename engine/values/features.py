@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ class ListedFeatures(NamedTuple):
 
 
 class Names(Sequence[str]):
-    """Names that are spelled on demand, since there may be millions."""
+    """Names that are spelled on demand, since there may be millions. A notebook pickles them, and so `spell`."""
 
     def __init__(self, size: int, spell: Callable[[int], str]) -> None:
         self._size = size
@@ -89,9 +90,13 @@ def of_states(world: World, indices: Ints, values: Floats, names: Sequence[str],
         return NamedFeatures(ListedFeatures(indices, values, Index(1), Index(0), Index(0)), names)
     actions = world.slot_names()
     check_count(len(names) * len(actions))
-    copies = Names(len(names) * len(actions), lambda at: f"{names[at % len(names)]} {actions[at // len(names)]}")
+    copies = Names(len(names) * len(actions), partial(_copy_name, names, actions))
     listed = ListedFeatures(indices, values, Index(1), Index(0), Index(len(names)))
     return NamedFeatures(listed, copies, n_copies=len(actions))
+
+
+def _copy_name(names: Sequence[str], actions: Sequence[str], index: int) -> str:
+    return f"{names[index % len(names)]} {actions[index // len(names)]}"
 
 
 def one_hot(world: World, on_v: bool) -> NamedFeatures:
@@ -101,18 +106,16 @@ def one_hot(world: World, on_v: bool) -> NamedFeatures:
     check_count(len(rows))
     indices = np.maximum(np.cumsum(has_feature) - 1, 0)[:, None]
     values = has_feature.astype(float)[:, None]
-
-    def name(index: int) -> str:
-        if on_v:
-            return world.states[rows[index]]
-        state, action = divmod(int(rows[index]), world.n_actions)
-        return f"{world.states[state]} {world.action_name(state, action)}"
-
-    if on_v:
-        features = of_states(world, indices, values, Names(len(rows), name), on_v)
-    else:
-        features = of_entries(world, indices, values, Names(len(rows), name))
+    names = Names(len(rows), partial(_one_hot_name, world, on_v, rows))
+    features = of_states(world, indices, values, names, on_v) if on_v else of_entries(world, indices, values, names)
     return features._replace(are_separate=True)
+
+
+def _one_hot_name(world: World, on_v: bool, rows: Ints, index: int) -> str:
+    if on_v:
+        return world.states[rows[index]]
+    state, action = divmod(int(rows[index]), world.n_actions)
+    return f"{world.states[state]} {world.action_name(state, action)}"
 
 
 def coordinates(world: World, on_v: bool) -> NamedFeatures:
@@ -127,8 +130,12 @@ def coordinates(world: World, on_v: bool) -> NamedFeatures:
 def blocks(world: World, on_v: bool, side: int) -> NamedFeatures:
     """State aggregation: a feature for each square of `side` cells a side, which is 1 inside it."""
     corners, indices = np.unique(_cells(world, "blocks") // side, axis=0, return_inverse=True)
-    names = Names(len(corners), lambda index: "block " + tile_name(corners[index]))
+    names = Names(len(corners), partial(_block_name, corners))
     return of_states(world, indices.reshape(-1, 1), np.ones((world.size, 1)), names, on_v)
+
+
+def _block_name(corners: Ints, index: int) -> str:
+    return f"block {tile_name(corners[index])}"
 
 
 def tiles_of_cells(world: World, on_v: bool, n_tilings: int, n_tiles: int) -> NamedFeatures:
@@ -158,12 +165,12 @@ def tile_along(axis: int, intervals: Ints, n_tilings: int) -> Ints:
 
 def tile_names(shape: tuple[int, ...]) -> Names:
     """The names of the tiles of an array by [tiling, tile along each axis]."""
+    return Names(int(np.prod(shape)), partial(_name_in_tilings, shape))
 
-    def name(index: int) -> str:
-        tiling, *tile = np.unravel_index(index, shape)
-        return f"tiling {tiling + 1} tile {tile_name(np.array(tile))}"
 
-    return Names(int(np.prod(shape)), name)
+def _name_in_tilings(shape: tuple[int, ...], index: int) -> str:
+    tiling, *tile = np.unravel_index(index, shape)
+    return f"tiling {tiling + 1} tile {tile_name(np.array(tile))}"
 
 
 def tile_name(place: Ints) -> str:

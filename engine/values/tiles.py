@@ -4,6 +4,7 @@ Several tilings cover the space, each shifted by a fraction of a tile. A point l
 sum of those tiles' weights. The tilings share α, so an update moves Q at that point by α · δ, as a table's would.
 """
 
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -113,6 +114,10 @@ class Tiles(NamedTuple):
         """The starting weights are given."""
 
 
+def _weight_name(tiles: Names, actions: list[str], index: int) -> str:
+    return f"{tiles[index // len(actions)]} {actions[index % len(actions)]}".strip()
+
+
 class TiledValues(ApproximateValues):
     """`n_tiles` tiles span each axis, and a tiling has one more, since it is shifted."""
 
@@ -126,10 +131,7 @@ class TiledValues(ApproximateValues):
         tiles = tile_names(self.shape)
         check_count(len(tiles) * _SLOTS)
         actions = [""] if on_v else world.slot_names()
-        self.names = Names(
-            len(tiles) * self.n_used,
-            lambda index: f"{tiles[index // self.n_used]} {actions[index % self.n_used]}".strip(),
-        )
+        self.names = Names(len(tiles) * self.n_used, partial(_weight_name, tiles, actions))
         self.given = starting_weights(given, self.names) if given else None
         stride = padded_to(_AT_ONCE, n_tilings)
         approximator = Tiles(

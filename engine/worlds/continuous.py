@@ -1,7 +1,7 @@
 """What Mountain Car and the cart and pole share. See `engine.core.motion`."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -46,13 +46,12 @@ def uniform(run: RunFields, low: float, high: float) -> float:
 
 def cell_names(axes: tuple[Axis, ...], per_axis: int) -> Names:
     """Such as `position 3, velocity 12`, counting from 1."""
-    shape = (per_axis,) * len(axes)
+    return Names(per_axis ** len(axes), partial(_cell_name, axes, per_axis))
 
-    def name(cell: int) -> str:
-        place = np.unravel_index(cell, shape)
-        return ", ".join(f"{axis.name} {index + 1}" for axis, index in zip(axes, place, strict=True))
 
-    return Names(per_axis ** len(axes), name)
+def _cell_name(axes: tuple[Axis, ...], per_axis: int, cell: int) -> str:
+    place = np.unravel_index(cell, (per_axis,) * len(axes))
+    return ", ".join(f"{axis.name} {index + 1}" for axis, index in zip(axes, place, strict=True))
 
 
 @dataclass(eq=False, kw_only=True)

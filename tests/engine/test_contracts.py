@@ -1,6 +1,7 @@
 """What holds for every algorithm, kind of world and value function. A new algorithm or kind needs no edit here."""
 
 import ast
+import pickle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -124,6 +125,13 @@ def test_a_run_that_is_saved_at_any_step_opens_and_goes_on(case, tmp_path):
         for each in (simulation, reopened):
             each.do(Advance(3))
         assert bits(reopened) == bits(simulation)
+
+
+@over([*WITH_WEIGHTS, *(Case("cliff", "q-learning", (("features", name),)) for name in ("one-hot", "blocks"))])
+def test_a_snapshot_with_weights_can_be_sent_to_the_process_that_draws(case):
+    now = case.begun().apply(Advance(9))
+    sent = pickle.loads(pickle.dumps(now))
+    assert said(sent) == said(now) and sent.parameters.names[-3:] == now.parameters.names[-3:]
 
 
 @every_learner
