@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from engine.api import InputError, Run, compare_setups, from_arrays, replay_steps, solve
+    from engine.api import InputError, Run, compare_setups, from_arrays, replay_steps, solve, watch
 
-__all__ = ["InputError", "Run", "compare_setups", "from_arrays", "replay_steps", "solve"]
+__all__ = ["InputError", "Run", "compare_setups", "from_arrays", "replay_steps", "solve", "watch"]
 
 
 def __getattr__(name: str) -> Any:

@@ -58,6 +58,8 @@ class ExpectedSarsa(TemporalDifference):
         mistake = N_("Exploring picks among all the available actions, the best included.")
         yield mistake, best + step.epsilon * (mean_of_others - best)
         yield mistake, best + step.epsilon * (mean_of_all_slots - best)
+        too_light = N_("The probabilities do not add up to 1: the best action has 1 − ε, and its share of ε too.")
+        yield too_light, (1 - step.epsilon) * best + step.epsilon * (sum(values) - best) / len(values)
         yield TAKES_THE_MIN, worst + step.epsilon * (sum(values) / len(values) - worst)
 
     def wrong_argmaxes(self, step: StepRecord, shown: ShownRow | None) -> Mistakes:

@@ -6,6 +6,7 @@ from engine.api.replay import Replayed, replay_steps
 from engine.api.result import Result
 from engine.api.run import Run
 from engine.errors import InputError
+from engine.homework.watch import watch
 from engine.worlds.arrays import from_arrays
 
-__all__ = ["InputError", "Replayed", "Result", "Run", "compare_setups", "from_arrays", "replay_steps", "solve"]
+__all__ = ["InputError", "Replayed", "Result", "Run", "compare_setups", "from_arrays", "replay_steps", "solve", "watch"]

@@ -8,7 +8,9 @@ from engine.core.records import StepRecord, Update
 from engine.i18n import N_
 
 Mistakes = Iterator[tuple[str, float]]  # what went wrong, not yet translated, and the number that it gives
+UNCHANGED = N_("The value has not changed: this is the old one.")
 TAKES_THE_MIN = N_("This takes the min of the next values, not their max.")
+TAKES_THE_MAX_KEY = N_("The max of a dict is that of its keys, the actions. Take the max of its .values().")
 TAKES_THE_ARGMAX = N_("This takes the argmax, which is the best action's index. The update needs its value, the max.")
 
 
@@ -55,7 +57,7 @@ def arithmetic_mistakes(
     bracket = N_("A bracket is misplaced: it is old + α · (r + γ · ahead − old).")
     yield bracket, old + alpha * (reward + gamma * (next_value - old))
     yield bracket, alpha * reward + gamma * next_value
-    yield N_("The value has not changed: this is the old one."), old
+    yield UNCHANGED, old
 
 
 def argmax_mistakes(step: StepRecord, shown: ShownRow | None) -> Iterator[tuple[list[float], int]]:

@@ -24,6 +24,8 @@ from engine.formula.updates import given_line, parts_line
 from engine.i18n import N_, tr
 from engine.native.jit import inlined
 
+CUT_OFF_AS_TERMINAL = N_("A cut-off is not a terminal state: the next state still has its value.")
+
 
 @inlined
 def update_q(agent: Agent, step: Step, next_value: float) -> OwnUpdate:
@@ -171,7 +173,7 @@ class TemporalDifference(LearningAlgorithm):
                 yield past_the_end, value
             return
         if step.cut_off:
-            yield N_("A cut-off is not a terminal state: the next state still has its value."), 0.0
+            yield CUT_OFF_AS_TERMINAL, 0.0
         yield from self.wrong_choices(step, shown)
         yield N_("Nothing is looked ahead to: the target needs the next state's value too."), 0.0
         yield N_("This looks ahead from the state that was left, not from the next state."), step.old

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.algorithms.base.mistakes import Mistakes, toward
+from engine.algorithms.base.mistakes import TAKES_THE_MAX_KEY, Mistakes, toward
 from engine.core.mdp import Floats
 from engine.homework.check.cases import LEFT_OVER, Case
 from engine.homework.check.runner.tables import Layout
@@ -32,7 +32,7 @@ def _wrong_next_values(case: Case, layout: str | None) -> Mistakes:
         column = [values[case.step["action"]] for values in case.q.values()]
         yield "This takes the max of the action's column, not of the next state's row.", max(0, *column)
     if layout == Layout.DICTS:
-        yield "The max of a dict is that of its keys, the actions. Take the max of its .values().", len(row) - 1
+        yield TAKES_THE_MAX_KEY, len(row) - 1
 
 
 def systematic_mistake(wrong: Sequence[tuple[Case, float]]) -> str | None:
