@@ -20,6 +20,7 @@ from engine.compare.true_figures import TrueFigures, true_figures
 from engine.core.layout import FOREVER, NONE
 from engine.core.mdp import Dynamics, Floats
 from engine.i18n import N_, count, tr
+from engine.learning.episodes import start_state_and_action
 from engine.learning.learner import Learner
 from engine.learning.loop import Loop
 from engine.learning.state import LogSize
@@ -133,7 +134,7 @@ def _batch_for(loop: Loop) -> Callable[..., int]:
                 rewards[entry] = truth.rewards[seed, entry]
             true_values = truth.values[min(seed, len(truth.values) - 1)]
             gaps = truth.action_gaps[min(seed, len(truth.action_gaps) - 1)]
-            loop(agent, memory, world, Goal(0, FOREVER, FOREVER))  # which draws the first start and action
+            start_state_and_action(agent, world)
             for episode in range(measures.shape[1] - 2):
                 if measures.shape[2] > OPTIMAL:
                     measures[seed, episode, OPTIMAL] = gaps[first_entry(agent, world)] == 0

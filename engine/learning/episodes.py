@@ -25,7 +25,7 @@ from engine.core.layout import (
 )
 from engine.core.mdp import Dynamics, Floats
 from engine.native.instructions import Index, rarely
-from engine.native.jit import inlined, pasted
+from engine.native.jit import inlined, outlined, pasted
 from engine.native.rng import threshold
 from engine.process.base import Goal
 
@@ -38,8 +38,7 @@ class Episode(NamedTuple):
     terminated: bool
     steps: int  # of the whole run, as is the step after which the loop has to leave it
     total_reward: float
-    leave_at: int
-    cuts_off: bool  # whether that step is the episode's last, and not a pause
+    leave_at: int  # a pause, or the cut-off
 
 
 @pasted
@@ -71,22 +70,38 @@ def is_reached(agent: Agent, goal: Goal) -> bool:
 
 
 @inlined
-def enter_episode(agent: Agent, goal: Goal) -> Episode:
-    """Begin an episode as the lecture does, or go on with one that was paused."""
+def clear_notes(agent: Agent) -> None:
+    """Forget what the last recorded step wrote down."""
     run = agent.run
-    if run.episode_steps == 0:
-        run.alpha = run.alpha * run.alpha_decay if run.alpha > VANISHED else 0.0
-        run.stable = True
-        run.new_path = True
     run.n_updates = 0
     run.n_path = 0
     run.n_details = 0
     if agent.values.has_weights():
         run.n_weight_updates = 0
-    cut_off_at = run.steps + max(1, run.max_steps - run.episode_steps)
-    leave_at = min(cut_off_at, goal.steps)
-    cuts_off = leave_at == cut_off_at
-    return Episode(run.position, run.position, False, run.steps, run.episode_return, leave_at, cuts_off)
+
+
+@inlined
+def enter_episode(agent: Agent, goal: Goal) -> Episode:
+    """Begin an episode as the lecture does, or go on with one that was paused."""
+    run = agent.run
+    steps_left = run.max_steps
+    if run.episode_steps == 0:
+        if rarely(run.alpha_decay != 1):
+            run.alpha = run.alpha * run.alpha_decay if run.alpha > VANISHED else 0.0
+        run.stable = True
+        run.new_path = True
+    else:
+        steps_left = max(1, steps_left - run.episode_steps)
+    leave_at = min(run.steps + steps_left, goal.steps)
+    return Episode(run.position, run.position, False, run.steps, run.episode_return, leave_at)
+
+
+@inlined
+def next_episode(agent: Agent, world: Dynamics, goal: Goal, episode: Episode) -> tuple[Index, Action, Episode]:
+    """From a terminal state straight to the next start. It leaves no notes, since nobody will look at this step."""
+    _end_episode(agent, episode, True)
+    state, action = start_state_and_action(agent, world)
+    return state, action, enter_episode(agent, goal)
 
 
 @inlined
@@ -106,15 +121,7 @@ def take_action(
         _record_next_q(agent, next_state)
     terminated = rarely(values.is_terminal(next_state))
     total_reward = episode.total_reward + reward
-    later = Episode(
-        position,
-        episode.position,
-        terminated,
-        steps,
-        total_reward,
-        episode.leave_at,
-        episode.cuts_off,
-    )
+    later = Episode(position, episode.position, terminated, steps, total_reward, episode.leave_at)
     return reward, next_state, later
 
 
@@ -133,11 +140,11 @@ def switch_table(agent: Agent, state: Index, episode: Episode) -> Action:
 
 @inlined
 def step_of(
-    episode: Episode, state: Index, action: Action, reward: float, next_state: Index, next_action: Action
+    agent: Agent, episode: Episode, state: Index, action: Action, reward: float, next_state: Index, next_action: Action
 ) -> Step:
     """The step as a rule sees it."""
     is_last = episode.steps == episode.leave_at
-    ends = episode.terminated or (is_last and episode.cuts_off)
+    ends = episode.terminated or (is_last and _length(agent, episode) >= agent.run.max_steps)
     return Step(state, action.slot, reward, next_state, next_action.slot, ends, is_last)
 
 
@@ -153,20 +160,28 @@ def leave_episode(
 ) -> None:
     """Record the last step. Then end the episode, or keep s′ and a′ for the next call. a′ may be `chosen` already."""
     run = agent.run
-    run.episode_steps += episode.steps - run.steps
-    run.steps = episode.steps
-    run.episode_return = episode.total_reward
+    terminated = agent.values.is_terminal(step.next_state)  # asked again, which spares the loop two registers
+    ends = terminated or _length(agent, episode) >= run.max_steps
     if agent.has_blown_up():  # then the step has moved nothing
         _record_next_q(agent, step.next_state)
-    if agent.records(step):
-        _record_step(agent, episode, step, action, update)
-    if step.ends:
-        _end_episode(agent, episode.terminated)
+    _record_step(agent, episode, step, action, update)
+    agent.log.last_step.ending = TERMINATED if terminated else CUT_OFF if ends else 0
+    if ends:
+        _end_episode(agent, episode, terminated)
         return
+    run.episode_steps = _length(agent, episode)
+    run.steps = episode.steps
+    run.episode_return = episode.total_reward
     if not chosen:
         next_action = choose_action(agent, step.next_state, next_action)
     run.position = episode.position
     run.action, run.reason = next_action
+
+
+@inlined
+def _length(agent: Agent, episode: Episode) -> int:
+    """The episode's steps so far. The run's own counts stand where the loop entered it."""
+    return agent.run.episode_steps + episode.steps - agent.run.steps
 
 
 @inlined
@@ -190,26 +205,24 @@ def _record_step(agent: Agent, episode: Episode, step: Step, action: Action, upd
     last.gamma = run.gamma
     last.epsilon = run.epsilon
     last.temperature = run.temperature
-    last.episode_steps = run.episode_steps
-    last.episode_return = run.episode_return
+    last.episode_steps = _length(agent, episode)
+    last.episode_return = episode.total_reward
     last.score = run.score
-    last.ending = CUT_OFF if step.ends else 0
-    if episode.terminated:
-        last.ending = TERMINATED
 
 
 @inlined
-def _end_episode(agent: Agent, terminated: bool) -> None:
+def _end_episode(agent: Agent, episode: Episode, terminated: bool) -> None:
     run = agent.run
     curve = agent.log.curve
     if rarely(run.episodes >> run.curve_shift == len(curve)):
         _merge_buckets(curve)
         run.curve_shift += 1
     bucket = Index(run.episodes >> run.curve_shift)
-    curve[bucket, RETURN] += run.episode_return
-    curve[bucket, STEPS] += run.episode_steps
+    curve[bucket, RETURN] += episode.total_reward
+    curve[bucket, STEPS] += _length(agent, episode)
     curve[bucket, TERMINATIONS] += terminated
-    curve[bucket, SCORE] += run.score
+    if run.score:
+        curve[bucket, SCORE] += run.score
     run.episodes += 1
     run.stable_for = (run.stable_for + 1) * run.stable
     if agent.schedules.by_episode:
@@ -220,12 +233,13 @@ def _end_episode(agent: Agent, terminated: bool) -> None:
         run.explore_below = threshold(run.epsilon)
     run.position = NONE
     run.action = NONE
+    run.steps = episode.steps
     run.episode_steps = 0
     run.episode_return = 0.0
     run.score = 0
 
 
-@inlined
+@outlined
 def _merge_buckets(curve: Floats) -> None:
     """Merge the curve's buckets in pairs, which frees its second half."""
     for bucket in range(len(curve)):

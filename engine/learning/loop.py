@@ -14,10 +14,12 @@ from engine.behaviours.base import no_action
 from engine.core.mdp import Dynamics
 from engine.learning.episodes import (
     choose_action,
+    clear_notes,
     enter_episode,
     is_last_step,
     is_reached,
     leave_episode,
+    next_episode,
     start_state_and_action,
     step_of,
     switch_table,
@@ -54,6 +56,7 @@ def loop_for(learn: Rule, options: LoopOptions) -> Loop:
             state, action = start_state_and_action(agent, world)
             if is_reached(agent, goal):
                 return
+            clear_notes(agent)
             # Reduce α, and mark the policy stable.
             episode = enter_episode(agent, goal)
 
@@ -72,12 +75,18 @@ def loop_for(learn: Rule, options: LoopOptions) -> Loop:
                     next_action = switch_table(agent, next_state, episode)
 
                 # Q(s,a) ← Q(s,a) + α · [ r + γ · next value − Q(s,a) ]
-                step = step_of(episode, state, action, reward, next_state, next_action)
+                step = step_of(agent, episode, state, action, reward, next_state, next_action)
                 update = learn(agent, memory, step)
 
                 # Until s′ is terminal, or the user has asked for no more steps.
-                if rarely(episode.terminated) or is_last_step(episode) or agent.has_blown_up():
+                if is_last_step(episode) or agent.has_blown_up():
                     break
+                if rarely(episode.terminated):
+                    if rarely(agent.may_return()):
+                        break
+                    # Nobody will look at this step, so go straight on to the next episode.
+                    state, action, episode = next_episode(agent, world, goal, episode)
+                    continue
 
                 # s ← s′;  a ← a′, which all but SARSA choose only now
                 if not needs_next_action:

@@ -144,11 +144,13 @@ class Agent(NamedTuple):
     @inlined
     def records(self, step: Step) -> bool:
         """Whether anyone may look at this step. The loop keeps notes of no other."""
+        return step.pauses or (self.may_return() if step.ends else self.has_blown_up())
+
+    @inlined
+    def may_return(self) -> bool:
+        """Whether the episode under way may be the last before the loop returns."""
         run = self.run
-        if not step.ends:
-            return step.pauses or self.has_blown_up()
-        may_return = run.episodes + 1 >= self.last_episode or run.stable_for + 1 >= self.enough_stable
-        return step.pauses or may_return or run.diverged != 0
+        return run.episodes + 1 >= self.last_episode or run.stable_for + 1 >= self.enough_stable or run.diverged != 0
 
     @inlined
     def record_update(
