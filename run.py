@@ -217,18 +217,24 @@ def bundle() -> None:
 
 
 def benchmark(arguments: "list[str]") -> None:
-    """The peers go into a folder that only the benchmark reads. Without them it still runs, and says so."""
+    """JAX has no build for some computers, so it is installed apart from the other peers."""
     install("app")
-    pins = ROOT / ".ci" / "pins" / "peers.txt"
-    peers = VENV / f"peers-{fingerprint(pins)[:8]}"
-    if not (peers / "installed").exists():
-        say("Installing the peers. This needs the network, once.")
-        if succeeds(*PIP, "--only-binary", ":all:", "--upgrade", "--target", peers, "--requirement", pins):
-            (peers / "installed").touch()
-        else:
-            say("The peers could not be installed, so they are left out.")
-    os.environ.update(PYTHONPATH=str(ROOT), QBOARD_PEERS=str(peers))
+    os.environ.update(PYTHONPATH=str(ROOT), QBOARD_PEERS=install_peers("peers"))
+    os.environ["QBOARD_JAX"] = os.environ.get("QBOARD_JAX") or install_peers("jax")
     hand_over("-m", "tests.benchmarks", *arguments)
+
+
+def install_peers(name: str) -> str:
+    """Peers go into a folder that only the benchmark reads. Without them it still runs, and says so."""
+    pins = ROOT / ".ci" / "pins" / f"{name}.txt"
+    folder = VENV / f"{name}-{fingerprint(pins)[:8]}"
+    if not (folder / "installed").exists():
+        say(f"Installing the peers in {pins.name}. This needs the network, once.")
+        if succeeds(*PIP, "--only-binary", ":all:", "--upgrade", "--target", folder, "--requirement", pins):
+            (folder / "installed").touch()
+        else:
+            say("They could not be installed, so they are left out.")
+    return str(folder)
 
 
 def main(arguments: "list[str]") -> None:

@@ -26,8 +26,9 @@ MAX_CHECKPOINTS = 192
 SECONDS_PER_BYTE = 4e-8  # of work between checkpoints, for each byte that one copies
 LONGEST_GAP = 1.0  # seconds of work between checkpoints, however large they are
 _FIRST_CHUNK = 64 if IS_COMPILED else 1
-# A long jump or seek leaves a checkpoint up to this many steps before its end, since Back often follows.
+# A long jump or seek leaves a checkpoint up to this many updates before its end, since Back often follows.
 _CHECKPOINT_MARGIN = 10_000
+_LEAST_MARGIN = 20  # steps
 SLOW_BACK_SECONDS = 0.03  # of steps to replay, from which that checkpoint is worth its copy
 _step = attrgetter("step")
 
@@ -138,14 +139,14 @@ class Timeline:
     def jump(self, goal: Goal) -> Work[None]:
         """Advance to the goal, so that going back a little from there is quick."""
         if self._checkpoint_interval > SLOW_BACK_SECONDS:
-            yield from self.advance(Goal(goal.steps - _CHECKPOINT_MARGIN, goal.episodes - 1, goal.stable - 1))
+            yield from self.advance(Goal(goal.steps - self._margin, goal.episodes - 1, goal.stable - 1))
             self._keep_checkpoint_for_back()
         yield from self.advance(goal)
 
     def end_jump_early(self, goal: Goal) -> None:
         """Leave the same checkpoint for a jump that is being stopped, by going a few steps beyond it."""
         if self._keep_checkpoint_for_back():
-            last_step = min(goal.steps, self.process.steps + min(_CHECKPOINT_MARGIN, self._chunk))
+            last_step = min(goal.steps, self.process.steps + min(self._margin, self._chunk))
             finish(self.advance(goal._replace(steps=last_step)))
 
     def edit(self, edit: Edit, keep_future: bool = True) -> None:
@@ -288,6 +289,13 @@ class Timeline:
         self._unsaved_seconds += seconds
         if self.keeps_checkpoints and self._unsaved_seconds >= self._checkpoint_interval:
             self._keep_checkpoint()
+
+    @property
+    def _margin(self) -> int:
+        """How many steps before the end of a jump its checkpoint lies: fewer where a step is slow, as a network's."""
+        if not isinstance(learner := self.process, Learner):
+            return _CHECKPOINT_MARGIN
+        return max(_LEAST_MARGIN, _CHECKPOINT_MARGIN // learner.algorithm.updates_per_step(learner.settings.options))
 
     @property
     def _checkpoint_interval(self) -> float:

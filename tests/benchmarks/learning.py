@@ -17,12 +17,24 @@ STEPS = 10_000_000
 GYMNASIUM_STEPS = 4000
 ROUNDS = 5
 ALPHA = EPSILON = 0.1  # as in limit.c
-OTHERS = ("sarsa", "expected-sarsa", "double-q", "td0", "table behaviour")
+OTHERS = ("sarsa", "expected-sarsa", "double-q", "td0", "off-policy-td", "table behaviour")
 BY_SOFTMAX = ("softmax behaviour", "actor-critic")
+
+
+def room(width, height):
+    """From corner to corner, with no walls and no slips."""
+    cells = "S" + "." * (width * height - 2) + "G"
+    rows = "\n".join(cells[first : first + width] for first in range(0, len(cells), width))
+    return f"step_reward = -1\ncells.G.terminal = true\nmap = '''{rows}'''"
+
+
 WORLDS = {
     "cliff": partial(worlds.built_in, "cliff"),
+    "room": partial(room, 6, 5),
+    "corridor": partial(room, 3, 1),
     "lake": lambda: worlds.FROZEN_LAKE,
     "grid": partial(worlds.slippery_grid, 100),
+    "large grid": partial(worlds.slippery_grid, 316),
 }
 
 
@@ -32,14 +44,13 @@ def measure(name):
         rule: partial(qboard_rate, world, worlds.LEARNERS[rule]) for rule in ("q-learning", *OTHERS, *BY_SOFTMAX)
     }
     contenders["a Gymnasium and numpy loop"] = partial(gymnasium_rate, world)
-    if compiler := shutil.which("cc"):
-        source = Path(__file__).with_name("limit.c")
-        subprocess.run([compiler, "-O3", "-march=native", "-o", "limit", source], check=True)
-        contenders = {"limit.c": partial(limit_rate, table_for_limit(world))} | contenders
+    if program := built("limit.c"):
+        limit_rate = partial(printed_rate, [program, str(STEPS)], input=table_for_limit(world))
+        contenders = {"limit.c": limit_rate} | contenders
     rates = interleaved(contenders, ROUNDS)
     for contender, rate in rates.items():
         record(contender, rate / 1e6, "M steps/s")
-    record("q-learning ÷ limit.c", rates["q-learning"] / rates["limit.c"] if compiler else "no C compiler", "×")
+    record("q-learning ÷ limit.c", rates["q-learning"] / rates["limit.c"] if program else "no C compiler", "×")
     record("the slowest other ÷ q-learning", min(rates[rule] for rule in OTHERS) / rates["q-learning"], "×")
     record("actor-critic ÷ softmax", rates["actor-critic"] / rates["softmax behaviour"], "×")
 
@@ -49,9 +60,20 @@ def qboard_rate(world, settings):
     return STEPS / cpu_seconds(lambda: run.train(steps=STEPS))
 
 
-def limit_rate(table):
-    done = subprocess.run([Path("limit").absolute(), str(STEPS)], input=table, text=True, capture_output=True)
-    return float(done.stdout.split()[0])
+def built(source):
+    """A peer in C, as a program in the working folder; None if there is no compiler."""
+    compiler = shutil.which("cc")
+    if compiler is None:
+        return None
+    program = Path(source).with_suffix("").absolute()
+    options = ["-O3", "-march=native", "-o", program]
+    subprocess.run([compiler, *options, Path(__file__).with_name(source), "-lm"], check=True)
+    return program
+
+
+def printed_rate(command, **how):
+    """Run a peer, which prints its steps a second first."""
+    return float(subprocess.check_output(command, text=True, **how).split()[0])
 
 
 def table_for_limit(world):

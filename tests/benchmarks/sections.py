@@ -23,7 +23,14 @@ class Target(NamedTuple):
 
 CHASE = "Cat & Mouse 10 × 10"
 _ONE = {"measured": None}
-_RACES = {"cliff": "cliff", "FrozenLake 8 × 8": "lake", "slippery 100 × 100": "grid"}
+_RACES = {
+    "cliff": "cliff",
+    "open 6 × 5": "room",
+    "two-step episodes": "corridor",
+    "FrozenLake 8 × 8": "lake",
+    "slippery 100 × 100": "grid",
+    "slippery 316 × 316": "large grid",
+}
 _GRIDS = dict(sorted((SIZES | {"30 × 30": 30, "500 × 500": 500}).items(), key=lambda case: case[1]))
 _SCALINGS = {"100%": 1, "200%": 2}
 _STALL = "longest stall in a jump, on the worst world"
@@ -32,6 +39,8 @@ _UP_TO_10_000 = ("10 × 10", "100 × 100")
 SECTIONS = {
     "warming": Section("The first use of the built-in lessons", "warming:measure", _ONE),
     "learning": Section("Learning, beside the peers", "learning:measure", _RACES),
+    "tiles": Section("Tile-coded SARSA on Mountain Car", "approximation:measure_tiles", _ONE),
+    "dqn": Section("DQN on the cart and pole", "approximation:measure_dqn", _ONE),
     "planning": Section("Planning, beside the peers", "planning:measure", {"100 × 100": 100, "300 × 300": 300}),
     "batches": Section("Many seeds, and Cat & Mouse", "batches:measure", _ONE),
     "api": Section("The Python API", "api:measure", SIZES),
@@ -48,6 +57,10 @@ ONLY_IN_FULL = {("commands", "100 × 100"), ("commands", "316 × 316"), ("api", 
 
 TARGETS = (
     Target("Q-learning through the API ÷ `limit.c`", "learning", "q-learning ÷ limit.c", least=0.95, unit="×"),
+    Target("tile-coded SARSA ÷ `car.c`", "tiles", "the slower ÷ car.c", least=0.9, unit="×"),
+    Target("DQN ÷ `jax_dqn.py`, on one core", "dqn", "DQN ÷ jax_dqn.py", least=2, unit="×"),
+    Target("seeds in 20 from which DQN balances", "dqn", "seeds in 20 that balance the pole", least=19, unit=""),
+    Target("the first Back after a long run of DQN", "dqn", "the first Back after a million steps", most=0.15),
     Target("a jump in the window ÷ the API", "window", "jump ÷ the API", least=0.8, unit="×"),
     Target(
         "other one-step rules, and the table ÷ Q-learning",
