@@ -18,7 +18,7 @@ from engine.parsing.headings import Role, column_called
 from engine.parsing.names import DASHES, name_key, plain_name
 from engine.parsing.numbers import NumberReader, is_number
 from engine.values.features import check_count, of_entries, of_states
-from engine.values.given_weights import LARGEST_FILE, MAX_ROWS, weights_text
+from engine.values.given_weights import LARGEST_FILE, MAX_ROWS, WEIGHT_WORDS, weights_text
 
 MAX_COLUMNS = 200
 NUMBERED_FEATURE = re.compile(r"[fwxφϕ]_?\{?([0-9₀-₉]+)\}?(?:\(.*\))?", re.IGNORECASE)  # such as f1 or φ₂(s,a)
@@ -28,7 +28,6 @@ _PAIR = re.compile(r"[Qfφ]?\((.+)[,;]\s*(.+)\)|(.+)[,;/]\s*(.+)|(.+)\s+(\S+)")
 _CORNER = re.compile(r"features?|caratteristic[ah]e?", re.IGNORECASE)  # of a table with a row for each feature
 _NO_FEATURE = re.compile(r"Q|[QV]\s*\(.*\)|(?i:notes?|nota|comments?|commento|remarks?|totals?|totale)")
 _OF_Q = {Role.STATE, Role.ACTION, Role.VALUE, Role.INDEX, Role.REMARK}  # the columns of a Q table by entry
-_WEIGHTS = ("weight", "weights", "peso", "pesi")
 _TOTALS = ("total", "totals", "totale", "sum", "somma")
 _FLAGS = {"true": 1.0, "vero": 1.0, "yes": 1.0, "sì": 1.0, "false": 0.0, "falso": 0.0, "no": 0.0}
 
@@ -159,7 +158,7 @@ def _heading_over(labels: list[str]) -> str:
     """Labels such as `(S, go)` are pairs. A cell such as `(1, 2)` is a state, and so is `room 2`."""
     for label in labels:
         is_cell = all(map(is_number, name_key(label).strip("()").split(",")))
-        if label and name_key(label) not in ("w", *_WEIGHTS) and (is_cell or not re.search("[,;/]", label)):
+        if label and name_key(label) not in ("w", *WEIGHT_WORDS) and (is_cell or not re.search("[,;/]", label)):
             return "state"
     return "pair"
 
@@ -191,7 +190,7 @@ def _state_and_action(headings: list[str], cells: list[str], keys: list[int]) ->
     """From two columns, or from one that holds such as `(S, go)`. A dash is no action."""
     state = cells[keys[0]]
     action = cells[keys[1]] if len(keys) > 1 else ""
-    if len(keys) == 1 and _has_actions(headings, keys) and name_key(state) not in ("w", *_WEIGHTS, *_TOTALS):
+    if len(keys) == 1 and _has_actions(headings, keys) and name_key(state) not in ("w", *WEIGHT_WORDS, *_TOTALS):
         pair = _PAIR.fullmatch(state)
         if pair is None:
             raise InputError(tr("'{text}' is not a state and an action, such as (S, go).", text=state[:60]))
@@ -201,7 +200,7 @@ def _state_and_action(headings: list[str], cells: list[str], keys: list[int]) ->
 
 def _names_the_weights(state: str, action: str, headings: list[str], keys: list[int]) -> bool:
     """Whether a row gives the starting weights. In a table of states, `w` may be a state."""
-    words = ("w", *_WEIGHTS) if _has_actions(headings, keys) else _WEIGHTS
+    words = ("w", *WEIGHT_WORDS) if _has_actions(headings, keys) else WEIGHT_WORDS
     return not action and name_key(state) in words
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from itertools import dropwhile
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,13 +11,14 @@ from engine.core.given_numbers import check_value, typed_number
 from engine.core.mdp import Floats
 from engine.errors import InputError, hint, located
 from engine.i18n import N_, count, tr
-from engine.parsing.cells import check_width, normalized, split_table
+from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, normalized, split_table
 from engine.parsing.files import table_text
 from engine.parsing.names import name_key
 from engine.parsing.numbers import NumberReader, is_number
 
 LARGEST_FILE = 2**20  # bytes; a saved run holds the text with each of its settings
 MAX_ROWS = 20_000
+WEIGHT_WORDS = ("weight", "weights", "peso", "pesi")
 _NAMED_WEIGHT = re.compile(r"\s*([^=]+?)\s*=\s*([^\s;]+?)(?:[,;]?\s+|;|,(?=\D)|[,;]?$)")
 
 
@@ -41,20 +41,48 @@ def read_weights(path: Path) -> str:
     with located(path):
         text = normalized(table_text(path, LARGEST_FILE, lambda sheet: True))
         rows, separator = split_table(text, MAX_ROWS)
-        pairs = [row for row in rows if len(row.cells) > 1 and not is_number(row.cells[0]) and not row.is_comment]
-        pairs = list(dropwhile(lambda row: not is_number(row.cells[1]), pairs))  # the title and the headings
-        if text.lstrip().startswith(("[", "(")) or not pairs:
-            return " ".join(text.split())
-        numbers = NumberReader(pairs, separator)
-        width = max([2, *(len(row.cells) for row in rows[: rows.index(pairs[0])])])
-        weights = {}
-        for row in pairs:
-            check_width(row, width, separator)
-            with located(row.place):
-                if row.cells[0] in weights:
-                    raise InputError(tr("'{word}' is given twice.", word=row.cells[0]))
-                weights[row.cells[0]] = numbers.read(row.cells[1])
-    return weights_text(weights)
+        rows = [row for row in rows if not row.is_comment]
+        top = next((row for row in rows[:MAX_TITLE_ROWS] if _weight_column(row) is not None), None)
+        if top is not None:
+            return _weights_in(top, rows[rows.index(top) + 1 :], separator)
+        if (
+            rows
+            and len(rows[0].cells) == 2
+            and not text.lstrip().startswith(("[", "("))
+            and not is_number(rows[0].cells[0])
+        ):
+            return _weights_in(Row(0, ["feature", "weight"]), rows, separator)
+        if not rows:
+            raise InputError(tr("The table has no rows under its headings."))
+        return " ".join(line.strip() for line in text.splitlines() if not line.startswith("#")).strip()
+
+
+def _weight_column(row: Row) -> int | None:
+    """Where a row has the heading of the weights, if it is a row of headings."""
+    if any(map(is_number, row.cells)):
+        return None
+    keys = [name_key(cell) for cell in row.cells]
+    return next((column for column, key in enumerate(keys) if key in ("w", "value", "valore", *WEIGHT_WORDS)), None)
+
+
+def _weights_in(headings: Row, rows: list[Row], separator: str) -> str:
+    """The names are under `feature`, or else in the first other column, if there is one."""
+    if not rows:
+        raise InputError(tr("The table has no rows under its headings."))
+    of_weights = _weight_column(headings) or 0
+    others = [column for column in range(len(headings.cells)) if column != of_weights]
+    others.sort(key=lambda column: name_key(headings.cells[column]) != "feature")
+    numbers = NumberReader(rows, separator)
+    weights: dict[object, float] = {}
+    for row in rows:
+        check_width(row, len(headings.cells), separator)
+        cells = [*row.cells, *[""] * len(headings.cells)]
+        name = cells[others[0]] if others else row.line
+        with located(row.place):
+            if name in weights:
+                raise InputError(tr("'{word}' is given twice.", word=name))
+            weights[name] = numbers.read(cells[of_weights])
+    return weights_text(weights if others else list(weights.values()))
 
 
 def starting_weights(text: str, names: Sequence[str], n_copies: int = 1) -> Floats:

@@ -17,7 +17,7 @@ from engine.process.results import results
 from engine.settings import settings_for
 from engine.simulation import Simulation
 from engine.values.features import tile_shifts
-from engine.values.given_weights import starting_weights
+from engine.values.given_weights import read_weights, starting_weights
 from engine.worlds import load_world
 from engine.worlds.cat_and_mouse.views import Places
 from tests.engine.histories import ROOM
@@ -105,6 +105,29 @@ def test_features_that_do_not_fit_are_refused_with_the_cause(changes, cause):
 )
 def test_weights_are_read_as_people_type_them(text):
     assert starting_weights(text, ["near", "cost"]).tolist() == [1.5, -3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Exam 2\n\nPeso;Feature\n−3;cost\n1,5;near\n",
+        ",feature,weight\n0,near,1.5\n1,cost,-3\n",
+        "near,1.5\ncost,-3\n",
+        "weight\n1.5\n-3\n",
+        "# w\n1.500000e+00\n-3.000000e+00\n",
+        "[1.5,\n -3]",
+    ],
+)
+def test_weights_are_read_as_people_save_them(text, tmp_path):
+    (tmp_path / "weights.csv").write_text(text, encoding="utf-8")
+    assert starting_weights(read_weights(tmp_path / "weights.csv"), ["near", "cost"]).tolist() == [1.5, -3]
+
+
+@pytest.mark.parametrize("headings", ["", "feature,weight\n"])
+def test_a_weight_that_is_no_number_is_not_taken_for_a_heading(headings, tmp_path):
+    (tmp_path / "weights.csv").write_text(f"{headings}near,n/a\ncost,-3\n")
+    with pytest.raises(InputError, match="'n/a' is not a number"):
+        read_weights(tmp_path / "weights.csv")
 
 
 @pytest.mark.parametrize("algorithm", ["q-learning", "sarsa", "monte-carlo", "td0"])
