@@ -255,15 +255,15 @@ def test_weights_that_blow_up_stop_the_run_at_one_step_whatever_the_jump():
     assert explain(now.last_step, now.world).lines() == explain(jumped.snapshot().last_step, now.world).lines()
 
 
-@pytest.mark.parametrize(("n_tilings", "n_tiles"), [(8, 8), (11, 3)])
-def test_tiles_learn_as_the_textbook_has_it(n_tilings, n_tiles):
+@pytest.mark.parametrize(("n_tilings", "n_tiles", "shift"), [(8, 8, 3), (11, 3, 2)])
+def test_tiles_learn_as_the_textbook_has_it(n_tilings, n_tiles, shift):
     run = Simulation.of("mountain-car", tilings=n_tilings, tiles=n_tiles)
     weights = np.zeros((n_tilings, n_tiles + 1, n_tiles + 1, 3))
     tilings = np.arange(n_tilings)
 
     def tiles(point):
         across = (point[0] + 1.2) / 1.7 * n_tiles + tilings / n_tilings
-        up = (point[1] + 0.07) / 0.14 * n_tiles + 3 * tilings % n_tilings / n_tilings
+        up = (point[1] + 0.07) / 0.14 * n_tiles + shift * tilings % n_tilings / n_tilings
         return tilings, across.astype(int), (up + 1e-12).astype(int)
 
     for _ in range(120):
