@@ -18,12 +18,13 @@ def main(lessons: list[str]) -> None:
     """Warm each lesson, for as long as the window that started this process is there."""
     _lower_priority()  # first, since on Linux only later threads inherit it
     threading.Thread(target=_end_with_the_window, daemon=True).start()
-    from engine.lessons.warming import warm
+    from engine.lessons.warming import cold_lessons, warm
     from engine.native import cache
 
     cache.remove_abandoned_drafts()
     for name in lessons:
-        warm(name)
+        if name in cold_lessons():  # another process may have come to it first
+            warm(name)
 
 
 def _lower_priority() -> None:

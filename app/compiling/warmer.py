@@ -10,7 +10,6 @@ from app.compiling import child
 from app.control.session import Session
 from engine.native import cache
 
-_MAX_PROCESSES = 2  # each takes a few hundred MB
 _IDLE_MS = 2000
 _RETRY_MS = 30_000  # while another window is warming
 _STALE_MS = 600_000  # a lock is also stale once its process has gone, but another computer cannot see that
@@ -54,8 +53,9 @@ class Warmer(QObject):
         if not self._lock.tryLock(0):
             self._timer.start(_RETRY_MS)
             return
-        count = min(_MAX_PROCESSES, QThread.idealThreadCount(), len(lessons))
-        self.processes = [self._process_for(lessons[first::count]) for first in range(count)]
+        # Two at most, since each takes a few hundred MB. They work from both ends, and so finish together.
+        orders = (lessons, lessons[::-1])[: min(QThread.idealThreadCount(), len(lessons))]
+        self.processes = [self._process_for(order) for order in orders]
         for process in list(self.processes):
             process.start()
 
