@@ -6,7 +6,8 @@
     python run.py setup         only installs, with the tools for development
     python run.py bundle        builds the double-click app, in `dist`
     python run.py benchmark     times every feature beside its peers; see docs/reference/speed.md
-    python run.py translations  updates the catalogues from the code; see docs/contributing.md
+    python run.py translations  updates the catalogues from the code; see docs/contributing/translating.md
+    python run.py pictures      renews the manual's pictures, or only those named
 
 The first use installs the pinned libraries into `.venv`, beside this file. Nothing is written into the system's Python.
 An old Python must be able to read this file far enough to be told so, hence the annotations in quotes.
@@ -251,6 +252,10 @@ def main(arguments: "list[str]") -> None:
     elif arguments[:1] == ["translations"]:
         install("app")
         hand_over(str(ROOT / ".ci" / "translations.py"), *arguments[1:])
+    elif arguments[:1] == ["pictures"]:
+        install("app")
+        os.environ["PYTHONPATH"] = str(ROOT)  # for the tests' driver
+        hand_over(str(ROOT / ".ci" / "pictures.py"), *arguments[1:])
     else:
         install("app")
         hand_over("-c", "from app.cli import main; main()", *arguments)

@@ -22,9 +22,9 @@ def sheets_pdf(class_set: ClassSet, *, two_sided: bool, with_key: bool) -> Gener
     for sheet in class_set.sheets:
         yield _LAYOUT_SHARE * len(parts) / len(class_set.sheets)
         with theme.for_print():
-            sections = [list(_questions(sheet))]
+            sections = [list(question_blocks(sheet))]
             if with_key:
-                sections.append(list(_key(sheet)))
+                sections.append(list(key_blocks(sheet)))
         parts.append(Part.of(sections, _footer(sheet)))
     if len(parts) > 1 and (two_sided or any(len(part.pages) > 1 for part in parts)):
         with theme.for_print():
@@ -42,7 +42,7 @@ def keys_pdf(class_set: ClassSet) -> Generator[float, None, bytes]:
         yield _LAYOUT_SHARE * len(parts) / len(class_set.sheets)
         origin = tr("Seed {seed}, sheet {place}", seed=class_set.settings.seed, place=place)
         with theme.for_print():
-            parts.append(Part.of([list(_key(sheet))], f"{origin} · {_footer(sheet)}"))
+            parts.append(Part.of([list(key_blocks(sheet))], f"{origin} · {_footer(sheet)}"))
     return (yield from as_part(document_pdf(parts), _LAYOUT_SHARE, 1))
 
 
@@ -50,7 +50,8 @@ def _footer(sheet: Exercise) -> str:
     return f"{sheet.code} · {tr(sheet.settings.rule.title)} · {sheet.world.whole.title}"
 
 
-def _questions(sheet: Exercise) -> Iterator[Drawing]:
+def question_blocks(sheet: Exercise) -> Iterator[Drawing]:
+    """What a student's sheet holds, from the top down."""
     yield blocks.heading(tr("Exercise"), sheet)
     yield blocks.name_line()
     match sheet:
@@ -60,7 +61,8 @@ def _questions(sheet: Exercise) -> Iterator[Drawing]:
             yield from sweeps.questions(sheet)
 
 
-def _key(sheet: Exercise) -> Iterator[Drawing]:
+def key_blocks(sheet: Exercise) -> Iterator[Drawing]:
+    """What a sheet's key holds, from the top down."""
     yield blocks.heading(tr("Answer key"), sheet)
     match sheet:
         case StepExercise():
