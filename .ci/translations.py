@@ -1,7 +1,9 @@
-"""Bring every catalogue in resources/translations up to date with the texts in the code. See docs/contributing.md.
+"""Bring every catalogue in resources/translations up to date with the texts in the code.
 
 python .ci/translations.py         updates every language
 python .ci/translations.py de      also starts a catalogue for German
+
+See docs/contributing/translating.md.
 """
 
 import ast
@@ -75,7 +77,7 @@ def new_catalogue(code: str) -> Catalog:
         locale=locale,
         project="qboard",
         version="1",
-        header_comment=f"# qboard in {locale.english_name}. See docs/contributing.md.",
+        header_comment=f"# qboard in {locale.english_name}. See docs/contributing/translating.md.",
         msgid_bugs_address="none",
         last_translator="none",
         language_team=locale.english_name,

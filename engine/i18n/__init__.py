@@ -1,4 +1,4 @@
-"""The language of everything that qboard says, and how it writes numbers. See docs/contributing.md.
+"""The language of everything that qboard says, and how it writes numbers. See docs/contributing/translating.md.
 
 English needs only the standard library. Babel is imported when another language is first used.
 """
