@@ -60,11 +60,13 @@ class FixOutcome:
         reward: What the step pays.
         next_state: The state that it reaches, or `world.end`.
         cut_off: Whether the episode is cut off there.
+        next_start: Where the next episode starts, if this one ends. If it is negative, the world draws that.
     """
 
     reward: float
     next_state: int
     cut_off: bool = False
+    next_start: int = -1
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,8 @@ EDITS = {
     "Choose": SavedCommand(commands.Choose, {"action": "action"}),
     "ChooseAfter": SavedCommand(commands.ChooseAfter, {"action": "action"}),
     "FixOutcome": SavedCommand(
-        commands.FixOutcome, {"reward": "reward", "next_state": "next_state", "cut_off": "cut_off"}
+        commands.FixOutcome,
+        {"reward": "reward", "next_state": "next_state", "cut_off": "cut_off", "next_start": "next_start"},
     ),
     "Place": SavedCommand(commands.Place, {"position": "position"}),
     "Push": SavedCommand(commands.Push, {"direction": "direction"}),

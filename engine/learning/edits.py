@@ -116,7 +116,8 @@ def _choose_after(learner: LearnerState, action: int) -> None:
 def _fix_outcome(learner: LearnerState, outcome: FixOutcome) -> None:
     world = learner.world
     check_value(outcome.reward)
-    if not (isinstance(world, TabularWorld) and 0 <= outcome.next_state <= world.end):
+    can_start = outcome.next_start < 0 or world.can_act(outcome.next_start)
+    if not (isinstance(world, TabularWorld) and 0 <= outcome.next_state <= world.end and can_start):
         raise InputError(tr("The agent cannot be placed there."))
     learner.fixed_outcome = outcome
 

@@ -238,7 +238,10 @@ class LearnerState(Process):
         max_steps = run["max_steps"]
         if outcome.cut_off:
             run["max_steps"] = run["episode_steps"] + 1
-        self.dynamics = one_outcome(self.world, self.state, int(run["action"]), outcome.next_state, outcome.reward)
+        dynamics = one_outcome(self.world, self.state, int(run["action"]), outcome.next_state, outcome.reward)
+        if outcome.next_start >= 0:
+            dynamics.starts.states[:] = outcome.next_start
+        self.dynamics = dynamics
         if run["forced_action"] != NONE:
             self._take_forced_step()
         else:

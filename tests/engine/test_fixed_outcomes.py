@@ -35,7 +35,10 @@ def test_later_steps_and_other_branches_follow_the_world():
     assert simulation.apply(Advance(steps=1)).last_step.reward == -1
 
 
-@pytest.mark.parametrize("outcome", [FixOutcome(0.0, -1), FixOutcome(0.0, 49), FixOutcome(float("nan"), 0)])
+@pytest.mark.parametrize(
+    "outcome",
+    [FixOutcome(0.0, -1), FixOutcome(0.0, 49), FixOutcome(0.0, 0, next_start=49), FixOutcome(float("nan"), 0)],
+)
 def test_an_impossible_outcome_is_refused(outcome):
     with pytest.raises(InputError):
         Simulation.of("cliff").do(outcome)

@@ -297,6 +297,7 @@ def test_a_saved_run_stands_at_the_wrong_update_with_the_students_value(loop, bu
     report.save(tmp_path / "mine.qboard")
     run = engine.Run(tmp_path / "mine.qboard")
     assert run.steps == wrong.step
+    assert run.snapshot().trail  # so the board shows that move, even if it ends its episode
     assert run.snapshot().last_step.new == pytest.approx(wrong.expected)
     assert list(run.q[str(wrong.state)].values())[wrong.action] == pytest.approx(wrong.answer)
 

@@ -15,6 +15,8 @@ from engine.homework.watch.strays import is_one_step_late, misplaced_updates, st
 from engine.i18n import N_, tr
 
 _MANY_STRAYS = 5
+_ENOUGH_UPDATES = 40  # to tell a mistake from a decay of α
+_NO_COINCIDENCE = 5  # updates
 _INTEGERS = N_("The table holds whole numbers, so every new value loses its fraction. Make it with dtype=float.")
 _ONLY_OWN_ENTRY = N_("Only Q(s,a) may change: the entry of the state that was left and the action that was taken.")
 
@@ -104,7 +106,11 @@ def _with_stray(recording: Recording, fit: Fit, wrong: Ints, given: Given) -> Di
 def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
     """Unless a mistake explains them, values are called wrong only if that does not rest on a guess."""
     sure = wrong[~fit.steps.is_guessed[wrong]]
-    if fit.alpha.cost:  # with a guessed value and a rough α, some mistake would fit by chance
+    n_updates = np.count_nonzero(fit.steps.tells_rates)
+    with_any_rates = _with_unknown_rates(fit, given)
+    if given.alpha is None and n_updates < _ENOUGH_UPDATES and with_any_rates.agrees[wrong].all():
+        return Diagnosis(fit=fit, doubt=tr(_RATE_UNCLEAR))
+    if fit.alpha.cost or len(wrong) < _NO_COINCIDENCE:  # some mistake would then fit a guessed value by chance
         wrong = sure
     for suspects in (wrong, sure):
         if len(suspects) and fit.alpha.schedule is not Schedule.FREE and (finding := find_mistake(fit, suspects)):
@@ -116,13 +122,13 @@ def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
     if not len(sure):
         return Diagnosis(fit=fit, doubt=None if fit.is_sound else tr(_NO_RULE_FITS))
     found = Diagnosis(fit=fit, wrong=len(sure), step=int(sure[0]))
-    if given != Given():
+    if given != Given() and n_updates >= _NO_COINCIDENCE:
         other = infer(fit.steps, Given())
         if other.mistake is None and other.alpha.cost == 0 and not other.is_wrong.any():
             return replace(found, other_fit=other)
     if mistake := other_reward(fit, sure):
         return replace(found, mistake=mistake)
-    if _with_unknown_rates(fit, given).agrees[sure].all():
+    if with_any_rates.agrees[sure].all():
         return Diagnosis(fit=fit, doubt=tr(_RATE_UNCLEAR))
     if not fit.is_sound and None in (given.algorithm, given.alpha, given.gamma):
         return Diagnosis(fit=fit, doubt=tr(_NO_RULE_FITS))

@@ -18,7 +18,7 @@ from engine.files.runs import check_destination, save_run
 from engine.homework.watch.diagnosis import Diagnosis
 from engine.homework.watch.rates import Schedule
 from engine.homework.watch.steps import UNKNOWN_ACTION, Recording
-from engine.homework.watch.tables import flattened
+from engine.homework.watch.tables import State, flattened
 from engine.i18n import N_, count, tr
 from engine.learning.learner import Learner
 from engine.process.base import Goal
@@ -29,6 +29,7 @@ from engine.worlds.tabular import TabularWorld
 
 MAX_SAVED_STEPS = 5000
 _END = "end"
+_MAX_LAID_OUT = 150  # states
 
 
 def save_episodes(
@@ -115,10 +116,19 @@ def _world_as_seen(env: Any, recording: Recording, shown: range) -> tuple[World,
         *transitions,
         "]",
         "[states]",
-        *(f'"{name}" = {{}}' for name in names.values()),
-        f"{_END} = {{ terminal = true }}",
+        *_state_lines([recording.states[state] for state in names]),
     ]
     return parse_world("\n".join(lines), "watched"), {state: number for number, state in enumerate(names)}
+
+
+def _state_lines(states: list[State]) -> list[str]:
+    """The lines under `[states]`. A few pairs of numbers are laid out as rows and columns."""
+    cells = [flattened(state) for state in states]
+    if len(cells) > _MAX_LAID_OUT or any(len(cell) != 2 for cell in cells):
+        return [*(f'"{state}" = {{}}' for state in states), f"{_END} = {{ terminal = true }}"]
+    lines = [f'"{state}" = {{ at = [{column}, {row}] }}' for state, (row, column) in zip(states, cells, strict=True)]
+    last_row, last_column = np.max(cells, axis=0).tolist()
+    return [*lines, f"{_END} = {{ at = [{last_column + 1}, {last_row}], terminal = true }}"]
 
 
 class _Player:
@@ -170,7 +180,10 @@ class _Player:
         if self.fit.rule.needs_next_action and next_action != UNKNOWN_ACTION:
             edit(ChooseAfter(next_action))
         is_last = index + 1 < len(steps) and steps.episode[index + 1] != steps.episode[index]
-        edit(FixOutcome(float(steps.reward[index]), next_state, cut_off=bool(is_last)))
+        next_start = self.numbers.get(int(steps.state[index + 1]), -1) if is_last else -1
+        if not self.world.can_act(next_start):
+            next_start = -1
+        edit(FixOutcome(float(steps.reward[index]), next_state, cut_off=bool(is_last), next_start=next_start))
         finish(self.timeline.advance(Goal(steps=self.learner.steps + 1)))
         self._set_value(state, action, float(steps.new[index]), tolerance)
         for stray in self.recording.strays_by_step.get(index, ()):
