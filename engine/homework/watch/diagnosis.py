@@ -108,16 +108,20 @@ def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
     sure = wrong[~fit.steps.is_guessed[wrong]]
     n_updates = np.count_nonzero(fit.steps.tells_rates)
     with_any_rates = _with_unknown_rates(fit, given)
-    if given.alpha is None and n_updates < _ENOUGH_UPDATES and with_any_rates.agrees[wrong].all():
+    is_short = given.alpha is None and n_updates < _ENOUGH_UPDATES
+    is_blip = fit.alpha.cost > 0 and len(wrong) < _NO_COINCIDENCE and not fit.steps.cut_off[wrong].all()
+    if (is_short or is_blip) and with_any_rates.agrees[wrong].all():
         return Diagnosis(fit=fit, doubt=tr(_RATE_UNCLEAR))
-    if fit.alpha.cost or len(wrong) < _NO_COINCIDENCE:  # some mistake would then fit a guessed value by chance
-        wrong = sure
-    for suspects in (wrong, sure):
-        if len(suspects) and fit.alpha.schedule is not Schedule.FREE and (finding := find_mistake(fit, suspects)):
-            if given.algorithm is None and finding.mistake == tr(UNCHANGED):  # as in half of Double Q-learning's steps
-                return Diagnosis(fit=fit, doubt=tr(_NO_RULE_FITS))
-            borne_out = replace(fit, mistake=finding.mistake)
-            return Diagnosis(fit=borne_out, wrong=len(suspects), step=finding.step, mistake=finding.mistake)
+    finding = find_mistake(fit, sure) if len(sure) and fit.alpha.schedule is not Schedule.FREE else None
+    if finding is not None:
+        if given.algorithm is None and finding.mistake == tr(UNCHANGED):  # as in half of Double Q-learning's steps
+            return Diagnosis(fit=fit, doubt=tr(_NO_RULE_FITS))
+        with_guesses = find_mistake(fit, wrong) if len(wrong) > len(sure) else None
+        if with_guesses is not None and with_guesses.mistake == finding.mistake:  # so the guesses were right
+            finding = with_guesses
+            sure = wrong
+        borne_out = replace(fit, mistake=finding.mistake)
+        return Diagnosis(fit=borne_out, wrong=len(sure), step=finding.step, mistake=finding.mistake)
     fit = replace(fit, mistake=None)
     if not len(sure):
         return Diagnosis(fit=fit, doubt=None if fit.is_sound else tr(_NO_RULE_FITS))
@@ -126,10 +130,10 @@ def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
         other = infer(fit.steps, Given())
         if other.mistake is None and other.alpha.cost == 0 and not other.is_wrong.any():
             return replace(found, other_fit=other)
-    if mistake := other_reward(fit, sure):
-        return replace(found, mistake=mistake)
     if with_any_rates.agrees[sure].all():
         return Diagnosis(fit=fit, doubt=tr(_RATE_UNCLEAR))
+    if mistake := other_reward(fit, sure):
+        return replace(found, mistake=mistake)
     if not fit.is_sound and None in (given.algorithm, given.alpha, given.gamma):
         return Diagnosis(fit=fit, doubt=tr(_NO_RULE_FITS))
     return found

@@ -1,6 +1,7 @@
 """The mistakes behind wrong values: the algorithm's own, and those that only a whole loop can make."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,8 @@ def loop_mistake(fit: Fit, wrong: Ints) -> str | None:
     goes_on = steps.learns & (steps.next_action != UNKNOWN_ACTION)
     if len(missed) and steps.terminated[missed].all() and not steps.changed[steps.terminated].any():
         return tr(LAST_STEP_MISSED)
-    if len(missed) and not steps.changed[goes_on].any():
+    # With no other updates to show γ, it may be 1.
+    if not steps.changed[goes_on].any() and replace(fit, gamma=1.0).is_due[missed].any():
         return tr(_ONLY_LAST_STEP)
     keeps_its_action = (steps.next_action == steps.action)[goes_on].all()
     if keeps_its_action and np.count_nonzero(goes_on) >= _NO_COINCIDENCE:
