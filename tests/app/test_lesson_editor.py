@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
 from app.board.painter import figure_of
 from app.gallery.catalogue import catalogue
@@ -230,11 +231,28 @@ def test_a_draft_survives_a_crash_and_another_lesson(author, launch, tmp_path, m
     again = Author(launch())
     again.driver.context.banner.inform("An unsaved run was kept.", "Reopen it", lambda: None)
     again.driver.until(lambda: "Unsaved lessons" in again.driver.message)
-    (entry,) = again.driver.menu_items("lesson_drafts")
+    entry, _, _ = again.driver.menu_items("lesson_drafts")
     assert entry.text().startswith("My lesson · 1 page · 20")
     again.driver.accept_offer()
     assert again.page.caption == "Precious"
     assert again.page.moment.snapshot.steps == 3
+
+
+def test_a_draft_is_discarded_from_its_menu_and_can_be_kept_after_all(author):
+    driver = author.driver
+    author.add_page("Precious")
+    driver.do("new_lesson")
+    discarding = QMenu.menuInAction(driver.menu_items("lesson_drafts")[-1])
+    (entry,) = discarding.actions()
+    entry.trigger()
+    assert driver.message == "Your unsaved edits of My lesson were discarded."
+    assert list((home() / "unsaved-lessons").iterdir()) == []
+    driver.accept_offer()
+    driver.menu_items("lesson_drafts")[0].trigger()
+    assert author.captions() == ["Precious"]
+    discarding.actions()[0].trigger()  # a menu that is out of date deletes nothing that is open
+    assert "Another window" in driver.message
+    assert len(list((home() / "unsaved-lessons").glob("*.json"))) == 1
 
 
 def test_a_page_that_never_played_says_so(author):

@@ -70,6 +70,13 @@ class DraftFile:
         with suppress(OSError):
             self.path.unlink()
 
+    def discard(self) -> Draft:
+        """Delete the draft, unless another window holds it, and return what it was."""
+        draft = self.take()
+        self.remove()
+        self.release()
+        return draft
+
     def release(self) -> None:
         """Leave the draft for any window to take."""
         self._lock.unlock()

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
 
 from app.context import AppContext
-from app.lessons.editor.drafts import abandoned
+from app.lessons.editor.drafts import Draft, DraftFile, abandoned
 from app.preferences import preferences
 from app.screens.switcher import title_in
 from app.style.retranslation import menu_text, set_texts
 from app.widgets.actions import ActionSpec
+from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.lessons.file import built_in_lessons
 
@@ -47,6 +49,8 @@ class LessonEditorFeature(QObject):
         )
         actions.submenu("lessons", "copy_lesson", N_("Start from a copy of")).aboutToShow.connect(self._list_lessons)
         actions.submenu("lessons", "lesson_drafts", N_("Unsaved lessons")).aboutToShow.connect(self._list_drafts)
+        self._discarding = QMenu(context.window)
+        set_texts(self._discarding.menuAction(), N_("Discard"))
         self.offer = set_texts(QAction(self, visible=False), N_("Add as a page"), _ADD_TIP)
         self.offer.triggered.connect(actions["add_page"].trigger)
         context.screens.offer(self.offer, "plus")
@@ -136,10 +140,37 @@ class LessonEditorFeature(QObject):
     def _list_drafts(self) -> None:
         menu = self.context.actions.menus["lesson_drafts"]
         menu.clear()
+        self._discarding.clear()
         for path, draft in abandoned().items():
-            menu.addAction(menu_text(draft.description), partial(self._restore, path))
+            text = menu_text(draft.description)
+            menu.addAction(text, partial(self._restore, path))
+            self._discarding.addAction(text, partial(self._discard, path))
         if menu.isEmpty():
             menu.addAction(tr("Nothing yet")).setEnabled(False)
+        else:
+            menu.addSeparator()
+            menu.addMenu(self._discarding)
+
+    def _discard(self, path: Path) -> None:
+        """The lesson's own file, if it has one, is left as it is."""
+        try:
+            draft = DraftFile(path).discard()
+        except InputError as error:
+            self.context.banner.refuse(str(error))
+        else:
+            text = tr("Your unsaved edits of {name} were discarded.", name=draft.title)
+            self.context.banner.inform(text, tr("Keep them"), partial(self._keep, draft))
+
+    def _keep(self, draft: Draft) -> None:
+        file = DraftFile()
+        try:
+            file.write(draft)
+        except InputError as error:
+            self.context.banner.refuse(str(error), tr("Keep them"), partial(self._keep, draft))
+        else:
+            self._tell_where(draft.title, file.path)
+        finally:
+            file.release()
 
     def _tell_where(self, title: str, draft: Path) -> None:
         text = tr("Your edits of {name} are kept under Lessons ▸ Unsaved lessons.", name=title)
