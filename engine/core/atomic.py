@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,12 +14,17 @@ from typing import BinaryIO
 from engine.errors import InputError, system_cause
 from engine.i18n import tr
 
+_DRAFT_MARK = ".qboard-"  # in a draft's name, between the file's and a random part
+# A draft that has not grown for so many seconds was left by a kill.
+_STALE = 3600
+_STALE_ONCE_REPLACED = 5  # its file has just been written anew
+
 
 @contextmanager
 def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` if the block ends well. A refusal names the path."""
     target = Path(os.path.realpath(path))  # through a link, so that the link stays one
-    draft = target.parent / f".{target.name[:50]}.{secrets.token_hex(4)}.tmp"
+    draft = target.parent / f".{target.name[:50]}{_DRAFT_MARK}{secrets.token_hex(4)}.tmp"
     try:
         if target.exists() and not target.is_file():
             raise InputError(f"{path}: " + tr("This is a folder or a device, not a file."))
@@ -37,6 +43,16 @@ def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+    _remove_stale_drafts(target)
+
+
+def _remove_stale_drafts(written: Path) -> None:
+    """Clear away what killed programs have left beside a file."""
+    with suppress(OSError):  # the folder cannot be listed, or another program is clearing it too
+        for draft in written.parent.glob(f".*{_DRAFT_MARK}????????.tmp"):
+            limit = _STALE_ONCE_REPLACED if draft.name.startswith(f".{written.name}{_DRAFT_MARK}") else _STALE
+            if time.time() - draft.stat().st_mtime > limit:
+                draft.unlink()
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

@@ -26,7 +26,6 @@ MAX_RUNS = 30  # a run goes when so many newer ones hold comparable work
 MAX_BYTES = 500 * 2**20
 _COMPARABLE = 0.5  # the share of a run's work that a newer run needs to count against it
 _NEWEST_SPARED = 2  # whatever their size: a window has two runs
-_TEMPORARY_SECONDS = 3600  # after which a half-written file can only be left from a kill
 _NAME = re.compile(r"(?P<time>\d{1,16})-[0-9a-f]+-(?P<steps>\d+)(\+(?P<work>\d+))?-(?P<name>.*)\.qboard")
 
 
@@ -123,10 +122,6 @@ class KeptRuns:
     def _make_room(self) -> None:
         self._limit_count()
         self._limit_bytes()
-        for temporary in self.folder.glob(".*.tmp"):
-            with suppress(OSError):
-                if time.time() - temporary.stat().st_mtime > _TEMPORARY_SECONDS:
-                    temporary.unlink()
 
     def _limit_count(self) -> None:
         """Only runs with comparable work count against a run, so any number of trivial ones cannot push it out."""

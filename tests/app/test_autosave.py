@@ -183,10 +183,11 @@ def test_two_windows_keep_the_store_within_its_count(kept, monkeypatch):
 def test_the_size_limit_spares_the_newest_and_others_files(kept, monkeypatch):
     monkeypatch.setattr(kept_runs, "MAX_BYTES", 1)
     kept.folder.mkdir(parents=True)
-    for name in ("mine.qboard", ".old.tmp", ".new.tmp"):
+    new = ".new.qboard-0123abcd.tmp"
+    for name in ("mine.qboard", ".old.qboard-0123abcd.tmp", new):
         (kept.folder / name).touch()
-    os.utime(kept.folder / ".old.tmp", (0, 0))
+    os.utime(kept.folder / ".old.qboard-0123abcd.tmp", (0, 0))
     for steps in (1, 2, 3):
         kept.put(capture_run(cliff(steps)), "run")
     assert steps_on(kept) == [3, 2]
-    assert {path.name for path in kept.folder.iterdir() if not kept.find(path)} == {"mine.qboard", ".new.tmp"}
+    assert {path.name for path in kept.folder.iterdir() if not kept.find(path)} == {"mine.qboard", new}

@@ -1,6 +1,10 @@
 """Whatever is clicked, what was trained can be had again, and a lesson stays on its page."""
 
+import os
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -219,3 +223,32 @@ def test_a_long_lesson_opens_as_a_lesson(lecturer, tmp_path):
     lecturer.open(path)
     assert lecturer.message == ""
     assert len(lecturer.lesson_controller.lesson) == 200
+
+
+def test_a_kill_in_mid_write_spares_the_older_files_and_what_it_leaves_is_cleared(launch, tmp_path):
+    command = [sys.executable, "-m", "tests.app.stalled_writes", tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[2]) as child:
+        said = child.stdout.readline()
+        child.kill()
+    assert said == "stalled\n"
+    leftovers = list(tmp_path.rglob(".*.tmp"))
+    assert len(leftovers) == 3
+    assert (tmp_path / "q.csv").read_text() == "older"
+    assert load_run(tmp_path / "run.qboard").process.steps == 100
+
+    user = launch()
+    user.menu_items("kept")[0].trigger()
+    user.wait()
+    train(user, 50)
+    unbroken = Simulation.of("cart-pole", learning_starts=10).apply(Advance(steps=250))
+    np.testing.assert_array_equal(user.snapshot.q, unbroken.q)  # so the replay and Adam's moments were kept too
+    for leftover in leftovers:
+        os.utime(leftover, (0, leftover.stat().st_mtime - 60))  # the user takes a minute to come back
+    save_to(user, tmp_path / "run.qboard")
+    user.window.exports.exporter.table([["newer"]], "en", tmp_path / "q.csv")
+    user.until(lambda: "Wrote" in user.message)
+    user.menu_items("lesson_drafts")[0].trigger()
+    lesson = user.screen.controller
+    assert lesson.title == "Older"
+    lesson.write_draft()
+    assert list(tmp_path.rglob(".*.tmp")) == []
