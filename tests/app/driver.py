@@ -305,6 +305,12 @@ class Driver:
         """Press the button beside the banner's message. It does not wait."""
         self.context.banner.offer.click()
 
+    def stop_exports(self):
+        """As the banner's Stop does, for each of the long ones."""
+        exporter = self.window.exports.exporter
+        for path in list(exporter._long_exports):
+            exporter._stop(path)
+
     def close_message(self):
         self.context.banner.hide()
 

@@ -148,6 +148,9 @@ class Monkey:
         driver = self.driver
         driver.trigger("stop")
         driver.playback.stop()
+        driver.stop_exports()
+        if driver.lesson_controller.waiting:  # a page may compare networks for many seconds
+            driver.trigger("leave_lesson")
         driver.wait()
         settings = driver.snapshot.settings
         assert driver.top_bar.algorithms.currentData() == settings.algorithm
@@ -188,7 +191,10 @@ class Monkey:
     def use_menu(self):
         """Those that are filled as they open, and so have no actions with names."""
         name = self.random.choice(["recent", "kept", "export", "copy", "drafts", "copy_lesson", "lesson_drafts"])
-        if action := self.any(self.driver.menu_items(name)):
+        action = self.any(self.driver.menu_items(name))
+        if action and (submenu := QMenu.menuInAction(action)):
+            action = self.any(submenu.actions())
+        if action:
             self.recent.append(action.text())
             action.trigger()
 
