@@ -1,3 +1,4 @@
+import itertools
 import math
 from collections import Counter
 
@@ -36,6 +37,32 @@ def test_ucb_takes_an_untried_action_and_then_the_largest_bound():
         assert step.reason == (Reason.UNTRIED if bounds[step.action] == math.inf else Reason.UPPER_BOUND)
         assert probabilities_of(before)[step.state, step.action] > 0
         counts[step.state, step.action] += 1
+
+
+@pytest.mark.parametrize(("lead", "fourth"), [(0.32, "worse"), (0.36, "better")])
+def test_ucb_counts_the_present_visit(lead, fourth):
+    """At the fourth step the bonuses differ by √(ln 4) − √(ln 4 / 2) = 0.345. With ln 3, it would be 0.307."""
+    world = parse_world(f"""
+        start = "s"
+        states = {{ s = {{}}, end = {{ terminal = true }} }}
+        transitions = [
+          {{ from = "s", action = "better", to = "end", reward = {lead} }},
+          {{ from = "s", action = "worse", to = "end" }},
+        ]
+    """)
+    *_, step = steps_of(learner_in(world, behaviour="ucb", c=1, alpha=1), 4)
+    assert step.action == world.find_action(0, fourth)
+
+
+def test_expected_sarsa_under_ucb_looks_ahead_to_the_action_that_ucb_then_takes():
+    learner = learner_in(TANGLE, algorithm="expected-sarsa", behaviour="ucb", c=5, alpha=0.3)
+    pairs = [
+        (step.next_value, after.old)
+        for step, after in itertools.pairwise(steps_of(learner, 200))
+        if not step.ends and step.state != after.state and after.reason == Reason.UPPER_BOUND
+    ]
+    assert len(pairs) > 50
+    assert all(expected == taken for expected, taken in pairs)
 
 
 def test_drawn_means_are_standard_normal_and_independent():

@@ -1,5 +1,6 @@
 """The network against finite differences, DQN against a plain numpy copy, and the physics against Gymnasium's."""
 
+import itertools
 import math
 
 import gymnasium
@@ -8,11 +9,15 @@ import pytest
 
 from engine.algorithms.dqn import batch_rows
 from engine.commands import Advance, Push
+from engine.core.motion import Motion
 from engine.errors import InputError
 from engine.evaluation import evaluate
 from engine.native import trigonometry
+from engine.process.base import Goal
 from engine.simulation import Simulation
 from engine.values.layers import Backward, Batch, backward, forward, layers_for
+from engine.worlds import load_world
+from tests.engine.textbook import TANGLE, learner_in, steps_of
 
 SCALES = np.array([2.4, 2, 0.21, 2])
 
@@ -112,6 +117,22 @@ def test_dqn_learns_as_a_plain_copy_of_it_does(switch):
     assert run.snapshot().settings.epsilon == pytest.approx(1 - 45 / 10_000)
 
 
+def test_a_batch_is_drawn_evenly_from_all_of_the_replay_and_its_targets_use_only_available_actions():
+    settings = {"hidden_units": 3, "batch_size": 8, "replay_size": 5, "learning_starts": 5, "target_net": False}
+    learner = learner_in(TANGLE, algorithm="dqn", **settings)
+    learner.advance(Goal(steps=5))
+    ages = []
+    for _ in range(60):
+        q = learner.snapshot().q
+        (step,) = steps_of(learner, 1)
+        for row in batch_rows(step):
+            ages.append(row.age)
+            after = row.update.next_state
+            values = [q[after, action] for action in TANGLE.actions_of(after).values()]
+            assert row.next_value == pytest.approx(max(values, default=0), abs=1e-5)
+    assert np.bincount(ages) == pytest.approx([96] * 5, abs=30)
+
+
 @pytest.mark.parametrize("seed", range(3))  # the benchmark has twenty
 def test_the_defaults_balance_the_pole(seed):
     run = Simulation.of("cart-pole", seed=seed)
@@ -147,6 +168,31 @@ def test_the_physics_is_gymnasiums(world, name):
         assert (step.reward, step.terminal) == (reward, terminated)
         endings += terminated
     assert endings
+
+
+@pytest.mark.parametrize(
+    ("world", "name", "point"),
+    [
+        ("cart-pole", "CartPole-v1", (2.39, 1, 0, 0)),
+        ("cart-pole", "CartPole-v1", (0, 0, 0.2, 1)),
+        ("mountain-car", "MountainCar-v0", (0.45, 0.0699)),
+        ("mountain-car", "MountainCar-v0", (0.3, 0.0699)),
+        ("mountain-car", "MountainCar-v0", (1.19, 0.02)),
+    ],
+)
+def test_the_physics_is_gymnasiums_at_the_limits_on_both_sides(world, name, point):
+    world = load_world(world)
+    motion = Motion.empty(len(point))
+    theirs = gymnasium.make(name).unwrapped
+    for side, action in itertools.product((-1, 1), range(world.n_actions)):
+        theirs.reset(seed=0)
+        theirs.state = side * np.array(point, float)
+        if theirs.observation_space.contains(theirs.state.astype(np.float32)):
+            motion.place(theirs.state)
+            reached, _ = world.dynamics_with(motion).move(None, 0, action, world.n_actions)
+            terminated = theirs.step(action)[2]
+            np.testing.assert_allclose(motion.reached, theirs.state, rtol=0, atol=1e-13)
+            assert (reached == world.end) == terminated
 
 
 def test_cos_and_sin_are_exact_to_the_last_few_bits():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from engine.commands import Advance, Back, ChangeWorld, Configure
+from engine.commands import Advance, Back, ChangeWorld, Choose, Configure, Place
 from engine.editing.painting import goal_symbol, with_goal
 from engine.errors import InputError
 from engine.explain.model import counts_of, model_rows
@@ -38,6 +38,21 @@ def test_the_values_are_the_optimum_of_the_counts():
     }
     solution = WorkedSolution(done.records, done.world)
     assert plain(solution.working(6).sum) == "Q(W,go) ← 2/4 · [ 0 + 1 · 4 ] + 2/4 · [ 5 ] = 4.5"
+
+
+def test_a_new_gamma_is_solved_for_at_the_next_step_though_that_step_tells_nothing_new():
+    world = parse_world('map = "S..G"\n[cells]\nG = { terminal = true, reward = 1 }')
+    simulation = Simulation.of(world, algorithm="model-based", epsilon=1)
+    simulation.do(Advance(episodes=10))
+    for command in (Configure({"gamma": 0.5}), Place(2), Choose(world.find_action(2, "east")), Advance(1)):
+        simulation.do(command)
+    assert simulation.snapshot().values[:3].tolist() == pytest.approx([0.25, 0.5, 1])
+
+
+def test_successors_are_averaged_over_tied_actions():
+    steps = HEADER + "B,left,0,C\nB,right,0,D\nA,left,0,B\n"
+    done = replay(steps, changes={"algorithm": "successor", "alpha": 1, "gamma": 0.8})
+    assert own_results(done.snapshot())["successors"]["A"]["left"] == pytest.approx({"B": 1, "C": 0.4, "D": 0.4})
 
 
 def test_a_loop_with_no_finite_value_is_said_not_to_settle():
