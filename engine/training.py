@@ -55,7 +55,7 @@ class Training:
                 if last_step <= self.learner.steps:
                     self.notes.append(self._endless_episode())
                     return
-                for _ in self.simulation.timeline.advance(goal._replace(steps=last_step)):
+                for _ in self.simulation.timeline.jump(goal._replace(steps=last_step)):
                     yield self._share_done()
                 yield self._share_done()
         if self.command.stable is not None and self._episodes_end:

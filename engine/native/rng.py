@@ -15,6 +15,14 @@ CERTAIN = 2**32  # the threshold that any 32 random bits are below
 _INCREMENT = 0xA0761D6478BD642F
 _BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _NTH_SET_BIT = np.argsort(~_BITS_OF_BYTES, stable=True).astype(np.uint8).ravel()  # by 8 · byte + n
+_TICKETS = 12  # which are shared evenly among 1, 2, 3 or 4 options
+_WINNERS = np.array(  # by 16 · options + ticket
+    [
+        _NTH_SET_BIT[8 * options + ticket * options.bit_count() // _TICKETS]
+        for options in range(16)
+        for ticket in range(16)
+    ]
+)
 
 
 class Generator(Protocol):
@@ -70,6 +78,8 @@ def uniform_below(bound: Index | int, bits: Index) -> Index:
 def pick(options: Index, bits: Index) -> Index:
     """The place of one of the set bits of `options`, uniformly."""
     options = Index(options)
+    if options < Index(16):  # the same as below, but the multiplying need not wait for the options
+        return Index(_WINNERS[options * Index(16) + uniform_below(_TICKETS, bits)])
     place = Index(0)
     rank = uniform_below(count_bits(options), bits)
     while rarely(rank >= count_bits(options & Index(255))):

@@ -16,6 +16,7 @@ from engine.core.policy_arrays import as_bits
 from engine.core.saved_arrays import Arrays, all_within, array_of, require
 from engine.native.instructions import Index, rarely
 from engine.native.jit import inlined
+from engine.native.lanes import aligned_zeros
 from engine.values.base import Sample, ValueFunction
 
 _SMALL_TABLE = 12_000  # states
@@ -161,7 +162,7 @@ class TabularValues(ValueFunction):
         self.visits = self.compiled.visit_counts.reshape(shape)
 
     def _zeros(self, size: int, kind: type) -> NDArray[Any]:
-        return np.zeros(size, kind)
+        return aligned_zeros(size, kind)
 
     def reset(self, initial_q: float | None, seed: int) -> None:
         self.visits.fill(0)
