@@ -12,7 +12,7 @@ from numba.core import caching, compiler, imputils, registry, serialize
 from numba.core.types import Any as AnyType
 from numba.core.types.containers import BaseNamedTuple
 from numba.core.types.functions import BoundFunction
-from numba.core.types.misc import VarArg, unliteral
+from numba.core.types.misc import VarArg
 from numba.core.typing import templates
 from numba.extending import intrinsic, overload
 
@@ -35,9 +35,6 @@ def dispatcher_for(function: Callable[..., Any], kind: str) -> Any:
         pipeline_class=PIPELINES[kind],
         **_OPTIONS,
     )
-    if kind == "outlined":  # a caller that gives it a constant would get a copy of its own
-        template_for = dispatcher.get_call_template
-        dispatcher.get_call_template = lambda given, keywords: template_for(tuple(map(unliteral, given)), keywords)
     # Inlined functions are cached too, so that a new variant of a loop compiles only the parts that are new.
     dispatcher._cache = _Cache(function, outermost=kind == "outermost")
     return dispatcher
