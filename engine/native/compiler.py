@@ -19,6 +19,7 @@ from numba.extending import intrinsic, overload
 from engine.native import cache, instructions, lanes_compiler  # noqa: F401  (importing the last registers it)
 from engine.native.activity import compiling
 from engine.native.linking import PIPELINES
+from engine.native.memory import shrink
 
 # Without reference counts (`_nrt`), a tuple of arrays costs nothing to pass; the price is that nothing may allocate.
 _OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -58,9 +59,13 @@ class _Cache(caching.NullCache):
         if payload is not None:
             cache.names_in_use.add(name)
             try:
-                return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+                reduced = pickle.loads(payload)
+                result = compiler.CompileResult._rebuild(context, *reduced)
             except Exception:  # whatever the cause, compiling again mends it
                 pass
+            else:
+                shrink(result, reduced)
+                return result
         compiling.set()
         return None
 
@@ -70,7 +75,9 @@ class _Cache(caching.NullCache):
         if not result.library.has_dynamic_globals:
             name = self._file_name(signature, result.codegen)
             cache.names_in_use.add(name)
-            cache.write(name, serialize.dumps(result._reduce()))
+            reduced = result._reduce()
+            cache.write(name, serialize.dumps(reduced))
+            shrink(result, reduced)
 
     def _file_name(self, signature: object, codegen: Any) -> str:
         key = (self._function.__module__, self._function.__qualname__, signature, codegen.magic_tuple())

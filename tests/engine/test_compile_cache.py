@@ -6,8 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from engine.core import policy_arrays
 from engine.native import cache
 
 PROJECT = Path(__file__).parents[2]
@@ -64,6 +66,18 @@ def test_a_constant_in_any_file_of_the_engine_changes_the_folder(tmp_path):
             file.write("CHANGED = 1\n")
         hashes += launch(tmp_path, program, project=tmp_path)
     assert len(set(hashes)) == 3
+
+
+def test_llvm_keeps_neither_a_compiled_functions_code_nor_its_pass_managers(monkeypatch):
+    binding = pytest.importorskip("llvmlite.binding")
+    policy_arrays.softmax(np.zeros((5000, 4)), 1)
+    library = next(iter(policy_arrays._weigh_in_place.dispatcher.overloads.values())).library
+    assert not list(library.get_defined_functions())
+    freed = []
+    free = binding.ffi.lib.LLVMPY_DisposeNewModulePassManger
+    monkeypatch.setitem(binding.ffi.lib._fntab, "LLVMPY_DisposeNewModulePassManger", lambda it: freed.append(free(it)))
+    binding.create_new_module_pass_manager().close()
+    assert len(freed) == 1
 
 
 def test_importing_the_engine_does_not_load_the_compiler(tmp_path):
