@@ -119,11 +119,18 @@ class Unchanged(FitLabel):
             self.show_text(_unchanged(snapshot))
         else:
             self.show_text("")
+        if self.parentWidget() is not None:
+            self.setVisible(snapshot is None or _can_tell_changes(snapshot))
+
+
+def _can_tell_changes(snapshot: Snapshot) -> bool:
+    """An update of shared weights may change the policy anywhere."""
+    return snapshot.parameters is None or snapshot.settings.features == ONE_HOT
 
 
 def _learns_a_policy(snapshot: Snapshot) -> bool:
     settings = snapshot.settings
-    can_tell = snapshot.parameters is None or settings.features == ONE_HOT  # any other update may change it somewhere
+    can_tell = _can_tell_changes(snapshot)
     return snapshot.world.has_actions and not settings.rule.plans and not settings.predicts and can_tell
 
 

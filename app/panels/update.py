@@ -12,6 +12,7 @@ from app.widgets.focus import is_window_shortcut, release_focus
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
 from engine.core.records import Reason, StepRecord
+from engine.explain.network import has_network
 from engine.explain.updates import Explanation, explain_last_step, rule_line
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Role, Term
@@ -72,7 +73,10 @@ class UpdatePanel(QWidget):
         else:
             step = snapshot.last_step
             explanation = explain_last_step(snapshot)
-            self._show(*_explanation_at(explanation, step, self.view_state.stage, asking))
+            rule, total, parts, notes = _explanation_at(explanation, step, self.view_state.stage, asking)
+            if has_network(snapshot) and step.update is not None and self.view_state.stage == Stage.UPDATE:
+                notes = explanation.look_ahead  # of the batch's row, which is long, and is not the step just taken
+            self._show(rule, total, parts, notes)
             self.before.show_terms(_headed(tr("before"), explanation.weights.before) if explanation.weights else ())
             self.before.setVisible(explanation.weights is not None)
             if self.view_state.stage == Stage.UPDATE:

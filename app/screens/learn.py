@@ -5,7 +5,7 @@ Cat & Mouse is this screen with another board.
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QTabWidget, QWidget
 
@@ -100,7 +100,7 @@ class LearnScreen(ScreenWidget):
         self.add_tab(self.backup, N_("Backup diagram"), _learns)
         self.add_tab(self.code, N_("Pseudo-code"), _learns)
         self.add_tab(self.model, N_("Model"), has_model, tall=True)
-        self.add_tab(self.weights, N_("Weights"), has_weights, tall=True)
+        self.add_tab(self.weights, N_("Weights"), has_weights)
         self.add_tab(self.network, N_("Network"), has_network)
         self.add_tab(self.batch, N_("Batch"), has_network)
         self.add_tab(self.history, N_("History"), _always)
@@ -154,6 +154,7 @@ class LearnScreen(ScreenWidget):
 
     def add_counter(self, widget: QWidget) -> None:
         self._progress_lines.addWidget(widget)
+        widget.installEventFilter(self)
 
     def add_settings(self, widget: QWidget, switch: QAbstractButton) -> None:
         self.controls.add_section(widget, switch)
@@ -224,6 +225,12 @@ class LearnScreen(ScreenWidget):
         if not self.manual_control.press(event):
             super().keyPressEvent(event)
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Hear the lines under the curve come and go."""
+        if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self._arrange_side()
+        return False
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange_side()
 
@@ -271,9 +278,11 @@ class LearnScreen(ScreenWidget):
         """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
         tab = self.tabs.currentWidget()
         room = self.height() - self.transport_bar.sizeHint().height() - self.controls.sizeHint().height()
-        both = _TALL_PANEL_AND_CURVE_EMS if tab in self._tall_tabs else _PANEL_AND_CURVE_EMS
+        is_tall = tab in self._tall_tabs or (tab is self.weights and self.weights.needs_height)
+        both = _TALL_PANEL_AND_CURVE_EMS if is_tall else _PANEL_AND_CURVE_EMS
         self._show_curves(not self._tabs_visible or room >= theme.em(both))
-        self._cards.setStretchFactor(self.tab_card, 18 if tab in (*self._tall_tabs, self.network, self.batch) else 10)
+        is_large = is_tall or tab in (self.weights, self.network, self.batch)
+        self._cards.setStretchFactor(self.tab_card, 18 if is_large else 10)
         tab_wanted = not self.presenting or bool(self.view_state.selected) or tab in self._presented_tabs
         self.tab_card.setVisible(tab_wanted and self._tabs_visible)
         needed = self.counters_card.sizeHint().height() + self.explanations.height() + 5 * theme.GAP
@@ -283,6 +292,8 @@ class LearnScreen(ScreenWidget):
         """The lines under the curve stay without it, once there is an episode for them to speak of."""
         snapshot = self.view_state.snapshot
         has_lines = snapshot is not None and snapshot.episodes > 0 and snapshot.is_by_state
+        lines = map(self._progress_lines.itemAt, range(self._progress_lines.count()))
+        has_lines = has_lines and any(line is not None and not line.isEmpty() for line in lines)
         self.curves.setVisible(shown)
         self.curve_card.setVisible(not self._tabs_visible or (not self.presenting and (shown or has_lines)))
         self._cards.setStretchFactor(self.curve_card, 12 if shown else 0)

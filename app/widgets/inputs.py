@@ -84,6 +84,8 @@ class Popup(QFrame):
         self, widget: QWidget, *, above: bool = False, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignRight
     ) -> None:
         """Show it under a widget, or above it, with their right or left edges in line, and within the window."""
+        for layout in reversed(self.findChildren(QLayout)):  # rows may have come or gone while it was hidden
+            layout.activate()
         self.adjustSize()
         anchor = QRect(widget.mapToGlobal(QPoint()), widget.size())
         window = widget.window().geometry()

@@ -181,6 +181,10 @@ class World(Pictured):
         readings = [Reading(name, int(column.max()) + 1) for name, column in zip(names, table.T, strict=False)]
         return NamedSensor(StateSensor(np.vstack([table, table[:1]]).astype(np.float32)), readings)
 
+    def reading_label(self, index: int, value: int) -> str:
+        """How a value of one of the sensor's one-hot readings is written."""
+        return count(value + 1)
+
     @property
     def may_be_met(self) -> Bools:
         """By state, whether a learner may need its value."""

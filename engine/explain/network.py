@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.mdp import Floats
 from engine.formula.symbols import action_sign
-from engine.i18n import count, number, tr
+from engine.i18n import number, tr
 from engine.process.snapshot import Snapshot
 
 
@@ -33,10 +33,10 @@ def network_view(snapshot: Snapshot) -> NetworkView:
     inputs = []
     nodes = []  # the input that stands for each reading
     first = 0
-    for reading in parameters.readings:
+    for index, reading in enumerate(parameters.readings):
         if reading.n_values:
             value = int(encoded[first : first + reading.n_values].argmax())
-            inputs.append((tr(reading.name), count(value + 1)))
+            inputs.append((tr(reading.name), snapshot.world.reading_label(index, value)))
             nodes.append(first + value)
         else:
             inputs.append((tr(reading.name), number(round(encoded[first] * reading.scale + reading.middle, 3), 3)))
@@ -48,7 +48,7 @@ def network_view(snapshot: Snapshot) -> NetworkView:
     products[-1] = products[-1][:, slots]
     return NetworkView(
         inputs=inputs,
-        outputs=[(action_sign(snapshot.world, snapshot.state, slot), number(round(q[slot], 2), 4)) for slot in slots],
+        outputs=[(action_sign(snapshot.world, snapshot.state, slot), number(round(q[slot], 4), 4)) for slot in slots],
         best=np.flatnonzero(q[slots] == q[slots].max()).tolist(),
         activations=[encoded[nodes], *hidden, q[slots]],
         products=products,

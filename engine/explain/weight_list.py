@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.algorithms.base.algorithm import Marks
+from engine.core.mdp import Floats
 from engine.explain.weights import feature_label, weight_working
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Term
@@ -33,6 +34,11 @@ class WeightList(NamedTuple):
     total: int
     are_active: bool
 
+    @property
+    def has_nothing_to_single_out(self) -> bool:
+        """Whether the rows are an arbitrary few of many zeros."""
+        return self.total > MAX_ROWS and not self.are_active and not any(row.value for row in self.rows)
+
     def note(self, n_shown: int) -> str:
         """What to say of the weights that are left out, if any are."""
         if n_shown == self.total:
@@ -48,6 +54,12 @@ class WeightList(NamedTuple):
 def has_weights(snapshot: Snapshot) -> bool:
     """Whether the run's values are a weighted sum of features."""
     return snapshot.parameters is not None and snapshot.parameters.weights is not None
+
+
+def n_weights(snapshot: Snapshot) -> int:
+    """How many weights a run with features has."""
+    assert snapshot.parameters is not None and snapshot.parameters.weights is not None
+    return len(snapshot.parameters.weights)
 
 
 def weight_list(snapshot: Snapshot, stage: Stage | None = Stage.UPDATE) -> WeightList:
@@ -66,7 +78,7 @@ def weight_list(snapshot: Snapshot, stage: Stage | None = Stage.UPDATE) -> Weigh
                 sums[weight.number] = (Term(change.text.removeprefix(" ← ")), *rest)
     numbers = list(range(min(len(weights), MAX_ROWS)))
     if len(weights) > MAX_ROWS:
-        numbers = list(sums)[:MAX_ROWS] or sorted(np.argpartition(-np.abs(weights), MAX_ROWS)[:MAX_ROWS].tolist())
+        numbers = list(sums)[:MAX_ROWS] or _largest(weights)
     rows = []
     for number in numbers:
         name = parameters.names[number]
@@ -83,6 +95,12 @@ def weight_list(snapshot: Snapshot, stage: Stage | None = Stage.UPDATE) -> Weigh
             )
         )
     return WeightList(rows, len(weights), are_active=bool(sums))
+
+
+def _largest(weights: Floats) -> list[int]:
+    """The numbers of the weights furthest from 0, the furthest first."""
+    numbers: list[int] = np.argpartition(-np.abs(weights), MAX_ROWS)[:MAX_ROWS].tolist()
+    return sorted(numbers, key=lambda number: (-abs(weights[number]), number))
 
 
 def moved_entries(snapshot: Snapshot) -> Marks | None:

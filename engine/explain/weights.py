@@ -14,6 +14,7 @@ from engine.formula.terms import Line, Role, Term, line
 from engine.formula.updates import summed
 from engine.i18n import number, tr
 from engine.values.feature_table import is_table
+from engine.values.representation import BLOCKS, COORDINATES, TILES
 
 MAX_TERMS = 8  # that are written out in a sum
 _MAX_WITH_ZEROS = 5  # a longer sum leaves out the features that are 0
@@ -77,6 +78,20 @@ def weight_working(step: StepRecord, update: Update, world: World) -> WeightWork
     )
 
 
+def borrowed_weights_sentence(step: StepRecord, world: World) -> str:
+    """Where each direction has its own weights, an action such as `exit` uses those of the first."""
+    update = step.update
+    if step.features not in (COORDINATES, BLOCKS, TILES) or update is None or not update.weights:
+        return ""
+    if LEARNERS[step.algorithm].learns_v or not world.has_actions:
+        return ""
+    action = world.action_name(update.state, update.action)
+    if update.weights[0].name.endswith(f" {action}"):
+        return ""
+    other = world.slot_names()[update.action]
+    return tr("“{action}” shares the weights of “{other}”.", action=world.label(action), other=world.label(other))
+
+
 def _value(name: Term, products: list[tuple[float, float]], value: float) -> Line:
     """Σ weight · feature. Where every feature is 1 or 0, it is the sum of the weights that count."""
     are_switches = all(feature in (0, 1) for _, feature in products)
@@ -89,11 +104,18 @@ def _value(name: Term, products: list[tuple[float, float]], value: float) -> Lin
         return sum((weight * feature for weight, feature in zip(numbers[::2], numbers[1::2], strict=True)), Fraction())
 
     (_, *shown), result, sign = product_figures([0.0, *(part for pair in products for part in pair)], value, total)
+    weights = shown[::2]
+    outcome = (Term(f" {sign} "), Term(result, Role.OLD))
+    if are_switches and len(weights) > _MAX_WITH_ZEROS and len(set(weights)) == 1:
+        return name, Term(f" = {len(weights)} · {bracketed(weights[0])}"), *outcome
+    if are_switches and len(weights) > _MAX_WITH_ZEROS and all(weight.startswith("−") for weight in weights):
+        sizes = [(Term(weight.removeprefix("−")),) for weight in weights]
+        return name, Term(" = −("), *summed(sizes, most=MAX_TERMS), Term(")"), *outcome
     parts: list[Line] = []
-    for weight, feature in zip(shown[::2], shown[1::2], strict=True):
+    for weight, feature in zip(weights, shown[1::2], strict=True):
         text = bracketed(weight) if parts else weight
         parts.append((Term(text if are_switches else f"{text} · {bracketed(feature)}"),))
-    return name, Term(" = "), *summed(parts, most=MAX_TERMS), Term(f" {sign} "), Term(result, Role.OLD)
+    return name, Term(" = "), *summed(parts, most=MAX_TERMS), *outcome
 
 
 def _error(step: StepRecord, update: Update) -> Line:

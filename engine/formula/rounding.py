@@ -71,12 +71,12 @@ def _figures(numbers: _Sum, in_language: str) -> Figures:
     if 2 < whole_digits <= 4:  # a value in the hundreds still gets its two decimals
         whole_digits = 2
     if all(map(is_short, values)):
-        shown, _ = _rounded(numbers, places=max(13 - whole_digits, 0), figures=13, more=0)
+        shown, _ = _rounded(numbers, places=_places(13, whole_digits), figures=13, more=0)
         if shown.exact:
             return shown
     change = abs(update.new - update.old)
     for figures, more in itertools.product(range(FEWEST_FIGURES, MAX_FIGURES - 1), (0, 1)):
-        shown, adds_up = _rounded(numbers, places=max(figures - whole_digits, 0), figures=figures, more=more)
+        shown, adds_up = _rounded(numbers, places=_places(figures, whole_digits), figures=figures, more=more)
         shows_change = change == 0 or change >= 10.0 ** (more - shown.places)
         if adds_up and (shows_change or figures >= 6):
             break
@@ -113,7 +113,7 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
         exact=not any(errors),
         places=places + more,
     )
-    return shown, max(map(abs, errors)) < Fraction(1, 2 * 10**places)
+    return shown, max(map(abs, errors)) < _half_unit(places)
 
 
 def product_figures(
@@ -126,11 +126,22 @@ def product_figures(
         worked = formula(*shown)
         if is_short(result) and worked == Fraction(f"{result:.13g}"):
             return list(map(_whole, shown)), _whole(worked), "="
-        places = max(FEWEST_FIGURES + (figures - FEWEST_FIGURES) // 2 - whole_digits, 0)
+        places = _places(FEWEST_FIGURES + (figures - FEWEST_FIGURES) // 2, whole_digits)
         new = round(Fraction(result), places)
-        if abs(worked - new) < Fraction(1, 2 * 10**places) and (new != round(shown[0], places) or figures >= 10):
+        if abs(worked - new) < _half_unit(places) and (new != round(shown[0], places) or figures >= 10):
             break
     return list(map(_whole, shown)), _whole(new), "≈"
+
+
+def _places(figures: int, whole_digits: int) -> int:
+    """The decimal places that give so many figures. Whole digits are all kept, unless the values have run away."""
+    if whole_digits > MAX_FIGURES:
+        return figures - whole_digits
+    return max(figures - whole_digits, 0)
+
+
+def _half_unit(places: int) -> Fraction:
+    return Fraction(10) ** -places / 2
 
 
 def _whole(value: Fraction) -> str:

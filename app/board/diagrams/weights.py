@@ -1,5 +1,6 @@
 """The weights as labelled bars, each with the sum that last changed it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ from app.board.plotting import Plot, value_range
 from app.style import theme
 from app.style.theme import colour
 from engine.explain.weight_list import WeightList, WeightRow
+from engine.i18n import number
 
 _LINE = 1.45  # the height of a line, in sizes of the type
-_VALUE = 3.6  # the width of a weight's number
+_VALUE = 4  # the least width of a weight's number
 _SWITCH = 1.5
 _LEAST_BAR = 5
 
@@ -25,6 +27,7 @@ class WeightsLayout(NamedTuple):
     boxes: list[QRectF]
     size: float
     label_width: float  # 0 if each label has a line of its own, over its bar
+    value_width: float
     with_sums: bool
 
 
@@ -33,11 +36,16 @@ def lay_out(rect: QRectF, weights: WeightList, size: float, least: float, switch
     for with_sums in (True, False):
         for pixels in range(int(max(size, least)), int(least) - 1, -1):
             layout = _layout(rect, weights, pixels, with_sums, switches)
-            fits_across = _label_width(weights, pixels, switches) + pixels * _VALUE <= rect.width()
+            fits_across = _label_width(weights, pixels, switches) + layout.value_width <= rect.width()
             if layout.boxes[-1].bottom() <= _bottom(rect, weights, pixels) + 1 and (fits_across or pixels <= least):
                 return layout
     bottom = rect.bottom() - layout.size * _LINE
     return layout._replace(boxes=[box for box in layout.boxes if box.bottom() <= bottom])
+
+
+def weight_text(row: WeightRow) -> str:
+    """A weight to three figures, however small or large it is."""
+    return number(row.value, 3)
 
 
 def _bottom(rect: QRectF, weights: WeightList, size: float) -> float:
@@ -53,7 +61,9 @@ def _label_width(weights: WeightList, size: float, switches: bool) -> float:
 
 def _layout(rect: QRectF, weights: WeightList, size: float, with_sums: bool, switches: bool) -> WeightsLayout:
     label_width = _label_width(weights, size, switches) + size * 0.6
-    if label_width + size * (_VALUE + _LEAST_BAR) > rect.width():
+    widest = max(draw.text_width(weight_text(row), size, bold=True) for row in weights.rows)
+    value_width = max(size * _VALUE, math.ceil(widest / size + 0.3) * size)  # in whole sizes, so the bars keep still
+    if label_width + value_width + size * _LEAST_BAR > rect.width():
         label_width = 0
     lines = [1 + 0.4 * (not label_width) + bool(with_sums and row.sum) for row in weights.rows]
     spare = _bottom(rect, weights, size) - rect.top() - sum(lines) * size * _LINE
@@ -63,7 +73,7 @@ def _layout(rect: QRectF, weights: WeightList, size: float, with_sums: bool, swi
     for n_lines in lines:
         boxes.append(QRectF(rect.left(), top + gap / 2, rect.width(), n_lines * size * _LINE))
         top += n_lines * size * _LINE + gap
-    return WeightsLayout(boxes, size, label_width, with_sums)
+    return WeightsLayout(boxes, size, label_width, value_width, with_sums)
 
 
 def paint_weights(
@@ -105,17 +115,17 @@ def _paint_row(
         left += size * _SWITCH
     has_moved = row.value != row.old
     shade = colours.ink if row.in_use else colours.faint
-    label = draw.elided(row.label, size, box.right() - left - size * _VALUE, bold=has_moved)
+    label = draw.elided(row.label, size, box.right() - left - layout.value_width, bold=has_moved)
     width = draw.text(painter, left, y, label, size, shade, bold=has_moved, align=0)
     if not row.in_use:
         painter.setPen(draw.pen(shade, max(1.0, size / 14)))
         painter.drawLine(QLineF(left, y, left + width, y))
     if has_moved:
         shade = colours.roles["old"]
-    draw.text(painter, box.right(), y, draw.fit_number(row.value, room=5.3, figures=3), size, shade, True, align=1)
+    draw.text(painter, box.right(), y, weight_text(row), size, shade, True, align=1)
     if layout.label_width:
         left = box.left() + layout.label_width
-        bar = QRectF(left, y - size * 0.42, box.right() - left - size * _VALUE, size * 0.84)
+        bar = QRectF(left, y - size * 0.42, box.right() - left - layout.value_width, size * 0.84)
     else:
         bar = QRectF(left, box.top() + line * 0.96, box.right() - left, line * 0.36)
     _paint_bar(painter, Plot(bar, *span, 0, 1), row)
@@ -138,7 +148,7 @@ def _paint_bar(painter: QPainter, plot: Plot, row: WeightRow) -> None:
     fill = colours.high if row.value > 0 else colours.low
     painter.fillRect(between(0, row.value), colour(fill if row.in_use else colours.line))
     if row.value != row.old:
-        change = between(row.old, row.value).adjusted(-1, room.height() * 0.25, 1, -room.height() * 0.25)
+        change = between(row.old, row.value).adjusted(-1, room.height() * 0.35, 1, -room.height() * 0.35)
         painter.fillRect(change, colour(colours.roles["old"]))
     painter.setPen(draw.pen(colours.ink, 1))
     painter.drawLine(QLineF(plot.x(0), room.top() - 1, plot.x(0), room.bottom() + 1))

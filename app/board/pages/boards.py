@@ -18,6 +18,7 @@ from app.board.scene import BoardItem, Scene, TrueValues
 from app.style import theme
 from engine.core.mdp import World
 from engine.explain.cycle import part_way
+from engine.explain.network import has_network
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_, tr, trn
 from engine.lessons.subjects.board import Board, BoardView
@@ -140,7 +141,10 @@ def paint_board_page(slide: Slide, subject: Board) -> None:
         heading, room = cut_top(room, theme.em(1.6))
         text = trn("Greedy path: {count} step", "Greedy path: {count} steps", board.path.steps)
         draw.text(slide.painter, heading.center().x(), heading.center().y(), text, theme.em(), theme.current().ink)
-    paint_keyed_board(slide.painter, room, still_scene(board, snapshot))
+    scene = still_scene(board, snapshot)
+    if has_network(snapshot) and not slide.page.step.view:
+        scene = replace(scene, with_maps=snapshot.steps >= snapshot.settings.get("learning_starts"))  # or it is noise
+    paint_keyed_board(slide.painter, room, scene)
 
 
 def drag_seconds(subject: Board) -> float:

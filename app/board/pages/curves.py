@@ -13,6 +13,8 @@ from app.board.pages.layout import LEAST, Slide, centred, columns, cut_bottom, c
 from app.board.pages.update import cut_for_sum, paint_sum, sum_of
 from app.style import theme
 from engine.compare.results import late_episodes
+from engine.explain.network import has_network
+from engine.explain.weight_list import has_weights
 from engine.formula.symbols import entry_sign
 from engine.i18n import count, in_language, number, tr
 from engine.lessons.captions import Fact, Kind
@@ -25,9 +27,9 @@ _CHART = 0.91  # the type size, in ems
 
 
 def curve_has_sum(subject: Curve) -> bool:
-    """Whether the last update is of the value whose history is shown."""
+    """Whether the last update is of the value whose history is shown, and not of weights that are out of sight."""
     snapshot = subject.board.moment.snapshot
-    if subject.history is None or (entry := updated_entry(snapshot)) is None:
+    if subject.history is None or has_weights(snapshot) or (entry := updated_entry(snapshot)) is None:
         return False
     state, action = divmod(subject.history.entry, snapshot.world.n_actions)
     return entry[0] == state and (entry[1] == action or snapshot.settings.rule.learns_v)
@@ -75,7 +77,10 @@ def _learning_chart(snapshot: Snapshot) -> Chart:
     assert curve is not None
     measure = snapshot.world.measures[0]
     line = ChartLine("", np.asarray(curve.episode, float), np.asarray(getattr(curve, measure.column), float))
-    return Chart([line], tr("Episode"), title=tr(measure.title), spans=measure.axis_includes, smooth=True)
+    spans = measure.axis_includes
+    if has_network(snapshot) and len(line.y):  # its best episodes are the point, though the running mean hides them
+        spans = (*spans, float(np.nanmax(line.y)))
+    return Chart([line], tr("Episode"), title=tr(measure.title), spans=spans, smooth=True)
 
 
 def paint_comparison(slide: Slide, subject: Curves) -> None:

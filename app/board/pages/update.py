@@ -20,7 +20,8 @@ from engine.explain.formula import formula_lines
 from engine.explain.updates import explain
 from engine.explain.weight_list import has_weights, weight_list
 from engine.formula.pseudo_code import Stage
-from engine.formula.terms import Line, Role, Term
+from engine.formula.terms import Line, Role, Term, plain
+from engine.i18n import number
 from engine.lessons.subjects.board import Board, BoardView
 from engine.worlds.grid.world import GridWorld
 
@@ -48,7 +49,7 @@ def sum_of(board: BoardView) -> Sum:
     if weights := explain(step, snapshot.world).weights:
         if board.stage <= Stage.MOVE:
             return Sum(rule, (Term("δ = ?"),), worked=False, before=weights.before)
-        return Sum(rule, weights.error, worked=False, before=weights.before)
+        return Sum(rule, (*weights.error, *_ratio(rule, step)), worked=False, before=weights.before)
     if board.stage <= Stage.MOVE:
         return Sum(rule, explain(step, snapshot.world).question, worked=False)
     worked = bool(numbers[0]) and numbers[0][-1].role == Role.OLD
@@ -59,6 +60,13 @@ def sum_of(board: BoardView) -> Sum:
     if _has_return(step):
         return Sum(rule, numbers[0], worked, explain(step, snapshot.world).parts)
     return Sum(rule, numbers[0], worked)
+
+
+def _ratio(rule: Line, step: StepRecord) -> Line:
+    """ρ in numbers, if the rule has it."""
+    if step.update is None or "ρ" not in plain(rule):
+        return ()
+    return (Term(f"        ρ = {number(step.update.trace, 4)}"),)
 
 
 def _has_return(step: StepRecord | None) -> bool:

@@ -38,6 +38,6 @@ def paint_batch_page(slide: Slide, subject: Batch) -> None:
     snapshot = board.moment.snapshot
     assert snapshot.last_step is not None
     room, strip = cut_for_sum(slide.room, board)
-    room = centred(room, theme.em(28), room.height())
+    room = centred(room, theme.em(40), room.height())
     paint_batch(slide.painter, room, snapshot.last_step, snapshot.world, board.stage, theme.em(BODY))
     paint_sum(slide, strip, sum_of(board))

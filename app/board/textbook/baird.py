@@ -83,8 +83,8 @@ class BairdFigure:
         painter.drawRoundedRect(box, size / 6, size / 6)
         x = box.center().x()
         draw.text(painter, x, box.top() + size * 0.95, self._sum(scene, state), size, colours.ink)
-        text = draw.fit_number(value, room=box.width() * 0.88 / (size * 1.25 * draw.DIGIT))
-        draw.text(painter, x, box.bottom() - size * 1.05, text, size * 1.25, colours.ink, bold=True)
+        text, pixels = draw.fit_number_and_size(value, box.width() * 0.88, size * 1.25, keep=1)
+        draw.text(painter, x, box.bottom() - size * 1.05, text, pixels, colours.ink, bold=True)
         name = self.world.state_label(state)
         draw.text(painter, box.left(), box.top() - size * 0.7, name, size, colours.faint, align=0)
 

@@ -15,7 +15,7 @@ from engine.core.moves import FOUR_MOVES, MOVES, move_title
 from engine.core.round_numbers import round_above
 from engine.core.schemas import Probability, Schema, Value
 from engine.errors import InputError, located, one_of
-from engine.i18n import N_, count, tr
+from engine.i18n import N_, count, number, tr
 from engine.native import IS_COMPILED
 from engine.native.instructions import Index
 from engine.settings import GAMES_WITH_FEATURES
@@ -222,6 +222,13 @@ class CatAndMouseWorld(World):
         """The mouse's cell, and how far from it the cat and the cheese are."""
         rows, columns = np.divmod(self.cell_of, self.walls.shape[1])
         return NamedSensor(features.MouseSensor(self.dynamics, columns, rows), features.readings(*self.walls.shape))
+
+    def reading_label(self, index: int, value: int) -> str:
+        """After the mouse's column and row come offsets, which are told apart only as far as it can see."""
+        if index < 2:
+            return super().reading_label(index, value)
+        offset = value - features.SIGHT
+        return {features.SIGHT: "≥", -features.SIGHT: "≤"}.get(offset, "") + number(offset)
 
     def has_focus(self, focus: tuple[int, int]) -> bool:
         """Whether both are free cells."""
