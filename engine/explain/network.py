@@ -48,8 +48,12 @@ def network_view(snapshot: Snapshot) -> NetworkView:
     products[-1] = products[-1][:, slots]
     return NetworkView(
         inputs=inputs,
-        outputs=[(action_sign(snapshot.world, snapshot.state, slot), number(round(q[slot], 4), 4)) for slot in slots],
+        outputs=[(action_sign(snapshot.world, snapshot.state, slot), _q_text(q[slot])) for slot in slots],
         best=np.flatnonzero(q[slots] == q[slots].max()).tolist(),
         activations=[encoded[nodes], *hidden, q[slots]],
         products=products,
     )
+
+
+def _q_text(q: float) -> str:
+    return number(q if abs(q) >= 1 else round(q, 3), 4)

@@ -11,6 +11,8 @@ from engine.formula.pseudo_code import Stage
 from engine.formula.symbols import entry_sign
 from engine.i18n import count, number, tr
 
+_FIGURES = 4
+
 
 class ReplayRow(NamedTuple):
     """One remembered step. A number that a later stage brings is a question mark."""
@@ -26,20 +28,26 @@ class ReplayRow(NamedTuple):
 
 def replay_rows(step: StepRecord, world: World, stage: Stage, most: int) -> list[ReplayRow]:
     """The first rows of a step's batch, as far as a stage."""
-    has_target = stage >= Stage.LOOK_AHEAD
-    has_moved = stage >= Stage.UPDATE
-    return [
-        ReplayRow(
-            name=entry_sign(world, update.state, update.action),
-            age=count(age),
-            before=_text(update.old),
-            target=_text(update.target) if has_target else "?",
-            error=_text(update.td_error, 3) if has_target else "?",
-            after=_text(update.new) if has_moved else "?",
-            moved_away=has_moved and _has_moved_away(update),
-        )
-        for update, _, _, age in batch_rows(step)[:most]
-    ]
+    return [_row(row.update, row.age, world, stage) for row in batch_rows(step)[:most]]
+
+
+def _row(update: Update, age: int, world: World, stage: Stage) -> ReplayRow:
+    """Its numbers all have the same places, so that one can be taken from another."""
+    largest = max(abs(update.old), abs(update.target), abs(update.new))
+    places = _FIGURES - len(f"{int(largest)}".lstrip("0"))
+
+    def text(value: float, known_from: Stage) -> str:
+        return number(round(value, places), _FIGURES + 1) if stage >= known_from else "?"
+
+    return ReplayRow(
+        name=entry_sign(world, update.state, update.action),
+        age=count(age),
+        before=text(update.old, Stage.CHOOSE),
+        target=text(update.target, Stage.LOOK_AHEAD),
+        error=text(round(update.target, places) - round(update.old, places), Stage.LOOK_AHEAD),
+        after=text(update.new, Stage.UPDATE),
+        moved_away=stage >= Stage.UPDATE and abs(update.target - update.new) > abs(update.td_error),
+    )
 
 
 def loss_line(step: StepRecord, stage: Stage) -> str:
@@ -52,11 +60,3 @@ def loss_line(step: StepRecord, stage: Stage) -> str:
     if stage < Stage.UPDATE:
         return text
     return f"{text} → {number(float(after), 3)}"
-
-
-def _has_moved_away(update: Update) -> bool:
-    return abs(update.target - update.new) > abs(update.target - update.old)
-
-
-def _text(value: float, figures: int = 4) -> str:
-    return number(round(value, 4), figures)

@@ -88,6 +88,8 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
     update = numbers.update
     old = round(Fraction(update.old), places + more)
     reward = round(Fraction(numbers.reward), places + more)
+    if places < 0:  # the values have run away, and dwarf it
+        reward = Fraction(f"{numbers.reward:.{figures}g}")
     next_value = round(Fraction(numbers.next_value), places + more)
     target = round(Fraction(update.target), places)
     new = round(Fraction(update.new), places)

@@ -92,7 +92,8 @@ def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int 
         size = min(area.width() / 28, area.height() / 14)
     inner = area.adjusted(size * 0.5, size * 0.3, -size * 0.5, -size * 0.2)
     if not subjects:
-        return Layout(size, has_words, QRectF(), inner, ())
+        readings = QRectF(inner.topLeft(), QSizeF(inner.width(), size * 1.4 * has_words))
+        return Layout(size, has_words, readings, inner.adjusted(0, readings.height(), 0, 0), ())
     above = QRectF(inner)
     below = QRectF(inner)
     if area.width() > area.height() * (0.3 + 0.95 * len(subjects)):
