@@ -113,6 +113,8 @@ class TruthFeature(QObject):
             self.verdict.show_text(verdict(scene.snapshot, truth, accuracy))
         else:
             self.verdict.show_text("")
+        is_expected = scene is None or scene.snapshot.parameters is None  # a table's line keeps its place while blank
+        self.verdict.setVisible(is_expected or bool(self.verdict.plain_text))
 
     def _show_beside(self, world: World, path: Path) -> None:
         if self.beside is None:

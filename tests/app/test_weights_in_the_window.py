@@ -1,11 +1,19 @@
 """Features and networks on the learning screen."""
 
+import re
+
+import numpy as np
 import pytest
 
+from app.board.diagrams.weights import weight_text
 from app.panels.series import learning_series
+from engine.commands import Place
 from engine.explain.network import network_view
+from engine.explain.replay_batch import loss_line, replay_rows
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import plain
+from engine.i18n import read_number
+from engine.worlds import load_world
 
 
 def rows_on_show(lecturer):
@@ -78,3 +86,42 @@ def test_the_network_on_show_gives_the_q_on_the_board(lecturer):
     before = learn.batch.grab().toImage()
     lecturer.step()
     assert learn.batch.grab().toImage() != before
+
+
+def test_the_batch_gives_its_loss_before_and_after_and_marks_the_rows_that_moved_away(lecturer):
+    lecturer.open("four-by-three")
+    lecturer.configure(algorithm="dqn", learning_starts=40)
+    lecturer.step(41)
+    step = lecturer.snapshot.last_step
+    rows = replay_rows(step, lecturer.snapshot.world, Stage.UPDATE, most=32)
+    old, target, new = np.array([(update.old, update.target, update.new) for update in step.updates]).T
+    assert [row.moved_away for row in rows] == (abs(target - new) > abs(target - old)).tolist()
+    for row in rows:
+        assert read_number(row.target) - read_number(row.before) == pytest.approx(read_number(row.error))
+    before, after = map(read_number, loss_line(step, Stage.UPDATE).removeprefix("loss ").split(" → "))
+    assert before == pytest.approx(step.details[0].numbers[0], rel=0.01)
+    assert after == pytest.approx(np.mean((target - new) ** 2), rel=0.01)
+    assert {row.after for row in replay_rows(step, lecturer.snapshot.world, Stage.LOOK_AHEAD, most=32)} == {"?"}
+    assert not lecturer.settings_form.form.isRowVisible(lecturer.settings_form.schedules["alpha"])
+
+
+def test_small_and_runaway_weights_can_be_read(lecturer):
+    lecturer.open("four-by-three")
+    lecturer.choose("features", "coordinates")
+    lecturer.step()
+    assert {weight_text(row) for row in rows_on_show(lecturer).values()} == {"0", "−0.0008"}  # 0.02 · −0.04
+    lecturer.send(Place(lecturer.snapshot.world.find_state("D1")))
+    lecturer.step()
+    assert "“exit” shares the weights of “north”." in lecturer.text("update_notes")
+    lecturer.set_rate("alpha", 1)
+    lecturer.jump(2000)
+    assert "blown up" in lecturer.message
+    assert "e9" in lecturer.formula or "e100" in lecturer.formula
+    assert not re.search(r"\d{8}", lecturer.formula)
+    assert not lecturer.window.learn.curve_card.isVisible() or lecturer.window.learn.curves.isVisible()
+
+
+def test_the_mouses_network_is_told_signed_offsets():
+    world = load_world("cat-and-mouse")
+    assert [world.reading_label(2, value) for value in range(7)] == ["≤−3", "−2", "−1", "0", "1", "2", "≥3"]
+    assert world.reading_label(0, 0) == "1"

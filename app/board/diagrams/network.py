@@ -29,7 +29,7 @@ def paint_network(painter: QPainter, rect: QRectF, network: NetworkView, size: f
     """Paint the layers from left to right. The lines are the products of activation and weight that count most."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     colours = theme.current()
-    key = draw.elided(tr("darker: more active"), size, rect.width())
+    key = draw.elided(tr("more colour: more active"), size, rect.width())
     draw.text(painter, rect.center().x(), rect.bottom() - size * 0.7, key, size, colours.faint)
     rect = rect.adjusted(0, size * 0.3, 0, -size * 1.6)
     left = _text_width(network.inputs, size, rect.width() * 0.36)
