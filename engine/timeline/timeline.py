@@ -138,8 +138,10 @@ class Timeline:
 
     def jump(self, goal: Goal) -> Work[None]:
         """Advance to the goal, so that going back a little from there is quick."""
-        if self._checkpoint_interval > SLOW_BACK_SECONDS:
-            yield from self.advance(Goal(goal.steps - self._margin, goal.episodes - 1, goal.stable - 1))
+        may_grow = isinstance(self.process, Learner)  # as a replay does, and the gaps between checkpoints with it
+        if may_grow or self._checkpoint_interval > SLOW_BACK_SECONDS:
+            stable = goal.stable if goal.stable == FOREVER else goal.stable - 1
+            yield from self.advance(Goal(goal.steps - self._margin, goal.episodes - 1, stable))
             self._keep_checkpoint_for_back()
         yield from self.advance(goal)
 

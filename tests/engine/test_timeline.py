@@ -298,6 +298,13 @@ def test_a_jump_in_a_large_world_leaves_a_checkpoint_for_back(large, jump):
     assert bits(simulation) == bits(after([Advance(end - 1)], ROOM))
 
 
+def test_so_does_a_jump_whose_checkpoints_become_large_only_on_the_way(large, monkeypatch):
+    monkeypatch.setattr(timeline, "CHUNK_SECONDS", 0.0)
+    monkeypatch.setattr(timeline.Learner, "checkpoint_bytes", property(lambda learner: learner.steps))
+    simulation = after([Advance(5000)], ROOM)
+    assert [checkpoint.step for checkpoint in simulation.timeline.branch.checkpoints] == [4970]
+
+
 def test_so_does_a_jump_that_is_stopped(large):
     simulation = after([], ROOM)
     work = simulation.work(Advance())
