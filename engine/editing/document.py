@@ -14,7 +14,7 @@ from tomlkit.items import InlineTable, Item
 from engine.core.mdp import World
 from engine.core.reading import read_toml
 from engine.core.schemas import validated
-from engine.core.writing import written
+from engine.core.toml_writing import written
 from engine.errors import InputError
 from engine.i18n import language, tr
 from engine.worlds import kind_of

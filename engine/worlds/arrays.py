@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-import tomlkit
 from numpy.typing import ArrayLike
 
 from engine.core.given_numbers import LARGEST_VALUE
@@ -11,6 +10,7 @@ from engine.core.mdp import Bools, Floats, Outcomes, World, check_size
 from engine.errors import InputError
 from engine.settings import SETTINGS
 from engine.worlds import parse_world
+from engine.worlds.imported.conversion import graph_file
 from engine.worlds.tabular import TabularWorld
 
 MAX_WRITTEN_OUTCOMES = 30_000  # the world file of a larger model would take seconds to read
@@ -169,12 +169,10 @@ def _world_file(world: World) -> str:
     keys: dict[str, object] = {"gamma": world.gamma, "actions": list(world.actions), "start": starts}
     if world.max_steps:
         keys["max_steps"] = world.max_steps
-    lines = [tomlkit.dumps(keys) + "transitions = ["]
-    for state, action in np.argwhere(world.available).tolist():
-        for probability, next_state, reward in world.outcomes.of(state * world.n_actions + action):
-            names = f'from = "{state}", action = "{action}", to = "{next_state}"'
-            lines.append(f"  {{ {names}, probability = {probability!r}, reward = {reward!r} }},")
-    lines += ["]", "", "[states]"]
-    for state, is_terminal in enumerate(world.terminal):
-        lines.append(f"{state} = {{ terminal = true }}" if is_terminal else f"{state} = {{}}")
-    return "\n".join(lines) + "\n"
+    transitions = [
+        {"from": str(state), "action": str(action), "to": str(next_state), "probability": probability, "reward": reward}
+        for state, action in np.argwhere(world.available).tolist()
+        for probability, next_state, reward in world.outcomes.of(state * world.n_actions + action)
+    ]
+    states = {str(state): {"terminal": True} if ends else {} for state, ends in enumerate(world.terminal)}
+    return graph_file(transitions, states, keys).text

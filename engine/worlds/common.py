@@ -10,7 +10,7 @@ from pydantic import Field
 from engine.core.mdp import Floats, World
 from engine.core.reading import read_toml
 from engine.core.schemas import Probability, Schema, Text, Value, validated
-from engine.core.writing import assignment
+from engine.core.toml_writing import assignment
 from engine.errors import InputError, located
 from engine.i18n import N_, number, tr
 from engine.settings import checked

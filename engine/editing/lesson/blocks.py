@@ -8,7 +8,7 @@ from typing import Any
 import tomli
 import tomlkit
 
-from engine.core.writing import written
+from engine.core.toml_writing import written
 from engine.editing.document import Tree, item
 
 Table = dict[str, Any]

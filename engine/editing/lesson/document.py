@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from engine.core.reading import read_toml
 from engine.core.schemas import validated
-from engine.core.writing import written
+from engine.core.toml_writing import written
 from engine.editing.lesson.blocks import Table, block_of, changed, proper, split, table_of
 from engine.errors import InputError
 from engine.i18n import tr

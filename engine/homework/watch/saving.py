@@ -1,6 +1,5 @@
 """A student's episodes as a saved run. Edits make the one loop take the same steps, and keep the student's values."""
 
-import json
 from collections import Counter
 from contextlib import suppress
 from os import PathLike
@@ -25,6 +24,7 @@ from engine.process.base import Goal
 from engine.settings import Settings
 from engine.simulation import Simulation
 from engine.worlds import GYM, as_world, parse_world
+from engine.worlds.imported.conversion import Keys, graph_file
 from engine.worlds.tabular import TabularWorld
 
 MAX_SAVED_STEPS = 5000
@@ -100,35 +100,26 @@ def _world_as_seen(env: Any, recording: Recording, shown: range) -> tuple[World,
     for state, name in names.items():
         for action in range(steps.row.shape[1]):
             counts = outcomes.get((state, action), Counter([(_END, 0.0)]))
-            transitions += [
-                f'  {{ from = "{name}", action = "{recording.first_action + action}", to = "{to}", '
-                f"probability = {times / counts.total()}, reward = {reward} }},"
-                for (to, reward), times in counts.items()
-            ]
+            taken = {"from": name, "action": str(recording.first_action + action)}
+            for (to, reward), times in counts.items():
+                transitions.append({**taken, "to": to, "probability": times / counts.total(), "reward": reward})
     spec = env.unwrapped.spec
     title = tr("{name}, as your loop saw it", name=spec.id if spec else type(env.unwrapped).__name__)
     begins = np.append(True, steps.episode[1:] != steps.episode[:-1])
     starts = [names[state] for state in np.unique(steps.state[begins]).tolist()]
-    lines = [
-        f"title = {json.dumps(title, ensure_ascii=False)}",
-        f"start = {json.dumps(starts)}",
-        "transitions = [",
-        *transitions,
-        "]",
-        "[states]",
-        *_state_lines([recording.states[state] for state in names]),
-    ]
-    return parse_world("\n".join(lines), "watched"), {state: number for number, state in enumerate(names)}
+    states = _state_keys([recording.states[state] for state in names])
+    text = graph_file(transitions, states, {"title": title, "start": starts}).text
+    return parse_world(text, "watched"), {state: number for number, state in enumerate(names)}
 
 
-def _state_lines(states: list[State]) -> list[str]:
-    """The lines under `[states]`. A few pairs of numbers are laid out as rows and columns."""
+def _state_keys(states: list[State]) -> dict[str, Keys]:
+    """What stands under `[states]`. A few pairs of numbers are laid out as rows and columns."""
     cells = [flattened(state) for state in states]
     if len(cells) > _MAX_LAID_OUT or any(len(cell) != 2 for cell in cells):
-        return [*(f'"{state}" = {{}}' for state in states), f"{_END} = {{ terminal = true }}"]
-    lines = [f'"{state}" = {{ at = [{column}, {row}] }}' for state, (row, column) in zip(states, cells, strict=True)]
+        return {**{str(state): {} for state in states}, _END: {"terminal": True}}
+    places = {str(state): {"at": [column, row]} for state, (row, column) in zip(states, cells, strict=True)}
     last_row, last_column = np.max(cells, axis=0).tolist()
-    return [*lines, f"{_END} = {{ at = [{last_column + 1}, {last_row}], terminal = true }}"]
+    return {**places, _END: {"at": [last_column + 1, last_row], "terminal": True}}
 
 
 class _Player:

@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.core.moves import cell_name
 from engine.core.reading import read_toml
-from engine.core.writing import assignment, written
+from engine.core.toml_writing import assignment, written
 from engine.errors import InputError
 from engine.i18n import N_, listing, tr
 from engine.worlds.imported.conversion import Conversion, Keys, grid_file

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from engine.core.reading import LARGEST_FILE
-from engine.core.writing import assignment, written
+from engine.core.toml_writing import assignment, written
 from engine.errors import InputError
 from engine.i18n import count, tr
 
@@ -27,7 +27,7 @@ def grid_file(rows: Iterable[str], cells: Keys, keys: Keys, assumptions: Sequenc
     return _conversion(lines, assumptions)
 
 
-def graph_file(transitions: Iterable[Keys], states: Keys, keys: Keys, assumptions: Sequence[str]) -> Conversion:
+def graph_file(transitions: Iterable[Keys], states: Keys, keys: Keys, assumptions: Sequence[str] = ()) -> Conversion:
     """The file of a graph with these transitions, `[states]` and plain keys."""
     listed = [f"  {written(transition)}," for transition in transitions]
     lines = [*_assignments(keys), "transitions = [", *listed, "]", "", "[states]", *_assignments(states)]
