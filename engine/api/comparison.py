@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.api.given_features import with_features_written
 from engine.api.given_worlds import GivenWorld, given_world
-from engine.api.notes import warn
 from engine.compare.experiment import Experiment, variations
 from engine.compare.plan import with_optimal_share
 from engine.compare.pool import compared
 from engine.compare.results import MEASURES, Comparison
 from engine.compare.tables import by_episode, measures_of
+from engine.core.notes import warn
 from engine.core.pictures import Picture, Pictured
 from engine.errors import one_of
 from engine.i18n import counted

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from engine.algorithms.registry import PLANNERS
 from engine.api.given_worlds import GivenWorld, given_world
-from engine.api.notes import warn
 from engine.api.result import Result
 from engine.core.mdp import World
+from engine.core.notes import warn
 from engine.core.work import finish
 from engine.errors import InputError, one_of
 from engine.explain.subjects import Board

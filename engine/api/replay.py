@@ -7,9 +7,9 @@ from typing import Any
 from engine.api.given_features import with_features_written
 from engine.api.given_tables import Table, table_source
 from engine.api.given_worlds import GivenWorld, given_world
-from engine.api.notes import warn
 from engine.api.result import Result
 from engine.api.updates import Update
+from engine.core.notes import warn
 from engine.explain.subjects import Board, Sum
 from engine.explain.worked import WorkedSolution
 from engine.homework.batch import BatchReplay

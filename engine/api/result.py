@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.registry import LEARNERS
-from engine.api.notes import warn
 from engine.core.mdp import Floats
+from engine.core.notes import warn
 from engine.core.pictures import Picture, Pictured
 from engine.errors import InputError, one_of
 from engine.explain.subjects import Board

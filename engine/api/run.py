@@ -11,10 +11,10 @@ from engine import commands
 from engine.api.given_features import with_features_written
 from engine.api.given_tables import Table, table_source
 from engine.api.given_worlds import GivenWorld, world_source
-from engine.api.notes import warn
 from engine.api.result import Result
 from engine.api.updates import Update, step_sums
 from engine.core.mdp import Floats
+from engine.core.notes import warn
 from engine.core.pictures import Picture
 from engine.core.records import Curve, Evaluation
 from engine.core.suffixes import RUN_SUFFIX, has_suffix
@@ -33,7 +33,7 @@ from engine.process.snapshot import Snapshot
 from engine.settings import SETTINGS, checked
 from engine.tables.saved_q import open_with_q
 from engine.training import Training, whole_number
-from engine.worlds import GYM, as_world
+from engine.worlds import as_world, can_be_stored
 from engine.worlds.arrays import MAX_WRITTEN_OUTCOMES
 
 _SHOWN = ("alpha", "gamma", "epsilon")  # in a run's repr
@@ -241,8 +241,7 @@ class Run(Result):
             InputError: The file cannot be written, or the run's world has no file.
         """
         check_destination(path)
-        world = self.simulation.world
-        if not world.text and not world.name.startswith(GYM):
+        if not can_be_stored(self.simulation.world):
             raise InputError(_NO_FILE)
         warn(save_run(self.simulation, path))
 

@@ -22,7 +22,7 @@ from engine.process.snapshot import LoggedEdit, SkillPoint
 from engine.settings import Settings
 from engine.simulation import Simulation
 from engine.timeline.timeline import Branch
-from engine.worlds import GYM, stored_text
+from engine.worlds import can_be_stored, stored_text
 
 MAX_WORLD_ENTRIES = 4 * MAX_ENTRIES  # of all the worlds in one file, each of which is built on opening it
 _EDIT_NAMES = {command.kind: name for name, command in EDITS.items()}
@@ -45,7 +45,7 @@ class CapturedRun:
             contents = _Contents(self._without_past())
         texts = {manifest.NAME: json.dumps(contents.manifest, default=lambda number: number.item())}
         for world, index in contents.worlds.items():
-            if not world.text and not world.name.startswith(GYM):
+            if not can_be_stored(world):
                 raise InputError(tr("This world has no file, so a run in it cannot be saved."))
             texts[manifest.world_member(index)] = stored_text(world)
         write_archive(Path(path), texts, contents.members)

@@ -1,6 +1,5 @@
 """Opening a world: a file, a built-in name, or `gym:NAME`."""
 
-import logging
 import re
 from collections.abc import Iterable, Mapping
 from os import PathLike, fsencode
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from engine.core.atomic import write_atomically
 from engine.core.mdp import World
+from engine.core.notes import warn
 from engine.core.reading import LARGEST_FILE, read_text, read_toml
 from engine.core.schemas import validated
 from engine.core.suffixes import RUN_SUFFIX, WORLD_SUFFIX, has_suffix
@@ -49,8 +49,6 @@ KINDS: dict[str, type[WorldFile]] = {
 GYM = "gym:"
 Source = World | str | PathLike[str]  # a world, a built-in name, `gym:NAME` or a file
 
-_log = logging.getLogger("qboard")  # unless logging is set up otherwise, its warnings go to standard error
-
 
 def built_in_worlds() -> dict[str, Path]:
     """The file of each built-in world, by name."""
@@ -91,7 +89,7 @@ def load_world(source: str | PathLike[str]) -> World:
 def log_assumptions(world: World, source: object) -> None:
     """Say what was assumed to read a source, if anything."""
     if world.assumptions:
-        _log.warning("%s: %s", source, " ".join(world.assumptions))
+        warn([f"{source}: {' '.join(world.assumptions)}"])
 
 
 def world_name(path: Path) -> str:
@@ -166,6 +164,11 @@ def write_world(world: World, path: Path) -> None:
     if not world.text:
         raise InputError(tr("{name} has no file, so it cannot be saved as TOML.", name=world.name))
     write_atomically(path, world.text.encode())
+
+
+def can_be_stored(world: World) -> bool:
+    """Whether a saved run could make the world again, from its file or from its `gym:` name."""
+    return bool(world.text) or world.name.startswith(GYM)
 
 
 def stored_text(world: World) -> str:

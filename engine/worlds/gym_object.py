@@ -23,6 +23,18 @@ class Environment(Protocol):
         """The environment inside all its wrappers."""
 
 
+def check_environment(env: object) -> None:
+    """Refuse anything but one Gymnasium environment."""
+    if not isinstance(env, import_gymnasium().Env):
+        raise InputError(tr("Give one Gymnasium environment, as gymnasium.make returns it."))
+
+
+def environment_name(env: Any) -> str:
+    """Its id, or the name of its class if it is not registered."""
+    spec = env.unwrapped.spec
+    return str(spec.id) if spec else type(env.unwrapped).__name__
+
+
 def environment_world(env: Any, open_by_id: Callable[[str], World]) -> World:
     """The world of an environment with its wrappers. A copy is played, so the environment stays as it is.
 
@@ -32,8 +44,7 @@ def environment_world(env: Any, open_by_id: Callable[[str], World]) -> World:
     if isinstance(own := vars(env).get("world"), World):  # a WorldEnv
         return own
     gymnasium = import_gymnasium()
-    if not isinstance(env, gymnasium.Env):
-        raise InputError(tr("Give one Gymnasium environment, as gymnasium.make returns it."))
+    check_environment(env)
     if not hasattr(env.unwrapped, "P"):
         raise InputError(tr("This environment has no table of outcomes, as FrozenLake and Taxi have."))
     try:
@@ -42,7 +53,7 @@ def environment_world(env: Any, open_by_id: Callable[[str], World]) -> World:
         message = N_("qboard plays a copy of the environment, and this one cannot be copied: {cause}")
         raise InputError(tr(message, cause=error)) from None
     spec = env.unwrapped.spec
-    title = spec.id if spec else type(env.unwrapped).__name__
+    title = environment_name(env)
     limits = [layer._max_episode_steps for layer in _layers(env) if isinstance(layer, gymnasium.wrappers.TimeLimit)]
     world = table_world(spare, name=title, title=title, max_steps=min(limits, default=None))
     if spec and spec.id in gymnasium.registry:

@@ -1,7 +1,6 @@
 """The report on a watched loop, for a program, a terminal and a notebook."""
 
 import html
-import logging
 import textwrap
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -9,6 +8,7 @@ from os import PathLike
 import numpy as np
 
 from engine.algorithms.registry import LEARNERS
+from engine.core.notes import warn
 from engine.formula.terms import plain
 from engine.homework.watch.diagnosis import Diagnosis, diagnose
 from engine.homework.watch.fit import Fit
@@ -21,7 +21,6 @@ from engine.i18n import count, number, tr, trn
 
 _WIDTH = 100  # of a terminal
 _FIGURES = 5
-_log = logging.getLogger("qboard")  # unless logging is set up otherwise, its warnings go to standard error
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,8 +97,7 @@ class Report:
         """
         with np.errstate(all="ignore"):
             notes = save_episodes(path, self._recording, self._diagnosis, self._env, episode)
-        for note in notes:
-            _log.warning(note)
+        warn(notes)
 
     def __bool__(self) -> bool:
         return self.ok

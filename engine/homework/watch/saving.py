@@ -23,7 +23,8 @@ from engine.learning.learner import Learner
 from engine.process.base import Goal
 from engine.settings import Settings
 from engine.simulation import Simulation
-from engine.worlds import GYM, as_world, parse_world
+from engine.worlds import as_world, can_be_stored, parse_world
+from engine.worlds.gym_object import environment_name
 from engine.worlds.imported.conversion import Keys, graph_file
 from engine.worlds.tabular import TabularWorld
 
@@ -73,9 +74,8 @@ def _world_for(env: Any, recording: Recording, shown: range) -> tuple[World, dic
     """The environment's own world if a file can name it, or else that of the steps; and its number for each state."""
     with suppress(InputError):
         world = as_world(env)
-        can_be_saved = world.text or world.name.startswith(GYM)
         states = [state for state in recording.states if isinstance(state, int) and 0 <= state <= world.end]
-        if can_be_saved and isinstance(world, TabularWorld) and states == recording.states:
+        if can_be_stored(world) and isinstance(world, TabularWorld) and states == recording.states:
             steps = recording.steps
             acting = np.array(states)[steps.state[shown]].clip(max=world.size - 1)
             if (world.available[acting, steps.action[shown]] | world.terminal[acting]).all():
@@ -103,8 +103,7 @@ def _world_as_seen(env: Any, recording: Recording, shown: range) -> tuple[World,
             taken = {"from": name, "action": str(recording.first_action + action)}
             for (to, reward), times in counts.items():
                 transitions.append({**taken, "to": to, "probability": times / counts.total(), "reward": reward})
-    spec = env.unwrapped.spec
-    title = tr("{name}, as your loop saw it", name=spec.id if spec else type(env.unwrapped).__name__)
+    title = tr("{name}, as your loop saw it", name=environment_name(env))
     begins = np.append(True, steps.episode[1:] != steps.episode[:-1])
     starts = [names[state] for state in np.unique(steps.state[begins]).tolist()]
     states = _state_keys([recording.states[state] for state in names])

@@ -13,6 +13,7 @@ from engine.homework.watch.recorder import Recorder, Transition
 from engine.homework.watch.report import Report, report_on
 from engine.homework.watch.tables import Spaces, State, table_for
 from engine.i18n import N_, tr
+from engine.worlds.gym_object import check_environment
 
 Info = dict[str, Any]
 
@@ -21,8 +22,7 @@ class WatchedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     """An environment that records its steps, and what the loop does to its table between them. See `engine.watch`."""
 
     def __init__(self, env: gymnasium.Env[Any, Any], q: object) -> None:
-        if not isinstance(env, gymnasium.Env):
-            raise InputError(tr("Give one Gymnasium environment, as gymnasium.make returns it."))
+        check_environment(env)
         if isinstance(env, WatchedEnv):  # a notebook's cell that is run again
             env = env.env
         super().__init__(env)

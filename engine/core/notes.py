@@ -7,5 +7,6 @@ _log = logging.getLogger("qboard")  # unless logging is set up otherwise, its wa
 
 
 def warn(notes: Sequence[str]) -> None:
+    """Log each note as a warning."""
     for note in notes:
         _log.warning(note)
