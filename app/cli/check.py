@@ -20,7 +20,7 @@ from engine.homework.check.source import SUFFIXES
 from engine.homework.check.student import PATIENCE, TEMPLATE, Checker, check_student
 from engine.homework.check.submissions import Row, check_all, find_submissions
 from engine.i18n import count
-from engine.parsing.spreadsheet import csv_text
+from engine.parsing.spreadsheet import csv_bytes
 from engine.worlds import load_world
 
 _MIN_FINDING_WIDTH = 50  # characters, in the table for people
@@ -125,7 +125,7 @@ def _check_class(checker: Checker, paths: tuple[Path, ...], table_file: Path | N
     with closing(check_all(checker, submissions, rows)) as work:
         is_whole = run_with_progress(work, "Checking")
     if table_file and is_whole:
-        write_atomically(table_file, csv_text([COLUMNS, *map(table_row, rows)]).encode("utf-8-sig"))
+        write_atomically(table_file, csv_bytes([COLUMNS, *map(table_row, rows)]))
     if as_json:
         print_json({"files": list(map(_row_fields, rows))})
     else:

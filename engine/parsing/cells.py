@@ -54,6 +54,16 @@ def too_many_rows(max_rows: int) -> InputError:
     return InputError(tr("The table has more than the limit of {most} rows.", most=count(max_rows)))
 
 
+def no_rows() -> InputError:
+    """The refusal of a table that has only headings."""
+    return InputError(tr("The table has no rows under its headings."))
+
+
+def too_few_cells(row: Row) -> InputError:
+    """The refusal of a row that ends early."""
+    return InputError(f"{row.place}: " + tr("This row has fewer cells than the others."))
+
+
 def open_quote(line: int) -> InputError:
     """The refusal of a quote that has no partner."""
     return InputError(f"{line_place(line)}: " + tr("A quote is left open. Close it, or delete it."))

@@ -16,6 +16,7 @@ from engine.core.reading import ZIP_SIGNATURE, decode, read_bytes
 from engine.core.suffixes import PICKLE_SUFFIXES, has_suffix
 from engine.errors import InputError
 from engine.i18n import N_, count, listing, tr
+from engine.parsing.cells import no_rows
 
 MAX_UNPACKED_BYTES = 64 * 2**20
 MAX_CELLS = 4_000_000  # in a worksheet or an array
@@ -54,7 +55,7 @@ def _array_text(path: Path, content: bytes) -> str:
     except Exception:  # a damaged header raises whatever Python's own parser does
         raise InputError(tr(_NOT_A_WORKBOOK)) from None
     if array.ndim == 0 or array.size == 0:
-        raise InputError(tr("The table has no rows under its headings."))
+        raise no_rows()
     _check_cells(array.size)
     rows = array.tolist()
     if array.dtype.names:

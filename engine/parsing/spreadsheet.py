@@ -36,6 +36,11 @@ def _guarded(text: str) -> str:
     return text
 
 
+def csv_bytes(rows: Iterable[Sequence[Cell]], language: str | None = None) -> bytes:
+    """The content of a CSV file. It starts with a byte order mark, without which Excel misreads α and accents."""
+    return csv_text(rows, language).encode("utf-8-sig")
+
+
 def is_guarded(cell: str) -> bool:
     """Whether a cell starts with the apostrophe that `csv_text` puts before some names."""
     return cell.startswith("'") and _NOT_TEXT.fullmatch(cell, 1) is not None

@@ -9,7 +9,7 @@ from engine.core.mdp import World
 from engine.core.records import StepRecord, Update
 from engine.core.suffixes import suffix_of
 from engine.i18n import tr
-from engine.parsing.spreadsheet import Cell, csv_text
+from engine.parsing.spreadsheet import Cell, csv_bytes
 from engine.process.results import row_by_name
 from engine.process.step_rows import StepRow, step_rows
 from engine.tables.latex import latex_text
@@ -87,4 +87,4 @@ def write_table(path: Path, rows: Iterable[Sequence[Cell]], language: str | None
 
 
 def write_csv(path: str | Path, rows: Iterable[Sequence[Cell]], language: str | None = None) -> None:
-    write_atomically(path, csv_text(rows, language).encode("utf-8-sig"))  # without the mark, Excel misreads α
+    write_atomically(path, csv_bytes(rows, language))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.core.moves import move_called
 from engine.errors import InputError
 from engine.i18n import N_, tr
-from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width
+from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width, no_rows, too_few_cells
 from engine.parsing.headings import Role, column_called
 from engine.parsing.names import NULLS, is_index, unwrapped
 from engine.parsing.nested import Shape
@@ -57,7 +57,7 @@ class QLayout:
         elif shape is Shape.HEADED:
             self.headings = self.rows.pop(0).cells
         if not self.rows:
-            raise InputError(tr("The table has no rows under its headings."))
+            raise no_rows()
         self._square_up()
         if not self.headings:
             self._name_columns(shape)
@@ -166,14 +166,14 @@ class QLayout:
             if len(row.cells) != width:
                 check_width(row, width, self.separator)
                 if len(row.cells) < width and (self.separator == BLANKS or not self.headings):
-                    raise InputError(f"{row.place}: " + tr("This row has fewer cells than the others."))
+                    raise too_few_cells(row)
                 row.cells[:] = (row.cells + [""] * width)[:width]
         for position in reversed(range(width)):
             if not any(self.headings[position : position + 1]) and not any(row.cells[position] for row in self.rows):
                 for cells in (self.headings, *(row.cells for row in self.rows)):
                     del cells[position : position + 1]
         if not self.rows[0].cells:
-            raise InputError(tr("The table has no rows under its headings."))
+            raise no_rows()
 
     def _name_columns(self, shape: Shape) -> None:
         """Headings for a table that has none."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from engine.errors import InputError
 from engine.i18n import N_, listing, tr
-from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width, joined_headings
+from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width, joined_headings, no_rows, too_few_cells
 from engine.parsing.headings import Role, column_called, columns_called
 from engine.parsing.names import NULLS, is_index, name_key
 from engine.parsing.nested import EPISODE_TITLE
@@ -81,14 +81,10 @@ def _fit(row: Row, kinds: list[Role | None], written_width: int, separator: str)
         check_width(row, width, separator)
     missing = kinds[len(row.cells) :]
     if Role.NEXT_STATE in missing and Role.REWARD in missing:
-        raise _too_few_cells(row)
+        raise too_few_cells(row)
     if separator == BLANKS and missing and missing[0] not in (Role.NEXT_STATE, Role.NEXT_ACTION):
-        raise _too_few_cells(row)
+        raise too_few_cells(row)
     row.cells[:] = row.cells[:width] + [""] * len(missing)
-
-
-def _too_few_cells(row: Row) -> InputError:
-    return InputError(f"{row.place}: " + tr("This row has fewer cells than the others."))
 
 
 def _has_number(row: Row) -> bool:
@@ -107,7 +103,7 @@ def _body(rows: list[Row], header: Row | None) -> tuple[list[Row], set[int]]:
         elif not row.is_comment and cells != headings:
             body.append(row)
     if not body:
-        raise InputError(tr("The table has no rows under its headings." if header else NEEDS_HEADINGS))
+        raise no_rows() if header else InputError(tr(NEEDS_HEADINGS))
     return body, episode_starts
 
 
@@ -196,7 +192,7 @@ def _unheaded(rows: list[Row], separator: str, has_world: bool) -> StepColumns:
         width -= 1
     for row in table.rows:
         if len(row.cells) < width and (width != 4 or len(row.cells) < 3):
-            raise _too_few_cells(row)
+            raise too_few_cells(row)
         row.cells[:] = [*row.cells, ""][:width]
     columns = [[row.cells[position] for row in table.rows] for position in range(width)]
     kinds = kinds_by_content(columns, has_world)

@@ -12,7 +12,7 @@ from engine.core.inputs import NamedFeatures
 from engine.core.mdp import Floats, World
 from engine.errors import InputError, located
 from engine.i18n import N_, count, tr
-from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, normalized, split_table
+from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, no_rows, normalized, split_table
 from engine.parsing.files import table_text
 from engine.parsing.headings import Role, column_called
 from engine.parsing.names import DASHES, name_key, plain_name
@@ -131,7 +131,7 @@ def read_table(text: str) -> FeatureTable:
             found.append(FeatureRow(row.place, state or (found[-1].state if found else ""), action))
             values.append(features)
     if not found:
-        raise InputError(tr("The table has no rows under its headings."))
+        raise no_rows()
     return FeatureTable(names, found, np.array(values), _has_actions(headings, keys), weights)
 
 

@@ -11,7 +11,7 @@ from engine.core.given_numbers import check_value, typed_number
 from engine.core.mdp import Floats
 from engine.errors import InputError, hint, located
 from engine.i18n import N_, count, tr
-from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, normalized, split_table
+from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, no_rows, normalized, split_table
 from engine.parsing.files import table_text
 from engine.parsing.names import name_key
 from engine.parsing.numbers import NumberReader, is_number
@@ -53,7 +53,7 @@ def read_weights(path: Path) -> str:
         ):
             return _weights_in(Row(0, ["feature", "weight"]), rows, separator)
         if not rows:
-            raise InputError(tr("The table has no rows under its headings."))
+            raise no_rows()
         return " ".join(line.strip() for line in text.splitlines() if not line.startswith("#")).strip()
 
 
@@ -68,7 +68,7 @@ def _weight_column(row: Row) -> int | None:
 def _weights_in(headings: Row, rows: list[Row], separator: str) -> str:
     """The names are under `feature`, or else in the first other column, if there is one."""
     if not rows:
-        raise InputError(tr("The table has no rows under its headings."))
+        raise no_rows()
     of_weights = _weight_column(headings) or 0
     others = [column for column in range(len(headings.cells)) if column != of_weights]
     others.sort(key=lambda column: name_key(headings.cells[column]) != "feature")

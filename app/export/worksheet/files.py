@@ -12,7 +12,7 @@ from engine.core.atomic import atomic_file, check_output, holds_data, other_kind
 from engine.core.work import as_part
 from engine.homework.worksheet import ClassSet
 from engine.homework.worksheet.exercise import CODE, Answer
-from engine.parsing.spreadsheet import DECIMAL_MARKS, csv_text
+from engine.parsing.spreadsheet import DECIMAL_MARKS, csv_bytes
 
 _HEAD_BYTES = 4096
 _CREATOR = "qboard".encode("utf-16-be")  # as Qt writes it at the head of a PDF
@@ -66,7 +66,7 @@ class WorksheetFiles(NamedTuple):
 
 
 def _answers(class_set: ClassSet) -> bytes:
-    return csv_text(class_set.answer_rows()).encode("utf-8-sig")  # without the mark, Excel misreads accents
+    return csv_bytes(class_set.answer_rows())
 
 
 def _head(path: Path) -> bytes:

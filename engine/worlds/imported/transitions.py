@@ -10,7 +10,16 @@ from engine.core.mdp import MAX_ACTIONS
 from engine.errors import InputError, located
 from engine.i18n import N_, listing, tr
 from engine.parsing.brackets import Group, Node, text_of
-from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, Row, check_width, joined_headings, too_many_rows
+from engine.parsing.cells import (
+    BLANKS,
+    MAX_TITLE_ROWS,
+    Row,
+    check_width,
+    joined_headings,
+    no_rows,
+    too_few_cells,
+    too_many_rows,
+)
 from engine.parsing.headings import Role, columns_called
 from engine.parsing.names import NULLS, check_name, is_index, name_key, spellings
 from engine.parsing.numbers import NumberReader, is_flag, is_number, read_flag
@@ -129,7 +138,7 @@ class TransitionTable:
     def conversion(self) -> Conversion:
         """The graph's file. Raises InputError for a cell or a column that is not clear."""
         if not self._rows:
-            raise InputError(tr("The table has no rows under its headings."))
+            raise no_rows()
         if len(self._rows) > MAX_TRANSITIONS:
             raise too_many_rows(MAX_TRANSITIONS)
         self._assumptions = [tr("This is read as a table of transitions.")]
@@ -168,7 +177,7 @@ class TransitionTable:
         for row in self._rows:
             check_width(row, len(names), self._separator)
             if any(role in _USED for role in roles[len(row.cells) :]):
-                raise InputError(f"{row.place}: " + tr("This row has fewer cells than the others."))
+                raise too_few_cells(row)
         for position, (name, role) in enumerate(zip(names, roles, strict=True)):
             cells = ["".join(row.cells[position : position + 1]) for row in self._rows]
             if role in self._columns:
