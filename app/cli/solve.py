@@ -20,7 +20,7 @@ from engine.explain.backups import backup_line
 from engine.explain.state_backups import action_sum_line
 from engine.formula.terms import plain
 from engine.i18n import count, listing
-from engine.planning.accuracy import may_overestimate, overestimate_note
+from engine.planning.accuracy import check_overestimate, overestimate_note
 from engine.planning.planner import Planner
 from engine.planning.reports import last_backup, progress
 from engine.planning.truth import horizon_setting, solution_snapshot, solved
@@ -190,13 +190,7 @@ class _Solver:
             yield 1.0
 
     def _note_overestimate(self, snapshot: Snapshot) -> Iterator[None]:
-        if not may_overestimate(snapshot):
-            return
-        try:
-            solution = yield from solved(self.world, self.settings, self.epsilon)
-        except InputError:  # there are no exact values to compare with
-            return
-        if text := overestimate_note(snapshot, solution):
+        if text := (yield from check_overestimate(snapshot, self.settings, self.epsilon)):
             note(text)
 
     def _sweep_to_horizon(self) -> Iterator[None]:

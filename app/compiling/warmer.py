@@ -9,6 +9,7 @@ from PySide6.QtCore import QLockFile, QObject, QProcess, QProcessEnvironment, QT
 from app.compiling import child
 from app.control.session import Session
 from engine.native import cache
+from engine.resources import IS_BUNDLE
 
 _IDLE_MS = 2000
 _RETRY_MS = 30_000  # while another window is warming
@@ -62,7 +63,7 @@ class Warmer(QObject):
     def _process_for(self, lessons: list[str]) -> QProcess:
         process = QProcess(self)
         process.setProgram(sys.executable)
-        if getattr(sys, "frozen", False):
+        if IS_BUNDLE:
             process.setArguments([child.BUNDLE_OPTION, *lessons])
         else:
             process.setArguments(["-m", child.__name__, *lessons])

@@ -1,6 +1,5 @@
 """A world's exact values."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from engine.algorithms.registry import PLANNERS
@@ -11,7 +10,7 @@ from engine.core.notes import warn
 from engine.core.work import finish
 from engine.errors import InputError, one_of
 from engine.explain.subjects import Board
-from engine.planning.accuracy import may_overestimate, overestimate_note
+from engine.planning.accuracy import check_overestimate
 from engine.planning.planner import Planner
 from engine.planning.truth import horizon_setting, solution_snapshot, solved
 from engine.process.base import Goal
@@ -92,8 +91,6 @@ def _swept(world: World, settings: Settings, epsilon: float, sweeps: int) -> Sna
     timeline.keeps_checkpoints = False
     finish(timeline.advance(Goal(episodes=sweeps)))
     snapshot = planner.snapshot()
-    if may_overestimate(snapshot):
-        with suppress(InputError):  # there are no exact values to compare with
-            if note := overestimate_note(snapshot, finish(solved(world, settings, epsilon))):
-                warn([note])
+    if note := finish(check_overestimate(snapshot, settings, epsilon)):
+        warn([note])
     return replace(snapshot, table=None)

@@ -6,9 +6,12 @@ import numpy as np
 
 from engine.core.mdp import Bools, Floats, World
 from engine.core.policy_arrays import as_flags, max_q
+from engine.core.work import Work
+from engine.errors import InputError
 from engine.i18n import listing, number, tr, trn
-from engine.planning.truth import Truth
+from engine.planning.truth import Truth, solved
 from engine.process.snapshot import Snapshot, rows_of
+from engine.settings import Settings
 from engine.solver.kernels import reach
 from engine.solver.model import Model
 from engine.solver.solution import Solution
@@ -126,14 +129,25 @@ def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
     )
 
 
-def may_overestimate(snapshot: Snapshot) -> bool:
+def _may_overestimate(snapshot: Snapshot) -> bool:
     """Whether these are sweeps that have settled at γ = 1, where settling does not show that they are right."""
     return snapshot.settings.rule.plans and snapshot.settings.gamma == 1 and snapshot.stable_for > 0
 
 
+def check_overestimate(snapshot: Snapshot, settings: Settings, epsilon: float) -> Work[str]:
+    """The `overestimate_note` of some sweeps. The exact values are found only if it needs them."""
+    if not _may_overestimate(snapshot):
+        return ""
+    try:
+        solution = yield from solved(snapshot.world, settings, epsilon)
+    except InputError:  # there are no exact values to compare with
+        return ""
+    return overestimate_note(snapshot, solution)
+
+
 def overestimate_note(snapshot: Snapshot, solution: Solution) -> str:
     """What to say of sweeps that have settled above the exact values; nothing if they have not."""
-    if not may_overestimate(snapshot) or snapshot.states is not None:
+    if not _may_overestimate(snapshot) or snapshot.states is not None:
         return ""
     excess = snapshot.values - solution.values
     state = int(excess.argmax())
