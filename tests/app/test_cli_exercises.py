@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from app.cli import qboard
+from tests.app.command_line import run
 from tests.engine.test_exercises import GIVEN_V
 
 
@@ -14,12 +13,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "given.toml").write_text(GIVEN_V)
     return tmp_path
-
-
-def run(line, code=0):
-    result = CliRunner().invoke(qboard, line.split(), catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result
 
 
 def headings(line):

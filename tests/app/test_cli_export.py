@@ -6,17 +6,16 @@ import sys
 import xml.etree.ElementTree as ET
 
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 from PySide6.QtGui import QColor
 
 from app.board import draw
-from app.cli import qboard
 from app.export import figure
 from app.export.animation import MAX_FRAMES, Animation, frame_steps
 from app.style import theme
 from engine.commands import Advance, Back, Configure
 from engine.simulation import Simulation
+from tests.app.command_line import run
 
 ODD = """
 title = "<i>Odd</i>"
@@ -39,12 +38,6 @@ def folder(tmp_path, monkeypatch, qapp):
     (tmp_path / "odd.toml").write_text(ODD)
     run("train odd.toml --episodes 2 --alpha 0.5 --save odd.qboard")
     return tmp_path
-
-
-def run(line, status=0):
-    result = CliRunner().invoke(qboard, line.split(), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 def texts(path):

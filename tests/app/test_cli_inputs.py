@@ -12,10 +12,10 @@ import pytest
 from click.testing import CliRunner
 
 import engine
-from app.cli import qboard
 from app.cli.solve import command as solve_command
 from engine.errors import InputError
 from engine.worlds import parse_world
+from tests.app.command_line import run
 
 SHORT = "compare cliff --seeds 2 --episodes 2"
 
@@ -25,12 +25,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("steps.csv").write_text("state,action,reward,next_state\nA,go,2,\n")
     Path("lesson.toml").write_text('title = "T"\nworld = "cliff"\n[[step]]\ncaption = "One"\n')
-
-
-def run(line, code=0):
-    result = CliRunner().invoke(qboard, line.split(), catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result
 
 
 def raising(error):

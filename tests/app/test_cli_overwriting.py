@@ -3,12 +3,11 @@
 from contextlib import suppress
 
 import pytest
-from click.testing import CliRunner
 
-from app.cli import qboard
 from engine.files.kept_runs import KeptRuns
 from engine.files.runs import load_run
 from engine.worlds import built_in_worlds
+from tests.app.command_line import run
 
 COMPARE = "compare --seeds 2 --episodes 2"
 
@@ -21,12 +20,6 @@ def folder(tmp_path, monkeypatch):
     for name in ("mine.toml", "other.toml", "world.csv", "world.pdf", "notes.qboard", "map.txt", "student.py"):
         (folder / name).write_bytes(built_in_worlds()["cliff"].read_bytes())
     return folder
-
-
-def run(line, code=0):
-    result = CliRunner().invoke(qboard, line.split(), catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result
 
 
 def assert_refused(folder, line, cause):

@@ -9,6 +9,7 @@ from engine import Run, training
 from engine.errors import InputError
 from engine.files import runs
 from engine.learning.learner import Learner
+from tests.app import command_line
 
 WAITING = 'start = ["a"]\ntransitions = [{ from = "a", action = "wait", to = "a", reward = -1 }]\n[states]\na = {}\n'
 ROUND_AND_ROUND = "map = 'S . G'\n[cells]\nG = { terminal = true }\n[initial]\nq = { A1 = { west = 1 } }\n"
@@ -24,9 +25,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def train(line, code=0):
-    result = CliRunner().invoke(qboard, ["train", *line.split()], catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result
+    return command_line.run(f"train {line}", code)
 
 
 def learned(line, code=0):

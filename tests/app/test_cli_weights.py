@@ -6,9 +6,8 @@ import shlex
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from app.cli import qboard
+from tests.app import command_line
 
 EXAM = "replay step.csv --features features.csv --weights '1 3' --alpha 0.1 --gamma 0.5"
 
@@ -21,8 +20,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def run(line, code=0):
-    result = CliRunner().invoke(qboard, shlex.split(line), catch_exceptions=False)
-    assert result.exit_code == code, result.output
+    result = command_line.run(shlex.split(line), code)
     assert "nan" not in result.output.lower()
     return result
 

@@ -10,11 +10,9 @@ import xml.etree.ElementTree as ET
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from fontTools.ttLib import TTFont
 from PySide6.QtWidgets import QApplication
 
-from app.cli import qboard
 from app.export import handouts, slides
 from app.export.web import document
 from app.export.web.content import update_slide
@@ -25,6 +23,7 @@ from engine.formula.symbols import action_sign
 from engine.lessons.player import lesson_of, read_lesson
 from engine.lessons.stretch import Stretch
 from engine.simulation import Simulation
+from tests.app import command_line
 
 ODD = "</script><b>&amp;\"'<!--"
 WORLD = f"""
@@ -71,9 +70,7 @@ def write_lesson(folder):
 
 
 def run(*words, status=0):
-    result = CliRunner().invoke(qboard, [str(word) for word in words], catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
+    return command_line.run(words, status).output
 
 
 def slides_in(path):

@@ -6,16 +6,15 @@ import re
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 
-from app.cli import qboard
 from app.export import pages
 from app.export.exporter import Exporter
 from app.export.worksheet.dialog import WorksheetDialog
 from engine.algorithms.registry import ALGORITHMS, PLANNERS
+from tests.app import command_line
 from tests.app.student import Page
 from tests.app.test_cli_export import ODD
 from tests.engine.textbook import TANGLE_TEXT
@@ -56,9 +55,7 @@ def printed(monkeypatch):
 
 
 def run(line, status=0):
-    result = CliRunner().invoke(qboard, ["worksheet", *line.split()], catch_exceptions=False)
-    assert status is None or result.exit_code == status, result.output
-    return result
+    return command_line.run(f"worksheet {line}", status)
 
 
 def n_pages(name):
