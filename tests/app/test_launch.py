@@ -102,7 +102,7 @@ def test_the_bundle_runs_a_students_file(tmp_path):
     calls.write_text(json.dumps({"cells": [["", "def sarsa(q): pass"]], "cases": {}, "patience": 60}))
     assert python(BUNDLE / "start.py", "--homework-runner", student, calls, answers) == 0
     lines = [json.loads(line) for line in answers.read_text().splitlines()]
-    assert lines == [{"printed": ""}, {"definitions": ["sarsa(q)"], "faults": []}]
+    assert lines == [{"printed": ""}, {"definitions": ["sarsa(q)"], "faults": [], "loop": None}]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It is Linux's desktop.")
