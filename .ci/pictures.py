@@ -15,6 +15,7 @@ from functools import cache, partial
 from html import escape
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageOps
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
@@ -302,12 +303,17 @@ def paletted(picture: Image.Image) -> Image.Image:
     return picture.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
 
 
-def sharing_a_palette(frames: list[Image.Image]) -> list[Image.Image]:
-    """Frames of one size in the same colours, so that a GIF stores only what has moved."""
-    width, height = frames[0].size
-    strip = paletted(joined(frames, gap=0))
-    tops = [MARGIN + index * height for index in range(len(frames))]
-    return [strip.crop((MARGIN, top, MARGIN + width, top + height)) for top in tops]
+def sharing_a_palette(frames: list[Image.Image]) -> Iterator[Image.Image]:
+    """Frames in the last one's colours, so that a GIF stores only what has moved. Pillow's own mapping dulls white."""
+    palette = paletted(frames[-1]).getpalette()
+    known = np.reshape(palette, (-1, 3))
+    for frame in frames:
+        colours, places = np.unique(np.array(frame.convert("RGBX")).view(np.uint32)[..., 0], return_inverse=True)
+        channels = colours.view(np.uint8).reshape(-1, 1, 4)[..., :3]
+        nearest = np.square(channels - known).sum(axis=2).argmin(axis=1).astype(np.uint8)
+        indexed = Image.fromarray(nearest[places])
+        indexed.putpalette(palette)
+        yield indexed
 
 
 def write(name: str, make: Callable[[], Image.Image]) -> None:
