@@ -113,6 +113,9 @@ class LearningPanels(Protocol):
     def show_history(self) -> None:
         """Make the History tab current."""
 
+    def show_batch(self) -> None:
+        """Make a network's Batch tab current."""
+
     def follow_selection(self) -> None:
         """After a click on a board: show the selected value's history, unless the current tab is about it too."""
 

@@ -13,6 +13,7 @@ from engine import commands
 from engine.algorithms.registry import ALGORITHMS, LEARNERS
 from engine.commands import Advance, Command
 from engine.explain.cycle import stages_of
+from engine.explain.weights import asks_for_error
 from engine.formula.pseudo_code import Stage
 from engine.settings import SETTINGS
 
@@ -286,7 +287,7 @@ class Playback(QObject):
     def _show_stage(self, stage: Stage, asking: bool = False) -> None:
         for view_state in self.view_states:
             step = view_state.snapshot and view_state.snapshot.last_step
-            answerable = bool(step and LEARNERS[step.algorithm].can_ask(step))
+            answerable = bool(step and (LEARNERS[step.algorithm].can_ask(step) or asks_for_error(step)))
             if step and (answerable or not asking):
                 view_state.change(stage=stage, asking=asking)
             else:

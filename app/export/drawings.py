@@ -118,6 +118,7 @@ def curve_drawing(snapshot: Snapshot) -> Drawing:
     return plots_drawing(series, change_marks(snapshot))
 
 
+@theme.for_print()
 def plots_drawing(series: Sequence[Series], marks: Sequence[float] = ()) -> Drawing:
     """A chart for each series, one above the other."""
     charts = [each.chart(marks) for each in series]

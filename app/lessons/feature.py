@@ -98,6 +98,7 @@ class LessonFeature(QObject):
     def _look_as(self, page: "Page") -> None:
         """Look at the run as the page does."""
         from engine.lessons.subjects.registry import board_of
+        from engine.lessons.subjects.weights import Batch
 
         view_state = self.context.view_state
         board = board_of(page.subject)
@@ -113,6 +114,8 @@ class LessonFeature(QObject):
         if board and board.selected:
             view_state.select(BoardItem(*board.selected))
             self.context.learn.show_history()
+        if isinstance(page.subject, Batch):
+            self.context.learn.show_batch()
             self.controller.showing_selection.emit(page)
 
     def _forget_trial(self) -> None:

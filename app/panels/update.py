@@ -11,13 +11,15 @@ from app.widgets.buttons import button
 from app.widgets.focus import is_window_shortcut, release_focus
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
-from engine.core.records import Reason, StepRecord
+from engine.core.mdp import World
+from engine.core.records import Reason, StepRecord, Update
 from engine.explain.network import has_network
-from engine.explain.updates import Explanation, explain_last_step, rule_line
+from engine.explain.updates import Explanation, explain_last_step, rule_line, values_ahead
+from engine.explain.weights import asks_for_error
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Role, Term
 from engine.homework.mistakes import answer_tolerance, diagnose
-from engine.i18n import N_, read_number, tr
+from engine.i18n import N_, number, read_number, tr
 
 
 class _Answer(QLineEdit):
@@ -74,6 +76,8 @@ class UpdatePanel(QWidget):
             step = snapshot.last_step
             explanation = explain_last_step(snapshot)
             rule, total, parts, notes = _explanation_at(explanation, step, self.view_state.stage, asking)
+            if asking and asks_for_error(step):
+                total, parts = (Term("δ = ?"),), _given_for_error(step, snapshot.world)
             if has_network(snapshot) and step.update is not None and self.view_state.stage == Stage.UPDATE:
                 notes = explanation.look_ahead  # of the batch's row, which is long, and is not the step just taken
             self._show(rule, total, parts, notes)
@@ -98,9 +102,15 @@ class UpdatePanel(QWidget):
             self.quiz.setVisible(asking)
             self.notes.setVisible(not asking)
             self.answer.clear()
-            self.verdict.show_text(tr("Type the new value, and press Enter."))
+            self.verdict.show_text(self._invitation())
             if asking:
                 self.answer.setFocus()
+
+    def _invitation(self) -> str:
+        snapshot = self.view_state.snapshot
+        if snapshot and snapshot.last_step and asks_for_error(snapshot.last_step):
+            return tr("Type the TD error δ, and press Enter.")
+        return tr("Type the new value, and press Enter.")
 
     def _check(self) -> None:
         step = None
@@ -116,6 +126,12 @@ class UpdatePanel(QWidget):
 
 def _headed(word: str, terms: Line) -> Line:
     return (Term(f"{word}      "), *terms)
+
+
+def _given_for_error(step: StepRecord, world: World) -> Line:
+    """What δ needs beside the value before, which has a line of its own."""
+    ahead = (Term(f"     {given}", Role.NEXT_VALUE) for given in values_ahead(step, world))
+    return (Term(f"r = {number(step.reward)}", Role.REWARD), Term(f"     γ = {number(step.gamma)}"), *ahead)
 
 
 def _reason(explanation: Explanation, step: StepRecord) -> str:
@@ -173,6 +189,8 @@ def check_answer(step: StepRecord, typed: str) -> str:
     if update is None:
         return ""
     places = len(typed.strip().replace(",", ".").partition(".")[2])
+    if asks_for_error(step):
+        return _check_error(update, answer, places)
     tolerance = answer_tolerance(update, places)
     if abs(answer - update.new) <= tolerance:
         return "✓ " + tr("Right!")
@@ -180,3 +198,18 @@ def check_answer(step: StepRecord, typed: str) -> str:
     if mistake is None and abs(answer - update.new) <= 0.5 * 10.0**-places:
         return tr("Close. Give it with more decimals.")
     return "✗ " + (mistake or tr("Not quite. Work out the target first, then the error."))
+
+
+def _check_error(update: Update, answer: float, places: int) -> str:
+    """The same for δ. The value before is shown rounded, so the answer may be off by as much."""
+    rounding = 0.5 * 10.0**-places
+    tolerance = min(rounding, 0.05 * abs(update.td_error)) + max(5e-4 * abs(update.old), 1e-9)
+    if abs(answer - update.td_error) <= tolerance:
+        return "✓ " + tr("Right!")
+    if abs(answer + update.td_error) <= tolerance:
+        return "✗ " + tr("The sign is the other way: δ is the target minus the value.")
+    if abs(answer - update.target) <= tolerance:
+        return "✗ " + tr("That is the target. δ is the target minus the value.")
+    if abs(answer - update.td_error) <= rounding:
+        return tr("Close. Give it with more decimals.")
+    return "✗ " + tr("Not quite. Work out the target first, then the error.")

@@ -179,6 +179,9 @@ class LearnScreen(ScreenWidget):
     def show_history(self) -> None:
         self.show_tab(self.history)
 
+    def show_batch(self) -> None:
+        self.show_tab(self.batch)
+
     def follow_selection(self) -> None:
         if self.view_state.selected and self.tabs.currentWidget() in (self.backup, self.code):
             self.show_history()

@@ -78,6 +78,11 @@ def weight_working(step: StepRecord, update: Update, world: World) -> WeightWork
     )
 
 
+def asks_for_error(step: StepRecord) -> bool:
+    """Whether the class is asked for δ, which every weight's change comes from, and not for a new value."""
+    return bool(step.features) and step.update is not None and not LEARNERS[step.algorithm].delays_updates
+
+
 def borrowed_weights_sentence(step: StepRecord, world: World) -> str:
     """Where each direction has its own weights, an action such as `exit` uses those of the first."""
     update = step.update
@@ -89,7 +94,8 @@ def borrowed_weights_sentence(step: StepRecord, world: World) -> str:
     if update.weights[0].name.endswith(f" {action}"):
         return ""
     other = world.slot_names()[update.action]
-    return tr("“{action}” shares the weights of “{other}”.", action=world.label(action), other=world.label(other))
+    action, other = (feature_label(name, step.features, world) for name in (action, other))
+    return tr("“{action}” shares the weights of “{other}”.", action=action, other=other)
 
 
 def _value(name: Term, products: list[tuple[float, float]], value: float) -> Line:

@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 from app.board.diagrams.weights import weight_text
-from app.panels.series import learning_series
+from app.export.drawings import plots_drawing
+from app.export.formats import image
+from app.panels.series import Series, learning_series
+from app.style import theme
 from engine.commands import Place
 from engine.explain.network import network_view
 from engine.explain.replay_batch import loss_line, replay_rows
@@ -125,3 +128,28 @@ def test_the_mouses_network_is_told_signed_offsets():
     world = load_world("cat-and-mouse")
     assert [world.reading_label(2, value) for value in range(7)] == ["≤−3", "−2", "−1", "0", "1", "2", "≥3"]
     assert world.reading_label(0, 0) == "1"
+
+
+def test_the_class_is_asked_for_the_td_error(lecturer):
+    lecturer.try_page("features", 1)
+    lecturer.do("quiz")
+    lecturer.step()  # δ = −1 + 0 − (−0.5)
+    assert lecturer.formula == "δ = ?"
+    assert lecturer.text("update_parts").split() == ["r", "=", "−1", "γ", "=", "1", "V(E2)", "=", "0"]
+    assert not any(row.sum for row in rows_on_show(lecturer).values())
+    for typed, verdict in (("0.5", "sign"), ("-1", "That is the target"), ("-3", "Not quite"), ("-0,5", "Right")):
+        lecturer.type("update_answer", typed)
+        assert verdict in lecturer.text("update_verdict")
+    lecturer.step()
+    assert lecturer.formula == "δ = −1 + 1 · 0 − (−0.5) = −0.5"
+
+
+def test_a_curve_for_print_has_the_same_colours_from_the_dark_theme(qapp):
+    x = np.arange(5.0)
+    series = [Series("Return", "Episode", x, x, skill=(x, -x))]
+    images = []
+    for colours in (theme.LIGHT, theme.DARK):
+        with theme.painting_in(colours, 16):
+            drawing = plots_drawing(series)
+        images.append(image(drawing.size, drawing.paint, 1))
+    assert images[0] == images[1]

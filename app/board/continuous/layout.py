@@ -93,7 +93,7 @@ def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int 
     inner = area.adjusted(size * 0.5, size * 0.3, -size * 0.5, -size * 0.2)
     if not subjects:
         readings = QRectF(inner.topLeft(), QSizeF(inner.width(), size * 1.4 * has_words))
-        return Layout(size, has_words, readings, inner.adjusted(0, readings.height(), 0, 0), ())
+        return Layout(size, has_words, readings, inner.adjusted(0, readings.height() * 1.4, 0, 0), ())
     above = QRectF(inner)
     below = QRectF(inner)
     if area.width() > area.height() * (0.3 + 0.95 * len(subjects)):
