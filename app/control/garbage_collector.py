@@ -8,6 +8,7 @@ Left to itself, glibc learns to put ever larger arrays on each thread's heap, an
 
 import ctypes
 import gc
+import linecache
 import platform
 import sys
 from collections.abc import Callable
@@ -34,6 +35,7 @@ class GarbageCollector(QTimer):
         self.timeout.connect(self._collect)
         self.start()
         gc.disable()
+        _forget_sources()
         if _GLIBC is not None:
             _GLIBC.mallopt(_M_MMAP_THRESHOLD, 8 * 2**20)  # above a snapshot's arrays: fresh pages would slow each frame
             _GLIBC.mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
@@ -55,3 +57,10 @@ class GarbageCollector(QTimer):
         elif _GLIBC is not None and self._ticks >= _TICKS_PER_TRIM and not self._is_busy():
             _GLIBC.malloc_trim(0)
             self._ticks = 0
+
+
+def _forget_sources() -> None:
+    """PySide reads each imported module's source, for its `__feature__` import, and tens of MB stay in `linecache`."""
+    if feature := sys.modules.get("shibokensupport.feature"):
+        feature._mod_uses_pyside = lambda module: False  # type: ignore[attr-defined]
+    linecache.clearcache()

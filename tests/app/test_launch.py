@@ -2,6 +2,7 @@
 
 import configparser
 import json
+import linecache
 import os
 import runpy
 import subprocess
@@ -187,3 +188,9 @@ def test_the_english_window_opens_without_babel():
         "launch(None, lambda window: (window.grab(), os._exit('babel' in sys.modules)))"
     )
     assert python("-c", program) == 0
+
+
+def test_the_source_of_an_imported_module_is_not_kept_in_memory(lecturer, tmp_path, monkeypatch):
+    (tmp_path / "imported_late.py").write_text("NUMBER = 1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert __import__("imported_late").__file__ not in linecache.cache

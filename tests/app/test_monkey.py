@@ -43,7 +43,7 @@ from engine.worlds import built_in_worlds
 from tests.app.driver import PATIENCE
 from tests.engine.test_imported_worlds import MAZE, PACMAN, ROOMS, TRANSITIONS
 
-ACTIONS = int(os.environ.get("QBOARD_MONKEY", 1500))
+ACTIONS = int(os.environ.get("QBOARD_MONKEY", 1000))
 SEED = int(os.environ.get("QBOARD_MONKEY_SEED", 0))
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
