@@ -19,6 +19,7 @@ COMMANDS = [
     ["train", "cliff", "--episodes", "5", "--json"],
     ["train", "bandit", "--steps", "200", "--json"],
     ["train", "cat-and-mouse", "--episodes", "20", "--json"],
+    ["train", "mountain-car", "--steps", "100", "--json"],
     ["solve", "four-by-three", "--json"],
     ["compare", "lecture-2", "--seeds", "2", "--episodes", "5", "--json"],
 ]
@@ -86,9 +87,14 @@ def too_large_to_solve():
     return CliRunner().invoke(qboard, ["solve", "cat-8x8"]).stderr
 
 
+def neural_network():
+    return CliRunner().invoke(qboard, ["train", "cliff", "--algorithm", "dqn"]).stderr
+
+
 def use_the_engine():
     return {
         "refusal": too_large_to_solve(),
+        "network": neural_network(),
         "results": results(),
         "skill": skill(),
         "longest chunk": longest_chunk(),
@@ -102,6 +108,7 @@ def test_the_engine_and_the_commands_give_the_same_numbers_in_short_chunks():
     assert plain["results"] == results()
     assert plain["skill"] == {episodes: skill()[episodes] for episodes in ("10", "30")}
     assert "exact values are worked out for up to 100,000" in plain["refusal"]
+    assert "A neural network needs numba" in plain["network"]
     assert plain["longest chunk"] < 0.1
     assert plain["remarks"] == ["", NOT_COMPILED_NOTE + "\n"]
 
