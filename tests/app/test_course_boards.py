@@ -71,7 +71,8 @@ def test_every_view_can_be_read_from_the_back_row(name, language):
 def test_each_view_and_a_selection_is_another_picture(name):
     snapshot = Simulation.of(name, algorithm="q-learning").apply(Advance(episodes=200))
     scenes = [scene_of(snapshot, view) for view in VIEWS] + [scene_of(snapshot, selected=BoardItem(5, 1))]
-    assert len({bytes(painted(scene)[0].constBits()) for scene in scenes}) == len(scenes)
+    images = [painted(scene)[0] for scene in scenes]  # their bits do not keep them alive
+    assert len({bytes(image.constBits()) for image in images}) == len(scenes)
 
 
 @pytest.mark.parametrize("name", CHARTS)

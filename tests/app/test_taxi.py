@@ -85,7 +85,8 @@ def test_each_view_has_a_picture_of_its_own(driver, algorithm):
     for view in VIEWS:
         driver.do(f"view_{view}")
         driver.until(lambda view=view: driver.scene.mode == view)
-        pictures.add(bytes(driver.board.grab().toImage().constBits()))
+        image = driver.board.grab().toImage()  # its bits do not keep it alive
+        pictures.add(bytes(image.constBits()))
     assert len(pictures) == len(VIEWS)
 
 
