@@ -113,6 +113,7 @@ def try_commands(bundle: Bundle) -> None:
     values = sorted(value for row in learned["q"].values() for value in row.values() if value)
     expect(is_example_2(values), "train gives the lecture's numbers")
     expect("5.12" in bundle.output("train", saved, "--episodes", 0), "a saved run opens, and prints as a table")
+    bundle.output("train", "cart-pole", "--steps", 1500, "--json")  # long enough for the network to learn
     bundle.output("--version")
     bundle.output("--help")
     bundle.output("solve", "gym:FrozenLake-v1", "--json")
