@@ -221,7 +221,8 @@ class Monkey:
             QTest.mouseClick(button, LEFT)
 
     def key(self):
-        QTest.keyClick(self.root.focusWidget() or self.root, Qt.Key[f"Key_{self.random.choice(KEYS)}"])
+        focused = self.any(filter(None, [self.root.focusWidget()]))  # in a window that is not active it may be hidden
+        QTest.keyClick(focused or self.root, Qt.Key[f"Key_{self.random.choice(KEYS)}"])
 
     def slide(self):
         if slider := self.widget(QSlider):
