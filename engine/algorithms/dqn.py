@@ -45,10 +45,12 @@ class _Summary(NamedTuple):
 
 def batch_rows(step: StepRecord) -> list[BatchRow]:
     """The first rows of a step's batch."""
-    details = (detail.numbers for detail in step.details[1:])
-    return [
-        BatchRow(update, *numbers[:2], int(numbers[2])) for update, numbers in zip(step.updates, details, strict=False)
-    ]
+    rows = []
+    for update, detail in zip(step.updates, step.details[1:], strict=False):
+        stored, next_value, age = detail.numbers
+        reward = float(str(np.float32(stored)))  # the replay has single precision, in which −0.04 is −0.03999999911
+        rows.append(BatchRow(update, reward, next_value, int(age)))
+    return rows
 
 
 def _summary(step: StepRecord) -> _Summary:
@@ -175,7 +177,8 @@ class Dqn(LearningAlgorithm):
         row = next(row for row in batch_rows(step) if row.update is update)
         is_terminal = _is_terminal(update, world)
         given = (row.reward, step.gamma, row.next_value)
-        (reward, gamma, next_value), target, sign = product_figures(given, update.target, lambda r, g, q: r + g * q)
+        y = row.reward + step.gamma * row.next_value
+        (reward, gamma, next_value), target, sign = product_figures(given, y, lambda r, g, q: r + g * q)
         total = line(
             "y = <r>" if is_terminal else f"y = <r> + {gamma} · <next> {sign} {target}",
             r=Term(reward, Role.REWARD),

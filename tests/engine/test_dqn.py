@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 
 import gymnasium
 import numpy as np
@@ -12,6 +13,8 @@ from engine.commands import Advance, Push
 from engine.core.motion import Motion
 from engine.errors import InputError
 from engine.evaluation import evaluate
+from engine.explain.updates import explain
+from engine.formula.terms import plain
 from engine.native import trigonometry
 from engine.process.base import Goal
 from engine.simulation import Simulation
@@ -146,6 +149,12 @@ def test_a_network_learns_a_small_grids_values_and_takes_only_available_actions(
     table = Simulation.of("four-by-three", algorithm="value-iteration", gamma=0.9).apply(Advance(episodes=200))
     now = run.apply(Advance(50_000))
     np.testing.assert_allclose(now.q, table.q, atol=0.1)
+
+
+def test_a_remembered_reward_is_written_as_the_world_pays_it():
+    run = Simulation.of("four-by-three", algorithm="dqn", gamma=0, learning_starts=1)
+    step = run.apply(Advance(1)).last_step
+    assert re.fullmatch(r"y = −0.04 \+ 0 · \(?−?[\d.]{1,7}\)? = −0.04", plain(explain(step, run.world).sum))
 
 
 def test_a_network_too_large_is_refused():
