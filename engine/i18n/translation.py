@@ -57,9 +57,11 @@ def in_language(text: str | Mapping[str, str]) -> str:
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:
-    """Names with commas between them, cut short with an ellipsis after the first `most`."""
+    """Names with commas between them, or semicolons if one holds a comma. An ellipsis follows the first `most`."""
     shown = list(names)
-    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+    if len(shown) > most:
+        shown[most:] = ["…"]
+    return ("; " if any("," in name for name in shown) else ", ").join(shown)
 
 
 def counted(number: int, noun: str) -> str:

@@ -289,3 +289,8 @@ def test_mountain_car_takes_117_steps_after_450_episodes():
 def test_no_two_tilings_have_the_same_shift(n_tilings):
     for axis in range(4):
         assert sorted(tile_shifts(axis, n_tilings)) == list(range(n_tilings))
+
+
+def test_names_that_hold_commas_are_offered_with_semicolons_between_them():
+    with pytest.raises(InputError, match="position 1, velocity 1; position 1, velocity 2; "):
+        Simulation.of("mountain-car", features="state,near\nnowhere,1\n")
