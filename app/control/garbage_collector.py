@@ -23,6 +23,7 @@ _TICKS_PER_TRIM = 30
 _GLIBC = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
 
 
 class GarbageCollector(QTimer):
@@ -39,6 +40,7 @@ class GarbageCollector(QTimer):
         if _GLIBC is not None:
             _GLIBC.mallopt(_M_MMAP_THRESHOLD, 8 * 2**20)  # above a snapshot's arrays: fresh pages would slow each frame
             _GLIBC.mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
+            _GLIBC.mallopt(_M_ARENA_MAX, 1)  # so that any thread can fill the holes that the compiler leaves
 
     def finish(self) -> None:
         """Give collection back to Python."""

@@ -214,7 +214,7 @@ class Monkey:
         dialog.accept()
 
     def any_file(self):
-        return self.random.choice(sorted(self.folder.glob("[!.]*")))
+        return self.random.choice(sorted(self.folder.glob("[!.]*.*")))
 
     def click(self):
         if button := self.widget(QAbstractButton):
