@@ -8,7 +8,7 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.records import Reason, StepRecord
 from engine.explain.upper_bound import upper_bound_sentence
-from engine.explain.weights import WeightWorking, as_on_a_table, borrowed_weights_sentence, on_weights, weight_working
+from engine.explain.weights import WeightWorking, as_on_a_table, on_weights, weight_working
 from engine.formula.rounding import figures_of_step
 from engine.formula.symbols import action_sign, action_word, entry_sign, state_sign
 from engine.formula.terms import Line, Role, Term, plain
@@ -132,8 +132,7 @@ def explain(step: StepRecord, world: World) -> Explanation:
         step = as_on_a_table(step)
     working = algorithm.explain_step(step, world)
     if weights:
-        reason = f"{working.reason} {borrowed_weights_sentence(step, world)}".strip()
-        working = working._replace(sum=weights.error, parts=weights.after, reason=reason)
+        working = working._replace(sum=weights.error, parts=weights.after)
     stayed = step.next_position == step.position and world.n_actions > 1 and not step.point
     choice = ""
     if world.has_actions:

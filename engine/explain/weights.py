@@ -14,7 +14,6 @@ from engine.formula.terms import Line, Role, Term, line
 from engine.formula.updates import summed
 from engine.i18n import number, tr
 from engine.values.feature_table import is_table
-from engine.values.representation import BLOCKS, COORDINATES, TILES
 
 MAX_TERMS = 8  # that are written out in a sum
 _MAX_WITH_ZEROS = 5  # a longer sum leaves out the features that are 0
@@ -81,21 +80,6 @@ def weight_working(step: StepRecord, update: Update, world: World) -> WeightWork
 def asks_for_error(step: StepRecord) -> bool:
     """Whether the class is asked for δ, which every weight's change comes from, and not for a new value."""
     return bool(step.features) and step.update is not None and not LEARNERS[step.algorithm].delays_updates
-
-
-def borrowed_weights_sentence(step: StepRecord, world: World) -> str:
-    """Where each direction has its own weights, an action such as `exit` uses those of the first."""
-    update = step.update
-    if step.features not in (COORDINATES, BLOCKS, TILES) or update is None or not update.weights:
-        return ""
-    if LEARNERS[step.algorithm].learns_v or not world.has_actions:
-        return ""
-    action = world.action_name(update.state, update.action)
-    if update.weights[0].name.endswith(f" {action}"):
-        return ""
-    other = world.slot_names()[update.action]
-    action, other = (feature_label(name, step.features, world) for name in (action, other))
-    return tr("“{action}” shares the weights of “{other}”.", action=action, other=other)
 
 
 def _value(name: Term, products: list[tuple[float, float]], value: float) -> Line:

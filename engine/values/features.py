@@ -88,11 +88,19 @@ def of_states(world: World, indices: Ints, values: Floats, names: Sequence[str],
     values = np.ascontiguousarray(values, float)
     if on_v or not world.has_actions:
         return NamedFeatures(ListedFeatures(indices, values, Index(1), Index(0), Index(0)), names)
-    actions = world.slot_names()
+    used, copy_at = np.unique(world.slots[world.available], return_inverse=True)
+    actions = [world.actions[action] for action in used]
     check_count(len(names) * len(actions))
     copies = Names(len(names) * len(actions), partial(_copy_name, names, actions))
-    listed = ListedFeatures(indices, values, Index(1), Index(0), Index(len(names)))
-    return NamedFeatures(listed, copies, n_copies=len(actions))
+    if np.array_equal(copy_at, np.nonzero(world.available)[1]):  # each slot always holds the same action
+        listed = ListedFeatures(indices, values, Index(1), Index(0), Index(len(names)))
+        return NamedFeatures(listed, copies, n_copies=len(actions))
+    check_count(len(copies), indices.size * world.n_actions)
+    first_index = np.zeros(world.slots.shape, np.int64)
+    first_index[world.available] = copy_at * len(names)
+    by_entry = np.repeat(indices, world.n_actions, axis=0) + first_index.reshape(-1, 1)
+    features = of_entries(world, by_entry, np.repeat(values, world.n_actions, axis=0), copies)
+    return features._replace(n_copies=len(actions))
 
 
 def _copy_name(names: Sequence[str], actions: Sequence[str], index: int) -> str:

@@ -363,6 +363,8 @@ class Driver:
 
     @property
     def manual_control(self):
+        if self.screen_name == "cat-and-mouse":
+            return self.window.cat_and_mouse.manual_control
         return self.window.learn.manual_control
 
     @property

@@ -112,10 +112,10 @@ def test_small_and_runaway_weights_can_be_read(lecturer):
     lecturer.open("four-by-three")
     lecturer.choose("features", "coordinates")
     lecturer.step()
-    assert {weight_text(row) for row in rows_on_show(lecturer).values()} == {"0", "−0.0008"}  # 0.02 · −0.04
+    assert {weight_text(row) for row in rows_on_show(lecturer).values()} == {"−0.0008"}  # 0.02 · −0.04
     lecturer.send(Place(lecturer.snapshot.world.find_state("D1")))
     lecturer.step()
-    assert "“exit” shares the weights of “north”." in lecturer.text("update_notes")
+    assert set(rows_on_show(lecturer)) == {"bias exit", "x exit", "y exit"}
     lecturer.set_rate("alpha", 1)
     lecturer.jump(2000)
     assert "blown up" in lecturer.message

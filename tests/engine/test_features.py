@@ -21,6 +21,7 @@ from engine.values.given_weights import read_weights, starting_weights
 from engine.worlds import load_world
 from engine.worlds.cat_and_mouse.views import Places
 from tests.engine.histories import ROOM
+from tests.engine.textbook import learner_in, steps_of
 
 STEP = "state,action,reward,next_state\nS,go,5,T\n"
 FEATURES = "state,action,near,cost\nS,go,2,-1\nS,wait,0,1\nT,go,1,1\nT,wait,1,0\n"
@@ -294,3 +295,17 @@ def test_no_two_tilings_have_the_same_shift(n_tilings):
 def test_names_that_hold_commas_are_offered_with_semicolons_between_them():
     with pytest.raises(InputError, match="position 1, velocity 1; position 1, velocity 2; "):
         Simulation.of("mountain-car", features="state,near\nnowhere,1\n")
+
+
+ONE_FEATURE = "state,f\n" + "".join(f"s{n},1\n" for n in range(1, 7))
+
+
+@pytest.mark.parametrize(
+    ("world", "features"),
+    [("four-by-three", "blocks"), ("lecture-2", ONE_FEATURE)],
+)
+def test_an_action_has_the_same_weights_in_whichever_slot_it_is(world, features):
+    learner = learner_in(load_world(world), features=features, alpha=0.1, epsilon=1)
+    for step in steps_of(learner, 300):
+        action = learner.world.action_name(step.state, step.action)
+        assert all(weight.name.endswith(f" {action}") for weight in step.update.weights)
