@@ -9,6 +9,7 @@ import numpy as np
 from engine.algorithms.base.algorithm import LearningAlgorithm, Marks, Rule, SampleBackup, Working
 from engine.algorithms.base.families import NEURAL_NETWORKS
 from engine.algorithms.base.memory import ENTRIES, ROW, Column, Memory, Rows
+from engine.algorithms.deep.batch_rows import BatchRow, batch_rows
 from engine.algorithms.deep.learning import COPIED_AT, LOSS_BUCKETS, LOSS_SHIFT, STEPS, UPDATES, DeepMemory, dqn
 from engine.algorithms.deep.settings import SETTINGS
 from engine.core.mdp import Floats, World
@@ -28,29 +29,10 @@ from engine.values.network import LARGEST_WEIGHT, NetworkValues
 _LARGEST_SINGLE = 3e38
 
 
-class BatchRow(NamedTuple):
-    """One row of the batch that a step learned from."""
-
-    update: Update  # Q(s,a) before and after, and the target y
-    reward: float
-    next_value: float
-    age: int  # in steps; the step itself has 0
-
-
 class _Summary(NamedTuple):
     loss: float
     remembered: int
     since_copy: int
-
-
-def batch_rows(step: StepRecord) -> list[BatchRow]:
-    """The first rows of a step's batch."""
-    rows = []
-    for update, detail in zip(step.updates, step.details[1:], strict=False):
-        stored, next_value, age = detail.numbers
-        reward = float(str(np.float32(stored)))  # the replay has single precision, in which −0.04 is −0.03999999911
-        rows.append(BatchRow(update, reward, next_value, int(age)))
-    return rows
 
 
 def _summary(step: StepRecord) -> _Summary:

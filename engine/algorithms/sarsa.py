@@ -3,14 +3,19 @@
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Rule
 from engine.algorithms.base.memory import NoMemory
-from engine.algorithms.base.mistakes import TAKES_THE_ARGMAX, Mistakes, ShownRow, argmax_mistakes, next_values
+from engine.algorithms.base.mistakes import (
+    TAKES_ANOTHER_ACTION,
+    TAKES_THE_ARGMAX,
+    Mistakes,
+    ShownRow,
+    argmax_mistakes,
+    next_values,
+)
 from engine.algorithms.base.td import TemporalDifference, update_q
 from engine.core.records import StepRecord
 from engine.core.setting import Options
 from engine.i18n import N_
 from engine.native.jit import inlined
-
-TAKES_ANOTHER_ACTION = N_("This looks ahead to another action than the one taken next.")
 
 
 @inlined

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.dqn import batch_rows
+from engine.algorithms.deep.batch_rows import batch_rows
 from engine.core.mdp import World
 from engine.core.records import StepRecord, Update
 from engine.formula.pseudo_code import Stage

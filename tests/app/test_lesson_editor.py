@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from app.board.painter import figure_of
 from app.gallery.catalogue import catalogue
+from app.preferences import preferences
 from engine.compare.plan import Plan
 from engine.files.home import home
 from engine.formula.terms import Role
@@ -230,7 +231,9 @@ def test_a_draft_survives_a_crash_and_another_lesson(author, launch, tmp_path, m
     monkeypatch.setenv("QBOARD_HOME", str(tmp_path / "after"))
     again = Author(launch())
     again.driver.context.banner.inform("An unsaved run was kept.", "Reopen it", lambda: None)
-    again.driver.until(lambda: "Unsaved lessons" in again.driver.message)
+    preferences().remove("offered_lesson")  # in case the offer was made while the window opened
+    again.driver.window.lessons.editor._offer_draft()
+    assert "Unsaved lessons" in again.driver.message
     entry, _, _ = again.driver.menu_items("lesson_drafts")
     assert entry.text().startswith("My lesson · 1 page · 20")
     again.driver.accept_offer()

@@ -63,7 +63,7 @@ def test_features_come_from_a_file_and_a_bad_one_is_refused(lecturer, tmp_path):
     path.write_text("state;near\ns1;1\ns2;oops\n")
     lecturer.choose("features", "file")
     lecturer.pick(path)
-    lecturer.wait()
+    lecturer.wait(lambda: lecturer.message)
     assert "oops" in lecturer.message
     assert lecturer.find("features").currentData() == "none"
     path.write_text("state;near\n" + "".join(f"s{state};0,{state}\n" for state in range(1, 7)))

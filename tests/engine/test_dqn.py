@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from engine.algorithms.dqn import batch_rows
+from engine.algorithms.deep.batch_rows import batch_rows
 from engine.commands import Advance, Push
 from engine.core.motion import Motion
 from engine.errors import InputError

@@ -60,6 +60,7 @@ def test_a_large_run_is_saved_from_its_latest_checkpoint_unless_it_was_edited_th
     monkeypatch.setattr("engine.timeline.timeline.BUDGET", 8000)  # so that the cliff counts as large
     simulation = open_run("cliff")
     simulation.do(Advance(steps=300))
+    monkeypatch.setattr("engine.timeline.timeline.SLOW_BACK_SECONDS", -1)  # and its last checkpoint as long ago
     simulation.do(Configure({"epsilon": 1} if edited else {}))
     frozen = capture_run(simulation)
     assert (frozen.present in frozen.branch.checkpoints) != edited

@@ -10,6 +10,7 @@ from engine.i18n import N_
 Mistakes = Iterator[tuple[str, float]]  # what went wrong, not yet translated, and the number that it gives
 UNCHANGED = N_("The value has not changed: this is the old one.")
 TAKES_THE_MIN = N_("This takes the min of the next values, not their max.")
+TAKES_ANOTHER_ACTION = N_("This looks ahead to another action than the one taken next.")
 TAKES_THE_MAX_KEY = N_("The max of a dict is that of its keys, the actions. Take the max of its .values().")
 TAKES_THE_ARGMAX = N_("This takes the argmax, which is the best action's index. The update needs its value, the max.")
 

@@ -6,10 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.base.mistakes import TAKES_THE_MAX_KEY, Mistakes, ShownRow, next_values, toward
+from engine.algorithms.base.mistakes import (
+    TAKES_ANOTHER_ACTION,
+    TAKES_THE_MAX_KEY,
+    Mistakes,
+    ShownRow,
+    next_values,
+    toward,
+)
 from engine.algorithms.base.td import CUT_OFF_AS_TERMINAL
 from engine.algorithms.registry import LEARNERS
-from engine.algorithms.sarsa import TAKES_ANOTHER_ACTION
 from engine.core.mdp import Ints
 from engine.core.records import StepRecord
 from engine.homework.watch.fit import Fit
