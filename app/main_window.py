@@ -91,6 +91,7 @@ class MainWindow(QMainWindow):
         context.session.refused.connect(context.banner.refuse)
         context.session.crashed.connect(context.banner.crash)
         context.opener.opened.connect(context.banner.clear_refusal)
+        self.switcher.informed.connect(context.banner.inform)
         self.switcher.switched.connect(self._drive_current_screen)
         self.switcher.bar.present.clicked.connect(context.actions["present"].trigger)
         self.switcher.bar.connect_gallery(context.actions[GALLERY])

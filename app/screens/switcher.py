@@ -18,7 +18,7 @@ from app.style import theme
 from app.style.retranslation import menu_text
 from engine.core.mdp import World
 from engine.core.reading import read_text, read_toml
-from engine.i18n import in_language, tr
+from engine.i18n import N_, in_language, tr
 from engine.settings import settings_for
 from engine.worlds import GYM, built_in_worlds
 
@@ -33,6 +33,7 @@ class Switcher(QObject):
 
     switched = Signal()
     title_changed = Signal()
+    informed = Signal(str)
 
     def __init__(self, learn: LearnScreen, opener: Opener, parent: QObject) -> None:
         super().__init__(parent)
@@ -144,6 +145,12 @@ class Switcher(QObject):
                     self._enter(snapshot.world)
 
     def _pick_algorithm(self, name: str) -> None:
+        snapshot = self.session.snapshot
+        if snapshot and snapshot.settings.uses_features:
+            picked = snapshot.settings.changed({"algorithm": name})
+            if picked.representation.is_table:
+                message = N_("{algorithm} takes no features, so the run starts again with a table.")
+                self.informed.emit(tr(message, algorithm=tr(picked.rule.title)))
         self.learn.playback.configure({"algorithm": name})
 
     def _list_worlds(self) -> None:

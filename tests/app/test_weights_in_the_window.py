@@ -153,3 +153,13 @@ def test_a_curve_for_print_has_the_same_colours_from_the_dark_theme(qapp):
             drawing = plots_drawing(series)
         images.append(image(drawing.size, drawing.paint, 1))
     assert images[0] == images[1]
+
+
+def test_an_algorithm_that_drops_the_features_says_so(lecturer):
+    lecturer.open("cliff")
+    lecturer.choose("features", "blocks")
+    lecturer.choose("algorithm", "sarsa")
+    assert lecturer.message == ""
+    lecturer.choose("algorithm", "dyna-q")
+    assert lecturer.message == "Dyna-Q takes no features, so the run starts again with a table."
+    assert lecturer.snapshot.parameters is None
