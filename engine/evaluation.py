@@ -290,13 +290,11 @@ class RecordedGames(NamedTuple):
     turns: tuple[StepRecord, ...]  # of whole games, one after the other
 
 
-def record_games(process: Process) -> RecordedGames:
-    """Evaluate a mouse, and record typical games: those of the evaluation whose cheeses are nearest to the median."""
-    return finish(record_games_in_chunks(process))
+def record_games(process: Process) -> Work[RecordedGames]:
+    """Evaluate a mouse, and record typical games: those of the evaluation whose cheeses are nearest to the median.
 
-
-def record_games_in_chunks(process: Process) -> Work[RecordedGames]:
-    """The same as `record_games`. The policy is copied in the first chunk, and the process may change after that."""
+    The policy is copied in the first chunk, and the process may change after that.
+    """
     mouse = MouseEvaluator(process)
     trained_for = process.episodes
     cheeses = (yield from mouse.play_in_chunks()).cheeses

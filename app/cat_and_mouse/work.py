@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.commands import Advance
 from engine.core.work import Work, paced
-from engine.evaluation import EPISODES, Evaluator, GameResults, MouseEvaluator, RecordedGames, record_games_in_chunks
+from engine.evaluation import EPISODES, Evaluator, GameResults, MouseEvaluator, RecordedGames, record_games
 from engine.learning.learner import Learner
 from engine.process.base import Goal
 from engine.settings import Settings
@@ -56,8 +56,8 @@ def two_mice(simulation: Simulation) -> Work[TwoMice]:
         settings = settings.changed({"features": MOUSE})
     untrained = Learner(simulation.world, settings)
     planned = simulation.settings.rule.plans
-    after = yield from paced(record_games_in_chunks(simulation.process))
-    before = yield from paced(record_games_in_chunks(untrained))
+    after = yield from paced(record_games(simulation.process))
+    before = yield from paced(record_games(untrained))
     return TwoMice(before, after, planned)
 
 

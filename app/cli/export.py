@@ -15,7 +15,7 @@ from app.export.handouts import SLIDES, WEB_PAGE, write_lesson, write_stretch
 from engine import i18n
 from engine.core.atomic import check_output, holds_data, other_kind, write_atomically
 from engine.core.records import StepRecord
-from engine.core.suffixes import WORLD_SUFFIX, suffix_of
+from engine.core.suffixes import LESSON_PREFIX, WORLD_SUFFIX, suffix_of
 from engine.errors import InputError
 from engine.explain.views import VIEWS
 from engine.lessons.file import is_lesson_file
@@ -41,7 +41,6 @@ _DESCRIPTIONS = {
     "web page": "the web page",
 }
 _MAX_LOG_LENGTH = 100_000
-_LESSON = "lesson:"
 _ONLY_FOR_A_RUN = ("view", "agent", "curve", "log", "weights", "last", "steps", "q_file")
 
 
@@ -109,7 +108,7 @@ def command(
 
     With --language it, a CSV has the semicolons and decimal commas of an Italian spreadsheet.
     """
-    if source.lower().startswith(_LESSON) or is_lesson_file(source):
+    if source.lower().startswith(LESSON_PREFIX) or is_lesson_file(source):
         _export_lesson(source, out, language, as_json=as_json)
         return
     kind = _kind(out, curve=curve, log=log, weights=weights)
@@ -157,8 +156,8 @@ def _export_lesson(source: str, out: str, language: str, *, as_json: bool) -> No
     from engine.lessons.player import read_lesson
 
     i18n.set_language(language)
-    if source.lower().startswith(_LESSON):
-        source = source[len(_LESSON) :]
+    if source.lower().startswith(LESSON_PREFIX):
+        source = source[len(LESSON_PREFIX) :]
     lesson = read_lesson(source)
     if not run_with_progress(write_lesson(lesson, Path(out)), "Exporting"):
         context.exit(INTERRUPTED)

@@ -8,6 +8,7 @@ from app.cli.output import print_json, print_table
 from engine.compare.plan import Plan, with_optimal_share
 from engine.compare.results import Comparison
 from engine.compare.tables import as_fields
+from engine.core.suffixes import LESSON_PREFIX
 from engine.core.work import finish
 from engine.errors import located
 from engine.explain.updates import explain
@@ -36,7 +37,7 @@ def command(name: str | None, as_json: bool) -> None:
         else:
             print_table(["name", "title"], titles.items())
         return
-    lesson = load_lesson(name.removeprefix("lesson:"))  # as `qboard open` has it
+    lesson = load_lesson(name.removeprefix(LESSON_PREFIX))
     if as_json:
         _print_fields(lesson)
     else:

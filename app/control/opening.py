@@ -14,7 +14,7 @@ from app.control.other_files import Found, QTable, UnclearMap, read_other_file, 
 from app.control.playback import Playback
 from app.control.worker import Job, Worker
 from engine.core.mdp import World
-from engine.core.suffixes import PICKLE_SUFFIXES, RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
+from engine.core.suffixes import LESSON_PREFIX, PICKLE_SUFFIXES, RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError
 from engine.lessons.file import is_lesson_file
 from engine.worlds import GYM, Source, as_world, built_in_worlds, convert, converted_world, world_name
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from engine.lessons.runs import Moment
     from engine.simulation import Simulation
 
-LESSON = "lesson:"  # before the name of a built-in lesson
 FIRST_WORLDS = {World.family: "gridworld", CatAndMouseWorld.family: "cat-and-mouse"}
 _SMALL_FILE = 20_000  # bytes that are read at once, without the worker
 
@@ -76,8 +75,8 @@ class Opener(QObject):
                 self._open_world(source, source)
             elif _is_other_file(source):
                 self._open_other_file(Path(str(source)), may_ask)
-            elif str(source).lower().startswith(LESSON):
-                self.lesson_controller.open(str(source)[len(LESSON) :])
+            elif str(source).lower().startswith(LESSON_PREFIX):
+                self.lesson_controller.open(str(source)[len(LESSON_PREFIX) :])
             elif not _is_small(source):
                 self.session.submit(Job(partial(self._load, source), partial(self._loaded, source), interleaved=True))
             elif _content_of(source) is _Content.WORLD_OR_RUN:
@@ -196,7 +195,11 @@ def _is_other_file(source: Source) -> bool:
     if has_suffix(source, *TABLE_SUFFIXES, *PICKLE_SUFFIXES):
         return True
     name = str(source).lower()
-    if has_suffix(source, WORLD_SUFFIX, RUN_SUFFIX) or name in built_in_worlds() or name.startswith((GYM, LESSON)):
+    if (
+        has_suffix(source, WORLD_SUFFIX, RUN_SUFFIX)
+        or name in built_in_worlds()
+        or name.startswith((GYM, LESSON_PREFIX))
+    ):
         return False
     return os.path.isfile(str(source))  # noqa: PTH113 (unlike Path's, it never raises)
 

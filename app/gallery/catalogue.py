@@ -10,11 +10,10 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from app.control.opening import LESSON
 from app.screens.topics import TOPICS
 from engine.core.reading import read_text, read_toml
 from engine.core.schemas import Text
-from engine.core.suffixes import RUN_SUFFIX, WORLD_SUFFIX, has_suffix
+from engine.core.suffixes import LESSON_PREFIX, RUN_SUFFIX, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError
 from engine.files.home import home
 from engine.i18n import N_, in_language, tr
@@ -71,7 +70,7 @@ def own_folder() -> Path:
 def catalogue(recent: Sequence[Path]) -> list[Section]:
     """The whole lecture, the user's own files, and then the course by topic. No section is empty."""
     course = _built_in()
-    lecture = [entry for entry in course if entry.source == LESSON + WHOLE_LECTURE]
+    lecture = [entry for entry in course if entry.source == LESSON_PREFIX + WHOLE_LECTURE]
     in_folder = _files_in(own_folder())
     others = [path for path in recent if path not in in_folder and _is_listed(path)]
     by_topic: dict[str, list[Entry]] = {topic: [] for topic in TOPICS}
@@ -101,7 +100,7 @@ def _built_in() -> list[Entry]:
     worlds = {name: _entry(path, name) for name, path in built_in_worlds().items()}
     lessons = []
     for name, path in built_in_lessons().items():
-        lesson = _entry(path, LESSON + name)
+        lesson = _entry(path, LESSON_PREFIX + name)
         if not lesson.topic and lesson.world in worlds:
             lesson = replace(lesson, topic=worlds[lesson.world].topic)
         lessons.append(lesson)

@@ -5,12 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from app.control.opening import LESSON, Opener
+from app.control.opening import Opener
 from app.control.playback import Playback
 from app.screens.screen import Screen
 from app.screens.switcher import title_in
 from app.style.retranslation import change_text, menu_text
 from app.widgets.actions import Actions, ActionSpec
+from engine.core.suffixes import LESSON_PREFIX
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
 from engine.lessons.file import built_in_lessons
@@ -80,7 +81,9 @@ class RunMenu(QObject):
             "run", [ActionSpec("quiz", N_("Ask the class"), self._set_quiz, keys="A", tip=_QUIZ_TIP, checked=False)]
         )
         self._lessons = built_in_lessons()
-        lessons = [ActionSpec(f"lesson_{name}", "", partial(opener.open, LESSON + name)) for name in self._lessons]
+        lessons = [
+            ActionSpec(f"lesson_{name}", "", partial(opener.open, LESSON_PREFIX + name)) for name in self._lessons
+        ]
         actions.submenu("lessons", "all_lessons", N_("All lessons"))
         actions.add("all_lessons", lessons)
         actions.add(

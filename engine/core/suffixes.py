@@ -11,6 +11,7 @@ WORLD_SUFFIX = ".toml"
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".json", ".jsonl", ".npy")  # that are read
 MAP_SUFFIXES = (".txt", ".lay", ".map")  # that dialogs list; a bare map may have any
 PICKLE_SUFFIXES = (".pkl", ".pickle")  # that are refused with advice
+LESSON_PREFIX = "lesson:"  # before the name of a built-in lesson
 
 
 def has_suffix(source: object, *suffixes: str) -> bool:

@@ -19,6 +19,7 @@ from app.cat_and_mouse.match import best_score
 from app.cli import qboard
 from app.widgets.buttons import Button, Look
 from engine.commands import Advance, Choose, Place
+from engine.core.work import finish
 from engine.evaluation import record_games
 from engine.formula.pseudo_code import Stage
 from engine.simulation import Simulation
@@ -228,7 +229,7 @@ def test_cheeses_are_counted_in_good_english(mean, words):
 
 
 def test_recorded_games_are_typical_and_go_round(qapp):
-    games = record_games(engine.Run("cat-and-mouse").train(10_000).simulation.process)
+    games = finish(record_games(engine.Run("cat-and-mouse").train(10_000).simulation.process))
     assert games.turns[0].episode_steps == 1 and games.turns[-1].ends
     assert abs(games.turns[-1].score - games.evaluation.mean_score) < 4
     assert frame_at(games, None).ate

@@ -2,9 +2,9 @@
 
 Record each mouse once, where its simulation lives, and then paint as often as you like:
 
-    before = record_games(simulation.process)  # from engine.evaluation; it takes a few milliseconds
+    before = finish(record_games(simulation.process))  # from engine.evaluation; it takes a few milliseconds
     simulation.do(Advance(episodes=100_000))
-    after = record_games(simulation.process)
+    after = finish(record_games(simulation.process))
     paint_mice(painter, rect, [("Before", before), ("After", after)], seconds=clock.elapsed() / 1000)
 
 The mice may be of different worlds. Repaint with a later `seconds` to animate them, or leave it out for a still.

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 from engine.core.mdp import World
 from engine.core.work import Work
 from engine.errors import InputError
-from engine.evaluation import RecordedGames, record_games_in_chunks
+from engine.evaluation import RecordedGames, record_games
 from engine.i18n import tr
 from engine.lessons.runs import Entry, Run, value_in
 from engine.lessons.subjects.base import Needs, Situation, Subject
@@ -110,7 +110,7 @@ class Games(Subject):
         for run in situation.runs:
             if not isinstance(run.simulation.world, CatAndMouseWorld):
                 raise InputError(tr("Only Cat & Mouse has games to show."))
-            mice.append((run.label, (yield from record_games_in_chunks(run.simulation.process))))
+            mice.append((run.label, (yield from record_games(run.simulation.process))))
         return cls(tuple(mice))
 
     def numbers(self) -> dict[str, float]:
