@@ -13,6 +13,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
+    QLinearGradient,
     QPaintEngine,
     QPainter,
     QPainterPath,
@@ -162,6 +163,15 @@ def heat(shade: ArrayLike, untried: NDArray[np.bool_]) -> NDArray[np.uint32]:
 def fills(colours: Theme) -> list[QColor]:
     """The palette as QColors."""
     return [QColor.fromRgba(argb) for argb in palette(colours).tolist()]
+
+
+def colour_bar(painter: QPainter, bar: QRectF, stops: Sequence[str], rim: QPen) -> None:
+    """Draw a bar that runs evenly through these colours, from left to right."""
+    shades = QLinearGradient(bar.topLeft(), bar.topRight())
+    shades.setStops([(index / (len(stops) - 1), colour(name)) for index, name in enumerate(stops)])
+    painter.setPen(rim)
+    painter.setBrush(shades)
+    painter.drawRect(bar)
 
 
 def pen(colour_name: str, width: float, alpha: int = 255, dashed: bool = False) -> QPen:

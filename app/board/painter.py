@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Protocol, runtime_checkable
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QLinearGradient, QPainter
+from PySide6.QtGui import QPainter
 
 from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
@@ -179,11 +179,7 @@ def _paint_scale(painter: QPainter, x: float, y: float, scene: Scene) -> float:
         stops = (colours.low, colours.paper, colours.high)
     x += size * 0.4 + draw.text(painter, x, y, low, size, colours.ink, align=0)
     bar = QRectF(x, y - size * 0.45, size * 4.5, size * 0.9)
-    shades = QLinearGradient(bar.topLeft(), bar.topRight())
-    shades.setStops([(index / (len(stops) - 1), colour(name)) for index, name in enumerate(stops)])
-    painter.setPen(draw.pen(colours.line, 1))
-    painter.setBrush(shades)
-    painter.drawRect(bar)
+    draw.colour_bar(painter, bar, stops, draw.pen(colours.line, 1))
     x = bar.right() + size * 0.4
     return x + size * 1.2 + draw.text(painter, x, y, high, size, colours.ink, align=0)
 

@@ -12,14 +12,13 @@ from engine.core.records import StepRecord, Update
 from engine.explain.updates import move_sentence, switch_sentence
 from engine.explain.weights import WeightWorking, as_on_a_table, weight_working
 from engine.formula.terms import Line, Role, Term, plain
-from engine.formula.updates import MAX_REWARDS
+from engine.formula.updates import MAX_REWARDS, subscript
 from engine.i18n import number, tr
 from engine.process.step_rows import step_rows
 from engine.values.feature_table import NUMBERED_FEATURE
 
 _ERROR = -1
 _AFTER = -2
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class SolutionLine(NamedTuple):
@@ -123,5 +122,5 @@ class WorkedSolution:
 def _weight_sign(feature: str) -> str:
     """w₁ for the feature f1, and w(near) for one that has a name."""
     if numbered := NUMBERED_FEATURE.fullmatch(feature):
-        return "w" + numbered[1].translate(_SUBSCRIPTS)
+        return "w" + subscript(numbered[1])
     return f"w({feature})"

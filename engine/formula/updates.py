@@ -93,7 +93,7 @@ def summed(parts: Sequence[Line], sign: str = "+", most: int = MAX_REWARDS) -> L
     return tuple(terms)
 
 
-def subscript(index: int) -> str:
+def subscript(index: int | str) -> str:
     """Such as `₁₂`."""
     return str(index).translate(_SUBSCRIPTS)
 

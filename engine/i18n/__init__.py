@@ -12,7 +12,7 @@ from engine.i18n.locales import (
     list_separator,
     set_language,
 )
-from engine.i18n.numbers import count, localised, number, read_number, short_exponent, ungrouped
+from engine.i18n.numbers import count, fixed, localised, number, read_number, short_exponent, ungrouped
 from engine.i18n.translation import N_, counted, in_language, listing, tr, trc, trn
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "count",
     "counted",
     "decimal_mark",
+    "fixed",
     "in_language",
     "language",
     "language_name",

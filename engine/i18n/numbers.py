@@ -35,6 +35,11 @@ def number(value: float, figures: int = 6) -> str:
     return localised(text)
 
 
+def fixed(value: float, places: int) -> str:
+    """Write a value to so many decimal places, with its trailing zeros and never as −0."""
+    return localised(f"{round(value, places) + 0.0:.{places}f}")
+
+
 def short_exponent(digits: str) -> str:
     """`1e+06` as `1e6`, and `1e-07` as `1e-7`."""
     return digits.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")

@@ -18,7 +18,7 @@ from app.style.theme import colour
 from engine.core.motion import Axis, Point
 from engine.core.records import PathStep
 from engine.formula.symbols import action_word
-from engine.i18n import count, localised, number, tr, trn
+from engine.i18n import count, fixed, number, tr, trn
 from engine.worlds.cart_pole import CartPoleWorld
 from engine.worlds.continuous import ContinuousWorld
 
@@ -191,5 +191,10 @@ class ContinuousFigure:
 
 def _reading(axis: Axis, value: float) -> str:
     """To a fixed number of places, at which a step's change mostly shows."""
-    places = 4 if axis.high < 0.1 else 3 if axis.high < 1 else 2
-    return localised(f"{round(value, places) + 0.0:.{places}f}")
+    if axis.high < 0.1:
+        places = 4
+    elif axis.high < 1:
+        places = 3
+    else:
+        places = 2
+    return fixed(value, places)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from app.board import draw, plotting
 from app.board.continuous import moment
@@ -332,11 +332,7 @@ class MapPainting:
             return
         bar = QRectF(room.right() - widths[1] - length, room.top(), length, room.height())
         stops = (self.colours.low, self.colours.paper, self.colours.high)[low + 1 : high + 2]
-        shades = QLinearGradient(bar.topLeft(), bar.topRight())
-        shades.setStops([(index / (len(stops) - 1), colour(name)) for index, name in enumerate(stops)])
-        self.painter.setPen(draw.hairline(self.colours.line))
-        self.painter.setBrush(shades)
-        self.painter.drawRect(bar)
+        draw.colour_bar(self.painter, bar, stops, draw.hairline(self.colours.line))
         y = bar.center().y()
         draw.text(self.painter, bar.left() - size * 0.3, y, texts[0], size, self.colours.faint, align=1)
         draw.text(self.painter, room.right(), y, texts[1], size, self.colours.faint, align=1)

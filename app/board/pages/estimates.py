@@ -8,7 +8,7 @@ from app.board.charts.chart import line_colour
 from app.board.pages.layout import BODY, LEAST, Slide, columns, cut_bottom, cut_top, rows
 from app.style import theme
 from engine.formula.symbols import action_sign
-from engine.i18n import localised, tr
+from engine.i18n import fixed, tr
 from engine.lessons.subjects.pairs import Bars, Estimates
 
 _NARROWEST_EMS = 3.2  # of a bar's place, for its number to fit
@@ -31,7 +31,7 @@ def paint_estimates(slide: Slide, subject: Estimates) -> None:
 
 def _written(value: float, span: tuple[float, float]) -> str:
     if span[1] - span[0] < 10:
-        return localised(f"{round(value, 2) + 0.0:.2f}")
+        return fixed(value, 2)
     return draw.fit_number(value, 4.5, 3)
 
 

@@ -16,7 +16,7 @@ from app.style.theme import colour
 from engine.core.mdp import Bools, Floats
 from engine.core.round_numbers import round_above
 from engine.formula.terms import Role
-from engine.i18n import localised, number
+from engine.i18n import fixed, number
 from engine.worlds.bandit import BanditWorld
 
 _BACK_ROW = 18  # pixels of type that a class can read
@@ -326,4 +326,4 @@ def _fixed(value: float, places: int) -> str:
         return ""
     if value == 0 or abs(value) >= 1e6:
         return number(value, 2)
-    return localised(f"{round(value, places) + 0.0:.{places}f}")
+    return fixed(value, places)
