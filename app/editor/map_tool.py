@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from app.board import draw
-from app.board.grids.cells import cell_box
 from app.board.grids.landmarks import corner_font_size
+from app.board.grids.layout import cell_box
 from app.editor.brushes import Brushes
 from app.editor.canvas import DocumentCanvas
 from app.style import theme

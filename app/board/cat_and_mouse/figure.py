@@ -10,7 +10,8 @@ from app.board.cat_and_mouse import art
 from app.board.cat_and_mouse.characters import CharacterPainting
 from app.board.cat_and_mouse.game_frame import GameFrame, focus_of, game_frame_of
 from app.board.cat_and_mouse.overlay import ValueOverlay
-from app.board.grids.cells import Cells, cell_box, frame_in, move_at
+from app.board.grids.cells import Cells
+from app.board.grids.layout import cell_box, frame_in, move_at
 from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour

@@ -21,7 +21,7 @@ from app.board import draw
 from app.board.cat_and_mouse import art
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.cat_and_mouse.game_frame import ENDING_MS, GLIDE_MS, TURN_MS, GameFrame
-from app.board.grids.cells import frame_in
+from app.board.grids.layout import frame_in
 from app.style import theme
 from engine.core.records import Evaluation
 from engine.evaluation import RecordedGames

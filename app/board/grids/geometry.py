@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from app.board.grids import landmarks
-from app.board.grids.cells import Cells, frame_in, move_at
+from app.board.grids.cells import Cells
+from app.board.grids.layout import frame_in, move_at
 from app.board.scene import BoardItem, Scene
 from app.style import theme
 from engine.core.moves import MOVES
