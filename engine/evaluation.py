@@ -150,7 +150,7 @@ class Evaluator(Learner):
             if process.settings.acting.has_table:
                 table = process.table
             elif (preferences := process.preferences()) is not None:  # its randomness is part of what it learned
-                self.table = PolicyTable.of_probabilities(softmax(preferences, 1.0))
+                self.table = PolicyTable.of_probabilities(softmax(preferences))
                 return True
         else:
             assert isinstance(self.values, _BestActionsOnly)

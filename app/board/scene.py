@@ -114,7 +114,7 @@ class Scene:
         """π(a|s) by [row, slot], where the policy on show is a softmax over preferences."""
         if self.snapshot.preferences is None or self.mode == "truth" or not self.world.has_actions:
             return None
-        return softmax(self.snapshot.preferences, 1.0)
+        return softmax(self.snapshot.preferences)
 
     @cached_property
     def state_map(self) -> StateMap | None:

@@ -88,7 +88,7 @@ def print_values(snapshot: Snapshot) -> None:
     by_action = snapshot.q
     heading = "{}"
     if snapshot.preferences is not None:
-        by_action = softmax(snapshot.preferences, 1.0)
+        by_action = softmax(snapshot.preferences)
         heading = "π({})"
     shows_policy = world.has_actions and not snapshot.settings.predicts
     if shows_policy and not (snapshot.settings.shows_v and snapshot.planning):

@@ -17,7 +17,7 @@ from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import Counts, LearningAlgorithm, Marks, Rule, SampleBackup, SeenOutcome, Working
 from engine.algorithms.base.families import MODEL_BASED
 from engine.algorithms.base.memory import ENTRIES, Column, Rows, counter, padded
-from engine.algorithms.base.mistakes import Mistakes, ShownRow
+from engine.algorithms.base.mistakes import GAMMA_MISSING, REWARD_MISSING, UNCHANGED, Mistakes, ShownRow
 from engine.core.layout import UNKNOWN
 from engine.core.mdp import Bools, Floats, Ints, World
 from engine.core.records import StepRecord, Update
@@ -421,13 +421,13 @@ class ModelBased(LearningAlgorithm):
         values = np.array([outcome.next_value for outcome in outcomes])
         shares = counts / counts.sum()
         targets = rewards + step.gamma * values
-        yield N_("γ is missing: what lies ahead must be multiplied by γ."), shares @ (rewards + values)
+        yield GAMMA_MISSING, shares @ (rewards + values)
         yield N_("This uses the last step only. Every outcome seen counts."), step.reward + step.gamma * step.next_value
         yield N_("This takes the plain mean. Each outcome weighs as often as it was seen."), targets.mean()
         yield N_("The counts are not divided by the number of tries."), counts @ targets
         yield N_("This takes the best outcome. The agent cannot choose what chance does."), targets.max()
-        yield N_("The reward is missing from the target."), step.gamma * shares @ values
-        yield N_("The value has not changed: this is the old one."), step.old
+        yield REWARD_MISSING, step.gamma * shares @ values
+        yield UNCHANGED, step.old
 
 
 def _links(keys: Ints, size: int) -> tuple[Ints, Ints]:

@@ -11,7 +11,7 @@ from types import MappingProxyType
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step, no_own_update
 from engine.algorithms.base.algorithm import Rule, SampleBackup, Working
-from engine.algorithms.base.mistakes import Mistakes, ShownRow
+from engine.algorithms.base.mistakes import OLD_NOT_ADDED, UNCHANGED, Mistakes, ShownRow
 from engine.algorithms.base.preferences import (
     ALPHA_V,
     Actor,
@@ -172,9 +172,9 @@ class Reinforce(PolicyGradient):
         yield N_("For the action that was taken, the factor is 1 − π, not π."), update.old + scale * (1 - gradient)
         yield N_("This goes down the gradient. The return is to be made larger."), update.old - scale * gradient
         yield N_("α is missing."), update.old + update.trace * update.target * gradient
-        yield N_("The old value is not added back: this is only the change."), scale * gradient
+        yield OLD_NOT_ADDED, scale * gradient
         yield N_("This is the signal. It only scales the step that the preference takes."), update.target
-        yield N_("The value has not changed: this is the old one."), update.old
+        yield UNCHANGED, update.old
 
 
 def _signal(step: StepRecord) -> str:

@@ -54,7 +54,7 @@ def _weigh_in_place(gaps: Floats, temperature: float) -> None:
         gaps[entry] = softmax_weight(gaps[entry], temperature)
 
 
-def softmax(q: Floats, temperature: float) -> Floats:
+def softmax(q: Floats, temperature: float = 1.0) -> Floats:
     """The policy that takes each action in proportion to exp(Q / temperature)."""
     weights = np.fmax(q - max_q(q)[:, None], -np.inf).ravel()
     if len(weights) > _MAX_WEIGHED_IN_PYTHON:

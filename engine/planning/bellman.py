@@ -241,7 +241,7 @@ def probabilities_of(snapshot: Snapshot, kind: str = "behaviour") -> Floats:
     settings = snapshot.settings
     available = rows_of(snapshot.states, snapshot.world.available, False)
     if snapshot.preferences is not None and kind != "greedy":
-        return softmax(snapshot.preferences, 1.0)
+        return softmax(snapshot.preferences)
     if kind == "target" and settings.target_policy == TargetPolicy.SOFTMAX:
         return softmax(snapshot.q, settings.temperature)
     greedy = evenly(as_flags(snapshot.best, snapshot.world.n_actions) & available)

@@ -10,8 +10,9 @@ from engine.core.given_numbers import LARGEST_VALUE
 from engine.core.setting import Setting
 from engine.errors import InputError, hint
 from engine.i18n import N_, listing, tr
+from engine.values.feature_names import names_text
 from engine.values.feature_table import as_table_text
-from engine.values.given_weights import names_text, weights_text
+from engine.values.given_weights import weights_text
 from engine.values.representation import FEATURES, NO_FEATURES
 
 BY_COUNT = "1/n"

@@ -12,7 +12,7 @@ from engine.behaviours.registry import BEHAVIOURS
 from engine.core.mdp import World
 from engine.core.setting import Options
 from engine.settings.definitions import OF_ALGORITHMS, OF_BEHAVIOURS, OF_FEATURES, SCHEDULES, SETTINGS, checked
-from engine.values.given_weights import listed_names
+from engine.values.feature_names import listed_names
 from engine.values.representation import BLOCKS, MOUSE, NO_FEATURES, ONE_HOT, TILES, Representation
 
 GAMES_WITH_FEATURES = 30

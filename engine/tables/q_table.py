@@ -69,7 +69,7 @@ def _policy_rows(snapshot: Snapshot, preferences: Floats, names: Sequence[str], 
     width = 5 if snapshot.settings.learns_values else 4
     headings: list[Cell] = [tr("state"), tr("action"), tr("preference"), tr("probability"), "V(s)"]
     yield headings[:width]
-    columns = map(listed, (slots, preferences + 0.0, softmax(preferences, 1.0), snapshot.values))
+    columns = map(listed, (slots, preferences + 0.0, softmax(preferences), snapshot.values))
     for name, actions, of_state, probabilities, value in zip(names, *columns, strict=True):
         for action, preference, probability in zip(actions, of_state, probabilities, strict=True):
             if action >= 0:

@@ -1,7 +1,7 @@
-"""Weights and features as a user names them: `1 3`, `near=1 cost=3`, or a file."""
+"""Starting weights as a user gives them: `1 3`, `near=1 cost=3`, or a file."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -9,12 +9,13 @@ import numpy as np
 
 from engine.core.given_numbers import check_value, typed_number
 from engine.core.mdp import Floats
-from engine.errors import InputError, hint, located
+from engine.errors import InputError, located
 from engine.i18n import N_, count, tr
 from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, no_rows, normalized, split_table
 from engine.parsing.files import table_text
 from engine.parsing.names import name_key
 from engine.parsing.numbers import NumberReader, is_number
+from engine.values.feature_names import feature_numbers
 
 LARGEST_FILE = 2**20  # bytes; a saved run holds the text with each of its settings
 MAX_ROWS = 20_000
@@ -131,30 +132,3 @@ def _weight(word: str) -> float:
         raise InputError(tr("'{text}' is not a number.", text=word[:60]))
     check_value(weight)
     return float(weight)
-
-
-def listed_names(text: str) -> list[str]:
-    """The names in a list. Commas separate them, or semicolons if there are any, since a name may hold a comma."""
-    separator = ";" if ";" in text else ","
-    return [name.strip() for name in text.split(separator) if name.strip()]
-
-
-def names_text(given: object) -> str:
-    """The reverse of `listed_names`. A text stays as it is."""
-    if not isinstance(given, list | tuple | set | frozenset):
-        return str(given).strip()
-    names = [str(name) for name in given]
-    if any("," in name for name in names):
-        return "; ".join(names) + ";"
-    return ", ".join(names)
-
-
-def feature_numbers(wanted: Collection[str], names: Sequence[str]) -> list[int]:
-    """The index of each of these features. Raises InputError for an unknown one."""
-    if not wanted:
-        return []
-    numbers = {name_key(name): index for index, name in enumerate(names)}
-    for name in wanted:
-        if name_key(name) not in numbers:
-            raise InputError(tr("There is no feature '{name}'.", name=name[:60]) + " " + hint(name, names))
-    return [numbers[name_key(name)] for name in wanted]

@@ -15,7 +15,8 @@ from engine.native.instructions import Index
 from engine.native.jit import inlined
 from engine.values.approximation import ApproximateValues
 from engine.values.base import Parameters
-from engine.values.given_weights import feature_numbers, starting_weights
+from engine.values.feature_names import feature_numbers
+from engine.values.given_weights import starting_weights
 
 
 class Linear(NamedTuple):

@@ -132,7 +132,7 @@ def _learned(scene: Scene) -> Arms:
     none = np.zeros(len(counts), bool)
     if snapshot.preferences is not None and scene.mode != "visits":
         shade = colours.roles["policy"]
-        probabilities = softmax(snapshot.preferences, 1.0)[0]
+        probabilities = softmax(snapshot.preferences)[0]
         rows = [Row("h", snapshot.preferences[0], colours.ink), Row("π", probabilities, shade), *pulls]
         return Arms(heights=probabilities, rows=rows, untried=none, of_rewards=False, shade=shade, reach=1.0)
     if scene.mode == "visits" or snapshot.settings.shows_v:

@@ -9,6 +9,13 @@ from engine.i18n import N_
 
 Mistakes = Iterator[tuple[str, float]]  # what went wrong, not yet translated, and the number that it gives
 UNCHANGED = N_("The value has not changed: this is the old one.")
+ALPHA_MISSING = N_("α is missing: this is the target itself. The value moves only a share α of the way to it.")
+GAMMA_MISSING = N_("γ is missing: what lies ahead must be multiplied by γ.")
+REWARD_MISSING = N_("The reward is missing from the target.")
+OLD_NOT_SUBTRACTED = N_("The old value is not subtracted: α multiplies target − old, not the target.")
+OLD_NOT_ADDED = N_("The old value is not added back: this is only the change.")
+NOT_DISCOUNTED = N_("The rewards are not discounted: the second counts γ, the third γ², and so on.")
+FROM_OWN_STATE = N_("This looks ahead from the state that was left, not from the next state.")
 TAKES_THE_MIN = N_("This takes the min of the next values, not their max.")
 TAKES_ANOTHER_ACTION = N_("This looks ahead to another action than the one taken next.")
 TAKES_THE_MAX_KEY = N_("The max of a dict is that of its keys, the actions. Take the max of its .values().")
@@ -39,13 +46,13 @@ def arithmetic_mistakes(
     old = update.old
     alpha = update.alpha
     target = update.target
-    yield N_("α is missing: this is the target itself. The value moves only a share α of the way to it."), target
-    yield N_("γ is missing: what lies ahead must be multiplied by γ."), toward(update, reward + next_value)
+    yield ALPHA_MISSING, target
+    yield GAMMA_MISSING, toward(update, reward + next_value)
     for mistake, wrong_value in wrong_next_values:
         yield mistake, toward(update, reward + gamma * wrong_value)
-    yield N_("The old value is not subtracted: α multiplies target − old, not the target."), old + alpha * target
-    yield N_("The reward is missing from the target."), toward(update, gamma * next_value)
-    yield N_("The old value is not added back: this is only the change."), alpha * (target - old)
+    yield OLD_NOT_SUBTRACTED, old + alpha * target
+    yield REWARD_MISSING, toward(update, gamma * next_value)
+    yield OLD_NOT_ADDED, alpha * (target - old)
     yield N_("The old value is dropped: the new one keeps a share 1 − α of it."), alpha * target
     all_discounted = toward(update, gamma * (reward + next_value))
     yield N_("γ multiplies the reward too. It discounts only what lies ahead."), all_discounted

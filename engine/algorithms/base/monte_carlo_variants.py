@@ -7,7 +7,14 @@ import numpy as np
 
 from engine.algorithms.base.algorithm import LearningAlgorithm, SampleBackup, TargetPolicy, Working
 from engine.algorithms.base.memory import ENTRIES, Memory, Rows
-from engine.algorithms.base.mistakes import Mistakes, ShownRow, toward
+from engine.algorithms.base.mistakes import (
+    ALPHA_MISSING,
+    NOT_DISCOUNTED,
+    OLD_NOT_SUBTRACTED,
+    Mistakes,
+    ShownRow,
+    toward,
+)
 from engine.algorithms.base.returns import FirstVisitMonteCarlo
 from engine.algorithms.base.whole_episodes import MAX_KEPT, WholeEpisode
 from engine.core.mdp import World
@@ -192,16 +199,13 @@ class MonteCarloVariants(FirstVisitMonteCarlo):
                 stale = update.old + ratio / before * (total - update.old)
                 yield N_("C is the sum of all the ratios, this one included."), stale
         undiscounted = toward(update, scale * sum(rewards))
-        yield N_("The rewards are not discounted: the second counts γ, the third γ², and so on."), undiscounted
+        yield NOT_DISCOUNTED, undiscounted
         one_reward = N_("This has one reward only. G adds up all the rewards since the visit.")
         for reward in (rewards[0], rewards[-1]):
             yield one_reward, toward(update, scale * reward)
-        yield (
-            N_("α is missing: this is the target itself. The value moves only a share α of the way to it."),
-            update.target,
-        )
+        yield ALPHA_MISSING, update.target
         not_subtracted = update.old + update.alpha * update.target
-        yield N_("The old value is not subtracted: α multiplies target − old, not the target."), not_subtracted
+        yield OLD_NOT_SUBTRACTED, not_subtracted
 
     def has_worksheet(self, options: Options) -> bool:
         """A sheet does not give the probabilities of the two policies."""

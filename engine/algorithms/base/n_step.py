@@ -15,7 +15,7 @@ from engine.algorithms.base.algorithm import Marks, SampleBackup, Working
 from engine.algorithms.base.estimates import estimate, key_of, visits_to
 from engine.algorithms.base.families import MULTI_STEP
 from engine.algorithms.base.memory import ENTRIES, Column, Rows, counter, padded
-from engine.algorithms.base.mistakes import Mistakes, ShownRow, arithmetic_mistakes, toward
+from engine.algorithms.base.mistakes import NOT_DISCOUNTED, Mistakes, ShownRow, arithmetic_mistakes, toward
 from engine.algorithms.base.td import TemporalDifference
 from engine.core.layout import MAX_PATH, UNKNOWN
 from engine.core.mdp import Floats, Ints, World
@@ -201,7 +201,7 @@ class WithNSteps(TemporalDifference):
         discounted = sum(step.gamma**power * reward for power, reward in enumerate(rewards))
         discount = step.gamma ** len(rewards)
         undiscounted = toward(update, sum(rewards) + discount * step.next_value)
-        yield N_("The rewards are not discounted: the second counts γ, the third γ², and so on."), undiscounted
+        yield NOT_DISCOUNTED, undiscounted
         wrong_power = N_("γ has the wrong power: after n rewards, the next value is multiplied by γⁿ.")
         for power in (1, len(rewards) - 1, len(rewards) + 1):
             yield wrong_power, toward(update, discounted + step.gamma**power * step.next_value)

@@ -201,13 +201,13 @@ class PolicyGradient(LearningAlgorithm):
         in_state = (rows[ENTRIES] // world.n_actions == state) & (rows["is_step"] == 0)
         preferences = np.where(world.available[state], 0.0, np.nan)
         preferences[rows[ENTRIES][in_state].astype(np.int64) % world.n_actions] = rows["numbers"][in_state]
-        return float(softmax(preferences[None], 1.0)[0, action])
+        return float(softmax(preferences[None])[0, action])
 
     def results(self, rows: Rows, world: World) -> Mapping[str, object]:
         preferences = _preferences(rows, world)
         return {
             "preferences": dict(rows_by_name(world, preferences + 0.0)),
-            "probabilities": dict(rows_by_name(world, softmax(preferences, 1.0))),
+            "probabilities": dict(rows_by_name(world, softmax(preferences))),
         }
 
     def explain_preference(self, step: StepRecord, update: Update, world: World, signal: str) -> Working:

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.algorithms.base.agent import Agent, OwnUpdate, Step
 from engine.algorithms.base.algorithm import LearningAlgorithm, SampleBackup, Working
-from engine.algorithms.base.mistakes import Mistakes, ShownRow, arithmetic_mistakes, next_values
+from engine.algorithms.base.mistakes import FROM_OWN_STATE, Mistakes, ShownRow, arithmetic_mistakes, next_values
 from engine.core.mdp import World
 from engine.core.records import StepRecord, Update
 from engine.core.setting import Options
@@ -176,7 +176,7 @@ class TemporalDifference(LearningAlgorithm):
             yield CUT_OFF_AS_TERMINAL, 0.0
         yield from self.wrong_choices(step, shown)
         yield N_("Nothing is looked ahead to: the target needs the next state's value too."), 0.0
-        yield N_("This looks ahead from the state that was left, not from the next state."), step.old
+        yield FROM_OWN_STATE, step.old
         yield from self.wrong_argmaxes(step, shown)
 
     def _name(self, step: StepRecord, world: World) -> Term:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.algorithms.base.mistakes import TAKES_THE_MAX_KEY, Mistakes, toward
+from engine.algorithms.base.mistakes import FROM_OWN_STATE, TAKES_THE_MAX_KEY, Mistakes, toward
 from engine.core.mdp import Floats
 from engine.homework.check.cases import LEFT_OVER, Case
 from engine.homework.check.runner.tables import Layout
@@ -24,7 +24,7 @@ def code_mistakes(case: Case, layout: str | None) -> Mistakes:
 def _wrong_next_values(case: Case, layout: str | None) -> Mistakes:
     row = list(case.q[case.step["state"]].values())
     next_row = case.next_row.values
-    yield "This looks ahead from the state that was left, not from the next state.", max(row)
+    yield FROM_OWN_STATE, max(row)
     inverted = "The test of the end is the wrong way round: this looks ahead only when the episode is over."
     yield inverted, LEFT_OVER if case.record.terminal else 0.0
     if layout == Layout.ARRAY:

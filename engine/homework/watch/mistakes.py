@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.algorithms.base.mistakes import (
+    FROM_OWN_STATE,
     TAKES_ANOTHER_ACTION,
     TAKES_THE_MAX_KEY,
     Mistakes,
@@ -26,7 +27,6 @@ LAST_STEP_MISSED = N_("The last step of an episode is never learned from. Does t
 _ONLY_LAST_STEP = N_("Only the last step of each episode is learned from. The update belongs inside the loop of steps.")
 _ACTION_KEPT = N_("The action never changes within an episode: after the update, set action = next_action.")
 _SAME_ACTION = N_("This looks ahead to Q(s′,a), with the action that was just taken.")
-_OWN_STATE = N_("This looks ahead from the state that was left, not from the next state.")
 _ADVICE = {
     TAKES_ANOTHER_ACTION: N_("Choose a′ once: use it in the update, and then take it. Do not choose again."),
     CUT_OFF_AS_TERMINAL: N_("Drop the γ term only if terminated. Use terminated or truncated only to end the loop."),
@@ -91,7 +91,7 @@ def mistakes_at(record: StepRecord, steps: Steps, index: int) -> Mistakes:
     if not record.terminal:
         own_row = steps.row[index]
         own_value = np.nanmax(own_row) if record.next_action is None else own_row[record.next_action]
-        yield _OWN_STATE, toward(update, record.reward + record.gamma * own_value)
+        yield FROM_OWN_STATE, toward(update, record.reward + record.gamma * own_value)
         yield _SAME_ACTION, toward(update, record.reward + record.gamma * steps.next_row[index, record.action])
         yield TAKES_THE_MAX_KEY, toward(update, record.reward + record.gamma * (len(own_row) - 1))
 
