@@ -2,19 +2,17 @@
 
 import os
 import sys
-from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QProcess, QProcessEnvironment, QThread, QTimer
 
 from app.compiling import child
 from app.control.session import Session
 from engine.native import cache
-from engine.resources import IS_BUNDLE
+from engine.resources import IS_BUNDLE, PACKAGES
 
 _IDLE_MS = 2000
 _RETRY_MS = 30_000  # while another window is warming
 _STALE_MS = 600_000  # a lock is also stale once its process has gone, but another computer cannot see that
-_PROJECT = Path(__file__).parents[2]
 
 
 class Warmer(QObject):
@@ -67,7 +65,7 @@ class Warmer(QObject):
             process.setArguments([child.BUNDLE_OPTION, *lessons])
         else:
             process.setArguments(["-m", child.__name__, *lessons])
-            process.setWorkingDirectory(os.fspath(_PROJECT))  # `-m` imports from there, and so never a user's file
+            process.setWorkingDirectory(os.fspath(PACKAGES))  # `-m` imports from there, and so never a user's file
         environment = QProcessEnvironment.systemEnvironment()
         environment.insert("QBOARD_CACHE", os.fspath(cache.cache_folder().parent.absolute()))
         process.setProcessEnvironment(environment)

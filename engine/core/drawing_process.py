@@ -12,13 +12,12 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from engine.i18n import language
+from engine.resources import PACKAGES
 
 PATIENCE = 120.0  # seconds for one picture
-_PACKAGES = Path(__file__).parents[2]  # the folder that holds `engine` and `app`
 # qboard's folder goes first on the path, and -P keeps the working one off it: a user's own `app.py` is never imported.
 _PROGRAM = "import sys; sys.path.insert(0, sys.argv[1]); from app.export.drawing_server import serve; serve()"
 
@@ -53,11 +52,11 @@ class _Child:
         # Other libraries, such as OpenCV, point these variables at their own copy of Qt.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("QT_")}
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM, str(_PACKAGES)],
+            [sys.executable, "-P", "-c", _PROGRAM, str(PACKAGES)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            cwd=_PACKAGES,
+            cwd=PACKAGES,
             env=environment,
             start_new_session=True,  # a notebook's interrupt goes to its whole process group
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

@@ -12,9 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine.homework.check.runner.faults import Json
-from engine.resources import IS_BUNDLE
+from engine.resources import IS_BUNDLE, PACKAGES
 
-_PACKAGES = Path(__file__).parents[3]
 _START = """
 import sys
 sys.path.insert(0, sys.argv[1])
@@ -30,7 +29,7 @@ def run_student(file: Path, asked: Json, stop: threading.Event) -> tuple[list[Js
     if IS_BUNDLE:  # then the executable is qboard itself
         runner = [sys.executable, "--homework-runner"]
     else:  # -P keeps the working folder off the path
-        runner = [sys.executable, "-P", "-c", _START, str(_PACKAGES)]
+        runner = [sys.executable, "-P", "-c", _START, str(PACKAGES)]
     file = file.absolute()
     environment = os.environ | {"MPLBACKEND": "agg", "OPENBLAS_NUM_THREADS": "1"}
     if search_path := os.environ.get("PYTHONPATH"):
