@@ -79,6 +79,7 @@ class Controls(Card):
         self.add_setup.setObjectName("compare_add_setup")
         self.remove_setup.setObjectName("compare_remove_setup")
         self.form.changed.connect(self._configure)
+        self.form.refused.connect(self.controller.seeds.session.refused)
         self.algorithm.picked.connect(self._pick_algorithm)
         self.view.picked.connect(self.show_view)
         self.add_setup.clicked.connect(self._add)

@@ -117,7 +117,7 @@ class HomeworkWindow(QDialog):
         self.save.clicked.connect(self._choose_destination)
         QShortcut(QKeySequence.StandardKey.Save, self, self.save.click)
         QShortcut(QKeySequence.StandardKey.Open, self, self.question.steps.choose)
-        for source in (*self.question.tables, self.writer):
+        for source in (*self.question.tables, self.question.form, self.writer):
             source.refused.connect(self.banner.refuse)
         self.writer.told.connect(self.banner.inform_briefly)
         for signal in (self.writer.crashed, self.session.crashed):

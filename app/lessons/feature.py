@@ -114,9 +114,9 @@ class LessonFeature(QObject):
         if board and board.selected:
             view_state.select(BoardItem(*board.selected))
             self.context.learn.show_history()
+            self.controller.showing_selection.emit(page)
         if isinstance(page.subject, Batch):
             self.context.learn.show_batch()
-            self.controller.showing_selection.emit(page)
 
     def _forget_trial(self) -> None:
         """Another run has been opened, for which the page's way of looking was not meant."""

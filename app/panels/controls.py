@@ -44,6 +44,7 @@ class Controls(Card):
             self._column.addWidget(widget)
         for part in (self.rates, self.form):
             part.changed.connect(self._configure)
+        self.form.refused.connect(self.view_state.session.refused)
         self.view_state.session.busy_changed.connect(self._follow)
         self._shown: object = None
         self.installEventFilter(self)

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QWidget
 
-from app.widgets.banner import Banner
 from app.widgets.file_dialogs import choose_file
-from app.widgets.inputs import Choice
+from app.widgets.inputs import Choice, Popup
 from engine.errors import InputError
 from engine.i18n import N_, tr
 from engine.values.feature_table import is_table, read_file
@@ -19,6 +19,8 @@ _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".ods")
 
 class FeaturesChoice(Choice):
     """`picked` gives a name, or the text of a table. The last table that was shown stays in the list."""
+
+    refused = Signal(str)  # why a file cannot be read
 
     def __init__(self) -> None:
         super().__init__({**FEATURES, _TABLE: N_("The given table"), _FILE: N_("From a file…")})
@@ -41,7 +43,7 @@ class FeaturesChoice(Choice):
             self.picked.emit(self._table)
         elif picked in (_TABLE, _FILE):
             self.show_value(self._shown)
-            choose_file(self._banner().window(), tr("Open a table of features"), {tr("Tables"): _SUFFIXES}, self._read)
+            choose_file(self._main_window(), tr("Open a table of features"), {tr("Tables"): _SUFFIXES}, self._read)
         else:
             self.picked.emit(picked)
 
@@ -49,13 +51,11 @@ class FeaturesChoice(Choice):
         try:
             self.picked.emit(read_file(path))
         except InputError as error:
-            self._banner().refuse(str(error))
+            self.refused.emit(str(error))
 
-    def _banner(self) -> Banner:
-        """That of the window under the list's popup."""
-        owner = self.parentWidget()
-        while owner is not None:
-            if banner := owner.findChild(Banner):
-                return banner
-            owner = owner.parentWidget()
-        raise LookupError("The window has no banner")
+    def _main_window(self) -> QWidget:
+        """The list's own window, or the one under its popup, which closes when a dialog opens."""
+        window = self.window()
+        if isinstance(window, Popup) and (owner := window.parentWidget()):
+            return owner.window()
+        return window

@@ -139,6 +139,7 @@ class SettingsForm(QWidget):
     """A row for each of the named settings, shown only while the algorithm uses it."""
 
     changed = Signal(dict)
+    refused = Signal(str)
 
     def __init__(self, names: Iterable[str] = MORE) -> None:
         super().__init__()
@@ -181,6 +182,7 @@ class SettingsForm(QWidget):
         field: Choice | QCheckBox | NumberBox | TextBox
         if name == "features":
             field = FeaturesChoice()
+            field.refused.connect(self.refused)
             field.picked.connect(announce)
         elif setting.choices:
             field = Choice(setting.choices)
