@@ -363,7 +363,7 @@ class Driver:
 
     @property
     def manual_control(self):
-        if self.screen_name == "cat-and-mouse":
+        if self.screen_name == "cat-and-mouse" and self.window.cat_and_mouse.board is not None:
             return self.window.cat_and_mouse.manual_control
         return self.window.learn.manual_control
 
