@@ -143,6 +143,7 @@ class GalleryScreen(ScreenWidget):
             self.setTabOrder(before, after)
         cards = self.grid.cards
         self.chosen = next((card for card in cards if card.entry.source == source), next(iter(cards), None))
+        self.nothing.setVisible(self.chosen is None)
         if self.isVisible() and not self.search.hasFocus():
             self._move(self.grid.beside, 0)
 

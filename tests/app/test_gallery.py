@@ -152,6 +152,13 @@ def test_a_search_that_finds_nothing_says_so_and_esc_clears_it(lecturer):
     assert lecturer.screen_name == "gallery" and gallery.grid.cards
 
 
+def test_a_search_typed_before_the_cards_arrive_finds_them(lecturer):
+    gallery = lecturer.go_to("gallery")
+    gallery.search.setText("lecture-1")
+    lecturer.until(lambda: gallery.grid.cards)
+    assert not gallery.nothing.isVisible()
+
+
 def test_a_clickers_f5_presents_the_chosen_lesson(lecturer):
     show_gallery(lecturer)
     lecturer.find("card_lesson:lecture-2").setFocus()
