@@ -163,6 +163,8 @@ class Simulation:
                 snapshot = replace(snapshot, memory=learner.memory.rows())
             elif self._watched and snapshot.memory:
                 snapshot = replace(snapshot, memory=learner.algorithm.rows_to_show(learner.memory, self._watched.entry))
+        if snapshot.last_step is not None and past.is_recorded(snapshot.last_step.number):
+            snapshot = replace(snapshot, last_step=replace(snapshot.last_step, recorded=True))
         return replace(snapshot, history=past, focus=self._focus)
 
     def _snapshot_on_show(self) -> Snapshot:

@@ -122,6 +122,7 @@ class StepRecord:
     n_tilings: int = 1  # that share α
     point: Point = ()  # where the step started and ended, in a world of real numbers
     next_point: Point = ()
+    recorded: bool = False  # whether it repeats a step that a student's own loop took
 
     @property
     def ends(self) -> bool:

@@ -27,6 +27,7 @@ REASONS = {
     Reason.UPPER_BOUND: N_("Of all the actions, {action} had the largest Q + bonus."),
     Reason.PREFERENCES: N_("The policy drew {action}: the larger an action's preference, the likelier it is."),
 }
+_RECORDED = N_("The recorded loop took the action {action}.")
 _WITHOUT_ACTIONS = {
     r"(max |Σ π\(a′\|s′\) )?Q[₁₂]?\(s′,.*\)": "V(s′)",
     r"Q[₁₂]?\(s,a\)": "V(s)",
@@ -136,7 +137,8 @@ def explain(step: StepRecord, world: World) -> Explanation:
     stayed = step.next_position == step.position and world.n_actions > 1 and not step.point
     choice = ""
     if world.has_actions:
-        choice = tr(REASONS[step.reason], action=action_word(world, step.state, step.action))
+        reason = _RECORDED if step.recorded else REASONS[step.reason]
+        choice = tr(reason, action=action_word(world, step.state, step.action))
     in_this_world = _IN_A_BANDIT if world.is_bandit else {}
     return Explanation(
         rule=_as_read_in(world, rule),

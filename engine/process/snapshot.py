@@ -1,12 +1,14 @@
 """A moment of a run, as the window draws it. Its arrays are copies, so it never changes."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.commands import Edit
+from engine.commands import Edit, FixOutcome
 from engine.core.mdp import Floats, Ints, World
 from engine.core.motion import Point
 from engine.core.policy_table import PolicyTable
@@ -52,6 +54,12 @@ class History(NamedTuple):
     left: int | None = None  # the furthest step of the branch that was left, if there is one
     watched: WatchedEntry | None = None
     skill: tuple[SkillPoint, ...] = ()  # up to the snapshot's step; empty unless the run measures it
+
+    def is_recorded(self, number: int) -> bool:
+        """Whether the step of this number, counted from 1, was given its outcome by a recording."""
+        first = bisect_left(self.edits, number - 1, key=attrgetter("step"))
+        end = bisect_left(self.edits, number, key=attrgetter("step"))
+        return any(isinstance(logged.edit, FixOutcome) for logged in self.edits[first:end])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

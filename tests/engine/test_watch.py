@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import engine
-from engine.commands import Advance, Seek
+from engine.commands import Advance, Choose, Seek
+from engine.explain.updates import explain_last_step
 from engine.files.runs import load_run
 from engine.homework.watch import recorder, saving
 from tests.engine import student_loops as loops
@@ -311,6 +312,18 @@ def test_stepping_through_a_saved_run_ends_with_the_students_table(tmp_path):
     snapshot = simulation.apply(Advance(steps=steps))
     assert snapshot.last_step.episode == 10
     assert np.nan_to_num(snapshot.q) == pytest.approx(q, rel=1e-5)
+
+
+def test_a_recorded_action_is_not_said_to_be_picked_by_hand(tmp_path):
+    env, q = watched_cliff()
+    learn(env, q)
+    env.report().save(tmp_path / "mine.qboard")
+    simulation = load_run(tmp_path / "mine.qboard")
+    simulation.do(Seek(0))
+    for _ in range(3):
+        assert explain_last_step(simulation.apply(Advance(steps=1))).choice.startswith("The recorded loop took")
+    simulation.do(Choose((simulation.snapshot().action + 1) % 4))
+    assert "picked by hand" in explain_last_step(simulation.apply(Advance(steps=1))).choice
 
 
 def test_a_long_loop_is_saved_in_part(tmp_path, monkeypatch, caplog):
