@@ -14,7 +14,7 @@ from app.style.retranslation import menu_text, set_texts
 from app.widgets.buttons import menu_button
 from app.widgets.empty import EmptyState
 from app.widgets.layout import column, on_paper
-from engine.i18n import N_
+from engine.i18n import N_, language
 
 _TIP = N_(
     "Each episode's result, and what the agent can do without exploring, which is tested as it learns. "
@@ -37,6 +37,7 @@ class Curves(QWidget):
         self.chooser.bold = True
         self.chooser.let_elide()
         self._titles: list[str] = []
+        self._titled_in = language()
         self._chosen = 0
         self.setLayout(column(self.chooser, (self.plot, 1), (self.empty, 1), spacing=0))
         self.plot.hide()
@@ -60,9 +61,12 @@ class Curves(QWidget):
         if snapshot is None:
             return
         every = learning_series(snapshot)
-        if len(every) != len(self._titles):
+        titles = [series.title for series in every]
+        only_translated = language() != self._titled_in and len(titles) == len(self._titles)
+        if titles != self._titles and not only_translated:
             self._chosen = 0
-        self._titles = [series.title for series in every]
+        self._titles = titles
+        self._titled_in = language()
         series = every[self._chosen]
         self.chooser.setText(menu_text(series.title))
         self.chooser.drops = len(every) > 1

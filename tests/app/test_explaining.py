@@ -171,3 +171,14 @@ def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(lecturer):
     zoomed = lecturer.cell_point(14)
     lecturer.drag(canvas, before, before + QPoint(60, 0))
     assert (lecturer.cell_point(14).x() - zoomed.x(), lecturer.view_state.selected) == (60, None)
+
+
+def test_a_run_with_other_curves_starts_on_its_first(lecturer):
+    curves = lecturer.panel("curves")
+    lecturer.open("maze")
+    curves.redraw()
+    curves.choose(1)
+    assert curves.plot.accessibleName() == "Steps by episode"
+    lecturer.open("cart-pole")
+    curves.redraw()
+    assert curves.plot.accessibleName() == "Return by episode"
