@@ -122,7 +122,9 @@ class ViewState(QObject):
         self.snapshot = snapshot
         if before is None or before.world is not snapshot.world:
             self.selected = None
-            if self.view == (before.world.usual_view if before else World.usual_view):
+            is_another = before is not None and before.world.name != snapshot.world.name  # and not this one, edited
+            would_mislead = is_another and self.view in ("truth", "error")  # a new run would look solved
+            if would_mislead or self.view == (before.world.usual_view if before else World.usual_view):
                 self.view = snapshot.world.usual_view
             self._show_new_step(since=None)
         elif before.steps != snapshot.steps:

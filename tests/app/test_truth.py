@@ -160,3 +160,10 @@ def test_the_truth_says_why_a_loop_that_cancels_has_the_exits_value(lecturer, tm
     lecturer.do("view_truth")
     assert exact_value(lecturer, "a") == approx(-5)
     assert "a loop through 'a' cancel" in lecturer.find("truth_note").plain_text
+
+
+def test_the_truth_is_not_carried_into_another_world(lecturer):
+    lecturer.open("four-by-three")
+    lecturer.do("view_truth")
+    lecturer.open("maze")
+    assert lecturer.view_state.view == "q"
