@@ -16,7 +16,7 @@ def choose_file(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]],
     """`kinds` gives the suffixes under each description."""
     dialog = _dialog(parent, title, {**kinds, tr("All files"): [""]})
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.fileSelected.connect(lambda name: then(Path(name)))
+    _on_chosen(dialog, lambda name: then(Path(name)))
     dialog.open()
 
 
@@ -41,13 +41,23 @@ def choose_destination(
     dialog = _dialog(banner.window(), title, {kind: [suffix] for kind, suffix in kinds.items()})
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.selectFile(str(suggested))
-    dialog.fileSelected.connect(complete)
+    _on_chosen(dialog, complete)
     dialog.open()
 
 
 def files_in(dragged: QMimeData) -> list[Path]:
     """The local files among what was dragged or pasted."""
     return [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()]
+
+
+def _on_chosen(dialog: QFileDialog, then: Callable[[str], None]) -> None:
+    """Qt's own dialog adds to a typed path a file of that name in the folder on show, and then skips `fileSelected`."""
+
+    def take_first(names: list[str]) -> None:
+        if names:
+            then(names[0])
+
+    dialog.filesSelected.connect(take_first)
 
 
 def _exists(path: Path) -> bool:
@@ -63,5 +73,5 @@ def _dialog(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]) -> 
     dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("&Look in:"))  # Qt's own translation lacks these two
     dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of &type:"))
     dialog.setNameFilters([f"{kind} ({' '.join('*' + end for end in ends)})" for kind, ends in kinds.items()])
-    dialog.fileSelected.connect(lambda name: preferences().setValue("folder", str(Path(name).parent)))
+    _on_chosen(dialog, lambda name: preferences().setValue("folder", str(Path(name).parent)))
     return dialog

@@ -9,6 +9,7 @@ from app.board.diagrams.weights import weight_text
 from app.export.drawings import plots_drawing
 from app.export.formats import image
 from app.panels.series import Series, learning_series
+from app.preferences import preferences
 from app.style import theme
 from engine.commands import Place
 from engine.explain.network import network_view
@@ -59,6 +60,9 @@ def test_a_click_switches_a_feature_off_and_the_weights_go_to_the_large_board(le
 
 def test_features_come_from_a_file_and_a_bad_one_is_refused(lecturer, tmp_path):
     path = tmp_path / "features.csv"
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / path.name).touch()  # the dialog starts beside another file of that name
+    preferences().setValue("folder", str(tmp_path / "other"))
     lecturer.open("lecture-2")
     path.write_text("state;near\ns1;1\ns2;oops\n")
     lecturer.choose("features", "file")
