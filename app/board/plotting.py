@@ -164,14 +164,3 @@ def policy_slots(scene: Scene, state: int) -> list[int]:
         return []
     bits = scene.arrows(state)[0]
     return [slot for slot in range(bits.bit_length()) if bits >> slot & 1]
-
-
-def noted_states(scene: Scene) -> dict[int, float]:
-    """The states that the algorithm marks, each with a strength up to 1: its trace, if it has one."""
-    strengths: dict[int, float] = {}
-    for item, (kind, note) in scene.notes.items():
-        if kind in ("trace", "moved"):
-            strengths[item.state] = max(strengths.get(item.state, 0.0), min(1.0, note))
-        elif kind != "tables":
-            strengths[item.state] = 1.0
-    return strengths

@@ -369,13 +369,22 @@ class Scene:
         }
 
     @cached_property
-    def lit(self) -> dict[int, float]:
-        """The states whose values the last step moved through their weights, each with a strength up to 1."""
+    def noted_states(self) -> dict[int, float]:
+        """The states that the algorithm marks, each with a strength up to 1: its trace or its change, if it has one."""
         strengths: dict[int, float] = {}
-        for item, (kind, strength) in self.notes.items():
-            if kind == "moved":
-                strengths[item.state] = max(strengths.get(item.state, 0.0), strength)
+        for item, (kind, note) in self.notes.items():
+            if kind in ("trace", "moved"):
+                strengths[item.state] = max(strengths.get(item.state, 0.0), min(1.0, note))
+            elif kind != "tables":
+                strengths[item.state] = 1.0
         return strengths
+
+    @property
+    def lit(self) -> dict[int, float]:
+        """The `noted_states`, if they are those whose values the last step moved through their weights."""
+        if self.algorithm_marks is not None and self.algorithm_marks.kind == "moved":
+            return self.noted_states
+        return {}
 
     @cached_property
     def bonuses(self) -> Floats | None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from app.widgets.file_dialogs import choose_file
@@ -33,8 +33,7 @@ class FeaturesChoice(Choice):
         if is_table(name):
             self._table = name
             name = _TABLE
-        with QSignalBlocker(self):
-            self.view().setRowHidden(self.findData(_TABLE), not self._table)  # type: ignore[attr-defined]
+        self.view().setRowHidden(self.findData(_TABLE), not self._table)  # type: ignore[attr-defined]
         super().show_value(name)
 
     def _emit_picked(self) -> None:

@@ -46,19 +46,20 @@ def sum_of(board: BoardView) -> Sum:
     rule, *numbers = formula_lines(snapshot)
     if step is None:
         return Sum(rule, numbers[0] if numbers else (), worked=False)
-    if weights := explain(step, snapshot.world).weights:
+    explanation = explain(step, snapshot.world)
+    if weights := explanation.weights:
         if board.stage <= Stage.MOVE:
             return Sum(rule, (Term("δ = ?"),), worked=False, before=weights.before)
         return Sum(rule, (*weights.error, *_ratio(rule, step)), worked=False, before=weights.before)
     if board.stage <= Stage.MOVE:
-        return Sum(rule, explain(step, snapshot.world).question, worked=False)
+        return Sum(rule, explanation.question, worked=False)
     worked = bool(numbers[0]) and numbers[0][-1].role == Role.OLD
     if board.stage < Stage.UPDATE and worked:
         return Sum(rule, (*numbers[0][:-1], Term("?", Role.OLD)), worked=False)
     if len(step.updates) > 1 and step.updates[0].gradient is None and step.updates[1].gradient is not None:
-        return Sum(numbers[0], explain(step, snapshot.world).parts, worked=False)  # a critic's sum, over its actor's
+        return Sum(numbers[0], explanation.parts, worked=False)  # a critic's sum, over its actor's
     if _has_return(step):
-        return Sum(rule, numbers[0], worked, explain(step, snapshot.world).parts)
+        return Sum(rule, numbers[0], worked, explanation.parts)
     return Sum(rule, numbers[0], worked)
 
 

@@ -215,7 +215,7 @@ class _BlackjackPainting:
 
     def _marks(self) -> None:
         size = self.size
-        for state, strength in plotting.noted_states(self.scene).items():
+        for state, strength in self.scene.noted_states.items():
             corner = self.cells[state].topLeft() + QPointF(size * 0.3, size * 0.3)
             draw.disc(self.painter, corner, size * 0.22 * math.sqrt(abs(strength)), colour(self.colours.roles["old"]))
         for (state, action), role in self.scene.outlines:

@@ -177,7 +177,7 @@ class _GamblerPainting:
 
     def _marks(self) -> None:
         size = self.size
-        for capital, strength in plotting.noted_states(self.scene).items():
+        for capital, strength in self.scene.noted_states.items():
             radius = size * 0.22 * math.sqrt(abs(strength))
             draw.disc(self.painter, self.figure.centre(self.area, capital), radius, colour(self.colours.roles["old"]))
         outlined = set()

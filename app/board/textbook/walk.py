@@ -225,7 +225,7 @@ class _WalkPainting:
 
     def _marks(self) -> None:
         size = self.size
-        for state, strength in plotting.noted_states(self.scene).items():
+        for state, strength in self.scene.noted_states.items():
             above = self._place(state) - QPointF(0, self.radius + size * 0.35)
             draw.disc(self.painter, above, size * 0.26 * math.sqrt(abs(strength)), colour(self.colours.roles["old"]))
         for (state, slot), role in self.scene.outlines:
