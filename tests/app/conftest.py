@@ -2,6 +2,7 @@ import pytest
 
 from app.main_window import MainWindow
 from app.preferences import preferences
+from app.style import theme
 from tests.app.driver import Driver
 
 
@@ -11,6 +12,13 @@ def home(own_home, tmp_path, monkeypatch):
     monkeypatch.setenv("QBOARD_HOME", str(tmp_path / "home"))
     preferences().setValue("language", "en")
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def plain_application(qapp):
+    """What a window sets for the whole application, as at the start, so that no test depends on the one before."""
+    theme.apply(theme.LIGHT, theme.BASE_PIXELS)
+    qapp.clipboard().clear()
 
 
 @pytest.fixture

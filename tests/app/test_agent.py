@@ -14,18 +14,12 @@ from app.board.robot import Mood
 from app.board.scene import BoardItem, Scene
 from app.board.travel import travellers
 from app.panels.step_travel import StepTravel
-from app.style import theme
 from engine.commands import Advance, Choose
 from engine.explain.updates import explain
 from engine.formula.pseudo_code import Stage
 from engine.simulation import Simulation
 
 AREA = QRectF(0, 0, 680, 480)
-
-
-@pytest.fixture(autouse=True)
-def light(qapp):
-    theme.apply(theme.LIGHT, theme.BASE_PIXELS)
 
 
 def scene_after(name, moves, **settings):

@@ -42,11 +42,6 @@ G = { terminal = true }
 """
 
 
-@pytest.fixture(autouse=True)
-def light(qapp):
-    theme.apply(theme.LIGHT, theme.BASE_PIXELS)
-
-
 @pytest.fixture
 def drawn(monkeypatch):
     """Paints a scene, and gives the picture and each text with its rectangle."""

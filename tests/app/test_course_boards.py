@@ -7,7 +7,6 @@ from PySide6.QtGui import QImage, QPainter
 from app.board import draw
 from app.board.painter import figure_of, paint_board
 from app.board.scene import BoardItem, Scene, TrueValues
-from app.style import theme
 from engine import i18n
 from engine.commands import Advance
 from engine.core.work import finish
@@ -19,11 +18,6 @@ from engine.worlds import load_world, parse_world
 
 AREA = QRectF(0, 0, 640, 380)  # less than a lesson's page gives a board at 1024 × 768
 CHARTS = ["blackjack", "gambler", "random-walk-19", "corridor"]
-
-
-@pytest.fixture(autouse=True)
-def light(qapp):
-    theme.apply(theme.LIGHT, theme.BASE_PIXELS)
 
 
 def scene_of(snapshot, view="q", **options):
