@@ -8,6 +8,7 @@ from engine.core.work import Progress
 from engine.errors import InputError
 from engine.i18n import N_, count, tr, trn
 from engine.learning.learner import Learner
+from engine.native import IS_COMPILED
 from engine.process.base import Goal
 from engine.simulation import Simulation
 from engine.values.representation import NO_FEATURES
@@ -29,6 +30,7 @@ class Training:
             raise InputError(f"{algorithm} plans from the world's model, and does not train. Use `solve` for it.")
         self.simulation = simulation
         self.learner = simulation.process
+        simulation.timeline.repeatable = IS_COMPILED  # plain Python would leave minutes between checkpoints
         self.notes: list[str] = []
         settings = simulation.settings
         if settings.features != NO_FEATURES and settings.representation.is_table:

@@ -7,6 +7,7 @@ import time
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from math import ceil
 from operator import attrgetter
 
 from engine.commands import ChangeWorld, ChooseAfter, Configure, Edit, FixOutcome, is_adjustment
@@ -30,6 +31,7 @@ _FIRST_CHUNK = 64 if IS_COMPILED else 1
 _CHECKPOINT_MARGIN = 10_000
 _LEAST_MARGIN = 20  # steps
 SLOW_BACK_SECONDS = 0.03  # of steps to replay, from which that checkpoint is worth its copy
+_SECONDS_PER_UPDATE = 1e-8  # what a repeatable timeline takes an update to cost, in place of reading the clock
 _step = attrgetter("step")
 
 
@@ -101,6 +103,7 @@ class Timeline:
         self._unsaved_seconds = 0.0  # of work since the last checkpoint
         self._ready_for_back = False  # the last checkpoint lies just before the end of a jump
         self.keeps_checkpoints = True
+        self.repeatable = False  # checkpoints fall by counts, not by the clock, so the same moves save the same file
         self.skill_meter: SkillMeter | None = None  # with one, the branch gets its points of skill on the way
         self._apply_due_edits()
 
@@ -117,6 +120,8 @@ class Timeline:
             last_step = min(goal.steps, before + self._chunk)
             if self._applied < len(edits):
                 last_step = min(last_step, edits[self._applied].step)
+            if self.repeatable:
+                last_step = min(last_step, max(before + 1, self._step_after(1)))
             measure_at = self._next_measured()
             try:
                 self.process.advance(goal._replace(steps=last_step, episodes=min(goal.episodes, measure_at)))
@@ -139,7 +144,7 @@ class Timeline:
     def jump(self, goal: Goal) -> Work[None]:
         """Advance to the goal, so that going back a little from there is quick."""
         may_grow = isinstance(self.process, Learner)  # as a replay does, and the gaps between checkpoints with it
-        if may_grow or self._checkpoint_interval > SLOW_BACK_SECONDS:
+        if may_grow or _interval(self._size) > SLOW_BACK_SECONDS:
             stable = goal.stable if goal.stable == FOREVER else goal.stable - 1
             yield from self.advance(Goal(goal.steps - self._margin, goal.episodes - 1, stable))
             self._keep_checkpoint_for_back()
@@ -172,7 +177,7 @@ class Timeline:
 
         It does not if that might push out the checkpoint that a jump has left for Back.
         """
-        spares_one = self._ready_for_back and self._unsaved_seconds <= SLOW_BACK_SECONDS
+        spares_one = self._ready_for_back and not self._back_is_slow
         if self._unedited and self._size >= BUDGET // 8 and not spares_one:
             return self._keep_checkpoint()
         return self.process.save()
@@ -199,14 +204,14 @@ class Timeline:
 
     def _go_near(self, step: int) -> None:
         """Go to the last checkpoint before a step, unless the run already stands between the two."""
-        earlier = bisect_right(self.branch.checkpoints, step, key=_step)
-        nearest = None
-        nearest_step = 0
-        if earlier:
-            nearest = self.branch.checkpoints[earlier - 1]
-            nearest_step = nearest.step
+        nearest = self._checkpoint_before(step)
+        nearest_step = nearest.step if nearest else 0
         if not nearest_step <= self.process.steps <= step:
             self._restore(nearest)
+
+    def _checkpoint_before(self, step: int) -> Checkpoint | None:
+        earlier = bisect_right(self.branch.checkpoints, step, key=_step)
+        return self.branch.checkpoints[earlier - 1] if earlier else None
 
     def _fork(self, keep_future: bool = True) -> None:
         """Begin a new branch that shares this one's past up to the present step."""
@@ -289,23 +294,41 @@ class Timeline:
         if steps == self._chunk:
             self._chunk = next_chunk(steps, seconds)
         self._unsaved_seconds += seconds
-        if self.keeps_checkpoints and self._unsaved_seconds >= self._checkpoint_interval:
+        if self.repeatable:
+            is_due = self.process.steps >= self._step_after(1)
+        else:
+            is_due = self._unsaved_seconds >= _interval(self._size)
+        if self.keeps_checkpoints and is_due:
             self._keep_checkpoint()
+
+    def _step_after(self, intervals: float) -> int:
+        """The step that lies so many intervals past the last checkpoint, by an estimate that no clock enters."""
+        step, size = 0, self.branch.world.slots.nbytes
+        if last := self._checkpoint_before(self.process.steps):
+            step, size = last.step, last.size
+        return step + ceil(intervals * _interval(size) / (_SECONDS_PER_UPDATE * self._updates_per_step))
+
+    @property
+    def _back_is_slow(self) -> bool:
+        """Whether much would have to be replayed from the last checkpoint."""
+        if self.repeatable:
+            return self.process.steps > self._step_after(1 / 16)  # a step may cost many times the estimate
+        return self._unsaved_seconds > SLOW_BACK_SECONDS
+
+    @property
+    def _updates_per_step(self) -> int:
+        if not isinstance(learner := self.process, Learner):
+            return 1
+        return learner.algorithm.updates_per_step(learner.settings.options)
 
     @property
     def _margin(self) -> int:
         """How many steps before the end of a jump its checkpoint lies: fewer where a step is slow, as a network's."""
-        if not isinstance(learner := self.process, Learner):
-            return _CHECKPOINT_MARGIN
-        return max(_LEAST_MARGIN, _CHECKPOINT_MARGIN // learner.algorithm.updates_per_step(learner.settings.options))
-
-    @property
-    def _checkpoint_interval(self) -> float:
-        return min(LONGEST_GAP, max(1.5 * CHUNK_SECONDS, self._size * SECONDS_PER_BYTE))
+        return max(_LEAST_MARGIN, _CHECKPOINT_MARGIN // self._updates_per_step)
 
     def _keep_checkpoint_for_back(self) -> bool:
         """Take a checkpoint if much would have to be replayed without it, and say whether it was taken."""
-        wanted = self.keeps_checkpoints and self._unsaved_seconds > SLOW_BACK_SECONDS and self._unedited
+        wanted = self.keeps_checkpoints and self._back_is_slow and self._unedited
         if wanted:
             self._keep_checkpoint()
         self._ready_for_back = True
@@ -339,6 +362,11 @@ class Timeline:
         self._recent.append(self.process.save())
         insort(self.branch.checkpoints, self._recent[-1], key=_step)
         return self._recent[-1]
+
+
+def _interval(size: int) -> float:
+    """The seconds of work between checkpoints of so many bytes."""
+    return min(LONGEST_GAP, max(1.5 * CHUNK_SECONDS, size * SECONDS_PER_BYTE))
 
 
 def _supersedes(edit: Edit, earlier: Edit) -> bool:

@@ -3,17 +3,22 @@ import os
 import subprocess
 import sys
 import threading
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from engine.algorithms.registry import LEARNERS, PLANNERS
 from engine.commands import Advance, Back, Choose, Configure, Reset, Return, Seek, Watch
 from engine.core.atomic import atomic_file, write_atomically
+from engine.core.work import finish
 from engine.errors import InputError
 from engine.files import manifest, save
 from engine.files.runs import check_destination, load_run, open_run, save_run
 from engine.files.save import capture_run
 from engine.native.rng import STREAM_VERSION
+from engine.timeline import timeline
+from engine.training import Training
 from tests.engine.histories import EAST, ROOM, after, bits, eventful, learning_at_once
 
 
@@ -27,6 +32,20 @@ def assert_same_from_here(one, other, commands):
     for command in commands:
         ends = [simulation.apply(command).history.end for simulation in (one, other)]
         assert (bits(one), ends[0]) == (bits(other), ends[1])
+
+
+@pytest.mark.parametrize(
+    ("world", "settings", "steps"),
+    [("cliff", {}, 3_000_000), ("cliff", {"algorithm": "dyna-q"}, 300_000), ("cart-pole", {}, 6_000)],
+)
+def test_the_same_training_saves_the_same_bytes_on_a_slow_computer(tmp_path, monkeypatch, world, settings, steps):
+    for name, chunk_seconds in (("fast", 0.0001), ("slow", 0.008)):
+        monkeypatch.setattr(timeline, "time", SimpleNamespace(perf_counter=count(step=chunk_seconds).__next__))
+        simulation = open_run(world, **settings)
+        finish(Training(simulation, steps=steps).work())
+        save_run(simulation, tmp_path / name)
+    assert (tmp_path / "fast").read_bytes() == (tmp_path / "slow").read_bytes()
+    assert len(simulation.timeline.branch.checkpoints) >= 2
 
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
