@@ -83,7 +83,7 @@ def write_table(path: Path, rows: Iterable[Sequence[Cell]], language: str | None
     if suffix_of(path, SUFFIXES) == ".csv":
         write_csv(path, rows, language)
     else:
-        write_atomically(path, latex_text(rows, language, document=True).encode("utf-8"))
+        write_atomically(path, latex_text(rows, language).encode("utf-8"))
 
 
 def write_csv(path: str | Path, rows: Iterable[Sequence[Cell]], language: str | None = None) -> None:

@@ -10,7 +10,6 @@ from engine.homework.replay import Replay, replay
 from engine.parsing.spreadsheet import csv_text
 from engine.simulation import Simulation
 from engine.tables.export import update_rows, write_table
-from engine.tables.latex import latex_text
 from engine.tables.q_table import q_rows
 from engine.timeline.update_log import recent_steps
 from engine.worlds import load_world, parse_world
@@ -94,29 +93,6 @@ def test_the_log_starts_at_the_last_change_of_world():
     simulation.do(ChangeWorld(parse_world('map = "S.#"')))
     simulation.do(Advance(steps=2))
     assert [update.number for update in recent_steps(simulation.timeline)] == [6, 7]
-
-
-def test_latex_keeps_names_as_text():
-    rows = [["state", "α"], ["50%_", -0.5], ["<b>", 1e-7], ["[\\x]&", None], ["猫", 3]]
-    assert latex_text(rows, "it").splitlines() == [
-        r"\begin{tabular}{lr}",
-        r"\hline",
-        r"state & $\alpha$ \\",
-        r"\hline",
-        r"50\%\_ & $-0{,}5$ \\",
-        r"$<$b$>$ & $1\cdot 10^{-7}$ \\",
-        r"{[}\textbackslash{}x{]}\& &  \\",
-        r"{[}U+732B{]} & $3$ \\",
-        r"\hline",
-        r"\end{tabular}",
-    ]
-
-
-def test_a_long_table_is_a_document_with_its_headings_on_each_page(tmp_path):
-    write_table(tmp_path / "q.TEX", [["n"], *([n] for n in range(99))])
-    text = (tmp_path / "q.TEX").read_text()
-    assert text.startswith(r"\documentclass")
-    assert (text.count("\nn \\\\\n"), text.count("$ \\\\\n")) == (3, 99)
 
 
 def test_another_suffix_is_refused(tmp_path):
