@@ -187,7 +187,7 @@ def _character(sign: str) -> str:
         return f"$\\{name.lower() if sign.islower() else name.title()}$"
     if (sign.isascii() and sign.isprintable()) or ("À" <= sign <= "ÿ" and sign not in "ÐðÞþ"):
         return sign
-    letter, *accents = unicodedata.normalize("NFD", sign)
+    letter, *accents = list(unicodedata.normalize("NFD", sign))
     if letter.isascii() and len(accents) == 1 and accents[0] in _ACCENTS:
         return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
     return f"{{[}}U+{ord(sign):04X}{{]}}"  # pdflatex's own fonts lack it, and it would stop the compilation
