@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest, macos-15-intel]
+        os: [ubuntu-latest, windows-latest, macos-latest, macos-15-intel]
         python: ["3.11", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 15
@@ -36,26 +36,42 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle runs only where glibc is as new as the builder's, so that one is the oldest on offer.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-latest, windows-latest, macos-latest]
+        include:
+          # A Linux bundle runs only where glibc is as new as the builder's. GitHub retires its runners sooner than
+          # students leave a system, so the builder is a container.
+          - os: ubuntu-latest
+            container: ubuntu:22.04
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 45
     env:
       ARCHIVE: qboard-${{ github.ref_type == 'tag' && github.ref_name || 'snapshot' }}
     steps:
+      - name: Install the tools, Qt's system libraries and a display
+        if: runner.os == 'Linux'
+        env:
+          DEBIAN_FRONTEND: noninteractive
+        run: |
+          apt-get update -qq
+          apt-get install -y -qq --no-install-recommends ca-certificates git binutils xz-utils libsqlite3-0 xvfb xauth \
+            libgl1 libegl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 \
+            libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 libxcb-shape0
+
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+
+      - name: Check that the tag names this version
+        if: github.ref_type == 'tag'
+        run: grep --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" pyproject.toml
+
       - uses: actions/setup-python@v6
+        env:
+          # The Pythons that the runner has ready need a newer glibc than the container's, so one is fetched afresh.
+          AGENT_TOOLSDIRECTORY: ${{ matrix.container && '/opt/tools' || '' }}
         with:
           python-version: "3.11"
-
-      - name: Install Qt's system libraries and a display
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update -qq
-          sudo apt-get install -y -qq --no-install-recommends xvfb xauth libgl1 libegl1 libdbus-1-3 libfontconfig1 \
-            libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0
 
       - name: Build
         run: python run.py bundle
@@ -79,7 +95,12 @@ jobs:
             macOS)
               ditto dist/qboard.app build/image/qboard.app
               ln -s /Applications build/image/Applications
-              hdiutil create -volname qboard -srcfolder build/image -format ULMO "$name.dmg"
+              tries=0  # on a runner, hdiutil often fails with "Resource busy"
+              until hdiutil create -ov -volname qboard -srcfolder build/image -format ULMO "$name.dmg"; do
+                tries=$((tries + 1))
+                [ "$tries" -lt 10 ] || exit 1
+                sleep 10
+              done
               ;;
             Windows)
               "/c/Program Files (x86)/NSIS/makensis" -V2 .ci/bundle/installer.nsi
