@@ -26,7 +26,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-PIP = (PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--no-deps")
+PIP = (PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--no-deps", "--no-user")
 UNFINISHED = VENV / "qboard-unfinished"  # is there while an install runs, and so after one that was cut short
 OLDEST = (3, 11)
 NEWEST = (3, 15)  # that Qt has a build for; .ci/pins/update checks the pins for each version between
@@ -38,6 +38,8 @@ VERSION = ".".join(map(str, sys.version_info[:2]))
 NO_VENV = f"""This Python cannot make a virtual environment. On Debian and Ubuntu, that part comes separately:
     sudo apt install python{VERSION}-venv
 Then run this command again."""
+NOT_WHOLE = """qboard's folder is not whole: {file} is missing.
+If it came as a zip file, unpack all of it first. If it was copied, copy its hidden folders too."""
 NO_INSTALL = f"""The libraries could not be installed; pip's message above says why.
 If the network or the disk was the cause, run this command again: it goes on from where it stopped.
 If pip found no matching version, the libraries have no build for this system or for Python {VERSION}."""
@@ -170,6 +172,8 @@ def make_import_path_relative() -> None:
 def install(group: str) -> None:
     """Bring `.venv` up to one of the files in .ci/pins, unless it is there already."""
     pins, stamp = ROOT / ".ci" / "pins" / f"{group}.txt", VENV / f"qboard-{group}"
+    if not pins.exists():
+        sys.exit(NOT_WHOLE.format(file=pins))
     if PYTHON.exists() and not UNFINISHED.exists() and stamp.exists() and stamp.read_text() == fingerprint(pins):
         return
     reason = why_unsupported()

@@ -122,6 +122,18 @@ def test_a_missing_venv_module_is_explained(run):
         run.install("app")
 
 
+def test_a_folder_that_is_not_whole_is_explained_before_anything_is_made(run, tmp_path):
+    run.ROOT = tmp_path
+    with pytest.raises(SystemExit, match="unpack all of it first"):
+        run.install("app")
+    assert run.commands == []
+
+
+def test_pip_works_where_it_is_set_to_install_for_the_user(run, monkeypatch):
+    monkeypatch.setenv("PIP_USER", "1")
+    assert run.really_succeeds(sys.executable, *run.PIP[1:], "--no-index", "--dry-run", "click")
+
+
 def test_an_old_python_is_told_so(run):
     run.OLDEST = (9, 0)
     with pytest.raises(SystemExit, match=r"needs Python 3\.11"):
