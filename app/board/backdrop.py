@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPixmap
 from app.board.painter import LayeredFigure, figure_of, paint_board
 from app.board.scene import Scene
 from app.style import theme
-from engine.i18n import tr
+from engine.i18n import language
 
 
 class Backdrop:
@@ -34,7 +34,7 @@ class Backdrop:
     ) -> None:
         """Show what `paint` paints. It is called again once the key has changed, or the scene but for its glide."""
         ratio = painter.device().devicePixelRatioF()
-        look = (visible, key, ratio, theme.current(), theme.em(), tr("Board"))
+        look = (visible, key, ratio, theme.current(), theme.em(), language())
         if look != self._look or not _same_but_for_glide(scene, self._scene):
             self._look = look
             self._scene = scene

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from app.board.backdrop import Backdrop
 from app.board.continuous.figure import ContinuousFigure
-from app.board.painter import SlicedFigure, figure_of, paint_board
+from app.board.painter import figure_of, item_at, paint_board
 from app.board.scene import BoardItem, Scene
 from app.style.retranslation import plain_tip, set_texts
 from app.style.theme import colour, current
@@ -34,7 +34,6 @@ class Canvas(QWidget):
         self._pressed: QPointF | None = None
         self._dragging = False
         self._holds_agent = False
-        self._pointed_at = 0
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.installEventFilter(self)
@@ -57,20 +56,9 @@ class Canvas(QWidget):
 
     def item_at(self, point: QPointF) -> BoardItem | None:
         """The state or action under a point, if any."""
-        item = None
-        if self.scene:
-            figure = figure_of(self.scene.world)
-            if isinstance(figure, SlicedFigure):
-                return figure.item_in(self.scene, self.area, point)
-            item = figure.item_at(self.area, point)
-        if item is None or self.scene is None or (states := self.scene.snapshot.states) is None:
-            return item
-        # in Cat & Mouse, a figure names a cell
-        self._pointed_at = item.state
-        state = int(states[item.state])
-        if state == self.scene.world.end:
+        if self.scene is None:
             return None
-        return BoardItem(state, item.action)
+        return item_at(self.scene, self.area, point)
 
     def cell_of(self, state: int) -> int | None:
         """The cell that shows a state. It differs from the state's number only in Cat & Mouse."""

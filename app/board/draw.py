@@ -71,6 +71,15 @@ def text(
     return width
 
 
+def vertical_text(painter: QPainter, centre: QPointF, label: str, pixels: float, colour_name: str) -> None:
+    """Draw one line that reads upward, as the title of a y axis does."""
+    painter.save()
+    painter.translate(centre)
+    painter.rotate(-90)
+    text(painter, 0, 0, label, pixels, colour_name)
+    painter.restore()
+
+
 def elided(text: str, pixels: float, room: float, bold: bool = False) -> str:
     """The text, cut with an ellipsis to fit `room` pixels."""
     return QFontMetricsF(theme.font(int(pixels), bold)).elidedText(text[:200], Qt.TextElideMode.ElideRight, room)
@@ -152,7 +161,7 @@ def palette_index(shade: ArrayLike) -> NDArray[np.uint8]:
 
 
 def heat(shade: ArrayLike, untried: NDArray[np.bool_]) -> NDArray[np.uint32]:
-    """Normalised values as ARGB pixels, grey where untried."""
+    """Normalised values as ARGB pixels. Those that are untried have the theme's colour for that."""
     colours = theme.current()
     pixels = palette(colours)[palette_index(shade)]
     pixels[untried] = colour(colours.untried).rgba()
@@ -240,6 +249,18 @@ def arrow(tail: tuple[float, float], tip: tuple[float, float], shaft: float, hea
     side = [(0, shaft), (neck, shaft), (neck, head)]
     shape = [*side, (length, 0), *((along, -across) for along, across in reversed(side))]
     return outline(*((tail[0] + a * along_x - b * along_y, tail[1] + a * along_y + b * along_x) for a, b in shape))
+
+
+def curved_arrow(painter: QPainter, curve: QPainterPath, colour_name: str, width: float, head: float) -> None:
+    """Draw a curve with an arrowhead at its end; `head` is a half-width."""
+    length = curve.length() or 1
+    neck = curve.pointAtPercent(curve.percentAtLength(max(0.0, length - head * 1.45)))
+    tip = curve.pointAtPercent(1)
+    stem = pen(colour_name, width)
+    stem.setCapStyle(Qt.PenCapStyle.FlatCap)
+    stem.setDashPattern([max(0.01, length - head * 1.2) / width, 1e3])  # it stops inside the head
+    painter.strokePath(curve, stem)
+    painter.fillPath(arrow(neck.toTuple(), tip.toTuple(), 0, head), colour(colour_name))
 
 
 def disc(painter: QPainter, centre: QPointF, radius: float, fill: QColor | None, rim: QPen | None = None) -> None:

@@ -127,6 +127,21 @@ def _new_figure(world: World) -> Figure:
     return TableFigure(proxy)
 
 
+def item_at(scene: Scene, area: QRectF, point: QPointF) -> BoardItem | None:
+    """The state or action under a point of a scene that is painted in an area."""
+    figure = figure_of(scene.world)
+    if isinstance(figure, SlicedFigure):
+        return figure.item_in(scene, area, point)
+    item = figure.item_at(area, point)
+    states = scene.snapshot.states
+    if item is None or states is None:
+        return item
+    state = int(states[item.state])  # in Cat & Mouse, a figure names a cell
+    if state == scene.world.end:
+        return None
+    return BoardItem(state, item.action)
+
+
 def paint_board(painter: QPainter, visible: QRectF, scene: Scene, area: QRectF | None = None) -> None:
     """Paint a scene into `visible`. A larger `area` zooms in."""
     painter.save()

@@ -12,9 +12,7 @@ from app.board.scene import Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.core.mdp import Floats
-from engine.core.records import StepRecord
 from engine.core.round_numbers import round_above
-from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Role
 from engine.i18n import count, number, tr
 
@@ -140,13 +138,6 @@ def outline(painter: QPainter, box: QRectF, role: Role | None, size: float) -> N
     painter.drawRoundedRect(box, size / 6, size / 6)
 
 
-def step_on_show(scene: Scene) -> StepRecord | None:
-    """The last step, once the scene has come to its move."""
-    if scene.agent_move and scene.snapshot.trail and scene.stage != Stage.CHOOSE:
-        return scene.snapshot.last_step
-    return None
-
-
 def state_in_focus(scene: Scene) -> int | None:
     """The state whose numbers are written out: the selected one, or else that of the last step."""
     if scene.selected:
@@ -160,7 +151,7 @@ def state_in_focus(scene: Scene) -> int | None:
 
 def policy_slots(scene: Scene, state: int) -> list[int]:
     """The slots of a state's policy. There are none while its values give no reason to choose."""
-    if scene.unvisited[state] and scene.snapshot.table is None:
+    if scene.is_undecided(state):
         return []
     bits = scene.arrows(state)[0]
     return [slot for slot in range(bits.bit_length()) if bits >> slot & 1]

@@ -22,9 +22,11 @@ from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Role
 from engine.planning.accuracy import Accuracy
 from engine.planning.truth import Truth
+from engine.process.planning_progress import Planning
 from engine.process.snapshot import Snapshot, rows_of
 
 _ERROR_PLACES = 6  # the truth is known no better, so further places would show only rounding error
+_MAX_LISTED = 2500  # states that are gone through one by one; more would slow the painting
 
 
 class BoardItem(NamedTuple):
@@ -84,7 +86,7 @@ class Scene:
     stage: Stage = Stage.UPDATE
     selected: BoardItem | None = None
     truth: TrueValues | None = None
-    glide: float = 1.0
+    glide: float = 1.0  # how much of the agent's move has been shown, from 0 to 1
     animated: bool = False  # it will be painted many times, as the agent or something over the board moves
     path: tuple[int, ...] = ()  # states to join with a line
     since: int | None = None  # the step shown before this one; a policy switch after it is marked
@@ -133,6 +135,8 @@ class Scene:
             return None
         return entry_on_show(self.snapshot, self.selected)
 
+    # The numbers and their colours.
+
     @property
     def by_action(self) -> bool:
         """Whether each action has a number of its own."""
@@ -171,35 +175,33 @@ class Scene:
         return np.einsum("ij->i", self.snapshot.visits)
 
     @cached_property
-    def _initial_value(self) -> float:
-        """The initial value of an entry."""
-        if self.snapshot.settings.uses_features and self.snapshot.settings.weights:
-            return math.nan  # each has its own
-        given = self.snapshot.settings.initial_q
-        if given is not None:
-            return given
-        if isinstance(self.world.initial_q, float):
-            return self.world.initial_q
-        return 0.0
+    def initial_value(self) -> float:
+        """The value that every entry starts with; NaN if starting weights give each its own."""
+        settings = self.snapshot.settings
+        if settings.uses_features and settings.weights:
+            return math.nan
+        return self.world.uniform_starting_q(settings.initial_q)
 
     def untried(self, row: int) -> list[bool]:
         """For each action, whether it still has its initial value and has never been taken."""
-        guess = (self.snapshot.visits[row] == 0) & (
-            (self.snapshot.q[row] == self._initial_value) | (self.mode == "visits")
-        )
-        return (guess & (self.mode not in ("truth", "error"))).tolist()
+        untried = self.snapshot.visits[row] == 0
+        if self.mode != "visits":
+            untried &= self.snapshot.q[row] == self.initial_value
+        return (untried & (self.mode not in ("truth", "error"))).tolist()
 
     @cached_property
     def unvisited(self) -> Bools:
         """For each row, whether it still has its initial value and has never been visited."""
-        guess = (self._visits == 0) & ((self.snapshot.values == self._initial_value) | (self.mode == "visits"))
-        return guess & (self.mode not in ("truth", "error", "map"))
+        unvisited = self._visits == 0
+        if self.mode != "visits":
+            unvisited &= self.snapshot.values == self.initial_value
+        return unvisited & (self.mode not in ("truth", "error", "map"))
 
     @cached_property
     def scale(self) -> float:
         """The value at the ends of the colour scale: a round number, so that it seldom changes."""
         largest = float(np.abs(self.values).max(initial=0))
-        if largest == 0 and self.by_action and len(self.values) <= 2500:
+        if largest == 0 and self.by_action and len(self.values) <= _MAX_LISTED:
             largest = float(np.abs(np.nan_to_num([self.q_row(row) for row in range(len(self.values))])).max())
         largest = max(largest, self.least_scale)
         if 1e-9 < largest < math.inf:
@@ -211,6 +213,8 @@ class Scene:
         if self.mode == "visits":
             return np.log1p(values) / math.log1p(self.scale)
         return np.clip(np.divide(values, self.scale), -1, 1)
+
+    # The policy.
 
     def arrows(self, row: int) -> tuple[int, int]:
         """As bits: the policy's actions, and the greedy ones where a policy table disagrees with them."""
@@ -234,9 +238,15 @@ class Scene:
             return policy, 0
         return policy, best
 
+    def is_undecided(self, row: int) -> bool:
+        """Whether a row has no policy yet: nothing has been learned there, and no policy table says what to do."""
+        return bool(self.unvisited[row]) and self.snapshot.table is None
+
     def is_wrong(self, row: int) -> bool:
         """Whether to mark a row's action as not optimal."""
         return self.truth is not None and self.mode in ("policy", "error") and bool(self.truth.wrong[row])
+
+    # The agent.
 
     @cached_property
     def agent_move(self) -> tuple[int, int] | None:
@@ -283,31 +293,39 @@ class Scene:
             return self.snapshot.state
         return None
 
+    # The terms of the last update.
+
     @cached_property
     def marks(self) -> dict[BoardItem, Role]:
         """The items that are terms of the last update, each with its role."""
-        step = self.snapshot.last_step
-        backup = self.snapshot.planning and self.snapshot.planning.backup
         if not self.with_agent or self.mode in ("truth", "visits", "map"):
             return {}
+        if self.snapshot.planning:
+            return self._planner_marks(self.snapshot.planning)
+        if self.snapshot.last_step:
+            return self._learner_marks(self.snapshot.last_step)
+        return {}
+
+    def _planner_marks(self, planning: Planning) -> dict[BoardItem, Role]:
+        backup = planning.backup
         if backup and self.selected:  # the panel is then about the selection
             return {}
         if backup:
-            read = {
-                BoardItem(term.next_state): Role.NEXT_VALUE
-                for term in backup.terms
-                if term.next_state != self.world.end
-            }
+            next_states = (term.next_state for term in backup.terms if term.next_state != self.world.end)
+            read = {BoardItem(state): Role.NEXT_VALUE for state in next_states}
             return read | {BoardItem(backup.state, backup.action): Role.OLD}
-        if self.snapshot.planning and (judged := self.snapshot.planning.improved_state) is not None:
-            switched = {BoardItem(state): Role.POLICY for state in self.snapshot.planning.switched[-2500:].tolist()}
-            return {BoardItem(judged): Role.OLD} | switched
-        if step is None or step.update is None:
+        if planning.improved_state is None:
+            return {}
+        switched = {BoardItem(state): Role.POLICY for state in planning.switched[-_MAX_LISTED:].tolist()}
+        return {BoardItem(planning.improved_state): Role.OLD} | switched
+
+    def _learner_marks(self, step: StepRecord) -> dict[BoardItem, Role]:
+        if step.update is None:
             return {}
         algorithm = LEARNERS[step.algorithm]
         diagram = algorithm.backup(step)
         marks = {}
-        has_moved = step.next_state in self.lit  # then its number is no longer the one in the sum
+        has_moved = step.next_state in self.moved_states  # then its number is no longer the one in the sum
         if diagram.label and self.stage >= Stage.LOOK_AHEAD and not step.terminal and not has_moved:
             if algorithm.learns_v:
                 marks = {BoardItem(step.next_state): Role.NEXT_VALUE}
@@ -338,6 +356,8 @@ class Scene:
         if not delay or delay >= len(step.path):
             return []
         return [*(earlier.state for earlier in step.path[-1 - delay :]), step.next_state]
+
+    # What the algorithm and the behaviour add.
 
     @cached_property
     def algorithm_marks(self) -> Marks | None:
@@ -380,8 +400,8 @@ class Scene:
         return strengths
 
     @property
-    def lit(self) -> dict[int, float]:
-        """The `noted_states`, if they are those whose values the last step moved through their weights."""
+    def moved_states(self) -> dict[int, float]:
+        """The states whose values the last step moved through shared weights, each with its share of the most."""
         if self.algorithm_marks is not None and self.algorithm_marks.kind == "moved":
             return self.noted_states
         return {}
@@ -414,17 +434,13 @@ class Scene:
     @property
     def switched(self) -> int | None:
         """The state whose row of the policy table has just changed."""
-        switch = self.snapshot.switch
         snapshot = self.snapshot
+        switch = snapshot.switch
         if (planning := snapshot.planning) and planning.improved_state is not None:
             if self.marks.get(BoardItem(planning.improved_state)) == Role.POLICY:
                 return planning.improved_state
             return None
-        if self.since is None:
-            since = snapshot.steps - 1
-        else:
-            since = min(self.since, snapshot.steps - 1)
-        fresh = switch and snapshot.table is not None and switch.step > since and self.stage >= Stage.SWITCH
-        if switch and fresh and self.with_agent:
-            return switch.state
-        return None
+        if switch is None or snapshot.table is None or not self.with_agent or self.stage < Stage.SWITCH:
+            return None
+        is_new = switch.step >= snapshot.steps or (self.since is not None and switch.step > self.since)
+        return switch.state if is_new else None

@@ -7,10 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from app.board import draw
+from app.board import draw, plotting
 from app.board.scene import BoardItem, Scene
 from app.style import theme
-from app.style.theme import colour
 from engine.core.mdp import World
 from engine.formula.symbols import action_sign
 from engine.i18n import tr
@@ -162,11 +161,7 @@ class TableFigure:
                 continue
             box = self._box(area, row, slot)
             best = bool(policy >> slot & 1) and tried
-            if untried:
-                fill = colour(colours.untried)
-            else:
-                fill = draw.fills(colours)[draw.palette_index(scene.normalise(values[slot]))]
-            painter.fillRect(box.adjusted(0.5, 0.5, -0.5, -0.5), fill)
+            painter.fillRect(box.adjusted(0.5, 0.5, -0.5, -0.5), plotting.fill(scene, values[slot], untried))
             size = max(draw.min_font_size(), min(box.height() * 0.62, box.width() / 4.8))
             # A state's one number stands under the actions that it takes.
             if scene.by_action or best or not self.world.has_actions:

@@ -36,6 +36,7 @@ class CatAndMouseCanvas(Canvas):
 
     def __init__(self) -> None:
         super().__init__()
+        self._pointed_at = 0  # a cell
         self.inside = True
         self.hypothetical: Places | None = None  # where the pieces have been dragged; the run is unchanged
         self.games: Games | None = None
@@ -90,6 +91,8 @@ class CatAndMouseCanvas(Canvas):
 
     def item_at(self, point: QPointF) -> BoardItem | None:
         """The state or action under a point, while the values shown belong to the position shown."""
+        if (cell := self.cell_at(point)) is not None:
+            self._pointed_at = cell
         item = super().item_at(point)
         scene = self.scene
         if item is None or scene is None or scene.snapshot.states is None or self.games is not None:

@@ -6,10 +6,10 @@ import click
 
 from app.cli import INTERRUPTED
 from app.cli.options import Count, json_option, q_option, with_q
-from app.cli.output import note, print_json, run_with_progress
+from app.cli.output import ascii_number, note, print_json, run_with_progress
 from engine.core.records import Evaluation
 from engine.evaluation import EPISODES, Evaluator, cut_off_notes
-from engine.i18n import count, counted, number
+from engine.i18n import count, counted
 from engine.process.base import Process
 
 
@@ -55,10 +55,13 @@ def _print(evaluation: Evaluation, process: Process) -> None:
     done = counted(process.episodes, "sweep" if process.settings.rule.plans else "episode")
     click.echo(f"{world.title}: {process.settings.rule.title}, after {done}")
     click.echo(f"{counted(evaluation.episodes, 'episode')} with no learning and no exploring\n")
-    rows = {"mean return": number(evaluation.mean_return, 6), "mean steps": number(evaluation.mean_steps, 6)}
+    rows = {
+        "mean return": ascii_number(evaluation.mean_return, 6),
+        "mean steps": ascii_number(evaluation.mean_steps, 6),
+    }
     if world.score_name:
-        rows[f"mean {world.score_name}"] = number(evaluation.mean_score, 6)
+        rows[f"mean {world.score_name}"] = ascii_number(evaluation.mean_score, 6)
     rows[f"cut off at step {count(evaluation.max_steps)}"] = count(evaluation.cut_off)
     width = max(map(len, rows))
     for name, value in rows.items():
-        click.echo(f"{name:<{width}}  {value.replace('−', '-')}")
+        click.echo(f"{name:<{width}}  {value}")

@@ -3,10 +3,10 @@
 import click
 import numpy as np
 
-from app.cli.output import MAX_ROWS, print_table, print_values
+from app.cli.output import MAX_ROWS, ascii_number, print_table, print_values
 from engine.core.mdp import Floats
 from engine.core.motion import Axis
-from engine.i18n import count, number
+from engine.i18n import count
 from engine.process.base import Process
 from engine.process.points import snapshot_at
 from engine.process.snapshot import Snapshot
@@ -62,7 +62,7 @@ def _spread(axis: Axis) -> Floats:
 def _value_and_action(snapshot: Snapshot, row: int) -> str:
     words = []
     if snapshot.settings.learns_values:
-        words.append(number(float(snapshot.values[row]), 3).replace("−", "-"))
+        words.append(ascii_number(float(snapshot.values[row]), 3))
     if not snapshot.settings.predicts:
         actions = [snapshot.world.actions[slot] for slot in snapshot.policy_actions(row)]
         words.append("any" if len(actions) == snapshot.world.n_actions else "/".join(actions))

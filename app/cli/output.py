@@ -72,8 +72,13 @@ def _cell(cell: object) -> str:
     if cell is None:
         return ""
     if isinstance(cell, float):
-        return number(cell, 8).replace("−", "-")
+        return ascii_number(cell, 8)
     return str(cell)
+
+
+def ascii_number(value: float, figures: int) -> str:
+    """A number with a hyphen for its minus sign, so that it can be copied into a program."""
+    return number(value, figures).replace("−", "-")
 
 
 def print_values(snapshot: Snapshot) -> None:

@@ -19,7 +19,7 @@ from engine.errors import InputError, located
 from engine.explain.backups import backup_line
 from engine.explain.state_backups import action_sum_line
 from engine.formula.terms import plain
-from engine.i18n import count, listing
+from engine.i18n import count, counted, listing
 from engine.planning.accuracy import check_overestimate, overestimate_note
 from engine.planning.planner import Planner
 from engine.planning.reports import last_backup, progress
@@ -103,9 +103,7 @@ def command(
 
 
 def _steps_to_go(steps: int) -> str:
-    if steps == 1:
-        return "1 step to go"
-    return f"{count(steps)} steps to go"
+    return f"{counted(steps, 'step')} to go"
 
 
 def _written_out(backup: Backup, world: World) -> list[str]:

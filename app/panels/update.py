@@ -14,7 +14,7 @@ from app.widgets.layout import column, container, on_paper, row
 from engine.core.mdp import World
 from engine.core.records import Reason, StepRecord, Update
 from engine.explain.network import has_network
-from engine.explain.updates import Explanation, explain_last_step, rule_line, values_ahead
+from engine.explain.updates import Explanation, explain_last_step, next_values, rule_line
 from engine.explain.weights import asks_for_error
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Role, Term
@@ -130,7 +130,7 @@ def _headed(word: str, terms: Line) -> Line:
 
 def _given_for_error(step: StepRecord, world: World) -> Line:
     """What δ needs beside the value before, which has a line of its own."""
-    ahead = (Term(f"     {given}", Role.NEXT_VALUE) for given in values_ahead(step, world))
+    ahead = (Term(f"     {given}", Role.NEXT_VALUE) for given in next_values(step, world))
     return (Term(f"r = {number(step.reward)}", Role.REWARD), Term(f"     γ = {number(step.gamma)}"), *ahead)
 
 

@@ -49,21 +49,21 @@ def model_rows(snapshot: Snapshot, counts: Counts, state: int, action: int, *, t
     entry = state * snapshot.world.n_actions + action
     seen = {int(counts.next_states[item]): item for item in np.flatnonzero(counts.entries == entry)}
     tries = sum(counts.times[item] for item in seen.values())
-    chances: dict[int, float] = {}
-    payments: dict[int, float] = {}
+    probabilities: dict[int, float] = {}
+    weighted_rewards: dict[int, float] = {}
     if truth:
         with suppress(InputError):
             for outcome in snapshot.world.outcomes.of(entry):
                 reached = outcome.next_state
-                chances[reached] = chances.get(reached, 0.0) + outcome.probability
-                payments[reached] = payments.get(reached, 0.0) + outcome.probability * outcome.reward
+                probabilities[reached] = probabilities.get(reached, 0.0) + outcome.probability
+                weighted_rewards[reached] = weighted_rewards.get(reached, 0.0) + outcome.probability * outcome.reward
     rows = []
-    for reached in seen | chances:
-        row = ModelRow(reached, 0, 0.0, None, chances.get(reached, 0.0) if chances else None, None)
+    for reached in seen | probabilities:
+        row = ModelRow(reached, 0, 0.0, None, probabilities.get(reached, 0.0) if probabilities else None, None)
         if reached in seen:
             times = counts.times[seen[reached]]
             row = row._replace(times=int(times), probability=times / tries, reward=counts.rewards[seen[reached]])
-        if chances.get(reached):
-            row = row._replace(true_reward=payments[reached] / chances[reached])
+        if probabilities.get(reached):
+            row = row._replace(true_reward=weighted_rewards[reached] / probabilities[reached])
         rows.append(row)
     return sorted(rows, key=lambda row: (-row.times, -(row.true_probability or 0)))

@@ -13,7 +13,7 @@ _EQUALS = Term(" =\u00a0")
 
 
 def state_backup_line(backup: Backup, world: World) -> tuple[Line, str]:
-    """V(s) from the totals of its actions' sums; and the old value. A lone action's sum is written in its place."""
+    """V(s) from the totals of its actions' sums; and the old value. With one action, its sum is written out instead."""
     if len(backup.sums) == 1:
         shown = written_backup(backup)
     elif backup.maximises:

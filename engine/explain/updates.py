@@ -155,8 +155,8 @@ def explain(step: StepRecord, world: World) -> Explanation:
     )
 
 
-def values_ahead(step: StepRecord, world: World) -> list[str]:
-    """What a student needs of s′ to work out the update, for where the board is too small to show it."""
+def next_values(step: StepRecord, world: World) -> list[str]:
+    """The values of s′ that a student needs to work out the update, for where the board is too small to show it."""
     algorithm = LEARNERS[step.algorithm]
     backup = algorithm.backup(step)
     if step.terminal or not backup.label:

@@ -13,7 +13,7 @@ from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot
 
 MAX_ROWS = 12
-_MAX_LIT = 5000  # entries
+_MAX_MOVED = 5000  # entries
 
 
 class WeightRow(NamedTuple):
@@ -112,7 +112,7 @@ def moved_entries(snapshot: Snapshot) -> Marks | None:
     else:
         changes = np.nan_to_num(np.abs(snapshot.q - snapshot.before.q))
     rows, slots = np.nonzero(changes)
-    if not 0 < len(rows) <= _MAX_LIT:
+    if not 0 < len(rows) <= _MAX_MOVED:
         return None
     states = rows if snapshot.states is None else snapshot.states[rows]
     entries = states.astype(np.int64) * snapshot.world.n_actions + slots

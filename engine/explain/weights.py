@@ -40,7 +40,7 @@ def feature_label(name: str, features: str, world: World) -> str:
 
 
 def as_on_a_table(step: StepRecord) -> StepRecord:
-    """The step as if each value had moved by α · δ, which is what its algorithm knows how to round and to word."""
+    """The step as if each value had moved by α · δ, so that its algorithm can explain it as it does on a table."""
     if not step.features:
         return step
     updates = tuple(
@@ -84,10 +84,10 @@ def asks_for_error(step: StepRecord) -> bool:
 
 def _value(name: Term, products: list[tuple[float, float]], value: float) -> Line:
     """Σ weight · feature. Where every feature is 1 or 0, it is the sum of the weights that count."""
-    are_switches = all(feature in (0, 1) for _, feature in products)
-    if are_switches or len(products) > _MAX_WITH_ZEROS:
+    are_binary = all(feature in (0, 1) for _, feature in products)
+    if are_binary or len(products) > _MAX_WITH_ZEROS:
         products = [product for product in products if product[1]]
-    if not products or (are_switches and len(products) == 1):
+    if not products or (are_binary and len(products) == 1):
         return name, Term(" = "), Term(number(value, 4), Role.OLD)
 
     def total(_: Fraction, *numbers: Fraction) -> Fraction:
@@ -96,15 +96,15 @@ def _value(name: Term, products: list[tuple[float, float]], value: float) -> Lin
     (_, *shown), result, sign = product_figures([0.0, *(part for pair in products for part in pair)], value, total)
     weights = shown[::2]
     outcome = (Term(f" {sign} "), Term(result, Role.OLD))
-    if are_switches and len(weights) > _MAX_WITH_ZEROS and len(set(weights)) == 1:
+    if are_binary and len(weights) > _MAX_WITH_ZEROS and len(set(weights)) == 1:
         return name, Term(f" = {len(weights)} · {bracketed(weights[0])}"), *outcome
-    if are_switches and len(weights) > _MAX_WITH_ZEROS and all(weight.startswith("−") for weight in weights):
+    if are_binary and len(weights) > _MAX_WITH_ZEROS and all(weight.startswith("−") for weight in weights):
         sizes = [(Term(weight.removeprefix("−")),) for weight in weights]
         return name, Term(" = −("), *summed(sizes, most=MAX_TERMS), Term(")"), *outcome
     parts: list[Line] = []
     for weight, feature in zip(weights, shown[1::2], strict=True):
         text = bracketed(weight) if parts else weight
-        parts.append((Term(text if are_switches else f"{text} · {bracketed(feature)}"),))
+        parts.append((Term(text if are_binary else f"{text} · {bracketed(feature)}"),))
     return name, Term(" = "), *summed(parts, most=MAX_TERMS), *outcome
 
 

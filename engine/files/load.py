@@ -140,9 +140,8 @@ class _Reader:
         for checkpoint in checkpoints:
             most = 4 * _item(self._worlds, checkpoint.world, "world").slots.size + _SPARE_ITEMS
             for name, array in checkpoint.arrays.items():
-                may_be_larger = name.startswith(SAVED_MEMORY) or name.endswith(
-                    "weights"
-                )  # the archive's size bounds it
+                # Only the archive's size bounds these.
+                may_be_larger = name.startswith(SAVED_MEMORY) or name.endswith("weights")
                 if math.prod(array.shape) > most and not may_be_larger:
                     raise damaged(name)
                 shapes.setdefault(array.member, []).append(array.shape)

@@ -47,7 +47,7 @@ class _Sum(NamedTuple):
 
 
 def figures_of_step(step: StepRecord) -> Figures:
-    """The figures of a step's own update. If it made none at once, only what was given means anything."""
+    """The figures of a step's own update. If it made none at once, they are those that a one-step update would have."""
     update = step.update
     if update is None or update.delay != 0:
         target = step.reward + step.gamma * step.next_value
@@ -84,11 +84,11 @@ def _figures(numbers: _Sum, in_language: str) -> Figures:
 
 
 def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Figures, bool]:
-    """The results to so many places, what they come from a little `more` exactly; and whether the sums come out."""
+    """The results rounded to `places` and the inputs to `more` places beyond that; and whether the sums then hold."""
     update = numbers.update
     old = round(Fraction(update.old), places + more)
     reward = round(Fraction(numbers.reward), places + more)
-    if places < 0:  # the values have run away, and dwarf it
+    if places < 0:  # the values have diverged, and dwarf it
         reward = Fraction(f"{numbers.reward:.{figures}g}")
     next_value = round(Fraction(numbers.next_value), places + more)
     target = round(Fraction(update.target), places)
@@ -121,7 +121,7 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
 def product_figures(
     values: Sequence[float], result: float, formula: Callable[..., Fraction]
 ) -> tuple[list[str], str, str]:
-    """The shortest figures of the values from which the formula gives the result as shown; that; and `=` or `≈`."""
+    """The values, rounded as far as the formula still gives the rounded result; that result; and `=` or `≈`."""
     whole_digits = math.floor(math.log10(abs(result) or 1)) + 1
     for figures in range(FEWEST_FIGURES, MAX_FIGURES):
         shown = [Fraction(f"{value:.{_EXACT_FIGURES if is_short(value) else figures}g}") for value in values]
@@ -136,7 +136,7 @@ def product_figures(
 
 
 def _places(figures: int, whole_digits: int) -> int:
-    """The decimal places that give so many figures. Whole digits are all kept, unless the values have run away."""
+    """The decimal places that give so many figures. Whole digits are all kept, unless the values have diverged."""
     if whole_digits > MAX_FIGURES:
         return figures - whole_digits
     return max(figures - whole_digits, 0)
@@ -151,7 +151,7 @@ def _whole(value: Fraction) -> str:
 
 
 def is_short(value: float) -> bool:
-    """Whether a value has so few figures, but for the arithmetic's own dust, that it can be shown whole."""
+    """Whether a value has so few figures, apart from floating-point error, that it can be shown whole."""
     return float(f"{value:.13g}") == float(f"{value:.{_EXACT_FIGURES}g}")
 
 

@@ -15,7 +15,7 @@ def are_numbers(cells: list[str]) -> bool:
     return 2 * sum(map(is_number, filled)) >= len(filled) > 0
 
 
-def kinds_by_content(columns: list[list[str]], has_world: bool) -> list[Role]:
+def roles_by_content(columns: list[list[str]], has_world: bool) -> list[Role]:
     """The columns of (s, a, r, s′), (s, a, s′, r), (s, r, s′) and their like, with what may follow them."""
     numeric = [are_numbers(cells) for cells in columns]
     states = set(map(name_key, columns[0]))
@@ -36,12 +36,12 @@ def kinds_by_content(columns: list[list[str]], has_world: bool) -> list[Role]:
     if numeric[2] and numeric[3] and len(columns) == 4 and _has_endings(columns[2]) and all(map(is_number, columns[3])):
         return [Role.STATE, Role.ACTION, Role.NEXT_STATE, Role.REWARD]
     if numeric[2] and (numeric[0] or not numeric[3]):
-        kinds = [Role.STATE, Role.ACTION, Role.REWARD, Role.NEXT_STATE]
+        roles = [Role.STATE, Role.ACTION, Role.REWARD, Role.NEXT_STATE]
     elif numeric[3] and not numeric[2] and not (numeric[0] and len(columns) > 4):
-        kinds = [Role.STATE, Role.ACTION, Role.NEXT_STATE, Role.REWARD]
+        roles = [Role.STATE, Role.ACTION, Role.NEXT_STATE, Role.REWARD]
     else:
         raise InputError(tr(NEEDS_HEADINGS))
-    return kinds + _trailing_kinds(columns, next_states=columns[kinds.index(Role.NEXT_STATE)])
+    return roles + _trailing_roles(columns, next_states=columns[roles.index(Role.NEXT_STATE)])
 
 
 def _may_start_with_an_index(columns: list[list[str]]) -> bool:
@@ -62,11 +62,11 @@ def _are_words_for_flags(cells: list[str]) -> bool:
     return all(name_key(cell) in ("true", "false", "np.true_", "np.false_", "vero", "falso") for cell in set(cells))
 
 
-def _trailing_kinds(columns: list[list[str]], next_states: list[str]) -> list[Role]:
+def _trailing_roles(columns: list[list[str]], next_states: list[str]) -> list[Role]:
     """What follows the first four columns: `done`, SARSA's a′, or `terminated` and `truncated`; then perhaps `info`."""
     rest = columns[4:]
     if rest and all(cell.startswith("{") and "trunc" not in cell for cell in rest[-1]):
-        return [*_trailing_kinds(columns[:-1], next_states), Role.REMARK]
+        return [*_trailing_roles(columns[:-1], next_states), Role.REMARK]
     if not rest:
         return []
     actions = list(map(name_key, columns[1]))

@@ -121,7 +121,7 @@ def read_replay_input(
         _check_against_settings(table, settings)
         experience = reader.read(table.rows, settings.rule.needs_next_action)
         if experience[0].alpha is not None:
-            notes += _alpha_notes(settings, changes or {}, table.rows)
+            notes += _alpha_notes(settings, changes, table.rows)
             settings = _with_alpha_column(settings, table.rows, experience)
     if q_lookup.numbered - reader.lookup.numbered:
         with _naming(q):

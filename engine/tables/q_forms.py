@@ -123,20 +123,20 @@ class _QReader:
             self._read_wide_form(self.layout.label_column())
         return self.q
 
-    def _long_form_columns(self, kinds: list[Role | None]) -> tuple[int, int, int] | None:
+    def _long_form_columns(self, roles: list[Role | None]) -> tuple[int, int, int] | None:
         """Where the state, the action and the value are, if the table has a row for each entry."""
-        if len(kinds) == 3 and not any(self.headings[:2]):  # as pandas' `stack` leaves it
+        if len(roles) == 3 and not any(self.headings[:2]):  # as pandas' `stack` leaves it
             return 0, 1, 2
-        if kinds.count(Role.STATE) != 1 or kinds.count(Role.ACTION) != 1:
+        if roles.count(Role.STATE) != 1 or roles.count(Role.ACTION) != 1:
             return None
-        state = kinds.index(Role.STATE)
-        action = kinds.index(Role.ACTION)
+        state = roles.index(Role.STATE)
+        action = roles.index(Role.ACTION)
         others = [
             position
-            for position, kind in enumerate(kinds)
-            if self.headings[position] and kind not in (Role.STATE, Role.ACTION, Role.INDEX, Role.REMARK)
+            for position, role in enumerate(roles)
+            if self.headings[position] and role not in (Role.STATE, Role.ACTION, Role.INDEX, Role.REMARK)
         ]
-        values = [position for position in others if kinds[position] is Role.VALUE]
+        values = [position for position in others if roles[position] is Role.VALUE]
         if len(self.headings[action]) == 1:  # `a` may be the name of an action, and `S` and `A` of states
             is_long = len(values) == len(others) == 1 and is_value(self.rows[0].cells[values[0]])
             if is_long:

@@ -95,10 +95,10 @@ class QLayout:
         """Whether a row ends in a value, even an empty one, and the row above it plainly holds headings."""
         if row.is_comment or len(row.cells) < max(2, len(above.cells)) or not is_value(row.cells[-1]):
             return False
-        kinds = set(map(column_called, above.cells))
+        roles = set(map(column_called, above.cells))
         if self.separator == BLANKS:
-            return {Role.STATE, Role.ACTION} <= kinds
-        has_corner = Role.STATE in kinds or not above.cells[0]
+            return {Role.STATE, Role.ACTION} <= roles
+        has_corner = Role.STATE in roles or not above.cells[0]
         return has_corner and sum(map(bool, above.cells)) > 1 and any(row.cells[:2]) and bool(above.cells[-1])
 
     def _take_index_name(self, name: str) -> None:
@@ -213,18 +213,18 @@ class QLayout:
         while len(self.headings) > 2 and self.headings[1].startswith("Unnamed: 0"):  # saved twice by pandas
             for cells in (self.headings, *(row.cells for row in self.rows)):
                 del cells[0]
-        kinds = [column_called(heading) for heading in self.headings]
+        roles = [column_called(heading) for heading in self.headings]
         for position, heading in enumerate(self.headings):
             is_letter = len(heading) == 1 and (position > 0 or self.vocabulary.is_action(heading))
-            if kinds[position] is Role.STATE and not is_letter:
+            if roles[position] is Role.STATE and not is_letter:
                 return position
         corner = self.headings[0]
         cells = self.column(0)
         if not corner or not all(map(is_value, cells)) or re.search(r"[\\/]", corner):
             return 0
         is_name = self.vocabulary.is_action(corner) or self.vocabulary.is_state(corner) or is_index(corner)
-        if not is_name and len(kinds) > 1 and all(map(is_index, cells)):
-            if kinds[0] in (Role.INDEX, Role.VALUE, Role.ACTION) or all(map(is_index, self.headings[1:])):
+        if not is_name and len(roles) > 1 and all(map(is_index, cells)):
+            if roles[0] in (Role.INDEX, Role.VALUE, Role.ACTION) or all(map(is_index, self.headings[1:])):
                 return 0
             if len(set(cells)) == len(cells) and not move_called(corner):
                 raise InputError(tr(TWO_READINGS))

@@ -21,12 +21,12 @@ def given_values(entries: Sequence[QEntry], lookup: NameLookup) -> Floats:
     has_row = np.zeros(world.size, dtype=bool)
     has_other_than_marks = np.zeros(world.size, dtype=bool)
     for entry in entries:
-        is_void = entry.value in (None, 0, NO_ACTION)
+        is_empty_or_zero = entry.value in (None, 0, NO_ACTION)
         try:
             try:
                 state = lookup.state(entry.state)
             except InputError:
-                if is_void and lookup.is_cell_number(entry.state):
+                if is_empty_or_zero and lookup.is_cell_number(entry.state):
                     continue  # an array has rows for walls too
                 raise
             has_row[state] = True
@@ -34,7 +34,7 @@ def given_values(entries: Sequence[QEntry], lookup: NameLookup) -> Floats:
                 has_other_than_marks[state] = True
             if entry.value is None:
                 continue
-            for slot in _slots(lookup, state, entry.action, is_void):
+            for slot in _slots(lookup, state, entry.action, is_empty_or_zero):
                 if not math.isnan(q[state, slot]):
                     raise InputError(tr("A value of {state} is given twice.", state=entry.state))
                 q[state, slot] = entry.value
@@ -52,11 +52,11 @@ def _has_whole_rows(entries: Sequence[QEntry]) -> bool:
     return len(actions) > 1 and len(entries) == len(states) * len(actions)
 
 
-def _slots(lookup: NameLookup, state: int, action: str, is_void: bool) -> list[int]:
+def _slots(lookup: NameLookup, state: int, action: str, is_empty_or_zero: bool) -> list[int]:
     """Where a value goes. Printed tables have a 0 where there is no action, and that goes nowhere."""
     world = lookup.world
     if world.terminal[state]:
-        if is_void:
+        if is_empty_or_zero:
             return []
         raise InputError(tr("{state} is terminal, so its value is 0.", state=world.states[state]))
     if not action:
@@ -64,7 +64,7 @@ def _slots(lookup: NameLookup, state: int, action: str, is_void: bool) -> list[i
     try:
         return [lookup.action(state, action)]
     except InputError:
-        if is_void:
+        if is_empty_or_zero:
             return []
         raise
 

@@ -11,7 +11,7 @@ from engine.parsing.headings import Role, column_called, columns_called
 from engine.parsing.names import NULLS, is_index, name_key
 from engine.parsing.nested import EPISODE_TITLE
 from engine.parsing.numbers import is_flag, is_number, read_flag
-from engine.tables.column_order import NEEDS_HEADINGS, are_numbers, kinds_by_content
+from engine.tables.column_order import NEEDS_HEADINGS, are_numbers, roles_by_content
 
 _LINE_LABEL = re.compile(r"(?:\d+[.)]|[-*•])\s+(?=\S)|[^:]*\d\s*:\s+(?=\S)")
 _SKIPPED = (Role.INDEX, Role.VALUE, Role.REMARK, Role.WEIGHT)
@@ -65,21 +65,21 @@ def step_columns(rows: list[Row], separator: str, has_world: bool) -> StepColumn
             headings.insert(0, "")  # pandas prints no heading over its index
     while not headings[-1]:
         headings.pop()
-    kinds = columns_called(headings)
+    roles = columns_called(headings)
     for row in body:
         if len(row.cells) != len(headings):
-            _fit(row, kinds, len(header.cells), separator)
+            _fit(row, roles, len(header.cells), separator)
     table = StepColumns(body, episode_starts)
-    _sort_columns(table, headings, kinds)
+    _sort_columns(table, headings, roles)
     return table
 
 
-def _fit(row: Row, kinds: list[Role | None], written_width: int, separator: str) -> None:
+def _fit(row: Row, roles: list[Role | None], written_width: int, separator: str) -> None:
     """Give a row one cell for each heading. Between blanks, only the last cell can be told to be the missing one."""
-    width = len(kinds)
+    width = len(roles)
     if any(row.cells[width:]) or len(row.cells) > written_width:
         check_width(row, width, separator)
-    missing = kinds[len(row.cells) :]
+    missing = roles[len(row.cells) :]
     if Role.NEXT_STATE in missing and Role.REWARD in missing:
         raise too_few_cells(row)
     if separator == BLANKS and missing and missing[0] not in (Role.NEXT_STATE, Role.NEXT_ACTION):
@@ -107,25 +107,25 @@ def _body(rows: list[Row], header: Row | None) -> tuple[list[Row], set[int]]:
     return body, episode_starts
 
 
-def _sort_columns(table: StepColumns, headings: list[str], kinds: list[Role | None]) -> None:
+def _sort_columns(table: StepColumns, headings: list[str], roles: list[Role | None]) -> None:
     skipped = {}
-    for position, (heading, kind) in enumerate(zip(headings, kinds, strict=True)):
+    for position, (heading, role) in enumerate(zip(headings, roles, strict=True)):
         cells = [row.cells[position] for row in table.rows]
         name = heading or tr("column {number}", number=position + 1)
-        if kind is Role.STEP and not all(map(is_index, set(cells))):
-            kind = None
-        if kind is Role.STEP and kind in table.known:
-            table.known[kind] = min(table.known[kind], cells, key=lambda counts: len(set(counts)))
+        if role is Role.STEP and not all(map(is_index, set(cells))):
+            role = None
+        if role is Role.STEP and role in table.known:
+            table.known[role] = min(table.known[role], cells, key=lambda counts: len(set(counts)))
             continue  # of two counts, the one that starts again tells the episodes
-        if kind in table.known:
-            raise InputError(tr("The column '{name}' is given twice.", name=kind))
-        if kind is not None and kind not in _SKIPPED:
-            table.known[kind] = cells
-        elif not any(cells) or ((kind is Role.INDEX or not heading) and _counts_rows(cells)):
+        if role in table.known:
+            raise InputError(tr("The column '{name}' is given twice.", name=role))
+        if role is not None and role not in _SKIPPED:
+            table.known[role] = cells
+        elif not any(cells) or ((role is Role.INDEX or not heading) and _counts_rows(cells)):
             continue
-        elif kind is Role.WEIGHT:
-            _check_weights(name, cells, kinds)
-        elif kind in (Role.VALUE, Role.REMARK):
+        elif role is Role.WEIGHT:
+            _check_weights(name, cells, roles)
+        elif role in (Role.VALUE, Role.REMARK):
             skipped[name] = cells
         else:
             table.unknown[name] = cells
@@ -161,9 +161,9 @@ def _names_endings(cells: list[str]) -> bool:
     return any(column_called(cell) in (Role.DONE, Role.TERMINATED, Role.TRUNCATED) for cell in words)
 
 
-def _check_weights(name: str, cells: list[str], kinds: list[Role | None]) -> None:
+def _check_weights(name: str, cells: list[str], roles: list[Role | None]) -> None:
     """A log may record each step's probability. Anywhere else, such a column makes a row more or less than a step."""
-    is_log = {Role.STEP, Role.EPISODE, Role.DONE, Role.TERMINATED}.intersection(kinds)
+    is_log = {Role.STEP, Role.EPISODE, Role.DONE, Role.TERMINATED}.intersection(roles)
     if set(map(name_key, cells)) != {"1"} and not (is_log and name.casefold().startswith("p")):
         message = N_("The column '{name}' cannot be used: each row is one step that happened once.")
         raise InputError(tr(message, name=name))
@@ -195,11 +195,11 @@ def _unheaded(rows: list[Row], separator: str, has_world: bool) -> StepColumns:
             raise too_few_cells(row)
         row.cells[:] = [*row.cells, ""][:width]
     columns = [[row.cells[position] for row in table.rows] for position in range(width)]
-    kinds = kinds_by_content(columns, has_world)
-    table.known = {kind: cells for kind, cells in zip(kinds, columns, strict=True) if kind is not Role.REMARK}
-    if Role.REWARD in kinds and are_numbers(table.known[Role.NEXT_STATE]):
+    roles = roles_by_content(columns, has_world)
+    table.known = {role: cells for role, cells in zip(roles, columns, strict=True) if role is not Role.REMARK}
+    if Role.REWARD in roles and are_numbers(table.known[Role.NEXT_STATE]):
         message = N_("The table has no headings, so its columns are read as: {columns}. Add headings if that is wrong.")
-        table.notes.append(tr(message, columns=listing(kinds)))
+        table.notes.append(tr(message, columns=listing(roles)))
     return table
 
 
@@ -231,17 +231,17 @@ def _is_title(row: Row, separator: str) -> bool:
 def _refuse_partial_headings(rows: list[Row]) -> None:
     """Refuse a row that is plainly one of headings, but lacks the state or the next state."""
     for row in rows:
-        kinds = columns_called(row.cells[:200])
-        named = [cell for cell, kind in zip(row.cells, kinds, strict=False) if kind]
+        roles = columns_called(row.cells[:200])
+        named = [cell for cell, role in zip(row.cells, roles, strict=False) if role]
         is_plain = len(named) > 2 or any(len(cell) > 4 for cell in named)
         if len(named) < 2 or not is_plain or _has_number(row):
             continue
-        if Role.STATE in kinds:
+        if Role.STATE in roles:
             missing = Role.NEXT_STATE
         else:
             missing = Role.STATE
         message = N_("The table needs a row of headings with {required}. No column is called '{name}'.")
         text = tr(message, required="state, action, reward, next_state", name=missing)
-        if unknown := [cell for cell, kind in zip(row.cells, kinds, strict=False) if cell and not kind]:
+        if unknown := [cell for cell, role in zip(row.cells, roles, strict=False) if cell and not role]:
             text += " " + tr("These headings are not understood: {headings}.", headings=listing(unknown))
         raise InputError(text)

@@ -119,7 +119,7 @@ def test_in_a_graph_the_robot_stands_clear_of_every_label():
     agent = GraphAgent(figure_of(scene.world), AREA, scene)
     corner = QPointF(agent.radius, agent.radius)
     for state in range(scene.world.size):
-        box = QRectF(agent.perch(state) - corner, agent.perch(state) + corner)
+        box = QRectF(agent.place_beside(state) - corner, agent.place_beside(state) + corner)
         assert AREA.contains(box)
         assert not any(box.intersects(place.box) for _, place in agent.layout.columns)
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
 
-from app.board.continuous import moment
+from app.board.continuous import agent
 from app.board.continuous.contours import contours, segments_at
 from app.board.painter import figure_of, paint_board
 from app.board.scene import Scene
@@ -90,11 +90,11 @@ def test_a_push_is_kept_in_a_lesson_page(tmp_path):
 def test_the_car_glides_along_its_step_and_waits_at_the_flag():
     snapshot = Simulation.of("mountain-car").apply(Advance(episodes=1))
     step = snapshot.last_step
-    assert moment.point_on_show(Scene(snapshot, stage=Stage.CHOOSE)) == step.point
-    assert moment.point_on_show(Scene(snapshot, glide=0.5)) == pytest.approx(np.add(step.point, step.next_point) / 2)
-    assert moment.point_on_show(Scene(snapshot))[0] >= GOAL
-    assert moment.next_start(Scene(snapshot)) == snapshot.point
-    assert moment.path_name(Scene(snapshot)) == "the last 512 steps"
+    assert agent.point_on_show(Scene(snapshot, stage=Stage.CHOOSE)) == step.point
+    assert agent.point_on_show(Scene(snapshot, glide=0.5)) == pytest.approx(np.add(step.point, step.next_point) / 2)
+    assert agent.point_on_show(Scene(snapshot))[0] >= GOAL
+    assert agent.next_start(Scene(snapshot)) == snapshot.point
+    assert agent.path_name(Scene(snapshot)) == "the last 512 steps"
 
 
 def test_the_tiles_on_show_follow_the_settings_and_hold_all_that_changed(car):
@@ -102,7 +102,7 @@ def test_the_tiles_on_show_follow_the_settings_and_hold_all_that_changed(car):
     car.do("view_q")
     car.press(Key.Key_Right)
     on = layout_of(car).maps[RIGHT]
-    boxes = [on.box(edges) for edges in moment.tiles_on_show(car.scene)]
+    boxes = [on.box(edges) for edges in agent.tiles_on_show(car.scene)]
     assert [box.width() for box in boxes] == pytest.approx([on.rect.width() / 3] * 4)
     pixels = on.pixels(car.scene.world.positions_on_show(None, None)).tolist()
     shared = [sum(box.contains(QPointF(*pixel)) for box in boxes) for pixel in pixels]
@@ -136,7 +136,7 @@ def test_a_click_pushes_the_pole_away_and_play_goes_on_under_the_keys(cart):
     scenery = layout_of(cart).scenery
     cart.click(cart.board, (scenery.center() - QPointF(100, 0)).toPoint())
     assert cart.snapshot.point[3] == pytest.approx(before + 0.4)
-    assert (cart.snapshot.steps, moment.push_on_show(cart.scene)) == (0, 1)
+    assert (cart.snapshot.steps, agent.push_on_show(cart.scene)) == (0, 1)
     cart.trigger("play")
     QTest.keyClick(cart.board, Key.Key_Left)
     cart.until(lambda: Push(-1) in edits_of(cart))
@@ -195,5 +195,5 @@ def test_the_lesson_says_what_was_learned_and_replays_its_episode():
     assert (x, v) == (pytest.approx(-np.pi / 6, abs=0.15), pytest.approx(0, abs=0.01))
     moving = (snapshot.visits.sum(axis=1) > 50) & (np.abs(points[:, 1]) > 0.005)
     assert np.mean((snapshot.q.argmax(axis=1) - 1 == np.sign(points[:, 1]))[moving]) > 0.6
-    assert moment.replayed(snapshot, played.steps, 0).point == tuple(snapshot.path[0])
-    assert moment.replayed(snapshot, played.steps, 1).point[0] >= GOAL
+    assert agent.replayed(snapshot, played.steps, 0).point == tuple(snapshot.path[0])
+    assert agent.replayed(snapshot, played.steps, 1).point[0] >= GOAL

@@ -33,13 +33,15 @@ def test_an_update_is_written_out_and_lights_every_state_that_moved(lecturer):
     assert lecturer.formula == "δ = −1 + 1 · 0 − (−0.5) = −0.5"
     rows = rows_on_show(lecturer)
     assert plain(rows["x"].sum) == "2 + 0.2 · (−0.5) · 0.75 = 1.925"
-    assert len(lecturer.scene.lit) == 19
-    assert max(lecturer.scene.lit, key=lecturer.scene.lit.get) == lecturer.snapshot.world.find_state("D1")
+    assert len(lecturer.scene.moved_states) == 19
+    assert max(lecturer.scene.moved_states, key=lecturer.scene.moved_states.get) == lecturer.snapshot.world.find_state(
+        "D1"
+    )
 
     lecturer.view_state.change(stage=Stage.MOVE)
     assert lecturer.formula == "δ = −1 + 1 · ? − (−0.5) = ?"
     assert [(row.value, row.sum) for row in rows_on_show(lecturer).values()] == [(-4, ()), (2, ()), (3, ())]
-    assert not lecturer.scene.lit
+    assert not lecturer.scene.moved_states
 
 
 def test_a_click_switches_a_feature_off_and_the_weights_go_to_the_large_board(lecturer):

@@ -81,7 +81,7 @@ class ValueOverlay:
         """Traces, the formula's terms and the selection, for those of their states that are on show."""
         scene = self.scene
         cells = self.cells
-        for state, strength in scene.lit.items():
+        for state, strength in scene.moved_states.items():
             for row in self.rows.get(state, ()):
                 with self.at(row):
                     cells.light(self.painter, strength)

@@ -164,11 +164,8 @@ def _paint_titles(painter: QPainter, rect: QRectF, chart: Chart, episodes: int, 
             draw.text(painter, x, y, chart.x_title, size, colours.ink, align=0)
         room.adjust(0, 0, 0, -size * 1.3)
     if chart.y_title:
-        painter.save()
-        painter.translate(room.left() + size * 0.6, room.center().y() - size / 2)
-        painter.rotate(-90)
-        draw.text(painter, 0, 0, draw.elided(chart.y_title, size, room.height()), size, colours.ink)
-        painter.restore()
+        at = QPointF(room.left() + size * 0.6, room.center().y() - size / 2)
+        draw.vertical_text(painter, at, draw.elided(chart.y_title, size, room.height()), size, colours.ink)
         room.adjust(size * 1.7, 0, 0, 0)
     return room
 

@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from app.board import draw
-from app.board.continuous import moment
+from app.board.continuous import agent
 from app.board.continuous.hill import Hill
-from app.board.continuous.layout import Layout, lay_out, subjects_of
+from app.board.continuous.layout import Layout, lay_out, maps_of
 from app.board.continuous.maps import MapPainting, has_some_ties
 from app.board.continuous.scenery import BODY, OUTLINE, Pose, Scenery
 from app.board.continuous.track import Track
@@ -33,7 +33,7 @@ class ContinuousFigure:
 
     def layout(self, area: QRectF, scene: Scene) -> Layout:
         """Where the parts of a scene are."""
-        return lay_out(self.world, area, subjects_of(scene))
+        return lay_out(self.world, area, maps_of(scene))
 
     def scenery(self, layout: Layout) -> Scenery:
         """The hill or the track."""
@@ -76,7 +76,7 @@ class ContinuousFigure:
     def push_at(self, scene: Scene, area: QRectF, point: QPointF) -> int:
         """The direction in which a click pushes the car or the pole, which is away from it; 0 off the scenery."""
         layout = self.layout(area, scene)
-        shown = moment.point_on_show(scene)
+        shown = agent.point_on_show(scene)
         if shown is None or not layout.scenery.contains(point):
             return 0
         return 1 if point.x() < self.scenery(layout).body_centre(shown).x() else -1
@@ -110,14 +110,14 @@ class ContinuousFigure:
         others = [axis.symbol for index, axis in enumerate(self.world.axes) if index not in self.world.shown_axes]
         if others:
             items.append(KeyItem(tr("Maps: the slice {equation}", equation=" = ".join([*others, "0"])), colours.ink))
-        if (tiles := moment.tiles_on_show(scene)) is not None:
+        if (tiles := agent.tiles_on_show(scene)) is not None:
             text = trn("{count} active tile", "{count} active tiles", len(tiles))
             items.append(KeyItem("▭ " + text, colours.roles["old"]))
-        if (path := moment.path_on_show(scene)) is not None and len(path) > 2:  # or the point would hide it
-            items.append(KeyItem("━ " + moment.path_name(scene), colours.ink))
-        if moment.point_on_show(scene):
+        if (path := agent.path_on_show(scene)) is not None and len(path) > 2:  # or the point would hide it
+            items.append(KeyItem("━ " + agent.path_name(scene), colours.ink))
+        if agent.point_on_show(scene):
             items.append(KeyItem("◉ " + tr("the state now"), colours.ink))
-        if ("policy", None) in subjects_of(scene) and has_some_ties(scene):
+        if ("policy", None) in maps_of(scene) and has_some_ties(scene):
             items.append(KeyItem("= " + tr("a tie"), colours.faint))
         if scene.unvisited.any():
             items.append(KeyItem(tr("green: not tried"), colours.faint))
@@ -142,15 +142,15 @@ class ContinuousFigure:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         layout = self.layout(area, scene)
         scenery = self.scenery(layout)
-        point = moment.point_on_show(scene)
+        point = agent.point_on_show(scene)
         if point is None:
             scenery.paint_body(painter, Pose(self.world.resting_point))
             return
         step = scene.move_on_show
-        action = moment.action_on_show(scene)
+        action = agent.action_on_show(scene)
         direction = None if action is None else self.world.directions[action]
-        scenery.paint_body(painter, Pose(point, direction, moment.push_on_show(scene), bool(step and step.terminal)))
-        start = moment.next_start(scene)
+        scenery.paint_body(painter, Pose(point, direction, agent.push_on_show(scene), bool(step and step.terminal)))
+        start = agent.next_start(scene)
         for each in layout.maps:
             if start:
                 draw.agent(painter, each.place(start), layout.size * 0.36, waiting=True)
@@ -173,10 +173,10 @@ class ContinuousFigure:
         length = trn("{count} step", "{count} steps", step.episode_steps) if step else ""
         widths = [draw.text_width(_reading(axis, -0.08), size, bold=True) + size * 1.2 for axis in axes]
         names = [tr(axis.name) for axis in axes]
-        if (
-            sum(widths) + draw.text_width("".join(names), size) + size * (5 if scene.snapshot.last_step else 0)
-            > line.width()
-        ):
+        needed = sum(widths) + draw.text_width("".join(names), size)
+        if scene.snapshot.last_step:
+            needed += size * 5  # for the episode's length
+        if needed > line.width():
             names = [axis.symbol for axis in axes]
         x = line.left()
         for axis, name, value, width in zip(axes, names, point, widths, strict=True):

@@ -68,8 +68,15 @@ class Layout(NamedTuple):
         """The map under a pixel, if any."""
         return next((each for each in self.maps if each.rect.contains(pixel)), None)
 
+    def shows_update(self, on: Map, scene: Scene) -> bool:
+        """Whether the last step's update belongs on a map."""
+        step = scene.snapshot.last_step
+        if on.kind == "q":
+            return step is None or step.action == on.action
+        return on is self.maps[0]
 
-def subjects_of(scene: Scene) -> list[tuple[str, int | None]]:
+
+def maps_of(scene: Scene) -> list[tuple[str, int | None]]:
     """The kind and the action of each map that a scene's view has."""
     if not scene.with_maps:
         return []
@@ -82,22 +89,22 @@ def subjects_of(scene: Scene) -> list[tuple[str, int | None]]:
     return [("v", None), ("policy", None)]
 
 
-def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int | None]]) -> Layout:
+def lay_out(world: ContinuousWorld, area: QRectF, kinds: list[tuple[str, int | None]]) -> Layout:
     """The moving picture goes above the maps, or beside them where they would otherwise be too flat."""
     area = QRectF(area.topLeft(), area.size().expandedTo(QSizeF(1, 1)))  # a widget may have no room at all
     size = max(draw.min_font_size(), min(area.width() / 42, area.height() / 25, _LARGEST_TYPE))
     has_words = area.width() >= size * _ROOM_FOR_WORDS[0] and area.height() >= size * _ROOM_FOR_WORDS[1]
     if not has_words:
-        subjects = subjects[:1]
+        kinds = kinds[:1]
         size = min(area.width() / 28, area.height() / 14)
     inner = area.adjusted(size * 0.5, size * 0.3, -size * 0.5, -size * 0.2)
-    if not subjects:
+    if not kinds:
         readings = QRectF(inner.topLeft(), QSizeF(inner.width(), size * 1.4 * has_words))
         return Layout(size, has_words, readings, inner.adjusted(0, readings.height() * 1.4, 0, 0), ())
     above = QRectF(inner)
     below = QRectF(inner)
-    if area.width() > area.height() * (0.3 + 0.95 * len(subjects)):
-        above.setWidth(inner.width() * (0.1 + 0.8 / (len(subjects) + 1)))
+    if area.width() > area.height() * (0.3 + 0.95 * len(kinds)):
+        above.setWidth(inner.width() * (0.1 + 0.8 / (len(kinds) + 1)))
         below.setLeft(above.right() + size * 0.6)
     else:
         above.setHeight(inner.height() * 0.45)
@@ -107,11 +114,11 @@ def lay_out(world: ContinuousWorld, area: QRectF, subjects: list[tuple[str, int 
     if has_words:
         below.adjust(size * 3.2, size * 1.6, -size * 0.2, -size * 1.5)
     gap = size * 1.1
-    width = (below.width() + gap) / len(subjects) - gap
+    width = (below.width() + gap) / len(kinds) - gap
     height = min(below.height(), width * 1.15)
     across, up = (world.axes[index] for index in world.shown_axes)
     maps = []
-    for index, (kind, action) in enumerate(subjects):
+    for index, (kind, action) in enumerate(kinds):
         rect = QRectF(below.left() + index * (width + gap), below.center().y() - height / 2, width, height)
         maps.append(Map(kind, action, Plot(rect, across.low, across.high, up.low, up.high), world.shown_axes))
     return Layout(size, has_words, readings, above, tuple(maps))

@@ -1,33 +1,29 @@
-"""Maps of a world's space: the values or the policy, with the path, the tiles and the axes."""
+"""Maps of a world's space: the values or the policy, with the tiles and the path over them."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from app.board import draw, plotting
-from app.board.continuous import moment
+from app.board.continuous import agent
 from app.board.continuous.contours import contours
+from app.board.continuous.frames import SIGNS, FramePainting
+from app.board.continuous.labels import Label, contour_labels, patch_labels
 from app.board.continuous.layout import Layout, Map
 from app.board.scene import Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.core.mdp import Bools, Floats, Ints
 from engine.core.round_numbers import round_above
-from engine.formula.symbols import action_word
-from engine.i18n import number, tr
 from engine.worlds.continuous import PICTURE_SIDE, ContinuousWorld
 
-SIGNS = {-1: "←", 0: "•", 1: "→"}  # by the direction of an action's force
 _AQUA = "#22c3d6"
-_ROOM_FOR_A_LABEL = 55  # in squares of the type's size
-_LABEL_PLACES = np.array([(0.45, 0.3), (0.1, 0.6), (0.8, 0.25), (0.5, 0.9)])  # shares of a map; each takes the next
-_FAINTEST = 0.05  # the least share of the scale whose colour can be seen
-_MAX_RULED_TILINGS = 2  # more would hide the map
+_MAX_OUTLINED_TILINGS = 2  # more would hide the map
 _FEW_TILINGS = 4  # each of which can be told from the others
-_MAX_RULES = 24  # along an axis
+_MAX_EDGES = 24  # along an axis
 _VECTOR_ZOOM = 8  # a viewer of SVG or PDF blurs an image's pixels, unless there are many
 
 
@@ -68,29 +64,22 @@ class MapPainting:
 
     def paint(self) -> None:
         """Paint every map."""
+        frames = FramePainting(
+            self.world, self.painter, self.layout, self.scene, mapped=self._mapped(), scale=self.scale
+        )
         for each in self.layout.maps:
-            labels: list[tuple[str, QRectF]] = []
+            labels: list[Label] = []
             if each.kind == "policy":
                 self._policy(each)
             else:
                 labels = self._values(each)
-            self._rules(each)
+            self._cell_edges(each)
             self._tiles(each)
             self._path(each)
             self._outlines(each)
-            for text, box in labels:
-                self.painter.setPen(Qt.PenStyle.NoPen)
-                self.painter.setBrush(colour(self.colours.paper, 215))
-                self.painter.drawRoundedRect(box, self.size / 4, self.size / 4)
-                draw.text(self.painter, box.center().x(), box.center().y(), text, self.size, self.colours.ink)
-            self.painter.setPen(draw.hairline(self.colours.line))
-            self.painter.setBrush(Qt.BrushStyle.NoBrush)
-            self.painter.drawRect(each.rect)
-            if self.layout.has_words:
-                self._title(each)
-                self._across(each)
-        if self.layout.has_words:
-            self._up(self.layout.maps[0])
+            for label in labels:
+                label.paint(self.painter, self.size)
+            frames.paint(each)
 
     # What is mapped.
 
@@ -116,10 +105,9 @@ class MapPainting:
         if of.action is None:
             return scene.values, scene.unvisited
         q = snapshot.q[:, of.action]
-        start = self.world.uniform_starting_q(snapshot.settings.initial_q)
-        return q, (snapshot.visits[:, of.action] == 0) & (q == start)
+        return q, (snapshot.visits[:, of.action] == 0) & (q == scene.initial_value)
 
-    def _values(self, on: Map) -> list[tuple[str, QRectF]]:
+    def _values(self, on: Map) -> list[Label]:
         """Paint the colours and the contours. Returns their labels, which go over the path."""
         snapshot = self.scene.snapshot
         numbers, untouched = self._numbers(on)
@@ -129,9 +117,9 @@ class MapPainting:
         is_smooth = snapshot.tiles is None and not snapshot.is_by_state
         self._image(on, draw.heat(np.clip(numbers / self.scale, -1, 1), untouched), is_smooth)
         if snapshot.parameters is None:
-            return self._numbers_by_patch(on, numbers, untouched, self.world.cells_per_axis)
+            return patch_labels(self.layout, on, numbers, untouched, self.world.cells_per_axis)
         if snapshot.tiles is not None and len(snapshot.tiles) <= _FEW_TILINGS:
-            return self._numbers_by_patch(on, numbers, untouched, len(snapshot.tiles) * snapshot.settings.tiles)
+            return patch_labels(self.layout, on, numbers, untouched, len(snapshot.tiles) * snapshot.settings.tiles)
         lines = {
             level: on.at_shares((segments + 0.5) / PICTURE_SIDE)
             for level, segments in contours(numbers.reshape(PICTURE_SIDE, PICTURE_SIDE)).items()
@@ -139,51 +127,7 @@ class MapPainting:
         self.painter.setPen(draw.hairline(self.colours.ink, 130))
         for segments in lines.values():
             self._lines(segments.reshape(-1, 4))
-        return self._labels(on, lines) if self.layout.has_words else []
-
-    def _numbers_by_patch(self, on: Map, numbers: Floats, untouched: Bools, count: int) -> list[tuple[str, QRectF]]:
-        """Values that are level within each of count × count patches have no contours, but a number where it fits."""
-        patch = on.rect.size() / count
-        if not self.layout.has_words or patch.width() < self.size * 2.9 or patch.height() < self.size * 1.3:
-            return []
-        labels = []
-        for x, y in on.at_shares((np.indices((count, count)).reshape(2, -1).T + 0.5) / count).tolist():
-            if not untouched[row := on.row_at(QPointF(x, y))]:
-                text = draw.fit_number(numbers[row], room=4.3, figures=3)
-                width = draw.text_width(text, self.size) + self.size * 0.3
-                labels.append((text, QRectF(x - width / 2, y - self.size * 0.6, width, self.size * 1.2)))
-        return labels
-
-    def _labels(self, on: Map, lines: dict[float, Floats]) -> list[tuple[str, QRectF]]:
-        """Some levels' numbers, on their lines and clear of each other, the path, the agent and its tiles."""
-        size = self.size
-        scene = self.scene
-        taken = []
-        if scene.snapshot.point:
-            place = on.place(scene.snapshot.point)
-            taken.append(QRectF(place, place).adjusted(-size / 2, -size / 2, size / 2, size / 2))
-        if (tiles := moment.tiles_on_show(scene)) is not None and self._is_updated(on):
-            taken.append(on.box(np.column_stack([tiles[:, :, 0].min(axis=0), tiles[:, :, 1].max(axis=0)])))
-        path = moment.path_on_show(scene)
-        passed = np.empty((0, 2)) if path is None else on.pixels(path[:: len(path) // 64 + 1])
-        most = max(1, round(on.rect.width() * on.rect.height() / (size * size * _ROOM_FOR_A_LABEL)))
-        labels = []
-        for index, level in enumerate(list(lines)[:: math.ceil(len(lines) / most) or 1]):
-            text = number(level, 6)
-            half = np.array([draw.text_width(text, size) / 2 + size * 0.2, size * 0.6])
-            points = lines[level][::2, 0]
-            free = _within(points, on.rect, -half - 2)
-            for box in taken:
-                free &= ~_within(points, box, half + size * 0.4)
-            if not free.any():
-                continue
-            points = points[free]
-            hides_path = (np.abs(points[:, None] - passed) / half).max(axis=2).min(axis=1, initial=1) < 1
-            distances = np.hypot(*(points - on.at_shares(_LABEL_PLACES[index % len(_LABEL_PLACES)])).T)
-            best = points[np.lexsort((distances, hides_path))[0]]
-            taken.append(QRectF(*(best - half), *(2 * half)))
-            labels.append((text, taken[-1]))
-        return labels
+        return contour_labels(self.layout, on, self.scene, lines)
 
     def _policy(self, on: Map) -> None:
         """A tint for each action, and its sign on a lattice, so that nothing depends on colour."""
@@ -222,12 +166,12 @@ class MapPainting:
 
     # What lies over it.
 
-    def _rules(self, on: Map) -> None:
+    def _cell_edges(self, on: Map) -> None:
         """The edges of all a table's cells, or of all the tiles of a few tilings."""
         snapshot = self.scene.snapshot
         if on.kind == "visits" or snapshot.parameters is None:
             examples = [cell_edges(self.world, 0)]
-        elif snapshot.tiles is not None and len(snapshot.tiles) <= _MAX_RULED_TILINGS:
+        elif snapshot.tiles is not None and len(snapshot.tiles) <= _MAX_OUTLINED_TILINGS:
             examples = list(snapshot.tiles)
         else:
             return
@@ -242,16 +186,9 @@ class MapPainting:
             self.painter.drawLines([QLineF(x, rect.top(), x, rect.bottom()) for x in xs])
             self.painter.drawLines([QLineF(rect.left(), y, rect.right(), y) for y in ys])
 
-    def _is_updated(self, on: Map) -> bool:
-        """Whether the last step's update belongs on a map."""
-        step = self.scene.snapshot.last_step
-        if on.kind == "q":
-            return step is None or step.action == on.action
-        return on is self.layout.maps[0]
-
     def _tiles(self, on: Map) -> None:
-        tiles = moment.tiles_on_show(self.scene)
-        if tiles is None or not self._is_updated(on):
+        tiles = agent.tiles_on_show(self.scene)
+        if tiles is None or not self.layout.shows_update(on, self.scene):
             return
         shade = self.colours.roles["old"]
         pen = draw.pen(shade, max(1.0, self.size / 20), alpha=200)  # the values have to show through
@@ -263,7 +200,7 @@ class MapPainting:
         self.painter.drawRects([on.box(edges) for edges in tiles])
 
     def _path(self, on: Map) -> None:
-        path = moment.path_on_show(self.scene)
+        path = agent.path_on_show(self.scene)
         if path is None:
             return
         pixels = on.pixels(path)
@@ -283,102 +220,11 @@ class MapPainting:
             if is_here and (role is None or is_table) and item.state != self.world.end:
                 plotting.outline(self.painter, on.box(cell_edges(self.world, item.state)), role, self.size * 0.6)
 
-    # The words around it.
-
-    def _title(self, of: Map) -> None:
-        size = self.size
-        rect = of.rect
-        y = rect.top() - size * 0.8
-        shade = self.colours.ink
-        if of.action is not None:
-            title = f"Q(s, {action_word(self.world, 0, of.action)})"
-            if self.scene.marks and self._is_updated(of):
-                shade = self.colours.roles["old"]
-        elif of.kind == "policy":
-            title = tr("Policy")
-            shade = self.colours.roles["policy"]
-        elif of.kind == "visits" or self.scene.state_map is not None:
-            title = plotting.state_heading(self.scene)
-        else:
-            title = tr("Value V")
-        title = draw.elided(title, size, rect.width(), bold=True)
-        left = rect.left() + size * 0.8 + draw.text(self.painter, rect.left(), y, title, size, shade, True, align=0)
-        room = QRectF(left, y - size * 0.35, rect.right() - left, size * 0.7)
-        if of.kind == "policy":
-            self._action_key(room)
-        elif of.kind != "q" or of is self.layout.maps[-1]:
-            self._colour_bar(room)
-
-    def _action_key(self, room: QRectF) -> None:
-        words = [
-            f"{SIGNS[direction]} {action_word(self.world, 0, slot)}"
-            for slot, direction in enumerate(self.world.directions)
-        ]
-        for text in ("   ".join(words), "  ".join(word for word in words if word.startswith(SIGNS[0]))):
-            if draw.text_width(text, self.size) <= room.width():
-                draw.text(self.painter, room.right(), room.center().y(), text, self.size, self.colours.faint, align=1)
-                return
-
-    def _colour_bar(self, room: QRectF) -> None:
-        """The part of the scale that is in use, if there is room for it."""
-        size = self.size
-        shares = self._mapped() / self.scale
-        low = -1 if shares.min() < -_FAINTEST else 0
-        high = 1 if shares.max() > _FAINTEST else 0
-        texts = [draw.fit_number(end * self.scale, room=5.5) for end in (low, high)]
-        widths = [draw.text_width(text, size) + size * 0.3 for text in texts]
-        length = min(size * 5, room.width() - sum(widths))
-        if low == high or length < size * 1.2:
-            return
-        bar = QRectF(room.right() - widths[1] - length, room.top(), length, room.height())
-        stops = (self.colours.low, self.colours.paper, self.colours.high)[low + 1 : high + 2]
-        draw.colour_bar(self.painter, bar, stops, draw.hairline(self.colours.line))
-        y = bar.center().y()
-        draw.text(self.painter, bar.left() - size * 0.3, y, texts[0], size, self.colours.faint, align=1)
-        draw.text(self.painter, room.right(), y, texts[1], size, self.colours.faint, align=1)
-
-    def _across(self, on: Map) -> None:
-        size = self.size
-        rect = on.rect
-        axis = self.world.axes[on.axes[0]]
-        y = rect.bottom() + size * 0.8
-        low = draw.text(self.painter, rect.left(), y, number(axis.low, 2), size, self.colours.faint, align=0)
-        draw.text(self.painter, rect.right(), y, number(axis.high, 2), size, self.colours.faint, align=1)
-        name = self._axis_name(on.axes[0], rect.width() - 2 * low - size * 0.6)
-        draw.text(self.painter, rect.center().x(), y, name, size, self.colours.ink)
-
-    def _up(self, on: Map) -> None:
-        size = self.size
-        rect = on.rect
-        axis = self.world.axes[on.axes[1]]
-        x = rect.left() - size * 0.3
-        for value, y in ((axis.high, rect.top() + size * 0.4), (axis.low, rect.bottom() - size * 0.5)):
-            draw.text(self.painter, x, y, number(value, 2), size, self.colours.faint, align=1)
-        draw.text(self.painter, x, on.plot.y(0), "0", size, self.colours.faint, align=1)
-        reach = max(draw.text_width(number(end, 2), size) for end in (axis.low, axis.high))
-        room = rect.height() + size if reach < size * 1.6 else rect.height() - size * 2.2
-        self.painter.save()
-        self.painter.translate(QPointF(rect.left() - size * 2.5, rect.center().y()))
-        self.painter.rotate(-90)
-        draw.text(self.painter, 0, 0, self._axis_name(on.axes[1], room), size, self.colours.ink)
-        self.painter.restore()
-
-    def _axis_name(self, index: int, room: float) -> str:
-        axis = self.world.axes[index]
-        names = (f"{tr(axis.name)} {axis.symbol}", tr(axis.name))
-        return next((name for name in names if draw.text_width(name, self.size) <= room), axis.symbol)
-
-
-def _within(points: Floats, box: QRectF, margin: Floats) -> Bools:
-    """Which points lie in a box that has grown by a margin across and a margin down."""
-    reach = np.array(box.size().toTuple()) / 2 + margin
-    return np.asarray((np.abs(points - box.center().toTuple()) <= reach).all(axis=1))
-
 
 def _repeats(edges: Floats, low: float, high: float) -> list[float]:
     """Where an interval's edges recur between two numbers; nowhere, if that would be too often to draw."""
     width = edges[1] - edges[0]
-    if round((high - low) / width) > _MAX_RULES:
+    if round((high - low) / width) > _MAX_EDGES:
         return []
     return np.arange(low + (edges[0] - low) % width, high, width).tolist()
 

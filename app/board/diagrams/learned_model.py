@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
 from app.board import draw
@@ -96,15 +96,7 @@ def _paint_link(
         back = control - centres[reached]
         curve = QPainterPath(start)
         curve.quadTo(control, centres[reached] + back * (radius / (math.hypot(back.x(), back.y()) or 1)))
-    head = max(width * 1.3, radius * 0.16)
-    length = curve.length()
-    neck = curve.pointAtPercent(curve.percentAtLength(max(0.0, length - head * 1.45)))
-    tip = curve.pointAtPercent(1)
-    stem = draw.pen(shade, width)
-    stem.setCapStyle(Qt.PenCapStyle.FlatCap)
-    stem.setDashPattern([max(0.01, length - head * 1.2) / width, 1e3])  # it stops inside the head
-    painter.strokePath(curve, stem)
-    painter.fillPath(draw.arrow((neck.x(), neck.y()), (tip.x(), tip.y()), 0, head), colour(shade))
+    draw.curved_arrow(painter, curve, shade, width, head=max(width * 1.3, radius * 0.16))
 
 
 def counts_height(n_rows: int, pixels: float) -> float:

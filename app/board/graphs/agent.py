@@ -31,7 +31,7 @@ class GraphAgent:
     def paint(self, painter: QPainter) -> None:
         """Paint the agent, and where its next episode starts."""
         if self.scene.next_start is not None:
-            paint_robot(painter, Pose(self.perch(self.scene.next_start), self.radius, waiting=True))
+            paint_robot(painter, Pose(self.place_beside(self.scene.next_start), self.radius, waiting=True))
         if (pose := self.pose()) is not None:
             paint_robot(painter, pose)
 
@@ -41,13 +41,13 @@ class GraphAgent:
         if scene.agent_move is None:
             return None
         state = scene.agent_move[1]
-        end = self.perch(state)
+        end = self.place_beside(state)
         step = scene.move_on_show
         if step is None:
             return Pose(end, self.radius, self._gaze(state, scene.facing))
         if scene.glide == 1:
             return Pose(end, self.radius, self._gaze(state, scene.facing), self._mood(step))
-        start = self.perch(step.state)
+        start = self.place_beside(step.state)
         curves = (link.curve for link in self.layout.links if link[:2] == scene.agent_move)
         halfway = next((curve.pointAtPercent(0.5) for curve in curves), end)
         swing = math.sin(scene.glide * math.pi)
@@ -56,9 +56,9 @@ class GraphAgent:
         mood = self._mood(step) if scene.glide > 0.5 else Mood.CALM
         return Pose(centre, self.radius, gaze, mood, tilt=gaze[0] * 14 * swing)
 
-    def perch(self, state: int) -> QPointF:
+    def place_beside(self, state: int) -> QPointF:
         """The place on a state's rim where the agent covers least."""
-        if state not in self.layout.perches:
+        if state not in self.layout.agent_places:
             centre = self.figure.centre(self.area, state)
             distance = self.figure.radius(self.area) + self.radius * 1.05
             angles = map(math.radians, _DEGREES)
@@ -67,8 +67,8 @@ class GraphAgent:
             if self.figure.world.terminal[state]:
                 curves.append(self.figure.loop(self.area, state)[0])
             dots = [curve.pointAtPercent(share) for curve in curves for share in _SAMPLES]
-            self.layout.perches[state] = min(places, key=lambda place: self._covered(place, dots))
-        return self.layout.perches[state]
+            self.layout.agent_places[state] = min(places, key=lambda place: self._covered(place, dots))
+        return self.layout.agent_places[state]
 
     def _covered(self, place: QPointF, dots: list[QPointF]) -> float:
         """How much the agent would cover here of the arrows' dots and the labels, or stick out of the board."""

@@ -13,7 +13,7 @@ from app.board.graphs.label_placement import LabelRequest, Placement, place_all
 from app.board.graphs.labels import MIN_LIST_LENGTH, Label, LabelColumn
 from app.board.scene import BoardItem
 from app.style import theme
-from engine.i18n import number
+from engine.i18n import language
 from engine.worlds.graph import GraphWorld
 
 
@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
     links: list[Link]
     columns: list[tuple[LabelColumn, Placement]]  # none where the states are too small for labels
-    perches: dict[int, QPointF]  # where the agent stands beside a state; filled as they are asked for
+    agent_places: dict[int, QPointF]  # where the agent stands beside a state; filled as they are asked for
 
 
 def is_ring(world: GraphWorld) -> bool:
@@ -133,7 +133,7 @@ class GraphGeometry:
 
     def layout(self, area: QRectF) -> Layout:
         """The layout for an area. The last few are cached, since an animation paints the same one many times."""
-        key = (area.getRect(), theme.em(), number(0.5))
+        key = (area.getRect(), theme.em(), language())
         if key not in self._layouts:
             links = list(self.links(area))
             self._layouts = dict(list(self._layouts.items())[-3:]) | {

@@ -49,11 +49,10 @@ class LabelColumn:
             name = self._name(label)
             if len(self.lines) >= MIN_LIST_LENGTH:
                 value = " −0.00 | −0.00"
+            elif len(name) == 1:
+                value = " 0.00"
             else:
-                if len(name) == 1:
-                    value = " 0.00"
-                else:
-                    value = " −0.000"
+                value = " −0.000"
             if label.main:
                 name += value
             words = max(words, draw.text_width(name, self.size) + self.size * 0.6)

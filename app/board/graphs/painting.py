@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
-from app.board import draw
+from app.board import draw, plotting
 from app.board.graphs.geometry import GraphGeometry, Link
 from app.board.scene import BoardItem, Scene
 from app.style import theme
@@ -58,7 +58,7 @@ class GraphPainting:
             self.painter.strokePath(link.curve, draw.pen(colours.agent, self.radius * 0.45, alpha=200))
         policy, greedy = scene.arrows(link.state)
         actions = sum({1 << label.action for label in self.figure.pairs[link[:2]]})
-        undecided = scene.unvisited[link.state] and scene.snapshot.table is None
+        undecided = scene.is_undecided(link.state)
         followed = policy & actions and not undecided
         if scene.probabilities is not None:
             slots = list({label.action for label in self.figure.pairs[link[:2]]})
@@ -77,24 +77,15 @@ class GraphPainting:
     def curve(self, curve: QPainterPath, shade: str, width: float) -> None:
         """Draw a curve with an arrowhead."""
         head = max(width * 1.9, self.radius * 0.15)
-        length = curve.length() or 1
-        tip = curve.pointAtPercent(1)
-        neck = curve.pointAtPercent(curve.percentAtLength(max(0, length - head * 1.45)))
-        stem = draw.pen(shade, width)
-        stem.setCapStyle(Qt.PenCapStyle.FlatCap)
-        stem.setDashPattern([max(0.01, length - head * 1.2) / width, 1e3])  # it stops inside the head
-        self.painter.strokePath(curve, stem)
-        self.painter.fillPath(draw.arrow((neck.x(), neck.y()), (tip.x(), tip.y()), 0, head), colour(shade))
+        draw.curved_arrow(self.painter, curve, shade, width, head)
 
     def disc(self, state: int) -> None:
         """Draw a state's circle in the colour of its value."""
         scene = self.scene
         colours = self.colours
         chosen = self.scene.selected == BoardItem(state)
-        fill = draw.fills(colours)[draw.palette_index(scene.normalise(scene.values[state]))]
+        fill = plotting.fill(scene, scene.values[state], scene.unvisited[state] and not self.world.terminal[state])
         rim = draw.pen(colours.ink, max(1.5, self.radius / (9 if chosen else 20)), dashed=chosen)
-        if scene.unvisited[state] and not self.world.terminal[state]:
-            fill = colour(colours.untried)
         draw.disc(self.painter, self.centres[state], self.radius, fill, rim)
 
     def name(self, state: int) -> None:

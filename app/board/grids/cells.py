@@ -179,8 +179,7 @@ class Cells:
         In a cell that is `occupied`, they leave the middle to the agent.
         """
         scene = self.scene
-        faint = bool(scene.unvisited[row]) and scene.snapshot.table is None
-        arrows = Arrows(self.moves, *scene.arrows(row), faint)
+        arrows = Arrows(self.moves, *scene.arrows(row), faint=scene.is_undecided(row))
         reach = self.reach * 0.86
         if scene.probabilities is not None and self.detail > Detail.HEAT:
             arrows = arrows._replace(probabilities=tuple((np.rint(scene.probabilities[row] * 40) / 40).tolist()))
@@ -238,26 +237,11 @@ class Cells:
         value = self.scene.values[row]
         y = self.value_y
         if role is not None and self.scene.snapshot.settings.rule.learns_v and self.scene.mode != "visits":
-            draw.pill(
-                painter,
-                0,
-                y,
-                *draw.fit_number_and_size(value, self.width * 0.74, self.font_size * 0.92),
-                self.colours.roles[role],
-            )
+            text, size = draw.fit_number_and_size(value, self.width * 0.74, self.font_size * 0.92)
+            draw.pill(painter, 0, y, text, size, self.colours.roles[role])
         else:
-            if untried:
-                shade = self.colours.faint
-            else:
-                shade = self.colours.ink
-            draw.text(
-                painter,
-                0,
-                y,
-                *draw.fit_number_and_size(value, self.width * 0.84, self.font_size),
-                shade,
-                italic=untried,
-            )
+            text, size = draw.fit_number_and_size(value, self.width * 0.84, self.font_size)
+            draw.text(painter, 0, y, text, size, self.colours.faint if untried else self.colours.ink, italic=untried)
 
     def _actions(self, painter: QPainter, row: int, state: int, policy: int, occupied: bool) -> None:
         scene = self.scene

@@ -152,25 +152,15 @@ def draw_corners(painter: QPainter, box: QRectF, kind: CellType, name: str, crow
     reward = kind.reward
     if reward is None:
         reward = kind.step_reward
-    words = [(name, 0, box.top() + margin + size * 0.55, colours.ink)]
+    left = box.left() + margin
+    top = box.top() + margin + size * 0.55
+    words = [(name, left, top, 0)]  # each with its x, its y and its alignment
     if not kind.terminal and kind.send_to is None:
         if reward is not None:
-            words.append((draw.signed(reward), 1, box.top() + margin + size * 0.55, colours.ink))
+            words.append((draw.signed(reward), box.right() - margin, top, 1))
         if kind.jump_to:
-            words.append((f"→{kind.jump_to}", 0, box.bottom() - margin - size * 0.55, colours.ink))
-    for text, align, y, shade in words:
-        if text:
-            if align:
-                x = box.right() - margin
-            else:
-                x = box.left() + margin
-            draw.text(
-                painter,
-                x,
-                y,
-                draw.elided(text, size, max(room, size * 2.4), bold=True),
-                size,
-                shade,
-                bold=True,
-                align=align,
-            )
+            words.append((f"→{kind.jump_to}", left, box.bottom() - margin - size * 0.55, 0))
+    for word, x, y, align in words:
+        if word:
+            text = draw.elided(word, size, max(room, size * 2.4), bold=True)
+            draw.text(painter, x, y, text, size, colours.ink, bold=True, align=align)

@@ -168,10 +168,10 @@ class GridPainting:
         """Draw eligibility traces, and outline the update's terms and the selection."""
         scene = self.scene
         cells = self.cells
-        for state, strength in scene.lit.items():
+        for state, strength in scene.moved_states.items():
             with self.at(state):
                 cells.light(self.painter, strength)
-        if cells.detail > Detail.HEAT and not scene.lit:
+        if cells.detail > Detail.HEAT and not scene.moved_states:
             on_v = scene.snapshot.settings.rule.learns_v
             for (state, slot), (kind, amount) in scene.notes.items():
                 if kind != "tables" and slot is not None:

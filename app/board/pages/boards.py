@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from app.board import draw
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.charts.chart import line_colour
-from app.board.continuous.moment import replay_seconds, replayed
+from app.board.continuous.agent import replay_seconds, replayed
 from app.board.grids.figure import GridFigure
 from app.board.pages.layout import BODY, LEAST, Slide, centred, columns, cut_bottom, cut_top, rows
 from app.board.pages.spotting import note_board
@@ -117,7 +117,7 @@ def _key(scene: Scene) -> list[tuple[str, str]]:
     key = []
     if scene.state_map is not None:
         key.append((f"{scene.state_map.name}: {scene.state_map.meaning}", colours.faint))
-    if scene.lit and scene.algorithm_marks:
+    if scene.moved_states and scene.algorithm_marks:
         key.append((scene.algorithm_marks.legend, colours.roles["old"]))
     elif scene.mode in _KEYS:
         key.append((tr(_KEYS[scene.mode]), colours.faint))

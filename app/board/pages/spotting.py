@@ -9,7 +9,7 @@ from PySide6.QtGui import QPaintDevice, QPainter, QTransform
 from app.board.cat_and_mouse.figure import CatAndMouseFigure
 from app.board.grids.cells import Cells, Detail
 from app.board.grids.figure import GridFigure
-from app.board.painter import SlicedFigure, figure_of
+from app.board.painter import figure_of, item_at
 from app.board.scene import BoardItem, Scene
 from app.style import theme
 from engine.formula.terms import Line, Term
@@ -29,13 +29,8 @@ class PaintedBoard(NamedTuple):
         point = self.to_page.map(point)
         if not self.rect.contains(point):
             return None
-        figure = figure_of(self.scene.world)
-        states = self.scene.snapshot.states
         with theme.painting_in(theme.current(), self.type_pixels):
-            if isinstance(figure, SlicedFigure):
-                item = figure.item_in(self.scene, self.rect, point)
-            elif (item := figure.item_at(self.rect, point)) and states is not None:  # it names a cell
-                item = item._replace(state=int(states[item.state]))
+            item = item_at(self.scene, self.rect, point)
             if item is None or self._has_number_for_each_action():
                 return item
         return item._replace(action=None)

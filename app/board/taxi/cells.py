@@ -5,7 +5,7 @@ import math
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
-from app.board import draw
+from app.board import draw, plotting
 from app.board.scene import BoardItem, Scene
 from app.board.taxi import art
 from app.style import theme
@@ -84,7 +84,7 @@ class TaxiCell:
         scene = self.scene
         colours = self.colours
         policy, greedy = scene.arrows(state)
-        if scene.unvisited[state] and scene.snapshot.table is None:
+        if scene.is_undecided(state):
             policy = 0
         middle = self.road.center()
         reach = self.reach
@@ -130,9 +130,7 @@ class TaxiCell:
         return draw.outline((0, middle), *corners)
 
     def _fill_of(self, value: float, untried: bool) -> QColor:
-        if untried or math.isnan(value):
-            return colour(self.colours.untried)
-        return draw.fills(self.colours)[int(draw.palette_index(self.scene.normalise(value)))]
+        return plotting.fill(self.scene, value, untried or math.isnan(value))
 
     def _actions(self, painter: QPainter, state: int, policy: int) -> None:
         scene = self.scene

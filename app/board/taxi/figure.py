@@ -228,9 +228,8 @@ class _TaxiPainting:
             return
         start, end = map(self._centre, self.move)
         place = start + (end - start) * scene.glide + self.cell.taxi_place
-        step = scene.snapshot.last_step
         heading = ""
-        if step and scene.agent_move and scene.snapshot.trail and scene.stage > Stage.CHOOSE:
+        if step := scene.move_on_show:
             heading = MOVE_NAMES[step.action]
         if start == end and heading in MOVES:  # a bump: out and back
             place += QPointF(*reversed(MOVES[heading])) * math.sin(scene.glide * math.pi) * self.cell.reach

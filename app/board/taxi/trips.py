@@ -76,11 +76,8 @@ class TripChart:
         place = maps.bottomLeft() - QPointF(offset * 1.15, self.pitch / 2)
         art.paint_taxi(painter, place, self.sign * 1.4, westward=False, occupied=True)
         draw.text(painter, maps.center().x(), self.room.top() + size * 0.7, tr("destination"), size, faint)
-        painter.save()
-        painter.translate(self.room.left() + size * 0.7, maps.center().y())
-        painter.rotate(-90)
-        draw.text(painter, 0, 0, tr("passenger"), size, faint)
-        painter.restore()
+        left = QPointF(self.room.left() + size * 0.7, maps.center().y())
+        draw.vertical_text(painter, left, tr("passenger"), size, faint)
 
     def _paint_key(self, painter: QPainter) -> None:
         colours = theme.current()

@@ -55,7 +55,7 @@ class BairdFigure:
             KeyItem("━ " + tr("policy"), colours.roles["policy"]),
             KeyItem("┅ " + tr("exploring"), colours.faint),
         ]
-        if scene.lit and scene.algorithm_marks:
+        if scene.moved_states and scene.algorithm_marks:
             key.append(KeyItem(scene.algorithm_marks.legend, colours.roles["old"]))
         return key
 
@@ -67,8 +67,8 @@ class BairdFigure:
         _paint_solid_actions(painter, boxes, size)
         for state, box in enumerate(boxes):
             self._paint_state(painter, box, size, scene, state)
-            if state in scene.lit:
-                draw.glow(painter, box, scene.lit[state], size * 0.25)
+            if state in scene.moved_states:
+                draw.glow(painter, box, scene.moved_states[state], size * 0.25)
         for (state, _), role in scene.outlines:
             plotting.outline(painter, boxes[state], role, size)
         if scene.agent_move:

@@ -33,7 +33,7 @@ def paint_hand(painter: QPainter, rect: QRectF, scene: Scene, size: float) -> No
         x = _card(painter, QPointF(x, y), "A", size)
     x += draw.text(painter, x, y, str(hand.total), size * 1.6, colours.ink, bold=True, align=0) + size * 1.1
     lines = [_numbers(scene, state)]
-    if (step := plotting.step_on_show(scene)) and not scene.selected:
+    if (step := scene.move_on_show) and not scene.selected:
         lines.insert(0, [KeyItem(_what_happened(scene, step), colours.ink, bold=True)])
     for index, items in enumerate(lines):
         at = QPointF(x, y + (index - (len(lines) - 1) / 2) * size * 1.3)

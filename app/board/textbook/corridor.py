@@ -154,7 +154,7 @@ class _CorridorPainting:
         if snapshot.last_step and snapshot.trail:
             start = snapshot.last_step.position
         end = start
-        if step := plotting.step_on_show(scene):
+        if step := scene.move_on_show:
             end = step.next_position
             if step.ends:
                 paint_robot(self.painter, Pose(self.cells[snapshot.position].center(), radius, waiting=True))

@@ -175,7 +175,7 @@ class _WalkPainting:
         if scene.agent_move is None:
             return
         start, end = map(self._place, scene.agent_move)
-        if (step := plotting.step_on_show(scene)) and step.terminal:
+        if (step := scene.move_on_show) and step.terminal:
             end = self._place(-1 if step.action == WEST else self.world.size)
         draw.agent(self.painter, start + (end - start) * scene.glide, radius)
 

@@ -12,7 +12,7 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.records import StepRecord
 from engine.core.work import Work
 from engine.explain.backups import narrate
-from engine.explain.updates import explain, values_ahead
+from engine.explain.updates import explain, next_values
 from engine.formula.pseudo_code import Stage
 from engine.formula.symbols import entry_sign
 from engine.formula.terms import plain
@@ -184,7 +184,7 @@ def _exercise(board: BoardView) -> Exercise | None:
 
 def _given(step: StepRecord, snapshot: Snapshot) -> list[str]:
     """The values ahead; and where there are several, the setting by which a policy would weigh them."""
-    given = values_ahead(step, snapshot.world)
+    given = next_values(step, snapshot.world)
     if len(given) > 1 and snapshot.settings.uses("epsilon"):
         given.append(f"ε = {number(step.epsilon)}")
     if len(given) > 1 and snapshot.settings.uses("temperature"):

@@ -1,4 +1,4 @@
-"""What a scene shows of a world in motion: the point, the action, the tiles and a push by hand."""
+"""What a scene shows of the agent in a world of real numbers: its point, action, path and tiles, and any push."""
 
 from dataclasses import replace
 
