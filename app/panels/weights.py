@@ -29,7 +29,6 @@ class WeightsPanel(QWidget):
         set_texts(self, name=N_("Weights"), tip=_TIP)
         self.view_state.changed.connect(self.update)
 
-    @property
     def needs_height(self) -> bool:
         """Whether the learning curve should give way: to a step's sums, or to a long list that can be seen whole."""
         scene = self.view_state.scene

@@ -36,6 +36,7 @@ class OffPolicyTd(BootstrapsOnV):
 
     title = N_("Off-policy TD(0)")
     takes_features = True
+    weighs_error = True
     by_hand = False
     stop_message = N_("The values diverge. Try a smaller α or ε.")
 

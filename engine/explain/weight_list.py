@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.algorithms.base.algorithm import Marks
 from engine.core.mdp import Floats
-from engine.explain.weights import feature_label, weight_working
+from engine.explain.weights import feature_label, weight_sum
 from engine.formula.pseudo_code import Stage
-from engine.formula.terms import Line, Term
+from engine.formula.terms import Line
 from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot
 
@@ -72,10 +72,8 @@ def weight_list(snapshot: Snapshot, stage: Stage | None = Stage.UPDATE) -> Weigh
     sums: dict[int, Line] = {}
     if stage is not None and step is not None and step.features and step.update is not None:
         before = {weight.number: weight.old for update in reversed(step.updates) for weight in update.weights}
-        lines = weight_working(step, step.update, snapshot.world).weights
-        for weight, (_, change, *rest) in zip(step.update.weights, lines, strict=True):
-            if weight.feature != 0:
-                sums[weight.number] = (Term(change.text.removeprefix(" ← ")), *rest)
+        active = [weight for weight in step.update.weights if weight.feature != 0]
+        sums = {weight.number: weight_sum(step, step.update, weight) for weight in active}
     numbers = list(range(min(len(weights), MAX_ROWS)))
     if len(weights) > MAX_ROWS:
         numbers = list(sums)[:MAX_ROWS] or _largest(weights)

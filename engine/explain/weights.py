@@ -130,6 +130,11 @@ def _weight(step: StepRecord, update: Update, weight: WeightUpdate, world: World
     name = Term(feature_label(weight.name, step.features, world))
     if weight.feature == 0:
         return name, Term(": " + tr("stays {value}, since its feature is 0", value=number(weight.old, 4)))
+    return name, Term(" ← "), *weight_sum(step, update, weight)
+
+
+def weight_sum(step: StepRecord, update: Update, weight: WeightUpdate) -> Line:
+    """One weight's change in numbers: old + α · δ · feature = new."""
     factors = [update.alpha, update.td_error, weight.feature, update.trace]
 
     def moved(old: Fraction, alpha: Fraction, error: Fraction, feature: Fraction, ratio: Fraction) -> Fraction:
@@ -138,4 +143,4 @@ def _weight(step: StepRecord, update: Update, weight: WeightUpdate, world: World
     (old, alpha, error, feature, ratio), new, sign = product_figures([weight.old, *factors], weight.new, moved)
     rate = alpha if step.n_tilings == 1 else f"{alpha}/{step.n_tilings}"
     product = [rate, bracketed(error), *([ratio] if update.trace != 1 else []), bracketed(feature)]
-    return name, Term(f" ← {old} + {' · '.join(product)} {sign} "), Term(new, Role.OLD)
+    return Term(f"{old} + {' · '.join(product)} {sign} "), Term(new, Role.OLD)

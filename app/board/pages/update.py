@@ -15,12 +15,13 @@ from app.board.painter import figure_of
 from app.board.scene import BoardItem
 from app.board.textbook.bandit import BanditFigure
 from app.style import theme
+from engine.algorithms.registry import LEARNERS
 from engine.core.records import PathStep, StepRecord
 from engine.explain.formula import formula_lines
 from engine.explain.updates import explain
 from engine.explain.weight_list import has_weights, weight_list
 from engine.formula.pseudo_code import Stage
-from engine.formula.terms import Line, Role, Term, plain
+from engine.formula.terms import Line, Role, Term
 from engine.i18n import number
 from engine.lessons.subjects.board import Board, BoardView
 from engine.worlds.grid.world import GridWorld
@@ -50,7 +51,7 @@ def sum_of(board: BoardView) -> Sum:
     if weights := explanation.weights:
         if board.stage <= Stage.MOVE:
             return Sum(rule, (Term("δ = ?"),), worked=False, before=weights.before)
-        return Sum(rule, (*weights.error, *_ratio(rule, step)), worked=False, before=weights.before)
+        return Sum(rule, (*weights.error, *_ratio(step)), worked=False, before=weights.before)
     if board.stage <= Stage.MOVE:
         return Sum(rule, explanation.question, worked=False)
     worked = bool(numbers[0]) and numbers[0][-1].role == Role.OLD
@@ -63,9 +64,9 @@ def sum_of(board: BoardView) -> Sum:
     return Sum(rule, numbers[0], worked)
 
 
-def _ratio(rule: Line, step: StepRecord) -> Line:
+def _ratio(step: StepRecord) -> Line:
     """ρ in numbers, if the rule has it."""
-    if step.update is None or "ρ" not in plain(rule):
+    if step.update is None or not LEARNERS[step.algorithm].weighs_error:
         return ()
     return (Term(f"        ρ = {number(step.update.trace, 4)}"),)
 

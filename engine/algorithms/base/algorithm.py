@@ -178,6 +178,7 @@ class LearningAlgorithm(Algorithm, ABC):
     delays_updates: ClassVar[bool] = False  # a step's own entry may be updated some steps later
     waits_for_episode_end: ClassVar[bool] = False  # it learns nothing from an episode that has not ended
     has_preferences: ClassVar[bool] = False  # its policy is a softmax over `preferences`
+    weighs_error: ClassVar[bool] = False  # δ is multiplied by the importance ratio ρ, which is the update's `trace`
     by_hand: ClassVar[bool] = True  # a table of steps tells a student which entries it updates
     target_heading: ClassVar[str] = N_("target")  # of a worksheet's column
     stop_message: ClassVar[str] = N_("The values diverge. Try replacing traces or a smaller α or λ.")  # `run.diverged`
