@@ -89,8 +89,28 @@ class LearningPanels(Protocol):
     def add_explanation(self, widget: QWidget, shown_when: Condition, *, tall: bool = False) -> None:
         """Add a widget to show in the update panel's place, chosen as a board is. A tall one takes more room."""
 
-    def add_tab(self, widget: QWidget, title: str, shown_when: Condition, *, tall: bool = False) -> None:
-        """Add a tab beside the board. A tall one takes the learning curves' room too."""
+    def add_tab(
+        self,
+        widget: QWidget,
+        title: str,
+        shown_when: Condition,
+        *,
+        tall: bool | Callable[[], bool] = False,
+        large: bool = False,
+        opens_itself: bool = False,
+        presented: bool = False,
+    ) -> None:
+        """Add a tab beside the board.
+
+        Args:
+            widget: What the tab shows.
+            title: Its name, marked by `N_`.
+            shown_when: Whether the run has such a tab.
+            tall: It takes the learning curves' room too, unless the window is high. A function says when it does.
+            large: It has more of the height than the curves.
+            opens_itself: It becomes the current tab when it appears.
+            presented: It stays on show in a presentation.
+        """
 
     def add_caption(self, widget: QWidget) -> None:
         """Add a line under the board and its legend."""

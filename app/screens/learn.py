@@ -4,6 +4,7 @@ Cat & Mouse is this screen with another board.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
@@ -45,6 +46,18 @@ _TALL_EXPLANATION_EMS = 13
 _WEIGHTS_EMS = 1.1  # more, for Q as a sum of weights
 _PANEL_AND_CURVE_EMS = 24  # the height below which there is room for a tab or the curve but not both
 _TALL_PANEL_AND_CURVE_EMS = 38
+_CURVE_EMS = 16  # the least for the curve under a tab that is folded to its name
+
+
+class _Tab(NamedTuple):
+    """What `add_tab` was told."""
+
+    title: str
+    shown_when: Condition
+    is_tall: Callable[[], bool]
+    large: bool
+    opens_itself: bool
+    presented: bool
 
 
 class LearnScreen(ScreenWidget):
@@ -63,10 +76,10 @@ class LearnScreen(ScreenWidget):
         self.tabs = QTabWidget()
         self._conditions: dict[QWidget, Condition] = {}
         self._explanation_ems: dict[QWidget, float] = {}
-        self._tall_tabs: set[QWidget] = set()
-        self._tab_titles: dict[QWidget, str] = {}
+        self._tabs: dict[QWidget, _Tab] = {}
         self._series: dict[str, Callable[[], Series | None]] = {}
         self._tabs_visible = True
+        self._tab_was_picked = False  # since there last was room for both a tab and the curve
         self.canvas = Canvas()
         self.update_panel = UpdatePanel(self.view_state)
         self.manual_control = ManualControl(playback, self.canvas)
@@ -81,7 +94,6 @@ class LearnScreen(ScreenWidget):
         self.network = NetworkPanel(self.view_state)
         self.batch = BatchPanel(self.view_state)
         self.history = ValueHistory(self.view_state)
-        self._presented_tabs = (self.code, self.weights, self.network, self.batch)
         self._add_panels()
         self._lay_out()
         self.setFocusProxy(self.canvas)
@@ -92,17 +104,26 @@ class LearnScreen(ScreenWidget):
         self.canvas.clicked.connect(self.follow_selection)
         self.controls.needs_changed.connect(self._arrange_side)
         self.tabs.currentChanged.connect(self.tab_changed)
+        self.tab_menu.picked.connect(self._unfold_tab)
         self.refresh()
 
     def _add_panels(self) -> None:
         self._add_to(self.boards, self.canvas, _always)
         self.add_explanation(self.update_panel, _always)
-        self.add_tab(self.backup, N_("Backup diagram"), _learns)
-        self.add_tab(self.code, N_("Pseudo-code"), _learns)
-        self.add_tab(self.model, N_("Model"), has_model, tall=True)
-        self.add_tab(self.weights, N_("Weights"), has_weights)
-        self.add_tab(self.network, N_("Network"), has_network)
-        self.add_tab(self.batch, N_("Batch"), has_network)
+        self.add_tab(self.backup, N_("Backup diagram"), _learns, opens_itself=True)
+        self.add_tab(self.code, N_("Pseudo-code"), _learns, presented=True)
+        self.add_tab(self.model, N_("Model"), has_model, tall=True, opens_itself=True)
+        self.add_tab(
+            self.weights,
+            N_("Weights"),
+            has_weights,
+            tall=self.weights.needs_height,
+            large=True,
+            opens_itself=True,
+            presented=True,
+        )
+        self.add_tab(self.network, N_("Network"), has_network, large=True, opens_itself=True, presented=True)
+        self.add_tab(self.batch, N_("Batch"), has_network, large=True, presented=True)
         self.add_tab(self.history, N_("History"), _always)
         self.tabs.setDocumentMode(True)
 
@@ -142,11 +163,19 @@ class LearnScreen(ScreenWidget):
         self._explanation_ems[widget] = _TALL_EXPLANATION_EMS if tall else _EXPLANATION_EMS
         self._add_to(self.explanations, widget, shown_when)
 
-    def add_tab(self, widget: QWidget, title: str, shown_when: Condition, *, tall: bool = False) -> None:
-        if tall:
-            self._tall_tabs.add(widget)
-        self._conditions[widget] = shown_when
-        self._tab_titles[widget] = title
+    def add_tab(
+        self,
+        widget: QWidget,
+        title: str,
+        shown_when: Condition,
+        *,
+        tall: bool | Callable[[], bool] = False,
+        large: bool = False,
+        opens_itself: bool = False,
+        presented: bool = False,
+    ) -> None:
+        is_tall = tall if callable(tall) else lambda: tall
+        self._tabs[widget] = _Tab(title, shown_when, is_tall, large, opens_itself, presented)
         self.tabs.addTab(widget, tr(title))
 
     def add_caption(self, widget: QWidget) -> None:
@@ -219,8 +248,8 @@ class LearnScreen(ScreenWidget):
         else:
             self.side.setFixedWidth(theme.em(22))
         self.explanations.setFixedHeight(theme.em(_EXPLANATION_EMS))
-        for widget, title in self._tab_titles.items():
-            self.tabs.setTabText(self.tabs.indexOf(widget), tr(title))
+        for widget, tab in self._tabs.items():
+            self.tabs.setTabText(self.tabs.indexOf(widget), tr(tab.title))
         self.tab_menu.refresh()
         self._show_snapshot()
 
@@ -258,14 +287,14 @@ class LearnScreen(ScreenWidget):
         board = self._choose_in(self.boards, snapshot)
         if self.focusProxy() is not board:
             self.setFocusProxy(board)
-        for widget in self._tab_titles:
+        for widget, tab in self._tabs.items():
             index = self.tabs.indexOf(widget)
-            visible = self._conditions[widget](snapshot)
+            visible = tab.shown_when(snapshot)
             if visible != self.tabs.isTabVisible(index):
                 if not visible and self.tabs.currentIndex() == index and _learns(snapshot):
                     self.show_tab(self.backup)
                 self.tabs.setTabVisible(index, visible)
-                if visible and widget in (self.backup, self.model, self.weights, self.network):
+                if visible and tab.opens_itself:
                     self.show_tab(widget)
         self._arrange_side()
         self._redraw()
@@ -277,16 +306,27 @@ class LearnScreen(ScreenWidget):
         stack.setCurrentWidget(chosen)
         return chosen
 
+    def _unfold_tab(self) -> None:
+        self._tab_was_picked = True
+        self._arrange_side()
+
     def _arrange_side(self) -> None:
-        """The curves give way to a tab that needs the height. A presentation shows a tab only where it is the point."""
-        tab = self.tabs.currentWidget()
+        """The curves give way to a tab that needs the height, but not to the first tab, unless that has been picked.
+
+        A presentation shows a tab only where it is the point.
+        """
+        tab = self._tabs[self.tabs.currentWidget()]
         room = self.height() - self.transport_bar.sizeHint().height() - self.controls.sizeHint().height()
-        is_tall = tab in self._tall_tabs or (tab is self.weights and self.weights.needs_height)
-        both = _TALL_PANEL_AND_CURVE_EMS if is_tall else _PANEL_AND_CURVE_EMS
-        self._show_curves(not self._tabs_visible or room >= theme.em(both))
-        is_large = is_tall or tab in (self.weights, self.network, self.batch)
-        self._cards.setStretchFactor(self.tab_card, 18 if is_large else 10)
-        tab_wanted = not self.presenting or bool(self.view_state.selected) or tab in self._presented_tabs
+        is_tall = tab.is_tall()
+        both_fit = room >= theme.em(_TALL_PANEL_AND_CURVE_EMS if is_tall else _PANEL_AND_CURVE_EMS)
+        self._tab_was_picked = self._tab_was_picked and not both_fit
+        is_unasked = self.tabs.currentIndex() == 0 and not (self._tab_was_picked or self.presenting)
+        folded = is_unasked and not both_fit and room >= theme.em(_CURVE_EMS)
+        self.tabs.setVisible(not folded)
+        self._show_curves(both_fit or folded or not self._tabs_visible)
+        stretch = 18 if is_tall or tab.large else 10
+        self._cards.setStretchFactor(self.tab_card, 0 if folded else stretch)
+        tab_wanted = not self.presenting or bool(self.view_state.selected) or tab.presented
         self.tab_card.setVisible(tab_wanted and self._tabs_visible)
         needed = self.counters_card.sizeHint().height() + self.explanations.height() + 5 * theme.GAP
         self._place_explanation(full_width=self.presenting and not tab_wanted and self._tabs_visible and room >= needed)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSizePolicy, QTabWidget
 
 from app.style import theme
@@ -82,6 +82,8 @@ class GroupedChoice(Choice):
 class TabMenu(Button):
     """Takes the place of a tab widget's bar: it names the current tab, and drops a menu of the visible ones."""
 
+    picked = Signal()  # from the menu, be it the current tab
+
     def __init__(self, tabs: QTabWidget) -> None:
         super().__init__(look=Look.QUIET)
         self.tabs = tabs
@@ -104,6 +106,10 @@ class TabMenu(Button):
         self.tab_list.clear()
         for index in range(self.tabs.count()):
             if self.tabs.isTabVisible(index):
-                item = self.tab_list.addAction(self.tabs.tabText(index), partial(self.tabs.setCurrentIndex, index))
+                item = self.tab_list.addAction(self.tabs.tabText(index), partial(self._pick, index))
                 item.setCheckable(True)
                 item.setChecked(index == self.tabs.currentIndex())
+
+    def _pick(self, index: int) -> None:
+        self.tabs.setCurrentIndex(index)
+        self.picked.emit()

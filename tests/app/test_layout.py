@@ -110,3 +110,18 @@ def test_a_presentation_keeps_the_few_controls_and_the_full_stop(lecturer):
     lecturer.find("alpha").setFocus()
     lecturer.press(Key.Key_Period)
     assert lecturer.context.appearance.curtain.isVisible()
+
+
+def test_on_a_laptop_the_backup_diagram_makes_way_for_the_curve_until_it_is_picked(lecturer):
+    learn = lecturer.window.learn
+    lecturer.window.resize(1366, 768)
+    lecturer.open("four-by-three")
+    lecturer.find("world_sliders").click()
+    lecturer.until(lambda: not learn.backup.isVisible())
+    assert learn.curves.isVisible() and learn.tab_menu.isVisible()
+    learn.tab_menu.tab_list.aboutToShow.emit()
+    learn.tab_menu.tab_list.actions()[0].trigger()
+    assert learn.backup.isVisible() and not learn.curves.isVisible()
+    lecturer.find("world_sliders").click()
+    lecturer.until(learn.curves.isVisible)
+    assert learn.backup.isVisible()
