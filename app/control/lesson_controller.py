@@ -28,6 +28,7 @@ class LessonController(QObject):
     turned = Signal()  # the lesson, its page or `waiting` has changed
     opened = Signal(object)  # the Path of a lesson of the user's own that has begun
     reloaded = Signal()  # the lesson has been read again from its file
+    given_up = Signal()  # the lesson has ended, since the page that it began on could not be played
     wants_screen = Signal()  # the lesson should be on show
     trying_run = Signal(object)  # a Moment, as it is sent to the learning screen
     trying_comparison = Signal(object)  # a Page with a plan, for the Compare screen to open
@@ -178,6 +179,7 @@ class LessonController(QObject):
         self.wanted = self.number
         if self.page is None:
             self.leave()
+            self.given_up.emit()
 
     def _opened(self, token: object, result: "Lesson | InputError") -> None:
         if token is not self._opening:
@@ -201,6 +203,7 @@ class LessonController(QObject):
             self.session.refused.emit(str(error))
             if self.page is None:
                 self.leave()
+                self.given_up.emit()
             else:
                 self.wanted = self.page.number
                 self.turned.emit()
@@ -239,6 +242,7 @@ def _read(source: str | Path) -> "Work[Lesson]":
     """A file is checked from end to end. A built-in lesson is known to play, so it opens at once.
 
     As plain Python the check of a heavy lesson is cut short, and a later page is refused only when it is reached.
+    There a built-in lesson may not play at all, which beginning its first page finds out.
     """
     from engine.lessons.player import read_lesson
 
@@ -249,6 +253,8 @@ def _read(source: str | Path) -> "Work[Lesson]":
             if not IS_COMPILED and time.perf_counter() > deadline:
                 break
             yield
+    elif not IS_COMPILED:
+        next(lesson.play(0), None)
     return lesson
 
 

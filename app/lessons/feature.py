@@ -46,6 +46,7 @@ class LessonFeature(QObject):
         context.opener.opened.connect(self._forget_trial)
         self.controller.wants_screen.connect(self._show)
         self.controller.turned.connect(self._enable)
+        self.controller.given_up.connect(self._leave_screen)
         self._opening = False  # a page's moment is on its way to the learning screen
         self._enable()
 
@@ -76,6 +77,9 @@ class LessonFeature(QObject):
         if self.controller.on_show:
             self._try_page()
         self.controller.leave()
+        self._leave_screen()
+
+    def _leave_screen(self) -> None:
         if self.context.screens.current_name == SCREEN:
             self.context.screens.go_to_board()
 

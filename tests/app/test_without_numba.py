@@ -134,6 +134,11 @@ def use_the_window(lesson):
         driver.wait()
         seen["seconds to stop"] = time.process_time() - began
 
+        driver.window.open("lesson:dqn")
+        driver.until(lambda: driver.failures)
+        driver.failures.clear()
+        seen["declines the network's lesson"] = ["needs numba" in driver.message, driver.screen_name != "lesson"]
+
         driver.open(lesson)
         seen["caption"] = driver.page.caption
         driver.lesson_controller.turn(1)
@@ -157,6 +162,7 @@ def test_the_window_says_so_once_and_stays_live(tmp_path):
         "first message": NOT_COMPILED_NOTE,
         "warms": False,
         "next message": "",
+        "declines the network's lesson": [True, True],
         "caption": "At once.",
         "waits for the heavy page": True,
         "can leave it, with no page on show": True,
