@@ -30,7 +30,7 @@ from app.screens.top_bar import GALLERY
 from app.style import gil, theme
 from app.truth.feature import TruthFeature
 from app.widgets.actions import Actions, ActionSpec
-from app.widgets.banner import Banner
+from app.widgets.banner import Banner, Refusals
 from app.widgets.layout import column, container
 from engine.i18n import N_
 from engine.worlds import Source
@@ -88,7 +88,10 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         context = self.context
-        context.session.refused.connect(context.banner.refuse)
+        refusals = Refusals(context.banner)
+        context.session.refused.connect(refusals.show)
+        context.playback.accepted.connect(refusals.withdraw)
+        context.opener.table.connect(refusals.withdraw)
         context.session.crashed.connect(context.banner.crash)
         context.opener.opened.connect(context.banner.clear_refusal)
         self.switcher.informed.connect(context.banner.inform)

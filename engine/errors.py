@@ -15,6 +15,8 @@ _LONGEST_WINDOWS_PATH = 259
 class InputError(ValueError):
     """Something that the user gave cannot be used. The message is for the user."""
 
+    setting = ""  # the name with which the message begins, if that is a setting's
+
 
 @contextmanager
 def located(place: object) -> Iterator[None]:
@@ -23,6 +25,17 @@ def located(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+@contextmanager
+def of_setting(name: str) -> Iterator[None]:
+    """Mark a refusal from within that begins with this setting's name, so that a window can put its label there."""
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith((f"{name}:", f"{name} ")):
+            error.setting = name
+        raise
 
 
 def one_of(key: str, given: object, known: Collection[str]) -> str:

@@ -11,6 +11,7 @@ from app.control.playback import Playback
 from app.control.session import Session
 from app.control.view_state import ViewState
 from app.control.worker import Job, Worker
+from engine.algorithms.registry import LEARNERS
 from engine.commands import Advance
 from engine.compare.experiment import variations
 from engine.compare.paths import greedy_path
@@ -18,7 +19,8 @@ from engine.compare.plan import Plan, with_an_end
 from engine.compare.results import Measure
 from engine.core.mdp import World
 from engine.errors import InputError
-from engine.settings import Settings, settings_for
+from engine.process.values import value_function_for
+from engine.settings import Settings, entailed, settings_for, with_label
 from engine.simulation import Simulation
 from engine.values.representation import NO_FEATURES, TILES
 
@@ -65,10 +67,12 @@ class CompareController(Playback):
         """
         try:
             plan.experiment()
+            _check_new_learners(plan, self.plan)
         except InputError as error:
-            self.seeds.session.refused.emit(str(error))
+            self.seeds.session.refused.emit(with_label(error))
             self.plan_changed.emit()
             return
+        self.accepted.emit()
         before = self.plan
         self.plan = plan
         if plan != before or not (self.seeds.working or self.seeds.finished):
@@ -89,7 +93,7 @@ class CompareController(Playback):
         setups = list(self.plan.setups)
         for index, setup in enumerate(setups):
             if only is None or only == index or "seed" in changes:
-                setups[index] = setup.changed(changes)
+                setups[index] = _changed(setup, changes, self.plan)
         self.change_plan(setups=tuple(setups))
 
     def set_world(self, world: World) -> None:
@@ -129,13 +133,34 @@ def has_own_plan(world: World) -> bool:
     return world.is_bandit or bool(world.axes)
 
 
+def _changed(setup: Settings, changes: Mapping[str, object], plan: Plan) -> Settings:
+    """A set-up with some changes, and with what they entail. Rates that it needs anew are those of its like, if any."""
+    more = entailed(plan.world, setup, changes)
+    usual_rates = setup.changed(changes).usual_rates
+    if like := next((other for other in plan.setups if other.usual_rates == usual_rates), None):
+        more |= {name: like.get(name) for name in {*setup.usual_rates, *usual_rates} & more.keys()}
+    return setup.changed({**more, **changes})
+
+
+def _check_new_learners(plan: Plan, before: Plan) -> None:
+    """Raise InputError if an algorithm or some features that are new to the plan do not suit its world."""
+
+    def learner(setup: Settings) -> object:
+        return setup.algorithm, setup.representation, setup.without
+
+    known = set(map(learner, before.setups)) if plan.world is before.world else set()
+    for setup in {learner(setup): setup for setup in plan.setups if learner(setup) not in known}.values():
+        LEARNERS[setup.algorithm].check_world(plan.world)
+        value_function_for(plan.world, setup)
+
+
 def _in_world(plan: Plan, world: World) -> Plan:
     """The plan in another world, with that world's default settings, except those in which the set-ups differ."""
     set_by_worlds = {"gamma", "initial_q", *plan.world.learning, *world.learning}
     defaults = settings_for(world)
     shared = (name for name in set_by_worlds - {"algorithm"} if len({s.get(name) for s in plan.setups}) == 1)
     changes = {name: defaults.get(name) for name in shared}
-    moved = replace(plan, world=with_an_end(world), setups=tuple(setup.changed(changes) for setup in plan.setups))
+    moved = replace(plan, world=with_an_end(world), setups=tuple(_with_own_rates(s, changes) for s in plan.setups))
     if world.is_bandit:
         return moved
     if world.usual_episodes:
@@ -144,6 +169,14 @@ def _in_world(plan: Plan, world: World) -> Plan:
     if plan.world.usual_episodes:
         return replace(moved, seeds=Plan.seeds, episodes=Plan.episodes)
     return moved
+
+
+def _with_own_rates(setup: Settings, of_world: Mapping[str, object]) -> Settings:
+    """A world's rates are meant for a table, so a set-up that goes on with a network or its features keeps its own."""
+    moved = setup.changed(of_world)
+    if moved.usual_rates != setup.usual_rates:
+        return moved.changed({name: rate for name, rate in moved.usual_rates.items() if name not in of_world})
+    return moved.changed({name: setup.get(name) for name in setup.usual_rates})
 
 
 def _bandit_plan(world: World) -> Plan:

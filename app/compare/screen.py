@@ -52,6 +52,7 @@ class CompareScreen(ScreenWidget):
         self.setFocusProxy(self.boards[0].canvas)
         context.session.relay(*controller.sessions, controller.seeds.session)
         context.actions["stop"].triggered.connect(controller.seeds.stop)  # Step and Reset stop only the boards
+        controller.accepted.connect(context.playback.accepted)
         controller.plan_changed.connect(self._show_plan)
         self.controls.show_view("policy")
         self._show_plan()

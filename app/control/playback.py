@@ -33,6 +33,7 @@ class Playback(QObject):
     """Turns the Run menu's actions into commands for its sessions."""
 
     running_changed = Signal()
+    accepted = Signal()  # a command has gone through since the last refusal, which is therefore out of date
     jumped = Signal(object)  # the Advance of a jump that has run to its end
 
     def __init__(self, view_states: Sequence[ViewState], parent: QObject | None = None) -> None:
@@ -56,9 +57,10 @@ class Playback(QObject):
         self._since_tick = QElapsedTimer()
         self._steps_owed = 0.0
         self._was_running = (False, False)
+        self._refusal: object = None  # the token of the last one, until a later command has gone through
         for session in self.sessions:
             session.busy_changed.connect(self._check_running)
-            session.refused.connect(self.stop_playing)
+            session.refused.connect(self._note_refusal)
             session.crashed.connect(self.stop_playing)
 
     @property
@@ -72,7 +74,20 @@ class Playback(QObject):
 
     def send(self, *sent: Command, then: Callable[[], None] | None = None) -> list[int]:
         """Send commands to every session, and return a ticket for each. `then` is called as each one finishes."""
+        if self._refusal is not None:
+            then = partial(self._accept, self._refusal, then)
         return [session.send(*sent, then=then) for session in self.sessions]
+
+    def _note_refusal(self) -> None:
+        self._refusal = object()
+        self.stop_playing()
+
+    def _accept(self, refusal: object, then: Callable[[], None] | None) -> None:
+        if refusal is self._refusal:
+            self._refusal = None
+            self.accepted.emit()
+        if then is not None:
+            then()
 
     def configure(self, changes: Mapping[str, Any]) -> None:
         """Change settings. A change that starts a new run first stops the present one."""

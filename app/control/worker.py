@@ -17,6 +17,7 @@ from engine.core.work import CHUNK_SECONDS, Stopping
 from engine.errors import InputError
 from engine.native import IS_COMPILED
 from engine.process.snapshot import Snapshot
+from engine.settings import with_label
 
 if TYPE_CHECKING:
     from engine.simulation import Simulation
@@ -151,7 +152,7 @@ class Worker(QThread):
         except StopIteration as done:
             result = done.value
         except InputError as error:
-            self.refused.emit(str(error))
+            self.refused.emit(with_label(error))
         except Exception:
             self.crashed.emit(traceback.format_exc())
         self._under_way.pop()

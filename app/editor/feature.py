@@ -18,6 +18,7 @@ from app.editor.watching import FileWatches
 from app.files.recent import note_recent
 from app.style.retranslation import menu_text
 from app.widgets.actions import ActionSpec
+from app.widgets.banner import Refusals
 from app.widgets.file_dialogs import choose_file, files_in
 from engine.core.mdp import World
 from engine.core.reading import read_text
@@ -44,6 +45,7 @@ class Editor(QObject):
         self.watches = FileWatches(context.session, self)
         self.applier = WorldApplier(context, self)
         self._synced_world: World | None = None  # the learner's world when the editor last looked
+        self._refusals = Refusals(context.banner)
         self._offer = ""  # the banner's text, which is withdrawn when the screen changes
         self._assumed = ""  # the banner's text about a world that was converted
         self.watches.changed.connect(self._offer_reload)
@@ -63,7 +65,7 @@ class Editor(QObject):
         from app.editor.screen import EditScreen
 
         controller = EditController(self, self.drafts)
-        controller.session.refused.connect(self.context.banner.refuse)
+        controller.session.refused.connect(self._refusals.show)
         controller.session.crashed.connect(self.context.session.crashed)
         self.screen = EditScreen(self.context, controller, self._takes)
         self._try(self._open_learner_world)
@@ -99,7 +101,7 @@ class Editor(QObject):
         try:
             action()
         except InputError as error:
-            self.context.banner.refuse(str(error))
+            self._refusals.show(str(error))
             return False
         return True
 
@@ -153,6 +155,7 @@ class Editor(QObject):
         previous = screen.controller.buffer
         self.context.banner.withdraw(self._offer)
         self.context.banner.withdraw(self._assumed)
+        self._refusals.withdraw()
         if not self._try(action):
             return
         if previous.unsaved and previous is not screen.controller.buffer:
@@ -202,7 +205,7 @@ class Editor(QObject):
         elif clipboard.text().strip():
             self._try(partial(self._convert, normalized(clipboard.text()), None))
         else:
-            self.context.banner.refuse(tr("The clipboard holds no text."))
+            self._refusals.show(tr("The clipboard holds no text."))
 
     def _open_file(self, path: Path) -> None:
         self._try(partial(self._read, path))

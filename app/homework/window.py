@@ -20,7 +20,7 @@ from app.panels.formula import FormulaLabel
 from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.actions import keep_own_keys
-from app.widgets.banner import Banner
+from app.widgets.banner import Banner, Refusals
 from app.widgets.buttons import button, primary_button
 from app.widgets.card import Card
 from app.widgets.empty import EmptyState
@@ -31,6 +31,7 @@ from engine.core.atomic import check_output
 from engine.errors import InputError
 from engine.i18n import N_, language, tr
 from engine.parsing.spreadsheet import Cell
+from engine.settings import with_label
 from engine.tables.export import update_rows, write_table
 
 PAUSE_MS = 250  # in the typing, after which the table is worked out
@@ -117,8 +118,11 @@ class HomeworkWindow(QDialog):
         self.save.clicked.connect(self._choose_destination)
         QShortcut(QKeySequence.StandardKey.Save, self, self.save.click)
         QShortcut(QKeySequence.StandardKey.Open, self, self.question.steps.choose)
-        for source in (*self.question.tables, self.question.form, self.writer):
-            source.refused.connect(self.banner.refuse)
+        refusals = Refusals(self.banner)
+        for source in (*self.question.tables, self.question.form):
+            source.refused.connect(refusals.show)
+        self.question.changed.connect(refusals.withdraw)
+        self.writer.refused.connect(self.banner.refuse)
         self.writer.told.connect(self.banner.inform_briefly)
         for signal in (self.writer.crashed, self.session.crashed):
             signal.connect(self.banner.crash)
@@ -184,7 +188,7 @@ class HomeworkWindow(QDialog):
             self.final.show_rows([[]])
             self.weights.show_rows([[]])
         if isinstance(result, InputError):
-            notes = [f"⚠ {str(result)[:600]}"]
+            notes = [f"⚠ {with_label(result)[:600]}"]
         self.notes.setText("\n".join(notes))
         self.notes.setVisible(bool(notes))
         self.tabs.setVisible(result is not None)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QObject, QRectF, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel
 
@@ -34,6 +34,7 @@ class Banner(QFrame):
         self.dismiss.clicked.connect(self.hide)
         self.setLayout(row((self.label, 1), self.offer, self.dismiss, spacing=theme.GAP))
         self.refusing = False
+        self._text = ""  # whole, however much of it the label has
         self._on_accept: Callable[[], object] | None = None
         self.hide()
 
@@ -49,7 +50,7 @@ class Banner(QFrame):
 
     def is_showing(self, text: str) -> bool:
         """Whether this message is showing."""
-        return not self.isHidden() and self.label.text() == text
+        return not self.isHidden() and self._text == text
 
     def withdraw(self, text: str) -> None:
         """Hide this message, unless another has taken its place."""
@@ -91,6 +92,7 @@ class Banner(QFrame):
         self, text: str, *, refusing: bool = False, offer: str = "", on_accept: Callable[[], object] | None = None
     ) -> None:
         self.refusing = refusing
+        self._text = text
         self._on_accept = on_accept
         if len(text) > _MAX_LENGTH:
             text = text[:_MAX_LENGTH] + "…"
@@ -105,3 +107,22 @@ class Banner(QFrame):
         self.hide()
         if self._on_accept is not None:
             self._on_accept()
+
+
+class Refusals(QObject):
+    """The refusals of one part of the window. Its next success withdraws them, and leaves any other message alone."""
+
+    def __init__(self, banner: Banner) -> None:
+        super().__init__(banner)
+        self._banner = banner
+        self._last: str | None = None
+
+    def show(self, text: str) -> None:
+        """Show why some input was refused."""
+        self._last = text
+        self._banner.refuse(text)
+
+    def withdraw(self) -> None:
+        """Hide the last one, if it is still showing."""
+        if self._last is not None:
+            self._banner.withdraw(self._last)

@@ -157,12 +157,21 @@ def labels(setups: Sequence[Settings], leaving_out: str = "") -> list[str]:
 
 
 def differences(setups: Sequence[Settings], leaving_out: str = "") -> list[list[str]]:
-    """For each set-up, its settings that the others do not all share, in words. `leaving_out` is not listed."""
+    """For each set-up, its settings that the others do not all share, in words. `leaving_out` is not listed.
+
+    Of several switches, each set-up lists only those that it has moved from their defaults.
+    """
     names = [name for name in SETTINGS if name not in ("algorithm", leaving_out)]
     differing = [name for name in names if len({setup.get(name) for setup in setups if setup.uses(name)}) > 1]
     if leaving_out != "features" and len({setup.representation.features for setup in setups}) > 1:
         differing = ["features", *(name for name in differing if name != "features")]
-    return [[_described(setup, name) for name in differing if setup.uses(name)] for setup in setups]
+    switches = [name for name in differing if SETTINGS[name].kind is bool]
+
+    def is_listed(setup: Settings, name: str) -> bool:
+        is_usual = len(switches) > 1 and name in switches and setup.get(name) == SETTINGS[name].default
+        return setup.uses(name) and not is_usual
+
+    return [[_described(setup, name) for name in differing if is_listed(setup, name)] for setup in setups]
 
 
 def _described(setup: Settings, name: str) -> str:

@@ -3,7 +3,7 @@
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.motion import Motion
-from engine.errors import InputError, located
+from engine.errors import InputError, located, of_setting
 from engine.i18n import N_, tr
 from engine.settings import Settings
 from engine.values.base import ValueFunction
@@ -27,7 +27,7 @@ def fit_values(values: ValueFunction, settings: Settings) -> None:
                 "Choose a one-step algorithm, or other features."
             )
             raise InputError(tr(message, algorithm=tr(algorithm.title)))
-    with located("without"):
+    with of_setting("without"), located("without"):
         values.switch_off(settings.features_off)
 
 

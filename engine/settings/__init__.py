@@ -12,6 +12,7 @@ from engine.settings.definitions import (
     SCHEDULES,
     SETTINGS,
     checked,
+    with_label,
 )
 from engine.settings.settings import GAMES_WITH_FEATURES, Settings
 
@@ -31,4 +32,5 @@ __all__ = [
     "entailed",
     "settings_for",
     "with_files_read",
+    "with_label",
 ]

@@ -8,7 +8,7 @@ from engine.algorithms.registry import ALGORITHMS, LEARNERS
 from engine.behaviours.registry import BEHAVIOURS
 from engine.core.given_numbers import LARGEST_VALUE
 from engine.core.setting import Setting
-from engine.errors import InputError, hint
+from engine.errors import InputError, hint, of_setting
 from engine.i18n import N_, listing, tr
 from engine.values.feature_names import names_text
 from engine.values.feature_table import as_table_text
@@ -191,12 +191,23 @@ def checked(changes: Mapping[str, object]) -> dict[str, Any]:
         name = key.lower().replace("-", "_").rstrip("_")
         if name not in SETTINGS:
             raise InputError(tr("There is no setting '{name}'.", name=key) + " " + hint(name, SETTINGS))
-        schedule = str(given).replace(" ", "").lower().replace("n+1", "1+n")
-        if schedule in SCHEDULES.get(name, ()):
-            result[name] = schedule
-        elif name in SCHEDULES and re.fullmatch(r"1/.*[a-z].*", schedule):
-            message = N_("{name} cannot follow '{given}'. Its schedules are: {schedules}.")
-            raise InputError(tr(message, name=name, given=given, schedules=listing(SCHEDULES[name])))
-        else:
-            result[name] = SETTINGS[name].read(name, given)
+        with of_setting(name):
+            result[name] = _read(name, given)
     return result
+
+
+def _read(name: str, given: object) -> Any:
+    schedule = str(given).replace(" ", "").lower().replace("n+1", "1+n")
+    if schedule in SCHEDULES.get(name, ()):
+        return schedule
+    if name in SCHEDULES and re.fullmatch(r"1/.*[a-z].*", schedule):
+        message = N_("{name} cannot follow '{given}'. Its schedules are: {schedules}.")
+        raise InputError(tr(message, name=name, given=given, schedules=listing(SCHEDULES[name])))
+    return SETTINGS[name].read(name, given)
+
+
+def with_label(error: InputError) -> str:
+    """A refusal as a window words it: a setting goes by the label of its control, and not by its name in a file."""
+    if not error.setting:
+        return str(error)
+    return tr(SETTINGS[error.setting].label) + str(error).removeprefix(error.setting)

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.given_numbers import check_value, typed_number
 from engine.core.mdp import Floats
-from engine.errors import InputError, located
+from engine.errors import InputError, located, of_setting
 from engine.i18n import N_, count, tr
 from engine.parsing.cells import MAX_TITLE_ROWS, Row, check_width, no_rows, normalized, split_table
 from engine.parsing.files import table_text
@@ -88,7 +88,7 @@ def _weights_in(headings: Row, rows: list[Row], separator: str) -> str:
 
 def starting_weights(text: str, names: Sequence[str], n_copies: int = 1) -> Floats:
     """A weight for each feature; 0 for one that is not named. Each action may be given the same weights."""
-    with located("weights"):
+    with of_setting("weights"), located("weights"):
         text = text.strip().removeprefix("[").removeprefix("(").removesuffix("]").removesuffix(")")
         if "=" in text:
             return _named_weights(text, names)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.core.mdp import World
 from engine.core.motion import Motion
-from engine.errors import InputError, located
+from engine.errors import InputError, located, of_setting
 from engine.i18n import N_, tr
 from engine.values import features
 from engine.values.base import ValueFunction
@@ -75,7 +75,7 @@ class Representation(NamedTuple):
         kind = OneHotValues if self.features == ONE_HOT else LinearValues
         n_tilings = None
         weights = self.weights
-        with located("features"):
+        with of_setting("features"), located("features"):
             if is_table(self.features):
                 table = read_table(self.features)
                 named = features_in(table, world, self.on_v)

@@ -4,11 +4,12 @@ import pytest
 from app.board.painter import figure_of
 from app.export.figure import write_figure
 from engine.commands import Advance
-from engine.compare.experiment import Experiment
+from engine.compare.experiment import Experiment, labels
 from engine.compare.pool import compared
 from engine.compare.results import MEASURES, Measure
+from engine.settings import settings_for
 from engine.simulation import Simulation
-from engine.worlds import load_world
+from engine.worlds import load_world, parse_world
 
 # With ε = 0 and α = 0, staying keeps looking best, so no episode ends.
 ENDLESS = """
@@ -201,3 +202,36 @@ def test_cat_and_mouse_brings_runs_long_enough_to_learn_and_takes_them_away(scre
         controller.set_world(load_world(name))
         sizes.append((controller.plan.seeds, controller.plan.episodes))
     assert sizes == [(10, 100_000), (100, 500)]
+
+
+def test_a_network_brings_its_own_rates_to_any_world_and_takes_them_away(screen):
+    controller = screen.playback
+
+    def rates():
+        return [(setup.alpha, setup.epsilon) for setup in controller.plan.setups]
+
+    controller.change_plan(seeds=1, episodes=1)
+    controller.configure({"algorithm": "dqn"}, only=1)
+    assert rates() == [(0.5, 0.1), (0.003, 1)]
+    controller.configure({"algorithm": "q-learning"}, only=1)
+    assert rates() == [(0.5, 0.1), (0.5, 0.1)]
+    controller.configure({"algorithm": "dqn"})
+    controller.set_world(parse_world(ENDLESS, "endless"))
+    controller.stop()
+    assert rates() == [(0.003, 1), (0.003, 1)]
+
+
+def test_features_that_do_not_suit_the_world_are_refused_and_the_last_plan_stays(lecturer, screen):
+    plan = screen.playback.plan
+    screen.playback.configure({"features": "mouse"})
+    assert lecturer.message.startswith("Features: 'mouse'")
+    assert screen.playback.plan is plan
+    screen.playback.change_plan(seeds=2)
+    assert lecturer.message == ""
+
+
+def test_of_several_switches_a_set_up_is_named_by_those_that_it_has_moved():
+    world = load_world("cart-pole")
+    setups = [settings_for(world, own) for own in ({}, {"replay": False}, {"target_net": False}, {"double": True})]
+    assert labels(setups) == ["DQN", "DQN, Replay = no", "DQN, Target net = no", "DQN, Double DQN = yes"]
+    assert labels(setups[:2]) == ["DQN, Replay = yes", "DQN, Replay = no"]

@@ -278,3 +278,13 @@ def test_a_table_of_features_is_worked_out_with_its_weights(lecturer, tmp_path):
     window.question.features.empty()
     lecturer.until(lambda: not window.busy)
     assert window.answer.weights == [] and window.tabs.currentWidget() is not window.weights
+
+
+def test_the_refusal_of_a_file_goes_once_a_good_one_is_open(lecturer, tmp_path):
+    window = homework(lecturer)
+    path = tmp_path / "exam.csv"
+    window.question.steps.open(path)
+    assert not window.banner.isHidden()
+    path.write_text(EXAM, encoding="utf-8")
+    window.question.steps.open(path)
+    assert window.banner.isHidden()

@@ -126,3 +126,12 @@ def test_the_command_line_reads_them_and_writes_toml(files, monkeypatch):
     assert run("train", LAKE, "--q", "q.npy", "--initial-q", "1").exit_code == 2
     (files / "lesson.toml").write_text('world = "cliff"\n[[step]]\n')
     assert "another kind" in run("export", "maze.txt", "lesson.toml").stderr
+
+
+def test_the_editor_takes_back_a_refusal_once_a_world_has_been_pasted(lecturer):
+    lecturer.do("edit_world")
+    lecturer.do("paste_world")
+    assert lecturer.message == "The clipboard holds no text."
+    QGuiApplication.clipboard().setText('["S.", ".G"]')
+    lecturer.do("paste_world")
+    assert not (lecturer.message and lecturer.context.banner.refusing)

@@ -16,7 +16,7 @@ from engine.explain.network import network_view
 from engine.explain.replay_batch import loss_line, replay_rows
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import plain
-from engine.i18n import read_number
+from engine.i18n import read_number, set_language
 from engine.worlds import load_world
 
 
@@ -77,6 +77,34 @@ def test_features_come_from_a_file_and_a_bad_one_is_refused(lecturer, tmp_path):
     lecturer.pick(path)
     lecturer.wait(lambda: lecturer.snapshot.parameters is not None)
     assert lecturer.find("features").currentData() == "table"
+    lecturer.wait()
+    assert lecturer.message == ""
+
+
+@pytest.mark.parametrize(
+    ("changes", "labels"),
+    [
+        ({"without": "z"}, ("Features off: ", "Feature spente: ")),
+        ({"weights": "1 2"}, ("Starting weights: ", "Pesi iniziali: ")),
+        ({"features": "mouse"}, ("Features: ", "Feature: ")),
+        ({"alpha_decay": 2}, ("α decay must be", "Riduzione di α deve")),
+    ],
+)
+def test_a_refused_setting_goes_by_its_label_until_a_good_one_is_given(lecturer, changes, labels):
+    lecturer.try_page("features", 1)
+    for language, label in zip(("en", "it"), labels, strict=True):
+        set_language(language)
+        lecturer.configure(**changes)
+        assert lecturer.message.startswith(label)
+        lecturer.configure(without="")
+        assert lecturer.message == ""
+
+
+def test_a_good_setting_leaves_the_refusal_of_a_save_on_show(lecturer):
+    lecturer.configure(alpha=2)
+    lecturer.context.banner.refuse("Not saved.")
+    lecturer.configure(alpha=0.5)
+    assert lecturer.message == "Not saved."
 
 
 def test_the_network_on_show_gives_the_q_on_the_board(lecturer):

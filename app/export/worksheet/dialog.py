@@ -21,7 +21,7 @@ from engine.errors import InputError
 from engine.homework.worksheet import MAX_COPIES, MAX_STEPS, USUAL_STEPS, sheet_settings
 from engine.homework.worksheet.rules import why_no_sheet
 from engine.i18n import N_, tr
-from engine.settings import SETTINGS, Settings
+from engine.settings import SETTINGS, Settings, with_label
 
 
 class Order(NamedTuple):
@@ -117,7 +117,7 @@ class WorksheetDialog(QDialog):
         try:
             refusal = why_no_sheet(sheet_settings(self._world, self._changes()))
         except InputError as error:
-            refusal = str(error)
+            refusal = with_label(error)
         plan = tr("The sheets go in one PDF. Two more files are for you alone: the keys, and a table for marking.")
         if self.with_key.isChecked():
             plan = tr("The students will see the answers. The keys and a table for marking are written too.")

@@ -92,7 +92,7 @@ class Adding(QObject):
     def _insert(self, lesson: int, result: Written | InputError) -> None:
         self._give_up()
         if isinstance(result, InputError):
-            self.context.banner.refuse(tr("No page was added.") + f" {result}")
+            self.controller.refused.emit(tr("No page was added.") + f" {result}")
             return
         add = partial(self.controller.add_page, result.table, result.document.worlds)
         if lesson == self._lesson and self.controller.attempt(add):

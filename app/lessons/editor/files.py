@@ -81,7 +81,7 @@ class LessonFiles(QObject):
             if self.previews.is_ready(index) and (problem := self.previews.outcome(index).problem):
                 controller.select(index)
                 message = tr("Nothing was saved, because page {number} cannot be shown.", number=index + 1)
-                self.banner.refuse(f"{message} {problem}")
+                controller.refused.emit(f"{message} {problem}")
                 return
         controller.attempt(partial(self._write, path))
 

@@ -20,6 +20,7 @@ from app.lessons.editor.strip import Strip
 from app.screens.screen import ScreenWidget
 from app.style import theme
 from app.style.retranslation import set_texts
+from app.widgets.banner import Refusals
 from app.widgets.buttons import Look, icon_button, menu_button, primary_button, quiet_button
 from app.widgets.card import Card
 from app.widgets.layout import column, container, row
@@ -60,7 +61,10 @@ class LessonEditScreen(ScreenWidget):
         self.setLayout(column(self._toolbar(), (container(body), 1), spacing=theme.GAP))
         self.setFocusProxy(self.strip)
         context.session.relay(self.previews.session, self.files.session)
-        self.controller.refused.connect(context.banner.refuse)
+        self.refusals = Refusals(context.banner)
+        self.controller.refused.connect(self.refusals.show)
+        self.controller.opened.connect(self.refusals.withdraw)
+        self.controller.stack.indexChanged.connect(self.refusals.withdraw)
         self.preview.picked.connect(self.form.insert_field)
         self.previews.changed.connect(self.refresh)
         self.controller.opened.connect(self._forget_given)
@@ -163,7 +167,7 @@ class LessonEditScreen(ScreenWidget):
 
     def _begin(self, result: Lesson | InputError) -> None:
         if isinstance(result, InputError):
-            self.context.banner.refuse(str(result))
+            self.refusals.show(str(result))
             return
         self.given = result
         self.context.lesson_controller.begin(result)
