@@ -8,10 +8,10 @@ from app.board.backdrop import Backdrop
 from app.board.continuous.figure import ContinuousFigure
 from app.board.painter import figure_of, item_at, paint_board
 from app.board.scene import BoardItem, Scene
+from app.board.tooltip import state_tooltip
 from app.style.retranslation import plain_tip, set_texts
 from app.style.theme import colour, current
-from engine.formula.symbols import action_word
-from engine.i18n import N_, count, number, tr
+from engine.i18n import N_
 
 ZOOM_KEYS = {"+": 1.5, "=": 1.5, "-": 1 / 1.5}
 
@@ -170,33 +170,3 @@ class Canvas(QWidget):
             QToolTip.showText(event.globalPos(), plain_tip(text), self)
             return True
         return False
-
-
-def state_tooltip(scene: Scene, row: int, state: int) -> str:
-    """The values and visit counts of a state and its actions, at full precision."""
-    snapshot = scene.snapshot
-    world = scene.world
-    truth = scene.truth
-    lines = [world.state_label(state)]
-    if snapshot.settings.learns_values:
-        lines[0] += f"   V = {number(snapshot.values[row], 12)}"
-    if truth:
-        lines[0] += f"   {tr('truth')} {number(truth.values[row], 8)}"
-    for slot in world.actions_of(state).values():
-        text = action_word(world, state, slot) + ":  "
-        if not snapshot.settings.rule.learns_v:
-            text += f"Q = {number(snapshot.q[row, slot], 12)}   "
-        if snapshot.preferences is not None and scene.probabilities is not None:
-            text += f"h = {number(snapshot.preferences[row, slot], 12)}   "
-            text += f"π = {number(scene.probabilities[row, slot], 8)}   "
-        kind, note = scene.notes.get(BoardItem(state, slot), ("", None))
-        if kind == "tables":
-            text += f"Q₁ = {number(note[0])}   Q₂ = {number(note[1])}   "
-        if kind == "trace":
-            text += f"e = {number(note)}   "
-        if scene.bonuses is not None:
-            text += f"{tr('bonus')} {number(scene.bonuses[row, slot])}   "
-        if truth:
-            text += f"{tr('truth')} {number(truth.q[row, slot], 8)}   "
-        lines.append(text + tr("tries: {count}", count=count(int(snapshot.visits[row, slot]))))
-    return "\n".join(lines)

@@ -15,6 +15,7 @@ from app.board.grids.figure import GridFigure
 from app.board.painter import FIGURES, figure_of, paint_board
 from app.board.scene import BoardItem, Scene
 from app.board.table import TableFigure
+from app.board.tooltip import state_tooltip
 from app.style import theme
 from engine.commands import Advance
 from engine.explain.views import VIEWS
@@ -232,3 +233,51 @@ def test_a_kind_of_world_has_its_own_picture_or_its_parents_or_else_a_table(qapp
     monkeypatch.delitem(FIGURES, Maze)
     monkeypatch.delitem(FIGURES, GridWorld)
     assert isinstance(picture_of_a_maze(), TableFigure)
+
+
+def stepped(world, steps, **settings):
+    simulation = Simulation.of(load_world(world), **settings)
+    simulation.do(Advance(steps=steps))
+    return Scene(simulation.snapshot())
+
+
+def last_tooltip(scene):
+    state = scene.snapshot.last_step.state
+    return state_tooltip(scene, state, state).splitlines()
+
+
+def test_a_tooltip_names_no_action_and_no_q_in_a_reward_process(qapp):
+    (line,) = last_tooltip(stepped("student", 1))
+    assert line == "class 1   V = −0.2   tries: 1"
+
+
+def test_a_tooltip_gives_the_trace_of_a_v_to_the_state(qapp):
+    first, *actions = last_tooltip(stepped("four-by-three", 1, algorithm="td-lambda"))
+    assert "e = " in first and not any("e = " in line for line in actions)
+
+
+def test_a_tooltip_counts_no_tries_for_a_planner(qapp):
+    text = state_tooltip(stepped("four-by-three", 60, algorithm="value-iteration"), 0, 0)
+    assert "north:  Q = −0.08\n" in text and "tries" not in text
+
+
+def trace_bar(scene, slot, trace, side=60):
+    """The rows and the columns of a cell that the bar covers."""
+    image = QImage(side, side, QImage.Format.Format_RGB32)
+    image.fill(0xFFFFFFFF)
+    with QPainter(image) as painter:
+        painter.translate(side / 2, side / 2)
+        Cells(scene, ["north", "east", "south", "west"], side, side).note(painter, slot, "trace", trace)
+    return np.nonzero(np.frombuffer(image.constBits(), np.uint32).reshape(side, side) != 0xFFFFFFFF)
+
+
+def test_a_trace_is_a_thick_bar_as_long_as_it_is_strong(qapp):
+    scene = stepped("maze", 1, algorithm="sarsa-lambda")
+    rows, columns = trace_bar(scene, 0, 1.0)
+    assert rows.max() < 8 and len(set(rows)) >= 6
+    assert len(set(trace_bar(scene, 0, 0.5)[1])) == pytest.approx(len(set(columns)) / 2, abs=1)
+
+
+def test_the_trace_of_a_v_lies_along_the_foot_of_its_cell(qapp):
+    rows, _ = trace_bar(stepped("maze", 1, algorithm="td-lambda"), 0, 1.0)
+    assert rows.min() > 50

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from app.board.canvas import state_tooltip
 from app.board.scene import BoardItem
+from app.board.tooltip import state_tooltip
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Role
 from engine.process.results import policy_by_name, q_by_name

@@ -10,6 +10,7 @@ import pytest
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPaintDevice, QPaintEngine, QPainter
 
+from app.board import draw
 from app.board.pages.painter import PAGE_SIZE, PAINTERS, paint_page, seconds_of
 from app.board.scene import Scene
 from engine import i18n
@@ -200,3 +201,35 @@ def test_a_return_is_written_out_under_its_update(qapp):
     page = read_lesson("blackjack").page(3)
     assert squeezed("".join(item.text for item in written_on(page))).count("1/0.5") == 4
     assert Scene(read_lesson("n-step").page(2).moment.snapshot).return_path == [1, 2, 3, 4]
+
+
+def page_of(tmp_path, text):
+    (tmp_path / "own.toml").write_text(f'title = "T"\n{text}\ncaption = "Look."', encoding="utf-8")
+    return read_lesson(tmp_path / "own.toml").page(0)
+
+
+@pytest.mark.parametrize(
+    ("learning", "select", "title", "has_exact_value"),
+    [
+        ('algorithm = "reinforce"', ["A3", "east"], "π(→|A3)", False),
+        ('algorithm = "value-iteration"\non_v = true', ["A3"], "V(A3)", True),
+    ],
+)
+def test_a_history_is_named_for_what_it_plots(qapp, tmp_path, learning, select, title, has_exact_value):
+    step = f'show = "curve"\nepisodes = 2\nselect = {select}'
+    page = page_of(tmp_path, f'world = "four-by-three"\n[settings]\n{learning}\n[[step]]\n{step}')
+    texts = [item.text for item in written_on(page)]
+    assert title in "".join(texts)
+    assert any("exact value" in text for text in texts) == has_exact_value
+
+
+def test_a_table_marks_only_what_the_first_episode_changed(qapp, tmp_path, monkeypatch):
+    table = 'table = [["A3", "north"], ["D1", "exit"], ["D2", "exit"]]'
+    step = 'show = "table"\nepisodes = 1'
+    page = page_of(tmp_path, f'world = "four-by-three"\n{table}\n[settings]\ninitial_q = 7\n[[step]]\n{step}')
+    in_bold = {}
+    monkeypatch.setattr(draw, "text", lambda *given, bold=False, **_: in_bold.update({given[3]: bold}) or 0)
+    written_on(page)
+    values = page.moment.rows[0].values
+    assert 7 in values  # an episode ends at only one of the exits
+    assert [in_bold[i18n.number(value, 4)] for value in values] == [value != 7 for value in values]

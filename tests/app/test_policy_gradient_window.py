@@ -1,7 +1,7 @@
 import pytest
 
-from app.board.canvas import state_tooltip
 from app.board.scene import BoardItem
+from app.board.tooltip import state_tooltip
 from app.panels.series import value_series
 
 

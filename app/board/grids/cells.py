@@ -292,27 +292,28 @@ class Cells:
         else:
             painter.drawPolygon(self.parts[slot])
 
-    def note(self, painter: QPainter, slot: int | None, kind: str, amount: float) -> None:
+    def note(self, painter: QPainter, slot: int, kind: str, amount: float) -> None:
         """Draw a bar on the action's side: its length shows an eligibility trace, and dashes show an extra update.
 
-        With no slot it is about the whole state, and lies along the foot of the cell.
+        Under a rule that learns V it is about the whole state, and lies along the foot of the cell.
         """
-        down, across = (1, 0) if slot is None else self.moves[slot]
-        if kind == "trace":
-            strength = min(1.0, amount)
-        else:
-            strength = 0.8
-        if kind in ("trace", "updated") and strength > 0.01:
-            x = across * self.width * 0.475
-            y = down * self.height * 0.472
-            half = self.side * 0.36 * strength
-            thick = max(2.0, self.side / 26)
-            painter.setPen(
-                draw.pen(self.colours.roles["old"], thick, alpha=int(110 + 145 * strength), dashed=kind == "updated")
-            )
-            if down and across:
-                half = half / 4
-            painter.drawLine(QPointF(x - down * half, y + across * half), QPointF(x + down * half, y - across * half))
+        strength = min(1.0, amount) if kind == "trace" else 0.8
+        if kind not in ("trace", "updated") or strength <= 0.01:
+            return
+        down, across = (1, 0) if self.scene.snapshot.settings.rule.learns_v else self.moves[slot]
+        length = max(3.0, self.side * 0.72 * strength)
+        thickness = min(length, max(3.0, self.side / (18 if self.detail == Detail.ACTIONS else 10)))
+        middle = QPointF(across * (self.width - thickness), down * (self.height - thickness)) / 2
+        half = QPointF(-down, across) * length / 2
+        if down and across:
+            middle -= QPointF(across, down) * thickness
+            half /= 4
+        pen = draw.flat_pen(self.colours.roles["old"], thickness, alpha=int(190 + 65 * strength))
+        if kind == "updated":
+            dash = 2 * math.hypot(*half.toTuple()) / thickness / 4
+            pen.setDashPattern([dash, dash / 2])  # three dashes
+        painter.setPen(pen)
+        painter.drawLine(middle - half, middle + half)
 
     def light(self, painter: QPainter, strength: float) -> None:
         """Show that the cell's values have moved with the weights."""

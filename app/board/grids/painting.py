@@ -172,11 +172,10 @@ class GridPainting:
             with self.at(state):
                 cells.light(self.painter, strength)
         if cells.detail > Detail.HEAT and not scene.moved_states:
-            on_v = scene.snapshot.settings.rule.learns_v
             for (state, slot), (kind, amount) in scene.notes.items():
                 if kind != "tables" and slot is not None:
                     with self.at(state):
-                        cells.note(self.painter, None if on_v else slot, kind, amount)
+                        cells.note(self.painter, slot, kind, amount)
         for (state, slot), role in scene.outlines:
             with self.at(state):
                 cells.mark(self.painter, None if self.figure.landmark_of(state) else slot, role)

@@ -15,7 +15,7 @@ from app.style import theme
 from engine.compare.results import late_episodes
 from engine.explain.network import has_network
 from engine.explain.weight_list import has_weights
-from engine.formula.symbols import entry_sign
+from engine.formula.symbols import entry_sign, probability_sign
 from engine.i18n import count, in_language, number, tr
 from engine.lessons.captions import Fact, Kind
 from engine.lessons.runs import updated_entry
@@ -58,14 +58,16 @@ def _history_chart(subject: Curve) -> Chart:
     assert history is not None
     snapshot = subject.board.moment.snapshot
     state, action = divmod(history.entry, snapshot.world.n_actions)
-    on_v = snapshot.settings.rule.learns_v
+    line = ChartLine("", history.steps, history.values, shade=theme.current().roles["old"])
+    if history.of_policy:
+        return Chart([line], tr("Step"), title=probability_sign(snapshot.world, state, action), spans=(0.0, 1.0))
+    on_v = snapshot.settings.shows_v
     levels = []
     if truth := subject.board.truth:
         exact = float(truth.values_under(snapshot.settings)[state] if on_v else truth.target.q[state, action])
         levels.append((f"{tr('exact value')} {number(exact, 4)}", exact))
     elif curve_has_sum(subject) and snapshot.last_step and (update := snapshot.last_step.update):
         levels.append((f"{tr('target')} {number(update.target, 4)}", update.target))
-    line = ChartLine("", history.steps, history.values, shade=theme.current().roles["old"])
     return Chart([line], tr("Step"), title=entry_sign(snapshot.world, state, action, on_v), levels=levels)
 
 

@@ -7,6 +7,7 @@ from app.board.pages.boards import paint_keyed_board, still_scene
 from app.board.pages.layout import BODY, LEAST, Slide, centred, panel, split
 from app.board.pages.update import cut_for_sum, paint_step
 from app.style import theme
+from engine.core.policy_arrays import max_q
 from engine.formula.pseudo_code import Stage
 from engine.formula.symbols import action_sign
 from engine.i18n import count, number, tr
@@ -62,7 +63,7 @@ def _paint_rows(slide: Slide, rect: QRectF, moment: Moment, rows: tuple[Row, ...
     for place, index in enumerate(range(len(rows))[-_MAX_ROWS:]):
         y = top + (place + 0.55) * height
         episode, values = rows[index]
-        before = rows[index - 1].values if index else (0,) * len(values)
+        before = rows[index - 1].values if index else _starting_values(moment)
         if index == len(rows) - 1:
             panel(painter, QRectF(rect.left(), y - height * 0.47, rect.width(), height * 0.94), colours.window)
         draw.text(painter, across[0], y, count(episode), size, colours.faint)
@@ -72,3 +73,10 @@ def _paint_rows(slide: Slide, rect: QRectF, moment: Moment, rows: tuple[Row, ...
                 text = draw.fit_number(value, width / (size * draw.DIGIT))
             shade = colours.ink if value == old else colours.roles["old"]
             draw.text(painter, x, y, text, size, shade, bold=value != old)
+
+
+def _starting_values(moment: Moment) -> tuple[float, ...]:
+    """What the table's columns held before the first episode."""
+    q = moment.snapshot.world.starting_q(moment.snapshot.settings.initial_q)
+    v = max_q(q)
+    return tuple(v[state] if action is None else q[state, action] for state, action in moment.columns)

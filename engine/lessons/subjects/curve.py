@@ -28,12 +28,13 @@ class Curve(Subject):
         simulation = run.simulation
         world = simulation.world
         state, action = board.selected
-        if action is None or simulation.settings.rule.learns_v:
+        plots_v = simulation.settings.shows_v and simulation.settings.learns_values
+        if action is None or plots_v:
             actions = list(world.actions_of(state).values())
             if not actions:
                 return cls(board, None)
             action = actions[0]
-            if not simulation.settings.rule.learns_v:
+            if not plots_v:
                 action = simulation.snapshot(whole=True).best_actions(state)[0]
         history = history_of(simulation.timeline, state * world.n_actions + action, _REPLAY_SECONDS)
         return cls(replace(board, truth=board.truth or (yield from situation.truth(run))), history)
