@@ -186,6 +186,46 @@ def test_a_rate_with_no_schedule_is_not_called_wrong():
     assert "no clear schedule" in report.verdict
 
 
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("epsilon", [0.0, 0.2], ids=["q-learning", "expected-sarsa"])
+@pytest.mark.parametrize(("name", "start"), [("Blackjack-v1", 0.0), ("Blackjack-v1", 1.0), ("CliffWalking-v1", 0.0)])
+def test_a_short_right_loop_is_never_called_wrong(name, start, epsilon, seed):
+    plain = loops.seeded(gym.make(name, max_episode_steps=60), seed)
+    q = defaultdict(lambda: np.full(plain.action_space.n, start))
+    env = engine.watch(plain, q)
+    visits = defaultdict(int)
+    done = True
+    for _ in range(30):
+        if done:
+            state, _ = env.reset()
+        action = random.randrange(env.action_space.n)
+        next_state, reward, terminated, truncated, _ = env.step(action)
+        visits[state, action] += 1
+        ahead = (1 - epsilon) * q[next_state].max() + epsilon * q[next_state].mean()
+        error = reward + 0.618 * ahead * (not terminated) - q[state][action]
+        q[state][action] += 0.8 * visits[state, action] ** -0.6 * error
+        state = next_state
+        done = terminated or truncated
+    assert env.report().first_wrong is None
+
+
+def test_a_mistake_is_named_in_one_episode_if_no_right_loop_could_have_made_it():
+    assert "takes the min" in loops.cliff_with_pairs("min", episodes=1).report().mistake
+
+
+@pytest.mark.parametrize(("default", "words"), [(0.0, "No update was due"), (1.0, "an entry that the dict lacks")])
+def test_a_dict_that_is_filled_as_the_loop_goes(default, words):
+    q = {}
+    env = engine.watch(gym.make("FrozenLake-v1", is_slippery=False), q)
+    state, _ = env.reset()
+    for action in (2, 2, 1):
+        next_state, reward, *_ = env.step(action)
+        old = q.get((state, action), default)
+        q[state, action] = old + 0.5 * (reward + 0.9 * max(q.get((next_state, a), default) for a in range(4)) - old)
+        state = next_state
+    assert words in str(env.report("q-learning", 0.5, 0.9)).replace("\n", " ")
+
+
 def test_another_algorithm_is_not_called_wrong():
     env, q = watched_cliff()
 

@@ -2,7 +2,8 @@
 
 While the loop runs:  `wrapper` gives each step to the `recorder`, which reads the table through `tables`.
 For the report:       `inference` finds the `fit` of a rule and its `rates` to the recorded `steps`, `diagnosis` finds
-                      the first step that differs and asks `mistakes` or `strays` why, and `report` says so.
+                      the first step that differs and asks `mistakes` or `strays` why, `excuses` whether a right loop
+                      could have done the same, and `report` says so.
 For the window:       `saving` plays the steps into a run.
 """
 

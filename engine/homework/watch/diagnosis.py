@@ -6,16 +6,18 @@ import numpy as np
 
 from engine.algorithms.base.mistakes import UNCHANGED
 from engine.core.mdp import Ints
+from engine.homework.watch.excuses import could_be_right
 from engine.homework.watch.fit import Fit
 from engine.homework.watch.inference import Given, infer
 from engine.homework.watch.mistakes import LAST_STEP_MISSED, find_mistake, loop_mistake, other_reward
-from engine.homework.watch.rates import Rate, Schedule
+from engine.homework.watch.rates import Schedule
 from engine.homework.watch.steps import Recording, StrayChange
 from engine.homework.watch.strays import is_one_step_late, misplaced_updates, stray_mistake
 from engine.i18n import N_, tr
 
 _MANY_STRAYS = 5
-_ENOUGH_UPDATES = 40  # to tell a mistake from a decay of α
+_ENOUGH_UPDATES = 40  # that look ahead, to tell a mistake from another rule or other rates
+_ENOUGH_FOR_A_DECAY = 400  # the same, where a rate was fitted with some freedom
 _NO_COINCIDENCE = 5  # updates
 _INTEGERS = N_("The table holds whole numbers, so every new value loses its fraction. Make it with dtype=float.")
 _ONLY_OWN_ENTRY = N_("Only Q(s,a) may change: the entry of the state that was left and the action that was taken.")
@@ -29,6 +31,10 @@ _OTHER_KEYS = N_(
     "The table has no entry Q[state][action] or Q[state, action] for observations such as {state}. "
     "If the loop turns them into other keys, do that in an ObservationWrapper, and watch the wrapped environment."
 )
+_DEFAULT_UNKNOWN = N_(
+    "The updates do not fit if an entry that the dict lacks counts as 0. "
+    "If it has another value, fill the dict before the loop, or use a defaultdict."
+)
 _NOT_ONE_STEP = N_(
     "The loop changes other entries than that of the step just taken, as Monte Carlo, n-step methods, "
     "traces and planning do. If it is meant to be a one-step method, name it: report(algorithm=...)."
@@ -37,6 +43,10 @@ _LATE = N_("Each update is made only after the next step. To have it checked, ma
 _NO_RULE_FITS = N_(
     "No one-step rule fits most of the updates. "
     "To see the first that differs, say what the loop should do: report(algorithm=..., alpha=..., gamma=...)."
+)
+_TOO_FEW = N_(
+    "The updates are too few to tell a mistake from another algorithm or other rates. "
+    "Run more episodes, or keep the rates constant and give all the settings to report."
 )
 _RATE_UNCLEAR = N_(
     "Each update moves toward its target, but the rates follow no clear schedule. "
@@ -70,16 +80,32 @@ def diagnose(recording: Recording, given: Given) -> Diagnosis:
         return _with_stray(recording, replace(inferred, mistake=None), wrong, given)
     if not len(wrong):
         return Diagnosis(fit=fit)
-    mistake = tr(_INTEGERS) if recording.holds_integers else loop_mistake(fit, wrong)
-    if mistake is not None:
-        return Diagnosis(fit=fit, wrong=len(wrong), step=int(wrong[0]), mistake=mistake)
-    return _with_wrong_values(fit, wrong, given)
+    if recording.holds_integers:
+        return Diagnosis(fit=fit, wrong=len(wrong), step=int(wrong[0]), mistake=tr(_INTEGERS))
+    if mistake := loop_mistake(fit, wrong):
+        found = Diagnosis(fit=fit, wrong=len(wrong), step=int(wrong[0]), mistake=mistake)
+    else:
+        found = _with_wrong_values(fit, wrong, given)
+    if found.wrong and _rests_on_little(fit, given) and could_be_right(steps, given, wrong):
+        return Diagnosis(fit=fit, doubt=tr(_TOO_FEW))
+    return found
+
+
+def _rests_on_little(fit: Fit, given: Given) -> bool:
+    """Whether something was inferred, and from few updates that look ahead."""
+    steps = fit.steps
+    telling = np.count_nonzero(steps.tells_rates & ~steps.is_guessed & (fit.next_values.greedy.low != 0))
+    if fit.alpha.cost > 0 or fit.epsilon.cost > 0:
+        return bool(telling < _ENOUGH_FOR_A_DECAY)
+    is_inferred = None in (given.algorithm, given.alpha, given.gamma)
+    lacks_epsilon = fit.rule.needs_epsilon and given.epsilon is None
+    return (is_inferred or lacks_epsilon) and bool(telling < _ENOUGH_UPDATES)
 
 
 def _without_learning(recording: Recording, fit: Fit) -> Diagnosis:
     steps = recording.steps
     due = np.flatnonzero(fit.is_due & steps.is_usable)
-    if not steps.is_usable.any() or (steps.is_guessed.all() and recording.has_entries):
+    if not steps.is_usable.any() or recording.has_other_keys:
         return Diagnosis(fit=fit, doubt=tr(_OTHER_KEYS, state=recording.states[0]))
     if not len(due):
         return Diagnosis(fit=fit)
@@ -107,10 +133,10 @@ def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
     """Unless a mistake explains them, values are called wrong only if that does not rest on a guess."""
     sure = wrong[~fit.steps.is_guessed[wrong]]
     n_updates = np.count_nonzero(fit.steps.tells_rates)
-    with_any_rates = _with_unknown_rates(fit, given)
-    is_short = given.alpha is None and n_updates < _ENOUGH_UPDATES
+    alpha, epsilon = given.any_rates(fit.steps)
+    with_any_rates = replace(fit, alpha=alpha, epsilon=epsilon)
     is_blip = fit.alpha.cost > 0 and len(wrong) < _NO_COINCIDENCE and not fit.steps.cut_off[wrong].all()
-    if (is_short or is_blip) and with_any_rates.agrees[wrong].all():
+    if is_blip and with_any_rates.agrees[wrong].all():
         return Diagnosis(fit=fit, doubt=tr(_RATE_UNCLEAR))
     finding = find_mistake(fit, sure) if len(sure) and fit.alpha.schedule is not Schedule.FREE else None
     if finding is not None:
@@ -124,7 +150,7 @@ def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
         return Diagnosis(fit=borne_out, wrong=len(sure), step=finding.step, mistake=finding.mistake)
     fit = replace(fit, mistake=None)
     if not len(sure):
-        return Diagnosis(fit=fit, doubt=None if fit.is_sound else tr(_NO_RULE_FITS))
+        return Diagnosis(fit=fit, doubt=None if fit.is_sound else tr(_DEFAULT_UNKNOWN))
     found = Diagnosis(fit=fit, wrong=len(sure), step=int(sure[0]))
     if given != Given() and n_updates >= _NO_COINCIDENCE:
         other = infer(fit.steps, Given())
@@ -137,10 +163,3 @@ def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
     if not fit.is_sound and None in (given.algorithm, given.alpha, given.gamma):
         return Diagnosis(fit=fit, doubt=tr(_NO_RULE_FITS))
     return found
-
-
-def _with_unknown_rates(fit: Fit, given: Given) -> Fit:
-    """The fit, with each rate anywhere up to its given value at each step."""
-    alpha = Rate.free(fit.steps, most=given.alpha if isinstance(given.alpha, float) else 1.0)
-    epsilon = Rate.free(fit.steps, most=1.0 if given.epsilon is None else given.epsilon)
-    return replace(fit, alpha=alpha, epsilon=epsilon)

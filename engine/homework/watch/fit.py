@@ -39,7 +39,7 @@ class Fit:
     @cached_property
     def agrees(self) -> Bools:
         """By step, whether the new value is right."""
-        return agrees(self.alpha, self.td_errors, self.steps.new - self.steps.old, self.steps.tolerance)
+        return agrees(self.alpha, self.td_errors, self.steps.change, self.steps.tolerance)
 
     @cached_property
     def is_due(self) -> Bools:

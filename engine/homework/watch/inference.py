@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from engine.core.mdp import Floats
 from engine.errors import InputError
 from engine.homework.watch.fit import USUAL_GAMMAS, Fit
-from engine.homework.watch.rates import Rate, Schedule, fit_rate
+from engine.homework.watch.rates import FORMULAS, Rate, Schedule, agrees, fit_rate
 from engine.homework.watch.rules import ALGORITHMS, Bounds, NextValues, Rule
 from engine.homework.watch.steps import Steps
 from engine.homework.watch.systematic import fit_with_mistake
@@ -49,6 +49,11 @@ class Given(NamedTuple):
             return given._replace(epsilon=None)
         return given
 
+    def any_rates(self, steps: Steps) -> tuple[Rate, Rate]:
+        """α and ε, each anywhere up to its given value at each step."""
+        alpha = Rate.free(steps, most=self.alpha if isinstance(self.alpha, float) else 1.0)
+        return alpha, Rate.free(steps, most=1.0 if self.epsilon is None else self.epsilon)
+
 
 class Guess(NamedTuple):
     """Enough to make a `Fit` of any steps. A rate that is None is fitted to them."""
@@ -74,14 +79,17 @@ def infer(steps: Steps, given: Given) -> Fit:
 
 
 def _best_fit(steps: Steps, given: Given) -> Fit:
-    rules = _rules_to_try(steps, given)
+    rules = rules_to_try(steps, given)
     fit = _best_of(steps, rules, given, free_epsilon=False)
     if fit.share == 1:
         return _best_on_all_steps(fit, rules, given)
     if given.alpha is None or given.gamma is None:
         mistaken = fit_with_mistake(fit, rules, alpha=given.alpha, gamma=given.gamma)
         if mistaken is not None:
-            return mistaken
+            # It may have found only γ: a SARSA that takes the max is Q-learning.
+            right = _best_of(steps, rules, given._replace(gamma=mistaken.gamma), free_epsilon=False)
+            is_as_simple = right.alpha.cost + right.epsilon.cost <= mistaken.alpha.cost
+            return right if right.share == 1 and is_as_simple else mistaken
     averaging = [rule for rule in rules if rule.needs_epsilon]
     if averaging and given.epsilon is None:
         loose = _best_of(steps, averaging, given, free_epsilon=True)
@@ -94,7 +102,7 @@ def _best_fit(steps: Steps, given: Given) -> Fit:
     return fit
 
 
-def _rules_to_try(steps: Steps, given: Given) -> list[Rule]:
+def rules_to_try(steps: Steps, given: Given) -> list[Rule]:
     """The simplest first. A mask makes no difference to a rule that looks at one action."""
     has_masks = not steps.next_mask[~steps.terminated].all()
     rules = []
@@ -106,11 +114,13 @@ def _rules_to_try(steps: Steps, given: Given) -> list[Rule]:
 
 
 def _best_on_all_steps(fit: Fit, rules: list[Rule], given: Given) -> Fit:
-    """Where several rules or values of γ give the changes equally well, the steps that changed nothing decide."""
+    """Where several rules or rates give the telling steps equally well, the other steps decide."""
     if not fit.is_wrong.any():
         return fit
     gammas = USUAL_GAMMAS if given.gamma is None else ()
     others = [replace(fit, gamma=gamma) for gamma in gammas]
+    if given.alpha is None:
+        others += [replace(fit, alpha=Rate.given(formula, fit.steps)) for formula in FORMULAS]
     others += [replace(fit, next_values=rule.next_values(fit.steps)) for rule in rules if not rule.needs_epsilon]
     return next((other for other in others if not other.is_wrong.any()), fit)
 
@@ -136,7 +146,6 @@ def _best_of(steps: Steps, rules: list[Rule], given: Given, free_epsilon: bool) 
 
 
 def _fit(steps: Steps, next_values: NextValues, guess: Guess) -> Fit:
-    change = steps.new - steps.old
     alpha = None if guess.alpha is None else Rate.given(guess.alpha, steps)
     if isinstance(guess.epsilon, Schedule):
         epsilon = Rate.free(steps)
@@ -144,13 +153,14 @@ def _fit(steps: Steps, next_values: NextValues, guess: Guess) -> Fit:
         assert alpha is not None
         greedy = next_values.td_errors(steps, guess.gamma, Rate.constant(0, steps).bounds).low
         slope = Bounds.exactly(alpha.bounds.low * guess.gamma * next_values.spread)
-        epsilon = fit_rate(steps, slope, change - alpha.bounds.low * greedy, steps.tolerance)
+        epsilon = fit_rate(steps, slope, steps.change - alpha.bounds.low * greedy, steps.tolerance)
         if epsilon.schedule is Schedule.FREE or not _could_explore_so(epsilon.value, steps):
             epsilon = Rate.constant(_exploring_seen(steps), steps)
     else:
         epsilon = Rate.constant(guess.epsilon, steps)
     if alpha is None:
-        alpha = fit_rate(steps, next_values.td_errors(steps, guess.gamma, epsilon.bounds), change, steps.tolerance)
+        td_errors = next_values.td_errors(steps, guess.gamma, epsilon.bounds)
+        alpha = fit_rate(steps, td_errors, steps.change, steps.tolerance)
     return Fit(steps=steps, next_values=next_values, alpha=alpha, gamma=guess.gamma, epsilon=epsilon)
 
 
@@ -181,7 +191,7 @@ def _local_solutions(steps: Steps, next_values: NextValues) -> tuple[Floats, Flo
     terms = [steps.reward - steps.old, next_values.greedy.low]
     if next_values.rule.needs_epsilon:
         terms.append(next_values.spread)
-    equations = np.column_stack([*terms, steps.new - steps.old])
+    equations = np.column_stack([*terms, steps.change])
     equations /= np.abs(equations).max(axis=1, keepdims=True)
     usable = np.flatnonzero(steps.tells_rates & (next_values.greedy.low == next_values.greedy.high))
     products = np.zeros((0, len(terms)))
@@ -235,11 +245,9 @@ def _draws_next_action(fit: Fit) -> bool:
     """Whether the updates that miss the rule each look ahead to the value of some action, as SARSA's would."""
     steps = fit.steps
     missed = np.flatnonzero(steps.tells_rates & ~fit.agrees & ~steps.cut_off)
-    errors = steps.reward[missed, None] + fit.gamma * steps.next_row[missed] - steps.old[missed, None]
-    low, high = Bounds.around(*(alpha[missed, None] * errors for alpha in fit.alpha.bounds))
-    change = (steps.new - steps.old)[missed, None]
-    tolerance = steps.tolerance[missed, None]
-    fits_an_action = ((low - tolerance <= change) & (change <= high + tolerance)).any(axis=1)
+    td_errors = (steps.reward + fit.gamma * next_value - steps.old for next_value in steps.next_row.T)
+    by_action = [agrees(fit.alpha, Bounds.exactly(errors), steps.change, steps.tolerance) for errors in td_errors]
+    fits_an_action = np.any(by_action, axis=0)[missed]
     return len(missed) > 0 and fits_an_action.mean() > 0.9
 
 

@@ -70,7 +70,8 @@ def other_reward(fit: Fit, wrong: Ints) -> str | None:
     steps = fit.steps
     alike = wrong[(steps.reward[wrong] == steps.reward[wrong[0]]) & steps.changed[wrong]]
     alike = alike[steps.terminated[alike] == steps.terminated[wrong[0]]]
-    rewards = steps.reward + (steps.new - steps.old) / fit.alpha.bounds.high - fit.td_errors.high
+    rewards = steps.reward + steps.change / fit.alpha.bounds.high - fit.td_errors.high
+    alike = alike[np.isfinite(rewards[alike])]
     if len(alike) < 3 or not np.allclose(rewards[alike], rewards[alike[0]], rtol=1e-3):
         return None
     return tr(

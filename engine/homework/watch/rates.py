@@ -11,6 +11,7 @@ from engine.homework.watch.rules import Bounds
 from engine.homework.watch.steps import Steps
 from engine.settings import BY_COUNT, BY_COUNT_FROM_TWO, BY_STEP
 
+FORMULAS = (BY_COUNT, BY_COUNT_FROM_TWO, BY_STEP)
 _NEIGHBOURS = 7  # on each side, whose median bounds a rate that falls from step to step
 _FALLING_COST = 0.1  # the share of the updates that such a rate is taken to fit by its freedom alone
 _FREE_COST = 0.3  # the same, for a rate that may be another for each entry or step
@@ -111,7 +112,7 @@ def fit_rate(steps: Steps, slope: Bounds, change: Floats, tolerance: Floats) -> 
     constant = Rate.constant(roundest(common.low[0], common.high[0]), steps)
     if fitted(constant) == len(telling):
         return constant
-    rates = [constant, *(Rate.given(formula, steps) for formula in (BY_COUNT, BY_COUNT_FROM_TWO, BY_STEP))]
+    rates = [constant, *(Rate.given(formula, steps) for formula in FORMULAS)]
     clocks = {Schedule.EPISODE: steps.episode, Schedule.VISITS: steps.visits, Schedule.STATE_VISITS: steps.state_visits}
     for schedule, clock in clocks.items():
         times, values = _most_agreed(clock[possible], low, high)

@@ -63,6 +63,7 @@ class Recorder:
         self._terminals: set[State] = set()
         self._strays: list[StrayChange] = []
         self._lacks_own_entry = False  # whether the last step's entry is still not in the dict
+        self._had_own_entry = False  # whether any step's was
         self._credit = _FIRST_CREDIT
         self._extra_scans = _EXTRA_SCANS
         self._scanned_at = 0
@@ -131,6 +132,8 @@ class Recorder:
         self._lacks_own_entry = new is MISSING
         if self._lacks_own_entry:
             new = row[action]
+        else:
+            self._had_own_entry = True
         has_changed = new is not row[action] and new != row[action]
         row = self._compare(state, row, after, own_action=action)
         if next_state == state:
@@ -227,7 +230,7 @@ class Recorder:
             strays=list(self._strays),
             holds_integers=self.table.holds_integers,
             shares_rows=self.table.shares_rows,
-            has_entries=len(self.table.source) > 0,
+            has_other_keys=len(self.table.source) > 0 and not self._had_own_entry,
             is_full=self.is_full,
         )
 

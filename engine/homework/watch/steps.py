@@ -57,6 +57,11 @@ class Steps:
         return self.state * self.row.shape[1] + self.action
 
     @cached_property
+    def change(self) -> Floats:
+        """What the step added to its own entry."""
+        return self.new - self.old
+
+    @cached_property
     def changed(self) -> Bools:
         """Whether the step's own entry has a new value."""
         return np.asarray((self.new != self.old) & ~np.isnan(self.old))
@@ -97,7 +102,7 @@ class Recording:
     strays: list[StrayChange]  # the first few
     holds_integers: bool
     shares_rows: bool  # whether several states have the very same list or array
-    has_entries: bool  # False for an empty dict
+    has_other_keys: bool  # whether the table has entries, but never that of a step
     is_full: bool  # whether later steps were left out
 
     @cached_property
