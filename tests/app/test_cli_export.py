@@ -100,7 +100,7 @@ def test_tables_in_both_languages(folder):
     run("export odd.qboard q.csv --language it")
     assert (folder / "q.csv").read_text("utf-8-sig").splitlines()[:2] == ["stato;go", "'=1+1;1,875"]
     run("export odd.qboard q.tex")
-    assert r"50\%\_ & $3.75$" in (folder / "q.tex").read_text()
+    assert r"50\%\_ & $3.75\phantom{0}$" in (folder / "q.tex").read_text()
     run("export odd.qboard log.csv --log --last 3")
     rows = list(csv.DictReader((folder / "log.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["step"], row["new"]) for row in rows] == [("2", "2.5"), ("3", "1.875"), ("4", "3.75")]

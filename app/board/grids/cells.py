@@ -302,7 +302,10 @@ class Cells:
             return
         down, across = (1, 0) if self.scene.snapshot.settings.rule.learns_v else self.moves[slot]
         length = max(3.0, self.side * 0.72 * strength)
-        thickness = min(length, max(3.0, self.side / (18 if self.detail == Detail.ACTIONS else 10)))
+        thickness = self.side / 10
+        if self.detail == Detail.ACTIONS:  # the numbers come close to the sides
+            thickness = max(self.side / 18, 5.0)
+        thickness = min(max(thickness, 3.0), length)
         middle = QPointF(across * (self.width - thickness), down * (self.height - thickness)) / 2
         half = QPointF(-down, across) * length / 2
         if down and across:
