@@ -4,6 +4,7 @@ The agent acts by the mean of the two, which is the Q that the board shows.
 """
 
 import functools
+import math
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -22,36 +23,53 @@ from engine.core.setting import Options
 from engine.i18n import N_, tr
 from engine.native.instructions import Index, rarely, signed
 from engine.native.jit import inlined
+from engine.native.lanes import aligned_zeros
 from engine.native.rng import draw_two
 from engine.values.base import ValueFunction
 from engine.values.table import QTable, TabularValues, max_and_argmax
 
 _SUBSCRIPTS = "₁₂"
+_NAMES = ("first", "second")  # of the tables, in the rows
+_FULL_BYTE = 255
 _MAX_STATES_MARKED = 2500  # in a larger world a cell has no room for two numbers
 
 
 class TwoTables(NamedTuple):
-    """Q₁ and Q₂."""
+    """Q₁ and Q₂, side by side, so that a state's values in both share a line of the processor's cache.
 
-    q: Floats  # [table, entry]
-    counts: Floats  # [table, entry]: updates so far, for α = 1/n
-    best: Ints  # [table, state]: the actions with that table's largest Q, as bits, kept up to date on writing
+    Updates are counted in one byte, which is emptied into `earlier_counts` when it is full. In a large world, eight
+    bytes for each count would push the tables out of that cache.
+    """
+
+    q: Floats  # [entry, table]
+    recent_counts: Ints  # [entry, table]
+    earlier_counts: Floats  # [entry, table]
+    best: Ints  # [state, table]: the actions with that table's largest Q, as bits, kept up to date on writing
+
+    @inlined
+    def count_update(self, entry: Index, table: Index) -> float:
+        """Count one more update of a value, and return how many it has had, for α = 1/n."""
+        if rarely(self.recent_counts[entry, table] == _FULL_BYTE):
+            self.earlier_counts[entry, table] += _FULL_BYTE
+            self.recent_counts[entry, table] = 0
+        self.recent_counts[entry, table] += 1
+        return self.earlier_counts[entry, table] + self.recent_counts[entry, table]
 
     def refresh(self, states: slice = slice(None)) -> None:
         """Work out `best` after Python has written to the tables."""
-        by_state = self.q.reshape(*self.best.shape, -1)
-        for q, best in zip(by_state[:, states], self.best[:, states], strict=True):
-            best[:] = as_bits(q == functools.reduce(np.maximum, q.T)[:, None])
+        by_state = self.q.reshape(len(self.best), -1, 2)
+        for table in range(2):
+            q = by_state[states, :, table]
+            self.best[states, table] = as_bits(q == functools.reduce(np.maximum, q.T)[:, None])
 
     def rows(self) -> Rows:
-        entries = np.flatnonzero(self.counts.any(axis=0))  # elsewhere, both tables equal Q
-        return {
-            ENTRIES: entries,
-            "first": self.q[0, entries],
-            "second": self.q[1, entries],
-            "first_updates": self.counts[0, entries],
-            "second_updates": self.counts[1, entries],
-        }
+        updated = (self.earlier_counts != 0) | (self.recent_counts != 0)
+        entries = np.flatnonzero(updated[:, 0] | updated[:, 1])  # elsewhere, both tables equal Q
+        rows: dict[str, Ints | Floats] = {ENTRIES: entries}
+        for table, name in enumerate(_NAMES):
+            rows[name] = self.q[:, table][entries]
+            rows[f"{name}_updates"] = self.earlier_counts[:, table][entries] + self.recent_counts[:, table][entries]
+        return rows
 
 
 @inlined
@@ -60,23 +78,22 @@ def double_q(agent: Agent, tables: TwoTables, step: Step) -> OwnUpdate:
     coin, for_ties = draw_two(agent.run)
     one = coin & Index(1)
     other = one ^ Index(1)
-    next_action = break_tie(Index(tables.best[one, step.next_state]), for_ties).slot
-    next_value = tables.q[other, agent.entry(step.next_state, next_action)]
+    next_action = break_tie(Index(tables.best[step.next_state, one]), for_ties).slot
+    next_value = tables.q[agent.entry(step.next_state, next_action), other]
 
     entry = agent.entry(step.state, step.action)
-    old = tables.q[one, entry]
+    old = tables.q[entry, one]
     target = step.reward + agent.run.gamma * next_value
     td_error = target - old
-    tables.counts[one, entry] += 1
-    alpha = agent.alpha(tables.counts[one, entry])
+    alpha = agent.alpha(tables.count_update(entry, one))
     new = old + alpha * td_error
-    tables.q[one, entry] = new
+    tables.q[entry, one] = new
 
     if new != old:
         first = agent.entry(step.state, Index(0))
-        tables.best[one, step.state] = max_and_argmax(tables.q[one], first, agent.values.n_actions)[1]
+        tables.best[step.state, one] = max_and_argmax(tables.q[:, one], first, agent.values.n_actions)[1]
     mean: QTable = agent.values  # type: ignore[assignment]
-    if rarely(mean.set_q(step.state, step.action, (new + tables.q[other, entry]) / 2)):
+    if rarely(mean.set_q(step.state, step.action, (new + tables.q[entry, other]) / 2)):
         agent.note_new_best_action()
     return OwnUpdate(old, next_value, target, alpha, new, 1.0, next_action, signed(one))
 
@@ -106,18 +123,22 @@ class DoubleQ(TemporalDifference):
     def memory(self, rows: Rows, values: ValueFunction, options: Options) -> TwoTables:
         assert isinstance(values, TabularValues)
         mean = values.compiled
+        shape = (len(mean.action_values), 2)
         tables = TwoTables(
-            q=np.stack([mean.action_values] * 2),
-            counts=np.zeros((2, len(mean.action_values))),
-            best=np.stack([mean.best_bits] * 2),
+            q=aligned_zeros(math.prod(shape), np.float64).reshape(shape),
+            recent_counts=np.zeros(shape, np.uint8),
+            earlier_counts=np.zeros(shape),
+            best=np.column_stack([mean.best_bits] * 2),
         )
-        tables.q[:, rows[ENTRIES]] = rows["first"], rows["second"]
-        tables.counts[:, rows[ENTRIES]] = rows["first_updates"], rows["second_updates"]
+        for table, name in enumerate(_NAMES):
+            tables.q[:, table] = mean.action_values
+            tables.q[rows[ENTRIES], table] = rows[name]
+            tables.earlier_counts[rows[ENTRIES], table] = rows[f"{name}_updates"]
         tables.refresh()
         return tables
 
     def value_was_set(self, memory: TwoTables, state: int, action: int, value: float) -> None:
-        memory.q.reshape(*memory.best.shape, -1)[:, state, action] = value
+        memory.q.reshape(len(memory.best), -1, 2)[state, action] = value
         memory.refresh(slice(state, state + 1))
 
     def table_subscript(self, step: StepRecord | None) -> str:

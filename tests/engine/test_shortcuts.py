@@ -30,6 +30,22 @@ def test_double_q_looks_ahead_to_a_value_that_was_typed_in():
     assert update["target"] == -1 + 0.5 * 8
 
 
+def test_double_q_counts_updates_beyond_what_a_byte_holds():
+    run = Run(open_grid(2), algorithm="double-q", alpha="1/n").train(steps=5000)
+    now = run.simulation.snapshot()
+    rows = now.memory
+    counts = np.stack([rows["first_updates"], rows["second_updates"]])
+    assert counts.max() > 2 * 255
+    assert counts.sum(axis=0).tolist() == now.visits.ravel()[rows["entries"]].tolist()
+    run.train(episodes=1)
+    last = run.simulation.snapshot()
+    step = last.last_step
+    row = last.memory["entries"].tolist().index(step.state * 4 + step.action)
+    count = last.memory[("first_updates", "second_updates")[step.table]][row]
+    assert count > 255
+    assert step.alpha == 1 / count
+
+
 def test_an_undiscounted_grid_takes_one_linear_solve(monkeypatch):
     solves = []
     evaluate = exact.evaluate
