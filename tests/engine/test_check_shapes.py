@@ -1,6 +1,7 @@
 """`qboard check` on code as students write it."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -21,6 +22,12 @@ def checker():
     return Checker(load_world("cliff"), patience=60)
 
 
+def files_of(name):
+    if library := SOLUTIONS[name].get("needs"):
+        pytest.importorskip(library)
+    return SOLUTIONS[name]["files"]
+
+
 def write(folder, files, right="", wrong=""):
     """Returns the first file. In a notebook, `# %%` parts the cells."""
     for name, text in files.items():
@@ -34,7 +41,7 @@ def write(folder, files, right="", wrong=""):
 
 @pytest.mark.parametrize("name", SOLUTIONS)
 def test_a_right_solution_passes_as_it_is(checker, tmp_path, name):
-    files = SOLUTIONS[name]["files"]
+    files = files_of(name)
     report = checker.check(write(tmp_path, files))
     assert report.is_right, report
     assert {verdict.function: verdict.defined_as for verdict in report.verdicts} == SOLUTIONS[name]["checked"]
@@ -44,7 +51,7 @@ def test_a_right_solution_passes_as_it_is(checker, tmp_path, name):
 
 @pytest.mark.parametrize(("name", "right", "wrong", "diagnosis"), BUGS)
 def test_a_bug_gets_its_diagnosis(checker, tmp_path, name, right, wrong, diagnosis):
-    report = checker.check(write(tmp_path, SOLUTIONS[name]["files"], right, wrong))
+    report = checker.check(write(tmp_path, files_of(name), right, wrong))
     assert report.verdicts, report
     assert all(diagnosis in str(verdict.mistake) for verdict in report.verdicts), report
 
@@ -100,6 +107,27 @@ def test_another_shape_is_told_what_was_found_and_what_is_needed(tmp_path, code,
     algorithm = "sarsa" if "sarsa" in code else "q-learning"
     with pytest.raises(InputError, match=rf"(?s){said}.*What is needed.*engine\.watch"):
         check_student(write(tmp_path, {"mine.py": code}), load_world("cliff"), {"algorithm": algorithm})
+
+
+@pytest.mark.parametrize(
+    ("parts", "call"),
+    [
+        ("s, a, r, s2, _ = t", "update(Q, (s=1, a="),
+        ("s, a, r, s2 = t[0], t[1], t[2], t[3]", "update(Q, (s=1, a="),
+        ("s, a, r, s2 = t['obs'], t['action'], t['reward'], t['next_obs']", "update(Q, (obs=1, action="),
+        ("s, a, r, s2 = t.s0, t.a, t.r, t.s1", "s0=1, s1="),
+    ],
+)
+def test_a_packed_step_is_made_as_the_code_takes_it_apart(checker, tmp_path, parts, call):
+    code = f"def update(Q, t, lr, gamma):\n    {parts}\n    Q[s, a] += lr * (r + gamma * min(Q[s2]) - Q[s, a])"
+    (verdict,) = checker.check(write(tmp_path, {"mine.py": code})).verdicts
+    assert "takes the min" in verdict.mistake
+    assert call in verdict.answer.given[0]
+
+
+def test_a_dataframe_with_no_pandas_is_told_to_install_it(checker, tmp_path):
+    code = "import sys\nsys.path.clear()\ndef update(Q, s, a, r, s2, lr, gamma): Q.loc[s, a] += lr * r"
+    assert re.search("DataFrame.*'pandas'.*install it", checker.check(write(tmp_path, {"mine.py": code})).error)
 
 
 def test_a_function_that_cannot_be_checked_does_not_pass_beside_a_right_one(checker, tmp_path):

@@ -226,6 +226,30 @@ def test_a_dict_that_is_filled_as_the_loop_goes(default, words):
     assert words in str(env.report("q-learning", 0.5, 0.9)).replace("\n", " ")
 
 
+@pytest.mark.parametrize("grows", [False, True])
+@pytest.mark.parametrize(("ahead", "mistake"), [("max", None), ("min", "takes the min")])
+def test_a_dataframe_is_watched(grows, ahead, mistake):
+    pandas = pytest.importorskip("pandas")
+    moves = ["up", "right", "down", "left"]
+    label = str if grows else int
+    q = pandas.DataFrame(0.0, index=["36"] if grows else range(48), columns=moves)
+    env = engine.watch(loops.seeded(gym.make("CliffWalking-v1"), 0), lambda: q)
+    for _ in range(3):
+        state = label(env.reset()[0])
+        for _ in range(50):
+            action = random.randrange(4)
+            observation, reward, *_ = env.step(action)
+            next_state = label(observation)
+            if next_state not in q.index:
+                q = pandas.concat([q, pandas.DataFrame(0.0, index=[next_state], columns=moves)])
+            target = reward + 0.9 * q.loc[next_state].agg(ahead)
+            q.loc[state, moves[action]] += 0.5 * (target - q.loc[state, moves[action]])
+            state = next_state
+    report = env.report()
+    assert (report.steps, report.alpha, report.gamma) == (150, 0.5, 0.9)
+    assert report.ok if mistake is None else mistake in report.mistake
+
+
 def test_another_algorithm_is_not_called_wrong():
     env, q = watched_cliff()
 
@@ -306,7 +330,7 @@ def test_a_notebook_shows_every_line_of_the_report():
         (lambda: gym.make("Pendulum-v1"), {}, "must be Discrete"),
         (lambda: "FrozenLake-v1", {}, "one Gymnasium environment"),
         (lambda: gym.make("FrozenLake-v1"), np.zeros(16), r"needs \(16, 4\)"),
-        (lambda: gym.make("FrozenLake-v1"), None, "a numpy array, a list or a dict"),
+        (lambda: gym.make("FrozenLake-v1"), None, "a numpy array, a list, a dict or a DataFrame"),
     ],
 )
 def test_what_cannot_be_watched_is_refused(make, q, words):

@@ -27,7 +27,7 @@ def _wrong_next_values(case: Case, layout: str | None) -> Mistakes:
     yield FROM_OWN_STATE, max(row)
     inverted = "The test of the end is the wrong way round: this looks ahead only when the episode is over."
     yield inverted, LEFT_OVER if case.record.terminal else 0.0
-    if layout == Layout.ARRAY:
+    if layout in (Layout.ARRAY, Layout.FRAME):
         yield "This takes the max of the whole table, not of the next state's row.", max(0, *row, *next_row)
         column = [values[case.step["action"]] for values in case.q.values()]
         yield "This takes the max of the action's column, not of the next state's row.", max(0, *column)

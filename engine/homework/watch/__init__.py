@@ -22,7 +22,7 @@ def watch(env: "Env[Any, Any]", Q: object) -> "WatchedEnv":
 
     Args:
         env: A Gymnasium environment with discrete observations and actions.
-        Q: The table, as an array, a list or a dict. If the loop makes new tables, a function such as `lambda: Q`.
+        Q: The table, as an array, a list, a dict or a DataFrame. If the loop makes new ones, a function: `lambda: Q`.
 
     Returns:
         An environment that behaves as `env` does. After the loop, its `report()` checks the updates.

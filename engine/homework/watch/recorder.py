@@ -193,7 +193,7 @@ class Recorder:
         row, next_row = np.hsplit(floats[:, 2:], 2)
         own = (np.arange(self.n_steps), action)
         is_guessed = self._needs_guess(row[own], next_row, terminated)
-        if isinstance(self.table.source, dict):
+        if self.table.grows:
             floats[np.isnan(floats)] = self._default
         old = row[own]
 
@@ -241,7 +241,7 @@ class Recorder:
 
     def _needs_guess(self, old: Floats, next_row: Floats, terminated: Bools) -> Bools:
         """By step, whether it needs a missing entry of a dict whose default is not known."""
-        if len(self._defaults) == 1 or not isinstance(self.table.source, dict):
+        if len(self._defaults) == 1 or not self.table.grows:
             return np.zeros(self.n_steps, bool)
         return np.asarray(np.isnan(old) | (np.isnan(next_row).any(axis=1) & ~terminated))
 

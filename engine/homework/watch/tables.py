@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from engine.core.mdp import MAX_ENTRIES
 from engine.errors import InputError
+from engine.homework.check.runner.tables import is_frame
 from engine.i18n import N_, tr
 
 State = Hashable  # an observation: a number, or a tuple of numbers
 Row = list[float]  # by action
 MISSING = math.nan  # an entry that the table does not have. It is always this object, so equal rows compare equal
+_FRAME_ROW_COST = 20  # rows of a list that take as long to read as one of a DataFrame
 _ENTRIES_PER_ROW = 500  # that numpy compares in the time that Python takes to read one row
 
 
@@ -71,6 +73,11 @@ class Table:
         """Whether two states have one and the same row."""
         rows = [row for state in self._seen if (row := _item(self.source, state)) is not None]
         return len(set(map(id, rows))) < len(rows)
+
+    @property
+    def grows(self) -> bool:
+        """Whether an entry that it lacks stands for a default value, until the loop adds it."""
+        return isinstance(self.source, dict)
 
     @property
     def scan_cost(self) -> int:
@@ -148,9 +155,7 @@ class ArrayTable(Table):
         if source.ndim >= 2 and source.shape[-1] != n_actions:
             self._action_axis = 0
         if source.ndim < 2 or source.shape[self._action_axis] != n_actions or n_parts not in (1, source.ndim - 1):
-            shape = (*map(len, spaces.observations), n_actions)
-            message = N_("The table has the shape {found}, but this environment needs {needed}.")
-            raise InputError(tr(message, found=source.shape, needed=shape))
+            raise _wrong_shape(source.shape, (*map(len, spaces.observations), n_actions))
         self._shape = self._by_state().shape[:-1]
         self._is_unfolded = n_parts < len(self._shape)  # Q[row, column, action], where the observation is one number
         self._starts = [0] * len(self._shape)
@@ -236,12 +241,41 @@ class ArrayTable(Table):
         return parts if len(parts) > 1 else parts[0]
 
 
+class FrameTable(Table):
+    """A pandas DataFrame, with a column for each action in their order. A row's label is a state, or that as text."""
+
+    def __init__(self, source: Any, spaces: Spaces) -> None:
+        super().__init__(source, spaces)
+        if source.shape[1] != len(spaces.actions):
+            raise _wrong_shape(source.shape, (math.prod(map(len, spaces.observations)), len(spaces.actions)))
+
+    def can_read(self, source: Any) -> bool:
+        return super().can_read(source) and source.shape[1] == self.source.shape[1]
+
+    @property
+    def grows(self) -> bool:
+        return True
+
+    @property
+    def scan_cost(self) -> int:
+        return _FRAME_ROW_COST * super().scan_cost
+
+    def row(self, state: State) -> Row:
+        frame = self.source
+        for label in (state, str(state)):
+            if label in frame.index and isinstance(position := frame.index.get_loc(label), int | np.integer):
+                return _numbers(frame.iloc[position].tolist())
+        return [MISSING] * len(self.spaces.actions)
+
+
 def table_for(source: object, spaces: Spaces) -> Table:
     """The reader for a table. Raises InputError if there is none."""
     if isinstance(source, np.ndarray) and source.dtype.kind in "fiub":
         return ArrayTable(source, spaces)
+    if is_frame(source):
+        return FrameTable(source, spaces)
     if not isinstance(source, Mapping | list):
-        message = N_("The table must be a numpy array, a list or a dict. Its type is {kind}.")
+        message = N_("The table must be a numpy array, a list, a dict or a DataFrame. Its type is {kind}.")
         raise InputError(tr(message, kind=type(source).__name__))
     return Table(source, spaces)
 
@@ -251,6 +285,11 @@ def flattened(state: Any) -> list[int]:
     if isinstance(state, tuple):
         return [number for part in state for number in flattened(part)]
     return [state]
+
+
+def _wrong_shape(found: tuple[int, ...], needed: tuple[int, ...]) -> InputError:
+    message = N_("The table has the shape {found}, but this environment needs {needed}.")
+    return InputError(tr(message, found=found, needed=needed))
 
 
 def _item(container: object, key: Any) -> Any:

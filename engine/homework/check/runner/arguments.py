@@ -1,6 +1,5 @@
 """What an update of the usual shape is given for one case, and which argument takes what."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -90,16 +89,14 @@ class Given:
                     return f"it changes Q for {whose} and action {self.form.action(action)}, not this step's entry"
         return None
 
-    def lines(self, title: str, roles: Mapping[str, Role]) -> list[str]:
+    def lines(self, candidate: Candidate, roles: Mapping[str, Role]) -> list[str]:
         """The case as the update saw it, for the report."""
         step = self.case["step"]
-        arguments = []
+        arguments = {}
         for name, role in roles.items():
-            if role in (Role.TABLE, Role.ENV, Role.SETTINGS):
-                arguments.append(name)
-            else:
-                arguments.append(f"{name}={self.values[role]!r}")
-        lines = [f"{title}({', '.join(arguments)})"]
+            is_short = role not in (Role.TABLE, Role.ENV, Role.SETTINGS)
+            arguments[name] = f"{name}={self.values[role]!r}" if is_short else name
+        lines = [candidate.call_text(arguments)]
         rates = [f"{name} = {value}" for name, value in self.case["rates"].items() if name not in roles.values()]
         if rates:
             lines.append(", ".join(rates))
@@ -138,13 +135,15 @@ def roles_of_update(candidate: Candidate, wanted: str, held: set[Role]) -> dict[
     return {name: roles[name] for name in candidate.arguments if name in roles}
 
 
-def call_with(
-    function: Callable[..., Any], parameters: list[inspect.Parameter], roles: Mapping[str, Role], given: Given
-) -> Any:
-    """Call a function with a value for each parameter that has a role."""
-    by_position = [given.values[roles[one.name]] for one in parameters if one.kind == one.POSITIONAL_ONLY]
-    named = [one.name for one in parameters if one.kind != one.POSITIONAL_ONLY and one.name in roles]
-    return function(*by_position, **{name: given.values[roles[name]] for name in named})
+def call_with(function: Callable[..., Any], candidate: Candidate, roles: Mapping[str, Role], given: Given) -> Any:
+    """Call a candidate's function with a value for each parameter that has a role."""
+    values = {name: given.values[role] for name, role in roles.items()}
+    if candidate.packed:
+        values[candidate.packed.argument] = candidate.packed.pack(values)
+    parameters = [one for one in candidate.own_parameters if one.name in values]
+    by_position = [values[one.name] for one in parameters if one.kind == one.POSITIONAL_ONLY]
+    by_name = {one.name: values[one.name] for one in parameters if one.kind != one.POSITIONAL_ONLY}
+    return function(*by_position, **by_name)
 
 
 def constructed(owner: type, given: Given) -> Any:

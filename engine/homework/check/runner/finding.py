@@ -2,9 +2,10 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 from engine.homework.check.runner import template
@@ -20,6 +21,8 @@ from engine.homework.check.runner.names import (
     says_update,
     takes_a_step,
 )
+from engine.homework.check.runner.packing import UNUSED, Packed, packed_step
+from engine.homework.check.runner.tables import END
 
 _MAX_LISTED = 8
 
@@ -41,6 +44,7 @@ class Candidate:
 
     name: str  # in the module or in the class
     function: Callable[..., Any]
+    definition: ast.FunctionDef | None
     owner: type | None = None
 
     @property
@@ -50,13 +54,42 @@ class Candidate:
             return self.name
         return f"{self.owner.__name__}.{self.name}"
 
+    @cached_property
+    def packed(self) -> Packed | None:
+        """How it takes its step, if that is one argument."""
+        return packed_step(self.definition) if self.definition else None
+
     @property
-    def parameters(self) -> list[inspect.Parameter]:
+    def own_parameters(self) -> list[inspect.Parameter]:
         """Those that have names of their own, without `self`."""
         parameters = named_parameters(self.function)
         if self.owner is not None and inspect.isfunction(inspect.getattr_static(self.owner, self.name)):
             return parameters[1:]
         return parameters
+
+    @property
+    def parameters(self) -> list[inspect.Parameter]:
+        """Its own parameters, with the parts of a packed step in place of that."""
+        parameters = []
+        for own in self.own_parameters:
+            if self.packed and own.name == self.packed.argument:
+                for part in self.packed.parts:
+                    parameters.append(own.replace(name=part, default=None if part.startswith(UNUSED) else own.empty))
+            else:
+                parameters.append(own)
+        return parameters
+
+    def call_text(self, texts: Mapping[str, str]) -> str:
+        """A call of it, with the parameters that have a text. A packed step is in brackets."""
+        if self.packed:
+            parts = ", ".join(texts.get(part, "_") for part in self.packed.parts)
+            texts = {**texts, self.packed.argument: f"({parts})"}
+        return f"{self.title}({', '.join(texts[own.name] for own in self.own_parameters if own.name in texts)})"
+
+    def names_the_end(self, next_state: str) -> bool:
+        """Whether it compares the argument with this name to the word that tutorials give a terminal state."""
+        tests = [node for node in ast.walk(self.definition or ast.Pass()) if isinstance(node, ast.Compare)]
+        return any(ast.unparse(test) in (f"{next_state} == {END!r}", f"{next_state} != {END!r}") for test in tests)
 
     @property
     def arguments(self) -> list[str]:
@@ -76,9 +109,13 @@ class Candidate:
 
     def fits_template(self, rates: Json) -> bool:
         """Whether it is called as `(q, step, alpha, gamma)`."""
-        if self.owner or self.is_training_loop or Role.REWARD in argument_roles(self.arguments).values():
+        if self.owner or self.is_training_loop:
             return False
-        return template.takes(self.function, rates)
+        if self.packed:
+            has_its_step = self.algorithm is not None and template.is_its_step(self.packed)
+        else:
+            has_its_step = Role.REWARD not in argument_roles(self.arguments).values()
+        return has_its_step and template.takes(self.function, rates)
 
 
 def named_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
@@ -105,10 +142,10 @@ def _callables(program: Program) -> Iterator[Candidate]:
     for name, thing in list(vars(program.main).items()):
         if not inspect.isclass(thing):
             if callable(thing) and (program.owns(thing) or algorithm_in(name)):
-                yield Candidate(name, thing)
+                yield Candidate(name, thing, program.definition_of(thing))
         elif program.owns(thing) and not inspect.isabstract(thing):
             for method, function in inspect.getmembers(thing, inspect.isroutine):
-                candidate = Candidate(method, function, thing)
+                candidate = Candidate(method, function, program.definition_of(function), thing)
                 # An inherited method is checked in its own class, unless this one is named for an algorithm.
                 is_own = method in vars(thing) or algorithm_in(name)
                 if is_own and program.owns(function) and not method.startswith("__"):

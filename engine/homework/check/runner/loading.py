@@ -30,6 +30,7 @@ class Program:
         self.modules: list[ModuleType] = []
         self.faults: dict[str, str] = {}  # why a name has no value
         self.lost_updates: list[str] = []  # the faults of statements that would have defined an update
+        self._definitions: dict[tuple[str, int], ast.FunctionDef] = {}  # by their file and first line
         self._wanted: set[str] = set()  # the names that may be asked of a neighbour
 
     def load(self, cells: list[tuple[str, str]]) -> Json:
@@ -83,6 +84,10 @@ class Program:
         self.modules.append(module)
         chosen = needed(statements, self._wanted, self.is_neighbour)
         for statement in chosen:
+            for node in ast.walk(statement.node):
+                if isinstance(node, ast.FunctionDef):
+                    first_line = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+                    self._definitions[statement.file, first_line] = node
             self._wanted |= statement.reads | statement.attributes
             if isinstance(statement.node, ast.ImportFrom):
                 self._wanted |= {alias.name for alias in statement.node.names}
@@ -122,6 +127,17 @@ class Program:
                     if len(words) == len(node.elts) and all(isinstance(word, str) for word in words):
                         found.append(tuple(words))
         return [actions for actions in dict.fromkeys(found) if len(set(actions)) == len(actions) > 1]
+
+    def definition_of(self, function: object) -> ast.FunctionDef | None:
+        """The `def` that made a function, if it is the student's."""
+        code = getattr(function, "__code__", None)
+        return self._definitions.get((code.co_filename, code.co_firstlineno)) if code else None
+
+    def indexes_by(self, names: set[str]) -> bool:
+        """Whether a function that is loaded indexes one of these attributes, as `Q.loc[s]` does `loc`."""
+        parts = (part for definition in self._definitions.values() for part in ast.walk(definition))
+        indexed = (part.value for part in parts if isinstance(part, ast.Subscript))
+        return any(isinstance(part, ast.Attribute) and part.attr in names for part in indexed)
 
     def owns(self, thing: object) -> bool:
         """Whether a function or a class was defined in the student's code."""

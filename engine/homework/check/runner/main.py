@@ -36,7 +36,7 @@ def answer_all(file: Path, asked: Json) -> Iterator[Json]:
         for group in candidates(program, wanted, cases[0]["rates"], is_only_one=len(asked["cases"]) == 1):
             is_answered = False
             for candidate in group:
-                heading = f"{candidate.title}({', '.join(candidate.arguments)})"
+                heading = candidate.call_text({name: name for name in candidate.arguments})
                 yield {"function": wanted, "defined_as": candidate.title, "heading": heading}
                 try:
                     for line in _answers(program, candidate, wanted, cases):

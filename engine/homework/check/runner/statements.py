@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from engine.homework.check.runner.names import Role, algorithm_in, says_update, shared_roles, takes_a_step
+from engine.homework.check.runner.packing import argument_names, packed_step
 
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(?:pip|conda) install )")
 _PYTHON_CELL_MAGIC = re.compile(r"\s*%%(time|timeit|capture|prun|writefile)\b")
@@ -41,10 +42,13 @@ class Statement:
     def defines_update(self) -> bool:
         """Whether it defines something with the name or the arguments of an update."""
         for node in ast.walk(self.node):
-            if isinstance(node, _FUNCTION) and takes_a_step(_arguments(node)):
+            if isinstance(node, ast.Lambda) and takes_a_step(argument_names(node)):
                 return True
-            if isinstance(node, ast.FunctionDef) and says_update(node.name) and len(_arguments(node)) >= 4:
-                return True
+            if isinstance(node, ast.FunctionDef):
+                packed = packed_step(node)
+                names = argument_names(node) + (packed.parts if packed else [])
+                if takes_a_step(names) or (says_update(node.name) and len(names) >= 4):
+                    return True
         if isinstance(self.node, _DEFINITION + _IMPORT):
             return any(map(algorithm_in, self.binds))
         return any(re.fullmatch("(?i)q_?learning|(expected_?)?sarsa", name) for name in self.binds)
@@ -78,10 +82,6 @@ def _top_level(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield node
 
 
-def _arguments(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> list[str]:
-    return [argument.arg for argument in (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs)]
-
-
 def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
     """The node and those in it, but not the insides of functions and classes."""
     yield node
@@ -103,7 +103,7 @@ def _reads(node: ast.AST) -> set[str]:
         inside = list(ast.walk(node))
         declared = {name for part in inside if isinstance(part, ast.Global) for name in part.names}
         stored = {part.id for part in inside if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
-        names = (names - stored - set(_arguments(node))) | declared | _reads(node.args)
+        names = (names - stored - set(argument_names(node))) | declared | _reads(node.args)
     return names
 
 

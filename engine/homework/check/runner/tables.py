@@ -1,5 +1,7 @@
 """The forms in which students keep Q."""
 
+import importlib
+import sys
 from collections import defaultdict
 from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
@@ -7,6 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 N_STATES = 4  # of which a step uses 1 and 2, since code often takes the first or the last for the goal
+END = "terminal"  # the name of a terminal state, in code that asks for it
+FRAME_INDEXERS = {"loc", "iloc", "at", "iat"}
+_NEXT_STATE = 2
 State = int | tuple[int, int] | str
 
 
@@ -18,6 +23,10 @@ class Layout(StrEnum):
     LISTS = "a list for each state"
     DICTS = "a dict of dicts"
     PAIRS = "a dict by (state, action)"
+    FRAME = "a pandas DataFrame"
+
+
+_DICTS = (Layout.ARRAYS, Layout.LISTS, Layout.DICTS, Layout.PAIRS)
 
 
 class States(Enum):
@@ -62,6 +71,7 @@ class Form(NamedTuple):
     layout: Layout
     states: States
     actions: tuple[object, ...] = ()  # the student's own, such as "up" and "down"; with none, they are numbers
+    names_the_end: bool = False  # whether the next state is called END
 
     def action(self, number: int) -> Any:
         """The action with this number."""
@@ -71,6 +81,8 @@ class Form(NamedTuple):
 
     def state(self, number: int) -> State:
         """The state with this number."""
+        if self.names_the_end and number == _NEXT_STATE:
+            return END
         if self.states == States.GRID:
             return (number, number)
         if self.states == States.TEXT:
@@ -85,6 +97,10 @@ class Form(NamedTuple):
             return grid
         if self.layout == Layout.ARRAY:
             return np.array(rows)
+        if self.layout == Layout.FRAME:
+            pandas = importlib.import_module("pandas")  # the student's own: qboard does not need it
+            states = pandas.Index([self.state(number) for number in range(len(rows))])
+            return pandas.DataFrame(rows, index=states, columns=[self.action(index) for index in range(len(rows[0]))])
         items: dict[Any, Any] = {}
         for number, row in enumerate(rows):
             state = self.state(number)
@@ -102,7 +118,20 @@ class Form(NamedTuple):
         """One entry of a table."""
         if self.layout == Layout.PAIRS:
             return table[self.state(number), self.action(action)]
+        if self.layout == Layout.FRAME:
+            return table.at[self.state(number), self.action(action)]
         return table[self.state(number)][self.action(action)]
+
+    def added_keys(self, table: Any, n_actions: int) -> list[object]:
+        """The rows and columns that a DataFrame has gained, since it was asked for some that it lacked."""
+        if not is_frame(table):
+            return []
+        return [*table.index[N_STATES:], *table.columns[n_actions:]]
+
+
+def is_frame(thing: object) -> bool:
+    """Whether something is a pandas DataFrame."""
+    return isinstance(thing, getattr(sys.modules.get("pandas"), "DataFrame", ()))
 
 
 def is_table(thing: object) -> bool:
@@ -111,24 +140,29 @@ def is_table(thing: object) -> bool:
         return thing.ndim > 1
     if isinstance(thing, list):
         return bool(thing) and isinstance(thing[0], list)
-    return isinstance(thing, dict)
+    return isinstance(thing, dict) or is_frame(thing)
 
 
-def forms_like(own_table: object) -> list[Form]:
+def forms_like(own_table: object, may_be_frame: bool = False) -> list[Form]:
     """The forms to try, the likeliest first. A table of the student's own rules out the others."""
-    forms = [Form(layout, states) for states in States for layout in _layouts(own_table)]
+    layouts = _layouts(own_table)
+    if may_be_frame and own_table is None:
+        layouts.append(Layout.FRAME)
+    forms = [Form(layout, states) for states in States for layout in layouts]
     return [form for form in forms if form != Form(Layout.ARRAY, States.TEXT)]
 
 
-def forms_with_actions(own_table: object, actions: tuple[object, ...]) -> list[Form]:
-    """Those of `forms_like` in which an action need not be a number, with these actions."""
-    forms = forms_like(own_table)
-    return [form._replace(actions=actions) for form in forms if form.layout in (Layout.DICTS, Layout.PAIRS)]
+def forms_with_actions(forms: list[Form], actions: tuple[object, ...]) -> list[Form]:
+    """Those of the forms in which an action need not be a number, with these actions."""
+    by_name = (Layout.DICTS, Layout.PAIRS, Layout.FRAME)
+    return [form._replace(actions=actions) for form in forms if form.layout in by_name]
 
 
 def _layouts(table: object) -> list[Layout]:
     if not is_table(table):
-        return list(Layout)
+        return [Layout.ARRAY, *_DICTS]
+    if is_frame(table):
+        return [Layout.FRAME]
     if isinstance(table, np.ndarray):
         return [Layout.ARRAY]
     if isinstance(table, list):
@@ -147,4 +181,4 @@ def _layouts(table: object) -> list[Layout]:
             return [layout]
     if isinstance(item, int | float):
         return [Layout.PAIRS]
-    return [layout for layout in Layout if layout != Layout.ARRAY]
+    return list(_DICTS)

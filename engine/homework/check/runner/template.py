@@ -8,6 +8,9 @@ from typing import Any
 
 from engine.homework.check.runner.faults import Json, Uncheckable, as_answer, attempt
 from engine.homework.check.runner.loading import Program
+from engine.homework.check.runner.packing import Packed
+
+_FIELDS = {"state", "action", "reward", "next_state", "next_actions", "next_action", "terminal", "cut_off"}
 
 
 class StudentTable(dict[Any, Any]):
@@ -43,6 +46,11 @@ def takes(function: Callable[..., object], rates: Json) -> bool:
     except (TypeError, ValueError):
         return False
     return True
+
+
+def is_its_step(packed: Packed) -> bool:
+    """Whether an argument is used as the template's `step`, and not as a tuple or a class of the student's own."""
+    return packed.make is types.SimpleNamespace and (packed.argument == "step" or set(packed.parts) <= _FIELDS)
 
 
 def answers(program: Program, function: Callable[..., object], cases: list[Json]) -> Iterator[Json]:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from functools import partial
+from importlib.util import find_spec
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from engine.homework.check.runner.finding import Candidate, named_parameters
 from engine.homework.check.runner.loading import Program
 from engine.homework.check.runner.names import RATES, Role, role_of, shared_roles
 from engine.homework.check.runner.stand_ins import Settings
-from engine.homework.check.runner.tables import Form, forms_like, forms_with_actions, is_table
+from engine.homework.check.runner.tables import FRAME_INDEXERS, Form, States, forms_like, forms_with_actions, is_table
 
 _N_TRIALS = 12  # cases on which each form of table is tried
 _OF_A_WRONG_FORM = (TypeError, LookupError, AttributeError, ValueError)
@@ -63,11 +64,13 @@ class UsualUpdate:
             if role == Role.TABLE or Role.SETTINGS not in held:
                 raise Uncheckable(self._why_it_lacks(role))
         self.knows_actions = Role.NEXT_ACTIONS in self.roles.values()
+        next_state = next(name for name, role in self.roles.items() if role == Role.NEXT_STATE)
+        self.names_the_end = candidate.names_the_end(next_state)
         self.writes_in_place = False
 
     def _why_it_lacks(self, role: Role) -> str:
         if role == Role.TABLE and self.other_table:
-            return f"its Q is a {self.other_table}, and a numpy array, a list or a dict is needed"
+            return f"its Q is a {self.other_table}, and a numpy array, a list, a dict or a DataFrame is needed"
         for name in getattr(getattr(self.candidate.function, "__code__", None), "co_names", ()):
             if name in self.program.faults:
                 return self.program.faults[name]
@@ -110,14 +113,15 @@ class UsualUpdate:
         for index in chosen:
             call = self._call(self.cases[index], form)
             self._refuse_if_uncheckable(call)
-            yield call.answer | {"given": call.given.lines(self.candidate.title, self.roles), "layout": form.layout}
+            yield call.answer | {"given": call.given.lines(self.candidate, self.roles), "layout": form.layout}
 
     def _try_forms(self) -> Form:
         """The form of table that the update works with. On the way it shows what it asks for, and what it changes."""
-        calls = self._trials(forms_like(self.own_table))
+        forms = forms_like(self.own_table, may_be_frame=self._may_be_frame())
+        calls = self._trials(forms)
         if all(call.misfit for tried in calls.values() for call in tried):
             for actions in self.program.lists_of_actions():
-                with_actions = self._trials(forms_with_actions(self.own_table, actions))
+                with_actions = self._trials(forms_with_actions(forms, actions))
                 calls |= {form: tried for form, tried in with_actions.items() if not all(c.misfit for c in tried)}
         form = min(calls, key=lambda form: fmean(call.misfit for call in calls[form]))
         if all(call.given.missed for call in calls[form]):
@@ -138,6 +142,14 @@ class UsualUpdate:
         self.writes_in_place = any(call.given.was_written for call in calls[form])
         return form
 
+    def _may_be_frame(self) -> bool:
+        """Whether the code indexes as pandas does. Raises Uncheckable if that is so, and pandas is missing."""
+        if self.own_table is not None or not self.program.indexes_by(FRAME_INDEXERS):
+            return False
+        if find_spec("pandas") is None:
+            raise Uncheckable("it indexes Q as a DataFrame, which raises ModuleNotFoundError: No module named 'pandas'")
+        return True
+
     def _trials(self, forms: list[Form]) -> dict[Form, list[Call]]:
         """A few calls with each form, up to the first that fits them all."""
         calls = {}
@@ -156,6 +168,8 @@ class UsualUpdate:
 
     def _call(self, case: Json, form: Form) -> Call:
         sees_the_end = self.knows_actions or Role.DONE in self.roles.values()
+        if self.names_the_end and case["step"]["terminal"] and form.states != States.GRID:
+            form = form._replace(names_the_end=True)
         given = Given(case, form, sees_the_end=sees_the_end, knows_actions=self.knows_actions)
         answer, error = attempt(partial(self._update, given))
         return Call(answer, error, given)
@@ -175,7 +189,7 @@ class UsualUpdate:
             if hasattr(agent, "getLegalActions"):  # as in Berkeley's course
                 agent.getLegalActions = given.legal_actions
             function = getattr(agent, self.candidate.name)
-        returned = call_with(function, self.candidate.parameters, self.roles, given)
+        returned = call_with(function, self.candidate, self.roles, given)
         tables = [getattr(holder, name) for holder, name, role in holders if role == Role.TABLE]
         return self._new_value(given, returned, tables)
 
@@ -184,6 +198,7 @@ class UsualUpdate:
         results = returned if isinstance(returned, tuple) else (returned,)
         copies = [table for table in (*results, *held_tables) if is_table(table) and table is not given.table]
         table = next(iter(copies), given.table)
+        given.missed += given.form.added_keys(table, len(given.names))
         if fault := given.other_change(table):
             return {"fault": fault}
         value = given.entry(table)
