@@ -199,6 +199,55 @@ def test_the_lines_that_a_refusal_shows_make_the_map_a_world(text, guesses, star
     assert solve(world_of(completed), gamma=1).values[start] == value
 
 
+FOUR_BY_THREE = [[".", ".", ".", "+1"], [".", "#", ".", "-1"], ["S", ".", ".", "."]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        joined(FOUR_BY_THREE, " "),
+        joined(FOUR_BY_THREE, ""),
+        joined(FOUR_BY_THREE, "  ").replace("-", "−").replace("#", "X"),
+        joined(FOUR_BY_THREE, " ").replace(".", "0").replace("+", ""),
+        joined(FOUR_BY_THREE, " ").replace("1", "1.0"),
+        joined(FOUR_BY_THREE, ",").replace(".", ""),
+        joined(FOUR_BY_THREE, "\t"),
+        markdown(FOUR_BY_THREE),
+        MAP_FORMS["boxes"](FOUR_BY_THREE),
+        "grid = [[' ', ' ', ' ', +1],\n [' ', '#', ' ', -1],\n ['S', ' ', ' ', ' ']]",
+    ],
+)
+def test_a_number_on_a_map_pays_and_ends_the_episode(text):
+    assert holds_world(text)
+    assert rows_of(text) == ["...+", ".#.-", "S..."]
+    best = solve(world_of(text), gamma=0.9)
+    assert best.values["A3"] == pytest.approx(0.9**4)
+    assert best.q["C2"]["east"] == -1
+    assumed = " ".join(convert(text).assumptions)
+    assert "any other pays 0." in assumed
+    assert "four-by-three" in assumed
+
+
+def test_a_map_with_numbers_and_a_goal_still_costs_one_a_step():
+    best = solve(world_of("S -10 G\n. . .\n-2.5 # 100"), gamma=1)
+    assert (best.q["A1"]["east"], best.q["A2"]["south"], best.q["C2"]["north"]) == (-10, -2.5, -1)
+    assert best.values["A1"] == 97
+
+
+def test_a_map_with_numbers_is_asked_about_its_other_characters():
+    text = joined(FOUR_BY_THREE, " ").replace("#", "W")
+    with pytest.raises(InputError, match=r"\n\[cells\]\nW = \{ wall"):
+        convert(text)
+    assert rows_of(text, {"W": "wall"}) == ["...+", ".#.-", "S..."]
+
+
+@pytest.mark.parametrize(
+    "text", ["S,r,-1,B\nB,l,-1,G", "0,1,-1,2\n2,0,0,", "X 0 -1 Y\nY 0 0 X", "0.5,-1.5\n2,0\n0.25,"]
+)
+def test_steps_and_values_with_a_sign_are_no_map(text):
+    assert not holds_world(text)
+
+
 def test_cells_under_a_map_take_every_key_of_a_cell():
     world = world_of('S X G\n[cells]\nX = { reward = -100, send_to = "S" }\nG = { terminal = true, reward = 5 }')
     assert model_of(world)["A1", "east"] == [("A1", 1, -100)]
@@ -217,7 +266,7 @@ def test_cells_under_a_map_take_every_key_of_a_cell():
         ("Dear class,\nthe exam is on Monday.", "This is no world"),
         ("", "nothing in it"),
         ("  SFFF\n  FHF\n  HFFG", "row 2 has 3 cells"),
-        (". . +1\nS # -1", "(?s)line 1: '\\+1' is no cell.*reward = \\+1"),
+        (". . +1 +1\nS +1 -1 -1", "(?s)line 1: '\\+1' is no cell.*reward = \\+1"),
         ("." * 501 + ("\n" + "." * 501) * 500, "the limit is 250,000"),
         ("state,action,reward,next_state\nA,go,1,B", "'probability'"),
         (TRANSITIONS.replace("0.9", "0.8"), "line 5, high, wait: The chances add up to 0.9"),

@@ -10,7 +10,7 @@ from engine.core.moves import cell_name
 from engine.core.reading import read_toml
 from engine.core.toml_writing import assignment, written
 from engine.errors import InputError
-from engine.i18n import N_, listing, tr
+from engine.i18n import N_, listing, number, tr
 from engine.worlds.imported.conversion import Conversion, Keys, grid_file
 from engine.worlds.imported.drawing import WALLS, Drawing, find_drawing
 from engine.worlds.maps import FLOOR, MAX_CELLS, START, WALL, read_rows
@@ -33,6 +33,7 @@ _USUAL_MEANINGS = {
 }
 _LAKE_MOVES = ["west", "south", "east", "north"]  # in the order of Gymnasium's numbers
 _LAKE_CUT_OFFS = {16: 100, 64: 200}  # by the number of cells, as in FrozenLake-v1 and FrozenLake8x8-v1
+_FOUR_BY_THREE = ["...+", ".#.-", "...."]
 _CELLS_SECTION = re.compile(r"^[ \t]*\[ *cells *\]", re.MULTILINE | re.IGNORECASE)
 _BLANK = "\ue000"  # a cell of floor that was drawn as a blank
 _DOT = "\ue001"
@@ -51,6 +52,9 @@ class BareMap:
         text, self._cells = _split_off_cells(text)
         self._cells |= {symbol: MEANINGS[meaning] for symbol, meaning in (answers or {}).items()}
         self._drawing = find_drawing(text)
+        paying = {symbol: {"terminal": True, "reward": reward} for symbol, reward in self._drawing.rewards.items()}
+        self._has_cells_section = bool(self._cells)
+        self._cells = paying | self._cells
         self._is_padded = False
         try:
             self.rows = _rows_of(self._drawing)
@@ -115,6 +119,8 @@ class BareMap:
         likely = dict(_USUAL_MEANINGS)
         if "cliff" in self.meanings:
             likely["C"] = "cliff"
+        if [sum(row.count(sign) for row in self.rows) for sign in "+-"] == [1, 1]:  # too few for walls
+            likely |= {"+": "goal", "-": "pit"}
         if "X" in symbols and GOAL not in symbols and ("#" in symbols or "%" in symbols):  # X may mark the spot
             known.remove("X")
             likely["O"] = "start"
@@ -136,7 +142,7 @@ class BareMap:
         ]
         guesses = list(self.unknown.items())[:MAX_UNKNOWN]
         lines = [assignment(symbol, MEANINGS[meaning]) for symbol, meaning in guesses]
-        if not self._cells:
+        if not self._has_cells_section:
             lines.insert(0, "[cells]")
         message = N_("Floor is {floor}, a wall {wall}, a start {start}, a goal {goal} and a pit {pit}.")
         choices = {name: written(keys) for name, keys in MEANINGS.items()}
@@ -165,8 +171,7 @@ class BareMap:
         if GOAL in self._symbols:
             cells.setdefault(GOAL, MEANINGS["goal"])
         walls = [symbol for symbol in WALLS if symbol in self._symbols and symbol not in cells]
-        message = N_("This is read as a maze of {rows} × {columns}, in which every step pays −1 and no move slips.")
-        assumptions.append(tr(message, rows=len(self.rows), columns=len(self.rows[0])))
+        assumptions += self._reading()
         if walls:
             assumptions.append(tr("Walls: {symbols}.", symbols=listing(walls)))
         replacements = {_BLANK: FLOOR, **dict.fromkeys(walls, WALL)}
@@ -182,7 +187,30 @@ class BareMap:
             assumptions.append(tr("There is no G, so no episode ends."))
         table = str.maketrans(replacements)
         rows = [row.translate(table) for row in self.rows]
-        return grid_file(rows, cells, {"step_reward": -1}, assumptions + self._start_note(cells))
+        return grid_file(rows, cells, {"step_reward": self._step_reward}, assumptions + self._start_note(cells))
+
+    @property
+    def _step_reward(self) -> int:
+        """0 if the map's own numbers are what there is to win: at −1 a step, a `-1` nearby beats a `+1` far away."""
+        has_prize = any(reward > 0 for reward in self._drawing.rewards.values())
+        return 0 if has_prize and GOAL not in self._symbols else -1
+
+    def _reading(self) -> list[str]:
+        """What is assumed of a maze's moves and rewards."""
+        size = {"rows": len(self.rows), "columns": len(self.rows[0])}
+        rewards = self._drawing.rewards
+        if not rewards:
+            message = N_("This is read as a maze of {rows} × {columns}, in which every step pays −1 and no move slips.")
+            return [tr(message, **size)]
+        message = N_(
+            "This is read as a grid of {rows} × {columns}, in which no move slips. "
+            "A step onto a number pays it and ends the episode, and any other pays {reward}."
+        )
+        sentences = [tr(message, reward=number(self._step_reward), **size)]
+        floor_and_walls = str.maketrans(_BLANK + START + WALLS, FLOOR * 2 + WALL * len(WALLS))
+        if rewards == {"+": 1, "-": -1} and [row.translate(floor_and_walls) for row in self.rows] == _FOUR_BY_THREE:
+            sentences.append(tr("Russell and Norvig's, which slips and pays −0.04 a step, is built in: four-by-three."))
+        return sentences
 
     def _is_named(self, symbol: str) -> bool:
         """Whether another cell leads to this character, which must then stay on the map."""

@@ -1,6 +1,7 @@
 """Finding a map's rows in a text: drawn line by line, as a Python list, or in the cells of a table."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from engine.errors import InputError
@@ -8,6 +9,7 @@ from engine.i18n import tr
 from engine.parsing.brackets import Group, Node, parse_groups
 from engine.parsing.cells import BLANKS, MAX_TITLE_ROWS, line_place, split_table
 from engine.parsing.names import plain_name
+from engine.worlds.imported.map_rewards import SIGNED_NUMBER, with_symbols
 from engine.worlds.maps import MAX_CELLS
 
 WALLS = "#%X"
@@ -20,7 +22,7 @@ _COMMENT_AFTER_CODE = re.compile(r"""(?<=[\[\]"',])[ \t]+# [^"'\n]*$""", re.MULT
 _REMARK = re.compile(r"(?<=\S)[ \t]{2,}+\(\S: [^()]*\)\s*$")  # as in `SFFF    (S: starting point, safe)`
 _SIZE = re.compile(r"\s*(\d{1,3})(?:\s*[,x×]\s*|\s+)(\d{1,3})[ \t]*\n")
 _RULE = re.compile(r"\s*\+(?:-{3,}+\+)++\s*")
-_SIGNED_NUMBER = re.compile(r"[-+−]\d+(?:\.\d+)?")
+_UNSPACED_CELL = re.compile(rf"{SIGNED_NUMBER.pattern}|\S")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -30,10 +32,11 @@ class Drawing(NamedTuple):
     lines: list[str]
     has_exact_cells: bool  # each character is a cell, so no blank is spacing
     skipped: list[str]
+    rewards: Mapping[str, float] = {}  # of the characters that stand for the numbers in its cells
 
 
 def find_drawing(text: str) -> Drawing:
-    """The map in a text. Raises InputError where a cell is longer than one character."""
+    """The map in a text. Raises InputError where a cell is neither one character nor a reward."""
     if quoted := _TRIPLE_QUOTED.fullmatch(text.strip()):
         text = quoted[2]
     text = text.replace("…", "...").replace("\ufe0f", "")  # a word processor's dots, and the mark after an emoji
@@ -51,8 +54,7 @@ def find_drawing(text: str) -> Drawing:
         return drawing._replace(lines=_without_margins(drawing.lines))
     if re.search(r"\d\.0", text):  # as np.savetxt writes it
         return _from_cells([(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()], skipped)
-    _refuse_rewards(lines)
-    return Drawing(lines, has_exact_cells=False, skipped=skipped)
+    return _with_rewards(lines, skipped) or Drawing(lines, has_exact_cells=False, skipped=skipped)
 
 
 def _without_rules(lines: list[str]) -> list[str]:
@@ -79,17 +81,22 @@ def _without_size(lines: list[str]) -> list[str]:
     return lines
 
 
-def _refuse_rewards(lines: list[str]) -> None:
-    """In a spaced map, `-1` is one cell and not two."""
-    for number, line in enumerate(lines, 1):
-        words = line.split()
-        if len(words) > 1 and (reward := next(filter(_SIGNED_NUMBER.fullmatch, words), None)):
-            raise _long_cell(number, reward)
+def _with_rewards(lines: list[str], skipped: list[str]) -> Drawing | None:
+    """The map, if it has a cell such as `-1`, which is one cell and not two."""
+    if not any(map(SIGNED_NUMBER.search, lines)):
+        return None
+    spaced = [(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()]
+    if any(len(words) > 1 and any(map(SIGNED_NUMBER.fullmatch, words)) for _, words in spaced):
+        return _from_cells(spaced, skipped)
+    rows, rewards = with_symbols([_UNSPACED_CELL.findall(line) for line in lines if line.strip()])
+    if rewards and len(set(map(len, rows))) == 1:
+        return Drawing(list(map("".join, rows)), has_exact_cells=True, skipped=skipped, rewards=rewards)
+    return None
 
 
 def _long_cell(line: int, cell: str) -> InputError:
     message = tr("'{text}' is no cell of a map, which has one character for each.", text=cell[:60])
-    if _SIGNED_NUMBER.fullmatch(cell):
+    if SIGNED_NUMBER.fullmatch(cell):
         lines = f"[cells]\nA = {{ terminal = true, reward = {cell.replace('−', '-')} }}"
         message += " " + tr("For a reward, write a letter there, and these lines under the map:") + "\n" + lines
     return InputError(f"{line_place(line)}: {message}")
@@ -128,7 +135,7 @@ def _has_separators(lines: list[str]) -> bool:
     if not drawn:
         return False
     if all(line.lstrip().startswith("|") for line in drawn):  # Markdown, unless the bars are walls
-        return all(len(cell.strip()) <= 1 for cell in drawn[-1].split("|"))
+        return all(len(SIGNED_NUMBER.sub("", cell).strip()) <= 1 for cell in drawn[-1].split("|"))
     return any(all(mark in line for line in drawn) for mark in ",;\t") and not _is_only_indented(drawn)
 
 
@@ -213,11 +220,10 @@ def _is_row(node: Node) -> bool:
 
 def _from_cells(rows: list[tuple[int, list[str]]], skipped: list[str]) -> Drawing:
     """An empty cell becomes a blank."""
-    lines = []
-    for number, cells in rows:
-        symbols = [plain_name(cell.strip()) or " " for cell in cells]
+    named = [[plain_name(cell.strip()) or " " for cell in cells] for _, cells in rows]
+    named, rewards = with_symbols(named)
+    for (number, _), symbols in zip(rows, named, strict=True):
         for symbol in symbols:
             if len(symbol) > 1:
                 raise _long_cell(number, symbol)
-        lines.append("".join(symbols))
-    return Drawing(lines, has_exact_cells=True, skipped=skipped)
+    return Drawing(list(map("".join, named)), has_exact_cells=True, skipped=skipped, rewards=rewards)
