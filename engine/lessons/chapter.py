@@ -15,11 +15,11 @@ from engine.errors import InputError, located, one_of
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.i18n import count, in_language, tr
 from engine.lessons.captions import Fact, fact_for, fields_of
-from engine.lessons.file import MAX_STEPS, LessonFile, LessonStep, missing, with_known_words, world_beside
+from engine.lessons.file import MAX_STEPS, LessonFile, LessonStep, RunTable, missing, with_known_words, world_beside
 from engine.lessons.page import Page
 from engine.lessons.plans import as_asked, comparable, plan_of
 from engine.lessons.runs import Moment, Run, RunPlayer, columns_in, perform
-from engine.lessons.subjects.base import Needs, Situation, Subject
+from engine.lessons.subjects.base import Needs, Situation, Subject, Tested
 from engine.lessons.subjects.registry import SUBJECTS, subject_name
 from engine.settings import Settings, checked, settings_for
 from engine.simulation import Simulation
@@ -45,6 +45,7 @@ class Chapter:
         self._worlds: dict[str, World] = {}
         self._cut_off_worlds: dict[str, World] = {}
         self.comparisons: dict[Plan, Comparison] = {}
+        self._tested: Tested = {}
         self._pages: dict[int, Page] = {}
         self._in_run: list[int] = []
         self._player: tuple[int, RunPlayer] | None = None  # and the last step that it played
@@ -97,14 +98,21 @@ class Chapter:
                 self._world(earlier.change_world)
         if needs is Needs.COMPARISON and table is None:
             raise missing("compare")
+        if step.show != "seeds":
+            _refuse_keys(step, "seeds")
+        elif not step.runs:
+            raise missing("runs")
         if needs is Needs.RUNS and step.runs:
             _refuse_keys(step, *_ONLY_FOR_THE_RUN, "compare", "study", "measure", "axis")
+            _refuse_keys(step, "episodes" if step.show == "seeds" else "steps")
             for number, run in enumerate(step.runs, 1):
                 with located("runs, " + tr("item {number}", number=number)):
                     self._world(run.world or step.world or self.file.world)
                     checked(run.settings)
+                    if step.show == "seeds":
+                        _refuse_keys(run, "episodes")
         elif needs in (Needs.RUNS, Needs.COMPARISON) and table is not None:
-            _refuse_keys(step, *_ONLY_FOR_THE_RUN, "runs")
+            _refuse_keys(step, *_ONLY_FOR_THE_RUN, "steps", "runs")
             if table.batch:  # it has curves, and no run to show
                 _refuse_keys(step, "episodes", "study")
                 one_of("show", str(step.show), ["comparison"])
@@ -161,7 +169,7 @@ class Chapter:
     def page_of(self, index: int, step: LessonStep, runs: list[Run]) -> Work[Page]:
         """The page that a step's runs make. `step` may differ from the file's in its words and in what it shows."""
         plan = self.plans.get(index)
-        situation = Situation(step, runs, plan, self.file.truth, self.comparisons)
+        situation = Situation(step, runs, plan, self.file.truth, self.comparisons, self._tested)
         subject = yield from _subject(step).play(situation)
         facts: dict[str, Fact] = {}
         for key, texts in _texts(step).items():
@@ -214,7 +222,7 @@ class Chapter:
             if table.label is not None:
                 label = partial(in_language, table.label)
             episodes = step.episodes if table.episodes is None else table.episodes
-            runs.append((yield from _trained(worlds[index], setups[index], episodes or 0, label)))
+            runs.append((yield from _trained(worlds[index], setups[index], episodes or 0, label, step.steps)))
         return runs
 
 
@@ -226,7 +234,6 @@ _ONLY_FOR_THE_RUN = (
     "place",
     "push",
     "action",
-    "steps",
     "until_stable",
     "drag",
     "about",
@@ -254,9 +261,9 @@ def _texts(step: LessonStep) -> dict[str, list[Text]]:
     return {"caption": [step.caption], "text": step.text, "choices": of_choices}
 
 
-def _refuse_keys(step: LessonStep, *keys: str) -> None:
+def _refuse_keys(table: LessonStep | RunTable, *keys: str) -> None:
     for key in keys:
-        if getattr(step, key):
+        if getattr(table, key):
             raise InputError(tr("The key '{key}' plays no part in this kind of page.", key=key))
 
 
@@ -274,8 +281,12 @@ def _runs_of_plan(plan: Plan, episodes: int) -> Work[list[Run]]:
     return runs
 
 
-def _trained(world: World, settings: Settings, episodes: int, label: Callable[[], str]) -> Work[Run]:
+def _trained(
+    world: World, settings: Settings, episodes: int, label: Callable[[], str], steps: int | None = None
+) -> Work[Run]:
     simulation = Simulation.begun(world, settings)
+    if steps:
+        yield from perform(simulation, commands.Advance(steps=steps))
     while (done := simulation.process.episodes) < episodes:
         yield from perform(simulation, commands.Advance(steps=MAX_STEPS, episodes=episodes - done))
         if simulation.process.episodes == done:

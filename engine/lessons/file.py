@@ -23,6 +23,7 @@ MAX_STEPS = 50_000_000  # in one step of a lesson
 MAX_PAGES = 500
 MAX_HISTORY = 5000  # items in one step's
 MAX_ON_SCREEN = 6  # set-ups; more lines could not be told apart
+MAX_SEEDS = 10  # each has a row on the page
 STAGES = {stage.name.lower().replace("_", "-"): stage for stage in Stage}
 _WORLD_KEY = re.compile(r"""^[ \t]*["']?world["']?[ \t]*=""", re.IGNORECASE | re.MULTILINE)
 Changes = dict[str, Any]
@@ -106,6 +107,7 @@ class LessonStep(Doing):
 
     compare: CompareTable | None = None
     runs: Annotated[list[RunTable], Field(max_length=2)] = Field(default_factory=list)
+    seeds: Annotated[int, Field(ge=2, le=MAX_SEEDS)] | None = None
     measure: str | None = None
     axis: AxisTable | None = None
     study: Annotated[dict[str, Annotated[list[Any], Field(min_length=2)]], Field(max_length=1)] = Field(

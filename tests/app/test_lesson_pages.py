@@ -182,6 +182,18 @@ def test_a_page_keeps_its_caption_while_it_moves(qapp, name):
             assert squeezed(page.caption) in squeezed("".join(item.text for item in written_on(page, progress)))
 
 
+def test_the_seeds_bear_out_what_the_dqn_lesson_says_of_each_part():
+    alone, replay, target_net = (page.subject.runs for page in own_slides("dqn") if page.show == "seeds")
+
+    def falls_back(tests):
+        return max(tests) >= 475 and min(tests[[value >= 475 for value in tests].index(True) :]) < 475
+
+    assert alone[0].final >= 475
+    assert sum(map(falls_back, alone[0].returns)) > 5
+    assert sum(map(falls_back, replay[1].returns)) > 5 and replay[1].final < 475
+    assert sum(tests[-1] >= 475 for tests in target_net[1].returns) < 5
+
+
 def test_a_question_keeps_its_answer_until_it_is_revealed(qapp):
     asked, answered = (
         " ".join(item.text for item in written_on(slide)) for slide in read_lesson("lecture-2").page(6).slides()

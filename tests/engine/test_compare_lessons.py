@@ -5,10 +5,14 @@ import functools
 import numpy as np
 import pytest
 
+from engine.commands import Advance
 from engine.compare.paths import greedy_path
 from engine.errors import InputError
+from engine.evaluation import evaluate
 from engine.lessons.player import read_lesson
+from engine.settings import settings_for
 from engine.simulation import Simulation
+from engine.worlds import load_world
 
 LESSON = """
 title = "Mine"
@@ -121,3 +125,50 @@ def test_a_fault_is_refused_by_its_place(tmp_path, old, new, message):
     (tmp_path / "mine.toml").write_text(LESSON.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError, match=r"mine\.toml: .*" + message):
         read_lesson(tmp_path / "mine.toml")
+
+
+SEEDS = """
+title = "T"
+world = "cliff"
+
+[[step]]
+runs = [{ settings = { seed = 3 } }, { settings = { algorithm = "sarsa", alpha = 0.5 } }]
+steps = 5000
+seeds = 2
+caption = "{A.final} {B.final} {seeds} {steps}"
+"""
+
+
+def test_each_row_of_several_seeds_ends_as_that_seed_does_when_it_is_trained_alone(tmp_path):
+    (tmp_path / "seeds.toml").write_text(SEEDS, encoding="utf-8")
+    page = read_lesson(tmp_path / "seeds.toml").page(0)
+    finals = []
+    setups = [({}, (3, 4)), ({"algorithm": "sarsa", "alpha": 0.5}, (0, 1))]
+    for run, (changes, seeds) in zip(page.subject.runs, setups, strict=True):
+        world = load_world("cliff")
+        alone = [Simulation.begun(world, settings_for(world, changes | {"seed": seed})) for seed in seeds]
+        for simulation in alone:
+            simulation.apply(Advance(steps=5000))
+        returns = [evaluate(simulation.process, 10).mean_return for simulation in alone]
+        assert [(len(tests), tests[-1]) for tests in run.returns] == [(25, value) for value in returns]
+        finals.append(round(sum(returns) / 2))
+    assert list(page.numbers.values()) == [*finals, 2, 5000]
+    assert (page.moment.snapshot.settings.algorithm, page.moment.snapshot.steps) == ("sarsa", 5000)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("steps = 5000", "", "'steps'"),
+        ("steps = 5000", "episodes = 5", "'episodes' plays no part"),
+        ("seeds = 2", "", "'steps' plays no part"),
+        ("seeds = 2", "seeds = 11", "seeds"),
+        ("seeds = 2", 'seeds = 2\nshow = "boards"', "'seeds' plays no part"),
+        ("runs =", "# runs =", "'runs'"),
+        ('"sarsa", alpha = 0.5', '"value-iteration"', "has no episodes"),
+    ],
+)
+def test_a_page_of_several_seeds_is_refused_with_the_cause(tmp_path, old, new, cause):
+    (tmp_path / "seeds.toml").write_text(SEEDS.replace(old, new), encoding="utf-8")
+    with pytest.raises(InputError, match=cause):
+        read_lesson(tmp_path / "seeds.toml").page(0)

@@ -18,6 +18,7 @@ from app.board.pages import (
     frame,
     model,
     question,
+    seeds,
     table,
     update,
     weights,
@@ -81,6 +82,7 @@ PAINTERS = {  # by the names of engine.lessons.subjects.registry
     "boards": SubjectPainter(boards.paint_boards),
     "estimates": SubjectPainter(estimates.paint_estimates, lambda subject: 0.6),
     "games": SubjectPainter(_paint_games, lambda subject: _GAME_SECONDS),
+    "seeds": SubjectPainter(seeds.paint_seeds, lambda subject: 1.5),
     "comparison": SubjectPainter(curves.paint_comparison),
 }
 

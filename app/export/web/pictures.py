@@ -38,6 +38,7 @@ _TALL_SIZES = {
     "comparison": QSizeF(580, 680),
     "estimates": QSizeF(650, 780),
     "games": QSizeF(520, 860),
+    "seeds": QSizeF(520, 860),
 }
 _ONE_BOARD = ("board", "update", "ask")
 _SUM_HEIGHT = 150

@@ -31,6 +31,7 @@ TITLES = {  # by the names of engine.lessons.subjects.registry
     "boards": N_("Two boards"),
     "estimates": N_("Estimates"),
     "games": N_("Games"),
+    "seeds": N_("Seeds"),
     "comparison": N_("Curves"),
 }
 
@@ -45,6 +46,8 @@ def fitting_subjects(page: Page) -> list[str]:
         games = ["games"]
     if page.plan is not None:
         return ["comparison", "boards", *games]
+    if page.step.seeds:
+        return ["seeds"]
     if page.step.runs:
         return ["boards", *games]
     names = ["board", "update"]

@@ -15,8 +15,10 @@ from engine.lessons.file import LessonStep, find_pair, missing
 from engine.lessons.runs import Entry, Moment, Run
 from engine.planning.truth import Truth, find_truth, truth_query
 from engine.process.snapshot import Snapshot
+from engine.settings import Settings
 
 MAX_SOLVED_UNASKED = 20_000  # entries of Q up to which the truth is found for a page that only marks it
+Tested = dict[tuple[World, Settings, int], tuple[float, ...]]  # the returns in the tests of a run of so many steps
 
 
 class Needs(Enum):
@@ -37,6 +39,7 @@ class Situation:
     plan: Plan | None = None
     shows_truth: bool = True
     comparisons: dict[Plan, Comparison] = field(default_factory=dict)  # that the lesson has already run
+    tested: Tested = field(default_factory=dict)  # likewise
 
     @property
     def moment(self) -> Moment:

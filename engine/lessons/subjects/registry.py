@@ -12,6 +12,7 @@ from engine.lessons.subjects.equation import Bellman
 from engine.lessons.subjects.model import Model
 from engine.lessons.subjects.pairs import Boards, Estimates, Games
 from engine.lessons.subjects.question import Question
+from engine.lessons.subjects.seeds import Seeds
 from engine.lessons.subjects.weights import Batch, Network, Weights
 from engine.lessons.subjects.words import Rules, Title, Words
 
@@ -37,6 +38,7 @@ SUBJECTS: dict[str, type[Subject]] = {
     "boards": Boards,
     "estimates": Estimates,
     "games": Games,
+    "seeds": Seeds,
     "comparison": Curves,
 }
 _IMPLIED = {  # a step with one of these keys and no `show` has that subject; the first that it has decides
@@ -45,6 +47,7 @@ _IMPLIED = {  # a step with one of these keys and no `show` has that subject; th
     "text": "text",
     "phase": "cycle",
     "lines": "code",
+    "seeds": "seeds",
     "runs": "boards",
     "compare": "comparison",
     "ask": "ask",
