@@ -73,6 +73,11 @@ class ViewState(QObject):
             self._start_glide()
         self.refresh()
 
+    def single_out_last_step(self) -> None:
+        """Show what the last step changed as if Step had just taken it, even after a jump."""
+        self._since = None
+        self.refresh()
+
     def select(self, item: BoardItem | None) -> None:
         """Pick out a state or one of its actions, and follow its value through the run."""
         if item != self.selected and self.snapshot is not None:

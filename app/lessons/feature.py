@@ -101,6 +101,7 @@ class LessonFeature(QObject):
 
     def _look_as(self, page: "Page") -> None:
         """Look at the run as the page does."""
+        from engine.lessons.subjects.board import Update
         from engine.lessons.subjects.registry import board_of
         from engine.lessons.subjects.weights import Batch
 
@@ -115,6 +116,8 @@ class LessonFeature(QObject):
             asking=page.step.ask and not page.revealed,
             truth_hidden=not page.shows_truth,
         )
+        if isinstance(page.subject, Update):
+            view_state.single_out_last_step()
         if board and board.selected:
             view_state.select(BoardItem(*board.selected))
             self.context.learn.show_history()

@@ -83,6 +83,7 @@ class Rates(QWidget):
         self.sliders: dict[str, Slider] = {}
         self.boxes: dict[str, NumberBox] = {}
         self._notches = dict.fromkeys(RATES, 100)  # of each slider, in one unit
+        self._usual_notches = 100  # of α's, before it has made room for a larger α
         for name, title in RATES.items():
             high = SETTINGS[name].high
             slider = Slider(round(100 * min(high, _SLIDER_END)))
@@ -98,7 +99,7 @@ class Rates(QWidget):
     def show_settings(self, settings: Settings, world: World | None = None) -> None:
         """Show the rates that the algorithm uses. The box of one that follows a schedule names it."""
         schedules = {name: _schedule(name, settings) for name in self.boxes}
-        self._notches["alpha"] = _notches_of_alpha(settings, world)
+        self._scale_alpha(settings, world)
         for name, box in self.boxes.items():
             value = getattr(settings, name)
             box.ems = max(_BOX_EMS, 0.7 * max(map(len, schedules.values())))
@@ -108,6 +109,14 @@ class Rates(QWidget):
             self.rows[name].show_last(None)
             self.rows[name].setEnabled(in_use(name, settings, world))
             self.rows[name].setVisible(in_use(name, settings, world))
+
+    def _scale_alpha(self, settings: Settings, world: World | None) -> None:
+        """The slider grows to hold a larger α than usual. It does not shrink again under the user's hand."""
+        usual = _notches_of_alpha(settings, world)
+        if usual != self._usual_notches:
+            self._usual_notches = self._notches["alpha"] = usual
+        while round(settings.alpha * self._notches["alpha"]) > self.sliders["alpha"].maximum():
+            self._notches["alpha"] //= 10
 
     def show_scheduled(self, settings: Settings, step: StepRecord | None) -> None:
         """Move the slider of each rate that follows a schedule to its value in a step."""

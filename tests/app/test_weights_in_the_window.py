@@ -197,3 +197,18 @@ def test_an_algorithm_that_drops_the_features_says_so(lecturer):
     lecturer.choose("algorithm", "dyna-q")
     assert lecturer.message == "Dyna-Q takes no features, so the run starts again with a table."
     assert lecturer.snapshot.parameters is None
+
+
+def test_trying_a_pages_update_shows_its_sums_however_many_steps_led_there(lecturer):
+    lecturer.try_page("deadly-triad", 2)
+    assert plain(rows_on_show(lecturer)["w8"].sum) == "1 + 0.01 · 8.88 · 7 · 1 = 1.6216"
+    assert lecturer.scene.is_one_step_on
+
+
+def test_the_slider_makes_room_for_a_larger_alpha_than_the_features_usually_have(lecturer):
+    lecturer.try_page("features", 1)
+    slider = lecturer.rate_slider("alpha")
+    assert (lecturer.snapshot.settings.alpha, slider.value()) == (0.2, 20)
+    slider.setValue(5)
+    lecturer.wait()
+    assert (lecturer.snapshot.settings.alpha, slider.value()) == (0.05, 5)

@@ -176,14 +176,22 @@ class CharacterPainting:
             text = "  ".join(words)
             size = max(self.least_size, self.side * (0.14 if self.cells else 0.21))
             half = draw.text_width(text, size, bold=True) / 2 + size / 2
+            floor = functools.reduce(QRectF.united, self.boxes)
             if self.cells:
                 x = box.right()
                 y = box.top()
             else:
                 x = box.center().x()
-                y = box.top() - size * 0.2
-            floor = functools.reduce(QRectF.united, self.boxes)
+                y = self._clear_of_both(floor, size)
             x = max(floor.left() + half, min(x, floor.right() - half))
-            if y < floor.top():
-                y = box.bottom() + size * 0.4
             draw.pill(self.painter, x, y, text, size, self.colours.roles["reward"])
+
+    def _clear_of_both(self, floor: QRectF, size: float) -> float:
+        """The height for words of this size: above the mouse, or below it if the cat or the rim is in the way."""
+        places = self.game_frame.places
+        mouse = self._at(places.mouse).y()
+        away = max(self.side / 2 + size * 0.2, self.side * 0.4 + size * 0.7)
+        cat_is_above = self._at(places.cat).y() < mouse
+        if mouse - away < floor.top() or (cat_is_above and mouse + away < floor.bottom()):
+            return mouse + away
+        return mouse - away

@@ -85,7 +85,7 @@ class PageForm(QWidget):
             self.view.show_value(step.view or board.view)
         self.hides.setVisible(step.ask or ("backup" in subjects and step.show in ("update", "backup", "question")))
         self.hides.setChecked(step.ask)
-        self.asks.setVisible(bool(step.choices) or (bool(subjects) and "boards" not in subjects))
+        self.asks.setVisible(bool(step.choices) or (bool(subjects) and "boards" not in subjects and not step.runs))
         self.asks.setChecked(bool(step.choices))
         self.number.setVisible(bool(self.offers))
         self.problem.setText(outcome.problem)
