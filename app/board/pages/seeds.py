@@ -10,7 +10,6 @@ from engine.i18n import count, tr
 from engine.lessons.subjects.seeds import Seeds, SeedsOfRun
 
 _WIDEST_EMS = 40  # of one run
-_HIGHEST_EMS = 3  # of one seed's row
 
 
 def paint_seeds(slide: Slide, subject: Seeds) -> None:
@@ -33,8 +32,6 @@ def _paint_run(slide: Slide, rect: QRectF, subject: Seeds, run: SeedsOfRun, shad
     size = theme.em(LEAST)
     heading, rect = cut_top(rect, theme.em(1.6), theme.em(0.3))
     rect, axis = cut_bottom(rect, theme.em(1.5))
-    rect = cut_top(rect, min(rect.height(), theme.em(_HIGHEST_EMS) * len(run.returns)))[0]
-    axis.moveTop(rect.bottom())
     mean = tr("final mean {value}", value=subject.written(run.final))
     room = heading.width() - draw.text_width(mean, size, bold=True) - size
     title = draw.elided(run.label(), theme.em(BODY), room, bold=True)
