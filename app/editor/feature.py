@@ -1,6 +1,7 @@
 """Adds the editor to the window: its screen, its commands, and the exchange of worlds with the learner."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from PySide6.QtGui import QGuiApplication, QUndoStack
 
 from app.context import AppContext
 from app.control.opening import MapQuestion
-from app.control.other_files import unclear_map
+from app.control.other_files import UnclearMap, unclear_map
 from app.editor.apply import EDIT, WorldApplier
 from app.editor.drafts import Drafts, name_of
 from app.editor.menu import add_edit_menu
@@ -28,10 +29,13 @@ from engine.errors import InputError, located
 from engine.i18n import N_, tr
 from engine.parsing.cells import normalized
 from engine.worlds import Source, convert, is_world_file, source_text, world_name
+from engine.worlds.imported.conversion import Conversion
 from engine.worlds.imported.forms import holds_world
 
 if TYPE_CHECKING:
     from app.editor.screen import EditScreen
+
+_LONG_TEXT = 10_000  # characters, which take about a frame to read
 
 
 class Editor(QObject):
@@ -217,23 +221,41 @@ class Editor(QObject):
 
         with located(path):
             text = source_text(path)
-            if not has_suffix(path, WORLD_SUFFIX) and not is_world_file(text):
-                self._convert(text, path)
-                return
-        self._switch_buffer(open_file)
-
-    def _convert(self, text: str, path: Path | None) -> None:
-        """Open a world in any form, after asking about a map's unknown characters."""
-        then = partial(self._open_converted, text, path)
-        if unclear := unclear_map(text):
-            name = path.name if path else tr("Paste a world")
-            self.context.opener.unclear_map.emit(MapQuestion(name, unclear.bare_map, then))
+        if has_suffix(path, WORLD_SUFFIX) or is_world_file(text):
+            self._switch_buffer(open_file)
         else:
-            then({})
+            self._convert(text, path)
 
-    def _open_converted(self, text: str, path: Path | None, answers: Mapping[str, str]) -> None:
+    def _convert(self, text: str, path: Path | None, answers: Mapping[str, str] | None = None) -> None:
+        """Open a world in any form, after asking about a map's unknown characters. The worker reads a long text."""
+
+        def read() -> UnclearMap | Conversion:
+            from engine.editing.document import Document
+
+            with located(path) if path and answers is None else nullcontext():
+                if answers is None and (unclear := unclear_map(text)):
+                    return unclear
+                conversion = convert(text, answers)
+                Document.of(conversion.text)  # which remembers what it has read
+            return conversion
+
+        def show(result: UnclearMap | Conversion | InputError) -> None:
+            if isinstance(result, InputError):
+                self.context.banner.refuse(str(result))
+            elif isinstance(result, UnclearMap):
+                name = path.name if path else tr("Paste a world")
+                then = partial(self._convert, text, path)
+                self.context.opener.unclear_map.emit(MapQuestion(name, result.bare_map, then))
+            else:
+                self._open_converted(result, path)
+
+        if len(text) > _LONG_TEXT:
+            self.show_screen().controller.session.attempt(read, show)
+        else:
+            show(read())
+
+    def _open_converted(self, conversion: Conversion, path: Path | None) -> None:
         """The buffer has no file, so that Save never writes TOML over the map or the table."""
-        conversion = convert(text, answers)
         controller = self.show_screen().controller
         if path is None:
             self._switch_buffer(partial(controller.open_pasted, conversion.text), conversion.assumptions)

@@ -27,6 +27,8 @@ Tree = Any  # a tomlkit document, table or array, whose items' types depend on t
 _MARK = "\ue000map\ue000"  # stands for the map, which is too long to parse with each edit
 _PLAIN_MAP = re.compile(r'^([ \t]*map[ \t]*=[ \t]*)"""([^"\\]*)"""', re.MULTILINE | re.IGNORECASE)
 _LONG_VALUE = re.compile(rf'^(?:.*"{_MARK}".*|transitions *=.*)\n?', re.MULTILINE)
+_LISTED_TRANSITIONS = re.compile(r"^transitions = \[\n((?: *\{.*\},\n){100,}+)\]", re.MULTILINE)  # slow for tomlkit
+_OMITTED = "# \ue000transitions\ue000\n"
 _SECTIONS = ("cells", "states", "cat", "cheese", "mouse")
 
 
@@ -93,6 +95,8 @@ class Document:
 
     def with_values(self, changes: Mapping[Any, object]) -> "Document":
         """Set several keys, each given by its place. None removes one."""
+        if shortened := self._with_few_transitions(changes):
+            return shortened
         added = tomlkit.document()  # tomlkit would put new plain keys between a section and its comment
         with editing(self) as tree:
             for place, value in changes.items():
@@ -102,6 +106,21 @@ class Document:
                 else:
                     put(tree, place, value)
         return self.with_frame(_beside_long_value(tree.as_string(), added.as_string()))
+
+    def _with_few_transitions(self, changes: Mapping[Any, object]) -> "Document | None":
+        """The same as `with_values`, with a comment in place of the many transitions that stay as they are."""
+        listed = _LISTED_TRANSITIONS.search(self.frame)
+        places = [place for place in changes if place[0] == "transitions"]
+        if listed is None or len(places) > 1 or any(len(place) < 3 for place in places):
+            return None
+        lines = re.findall(".*\n", listed[1])
+        if len(lines) != len(self.file.transitions):
+            return None
+        index = places[0][1] if places else 0
+        short = f"{self.frame[: listed.start(1)]}{_OMITTED}{lines[index]}{_OMITTED}{self.frame[listed.end(1) :]}"
+        changes = {(place[0], 0, *place[2:]) if place in places else place: value for place, value in changes.items()}
+        above, line, below = Document(short).with_values(changes).frame.split(_OMITTED)
+        return self.with_frame("".join([above, *lines[:index], line, *lines[index + 1 :], below]))
 
     def with_frame(self, frame: str) -> "Document":
         """The same map with another text around it."""

@@ -88,6 +88,25 @@ def test_the_editor_takes_a_pasted_or_opened_world_and_never_saves_over_its_sour
     assert controller.document.rows == ("S.C", "..G")
 
 
+def test_a_long_table_is_pasted_on_the_worker_and_edited_line_by_line(lecturer):
+    lecturer.do("edit_world")
+    controller = lecturer.edit_screen.controller
+    table = "from,action,to,probability,reward\n" + "".join(f"s{n},go,s{n + 1},1,1\n" for n in range(700))
+    QGuiApplication.clipboard().setText(table.replace("s9,1,", "s9,7,"))
+    lecturer.do("paste_world")
+    lecturer.until(lambda: "line 10: '7' is not a probability" in lecturer.message)
+    QGuiApplication.clipboard().setText(table)
+    lecturer.trigger("paste_world")
+    assert not controller.document.is_graph
+    lecturer.until(lambda: controller.document.is_graph)
+    pasted = controller.document
+    line = 'to = "s8", reward = '
+    assert pasted.with_value(("transitions", 7, "reward"), 5).text == pasted.text.replace(line + "1", line + "5")
+    discounted = pasted.with_value(("gamma",), 0.5)
+    assert discounted.text.replace("gamma = 0.5\n", "") == pasted.text
+    assert discounted.file.gamma == 0.5
+
+
 def test_a_q_table_stands_beside_the_truth_until_the_first_step(lecturer, files):
     choose(lecturer, "open_q", files / "q.npy")
     assert "The table has 16 rows" in lecturer.message
