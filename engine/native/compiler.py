@@ -1,4 +1,4 @@
-"""With `linking` and `lanes_compiler`, the only import of numba. Its private parts are worth 10 to 45% of the speed."""
+"""Handing functions to numba, and keeping what it makes. Its private parts are worth 10 to 45% of the speed."""
 
 import functools
 import hashlib
@@ -16,7 +16,7 @@ from numba.core.types.misc import VarArg
 from numba.core.typing import templates
 from numba.extending import intrinsic, overload
 
-from engine.native import cache, instructions, lanes_compiler  # noqa: F401  (importing the last registers it)
+from engine.native import cache, instructions, lanes_compiler, named_tuples  # noqa: F401  (the last two register)
 from engine.native.activity import compiling
 from engine.native.linking import PIPELINES
 from engine.native.memory import shrink
@@ -75,7 +75,7 @@ class _Cache(caching.NullCache):
         if not result.library.has_dynamic_globals:
             name = self._file_name(signature, result.codegen)
             cache.names_in_use.add(name)
-            reduced = result._reduce()
+            reduced = result._replace(type_annotation=None)._reduce()  # the annotation is for people, and long
             cache.write(name, serialize.dumps(reduced))
             shrink(result, reduced)
 

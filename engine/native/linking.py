@@ -6,13 +6,24 @@ Left to itself, numba optimises each part and makes machine code of it, and does
 from typing import Any
 
 from llvmlite import binding, ir
-from numba.core import cgutils, codegen, compiler, datamodel
-from numba.core.types.containers import NamedTuple
+from numba.core import cgutils, codegen, compiler
 
 _ENVIRONMENT = "_ZN08NumbaEnv"  # begins the name of the one global that numba looks up for every function
 
 
-class _InlinedLibrary(codegen.JITCodeLibrary):
+class _Library(codegen.JITCodeLibrary):
+    """Knows a function's own environment from those of its parts, which are never read and can be left out."""
+
+    def __init__(self, generator: Any, name: str) -> None:
+        super().__init__(generator, name)
+        self._environments: set[str] = set()
+
+    def add_ir_module(self, module: Any) -> None:
+        self._environments.update(name for name in module.globals if name.startswith(_ENVIRONMENT))
+        super().add_ir_module(module)
+
+
+class _InlinedLibrary(_Library):
     """Holds a part's LLVM code for its callers, and has no machine code."""
 
     def _optimize_final_module(self) -> None:
@@ -22,11 +33,11 @@ class _InlinedLibrary(codegen.JITCodeLibrary):
         self._finalize_dynamic_globals()
         self._finalized = True
         stub = self._codegen._create_empty_module(self.name)
-        for variable in self._get_module_for_linking().global_variables:
-            if variable.name.startswith(_ENVIRONMENT):
-                environment = ir.GlobalVariable(stub, cgutils.voidptr_t, variable.name)
-                environment.linkage = "common"
-                environment.initializer = cgutils.voidptr_t(None)
+        self._get_module_for_linking()  # numba keeps this, so the stub can take the module's place
+        for name in self._environments:
+            environment = ir.GlobalVariable(stub, cgutils.voidptr_t, name)
+            environment.linkage = "common"
+            environment.initializer = cgutils.voidptr_t(None)
         self._final_module = binding.parse_assembly(str(stub))
         super()._finalize_final_module()
 
@@ -39,13 +50,16 @@ class _OutlinedLibrary(_InlinedLibrary):
         super().add_ir_module(module)
 
 
-class _OutermostLibrary(codegen.JITCodeLibrary):
+class _OutermostLibrary(_Library):
     """Has the machine code of a function and of all its parts."""
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == binding.Linkage.linkonce_odr:
                 function.linkage = binding.Linkage.internal  # so that LLVM may drop the arguments that it never reads
+        for variable in self._final_module.global_variables:
+            if variable.name.startswith(_ENVIRONMENT) and variable.name not in self._environments:
+                variable.linkage = binding.Linkage.linkonce_odr  # so that LLVM may drop it if nothing reads it
         super()._optimize_final_module()
 
 
@@ -64,24 +78,3 @@ PIPELINES = {
     "outlined": _pipeline(_OutlinedLibrary),
     "outermost": _pipeline(_OutermostLibrary),
 }
-
-
-class _PassedWhole(datamodel.models.TupleModel):
-    """A NamedTuple as one argument. numba would take an agent apart into some hundred numbers at every call."""
-
-    def get_argument_type(self) -> Any:
-        return self.get_value_type()
-
-    def as_argument(self, builder: Any, value: Any) -> Any:
-        return value
-
-    def from_argument(self, builder: Any, value: Any) -> Any:
-        return value
-
-
-@datamodel.register_default(NamedTuple)
-def _model_of(manager: Any, kind: Any) -> Any:
-    """A notebook's own compiled code is left as it is."""
-    if kind.instance_class.__module__.startswith("engine."):
-        return _PassedWhole(manager, kind)
-    return datamodel.models.TupleModel(manager, kind)

@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine.commands import Advance
 from engine.core import policy_arrays
 from engine.native import cache
+from engine.simulation import Simulation
 
 PROJECT = Path(__file__).parents[2]
 PROGRAM = """
@@ -78,6 +80,15 @@ def test_llvm_keeps_neither_a_compiled_functions_code_nor_its_pass_managers(monk
     monkeypatch.setitem(binding.ffi.lib._fntab, "LLVMPY_DisposeNewModulePassManger", lambda it: freed.append(free(it)))
     binding.create_new_module_pass_manager().close()
     assert len(freed) == 1
+
+
+def test_a_loop_is_kept_without_the_long_names_of_its_types_and_parts():
+    pytest.importorskip("numba")
+    run = Simulation.of("cliff")
+    run.do(Advance(steps=1))
+    result = next(iter(run.process.loop.dispatcher.overloads.values()))
+    assert len(result.fndesc.mangled_name) < 1000
+    assert len(result.referenced_envs or ()) <= 1  # numba lists them only for what came from the cache
 
 
 def test_importing_the_engine_does_not_load_the_compiler(tmp_path):
