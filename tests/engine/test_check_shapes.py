@@ -93,6 +93,7 @@ def test_a_plain_name_is_no_algorithms(name):
         ("def update(Q, s, a, r, s2): Q[s, a] += 0.1 * r", "called alpha or lr"),
         ("def sarsa(Q, s, a, r, s2, alpha, gamma): pass", "to be the next action"),
         ("def update(Q, s, a, r, s2, lr, gamma, visits): pass", "what to give it for visits"),
+        ("def update(Q, N, s, a, r, s2, gamma): N[s, a] += 1", "what to give it for N"),
         ("def update(Q, s, a, r, s2, lr, gamma): return s.x", "at every step line 1 raises AttributeError"),
         ("def update(Q, s, a, r, s2, lr, gamma, env): env.is_goal(s2)", "uses env.is_goal"),
         ("args = None\ndef update(Q, s, a, r, s2): Q[s, a] += args.speed * r", "called alpha or lr"),

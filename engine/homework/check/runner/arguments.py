@@ -1,5 +1,6 @@
 """What an update of the usual shape is given for one case, and which argument takes what."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -103,9 +104,11 @@ class Given:
         called = "numbered from 0"
         if self.form.actions:
             called = f"given as {', '.join(map(repr, self.form.actions))}"
-        lines.append(f"Q is {self.form.layout}. The actions are {', '.join(self.names)}, {called}.")
+        order = ", with the action first" if self.form.action_first else ""
+        lines.append(f"Q is {self.form.layout}{order}. The actions are {', '.join(self.names)}, {called}.")
         for number, name in {_STATE: step["state"], self.next_state: step["next_state"]}.items():
-            lines.append(f"State {self.form.state(number)} is {name}: {self.rows[number]}")
+            row = [float(f"{value:.12g}") for value in self.rows[number]]
+            lines.append(f"State {self.form.state(number)} is {name}: {row}")
         return lines
 
 
@@ -126,8 +129,10 @@ def roles_of_update(candidate: Candidate, wanted: str, held: set[Role]) -> dict[
     for order in ([Role.TABLE, *step, *rates], [Role.TABLE, *step, Role.DONE, *rates]):
         missing = [role for role in order if role not in roles.values() and role not in held]
         if len(missing) == len(unknown) and missing != [Role.DONE]:
-            roles |= dict(zip(unknown, missing, strict=True))
-            unknown = []
+            guesses = dict(zip(unknown, missing, strict=True))
+            if not any(role in rates and re.search(rf"\b{name}\[", candidate.code) for name, role in guesses.items()):
+                roles |= guesses
+                unknown = []
     if lacking := [role for role in step if role not in roles.values()]:
         raise Uncheckable(f"no argument is known to be the {' or the '.join(lacking).replace('_', ' ')}")
     if unknown:

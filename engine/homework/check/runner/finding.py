@@ -22,7 +22,6 @@ from engine.homework.check.runner.names import (
     takes_a_step,
 )
 from engine.homework.check.runner.packing import UNUSED, Packed, packed_step
-from engine.homework.check.runner.tables import END
 
 _MAX_LISTED = 8
 
@@ -86,10 +85,10 @@ class Candidate:
             texts = {**texts, self.packed.argument: f"({parts})"}
         return f"{self.title}({', '.join(texts[own.name] for own in self.own_parameters if own.name in texts)})"
 
-    def names_the_end(self, next_state: str) -> bool:
-        """Whether it compares the argument with this name to the word that tutorials give a terminal state."""
-        tests = [node for node in ast.walk(self.definition or ast.Pass()) if isinstance(node, ast.Compare)]
-        return any(ast.unparse(test) in (f"{next_state} == {END!r}", f"{next_state} != {END!r}") for test in tests)
+    @cached_property
+    def code(self) -> str:
+        """Its definition, as Python would write it. Empty if it has no `def`."""
+        return ast.unparse(self.definition) if self.definition else ""
 
     @property
     def arguments(self) -> list[str]:

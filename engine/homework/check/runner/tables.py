@@ -72,6 +72,18 @@ class Form(NamedTuple):
     states: States
     actions: tuple[object, ...] = ()  # the student's own, such as "up" and "down"; with none, they are numbers
     names_the_end: bool = False  # whether the next state is called END
+    action_first: bool = False  # whether an entry is Q[a, s]
+
+    def swapped(self) -> "Form":
+        """The same with the action first, if the layout can be so."""
+        is_matrix = self.layout == Layout.ARRAY and self.states != States.GRID
+        return self._replace(action_first=is_matrix or self.layout in (Layout.PAIRS, Layout.FRAME))
+
+    def key(self, number: int, action: int) -> tuple[Any, Any]:
+        """The pair that an entry is found by."""
+        if self.action_first:
+            return self.action(action), self.state(number)
+        return self.state(number), self.action(action)
 
     def action(self, number: int) -> Any:
         """The action with this number."""
@@ -96,11 +108,12 @@ class Form(NamedTuple):
             grid[np.diag_indices(len(rows))] = rows
             return grid
         if self.layout == Layout.ARRAY:
-            return np.array(rows)
+            return np.array(rows).T if self.action_first else np.array(rows)
         if self.layout == Layout.FRAME:
             pandas = importlib.import_module("pandas")  # the student's own: qboard does not need it
             states = pandas.Index([self.state(number) for number in range(len(rows))])
-            return pandas.DataFrame(rows, index=states, columns=[self.action(index) for index in range(len(rows[0]))])
+            frame = pandas.DataFrame(rows, index=states, columns=[self.action(index) for index in range(len(rows[0]))])
+            return frame.T.copy() if self.action_first else frame
         items: dict[Any, Any] = {}
         for number, row in enumerate(rows):
             state = self.state(number)
@@ -111,22 +124,23 @@ class Form(NamedTuple):
             elif self.layout == Layout.DICTS:
                 items[state] = WatchedDict({self.action(index): value for index, value in enumerate(row)}, missed)
             else:
-                items |= {(state, self.action(index)): value for index, value in enumerate(row)}
+                items |= {self.key(number, index): value for index, value in enumerate(row)}
         return WatchedDict(items, missed)
 
     def read(self, table: Any, number: int, action: int) -> Any:
         """One entry of a table."""
-        if self.layout == Layout.PAIRS:
-            return table[self.state(number), self.action(action)]
         if self.layout == Layout.FRAME:
-            return table.at[self.state(number), self.action(action)]
+            return table.at[self.key(number, action)]
+        if self.layout == Layout.PAIRS or self.action_first:
+            return table[self.key(number, action)]
         return table[self.state(number)][self.action(action)]
 
     def added_keys(self, table: Any, n_actions: int) -> list[object]:
         """The rows and columns that a DataFrame has gained, since it was asked for some that it lacked."""
         if not is_frame(table):
             return []
-        return [*table.index[N_STATES:], *table.columns[n_actions:]]
+        states, actions = table.axes[::-1] if self.action_first else table.axes
+        return [*states[N_STATES:], *actions[n_actions:]]
 
 
 def is_frame(thing: object) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.homework.check.runner import habits
 from engine.homework.check.runner.arguments import Given, call_with, constructed, roles_of_update
 from engine.homework.check.runner.faults import Json, Uncheckable, as_answer, attempt
 from engine.homework.check.runner.finding import Candidate, named_parameters
@@ -64,8 +65,8 @@ class UsualUpdate:
             if role == Role.TABLE or Role.SETTINGS not in held:
                 raise Uncheckable(self._why_it_lacks(role))
         self.knows_actions = Role.NEXT_ACTIONS in self.roles.values()
-        next_state = next(name for name, role in self.roles.items() if role == Role.NEXT_STATE)
-        self.names_the_end = candidate.names_the_end(next_state)
+        self.names_the_end = habits.names_the_end(candidate, self.roles)
+        self.place_of_new_value = habits.place_of_new_value(candidate)
         self.writes_in_place = False
 
     def _why_it_lacks(self, role: Role) -> str:
@@ -118,6 +119,7 @@ class UsualUpdate:
     def _try_forms(self) -> Form:
         """The form of table that the update works with. On the way it shows what it asks for, and what it changes."""
         forms = forms_like(self.own_table, may_be_frame=self._may_be_frame())
+        forms = [habits.in_its_order(form, self.candidate, self.roles) for form in forms]
         calls = self._trials(forms)
         if all(call.misfit for tried in calls.values() for call in tried):
             for actions in self.program.lists_of_actions():
@@ -207,7 +209,7 @@ class UsualUpdate:
             value = int(value)  # as the student's own table would store it
         if given.was_written or self.writes_in_place or returned is None or any(map(is_table, results)):
             return as_answer(value, returned=returned is not None)
-        return as_answer(results[0], returned=True)
+        return as_answer(results[min(self.place_of_new_value, len(results) - 1)], returned=True)
 
 
 def _suits(form: Form, case: Json) -> bool:
