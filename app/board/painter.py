@@ -215,7 +215,7 @@ def _key(scene: Scene) -> Iterator[tuple[str, str, bool]]:
         return
     if scene.bonuses is not None and isinstance(figure_of(scene.world), _WITH_BONUSES):
         yield "━ " + tr("bonus") + "  ┅ ∞", colours.accent, False
-    if scene.mode not in ("truth", "error"):
+    if scene.mode not in ("truth", "error") and (scene.with_agent or not scene.snapshot.visits.all()):
         yield tr("not tried"), colours.faint, True
     if scene.probabilities is not None and isinstance(figure_of(scene.world), _WITH_ONE_ACTION_A_STATE):
         yield tr("the likeliest action"), colours.roles["policy"], False

@@ -129,13 +129,13 @@ def _sum(line: Sum, width: float) -> Drawing:
 
 
 def _stacked(parts: Sequence[Drawing]) -> Drawing:
-    """Drawings one under another, each centred."""
+    """Drawings one under another, each at the left, as a notebook's text is."""
 
     def paint(painter: QPainter, rect: QRectF) -> None:
         top = rect.top() + _GAP
         for part in parts:
             painter.save()
-            part.paint(painter, QRectF(QPointF(rect.center().x() - part.size.width() / 2, top), part.size))
+            part.paint(painter, QRectF(QPointF(rect.left(), top), part.size))
             painter.restore()
             top += part.size.height() + _GAP
 

@@ -51,6 +51,8 @@ def test_the_example_runs_beside_a_users_own_app(tmp_path, monkeypatch):
             value = eval(compile(ast.Expression(last.value), "cell", "eval"), names)
             if isinstance(value, np.ndarray):
                 assert not value[2].any()  # as the notebook says
+            elif hasattr(value, "first_wrong"):
+                assert "takes the argmax" in value._repr_html_()
             else:
                 pixels(value)
                 children.append(drawing_process._painter.child.process.pid)

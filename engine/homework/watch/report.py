@@ -120,8 +120,9 @@ class Report:
         parts = [f"<p><strong>{html.escape(self.verdict)}</strong></p>"]
         if self.first_wrong:
             style = 'style="text-align: left; vertical-align: top; padding: 0.2em 1em 0.2em 0"'
+            row = '<tr style="background: none">'  # Jupyter's stripes would part a sum from its reason
             rows = [
-                f"<tr><th {style}>{html.escape(label)}</th><td {style}>{html.escape(text)}</td></tr>"
+                f"{row}<th {style}>{html.escape(label)}</th><td {style}>{html.escape(text)}</td></tr>"
                 for label, text in self.first_wrong.lines
             ]
             parts.append(f"<table>{''.join(rows)}</table>")
