@@ -250,6 +250,17 @@ def test_a_dataframe_is_watched(grows, ahead, mistake):
     assert report.ok if mistake is None else mistake in report.mistake
 
 
+def test_a_rate_that_reached_its_floor_before_the_first_reward_is_not_called_wrong():
+    q = np.zeros((6, 4))
+    env = engine.watch(loops.seeded(gym.make("FrozenLake-v1", desc=["SFF", "HFG"]), 0), q)
+    env.reset()
+    env.step(3)
+    learn(env, q, episodes=60, alpha=lambda episode, entry: 0.1)
+    report = env.report("q-learning", alpha=1, gamma=0.9)
+    assert (report.ok, report.first_wrong) == (False, None)
+    assert "The updates do fit Q-learning, α = 0.1, γ = 0.9." in report.notes
+
+
 def test_another_algorithm_is_not_called_wrong():
     env, q = watched_cliff()
 

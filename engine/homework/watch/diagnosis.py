@@ -10,7 +10,7 @@ from engine.homework.watch.excuses import could_be_right
 from engine.homework.watch.fit import Fit
 from engine.homework.watch.inference import Given, infer
 from engine.homework.watch.mistakes import LAST_STEP_MISSED, find_mistake, loop_mistake, other_reward
-from engine.homework.watch.rates import Schedule
+from engine.homework.watch.rates import Rate, Schedule
 from engine.homework.watch.steps import Recording, StrayChange
 from engine.homework.watch.strays import is_one_step_late, misplaced_updates, stray_mistake
 from engine.i18n import N_, tr
@@ -48,6 +48,7 @@ _TOO_FEW = N_(
     "The updates are too few to tell a mistake from another algorithm or other rates. "
     "Run more episodes, or keep the rates constant and give all the settings to report."
 )
+_DECAYED_UNSEEN = N_("α is less than the one given. That is right only if it decayed before the first update.")
 _RATE_UNCLEAR = N_(
     "Each update moves toward its target, but the rates follow no clear schedule. "
     "Run more episodes, or keep the rates constant and give them to report."
@@ -95,7 +96,8 @@ def _rests_on_little(fit: Fit, given: Given) -> bool:
     """Whether something was inferred, and from few updates that look ahead."""
     steps = fit.steps
     telling = np.count_nonzero(steps.tells_rates & ~steps.is_guessed & (fit.next_values.greedy.low != 0))
-    if fit.alpha.cost > 0 or fit.epsilon.cost > 0:
+    may_count_otherwise = fit.alpha.formula is not None and not steps.learns.all()  # by leaving out evaluations
+    if fit.alpha.cost > 0 or fit.epsilon.cost > 0 or may_count_otherwise:
         return bool(telling < _ENOUGH_FOR_A_DECAY)
     is_inferred = None in (given.algorithm, given.alpha, given.gamma)
     lacks_epsilon = fit.rule.needs_epsilon and given.epsilon is None
@@ -155,6 +157,8 @@ def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
     if given != Given() and n_updates >= _NO_COINCIDENCE:
         other = infer(fit.steps, Given())
         if other.mistake is None and other.alpha.cost == 0 and not other.is_wrong.any():
+            if _may_have_decayed_unseen(fit, other.alpha):
+                return Diagnosis(fit=fit, other_fit=other, doubt=tr(_DECAYED_UNSEEN))
             return replace(found, other_fit=other)
     if with_any_rates.agrees[sure].all():
         return Diagnosis(fit=fit, doubt=tr(_RATE_UNCLEAR))
@@ -163,3 +167,9 @@ def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
     if not fit.is_sound and None in (given.algorithm, given.alpha, given.gamma):
         return Diagnosis(fit=fit, doubt=tr(_NO_RULE_FITS))
     return found
+
+
+def _may_have_decayed_unseen(fit: Fit, alpha: Rate) -> bool:
+    """Whether a smaller α makes every update right, and whole episodes went by with nothing to learn."""
+    is_smaller = (alpha.bounds.high <= fit.alpha.bounds.low).all()
+    return bool(is_smaller and not fit.steps.learns[0] and not replace(fit, alpha=alpha).is_wrong.any())
