@@ -210,7 +210,7 @@ def compare() -> Image.Image:
 @cache
 def before_and_after() -> Image.Image:
     with window("cat-and-mouse") as driver:
-        driver.do("chase_train")
+        driver.do("mouse_train")
         driver.until(lambda: driver.snapshot.episodes >= 100_000)
         return settled(driver)
 

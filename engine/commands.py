@@ -138,7 +138,7 @@ Edit = Configure | Improve | Choose | ChooseAfter | FixOutcome | Place | Push | 
 
 
 def is_adjustment(edit: Edit) -> bool:
-    """Whether an edit only turns a dial, of the settings or of the world, and so is no work to be kept."""
+    """Whether an edit only changes a setting, or a world's probabilities or rewards, and so is no work to be kept."""
     return isinstance(edit, Configure) or (isinstance(edit, ChangeWorld) and edit.same_states)
 
 

@@ -88,7 +88,7 @@ class _BestActionsOnly(TabularValues):
 
 
 def _representation_of(process: Process) -> Representation:
-    """A planner's is a table."""
+    """What a process's values are made of. A planner has a table."""
     return process.representation if isinstance(process, Learner) else Representation()
 
 
@@ -139,7 +139,7 @@ class Evaluator(Learner):
         self.rewind()
 
     def _copy_policy(self, process: Process) -> bool:
-        """Returns whether the policy is a table."""
+        """Copy the best actions or the weights, and any policy table. Returns whether there is such a table."""
         if isinstance(process, Learner):
             if isinstance(self.values, _BestActionsOnly) and isinstance(process.values, TabularValues):
                 self.values.compiled.best_bits[:] = process.values.compiled.best_bits

@@ -1,6 +1,5 @@
 """A run that takes commands and gives snapshots. The window, the command line and notebooks all go through it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,10 +8,12 @@ from engine.commands import Command
 from engine.core.layout import FOREVER
 from engine.core.mdp import World
 from engine.core.work import Progress, Stopping, Work, finish
+from engine.errors import InputError
+from engine.i18n import tr
 from engine.learning.learner import Learner
 from engine.process.base import Goal, Process
 from engine.process.snapshot import History, Snapshot, WatchedEntry
-from engine.settings import SETTINGS, Settings, checked, entailed, settings_for, with_files_read
+from engine.settings import STABILITY_UNKNOWN, Settings, checked, entailed, settings_for, with_files_read
 from engine.timeline import history
 from engine.timeline.skill import SkillMeter
 from engine.timeline.timeline import Branch, Timeline
@@ -178,24 +179,11 @@ class Simulation:
         goal = Goal(_after(self.process.steps, command.steps), _after(episodes, command.episodes))
         if command.stable is None:
             return [goal]
+        if not self.settings.tracks_stability:
+            raise InputError(tr(STABILITY_UNKNOWN))
         # Episodes that were stable before the command do not count.
         first = goal._replace(episodes=min(goal.episodes, episodes + command.stable))
         return [first, goal._replace(stable=command.stable)]
-
-    def restarting(self, changes: Mapping[str, Any]) -> list[str]:
-        """The names of those changes that would begin a new run. The changes must have passed `checked`."""
-        settings = self.settings.changed(changes)
-        before = self.settings
-        planned = settings.rule.plans or before.rule.plans
-        changed = (name for name in changes if settings.get(name) != before.get(name))
-        also = set()
-        if planned:
-            also.add("algorithm")
-        if settings.horizon:  # the values with fewer steps to go would be those of another γ
-            also.add("gamma")
-        if settings.representation != before.representation:
-            also |= {"algorithm", "features", "weights", "tilings", "tiles", "block_size"}
-        return [name for name in changed if SETTINGS[name].restarts or name in also]
 
     def _advance(self, command: commands.Advance) -> Progress:
         steps = self.process.steps
@@ -222,7 +210,7 @@ class Simulation:
             yield (self.process.steps - start) / max(1, step - start)
 
     def _configure(self, changes: dict[str, Any]) -> None:
-        if self.restarting(changes):
+        if self.settings.restarting(changes):
             self.timeline.restart(
                 self.world, self.settings.changed(entailed(self.world, self.settings, changes) | changes)
             )

@@ -10,6 +10,7 @@ from engine.i18n import N_, count, tr, trn
 from engine.learning.learner import Learner
 from engine.native import IS_COMPILED
 from engine.process.base import Goal
+from engine.settings import STABILITY_UNKNOWN
 from engine.simulation import Simulation
 from engine.values.representation import NO_FEATURES
 
@@ -69,6 +70,9 @@ class Training:
 
     def _command(self, episodes: int | None, steps: int | None) -> Advance:
         stable = self.simulation.settings.until_stable
+        if stable is not None and not self.simulation.settings.tracks_stability:
+            self.notes.append(tr(STABILITY_UNKNOWN))
+            stable = None
         usual_steps = self.learner.world.usual_steps
         if steps is None and episodes != 0 and not self._episodes_end:
             note = N_("No episode ever ends in this world, so it learns for {count} steps.")

@@ -75,7 +75,7 @@ class MatchScreen(ScreenWidget):
         self.clicker = self._click
         self.canvas = MatchCanvas()
         self.canvas.setObjectName("match_board")
-        self.again = set_texts(primary_button(icon="rotate-ccw"), N_("New match"), N_("Start again, with new luck."))
+        self.again = set_texts(primary_button(icon="rotate-ccw"), N_("New match"), N_("Start again, with a new seed."))
         self.again.setObjectName("match_again")
         self._last_pull_at = 0.0
         card = Card(column((self.canvas, 1)), padding=theme.TIGHT)

@@ -43,7 +43,7 @@ class CatAndMouseCanvas(Canvas):
         self._held: str | None = None
         self.ending_timer = QTimer(self, singleShot=True, interval=ENDING_MS)  # on a game's last turn
         self.ending_timer.timeout.connect(self.update)
-        self.setObjectName("chase_board")
+        self.setObjectName("mouse_board")
         set_texts(self, name=N_("Cat & Mouse"))
 
     @property

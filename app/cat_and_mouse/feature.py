@@ -31,30 +31,30 @@ Parts = TypeVarTuple("Parts")
 _LONG_JUMP = 1000  # games; a jump of so many ends as Train does
 _LARGE_BOARD = "cat-30x30"
 _ACTIONS = {
-    "chase_train": (
+    "mouse_train": (
         N_("Train"),
         "R",
         N_("Learn from enough games to play well, and then show the mouse before and after."),
     ),
-    "chase_inside": (
+    "mouse_inside": (
         N_("Inside the mouse"),
         "M",
         N_("Show on every cell what the mouse would do there, with the cat and the cheese where they are."),
     ),
-    "chase_before_after": (
+    "mouse_before_after": (
         N_("Before and after"),
         "",
         N_("Watch an untrained mouse beside this one, with learning and exploring off."),
     ),
-    "chase_exam": (N_("Exam"), "X", N_("Watch games with learning and exploring off. The run stays as it is.")),
-    "chase_match": (N_("Play the cat"), "C", N_("Steer the cat against this mouse. The run stays as it is.")),
-    "chase_large": (
+    "mouse_exam": (N_("Exam"), "X", N_("Watch games with learning and exploring off. The run stays as it is.")),
+    "mouse_match": (N_("Play the cat"), "C", N_("Steer the cat against this mouse. The run stays as it is.")),
+    "mouse_large": (
         N_("Take it to 30 × 30"),
         "",
         N_("Go on with the same five weights on a board that no table could hold."),
     ),
-    "chase_next": (N_("Next game"), "N", N_("Skip the rest of this game.")),
-    "chase_back": (N_("Back to the run"), "", N_("Show the three where they really are in the run.")),
+    "mouse_next": (N_("Next game"), "N", N_("Skip the rest of this game.")),
+    "mouse_back": (N_("Back to the run"), "", N_("Show the three where they really are in the run.")),
 }
 
 
@@ -72,26 +72,26 @@ class CatAndMouseFeature(QObject):
         self._training: int | None = None  # the ticket of Train's job
         self._just_trained = False  # the last step is then some game's last, which is no news
         switches: dict[str, Callable[..., None]] = {
-            "chase_inside": self._set_inside,
-            "chase_exam": partial(self._switch_to, work.examined_mouse, EvaluationGames),
-            "chase_match": partial(self._switch_to, work.opponent, PlayerGames),
-            "chase_before_after": partial(self._switch_to, work.two_mice, BeforeAndAfter),
+            "mouse_inside": self._set_inside,
+            "mouse_exam": partial(self._switch_to, work.examined_mouse, EvaluationGames),
+            "mouse_match": partial(self._switch_to, work.opponent, PlayerGames),
+            "mouse_before_after": partial(self._switch_to, work.two_mice, BeforeAndAfter),
         }
         buttons = {
-            "chase_train": self._train,
-            "chase_large": self._go_to_large_board,
-            "chase_next": self._next_game,
-            "chase_back": self.leave,
+            "mouse_train": self._train,
+            "mouse_large": self._go_to_large_board,
+            "mouse_next": self._next_game,
+            "mouse_back": self.leave,
         }
-        context.actions.submenu("run", "chase", N_("Cat && Mouse"))
+        context.actions.submenu("run", "cat_and_mouse", N_("Cat && Mouse"))
         context.actions.add(
-            "chase",
+            "cat_and_mouse",
             [
                 ActionSpec(name, text, (switches | buttons)[name], keys, tip, False if name in switches else None)
                 for name, (text, keys, tip) in _ACTIONS.items()
             ],
         )
-        context.actions["chase_inside"].setChecked(self.canvas.inside)
+        context.actions["mouse_inside"].setChecked(self.canvas.inside)
         self.canvas.left.connect(self.leave)
         self.canvas.hypothetical_changed.connect(self._show)
         self.view_state.changed.connect(self._follow)
@@ -140,7 +140,7 @@ class CatAndMouseFeature(QObject):
         self.games_panel = GamesPanel(self.canvas)
         self.states_seen = StatesSeen()
         learn.add_counter(self.states_seen)
-        self.large_board = button(self.context.actions["chase_large"])
+        self.large_board = button(self.context.actions["mouse_large"])
         learn.add_counter(self.large_board)
         self.manual_control = CatAndMouseControl(self.context.playback, self.canvas)
         self.canvas.clicked.connect(learn.follow_selection)
@@ -185,17 +185,17 @@ class CatAndMouseFeature(QObject):
         games = self.canvas.games
         here = self.snapshot is not None and self.context.screens.is_learning
         enabled = {
-            "chase_train": not self._is_training,
-            "chase_large": self._can_go_to_large_board,
-            "chase_next": isinstance(games, LiveGames),
-            "chase_back": self.canvas.hypothetical is not None,
+            "mouse_train": not self._is_training,
+            "mouse_large": self._can_go_to_large_board,
+            "mouse_next": isinstance(games, LiveGames),
+            "mouse_back": self.canvas.hypothetical is not None,
         }
         for name in _ACTIONS:
             actions[name].setEnabled(here and enabled.get(name, True))
-        actions["chase_inside"].setChecked(self.canvas.inside and games is None)
-        actions["chase_before_after"].setChecked(isinstance(games, BeforeAndAfter))
-        actions["chase_exam"].setChecked(isinstance(games, EvaluationGames))
-        actions["chase_match"].setChecked(isinstance(games, PlayerGames))
+        actions["mouse_inside"].setChecked(self.canvas.inside and games is None)
+        actions["mouse_before_after"].setChecked(isinstance(games, BeforeAndAfter))
+        actions["mouse_exam"].setChecked(isinstance(games, EvaluationGames))
+        actions["mouse_match"].setChecked(isinstance(games, PlayerGames))
         if self.board is not None:
             learn = self.context.learn
             in_lesson = self.context.lesson_controller.lesson is not None

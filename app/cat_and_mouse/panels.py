@@ -20,7 +20,7 @@ from app.widgets.layout import column, container, on_paper, row
 from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot
 
-_VIEWS = ("chase_inside", "chase_before_after", "chase_exam", "chase_match")
+_VIEWS = ("mouse_inside", "mouse_before_after", "mouse_exam", "mouse_match")
 _TRAIN_EMS = 1.25
 
 
@@ -31,14 +31,14 @@ class CatAndMouseBoard(QWidget):
         super().__init__()
         self.canvas = canvas
         self.status = FitLabel(theme.LARGE, bold=True)
-        self.status.setObjectName("chase_status")
+        self.status.setObjectName("mouse_status")
         self.buttons = {name: quiet_button(actions[name]) for name in _VIEWS}
         views = list(self.buttons.values())
-        train = primary_button(actions["chase_train"], icon="dumbbell")
+        train = primary_button(actions["mouse_train"], icon="dumbbell")
         train.ems = _TRAIN_EMS
-        back = icon_button("undo-2", actions["chase_back"])
-        skip = quiet_button(actions["chase_next"], "chevron-right")
-        self.buttons |= {"chase_train": train, "chase_back": back, "chase_next": skip}
+        back = icon_button("undo-2", actions["mouse_back"])
+        skip = quiet_button(actions["mouse_next"], "chevron-right")
+        self.buttons |= {"mouse_train": train, "mouse_back": back, "mouse_next": skip}
         for name, made in self.buttons.items():
             made.setObjectName(name)
         self.button_row = container(row(train, None, back, *views, margin=theme.TIGHT, spacing=2))
@@ -60,7 +60,7 @@ class CatAndMouseBoard(QWidget):
     def refresh(self) -> None:
         """Show the buttons that apply, and the status."""
         games = self.canvas.games
-        self.buttons["chase_back"].setVisible(self.canvas.hypothetical is not None)
+        self.buttons["mouse_back"].setVisible(self.canvas.hypothetical is not None)
         self.status_row.setVisible(isinstance(games, LiveGames))
         if isinstance(games, LiveGames):
             self.status.show_text(games.status)
@@ -98,7 +98,7 @@ class GamesPanel(QStackedWidget):
         self.summary.setObjectName("exam_summary")
         self.summary.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.headline = FitLabel(theme.TITLE, bold=True)
-        self.headline.setObjectName("chase_headline")
+        self.headline.setObjectName("mouse_headline")
         self.words = FitLabel(theme.LARGE, lines=3.4)
         self.headline.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)

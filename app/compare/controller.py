@@ -99,11 +99,11 @@ class CompareController(Playback):
     def set_world(self, world: World) -> None:
         """Switch to another world. Some kinds have set-ups of their own, and leaving brings back the earlier ones."""
         plan = self.plan
-        if has_own_plan(world) and type(world) is not type(plan.world):
-            if not has_own_plan(plan.world):
+        if _has_own_plan(world) and type(world) is not type(plan.world):
+            if not _has_own_plan(plan.world):
                 self._before_own = plan
             plan = _bandit_plan(world) if world.is_bandit else _continuous_plan(world)
-        elif has_own_plan(plan.world) and not has_own_plan(world):
+        elif _has_own_plan(plan.world) and not _has_own_plan(world):
             plan = _in_world(self._before_own, world)
         else:
             plan = _in_world(plan, world)
@@ -128,17 +128,17 @@ class CompareController(Playback):
         self._check_running()
 
 
-def has_own_plan(world: World) -> bool:
-    """Whether the usual race between two tables says nothing about a world."""
+def _has_own_plan(world: World) -> bool:
+    """Whether a world is compared with set-ups of its own: a bandit, or a world of real numbers."""
     return world.is_bandit or bool(world.axes)
 
 
 def _changed(setup: Settings, changes: Mapping[str, object], plan: Plan) -> Settings:
-    """A set-up with some changes, and with what they entail. Rates that it needs anew are those of its like, if any."""
+    """A set-up with some changes and what they entail. A new α or ε is copied from a set-up that has the same needs."""
     more = entailed(plan.world, setup, changes)
     usual_rates = setup.changed(changes).usual_rates
-    if like := next((other for other in plan.setups if other.usual_rates == usual_rates), None):
-        more |= {name: like.get(name) for name in {*setup.usual_rates, *usual_rates} & more.keys()}
+    if similar := next((other for other in plan.setups if other.usual_rates == usual_rates), None):
+        more |= {name: similar.get(name) for name in {*setup.usual_rates, *usual_rates} & more.keys()}
     return setup.changed({**more, **changes})
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,12 +11,14 @@ from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 from app.control.view_state import GLIDE_MS, TRAVEL_MS, ViewState
 from app.control.worker import Job
 from engine import commands
-from engine.algorithms.registry import ALGORITHMS, LEARNERS
+from engine.algorithms.registry import LEARNERS
 from engine.commands import Advance, Command
+from engine.errors import InputError
 from engine.explain.cycle import stages_of
 from engine.explain.weights import asks_for_error
 from engine.formula.pseudo_code import Stage
-from engine.settings import SETTINGS
+from engine.process.planning_progress import IMPROVE
+from engine.process.snapshot import Snapshot
 
 FULL_SPEED = 100  # the end of the speed slider; before it, each 16 is ten times as many steps a second
 STABLE_EPISODES = 50  # for "until stable", where the settings name no other number
@@ -91,11 +94,9 @@ class Playback(QObject):
 
     def configure(self, changes: Mapping[str, Any]) -> None:
         """Change settings. A change that starts a new run first stops the present one."""
-        snapshots = [session.snapshot for session in self.sessions if session.snapshot]
-        plans = any(snapshot.settings.rule.plans for snapshot in snapshots)
-        new_kind = "algorithm" in changes and (plans or ALGORITHMS[changes["algorithm"]].plans)
-        if new_kind or any(SETTINGS[name].restarts for name in changes):
-            self.stop()
+        with suppress(InputError):  # the worker will refuse it
+            if any(session.snapshot and session.snapshot.settings.restarting(changes) for session in self.sessions):
+                self.stop()
         self.send(commands.Configure(changes))
 
     def step(self) -> None:
@@ -128,11 +129,7 @@ class Playback(QObject):
         if self.step_size == "stage" and earlier:
             self._show_stage(earlier[-1])
         elif self.step_size == "episode" and (snapshot := view_state.snapshot):
-            if snapshot.last_step:
-                steps = snapshot.last_step.episode_steps
-            else:  # a planner's sweep
-                steps = max(1, snapshot.steps // max(1, snapshot.episodes))
-            self._rewind(commands.Back(steps))
+            self._rewind(commands.Back(_steps_of_last_episode(snapshot)))
         else:
             self._rewind(commands.Back())
 
@@ -307,3 +304,17 @@ class Playback(QObject):
                 view_state.change(stage=stage, asking=asking)
             else:
                 view_state.change(stage=Stage.UPDATE, asking=False)
+
+
+def _steps_of_last_episode(snapshot: Snapshot) -> int:
+    """How many steps have been taken in the episode, or the sweep, that the last step belongs to."""
+    if snapshot.last_step:
+        return snapshot.last_step.episode_steps
+    planning = snapshot.planning
+    if planning is None:
+        return 1
+    if planning.done:
+        return planning.done
+    if planning.phase == IMPROVE or snapshot.settings.shows_v:
+        return int((~snapshot.world.terminal).sum())
+    return int(snapshot.world.available.sum())

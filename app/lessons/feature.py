@@ -97,10 +97,10 @@ class LessonFeature(QObject):
         else:
             self._opening = True
             self.controller.trying_run.emit(page.moment)
-            self.context.opener.open_moment(page.moment, lambda: self._look_as(page))
+            self.context.opener.open_moment(page.moment, lambda: self._show_as(page))
 
-    def _look_as(self, page: "Page") -> None:
-        """Look at the run as the page does."""
+    def _show_as(self, page: "Page") -> None:
+        """Give the learning screen the page's view, stage and selection."""
         from engine.lessons.subjects.board import Update
         from engine.lessons.subjects.registry import board_of
         from engine.lessons.subjects.weights import Batch

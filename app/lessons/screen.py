@@ -20,7 +20,7 @@ from app.widgets.layout import column, container, row
 from engine.i18n import N_, tr
 from engine.lessons.page import Page
 
-_PATIENCE_MS = 300  # after which a page that is still being played says so
+_WAIT_MS = 300  # after which a page that is still being played says so
 _HAND_OUT_TIP = N_("Write the lesson as a web page for the students, or as PDF slides.")
 _TURNS = {Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Space: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1}
 
@@ -35,8 +35,8 @@ class LessonScreen(ScreenWidget):
         self.canvas.setObjectName("page")
         self.waiting = set_texts(QProgressBar(self.canvas, maximum=0, textVisible=False), name=N_("Preparing the page"))
         self.waiting.hide()
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self.waiting.show)
+        self._wait_timer = QTimer(self, singleShot=True, interval=_WAIT_MS)
+        self._wait_timer.timeout.connect(self.waiting.show)
         self.previous = icon_button("chevron-left")
         set_texts(self.previous, N_("Previous page"), N_("The page before (Page Up)."), N_("Previous page"))
         self.following = set_texts(
@@ -93,10 +93,10 @@ class LessonScreen(ScreenWidget):
             goes_back = page is not None and shown is not None and shown.number == page.number + 1
             self.canvas.show_page(page, animated=not goes_back)
         if not controller.waiting:
-            self._patience.stop()
+            self._wait_timer.stop()
             self.waiting.hide()
-        elif not self._patience.isActive():
-            self._patience.start()
+        elif not self._wait_timer.isActive():
+            self._wait_timer.start()
         self.previous.setEnabled(controller.can_turn(-1))
         self.following.setEnabled(controller.can_turn(1))
         self.refresh()

@@ -62,7 +62,7 @@ class Controls(Card):
             self._shown = (settings, world)
             self.rates.show_settings(settings, world)
             self.form.show_settings(settings, world)
-            self.improve.setVisible(_improves(settings))
+            self.improve.setVisible(world.has_actions and _improves(settings))
 
     def present(self, presenting: bool) -> None:
         """Hide More while presenting, or show it again."""
@@ -90,4 +90,4 @@ def _improves(settings: Settings) -> bool:
     """Whether policy improvement is a phase of this algorithm, so that its button is shown."""
     rule = settings.rule
     learns_the_tables_q = settings.target_policy == TargetPolicy.BEHAVIOUR and not rule.learns_v
-    return learns_the_tables_q and (rule.plans or settings.acting.has_table)
+    return learns_the_tables_q and not settings.horizon and (rule.plans or settings.acting.has_table)

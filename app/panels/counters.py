@@ -12,7 +12,6 @@ from engine.formula.pseudo_code import Stage
 from engine.formula.symbols import action_word
 from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot
-from engine.values.representation import ONE_HOT
 
 _NONE = "–"
 _WIDTHS = (10, 12, 9, 14)  # of the four counters, relative to one another
@@ -120,18 +119,12 @@ class Unchanged(FitLabel):
         else:
             self.show_text("")
         if self.parentWidget() is not None:
-            self.setVisible(snapshot is None or _can_tell_changes(snapshot))
-
-
-def _can_tell_changes(snapshot: Snapshot) -> bool:
-    """An update of shared weights may change the policy anywhere."""
-    return snapshot.parameters is None or snapshot.settings.features == ONE_HOT
+            self.setVisible(snapshot is None or snapshot.settings.tracks_stability)
 
 
 def _learns_a_policy(snapshot: Snapshot) -> bool:
     settings = snapshot.settings
-    can_tell = _can_tell_changes(snapshot)
-    return snapshot.world.has_actions and not settings.rule.plans and not settings.predicts and can_tell
+    return snapshot.world.has_actions and settings.tracks_stability and not (settings.rule.plans or settings.predicts)
 
 
 def _action_text(world: World, state: int | None, action: int | None, with_state: bool) -> str:

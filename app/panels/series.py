@@ -89,12 +89,12 @@ def _with_skill(series: Series, snapshot: Snapshot, column: str) -> Series:
         return series  # which is then without exploring already
     episodes = np.array([point.episodes for point in points], float)
     values = np.array([_SKILL_BY_COLUMN[column](point.evaluation) for point in points])
-    telling = [
+    in_range = [
         value
         for point, value in zip(points, values.tolist(), strict=True)
         if point.episodes > snapshot.episodes / 10 and not point.evaluation.may_be_endless(snapshot.world)
     ]
-    return series._replace(skill=(episodes, values), spans=(*series.spans, *telling))
+    return series._replace(skill=(episodes, values), spans=(*series.spans, *in_range))
 
 
 def change_marks(snapshot: Snapshot) -> list[float]:
@@ -110,7 +110,7 @@ def value_series(scene: Scene, asking: bool = False) -> Series | None:
     """The history of the watched value, if any. The target is left out while the class is `asking`."""
     snapshot = scene.snapshot
     update = None
-    if snapshot.last_step:
+    if snapshot.last_step and snapshot.last_step.update and snapshot.last_step.update.gradient is None:
         update = snapshot.last_step.update
     if (watched := snapshot.history.watched) is None:
         return None
@@ -119,7 +119,7 @@ def value_series(scene: Scene, asking: bool = False) -> Series | None:
     level = None
     if scene.truth is not None and snapshot.states is None:
         level = tr("truth"), float(scene.truth.values[state] if on_v else scene.truth.q[state, action])
-    elif update and (update.state, update.action) == (state, action) and not asking:
+    elif update and update.state == state and (on_v or update.action == action) and not asking:
         level = tr("target"), update.target
     shown = slice(None)
     if scene.stage != Stage.UPDATE:

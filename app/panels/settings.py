@@ -29,7 +29,7 @@ _CONSTANT = "constant"
 _SCHEDULE_LABELS = {"alpha": N_("α schedule"), "epsilon": N_("ε schedule")}
 _SCHEDULE_TIP = N_("Keep the slider's number, or let it fall as learning goes on.")
 _ABOUT_CHOOSING = ("behaviour", "epsilon", "epsilon_decay", "temperature", "c", "until_stable")
-_OWN_FALLS = {"alpha": "alpha_steps", "epsilon": "epsilon_step"}
+_OWN_DECAYS = {"alpha": "alpha_steps", "epsilon": "epsilon_step"}
 _BOX_EMS = 4.6
 _SLIDER_END = 4  # for a setting that may be larger; its box takes any value
 
@@ -215,7 +215,7 @@ class SettingsForm(QWidget):
         self._settings = settings
         for name, choice in self.schedules.items():
             choice.show_value(_schedule(name, settings) or _CONSTANT)
-            self.form.setRowVisible(choice, in_use(name, settings, world) and not _has_own_fall(name, settings))
+            self.form.setRowVisible(choice, in_use(name, settings, world) and not _has_own_decay(name, settings))
         unset = {
             "until_stable": STABLE_EPISODES,
             "initial_q": world.initial_q if isinstance(world.initial_q, float) else 0,
@@ -231,7 +231,7 @@ class SettingsForm(QWidget):
                 field.show_value(str(value))
             else:
                 field.show_value(value)
-            is_replaced = name.endswith("_decay") and _has_own_fall(name.removesuffix("_decay"), settings)
+            is_replaced = name.endswith("_decay") and _has_own_decay(name.removesuffix("_decay"), settings)
             self.form.setRowVisible(field, in_use(name, settings, world) and not is_replaced)
 
     def _announce(self, name: str, value: object) -> None:
@@ -249,16 +249,16 @@ class SettingsForm(QWidget):
             self._announce(name, schedule)
 
 
-def _has_own_fall(rate: str, settings: Settings) -> bool:
+def _has_own_decay(rate: str, settings: Settings) -> bool:
     """Whether only a setting of the algorithm's lowers a rate, so that a schedule of "constant" would mislead."""
-    own = _OWN_FALLS.get(rate)
+    own = _OWN_DECAYS.get(rate)
     if own is None or not settings.uses(own) or not settings.get(own):
         return False
     return not _schedule(rate, settings) and settings.get(f"{rate}_decay") == 1
 
 
 def _notches_of_alpha(settings: Settings, world: World | None) -> int:
-    """Weights need a far smaller α than a table, so the slider then ends at 0.1 or 0.01. The box takes any value."""
+    """The notches of α's slider in one unit. Weights need a small α, so the slider then ends at 0.1 or 0.01."""
     usual = settings.usual_rates.get("alpha")
     if usual is None and world is not None and settings.uses_features:
         usual = world.learning.get("alpha")

@@ -76,5 +76,5 @@ class WeightsPanel(QWidget):
 
 
 def _has_switches(weights: WeightList) -> bool:
-    """Among hundreds of tiles, one more or less shows nothing."""
+    """Whether features can be switched off by a click: only if they are few enough to be listed."""
     return weights.total <= MAX_ROWS

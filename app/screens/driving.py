@@ -29,10 +29,10 @@ class Driving(QObject):
         self._last_step = 0  # the number of the last step taken by hand
         self._since_held = QElapsedTimer()
         self._wait = QTimer(self, singleShot=True, interval=HOLD_MS)
-        self._wait.timeout.connect(self._set_off)
+        self._wait.timeout.connect(self._start_clock)
         self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._tick)
-        playback.running_changed.connect(self._give_way)
+        playback.running_changed.connect(self._stop_if_running)
         playback.session.refused.connect(self.stop)
         canvas.installEventFilter(self)
 
@@ -97,7 +97,7 @@ class Driving(QObject):
         if not self._held:
             self._wait.stop()
 
-    def _set_off(self) -> None:
+    def _start_clock(self) -> None:
         snapshot = self.playback.view_state.snapshot
         if snapshot and isinstance(snapshot.world, ContinuousWorld):
             self._clock.start(round(1000 / snapshot.world.driving_pace))
@@ -125,7 +125,7 @@ class Driving(QObject):
         if snapshot := self.playback.session.snapshot:
             self._last_step = snapshot.steps
 
-    def _give_way(self) -> None:
+    def _stop_if_running(self) -> None:
         if self.playback.running:
             self.stop()
 

@@ -129,10 +129,10 @@ class ManualControl(QObject):
         world = snapshot.world
         state = item.state
         names = _action_texts(world, state)
-        if state == snapshot.state and snapshot.position is not None:
+        if state == snapshot.state and snapshot.position is not None and world.has_actions:
             for slot, name in names.items():
                 menu.addAction(tr("Take next: {action}", action=name), partial(self._edit, commands.Choose(slot)))
-        elif snapshot.position is not None:
+        elif state != snapshot.state and snapshot.position is not None:
             menu.addAction(tr("Place the agent here"), partial(self.place, state))
         if world.axes:
             for direction, text in ((-1, tr("Push to the left")), (1, tr("Push to the right"))):
@@ -150,7 +150,7 @@ class ManualControl(QObject):
                 partial(self.edit_value, BoardItem(state, slot)),
             )
         menu.addSeparator()
-        if snapshot.table is not None or (snapshot.preferences is not None and world.has_actions):
+        if world.has_actions and (snapshot.table is not None or snapshot.preferences is not None):
             for slot, name in names.items():
                 text = tr("Point the policy: {action}", action=name)
                 menu.addAction(text, partial(self._edit, commands.SetPolicy(state, slot)))

@@ -15,6 +15,7 @@ from engine.core.suffixes import LESSON_PREFIX
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
 from engine.lessons.file import built_in_lessons
+from engine.process.snapshot import Snapshot
 
 # Each callback is a method of Playback, which is called on the current screen's.
 _RUN_ACTIONS = [
@@ -111,12 +112,13 @@ class RunMenu(QObject):
 
     def _enable(self) -> None:
         playback = self.playback
-        snapshot = playback and playback.view_state.snapshot
+        snapshot = playback.view_state.snapshot if playback else None
         running = bool(playback and playback.running)
         special = {
             "stop": running,
             "other_branch": bool(snapshot and snapshot.history.left is not None),
-            "improve": bool(snapshot and snapshot.table is not None and not snapshot.settings.rule.learns_v),
+            "until_stable": playback is not None and (snapshot is None or snapshot.settings.tracks_stability),
+            "improve": bool(snapshot and _can_improve(snapshot)),
             "quiz": playback is self.opener.playback,
         }
         for name in (*(spec.name for spec in _RUN_ACTIONS), *special):
@@ -143,3 +145,10 @@ class RunMenu(QObject):
         self.opener.playback.quiz = quiz
         if not quiz:
             self.opener.playback.view_state.change(stage=Stage.UPDATE, asking=False)
+
+
+def _can_improve(snapshot: Snapshot) -> bool:
+    """Whether there is a policy table that can be made greedy about Q."""
+    settings = snapshot.settings
+    has_q = snapshot.world.has_actions and not settings.rule.learns_v
+    return snapshot.table is not None and has_q and not settings.horizon

@@ -14,7 +14,7 @@ from app.widgets.inputs import Choice
 from app.widgets.layout import column, row
 from engine.algorithms.base.algorithm import TargetPolicy
 from engine.errors import InputError
-from engine.explain.sums import NO_ACTIONS, RULES, written
+from engine.explain.sums import RULES, equation_rule, written
 from engine.explain.views import NO_ESTIMATE
 from engine.formula.symbols import entry_sign
 from engine.formula.terms import Role, Term
@@ -144,7 +144,6 @@ class BellmanPanel(QWidget):
             total = shown.sum
         else:
             total = (Term(tr("Nothing follows a terminal state, so its value is 0.")),)
-        rule = RULES[found.form]
         if snapshot.settings.horizon:
             note = tr("With a horizon the sum looks one step further than the value, so a gap may remain.")
         elif truth:
@@ -153,11 +152,9 @@ class BellmanPanel(QWidget):
             note = _policy_note(snapshot)
         else:
             note = ""
-        if not snapshot.world.has_actions:
-            rule = RULES[NO_ACTIONS]
         if not self.view_state.selected and snapshot.world.has_actions:
             note += " " + tr("Click a state or an action.")
-        self.sum_panel.show_lines(rule, total, sides, note)
+        self.sum_panel.show_lines(equation_rule(found.form, snapshot.world), total, sides, note)
         self.tree.show_equation((snapshot.world, found, f"{name} = {shown.left}"))
 
 

@@ -83,8 +83,10 @@ class BesideTheTruth(QWidget):
             return
         true_scene = _as_if_learned(scene)
         scale = max(scene.scale, true_scene.scale)
-        error = np.nanmax(np.abs(scene.snapshot.q - scene.truth.q))
-        self.table_title.show_text(tr("{name}: largest error {error}", name=self.name, error=number(float(error), 3)))
+        title = self.name
+        if (accuracy := self.solver.accuracy) is not None:
+            title = tr("{name}: largest error {error}", name=self.name, error=number(accuracy.largest, 3))
+        self.table_title.show_text(title)
         self.truth_title.show_text(tr("The truth: {name}.", name=truth.name).removesuffix("."))
         self.table.show_scene(replace(scene, least_scale=scale))
         self.truth.show_scene(replace(true_scene, least_scale=scale))

@@ -93,7 +93,8 @@ class ErrorCurve(QStackedWidget):
 
     def _identity(self, snapshot: Snapshot) -> tuple[object, ...]:
         settings = snapshot.settings
-        return self.solver.truth, snapshot.history.edits, settings.algorithm, settings.seed, settings.initial_q
+        start = (settings.algorithm, settings.seed, settings.initial_q, settings.representation)
+        return self.solver.truth, snapshot.history.edits, start
 
     def _replay(self, snapshot: Snapshot) -> None:
         run = self._run

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.algorithms.base.algorithm import LearningAlgorithm, Marks, Rule, SampleBackup, Working
+from engine.algorithms.base.algorithm import LearningAlgorithm, Marks, RememberedOutcome, Rule, SampleBackup, Working
 from engine.algorithms.base.families import NEURAL_NETWORKS
 from engine.algorithms.base.memory import ENTRIES, ROW, Column, Memory, Rows
 from engine.algorithms.deep.batch_rows import BatchRow, batch_rows
@@ -181,8 +181,18 @@ class Dqn(LearningAlgorithm):
     def backup(self, step: StepRecord) -> SampleBackup:
         if step.update is None:
             return SampleBackup(step.state, step.action, step.old, step.new, (step.reward,), label="", next_actions=())
-        update, reward, *_ = batch_rows(step)[0]
-        return SampleBackup(update.state, update.action, update.old, update.new, (reward,), label="", next_actions=())
+        update, reward, next_value, _ = batch_rows(step)[0]
+        is_double = step.options["double"] and step.options["target_net"]
+        return SampleBackup(
+            state=update.state,
+            action=update.action,
+            old=update.old,
+            new=update.new,
+            rewards=(reward,),
+            label="Q⁻ =" if is_double else "max =",
+            next_actions=(),
+            remembered=RememberedOutcome(update.next_state, next_value),
+        )
 
     def other_updates(self, step: StepRecord) -> str:
         message = N_(

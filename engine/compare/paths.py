@@ -21,7 +21,7 @@ class GreedyPath(NamedTuple):
 def greedy_path(snapshot: Snapshot) -> GreedyPath:
     """The path from the likeliest start, by each best action's likeliest outcome. It stops where all actions tie."""
     world = snapshot.world
-    if not isinstance(world, TabularWorld) or world.is_bandit or snapshot.settings.rule.learns_v:
+    if not isinstance(world, TabularWorld) or world.is_bandit or not world.has_actions or snapshot.settings.predicts:
         return GreedyPath()
     outcomes = world.outcomes
     path = [int(outcomes.starts[np.argmax(outcomes.start_probability)])]

@@ -10,10 +10,10 @@ from engine.core.mdp import World
 from engine.core.moves import cell_name
 from engine.editing.document import Document, editing, spelled
 from engine.errors import InputError
-from engine.i18n import N_, count, read_number, tr
+from engine.i18n import N_, read_number, tr
 from engine.worlds.grid.layout import CellType
 from engine.worlds.grid.world import GridFile, GridWorld
-from engine.worlds.maps import FLOOR, MAX_CELLS, START, WALL, wind_mismatch
+from engine.worlds.maps import FLOOR, START, WALL, check_cells, wind_mismatch
 
 Square = tuple[int, int]  # row, column
 REWARDS = {"goal": 10.0, "pit": -10.0, "reward": 1.0, "cliff": -100.0, "teleport": 0.0}  # what each pays at first
@@ -86,9 +86,7 @@ def line(start: Square, end: Square) -> list[Square]:
 
 def resized(document: Document, height: int, width: int) -> Document:
     """Cut or extend the map at its south and east."""
-    if height * width > MAX_CELLS:
-        message = N_("The map has {size} cells; the limit is {most}.")
-        raise InputError(tr(message, size=count(height * width), most=count(MAX_CELLS)))
+    check_cells(height * width)
     rows = (*document.rows, *[""] * height)[:height]
     result = replace(document, rows=tuple(row[:width].ljust(width, FLOOR) for row in rows))
     if (wind := getattr(document.file, "wind", None)) is not None and len(wind) != width:
@@ -114,7 +112,7 @@ def with_wind(document: Document, typed: str) -> Document:
 
 
 def with_slip(document: Document, way: str, chance: float) -> Document:
-    """Going forward takes up what the other ways leave, unless it is the one that is set."""
+    """Set the probability of one way to slip. Unless that is `forward`, `forward` gets what the others leave."""
     changes = {("slip", way): chance or None}
     if way != "forward":
         others = dict(document.file.slip) | {way: chance, "forward": 0}
@@ -186,7 +184,7 @@ def _targets(document: Document) -> set[str]:
 
 
 def _free_symbols(document: Document, wanted: str) -> Iterator[str]:
-    """Only the wanted letter may take over an entry that the map no longer uses."""
+    """The letters that are not in use, `wanted` first. Only that one may replace an unused entry under [cells]."""
     taken = document.symbols | _targets(document) | {START}
     letters = itertools.chain(wanted, string.ascii_uppercase, string.ascii_lowercase, map(chr, range(0x100, 0x500)))
     free = (letter for letter in letters if letter.isalpha() and letter not in taken)

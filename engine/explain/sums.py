@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from engine.core.mdp import World
 from engine.formula.rounding import FEWEST_FIGURES, MAX_FIGURES, bracketed, rounded
 from engine.formula.terms import Line, Role, Term, line
 from engine.i18n import number, tr
@@ -13,7 +14,7 @@ from engine.process.planning_progress import Backup
 
 MAX_TERMS = 4  # of one sum; the rest are given as their total
 BALANCED = 1e-7  # a smaller gap is the solver's own error, or rounding
-NO_ACTIONS = "no actions"  # in RULES: the one Bellman equation of a reward process
+_NO_ACTIONS = "no actions"  # in RULES: the one Bellman equation of a reward process
 # a line may break between terms only
 _TIMES = "\u00a0·\u00a0"
 _PLUS = "\u00a0+\u00a0"
@@ -43,11 +44,16 @@ RULES = {
         "maximise V": "<V> ← maxₐ Σₛ′ [ <R> + γ <v2> ] <P>",
         "evaluate V": "<V> ← Σₐ Σₛ′ [ <R> + γ <v2> ] <P> <pi>",
         "reward process": "<V> ← Σₛ′ [ <R> + γ <v2> ] <P0>",
-        NO_ACTIONS: "<V> = Σₛ′ [ <R> + γ <v2> ] <P0>",
+        _NO_ACTIONS: "<V> = Σₛ′ [ <R> + γ <v2> ] <P0>",
         "improve": "<policy> ← argmaxₐ <q>",
     }.items()
 }
 Branches = Sequence[ActionTerm | OutcomeTerm]
+
+
+def equation_rule(form: str, world: World) -> Line:
+    """A Bellman equation in symbols. A reward process has only one."""
+    return RULES[form if world.has_actions else _NO_ACTIONS]
 
 
 class Written(NamedTuple):

@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.algorithms.base.algorithm import Marks
 from engine.core.mdp import Floats
-from engine.explain.weights import feature_label, weight_sum
+from engine.explain.weights import weight_sum
 from engine.formula.pseudo_code import Stage
+from engine.formula.symbols import feature_label
 from engine.formula.terms import Line
 from engine.i18n import N_, count, tr, trn
 from engine.process.snapshot import Snapshot

@@ -9,11 +9,10 @@ from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.records import StepRecord, Update, WeightUpdate
 from engine.formula.rounding import bracketed, figures_of_step, figures_toward, product_figures
-from engine.formula.symbols import entry_sign
+from engine.formula.symbols import entry_sign, feature_label
 from engine.formula.terms import Line, Role, Term, line
 from engine.formula.updates import summed
 from engine.i18n import number, tr
-from engine.values.feature_table import is_table
 
 MAX_TERMS = 8  # that are written out in a sum
 _MAX_WITH_ZEROS = 5  # a longer sum leaves out the features that are 0
@@ -26,17 +25,6 @@ class WeightWorking(NamedTuple):
     error: Line  # δ
     weights: tuple[Line, ...]  # one for each of the update's `weights`
     after: Line  # the same sum with the new weights
-
-
-def feature_label(name: str, features: str, world: World) -> str:
-    """What the window calls a feature, given the setting `features`. Files and commands use the name itself."""
-    if is_table(features):
-        return world.label(name)
-    if tr(name) != name:
-        return tr(name)
-    return " ".join(
-        tr(word) if world.label(word) == word and word.isalpha() else world.label(word) for word in name.split()
-    )
 
 
 def as_on_a_table(step: StepRecord) -> StepRecord:

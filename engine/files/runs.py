@@ -62,7 +62,7 @@ def open_run(source: Source | Environment, **settings: object) -> Simulation:
 def change_settings(simulation: Simulation, settings: Mapping[str, object]) -> None:
     """Change settings where the run stands, but refuse a change that would throw away what it has learned."""
     changes = checked(settings)
-    restarting = simulation.restarting(changes)
+    restarting = simulation.settings.restarting(changes)
     if restarting and simulation.timeline.branch.end:
         message = N_("Changing {name} would begin this run again. Leave it as it is, or start a new run.")
         raise InputError(tr(message, name=restarting[0]))

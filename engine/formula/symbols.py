@@ -1,8 +1,9 @@
-"""States, actions and entries as a formula names them."""
+"""States, actions, entries and features as a formula names them."""
 
 from engine.core.mdp import World
 from engine.core.moves import ARROWS, EXIT
 from engine.i18n import tr
+from engine.values.feature_table import is_table
 
 _LONGEST_NAME = 14  # characters
 
@@ -51,3 +52,14 @@ def probability_sign(world: World, state: int, action: int) -> str:
     if world.is_bandit:
         return f"π({action_sign(world, state, action)})"
     return f"π({action_sign(world, state, action)}|{state_sign(world, state)})"
+
+
+def feature_label(name: str, features: str, world: World) -> str:
+    """What the window calls a feature, given the setting `features`. Files and commands use the name itself."""
+    if is_table(features):
+        return world.label(name)
+    if tr(name) != name:
+        return tr(name)
+    return " ".join(
+        tr(word) if world.label(word) == word and word.isalpha() else world.label(word) for word in name.split()
+    )

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
-from engine.algorithms.registry import LEARNERS
+from engine.algorithms.deep.batch_rows import batch_rows
 from engine.core.schemas import Text
 from engine.errors import InputError, hint
 from engine.explain.network import has_network
@@ -125,9 +125,6 @@ def _named_facts(snapshot: Snapshot) -> dict[str, Fact | None]:
     """By field; None where this page has no such number."""
     settings = snapshot.settings
     step = snapshot.last_step
-    update = None
-    if step and (snapshot.parameters is not None or LEARNERS[step.algorithm].can_ask(step)):
-        update = step.update
     facts: dict[str, Fact | None] = {}
 
     def add(field: str, value: float | None, kind: Kind, label: str) -> None:
@@ -147,14 +144,32 @@ def _named_facts(snapshot: Snapshot) -> dict[str, Fact | None]:
         if isinstance(value := settings.get(name), int | float) and not isinstance(value, bool):
             add(name, value, Kind.SETTING, setting.label)
     if settings.by_count:
-        add("alpha", getattr(update, "alpha", None), Kind.SETTING, "α")
+        add("alpha", step.update.alpha if step and step.update else None, Kind.SETTING, "α")
+    if settings.epsilon_schedule:
+        add("epsilon", step.epsilon if step else None, Kind.SETTING, "ε")
+    terms = _terms_of_update(snapshot)
     for field, label in _OF_THE_UPDATE.items():
-        value = getattr(update, field, None)
-        if step and value is None and not has_network(snapshot) and field in ("old", "reward"):
-            value = getattr(step, field)
-        if step and update and not has_network(snapshot) and field in ("ahead", "next_value"):
-            value = step.next_value
-        if snapshot.planning and field in ("old", "new"):
-            value = getattr(snapshot.planning.backup, field, None)
-        add(field, value, Kind.UPDATE, label)
+        add(field, terms.get("next_value" if field == "ahead" else field), Kind.UPDATE, label)
     return facts
+
+
+def _terms_of_update(snapshot: Snapshot) -> dict[str, float]:
+    """The numbers of the update that a page shows, by field. Those that it does not have are left out."""
+    if snapshot.planning and (backup := snapshot.planning.backup):
+        return {"old": backup.old, "new": backup.new}
+    step = snapshot.last_step
+    if step is None:
+        return {}
+    update = step.update
+    if update is None and (has_network(snapshot) or not snapshot.settings.learns_values):
+        return {"reward": step.reward}
+    if update is None:
+        return {"old": step.old, "reward": step.reward}
+    terms = {"old": update.old, "reward": step.reward, "target": update.target, "new": update.new}
+    if update.gradient is not None:  # a preference moves toward no target, so it has no error
+        return terms
+    terms |= {"td_error": update.td_error, "next_value": step.next_value}
+    if has_network(snapshot):  # the update is of a remembered step
+        row = batch_rows(step)[0]
+        terms |= {"reward": row.reward, "next_value": row.next_value}
+    return terms

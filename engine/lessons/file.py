@@ -67,7 +67,7 @@ class ChoiceTable(Schema):
     why: Text = ""
 
 
-class Doing(Schema):
+class RunChanges(Schema):
     """What is done to the lesson's run, in the order of these keys."""
 
     settings: Changes = Field(default_factory=dict)
@@ -88,14 +88,14 @@ class Doing(Schema):
         return bool(self.steps or self.episodes or self.until_stable)
 
 
-class HistoryTable(Doing):
+class HistoryTable(RunChanges):
     """One item of a step's `history`. These two keys come before the others."""
 
     change_world: str | None = None
     position: Annotated[int, Field(ge=0, lt=2**62)] | None = None  # where a state's name does not say it all
 
 
-class LessonStep(Doing):
+class LessonStep(RunChanges):
     """One `[[step]]`: what a press of the clicker does, and then what it shows."""
 
     include: str | None = None
@@ -178,7 +178,7 @@ def lesson_after(name: str, given: Collection[Path]) -> str | None:
 
 
 def is_lesson_file(source: object) -> bool:
-    """A lesson's file names its world, which a world's never does."""
+    """Whether it is a TOML file with the key `world`, which a world file never has."""
     if not has_suffix(source, WORLD_SUFFIX):
         return False
     with located(source):

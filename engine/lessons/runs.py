@@ -10,10 +10,11 @@ from engine.core.mdp import World
 from engine.core.records import StepRecord
 from engine.core.work import Work
 from engine.errors import InputError, located, one_of
+from engine.explain.views import NO_ESTIMATE
 from engine.i18n import count, tr
-from engine.lessons.file import MAX_STEPS, Doing, HistoryTable, LessonStep, find_pair
+from engine.lessons.file import MAX_STEPS, HistoryTable, LessonStep, RunChanges, find_pair
 from engine.process.snapshot import Snapshot
-from engine.settings import checked
+from engine.settings import Settings
 from engine.simulation import Simulation
 from engine.timeline.summary import BranchSummary
 from engine.worlds.cat_and_mouse.views import Places, WholeView
@@ -61,8 +62,15 @@ class Run(NamedTuple):
     label: Callable[[], str] = str  # in the user's language
 
 
+def require_values(settings: Settings) -> None:
+    """Refuse a page that shows the estimates of a method that has none."""
+    if not settings.learns_values:
+        raise InputError(tr(NO_ESTIMATE))
+
+
 def value_in(snapshot: Snapshot, state: int, action: int | None) -> float:
     """Q(state, action), or V(state) where there is no action. The snapshot must hold every state."""
+    require_values(snapshot.settings)
     if action is None:
         return float(snapshot.values[state])
     if snapshot.settings.rule.learns_v:
@@ -145,13 +153,13 @@ class RunPlayer:
         )
 
     def _do(self, command: Command) -> None:
-        if isinstance(command, commands.Configure) and self.simulation.restarting(checked(command.changes)):
+        if isinstance(command, commands.Configure) and self.simulation.settings.restarting(command.changes):
             self._rows = {}
         self.simulation.do(command)
         self._sent.append(command)
 
-    def _edits(self, step: Doing) -> Iterator[Command]:
-        """Each is made before the next is worked out, since an action's name depends on where the agent stands."""
+    def _edits(self, step: RunChanges) -> Iterator[Command]:
+        """A step's edits. Carry each out before asking for the next, since an action's name depends on the state."""
         world = self.world
         if step.settings:
             yield commands.Configure(step.settings)
@@ -171,7 +179,7 @@ class RunPlayer:
         if step.action is not None:
             yield commands.Choose(world.find_action(self.simulation.snapshot().state or 0, step.action))
 
-    def _advance(self, step: Doing) -> Work[None]:
+    def _advance(self, step: RunChanges) -> Work[None]:
         """Find where the step ends; then go over its beginning again slowly, for the updates and the table."""
         simulation = self.simulation
         first = simulation.process.steps

@@ -106,7 +106,7 @@ def verdict(snapshot: Snapshot, truth: Truth, accuracy: Accuracy) -> str:
         enough = _STABLE_GAMES
     if truth.optimum is None or snapshot.stable_for < enough or not snapshot.world.has_actions:
         return ""
-    if snapshot.settings.predicts:  # the policy is given, and not learned
+    if snapshot.settings.predicts or not snapshot.settings.tracks_stability:  # a given policy is not learned
         return ""
     if snapshot.world.is_bandit:  # a verdict would give away the hidden means
         return ""

@@ -14,7 +14,7 @@ from engine.settings.definitions import (
     checked,
     with_label,
 )
-from engine.settings.settings import GAMES_WITH_FEATURES, Settings
+from engine.settings.settings import GAMES_WITH_FEATURES, STABILITY_UNKNOWN, Settings
 
 __all__ = [
     "BY_COUNT",
@@ -27,6 +27,7 @@ __all__ = [
     "SCHEDULES",
     "SCHEDULE_HELP",
     "SETTINGS",
+    "STABILITY_UNKNOWN",
     "Settings",
     "checked",
     "entailed",

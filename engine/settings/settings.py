@@ -11,11 +11,13 @@ from engine.behaviours.base import Behaviour
 from engine.behaviours.registry import BEHAVIOURS
 from engine.core.mdp import World
 from engine.core.setting import Options
+from engine.i18n import N_
 from engine.settings.definitions import OF_ALGORITHMS, OF_BEHAVIOURS, OF_FEATURES, SCHEDULES, SETTINGS, checked
 from engine.values.feature_names import listed_names
 from engine.values.representation import BLOCKS, MOUSE, NO_FEATURES, ONE_HOT, TILES, Representation
 
-GAMES_WITH_FEATURES = 30
+GAMES_WITH_FEATURES = 300  # most mice learn in a tenth of this, but some have yet to find the cheese then
+STABILITY_UNKNOWN = N_("An update of shared weights may change the policy anywhere, so it never counts as stable.")
 _EPISODES_OF_A_NETWORK = 1000
 
 
@@ -63,6 +65,18 @@ class Settings:
             else:
                 fields[name] = value
         return replace(self, **fields, of_algorithms=tuple(of_algorithms.items()))
+
+    def restarting(self, changes: Mapping[str, object]) -> list[str]:
+        """The names of those changes that would begin a new run. Refuses what is out of range."""
+        after = self.changed(changes)
+        names = {name for name, setting in SETTINGS.items() if setting.restarts}
+        if after.rule.plans or self.rule.plans:
+            names.add("algorithm")
+        if after.horizon:  # the values with fewer steps to go would be those of another γ
+            names.add("gamma")
+        if after.representation != self.representation:
+            names |= {"algorithm", "features", "weights", "tilings", "tiles", "block_size"}
+        return [name for name in checked(changes) if name in names and after.get(name) != self.get(name)]
 
     def get(self, name: str) -> Any:
         """A setting's value, as the user would give it."""
@@ -157,6 +171,11 @@ class Settings:
         return self.rule.off_policy and self.acting.has_table
 
     @property
+    def tracks_stability(self) -> bool:
+        """Whether a run can tell that its policy is unchanged. An update of shared weights may change it anywhere."""
+        return self.representation.is_table or self.representation.features == ONE_HOT or self.acting.has_table
+
+    @property
     def target_policy(self) -> TargetPolicy:
         return self.rule.target_policy(self.options)
 
@@ -180,6 +199,8 @@ class Settings:
             return False
         if name in OF_BEHAVIOURS:
             return name in self.acting.settings
+        if name == "until_stable":
+            return self.tracks_stability
         if name == "behaviour":
             return not self.rule.learns_v
         if name == "alpha_decay":

@@ -8,11 +8,13 @@ from engine.core.atomic import write_atomically
 from engine.core.mdp import World
 from engine.core.records import StepRecord, Update
 from engine.core.suffixes import suffix_of
+from engine.formula.symbols import feature_label
 from engine.i18n import tr
 from engine.parsing.spreadsheet import Cell, csv_bytes
 from engine.process.results import row_by_name
 from engine.process.step_rows import StepRow, step_rows
 from engine.tables.latex import latex_text
+from engine.tables.names import Labelled, action_cell, labelled, state_cell
 
 SUFFIXES = (".csv", ".tex")
 _ACTION_COLUMN = 3
@@ -43,14 +45,17 @@ def _update_rows(steps: Sequence[StepRecord], world: World) -> Iterator[list[Cel
         headings += [tr("old h"), tr("signal"), tr("new h")]
     rows = step_rows(steps)
     features = _features_to_list(rows)
-    yield [*headings, *(f"w[{name}]" for name in features), *(tr(axis.name) for axis in world.axes)]
+    labels = (feature_label(name, steps[-1].features, world) for name in features)
+    headings += [labelled(f"w[{name}]", f"w[{label}]") for name, label in zip(features, labels, strict=True)]
+    yield [*headings, *(tr(axis.name) for axis in world.axes)]
     for row in rows:
         step = row.step
         named = row_by_name(row, world)
-        action = world.action_title(named["action"])
-        cells = [step.number, step.episode, named["state"], action, step.reward, named["next_state"]]
+        action = action_cell(world, named["action"])
+        next_state = named["next_state"] and state_cell(world, step.next_state)
+        cells = [step.number, step.episode, state_cell(world, step.state), action, step.reward, next_state]
         if has_next_action and step.next_action is not None:
-            cells.append(world.action_title(world.action_name(step.next_state, step.next_action)))
+            cells.append(action_cell(world, world.action_name(step.next_state, step.next_action)))
         elif has_next_action:
             cells.append(None)
         if LEARNERS[step.algorithm].has_preferences:
@@ -83,6 +88,7 @@ def write_table(path: Path, rows: Iterable[Sequence[Cell]], language: str | None
     if suffix_of(path, SUFFIXES) == ".csv":
         write_csv(path, rows, language)
     else:
+        rows = ([cell.label if isinstance(cell, Labelled) else cell for cell in row] for row in rows)
         write_atomically(path, latex_text(rows, language).encode("utf-8"))
 
 

@@ -12,6 +12,7 @@ from engine.i18n import tr
 from engine.parsing.headings import Role, column_called
 from engine.parsing.spreadsheet import Cell
 from engine.process.snapshot import Snapshot
+from engine.tables.names import action_cell, state_cell
 
 
 def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
@@ -35,7 +36,7 @@ def _point_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     world = snapshot.world
     points = np.round(np.asarray(world.positions_of(np.arange(world.size)), float), 12)
     on_v = snapshot.settings.rule.learns_v
-    yield [*(tr(axis.name) for axis in world.axes), *([tr("value")] if on_v else world.actions)]
+    yield [*(tr(axis.name) for axis in world.axes), *([tr("value")] if on_v else map(world.label, world.actions))]
     yield from map(list, listed(np.column_stack([points, snapshot.values if on_v else snapshot.q])))
 
 
@@ -43,8 +44,10 @@ def _state_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     world = snapshot.world
     names = world.states
     slots = world.slots
+    if world.labels or world.axes:
+        names = [state_cell(world, state) for state in range(world.size)]
     if snapshot.states is not None:
-        names = [world.states[state] for state in snapshot.states.tolist()]
+        names = [state_cell(world, state) for state in snapshot.states.tolist()]
         slots = world.slots[snapshot.states]
     used = [index for index in np.unique(slots).tolist() if index >= 0]
     by_state = zip(names, listed(slots), listed(snapshot.q), strict=True)
@@ -58,7 +61,7 @@ def _state_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
         for name, actions, q in by_state:
             yield from ([name, world.actions[a], value] for a, value in zip(actions, q, strict=True) if a >= 0)
     else:
-        yield [tr("state"), *(world.action_title(world.actions[index]) for index in used)]
+        yield [tr("state"), *(action_cell(world, world.actions[index]) for index in used)]
         for name, actions, q in by_state:
             yield [name, *map(dict(zip(actions, q, strict=True)).get, used)]
 
@@ -73,4 +76,4 @@ def _policy_rows(snapshot: Snapshot, preferences: Floats, names: Sequence[str], 
     for name, actions, of_state, probabilities, value in zip(names, *columns, strict=True):
         for action, preference, probability in zip(actions, of_state, probabilities, strict=True):
             if action >= 0:
-                yield [name, world.action_title(world.actions[action]), preference, probability, value][:width]
+                yield [name, action_cell(world, world.actions[action]), preference, probability, value][:width]

@@ -1,11 +1,15 @@
 """The weights of features or of a network as rows of cells, to show or to write."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from engine.core.mdp import World
 from engine.errors import InputError
+from engine.formula.symbols import feature_label
 from engine.i18n import tr
 from engine.parsing.spreadsheet import Cell
 from engine.process.snapshot import Snapshot
+from engine.tables.names import action_cell, labelled
 from engine.values.base import Parameters
 
 
@@ -15,11 +19,11 @@ def weight_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     if parameters is None:
         raise InputError(tr("These values are a table, so they have no weights."))
     if parameters.layers:
-        return _network_rows(parameters, snapshot.world.slot_names())
-    return _feature_rows(parameters)
+        return _network_rows(parameters, snapshot.world)
+    return _feature_rows(parameters, snapshot.settings.features, snapshot.world)
 
 
-def _feature_rows(parameters: Parameters) -> Iterator[list[Cell]]:
+def _feature_rows(parameters: Parameters, features: str, world: World) -> Iterator[list[Cell]]:
     """A third column appears while any feature is switched off."""
     assert parameters.weights is not None
     in_use = parameters.in_use
@@ -27,13 +31,16 @@ def _feature_rows(parameters: Parameters) -> Iterator[list[Cell]]:
     headings: list[Cell] = [tr("feature"), tr("weight"), tr("in use")]
     yield headings[:width]
     for index, (name, weight) in enumerate(zip(parameters.names, (parameters.weights + 0.0).tolist(), strict=True)):
-        yield [name, weight, tr("yes") if in_use is None or in_use[index] else tr("no")][:width]
+        cell = labelled(name, feature_label(name, features, world))
+        yield [cell, weight, tr("yes") if in_use is None or in_use[index] else tr("no")][:width]
 
 
-def _network_rows(parameters: Parameters, actions: list[str]) -> Iterator[list[Cell]]:
+def _network_rows(parameters: Parameters, world: World) -> Iterator[list[Cell]]:
     """Layers and hidden units count from 1."""
     yield [tr("layer"), tr("from"), tr("to"), tr("weight")]
-    sources: list[Cell] = [*parameters.input_names]
+    actions = [action_cell(world, name) for name in world.slot_names()]
+    translated = [reading._replace(name=tr(reading.name)) for reading in parameters.readings]
+    sources: list[Cell] = [*map(labelled, parameters.input_names, replace(parameters, readings=translated).input_names)]
     for number, layer in enumerate(parameters.layers, 1):
         is_last = number == len(parameters.layers)
         units: list[Cell] = [*actions] if is_last else [*range(1, layer.shape[1] + 1)]

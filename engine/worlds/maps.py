@@ -22,8 +22,8 @@ def read_map(text: str, known: Collection[str]) -> Symbols:
     """The map's characters by [row, column]."""
     rows = read_rows(text)
     for index, row in enumerate(rows):
-        if strangers := set(row).difference(known):
-            column = min(map(row.index, strangers))
+        if unknown := set(row).difference(known):
+            column = min(map(row.index, unknown))
             message = N_("In the map, {cell} is '{symbol}', which has no meaning here.")
             raise InputError(tr(message, cell=cell_name(index, column), symbol=row[column]) + " " + hint("", known))
     return symbols_of(rows)
@@ -31,7 +31,7 @@ def read_map(text: str, known: Collection[str]) -> Symbols:
 
 def read_rows(text: str, walls: str = WALL) -> list[str]:
     """The map's rows, a character to a cell. Blanks are spacing or floor, and are refused where they may be either."""
-    _check_cells(sum(map(len, text.split())))
+    check_cells(sum(map(len, text.split())))
     lines = text.splitlines()
     drawn = [line for line in lines if line.strip()]
     if not drawn:
@@ -71,7 +71,8 @@ def rows_without_blanks(text: str) -> list[str]:
     return [row for line in text.splitlines() if (row := "".join(line.split()))]
 
 
-def _check_cells(cells: int) -> None:
+def check_cells(cells: int) -> None:
+    """Refuse a map that has too many cells."""
     if cells > MAX_CELLS:
         message = tr("The map has {size} cells; the limit is {most}.", size=count(cells), most=count(MAX_CELLS))
         raise InputError(message)
@@ -133,7 +134,7 @@ def _rows_with_floor(lines: list[str], drawn: list[str], walls: str) -> list[str
             rows = [row[::2] for row in rows]
         elif any(re.search(r"\S\s\S", line) for line in drawn):
             return None
-    _check_cells(len(rows) * len(rows[0]))
+    check_cells(len(rows) * len(rows[0]))
     return rows
 
 

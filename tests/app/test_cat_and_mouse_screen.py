@@ -57,27 +57,27 @@ def run_of(lecturer):
 def test_train_is_seen_to_happen_and_ends_on_the_mouse_before_and_after(lecturer, canvas):
     shown = set()
     lecturer.view_state.changed.connect(lambda: shown.add(lecturer.snapshot.episodes))
-    lecturer.click(lecturer.button("chase_train"))
+    lecturer.click(lecturer.button("mouse_train"))
     assert len(shown) > 10 and lecturer.snapshot.episodes == 100_000
     plain = engine.Run("cat-and-mouse").train(100_000)
     assert lecturer.snapshot.steps == plain.steps
     mice = canvas.games
     assert mice.before.evaluation.mean_score < 0.5 and mice.after.evaluation.mean_score > 30
     assert mice.after.evaluation == plain.evaluate() == lecturer.snapshot.history.skill[-1].evaluation
-    assert lecturer.find("chase_headline").isVisible() and not lecturer.panel("update").isVisible()
+    assert lecturer.find("mouse_headline").isVisible() and not lecturer.panel("update").isVisible()
     lecturer.click(canvas)
     assert canvas.games is None and lecturer.view_state.selected is None and canvas.game_frame.score is None
-    assert lecturer.find("chase_headline").text() == "Drag the cat or the cheese"
+    assert lecturer.find("mouse_headline").text() == "Drag the cat or the cheese"
     lecturer.step()
     assert lecturer.panel("update").isVisible() and lecturer.window.learn.backup.isVisible()
 
 
 def test_stop_ends_training_and_keeps_what_was_learned(lecturer, canvas):
-    lecturer.window.context.actions["chase_train"].trigger()
+    lecturer.window.context.actions["mouse_train"].trigger()
     lecturer.until(lambda: lecturer.snapshot.episodes > 0)
     lecturer.do("stop")
     assert 0 < lecturer.snapshot.episodes < 100_000 and canvas.games is None
-    assert lecturer.button("chase_train").isEnabled() and lecturer.panel("update").isVisible()
+    assert lecturer.button("mouse_train").isEnabled() and lecturer.panel("update").isVisible()
 
 
 def test_train_is_the_one_filled_button_until_another_world_is_opened(lecturer, canvas):
@@ -95,14 +95,14 @@ def test_a_long_jump_makes_an_expert_whose_exam_leaves_the_run_alone(lecturer, c
     assert lecturer.snapshot.episodes == 100_000 and isinstance(canvas.games, BeforeAndAfter)
     assert lecturer.find("states_seen").text() == f"States seen: {lecturer.snapshot.seen:,} of 9,702"
     before = run_of(lecturer)
-    lecturer.click(lecturer.button("chase_exam"))
+    lecturer.click(lecturer.button("mouse_exam"))
     lecturer.until(lambda: canvas.games and canvas.games.last)
     cheeses = canvas.games.results.cheeses
     summary = lecturer.find("exam_summary")
     assert cheeses.mean() > 25 and summary.isVisible() and f"{cheeses.mean():.3g} cheeses" in summary.text()
     assert np.array_equal(lecturer.exam_plot.chart.lines[0].y, cheeses)
-    lecturer.do("chase_next")
-    assert lecturer.find("chase_status").text() == "Exam: game 2 of 100"
+    lecturer.do("mouse_next")
+    assert lecturer.find("mouse_status").text() == "Exam: game 2 of 100"
     lecturer.press(Qt.Key.Key_Escape)
     assert canvas.games is None and not summary.isVisible() and run_of(lecturer) == before
 
@@ -127,7 +127,7 @@ def test_dragging_shows_other_states_without_disturbing_the_run(lecturer, canvas
     assert snapshot.world.states[snapshot.states[1]] == "mouse B1 cat C1 cheese A2"
     lecturer.press(Qt.Key.Key_Right, Qt.KeyboardModifier.ControlModifier)
     assert lecturer.snapshot.focus == (3, 5)
-    lecturer.click(lecturer.button("chase_back"))
+    lecturer.click(lecturer.button("mouse_back"))
     assert canvas.game_frame.places == (0, 4, 21) and lecturer.snapshot.focus is None
 
 
@@ -170,7 +170,7 @@ def best_move(match):
 def match(lecturer, canvas, monkeypatch):
     monkeypatch.setattr("app.cat_and_mouse.work.secrets.randbits", lambda bits: 3)
     lecturer.do("jump")
-    lecturer.do("chase_match")
+    lecturer.do("mouse_match")
     return canvas.games
 
 
@@ -179,12 +179,12 @@ def test_a_student_catches_a_trained_mouse_and_the_board_keeps_the_best_score(le
     keys = {move: Qt.Key(key) for key, move in reversed(CAT_KEYS.items())}
     while not match.won and match.game < 10:
         if match.over:
-            lecturer.do("chase_next")
+            lecturer.do("mouse_next")
         lecturer.press(keys[best_move(match)])
     assert canvas.game_frame.caught and match.worth == 34
     points = 34 * (41 - match.moves_made)
     assert match.result[1] == f"{points:,} points: a new best!"
-    assert lecturer.find("chase_status").text().endswith(f"Best score: {points:,}")
+    assert lecturer.find("mouse_status").text().endswith(f"Best score: {points:,}")
     assert best_score(load_world("cat-and-mouse")) == points and best_score(load_world("cat-unsw")) == 0
     lecturer.until(lambda: not match.timer.isActive())
     assert not canvas.grab().isNull()
@@ -242,7 +242,7 @@ def test_a_planner_has_a_scene_to_drag_and_an_exam(lecturer, canvas):
     lecturer.do("jump")
     drag(lecturer, canvas, 0, 7)
     assert lecturer.snapshot.focus == (7, 1) and not canvas.grab().isNull()
-    lecturer.do("chase_exam")
+    lecturer.do("mouse_exam")
     assert canvas.games.results.cheeses.mean() > 28
 
 

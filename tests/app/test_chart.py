@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPolygonF
 
 from app.board import draw
-from app.board.charts.chart import Chart, ChartLine, paint_chart, smoothed, y_range_of
+from app.board.charts.axes import Axes
+from app.board.charts.chart import Chart, ChartLine, level_label_box, paint_chart, smoothed, y_range_of
 from app.board.charts.comparison_chart import chart_of as comparison_chart
 from app.board.charts.key import spread
 from app.board.charts.smoothing import moving_average
@@ -115,3 +116,13 @@ def test_a_line_in_pieces_looks_like_the_whole_line(qapp, dashes):
     whole = darkness(lambda painter: painter.drawPolyline(QPolygonF(points)))
     pieces = darkness(lambda painter: draw.polyline(painter, points))
     assert np.abs(pieces - whole).sum() < 0.05 * whole.sum()
+
+
+@pytest.mark.parametrize("heights", [(0.1, 0.2, 9), (9, 0.2, 0.1), (-0.2, -0.2, -0.2), (0.3, -0.3, 6)])
+def test_no_line_crosses_the_name_of_a_level(heights):
+    axes = Axes(QRectF(0, 0, 800, 400), (0, 100), (-2, 10))
+    x = np.arange(101.0)
+    line = ChartLine("", x, np.interp(x, [0, 30, 100], heights))
+    label = level_label_box(axes, [line], axes.down(0), width=120, size=20)
+    assert axes.box.contains(label) and abs(label.center().y() - axes.down(0)) < 20
+    assert not any(map(label.contains, axes.points(line.x, line.y)))

@@ -125,3 +125,34 @@ def test_worlds_with_no_list_of_states_have_no_count():
 )
 def test_what_cannot_be_done_is_refused_with_the_cause(line, cause):
     assert cause in run(line, code=2).stderr
+
+
+@pytest.mark.parametrize("run_in", ["cart-pole", "mountain-car", "gridworld --features blocks"])
+def test_shared_weights_never_count_as_stable(run_in):
+    line = f"train {run_in} --until-stable 2 --episodes 6"
+    assert "never counts as stable" in run(line).output
+    assert fields(line)["episodes"] == 6
+
+
+@pytest.mark.parametrize(
+    ("world", "option", "name", "label"),
+    [
+        ("mountain-car", "--log", "coast", "folle"),
+        ("mountain-car", "--log", "position 1", "posizione 1"),
+        ("mountain-car --tilings 1 --tiles 2", "--weights", "1:1 left", "1:1 sinistra"),
+        ("cart-pole --hidden-units 4", "--weights", "angular velocity", "angolare"),
+        ("student", "", "phone", "telefono"),
+    ],
+)
+def test_a_csv_has_names_and_latex_has_labels(world, option, name, label):
+    run(f"train {world} --steps 20 --save run.qboard")
+    for suffix in ("csv", "tex"):
+        run(f"export run.qboard table.{suffix} {option} --language it")
+    assert name in Path("table.csv").read_text("utf-8")
+    latex = Path("table.tex").read_text("utf-8")
+    assert label in latex and name not in latex
+
+
+def test_the_headings_of_a_table_of_points_are_all_in_one_language():
+    run("export mountain-car q.csv --language it")
+    assert Path("q.csv").read_text("utf-8-sig").splitlines()[0] == "posizione;velocità;sinistra;folle;destra"

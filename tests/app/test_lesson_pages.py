@@ -20,6 +20,7 @@ from engine.lessons.file import built_in_lessons
 from engine.lessons.player import read_lesson
 from engine.lessons.runs import updated_entry
 from engine.lessons.subjects.registry import SUBJECTS
+from tests.engine.lesson_pages import one_page
 
 PAGE = QRectF(0, 0, PAGE_SIZE.width(), PAGE_SIZE.height())
 LEAST_PIXELS = 18
@@ -245,3 +246,23 @@ def test_a_table_marks_only_what_the_first_episode_changed(qapp, tmp_path, monke
     values = page.moment.rows[0].values
     assert 7 in values  # an episode ends at only one of the exits
     assert [in_bold[i18n.number(value, 4)] for value in values] == [value != 7 for value in values]
+
+
+def text_on(page):
+    return squeezed("".join(item.text for item in written_on(page)))
+
+
+def test_a_networks_backup_diagram_is_all_of_the_remembered_step():
+    page = one_page("gridworld", {"algorithm": "dqn"}, steps=1500, show="backup")
+    step = page.moment.snapshot.last_step
+    assert step.update.next_state != step.next_state
+    assert f"s′={page.moment.snapshot.world.state_name(step.update.next_state)}" in text_on(page)
+
+
+def test_the_pages_of_a_reward_process_have_no_action():
+    assert "π" not in text_on(one_page("student", {"algorithm": "value-iteration"}, show="equation", select=["pub"]))
+    assert "action" not in text_on(one_page("student", steps=1, show="loop"))
+
+
+def test_the_agent_of_a_moving_world_sees_a_point():
+    assert re.search(r"seess=\(−0\.\d+,0\)", text_on(one_page("mountain-car", steps=1, show="loop")))

@@ -74,7 +74,7 @@ PLACES = [
     ["add_page"],
     ["new_lesson"],
     ["paste_world"],
-    ["chase_large", "chase_match", "bandit_match"],
+    ["mouse_large", "mouse_match", "bandit_match"],
 ]
 
 

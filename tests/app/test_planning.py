@@ -74,3 +74,23 @@ def test_a_long_table_follows_the_agent_and_holds_still_for_a_click(lecturer, tm
     lecturer.view_state.select(spot := canvas.item_at(place))
     canvas.grab()
     assert spot.state == before[0] and figure.states == before
+
+
+@pytest.mark.parametrize(("on_v", "size"), [(False, 11), (True, 5)])
+def test_back_by_an_episode_goes_to_the_start_of_a_sweep(lecturer, on_v, size):
+    lecturer.open("lecture-2")
+    lecturer.configure(algorithm="value-iteration", on_v=on_v)
+    lecturer.send(commands.Advance(steps=2 * size + 3))
+    lecturer.playback.step_size = "episode"
+    for sweeps in (2, 1, 0):
+        lecturer.do("back")
+        assert lecturer.snapshot.steps == sweeps * size
+
+
+def test_a_reward_process_has_no_policy_to_set_or_improve(lecturer):
+    lecturer.open("student")
+    lecturer.right_click(lecturer.cell_point(lecturer.snapshot.state))
+    assert [action.text() for action in lecturer.board_menu.actions() if action.text()] == ["Set V(class 1)…"]
+    lecturer.board_menu.close()
+    lecturer.configure(algorithm="policy-evaluation")
+    assert not lecturer.is_enabled("improve") and not lecturer.window.learn.controls.improve.isVisible()

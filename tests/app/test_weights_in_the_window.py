@@ -11,7 +11,7 @@ from app.export.formats import image
 from app.panels.series import Series, learning_series
 from app.preferences import preferences
 from app.style import theme
-from engine.commands import Place
+from engine.commands import Advance, Place
 from engine.explain.network import network_view
 from engine.explain.replay_batch import loss_line, replay_rows
 from engine.formula.pseudo_code import Stage
@@ -46,7 +46,7 @@ def test_an_update_is_written_out_and_lights_every_state_that_moved(lecturer):
 
 def test_a_click_switches_a_feature_off_and_the_weights_go_to_the_large_board(lecturer):
     lecturer.open("cat-and-mouse")
-    assert not lecturer.is_enabled("chase_large")
+    assert not lecturer.is_enabled("mouse_large")
     lecturer.choose("features", "mouse")
     lecturer.jump(30)
     panel = lecturer.window.learn.weights
@@ -54,7 +54,7 @@ def test_a_click_switches_a_feature_off_and_the_weights_go_to_the_large_board(le
     for expected in ("cat within one move", ""):
         lecturer.click(panel, panel.contents()[1].boxes[3].center().toPoint())
         assert lecturer.snapshot.settings.without == expected
-    lecturer.do("chase_large")
+    lecturer.do("mouse_large")
     lecturer.wait(lambda: lecturer.window.cat_and_mouse.canvas.games is not None)
     assert lecturer.snapshot.world.walls.shape == (30, 30)
     assert lecturer.snapshot.parameters.weights.tolist() == learned
@@ -212,3 +212,24 @@ def test_the_slider_makes_room_for_a_larger_alpha_than_the_features_usually_have
     slider.setValue(5)
     lecturer.wait()
     assert (lecturer.snapshot.settings.alpha, slider.value()) == (0.05, 5)
+
+
+def test_until_stable_is_off_where_weights_are_shared(lecturer):
+    lecturer.open("gridworld")
+    assert lecturer.is_enabled("until_stable")
+    lecturer.configure(algorithm="dqn")
+    lecturer.send(Advance(episodes=4))  # before the first update, so nothing has changed
+    lecturer.until(lambda: lecturer.solver.accuracy is not None)
+    assert lecturer.snapshot.stable_for == 4
+    assert not lecturer.is_enabled("until_stable") and lecturer.text("verdict") == ""
+    lecturer.send(Advance(stable=2))
+    assert "never counts as stable" in lecturer.message
+
+
+def test_other_features_stop_a_jump_as_another_seed_does(lecturer):
+    lecturer.open("gridworld")
+    lecturer.start_endless_jump()
+    lecturer.until(lambda: lecturer.snapshot.steps > 0)
+    lecturer.playback.configure({"features": "blocks"})
+    lecturer.until(lambda: lecturer.snapshot.settings.features == "blocks")
+    assert lecturer.snapshot.steps == 0 and not lecturer.playback.running

@@ -40,7 +40,7 @@ def measure(case):
         jump(driver, 3 * JUMP_SECONDS)  # with the branch that was left beside it
         record_peak_memory("peak memory in learning")
         if case == "cat":
-            record("an exam", driver.until_shown(driver.action("chase_exam").trigger))
+            record("an exam", driver.until_shown(driver.action("mouse_exam").trigger))
         if case in EVERY_FEATURE:
             measure_files(driver)
         if case in EVERY_FEATURE and in_full():

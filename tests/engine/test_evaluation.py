@@ -81,3 +81,11 @@ def test_the_command_says_that_a_world_has_learned_nothing():
     assert result.exit_code == 0
     assert "Nothing has been learned yet" in result.stderr and "cut off after 1,000 steps" in result.stderr
     assert CliRunner().invoke(qboard, ["evaluate", "cliff", "--episodes", "0"]).exit_code == 2
+
+
+@pytest.mark.parametrize("world", ["cat-and-mouse", "cat-8x8", "cat-unsw"])
+def test_the_usual_games_teach_a_mouse_with_features_to_eat(world):
+    for seed in range(6):
+        simulation = Simulation.of(world, features="mouse", seed=seed)
+        simulation.do(Advance(episodes=simulation.settings.usual_episodes(simulation.world)))
+        assert evaluate(simulation.process, 20).mean_score > 1

@@ -27,6 +27,7 @@ _LIGHT_SHADES = ("#1a5fb4", "#b84a08", "#17701f", "#8618a8", "#14181d", "#007482
 _DARK_SHADES = ("#8ab9f7", "#ffab66", "#7fe08a", "#eaa8ff", "#f4f6f8", "#4fe3f2", "#ff9a90")
 _SMOOTH_POINTS = 250  # that are drawn of a smoothed line
 _RAW_POINTS = 1000
+_LABEL_PLACES = 4  # along a level, that are tried for its name
 _MAX_SOLID_LINES = 3  # more are told apart by dashes too
 
 
@@ -182,10 +183,21 @@ def _paint_rules(painter: QPainter, axes: Axes, chart: Chart, size: float) -> No
         if box.top() <= (y := axes.down(value)) <= box.bottom():
             painter.setPen(pen)
             painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
-            y -= size * 0.65
-            if y < box.top():
-                y += size * 1.3
-            draw.text(painter, box.left() + size / 2, y, name, size, faint, align=0)
+            if name:
+                place = level_label_box(axes, chart.lines, y, draw.text_width(name, size), size)
+                draw.text(painter, place.left(), place.center().y(), name, size, faint, align=0)
+
+
+def level_label_box(axes: Axes, lines: Sequence[ChartLine], y: float, width: float, size: float) -> QRectF:
+    """Where the name of the level at `y` goes: in the first place, above or below it, that no line comes near."""
+    box = axes.box
+    lefts = np.linspace(box.left() + size / 2, max(box.left(), box.right() - width - size) + size / 2, _LABEL_PLACES)
+    tops = [top for top in (y - size * 1.15, y + size * 0.15) if box.top() <= top <= box.bottom() - size * 0.75]
+    places = [QRectF(left, top, width, size) for left in lefts.tolist() for top in tops or [y - size * 1.15]]
+    points = [axes.points(line.x, line.y) for line in (_thinned(line, _SMOOTH_POINTS) for line in lines)]
+    pieces = [QRectF(start, end).normalized() for of_line in points for start, end in pairwise(of_line)]
+    pieces = [piece.adjusted(-size, -size / 10, size, size / 10) for piece in pieces]
+    return next((place for place in places if not any(map(place.intersects, pieces))), places[0])
 
 
 def _thinned(line: ChartLine, most: int) -> ChartLine:

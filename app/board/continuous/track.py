@@ -17,6 +17,7 @@ _WOOD = "#c98a4b"
 _FALLEN = "#e0452f"
 _WHEEL = 10  # its radius, in hundredths of the cart's width
 _PIVOT = 44  # its height, likewise
+_POLE_WIDTH = 0.135  # with its outline, as a share of the cart's
 
 
 class Track:
@@ -30,7 +31,7 @@ class Track:
         self.width = min(rect.width() / 5, height * 0.42)  # of the cart
         self.pitch = (rect.width() - self.width * 1.3) / (2 * MAX_DISTANCE)
         self.rail = rect.center().y() + height / 2 - size * 0.5
-        room = height - size * 0.8 - self.width * _PIVOT / 100
+        room = height - size * 1.1 - self.width * (_PIVOT / 100 + _POLE_WIDTH / 2)  # its tip is round
         self.pole = room * min(1.0, math.sqrt(world.file.cart_pole.length))
 
     def _foot(self, x: float) -> QPointF:
@@ -71,7 +72,7 @@ class Track:
         self._paint_limits(painter, x)
         has_fallen = pose.has_ended and abs(angle) > MAX_ANGLE
         pole = QLineF(self._along_pole(x, angle, 0), self._along_pole(x, angle, 1))
-        for shade, width in ((OUTLINE, 0.135), (_FALLEN if has_fallen else _WOOD, 0.095)):
+        for shade, width in ((OUTLINE, _POLE_WIDTH), (_FALLEN if has_fallen else _WOOD, 0.095)):
             painter.setPen(draw.pen(shade, self.width * width))
             painter.drawLine(pole)
         painter.save()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
@@ -10,6 +11,7 @@ from app.board import draw, formula
 from app.board.diagrams.expected_backup import paint_expected_backup
 from app.style import theme
 from app.style.theme import colour
+from engine.algorithms.base.algorithm import SampleBackup
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.records import StepRecord
@@ -91,18 +93,28 @@ def in_spatial_order(world: World, state: int, actions: Sequence[int]) -> list[i
     return sorted(actions, key=lambda action: (_LEFT_TO_RIGHT.get(action_sign(world, state, action), 0), action))
 
 
+def _step_on_show(step: StepRecord, backup: SampleBackup, world: World) -> StepRecord:
+    """The step, with the outcome of the remembered one if the update is of that."""
+    if backup.remembered is None:
+        return step
+    next_state, next_value = backup.remembered
+    if next_state is None:
+        next_state = world.end
+    return replace(step, next_state=next_state, next_value=next_value, terminal=not world.actions_of(next_state))
+
+
 class _Diagram:
     """One diagram at one size."""
 
     def __init__(self, painter: QPainter, rect: QRectF, step: StepRecord, world: World, stage: Stage, size: int):
         self.painter = painter
-        self.step = step
         self.world = world
         self.stage = stage
         self.size = size
         self.colours = theme.current()
         self.algorithm = LEARNERS[step.algorithm]
         self.backup = self.algorithm.backup(step)
+        self.step = _step_on_show(step, self.backup, world)
         spare = max(0, rect.height() - 12 * size) / 2
         self.rect = rect.adjusted(size * 0.3, spare, -size * 0.3, -spare)
         x = self.rect.left() + self.rect.width() * 0.44

@@ -14,6 +14,7 @@ from app.board.pages.layout import BODY, Slide, centred, cut_bottom, cut_top, is
 from app.board.painter import paint_board
 from app.style import theme
 from engine.formula.pseudo_code import Stage
+from engine.formula.rounding import short_list
 from engine.formula.symbols import action_word, state_sign
 from engine.i18n import number, tr
 from engine.lessons.subjects.board import Board
@@ -45,8 +46,11 @@ def paint_loop(slide: Slide, subject: Board) -> None:
     panel(painter, loop.agent, colours.accent_tint, colours.accent)
     name, seen = cut_top(loop.agent.adjusted(0, theme.em(0.4), 0, -theme.em(0.4)), theme.em(2))
     paint_text(painter, name, tr("Agent"), 1.36, colours.ink, bold=True, across=0.5)
-    sees = tr("sees s = {state}", state=state_sign(world, step.state))
-    paint_text(painter, seen, sees, BODY, colours.ink, across=0.5)
+    state = state_sign(world, step.state, "…")
+    if step.point:
+        state = f"({short_list([number(value, 2) for value in step.point])})"
+    sees = tr("sees s = {state}", state=state)
+    paint_text(painter, seen.adjusted(theme.em(0.4), 0, -theme.em(0.4), 0), sees, BODY, colours.ink, across=0.5)
     panel(painter, loop.environment, colours.paper, colours.line)
     name, picture = cut_top(
         loop.environment.adjusted(theme.em(0.4), theme.em(0.3), -theme.em(0.4), -theme.em(0.4)), theme.em(2)
@@ -56,10 +60,11 @@ def paint_loop(slide: Slide, subject: Board) -> None:
     if answered and slide.progress > sent:
         scene = replace(scene_of(board, stage=Stage.MOVE), glide=slide.during(sent, moved))
     paint_board(painter, picture, scene)
-    _paint_arrow(painter, loop.out, colours.roles["policy"])
+    _paint_arrow(painter, loop.out, colours.roles["policy"] if world.has_actions else colours.hairline)
     _paint_arrow(painter, loop.back, colours.ink if answered else colours.hairline)
-    action = f"a = {action_word(world, step.state, step.action)}"
-    _paint_message(painter, loop.out, slide.during(0, sent) * 0.55, tr("action"), action, colours.roles["policy"])
+    if world.has_actions:
+        action = f"a = {action_word(world, step.state, step.action)}"
+        _paint_message(painter, loop.out, slide.during(0, sent) * 0.55, tr("action"), action, colours.roles["policy"])
     if answered and slide.progress > moved:
         come = slide.during(moved, 1)
         reached = f"s′ = {state_sign(world, step.next_state, '…')}"

@@ -10,7 +10,7 @@ from app.board.pages.layout import LEAST, Slide, centred, cut_bottom, cut_top, i
 from app.board.painter import paint_board
 from app.board.scene import BoardItem, Scene
 from app.style import theme
-from engine.explain.sums import RULES, written
+from engine.explain.sums import equation_rule, written
 from engine.formula.symbols import entry_sign
 from engine.formula.terms import Role, Term, plain
 from engine.i18n import tr
@@ -45,7 +45,7 @@ def paint_equation(slide: Slide, subject: Bellman) -> None:
         lines = typeset(total, least, slide.room.width() - theme.em()).lines
     heading, room = cut_top(slide.room, theme.em(2.7))
     room, strip = cut_bottom(room, theme.em(2.3 + max(2.2, lines * 1.35)), theme.em(0.2))
-    paint_formula(painter, heading, RULES[equation.form], theme.em(1.5), least=least, align=CENTRE)
+    paint_formula(painter, heading, equation_rule(equation.form, world), theme.em(1.5), least=least, align=CENTRE)
     left, right = split(room, 0.42, theme.em(0.6))
     paint_board(painter, centred(left, left.width(), left.width()), _scene_of_values(subject))
     if lines == 1:

@@ -52,6 +52,13 @@ class SeenOutcome(NamedTuple):
     next_value: float
 
 
+class RememberedOutcome(NamedTuple):
+    """Where a step from the replay led, and the estimate that stood for the rest of its return."""
+
+    next_state: int | None  # None for the end of the episode
+    next_value: float
+
+
 class SampleBackup(NamedTuple):
     """What a step's backup diagram shows, from the top down."""
 
@@ -64,6 +71,7 @@ class SampleBackup(NamedTuple):
     next_actions: Sequence[int]  # those of s′ that make up the next value
     symbol: str = ""  # of what was updated, if that is neither Q nor V. Then `old` is NaN until there is an update
     outcomes: Sequence[SeenOutcome] = ()  # if there are any, the diagram branches into these instead
+    remembered: RememberedOutcome | None = None  # where the update is not of the step just taken
 
 
 class Counts(NamedTuple):

@@ -119,7 +119,7 @@ class StepWriter:
         return changes
 
     def _history(self, recording: Recording) -> Work[list[Table]]:
-        """The run is played as far as its last chosen action, whose name depends on where the agent stood."""
+        """The run's edits and steps as a `history`. It is played up to its last chosen action, to find its name."""
         chosen = [each for each in recording.edits if isinstance(each.edit, commands.Choose | commands.ChooseAfter)]
         played_to = max((_step_of(logged) for logged in chosen), default=-1)
         simulation = Simulation.begun(recording.world, recording.settings)
@@ -164,7 +164,7 @@ def _step_of(logged: LoggedEdit) -> int:
 
 
 def _given(changes: Mapping[str, Any]) -> Table:
-    """TOML has no None."""
+    """The changes without those to None, which TOML cannot write."""
     return {name: value for name, value in changes.items() if value is not None}
 
 
@@ -196,7 +196,7 @@ def _keys_of(edit: commands.Edit, world: World) -> Table:
 
 
 def _alike(replayed: Snapshot, seen: Snapshot) -> bool:
-    """Where the picture shows only some states, the user may have been looking at others than the page will."""
+    """Whether two snapshots show the same moment. Their values are compared only if they are of the same states."""
     if any(getattr(replayed, name) != getattr(seen, name) for name in ("steps", "episodes", "position", "action")):
         return False
     if seen.focus is not None:

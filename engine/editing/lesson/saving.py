@@ -68,7 +68,7 @@ def _place_world(text: str, stem: str, folder: Path) -> str:
 
 
 def _is_lesson(path: Path) -> bool:
-    """One that cannot be read counts, since it may be this lesson with a slip in it."""
+    """Whether a file is a lesson. One that cannot be read counts, since it may be this lesson with a typo."""
     try:
         return "world" in proper(read_toml(read_text(path)))
     except InputError:

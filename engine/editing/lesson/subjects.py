@@ -8,6 +8,7 @@ from engine.i18n import N_
 from engine.lessons.page import Page
 from engine.lessons.runs import updated_entry
 from engine.worlds.cat_and_mouse.world import CatAndMouseWorld
+from engine.worlds.tabular import TabularWorld
 
 TITLES = {  # by the names of engine.lessons.subjects.registry
     "title": N_("Title page"),
@@ -53,9 +54,10 @@ def fitting_subjects(page: Page) -> list[str]:
     names = ["board", "update"]
     if snapshot.last_step is not None:
         names += ["backup", "loop", "code"]
-    if snapshot.planning is None and snapshot.steps:
+    if snapshot.planning is None and snapshot.steps and (snapshot.episodes or page.step.select):
         names.append("curve")
-    if snapshot.states is None and (page.step.select or updated_entry(snapshot)):
+    has_equations = isinstance(snapshot.world, TabularWorld) and snapshot.settings.learns_values
+    if has_equations and (page.step.select or updated_entry(snapshot)):
         names.append("equation")
     if counts_of(snapshot) is not None and snapshot.last_step is not None:
         names.append("model")

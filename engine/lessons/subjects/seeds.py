@@ -36,7 +36,7 @@ class SeedsOfRun(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Seeds(Subject):
-    """Where good episodes are longer than bad ones, equal steps are a fairer trial than equal episodes."""
+    """The tests of each run's seeds. All get the same steps, since good episodes may be longer than bad ones."""
 
     needs: ClassVar[Needs] = Needs.RUNS
 
