@@ -24,6 +24,7 @@ class CardGrid(QWidget):
         self.sections: list[tuple[QLabel, list[EntryCard]]] = []
         self.rows: list[list[EntryCard]] = []  # of the cards that pass the filter
         self._passes: Callable[[Entry, str], bool] = lambda entry, heading: True
+        self._leads: Callable[[Entry], bool] = lambda entry: False
 
     @property
     def cards(self) -> list[EntryCard]:
@@ -49,9 +50,10 @@ class CardGrid(QWidget):
             widget.deleteLater()
         self.refresh()
 
-    def filter(self, passes: Callable[[Entry, str], bool]) -> None:
-        """Show only the entries that pass. The test is given an entry and its heading."""
+    def filter(self, passes: Callable[[Entry, str], bool], leads: Callable[[Entry], bool]) -> None:
+        """Show only the entries that pass a test of an entry and its heading. Those that lead come first."""
         self._passes = passes
+        self._leads = leads
         self.refresh()
 
     def beside(self, card: EntryCard, places: int) -> EntryCard:
@@ -77,8 +79,10 @@ class CardGrid(QWidget):
         width = (room + gap) // columns - gap
         top = 0
         self.rows = []
-        for heading, cards in self.sections:
+        sections = sorted(self.sections, key=lambda section: not any(self._leads(card.entry) for card in section[1]))
+        for heading, cards in sections:
             shown = [card for card in cards if self._passes(card.entry, heading.text())]
+            shown.sort(key=lambda card: not self._leads(card.entry))
             for card in cards:
                 card.setVisible(card in shown)
             heading.setVisible(bool(shown and heading.text()))

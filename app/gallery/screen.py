@@ -1,5 +1,6 @@
 """The gallery's screen: a search, a filter, and the cards."""
 
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -21,12 +22,19 @@ from app.style import theme
 from app.style.retranslation import set_texts
 from app.widgets.buttons import SegmentedChoice, quiet_button
 from app.widgets.layout import column, row
+from engine.core.suffixes import LESSON_PREFIX
 from engine.i18n import N_, language, tr
 
 Key = Qt.Key
 _KINDS = {"all": set(Kind), "lessons": {Kind.LESSON}, "worlds": {Kind.WORLD, Kind.RUN}}
 _ALL_THE_WAY = 10**6  # cards
 _KEYS_OF_THE_SEARCH = (Key.Key_Left, Key.Key_Right, Key.Key_Home, Key.Key_End, Key.Key_Space)
+
+
+def _as_typed(text: str) -> str:
+    """A text as any keyboard can write it: in lower case, with no accents, and with x for ×."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("×", "x"))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 class GalleryScreen(ScreenWidget):
@@ -85,6 +93,11 @@ class GalleryScreen(ScreenWidget):
             self._list()
 
     def showEvent(self, event: QShowEvent) -> None:
+        if self.search.text() and not event.spontaneous():  # a window that is restored keeps its search
+            chosen = self.chosen
+            self.search.clear()
+            self.search.clearFocus()
+            self.chosen = chosen
         self._list()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -148,14 +161,18 @@ class GalleryScreen(ScreenWidget):
             self._move(self.grid.beside, 0)
 
     def _filter(self) -> None:
-        words = self.search.text().casefold().split()
+        words = _as_typed(self.search.text()).split()
         kinds = _KINDS[self.kinds.value()]
 
         def passes(entry: Entry, heading: str) -> bool:
-            text = f"{entry.title} {entry.description} {heading} {Path(entry.source).name}".casefold()
+            text = _as_typed(f"{entry.title} {entry.description} {heading} {Path(entry.source).name}")
             return entry.kind in kinds and all(word in text for word in words)
 
-        self.grid.filter(passes)
+        def is_named(entry: Entry) -> bool:
+            name = Path(entry.source).name
+            return words in (_as_typed(text).split() for text in (entry.title, name, name.removeprefix(LESSON_PREFIX)))
+
+        self.grid.filter(passes, is_named)
         self.chosen = next(iter(self.grid.cards), None)
         self.nothing.setVisible(self.chosen is None)
         self.scroller.verticalScrollBar().setValue(0)

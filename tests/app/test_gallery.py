@@ -144,6 +144,21 @@ def test_typing_finds_a_world_and_enter_opens_it(lecturer):
     assert (lecturer.screen_name, lecturer.snapshot.world.name) == ("gridworld", "windy")
 
 
+def test_a_whole_name_comes_first_and_each_visit_begins_a_new_search(lecturer):
+    gallery = show_gallery(lecturer)
+    everything = gallery.grid.cards
+    gallery.search.setFocus()
+    for typed, first in [("planning", "lesson:planning"), ("student", "lesson:student"), ("4 x 3", "four-by-three")]:
+        gallery.search.setText(typed)
+        assert gallery.grid.cards[0].entry.source == first
+    gallery.search.setText("Maze")
+    assert [card.entry.source for card in gallery.grid.cards] == ["maze", "lesson:dyna-maze"]
+    lecturer.press(Qt.Key.Key_Return)
+    show_gallery(lecturer)
+    assert gallery.search.text() == "" and gallery.grid.cards == everything
+    assert gallery.chosen.entry.source == "maze"
+
+
 def test_a_search_that_finds_nothing_says_so_and_esc_clears_it(lecturer):
     gallery = show_gallery(lecturer)
     lecturer.type("gallery_search", "zzz")
