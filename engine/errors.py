@@ -3,13 +3,14 @@
 import difflib
 import errno
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 
 from engine.i18n import N_, listing, tr
 
 _LONGEST_WINDOWS_PATH = 259
+_MOST_LISTED_WHOLE = 40  # choices; a longer list is cut to its first few
 
 
 class InputError(ValueError):
@@ -38,11 +39,11 @@ def of_setting(name: str) -> Iterator[None]:
         raise
 
 
-def one_of(key: str, given: object, known: Collection[str]) -> str:
+def one_of(key: str, given: object, known: Collection[str], titles: Mapping[str, str] | None = None) -> str:
     """The known word that was given for a key, in any letter case and with `_` for `-`."""
     word = str(given).strip().lower().replace("_", "-")
     if word not in known:
-        raise InputError(f"{key}: " + tr("'{word}' is unknown.", word=given) + " " + hint(word, known))
+        raise InputError(f"{key}: " + tr("'{word}' is unknown.", word=given) + " " + hint(word, known, titles))
     return word
 
 
@@ -52,14 +53,24 @@ def ambiguous(text: str, whole: str) -> InputError:
     return InputError(tr(message, text=text, whole=whole))
 
 
-def hint(word: str, known: Iterable[str]) -> str:
+def hint(word: str, known: Iterable[str], titles: Mapping[str, str] | None = None) -> str:
     """A sentence that offers the nearest of the known words, or lists them."""
     choices = list(islice(known, 2000))
-    if near := difflib.get_close_matches(word[:100], choices, n=1, cutoff=0.75):
-        return tr("Did you mean '{word}'?", word=near[0])
+    if near := nearest(word, choices, titles):
+        return tr("Did you mean '{word}'?", word=near)
     if not choices:
         return ""
+    if len(choices) <= _MOST_LISTED_WHOLE:
+        return tr("The choices are: {words}.", words=listing(choices, most=len(choices)))
     return tr("The choices are: {words}.", words=listing(choices))
+
+
+def nearest(word: str, known: Iterable[str], titles: Mapping[str, str] | None = None) -> str | None:
+    """The known word that this one is most like, if any. People also type the `titles` that the window gives them."""
+    meanings = {title.lower(): name for name, title in (titles or {}).items()} | {name: name for name in known}
+    typed = word[:100].lower() if titles else word[:100]
+    near = difflib.get_close_matches(typed, meanings, n=1, cutoff=0.75)
+    return meanings[near[0]] if near else None
 
 
 def system_cause(error: OSError) -> str:

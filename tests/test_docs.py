@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import COMMANDS, qboard
-from engine.lessons.file import built_in_lessons
 from engine.lessons.player import load_lesson
+from engine.resources import built_in_lessons
 from engine.settings import SETTINGS
 
 PROJECT = Path(__file__).parent.parent

@@ -6,11 +6,11 @@ import json
 import os
 import sys
 import threading
-from collections import Counter
 from io import TextIOWrapper
 
 import click
 
+from app.cli.slips import refuse_slips, unknown_command
 from engine.errors import InputError
 from engine.native import IS_COMPILED, NOT_COMPILED_NOTE
 
@@ -53,10 +53,12 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(unknown_command(args[0], COMMANDS))
         name, command, arguments = super().resolve_command(ctx, args)
         ctx.meta[_ERRORS_AS_JSON] = name == "check" and "--json" in arguments  # a marking script reads every answer
         if command is not None and not ctx.resilient_parsing:
-            _refuse_repeated_options(click.Context(command, parent=ctx, info_name=name), arguments)
+            refuse_slips(click.Context(command, parent=ctx, info_name=name), arguments)
         return name, command, arguments
 
     def invoke(self, ctx: click.Context) -> object:
@@ -86,21 +88,6 @@ class Commands(click.Group):
 def _print_json_error(context: click.Context, message: str) -> None:
     if context.meta.get(_ERRORS_AS_JSON):
         click.echo(json.dumps({"error": message}))
-
-
-def _refuse_repeated_options(context: click.Context, arguments: list[str]) -> None:
-    """Click would keep the last value of an option that takes one, and drop the others in silence."""
-    _, _, given = context.command.make_parser(context).parse_args(list(arguments))
-    for option, times in Counter(given).items():
-        if times == 1 or not isinstance(option, click.Option) or option.multiple:
-            continue
-        if option.is_flag and not option.secondary_opts:  # twice is the same as once
-            continue
-        names = " or ".join([*option.opts, *option.secondary_opts])
-        advice = "Give it once."
-        if context.info_name == "compare" and str(option.name).startswith("setting_"):
-            advice = f"To compare its values, write --vary {option.opts[0].removeprefix('--')}=A,B."
-        raise InputError(f"{names} is given {times} times. {advice}")
 
 
 @click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

@@ -12,6 +12,7 @@ from app.cli.experiments import exit_if_interrupted, print_summary, run_experime
 from app.cli.options import Count, json_option, q_option, setting_options, with_q
 from app.cli.output import note, print_json
 from app.cli.setups import SHARED, setups_from
+from app.cli.slips import one_option_each
 from app.export.figure import FIGURE_SUFFIXES, headless_application, write_figure
 from engine.algorithms.registry import LEARNERS
 from engine.compare.experiment import Experiment
@@ -79,6 +80,8 @@ def command(
 
     Ctrl-C stops it early, and it still prints the seeds that were done.
     """
+    if any("," in name for name in algorithms):
+        raise click.UsageError(one_option_each(",".join(algorithms).split(",")))
     _check_outputs(source, table_file, plot_file)
     if q_file is not None and table_file is not None:
         check_output(table_file, inputs=[q_file])

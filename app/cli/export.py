@@ -15,13 +15,14 @@ from app.export.handouts import SLIDES, WEB_PAGE, write_lesson, write_stretch
 from engine import i18n
 from engine.core.atomic import check_output, holds_data, other_kind, write_atomically
 from engine.core.records import StepRecord
-from engine.core.suffixes import LESSON_PREFIX, WORLD_SUFFIX, suffix_of
+from engine.core.suffixes import LESSON_PREFIX, WORLD_SUFFIX, has_suffix, suffix_of
 from engine.errors import InputError
 from engine.explain.views import VIEWS
 from engine.lessons.file import is_lesson_file
 from engine.lessons.stretch import MAX_STEPS, USUAL_STEPS, Stretch
 from engine.planning.accuracy import measure_accuracy
 from engine.planning.truth import find_truth, truth_query
+from engine.resources import built_in_lessons
 from engine.simulation import Simulation
 from engine.tables.export import SUFFIXES, update_rows, write_table
 from engine.tables.q_table import q_rows
@@ -143,6 +144,8 @@ def command(
         print_json({"file": out, "content": kind, "steps": simulation.process.steps})
     else:
         click.echo(f"Wrote {_DESCRIPTIONS[kind]} to {out}.")
+    if source.lower() in built_in_lessons() and kind in ("board", "web page") and has_suffix(out, SLIDES, WEB_PAGE):
+        note(f"That is the world {source}. For the lesson of that name, write {LESSON_PREFIX}{source}")
 
 
 def _export_lesson(source: str, out: str, language: str, *, as_json: bool) -> None:

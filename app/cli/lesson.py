@@ -15,12 +15,13 @@ from engine.explain.updates import explain
 from engine.formula.symbols import entry_sign
 from engine.formula.terms import plain
 from engine.i18n import count, in_language
-from engine.lessons.file import built_in_lessons, read_lesson_table
+from engine.lessons.file import read_lesson_table
 from engine.lessons.page import Page
 from engine.lessons.player import Lesson, load_lesson
 from engine.lessons.runs import Moment
 from engine.lessons.subjects.words import Rules
 from engine.process.results import step_by_name
+from engine.resources import built_in_lessons
 
 _MAX_PRINTED = 16  # steps of one page; of more, only the first three are printed
 

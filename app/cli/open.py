@@ -6,11 +6,11 @@ import click
 
 
 @click.command("open")
-@click.argument("source", metavar="WORLD_OR_RUN")
+@click.argument("source", metavar="WORLD_RUN_OR_LESSON")
 @click.option("--q", "q_file", metavar="Q.csv", type=Path, help="Show a saved Q table on the board, beside the truth.")
 @click.pass_context
 def command(context: click.Context, source: str, q_file: Path | None) -> None:
-    """Open the window on a world, a lesson or a saved run."""
+    """Open the window on a world, a saved run or a lesson. A built-in lesson is written lesson:NAME."""
     from app.launch import launch
 
     if q_file is None:

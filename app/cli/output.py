@@ -3,7 +3,7 @@
 import json
 import signal
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
@@ -13,6 +13,7 @@ import click
 import numpy as np
 
 from engine.core.policy_arrays import softmax
+from engine.core.work import Result
 from engine.i18n import count, number
 from engine.process.snapshot import Snapshot
 
@@ -140,6 +141,18 @@ def run_with_progress(work: Iterator[float | None], doing: str) -> bool:
             if bar is not None:
                 bar.update(task, completed=share)
     return True
+
+
+def result_with_progress(work: Generator[float, None, Result], doing: str) -> Result:
+    """The result of chunked work that is of no use half done, so that Ctrl-C ends the command."""
+    results: list[Result] = []
+
+    def keep_result() -> Iterator[float]:
+        results.append((yield from work))
+
+    if not run_with_progress(keep_result(), doing):
+        raise KeyboardInterrupt
+    return results[0]
 
 
 def _progress_bar() -> "Progress":

@@ -5,14 +5,13 @@ from pathlib import Path
 import click
 
 from app.cli.options import Count, json_option, language_option, note_unused, setting_options
-from app.cli.output import note, print_json
+from app.cli.output import note, print_json, result_with_progress
 from app.export.figure import headless_application
 from app.export.worksheet.files import WorksheetFiles
 from engine import i18n
 from engine.algorithms.registry import PLANNERS
 from engine.core.suffixes import suffix_of
-from engine.core.work import finish
-from engine.homework.worksheet import MAX_COPIES, MAX_STEPS, USUAL_STEPS, make_class_set
+from engine.homework.worksheet import MAX_COPIES, MAX_STEPS, USUAL_STEPS, draw_class_set
 from engine.homework.worksheet.exercise import Exercise
 from engine.homework.worksheet.steps import StepExercise
 from engine.i18n import counted
@@ -64,11 +63,12 @@ def command(
     files.check(inputs=[source])
     headless_application()
     i18n.set_language(language)
-    class_set = make_class_set(load_world(source), changes, steps, copies)
+    class_set = result_with_progress(draw_class_set(load_world(source), changes, steps, copies), "Making exercises")
     note_unused((name for name in changes if name != "seed"), class_set.settings)
+    contents = result_with_progress(files.contents(class_set, two_sided=two_sided, with_key=with_key), "Laying out")
     for kept in files.keep_earlier_keys(class_set):
         note(f"The key of the earlier sheets is kept as {kept}.")
-    finish(files.write(class_set, two_sided=two_sided, with_key=with_key))
+    files.store(contents)
     seed = class_set.settings.seed
     if as_json:
         sheets = [_by_name(sheet) for sheet in class_set.sheets]

@@ -11,8 +11,8 @@ from app.control.session import Session
 from engine.core.work import Work, paced
 from engine.errors import InputError
 from engine.i18n import tr
-from engine.lessons.file import built_in_lessons
 from engine.native import IS_COMPILED
+from engine.resources import built_in_lessons
 
 if TYPE_CHECKING:
     from engine.lessons.page import Page

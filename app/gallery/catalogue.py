@@ -17,7 +17,7 @@ from engine.core.suffixes import LESSON_PREFIX, RUN_SUFFIX, WORLD_SUFFIX, has_su
 from engine.errors import InputError
 from engine.files.home import home
 from engine.i18n import N_, in_language, tr
-from engine.lessons.file import built_in_lessons
+from engine.resources import built_in_lessons
 from engine.worlds import GYM, built_in_worlds
 
 WHOLE_LECTURE = "lecture"  # the lesson that comes before all others

@@ -14,8 +14,8 @@ from app.widgets.actions import Actions, ActionSpec
 from engine.core.suffixes import LESSON_PREFIX
 from engine.formula.pseudo_code import Stage
 from engine.i18n import N_
-from engine.lessons.file import built_in_lessons
 from engine.process.snapshot import Snapshot
+from engine.resources import built_in_lessons
 
 # Each callback is a method of Playback, which is called on the current screen's.
 _RUN_ACTIONS = [

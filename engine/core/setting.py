@@ -37,7 +37,7 @@ class Setting:
         if self.as_text is not None and (text := self.as_text(given)) is not None:
             return text
         if self.choices is not None:
-            return one_of(name, given, self.choices)
+            return one_of(name, given, self.choices, titles=self.choices)
         if self.kind is bool:
             if isinstance(given, str):
                 given = _TRUTH_WORDS.get(given.strip().lower(), given)

@@ -37,11 +37,14 @@ class Replay:
     def __init__(self, world: World, settings: Settings, steps: Sequence[Experience], q: Floats | None = None) -> None:
         if settings.rule.plans:
             raise InputError(tr("A planner does not learn from steps. Choose an algorithm that does."))
-        if settings.representation.n_hidden or not (settings.representation.is_table or world.is_position_known()):
-            message = N_(
-                "Given steps cannot be replayed with a network, or with features that see more than the state."
+        if settings.representation.n_hidden:
+            reason = tr("A network starts from random weights, so given steps have no one answer.")
+            raise InputError(f"{reason} {tr('Choose Q-learning, on a table or with features.')}")
+        if not (settings.representation.is_table or world.is_position_known()):
+            reason = tr("These features see more than the state, which is all that a given step names.")
+            raise InputError(
+                f"{reason} {tr('Use no features, or give the steps with no world and a file of features.')}"
             )
-            raise InputError(tr(message))
         self.world = world
         self.settings = settings
         self.steps = steps

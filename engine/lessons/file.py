@@ -16,7 +16,7 @@ from engine.explain.views import VIEWS
 from engine.formula.pseudo_code import Stage
 from engine.i18n import tr, trn
 from engine.planning.bellman import FORMS
-from engine.resources import ROOT
+from engine.resources import built_in_lessons
 from engine.worlds import GYM, built_in_worlds, load_world
 
 MAX_STEPS = 50_000_000  # in one step of a lesson
@@ -162,11 +162,6 @@ class LessonFile(Schema):
         if "step" not in self.model_fields_set:
             raise missing("step")
         raise InputError("step: " + trn("This needs at least {count} item.", "This needs at least {count} items.", 1))
-
-
-def built_in_lessons() -> dict[str, Path]:
-    """In teaching order, which the number that begins each file's name gives."""
-    return {path.stem.partition("-")[2]: path for path in sorted((ROOT / "lessons").glob("*.toml"))}
 
 
 def lesson_after(name: str, given: Collection[Path]) -> str | None:

@@ -15,11 +15,11 @@ from engine.lessons.file import (
     MAX_PAGES,
     LessonFile,
     LessonStep,
-    built_in_lessons,
     lesson_after,
     read_lesson_table,
 )
 from engine.lessons.page import Page
+from engine.resources import built_in_lessons
 
 MAX_DEPTH = 8  # of lessons that include one another
 REWORDING = {

@@ -9,13 +9,12 @@ from contextlib import suppress
 from engine.core.work import finish
 from engine.errors import InputError
 from engine.evaluation import Evaluator
-from engine.lessons.file import built_in_lessons
 from engine.lessons.player import read_lesson
 from engine.lessons.runs import Moment
 from engine.native import IS_COMPILED, cache
 from engine.planning.accuracy import measure_accuracy
 from engine.planning.truth import find_truth, truth_query
-from engine.resources import ROOT
+from engine.resources import ROOT, built_in_lessons
 from engine.simulation import Simulation
 from engine.timeline.skill import SkillMeter
 

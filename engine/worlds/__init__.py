@@ -10,11 +10,11 @@ from engine.core.mdp import World
 from engine.core.notes import warn
 from engine.core.reading import LARGEST_FILE, read_text, read_toml
 from engine.core.schemas import validated
-from engine.core.suffixes import RUN_SUFFIX, WORLD_SUFFIX, has_suffix
-from engine.errors import InputError, hint, located
-from engine.i18n import tr
+from engine.core.suffixes import LESSON_PREFIX, RUN_SUFFIX, WORLD_SUFFIX, has_suffix
+from engine.errors import InputError, hint, located, nearest
+from engine.i18n import in_language, tr
 from engine.parsing.files import table_text
-from engine.resources import ROOT
+from engine.resources import ROOT, built_in_lessons
 from engine.worlds.baird import BairdFile
 from engine.worlds.bandit import BanditFile
 from engine.worlds.blackjack import BlackjackFile
@@ -77,13 +77,24 @@ def load_world(source: str | PathLike[str]) -> World:
         if isinstance(source, str):
             path = built_in.get(source.lower(), path)
         if not path.suffix and len(path.parts) == 1 and len(path.name) < 200 and not path.exists():
-            advice = hint(path.name, built_in)
-            if re.match(r"\w+-v\d+(,|$)", path.name):
-                advice = tr("For Gymnasium's, write {name}", name=GYM + path.name)
-            raise InputError(tr("There is no such file or built-in world.") + " " + advice)
+            raise InputError(_no_such_world(path.name))
         world = converted_world(conversion_of(path), world_name(path))
     log_assumptions(world, source)
     return world
+
+
+def _no_such_world(name: str) -> str:
+    """The refusal of a name, with what may have been meant: a world's title, a lesson, or one of Gymnasium's."""
+    if name.lower().startswith(LESSON_PREFIX):
+        return tr("This is a lesson, but a world is needed here.")
+    titles = {world: in_language(read_toml(read_text(path))["title"]) for world, path in built_in_worlds().items()}
+    advice = hint(name, titles, titles)
+    if re.match(r"\w+-v\d+(,|$)", name):
+        advice = tr("For Gymnasium's, write {name}", name=GYM + name)
+    elif name.lower() in built_in_lessons():
+        lesson = tr("To open or export the lesson, write {name}", name=LESSON_PREFIX + name)
+        advice = f"{advice} {lesson}" if nearest(name, titles, titles) else lesson
+    return tr("There is no such file or built-in world.") + " " + advice
 
 
 def log_assumptions(world: World, source: object) -> None:

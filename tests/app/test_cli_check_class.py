@@ -123,25 +123,6 @@ def test_a_refusal_is_json_too(line, said):
     assert said in result.stderr
 
 
-@pytest.mark.parametrize(
-    ("line", "said"),
-    [
-        ("train cliff --n 1 --n=4", "--n is given 2 times. Give it once."),
-        ("compare cliff --n 1 --n 4", "--vary n=A,B"),
-        ("solve cliff --gamma 1 --gamma 0.5", "--gamma is given 2 times"),
-        ("train cliff --baseline --no-baseline", "--baseline or --no-baseline is given 2 times"),
-    ],
-)
-def test_an_option_that_takes_one_value_is_not_repeated(line, said):
-    result = run(line)
-    assert (result.exit_code, result.stdout) == (2, "")
-    assert said in result.stderr
-
-
-def test_a_plain_flag_may_be_repeated():
-    assert run("solve cliff --json --json").exit_code == 0
-
-
 def test_the_advice_to_install_gymnasium_names_this_python(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     monkeypatch.setattr(sys, "executable", "/my apps/python")

@@ -15,8 +15,8 @@ from app.compiling.warmer import Warmer
 from app.control.session import Session
 from engine.commands import Advance
 from engine.lessons import warming
-from engine.lessons.file import built_in_lessons
 from engine.native import cache, compiler
+from engine.resources import built_in_lessons
 from engine.simulation import Simulation
 from tests.app.driver import PATIENCE
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from app.control.worker import Job
 from app.files.recent import recent_files
-from engine.lessons.file import built_in_lessons
+from engine.resources import built_in_lessons
 from engine.worlds import built_in_worlds, load_world
 
 Key = Qt.Key

@@ -9,7 +9,7 @@ from app.gallery.picture import Look
 from engine.commands import Advance
 from engine.core.work import finish
 from engine.files.runs import save_run
-from engine.lessons.file import built_in_lessons
+from engine.resources import built_in_lessons
 from engine.simulation import Simulation
 from engine.worlds import built_in_worlds
 

@@ -16,10 +16,10 @@ from app.board.scene import Scene
 from engine import i18n
 from engine.formula.symbols import entry_sign
 from engine.lessons.captions import Kind
-from engine.lessons.file import built_in_lessons
 from engine.lessons.player import read_lesson
 from engine.lessons.runs import updated_entry
 from engine.lessons.subjects.registry import SUBJECTS
+from engine.resources import built_in_lessons
 from tests.engine.lesson_pages import one_page
 
 PAGE = QRectF(0, 0, PAGE_SIZE.width(), PAGE_SIZE.height())

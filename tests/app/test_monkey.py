@@ -37,7 +37,7 @@ from app.control.session import Session
 from app.preferences import preferences
 from engine.commands import Advance
 from engine.files.runs import save_run
-from engine.lessons.file import built_in_lessons
+from engine.resources import built_in_lessons
 from engine.simulation import Simulation
 from engine.worlds import built_in_worlds
 from tests.app.driver import PATIENCE

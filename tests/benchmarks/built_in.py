@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 
 from app.control.view_state import GLIDE_MS
 from engine.commands import Advance
-from engine.lessons.file import built_in_lessons
+from engine.resources import built_in_lessons
 from engine.worlds import built_in_worlds
 from tests.benchmarks.driver import drive
 from tests.benchmarks.measuring import Figure, record

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from engine.lessons.file import built_in_lessons
 from engine.native import cache
+from engine.resources import built_in_lessons
 from tests.benchmarks.driver import drive
 from tests.benchmarks.measuring import record
 

@@ -16,8 +16,8 @@ from engine.editing.lesson.previews import Previewer
 from engine.editing.lesson.saving import save_lesson
 from engine.errors import InputError
 from engine.formula.tex import marked, unmarked
-from engine.lessons.file import built_in_lessons
 from engine.lessons.player import load_lesson, read_lesson
+from engine.resources import built_in_lessons
 from engine.settings import settings_for
 from engine.simulation import Simulation
 from engine.worlds import load_world, parse_world

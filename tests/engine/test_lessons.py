@@ -6,8 +6,8 @@ from click.testing import CliRunner
 
 from app.cli import qboard
 from engine.errors import InputError
-from engine.lessons.file import built_in_lessons
 from engine.lessons.player import load_lesson, read_lesson
+from engine.resources import built_in_lessons
 from engine.simulation import Simulation
 from engine.worlds.cat_and_mouse.views import Places
 

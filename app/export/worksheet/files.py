@@ -53,13 +53,22 @@ class WorksheetFiles(NamedTuple):
         return [path.rename(new) for path, new in zip(earlier, kept, strict=True)]
 
     def write(self, class_set: ClassSet, *, two_sided: bool, with_key: bool) -> Generator[float, None, None]:
-        """Write all three in the language in use, yielding the share done. None is replaced until all are drafted."""
+        """Write all three in the language in use, yielding the share done."""
+        self.store((yield from self.contents(class_set, two_sided=two_sided, with_key=with_key)))
+
+    @staticmethod
+    def contents(class_set: ClassSet, *, two_sided: bool, with_key: bool) -> Generator[float, None, list[bytes]]:
+        """What each of the three is to hold, yielding the share done."""
         from app.export.worksheet.documents import keys_pdf, sheets_pdf
 
         sheets = yield from as_part(sheets_pdf(class_set, two_sided=two_sided, with_key=with_key), 0, 0.5)
         keys = yield from as_part(keys_pdf(class_set), 0.5, 1)
+        return [sheets, keys, _answers(class_set)]
+
+    def store(self, contents: Iterable[bytes]) -> None:
+        """None of the three is replaced until all are drafted."""
         with ExitStack() as drafts:
-            for path, content in zip(self, (sheets, keys, _answers(class_set)), strict=True):
+            for path, content in zip(self, contents, strict=True):
                 file = drafts.enter_context(atomic_file(path))
                 file.write(content)
                 file.flush()

@@ -26,7 +26,7 @@ _MAP_HEIGHT = 240
 def questions(exercise: StepExercise) -> Iterator[Drawing]:
     """The student's sheet, below its heading."""
     world = exercise.world
-    yield blocks.rule_box([rule_line(exercise.settings)], exercise, with_notes=True)
+    yield blocks.rule_box([rule_line(exercise.settings, exercise.world.whole)], exercise, with_notes=True)
     values = text_block(tr("The values at the start:") + _values_table(exercise, exercise.q), shrink_wrap=True)
     yield from blocks.with_map(exercise, values, _MAP_HEIGHT)
     task = tr("The agent takes the steps below. Apply the rule to each in turn, always using the newest values.")
@@ -44,7 +44,7 @@ def questions(exercise: StepExercise) -> Iterator[Drawing]:
 
 def key(exercise: StepExercise) -> Iterator[Drawing]:
     """The answer key, below its heading."""
-    yield blocks.rule_box([rule_line(exercise.settings)], exercise, with_notes=False)
+    yield blocks.rule_box([rule_line(exercise.settings, exercise.world.whole)], exercise, with_notes=False)
     solution = WorkedSolution(exercise.steps, exercise.world)
     for index in range(len(exercise.steps)):
         yield blocks.labelled(f"{tr('Step')} {index + 1}", list(_working(solution, index)))

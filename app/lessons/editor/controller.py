@@ -15,7 +15,8 @@ from engine.editing.lesson.document import LessonDocument
 from engine.errors import InputError, located
 from engine.files.home import home
 from engine.i18n import in_language, language, tr
-from engine.lessons.file import LessonStep, built_in_lessons
+from engine.lessons.file import LessonStep
+from engine.resources import built_in_lessons
 
 _DRAFT_MS = 400  # after an edit, until the draft is written
 

@@ -17,7 +17,7 @@ from app.style.retranslation import menu_text, set_texts
 from app.widgets.actions import ActionSpec
 from engine.errors import InputError
 from engine.i18n import N_, tr
-from engine.lessons.file import built_in_lessons
+from engine.resources import built_in_lessons
 
 if TYPE_CHECKING:
     from app.lessons.editor.screen import LessonEditScreen

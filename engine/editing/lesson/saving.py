@@ -12,7 +12,8 @@ from engine.editing.lesson.blocks import proper
 from engine.editing.lesson.document import LessonDocument
 from engine.editing.lesson.moments import WORLDS_FOLDER, file_name
 from engine.errors import InputError, located
-from engine.lessons.file import built_in_lessons, is_world_file
+from engine.lessons.file import is_world_file
+from engine.resources import built_in_lessons
 
 
 def save_lesson(document: LessonDocument, read_from: Path, path: Path) -> LessonDocument:

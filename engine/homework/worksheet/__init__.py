@@ -52,7 +52,8 @@ class ClassSet:
 def sheet_settings(world: World, changes: Mapping[str, object] | None = None) -> Settings:
     """Unless the `changes` say otherwise, α is ½, γ has one decimal, and the seed is one that nobody can guess."""
     if world.axes:
-        raise InputError(tr("This world's states are real numbers, and a worksheet needs a table of them."))
+        reason = tr("This world's states are real numbers, and a worksheet needs a table of them.")
+        raise InputError(f"{reason} {tr('Choose a grid or a graph, such as the gridworld.')}")
     own = settings_for(world, changes)
     gamma = int(own.gamma * 10 + 1e-9) / 10 or own.gamma  # a cut to 0 would leave nothing to look ahead to
     seed = secrets.randbelow(int(SETTINGS["seed"].high) + 1)

@@ -32,7 +32,8 @@ def why_no_sheet(settings: Settings) -> str:
         return tr("A worksheet is worked on a table, with no features. For those, use the worked solution.")
     if not LEARNERS[settings.algorithm].has_worksheet(settings.options):
         refusal = tr("{algorithm} cannot be worked by hand from a table of steps.", algorithm=tr(settings.rule.title))
-        return f"{refusal} {tr('With these settings it needs more than the values and the steps that a sheet shows.')}"
+        reason = tr("With these settings it needs more than the values and the steps that a sheet shows.")
+        return f"{refusal} {reason} {tr('Choose another algorithm, such as Q-learning or SARSA.')}"
     if "behaviour" not in _settings_that_count(settings) or settings.behaviour in _POLICY_RULES:
         return ""
     if settings.acting.has_table:
