@@ -136,7 +136,10 @@ def test_a_snapshot_with_weights_can_be_sent_to_the_process_that_draws(case):
 
 @every_learner
 def test_a_jump_by_episodes_records_its_last_step_as_single_steps_do(algorithm):
-    for command in (Advance(episodes=9), Advance(episodes=200, stable=2)):
+    commands = [Advance(episodes=9)]
+    if begun(TANGLE, algorithm).settings.tracks_stability:
+        commands.append(Advance(episodes=200, stable=2))
+    for command in commands:
         jumped = begun(TANGLE, algorithm)
         steps = jumped.apply(command).steps
         stepped = begun(TANGLE, algorithm)
