@@ -33,6 +33,8 @@ NEWEST = (3, 15)  # that Qt has a build for; .ci/pins/update checks the pins for
 OLDEST_DARWIN = 23  # the kernel of macOS 14. Some builds of Python are told that every macOS is 10.16.
 OLDEST_GLIBC = {"linux-x86_64": (2, 34), "linux-aarch64": (2, 39)}
 LONGEST_WINDOWS_FOLDER = 115  # a path may have 259 characters, and Qt's deepest file in `.venv` adds 143
+# Each worker takes its own stretch of the tests, so that two seldom compile the same loop.
+IN_PARALLEL = ("--numprocesses", "auto", "--maxprocesses", "4", "--dist", "worksteal")
 VERSION = ".".join(map(str, sys.version_info[:2]))
 
 NO_VENV = f"""This Python cannot make a virtual environment. On Debian and Ubuntu, that part comes separately:
@@ -210,7 +212,7 @@ def test(arguments: "list[str]") -> None:
         sys.exit(message)
     install("dev")
     os.chdir(ROOT)
-    hand_over("-m", "pytest", *(arguments or ["--numprocesses", "auto", "--maxprocesses", "4"]))
+    hand_over("-m", "pytest", *(arguments or IN_PARALLEL))
 
 
 def bundle() -> None:

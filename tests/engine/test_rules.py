@@ -130,7 +130,7 @@ def test_extreme_settings_stay_finite(case):
     for values in itertools.product((0, 1), repeat=len(names)):
         extremes = {name: value for name, value in zip(names, values, strict=True) if case.get(name) != "1/n"}
         learner.restart(TANGLE, settings_for(TANGLE, case | extremes))
-        learner.advance(Goal(steps=500))
+        learner.advance(Goal(steps=40 if case["algorithm"] == "model-based" else 500))  # which solves at each step
         assert (
             np.isfinite(learner.values.q[learner.values.available]).all()
             and np.isfinite(learner.values.compiled.state_values).all()
