@@ -161,7 +161,7 @@ def _terms_of_update(snapshot: Snapshot) -> dict[str, float]:
     if step is None:
         return {}
     update = step.update
-    if update is None and (has_network(snapshot) or not snapshot.settings.learns_values):
+    if update is None and has_network(snapshot):
         return {"reward": step.reward}
     if update is None:
         return {"old": step.old, "reward": step.reward}

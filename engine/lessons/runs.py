@@ -10,11 +10,9 @@ from engine.core.mdp import World
 from engine.core.records import StepRecord
 from engine.core.work import Work
 from engine.errors import InputError, located, one_of
-from engine.explain.views import NO_ESTIMATE
 from engine.i18n import count, tr
 from engine.lessons.file import MAX_STEPS, HistoryTable, LessonStep, RunChanges, find_pair
 from engine.process.snapshot import Snapshot
-from engine.settings import Settings
 from engine.simulation import Simulation
 from engine.timeline.summary import BranchSummary
 from engine.worlds.cat_and_mouse.views import Places, WholeView
@@ -62,15 +60,8 @@ class Run(NamedTuple):
     label: Callable[[], str] = str  # in the user's language
 
 
-def require_values(settings: Settings) -> None:
-    """Refuse a page that shows the estimates of a method that has none."""
-    if not settings.learns_values:
-        raise InputError(tr(NO_ESTIMATE))
-
-
 def value_in(snapshot: Snapshot, state: int, action: int | None) -> float:
     """Q(state, action), or V(state) where there is no action. The snapshot must hold every state."""
-    require_values(snapshot.settings)
     if action is None:
         return float(snapshot.values[state])
     if snapshot.settings.rule.learns_v:

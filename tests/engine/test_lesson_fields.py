@@ -3,7 +3,6 @@
 import pytest
 
 from engine.editing.lesson.subjects import fitting_subjects
-from engine.errors import InputError
 from tests.engine.lesson_pages import one_page
 
 
@@ -27,12 +26,12 @@ def test_epsilon_follows_its_schedule():
 
 
 @pytest.mark.parametrize(
-    "keys", [{"caption": "{V(s1)}"}, {"show": "estimates"}, {"show": "equation", "select": ["s1"]}]
+    "keys",
+    [{"caption": "{V(A1)}"}, {"show": "estimates", "select": ["A1"]}, {"show": "equation", "select": ["A1"]}],
 )
-def test_reinforce_has_values_to_show_only_with_a_baseline(keys):
-    with pytest.raises(InputError, match="learns a policy and no values"):
-        one_page("lecture-2", {"algorithm": "reinforce"}, episodes=2, **keys)
-    assert one_page("lecture-2", {"algorithm": "reinforce", "baseline": True}, episodes=2, **keys).moment
+def test_reinforce_with_no_baseline_shows_the_values_as_they_began(keys):
+    snapshot = one_page("gridworld", {"algorithm": "reinforce"}, episodes=2, **keys).moment.snapshot
+    assert snapshot.episodes == 2 and not snapshot.values.any()
 
 
 def test_a_policy_gradient_has_a_greedy_path():

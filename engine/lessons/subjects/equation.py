@@ -7,7 +7,6 @@ from engine.core.mdp import Floats
 from engine.core.work import Work
 from engine.explain.sums import written
 from engine.i18n import read_number
-from engine.lessons.runs import require_values
 from engine.lessons.subjects.base import Situation, Subject
 from engine.lessons.subjects.board import BoardView
 from engine.planning.bellman import Q_FROM_V, V_FROM_Q, V_FROM_V, Equation, Values, equation
@@ -32,7 +31,6 @@ class Bellman(Subject):
         if board.view == "truth" and board.truth:
             values = Values.of_solution(board.truth.target)
         else:
-            require_values(run.simulation.settings)
             values = Values.of_snapshot(run.simulation.snapshot(whole=True))
         form = situation.step.bellman or (V_FROM_Q if action is None else Q_FROM_V)
         if world.terminal[state] or values.q is None or not world.has_actions:
