@@ -27,11 +27,12 @@ def test_epsilon_follows_its_schedule():
 
 @pytest.mark.parametrize(
     "keys",
-    [{"caption": "{V(A1)}"}, {"show": "estimates", "select": ["A1"]}, {"show": "equation", "select": ["A1"]}],
+    [{"caption": "{V(s1)}"}, {"show": "estimates"}, {"show": "equation", "select": ["s1"]}],
 )
 def test_reinforce_with_no_baseline_shows_the_values_as_they_began(keys):
-    snapshot = one_page("gridworld", {"algorithm": "reinforce"}, episodes=2, **keys).moment.snapshot
-    assert snapshot.episodes == 2 and not snapshot.values.any()
+    snapshot = one_page("lecture-2", {"algorithm": "reinforce"}, episodes=2, **keys).moment.snapshot
+    assert snapshot.episodes == 2
+    assert snapshot.values.tolist() == one_page("lecture-2", {"algorithm": "reinforce"}).moment.snapshot.values.tolist()
 
 
 def test_a_policy_gradient_has_a_greedy_path():
