@@ -166,9 +166,9 @@ def _terms_of_update(snapshot: Snapshot) -> dict[str, float]:
     if update is None:
         return {"old": step.old, "reward": step.reward}
     terms = {"old": update.old, "reward": step.reward, "target": update.target, "new": update.new}
-    if update.gradient is not None:  # a preference moves toward no target, so it has no error
-        return terms
     terms |= {"td_error": update.td_error, "next_value": step.next_value}
+    if update.gradient is not None:  # with no baseline, the whole return stands in the error's place
+        terms["td_error"] = update.target
     if has_network(snapshot):  # the update is of a remembered step
         row = batch_rows(step)[0]
         terms |= {"reward": row.reward, "next_value": row.next_value}

@@ -47,3 +47,8 @@ def test_a_policy_gradient_has_a_greedy_path():
 def test_the_editor_offers_no_subject_that_has_nothing_to_show(world, settings, subject):
     counts = {"steps": 5} if world == "baird" else {"episodes": 2}
     assert subject not in fitting_subjects(one_page(world, settings, show="board", **counts))
+
+
+def test_with_no_baseline_the_error_of_reinforce_is_the_return():
+    numbers = one_page("lecture-2", {"algorithm": "reinforce"}, "{td_error} {target} {ahead}", episodes=2).numbers
+    assert (numbers["td_error"], numbers["ahead"]) == (numbers["target"], 0)
