@@ -10,12 +10,13 @@ from engine.core.mdp import World
 from engine.core.records import StepRecord, Update, WeightUpdate
 from engine.formula.rounding import bracketed, figures_of_step, figures_toward, product_figures
 from engine.formula.symbols import entry_sign, feature_label
-from engine.formula.terms import Line, Role, Term, line
+from engine.formula.terms import Line, Role, Term, line, plain
 from engine.formula.updates import summed
 from engine.i18n import number, tr
 
 MAX_TERMS = 8  # that are written out in a sum
 _MAX_WITH_ZEROS = 5  # a longer sum leaves out the features that are 0
+_WHOLE_FIGURES = 6  # a number with more is rounded, since these sums are long
 
 
 class WeightWorking(NamedTuple):
@@ -81,14 +82,15 @@ def _value(name: Term, products: list[tuple[float, float]], value: float) -> Lin
     def total(_: Fraction, *numbers: Fraction) -> Fraction:
         return sum((weight * feature for weight, feature in zip(numbers[::2], numbers[1::2], strict=True)), Fraction())
 
-    (_, *shown), result, sign = product_figures([0.0, *(part for pair in products for part in pair)], value, total)
+    factors = [0.0, *(part for pair in products for part in pair)]
+    (_, *shown), result, sign = product_figures(factors, value, total, _WHOLE_FIGURES)
     weights = shown[::2]
     outcome = (Term(f" {sign} "), Term(result, Role.OLD))
     if are_binary and len(weights) > _MAX_WITH_ZEROS and len(set(weights)) == 1:
         return name, Term(f" = {len(weights)} · {bracketed(weights[0])}"), *outcome
-    if are_binary and len(weights) > _MAX_WITH_ZEROS and all(weight.startswith("−") for weight in weights):
-        sizes = [(Term(weight.removeprefix("−")),) for weight in weights]
-        return name, Term(" = −("), *summed(sizes, most=MAX_TERMS), Term(")"), *outcome
+    if are_binary and len(weights) > _MAX_WITH_ZEROS:  # too many for a bracket each
+        total_text = plain(summed([(Term(weight),) for weight in weights], most=MAX_TERMS))
+        return name, Term(" = " + total_text.replace("+ −", "− ")), *outcome
     parts: list[Line] = []
     for weight, feature in zip(weights, shown[1::2], strict=True):
         text = bracketed(weight) if parts else weight
@@ -123,12 +125,12 @@ def _weight(step: StepRecord, update: Update, weight: WeightUpdate, world: World
 
 def weight_sum(step: StepRecord, update: Update, weight: WeightUpdate) -> Line:
     """One weight's change in numbers: old + α · δ · feature = new."""
-    factors = [update.alpha, update.td_error, weight.feature, update.trace]
+    factors = [weight.old, update.alpha, update.td_error, weight.feature, update.trace]
 
     def moved(old: Fraction, alpha: Fraction, error: Fraction, feature: Fraction, ratio: Fraction) -> Fraction:
         return old + alpha / step.n_tilings * error * feature * ratio
 
-    (old, alpha, error, feature, ratio), new, sign = product_figures([weight.old, *factors], weight.new, moved)
+    (old, alpha, error, feature, ratio), new, sign = product_figures(factors, weight.new, moved, _WHOLE_FIGURES)
     rate = alpha if step.n_tilings == 1 else f"{alpha}/{step.n_tilings}"
     product = [rate, bracketed(error), *([ratio] if update.trace != 1 else []), bracketed(feature)]
     return Term(f"{old} + {' · '.join(product)} {sign} "), Term(new, Role.OLD)

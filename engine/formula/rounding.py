@@ -44,6 +44,7 @@ class _Sum(NamedTuple):
     next_value: float
     gamma: float
     by_count: bool
+    ends_at_error: bool  # as with features, where the sum on show is δ = reward + γ · next value − old
 
 
 def figures_of_step(step: StepRecord) -> Figures:
@@ -54,12 +55,13 @@ def figures_of_step(step: StepRecord) -> Figures:
         update = Update(
             step.state, step.action, step.old, target, step.old + step.alpha * (target - step.old), step.alpha
         )
-    return _figures(_Sum(update, step.reward, step.next_value, step.gamma, step.by_count), language())
+    numbers = _Sum(update, step.reward, step.next_value, step.gamma, step.by_count, bool(step.features))
+    return _figures(numbers, language())
 
 
 def figures_toward(step: StepRecord, update: Update) -> Figures:
     """The figures of one of a step's updates, with its target taken as one number."""
-    return _figures(_Sum(update, update.target, 0.0, step.gamma, step.by_count), language())
+    return _figures(_Sum(update, update.target, 0.0, step.gamma, step.by_count, bool(step.features)), language())
 
 
 @functools.lru_cache(16)  # one explanation asks several times
@@ -102,6 +104,10 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
         alpha = Fraction(1, round(1 / update.alpha))
     summed = reward + gamma * next_value
     errors = [summed - target, *(old + alpha * trace * (either - old) - new for either in (summed, target))]
+    td_error = target - old
+    if numbers.ends_at_error:
+        td_error = round(Fraction(update.td_error), places)
+        errors = [summed - old - td_error]
     shown = Figures(
         old=_whole(old),
         reward=_whole(reward),
@@ -110,7 +116,7 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
         gamma=_whole(gamma),
         trace=_whole(trace),
         target=_whole(target),
-        td_error=_whole(target - old),
+        td_error=_whole(td_error),
         new=_whole(new),
         exact=not any(errors),
         places=places + more,
@@ -119,12 +125,15 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
 
 
 def product_figures(
-    values: Sequence[float], result: float, formula: Callable[..., Fraction]
+    values: Sequence[float], result: float, formula: Callable[..., Fraction], whole: int = _EXACT_FIGURES
 ) -> tuple[list[str], str, str]:
-    """The values, rounded as far as the formula still gives the rounded result; that result; and `=` or `≈`."""
+    """The values, rounded as far as the formula still gives the rounded result; that result; and `=` or `≈`.
+
+    A value that has no more than `whole` figures is not rounded.
+    """
     whole_digits = math.floor(math.log10(abs(result) or 1)) + 1
     for figures in range(FEWEST_FIGURES, MAX_FIGURES):
-        shown = [Fraction(f"{value:.{_EXACT_FIGURES if is_short(value) else figures}g}") for value in values]
+        shown = [Fraction(f"{value:.{whole if is_short(value, whole) else figures}g}") for value in values]
         worked = formula(*shown)
         if is_short(result) and worked == Fraction(f"{result:.13g}"):
             return list(map(_whole, shown)), _whole(worked), "="
@@ -150,9 +159,9 @@ def _whole(value: Fraction) -> str:
     return number(float(value), MAX_FIGURES)
 
 
-def is_short(value: float) -> bool:
+def is_short(value: float, figures: int = _EXACT_FIGURES) -> bool:
     """Whether a value has so few figures, apart from floating-point error, that it can be shown whole."""
-    return float(f"{value:.13g}") == float(f"{value:.{_EXACT_FIGURES}g}")
+    return float(f"{value:.13g}") == float(f"{value:.{figures}g}")
 
 
 def rounded(value: float, places: int) -> str:

@@ -1,5 +1,7 @@
 """Linear features and tiles, against sums worked out here, and against the figures of the textbook."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -43,6 +45,22 @@ def test_an_exams_update_is_worked_out_in_its_own_numbers():
         "w(cost) ← 3 + 0.1 · 8 · (−1) = 2.2",
         "Q(S,go) = 2.6 · 2 + 2.2 · (−1) = 3",
     ]
+
+
+@pytest.mark.parametrize(("name", "changes"), [("mountain-car", {}), ("gridworld", {"features": "coordinates"})])
+def test_each_sum_on_show_comes_out_as_a_student_works_it(name, changes):
+    world = load_world(name)
+    simulation = Simulation.begun(world, settings_for(world, changes))
+    for steps in range(1, 30):
+        list(simulation.work(Advance(steps=steps)))
+        step = simulation.snapshot().last_step
+        working = explain(step, world).weights
+        for terms in (working.before, *working.weights, working.after, working.error):
+            *_, worked, result = ["", *re.split(r"\s[=≈←]\s", plain(terms).replace("−", "-").replace("·", "*"))]
+            half_unit = 0.5001 * 10.0 ** -len(result.partition(".")[2])
+            if re.match(r"[-\d]", worked):
+                assert eval(" ".join(worked.split())) == pytest.approx(float(result), abs=half_unit), plain(terms)
+        assert step.update.td_error == pytest.approx(float(result), abs=half_unit)
 
 
 @pytest.mark.parametrize(
