@@ -38,12 +38,14 @@ class BoardItem(NamedTuple):
     def action_in(self, snapshot: Snapshot) -> int | None:
         """The action whose value is meant. A rule that only predicts keeps a state's V under its first action.
 
-        Where only a policy is learned, a state stands for its likeliest action.
+        Where only a policy is learned, or a map of real numbers has only V, a state stands for its best action.
         """
         actions = list(snapshot.world.actions_of(self.state).values())
-        if actions and not snapshot.settings.learns_values and (row := snapshot.row_of(self.state)) is not None:
+        settings = snapshot.settings
+        stands_for_best = not settings.learns_values or (snapshot.world.axes and not settings.shows_v)
+        if actions and stands_for_best and (row := snapshot.row_of(self.state)) is not None:
             return snapshot.best_actions(row)[0] if self.action is None else self.action
-        if actions and snapshot.settings.shows_v:
+        if actions and settings.shows_v:
             return actions[0]
         return self.action
 

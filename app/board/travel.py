@@ -44,6 +44,8 @@ def travellers(scene: Scene, area: QRectF, lines: Sequence[Line]) -> list[Travel
     if step is None or step.update is None or not lines:
         return []
     backup = LEARNERS[step.algorithm].backup(step)
+    if backup.remembered is not None:  # its numbers are an old step's and the target net's, and not the board's
+        return []
     board = _Board(scene, area, step)
     found = []
     line = max(range(len(lines)), key=lambda index: _count_of_sources(lines[index]))

@@ -11,6 +11,7 @@ from engine.process.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from app.compare.screen import CompareScreen
+    from engine.compare.plan import Plan
     from engine.lessons.page import Page
 
 
@@ -22,7 +23,8 @@ class CompareFeature(QObject):
         self.context = context
         self.screen: CompareScreen | None = None
         self._gridworld: World | None = None  # that of the board's last run outside Cat & Mouse
-        self._visited = False
+        self._untouched: Plan | None = None  # the plan that the screen began with, or was brought to
+        self._trying_page = False
         tip = N_("Race algorithms or settings against one another, over many seeds.")
         context.screens.add("compare", N_("Compare"), self._build, icon="columns-2", tip=tip)
         context.session.shown.connect(self._remember_world)
@@ -33,6 +35,7 @@ class CompareFeature(QObject):
         from app.compare.screen import CompareScreen
 
         self.screen = CompareScreen(self.context, lambda: self._gridworld)
+        self._untouched = self.screen.playback.plan
         return self.screen
 
     def _remember_world(self, snapshot: Snapshot) -> None:
@@ -40,16 +43,20 @@ class CompareFeature(QObject):
             self._gridworld = snapshot.world
 
     def _bring_world(self) -> None:
-        """The first visit from a bandit, or a world of real numbers, compares on it, and not on the usual grid."""
+        """A visit from a bandit, or a world of real numbers, compares on it, unless the user has changed the plan."""
         world = self._gridworld
-        if self.screen is None or self.context.screens.current is not self.screen:
+        if self.screen is None or self._trying_page or self.context.screens.current is not self.screen:
             return
-        if world is not None and (world.is_bandit or world.axes) and not self._visited:
-            self.screen.playback.set_world(world)
-        self._visited = True
+        playback = self.screen.playback
+        if world is None or playback.plan is not self._untouched or playback.plan.world.name == world.name:
+            return
+        if world.is_bandit or world.axes:
+            playback.set_world(world)
+            self._untouched = playback.plan
 
     def _try_page(self, page: "Page") -> None:
-        self._visited = True
+        self._trying_page = True
         self.context.screens.go_to("compare")
+        self._trying_page = False
         assert self.screen is not None and page.plan is not None
         self.screen.open_plan(page.plan, page.step.episodes or page.plan.episodes, page.step.view or "policy")

@@ -22,6 +22,7 @@ from app.widgets.file_dialogs import choose_destination
 from engine.core.records import StepRecord
 from engine.errors import InputError
 from engine.explain.formula import formula_lines
+from engine.explain.updates import explain
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
 from engine.formula.terms import plain
 from engine.i18n import N_, tr
@@ -237,7 +238,11 @@ class ExportMenus(QObject):
         self.context.session.ask(partial(_rows, item), to_text)
 
     def _copy_formula(self, item: str, scene: Scene) -> None:
-        self._copy_text(item, "\n".join(map(plain, formula_lines(scene.snapshot))))
+        snapshot = scene.snapshot
+        lines = formula_lines(snapshot)
+        if snapshot.last_step and snapshot.last_step.features and snapshot.last_step.update:
+            lines = explain(snapshot.last_step, snapshot.world).formulas()  # δ alone would change no weight
+        self._copy_text(item, "\n".join(map(plain, lines)))
 
     def _copy_text(self, item: str, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
@@ -260,6 +265,8 @@ class ExportMenus(QObject):
 def _has_item(snapshot: Snapshot, item: str) -> bool:
     if item == "history":
         return snapshot.history.watched is not None
+    if item == "error":
+        return not snapshot.world.axes
     return item != "weights" or snapshot.parameters is not None
 
 

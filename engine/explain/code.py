@@ -28,7 +28,7 @@ def pseudo_code(settings: Settings, world: World | None = None) -> list[CodeLine
         ]
     if world is not None and not world.has_actions:
         on_values = [line._replace(text=without_actions(line.text)) for line in own if not line.needs_actions]
-        return _in_the_loop([CodeLine(tr("observe r and s′"), Stage.MOVE), *on_values])
+        return _in_the_loop([CodeLine(tr("observe r and s′"), Stage.MOVE), *on_values], settings)
     if algorithm.needs_next_action:
         step = [
             CodeLine(tr("a ← the action already chosen"), Stage.CHOOSE),
@@ -39,12 +39,15 @@ def pseudo_code(settings: Settings, world: World | None = None) -> list[CodeLine
     step.append(CodeLine(tr("take a; observe r and s′"), Stage.MOVE))
     if settings.switches_table:
         step.append(CodeLine(tr("if an action beats π(s′): π(s′) ← it"), Stage.SWITCH))
-    return _in_the_loop(step + own)
+    return _in_the_loop(step + own, settings)
 
 
-def _in_the_loop(step: list[CodeLine]) -> list[CodeLine]:
+def _in_the_loop(step: list[CodeLine], settings: Settings) -> list[CodeLine]:
+    start = tr("each episode: reduce α; s ← a start")
+    if settings.uses("alpha_steps"):  # then α falls with each step
+        start = tr("each episode: s ← a start")
     return [
-        CodeLine(tr("each episode: reduce α; s ← a start"), depth=0),
+        CodeLine(start, depth=0),
         CodeLine(tr("until it ends:"), depth=0),
         *sorted(step, key=lambda line: line.stage or Stage.CHOOSE),
         CodeLine("s ← s′"),

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from app.board.continuous import agent
 from app.board.continuous.contours import contours, segments_at
 from app.board.painter import figure_of, paint_board
-from app.board.scene import Scene
+from app.board.scene import BoardItem, Scene
 from app.control.playback import speed_for
 from engine.commands import Advance, Choose, Push
 from engine.core.records import Reason
@@ -197,3 +197,23 @@ def test_the_lesson_says_what_was_learned_and_replays_its_episode():
     assert np.mean((snapshot.q.argmax(axis=1) - 1 == np.sign(points[:, 1]))[moving]) > 0.6
     assert agent.replayed(snapshot, played.steps, 0).point == tuple(snapshot.path[0])
     assert agent.replayed(snapshot, played.steps, 1).point[0] >= GOAL
+
+
+def test_a_point_on_the_map_of_v_has_the_history_of_its_best_action(car):
+    car.step(5)
+    state = car.snapshot.state
+    car.view_state.select(BoardItem(state))
+    car.wait()
+    best = car.snapshot.best_actions(car.snapshot.row_of(state))[0]
+    assert car.snapshot.history.watched.entry == state * 3 + best
+    assert car.is_enabled("export_history")
+    assert not car.is_enabled("export_error")
+
+
+def test_compare_follows_the_board_until_its_plan_is_changed(lecturer):
+    playback = lecturer.go_to("compare").playback
+    for name, expected in (("mountain-car", "mountain-car"), ("bandit", "mountain-car")):
+        lecturer.open(name)
+        lecturer.go_to("compare")
+        assert playback.plan.world.name == expected
+        playback.change_plan(seeds=2, episodes=2)

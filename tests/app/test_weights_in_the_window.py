@@ -4,14 +4,17 @@ import re
 
 import numpy as np
 import pytest
+from PySide6.QtGui import QGuiApplication
 
 from app.board.diagrams.weights import weight_text
+from app.board.travel import travellers
 from app.export.drawings import plots_drawing
 from app.export.formats import image
 from app.panels.series import Series, learning_series
 from app.preferences import preferences
 from app.style import theme
 from engine.commands import Advance, Place
+from engine.explain.code import pseudo_code
 from engine.explain.network import network_view
 from engine.explain.replay_batch import loss_line, replay_rows
 from engine.formula.pseudo_code import Stage
@@ -33,6 +36,8 @@ def test_an_update_is_written_out_and_lights_every_state_that_moved(lecturer):
     assert lecturer.formula == "δ = −1 + 1 · 0 − (−0.5) = −0.5"
     rows = rows_on_show(lecturer)
     assert plain(rows["x"].sum) == "2 + 0.2 · (−0.5) · 0.75 = 1.925"
+    lecturer.do("copy_formula")
+    assert "x ← 2 + 0.2 · (−0.5) · 0.75 = 1.925" in " ".join(QGuiApplication.clipboard().text().split())
     assert len(lecturer.scene.moved_states) == 19
     assert max(lecturer.scene.moved_states, key=lecturer.scene.moved_states.get) == lecturer.snapshot.world.find_state(
         "D1"
@@ -123,6 +128,8 @@ def test_the_network_on_show_gives_the_q_on_the_board(lecturer):
     before = learn.batch.grab().toImage()
     lecturer.step()
     assert learn.batch.grab().toImage() != before
+    assert not travellers(lecturer.scene, lecturer.board.area, [learn.update_panel.sum.terms])
+    assert pseudo_code(snapshot.settings)[0].text == "each episode: s ← a start"
 
 
 def test_the_batch_gives_its_loss_before_and_after_and_marks_the_rows_that_moved_away(lecturer):

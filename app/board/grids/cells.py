@@ -320,4 +320,4 @@ class Cells:
 
     def light(self, painter: QPainter, strength: float) -> None:
         """Show that the cell's values have moved with the weights."""
-        draw.glow(painter, self.box, strength, self.side / (12 if self.detail < Detail.ACTIONS else 22))
+        draw.glow(painter, self.box, strength, self.side / (12 if self.detail < Detail.VALUES else 22))

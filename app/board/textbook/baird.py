@@ -89,9 +89,10 @@ class BairdFigure:
         draw.text(painter, box.left(), box.top() - size * 0.7, name, size, colours.faint, align=0)
 
     def _sum(self, scene: Scene, state: int) -> str:
-        """The state's value in weights, if the run has the book's features."""
+        """The state's value in weights, if that is on show and the run has the book's features."""
         settings = scene.snapshot.settings
-        if not (settings.uses_features and settings.shows_v and settings.features == self.world.learning["features"]):
+        is_the_books = settings.uses_features and settings.features == self.world.learning["features"]
+        if not (is_the_books and settings.shows_v) or scene.mode in ("visits", "truth", "error"):
             return plotting.state_heading(scene)
         terms = enumerate(self.world.features[state].tolist(), 1)
         return "+".join(("2" if times == 2 else "") + self.world.label(f"w{index}") for index, times in terms if times)

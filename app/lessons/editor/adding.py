@@ -18,6 +18,7 @@ from engine.editing.lesson.moments import Recording, StepWriter
 from engine.editing.lesson.previews import Previewer
 from engine.errors import InputError
 from engine.explain.views import VIEWS_WITHOUT_TRUTH
+from engine.explain.weight_list import has_weights
 from engine.formula.pseudo_code import Stage
 from engine.i18n import tr
 from engine.lessons.file import STAGES
@@ -117,7 +118,7 @@ def _look_of(view_state: ViewState) -> Callable[[Recording], Table]:
         snapshot = recording.snapshot
         world = snapshot.world
         table: Table = {"show": "board", "view": view}
-        if snapshot.steps and snapshot.states is None:
+        if snapshot.steps and (snapshot.states is None or has_weights(snapshot)):
             table["show"] = "update"
         if snapshot.last_step and asking:
             table |= {"show": "update", "ask": True}
