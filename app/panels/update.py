@@ -11,15 +11,14 @@ from app.widgets.buttons import button
 from app.widgets.focus import is_window_shortcut, release_focus
 from app.widgets.labels import FitLabel
 from app.widgets.layout import column, container, on_paper, row
-from engine.core.mdp import World
 from engine.core.records import Reason, StepRecord, Update
 from engine.explain.network import has_network
-from engine.explain.updates import Explanation, explain_last_step, next_values, rule_line
+from engine.explain.updates import Explanation, explain_last_step, given_for_error, rule_line
 from engine.explain.weights import asks_for_error
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Role, Term
 from engine.homework.mistakes import answer_tolerance, diagnose
-from engine.i18n import N_, number, read_number, tr
+from engine.i18n import N_, read_number, tr
 
 
 class _Answer(QLineEdit):
@@ -77,7 +76,7 @@ class UpdatePanel(QWidget):
             explanation = explain_last_step(snapshot)
             rule, total, parts, notes = _explanation_at(explanation, step, self.view_state.stage, asking)
             if asking and asks_for_error(step):
-                total, parts = (Term("δ = ?"),), _given_for_error(step, snapshot.world)
+                total, parts = (Term("δ = ?"),), given_for_error(step, snapshot.world)
             if has_network(snapshot) and step.update is not None and self.view_state.stage == Stage.UPDATE:
                 notes = explanation.look_ahead  # of the batch's row, which is long, and is not the step just taken
             self._show(rule, total, parts, notes)
@@ -126,12 +125,6 @@ class UpdatePanel(QWidget):
 
 def _headed(word: str, terms: Line) -> Line:
     return (Term(f"{word}      "), *terms)
-
-
-def _given_for_error(step: StepRecord, world: World) -> Line:
-    """What δ needs beside the value before, which has a line of its own."""
-    ahead = (Term(f"     {given}", Role.NEXT_VALUE) for given in next_values(step, world))
-    return (Term(f"r = {number(step.reward)}", Role.REWARD), Term(f"     γ = {number(step.gamma)}"), *ahead)
 
 
 def _reason(explanation: Explanation, step: StepRecord) -> str:

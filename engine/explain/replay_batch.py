@@ -23,7 +23,7 @@ class ReplayRow(NamedTuple):
     target: str
     error: str
     after: str
-    moved_away: bool  # from its target
+    moved_away: bool  # from its target, as far as these numbers show
 
 
 def replay_rows(step: StepRecord, world: World, stage: Stage, most: int) -> list[ReplayRow]:
@@ -35,6 +35,7 @@ def _row(update: Update, age: int, world: World, stage: Stage) -> ReplayRow:
     """Its numbers all have the same places, so that one can be taken from another."""
     largest = max(abs(update.old), abs(update.target), abs(update.new))
     places = _FIGURES - len(f"{int(largest)}".lstrip("0"))
+    before, target, after = (round(value, places) for value in (update.old, update.target, update.new))
 
     def text(value: float, known_from: Stage) -> str:
         return number(round(value, places), _FIGURES + 1) if stage >= known_from else "?"
@@ -44,9 +45,9 @@ def _row(update: Update, age: int, world: World, stage: Stage) -> ReplayRow:
         age=count(age),
         before=text(update.old, Stage.CHOOSE),
         target=text(update.target, Stage.LOOK_AHEAD),
-        error=text(round(update.target, places) - round(update.old, places), Stage.LOOK_AHEAD),
+        error=text(target - before, Stage.LOOK_AHEAD),
         after=text(update.new, Stage.UPDATE),
-        moved_away=stage >= Stage.UPDATE and abs(update.target - update.new) > abs(update.td_error),
+        moved_away=stage >= Stage.UPDATE and round(abs(target - after) - abs(target - before), places) > 0,
     )
 
 

@@ -176,6 +176,12 @@ def next_values(step: StepRecord, world: World) -> list[str]:
     return given
 
 
+def given_for_error(step: StepRecord, world: World) -> Line:
+    """What δ needs beside the value before, which has a line of its own."""
+    ahead = (Term(f"     {given}", Role.NEXT_VALUE) for given in next_values(step, world))
+    return (Term(f"r = {number(step.reward)}", Role.REWARD), Term(f"     γ = {number(step.gamma)}"), *ahead)
+
+
 def move_sentence(step: StepRecord, world: World) -> str:
     """Where the action led, and what it paid."""
     delayed = LEARNERS[step.algorithm].delays_updates

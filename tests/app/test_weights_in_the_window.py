@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from app.board.diagrams.weights import weight_text
+from app.board.pages.update import sum_of
 from app.board.travel import travellers
 from app.export.drawings import plots_drawing
 from app.export.formats import image
@@ -138,9 +139,11 @@ def test_the_batch_gives_its_loss_before_and_after_and_marks_the_rows_that_moved
     lecturer.step(41)
     step = lecturer.snapshot.last_step
     rows = replay_rows(step, lecturer.snapshot.world, Stage.UPDATE, most=32)
-    old, target, new = np.array([(update.old, update.target, update.new) for update in step.updates]).T
-    assert [row.moved_away for row in rows] == (abs(target - new) > abs(target - old)).tolist()
+    target, new = np.array([(update.target, update.new) for update in step.updates]).T
+    assert any(row.moved_away for row in rows)
     for row in rows:
+        gaps = [round(abs(read_number(row.target) - read_number(value)), 9) for value in (row.before, row.after)]
+        assert row.moved_away == (gaps[1] > gaps[0])
         assert read_number(row.target) - read_number(row.before) == pytest.approx(read_number(row.error))
     before, after = map(read_number, loss_line(step, Stage.UPDATE).removeprefix("loss ").split(" → "))
     assert before == pytest.approx(step.details[0].numbers[0], rel=0.01)
@@ -240,3 +243,10 @@ def test_other_features_stop_a_jump_as_another_seed_does(lecturer):
     lecturer.playback.configure({"features": "blocks"})
     lecturer.until(lambda: lecturer.snapshot.settings.features == "blocks")
     assert lecturer.snapshot.steps == 0 and not lecturer.playback.running
+
+
+def test_a_page_that_asks_for_the_td_error_gives_what_it_takes(lecturer):
+    lecturer.open("lesson:features")
+    lecturer.go_to_page(2)
+    asked = sum_of(lecturer.page.subject.board.at(Stage.MOVE))
+    assert " ".join(plain(asked.numbers).split()) == "δ = ? r = −1 γ = 1 V(D1) = 0.5"

@@ -178,6 +178,10 @@ class ContinuousFigure:
             needed += size * 5  # for the episode's length
         if needed > line.width():
             names = [axis.symbol for axis in axes]
+            shrink = line.width() / (sum(widths) + draw.text_width("".join(names), size))
+            shrink = min(1.0, max(shrink, 0.75))  # smaller type, sooner than a state with a number missing
+            size *= shrink
+            widths = [width * shrink for width in widths]
         x = line.left()
         for axis, name, value, width in zip(axes, names, point, widths, strict=True):
             if x + draw.text_width(name, size) + width - size * 0.8 > line.right():

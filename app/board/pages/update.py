@@ -18,8 +18,9 @@ from app.style import theme
 from engine.algorithms.registry import LEARNERS
 from engine.core.records import PathStep, StepRecord
 from engine.explain.formula import formula_lines
-from engine.explain.updates import explain
+from engine.explain.updates import explain, given_for_error
 from engine.explain.weight_list import has_weights, weight_list
+from engine.explain.weights import asks_for_error
 from engine.formula.pseudo_code import Stage
 from engine.formula.terms import Line, Role, Term
 from engine.i18n import number
@@ -50,7 +51,10 @@ def sum_of(board: BoardView) -> Sum:
     explanation = explain(step, snapshot.world)
     if weights := explanation.weights:
         if board.stage <= Stage.MOVE:
-            return Sum(rule, (Term("δ = ?"),), worked=False, before=weights.before)
+            question: Line = (Term("δ = ?"),)
+            if board.stage == Stage.MOVE and asks_for_error(step):
+                question += (Term("        "), *given_for_error(step, snapshot.world))
+            return Sum(rule, question, worked=False, before=weights.before)
         return Sum(rule, (*weights.error, *_ratio(step)), worked=False, before=weights.before)
     if board.stage <= Stage.MOVE:
         return Sum(rule, explanation.question, worked=False)
