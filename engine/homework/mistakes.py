@@ -1,9 +1,18 @@
 """Which of an algorithm's usual mistakes gives a wrong answer."""
 
-from engine.algorithms.base.mistakes import ShownRow
+from engine.algorithms.base.mistakes import Mistakes, ShownRow
 from engine.algorithms.registry import LEARNERS
 from engine.core.records import StepRecord, Update
-from engine.i18n import tr
+from engine.i18n import N_, tr
+
+_ADDED_TWICE = N_("The old value is added twice: write either `Q += change` or `Q = Q + change`.")
+_BRACKET_MISSING = N_("A bracket is missing: α multiplies the whole target, r + γ · ahead.")
+
+
+def typing_mistakes(step: StepRecord) -> Mistakes:
+    """The slips of typing an update as code, each with the new value that comes of it."""
+    yield _ADDED_TWICE, step.old + step.new
+    yield _BRACKET_MISSING, step.old + step.alpha * (step.reward - step.old) + step.gamma * step.next_value
 
 
 def answer_tolerance(update: Update, decimals: int) -> float:

@@ -150,6 +150,43 @@ def test_sarsa_that_chooses_again_is_named_also_where_actions_are_masked():
     assert "Choose a′ once" in env.report("sarsa", gamma=0.8).mistake
 
 
+@pytest.mark.parametrize(
+    ("update", "words"),
+    [
+        (lambda old, reward, best: old + 0.5 * (reward + 0.9 * max(best, 0) - old), "a search that starts at 0"),
+        (lambda old, reward, best: old + 0.5 * (reward - old), "No update uses the next state's value"),
+        (lambda old, reward, best: 0.5 * old + 0.5 * reward + 0.9 * best, "A bracket is missing"),
+        (lambda old, reward, best: old + old + 0.5 * (reward + 0.9 * best - old), "added twice"),
+    ],
+)
+def test_a_mistake_at_the_given_rates_is_named_and_not_taken_for_a_decay(update, words):
+    env, q = watched_cliff()
+    for _ in range(12):
+        state, _ = env.reset()
+        for _ in range(40):
+            action = random.randrange(4) if random.random() < 0.25 else q[state].argmax()
+            next_state, reward, *_ = env.step(action)
+            q[state, action] = update(q[state, action], reward, q[next_state].max())
+            state = next_state
+    assert words in env.report("q-learning", 0.5, 0.9).mistake
+
+
+def test_a_decay_to_one_minus_alpha_is_not_taken_for_a_swap():
+    env, q = watched_cliff()
+    learn(env, q, episodes=3, alpha=lambda episode, entry: 0.1 if episode else 0.9)
+    assert env.report("q-learning", 0.9, 0.9).ok
+
+
+def test_one_update_that_a_decay_explains_is_not_called_wrong():
+    q = np.zeros((2, 4))
+    env = engine.watch(gym.make("FrozenLake-v1", desc=["SG"], is_slippery=False), q)
+    for action in (0, 2):
+        env.reset()
+        reward = env.step(action)[1]
+        q[0, action] += 0.1 * reward
+    assert env.report("q-learning", 0.9, 0.9).first_wrong is None
+
+
 def test_a_table_of_integers_is_named():
     assert "whole numbers" in loops.taxi_with_a_table(dtype=int, episodes=2).report().mistake
 

@@ -8,6 +8,7 @@ from engine.algorithms.base.mistakes import FROM_OWN_STATE, TAKES_THE_MAX_KEY, M
 from engine.core.mdp import Floats
 from engine.homework.check.cases import LEFT_OVER, Case
 from engine.homework.check.runner.tables import Layout
+from engine.homework.mistakes import typing_mistakes
 
 _MIN_FITTED = 8  # wrong answers, of which a few would fit some rate by chance
 
@@ -17,7 +18,7 @@ def code_mistakes(case: Case, layout: str | None) -> Mistakes:
     step = case.record
     for mistake, next_value in _wrong_next_values(case, layout):
         yield mistake, toward(step.updates[0], step.reward + step.gamma * next_value)
-    yield "The old value is added twice: write either `Q += change` or `Q = Q + change`.", step.old + step.new
+    yield from typing_mistakes(step)
     yield "The new value loses its decimals. Does the table hold whole numbers? Make it of floats.", int(step.new)
 
 

@@ -9,7 +9,14 @@ from engine.core.mdp import Ints
 from engine.homework.watch.excuses import could_be_right
 from engine.homework.watch.fit import Fit
 from engine.homework.watch.inference import Given, infer
-from engine.homework.watch.mistakes import LAST_STEP_MISSED, find_mistake, loop_mistake, other_reward
+from engine.homework.watch.mistakes import (
+    LAST_STEP_MISSED,
+    find_mistake,
+    is_one_mistake,
+    loop_mistake,
+    other_reward,
+    with_other_causes,
+)
 from engine.homework.watch.rates import Rate, Schedule
 from engine.homework.watch.steps import Recording, StrayChange
 from engine.homework.watch.strays import is_one_step_late, misplaced_updates, stray_mistake
@@ -87,7 +94,8 @@ def diagnose(recording: Recording, given: Given) -> Diagnosis:
         found = Diagnosis(fit=fit, wrong=len(wrong), step=int(wrong[0]), mistake=mistake)
     else:
         found = _with_wrong_values(fit, wrong, given)
-    if found.wrong and _rests_on_little(fit, given) and could_be_right(steps, given, wrong):
+    may_be_chance = not steps.cut_off[wrong].all() and not is_one_mistake(fit)
+    if found.wrong and (may_be_chance or _rests_on_little(fit, given)) and could_be_right(steps, given, wrong):
         return Diagnosis(fit=fit, doubt=tr(_TOO_FEW))
     return found
 
@@ -149,7 +157,7 @@ def _with_wrong_values(fit: Fit, wrong: Ints, given: Given) -> Diagnosis:
             finding = with_guesses
             sure = wrong
         borne_out = replace(fit, mistake=finding.mistake)
-        return Diagnosis(fit=borne_out, wrong=len(sure), step=finding.step, mistake=finding.mistake)
+        return Diagnosis(fit=borne_out, wrong=len(sure), step=finding.step, mistake=with_other_causes(finding, fit))
     fit = replace(fit, mistake=None)
     if not len(sure):
         return Diagnosis(fit=fit, doubt=None if fit.is_sound else tr(_DEFAULT_UNKNOWN))

@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from engine.core.mdp import Floats
 from engine.errors import InputError
 from engine.homework.watch.fit import USUAL_GAMMAS, Fit
+from engine.homework.watch.mistakes import is_one_mistake
 from engine.homework.watch.rates import FORMULAS, Rate, Schedule, agrees, fit_rate
 from engine.homework.watch.rules import ALGORITHMS, Bounds, NextValues, Rule
 from engine.homework.watch.steps import Steps
@@ -68,6 +69,8 @@ def infer(steps: Steps, given: Given) -> Fit:
     """The best account of the updates that agrees with what is given. A given rate may be the first of a decay."""
     fit = _best_fit(steps, given)
     if fit.share == 1 or (given.alpha is None and given.epsilon is None):
+        return fit
+    if fit.alpha.cost == fit.epsilon.cost == 0 and is_one_mistake(fit):  # which a free decay may imitate
         return fit
     decaying = _best_fit(steps, given._replace(alpha=None, epsilon=None))
     fits_more = decaying.mistake is not None or decaying.share > fit.share + _CLEARLY_MORE

@@ -10,6 +10,7 @@ from engine.algorithms.base.mistakes import (
     FROM_OWN_STATE,
     TAKES_ANOTHER_ACTION,
     TAKES_THE_MAX_KEY,
+    UNCHANGED,
     Mistakes,
     ShownRow,
     next_values,
@@ -19,6 +20,7 @@ from engine.algorithms.base.td import CUT_OFF_AS_TERMINAL
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import Ints
 from engine.core.records import StepRecord
+from engine.homework.mistakes import typing_mistakes
 from engine.homework.watch.fit import Fit
 from engine.homework.watch.steps import UNKNOWN_ACTION, Steps
 from engine.i18n import N_, number, tr
@@ -27,6 +29,9 @@ LAST_STEP_MISSED = N_("The last step of an episode is never learned from. Does t
 _ONLY_LAST_STEP = N_("Only the last step of each episode is learned from. The update belongs inside the loop of steps.")
 _ACTION_KEPT = N_("The action never changes within an episode: after the update, set action = next_action.")
 _SAME_ACTION = N_("This looks ahead to Q(s′,a), with the action that was just taken.")
+_NEVER_AHEAD = N_(
+    "No update uses the next state's value. Is it missing from the sum, or is the test of the end the wrong way round?"
+)
 _ADVICE = {
     TAKES_ANOTHER_ACTION: N_("Choose a′ once: use it in the update, and then take it. Do not choose again."),
     CUT_OFF_AS_TERMINAL: N_("Drop the γ term only if terminated. Use terminated or truncated only to end the loop."),
@@ -34,6 +39,7 @@ _ADVICE = {
 _VOTERS = 40  # wrong updates that each mistake is tried on
 _MAJORITY = 0.6  # of them, where the rates are known only roughly
 _NO_COINCIDENCE = 30  # steps
+_MIN_ALIKE = 10  # wrong updates that one mistake must give, to be preferred to a decay
 
 
 class Finding(NamedTuple):
@@ -89,6 +95,7 @@ def mistakes_at(record: StepRecord, steps: Steps, index: int) -> Mistakes:
     if steps.next_action[index] != UNKNOWN_ACTION:
         taken = float(steps.next_row[index, steps.next_action[index]])
     yield from LEARNERS[record.algorithm].mistakes(record, ShownRow(next_values(record), taken))
+    yield from typing_mistakes(record)
     if not record.terminal:
         own_row = steps.row[index]
         own_value = np.nanmax(own_row) if record.next_action is None else own_row[record.next_action]
@@ -125,8 +132,38 @@ def find_mistake(fit: Fit, wrong: Ints) -> Finding | None:
     return None
 
 
+def is_one_mistake(fit: Fit) -> bool:
+    """Whether one mistake gives the updates all along the run: many that miss the rule, and also those that meet it."""
+    steps = fit.steps
+    telling = steps.tells_rates & ~steps.terminated
+    missed = np.flatnonzero(telling & ~fit.agrees)
+    if len(missed) < _MIN_ALIKE:
+        return False
+    shared = set(_mistakes_behind(fit, int(missed[0]))) - {UNCHANGED}
+    for chosen in (missed, np.flatnonzero(telling & fit.agrees)):
+        for step in chosen[:: max(1, len(chosen) // _VOTERS)].tolist():
+            if not shared:
+                return False
+            gives = _mistakes_tried(fit, step)
+            shared = {mistake for mistake in shared if gives.get(mistake, fit.agrees[step])}
+    return bool(shared)
+
+
+def with_other_causes(finding: Finding, fit: Fit) -> str:
+    """A finding's mistake. Several mistakes put 0 for every next value, and the updates cannot tell them apart."""
+    steps = fit.steps
+    goes_on = steps.is_usable & steps.learns & ~steps.terminated & ~steps.cut_off
+    if fit.is_wrong[goes_on].any() and replace(fit, gamma=0.0).agrees[goes_on].all():
+        return f"{finding.mistake} {tr(_NEVER_AHEAD)}"
+    return finding.mistake
+
+
 def _mistakes_behind(fit: Fit, index: int) -> list[str]:
-    """The mistakes that give a step's new value, for some rates within their bounds."""
+    return [mistake for mistake, gives in _mistakes_tried(fit, index).items() if gives]
+
+
+def _mistakes_tried(fit: Fit, index: int) -> dict[str, bool]:
+    """Each mistake that a step allows, and whether it gives the new value for some rates within their bounds."""
     step = fit.steps.select(np.array([index]))
     alphas = np.unique([bound[index] for bound in fit.alpha.bounds])
     copies = step.select(np.zeros(len(alphas), np.int64))
@@ -134,10 +171,12 @@ def _mistakes_behind(fit: Fit, index: int) -> list[str]:
     for epsilon in np.unique([bound[index] for bound in fit.epsilon.bounds]).tolist():
         records, _ = fit.rule.records(copies, alpha=alphas, gamma=fit.gamma, epsilon=epsilon)
         tried += [list(mistakes_at(record, step, 0)) for record in records]
-    found = []
+    gives: dict[str, bool] = {}
     for same_mistake in zip(*tried, strict=True):
         values = [value for _, value in same_mistake]
         tolerance = step.tolerance[0] + 1e-6 * abs(step.new[0])
-        if min(values) - tolerance <= step.new[0] <= max(values) + tolerance:
-            found.append(same_mistake[0][0])
-    return list(dict.fromkeys(found))
+        mistake = same_mistake[0][0]
+        if not gives.get(mistake):
+            gives.pop(mistake, None)  # so that it is ranked by the form that fits
+            gives[mistake] = min(values) - tolerance <= step.new[0] <= max(values) + tolerance
+    return gives

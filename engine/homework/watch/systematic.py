@@ -18,6 +18,7 @@ _SAMPLE = 120  # steps
 _GAMMAS = np.linspace(1, 0, 101).round(2)
 _FINER = np.array(sorted(range(-20, 21), key=abs)) / 2000  # added to the best of those
 _NEARLY = np.array([1e-2, 1e-3, 1e-5])  # a gap between two values of α counts once for each that it is under
+_FINALISTS = 8  # mistakes, counted once for each rule
 _ENOUGH = 0.9  # the share of the sample that a mistake must explain
 
 
@@ -73,7 +74,7 @@ def _likeliest(formulas: list[_Formula], steps: Steps, gamma: float | None) -> I
     """The few mistakes under which α is steadiest, each with the values of γ to try."""
     gammas = _GAMMAS if gamma is None else np.array([gamma])
     steadiness = [_steadiness(formula, steps, gammas) for formula in formulas]
-    for index in np.argsort([-by_gamma.max() for by_gamma in steadiness], kind="stable")[:4]:
+    for index in np.argsort([-by_gamma.max() for by_gamma in steadiness], kind="stable")[:_FINALISTS]:
         formula = formulas[index]
         if gamma is not None:
             yield formula, gamma
