@@ -1,5 +1,6 @@
 """A run that a notebook trains, steps, rewinds and saves."""
 
+from collections.abc import Mapping
 from functools import partial
 from os import PathLike
 from typing import Any, Self
@@ -60,6 +61,8 @@ class Run(Result):
     """
 
     def __init__(self, source: GivenWorld, *, q: Table | None = None, **settings: Any) -> None:
+        if isinstance(settings.get("initial_q"), Mapping | list | np.ndarray):
+            raise InputError("initial_q is one number for every entry. To start from a table, give it as q.")
         source = world_source(source)
         world = None if has_suffix(source, RUN_SUFFIX) else as_world(source)
         source = world or source
@@ -67,6 +70,12 @@ class Run(Result):
         if q is not None:
             source = open_with_q(source, table_source("q", q), settings)
         self.simulation = open_run(source, **settings)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Refuse `run.alpha = 0.1`, which would change nothing."""
+        if name in SETTINGS:
+            raise AttributeError(f"To change a setting, call run.set({name}=...). Its value is in run.settings.")
+        super().__setattr__(name, value)
 
     def snapshot(self) -> Snapshot:
         """The run as it stands, as arrays with a row for every state."""

@@ -69,6 +69,13 @@ def test_a_count_must_be_a_whole_number(count):
             call(count)
 
 
+def test_a_setting_in_the_wrong_place_is_told_the_right_one():
+    with pytest.raises(AttributeError, match=r"run\.set\(epsilon="):
+        engine.Run(ROOM).epsilon = 0
+    with pytest.raises(engine.InputError, match="give it as q"):
+        engine.Run(ROOM, initial_q=np.zeros((4, 4)))
+
+
 def test_seek_stays_within_the_run():
     run = engine.Run(ROOM).train(steps=9)
     assert (run.seek(2).steps, run.seek(9).steps) == (2, 9)
