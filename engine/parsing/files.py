@@ -23,6 +23,7 @@ MAX_CELLS = 4_000_000  # in a worksheet or an array
 
 _NUMPY_SIGNATURE = b"\x93NUMPY"
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_RICH_TEXT_SIGNATURE = b"{\\rtf"
 _PICKLE_SIGNATURES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>]*(?<!/)>""")
 _PICKLE = N_(
@@ -43,6 +44,8 @@ def table_text(path: Path, largest: int, is_wanted: Callable[[str], bool]) -> st
         return _only_sheet(_sheet_texts(content), is_wanted)
     if content.startswith(_OLD_EXCEL_SIGNATURE):
         raise InputError(tr(_NOT_A_WORKBOOK))
+    if content.startswith(_RICH_TEXT_SIGNATURE):
+        raise InputError(tr("This is rich text. Save it as plain text: in TextEdit, choose Format ▸ Make Plain Text."))
     return decode(content)
 
 

@@ -132,8 +132,9 @@ def _pandas_rows(group: Group, holds_steps: bool) -> list[Row]:
     kinds = columns_called(group.keys)
     if Role.STATE not in kinds:
         return []
-    if len(group.keys[kinds.index(Role.STATE)]) < 3 and not (holds_steps and Role.NEXT_STATE in kinds):
-        return []  # `S`, or `s1` and `s2`, may well be the names of states
+    heading = group.keys[kinds.index(Role.STATE)]
+    if (len(heading) < 3 or heading[-1].isdigit()) and not (holds_steps and Role.NEXT_STATE in kinds):
+        return []  # `S`, `s1` or `State 0` may well be the name of a state
     columns = list(parts.values())
     if any(len(column.items) != len(columns[0].items) or column.keys != columns[0].keys for column in columns):
         raise InputError(tr("The columns do not all have the same rows."))

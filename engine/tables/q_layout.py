@@ -14,6 +14,8 @@ from engine.parsing.nested import Shape
 from engine.parsing.numbers import is_number
 
 _NO_ACTION_MARKS = NULLS | {"x", "×", "✗", "-inf", "-infinity", "-∞", "-np.inf"}
+_NUMBERED_STATE = re.compile(r"(?:state|s)[ _]?(\d+)", re.IGNORECASE)
+_NUMBERED_ACTION = re.compile(r"(?:action|a)[ _]?(\d+)", re.IGNORECASE)
 TWO_READINGS = N_("The starting Q can be read in two ways. Give it the headings 'state' and the actions' names.")
 
 
@@ -41,6 +43,15 @@ def _counts_from_zero(cells: list[str]) -> bool:
     return all(cell == str(index) for index, cell in enumerate(cells))
 
 
+def _as_numbers(names: list[str], pattern: re.Pattern[str], is_known: Callable[[str], bool]) -> list[str]:
+    """Labels such as `State 0`, `State 1`… as 0, 1…, unless they are real names. Any others are as they were."""
+    matches = [pattern.fullmatch(name) for name in names]
+    numbers = [match[1] for match in matches if match]
+    if len(numbers) < 2 or not _counts_from_zero(numbers) or any(is_known(match[0]) for match in matches if match):
+        return names
+    return [match[1] if match else name for name, match in zip(names, matches, strict=True)]
+
+
 class QLayout:
     """A Q table as headings over rows of one width. Where the table has no headings, they are supplied."""
 
@@ -52,6 +63,7 @@ class QLayout:
         self.numbers_rows = False  # the rows had no names, so they are 0, 1, 2…
         self.numbers_columns = False
         self.is_dict_of_lists = shape is Shape.LABELLED
+        self._drop_words_before_numbers()
         if shape is Shape.UNKNOWN:
             self._find_headings()
         elif shape is Shape.HEADED:
@@ -65,6 +77,14 @@ class QLayout:
     def column(self, position: int) -> list[str]:
         """The cells of a column."""
         return [row.cells[position] for row in self.rows]
+
+    def _drop_words_before_numbers(self) -> None:
+        rows = [row for row in self.rows if row.cells]
+        for row in rows[:MAX_TITLE_ROWS]:
+            row.cells[:] = _as_numbers(row.cells, _NUMBERED_ACTION, self.vocabulary.is_action)
+        labels = _as_numbers([row.cells[0] for row in rows], _NUMBERED_STATE, self.vocabulary.is_state)
+        for row, label in zip(rows, labels, strict=True):
+            row.cells[0] = label
 
     def _find_headings(self) -> None:
         """Drop the titles and comments, and take the headings from the rows."""

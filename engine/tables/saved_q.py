@@ -158,7 +158,8 @@ class _SavedQReader:
         return q
 
     def _is_state(self, name: str) -> bool:
-        return self._lookup.has_state(name) or is_index(name) or _PAIR.fullmatch(name_key(name)) is not None
+        is_row = is_index(name) and int(name_key(name)) < self._world.size
+        return is_row or self._lookup.has_state(name) or _PAIR.fullmatch(name_key(name)) is not None
 
     def _is_action(self, name: str) -> bool:
         world = self._world

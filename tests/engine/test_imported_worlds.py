@@ -123,6 +123,10 @@ MAP_FORMS = {
     "boxes": lambda rows: "".join(
         f"{line}\n{'+---' * len(rows[0])}+\n" for line in ["", *(f"| {' | '.join(row)} |" for row in rows)]
     ).replace(".", " "),
+    "coloured": lambda rows: joined(rows, "").replace("S", "\x1b[41mS\x1b[0m"),
+    "numbered margins": lambda rows: joined(
+        [[" ", *range(len(rows[0]))], *([n, *row] for n, row in enumerate(rows))], " "
+    ),
     "triple quotes": lambda rows: 'MAZE = """\n' + joined(rows, "") + '"""\n',
 }
 
@@ -265,6 +269,7 @@ def test_cells_under_a_map_take_every_key_of_a_cell():
         ("S.G\n[cells]\n[learning]", "only \\[cells\\]"),
         ("Dear class,\nthe exam is on Monday.", "This is no world"),
         ("", "nothing in it"),
+        ('{"name": "maze", "grid": ["S..#.", ".#...", ".#.#.", "...#G"]}', "Keep only its rows"),
         ("  SFFF\n  FHF\n  HFFG", "row 2 has 3 cells"),
         (". . +1 +1\nS +1 -1 -1", "(?s)line 1: '\\+1' is no cell.*reward = \\+1"),
         ("." * 501 + ("\n" + "." * 501) * 500, "the limit is 250,000"),
@@ -432,6 +437,12 @@ def test_workbooks_and_arrays_are_read_too(tmp_path):
         assert model_of(load_world(tmp_path / "world.xlsx")) == model_of(world_of(text))
     np.save(tmp_path / "rooms.npy", np.array(ROOMS))
     assert solve(tmp_path / "rooms.npy").values["5"] == pytest.approx(500)
+
+
+def test_rich_text_is_refused_as_such(tmp_path):
+    (tmp_path / "maze.rtf").write_text("{\\rtf1\\ansi S..\\\n..G}")
+    with pytest.raises(InputError, match="Save it as plain text"):
+        load_world(tmp_path / "maze.rtf")
 
 
 def test_a_world_file_may_have_any_suffix(tmp_path):

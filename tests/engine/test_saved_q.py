@@ -41,6 +41,10 @@ FORMS = {
     "dict of places and actions": lambda world, q: repr(
         {(entry[:2], entry[2]): float(value) for entry, value in np.ndenumerate(by_cell(world, q))}
     ),
+    "numbers after words": lambda world, q: lines(
+        [["", *(f"action_{n}" for n in range(4))], *([f"s{n}", *row] for n, row in enumerate(q))]
+    ),
+    "printed row by row": lambda world, q: "\n".join(f"State {n}: {row}" for n, row in enumerate(q)),
     "names": lambda world, q: lines(
         [
             ["state", "left", "down", "right", "up"],
@@ -98,6 +102,12 @@ def test_a_table_that_began_at_random_has_values_where_no_action_is():
 def test_a_table_that_does_not_fit_is_refused(table, words):
     with pytest.raises(InputError, match=words):
         with_saved_q(TWO_WALLS, table)
+
+
+@pytest.mark.parametrize("headings", [range(4), ["left", "down", "right", "up"]])
+def test_a_dataframe_saved_without_its_index_fits_a_world_that_counts_from_zero(headings):
+    table = lines([headings, *(np.arange(64).reshape(16, 4) + 0.5)])
+    assert Run("gym:FrozenLake-v1", q=table).q["14"] == {"0": 56.5, "1": 57.5, "2": 58.5, "3": 59.5}
 
 
 def test_pairs_are_cells_only_where_they_all_lie_on_the_map():

@@ -23,6 +23,7 @@ _REMARK = re.compile(r"(?<=\S)[ \t]{2,}+\(\S: [^()]*\)\s*$")  # as in `SFFF    (
 _SIZE = re.compile(r"\s*(\d{1,3})(?:\s*[,x×]\s*|\s+)(\d{1,3})[ \t]*\n")
 _RULE = re.compile(r"\s*\+(?:-{3,}+\+)++\s*")
 _UNSPACED_CELL = re.compile(rf"{SIGNED_NUMBER.pattern}|\S")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # as in Gymnasium's `ansi` rendering
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -40,9 +41,12 @@ def find_drawing(text: str) -> Drawing:
     if quoted := _TRIPLE_QUOTED.fullmatch(text.strip()):
         text = quoted[2]
     text = text.replace("…", "...").replace("\ufe0f", "")  # a word processor's dots, and the mark after an emoji
+    text = _COLOUR.sub("", text)
     lines = [_REMARK.sub("", line) for line in text.split("\n") if not line.startswith("```")]
     lines, skipped = _without_prose(_without_size(_without_rules(lines)))
     text = "\n".join(lines)
+    if skipped and not text.strip():
+        raise InputError(tr("No map stands by itself here. Keep only its rows in the file."))
     code = _BYTES_PREFIX.sub("", _COMMENT_AFTER_CODE.sub("", text))
     if _STARTS_A_LIST.match(code):
         return _from_list(parse_groups(code, MAX_CELLS), skipped)
@@ -52,8 +56,11 @@ def find_drawing(text: str) -> Drawing:
     if _has_separators(lines):
         drawing = _from_cells(_table_cells(text), skipped)
         return drawing._replace(lines=_without_margins(drawing.lines))
+    spaced = [(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()]
+    if _has_numbered_margins([words for _, words in spaced]):
+        return _from_cells([(number, words[1:]) for number, words in spaced[1:]], skipped)
     if re.search(r"\d\.0", text):  # as np.savetxt writes it
-        return _from_cells([(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()], skipped)
+        return _from_cells(spaced, skipped)
     return _with_rewards(lines, skipped) or Drawing(lines, has_exact_cells=False, skipped=skipped)
 
 
@@ -166,6 +173,13 @@ def _table_cells(text: str) -> list[tuple[int, list[str]]]:
 
 def _is_numbered(cells: list[str]) -> bool:
     return cells == [str(index) for index in range(len(cells))]
+
+
+def _has_numbered_margins(rows: list[list[str]]) -> bool:
+    """Whether the columns' numbers stand above the cells and the rows' beside them, as pandas prints them."""
+    if len(rows) < 2 or any(len(row) != len(rows[0]) + 1 for row in rows[1:]):
+        return False
+    return _is_numbered(rows[0]) and _is_numbered([row[0] for row in rows[1:]])
 
 
 def _unquoted(cell: str) -> str:
