@@ -126,6 +126,16 @@ def test_a_packed_step_is_made_as_the_code_takes_it_apart(checker, tmp_path, par
     assert call in verdict.answer.given[0]
 
 
+def test_an_update_with_a_switch_is_not_held_against_the_other_algorithm(checker, tmp_path):
+    code = """
+def update(Q, s, a, r, s2, a2, alpha, gamma, method="q"):
+    ahead = Q[s2, a2] if method == "sarsa" else Q[s2].max()
+    Q[s, a] += alpha * (r + gamma * ahead - Q[s, a])
+"""
+    assert "chooses its algorithm by `method == 'sarsa'`" in checker.check(write(tmp_path, {"mine.py": code})).error
+    assert checker.check(write(tmp_path, {"mine.py": code}, '"q"', '"sarsa"')).is_right
+
+
 def test_a_dataframe_with_no_pandas_is_told_to_install_it(checker, tmp_path):
     code = "import sys\nsys.path.clear()\ndef update(Q, s, a, r, s2, lr, gamma): Q.loc[s, a] += lr * r"
     assert re.search("DataFrame.*'pandas'.*install it", checker.check(write(tmp_path, {"mine.py": code})).error)

@@ -125,6 +125,8 @@ def roles_of_update(candidate: Candidate, wanted: str, held: set[Role]) -> dict[
     rates = [Role.ALPHA, Role.GAMMA]
     if wanted == "expected_sarsa":
         rates.append(Role.EPSILON)
+    if Role.SETTINGS in roles.values() and len(unknown) == 1:  # so that is the table, and the rates are in there
+        rates = []
     # One unknown name after a whole step could be anything, so `done` is guessed only among several.
     for order in ([Role.TABLE, *step, *rates], [Role.TABLE, *step, Role.DONE, *rates]):
         missing = [role for role in order if role not in roles.values() and role not in held]

@@ -8,6 +8,7 @@ from engine.homework.check.runner.finding import Candidate
 from engine.homework.check.runner.names import Role
 from engine.homework.check.runner.tables import END, Form, Layout
 
+_AN_ALGORITHM = re.compile("sarsa|q.?learn|(on|off).?policy", re.IGNORECASE)
 _NO_NEW_VALUE = re.compile("td|err|delta|diff|change|target|old", re.IGNORECASE)
 
 
@@ -35,6 +36,15 @@ def place_of_new_value(candidate: Candidate) -> int:
             names = [getattr(item, "id", "") for item in node.value.elts]
             return next((place for place, name in enumerate(names) if not _NO_NEW_VALUE.search(name)), 0)
     return 0
+
+
+def algorithm_switch(candidate: Candidate) -> str | None:
+    """The condition by which an update of no named algorithm chooses one, such as `self.method == 'sarsa'`."""
+    if candidate.algorithm is not None:
+        return None
+    nodes = ast.walk(candidate.definition or ast.Pass())
+    tests = (ast.unparse(node.test) for node in nodes if isinstance(node, ast.If | ast.IfExp))
+    return next(filter(_AN_ALGORITHM.search, tests), None)
 
 
 def _has(pattern: str, candidate: Candidate, roles: Mapping[str, Role]) -> bool:

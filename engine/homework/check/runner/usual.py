@@ -68,6 +68,7 @@ class UsualUpdate:
         self.names_the_end = habits.names_the_end(candidate, self.roles)
         self.place_of_new_value = habits.place_of_new_value(candidate)
         self.writes_in_place = False
+        self.switch = habits.algorithm_switch(candidate) if wanted == "sarsa" else None
 
     def _why_it_lacks(self, role: Role) -> str:
         if role == Role.TABLE and self.other_table:
@@ -110,11 +111,21 @@ class UsualUpdate:
         form = self._try_forms()
         kind = "with_actions" if self.knows_actions else "without_actions"
         chosen = [index for index, case in enumerate(self.cases) if case[kind] and _suits(form, case)]
+        if self.switch and not any(self._heeds_next_action(self.cases[index], form) for index in chosen):
+            raise Uncheckable(
+                f"it chooses its algorithm by `{self.switch}`, and as it stands that is not SARSA. "
+                "Name the one to check with --algorithm"
+            )
         yield {"cases": chosen}
         for index in chosen:
             call = self._call(self.cases[index], form)
             self._refuse_if_uncheckable(call)
             yield call.answer | {"given": call.given.lines(self.candidate, self.roles), "layout": form.layout}
+
+    def _heeds_next_action(self, case: Json, form: Form) -> bool:
+        """Whether another a′ would change its answer."""
+        steps = [case["step"] | {"next_action": action} for action in case["step"]["next_actions"]]
+        return len({self._call(case | {"step": step}, form).answer.get("value") for step in steps}) > 1
 
     def _try_forms(self) -> Form:
         """The form of table that the update works with. On the way it shows what it asks for, and what it changes."""
