@@ -18,7 +18,7 @@ from engine.core.saved_arrays import MAX_COUNT, require
 from engine.core.setting import Options
 from engine.errors import InputError
 from engine.formula.pseudo_code import CodeLine, Stage
-from engine.formula.rounding import bracketed, product_figures
+from engine.formula.rounding import bracketed, figures_of_target
 from engine.formula.symbols import entry_sign, state_sign
 from engine.formula.terms import Line, Role, Term, line
 from engine.i18n import N_, count, number, tr, trn
@@ -158,25 +158,22 @@ class Dqn(LearningAlgorithm):
     def explain_update(self, step: StepRecord, update: Update, world: World, since: Sequence[StepRecord]) -> Working:
         row = next(row for row in batch_rows(step) if row.update is update)
         is_terminal = _is_terminal(update, world)
-        given = (row.reward, step.gamma, row.next_value)
-        y = row.reward + step.gamma * row.next_value
-        (reward, gamma, next_value), target, sign = product_figures(given, y, lambda r, g, q: r + g * q)
+        shown = figures_of_target(update, row.reward, row.next_value, step.gamma)
         total = line(
-            "y = <r>" if is_terminal else f"y = <r> + {gamma} · <next> {sign} {target}",
-            r=Term(reward, Role.REWARD),
-            next=Term(bracketed(next_value), Role.NEXT_VALUE),
+            "y = <r>" if is_terminal else f"y = <r> + {shown.gamma} · <next> {shown.sign} {shown.target}",
+            r=Term(shown.reward, Role.REWARD),
+            next=Term(bracketed(shown.next_value), Role.NEXT_VALUE),
         )
-        figures = _figures_to_tell_apart(update.old, update.new)
         parts = line(
             "<name> <old>      <error_word> <error>      <after> <new>",
             name=Term(entry_sign(world, update.state, update.action), Role.OLD),
-            old=Term(number(update.old, figures), Role.OLD),
+            old=Term(shown.old, Role.OLD),
             error_word=tr("TD error"),
-            error=number(update.td_error, 3),
+            error=shown.td_error,
             after=tr("new value"),
-            new=Term(number(update.new, figures), Role.OLD),
+            new=Term(shown.new, Role.OLD),
         )
-        return Working(total, parts, f"{_source(step, row)} {_look_ahead(step, update, world, next_value)}")
+        return Working(total, parts, f"{_source(step, row)} {_look_ahead(step, update, world, shown.next_value)}")
 
     def backup(self, step: StepRecord) -> SampleBackup:
         if step.update is None:
@@ -217,10 +214,6 @@ def _is_terminal(update: Update, world: World) -> bool:
     return update.next_state in (None, world.end) or bool(world.terminal[update.next_state])
 
 
-def _figures_to_tell_apart(old: float, new: float) -> int:
-    return next((figures for figures in (4, 5, 6) if number(old, figures) != number(new, figures)), 4)
-
-
 def _source(step: StepRecord, row: BatchRow) -> str:
     """Which step a row is."""
     if not step.options["replay"]:
@@ -253,6 +246,8 @@ def _look_ahead(step: StepRecord, update: Update, world: World, value: str) -> s
         "The target net Q⁻ was copied {count} steps ago.",
         _summary(step).since_copy,
     )
+    if not _summary(step).since_copy:
+        copied = tr("The target net Q⁻ has just been copied.")
     return f"{tr(sentence, state=state, value=value)} {copied}"
 
 

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from engine.core.records import StepRecord, Update
 from engine.i18n import language, list_separator, number
@@ -44,7 +44,7 @@ class _Sum(NamedTuple):
     next_value: float
     gamma: float
     by_count: bool
-    ends_at_error: bool  # as with features, where the sum on show is δ = reward + γ · next value − old
+    result: Literal["new value", "TD error", "target"]  # of the sum on show: on a table, with features, in a network
 
 
 def figures_of_step(step: StepRecord) -> Figures:
@@ -55,13 +55,23 @@ def figures_of_step(step: StepRecord) -> Figures:
         update = Update(
             step.state, step.action, step.old, target, step.old + step.alpha * (target - step.old), step.alpha
         )
-    numbers = _Sum(update, step.reward, step.next_value, step.gamma, step.by_count, bool(step.features))
-    return _figures(numbers, language())
+    return _figures_in(step, update, step.reward, step.next_value)
 
 
 def figures_toward(step: StepRecord, update: Update) -> Figures:
     """The figures of one of a step's updates, with its target taken as one number."""
-    return _figures(_Sum(update, update.target, 0.0, step.gamma, step.by_count, bool(step.features)), language())
+    return _figures_in(step, update, update.target, 0.0)
+
+
+def figures_of_target(update: Update, reward: float, next_value: float, gamma: float) -> Figures:
+    """The figures of a network's update, whose new value follows from no sum."""
+    update = update._replace(target=reward + gamma * next_value)  # the network's own has single precision
+    return _figures(_Sum(update, reward, next_value, gamma, False, "target"), language())
+
+
+def _figures_in(step: StepRecord, update: Update, reward: float, next_value: float) -> Figures:
+    numbers = _Sum(update, reward, next_value, step.gamma, step.by_count, "TD error" if step.features else "new value")
+    return _figures(numbers, language())
 
 
 @functools.lru_cache(16)  # one explanation asks several times
@@ -105,9 +115,11 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
     summed = reward + gamma * next_value
     errors = [summed - target, *(old + alpha * trace * (either - old) - new for either in (summed, target))]
     td_error = target - old
-    if numbers.ends_at_error:
+    if numbers.result == "TD error":
         td_error = round(Fraction(update.td_error), places)
         errors = [summed - old - td_error]
+    elif numbers.result == "target":
+        errors = [summed - target]
     shown = Figures(
         old=_whole(old),
         reward=_whole(reward),

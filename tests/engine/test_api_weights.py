@@ -128,3 +128,8 @@ def test_an_environment_of_real_numbers_observes_its_point(name):
         assert after[0] - point[0] == pytest.approx(moved, abs=1e-6) or after[1] == 0  # at the wall
         point = after
     assert point[0] >= 0.5 if name == "mountain-car" else abs(point[2]) > 0.2094
+
+
+def test_a_mouse_that_begins_on_the_large_board_learns_to_eat():
+    mice = [Run("cat-30x30", seed=seed).train(episodes=300) for seed in range(10)]
+    assert sum(mouse.evaluate(episodes=5).mean_score > 5 for mouse in mice) >= 9

@@ -157,6 +157,22 @@ def test_a_remembered_reward_is_written_as_the_world_pays_it():
     assert re.fullmatch(r"y = −0.04 \+ 0 · \(?−?[\d.]{1,7}\)? = −0.04", plain(explain(step, run.world).sum))
 
 
+def test_the_target_and_the_error_follow_from_the_numbers_on_show():
+    run = Simulation.of("cart-pole")
+    for _ in range(40):
+        working = explain(run.apply(Advance(1001)).last_step, run.world)
+        *given, target = numbers_in(plain(working.sum))
+        old, error, _ = numbers_in(plain(working.parts))[-3:]
+        assert error == pytest.approx(target - old, abs=1e-9)
+        if given:
+            reward, gamma, next_value = given
+            assert target == pytest.approx(reward + gamma * next_value, rel=5e-4)
+
+
+def numbers_in(text):
+    return [float(found) for found in re.findall(r"-?\d[\d.]*", text.replace("−", "-"))]
+
+
 def test_a_network_too_large_is_refused():
     with pytest.raises(InputError, match="from 1 to 256"):
         Simulation.of("cart-pole", hidden_units=10_000)
