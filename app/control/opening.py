@@ -14,7 +14,7 @@ from app.control.other_files import Found, QTable, UnclearMap, read_other_file, 
 from app.control.playback import Playback
 from app.control.worker import Job, Worker
 from engine.core.mdp import World
-from engine.core.suffixes import LESSON_PREFIX, PICKLE_SUFFIXES, RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
+from engine.core.suffixes import LESSON_PREFIX, RUN_SUFFIX, TABLE_SUFFIXES, WORLD_SUFFIX, has_suffix
 from engine.errors import InputError
 from engine.lessons.file import is_lesson_file
 from engine.worlds import GYM, Source, as_world, built_in_worlds, convert, converted_world, world_name
@@ -192,7 +192,7 @@ def _is_short(path: Path) -> bool:
 
 def _is_other_file(source: Source) -> bool:
     """Whether it is a file whose content, and not its name, tells what it is."""
-    if has_suffix(source, *TABLE_SUFFIXES, *PICKLE_SUFFIXES):
+    if has_suffix(source, *TABLE_SUFFIXES):
         return True
     name = str(source).lower()
     if (

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.core.mdp import World
-from engine.core.suffixes import PICKLE_SUFFIXES, TABLE_SUFFIXES, has_suffix
+from engine.core.suffixes import TABLE_SUFFIXES, has_suffix
 from engine.errors import InputError, located
 from engine.worlds import Source, convert, converted_world, is_world_file, source_text, world_name
 from engine.worlds.imported.bare_map import BareMap
@@ -29,7 +29,7 @@ Found = World | UnclearMap | QTable | None  # None is a table for the worked sol
 
 def read_other_file(path: Path, on_show: World | None) -> Found:
     """What a file holds. A Q table counts only if it has every state of the world on show."""
-    is_table = has_suffix(path, *TABLE_SUFFIXES, *PICKLE_SUFFIXES)
+    is_table = has_suffix(path, *TABLE_SUFFIXES)
     with located(path):
         try:
             text = source_text(path)

@@ -138,7 +138,7 @@ def test_workbooks_arrays_and_json_are_opened_and_dropped(lecturer, tmp_path):
     assert sums(homework(lecturer)) == ["Q(0, 0) ← 1 + 0.5 · [ 2 + 0.5 · 2 − 1 ] = 2"]
     (tmp_path / "q.pkl").write_bytes(b"\x80\x04N.")
     lecturer.open(tmp_path / "q.pkl")
-    assert "never opened" in window.banner.label.text()
+    assert "never opened" in lecturer.message
 
 
 def test_a_long_table_is_worked_from_its_file(lecturer, tmp_path):

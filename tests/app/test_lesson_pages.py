@@ -266,3 +266,8 @@ def test_the_pages_of_a_reward_process_have_no_action():
 
 def test_the_agent_of_a_moving_world_sees_a_point():
     assert re.search(r"seess=\(−0\.\d+,0\)", text_on(one_page("mountain-car", steps=1, show="loop")))
+
+
+def test_the_agent_of_the_cart_sees_all_four_numbers():
+    page = one_page("cart-pole", {"algorithm": "q-learning"}, steps=3, show="loop")
+    assert re.search(r"seess=\((−?[\d.]+,){3}−?[\d.]+\)", text_on(page))

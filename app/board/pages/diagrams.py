@@ -40,7 +40,8 @@ def paint_loop(slide: Slide, subject: Board) -> None:
     world = board.moment.snapshot.world
     step = board.moment.snapshot.last_step
     assert step is not None
-    loop = _upright_loop(slide.room) if is_narrow(slide.room) else _wide_loop(slide.room)
+    agent_width = min(theme.em(22 if len(step.point) > 2 else 15), slide.room.width())
+    loop = (_upright_loop if is_narrow(slide.room) else _wide_loop)(slide.room, agent_width)
     answered = board.stage > Stage.CHOOSE
     sent, moved = (0.3, 0.6) if answered else (1.0, 1.0)
     panel(painter, loop.agent, colours.accent_tint, colours.accent)
@@ -81,11 +82,11 @@ def paint_loop(slide: Slide, subject: Board) -> None:
         )
 
 
-def _wide_loop(room: QRectF) -> _Loop:
+def _wide_loop(room: QRectF, agent_width: float) -> _Loop:
     """The ways go round the sides."""
     room = centred(room, theme.em(46), room.height())
     top, bottom = cut_top(room, theme.em(4.6), theme.em(1.6))
-    agent = centred(top, theme.em(15), top.height())
+    agent = centred(top, agent_width, top.height())
     environment = centred(bottom, room.width() * 0.56, bottom.height())
     side = (environment.left() - room.left()) * 0.52
     out = _bracket(
@@ -95,10 +96,10 @@ def _wide_loop(room: QRectF) -> _Loop:
     return _Loop(agent, environment, out, back, reward_stop=0.3, state_stop=0.54)
 
 
-def _upright_loop(room: QRectF) -> _Loop:
+def _upright_loop(room: QRectF, agent_width: float) -> _Loop:
     """The ways go straight down and up between the two, for a phone."""
     top, environment = cut_top(room, theme.em(4.6), theme.em(9.5))
-    agent = centred(top, theme.em(15), top.height())
+    agent = centred(top, agent_width, top.height())
     right = agent.center().x() + theme.em(5)
     left = agent.center().x() - theme.em(5)
     out = QPainterPath(QPointF(right, agent.bottom()))
