@@ -127,7 +127,7 @@ def _number_formats(value: float, figures: int) -> Iterator[str]:
         yield "0"
     elif 1e-3 <= size < 1e6:
         for places in range(max(0, figures - 1 - math.floor(math.log10(size))), -1, -1):
-            if round(value, places):
+            if round(value, places) and (places or size >= 0.95):
                 digits = f"{value:.{places}f}"
                 if places:
                     digits = digits.rstrip("0").rstrip(".")
@@ -136,8 +136,10 @@ def _number_formats(value: float, figures: int) -> Iterator[str]:
         if power <= size < power * 999.5:
             yield from (f"{round(value / power, 1):g}{letter}", f"{value / power:.0f}{letter}")
     yield short_exponent(f"{value:.0e}")
-    if size < 1:
+    if size <= 0.05:
         yield "≈0"
+    elif size < 0.95:
+        yield f"{value:.1f}".replace("0.", ".")
 
 
 def signed(value: float) -> str:

@@ -145,6 +145,13 @@ def test_a_number_keeps_the_figures_that_fit(value, room, text):
     assert draw.fit_number(value, room) == text
 
 
+@pytest.mark.parametrize(
+    ("value", "room", "text"), [(-0.21, 3, "−.2"), (0.6, 2, ".6"), (-0.21, 2, "…"), (0.97, 2, "1")]
+)
+def test_a_fraction_in_little_room_is_not_passed_off_as_0_or_1(value, room, text):
+    assert draw.fit_number(value, room) == text
+
+
 WORDY = """
 start = ["home"]
 transitions = [
