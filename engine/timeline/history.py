@@ -18,6 +18,7 @@ from engine.timeline.skill import SkillMeter, next_measured
 from engine.timeline.timeline import Branch, Timeline
 
 _REPLAY_SECONDS = 0.04  # seconds of replay; the rest of a long run is read from its checkpoints
+_READINGS_A_SECOND = 3000  # about half of what a replay can take, so that it has time left for the steps between them
 _MAX_REPLAYED_STATES = 100_000
 _MAX_POINTS = 2000
 _SKILL_UPDATES = 20_000_000  # of replay, for a run whose skill was not measured as it learned
@@ -52,7 +53,13 @@ def history_of(timeline: Timeline, entry: int, seconds: float = _REPLAY_SECONDS)
     replay_seconds = None
     if now.world.size <= _MAX_REPLAYED_STATES:
         replay_seconds = seconds
-    for moment in past(timeline.branch, now.world, now.steps, lambda step: 1 + step // 100, replay_seconds):
+    spacing = now.steps // max(1, round(seconds * _READINGS_A_SECOND))
+
+    def stride(step: int) -> int:
+        """Spread the readings over the whole run. A stride grows by degrees, so none runs far past the deadline."""
+        return 1 + max(step // 100, min(step // 4, spacing))
+
+    for moment in past(timeline.branch, now.world, now.steps, stride, replay_seconds):
         if moment is not None:
             step = moment.step if isinstance(moment, Checkpoint) else moment.steps
             points.append((step, _reading(moment, entry, of_policy)))

@@ -1,5 +1,7 @@
+import itertools
 import random
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
@@ -23,7 +25,7 @@ from engine.core.work import Stopping
 from engine.errors import InputError
 from engine.learning.checks import check_learner
 from engine.simulation import Simulation
-from engine.timeline import timeline
+from engine.timeline import history, timeline
 from tests.engine.histories import EAST, NARROW, ROOM, TABULAR, WALLED, after, bits, grid, learning_at_once
 
 DECAYING = {"epsilon": 0.3, "epsilon_decay": 0.99, "alpha": 0.5, "alpha_decay": 0.99}
@@ -239,6 +241,14 @@ def test_a_watched_history_is_true_through_jumps_edits_and_branches():
         assert watched.values.tolist() == [simulation.apply(Seek(int(step))).q[0, EAST] for step in watched.steps]
         assert watched.steps[-1] == here
         simulation.do(Watch(EAST))
+
+
+def test_the_few_readings_of_a_long_history_are_spread_over_the_run(monkeypatch):
+    simulation = after([Advance(20_000)])
+    clock = itertools.count(step=0.0002)  # time for 200 readings
+    monkeypatch.setattr(history, "time", SimpleNamespace(thread_time=lambda: next(clock)))
+    steps = history.history_of(simulation.timeline, EAST).steps
+    assert max(steps[1:] - steps[:-1]) <= 200
 
 
 def test_watching_ends_with_the_world_and_refuses_what_is_no_entry():
