@@ -62,6 +62,7 @@ class Run(NamedTuple):
 
 def value_in(snapshot: Snapshot, state: int, action: int | None) -> float:
     """Q(state, action), or V(state) where there is no action. The snapshot must hold every state."""
+    snapshot.check_by_state()
     if action is None:
         return float(snapshot.values[state])
     if snapshot.settings.rule.learns_v:

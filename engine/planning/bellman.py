@@ -54,10 +54,11 @@ class Values(NamedTuple):
             kind: Which policy, as for `probabilities_of`.
 
         Raises:
-            InputError: The snapshot holds only some of the states.
+            InputError: The snapshot holds only some of the states, or its values depend on more than the state.
         """
         if snapshot.states is not None:
             raise InputError(tr("The equations need the values of all the states."))
+        snapshot.check_by_state()
         probabilities = probabilities_of(snapshot, kind)
         if snapshot.settings.rule.learns_v:
             return cls(None, snapshot.values, probabilities)

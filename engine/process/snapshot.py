@@ -14,6 +14,8 @@ from engine.core.motion import Point
 from engine.core.policy_table import PolicyTable
 from engine.core.records import Curve, Evaluation, Reason, StepRecord, Switch
 from engine.core.saved_arrays import Arrays
+from engine.errors import InputError
+from engine.i18n import tr
 from engine.process.planning_progress import Planning
 from engine.settings import Settings
 from engine.values.base import Parameters, Sample
@@ -112,6 +114,11 @@ class Snapshot:
     def best_actions(self, row: int) -> list[int]:
         """The slots of a row's greedy actions."""
         return [slot for slot in range(self.world.n_actions) if int(self.best[row]) >> slot & 1]
+
+    def check_by_state(self) -> None:
+        """Raise InputError if a state has no values. In a world of real numbers it has those of its cell's middle."""
+        if not (self.is_by_state or self.world.axes):
+            raise InputError(tr("These values depend on more than the state, so only the weights hold them."))
 
     def policy_actions(self, row: int) -> list[int]:
         """The table's actions where there is a table, and otherwise the best."""

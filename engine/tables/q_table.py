@@ -7,7 +7,6 @@ import numpy as np
 from engine.core.by_name import listed
 from engine.core.mdp import MAX_ACTIONS, Floats, Ints
 from engine.core.policy_arrays import softmax
-from engine.errors import InputError
 from engine.i18n import tr
 from engine.parsing.headings import Role, column_called
 from engine.parsing.spreadsheet import Cell
@@ -24,10 +23,9 @@ def q_rows(snapshot: Snapshot) -> Iterator[list[Cell]]:
     Raises:
         InputError: The values depend on more than the state, and not on a point.
     """
+    snapshot.check_by_state()
     if snapshot.is_by_state:
         return _state_rows(snapshot)
-    if not snapshot.world.axes:
-        raise InputError(tr("These values depend on more than the state, so no table holds them. Export the weights."))
     return _point_rows(snapshot)
 
 

@@ -49,7 +49,7 @@ def test_one_hot_features_reach_the_cliffs_exact_value():
 def test_a_mouse_with_no_table_shows_its_weights_and_starts_again_from_their_file():
     printed = run("train cat-30x30 --episodes 5 --without bias --save mouse.qboard").stdout
     assert ["bias", "0", "no"] in [line.split() for line in printed.splitlines()] and "mouse A1" not in printed
-    assert "Export the weights" in run("export mouse.qboard q.csv", code=2).stderr
+    assert "only the weights hold them" in run("export mouse.qboard q.csv", code=2).stderr
     weights = fields("train mouse.qboard --steps 0")["weights"]
     for language in ("en", "it"):
         run(f"export mouse.qboard weights.csv --weights --language {language}")

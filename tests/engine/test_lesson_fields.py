@@ -3,6 +3,8 @@
 import pytest
 
 from engine.editing.lesson.subjects import fitting_subjects
+from engine.errors import InputError
+from engine.worlds import load_world
 from tests.engine.lesson_pages import one_page
 
 
@@ -52,3 +54,10 @@ def test_the_editor_offers_no_subject_that_has_nothing_to_show(world, settings, 
 def test_with_no_baseline_the_error_of_reinforce_is_the_return():
     numbers = one_page("lecture-2", {"algorithm": "reinforce"}, "{td_error} {target} {ahead}", episodes=2).numbers
     assert (numbers["td_error"], numbers["ahead"]) == (numbers["target"], 0)
+
+
+@pytest.mark.parametrize("show", ["equation", "curve", "estimates"])
+def test_a_state_that_has_no_values_of_its_own_is_refused(show):
+    state = load_world("cat-8x8-relative").state_name(0)
+    with pytest.raises(InputError, match="depend on more than the state"):
+        one_page("cat-8x8-relative", {"features": "mouse"}, show=show, select=[state], bellman="v-from-q")

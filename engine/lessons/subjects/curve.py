@@ -35,6 +35,8 @@ class Curve(Subject):
                 return cls(board, None)
             action = actions[0]
             if not plots_v:
-                action = simulation.snapshot(whole=True).best_actions(state)[0]
+                snapshot = simulation.snapshot(whole=True)
+                snapshot.check_by_state()
+                action = snapshot.best_actions(state)[0]
         history = history_of(simulation.timeline, state * world.n_actions + action, _REPLAY_SECONDS)
         return cls(replace(board, truth=board.truth or (yield from situation.truth(run))), history)
