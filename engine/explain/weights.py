@@ -104,7 +104,7 @@ def _error(step: StepRecord, update: Update) -> Line:
     tabular = as_on_a_table(step)
     if LEARNERS[step.algorithm].delays_updates:  # the target is a return
         shown = figures_toward(tabular, tabular.updates[index])
-        target = line("<g>", g=Term(shown.target, Role.REWARD))
+        target = line("<g>", g=Term(shown.reward, Role.REWARD))
     else:
         shown = figures_of_step(tabular)
         target = line(

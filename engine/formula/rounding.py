@@ -115,9 +115,11 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
     summed = reward + gamma * next_value
     errors = [summed - target, *(old + alpha * trace * (either - old) - new for either in (summed, target))]
     td_error = target - old
+    is_whole = True
     if numbers.result == "TD error":
         td_error = round(Fraction(update.td_error), places)
         errors = [summed - old - td_error]
+        is_whole = math.isclose(td_error, update.td_error, abs_tol=1e-12)  # the weights' sums may show more of it
     elif numbers.result == "target":
         errors = [summed - target]
     shown = Figures(
@@ -130,7 +132,7 @@ def _rounded(numbers: _Sum, *, places: int, figures: int, more: int) -> tuple[Fi
         target=_whole(target),
         td_error=_whole(td_error),
         new=_whole(new),
-        exact=not any(errors),
+        exact=is_whole and not any(errors),
         places=places + more,
     )
     return shown, max(map(abs, errors)) < _half_unit(places)

@@ -47,6 +47,19 @@ def test_an_exams_update_is_worked_out_in_its_own_numbers():
     ]
 
 
+@pytest.mark.parametrize(
+    ("reward", "weight", "written"),
+    [
+        ("5.8371435", "5.0974663", "δ = 5.837 − 5.097 ≈ 0.74"),  # its weight's sum has 0.7397
+        ("131.35412345", "17.22812345", "δ = 131.354 − 17.228 ≈ 114.13"),
+    ],
+)
+def test_the_error_of_a_return_follows_from_the_figures_on_show(reward, weight, written):
+    changes = {"features": "state,action,f1\nS,go,1\n", "weights": weight, "algorithm": "monte-carlo", "alpha": 0.3}
+    worked = replay(f"state,action,reward,next_state\nS,go,{reward},\n", changes=changes)
+    assert plain(WorkedSolution(worked.records, worked.world)[1].sum) == written
+
+
 @pytest.mark.parametrize(("name", "changes"), [("mountain-car", {}), ("gridworld", {"features": "coordinates"})])
 def test_each_sum_on_show_comes_out_as_a_student_works_it(name, changes):
     world = load_world(name)
