@@ -158,6 +158,12 @@ def test_the_loop_is_as_narrow_as_a_phone(qapp):
     assert min(sizes[label] for label in ("action", "reward", "next state")) * 360 / width >= 12
 
 
+def test_on_a_phone_an_update_has_room_for_every_weight(qapp):
+    page = read_lesson("deadly-triad").page(2)
+    drawing = ET.fromstring(gzip.decompress(base64.b64decode(Pictures().of(page)["tall"])))
+    assert "1.62" in [text.text for text in drawing.findall(".//{*}text")]  # the last weight, which all states share
+
+
 def test_a_stretch_of_a_run(folder, no_fonts):
     run("train", "world.toml", "--episodes", 40, "--alpha", 0.5, "--gamma", 0.9, "--save", "run.qboard")
     run("export", "run.qboard", "first.html", "--steps", "2-3")

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from app.board.continuous import agent
 from app.board.continuous.contours import contours, segments_at
+from app.board.continuous.layout import lay_out
 from app.board.painter import figure_of, paint_board
 from app.board.scene import BoardItem, Scene
 from app.control.playback import speed_for
@@ -217,3 +218,9 @@ def test_compare_follows_the_board_until_its_plan_is_changed(lecturer):
         lecturer.go_to("compare")
         assert playback.plan.world.name == expected
         playback.change_plan(seeds=2, episodes=2)
+
+
+def test_where_one_map_of_q_fits_it_is_that_of_the_action_taken():
+    kinds = [("q", action) for action in range(3)]
+    layout = lay_out(load_world("mountain-car"), QRectF(0, 0, 200, 100), kinds, taken=2)
+    assert [each.action for each in layout.maps] == [2]

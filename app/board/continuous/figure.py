@@ -33,7 +33,8 @@ class ContinuousFigure:
 
     def layout(self, area: QRectF, scene: Scene) -> Layout:
         """Where the parts of a scene are."""
-        return lay_out(self.world, area, maps_of(scene))
+        step = scene.snapshot.last_step
+        return lay_out(self.world, area, maps_of(scene), step.action if step else 0)
 
     def scenery(self, layout: Layout) -> Scenery:
         """The hill or the track."""

@@ -89,13 +89,16 @@ def maps_of(scene: Scene) -> list[tuple[str, int | None]]:
     return [("v", None), ("policy", None)]
 
 
-def lay_out(world: ContinuousWorld, area: QRectF, kinds: list[tuple[str, int | None]]) -> Layout:
-    """The moving picture goes above the maps, or beside them where they would otherwise be too flat."""
+def lay_out(world: ContinuousWorld, area: QRectF, kinds: list[tuple[str, int | None]], taken: int = 0) -> Layout:
+    """The moving picture goes above the maps, or beside them where they would otherwise be too flat.
+
+    Where only one map of Q fits, it is that of the action `taken`.
+    """
     area = QRectF(area.topLeft(), area.size().expandedTo(QSizeF(1, 1)))  # a widget may have no room at all
     size = max(draw.min_font_size(), min(area.width() / 42, area.height() / 25, _LARGEST_TYPE))
     has_words = area.width() >= size * _ROOM_FOR_WORDS[0] and area.height() >= size * _ROOM_FOR_WORDS[1]
     if not has_words:
-        kinds = kinds[:1]
+        kinds = [("q", taken)] if ("q", taken) in kinds else kinds[:1]
         size = min(area.width() / 28, area.height() / 14)
     inner = area.adjusted(size * 0.5, size * 0.3, -size * 0.5, -size * 0.2)
     if not kinds:

@@ -20,6 +20,7 @@ from app.board.pages.words import paint_emblem
 from app.board.painter import figure_of
 from app.export import formats
 from engine.core.schemas import Text
+from engine.explain.weight_list import has_weights
 from engine.formula.tex import unmarked
 from engine.lessons.page import Page
 from engine.lessons.subjects.registry import board_of
@@ -40,6 +41,7 @@ _TALL_SIZES = {
     "games": QSizeF(520, 860),
     "seeds": QSizeF(520, 860),
 }
+_TALL_WITH_WEIGHTS = QSizeF(520, 940)  # an update's board, its weights and its sum
 _ONE_BOARD = ("board", "update", "ask")
 _SUM_HEIGHT = 150
 _CELL_WITH_Q = 116  # the least side of a grid's cell that has room for the value of each action
@@ -115,6 +117,8 @@ def _tall_size(page: Page) -> QSizeF:
     board = board_of(page.subject)
     if board is None or page.show not in _ONE_BOARD:
         return _TALL_SIZES.get(page.show, _TALL_SIZE)
+    if page.show == "update" and has_weights(board.moment.snapshot):
+        return _TALL_WITH_WEIGHTS
     width = _TALL_SIZE.width()
     height = min(width, width / aspect_of(board.moment.snapshot.world)) + 60
     return QSizeF(width, round(height) + _sum_height(page))
