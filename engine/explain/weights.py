@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.algorithms.registry import LEARNERS
 from engine.core.mdp import World
 from engine.core.records import StepRecord, Update, WeightUpdate
-from engine.formula.rounding import bracketed, figures_of_step, figures_toward, product_figures
+from engine.formula.rounding import bracketed, figures_of_step, figures_toward, is_short, product_figures
 from engine.formula.symbols import entry_sign, feature_label
 from engine.formula.terms import Line, Role, Term, line, plain
 from engine.formula.updates import summed
@@ -77,7 +77,9 @@ def _value(name: Term, products: list[tuple[float, float]], value: float) -> Lin
     if are_binary or len(products) > _MAX_WITH_ZEROS:
         products = [product for product in products if product[1]]
     if not products or (are_binary and len(products) == 1):
-        return name, Term(" = "), Term(number(value, 4), Role.OLD)
+        if is_short(value):
+            return name, Term(" = "), Term(number(value, 8), Role.OLD)
+        return name, Term(" ≈ "), Term(number(value, 4), Role.OLD)
 
     def total(_: Fraction, *numbers: Fraction) -> Fraction:
         return sum((weight * feature for weight, feature in zip(numbers[::2], numbers[1::2], strict=True)), Fraction())

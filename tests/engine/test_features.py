@@ -47,6 +47,13 @@ def test_an_exams_update_is_worked_out_in_its_own_numbers():
     ]
 
 
+@pytest.mark.parametrize(("weight", "written"), [("3.25784", "= 3.25784"), ("3.2578412345", "≈ 3.258")])
+def test_a_value_of_one_weight_is_whole_or_marked_as_rounded(weight, written):
+    changes = {"features": "state,action,f1\nS,go,1\n", "weights": weight}
+    worked = replay("state,action,reward,next_state\nS,go,1,\n", changes=changes)
+    assert plain(WorkedSolution(worked.records, worked.world)[0].sum) == f"Q(S,go) {written}"
+
+
 @pytest.mark.parametrize(
     ("reward", "weight", "written"),
     [
