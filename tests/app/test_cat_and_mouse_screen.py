@@ -327,3 +327,24 @@ def test_a_turn_paints_the_floor_once_and_looks_the_same(lecturer, canvas, monke
     assert frames(animated=True) == plain
     assert plain[0] != plain[1]
     assert len(floors) == 1
+
+
+@pytest.mark.parametrize(
+    ("world", "action"),
+    [
+        ("cat-and-mouse", "mouse_train"),
+        ("cat-and-mouse", "mouse_before_after"),
+        ("cat-and-mouse", "mouse_exam"),
+        ("cat-and-mouse", "mouse_match"),
+        ("cat-and-mouse", "mouse_large"),
+        ("bandit", "bandit_match"),
+    ],
+)
+def test_a_button_of_the_world_that_is_going_leaves_the_next_one_alone(lecturer, world, action):
+    lecturer.open(world)
+    if action == "mouse_large":
+        lecturer.configure(features="mouse")
+    lecturer.window.open("blackjack")
+    lecturer.action(action).trigger()
+    lecturer.settle()
+    assert (lecturer.snapshot.world.name, lecturer.snapshot.steps) == ("blackjack", 0)
