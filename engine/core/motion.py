@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.native.instructions import Index
+from engine.native.instructions import Index, rarely
 from engine.native.jit import inlined
 
 PATH_LENGTH = 512  # moves remembered for the picture
@@ -65,4 +65,7 @@ class Motion(NamedTuple):
 @inlined
 def interval_of(value: float, low: float, per_unit: float, n_intervals: int) -> Index:
     """Which of some equal intervals from `low` holds a value. The outermost also hold what lies beyond them."""
-    return Index(min(max(int((value - low) * per_unit), 0), n_intervals - 1))
+    interval = int((value - low) * per_unit)
+    if rarely(not 0 <= interval < n_intervals):
+        return Index(0 if interval < 0 else n_intervals - 1)
+    return Index(interval)

@@ -38,6 +38,7 @@ class Tiles(NamedTuple):
     kept: Ints  # [point, tiling], flat
     latest: Ints  # [0]: which of the two was observed last
     unit_vectors: Floats  # [action, lane], flat
+    row: Floats  # room for one vector
     n_tilings: int
     usual: tuple[int, ...]  # as long as there are tilings, so that the compiler knows the number; or else empty
 
@@ -82,10 +83,9 @@ class Tiles(NamedTuple):
 
     @inlined
     def q(self, weights: Floats, observation: Index, action: Index) -> float:
-        total = weights[self.tile(observation, 0) + action]
-        for tiling in range(1, self.n_active()):
-            total += weights[self.tile(observation, tiling) + action]
-        return total
+        """All the actions are summed, so that the processor can add up before it knows which was chosen."""
+        self.write_q(weights, observation, Index(_SLOTS), self.row)
+        return self.row[action]
 
     @inlined
     def write_q(self, weights: Floats, observation: Index, n_actions: Index, row: Floats) -> None:
@@ -143,6 +143,7 @@ class TiledValues(ApproximateValues):
             kept=np.zeros(2 * stride, np.uint32),
             latest=np.zeros(1, np.uint64),
             unit_vectors=np.eye(_SLOTS).ravel(),
+            row=aligned_zeros(_SLOTS, np.float64),
             n_tilings=n_tilings,
             usual=(0,) * n_tilings if n_tilings == USUAL_TILINGS else (),
         )

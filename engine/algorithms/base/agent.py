@@ -101,7 +101,10 @@ class Agent(NamedTuple):
 
     @inlined
     def move_estimate(self, step: Step, on_v: bool, state: Index, action: Index, amount: float) -> float:
-        """Move V(s) or Q(s,a) by α · TD error, and return its new value. With features, it is the weights that move."""
+        """Move V(s) or Q(s,a) by α · TD error, and return its new value, for the notes.
+
+        With features, it is the weights that move, and the new value is worked out only for a step that is recorded.
+        """
         if self.values.has_weights() and rarely(not abs(amount) <= RUNAWAY):
             self.run.diverged = True
             amount = 0.0
@@ -112,7 +115,9 @@ class Agent(NamedTuple):
             self.values.add_to_v(state, amount)
         elif rarely(self.values.add_to_q(state, action, amount)):
             self.note_new_best_action()
-        if self.values.has_weights() and rarely(self.records(step)):
+        if self.values.has_weights():
+            if not rarely(self.records(step)):
+                return math.nan
             for record in self.log.weight_updates[first : self.run.n_weight_updates]:
                 record.new = self.values.weight(Index(record.index))
         return self.values.v(state) if on_v else self.values.q(state, action)
