@@ -44,6 +44,15 @@ class ValueOverlay:
         self._fills()
         self._borders()
         self._marks()
+        if self.cells.has_only_arrows:
+            self.cells.label_with_arrows(self.painter, {row: self.boxes[row].center() for row in self.states})
+        elif self.cells.detail > Detail.HEAT:
+            self._labels()
+        arrows_alone = Detail.HEAT < self.cells.detail < Detail.ACTIONS  # among the numbers, the best is bold
+        if arrows_alone and game_frame.heading is None and game_frame.places.mouse in self.states:
+            self._draw_best_move(game_frame.places.mouse)
+
+    def _labels(self) -> None:
         home = self.painter.transform()
         origin = QPointF()
         for row, state in self.states.items():
@@ -52,9 +61,6 @@ class ValueOverlay:
             origin = centre
             self.cells.label(self.painter, row, state)
         self.painter.setTransform(home)
-        arrows_alone = Detail.HEAT < self.cells.detail < Detail.ACTIONS  # among the numbers, the best is bold
-        if arrows_alone and game_frame.heading is None and game_frame.places.mouse in self.states:
-            self._draw_best_move(game_frame.places.mouse)
 
     def _fills(self) -> None:
         if self.cells.detail == Detail.ACTIONS:

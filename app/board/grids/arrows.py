@@ -1,6 +1,7 @@
-"""The arrows of a grid's cell, each drawn about the painter's origin."""
+"""The arrows of a grid's cell."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, Qt
@@ -37,14 +38,17 @@ class Arrows(NamedTuple):
         return [(move, shade) for bits, shade in groups for slot, move in enumerate(self.moves) if bits >> slot & 1]
 
 
-def paint_arrows(painter: QPainter, arrows: Arrows, y: float, reach: int) -> None:
-    """Paint the arrows within `reach` of the point `y` below the origin."""
+def paint_arrows(painter: QPainter, arrows: Arrows, centres: Iterable[QPointF], reach: int) -> None:
+    """Paint the same arrows within `reach` of each of the centres."""
     colours = theme.current()
     if draw.is_raster(painter) and reach <= _LARGEST_STAMP:
         stamp = _stamp(arrows, reach, colours, painter.device().devicePixelRatioF())
-        painter.drawPixmap(QPointF(-reach - 2, y - reach - 2), stamp)
-    else:
-        with draw.origin_at(painter, QPointF(0, y)):
+        to_corner = QPointF(-reach - 2, -reach - 2)
+        for centre in centres:
+            painter.drawPixmap(centre + to_corner, stamp)
+        return
+    for centre in centres:
+        with draw.origin_at(painter, centre):
             _draw(painter, arrows, reach, colours)
 
 

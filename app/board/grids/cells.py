@@ -1,7 +1,8 @@
 """Painting one cell of a grid: its Q values or its V, and the policy's arrows. Larger cells show more."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -15,6 +16,8 @@ from app.board.scene import BoardItem, Scene
 from app.style import theme
 from app.style.theme import colour
 from engine.core.moves import MOVES
+
+_ARROWS_SHARE = 0.86  # of the reach
 
 
 class Detail(IntEnum):
@@ -139,7 +142,7 @@ class Cells:
             radius = self.agent_radius
             reaches = [(radius, radius), (radius * AROUND, radius * 0.4), (radius * 0.4, radius * AROUND)]
         else:
-            reaches = [(self.reach * 0.86, self.reach * 0.86)]
+            reaches = [(self.reach * _ARROWS_SHARE, self.reach * _ARROWS_SHARE)]
         yield from (QRectF(-x, self.middle - y, 2 * x, 2 * y) for x, y in reaches)
         if self.detail == Detail.ACTIONS:
             height = self.font_size * 1.3
@@ -179,8 +182,8 @@ class Cells:
         In a cell that is `occupied`, they leave the middle to the agent.
         """
         scene = self.scene
-        arrows = Arrows(self.moves, *scene.arrows(row), faint=scene.is_undecided(row))
-        reach = self.reach * 0.86
+        arrows = self._arrows(row)
+        reach = self.reach * _ARROWS_SHARE
         if scene.probabilities is not None and self.detail > Detail.HEAT:
             arrows = arrows._replace(probabilities=tuple((np.rint(scene.probabilities[row] * 40) / 40).tolist()))
             reach = self.reach * 1.25
@@ -191,7 +194,7 @@ class Cells:
             if occupied:
                 paint_arrowheads(painter, arrows, self.middle, self.agent_radius)
             else:
-                paint_arrows(painter, arrows, self.middle, round(reach))
+                paint_arrows(painter, arrows, [QPointF(0, self.middle)], round(reach))
         if self.detail == Detail.ACTIONS:
             self._actions(painter, row, state, arrows.policy, occupied)
         elif self.detail == Detail.VALUES:
@@ -203,6 +206,24 @@ class Cells:
             x = self.box.right() - size * 0.55
             y = self.box.top() + size * 0.6
             draw.text(painter, x, y, "✕", size, self.colours.danger, bold=True)
+
+    @property
+    def has_only_arrows(self) -> bool:
+        """Whether `label` would draw plain arrows and nothing else."""
+        scene = self.scene
+        has_more = scene.probabilities is not None or scene.bonuses is not None or scene.truth is not None
+        return self.detail == Detail.ARROWS and not has_more
+
+    def label_with_arrows(self, painter: QPainter, centres: Mapping[int, QPointF]) -> None:
+        """Draw the arrows of many rows, each at its centre. Those that are alike go together, which is far quicker."""
+        alike = defaultdict(list)
+        for row, centre in centres.items():
+            alike[self._arrows(row)].append(centre)
+        for arrows, places in alike.items():
+            paint_arrows(painter, arrows, places, round(self.reach * _ARROWS_SHARE))
+
+    def _arrows(self, row: int) -> Arrows:
+        return Arrows(self.moves, *self.scene.arrows(row), self.scene.is_undecided(row))
 
     def _percentages(self, painter: QPainter, row: int) -> None:
         """Write each action's probability at the end of its arrow."""
