@@ -26,6 +26,7 @@ MAX_RUNS = 30  # a run goes when so many newer ones hold comparable work
 MAX_BYTES = 500 * 2**20
 _COMPARABLE = 0.5  # the share of a run's work that a newer run needs to count against it
 _NEWEST_SPARED = 2  # whatever their size: a window has two runs
+_NOT_IN_NAMES = '<>:"/\\|?*'  # on Windows, which allows the fewest
 _NAME = re.compile(r"(?P<time>\d{1,16})-[0-9a-f]+-(?P<steps>\d+)(\+(?P<work>\d+))?-(?P<name>.*)\.qboard")
 
 
@@ -47,7 +48,7 @@ class KeptRun(NamedTuple):
 
 def file_name(name: str) -> str:
     """A title as part of a file's name on any system."""
-    return re.sub(r"[^\w .,()&'-]", "_", name)[:50]
+    return "".join(sign if sign.isprintable() and sign not in _NOT_IN_NAMES else "_" for sign in name[:50])
 
 
 class KeptRuns:

@@ -157,3 +157,12 @@ def test_the_room_on_the_disk_goes_to_the_most_work(monkeypatch):
     for steps in (2, 3):
         store.put(capture_run(cliff(Advance(steps))), "run")
     assert steps_kept() == [3, 2, 800, 900]
+
+
+@pytest.mark.parametrize(
+    ("title", "listed"),
+    [("Cat & Mouse, 30 × 30", "Cat & Mouse, 30 × 30"), ("γ = 1: 5/2 <b>?\n", "γ = 1_ 5_2 _b___")],
+)
+def test_a_kept_run_has_its_title_but_for_the_signs_that_a_system_forbids(title, listed):
+    KeptRuns().put(capture_run(cliff(Advance(5))), title)
+    assert [kept.name for kept in KeptRuns().runs()] == [listed]
