@@ -30,7 +30,7 @@ _SCHEDULE_LABELS = {"alpha": N_("α schedule"), "epsilon": N_("ε schedule")}
 _SCHEDULE_TIP = N_("Keep the slider's number, or let it fall as learning goes on.")
 _ABOUT_CHOOSING = ("behaviour", "epsilon", "epsilon_decay", "temperature", "c", "until_stable")
 _OWN_DECAYS = {"alpha": "alpha_steps", "epsilon": "epsilon_step"}
-_BOX_EMS = 4.6
+_BOX_EMS = 5.4  # room for a falling α, such as 0.04225
 _SLIDER_END = 4  # for a setting that may be larger; its box takes any value
 
 

@@ -67,3 +67,12 @@ def test_a_plain_board_names_the_mouses_state_and_not_its_cell(lecturer):
     canvas.show_scene(lecturer.scene)
     state = lecturer.snapshot.state
     assert canvas.item_at(canvas.centre_of(state)).state == state > 22
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (1920, 1080)])
+def test_a_falling_alpha_fits_its_box(lecturer, size):
+    lecturer.window.resize(*size)
+    line = lecturer.find("alpha").lineEdit()
+    for alpha in (0.4444, 0.04444, 0.004444, 0.0004444, 4.444e-5, 4.444e-10):
+        lecturer.configure(alpha=alpha)
+        assert line.fontMetrics().horizontalAdvance(line.text()) + 4 <= line.width(), line.text()  # Qt's own margins
