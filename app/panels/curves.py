@@ -65,6 +65,7 @@ class Curves(QWidget):
         only_translated = language() != self._titled_in and len(titles) == len(self._titles)
         if titles != self._titles and not only_translated:
             self._chosen = 0
+            self.curve_list.close()
         self._titles = titles
         self._titled_in = language()
         series = every[self._chosen]
@@ -82,9 +83,13 @@ class Curves(QWidget):
     def _list_curves(self) -> None:
         self.curve_list.clear()
         for index, title in enumerate(self._titles):
-            item = self.curve_list.addAction(menu_text(title), partial(self.choose, index))
+            item = self.curve_list.addAction(menu_text(title), partial(self._pick, title))
             item.setCheckable(True)
             item.setChecked(index == self._chosen)
+
+    def _pick(self, title: str) -> None:
+        if title in self._titles:  # the run may have changed since the menu was filled
+            self.choose(self._titles.index(title))
 
 
 class ValueHistory(QStackedWidget):

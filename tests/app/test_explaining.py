@@ -182,3 +182,18 @@ def test_a_run_with_other_curves_starts_on_its_first(lecturer):
     lecturer.open("cart-pole")
     curves.redraw()
     assert curves.plot.accessibleName() == "Return by episode"
+
+
+def test_a_menu_of_curves_that_has_outlived_its_run_offers_nothing(lecturer):
+    curves = lecturer.panel("curves")
+    lecturer.open("maze")
+    lecturer.jump(3)
+    curves.redraw()
+    curves.curve_list.popup(QPoint())
+    last = curves.curve_list.actions()[-1]
+    lecturer.configure(algorithm="value-iteration")
+    curves.redraw()
+    title = curves.plot.accessibleName()
+    last.trigger()
+    assert curves.plot.accessibleName() == title
+    assert not curves.curve_list.isVisible()
