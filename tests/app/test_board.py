@@ -288,3 +288,23 @@ def test_a_trace_is_a_thick_bar_as_long_as_it_is_strong(qapp):
 def test_the_trace_of_a_v_lies_along_the_foot_of_its_cell(qapp):
     rows, _ = trace_bar(stepped("maze", 1, algorithm="td-lambda"), 0, 1.0)
     assert rows.min() > 50
+
+
+@pytest.mark.parametrize("world", [open_grid(12), "cat-8x8"], ids=["grid", "mouse"])
+def test_arrows_drawn_together_are_those_of_each_cell_alone(drawn, monkeypatch, world):
+    simulation = Simulation.of(world)
+    simulation.do(Advance(steps=3000))
+    scene = Scene(simulation.snapshot())
+    area = QRectF(0, 0, 330, 250)
+    counts = []
+    together = Cells.label_with_arrows
+
+    def counting(cells, painter, centres):
+        counts.append(len(centres))
+        together(cells, painter, centres)
+
+    monkeypatch.setattr(Cells, "label_with_arrows", counting)
+    picture = drawn(scene, area)[0]
+    assert counts[0] > 20
+    monkeypatch.setattr(Cells, "has_only_arrows", False)
+    assert drawn(scene, area)[0] == picture

@@ -101,7 +101,9 @@ class Track:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour(colours.line, 45))
         painter.drawPie(circle, round((90 - degrees) * 16), round(2 * degrees * 16))
-        painter.setPen(draw.pen(colours.danger, max(1.0, self.size / 11), dashed=True))
+        dashed = draw.flat_pen(colours.danger, max(1.0, self.size / 11))
+        dashed.setStyle(Qt.PenStyle.DashLine)
+        painter.setPen(dashed)
         for side in (-1, 1):
             painter.drawLine(QLineF(pivot, self._along_pole(x, side * MAX_ANGLE, 1)))
         if self.has_words:

@@ -53,8 +53,7 @@ class GridPainting:
         self.tracks()
         self.marks()
         if cells.detail > Detail.HEAT:
-            for state, symbol in self.each_cell():
-                self.label(state, symbol)
+            self.labels()
         self.flags()
         self.margins()
 
@@ -179,6 +178,21 @@ class GridPainting:
         for (state, slot), role in scene.outlines:
             with self.at(state):
                 cells.mark(self.painter, None if self.figure.landmark_of(state) else slot, role)
+
+    def labels(self) -> None:
+        """Label every cell in sight. On pixels, floor that shows nothing but arrows is drawn in one go."""
+        cells = self.cells
+        is_floor_plain = cells.has_only_arrows and not self.figure.numbered and FLOOR not in self.figure.landmarks
+        in_one_go = is_floor_plain and draw.is_raster(self.painter)
+        first = self.frame.topLeft() + QPointF(cells.width, cells.height) / 2
+        centres = {}
+        for state, symbol in self.each_cell():
+            if in_one_go and symbol == FLOOR and state not in self.scene.occupied:
+                row, column = self.figure.square_of(state)
+                centres[state] = first + QPointF(column * cells.width, row * cells.height)
+            else:
+                self.label(state, symbol)
+        cells.label_with_arrows(self.painter, centres)
 
     def label(self, state: int, symbol: str) -> None:
         """Draw the numbers, symbol and corner texts of one cell."""
