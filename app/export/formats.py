@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Self
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QByteArray, QDataStream, QIODevice, QMarginsF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from shiboken6 import Shiboken
@@ -42,10 +42,15 @@ def png(size: QSizeF, paint: Paint, scale: int | None = None) -> bytes:
 
 
 def svg(size: QSizeF, paint: Paint) -> bytes:
-    """A drawing as an SVG file."""
-    buffer = _buffer()
+    """A drawing as an SVG file.
+
+    The buffer is a stream's, and so made by Qt. One made by Python would need the GIL when the generator disconnects
+    from it, under a lock of Qt's that the window's thread may be waiting for with the GIL in hand.
+    """
+    written = QByteArray()
+    stream = QDataStream(written, QIODevice.OpenModeFlag.WriteOnly)
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-    generator.setOutputDevice(buffer)
+    generator.setOutputDevice(stream.device())
     generator.setResolution(DOTS_PER_INCH)
     generator.setSize(size.toSize())
     generator.setViewBox(QRectF(QPointF(), size))
@@ -53,7 +58,7 @@ def svg(size: QSizeF, paint: Paint) -> bytes:
     with _painter_on(generator) as painter:
         _draw(painter, size, paint)
     family = f'font-family="{theme.font(1).family()}'.encode()  # Arial has nearly the same widths
-    content = bytes(buffer.data().data()).translate(None, _NOT_IN_XML)
+    content = bytes(written.data()).translate(None, _NOT_IN_XML)
     content = content.replace(family, family + b", Arial, sans-serif")
     maths = f'font-family="{formula_layout.family()}'.encode()
     return content.replace(maths, maths + b", Times New Roman, serif")
